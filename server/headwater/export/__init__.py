@@ -1,0 +1,1 @@
+"""Lineage and diagnostics in the formats that other programs read."""

@@ -1,0 +1,1 @@
+"""What users ask of the index. Plain data in, plain data out."""

@@ -1,0 +1,1 @@
+"""The workspace: which relation each name means, what an edit invalidates, and the lineage graph."""

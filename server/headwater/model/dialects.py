@@ -1,0 +1,294 @@
+"""How each database treats names. The binder asks about behaviour, and never for a dialect's name."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+
+class Fold(Enum):
+    """The case that an unquoted name takes."""
+
+    LOWER = auto()
+    UPPER = auto()
+    INSENSITIVE = auto()
+    """Quoted names match in any case too."""
+
+
+class Aliases(Enum):
+    """Whether a clause sees the aliases of its own select list."""
+
+    HIDDEN = auto()
+    AFTER_COLUMNS = auto()
+    BEFORE_COLUMNS = auto()
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_NILADIC = _words(
+    "current_catalog current_date current_path current_role current_schema current_time current_timestamp "
+    "current_user default localtime localtimestamp session_user system_user user"
+)
+_PLAIN_NAME = re.compile(r"[^\W\d]\w*")
+_RESERVED = _words(
+    "all analyse analyze and any array as asc asymmetric authorization between binary both by case cast check collate "
+    "collation column concurrently constraint create cross default deferrable delete desc distinct do drop else end "
+    "except exists false fetch for foreign freeze from full grant group having ilike in initially inner insert "
+    "intersect interval into is isnull join lateral leading left like limit natural not notnull null offset on only "
+    "or order outer over overlaps partition placing primary qualify references returning right select set similar "
+    "some symmetric table tablesample then to trailing true union unique update using values variadic verbose when "
+    "where window with"
+)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The defaults are standard SQL, lenient wherever databases differ."""
+
+    fold: Fold = Fold.INSENSITIVE
+    quotes: str = '""'
+    """What opens and closes a quoted name."""
+    default_schema: str = ""
+
+    select_aliases: Aliases = Aliases.AFTER_COLUMNS
+    """Whether `SELECT a + 1 AS b, b + 1` is valid. Where aliases come before columns, later ones are seen too."""
+    where_aliases: Aliases = Aliases.AFTER_COLUMNS
+    group_aliases: Aliases = Aliases.AFTER_COLUMNS
+    having_aliases: Aliases = Aliases.AFTER_COLUMNS
+    """Also for `QUALIFY`."""
+    aliases_in_keys: bool = True
+    """Whether an alias may be part of an expression in `GROUP BY` or `ORDER BY`, and not only the whole key."""
+    join_aliases: bool = False
+    """Whether `ON` sees the aliases of the select list."""
+
+    comma_hides_from_on: bool = False
+    """Whether `FROM a, b JOIN c ON …` keeps `a` out of the condition."""
+    implicit_lateral: bool = False
+    """Whether a subquery in `FROM` sees the items before it without `LATERAL`."""
+    dotted_fields: bool = True
+    """Whether `a.b` may be a field of the column `a`."""
+    array_paths: bool = False
+    """Whether `FROM t, t.items` unnests a column."""
+    unnest_spreads_structs: bool = False
+    """Whether the fields of unnested structs become columns."""
+    whole_rows: bool = False
+    """Whether the name of a `FROM` item is a value."""
+    qualified_globals: bool = False
+    """Whether `a.b` may be a constant or a function of a package, with no brackets."""
+    first_match_wins: bool = False
+    """Whether a name that several columns have means the first, and is no error."""
+    renames_duplicates: bool = False
+    """Whether a subquery's second column of one name gets another name, so that the first is not ambiguous."""
+    unknown_quoted_is_string: bool = False
+    variables_win: bool = False
+    """Whether a variable hides a column of its name."""
+    short_inserts: bool = True
+    """Whether an `INSERT` with no column list may leave out a table's last columns."""
+    inserts_skip_computed: bool = False
+    """Whether an `INSERT` with no column list passes over computed columns."""
+    typed_lists_add_columns: bool = False
+    """Whether the column list of `CREATE TABLE … AS` adds to the query's columns, rather than naming them."""
+
+    unnamed_column: str = "_col{index}"
+    """The name of an expression that has none, from its `index` (from 0) or its `number` (from 1)."""
+    values_column: str = "column{number}"
+    pseudo_columns: frozenset[str] = frozenset()
+    """Columns that every table has, and that `*` leaves out."""
+    pseudo_prefixes: tuple[str, ...] = ()
+    keywords: frozenset[str] = _NILADIC
+    """Values that look like columns and belong to no table."""
+
+    def key(self, text: str, is_quoted: bool = False) -> str:
+        """What a name is compared by. Unquoted names are lower case in every dialect, so dialects can be mixed."""
+        if not is_quoted or self.fold is Fold.INSENSITIVE:
+            return text.lower()
+        return text if self.fold is Fold.LOWER else text.swapcase()
+
+    def spell(self, text: str, key: str | None = None) -> str:
+        """A name as SQL, in quotes if it needs them to be read, or to have that key."""
+        is_plain = _PLAIN_NAME.fullmatch(text) and text.lower() not in _RESERVED and text.lower() not in _NILADIC
+        if is_plain and key in (None, text.lower()):
+            return text
+        opening, closing = self.quotes[0], self.quotes[1]
+        return opening + text.replace(closing, closing * 2) + closing
+
+
+_POSTGRES = Rules(
+    fold=Fold.LOWER,
+    default_schema="public",
+    select_aliases=Aliases.HIDDEN,
+    where_aliases=Aliases.HIDDEN,
+    having_aliases=Aliases.HIDDEN,
+    aliases_in_keys=False,
+    comma_hides_from_on=True,
+    dotted_fields=False,
+    whole_rows=True,
+    unnamed_column="?column?",
+    pseudo_columns=_words("cmax cmin ctid oid tableoid xmax xmin"),
+)
+_TSQL = Rules(
+    quotes="[]",
+    default_schema="dbo",
+    select_aliases=Aliases.HIDDEN,
+    where_aliases=Aliases.HIDDEN,
+    group_aliases=Aliases.HIDDEN,
+    having_aliases=Aliases.HIDDEN,
+    comma_hides_from_on=True,
+    dotted_fields=False,
+    inserts_skip_computed=True,
+    pseudo_columns=_words("identitycol rowguidcol"),
+    pseudo_prefixes=("$",),
+)
+_MYSQL = Rules(
+    quotes="``",
+    select_aliases=Aliases.HIDDEN,
+    where_aliases=Aliases.HIDDEN,
+    having_aliases=Aliases.BEFORE_COLUMNS,
+    dotted_fields=False,
+    variables_win=True,
+    short_inserts=False,
+    typed_lists_add_columns=True,
+    values_column="column_{index}",
+    pseudo_columns=_words("_rowid"),
+    keywords=_NILADIC | _words("utc_date utc_time utc_timestamp"),
+)
+_HIVE = Rules(
+    quotes="``",
+    default_schema="default",
+    select_aliases=Aliases.HIDDEN,
+    where_aliases=Aliases.HIDDEN,
+    short_inserts=False,
+    unnamed_column="_c{index}",
+    values_column="col{number}",
+    pseudo_columns=_words("block__offset__inside__file input__file__name row__id"),
+    keywords=_NILADIC | _words("grouping__id"),
+)
+_SPARK = replace(
+    _HIVE,
+    select_aliases=Aliases.AFTER_COLUMNS,
+    short_inserts=True,
+    pseudo_columns=_HIVE.pseudo_columns
+    | _words("_change_type _commit_timestamp _commit_version _file _metadata _partition _pos _spec_id"),
+)
+_TRINO = Rules(
+    select_aliases=Aliases.HIDDEN,
+    where_aliases=Aliases.HIDDEN,
+    group_aliases=Aliases.HIDDEN,
+    having_aliases=Aliases.HIDDEN,
+    unnest_spreads_structs=True,
+    short_inserts=False,
+    values_column="_col{index}",
+    pseudo_prefixes=("$",),
+)
+_HIERARCHY = _words("connect_by_iscycle connect_by_isleaf level")
+
+_RULES = {
+    "postgres": _POSTGRES,
+    "materialize": _POSTGRES,
+    "risingwave": _POSTGRES,
+    "redshift": Rules(
+        default_schema="public",
+        array_paths=True,
+        unnamed_column="?column?",
+        pseudo_columns=_words("deletexid insertxid oid"),
+        pseudo_prefixes=("$",),
+        keywords=_NILADIC | _words("current_aws_account current_namespace current_user_id level sysdate"),
+    ),
+    "snowflake": Rules(
+        fold=Fold.UPPER,
+        default_schema="public",
+        join_aliases=True,
+        implicit_lateral=True,
+        dotted_fields=False,
+        short_inserts=False,
+        pseudo_prefixes=("metadata$", "$"),
+        keywords=_NILADIC | _HIERARCHY | _words("sqlcode sqlerrm sqlrowcount sqlstate"),
+    ),
+    "bigquery": Rules(
+        quotes="``",
+        select_aliases=Aliases.HIDDEN,
+        where_aliases=Aliases.HIDDEN,
+        group_aliases=Aliases.BEFORE_COLUMNS,
+        array_paths=True,
+        unnest_spreads_structs=True,
+        whole_rows=True,
+        short_inserts=False,
+        unnamed_column="f{unnamed}_",
+        pseudo_columns=_words("_change_timestamp _change_type _file_name _partitiondate _partitiontime _table_suffix"),
+        keywords=_NILADIC | _words("current_datetime"),
+    ),
+    "hive": _HIVE,
+    "spark": _SPARK,
+    "spark2": _SPARK,
+    "databricks": _SPARK,
+    "tsql": _TSQL,
+    "fabric": _TSQL,
+    "oracle": Rules(
+        fold=Fold.UPPER,
+        select_aliases=Aliases.HIDDEN,
+        where_aliases=Aliases.HIDDEN,
+        dotted_fields=False,
+        qualified_globals=True,
+        short_inserts=False,
+        pseudo_columns=_words("column_value object_id object_value ora_rowscn rowid sys_nc_rowinfo$ xmldata"),
+        pseudo_prefixes=("versions_",),
+        keywords=_NILADIC
+        | _HIERARCHY
+        | _words(
+            "dbtimezone deleting inserting ora_invoking_user rownum sessiontimezone sqlcode sqlerrm sys_guid sysdate "
+            "systimestamp uid updating"
+        ),
+    ),
+    "mysql": _MYSQL,
+    "singlestore": replace(_MYSQL, select_aliases=Aliases.AFTER_COLUMNS, where_aliases=Aliases.AFTER_COLUMNS),
+    "doris": replace(_MYSQL, dotted_fields=True, typed_lists_add_columns=False),
+    "starrocks": replace(_MYSQL, dotted_fields=True, typed_lists_add_columns=False),
+    "trino": _TRINO,
+    "presto": _TRINO,
+    "athena": _TRINO,
+    "duckdb": Rules(
+        default_schema="main",
+        implicit_lateral=True,
+        whole_rows=True,
+        renames_duplicates=True,
+        short_inserts=False,
+        inserts_skip_computed=True,
+        values_column="col{index}",
+        pseudo_columns=_words("rowid"),
+    ),
+    "clickhouse": Rules(
+        quotes="``",
+        default_schema="default",
+        select_aliases=Aliases.BEFORE_COLUMNS,
+        where_aliases=Aliases.BEFORE_COLUMNS,
+        group_aliases=Aliases.BEFORE_COLUMNS,
+        having_aliases=Aliases.BEFORE_COLUMNS,
+        join_aliases=True,
+        first_match_wins=True,
+        renames_duplicates=True,
+        inserts_skip_computed=True,
+        values_column="c{number}",
+        pseudo_prefixes=("_",),
+    ),
+    "sqlite": Rules(
+        default_schema="main",
+        select_aliases=Aliases.HIDDEN,
+        join_aliases=True,
+        dotted_fields=False,
+        renames_duplicates=True,
+        unknown_quoted_is_string=True,
+        short_inserts=False,
+        inserts_skip_computed=True,
+        pseudo_columns=_words("_rowid_ oid rowid"),
+    ),
+    "teradata": Rules(keywords=_NILADIC | _words("account database date session time")),
+}
+_STANDARD = Rules()
+
+DIALECTS = tuple(sorted({*_RULES, "dax", "dremio", "drill", "druid", "dune", "exasol", "prql", "solr", "tableau"}))
+"""sqlglot's names. Those without a row of their own get the standard rules."""
+
+
+def rules_of(dialect: str) -> Rules:
+    return _RULES.get(dialect, _STANDARD)

@@ -1,0 +1,74 @@
+"""A file as the index receives it: its text, its SQL, and the IR of each piece."""
+
+from functools import cached_property
+
+from msgspec import Struct
+
+from headwater.model.problems import Problem
+from headwater.model.statements import Chunk, Kind
+from headwater.text.lines import Lines
+from headwater.text.source_map import SourceMap
+
+
+class PlacedChunk(Struct, frozen=True, array_like=True, gc=False):
+    """A chunk and its span in the file's SQL. The index keeps its work on a chunk that is equal after an edit."""
+
+    start: int
+    end: int
+    chunk: Chunk
+
+
+class DbtNode(Struct, frozen=True, array_like=True):
+    """Says that a file's bare queries build one dbt model or snapshot.
+
+    The first query defines it. Any others are further renderings of the same template, which add their sources.
+    """
+
+    name: str
+    kind: Kind = Kind.MODEL
+    added_columns: tuple[str, ...] = ()
+    """Columns that dbt adds to the query's own, as it does to a snapshot."""
+    is_open: bool = False
+    """Whether the template met something unknown that may add columns."""
+
+
+class BindOptions(Struct, frozen=True, array_like=True):
+    """The settings that change what a file's statements mean."""
+
+    assume_external_script_passthrough: bool = True
+    structs: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Dotted names of struct columns, each with its fields."""
+    has_missing_packages: bool = False
+    """Whether a dbt package is declared and not installed, so that a `ref` to no model may still be right."""
+
+
+class SourceFile(Struct, frozen=True, dict=True):
+    path: str
+    """What identifies the file: an absolute path with forward slashes, or the URI of a buffer that has none."""
+    relative_path: str
+    """The path below its workspace folder, with forward slashes."""
+    text: str
+    """What the user sees. Places that leave the index are offsets in this."""
+    sql: str
+    """What was parsed. It is `text` itself unless something was rendered or rewritten."""
+    dialect: str
+    chunks: tuple[PlacedChunk, ...] = ()
+    source_map: SourceMap = SourceMap()
+    problems: tuple[Problem, ...] = ()
+    """From reading or rendering the file, with spans in `text`."""
+    options: BindOptions = BindOptions()
+    dbt_node: DbtNode | None = None
+    is_fallback: bool = False
+    """Whether its definitions lose to any other, as those of a schema snapshot or a dbt catalog do."""
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.text)
+
+
+class Location(Struct, frozen=True, order=True, gc=False):
+    """A span in the `text` of a file."""
+
+    path: str
+    start: int
+    end: int

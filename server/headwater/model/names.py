@@ -1,0 +1,55 @@
+"""Names as they are written, with their places."""
+
+import re
+
+from msgspec import Struct
+
+Key = tuple[str, ...]
+"""The folded parts of a dotted name."""
+
+PLACEHOLDER = re.compile(r"\$\{[^{}\n]*\}|\$\([\w.]+\)|%\(\w+\)s")
+"""The placeholders that mean the same in every dialect. A name keeps them in its text and its key."""
+
+FRAGMENT_PREFIX = "${?"
+"""Starts a placeholder that may stand for any SQL at all, such as the output of an unknown macro."""
+
+REF_SCHEMA = "__ref__"
+"""The schema that `ref()` renders, so that the name can only mean a dbt model, seed or snapshot."""
+
+
+class Name(Struct, frozen=True, array_like=True, gc=False):
+    """One identifier. A name that is implied rather than written has an empty span."""
+
+    text: str
+    """As written, without quotes."""
+    key: str
+    """What it is compared by: see `Rules.key`."""
+    start: int
+    end: int
+    """The span includes any quotes."""
+
+
+class TableName(Struct, frozen=True, array_like=True, gc=False):
+    """The dotted name of a relation or a routine. `#t` and `@t` keep their sign."""
+
+    parts: tuple[Name, ...]
+
+    @property
+    def key(self) -> Key:
+        return tuple([part.key for part in self.parts])
+
+    @property
+    def text(self) -> str:
+        return ".".join([part.text for part in self.parts if part.key != REF_SCHEMA])
+
+    @property
+    def last(self) -> Name:
+        return self.parts[-1]
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether a name is nothing but a placeholder, in any of the styles that are read."""
+    return _ONLY_PLACEHOLDER.fullmatch(text) is not None
+
+
+_ONLY_PLACEHOLDER = re.compile(rf"{PLACEHOLDER.pattern}|&&?\w+\.?|:\w+|\{{[\w.]*\}}|\?|%s")

@@ -1,0 +1,513 @@
+"""The IR of queries and of the statements that write rows.
+
+It keeps only what binding needs: scopes, names, and the role of each part of an expression.
+Spans count from the start of the chunk that holds the statement.
+"""
+
+from __future__ import annotations
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from headwater.model.edges import Role
+from headwater.model.names import Name, TableName
+
+
+class Node(Struct, frozen=True, array_like=True, gc=False, tag=True, tag_field="node"):
+    """A member of a union. It is tagged, so that it can be sent between processes and cached."""
+
+
+class Part(Struct, frozen=True, array_like=True, gc=False):
+    """A piece of a node that is in no union."""
+
+
+# Expressions
+
+
+class ColumnRef(Node, frozen=True):
+    """A dotted name. It may turn out to be a column, a field of one, a whole row or a variable."""
+
+    parts: tuple[Name, ...]
+
+
+class VariableRef(Node, frozen=True):
+    """A name that cannot be a column: `@total` (the sign is part of the name), `:total` or `:NEW.total` (it is not)."""
+
+    parts: tuple[Name, ...]
+
+
+class Position(Node, frozen=True):
+    """A column by number, from 1: an output in `GROUP BY 2` or `ORDER BY 2`, and an input elsewhere (`t.$2`)."""
+
+    number: int
+    start: int
+    end: int
+    qualifier: Name | None = None
+    is_input: bool = False
+
+
+class Operation(Node, frozen=True):
+    """Any computation. Operands nest only where the role changes, and a literal has none.
+
+    `CASE WHEN a THEN b + c END` is `Operation(TRANSFORMATION, (Operation(CONDITIONAL, (a,)), b, c))`.
+    """
+
+    role: Role = Role.TRANSFORMATION
+    operands: tuple[Expression, ...] = ()
+    keeps_fields: bool = False
+    """Whether structs pass through whole, as in `COALESCE`, `CASE`, `ARRAY_AGG` and `list[0]`."""
+
+
+class Call(Node, frozen=True):
+    """A call of a function that the workspace may define, or of a method of a column: `shape.area()`."""
+
+    name: TableName
+    arguments: tuple[Expression, ...]
+
+
+class Subquery(Node, frozen=True):
+    query: Query
+    is_exists: bool = False
+
+
+class StructValue(Node, frozen=True):
+    fields: tuple[Item, ...]
+
+
+class FieldAccess(Node, frozen=True):
+    """A field of something that is not a plain dotted name: `(address).city`, `visits[0].page`."""
+
+    base: Expression
+    field: Name
+
+
+class Lambda(Node, frozen=True):
+    """A lambda or a comprehension. Its parameters hide columns, and have no sources of their own."""
+
+    parameters: tuple[Name, ...]
+    body: Expression
+
+
+class WindowRef(Node, frozen=True):
+    """Stands for the keys of a window that the `WINDOW` clause names."""
+
+    name: Name
+
+
+class Renaming(Part, frozen=True):
+    old: Name
+    new: Name
+
+
+class Star(Node, frozen=True):
+    """`*`, `t.*`, `(value).*` or `COLUMNS(…)`. The span is that of the `*` or the word alone."""
+
+    start: int
+    end: int
+    qualifier: tuple[Name, ...] = ()
+    base: Expression | None = None
+    exclude: tuple[ColumnRef, ...] = ()
+    replace: tuple[Item, ...] = ()
+    rename: tuple[Renaming, ...] = ()
+    pattern: str = ""
+    """A regular expression that picks columns by searching their names."""
+    repeats: bool = False
+    """Whether the select item around it is repeated for each column, as with `COLUMNS`."""
+
+
+class Item(Part, frozen=True):
+    """An entry of a select list. The span is that of the expression, without the alias."""
+
+    value: Expression
+    start: int
+    end: int
+    alias: Name | None = None
+    implied_name: str = ""
+    """What the database calls it with no alias. Empty for a `ColumnRef`, and where it goes by position."""
+    type: str = ""
+    """The type as written, where the whole expression is a cast."""
+    names: tuple[Name, ...] = ()
+    """The columns of a generator, written or implied: `explode(m) AS (k, v)`. Each has all of `value` as its source."""
+    is_open: bool = False
+    """Whether it may stand for any number of columns: a bare placeholder, `inline(…)` or DuckDB's `unnest(struct)`."""
+
+
+class Condition(Part, frozen=True):
+    value: Expression
+    start: int
+    end: int
+
+
+# FROM items
+
+
+class ColumnSpec(Node, frozen=True):
+    """A column in a definition or a column list."""
+
+    name: Name
+    type: str = ""
+    comment: str = ""
+    fields: tuple[ColumnSpec, ...] = ()
+    """The fields of a struct, or of the structs in an array."""
+    computed: Condition | None = None
+    """The expression of a generated column."""
+    is_automatic: bool = False
+    """Whether an `INSERT` with no column list passes over it, as it does a T-SQL identity column."""
+    is_hidden: bool = False
+    """Whether `*` leaves it out."""
+    is_partition: bool = False
+    """Whether it is a partition column in Hive's sense: these come last."""
+
+
+class Alias(Part, frozen=True):
+    name: Name | None
+    columns: tuple[ColumnSpec, ...] = ()
+
+
+class TableRef(Node, frozen=True):
+    """A name in `FROM` that is no CTE. Some dialects allow a path to an array of an earlier item here."""
+
+    name: TableName
+    alias: Alias | None = None
+    offset: Name | None = None
+    """The index column of an array path: `t.legs AS leg AT n`."""
+
+
+class CteRef(Node, frozen=True):
+    name: Name
+    alias: Alias | None = None
+
+
+class DerivedTable(Node, frozen=True):
+    query: Query
+    alias: Alias | None = None
+    is_lateral: bool = False
+
+
+class Unnest(Node, frozen=True):
+    """`UNNEST(a, b)`. An alias without a column list names the element, as in `UNNEST(tags) AS tag`."""
+
+    arrays: tuple[Expression, ...]
+    alias: Alias | None = None
+    offset: Name | None = None
+    """The column of `WITH OFFSET` or `WITH ORDINALITY`. It is not among the alias's columns."""
+
+
+class FunctionSource(Node, frozen=True):
+    """A function in `FROM`, `APPLY` or `LATERAL VIEW`. It always sees the items before it."""
+
+    name: TableName
+    arguments: tuple[Expression, ...]
+    alias: Alias | None = None
+    columns: tuple[ColumnSpec, ...] = ()
+    """Columns that the call itself declares, as `JSON_TABLE`, `XMLTABLE` and `OPENJSON … WITH` do."""
+    offset: Name | None = None
+
+
+class FileSource(Node, frozen=True):
+    """Rows from a file or a stage. With no location, from somewhere that cannot be named."""
+
+    location: Name | None = None
+    alias: Alias | None = None
+
+
+class JoinKind(StrEnum):
+    COMMA = "comma"
+    INNER = "inner"
+    """Also `CROSS JOIN`, `CROSS APPLY` and `LATERAL VIEW`."""
+    LEFT = "left"
+    RIGHT = "right"
+    FULL = "full"
+    SEMI = "semi"
+    """Also an anti join: the right side adds no column."""
+
+
+class Join(Part, frozen=True):
+    kind: JoinKind
+    source: Source
+    on: Condition | None = None
+    using: tuple[Name, ...] = ()
+    natural: Name | None = None
+    """The word `NATURAL`."""
+
+
+class Joined(Node, frozen=True):
+    """Items joined from left to right. Only brackets nest."""
+
+    first: Source
+    joins: tuple[Join, ...]
+    alias: Alias | None = None
+
+
+class ArrayJoin(Node, frozen=True):
+    """ClickHouse's `ARRAY JOIN`, as the right side of a join."""
+
+    items: tuple[Item, ...]
+
+
+class PivotColumn(Part, frozen=True):
+    name: Name
+    """The name that the database gives it, spanning the value in the `IN` list."""
+    aggregate: int
+    """Its index in `Pivot.aggregates`."""
+
+
+class Pivot(Node, frozen=True):
+    source: Source
+    aggregates: tuple[Item, ...]
+    keys: tuple[Expression, ...]
+    columns: tuple[PivotColumn, ...]
+    """Empty where the data decides them."""
+    group_by: tuple[ColumnRef, ...] | None = None
+    """By default, each column that is not mentioned."""
+    alias: Alias | None = None
+
+
+class Unpivot(Node, frozen=True):
+    source: Source
+    label: Name
+    values: tuple[Name, ...]
+    groups: tuple[tuple[Expression, ...], ...]
+    """For each entry of the `IN` list, one expression for each of `values`. A `Star` gives many entries."""
+    alias: Alias | None = None
+    label_first: bool = True
+
+
+class MatchRecognize(Node, frozen=True):
+    source: Source
+    partition_by: tuple[Item, ...]
+    order_by: tuple[Expression, ...]
+    measures: tuple[Item, ...]
+    definitions: tuple[Expression, ...]
+    variables: tuple[Name, ...]
+    all_rows: bool = False
+    alias: Alias | None = None
+
+
+# Queries
+
+
+class NamedWindow(Part, frozen=True):
+    name: Name
+    keys: tuple[Expression, ...]
+
+
+class Select(Node, frozen=True):
+    items: tuple[Item, ...]
+    source: Source | None = None
+    where: tuple[Condition, ...] = ()
+    """Also `PREWHERE`, `START WITH` and `CONNECT BY`."""
+    group_by: tuple[Expression, ...] = ()
+    """The keys, with grouping sets flattened."""
+    group_by_all: bool = False
+    having: Condition | None = None
+    qualify: Condition | None = None
+    windows: tuple[NamedWindow, ...] = ()
+    is_distinct: bool = False
+    distinct_on: tuple[Expression, ...] = ()
+    order_by: tuple[Expression, ...] = ()
+    """Also `SORT BY`, `CLUSTER BY`, `DISTRIBUTE BY` and `LIMIT … BY`."""
+    limit: tuple[Expression, ...] = ()
+    """`LIMIT`, `OFFSET` and `TOP`, where they are more than literals."""
+    as_struct: bool = False
+    as_value: bool = False
+
+
+class SetOperator(StrEnum):
+    UNION = "UNION"
+    INTERSECT = "INTERSECT"
+    EXCEPT = "EXCEPT"
+
+
+class Branch(Part, frozen=True):
+    """An operator and its right side. The span is the operator's."""
+
+    operator: SetOperator
+    query: Query
+    start: int
+    end: int
+    keeps_duplicates: bool = False
+    by_name: bool = False
+    only_shared: bool = False
+    """Whether matching by name keeps only the columns of both sides, as `CORRESPONDING` does."""
+
+
+class SetOperation(Node, frozen=True):
+    """Branches applied from left to right. Whatever binds tighter is nested. Also a bracketed query with `ORDER BY`."""
+
+    first: Query
+    branches: tuple[Branch, ...]
+    order_by: tuple[Expression, ...] = ()
+
+
+class Values(Node, frozen=True):
+    """Rows of only literals may be left out, apart from the first."""
+
+    rows: tuple[tuple[Item, ...], ...]
+
+
+class Cte(Part, frozen=True):
+    name: Name
+    query: Query
+    columns: tuple[ColumnSpec, ...] = ()
+    is_recursive: bool = False
+    """Whether its query really holds a `CteRef` to it."""
+    added: tuple[Name, ...] = ()
+    """The columns that `SEARCH` and `CYCLE` add."""
+
+
+class With(Node, frozen=True):
+    ctes: tuple[Cte, ...]
+    query: Query
+    values: tuple[Item, ...] = ()
+    """ClickHouse's `WITH expression AS name`."""
+
+
+class ProcedureResult(Node, frozen=True):
+    """The first result set of `EXEC procedure`."""
+
+    name: TableName
+    arguments: tuple[Expression, ...] = ()
+    columns: tuple[ColumnSpec, ...] = ()
+    """From `WITH RESULT SETS`."""
+
+
+class ExternalScript(Node, frozen=True):
+    """`sp_execute_external_script`, or Hive's `TRANSFORM … USING`."""
+
+    input: Query | None
+    """None where it is not a constant."""
+    columns: tuple[ColumnSpec, ...]
+    """Empty where the result is not declared."""
+    mixes_columns: bool = False
+    """Whether each output is a transformation of all inputs, rather than assumed to pass one through."""
+
+
+class CursorRows(Node, frozen=True):
+    """The current row of a cursor."""
+
+    cursor: Name
+
+
+# Statements that write rows. As a query, each gives the rows of its `RETURNING` clause.
+
+
+class Returning(Part, frozen=True):
+    """`RETURNING`, or T-SQL's `OUTPUT` with `inserted` and `deleted`."""
+
+    items: tuple[Item, ...]
+    into: TableName | None = None
+    columns: tuple[Name, ...] = ()
+
+
+class Assignment(Part, frozen=True):
+    """`SET a = x`. For `SET (a, b) = (SELECT …)` the value is a `Subquery`, matched by position."""
+
+    columns: tuple[ColumnRef, ...]
+    value: Item
+
+
+class Partition(Part, frozen=True):
+    """An entry of `PARTITION (…)` in an `INSERT`. A dynamic one has no value."""
+
+    column: Name
+    value: Item | None = None
+
+
+class Upsert(Part, frozen=True):
+    """`ON CONFLICT` or `ON DUPLICATE KEY UPDATE`. MySQL's `VALUES(c)` is lowered to `excluded.c`."""
+
+    keys: tuple[Expression, ...] = ()
+    assignments: tuple[Assignment, ...] = ()
+    where: Condition | None = None
+    row_alias: Alias | None = None
+
+
+class Insert(Node, frozen=True):
+    target: TableRef | CteRef | FileSource
+    query: Query | None
+    """None where the rows name no column: literals, `DEFAULT VALUES` or `COPY … FROM STDIN`."""
+    columns: tuple[Name, ...] = ()
+    partitions: tuple[Partition, ...] = ()
+    by_name: bool = False
+    upsert: Upsert | None = None
+    returning: Returning | None = None
+    is_copy: bool = False
+    """Whether it is a `COPY`, `LOAD` or `UNLOAD`."""
+
+
+class Update(Node, frozen=True):
+    """The target may also stand in `source`, by name or alias. MySQL's joined form has only `source`."""
+
+    target: TableRef | CteRef | None
+    assignments: tuple[Assignment, ...]
+    source: Source | None = None
+    where: Condition | None = None
+    returning: Returning | None = None
+
+
+class Delete(Node, frozen=True):
+    """The target may also stand in `source`, by name or alias."""
+
+    target: TableRef | CteRef
+    source: Source | None = None
+    where: Condition | None = None
+    returning: Returning | None = None
+
+
+class MergeArm(Part, frozen=True):
+    """One `WHEN` of a `MERGE`. With neither assignments nor values it deletes, or does nothing."""
+
+    sees_target: bool = True
+    sees_source: bool = True
+    conditions: tuple[Condition, ...] = ()
+    assignments: tuple[Assignment, ...] = ()
+    columns: tuple[Name, ...] = ()
+    values: tuple[Item, ...] = ()
+    copies_row: bool = False
+    """`UPDATE SET *`, `INSERT *` or `INSERT ROW`."""
+
+
+class Merge(Node, frozen=True):
+    target: TableRef | CteRef
+    source: Source
+    on: Condition | None
+    arms: tuple[MergeArm, ...]
+    returning: Returning | None = None
+
+
+class MultiInsert(Node, frozen=True):
+    """Hive's `FROM … INSERT … INSERT …` and `INSERT ALL`. Each insert repeats the shared source in its query."""
+
+    inserts: tuple[Insert, ...]
+
+
+Expression = (
+    ColumnRef
+    | VariableRef
+    | Position
+    | Operation
+    | Call
+    | Subquery
+    | StructValue
+    | FieldAccess
+    | Lambda
+    | WindowRef
+    | Star
+)
+Source = (
+    TableRef
+    | CteRef
+    | DerivedTable
+    | Unnest
+    | FunctionSource
+    | FileSource
+    | Joined
+    | ArrayJoin
+    | Pivot
+    | Unpivot
+    | MatchRecognize
+)
+Write = Insert | Update | Delete | Merge | MultiInsert
+Query = Select | SetOperation | Values | With | ProcedureResult | ExternalScript | CursorRows | Write

@@ -1,0 +1,32 @@
+"""What `headwater.toml` may set."""
+
+from msgspec import Struct, field
+
+Variable = str | int | float | bool | list[object] | dict[str, object]
+
+
+class Rewrite(Struct, frozen=True, forbid_unknown_fields=True):
+    """A substitution in Python's `re` syntax, applied before parsing."""
+
+    pattern: str
+    replace: str
+
+
+class Override(Struct, frozen=True, forbid_unknown_fields=True):
+    """Settings for the files that match a glob. The last match wins."""
+
+    files: str | list[str]
+    dialect: str | None = None
+    variables: dict[str, Variable] = field(default_factory=dict)
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    dialect: str | None = None
+    assume_external_script_passthrough: bool = True
+    exclude: list[str] = field(default_factory=list)
+    variables: dict[str, Variable] = field(default_factory=dict)
+    override: list[Override] = field(default_factory=list)
+    rewrite: list[Rewrite] = field(default_factory=list)
+    structs: dict[str, list[str]] = field(default_factory=dict)
+    severity: dict[str, str] = field(default_factory=dict)
+    """For a diagnostic code, another severity or "off"."""

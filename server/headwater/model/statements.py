@@ -1,0 +1,282 @@
+"""The IR of scripts: statements, what they do to names, and the blocks that hold them.
+
+A statement has two halves. Its `effect` is small, and tells the index which names it makes or changes.
+Its body is large, is read only by the binder, and stays packed until then.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from msgspec import msgpack
+
+from headwater.model.names import Name, TableName
+from headwater.model.problems import Problem
+from headwater.model.queries import ColumnSpec, Expression, Node, Part, Query
+
+
+class Kind(StrEnum):
+    """What sort of relation something is."""
+
+    TABLE = "table"
+    VIEW = "view"
+    MATERIALIZED_VIEW = "materialized_view"
+    QUERY = "query"
+    """A bare `SELECT`, named after its file."""
+    FUNCTION = "function"
+    PROCEDURE = "procedure"
+    TRIGGER = "trigger"
+    TYPE = "type"
+    """A composite or table type. It only lends its columns."""
+    MODEL = "model"
+    SEED = "seed"
+    SNAPSHOT = "snapshot"
+    SOURCE = "source"
+    EXTERNAL = "external"
+    """A table that no file defines."""
+    FILE = "file"
+    VARIABLE = "variable"
+    """One assignment of a variable, or a cursor. Lineage looks through it."""
+
+
+# Bodies
+
+
+class Like(Node, frozen=True):
+    """The columns of another relation or type, without its data: `LIKE`, `INHERITS`, `PARTITION OF`, `SETOF`."""
+
+    table: TableName
+    feeds_parent: bool = False
+    """Whether reading that table also reads this one, as with inheritance and partitions."""
+
+
+class ColumnUse(Part, frozen=True):
+    """Expressions over one table that move no data, and break if a column goes."""
+
+    purpose: str
+    """A noun for users: "index", "primary key", "foreign key", "check", "policy", "partition key", "%TYPE"."""
+    values: tuple[Expression, ...]
+    table: TableName | None = None
+    """By default the table that the statement creates or alters."""
+    is_lenient: bool = False
+    """Whether a name that is no column may be something else, and so gets no error."""
+
+
+class ColumnComment(Part, frozen=True):
+    table: TableName
+    column: Name | None
+    """None for a comment on the table."""
+    text: str
+    is_documentation: bool = False
+    """Whether it stands in dbt's YAML, where a missing column is a warning."""
+
+
+class Structure(Node, frozen=True):
+    """The body of DDL. With a query, `columns` names the query's columns by position."""
+
+    columns: tuple[ColumnSpec | Like, ...] = ()
+    query: Query | None = None
+    clone_of: TableName | None = None
+    """A table whose columns and data are copied: `CLONE`, a history table, a stream or a synonym."""
+    uses: tuple[ColumnUse, ...] = ()
+    comments: tuple[ColumnComment, ...] = ()
+    is_open: bool = False
+    """Whether there may be more columns than these."""
+
+
+Body = Structure | Query
+
+
+# Effects
+
+
+class Create(Node, frozen=True):
+    """Makes a relation from the body. With no body, it could not be read, and its shape is open."""
+
+    name: TableName
+    kind: Kind
+    is_temporary: bool = False
+    if_not_exists: bool = False
+    comment: str = ""
+
+
+class AddColumn(Node, frozen=True):
+    column: ColumnSpec
+    after: Name | None = None
+    is_first: bool = False
+
+
+class DropColumn(Node, frozen=True):
+    name: Name
+    if_exists: bool = False
+
+
+class ChangeColumn(Node, frozen=True):
+    """Renames a column, gives it another type, or only mentions it. Whatever `column` leaves empty stays."""
+
+    name: Name
+    column: ColumnSpec
+    if_exists: bool = False
+
+
+class UnknownChange(Node, frozen=True):
+    """A change of columns that could not be read. It opens the shape."""
+
+
+ColumnChange = AddColumn | DropColumn | ChangeColumn | UnknownChange
+
+
+class Alter(Node, frozen=True):
+    """Changes columns. Its body, if any, is a `Structure` with the uses of new constraints."""
+
+    name: TableName
+    changes: tuple[ColumnChange, ...] = ()
+
+
+class Rename(Node, frozen=True):
+    """A new name with fewer parts keeps the old one's qualifiers. `SET SCHEMA` gives the whole new name."""
+
+    name: TableName
+    new_name: TableName
+    is_swap: bool = False
+
+
+class Drop(Node, frozen=True):
+    names: tuple[TableName, ...]
+    is_routine: bool = False
+
+
+class SetSearchPath(Node, frozen=True):
+    """`SET search_path`, or `USE`. Each entry is the qualifier that bare names get. None restores the default."""
+
+    path: tuple[TableName, ...]
+    is_database: bool = False
+    """Whether the one entry is a database that holds schemas, as in T-SQL."""
+
+
+class Declare(Node, frozen=True):
+    """Brings variables into scope with no value. Parameters and the counters of loops are declared too."""
+
+    names: tuple[Name, ...]
+
+
+class Assign(Node, frozen=True):
+    """Gives the columns of the body, a query, to variables by position. A lone target takes the whole row.
+
+    A target is dotted where it is a field of a record, or a column of a trigger's `NEW` row.
+    Assigning an undeclared name declares it.
+    """
+
+    targets: tuple[TableName, ...]
+    is_cursor: bool = False
+    """Whether the target stands for many rows, as a cursor or the record of a `FOR` loop does."""
+    keeps_value: bool = False
+    """Whether the earlier value counts too, as with `+=`."""
+
+
+class Output(Node, frozen=True):
+    """The body's rows go to the caller. Outside a routine it is a bare query, inside a procedure a result set."""
+
+
+class Return(Node, frozen=True):
+    """The body, a query, fills the columns of the function around it by position."""
+
+
+class AttachTrigger(Node, frozen=True):
+    """`CREATE TRIGGER … ON table EXECUTE FUNCTION function`."""
+
+    function: TableName
+    table: TableName
+    row_names: tuple[Name, ...] = ()
+    """The names that `REFERENCING` gives to transition tables."""
+
+
+Effect = Create | Alter | Rename | Drop | SetSearchPath | Declare | Assign | Output | Return | AttachTrigger
+
+
+# Scripts
+
+
+class Statement(Node, frozen=True):
+    """One simple statement. A query with no effect is only evaluated: the test of an `IF`, or `PERFORM`."""
+
+    start: int
+    end: int
+    effect: Effect | None = None
+    packed_body: bytes = b""
+    tables: tuple[TableName, ...] = ()
+    """Each table that the body names, CTEs apart, as a source, a target or in any other way."""
+    targets: tuple[TableName, ...] = ()
+    """Those of `tables` whose rows it writes."""
+    functions: tuple[TableName, ...] = ()
+    """The names in its `Call`, `FunctionSource` and `ProcedureResult` nodes."""
+    problems: tuple[Problem, ...] = ()
+    is_partial: bool = False
+    """Whether the body was repaired, or holds a fragment that may be any SQL.
+
+    Its shape is then open, and a name that cannot be found is no error.
+    """
+
+    def body(self) -> Body | None:
+        return _BODY_DECODER.decode(self.packed_body) if self.packed_body else None
+
+
+class Choice(Node, frozen=True):
+    """`IF`, `CASE`, `TRY … CATCH` or an exception handler. A choice that may run nothing has an empty arm."""
+
+    arms: tuple[tuple[Block, ...], ...]
+
+
+class Loop(Node, frozen=True):
+    body: tuple[Block, ...]
+
+
+class Routine(Node, frozen=True):
+    """A scope for variables and temporary tables: a routine, a trigger, a package or an anonymous block."""
+
+    body: tuple[Block, ...]
+    header: Statement | None = None
+    """For a routine with a name, a statement with a `Create` effect. Without one, the block runs where it stands.
+
+    A function's header has its result as the body: a `Structure` with the column `return`, with declared
+    columns, or with a query. A procedure or a trigger has no body. A routine in a package is named after it.
+    """
+    parameters: tuple[Name, ...] = ()
+    trigger_table: TableName | None = None
+    row_names: tuple[Name, ...] = ()
+    """What stands for a row of that table, beyond `new`, `old`, `inserted` and `deleted`."""
+
+
+Block = Statement | Choice | Loop | Routine
+
+
+class Chunk(Part, frozen=True):
+    """What one top-level piece of a file says. It depends only on that piece's text and the dialect."""
+
+    blocks: tuple[Block, ...] = ()
+    statement_count: int = 0
+    """How many statements were found, those that need no analysis included."""
+
+
+def pack(body: Body | None) -> bytes:
+    """A body as `Statement.packed_body` holds it, in about a tenth of the memory."""
+    return b"" if body is None else _ENCODER.encode(body)
+
+
+def statements_in(blocks: Iterable[Block]) -> Iterable[Statement]:
+    """Every statement in the blocks, in the order of the text."""
+    for block in blocks:
+        if isinstance(block, Statement):
+            yield block
+        elif isinstance(block, Choice):
+            for arm in block.arms:
+                yield from statements_in(arm)
+        else:
+            if isinstance(block, Routine) and block.header:
+                yield block.header
+            yield from statements_in(block.body)
+
+
+_ENCODER = msgpack.Encoder()
+_BODY_DECODER: msgpack.Decoder[Body] = msgpack.Decoder(Body)

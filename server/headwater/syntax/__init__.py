@@ -1,0 +1,1 @@
+"""Turns SQL into the IR. This is the only package that imports sqlglot."""

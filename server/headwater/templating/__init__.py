@@ -1,0 +1,1 @@
+"""Turns a file's text into SQL and a source map: variables, rewrites, Jinja and dbt."""
