@@ -1,0 +1,180 @@
+"""Fills the placeholders whose value is known, from the settings or from the script's own definitions.
+
+A definition holds from its line on and wins over the settings, as it does in each of these tools.
+"""
+
+import re
+from collections.abc import Mapping
+
+from headwater.templating.tracing import Traced, Tracer
+
+_READS_AMPERSANDS = frozenset({"oracle", "snowflake", "exasol"})
+_SETS_PLAIN_NAMES = frozenset({"hive", "spark", "spark2", "databricks"})
+_ESCAPES_WITH_BACKSLASH = _SETS_PLAIN_NAMES | {"bigquery", "clickhouse", "mysql", "snowflake"}
+
+_LINE = r"(?<![^\r\n])[ \t]*"
+_DEFINITIONS = rf"""
+    {_LINE}(?:
+        \\set[ \t]+(?P<psql>\w+)(?P<psql_value>[^\r\n]*)
+      | :setvar[ \t]+(?P<sqlcmd>[\w.]+)(?P<sqlcmd_value>[^\r\n]*)
+      | (?:!define|def|define)[ \t]+(?P<sqlplus>\w+)[ \t]*=(?P<sqlplus_value>[^\r\n]*)
+      | (?:\\unset|undefine|accept)[ \t]+(?P<unset>\w+)
+    )
+  | \bset\s+(?P<scope>hivevar:|hiveconf:|var:)?(?P<hive>[\w.]+)[ \t]*=(?=(?P<hive_value>[^;]{{0,10000}}))
+"""
+_TEXTUAL = r"""
+    \$\{\s*(?:hivevar:|hiveconf:|var:)?(?P<braced>[\w.]+)\s*\}
+  | \$\((?P<bracketed>[\w.]+)\)
+  | (?<![${])\{(?P<formatted>[A-Za-z_][\w.]*)\}(?!\})
+  | &&?(?P<ampersand>\w+)\.?
+"""
+_BOUND = r"""
+    %\((?P<percent>\w+)\)s
+  | (?<![:\])"'`]):(?P<quote>['"]?)(?P<colon>[A-Za-z_]\w*)(?P=quote)
+"""
+_COMMENT = r"(?P<comment>--[^\r\n]*|/\*.*?(?:\*/|\Z))"
+_FLAGS = re.VERBOSE | re.IGNORECASE | re.DOTALL
+_IN_STRING = re.compile(_TEXTUAL, _FLAGS)
+_IN_CODE = {
+    backslash: re.compile(rf"{_COMMENT}|{_DEFINITIONS}|{_TEXTUAL}|{_BOUND}|(?P<string>{string})", _FLAGS)
+    for backslash, string in ((False, r"'[^']*'"), (True, r"'(?:[^'\\]|\\.)*+'"))
+}
+_DEFINING_WORD = re.compile(r"\\set\b|:setvar\b|\bdef(?:ine)?[ \t]+\w+[ \t]*=", re.IGNORECASE)
+_BEFORE_NAME = re.compile(r"(?:\.|\b(?:from|join|into|table|view|update|exists|using|schema|use)\s+)\Z", re.IGNORECASE)
+_STATEMENT_START = re.compile(r"(?:\A|;)(?:\s|--[^\r\n]*+|/\*.*?\*/)*+\Z", re.DOTALL)
+_PSQL_WORD = re.compile(r"'((?:[^']|'')*)'|(\S+)")
+_LOOK_BACK = 2000
+
+
+def may_have_values(text: str, variables: Mapping[str, object]) -> bool:
+    """A quick test that is true whenever `fill` would change the text."""
+    if any(name.lower() in text.lower() for name in variables):
+        return True
+    if "${" in text:
+        return "set" in text.lower()
+    return ("\\set" in text or "$(" in text or "&" in text) and _DEFINING_WORD.search(text) is not None
+
+
+def fill(text: str, dialect: str, variables: Mapping[str, object]) -> Traced:
+    return _Filler(text, dialect, variables).run()
+
+
+class _Filler:
+    def __init__(self, text: str, dialect: str, variables: Mapping[str, object]) -> None:
+        self._text = text
+        self._dialect = dialect
+        self._settings = _flatten(variables)
+        self._defined: dict[str, str | None] = {}
+        self._psql_names: set[str] = set()
+        self._reads_ampersands = dialect in _READS_AMPERSANDS
+        self._tracer = Tracer(text)
+        self._position = 0
+
+    def run(self) -> Traced:
+        for match in _IN_CODE[self._dialect in _ESCAPES_WITH_BACKSLASH].finditer(self._text):
+            if match["string"]:
+                for inner in _IN_STRING.finditer(self._text, *match.span()):
+                    self._replace(inner, self._textual_value(inner))
+            elif match["percent"] or match["colon"]:
+                self._replace(match, self._bound_value(match))
+            elif not match["comment"] and not self._define(match):
+                self._replace(match, self._textual_value(match))
+        if not self._position:
+            return Traced(self._text)
+        self._tracer.copy(self._position, len(self._text))
+        return self._tracer.finish()
+
+    def _replace(self, match: re.Match[str], value: str | None) -> None:
+        if value is not None:
+            self._tracer.copy(self._position, match.start())
+            self._tracer.add(value, *match.span())
+            self._position = match.end()
+
+    def _value(self, name: str) -> str | None:
+        name = name.lower()
+        return self._defined.get(name, self._settings.get(name))
+
+    def _textual_value(self, match: re.Match[str]) -> str | None:
+        if match["ampersand"]:
+            return self._value(match["ampersand"]) if self._reads_ampersands else None
+        return self._value(match["braced"] or match["bracketed"] or match["formatted"] or "")
+
+    def _bound_value(self, match: re.Match[str]) -> str | None:
+        name, quote = match["percent"] or match["colon"], match["quote"] or ""
+        value = self._value(name)
+        if value is None or quote == "'":
+            return None
+        # A driver binds these as values, so their text is SQL only where a value cannot stand.
+        if name.lower() in self._psql_names or quote or self._is_in_name(match):
+            return quote + value + quote
+        return None
+
+    def _is_in_name(self, match: re.Match[str]) -> bool:
+        start = match.start()
+        if self._text[start - 1 : start].isalnum():
+            return bool(match["percent"])
+        is_qualifier = self._text.startswith(".", match.end())
+        return is_qualifier or _BEFORE_NAME.search(self._text, max(start - 80, 0), start) is not None
+
+    def _define(self, match: re.Match[str]) -> bool:
+        """Takes in a definition. Returns whether the match was one."""
+        value: str | None
+        if name := match["psql"]:
+            self._psql_names.add(name.lower())
+            value = self._psql_value(match["psql_value"])
+        elif name := match["sqlcmd"]:
+            value = self._expand(_unquote(match["sqlcmd_value"]))
+        elif name := match["sqlplus"]:
+            self._reads_ampersands = True
+            value = self._expand(_unquote(match["sqlplus_value"]))
+        elif name := match["hive"]:
+            if not (match["scope"] or self._is_plain_definition(match.start())):
+                return True
+            value = self._expand(match["hive_value"].strip())
+        elif name := match["unset"]:
+            value = None
+        else:
+            return False
+        self._defined[name.lower()] = value or None
+        return True
+
+    def _is_plain_definition(self, start: int) -> bool:
+        """Whether a `SET` here is a statement that defines a variable, and not a part of an `UPDATE`."""
+        before = self._text[max(start - _LOOK_BACK, 0) : start]
+        return self._dialect in _SETS_PLAIN_NAMES and _STATEMENT_START.search(before) is not None
+
+    def _psql_value(self, arguments: str) -> str | None:
+        """psql joins the arguments. The value is unknown if one is a shell command or an unknown variable."""
+        words = []
+        for quoted, bare in _PSQL_WORD.findall(arguments):
+            word = self._value(bare[1:]) if bare.startswith(":") else bare or quoted.replace("''", "'")
+            if word is None or "`" in bare or "\\" in word:
+                return None
+            words.append(word)
+        return self._bounded("".join(words))
+
+    def _expand(self, value: str) -> str | None:
+        return self._bounded(_IN_STRING.sub(lambda match: self._textual_value(match) or match[0], value))
+
+    def _bounded(self, value: str) -> str | None:
+        """Definitions that double each other would outgrow any memory."""
+        return value if len(value) <= len(self._text) + _LOOK_BACK else None
+
+
+def _unquote(value: str) -> str:
+    value = value.strip()
+    if value[:1] in ("'", '"'):
+        return value[1:].partition(value[0])[0]
+    return value.split()[0].removesuffix(";") if value else ""
+
+
+def _flatten(variables: Mapping[str, object], prefix: str = "") -> dict[str, str]:
+    """Each variable as text, by its dotted name in lower case."""
+    flat = {}
+    for name, value in variables.items():
+        key = prefix + name.lower()
+        if isinstance(value, dict):
+            flat.update(_flatten(value, key + "."))
+        else:
+            flat[key] = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    return flat

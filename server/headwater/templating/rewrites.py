@@ -1,0 +1,37 @@
+"""Applies the `[[rewrite]]` settings. A group that is copied into the replacement keeps its own position."""
+
+import re
+from functools import cache
+
+from headwater.model.settings import Rewrite
+from headwater.templating.tracing import Traced, Tracer
+
+# The other alternatives skip escapes that only look like a group: an octal one, or an escaped backslash.
+_ESCAPE = re.compile(r"\\(?:g<(?P<name>\w+)>|[0-3][0-7]{2}|(?P<number>[1-9]\d?)|.)", re.DOTALL)
+
+
+def rewrite(text: str, rule: Rewrite) -> Traced:
+    """What `re.sub` gives, with a map. Raises `re.error` or `IndexError` for a bad rule."""
+    tracer, position = Tracer(text), 0
+    for match in re.finditer(rule.pattern, text):
+        tracer.copy(position, match.start())
+        for literal, group in _pieces(rule.replace):
+            tracer.add(match.expand(literal), *match.span())
+            if group is not None and match[group]:
+                tracer.copy(*match.span(group))
+        position = match.end()
+    tracer.copy(position, len(text))
+    traced = tracer.finish()
+    return Traced(text) if traced.sql == text else traced
+
+
+@cache
+def _pieces(replacement: str) -> list[tuple[str, int | str | None]]:
+    """Each stretch of literal text, with the group that follows it."""
+    pieces: list[tuple[str, int | str | None]] = []
+    position = 0
+    for escape in _ESCAPE.finditer(replacement):
+        if group := escape["name"] or escape["number"]:
+            pieces.append((replacement[position : escape.start()], int(group) if group.isdecimal() else group))
+            position = escape.end()
+    return [*pieces, (replacement[position:], None)]

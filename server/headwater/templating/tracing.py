@@ -1,0 +1,70 @@
+"""Builds SQL piece by piece, remembering where each piece came from."""
+
+from bisect import bisect_right
+from typing import NamedTuple
+
+from headwater.text.source_map import Origin, Segment, SourceMap
+
+MAX_SQL_LENGTH = 10_000_000
+"""The most characters that expanding a file may add to it."""
+
+
+class OverBudgetError(Exception):
+    """Expansion went past a limit. The message says which."""
+
+
+class Traced(NamedTuple):
+    sql: str
+    source_map: SourceMap = SourceMap()
+
+    def after(self, earlier: SourceMap) -> "Traced":
+        """The same SQL, mapped on through the step that made its source."""
+        if not earlier.segments:
+            return self
+        if not self.source_map.segments:
+            return Traced(self.sql, earlier)
+        starts = [segment.start for segment in earlier.segments]
+        segments: list[Segment] = []
+        for segment in self.source_map.segments:
+            if segment.origin is Origin.GENERATED:
+                span = earlier.to_source(segment.source_start, segment.source_end)
+                segments.append(Segment(segment.start, *span, Origin.GENERATED))
+            else:
+                segments += _split_copy(segment, earlier, starts)
+        return Traced(self.sql, SourceMap(tuple(segments)))
+
+
+def _split_copy(copy: Segment, earlier: SourceMap, starts: list[int]) -> list[Segment]:
+    """One segment for each of the earlier step's that a copy covers."""
+    first = max(bisect_right(starts, copy.source_start) - 1, 0)
+    last = max(bisect_right(starts, copy.source_end - 1) - 1, first)
+    edges = [copy.source_start, *starts[first + 1 : last + 1], copy.source_end]
+    return [
+        Segment(copy.start + low - copy.source_start, *earlier.to_source(low, high), max(copy.origin, below.origin))
+        for low, high, below in zip(edges, edges[1:], earlier.segments[first : last + 1], strict=False)
+    ]
+
+
+class Tracer:
+    """Collects the pieces of one rendering of `source`."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._pieces: list[str] = []
+        self._segments: list[Segment] = []
+        self._length = 0
+
+    def copy(self, start: int, end: int) -> None:
+        self.add(self._source[start:end], start, end, Origin.COPIED)
+
+    def add(self, sql: str, start: int, end: int, origin: Origin = Origin.GENERATED) -> None:
+        if not sql:
+            return
+        self._segments.append(Segment(self._length, start, end, origin))
+        self._pieces.append(sql)
+        self._length += len(sql)
+        if self._length > len(self._source) + MAX_SQL_LENGTH:
+            raise OverBudgetError(f"it expands by more than {MAX_SQL_LENGTH:,} characters")
+
+    def finish(self) -> Traced:
+        return Traced("".join(self._pieces), SourceMap(tuple(self._segments)))
