@@ -1,0 +1,68 @@
+import * as vscode from "vscode";
+import type { Location, TextDocumentPositionParams } from "vscode-languageclient/node";
+
+/** VS Code's own SQL, and the names that other extensions give to SQL files. */
+export const LANGUAGES = [
+  "sql",
+  "jinja-sql",
+  "snowflake-sql",
+  "postgres",
+  "plsql",
+  "oracle-sql",
+  "sql-bigquery",
+  "hive-sql",
+];
+
+export const SCHEMES = ["file", "untitled"];
+
+export function isSql(document: vscode.TextDocument): boolean {
+  return LANGUAGES.includes(document.languageId) && SCHEMES.includes(document.uri.scheme);
+}
+
+/** The SQL editor that has the focus, or else one that is visible beside whatever has. */
+export function sqlEditor(): vscode.TextEditor | undefined {
+  return [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors].find(
+    (editor) => editor && isSql(editor.document),
+  );
+}
+
+export function cursorOf(editor: vscode.TextEditor): TextDocumentPositionParams {
+  const { line, character } = editor.selection.active;
+  return { textDocument: { uri: editor.document.uri.toString() }, position: { line, character } };
+}
+
+export function rangeOf({ range: { start, end } }: Location): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
+}
+
+export function placeOf({ uri, range }: Location): string {
+  return `${vscode.workspace.asRelativePath(vscode.Uri.parse(uri))}:${range.start.line + 1}`;
+}
+
+export function reveal(location: Location, options: vscode.TextDocumentShowOptions = {}) {
+  return vscode.window.showTextDocument(vscode.Uri.parse(location.uri), { selection: rangeOf(location), ...options });
+}
+
+/** Lists and the status bar would draw `$(name)`, which is also a placeholder in SQL, as an icon. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll("$(", "\\$(");
+}
+
+/** Runs the action once the calls have stopped for a while. */
+export class Debounced implements vscode.Disposable {
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly milliseconds: number,
+    private readonly action: () => unknown,
+  ) {}
+
+  readonly call = (): void => {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(this.action, this.milliseconds);
+  };
+
+  dispose(): void {
+    clearTimeout(this.timer);
+  }
+}

@@ -1,0 +1,160 @@
+import * as vscode from "vscode";
+import { type DocumentSelector, LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import { LANGUAGES, SCHEMES } from "./editor";
+import { type Launch, Launcher, LaunchError, type Python } from "./launch";
+import type { Requests, Status } from "./protocol";
+
+/** From this many statements, the compiled parser saves seconds. */
+const BIG_WORKSPACE = 1000;
+const PARSER_OFFERED = "parserOffered";
+
+/** The server's process: starting it, asking it, and hearing from it. */
+export class Server {
+  readonly log = vscode.window.createOutputChannel("Headwater", { log: true });
+  status: Status | "starting" | "stopped" = "starting";
+  private readonly changes = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changes.event;
+  private readonly launcher: Launcher;
+  private client: LanguageClient | undefined;
+  private bundledPython: Python | undefined;
+  private starting = Promise.resolve();
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    this.launcher = new Launcher(context, this.log);
+    context.subscriptions.push(this.log, this.changes);
+  }
+
+  restart(): Promise<void> {
+    this.starting = this.starting
+      .then(() => this.stop())
+      .then(() => this.start())
+      .catch((error: unknown) => void this.explain(error));
+    return this.starting;
+  }
+
+  async stop(): Promise<void> {
+    const { client } = this;
+    this.client = undefined;
+    await client?.dispose().catch((error: unknown) => this.log.warn(String(error)));
+  }
+
+  async ask<M extends keyof Requests>(method: M, params: Requests[M][0]): Promise<Requests[M][1]> {
+    await this.starting;
+    if (!this.client || this.status === "stopped") throw new Error("Headwater's server is not running.");
+    return this.client.sendRequest(method, params);
+  }
+
+  async installParser(): Promise<void> {
+    if (this.bundledPython && !this.bundledPython.hasCompiledParser) await this.install(this.bundledPython, "parser");
+    else
+      void vscode.window.showInformationMessage(
+        "Only the bundled server lacks the compiled parser, and it is not in use.",
+      );
+  }
+
+  private async start(): Promise<void> {
+    this.update("starting");
+    const launch = await this.launcher.find();
+    this.bundledPython = launch.python;
+    if (launch.python && !launch.python.hasMsgspec) {
+      this.update("stopped");
+      void this.offer(
+        launch.python,
+        "msgspec",
+        "Headwater needs the package msgspec, and has no build for this Python.",
+      );
+      return;
+    }
+    this.log.info(`Starting ${[launch.command, ...launch.args].join(" ")}`);
+    const client = (this.client = this.createClient(launch, await documentSelector()));
+    client.onNotification("headwater/status", (status: Status) => this.update(status));
+    client.onDidChangeState(({ newState }) => {
+      if (newState !== State.Running) this.update(newState === State.Starting ? "starting" : "stopped");
+    });
+    // The client has already told the user why it could not start.
+    await client.start().catch(() => this.update("stopped"));
+  }
+
+  /** The client itself restarts a server that crashes, unless it does so five times in three minutes. */
+  private createClient({ command, args }: Launch, selector: DocumentSelector): LanguageClient {
+    const server = { command, args, options: { cwd: this.context.extensionPath } };
+    return new LanguageClient("headwater", "Headwater", server, {
+      documentSelector: selector,
+      outputChannel: this.log,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      initializationOptions: settings,
+      synchronize: { configurationSection: "headwater" },
+      middleware: {
+        workspace: {
+          didChangeConfiguration: async () =>
+            this.client?.sendNotification("workspace/didChangeConfiguration", { settings: { headwater: settings() } }),
+        },
+      },
+    });
+  }
+
+  private update(status: Server["status"]): void {
+    this.status = status;
+    this.changes.fire();
+    const python = this.bundledPython;
+    const isBig = typeof status === "object" && status.statements >= BIG_WORKSPACE;
+    if (isBig && python && !python.hasCompiledParser && !this.context.globalState.get(PARSER_OFFERED)) {
+      void this.context.globalState.update(PARSER_OFFERED, true);
+      void this.offer(
+        python,
+        "parser",
+        "Headwater reads a big workspace several times faster with its compiled parser.",
+      );
+    }
+  }
+
+  private async offer(python: Python, part: "parser" | "msgspec", reason: string): Promise<void> {
+    const question = `${reason} Download it with pip, into the extension's own storage?`;
+    if (await vscode.window.showInformationMessage(question, "Install")) await this.install(python, part);
+  }
+
+  private async install(python: Python, part: "parser" | "msgspec"): Promise<void> {
+    const progress = { location: vscode.ProgressLocation.Notification, title: `Headwater: installing ${part}…` };
+    try {
+      await vscode.window.withProgress(progress, () => this.launcher.install(python, part));
+    } catch (error) {
+      this.log.error(String(error));
+      const message = "The installation failed. It needs pip in that Python, and access to a package index.";
+      if (await vscode.window.showErrorMessage(message, "Show Log")) this.log.show();
+      return;
+    }
+    await this.restart();
+  }
+
+  private async explain(error: unknown): Promise<void> {
+    this.update("stopped");
+    this.log.error(String(error));
+    const message = error instanceof LaunchError ? error.message : "Headwater's server did not start.";
+    const choice = await vscode.window.showErrorMessage(message, "Open Settings", "Try Again", "Show Log");
+    if (choice === "Open Settings") await vscode.commands.executeCommand("workbench.action.openSettings", "headwater");
+    else if (choice === "Try Again") await this.restart();
+    else if (choice) this.log.show();
+  }
+}
+
+function settings() {
+  const configuration = vscode.workspace.getConfiguration("headwater");
+  const dialect = configuration.get("dialect", "auto");
+  return {
+    dialect: dialect === "auto" ? null : dialect,
+    codeLens: configuration.get("codeLens", true),
+    unusedColumns: configuration.get("unusedColumns", true),
+  };
+}
+
+/** A dbt project's YAML names columns too. Other YAML is none of the server's business. */
+async function documentSelector(): Promise<DocumentSelector> {
+  const projects = await vscode.workspace.findFiles("**/dbt_project.yml", "**/{dbt_packages,node_modules}/**", 50);
+  return [
+    ...LANGUAGES.flatMap((language) => SCHEMES.map((scheme) => ({ language, scheme }))),
+    ...projects.map((project) => ({
+      scheme: "file",
+      pattern: { baseUri: vscode.Uri.joinPath(project, "..").toString(), pattern: "**/*.{yml,yaml}" },
+    })),
+  ];
+}

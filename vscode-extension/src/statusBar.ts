@@ -1,0 +1,73 @@
+import * as vscode from "vscode";
+import { Debounced, isSql, placeOf, reveal, withoutIcons } from "./editor";
+import type { Server } from "./server";
+
+/** The server's state, the open file's dialect, and how many statements were not analysed. */
+export class StatusBar {
+  private readonly state = item("state", "Headwater", 102, "headwater.showLog");
+  private readonly dialect = item("dialect", "SQL Dialect", 101, "headwater.selectDialect");
+  private readonly unanalysed = item("unanalysed", "Statements Not Analysed", 100, "headwater.listUnanalysed");
+
+  constructor(
+    private readonly server: Server,
+    { subscriptions }: vscode.ExtensionContext,
+  ) {
+    const refresh = new Debounced(150, () => this.refresh());
+    subscriptions.push(
+      this.state,
+      this.dialect,
+      this.unanalysed,
+      refresh,
+      server.onDidChange(() => this.showStatus()),
+      server.onDidChange(refresh.call),
+      vscode.window.onDidChangeActiveTextEditor(refresh.call),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => isSql(document) && refresh.call()),
+    );
+  }
+
+  async listUnanalysed(): Promise<void> {
+    const statements = await this.server.ask("headwater/unanalysed", {});
+    const items = statements.map(({ location, message }) => ({
+      label: withoutIcons(placeOf(location)),
+      detail: withoutIcons(message),
+      location,
+    }));
+    const title = items.length ? "Statements whose lineage is missing" : "Every statement was analysed";
+    const picked = await vscode.window.showQuickPick(items, { title, matchOnDetail: true });
+    if (picked) await reveal(picked.location);
+  }
+
+  private showStatus(): void {
+    const { status } = this.server;
+    this.state.command = status === "stopped" ? "headwater.restart" : "headwater.showLog";
+    if (typeof status === "string") {
+      this.state.text = status === "stopped" ? "$(error) Headwater stopped" : "$(sync~spin) Headwater starting";
+      this.state.tooltip = status === "stopped" ? "Restart the server" : "Show the log";
+      this.unanalysed.hide();
+    } else {
+      this.state.text = status.indexing ? `$(sync~spin) Headwater indexing` : "$(check) Headwater";
+      this.state.tooltip = `Files: ${status.files}. Statements: ${status.statements}. Click to show the log.`;
+      this.unanalysed.text = `$(warning) ${status.unanalysed} not analysed`;
+      this.unanalysed.tooltip = "List the statements whose lineage is missing";
+      if (status.unanalysed) this.unanalysed.show();
+      else this.unanalysed.hide();
+    }
+    this.state.show();
+  }
+
+  private async refresh(): Promise<void> {
+    const document = vscode.window.activeTextEditor?.document;
+    const textDocument = document && isSql(document) && { uri: document.uri.toString() };
+    const info = textDocument && (await this.server.ask("headwater/fileInfo", { textDocument }).catch(() => null));
+    if (document !== vscode.window.activeTextEditor?.document) return;
+    if (!info) return this.dialect.hide();
+    this.dialect.text = `$(database) ${info.dialect}`;
+    this.dialect.tooltip = `SQL dialect (${info.dialectSource}). Click to change it.`;
+    this.dialect.show();
+  }
+}
+
+function item(id: string, name: string, priority: number, command: string): vscode.StatusBarItem {
+  const created = vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Right, priority);
+  return Object.assign(created, { name, command });
+}

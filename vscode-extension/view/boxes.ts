@@ -1,0 +1,133 @@
+/** Decides which lines each card shows, and so how large it is. */
+
+import { counted } from "./dom";
+import { type Graph, keyOf, ROWS } from "./graph";
+import type { Path } from "./path";
+import type { Card, Column } from "./protocol";
+
+export const HEADER_HEIGHT = 40;
+export const LINE_HEIGHT = 20;
+export const PADDING = 12;
+const FOOT = 4;
+const MIN_WIDTH = 130;
+const MAX_WIDTH = 320;
+/** A longer qualifier moves from a card's title to the line below. */
+const SHORT_QUALIFIER = 10;
+const FEW_CARDS = 12;
+/** Among few cards, one with no more columns than this shows them all. */
+const FEW_COLUMNS = 7;
+const CENTRE_COLUMNS = 32;
+
+export const FONT_FAMILY = 'system-ui, -apple-system, "Segoe UI", "Liberation Sans", sans-serif';
+export const TITLE_FONT = `600 13px ${FONT_FAMILY}`;
+export const LINE_FONT = `600 12px ${FONT_FAMILY}`;
+export const NOTE_FONT = `10px ${FONT_FAMILY}`;
+
+export interface Line {
+  /** A column's id or `ROWS`. Null for the line that folds the other columns away. */
+  id: string | null;
+  label: string;
+}
+
+const ROWS_LINE: Line = { id: ROWS, label: "which rows" };
+
+export interface Box {
+  card: Card;
+  title: string;
+  note: string;
+  lines: Line[];
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+export interface Emphasis {
+  centre: string | null;
+  path: Path | undefined;
+  /** When set, nothing off this path is drawn. */
+  only: Path | undefined;
+  unfolded: ReadonlySet<string>;
+}
+
+export function boxOf(card: Card, graph: Graph, emphasis: Emphasis): Box {
+  const lines = graph.detail.showsColumns ? linesOf(card, graph, emphasis) : [];
+  const [title, note] = headingOf(card, graph.owners.get(card.id) ?? card);
+  // Measured on every column, so that the width stays when other columns come into view.
+  const names = lines.length ? card.columns.map(({ name }) => textWidth(name, LINE_FONT)) : [];
+  const widest = Math.max(textWidth(title, TITLE_FONT), textWidth(note, NOTE_FONT), ...names);
+  const width = Math.min(MAX_WIDTH, Math.max(MIN_WIDTH, Math.ceil(widest) + 2 * PADDING + 4));
+  const height = HEADER_HEIGHT + (lines.length ? lines.length * LINE_HEIGHT + FOOT : 0);
+  return { card, title, note, lines, x: 0, y: 0, width, height };
+}
+
+function headingOf({ id, name, kind }: Card, owner: Card): [title: string, note: string] {
+  if (owner.id !== id) return [name, `CTE of ${headingOf(owner, owner)[0]}`];
+  const noun = kind.replaceAll("_", " ");
+  const dot = kind === "file" ? -1 : name.lastIndexOf(".");
+  return dot > SHORT_QUALIFIER ? [name.slice(dot + 1), `${noun} in ${name.slice(0, dot)}`] : [name, noun];
+}
+
+/** Where a link meets the box. A column that is folded away has the folding line. */
+export function portY(box: Box, column: string | null): number {
+  let index = column === null ? -1 : box.lines.findIndex(({ id }) => id === column);
+  if (index < 0 && column) index = box.lines.findIndex(({ id }) => id === null);
+  return box.y + (index < 0 ? HEADER_HEIGHT / 2 : HEADER_HEIGHT + (index + 0.5) * LINE_HEIGHT);
+}
+
+function linesOf(card: Card, graph: Graph, emphasis: Emphasis): Line[] {
+  const { only } = emphasis;
+  if (only) {
+    const all = [...card.columns.map(({ id, name }) => ({ id, label: name })), ROWS_LINE];
+    return all.filter(({ id }) => only.lines.has(keyOf({ relation: card.id, column: id })));
+  }
+  const isUnfolded = emphasis.unfolded.has(card.id);
+  const shown = isUnfolded ? card.columns : columnsWorthShowing(card, graph, emphasis);
+  const lines: Line[] = shown.map(({ id, name }) => ({ id, label: name }));
+  const folded = card.columns.length - shown.length;
+  if (folded) lines.push({ id: null, label: `${counted(folded, "more column")}…` });
+  else if (isUnfolded) lines.push({ id: null, label: "fewer columns" });
+  const hasRows = card.rows.length > 0 || card.inputs.length > 0;
+  if (hasRows && graph.detail.showsFilters) lines.push(ROWS_LINE);
+  return lines;
+}
+
+/** The columns on the chosen path, then those with links. Their number stays where it can, and so does the layout. */
+function columnsWorthShowing(card: Card, graph: Graph, { centre, path }: Emphasis): Column[] {
+  const room = card.id === centre ? CENTRE_COLUMNS : graph.cards.size <= FEW_CARDS ? FEW_COLUMNS : 0;
+  if (card.columns.length <= room) return card.columns;
+  const ranked = card.columns.map((column) => {
+    const line = { relation: card.id, column: column.id };
+    const isLinked = graph.into(line).length + graph.outOf(line).length > 0;
+    return { column, isLinked, isLit: path?.lines.has(keyOf(line)) ?? false };
+  });
+  const linked = ranked.filter(({ isLinked }) => isLinked).length;
+  const usual = card.id === centre ? CENTRE_COLUMNS : Math.min(linked, FEW_COLUMNS + 1);
+  const count = Math.max(usual, ranked.filter(({ isLit }) => isLit).length);
+  if (count >= card.columns.length - 1) return card.columns;
+  ranked.sort((a, b) => Number(b.isLit) - Number(a.isLit) || Number(b.isLinked) - Number(a.isLinked));
+  const kept = new Set(ranked.slice(0, count).map(({ column }) => column));
+  return card.columns.filter((column) => kept.has(column));
+}
+
+const ruler = document.createElement("canvas").getContext("2d");
+const widths = new Map<string, number>();
+
+function textWidth(text: string, font: string): number {
+  let width = widths.get(font + text);
+  if (width === undefined && ruler) {
+    ruler.font = font;
+    widths.set(font + text, (width = ruler.measureText(text).width));
+  }
+  return width ?? 0;
+}
+
+/** Cuts out the middle of a text that is too wide, since names often differ only at their ends. */
+export function fitted(text: string, font: string, room: number): string {
+  if (textWidth(text, font) <= room) return text;
+  const letters = Array.from(text);
+  const cut = (kept: number) => `${letters.slice(0, kept).join("")}…${letters.slice(-kept).join("")}`;
+  let kept = Math.ceil((letters.length * room) / textWidth(text, font) / 2);
+  while (kept > 1 && textWidth(cut(kept), font) > room) kept--;
+  return cut(kept);
+}

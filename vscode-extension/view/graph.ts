@@ -1,0 +1,139 @@
+import type { Card, Certainty, Source, Subject } from "./protocol";
+
+/** Stands where a column's id would, for the line of a card that says which rows it has. */
+export const ROWS = "";
+
+/** A subject as a string, for maps and sets. */
+export type Key = string;
+
+export type LinkKind = "value" | "condition" | "both";
+
+export interface Link {
+  from: Subject;
+  to: Subject;
+  kind: LinkKind;
+  certainty: Certainty;
+  subtypes: string[];
+  /** Says only that one relation's rows make another's. It is drawn when a chosen path runs along it. */
+  isImplied: boolean;
+}
+
+export interface Detail {
+  showsColumns: boolean;
+  showsCtes: boolean;
+  showsFilters: boolean;
+}
+
+const BY_CERTAINTY: readonly Certainty[] = ["proven", "inferred", "ambiguous", "assumed"];
+
+export function keyOf({ relation, column }: Subject): Key {
+  return JSON.stringify([relation, column]);
+}
+
+export function whole(relation: string): Subject {
+  return { relation, column: null };
+}
+
+/** The cards to draw, and the links between their lines. */
+export class Graph {
+  readonly cards = new Map<string, Card>();
+  /** For each card, the relation that it is, or is a CTE of. */
+  readonly owners = new Map<string, Card>();
+  readonly links: Link[] = [];
+  private readonly incoming = new Map<Key, Link[]>();
+  private readonly outgoing = new Map<Key, Link[]>();
+  private readonly byEnds = new Map<string, Link>();
+  private readonly lines = new Set<Key>();
+
+  constructor(
+    relations: Iterable<Card>,
+    readonly detail: Detail,
+  ) {
+    for (const relation of relations) {
+      for (const card of detail.showsCtes && relation.steps.length ? relation.steps : [relation]) {
+        this.cards.set(card.id, card);
+        this.owners.set(card.id, relation);
+        for (const { id } of card.columns) this.lines.add(keyOf({ relation: card.id, column: id }));
+      }
+    }
+    for (const card of this.cards.values()) this.linkInto(card);
+  }
+
+  has(subject: Subject): boolean {
+    return subject.column ? this.lines.has(keyOf(subject)) : this.cards.has(subject.relation);
+  }
+
+  into(subject: Subject): readonly Link[] {
+    return this.incoming.get(keyOf(subject)) ?? [];
+  }
+
+  outOf(subject: Subject): readonly Link[] {
+    return this.outgoing.get(keyOf(subject)) ?? [];
+  }
+
+  sourcesOf({ relation, column }: Subject): readonly Source[] {
+    const card = this.cards.get(relation);
+    return (column === ROWS ? card?.rows : card?.columns.find(({ id }) => id === column)?.sources) ?? [];
+  }
+
+  private linkInto(card: Card): void {
+    const linked = new Set<string>();
+    const lines = card.columns.map(({ id, sources }) => ({ id, sources }));
+    if (this.detail.showsFilters) lines.push({ id: ROWS, sources: card.rows });
+    for (const { id, sources } of lines) {
+      for (const source of sources.filter(({ relation }) => this.cards.has(relation))) {
+        linked.add(source.relation);
+        this.addSource(source, { relation: card.id, column: id });
+      }
+    }
+    for (const input of card.inputs.filter((id) => id !== card.id && this.cards.has(id))) {
+      if (!linked.has(input)) this.addRows(input, card.id, null);
+      if (this.detail.showsColumns && this.detail.showsFilters) this.addRows(input, card.id, ROWS);
+    }
+  }
+
+  private addRows(input: string, reader: string, column: typeof ROWS | null): void {
+    const [from, to] = [
+      { relation: input, column },
+      { relation: reader, column },
+    ];
+    this.add({ from, to, kind: "condition", certainty: "proven", subtypes: ["rows"], isImplied: column === ROWS });
+  }
+
+  private addSource({ relation, column, type, subtype, certainty }: Source, target: Subject): void {
+    const { showsColumns } = this.detail;
+    if (!showsColumns && relation === target.relation) return;
+    this.add({
+      from: showsColumns && this.has({ relation, column }) ? { relation, column } : whole(relation),
+      to: showsColumns ? target : whole(target.relation),
+      kind: type === "direct" ? "value" : "condition",
+      certainty,
+      subtypes: [subtype],
+      isImplied: false,
+    });
+  }
+
+  /** Links with the same ends become one, which is as certain as the best of them. */
+  private add(link: Link): void {
+    const [from, to] = [keyOf(link.from), keyOf(link.to)];
+    const known = this.byEnds.get(from + to);
+    if (known) {
+      if (known.kind !== link.kind) known.kind = "both";
+      if (BY_CERTAINTY.indexOf(link.certainty) < BY_CERTAINTY.indexOf(known.certainty)) {
+        known.certainty = link.certainty;
+      }
+      known.subtypes = [...new Set([...known.subtypes, ...link.subtypes])];
+      return;
+    }
+    this.byEnds.set(from + to, link);
+    this.links.push(link);
+    append(this.outgoing, from, link);
+    append(this.incoming, to, link);
+  }
+}
+
+export function append<K, V>(groups: Map<K, V[]>, key: K, value: V): void {
+  const group = groups.get(key);
+  if (group) group.push(value);
+  else groups.set(key, [value]);
+}

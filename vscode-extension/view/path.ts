@@ -1,0 +1,74 @@
+import { type Graph, type Key, keyOf, type Link, ROWS, whole } from "./graph";
+import type { Subject } from "./protocol";
+
+/** Everything upstream and downstream of a chosen column or relation. */
+export class Path {
+  readonly lines = new Set<Key>();
+  readonly links = new Set<Link>();
+  readonly cards = new Set<string>();
+  /** The filters and joins that the value passes on its way. They are neither lit nor dimmed. */
+  readonly filters = new Set<Link>();
+  /** The relations where the path goes on, and which are not on show. */
+  readonly beyond = new Set<string>();
+
+  constructor(
+    private readonly graph: Graph,
+    readonly chosen: Subject,
+  ) {
+    if (chosen.column === null) this.traceRelation(chosen.relation);
+    else this.traceColumn(chosen);
+  }
+
+  private traceColumn(chosen: Subject): void {
+    for (const line of this.walk(chosen, "from")) {
+      this.leaveTo(this.graph.sourcesOf(line).map((source) => source.relation));
+      if (line.column === ROWS) this.leaveTo(this.graph.cards.get(line.relation)?.inputs);
+      for (const link of this.graph.into({ relation: line.relation, column: ROWS })) {
+        if (!link.isImplied) this.filters.add(link);
+      }
+    }
+    for (const { relation, column } of this.walk(chosen, "to")) {
+      const card = this.graph.cards.get(relation);
+      this.leaveTo((column === ROWS ? card : card?.columns.find(({ id }) => id === column))?.readers);
+    }
+  }
+
+  private walk(start: Subject, end: "from" | "to"): Subject[] {
+    const found = new Map([[keyOf(start), start]]);
+    for (const [key, line] of found) {
+      this.lines.add(key);
+      this.cards.add(line.relation);
+      if (line.column === null) continue;
+      for (const link of end === "from" ? this.graph.into(line) : this.graph.outOf(line)) {
+        this.links.add(link);
+        found.set(keyOf(link[end]), link[end]);
+      }
+    }
+    return [...found.values()];
+  }
+
+  private traceRelation(chosen: string): void {
+    const links = this.graph.links.filter((link) => !link.isImplied);
+    for (const [near, far, side] of [
+      ["to", "from", "inputs"],
+      ["from", "to", "readers"],
+    ] as const) {
+      const found = new Set([chosen]);
+      for (const relation of found) {
+        this.cards.add(relation);
+        this.lines.add(keyOf(whole(relation)));
+        this.leaveTo(this.graph.cards.get(relation)?.[side]);
+        for (const link of links.filter((each) => each[near].relation === relation)) {
+          this.links.add(link);
+          found.add(link[far].relation);
+        }
+      }
+    }
+  }
+
+  private leaveTo(relations: readonly string[] = []): void {
+    for (const id of relations) {
+      if (!this.graph.cards.has(id)) this.beyond.add(id);
+    }
+  }
+}

@@ -1,0 +1,86 @@
+/** The `headwater/graph` request, and the messages between the view and the editor. See docs/protocol.md. */
+
+export interface Position {
+  line: number;
+  character: number;
+}
+
+export interface Location {
+  uri: string;
+  range: { start: Position; end: Position };
+}
+
+export type Certainty = "proven" | "inferred" | "ambiguous" | "assumed";
+
+export interface Source {
+  relation: string;
+  column: string;
+  type: "direct" | "indirect";
+  subtype: string;
+  certainty: Certainty;
+}
+
+export interface Column {
+  id: string;
+  name: string;
+  type: string;
+  comment: string;
+  formula: string;
+  location: Location | null;
+  sources: Source[];
+  /** The relations that use this column. */
+  readers: string[];
+}
+
+export interface Card {
+  id: string;
+  name: string;
+  kind: string;
+  location: Location | null;
+  columns: Column[];
+  /** The columns that decide which rows there are. */
+  rows: Source[];
+  inputs: string[];
+  readers: string[];
+  /** The relation's CTEs, and last the relation as it reads them. Empty where it has none. */
+  steps: Card[];
+}
+
+/** A column, or with no column a whole relation. */
+export interface Subject {
+  relation: string;
+  column: string | null;
+}
+
+export interface Focus {
+  /** The relation whose neighbourhood is shown. */
+  centre: string;
+  chosen: Subject | null;
+}
+
+export interface Match extends Subject {
+  label: string;
+}
+
+export interface GraphQuery {
+  relations?: string[];
+  search?: string;
+}
+
+export interface GraphAnswer {
+  focus: Focus | null;
+  cards: Card[];
+  matches: Match[];
+}
+
+export type ToEditor =
+  | { type: "ready" }
+  | { type: "query"; id: number; query: GraphQuery }
+  | { type: "reveal"; location: Location }
+  | { type: "save"; svg: string };
+
+export type ToView =
+  | { type: "answer"; id: number; answer: GraphAnswer }
+  | { type: "failure"; id: number; message: string }
+  | { type: "start" | "cursor"; focus: Focus | null }
+  | { type: "changed" };

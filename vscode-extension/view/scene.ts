@@ -1,0 +1,68 @@
+import { boxOf, type Emphasis } from "./boxes";
+import { svg } from "./dom";
+import { drawCard, type Handle } from "./drawCard";
+import { drawLink } from "./drawLink";
+import { type Graph, type Key, keyOf, type Link, whole } from "./graph";
+import { Layout } from "./layout";
+import { type Neighbourhood, SIDES } from "./neighbourhood";
+import type { Path } from "./path";
+import type { Card } from "./protocol";
+
+/** Links are painted in this order, so that the lit ones lie on top. */
+const STATES = ["dimmed", "plain", "lit"] as const;
+
+export interface Scene {
+  layout: Layout;
+  elements: SVGGElement[];
+}
+
+export function drawScene(graph: Graph, neighbourhood: Neighbourhood, emphasis: Emphasis): Scene {
+  const { path, only } = emphasis;
+  const shown = [...graph.cards.values()].filter(({ id }) => only?.cards.has(id) ?? true);
+  const links = only ? [...only.links] : graph.links;
+  const layout = new Layout(new Map(shown.map((card) => [card.id, boxOf(card, graph, emphasis)])), links);
+  const undimmed = new Set<Key>();
+  for (const { from, to } of path?.filters ?? []) {
+    for (const end of [from, to, whole(from.relation)]) undimmed.add(keyOf(end));
+  }
+  const cards = [...layout.boxes.values()]
+    .sort((a, b) => a.x - b.x || a.y - b.y)
+    .map((box) => {
+      const isCentre = box.card.id === emphasis.centre;
+      return drawCard(box, { isCentre, handles: only ? [] : handlesOf(box.card, neighbourhood, path), path, undimmed });
+    });
+  return { layout, elements: [...STATES.map((state) => drawLinks(links, layout, emphasis, state)), ...cards] };
+}
+
+function stateOf(link: Link, { path, only }: Emphasis): (typeof STATES)[number] | undefined {
+  if (path?.links.has(link)) return "lit";
+  if (link.isImplied && !only) return undefined;
+  return !path || path.filters.has(link) ? "plain" : "dimmed";
+}
+
+/** Where links meet, a value's arrow and a doubt's badge must not be covered. */
+function prominence({ kind, certainty }: Link): number {
+  return Number(kind !== "condition") + 2 * Number(certainty !== "proven");
+}
+
+function drawLinks(links: readonly Link[], layout: Layout, emphasis: Emphasis, state: string): SVGGElement {
+  const drawn = links
+    .filter((link) => stateOf(link, emphasis) === state)
+    .sort((a, b) => prominence(a) - prominence(b))
+    .map((link) => {
+      const route = layout.route(link);
+      return route && drawLink(route, link.kind, link.certainty);
+    });
+  return svg("g", { class: `links ${state}`, "aria-hidden": "true" }, ...drawn);
+}
+
+function handlesOf({ id }: Card, neighbourhood: Neighbourhood, path: Path | undefined): Handle[] {
+  const card = neighbourhood.cards.get(id);
+  if (!card) return [];
+  return SIDES.flatMap((side) => {
+    const hidden = neighbourhood.hidden(card, side);
+    if (!hidden.length && !neighbourhood.collapsible(card, side).length) return [];
+    const isOnPath = path !== undefined && path.cards.has(id) && hidden.some((each) => path.beyond.has(each));
+    return { side, hidden: hidden.length, isOnPath };
+  });
+}

@@ -1,0 +1,55 @@
+import { button, html } from "./dom";
+import type { Detail } from "./graph";
+import { KEYS } from "./keyboard";
+
+export interface Options extends Detail {
+  followsCursor: boolean;
+}
+
+export interface ToolbarActions {
+  optionChanged(option: keyof Options): void;
+  zoomBy(factor: number): void;
+  fit(): void;
+  save(): void;
+}
+
+export const ZOOM_STEP = 1.25;
+
+const SWITCHES: [keyof Options, string, string][] = [
+  ["showsColumns", "Columns", "Show columns, or only tables"],
+  ["showsCtes", "CTEs", "Show the CTEs inside each statement"],
+  ["showsFilters", "Filters", "Show the columns that decide rows: filters, joins and grouping"],
+  ["followsCursor", "Follow cursor", "Show whatever the cursor is on in the editor"],
+];
+
+/** The toolbar's switches change `options` in place. */
+export function drawToolbar(search: HTMLElement, options: Options, actions: ToolbarActions): HTMLElement {
+  const switches = SWITCHES.filter(([option]) => option !== "followsCursor" || options.followsCursor).map(
+    ([option, label, title]) => {
+      const box = html("input", { type: "checkbox", checked: options[option] ? "" : undefined });
+      box.addEventListener("change", () => {
+        options[option] = box.checked;
+        actions.optionChanged(option);
+      });
+      return html("label", { title }, box, label);
+    },
+  );
+  const keys = KEYS.flatMap(([key, meaning]) => [html("dt", {}, key), html("dd", {}, meaning)]);
+  const named = (name: string) => ({ title: name, "aria-label": name });
+  return html(
+    "nav",
+    { "aria-label": "Graph tools" },
+    search,
+    html("div", { class: "switches" }, ...switches),
+    html(
+      "div",
+      { class: "buttons" },
+      button("−", () => actions.zoomBy(1 / ZOOM_STEP), named("Zoom out")),
+      button("+", () => actions.zoomBy(ZOOM_STEP), named("Zoom in")),
+      button("Fit", () => actions.fit()),
+      button("Save SVG", () => actions.save()),
+      html("button", { popovertarget: "keys" }, "Keys"),
+    ),
+    html("dl", { id: "keys", popover: "" }, ...keys),
+  );
+}
