@@ -23,6 +23,7 @@ class Code(StrEnum):
     SYNTAX = "syntax"
     UNANALYSED = "unanalysed"
     UNREADABLE_FILE = "unreadable-file"
+    SETTINGS = "settings"
     PLACEHOLDER_TABLE = "placeholder-table"
     TEMPLATE = "template"
     UNUSED_COLUMN = "unused-column"

@@ -1,6 +1,7 @@
 """Converts between offsets, which count code points, and lines and columns in any position encoding."""
 
 import re
+from array import array
 from bisect import bisect_right
 from enum import StrEnum
 
@@ -31,7 +32,9 @@ class Lines:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._starts = [0, *(match.end() for match in _LINE_END.finditer(text))]
+        # A dump may have ten million lines, and a list would take five times the memory.
+        self._starts = array("q", [0])
+        self._starts.extend(map(re.Match.end, _LINE_END.finditer(text)))
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self._starts, offset) - 1
