@@ -1,49 +1,97 @@
-"""Turns a file's text into SQL: `[[rewrite]]` first, then placeholders."""
+"""Turns a file's text into SQL: `[[rewrite]]` first, then Jinja, then placeholders."""
 
 import re
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from headwater.model.problems import Code, Problem, Severity
 from headwater.model.settings import Rewrite, Variable
 from headwater.templating import placeholders
+from headwater.templating.dbt.context import DbtContext, Question
+from headwater.templating.jinja.detection import is_template
+from headwater.templating.results import Rendered
 from headwater.templating.rewrites import rewrite
 from headwater.templating.tracing import OverBudgetError, Traced
-from headwater.text.source_map import SourceMap
+
+__all__ = ["RenderOptions", "Rendered", "needs_rendering", "render"]
 
 
 class RenderOptions(Struct, frozen=True):
     dialect: str = ""
     variables: dict[str, Variable] = field(default_factory=dict)
     rewrites: tuple[Rewrite, ...] = ()
-
-
-class Rendered(Struct, frozen=True):
-    sql: str
-    source_map: SourceMap = SourceMap()
-    problems: tuple[Problem, ...] = ()
-    """With spans in the text as written."""
+    dbt: DbtContext | None = None
 
 
 def needs_rendering(text: str, options: RenderOptions) -> bool:
     """A quick test. Where it is false, the text is its own SQL."""
-    return bool(options.rewrites) or placeholders.may_have_values(text, options.variables)
+    return (
+        bool(options.rewrites or options.dbt)
+        or is_template(text, options.variables)
+        or placeholders.may_have_values(text, options.variables)
+    )
 
 
 def render(text: str, options: RenderOptions) -> Rendered:
     """Never raises: a step that fails is left out, with a warning."""
+    rendered = _rewrite(text, options)
+    if options.dbt or is_template(rendered.sql, options.variables):
+        rendered = _follow(rendered, _render_jinja(rendered.sql, options))
+    if options.dbt is None and placeholders.may_have_values(rendered.sql, options.variables):
+        rendered = _fill(rendered, options)
+    return rendered
+
+
+def _rewrite(text: str, options: RenderOptions) -> Rendered:
     traced, problems = Traced(text), []
     for rule in options.rewrites:
         try:
             traced = rewrite(traced.sql, rule).after(traced.source_map)
         except (re.error, IndexError, OverBudgetError) as error:
             problems.append(_skipped(f"the rewrite {rule.pattern!r} was not applied: {error}"))
-    try:
-        if placeholders.may_have_values(traced.sql, options.variables):
-            traced = placeholders.fill(traced.sql, options.dialect, options.variables).after(traced.source_map)
-    except OverBudgetError as error:
-        problems.append(_skipped(f"the file's placeholders were not filled: {error}"))
     return Rendered(traced.sql, traced.source_map, tuple(problems))
+
+
+def _render_jinja(text: str, options: RenderOptions) -> Rendered:
+    from headwater.templating.dbt.scope import DbtScope
+    from headwater.templating.jinja.plain import PlainScope
+    from headwater.templating.jinja.renderer import render_template
+
+    dbt, asked = options.dbt, set[Question]()
+    if dbt is None:
+        return render_template(text, lambda: PlainScope(text, options.variables), is_dbt=False)
+    rendered = render_template(text, lambda: DbtScope(dbt, options.dialect, options.variables, asked), is_dbt=True)
+    return replace(rendered, questions=tuple(sorted(asked)))
+
+
+def _follow(earlier: Rendered, later: Rendered) -> Rendered:
+    """A later step's result, with its positions taken back through the earlier one."""
+    problems = list(earlier.problems)
+    for problem in later.problems:
+        start, end = earlier.source_map.to_source(problem.start, problem.end)
+        problems.append(replace(problem, start=start, end=end))
+    source_map = Traced(later.sql, later.source_map).after(earlier.source_map).source_map
+    return replace(later, source_map=source_map, problems=tuple(problems))
+
+
+def _fill(rendered: Rendered, options: RenderOptions) -> Rendered:
+    try:
+        filled = placeholders.fill(rendered.sql, options.dialect, options.variables)
+    except OverBudgetError as error:
+        problem = _skipped(f"the file's placeholders were not filled: {error}")
+        return replace(rendered, problems=(*rendered.problems, problem))
+
+    def moved(offset: int) -> int:
+        return min(filled.source_map.to_rendered(offset), default=(0, 0))[0]
+
+    return replace(
+        rendered,
+        sql=filled.sql,
+        source_map=filled.after(rendered.source_map).source_map,
+        renderings=tuple(replace(each, start=moved(each.start)) for each in rendered.renderings),
+        mentions=tuple(replace(each, start=moved(each.start)) for each in rendered.mentions),
+    )
 
 
 def _skipped(message: str) -> Problem:

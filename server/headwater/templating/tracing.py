@@ -52,7 +52,7 @@ class Tracer:
         self._source = source
         self._pieces: list[str] = []
         self._segments: list[Segment] = []
-        self._length = 0
+        self.length = 0
 
     def copy(self, start: int, end: int) -> None:
         self.add(self._source[start:end], start, end, Origin.COPIED)
@@ -60,10 +60,10 @@ class Tracer:
     def add(self, sql: str, start: int, end: int, origin: Origin = Origin.GENERATED) -> None:
         if not sql:
             return
-        self._segments.append(Segment(self._length, start, end, origin))
+        self._segments.append(Segment(self.length, start, end, origin))
         self._pieces.append(sql)
-        self._length += len(sql)
-        if self._length > len(self._source) + MAX_SQL_LENGTH:
+        self.length += len(sql)
+        if self.length > len(self._source) + MAX_SQL_LENGTH:
             raise OverBudgetError(f"it expands by more than {MAX_SQL_LENGTH:,} characters")
 
     def finish(self) -> Traced:

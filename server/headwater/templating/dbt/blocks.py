@@ -1,0 +1,35 @@
+"""Finds the macros and the docs blocks of a file without parsing it, so that one that is broken costs no other."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_TAG = re.compile(
+    r"""\{\#.*?(?:\#\}|\Z)
+      | \{%[-+]?\s*raw\s*[-+]?%\}.*?(?:endraw|\Z)
+      | \{%[-+]?\s*(?P<kind>macro|docs)\s+(?P<name>\w+)
+      | \{%[-+]?\s*end(?P<end>macro|docs)\s*[-+]?%\}""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+class Block(NamedTuple):
+    name: str
+    name_start: int
+    source: str
+    """With its opening and closing tags."""
+
+
+def blocks_in(text: str, kind: str) -> Iterator[Block]:
+    """A block with no end stops at the next one."""
+    opening = None
+    for tag in _TAG.finditer(text):
+        if opening and kind in (tag["kind"], tag["end"]):
+            yield Block(
+                opening["name"], opening.start("name"), text[opening.start() : tag.end() if tag["end"] else tag.start()]
+            )
+            opening = None
+        if tag["kind"] == kind:
+            opening = tag
+    if opening:
+        yield Block(opening["name"], opening.start("name"), text[opening.start() :])

@@ -1,0 +1,96 @@
+"""What one file may know of its dbt project.
+
+It holds only what that file uses, so a file is rendered again exactly when its text or its context changes.
+Whatever else a rendering wants, it asks as a question, and the next context has the answer.
+"""
+
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct, field
+
+from headwater.model.names import Key
+
+
+class Topic(StrEnum):
+    MACRO = "macro"
+    """Of a name."""
+    REF = "ref"
+    """Of a package, a name and a version, where the first and the last may be empty."""
+    SOURCE = "source"
+    """Of a source and a table."""
+    COLUMNS = "columns"
+    """Of the folded parts of a relation's name."""
+
+
+class Question(Struct, frozen=True, array_like=True, order=True):
+    topic: Topic
+    subject: Key
+
+
+class Macro(Struct, frozen=True, array_like=True):
+    package: str
+    name: str
+    source: str
+
+
+class Target(Struct, frozen=True, array_like=True):
+    """The table that a `ref` or a `source` means. Either part may be in quotes."""
+
+    schema: str
+    identifier: str
+
+
+class Column(Struct, frozen=True, array_like=True):
+    name: str
+    key: str
+    type: str = ""
+
+
+class Shape(Struct, frozen=True, array_like=True):
+    columns: tuple[Column, ...] = ()
+    is_open: bool = True
+
+
+class DbtContext(Struct, frozen=True):
+    project: str
+    model: str = ""
+    adapter: str = ""
+    """The adapter's type, if a profile names one. Otherwise it follows the dialect."""
+    variables: dict[str, Any] = field(default_factory=dict)
+    dispatch: dict[str, list[str]] = field(default_factory=dict)
+    """For a macro namespace, the packages to search."""
+    packages: tuple[str, ...] = ()
+    """The names of those that are installed."""
+    macros: tuple[Macro, ...] = ()
+    targets: tuple[tuple[Question, Target], ...] = ()
+    """Sources, and the refs that mean something other than the model of that name."""
+    shapes: tuple[tuple[Question, Shape], ...] = ()
+
+
+_ADAPTERS = {"": "postgres", "tsql": "sqlserver", "spark2": "spark"}
+_PARENT_ADAPTERS = {"redshift": "postgres", "databricks": "spark", "sqlserver": "fabric", "synapse": "fabric"}
+_DIALECTS = {
+    "alloydb": "postgres",
+    "glue": "spark",
+    "greenplum": "postgres",
+    "impala": "hive",
+    "mariadb": "mysql",
+    "sqlserver": "tsql",
+    "synapse": "tsql",
+    "tidb": "mysql",
+    "timescaledb": "postgres",
+}
+
+
+def adapter_of(dialect: str) -> str:
+    return _ADAPTERS.get(dialect, dialect)
+
+
+def dialect_of(adapter: str) -> str:
+    return _DIALECTS.get(adapter, adapter)
+
+
+def dispatch_names(name: str, adapter: str) -> list[str]:
+    """The macros that `adapter.dispatch` tries, in order."""
+    return [f"{prefix}__{name}" for prefix in (adapter, _PARENT_ADAPTERS.get(adapter), "default") if prefix]

@@ -1,0 +1,159 @@
+"""dbt's relations and columns, and the adapter that finds them. Templates can use each public member."""
+
+import re
+from collections.abc import Callable
+
+from headwater.model.dialects import Fold, Rules
+from headwater.model.names import PLACEHOLDER, REF_SCHEMA, Key
+from headwater.templating.dbt import context
+from headwater.templating.jinja.values import Doubt, Unknown, derive, label_of
+
+_MODEL_SCHEMA = "this.schema"
+_QUOTED = re.compile(r'"(.+)"|`(.+)`|\[(.+)\]')
+_DIGITS = re.compile(r"\d+")
+_TYPE_FAMILIES = {
+    "string": re.compile(r"char|text|string", re.IGNORECASE),
+    "integer": re.compile(r"int(?!erval)|serial", re.IGNORECASE),
+    "numeric": re.compile(r"numeric|decimal|number", re.IGNORECASE),
+    "float": re.compile(r"float|double|real", re.IGNORECASE),
+}
+
+
+def split_quotes(part: str) -> tuple[str, bool]:
+    """A part of a name without its quotes, and whether it had any."""
+    quoted = _QUOTED.fullmatch(part)
+    return (quoted[quoted.lastindex or 0], True) if quoted else (part, False)
+
+
+def quote(rules: Rules, name: object) -> str:
+    opening, closing = rules.quotes[0], rules.quotes[1]
+    return opening + str(name).replace(closing, closing * 2) + closing
+
+
+def spell(rules: Rules, part: str) -> str:
+    """A part of a table's name as SQL. It has the key that `key_of` gives."""
+    text, key = split_quotes(part)[0], key_of(rules, part)
+    if rules.spell(bare := PLACEHOLDER.sub("x", text)) == bare and key == text.lower():
+        return text
+    return quote(rules, stored_name(rules, text, key))
+
+
+def key_of(rules: Rules, part: str) -> str:
+    return rules.key(*split_quotes(part))
+
+
+def stored_name(rules: Rules, text: str, key: str) -> str:
+    """A name in the case that the database's catalog gives it."""
+    return text if rules.fold is Fold.INSENSITIVE else key if rules.fold is Fold.LOWER else key.swapcase()
+
+
+class Relation:
+    type = "table"
+    is_table = True
+    is_view = is_cte = is_materialized_view = False
+
+    def __init__(self, rules: Rules, schema: object, identifier: object) -> None:
+        is_model = isinstance(schema, Unknown) and label_of(schema) == _MODEL_SCHEMA
+        self._rules = rules
+        self._schema = REF_SCHEMA if is_model else "" if schema is None else str(schema)
+        self._identifier = str(identifier)
+        self.database = self.project = Unknown("target.database")
+        self.schema = self.dataset = Unknown(_MODEL_SCHEMA) if self._schema == REF_SCHEMA else schema
+        self.identifier = self.name = self.table = identifier
+        self.metadata = {"type": "Relation"}
+
+    def render(self) -> str:
+        return ".".join(spell(self._rules, part) for part in (self._schema, self._identifier) if part)
+
+    __str__ = __repr__ = render
+
+    def include(self, *args: object, **kwargs: object) -> "Relation":
+        """Leaving parts out, or quoting them, does not change which relation is meant."""
+        return self
+
+    quote = include
+
+    def incorporate(self, path: dict[str, object] | None = None, **kwargs: object) -> "Relation":
+        return self.replace_path(**(path or {}))
+
+    def replace_path(self, **path: object) -> "Relation":
+        identifier = path.get("identifier", self.identifier)
+        is_same = str(identifier) == self._identifier or self._schema != REF_SCHEMA
+        return Relation(self._rules, path.get("schema", self.schema if is_same else None), identifier)
+
+    def get(self, key: str, default: object = None) -> object:
+        return self.metadata if key == "metadata" else default
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Relation) and key_of_relation(self) == key_of_relation(other)
+
+    def __hash__(self) -> int:
+        return hash(key_of_relation(self))
+
+
+def key_of_relation(relation: Relation) -> Key:
+    return tuple(key_of(relation._rules, part) for part in (relation._schema, relation._identifier) if part)
+
+
+class Column:
+    def __init__(self, rules: Rules, column: context.Column) -> None:
+        self.name = self.column = stored_name(rules, column.name, column.key)
+        self.quoted = quote(rules, self.name)
+        self._type = column.type or Unknown("column.type", Doubt.DATA)
+        self.dtype = self.data_type = self._type
+        sizes = [*map(int, _DIGITS.findall(column.type)), None, None]
+        self.char_size = self.numeric_precision = sizes[0]
+        self.numeric_scale = sizes[1]
+
+    def _is(self, *families: str) -> object:
+        if isinstance(self._type, Unknown):
+            return derive(self._type, str(families))
+        return any(_TYPE_FAMILIES[family].search(self._type) for family in families)
+
+    def is_string(self) -> object:
+        return self._is("string")
+
+    def is_integer(self) -> object:
+        return self._is("integer")
+
+    def is_numeric(self) -> object:
+        return self._is("numeric")
+
+    def is_float(self) -> object:
+        return self._is("float")
+
+    def is_number(self) -> object:
+        return self._is("integer", "numeric", "float")
+
+    def string_size(self) -> int:
+        return self.char_size or 256
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def adapter_members(
+    rules: Rules, name: str, shape_of: Callable[[object], context.Shape], dispatch: Callable[..., object]
+) -> dict[str, object]:
+    def get_columns_in_relation(relation: object) -> list[object]:
+        """Where there may be more columns than are known, one unknown column stands for them."""
+        shape = shape_of(relation)
+        known = [Column(rules, column) for column in shape.columns]
+        if not shape.is_open:
+            return [*known]
+        owner = relation.name if isinstance(relation, Relation) else "relation"
+        return [*known, Unknown(f"{owner}.columns", Doubt.ITEMS)]
+
+    def get_relation(
+        database: object = None, schema: object = None, identifier: object = None, **_: object
+    ) -> Relation:
+        """Whatever a template looks for is taken to exist."""
+        return Relation(rules, schema, identifier)
+
+    return {
+        "dispatch": dispatch,
+        "get_columns_in_relation": get_columns_in_relation,
+        "get_relation": get_relation,
+        "quote": lambda identifier: quote(rules, identifier),
+        "type": lambda: name,
+    }

@@ -1,0 +1,339 @@
+"""The names that dbt gives a template. Nothing here reads the environment, a file or a warehouse."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from hashlib import md5
+from itertools import chain, product
+from typing import Any, NoReturn
+
+from jinja2 import Undefined
+
+from headwater.model.dialects import rules_of
+from headwater.model.names import REF_SCHEMA
+from headwater.templating.dbt import stand_ins
+from headwater.templating.dbt.context import DbtContext, Question, Shape, Topic, adapter_of, dispatch_names
+from headwater.templating.dbt.relations import Relation, adapter_members, key_of_relation, quote, stored_name
+from headwater.templating.jinja.compiler import compile_macro, sandbox
+from headwater.templating.jinja.plain import LazyScope
+from headwater.templating.jinja.run import CURRENT
+from headwater.templating.jinja.sandbox import MacroReturn, run_macro
+from headwater.templating.jinja.values import Doubt, Members, Missing, Unknown, describe, first_unknown, note_gap
+from headwater.templating.results import INCREMENTAL
+
+_NO_DEFAULT: Any = object()
+_SETTINGS = ["dbt_metadata_envs", "invocation_args_dict", "invocation_id", "run_started_at", "thread_id"]
+_MATERIALIZATIONS = """
+    dynamic_table ephemeral external incremental materialized_view snapshot streaming_table table view
+"""
+"""Those that take a query as it is. Any other may take other text, or change it."""
+_RE_MEMBERS = """
+    compile escape findall fullmatch match search split sub A DOTALL I IGNORECASE M MULTILINE S
+"""
+
+
+class DbtScope(LazyScope):
+    def __init__(self, dbt: DbtContext, dialect: str, overrides: Mapping[str, object], asked: set[Question]) -> None:
+        self._dbt = dbt
+        self._rules = rules_of(dialect)
+        self._adapter = dbt.adapter or adapter_of(dialect)
+        self._overrides = overrides
+        self._asked = asked
+        self._sources = {(macro.package, macro.name): macro.source for macro in dbt.macros}
+        self._packages = list(dict.fromkeys([dbt.project, "dbt", *dbt.packages]))
+        self._macros: dict[str, Callable[..., object]] = {}
+        self._targets = dict(dbt.targets)
+        self._shapes = dict(dbt.shapes)
+        self._config: dict[str, object] = {}
+        super().__init__({**sandbox().globals, **_FUNCTIONS, **self._project_names(), **self._warehouse_names()})
+
+    def __missing__(self, name: str) -> object:
+        self[name] = value = self._find(name)
+        return value
+
+    def _project_names(self) -> dict[str, object]:
+        dbt, given = self._dbt, self._overrides.get("target")
+        target = {"type": self._adapter, **(given if isinstance(given, dict) else {})}
+        relations = {"ref": self._ref, "source": self._source}
+        model = {"name": dbt.model, "alias": dbt.model, "package_name": dbt.project, "resource_type": "model"}
+        return {
+            **{name: Unknown(name) for name in _SETTINGS},
+            **relations,
+            "builtins": Members("builtins", relations.__getitem__),
+            "config": _Config(self._config),
+            "context": _Context(self),
+            "dbt_version": "1.10.0",
+            "env_var": self._env_var,
+            "execute": True,
+            "flags": Members("flags", {"WHICH": "run"}.__getitem__),
+            "is_incremental": lambda: Unknown(INCREMENTAL, likely=False),
+            "model": Members("model", {**model, "config": _Config(self._config)}.__getitem__),
+            "project_name": dbt.project,
+            "render": self._render,
+            "should_full_refresh": lambda: Unknown("flags.FULL_REFRESH", likely=False),
+            "target": Members("target", target.__getitem__),
+            "this": Relation(self._rules, REF_SCHEMA, dbt.model),
+            "var": _Var(self._var, lambda name: name in self._overrides or name in dbt.variables),
+        }
+
+    def _warehouse_names(self) -> dict[str, object]:
+        adapter = adapter_members(self._rules, self._adapter, self._shape_of, self._dispatch)
+        api = {
+            "Relation": Members("api.Relation", {"create": adapter["get_relation"]}.__getitem__),
+            "Column": Members("api.Column", {"translate_type": lambda name: name}.__getitem__, Doubt.DATA),
+        }
+        return {
+            **{name: Unknown(name, Doubt.DATA) for name in ("graph", "load_result", "run_query", "selected_resources")},
+            "adapter": Members("adapter", adapter.__getitem__, Doubt.DATA),
+            "api": Members("api", api.__getitem__),
+            "_known_columns": self._known_columns,
+            "_is_known": lambda value: first_unknown([value]) is None,
+            "_unknown": lambda label: Unknown(label, Doubt.DATA),
+            "_unknown_sql": lambda label: Unknown(label, Doubt.SQL),
+        }
+
+    # Macros
+
+    def _find(self, name: str) -> object:
+        if name in self._packages or name in stand_ins.PACKAGES:
+            return Members(name, partial(self._member, name), Doubt.NAME)
+        return self._first(self._packages, [name]) or self._missing(name)
+
+    def _member(self, package: str, name: str) -> object:
+        if macro := self._first([package], [name]):
+            return macro
+        if package == "dbt" and dict.__contains__(self, name):
+            return self[name]
+        # dbt_utils once had the cross-database macros.
+        if package == "dbt_utils" and (macro := self._first(["dbt"], [name])):
+            return macro
+        self._missing(name)
+        raise KeyError(name)
+
+    def _missing(self, name: str) -> Missing:
+        self._asked.add(Question(Topic.MACRO, (name,)))
+        return Missing(name=name)
+
+    def _dispatch(self, macro_name: str, macro_namespace: str | None = None, packages: object = None) -> object:
+        order = self._packages
+        if isinstance(macro_namespace, str):
+            order = self._dbt.dispatch.get(macro_namespace, [self._dbt.project, macro_namespace])
+        self._asked.add(Question(Topic.MACRO, (macro_name,)))
+        if macro := self._first(order, dispatch_names(macro_name, self._adapter)):
+            return macro
+        source = stand_ins.find(macro_namespace or "dbt", macro_name)
+        return self._callable(macro_name, source) if source else Missing(name=macro_name)
+
+    def _first(self, packages: Iterable[str], names: list[str]) -> Callable[..., object] | None:
+        for package, name in product(packages, names):
+            source = self._sources.get((package, name))
+            if source is None or (package != self._dbt.project and name in stand_ins.ASK_THE_WAREHOUSE):
+                source = stand_ins.find(package, name) or source
+            if source:
+                return self._callable(name, source)
+        return None
+
+    def _callable(self, name: str, source: str) -> Callable[..., object]:
+        def call(*args: object, **kwargs: object) -> object:
+            if source not in self._macros:
+                template = compile_macro(source)
+                context = template.new_context(self, shared=True)
+                list(template.root_render_func(context))
+                self._macros[source] = context.vars[name]
+            return run_macro(partial(self._macros[source], *args, **kwargs))
+
+        call.__name__ = f"macro {name}"
+        return call
+
+    # Relations
+
+    def _ref(self, *names: object, v: object = None, version: object = None) -> object:
+        *package, name = map(str, names)
+        if "${" in name:
+            return Relation(self._rules, None, name)
+        pinned = version if v is None else v
+        question = Question(Topic.REF, ("".join(package), name, "" if pinned is None else str(pinned)))
+        return self._relation(question, REF_SCHEMA, name if pinned is None else f"{name}_v{pinned}")
+
+    def _source(self, source_name: object, table_name: object) -> Relation:
+        subject = str(source_name), str(table_name)
+        return self._relation(Question(Topic.SOURCE, subject), *subject)
+
+    def _relation(self, question: Question, schema: str, identifier: str) -> Relation:
+        self._asked.add(question)
+        if target := self._targets.get(question):
+            schema, identifier = target.schema, target.identifier
+        return Relation(self._rules, schema, identifier)
+
+    def _shape_of(self, relation: object) -> Shape:
+        # A model's own columns would be an answer that depends on itself.
+        if not isinstance(relation, Relation) or relation == self["this"]:
+            return Shape()
+        question = Question(Topic.COLUMNS, key_of_relation(relation))
+        self._asked.add(question)
+        return self._shapes.get(question, Shape())
+
+    def _known_columns(self, relation: object) -> tuple[dict[str, tuple[str, str]], bool]:
+        """For the stand-ins: each column's name and its SQL by its name in lower case, and whether there are more."""
+        shape, rules, columns = self._shape_of(relation), self._rules, {}
+        for column in shape.columns:
+            is_plain = rules.spell(column.name, column.key) == column.name
+            sql = column.name if is_plain else quote(rules, stored_name(rules, column.name, column.key))
+            columns[column.name.lower()] = column.name, sql
+        return columns, shape.is_open
+
+    # Values
+
+    def _var(self, name: str, default: object = _NO_DEFAULT) -> object:
+        if name in self._overrides:
+            return self._rendered(self._overrides[name])
+        if name in self._dbt.variables:
+            return self._rendered(self._dbt.variables[name])
+        return Unknown(str(name)) if default is _NO_DEFAULT else default
+
+    def _rendered(self, value: object) -> object:
+        """A copy of a variable, as templates change the lists that they are given."""
+        if isinstance(value, dict):
+            return {key: self._rendered(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._rendered(item) for item in value]
+        if not isinstance(value, str) or ("{{" not in value and "{%" not in value):
+            return value
+        # A variable that is only a `ref` or a `source` is often used as a relation.
+        if call := re.fullmatch(r"\s*\{\{\s*((?:ref|source)\s*\([^{}]*\))\s*\}\}\s*", value):
+            return self._render(f"{{{{ return({call[1]}) }}}}")
+        return self._render(value)
+
+    def _render(self, text: str) -> object:
+        template = compile_macro(str(text))
+        return run_macro(lambda: "".join(template.root_render_func(template.new_context(self, shared=True))))
+
+    def _env_var(self, var: str, default: object = _NO_DEFAULT) -> object:
+        if var in self._overrides:
+            return str(self._overrides[var])
+        return Unknown(str(var)) if default is _NO_DEFAULT else default
+
+
+class _Var:
+    def __init__(self, find: Callable[..., object], has: Callable[[str], bool]) -> None:
+        self._find = find
+        self.has_var = has
+
+    def __call__(self, *args: object, **kwargs: object) -> object:
+        return self._find(*args, **kwargs)
+
+
+class _Config:
+    """Knows only what the template itself has set."""
+
+    def __init__(self, values: dict[str, object]) -> None:
+        self._values = values
+
+    def __call__(self, *tables: dict[str, object], **values: object) -> str:
+        for table in (*tables, values):
+            self._values.update(table)
+        materialization = values.get("materialized", "view")
+        if isinstance(materialization, str) and materialization not in _MATERIALIZATIONS.split():
+            note_gap(Unknown(f'the materialization "{materialization}"'))
+        return ""
+
+    def __getitem__(self, name: str) -> object:
+        return self.get(name)
+
+    def __iter__(self) -> Iterable[str]:
+        return iter(self._values)
+
+    def get(self, name: str, default: object = _NO_DEFAULT, validator: object = None) -> object:
+        return self._values.get(name, Unknown(f"config.{name}") if default is _NO_DEFAULT else default)
+
+    require = meta_get = meta_require = get
+
+    def set(self, name: str, value: object) -> str:
+        return self({name: value})
+
+
+class _Context(Members):
+    """`context[name]`, by which templates call a macro whose name they compute."""
+
+    def __init__(self, scope: DbtScope) -> None:
+        super().__init__("context", scope.__getitem__)
+
+    def get(self, name: str, default: object = None) -> object:
+        value = self[name]
+        return default if isinstance(value, Undefined) else value
+
+
+def _return(value: object) -> NoReturn:
+    raise MacroReturn(value)
+
+
+def _nothing(*args: object, **kwargs: object) -> str:
+    return ""
+
+
+def _fail(message: object = "", *args: object, **kwargs: object) -> str:
+    run = CURRENT.get()
+    run.failures.append((run.position, " ".join(str(message).split())))
+    return ""
+
+
+def _to_json(value: object, default: object = None, sort_keys: bool = False) -> str:
+    return json.dumps(value, sort_keys=sort_keys, default=str)
+
+
+def _from_json(string: str, default: object = None) -> object:
+    try:
+        return json.loads(string)
+    except ValueError:
+        return Unknown("fromjson") if "${" in string else default
+
+
+def _from_yaml(value: str, default: object = None) -> object:
+    import yaml
+
+    try:
+        return yaml.safe_load(value)
+    except yaml.YAMLError:
+        return default
+
+
+def _distinct(value: Iterable[object], default: object = None) -> list[object]:
+    """A set, in an order that is the same in every process."""
+    return list(dict.fromkeys(value))
+
+
+def _hash(value: object) -> object:
+    unknown = first_unknown([value])
+    return md5(describe([value]).encode(), usedforsecurity=False).hexdigest() if unknown is None else unknown
+
+
+def _product(*collections: Iterable[object], repeat: int = 1) -> Iterable[object]:
+    CURRENT.get().spend(steps=repeat)
+    for combination in product(*collections, repeat=repeat):
+        CURRENT.get().spend(len(combination))
+        yield combination
+
+
+_MODULES = {
+    "re": Members("modules.re", {name: getattr(re, name) for name in _RE_MEMBERS.split()}.__getitem__),
+    "itertools": Members(
+        "modules.itertools", {"chain": lambda *lists: [*chain(*lists)], "product": _product}.__getitem__
+    ),
+}
+_FUNCTIONS: dict[str, object] = {
+    **dict.fromkeys(("debug", "log", "print", "set_sql_header", "statement", "store_result", "write"), _nothing),
+    **dict.fromkeys(("set", "set_strict"), _distinct),
+    **dict.fromkeys(("zip", "zip_strict"), lambda *lists, default=None: list(zip(*lists, strict=False))),
+    "doc": lambda *names: "",
+    "exceptions": Members("exceptions", lambda name: _nothing if name.startswith("warn") else _fail),
+    "fromjson": _from_json,
+    "fromyaml": _from_yaml,
+    "load_cached_relation": lambda relation: relation,
+    "load_relation": lambda relation: relation,
+    "local_md5": _hash,
+    "modules": Members("modules", _MODULES.__getitem__),
+    "return": _return,
+    "tojson": _to_json,
+    "toyaml": _to_json,
+}

@@ -1,0 +1,261 @@
+"""Stand-ins for the macros of dbt and of common packages, for projects that have not installed them.
+
+Each gives the columns and the lineage of the real macro, in SQL that every dialect reads. It need not compute the same
+values. A table maps a macro's signature to its Jinja body.
+"""
+
+from functools import cache
+
+
+def _call(name: str, *arguments: str) -> str:
+    """A function that no database has passes its arguments on as a transformation."""
+    return f"{name}({', '.join(_argument(argument) for argument in arguments)})"
+
+
+def _argument(name: str) -> str:
+    """A date part is not a column, so it goes in quotes."""
+    return "'{{ datepart | replace(\"'\", '') }}'" if name == "datepart" else f"{{{{ {name} }}}}"
+
+
+def _type(standard: str, bigquery: str) -> str:
+    return f"{{{{ '{bigquery}' if target.type == 'bigquery' else '{standard}' }}}}"
+
+
+_EMPTY = ""
+_ALL_FIELDS = "field_list | join(', ')"
+
+_DBT = {
+    "any_value(expression)": "any_value({{ expression }})",
+    "array_append(array, new_element)": _call("dbt_array_append", "array", "new_element"),
+    "array_concat(array_1, array_2)": _call("dbt_array_concat", "array_1", "array_2"),
+    "array_construct(inputs=[], data_type=none)": _call("dbt_array_construct", "inputs | join(', ')"),
+    "bool_or(expression)": "max({{ expression }})",
+    "cast(field, type)": "cast({{ field }} as {{ type }})",
+    "cast_bool_to_text(field)": "cast({{ field }} as {{ dbt.type_string() }})",
+    "concat(fields)": "concat({{ fields | join(', ') }})",
+    "current_timestamp()": "current_timestamp",
+    "current_timestamp_backcompat()": "current_timestamp",
+    "current_timestamp_in_utc()": "current_timestamp",
+    "current_timestamp_in_utc_backcompat()": "current_timestamp",
+    "date(year, month, day)": "cast('{{ year }}-{{ month }}-{{ day }}' as date)",
+    "date_spine(datepart, start_date, end_date)": "select "
+    + _call("dbt_date_spine", "start_date", "end_date")
+    + " as date_{{ datepart }}",
+    "date_trunc(datepart, date)": _call("dbt_date_trunc", "datepart", "date"),
+    "dateadd(datepart, interval, from_date_or_timestamp)": _call(
+        "dbt_dateadd", "datepart", "interval", "from_date_or_timestamp"
+    ),
+    "datediff(first_date, second_date, datepart)": _call("dbt_datediff", "first_date", "second_date", "datepart"),
+    "equals(expr1, expr2)": "({{ expr1 }} = {{ expr2 }})",
+    "escape_single_quotes(expression)": '{{ expression | replace("\'", "\'\'") }}',
+    "except()": "except distinct",
+    "generate_series(upper_bound)": "select 1 as generated_number",
+    "get_columns_in_query(select_sql)": "{{ return(_unknown('get_columns_in_query')) }}",
+    "get_columns_in_relation(relation)": "{{ return(adapter.get_columns_in_relation(relation)) }}",
+    "get_quoted_csv(column_names)": "{% for name in column_names %}{{ adapter.quote(name) }}{{ ', ' if not loop.last }}"
+    "{% endfor %}",
+    "hash(field)": _call("dbt_hash", "field"),
+    "intersect()": "intersect distinct",
+    "last_day(date, datepart)": _call("dbt_last_day", "date", "datepart"),
+    "length(expression)": _call("length", "expression"),
+    "listagg(measure, delimiter_text=\"','\", order_by_clause=none, limit_num=none)": (
+        "string_agg({{ measure }}, {{ delimiter_text }} {{ order_by_clause or '' }})"
+    ),
+    "position(substring_text, string_text)": _call("dbt_position", "substring_text", "string_text"),
+    "replace(field, old_chars, new_chars)": _call("replace", "field", "old_chars", "new_chars"),
+    "right(string_text, length_expression)": _call("dbt_right", "string_text", "length_expression"),
+    "safe_cast(field, type)": "cast({{ field }} as {{ type }})",
+    "split_part(string_text, delimiter_text, part_number)": _call(
+        "dbt_split_part", "string_text", "delimiter_text", "part_number"
+    ),
+    "string_literal(value)": "'{{ value }}'",
+    "type_bigint()": _type("bigint", "int64"),
+    "type_boolean()": "boolean",
+    "type_float()": _type("float", "float64"),
+    "type_int()": _type("integer", "int64"),
+    "type_numeric()": _type("numeric(28, 6)", "numeric"),
+    "type_string()": "{{ 'string' if target.type in ('bigquery', 'databricks', 'spark') else 'varchar' }}",
+    "type_timestamp()": "timestamp",
+}
+
+_STAR = """
+{%- set columns, is_open = _known_columns(from) %}
+{%- set owner = relation_alias ~ '.' if relation_alias else '' %}
+{%- set skipped = except | map('lower') | list %}
+{%- set renamed = dict(zip(rename | map('lower'), rename.values())) %}
+{%- set comma = joiner(', ') %}
+{%- if is_open and not (prefix or suffix or rename) %}
+    {{- owner }}*{% if except %} except ({{ except | join(', ') }}){% endif %}
+{%- else %}
+    {%- for key, (name, sql) in columns.items() if key not in skipped %}
+        {{- comma() ~ owner ~ sql }}
+        {%- if key in renamed %} as {{ renamed[key] }}
+        {%- elif prefix or suffix %} as {{ sql | replace(name, prefix ~ name ~ suffix) }}{% endif %}
+    {%- endfor %}
+    {%- if is_open %}{{ comma() ~ _unknown_sql('dbt_utils.star') }}{% endif %}
+{%- endif %}"""
+
+_UNION_RELATIONS = """
+{%- set wanted, skipped = (include or []) | map('lower') | list, (exclude or []) | map('lower') | list %}
+{%- set every, open = {}, [] %}
+{%- for relation in relations %}
+    {%- set columns, is_open = _known_columns(relation) %}
+    {%- for key, (name, sql) in columns.items() if key not in skipped and (key in wanted or not wanted) %}
+        {%- do every.setdefault(key, sql) %}
+    {%- endfor %}
+    {%- if is_open %}{% do open.append(relation) %}{% endif %}
+{%- endfor %}
+{%- for name in (include or []) if open %}{% do every.setdefault(name | lower, name) %}{% endfor %}
+{%- for relation in relations %}
+    {%- set columns, is_open = _known_columns(relation) %}
+    {%- set comma = joiner(', ') %}
+    select {% if source_column_name %}{{ comma() }}'' as {{ source_column_name }}{% endif %}
+    {%- if open and not wanted %}
+        {%- set hidden = skipped if is_open else skipped | select('in', columns) | list %}
+        {{- comma() }}*{% if hidden %} except ({{ hidden | join(', ') }}){% endif %}
+    {%- else %}
+        {%- for key, sql in every.items() %}
+            {{- comma() }}{{ columns[key][1] if key in columns else sql if is_open else 'null' }} as {{ sql }}
+        {%- endfor %}
+    {%- endif %}
+    from {{ relation }}{% if where %} where {{ where }}{% endif %}
+    {% if not loop.last %}union all{{ ' by name' if open and not wanted }}{% endif %}
+{%- endfor %}"""
+
+_PIVOT = """
+{%- for value in values %}
+    {%- set name = prefix ~ value ~ suffix %}
+    {{ agg }}({{ 'distinct ' if distinct }}case when {{ column }} {{ cmp }} '{{ dbt.escape_single_quotes(value) }}'
+        then {{ then_value }} else {{ else_value }} end)
+    {%- if alias %} as {{ adapter.quote(name) if quote_identifiers else dbt_utils.slugify(name) }}{% endif %}
+    {{- ',' if not loop.last }}
+{%- endfor %}"""
+
+_UNPIVOT = """
+{%- set columns, is_open = _known_columns(relation or table) %}
+{%- set skipped = ((exclude or []) + (remove or [])) | map('lower') | list %}
+select {% for name in exclude or [] %}{{ name }}, {% endfor %}'' as {{ field_name }}, cast(dbt_unpivot(null
+    {%- for key, (name, sql) in columns.items() if key not in skipped %}, {{ sql }}{% endfor %}
+    {%- if is_open %}, {{ _unknown_sql('dbt_utils.unpivot') }}{% endif %}) as {{ cast_to }}) as {{ value_name }}
+from {{ relation or table }}"""
+
+_SLUGIFY = """
+{%- set slug = modules.re.sub('[^a-z0-9_${}.]+', '', modules.re.sub('[ -]+', '_', string | string | lower)) %}
+{%- set slug = slug if '${' in slug else modules.re.sub('[${}.]', '', slug) %}
+{{- '_' ~ slug if slug[:1].isdigit() else slug }}"""
+
+_DBT_UTILS = {
+    "_is_ephemeral(obj, macro)": _EMPTY,
+    "_is_relation(obj, macro)": _EMPTY,
+    "date_spine(datepart, start_date, end_date)": "{{ dbt.date_spine(datepart, start_date, end_date) }}",
+    "deduplicate(relation, partition_by, order_by)": "select * from {{ relation }} "
+    "qualify row_number() over (partition by {{ partition_by }} order by {{ order_by }}) = 1",
+    "generate_series(upper_bound)": "{{ dbt.generate_series(upper_bound) }}",
+    "generate_surrogate_key(field_list)": _call("dbt_surrogate_key", _ALL_FIELDS),
+    "get_filtered_columns_in_relation(from, except=[])": """
+        {%- set names = [] %}
+        {%- for column in adapter.get_columns_in_relation(from) if column.name | lower not in except | map('lower') %}
+            {%- do names.append(column.name) %}
+        {%- endfor %}
+        {{- return(names) }}""",
+    "get_url_host(field)": _call("dbt_url_host", "field"),
+    "get_url_parameter(field, url_parameter)": _call("dbt_url_parameter", "field"),
+    "get_url_path(field)": _call("dbt_url_path", "field"),
+    "group_by(n)": "group by {{ range(1, n + 1) | join(', ') }}",
+    "haversine_distance(lat1, lon1, lat2, lon2, unit='mi')": _call("dbt_distance", "lat1", "lon1", "lat2", "lon2"),
+    "log_info(message)": _EMPTY,
+    "nullcheck_table(relation)": "select * from {{ relation }}",
+    "pivot(column, values, alias=true, agg='sum', cmp='=', prefix='', suffix='', then_value=1, else_value=0, "
+    "quote_identifiers=true, distinct=false)": _PIVOT,
+    "safe_add(field_list)": _call("dbt_safe_add", _ALL_FIELDS),
+    "safe_divide(numerator, denominator)": "({{ numerator }}) / nullif(({{ denominator }}), 0)",
+    "safe_subtract(field_list)": _call("dbt_safe_subtract", _ALL_FIELDS),
+    "slugify(string)": _SLUGIFY,
+    "star(from, relation_alias=false, except=[], prefix='', suffix='', quote_identifiers=true, unquote_aliases=false, "
+    "rename={})": _STAR,
+    "surrogate_key(field_list)": "{{ dbt_utils.generate_surrogate_key("
+    "[field_list] + varargs | list if field_list is string else field_list) }}",
+    "union_relations(relations, column_override=none, include=[], exclude=[], "
+    "source_column_name='_dbt_source_relation', where=none)": _UNION_RELATIONS,
+    "unpivot(relation=none, cast_to='varchar', exclude=none, remove=none, field_name='field_name', value_name='value', "
+    "quote_identifiers=false, table=none)": _UNPIVOT,
+    "width_bucket(expr, min_value, max_value, num_buckets)": _call(
+        "dbt_width_bucket", "expr", "min_value", "max_value", "num_buckets"
+    ),
+}
+_QUERIES = (
+    "get_column_values",
+    "get_query_results_as_dict",
+    "get_relations_by_pattern",
+    "get_relations_by_prefix",
+    "get_single_value",
+)
+_DBT_UTILS |= {f"{name}()": f"{{{{ return(_unknown('dbt_utils.{name}')(varargs, kwargs)) }}}}" for name in _QUERIES}
+
+_FILL_STAGING_COLUMNS = """
+{%- set present = source_columns | map(attribute='name') | map('lower') if _is_known(source_columns) else none %}
+{%- for column in staging_columns %}
+    {%- set name = adapter.quote(column.name | upper if target.type == 'snowflake' else column.name)
+        if column.quote else column.name %}
+    {%- if present is none or column.name | lower in present %} {{ name }}
+    {%- else %} cast(null as {{ column.datatype }}){% endif %} as {{ column.alias or name }}{{ ',' if not loop.last }}
+{%- endfor %}"""
+
+# Every one of Fivetran's dbt packages builds its staging models with these.
+_FIVETRAN_UTILS = {
+    "add_dbt_source_relation()": _EMPTY,
+    "add_pass_through_columns(base_columns, pass_through_var)": """
+        {%- for field in (pass_through_var if _is_known(pass_through_var) else []) %}
+            {%- set name, alias = (field.name, field.alias) if field is mapping else (field, none) %}
+            {%- do base_columns.append({'name': name, 'alias': alias, 'datatype': dbt.type_string()}) %}
+        {%- endfor %}""",
+    "array_agg(field_to_agg)": _call("array_agg", "field_to_agg"),
+    "ceiling(num)": _call("ceiling", "num"),
+    "enabled_vars(vars)": "{% for name in vars if not var(name, true) %}{{ return(false) }}{% endfor %}"
+    "{{ return(true) }}",
+    "fill_pass_through_columns(pass_through_variable)": """
+        {%- for field in var(pass_through_variable, []) %}
+            {%- set name = (field.alias or field.name) if field is mapping else field %}
+            , {{ field.transform_sql or name }} as {{ name }}
+        {%- endfor %}""",
+    "fill_staging_columns(source_columns, staging_columns)": _FILL_STAGING_COLUMNS,
+    "json_extract(string, string_path)": _call("fivetran_json_extract", "string"),
+    "json_parse(string, string_path)": _call("fivetran_json_parse", "string"),
+    "max_bool(boolean_field)": _call("max", "boolean_field"),
+    "percentile(percentile_field, partition_field, percent)": (
+        "max({{ percentile_field }}) over (partition by {{ partition_field }})"
+    ),
+    "persist_pass_through_columns(pass_through_variable, identifier=none, transform='', coalesce_with=none, "
+    "except_variable=none, exclude_fields=[])": """
+        {%- for field in var(pass_through_variable, []) %}
+            {%- set name = (field.alias or field.name) if field is mapping else field %}
+            , {{ transform }}({{ identifier ~ '.' if identifier }}{{ name }}) as {{ name }}
+        {%- endfor %}""",
+    "source_relation(union_schema_variable=none, union_database_variable=none)": ", '' as source_relation",
+    "string_agg(field_to_agg, delimiter)": _call("string_agg", "field_to_agg", "delimiter"),
+    "timestamp_add(datepart, interval, from_timestamp)": _call("dbt_dateadd", "datepart", "interval", "from_timestamp"),
+    "timestamp_diff(first_date, second_date, datepart)": _call("dbt_datediff", "first_date", "second_date", "datepart"),
+    "union_data(table_identifier, database_variable, schema_variable, default_database, default_schema, "
+    "default_variable, union_schema_variable=none, union_database_variable=none)": (
+        "select * from {{ var(default_variable, source(default_schema, table_identifier)) }}"
+    ),
+}
+
+PACKAGES = {"dbt": _DBT, "dbt_utils": _DBT_UTILS, "fivetran_utils": _FIVETRAN_UTILS}
+
+ASK_THE_WAREHOUSE = frozenset(
+    {*_QUERIES, "date_spine", "deduplicate", "fill_staging_columns", "star", "union_data", "union_relations", "unpivot"}
+)
+"""The stand-ins that are used even if the package is installed, as the real macro needs more than can be known."""
+
+
+def find(package: str, name: str) -> str | None:
+    return _sources(package).get(name)
+
+
+@cache
+def _sources(package: str) -> dict[str, str]:
+    return {
+        signature.partition("(")[0]: f"{{% macro {signature} %}}{body}{{% endmacro %}}"
+        for signature, body in PACKAGES.get(package, {}).items()
+    }

@@ -1,0 +1,237 @@
+"""Compiles a template so that it tells where its output comes from. A broken tag costs only itself.
+
+Jinja's parser copies each token's line number to its nodes. It is given offsets instead, so nodes and errors have them.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from jinja2 import Template, TemplateSyntaxError, nodes
+from jinja2.ext import Extension
+from jinja2.lexer import TokenStream
+from jinja2.parser import Parser
+from jinja2.visitor import NodeTransformer
+
+from headwater.templating.jinja.sandbox import Sandbox
+from headwater.text.lines import Span
+
+_REPAIRS = 3
+_OPENERS = frozenset({"variable_begin", "block_begin", "comment_begin", "raw_begin"})
+_CLOSERS = frozenset({"variable_end", "block_end", "comment_end"})
+_BLOCK_TAG = re.compile(r"\{%(?:(?!\{%).)*?%\}", re.DOTALL)
+_ANY_TAG = re.compile(r"\{[{%#](?:(?:(?!\{[{%]).)*?[}%#]\}|[^\n]*)", re.DOTALL)
+_CAPTURES = (nodes.Macro, nodes.CallBlock, nodes.FilterBlock, nodes.AssignBlock)
+
+
+class Literal(NamedTuple):
+    start: int
+    text: str
+
+
+@dataclass
+class Piece:
+    """A tag, or the text between two."""
+
+    start: int
+    end: int
+    is_text: bool
+    strings: list[Literal] = field(default_factory=list)
+
+
+@dataclass
+class Compiled:
+    template: Template
+    pieces: list[Piece]
+    captured: list[Literal]
+    """The text of `set`, `call` and `filter` blocks, which some other tag prints."""
+    snapshots: dict[int, str]
+    """The name of each snapshot, by the start of its tag."""
+    error: tuple[Span, str] | None = None
+
+    def piece_at(self, offset: int) -> Piece:
+        return self.pieces[max(bisect_right(self.pieces, offset, key=lambda piece: piece.start) - 1, 0)]
+
+
+class _DbtBlocks(Extension):
+    """A snapshot is its body. The other blocks define things that give no SQL."""
+
+    tags = {"snapshot", "docs", "test", "data_test", "materialization"}  # noqa: RUF012
+
+    def parse(self, parser: Parser) -> nodes.Node:
+        tag = next(parser.stream)
+        name = parser.stream.current.value
+        while parser.stream.current.type not in ("block_end", "eof"):
+            next(parser.stream)
+        body = parser.parse_statements((f"name:end{tag.value}",), drop_needle=True)
+        if tag.value != "snapshot":
+            return nodes.Scope([], lineno=tag.lineno)
+        return nodes.Scope([nodes.Output([_hook("snapshot", nodes.Const(name))], lineno=tag.lineno), *body])
+
+
+@cache
+def sandbox() -> Sandbox:
+    environment = Sandbox()
+    environment.add_extension(_DbtBlocks)
+    return environment
+
+
+@lru_cache(maxsize=4096)
+def compile_macro(source: str) -> Template:
+    """A template whose output is not traced. Raises `TemplateSyntaxError`."""
+    return _compile(_with_line_feeds(source), is_traced=False).template
+
+
+def compile_traced(source: str) -> Compiled:
+    """Blanks out broken tags until the rest compiles, and keeps the first error."""
+    source, first_error = _with_line_feeds(source), None
+    for attempt in range(_REPAIRS + 1):
+        try:
+            compiled = _compile(source, is_traced=True)
+        except TemplateSyntaxError as error:
+            tag = next((tag for tag in _ANY_TAG.finditer(source) if tag.start() <= error.lineno < tag.end()), None)
+            first_error = first_error or (tag.span() if tag else _last_block(source), error.message or "")
+            if tag and attempt < _REPAIRS - 1:
+                source = source[: tag.start()] + _blank(tag) + source[tag.end() :]
+            else:
+                source = _BLOCK_TAG.sub(_blank, source)
+        else:
+            break
+    else:
+        compiled = _compile(_ANY_TAG.sub(_blank, source), is_traced=True)
+    compiled.error = first_error
+    return compiled
+
+
+def _last_block(source: str) -> Span:
+    return [(0, 0), *(tag.span() for tag in _BLOCK_TAG.finditer(source))][-1]
+
+
+def _blank(tag: re.Match[str]) -> str:
+    return " " * len(tag[0])
+
+
+def _with_line_feeds(source: str) -> str:
+    """Jinja would shorten each CRLF, and so move all that follows."""
+    return source.replace("\r\n", " \n").replace("\r", "\n")
+
+
+def _compile(source: str, *, is_traced: bool) -> Compiled:
+    environment = sandbox()
+    pieces: list[Piece] = []
+    parser = Parser(environment, "")
+    parser.stream = TokenStream(environment.lexer.wrap(_tokens(source, pieces)), None, None)
+    instrument = _Instrument(is_traced)
+    tree = parser.parse()
+    instrument.visit(tree)
+    tree.set_environment(environment)
+    try:
+        template = environment.from_string(tree)
+    except SyntaxError as error:  # Python's own limits, such as twenty nested loops, or a `break` outside one.
+        raise TemplateSyntaxError(error.msg, len(source)) from error
+    return Compiled(template, pieces or [Piece(0, 0, is_text=True)], instrument.captured, instrument.snapshots)
+
+
+def _tokens(source: str, pieces: list[Piece]) -> Iterator[tuple[int, str, str]]:
+    """Jinja's tokens, each with its offset. Adds to `pieces` on the way."""
+    position = 0
+    try:
+        for _, kind, text in sandbox().lex(source):
+            start = source.index(text, position)
+            position = start + len(text)
+            if kind == "data" or kind in _OPENERS:
+                pieces.append(Piece(start, position, is_text=kind == "data"))
+            elif kind in _CLOSERS:
+                pieces[-1].end = start + len(text.rstrip())
+            elif kind == "string" and len(text) > 2:
+                pieces[-1].strings.append(Literal(start + 1, text[1:-1]))
+            yield start, kind, text
+    except TemplateSyntaxError as error:
+        raise TemplateSyntaxError(error.message or "", pieces[-1].start if pieces else 0) from error
+
+
+def _hook(name: str, value: nodes.Expr, *arguments: nodes.Expr) -> nodes.Filter:
+    return nodes.Filter(value, f"<{name}>", list(arguments), [], None, None)
+
+
+def _width(target: nodes.Node) -> nodes.Const:
+    return nodes.Const(len(target.items) if isinstance(target, nodes.Tuple) else 0)
+
+
+class _Instrument(NodeTransformer):
+    """Routes through the sandbox what Jinja would do directly, and marks the position before each statement."""
+
+    def __init__(self, is_traced: bool) -> None:
+        self.captured: list[Literal] = []
+        self.snapshots: dict[int, str] = {}
+        self._is_traced = is_traced
+        self._is_in_macro = False
+
+    def visit(self, node: nodes.Node, *args: object, **kwargs: object) -> nodes.Node | list[nodes.Node]:
+        outer = self._is_traced, self._is_in_macro
+        if isinstance(node, _CAPTURES):
+            self._is_traced, self._is_in_macro = False, self._is_in_macro or isinstance(node, nodes.Macro)
+        self.generic_visit(node)
+        self._is_traced, self._is_in_macro = outer
+        if isinstance(node, nodes.Expr):
+            return self._expression(node)
+        if not isinstance(node, nodes.Stmt):
+            return node
+        statements = self._statement(node)
+        if not self._is_traced or isinstance(node, nodes.Scope):
+            return statements
+        if isinstance(node, nodes.If):
+            # An `elif` is an `If` in a list that may hold nothing else, so the mark goes in the test.
+            node.test = nodes.Or(_hook("mark", nodes.Const(node.lineno)), node.test)
+            return node
+        return [each for statement in statements for each in (self._mark(statement, node), statement)]
+
+    def _mark(self, statement: nodes.Node, original: nodes.Node) -> nodes.Node:
+        return nodes.ExprStmt(_hook("mark", nodes.Const(statement.lineno or original.lineno)))
+
+    def _statement(self, node: nodes.Stmt) -> list[nodes.Node]:
+        match node:
+            case nodes.Output(nodes=[nodes.Filter(name="<snapshot>", node=nodes.Const(value=name))]):
+                self.snapshots[node.lineno] = name
+                return [nodes.Output([nodes.Const("\n")], lineno=node.lineno)]
+            case nodes.Output() if self._is_traced:
+                return [nodes.Output([child], lineno=child.lineno) for child in node.nodes]
+            case nodes.For():
+                weight = sum(len(text.data) for text in node.find_all(nodes.TemplateData))
+                node.iter = _hook("loop", node.iter, _width(node.target), nodes.Const(weight))  # type: ignore[arg-type]
+            case nodes.Assign(target=nodes.Tuple()):
+                node.node = _hook("unpack", node.node, _width(node.target))  # type: ignore[arg-type]
+            case nodes.Include() | nodes.Extends():
+                return [nodes.Output([_hook("unknown sql", nodes.Const("include"))])]
+            case nodes.Import():
+                return [_import(node.target)]
+            case nodes.FromImport():
+                return [_import(name if isinstance(name, str) else name[1]) for name in node.names]
+        return [node]
+
+    def _expression(self, node: nodes.Expr) -> nodes.Expr:
+        result: nodes.Expr = node
+        match node:
+            case nodes.TemplateData() if not self._is_traced and not self._is_in_macro and node.data.strip():
+                self.captured.append(Literal(node.lineno + len(node.data) - len(node.data.lstrip()), node.data.strip()))
+            case nodes.Concat():
+                result = _hook("concatenate", nodes.List(node.nodes))
+            case nodes.Compare(ops=[operand]):
+                name = operand.op.removeprefix("not")
+                result = _hook("compare", node.expr, nodes.Const(name), operand.expr)
+                result = result if name == operand.op else nodes.Not(result)
+            case nodes.Getitem(arg=nodes.Slice(start=start, stop=stop, step=step)):
+                result = _hook("slice", node.node, *(bound or nodes.Const(None) for bound in (start, stop, step)))
+            case nodes.Filter(node=nodes.Expr() as value) if node.name not in (*sandbox().filters, "<snapshot>"):
+                result = _hook("unknown filter", value, nodes.Const(node.name))
+            case nodes.Test() if node.name not in sandbox().tests:
+                result = _hook("unknown filter", node.node, nodes.Const(node.name))
+        result.lineno = node.lineno
+        return result
+
+
+def _import(name: str) -> nodes.Node:
+    return nodes.Assign(nodes.Name(name, "store"), _hook("unknown name", nodes.Const(name)))

@@ -1,0 +1,31 @@
+"""Tells a Jinja template from plain SQL whose strings and comments happen to hold braces."""
+
+import re
+from collections.abc import Collection
+
+_TAG = r"""
+    \{\{[-+]?\s*(?P<name>[A-Za-z_]\w*+)\s*+(?![,:]|\}[^}])
+  | \{%[-+]?\s*(?:if|for|set|macro|call|filter|include|import|from|extends|raw|with|do|block|snapshot)\b
+"""
+_IN_STRING = re.compile(_TAG, re.VERBOSE)
+_IN_CODE = re.compile(
+    rf"""(?P<tag>{_TAG} | \{{\#[\s-] | \{{\{{[-+]?\s+['"(])
+      | --[^\r\n]* | /\*.*?(?:\*/|\Z) | (?P<string>'(?:[^']|'')*+')""",
+    re.VERBOSE | re.DOTALL,
+)
+_BREAKS_STRING = re.compile(r"\{\{[^{}]*[(\[=,]\s*'\Z")
+
+
+def is_template(text: str, variables: Collection[str]) -> bool:
+    """A tag inside a string counts only if it has a value, or if its own quotes would end the string."""
+    if "{{" not in text and "{%" not in text and "{#" not in text:
+        return False
+    for match in _IN_CODE.finditer(text):
+        if match["tag"]:
+            return True
+        string = match["string"]
+        if string and "{{" in string:
+            names = {tag["name"] for tag in _IN_STRING.finditer(string)}
+            if any(name in variables for name in names) or (names and _BREAKS_STRING.search(string)):
+                return True
+    return False

@@ -1,0 +1,194 @@
+"""Renders a template once for each side of its unknown conditions, and traces the SQL back to it."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from headwater.model.problems import Code, Problem, Severity
+from headwater.templating.jinja.compiler import Compiled, Literal, Piece, compile_traced
+from headwater.templating.jinja.run import CURRENT, Answers, Explorer, Run
+from headwater.templating.jinja.sandbox import MacroReturn
+from headwater.templating.results import INCREMENTAL, Mention, Rendered, Rendering
+from headwater.templating.tracing import OverBudgetError, Tracer
+from headwater.text.source_map import Origin
+
+MAX_TEMPLATE_LENGTH = 2_000_000
+MAX_RENDERINGS = 6
+_MAX_MENTIONS = 500
+_SHORTEST_CAPTURE = 8
+_SEPARATOR = "\n;\n"
+_FRAGMENT = re.compile(r"\$\{\?([^{}]*)\}")
+_WORD = re.compile(r"(?<![\w${])[^\W\d]\w*+(?![.(])")
+
+Scope = Callable[[], Mapping[str, object]]
+"""Makes the names of one rendering."""
+
+
+@dataclass
+class _Output:
+    run: Run
+    parts: list[tuple[int, str]] = field(default_factory=list)
+    """Each piece of SQL, after the position that made it."""
+
+
+def render_template(text: str, scope: Scope, *, is_dbt: bool) -> Rendered:
+    try:
+        if len(text) > MAX_TEMPLATE_LENGTH:
+            raise OverBudgetError(f"it is longer than {MAX_TEMPLATE_LENGTH:,} characters")
+        compiled = compile_traced(text)
+        return _Assembler(text, compiled, is_dbt).assemble(_explore(compiled, scope, is_dbt))
+    except (OverBudgetError, RecursionError, MemoryError) as error:
+        reason = error if isinstance(error, OverBudgetError) else "it nests too deeply"
+        problem = Problem(Code.UNANALYSED, Severity.WARNING, 0, 0, f"the template was not rendered: {reason}")
+        return Rendered("", problems=(problem,))
+
+
+def render_value(text: str, scope: Scope) -> str | None:
+    """The first rendering alone, or None if it fails."""
+    try:
+        compiled = compile_traced(text)
+        output = _render_once(compiled, scope, Run())
+    except (OverBudgetError, RecursionError, MemoryError):
+        return None
+    return None if compiled.error or output.run.failures else "".join(part for _, part in output.parts)
+
+
+def _explore(compiled: Compiled, scope: Scope, is_dbt: bool) -> list[_Output]:
+    """Renderings that differ. One that fails is a combination that cannot occur, if any other succeeds."""
+    explorer = Explorer()
+    outputs: list[_Output] = []
+    answers: Answers | None = {}
+    while answers is not None and len(outputs) < MAX_RENDERINGS:
+        outputs.append(_render_once(compiled, scope, Run(is_dbt, explorer, dict(answers))))
+        answers = explorer.next_answers(outputs[-1].run.answers)
+    if answers is not None:
+        outputs[0].run.gaps.append((0, "the conditions that were not all tried"))
+    return [output for output in outputs if not output.run.failures] or outputs[:1]
+
+
+def _render_once(compiled: Compiled, scope: Scope, run: Run) -> _Output:
+    output, token = _Output(run), CURRENT.set(run)
+    try:
+        context = compiled.template.new_context(scope(), shared=True)  # type: ignore[arg-type]
+        for sql in compiled.template.root_render_func(context):
+            output.parts.append((run.position, sql))
+    except MacroReturn:
+        pass
+    except (OverBudgetError, RecursionError, MemoryError):
+        raise
+    except Exception as error:
+        run.failures.append((run.position, str(error)))
+    finally:
+        CURRENT.reset(token)
+    return output
+
+
+class _Assembler:
+    def __init__(self, text: str, compiled: Compiled, is_dbt: bool) -> None:
+        self._text = text
+        self._compiled = compiled
+        self._is_dbt = is_dbt
+        self._tracer = Tracer(text)
+        self._captured = [literal for literal in compiled.captured if len(literal.text) >= _SHORTEST_CAPTURE]
+        self._problems: dict[tuple[int, Severity], Problem] = {}
+        self._snapshots: dict[str, int] = {}
+
+    def assemble(self, outputs: list[_Output]) -> Rendered:
+        renderings: dict[str, Rendering] = {}
+        for output in outputs:
+            sql = " ".join("".join(part for _, part in output.parts).split())
+            if sql not in renderings and not (renderings and (not sql or len(self._snapshots) > 1)):
+                renderings[sql] = self._add(output, is_first=not renderings)
+        mentions = tuple(self._mentions(outputs))
+        if error := self._compiled.error:
+            code, severity = (Code.SYNTAX, Severity.ERROR) if self._is_dbt else (Code.TEMPLATE, Severity.WARNING)
+            self._problems = {(0, severity): Problem(code, severity, *error[0], f"invalid Jinja: {error[1]}")}
+        traced = self._tracer.finish()
+        return Rendered(
+            traced.sql,
+            traced.source_map,
+            tuple(self._problems.values()),
+            renderings=tuple(renderings.values()),
+            mentions=mentions,
+            snapshots=tuple(self._snapshots.items()),
+        )
+
+    def _add(self, output: _Output, *, is_first: bool) -> Rendering:
+        run, end = output.run, len(self._text)
+        if not is_first:
+            self._tracer.add(_SEPARATOR, end, end)
+        start = self._tracer.length
+        for position, sql in output.parts:
+            self._trace(position, sql, is_first)
+        for position, label in run.gaps[:1]:
+            self._note(position, Severity.INFORMATION, f"the columns may be incomplete: they depend on {label}")
+        for position, message in run.failures[:1]:
+            self._note(position, Severity.WARNING, f"the template could not be fully rendered: {message}"[:300])
+        is_partial = bool(run.gaps or run.failures or self._compiled.error)
+        return Rendering(start, is_partial, is_guess=any(name != INCREMENTAL for name in run.answers))
+
+    def _trace(self, position: int, sql: str, is_first: bool) -> None:
+        piece = self._compiled.piece_at(position)
+        if piece.is_text:
+            is_verbatim = sql.strip() and self._compiled.error is None
+            self._tracer.add(self._text[piece.start : piece.end] if is_verbatim else sql, *_span(piece), Origin.COPIED)
+        elif name := self._compiled.snapshots.get(position):
+            if is_first:
+                self._tracer.add(_SEPARATOR if self._snapshots else sql, *_span(piece))
+                self._snapshots[name] = self._tracer.length
+        else:
+            self._trace_tag(piece, sql)
+            if fragment := _FRAGMENT.search(sql):
+                message = f'the SQL that "{fragment[1]}" gives is not known, so the columns may be incomplete'
+                self._note(position, Severity.INFORMATION, message)
+
+    def _trace_tag(self, tag: Piece, sql: str) -> None:
+        """The tag generates its output, apart from the words that are copies of its strings."""
+        position = 0
+        for index, literal in _copies(sql, tag.strings + self._captured):
+            self._tracer.add(sql[position:index], *_span(tag))
+            origin = Origin.ARGUMENT if tag.start <= literal.start < tag.end else Origin.COPIED
+            self._tracer.add(literal.text, literal.start, literal.start + len(literal.text), origin)
+            position = index + len(literal.text)
+        self._tracer.add(sql[position:], *_span(tag))
+
+    def _mentions(self, outputs: list[_Output]) -> Iterator[Mention]:
+        """Puts the words given to unknown macros in a last comment, so that they have a place in the SQL."""
+        arguments = [argument for output in outputs for argument in output.run.arguments]
+        words = list(dict.fromkeys((position, word) for position, text in arguments for word in _WORD.findall(text)))
+        for position, word in words[:_MAX_MENTIONS]:
+            tag = self._compiled.piece_at(position)
+            self._tracer.add("\n-- ", *_span(tag))
+            yield Mention(word, self._tracer.length)
+            inside = [
+                Literal(string.start + index, word)
+                for string in tag.strings
+                for index, _ in _copies(string.text, [Literal(0, word)])
+            ]
+            self._trace_tag(Piece(tag.start, tag.end, is_text=False, strings=inside), word)
+
+    def _note(self, position: int, severity: Severity, message: str) -> None:
+        piece = self._compiled.piece_at(position)
+        self._problems.setdefault((piece.start, severity), Problem(Code.TEMPLATE, severity, *_span(piece), message))
+
+
+def _span(piece: Piece) -> tuple[int, int]:
+    return piece.start, piece.end
+
+
+def _copies(sql: str, literals: list[Literal]) -> list[tuple[int, Literal]]:
+    """Where literals stand in the SQL as whole words, in order. A longer one wins, and of equal ones the last."""
+    found, taken = [], bytearray(len(sql) if literals else 0)
+    for literal in sorted(literals, key=lambda literal: (-len(literal.text), -literal.start)):
+        size = len(literal.text)
+        index = sql.find(literal.text) if _WORD.search(literal.text) else -1
+        while index >= 0:
+            if not (_is_mid_word(sql, index) or _is_mid_word(sql, index + size) or taken.count(1, index, index + size)):
+                found.append((index, literal))
+                taken[index : index + size] = b"\1" * size
+            index = sql.find(literal.text, index + size)
+    return sorted(found)
+
+
+def _is_mid_word(text: str, index: int) -> bool:
+    return 0 < index < len(text) and text[index - 1 : index + 1].replace("_", "a").isalnum()

@@ -1,0 +1,69 @@
+"""The state of one rendering: its budget, its answers to conditions that cannot be known, and what it met."""
+
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from headwater.templating.tracing import MAX_SQL_LENGTH, OverBudgetError
+
+MAX_STEPS = 500_000
+"""Calls, operations and turns of loops."""
+MAX_DEPTH = 64
+MAX_CHARACTERS = 10 * MAX_SQL_LENGTH
+"""All the text that is made on the way, which nested macros copy several times."""
+
+Answers = dict[str, bool]
+
+
+@dataclass
+class Explorer:
+    """Picks the answers of successive renderings, so that each side of each unknown condition is seen."""
+
+    seen: set[tuple[str, bool]] = field(default_factory=set)
+    untried: dict[tuple[str, bool], Answers] = field(default_factory=dict)
+    """For each side not yet seen, the answers that lead to it."""
+
+    def choose(self, condition: str, likely: bool, earlier: Answers) -> bool:
+        answer = not likely if (condition, likely) in self.seen and (condition, not likely) not in self.seen else likely
+        if len(earlier) < MAX_DEPTH:
+            self.untried.setdefault((condition, not answer), {**earlier, condition: not answer})
+        return answer
+
+    def next_answers(self, last: Answers) -> Answers | None:
+        self.seen.update(last.items())
+        return next((answers for side, answers in self.untried.items() if side not in self.seen), None)
+
+
+@dataclass
+class Run:
+    is_dbt: bool = False
+    """Outside dbt, a condition is a parameter of the job even where an unknown function tests it."""
+    explorer: Explorer = field(default_factory=Explorer)
+    answers: Answers = field(default_factory=dict)
+    position: int = 0
+    """An offset in the tag or the text that is being rendered. Macros leave it at their call."""
+    gaps: list[tuple[int, str]] = field(default_factory=list)
+    """Where the SQL may differ from what was rendered, and why."""
+    failures: list[tuple[int, str]] = field(default_factory=list)
+    """Where the template went wrong. Rendering goes on, with an unknown value."""
+    arguments: list[tuple[int, str]] = field(default_factory=list)
+    """The strings given to unknown macros, which may name columns."""
+    steps: int = 0
+    depth: int = 0
+    characters: int = 0
+
+    def decide(self, condition: str, likely: bool) -> bool:
+        if condition not in self.answers:
+            self.answers[condition] = self.explorer.choose(condition, likely, self.answers)
+        return self.answers[condition]
+
+    def spend(self, characters: int = 0, steps: int = 1) -> None:
+        self.steps += steps
+        self.characters += characters
+        if self.steps > MAX_STEPS:
+            raise OverBudgetError(f"it takes more than {MAX_STEPS:,} steps")
+        if characters > MAX_SQL_LENGTH or self.characters > MAX_CHARACTERS:
+            raise OverBudgetError(f"it expands by more than {MAX_SQL_LENGTH:,} characters")
+
+
+CURRENT: ContextVar[Run] = ContextVar("run")
+"""Jinja turns values into text and truth through methods that take no argument, so they find the run here."""

@@ -1,0 +1,279 @@
+"""Jinja's sandbox, taught to carry unknown values, to keep to a budget, and to go on after a failure.
+
+It has no loader, so no template reaches a file, and it shows only the objects that the context holds.
+"""
+
+import operator
+import re
+from collections.abc import Callable, Iterable, Iterator, Sized
+from functools import partial, wraps
+from types import GeneratorType
+from typing import Any
+
+from jinja2 import Undefined, pass_context
+from jinja2.runtime import Context, LoopContext, Macro
+from jinja2.sandbox import SandboxedEnvironment
+
+from headwater.templating.jinja import values
+from headwater.templating.jinja.run import CURRENT, MAX_DEPTH
+from headwater.templating.jinja.values import Doubt, Missing, Unknown
+from headwater.templating.tracing import OverBudgetError
+
+_MAX_BITS = 4096
+_PADDERS = frozenset(
+    {"batch", "center", "expandtabs", "indent", "ljust", "rjust", "round", "slice", "to_bytes", "zfill"}
+)
+_MULTIPLIERS = frozenset({"expandtabs", "indent", "join", "replace", "sub", "translate", "wordwrap"})
+_PRINTERS = frozenset({"%", "format", "format_map", "join", "pprint", "string", "tojson", "toyaml", "as_text"})
+_WIDTH = re.compile(r"[%:][^\s%{}]{0,3}?(\d{6,})")
+_UNLIKELY_TESTS = frozenset(
+    {"none", "undefined", "false", "mapping", "eq", "equalto", "==", "sameas", "in", "lt", "le"}
+)
+_COMPARISONS: dict[str, Callable[[Any, Any], object]] = {
+    "eq": operator.eq,
+    "ne": operator.ne,
+    "gt": operator.gt,
+    "gteq": operator.ge,
+    "lt": operator.lt,
+    "lteq": operator.le,
+    "in": lambda item, collection: item in collection,
+}
+
+
+class MacroReturn(BaseException):
+    """Carries the value of dbt's `return()` to the macro's caller."""
+
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+
+class Sandbox(SandboxedEnvironment):
+    intercepted_binops = frozenset({"+", "-", "*", "/", "//", "%", "**"})
+    intercepted_unops = frozenset({"+", "-"})
+
+    def __init__(self) -> None:
+        super().__init__(
+            extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
+            undefined=Missing,
+            finalize=_finalize,
+            keep_trailing_newline=True,
+            optimized=False,
+        )
+        # The same text must always give the same SQL.
+        del self.globals["lipsum"], self.filters["random"]
+        self.filters.update(_DBT_FILTERS)
+        self.filters = {name: _lenient(name, function) for name, function in self.filters.items()}
+        tests: dict[str, Any] = self.tests
+        self.tests = {name: _lenient(name, function, is_test=True) for name, function in tests.items()}
+        self.filters.update(HOOKS)
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        return self._member(obj, attribute, super().getattr)
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        if isinstance(argument, Unknown):
+            return values.derive(argument, "[key]")
+        return self._member(obj, argument, super().getitem)
+
+    def _member(self, obj: object, name: Any, find: Callable[[Any, Any], object]) -> object:
+        if isinstance(obj, Undefined):
+            obj = Unknown(values.label_of(obj), Doubt.NAME)
+        return values.member_of(obj, name) if isinstance(obj, Unknown) else find(obj, name)
+
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        kwargs.pop("_loop_vars", None)
+        kwargs.pop("_block_vars", None)
+        if isinstance(function, Unknown | Undefined):
+            kwargs.pop("caller", None)
+            return values.result_of(function, [*args, *kwargs.values()])
+        receiver = getattr(function, "__self__", None)
+        if isinstance(receiver, str):
+            args = tuple(map(_with_placeholders, args))
+        elif isinstance(receiver, list):
+            CURRENT.get().spend(len(receiver) if function.__name__ == "extend" else 0)
+        name = function.name if isinstance(function, Macro) else getattr(function, "__name__", "call")
+        operands = [getattr(getattr(function, "__wrapped__", None), "__self__", receiver), *args, *kwargs.values()]
+        call = partial(super().call, context, function, *args, **kwargs)
+        if isinstance(function, Macro | LoopContext):
+            return _attempt(f"macro {name}", partial(run_macro, call), operands)
+        return _attempt(name, call, operands)
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        if operator == "+" and isinstance(left, Unknown) != isinstance(right, Unknown):
+            known = right if isinstance(left, Unknown) else left
+            if isinstance(known, str | list):
+                left, right = type(known)(left), type(known)(right)
+        return _attempt(operator, lambda: self.binop_table[operator](left, right), [left, right])
+
+    def call_unop(self, context: Context, operator: str, arg: Any) -> Any:
+        return _attempt(operator, lambda: self.unop_table[operator](arg), [arg])
+
+
+def run_macro(call: Callable[[], object]) -> object:
+    run = CURRENT.get()
+    if run.depth >= MAX_DEPTH:
+        raise OverBudgetError(f"its macros nest more than {MAX_DEPTH} deep")
+    run.depth += 1
+    try:
+        return call()
+    except MacroReturn as result:
+        return result.value
+    finally:
+        run.depth -= 1
+
+
+def _attempt(name: str, operation: Callable[[], object], operands: list[object]) -> object:
+    """The result of an operation, or an unknown value if it fails."""
+    run = CURRENT.get()
+    run.spend(_growth(name, operands))
+    try:
+        result = operation()
+        if isinstance(result, GeneratorType):
+            result = list(result)
+    except (OverBudgetError, RecursionError, MemoryError):
+        raise
+    except Exception as error:
+        if (unknown := values.first_unknown(operands)) is not None:
+            return values.derive(unknown, f" {name}({values.describe(operands)})")
+        run.failures.append((run.position, f"{name}: {error}"))
+        return Unknown(name, Doubt.SQL)
+    if isinstance(result, int) and result.bit_length() > _MAX_BITS:
+        raise OverBudgetError(f"it makes a number of more than {_MAX_BITS} bits")
+    run.spend(len(result) if isinstance(result, str | list | tuple | range) else 0, steps=0)
+    return result
+
+
+def _growth(name: str, operands: list[object]) -> int:
+    """About how large the result is, for the operations that could exhaust memory in a single step."""
+    if name in _PRINTERS:
+        formats = values.describe(operands)
+        if name != "join":
+            return sum(int(width[:12]) for width in _WIDTH.findall(formats))
+    elif name not in _PADDERS and name not in _MULTIPLIERS and name not in ("*", "**"):
+        return 0
+    number = max((abs(operand) for operand in operands if isinstance(operand, int)), default=0)
+    sizes = sorted(len(operand) for operand in operands if isinstance(operand, str | list | tuple | range))
+    if name == "*":
+        return number * sizes[-1] if sizes else 0
+    if name == "**":
+        return operands[1] * number.bit_length() if isinstance(operands[1], int) else 0
+    if name == "replace" and all(isinstance(operand, str) for operand in operands[:3]) and len(operands) > 2:
+        return str(operands[0]).count(str(operands[1])) * len(str(operands[2]))
+    if name in _PADDERS:
+        return number * (str(operands[0]).count("\n") + 1 if name == "indent" else 1)
+    return sizes[-1] * sizes[-2] // 8 if len(sizes) > 1 else 0
+
+
+def _with_placeholders(argument: object) -> object:
+    """The methods of a string take only strings."""
+    if isinstance(argument, list):
+        return [str(item) if isinstance(item, Unknown) else item for item in argument]
+    return str(argument) if isinstance(argument, Unknown) else argument
+
+
+def _lenient(name: str, function: Callable[..., object], *, is_test: bool = False) -> Callable[..., object]:
+    """A filter or a test that passes an unknown value on."""
+    first = int(hasattr(function, "jinja_pass_arg"))
+
+    @wraps(function)
+    def apply(*args: object, **kwargs: object) -> object:
+        value, *rest = operands = [*args[first:], *kwargs.values()]
+        if not isinstance(value, Unknown):
+            return _attempt(name, lambda: function(*args, **kwargs), operands)
+        if name in ("default", "d") and rest and values.is_only_a_name(value):
+            return rest[0]
+        likely = not (is_test and name in _UNLIKELY_TESTS)
+        return values.derive(value, f"|{name}({values.describe(rest)})", likely=likely)
+
+    return apply
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list | tuple | dict):
+        values.describe([value])
+    return str(value)
+
+
+@pass_context
+def _finalize(context: Context, value: object) -> str:
+    text = _text(value)
+    CURRENT.get().spend(len(text))
+    return text
+
+
+def _as_bool(value: object) -> object:
+    return {"true": True, "false": False}.get(value.strip().lower(), value) if isinstance(value, str) else value
+
+
+def _as_number(value: Any) -> object:
+    return value if not isinstance(value, str) else float(value) if "." in value else int(value)
+
+
+_DBT_FILTERS: dict[str, Callable[..., object]] = {
+    "as_bool": _as_bool,
+    "as_number": _as_number,
+    "as_native": lambda value: value,
+    "as_text": str,
+    "is_list": lambda value: isinstance(value, list),
+}
+
+
+# The compiler turns constructs into these filters, whose names no template can spell.
+
+
+def _mark(position: int) -> None:
+    CURRENT.get().position = position
+
+
+def _loop(items: Iterable[object], width: int, weight: int) -> Iterator[object]:
+    """The items of a loop that unpacks each into `width` names, and holds `weight` characters of text."""
+    run = CURRENT.get()
+    if not isinstance(items, Iterable):
+        run.failures.append((run.position, f"cannot loop over {items}"))
+        items = Unknown("loop", Doubt.DATA)
+    for item in items:
+        run.spend(weight)
+        yield _unpack(item, width)
+
+
+def _unpack(value: object, width: int) -> object:
+    if width and isinstance(value, Unknown):
+        return [values.derive(value, f"[{index}]") for index in range(width)]
+    return value
+
+
+def _concatenate(parts: list[object]) -> str:
+    texts = [_text(part) for part in parts]
+    CURRENT.get().spend(sum(map(len, texts)))
+    return "".join(texts)
+
+
+def _compare(left: object, name: str, right: object) -> object:
+    if isinstance(right, Unknown) and name == "in":
+        return values.derive(right, f" has {values.describe([left])}")
+    if isinstance(left, Unknown) and name not in ("eq", "ne") and not isinstance(right, Sized):
+        return values.derive(left, f" {name} {values.describe([right])}", likely=name.startswith("gt"))
+    return _attempt(name, lambda: _COMPARISONS[name](left, right), [left, right])
+
+
+def _slice(value: Any, *bounds: Any) -> object:
+    return _attempt("slice of", lambda: value[slice(*bounds)], [value, *bounds])
+
+
+def _unknown_filter(value: object, name: str) -> Unknown:
+    if isinstance(value, Unknown):
+        return values.derive(value, f"|{name}")
+    return Unknown(name, identity=f"{values.describe([value])}|{name}")
+
+
+HOOKS: dict[str, Callable[..., object]] = {
+    "<mark>": _mark,
+    "<loop>": _loop,
+    "<unpack>": _unpack,
+    "<concatenate>": _concatenate,
+    "<compare>": _compare,
+    "<slice>": _slice,
+    "<unknown filter>": _unknown_filter,
+    "<unknown name>": lambda name: Unknown(name, Doubt.NAME),
+    "<unknown sql>": lambda name: Unknown(name, Doubt.SQL),
+}

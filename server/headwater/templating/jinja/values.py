@@ -1,0 +1,163 @@
+"""Values that cannot be known without running the template for real. Whatever is made from one is unknown too."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from enum import Enum, auto
+from zlib import crc32
+
+from jinja2 import Undefined
+
+from headwater.model.names import FRAGMENT_PREFIX
+from headwater.templating.jinja.run import CURRENT
+
+_LONGEST_LABEL = 60
+_EQUALS = " == "
+
+
+class Doubt(Enum):
+    SETTING = auto()
+    """A value that is chosen for each run. The SQL should be valid for any of them."""
+    DATA = auto()
+    """A value from the warehouse. A branch on it may guard SQL that is valid only there."""
+    ITEMS = auto()
+    """One that stands for any number of items of a list. SQL that holds it is only a sample."""
+    NAME = auto()
+    """A name that nothing here defines. It is a setting, unless it is called."""
+    SQL = auto()
+    """The result of an unknown macro."""
+
+
+class Unknown:
+    """It prints as a placeholder, loops once, and is true in one rendering and false in another.
+
+    Its attributes start with an underscore, so the sandbox hides them.
+    """
+
+    def __init__(self, label: str, doubt: Doubt = Doubt.SETTING, *, identity: str = "", likely: bool = True) -> None:
+        self._label = label
+        self._doubt = doubt
+        self._identity = identity or label
+        self._likely = likely
+
+    def __str__(self) -> str:
+        if self._doubt is Doubt.ITEMS:
+            note_gap(self)
+        label = re.sub(r"[^\w.]+", "_", self._label)[:_LONGEST_LABEL]
+        if self._doubt is Doubt.SQL:
+            return f"{FRAGMENT_PREFIX}{label}}}"
+        # Equal expressions must give equal table names, and different ones different names.
+        suffix = "" if label == self._identity else f"_{crc32(self._identity.encode(errors='replace')) & 0xFFFF:04x}"
+        return f"${{{label}{suffix}}}"
+
+    __repr__ = __str__
+
+    def __format__(self, specification: str) -> str:
+        return str(self)
+
+    def __bool__(self) -> bool:
+        run = CURRENT.get()
+        if self._doubt in (Doubt.DATA, Doubt.ITEMS) or (self._doubt is Doubt.SQL and run.is_dbt):
+            note_gap(self)
+        return run.decide(self._identity, self._likely)
+
+    def __iter__(self) -> Iterator["Unknown"]:
+        note_gap(self)
+        return iter([derive(self, "[]")])
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Unknown) and other._identity == self._identity:
+            return True
+        answers, subject = CURRENT.get().answers, self._identity + _EQUALS
+        condition = subject + describe([other])
+        if condition not in answers and any(answer and name.startswith(subject) for name, answer in answers.items()):
+            return False
+        return bool(Unknown(self._label, self._doubt, identity=condition, likely=False))
+
+
+class Missing(Undefined):
+    """What is not defined. It is empty, as in Jinja, but the sandbox lets it be called as an unknown macro."""
+
+    __slots__ = ()
+
+
+class Members:
+    """An object whose members are found on demand, such as a package of macros."""
+
+    def __init__(self, name: str, find: Callable[[str], object], doubt: Doubt = Doubt.SETTING) -> None:
+        self._name = name
+        self._find = find
+        self._doubt = doubt
+
+    def __getitem__(self, member: str) -> object:
+        try:
+            return self._find(member)
+        except KeyError:
+            return Unknown(f"{self._name}.{member}", self._doubt)
+
+    def __iter__(self) -> Iterator[Unknown]:
+        return iter(Unknown(self._name, self._doubt))
+
+    def __str__(self) -> str:
+        return str(Unknown(self._name, self._doubt))
+
+
+def label_of(value: Unknown | Undefined) -> str:
+    return value._label if isinstance(value, Unknown) else str(value._undefined_name)
+
+
+def is_only_a_name(value: Unknown) -> bool:
+    return value._doubt is Doubt.NAME
+
+
+def derive(value: Unknown, operation: str, *, likely: bool = True) -> Unknown:
+    identity = value._identity + operation
+    if len(identity) > 10 * _LONGEST_LABEL:
+        identity = f"{value._label}#{crc32(identity.encode(errors='replace'))}"
+    return Unknown(value._label, value._doubt, identity=identity, likely=likely)
+
+
+def member_of(value: Unknown, name: object) -> Unknown:
+    if value._identity != value._label or not isinstance(name, str) or len(value._label) > _LONGEST_LABEL:
+        return derive(value, f".{describe([name])}")
+    return Unknown(f"{value._label}.{name}", value._doubt)
+
+
+def result_of(function: Unknown | Undefined, arguments: list[object]) -> Unknown:
+    """What calling something unknown gives: another value for a method of a value, and else any SQL."""
+    call = f"({describe(arguments)})"
+    if isinstance(function, Unknown) and function._doubt is not Doubt.NAME:
+        return derive(function, call)
+    run, label = CURRENT.get(), label_of(function)
+    run.arguments += [(run.position, value) for value in flatten(arguments) if isinstance(value, str)]
+    return Unknown(label, Doubt.SQL, identity=label + call)
+
+
+def note_gap(value: Unknown) -> None:
+    run = CURRENT.get()
+    run.gaps.append((run.position, value._label))
+
+
+def first_unknown(values: Iterable[object]) -> Unknown | None:
+    return next((value for value in flatten(values) if isinstance(value, Unknown)), None)
+
+
+def describe(values: Iterable[object]) -> str:
+    return ",".join(value._identity if isinstance(value, Unknown) else str(value) for value in flatten(values))
+
+
+def flatten(values: Iterable[object]) -> Iterator[object]:
+    """The leaves of nested collections. Each is paid for, as a list may hold the same list many times over."""
+    run = CURRENT.get()
+    pending = list(values)[::-1]
+    while pending:
+        value = pending.pop()
+        run.spend(len(value) if isinstance(value, str) else 0)
+        if isinstance(value, dict):
+            pending += reversed(value.items())
+        elif isinstance(value, list | tuple):
+            pending += reversed(value)
+        else:
+            yield value

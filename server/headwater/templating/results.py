@@ -1,0 +1,41 @@
+"""What rendering gives."""
+
+from msgspec import Struct
+
+from headwater.model.problems import Problem
+from headwater.templating.dbt.context import Question
+from headwater.text.source_map import SourceMap
+
+INCREMENTAL = "is_incremental()"
+"""The one unknown condition of which both sides are sure to run."""
+
+
+class Rendering(Struct, frozen=True, array_like=True):
+    """The SQL for one set of answers to a template's unknown conditions. It ends where the next one starts."""
+
+    start: int
+    is_partial: bool = False
+    """Whether the real SQL may have other columns, as after a loop over the result of a query."""
+    is_guess: bool = False
+    """Whether its answers may be a combination that never occurs."""
+
+
+class Mention(Struct, frozen=True, array_like=True):
+    """A word in a string that was given to an unknown macro, with its place in the SQL."""
+
+    text: str
+    start: int
+
+
+class Rendered(Struct, frozen=True):
+    sql: str
+    source_map: SourceMap = SourceMap()
+    problems: tuple[Problem, ...] = ()
+    """With spans in the text as written."""
+    renderings: tuple[Rendering, ...] = ()
+    """Empty if the text is no Jinja template."""
+    mentions: tuple[Mention, ...] = ()
+    snapshots: tuple[tuple[str, int], ...] = ()
+    """The name of each dbt snapshot, and where its SQL starts."""
+    questions: tuple[Question, ...] = ()
+    """What the template asked of its dbt project."""
