@@ -1,0 +1,52 @@
+"""The one spelling of a path that identifies a file: absolute, with forward slashes and a lower-case drive."""
+
+import os
+import re
+
+_DRIVE = re.compile(r"[A-Za-z]:/")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def normal(path: str | os.PathLike[str]) -> str:
+    """Links are not resolved, so that answers name files as the user does."""
+    absolute = os.path.abspath(path).replace(os.sep, "/")
+    return absolute[0].lower() + absolute[1:] if _DRIVE.match(absolute) else absolute
+
+
+def is_on_disk(path: str) -> bool:
+    """Whether it is a path, and not the URI or the name of a text that lives in memory."""
+    return path.startswith("/") or bool(_DRIVE.match(path))
+
+
+def join(folder: str, name: str) -> str:
+    """Either part may be empty."""
+    return f"{folder.rstrip('/')}/{name}" if folder and name else folder or name
+
+
+def below(folder: str, path: str) -> str | None:
+    """The part of `path` below `folder`: empty for the folder itself, and None for a path outside it."""
+    if path == folder:
+        return ""
+    prefix = folder.rstrip("/") + "/"
+    return path[len(prefix) :] if path.startswith(prefix) else None
+
+
+def parent(path: str) -> str:
+    return os.path.dirname(path)
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def ancestors(folder: str) -> list[str]:
+    """The folder and those above it, nearest first."""
+    found = [folder]
+    while (above := parent(found[-1])) != found[-1]:
+        found.append(above)
+    return found
+
+
+def encodable(text: str) -> str:
+    """Replaces what UTF-8 cannot hold: the stray bytes of a file name, or half of an editor's surrogate pair."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

@@ -1,0 +1,76 @@
+import os
+import sys
+
+import pytest
+
+from headwater.project import paths
+from headwater.project.discovery import Finder
+from headwater.project.folder import Folder
+from headwater.project.reading import read_file
+from tests.support.folders import write_files
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and pipes")
+
+
+def found_in(root):
+    """Each file's relative path, with its warning."""
+    folder = Folder.at(paths.normal(root))
+    return {
+        paths.below(folder.root, found.path): found.warning or read_file(found.path).warning
+        for found in Finder(folder).find(folder.root)
+        if found.warning or not found.is_folder
+    }
+
+
+@pytest.mark.parametrize(
+    ("others", "kept", "left_out"),
+    [
+        ({}, ["a.SQL", "é b/c.Hql", "d.pkb", "e.sql/f.ddl"], ["a.txt", "sql", "a.sql.bak"]),
+        ({"env/pyvenv.cfg": ""}, ["venv/a.sql"], [".git/a.sql", "x/node_modules/a.sql", "env/lib/a.sql"]),
+        ({".gitignore": "build/\n/top.sql\n"}, ["x/top.sql", "build.sql"], ["top.sql", "x/build/a.sql"]),
+        ({".gitignore": "*.sql\n", "x/.gitignore": "!keep.sql"}, ["x/keep.sql"], ["keep.sql", "x/a.sql"]),
+        ({".gitignore": "x/*\n!x/keep/\n"}, ["x/keep/a.sql"], ["x/a.sql", "x/y/a.sql"]),
+        ({".gitignore": "*\n!*/\n!*.sql\n"}, ["x/y/a.sql"], ["x/a.ddl"]),
+        ({".gitignore": "*.ddl\n!x/\n"}, ["x/a.sql"], ["x/a.ddl"]),
+        ({".gitignore": "x/\n!x/a.sql\n"}, [], ["x/a.sql"]),
+        ({".gitignore": "x/**\n!x/a.sql\n"}, ["x/a.sql"], ["x/b.sql"]),
+        ({".gitignore": "a\\\n!\nb.sql\r\n".encode("utf-16")}, ["a.sql"], ["b.sql"]),
+        (
+            {"headwater.toml": "exclude = ['old/**', './a.sql', 'w\\v']"},
+            ["x/a.sql"],
+            ["old/a.sql", "a.sql", "w/v/a.sql"],
+        ),
+    ],
+)
+def test_which_files_count(tmp_path, others, kept, left_out):
+    write_files(tmp_path, others | dict.fromkeys(kept + left_out, ""))
+    assert sorted(found_in(tmp_path)) == sorted(kept)
+
+
+def test_ignore_files_above_the_folder_count_unless_they_ignore_it(tmp_path):
+    names = ["sql/a.sql", "sql/draft.sql", "build/out/b.sql"]
+    write_files(tmp_path, {".git/HEAD": "", ".gitignore": "draft.sql\nbuild/"} | dict.fromkeys(names, ""))
+    assert list(found_in(tmp_path / "sql")) == ["a.sql"]
+    assert list(found_in(tmp_path / "build/out")) == ["b.sql"]
+
+
+@posix_only
+def test_links_and_odd_files(tmp_path):
+    root = write_files(tmp_path / "root", {"x/a.sql": "", "image.sql": bytes(range(256))})
+    outside = write_files(tmp_path / "outside", {"b.sql": ""})
+    links = {"x/up": root, "same": root / "x", "out": outside, "self.sql": "self.sql", "broken.sql": "nowhere"}
+    for name, target in links.items():
+        (root / name).symlink_to(target)
+    (outside / "again").symlink_to(outside)
+    os.mkfifo(root / "pipe.sql")
+    loop = "this link was not followed: it leads back to a folder that holds it"
+    assert found_in(root) == {
+        "x/a.sql": "",
+        "out/b.sql": "",
+        "x/up": loop,
+        "out/again": loop,
+        "self.sql": "this file was not read: too many levels of symbolic links",
+        "broken.sql": "this file was not read: it is a link to nothing",
+        "pipe.sql": "this file was not read: it is not a regular file",
+        "image.sql": "this file was not read: it is not text",
+    }

@@ -1,0 +1,18 @@
+"""Lays out folders of files for tests."""
+
+from pathlib import Path
+
+ORDERS = "CREATE TABLE orders (id int, amount numeric, discount numeric);\n"
+SALES = "CREATE VIEW sales AS SELECT id, amount - discount AS net FROM orders;\n"
+REPORT = "CREATE VIEW report AS SELECT net AS total FROM sales;\n"
+SHOP = {"orders.sql": ORDERS, "views/sales.sql": SALES, "views/report.sql": REPORT}
+
+
+def write_files(root: Path, files) -> Path:
+    """Text is written as UTF-8, and bytes as they are."""
+    root.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        path = root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return root
