@@ -1,0 +1,124 @@
+"""The definition of one column, and lists of them."""
+
+from msgspec.structs import replace
+
+from headwater.model.names import Name
+from headwater.model.queries import ColumnSpec, Condition
+from headwater.model.statements import ColumnUse
+from headwater.syntax.cursor import Cursor, UnreadableError
+from headwater.syntax.ddl.constraints import read_reference, use_of
+from headwater.syntax.draft import Draft
+from headwater.syntax.lexer import Sort
+from headwater.syntax.lexicon import words
+
+_AFTER_TYPE = words(
+    ":= = AFTER ALIAS AS AUTO_INCREMENT AUTOINCREMENT CHARSET CHECK CODEC COLLATE COMMENT COMPRESSION CONSTRAINT "
+    "DEFAULT DISTKEY ENCODE ENCRYPT EPHEMERAL FILESTREAM FIRST FOREIGN GENERATED HIDDEN IDENTITY INDEX INVISIBLE KEY "
+    "MASK MASKED MASKING MATERIALIZED NOT NULL ON OPTIONS PRIMARY REFERENCES ROWGUIDCOL SORTKEY SPARSE STORAGE TAG TTL "
+    "UNIQUE USING VISIBLE"
+)
+_AFTER_FORMULA = words("PERSISTED STORED VIRTUAL CODEC COMMENT TTL CONSTRAINT PRIMARY UNIQUE AFTER FIRST")
+_STRUCTS = words("NESTED OBJECT RECORD ROW STRUCT TUPLE")
+_WRAPPERS = words("ARRAY LIST NULLABLE")
+
+
+def read_column(cursor: Cursor, draft: Draft, uses: list[ColumnUse]) -> ColumnSpec:
+    """Reads up to the end, or to `FIRST` or `AFTER`. The column's own constraints are added to `uses`."""
+    name = cursor.name()
+    while cursor.take("."):  # A part of a nested column.
+        part = cursor.name()
+        name = Name(f"{name.text}.{part.text}", f"{name.key}.{part.key}", name.start, part.end)
+    cursor.take(":")
+    column = read_type(cursor, name)
+    while not cursor.is_done and cursor.word not in ("FIRST", "AFTER"):
+        column = _read_option(cursor, column, draft, uses)
+    return column
+
+
+def read_type(cursor: Cursor, name: Name) -> ColumnSpec:
+    start, first = cursor.start, cursor.copy()
+    while not cursor.is_done and not _ends_type(cursor):
+        cursor.skip()
+    if cursor.start == start:
+        return ColumnSpec(name)
+    written = " ".join(cursor.script.text[start : cursor.previous.end].split())
+    return ColumnSpec(name, written, fields=_read_fields(first))
+
+
+def read_column_list(columns: Cursor, draft: Draft) -> tuple[ColumnSpec, ...]:
+    return tuple(read_column(entry, draft, []) for entry in columns.entries())
+
+
+def read_description(options: Cursor) -> str:
+    """The description in the inside of `OPTIONS (…)`."""
+    return (options.seek("DESCRIPTION", "=") and options.string()) or ""
+
+
+def _ends_type(cursor: Cursor) -> bool:
+    word = cursor.word
+    if word == "WITH":
+        return cursor.peek().word not in ("TIME", "LOCAL")
+    return (word in _AFTER_TYPE and cursor.previous.word != ".") or cursor.at("CHARACTER", "SET")
+
+
+def _read_fields(cursor: Cursor) -> tuple[ColumnSpec, ...]:
+    word = cursor.advance().word
+    if cursor.word not in ("(", "<") or (word not in _STRUCTS and word not in _WRAPPERS):
+        return ()
+    inside = cursor.group()
+    if word in _WRAPPERS:
+        return _read_fields(inside)
+    fields = []
+    for entry in inside.entries():
+        if not entry.token.is_name or entry.peek().word in ("(", "<") or entry.peek().sort is Sort.END:
+            return ()  # Its fields have no names.
+        fields.append(_read_field(entry))
+    return tuple(fields)
+
+
+def _read_field(entry: Cursor) -> ColumnSpec:
+    name = entry.name()
+    entry.take(":")
+    field = read_type(entry, name)
+    entry.until(("COMMENT", "OPTIONS"))
+    return replace(field, comment=_read_comment(entry))
+
+
+def _read_comment(cursor: Cursor) -> str:
+    if cursor.advance().word == "OPTIONS":
+        return read_description(cursor.group()) if cursor.word == "(" else ""
+    cursor.take("=")
+    return cursor.string() or ""
+
+
+def _read_option(cursor: Cursor, column: ColumnSpec, draft: Draft, uses: list[ColumnUse]) -> ColumnSpec:
+    word = cursor.word
+    if word in ("COMMENT", "OPTIONS"):
+        return replace(column, comment=_read_comment(cursor) or column.comment)
+    if cursor.token.sort is Sort.UNCLOSED:
+        raise UnreadableError("a quote is not closed")
+    cursor.skip()
+    if word in ("AS", "MATERIALIZED", "ALIAS") and cursor.word != "IDENTITY":
+        return _read_formula(cursor, column, draft, is_hidden=word != "AS")
+    if word == "IDENTITY":
+        return replace(column, is_automatic=cursor.script.lexicon.identity_is_skipped)
+    if word in ("HIDDEN", "INVISIBLE", "EPHEMERAL"):
+        return replace(column, is_hidden=True, is_automatic=True)
+    if word == "REFERENCES":
+        uses += read_reference(cursor, draft)
+    elif word == "CHECK" and cursor.word == "(":
+        uses += use_of("check", cursor.group(), draft)
+    elif word == "CONSTRAINT" or (word == "DEFAULT" and cursor.word not in ("AS", "ON")):
+        cursor.skip()
+    return column
+
+
+def _read_formula(cursor: Cursor, column: ColumnSpec, draft: Draft, *, is_hidden: bool) -> ColumnSpec:
+    if cursor.word in ("ROW", "TRANSACTION_ID", "SEQUENCE_NUMBER") and cursor.peek().word in ("START", "END", "BEGIN"):
+        return column
+    ahead = cursor.copy()
+    ahead.skip()
+    is_bracketed = cursor.word == "(" and ahead.token.sort is not Sort.SYMBOL
+    item = draft.optional_item(cursor.group() if is_bracketed else cursor.until(_AFTER_FORMULA))
+    computed = Condition(item.value, item.start, item.end) if item else None
+    return replace(column, computed=computed, is_hidden=is_hidden, is_automatic=item is None)

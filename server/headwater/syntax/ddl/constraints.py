@@ -1,0 +1,107 @@
+"""Keys, checks and indexes: what names a table's columns without moving data."""
+
+from headwater.model.names import TableName
+from headwater.model.queries import ColumnRef, Expression
+from headwater.model.statements import ColumnUse
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.draft import Draft
+from headwater.syntax.lexer import Sort
+from headwater.syntax.lexicon import words
+
+_KEY_SUFFIXES = words("ASC DESC COLLATE NULLS WITH WITHOUT")
+_PURPOSES = {"PRIMARY": "primary key", "UNIQUE": "unique key", "FOREIGN": "foreign key", "EXCLUDE": "constraint"}
+
+
+def at_constraint(cursor: Cursor) -> bool:
+    """Whether an entry of a table's definition is a constraint or an index, and not a column."""
+    word, following = cursor.word, cursor.peek().word
+    if word in ("CONSTRAINT", "UNIQUE") or word in cursor.script.lexicon.index_words:
+        return True
+    if word in ("CHECK", "EXCLUDE", "REF"):
+        return following in ("(", "USING", "NOT")
+    return (word, following) in (
+        ("PRIMARY", "KEY"),
+        ("FOREIGN", "KEY"),
+        ("PERIOD", "FOR"),
+        ("SCOPE", "FOR"),
+        ("WATERMARK", "FOR"),
+        ("SUPPLEMENTAL", "LOG"),
+        ("NOT", "NULL"),
+    )
+
+
+def read_constraint(cursor: Cursor, draft: Draft) -> list[ColumnUse]:
+    if cursor.take("CONSTRAINT"):
+        cursor.take("IF", "NOT", "EXISTS")
+        if cursor.word not in (*_PURPOSES, "CHECK"):
+            cursor.advance()
+    word = cursor.advance().word
+    if word == "DEFAULT":
+        return [ColumnUse("default", (ColumnRef((cursor.name(),)),))] if cursor.seek("FOR") else []
+    if word in ("CHECK", "EXPECT"):
+        cursor.take("NOT", "FOR", "REPLICATION")
+        return use_of("check", cursor.group() if cursor.word == "(" else cursor, draft)
+    if word not in _PURPOSES and word not in cursor.script.lexicon.index_words and word != "PERIOD":
+        return []
+    before = cursor.until(("(",))
+    if cursor.is_done or word == "PROJECTION" or any(token.word == "TYPE" for token in before.remaining()[1:]):
+        return []
+    purpose = _PURPOSES.get(word, "period" if word == "PERIOD" else "index")
+    return [ColumnUse(purpose, read_keys(cursor.group(), draft)), *read_index_options(cursor, draft, purpose)]
+
+
+def read_index_options(cursor: Cursor, draft: Draft, purpose: str, table: TableName | None = None) -> list[ColumnUse]:
+    """Reads what may follow a list of keys."""
+    uses = []
+    while not cursor.is_done:
+        if cursor.take_any("INCLUDE", "STORING") and cursor.word == "(":
+            uses.append(ColumnUse(purpose, read_keys(cursor.group(), draft), table))
+        elif cursor.take("WHERE"):
+            uses += use_of(purpose, cursor.until(("WITH", "ON", "DEFERRABLE", "TABLESPACE")), draft, table)
+        elif cursor.take("REFERENCES"):
+            uses += read_reference(cursor, draft)
+        else:
+            cursor.skip()
+    return uses
+
+
+def read_reference(cursor: Cursor, draft: Draft) -> list[ColumnUse]:
+    """Reads what follows `REFERENCES`."""
+    table = draft.reads(cursor.table_name())
+    return [ColumnUse("foreign key", read_keys(cursor.group(), draft) if cursor.word == "(" else (), table)]
+
+
+def use_of(purpose: str, expression: Cursor, draft: Draft, table: TableName | None = None) -> list[ColumnUse]:
+    item = draft.optional_item(expression)
+    return [ColumnUse(purpose, (item.value,), table)] if item else []
+
+
+def read_keys(keys: Cursor, draft: Draft) -> tuple[Expression, ...]:
+    return tuple(value for entry in keys.entries() if (value := _read_key(entry, draft)))
+
+
+def _read_key(entry: Cursor, draft: Draft) -> Expression | None:
+    if entry.word == "PERIOD" and entry.peek().is_name and entry.peek().word not in _KEY_SUFFIXES:
+        entry.advance()
+    following = entry.peek()
+    has_prefix_length = following.word == "(" and entry.peek(2).sort is Sort.NUMBER and entry.peek(3).word == ")"
+    if entry.token.is_name and entry.word != "CASE" and (following.sort is not Sort.SYMBOL or has_prefix_length):
+        return ColumnRef((entry.name(),))
+    expression = entry.until(_KEY_SUFFIXES)
+    tokens = expression.remaining()
+    closers = [index for index, token in enumerate(tokens) if token.word == ")"]
+    if closers and tokens[closers[-1] + 1 :][:1] and tokens[closers[-1] + 1].is_name and tokens[-1].word != "END":
+        expression = Cursor(entry.script, tokens[0].start, tokens[closers[-1]].end)  # An operator class follows.
+    item = draft.optional_item(expression)
+    return item.value if item else None
+
+
+def loose_use(purpose: str, cursor: Cursor) -> ColumnUse:
+    """Takes each name that is no function for a column, in a clause whose grammar is the database's own."""
+    values = []
+    while not cursor.is_done:
+        if cursor.token.is_name and cursor.peek().word not in ("(", ".", "=") and cursor.previous.word != ".":
+            values.append(ColumnRef((cursor.name(),)))
+        else:
+            cursor.advance()
+    return ColumnUse(purpose, tuple(values), is_lenient=True)

@@ -1,0 +1,266 @@
+"""`CREATE TABLE` and `CREATE VIEW` in all their forms, and whatever else makes a relation from columns or a query."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from headwater.model.names import Name, TableName, is_placeholder
+from headwater.model.queries import ColumnSpec, Insert, Query, TableRef
+from headwater.model.statements import Block, ColumnUse, Create, Kind, Like, Statement, Structure
+from headwater.syntax import faults
+from headwater.syntax.cursor import Cursor, UnreadableError
+from headwater.syntax.ddl.columns import read_column, read_description
+from headwater.syntax.ddl.constraints import at_constraint, loose_use, read_constraint
+from headwater.syntax.ddl.heads import Head
+from headwater.syntax.draft import Draft
+from headwater.syntax.lexer import Sort
+from headwater.syntax.lexicon import words
+from headwater.syntax.transfers import load, read_location
+
+_QUERY_WORDS = words("SELECT WITH VALUES FROM TABLE PIVOT UNPIVOT PIVOT_WIDER PIVOT_LONGER")
+_KEY_CLAUSES = {
+    "PARTITION": "partition key",
+    "SUBPARTITION": "partition key",
+    "CLUSTER": "clustering key",
+    "CLUSTERED": "clustering key",
+    "ORDER": "sort key",
+    "SORTED": "sort key",
+    "SORTKEY": "sort key",
+    "SAMPLE": "sampling key",
+    "DISTKEY": "distribution key",
+    "DISTRIBUTED": "distribution key",
+    "PRIMARY": "primary key",
+}
+_AFTER_KEYS = frozenset(_KEY_CLAUSES) | words(
+    "AS COMMENT INTO LOCATION OPTIONS PARTITIONED PARTITIONS POPULATE SETTINGS STORED TABLESPACE TBLPROPERTIES TTL "
+    "USING WITH SELECT"
+)
+_TRAILING = re.compile(
+    r"\b(?:WITH\s+(?:(?:NO\s+)?DATA\b(?!\s*(?:AS\b|\())|(?:CASCADED\s+|LOCAL\s+)?CHECK\s+OPTION|READ\s+ONLY"
+    r"|NO\s+SCHEMA\s+BINDING)|DISTRIBUTED\s+(?:BY|RANDOMLY|REPLICATED)|COMMENT\s+')",
+    re.IGNORECASE,
+)
+_TAIL = 160
+"""How far from its end a statement is searched for options."""
+
+
+def read_relation(cursor: Cursor, draft: Draft, head: Head, ctes: int | None = None) -> Sequence[Block]:
+    """Reads from the name on. `ctes` is where a `WITH` before the `CREATE` ends."""
+    if cursor.is_done or (cursor.word == "AS" and cursor.peek().word in _QUERY_WORDS):
+        raise _half_typed(cursor, f"the {head.noun.lower()} has no name")
+    name = cursor.table_name()
+    draft.effect = head.creates(name)
+    definition = Definition(draft, head)
+    definition.read(cursor)
+    if definition.comment:
+        draft.effect = head.creates(name, definition.comment)
+    query = None if cursor.is_done else _read_query(cursor, draft, ctes)
+    if query and definition.feeds:
+        draft.effect = None
+        target = TableRef(draft.writes(definition.feeds))
+        view = Statement(draft.start, draft.start, head.creates(name))
+        return [view, draft.finish(Insert(target, query, by_name=True))]
+    if query is None and head.noun == "VIEW" and not definition.clone_of:
+        raise _half_typed(cursor, "the view has no query")
+    if query is None and cursor.previous.end == name.last.end:
+        raise _half_typed(cursor, "the table has no columns")
+    return [draft.finish(definition.structure(query)), *definition.companions(name)]
+
+
+def _half_typed(cursor: Cursor, message: str) -> UnreadableError:
+    return UnreadableError(message, faults.syntax_error(cursor.previous.start, cursor.previous.end, message))
+
+
+def _read_query(cursor: Cursor, draft: Draft, ctes: int | None) -> Query | None:
+    script, start, end = cursor.script, cursor.start, cursor.end
+    if cursor.word == "EXECUTE":
+        raise UnreadableError("its query is a prepared statement")
+    if _TRAILING.search(script.text, max(start, end - _TAIL), end):
+        while not cursor.is_done and not (cursor.start > start and _TRAILING.match(script.text, cursor.start)):
+            cursor.skip()
+        cursor = Cursor(script, start, cursor.previous.end)
+    if ctes is None:
+        return draft.query(cursor)
+    return draft.query(Cursor(script, draft.start, cursor.end), [(ctes, start)])
+
+
+def at_query(cursor: Cursor) -> bool:
+    ahead = 0
+    while cursor.peek(ahead).word == "(":
+        ahead += 1
+    word = cursor.peek(ahead).word
+    if word == "WITH":  # Not a list of options.
+        following = cursor.peek(ahead + 1)
+        return following.word == "RECURSIVE" or (following.is_name and cursor.peek(ahead + 2).word == "AS")
+    return word == "SELECT"
+
+
+class Definition:
+    """What stands between a relation's name and its query."""
+
+    def __init__(self, draft: Draft, head: Head) -> None:
+        self._draft = draft
+        self._head = head
+        self._columns: list[ColumnSpec | Like] = []
+        self._uses: list[ColumnUse] = []
+        self._is_open = False
+        self._has_list = False
+        self._lists_only_options = False
+        self._keeps_order = False
+        self._history: TableName | None = None
+        self._location: Name | None = None
+        self.clone_of: TableName | None = None
+        self.feeds: TableName | None = None
+        self.comment = ""
+
+    def read(self, cursor: Cursor) -> None:
+        """Reads up to the query, or to the end if there is none."""
+        name_end = cursor.previous.end
+        while not cursor.is_done and not at_query(cursor):
+            if cursor.word == "AS" and cursor.previous.word not in ("STORED", "DEFINED", "STORE", "NULL", "RETURN"):
+                cursor.advance()
+                if self._read_after_as(cursor):
+                    return
+            elif cursor.word == "(" and (cursor.previous.end == name_end or self._expects_list(cursor)):
+                self.read_elements(cursor.group())
+            elif cursor.token.sort is Sort.UNCLOSED or cursor.word == ")":
+                raise UnreadableError("it is not balanced")
+            else:
+                self._read_option(cursor)
+
+    def read_elements(self, elements: Cursor) -> None:
+        self._has_list = True
+        for entry in elements.entries():
+            if entry.take("LIKE"):
+                self._like(entry)
+            elif at_constraint(entry):
+                self._uses += read_constraint(entry, self._draft)
+            elif is_placeholder(entry.token.text) and entry.peek().sort is Sort.END:
+                self._is_open = True
+            elif not self._lists_only_options:
+                self._is_open |= entry.word.startswith("${?")
+                self._columns.append(read_column(entry, self._draft, self._uses))
+
+    def structure(self, query: Query | None = None) -> Structure:
+        is_empty = not (self._has_list or query or self.clone_of or any(type(c) is Like for c in self._columns))
+        is_open = self._is_open or is_empty or "VIRTUAL" in self._head.modifiers
+        return Structure(tuple(self._columns), query, self.clone_of, tuple(self._uses), is_open=is_open)
+
+    def companions(self, name: TableName) -> list[Statement]:
+        """The statements that the definition implies."""
+        script, statements = self._draft.script, []
+        if self._history:
+            draft = Draft(Cursor(script, self._history.parts[0].start, self._history.last.end))
+            draft.effect = Create(self._history, Kind.TABLE, if_not_exists=True)
+            statements.append(draft.finish(Structure(clone_of=draft.reads(_implied(name, draft.start)))))
+        if self._location and "EXTERNAL" in self._head.modifiers:
+            draft = Draft(Cursor(script, self._location.start, self._location.end))
+            statements.append(load(draft, _implied(name, draft.start), self._location))
+        return statements
+
+    def _expects_list(self, cursor: Cursor) -> bool:
+        """Whether a bracket that does not follow the name holds the columns all the same."""
+        if self._has_list:
+            return False
+        before = [cursor.peek(-back).word for back in (1, 2, 3)]
+        is_after_type = self._lists_only_options and before[0] not in ("WITH", "IN", "FROM", "TO")
+        return is_after_type or before[1] in ("CLUSTER", "TO", "UUID", ",") or before[0] == "FILETABLE"
+
+    def _read_after_as(self, cursor: Cursor) -> bool:
+        """Tells whether a query starts here."""
+        if cursor.is_done:
+            raise _half_typed(cursor, "a query must follow AS")
+        if cursor.at("TABLE", "(") and self._head.noun == "TYPE":
+            cursor.advance()
+            self.read_elements(cursor.group())
+        elif cursor.take("CLONE", "OF"):
+            self.clone_of = self._draft.reads(cursor.table_name())
+        elif cursor.take_any("NODE", "EDGE", "FILETABLE"):
+            self._is_open |= not self._has_list
+        elif cursor.script.lexicon.as_copies_structure and cursor.word not in _QUERY_WORDS and cursor.word != "(":
+            self._like(cursor)
+        else:
+            return True
+        return False
+
+    def _read_option(self, cursor: Cursor) -> None:
+        word, following = cursor.word, cursor.peek().word
+        if cursor.take("PARTITION", "OF") or cursor.take("OF"):
+            self._like(cursor, feeds_parent=word == "PARTITION")
+            self._lists_only_options = True
+            if cursor.word == "(":
+                self.read_elements(cursor.group())
+        elif cursor.take("PARTITIONED", "BY") and cursor.word == "(":
+            self._read_partitions(cursor.group())
+        elif word in _KEY_CLAUSES and (following in ("BY", "KEY") or word.endswith("KEY")):
+            self._read_keys(cursor)
+        elif cursor.at("INHERITS", "("):
+            cursor.advance()
+            parents = [Like(self._draft.reads(entry.table_name()), True) for entry in cursor.group().entries()]
+            self._columns[:0] = parents
+        elif word == "(":
+            self._read_properties(cursor.group())
+        else:
+            cursor.skip()
+            self._read_argument(word, cursor)
+
+    def _read_argument(self, word: str, cursor: Cursor) -> None:
+        if word == "LIKE":
+            self._like(cursor)
+        elif (word == "CLONE" or (word == "COPY" and cursor.word not in ("GRANTS", "TAGS"))) and not self._has_list:
+            self.clone_of = self._draft.reads(cursor.table_name())
+        elif word == "TO" and "MATERIALIZED" in self._head.modifiers and cursor.script.lexicon.as_copies_structure:
+            self.feeds = cursor.table_name()
+        elif word in ("COMMENT", "LOCATION"):
+            cursor.take("=")
+            if word == "COMMENT":
+                self.comment = cursor.string() or self.comment
+            elif cursor.token.sort is Sort.STRING:
+                self._location = read_location(cursor)
+        elif word == "USING":
+            self._keeps_order = cursor.word in ("DELTA", "ICEBERG")
+        elif word in ("SERDE", "TEMPLATE") and not self._has_list:
+            self._is_open = True
+
+    def _read_properties(self, properties: Cursor) -> None:
+        self.comment = read_description(properties.copy()) or self.comment
+        while not properties.is_done:
+            if properties.take("HISTORY_TABLE", "="):
+                self._history = properties.table_name()
+            else:
+                properties.advance()
+
+    def _read_keys(self, cursor: Cursor) -> None:
+        purpose = _KEY_CLAUSES[cursor.advance().word]
+        cursor.take_any("BY", "KEY")
+        if cursor.peek().word in ("(", "COLUMNS") and cursor.take_any("RANGE", "LIST", "HASH", "KEY", "LINEAR"):
+            cursor.take("COLUMNS")
+        self._uses.append(loose_use(purpose, cursor.group() if cursor.word == "(" else cursor.until(_AFTER_KEYS)))
+
+    def _read_partitions(self, partitions: Cursor) -> None:
+        for entry in partitions.entries():
+            if entry.peek().is_name:
+                self._columns.append(replace(read_column(entry, self._draft, self._uses), is_partition=True))
+                continue
+            if entry.peek().sort is Sort.END and entry.script.lexicon.partitions_come_last and not self._keeps_order:
+                self._move_to_end(entry.copy().name())
+            self._uses.append(loose_use("partition key", entry))
+
+    def _move_to_end(self, name: Name) -> None:
+        for index, column in enumerate(self._columns):
+            if isinstance(column, ColumnSpec) and column.name.key == name.key:
+                del self._columns[index]
+                self._columns.append(replace(column, is_partition=True))
+                return
+
+    def _like(self, cursor: Cursor, *, feeds_parent: bool = False) -> None:
+        name = cursor.table_name()
+        if cursor.script.lexicon.as_copies_structure and cursor.word == "(":  # A table function.
+            self._is_open = True
+        else:
+            self._columns.append(Like(self._draft.reads(name), feeds_parent))
+
+
+def _implied(name: TableName, offset: int) -> TableName:
+    return TableName(tuple(Name(part.text, part.key, offset, offset) for part in name.parts))

@@ -1,0 +1,174 @@
+"""How each database and its client write quotes, comments and scripts. Readers ask this table, never for a name."""
+
+from dataclasses import dataclass, replace
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_SQLPLUS_COMMANDS = (
+    r"(?:REM(?:ARK)?|PRO(?:MPT)?|SET(?!\s+(?:TRANSACTION|ROLE|CONSTRAINTS?)\b)|SPO(?:OL)?|WHENEVER|SHOW?|EXIT|QUIT"
+    r"|CONN(?:ECT)?|DISC(?:ONNECT)?|DEF(?:INE)?|UNDEF(?:INE)?|ACC(?:EPT)?|COL(?:UMN)?|PAUSE|HO(?:ST)?|[TB]TITLE|BREAK"
+    r"|COMP(?:UTE)?|CL(?:EAR)?|DESC(?:RIBE)?|VAR(?:IABLE)?|PRINT|START(?:UP)?|SHUTDOWN|TIMING|PASSW(?:ORD)?|RUN|CD"
+    r"|EXEC(?:UTE)?(?!\s+IMMEDIATE\b))\b(?:[^\n]*\s-[ \t]*\n)*|[@!/.$](?![{(])"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    """The defaults are standard SQL."""
+
+    string_quotes: str = "'"
+    name_quotes: str = '"`'
+    """What may open a quoted name."""
+    line_comments: tuple[str, ...] = ("--",)
+    nested_comments: bool = False
+    backslash_escapes: bool = False
+    escape_strings: bool = False
+    """Whether `E'…'` has backslash escapes."""
+    dollar_quotes: bool = False
+    triple_quotes: bool = False
+    q_quotes: bool = False
+    """Whether `q'[…]'` is a string."""
+    versioned_comments: bool = False
+    """Whether `/*!50001 … */` holds code."""
+    hash_names: bool = False
+    """Whether `#` may be part of a name."""
+    path_names: bool = False
+    """Whether a table's name may hold hyphens, and dots inside its quotes."""
+
+    client_line: str = ""
+    """A pattern for the start of a client's command, which ends with its line."""
+    separator_line: str = ""
+    """A pattern for a line that ends a statement or a batch."""
+    backslash_commands: bool = False
+    """Whether a backslash ends a statement, as `\\g` does."""
+
+    has_batches: bool = False
+    """Whether semicolons are optional, variables start with `@`, and a routine ends with its batch."""
+    top_level_blocks: bool = True
+    """Whether `BEGIN` and `IF` start a block outside a routine."""
+    declare_sections: bool = False
+    """Whether one `DECLARE` starts all the declarations up to `BEGIN`."""
+    slash_ends_blocks: bool = False
+    """Whether a block runs to a lone slash, and a routine's `IS` starts its declarations."""
+    select_into_creates: bool = False
+    """Whether `SELECT … INTO name` makes a table, outside routines that have variables with plain names."""
+    set_assigns: bool = False
+    """Whether `SET name = value` assigns a variable outside a routine."""
+    use_picks_database: bool = False
+    """Whether `USE` names something that holds schemas, rather than tables."""
+    index_words: frozenset[str] = frozenset()
+    """What starts an index among a table's columns."""
+    identity_is_skipped: bool = False
+    """Whether an `INSERT` with no column list passes over an identity column."""
+    partitions_come_last: bool = False
+    """Whether `PARTITIONED BY (a)` moves the column to the end, in a table that is not Delta or Iceberg."""
+    as_copies_structure: bool = False
+    """Whether `CREATE TABLE a AS b` is `LIKE`."""
+
+
+_POSTGRES = Lexicon(
+    name_quotes='"',
+    nested_comments=True,
+    escape_strings=True,
+    dollar_quotes=True,
+    backslash_commands=True,
+    top_level_blocks=False,
+    declare_sections=True,
+    select_into_creates=True,
+)
+_TSQL = Lexicon(
+    name_quotes='["',
+    nested_comments=True,
+    hash_names=True,
+    client_line=r":(?:setvar|r|on|connect|out|error|exit|quit|reset|xml|list\w*)\b|!!",
+    separator_line=r"GO(?:[ \t]+\d+)?[ \t;]*(?:--[^\n]*|/\*[^\n]*\*/[ \t]*)?",
+    has_batches=True,
+    select_into_creates=True,
+    use_picks_database=True,
+    index_words=words("INDEX"),
+    identity_is_skipped=True,
+)
+_MYSQL = Lexicon(
+    string_quotes="'\"",
+    name_quotes="`",
+    line_comments=("--", "#"),
+    backslash_escapes=True,
+    versioned_comments=True,
+    client_line=r"(?:SOURCE|TEE|NOTEE|PAGER|WARNINGS|SYSTEM)\b",
+    backslash_commands=True,
+    index_words=words("FULLTEXT INDEX KEY SPATIAL"),
+)
+_HIVE = Lexicon(
+    string_quotes="'\"",
+    name_quotes="`",
+    backslash_escapes=True,
+    client_line=r"!|DFS\b",
+)
+_SPARK = replace(_HIVE, nested_comments=True, dollar_quotes=True, client_line=r"!|%\w+", partitions_come_last=True)
+_ORACLE = Lexicon(
+    name_quotes='"',
+    q_quotes=True,
+    hash_names=True,
+    client_line=_SQLPLUS_COMMANDS,
+    separator_line=r"/[ \t]*",
+    declare_sections=True,
+    slash_ends_blocks=True,
+)
+
+_LEXICONS = {
+    "postgres": _POSTGRES,
+    "materialize": _POSTGRES,
+    "risingwave": _POSTGRES,
+    "redshift": replace(_POSTGRES, backslash_escapes=True, hash_names=True),
+    "duckdb": replace(_POSTGRES, client_line=r"\.[a-z]", backslash_commands=False, select_into_creates=False),
+    "snowflake": Lexicon(
+        name_quotes='"',
+        line_comments=("--", "//"),
+        backslash_escapes=True,
+        dollar_quotes=True,
+        client_line="!",
+        declare_sections=True,
+        use_picks_database=True,
+    ),
+    "bigquery": Lexicon(
+        string_quotes="'\"",
+        name_quotes="`",
+        line_comments=("--", "#"),
+        backslash_escapes=True,
+        triple_quotes=True,
+        path_names=True,
+        set_assigns=True,
+    ),
+    "hive": _HIVE,
+    "spark": _SPARK,
+    "spark2": _SPARK,
+    "databricks": replace(_SPARK, partitions_come_last=False),
+    "tsql": _TSQL,
+    "fabric": _TSQL,
+    "oracle": _ORACLE,
+    "exasol": _ORACLE,
+    "mysql": _MYSQL,
+    "singlestore": replace(_MYSQL, index_words=_MYSQL.index_words | words("SHARD SORT")),
+    "doris": replace(_MYSQL, index_words=words("INDEX")),
+    "starrocks": replace(_MYSQL, index_words=words("INDEX")),
+    "trino": Lexicon(dollar_quotes=True),
+    "clickhouse": Lexicon(
+        line_comments=("--", "#"),
+        nested_comments=True,
+        backslash_escapes=True,
+        dollar_quotes=True,
+        top_level_blocks=False,
+        index_words=words("INDEX PROJECTION"),
+        as_copies_structure=True,
+    ),
+    "sqlite": Lexicon(name_quotes='"`[', client_line=r"\.[a-z]", top_level_blocks=False),
+    "teradata": Lexicon(client_line=r"\.[a-z]", hash_names=True),
+}
+_STANDARD = Lexicon()
+
+
+def lexicon_of(dialect: str) -> Lexicon:
+    return _LEXICONS.get(dialect, _STANDARD)

@@ -1,0 +1,34 @@
+"""A quick look at which names a file may define, so that the files a request needs can be read first."""
+
+import re
+
+_PART = r"""(?:"[^"\n]*+"|`[^`\n]*+`|\[[^\]\n]*+\]|(?:[\w#@$&:-]|\{[^{}\n]*+\}|(?<=\$)\([\w.]*+\))++)"""
+_GAP = r"(?:\s|--[^\n]*+|/\*!\d*+|\*/|/\*[^*]{0,200}+\*/)"
+_NAME = rf"{_GAP}*+(?:if\s++(?:not\s++)?exists\s++|only\s++|body\s++)*+(?:{_PART}\s*+\.++\s*+){{0,4}}+({_PART})"
+_NOUN = r"(?:table(?:\s++function)?|view|function|proc(?:edure)?|macro|trigger|type|stream|synonym|dictionary|package)"
+
+# Each pattern starts with a literal, which the regex engine finds quickly, and is tried only if that word is there.
+_PATTERNS = {
+    word: re.compile(word + pattern + _NAME)
+    for word, pattern in {
+        "create": rf"\b[^;(]{{0,200}}?\b{_NOUN}\b",
+        "alter": rf"\s++(?:\w++\s++)??{_NOUN}\b",
+        "into": r"\b(?:\s++(?:temp|temporary|unlogged|table)\b)*+",
+        "rename": r"(?:\s++(?:tables?|to|as)\b|\s*+n?'|\b)",
+        "swap": r"\s++with\b",
+        "history_table": r"\s*+=",
+        "procedure": r"\b",
+        "function": r"\b",
+    }.items()
+}
+_NEW_NAMES = re.compile(rf"(?:\b(?:to|and)\b|,\s*+(?:@newname\s*+=\s*+)?(?:n?')?){_NAME}")
+
+
+def defined_names(text: str) -> set[str]:
+    """The last parts, in lower case, of the names that the text may create, alter or rename. It errs towards more."""
+    text = text.lower()
+    written = [name for word, pattern in _PATTERNS.items() if word in text for name in pattern.findall(text)]
+    if "rename" in text or "exchange" in text:
+        written += _NEW_NAMES.findall(text)
+    names = {name.strip('"`[]') for name in written}
+    return names | {name.rpartition(".")[2] for name in names if "." in name}

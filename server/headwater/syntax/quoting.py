@@ -1,0 +1,102 @@
+"""Where quotes and comments end, for both the lexer and the scanner."""
+
+import re
+from functools import cache
+
+from headwater.syntax.lexicon import Lexicon
+
+DOLLAR_TAG = r"(?<![\w$])\$(?:[^\W\d]\w*+)?\$"
+
+_Q_QUOTED = r"""(?:(?<=\b[qQ])|(?<=\b[nN][qQ]))'(?:\[.*?\]|\(.*?\)|\{.*?\}|<.*?>|(?P<mark>[^\s\[({<]).*?(?P=mark))'"""
+_COMMENT_MARK = re.compile(r"/\*|\*/")
+_ODD_SPACES = "\xa0\ufeff\u200b\u3000\x1a\x00"
+
+
+def plain_spaces(text: str) -> str:
+    """The text with ordinary line ends and spaces, at the same offsets."""
+    if "\r" in text:
+        text = text.replace("\r\n", " \n").replace("\r", "\n")
+    for space in _ODD_SPACES:
+        if space in text:
+            text = text.replace(space, " ")
+    return text
+
+
+def _enclosed(quote: str, *, escapes: bool, one_line: bool) -> str:
+    closing = r"\]" if quote == "[" else quote
+    barred = closing + (r"\\" if escapes else "") + (r"\n" if one_line else "")
+    escape = r"|\\." if escapes else ""
+    return rf"{re.escape(quote)}(?:[^{barred}]++|{closing}{closing}{escape})*+{closing}"
+
+
+def string_pattern(lexicon: Lexicon, *, one_line: bool = False) -> str:
+    """Matches from the opening quote. With `one_line`, only plain strings that are quick to find the end of."""
+    plain = "|".join(
+        _enclosed(quote, escapes=lexicon.backslash_escapes, one_line=one_line) for quote in lexicon.string_quotes
+    )
+    special = []
+    if lexicon.triple_quotes:
+        plain = f"(?!'''|\"\"\")(?:{plain})"
+        special += [rf"{q}{{3}}(?:[^{q}\\]++|\\.|{q}(?!{q}{q}))*+{q}{{3}}" for q in lexicon.string_quotes]
+    if lexicon.escape_strings:
+        plain = rf"(?<!\b[eE])(?:{plain})"
+        special.append(r"(?<=\b[eE])" + _enclosed("'", escapes=True, one_line=False))
+    if lexicon.q_quotes:
+        plain = rf"(?<!\b[qQ])(?<!\b[nN][qQ])(?:{plain})"
+        special.append(_Q_QUOTED)
+    return plain if one_line else "|".join([plain, *special])
+
+
+def name_pattern(lexicon: Lexicon, *, one_line: bool = False) -> str:
+    return "|".join(_enclosed(quote, escapes=False, one_line=one_line or quote != '"') for quote in lexicon.name_quotes)
+
+
+def line_comment_pattern(lexicon: Lexicon) -> str:
+    return rf"(?:{'|'.join(lexicon.line_comments)})[^\n]*+"
+
+
+def opener_pattern(lexicon: Lexicon) -> str:
+    """Matches what opens a quote or a block comment."""
+    openers = [f"[{re.escape(lexicon.string_quotes + lexicon.name_quotes)}]"]
+    openers.append(r"/\*(?!M?!)" if lexicon.versioned_comments else r"/\*")
+    if lexicon.dollar_quotes:
+        openers.append(DOLLAR_TAG)
+    return "|".join(openers)
+
+
+def closing_offset(text: str, opener: str, start: int, end: int, lexicon: Lexicon) -> int | None:
+    """The offset after the quote or comment that `opener` opens at `start`, unless it is never closed."""
+    if opener == "/*":
+        return _comment_end(text, start, end, lexicon)
+    if opener[0] == "$":
+        found = text.find(opener, start + len(opener), end)
+        return found + len(opener) if found >= 0 else None
+    match = _quoted(lexicon).match(text, start, end)
+    return match.end() if match else None
+
+
+def _comment_end(text: str, start: int, end: int, lexicon: Lexicon) -> int | None:
+    first = text.find("*/", start + 2, end)
+    if first < 0:
+        return None
+    if lexicon.nested_comments and text.find("/*", start + 2, first) >= 0:
+        depth = 0
+        for mark in _COMMENT_MARK.finditer(text, start, end):
+            depth += 1 if mark[0] == "/*" else -1
+            if not depth:
+                return mark.end()
+        return None
+    return first + 2
+
+
+@cache
+def _quoted(lexicon: Lexicon) -> re.Pattern[str]:
+    return re.compile(f"{string_pattern(lexicon)}|{name_pattern(lexicon)}", re.DOTALL)
+
+
+def open_versioned_comments(text: str, lexicon: Lexicon) -> str:
+    """Blanks the marks around the code in `/*!50001 … */`."""
+    if not lexicon.versioned_comments or ("/*!" not in text and "/*M!" not in text):
+        return text
+    kept = rf"{_quoted(lexicon).pattern}|{line_comment_pattern(lexicon)}|/\*(?!M?!).*?(?:\*/|\Z)"
+    return re.sub(rf"(?s)({kept})|/\*M?!\d*|\*/", lambda match: match[1] or " " * len(match[0]), text)

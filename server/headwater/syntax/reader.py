@@ -1,0 +1,41 @@
+"""Reads one piece of a file into the IR."""
+
+from headwater.model.statements import Chunk, Statement
+from headwater.syntax import faults
+from headwater.syntax.cursor import Cursor, UnreadableError
+from headwater.syntax.ddl.heads import KINDS, read_head
+from headwater.syntax.lexicon import lexicon_of
+from headwater.syntax.quoting import open_versioned_comments, plain_spaces
+from headwater.syntax.script import Script
+from headwater.syntax.statements import read_statement
+
+_LONGEST_HEAD = 2000
+
+
+def read_chunk(text: str, dialect: str) -> Chunk:
+    """Never raises: what cannot be read becomes a problem. Spans count from the start of `text`."""
+    try:
+        cursor = _cursor_over(text, dialect)
+        blocks = read_statement(cursor)
+    except RecursionError:
+        return unread_chunk(text, dialect, "it is nested too deeply")
+    except Exception as error:  # A fault of ours must cost one piece, and not the file.
+        return unread_chunk(text, dialect, f"Headwater failed on it ({type(error).__name__}: {error})")
+    return Chunk(tuple(blocks), cursor.script.tally.statements)
+
+
+def unread_chunk(text: str, dialect: str, reason: str) -> Chunk:
+    """A piece that is not to be parsed: one warning, and whatever its head says that it creates."""
+    cursor = _cursor_over(text[:_LONGEST_HEAD], dialect)
+    problem = faults.unanalysed(cursor.start, cursor.token.end, reason)
+    try:
+        head = read_head(cursor) if cursor.word == "CREATE" else None
+        effect = head.creates(cursor.table_name()) if head and head.noun in KINDS else None
+    except (UnreadableError, RecursionError):
+        effect = None
+    return Chunk((Statement(0, len(text), effect, problems=(problem,)),), 1)
+
+
+def _cursor_over(text: str, dialect: str) -> Cursor:
+    text = open_versioned_comments(plain_spaces(text), lexicon_of(dialect))
+    return Cursor(Script.of(text, dialect), 0, len(text))

@@ -1,0 +1,166 @@
+"""Splits a file into top-level pieces, each of which can be read from its own text alone.
+
+A piece is a statement, a routine, a block, a batch that shares variables, or a run of like `INSERT`s.
+What only the client reads is in no piece: terminators, its commands, `COPY` data and the down half of a migration.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from headwater.syntax.lexer import tokens_in
+from headwater.syntax.lexicon import Lexicon, lexicon_of
+from headwater.syntax.nesting import block_end
+from headwater.syntax.quoting import plain_spaces
+from headwater.syntax.skipping import Skipper, Stop
+from headwater.text.lines import Span
+
+_LONGEST_RUN = 200_000
+"""How many characters of `INSERT`s may share a piece."""
+
+ROWS_HEAD = re.compile(r"INSERT\s[^;'()]{1,300}?(?:\([^;'()]{1,8000}+\)\s*+)?\bVALUES\b", re.IGNORECASE)
+"""An `INSERT` up to its rows."""
+
+_MARKER = re.compile(
+    r"--[ \t]*+(?:(?P<down>(?:\+goose |\+migrate |migrate:)(?i:down)\b|//[ \t]*@UNDO\b|[!-]+ ?!Downs\b)"
+    r"|(?:\+goose |\+migrate |migrate:)(?i:up)\b|COMMAND -{5}|changeset \S+:|\#SET TERMINATOR (?P<terminator>\S+))"
+)
+_GAP = r"(?:\s|/\*M?!\d*|\*/)++"
+_ROUTINE = (
+    rf"(?:/\*M?!\d*\s*)?(?:CREATE|ALTER|REPLACE){_GAP}"
+    r"(?:(?:OR|REPLACE|ALTER|TEMP|TEMPORARY|SECURE|(?:NON)?EDITIONABLE|CONSTRAINT|AGGREGATE|AND|COMPILE|RESOLVE"
+    rf"|DEFINER\s*=\s*[^\s*]+){_GAP})*+"
+    r"(?:PROC|PROCEDURE|FUNCTION|TRIGGER|PACKAGE|TYPE\s++BODY|EVENT|TASK|RULE|JAVA|MACRO)\b"
+)
+_HOST = r"(?:WITH|GRANT|REVOKE|DENY|EXPLAIN|SHOW|(?:NO)?AUDIT|CREATE\s++SCHEMA)\b"
+_FROM_STDIN = re.compile(r"\bFROM\s++STDIN\b", re.IGNORECASE)
+_END_OF_DATA = re.compile(r"\n\\\.[ \t]*+(?:\n|\Z)")
+_NEEDS_BATCH = re.compile(r"\b(?:DECLARE|WHILE|BEGIN(?!\s++TRAN)|IF(?!\s++EXISTS\s++[^(]))\b", re.IGNORECASE)
+_STARTS_BATCH = re.compile(r"\n\w+\s++(?:OR|VIEW|PROC|FUNCTION|TRIGGER)", re.IGNORECASE)
+
+
+def split(sql: str, dialect: str) -> list[Span]:
+    """The spans of the pieces, without the spaces and terminators around them or the comments before them."""
+    sql, lexicon = plain_spaces(sql), lexicon_of(dialect)
+    skipper = Skipper(sql, lexicon)
+    spans = list(_Scanner(sql, lexicon, skipper).pieces())
+    if skipper.met_unclosed_quote:
+        # The last quote is left over, but the one that lacks its partner may be any earlier one.
+        return list(_Scanner(sql, lexicon, Skipper(sql, lexicon, distrusts_long_quotes=True)).pieces())
+    return spans
+
+
+@cache
+def _head_pattern(lexicon: Lexicon) -> re.Pattern[str]:
+    """Tells by its first words how to find the end of a piece."""
+    client = [r"\\", lexicon.client_line, lexicon.separator_line and rf"(?:{lexicon.separator_line})(?=\n|\Z)"]
+    blocks = "BEGIN|IF|WHILE|LOOP|REPEAT|FOR|CASE" + ("|DECLARE" if lexicon.declare_sections else "")
+    block = rf"<<|(?:\w++\s*+:\s*+)?(?:{blocks})\b" if lexicon.top_level_blocks else "(?!)"
+    return re.compile(
+        r"DELIMITER[ \t]++(?P<delimiter>\S++)|(?P<line>\\copy\b[^\n]*+|USE[ \t]++[\w`]++(?=[ \t]*+\n\s*+\w))"
+        rf"|(?P<client>(?:{'|'.join(filter(None, client))})[^\n]*+)"
+        rf"|(?P<block>{_ROUTINE}|{block}|WITH\s++(?:FUNCTION|PROCEDURE)\s++\w++\s*+\()|(?P<host>{_HOST})"
+        r"|(?P<copy>COPY\b)|(?P<insert>INSERT\b)",
+        re.IGNORECASE,
+    )
+
+
+class _Scanner:
+    def __init__(self, sql: str, lexicon: Lexicon, skipper: Skipper) -> None:
+        self._sql = sql
+        self._lexicon = lexicon
+        self._skipper = skipper
+        self._end = 0
+        self._may_hold_data = True
+
+    def pieces(self) -> Iterator[Span]:
+        start, is_down = 0, False
+        for marker in _MARKER.finditer(self._sql):
+            if marker.start() and self._sql[marker.start() - 1] != "\n":
+                continue
+            if not is_down:
+                yield from self._pieces_in(start, marker.start())
+            start, is_down = marker.start(), marker["down"] is not None
+            if marker["terminator"]:
+                self._skipper.end_statements_with(marker["terminator"])
+        if not is_down:
+            yield from self._pieces_in(start, len(self._sql))
+
+    def _pieces_in(self, offset: int, end: int) -> Iterator[Span]:
+        sql, skipper, heads = self._sql, self._skipper, _head_pattern(self._lexicon)
+        self._end = end
+        while (start := skipper.past_comments(offset, end)) < end:
+            head = heads.match(sql, start, end)
+            sort = head.lastgroup if head else None
+            offset = head.end() if head and sort in ("delimiter", "client", "line") else self._piece_end(start, sort)
+            if head and sort == "delimiter":
+                skipper.end_statements_with(head["delimiter"])
+            elif sort != "client":
+                yield start, self._trimmed(start, offset)
+            if sort in ("copy", "line") and _FROM_STDIN.search(sql, start, offset):
+                offset = self._past_data(offset)
+
+    def _piece_end(self, start: int, sort: str | None) -> int:
+        if self._lexicon.has_batches and sort == "block":
+            return self._separator_after(start)
+        if sort == "block" and self._skipper.terminator == ";":
+            return self._block_end(start)
+        end = self._statement_end(start, is_host=sort in ("host", "block"))
+        if self._lexicon.has_batches and _NEEDS_BATCH.search(self._sql, start, end):
+            return self._separator_after(start)
+        return self._run_end(start, end) if sort == "insert" else end
+
+    def _statement_end(self, start: int, *, is_host: bool = False) -> int:
+        """A host is a statement that may hold the words of another, as `EXPLAIN` does."""
+        offset, stop = self._skipper.next_stop(start, self._end)
+        while stop is Stop.NEW_STATEMENT and (is_host or self._skipper.terminator != ";"):
+            offset, stop = self._skipper.next_stop(offset + 1, self._end)
+        return max(offset, start + 1)
+
+    def _block_end(self, start: int) -> int:
+        if self._lexicon.slash_ends_blocks:
+            return self._separator_after(start)
+        end = block_end(tokens_in(self._sql, start, self._end, self._lexicon), self._lexicon)
+        if end is None:
+            return self._separator_after(start)
+        first_end, stop = self._skipper.next_stop(start, end)
+        return max(first_end, start + 1) if stop is Stop.SEPARATOR else end
+
+    def _separator_after(self, start: int) -> int:
+        """The end of a batch. Where the separator was left out, a statement that cannot be in a block ends it."""
+        offset = start
+        while True:
+            offset, stop = self._skipper.next_stop(offset, self._end)
+            if stop in (Stop.SEPARATOR, Stop.END):
+                return max(offset, start + 1)
+            if stop is Stop.UNCLOSED:
+                return offset
+            if stop is Stop.NEW_STATEMENT and (
+                self._lexicon.slash_ends_blocks or _STARTS_BATCH.match(self._sql, offset)
+            ):
+                return offset
+            offset += 1
+
+    def _run_end(self, start: int, end: int) -> int:
+        """Takes in the `INSERT`s that follow with the same table and columns."""
+        sql, skipper = self._sql, self._skipper
+        head = ROWS_HEAD.match(sql, start, end)
+        while head and end - start < _LONGEST_RUN and sql.startswith(";", end) and skipper.terminator == ";":
+            following = skipper.past_comments(end, self._end)
+            if not sql.startswith(head[0], following):
+                break
+            following_end, stop = skipper.next_stop(following, self._end)
+            if stop is not Stop.TERMINATOR:
+                break
+            end = following_end
+        return end
+
+    def _past_data(self, offset: int) -> int:
+        found = _END_OF_DATA.search(self._sql, offset, self._end) if self._may_hold_data else None
+        self._may_hold_data = found is not None
+        return found.end() if found else offset
+
+    def _trimmed(self, start: int, end: int) -> int:
+        while end > start + 1 and self._sql[end - 1] in " \n\t;":
+            end -= 1
+        return end

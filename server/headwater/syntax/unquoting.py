@@ -1,0 +1,48 @@
+"""Reads SQL inside strings where it stands, so that its names keep their places in the file."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.lexer import Token, string_interior
+from headwater.syntax.script import Script
+
+
+def unquoted(script: Script, strings: Sequence[Token]) -> Cursor:
+    """A cursor over what the strings hold, one after another. All that stands between them becomes spaces."""
+    start, end, quote = string_interior(strings[0], script.lexicon)
+    if len(strings) == 1 and not (quote and _escapes(script, strings[0], quote).search(script.text, start, end)):
+        return Cursor(script, start, end)
+    parts = [script.text[:start]]
+    offset = start
+    for token in strings:
+        first, end, quote = string_interior(token, script.lexicon)
+        text = script.text[first:end]
+        parts += [" " * (first - offset), _unescaped(text, quote, _escapes(script, token, quote)) if quote else text]
+        offset = end
+    return Cursor(replace(script, text="".join(parts)), start, end)
+
+
+def _escapes(script: Script, token: Token, quote: str) -> re.Pattern[str]:
+    has_backslashes = script.lexicon.backslash_escapes or token.text[0] in "eE"
+    return re.compile(rf"{quote}{quote}|\\." if has_backslashes else quote * 2, re.DOTALL)
+
+
+def _unescaped(text: str, quote: str, escapes: re.Pattern[str]) -> str:
+    """The text with each escape resolved. The room that this frees is put after the inner string that held it."""
+    parts = []
+    offset = padding = 0
+    is_inside = False
+    for escape in escapes.finditer(text):
+        parts.append(text[offset : escape.start()])
+        offset = escape.end()
+        character = {"n": "\n", "t": " ", "r": " "}.get(escape[0][1], escape[0][1])
+        parts.append(character)
+        padding += 1
+        is_inside ^= character == quote
+        is_doubled = character == quote and text.startswith(escape[0], offset)
+        if not is_inside and not is_doubled:
+            parts.append(" " * padding)
+            padding = 0
+    return "".join([*parts, text[offset:], " " * padding])
