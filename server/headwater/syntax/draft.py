@@ -29,6 +29,7 @@ class Draft:
         self.end = cursor.end
         self.effect: Effect | None = None
         """Set as soon as it is known, so that a statement that cannot be read still has it."""
+        self.is_partial = False
         self._head_end = cursor.token.end
         self._tables: list[TableName] = []
         self._targets: list[TableName] = []
@@ -52,7 +53,11 @@ class Draft:
         start, text = cursor.start, cursor.text
         for first, last in blanks:
             text = text[: first - start] + " " * (last - first) + text[last - start :]
-        return self._lower(self._lowerer().query, text, start)
+        return self.query_in(text, start)
+
+    def query_in(self, text: str, offset: int) -> Query:
+        """Lowers a rewording of the statement, in which each name stands at its own place."""
+        return self._lower(self._lowerer().query, text, offset)
 
     def item(self, cursor: Cursor) -> Item:
         """Lowers what is left of the cursor as an expression."""
@@ -78,8 +83,8 @@ class Draft:
     def finish(self, body: Body | None = None) -> Statement:
         lowering = self._lowering
         if lowering is None:
-            tables, targets, functions = tuple(self._tables), tuple(self._targets), tuple(self._functions)
-            return Statement(self.start, self.end, self.effect, pack(body), tables, targets, functions)
+            names = tuple(self._tables), tuple(self._targets), tuple(self._functions)
+            return Statement(self.start, self.end, self.effect, pack(body), *names, is_partial=self.is_partial)
         problems = lowering.problems
         return Statement(
             self.start,
@@ -90,7 +95,7 @@ class Draft:
             (*self._targets, *lowering.targets),
             (*self._functions, *lowering.functions),
             tuple(map(faults.doubted, problems) if self.script.is_dynamic else problems),
-            lowering.is_partial,
+            self.is_partial or lowering.is_partial,
         )
 
     def failed(self, error: UnreadableError) -> Statement:

@@ -61,6 +61,8 @@ class Lexicon:
     """Whether `USE` names something that holds schemas, rather than tables."""
     index_words: frozenset[str] = frozenset()
     """What starts an index among a table's columns."""
+    alter_verbs_carry: bool = False
+    """Whether `ALTER TABLE t ADD a int, b int` adds two columns."""
     identity_is_skipped: bool = False
     """Whether an `INSERT` with no column list passes over an identity column."""
     partitions_come_last: bool = False
@@ -89,6 +91,7 @@ _TSQL = Lexicon(
     select_into_creates=True,
     use_picks_database=True,
     index_words=words("INDEX"),
+    alter_verbs_carry=True,
     identity_is_skipped=True,
 )
 _MYSQL = Lexicon(
@@ -106,6 +109,7 @@ _HIVE = Lexicon(
     name_quotes="`",
     backslash_escapes=True,
     client_line=r"!|DFS\b",
+    alter_verbs_carry=True,
 )
 _SPARK = replace(_HIVE, nested_comments=True, dollar_quotes=True, client_line=r"!|%\w+", partitions_come_last=True)
 _ORACLE = Lexicon(
@@ -132,6 +136,7 @@ _LEXICONS = {
         client_line="!",
         declare_sections=True,
         use_picks_database=True,
+        alter_verbs_carry=True,
     ),
     "bigquery": Lexicon(
         string_quotes="'\"",

@@ -30,7 +30,8 @@ def read_query(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     whole = cursor.copy()
     _seek_verb(cursor)
     if cursor.word == "CREATE":
-        return read_relation(cursor, draft, ctes=cursor.start, head=read_head(cursor))
+        ctes_end = cursor.start
+        return read_relation(cursor, draft, read_head(cursor), ctes_end)
     if cursor.word in WRITING_VERBS:
         return _read_write(cursor, draft, whole)
     return [_read_select(cursor, draft, whole)]
@@ -45,6 +46,8 @@ def read_targets(cursor: Cursor) -> tuple[TableName, ...]:
     targets = [read_target(cursor)]
     while cursor.take(","):
         targets.append(read_target(cursor))
+    for target in targets:
+        cursor.script.scope.note(target.parts[0], [])
     return tuple(targets)
 
 
@@ -140,11 +143,12 @@ def _read_assignments(cursor: Cursor, draft: Draft) -> list[Span]:
         is_compound = entry.peek().sort is Sort.SYMBOL and entry.peek(2).word == "="
         if entry.token.sort is not Sort.VARIABLE or not (is_compound or entry.peek().word == "="):
             return []
+        whole_entry = entry.remaining()
         name = entry.name()
         entry.seek("=")
         targets.append(TableName((name,)))
         blanks.append((name.start, entry.previous.end))
-        draft.script.scope.note(name, entry.remaining(), keeps_value=is_compound)
+        draft.script.scope.note(name, whole_entry if is_compound else entry.remaining())
         keeps_value |= is_compound
     if targets:
         draft.effect = Assign(tuple(targets), keeps_value=keeps_value)

@@ -16,6 +16,7 @@ def read_chunk(text: str, dialect: str) -> Chunk:
     """Never raises: what cannot be read becomes a problem. Spans count from the start of `text`."""
     try:
         cursor = _cursor_over(text, dialect)
+        cursor.script.tally.statements += 1
         blocks = read_statement(cursor)
     except RecursionError:
         return unread_chunk(text, dialect, "it is nested too deeply")

@@ -32,9 +32,12 @@ class Scope:
     values: dict[str, list[list[Token]]] = field(default_factory=dict)
     """By a variable's key, the tokens of each value that it has been given so far. An unknown value has none."""
 
-    def note(self, variable: Name, value: list[Token], *, keeps_value: bool = False) -> None:
-        values = self.values.setdefault(variable.key, [])
-        values.append([] if keeps_value else value)
+    executed: dict[str, int] = field(default_factory=dict)
+    """How many of a variable's values have been run as SQL."""
+    declared: set[str] = field(default_factory=set)
+
+    def note(self, variable: Name, value: list[Token]) -> None:
+        self.values.setdefault(variable.key, []).append(value)
 
 
 @dataclass(slots=True)

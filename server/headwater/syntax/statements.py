@@ -1,26 +1,178 @@
-"""Reads one simple statement, by its first word."""
+"""Reads one simple statement, by its first words."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 
-from headwater.model.statements import Block
-from headwater.syntax import queries, transfers
+from msgspec.structs import replace
+
+from headwater.model.names import is_placeholder
+from headwater.model.statements import Block, Effect, Output, Statement
+from headwater.syntax import faults, queries, transfers
 from headwater.syntax.cursor import Cursor, UnreadableError
-from headwater.syntax.ddl.heads import read_head
-from headwater.syntax.ddl.tables import read_relation
+from headwater.syntax.ddl import mentions, naming
+from headwater.syntax.ddl.alter import read_alter
+from headwater.syntax.ddl.heads import Head, read_head
+from headwater.syntax.ddl.tables import read_relation, read_type_definition
 from headwater.syntax.draft import Draft
+from headwater.syntax.lexer import Sort
+from headwater.syntax.lexicon import words
+from headwater.text.suggest import closest
+
+Reader = Callable[[Cursor, Draft], Sequence[Block]]
+
+_HOUSEKEEPING = words(
+    "ABORT ADD ADMINISTER ANALYSE ANALYZE ASSOCIATE ATTACH AUDIT BACKUP BEGIN BINLOG BREAK BT CALL CANCEL CHANGE CHECK "
+    "CHECKPOINT CHECKSUM CLEAR CLOSE CLUSTER COLLECT COMMIT COMPUTE CONNECT CONTINUE CONVERT DATABASE DBCC DEALLOCATE "
+    "DEFINE DESC DESCRIBE DETACH DISABLE DISASSOCIATE DISCARD DISCONNECT DO ENABLE END ET EXEC EXECUTE EXISTS EXIT "
+    "EXPLAIN FETCH FLASHBACK FLUSH FORCE FSCK GENERATE GET GO GOTO HANDLER HELP IMPORT INSTALL INVALIDATE ITERATE KILL "
+    "LEAVE LIST LISTEN LOCK LOCKING LS MOVE MSCK NOAUDIT NOTIFY NULL OPEN OPTIMIZE PRAGMA PROMPT PURGE PUT QUIT "
+    "REASSIGN RECONFIGURE REFRESH REINDEX RELEASE RELOAD REMOVE REORG REPAIR RESIGNAL RESTORE REVERT RM ROLLBACK SAVE "
+    "SAVEPOINT SECURITY SETUSER SHOW SHUTDOWN SIGNAL SOURCE START STOP SUMMARIZE SYNC SYSTEM THROW TRUNCATE UNCACHE "
+    "UNDROP UNINSTALL UNLISTEN UNLOCK UNSET VACUUM WAITFOR XA"
+)
+_MISTAKEN_VERBS = ("SELECT", "INSERT", "UPDATE", "DELETE", "CREATE", "ALTER", "MERGE", "DROP", "WITH")
+_NOT_ROWS = words("EXTENSIONS FILE FILES JAR JARS STATISTICS ARCHIVE")
+_HOLDS_QUERY = re.compile(r"\bAS[\s(]+(?:SELECT|WITH)\b", re.IGNORECASE)
 
 
-def read_statement(cursor: Cursor) -> Sequence[Block]:
+def read_statement(cursor: Cursor, reader: Reader | None = None) -> Sequence[Block]:
+    """Reads all that is left of the cursor. It never raises `UnreadableError`."""
     draft = Draft(cursor)
-    cursor.script.tally.statements += 1
     try:
-        if cursor.word == "CREATE":
-            head = read_head(cursor)
-            return read_relation(cursor, draft, head) if head.noun in ("TABLE", "VIEW") else []
-        if cursor.word in queries.WRITING_VERBS:
-            return queries.read_write(cursor, draft)
-        if cursor.word == "COPY":
-            return transfers.read_copy(cursor, draft)
-        return queries.read_query(cursor, draft) if cursor.word in ("SELECT", "WITH", "(", "FROM") else []
+        return (reader or read_by_verb)(cursor, draft)
     except UnreadableError as error:
         return [draft.failed(error)]
+
+
+def read_by_verb(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    if reader := _READERS.get(cursor.word):
+        return reader(cursor, draft)
+    return [] if cursor.word in _HOUSEKEEPING else _read_unknown(cursor, draft)
+
+
+def is_known_verb(word: str) -> bool:
+    return word in _READERS or word in _HOUSEKEEPING
+
+
+def without_output(blocks: Sequence[Block]) -> list[Block]:
+    """The blocks, with queries that are only evaluated."""
+    return [with_effect(block, None) if is_output(block) else block for block in blocks]
+
+
+def is_output(block: Block) -> bool:
+    return isinstance(block, Statement) and isinstance(block.effect, Output)
+
+
+def with_effect(block: Block, effect: Effect | None) -> Block:
+    return replace(block, effect=effect) if isinstance(block, Statement) else block
+
+
+def _read_unknown(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    token = cursor.token
+    if is_placeholder(token.text) or token.text.startswith("{{"):
+        cursor.advance()
+        if cursor.word in _READERS:
+            return read_by_verb(cursor, draft)
+        raise UnreadableError("a placeholder stands for it")
+    if cursor.peek().word not in ("(", ".", ":", "=", ":=") and cursor.peek().sort is not Sort.END:
+        _refuse_near_miss(cursor, _MISTAKEN_VERBS)
+    raise UnreadableError("it is of no known kind", faults.unanalysed(token.start, token.end, "it is of no known kind"))
+
+
+def _refuse_near_miss(cursor: Cursor, keywords: Sequence[str]) -> None:
+    token = cursor.token
+    if not (token.word.isalpha() and 3 < len(token.word) < 9):
+        return
+    for keyword in closest(token.word, keywords, most=1, cutoff=0.74):
+        if abs(len(keyword) - len(token.word)) < 2:
+            problem = faults.syntax_error(token.start, token.end, f'"{token.text}" is not a keyword')
+            problem = replace(problem, hint=f'Did you mean "{keyword}"?', replacements=(keyword,))
+            raise UnreadableError(problem.message, problem)
+
+
+def _read_create(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    head = read_head(cursor)
+    if reader := _CREATORS.get(head.noun):
+        return reader(cursor, draft, head)
+    if head.noun == "ROW" and cursor.take("ACCESS", "POLICY"):
+        return mentions.read_policy(cursor, draft, head)
+    if cursor.word in ("TABLE", "VIEW") or _HOLDS_QUERY.search(cursor.text):
+        raise UnreadableError(f"CREATE {head.noun} is not read")
+    _refuse_near_miss(Cursor(cursor.script, cursor.previous.start, cursor.end), ("TABLE", "VIEW"))
+    return []
+
+
+def _read_alter(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    if naming.take_path_setting(cursor):
+        return naming.read_search_path(cursor, draft)
+    head = read_head(cursor)
+    reader = _ALTERERS.get(head.noun)
+    return reader(cursor, draft, head) if reader else []
+
+
+def _read_setting(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    return naming.read_search_path(cursor, draft) if naming.take_path_setting(cursor) else []
+
+
+def _read_write(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    following = cursor.peek().word
+    if cursor.word == "REPLACE" and following in ("TABLE", "VIEW"):
+        return _read_create(cursor, draft)
+    if following in _NOT_ROWS and cursor.peek(2).word not in ("SET", "WHERE") and cursor.word in ("UPDATE", "DELETE"):
+        return []
+    return queries.read_write(cursor, draft)
+
+
+def _read_prepare(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    cursor.until(("AS", "FROM"))
+    cursor.advance()
+    return [] if cursor.is_done else without_output(read_by_verb(cursor, draft))
+
+
+def _read_cache(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    """Spark's `CACHE TABLE t AS …` makes a temporary view."""
+    if not cursor.copy().seek("SELECT") or not cursor.seek("TABLE"):
+        return []
+    return read_relation(cursor, draft, Head("VIEW", {"TEMPORARY"}, if_not_exists=False))
+
+
+_READERS: dict[str, Reader] = {
+    **dict.fromkeys(("SELECT", "WITH", "VALUES", "TABLE", "FROM", "PIVOT", "UNPIVOT", "("), queries.read_query),
+    **dict.fromkeys(queries.WRITING_VERBS, _read_write),
+    **dict.fromkeys(("GRANT", "REVOKE", "DENY"), mentions.read_grant),
+    "CREATE": _read_create,
+    "ALTER": _read_alter,
+    "DROP": naming.read_drop,
+    "RENAME": naming.read_rename,
+    "EXCHANGE": naming.read_rename,
+    "USE": naming.read_use,
+    "SET": _read_setting,
+    "RESET": _read_setting,
+    "COMMENT": mentions.read_comment,
+    "PREPARE": _read_prepare,
+    "CACHE": _read_cache,
+    "COPY": transfers.read_copy,
+    "\\": transfers.read_copy,
+    "LOAD": transfers.read_load,
+    "BULK": transfers.read_bulk_insert,
+    "UNLOAD": transfers.read_unload,
+    "EXPORT": transfers.read_export,
+}
+_CREATORS: dict[str, Callable[[Cursor, Draft, Head], Sequence[Block]]] = {
+    "TABLE": read_relation,
+    "VIEW": read_relation,
+    "DICTIONARY": read_relation,
+    "TYPE": read_type_definition,
+    "SYNONYM": naming.read_other_name,
+    "STREAM": naming.read_other_name,
+    "INDEX": mentions.read_index,
+    "STATISTICS": mentions.read_statistics,
+    "POLICY": mentions.read_policy,
+}
+_ALTERERS: dict[str, Callable[[Cursor, Draft, Head], Sequence[Block]]] = {
+    "TABLE": read_alter,
+    "VIEW": read_alter,
+    "TYPE": read_alter,
+    "SCHEMA": naming.read_transfer,
+    "POLICY": mentions.read_policy,
+}

@@ -96,7 +96,7 @@ def _read_key(entry: Cursor, draft: Draft) -> Expression | None:
     return item.value if item else None
 
 
-def loose_use(purpose: str, cursor: Cursor) -> ColumnUse:
+def loose_use(purpose: str, cursor: Cursor, table: TableName | None = None) -> ColumnUse:
     """Takes each name that is no function for a column, in a clause whose grammar is the database's own."""
     values = []
     while not cursor.is_done:
@@ -104,4 +104,4 @@ def loose_use(purpose: str, cursor: Cursor) -> ColumnUse:
             values.append(ColumnRef((cursor.name(),)))
         else:
             cursor.advance()
-    return ColumnUse(purpose, tuple(values), is_lenient=True)
+    return ColumnUse(purpose, tuple(values), table, is_lenient=True)

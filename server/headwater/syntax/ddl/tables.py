@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from headwater.model.names import Name, TableName, is_placeholder
-from headwater.model.queries import ColumnSpec, Insert, Query, TableRef
+from headwater.model.queries import ColumnSpec, CteRef, Insert, Query, TableRef, With
 from headwater.model.statements import Block, ColumnUse, Create, Kind, Like, Statement, Structure
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl.columns import read_column, read_description
 from headwater.syntax.ddl.constraints import at_constraint, loose_use, read_constraint
 from headwater.syntax.ddl.heads import Head
-from headwater.syntax.draft import Draft
+from headwater.syntax.draft import Draft, all_of
 from headwater.syntax.lexer import Sort
 from headwater.syntax.lexicon import words
 from headwater.syntax.transfers import load, read_location
@@ -36,6 +36,7 @@ _AFTER_KEYS = frozenset(_KEY_CLAUSES) | words(
     "AS COMMENT INTO LOCATION OPTIONS PARTITIONED PARTITIONS POPULATE SETTINGS STORED TABLESPACE TBLPROPERTIES TTL "
     "USING WITH SELECT"
 )
+_METHOD_WORDS = words("CONSTRUCTOR FINAL INSTANTIABLE MAP MEMBER NOT ORDER OVERRIDING PRAGMA STATIC")
 _TRAILING = re.compile(
     r"\b(?:WITH\s+(?:(?:NO\s+)?DATA\b(?!\s*(?:AS\b|\())|(?:CASCADED\s+|LOCAL\s+)?CHECK\s+OPTION|READ\s+ONLY"
     r"|NO\s+SCHEMA\s+BINDING)|DISTRIBUTED\s+(?:BY|RANDOMLY|REPLICATED)|COMMENT\s+')",
@@ -55,6 +56,8 @@ def read_relation(cursor: Cursor, draft: Draft, head: Head, ctes: int | None = N
     definition.read(cursor)
     if definition.comment:
         draft.effect = head.creates(name, definition.comment)
+    if "RECURSIVE" in head.modifiers:
+        return [draft.finish(_read_recursive_view(cursor, draft, name.last, definition.structure()))]
     query = None if cursor.is_done else _read_query(cursor, draft, ctes)
     if query and definition.feeds:
         draft.effect = None
@@ -66,6 +69,21 @@ def read_relation(cursor: Cursor, draft: Draft, head: Head, ctes: int | None = N
     if query is None and cursor.previous.end == name.last.end:
         raise _half_typed(cursor, "the table has no columns")
     return [draft.finish(definition.structure(query)), *definition.companions(name)]
+
+
+def read_type_definition(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]:
+    """Reads a composite, table or object type. Other types have no columns."""
+    name = cursor.table_name()
+    cursor.until(("AS", "IS", "UNDER"))
+    definition = Definition(draft, head)
+    if cursor.advance().word == "UNDER":
+        definition.read_like(cursor)
+    cursor.take_any("TABLE", "OBJECT", "STRUCT")
+    if cursor.word != "(":
+        return []
+    draft.effect = head.creates(name)
+    definition.read_elements(cursor.group())
+    return [draft.finish(definition.structure())]
 
 
 def _half_typed(cursor: Cursor, message: str) -> UnreadableError:
@@ -83,6 +101,18 @@ def _read_query(cursor: Cursor, draft: Draft, ctes: int | None) -> Query | None:
     if ctes is None:
         return draft.query(cursor)
     return draft.query(Cursor(script, draft.start, cursor.end), [(ctes, start)])
+
+
+def _read_recursive_view(cursor: Cursor, draft: Draft, name: Name, structure: Structure) -> Structure:
+    """Reads the view as the recursive CTE that it stands for."""
+    opening = f"WITH RECURSIVE {draft.script.text[name.start : name.end]} AS ("
+    query = draft.query_in(f"{opening}{cursor.text}\n) SELECT 1", cursor.start - len(opening))
+    if not isinstance(query, With):
+        raise UnreadableError("its query is not recursive")
+    implied = Name(name.text, name.key, name.end, name.end)
+    columns = tuple(column for column in structure.columns if isinstance(column, ColumnSpec))
+    cte = replace(query.ctes[0], name=implied, columns=columns)
+    return replace(structure, query=With((cte,), all_of(CteRef(implied), name.end)))
 
 
 def at_query(cursor: Cursor) -> bool:
@@ -133,7 +163,9 @@ class Definition:
         self._has_list = True
         for entry in elements.entries():
             if entry.take("LIKE"):
-                self._like(entry)
+                self.read_like(entry)
+            elif self._head.noun == "TYPE" and entry.word in _METHOD_WORDS and entry.peek(2).sort is not Sort.END:
+                continue
             elif at_constraint(entry):
                 self._uses += read_constraint(entry, self._draft)
             elif is_placeholder(entry.token.text) and entry.peek().sort is Sort.END:
@@ -171,15 +203,12 @@ class Definition:
         """Tells whether a query starts here."""
         if cursor.is_done:
             raise _half_typed(cursor, "a query must follow AS")
-        if cursor.at("TABLE", "(") and self._head.noun == "TYPE":
-            cursor.advance()
-            self.read_elements(cursor.group())
-        elif cursor.take("CLONE", "OF"):
+        if cursor.take("CLONE", "OF"):
             self.clone_of = self._draft.reads(cursor.table_name())
         elif cursor.take_any("NODE", "EDGE", "FILETABLE"):
             self._is_open |= not self._has_list
         elif cursor.script.lexicon.as_copies_structure and cursor.word not in _QUERY_WORDS and cursor.word != "(":
-            self._like(cursor)
+            self.read_like(cursor)
         else:
             return True
         return False
@@ -187,7 +216,7 @@ class Definition:
     def _read_option(self, cursor: Cursor) -> None:
         word, following = cursor.word, cursor.peek().word
         if cursor.take("PARTITION", "OF") or cursor.take("OF"):
-            self._like(cursor, feeds_parent=word == "PARTITION")
+            self.read_like(cursor, feeds_parent=word == "PARTITION")
             self._lists_only_options = True
             if cursor.word == "(":
                 self.read_elements(cursor.group())
@@ -200,14 +229,14 @@ class Definition:
             parents = [Like(self._draft.reads(entry.table_name()), True) for entry in cursor.group().entries()]
             self._columns[:0] = parents
         elif word == "(":
-            self._read_properties(cursor.group())
+            self.read_properties(cursor.group())
         else:
             cursor.skip()
             self._read_argument(word, cursor)
 
     def _read_argument(self, word: str, cursor: Cursor) -> None:
         if word == "LIKE":
-            self._like(cursor)
+            self.read_like(cursor)
         elif (word == "CLONE" or (word == "COPY" and cursor.word not in ("GRANTS", "TAGS"))) and not self._has_list:
             self.clone_of = self._draft.reads(cursor.table_name())
         elif word == "TO" and "MATERIALIZED" in self._head.modifiers and cursor.script.lexicon.as_copies_structure:
@@ -223,7 +252,7 @@ class Definition:
         elif word in ("SERDE", "TEMPLATE") and not self._has_list:
             self._is_open = True
 
-    def _read_properties(self, properties: Cursor) -> None:
+    def read_properties(self, properties: Cursor) -> None:
         self.comment = read_description(properties.copy()) or self.comment
         while not properties.is_done:
             if properties.take("HISTORY_TABLE", "="):
@@ -254,7 +283,7 @@ class Definition:
                 self._columns.append(replace(column, is_partition=True))
                 return
 
-    def _like(self, cursor: Cursor, *, feeds_parent: bool = False) -> None:
+    def read_like(self, cursor: Cursor, *, feeds_parent: bool = False) -> None:
         name = cursor.table_name()
         if cursor.script.lexicon.as_copies_structure and cursor.word == "(":  # A table function.
             self._is_open = True

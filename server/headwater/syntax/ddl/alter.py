@@ -1,0 +1,323 @@
+"""`ALTER TABLE` and its kin."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from headwater.model.names import Name, TableName
+from headwater.model.queries import ColumnSpec, Insert, TableRef
+from headwater.model.statements import (
+    AddColumn,
+    Alter,
+    Block,
+    ChangeColumn,
+    ColumnChange,
+    ColumnComment,
+    ColumnUse,
+    DropColumn,
+    Rename,
+    Statement,
+    Structure,
+    UnknownChange,
+)
+from headwater.syntax.cursor import Cursor, UnreadableError
+from headwater.syntax.ddl.columns import read_column, read_description, read_type
+from headwater.syntax.ddl.constraints import at_constraint, loose_use, read_constraint, use_of
+from headwater.syntax.ddl.heads import Head
+from headwater.syntax.ddl.tables import Definition, at_query, read_relation
+from headwater.syntax.draft import Draft, all_of
+from headwater.syntax.lexer import Sort
+from headwater.syntax.lexicon import words
+
+_NOT_COLUMNS = words("CHECK CONSTRAINT FOREIGN PARTITION PARTITIONS PRIMARY SUBPARTITION UNIQUE")
+_NOT_COLUMN_PHRASES = {
+    ("AGGREGATION", "POLICY"),
+    ("DATA", "METRIC"),
+    ("DEFAULT", "ATTRIBUTES"),
+    ("DEFAULT", "PARTITION"),
+    ("LOB", "("),
+    ("MEMBER", "FUNCTION"),
+    ("NESTED", "TABLE"),
+    ("OVERFLOW", "TABLESPACE"),
+    ("ROW", "ACCESS"),
+    ("SEARCH", "OPTIMIZATION"),
+    ("SYSTEM", "VERSIONING"),
+    ("CLUSTERING", "BY"),
+}
+_ONLY_MENTIONS = words("ADD DROP ENCODE RESET RESTART SET UNSET REMOVE")
+
+
+def read_alter(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]:
+    """Reads from the name on."""
+    cursor.take("IF", "EXISTS")
+    cursor.take("ONLY")
+    if cursor.at("ALL", "IN"):
+        return []
+    if head.noun == "VIEW" and _redefines_view(cursor.copy()):
+        return read_relation(cursor, draft, head)
+    name = cursor.table_name()
+    cursor.take("*")
+    if cursor.take("ON", "CLUSTER"):
+        cursor.advance()
+    if head.noun == "TYPE":
+        is_changed = cursor.peek().word == "ATTRIBUTE"
+        return [Statement(draft.start, draft.end, Alter(name, (UnknownChange(),)))] if is_changed else []
+    if cursor.word in ("UPDATE", "DELETE"):
+        return [_read_mutation(cursor, draft, name)]
+    if cursor.word == "PARTITION":
+        return []
+    draft.effect = Alter(name, (UnknownChange(),))
+    return _Alteration(draft, head, name).read(cursor)
+
+
+def _redefines_view(cursor: Cursor) -> bool:
+    return cursor.seek("AS") and at_query(cursor)
+
+
+def _read_mutation(cursor: Cursor, draft: Draft, name: TableName) -> Statement:
+    """Reads ClickHouse's `ALTER TABLE t UPDATE …` as the usual statement."""
+    verb = cursor.advance()
+    opening, joint = ("UPDATE ", " SET ") if verb.word == "UPDATE" else ("DELETE FROM ", " ")
+    start, end = name.parts[0].start, name.last.end
+    table = draft.script.text[start:end] + joint.ljust(cursor.start - end)
+    return draft.finish(draft.query_in(opening + table + cursor.text, start - len(opening)))
+
+
+class _Alteration:
+    def __init__(self, draft: Draft, head: Head, name: TableName) -> None:
+        self._draft = draft
+        self._head = head
+        self._name = name
+        self._changes: list[ColumnChange] = []
+        self._uses: list[ColumnUse] = []
+        self._comments: list[ColumnComment] = []
+        self._afterwards: list[Statement] = []
+        self._read_next_entry: Callable[[Cursor], None] | None = None
+        """What an entry with no verb of its own continues, as in `ADD a int, b int`."""
+        self._readers = {
+            "ADD": self._add,
+            "DROP": self._drop,
+            "ALTER": self._alter,
+            "MODIFY": self._modify,
+            "CHANGE": self._change,
+            "RENAME": self._rename,
+            "REPLACE": self._replace,
+            "SET": self._set,
+            "COMMENT": self._comment,
+            "SWAP": self._swap,
+            "CLUSTER": self._cluster,
+        }
+
+    def read(self, cursor: Cursor) -> list[Statement]:
+        for entry in cursor.entries():
+            self._read_action(entry)
+        if not (self._changes or self._uses or self._comments):
+            return self._afterwards
+        self._draft.effect = Alter(self._name, tuple(self._changes))
+        has_body = self._uses or self._comments or any(_is_computed(change) for change in self._changes)
+        body = Structure(uses=tuple(self._uses), comments=tuple(self._comments)) if has_body else None
+        return [self._draft.finish(body), *self._afterwards]
+
+    def _read_action(self, entry: Cursor) -> None:
+        if entry.take("WITH"):
+            entry.take_any("CHECK", "NOCHECK")
+        if entry.word in ("ATTACH", "EXCHANGE", "SWITCH", "APPEND", "MOVE") and not self._read_next_entry:
+            self._move_rows(entry)
+        elif entry.word in self._readers and not (self._read_next_entry and self._at_column_named_like_verb(entry)):
+            while reader := self._readers.get(entry.word):
+                entry.advance()
+                self._read_next_entry = None
+                reader(entry)
+                if entry.previous.word != ")":  # Only after a bracket may a verb follow without a comma.
+                    break
+        elif self._read_next_entry and entry.script.lexicon.alter_verbs_carry:
+            self._read_next_entry(entry)
+
+    @staticmethod
+    def _at_column_named_like_verb(entry: Cursor) -> bool:
+        return entry.script.lexicon.alter_verbs_carry and entry.word not in ("ADD", "DROP", "ALTER", "SET")
+
+    def _each(self, cursor: Cursor, read: Callable[[Cursor], None]) -> None:
+        """Reads one entry, or a bracket of them."""
+        self._read_next_entry = read
+        for entry in cursor.group().entries() if cursor.word == "(" else [cursor]:
+            read(entry)
+
+    def _add(self, cursor: Cursor) -> None:
+        is_column = _take_column_word(cursor)
+        self._each(cursor, self._add_column if is_column and cursor.word != "(" else self._add_element)
+        self._read_next_entry = self._add_element
+
+    def _add_element(self, cursor: Cursor) -> None:
+        cursor.take("IF", "NOT", "EXISTS")
+        if at_constraint(cursor) or (cursor.word == "DEFAULT" and cursor.script.lexicon.has_batches):
+            self._uses += read_constraint(cursor, self._draft)
+        elif not _at_other_object(cursor):
+            _take_column_word(cursor)
+            self._add_column(cursor)
+
+    def _add_column(self, cursor: Cursor) -> None:
+        cursor.take("IF", "NOT", "EXISTS")
+        column = read_column(cursor, self._draft, self._uses)
+        is_first = cursor.take("FIRST")
+        after = cursor.name() if cursor.take("AFTER") else None
+        if "." not in column.name.text or cursor.script.text[column.name.start] in cursor.script.lexicon.name_quotes:
+            self._changes.append(AddColumn(column, after, is_first))
+
+    def _drop(self, cursor: Cursor) -> None:
+        if _take_column_word(cursor) or cursor.word == "(":
+            if cursor.at("IF", "EXISTS", "("):
+                cursor.take("IF", "EXISTS")
+            self._each(cursor, self._drop_column)
+            return
+        ahead = cursor.copy()
+        ahead.take("IF", "EXISTS")
+        is_lone_name = ahead.peek().sort is Sort.END or ahead.peek().word in ("CASCADE", "RESTRICT")
+        if is_lone_name and not _at_other_object(ahead) and not cursor.script.lexicon.has_batches:
+            self._each(cursor, self._drop_column)
+
+    def _drop_column(self, cursor: Cursor) -> None:
+        if _take_column_word(cursor) or cursor.word != "CONSTRAINT":
+            if_exists = cursor.take("IF", "EXISTS")
+            name = cursor.name()
+            if cursor.word != ".":
+                self._changes.append(DropColumn(name, if_exists))
+
+    def _alter(self, cursor: Cursor) -> None:
+        is_column = _take_column_word(cursor)
+        if is_column or not (_at_other_object(cursor) or cursor.word.endswith(("KEY", "STYLE", "COMPOUND", "ENCODE"))):
+            self._each(cursor, self._alter_column)
+
+    def _alter_column(self, cursor: Cursor) -> None:
+        _take_column_word(cursor)
+        if_exists = cursor.take("IF", "EXISTS")
+        name = cursor.name()
+        if cursor.word == ".":
+            return
+        column = ColumnSpec(name)
+        if cursor.take("SET", "DATA", "TYPE") or cursor.take("TYPE"):
+            column = read_type(cursor, name)
+            if cursor.seek("USING"):
+                self._uses += use_of("type change", cursor, self._draft)
+        elif cursor.take("SET", "OPTIONS"):
+            column = ColumnSpec(name, comment=read_description(cursor.group()))
+        elif cursor.take("COMMENT"):
+            column = ColumnSpec(name, comment=cursor.string() or "")
+        elif cursor.word not in _ONLY_MENTIONS and not cursor.at("OPTIONS", "("):
+            column = read_type(cursor, name)
+        self._changes.append(ChangeColumn(name, column, if_exists))
+
+    def _modify(self, cursor: Cursor) -> None:
+        if cursor.take("QUERY"):
+            self._changes.append(UnknownChange())
+        elif _take_column_word(cursor) or not (
+            _at_other_object(cursor) or cursor.word in ("ORDER", "SAMPLE", "SETTING", "TTL", "REFRESH")
+        ):
+            self._each(cursor, self._modify_column)
+
+    def _modify_column(self, cursor: Cursor) -> None:
+        _take_column_word(cursor)
+        if cursor.peek().word in _ONLY_MENTIONS or cursor.word == "IF":
+            self._alter_column(cursor)
+        elif cursor.peek().sort not in (Sort.END, Sort.STRING) and not at_constraint(cursor):
+            column = read_column(cursor, self._draft, self._uses)
+            if "." not in column.name.text:
+                self._changes.append(ChangeColumn(column.name, column))
+
+    def _change(self, cursor: Cursor) -> None:
+        _take_column_word(cursor)
+        is_comment = cursor.peek().word == "COMMENT" and cursor.peek(2).sort is Sort.STRING
+        if is_comment or cursor.peek().word in ("SET", "DROP", "."):
+            self._alter_column(cursor)
+            return
+        if_exists = cursor.take("IF", "EXISTS")
+        name = cursor.name()
+        column = read_column(cursor, self._draft, self._uses)
+        self._changes.append(ChangeColumn(name, column, if_exists))
+
+    def _rename(self, cursor: Cursor) -> None:
+        if _take_column_word(cursor) or (cursor.peek().word == "TO" and cursor.word != "TO"):
+            if_exists = cursor.take("IF", "EXISTS")
+            name = cursor.name()
+            if cursor.take("TO"):
+                self._changes.append(ChangeColumn(name, ColumnSpec(cursor.name()), if_exists))
+        elif cursor.take_any("TO", "AS") or not cursor.copy().seek("TO"):
+            if cursor.word != "PARTITION":
+                self._then(Rename(self._name, cursor.table_name()))
+
+    def _replace(self, cursor: Cursor) -> None:
+        if _take_column_word(cursor):
+            self._changes.append(UnknownChange())
+            self._each(cursor, self._add_column)
+        else:
+            self._move_rows(cursor)
+
+    def _set(self, cursor: Cursor) -> None:
+        if cursor.take("SCHEMA"):
+            last = self._name.last
+            schema = cursor.table_name()
+            self._then(Rename(self._name, TableName((*schema.parts, replace(last, start=cursor.end, end=cursor.end)))))
+        elif cursor.take("UNUSED"):
+            self._drop(cursor)
+        elif cursor.take("COMMENT", "="):
+            self._comment(cursor)
+        elif cursor.word == "(":
+            definition = Definition(self._draft, self._head)
+            definition.read_properties(cursor.group())
+            self._afterwards += definition.companions(self._name)
+
+    def _comment(self, cursor: Cursor) -> None:
+        column: Name | None = None
+        if _take_column_word(cursor):
+            cursor.take("IF", "EXISTS")
+            column = cursor.name()
+        cursor.take("=")
+        self._comments.append(ColumnComment(self._draft.reads(self._name), column, cursor.string() or ""))
+
+    def _swap(self, cursor: Cursor) -> None:
+        if not cursor.take("WITH"):
+            raise UnreadableError("SWAP lacks WITH")
+        cursor.take("TABLE")
+        self._then(Rename(self._name, cursor.table_name(), is_swap=True))
+
+    def _cluster(self, cursor: Cursor) -> None:
+        if cursor.take("BY"):
+            self._uses.append(loose_use("clustering key", cursor))
+
+    def _move_rows(self, cursor: Cursor) -> None:
+        """Reads an action by which the rows of one table come to be in another."""
+        verb = cursor.word
+        if cursor.take("ATTACH", "PARTITION") and cursor.token.is_name and cursor.peek().word != "FROM":
+            source, target = cursor.table_name(), self._name
+        elif cursor.until(("FROM", "TABLE", "TO")) and (joint := cursor.advance().word):
+            if verb == "MOVE" and not cursor.take("TABLE"):
+                return
+            other = cursor.table_name()
+            source, target = (self._name, other) if joint == "TO" else (other, self._name)
+        else:
+            return
+        draft = self._another_draft()
+        rows = all_of(TableRef(draft.reads(source)), source.last.end)
+        self._afterwards.append(draft.finish(Insert(TableRef(draft.writes(target)), rows, by_name=True)))
+
+    def _then(self, effect: Rename) -> None:
+        self._afterwards.append(Statement(self._draft.start, self._draft.end, effect))
+
+    def _another_draft(self) -> Draft:
+        return Draft(Cursor(self._draft.script, self._draft.start, self._draft.end))
+
+
+def _is_computed(change: ColumnChange) -> bool:
+    return isinstance(change, AddColumn | ChangeColumn) and change.column.computed is not None
+
+
+def _take_column_word(cursor: Cursor) -> bool:
+    if cursor.word == "COLUMNS" and cursor.peek().sort is Sort.END:
+        return False
+    return bool(cursor.take_any("COLUMN", "COLUMNS"))
+
+
+def _at_other_object(cursor: Cursor) -> bool:
+    word = cursor.word
+    is_index = word in cursor.script.lexicon.index_words
+    return is_index or word in _NOT_COLUMNS or (word, cursor.peek().word) in _NOT_COLUMN_PHRASES

@@ -1,0 +1,88 @@
+"""Statements that only mention columns: indexes, policies, grants and comments."""
+
+from collections.abc import Sequence
+
+from headwater.model.names import TableName
+from headwater.model.queries import ColumnRef
+from headwater.model.statements import Block, ColumnComment, ColumnUse, Structure
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.ddl.constraints import loose_use, read_index_options, read_keys, use_of
+from headwater.syntax.ddl.heads import Head
+from headwater.syntax.draft import Draft
+
+
+def read_index(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]:
+    if not cursor.seek("ON") or cursor.word == "CLUSTER":
+        return []
+    if cursor.peek().is_name and cursor.peek().word != "USING":
+        cursor.take_any("ONLY", "TABLE")
+    table = draft.reads(cursor.table_name())
+    before_keys = cursor.until(("(", "WITH", "ON"))
+    if cursor.word != "(":
+        return []
+    has_alias = not before_keys.is_done and before_keys.word != "USING"
+    if has_alias or cursor.copy().seek("FROM") or head.modifiers & {"FULLTEXT", "SEARCH"}:
+        return _uses(draft, [loose_use("index", cursor.group(), table)])
+    keys = ColumnUse("index", read_keys(cursor.group(), draft), table)
+    return _uses(draft, [keys, *read_index_options(cursor, draft, "index", table)])
+
+
+def read_statistics(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]:
+    if not cursor.copy().seek("FROM"):
+        return read_index(cursor, draft, head)
+    cursor.seek("ON")
+    keys = cursor.until(("FROM",))
+    cursor.advance()
+    return _uses(draft, [ColumnUse("statistics", read_keys(keys, draft), draft.reads(cursor.table_name()))])
+
+
+def read_policy(cursor: Cursor, draft: Draft, _head: Head) -> Sequence[Block]:
+    if not cursor.seek("ON"):
+        return []
+    table = draft.reads(cursor.table_name())
+    uses = []
+    while not cursor.is_done:
+        if cursor.take_any("USING", "CHECK") and cursor.word == "(":
+            uses += use_of("policy", cursor.group(), draft, table)
+        else:
+            cursor.skip()
+    return _uses(draft, uses)
+
+
+def read_grant(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    privileges = cursor.until(("ON",))
+    if not cursor.take("ON"):
+        return []
+    columns = []
+    while privileges.until(("(",)) and not privileges.is_done:
+        columns += privileges.names()
+    if not columns:
+        return []
+    cursor.take("TABLE")
+    if cursor.peek().word == "::":
+        cursor.jump_to(cursor.peek().end)
+    values = tuple(ColumnRef((column,)) for column in columns)
+    return _uses(draft, [ColumnUse("grant", values, draft.reads(cursor.table_name()))])
+
+
+def read_comment(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    cursor.advance()
+    cursor.take("IF", "EXISTS")
+    cursor.take("ON")
+    cursor.take_any("MATERIALIZED", "FOREIGN")
+    noun = cursor.take_any("COLUMN", "TABLE", "VIEW")
+    if not noun or cursor.peek().word == "LOG":
+        return []
+    name = cursor.table_name()
+    cursor.take("IS")
+    text = cursor.string() or ""
+    if noun != "COLUMN":
+        return [draft.finish(Structure(comments=(ColumnComment(draft.reads(name), None, text),)))]
+    if len(name.parts) < 2:
+        return []
+    comment = ColumnComment(draft.reads(TableName(name.parts[:-1])), name.last, text)
+    return [draft.finish(Structure(comments=(comment,)))]
+
+
+def _uses(draft: Draft, uses: list[ColumnUse]) -> Sequence[Block]:
+    return [draft.finish(Structure(uses=tuple(uses)))] if uses else []

@@ -1,0 +1,108 @@
+"""Tells the dialect of each file from the marks in its text, its name, and the files around it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import cache
+
+from headwater.syntax.marks import DIALECT_ORDER, NAME_MARKS, PHRASE_MARKS, WORD_MARKS
+
+Clues = tuple[tuple[str, int], ...]
+"""Dialects, each with the weight of the marks that speak for it."""
+
+_HEAD = 6000
+_TAIL = 1500
+_PLAIN = 6
+"""By how much another dialect must lead for a file or a folder to differ from the one around it."""
+_NAME_WEIGHT = 8
+_HINT_WEIGHT = 12
+
+_PROSE = re.compile(r"--[^\n]*+|/\*(?!!).*?(?:\*/|\Z)|'[^'\n]*+'|^#[ #][^\n]*+", re.DOTALL | re.MULTILINE)
+_NOT_WORD = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
+_NAME_WORD = re.compile(r"[a-z0-9]+")
+
+
+def clues(text: str) -> Clues:
+    """What the start and the end of a text say about its dialect."""
+    if len(text) > _HEAD + _TAIL:
+        text = f"{text[:_HEAD].rpartition(chr(10))[0] or text[:_HEAD]}\n*/\n{text[-_TAIL:].partition(chr(10))[2]}"
+    text = text.lower().replace("\r", "\n")
+    if "'" in text or "--" in text or "/*" in text or "#" in text:
+        text = _PROSE.sub(_without_prose, text)
+    present = set(text.translate(_NOT_WORD).split())
+    found = [WORD_MARKS[word] for word in present & WORD_MARKS.keys()]
+    for trigger, phrases in PHRASE_MARKS.items():
+        if trigger in present or (not trigger[0].isalpha() and trigger in text):
+            found += [mark for pattern, mark in phrases if _compiled(pattern).search(text)]
+    weights: Counter[str] = Counter()
+    for weight, dialects in found:
+        for dialect in dialects:
+            weights[dialect] += weight
+    return tuple(sorted(weights.items()))
+
+
+def _without_prose(match: re.Match[str]) -> str:
+    return "''" if match[0][0] == "'" else " "
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.MULTILINE)
+
+
+def choose(clues_by_path: Mapping[str, Clues], hints_by_folder: Mapping[str, str]) -> dict[str, str]:
+    """The dialect of each file. Paths are relative and have forward slashes; the top folder is `""` or `"."`."""
+    hints = {"" if folder == "." else folder.strip("/"): dialect for folder, dialect in hints_by_folder.items()}
+    of_file = {path: _file_weights(path, found) for path, found in clues_by_path.items()}
+    of_folder: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for path, weights in of_file.items():
+        if weights:
+            _add_to_folders(path, weights, of_folder)
+
+    @cache
+    def folder_dialect(folder: str) -> str:
+        weights = of_folder[folder] + _named_in(folder.rpartition("/")[2])
+        if folder in hints:
+            return _leader(weights, hints[folder], _HINT_WEIGHT + weights[hints[folder]])
+        if not folder:
+            return _leader(weights, DIALECT_ORDER[0], 1)
+        return _leader(weights, folder_dialect(_parent(folder)), _PLAIN)
+
+    return {path: _leader(weights, folder_dialect(_parent(path)), _PLAIN) for path, weights in of_file.items()}
+
+
+def _file_weights(path: str, found: Clues) -> Counter[str]:
+    """A file's name only counts where its text does not speak against it: `oracle_sales.sql` may be about anything."""
+    weights = Counter(dict(found))
+    stem, _, extension = path.rpartition("/")[2].rpartition(".")
+    for dialect in _named_in(stem):
+        if weights[dialect] and weights[dialect] == max(weights.values()):
+            weights[dialect] += _NAME_WEIGHT // 2
+    for dialect in NAME_MARKS.get(f".{extension.lower()}", ()):
+        weights[dialect] += _NAME_WEIGHT // 2
+    return weights
+
+
+def _named_in(name: str) -> Counter[str]:
+    parts = _NAME_WORD.findall(name.lower())
+    names = {*parts, *(first + second for first, second in zip(parts, parts[1:], strict=False))}
+    return Counter({dialect: _NAME_WEIGHT for name in names for dialect in NAME_MARKS.get(name, ())})
+
+
+def _add_to_folders(path: str, weights: Counter[str], of_folder: defaultdict[str, Counter[str]]) -> None:
+    while path:
+        path = _parent(path)
+        of_folder[path].update(weights)
+
+
+def _parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def _leader(weights: Counter[str], incumbent: str, margin: int) -> str:
+    """The dialect with the most weight, if it leads the incumbent by the margin, and by a fair share."""
+    if not weights:
+        return incumbent
+    best = max(DIALECT_ORDER, key=weights.__getitem__)
+    lead = weights[best] - weights[incumbent]
+    return best if lead >= margin and (margin == 1 or lead * 4 >= weights[best]) else incumbent
