@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 
-from headwater.model.dialects import Fold, Rules
-from headwater.model.names import PLACEHOLDER, REF_SCHEMA, Key
+from headwater.model.dialects import Rules
+from headwater.model.names import REF_SCHEMA, Key
 from headwater.templating.dbt import context
+from headwater.templating.dbt.names import key_of, quote, spell, stored_name
 from headwater.templating.jinja.values import Doubt, Unknown, derive, label_of
 
 _MODEL_SCHEMA = "this.schema"
-_QUOTED = re.compile(r'"(.+)"|`(.+)`|\[(.+)\]')
 _DIGITS = re.compile(r"\d+")
 _TYPE_FAMILIES = {
     "string": re.compile(r"char|text|string", re.IGNORECASE),
@@ -17,34 +17,6 @@ _TYPE_FAMILIES = {
     "numeric": re.compile(r"numeric|decimal|number", re.IGNORECASE),
     "float": re.compile(r"float|double|real", re.IGNORECASE),
 }
-
-
-def split_quotes(part: str) -> tuple[str, bool]:
-    """A part of a name without its quotes, and whether it had any."""
-    quoted = _QUOTED.fullmatch(part)
-    return (quoted[quoted.lastindex or 0], True) if quoted else (part, False)
-
-
-def quote(rules: Rules, name: object) -> str:
-    opening, closing = rules.quotes[0], rules.quotes[1]
-    return opening + str(name).replace(closing, closing * 2) + closing
-
-
-def spell(rules: Rules, part: str) -> str:
-    """A part of a table's name as SQL. It has the key that `key_of` gives."""
-    text, key = split_quotes(part)[0], key_of(rules, part)
-    if rules.spell(bare := PLACEHOLDER.sub("x", text)) == bare and key == text.lower():
-        return text
-    return quote(rules, stored_name(rules, text, key))
-
-
-def key_of(rules: Rules, part: str) -> str:
-    return rules.key(*split_quotes(part))
-
-
-def stored_name(rules: Rules, text: str, key: str) -> str:
-    """A name in the case that the database's catalog gives it."""
-    return text if rules.fold is Fold.INSENSITIVE else key if rules.fold is Fold.LOWER else key.swapcase()
 
 
 class Relation:

@@ -14,7 +14,8 @@ from headwater.model.dialects import rules_of
 from headwater.model.names import REF_SCHEMA
 from headwater.templating.dbt import stand_ins
 from headwater.templating.dbt.context import DbtContext, Question, Shape, Topic, adapter_of, dispatch_names
-from headwater.templating.dbt.relations import Relation, adapter_members, key_of_relation, quote, stored_name
+from headwater.templating.dbt.names import quote, stored_name
+from headwater.templating.dbt.relations import Relation, adapter_members, key_of_relation
 from headwater.templating.jinja.compiler import compile_macro, sandbox
 from headwater.templating.jinja.plain import LazyScope
 from headwater.templating.jinja.run import CURRENT

@@ -92,7 +92,7 @@ def compile_traced(source: str) -> Compiled:
         try:
             compiled = _compile(source, is_traced=True)
         except TemplateSyntaxError as error:
-            tag = next((tag for tag in _ANY_TAG.finditer(source) if tag.start() <= error.lineno < tag.end()), None)
+            tag = _culprit(source, error.lineno)
             first_error = first_error or (tag.span() if tag else _last_block(source), error.message or "")
             if tag and attempt < _REPAIRS - 1:
                 source = source[: tag.start()] + _blank(tag) + source[tag.end() :]
@@ -104,6 +104,12 @@ def compile_traced(source: str) -> Compiled:
         compiled = _compile(_ANY_TAG.sub(_blank, source), is_traced=True)
     compiled.error = first_error
     return compiled
+
+
+def _culprit(source: str, offset: int) -> re.Match[str] | None:
+    """The tag at an error, or an earlier one that was never closed."""
+    earlier = (tag for tag in _ANY_TAG.finditer(source) if tag.start() <= offset)
+    return next((tag for tag in earlier if offset < tag.end() or not tag[0].endswith("}")), None)
 
 
 def _last_block(source: str) -> Span:
