@@ -1,0 +1,234 @@
+"""Where dialects read the same text differently. Syntax that can mean only one thing is accepted in all of them."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from headwater.syntax.lowering.words import word_set
+
+
+class Naming(Enum):
+    """What a select item with no alias is called."""
+
+    POSITION = auto()
+    FUNCTION = auto()
+    """After its outermost function, as in PostgreSQL."""
+    TEXT = auto()
+    UPPER_TEXT = auto()
+    DENSE_UPPER_TEXT = auto()
+    """With no spaces."""
+
+
+class DateParts(Enum):
+    """Where a function takes a date part with no quotes."""
+
+    NOWHERE = auto()
+    FIRST_OF_THREE = auto()
+    FIRST = auto()
+    LAST = auto()
+
+
+class PivotNaming(Enum):
+    VALUE_THEN_ALIAS = auto()
+    ALIAS_IF_SEVERAL = auto()
+    ALIAS_THEN_VALUE = auto()
+    QUOTED_VALUE = auto()
+    """A string keeps its quotes."""
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """The defaults are for a dialect of which little is known, so they call little an error."""
+
+    # Names and parameters
+    sigils: str = r"@@?[\w$#@]+|\$\w+"
+    """A regular expression for variables."""
+    signed_names: str = ""
+    """A regular expression for names that start with a sign."""
+    position_sign: str = ""
+    """What precedes the number of an input column."""
+    has_bitwise_and: bool = True
+    """Whether `a &b` is an operation, and not a placeholder after `a`."""
+    dot_ends_placeholder: bool = False
+    """Whether the dot of `&name.` belongs to it."""
+    dots_split_quoted: bool = False
+    has_sequences: bool = False
+    """Whether `name.NEXTVAL` reads a sequence."""
+    has_dual: bool = False
+    names_files: bool = False
+    """Whether a quoted name in `FROM` may be a path."""
+
+    # Select lists
+    trailing_commas: bool = True
+    empty_select: bool = True
+    string_aliases: bool = False
+    alias_sign: str = ""
+    """What follows an alias that stands before its expression."""
+    naming: Naming = Naming.POSITION
+    count_name: str = ""
+    """What `COUNT(*)` is called, where that is not its text."""
+    casts_keep_names: bool = False
+    has_generators: bool = False
+
+    # Expressions
+    colon_paths: bool = False
+    angle_types: bool = False
+    lambdas: bool = False
+    """Whether each arrow among a call's arguments makes a lambda, and not only in functions known to take one."""
+    json_arrows: bool = False
+    date_parts: DateParts = DateParts.FIRST_OF_THREE
+    convert_type: int | None = None
+    """Which argument of `CONVERT` is a type."""
+    static_methods: bool = False
+    """Whether `a::b()` calls a method of the type `a`."""
+    combinators: bool = False
+    """Whether suffixes make new aggregates, as in `sumIf`."""
+    named_expressions: bool = False
+    """Whether any expression may have an alias, in `WITH` too."""
+
+    # Queries
+    implicit_recursion: bool = False
+    forward_ctes: bool = False
+    """Whether a CTE sees later ones without `RECURSIVE`."""
+    writable_ctes: bool = False
+    intersect_binds_tighter: bool = True
+    order_belongs_to_branch: bool = False
+    extra_clauses: frozenset[str] = frozenset()
+    extra_join_words: frozenset[str] = frozenset()
+    pivot_naming: PivotNaming = PivotNaming.VALUE_THEN_ALIAS
+    unpivot_label_first: bool = True
+
+
+_STRICT = Grammar(trailing_commas=False, empty_select=False)
+_POSTGRES = replace(
+    _STRICT, sigils=r"(?<![<@^\w])@[^\W\d]\w*|\$\d+", empty_select=True, naming=Naming.FUNCTION, json_arrows=True
+)
+_TSQL = replace(
+    _STRICT,
+    sigils=r"@@?[\w$#@]+|\$\d[\d.]*",
+    signed_names=r"##?[\w$#@]*|\$[^\W\d]\w*",
+    string_aliases=True,
+    alias_sign="=",
+    date_parts=DateParts.FIRST,
+    convert_type=0,
+    static_methods=True,
+    implicit_recursion=True,
+    writable_ctes=True,
+    unpivot_label_first=False,
+)
+_MYSQL = replace(
+    _STRICT,
+    sigils=r"@@?(?:[\w$.]+|`[^`]*`|'[^']*'|\"[^\"]*\")",
+    has_dual=True,
+    string_aliases=True,
+    naming=Naming.TEXT,
+    json_arrows=True,
+    convert_type=1,
+)
+_HIVE = replace(_STRICT, has_generators=True, angle_types=True, lambdas=True)
+_SPARK = replace(
+    _HIVE,
+    names_files=True,
+    naming=Naming.TEXT,
+    count_name="count(1)",
+    casts_keep_names=True,
+    colon_paths=True,
+    pivot_naming=PivotNaming.ALIAS_IF_SEVERAL,
+)
+_TRINO = replace(_STRICT, angle_types=True, lambdas=True, date_parts=DateParts.NOWHERE)
+_MYSQL_WAREHOUSE = replace(_MYSQL, angle_types=True, lambdas=True)
+
+_GRAMMARS = {
+    "postgres": _POSTGRES,
+    "materialize": _POSTGRES,
+    "risingwave": _POSTGRES,
+    "redshift": replace(
+        _POSTGRES, signed_names=r"#[^\W\d]\w*", trailing_commas=True, date_parts=DateParts.FIRST, convert_type=0
+    ),
+    "snowflake": Grammar(
+        sigils=r"@(?:\$\{[^{}\n]*\}|\"[^\"]*\"|[^\s,()])+|\$\w+",
+        position_sign="$",
+        has_bitwise_and=False,
+        has_sequences=True,
+        has_dual=True,
+        empty_select=False,
+        naming=Naming.UPPER_TEXT,
+        colon_paths=True,
+        lambdas=True,
+        date_parts=DateParts.FIRST,
+        implicit_recursion=True,
+        pivot_naming=PivotNaming.QUOTED_VALUE,
+    ),
+    "bigquery": Grammar(
+        sigils=r"@@?(?:\w+|`[^`]*`)",
+        dots_split_quoted=True,
+        empty_select=False,
+        angle_types=True,
+        lambdas=True,
+        date_parts=DateParts.LAST,
+        pivot_naming=PivotNaming.ALIAS_THEN_VALUE,
+        unpivot_label_first=False,
+    ),
+    "hive": _HIVE,
+    "spark": _SPARK,
+    "spark2": _SPARK,
+    "databricks": _SPARK,
+    "tsql": _TSQL,
+    "fabric": _TSQL,
+    "oracle": replace(
+        _STRICT,
+        sigils=r"\$\$\w+",
+        has_bitwise_and=False,
+        dot_ends_placeholder=True,
+        has_sequences=True,
+        has_dual=True,
+        naming=Naming.DENSE_UPPER_TEXT,
+        implicit_recursion=True,
+        intersect_binds_tighter=False,
+        extra_clauses=word_set("MODEL"),
+        pivot_naming=PivotNaming.QUOTED_VALUE,
+    ),
+    "mysql": _MYSQL,
+    "singlestore": _MYSQL,
+    "doris": _MYSQL_WAREHOUSE,
+    "starrocks": _MYSQL_WAREHOUSE,
+    "trino": _TRINO,
+    "presto": _TRINO,
+    "athena": _TRINO,
+    "duckdb": Grammar(
+        sigils=r"\$\w+|#\d+",
+        position_sign="#",
+        names_files=True,
+        empty_select=False,
+        string_aliases=True,
+        alias_sign=":",
+        naming=Naming.TEXT,
+        count_name="count_star()",
+        json_arrows=True,
+        date_parts=DateParts.NOWHERE,
+    ),
+    "clickhouse": Grammar(
+        empty_select=False,
+        naming=Naming.TEXT,
+        count_name="count()",
+        lambdas=True,
+        combinators=True,
+        named_expressions=True,
+        order_belongs_to_branch=True,
+        extra_clauses=word_set("FORMAT"),
+        extra_join_words=word_set("ALL ANY GLOBAL PASTE"),
+    ),
+    "sqlite": replace(
+        _STRICT,
+        string_aliases=True,
+        naming=Naming.TEXT,
+        json_arrows=True,
+        implicit_recursion=True,
+        forward_ctes=True,
+        intersect_binds_tighter=False,
+    ),
+}
+_STANDARD = Grammar(has_sequences=True, has_dual=True, angle_types=True)
+
+
+def grammar_of(dialect: str) -> Grammar:
+    return _GRAMMARS.get(dialect, _STANDARD)

@@ -1,0 +1,50 @@
+"""The words that stand for tokens.
+
+A keyword, a plain name or a sign is its own text in upper case. Other tokens get one of the constants here, none of
+which is in upper case, so that a quoted name or a string is never taken for a keyword.
+"""
+
+STRING = "'"
+NUMBER = "#0"
+QUOTED = "quoted"
+VARIABLE = "variable"
+PLACEHOLDER = "placeholder"
+FRAGMENT = "fragment"
+"""A placeholder that may stand for any SQL."""
+TEMPLATED = "templated"
+"""A name that holds a placeholder."""
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+LITERALS = frozenset({STRING, NUMBER, "NULL", "TRUE", "FALSE"})
+PLACEHOLDERS = frozenset({PLACEHOLDER, FRAGMENT})
+OPENERS = word_set("( [ {")
+OPERATORS = word_set("+ - * / % ^ & | ~ ! < > = # @ ? -> => :=")
+RESERVED = word_set(
+    "AND AS BETWEEN CASE DISTINCT ELSE FROM HAVING IN INTO IS JOIN LIKE NOT ON OR SELECT THEN UNION USING WHEN WHERE"
+)
+"""The words that no database takes for a name, and that more must follow."""
+
+_SIGNS = "'#()[]{},.;:+-*/%^&|~!<>=@?\\`\"$"
+_OPERAND_ENDS = frozenset({STRING, NUMBER, ")", "]", "}", "?", "(+)"})
+_OPERAND_STARTS = frozenset({STRING, NUMBER, "CASE", "NOT", *"([{+-~?"})
+
+
+def is_word(word: str) -> bool:
+    """Whether it is a keyword or any kind of name. The empty word, past the end, is not."""
+    return word[:1] not in _SIGNS
+
+
+def is_name(word: str) -> bool:
+    return word[:1] not in _SIGNS and word not in RESERVED
+
+
+def ends_operand(word: str) -> bool:
+    return word in _OPERAND_ENDS or (is_name(word) and word != "BY")
+
+
+def starts_operand(word: str) -> bool:
+    return word in _OPERAND_STARTS or is_name(word)
