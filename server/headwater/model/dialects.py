@@ -28,7 +28,7 @@ def _words(text: str) -> frozenset[str]:
 
 _NILADIC = _words(
     "current_catalog current_date current_path current_role current_schema current_time current_timestamp "
-    "current_user default localtime localtimestamp session_user system_user user"
+    "current_user default localtime localtimestamp session_user system_user"
 )
 _PLAIN_NAME = re.compile(r"[^\W\d]\w*")
 _RESERVED = _words(
@@ -37,8 +37,8 @@ _RESERVED = _words(
     "except exists false fetch for foreign freeze from full grant group having ilike in initially inner insert "
     "intersect interval into is isnull join lateral leading left like limit natural not notnull null offset on only "
     "or order outer over overlaps partition placing primary qualify references returning right select set similar "
-    "some symmetric table tablesample then to trailing true union unique update using values variadic verbose when "
-    "where window with"
+    "some symmetric table tablesample then to trailing true union unique update user using values variadic verbose "
+    "when where window with"
 )
 
 
@@ -87,17 +87,23 @@ class Rules:
     """Whether an `INSERT` with no column list may leave out a table's last columns."""
     inserts_skip_computed: bool = False
     """Whether an `INSERT` with no column list passes over computed columns."""
+    target_joins_itself: bool = False
+    """Whether the target of an `UPDATE`, named again in its `FROM`, is a second copy of the table."""
+    drops_take_views: bool = False
+    """Whether a view cannot outlive what it reads."""
     typed_lists_add_columns: bool = False
     """Whether the column list of `CREATE TABLE … AS` adds to the query's columns, rather than naming them."""
 
     unnamed_column: str = "_col{index}"
-    """The name of an expression that has none, from its `index` (from 0) or its `number` (from 1)."""
+    """The name of an expression that has none, from its `index`, its `number` or the `unnamed` ones before it."""
     values_column: str = "column{number}"
     pseudo_columns: frozenset[str] = frozenset()
     """Columns that every table has, and that `*` leaves out."""
     pseudo_prefixes: tuple[str, ...] = ()
     keywords: frozenset[str] = _NILADIC
     """Values that look like columns and belong to no table."""
+    soft_keywords: str = "user"
+    """A pattern for those that are also common names, and so give way to a table with no definition."""
 
     def key(self, text: str, is_quoted: bool = False) -> str:
         """What a name is compared by. Unquoted names are lower case in every dialect, so dialects can be mixed."""
@@ -125,7 +131,11 @@ _POSTGRES = Rules(
     dotted_fields=False,
     whole_rows=True,
     unnamed_column="?column?",
-    pseudo_columns=_words("cmax cmin ctid oid tableoid xmax xmin"),
+    target_joins_itself=True,
+    drops_take_views=True,
+    pseudo_columns=_words("cmax cmin ctid tableoid xmax xmin"),
+    keywords=_NILADIC | _words("user"),
+    soft_keywords="oid",
 )
 _TSQL = Rules(
     quotes="[]",
@@ -139,6 +149,7 @@ _TSQL = Rules(
     inserts_skip_computed=True,
     pseudo_columns=_words("identitycol rowguidcol"),
     pseudo_prefixes=("$",),
+    keywords=_NILADIC | _words("user"),
 )
 _MYSQL = Rules(
     quotes="``",
@@ -181,7 +192,6 @@ _TRINO = Rules(
     values_column="_col{index}",
     pseudo_prefixes=("$",),
 )
-_HIERARCHY = _words("connect_by_iscycle connect_by_isleaf level")
 
 _RULES = {
     "postgres": _POSTGRES,
@@ -193,7 +203,8 @@ _RULES = {
         unnamed_column="?column?",
         pseudo_columns=_words("deletexid insertxid oid"),
         pseudo_prefixes=("$",),
-        keywords=_NILADIC | _words("current_aws_account current_namespace current_user_id level sysdate"),
+        keywords=_NILADIC | _words("current_aws_account current_namespace current_user_id sysdate user"),
+        soft_keywords="level",
     ),
     "snowflake": Rules(
         fold=Fold.UPPER,
@@ -201,9 +212,11 @@ _RULES = {
         join_aliases=True,
         implicit_lateral=True,
         dotted_fields=False,
+        target_joins_itself=True,
         short_inserts=False,
         pseudo_prefixes=("metadata$", "$"),
-        keywords=_NILADIC | _HIERARCHY | _words("sqlcode sqlerrm sqlrowcount sqlstate"),
+        keywords=_NILADIC | _words("sqlcode sqlerrm sqlrowcount sqlstate"),
+        soft_keywords="level",
     ),
     "bigquery": Rules(
         quotes="``",
@@ -213,6 +226,7 @@ _RULES = {
         array_paths=True,
         unnest_spreads_structs=True,
         whole_rows=True,
+        target_joins_itself=True,
         short_inserts=False,
         unnamed_column="f{unnamed}_",
         pseudo_columns=_words("_change_timestamp _change_type _file_name _partitiondate _partitiontime _table_suffix"),
@@ -232,13 +246,12 @@ _RULES = {
         qualified_globals=True,
         short_inserts=False,
         pseudo_columns=_words("column_value object_id object_value ora_rowscn rowid sys_nc_rowinfo$ xmldata"),
-        pseudo_prefixes=("versions_",),
         keywords=_NILADIC
-        | _HIERARCHY
         | _words(
-            "dbtimezone deleting inserting ora_invoking_user rownum sessiontimezone sqlcode sqlerrm sys_guid sysdate "
-            "systimestamp uid updating"
+            "connect_by_iscycle connect_by_isleaf dbtimezone deleting inserting level ora_invoking_user rownum "
+            "sessiontimezone sqlcode sqlerrm sys_guid sysdate systimestamp uid updating user"
         ),
+        soft_keywords=r"versions_\w+",
     ),
     "mysql": _MYSQL,
     "singlestore": replace(_MYSQL, select_aliases=Aliases.AFTER_COLUMNS, where_aliases=Aliases.AFTER_COLUMNS),
@@ -252,6 +265,7 @@ _RULES = {
         implicit_lateral=True,
         whole_rows=True,
         renames_duplicates=True,
+        target_joins_itself=True,
         short_inserts=False,
         inserts_skip_computed=True,
         values_column="col{index}",
@@ -269,7 +283,7 @@ _RULES = {
         renames_duplicates=True,
         inserts_skip_computed=True,
         values_column="c{number}",
-        pseudo_prefixes=("_",),
+        soft_keywords=r"_\w+",
     ),
     "sqlite": Rules(
         default_schema="main",
@@ -278,11 +292,12 @@ _RULES = {
         dotted_fields=False,
         renames_duplicates=True,
         unknown_quoted_is_string=True,
+        target_joins_itself=True,
         short_inserts=False,
         inserts_skip_computed=True,
         pseudo_columns=_words("_rowid_ oid rowid"),
     ),
-    "teradata": Rules(keywords=_NILADIC | _words("account database date session time")),
+    "teradata": Rules(soft_keywords="account|database|date|session|time|user"),
 }
 _STANDARD = Rules()
 

@@ -8,3 +8,15 @@ def closest(name: str, candidates: Iterable[str], *, most: int = 3, cutoff: floa
     """The candidates that resemble `name`, best first. Letter case makes no difference."""
     by_lower = {candidate.lower(): candidate for candidate in candidates}
     return [by_lower[match] for match in get_close_matches(name.lower(), by_lower, most, cutoff)]
+
+
+def one_edit_away(name: str) -> list[str]:
+    """Each lower-case name that one slip of a finger makes of this one. Looking them up needs no index."""
+    splits = [(name[:place], name[place:]) for place in range(len(name) + 1)]
+    edits = [head + tail[1:] for head, tail in splits if tail]
+    edits += [head + tail[1] + tail[0] + tail[2:] for head, tail in splits if len(tail) > 1]
+    edits += [head + letter + rest for head, tail in splits for rest in {tail, tail[1:]} for letter in _LETTERS]
+    return [edit for edit in edits if edit != name]
+
+
+_LETTERS = "abcdefghijklmnopqrstuvwxyz_"

@@ -1,0 +1,76 @@
+"""Makes shapes from declarations, and applies `ALTER TABLE` to them."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec import structs
+
+from headwater.model.edges import STAR
+from headwater.model.queries import ColumnSpec
+from headwater.model.shapes import WILDCARD, Shape, ShapeColumn, fresh_id
+from headwater.model.statements import AddColumn, ChangeColumn, ColumnChange, DropColumn
+
+Alteration = tuple[ColumnChange, bool]
+"""A change, and whether it is sure to have happened. After an unsure one, a column's old name is still no error."""
+
+_MAY_HAVE_FIELDS = re.compile(r"struct|row|record|map|json|variant|super|object|tuple|nested|any", re.IGNORECASE)
+
+
+def declared_column(spec: ColumnSpec, taken: set[str]) -> ShapeColumn:
+    field_ids: set[str] = set()
+    return ShapeColumn(
+        spec.name.text,
+        spec.name.key,
+        fresh_id(spec.name.key, taken),
+        tuple([declared_column(field, field_ids) for field in spec.fields]),
+        bool(spec.type) and not _MAY_HAVE_FIELDS.search(spec.type),
+        spec.is_hidden,
+        spec.is_automatic,
+        spec.computed is not None,
+        spec.is_partition,
+    )
+
+
+def altered(shape: Shape, alterations: Iterable[Alteration]) -> Shape:
+    columns, retired = list(shape.columns), list(shape.retired)
+    taken = {*retired, *(column.id for column in columns)}
+    for change, is_sure in alterations:
+        if isinstance(change, AddColumn):
+            _add(columns, change, taken)
+        elif not isinstance(change, DropColumn | ChangeColumn):
+            columns += [] if any(column.id == STAR for column in columns) else [WILDCARD]
+        elif (place := _place(columns, change.name.key)) is not None:
+            old = columns.pop(place)
+            if isinstance(change, ChangeColumn):
+                columns.insert(place, _changed(old, change.column))
+            else:
+                retired.append(old.id)
+            if not is_sure and _place(columns, old.key) is None:
+                columns.append(structs.replace(old, is_hidden=True))
+    return Shape(tuple(columns), shape.caveats, tuple(retired))
+
+
+def _add(columns: list[ShapeColumn], change: AddColumn, taken: set[str]) -> None:
+    existing = _place(columns, change.column.name.key)
+    if existing is not None:
+        columns[existing] = structs.replace(columns[existing], is_hidden=change.column.is_hidden)
+        return
+    after = _place(columns, change.after.key) if change.after else None
+    if change.is_first:
+        place = 0
+    elif after is not None:
+        place = after + 1
+    else:
+        place = next((index for index, column in enumerate(columns) if column.is_partition), len(columns))
+    columns.insert(place, declared_column(change.column, taken))
+
+
+def _changed(old: ShapeColumn, spec: ColumnSpec) -> ShapeColumn:
+    if spec.type:
+        typed = declared_column(spec, set())
+        old = structs.replace(old, fields=typed.fields, is_scalar=typed.is_scalar)
+    return old if spec.name.key == old.key else structs.replace(old, name=spec.name.text, key=spec.name.key)
+
+
+def _place(columns: list[ShapeColumn], key: str) -> int | None:
+    return next((index for index, column in enumerate(columns) if column.key == key), None)

@@ -1,0 +1,140 @@
+"""Binds one statement."""
+
+from msgspec import structs
+
+from headwater.binder import structures
+from headwater.binder.assignments import assign
+from headwater.binder.columns import IDENTITY, Column, visible
+from headwater.binder.context import Binder
+from headwater.binder.deliveries import by_name, by_position, deliver
+from headwater.binder.expressions import struct_of
+from headwater.binder.queries import bind_query
+from headwater.binder.scopes import Scope
+from headwater.binder.tables import Table, unknown_table
+from headwater.binder.trace import Trace, UseKind
+from headwater.model.bindings import Action, Binding, Environment, Resolution
+from headwater.model.edges import Certainty, Edge
+from headwater.model.names import Name, TableName
+from headwater.model.problems import Code, Problem, Severity
+from headwater.model.queries import ColumnSpec
+from headwater.model.shapes import OPEN, UNKNOWN_SHAPE, Shape
+from headwater.model.statements import Alter, Assign, Body, Create, Output, Rename, Return, Statement, Structure
+
+_READ = UseKind.READ
+_NO_SPELLINGS: dict[str, str] = {}
+
+
+def bind(statement: Statement, environment: Environment) -> tuple[Binding, Trace]:
+    """Never fails: a statement that is too deep for the binder is reported as not analysed."""
+    binder = Binder(environment, bind_query)
+    try:
+        shape = _bind_statement(binder, statement, statement.body())
+    except RecursionError:
+        message = "this statement is nested too deeply to be analysed"
+        problem = Problem(Code.UNANALYSED, Severity.WARNING, statement.start, statement.start + 1, message)
+        return Binding(UNKNOWN_SHAPE if environment.created else None, (), (), (), (problem,), _NO_SPELLINGS), Trace()
+    if shape is not None and (statement.is_partial or (environment.dbt_node and environment.dbt_node.is_open)):
+        shape = structs.replace(shape, caveats=shape.caveats | OPEN)
+    problems = () if statement.is_partial else tuple(dict.fromkeys(binder.problems))
+    reads, spellings = _reads(binder.trace), binder.spellings or _NO_SPELLINGS
+    return Binding(shape, tuple(binder.writes), reads, tuple(binder.relations), problems, spellings), binder.trace
+
+
+def _bind_statement(binder: Binder, statement: Statement, body: Body | None) -> Shape | None:
+    effect, environment = statement.effect, binder.environment
+    if isinstance(effect, Create):
+        return _create(binder, effect, body if isinstance(body, Structure) or body is None else Structure(query=body))
+    if isinstance(effect, Rename):
+        return _rename(binder, effect)
+    own = None
+    if isinstance(effect, Alter) and environment.subject:
+        own = structures.alter(binder, effect, environment.subject)
+    if isinstance(body, Structure):
+        structures.bind_uses(binder, body.uses, own)
+        structures.bind_comments(binder, body.comments)
+        return None
+    table = unknown_table() if body is None else binder.query(body, Scope())
+    if isinstance(effect, Assign):
+        assign(binder, effect, table)
+    elif isinstance(effect, Output):
+        return _output(binder, table)
+    elif isinstance(effect, Return) and environment.subject:
+        _return(binder, environment.subject, table)
+    return None
+
+
+def _create(binder: Binder, effect: Create, structure: Structure | None) -> Shape | None:
+    environment = binder.environment
+    if structure is None:
+        return UNKNOWN_SHAPE if environment.created else None
+    table = structures.contents(binder, structure)
+    if not environment.created:  # The table is defined elsewhere, and this only loads it.
+        if table is not None and environment.subject:
+            _add_to(binder, Action.SELECT, environment.subject, table)
+        return None
+    if table is None:
+        shape = structures.declare(binder, effect, structure)
+    else:
+        specs = [spec for spec in structure.columns if isinstance(spec, ColumnSpec)]
+        action = Action.CLONE if structure.clone_of else Action.SELECT
+        shape = structures.define_from(binder, environment.created, table, action, specs)
+        shape = structs.replace(shape, caveats=shape.caveats | OPEN) if structure.is_open else shape
+    if structure.uses:
+        structures.bind_uses(binder, structure.uses, structures.own_range(binder, effect, shape))
+    structures.bind_comments(binder, structure.comments)
+    return shape
+
+
+def _output(binder: Binder, table: Table) -> Shape | None:
+    environment = binder.environment
+    if environment.created:
+        added = environment.dbt_node.added_columns if environment.dbt_node else ()
+        if added:
+            table = table.with_columns([*table.columns, *(Column(name, name.lower()) for name in added)])
+        return structures.define_from(binder, environment.created, table, Action.SELECT)
+    if environment.subject:
+        _add_to(binder, Action.SELECT, environment.subject, table)
+    return None
+
+
+def _return(binder: Binder, function: Resolution, table: Table) -> None:
+    target = binder.range_of(function, _implied_name(function))
+    columns, values = visible(target.table.columns), visible(table.columns)
+    if len(values) == 1 and len(columns) > 1 and values[0].fields:
+        values = list(values[0].fields)
+    elif len(columns) == 1 and len(values) > 1 and not columns[0].is_wildcard:
+        values = [struct_of(values)]
+    is_open = bool(target.table.wildcards)
+    pairs = by_name(binder, target.table, values, Certainty.PROVEN) if is_open else by_position(columns, values)
+    deliver(binder, Action.RETURN, target, pairs, [(table.rows, IDENTITY)])
+
+
+def _rename(binder: Binder, effect: Rename) -> Shape | None:
+    """A rename within a script is the index's business. This is for one of a table that another file defines."""
+    environment, shape = binder.environment, None
+    if environment.subject:
+        binder.table(effect.name, environment.subject)
+    for source, destination in environment.moves:
+        table = structures.cloned(binder, binder.range_of(source, _implied_name(source)))
+        if destination is None:
+            shape = structures.define_from(binder, environment.created, table, Action.RENAME)
+        else:
+            _add_to(binder, Action.RENAME, destination, table)
+    return shape
+
+
+def _add_to(binder: Binder, action: Action, resolution: Resolution, table: Table) -> None:
+    target = binder.range_of(resolution, _implied_name(resolution))
+    pairs = by_name(binder, target.table, visible(table.columns), Certainty.PROVEN)
+    deliver(binder, action, target, pairs, [(table.rows, IDENTITY)])
+
+
+def _implied_name(resolution: Resolution) -> TableName:
+    name = resolution.relations[0].name
+    return TableName((Name(name, name.lower(), 0, 0),))
+
+
+def _reads(trace: Trace) -> tuple[Edge, ...]:
+    columns = [use.column for use in trace.uses if use.kind is _READ]
+    columns += [column for star in trace.stars if star.kind is _READ for column in star.columns]
+    return tuple({edge: None for column in columns if column.stored for edge in column.edges})

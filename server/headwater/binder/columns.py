@@ -1,0 +1,185 @@
+"""The columns that exist inside one statement, and the ways in which one is made from others."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct, structs
+
+from headwater.model.edges import STAR, Certainty, Edge, Role
+from headwater.model.names import Name
+from headwater.model.shapes import ShapeColumn
+from headwater.text.lines import Span
+
+# Module constants, because looking a member up on its enum is slow in a hot loop.
+IDENTITY = Role.IDENTITY
+TRANSFORMATION = Role.TRANSFORMATION
+_FIRST_INDIRECT = Role.CONDITIONAL
+
+
+class Column(Struct, eq=False, gc=False):
+    """A value: a stored column, an entry of a select list, or a nameless step between the two."""
+
+    name: str
+    key: str
+    edges: tuple[Edge, ...] = ()
+    """The stored columns that it comes from, through all the steps of this statement."""
+    inputs: Sequence[Input] = ()
+    """The columns one step up."""
+    fields: tuple[Column, ...] = ()
+    span: Span | None = None
+    """Where the statement gives it its name."""
+    formula: Span | None = None
+    """The expression that makes it."""
+    owner: str = ""
+    """The CTE, subquery or stored relation that has it. It is empty for the statement's own result."""
+    is_copy: bool = False
+    """Whether it only passes its one input on, by name or through `*`."""
+    is_scalar: bool = False
+    is_wildcard: bool = False
+    """Whether it stands for all the columns of its source that are not known by name."""
+    is_hidden: bool = False
+    excluded: frozenset[str] = frozenset()
+    type: str = ""
+    stored: ShapeColumn | None = None
+    """Set for a column of a stored relation. Its edges then point at itself."""
+
+
+Input = tuple[Column, Role]
+NOTHING = Column("", "")
+"""What a name that was not found gives, and the rows of a table that nothing filters."""
+
+
+def span_of(name: Name) -> Span | None:
+    return (name.start, name.end) if name.end > name.start else None
+
+
+def edges_of(inputs: Sequence[Input]) -> tuple[Edge, ...]:
+    if len(inputs) == 1 and inputs[0][1] is IDENTITY:
+        return inputs[0][0].edges
+    found: dict[Edge, None] = {}
+    for column, role in inputs:
+        is_indirect = role >= _FIRST_INDIRECT
+        for edge in column.edges:
+            if is_indirect or role > edge.role:  # `compose`, written out for speed.
+                edge = Edge(edge.relation, edge.column, role, edge.certainty, edge.field, edge.rivals)
+            found[edge] = None
+    return tuple(found)
+
+
+def combined(inputs: Sequence[Input]) -> Column:
+    """A nameless value that is made of the inputs."""
+    return Column("", "", edges_of(inputs), inputs)
+
+
+def merged(inputs: Sequence[Input]) -> Column:
+    """Like `combined`, where the value is one of the direct inputs, so that each field has only its own sources."""
+    if not any(column.fields for column, _ in inputs):
+        return combined(inputs)
+    by_key: dict[str, list[Input]] = {}
+    others = [(column, role) for column, role in inputs if not column.fields or not role.is_direct]
+    for column, role in inputs:
+        for field in column.fields if role.is_direct else ():
+            by_key.setdefault(field.key, []).append((field, role))
+    fields = tuple(named_like(parts[0][0], merged(parts + others)) for parts in by_key.values())
+    return Column("", "", edges_of(inputs), inputs, fields)
+
+
+def named_like(model: Column, value: Column, owner: str = "") -> Column:
+    """A value that was just combined or merged, under another column's name."""
+    return Column(
+        model.name,
+        model.key,
+        value.edges,
+        value.inputs,
+        value.fields,
+        model.span,
+        owner=owner,
+        is_wildcard=model.is_wildcard,
+        excluded=model.excluded,
+    )
+
+
+def copied(column: Column, owner: str, name: Name | None = None, formula: Span | None = None) -> Column:
+    """The same value as a column of `owner`, under its own name or a new one."""
+    return Column(
+        name.text if name else column.name,
+        name.key if name else column.key,
+        column.edges,
+        ((column, IDENTITY),),
+        column.fields,
+        span_of(name) if name else None,
+        formula,
+        owner,
+        True,
+        column.is_scalar,
+    )
+
+
+def weakened(column: Column, certainty: Certainty, rivals: tuple[str, ...] = ()) -> Column:
+    """The same column, reached by a guess."""
+    fields = tuple(weakened(field, certainty, rivals) for field in column.fields)
+    return structs.replace(column, edges=weakened_edges(column.edges, certainty, rivals), fields=fields)
+
+
+def weakened_edges(edges: tuple[Edge, ...], certainty: Certainty, rivals: tuple[str, ...] = ()) -> tuple[Edge, ...]:
+    if certainty is Certainty.PROVEN:
+        return edges
+    return tuple(
+        structs.replace(edge, certainty=max(edge.certainty, certainty), rivals=rivals or edge.rivals) for edge in edges
+    )
+
+
+def field_of(column: Column, name: Name) -> Column:
+    """A field of a struct. Where the fields are not known, it comes from all that the struct comes from."""
+    wildcards = []
+    for field in column.fields:
+        if field.is_wildcard:
+            wildcards.append(field)
+        elif field.key == name.key or field.name.lower() == name.text.lower():
+            return field
+    if wildcards:
+        return through(wildcards, name)
+    edges = tuple(_edge_to(edge, name) for edge in column.edges)
+    inputs = () if column.stored else ((column, IDENTITY),)
+    return Column(name.text, name.key, edges, inputs, owner=column.owner, stored=column.stored)
+
+
+def through(wildcards: Sequence[Column], name: Name) -> Column:
+    """The column of that name among those that the wildcards stand for. Several make it ambiguous."""
+    groups = list(dict.fromkeys(tuple(_edge_to(edge, name) for edge in wildcard.edges) for wildcard in wildcards))
+    edges = groups[0] if len(groups) == 1 else contested(groups)
+    stored = ShapeColumn(name.text, name.key, name.key)
+    owner = wildcards[0].owner if len(groups) == 1 else ""
+    if all(edge.role is IDENTITY for edge in edges):
+        return Column(name.text, name.key, edges, owner=owner, stored=stored if edges else None)
+    inputs = [(wildcard, IDENTITY) for wildcard in wildcards]
+    return Column(name.text, name.key, edges, inputs, owner=owner)
+
+
+def contested(groups: Sequence[tuple[Edge, ...]]) -> tuple[Edge, ...]:
+    """The edges of candidates of which only one is right, each marked with its rivals."""
+    everyone = dict.fromkeys(edge.relation for group in groups for edge in group)
+    found: dict[Edge, None] = {}
+    for group in groups:
+        own = {edge.relation for edge in group}
+        rivals = tuple(relation for relation in everyone if relation not in own)
+        found.update(dict.fromkeys(weakened_edges(group, Certainty.AMBIGUOUS, rivals)))
+    return tuple(found)
+
+
+def wildcard_of(value: Column, owner: str = "") -> Column:
+    """Columns that are not known by name, and that all come from one value."""
+    return Column(STAR, STAR, value.edges, ((value, IDENTITY),), owner=owner, is_wildcard=True)
+
+
+def visible(columns: Iterable[Column]) -> list[Column]:
+    return [column for column in columns if not column.is_hidden]
+
+
+def _edge_to(edge: Edge, name: Name) -> Edge:
+    if edge.column == STAR and edge.role.is_direct:
+        return Edge(edge.relation, name.key, edge.role, edge.certainty, "", edge.rivals)
+    if edge.role is not IDENTITY:
+        return edge
+    return structs.replace(edge, field=f"{edge.field}.{name.key}" if edge.field else name.key)

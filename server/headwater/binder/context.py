@@ -1,0 +1,93 @@
+"""The state of binding one statement."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from msgspec import structs
+
+from headwater.binder.columns import NOTHING, Column, span_of
+from headwater.binder.scopes import Range, Scope
+from headwater.binder.tables import Table, stored_table, unknown_table
+from headwater.binder.trace import StarUse, TableUse, Trace, Use, UseKind
+from headwater.model.bindings import Environment, Resolution, Write
+from headwater.model.dialects import rules_of
+from headwater.model.names import Name, TableName
+from headwater.model.problems import Problem
+from headwater.model.queries import Query
+from headwater.model.statements import Kind
+
+QueryBinder = Callable[["Binder", Query, Scope], Table]
+
+
+class Binder:
+    """Holds what the modules of this package share. Each of them binds one construct."""
+
+    def __init__(self, environment: Environment, bind_query: QueryBinder) -> None:
+        self.environment = environment
+        self.rules = rules_of(environment.dialect)
+        self.trace = Trace()
+        self.problems: list[Problem] = []
+        self.writes: list[Write] = []
+        self.relations: dict[str, None] = {}
+        self.spellings: dict[str, str] = {}
+        self.owner = ""
+        """The CTE or subquery being bound."""
+        self.clause = ""
+        self.use_kind = UseKind.READ
+        self._bind_query = bind_query
+
+    def query(self, query: Query, scope: Scope, owner: str | None = None) -> Table:
+        """Queries and expressions hold each other. This is the one way back up."""
+        outer_owner, outer_clause = self.owner, self.clause
+        if owner is not None:
+            self.owner = owner
+        table = self._bind_query(self, query, scope)
+        self.owner, self.clause = outer_owner, outer_clause
+        return table
+
+    def use(self, name: Name, column: Column, scope: Scope, qualifier: Range | None = None) -> Column:
+        self.trace.uses.append(Use(name.start, name.end, column, self.use_kind, self.clause, scope, qualifier))
+        return column
+
+    def use_all(self, start: int, end: int, columns: Sequence[Column]) -> None:
+        self.trace.stars.append(StarUse(start, end, columns, self.use_kind, self.clause))
+
+    def miss(self, name: Name, scope: Scope, problem: Problem | None, qualifier: Range | None = None) -> Column:
+        """Notes a name that was not found."""
+        if problem is not None:
+            self.problems.append(problem)
+        return self.use(name, NOTHING, scope, qualifier)
+
+    def range_of(self, resolution: Resolution | None, name: TableName) -> Range:
+        """A stored relation under the name that the statement gives it."""
+        last = name.parts[-1]
+        if resolution is None or not resolution.relations:
+            return Range(last.text, last.key, unknown_table(), f'"{name.text}"', span_of(last))
+        first = resolution.relations[0]
+        ids = tuple([relation.id for relation in resolution.relations])
+        self.relations.update(dict.fromkeys(ids))
+        table = stored_table(resolution, self.environment.options.structs)
+        description = f'{_NOUNS.get(first.kind, first.kind.value)} "{first.name}"'
+        return Range(last.text, last.key, table, description, span_of(last), False, name.key, ids)
+
+    def table(self, name: TableName, resolution: Resolution | None = None) -> Range:
+        """Looks a table up, and notes the use of its name."""
+        source = self.range_of(resolution or self.environment.tables.get(name.key), name)
+        self.trace.tables.append(TableUse(name.parts[0].start, name.parts[-1].end, source))
+        return source
+
+    def checkpoint(self) -> Callable[[], None]:
+        """Returns a function that forgets all that was noted since, for binding something twice."""
+        lists: list[list[Any]] = [*structs.astuple(self.trace), self.problems, self.writes]
+        lengths = [len(items) for items in lists]
+
+        def roll_back() -> None:
+            for items, length in zip(lists, lengths, strict=True):
+                del items[length:]
+
+        return roll_back
+
+
+_NOUNS = {Kind.MATERIALIZED_VIEW: "materialized view", Kind.EXTERNAL: "table"}

@@ -1,0 +1,90 @@
+"""Binds `WITH` clauses, and settles recursive CTEs."""
+
+from headwater.binder.columns import Column, span_of
+from headwater.binder.context import Binder
+from headwater.binder.renaming import renamed
+from headwater.binder.scopes import CteEntry, Range, Scope
+from headwater.binder.tables import Table, unknown_table
+from headwater.binder.trace import Step, TableUse
+from headwater.model.edges import Edge
+from headwater.model.names import Name
+from headwater.model.queries import Cte, Query, SetOperation, With
+
+_SPARE_ROUNDS = 3
+
+
+def bind_ctes(binder: Binder, ctes: tuple[Cte, ...], parent: Scope) -> Scope:
+    """A scope that has the CTEs. All are bound, since one that nothing reads can still be wrong."""
+    entries = {cte.name.key: CteEntry(cte) for cte in ctes}
+    scope = Scope(parent, ctes=entries)
+    for entry in entries.values():
+        if entry.table is None:
+            _bind_entry(binder, entry, scope)
+    return scope
+
+
+def cte_range(binder: Binder, name: Name, scope: Scope) -> Range:
+    entry = _find(binder, name.key, scope)
+    if entry is None or entry.table is None:
+        return Range(name.text, name.key, unknown_table(), f'CTE "{name.text}"', span_of(name))
+    source = _range(entry.cte, entry.table, name)
+    binder.trace.tables.append(TableUse(name.start, name.end, source))
+    return source
+
+
+def _range(cte: Cte, table: Table, name: Name) -> Range:
+    return Range(name.text, name.key, table, f'CTE "{cte.name.text}"', span_of(name), definition=span_of(cte.name))
+
+
+def _find(binder: Binder, key: str, scope: Scope) -> CteEntry | None:
+    levels = [(level, level.ctes[key]) for level in scope.outwards() if level.ctes and key in level.ctes]
+    for _, entry in levels:
+        if entry.table is not None:
+            return entry
+    for level, entry in levels:
+        if not entry.is_active:  # `WITH RECURSIVE` lets a CTE read one that is defined after it.
+            _bind_entry(binder, entry, level)
+            return entry
+    return None
+
+
+def _bind_entry(binder: Binder, entry: CteEntry, scope: Scope) -> None:
+    cte = entry.cte
+    entry.is_active = True
+    table = _settle(binder, entry, scope) if cte.is_recursive else _bind_query(binder, cte, cte.query, scope)
+    entry.table, entry.is_active = table, False
+    binder.trace.steps.append(Step(cte.name.text, span_of(cte.name), table, is_cte=True))
+    binder.trace.tables.append(TableUse(cte.name.start, cte.name.end, _range(cte, table, cte.name)))
+
+
+def _bind_query(binder: Binder, cte: Cte, query: Query, scope: Scope) -> Table:
+    table = binder.query(query, scope, cte.name.text)
+    if cte.columns:
+        table = renamed(binder, table, cte.columns, cte.name.text)
+    return table
+
+
+def _settle(binder: Binder, entry: CteEntry, scope: Scope) -> Table:
+    """Starts from the first branch, and binds the query again until no column gains a source."""
+    cte = entry.cte
+    added = [Column(name.text, name.key, span=span_of(name), owner=cte.name.text) for name in cte.added]
+    hidden = [Column(column.name, column.key, span=column.span, is_hidden=True) for column in added]
+    roll_back = binder.checkpoint()
+    table = _bind_query(binder, cte, _anchor(cte.query), scope)
+    for _ in range(len(table.columns) + _SPARE_ROUNDS):
+        roll_back()
+        entry.table, before = table.with_columns([*table.columns, *hidden]), _sources(table)
+        table = _bind_query(binder, cte, cte.query, scope)
+        if _sources(table) == before:
+            break
+    return table.with_columns([*table.columns, *added])
+
+
+def _anchor(query: Query) -> Query:
+    if isinstance(query, With):
+        return With(query.ctes, _anchor(query.query), query.values)
+    return _anchor(query.first) if isinstance(query, SetOperation) else query
+
+
+def _sources(table: Table) -> list[set[Edge]]:
+    return [set(column.edges) for column in (*table.columns, table.rows)]

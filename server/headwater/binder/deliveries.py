@@ -1,0 +1,132 @@
+"""Records which values a statement puts into which columns of stored relations."""
+
+from collections.abc import Sequence
+
+from headwater.binder import messages, names
+from headwater.binder.columns import (
+    IDENTITY,
+    NOTHING,
+    Column,
+    Input,
+    combined,
+    through,
+    visible,
+    weakened,
+    weakened_edges,
+)
+from headwater.binder.context import Binder
+from headwater.binder.scopes import Range, Scope
+from headwater.binder.tables import Table, aligned
+from headwater.binder.trace import Delivery, UseKind
+from headwater.model.bindings import Action, Write, Written
+from headwater.model.edges import Certainty
+from headwater.model.names import Name
+from headwater.text.lines import Span
+
+Pair = tuple[Column, Column]
+"""A column of the target, and the value that it gets."""
+
+
+def written(column_id: str, name: str, value: Column, span: Span | None, certainty: Certainty) -> Written:
+    """What the index keeps of a value."""
+    origin, type_name = value, value.type
+    while origin.is_copy:
+        origin = origin.inputs[0][0]
+        type_name = type_name or origin.type
+    fields = tuple([written(field.key, field.name, field, field.span, certainty) for field in value.fields])
+    return Written(column_id, name, weakened_edges(value.edges, certainty), span, origin.formula, type_name, "", fields)
+
+
+def deliver(binder: Binder, action: Action, target: Range, pairs: Sequence[Pair], rows: Sequence[Input]) -> None:
+    """Writes the values. A target that is a CTE or a subquery passes them on to the tables that it copies."""
+    row_value = combined(rows)
+    columns: dict[str, list[Written]] = {relation: [] for relation in target.relations}
+    for column, value in pairs:
+        for edge in column.edges:
+            if edge.role is IDENTITY:
+                span = column.span or value.span
+                entry = written(edge.column, column.name, value, span, edge.certainty)
+                columns.setdefault(edge.relation, []).append(entry)
+                binder.trace.deliveries.append(Delivery(edge.relation, edge.column, value))
+    if not columns:
+        copies = (edge for column in target.table.columns for edge in column.edges if edge.role is IDENTITY)
+        columns = {edge.relation: [] for edge in copies}
+    certainty = Certainty.AMBIGUOUS if len(target.relations) > 1 else Certainty.PROVEN
+    for relation, own in columns.items():
+        binder.writes.append(Write(relation, action, tuple(own), weakened_edges(row_value.edges, certainty)))
+        binder.trace.deliveries.append(Delivery(relation, "", row_value))
+
+
+def target_column(binder: Binder, target: Range, name: Name, scope: Scope) -> Column:
+    """The column that a statement names in order to write it."""
+    outer_kind, binder.use_kind = binder.use_kind, UseKind.WRITE
+    column = names.column_of(binder, target, name, scope)
+    binder.use_kind = outer_kind
+    return placed(column, name)
+
+
+def placed(column: Column, name: Name) -> Column:
+    """A column of a target, with the place at which this statement names it."""
+    span = (name.start, name.end) if name.end > name.start else None
+    return Column(column.name or name.text, column.key or name.key, column.edges, span=span, stored=column.stored)
+
+
+def by_position(columns: Sequence[Column], values: Sequence[Column]) -> list[Pair]:
+    return [
+        (columns[index], value if is_sure else weakened(value, Certainty.AMBIGUOUS))
+        for index, value, is_sure in aligned(columns, values)
+    ]
+
+
+def by_name(binder: Binder, target: Table, values: Sequence[Column], certainty: Certainty) -> list[Pair]:
+    """Gives each value to the target's column of the same name."""
+    pairs: list[Pair] = []
+    for value in values:
+        guess = value if certainty is Certainty.PROVEN else weakened(value, certainty)
+        name = Name(value.name, value.key, 0, 0)
+        if value.is_wildcard:
+            pairs += [(wildcard, guess) for wildcard in target.wildcards]
+        elif found := target.find(name):
+            pairs.append((found[0], guess))
+        elif target.wildcards:
+            binder.spellings[name.key] = name.text
+            pairs.append((through(target.wildcards, name), guess))
+    given = {value.key for value in values}
+    wildcards = [value for value in values if value.is_wildcard]
+    for column in visible(target.columns) if wildcards else ():
+        if not column.is_wildcard and column.key not in given:
+            value = through(wildcards, Name(column.name, column.key, 0, 0))
+            pairs.append((column, weakened(value, Certainty.INFERRED)))
+    return pairs
+
+
+def insert_pairs(
+    binder: Binder, target: Range, listed: Sequence[Name], values: Table, skipped: Sequence[str], scope: Scope
+) -> list[Pair]:
+    """Matches the values of an `INSERT` to its column list, or to the target's columns less the `skipped` keys."""
+    given = visible(values.columns)
+    place = (listed[0].start, listed[-1].end) if listed else target.span or (0, 0)
+    if listed:
+        columns = [target_column(binder, target, name, scope) for name in listed]
+        fits = values.width in (None, len(columns))
+    elif target.table.wildcards:
+        return by_name(binder, target.table, given, Certainty.INFERRED)
+    else:
+        everything = [column for column in visible(target.table.columns) if column.key not in skipped]
+        takes_all = values.width == len(everything)
+        columns = [column for column in everything if takes_all or not _fills_itself(binder, column)]
+        is_short = binder.rules.short_inserts and (values.width or 0) < len(columns)
+        fits = is_short or values.width in (None, len(columns)) or target.table.width is None
+        outer_kind, binder.use_kind = binder.use_kind, UseKind.WRITE
+        binder.use_all(*place, columns[: values.width])
+        binder.use_kind = outer_kind
+    if not fits and values.width is not None:
+        expected = messages.counted(len(columns), "column")
+        message = f"{messages.counted(values.width, 'value')} cannot fill {expected} of {target.description}"
+        binder.problems.append(messages.column_count(place, message, target.relations))
+    return [(column, value) for column, value in by_position(columns, given) if column is not NOTHING]
+
+
+def _fills_itself(binder: Binder, column: Column) -> bool:
+    stored = column.stored
+    return stored is not None and (stored.is_automatic or (stored.is_computed and binder.rules.inserts_skip_computed))

@@ -1,0 +1,252 @@
+"""Finds the columns of an expression, each with the role that it plays there."""
+
+from collections.abc import Sequence
+
+from headwater.binder import messages, names
+from headwater.binder.columns import (
+    IDENTITY,
+    NOTHING,
+    TRANSFORMATION,
+    Column,
+    Input,
+    combined,
+    copied,
+    edges_of,
+    field_of,
+    merged,
+    span_of,
+    visible,
+    wildcard_of,
+)
+from headwater.binder.context import Binder
+from headwater.binder.scopes import Scope
+from headwater.binder.stars import expand_star
+from headwater.binder.trace import Filter
+from headwater.model.edges import Role, compose
+from headwater.model.names import Name
+from headwater.model.queries import (
+    Call,
+    ColumnRef,
+    Condition,
+    Expression,
+    FieldAccess,
+    Item,
+    Lambda,
+    Operation,
+    Position,
+    Query,
+    Select,
+    SetOperation,
+    Star,
+    StructValue,
+    Subquery,
+    VariableRef,
+    WindowRef,
+    With,
+)
+from headwater.model.shapes import NO_CAVEATS, OPEN, Caveats
+
+REPEATED = "\0repeated"
+"""The key under which a scope holds the column that `COLUMNS(…)` stands for."""
+
+
+def collect(binder: Binder, expression: Expression, role: Role, scope: Scope, inputs: list[Input]) -> None:
+    """Adds the expression's columns to `inputs`."""
+    if type(expression) is ColumnRef:
+        inputs.append((names.resolve(binder, expression.parts, scope), role))
+    elif type(expression) is Operation:
+        inner = compose(role, expression.role)
+        for operand in expression.operands:
+            collect(binder, operand, inner, scope, inputs)
+    else:
+        inputs.append((evaluate(binder, expression, scope), role))
+
+
+def collect_all(binder: Binder, expressions: Sequence[Expression], role: Role, scope: Scope) -> list[Input]:
+    inputs: list[Input] = []
+    for expression in expressions:
+        collect(binder, expression, role, scope, inputs)
+    return inputs
+
+
+def evaluate(binder: Binder, expression: Expression, scope: Scope) -> Column:
+    """The expression as one value, with its fields if it is a struct."""
+    match expression:
+        case ColumnRef():
+            return names.resolve(binder, expression.parts, scope)
+        case Operation(keeps_fields=False):
+            return combined(collect_all(binder, expression.operands, expression.role, scope))
+        case Operation():
+            return merged([(evaluate(binder, operand, scope), expression.role) for operand in expression.operands])
+        case VariableRef():
+            return names.variable(binder, expression.parts, scope) or combined(())
+        case Call():
+            return _call(binder, expression, scope)
+        case Subquery():
+            return _subquery(binder, expression, scope)
+        case StructValue():
+            return struct_of([column for item in expression.fields for column in bind_item(binder, item, scope)[0]])
+        case FieldAccess():
+            base = evaluate(binder, expression.base, scope)
+            return binder.use(expression.field, field_of(base, expression.field), scope)
+        case Lambda():
+            parameters = {name.key: Column(name.text, name.key, span=span_of(name)) for name in expression.parameters}
+            return evaluate(binder, expression.body, Scope(scope, values=parameters))
+        case WindowRef():
+            return _window(binder, expression.name, scope)
+        case Position():
+            return _input_at(binder, expression, scope)
+        case Star():
+            return _star_value(binder, expression, scope)
+
+
+def bind_condition(binder: Binder, condition: Condition, role: Role, scope: Scope) -> Column:
+    """What a condition contributes to the rows."""
+    value = combined(collect_all(binder, (condition.value,), role, scope))
+    binder.trace.filters.append(Filter(condition.start, condition.end, role, value, binder.owner))
+    return value
+
+
+def bind_item(binder: Binder, item: Item, scope: Scope) -> tuple[list[Column], Caveats]:
+    """The columns of one entry of a select list. One whose name goes by position has an empty name."""
+    expression = item.value
+    if type(expression) is Star and not (expression.repeats and item.alias):
+        return expand_star(binder, expression, scope, bind_item, evaluate)
+    if type(expression) is not ColumnRef and (star := _repeating_star(expression)):
+        return _repeated(binder, item, star, scope)
+    value = evaluate(binder, expression, scope)
+    if item.is_open:
+        return list(value.fields) or [wildcard_of(merged([(value, TRANSFORMATION)]), binder.owner)], NO_CAVEATS
+    if item.names:
+        value = merged([(value, TRANSFORMATION)])
+        return [_output(binder, item, value, name) for name in item.names], NO_CAVEATS
+    is_name_lost = value is NOTHING and item.alias is None and type(expression) is ColumnRef
+    return [_output(binder, item, value, item.alias or _own_name(item))], OPEN if is_name_lost else NO_CAVEATS
+
+
+def struct_of(fields: Sequence[Column]) -> Column:
+    inputs = [(field, TRANSFORMATION) for field in fields]
+    return Column("", "", edges_of(inputs), inputs, tuple(fields))
+
+
+def _output(binder: Binder, item: Item, value: Column, name: Name | None) -> Column:
+    formula = (item.start, item.end) if item.end > item.start else None
+    if type(item.value) in _NAMES and not item.names:
+        column = copied(value, binder.owner, name, formula)
+    else:
+        inputs = ((value, IDENTITY),) if value.name else value.inputs
+        column = Column("", "", value.edges, inputs, value.fields, None, formula, binder.owner, type=item.type)
+        if name is not None:
+            column.name, column.key, column.span = name.text, name.key, span_of(name)
+        elif item.implied_name:
+            column.name, column.key = item.implied_name, item.implied_name.lower()
+            if binder.rules.key(column.name, is_quoted=True) == column.name:
+                column.key = column.name
+    binder.trace.outputs.append(column)
+    return column
+
+
+_NAMES = (ColumnRef, VariableRef, Position)
+
+
+def _own_name(item: Item) -> Name | None:
+    expression = item.value
+    if type(expression) is ColumnRef:
+        return expression.parts[-1]
+    if type(expression) is FieldAccess:
+        return expression.field
+    # A cast keeps the name of its column in some databases, and that name is then where the column is defined.
+    if item.implied_name and type(expression) is Operation and len(expression.operands) == 1:
+        operand = expression.operands[0]
+        if type(operand) is ColumnRef and operand.parts[-1].text.lower() == item.implied_name.lower():
+            return operand.parts[-1]
+    return None
+
+
+def _repeating_star(expression: Expression) -> Star | None:
+    if type(expression) is Star:
+        return expression if expression.repeats else None
+    if type(expression) is Operation:
+        operands = expression.operands
+    elif type(expression) is Call:
+        operands = expression.arguments
+    else:
+        return None
+    for operand in operands:
+        if type(operand) is not ColumnRef and (star := _repeating_star(operand)):
+            return star
+    return None
+
+
+def _repeated(binder: Binder, item: Item, star: Star, scope: Scope) -> tuple[list[Column], Caveats]:
+    picked, caveats = expand_star(binder, star, scope, bind_item, evaluate)
+    columns = []
+    for column in picked:
+        value = evaluate(binder, item.value, Scope(scope, values={REPEATED: column}))
+        output = _output(binder, item, value, Name(column.name, column.key, 0, 0))
+        output.is_wildcard = column.is_wildcard
+        columns.append(output)
+    # An alias there is a pattern for the names.
+    return columns, caveats | OPEN if item.alias else caveats
+
+
+def _star_value(binder: Binder, star: Star, scope: Scope) -> Column:
+    for level in scope.outwards() if star.repeats else ():
+        if level.values and REPEATED in level.values:
+            return level.values[REPEATED]
+    return struct_of(expand_star(binder, star, scope, bind_item, evaluate)[0])
+
+
+def _call(binder: Binder, call: Call, scope: Scope) -> Column:
+    inputs = collect_all(binder, call.arguments, TRANSFORMATION, scope)
+    if resolution := binder.environment.functions.get(call.name.key):
+        results = visible(binder.table(call.name, resolution).table.columns)
+        binder.use_all(0, 0, results)
+        inputs += [(column, TRANSFORMATION) for column in results]
+    elif len(call.name.parts) > 1 and (receiver := names.try_resolve(binder, call.name.parts[:-1], scope)):
+        inputs.append((receiver, TRANSFORMATION))
+    return combined(inputs)
+
+
+def _subquery(binder: Binder, subquery: Subquery, scope: Scope) -> Column:
+    table = binder.query(subquery.query, scope, "subquery")
+    columns = [] if subquery.is_exists else visible(table.columns)
+    is_single = len(columns) == 1 and not columns[0].is_wildcard and not _gives_structs(subquery.query)
+    return merged([(columns[0] if is_single else struct_of(columns), IDENTITY), (table.rows, IDENTITY)])
+
+
+def _gives_structs(query: Query) -> bool:
+    while isinstance(query, With | SetOperation):
+        query = query.query if isinstance(query, With) else query.first
+    return isinstance(query, Select) and query.as_struct
+
+
+def _window(binder: Binder, name: Name, scope: Scope) -> Column:
+    for level in scope.outwards():
+        for place, window in enumerate(level.windows):
+            if window.name.key == name.key:
+                # Without itself, so that a window that is built on itself comes to an end.
+                others = [*level.windows[:place], *level.windows[place + 1 :]]
+                inner = Scope(level.parent, level.ranges, level.tables, level.aliases, level.find_alias, (), others)
+                return combined(collect_all(binder, window.keys, Role.WINDOW, inner))
+    return combined(())
+
+
+def _input_at(binder: Binder, position: Position, scope: Scope) -> Column:
+    source = names.find_range(binder, (position.qualifier,), scope) if position.qualifier else None
+    tables = [source.table] if source else scope.tables
+    columns = [column for table in tables for column in visible(table.columns)]
+    is_sure = bool(tables) and all(table.width is not None for table in tables)
+    return column_at(binder, position, columns, is_sure)
+
+
+def column_at(binder: Binder, position: Position, columns: Sequence[Column], is_sure: bool) -> Column:
+    """The column with a number. Past a wildcard, that is some column of the wildcard."""
+    before = columns[: position.number]
+    wildcard = next((column for column in before if column.is_wildcard), None)
+    if wildcard is None and 0 < position.number <= len(columns):
+        binder.use_all(position.start, position.end, before[-1:])
+        return before[-1]
+    if is_sure:
+        binder.problems.append(messages.unknown_position((position.start, position.end), position.number, len(columns)))
+    return combined([(wildcard, TRANSFORMATION)] if wildcard else ())

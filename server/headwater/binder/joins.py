@@ -1,0 +1,180 @@
+"""Binds a `FROM` clause: what each item sees of those before it, and what `USING` and `NATURAL` merge."""
+
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from headwater.binder import names, pivots, table_functions
+from headwater.binder.columns import IDENTITY, TRANSFORMATION, Column, combined, merged, named_like, visible
+from headwater.binder.context import Binder
+from headwater.binder.expressions import bind_condition
+from headwater.binder.scopes import Range, Scope, Sources, scope_over, single
+from headwater.binder.sources import aliased, bind_cte_ref, bind_derived, bind_file, bind_table
+from headwater.binder.tables import Table
+from headwater.model.dialects import Aliases
+from headwater.model.edges import Role
+from headwater.model.names import Name
+from headwater.model.queries import (
+    ArrayJoin,
+    CteRef,
+    DerivedTable,
+    FileSource,
+    FunctionSource,
+    Join,
+    Joined,
+    JoinKind,
+    MatchRecognize,
+    Pivot,
+    Source,
+    TableRef,
+    Unnest,
+    Unpivot,
+)
+from headwater.model.shapes import NO_CAVEATS
+
+
+def bind_source(
+    binder: Binder, source: Source, parent: Scope, aliases: Sequence[Name] = (), lateral: Scope | None = None
+) -> Sources:
+    """`lateral` has the items before this one. `aliases` are those of the select list, which `ON` may see."""
+    lateral = lateral or parent
+    binder.clause = "FROM"
+    match source:
+        case TableRef():
+            return single(bind_table(binder, source, lateral))
+        case CteRef():
+            return single(bind_cte_ref(binder, source, parent))
+        case Joined():
+            return _bind_joined(binder, source, parent, aliases, lateral)
+        case DerivedTable():
+            sees_neighbours = source.is_lateral or binder.rules.implicit_lateral
+            return single(bind_derived(binder, source, lateral if sees_neighbours else parent))
+        case Unnest():
+            return single(table_functions.bind_unnest(binder, source, lateral))
+        case FunctionSource():
+            return single(table_functions.bind_function(binder, source, lateral))
+        case ArrayJoin():
+            return single(table_functions.bind_array_join(binder, source, lateral))
+        case FileSource():
+            return single(bind_file(binder, source))
+        case Pivot() | Unpivot() | MatchRecognize():
+            inner = bind_source(binder, source.source, parent, (), lateral)
+            return single(aliased(binder, pivots.reshape(binder, source, inner, parent), source.alias))
+
+
+def _bind_joined(binder: Binder, joined: Joined, parent: Scope, aliases: Sequence[Name], lateral: Scope) -> Sources:
+    earlier = Sources([], [], [])  # The items before the last comma, where a comma binds more loosely than JOIN.
+    left = bind_source(binder, joined.first, parent, aliases, lateral)
+    for join in joined.joins:
+        before = Scope(lateral, (*earlier.ranges, *left.ranges), (*earlier.tables, *left.tables))
+        right = bind_source(binder, join.source, parent, aliases, before)
+        if join.kind is JoinKind.COMMA and binder.rules.comma_hides_from_on:
+            _extend(earlier, left)
+            left = right
+            continue
+        if join.on is not None:
+            binder.clause = "ON"
+            scope = Scope(lateral, (*left.ranges, *right.ranges), (*left.tables, *right.tables))
+            if binder.rules.join_aliases and aliases:
+                scope.aliases, scope.find_alias = Aliases.AFTER_COLUMNS, lambda name, _: _unbound_alias(name, aliases)
+            left.rows.append(bind_condition(binder, join.on, Role.JOIN, scope))
+        if isinstance(join.source, ArrayJoin):
+            left.tables = [_without(table, right.tables[0]) for table in left.tables]
+        _attach(binder, join, left, right, parent)
+    _extend(earlier, left)
+    if joined.alias is None:
+        return earlier
+    whole = aliased(binder, Range("", "", _concatenated(earlier.tables), "the join"), joined.alias)
+    return Sources([whole, *earlier.ranges], [whole.table], earlier.rows)
+
+
+def _attach(binder: Binder, join: Join, left: Sources, right: Sources, parent: Scope) -> None:
+    """Makes `left` the outcome of the join."""
+    pairs = _using_pairs(binder, join, left, right, parent) if join.using or join.natural else []
+    if pairs:
+        left.rows.append(combined([(column, Role.JOIN) for pair in pairs for column in pair[1:]]))
+    left.rows += right.rows
+    left.ranges += right.ranges
+    if join.kind is JoinKind.SEMI:  # Its columns are out of sight, though some databases let a qualifier reach them.
+        return
+    if not pairs:
+        left.tables += right.tables
+        return
+    both = _concatenated([*left.tables, *right.tables])
+    keys = frozenset(name.key for name, _, _ in pairs)
+    used = {id(column) for pair in pairs for column in pair[1:]}
+    rest = [
+        structs.replace(column, excluded=column.excluded | keys) if column.is_wildcard else column
+        for column in both.columns
+        if id(column) not in used
+    ]
+    left.tables = [both.with_columns([*(_shared(join.kind, *pair) for pair in pairs), *rest])]
+
+
+def _using_pairs(
+    binder: Binder, join: Join, left: Sources, right: Sources, parent: Scope
+) -> list[tuple[Name, Column, Column]]:
+    left_scope, right_scope = scope_over(left, parent), scope_over(right, parent)
+    if join.natural is None:
+        binder.clause = "USING"
+        return [
+            (name, _left_column(binder, name, left_scope), _column_of_side(binder, name, right_scope))
+            for name in join.using
+        ]
+    pairs = []
+    for column in [column for table in left.tables for column in visible(table.columns) if not column.is_wildcard]:
+        name = Name(column.name, column.key, 0, 0)
+        pairs += [(name, column, other) for table in right.tables for other in visible(table.find(name))]
+    binder.clause = "NATURAL JOIN"
+    binder.use_all(join.natural.start, join.natural.end, [column for pair in pairs for column in pair[1:]])
+    return pairs
+
+
+def _left_column(binder: Binder, name: Name, scope: Scope) -> Column:
+    # Only databases that are strict about ON are known to reject a USING column that two items on the left have.
+    found = [column for table in scope.tables for column in table.find(name)]
+    if len(found) > 1 and not binder.rules.comma_hides_from_on:
+        return binder.use(name, found[0], scope)
+    return _column_of_side(binder, name, scope)
+
+
+def _column_of_side(binder: Binder, name: Name, scope: Scope) -> Column:
+    return names.column_among(binder, name, scope.tables, scope.ranges, scope)
+
+
+def _shared(kind: JoinKind, name: Name, left: Column, right: Column) -> Column:
+    """The one column that stands for both sides."""
+    side = right if kind is JoinKind.RIGHT else left
+    if kind is not JoinKind.FULL and side.name:
+        return side
+    role = TRANSFORMATION if kind is JoinKind.FULL else IDENTITY
+    return named_like(Column(name.text, name.key), merged([(left, role), (right, role)]))
+
+
+def _unbound_alias(name: Name, aliases: Sequence[Name]) -> Column | None:
+    """An alias that `ON` uses. Its sources are not known yet, since the select list needs all of `FROM`."""
+    alias = next((alias for alias in aliases if alias.key == name.key), None)
+    return Column(alias.text, alias.key, span=(alias.start, alias.end)) if alias else None
+
+
+def _without(table: Table, hiding: Table) -> Table:
+    keys = {column.key for column in hiding.columns}
+    return table.with_columns([column for column in table.columns if column.key not in keys])
+
+
+def _concatenated(tables: Sequence[Table]) -> Table:
+    caveats = NO_CAVEATS
+    for table in tables:
+        caveats |= table.caveats
+    return Table(
+        [column for table in tables for column in table.columns],
+        caveats=caveats,
+        elements=[element for table in tables for element in table.elements],
+        ignores_case=any(table.ignores_case for table in tables),
+    )
+
+
+def _extend(sources: Sources, more: Sources) -> None:
+    sources.ranges += more.ranges
+    sources.tables += more.tables
+    sources.rows += more.rows

@@ -1,0 +1,104 @@
+"""The binder's diagnostics, in the user's words, with the fact apart from the advice."""
+
+from collections.abc import Iterable, Sequence
+
+from headwater.binder.columns import Column
+from headwater.binder.scopes import Range, Scope
+from headwater.model.dialects import Rules
+from headwater.model.names import Name
+from headwater.model.problems import Code, Problem, Severity
+from headwater.text.lines import Span
+from headwater.text.suggest import closest
+
+
+def unknown_column(rules: Rules, name: Name, owners: Sequence[Range], scope: Scope, doubt: str) -> Problem:
+    if len(owners) == 1:
+        message = f'{owners[0].description} has no column "{name.text}"'
+    elif owners:
+        message = f'none of {_listed([owner.name or owner.description for owner in owners])} has a column "{name.text}"'
+    else:
+        message = f'there is no column "{name.text}" here'
+    candidates = _resembling(name, (column for owner in owners for column in owner.table.columns))
+    replacements = tuple(rules.spell(column.name, column.key) for column in candidates)
+    hint = doubt or _out_of_reach(name, owners, scope) or _did_you_mean(name, candidates, replacements)
+    return Problem(
+        Code.UNKNOWN_COLUMN,
+        Severity.WARNING if doubt else Severity.ERROR,
+        name.start,
+        name.end,
+        message,
+        hint,
+        replacements,
+        tuple(relation for owner in owners for relation in owner.relations),
+        next((owner.definition for owner in owners if owner.definition), None),
+    )
+
+
+def ambiguous_column(rules: Rules, name: Name, owners: Sequence[Range], doubt: str) -> Problem:
+    spelt = rules.spell(name.text, name.key)
+    if len(owners) > 1:
+        message = f'column "{name.text}" is ambiguous: it is in {_listed([owner.name for owner in owners], "and")}'
+        replacements = tuple(f"{rules.spell(owner.name, owner.key)}.{spelt}" for owner in owners if owner.name)
+        hint = f"Qualify it, as in {replacements[0]}." if replacements else ""
+    else:
+        where = owners[0].description if owners else "its source"
+        message, replacements = f'column "{name.text}" is ambiguous: {where} has several of that name', ()
+        hint = "Give each its own alias there."
+    severity = Severity.WARNING if doubt else Severity.ERROR
+    related = tuple(relation for owner in owners for relation in owner.relations)
+    return Problem(Code.AMBIGUOUS_COLUMN, severity, name.start, name.end, message, doubt or hint, replacements, related)
+
+
+def unknown_qualifier(rules: Rules, qualifier: Sequence[Name], scope: Scope) -> Problem:
+    text, key = ".".join(part.text for part in qualifier), qualifier[-1].key
+    ranges = [source for level in scope.outwards() for source in level.ranges if source.name]
+    renamed = [source for source in ranges if source.has_alias and source.full_key[-1:] == (key,)]
+    names = [source.name for source in renamed] or closest(text, [source.name for source in ranges], cutoff=0.5)
+    if renamed:
+        hint = f'Its alias hides that name: write "{names[0]}".'
+    elif any(level.ctes and key in level.ctes for level in scope.outwards()):
+        hint = f'The CTE "{text}" is not in the FROM clause.'
+    else:
+        hint = f'Did you mean "{names[0]}"?' if names else ""
+    message = f'"{text}" names no table or alias that is visible here'
+    replacements = tuple(rules.spell(name) for name in names)
+    start, end = qualifier[0].start, qualifier[-1].end
+    return Problem(Code.UNKNOWN_QUALIFIER, Severity.ERROR, start, end, message, hint, replacements)
+
+
+def column_count(span: Span, message: str, related: tuple[str, ...] = ()) -> Problem:
+    return Problem(Code.COLUMN_COUNT, Severity.ERROR, span[0], span[1], message, related=related)
+
+
+def unknown_position(span: Span, number: int, width: int) -> Problem:
+    message = f"position {number} is not among the {counted(width, 'column')} here"
+    return Problem(Code.UNKNOWN_COLUMN, Severity.ERROR, span[0], span[1], message)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def _resembling(name: Name, columns: Iterable[Column]) -> list[Column]:
+    by_name = {column.name: column for column in columns if not column.is_wildcard}
+    return [by_name[match] for match in closest(name.text, by_name)]
+
+
+def _did_you_mean(name: Name, candidates: Sequence[Column], replacements: Sequence[str]) -> str:
+    if not candidates:
+        return ""
+    if candidates[0].name.lower() == name.text.lower():
+        return f"Quotes make letter case count: did you mean {replacements[0]}?"
+    return f'Did you mean "{candidates[0].name}"?'
+
+
+def _out_of_reach(name: Name, owners: Sequence[Range], scope: Scope) -> str:
+    if any(alias.key == name.key and not alias.start < name.end <= alias.end for alias in scope.alias_names):
+        return "An alias of the select list cannot be used here."
+    other = next((source for source in scope.ranges if source not in owners and source.table.find(name)), None)
+    return f'"{other.name}" has a column of that name.' if other and other.name else ""
+
+
+def _listed(names: Sequence[str], conjunction: str = "or") -> str:
+    quoted = [f'"{name}"' for name in names[:5]] + ([f"{len(names) - 5} more"] if len(names) > 5 else [])
+    return f"{', '.join(quoted[:-1])} {conjunction} {quoted[-1]}"

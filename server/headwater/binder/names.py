@@ -1,0 +1,314 @@
+"""Finds the column that a name means, as a database does: in the nearest scope that has it."""
+
+import re
+from collections.abc import Sequence
+
+from headwater.binder import messages
+from headwater.binder.columns import (
+    IDENTITY,
+    NOTHING,
+    TRANSFORMATION,
+    Column,
+    combined,
+    edges_of,
+    field_of,
+    through,
+    visible,
+    weakened,
+)
+from headwater.binder.context import Binder
+from headwater.binder.scopes import Range, Scope
+from headwater.binder.tables import Table
+from headwater.binder.trace import TableUse
+from headwater.model.bindings import WHOLE_VALUE
+from headwater.model.dialects import Aliases
+from headwater.model.edges import Certainty, Edge
+from headwater.model.names import Name, TableName
+from headwater.model.shapes import NO_CAVEATS, Caveats, ShapeColumn
+
+_HIDDEN, _BEFORE_COLUMNS = Aliases.HIDDEN, Aliases.BEFORE_COLUMNS
+_MOST_QUALIFIER_PARTS = 4
+
+
+def resolve(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column:
+    """The value of a dotted name. A name that means nothing is reported, and gives `NOTHING`."""
+    if len(parts) == 1:
+        return _bare(binder, parts[0], scope)
+    column = _dotted(binder, parts, scope)
+    if column is not None:
+        return column
+    if binder.rules.dotted_fields and _may_be_column(parts[0], scope):
+        return _fields(binder, _bare(binder, parts[0], scope), parts[1:], scope)
+    is_reported = not _is_outside_queries(binder, scope) and not _may_be_global(binder, parts[-1], scope)
+    problem = messages.unknown_qualifier(binder.rules, parts[:-1], scope) if is_reported else None
+    return binder.miss(parts[-1], scope, problem)
+
+
+def try_resolve(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column | None:
+    """The value of a name that may as well be something else. It is never guessed to be of an open table."""
+    if len(parts) > 1:
+        roll_back = binder.checkpoint()
+        column = _dotted(binder, parts, scope)
+        if column is NOTHING:
+            roll_back()
+        return None if column is NOTHING else column
+    name = parts[0]
+    is_known = any(
+        (level.values and name.key in level.values) or any(table.find(name) for table in level.tables)
+        for level in scope.outwards()
+    )
+    return _bare(binder, name, scope) if is_known else variable(binder, parts, scope)
+
+
+def variable(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column | None:
+    """The value of a variable, of a field of a record, or of a column of a trigger's row."""
+    name = parts[0]
+    if row := trigger_row(binder, name):
+        if len(parts) == 1:
+            return whole_row(binder, row, name)
+        return _fields(binder, column_of(binder, row, parts[1], scope), parts[2:], scope)
+    assignments = binder.environment.variables.get(name.key)
+    if assignments is None:
+        return None
+    binder.relations.update(dict.fromkeys(assignments))
+    last = parts[min(len(parts), 2) - 1]
+    column_id = last.key if len(parts) > 1 else WHOLE_VALUE
+    edges = tuple(Edge(assignment, column_id) for assignment in assignments)
+    column = Column(last.text, last.key, edges, stored=ShapeColumn(last.text, last.key, column_id))
+    return binder.use(last, column, scope)
+
+
+def trigger_row(binder: Binder, name: Name) -> Range | None:
+    resolution = binder.environment.trigger_rows.get(name.key)
+    return None if resolution is None else binder.range_of(resolution, TableName((name,)))
+
+
+def find_range(binder: Binder, qualifier: Sequence[Name], scope: Scope) -> Range | None:
+    for level in scope.outwards():
+        for source in level.ranges:
+            if source.answers_to(qualifier):
+                _note_qualifier(binder, qualifier, source)
+                return source
+    return trigger_row(binder, qualifier[0]) if len(qualifier) == 1 else None
+
+
+def column_of(binder: Binder, source: Range, name: Name, scope: Scope) -> Column:
+    """The column of one `FROM` item."""
+    table = source.table
+    if found := table.find(name):
+        return binder.use(name, _one_of(binder, name, found, [source]), scope, source)
+    if _is_pseudo_column(binder, name):
+        return binder.use(name, Column(name.text, name.key), scope, source)
+    if source.value is not None and not (source.value.is_scalar or source.value.fields):
+        return binder.use(name, field_of(source.value, name), scope, source)
+    return _undeclared(binder, name, [table], [source], scope, source)
+
+
+def column_among(binder: Binder, name: Name, tables: Sequence[Table], owners: Sequence[Range], scope: Scope) -> Column:
+    """The column of one side of a join."""
+    if found := [column for table in tables for column in table.find(name)]:
+        return binder.use(name, _one_of(binder, name, found, owners), scope)
+    return _undeclared(binder, name, tables, owners, scope)
+
+
+def whole_row(binder: Binder, source: Range, name: Name) -> Column:
+    if source.value is not None:
+        return source.value
+    columns = visible(source.table.columns)
+    binder.use_all(name.start, name.end, columns)
+    inputs = [(column, TRANSFORMATION) for column in columns]
+    return Column(name.text, name.key, edges_of(inputs), inputs, tuple(columns))
+
+
+def _bare(binder: Binder, name: Name, scope: Scope) -> Column:
+    if binder.rules.variables_win and name.key in binder.environment.variables:
+        return variable(binder, (name,), scope) or NOTHING
+    nearest_open: Scope | None = None
+    level: Scope | None = scope
+    while level is not None:
+        column = _declared(binder, name, level, level is scope)
+        if column is not None:
+            if nearest_open is not None:
+                column = _either(through(_wildcards(name, nearest_open.tables), name), column)
+            return binder.use(name, column, scope)
+        if nearest_open is None and _wildcards(name, level.tables):
+            nearest_open = level
+        level = level.parent
+    return _bare_and_undeclared(binder, name, scope, nearest_open)
+
+
+def _declared(binder: Binder, name: Name, level: Scope, is_own_level: bool) -> Column | None:
+    """The column, alias or parameter that one scope is known to have."""
+    if level.values and name.key in level.values:
+        return level.values[name.key]
+    find_alias, aliases = level.find_alias, level.aliases
+    if find_alias and aliases is _BEFORE_COLUMNS and (alias := find_alias(name, True)):
+        return alias
+    found: Sequence[Column] = ()
+    for table in level.tables:
+        if own := table.find(name):
+            found = [*found, *own] if found else own
+    if found:
+        return found[0] if len(found) == 1 else _one_of(binder, name, found, level.ranges)
+    # Databases differ on whether a subquery sees the aliases around it, so that is never an error.
+    is_visible = aliases is not _HIDDEN or (not is_own_level and binder.rules.aliases_in_keys)
+    if find_alias and is_visible and (alias := find_alias(name, False)):
+        return _alias_or_open_column(binder, name, alias, level)
+    return None
+
+
+def _alias_or_open_column(binder: Binder, name: Name, alias: Column, level: Scope) -> Column:
+    """A real column would win over the alias, and a table with no definition may have one."""
+    wildcards = _wildcards(name, level.tables)
+    if not wildcards:
+        return alias
+    column = through(wildcards, name)
+    sources = {(edge.relation, edge.column) for edge in alias.edges}
+    if any((edge.relation, edge.column) in sources for edge in column.edges):
+        return column
+    return weakened(alias, Certainty.INFERRED) if binder.clause in ("select list", "WHERE") else alias
+
+
+def _bare_and_undeclared(binder: Binder, name: Name, scope: Scope, nearest_open: Scope | None) -> Column:
+    if (value := variable(binder, (name,), scope)) is not None:
+        return value
+    rules = binder.rules
+    is_quoted = name.end - name.start > len(name.text)
+    if (name.key in rules.keywords and not is_quoted) or _is_pseudo_column(binder, name):
+        return Column(name.text, name.key)
+    levels = list(scope.outwards())
+    ranges = [source for level in levels for source in level.ranges]
+    for source in ranges:
+        is_row = rules.whole_rows and (source.has_alias or nearest_open is None)
+        if source.key == name.key and (is_row or source.value is not None):
+            _note_qualifier(binder, (name,), source)
+            return whole_row(binder, source, name)
+    for level in levels:
+        if level is nearest_open or any(table.elements for table in level.tables):
+            return _undeclared(binder, name, level.tables, level.ranges, scope)
+    if (is_quoted and rules.unknown_quoted_is_string) or _is_outside_queries(binder, scope):
+        return Column(name.text, name.key)
+    nearest = next((level.ranges for level in levels if level.ranges), ())
+    return _undeclared(binder, name, [table for level in levels for table in level.tables], nearest, scope)
+
+
+def _undeclared(
+    binder: Binder,
+    name: Name,
+    tables: Sequence[Table],
+    owners: Sequence[Range],
+    scope: Scope,
+    qualifier: Range | None = None,
+) -> Column:
+    """A name that none of the tables is known to have: it is of an open one, or it is a mistake."""
+    if wildcards := _wildcards(name, tables):
+        binder.spellings[name.key] = name.text
+        return binder.use(name, through(wildcards, name), scope, qualifier)
+    if elements := [element for table in tables for element in table.elements]:
+        return binder.use(name, field_of(elements[-1], name), scope, qualifier)
+    if re.fullmatch(binder.rules.soft_keywords, name.key):
+        return Column(name.text, name.key)
+    caveats = _caveats(tables)
+    if not caveats.is_open:
+        binder.problems.append(messages.unknown_column(binder.rules, name, owners, scope, caveats.doubt))
+    # The column may well exist, and its dependents must not go missing.
+    unsure = [owner for owner in owners if owner.table.caveats.is_open or owner.table.caveats.doubt]
+    if edges := tuple(Edge(relation, name.key) for owner in unsure for relation in owner.relations):
+        binder.spellings[name.key] = name.text
+        column = Column(name.text, name.key, edges, stored=ShapeColumn(name.text, name.key, name.key))
+        return binder.use(name, weakened(column, Certainty.AMBIGUOUS) if len(edges) > 1 else column, scope, qualifier)
+    return binder.miss(name, scope, None, qualifier)
+
+
+def _dotted(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column | None:
+    """The value of a name whose first part is known: a `FROM` item, a struct column, a parameter or a variable."""
+    first = parts[0]
+    lacking: tuple[Range, int] | None = None
+    for level in scope.outwards():
+        if level.values and first.key in level.values:
+            return _fields(binder, level.values[first.key], parts[1:], scope)
+        for split in range(min(len(parts) - 1, _MOST_QUALIFIER_PARTS), 0, -1):
+            key = parts[split - 1].key
+            for source in level.ranges:
+                if source.key == key and (split == 1 or source.answers_to(parts[:split])):
+                    if source.table.find(parts[split]):
+                        return _qualified(binder, source, parts, split, scope)
+                    lacking = lacking or (source, split)
+        if binder.rules.dotted_fields and (column := _declared(binder, first, level, level is scope)):
+            return _fields(binder, binder.use(first, column, scope), parts[1:], scope)
+        if lacking:
+            return _qualified(binder, lacking[0], parts, lacking[1], scope)
+    if (value := variable(binder, parts, scope)) is not None:
+        return value
+    # A parameter may be qualified by the name of its routine or block.
+    return variable(binder, parts[1:], scope) if binder.environment.is_in_routine else None
+
+
+def _qualified(binder: Binder, source: Range, parts: Sequence[Name], split: int, scope: Scope) -> Column:
+    binder.trace.tables.append(TableUse(parts[0].start, parts[split - 1].end, source, True))
+    column = column_of(binder, source, parts[split], scope)
+    return column if split + 1 == len(parts) else _fields(binder, column, parts[split + 1 :], scope)
+
+
+def _fields(binder: Binder, column: Column, path: Sequence[Name], scope: Scope) -> Column:
+    for name in path if column is not NOTHING else ():
+        column = binder.use(name, field_of(column, name), scope)
+    return column
+
+
+def _one_of(binder: Binder, name: Name, found: Sequence[Column], ranges: Sequence[Range]) -> Column:
+    if len(found) > 1:
+        found = visible(found) or found[:1]
+    if len(found) == 1 or binder.rules.first_match_wins:
+        return found[0]
+    owners = [source for source in ranges if source.table.find(name)]
+    if len(owners) <= 1 and binder.rules.renames_duplicates:
+        return found[0]
+    caveats = _caveats([owner.table for owner in owners])
+    if not caveats.is_uneven:
+        binder.problems.append(messages.ambiguous_column(binder.rules, name, owners, caveats.doubt))
+    return _either(*found)
+
+
+def _either(*columns: Column) -> Column:
+    value = combined([(weakened(column, Certainty.AMBIGUOUS), IDENTITY) for column in columns])
+    stored = columns[0].stored if all(column.stored for column in columns) else None
+    return Column(columns[0].name, columns[0].key, value.edges, () if stored else value.inputs, stored=stored)
+
+
+def _wildcards(name: Name, tables: Sequence[Table]) -> list[Column]:
+    return [wildcard for table in tables if table.wildcards for wildcard in table.wildcards_for(name)]
+
+
+def _caveats(tables: Sequence[Table]) -> Caveats:
+    caveats = NO_CAVEATS
+    for table in tables:
+        caveats |= table.caveats
+    return caveats
+
+
+def _note_qualifier(binder: Binder, qualifier: Sequence[Name], source: Range) -> None:
+    binder.trace.tables.append(TableUse(qualifier[0].start, qualifier[-1].end, source, is_qualifier=True))
+
+
+def _is_pseudo_column(binder: Binder, name: Name) -> bool:
+    return name.key in binder.rules.pseudo_columns or name.key.startswith(binder.rules.pseudo_prefixes)
+
+
+def _may_be_column(name: Name, scope: Scope) -> bool:
+    return any(
+        table.wildcards_for(name) or table.elements or table.caveats.is_open or table.caveats.doubt
+        for level in scope.outwards()
+        for table in level.tables
+    )
+
+
+def _may_be_global(binder: Binder, name: Name, scope: Scope) -> bool:
+    """Whether `x.name` is likelier a member of a package than a column under a wrong alias."""
+    tables = (table for level in scope.outwards() for table in level.tables)
+    return binder.rules.qualified_globals and not any(table.find(name) for table in tables)
+
+
+def _is_outside_queries(binder: Binder, scope: Scope) -> bool:
+    """Whether this is procedural code, where a name may be one of many things that are not columns."""
+    return binder.environment.is_in_routine and not any(level.ranges for level in scope.outwards())

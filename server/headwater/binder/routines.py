@@ -1,0 +1,68 @@
+"""Binds the queries that only routines have: results of procedures and scripts, and rows of cursors."""
+
+from collections.abc import Sequence
+
+from headwater.binder.columns import (
+    IDENTITY,
+    TRANSFORMATION,
+    Column,
+    combined,
+    copied,
+    span_of,
+    visible,
+    weakened,
+)
+from headwater.binder.context import Binder
+from headwater.binder.expressions import collect_all
+from headwater.binder.renaming import renamed
+from headwater.binder.scopes import Scope
+from headwater.binder.tables import Table, unknown_table
+from headwater.model.edges import STAR, Certainty, Edge, Role
+from headwater.model.queries import ColumnSpec, CursorRows, ExternalScript, ProcedureResult
+from headwater.model.shapes import Caveats
+
+
+def bind_procedure_result(binder: Binder, call: ProcedureResult, scope: Scope) -> Table:
+    binder.clause = "EXEC"
+    rows = combined(collect_all(binder, call.arguments, Role.FILTER, scope))
+    resolution = binder.environment.functions.get(call.name.key)
+    stored = binder.table(call.name, resolution).table if resolution else unknown_table()
+    columns = visible(stored.columns or unknown_table().columns)
+    binder.use_all(call.name.last.start, call.name.last.end, columns)
+    # A procedure may return different result sets on different paths, so its width proves nothing.
+    table = Table([c if c.is_wildcard else copied(c, binder.owner) for c in columns], rows, Caveats(is_uneven=True))
+    if not call.columns:
+        return table
+    return Table(renamed(binder, table, call.columns, binder.owner).columns[: len(call.columns)], rows)
+
+
+def bind_external_script(binder: Binder, script: ExternalScript, scope: Scope) -> Table:
+    given = binder.query(script.input, scope, "script input") if script.input else unknown_table()
+    inputs = visible(given.columns)
+    if script.mixes_columns:
+        mixture = combined([(column, TRANSFORMATION) for column in inputs])
+        return Table(_declared(binder, script.columns, [mixture] * len(script.columns)), given.rows)
+    if not script.columns:
+        return unknown_table()
+    if given.width != len(script.columns) or not binder.environment.options.assume_external_script_passthrough:
+        return Table(_declared(binder, script.columns, [combined(())] * len(script.columns)))
+    assumed = [weakened(column, Certainty.ASSUMED) for column in inputs]
+    return Table(_declared(binder, script.columns, assumed), weakened(given.rows, Certainty.ASSUMED))
+
+
+def bind_cursor_rows(binder: Binder, rows: CursorRows) -> Table:
+    """A cursor is read without its shape: the graph looks its columns up when an answer is made."""
+    assignments = binder.environment.variables.get(rows.cursor.key, ())
+    binder.relations.update(dict.fromkeys(assignments))
+    return Table([Column(STAR, STAR, tuple(Edge(each, STAR) for each in assignments), is_wildcard=True)])
+
+
+def _declared(binder: Binder, specs: Sequence[ColumnSpec], values: Sequence[Column]) -> list[Column]:
+    columns = [
+        Column(spec.name.text, spec.name.key, value.edges, ((value, IDENTITY),), (), span_of(spec.name), type=spec.type)
+        for spec, value in zip(specs, values, strict=True)
+    ]
+    for column in columns:
+        column.owner = binder.owner
+    binder.trace.outputs += columns
+    return columns

@@ -1,0 +1,195 @@
+"""Binds one `SELECT`: its select list, and the clauses that decide its rows."""
+
+from collections.abc import Sequence
+
+from headwater.binder.columns import IDENTITY, Column, Input, combined, copied, visible, wildcard_of
+from headwater.binder.context import Binder
+from headwater.binder.expressions import bind_condition, bind_item, collect, collect_all, column_at, evaluate
+from headwater.binder.joins import bind_source
+from headwater.binder.scopes import Scope, Sources
+from headwater.binder.tables import Table
+from headwater.model.dialects import Aliases
+from headwater.model.edges import Role
+from headwater.model.names import Name
+from headwater.model.queries import Call, ColumnRef, Expression, Item, Operation, Position, Select, WindowRef
+from headwater.model.shapes import NO_CAVEATS, Caveats
+
+
+class SelectList:
+    """Binds items on demand, since in some databases one may use an alias that comes after it."""
+
+    def __init__(self, binder: Binder, items: Sequence[Item], parent: Scope) -> None:
+        self._binder = binder
+        self._width = len(items)
+        if binder.rules.select_aliases is Aliases.BEFORE_COLUMNS:
+            shared = [level.named_expressions for level in parent.outwards() if level.named_expressions]
+            items = [*items, *(item for named in shared for item in named.values())]
+        self._items = items
+        self._bound: dict[int, tuple[list[Column], Caveats] | None] = {}
+        self._places: dict[str, list[int]] = {}
+        aliases = []
+        for place, item in enumerate(items):
+            if item.alias:
+                aliases.append(item.alias)
+                self._places.setdefault(item.alias.key, []).append(place)
+        self.scope = Scope(parent, (), (), binder.rules.select_aliases, self.find_alias, aliases)
+
+    def find_alias(self, name: Name, looks_ahead: bool) -> Column | None:
+        for place in reversed(self._places.get(name.key, ())):
+            if looks_ahead and place not in self._bound:
+                self._bind(place)
+            if (bound := self._bound.get(place)) and bound[0]:
+                return bound[0][0]
+        return None
+
+    def bind(self) -> Table:
+        columns: list[Column] = []
+        caveats = NO_CAVEATS
+        for place in range(self._width):
+            own_columns, own_caveats = self._bound.get(place) or self._bind(place)
+            columns += own_columns
+            if own_caveats is not NO_CAVEATS:
+                caveats |= own_caveats
+        name_by_position(columns, self._binder.rules.unnamed_column)
+        return Table(columns, caveats=caveats, ignores_case=any(table.ignores_case for table in self.scope.tables))
+
+    def ungrouped(self) -> list[Column]:
+        """The columns that `GROUP BY ALL` groups by."""
+        places = [place for place, item in enumerate(self._items[: self._width]) if not _aggregates(item.value)]
+        return [column for place in places if (bound := self._bound[place]) for column in bound[0]]
+
+    def _bind(self, place: int) -> tuple[list[Column], Caveats]:
+        self._bound[place] = None  # An item does not see its own alias.
+        self._binder.clause = "select list"
+        bound = self._bound[place] = bind_item(self._binder, self._items[place], self.scope)
+        return bound
+
+
+def bind_select(binder: Binder, select: Select, parent: Scope) -> Table:
+    items = SelectList(binder, select.items, parent)
+    scope = items.scope
+    sources = Sources([], [], [])
+    if select.source is not None:
+        sources = bind_source(binder, select.source, parent, scope.alias_names)
+    scope.ranges, scope.tables, scope.windows = sources.ranges, sources.tables, select.windows
+    table = items.bind()
+    rows: list[Input] = [(column, IDENTITY) for column in sources.rows if column.inputs]
+    rows += _filters(binder, select, scope)
+    rows += _arrangement(binder, select, items, table)
+    for window in select.windows:
+        binder.clause = "WINDOW"
+        evaluate(binder, WindowRef(window.name), scope)
+    table.rows = combined(rows)
+    if select.as_value and table.columns:
+        value = table.columns[0]
+        fields = [field if field.is_wildcard else copied(field, binder.owner) for field in value.fields]
+        return table.with_columns(fields) if fields else table.with_columns([value, wildcard_of(value, binder.owner)])
+    return table
+
+
+def bind_keys(binder: Binder, keys: Sequence[Expression], role: Role, result: Table, scope: Scope) -> list[Input]:
+    """Keys that may also be columns of the result, by name or by number, as those of `ORDER BY` may."""
+    inputs: list[Input] = []
+    for key in keys:
+        if type(key) is Position and not key.is_input:
+            inputs.append((column_at(binder, key, visible(result.columns), result.width is not None), role))
+        elif type(key) is ColumnRef and len(key.parts) == 1 and (found := result.find(key.parts[0])):
+            inputs.append((binder.use(key.parts[0], found[0], scope), role))
+        else:
+            collect(binder, key, role, scope, inputs)
+    return inputs
+
+
+def name_by_position(columns: Sequence[Column], pattern: str) -> None:
+    unnamed = 0
+    for index, column in enumerate(columns):
+        if not column.name:
+            column.name = column.key = pattern.format(index=index, number=index + 1, unnamed=unnamed)
+            unnamed += 1
+
+
+def _filters(binder: Binder, select: Select, scope: Scope) -> list[Input]:
+    rules = binder.rules
+    clauses = [("WHERE", condition, rules.where_aliases) for condition in select.where]
+    if select.having:
+        clauses.append(("HAVING", select.having, rules.having_aliases))
+    if select.qualify:
+        is_hidden = rules.having_aliases is Aliases.HIDDEN
+        clauses.append(("QUALIFY", select.qualify, Aliases.AFTER_COLUMNS if is_hidden else rules.having_aliases))
+    inputs = []
+    for binder.clause, condition, aliases in clauses:
+        own_scope = scope.seeing(aliases) if binder.clause == "WHERE" else _after_grouping(select, scope, aliases)
+        inputs.append((bind_condition(binder, condition, Role.FILTER, own_scope), IDENTITY))
+    return inputs
+
+
+def _after_grouping(select: Select, scope: Scope, aliases: Aliases) -> Scope:
+    """A scope in which `SELECT a.id` makes a bare `id` mean that column, though `b` has one too."""
+    if aliases is Aliases.HIDDEN or len(scope.tables) < 2:
+        return scope.seeing(aliases)
+    selected: dict[str, Column] = {}
+    for item in select.items:
+        if type(item.value) is ColumnRef and len(parts := item.value.parts) == 2:
+            owners = (source for source in scope.ranges if source.key == parts[0].key)
+            selected.update((parts[1].key, column) for owner in owners for column in owner.table.find(parts[1]))
+    for alias in scope.alias_names:
+        is_shared = sum(len(table.find(alias)) for table in scope.tables) > 1
+        if is_shared and scope.find_alias and (column := scope.find_alias(alias, False)):
+            selected[alias.key] = column
+    return Scope(
+        scope.parent, scope.ranges, scope.tables, aliases, scope.find_alias, (), scope.windows, values=selected
+    )
+
+
+def _arrangement(binder: Binder, select: Select, items: SelectList, result: Table) -> list[Input]:
+    """What grouping, `DISTINCT`, ordering and limits contribute to the rows."""
+    scope = items.scope
+    inputs = _grouping(binder, select, scope, result) if select.group_by else []
+    if select.group_by_all:
+        inputs += [(column, Role.GROUP_BY) for column in items.ungrouped()]
+    if select.is_distinct and not select.distinct_on:
+        inputs += [(column, Role.DISTINCT) for column in result.columns]
+    if select.distinct_on or select.order_by:
+        aliases = Aliases.AFTER_COLUMNS if binder.rules.aliases_in_keys else Aliases.HIDDEN
+        key_scope = _after_grouping(select, scope, aliases)
+        binder.clause = "DISTINCT ON"
+        inputs += bind_keys(binder, select.distinct_on, Role.DISTINCT, result, key_scope)
+        binder.clause = "ORDER BY"
+        inputs += bind_keys(binder, select.order_by, Role.SORT, result, key_scope)
+    if select.limit:
+        binder.clause = "LIMIT"
+        inputs += collect_all(binder, select.limit, Role.FILTER, scope)
+    return inputs
+
+
+def _grouping(binder: Binder, select: Select, scope: Scope, result: Table) -> list[Input]:
+    binder.clause = "GROUP BY"
+    aliases = binder.rules.group_aliases
+    inside_keys = aliases if binder.rules.aliases_in_keys else Aliases.HIDDEN
+    key_scope = _after_grouping(select, scope, inside_keys)
+    inputs: list[Input] = []
+    for key in select.group_by:
+        name = key.parts[0] if type(key) is ColumnRef and len(key.parts) == 1 else None
+        if type(key) is Position or (name and _means_output(name, aliases, scope, result)):
+            inputs += bind_keys(binder, (key,), Role.GROUP_BY, result, key_scope)
+        else:
+            collect(binder, key, Role.GROUP_BY, key_scope, inputs)
+    return inputs
+
+
+def _means_output(name: Name, aliases: Aliases, scope: Scope, result: Table) -> bool:
+    outputs = result.find(name)
+    if aliases is Aliases.HIDDEN or not outputs:
+        return False
+    if aliases is Aliases.BEFORE_COLUMNS:
+        return True
+    if any(table.find(name) for table in scope.tables):
+        return False
+    # `SELECT lower(a) AS a` shows that a table with no definition has an `a`, and that column wins.
+    return outputs[0].is_copy or not any(edge.column == name.key for edge in outputs[0].edges)
+
+
+def _aggregates(expression: Expression) -> bool:
+    if type(expression) is Operation:
+        return expression.role in (Role.AGGREGATION, Role.WINDOW) or any(map(_aggregates, expression.operands))
+    return type(expression) is Call and any(map(_aggregates, expression.arguments))

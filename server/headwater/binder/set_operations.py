@@ -1,0 +1,132 @@
+"""Binds `UNION`, `INTERSECT`, `EXCEPT` and `VALUES`, which line columns up."""
+
+from headwater.binder import messages
+from headwater.binder.columns import (
+    IDENTITY,
+    TRANSFORMATION,
+    Column,
+    Input,
+    combined,
+    merged,
+    named_like,
+    through,
+    visible,
+    weakened,
+)
+from headwater.binder.context import Binder
+from headwater.binder.expressions import bind_item
+from headwater.binder.scopes import Range, Scope
+from headwater.binder.select import bind_keys, name_by_position
+from headwater.binder.tables import Table, aligned
+from headwater.model.edges import Certainty, Role
+from headwater.model.names import Name
+from headwater.model.queries import Branch, SetOperation, SetOperator, Values
+
+
+class _Stack:
+    """The branches so far. Each is visited once, so that a long chain takes linear time."""
+
+    def __init__(self, first: Table) -> None:
+        self.heads = visible(first.columns)
+        self.inputs: list[list[Input]] = [[(column, IDENTITY)] for column in self.heads]
+        self.rows: list[Input] = [(first.rows, IDENTITY)]
+        self.uncompared = list(self.heads)
+        self.caveats = first.caveats
+        self.width = first.width
+        self.names: dict[str, Column] = {}
+        """The names that later branches give, which some databases accept in `ORDER BY`."""
+
+    def add(self, branch: Branch, table: Table) -> None:
+        columns = visible(table.columns)
+        self.rows.append((table.rows, IDENTITY))
+        self.uncompared += columns
+        if branch.operator is not SetOperator.UNION or not branch.keeps_duplicates:
+            self.rows += [(column, Role.SET_OPERATION) for column in self.uncompared]
+            self.uncompared = []
+        if branch.operator is SetOperator.EXCEPT:
+            return
+        if branch.by_name:
+            self._add_by_name(branch, table)
+            return
+        for index, column, is_sure in aligned(self.heads, columns):
+            is_like = column.is_wildcard == self.heads[index].is_wildcard
+            guess = column if is_sure else weakened(column, Certainty.AMBIGUOUS)
+            self.inputs[index].append((guess, IDENTITY if is_like else TRANSFORMATION))
+            self.names.setdefault(column.key, self.heads[index])
+
+    def _add_by_name(self, branch: Branch, table: Table) -> None:
+        self.caveats |= table.caveats
+        wildcards = [merged(own) for head, own in zip(self.heads, self.inputs, strict=True) if head.is_wildcard]
+        kept = []
+        for head, inputs in zip(self.heads, self.inputs, strict=True):
+            found = list(table.wildcards) if head.is_wildcard else _namesakes(table, head)
+            inputs += [(column, IDENTITY) for column in found]
+            if found or not branch.only_shared:
+                kept.append((head, inputs))
+        known = {head.key for head in self.heads}
+        for column in visible(table.columns):
+            if column.key not in known and (wildcards or not branch.only_shared):
+                earlier = [through(wildcards, Name(column.name, column.key, 0, 0))] if wildcards else []
+                kept.append((column, [(each, IDENTITY) for each in (*earlier, column)]))
+        self.heads, self.inputs = [head for head, _ in kept], [inputs for _, inputs in kept]
+        self.width = len(kept) if self.width is not None and table.width is not None else None
+
+    def table(self, owner: str) -> Table:
+        columns = [named_like(head, merged(own), owner) for head, own in zip(self.heads, self.inputs, strict=True)]
+        return Table(columns, combined(self.rows), self.caveats)
+
+
+def bind_set_operation(binder: Binder, operation: SetOperation, scope: Scope) -> Table:
+    first = binder.query(operation.first, scope)
+    stack = _Stack(first)
+    for branch in operation.branches:
+        table = binder.query(branch.query, scope)
+        if not branch.by_name and stack.width is not None and table.width not in (None, stack.width):
+            left, right = messages.counted(stack.width, "column"), table.width
+            message = f"{branch.operator} has {left} on its left and {right} on its right"
+            binder.problems.append(messages.column_count((branch.start, branch.end), message))
+        stack.add(branch, table)
+    result = stack.table(binder.owner)
+    result.ignores_case = first.ignores_case
+    if operation.order_by:
+        result.rows = combined([(result.rows, IDENTITY), *_ordering(binder, operation, stack, result, scope)])
+    return result
+
+
+def bind_values(binder: Binder, values: Values, scope: Scope) -> Table:
+    binder.clause = "VALUES"
+    rows = [[column for item in row for column in bind_item(binder, item, scope)[0]] for row in values.rows]
+    if not rows:
+        return Table([])
+    for items, row in zip(values.rows, rows, strict=True):
+        if items and len(row) != len(rows[0]) and not any(column.is_wildcard for column in (*row, *rows[0])):
+            message = f"this row has {messages.counted(len(row), 'value')}, and the first has {len(rows[0])}"
+            binder.problems.append(messages.column_count((items[0].start, items[-1].end), message))
+    columns = []
+    for index, head in enumerate(rows[0]):
+        value = merged([(row[index], IDENTITY) for row in rows if index < len(row)])
+        is_named = head.is_wildcard or (index < len(values.rows[0]) and values.rows[0][index].alias)
+        columns.append(named_like(head if is_named else Column("", ""), value, binder.owner))
+    name_by_position(columns, binder.rules.values_column)
+    return Table(columns)
+
+
+def _ordering(binder: Binder, operation: SetOperation, stack: _Stack, result: Table, parent: Scope) -> list[Input]:
+    binder.clause = "ORDER BY"
+    scope = Scope(parent, [Range("", "", result, "the set operation")], [result])
+    if binder.rules.aliases_in_keys or not operation.branches:
+        # Many databases also accept what a branch calls a column, or its qualifier there.
+        scope = Scope(Scope(parent, values=stack.names), scope.ranges, scope.tables)
+        problems = len(binder.problems)
+        inputs = bind_keys(binder, operation.order_by, Role.SORT, result, scope)
+        del binder.problems[problems:]
+        return inputs
+    return bind_keys(binder, operation.order_by, Role.SORT, result, scope)
+
+
+def _namesakes(table: Table, head: Column) -> list[Column]:
+    name = Name(head.name, head.key, 0, 0)
+    if found := table.find(name):
+        return list(found)
+    wildcards = table.wildcards_for(name)
+    return [weakened(through(wildcards, name), Certainty.INFERRED)] if wildcards else []

@@ -1,0 +1,74 @@
+"""Binds the simple `FROM` items: tables, CTEs, subqueries and files."""
+
+from msgspec import structs
+
+from headwater.binder import names
+from headwater.binder.columns import span_of, visible
+from headwater.binder.context import Binder
+from headwater.binder.ctes import cte_range
+from headwater.binder.renaming import renamed
+from headwater.binder.scopes import Range, Scope
+from headwater.binder.table_functions import unnested
+from headwater.binder.tables import unknown_table
+from headwater.binder.trace import Step, TableUse
+from headwater.model.bindings import FILE_PREFIX, Relation, Resolution
+from headwater.model.names import TableName
+from headwater.model.queries import Alias, CteRef, DerivedTable, FileSource, TableRef
+from headwater.model.shapes import UNKNOWN_SHAPE
+from headwater.model.statements import Kind
+
+
+def bind_table(binder: Binder, table: TableRef, lateral: Scope) -> Range:
+    parts = table.name.parts
+    if binder.rules.array_paths and len(parts) > 1 and (array := names.try_resolve(binder, parts, lateral)):
+        return unnested(binder, [array], table.alias or Alias(parts[-1]), table.offset)
+    return aliased(binder, binder.table(table.name), table.alias)
+
+
+def bind_target(binder: Binder, target: TableRef | CteRef | FileSource, scope: Scope) -> Range:
+    """The table that a statement writes."""
+    if isinstance(target, TableRef):
+        return aliased(binder, binder.table(target.name), target.alias)
+    return bind_cte_ref(binder, target, scope) if isinstance(target, CteRef) else bind_file(binder, target)
+
+
+def bind_cte_ref(binder: Binder, reference: CteRef, scope: Scope) -> Range:
+    return aliased(binder, cte_range(binder, reference.name, scope), reference.alias)
+
+
+def bind_derived(binder: Binder, derived: DerivedTable, scope: Scope) -> Range:
+    name = derived.alias.name if derived.alias else None
+    label = name.text if name else "subquery"
+    table = binder.query(derived.query, scope, label)
+    description = f'subquery "{label}"' if name else "the subquery"
+    source = aliased(binder, Range("", "", table, description), derived.alias)
+    source.definition = source.span
+    binder.trace.steps.append(Step(label, source.span, source.table, is_cte=False))
+    return source
+
+
+def bind_file(binder: Binder, file: FileSource) -> Range:
+    if file.location is None:
+        return aliased(binder, Range("", "", unknown_table(), "the source"), file.alias)
+    relation = Relation(FILE_PREFIX + file.location.text, file.location.text, Kind.FILE, UNKNOWN_SHAPE)
+    source = binder.table(TableName((file.location,)), Resolution((relation,)))
+    # `FROM 'data/trips.csv'` answers to `trips`.
+    source.key = file.location.text.rpartition("/")[2].partition(".")[0].lstrip("@").lower()
+    return aliased(binder, source, file.alias)
+
+
+def aliased(binder: Binder, source: Range, alias: Alias | None) -> Range:
+    """A `FROM` item under its alias and its column list."""
+    if alias is None:
+        return source
+    name = alias.name
+    table = source.table
+    if alias.columns:
+        if source.relations:  # The list takes the table's columns by position.
+            binder.use_all(0, 0, visible(table.columns)[: len(alias.columns)])
+        table = renamed(binder, table, alias.columns, name.text if name else source.name)
+    if name is None:
+        return structs.replace(source, table=table)
+    result = structs.replace(source, name=name.text, key=name.key, table=table, span=span_of(name), has_alias=True)
+    binder.trace.tables.append(TableUse(name.start, name.end, result, is_qualifier=True))
+    return result

@@ -1,0 +1,107 @@
+"""Expands `*`, with its modifiers."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from msgspec import structs
+
+from headwater.binder import messages, names
+from headwater.binder.columns import NOTHING, Column, copied, visible, wildcard_of
+from headwater.binder.context import Binder
+from headwater.binder.scopes import Range, Scope
+from headwater.binder.tables import Table, unknown_table
+from headwater.model.names import Name
+from headwater.model.queries import Expression, Item, Star
+from headwater.model.shapes import NO_CAVEATS, OPEN, Caveats
+
+ItemBinder = Callable[[Binder, Item, Scope], tuple[list[Column], Caveats]]
+Evaluator = Callable[[Binder, Expression, Scope], Column]
+
+
+def expand_star(
+    binder: Binder, star: Star, scope: Scope, bind_item: ItemBinder, evaluate: Evaluator
+) -> tuple[list[Column], Caveats]:
+    """The columns that a star gives to the query around it."""
+    if star.base is not None:
+        tables: Sequence[Table] = [_fields_of(binder, evaluate(binder, star.base, scope))]
+        owners: Sequence[Range] = ()
+    else:
+        tables, owners = _tables_of(binder, star.qualifier, scope)
+    caveats, columns = NO_CAVEATS, []
+    for table in tables:
+        caveats |= table.caveats | OPEN if table.elements else table.caveats
+        columns += visible(table.columns)
+    if star.pattern:
+        columns, caveats = _matching(columns, star.pattern, caveats)
+
+    def named(name: Name) -> list[Column]:
+        if known := [column for table in tables for column in table.find(name)]:
+            return [binder.use(name, column, scope) for column in known]
+        return [names.column_among(binder, name, tables, owners, scope)]
+
+    changes: list[tuple[list[Column], Name, Column | None]] = []
+    for excluded in star.exclude:
+        name = excluded.parts[-1]
+        is_bare = len(excluded.parts) == 1
+        changes.append((named(name) if is_bare else [names.resolve(binder, excluded.parts, scope)], name, None))
+    for item in star.replace:
+        if item.alias:
+            changes.append((named(item.alias), item.alias, bind_item(binder, item, scope)[0][0]))
+    for renaming in star.rename:
+        old = named(renaming.old)
+        new = next((new for _, name, new in changes if new and name.key == renaming.old.key), old[0])
+        binder.trace.outputs.append(renamed := copied(new, binder.owner, renaming.new))
+        changes.append((old, renaming.old, renamed))
+    return _passed_on(binder, star, columns, changes), caveats
+
+
+def _passed_on(
+    binder: Binder, star: Star, columns: list[Column], changes: list[tuple[list[Column], Name, Column | None]]
+) -> list[Column]:
+    """The columns after each change: those that it names are left out, or give their place to a new one."""
+    owner, formula = binder.owner, (star.start, star.end)
+    if not changes:
+        binder.use_all(star.start, star.end, columns)
+        return [column if column.is_wildcard else copied(column, owner, None, formula) for column in columns]
+    replacements = {id(column): new for old, _, new in changes for column in old}
+    binder.use_all(star.start, star.end, [column for column in columns if id(column) not in replacements])
+    keys = frozenset(name.key for _, name, _ in changes)
+    result = []
+    for column in columns:
+        if column.is_wildcard:
+            result.append(structs.replace(column, excluded=column.excluded | keys))
+        elif id(column) not in replacements:
+            result.append(copied(column, owner, None, formula))
+        elif (new := replacements[id(column)]) is not None:
+            result.append(new)
+    return result + [new for new in replacements.values() if new is not None and new not in result]
+
+
+def _tables_of(binder: Binder, qualifier: Sequence[Name], scope: Scope) -> tuple[Sequence[Table], Sequence[Range]]:
+    if not qualifier:
+        level = next((level for level in scope.outwards() if level.values is None or level.tables), scope)
+        return level.tables, level.ranges
+    if source := names.find_range(binder, qualifier, scope):
+        is_element = source.value is not None and bool(source.table.elements)
+        return [_fields_of(binder, source.value) if source.value and is_element else source.table], [source]
+    roll_back = binder.checkpoint()
+    is_struct = binder.rules.dotted_fields or qualifier[0].key in binder.environment.variables
+    value = names.resolve(binder, qualifier, scope) if is_struct else NOTHING
+    if value is not NOTHING:
+        return [_fields_of(binder, value)], ()
+    if len(qualifier) == 1 or not is_struct:
+        roll_back()
+        binder.problems.append(messages.unknown_qualifier(binder.rules, qualifier, scope))
+    return [unknown_table()], ()
+
+
+def _fields_of(binder: Binder, value: Column) -> Table:
+    return Table(value.fields or [wildcard_of(value, binder.owner)], ignores_case=True)
+
+
+def _matching(columns: list[Column], pattern: str, caveats: Caveats) -> tuple[list[Column], Caveats]:
+    try:
+        search = re.compile(pattern).search
+    except re.error:  # The database's syntax is not Python's, so it cannot be told which columns match.
+        return columns, caveats | OPEN
+    return [column for column in columns if column.is_wildcard or search(column.name)], caveats

@@ -1,0 +1,198 @@
+"""Binds DDL: the columns that a statement declares, and the indexes, keys and comments that name columns."""
+
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from headwater.binder import names
+from headwater.binder.alterations import altered, declared_column
+from headwater.binder.columns import NOTHING, TRANSFORMATION, Column, combined, copied, span_of, visible
+from headwater.binder.context import Binder
+from headwater.binder.deliveries import written
+from headwater.binder.expressions import collect_all
+from headwater.binder.renaming import renamed
+from headwater.binder.scopes import Range, Scope
+from headwater.binder.tables import Table
+from headwater.binder.trace import Delivery, UseKind
+from headwater.model.bindings import Action, Relation, Resolution, Write, Written
+from headwater.model.edges import STAR, Certainty
+from headwater.model.names import TableName
+from headwater.model.problems import Severity
+from headwater.model.queries import ColumnSpec
+from headwater.model.shapes import NO_CAVEATS, WILDCARD, Shape, ShapeColumn, fresh_id
+from headwater.model.statements import (
+    AddColumn,
+    Alter,
+    ChangeColumn,
+    ColumnComment,
+    ColumnUse,
+    Create,
+    DropColumn,
+    Like,
+    Structure,
+)
+
+_PROVEN = Certainty.PROVEN
+
+
+def contents(binder: Binder, structure: Structure) -> Table | None:
+    """The rows that a new relation starts with, under the names that it gives them."""
+    if structure.clone_of is not None:
+        return cloned(binder, binder.table(structure.clone_of))
+    if structure.query is None:
+        return None
+    table = binder.query(structure.query, Scope())
+    specs = [spec for spec in structure.columns if isinstance(spec, ColumnSpec) and not spec.is_partition]
+    if specs and binder.rules.typed_lists_add_columns and specs[0].type:
+        added = [spec.name for spec in specs if not table.find(spec.name)]
+        own = [Column(name.text, name.key, span=span_of(name)) for name in added]
+        return table.with_columns([*own, *table.columns])
+    table = renamed(binder, table, specs, "") if specs else table
+    last = [spec for spec in structure.columns if isinstance(spec, ColumnSpec) and spec.is_partition]
+    partitions = [(table.find(spec.name) or [Column(spec.name.text, spec.name.key)])[0] for spec in last]
+    return table.with_columns([*(c for c in table.columns if c not in partitions), *partitions]) if last else table
+
+
+def cloned(binder: Binder, source: Range) -> Table:
+    columns = visible(source.table.columns)
+    binder.use_all(*(source.span or (0, 0)), columns)
+    return source.table.with_columns([column if column.is_wildcard else copied(column, "") for column in columns])
+
+
+def define_from(binder: Binder, relation: str, table: Table, action: Action, specs: Sequence[ColumnSpec] = ()) -> Shape:
+    """Defines a relation as the result of a query."""
+    comments = {spec.name.key: spec.comment for spec in specs if spec.comment}
+    taken: set[str] = set()
+    columns, entries = [], []
+    wildcards = [column for column in table.columns if column.is_wildcard]
+    for value in table.columns:
+        if value.is_wildcard:
+            column = structs.replace(WILDCARD, excluded=frozenset.intersection(*(w.excluded for w in wildcards)))
+        else:
+            column = _shape_column(value, taken)
+        if not value.is_wildcard or value is wildcards[0]:
+            columns.append(column)
+        entry = written(column.id, value.name, value, value.span, _PROVEN)
+        entries.append(structs.replace(entry, comment=comments[value.key]) if value.key in comments else entry)
+        binder.trace.deliveries.append(Delivery(relation, column.id, value))
+    binder.trace.deliveries.append(Delivery(relation, "", table.rows))
+    binder.writes.append(Write(relation, action, tuple(entries), table.rows.edges))
+    return Shape(tuple(columns), table.caveats)
+
+
+def declare(binder: Binder, effect: Create, structure: Structure) -> Shape:
+    """Defines a relation by its list of columns."""
+    taken: set[str] = set()
+    columns: dict[str, ShapeColumn] = {}
+    entries: dict[str, Written] = {}
+    caveats = NO_CAVEATS
+    for entry in structure.columns:
+        if isinstance(entry, Like):
+            table = binder.table(entry.table).table
+            caveats |= table.caveats
+            for model in table.columns:
+                if model.stored and model.key not in columns:
+                    column_id = STAR if model.is_wildcard else fresh_id(model.key, taken)
+                    columns[model.key] = structs.replace(model.stored, id=column_id)
+                    entries[model.key] = Written(column_id, model.name, like=model.edges[0])
+        elif entry.name.key in columns and entry.is_partition:
+            columns[entry.name.key] = structs.replace(columns.pop(entry.name.key), is_partition=True)
+        else:
+            taken.discard(entry.name.key)  # A column that is declared again, as with INHERITS, is the same column.
+            columns[entry.name.key] = column = declared_column(entry, taken)
+            entries[entry.name.key] = _declared(column.id, entry)
+    shape = Shape((*columns.values(), *([WILDCARD] if structure.is_open and STAR not in columns else [])), caveats)
+    own = own_range(binder, effect, shape)
+    for spec in structure.columns:
+        if isinstance(spec, ColumnSpec) and spec.computed:
+            entries[spec.name.key] = _computed(binder, entries[spec.name.key], spec, own)
+    binder.writes.append(Write(binder.environment.created, Action.CREATE, tuple(entries.values())))
+    return shape
+
+
+def own_range(binder: Binder, effect: Create, shape: Shape) -> Range:
+    """The relation that the statement defines, for its constraints to name."""
+    relation = Relation(binder.environment.created, effect.name.text, effect.kind, shape)
+    return binder.range_of(Resolution((relation,)), effect.name)
+
+
+def alter(binder: Binder, effect: Alter, before: Resolution) -> Range:
+    """Notes what each change names and declares. Gives the table as the statement leaves it."""
+    source = binder.table(effect.name, before)
+    relations = list(before.relations)
+    for change in effect.changes:
+        if isinstance(change, DropColumn | ChangeColumn):
+            binder.clause, binder.use_kind, problems = "ALTER TABLE", UseKind.CHANGE, len(binder.problems)
+            names.column_of(binder, source, change.name, Scope())
+            binder.use_kind = UseKind.READ
+            if change.if_exists:
+                del binder.problems[problems:]
+        relations = [structs.replace(each, shape=altered(each.shape, [(change, True)])) for each in relations]
+        source = binder.range_of(Resolution(tuple(relations), before.doubt), effect.name)
+        if isinstance(change, AddColumn | ChangeColumn):
+            _redeclare(binder, change, source)
+    return source
+
+
+def bind_uses(binder: Binder, uses: Sequence[ColumnUse], own: Range | None) -> None:
+    for use in uses:
+        source = binder.table(use.table) if use.table else own
+        if source is None:
+            continue
+        binder.clause, binder.use_kind, problems = use.purpose, UseKind.CONSTRAINT, len(binder.problems)
+        rows = [structs.replace(source, name=name, key=name) for name in ("new", "old")]
+        collect_all(binder, use.values, TRANSFORMATION, Scope(Scope(None, rows), [source], [source.table]))
+        binder.use_kind = UseKind.READ
+        if use.is_lenient:
+            del binder.problems[problems:]
+
+
+def bind_comments(binder: Binder, comments: Sequence[ColumnComment]) -> None:
+    sources: dict[TableName, Range] = {}
+    for comment in comments:
+        source = sources[comment.table] = sources.get(comment.table) or binder.table(comment.table)
+        if comment.column is None:
+            binder.writes += [Write(each, Action.COMMENT, comment=comment.text) for each in source.relations]
+            continue
+        binder.clause, binder.use_kind, problems = "comment", UseKind.CHANGE, len(binder.problems)
+        column = names.column_of(binder, source, comment.column, Scope())
+        binder.use_kind = UseKind.READ
+        if comment.is_documentation:
+            binder.problems[problems:] = [
+                structs.replace(problem, severity=Severity.WARNING) for problem in binder.problems[problems:]
+            ]
+        for edge in column.edges if comment.text else ():
+            entry = Written(edge.column, column.name, comment=comment.text)
+            binder.writes.append(Write(edge.relation, Action.COMMENT, (entry,)))
+
+
+def _redeclare(binder: Binder, change: AddColumn | ChangeColumn, table: Range) -> None:
+    spec = change.column
+    is_named_here = isinstance(change, AddColumn) or change.name.key != spec.name.key
+    for edge in (table.table.find(spec.name) or [NOTHING])[0].edges:
+        entry = _declared(edge.column, spec)
+        entry = _computed(binder, entry, spec, table) if spec.computed else entry
+        entry = entry if is_named_here else structs.replace(entry, span=None)
+        binder.writes.append(Write(edge.relation, Action.ALTER, (entry,)))
+
+
+def _declared(column_id: str, spec: ColumnSpec) -> Written:
+    fields = tuple([_declared(field.name.key, field) for field in spec.fields])
+    return Written(column_id, spec.name.text, (), span_of(spec.name), None, spec.type, spec.comment, fields)
+
+
+def _computed(binder: Binder, entry: Written, spec: ColumnSpec, own: Range) -> Written:
+    assert spec.computed is not None, "only a generated column has a formula"
+    binder.clause = "computed column"
+    value = combined(collect_all(binder, (spec.computed.value,), TRANSFORMATION, Scope(None, [own], [own.table])))
+    value.formula = (spec.computed.start, spec.computed.end)
+    binder.trace.deliveries += [Delivery(relation, entry.id, value) for relation in own.relations]
+    return structs.replace(entry, edges=value.edges, formula=value.formula)
+
+
+def _shape_column(value: Column, taken: set[str]) -> ShapeColumn:
+    if value.is_wildcard:
+        return WILDCARD
+    field_ids: set[str] = set()
+    fields = tuple([_shape_column(field, field_ids) for field in value.fields]) if value.fields else ()
+    return ShapeColumn(value.name, value.key, fresh_id(value.key, taken), fields, value.is_scalar, value.is_hidden)

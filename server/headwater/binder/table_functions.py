@@ -1,0 +1,205 @@
+"""Binds `UNNEST` and the functions that stand in `FROM`."""
+
+from collections.abc import Sequence
+
+from headwater.binder import names
+from headwater.binder.columns import (
+    TRANSFORMATION,
+    Column,
+    combined,
+    merged,
+    span_of,
+    wildcard_of,
+)
+from headwater.binder.context import Binder
+from headwater.binder.expressions import bind_item, collect_all, evaluate
+from headwater.binder.renaming import renamed
+from headwater.binder.scopes import Range, Scope
+from headwater.binder.tables import Table
+from headwater.binder.trace import TableUse
+from headwater.model.edges import Role
+from headwater.model.names import Name
+from headwater.model.queries import Alias, ArrayJoin, ColumnSpec, FunctionSource, Unnest
+from headwater.model.shapes import NO_CAVEATS, Caveats
+
+_FIXED_COLUMNS = {
+    "each": "key value",
+    "flatten": "seq key path index value this",
+    "json_each_text": "key value",
+    "jsonb_each": "key value",
+    "jsonb_each_text": "key value",
+    "openjson": "key value type",
+    "split_to_table": "seq index value",
+    "strtok_split_to_table": "seq index value",
+}
+"""Built-in functions whose columns are the same in every database that has them."""
+_USUAL_COLUMNS = {
+    "explode": "col key value",
+    "explode_outer": "col key value",
+    "generate_series": "value generate_series",
+    "json_array_elements": "value",
+    "json_array_elements_text": "value",
+    "json_each": "key value type atom id parent fullkey path",
+    "json_tree": "key value type atom id parent fullkey path",
+    "jsonb_array_elements": "value",
+    "jsonb_array_elements_text": "value",
+    "posexplode": "pos col key value",
+    "posexplode_outer": "pos col key value",
+    "range": "range id",
+    "string_split": "value ordinal",
+}
+"""Those whose columns depend on the database or the arguments. `*` gives the first few."""
+_USUAL_WIDTH = {"json_each": 2, "json_tree": 8, "posexplode": 2, "posexplode_outer": 2}
+_ONE_COLUMN = frozenset(
+    "generate_series generate_subscripts json_array_elements json_array_elements_text json_object_keys "
+    "jsonb_array_elements jsonb_array_elements_text jsonb_object_keys jsonb_path_query regexp_matches "
+    "regexp_split_to_table skeys string_to_table svals".split()
+)
+"""Those with one column, which takes the name of the alias unless it has a name of its own."""
+
+
+def bind_unnest(binder: Binder, unnest: Unnest, scope: Scope) -> Range:
+    arrays = [evaluate(binder, array, scope) for array in unnest.arrays]
+    return unnested(binder, arrays, unnest.alias, unnest.offset)
+
+
+def unnested(binder: Binder, arrays: Sequence[Column], alias: Alias | None, offset: Name | None) -> Range:
+    name = alias.name if alias else None
+    label = name.text if name else "unnest"
+    elements = [_element(array) for array in arrays]
+    value = None
+    if alias and alias.columns:
+        table = Table(_listed_elements(binder, elements, alias.columns, label))
+    elif len(elements) == 1:
+        value = _named(binder, elements[0], name or Name(label, label, 0, 0), label)
+        table = _element_table(binder, value)
+    else:
+        default = Name("unnest", "unnest", 0, 0)
+        tables = [_element_table(binder, _named(binder, element, default, label)) for element in elements]
+        table = Table([c for each in tables for c in each.columns], elements=[e for t in tables for e in t.elements])
+    return _range(binder, _with_offset(binder, table, offset, label), name, label, value)
+
+
+def bind_array_join(binder: Binder, join: ArrayJoin, scope: Scope) -> Range:
+    arrays = [column for item in join.items for column in bind_item(binder, item, scope)[0]]
+    columns = [_named(binder, _element(array), Name(array.name, array.key, 0, 0), "") for array in arrays]
+    return Range("", "", Table(columns), "the ARRAY JOIN")
+
+
+def bind_function(binder: Binder, call: FunctionSource, scope: Scope) -> Range:
+    alias = call.alias or Alias(None)
+    name = alias.name or call.name.last
+    if resolution := binder.environment.functions.get(call.name.key):
+        source = binder.table(call.name, resolution)
+        if source.table.columns:
+            return _workspace_function(binder, call, source, name, scope)
+    inputs = [(evaluate(binder, argument, scope), TRANSFORMATION) for argument in call.arguments]
+    if len(call.name.parts) > 1 and (receiver := names.try_resolve(binder, call.name.parts[:-1], scope)):
+        inputs.append((receiver, TRANSFORMATION))
+    value = merged(inputs) if len(inputs) == 1 else combined(inputs)
+    function = call.name.last.key
+    if call.columns:
+        table = Table([_named(binder, combined(inputs), spec.name, name.text, spec.type) for spec in call.columns])
+        table = renamed(binder, table, alias.columns, name.text) if alias.columns else table
+    elif alias.columns and function not in _FIXED_COLUMNS:
+        is_spread = function.startswith("inline") and len(value.fields) == len(alias.columns)
+        values = value.fields if is_spread else [value] * len(alias.columns)
+        pairs = zip(values, alias.columns, strict=True)
+        table = Table([_named(binder, each, spec.name, name.text, spec.type) for each, spec in pairs])
+    else:
+        table = _builtin_table(binder, function, value, name)
+        table = renamed(binder, table, alias.columns, name.text) if alias.columns else table
+    table = _with_offset(binder, table, call.offset, name.text)
+    # PostgreSQL lets the alias of a function stand for its result.
+    whole = _named(binder, value, name, name.text) if len(table.columns) == 1 or function in _ONE_COLUMN else None
+    source = _range(binder, table, alias.name, name.text, whole)
+    source.name, source.key = name.text, name.key
+    return source
+
+
+def _workspace_function(binder: Binder, call: FunctionSource, source: Range, name: Name, scope: Scope) -> Range:
+    """Its body says where its columns come from. The arguments pick the rows."""
+    table = source.table.with_columns(source.table.columns)
+    table.rows = combined(collect_all(binder, call.arguments, Role.FILTER, scope))
+    is_scalar = [column.key for column in table.columns] == ["return"]
+    if call.alias and call.alias.columns:
+        table = renamed(binder, table, call.alias.columns, name.text)
+    elif is_scalar:
+        # The result may be of a composite type that is not known.
+        result = table.columns[0]
+        table = renamed(binder, table, [ColumnSpec(name)], name.text)
+        table.elements = [result]
+    table = _with_offset(binder, table, call.offset, name.text)
+    result_range = _range(binder, table, call.alias.name if call.alias else None, name.text, None)
+    result_range.name, result_range.key = name.text, name.key
+    result_range.description, result_range.relations = source.description, source.relations
+    return result_range
+
+
+def _builtin_table(binder: Binder, function: str, value: Column, name: Name) -> Table:
+    def column(text: str) -> Column:
+        return _named(binder, value, Name(text, text, 0, 0), name.text)
+
+    if function in _FIXED_COLUMNS:
+        return Table([column(text) for text in _FIXED_COLUMNS[function].split()], ignores_case=True)
+    if function.startswith("inline") and value.fields:
+        return Table(value.fields)
+    columns = [column(text) for text in _USUAL_COLUMNS.get(function, "").split()]
+    if function in _ONE_COLUMN and "array_elements" not in function:
+        own = _named(binder, value, name, name.text)
+        columns = [own, *(other for other in columns if other.key != own.key)]
+    for hidden in columns[_USUAL_WIDTH.get(function, 1) :]:
+        hidden.is_hidden = True
+    caveats = NO_CAVEATS if function in _ONE_COLUMN else Caveats(is_uneven=True)
+    return Table(columns or [wildcard_of(value, name.text)], caveats=caveats, ignores_case=True)
+
+
+def _element(array: Column) -> Column:
+    element = merged([(array, TRANSFORMATION)])
+    element.is_scalar = array.is_scalar
+    return element
+
+
+def _element_table(binder: Binder, element: Column) -> Table:
+    if element.is_scalar or not binder.rules.unnest_spreads_structs:
+        return Table([element])
+    return Table(element.fields, ignores_case=True) if element.fields else Table([element], elements=[element])
+
+
+def _listed_elements(
+    binder: Binder, elements: Sequence[Column], specs: Sequence[ColumnSpec], label: str
+) -> list[Column]:
+    """Gives each listed name its own array. A map gives two columns, and an array of rows one for each field."""
+    spread = [part for element in elements for part in element.fields or [element]]
+    if len(specs) == len(spread) and binder.rules.unnest_spreads_structs:
+        values = spread
+    elif len(specs) <= len(elements):
+        values = list(elements)
+    else:
+        maps = [element for element in elements if not element.is_scalar]
+        values = [part for element in elements for part in [element] * (2 if element in maps else 1)]
+        if len(values) != len(specs):
+            values = [combined([(element, TRANSFORMATION) for element in elements])] * len(specs)
+    return [_named(binder, value, spec.name, label) for value, spec in zip(values, specs, strict=False)]
+
+
+def _with_offset(binder: Binder, table: Table, offset: Name | None, label: str) -> Table:
+    if offset is None:
+        return table
+    return table.with_columns([*table.columns, _named(binder, combined(()), offset, label)])
+
+
+def _named(binder: Binder, value: Column, name: Name, owner: str, type_name: str = "") -> Column:
+    column = Column(name.text, name.key, value.edges, value.inputs, value.fields, span_of(name), None, owner)
+    column.is_scalar, column.type = value.is_scalar, type_name
+    if column.span:
+        binder.trace.outputs.append(column)
+    return column
+
+
+def _range(binder: Binder, table: Table, alias: Name | None, label: str, value: Column | None) -> Range:
+    if alias is None:
+        return Range(label, label, table, f'"{label}"', value=value)
+    source = Range(alias.text, alias.key, table, f'"{label}"', span_of(alias), True, value=value)
+    binder.trace.tables.append(TableUse(alias.start, alias.end, source, is_qualifier=True))
+    return source

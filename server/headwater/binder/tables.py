@@ -1,0 +1,184 @@
+"""A list of columns that names can be looked up in: the result of a query, or a stored relation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from headwater.binder.columns import NOTHING, Column, visible
+from headwater.model.bindings import Relation, Resolution
+from headwater.model.edges import STAR, Certainty, Edge, Role
+from headwater.model.names import Name
+from headwater.model.shapes import NO_CAVEATS, Caveats, ShapeColumn
+
+Structs = tuple[tuple[str, tuple[str, ...]], ...]
+
+
+class Table:
+    __slots__ = ("_by_key", "caveats", "columns", "elements", "ignores_case", "rows")
+
+    def __init__(
+        self,
+        columns: Sequence[Column],
+        rows: Column = NOTHING,
+        caveats: Caveats = NO_CAVEATS,
+        elements: Sequence[Column] = (),
+        ignores_case: bool = False,
+    ) -> None:
+        self.columns = columns
+        self.rows = rows
+        """What decides which rows it has."""
+        self.caveats = caveats
+        self.elements = elements
+        """Values of unknown type, whose fields would be columns if they were structs."""
+        self.ignores_case = ignores_case
+        self._by_key: dict[str, list[Column]] | None = None
+
+    def find(self, name: Name) -> Sequence[Column]:
+        """The columns that are known to have this name."""
+        found = self._keyed().get(name.key)
+        if found is None and self.ignores_case:
+            lowered = name.text.lower()
+            return [column for column in self.columns if column.name.lower() == lowered and not column.is_wildcard]
+        return found or ()
+
+    def wildcards_for(self, name: Name) -> list[Column]:
+        return [column for column in self.wildcards if name.key not in column.excluded]
+
+    @property
+    def wildcards(self) -> Sequence[Column]:
+        return self._keyed().get(_WILDCARDS, ())
+
+    @property
+    def width(self) -> int | None:
+        """How many columns `*` gives, where that is sure."""
+        caveats = self.caveats
+        if self.wildcards or self.elements or caveats.is_open or caveats.doubt or caveats.is_uneven:
+            return None
+        return len(visible(self.columns))
+
+    def with_columns(self, columns: Sequence[Column]) -> Table:
+        return Table(columns, self.rows, self.caveats, self.elements, self.ignores_case)
+
+    def _keyed(self) -> dict[str, list[Column]]:
+        if self._by_key is None:
+            by_key: dict[str, list[Column]] = {}
+            self._by_key = by_key
+            for column in self.columns:
+                key = _WILDCARDS if column.is_wildcard else column.key
+                if key in by_key:
+                    by_key[key].append(column)
+                else:
+                    by_key[key] = [column]
+        return self._by_key
+
+
+_WILDCARDS = "\0"
+
+
+def unknown_table() -> Table:
+    """Columns of which nothing is known, not even where they come from."""
+    return Table([Column(STAR, STAR, is_wildcard=True)])
+
+
+@lru_cache(maxsize=256)
+def stored_table(resolution: Resolution, structs: Structs) -> Table:
+    """The columns of a relation. Where definitions tie, those of any of them, with an edge to each that has it."""
+    relations = resolution.relations
+    caveats = Caveats(doubt=resolution.doubt) if resolution.doubt else NO_CAVEATS
+    for relation in relations:
+        caveats |= relation.shape.caveats
+    ignores_case = any(relation.ignores_case for relation in relations)
+    if len(relations) == 1:
+        return Table(list(_stored_columns(relations[0], Certainty.PROVEN, structs)), NOTHING, caveats, (), ignores_case)
+    pooled: dict[str, Column] = {}
+    for relation in relations:
+        for column in _stored_columns(relation, Certainty.AMBIGUOUS, structs):
+            first = pooled.setdefault(column.key, column)
+            if first is not column:
+                first.edges += column.edges
+    if len({tuple(column.key for column in relation.shape.columns) for relation in relations}) > 1:
+        caveats |= Caveats(is_uneven=True)
+    return Table(list(pooled.values()), NOTHING, caveats, (), ignores_case)
+
+
+def _stored_columns(relation: Relation, certainty: Certainty, structs: Structs) -> Iterator[Column]:
+    relation_id, owner, identity = relation.id, relation.name, Role.IDENTITY
+    for column in _with_structs(relation, structs) if structs else relation.shape.columns:
+        edge = Edge(relation_id, column.id, identity, certainty)
+        yield Column(
+            column.name,
+            column.key,
+            (edge,),
+            fields=_stored_fields(column, edge, owner) if column.fields else (),
+            owner=owner,
+            is_scalar=column.is_scalar,
+            is_wildcard=column.id == STAR,
+            is_hidden=column.is_hidden,
+            excluded=column.excluded,
+            stored=column,
+        )
+
+
+def _stored_fields(parent: ShapeColumn, whole: Edge, owner: str) -> tuple[Column, ...]:
+    fields = []
+    for field in parent.fields:
+        is_wildcard = field.id == STAR
+        path = whole.field if is_wildcard else f"{whole.field}.{field.key}".removeprefix(".")
+        edge = Edge(whole.relation, whole.column, whole.role, whole.certainty, path)
+        nested = _stored_fields(field, edge, owner)
+        fields.append(
+            Column(
+                field.name,
+                field.key,
+                (edge,),
+                fields=nested,
+                owner=owner,
+                is_scalar=field.is_scalar,
+                is_wildcard=is_wildcard,
+                stored=field,
+            )
+        )
+    return tuple(fields)
+
+
+def _with_structs(relation: Relation, structs: Structs) -> list[ShapeColumn]:
+    """The relation's columns, with the fields that the settings give to some."""
+    columns = list(relation.shape.columns)
+    own_parts = relation.name.lower().split(".")[::-1]
+    for path, names in structs:
+        table, _, name = path.rpartition(".")
+        if any(a != b for a, b in zip(table.lower().split(".")[::-1], own_parts, strict=False)):
+            continue
+        key, fields = name.lower(), tuple(ShapeColumn(field, field.lower(), field.lower()) for field in names)
+        place = next((index for index, column in enumerate(columns) if column.key == key), None)
+        if place is not None and not columns[place].fields:
+            columns[place] = ShapeColumn(columns[place].name, key, columns[place].id, fields)
+        elif place is None and relation.shape.has_wildcard:
+            columns.append(ShapeColumn(name, key, key, fields, is_hidden=True))
+    return columns
+
+
+def aligned(left: Sequence[Column], right: Sequence[Column]) -> Iterator[tuple[int, Column, bool]]:
+    """Matches by position: an index in `left`, a column of `right`, and whether that is their place for sure.
+
+    A wildcard has no known width. Positions hold before the first and after the last, and the rest is pooled.
+    """
+    left_stars = [index for index, column in enumerate(left) if column.is_wildcard]
+    right_stars = [index for index, column in enumerate(right) if column.is_wildcard]
+    if left_stars == right_stars and (not left_stars or len(left) == len(right)):
+        yield from ((index, column, True) for index, column in enumerate(right[: len(left)]))
+        return
+    head = min(left_stars[0] if left_stars else len(left), right_stars[0] if right_stars else len(right))
+    tail = min(
+        len(left) - (left_stars[-1] + 1 if left_stars else head),
+        len(right) - (right_stars[-1] + 1 if right_stars else head),
+    )
+    yield from ((index, right[index], True) for index in range(head))
+    yield from ((len(left) - back, right[-back], True) for back in range(tail, 0, -1))
+    middle = right[head : len(right) - tail]
+    for index in range(head, len(left) - tail):
+        namesakes = [column for column in middle if column.key == left[index].key]
+        takes_all = left[index].is_wildcard
+        candidates = middle if takes_all else namesakes or [column for column in middle if column.is_wildcard]
+        yield from ((index, column, column.is_wildcard) for column in candidates)

@@ -1,0 +1,245 @@
+"""Binds `INSERT`, `UPDATE`, `DELETE` and `MERGE`. Each gives the rows of its `RETURNING` clause."""
+
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from headwater.binder import names
+from headwater.binder.columns import IDENTITY, Column, Input, combined, merged, named_like, visible
+from headwater.binder.context import Binder
+from headwater.binder.deliveries import Pair, by_name, by_position, deliver, insert_pairs, placed, target_column
+from headwater.binder.expressions import bind_condition, bind_item, collect_all
+from headwater.binder.joins import bind_source
+from headwater.binder.renaming import renamed
+from headwater.binder.scopes import Range, Scope, Sources, single
+from headwater.binder.select import SelectList
+from headwater.binder.sources import bind_target
+from headwater.binder.tables import Table
+from headwater.binder.trace import TableUse, UseKind
+from headwater.model.bindings import Action
+from headwater.model.edges import Certainty, Role
+from headwater.model.names import Name
+from headwater.model.queries import (
+    Assignment,
+    Condition,
+    CteRef,
+    Delete,
+    Insert,
+    Merge,
+    MergeArm,
+    Returning,
+    Source,
+    Subquery,
+    TableRef,
+    Update,
+    Upsert,
+    Values,
+)
+
+
+def bind_insert(binder: Binder, insert: Insert, parent: Scope) -> Table:
+    target = bind_target(binder, insert.target, parent)
+    scope = Scope(parent, [target], [target.table])
+    values = binder.query(insert.query, parent, "") if insert.query else None
+    binder.clause = "INSERT"
+    static = [(target_column(binder, target, p.column, scope), p.value) for p in insert.partitions if p.value]
+    dynamic = [partition.column for partition in insert.partitions if not partition.value]
+    pairs = [(column, bind_item(binder, item, parent)[0][0]) for column, item in static]
+    if values is None:
+        pairs += [(target_column(binder, target, name, scope), combined(())) for name in insert.columns]
+    elif insert.by_name:
+        pairs += by_name(binder, target.table, visible(values.columns), Certainty.PROVEN)
+    else:
+        keys = {name.key for name in insert.columns}
+        trailing = [target_column(binder, target, name, scope) for name in dynamic if name.key not in keys]
+        rest, given = values, visible(values.columns)
+        is_split = bool(insert.columns or target.table.wildcards) and 0 < len(trailing) <= len(given)
+        if is_split and not any(value.is_wildcard for value in given[-len(trailing) :]):
+            rest = values.with_columns(given[: -len(trailing)])
+            pairs += by_position(trailing, given[-len(trailing) :])
+        pairs += insert_pairs(binder, target, insert.columns, rest, [column.key for column, _ in static], scope)
+    rows: list[Input] = [(values.rows, IDENTITY)] if values else []
+    if insert.upsert:
+        pairs += _upsert(binder, insert.upsert, target, _new_row(target, pairs), values, scope, rows)
+    deliver(binder, Action.COPY if insert.is_copy else Action.INSERT, target, pairs, rows)
+    return _returning(binder, insert.returning, target, rows, scope)
+
+
+def bind_update(binder: Binder, update: Update, parent: Scope) -> Table:
+    target, sources = _target_and_sources(binder, update.target, update.source, parent)
+    scope = Scope(parent, sources.ranges, sources.tables)
+    pairs = _assignments(binder, update.assignments, target, scope)
+    rows = _rows(binder, sources, update.where, scope)
+    if target is None:
+        deliver(binder, Action.UPDATE, Range("", "", Table([]), ""), pairs, rows)
+        return Table([])
+    deliver(binder, Action.UPDATE, target, pairs, rows)
+    return _returning(binder, update.returning, target, rows, scope)
+
+
+def bind_delete(binder: Binder, delete: Delete, parent: Scope) -> Table:
+    target, sources = _target_and_sources(binder, delete.target, delete.source, parent)
+    assert target is not None, "a DELETE always names its target"
+    scope = Scope(parent, sources.ranges, sources.tables)
+    rows = _rows(binder, sources, delete.where, scope)
+    deliver(binder, Action.DELETE, target, [], rows)
+    return _returning(binder, delete.returning, target, rows, scope)
+
+
+def bind_merge(binder: Binder, merge: Merge, parent: Scope) -> Table:
+    target = bind_target(binder, merge.target, parent)
+    sources = bind_source(binder, merge.source, parent)
+    scope = Scope(parent, [target, *sources.ranges], [target.table, *sources.tables])
+    rows: list[Input] = [(column, IDENTITY) for column in sources.rows]
+    if merge.on:
+        binder.clause = "ON"
+        rows.append((bind_condition(binder, merge.on, Role.JOIN, scope), IDENTITY))
+    pairs = [pair for arm in merge.arms for pair in _merge_arm(binder, arm, target, sources, scope, rows)]
+    deliver(binder, Action.MERGE, target, pairs, rows)
+    return _returning(binder, merge.returning, target, rows, scope)
+
+
+def _merge_arm(
+    binder: Binder, arm: MergeArm, target: Range, sources: Sources, both: Scope, rows: list[Input]
+) -> list[Pair]:
+    # Bare names prefer the side that has a row. The other stays within reach, as some databases allow.
+    scope = both
+    if not arm.sees_target:
+        scope = Scope(Scope(both.parent, [target], ()), sources.ranges, sources.tables)
+    elif not arm.sees_source:
+        scope = Scope(Scope(both.parent, sources.ranges, ()), [target], [target.table])
+    binder.clause = "WHEN"
+    rows += [(bind_condition(binder, condition, Role.FILTER, scope), IDENTITY) for condition in arm.conditions]
+    if arm.copies_row:
+        columns = [column for table in sources.tables for column in visible(table.columns)]
+        binder.use_all(0, 0, columns)
+        return by_name(binder, target.table, columns, Certainty.PROVEN)
+    if arm.values:
+        values = binder.query(Values((arm.values,)), scope, "")
+        binder.clause = "INSERT"
+        return insert_pairs(binder, target, arm.columns, values, (), both)
+    return _assignments(binder, arm.assignments, target, scope)
+
+
+def _target_and_sources(
+    binder: Binder, reference: TableRef | CteRef | None, source: Source | None, parent: Scope
+) -> tuple[Range | None, Sources]:
+    """The target of an `UPDATE` or `DELETE`, which its `FROM` clause may hold again or give an alias."""
+    if reference is None:
+        return None, bind_source(binder, source, parent) if source else Sources([], [], [])
+    if source is None:
+        target = bind_target(binder, reference, parent)
+        return target, single(target)
+    if binder.rules.target_joins_itself or reference.alias:
+        target = bind_target(binder, reference, parent)
+        sources = bind_source(binder, source, parent, (), Scope(parent, [target], ()))
+    else:
+        sources = bind_source(binder, source, parent)
+        if same := _same_item(binder, reference, sources.ranges):
+            return same, sources
+        target = bind_target(binder, reference, parent)
+    return target, Sources([target, *sources.ranges], [target.table, *sources.tables], sources.rows)
+
+
+def _same_item(binder: Binder, reference: TableRef | CteRef, ranges: Sequence[Range]) -> Range | None:
+    parts = reference.name.parts if isinstance(reference, TableRef) else (reference.name,)
+    found = [source for source in ranges if source.answers_to(parts)]
+    found = found or [source for source in ranges if source.full_key[-1:] == (parts[-1].key,)]
+    if len(parts) > 1 and (stated := binder.environment.tables.get(tuple(part.key for part in parts))):
+        found = [source for source in found if stated.relations and stated.relations[0].id in source.relations]
+    if found:
+        is_alias = found[0].has_alias and found[0].key == parts[-1].key
+        binder.trace.tables.append(TableUse(parts[0].start, parts[-1].end, found[0], is_alias))
+    return found[0] if found else None
+
+
+def _rows(binder: Binder, sources: Sources, where: Condition | None, scope: Scope) -> list[Input]:
+    rows: list[Input] = [(column, IDENTITY) for column in sources.rows]
+    if where:
+        binder.clause = "WHERE"
+        rows.append((bind_condition(binder, where, Role.FILTER, scope), IDENTITY))
+    return rows
+
+
+def _assignments(binder: Binder, assignments: Sequence[Assignment], target: Range | None, scope: Scope) -> list[Pair]:
+    pairs: list[Pair] = []
+    for assignment in assignments:
+        binder.clause = "SET"
+        columns = [_assigned(binder, reference.parts, target, scope) for reference in assignment.columns]
+        item = assignment.value
+        if len(columns) > 1 and isinstance(item.value, Subquery):
+            table = binder.query(item.value.query, scope, "subquery")
+            values = [merged([(column, IDENTITY), (table.rows, IDENTITY)]) for column in visible(table.columns)]
+            pairs += by_position(columns, [named_like(*pair) for pair in zip(table.columns, values, strict=False)])
+        else:
+            value = bind_item(binder, item, scope)[0][:1]
+            pairs += [(column, each) for column in columns for each in value]
+    return pairs
+
+
+def _assigned(binder: Binder, parts: Sequence[Name], target: Range | None, scope: Scope) -> Column:
+    if parts[0].key.startswith("@"):  # T-SQL may set a variable here.
+        return combined(())
+    is_qualified = len(parts) > 1 and any(source.answers_to(parts[:-1]) for source in scope.ranges)
+    if target is not None and not is_qualified:
+        # What follows the column is a field or a method of it. The table's own name may stand before it.
+        is_own = len(parts) > 1 and parts[-2].key in (target.key, *target.full_key[-1:])
+        is_own = is_own and not target.table.find(parts[0])
+        return target_column(binder, target, parts[-1] if is_own else parts[0], scope)
+    outer_kind, binder.use_kind = binder.use_kind, UseKind.WRITE
+    column = names.resolve(binder, parts, scope)
+    binder.use_kind = outer_kind
+    return placed(column, parts[-1])
+
+
+def _upsert(
+    binder: Binder, upsert: Upsert, target: Range, new: Table, values: Table | None, scope: Scope, rows: list[Input]
+) -> list[Pair]:
+    binder.clause = "ON CONFLICT"
+    rows += collect_all(binder, upsert.keys, Role.FILTER, scope)
+    ranges = [Range("excluded", "excluded", new, target.description, relations=target.relations)]
+    tables = []
+    if (alias := upsert.row_alias) and alias.name:
+        listed = renamed(binder, values, alias.columns, alias.name.text) if values and alias.columns else None
+        ranges.append(Range(alias.name.text, alias.name.key, listed or new, target.description))
+        tables = [listed] if listed else []
+    own = Scope(Scope(scope.parent, ranges, tables), scope.ranges, scope.tables)
+    problems = len(binder.problems)
+    pairs = _assignments(binder, upsert.assignments, target, own)
+    if not upsert.keys and values is not None:
+        # MySQL also sees the `FROM` clause of the query here, which is out of scope by now.
+        del binder.problems[problems:]
+    if upsert.where:
+        rows.append((bind_condition(binder, upsert.where, Role.FILTER, own), IDENTITY))
+    return pairs
+
+
+def _new_row(target: Range, pairs: Sequence[Pair]) -> Table:
+    """The row that an upsert tries to insert: a column that gets a value has that value's sources."""
+    given: dict[str, list[Input]] = {}
+    for column, value in pairs:
+        given.setdefault(column.key, []).append((value, IDENTITY))
+    known = {column.key: column for column in (*(column for column, _ in pairs), *target.table.columns)}
+    order = dict.fromkeys([*(column.key for column in target.table.columns), *known])
+    columns = [
+        named_like(known[key], merged(given[key])) if key in given and not known[key].is_wildcard else known[key]
+        for key in order
+    ]
+    return target.table.with_columns(columns)
+
+
+def _returning(binder: Binder, returning: Returning | None, target: Range, rows: list[Input], scope: Scope) -> Table:
+    if returning is None:
+        return Table([])
+    # The row has been stored by now, so both its old and its new values are the target's.
+    row_ranges = [structs.replace(target, name=name, key=name) for name in ("inserted", "deleted", "new", "old")]
+    items = SelectList(binder, returning.items, Scope(scope.parent, row_ranges, ()))
+    items.scope.ranges, items.scope.tables = scope.ranges, scope.tables
+    table = items.bind()
+    table.rows = combined(rows)
+    if returning.into is None:
+        return table
+    into = binder.table(returning.into)
+    binder.clause = "INSERT"
+    deliver(binder, Action.INSERT, into, insert_pairs(binder, into, returning.columns, table, (), scope), rows)
+    return Table([])

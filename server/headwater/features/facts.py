@@ -1,0 +1,58 @@
+"""The type, comment and formula of a column."""
+
+from __future__ import annotations
+
+import re
+
+from headwater.index.graph import Graph, Node
+from headwater.index.index import Index
+from headwater.index.scripts import Step
+from headwater.model.bindings import Action
+from headwater.model.edges import Role
+from headwater.text.lines import Span
+
+_DEFINING = frozenset({Action.CREATE, Action.ALTER, Action.COMMENT, Action.SELECT})
+_COMMENT_OR_QUOTED = re.compile(r"""('[^']*'|"[^"]*")|(?:--[^\n]*|/\*.*?\*/|\s)+""", re.DOTALL)
+
+
+def declared_facts(graph: Graph, node: Node) -> tuple[str, str]:
+    """The type and the comment that the column's own relation gives it. Later statements win."""
+    type_name = comment = ""
+    for _, write, entry in graph.entries(node):
+        if write.action in _DEFINING:
+            type_name, comment = entry.type or type_name, entry.comment or comment
+    return type_name, comment
+
+
+def inherited_facts(graph: Graph, node: Node) -> tuple[str, str]:
+    """The type and the comment, also where they are those of a column that this one only copies."""
+    type_name = comment = ""
+    seen: set[Node] = set()
+    current: Node | None = node
+    while current is not None and current not in seen and not (type_name and comment):
+        seen.add(current)
+        own_type, own_comment = declared_facts(graph, current)
+        type_name, comment = type_name or own_type, comment or own_comment
+        current = copied_from(graph, current)
+    return type_name, comment
+
+
+def copied_from(graph: Graph, node: Node) -> Node | None:
+    """The one column that a column's definition copies, by a query or by `LIKE`."""
+    maker = graph.relations.get(node.relation).maker
+    for _, _, entry in graph.entries(Node(node.relation, node.column)):
+        if entry.like:
+            return Node(entry.like.relation, entry.like.column, node.field)
+    hops = [hop for hop in graph.sources(node) if hop.step is maker]
+    return hops[0].source if len(hops) == 1 and hops[0].role is Role.IDENTITY else None
+
+
+def formulas(graph: Graph, node: Node) -> list[str]:
+    """The expressions that give a column its value, one for each statement that does more than copy."""
+    spans = [(step, entry.formula) for step, _, entry in graph.entries(node) if entry.formula]
+    return list(dict.fromkeys(one_line(graph.index, step, span) for step, span in spans))
+
+
+def one_line(index: Index, step: Step, span: Span) -> str:
+    """A piece of SQL without its comments and line breaks."""
+    return _COMMENT_OR_QUOTED.sub(lambda match: match[1] or " ", index.sql(step, span)).strip()

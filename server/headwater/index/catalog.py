@@ -1,0 +1,107 @@
+"""The relations of one timeline, as its statements make, change and drop them."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from msgspec import structs
+
+from headwater.index import matching
+from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS, Definition, Patch, Place, Timeline, routine_slot
+from headwater.model.dialects import rules_of
+from headwater.model.names import Key
+from headwater.model.statements import Kind
+
+
+class Catalog:
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
+        self.slots: dict[str, tuple[Definition, ...]] = {}
+        """The live definitions of each slot, and the last dropped one."""
+        self.patches: dict[str, tuple[Patch, ...]] = {}
+        self.is_routine = False
+        self._views_of: dict[str, list[str]] = {}
+        self._ids: Counter[str] = Counter()
+
+    def for_routine(self) -> Catalog:
+        """A catalog that starts as this one. Of its changes, only new definitions last."""
+        inner = Catalog(self.timeline)
+        inner.slots, inner.patches = self.slots.copy(), self.patches.copy()
+        inner.is_routine, inner._ids = True, self._ids
+        return inner
+
+    def new_id(self, path: str, slot: str) -> str:
+        """It is the same after any edit that leaves the order of this file's definitions of the name."""
+        stem = f"{path}#{slot}"
+        self._ids[stem] += 1
+        return stem if self._ids[stem] == 1 else f"{stem}#{self._ids[stem]}"
+
+    def find(self, key: Key, place: Place, *, is_routine: bool = False, surely: bool = False) -> Definition | None:
+        """The live definition that a name means. With `surely`, one that only shares its last part does not do."""
+        best: tuple[int, Definition] | None = None
+        for definition in self.slots.get(routine_slot(key[-1]) if is_routine else key[-1], ()):
+            if definition.is_dropped or definition.kind is Kind.QUERY:
+                continue
+            rank = matching.rank(key, place, definition)
+            if rank is None or (rank > matching.SAME_SCHEMA and (surely or definition.kind is not Kind.TABLE)):
+                continue
+            if best is None or rank <= best[0]:
+                best = rank, definition
+        return best[1] if best else None
+
+    def namesakes(self, definition: Definition) -> list[Definition]:
+        """The live definitions that a new one would replace."""
+        plain = matching.without_default_schema(definition.key, definition.place)
+        return [
+            other
+            for other in self.slots.get(definition.slot, ())
+            if not other.is_dropped
+            and other.is_private == definition.is_private
+            and (other.kind is Kind.QUERY) == (definition.kind is Kind.QUERY)
+            and matching.without_default_schema(other.key, other.place) == plain
+        ]
+
+    def create(self, definition: Definition, edition: str = "") -> None:
+        """`edition` is the versioned folder of the file that does it."""
+        for other in self.namesakes(definition) if definition.slot in self.slots else ():
+            # Routines of one name in one file are taken for overloads.
+            if definition.kind not in ROUTINE_KINDS or other.place.path != definition.place.path:
+                self._retire(other, edition)
+        self.put(definition)
+
+    def put(self, definition: Definition, old: Definition | None = None) -> None:
+        if old is not None:
+            self.remove(old)
+        kept = [other for other in self.slots.get(definition.slot, ()) if not other.is_dropped]
+        self.slots[definition.slot] = (*kept, definition)
+        if definition.is_in_routine or not self.is_routine:
+            self.timeline.definitions[definition.id] = definition
+
+    def remove(self, definition: Definition) -> None:
+        """Frees a name."""
+        others = self.slots.get(definition.slot, ())
+        self.slots[definition.slot] = tuple([other for other in others if other.id != definition.id])
+
+    def note_view(self, view: Definition, reads: list[Key]) -> None:
+        """Remembers what a view reads, where dropping that takes the view along."""
+        if view.kind in VIEW_KINDS and rules_of(view.place.dialect).drops_take_views:
+            for key in reads:
+                if key[-1] in self.slots and (source := self.find(key, view.place, surely=True)):
+                    self._views_of.setdefault(source.id, []).append(view.id)
+
+    def drop(self, definition: Definition, edition: str) -> None:
+        doomed = [definition]
+        while doomed:
+            current = doomed.pop()
+            self._retire(current, edition)
+            views = (self.timeline.definitions.get(view) for view in self._views_of.pop(current.id, ()))
+            doomed += [view for view in views if view and not view.is_dropped]
+
+    def patch(self, patch: Patch, *, is_public: bool) -> None:
+        self.patches[patch.key[-1]] = (*self.patches.get(patch.key[-1], ()), patch)
+        if patch.alterations and is_public:
+            self.timeline.patches.append(patch)
+
+    def _retire(self, definition: Definition, edition: str) -> None:
+        home = definition.edition if definition.edition != edition else ""
+        self.put(structs.replace(definition, is_dropped=True, edition=home), definition)

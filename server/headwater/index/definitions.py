@@ -1,0 +1,131 @@
+"""What a timeline tells the index: the relations that it defines, and what each of its statements sees."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from msgspec import Struct, field
+
+from headwater.binder.alterations import Alteration
+from headwater.index.scripts import Step
+from headwater.model.names import Key
+from headwater.model.statements import Kind
+
+ROUTINE_KINDS = frozenset({Kind.FUNCTION, Kind.PROCEDURE, Kind.TRIGGER})
+VIEW_KINDS = frozenset({Kind.VIEW, Kind.MATERIALIZED_VIEW})
+DBT_KINDS = frozenset({Kind.MODEL, Kind.SEED, Kind.SNAPSHOT})
+
+
+def routine_slot(key: str) -> str:
+    """A slot is where a name is filed: under its last part, with routines apart from tables."""
+    return key + "()"
+
+
+class Place(Struct, frozen=True, gc=False):
+    """Where a name is written, as far as that changes what it means."""
+
+    path: str
+    timeline: str
+    dialect: str
+    search_path: tuple[tuple[str, ...], ...] = ()
+    """The keys of its entries."""
+    database: Key = ()
+    spelling: tuple[str, ...] = ()
+    """The database and the first entry, as written."""
+
+
+class Definition(Struct, frozen=True, gc=False):
+    """A relation at one moment of its timeline. Only the id is the same at every moment."""
+
+    id: str
+    kind: Kind
+    name: str
+    key: Key
+    """The name, qualified by the search path of its time. For a bare query, by its folders."""
+    place: Place
+    alterations: tuple[Alteration, ...] = ()
+    is_private: bool = False
+    """Whether only its own script or routine sees it."""
+    is_dropped: bool = False
+    is_in_routine: bool = False
+    is_fallback: bool = False
+    is_pure: bool = False
+    """Whether it is a function that reads no relation, and so is no source."""
+    is_successor: bool = False
+    """Whether it has taken the place of the relation that the reading statement was written for."""
+    built_from: tuple[Key, ...] = ()
+    """The names that it reads and that end like its own."""
+    test_folder: str = ""
+    edition: str = ""
+    """A versioned folder whose files still see it, though a later version has replaced it."""
+
+    @property
+    def slot(self) -> str:
+        return routine_slot(self.key[-1]) if self.kind in ROUTINE_KINDS else self.key[-1]
+
+
+class Patch(Struct, frozen=True, gc=False):
+    """A change to a table that its timeline does not define."""
+
+    key: Key
+    place: Place
+    number: int
+    """Its place among the patches of its timeline."""
+    alterations: tuple[Alteration, ...] = ()
+    is_drop: bool = False
+    is_in_routine: bool = False
+
+
+class Attachment(Struct, frozen=True, gc=False):
+    """A trigger that runs a function on a table."""
+
+    function: Key
+    table: Key
+    table_name: str
+    place: Place
+    row_names: tuple[str, ...]
+    known_table: str = ""
+    """The table's id, where the timeline defines it."""
+
+
+class Body(Struct, frozen=True, gc=False):
+    """The routine around a statement."""
+
+    owner: Definition | None = None
+    trigger_table: tuple[Key, str] | None = None
+    """Its key and its name."""
+    is_trigger_function: bool = False
+    row_names: tuple[str, ...] = ()
+
+
+class Context(Struct, frozen=True, gc=False):
+    """All that earlier statements mean for one statement. While it is equal, an edit elsewhere changes nothing."""
+
+    place: Place
+    local: Mapping[str, tuple[Definition, ...]]
+    """For each slot that the statement names, what its timeline has put there."""
+    patches: Mapping[str, tuple[Patch, ...]]
+    variables: Mapping[str, tuple[str, ...]]
+    body: Body | None = None
+    created: Definition | None = None
+    subject: Definition | None = None
+    """The relation of its timeline that it alters, renames or adds to."""
+    is_conditional: bool = False
+    is_undo: bool = False
+    """Whether it is in a rollback, and so meets tables in a state that is not known."""
+    is_void: bool = False
+    """Whether it is no part of today's lineage: it is in a rollback, or in a routine that was replaced or dropped."""
+
+
+class Timeline(Struct, eq=False):
+    """The outcome of one script, or of a series of migrations."""
+
+    contexts: dict[Step, Context] = field(default_factory=dict)
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    """As the last statement leaves them."""
+    makers: dict[str, Step] = field(default_factory=dict)
+    """The step that gives each definition its shape."""
+    patches: list[Patch] = field(default_factory=list)
+    attachments: list[Attachment] = field(default_factory=list)
+    loaded: set[Key] = field(default_factory=set)
+    """The qualified names that it writes to and does not define."""

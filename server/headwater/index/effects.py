@@ -1,0 +1,220 @@
+"""Applies what each statement does to names: it makes, alters, renames or drops them, or changes the search path."""
+
+from __future__ import annotations
+
+from msgspec import structs
+
+from headwater.binder.alterations import Alteration
+from headwater.index import layout, matching
+from headwater.index.catalog import Catalog
+from headwater.index.definitions import Attachment, Body, Definition, Patch, Place
+from headwater.index.scripts import Step
+from headwater.model.dialects import rules_of
+from headwater.model.files import SourceFile
+from headwater.model.names import Key, TableName, is_placeholder
+from headwater.model.statements import (
+    AddColumn,
+    Alter,
+    AttachTrigger,
+    Create,
+    Drop,
+    Kind,
+    Output,
+    Rename,
+    Return,
+    SetSearchPath,
+)
+
+Outcome = tuple[Definition | None, Definition | None]
+"""The definition that a statement makes, and the one that it alters or adds to."""
+_NEITHER: Outcome = (None, None)
+
+
+def is_private_name(key: Key) -> bool:
+    """Whether a name means something else in each file: `#work`, `@rows`, or nothing but a placeholder."""
+    last = key[-1]
+    return (last.startswith(("#", "@")) and not last.startswith("##")) or (len(key) == 1 and is_placeholder(last))
+
+
+class Effects:
+    """The state of one file's run."""
+
+    def __init__(self, catalog: Catalog, file: SourceFile, place: Place) -> None:
+        self.catalog = catalog
+        self.place = place
+        self.body: Body | None = None
+        self.is_conditional = False
+        self.is_undo = layout.is_undo(file)
+        self.result_sets = 0
+        self._file = file
+        self._test_folder = layout.test_folder(file)
+        self._edition = layout.version_folder(file) if place.timeline != place.path else ""
+        self._queries: list[Definition] = []
+
+    def apply(self, step: Step) -> Outcome:
+        statement = step.statement
+        for target in statement.targets:
+            if len(key := matching.qualified(target.key, self.place)) > 1 and key[-1] not in self.catalog.slots:
+                self.catalog.timeline.loaded.add(key)
+        match effect := statement.effect:
+            case Create():
+                return self._create(step, effect)
+            case Output():
+                return self._output(step)
+            case Alter():
+                return None, self._alter(effect)
+            case Rename():
+                return self._swap(effect) if effect.is_swap else self._rename(step, effect)
+            case Return():
+                return None, self.body.owner if self.body else None
+            case Drop():
+                self._drop(effect)
+            case SetSearchPath():
+                self._set_search_path(effect)
+            case AttachTrigger():
+                self._attach(effect)
+        return _NEITHER
+
+    def define_routine(self, header: Step, effect: Create, is_pure: bool) -> Definition:
+        definition = self._named(effect.name, effect.kind, header, effect.is_temporary)
+        return self._add(structs.replace(definition, is_pure=is_pure and effect.kind is Kind.FUNCTION), header)
+
+    def _create(self, step: Step, effect: Create) -> Outcome:
+        definition = self._named(effect.name, effect.kind, step, effect.is_temporary)
+        if effect.if_not_exists and (existing := self.catalog.namesakes(definition)):
+            return None, existing[-1]
+        reads = [table.key for table in step.statement.tables] if self.catalog.slots else []
+        definition = self._add(definition, step)
+        self.catalog.note_view(definition, reads)
+        return definition, None
+
+    def _output(self, step: Step) -> Outcome:
+        owner, node = self.body.owner if self.body else None, self._file.dbt_node
+        if owner is not None:
+            return (self._result_set(step, owner), None) if owner.kind is Kind.PROCEDURE else _NEITHER
+        if node and self._queries:
+            return None, self._queries[0]
+        *folders, name = (node.name,) if node else layout.query_name(self._file)
+        name += f"#{len(self._queries) + 1}" if self._queries else ""
+        key = tuple([part.lower() for part in (*folders, name)])
+        self._queries.append(self._add(self._definition(node.kind if node else Kind.QUERY, name, key, step), step))
+        return self._queries[-1], None
+
+    def _result_set(self, step: Step, procedure: Definition) -> Definition:
+        self.result_sets += 1
+        timeline = self.catalog.timeline
+        if self.result_sets > 1:
+            suffix = f"#{self.result_sets}"
+            key = (*procedure.key[:-1], procedure.key[-1] + suffix)
+            is_dropped = timeline.definitions.get(procedure.id, procedure).is_dropped
+            procedure = structs.replace(procedure, id=f"{procedure.id}/{suffix}", name=procedure.name + suffix, key=key)
+            timeline.definitions[procedure.id] = structs.replace(procedure, is_dropped=is_dropped)
+        timeline.makers[procedure.id] = step
+        return procedure
+
+    def _alter(self, effect: Alter) -> Definition | None:
+        table = self.catalog.find(effect.name.key, self.place)
+        alterations = tuple([(change, not self.is_conditional) for change in effect.changes])
+        if not alterations:
+            return table
+        if table is not None:
+            self.catalog.put(structs.replace(table, alterations=table.alterations + alterations), table)
+        if table is None:
+            self._patch(effect.name, alterations=alterations)
+        elif self.catalog.is_routine and not table.is_in_routine:
+            self._patch(effect.name, alterations=tuple([a for a in alterations if isinstance(a[0], AddColumn)]))
+        return table
+
+    def _rename(self, step: Step, effect: Rename) -> Outcome:
+        table = self.catalog.find(effect.name.key, self.place)
+        old_parts, new_parts = effect.name.parts, effect.new_name.parts
+        new_name = TableName((*old_parts[: max(len(old_parts) - len(new_parts), 0)], *new_parts))
+        if table is None or (self.catalog.is_routine and not table.is_in_routine):
+            self._patch(effect.name, is_drop=True)
+            return self._add(self._named(new_name, Kind.TABLE, step, is_temporary=False), step), None
+        name, key = self._qualified(new_name, table.is_private)
+        if len(key) < len(table.key):
+            name, key = f"{table.name.rsplit('.', len(key))[0]}.{name}", (*table.key[: -len(key)], *key)
+        self.catalog.remove(table)
+        self.catalog.create(structs.replace(table, name=name, key=key, built_from=()), self._edition)
+        return None, table
+
+    def _swap(self, effect: Rename) -> Outcome:
+        first = self.catalog.find(effect.name.key, self.place, surely=True)
+        second = self.catalog.find(effect.new_name.key, self.place, surely=True)
+        if first is None or second is None:
+            return _NEITHER  # The binder then copies the data across.
+        self.catalog.put(structs.replace(first, name=second.name, key=second.key, is_private=second.is_private), first)
+        self.catalog.put(structs.replace(second, name=first.name, key=first.key, is_private=first.is_private), second)
+        return None, first
+
+    def _drop(self, effect: Drop) -> None:
+        for name in effect.names:
+            if found := self.catalog.find(name.key, self.place, is_routine=effect.is_routine, surely=True):
+                self.catalog.drop(found, self._edition)
+            elif not effect.is_routine:
+                self._patch(name, is_drop=True)
+
+    def _set_search_path(self, effect: SetSearchPath) -> None:
+        place = self.place
+        entries = [
+            entry for entry in effect.path if entry.key not in (("$user",), ("",), ("pg_catalog",), ("pg_temp",))
+        ]
+        spelling = tuple([part.text for part in entries[0].parts]) if entries else ()
+        if effect.is_database:
+            database = entries[0].key if entries else ()
+            self.place = structs.replace(place, database=database, search_path=(), spelling=spelling)
+        else:
+            kept = place.spelling[: len(place.database)] if len(spelling) < 2 else ()
+            search_path = tuple([entry.key for entry in entries])
+            self.place = structs.replace(place, search_path=search_path, spelling=(*kept, *spelling))
+
+    def _attach(self, effect: AttachTrigger) -> None:
+        if not self.is_undo:
+            table = self.catalog.find(effect.table.key, self.place)
+            rows = tuple([name.key for name in effect.row_names])
+            attachment = Attachment(effect.function.key, effect.table.key, effect.table.text, self.place, rows)
+            self.catalog.timeline.attachments.append(structs.replace(attachment, known_table=table.id if table else ""))
+
+    def _patch(self, name: TableName, *, alterations: tuple[Alteration, ...] = (), is_drop: bool = False) -> None:
+        catalog = self.catalog
+        patch = Patch(name.key, self.place, len(catalog.timeline.patches), alterations, is_drop, catalog.is_routine)
+        catalog.patch(patch, is_public=not self.is_undo)
+
+    def _named(self, table_name: TableName, kind: Kind, step: Step, is_temporary: bool) -> Definition:
+        is_private = is_temporary or is_private_name(table_name.key)
+        return self._definition(kind, *self._qualified(table_name, is_private), step, is_private)
+
+    def _qualified(self, table_name: TableName, is_private: bool) -> tuple[str, Key]:
+        key = table_name.key
+        return (table_name.text, key) if is_private else qualified_name(table_name.text, key, self.place)
+
+    def _definition(self, kind: Kind, name: str, key: Key, step: Step, is_private: bool = False) -> Definition:
+        return Definition(
+            "",
+            kind,
+            name,
+            key,
+            self.place,
+            is_private=is_private or self.is_undo,
+            is_in_routine=self.catalog.is_routine,
+            is_fallback=self._file.is_fallback,
+            built_from=tuple([table.key for table in step.statement.tables if table.parts[-1].key == key[-1]]),
+            test_folder=self._test_folder,
+            edition=self._edition,
+        )
+
+    def _add(self, definition: Definition, maker: Step) -> Definition:
+        definition = structs.replace(definition, id=self.catalog.new_id(self.place.path, definition.slot))
+        self.catalog.timeline.makers[definition.id] = maker
+        self.catalog.create(definition, self._edition)
+        return definition
+
+
+def qualified_name(text: str, key: Key, place: Place) -> tuple[str, Key]:
+    """A name as it is shown and as it is compared, with what the search path adds to it."""
+    if not place.spelling:
+        return text, key
+    full = matching.qualified(key, place)
+    qualifiers = (*place.spelling, rules_of(place.dialect).default_schema)[: len(full) - len(key)]
+    return ".".join((*qualifiers, text)), full

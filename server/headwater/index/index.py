@@ -1,0 +1,358 @@
+"""The workspace's statements, bound, and kept up to date.
+
+Invariant: once settled after any sequence of updates, an index equals a fresh one that was given the same files,
+apart from the last good shapes of statements that cannot be read.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import TypeVar, cast
+
+from msgspec import Struct, structs
+
+from headwater.binder.alterations import altered
+from headwater.binder.bind import bind
+from headwater.binder.trace import Trace
+from headwater.index import layout
+from headwater.index.components import components
+from headwater.index.cycles import NO_KNOT, Knot, untie
+from headwater.index.definitions import Context, Definition, Place, Timeline
+from headwater.index.links import Links, Shapes, environment_of, link
+from headwater.index.lookup import Lookup
+from headwater.index.multimap import MultiMap
+from headwater.index.registry import Registry
+from headwater.index.scripts import Script, Step, script_of
+from headwater.index.timeline import run_timeline
+from headwater.model.bindings import Binding, Environment
+from headwater.model.edges import STAR
+from headwater.model.files import Location, SourceFile
+from headwater.model.shapes import WILDCARD, Shape
+from headwater.text.lines import Span
+from headwater.text.suggest import one_edit_away
+
+T = TypeVar("T")
+
+_EMPTY = Timeline()
+_MOST_NAMES_TO_TRACE = 50
+"""When more names than this come or go at once, it is quicker to look at every file again."""
+
+
+class Bound(Struct, frozen=True, gc=False):
+    environment: Environment
+    binding: Binding
+    knot: Knot
+
+
+class Index:
+    """One thread owns an index. All its values are frozen, so a copy shares them."""
+
+    def __init__(self) -> None:
+        self._scripts: dict[str, Script] = {}
+        self._members: MultiMap[str] = MultiMap()
+        """The paths of each timeline."""
+        self._timelines: dict[str, Timeline] = {}
+        self._registry = Registry()
+        self._contexts: dict[Step, Context] = {}
+        self._links: dict[Step, Links] = {}
+        self._bound: dict[Step, Bound] = {}
+        self._shapes: dict[str, Shape] = {}
+        self._lookers: MultiMap[Step] = MultiMap()
+        """The steps that looked in each slot."""
+        self._linkers: MultiMap[Step] = MultiMap()
+        """The steps that need the shape of each definition."""
+        self._users: MultiMap[Step] = MultiMap()
+        self._writers: MultiMap[Step] = MultiMap()
+        self._unrun: dict[str, None] = {}
+        """The timelines whose files have changed."""
+        self._unlinked: set[Step] = set()
+        self._stale: dict[Step, None] = {}
+        """The steps whose environment may have changed."""
+        self._checked: set[Step] = set()
+        """The steps that are known to be up to date, with all that they depend on."""
+        self._untied: set[frozenset[Step]] = set()
+        """The cycles whose members have been marked stale since the last update."""
+        self._changed_paths: set[str] = set()
+        self._changed_names: set[str] = set()
+        self._updates = 0
+        self._derived: dict[object, object] = {}
+
+    # Changing it
+
+    def update(self, files: Iterable[SourceFile] = (), removed: Iterable[str] = ()) -> None:
+        """Takes new versions of files. It only notes what `settle` has to do."""
+        self._checked, self._untied = set(), set()
+        for path in removed:
+            self._replace(path, None)
+        for file in files:
+            self._replace(file.path, script_of(file, self._scripts.get(file.path)))
+        self._updates += 1
+        self._derived.clear()
+
+    def settle(self, paths: Iterable[str] | None = None) -> Iterator[None]:
+        """Binds what is stale: all of it, or what some files need. Other work may be done at each yield."""
+        wanted = None if paths is None else list(paths)
+        while self._unrun or self._stale:
+            updates = self._updates
+            for _ in self._settle_once(wanted):
+                yield
+                if self._updates != updates:
+                    break
+            if wanted is not None and self._updates == updates:
+                return
+
+    def copy(self) -> Index:
+        other = copy.copy(self)
+        for name, value in vars(self).items():
+            if not isinstance(value, int):
+                setattr(other, name, value.copy())
+        other._derived.clear()
+        return other
+
+    def with_changes(self, files: Iterable[SourceFile] = (), removed: Iterable[str] = ()) -> Index:
+        """A second, settled state. Its changed paths are those that the change has touched."""
+        other = self.copy()
+        other._changed_paths, other._changed_names = set(), set()
+        other.update(files, removed)
+        for _ in other.settle():
+            pass
+        return other
+
+    def take_changed_paths(self) -> set[str]:
+        """The files whose diagnostics may differ since the last call, removed ones included."""
+        paths, self._changed_paths = self._changed_paths, set()
+        names, self._changed_names = self._changed_names, set()
+        if len(names) > _MOST_NAMES_TO_TRACE:
+            return paths | self._scripts.keys()
+        near = (slot for name in names for slot in one_edit_away(name))
+        return paths | {step.path for slot in near for step in self._lookers.get(slot)}
+
+    # Reading it
+
+    @property
+    def is_settled(self) -> bool:
+        return not self._stale and not self._unrun
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self._scripts.keys()
+
+    @property
+    def registry(self) -> Registry:
+        return self._registry
+
+    def derived(self, make: Callable[[Index], T]) -> T:
+        """`make(self)`, remembered until the index changes."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return cast(T, self._derived[make])
+
+    def file(self, path: str) -> SourceFile | None:
+        script = self._scripts.get(path)
+        return script.file if script else None
+
+    def script(self, path: str) -> Script | None:
+        return self._scripts.get(path)
+
+    def context(self, step: Step) -> Context:
+        return self._contexts[step]
+
+    def links(self, step: Step) -> Links:
+        return self._links[step]
+
+    def bound(self, step: Step) -> Bound | None:
+        return self._bound.get(step)
+
+    def users(self, relation: str) -> Collection[Step]:
+        """The steps that name a relation, in any way."""
+        return self._users.get(relation)
+
+    def writers(self, relation: str) -> Collection[Step]:
+        return self._writers.get(relation)
+
+    def used_relations(self) -> Collection[str]:
+        return self._users.keys()
+
+    def trace(self, step: Step) -> Trace:
+        """The details of a binding. They are large and quick to make, so they are not kept."""
+        bound = self._bound.get(step)
+        return bind(step.statement, bound.environment)[1] if bound else Trace()
+
+    def locate(self, step: Step, span: Span) -> Location:
+        """A span of a statement, in the text that the user sees."""
+        script = self._scripts[step.path]
+        offset = script.offsets[step]
+        return Location(step.path, *script.file.source_map.to_source(offset + span[0], offset + span[1]))
+
+    def position(self, step: Step) -> tuple[str, int]:
+        """What orders steps as the files and their text do."""
+        return step.path, self._scripts[step.path].offsets[step] + step.statement.start
+
+    def sql(self, step: Step, span: Span) -> str:
+        script = self._scripts[step.path]
+        offset = script.offsets[step]
+        return script.file.sql[offset + span[0] : offset + span[1]]
+
+    def final_shape(self, definition: Definition) -> Shape | None:
+        """The shape that readers from outside see. None for a definition that only loads another."""
+        shape = self._shapes.get(definition.id)
+        alterations = self._lookup_from("").final_state(definition).alterations
+        return altered(shape, alterations) if shape and alterations else shape
+
+    def definitions_named(self, key: tuple[str, ...], path: str) -> tuple[Definition, ...]:
+        """What a name would mean at the top of a file."""
+        return self._lookup_from(path).table(key, ".".join(key)).definitions
+
+    def columns_of(self, key: tuple[str, ...], path: str) -> tuple[list[tuple[str, str]], bool] | None:
+        """The names and types of a relation's columns, and whether there may be more. For templates that ask."""
+        definition = next(iter(self.definitions_named(key, path)), None)
+        shape = self.final_shape(definition) if definition else None
+        if definition is None or shape is None:
+            return None
+        bound = self._bound.get(self._registry.makers[definition.id])
+        types = {entry.id: entry.type for write in (bound.binding.writes if bound else ()) for entry in write.columns}
+        named = [column for column in shape.columns if column.id != STAR and not column.is_hidden]
+        return [(each.name, types.get(each.id, "")) for each in named], shape.has_wildcard or shape.caveats.is_open
+
+    def upstream_names(self, path: str) -> set[str]:
+        """The last parts of the names that a file looks up, and that what it finds looks up in turn."""
+        for _ in self._run_timelines():
+            pass
+        script = self._scripts.get(path)
+        groups = components(script.offsets if script else (), self._inputs_of)
+        return {slot.removesuffix("()").lower() for group in groups for s in group for slot in self._links[s].slots}
+
+    def _lookup_from(self, path: str) -> Lookup:
+        file = self.file(path)
+        return Lookup(self._registry, Context(Place(path, "", file.dialect if file else ""), {}, {}, {}))
+
+    # Timelines
+
+    def _replace(self, path: str, script: Script | None) -> None:
+        old = self._scripts.pop(path, None)
+        if old is not None:
+            name = layout.timeline_of(old.file)
+            self._members.discard(name, path)
+            self._unrun[name] = None
+            for step in old.offsets:
+                if script is None or step not in script.offsets:
+                    self._forget(step)
+        if script is not None:
+            self._scripts[path] = script
+            name = layout.timeline_of(script.file)
+            self._members.add(name, path)
+            self._unrun[name] = None
+            if old and (old.file.options, old.file.dbt_node) != (script.file.options, script.file.dbt_node):
+                self._stale.update(dict.fromkeys(script.offsets))
+        self._changed_paths.add(path)
+
+    def _run_timelines(self) -> Iterator[None]:
+        while self._unrun:
+            name, _ = self._unrun.popitem()
+            scripts = [self._scripts[path] for path in self._members.get(name)]
+            old, new = self._timelines.pop(name, _EMPTY), run_timeline(name, scripts) if scripts else _EMPTY
+            if scripts:
+                self._timelines[name] = new
+            for slot in self._registry.replace(name, old, new):
+                self._changed_names.add(slot)
+                self._unlink(self._lookers.get(slot))
+            for relation in old.definitions:
+                if relation not in self._registry.definitions:
+                    self._shapes.pop(relation, None)
+            for step, context in new.contexts.items():
+                if self._contexts.get(step) != context:
+                    self._contexts[step] = context
+                    self._unlink((step,))
+            self._derived.clear()
+            yield
+
+    def _unlink(self, steps: Collection[Step]) -> None:
+        self._unlinked.update(steps)
+        self._stale.update(dict.fromkeys(steps))
+
+    def _forget(self, step: Step) -> None:
+        self._contexts.pop(step, None)
+        self._set_links(step, None)
+        self._set_bound(step, None)
+        self._unlinked.discard(step)
+        self._stale.pop(step, None)
+
+    # Binding
+
+    def _settle_once(self, paths: list[str] | None) -> Iterator[None]:
+        yield from self._run_timelines()
+        scripts = [self._scripts[path] for path in paths or () if path in self._scripts]
+        roots = list(self._stale) if paths is None else [step for script in scripts for step in script.offsets]
+        for group in components(roots, self._inputs_of, self._checked):
+            first = group[0]
+            if first in self._checked:
+                continue  # Another run got there while this one waited.
+            links = self._links[first]
+            if len(group) == 1 and not (links.created and links.created in links.inputs()):
+                self._refresh(first, NO_KNOT)
+            else:
+                for step, knot in untie(group, self._links, self._contexts):
+                    self._refresh(step, knot)
+                for step in group:
+                    self._stale.pop(step, None)
+            self._checked.update(group)
+            yield
+
+    def _inputs_of(self, step: Step) -> list[Step]:
+        if step in self._unlinked:
+            self._unlinked.remove(step)
+            self._set_links(step, link(step, self._contexts[step], self._registry))
+        makers = self._registry.makers
+        return [makers[relation] for relation in self._links[step].inputs() if relation in makers]
+
+    def _refresh(self, step: Step, knot: Knot) -> None:
+        old = self._bound.get(step)
+        if step not in self._stale and old is not None and old.knot is knot:
+            return
+        self._stale.pop(step, None)
+        links, file = self._links[step], self._scripts[step.path].file
+        shapes = Shapes(self._shapes, file.dialect, knot.unready, knot.given_up)
+        environment = environment_of(links, self._contexts[step], file, shapes)
+        binding = old.binding if old and old.environment == environment else bind(step.statement, environment)[0]
+        self._set_bound(step, Bound(environment, binding, knot))
+        if self._contexts[step].created is not None:
+            self._set_shape(step, binding.shape if links.created else None)
+
+    def _set_shape(self, step: Step, shape: Shape | None) -> None:
+        created = self._contexts[step].created
+        assert created is not None, "only a step that defines something gives a shape"
+        old = self._shapes.get(created.id)
+        if shape is not None and old is not None and step.statement.problems and not step.statement.packed_body:
+            shape = old if old.has_wildcard else structs.replace(old, columns=(*old.columns, WILDCARD))
+        if shape == old:
+            return
+        if shape is None:
+            del self._shapes[created.id]
+        else:
+            self._shapes[created.id] = shape
+        self._stale.update(dict.fromkeys(self._linkers.get(created.id)))
+
+    def _set_links(self, step: Step, links: Links | None) -> None:
+        old = self._links.pop(step, None)
+        if links is not None:
+            self._links[step] = links
+        self._lookers.move(step, old.slots if old else (), links.slots if links else ())
+        self._linkers.move(step, old.inputs() if old else (), links.inputs() if links else ())
+
+    def _set_bound(self, step: Step, bound: Bound | None) -> None:
+        old = self._bound.pop(step, None)
+        if bound is not None:
+            self._bound[step] = bound
+        if old is not None and old.knot.members and old.knot.members not in self._untied:
+            self._untied.add(old.knot.members)
+            others = old.knot.members - self._checked - {step}
+            self._stale.update((member, None) for member in others if member in self._bound)
+        self._users.move(step, old.binding.relations if old else (), bound.binding.relations if bound else ())
+        self._writers.move(step, _written_by(old), _written_by(bound))
+        self._changed_paths.add(step.path)
+        self._derived.clear()
+
+
+def _written_by(bound: Bound | None) -> list[str]:
+    return [write.relation for write in bound.binding.writes] if bound else []

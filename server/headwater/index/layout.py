@@ -1,0 +1,97 @@
+"""What the path of a file says: whether it is a migration, a rollback or a test, and what its queries are called."""
+
+import re
+from collections.abc import Iterable
+
+from headwater.index.scripts import Script
+from headwater.model.files import SourceFile
+from headwater.model.statements import Alter, Create, Kind
+
+_VERSIONED = re.compile(r"(?:^|/)[vVuU]?\d+(?=[._\- /]|$)")
+_UNDO = re.compile(
+    r"""(?:^|/)(?:down|rollbacks?|revert|undo)(?:/|\.\w+$)
+    | \.(?:down|rollback|undo)\.(?:[^/]*\.)?\w+$
+    | (?:^|/)v?\d[^/]*[_-](?:down|rollback|undo)\.\w+$
+    | (?:^|/)u\d[\d._]*__[^/]*$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|fixtures|expected)/", re.IGNORECASE)
+_NAMED_BY_FOLDER = ("query", "view")
+
+
+def timeline_of(file: SourceFile) -> str:
+    """The file's own path, or for a migration a name that its whole series shares."""
+    relative = file.relative_path
+    version = _VERSIONED.search(relative)
+    if version is None or file.dbt_node or is_undo(file):
+        return file.path
+    below = relative[version.end() :].split("/")[1:]
+    if len(below) > 1 and not _VERSIONED.match(below[-1]):
+        return file.path  # Deep in a folder such as `v2/`, it belongs to an edition, and has no place in an order.
+    return f"{_root(file)}{relative[: version.start()]}\0{file.dialect}"
+
+
+def is_undo(file: SourceFile) -> bool:
+    return file.dbt_node is None and _UNDO.search(file.relative_path) is not None
+
+
+def version_folder(file: SourceFile) -> str:
+    """The versioned folder that holds the file, if any."""
+    version = _VERSIONED.search(file.relative_path)
+    end = file.relative_path.find("/", version.end()) if version else -1
+    return _root(file) + file.relative_path[: end + 1] if end >= 0 else ""
+
+
+def test_folder(file: SourceFile) -> str:
+    """The outermost folder of tests that holds the file, if any."""
+    found = _TEST_FOLDER.search(file.relative_path)
+    return _root(file) + file.relative_path[: found.end()] if found else ""
+
+
+def in_order(scripts: Iterable[Script]) -> list[Script]:
+    """Natural order. Among files without a version of their own, those that make tables go first."""
+
+    def key(script: Script) -> list[tuple[int, list[int], list[str | int], str]]:
+        *folders, name = script.file.relative_path.split("/")
+        stage = 0 if _VERSIONED.match(name) else _stage(script)
+        return [*((0, *_natural(folder)) for folder in folders), (stage, *_natural(name))]
+
+    return sorted(scripts, key=key)
+
+
+def query_name(file: SourceFile) -> tuple[str, ...]:
+    """The folders that may qualify the file's bare query, and then its name."""
+    *folders, name = file.relative_path.split("/")
+    stem = name.rpartition(".")[0] or name
+    if stem.lower() not in _NAMED_BY_FOLDER:
+        return (*folders, stem)
+    return tuple(folders) or tuple(file.path.split("/")[-2:-1]) or (stem,)
+
+
+def shared_depth(path: str, other: str) -> int:
+    """How many leading parts two paths share. A file shares the most with itself."""
+    depth = 0
+    for own, theirs in zip(path.split("/"), other.split("/"), strict=False):
+        if own != theirs:
+            break
+        depth += 1
+    return depth
+
+
+def _root(file: SourceFile) -> str:
+    return file.path.removesuffix(file.relative_path)
+
+
+def _stage(script: Script) -> int:
+    effects = [step.statement.effect for step in script.offsets]
+    if any(isinstance(effect, Create) and effect.kind is Kind.TABLE for effect in effects):
+        return 0
+    return 1 if any(isinstance(effect, Alter) for effect in effects) else 2
+
+
+def _natural(name: str) -> tuple[list[int], list[str | int], str]:
+    # The version is compared first, so that `V1__a` comes before `V1.1__b` and `V1_1__b`.
+    version = re.match(r"[vV]?(\d+(?:[._-]\d+(?=[._-]|$))*)", name)
+    numbers = [int(number) for number in re.findall(r"\d+", version[1])] if version else []
+    pieces = re.split(r"(\d+)", name.lower())
+    return numbers, [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)], name

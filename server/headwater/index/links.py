@@ -1,0 +1,179 @@
+"""Links a statement to the definitions that it names, and then gives it their shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Mapping
+
+from msgspec import Struct, structs
+
+from headwater.binder.alterations import altered
+from headwater.index.definitions import Body, Context, Definition, routine_slot
+from headwater.index.lookup import Lookup, Match
+from headwater.index.registry import Registry
+from headwater.index.scripts import Step
+from headwater.index.timeline import assignment_stem
+from headwater.model.bindings import Environment, Relation, Resolution
+from headwater.model.dialects import rules_of
+from headwater.model.files import SourceFile
+from headwater.model.names import Key, TableName
+from headwater.model.shapes import UNKNOWN_SHAPE, Shape
+from headwater.model.statements import Alter, Assign, Create, Kind, Rename
+
+_ROW_NAMES = ("new", "old", "inserted", "deleted")
+_NONE: dict[str, Resolution] = {}
+_NO_FUNCTIONS: dict[Key, Resolution] = {}
+
+
+class Links(Struct, frozen=True, gc=False):
+    tables: Mapping[Key, Match]
+    functions: Mapping[Key, Match]
+    slots: tuple[str, ...]
+    """Where it looked. A change in any of them may change the links."""
+    created: str = ""
+    subject: Match | None = None
+    moves: tuple[tuple[Match, Match | None], ...] = ()
+    trigger: tuple[tuple[str, ...], Match] | None = None
+    """The names of a trigger's rows, and their table."""
+
+    def matches(self) -> list[Match]:
+        found = [*self.tables.values(), *self.functions.values()]
+        if self.subject or self.moves or self.trigger:
+            others = [self.subject, self.trigger and self.trigger[1], *(each for move in self.moves for each in move)]
+            found += [match for match in others if match]
+        return found
+
+    def inputs(self, without_loose: Container[str] = ()) -> list[str]:
+        """The ids of the definitions whose shapes it needs."""
+        return [
+            definition.id
+            for match in self.matches()
+            for definition in match.definitions
+            if not (match.is_loose and definition.id in without_loose)
+        ]
+
+
+def link(step: Step, context: Context, registry: Registry) -> Links:
+    statement, lookup = step.statement, Lookup(registry, context)
+    written = {target.key for target in statement.targets}
+    tables: dict[Key, Match] = {}
+    trigger = _trigger(context.body, lookup, registry) if context.body else None
+    for name in statement.tables:
+        key = name.key
+        if trigger and len(key) == 1 and key[0] in trigger[0]:
+            tables[key] = trigger[1]
+        elif key not in tables:
+            tables[key] = lookup.table(key, name.text, is_written=key in written)
+    functions = {name.key: match for name in statement.functions if (match := lookup.function(name.key))}
+    created = context.created.id if context.created else ""
+    subject = _known(context.subject) if context.subject else None
+    moves: tuple[tuple[Match, Match | None], ...] = ()
+    match effect := statement.effect:
+        case Assign():
+            created = assignment_stem(step)
+        case Create() if context.created and (outside := _defined_outside(context.created, effect.name, lookup)):
+            created, subject = "", outside
+        case Alter():
+            subject = subject or lookup.table(effect.name.key, effect.name.text, is_written=True)
+            if effect.changes and (context.is_conditional or not context.subject) and not subject.doubt:
+                subject = structs.replace(subject, doubt="The table may be in another state when this runs.")
+        case Rename() if subject is None:
+            moves = _moves(effect, context, lookup)
+    return Links(tables, functions, tuple(lookup.slots), created, subject, moves, trigger)
+
+
+class Shapes:
+    """Gives the relations of a match their shapes."""
+
+    def __init__(
+        self, shapes: Mapping[str, Shape], dialect: str, unready: Container[str], given_up: Container[str]
+    ) -> None:
+        self._shapes = shapes
+        self._dialect = dialect
+        self._unready = unready
+        """The definitions in a cycle with the statement. Their shapes cannot be known first."""
+        self._given_up = given_up
+
+    def resolve(self, match: Match) -> Resolution:
+        definitions = match.definitions
+        if match.is_loose:
+            definitions = tuple([each for each in definitions if each.id not in self._given_up])
+        if definitions:
+            return Resolution(tuple([self._relation(each) for each in definitions]), match.doubt)
+        if not match.external_id:
+            return Resolution(())
+        return Resolution((Relation(match.external_id, match.external_name, Kind.EXTERNAL, UNKNOWN_SHAPE),))
+
+    def _relation(self, definition: Definition) -> Relation:
+        shape = UNKNOWN_SHAPE if definition.id in self._unready else self._shapes.get(definition.id, UNKNOWN_SHAPE)
+        if definition.alterations:
+            shape = altered(shape, definition.alterations)
+        dialect = definition.place.dialect
+        is_foreign = dialect != self._dialect and rules_of(dialect).fold is not rules_of(self._dialect).fold
+        ignores_case = is_foreign or definition.kind in (Kind.SEED, Kind.SOURCE)
+        return Relation(definition.id, definition.name, definition.kind, shape, ignores_case)
+
+
+def environment_of(links: Links, context: Context, file: SourceFile, shapes: Shapes) -> Environment:
+    resolve = shapes.resolve
+    return Environment(
+        file.dialect,
+        file.options,
+        {key: resolve(match) for key, match in links.tables.items()},
+        {key: resolve(match) for key, match in links.functions.items()} or _NO_FUNCTIONS,
+        context.variables,
+        dict.fromkeys(links.trigger[0], resolve(links.trigger[1])) if links.trigger else _NONE,
+        links.created,
+        resolve(links.subject) if links.subject else None,
+        tuple([(resolve(source), resolve(target) if target else None) for source, target in links.moves]),
+        file.dbt_node,
+        context.body is not None,
+    )
+
+
+def _known(definition: Definition) -> Match:
+    return Match((definition,), "", "")
+
+
+def _defined_outside(created: Definition, name: TableName, lookup: Lookup) -> Match | None:
+    """The table that DDL in a routine only loads, because a definition outside any routine stands."""
+    if not created.is_in_routine or created.is_private:
+        return None
+    match = lookup.table(name.key, name.text, is_written=True)
+    is_outside = match.definitions and not match.is_loose and not match.definitions[0].is_in_routine
+    return match if is_outside else None
+
+
+def _moves(effect: Rename, context: Context, lookup: Lookup) -> tuple[tuple[Match, Match | None], ...]:
+    first = lookup.table(effect.name.key, effect.name.text, is_written=True)
+    if not effect.is_swap:
+        return ((first, None),)
+    second = lookup.table(effect.new_name.key, effect.new_name.text, is_written=True)
+
+    def is_built_here(match: Match) -> bool:
+        return any(definition.place.timeline == context.place.timeline for definition in match.definitions)
+
+    return tuple([(a, b) for a, b in ((first, second), (second, first)) if not is_built_here(b)])
+
+
+def _trigger(body: Body, lookup: Lookup, registry: Registry) -> tuple[tuple[str, ...], Match] | None:
+    if body.trigger_table:
+        return (*_ROW_NAMES, *body.row_names), lookup.table(*body.trigger_table, is_written=True)
+    if not body.is_trigger_function or body.owner is None:
+        return None
+    lookup.slots[routine_slot(body.owner.key[-1])] = None
+    names, matches = list(_ROW_NAMES[:2]), []
+    for attachment in registry.attachments(body.owner.key[-1]):
+        names += attachment.row_names
+        theirs = Lookup(registry, Context(attachment.place, {}, {}, {}))
+        known = registry.definitions.get(attachment.known_table)
+        matches.append(
+            _known(theirs.final_state(known)) if known else theirs.table(attachment.table, attachment.table_name)
+        )
+        lookup.slots.update(dict.fromkeys([attachment.table[-1], *([known.slot] if known else [])]))
+    definitions = tuple({each.id: each for match in matches for each in match.definitions}.values())
+    if not definitions:
+        return tuple(names), matches[0] if matches else Match((), "", "")
+    is_migration = body.owner.place.timeline != body.owner.place.path
+    is_unsure = is_migration or any(match.doubt or not match.definitions for match in matches)
+    doubt = "The trigger's table may have other columns when this runs." if is_unsure else ""
+    return tuple(names), Match(definitions, "", "", doubt)

@@ -1,0 +1,206 @@
+"""Decides which definition a name means, among all that share its last part."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct, structs
+
+from headwater.binder.alterations import Alteration
+from headwater.index import layout, matching
+from headwater.index.definitions import DBT_KINDS, VIEW_KINDS, Context, Definition, Patch, Place, routine_slot
+from headwater.index.effects import is_private_name, qualified_name
+from headwater.index.registry import Registry
+from headwater.model.names import REF_SCHEMA, Key
+from headwater.model.statements import Kind
+
+EXTERNAL_PREFIX = "external:"
+
+Ranked = tuple[int, Definition]
+
+
+class Match(Struct, frozen=True, gc=False):
+    """What a name means, before any shape is known."""
+
+    definitions: tuple[Definition, ...]
+    """Several where they tie, and none for a table that no file defines."""
+    external_id: str
+    external_name: str
+    doubt: str = ""
+    is_loose: bool = False
+    """Whether the match is to be given up if the definition turns out to be built from the statement."""
+
+
+class Lookup:
+    """The lookups of one statement."""
+
+    def __init__(self, registry: Registry, context: Context) -> None:
+        self._registry = registry
+        self._context = context
+        self.slots: dict[str, None] = {}
+        """All that were looked in, misses included."""
+
+    def table(self, key: Key, text: str, *, is_written: bool = False) -> Match:
+        context, slot = self._context, key[-1]
+        self.slots[slot] = None
+        local = context.local.get(slot, ())
+        if key[0] == REF_SCHEMA:
+            models = [(0, each) for each in self._registry.named(slot) if each.kind in DBT_KINDS]
+            return Match(tuple([each for _, each in _nearest(models, context.place)]), f"{EXTERNAL_PREFIX}{slot}", text)
+        ranked = self._ranked(key, local, is_written)
+        is_settled = any(rank <= matching.EXACT and _is_plainly_there(each) for rank, each in ranked)
+        if not is_settled and not is_private_name(key):
+            seen = {each.id for each in local}
+            ranked += self._ranked(key, [d for d in self._registry.named(slot) if d.id not in seen], is_written)
+        best = ranked if len(ranked) < 2 else self._best(ranked, local)
+        definitions = tuple([each if each in local else self._patched(each, key) for _, each in best])
+        is_loose = bool(best) and best[0][0] > matching.SAME_SCHEMA
+        doubt = self._doubt(key, text, best, ranked) if best else ""
+        if definitions and not is_loose:
+            return Match(definitions, "", "", doubt)
+        return Match(definitions, *self._external(key, text), doubt, is_loose)
+
+    def function(self, key: Key) -> Match | None:
+        slot = routine_slot(key[-1])
+        self.slots[slot] = None
+        local = self._context.local.get(slot, ())
+        if not local and not self._registry.has(slot):
+            return None
+        seen = {each.id for each in local}
+        candidates = [*local, *(each for each in self._registry.named(slot) if each.id not in seen)]
+        ranked = self._ranked(key, [each for each in candidates if each.kind is not Kind.TRIGGER], False)
+        best = [each for _, each in self._best(ranked, local) if not each.is_pure] if ranked else []
+        return Match(tuple(best), "", "") if best else None
+
+    def _ranked(self, key: Key, candidates: Sequence[Definition], is_written: bool) -> list[Ranked]:
+        place, created = self._context.place, self._context.created
+        ranked = []
+        for definition in candidates:
+            rank = matching.rank(key, place, definition)
+            if rank is None or (definition.is_dropped and not self._sees_dropped(definition)):
+                continue
+            if definition.kind is Kind.QUERY:
+                if rank != matching.BY_FOLDERS and (is_written or definition.place.path == place.path):
+                    continue
+            elif created and created.id == definition.id and not _reads_itself(rank, created):
+                continue
+            ranked.append((rank, definition))
+        return ranked
+
+    def _sees_dropped(self, definition: Definition) -> bool:
+        place = self._context.place
+        if definition in self._context.local.get(definition.slot, ()):
+            return True
+        return place.timeline != definition.place.timeline and place.path.startswith(definition.edition)
+
+    def _best(self, ranked: list[Ranked], local: Sequence[Definition]) -> list[Ranked]:
+        place, created = self._context.place, self._context.created
+
+        def is_yet_to_come(definition: Definition) -> bool:
+            is_own = definition.place.timeline == place.timeline and definition not in local
+            return is_own and (definition.kind is Kind.TABLE or bool(created and created.id == definition.id))
+
+        ranked = _preferring(ranked, lambda each: not each.is_dropped or each not in local)
+        ranked = _preferring(ranked, lambda each: not each.is_in_routine or each.is_private)
+        ranked = _preferring(ranked, lambda each: place.path.startswith(each.test_folder))
+        ranked = _preferring(ranked, lambda each: not each.is_fallback)
+        ranked = _least(ranked, lambda entry: entry[0])
+        ranked = _preferring(ranked, lambda each: not is_yet_to_come(each))
+        return _nearest(_preferring(ranked, lambda each: each in local), place)
+
+    def _doubt(self, key: Key, text: str, best: list[Ranked], ranked: list[Ranked]) -> str:
+        rank, definition = best[0]
+        context = self._context
+        if rank in matching.LOOSE:
+            return f'"{text}" was taken to mean "{definition.name}", but may be another table.'
+        if definition.is_successor:
+            return f'"{definition.name}" was replaced after this was written.'
+        is_dropped = definition.is_dropped and definition in context.local.get(key[-1], ())
+        is_patched_away = any(patch.is_drop for patch in context.patches.get(key[-1], ()))
+        if is_dropped or (is_patched_away and definition.place.timeline != context.place.timeline):
+            return f'"{definition.name}" was dropped earlier in this script, and may have been made anew.'
+        rival = self._rival(key, definition, ranked) if len(ranked) > len(best) else None
+        return f'"{text}" may also mean "{rival.name}".' if rival else ""
+
+    def _rival(self, key: Key, chosen: Definition, ranked: list[Ranked]) -> Definition | None:
+        """A definition that lost by the rules, and that the author may still have meant."""
+        path, local = self._context.place.path, self._context.local.get(key[-1], ())
+        created = self._context.created
+        depth = layout.shared_depth(path, chosen.place.path)
+        for _, other in ranked:
+            if other.id == chosen.id or other.is_dropped or (created and other.id == created.id):
+                continue
+            if other.is_in_routine and other in local:
+                return other
+            is_plain = other.kind is not Kind.QUERY and not other.test_folder and not other.is_in_routine
+            if len(key) == 1 and is_plain and layout.shared_depth(path, other.place.path) > depth:
+                return other
+        return None
+
+    def _patched(self, definition: Definition, key: Key) -> Definition:
+        """A definition with the changes that other timelines make to it, and then those of this one so far."""
+        place, slot = self._context.place, key[-1]
+        alterations: list[Alteration] = []
+        for patch in self._registry.patches(slot):
+            is_own = patch.place.timeline == place.timeline and not patch.is_in_routine
+            if not is_own and self._applies(patch, definition):
+                # Only migrations say in which order things happen.
+                is_ordered = patch.place.timeline != patch.place.path and not patch.is_in_routine
+                alterations += [(change, is_sure and is_ordered) for change, is_sure in patch.alterations]
+        for patch in self._context.patches.get(slot, ()):
+            if self._applies(patch, definition):
+                alterations += patch.alterations
+        if not alterations:
+            return definition
+        return structs.replace(definition, alterations=(*definition.alterations, *alterations))
+
+    def _applies(self, patch: Patch, definition: Definition) -> bool:
+        if patch.place.timeline == definition.place.timeline and not patch.is_in_routine:
+            return False  # It comes before the definition.
+        lookup = Lookup(self._registry, Context(patch.place, {}, {}, {}))
+        ranked = lookup._ranked(patch.key, self._registry.named(patch.key[-1]), is_written=True)
+        return any(each.id == definition.id for _, each in lookup._best(ranked, ()))
+
+    def final_state(self, definition: Definition) -> Definition:
+        """A definition as a reader from outside every timeline sees it."""
+        return definition if definition.is_private else self._patched(definition, definition.key)
+
+    def _external(self, key: Key, text: str) -> tuple[str, str]:
+        place = self._context.place
+        if is_private_name(key):
+            return f"{EXTERNAL_PREFIX}{place.path}#{key[-1]}", text
+        if len(place.search_path) < 2:
+            text, key = qualified_name(text, key, place)
+        if len(key) > 1:
+            # A table that is loaded as `sales.orders` may be read as `db.sales.orders`.
+            loaded = self._registry.loaded(key[-1])
+            alike = [other for other in loaded if other[-len(key) :] == key or key[-len(other) :] == other]
+            key = alike[0] if len(alike) == 1 else key
+        return EXTERNAL_PREFIX + ".".join(matching.without_default_schema(key, place)), text
+
+
+def _is_plainly_there(definition: Definition) -> bool:
+    return not definition.is_dropped and (definition.is_private or not definition.is_in_routine)
+
+
+def _reads_itself(rank: int, created: Definition) -> bool:
+    """Whether a name in a definition can be taken for the relation being defined."""
+    has_choice = created.kind in VIEW_KINDS and len(created.place.search_path) > 1
+    return rank <= matching.EXACT + 1 and not has_choice and created.kind is not Kind.MODEL
+
+
+def _nearest(ranked: list[Ranked], place: Place) -> list[Ranked]:
+    if len(ranked) < 2:
+        return ranked
+    ranked = _least(ranked, lambda entry: -layout.shared_depth(place.path, entry[1].place.path))
+    ranked = _preferring(ranked, lambda each: each.place.dialect == place.dialect)
+    return sorted(ranked, key=lambda entry: entry[1].id)
+
+
+def _preferring(ranked: list[Ranked], is_preferred: Callable[[Definition], bool]) -> list[Ranked]:
+    return [entry for entry in ranked if is_preferred(entry[1])] or ranked
+
+
+def _least(ranked: list[Ranked], measure: Callable[[Ranked], int]) -> list[Ranked]:
+    least = min(map(measure, ranked), default=0)
+    return [entry for entry in ranked if measure(entry) == least]

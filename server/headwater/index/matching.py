@@ -1,0 +1,94 @@
+"""How well a name in a statement fits the name of a definition."""
+
+from collections.abc import Iterator
+
+from headwater.index.definitions import Definition, Place
+from headwater.model.dialects import rules_of
+from headwater.model.names import Key, is_placeholder
+from headwater.model.statements import Kind
+
+# Ranks, best first. Entries of the search path take those after EXACT.
+TEMPORARY = -1
+EXACT = 0
+SAME_SCHEMA = 100
+"""One side adds only a database."""
+BY_FOLDERS = 200
+LESS_QUALIFIED = 300
+OFF_THE_PATH = 400
+"""Less qualified, and the search path points elsewhere."""
+MORE_QUALIFIED = 500
+BY_FILE_NAME = 600
+BY_FILE_NAME_ONLY = 700
+"""A qualified name, and a bare query whose folders do not bear the qualifier out."""
+
+LOOSE = frozenset({OFF_THE_PATH, MORE_QUALIFIED, BY_FILE_NAME_ONLY})
+"""The ranks at which the definition may be of another table."""
+
+
+def rank(key: Key, place: Place, definition: Definition) -> int | None:
+    """None where the two cannot be the same relation. Their last parts are equal."""
+    own = definition.key
+    if definition.kind is Kind.QUERY:
+        return _rank_query(key, definition)
+    if key == own:
+        return TEMPORARY if definition.is_private else EXACT
+    if len(key) > len(own) and key in definition.built_from:
+        return None
+    for number, full in enumerate(_expansions(key, place), 1):
+        if full == own or (len(own) > 1 and len(full) > len(own) and full[-len(own) :] == own and len(key) <= len(own)):
+            return number
+    if len(own) == 1 and key == (rules_of(definition.place.dialect).default_schema, *own):
+        return EXACT + 1
+    if definition.is_private and len(own) == 1:
+        return MORE_QUALIFIED if own[0].startswith("#") or key[0] in ("pg_temp", "temp", "_session") else None
+    return _rank_by_last_parts(key, place, own)
+
+
+def qualified(key: Key, place: Place) -> Key:
+    """The name that something gets when it is made there."""
+    if len(key) == 1 and place.search_path:
+        first = place.search_path[0]
+        return (*(place.database if len(first) == 1 else ()), *first, *key)
+    return next(_expansions(key, place), key) if place.database else key
+
+
+def without_default_schema(key: Key, place: Place) -> Key:
+    return key[1:] if len(key) == 2 and key[0] == rules_of(place.dialect).default_schema else key
+
+
+def _expansions(key: Key, place: Place) -> Iterator[Key]:
+    if len(key) == 2 and place.database:
+        yield (*place.database, *key)
+    if len(key) == 1:
+        schema = rules_of(place.dialect).default_schema
+        for entry in place.search_path or ([(schema,)] if schema else []):
+            yield (*(place.database if len(entry) == 1 else ()), *entry, *key)
+
+
+def _rank_by_last_parts(key: Key, place: Place, own: Key) -> int | None:
+    is_guess = False
+    for written, stated in zip(reversed(key), reversed(own), strict=False):
+        if written != stated:
+            if written and stated and not is_placeholder(written) and not is_placeholder(stated):
+                return None
+            is_guess = is_guess or bool(written and stated)
+    if is_guess or len(own) == 1:
+        return MORE_QUALIFIED
+    if len(key) == 1:
+        return OFF_THE_PATH if place.search_path else LESS_QUALIFIED
+    is_other_database = len(key) == 2 and len(own) == 3 and place.database not in ((), own[:1])
+    return OFF_THE_PATH if is_other_database else SAME_SCHEMA
+
+
+def _rank_query(key: Key, query: Definition) -> int | None:
+    is_borne_out = len(key) > 1 and len(query.key) > 1 and key[-2] == query.key[-2]
+    if is_borne_out:
+        return BY_FOLDERS
+    if any(_agree(key, name) for name in query.built_from if name[-2:] != query.key[-2:] or len(name) == 1):
+        return None
+    return BY_FILE_NAME if len(key) == 1 else BY_FILE_NAME_ONLY
+
+
+def _agree(key: Key, other: Key) -> bool:
+    """Whether a name is that of a table which a query reads. A bare name is not taken for a qualified one."""
+    return len(key) >= len(other) and key[-len(other) :] == other

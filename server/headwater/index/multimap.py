@@ -1,0 +1,59 @@
+"""A map from keys to sets that is cheap to copy."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable
+from typing import Generic, TypeVar
+
+V = TypeVar("V", bound=Hashable)
+
+
+class MultiMap(Generic[V]):
+    """A copy shares each set with its original until either changes it. Sets keep the order of insertion."""
+
+    __slots__ = ("_owned", "_sets")
+
+    def __init__(self) -> None:
+        self._sets: dict[str, dict[V, None]] = {}
+        self._owned: set[str] | None = None
+        """The keys whose sets no copy shares. None until the first copy."""
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._sets
+
+    def keys(self) -> Collection[str]:
+        return self._sets.keys()
+
+    def get(self, key: str) -> Collection[V]:
+        return self._sets.get(key, ())
+
+    def add(self, key: str, value: V) -> None:
+        self._writable(key)[value] = None
+
+    def discard(self, key: str, value: V) -> None:
+        values = self._writable(key)
+        values.pop(value, None)
+        if not values:
+            del self._sets[key]
+
+    def move(self, value: V, old_keys: Collection[str], new_keys: Collection[str]) -> None:
+        """Files a value under other keys."""
+        if old_keys != new_keys:
+            for key in old_keys:
+                self.discard(key, value)
+            for key in new_keys:
+                self.add(key, value)
+
+    def copy(self) -> MultiMap[V]:
+        other: MultiMap[V] = MultiMap()
+        other._sets = self._sets.copy()
+        self._owned, other._owned = set(), set()
+        return other
+
+    def _writable(self, key: str) -> dict[V, None]:
+        values = self._sets.get(key)
+        if values is None or (self._owned is not None and key not in self._owned):
+            values = self._sets[key] = dict(values or ())
+            if self._owned is not None:
+                self._owned.add(key)
+        return values

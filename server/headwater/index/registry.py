@@ -1,0 +1,84 @@
+"""What all the timelines define, filed by the last part of each name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from headwater.index.definitions import Attachment, Definition, Patch, Timeline, routine_slot
+from headwater.index.multimap import MultiMap
+from headwater.index.scripts import Step
+from headwater.model.names import Key
+
+Entry = Patch | Attachment | tuple[str, Key]
+"""The last is a name that a timeline loads without defining it."""
+
+
+class Registry:
+    def __init__(self) -> None:
+        self.definitions: dict[str, Definition] = {}
+        """By id, private and dropped ones included."""
+        self.makers: dict[str, Step] = {}
+        self._named: MultiMap[str] = MultiMap()
+        self._others: MultiMap[Entry] = MultiMap()
+
+    def copy(self) -> Registry:
+        other = Registry()
+        other.definitions, other.makers = self.definitions.copy(), self.makers.copy()
+        other._named, other._others = self._named.copy(), self._others.copy()
+        return other
+
+    def has(self, slot: str) -> bool:
+        return slot in self._named
+
+    def named(self, slot: str) -> list[Definition]:
+        """The definitions that other timelines can see."""
+        return [self.definitions[relation] for relation in self._named.get(slot)]
+
+    def patches(self, slot: str) -> list[Patch]:
+        found = [entry for entry in self._others.get(slot) if isinstance(entry, Patch)]
+        return sorted(found, key=lambda patch: (patch.place.timeline, patch.number))
+
+    def attachments(self, function: str) -> list[Attachment]:
+        found = [entry for entry in self._others.get(routine_slot(function)) if isinstance(entry, Attachment)]
+        return sorted(found, key=lambda attachment: (attachment.table, attachment.place.path))
+
+    def loaded(self, slot: str) -> set[Key]:
+        return {entry[1] for entry in self._others.get(slot) if isinstance(entry, tuple)}
+
+    def replace(self, name: str, old: Timeline, new: Timeline) -> set[str]:
+        """Takes a new outcome of a timeline. Gives the slots that changed."""
+        touched: set[str] = set()
+        for relation, definition in old.definitions.items():
+            # A file that has moved to another timeline keeps its ids, which may be that timeline's by now.
+            if relation not in new.definitions and self.definitions.get(relation) == definition:
+                self._withdraw(relation, touched)
+        for relation, definition in new.definitions.items():
+            if self.definitions.get(relation) != definition:
+                self._withdraw(relation, touched)
+                self.definitions[relation] = definition
+                touched.add(definition.slot)
+                if _is_public(definition):
+                    self._named.add(definition.slot, relation)
+        self.makers.update(new.makers)
+        before, after = set(_other_entries(name, old)), set(_other_entries(name, new))
+        for slot, entry in before - after:
+            self._others.discard(slot, entry)
+        for slot, entry in after - before:
+            self._others.add(slot, entry)
+        return touched.union([slot for slot, _ in before ^ after])
+
+    def _withdraw(self, relation: str, touched: set[str]) -> None:
+        if definition := self.definitions.pop(relation, None):
+            del self.makers[relation]
+            self._named.discard(definition.slot, relation)
+            touched.add(definition.slot)
+
+
+def _is_public(definition: Definition) -> bool:
+    return not definition.is_private and (not definition.is_dropped or bool(definition.edition))
+
+
+def _other_entries(name: str, timeline: Timeline) -> Iterator[tuple[str, Entry]]:
+    yield from ((patch.key[-1], patch) for patch in timeline.patches)
+    yield from ((routine_slot(attachment.function[-1]), attachment) for attachment in timeline.attachments)
+    yield from ((key[-1], (name, key)) for key in timeline.loaded)

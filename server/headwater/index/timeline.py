@@ -1,0 +1,231 @@
+"""Walks a script, or a series of migrations, and notes what each statement sees. It needs names only, and no shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec import structs
+
+from headwater.index import layout
+from headwater.index.catalog import Catalog
+from headwater.index.definitions import VIEW_KINDS, Body, Context, Definition, Place, Timeline, routine_slot
+from headwater.index.effects import Effects
+from headwater.index.scripts import Script, Step
+from headwater.model.bindings import VARIABLE_PREFIX, assignment_id
+from headwater.model.statements import (
+    Alter,
+    Assign,
+    Block,
+    Choice,
+    Create,
+    Declare,
+    Kind,
+    Loop,
+    Rename,
+    Routine,
+    Statement,
+    statements_in,
+)
+
+Variables = Mapping[str, tuple[str, ...]]
+_NONE: dict[str, tuple[()]] = {}
+
+
+def run_timeline(name: str, scripts: Sequence[Script]) -> Timeline:
+    timeline = Timeline()
+    catalog = Catalog(timeline)
+    for script in layout.in_order(scripts) if len(scripts) > 1 else scripts:
+        _Walk(catalog, script, Place(script.file.path, name, script.file.dialect)).run()
+    if any(definition.is_dropped for definition in timeline.definitions.values()):
+        _follow_replacements(timeline, catalog)
+    return timeline
+
+
+def assignment_stem(step: Step) -> str:
+    return f"{VARIABLE_PREFIX}{step.serial}"
+
+
+class _Walk:
+    """The walk through one file."""
+
+    def __init__(self, catalog: Catalog, script: Script, place: Place) -> None:
+        self._script = script
+        self._effects = Effects(catalog, script.file, place)
+        self._steps: dict[int, Step] = {}
+        self._variables: Variables = _NONE
+        self._later: list[tuple[Routine, Definition, Variables, Place, dict[int, Step]]] = []
+
+    def run(self) -> None:
+        effects = self._effects
+        for placed, steps in zip(self._script.file.chunks, self._script.steps, strict=True):
+            self._steps = {id(step.statement): step for step in steps}
+            self._blocks(placed.chunk.blocks)
+        # A routine runs after its file has, and so sees the tables that are made below it.
+        catalog = effects.catalog
+        for routine, definition, variables, place, steps_by_id in self._later:
+            self._variables, self._steps = variables, steps_by_id
+            effects.place, effects.catalog = place, catalog.for_routine()
+            self._routine_body(routine, definition)
+
+    def _blocks(self, blocks: Sequence[Block]) -> None:
+        for block in blocks:
+            if isinstance(block, Statement):
+                self._statement(block)
+            elif isinstance(block, Choice):
+                self._choice(block)
+            elif isinstance(block, Loop):
+                self._loop(block)
+            else:
+                self._routine(block)
+
+    def _statement(self, statement: Statement) -> None:
+        step = self._steps[id(statement)]
+        context = self._context(statement)
+        created, subject = self._effects.apply(step)
+        if created or subject:
+            context = structs.replace(context, created=created, subject=subject)
+        self._effects.catalog.timeline.contexts[step] = context
+        if isinstance(statement.effect, Declare):
+            self._variables = {**self._variables, **{name.key: () for name in statement.effect.names}}
+        elif isinstance(statement.effect, Assign):
+            self._assign(step, statement.effect, is_sure=True)
+
+    def _context(self, statement: Statement) -> Context:
+        effects = self._effects
+        catalog = effects.catalog
+        local: Mapping[str, tuple[Definition, ...]] = _NONE
+        patches = catalog.patches
+        if catalog.slots or patches:
+            slots = list(_slots_of(statement, effects.body))
+            local = {slot: catalog.slots[slot] for slot in slots if slot in catalog.slots} or _NONE
+            patches = {slot: patches[slot] for slot in slots if slot in patches}
+        return Context(
+            effects.place,
+            local,
+            patches or _NONE,
+            self._variables,
+            effects.body,
+            is_conditional=effects.is_conditional,
+            is_undo=effects.is_undo,
+            is_void=effects.is_undo,
+        )
+
+    def _assign(self, step: Step, effect: Assign, *, is_sure: bool) -> None:
+        variables = dict(self._variables)
+        for target in effect.targets:
+            key = target.parts[0].key
+            overwrites = is_sure and not effect.keeps_value and len(target.parts) == 1
+            earlier = () if overwrites else variables.get(key, ())
+            variables[key] = tuple(dict.fromkeys((*earlier, assignment_id(assignment_stem(step), key))))
+        self._variables = variables
+
+    def _choice(self, choice: Choice) -> None:
+        before, outcomes = self._variables, []
+        was_conditional, self._effects.is_conditional = self._effects.is_conditional, True
+        for arm in choice.arms:
+            self._variables = before
+            self._blocks(arm)
+            outcomes.append(self._variables)
+        self._effects.is_conditional = was_conditional
+        self._variables = _added_up(outcomes or [before])
+
+    def _loop(self, loop: Loop) -> None:
+        # Any round may see what an earlier round assigned, and the loop may be left anywhere.
+        for statement in statements_in(loop.body):
+            if isinstance(statement.effect, Assign):
+                self._assign(self._steps[id(statement)], statement.effect, is_sure=False)
+        at_any_time = self._variables
+        self._blocks(loop.body)
+        self._variables = _added_up([at_any_time, self._variables])
+
+    def _routine(self, routine: Routine) -> None:
+        effects, header = self._effects, routine.header
+        if header is None or not isinstance(header.effect, Create):
+            outer_variables, outer_body = self._variables, effects.body
+            self._routine_body(routine, None)
+            # Assignments to the variables around a block outlast it. Its own variables do not.
+            declared = {name.key for name in routine.parameters} | _declared_in(routine.body)
+            kept = {key: ids for key, ids in self._variables.items() if key not in declared}
+            self._variables = {**outer_variables, **kept} or _NONE
+            effects.body = outer_body
+        else:
+            is_pure = not any(statement.tables for statement in (header, *statements_in(routine.body)))
+            definition = effects.define_routine(self._steps[id(header)], header.effect, is_pure)
+            self._later.append((routine, definition, self._variables, effects.place, self._steps))
+
+    def _routine_body(self, routine: Routine, definition: Definition | None) -> None:
+        effects, header = self._effects, routine.header
+        if routine.parameters:
+            self._variables = {**self._variables, **{name.key: () for name in routine.parameters}}
+        table = routine.trigger_table
+        if definition or table or effects.body is None:
+            effects.body = Body(
+                definition,
+                (table.key, table.text) if table else None,
+                definition is not None and definition.kind is Kind.FUNCTION and not (header and header.packed_body),
+                tuple([name.key for name in routine.row_names]),
+            )
+        if header is None or definition is None:
+            self._blocks(routine.body)
+            return
+        step, context = self._steps[id(header)], self._context(header)
+        effects.result_sets = 0
+        self._blocks(routine.body)
+        timeline = effects.catalog.timeline
+        is_maker = timeline.makers[definition.id] is step  # A procedure takes its shape from its first result set.
+        timeline.contexts[step] = structs.replace(context, created=definition if is_maker else None)
+
+
+def _slots_of(statement: Statement, body: Body | None) -> Iterator[str]:
+    for table in statement.tables:
+        yield table.parts[-1].key
+    for function in statement.functions:
+        yield routine_slot(function.parts[-1].key)
+    effect = statement.effect
+    if isinstance(effect, Create | Alter | Rename):
+        yield effect.name.parts[-1].key
+    if isinstance(effect, Rename):
+        yield effect.new_name.parts[-1].key
+    if body and body.trigger_table:
+        yield body.trigger_table[0][-1]
+
+
+def _declared_in(blocks: Sequence[Block]) -> set[str]:
+    effects = (block.effect for block in blocks if isinstance(block, Statement))
+    return {name.key for effect in effects if isinstance(effect, Declare) for name in effect.names}
+
+
+def _added_up(outcomes: Sequence[Variables]) -> Variables:
+    if all(outcome is outcomes[0] for outcome in outcomes):
+        return outcomes[0]
+    total = dict(outcomes[0])
+    for outcome in outcomes[1:]:
+        for key, assignments in outcome.items():
+            if total.setdefault(key, assignments) is not assignments:
+                total[key] = tuple(dict.fromkeys((*total[key], *assignments)))
+    return total
+
+
+def _follow_replacements(timeline: Timeline, catalog: Catalog) -> None:
+    """Views and routines read by name, so those that last read whatever has that name in the end."""
+    final = timeline.definitions
+
+    def successor(definition: Definition) -> Definition:
+        if definition.is_private or not final.get(definition.id, definition).is_dropped:
+            return definition
+        heirs = catalog.namesakes(definition)
+        return structs.replace(heirs[-1], is_successor=True) if heirs else definition
+
+    for step, context in timeline.contexts.items():
+        owner = context.body.owner if context.body else None
+        reader = owner or context.created
+        if reader is None or (owner is None and reader.kind not in VIEW_KINDS):
+            continue
+        if final.get(reader.id, reader).is_dropped:
+            timeline.contexts[step] = structs.replace(context, is_void=context.is_void or owner is not None)
+        elif context.local:
+            local = {
+                slot: tuple(old if (new := successor(old)).id == reader.id else new for old in definitions)
+                for slot, definitions in context.local.items()
+            }
+            timeline.contexts[step] = structs.replace(context, local=local)

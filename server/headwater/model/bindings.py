@@ -1,0 +1,131 @@
+"""What the binder is given about a statement's surroundings, and what it gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from enum import StrEnum
+
+from msgspec import Struct
+
+from headwater.model.edges import Edge
+from headwater.model.files import BindOptions, DbtNode
+from headwater.model.names import Key
+from headwater.model.problems import Problem
+from headwater.model.shapes import Shape
+from headwater.model.statements import Kind
+from headwater.text.lines import Span
+
+WHOLE_VALUE = ""
+"""The column by which an edge reads all of a variable."""
+POSITION_PREFIX = "#"
+"""Starts the column by which an edge reads a cursor by position, from `#0`."""
+
+
+class Relation(Struct, frozen=True, gc=False):
+    """A relation as one statement sees it."""
+
+    id: str
+    name: str
+    kind: Kind
+    shape: Shape
+    ignores_case: bool = False
+    """Whether its columns match in any case, because it was defined under other rules than the reader's."""
+
+
+class Resolution(Struct, frozen=True, gc=False):
+    """What a name means: one relation, or several definitions that tie."""
+
+    relations: tuple[Relation, ...]
+    doubt: str = ""
+
+
+class Environment(Struct, frozen=True, gc=False):
+    """All that a binding depends on, beside the statement. While it is equal, the binding stands."""
+
+    dialect: str
+    options: BindOptions
+    tables: Mapping[Key, Resolution]
+    functions: Mapping[Key, Resolution]
+    """Only those that the workspace defines."""
+    variables: Mapping[str, tuple[str, ...]]
+    """For each variable in scope, the ids of the assignments that may have given its value."""
+    trigger_rows: Mapping[str, Resolution]
+    created: str = ""
+    """The id of the relation that the statement defines, or the stem of the ids of its assignments."""
+    subject: Resolution | None = None
+    """The existing relation that its effect alters, or that its rows go to."""
+    moves: tuple[tuple[Resolution, Resolution | None], ...] = ()
+    """Tables whose data a rename carries, each with where it goes: by default, to the created relation."""
+    dbt_node: DbtNode | None = None
+    is_in_routine: bool = False
+
+
+class Action(StrEnum):
+    """The kind of statement that made an edge."""
+
+    CREATE = "create"
+    SELECT = "select"
+    INSERT = "insert"
+    UPDATE = "update"
+    DELETE = "delete"
+    MERGE = "merge"
+    COPY = "copy"
+    CLONE = "clone"
+    RENAME = "rename"
+    ALTER = "alter"
+    COMMENT = "comment"
+    ASSIGN = "assign"
+    RETURN = "return"
+
+
+class Written(Struct, frozen=True, gc=False):
+    """What one statement says of one column: where it is named, and what flows into it."""
+
+    id: str
+    name: str
+    edges: tuple[Edge, ...] = ()
+    span: Span | None = None
+    """The name in the text. A column that `*` or `LIKE` gives has none."""
+    formula: Span | None = None
+    """The nearest expression that does more than copy."""
+    type: str = ""
+    comment: str = ""
+    fields: tuple[Written, ...] = ()
+    like: Edge | None = None
+    """The column whose definition, and not whose data, it copies."""
+
+
+class Write(Struct, frozen=True, gc=False):
+    """What one statement does to one relation. Several columns may be `*`: each is then a rival for any name."""
+
+    relation: str
+    action: Action
+    columns: tuple[Written, ...] = ()
+    rows: tuple[Edge, ...] = ()
+    comment: str = ""
+
+
+class Binding(Struct, frozen=True, gc=False):
+    """The part of a bound statement that the index keeps. Spans count from the start of its chunk."""
+
+    shape: Shape | None
+    """Of the relation that it defines."""
+    writes: tuple[Write, ...]
+    reads: tuple[Edge, ...]
+    """Each stored column that a query in it mentions."""
+    relations: tuple[str, ...]
+    """The ids of all the relations that it names."""
+    problems: tuple[Problem, ...]
+    spellings: Mapping[str, str]
+    """How it writes the columns and files that no definition names, by id."""
+
+
+VARIABLE_PREFIX = "variable:"
+"""Starts the id of an assignment."""
+FILE_PREFIX = "file:"
+"""Starts the id of a relation that is a data file. The rest is its location."""
+
+
+def assignment_id(stem: str, key: str) -> str:
+    """The id of the value that one statement gives to one variable."""
+    return f"{stem}:{key}"

@@ -1,0 +1,102 @@
+"""Lineage as plain data, in the form that its JSON has. Fields that hold their default are left out there."""
+
+from enum import StrEnum
+
+from msgspec import Struct, field
+
+FORMAT_VERSION = 1
+PASSTHROUGH = "external_script_passthrough"
+
+
+class Detail(StrEnum):
+    RELATIONS = "relations"
+    """One hop between relations."""
+    STEPS = "steps"
+    """Every hop, with CTEs and subqueries."""
+    FLAT = "flat"
+    """From base tables to the columns that nothing else reads."""
+    TABLES = "tables"
+
+
+class Source(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
+    relation: str
+    column: str
+    type: str
+    subtype: str
+    certainty: str
+    statement: str
+    """The kind of statement that made the edge."""
+    field: str = ""
+    relation_id: str = ""
+    """Only where relations share a name."""
+    file: str = ""
+    """Only where the edge is written outside the relation's own file."""
+    via: str = ""
+    functions: tuple[str, ...] = ()
+    """Only at the level of steps: the functions that the value passes through."""
+
+
+class Read(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
+    relation: str
+    column: str
+    relation_id: str = ""
+
+
+class Input(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
+    """A relation that another is made from."""
+
+    relation: str
+    statement: str
+    certainty: str
+    relation_id: str = ""
+    via: str = ""
+
+
+class Column(Struct, omit_defaults=True, gc=False):
+    name: str
+    sources: list[Source]
+    type: str = ""
+    comment: str = ""
+
+
+class Relation(Struct, omit_defaults=True, gc=False):
+    name: str
+    kind: str
+    file: str | None
+    columns: list[Column]
+    rows: list[Source]
+    reads: list[Read]
+    inputs: list[Input] = field(default_factory=list)
+    id: str = ""
+    temporary: bool = False
+    dropped: bool = False
+
+
+class Summary(Struct):
+    files: int
+    statements: int
+    unanalysed: int
+    dialects: dict[str, int]
+    """How many files were read in each."""
+
+
+class PlacedDiagnostic(Struct, omit_defaults=True):
+    """Lines and columns count from 1, in characters. The end is exclusive."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    severity: str
+    code: str
+    message: str
+    hint: str = ""
+
+
+class Lineage(Struct):
+    version: int
+    detail: str
+    summary: Summary
+    relations: list[Relation]
+    diagnostics: list[PlacedDiagnostic]
