@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterator
+from contextlib import contextmanager
 
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Problem
 from headwater.syntax.lexer import Sort, Token, string_interior, string_value, tokens_in
-from headwater.syntax.script import Script
+from headwater.syntax.script import Scope, Script
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _ANGLED_TYPES = frozenset({"ARRAY", "MAP", "STRUCT", "TABLE", "UNIONTYPE"})
 _PATH_PART = re.compile(r"(?:\$\{[^{}]*\}|\{\{[^{}]*\}\}|[^.])+")
+_NOTHING = Token(Sort.END, "", "", 0, 0)
 _NO_TOKENS: Iterator[Token] = iter(())
 
 
@@ -41,6 +43,8 @@ class Cursor:
 
     def peek(self, ahead: int = 1) -> Token:
         index, tokens = self._index + ahead, self._tokens
+        if index < 0:
+            return _NOTHING
         while index >= len(tokens):
             token = next(self._source, None)
             if token is None:
@@ -84,6 +88,19 @@ class Cursor:
         other._tokens, other._source, other._index, other.token = self._tokens, self._source, self._index, self.token
         return other
 
+    def up_to(self, later: Cursor) -> Cursor:
+        """What lies between this cursor and a copy of it that has moved on."""
+        tokens = self._tokens[self._index : later._index]
+        return Cursor(self.script, self.start, tokens[-1].end if tokens else self.start, tokens)
+
+    @contextmanager
+    def scoped(self, scope: Scope) -> Iterator[None]:
+        outer, self.script = self.script, self.script.within(scope)
+        try:
+            yield
+        finally:
+            self.script = outer
+
     # Moving
 
     def advance(self) -> Token:
@@ -121,14 +138,14 @@ class Cursor:
         """Whether this is the `<` of a type."""
         return self.token.word == "<" and self.previous.word in _ANGLED_TYPES and self.peek().is_name
 
-    def group(self) -> Cursor:
+    def group(self, *, holds_statements: bool = False) -> Cursor:
         """Passes the bracket that opens here, and gives its inside."""
         opener = self.token.word
         if opener not in _CLOSERS:
             raise UnreadableError("a bracket was expected")
         closer, depth = _CLOSERS[opener], 1
         start, first = self.advance().end, self._index
-        while not self.is_done:
+        while not self.is_done and (holds_statements or self.token.word != ";"):
             token = self.advance()
             depth += (token.word == opener) - (token.word == closer)
             if not depth:
@@ -137,7 +154,7 @@ class Cursor:
 
     def until(self, stops: Container[str]) -> Cursor:
         """Passes and gives all before the first of `stops` that is outside brackets and `CASE`."""
-        first, start, cases = self._index, self.start, 0
+        first, cases = self.copy(), 0
         while not self.is_done:
             word = self.token.word
             if word in stops and (not cases or word == ";") and self.previous.word != ".":
@@ -147,11 +164,7 @@ class Cursor:
             elif word == "END" and cases:
                 cases -= 1
             self.skip()
-        tokens = self._tokens[first : self._index]
-        return Cursor(self.script, start, tokens[-1].end if tokens else start, tokens)
-
-    def rest(self) -> Cursor:
-        return self.until(())
+        return first.up_to(self)
 
     def seek(self, *phrase: str) -> bool:
         """Moves past the next `phrase` outside brackets, or to the end."""

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cache
+from itertools import pairwise
 
 from headwater.syntax.marks import DIALECT_ORDER, NAME_MARKS, PHRASE_MARKS, WORD_MARKS
 
@@ -85,7 +86,7 @@ def _file_weights(path: str, found: Clues) -> Counter[str]:
 
 def _named_in(name: str) -> Counter[str]:
     parts = _NAME_WORD.findall(name.lower())
-    names = {*parts, *(first + second for first, second in zip(parts, parts[1:], strict=False))}
+    names = {*parts, *(first + second for first, second in pairwise(parts))}
     return Counter({dialect: _NAME_WEIGHT for name in names for dialect in NAME_MARKS.get(name, ())})
 
 

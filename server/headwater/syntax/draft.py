@@ -80,6 +80,9 @@ class Draft:
         lowering.is_partial = was_partial
         return item
 
+    def warn(self, problem: Problem) -> None:
+        self._lowerer().problems.append(problem)
+
     def finish(self, body: Body | None = None) -> Statement:
         lowering = self._lowering
         if lowering is None:

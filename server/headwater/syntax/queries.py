@@ -54,13 +54,16 @@ def read_targets(cursor: Cursor) -> tuple[TableName, ...]:
 def read_target(cursor: Cursor) -> TableName:
     """Passes a variable, a field of one, or an element of one, which stands for the whole."""
     first, *others = cursor.table_name().parts
-    if first.text.startswith(":"):
-        first = Name(first.text[1:], first.key[1:], first.start + 1, first.end)
     while cursor.word == "[" or (cursor.word == "(" and cursor.start == cursor.previous.end):
         cursor.skip()
         while cursor.take("."):
             cursor.advance()
-    return TableName((first, *others))
+    return TableName((variable_name(first), *others))
+
+
+def variable_name(name: Name) -> Name:
+    """The name without the colon that marks it as a variable."""
+    return Name(name.text[1:], name.key[1:], name.start + 1, name.end) if name.text.startswith(":") else name
 
 
 def _seek_verb(cursor: Cursor) -> None:

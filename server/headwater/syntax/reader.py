@@ -1,13 +1,15 @@
 """Reads one piece of a file into the IR."""
 
+from headwater.model.dialects import rules_of
 from headwater.model.statements import Chunk, Statement
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl.heads import KINDS, read_head
 from headwater.syntax.lexicon import lexicon_of
 from headwater.syntax.quoting import open_versioned_comments, plain_spaces
-from headwater.syntax.script import Script
-from headwater.syntax.statements import read_statement
+from headwater.syntax.routines.batches import BATCHES
+from headwater.syntax.routines.blocks import BLOCKS
+from headwater.syntax.script import Scope, Script, Tally
 
 _LONGEST_HEAD = 2000
 
@@ -16,8 +18,7 @@ def read_chunk(text: str, dialect: str) -> Chunk:
     """Never raises: what cannot be read becomes a problem. Spans count from the start of `text`."""
     try:
         cursor = _cursor_over(text, dialect)
-        cursor.script.tally.statements += 1
-        blocks = read_statement(cursor)
+        blocks = cursor.script.grammar.read_all(cursor)
     except RecursionError:
         return unread_chunk(text, dialect, "it is nested too deeply")
     except Exception as error:  # A fault of ours must cost one piece, and not the file.
@@ -38,5 +39,7 @@ def unread_chunk(text: str, dialect: str, reason: str) -> Chunk:
 
 
 def _cursor_over(text: str, dialect: str) -> Cursor:
-    text = open_versioned_comments(plain_spaces(text), lexicon_of(dialect))
-    return Cursor(Script.of(text, dialect), 0, len(text))
+    lexicon = lexicon_of(dialect)
+    text = open_versioned_comments(plain_spaces(text), lexicon)
+    grammar = BATCHES if lexicon.has_batches else BLOCKS
+    return Cursor(Script(text, dialect, lexicon, rules_of(dialect), grammar, Scope(), Tally()), 0, len(text))

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
 
-from headwater.model.dialects import Rules, rules_of
+from headwater.model.dialects import Rules
 from headwater.model.names import Name, TableName
-from headwater.model.statements import Kind
+from headwater.model.statements import Block, Kind
 from headwater.syntax.lexer import Token
-from headwater.syntax.lexicon import Lexicon, lexicon_of
+from headwater.syntax.lexicon import Lexicon
+
+if TYPE_CHECKING:
+    from headwater.syntax.cursor import Cursor
 
 
 @dataclass(slots=True)
@@ -36,8 +41,19 @@ class Scope:
     """How many of a variable's values have been run as SQL."""
     declared: set[str] = field(default_factory=set)
 
+    def declares(self, name: Name) -> bool:
+        return name.key in self.declared or name.key in self.values
+
     def note(self, variable: Name, value: list[Token]) -> None:
         self.values.setdefault(variable.key, []).append(value)
+
+
+class Grammar(NamedTuple):
+    """The way back to the reader of a procedural language, for statements that hold statements."""
+
+    read_all: Callable[[Cursor], list[Block]]
+    read_body: Callable[[Cursor], list[Block]]
+    """Reads the body of a routine, where that is not in a string."""
 
 
 @dataclass(slots=True)
@@ -46,14 +62,11 @@ class Script:
     dialect: str
     lexicon: Lexicon
     rules: Rules
+    grammar: Grammar
     scope: Scope
     tally: Tally
     is_dynamic: bool = False
     """Whether this is SQL in a string, which the database may never be given as it stands."""
-
-    @classmethod
-    def of(cls, text: str, dialect: str) -> Script:
-        return cls(text, dialect, lexicon_of(dialect), rules_of(dialect), Scope(), Tally())
 
     def within(self, scope: Scope) -> Script:
         return replace(self, scope=scope)

@@ -146,7 +146,6 @@ _READERS: dict[str, Reader] = {
     "RENAME": naming.read_rename,
     "EXCHANGE": naming.read_rename,
     "USE": naming.read_use,
-    "SET": _read_setting,
     "RESET": _read_setting,
     "COMMENT": mentions.read_comment,
     "PREPARE": _read_prepare,

@@ -241,9 +241,8 @@ class _Alteration:
             name = cursor.name()
             if cursor.take("TO"):
                 self._changes.append(ChangeColumn(name, ColumnSpec(cursor.name()), if_exists))
-        elif cursor.take_any("TO", "AS") or not cursor.copy().seek("TO"):
-            if cursor.word != "PARTITION":
-                self._then(Rename(self._name, cursor.table_name()))
+        elif (cursor.take_any("TO", "AS") or not cursor.copy().seek("TO")) and cursor.word != "PARTITION":
+            self._then(Rename(self._name, cursor.table_name()))
 
     def _replace(self, cursor: Cursor) -> None:
         if _take_column_word(cursor):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from headwater.model.names import TableName
+from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnRef
 from headwater.model.statements import Block, ColumnComment, ColumnUse, Structure
 from headwater.syntax.cursor import Cursor
@@ -53,7 +53,7 @@ def read_grant(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     privileges = cursor.until(("ON",))
     if not cursor.take("ON"):
         return []
-    columns = []
+    columns: list[Name] = []
     while privileges.until(("(",)) and not privileges.is_done:
         columns += privileges.names()
     if not columns:

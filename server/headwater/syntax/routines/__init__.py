@@ -1,0 +1,1 @@
+"""Readers of procedural code: routines, blocks, variables and dynamic SQL."""

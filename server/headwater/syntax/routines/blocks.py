@@ -1,0 +1,222 @@
+"""The block languages: PL/pgSQL, PL/SQL, and the scripting of MySQL, BigQuery, Snowflake, Spark and SQLite."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from headwater.model.statements import Assign, Block, Choice, Loop, Routine
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.draft import Draft
+from headwater.syntax.lexer import Sort
+from headwater.syntax.lexicon import words
+from headwater.syntax.nesting import TRANSACTION_WORDS
+from headwater.syntax.queries import read_targets
+from headwater.syntax.routines import commands, variables
+from headwater.syntax.routines.definitions import read_definition, read_member
+from headwater.syntax.routines.values import evaluated, read_value
+from headwater.syntax.routines.walking import read_run, read_simple, take_to_semicolon
+from headwater.syntax.script import Grammar
+from headwater.syntax.statements import Reader, read_statement
+
+_LOOP_OPENERS = ("LOOP", "DO", ";")
+_MEMBER_WORDS = words("CONSTRUCTOR FINAL INSTANTIABLE MAP MEMBER NOT ORDER OVERRIDING STATIC")
+_TIMINGS = words("BEFORE AFTER INSTEAD")
+_CONDITION_WORDS = words("SQLSTATE VALUE SQLWARNING SQLEXCEPTION NOT FOUND")
+
+
+def read_all(cursor: Cursor) -> list[Block]:
+    return read_run(cursor, _read_one)
+
+
+def _read_body(cursor: Cursor) -> list[Block]:
+    """Reads the body of a routine that is not in a string."""
+    if cursor.script.lexicon.slash_ends_blocks and cursor.word != "CALL":
+        cursor.take("DECLARE")
+        return _read_section_and_block(cursor)
+    return list(_read_one(cursor))
+
+
+def _read_one(cursor: Cursor) -> Sequence[Block]:
+    word, script = cursor.word, cursor.script
+    if word in ("CREATE", "REPLACE") and (definition := read_definition(cursor)) is not None:
+        return definition
+    if word == "<" and cursor.peek().word == "<":
+        cursor.until((">",))
+        cursor.take(">", ">")
+        return []
+    if cursor.token.sort is Sort.VARIABLE and _skip_directive(cursor):
+        return []
+    if word == "#" and script.scope.is_procedural:  # A compiler option.
+        cursor.until(("DECLARE", "BEGIN", "<"))
+        return []
+    if cursor.peek().word == ":" and cursor.token.is_name and cursor.peek(2).word in _COMPOUNDS:
+        cursor.seek(":")
+        return _read_one(cursor)
+    if word == "WITH" and cursor.peek().word in ("FUNCTION", "PROCEDURE") and cursor.peek(3).word in ("(", "RETURN"):
+        cursor.advance()
+        return read_run(cursor, _read_declaration, ("SELECT", "WITH"))
+    if word in _COMPOUNDS and _at_compound(cursor):
+        with cursor.scoped(replace(script.scope, is_procedural=True)):
+            blocks = _COMPOUNDS[word](cursor)
+        opens_scope = word == "DECLARE" and script.lexicon.declare_sections and not script.scope.is_procedural
+        return [Routine(tuple(blocks))] if opens_scope else blocks
+    return _read_to_semicolon(cursor, commands.read_command)
+
+
+def _at_compound(cursor: Cursor) -> bool:
+    script, following = cursor.script, cursor.peek()
+    if following.word == ":=":
+        return False
+    if cursor.word == "BEGIN" and (following.word in TRANSACTION_WORDS or following.sort is Sort.END):
+        return following.word in ("NAME", "READ", "WORK") and cursor.peek(2).word in (":=", "=", "(")
+    if cursor.word == "DECLARE" and not script.lexicon.declare_sections:
+        return cursor.peek(2).word == "HANDLER"
+    return script.scope.is_procedural or script.lexicon.top_level_blocks
+
+
+def _read_to_semicolon(cursor: Cursor, reader: Reader) -> Sequence[Block]:
+    statement, is_unclosed = take_to_semicolon(cursor)
+    return read_simple(statement, reader, is_unclosed=is_unclosed)
+
+
+def _read_arm(cursor: Cursor, *stops: str) -> tuple[Block, ...]:
+    return tuple(read_run(cursor, _read_one, (*stops, "END")))
+
+
+def _pass_end(cursor: Cursor) -> None:
+    """Passes `END` and the words that name what it ends."""
+    if cursor.take("END"):
+        for _ in range(4):
+            if cursor.token.is_name and cursor.word not in ("END", "CREATE", "SELECT"):
+                cursor.advance()
+
+
+def _read_declare(cursor: Cursor) -> Sequence[Block]:
+    cursor.advance()
+    if cursor.script.lexicon.declare_sections:
+        return _read_section_and_block(cursor)
+    cursor.seek("FOR")  # A handler: its conditions, and then one statement.
+    while True:
+        while cursor.take_any(*_CONDITION_WORDS) in ("SQLSTATE", "VALUE", "NOT"):
+            pass
+        if cursor.previous.word not in ("SQLWARNING", "SQLEXCEPTION", "FOUND"):
+            cursor.advance()
+        if not cursor.take(","):
+            return [Choice((tuple(_read_one(cursor)), ()))]
+
+
+def _read_section_and_block(cursor: Cursor) -> list[Block]:
+    blocks = read_run(cursor, _read_declaration, ("BEGIN", "END"))
+    if cursor.word == "BEGIN":
+        return [*blocks, *_read_begin(cursor)]
+    _pass_end(cursor)
+    return blocks
+
+
+def _read_declaration(cursor: Cursor) -> Sequence[Block]:
+    if cursor.take("DECLARE"):
+        return []
+    while cursor.word in _MEMBER_WORDS and cursor.peek().word in (*_MEMBER_WORDS, "FUNCTION", "PROCEDURE"):
+        cursor.advance()
+    if cursor.word in ("FUNCTION", "PROCEDURE") and cursor.script.lexicon.slash_ends_blocks:
+        return read_member(cursor)
+    if cursor.word in _TIMINGS and cursor.peek().word in ("EACH", "STATEMENT", "OF"):  # In a compound trigger.
+        cursor.seek("IS")
+        return _read_section_and_block(cursor)
+    if _skip_directive(cursor):
+        return []
+    return _read_to_semicolon(cursor, variables.read_declaration)
+
+
+def _skip_directive(cursor: Cursor) -> bool:
+    """Passes one word of conditional compilation, with its test. All the branches are then read."""
+    word = cursor.token.text.upper()
+    if word in ("$IF", "$ELSIF", "$ERROR"):
+        while not cursor.is_done and cursor.token.text.upper() not in ("$THEN", "$END"):
+            cursor.advance()
+    elif word not in ("$ELSE", "$END"):
+        return False
+    cursor.advance()
+    return True
+
+
+def _read_begin(cursor: Cursor) -> Sequence[Block]:
+    cursor.advance()
+    cursor.take("NOT", "ATOMIC")
+    cursor.take("ATOMIC")
+    blocks = _read_arm(cursor, "EXCEPTION")
+    handlers = []
+    if cursor.take("EXCEPTION"):
+        while cursor.word == "WHEN" and cursor.seek("THEN"):
+            handlers.append(_read_arm(cursor, "WHEN"))
+    _pass_end(cursor)
+    return [*blocks, Choice((*handlers, ()))] if handlers else blocks
+
+
+def _read_choice(cursor: Cursor) -> Sequence[Block]:
+    """Reads `IF` or `CASE`, with all its tests before it."""
+    tests: list[Block] = []
+    arms: list[tuple[Block, ...]] = []
+    if cursor.take("CASE"):
+        tests += evaluated(cursor.until(("WHEN", ";")))
+    further = ("WHEN",) if cursor.word == "WHEN" else ("ELSIF", "ELSEIF")
+    while cursor.take_any(*further) or (not arms and cursor.take("IF")):
+        tests += evaluated(cursor.until(("THEN", ";")))
+        cursor.advance()
+        arms.append(_read_arm(cursor, *further, "ELSE"))
+    arms.append(_read_arm(cursor) if cursor.take("ELSE") else ())
+    _pass_end(cursor)
+    return [*tests, Choice(tuple(arms))]
+
+
+def _read_loop(cursor: Cursor) -> Sequence[Block]:
+    word = cursor.advance().word
+    before: Sequence[Block] = ()
+    if word not in ("LOOP", "REPEAT"):
+        head = cursor.until(_LOOP_OPENERS)
+        before = evaluated(head) if word == "WHILE" else read_statement(head, _read_iteration)
+        cursor.advance()
+    body = _read_arm(cursor, "UNTIL")
+    after = evaluated(cursor.until(("END", ";"))) if cursor.take("UNTIL") else ()
+    _pass_end(cursor)
+    return [*before, Loop((*body, *after))]
+
+
+def _read_iteration(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    """Reads what stands between `FOR` and `LOOP`."""
+    if cursor.word in ("SELECT", "WITH"):
+        return [draft.finish(draft.query(cursor))]
+    targets = read_targets(cursor)
+    cursor.until(("IN", "AS"))
+    cursor.advance()
+    if cursor.take("ARRAY"):
+        draft.effect = Assign(targets)
+        return [draft.finish(read_value(cursor, draft))]
+    is_count = cursor.word == "REVERSE" or (cursor.word != "SELECT" and not _is_last(cursor.copy(), "..", "TO"))
+    if is_count or cursor.word in ("INDICES", "PAIRS"):
+        return variables.declared(draft.script, [target.last for target in targets])
+    return variables.read_rows(cursor, draft, targets)
+
+
+def _is_last(cursor: Cursor, *words: str) -> bool:
+    """Whether none of the words is left."""
+    cursor.until(words)
+    return cursor.is_done
+
+
+def _read_forall(cursor: Cursor) -> Sequence[Block]:
+    cursor.advance()
+    counter = variables.declared(cursor.script, [cursor.name()])
+    cursor.until(("INSERT", "UPDATE", "DELETE", "MERGE", "EXECUTE", ";"))
+    return counter
+
+
+_COMPOUNDS: dict[str, Callable[[Cursor], Sequence[Block]]] = {
+    "DECLARE": _read_declare,
+    "BEGIN": _read_begin,
+    "IF": _read_choice,
+    "CASE": _read_choice,
+    "FORALL": _read_forall,
+    **dict.fromkeys(("LOOP", "WHILE", "REPEAT", "FOR", "FOREACH"), _read_loop),
+}
+
+BLOCKS = Grammar(read_all, _read_body)

@@ -1,0 +1,121 @@
+"""Finds where a T-SQL statement ends, which no semicolon need mark."""
+
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.lexer import Sort
+from headwater.syntax.lexicon import words
+
+_VERBS = words(
+    "ALTER BACKUP BEGIN BREAK BULK CHECKPOINT CLOSE COMMIT CONTINUE CREATE DBCC DEALLOCATE DECLARE DELETE DENY DISABLE "
+    "DROP ELSE ENABLE END EXEC EXECUTE FETCH GOTO GRANT IF INSERT KILL MERGE OPEN PRINT RAISERROR RECONFIGURE RESTORE "
+    "RETURN REVERT REVOKE ROLLBACK SAVE SELECT SET THROW TRUNCATE UPDATE USE WAITFOR WHILE WITH"
+)
+_NEVER_IN_BRACKETS = words("; BEGIN CREATE DECLARE PRINT WHILE")
+_WRITES = words("DELETE INSERT MERGE UPDATE")
+_BEFORE_QUERY = words("ALL AS EXCEPT FOR INTERSECT RETURN UNION")
+_BEFORE_CLAUSE = words(". , AFTER BEFORE BULK FOR OF ON OR THEN WITH")
+_PARTS_OF_TABLES = words(
+    "BLOCK COLUMN CONSTRAINT EVENT FILTER HIDDEN MASKED MEMBER NOT PERIOD PERSISTED ROWGUIDCOL SPARSE TARGET"
+)
+
+
+def take_statement(cursor: Cursor) -> Cursor:
+    """Passes the statement that starts here, and gives it."""
+    return _take(cursor, cursor.word)
+
+
+def take_test(cursor: Cursor) -> Cursor:
+    """Passes the condition of an `IF` or a `WHILE`, and gives it."""
+    return _take(cursor, "")
+
+
+def _take(cursor: Cursor, verb: str) -> Cursor:
+    first = cursor.copy()
+    progress = _Progress(verb)
+    brackets = cases = 0
+    is_first = True
+    while not cursor.is_done:
+        word = cursor.word
+        if word == ";" or (not is_first and (brackets or cases) and word in _NEVER_IN_BRACKETS):
+            break
+        if word == "(":
+            brackets += 1
+            progress.note_bracket(cursor)
+        elif word == ")":
+            brackets -= brackets > 0
+        elif word == "CASE" or (word == "END" and cases):
+            cases += 1 if word == "CASE" else -1
+        elif not (is_first or brackets or cases) and progress.ends_before(cursor):
+            break
+        cursor.advance()
+        is_first = False
+    return first.up_to(cursor)
+
+
+class _Progress:
+    """What the statement still needs, and so which verbs go on with it."""
+
+    def __init__(self, verb: str) -> None:
+        self._verb = verb
+        self._is_incomplete = verb in ("INSERT", "UPDATE", "GRANT", "DENY", "REVOKE", "WITH")
+
+    def note_bracket(self, cursor: Cursor) -> None:
+        if self._verb == "INSERT" and cursor.peek().word == "SELECT":
+            self._is_incomplete = False
+
+    def ends_before(self, cursor: Cursor) -> bool:
+        word, following = cursor.word, cursor.peek()
+        if following.word == ":" and cursor.token.is_name:  # A label.
+            return True
+        if self._is_incomplete and self._completes(word):
+            return False
+        if word not in _VERBS or cursor.previous.word == ".":
+            return False
+        if self._is_incomplete and self._verb in ("GRANT", "DENY", "REVOKE"):
+            return False
+        return not self._goes_on(cursor)
+
+    def _completes(self, word: str) -> bool:
+        if self._verb == "WITH" and (word == "SELECT" or word in _WRITES):
+            self._verb = word
+            self._is_incomplete = word in ("INSERT", "UPDATE")
+            return True
+        endings = {"INSERT": ("VALUES", "SELECT", "EXEC", "EXECUTE"), "UPDATE": ("SET", "STATISTICS"), "WITH": ()}
+        self._is_incomplete = word not in endings.get(self._verb, ("TO", "FROM"))
+        return not self._is_incomplete
+
+    def _goes_on(self, cursor: Cursor) -> bool:
+        previous, following = cursor.previous.word, cursor.peek().word
+        match cursor.word:
+            case "SELECT":
+                return previous in _BEFORE_QUERY and (previous != "ALL" or cursor.peek(-2).word == "UNION")
+            case "WITH":
+                return previous in _BEFORE_QUERY or not _at_cte(cursor)
+            case "SET":
+                return previous in ("UPDATE", "DELETE") or following == "("
+            case "IF":
+                has_not = following == "NOT"
+                return cursor.peek(1 + has_not).word == "EXISTS" and cursor.peek(2 + has_not).word != "("
+            case "ALTER" | "DROP" if following in _PARTS_OF_TABLES:
+                return self._verb == "ALTER"
+            case "FETCH":
+                return previous in ("ROW", "ROWS") or cursor.peek(3).word in ("ROW", "ROWS")
+            case "ENABLE" | "DISABLE":
+                return following != "TRIGGER" or self._verb == "ALTER"
+            case "THROW":
+                return previous in ("AS", ",", "SELECT")
+            case "UPDATE" | "MERGE" if following in ("(", "JOIN", "RANGE"):
+                return True
+        # In `SET NOCOUNT ON`, the last word leads nowhere.
+        return previous in _BEFORE_CLAUSE and not (previous == "ON" and self._verb not in ("CREATE", "ALTER"))
+
+
+def _at_cte(cursor: Cursor) -> bool:
+    name = cursor.peek()
+    if name.word == "XMLNAMESPACES" or (name.is_name and cursor.peek(2).word == "AS" and cursor.peek(3).word == "("):
+        return True
+    if not name.is_name or cursor.peek(2).word != "(":
+        return False
+    ahead = 3
+    while cursor.peek(ahead).word != ")" and cursor.peek(ahead).sort is not Sort.END:
+        ahead += 1
+    return cursor.peek(ahead + 1).word == "AS"

@@ -1,0 +1,189 @@
+"""T-SQL's `EXEC`: procedures, their result sets, and the system procedures that matter to lineage."""
+
+from collections.abc import Callable, Sequence
+
+from headwater.model.names import Name, TableName
+from headwater.model.queries import ColumnSpec, ExternalScript, Insert, ProcedureResult, Query, TableRef, VariableRef
+from headwater.model.statements import Alter, Block, ChangeColumn, ColumnComment, Output, Rename, Statement, Structure
+from headwater.syntax import faults
+from headwater.syntax.cursor import Cursor, UnreadableError
+from headwater.syntax.ddl.columns import read_column_list
+from headwater.syntax.draft import Draft
+from headwater.syntax.lexer import Sort
+from headwater.syntax.routines import dynamic
+
+_SCRIPT = "sp_execute_external_script"
+_DYNAMIC = "sp_executesql"
+_PARAMETERS = {
+    _SCRIPT: ("language", "script", "input_data_1"),
+    _DYNAMIC: ("stmt", "params"),
+    "sp_rename": ("objname", "newname", "objtype"),
+    **dict.fromkeys(
+        ("sp_addextendedproperty", "sp_updateextendedproperty"),
+        ("name", "value", "level0type", "level0name", "level1type", "level1name", "level2type", "level2name"),
+    ),
+}
+"""The order of the parameters that are read."""
+
+
+class _Call:
+    """An `EXEC`, taken apart."""
+
+    def __init__(self, cursor: Cursor, draft: Draft) -> None:
+        cursor.take_any("EXEC", "EXECUTE")
+        if cursor.token.sort is Sort.VARIABLE and cursor.peek().word == "=":
+            cursor.seek("=")
+        self.text = cursor.group() if cursor.word == "(" else None
+        self.is_remote = cursor.word == "AT"
+        self.name = None if self.text else cursor.table_name()
+        self.procedure = self.name.last.key if self.name else ""
+        self.arguments: dict[str, Cursor] = {}
+        for position, entry in enumerate(cursor.until(("WITH",)).entries() if self.name else ()):
+            self._add_argument(position, entry)
+        if self.procedure == _DYNAMIC:
+            self.text = self.arguments.get("stmt") or self.arguments.get("statement")
+        self.result_sets = _read_result_sets(cursor, draft)
+
+    def _add_argument(self, position: int, entry: Cursor) -> None:
+        order = _PARAMETERS.get(self.procedure, ())
+        parameter = order[position] if position < len(order) else str(position)
+        if entry.token.sort is Sort.VARIABLE and entry.peek().word == "=":
+            parameter = entry.name().key[1:]
+            entry.advance()
+        self.arguments[parameter] = entry
+        if entry.token.sort is Sort.VARIABLE and entry.peek().word in ("OUT", "OUTPUT"):
+            entry.script.scope.note(entry.copy().name(), [])
+
+    def word(self, parameter: str) -> str:
+        """An argument that is a string or a bare word, in upper case."""
+        argument = self.arguments.get(parameter)
+        return (argument.copy().string() or argument.word).upper() if argument else ""
+
+    def rows(self, draft: Draft, columns: tuple[ColumnSpec, ...]) -> Query:
+        if self.name and self.procedure not in (_SCRIPT, _DYNAMIC):
+            variables = [each.copy() for each in self.arguments.values() if each.token.sort is Sort.VARIABLE]
+            return ProcedureResult(draft.calls(self.name), tuple(VariableRef((v.name(),)) for v in variables), columns)
+        source = self.text or self.arguments.get("input_data_1")
+        text = dynamic.constant(source.remaining(), draft.script) if source and not self.is_remote else None
+        if self.procedure == _SCRIPT:
+            return ExternalScript(_input_query(text, draft) if text else None, columns)
+        if text is None:
+            raise UnreadableError("its text is only known when it runs")
+        return _query_in(text, draft)
+
+
+def read_exec(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    if cursor.peek().word == "AS":
+        return []
+    call = _Call(cursor, draft)
+    if reader := _SYSTEM_READERS.get(call.procedure):
+        return reader(call, draft)
+    if call.text:
+        return [] if call.is_remote else dynamic.read_text(call.text, draft)
+    if call.name and call.name.last.text.startswith("@"):
+        return []
+    if not call.result_sets:
+        return [draft.finish(call.rows(draft, ()))]
+    draft.effect = Output()
+    first, *others = call.result_sets
+    statements = [draft.finish(call.rows(draft, first))]
+    for columns in others:
+        further = Draft(Cursor(draft.script, columns[0].name.start, draft.end))
+        further.effect = Output()
+        statements.append(further.finish(ExternalScript(None, columns)))
+    return statements
+
+
+def read_insert_exec(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    cursor.advance()
+    if cursor.take("TOP"):
+        cursor.skip()
+    cursor.take("INTO")
+    table = draft.writes(cursor.table_name())
+    if cursor.take("WITH"):
+        cursor.skip()
+    columns = cursor.names() if cursor.word == "(" else ()
+    cursor.until(("EXEC", "EXECUTE"))
+    call = _Call(cursor, draft)
+    rows = call.rows(draft, call.result_sets[0] if call.result_sets else ())
+    return [draft.finish(Insert(TableRef(table), rows, columns))]
+
+
+def _read_result_sets(cursor: Cursor, draft: Draft) -> list[tuple[ColumnSpec, ...]]:
+    if not cursor.seek("RESULT", "SETS") or cursor.word != "(":
+        return []
+    lists = [read_column_list(entry.group(), draft) for entry in cursor.group().entries() if entry.word == "("]
+    return [columns for columns in lists if columns]
+
+
+def _query_in(text: Cursor, draft: Draft) -> Query:
+    """Lowers the one query in a string. A fault in it may be the server's to judge, so it is no error."""
+    while text.take(";"):
+        pass
+    query = text.until((";",))
+    draft.script = text.script
+    if query.word not in ("SELECT", "WITH", "(") or (text.take(";") and not text.is_done):
+        raise UnreadableError("its text is not a single query")
+    return draft.query(query)
+
+
+def _input_query(text: Cursor, draft: Draft) -> Query | None:
+    if text.is_done:
+        return None
+    try:
+        return _query_in(text, draft)
+    except UnreadableError as error:
+        draft.warn(faults.doubted(error.problem or faults.unanalysed(text.start, text.end, str(error))))
+        return None
+
+
+def _read_rename(call: _Call, draft: Draft) -> Sequence[Block]:
+    old, new, sort = call.arguments.get("objname"), call.arguments.get("newname"), call.word("objtype")
+    if not old or not new or sort not in ("", "COLUMN", "OBJECT"):
+        return []
+    name, new_name = _name_in(old), _whole_name(new)
+    if sort == "COLUMN" or (not sort and len(name.parts) > 2):
+        if len(name.parts) < 2:
+            return []
+        draft.effect = Alter(TableName(name.parts[:-1]), (ChangeColumn(name.last, ColumnSpec(new_name), not sort),))
+        return [draft.finish()]
+    statements = [Statement(draft.start, draft.end, Rename(name, TableName((new_name,))))]
+    if not sort and len(name.parts) == 2 and name.parts[0].key != draft.script.rules.default_schema:
+        # `a.b` is a table in a schema, or a column of a table.
+        change = ChangeColumn(name.last, ColumnSpec(new_name), if_exists=True)
+        statements.append(Statement(draft.start, draft.end, Alter(TableName(name.parts[:1]), (change,))))
+    return statements
+
+
+def _name_in(argument: Cursor) -> TableName:
+    return argument.table_name() if argument.token.is_name else argument.name_in_string()
+
+
+def _whole_name(argument: Cursor) -> Name:
+    """A name that is all of a string, and spans its inside."""
+    if argument.token.sort is Sort.VARIABLE:
+        raise UnreadableError("the name is not a constant")
+    token, name = argument.token, argument.name()
+    if token.sort is not Sort.STRING:
+        return name
+    return Name(name.text, name.key, token.start + token.text.index("'") + 1, token.end - 1)
+
+
+def _read_description(call: _Call, draft: Draft) -> Sequence[Block]:
+    schema, table, column = (call.arguments.get(f"level{level}name") for level in range(3))
+    is_about_table = call.word("level1type") in ("TABLE", "VIEW") and call.word("level2type") in ("", "NULL", "COLUMN")
+    value = call.arguments.get("value")
+    if not (schema and table and value and is_about_table and call.word("name") in ("MS_DESCRIPTION", "DESCRIPTION")):
+        return []
+    if any(argument and argument.token.sort is Sort.VARIABLE for argument in (schema, table, column)):
+        return []
+    name = draft.reads(TableName((_whole_name(schema), _whole_name(table))))
+    part = _whole_name(column) if column and call.word("level2type") == "COLUMN" else None
+    return [draft.finish(Structure(comments=(ColumnComment(name, part, value.string() or ""),)))]
+
+
+_SYSTEM_READERS: dict[str, Callable[[_Call, Draft], Sequence[Block]]] = {
+    "sp_rename": _read_rename,
+    "sp_addextendedproperty": _read_description,
+    "sp_updateextendedproperty": _read_description,
+}

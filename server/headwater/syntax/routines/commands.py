@@ -1,0 +1,102 @@
+"""The simple statements of the block languages."""
+
+from collections.abc import Sequence
+
+from headwater.model.statements import Block, Routine
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.draft import Draft
+from headwater.syntax.lexer import Sort
+from headwater.syntax.routines import dynamic, results, variables
+from headwater.syntax.routines.functions import SQL_LANGUAGES, implicit_variables
+from headwater.syntax.routines.values import evaluated, mentioned
+from headwater.syntax.script import Scope
+from headwater.syntax.statements import Reader, is_known_verb, read_by_verb, without_output
+from headwater.syntax.unquoting import unquoted
+
+
+def read_command(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    word = cursor.word
+    if not cursor.script.scope.is_procedural:
+        return _ANYWHERE.get(word, read_by_verb)(cursor, draft)
+    if word not in ("SET", "SELECT", "RETURN") and variables.at_assignment(cursor):
+        return variables.read_assignment(cursor, draft)
+    if cursor.peek().word != "." and (reader := _IN_BLOCKS.get(word)):
+        return reader(cursor, draft)
+    is_call = cursor.peek().word in (".", "(") or cursor.peek().sort is Sort.END
+    if is_call and (cursor.peek().word == "." or not is_known_verb(word)):
+        return _read_arguments(cursor, draft)
+    return read_by_verb(cursor, draft)
+
+
+def _read_arguments(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    cursor.until(("(",))
+    return mentioned(cursor, draft)
+
+
+def _read_perform(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    verb = cursor.advance()
+    if not cursor.copy().seek("FROM"):
+        return evaluated(cursor)
+    return [draft.finish(draft.query_in("SELECT".ljust(cursor.start - verb.start) + cursor.text, verb.start))]
+
+
+def _read_exit(cursor: Cursor, _draft: Draft) -> Sequence[Block]:
+    return evaluated(cursor) if cursor.seek("WHEN") else []
+
+
+def _read_declare(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    cursor.advance()
+    cursor.take("OR", "REPLACE")
+    if cursor.peek().is_name and cursor.peek(2).sort is not Sort.END:
+        cursor.take_any("VARIABLE", "VAR")
+    return variables.read_declaration(cursor, draft)
+
+
+def _read_prepare(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    if cursor.peek(2).word != "FROM" or cursor.peek(3).sort is Sort.WORD:
+        return read_by_verb(cursor, draft)
+    cursor.seek("FROM")
+    return dynamic.read_text(cursor, draft)
+
+
+def _read_do(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    tokens = cursor.remaining()
+    strings = [token for token in tokens if token.sort is Sort.STRING]
+    if not strings or not cursor.script.lexicon.declare_sections:
+        return mentioned(cursor, draft)
+    if cursor.seek("LANGUAGE"):
+        if cursor.name().text.upper() not in SQL_LANGUAGES:
+            return []
+        strings = [token for token in strings if token != cursor.previous]
+    body = unquoted(draft.script.within(Scope(is_procedural=True)), strings[:1])
+    blocks = [*implicit_variables(body.script, draft.start), *body.script.grammar.read_all(body)]
+    return [Routine(tuple(without_output(blocks)))]
+
+
+def _read_async(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    cursor.advance()
+    return read_by_verb(cursor.group(), draft)
+
+
+_ANYWHERE: dict[str, Reader] = {
+    "DECLARE": _read_declare,
+    "SET": variables.read_set,
+    "EXECUTE": dynamic.read_execute,
+    "PREPARE": _read_prepare,
+    "DO": _read_do,
+    **dict.fromkeys(("CALL", "EXEC"), _read_arguments),
+    **dict.fromkeys(("ASSERT", "RAISE", "SIGNAL", "RESIGNAL"), mentioned),
+    "RETURN": results.read_return,
+}
+_IN_BLOCKS: dict[str, Reader] = {
+    **_ANYWHERE,
+    "LET": _read_declare,
+    "OPEN": variables.read_open,
+    "FETCH": variables.read_fetch,
+    "PERFORM": _read_perform,
+    "PIPE": results.read_return,
+    "EXIT": _read_exit,
+    "CONTINUE": _read_exit,
+    "ASYNC": _read_async,
+    "AWAIT": mentioned,
+}

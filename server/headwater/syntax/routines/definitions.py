@@ -1,0 +1,76 @@
+"""The `CREATE` statements that hold other statements, and so find their own end."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from headwater.model.names import Name, TableName
+from headwater.model.statements import Block, Create, Kind, Routine
+from headwater.syntax.cursor import Cursor, UnreadableError
+from headwater.syntax.ddl.heads import KINDS, Head, read_head
+from headwater.syntax.draft import Draft
+from headwater.syntax.lexicon import words
+from headwater.syntax.routines import triggers
+from headwater.syntax.routines.functions import Function
+from headwater.syntax.routines.walking import take_to_semicolon
+from headwater.syntax.script import Scope
+
+_READERS = {
+    "TRIGGER": triggers.read_trigger,
+    "RULE": triggers.read_rule,
+    **dict.fromkeys(("TASK", "PIPE", "EVENT"), triggers.read_job),
+}
+_NOUNS = words("AND FUNCTION JAVA MACRO PACKAGE PROC PROCEDURE") | _READERS.keys()
+
+
+def read_definition(cursor: Cursor) -> Sequence[Block] | None:
+    """Reads the routine that is created here. If something else is, the cursor stays where it was."""
+    if cursor.peek().word in ("VIEW", "TABLE") and cursor.peek(2).word != "FUNCTION":
+        return None
+    ahead = cursor.copy()
+    head = read_head(ahead)
+    if head.noun not in _NOUNS or (head.noun == "EVENT" and ahead.word in ("TRIGGER", "SESSION", "NOTIFICATION")):
+        return None
+    draft = Draft(cursor)
+    cursor.jump_to(ahead.start)
+    cursor.script.tally.statements += 1
+    try:
+        return _read_named(cursor, draft, head)
+    except UnreadableError as error:
+        cursor.script = draft.script
+        cursor.jump_to(draft.start)
+        draft.end = take_to_semicolon(cursor)[0].end
+        return [Routine((), draft.failed(error)) if draft.effect else draft.failed(error)]
+
+
+def _read_named(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]:
+    if head.noun in ("AND", "JAVA"):  # The source of a Java class.
+        cursor.jump_to(cursor.end)
+        return []
+    name = cursor.table_name()
+    if cursor.script.lexicon.has_batches and cursor.word == ";" and cursor.peek().text.isdigit():
+        cursor.jump_to(cursor.peek().end)
+    if reader := _READERS.get(head.noun):
+        return reader(cursor, draft, name)
+    if head.noun == "PACKAGE":
+        return _read_package(cursor, name)
+    return Function(cursor, draft, head.creates(name)).read(returns_table="TABLE" in head.modifiers)
+
+
+def _read_package(cursor: Cursor, name: TableName) -> Sequence[Block]:
+    cursor.until(("AS", "IS", "WRAPPED", ";"))
+    if not cursor.take_any("AS", "IS"):
+        cursor.jump_to(cursor.end)
+        raise UnreadableError("its source is not there")
+    with cursor.scoped(Scope(is_procedural=True, package=name.parts)):
+        return [Routine(tuple(cursor.script.grammar.read_body(cursor)))]
+
+
+def read_member(cursor: Cursor) -> Sequence[Block]:
+    """Reads a routine that is declared in a package or in a block."""
+    draft, scope = Draft(cursor), cursor.script.scope
+    kind: Kind = KINDS[cursor.advance().word]
+    own = cursor.name()
+    package = tuple(Name(part.text, part.key, own.start, own.start) for part in scope.package)
+    cursor.script.tally.statements += 1
+    with cursor.scoped(replace(scope, package=())):
+        return Function(cursor, draft, Create(TableName((*package, own)), kind, is_temporary=not package)).read()

@@ -1,0 +1,140 @@
+"""SQL that is held in strings. Constant text is read where it stands; any other gets one warning."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from headwater.model.statements import Assign, Block, Declare, Effect, Statement
+from headwater.syntax import faults
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.draft import Draft
+from headwater.syntax.lexer import Sort, Token, string_value
+from headwater.syntax.lexicon import words
+from headwater.syntax.queries import read_targets
+from headwater.syntax.script import Script
+from headwater.syntax.statements import is_output, with_effect, without_output
+from headwater.syntax.unquoting import unquoted
+
+_JOINTS = words("+ || ( )")
+_LINE_BREAKS = words("CHAR CHR NCHAR")
+_HARMLESS_VERBS = words(
+    "ANALYZE BACKUP CHECKPOINT CLUSTER DBCC DENY DISABLE DROP ENABLE GRANT KILL LISTEN LOCK NOTIFY OPTIMIZE PURGE "
+    "RECONFIGURE REFRESH REINDEX RESTORE REVOKE SHOW TRUNCATE VACUUM"
+)
+_HARMLESS_NOUNS = words(
+    "DATABASE DIRECTORY EXTENSION LOGIN PARTITION ROLE SCHEMA SEQUENCE SERVER SESSION SYSTEM TABLESPACE USER WAREHOUSE"
+)
+_HARMLESS_PHRASES = {("ALTER", "INDEX"), ("UPDATE", "STATISTICS"), ("ALTER", "TRIGGER"), ("SET", "ROLE")}
+
+
+def read_execute(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    """`EXECUTE [IMMEDIATE] text [INTO variables] [USING values]`."""
+    cursor.advance()
+    is_immediate = cursor.take("IMMEDIATE")
+    script = cursor.script
+    if not (is_immediate or (script.scope.is_procedural and script.lexicon.declare_sections)) or cursor.word == "TASK":
+        return []  # A prepared statement, which was read where it was prepared.
+    blocks = read_text(cursor.until(("INTO", "USING", "BULK", "RETURNING")), draft)
+    if cursor.seek("INTO"):
+        cursor.take("STRICT")
+        return delivered(blocks, Assign(read_targets(cursor)), draft)
+    return without_output(blocks) if script.scope.is_procedural and script.lexicon.declare_sections else blocks
+
+
+def read_text(expression: Cursor, draft: Draft) -> Sequence[Block]:
+    """Reads the SQL that an expression gives."""
+    script = expression.script
+    values = _values_of(expression.remaining(), script)
+    if len(values) == 1 and (cursor := constant(values[0], script)):
+        return script.grammar.read_all(cursor)
+    if all(_is_harmless(value, script) for value in values):
+        return []
+    problem = faults.unanalysed(expression.start, expression.end, "its text is only known when it runs")
+    return [Statement(draft.start, draft.end, problems=(problem,))]
+
+
+def holds_text(cursor: Cursor) -> bool:
+    """Whether the name that is here is a variable that was given a string."""
+    values = cursor.script.scope.values.get(_key(cursor.token), ())
+    return any(token.sort is Sort.STRING for value in values for token in value[:3])
+
+
+def constant(tokens: Sequence[Token], script: Script) -> Cursor | None:
+    """A cursor over the text of an expression, if that is made of strings alone."""
+    strings = _strings_of(tokens, script)
+    if not strings or not all(_can_be_joined(first, second, script) for first, second in pairwise(strings)):
+        return None
+    cursor = unquoted(script, strings)
+    cursor.script = replace(cursor.script, is_dynamic=True, scope=replace(script.scope, values={}, executed={}))
+    return cursor
+
+
+def delivered(blocks: Sequence[Block], effect: Assign, draft: Draft) -> Sequence[Block]:
+    """The blocks, with the rows of their query going to variables. With no query, those lose their old values."""
+    if blocks and is_output(blocks[-1]):
+        return delivered_as(blocks, effect)
+    names = tuple(target.parts[0] for target in effect.targets if len(target.parts) == 1)
+    return [*blocks, Statement(draft.start, draft.end, Declare(names))]
+
+
+def delivered_as(blocks: Sequence[Block], effect: Effect) -> Sequence[Block]:
+    """The blocks, with another effect for the query that ends them, if one does."""
+    last = blocks[-1] if blocks else None
+    if isinstance(last, Statement) and (is_output(last) or isinstance(last.effect, Assign)):
+        return [*blocks[:-1], with_effect(last, effect)]
+    return blocks
+
+
+def _key(token: Token) -> str:
+    return token.text.lower().removeprefix(":")
+
+
+def _values_of(tokens: list[Token], script: Script) -> list[list[Token]]:
+    """The expression itself or, for a variable, the values that it has been given since it was last run."""
+    named = [token for token in tokens if token.word not in _JOINTS]
+    scope = script.scope
+    if len(named) != 1 or (key := _key(named[0])) not in scope.values:
+        return [tokens]
+    values = scope.values[key][scope.executed.get(key, 0) :]
+    scope.executed[key] = len(scope.values[key])
+    return [value for value in values if not _is_blank(value, script)]
+
+
+def _is_blank(value: list[Token], script: Script) -> bool:
+    if len(value) != 1:
+        return False
+    return value[0].word == "NULL" or (value[0].sort is Sort.STRING and not string_value(value[0], script.lexicon))
+
+
+def _strings_of(tokens: Sequence[Token], script: Script, *, follows_variables: bool = True) -> list[Token] | None:
+    strings = []
+    for index, token in enumerate(tokens):
+        is_line_break = token.word in _LINE_BREAKS or (
+            token.text in ("9", "10", "13") and index > 1 and tokens[index - 2].word in _LINE_BREAKS
+        )
+        values = script.scope.values.get(_key(token), ()) if follows_variables else ()
+        if token.sort is Sort.STRING:
+            strings.append(token)
+        elif len(values) == 1 and (held := _strings_of(values[0], script, follows_variables=False)):
+            strings += held
+        elif token.word not in _JOINTS and not is_line_break:
+            return None
+    return strings
+
+
+def _can_be_joined(first: Token, second: Token, script: Script) -> bool:
+    """Whether spaces may stand between two strings, which they cannot if the joint is inside a name."""
+    left, right = string_value(first, script.lexicon)[-1:], string_value(second, script.lexicon)[:1]
+    has_line_break = any(word in script.text[first.end : second.start].upper() for word in _LINE_BREAKS)
+    is_in_name = all(side.isalnum() or side in ("_", "") for side in (left, right))
+    return first.end <= second.start and (has_line_break or not is_in_name)
+
+
+def _is_harmless(value: list[Token], script: Script) -> bool:
+    """Whether the text starts as a statement that neither moves data nor names a column, or only adds to a variable."""
+    head = next((token for token in value if token.word not in ("(", "FORMAT", "CONCAT")), None)
+    if head is None or head.sort is not Sort.STRING:
+        return False
+    verb, noun, *_ = [*string_value(head, script.lexicon).upper().split(), "", ""]
+    is_setup = verb in ("CREATE", "ALTER") and noun in _HARMLESS_NOUNS
+    return is_setup or verb in _HARMLESS_VERBS or (verb, noun) in _HARMLESS_PHRASES

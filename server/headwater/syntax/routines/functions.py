@@ -1,0 +1,246 @@
+"""Functions and procedures: their parameters, their result, and where their body is."""
+
+from collections.abc import Sequence
+
+from headwater.model.names import Name, TableName
+from headwater.model.queries import ColumnSpec, TableRef
+from headwater.model.statements import Block, Create, Kind, Return, Routine, Statement, Structure
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.ddl.columns import read_type
+from headwater.syntax.ddl.tables import at_query
+from headwater.syntax.draft import Draft, all_of
+from headwater.syntax.lexer import Sort, Token
+from headwater.syntax.lexicon import words
+from headwater.syntax.routines import dynamic, results, variables
+from headwater.syntax.routines.values import read_value
+from headwater.syntax.routines.walking import take_to_semicolon
+from headwater.syntax.script import Scope, Script
+from headwater.syntax.statements import read_statement, with_effect, without_output
+from headwater.syntax.unquoting import unquoted
+
+SQL_LANGUAGES = words("SQL PLPGSQL PLSQL EDBSPL")
+
+_MODES = words("IN INOUT NOCOPY OUT VARIADIC")
+_STARTS_BODY = words(
+    "BEGIN CALL CASE DECLARE DELETE IF INSERT LOOP REPEAT REPLACE RETURN SELECT SET TRUNCATE UPDATE WHILE WITH"
+)
+_IMPLICIT_VARIABLES = ("found", "sqlstate", "sqlerrm")
+_TRIGGER_VARIABLES = words(
+    "tg_argv tg_event tg_level tg_name tg_nargs tg_op tg_relid tg_relname tg_table_name tg_table_schema tg_tag tg_when"
+)
+
+
+def implicit_variables(script: Script, offset: int, *, is_trigger: bool = False) -> list[Block]:
+    if not script.lexicon.escape_strings:
+        return []
+    names = (*_IMPLICIT_VARIABLES, *(sorted(_TRIGGER_VARIABLES) if is_trigger else ()))
+    return variables.declared(script, [script.implied(name, offset) for name in names])
+
+
+class Function:
+    """Reads one function or procedure, from its parameters on."""
+
+    def __init__(self, cursor: Cursor, draft: Draft, effect: Create) -> None:
+        self._cursor = cursor
+        self._draft = draft
+        self._effect = effect
+        self._is_function = effect.kind is Kind.FUNCTION
+        self._parameters: list[Name] = []
+        self._outputs: list[ColumnSpec] = []
+        self._prologue: list[Block] = []
+        self._result = results.scalar_result(draft, effect.name.last) if self._is_function else None
+        self._result_table: Name | None = None
+        self._language = ""
+        self._strings: list[Token] = []
+
+    def read(self, *, returns_table: bool = False) -> Sequence[Block]:
+        cursor, draft = self._cursor, self._draft
+        draft.effect = self._effect
+        if returns_table:
+            self._result = Structure(is_open=True)
+        has_parameters = self._read_parameters()
+        is_inline = self._read_options()
+        draft.end = cursor.previous.end
+        if not is_inline and not self._strings and cursor.script.lexicon.slash_ends_blocks:
+            return self._prologue  # It is only announced here.
+        if self._is_function and self._strings and not has_parameters:
+            return []  # It only gives a name to a class.
+        with cursor.scoped(self._scope()):
+            body = self._read_inline_body() if is_inline else self._read_quoted_body()
+            body += self._epilogue(max(cursor.previous.end, draft.end))
+        if body and isinstance(body[0], Statement) and body[0].effect is self._effect:
+            return [Routine((), body[0], tuple(self._parameters))]
+        return [Routine((*self._prologue, *body), draft.finish(self._result), tuple(self._parameters))]
+
+    def _read_parameters(self) -> bool:
+        cursor = self._cursor
+        if cursor.take("ON", "CLUSTER"):
+            cursor.advance()
+        if cursor.script.lexicon.as_copies_structure:  # `AS (x) -> x + 1`
+            cursor.take("AS")
+            self._parameters += cursor.names() if cursor.word == "(" else [cursor.name()]
+            return True
+        if cursor.word == "(":
+            parameters = cursor.group()
+        elif cursor.token.sort is Sort.VARIABLE:
+            start = cursor.copy()
+            while cursor.until(("AS", "WITH", "FOR")) and cursor.previous.sort is Sort.VARIABLE and cursor.take("AS"):
+                pass
+            parameters = start.up_to(cursor)
+        else:
+            return False
+        self._prologue += variables.anchors(parameters.copy())
+        for entry in parameters.entries():
+            self._read_parameter(entry)
+        return True
+
+    def _read_parameter(self, entry: Cursor) -> None:
+        modes = _take_modes(entry)
+        is_unnamed = entry.peek().sort is Sort.END and "OUT" in modes
+        name = entry.name()
+        modes |= _take_modes(entry)
+        self._parameters.append(name)
+        if "OUT" in modes or "INOUT" in modes:
+            written = entry.script.implied(f"column{len(self._outputs) + 1}", name.start) if is_unnamed else name
+            self._outputs.append(read_type(entry, written))
+
+    def _read_options(self) -> bool:
+        """Reads up to a body that is not in a string, and tells whether there is one."""
+        cursor, lexicon = self._cursor, self._cursor.script.lexicon
+        while not cursor.is_done and cursor.word != ";":
+            word = cursor.word
+            if cursor.take("RETURNS", "NULL") or cursor.take("EXECUTE", "AS") or cursor.take("EXEC", "AS"):
+                cursor.advance()
+            elif word == "RETURNS" or (word == "RETURN" and lexicon.slash_ends_blocks):
+                self._read_result()
+            elif cursor.take("LANGUAGE"):
+                self._language = cursor.name().text.upper()
+            elif cursor.take_any("AS", "IS") or cursor.take("-", ">"):
+                if cursor.token.sort is not Sort.STRING:
+                    return True
+                self._strings = self._strings or [cursor.token]
+            elif self._at_body():
+                return True
+            else:
+                cursor.skip()
+        return False
+
+    def _at_body(self) -> bool:
+        cursor = self._cursor
+        word, lexicon = cursor.word, cursor.script.lexicon
+        if cursor.peek().word == ":":
+            return True
+        if word == "SET":
+            return not lexicon.declare_sections and cursor.previous.word != "CHARACTER"
+        return word in _STARTS_BODY and (word != "WITH" or at_query(cursor))
+
+    def _read_result(self) -> None:
+        cursor = self._cursor
+        cursor.advance()
+        if cursor.take("SELF", "AS", "RESULT"):
+            return
+        if cursor.token.sort is Sort.VARIABLE:
+            self._result_table = cursor.name()
+            columns = cursor.copy()
+            columns.advance()
+            self._prologue.append(variables.table_variable(columns, Draft(columns), self._result_table))
+        is_table = cursor.word == "TABLE"
+        result = results.read_result(cursor, self._draft, self._effect.name.last)
+        if not self._is_function:
+            return
+        self._result = result
+        if is_table and result and cursor.script.lexicon.escape_strings:  # The columns are variables too.
+            self._outputs = [column for column in result.columns if isinstance(column, ColumnSpec)]
+
+    def _scope(self) -> Scope:
+        outer = self._cursor.script.scope
+        if self._is_function and self._outputs and not self._cursor.script.lexicon.slash_ends_blocks:
+            self._result = Structure(tuple(self._outputs))
+        elif self._is_function:
+            self._outputs = []
+        scope = Scope(
+            Kind.TRIGGER if self._is_function and self._result is None else self._effect.kind,
+            is_procedural=not self._cursor.script.lexicon.has_batches,
+            outputs=tuple(TableName((column.name,)) for column in self._outputs),
+            returns_rows=self._result is not None and not _is_scalar(self._result),
+            declared=outer.declared | {name.key for name in self._parameters},
+        )
+        for name in self._parameters:
+            scope.note(name, [])
+        return scope
+
+    def _read_inline_body(self) -> list[Block]:
+        cursor = self._cursor
+        lexicon = cursor.script.lexicon
+        if cursor.word in ("EXTERNAL", "LANGUAGE", "MLE") or self._language not in ("", *SQL_LANGUAGES):
+            take_to_semicolon(cursor)
+            return []
+        is_block = cursor.word in ("BEGIN", "DECLARE") or lexicon.slash_ends_blocks or cursor.peek().word == ":"
+        if is_block or not self._is_function:
+            is_sql = cursor.at("BEGIN", "ATOMIC") and not lexicon.has_batches
+            blocks = cursor.script.grammar.read_body(cursor)
+            return self._returning_last(blocks) if is_sql else blocks
+        cursor.take("RETURN")
+        if cursor.take("TABLE"):
+            self._result = Structure(is_open=True)
+        return list(read_statement(take_to_semicolon(cursor)[0], self._read_formula))
+
+    def _read_quoted_body(self) -> list[Block]:
+        if not self._strings or self._language not in ("", *SQL_LANGUAGES):
+            return []
+        body = unquoted(self._cursor.script, self._strings)
+        script = body.script
+        is_block = self._language not in ("", "SQL") or body.word in ("DECLARE", "BEGIN", "<")
+        if self._is_function and not is_block and not script.lexicon.escape_strings:
+            return list(read_statement(take_to_semicolon(body)[0], self._read_formula))
+        if not is_block:
+            self._outputs = []
+            return self._returning_last(script.grammar.read_all(body))
+        offset = self._draft.start
+        self._prologue += implicit_variables(script, offset, is_trigger=script.scope.kind is Kind.TRIGGER)
+        named = [column.name for column in self._outputs if column.name not in self._parameters]
+        self._prologue += variables.declared(script, named)
+        return script.grammar.read_all(body)
+
+    def _read_formula(self, cursor: Cursor, draft: Draft) -> Sequence[Block]:
+        """Reads a body that is one expression or one query."""
+        self._outputs = []
+        if self._result == Structure(is_open=True) and (at_query(cursor) or cursor.word == "FROM"):
+            draft.start, draft.effect = self._draft.start, self._effect
+            return [draft.finish(Structure(query=draft.query(cursor)))]
+        draft.effect = Return()
+        is_query = cursor.script.scope.returns_rows and at_query(cursor)
+        return [draft.finish(draft.query(cursor) if is_query else read_value(cursor, draft))]
+
+    def _returning_last(self, blocks: list[Block]) -> list[Block]:
+        """The body of a function in plain SQL, whose last statement gives its result."""
+        self._outputs = []
+        if not self._is_function or not blocks:
+            return blocks
+        *earlier, last = dynamic.delivered_as(blocks, Return())
+        if isinstance(last, Statement) and last.targets and last.effect is None:
+            has_rows = "RETURNING" in self._cursor.script.text[last.start : last.end].upper()
+            last = with_effect(last, Return()) if has_rows else last
+        return [*without_output(earlier), last]
+
+    def _epilogue(self, offset: int) -> Sequence[Block]:
+        """The return that the end of a function's body implies."""
+        draft = Draft(Cursor(self._cursor.script, offset, offset))
+        if name := self._result_table:
+            draft.effect = Return()
+            table = draft.reads(TableName((Name(name.text, name.key, offset, offset),)))
+            return [draft.finish(all_of(TableRef(table), offset))]
+        is_readable = self._language in ("", *SQL_LANGUAGES)
+        return results.returned_outputs(draft, offset) if self._is_function and self._outputs and is_readable else []
+
+
+def _take_modes(entry: Cursor) -> set[str]:
+    modes = set()
+    while entry.word in _MODES and entry.peek().sort is not Sort.END:
+        modes.add(entry.advance().word)
+    return modes
+
+
+def _is_scalar(result: Structure) -> bool:
+    first = result.columns[0] if result.columns else None
+    return isinstance(first, ColumnSpec) and first.name.key == "return"

@@ -1,0 +1,88 @@
+"""What a routine gives back: its declared result, and the statements that fill it."""
+
+from collections.abc import Sequence
+
+from headwater.model.names import Name
+from headwater.model.queries import ColumnSpec, CursorRows, Select
+from headwater.model.statements import Block, Kind, Like, Output, Return, Structure
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.ddl.columns import read_column_list
+from headwater.syntax.draft import Draft, column_item
+from headwater.syntax.lexer import Sort
+from headwater.syntax.lexicon import words
+from headwater.syntax.routines import dynamic
+from headwater.syntax.routines.values import evaluated, read_value
+
+_SCALAR_TYPES = words(
+    "ANYARRAY ANYELEMENT ARRAY BIGINT BINARY BINARY_INTEGER BIT BLOB BOOL BOOLEAN BPCHAR BYTEA BYTES CHAR CHARACTER "
+    "CLOB DATE DATETIME DATETIME2 DATETIMEOFFSET DECIMAL DOUBLE FLOAT FLOAT4 FLOAT64 FLOAT8 INET INT INT2 INT4 INT64 "
+    "INT8 INTEGER INTERVAL JSON JSONB MONEY NAME NCHAR NUMBER NUMERIC NVARCHAR NVARCHAR2 OBJECT OID PLS_INTEGER REAL "
+    "REGCLASS SMALLINT STRING SYSNAME TEXT TIME TIMESTAMP TIMESTAMPTZ TINYINT TSVECTOR UNIQUEIDENTIFIER UUID VARBINARY "
+    "VARCHAR VARCHAR2 VARIANT VOID XML"
+)
+
+
+def scalar_result(draft: Draft, name: Name, written_type: str = "") -> Structure:
+    return Structure((ColumnSpec(draft.script.implied("return", name.end), written_type),))
+
+
+def read_result(cursor: Cursor, draft: Draft, name: Name) -> Structure | None:
+    """Passes the type after `RETURNS`. A trigger's function has no result, and a table without columns an open one."""
+    if cursor.take_any("TRIGGER", "EVENT_TRIGGER"):
+        return None
+    if cursor.word == "TABLE":
+        cursor.advance()
+        columns = read_column_list(cursor.group(), draft) if cursor.word in ("(", "<") else ()
+        return Structure(columns, is_open=not columns)
+    is_set = cursor.take("SETOF")
+    start, word = cursor.start, cursor.word
+    type_name = cursor.table_name()
+    is_scalar = type_name.last.text.upper() in _SCALAR_TYPES or cursor.word in ("(", "<", "[", "%")
+    while cursor.word in ("(", "<", "[") or cursor.word in ("PRECISION", "VARYING"):
+        cursor.skip()
+    if is_scalar:
+        return scalar_result(draft, name, cursor.script.text[start : cursor.previous.end])
+    if word == "RECORD" or cursor.word == "PIPELINED":
+        return Structure(is_open=True)
+    if is_set:
+        return Structure((Like(draft.reads(type_name)),))
+    # The type may be a domain, or a row whose columns a caller selects.
+    return Structure(scalar_result(draft, name, type_name.text).columns, is_open=True)
+
+
+def read_return(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    """`RETURN [QUERY | NEXT]` and `PIPE ROW`."""
+    scope = cursor.script.scope
+    cursor.advance()
+    if cursor.at("TABLE", "("):
+        cursor.advance()
+        draft.effect = Output()
+        return [draft.finish(CursorRows(cursor.group().name()))]
+    if scope.kind is not Kind.FUNCTION:
+        return evaluated(cursor)
+    draft.effect = Return()
+    if cursor.take("QUERY", "EXECUTE"):
+        return dynamic.delivered_as(dynamic.read_text(cursor.until(("USING",)), draft), Return())
+    if cursor.word == "QUERY" and cursor.peek().sort is not Sort.END:
+        cursor.advance()
+        return [draft.finish(draft.query(cursor))]
+    if cursor.take("NEXT") and cursor.is_done:
+        return returned_outputs(draft, cursor.end)
+    if cursor.previous.word == "PIPE" and cursor.take("ROW"):
+        cursor = cursor.group()
+    if cursor.is_done:
+        return []
+    if scope.returns_rows and cursor.token.is_name and cursor.peek().sort is Sort.END:
+        return [draft.finish(CursorRows(cursor.name()))]
+    draft.is_partial = scope.returns_rows
+    return [draft.finish(read_value(cursor, draft))]
+
+
+def returned_outputs(draft: Draft, offset: int) -> Sequence[Block]:
+    """An implied return of the variables that hold a function's result."""
+    outputs = draft.script.scope.outputs
+    if not outputs:
+        return []
+    draft.effect = Return()
+    items = tuple(column_item((Name(each.last.text, each.last.key, offset, offset),)) for each in outputs)
+    return [draft.finish(Select(items))]

@@ -1,0 +1,104 @@
+"""Triggers and rules, and the tasks, events and pipes that run a statement by themselves."""
+
+from collections.abc import Sequence
+
+from headwater.model.names import Name, TableName
+from headwater.model.queries import ColumnRef
+from headwater.model.statements import AttachTrigger, Block, ColumnUse, Create, Kind, Routine, Structure
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.draft import Draft
+from headwater.syntax.lexicon import words
+from headwater.syntax.routines.values import evaluated
+from headwater.syntax.routines.walking import take_to_semicolon
+from headwater.syntax.script import Scope
+from headwater.syntax.statements import without_output
+
+_OPTIONS = words(
+    "AFTER BEFORE CROSSEDITION DEFERRABLE DEFERRED DISABLE EACH ENABLE FOR FORWARD IMMEDIATE INITIALLY NOT REVERSE ROW "
+    "STATEMENT"
+)
+_STARTS_BODY = ("BEGIN", "DECLARE", "EXECUTE", "CALL", "COMPOUND", ";")
+
+
+def read_trigger(cursor: Cursor, draft: Draft, name: TableName) -> Sequence[Block]:
+    events = cursor.until(("ON", ";"))
+    cursor.advance()
+    if cursor.take("NESTED", "TABLE"):
+        cursor.seek("OF")
+    is_on_table = not cursor.take_any("DATABASE", "SCHEMA", "ALL", "PLUGGABLE")
+    table = cursor.table_name() if is_on_table else None
+    uses = _listed_columns(events, draft, table) if table else ()
+    with cursor.scoped(Scope(Kind.TRIGGER, is_procedural=not cursor.script.lexicon.has_batches)):
+        row_names, test = _read_options(cursor)
+        draft.end = cursor.previous.end
+        mentions = [draft.finish(Structure(uses=uses))] if uses else []
+        draft = Draft(Cursor(cursor.script, draft.start, draft.end))
+        if table and cursor.word == "EXECUTE" and cursor.peek().word in ("FUNCTION", "PROCEDURE"):
+            cursor.jump_to(cursor.peek().end)
+            draft.effect = AttachTrigger(cursor.table_name(), table, row_names)
+            take_to_semicolon(cursor)
+            tests = [Routine(tuple(test), trigger_table=table)] if test else []
+            return [draft.finish(), *mentions, *tests]
+        cursor.take("COMPOUND", "TRIGGER")
+        body = without_output(cursor.script.grammar.read_body(cursor))
+    draft.effect = Create(name, Kind.TRIGGER)
+    return [Routine((*test, *body), draft.finish(), trigger_table=table, row_names=row_names), *mentions]
+
+
+def _listed_columns(events: Cursor, draft: Draft, table: TableName) -> tuple[ColumnUse, ...]:
+    if not events.seek("UPDATE", "OF"):
+        return ()
+    columns = tuple(ColumnRef((entry.name(),)) for entry in events.until(("OR",)).entries())
+    return (ColumnUse("trigger", columns, draft.reads(table)),)
+
+
+def _read_options(cursor: Cursor) -> tuple[tuple[Name, ...], Sequence[Block]]:
+    """Reads up to the body. Gives the further names of rows, and the `WHEN` test."""
+    if cursor.script.lexicon.has_batches:
+        while cursor.seek("AS") and cursor.peek(-2).word in ("EXECUTE", "EXEC"):
+            pass
+        if cursor.word == "EXTERNAL":
+            take_to_semicolon(cursor)
+        return (), ()
+    row_names: list[Name] = []
+    test: Sequence[Block] = ()
+    while True:
+        if cursor.take_any("NEW", "OLD", "PARENT"):
+            cursor.take_any("TABLE", "ROW")
+            cursor.take("AS")
+            row_names.append(cursor.name())
+        elif cursor.take_any("FOLLOWS", "PRECEDES", "FROM"):
+            cursor.table_name()
+        elif cursor.take("WHEN"):
+            test = evaluated(cursor.until(_STARTS_BODY))
+        elif not cursor.take_any("REFERENCING", "DATABASE", *_OPTIONS):
+            return tuple(row_names), test
+
+
+def read_rule(cursor: Cursor, draft: Draft, name: TableName) -> Sequence[Block]:
+    if not cursor.take("AS", "ON"):
+        take_to_semicolon(cursor)
+        return []
+    cursor.seek("TO")
+    table = cursor.table_name()
+    with cursor.scoped(Scope(Kind.TRIGGER)):
+        test = evaluated(cursor.until(("DO", ";"))) if cursor.take("WHERE") else ()
+        cursor.take("DO")
+        cursor.take_any("ALSO", "INSTEAD")
+        draft.end = cursor.previous.end
+        actions = cursor.group(holds_statements=True) if cursor.word == "(" else take_to_semicolon(cursor)[0]
+        body = [] if actions.word == "NOTHING" else without_output(cursor.script.grammar.read_all(actions))
+    draft.effect = Create(name, Kind.TRIGGER)
+    return [Routine((*test, *body), draft.finish(), trigger_table=table)]
+
+
+def read_job(cursor: Cursor, draft: Draft, name: TableName) -> Sequence[Block]:
+    """Reads a task, a pipe or an event."""
+    while cursor.until(("AS", "DO", ";")) and cursor.previous.word == "EXECUTE" and cursor.take("AS"):
+        pass
+    draft.end = cursor.previous.end
+    if not cursor.take_any("AS", "DO"):
+        return []
+    draft.effect = Create(name, Kind.PROCEDURE)
+    with cursor.scoped(Scope(Kind.PROCEDURE)):
+        return [Routine(tuple(without_output(cursor.script.grammar.read_body(cursor))), draft.finish())]

@@ -1,0 +1,73 @@
+"""The expressions of procedural code. They are SQL only loosely, so one that cannot be parsed is no error."""
+
+import re
+from collections.abc import Sequence
+
+from headwater.model.edges import Role
+from headwater.model.queries import ColumnRef, Expression, Item, Operation, Query, Select, Subquery, VariableRef
+from headwater.model.statements import Block
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.ddl.tables import at_query
+from headwater.syntax.draft import Draft
+from headwater.syntax.lexer import Sort
+from headwater.syntax.queries import variable_name
+from headwater.syntax.statements import read_statement
+
+_MAY_READ_COLUMNS = re.compile(r"""\bSELECT\b|[^\W\d][\w"\]`]*+\.["\[`]?[^\W\d]""", re.IGNORECASE)
+
+
+def read_value(cursor: Cursor, draft: Draft) -> Query:
+    """What is left of the cursor, as a query of one row."""
+    if cursor.word in ("SELECT", "WITH"):
+        return draft.query(cursor)
+    if _has_from(cursor.copy()):  # PL/pgSQL's expressions are queries that lack their SELECT.
+        return draft.query_in(f"SELECT {cursor.text}", cursor.start - len("SELECT "))
+    return Select(tuple(read_item(entry, draft) for entry in cursor.entries()))
+
+
+def read_item(cursor: Cursor, draft: Draft) -> Item:
+    start = cursor.start
+    return draft.optional_item(cursor) or Item(Operation(Role.TRANSFORMATION, _parts(cursor, draft)), start, cursor.end)
+
+
+def evaluated(cursor: Cursor) -> Sequence[Block]:
+    """An expression, or a list of them, whose value goes nowhere."""
+    if not _MAY_READ_COLUMNS.search(cursor.text):
+        return []
+    return read_statement(cursor, lambda cursor, draft: [draft.finish(read_value(cursor, draft))])
+
+
+def mentioned(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    """Whatever columns a statement names, where its grammar is the procedural language's own."""
+    if not _MAY_READ_COLUMNS.search(cursor.text):
+        return []
+    start = cursor.start
+    parts = tuple(part for part in _parts(cursor, draft) if not isinstance(part, ColumnRef) or len(part.parts) > 1)
+    if not any(isinstance(part, ColumnRef | Subquery) or _is_dotted_variable(part) for part in parts):
+        return []
+    return [draft.finish(Select((Item(Operation(Role.TRANSFORMATION, parts), start, cursor.end),)))]
+
+
+def _is_dotted_variable(part: Expression) -> bool:
+    return isinstance(part, VariableRef) and len(part.parts) > 1
+
+
+def _has_from(cursor: Cursor) -> bool:
+    return "from" in cursor.text.lower() and cursor.seek("FROM") and cursor.peek(-2).word != "DISTINCT"
+
+
+def _parts(cursor: Cursor, draft: Draft) -> tuple[Expression, ...]:
+    """The subqueries and the names in an expression. Some of the names will be keywords."""
+    parts: list[Expression] = []
+    while not cursor.is_done:
+        is_variable = cursor.token.sort is Sort.VARIABLE
+        if cursor.word == "(" and cursor.peek().word != "(" and at_query(cursor):
+            parts.append(Subquery(draft.query(cursor.group())))
+        elif is_variable or cursor.token.is_name:
+            first, *others = cursor.table_name().parts
+            if cursor.word not in ("(", "=>") and (is_variable or others or draft.script.scope.declares(first)):
+                names = (variable_name(first), *others)
+                parts.append(VariableRef(names) if is_variable else ColumnRef(names))
+        else:
+            cursor.advance()
+    return tuple(parts)

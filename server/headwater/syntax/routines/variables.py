@@ -1,0 +1,221 @@
+"""Declarations and assignments, and the statements that work a cursor."""
+
+from collections.abc import Sequence
+
+from headwater.model.names import Name, TableName
+from headwater.model.queries import ColumnRef, CursorRows, Select
+from headwater.model.statements import (
+    Assign,
+    Block,
+    ColumnUse,
+    Create,
+    Declare,
+    Kind,
+    Output,
+    Statement,
+    Structure,
+    pack,
+)
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.ddl.heads import Head
+from headwater.syntax.ddl.naming import read_search_path, take_path_setting
+from headwater.syntax.ddl.tables import Definition, at_query
+from headwater.syntax.draft import Draft, column_item
+from headwater.syntax.lexer import Sort
+from headwater.syntax.lexicon import words
+from headwater.syntax.queries import read_target, read_targets
+from headwater.syntax.routines import dynamic
+from headwater.syntax.routines.values import read_value
+from headwater.syntax.script import Script
+from headwater.syntax.statements import read_statement
+
+_VALUE_MARKS = (":=", "=", "DEFAULT")
+_CURSOR_OPTIONS = words("ASENSITIVE BINARY INSENSITIVE NO SCROLL")
+
+
+def declared(script: Script, names: Sequence[Name]) -> list[Block]:
+    script.scope.declared.update(name.key for name in names)
+    return [Statement(names[0].start, names[-1].end, Declare(tuple(names)))] if names else []
+
+
+def read_declarations(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    """`DECLARE @a int = 1, @b TABLE (…)`, in which each variable has its own type."""
+    cursor.advance()
+    if cursor.token.sort is not Sort.VARIABLE:
+        return read_declaration(cursor, draft)
+    return [block for entry in cursor.entries() for block in read_statement(entry, read_declaration)]
+
+
+def read_declaration(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    """Reads one or more names with their type and value, or a cursor."""
+    if cursor.word in ("PRAGMA", "TYPE", "SUBTYPE") and cursor.peek().is_name and cursor.peek(2).word in ("IS", "("):
+        return anchors(cursor)
+    is_cursor = cursor.word == "CURSOR" and cursor.peek().is_name and cursor.take("CURSOR")
+    names = [cursor.name()]
+    while cursor.take(","):
+        names.append(cursor.name())
+    while cursor.take_any(*_CURSOR_OPTIONS):
+        pass
+    if cursor.take("CURSOR") or is_cursor:
+        return _read_cursor(cursor, draft, names[0])
+    cursor.take("AS")
+    if cursor.at("TABLE", "("):
+        cursor.advance()
+        return [table_variable(cursor, draft, names[0])]
+    is_alias = cursor.take("ALIAS", "FOR")
+    written_type = cursor.copy() if is_alias else cursor.until(_VALUE_MARKS)
+    blocks = [*anchors(written_type), *declared(draft.script, names)]
+    if not (is_alias or cursor.take_any(*_VALUE_MARKS)):
+        return blocks
+    value = _assigned(cursor, draft, (TableName((names[0],)),))
+    return [*blocks, *value, *(_copy(names[0], other) for other in names[1:])]
+
+
+def table_variable(cursor: Cursor, draft: Draft, name: Name) -> Statement:
+    """Reads the bracket of columns."""
+    draft.effect = Create(TableName((name,)), Kind.TABLE, is_temporary=True)
+    definition = Definition(draft, Head("TABLE", set(), if_not_exists=False))
+    definition.read_elements(cursor.group())
+    return draft.finish(definition.structure())
+
+
+def _copy(original: Name, other: Name) -> Statement:
+    implied = Name(original.text, original.key, other.start, other.start)
+    return Statement(other.start, other.end, Assign((TableName((other,)),)), pack(Select((column_item((implied,)),))))
+
+
+def anchors(cursor: Cursor) -> list[Block]:
+    """The uses of columns in `table.column%TYPE`."""
+    if "%" not in cursor.text:
+        return []
+    draft, uses = Draft(cursor), []
+    while not cursor.is_done:
+        if not cursor.token.is_name:
+            cursor.advance()
+            continue
+        parts = cursor.table_name().parts
+        if cursor.script.scope.declares(parts[0]):
+            continue
+        if cursor.at("%", "TYPE") and len(parts) > 1:
+            uses.append(ColumnUse("%TYPE", (ColumnRef(parts[-1:]),), draft.reads(TableName(parts[:-1]))))
+    return [draft.finish(Structure(uses=tuple(uses)))] if uses else []
+
+
+def _read_cursor(cursor: Cursor, draft: Draft, name: Name) -> Sequence[Block]:
+    parameters = cursor.group() if cursor.word == "(" else None
+    blocks = anchors(parameters.copy()) if parameters else []
+    blocks += declared(
+        draft.script, [name, *(entry.name() for entry in parameters.entries())] if parameters else [name]
+    )
+    cursor.until(("FOR", "IS"))
+    cursor.advance()
+    return blocks if cursor.is_done else [*blocks, *read_rows(cursor, draft, (TableName((name,)),))]
+
+
+def read_rows(cursor: Cursor, draft: Draft, targets: tuple[TableName, ...]) -> Sequence[Block]:
+    """Reads what a cursor or a loop runs over: a query, dynamic SQL, or another cursor."""
+    effect = Assign(targets, is_cursor=True)
+    draft.script.scope.declared.update(target.parts[0].key for target in targets)
+    if cursor.word == "(" and cursor.peek().word in ("EXECUTE", "CALL", "SHOW", "DESCRIBE"):
+        cursor = cursor.group()
+    if cursor.word in ("CALL", "SHOW", "DESCRIBE", "EXPLAIN"):
+        return declared(draft.script, [target.parts[0] for target in targets])
+    if at_query(cursor) or cursor.word in ("VALUES", "TABLE", "WITH", "INSERT", "UPDATE", "DELETE"):
+        draft.effect = effect
+        return [draft.finish(draft.query(_without_cursor_options(cursor)))]
+    is_dynamic = cursor.take("EXECUTE")
+    cursor.take("IMMEDIATE")
+    if is_dynamic or not cursor.token.is_name or cursor.peek().word == "||" or dynamic.holds_text(cursor):
+        return dynamic.delivered(dynamic.read_text(cursor.until(("USING",)), draft), effect, draft)
+    draft.effect = effect
+    return [draft.finish(CursorRows(cursor.table_name().last))]
+
+
+def _without_cursor_options(cursor: Cursor) -> Cursor:
+    start = cursor.start
+    if "for" not in cursor.text.lower():
+        return cursor
+    while not cursor.is_done and not (cursor.word == "FOR" and cursor.peek().word in ("UPDATE", "READ")):
+        cursor.skip()
+    return Cursor(cursor.script, start, cursor.previous.end)
+
+
+def at_assignment(cursor: Cursor) -> bool:
+    if cursor.token.sort is Sort.SYMBOL or cursor.peek().word not in (":=", "=", ".", "[", "("):
+        return False
+    ahead = cursor.copy()
+    ahead.advance()
+    while ahead.word in (".", "[", "("):
+        if ahead.take("."):
+            ahead.advance()
+        else:
+            ahead.skip()
+    return ahead.word == ":=" or (ahead.word == "=" and cursor.peek().word != "(")
+
+
+def read_assignment(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    """`x := value`, `@x += value` or `(x, y) = value`."""
+    whole = cursor.remaining()
+    targets = read_targets(cursor.group()) if cursor.word == "(" else (read_target(cursor),)
+    is_element = cursor.previous.word in (")", "]") and whole[0].word != "("
+    if cursor.word not in _VALUE_MARKS and cursor.peek().word != "=" and not cursor.at("TO"):
+        return []
+    is_compound = cursor.advance().word not in (*_VALUE_MARKS, "TO") and cursor.take("=")
+    if cursor.take("CURSOR"):
+        return _read_cursor(cursor, draft, targets[0].last)
+    if is_compound or is_element:
+        draft.script.scope.note(targets[0].parts[0], whole)
+        draft.effect = Assign(targets, keeps_value=True)
+        return [draft.finish(read_value(cursor, draft))]
+    return _assigned(cursor, draft, targets)
+
+
+def _assigned(cursor: Cursor, draft: Draft, targets: tuple[TableName, ...]) -> Sequence[Block]:
+    if cursor.word == "(" and cursor.peek().word in ("EXECUTE", "CALL", "SHOW", "DESCRIBE"):
+        return read_rows(cursor, draft, targets)
+    draft.script.scope.note(targets[0].parts[0], cursor.remaining())
+    draft.effect = Assign(targets)
+    inside = cursor.copy()
+    if cursor.word == "(" and (len(targets) > 1 or at_query(cursor)):
+        group = inside.group()
+        cursor = group if inside.is_done and (len(targets) > 1 or group.word in ("SELECT", "WITH")) else cursor
+    return [draft.finish(read_value(cursor, draft))]
+
+
+def read_set(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    """`SET`, which gives values to variables or changes a setting."""
+    if take_path_setting(cursor):
+        return read_search_path(cursor, draft)
+    cursor.advance()
+    script = cursor.script
+    is_named = cursor.peek().word != "=" and cursor.take_any("VAR", "VARIABLE")
+    is_marked = cursor.token.sort is Sort.VARIABLE and not cursor.token.text.startswith("@@")
+    takes_plain_names = script.lexicon.set_assigns or (
+        script.scope.is_procedural and not script.lexicon.declare_sections
+    )
+    is_plain = takes_plain_names and cursor.token.sort is not Sort.VARIABLE
+    if not (is_named or is_marked or is_plain or "select" in cursor.text.lower()) or cursor.word == "HIVEVAR":
+        return []
+    return [block for entry in cursor.entries() for block in read_statement(entry, read_assignment)]
+
+
+def read_open(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    cursor.advance()
+    if cursor.is_done or not cursor.copy().seek("FOR"):
+        return []
+    target = read_target(cursor)
+    cursor.seek("FOR")
+    blocks = read_rows(cursor, draft, (target,))
+    scope = draft.script.scope
+    is_handed_out = scope.kind is Kind.PROCEDURE and any(output.key == target.key for output in scope.outputs)
+    return dynamic.delivered_as(blocks, Output()) if is_handed_out else blocks
+
+
+def read_fetch(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    before = cursor.until(("INTO", "BULK")).remaining()
+    is_bulk = cursor.take("BULK", "COLLECT")
+    if not cursor.take("INTO") or len(before) < 2:
+        return []
+    source = Cursor(cursor.script, before[-1].start, before[-1].end)
+    draft.effect = Assign(read_targets(cursor), is_cursor=is_bulk)
+    return [draft.finish(CursorRows(read_target(source).last))]

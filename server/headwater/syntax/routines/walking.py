@@ -1,0 +1,82 @@
+"""What the procedural languages share: a run of statements, of which a broken one costs only itself."""
+
+import re
+from collections.abc import Callable, Container, Sequence
+
+from headwater.model.statements import Block, statements_in
+from headwater.syntax import faults
+from headwater.syntax.cursor import Cursor, UnreadableError
+from headwater.syntax.draft import Draft
+from headwater.syntax.scanner import ROWS_HEAD
+from headwater.syntax.skipping import Skipper, Stop
+from headwater.syntax.statements import Reader, read_statement
+
+_REPEATS_READ = 50
+"""How many literal `INSERT`s with one head are read. The rest of such a run is a dump's data, and is only counted."""
+
+_LITERAL = r"""'(?:[^'\\]++|''|\\.)*+'|[^'"()@;]++"""
+_ROW = rf"\s*+\((?:{_LITERAL}|\((?:{_LITERAL}|\((?:{_LITERAL})*+\))*+\))*+\)"
+_LITERAL_ROWS = re.compile(rf"{_ROW}(?:\s*+,{_ROW})*+[\s;]*+", re.DOTALL)
+_SUBQUERY = re.compile(r"\(\s*SELECT\b", re.IGNORECASE)
+
+
+def read_run(cursor: Cursor, read_one: Callable[[Cursor], Sequence[Block]], stops: Container[str] = ()) -> list[Block]:
+    """Reads statements up to one of the words in `stops`."""
+    blocks: list[Block] = []
+    inserts = 0
+    while not cursor.is_done:
+        if cursor.take(";"):
+            continue
+        if cursor.word in stops:
+            break
+        inserts = inserts + 1 if cursor.word == "INSERT" else 0
+        if inserts > _REPEATS_READ and not cursor.script.scope.is_procedural:
+            _skip_repeats(cursor)
+        start, script = cursor.start, cursor.script
+        try:
+            blocks += read_one(cursor)
+        except UnreadableError as error:
+            cursor.script = script
+            cursor.jump_to(start)
+            script.tally.statements += 1
+            blocks.append(Draft(take_to_semicolon(cursor)[0]).failed(error))
+        if cursor.start == start:
+            cursor.advance()
+    return blocks
+
+
+def _skip_repeats(cursor: Cursor) -> None:
+    """Moves to the last of the literal `INSERT`s here that have one head."""
+    text, offset = cursor.script.text, cursor.start
+    if not (head := ROWS_HEAD.match(text, offset, cursor.end)):
+        return
+    while (rows := _LITERAL_ROWS.match(text, offset + len(head[0]), cursor.end)) and not _SUBQUERY.search(rows[0]):
+        if not text.startswith(head[0], rows.end(), cursor.end):
+            break
+        offset = rows.end()
+        cursor.script.tally.statements += 1
+    cursor.jump_to(offset)
+
+
+def take_to_semicolon(cursor: Cursor) -> tuple[Cursor, bool]:
+    """Passes a statement without making its tokens. Gives it, and whether a quote or a comment in it is not closed."""
+    script, start = cursor.script, cursor.start
+    skipper = Skipper(script.text, script.lexicon)
+    end, stop = skipper.next_stop(start, cursor.end)
+    while stop in (Stop.NEW_STATEMENT, Stop.SEPARATOR):
+        end, stop = skipper.next_stop(end + 1, cursor.end)
+    cursor.jump_to(end)
+    while end > start and script.text[end - 1].isspace():
+        end -= 1
+    return Cursor(script, start, end), stop is Stop.UNCLOSED
+
+
+def read_simple(statement: Cursor, reader: Reader, *, is_unclosed: bool = False) -> Sequence[Block]:
+    script, start = statement.script, statement.start
+    script.tally.statements += 1
+    blocks = read_statement(statement, reader)
+    if is_unclosed and not any(each.problems for each in statements_in(blocks)):
+        whole = Cursor(script, start, statement.end)
+        if problem := faults.unbalanced(script, start, whole.end):
+            return [*blocks, Draft(whole).with_problem(problem)]
+    return blocks
