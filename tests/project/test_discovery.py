@@ -18,7 +18,6 @@ def found_in(root):
     return {
         paths.below(folder.root, found.path): found.warning or read_file(found.path).warning
         for found in Finder(folder).find(folder.root)
-        if found.warning or not found.is_folder
     }
 
 

@@ -1,1 +1,19 @@
-"""The `headwater` command."""
+"""The command line."""
+
+import sys
+
+from headwater import __version__
+
+
+def main() -> None:
+    # These two are felt, and need none of the imports that the other commands do.
+    if sys.argv[1:] == ["--version"]:
+        print(f"headwater {__version__}")
+    elif sys.argv[1:] in (["serve"], ["serve", "--stdio"]):
+        from headwater.lsp.launch import serve
+
+        serve()
+    else:
+        from headwater.cli.app import run
+
+        run()

@@ -18,7 +18,6 @@ ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 
 class Found(NamedTuple):
     path: str
-    is_folder: bool = False
     warning: str = ""
     """Why a folder's files cannot be listed."""
 
@@ -46,16 +45,19 @@ class Finder:
         self._scopes: dict[str, _Scope | None] = {}
 
     def find(self, path: str) -> Iterator[Found]:
-        """The inputs at or below a path, and the folders that were looked into."""
+        """The inputs at or below a path. It brings the folder's hints for that path up to date, too."""
+        hints, root = self._folder.hints, self._folder.root
+        for home in [home for home in hints if paths.below(path, paths.join(root, home)) is not None]:
+            del hints[home]
         if not os.path.isdir(path):
-            if self.takes(path) and os.path.lexists(path):
+            if self._takes(path) and os.path.lexists(path):
                 yield Found(path)
             return
         pending = [path]
         while pending:
             yield from self._list(pending.pop(), pending)
 
-    def takes(self, file: str) -> bool:
+    def _takes(self, file: str) -> bool:
         """Whether a file at this path would be an input."""
         if not is_input(file):
             return False
@@ -66,7 +68,7 @@ class Finder:
         scope = self._scope(folder)
         if scope is None:
             if self._is_loop(folder):
-                yield Found(folder, True, "this link was not followed: it leads back to a folder that holds it")
+                yield Found(folder, "this link was not followed: it leads back to a folder that holds it")
             return
         try:
             with os.scandir(folder) as listing:
@@ -74,10 +76,10 @@ class Finder:
         except FileNotFoundError:
             return
         except OSError as error:
-            yield Found(folder, True, f"this folder was not read: {reason_of(error)}")
+            yield Found(folder, f"this folder was not read: {reason_of(error)}")
             return
-        yield Found(folder, True)
-        self._note_hint(folder, (SQLFLUFF_FILE, False) in entries)
+        if (SQLFLUFF_FILE, False) in entries:
+            self._note_hint(folder)
         for name, is_folder in entries:
             path = paths.join(folder, name)
             if is_folder:
@@ -85,11 +87,9 @@ class Finder:
             elif is_input(name) and not self._leaves_out(path, scope):
                 yield Found(path)
 
-    def _note_hint(self, folder: str, has_config: bool) -> None:
-        relative = paths.below(self._folder.root, folder) or ""
-        self._folder.hints.pop(relative, None)
-        if has_config and (hint := sqlfluff_dialect(read_optional(paths.join(folder, SQLFLUFF_FILE)))):
-            self._folder.hints[relative] = hint
+    def _note_hint(self, folder: str) -> None:
+        if hint := sqlfluff_dialect(read_optional(paths.join(folder, SQLFLUFF_FILE))):
+            self._folder.hints[paths.below(self._folder.root, folder) or ""] = hint
 
     def _scope(self, folder: str) -> _Scope | None:
         """None for a folder that is left out."""

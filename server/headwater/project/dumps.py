@@ -15,14 +15,15 @@ _BLOCK = MEGABYTE
 _LOOKAHEAD = 2**16
 _MOST_LINES = 50_000_000
 
-_INSERT = r"(?:INSERT|REPLACE)\s[^;'()]{1,400}?(?:\([^;'()]{1,60000}+\)\s*+(?:OVERRIDING \w+ VALUE\s*+)?)?VALUES\s*+\("
+_HEAD = r"[^;'()]{1,400}"
+_COLUMNS = r"\([^;'()]{1,60000}+\)\s*+(?:OVERRIDING \w+ VALUE\s*+)?"
+_INSERT = rf"(?:INSERT|REPLACE)\s(?:{_HEAD}+{_COLUMNS}|{_HEAD})VALUES\s*+\("
 _COPY = r"COPY\s[^;\n]{1,60000}?\sFROM\s+stdin\b[^;\n]{0,400};"
 _DATA_START = re.compile(rf"(?:\n|; *+)(?:(?P<insert>{_INSERT})|{_COPY})", re.IGNORECASE)
 _COPY_END = re.compile(r"\n(?=\\\.)")
 # A run of INSERTs ends at a comment, or at a statement of another kind.
-_INSERTS_END = re.compile(
-    rf"\n(?=[a-z\\]|--|/\*)(?!{_INSERT}|(?:VALUES|GO|ON|RETURNING)\b)|[\n;](?=[ \t]*+(?:CREATE|ALTER)\s)", re.IGNORECASE
-)
+_OTHER_LINE = rf"(?<=\n)(?=[a-z\\]|--|/\*)(?!{_INSERT}|(?:VALUES|GO|ON|RETURNING)\b)"
+_INSERTS_END = re.compile(rf"[\n;](?:{_OTHER_LINE}|(?=[ \t]*+(?:CREATE|ALTER)\s))", re.IGNORECASE)
 _ROWS_SKIPPED = f"this file is larger than {LARGE_FILE // MEGABYTE} MB, so its rows of data were skipped"
 
 

@@ -1,0 +1,68 @@
+"""Gathers the commands, and turns whatever goes wrong into one line and an exit status."""
+
+import gc
+import io
+import os
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from headwater import __version__
+from headwater.cli.check import check
+from headwater.cli.lineage import lineage
+from headwater.cli.serve import serve
+from headwater.project.errors import InputError
+
+_MISUSE = 2
+_FAULT = 3
+
+app = typer.Typer(
+    add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (lineage, check, serve):
+    app.command()(command)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"headwater {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Find where every SQL column comes from, and what breaks if it changes."""
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    # Nearly all that a command allocates lasts until it ends.
+    gc.set_threshold(200_000, 100, 100)
+    try:
+        app(prog_name="headwater")
+    except InputError as error:
+        _fail(str(error), _MISUSE)
+    except OSError as error:
+        _fail(str(error), _FAULT)
+    except Exception as error:
+        if os.environ.get("HEADWATER_DEBUG"):
+            raise
+        _fail(f"internal error: {error!r}; set HEADWATER_DEBUG=1 to see where", _FAULT)
+    finally:
+        gc.freeze()
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print("headwater:", *message.splitlines(), file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,74 @@
+"""Diagnostics as a compiler prints them."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+
+from rich.cells import cell_len
+
+from headwater.cli.output import Line, counted
+from headwater.cli.summary import summary_line
+from headwater.features.diagnostics import Diagnostic
+from headwater.features.lineage import summary
+from headwater.index.index import Index
+from headwater.model.files import Location
+from headwater.model.problems import Severity
+from headwater.project.reports import Report
+
+_STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.INFORMATION: "bold blue"}
+_CONTEXT = 100
+"""How many characters of a long line are shown on each side of the start of a span."""
+
+
+def check_text(index: Index, reports: list[Report], path: str, *, only_unanalysed: bool) -> Iterator[Line]:
+    printer = Printer(index, path)
+    counts = Counter(diagnostic.severity for report in reports for diagnostic in report.diagnostics)
+    for report in reports:
+        for diagnostic in report.unanalysed if only_unanalysed else report.diagnostics:
+            # A hint is a faint mark in an editor. In a report it would bury what matters.
+            if only_unanalysed or diagnostic.severity is not Severity.HINT:
+                yield from printer.diagnostic(diagnostic)
+                yield []
+    yield summary_line(summary(index))
+    errors, warnings = counts[Severity.ERROR], counts[Severity.WARNING]
+    style = _STYLES[Severity.ERROR] if errors else _STYLES[Severity.WARNING] if warnings else "bold green"
+    yield [(f"{counted(errors, 'error')}, {counted(warnings, 'warning')}", style)]
+
+
+class Printer:
+    """Names files from the path that the user gave, so that a terminal can open them."""
+
+    def __init__(self, index: Index, path: str) -> None:
+        self._index = index
+        self._folder = path if os.path.isdir(path) else os.path.dirname(path)
+
+    def place(self, location: Location) -> str:
+        file = self._index.file(location.path)
+        assert file
+        line, column = file.lines.position(location.start)
+        return f"{os.path.normpath(os.path.join(self._folder, file.relative_path))}:{line + 1}:{column + 1}"
+
+    def diagnostic(self, diagnostic: Diagnostic) -> Iterator[Line]:
+        style = _STYLES.get(diagnostic.severity, "bold")
+        label = f"{diagnostic.severity}[{diagnostic.code}]"
+        yield [(f"{self.place(diagnostic.location)}: ", "bold"), (label, style), (f": {diagnostic.message}", "")]
+        yield from self._excerpt(diagnostic.location, style)
+        if diagnostic.hint:
+            yield [("  hint: ", "cyan"), (diagnostic.hint, "")]
+        for related in diagnostic.related:
+            yield [(f"  {self.place(related.location)}: {related.message}", "dim")]
+
+    def _excerpt(self, location: Location, style: str) -> Iterator[Line]:
+        file = self._index.file(location.path)
+        assert file
+        line, column = file.lines.position(location.start)
+        text = file.lines.line_text(line).replace("\t", " ")
+        if not text.strip() or location.end == 0:
+            return
+        before = ("…" if column > _CONTEXT else "") + text[max(column - _CONTEXT, 0) : column]
+        rest = text[column : column + _CONTEXT]
+        cut = "…" if len(text) > column + _CONTEXT else ""
+        carets = "^" * max(cell_len(rest[: location.end - location.start]), 1)
+        number = str(line + 1)
+        yield [(f"  {number} | ", "dim"), (before + rest + cut, "")]
+        yield [(f"  {' ' * len(number)} | ", "dim"), (" " * cell_len(before) + carets, style)]

@@ -1,0 +1,62 @@
+"""The arguments that name a workspace, and loading it with a progress bar."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from headwater.project.workspace import Progress, Workspace
+
+PathArgument = Annotated[str, typer.Argument(metavar="PATH", help="A folder of SQL, or one file.")]
+DialectOption = Annotated[
+    str | None,
+    typer.Option(
+        "--dialect", "-d", metavar="NAME", help="The SQL dialect. By default from headwater.toml, or detected."
+    ),
+]
+
+_SILENT_SECONDS = 0.7
+
+
+@contextmanager
+def loaded(path: str, dialect: str | None) -> Iterator[Workspace]:
+    """A workspace whose index is complete."""
+    from headwater.project.workspace import Workspace
+
+    with Workspace(dialect=dialect) as workspace:
+        workspace.add_path(path)
+        with progress_bar() as on_progress:
+            workspace.load(on_progress)
+        yield workspace
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[Progress], None] | None]:
+    """A bar that appears on a terminal once work has taken a while, and leaves nothing behind."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import progress as rich
+    from rich.console import Console
+
+    columns = (rich.TextColumn("{task.description}"), rich.BarColumn(), rich.MofNCompleteColumn())
+    bar = rich.Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False)
+    task, next_draw = bar.add_task(""), time.monotonic() + _SILENT_SECONDS
+
+    def show(progress: Progress) -> None:
+        nonlocal next_draw
+        if time.monotonic() > next_draw:
+            if not bar.live.is_started:
+                stack.enter_context(bar)
+            description = "Reading SQL" if progress.loaded < progress.files else "Tracing columns"
+            bar.update(task, description=description, completed=progress.loaded, total=progress.files, refresh=True)
+            next_draw = time.monotonic() + 0.1
+
+    with ExitStack() as stack:
+        yield show

@@ -1,0 +1,81 @@
+"""Writes results: styled on a terminal, plain in a pipe, and whole or not at all in a file."""
+
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from headwater.project.errors import InputError
+
+Line = list[tuple[str, str]]
+"""Pieces of text, each with a Rich style."""
+
+OutputOption = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file, not to standard output.")
+]
+
+# Names and source lines come from files, and must not steer the terminal.
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
+_LINES_AT_ONCE = 500
+
+
+def write_lines(lines: Iterable[Line], file: Path | None = None) -> None:
+    if file is not None or not sys.stdout.isatty():
+        text = "".join(_printable("".join(piece for piece, _ in line)) + "\n" for line in lines)
+        write_bytes(text.encode(errors="replace"), file)
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(soft_wrap=True, highlight=False)
+    texts = (Text.assemble(*((_printable(piece), style) for piece, style in line)) for line in lines)
+    while batch := list(islice(texts, _LINES_AT_ONCE)):
+        console.print(Text("\n").join(batch))
+
+
+def write_bytes(data: bytes, file: Path | None = None) -> None:
+    if file is None:
+        _write_to_standard_output(data)
+        return
+    try:
+        _replace(file, data)
+    except OSError as error:
+        raise InputError(f'cannot write "{file}": {error.strerror or error}') from None
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _write_to_standard_output(data: bytes) -> None:
+    try:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        # The reader has seen enough. What is still buffered must not fail again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _replace(file: Path, data: bytes) -> None:
+    if file.exists() and not file.is_file():  # A device or a pipe cannot be replaced.
+        file.write_bytes(data)
+        return
+    target = file.resolve()
+    # A folder of its own lets the draft have the usual permissions, and no other file's name.
+    with tempfile.TemporaryDirectory(prefix=".headwater-", dir=target.parent) as folder:
+        draft = Path(folder, target.name)
+        draft.write_bytes(data)
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
+def _printable(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text)

@@ -1,0 +1,1 @@
+"""Handlers, by topic. Each knows the protocol and nothing about SQL."""

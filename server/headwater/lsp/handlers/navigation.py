@@ -1,0 +1,45 @@
+"""Hover, and the ways from a name to other places."""
+
+from lsprotocol import types as lsp
+
+from headwater.features import navigation
+from headwater.features.hover import hover
+from headwater.features.references import references
+from headwater.lsp.registry import feature
+from headwater.lsp.server import Server
+from headwater.lsp.translation import Json
+from headwater.project.work import collect
+
+
+@feature(lsp.TEXT_DOCUMENT_HOVER)
+async def on_hover(server: Server, params: lsp.HoverParams) -> Json | None:
+    cursor, to_lsp = await server.cursor(params.text_document.uri, params.position), server.translator()
+    found = hover(*cursor, to_lsp.link) if cursor else None
+    if found is None:
+        return None
+    return {"contents": {"kind": "markdown", "value": found.markdown}, "range": to_lsp.range(found.location)}
+
+
+@feature(lsp.TEXT_DOCUMENT_DEFINITION)
+async def on_definition(server: Server, params: lsp.DefinitionParams) -> list[Json]:
+    cursor = await server.cursor(params.text_document.uri, params.position)
+    return list(map(server.translator().location, navigation.definition(*cursor))) if cursor else []
+
+
+@feature(lsp.TEXT_DOCUMENT_DECLARATION)
+async def on_declaration(server: Server, params: lsp.DeclarationParams) -> list[Json]:
+    cursor = await server.cursor(params.text_document.uri, params.position)
+    return list(map(server.translator().location, navigation.declaration(*cursor))) if cursor else []
+
+
+@feature(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
+async def on_highlight(server: Server, params: lsp.DocumentHighlightParams) -> list[Json]:
+    cursor, to_lsp = await server.cursor(params.text_document.uri, params.position), server.translator()
+    return [{"range": to_lsp.range(found)} for found in navigation.highlights(*cursor)] if cursor else []
+
+
+@feature(lsp.TEXT_DOCUMENT_REFERENCES)
+async def on_references(server: Server, params: lsp.ReferenceParams) -> list[Json]:
+    cursor = await server.cursor(params.text_document.uri, params.position, everything=True)
+    found = references(*cursor, params.context.include_declaration) if cursor else ()
+    return await server.run_unchanged(collect(map(server.translator().location, found)))

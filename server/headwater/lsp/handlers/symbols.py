@@ -1,0 +1,48 @@
+"""The outline of a document, and the search for names in the workspace."""
+
+from lsprotocol import types as lsp
+
+from headwater.features.symbols import Symbol, document_symbols, workspace_symbols
+from headwater.lsp.registry import feature
+from headwater.lsp.server import Server
+from headwater.lsp.translation import Json, Translator
+
+_KINDS = {
+    "column": lsp.SymbolKind.Field,
+    "cte": lsp.SymbolKind.Variable,
+    "function": lsp.SymbolKind.Function,
+    "procedure": lsp.SymbolKind.Method,
+    "trigger": lsp.SymbolKind.Event,
+    "table": lsp.SymbolKind.Struct,
+    "variable": lsp.SymbolKind.Variable,
+}
+
+
+@feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+async def on_document_symbols(server: Server, params: lsp.DocumentSymbolParams) -> list[Json]:
+    path, to_lsp = await server.prepared(params.text_document.uri), server.translator()
+    symbols = document_symbols(server.session.workspace.index, path) if path else []
+    return [_outline(symbol, to_lsp) for symbol in symbols]
+
+
+@feature(lsp.WORKSPACE_SYMBOL)
+async def on_workspace_symbols(server: Server, params: lsp.WorkspaceSymbolParams) -> list[Json]:
+    index, to_lsp = await server.run(server.session.workspace.complete()), server.translator()
+    return [
+        _named(symbol) | {"location": to_lsp.location(symbol.location), "containerName": symbol.detail}
+        for symbol in workspace_symbols(index, params.query)
+    ]
+
+
+def _outline(symbol: Symbol, to_lsp: Translator) -> Json:
+    return _named(symbol) | {
+        "detail": symbol.detail,
+        "range": to_lsp.range(symbol.whole),
+        "selectionRange": to_lsp.range(symbol.location),
+        "children": [_outline(child, to_lsp) for child in symbol.children],
+    }
+
+
+def _named(symbol: Symbol) -> Json:
+    # VS Code rejects a whole outline over one empty name.
+    return {"name": symbol.name.strip() or "?", "kind": _KINDS.get(symbol.kind, lsp.SymbolKind.Class).value}

@@ -1,0 +1,73 @@
+"""Starts the language server. The order matters: what can run beside the slow imports begins before them."""
+
+import gc
+import json
+import logging
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from typing import IO, TYPE_CHECKING, NoReturn
+
+from headwater.lsp.framing import bodies
+from headwater.project.lanes import Lanes
+from headwater.project.work import Pause
+from headwater.project.worker import claim_standard_streams
+
+if TYPE_CHECKING:
+    from headwater.lsp.session import Session
+
+_HEAD_START_SECONDS = 0.3
+
+
+def serve() -> NoReturn:
+    """Serves one client on standard input and output, and ends the process."""
+    reader, writer = claim_standard_streams()
+    logging.basicConfig(level=logging.WARNING, format="headwater: %(levelname)s: %(message)s")
+    # The threads that read pipes need the interpreter only for a moment, and should not wait long for it.
+    sys.setswitchinterval(0.001)
+    gc.disable()
+    lanes = Lanes.for_editor()
+    try:
+        status = _run(bodies(reader), writer, lanes)
+    except KeyboardInterrupt:
+        status = 1
+    finally:
+        lanes.close()
+    # Freeing a large index object by object would take longer than editors wait.
+    os._exit(status)
+
+
+def _run(messages: Iterator[bytes], writer: IO[bytes], lanes: Lanes) -> int:
+    import asyncio
+
+    from headwater.lsp.session import Session
+
+    loop = asyncio.new_event_loop()
+    session = Session(loop, lanes)
+    if (first := next(messages, None)) is None:
+        return 1
+    _start_reading(session, first)
+
+    from headwater.lsp.server import run
+
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 100)
+    gc.enable()
+    try:
+        return loop.run_until_complete(run(session, chain([first], messages), writer))
+    finally:
+        session.close()
+
+
+def _start_reading(session: "Session", first_message: bytes) -> None:
+    with suppress(ValueError, RecursionError):
+        message = json.loads(first_message)
+        if isinstance(message, dict) and message.get("method") == "initialize":
+            session.initialize(message.get("params"))
+    until = time.monotonic() + _HEAD_START_SECONDS
+    for pause in session.workspace.complete():
+        if pause is Pause.WORKERS or time.monotonic() > until:
+            return

@@ -1,0 +1,63 @@
+"""Turns answers into the protocol's JSON. Plain dicts are several times faster to send than lsprotocol's types."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+from lsprotocol import types as lsp
+
+from headwater.features.diagnostics import Diagnostic
+from headwater.index.index import Index
+from headwater.model.files import Location
+from headwater.model.problems import Code, Severity
+from headwater.text.lines import Encoding, Lines
+
+Json = dict[str, Any]
+
+_SEVERITIES = {severity: lsp.DiagnosticSeverity[severity.title()].value for severity in Severity}
+_NO_LINES = Lines("")
+
+
+class Translator:
+    def __init__(self, lines: Callable[[str], Lines], uri: Callable[[str], str], encoding: Encoding) -> None:
+        self.uri = uri
+        self._lines = lines
+        self._encoding = encoding
+
+    @classmethod
+    def of(cls, index: Index, uri: Callable[[str], str], encoding: Encoding) -> Self:
+        return cls(lambda path: file.lines if (file := index.file(path)) else _NO_LINES, uri, encoding)
+
+    def offset(self, path: str, position: lsp.Position) -> int:
+        return self._lines(path).offset(position.line, position.character, self._encoding)
+
+    def range(self, location: Location) -> Json:
+        lines = self._lines(location.path)
+        line, column = lines.position(location.start, self._encoding)
+        end_line, end_column = lines.position(location.end, self._encoding)
+        return {"start": {"line": line, "character": column}, "end": {"line": end_line, "character": end_column}}
+
+    def location(self, location: Location) -> Json:
+        return {"uri": self.uri(location.path), "range": self.range(location)}
+
+    def link(self, location: Location) -> str:
+        """A target for a Markdown link."""
+        line, column = self._lines(location.path).position(location.start, self._encoding)
+        uri = self.uri(location.path).replace("(", "%28").replace(")", "%29").replace(" ", "%20")
+        return f"{uri}#L{line + 1},{column + 1}"
+
+    def diagnostic(self, diagnostic: Diagnostic) -> Json:
+        result: Json = {
+            "range": self.range(diagnostic.location),
+            "severity": _SEVERITIES[diagnostic.severity],
+            "code": str(diagnostic.code),
+            "source": "headwater",
+            "message": f"{diagnostic.message}\n{diagnostic.hint}" if diagnostic.hint else diagnostic.message,
+        }
+        if diagnostic.related:
+            result["relatedInformation"] = [
+                {"location": self.location(related.location), "message": related.message}
+                for related in diagnostic.related
+            ]
+        if diagnostic.code == Code.UNUSED_COLUMN:
+            result["tags"] = [lsp.DiagnosticTag.Unnecessary.value]
+        return result

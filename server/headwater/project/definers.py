@@ -1,0 +1,41 @@
+"""Tells which of the files that are not yet loaded may define a name, from a quick scan of their text."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable
+
+from headwater.project.recipes import Recipe
+from headwater.project.work import Pause, Work
+from headwater.syntax.outline import defined_names
+
+_NAMED_AFTER_FOLDER = ("query", "view")
+
+
+class Definers:
+    def __init__(self) -> None:
+        self._unscanned: dict[str, Recipe] = {}
+        self._paths_by_name: defaultdict[str, set[str]] = defaultdict(set)
+
+    def add(self, recipe: Recipe) -> None:
+        self._unscanned[recipe.path] = recipe
+
+    def clear(self) -> None:
+        self._unscanned.clear()
+        self._paths_by_name.clear()
+
+    def scan(self, pending: Container[str]) -> Work[None]:
+        while self._unscanned:
+            path, recipe = self._unscanned.popitem()
+            if path in pending:
+                for name in _names_of(recipe):
+                    self._paths_by_name[name].add(path)
+                yield Pause.TURN
+
+    def of(self, names: Iterable[str]) -> set[str]:
+        return {path for name in names for path in self._paths_by_name.get(name, ())}
+
+
+def _names_of(recipe: Recipe) -> set[str]:
+    *folders, file_name = recipe.path.lower().split("/")
+    stem = file_name.rpartition(".")[0]
+    own_name = folders[-1] if stem in _NAMED_AFTER_FOLDER and folders else stem
+    return {*defined_names(recipe.reading.text), own_name.rpartition(".")[2]}

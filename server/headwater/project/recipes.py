@@ -1,0 +1,85 @@
+"""Applies the settings to a document: how it is to be rendered, parsed and bound."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from headwater.model.files import BindOptions, SourceFile
+from headwater.model.problems import Code, Problem, Severity
+from headwater.project.dialect_names import dialect_comment, dialect_named
+from headwater.project.errors import InputError
+from headwater.project.inventory import Document
+from headwater.project.tasks import Parsed, Reading
+from headwater.templating.render import Rendered, RenderOptions
+
+
+class DialectSource(StrEnum):
+    COMMENT = "comment"
+    FLAG = "flag"
+    SETTINGS = "settings"
+    DETECTED = "detected"
+
+
+class Dialect(NamedTuple):
+    name: str
+    source: DialectSource
+
+
+class Recipe(Struct, frozen=True):
+    """All that goes into a `SourceFile`. A file is loaded again exactly when its recipe changes."""
+
+    path: str
+    relative_path: str
+    reading: Reading
+    options: BindOptions
+    problems: tuple[Problem, ...] = ()
+    is_fallback: bool = False
+
+    def source_file(self, parsed: Parsed) -> SourceFile:
+        rendered = parsed.rendered or Rendered(self.reading.text)
+        return SourceFile(
+            path=self.path,
+            relative_path=self.relative_path,
+            text=self.reading.text,
+            sql=rendered.sql,
+            dialect=self.reading.dialect,
+            chunks=parsed.chunks,
+            source_map=rendered.source_map,
+            problems=self.problems + rendered.problems,
+            options=self.options,
+            is_fallback=self.is_fallback,
+        )
+
+
+def stated_dialect(document: Document, flag: str | None) -> Dialect | None:
+    """The dialect that the user gave. None if it has to be detected."""
+    if isinstance(commented := _commented_dialect(document.content.text), str):
+        return Dialect(commented, DialectSource.COMMENT)
+    if flag:
+        return Dialect(flag, DialectSource.FLAG)
+    folder = document.folder
+    stated = [folder.settings.dialect, *(entry.dialect for entry in folder.overrides_for(document.relative_path))]
+    name = next(filter(None, reversed(stated)), None)
+    return Dialect(name, DialectSource.SETTINGS) if name else None
+
+
+def recipe_for(document: Document, dialect: str) -> Recipe:
+    folder, text = document.folder, document.content.text
+    variables = folder.settings.variables
+    for override in folder.overrides_for(document.relative_path):
+        variables = variables | override.variables
+    reading = Reading(text, RenderOptions(dialect, variables, tuple(folder.settings.rewrite)))
+    problems = document.content.problems
+    if isinstance(commented := _commented_dialect(text), Problem):
+        problems += (commented,)
+    return Recipe(document.path, document.relative_path, reading, folder.bind_options, problems, document.is_guest)
+
+
+def _commented_dialect(text: str) -> str | Problem | None:
+    if not (comment := dialect_comment(text)):
+        return None
+    try:
+        return dialect_named(comment[1])
+    except InputError as error:
+        return Problem(Code.SETTINGS, Severity.WARNING, *comment.span(1), str(error))

@@ -1,0 +1,237 @@
+"""Folders, files and buffers, kept in step with an index.
+
+Changes only mark work. The methods that return `Work` do it: `run` takes one to its end, and a `Pacer` runs it on an
+event loop. Any number of them may be under way on the one thread, and any may be abandoned.
+
+    inventory (texts) -> planner (recipes) -> loader (source files) -> index
+"""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import NamedTuple, Self, TypeVar
+
+from headwater.index.index import Index
+from headwater.model.files import SourceFile
+from headwater.model.settings import Settings
+from headwater.project import paths
+from headwater.project.cache import Cache, default_location
+from headwater.project.definers import Definers
+from headwater.project.dialect_names import dialect_named
+from headwater.project.errors import InputError, missing_path
+from headwater.project.inventory import Inventory, Transform
+from headwater.project.lanes import Lanes
+from headwater.project.loader import Loader
+from headwater.project.planner import Planner
+from headwater.project.recipes import Dialect, Recipe
+from headwater.project.settings_file import SETTINGS_FILE, parse_settings
+from headwater.project.work import Alarm, Pause, Work, finish, in_turns
+
+_T = TypeVar("_T")
+_FEW_FILES = 20
+
+
+class Progress(NamedTuple):
+    loaded: int
+    files: int
+
+
+class Workspace:
+    """Paths are spelt as `paths.normal` spells them. Close it, or use it in a `with`, to end its workers."""
+
+    def __init__(
+        self,
+        *,
+        dialect: str | None = None,
+        transform: Transform | None = None,
+        lanes: Lanes | None = None,
+        cache: Cache | None = None,
+    ) -> None:
+        """`transform` rewrites each text before anything else sees it, so positions count in what it returns."""
+        flag = dialect_named(dialect) if dialect else None
+        self.index = Index()
+        self.alarm = Alarm()
+        self.cache = cache or Cache(default_location())
+        self._lanes = lanes or Lanes.for_batch()
+        self.inventory = Inventory(self._lanes.bulk, self.alarm, transform)
+        self._planner = Planner(self.inventory.documents, self._take_recipe)
+        self._planner.flag = flag
+        self._loader = Loader(self._lanes, self.cache, self.alarm, self.index.file, self._take_file)
+        self._definers = Definers()
+        self._touched: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._lanes.close()
+        self.cache.close()
+
+    # Inputs
+
+    def add_path(self, path: str | os.PathLike[str]) -> None:
+        """A folder or a lone file. Raises `InputError` if it is missing, or if its settings are wrong."""
+        place = paths.normal(path)
+        if os.path.isdir(place):
+            self.inventory.add_folder(place)
+        elif os.path.lexists(place):
+            self.inventory.add_file(place)
+        else:
+            raise missing_path(os.fspath(path))
+        if errors := self.inventory.settings_errors:
+            raise InputError(errors[0])
+
+    def add_texts(self, texts: Mapping[str, str]) -> None:
+        """Files that live in memory, by relative path. One of them may be `headwater.toml`."""
+        settings = parse_settings(texts[SETTINGS_FILE]) if SETTINGS_FILE in texts else Settings()
+        self.inventory.add_texts({name: text for name, text in texts.items() if name != SETTINGS_FILE}, settings)
+
+    @property
+    def dialect(self) -> str | None:
+        """The dialect that wins over `headwater.toml`. Setting an unknown one raises `InputError`."""
+        return self._planner.flag
+
+    @dialect.setter
+    def dialect(self, name: str | None) -> None:
+        flag = dialect_named(name) if name else None
+        if flag != self._planner.flag:
+            self._planner.flag = flag
+            self._planner.replan(self.inventory.documents)
+
+    # State
+
+    @property
+    def progress(self) -> Progress:
+        files = len(self.inventory.documents)
+        return Progress(max(min(files - len(self._loader.pending), len(self.index.paths)), 0), files)
+
+    @property
+    def revision(self) -> object:
+        """Differs whenever the inputs do."""
+        return self.inventory.revision, self.dialect
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether the index holds every input as it is now, bound."""
+        return self._is_loaded and self.index.is_settled
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether another run on the same inputs would give the same results."""
+        return self._loader.is_repeatable
+
+    def dialect_of(self, path: str) -> Dialect | None:
+        return self._planner.dialect_of(path)
+
+    def settings_of(self, path: str) -> Settings:
+        document = self.inventory.documents.get(path)
+        return document.folder.settings if document else Settings()
+
+    def take_changed_paths(self) -> set[str]:
+        """The files whose diagnostics may differ since the last call, those that are gone included."""
+        touched, self._touched = self._touched, set()
+        return touched | self.index.take_changed_paths()
+
+    # Work
+
+    def run(self, work: Work[_T], on_progress: Callable[[Progress], object] | None = None) -> _T:
+        return finish(work, self.alarm, (lambda: on_progress(self.progress)) if on_progress else None)
+
+    def load(self, on_progress: Callable[[Progress], object] | None = None) -> Index:
+        return self.run(self.complete(), on_progress)
+
+    def survey(self) -> Work[None]:
+        """Reads every file, and parses none."""
+        while not self.inventory.is_current:
+            yield Pause.TURN if self.inventory.step() else Pause.WORKERS
+
+    def complete(self) -> Work[Index]:
+        """Loads and binds everything."""
+        while not self.is_complete:
+            if not self._is_loaded:
+                has_moved = self._plan(is_thorough=True) or self._loader.step(takes_bulk=True)
+                yield Pause.TURN if has_moved or self._is_loaded else Pause.WORKERS
+                continue
+            self._definers.clear()
+            for _ in self.index.settle():
+                yield Pause.TURN
+                if not self._is_loaded:
+                    break
+        return self.index
+
+    def prepare(self, wanted: Collection[str]) -> Work[Index]:
+        """Loads and binds, ahead of all else, some files and what they read. It does not wait for large dumps."""
+        while True:
+            yield from self._load_first(wanted)
+            if self._loader.pending:
+                yield from self._definers.scan(self._loader.pending)
+                if missing := self._missing_inputs(wanted):
+                    yield from self._load_first(missing)
+                    continue
+            yield from in_turns(self.index.settle([path for path in wanted if self.index.file(path)]))
+            if not self._plan(is_thorough=False) and not self._any_pending(wanted):
+                return self.index
+
+    def what_if(self, texts: Mapping[str, str | None], only: Collection[str] | None = None) -> Work[Index]:
+        """A second index, in which files hold other texts, or are gone where the text is None.
+
+        With `only`, just those files and what they read are sure to be loaded and bound in it.
+        """
+        base = self.complete if only is None else lambda: self.prepare(only)
+        yield from base()
+        drafts = (self.inventory.draft(path, text) for path, text in texts.items() if text is not None)
+        files: list[SourceFile] = []
+        loader = Loader(self._lanes, self.cache, self.alarm, self.index.file, files.append)
+        for recipe in self._planner.drafts([draft for draft in drafts if draft]):
+            loader.add(recipe)
+        loader.hurry(loader.pending if len(loader.pending) <= _FEW_FILES else ())
+        while loader.pending:
+            yield Pause.TURN if loader.step(takes_bulk=True) else Pause.WORKERS
+        index = (yield from base()).copy()
+        index.update(files, [path for path, text in texts.items() if text is None and index.file(path)])
+        yield from in_turns(index.settle(only and [path for path in only if index.file(path)]))
+        return index
+
+    @property
+    def _is_loaded(self) -> bool:
+        self._planner.replan(self.inventory.take_changed())
+        return self.inventory.is_current and self._planner.is_current and not self._loader.pending
+
+    def _plan(self, *, is_thorough: bool) -> bool:
+        """One step towards a recipe for each file."""
+        if self.inventory.step():
+            return True
+        self._planner.replan(self.inventory.take_changed())
+        return self._planner.step(is_thorough=is_thorough)
+
+    def _load_first(self, wanted: Collection[str]) -> Work[None]:
+        while True:
+            while self._plan(is_thorough=False):
+                yield Pause.TURN
+            if not self._any_pending(wanted):
+                return
+            self._loader.hurry(wanted)
+            yield Pause.TURN if self._loader.step(takes_bulk=False) else Pause.WORKERS
+
+    def _any_pending(self, wanted: Iterable[str]) -> bool:
+        return any(path in self._loader.pending for path in wanted)
+
+    def _missing_inputs(self, wanted: Collection[str]) -> list[str]:
+        names = {name for path in wanted if self.index.file(path) for name in self.index.upstream_names(path)}
+        return [path for path in self._definers.of(names) if path in self._loader.pending]
+
+    def _take_recipe(self, path: str, recipe: Recipe | None) -> None:
+        if recipe:
+            self._loader.add(recipe)
+            self._definers.add(recipe)
+            return
+        self._loader.discard(path)
+        self._touched.add(path)
+        if self.index.file(path):
+            self.index.update(removed=[path])
+
+    def _take_file(self, file: SourceFile) -> None:
+        self._touched.add(file.path)
+        self.index.update([file])
