@@ -10,6 +10,7 @@ import typer
 
 from headwater import __version__
 from headwater.cli.check import check
+from headwater.cli.graph import graph
 from headwater.cli.lineage import lineage
 from headwater.cli.serve import serve
 from headwater.project.errors import InputError
@@ -24,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (lineage, check, serve):
+for command in (lineage, check, graph, serve):
     app.command()(command)
 
 

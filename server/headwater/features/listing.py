@@ -83,7 +83,7 @@ class Listing:
 
     def steps_of(self, relation: str) -> list[Step]:
         """The statements that make up a relation's definition."""
-        writers = [step for step, write in self.graph.relations.writes(relation) if _fills(write)]
+        writers = [step for step, write in self.graph.relations.writes(relation) if fills(write)]
         return list(dict.fromkeys([*writers, *self._routine_steps.get(relation, ())]))
 
     def _sources(self, hops: Iterable[Hop], own_path: str) -> list[Source]:
@@ -103,7 +103,7 @@ class Listing:
         inputs = self._inputs_of_hops(hops)
         seen = {hop.source.relation for hop in hops}
         for step, write in self.graph.relations.writes(relation):
-            for other in self._read_by(step) if _fills(write) else ():
+            for other in read_by(self.graph, step) if fills(write) else ():
                 if other not in seen and other != relation:
                     seen.add(other)
                     inputs.append(self._input(other, write.action, Certainty.PROVEN))
@@ -120,12 +120,6 @@ class Listing:
         name = self.graph.relations.get(relation).name
         return Input(name, action.value, certainty.label, self.label(relation), via(certainty))
 
-    def _read_by(self, step: Step) -> list[str]:
-        bound = self._index.bound(step)
-        written = {write.relation for write in self.graph.relations.writes_of(step)}
-        named = bound.binding.relations if bound else ()
-        return [relation for relation in named if relation not in written and not is_variable(relation)]
-
     def _listed(self) -> set[str]:
         listed = {relation for relation in self.graph.relations.ids() if self._lasts(relation)}
         todo = list(listed)
@@ -133,7 +127,7 @@ class Listing:
             for step in self.steps_of(todo.pop()):
                 bound = self._index.bound(step)
                 reads = self.graph.finish(bound.binding.reads) if bound and bound.environment.variables else ()
-                new = {*self._read_by(step), *(edge.relation for edge in reads)} - listed
+                new = {*read_by(self.graph, step), *(edge.relation for edge in reads)} - listed
                 listed |= new
                 todo += new
         return listed
@@ -141,7 +135,7 @@ class Listing:
     def _lasts(self, relation: str) -> bool:
         info = self.graph.relations.get(relation)
         if info.definition is None:
-            return any(_fills(write) for _, write in self.graph.relations.writes(relation))
+            return any(fills(write) for _, write in self.graph.relations.writes(relation))
         if info.is_dropped or info.kind is Kind.TYPE or (info.maker and self._index.context(info.maker).is_void):
             return False
         return not (info.kind in ROUTINE_KINDS and info.definition.is_pure)
@@ -166,7 +160,14 @@ class Listing:
         return labels
 
 
-def _fills(write: Write) -> bool:
+def read_by(graph: Graph, step: Step) -> list[str]:
+    bound = graph.index.bound(step)
+    written = {write.relation for write in graph.relations.writes_of(step)}
+    named = bound.binding.relations if bound else ()
+    return [relation for relation in named if relation not in written and not is_variable(relation)]
+
+
+def fills(write: Write) -> bool:
     return write.action not in _DESCRIBING or any(entry.edges for entry in write.columns)
 
 

@@ -59,7 +59,7 @@ class _Statement:
             self._names.append(name)
             for column in inner.table.columns:
                 if not column.stored:
-                    self._owners.setdefault(_identity(column), name)
+                    self._owners.setdefault(identity(column), name)
 
     def relations(self) -> Iterator[Relation]:
         path = self._step.path
@@ -81,7 +81,7 @@ class _Statement:
             if (id(current), role) in seen or id(current) in earlier_rows:
                 continue
             seen.add((id(current), role))
-            if current is not value and not current.stored and (owner := self._owners.get(_identity(current))):
+            if current is not value and not current.stored and (owner := self._owners.get(identity(current))):
                 found.add(self._step_source(owner, current, role, functions, value))
             elif current.inputs:
                 functions += self._functions(current)
@@ -91,7 +91,7 @@ class _Statement:
         return found
 
     def _step_source(self, owner: str, column: Value, role: Role, functions: tuple[str, ...], value: Value) -> Source:
-        certainty = _added_doubt(column, value)
+        certainty = added_doubt(column, value)
         return Source(
             owner,
             column.name,
@@ -107,7 +107,7 @@ class _Statement:
         self, column: Value, role: Role, functions: tuple[str, ...], own_path: str, value: Value
     ) -> Iterator[Source]:
         for edge in self._listing.graph.finish(column.edges):
-            certainty = max(edge.certainty, _added_doubt(column, value))
+            certainty = max(edge.certainty, added_doubt(column, value))
             hop = Hop(node_of(edge), Node(""), compose(role, edge.role), certainty, self._step, self._action)
             yield structs.replace(self._listing.source(hop, own_path), functions=functions)
 
@@ -118,12 +118,12 @@ class _Statement:
         return tuple(dict.fromkeys(name.upper() for name in names if name and name.lower() not in _NO_FUNCTIONS))
 
 
-def _identity(column: Value) -> object:
+def identity(column: Value) -> object:
     """The same for a column of a recursive CTE in each round of its binding."""
     return (column.owner, column.key, column.span, column.formula) if column.span or column.formula else id(column)
 
 
-def _added_doubt(column: Value, value: Value) -> Certainty:
+def added_doubt(column: Value, value: Value) -> Certainty:
     """How much less sure the value's edges are than those of a column that it is made of."""
     own = {(edge.relation, edge.column): edge.certainty for edge in column.edges}
     worse = [e.certainty for e in value.edges if e.certainty > own.get((e.relation, e.column), Certainty.ASSUMED)]

@@ -1,0 +1,28 @@
+"""`headwater graph`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from headwater.cli.loading import DialectOption, PathArgument, loaded
+from headwater.cli.output import write_bytes
+
+
+def graph(
+    path: PathArgument = ".",
+    dialect: DialectOption = None,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")] = Path(
+        "lineage.html"
+    ),
+    focus: Annotated[
+        str | None, typer.Option(metavar="RELATION[.COLUMN]", help="What the page shows when it opens.")
+    ] = None,
+) -> None:
+    """Write the lineage graph as one HTML page that works offline. The page holds the SQL too."""
+    from headwater.export.html import to_html
+
+    with loaded(path, dialect) as workspace:
+        page = to_html(workspace.index, focus, f"Lineage of {Path(path).resolve().name}")
+    write_bytes(page.encode(errors="replace"), output)
+    typer.echo(f"Wrote {output}", err=True)

@@ -1,0 +1,174 @@
+"""The graph view's data: a card for any relation, a place to open on, and search."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterable, Iterator
+
+from headwater.features.cte_cards import Locate, card_source, cte_cards
+from headwater.features.facts import formulas, inherited_facts
+from headwater.features.listing import Listing, fills, read_by
+from headwater.index.graph import ROWS, Graph, Node, graph_of
+from headwater.index.index import Index
+from headwater.index.relations import is_variable
+from headwater.index.scripts import Step
+from headwater.model.cards import Card, CardColumn, CardSource, Focus, Match, Subject
+from headwater.model.edges import Role
+from headwater.text.lines import Span
+
+_SMALL_WORKSPACE = 25
+_MOST_MATCHES = 50
+
+
+class GraphView:
+    """Worked out on demand, so a card costs only its own neighbours. Get one from `graph_view`."""
+
+    def __init__(self, index: Index) -> None:
+        self._graph = graph_of(index)
+        self._uses: dict[str, dict[str, set[str]]] = {}
+        self._ids: list[str] | None = None
+
+    @property
+    def ids(self) -> list[str]:
+        """Every relation that a report would list."""
+        if self._ids is None:
+            self._ids = Listing(self._graph).ids
+        return self._ids
+
+    def has(self, relation: str) -> bool:
+        index = self._graph.index
+        is_known = relation in index.registry.definitions or index.users(relation) or index.writers(relation)
+        return bool(is_known) and not is_variable(relation)
+
+    def prepare(self, relations: Iterable[str]) -> Iterator[None]:
+        """Does the slow part of making cards, which is reading all their readers, in small pieces."""
+        for relation in relations:
+            for reader in self._possible_readers(relation):
+                self._uses_of(reader)
+                yield
+
+    def card(self, relation: str, locate: Locate) -> Card:
+        graph, info = self._graph, self._graph.relations.get(relation)
+        uses = {reader: self._uses_of(reader).get(relation) for reader in self._possible_readers(relation)}
+        readers = {reader: used for reader, used in uses.items() if used is not None and reader != relation}
+        columns = []
+        for column in graph.relations.columns(relation):
+            node = Node(relation, column.id)
+            place = graph.location(node)
+            columns.append(
+                CardColumn(
+                    column.id,
+                    column.name,
+                    self._sources(node),
+                    place and locate(place),
+                    "\n".join(formulas(graph, node)),
+                    *inherited_facts(graph, node),
+                    [reader for reader, used in readers.items() if column.id in used],
+                )
+            )
+        place = graph.relations.location(relation)
+        inputs = [each for each in self._uses_of(relation) if each != relation]
+        rows = self._sources(Node(relation))
+        card = Card(relation, info.name, info.kind.value, place and locate(place), columns, rows, inputs, [*readers])
+        card.steps = cte_cards(graph, card, locate)
+        return card
+
+    def opening(self) -> Focus | None:
+        """The relation that most statements use. None where the whole workspace can be shown."""
+        if len(self.ids) <= _SMALL_WORKSPACE:
+            return None
+        index = self._graph.index
+
+        def busyness(relation: str) -> tuple[int, int]:
+            bound = (index.bound(step) for step in index.writers(relation))
+            inputs = sum(len(each.binding.relations) for each in bound if each)
+            return inputs * len(index.users(relation)), len(index.users(relation))
+
+        return Focus(max(self.ids, key=busyness))
+
+    def names(self) -> Iterator[Match]:
+        relations = self._graph.relations
+        for relation in self.ids:
+            name = relations.get(relation).name
+            yield Match(relation, None, name)
+            yield from (Match(relation, each.id, f"{name}.{each.name}") for each in relations.columns(relation))
+
+    def _sources(self, node: Node) -> list[CardSource]:
+        hops = self._graph.sources(node)
+        return sorted({card_source(hop.source.relation, hop.source.column, hop.role, hop.certainty) for hop in hops})
+
+    def _uses_of(self, relation: str) -> dict[str, set[str]]:
+        """The relations that it reads, each with the columns that it takes."""
+        if relation not in self._uses:
+            graph = self._graph
+            uses = self._uses[relation] = {}
+            for column in (*(each.id for each in graph.relations.columns(relation)), ROWS):
+                for hop in graph.sources(Node(relation, column)):
+                    uses.setdefault(hop.source.relation, set()).add(hop.source.column)
+            for step, write in graph.relations.writes(relation):
+                for other in read_by(graph, step) if fills(write) else ():
+                    uses.setdefault(other, set())
+        return self._uses[relation]
+
+    def _possible_readers(self, relation: str) -> list[str]:
+        """What is written by the statements that name it, looking through variables."""
+        found, todo = {relation: None}, [relation]
+        while todo:
+            for step in self._graph.readers(todo.pop()):
+                for write in self._graph.relations.writes_of(step):
+                    if write.relation not in found and is_variable(write.relation):
+                        todo.append(write.relation)
+                    found[write.relation] = None
+        return [each for each in found if not is_variable(each)]
+
+
+def graph_view(index: Index) -> GraphView:
+    return index.derived(GraphView)
+
+
+def best_matches(names: Iterable[Match], text: str) -> list[Match]:
+    """Whole names first, then relations before columns, then the shortest."""
+    wanted = text.lower()
+
+    def rank(match: Match) -> tuple[bool, bool, int]:
+        return not is_whole_name(match, text), match.column is not None, len(match.label)
+
+    return heapq.nsmallest(_MOST_MATCHES, (each for each in names if wanted in each.label.lower()), key=rank)
+
+
+def is_whole_name(match: Match, text: str) -> bool:
+    return f".{match.label.lower()}".endswith(f".{text.lower()}")
+
+
+def focus_at(index: Index, path: str, offset: int) -> Focus | None:
+    """The relation that the statement at the cursor writes, with the column under the cursor chosen."""
+    graph, script = graph_of(index), index.script(path)
+    centres = {step: centre for step in (script.offsets if script else ()) if (centre := _centre_of(graph, step))}
+    if not centres:
+        return None
+    begun = (step for step in reversed(centres) if index.locate(step, (step.statement.start,) * 2).start <= offset)
+    step = next(begun, next(iter(centres)))
+    return Focus(centres[step], next(_subjects_at(graph, step, offset), None))
+
+
+def _centre_of(graph: Graph, step: Step) -> str | None:
+    bound = graph.index.bound(step)
+    named = (*(write.relation for write in bound.binding.writes), *bound.binding.relations) if bound else ()
+    return next((relation for relation in named if not is_variable(relation)), None)
+
+
+def _subjects_at(graph: Graph, step: Step, offset: int) -> Iterator[Subject]:
+    """The best first: the name of a column that is written, a stored column that is read, or the item around it."""
+
+    def covers(span: Span | None) -> bool:
+        place = graph.index.locate(step, span) if span else None
+        return place is not None and place.start <= offset <= place.end
+
+    writes = (write for write in graph.relations.writes_of(step) if not is_variable(write.relation))
+    entries = [(Subject(write.relation, entry.id), entry) for write in writes for entry in write.columns]
+    yield from (subject for subject, entry in entries if covers(entry.span))
+    for use in graph.index.trace(step).uses:
+        if covers((use.start, use.end)):
+            edges = graph.finish(use.column.edges)
+            yield from (Subject(e.relation, e.column) for e in edges if use.column.stored or e.role is Role.IDENTITY)
+    yield from (subject for subject, entry in entries if covers(entry.formula))

@@ -1,0 +1,62 @@
+"""What the graph view draws. The `headwater/graph` request and the exported page carry the same data."""
+
+from __future__ import annotations
+
+from msgspec import Struct, field
+
+
+class CardSource(Struct, frozen=True, order=True, gc=False):
+    relation: str
+    column: str
+    type: str
+    subtype: str
+    certainty: str
+
+
+class CardColumn(Struct, gc=False):
+    id: str
+    name: str
+    sources: list[CardSource]
+    location: object = None
+    """In whatever form the caller gives places."""
+    formula: str = ""
+    type: str = ""
+    comment: str = ""
+    readers: list[str] = field(default_factory=list)
+
+
+class Card(Struct, gc=False):
+    """A relation, or one of its CTEs. It names its neighbours, so that the view can ask for them a hop at a time."""
+
+    id: str
+    name: str
+    kind: str
+    location: object
+    columns: list[CardColumn]
+    rows: list[CardSource]
+    inputs: list[str]
+    readers: list[str] = field(default_factory=list)
+    steps: list[Card] = field(default_factory=list)
+    """Its CTEs, and last the relation as it reads them. Empty where it has none."""
+
+
+class Subject(Struct, frozen=True):
+    """A column, or with no column a whole relation."""
+
+    relation: str
+    column: str | None = None
+
+
+class Match(Subject, frozen=True):
+    label: str = ""
+
+
+class Focus(Struct, frozen=True):
+    centre: str
+    chosen: Subject | None = None
+
+
+class GraphAnswer(Struct):
+    focus: Focus | None = None
+    cards: list[Card] = field(default_factory=list)
+    matches: list[Match] = field(default_factory=list)
