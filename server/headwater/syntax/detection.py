@@ -15,7 +15,7 @@ _HEAD = 6000
 _TAIL = 1500
 _PLAIN = 6
 """By how much another dialect must lead for a file or a folder to differ from the one around it."""
-_NAME_WEIGHT = 8
+_NAME_WEIGHT = 4
 _HINT_WEIGHT = 12
 
 _PROSE = re.compile(r"--[^\n]*+|/\*(?!!).*?(?:\*/|\Z)|'[^'\n]*+'|^#[ #][^\n]*+", re.DOTALL | re.MULTILINE)
@@ -62,11 +62,13 @@ def choose(clues_by_path: Mapping[str, Clues], hints_by_folder: Mapping[str, str
 
     @cache
     def folder_dialect(folder: str) -> str:
-        weights = of_folder[folder] + _named_in(folder.rpartition("/")[2])
+        weights = of_folder[folder]
         if folder in hints:
             return _leader(weights, hints[folder], _HINT_WEIGHT + weights[hints[folder]])
         if not folder:
             return _leader(weights, DIALECT_ORDER[0], 1)
+        if named := _named_in(folder.rpartition("/")[2]):
+            return _leader(weights, max(named, key=weights.__getitem__), _PLAIN)
         return _leader(weights, folder_dialect(_parent(folder)), _PLAIN)
 
     return {path: _leader(weights, folder_dialect(_parent(path)), _PLAIN) for path, weights in of_file.items()}
@@ -78,16 +80,16 @@ def _file_weights(path: str, found: Clues) -> Counter[str]:
     stem, _, extension = path.rpartition("/")[2].rpartition(".")
     for dialect in _named_in(stem):
         if weights[dialect] and weights[dialect] == max(weights.values()):
-            weights[dialect] += _NAME_WEIGHT // 2
+            weights[dialect] += _NAME_WEIGHT
     for dialect in NAME_MARKS.get(f".{extension.lower()}", ()):
-        weights[dialect] += _NAME_WEIGHT // 2
+        weights[dialect] += _NAME_WEIGHT
     return weights
 
 
-def _named_in(name: str) -> Counter[str]:
+def _named_in(name: str) -> list[str]:
     parts = _NAME_WORD.findall(name.lower())
-    names = {*parts, *(first + second for first, second in pairwise(parts))}
-    return Counter({dialect: _NAME_WEIGHT for name in names for dialect in NAME_MARKS.get(name, ())})
+    names = [*parts, *(first + second for first, second in pairwise(parts))]
+    return [dialect for name in names for dialect in NAME_MARKS.get(name, ())]
 
 
 def _add_to_folders(path: str, weights: Counter[str], of_folder: defaultdict[str, Counter[str]]) -> None:

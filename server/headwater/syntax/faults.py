@@ -31,8 +31,9 @@ def unbalanced(script: Script, start: int, end: int) -> Problem | None:
     brackets: list[Token] = []
     for token in tokens_in(script.text, start, end, script.lexicon):
         if token.sort is Sort.UNCLOSED:
-            what = "comment" if token.text == "/*" else "quote"
-            return syntax_error(token.start, token.start + len(token.text), f"this {what} is not closed")
+            if token.text == "/*":  # Some databases let the end of the text close it.
+                return unanalysed(token.start, token.start + 2, "this comment is not closed")
+            return syntax_error(token.start, token.start + len(token.text), "this quote is not closed")
         if token.word == "(":
             brackets.append(token)
         elif token.word == ")":

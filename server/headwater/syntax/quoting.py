@@ -7,6 +7,9 @@ from headwater.syntax.lexicon import Lexicon
 
 DOLLAR_TAG = r"(?<![\w$])\$(?:[^\W\d]\w*+)?\$"
 
+PASSIVE_COMMAND = r"\\(?:if|elif|else|endif|q?echo|warn|set|unset|p|print)\b[^\n]*+"
+"""A command of psql that may stand inside a statement without ending it."""
+
 _Q_QUOTED = r"""(?:(?<=\b[qQ])|(?<=\b[nN][qQ]))'(?:\[.*?\]|\(.*?\)|\{.*?\}|<.*?>|(?P<mark>[^\s\[({<]).*?(?P=mark))'"""
 _COMMENT_MARK = re.compile(r"/\*|\*/")
 _ODD_SPACES = "\xa0\ufeff\u200b\u3000\x1a\x00"
@@ -94,9 +97,13 @@ def _quoted(lexicon: Lexicon) -> re.Pattern[str]:
     return re.compile(f"{string_pattern(lexicon)}|{name_pattern(lexicon)}", re.DOTALL)
 
 
-def open_versioned_comments(text: str, lexicon: Lexicon) -> str:
-    """Blanks the marks around the code in `/*!50001 … */`."""
-    if not lexicon.versioned_comments or ("/*!" not in text and "/*M!" not in text):
+def without_client_marks(text: str, lexicon: Lexicon) -> str:
+    """Blanks psql's commands, and the marks around the code in `/*!50001 … */`."""
+    if lexicon.versioned_comments and ("/*!" in text or "/*M!" in text):
+        marks = r"/\*M?!\d*|\*/"
+    elif lexicon.backslash_commands and "\\" in text and re.search(PASSIVE_COMMAND, text):
+        marks = PASSIVE_COMMAND
+    else:
         return text
     kept = rf"{_quoted(lexicon).pattern}|{line_comment_pattern(lexicon)}|/\*(?!M?!).*?(?:\*/|\Z)"
-    return re.sub(rf"(?s)({kept})|/\*M?!\d*|\*/", lambda match: match[1] or " " * len(match[0]), text)
+    return re.sub(rf"(?s)({kept})|{marks}", lambda match: match[1] or " " * len(match[0]), text)

@@ -6,7 +6,7 @@ from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl.heads import KINDS, read_head
 from headwater.syntax.lexicon import lexicon_of
-from headwater.syntax.quoting import open_versioned_comments, plain_spaces
+from headwater.syntax.quoting import plain_spaces, without_client_marks
 from headwater.syntax.routines.batches import BATCHES
 from headwater.syntax.routines.blocks import BLOCKS
 from headwater.syntax.script import Scope, Script, Tally
@@ -40,6 +40,6 @@ def unread_chunk(text: str, dialect: str, reason: str) -> Chunk:
 
 def _cursor_over(text: str, dialect: str) -> Cursor:
     lexicon = lexicon_of(dialect)
-    text = open_versioned_comments(plain_spaces(text), lexicon)
+    text = without_client_marks(plain_spaces(text), lexicon)
     grammar = BATCHES if lexicon.has_batches else BLOCKS
     return Cursor(Script(text, dialect, lexicon, rules_of(dialect), grammar, Scope(), Tally()), 0, len(text))

@@ -27,12 +27,14 @@ _MARKER = re.compile(
 )
 _GAP = r"(?:\s|/\*M?!\d*|\*/)++"
 _ROUTINE = (
-    rf"(?:/\*M?!\d*\s*)?(?:CREATE|ALTER|REPLACE){_GAP}"
+    rf"(?:/\*M?!\d*\s*)?(?:CREATE|REPLACE|ALTER(?!\s++\w++\s++\S++\s++(?:ENABLE|DISABLE|COMPILE|RENAME)\b)){_GAP}"
     r"(?:(?:OR|REPLACE|ALTER|TEMP|TEMPORARY|SECURE|(?:NON)?EDITIONABLE|CONSTRAINT|AGGREGATE|AND|COMPILE|RESOLVE"
     rf"|DEFINER\s*=\s*[^\s*]+){_GAP})*+"
     r"(?:PROC|PROCEDURE|FUNCTION|TRIGGER|PACKAGE|TYPE\s++BODY|EVENT|TASK|RULE|JAVA|MACRO)\b"
 )
 _HOST = r"(?:WITH|GRANT|REVOKE|DENY|EXPLAIN|SHOW|(?:NO)?AUDIT|CREATE\s++SCHEMA)\b"
+_CLIENT_COPY = r"\\copy\b(?:\s*+\([ \t]*+\n[^\\]{0,9000}?\)\s*+TO\b)?[^\n]*+"
+_CLIENT_USE = r"USE[ \t]++[\w`]++(?=[ \t]*+\n\s*+(?:SELECT|INSERT|UPDATE|DELETE|DROP|CREATE|ALTER|SET|LOAD)\b)"
 _FROM_STDIN = re.compile(r"\bFROM\s++STDIN\b", re.IGNORECASE)
 _END_OF_DATA = re.compile(r"\n\\\.[ \t]*+(?:\n|\Z)")
 _NEEDS_BATCH = re.compile(r"\b(?:DECLARE|WHILE|BEGIN(?!\s++TRAN)|IF(?!\s++EXISTS\s++[^(]))\b", re.IGNORECASE)
@@ -51,14 +53,21 @@ def split(sql: str, dialect: str) -> list[Span]:
 
 
 @cache
+def client_command(lexicon: Lexicon) -> re.Pattern[str]:
+    """Matches a line that is not for the server, where a statement could start."""
+    separator = lexicon.separator_line and rf"(?:{lexicon.separator_line})(?=\n|\Z)"
+    starts = filter(None, [r"\\(?!copy\b)|\#|//", lexicon.client_line, separator])
+    return re.compile(rf"(?:{'|'.join(starts)})[^\n]*+", re.IGNORECASE)
+
+
+@cache
 def _head_pattern(lexicon: Lexicon) -> re.Pattern[str]:
     """Tells by its first words how to find the end of a piece."""
-    client = [r"\\", lexicon.client_line, lexicon.separator_line and rf"(?:{lexicon.separator_line})(?=\n|\Z)"]
     blocks = "BEGIN|IF|WHILE|LOOP|REPEAT|FOR|CASE" + ("|DECLARE" if lexicon.declare_sections else "")
     block = rf"<<|(?:\w++\s*+:\s*+)?(?:{blocks})\b" if lexicon.top_level_blocks else "(?!)"
     return re.compile(
-        r"DELIMITER[ \t]++(?P<delimiter>\S++)|(?P<line>\\copy\b[^\n]*+|USE[ \t]++[\w`]++(?=[ \t]*+\n\s*+\w))"
-        rf"|(?P<client>(?:{'|'.join(filter(None, client))})[^\n]*+)"
+        rf"DELIMITER[ \t]++(?P<delimiter>\S++)|(?P<line>{_CLIENT_COPY}|{_CLIENT_USE})"
+        rf"|(?P<client>{client_command(lexicon).pattern})"
         rf"|(?P<block>{_ROUTINE}|{block}|WITH\s++(?:FUNCTION|PROCEDURE)\s++\w++\s*+\()|(?P<host>{_HOST})"
         r"|(?P<copy>COPY\b)|(?P<insert>INSERT\b)",
         re.IGNORECASE,
@@ -161,6 +170,6 @@ class _Scanner:
         return found.end() if found else offset
 
     def _trimmed(self, start: int, end: int) -> int:
-        while end > start + 1 and self._sql[end - 1] in " \n\t;":
+        while end > start + 1 and self._sql[end - 1] in " \n\t;\\":
             end -= 1
         return end

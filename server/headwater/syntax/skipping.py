@@ -10,6 +10,9 @@ from headwater.syntax.lexicon import Lexicon
 _MOST_FAILED_SEARCHES = 32
 """A search for a quote that never closes reads to the end. Past this many, none is made, so time stays linear."""
 
+_INNER_SEMICOLON = r";(?<=';)(?=\s*+N?')"
+"""One between two strings, as `OPENROWSET` has."""
+
 _NEW_STATEMENT = (
     r"(?:CREATE\s++(?:OR|TABLE|VIEW|TEMP|TEMPORARY|MATERIALIZED|EXTERNAL|INDEX|UNIQUE|PROC|PROCEDURE|FUNCTION|TRIGGER"
     r"|PACKAGE)|ALTER\s++(?:TABLE|VIEW|PROC|PROCEDURE|FUNCTION))\s"
@@ -88,6 +91,8 @@ class _Patterns:
     def __init__(self, lexicon: Lexicon, terminator: str) -> None:
         ending = re.escape(terminator)
         comment = quoting.line_comment_pattern(lexicon)
+        if lexicon.backslash_commands:
+            comment += f"|{quoting.PASSIVE_COMMAND}"
         opener = quoting.opener_pattern(lexicon)
         separator = rf"(?:{lexicon.separator_line or '(?!)'})(?:\n|\Z)|DELIMITER[ \t]++[^\s'\"\w]++[ \t]*+(?:\n|\Z)"
         stop_line = rf"\n[ \t]*+(?i:{separator})|\n(?i:{_NEW_STATEMENT})"
@@ -99,7 +104,8 @@ class _Patterns:
         self.opener = re.compile(opener)
         self.blank = re.compile(rf"(?:\s++|{ending}|;|{comment}|\{{\#[^{{}}]*?\#\}})*+")
         self.code = re.compile(
-            rf"(?:[^{marks}]++|(?!{stop_line})\n|(?!{ending})(?:{quoted}|{comment}|(?!{opener}|{backslash})[^\n]))*+"
+            rf"(?:[^{marks}]++|(?!{stop_line})\n|{_INNER_SEMICOLON}"
+            rf"|(?!{ending})(?:{quoted}|{comment}|(?!{opener}|{backslash})[^\n]))*+"
         )
         self.separator = re.compile(rf"\n[ \t]*+(?i:{separator})|{backslash}")
         self.boundary = re.compile(rf"{ending}[ \t]*+(?:\n|\Z)|{stop_line}")

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from headwater.model.names import is_placeholder
-from headwater.model.statements import Block, Effect, Output, Statement
+from headwater.model.names import Name, TableName, is_placeholder
+from headwater.model.statements import Block, Create, Effect, Output, Statement
 from headwater.syntax import faults, queries, transfers
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl import mentions, naming
@@ -94,12 +94,35 @@ def _read_create(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     head = read_head(cursor)
     if reader := _CREATORS.get(head.noun):
         return reader(cursor, draft, head)
+    if head.noun == "SCHEMA":
+        return _read_schema(cursor)
     if head.noun == "ROW" and cursor.take("ACCESS", "POLICY"):
         return mentions.read_policy(cursor, draft, head)
     if cursor.word in ("TABLE", "VIEW") or _HOLDS_QUERY.search(cursor.text):
         raise UnreadableError(f"CREATE {head.noun} is not read")
     _refuse_near_miss(Cursor(cursor.script, cursor.previous.start, cursor.end), ("TABLE", "VIEW"))
     return []
+
+
+def _read_schema(cursor: Cursor) -> Sequence[Block]:
+    """Reads the tables and views that `CREATE SCHEMA` may hold, and puts them in that schema."""
+    cursor.take("AUTHORIZATION")
+    schema = cursor.name()
+    blocks: list[Block] = []
+    while cursor.until(("CREATE",)) and not cursor.is_done:
+        element = cursor.copy()
+        cursor.advance()
+        cursor.until(("CREATE", "GRANT"))
+        blocks += [_in_schema(block, schema) for block in read_statement(element.up_to(cursor))]
+    return blocks
+
+
+def _in_schema(block: Block, schema: Name) -> Block:
+    if not (isinstance(block, Statement) and isinstance(block.effect, Create) and len(block.effect.name.parts) == 1):
+        return block
+    own = block.effect.name.last
+    name = TableName((replace(schema, start=own.start, end=own.start), own))
+    return replace(block, effect=replace(block.effect, name=name))
 
 
 def _read_alter(cursor: Cursor, draft: Draft) -> Sequence[Block]:

@@ -37,6 +37,7 @@ _AFTER_KEYS = frozenset(_KEY_CLAUSES) | words(
     "USING WITH SELECT"
 )
 _METHOD_WORDS = words("CONSTRUCTOR FINAL INSTANTIABLE MAP MEMBER NOT ORDER OVERRIDING PRAGMA STATIC")
+_VIEW_OPTIONS = words("ENCRYPTION RECOMPILE OPTIONS ROWID SCHEMABINDING TAG VIEW_METADATA")
 _TRAILING = re.compile(
     r"\b(?:WITH\s+(?:(?:NO\s+)?DATA\b(?!\s*(?:AS\b|\())|(?:CASCADED\s+|LOCAL\s+)?CHECK\s+OPTION|READ\s+ONLY"
     r"|NO\s+SCHEMA\s+BINDING)|DISTRIBUTED\s+(?:BY|RANDOMLY|REPLICATED)|COMMENT\s+')",
@@ -64,9 +65,9 @@ def read_relation(cursor: Cursor, draft: Draft, head: Head, ctes: int | None = N
         target = TableRef(draft.writes(definition.feeds))
         view = Statement(draft.start, draft.start, head.creates(name))
         return [view, draft.finish(Insert(target, query, by_name=True))]
-    if query is None and head.noun == "VIEW" and not definition.clone_of:
+    if query is None and head.noun == "VIEW" and not (definition.clone_of or definition.provider):
         raise _half_typed(cursor, "the view has no query")
-    if query is None and cursor.previous.end == name.last.end:
+    if query is None and cursor.previous.end == name.last.end and not head.modifiers & {"STREAMING", "LIVE"}:
         raise _half_typed(cursor, "the table has no columns")
     return [draft.finish(definition.structure(query)), *definition.companions(name)]
 
@@ -121,9 +122,23 @@ def at_query(cursor: Cursor) -> bool:
         ahead += 1
     word = cursor.peek(ahead).word
     if word == "WITH":  # Not a list of options.
-        following = cursor.peek(ahead + 1)
-        return following.word == "RECURSIVE" or (following.is_name and cursor.peek(ahead + 2).word == "AS")
+        following = cursor.peek(ahead + 1).word
+        if ahead or following in ("RECURSIVE", "XMLNAMESPACES"):
+            return True
+        return at_cte(cursor)
     return word == "SELECT"
+
+
+def at_cte(cursor: Cursor) -> bool:
+    """Whether a `WITH` is followed by `name [(columns)] AS (`."""
+    if not cursor.peek().is_name or cursor.peek().word in _VIEW_OPTIONS:
+        return False
+    ahead = 2
+    if cursor.peek(ahead).word == "(":
+        while cursor.peek(ahead + 1).is_name and cursor.peek(ahead + 2).word in (",", ")"):
+            ahead += 2
+        ahead += 1
+    return cursor.peek(ahead).word == "AS" and cursor.peek(ahead + 1).word in ("(", "MATERIALIZED", "NOT")
 
 
 class Definition:
@@ -137,7 +152,7 @@ class Definition:
         self._is_open = False
         self._has_list = False
         self._lists_only_options = False
-        self._keeps_order = False
+        self.provider = ""
         self._history: TableName | None = None
         self._location: Name | None = None
         self.clone_of: TableName | None = None
@@ -248,7 +263,7 @@ class Definition:
             elif cursor.token.sort is Sort.STRING:
                 self._location = read_location(cursor)
         elif word == "USING":
-            self._keeps_order = cursor.word in ("DELTA", "ICEBERG")
+            self.provider = cursor.word
         elif word in ("SERDE", "TEMPLATE") and not self._has_list:
             self._is_open = True
 
@@ -272,7 +287,8 @@ class Definition:
             if entry.peek().is_name:
                 self._columns.append(replace(read_column(entry, self._draft, self._uses), is_partition=True))
                 continue
-            if entry.peek().sort is Sort.END and entry.script.lexicon.partitions_come_last and not self._keeps_order:
+            reorders = entry.script.lexicon.partitions_come_last and self.provider not in ("DELTA", "ICEBERG")
+            if reorders and entry.peek().sort is Sort.END:
                 self._move_to_end(entry.copy().name())
             self._uses.append(loose_use("partition key", entry))
 

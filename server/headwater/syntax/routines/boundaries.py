@@ -1,6 +1,7 @@
 """Finds where a T-SQL statement ends, which no semicolon need mark."""
 
 from headwater.syntax.cursor import Cursor
+from headwater.syntax.ddl.tables import at_query
 from headwater.syntax.lexer import Sort
 from headwater.syntax.lexicon import words
 
@@ -9,7 +10,7 @@ _VERBS = words(
     "DROP ELSE ENABLE END EXEC EXECUTE FETCH GOTO GRANT IF INSERT KILL MERGE OPEN PRINT RAISERROR RECONFIGURE RESTORE "
     "RETURN REVERT REVOKE ROLLBACK SAVE SELECT SET THROW TRUNCATE UPDATE USE WAITFOR WHILE WITH"
 )
-_NEVER_IN_BRACKETS = words("; BEGIN CREATE DECLARE PRINT WHILE")
+_NEVER_IN_BRACKETS = words("BEGIN CREATE DECLARE PRINT WHILE")
 _WRITES = words("DELETE INSERT MERGE UPDATE")
 _BEFORE_QUERY = words("ALL AS EXCEPT FOR INTERSECT RETURN UNION")
 _BEFORE_CLAUSE = words(". , AFTER BEFORE BULK FOR OF ON OR THEN WITH")
@@ -35,7 +36,9 @@ def _take(cursor: Cursor, verb: str) -> Cursor:
     is_first = True
     while not cursor.is_done:
         word = cursor.word
-        if word == ";" or (not is_first and (brackets or cases) and word in _NEVER_IN_BRACKETS):
+        if word == ";" and cursor.peek().sort is not Sort.STRING:
+            break
+        if (brackets or cases) and word in _NEVER_IN_BRACKETS and cursor.previous.word != ".":
             break
         if word == "(":
             brackets += 1
@@ -64,7 +67,7 @@ class _Progress:
 
     def ends_before(self, cursor: Cursor) -> bool:
         word, following = cursor.word, cursor.peek()
-        if following.word == ":" and cursor.token.is_name:  # A label.
+        if (following.word == ":" and cursor.token.is_name) or cursor.token.text.lower() in (":r", ":setvar"):
             return True
         if self._is_incomplete and self._completes(word):
             return False
@@ -89,7 +92,10 @@ class _Progress:
             case "SELECT":
                 return previous in _BEFORE_QUERY and (previous != "ALL" or cursor.peek(-2).word == "UNION")
             case "WITH":
-                return previous in _BEFORE_QUERY or not _at_cte(cursor)
+                if at_query(cursor):
+                    self._verb, self._is_incomplete = "WITH", True
+                    return previous in _BEFORE_QUERY
+                return True
             case "SET":
                 return previous in ("UPDATE", "DELETE") or following == "("
             case "IF":
@@ -107,15 +113,3 @@ class _Progress:
                 return True
         # In `SET NOCOUNT ON`, the last word leads nowhere.
         return previous in _BEFORE_CLAUSE and not (previous == "ON" and self._verb not in ("CREATE", "ALTER"))
-
-
-def _at_cte(cursor: Cursor) -> bool:
-    name = cursor.peek()
-    if name.word == "XMLNAMESPACES" or (name.is_name and cursor.peek(2).word == "AS" and cursor.peek(3).word == "("):
-        return True
-    if not name.is_name or cursor.peek(2).word != "(":
-        return False
-    ahead = 3
-    while cursor.peek(ahead).word != ")" and cursor.peek(ahead).sort is not Sort.END:
-        ahead += 1
-    return cursor.peek(ahead + 1).word == "AS"

@@ -53,7 +53,7 @@ def _read_declare(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 
 
 def _read_prepare(cursor: Cursor, draft: Draft) -> Sequence[Block]:
-    if cursor.peek(2).word != "FROM" or cursor.peek(3).sort is Sort.WORD:
+    if cursor.peek(2).word != "FROM" or not cursor.script.lexicon.versioned_comments:
         return read_by_verb(cursor, draft)
     cursor.seek("FROM")
     return dynamic.read_text(cursor, draft)
@@ -80,6 +80,7 @@ def _read_async(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 
 _ANYWHERE: dict[str, Reader] = {
     "DECLARE": _read_declare,
+    "LET": _read_declare,
     "SET": variables.read_set,
     "EXECUTE": dynamic.read_execute,
     "PREPARE": _read_prepare,
@@ -90,7 +91,6 @@ _ANYWHERE: dict[str, Reader] = {
 }
 _IN_BLOCKS: dict[str, Reader] = {
     **_ANYWHERE,
-    "LET": _read_declare,
     "OPEN": variables.read_open,
     "FETCH": variables.read_fetch,
     "PERFORM": _read_perform,

@@ -7,7 +7,7 @@ from headwater.model.statements import Block, statements_in
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.draft import Draft
-from headwater.syntax.scanner import ROWS_HEAD
+from headwater.syntax.scanner import ROWS_HEAD, client_command
 from headwater.syntax.skipping import Skipper, Stop
 from headwater.syntax.statements import Reader, read_statement
 
@@ -29,6 +29,8 @@ def read_run(cursor: Cursor, read_one: Callable[[Cursor], Sequence[Block]], stop
             continue
         if cursor.word in stops:
             break
+        if _skip_client_command(cursor):
+            continue
         inserts = inserts + 1 if cursor.word == "INSERT" else 0
         if inserts > _REPEATS_READ and not cursor.script.scope.is_procedural:
             _skip_repeats(cursor)
@@ -43,6 +45,17 @@ def read_run(cursor: Cursor, read_one: Callable[[Cursor], Sequence[Block]], stop
         if cursor.start == start:
             cursor.advance()
     return blocks
+
+
+def _skip_client_command(cursor: Cursor) -> bool:
+    """A piece holds such a line where a block's end could not be found, or between the statements of a batch."""
+    script = cursor.script
+    if script.scope.is_procedural or script.is_dynamic or not cursor.start:
+        return False
+    command = client_command(script.lexicon).match(script.text, cursor.start, cursor.end)
+    if command:
+        cursor.jump_to(command.end())
+    return command is not None
 
 
 def _skip_repeats(cursor: Cursor) -> None:
