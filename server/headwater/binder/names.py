@@ -37,7 +37,7 @@ def resolve(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column:
     column = _dotted(binder, parts, scope)
     if column is not None:
         return column
-    if binder.rules.dotted_fields and _may_be_column(parts[0], scope):
+    if binder.rules.dotted_fields and (_may_be_column(parts[0], scope) or _is_pseudo_column(binder, parts[0])):
         return _fields(binder, _bare(binder, parts[0], scope), parts[1:], scope)
     is_reported = not _is_outside_queries(binder, scope) and not _may_be_global(binder, parts[-1], scope)
     problem = messages.unknown_qualifier(binder.rules, parts[:-1], scope) if is_reported else None
