@@ -186,7 +186,8 @@ def _bare_and_undeclared(binder: Binder, name: Name, scope: Scope, nearest_open:
     for level in levels:
         if level is nearest_open or any(table.elements for table in level.tables):
             return _undeclared(binder, name, level.tables, level.ranges, scope)
-    if (is_quoted and rules.unknown_quoted_is_string) or _is_outside_queries(binder, scope):
+    is_value = (is_quoted and rules.unknown_quoted_is_string) or name.key in binder.environment.bare_names
+    if is_value or _is_outside_queries(binder, scope):
         return Column(name.text, name.key)
     nearest = next((level.ranges for level in levels if level.ranges), ())
     return _undeclared(binder, name, [table for level in levels for table in level.tables], nearest, scope)

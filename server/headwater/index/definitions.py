@@ -129,3 +129,5 @@ class Timeline(Struct, eq=False):
     attachments: list[Attachment] = field(default_factory=list)
     loaded: set[Key] = field(default_factory=set)
     """The qualified names that it writes to and does not define."""
+    bare_names: set[str] = field(default_factory=set)
+    """The variables of its packages and its functions, which SQL elsewhere may name as it does a column."""

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from headwater.binder.alterations import altered
 from headwater.index.definitions import Body, Context, Definition, routine_slot
 from headwater.index.lookup import Lookup, Match
-from headwater.index.registry import Registry
+from headwater.index.registry import BARE_NAMES, Registry
 from headwater.index.scripts import Step
 from headwater.index.timeline import assignment_stem
 from headwater.model.bindings import Environment, Relation, Resolution
@@ -21,6 +21,7 @@ from headwater.model.statements import Alter, Assign, Create, Kind, Rename
 
 _ROW_NAMES = ("new", "old", "inserted", "deleted")
 _NONE: dict[str, Resolution] = {}
+_NO_NAMES: frozenset[str] = frozenset()
 _NO_FUNCTIONS: dict[Key, Resolution] = {}
 
 
@@ -34,6 +35,7 @@ class Links(Struct, frozen=True, gc=False):
     moves: tuple[tuple[Match, Match | None], ...] = ()
     trigger: tuple[tuple[str, ...], Match] | None = None
     """The names of a trigger's rows, and their table."""
+    bare_names: frozenset[str] = frozenset()
 
     def matches(self) -> list[Match]:
         found = [*self.tables.values(), *self.functions.values()]
@@ -78,7 +80,10 @@ def link(step: Step, context: Context, registry: Registry) -> Links:
                 subject = structs.replace(subject, doubt="The table may be in another state when this runs.")
         case Rename() if subject is None:
             moves = _moves(effect, context, lookup)
-    return Links(tables, functions, tuple(lookup.slots), created, subject, moves, trigger)
+    bare_names: frozenset[str] = _NO_NAMES
+    if rules_of(context.place.dialect).qualified_globals:
+        lookup.slots[BARE_NAMES], bare_names = None, registry.bare_names()
+    return Links(tables, functions, tuple(lookup.slots), created, subject, moves, trigger, bare_names)
 
 
 class Shapes:
@@ -127,6 +132,7 @@ def environment_of(links: Links, context: Context, file: SourceFile, shapes: Sha
         tuple([(resolve(source), resolve(target) if target else None) for source, target in links.moves]),
         file.dbt_node,
         context.body is not None,
+        links.bare_names,
     )
 
 

@@ -13,18 +13,26 @@ Entry = Patch | Attachment | tuple[str, Key]
 """The last is a name that a timeline loads without defining it."""
 
 
+BARE_NAMES = "\0bare names"
+"""The slot that changes with `Registry.bare_names`."""
+
+
 class Registry:
     def __init__(self) -> None:
         self.definitions: dict[str, Definition] = {}
         """By id, private and dropped ones included."""
         self.makers: dict[str, Step] = {}
         self._named: MultiMap[str] = MultiMap()
+        self._bare: MultiMap[str] = MultiMap()
+        """The timelines that declare each bare name."""
+        self._bare_names: frozenset[str] | None = None
         self._others: MultiMap[Entry] = MultiMap()
 
     def copy(self) -> Registry:
         other = Registry()
         other.definitions, other.makers = self.definitions.copy(), self.makers.copy()
         other._named, other._others = self._named.copy(), self._others.copy()
+        other._bare = self._bare.copy()
         return other
 
     def has(self, slot: str) -> bool:
@@ -41,6 +49,11 @@ class Registry:
     def attachments(self, function: str) -> list[Attachment]:
         found = [entry for entry in self._others.get(routine_slot(function)) if isinstance(entry, Attachment)]
         return sorted(found, key=lambda attachment: (attachment.table, attachment.place.path))
+
+    def bare_names(self) -> frozenset[str]:
+        if self._bare_names is None:
+            self._bare_names = frozenset(self._bare.keys())
+        return self._bare_names
 
     def loaded(self, slot: str) -> set[Key]:
         return {entry[1] for entry in self._others.get(slot) if isinstance(entry, tuple)}
@@ -60,6 +73,10 @@ class Registry:
                 if _is_public(definition):
                     self._named.add(definition.slot, relation)
         self.makers.update(new.makers)
+        if old.bare_names != new.bare_names:
+            self._bare.move(name, old.bare_names, new.bare_names)
+            self._bare_names = None
+            touched.add(BARE_NAMES)
         before, after = set(_other_entries(name, old)), set(_other_entries(name, new))
         for slot, entry in before - after:
             self._others.discard(slot, entry)

@@ -12,6 +12,7 @@ from headwater.index.definitions import VIEW_KINDS, Body, Context, Definition, P
 from headwater.index.effects import Effects
 from headwater.index.scripts import Script, Step
 from headwater.model.bindings import VARIABLE_PREFIX, assignment_id
+from headwater.model.dialects import rules_of
 from headwater.model.statements import (
     Alter,
     Assign,
@@ -53,6 +54,7 @@ class _Walk:
         self._effects = Effects(catalog, script.file, place)
         self._steps: dict[int, Step] = {}
         self._variables: Variables = _NONE
+        self._shares_names = rules_of(place.dialect).qualified_globals
         self._later: list[tuple[Routine, Definition, Variables, Place, dict[int, Step]]] = []
 
     def run(self) -> None:
@@ -146,11 +148,15 @@ class _Walk:
             # Assignments to the variables around a block outlast it. Its own variables do not.
             declared = {name.key for name in routine.parameters} | _declared_in(routine.body)
             kept = {key: ids for key, ids in self._variables.items() if key not in declared}
+            if self._shares_names and _is_package(routine):
+                effects.catalog.timeline.bare_names.update(self._variables)
             self._variables = {**outer_variables, **kept} or _NONE
             effects.body = outer_body
         else:
             is_pure = not any(statement.tables for statement in (header, *statements_in(routine.body)))
             definition = effects.define_routine(self._steps[id(header)], header.effect, is_pure)
+            if self._shares_names and definition.kind is Kind.FUNCTION and not routine.parameters:
+                effects.catalog.timeline.bare_names.add(definition.key[-1])
             self._later.append((routine, definition, self._variables, effects.place, self._steps))
 
     def _routine_body(self, routine: Routine, definition: Definition | None) -> None:
@@ -188,6 +194,13 @@ def _slots_of(statement: Statement, body: Body | None) -> Iterator[str]:
         yield effect.new_name.parts[-1].key
     if body and body.trigger_table:
         yield body.trigger_table[0][-1]
+
+
+def _is_package(routine: Routine) -> bool:
+    """Whether a block may be a package, which declares things and runs nothing."""
+    return all(
+        isinstance(block, Routine) or (isinstance(block, Statement) and not block.targets) for block in routine.body
+    )
 
 
 def _declared_in(blocks: Sequence[Block]) -> set[str]:

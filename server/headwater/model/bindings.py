@@ -58,6 +58,8 @@ class Environment(Struct, frozen=True, gc=False):
     """Tables whose data a rename carries, each with where it goes: by default, to the created relation."""
     dbt_node: DbtNode | None = None
     is_in_routine: bool = False
+    bare_names: frozenset[str] = frozenset()
+    """Constants of packages and functions without parameters, which look like columns."""
 
 
 class Action(StrEnum):
