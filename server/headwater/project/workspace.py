@@ -196,14 +196,20 @@ class Workspace:
 
     @property
     def _is_loaded(self) -> bool:
-        self._planner.replan(self.inventory.take_changed())
+        self._replan()
         return self.inventory.is_current and self._planner.is_current and not self._loader.pending
+
+    def _replan(self) -> None:
+        changed = self.inventory.take_changed()
+        self._planner.replan(changed)
+        # New severities change a file's diagnostics, and not its recipe.
+        self._touched |= changed
 
     def _plan(self, *, is_thorough: bool) -> bool:
         """One step towards a recipe for each file."""
         if self.inventory.step():
             return True
-        self._planner.replan(self.inventory.take_changed())
+        self._replan()
         return self._planner.step(is_thorough=is_thorough)
 
     def _load_first(self, wanted: Collection[str]) -> Work[None]:
