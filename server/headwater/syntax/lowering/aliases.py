@@ -4,8 +4,8 @@ from headwater.model.queries import Alias, ColumnSpec
 from headwater.syntax.lowering.cursor import Cursor
 from headwater.syntax.lowering.words import NUMBER, PLACEHOLDERS, STRING, is_name, is_word, word_set
 
-_JOIN_STARTS = word_set("ANTI ARRAY ASOF CROSS FULL INNER LEFT NATURAL OUTER POSITIONAL RIGHT SEMI")
-_JOIN_MODIFIERS = _JOIN_STARTS | word_set("ALL ANY DIRECTED HASH LOOKUP LOOP MERGE PASTE REMOTE")
+_JOIN_STARTS = word_set("ANTI ARRAY ASOF CROSS DIRECTED FULL INNER LEFT NATURAL OUTER POSITIONAL RIGHT SEMI")
+_JOIN_MODIFIERS = _JOIN_STARTS | word_set("ALL ANY HASH LOOKUP LOOP MERGE PASTE REMOTE")
 _JOIN_ENDS = word_set("JOIN APPLY STRAIGHT_JOIN")
 JOIN_WORDS = _JOIN_STARTS | word_set("ALL ANY GLOBAL JOIN LATERAL PASTE STRAIGHT_JOIN")
 """Each word that may start a join."""
@@ -50,9 +50,10 @@ def alias(cursor: Cursor) -> Alias | None:
     """Takes `AS name (columns)`, of which any part may be missing."""
     if not cursor or starts_keyword(cursor):
         return None
-    if cursor.take("AS"):
-        if cursor.word == "(":
-            return Alias(None, column_specs(cursor.group()))
+    has_as = cursor.take("AS")
+    if cursor.word == "(" and (has_as or not cursor.opens_query()):
+        return Alias(None, column_specs(cursor.group()))
+    if has_as:
         if not is_word(cursor.word) and cursor.word != STRING:
             cursor.context.missing(cursor.at, "a name")
             return None

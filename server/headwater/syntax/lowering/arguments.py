@@ -11,6 +11,7 @@ _LATE_PARTS = {"LAST_DAY": 1, "TRUNC": 1}
 
 HAS_KEYWORD_ARGUMENT = frozenset(
     {
+        "XMLROOT",
         *_CONVERSIONS,
         *_LATE_PARTS,
         *functions.DATE_ARITHMETIC,
@@ -26,6 +27,8 @@ def keyword_argument(function: str, inside: Cursor) -> Cursor | None:
     grammar = inside.context.grammar
     if function == "EXTRACT" and (stop := inside.find(("FROM",))) < inside.end:
         return Cursor(inside.context, inside.at, stop + 1)
+    if function == "XMLROOT":
+        return Cursor(inside.context, inside.find((",",)) + 1, inside.end)
     entries = inside.split()
     position = grammar.convert_type if function in _CONVERSIONS else functions.KEYWORD_POSITIONS.get(function)
     if position is not None:

@@ -13,6 +13,7 @@ _GENERIC_TYPES = word_set("ARRAY MAP RANGE STRUCT")
 _TYPE_SIGNS = frozenset({",", ":", "(", ".", NUMBER, STRING})
 _QUERY_STARTS = word_set("DELETE FROM INSERT MERGE SELECT UPDATE WITH")
 _CLAUSES = word_set("FROM GROUP HAVING JOIN QUALIFY UNION WHERE")
+_BEFORE_SELECT = word_set("( ALL DISTINCT EXCEPT INTERSECT MINUS NAME UNION")
 _TAKES_FROM = word_set("EXTRACT OVERLAY SUBSTR SUBSTRING TRIM")
 
 
@@ -89,6 +90,8 @@ def _must_close(words: list[str], opener: int, word: str) -> bool:
     if word in (")", "]", "}"):
         return _CLOSER_OF[words[opener]] != word
     first = words[opener + 1] if opener + 1 < len(words) else ""
+    if word == first == "SELECT":
+        return words[-1] not in _BEFORE_SELECT
     if word not in _CLAUSES or first in _QUERY_STARTS or words[-1] in ("DISTINCT", "WITHIN", "."):
         return False
     owner = words[opener - 1] if opener else ""

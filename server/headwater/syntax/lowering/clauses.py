@@ -24,6 +24,7 @@ LIMITS = word_set("LIMIT OFFSET FETCH")
 
 _JOIN_STARTS = word_set("CROSS FULL INNER LEFT NATURAL RIGHT")
 _CLAUSE_WORDS = word_set("GROUP ORDER UNION")
+_AFTER_KEY = OPERATORS | word_set("( FILL OPERATOR")
 _LIMIT_WORDS = word_set("ALL FIRST NEXT ONLY PERCENT ROW ROWS TIES WITH APPROX APPROXIMATE %")
 
 
@@ -36,7 +37,8 @@ def _from(at: Cursor) -> int:
     is_comparison = words[at.at - 1] == "DISTINCT" and words[at.at - 2] in ("IS", "NOT")
     is_window_option = at.peek() in ("FIRST", "LAST") and at.peek(2) in ("OVER", "IGNORE", "RESPECT")
     is_in_source = words[at.at - 1] in ("SYSTEM_TIME", "ROWS") and (at.peek() == "(" or words[at.at - 2] == "FOR")
-    return not (is_comparison or is_window_option or is_in_source) and _reserved(at)
+    is_fill = words[at.at - 1] == "FILL" and words[at.at - 2] == "WITH"
+    return not (is_comparison or is_window_option or is_in_source or is_fill) and _reserved(at)
 
 
 def _by(at: Cursor) -> int:
@@ -76,7 +78,7 @@ _CLAUSES: dict[str, Callable[[Cursor], int]] = {
     **dict.fromkeys(("FORMAT", "MODEL"), _if_known),
     "FROM": _from,
     "START": _before("WITH", 2),
-    "FETCH": _before("FIRST NEXT APPROX APPROXIMATE"),
+    "FETCH": _before(f"FIRST NEXT APPROX APPROXIMATE {NUMBER}"),
     "FOR": _before("UPDATE SHARE NO KEY READ XML JSON BROWSE"),
     "LOCK": lambda at: at.sees("LOCK", "IN", "SHARE"),
     "USING": _before("SAMPLE"),
@@ -124,7 +126,7 @@ def key(cursor: Cursor) -> Expression:
 
 def _cut_direction(cursor: Cursor) -> None:
     words = cursor.words
-    cursor.end = cursor.find(("WITH", "USING", "INTERPOLATE"), lambda at: at.peek() in ("FILL", "OPERATOR", *OPERATORS))
+    cursor.end = cursor.find(("WITH", "USING", "INTERPOLATE"), lambda at: at.at > cursor.at and at.peek() in _AFTER_KEY)
     if len(cursor) > 2 and words[cursor.end - 2] == "NULLS":
         cursor.end -= 2
     if len(cursor) > 1 and cursor.last in ("ASC", "DESC") and words[cursor.end - 2] != ".":

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _PADDING = [""] * 6
 """Lets a reader look a few words past either end."""
 _NAME_PART = re.compile(r"(?:\$?\{[^{}]*\}|\$\([^()]*\)|[^.])+")
+_IN_QUOTES = (QUOTED, STRING)
 _SHOWN_LENGTH = 30
 _STANDARD = lexer_of("").dialect
 
@@ -103,13 +104,14 @@ class Context:
         return 0 < at < len(self.tokens) and self.tokens[at].start == self.tokens[at - 1].end + 1
 
     def follows_dot(self, at: int) -> bool:
-        """Whether a word is a part of a dotted name, whatever it says."""
-        return self.words[at - 1] == "." and self.touches(at)
+        """Whether a word is a part of a dotted name or a JSON path, whatever it says."""
+        previous = self.words[at - 1]
+        return (previous == "." or (previous == ":" and self.grammar.colon_paths)) and self.touches(at)
 
     def name(self, at: int) -> Name:
         token, word = self.tokens[at], self.words[at]
         start, end = token.start, token.end + 1
-        is_quoted = word == QUOTED or word == STRING  # noqa: SIM109 - Faster, and this runs for every name.
+        is_quoted = word in _IN_QUOTES
         text = token.text if is_quoted else self.text[start:end]
         return Name(text, self.key(text, is_quoted), self.offset + start, self.offset + end)
 

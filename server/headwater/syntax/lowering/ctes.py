@@ -102,7 +102,7 @@ def _header(cursor: Cursor) -> _Header | None:
         ahead.skip()
     has_as = ahead.take("AS")
     ahead.skip_all(("NOT", "MATERIALIZED"))
-    if ahead.word != "(" or not (has_as or (ahead.opens_query() and cursor.context.grammar.has_generators)):
+    if ahead.word != "(" or not (has_as or (ahead.opens_query() and not cursor.context.grammar.ctes_need_as)):
         return None
     body = ahead.group()
     header = _Header(name, column_specs(columns) if columns else (), body, _added_columns(ahead))

@@ -7,14 +7,16 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from headwater.model.edges import Role
-from headwater.model.queries import Condition, Expression
+from headwater.model.queries import Condition, Expression, Subquery
+from headwater.syntax.lowering.context import Context
 from headwater.syntax.lowering.cursor import Cursor
 from headwater.syntax.lowering.failures import Unparsable, unanalysed
 from headwater.syntax.lowering.outline import Outline
 from headwater.syntax.lowering.outliner import outline, outline_window
+from headwater.syntax.lowering.phrases import FOLLOWERS, PREFIXES
 from headwater.syntax.lowering.references import LITERAL, reference
 from headwater.syntax.lowering.trees import Tree, operation
-from headwater.syntax.lowering.words import LITERALS, is_name
+from headwater.syntax.lowering.words import LITERALS, NUMBER, STRING, is_name
 
 
 class Parsed(NamedTuple):
@@ -23,8 +25,11 @@ class Parsed(NamedTuple):
 
 
 def plain_value(cursor: Cursor) -> Expression | None:
-    """A lone literal or column, which needs no parser."""
+    """A lone literal or column, or nothing at all, which need no parser."""
     context, words, at, end = cursor.context, cursor.words, cursor.at, cursor.end
+    if at >= end:
+        context.missing(at, "an expression")
+        return LITERAL
     if end - at == 1:
         if words[at] in LITERALS:
             return LITERAL
@@ -50,32 +55,53 @@ def _parsed(outlined: Outline, cursor: Cursor) -> Parsed:
     return Parsed(outlined, root)
 
 
+def is_plain_name(context: Context, at: int) -> bool:
+    """Whether a word is a name, and no keyword that is known."""
+    word = context.words[at]
+    return is_name(word) and word not in context.lexer.keywords and word not in PREFIXES and word not in FOLLOWERS
+
+
 def salvaged(cursor: Cursor, failure: Unparsable) -> Expression:
-    """The qualified columns and the subqueries of an expression that could not be parsed. Bare names may be keywords."""
+    """The columns and subqueries of what could not be parsed.
+
+    A bare name counts only in broken text. In valid text that is not understood, it may be a keyword.
+    """
     context = cursor.context
+    _report_fault(cursor)
     context.skipped(failure)
     values: list[Expression] = []
     ahead = cursor.copy()
     while ahead:
         start = ahead.at
-        if ahead.opens_query() and start + 1 in context.subqueries:
+        if ahead.word == "(" and (query := context.subqueries.get(start + 1)):
             ahead.skip()
-            values.append(value(Cursor(context, start, ahead.at)))
-        elif is_name(ahead.word) and ahead.peek() == ".":
+            values.append(Subquery(query))
+        elif is_name(ahead.word) and context.words[start - 1] not in (".", "::", "AS"):
             parts = ahead.dotted()
-            if len(parts) > 1 and ahead.word not in ("(", "."):
+            is_column = len(parts) > 1 or (context.error is not None and is_plain_name(context, start))
+            if is_column and ahead.word not in ("(", ".", "=>"):
                 values.append(reference(context, parts, start, ahead.at))
         else:
             ahead.at += 1
     return operation(Role.TRANSFORMATION, values)
 
 
+def _report_fault(cursor: Cursor) -> None:
+    """Reports what is surely wrong with an expression that could not be parsed, if anything is."""
+    context, words = cursor.context, cursor.words
+    inside = [word for at, word in enumerate(words[cursor.at : cursor.end], cursor.at) if words[at - 1] != "."]
+    for opening, closing in (("BETWEEN", "AND"), ("WHEN", "THEN")):
+        if inside.count(opening) > inside.count(closing):
+            context.missing(cursor.end, closing)
+    for at in range(cursor.at + 1, cursor.end - 1):
+        follows_value = words[at - 1] in (NUMBER, STRING, ")") or (words[at - 2] == "." and is_name(words[at - 1]))
+        if follows_value and words[at + 1] in ("=", ".") and is_plain_name(context, at):
+            context.broken(at, f"an operator or a comma is missing before {context.shown(at)}")
+
+
 def value(cursor: Cursor) -> Expression:
     if (plain := plain_value(cursor)) is not None:
         return plain
-    if not cursor:
-        cursor.context.missing(cursor.at, "an expression")
-        return LITERAL
     try:
         outlined, root = parse(cursor)
     except Unparsable as failure:
@@ -89,6 +115,12 @@ def values(cursor: Cursor) -> tuple[Expression, ...]:
 
 def condition(cursor: Cursor) -> Condition:
     return Condition(value(cursor), *cursor.span)
+
+
+def both(first: Condition | None, second: Condition | None) -> Condition | None:
+    if first and second:
+        return Condition(operation(Role.TRANSFORMATION, (first.value, second.value)), first.start, second.end)
+    return first or second
 
 
 def call_arguments(call: Cursor) -> tuple[Expression, ...]:

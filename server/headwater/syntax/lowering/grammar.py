@@ -56,6 +56,8 @@ class Grammar:
     has_dual: bool = False
     names_files: bool = False
     """Whether a quoted name in `FROM` may be a path."""
+    has_stages: bool = False
+    """Whether `@name` in `FROM` is a place for files, rather than a table variable."""
 
     # Select lists
     trailing_commas: bool = True
@@ -67,7 +69,12 @@ class Grammar:
     count_name: str = ""
     """What `COUNT(*)` is called, where that is not its text."""
     casts_keep_names: bool = False
+    strings_name_themselves: bool = False
+    """Whether `'a'` is called `a`."""
     has_generators: bool = False
+    """Whether `explode(…)` and its kin give columns of their own."""
+    open_functions: frozenset[str] = frozenset()
+    """The functions that may give any number of columns."""
 
     # Expressions
     colon_paths: bool = False
@@ -80,6 +87,8 @@ class Grammar:
     """Which argument of `CONVERT` is a type."""
     static_methods: bool = False
     """Whether `a::b()` calls a method of the type `a`."""
+    scalar_extremes: bool = False
+    """Whether `MAX` and `MIN` of several arguments are no aggregates."""
     combinators: bool = False
     """Whether suffixes make new aggregates, as in `sumIf`."""
     named_expressions: bool = False
@@ -89,7 +98,10 @@ class Grammar:
     implicit_recursion: bool = False
     forward_ctes: bool = False
     """Whether a CTE sees later ones without `RECURSIVE`."""
-    writable_ctes: bool = False
+    ctes_need_as: bool = True
+    comma_takes_on: bool = False
+    has_final: bool = False
+    """Whether `FINAL` after a table is no alias."""
     intersect_binds_tighter: bool = True
     order_belongs_to_branch: bool = False
     extra_clauses: frozenset[str] = frozenset()
@@ -97,10 +109,23 @@ class Grammar:
     pivot_naming: PivotNaming = PivotNaming.VALUE_THEN_ALIAS
     unpivot_label_first: bool = True
 
+    # Writes
+    writable_ctes: bool = False
+    has_output: bool = False
+    partition_columns: bool = False
+    """Whether `INSERT … PARTITION (…)` lists columns, rather than partitions."""
+    inserts_into_fields: bool = False
+    """Whether `a.b` in a column list is a field of `a`, rather than a column of it."""
+
 
 _STRICT = Grammar(trailing_commas=False, empty_select=False)
 _POSTGRES = replace(
-    _STRICT, sigils=r"(?<![<@^\w])@[^\W\d]\w*|\$\d+", empty_select=True, naming=Naming.FUNCTION, json_arrows=True
+    _STRICT,
+    sigils=r"(?<![<@^\w])@[^\W\d]\w*|\$\d+",
+    empty_select=True,
+    naming=Naming.FUNCTION,
+    json_arrows=True,
+    inserts_into_fields=True,
 )
 _TSQL = replace(
     _STRICT,
@@ -113,6 +138,7 @@ _TSQL = replace(
     static_methods=True,
     implicit_recursion=True,
     writable_ctes=True,
+    has_output=True,
     unpivot_label_first=False,
 )
 _MYSQL = replace(
@@ -122,9 +148,18 @@ _MYSQL = replace(
     string_aliases=True,
     naming=Naming.TEXT,
     json_arrows=True,
+    strings_name_themselves=True,
     convert_type=1,
 )
-_HIVE = replace(_STRICT, has_generators=True, angle_types=True, lambdas=True)
+_HIVE = replace(
+    _STRICT,
+    has_generators=True,
+    open_functions=word_set("INLINE INLINE_OUTER JSON_TUPLE PARSE_URL_TUPLE STACK"),
+    angle_types=True,
+    lambdas=True,
+    ctes_need_as=False,
+    partition_columns=True,
+)
 _SPARK = replace(
     _HIVE,
     names_files=True,
@@ -147,6 +182,7 @@ _GRAMMARS = {
     "snowflake": Grammar(
         sigils=r"@(?:\$\{[^{}\n]*\}|\"[^\"]*\"|[^\s,()])+|\$\w+",
         position_sign="$",
+        has_stages=True,
         has_bitwise_and=False,
         has_sequences=True,
         has_dual=True,
@@ -203,6 +239,7 @@ _GRAMMARS = {
         alias_sign=":",
         naming=Naming.TEXT,
         count_name="count_star()",
+        open_functions=word_set("UNNEST"),
         json_arrows=True,
         date_parts=DateParts.NOWHERE,
     ),
@@ -212,6 +249,8 @@ _GRAMMARS = {
         count_name="count()",
         lambdas=True,
         combinators=True,
+        open_functions=word_set("UNTUPLE"),
+        has_final=True,
         named_expressions=True,
         order_belongs_to_branch=True,
         extra_clauses=word_set("FORMAT"),
@@ -223,11 +262,13 @@ _GRAMMARS = {
         naming=Naming.TEXT,
         json_arrows=True,
         implicit_recursion=True,
+        scalar_extremes=True,
         forward_ctes=True,
+        comma_takes_on=True,
         intersect_binds_tighter=False,
     ),
 }
-_STANDARD = Grammar(has_sequences=True, has_dual=True, angle_types=True)
+_STANDARD = Grammar(has_sequences=True, has_dual=True, angle_types=True, partition_columns=True)
 
 
 def grammar_of(dialect: str) -> Grammar:

@@ -108,7 +108,7 @@ def _all_columns(cursor: Cursor) -> tuple[Name, ...]:
 
 
 def _partitions(cursor: Cursor) -> tuple[Partition, ...]:
-    if not cursor.context.grammar.angle_types or cursor.context.grammar.has_dual:  # They name partitions, not columns.
+    if not cursor.context.grammar.partition_columns:
         return ()
     return tuple(
         Partition(entry.name(), item(entry) if entry.take("=") else None)

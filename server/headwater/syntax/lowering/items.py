@@ -4,9 +4,9 @@ from headwater.model.names import Name
 from headwater.model.queries import ColumnRef, Expression, FieldAccess, Item, Position, Star, VariableRef
 from headwater.syntax.lowering import naming
 from headwater.syntax.lowering.cursor import Cursor
-from headwater.syntax.lowering.expressions import Parsed, parse, plain_value, salvaged
+from headwater.syntax.lowering.expressions import Parsed, is_plain_name, parse, plain_value, salvaged
 from headwater.syntax.lowering.failures import Unparsable
-from headwater.syntax.lowering.phrases import AFTER_OPERAND, PREFIXES
+from headwater.syntax.lowering.phrases import FOLLOWERS
 from headwater.syntax.lowering.references import LITERAL
 from headwater.syntax.lowering.trees import Tree
 from headwater.syntax.lowering.words import (
@@ -20,11 +20,9 @@ from headwater.syntax.lowering.words import (
     is_name,
     is_word,
     starts_operand,
-    word_set,
 )
 
 _NAMED_BY_BINDER = (ColumnRef, Star, FieldAccess, Position)
-_OPEN_GENERATORS = word_set("INLINE INLINE_OUTER JSON_TUPLE PARSE_URL_TUPLE STACK")
 _EXPLODES = {"EXPLODE": (), "EXPLODE_OUTER": (), "POSEXPLODE": ("pos",), "POSEXPLODE_OUTER": ("pos",)}
 _UNKNOWN_NAMES = frozenset({*PLACEHOLDERS, TEMPLATED})
 
@@ -68,10 +66,7 @@ def _item(cursor: Cursor, whole: Cursor | None = None) -> Item:
     has_leading_alias = whole is not None and whole.at < cursor.at and whole.word != VARIABLE
     alias, names = (context.name(cursor.at - 2), ()) if has_leading_alias else _cut_alias(cursor)
     parsed = None
-    if not cursor:
-        context.missing(cursor.at, "an expression")
-        value: Expression | None = LITERAL
-    elif (value := plain_value(cursor)) is None:
+    if (value := plain_value(cursor)) is None:
         parsed = parse(cursor, allows_alias=alias is None and not names)
         value = Tree(parsed.outline).lower(parsed.root)
         if parsed.outline.alias:
@@ -93,7 +88,7 @@ def _unnamed_item(cursor: Cursor, value: Expression, parsed: Parsed | None, cast
         return Item(value, start, end, is_open=True)
     if is_call and grammar.has_generators and word in _EXPLODES:
         return Item(value, start, end, names=_exploded_names(cursor))
-    if is_call and (word in _OPEN_GENERATORS if grammar.has_generators else word == "UNNEST" and grammar.names_files):
+    if is_call and word in grammar.open_functions:
         return Item(value, start, end, is_open=True)
     if parsed and any(type(hole) is Star and hole.repeats for hole in parsed.outline.holes.values()):
         return Item(value, start, end, type=cast)
@@ -138,10 +133,10 @@ def _fragment_boundary(entry: Cursor) -> int:
     words = entry.words
     if entry.word == FRAGMENT and len(entry) > 1:
         is_alias = len(entry) == 2 and entry.last not in ("*", *PLACEHOLDERS)
-        is_item = entry.peek() not in (*AFTER_OPERAND.by_first_word, "(", "[", "+", "-") and starts_operand(
-            entry.peek()
-        )
+        is_item = entry.peek() not in (*FOLLOWERS, "(", "[", "+", "-") and starts_operand(entry.peek())
         return entry.at + 1 if (is_item and not is_alias) or (entry.last == "*" and len(entry) == 2) else 0
+    if entry.word == FRAGMENT:
+        return 0
     stop = entry.find((FRAGMENT,), lambda at: ends_operand(words[at.at - 1]) or words[at.at - 1] == "*")
     cases = [word for word in words[entry.at : stop] if word in ("CASE", "END")]
     is_inside = cases.count("CASE") > cases.count("END") or words[stop + 1] == "AS" or words[stop - 1] == "OVER"
@@ -151,23 +146,15 @@ def _fragment_boundary(entry: Cursor) -> int:
 def _missing_comma(entry: Cursor) -> int:
     """Where a second item surely starts, or 0. It is reported."""
     context, words = entry.context, entry.words
-    keywords = context.lexer.keywords
-
-    def is_plain(at: int) -> bool:
-        word = words[at]
-        return (
-            is_name(word) and word not in keywords and word not in PREFIXES and word not in AFTER_OPERAND.by_first_word
-        )
-
     at, stop = context.after[entry.at], 0
     while at < entry.end and not stop:
         previous, following = words[at - 1], words[at + 1] if at + 1 < entry.end else ""
         if words[at] == "AS" and is_word(following) and at + 2 < entry.end:
-            stop = at + 2 if is_plain(at + 2) or words[at + 2] in ("CASE", *PLACEHOLDERS) else 0
-        elif is_plain(at) and (is_plain(at - 1) or previous in (")", "END")):
+            stop = at + 2 if is_plain_name(context, at + 2) or words[at + 2] in ("CASE", *PLACEHOLDERS) else 0
+        elif is_plain_name(context, at) and (is_plain_name(context, at - 1) or previous in (")", "END")):
             if following in (".", "AS"):
                 stop = at
-            elif following and is_plain(at + 1) and previous != ")":
+            elif following and is_plain_name(context, at + 1) and previous != ")":
                 stop = at + 1
         at = context.after[at]
     if stop and any(word in PLACEHOLDERS for word in words[stop - 2 : stop + 1]):

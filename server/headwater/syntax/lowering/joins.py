@@ -2,7 +2,6 @@
 
 from msgspec.structs import replace
 
-from headwater.model.edges import Role
 from headwater.model.queries import (
     Alias,
     ArrayJoin,
@@ -18,7 +17,6 @@ from headwater.model.queries import (
 from headwater.syntax.lowering import aliases, expressions, pivots, sources
 from headwater.syntax.lowering.cursor import Cursor
 from headwater.syntax.lowering.items import select_items
-from headwater.syntax.lowering.trees import operation
 from headwater.syntax.lowering.words import PLACEHOLDERS, is_name
 
 _KINDS = {
@@ -69,9 +67,7 @@ def _bracketed(inside: Cursor, cursor: Cursor) -> Source:
     alias = sources.decorated_alias(cursor)
     if alias is None:
         return source
-    if isinstance(source, ArrayJoin) or (source.alias and alias.name is None):
-        return Joined(source, (), alias)
-    return replace(source, alias=alias) if source.alias is None else Joined(source, (), alias)
+    return Joined(source, (), alias) if getattr(source, "alias", None) else sources.with_alias(source, alias)
 
 
 class _Chain:
@@ -99,15 +95,22 @@ class _Chain:
         elif word in pivots.RESHAPERS and aliases.starts_keyword(cursor):
             self.first, self.joins, self.awaiting = pivots.reshaped(self.source(), cursor), [], []
         elif cursor.skip_placeholders():
-            if cursor.take("ON"):  # The placeholder held the join.
-                self.joins.append(Join(JoinKind.INNER, FileSource(), _on(cursor)))
+            self._read_hidden_join(cursor)
         else:
             return False
         return True
 
+    def _read_hidden_join(self, cursor: Cursor) -> None:
+        """An `ON` with no join shows that the placeholder before it held one."""
+        test = cursor.find(("ON",))
+        if self.awaiting or test == cursor.end or cursor.find(aliases.JOIN_WORDS, aliases.join_length) < test:
+            return
+        self.awaiting.append(len(self.joins))
+        self.joins.append(Join(JoinKind.INNER, _from_item(cursor) if cursor.at < test else FileSource()))
+
     def _read_comma(self, cursor: Cursor) -> None:
         if cursor or not cursor.context.grammar.trailing_commas:
-            self.awaiting = [len(self.joins)] if cursor.context.grammar.forward_ctes else []
+            self.awaiting = [len(self.joins)] if cursor.context.grammar.comma_takes_on else []
             self.joins.append(Join(JoinKind.COMMA, _from_item(cursor)))
 
     def _read_join(self, cursor: Cursor, length: int) -> None:
@@ -142,7 +145,7 @@ class _Chain:
                 aliases.alias(cursor)
                 cursor.context.is_partial = True  # The binder does not hear of this name.
         else:
-            join = replace(join, on=_both(match, _on(cursor) if cursor.take("ON") else None))
+            join = replace(join, on=expressions.both(match, _on(cursor) if cursor.take("ON") else None))
         self.joins[index:] = [join]
 
 
@@ -152,12 +155,6 @@ def _ends_condition(at: Cursor) -> bool:
 
 def _on(cursor: Cursor) -> Condition:
     return expressions.condition(cursor.until(_AFTER_CONDITION, _ends_condition))
-
-
-def _both(first: Condition | None, second: Condition | None) -> Condition | None:
-    if first and second:
-        return Condition(operation(Role.TRANSFORMATION, (first.value, second.value)), first.start, second.end)
-    return first or second
 
 
 def _lateral_view(cursor: Cursor) -> Join:

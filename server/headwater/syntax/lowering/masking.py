@@ -35,6 +35,7 @@ class Masker:
         ampersand = r"&&?\w+\.?" if grammar.dot_ends_placeholder else r"&&?[^\W\d]\w*|&\{\w+\}"
         self._pattern = re.compile(
             rf"(?P<oracle_string>\b[nN]?[qQ]'(?:\[.*?\]|\(.*?\)|\{{.*?\}}|<.*?>|(?P<quote>[^\w\s']).*?(?P=quote))')"
+            rf"|(?P<unicode_prefix>\b[uU]&(?=\"))"
             rf"|(?P<skipped>{_opaque_pattern(tokenizer, self._escapes)})"
             rf"|(?P<placeholder>{names.PLACEHOLDER.pattern}|\$\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}|[#]\{{\w+\}}"
             rf"|\{{\{{[^{{}}]*\}}\}}|\{{[\w.]*{r'(?::[^{}]+)?' if grammar.named_expressions else ''}\}}"
@@ -55,6 +56,8 @@ class Masker:
             kind, found = match.lastgroup, match.group()
             if kind == "oracle_string":
                 return "'" + " " * (len(found) - 2) + "'"
+            if kind == "unicode_prefix":
+                return "  "
             if kind == "skipped" or (kind == "ampersand" and self._is_operator(match)):
                 return found
             start, end = match.span()

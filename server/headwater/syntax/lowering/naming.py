@@ -60,7 +60,7 @@ def implied_name(cursor: Cursor, parsed: Parsed | None) -> str:
     if grammar.count_name and len(cursor) == 4 and cursor.sees("COUNT", "(", "*"):
         return grammar.count_name
     if grammar.naming is Naming.TEXT:
-        is_string = len(cursor) == 1 and cursor.word == STRING and grammar.has_dual
+        is_string = len(cursor) == 1 and cursor.word == STRING and grammar.strings_name_themselves
         return cursor.context.name(cursor.at).text if is_string else cursor.text
     text = cursor.text.upper()
     return text if grammar.naming is Naming.UPPER_TEXT else "".join(text.split())

@@ -18,6 +18,8 @@ OPEN_SQUARE = Token(TokenType.L_BRACKET, "[")
 CLOSE_SQUARE = Token(TokenType.R_BRACKET, "]")
 COMMA = Token(TokenType.COMMA, ",")
 DOT = Token(TokenType.DOT, ".")
+CASE = Token(TokenType.CASE, "CASE")
+END = Token(TokenType.END, "END")
 OPERATOR = Token(TokenType.DASH, "-")
 VALUE = Token(TokenType.NUMBER, "0")
 CAST = (Token(TokenType.DCOLON, "::"), Token(TokenType.TEXT, "TEXT"))
@@ -64,11 +66,20 @@ _TESTS = (
     "NULL, TRUE, FALSE, UNKNOWN, NAN, INFINITE, EMPTY, A SET, PRESENT, DOCUMENT, NORMALIZED, NFC NORMALIZED, "
     "NFD NORMALIZED, NFKC NORMALIZED, NFKD NORMALIZED, JSON, JSON VALUE, JSON SCALAR, JSON ARRAY, JSON OBJECT"
 )
-_COMPARISONS = "ILIKE, RLIKE, REGEXP, IREGEXP, GLOB, MATCH, SIMILAR TO, MEMBER, MEMBER OF, SUBMULTISET OF, LIKEC, LIKE2, LIKE4, IN, LIKE"
+_COMPARISONS = (
+    "IN, LIKE, ILIKE, RLIKE, REGEXP, IREGEXP, GLOB, MATCH, SIMILAR TO, MEMBER, MEMBER OF, SUBMULTISET OF, LIKEC, "
+    "LIKE2, LIKE4"
+)
+_MULTISET_OPERATORS = ",".join(
+    f"MULTISET {operator} {quantifier}"
+    for operator in ("UNION", "EXCEPT", "INTERSECT")
+    for quantifier in ("", "ALL", "DISTINCT")
+)
 
 AFTER_OPERAND = Phrases(
     _kept("AND, OR, BETWEEN, WHEN, THEN, ELSE, ROWS, RANGE, GROUPS", True),
-    _kept("ASC, DESC, FILTER, OVER, KEEP, FIRST", False),
+    _kept("ASC, DESC, FILTER, OVER, FIRST", False),
+    _read_as("KEEP", (Token(TokenType.OVER, "KEEP"),), False),
     _WINDOW_KEYS,
     [Phrase((frame, "BETWEEN"), (keyword(frame), keyword("BETWEEN")), True) for frame in ("ROWS", "RANGE", "GROUPS")],
     _read_as("NOT BETWEEN, BETWEEN SYMMETRIC, BETWEEN ASYMMETRIC, NOT BETWEEN SYMMETRIC", (keyword("BETWEEN"),), True),
@@ -76,7 +87,7 @@ AFTER_OPERAND = Phrases(
     _read_as("NOT " + _COMPARISONS.replace(",", ", NOT"), (OPERATOR,), True),
     _read_as(
         "IS, IS NOT, IS DISTINCT FROM, IS NOT DISTINCT FROM, DIV, MOD, XOR, ESCAPE, UESCAPE, OVERLAPS, SOUNDS LIKE, "
-        "AGAINST, AT TIME ZONE, GLOBAL IN, GLOBAL NOT IN, MULTISET UNION, MULTISET EXCEPT, MULTISET INTERSECT",
+        "AGAINST, AT TIME ZONE, GLOBAL IN, GLOBAL NOT IN, " + _MULTISET_OPERATORS,
         (OPERATOR,),
         True,
     ),
@@ -94,8 +105,10 @@ AFTER_OPERAND = Phrases(
 BEFORE_OPERAND = Phrases(
     _kept("DISTINCT, WHEN, WHERE", True),
     _WINDOW_KEYS[:-2],
-    _read_as("NOT", (OPERATOR,), True),
+    _read_as("NOT, COLLATION FOR", (OPERATOR,), True),
 )
+FOLLOWERS = frozenset({*AFTER_OPERAND.by_first_word, "END", "COLLATE"}) - {"FIRST", STRING}
+"""The words that go on with an expression, where a name would start another."""
 PREFIXES = word_set("ALL APPROXIMATE BINARY CONNECT_BY_ROOT FINAL PRIOR RUNNING UNIQUE VARIADIC")
 """Words that are operators where an operand follows, and otherwise names."""
 

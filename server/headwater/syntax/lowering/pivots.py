@@ -70,7 +70,8 @@ def _pivot(source: Source, inside: Cursor, cursor: Cursor, is_xml: bool) -> Pivo
     keys: list[Expression] = []
     lists = []
     while inside and inside.word not in ("GROUP", "DEFAULT"):
-        keys += map(expressions.value, _unwrapped(inside.until(("IN",))))
+        listed = inside.until(("IN",))
+        keys += expressions.values(listed.group() if listed.is_group else listed)
         inside.expect("IN")
         lists.append(_value_names(inside.group() if inside.word == "(" else inside.cut(inside.at + 1), keys))
     columns = () if is_xml else _pivot_columns(cursor.context, aggregates, lists)

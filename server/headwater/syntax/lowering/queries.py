@@ -17,6 +17,7 @@ from headwater.model.queries import (
 )
 from headwater.syntax.lowering import aliases, clauses, ctes, inserts, joins, pivots, updates
 from headwater.syntax.lowering.cursor import SET_OPERATORS, Cursor
+from headwater.syntax.lowering.failures import Unparsable, unanalysed
 from headwater.syntax.lowering.items import item
 from headwater.syntax.lowering.references import LITERAL
 from headwater.syntax.lowering.selects import implied_star, select
@@ -32,8 +33,12 @@ _WRITES = {
 }
 _OPERATOR_PREFIXES = word_set("FULL INNER LEFT OUTER")
 _BRANCH_STARTS = word_set("SELECT WITH FROM VALUES TABLE ALL DISTINCT BY CORRESPONDING STRICT") | PLACEHOLDERS
+_PIPE_OPERATORS = word_set(
+    "AGGREGATE AS CALL CROSS DISTINCT DROP EXCEPT EXTEND FULL INNER INTERSECT JOIN LEFT LIMIT ORDER PIVOT RENAME RIGHT "
+    "SELECT SET TABLESAMPLE UNION UNPIVOT WHERE WINDOW WITH"
+)
 _NO_QUERY = Select(())
-_BOUNDARIES = SET_OPERATORS | PLACEHOLDERS | {"|>", ";"}
+_BOUNDARIES = SET_OPERATORS | PLACEHOLDERS | {"|", ";"}
 
 
 def query(cursor: Cursor) -> Query:
@@ -64,8 +69,12 @@ def _is_operator(at: Cursor) -> bool:
     word, previous, following = at.word, at.words[at.at - 1], at.peek()
     if word in PLACEHOLDERS:  # Between two queries it can only be an operator.
         return following == "SELECT"
-    if word in ("|>", ";"):
+    if word == ";":
         raise at.unreadable()
+    if word == "|":
+        if following == ">" and at.peek(2) in _PIPE_OPERATORS:
+            raise Unparsable(unanalysed(*at.context.span(at.at, at.at + 2), "pipe syntax is not analysed"))
+        return False
     if previous in ("MULTISET", "AS"):
         return False
     if following == "(":

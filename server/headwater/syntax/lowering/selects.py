@@ -26,7 +26,17 @@ from headwater.syntax.lowering.cursor import Cursor
 from headwater.syntax.lowering.failures import Unparsable, unanalysed
 from headwater.syntax.lowering.items import select_items
 from headwater.syntax.lowering.joins import from_clause
-from headwater.syntax.lowering.words import NUMBER, PLACEHOLDERS, STRING, VARIABLE, starts_operand, word_set
+from headwater.syntax.lowering.references import column_ref
+from headwater.syntax.lowering.words import (
+    NUMBER,
+    PLACEHOLDERS,
+    STRING,
+    VARIABLE,
+    ends_operand,
+    is_name,
+    starts_operand,
+    word_set,
+)
 
 _HINTS = word_set("""
     ALL HIGH_PRIORITY SQL_BIG_RESULT SQL_BUFFER_RESULT SQL_CACHE SQL_CALC_FOUND_ROWS SQL_NO_CACHE SQL_SMALL_RESULT
@@ -60,13 +70,13 @@ class _Parts:
 
 def select(cursor: Cursor, shared_source: Source | None = None) -> Query:
     start = cursor.at
-    parts = _Parts(shared_source)
+    parts = _Parts()
     for word, body in clauses.cut_clauses(cursor):
         _read_clause(parts, word, body)
     items = (implied_star(cursor, start),) if parts.items is None else parts.items
     result = Select(
         items,
-        parts.source,
+        parts.source or shared_source,
         tuple(parts.where),
         parts.group_by,
         parts.group_by_all,
@@ -108,9 +118,9 @@ def _read_clause(parts: _Parts, word: str, body: Cursor) -> None:
     elif word in ("GROUP", "GROUPING"):
         _read_group_by(parts, body)
     elif word == "HAVING":
-        parts.having = expressions.condition(body)
+        parts.having = expressions.both(parts.having, expressions.condition(body))
     elif word == "QUALIFY":
-        parts.qualify = expressions.condition(body)
+        parts.qualify = expressions.both(parts.qualify, expressions.condition(body))
     elif word == "WINDOW":
         parts.windows += clauses.named_windows(body)
     elif word in clauses.SORTS:
@@ -126,12 +136,16 @@ def _read_clause(parts: _Parts, word: str, body: Cursor) -> None:
 
 
 def _hidden_where(rest: Cursor) -> list[Condition]:
-    """What follows the `FROM` items is a condition if a placeholder may hold its `WHERE`."""
+    """What follows the `FROM` items is a condition if its `WHERE` is mistyped, or may be in a placeholder."""
     if not rest:
         return []
+    context = rest.context
     if rest.words[rest.at - 1] not in PLACEHOLDERS:
-        rest.context.skipped(rest.unreadable())
-        return []
+        is_comparison = rest.peek(3 if rest.peek() == "." else 1) in ("=", "<", ">")
+        if not (is_comparison and expressions.is_plain_name(context, rest.at)):
+            context.skipped(rest.unreadable())
+            return []
+        context.broken(rest.at, f"WHERE or ON is missing before {context.shown(rest.at)}")
     rest.take_any(("AND", "OR"))
     return [expressions.condition(rest)]
 
@@ -153,7 +167,25 @@ def _read_select_list(parts: _Parts, body: Cursor) -> None:
         return
     if not body and not context.grammar.empty_select:
         context.missing(body.at, "a select list")
-    parts.items = select_items(body)
+    exclusion = Cursor(context, body.find(("EXCLUDE",), _excludes_from_list), body.end)
+    parts.items = select_items(body.cut(exclusion.at))
+    if exclusion.take("EXCLUDE"):
+        parts.items = _without(parts.items, exclusion.group() if exclusion.word == "(" else exclusion)
+
+
+def _excludes_from_list(at: Cursor) -> bool:
+    """Whether it is Redshift's `EXCLUDE`, which ends the whole list, and no part of a star."""
+    previous = at.words[at.at - 1]
+    return ends_operand(previous) and previous not in (")", STRING) and (at.peek() == "(" or is_name(at.peek()))
+
+
+def _without(items: tuple[Item, ...], names: Cursor) -> tuple[Item, ...]:
+    excluded = tuple(map(column_ref, names.split()))
+    names.context.is_partial = True  # A name may belong to another item than the star.
+    return tuple(
+        replace(item, value=replace(item.value, exclude=excluded)) if isinstance(item.value, Star) else item
+        for item in items
+    )
 
 
 def _read_modifier(parts: _Parts, body: Cursor) -> bool:

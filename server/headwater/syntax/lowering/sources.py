@@ -37,6 +37,7 @@ from headwater.syntax.lowering.words import (
 
 _FILE_FORMATS = word_set("AVRO BINARYFILE CSV DELTA ICEBERG JSON ORC PARQUET TEXT XML")
 _FILE_NAME = re.compile(r"\.(?:csv|json|jsonl|ndjson|parquet|tsv|xlsx)(?:\.gz|\.zst)?$", re.IGNORECASE)
+_PATH_SIGN = re.compile(r"[/:.$]")
 _FILE_READER = re.compile(
     r"READ_(?:CSV|JSON|NDJSON|PARQUET|FILES|XLSX|AVRO|TEXT|BLOB)\w*|(?:PARQUET|DELTA|ICEBERG)_SCAN|ST_READ|CLOUD_FILES"
     r"|FILE|URL|S3|GCS|HDFS|OPENROWSET"
@@ -48,6 +49,7 @@ _OPAQUE_FUNCTIONS = word_set("""
 """Their arguments name tables and options, and are no values."""
 _PAIR_FUNCTION = re.compile(r"\w*EACH(?:_TEXT)?")
 _SAMPLE_WORDS = frozenset({*word_set("BERNOULLI BLOCK PERCENT RESERVOIR ROW ROWS SYSTEM / % OFFSET"), NUMBER})
+_BRACKETED_DECORATIONS = word_set("AT BEFORE CHANGES FORCE IGNORE PARTITION SUBPARTITION USE")
 _TIME_WORDS = word_set("ALL AND AS BETWEEN CONTAINED FROM IN MAXVALUE MINVALUE OF SCN TO")
 
 
@@ -58,16 +60,18 @@ def source(cursor: Cursor, is_lateral: bool) -> Source:
     if word == "VALUES" and cursor.starts_query():
         return DerivedTable(context.read_query(_unbracketed_values(cursor)), aliases.alias(cursor), is_lateral)
     if cursor.peek() == ":" == context.grammar.alias_sign:
-        name = cursor.name()
+        alias = Alias(cursor.name())
         cursor.at += 1
-        return with_alias(source(cursor, is_lateral), Alias(name))
+        return with_alias(source(cursor, is_lateral), alias)
     if (file := _file(cursor)) is not None:
         return file
     if word in ("ONLY", "STREAM", "UNPIVOT") and is_name(cursor.peek()) and _is_prefix(cursor):
         cursor.at += 1
+    cursor.skip_all((".",))  # T-SQL may leave out the first parts.
     start = cursor.at
     if cursor.take("ROWS", "FROM"):
-        return _function(cursor, TableName((context.name(start),)), expressions.values(cursor.group()))
+        calls = tuple(expressions.value(entry.until(("AS",))) for entry in cursor.group().split())
+        return _function(cursor, TableName((context.name(start),)), calls)
     name = cursor.table_name()
     if cursor.word == "(" and not aliases.is_table_hint(cursor):
         return _call(cursor, start, name)
@@ -124,16 +128,18 @@ def _file(cursor: Cursor) -> Source | None:
     if word == FRAGMENT and cursor.peek() != ".":
         cursor.skip_all(PLACEHOLDERS)
         return FileSource(None, decorated_alias(cursor))
-    if word == "?" or (word == VARIABLE and cursor.text[0] in "$:" and cursor.peek() != "."):
+    if word == "?" or (
+        word == VARIABLE and context.source(cursor.at, cursor.at + 1)[0] in "$:" and cursor.peek() != "."
+    ):
         cursor.at += 1
         return FileSource(None, decorated_alias(cursor))
-    if grammar.names_files and word in _FILE_FORMATS and cursor.peek() == "." and cursor.peek(2) == QUOTED:
-        if re.search(r"[/:.$]", context.name(cursor.at + 2).text):
-            cursor.at += 2
-            return FileSource(cursor.name(), decorated_alias(cursor))
-    is_stage = word == VARIABLE and grammar.position_sign == "$"
+    has_format = grammar.names_files and word in _FILE_FORMATS and cursor.sees(word, ".", QUOTED)
+    if has_format and _PATH_SIGN.search(context.name(cursor.at + 2).text):
+        cursor.at += 2
+        return FileSource(cursor.name(), decorated_alias(cursor))
+    is_stage = word == VARIABLE and grammar.has_stages
     is_path = word == QUOTED and grammar.names_files and _FILE_NAME.search(context.name(cursor.at).text)
-    if not (is_stage or is_path or (word == STRING and (grammar.names_files or grammar.position_sign))):
+    if not (is_stage or is_path or (word == STRING and (grammar.names_files or grammar.has_stages))):
         return _table(cursor, TableName((cursor.name(),)), cursor.at - 1) if word == STRING else None
     location = cursor.name()
     if cursor.word == "(":
@@ -158,7 +164,7 @@ def _call(cursor: Cursor, start: int, name: TableName) -> Source:
         declared = _declared_columns(cursor)
         alias = decorated_alias(cursor)
         if declared:
-            alias = Alias(alias and alias.name, declared)
+            alias = Alias(alias.name if alias else None, declared)
         return FileSource(inside.name() if is_file else None, alias)
     if function in ("JSON_TABLE", "XMLTABLE"):
         return _document_table(cursor, name, inside)
@@ -179,7 +185,7 @@ def _unwrapped(cursor: Cursor, inside: Cursor, function: str) -> Source:
             is_variable = function == "IDENTIFIER"
             found = FileSource() if is_variable else source(inside, is_lateral=True)
             return with_alias(found, decorated_alias(cursor))
-    if function == "IDENTIFIER" or (inside.word == VARIABLE and context.grammar.position_sign):
+    if function == "IDENTIFIER" or (inside.word == VARIABLE and context.grammar.has_stages):
         return FileSource(None, decorated_alias(cursor))
     # A collection, whose columns only its type knows.
     return _function(cursor, TableName((context.name(inside.at - 2),)), (expressions.value(inside),))
@@ -262,9 +268,9 @@ def decorated_alias(cursor: Cursor) -> Alias | None:
 
 def _skip_decoration(cursor: Cursor) -> bool:
     word, following = cursor.word, cursor.peek()
-    if (word == "WITH" and following == "(") or (word == "@" and following == "{"):
+    if (word == "WITH" and following == "(") or (word == "@" and following):
         cursor.at += 1
-    elif word == "FINAL" and cursor.context.grammar.combinators:
+    elif word == "FINAL" and cursor.context.grammar.has_final:
         pass
     elif cursor.take("NOT", "INDEXED") or cursor.take("FOR", "PATH"):
         return True
@@ -284,9 +290,6 @@ def _skip_decoration(cursor: Cursor) -> bool:
         return False
     cursor.skip()
     return True
-
-
-_BRACKETED_DECORATIONS = word_set("AT BEFORE CHANGES FORCE IGNORE PARTITION SUBPARTITION USE")
 
 
 def _skip_sample(cursor: Cursor) -> bool:

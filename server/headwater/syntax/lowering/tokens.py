@@ -10,6 +10,7 @@ from sqlglot.errors import TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 from sqlglot.tokens import Tokenizer
 
+from headwater.model.names import FRAGMENT_PREFIX
 from headwater.syntax.lowering.failures import Unparsable, syntax_error, unanalysed
 from headwater.syntax.lowering.grammar import grammar_of
 from headwater.syntax.lowering.masking import Mask, Masker
@@ -25,7 +26,6 @@ _SIGNS = {
     ":=": TokenType.COLON_EQ,
     "=>": TokenType.FARROW,
     "->": TokenType.ARROW,
-    "|>": TokenType.PIPE_GT,
     "(+)": TokenType.JOIN_MARKER,
 }
 _WORD_OF_TYPE = {kind: STRING for kind in TokenType if kind.name.endswith("STRING")} | {
@@ -39,16 +39,19 @@ class Lexer:
     """Reads one dialect. It knows no keywords, since most of them are also valid names."""
 
     def __init__(self, dialect: str) -> None:
-        self.dialect = Dialect.get(_TOKENIZED_AS.get(dialect, dialect), Dialect)()
+        self.dialect = (Dialect.get(_TOKENIZED_AS.get(dialect, dialect)) or Dialect)()
+        if not self.dialect.IDENTIFIERS_CAN_START_WITH_DIGIT:
+            self.dialect.NUMBERS_CAN_BE_UNDERSCORE_SEPARATED = True
         base = self.dialect.tokenizer_class
         settings = {
             "KEYWORDS": _SIGNS,
             "COMMANDS": set(),
+            "IDENTIFIERS": [*base.IDENTIFIERS, "`"],
             "TOKENS_PRECEDING_HINT": set(),
             "VAR_SINGLE_TOKENS": base.VAR_SINGLE_TOKENS | {"$"},
         }
         self._tokenizer: type[Tokenizer] = type("PlainTokenizer", (base,), settings)
-        self._masker = Masker(grammar_of(dialect), base)
+        self._masker = Masker(grammar_of(dialect), self._tokenizer)
         parser = self.dialect.parser_class
         self.functions = frozenset({*parser.FUNCTIONS, *parser.FUNCTION_PARSERS})
         self.keywords = frozenset(word for keyword in base.KEYWORDS for word in keyword.split())
@@ -103,4 +106,4 @@ def _name_masked(text: str, masked: str, tokens: list[Token], words: list[str], 
             words[at] = TEMPLATED
         else:
             token.start, token.end = min(token.start, mask.start), max(token.end, mask.end - 1)
-            words[at] = FRAGMENT if "${?" in text[token.start : token.end] else PLACEHOLDER
+            words[at] = FRAGMENT if FRAGMENT_PREFIX in text[token.start : token.end] else PLACEHOLDER

@@ -144,7 +144,7 @@ class Tree:
     def _applied(self, site: CallSite, arguments: list[Expression], is_aggregate: bool) -> Expression:
         function = site.function
         combined = functions.COMBINED_AGGREGATE.fullmatch(function) if self.context.grammar.combinators else None
-        is_scalar_extreme = function in ("MAX", "MIN") and len(arguments) > 1 and self.context.grammar.forward_ctes
+        is_scalar_extreme = function in ("MAX", "MIN") and len(arguments) > 1 and self.context.grammar.scalar_extremes
         if (function in functions.AGGREGATES and not is_scalar_extreme) or combined or "." in function:
             is_aggregate = True
         elif function not in functions.BUILT_IN and function not in self.context.lexer.functions:

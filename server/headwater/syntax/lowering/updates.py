@@ -122,8 +122,9 @@ def merge(cursor: Cursor) -> Query:
     cursor.expect("USING")
     head = cursor.until(_AFTER_ARM, _ends_arm)
     source = _source(head.cut(_last_on(head)))
-    on = expressions.condition(head) if head.take("ON") else None
-    arms = []
+    test = head.until(("REMOVE",), lambda at: at.peek() == "DUPLICATES")
+    on = expressions.condition(test) if test.take("ON") else None
+    arms = [MergeArm(copies_row=True)] if head else []  # Redshift's short form copies whole rows.
     while cursor.take("WHEN"):
         arms.append(_arm(cursor.until(_AFTER_ARM, _ends_arm)))
     return Merge(target, source, on, tuple(arms), writes.tail(cursor))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from headwater.model.edges import Role
 from headwater.model.names import Name, TableName
 from headwater.model.queries import (
     Alias,
@@ -16,7 +17,7 @@ from headwater.model.queries import (
     Source,
     TableRef,
 )
-from headwater.syntax.lowering import expressions, sources
+from headwater.syntax.lowering import clauses, expressions, sources
 from headwater.syntax.lowering.context import Context
 from headwater.syntax.lowering.cursor import Cursor
 from headwater.syntax.lowering.items import item, select_items
@@ -46,7 +47,7 @@ def starts_tail(at: Cursor) -> bool:
     expected = {"THEN": "RETURN", "LOG": "ERRORS", "ORDER": "BY", "OPTION": "("}.get(word)
     if expected:
         return following == expected
-    if word == "OUTPUT" and not at.context.grammar.writable_ctes:
+    if word == "OUTPUT" and not at.context.grammar.has_output:
         return False
     is_clause = following == "*" or starts_operand(following) or (word == "RETURNING" and following in ("", "WITH"))
     previous = at.words[at.at - 1]
@@ -100,7 +101,7 @@ def column_list(cursor: Cursor) -> tuple[Name, ...]:
 def _column_name(entry: Cursor) -> Name:
     if entry.word == STRING:
         return entry.name()
-    return entry.dotted()[0 if entry.context.grammar.empty_select else -1]
+    return entry.dotted()[0 if entry.context.grammar.inserts_into_fields else -1]
 
 
 def assignments(cursor: Cursor) -> tuple[Assignment, ...]:
@@ -122,7 +123,7 @@ def _assignments(entry: Cursor) -> list[Assignment]:
         columns = tuple(ColumnRef(tuple(column.dotted())) for column in entry.group().split())
         entry.expect("=")
         return _row_assignments(columns, entry)
-    if entry.word == VARIABLE and context.grammar.writable_ctes:  # `@v = x`, or `@v = column = x`.
+    if entry.word == VARIABLE and entry.peek() != ".":  # `@v = x`, or `@v = column = x`.
         entry.until(("=",))
         entry.at += 1
         if entry.peek() != "=":
@@ -150,16 +151,21 @@ def _row_assignments(columns: tuple[ColumnRef, ...], value: Cursor) -> list[Assi
 
 
 def where(cursor: Cursor) -> Condition | None:
-    if not cursor.take("WHERE"):
-        return None
-    test = cursor.until(TAIL_WORDS, starts_tail)
-    return None if test.sees("CURRENT", "OF") else expressions.condition(test)
+    """Takes the `WHERE`, and the `ORDER BY` that picks rows for a `LIMIT`."""
+    found = None
+    if cursor.take("WHERE"):
+        test = cursor.until(TAIL_WORDS, starts_tail)
+        found = None if test.sees("CURRENT", "OF") else expressions.condition(test)
+    if cursor.take("ORDER", "BY"):
+        keys = cursor.until(TAIL_WORDS, starts_tail)
+        found = expressions.both(found, Condition(Operation(Role.SORT, clauses.sort_keys(keys)), *keys.span))
+    return found
 
 
 def output(cursor: Cursor, stops: frozenset[str]) -> Returning | None:
     """Takes T-SQL's `OUTPUT` clauses. Of two, the one that fills a table counts."""
     found = None
-    while cursor.word == "OUTPUT" and cursor.context.grammar.writable_ctes:
+    while cursor.word == "OUTPUT" and cursor.context.grammar.has_output:
         cursor.at += 1
         items = select_items(cursor.until(stops | {"INTO", "OUTPUT"}, lambda at: at.words[at.at - 1] != "AS"))
         returning = Returning(items)
