@@ -43,6 +43,8 @@ class Column(Struct, eq=False, gc=False):
     type: str = ""
     stored: ShapeColumn | None = None
     """Set for a column of a stored relation. Its edges then point at itself."""
+    is_named_by_data: bool = False
+    """Whether its name is a value in the rows, as after `PIVOT`."""
 
 
 Input = tuple[Column, Role]

@@ -57,6 +57,7 @@ def _pivot(binder: Binder, pivot: Pivot, scope: Scope) -> tuple[list[Column], li
     for column in pivot.columns:
         item = pivot.aggregates[column.aggregate] if pivot.aggregates else None
         pivoted.append(_named(binder, column.name, values[column.aggregate], item))
+        pivoted[-1].is_named_by_data = True
     if not pivot.columns:
         pivoted = [wildcard_of(combined([(value, IDENTITY) for value in values]), binder.owner)]
     return kept + pivoted, [(column, Role.GROUP_BY) for column in kept]

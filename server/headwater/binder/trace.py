@@ -94,3 +94,5 @@ class Trace(Struct, eq=False):
     filters: list[Filter] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     deliveries: list[Delivery] = field(default_factory=list)
+    joins: list[Sequence[Range]] = field(default_factory=list)
+    """The items of each `FROM` clause that has several."""

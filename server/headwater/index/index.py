@@ -30,6 +30,7 @@ from headwater.model.edges import STAR
 from headwater.model.files import Location, SourceFile
 from headwater.model.shapes import WILDCARD, Shape
 from headwater.text.lines import Span
+from headwater.text.source_map import Origin
 from headwater.text.suggest import one_edit_away
 
 T = TypeVar("T")
@@ -184,6 +185,12 @@ class Index:
         script = self._scripts[step.path]
         offset = script.offsets[step]
         return Location(step.path, *script.file.source_map.to_source(offset + span[0], offset + span[1]))
+
+    def origin(self, step: Step, span: Span) -> Origin:
+        """Whether the user wrote a span of a statement, or a template made it."""
+        script = self._scripts[step.path]
+        offset = script.offsets[step]
+        return script.file.source_map.origin(offset + span[0], offset + span[1])
 
     def position(self, step: Step) -> tuple[str, int]:
         """What orders steps as the files and their text do."""
