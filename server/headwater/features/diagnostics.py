@@ -44,7 +44,7 @@ def diagnostics(index: Index, path: str, severity: Mapping[str, str] | None = No
     if script is None:
         return []
     found = [_diagnostic(problem, Location(path, problem.start, problem.end)) for problem in script.file.problems]
-    for step in script.offsets:
+    for step in () if script.file.logged else script.offsets:
         for problem in _problems_of(index, step):
             location = index.locate(step, (problem.start, problem.end))
             found.append(_diagnostic(problem, location, tuple(_related(index, step, problem))))

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from typing import TypeVar
+
+from msgspec import structs
 
 from headwater.features.facts import declared_facts
 from headwater.index.definitions import ROUTINE_KINDS
@@ -14,6 +17,8 @@ from headwater.model.bindings import Action, Write
 from headwater.model.edges import Certainty, Role
 from headwater.model.lineage import PASSTHROUGH, Column, Input, Read, Relation, Source
 from headwater.model.statements import Kind
+
+_Edge = TypeVar("_Edge", Source, Input)
 
 _LABELS = {role: (role.type, role.subtype) for role in Role}
 _CERTAINTIES = {certainty: certainty.label for certainty in Certainty}
@@ -60,6 +65,9 @@ class Listing:
         )
 
     def source(self, hop: Hop, own_path: str) -> Source:
+        return self._with_use(self._bare_source(hop, own_path), (hop.step,))
+
+    def _bare_source(self, hop: Hop, own_path: str) -> Source:
         node, relations = hop.source, self.graph.relations
         return Source(
             relations.get(node.relation).name,
@@ -87,7 +95,16 @@ class Listing:
         return list(dict.fromkeys([*writers, *self._routine_steps.get(relation, ())]))
 
     def _sources(self, hops: Iterable[Hop], own_path: str) -> list[Source]:
-        return sorted({self.source(hop, own_path) for hop in hops})
+        makers: dict[Source, set[Step]] = {}
+        for hop in hops:
+            makers.setdefault(self._bare_source(hop, own_path), set()).add(hop.step)
+        return sorted(self._with_use(source, steps) for source, steps in makers.items())
+
+    def _with_use(self, edge: _Edge, steps: Collection[Step]) -> _Edge:
+        """Adds what query logs say of the statements that make an edge."""
+        if not (uses := [logged for step in steps if (logged := self._index.logged(step))]):
+            return edge
+        return structs.replace(edge, count=sum(use.count for use in uses), last_seen=max(use.last_seen for use in uses))
 
     def _reads(self, relation: str) -> list[Read]:
         relations = self.graph.relations
@@ -100,21 +117,25 @@ class Listing:
 
     def _inputs(self, relation: str, hops: list[Hop]) -> list[Input]:
         """Those of its hops, and those that it reads without taking any column, as with `COUNT(*)`."""
-        inputs = self._inputs_of_hops(hops)
-        seen = {hop.source.relation for hop in hops}
+        seen = {relation, *(hop.source.relation for hop in hops)}
+        unseen: dict[str, list[tuple[Step, Action]]] = {}
         for step, write in self.graph.relations.writes(relation):
             for other in read_by(self.graph, step) if fills(write) else ():
-                if other not in seen and other != relation:
-                    seen.add(other)
-                    inputs.append(self._input(other, write.action, Certainty.PROVEN))
+                if other not in seen:
+                    unseen.setdefault(other, []).append((step, write.action))
+        inputs = self._inputs_of_hops(hops)
+        for other, uses in unseen.items():
+            inputs.append(self._with_use(self._input(other, uses[0][1], Certainty.PROVEN), {step for step, _ in uses}))
         return sorted(inputs)
 
     def _inputs_of_hops(self, hops: list[Hop]) -> list[Input]:
         surest: dict[tuple[str, Action], Certainty] = {}
+        makers: dict[tuple[str, Action], set[Step]] = {}
         for hop in hops:
             key = hop.source.relation, hop.action
             surest[key] = min(surest.get(key, hop.certainty), hop.certainty)
-        return sorted(self._input(*key, certainty) for key, certainty in surest.items())
+            makers.setdefault(key, set()).add(hop.step)
+        return sorted(self._with_use(self._input(*key, certainty), makers[key]) for key, certainty in surest.items())
 
     def _input(self, relation: str, action: Action, certainty: Certainty) -> Input:
         name = self.graph.relations.get(relation).name

@@ -30,6 +30,10 @@ class Catalog:
         inner.is_routine, inner._ids = True, self._ids
         return inner
 
+    def start_script(self) -> None:
+        """What has been defined so far is found from now on as another file's definitions are."""
+        self.slots, self.patches = {}, {}
+
     def new_id(self, path: str, slot: str) -> str:
         """It is the same after any edit that leaves the order of this file's definitions of the name."""
         stem = f"{path}#{slot}"

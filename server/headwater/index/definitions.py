@@ -32,6 +32,8 @@ class Place(Struct, frozen=True, gc=False):
     database: Key = ()
     spelling: tuple[str, ...] = ()
     """The database and the first entry, as written."""
+    is_logged: bool = False
+    """Whether it is in a query log, where the search path is a fact."""
 
 
 class Definition(Struct, frozen=True, gc=False):

@@ -10,7 +10,7 @@ from headwater.index.catalog import Catalog
 from headwater.index.definitions import Attachment, Body, Definition, Patch, Place
 from headwater.index.scripts import Step
 from headwater.model.dialects import rules_of
-from headwater.model.files import SourceFile
+from headwater.model.files import Logged, SourceFile
 from headwater.model.names import Key, TableName, is_placeholder
 from headwater.model.statements import (
     AddColumn,
@@ -50,6 +50,16 @@ class Effects:
         self._test_folder = layout.test_folder(file)
         self._edition = layout.version_folder(file) if place.timeline != place.path else ""
         self._queries: list[Definition] = []
+        self._logged: Logged | None = None
+
+    def enter(self, logged: Logged) -> None:
+        """Prepares for the next chunk of a query log."""
+        if logged.starts_script:
+            self.catalog.start_script()
+        self._logged, self._queries = logged, []
+        self.place = Place(self.place.path, self.place.timeline, self.place.dialect, is_logged=True)
+        for setting in logged.settings:
+            self._set_search_path(setting)
 
     def apply(self, step: Step) -> Outcome:
         statement = step.statement
@@ -95,8 +105,10 @@ class Effects:
         if node and self._queries:
             return None, self._queries[0]
         *folders, name = (node.name,) if node else layout.query_name(self._file)
+        name = self._logged.name if self._logged else name
         name += f"#{len(self._queries) + 1}" if self._queries else ""
-        key = tuple([part.lower() for part in (*folders, name)])
+        # No SQL can read a logged query, so its key is one that no name has.
+        key = (f"\0{name}",) if self._logged else tuple([part.lower() for part in (*folders, name)])
         self._queries.append(self._add(self._definition(node.kind if node else Kind.QUERY, name, key, step), step))
         return self._queries[-1], None
 

@@ -27,7 +27,7 @@ from headwater.index.scripts import Script, Step, script_of
 from headwater.index.timeline import run_timeline
 from headwater.model.bindings import Binding, Environment
 from headwater.model.edges import STAR
-from headwater.model.files import Location, SourceFile
+from headwater.model.files import Location, Logged, SourceFile
 from headwater.model.shapes import WILDCARD, Shape
 from headwater.text.lines import Span
 from headwater.text.source_map import Origin
@@ -195,6 +195,11 @@ class Index:
     def position(self, step: Step) -> tuple[str, int]:
         """What orders steps as the files and their text do."""
         return step.path, self._scripts[step.path].offsets[step] + step.statement.start
+
+    def logged(self, step: Step) -> Logged | None:
+        """What a query log says of a statement, if it comes from one."""
+        script = self._scripts[step.path]
+        return script.file.logged.get(script.offsets[step]) if script.file.logged else None
 
     def sql(self, step: Step, span: Span) -> str:
         script = self._scripts[step.path]

@@ -23,7 +23,7 @@ def timeline_of(file: SourceFile) -> str:
     """The file's own path, or for a migration a name that its whole series shares."""
     relative = file.relative_path
     version = _VERSIONED.search(relative)
-    if version is None or file.dbt_node or is_undo(file):
+    if version is None or file.dbt_node or file.logged or is_undo(file):
         return file.path
     below = relative[version.end() :].split("/")[1:]
     if len(below) > 1 and not _VERSIONED.match(below[-1]):
@@ -32,7 +32,7 @@ def timeline_of(file: SourceFile) -> str:
 
 
 def is_undo(file: SourceFile) -> bool:
-    return file.dbt_node is None and _UNDO.search(file.relative_path) is not None
+    return file.dbt_node is None and not file.logged and _UNDO.search(file.relative_path) is not None
 
 
 def version_folder(file: SourceFile) -> str:

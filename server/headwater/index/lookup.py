@@ -79,6 +79,8 @@ class Lookup:
             rank = matching.rank(key, place, definition)
             if rank is None or (definition.is_dropped and not self._sees_dropped(definition)):
                 continue
+            if rank == matching.OFF_THE_PATH and place.is_logged:
+                continue
             if definition.kind is Kind.QUERY:
                 if rank != matching.BY_FOLDERS and (is_written or definition.place.path == place.path):
                     continue

@@ -61,6 +61,9 @@ class _Walk:
         effects = self._effects
         for placed, steps in zip(self._script.file.chunks, self._script.steps, strict=True):
             self._steps = {id(step.statement): step for step in steps}
+            if logged := self._script.file.logged.get(placed.start):
+                effects.enter(logged)
+                self._variables = _NONE if logged.starts_script else self._variables
             self._blocks(placed.chunk.blocks)
         # A routine runs after its file has, and so sees the tables that are made below it.
         catalog = effects.catalog

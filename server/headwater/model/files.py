@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from headwater.model.problems import Problem
-from headwater.model.statements import Chunk, Kind
+from headwater.model.statements import Chunk, Kind, SetSearchPath
 from headwater.text.lines import Lines
 from headwater.text.source_map import SourceMap
 
@@ -30,6 +30,19 @@ class DbtNode(Struct, frozen=True, array_like=True):
     """Columns that dbt adds to the query's own, as it does to a snapshot."""
     is_open: bool = False
     """Whether the template met something unknown that may add columns."""
+
+
+class Logged(Struct, frozen=True, array_like=True, gc=False):
+    """What a query log says of one chunk."""
+
+    name: str
+    """What its bare query is called."""
+    count: int
+    last_seen: str
+    starts_script: bool
+    """Whether the temporary tables of the chunks before it are out of its sight."""
+    settings: tuple[SetSearchPath, ...] = ()
+    """Its database and its search path."""
 
 
 class BindOptions(Struct, frozen=True, array_like=True):
@@ -60,6 +73,8 @@ class SourceFile(Struct, frozen=True, dict=True):
     dbt_node: DbtNode | None = None
     is_fallback: bool = False
     """Whether its definitions lose to any other, as those of a schema snapshot or a dbt catalog do."""
+    logged: dict[int, Logged] = field(default_factory=dict)
+    """In a query log, by the start of each chunk. A database has run these, so they get no diagnostics."""
 
     @cached_property
     def lines(self) -> Lines:

@@ -34,6 +34,10 @@ class Source(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
     via: str = ""
     functions: tuple[str, ...] = ()
     """Only at the level of steps: the functions that the value passes through."""
+    count: int = 0
+    """Only from a query log: how many statements made the edge."""
+    last_seen: str = ""
+    """When the last of them started, in ISO 8601, if the log says."""
 
 
 class Read(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
@@ -50,6 +54,8 @@ class Input(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
     certainty: str
     relation_id: str = ""
     via: str = ""
+    count: int = 0
+    last_seen: str = ""
 
 
 class Column(Struct, omit_defaults=True, gc=False):

@@ -24,6 +24,7 @@ class Code(StrEnum):
     UNANALYSED = "unanalysed"
     UNREADABLE_FILE = "unreadable-file"
     SETTINGS = "settings"
+    DATABASE = "database"
     PLACEHOLDER_TABLE = "placeholder-table"
     TEMPLATE = "template"
     UNUSED_COLUMN = "unused-column"

@@ -20,6 +20,8 @@ class Reading(Struct, frozen=True, array_like=True):
 
     text: str
     options: RenderOptions
+    spans: tuple[Span, ...] = ()
+    """Its pieces, where they are known. The text is then plain SQL."""
 
     @property
     def dialect(self) -> str:
@@ -38,6 +40,8 @@ class Parsed(Struct, frozen=True, array_like=True):
 
 
 def find_pieces(reading: Reading) -> Pieces:
+    if reading.spans:
+        return Pieces(None, list(reading.spans))
     with deadline(_allowance(reading.text)):
         rendered = render(reading.text, reading.options) if needs_rendering(reading.text, reading.options) else None
     sql = rendered.sql if rendered else reading.text
