@@ -67,8 +67,8 @@ def unpack(wheel: Path, target: Path, *, keep_compiled: bool) -> None:
 
 def main() -> None:
     CACHE.mkdir(parents=True, exist_ok=True)
-    for folder in (LIBS, NATIVE):
-        shutil.rmtree(folder, ignore_errors=True)
+    for stale in (LIBS, NATIVE):
+        shutil.rmtree(stale, ignore_errors=True)
 
     # PyYAML and MarkupSafe fall back to Python where their compiled parts are missing. msgspec cannot.
     wheels = {wheel.name.split("-")[0]: wheel for wheel in download(requirements(), LINUX, PYTHONS[0])}

@@ -78,9 +78,9 @@ def main() -> None:
     elif action == "install":
         install(storage, sys.argv[3])
     else:
-        from headwater.lsp.server import serve
+        from headwater.lsp.launch import serve
 
-        sys.exit(serve())
+        serve()
 
 
 if __name__ == "__main__":

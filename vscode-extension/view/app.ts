@@ -48,7 +48,7 @@ export class App implements Listener, DetailActions, ToolbarActions {
     this.search = new Search(host, (match) => this.centreOn(match));
     const { element } = this.canvas;
     const footer = html("footer", {}, this.legend, this.status);
-    document.body.replaceChildren(drawToolbar(this.search.element, this.options, this), element, this.details, footer);
+    document.body.append(drawToolbar(this.search.element, this.options, this), element, this.details, footer);
     element.addEventListener("click", (event) => this.press(controlOf(event.target), event.detail));
     document.addEventListener("keydown", (event) => this.onKey(event));
     host.listen(this);

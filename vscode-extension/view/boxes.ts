@@ -9,7 +9,7 @@ export const HEADER_HEIGHT = 40;
 export const LINE_HEIGHT = 20;
 export const PADDING = 12;
 const FOOT = 4;
-const MIN_WIDTH = 130;
+const MIN_WIDTH = 136;
 const MAX_WIDTH = 320;
 /** A longer qualifier moves from a card's title to the line below. */
 const SHORT_QUALIFIER = 10;
@@ -61,9 +61,9 @@ export function boxOf(card: Card, graph: Graph, emphasis: Emphasis): Box {
   return { card, title, note, lines, x: 0, y: 0, width, height };
 }
 
-function headingOf({ id, name, kind }: Card, owner: Card): [title: string, note: string] {
+export function headingOf({ id, name, kind }: Card, owner: Card): [title: string, note: string] {
   if (owner.id !== id) return [name, `CTE of ${headingOf(owner, owner)[0]}`];
-  const noun = kind.replaceAll("_", " ");
+  const noun = kind === "external" ? "external table" : kind.replaceAll("_", " ");
   const dot = kind === "file" ? -1 : name.lastIndexOf(".");
   return dot > SHORT_QUALIFIER ? [name.slice(dot + 1), `${noun} in ${name.slice(0, dot)}`] : [name, noun];
 }
@@ -82,12 +82,15 @@ function linesOf(card: Card, graph: Graph, emphasis: Emphasis): Line[] {
     return all.filter(({ id }) => only.lines.has(keyOf({ relation: card.id, column: id })));
   }
   const isUnfolded = emphasis.unfolded.has(card.id);
-  const shown = isUnfolded ? card.columns : columnsWorthShowing(card, graph, emphasis);
+  const isCompact = graph.isCrowded && card.id !== emphasis.centre && !isUnfolded;
+  const isLit = (column: string) => emphasis.path?.lines.has(keyOf({ relation: card.id, column }));
+  let shown = card.columns;
+  if (!isUnfolded) shown = isCompact ? shown.filter(({ id }) => isLit(id)) : columnsWorthShowing(card, graph, emphasis);
   const lines: Line[] = shown.map(({ id, name }) => ({ id, label: name }));
   const folded = card.columns.length - shown.length;
-  if (folded) lines.push({ id: null, label: `${counted(folded, "more column")}…` });
+  if (folded) lines.push({ id: null, label: `${counted(folded, shown.length ? "more column" : "column")}…` });
   else if (isUnfolded) lines.push({ id: null, label: "fewer columns" });
-  const hasRows = card.rows.length > 0 || card.inputs.length > 0;
+  const hasRows = isCompact ? isLit(ROWS) : card.rows.length > 0 || card.inputs.length > 0;
   if (hasRows && graph.detail.showsFilters) lines.push(ROWS_LINE);
   return lines;
 }
@@ -102,7 +105,10 @@ function columnsWorthShowing(card: Card, graph: Graph, { centre, path }: Emphasi
     return { column, isLinked, isLit: path?.lines.has(keyOf(line)) ?? false };
   });
   const linked = ranked.filter(({ isLinked }) => isLinked).length;
-  const usual = card.id === centre ? CENTRE_COLUMNS : Math.min(linked, FEW_COLUMNS + 1);
+  const usual =
+    card.id === centre
+      ? CENTRE_COLUMNS
+      : Math.min(linked, graph.cards.size <= FEW_CARDS / 2 ? CENTRE_COLUMNS : FEW_COLUMNS + 1);
   const count = Math.max(usual, ranked.filter(({ isLit }) => isLit).length);
   if (count >= card.columns.length - 1) return card.columns;
   ranked.sort((a, b) => Number(b.isLit) - Number(a.isLit) || Number(b.isLinked) - Number(a.isLinked));

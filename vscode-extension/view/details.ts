@@ -1,11 +1,12 @@
 /** The strip under the graph, which describes what is chosen. */
 
+import { headingOf } from "./boxes";
 import { button, type Child, counted, html } from "./dom";
 import { type Graph, type Link, ROWS } from "./graph";
 import type { Path } from "./path";
 import type { Location, Subject } from "./protocol";
 
-const MOST_LISTED = 12;
+const MOST_LISTED = 8;
 
 export interface DetailActions {
   choose(subject: Subject): void;
@@ -25,14 +26,15 @@ export function drawDetails(graph: Graph, path: Path, actions: DetailActions): H
   const column = card?.columns.find(({ id }) => id === chosen.column);
   const location = locationOf(graph, chosen);
   const summary = chosen.column === null && card ? counted(card.columns.length, "column") : column?.type;
+  const beyond = counted(path.beyond.size, "relation");
   const isolate = {
-    title: `Show this path alone, from end to end. It goes on to ${counted(path.beyond.size, "relation")} not shown.`,
+    title: "Show this path alone, from end to end",
     class: path.beyond.size ? "primary" : undefined,
   };
   const heading = html(
     "header",
     {},
-    html("h2", {}, labelOf(graph, chosen)),
+    html("h2", {}, labelOf(graph, chosen, card?.name)),
     html("span", { class: "muted" }, summary),
     button("Whole path", () => actions.isolate(chosen), isolate),
     button("Surroundings", () => actions.centreOn(chosen), { title: "Centre the graph on this relation" }),
@@ -55,14 +57,17 @@ export function drawDetails(graph: Graph, path: Path, actions: DetailActions): H
       "from",
     ),
     isLine && list("Feeds", graph.outOf(chosen), "to"),
+    path.beyond.size > 0 && html("p", { class: "muted" }, `The path goes on to ${beyond} not shown.`),
   );
 }
 
-function labelOf(graph: Graph, { relation, column }: Subject): string {
+/** By default the relation is called what its card calls it. */
+function labelOf(graph: Graph, { relation, column }: Subject, fullName?: string): string {
   const card = graph.cards.get(relation);
-  if (!card || column === null) return card?.name ?? relation;
-  if (column === ROWS) return `rows of ${card.name}`;
-  return `${card.name}.${card.columns.find(({ id }) => id === column)?.name ?? column}`;
+  const name = fullName ?? (card ? headingOf(card, card)[0] : relation);
+  if (column === null) return name;
+  if (column === ROWS) return `rows of ${name}`;
+  return `${name}.${card?.columns.find(({ id }) => id === column)?.name ?? column}`;
 }
 
 function drawList(title: string, links: readonly Link[], draw: (link: Link) => Child): Child {

@@ -89,7 +89,11 @@ function drawLine({ card, width }: Box, { id, label }: Line, y: number, { path, 
     svg("title", {}, id === ROWS ? `The filters, joins and grouping of ${card.name}` : name),
     svg("rect", { class: "fill", x: 1, y, width: width - 2, height: LINE_HEIGHT }),
     id === ROWS && svg("path", { class: "funnel", d: `M${PADDING},${y + 6}h9l-3.5,4v5l-2,-1.5v-3.5z` }),
-    svg("text", { x: PADDING + (id === ROWS ? 14 : 0), y: y + 14 }, fitted(label, LINE_FONT, width - 2 * PADDING)),
+    svg(
+      "text",
+      { x: PADDING + (id === ROWS ? 14 : 0), y: y + 14 },
+      id ? fitted(label, LINE_FONT, width - 2 * PADDING) : label,
+    ),
   );
 }
 

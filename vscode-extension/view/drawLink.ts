@@ -3,24 +3,36 @@ import type { LinkKind } from "./graph";
 import type { Route } from "./layout";
 import type { Certainty } from "./protocol";
 
-const ARROW = "M0,0L-8,-3.5V3.5Z";
-const DIAMOND = "M0,0L-4.5,-3.5L-9,0L-4.5,3.5Z";
 const BADGES: Partial<Record<Certainty, string>> = { inferred: "?", ambiguous: "?", assumed: "≈" };
 
-/** Kinds differ in stroke and in head, and doubts have a badge, so that none of it rests on colour. */
-export function drawLink({ d, end }: Route, kind: LinkKind, certainty: Certainty): SVGGElement {
+/**
+ * Draws links of one sort as a single path, which is far quicker than one each.
+ * Kinds differ in stroke and in head, and doubts have a badge, so that none of it rests on colour.
+ */
+export function drawLinks(routes: Route[], kind: LinkKind, certainty: Certainty): SVGGElement {
   const badge = BADGES[certainty];
-  const transform = `translate(${end.x},${end.y}) scale(${end.heading},1)`;
-  const [cx, cy] = [end.x - end.heading * 19, end.y];
+  const d = routes.map((route) => route.d).join("");
+  const heads = new Set(routes.map(({ end }) => (kind === "condition" ? diamond(end) : arrow(end))));
+  const badges = (badge ? routes : []).flatMap(({ end: { x, y, heading } }) => [
+    svg("circle", { class: "badge", cx: x - heading * 19, cy: y, r: 6.5 }),
+    svg("text", { x: x - heading * 19, y: y + 3.5 }, badge),
+  ]);
   return svg(
     "g",
     { class: classes("link", kind, badge && "doubtful") },
     svg("path", { class: "stroke", d }),
     kind === "both" && svg("path", { class: "beads", d }),
-    svg("path", { class: "head", d: kind === "condition" ? DIAMOND : ARROW, transform }),
-    badge && svg("circle", { class: "badge", cx, cy, r: 6.5 }),
-    badge && svg("text", { x: cx, y: cy + 3.5 }, badge),
+    svg("path", { class: "head", d: [...heads].join("") }),
+    ...badges,
   );
+}
+
+function arrow({ x, y, heading }: Route["end"]): string {
+  return `M${x},${y}l${-8 * heading},-3.5v7z`;
+}
+
+function diamond({ x, y, heading }: Route["end"]): string {
+  return `M${x},${y}l${-4.5 * heading},-3.5l${-4.5 * heading},3.5l${4.5 * heading},3.5z`;
 }
 
 const LEGEND: [LinkKind, Certainty, string, string][] = [
@@ -37,7 +49,7 @@ export function drawLegend(): SVGSVGElement {
     const route = { d: `M${x},10h31`, end: { x: x + 36, y: 10, heading: 1 } };
     const text = svg("text", { class: "note", x: x + 41, y: 14 }, label);
     x += 56 + label.length * 6;
-    return svg("g", {}, svg("title", {}, meaning), drawLink(route, kind, certainty), text);
+    return svg("g", {}, svg("title", {}, meaning), drawLinks([route], kind, certainty), text);
   });
   const size = { width: x, height: 20, viewBox: `0 0 ${x} 20` };
   return svg("svg", { class: "legend", role: "group", "aria-label": "Legend", ...size }, ...entries);

@@ -24,10 +24,12 @@ export interface Detail {
   showsFilters: boolean;
 }
 
+/** With more links times cards than this, drawing each link hides more than it shows. */
+const CROWD = 1600;
 const BY_CERTAINTY: readonly Certainty[] = ["proven", "inferred", "ambiguous", "assumed"];
 
 export function keyOf({ relation, column }: Subject): Key {
-  return JSON.stringify([relation, column]);
+  return column === null ? relation : `${relation}\0${column}`;
 }
 
 export function whole(relation: string): Subject {
@@ -57,6 +59,10 @@ export class Graph {
       }
     }
     for (const card of this.cards.values()) this.linkInto(card);
+  }
+
+  get isCrowded(): boolean {
+    return this.links.length * this.cards.size > CROWD;
   }
 
   has(subject: Subject): boolean {
@@ -113,23 +119,24 @@ export class Graph {
     });
   }
 
-  /** Links with the same ends become one, which is as certain as the best of them. */
   private add(link: Link): void {
     const [from, to] = [keyOf(link.from), keyOf(link.to)];
-    const known = this.byEnds.get(from + to);
-    if (known) {
-      if (known.kind !== link.kind) known.kind = "both";
-      if (BY_CERTAINTY.indexOf(link.certainty) < BY_CERTAINTY.indexOf(known.certainty)) {
-        known.certainty = link.certainty;
-      }
-      known.subtypes = [...new Set([...known.subtypes, ...link.subtypes])];
-      return;
-    }
-    this.byEnds.set(from + to, link);
+    const ends = `${from}\0\0${to}`;
+    const known = this.byEnds.get(ends);
+    if (known) return merge(known, link);
+    this.byEnds.set(ends, link);
     this.links.push(link);
     append(this.outgoing, from, link);
     append(this.incoming, to, link);
   }
+}
+
+/** Links with the same ends become one, which is as certain as the best of them. */
+export function merge(known: Link, link: Link): void {
+  // Nearly every table that gives values is joined or filtered too, so between tables that would say nothing.
+  if (known.kind !== link.kind) known.kind = known.to.column === null ? "value" : "both";
+  if (BY_CERTAINTY.indexOf(link.certainty) < BY_CERTAINTY.indexOf(known.certainty)) known.certainty = link.certainty;
+  known.subtypes = [...new Set([...known.subtypes, ...link.subtypes])];
 }
 
 export function append<K, V>(groups: Map<K, V[]>, key: K, value: V): void {

@@ -5,7 +5,7 @@ import { append, type Link } from "./graph";
 import { pairOf, type Ranking, rankingOf } from "./ranking";
 
 const LANE_WIDTH = 12;
-const RANK_GAP = { least: 64, most: 300 };
+const RANK_GAP = { least: 64, most: 240 };
 /** The straight end of a link, where its arrowhead and its badge sit. */
 const STUB = 22;
 
@@ -35,7 +35,7 @@ export class Layout {
   ) {
     for (const link of links) append(this.bundles, pairOf(link), link);
     this.ranking = rankingOf([...boxes.values()], this.bundles);
-    this.placeRanks(links.filter((link) => !link.isImplied));
+    this.placeRanks();
     const all = [...boxes.values()];
     const lanes = [...this.ranking.lanes.values()].flatMap((lane) => [...lane.values()]);
     const top = Math.min(...all.map((box) => box.y), ...lanes);
@@ -75,12 +75,12 @@ export class Layout {
 
   private offsetInLane(link: Link): number {
     const bundle = this.bundles.get(pairOf(link)) ?? [];
-    const step = Math.min(4, LANE_WIDTH / bundle.length);
-    return (bundle.indexOf(link) - (bundle.length - 1) / 2) * step;
+    const index = bundle.indexOf(link);
+    return index < 0 ? 0 : (index - (bundle.length - 1) / 2) * Math.min(4, LANE_WIDTH / bundle.length);
   }
 
   /** A gap grows with its links and the height that they climb, so that they do not run together. */
-  private placeRanks(links: readonly Link[]): void {
+  private placeRanks(): void {
     const members = new Map<number, Box[]>();
     for (const [id, box] of this.boxes) {
       box.y = (this.ranking.places.get(id)?.y ?? 0) - box.height / 2;
@@ -92,10 +92,12 @@ export class Layout {
       const width = Math.max(...boxes.map((box) => box.width));
       for (const box of boxes) Object.assign(box, { x: left, width });
       this.ranks.push({ left, width });
-      const climbs = links
-        .map((link) => Math.abs(this.heightAt(link, rank + 1) - this.heightAt(link, rank)))
-        .filter(Number.isFinite);
-      const gap = RANK_GAP.least + 2.5 * climbs.length + Math.max(0, ...climbs) / 8;
+      let [crossing, climb] = [0, 0];
+      for (const bundle of this.bundles.values()) {
+        const rise = bundle[0] ? Math.abs(this.heightAt(bundle[0], rank + 1) - this.heightAt(bundle[0], rank)) : NaN;
+        if (!Number.isNaN(rise)) [crossing, climb] = [crossing + bundle.length, Math.max(climb, rise)];
+      }
+      const gap = RANK_GAP.least + 2 * crossing + climb / 8;
       left += width + Math.min(RANK_GAP.most, Math.round(gap));
     }
   }

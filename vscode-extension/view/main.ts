@@ -9,12 +9,8 @@ declare const acquireVsCodeApi: () => Editor;
 
 document.body.classList.toggle("high-contrast", matchMedia("(prefers-contrast: more), (forced-colors)").matches);
 
-const packed = document.getElementById("lineage")?.textContent;
-if (packed) {
-  PageHost.unpack(packed).then(
-    (host) => new App(host),
-    (error: unknown) => (document.body.textContent = `This page's lineage could not be read. ${String(error)}`),
-  );
+if (document.getElementById("opening")) {
+  new App(new PageHost());
 } else {
   new App(new EditorHost(acquireVsCodeApi()));
 }

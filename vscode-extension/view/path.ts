@@ -1,6 +1,9 @@
 import { type Graph, type Key, keyOf, type Link, ROWS, whole } from "./graph";
 import type { Subject } from "./protocol";
 
+/** More filters than this would drown the path. */
+const MOST_FILTERS = 8;
+
 /** Everything upstream and downstream of a chosen column or relation. */
 export class Path {
   readonly lines = new Set<Key>();
@@ -27,6 +30,7 @@ export class Path {
         if (!link.isImplied) this.filters.add(link);
       }
     }
+    if (this.filters.size > MOST_FILTERS) this.filters.clear();
     for (const { relation, column } of this.walk(chosen, "to")) {
       const card = this.graph.cards.get(relation);
       this.leaveTo((column === ROWS ? card : card?.columns.find(({ id }) => id === column))?.readers);

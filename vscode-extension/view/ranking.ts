@@ -22,7 +22,7 @@ export interface Ranking {
 }
 
 export function pairOf({ from, to }: Link): string {
-  return JSON.stringify([from.relation, to.relation]);
+  return `${from.relation}\0${to.relation}`;
 }
 
 let latest: { key: string; ranking: Ranking } | undefined;

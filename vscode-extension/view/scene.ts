@@ -1,12 +1,13 @@
 import { boxOf, type Emphasis } from "./boxes";
 import { svg } from "./dom";
 import { drawCard, type Handle } from "./drawCard";
-import { drawLink } from "./drawLink";
-import { type Graph, type Key, keyOf, type Link, whole } from "./graph";
+import { drawLinks } from "./drawLink";
+import { append, type Graph, type Key, keyOf, type Link, merge, whole } from "./graph";
 import { Layout } from "./layout";
 import { type Neighbourhood, SIDES } from "./neighbourhood";
 import type { Path } from "./path";
-import type { Card } from "./protocol";
+import type { Card, Subject } from "./protocol";
+import { pairOf } from "./ranking";
 
 /** Links are painted in this order, so that the lit ones lie on top. */
 const STATES = ["dimmed", "plain", "lit"] as const;
@@ -31,7 +32,27 @@ export function drawScene(graph: Graph, neighbourhood: Neighbourhood, emphasis: 
       const isCentre = box.card.id === emphasis.centre;
       return drawCard(box, { isCentre, handles: only ? [] : handlesOf(box.card, neighbourhood, path), path, undimmed });
     });
-  return { layout, elements: [...STATES.map((state) => drawLinks(links, layout, emphasis, state)), ...cards] };
+  const layers = STATES.map((state) => {
+    const inState = links.filter((link) => stateOf(link, emphasis) === state);
+    return drawLayer(graph.isCrowded ? summarised(inState, layout) : inState, layout, state);
+  });
+  return { layout, elements: [...layers, ...cards] };
+}
+
+/** Links to columns that are folded away become one link between the two cards. */
+function summarised(links: readonly Link[], layout: Layout): Link[] {
+  const isShown = ({ relation, column }: Subject) => layout.boxes.get(relation)?.lines.some(({ id }) => id === column);
+  const kept: Link[] = [];
+  const pairs = new Map<string, Link>();
+  for (const link of links) {
+    const known = pairs.get(pairOf(link));
+    if (link.from.column !== null && isShown(link.from) && isShown(link.to)) kept.push(link);
+    else if (known) merge(known, link);
+    else if (link.from.relation !== link.to.relation) {
+      pairs.set(pairOf(link), { ...link, from: whole(link.from.relation), to: whole(link.to.relation) });
+    }
+  }
+  return [...kept, ...pairs.values()];
 }
 
 function stateOf(link: Link, { path, only }: Emphasis): (typeof STATES)[number] | undefined {
@@ -45,14 +66,14 @@ function prominence({ kind, certainty }: Link): number {
   return Number(kind !== "condition") + 2 * Number(certainty !== "proven");
 }
 
-function drawLinks(links: readonly Link[], layout: Layout, emphasis: Emphasis, state: string): SVGGElement {
-  const drawn = links
-    .filter((link) => stateOf(link, emphasis) === state)
-    .sort((a, b) => prominence(a) - prominence(b))
-    .map((link) => {
-      const route = layout.route(link);
-      return route && drawLink(route, link.kind, link.certainty);
-    });
+function drawLayer(links: Link[], layout: Layout, state: string): SVGGElement {
+  const sorts = new Map<string, Link[]>();
+  for (const link of links.sort((a, b) => prominence(a) - prominence(b)))
+    append(sorts, link.kind + link.certainty, link);
+  const drawn = [...sorts.values()].map((sort) => {
+    const routes = sort.flatMap((link) => layout.route(link) ?? []);
+    return sort[0] && drawLinks(routes, sort[0].kind, sort[0].certainty);
+  });
   return svg("g", { class: `links ${state}`, "aria-hidden": "true" }, ...drawn);
 }
 

@@ -3,6 +3,7 @@
 import gzip
 from base64 import b64encode
 from collections import defaultdict
+from collections.abc import Iterator
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
@@ -18,6 +19,9 @@ from headwater.model.files import Location
 from headwater.project.errors import unknown
 from headwater.text.lines import Encoding
 
+_BLOCK_SIZE = 50
+"""Cards are packed in blocks, which the page unpacks as it needs them, so any workspace opens at once."""
+
 _PAGE = """<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -29,7 +33,7 @@ _PAGE = """<!DOCTYPE html>
 </head>
 <body>
 <noscript>The lineage graph needs JavaScript.</noscript>
-<script id="lineage" type="text/plain">{data}</script>
+{blocks}
 <script>{script}</script>
 <template id="notices">{notices}</template>
 </body>
@@ -39,17 +43,13 @@ _PAGE = """<!DOCTYPE html>
 
 def to_html(index: Index, focus: str | None = None, title: str = "Lineage") -> str:
     """A page over a settled index, with its SQL. It opens on `focus`, the name of a relation or of a column."""
-    view, packer = graph_view(index), _Packer(index)
-    start = _focus_on(index, focus) if focus else view.opening()
-    cards = [packer.renumbered(view.card(relation, packer.locate)) for relation in view.ids]
-    opening = GraphAnswer(packer.focus(start)) if start else GraphAnswer(cards=cards)
-    data = msgspec.json.encode({"opening": opening, "cards": cards, "files": packer.texts})
+    blocks = _Packer(index).blocks(_focus_on(index, focus) if focus else graph_view(index).opening())
     script, style = _asset("graph.js"), _asset("graph.css")
     return _PAGE.format(
         policy=f"default-src 'none'; base-uri 'none'; script-src {_digest(script)}; style-src {_digest(style)}",
         title=escape(title),
         style=style,
-        data=b64encode(gzip.compress(data, compresslevel=6, mtime=0)).decode(),
+        blocks="\n".join(f'<script id="{name}" type="text/plain">{_packed(data)}</script>' for name, data in blocks),
         script=script,
         notices=escape(_asset("graph.notices.txt"), quote=False),
     )
@@ -59,24 +59,39 @@ class _Packer:
     """Keeps absolute paths, which both ids and locations hold, out of a page that is sent to others."""
 
     def __init__(self, index: Index) -> None:
-        self.texts: dict[str, str] = {}
+        self._texts: dict[str, str] = {}
         self._index = index
-        self._ids: defaultdict[str, str] = defaultdict(map(str, count()).__next__)
+        self._view = graph_view(index)
+        # The page finds a card's block from its number. CTEs are inside their relations' cards, and are numbered last.
+        numbers = map(str, count())
+        self._ids = defaultdict(numbers.__next__, zip(self._view.ids, numbers, strict=False))
 
-    def locate(self, location: Location) -> object:
+    def blocks(self, focus: Focus | None) -> Iterator[tuple[str, object]]:
+        ids = self._view.ids
+        answer = GraphAnswer(self._focus(focus)) if focus else GraphAnswer(cards=self._cards(ids))
+        yield "opening", {"answer": answer, "blockSize": _BLOCK_SIZE}
+        for number, start in enumerate(range(0, len(ids), _BLOCK_SIZE)):
+            yield f"cards-{number}", self._cards(ids[start : start + _BLOCK_SIZE])
+        yield "names", [replace(match, relation=self._ids[match.relation]) for match in self._view.names()]
+        yield "files", self._texts
+
+    def _cards(self, relations: list[str]) -> list[Card]:
+        return [self._renumbered(self._view.card(relation, self._locate)) for relation in relations]
+
+    def _locate(self, location: Location) -> object:
         file = self._index.file(location.path)
         if file is None:
             return None
-        self.texts[file.relative_path] = file.text
+        self._texts[file.relative_path] = file.text
         start, end = (file.lines.position(offset, Encoding.UTF16) for offset in (location.start, location.end))
         ends = {"start": {"line": start[0], "character": start[1]}, "end": {"line": end[0], "character": end[1]}}
         return {"uri": file.relative_path, "range": ends}
 
-    def focus(self, focus: Focus) -> Focus:
+    def _focus(self, focus: Focus) -> Focus:
         chosen = focus.chosen and Subject(self._ids[focus.chosen.relation], focus.chosen.column)
         return Focus(self._ids[focus.centre], chosen)
 
-    def renumbered(self, card: Card) -> Card:
+    def _renumbered(self, card: Card) -> Card:
         columns = [
             replace(each, sources=self._sources(each.sources), readers=self._all(each.readers)) for each in card.columns
         ]
@@ -87,7 +102,7 @@ class _Packer:
             rows=self._sources(card.rows),
             inputs=self._all(card.inputs),
             readers=self._all(card.readers),
-            steps=list(map(self.renumbered, card.steps)),
+            steps=list(map(self._renumbered, card.steps)),
         )
 
     def _all(self, relations: list[str]) -> list[str]:
@@ -104,6 +119,10 @@ def _focus_on(index: Index, name: str) -> Focus:
     if best is None or not is_whole_name(best, name):
         raise unknown("relation or column", name, {match.label for match in names}, lists_all=False)
     return Focus(best.relation, None if best.column is None else best)
+
+
+def _packed(data: object) -> str:
+    return b64encode(gzip.compress(msgspec.json.encode(data), compresslevel=6, mtime=0)).decode()
 
 
 def _asset(name: str) -> str:

@@ -51,21 +51,11 @@ class GraphView:
         graph, info = self._graph, self._graph.relations.get(relation)
         uses = {reader: self._uses_of(reader).get(relation) for reader in self._possible_readers(relation)}
         readers = {reader: used for reader, used in uses.items() if used is not None and reader != relation}
-        columns = []
-        for column in graph.relations.columns(relation):
-            node = Node(relation, column.id)
-            place = graph.location(node)
-            columns.append(
-                CardColumn(
-                    column.id,
-                    column.name,
-                    self._sources(node),
-                    place and locate(place),
-                    "\n".join(formulas(graph, node)),
-                    *inherited_facts(graph, node),
-                    [reader for reader, used in readers.items() if column.id in used],
-                )
-            )
+        names = {column.id: column.name for column in graph.relations.columns(relation)}
+        # A column that it may own, or a pseudo-column, is not among its own. Links need it all the same.
+        for column in sorted(set[str]().union(*readers.values()) - names.keys() - {ROWS}):
+            names[column] = graph.relations.column_name(relation, column)
+        columns = [self._column(Node(relation, column), name, readers, locate) for column, name in names.items()]
         place = graph.relations.location(relation)
         inputs = [each for each in self._uses_of(relation) if each != relation]
         rows = self._sources(Node(relation))
@@ -92,6 +82,14 @@ class GraphView:
             name = relations.get(relation).name
             yield Match(relation, None, name)
             yield from (Match(relation, each.id, f"{name}.{each.name}") for each in relations.columns(relation))
+
+    def _column(self, node: Node, name: str, uses: dict[str, set[str]], locate: Locate) -> CardColumn:
+        place, formula = self._graph.location(node), "\n".join(formulas(self._graph, node))
+        type_name, comment = inherited_facts(self._graph, node)
+        readers = [reader for reader, used in uses.items() if node.column in used]
+        return CardColumn(
+            node.column, name, self._sources(node), place and locate(place), formula, type_name, comment, readers
+        )
 
     def _sources(self, node: Node) -> list[CardSource]:
         hops = self._graph.sources(node)

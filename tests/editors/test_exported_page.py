@@ -1,0 +1,185 @@
+"""The page that `headwater graph` writes, in a real browser with the network off."""
+
+import shutil
+import sys
+from itertools import combinations
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.editors.tools import MARKUP_NAMES, MARKUP_SQL, SAMPLES, chromium, expect, require, run
+
+_AXES = [("x", "width"), ("y", "height")]
+READERS = 40
+BIG_SQL = "CREATE TABLE hub (id int, other int);\nCREATE VIEW link_0 AS SELECT id FROM hub;\n" + "".join(
+    f"CREATE VIEW spoke_{n} AS SELECT other FROM hub;\nCREATE VIEW link_{n + 1} AS SELECT id FROM link_{n};\n"
+    for n in range(READERS)
+)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    require("chromium")
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def export(browser, tmp_path):
+    """Exports a sample or some SQL, and opens the page. It may ask for nothing, and may log no error."""
+    context = browser.new_context(offline=True, viewport={"width": 1600, "height": 900})
+    page, target, trouble = context.new_page(), tmp_path / "lineage.html", []
+    page.on("request", lambda request: request.url == target.as_uri() or trouble.append(request.url))
+    page.on("pageerror", trouble.append)
+    page.on("console", lambda message: trouble.append(message.text))
+
+    def open_page(*options, sample=None, sql=None):
+        folder = tmp_path / "sql"
+        if sample:
+            shutil.copytree(SAMPLES / sample, folder)
+        else:
+            folder.mkdir()
+            (folder / "all.sql").write_text(sql, encoding="utf-8")
+        run(sys.executable, "-m", "headwater", "graph", folder, "-o", target, *options)
+        page.goto(target.as_uri())
+        page.get_by_role("status").filter(has_text="o").wait_for()
+        return page
+
+    yield open_page
+    context.close()
+    assert trouble == []
+
+
+def labels(page, selector):
+    return {element.get_attribute("aria-label") for element in page.locator(selector).all()}
+
+
+def part(page, label):
+    return page.get_by_role("button", name=label, exact=True).and_(page.locator("[data-control]"))
+
+
+def test_choosing_a_column_lights_its_path_both_ways(export):
+    page = export(sample="shop")
+    part(page, "paid_orders.net").click()
+    assert labels(page, ".line.lit") == {
+        "raw.orders.amount",
+        "raw.orders.discount",
+        "paid_orders.net",
+        "customer_value.lifetime_value",
+        "daily_revenue.revenue",
+        "vip_customers: which rows",
+        "vip_emails: which rows",
+    }
+    assert "raw.products" in labels(page, ".card.dimmed")
+    expect(page.locator(".formula")).to_have_text("amount - discount")
+    page.keyboard.press("Escape")
+    assert labels(page, ".lit, .dimmed") <= {None}
+
+
+def test_cards_run_from_left_to_right_and_never_overlap(export):
+    page = export(sample="shop")
+    page.get_by_label("CTEs").check()
+    boxes = {name: page.locator(f'.card[aria-label="{name}"] .body').bounding_box() for name in labels(page, ".card")}
+    for chain in (["raw.orders", "paid_orders", "customer_value"], ["sold", "totals", "category_margin"]):
+        assert sorted(chain, key=lambda name: boxes[name]["x"]) == chain
+    for one, other in combinations(boxes.values(), 2):
+        gaps = [max(one[at] - other[at] - other[size], other[at] - one[at] - one[size]) for at, size in _AXES]
+        assert max(gaps) > 0
+
+
+def test_levels_of_detail(export):
+    page = export(sample="shop")
+    tables = labels(page, ".card")
+    page.get_by_label("CTEs").check()
+    assert labels(page, ".card") - tables == {"sold", "totals"}
+    part(page, "totals.margin").click()
+    assert {"raw.products.unit_cost", "sold.cost", "category_margin.margin"} <= labels(page, ".line.lit")
+    page.get_by_label("Columns", exact=True).uncheck()
+    assert labels(page, ".line") == set()
+
+
+@pytest.mark.parametrize(
+    ("sample", "column", "selector"),
+    [
+        ("shop", "vip_customers.tier", ".link.condition"),
+        ("web_analytics", "purchases.currency", ".link:has-text('?')"),
+        ("tsql_scoring", "dbo.ChurnScore.Risk", ".link:has-text('≈')"),
+    ],
+)
+def test_conditions_and_doubts_are_marked(export, sample, column, selector):
+    page = export("--focus", column, sample=sample)
+    assert labels(page, ".chosen") == {column}
+    assert page.locator(f".links.lit {selector}").count() > 0
+
+
+def test_a_column_that_is_value_and_condition_has_one_link_of_both_kinds(export):
+    page = export(sql="CREATE TABLE t (a int); CREATE VIEW v AS SELECT CASE WHEN a > 0 THEN a END AS b FROM t;")
+    expect(page.locator(".scene .link")).to_have_class("link both")
+
+
+def test_a_big_workspace_opens_on_a_neighbourhood_that_grows_a_hop_at_a_time(export):
+    page = export("--focus", "link_20", sql=BIG_SQL)
+    opening = labels(page, ".card")
+    assert opening == {f"link_{n}" for n in range(14, 26)}
+    part(page, "Show 1 more reader of link_25").dispatch_event("click")
+    expect(page.locator(".card")).to_have_count(len(opening) + 1)
+    part(page, "Hide the readers of link_21").dispatch_event("click")
+    expect(page.locator(".card")).to_have_count(8)
+
+
+def test_search_finds_a_column_and_its_whole_path_can_be_shown(export):
+    page = export(sql=BIG_SQL)
+    assert len(labels(page, ".card")) < READERS
+    page.keyboard.press("/")
+    page.keyboard.type("LINK_30.I")
+    expect(page.get_by_role("option")).to_have_text(["link_30.id"])
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Whole path").click()
+    expect(page.get_by_role("status")).to_contain_text(f"{READERS + 2} relations")
+    assert labels(page, ".line") == {"hub.id", *(f"link_{n}.id" for n in range(READERS + 1))}
+
+
+def test_the_keyboard_follows_links_and_opens_the_sql(export):
+    page = export("--focus", "customer_value.lifetime_value", sample="shop")
+    page.get_by_role("button", name="Keys").focus()
+    for key in ("Tab", "ArrowLeft", "Enter"):
+        page.keyboard.press(key)
+    assert labels(page, ".chosen") == {"paid_orders.net"}
+    page.keyboard.press("o")
+    expect(page.get_by_role("dialog")).to_contain_text("staging/paid_orders.sql:6")
+    expect(page.locator("dialog mark")).to_have_text("net")
+
+
+def test_zoom_and_fit(export):
+    page = export(sample="shop")
+    page.keyboard.press("0")
+    fitted = page.locator(".scene").bounding_box()
+    assert 0 < fitted["x"] < fitted["x"] + fitted["width"] < page.viewport_size["width"]
+    page.get_by_label("Zoom in").click()
+    assert page.locator(".scene").bounding_box()["width"] == pytest.approx(fitted["width"] * 1.25, rel=0.01)
+
+
+def test_names_are_text_on_the_page_and_in_the_saved_picture(export):
+    page = export("--focus", "mixed.joined", sql=MARKUP_SQL)
+    page.get_by_role("button", name="Open SQL").click()
+    for name in MARKUP_NAMES:
+        for place in (".scene", ".formula", "dialog"):
+            expect(page.locator(place)).to_contain_text(name)
+    assert page.locator("img, a").count() == 0
+    page.keyboard.press("Escape")
+    with page.expect_download() as saving:
+        page.get_by_role("button", name="Save SVG").click()
+    texts = ElementTree.parse(saving.value.path()).iter("{http://www.w3.org/2000/svg}text")
+    assert {*MARKUP_NAMES, "joined", "condition"} <= {text.text for text in texts}
+
+
+def test_a_table_that_feeds_itself_and_a_cycle_are_drawn(export):
+    page = export(
+        sql="""
+        CREATE TABLE a (x int, y int); CREATE TABLE b (x int);
+        INSERT INTO b SELECT x FROM a; INSERT INTO a (x) SELECT x FROM b; UPDATE a SET y = x;
+        """
+    )
+    part(page, "a.y").click()
+    assert labels(page, ".line.lit") == {"a.x", "a.y", "b.x"}
+    assert page.locator(".links.lit .stroke").get_attribute("d").count("M") == 3
