@@ -72,7 +72,8 @@ def _follow(earlier: Rendered, later: Rendered) -> Rendered:
         start, end = earlier.source_map.to_source(problem.start, problem.end)
         problems.append(replace(problem, start=start, end=end))
     source_map = Traced(later.sql, later.source_map).after(earlier.source_map).source_map
-    return replace(later, source_map=source_map, problems=tuple(problems))
+    snapshots = tuple((name, earlier.source_map.to_source(start, start)[0]) for name, start in later.snapshots)
+    return replace(later, source_map=source_map, problems=tuple(problems), snapshots=snapshots)
 
 
 def _fill(rendered: Rendered, options: RenderOptions) -> Rendered:

@@ -36,6 +36,6 @@ class Rendered(Struct, frozen=True):
     """Empty if the text is no Jinja template."""
     mentions: tuple[Mention, ...] = ()
     snapshots: tuple[tuple[str, int], ...] = ()
-    """The name of each dbt snapshot, and where its SQL starts."""
+    """The name of each dbt snapshot, and where its tag starts in the text."""
     questions: tuple[Question, ...] = ()
     """What the template asked of its dbt project."""

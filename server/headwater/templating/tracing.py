@@ -66,5 +66,12 @@ class Tracer:
         if self.length > len(self._source) + MAX_SQL_LENGTH:
             raise OverBudgetError(f"it expands by more than {MAX_SQL_LENGTH:,} characters")
 
+    def extend(self, traced: Traced) -> None:
+        """Adds SQL that is already mapped to the source."""
+        segments = traced.source_map.segments
+        ends = [*(segment.start for segment in segments[1:]), len(traced.sql)]
+        for segment, end in zip(segments, ends, strict=False):
+            self.add(traced.sql[segment.start : end], segment.source_start, segment.source_end, segment.origin)
+
     def finish(self) -> Traced:
         return Traced("".join(self._pieces), SourceMap(tuple(self._segments)))

@@ -39,6 +39,8 @@ class Target(Struct, frozen=True, array_like=True):
 
     schema: str
     identifier: str
+    alias: str = ""
+    """A model's name in the warehouse, if that is another."""
 
 
 class Column(Struct, frozen=True, array_like=True):
@@ -62,6 +64,8 @@ class DbtContext(Struct, frozen=True):
     """For a macro namespace, the packages to search."""
     packages: tuple[str, ...] = ()
     """The names of those that are installed."""
+    is_enabled: bool = True
+    """As far as YAML says."""
     macros: tuple[Macro, ...] = ()
     targets: tuple[tuple[Question, Target], ...] = ()
     """Sources, and the refs that mean something other than the model of that name."""

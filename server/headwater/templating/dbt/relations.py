@@ -1,7 +1,6 @@
 """dbt's relations and columns, and the adapter that finds them. Templates can use each public member."""
 
 import re
-from collections.abc import Callable
 
 from headwater.model.dialects import Rules
 from headwater.model.names import REF_SCHEMA, Key
@@ -104,18 +103,7 @@ class Column:
         return self.name
 
 
-def adapter_members(
-    rules: Rules, name: str, shape_of: Callable[[object], context.Shape], dispatch: Callable[..., object]
-) -> dict[str, object]:
-    def get_columns_in_relation(relation: object) -> list[object]:
-        """Where there may be more columns than are known, one unknown column stands for them."""
-        shape = shape_of(relation)
-        known = [Column(rules, column) for column in shape.columns]
-        if not shape.is_open:
-            return [*known]
-        owner = relation.name if isinstance(relation, Relation) else "relation"
-        return [*known, Unknown(f"{owner}.columns", Doubt.ITEMS)]
-
+def adapter_members(rules: Rules, name: str) -> dict[str, object]:
     def get_relation(
         database: object = None, schema: object = None, identifier: object = None, **_: object
     ) -> Relation:
@@ -123,8 +111,6 @@ def adapter_members(
         return Relation(rules, schema, identifier)
 
     return {
-        "dispatch": dispatch,
-        "get_columns_in_relation": get_columns_in_relation,
         "get_relation": get_relation,
         "quote": lambda identifier: quote(rules, identifier),
         "type": lambda: name,

@@ -13,15 +13,17 @@ from jinja2 import Undefined
 from headwater.model.dialects import rules_of
 from headwater.model.names import REF_SCHEMA
 from headwater.templating.dbt import stand_ins
-from headwater.templating.dbt.context import DbtContext, Question, Shape, Topic, adapter_of, dispatch_names
-from headwater.templating.dbt.names import quote, stored_name
-from headwater.templating.dbt.relations import Relation, adapter_members, key_of_relation
+from headwater.templating.dbt.context import DbtContext, Question, Shape, Target, Topic, adapter_of, dispatch_names
+from headwater.templating.dbt.names import quote, spell, stored_name
+from headwater.templating.dbt.relations import Column, Relation, adapter_members, key_of_relation
+from headwater.templating.dbt.touch_ups import Sample, touch_up
 from headwater.templating.jinja.compiler import compile_macro, sandbox
-from headwater.templating.jinja.plain import LazyScope
 from headwater.templating.jinja.run import CURRENT
 from headwater.templating.jinja.sandbox import MacroReturn, run_macro
-from headwater.templating.jinja.values import Doubt, Members, Missing, Unknown, describe, first_unknown, note_gap
+from headwater.templating.jinja.scope import Scope
+from headwater.templating.jinja.values import Doubt, Members, Missing, Unknown, describe, first_unknown
 from headwater.templating.results import INCREMENTAL
+from headwater.templating.tracing import Traced
 
 _NO_DEFAULT: Any = object()
 _SETTINGS = ["dbt_metadata_envs", "invocation_args_dict", "invocation_id", "run_started_at", "thread_id"]
@@ -34,7 +36,7 @@ _RE_MEMBERS = """
 """
 
 
-class DbtScope(LazyScope):
+class DbtScope(Scope):
     def __init__(self, dbt: DbtContext, dialect: str, overrides: Mapping[str, object], asked: set[Question]) -> None:
         self._dbt = dbt
         self._rules = rules_of(dialect)
@@ -46,12 +48,25 @@ class DbtScope(LazyScope):
         self._macros: dict[str, Callable[..., object]] = {}
         self._targets = dict(dbt.targets)
         self._shapes = dict(dbt.shapes)
-        self._config: dict[str, object] = {}
+        self._aliases = {spell(self._rules, dbt.model): ""}
+        self._samples: list[Sample] = []
+        self._config = _Config(self._switch_on)
+        self._has_read_variables = self._may_be_enabled = False
+        self._switches: dict[str, bool] = {}
+        """The variables that were found to be false, and whether each is now taken to be true."""
         super().__init__({**sandbox().globals, **_FUNCTIONS, **self._project_names(), **self._warehouse_names()})
 
     def __missing__(self, name: str) -> object:
         self[name] = value = self._find(name)
         return value
+
+    def touch_up(self, sql: str) -> Traced:
+        return touch_up(sql, self._aliases, self._samples)
+
+    def finish(self) -> None:
+        # A model that can never run is often stale, or written for another warehouse.
+        if self._config.get("enabled", self._dbt.is_enabled) is False and not self._may_be_enabled:
+            CURRENT.get().gaps.insert(0, (0, "names are not checked, as this model is disabled"))
 
     def _project_names(self) -> dict[str, object]:
         dbt, given = self._dbt, self._overrides.get("target")
@@ -62,14 +77,14 @@ class DbtScope(LazyScope):
             **{name: Unknown(name) for name in _SETTINGS},
             **relations,
             "builtins": Members("builtins", relations.__getitem__),
-            "config": _Config(self._config),
+            "config": self._config,
             "context": _Context(self),
             "dbt_version": "1.10.0",
             "env_var": self._env_var,
             "execute": True,
             "flags": Members("flags", {"WHICH": "run"}.__getitem__),
             "is_incremental": lambda: Unknown(INCREMENTAL, likely=False),
-            "model": Members("model", {**model, "config": _Config(self._config)}.__getitem__),
+            "model": Members("model", {**model, "config": self._config}.__getitem__),
             "project_name": dbt.project,
             "render": self._render,
             "should_full_refresh": lambda: Unknown("flags.FULL_REFRESH", likely=False),
@@ -79,7 +94,8 @@ class DbtScope(LazyScope):
         }
 
     def _warehouse_names(self) -> dict[str, object]:
-        adapter = adapter_members(self._rules, self._adapter, self._shape_of, self._dispatch)
+        adapter = adapter_members(self._rules, self._adapter)
+        adapter |= {"dispatch": self._dispatch, "get_columns_in_relation": self._columns_in}
         api = {
             "Relation": Members("api.Relation", {"create": adapter["get_relation"]}.__getitem__),
             "Column": Members("api.Column", {"translate_type": lambda name: name}.__getitem__, Doubt.DATA),
@@ -163,9 +179,10 @@ class DbtScope(LazyScope):
 
     def _relation(self, question: Question, schema: str, identifier: str) -> Relation:
         self._asked.add(question)
-        if target := self._targets.get(question):
-            schema, identifier = target.schema, target.identifier
-        return Relation(self._rules, schema, identifier)
+        target = self._targets.get(question) or Target(schema, identifier)
+        if target.schema == REF_SCHEMA:
+            self._aliases[spell(self._rules, target.identifier)] = target.alias
+        return Relation(self._rules, target.schema, target.identifier)
 
     def _shape_of(self, relation: object) -> Shape:
         # A model's own columns would be an answer that depends on itself.
@@ -174,6 +191,18 @@ class DbtScope(LazyScope):
         question = Question(Topic.COLUMNS, key_of_relation(relation))
         self._asked.add(question)
         return self._shapes.get(question, Shape())
+
+    def _columns_in(self, relation: object) -> list[object]:
+        """Where there may be more columns than are known, one unknown column stands for them."""
+        shape = self._shape_of(relation)
+        columns = [Column(self._rules, column) for column in shape.columns]
+        if not shape.is_open:
+            return [*columns]
+        label = (
+            re.sub(r"\W+", "_", str(relation.name) if isinstance(relation, Relation) else "relation")[-40:] + ".columns"
+        )
+        self._samples.append(Sample(label, str(relation), tuple(column.quoted for column in columns)))
+        return [*columns, Unknown(label, Doubt.ITEMS)]
 
     def _known_columns(self, relation: object) -> tuple[dict[str, tuple[str, str]], bool]:
         """For the stand-ins: each column's name and its SQL by its name in lower case, and whether there are more."""
@@ -187,11 +216,18 @@ class DbtScope(LazyScope):
     # Values
 
     def _var(self, name: str, default: object = _NO_DEFAULT) -> object:
+        self._has_read_variables = True
         if name in self._overrides:
             return self._rendered(self._overrides[name])
-        if name in self._dbt.variables:
-            return self._rendered(self._dbt.variables[name])
-        return Unknown(str(name)) if default is _NO_DEFAULT else default
+        value = self._rendered(self._dbt.variables[name]) if name in self._dbt.variables else default
+        if value is _NO_DEFAULT:
+            return Unknown(str(name))
+        return self._switches.setdefault(name, False) if value is False else value
+
+    def _switch_on(self) -> None:
+        """A model that variables disable is written for when they are true, and may be invalid until then."""
+        self._switches = dict.fromkeys(self._switches, True)
+        self._may_be_enabled |= self._has_read_variables
 
     def _rendered(self, value: object) -> object:
         """A copy of a variable, as templates change the lists that they are given."""
@@ -228,15 +264,18 @@ class _Var:
 class _Config:
     """Knows only what the template itself has set."""
 
-    def __init__(self, values: dict[str, object]) -> None:
-        self._values = values
+    def __init__(self, on_disabled: Callable[[], None]) -> None:
+        self._values: dict[str, object] = {}
+        self._on_disabled = on_disabled
 
     def __call__(self, *tables: dict[str, object], **values: object) -> str:
         for table in (*tables, values):
             self._values.update(table)
-        materialization = values.get("materialized", "view")
+        if self._values.get("enabled") is False:
+            self._on_disabled()
+        materialization = self._values.get("materialized", "view")
         if isinstance(materialization, str) and materialization not in _MATERIALIZATIONS.split():
-            note_gap(Unknown(f'the materialization "{materialization}"'))
+            CURRENT.get().note_gap(f'names are not checked, as the materialization "{materialization}" is not known')
         return ""
 
     def __getitem__(self, name: str) -> object:

@@ -202,7 +202,7 @@ class _Instrument(NodeTransformer):
         match node:
             case nodes.Output(nodes=[nodes.Filter(name="<snapshot>", node=nodes.Const(value=name))]):
                 self.snapshots[node.lineno] = name
-                return [nodes.Output([nodes.Const("\n")], lineno=node.lineno)]
+                return [nodes.Output([nodes.Const(";" if len(self.snapshots) > 1 else "")], lineno=node.lineno)]
             case nodes.Output() if self._is_traced:
                 return [nodes.Output([child], lineno=child.lineno) for child in node.nodes]
             case nodes.For():

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from copy import deepcopy
 
 from headwater.templating.jinja.compiler import sandbox
+from headwater.templating.jinja.scope import Scope
 from headwater.templating.jinja.values import Doubt, Unknown, member_of
 
 # What Airflow gives its templates. Calling a member of one gives a value, where another call may give any SQL.
@@ -23,13 +24,6 @@ _DBT_NAMES: dict[str, object] = {
 }
 
 
-class LazyScope(dict[str, object]):
-    """Has every name, and finds each value when it is first used."""
-
-    def __contains__(self, name: object) -> bool:
-        return True
-
-
 class _Table(dict[str, object]):
     """A table of `[variables]`, such as `params`. It may give only some of the values."""
 
@@ -37,11 +31,11 @@ class _Table(dict[str, object]):
         super().__init__({key: _value(f"{name}.{key}", value) for key, value in given.items()})
         self._name = name
 
-    def __missing__(self, key: str) -> Unknown:
+    def __missing__(self, key: str) -> object:
         return member_of(Unknown(self._name, Doubt.NAME), key)
 
 
-class PlainScope(LazyScope):
+class PlainScope(Scope):
     def __init__(self, text: str, variables: Mapping[str, object]) -> None:
         given = {name: _value(name, value) for name, value in variables.items()}
         super().__init__({**sandbox().globals, **(_DBT_NAMES if _DBT_CALL.search(text) else {}), **given})

@@ -1,13 +1,14 @@
 """Renders a template once for each side of its unknown conditions, and traces the SQL back to it."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from headwater.model.problems import Code, Problem, Severity
 from headwater.templating.jinja.compiler import Compiled, Literal, Piece, compile_traced
 from headwater.templating.jinja.run import CURRENT, Answers, Explorer, Run
 from headwater.templating.jinja.sandbox import MacroReturn
+from headwater.templating.jinja.scope import Scope
 from headwater.templating.results import INCREMENTAL, Mention, Rendered, Rendering
 from headwater.templating.tracing import OverBudgetError, Tracer
 from headwater.text.source_map import Origin
@@ -20,18 +21,16 @@ _SEPARATOR = "\n;\n"
 _FRAGMENT = re.compile(r"\$\{\?([^{}]*)\}")
 _WORD = re.compile(r"(?<![\w${])[^\W\d]\w*+(?![.(])")
 
-Scope = Callable[[], Mapping[str, object]]
-"""Makes the names of one rendering."""
-
 
 @dataclass
 class _Output:
     run: Run
+    scope: Scope
     parts: list[tuple[int, str]] = field(default_factory=list)
     """Each piece of SQL, after the position that made it."""
 
 
-def render_template(text: str, scope: Scope, *, is_dbt: bool) -> Rendered:
+def render_template(text: str, scope: Callable[[], Scope], *, is_dbt: bool) -> Rendered:
     try:
         if len(text) > MAX_TEMPLATE_LENGTH:
             raise OverBudgetError(f"it is longer than {MAX_TEMPLATE_LENGTH:,} characters")
@@ -43,7 +42,7 @@ def render_template(text: str, scope: Scope, *, is_dbt: bool) -> Rendered:
         return Rendered("", problems=(problem,))
 
 
-def render_value(text: str, scope: Scope) -> str | None:
+def render_value(text: str, scope: Callable[[], Scope]) -> str | None:
     """The first rendering alone, or None if it fails."""
     try:
         compiled = compile_traced(text)
@@ -53,7 +52,7 @@ def render_value(text: str, scope: Scope) -> str | None:
     return None if compiled.error or output.run.failures else "".join(part for _, part in output.parts)
 
 
-def _explore(compiled: Compiled, scope: Scope, is_dbt: bool) -> list[_Output]:
+def _explore(compiled: Compiled, scope: Callable[[], Scope], is_dbt: bool) -> list[_Output]:
     """Renderings that differ. One that fails is a combination that cannot occur, if any other succeeds."""
     explorer = Explorer()
     outputs: list[_Output] = []
@@ -62,16 +61,17 @@ def _explore(compiled: Compiled, scope: Scope, is_dbt: bool) -> list[_Output]:
         outputs.append(_render_once(compiled, scope, Run(is_dbt, explorer, dict(answers))))
         answers = explorer.next_answers(outputs[-1].run.answers)
     if answers is not None:
-        outputs[0].run.gaps.append((0, "the conditions that were not all tried"))
+        outputs[0].run.gaps.append((0, "the columns may be incomplete: there are too many unknown conditions to try"))
     return [output for output in outputs if not output.run.failures] or outputs[:1]
 
 
-def _render_once(compiled: Compiled, scope: Scope, run: Run) -> _Output:
-    output, token = _Output(run), CURRENT.set(run)
+def _render_once(compiled: Compiled, scope: Callable[[], Scope], run: Run) -> _Output:
+    output, token = _Output(run, scope()), CURRENT.set(run)
     try:
-        context = compiled.template.new_context(scope(), shared=True)  # type: ignore[arg-type]
+        context = compiled.template.new_context(output.scope, shared=True)
         for sql in compiled.template.root_render_func(context):
             output.parts.append((run.position, sql))
+        output.scope.finish()
     except MacroReturn:
         pass
     except (OverBudgetError, RecursionError, MemoryError):
@@ -91,13 +91,12 @@ class _Assembler:
         self._tracer = Tracer(text)
         self._captured = [literal for literal in compiled.captured if len(literal.text) >= _SHORTEST_CAPTURE]
         self._problems: dict[tuple[int, Severity], Problem] = {}
-        self._snapshots: dict[str, int] = {}
 
     def assemble(self, outputs: list[_Output]) -> Rendered:
         renderings: dict[str, Rendering] = {}
         for output in outputs:
             sql = " ".join("".join(part for _, part in output.parts).split())
-            if sql not in renderings and not (renderings and (not sql or len(self._snapshots) > 1)):
+            if sql not in renderings and not (renderings and (not sql or len(self._compiled.snapshots) > 1)):
                 renderings[sql] = self._add(output, is_first=not renderings)
         mentions = tuple(self._mentions(outputs))
         if error := self._compiled.error:
@@ -110,47 +109,44 @@ class _Assembler:
             tuple(self._problems.values()),
             renderings=tuple(renderings.values()),
             mentions=mentions,
-            snapshots=tuple(self._snapshots.items()),
+            snapshots=tuple((name, start) for start, name in self._compiled.snapshots.items()),
         )
 
     def _add(self, output: _Output, *, is_first: bool) -> Rendering:
         run, end = output.run, len(self._text)
         if not is_first:
             self._tracer.add(_SEPARATOR, end, end)
-        start = self._tracer.length
+        start, tracer = self._tracer.length, Tracer(self._text)
         for position, sql in output.parts:
-            self._trace(position, sql, is_first)
-        for position, label in run.gaps[:1]:
-            self._note(position, Severity.INFORMATION, f"the columns may be incomplete: they depend on {label}")
+            self._trace(tracer, position, sql)
+        traced = tracer.finish()
+        self._tracer.extend(output.scope.touch_up(traced.sql).after(traced.source_map))
+        for position, reason in run.gaps[:1]:
+            self._note(position, Severity.INFORMATION, reason)
         for position, message in run.failures[:1]:
             self._note(position, Severity.WARNING, f"the template could not be fully rendered: {message}"[:300])
         is_partial = bool(run.gaps or run.failures or self._compiled.error)
         return Rendering(start, is_partial, is_guess=any(name != INCREMENTAL for name in run.answers))
 
-    def _trace(self, position: int, sql: str, is_first: bool) -> None:
+    def _trace(self, tracer: Tracer, position: int, sql: str) -> None:
         piece = self._compiled.piece_at(position)
         if piece.is_text:
-            is_verbatim = sql.strip() and self._compiled.error is None
-            self._tracer.add(self._text[piece.start : piece.end] if is_verbatim else sql, *_span(piece), Origin.COPIED)
-        elif name := self._compiled.snapshots.get(position):
-            if is_first:
-                self._tracer.add(_SEPARATOR if self._snapshots else sql, *_span(piece))
-                self._snapshots[name] = self._tracer.length
-        else:
-            self._trace_tag(piece, sql)
-            if fragment := _FRAGMENT.search(sql):
-                message = f'the SQL that "{fragment[1]}" gives is not known, so the columns may be incomplete'
-                self._note(position, Severity.INFORMATION, message)
+            tracer.add(sql, *_span(piece), Origin.COPIED)
+            return
+        self._trace_tag(tracer, piece, sql)
+        if fragment := _FRAGMENT.search(sql):
+            message = f'the SQL that "{fragment[1]}" gives is not known, so the columns may be incomplete'
+            self._note(position, Severity.INFORMATION, message)
 
-    def _trace_tag(self, tag: Piece, sql: str) -> None:
+    def _trace_tag(self, tracer: Tracer, tag: Piece, sql: str) -> None:
         """The tag generates its output, apart from the words that are copies of its strings."""
         position = 0
         for index, literal in _copies(sql, tag.strings + self._captured):
-            self._tracer.add(sql[position:index], *_span(tag))
+            tracer.add(sql[position:index], *_span(tag))
             origin = Origin.ARGUMENT if tag.start <= literal.start < tag.end else Origin.COPIED
-            self._tracer.add(literal.text, literal.start, literal.start + len(literal.text), origin)
+            tracer.add(literal.text, literal.start, literal.start + len(literal.text), origin)
             position = index + len(literal.text)
-        self._tracer.add(sql[position:], *_span(tag))
+        tracer.add(sql[position:], *_span(tag))
 
     def _mentions(self, outputs: list[_Output]) -> Iterator[Mention]:
         """Puts the words given to unknown macros in a last comment, so that they have a place in the SQL."""
@@ -165,7 +161,7 @@ class _Assembler:
                 for string in tag.strings
                 for index, _ in _copies(string.text, [Literal(0, word)])
             ]
-            self._trace_tag(Piece(tag.start, tag.end, is_text=False, strings=inside), word)
+            self._trace_tag(self._tracer, Piece(tag.start, tag.end, is_text=False, strings=inside), word)
 
     def _note(self, position: int, severity: Severity, message: str) -> None:
         piece = self._compiled.piece_at(position)

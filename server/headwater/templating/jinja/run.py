@@ -56,6 +56,9 @@ class Run:
             self.answers[condition] = self.explorer.choose(condition, likely, self.answers)
         return self.answers[condition]
 
+    def note_gap(self, reason: str) -> None:
+        self.gaps.append((self.position, reason))
+
     def spend(self, characters: int = 0, steps: int = 1) -> None:
         self.steps += steps
         self.characters += characters

@@ -180,6 +180,8 @@ def _lenient(name: str, function: Callable[..., object], *, is_test: bool = Fals
         value, *rest = operands = [*args[first:], *kwargs.values()]
         if not isinstance(value, Unknown):
             return _attempt(name, lambda: function(*args, **kwargs), operands)
+        if name in values.SAME_NAME and not is_test:
+            return value
         if name in ("default", "d") and rest and values.is_only_a_name(value):
             return rest[0]
         likely = not (is_test and name in _UNLIKELY_TESTS)

@@ -11,6 +11,8 @@ from headwater.model.names import FRAGMENT_PREFIX
 from headwater.templating.jinja.run import CURRENT
 
 _LONGEST_LABEL = 60
+SAME_NAME = ("lower", "upper", "strip", "trim")
+"""The methods and filters after which a value names the same table or column."""
 _EQUALS = " == "
 
 
@@ -119,7 +121,9 @@ def derive(value: Unknown, operation: str, *, likely: bool = True) -> Unknown:
     return Unknown(value._label, value._doubt, identity=identity, likely=likely)
 
 
-def member_of(value: Unknown, name: object) -> Unknown:
+def member_of(value: Unknown, name: object) -> object:
+    if name in SAME_NAME:
+        return lambda: value
     if value._identity != value._label or not isinstance(name, str) or len(value._label) > _LONGEST_LABEL:
         return derive(value, f".{describe([name])}")
     return Unknown(f"{value._label}.{name}", value._doubt)
@@ -136,8 +140,7 @@ def result_of(function: Unknown | Undefined, arguments: list[object]) -> Unknown
 
 
 def note_gap(value: Unknown) -> None:
-    run = CURRENT.get()
-    run.gaps.append((run.position, value._label))
+    CURRENT.get().note_gap(f"the columns may be incomplete: they depend on {value._label}")
 
 
 def first_unknown(values: Iterable[object]) -> Unknown | None:

@@ -1,0 +1,88 @@
+"""Mends rendered SQL where a stand-in for a relation, or for its columns, does not read as the real thing would."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from headwater.model.names import REF_SCHEMA
+from headwater.templating.tracing import Traced, Tracer
+
+_NAME = r"""(?:(?:[\w$]|\$\{[^{}]*\})+|"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\])"""
+_REF = re.compile(rf"{REF_SCHEMA}\.(?P<name>{_NAME})")
+_CLAUSE = r"(?:where|on|using|join|left|right|inner|full|cross|natural|group|order|having|qualify|limit|union|except)"
+_NO_ALIAS = re.compile(rf"\s*(?:[,);]|--|\Z|{_CLAUSE}\b)", re.IGNORECASE)
+_ONLY_SOURCE = r"\bfrom\s+{}(?:\s+(?:as\s+)?\w+)??\s*(?:[);]|\Z|(?:where|qualify|order|limit|union)\b)"
+_FROM = re.compile(r"[()]|\bfrom\b", re.IGNORECASE)
+_SCHEMA = "${this.schema}"
+
+Edit = tuple[int, int, str]
+
+
+class Sample(NamedTuple):
+    """The one column that stood for all those of a relation that are not known."""
+
+    label: str
+    relation: str
+    known: tuple[str, ...]
+    """As SQL."""
+
+
+def touch_up(sql: str, aliases: Mapping[str, str], samples: list[Sample]) -> Traced:
+    """`aliases` has each model that the template refers to, as SQL, with the name of its table if that differs."""
+    edits = [*_ref_edits(sql, aliases), *(edit for sample in set(samples) for edit in _star_edits(sql, sample))]
+    if not edits:
+        return Traced(sql)
+    tracer, position = Tracer(sql), 0
+    for start, end, text in sorted(edits):
+        if start >= position:
+            tracer.copy(position, start)
+            tracer.add(text, start, end)
+            position = end
+    tracer.copy(position, len(sql))
+    return tracer.finish()
+
+
+def _ref_edits(sql: str, aliases: Mapping[str, str]) -> Iterator[Edit]:
+    """dbt writes a relation in quotes, so a word may touch it. A longer name made from it is another table."""
+    for ref in _REF.finditer(sql):
+        name, start = ref["name"], ref.start()
+        if sql[start - 1 : start].isalpha():
+            yield start, start, " "
+        if name in aliases:
+            if _is_known_by(aliases[name], name, sql) and _NO_ALIAS.match(sql, ref.end()):
+                yield ref.end(), ref.end(), f" {aliases[name]}"
+        elif model := next(
+            (each for each in aliases if name.removeprefix(each).isalpha() and name.startswith(each)), None
+        ):
+            yield (end := ref.start("name") + len(model)), end, " "
+        else:
+            yield start, start + len(REF_SCHEMA), _SCHEMA
+
+
+def _is_known_by(alias: str, model: str, sql: str) -> bool:
+    """Whether columns are qualified by the name that the model has in the warehouse."""
+    if not alias or re.search(rf"{re.escape(model)}\.", sql):
+        return False
+    return re.search(rf"(?<![\w.]){re.escape(alias)}\.", sql, re.IGNORECASE) is not None
+
+
+def _star_edits(sql: str, sample: Sample) -> Iterator[Edit]:
+    """A select list that copies each unknown column of its only table is a star, which keeps their lineage."""
+    column = rf"""["`\[]?\$\{{{re.escape(sample.label)}(?:\.(?:name|column|quoted))?\}}["`\]]?"""
+    item = rf"(?:,|\bselect)\s*(?:\w+\.)?(?P<item>{column}(?:\s+(?:as\s+)?{column})?)(?=\s*(?:,|from\b|--))"
+    only_source = re.compile(_ONLY_SOURCE.format(re.escape(sample.relation)), re.IGNORECASE)
+    for match in re.finditer(item, sql, re.IGNORECASE):
+        if only_source.match(sql, _next_from(sql, match.end())):
+            yield *match.span("item"), f"* except ({', '.join(sample.known)})" if sample.known else "*"
+
+
+def _next_from(sql: str, position: int) -> int:
+    """Where the select list around a position ends. If the position is in brackets, the end of the text."""
+    depth = 0
+    for token in _FROM.finditer(sql, position):
+        depth += {"(": 1, ")": -1}.get(token[0], 0)
+        if depth < 0:
+            break
+        if depth == 0 and token[0] != ")":
+            return token.start()
+    return len(sql)

@@ -1,0 +1,17 @@
+"""The names of one rendering."""
+
+from headwater.templating.tracing import Traced
+
+
+class Scope(dict[str, object]):
+    """Has every name, and finds each value when it is first used."""
+
+    def __contains__(self, name: object) -> bool:
+        return True
+
+    def finish(self) -> None:
+        """Is called when the template has run to its end."""
+
+    def touch_up(self, sql: str) -> Traced:
+        """A last change to the SQL that was rendered with these names."""
+        return Traced(sql)
