@@ -6,40 +6,27 @@ Jinja's parser copies each token's line number to its nodes. It is given offsets
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import NamedTuple
+from itertools import groupby
 
-from jinja2 import Template, TemplateSyntaxError, nodes
+from jinja2 import Template, TemplateSyntaxError, nodes, pass_context
 from jinja2.ext import Extension
-from jinja2.lexer import TokenStream
+from jinja2.lexer import Token, TokenStream
 from jinja2.parser import Parser
+from jinja2.runtime import Context
 from jinja2.visitor import NodeTransformer
 
+from headwater.templating.jinja.pieces import Literal, Piece, local_names, pieces_of
+from headwater.templating.jinja.run import CURRENT
 from headwater.templating.jinja.sandbox import Sandbox
 from headwater.text.lines import Span
 
 _REPAIRS = 3
-_OPENERS = frozenset({"variable_begin", "block_begin", "comment_begin", "raw_begin"})
-_CLOSERS = frozenset({"variable_end", "block_end", "comment_end"})
+_SHARED = "<shared>"
 _BLOCK_TAG = re.compile(r"\{%(?:(?!\{%).)*?%\}", re.DOTALL)
 _ANY_TAG = re.compile(r"\{[{%#](?:(?:(?!\{[{%]).)*?[}%#]\}|[^\n]*)", re.DOTALL)
 _CAPTURES = (nodes.Macro, nodes.CallBlock, nodes.FilterBlock, nodes.AssignBlock)
-
-
-class Literal(NamedTuple):
-    start: int
-    text: str
-
-
-@dataclass
-class Piece:
-    """A tag, or the text between two."""
-
-    start: int
-    end: int
-    is_text: bool
-    strings: list[Literal] = field(default_factory=list)
 
 
 @dataclass
@@ -76,10 +63,11 @@ class _DbtBlocks(Extension):
 def sandbox() -> Sandbox:
     environment = Sandbox()
     environment.add_extension(_DbtBlocks)
+    environment.filters.update({_SHARED: _render_shared, "<emit>": _emit})
     return environment
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def compile_macro(source: str) -> Template:
     """A template whose output is not traced. Raises `TemplateSyntaxError`."""
     return _compile(_with_line_feeds(source), is_traced=False).template
@@ -127,9 +115,9 @@ def _with_line_feeds(source: str) -> str:
 
 def _compile(source: str, *, is_traced: bool) -> Compiled:
     environment = sandbox()
-    pieces: list[Piece] = []
+    pieces = pieces_of(source, environment)
     parser = Parser(environment, "")
-    parser.stream = TokenStream(environment.lexer.wrap(_tokens(source, pieces)), None, None)
+    parser.stream = TokenStream(_tokens(source, pieces, shares_tags=is_traced), None, None)
     instrument = _Instrument(is_traced)
     tree = parser.parse()
     instrument.visit(tree)
@@ -141,22 +129,63 @@ def _compile(source: str, *, is_traced: bool) -> Compiled:
     return Compiled(template, pieces or [Piece(0, 0, is_text=True)], instrument.captured, instrument.snapshots)
 
 
-def _tokens(source: str, pieces: list[Piece]) -> Iterator[tuple[int, str, str]]:
-    """Jinja's tokens, each with its offset. Adds to `pieces` on the way."""
-    position = 0
+def _tokens(source: str, pieces: list[Piece], *, shares_tags: bool) -> Iterator[Token]:
+    """Most tags use nothing of their template and recur in many, so each is compiled once and stands as a name."""
+    wrap, bound = sandbox().lexer.wrap, local_names(pieces)
+    for piece in pieces:
+        tag = source[piece.start : piece.end]
+        if shares_tags and piece.is_expression and not piece.uses_any(bound) and _compiles(tag):
+            yield Token(piece.start, "variable_begin", "")
+            yield Token(piece.start, "name", _SHARED + tag)
+            yield Token(piece.start, "variable_end", "")
+        else:
+            yield from wrap(piece.tokens)
+
+
+def _compiles(tag: str) -> bool:
     try:
-        for _, kind, text in sandbox().lex(source):
-            start = source.index(text, position)
-            position = start + len(text)
-            if kind == "data" or kind in _OPENERS:
-                pieces.append(Piece(start, position, is_text=kind == "data"))
-            elif kind in _CLOSERS:
-                pieces[-1].end = start + len(text.rstrip())
-            elif kind == "string" and len(text) > 2:
-                pieces[-1].strings.append(Literal(start + 1, text[1:-1]))
-            yield start, kind, text
-    except TemplateSyntaxError as error:
-        raise TemplateSyntaxError(error.message or "", pieces[-1].start if pieces else 0) from error
+        compile_macro(tag)
+    except TemplateSyntaxError:
+        return False
+    return True
+
+
+@pass_context
+def _render_shared(context: Context, tag: str) -> str:
+    template = compile_macro(tag)
+    return "".join(template.root_render_func(template.new_context(context.parent, shared=True)))
+
+
+@pass_context
+def _emit(context: Context, parts: tuple[tuple[int, bool, str], ...]) -> None:
+    """Adds a stretch of text and shared tags to the output. It is data, as code for each would be slow to compile."""
+    run = CURRENT.get()
+    for run.position, is_text, text in parts:
+        run.spend(len(text))
+        run.parts.append((run.position, text if is_text else _render_shared(context, text)))
+
+
+def _part(node: nodes.Expr) -> tuple[int, bool, str] | None:
+    """What `_emit` takes for a node, if it takes it."""
+    match node:
+        case nodes.TemplateData():
+            return node.lineno, True, node.data
+        case nodes.Filter(name="<shared>", node=nodes.Const(value=tag)):
+            return node.lineno, False, tag
+    return None
+
+
+def _traced_output(children: list[nodes.Expr]) -> Iterator[nodes.Node]:
+    for is_data, group in groupby(children, key=lambda child: _part(child) is not None):
+        if is_data:
+            yield nodes.ExprStmt(_hook("emit", nodes.Const(tuple(map(_part, group)))))
+        else:
+            for child in group:
+                yield from (nodes.ExprStmt(_mark(child)), nodes.Output([child]))
+
+
+def _mark(node: nodes.Node) -> nodes.Expr:
+    return _hook("mark", nodes.Const(node.lineno))
 
 
 def _hook(name: str, value: nodes.Expr, *arguments: nodes.Expr) -> nodes.Filter:
@@ -189,22 +218,19 @@ class _Instrument(NodeTransformer):
         statements = self._statement(node)
         if not self._is_traced or isinstance(node, nodes.Scope):
             return statements
+        if isinstance(node, nodes.Output) and statements[0] is node:
+            return list(_traced_output(node.nodes))
         if isinstance(node, nodes.If):
             # An `elif` is an `If` in a list that may hold nothing else, so the mark goes in the test.
-            node.test = nodes.Or(_hook("mark", nodes.Const(node.lineno)), node.test)
+            node.test = nodes.Or(_mark(node), node.test)
             return node
-        return [each for statement in statements for each in (self._mark(statement, node), statement)]
-
-    def _mark(self, statement: nodes.Node, original: nodes.Node) -> nodes.Node:
-        return nodes.ExprStmt(_hook("mark", nodes.Const(statement.lineno or original.lineno)))
+        return [nodes.ExprStmt(_mark(node)), *statements]
 
     def _statement(self, node: nodes.Stmt) -> list[nodes.Node]:
         match node:
             case nodes.Output(nodes=[nodes.Filter(name="<snapshot>", node=nodes.Const(value=name))]):
                 self.snapshots[node.lineno] = name
                 return [nodes.Output([nodes.Const(";" if len(self.snapshots) > 1 else "")], lineno=node.lineno)]
-            case nodes.Output() if self._is_traced:
-                return [nodes.Output([child], lineno=child.lineno) for child in node.nodes]
             case nodes.For():
                 weight = sum(len(text.data) for text in node.find_all(nodes.TemplateData))
                 node.iter = _hook("loop", node.iter, _width(node.target), nodes.Const(weight))  # type: ignore[arg-type]
@@ -223,6 +249,8 @@ class _Instrument(NodeTransformer):
         match node:
             case nodes.TemplateData() if not self._is_traced and not self._is_in_macro and node.data.strip():
                 self.captured.append(Literal(node.lineno + len(node.data) - len(node.data.lstrip()), node.data.strip()))
+            case nodes.Name() if node.name.startswith(_SHARED):
+                result = _hook("shared", nodes.Const(node.name.removeprefix(_SHARED)))
             case nodes.Concat():
                 result = _hook("concatenate", nodes.List(node.nodes))
             case nodes.Compare(ops=[operand]):
@@ -231,7 +259,9 @@ class _Instrument(NodeTransformer):
                 result = result if name == operand.op else nodes.Not(result)
             case nodes.Getitem(arg=nodes.Slice(start=start, stop=stop, step=step)):
                 result = _hook("slice", node.node, *(bound or nodes.Const(None) for bound in (start, stop, step)))
-            case nodes.Filter(node=nodes.Expr() as value) if node.name not in (*sandbox().filters, "<snapshot>"):
+            case nodes.Filter(node=nodes.Expr() as value) if (
+                node.name not in sandbox().filters and node.name != "<snapshot>"
+            ):
                 result = _hook("unknown filter", value, nodes.Const(node.name))
             case nodes.Test() if node.name not in sandbox().tests:
                 result = _hook("unknown filter", node.node, nodes.Const(node.name))

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from headwater.model.problems import Code, Problem, Severity
-from headwater.templating.jinja.compiler import Compiled, Literal, Piece, compile_traced
+from headwater.templating.jinja.compiler import Compiled, compile_traced
+from headwater.templating.jinja.pieces import Literal, Piece
 from headwater.templating.jinja.run import CURRENT, Answers, Explorer, Run
 from headwater.templating.jinja.sandbox import MacroReturn
 from headwater.templating.jinja.scope import Scope
@@ -26,8 +27,6 @@ _WORD = re.compile(r"(?<![\w${])[^\W\d]\w*+(?![.(])")
 class _Output:
     run: Run
     scope: Scope
-    parts: list[tuple[int, str]] = field(default_factory=list)
-    """Each piece of SQL, after the position that made it."""
 
 
 def render_template(text: str, scope: Callable[[], Scope], *, is_dbt: bool) -> Rendered:
@@ -49,7 +48,7 @@ def render_value(text: str, scope: Callable[[], Scope]) -> str | None:
         output = _render_once(compiled, scope, Run())
     except (OverBudgetError, RecursionError, MemoryError):
         return None
-    return None if compiled.error or output.run.failures else "".join(part for _, part in output.parts)
+    return None if compiled.error or output.run.failures else "".join(part for _, part in output.run.parts)
 
 
 def _explore(compiled: Compiled, scope: Callable[[], Scope], is_dbt: bool) -> list[_Output]:
@@ -70,7 +69,7 @@ def _render_once(compiled: Compiled, scope: Callable[[], Scope], run: Run) -> _O
     try:
         context = compiled.template.new_context(output.scope, shared=True)
         for sql in compiled.template.root_render_func(context):
-            output.parts.append((run.position, sql))
+            run.parts.append((run.position, sql))
         output.scope.finish()
     except MacroReturn:
         pass
@@ -95,7 +94,7 @@ class _Assembler:
     def assemble(self, outputs: list[_Output]) -> Rendered:
         renderings: dict[str, Rendering] = {}
         for output in outputs:
-            sql = " ".join("".join(part for _, part in output.parts).split())
+            sql = " ".join("".join(part for _, part in output.run.parts).split())
             if sql not in renderings and not (renderings and (not sql or len(self._compiled.snapshots) > 1)):
                 renderings[sql] = self._add(output, is_first=not renderings)
         mentions = tuple(self._mentions(outputs))
@@ -117,7 +116,7 @@ class _Assembler:
         if not is_first:
             self._tracer.add(_SEPARATOR, end, end)
         start, tracer = self._tracer.length, Tracer(self._text)
-        for position, sql in output.parts:
+        for position, sql in output.run.parts:
             self._trace(tracer, position, sql)
         traced = tracer.finish()
         self._tracer.extend(output.scope.touch_up(traced.sql).after(traced.source_map))
@@ -133,15 +132,15 @@ class _Assembler:
         if piece.is_text:
             tracer.add(sql, *_span(piece), Origin.COPIED)
             return
-        self._trace_tag(tracer, piece, sql)
+        self._trace_tag(tracer, piece, sql, piece.strings + self._captured)
         if fragment := _FRAGMENT.search(sql):
             message = f'the SQL that "{fragment[1]}" gives is not known, so the columns may be incomplete'
             self._note(position, Severity.INFORMATION, message)
 
-    def _trace_tag(self, tracer: Tracer, tag: Piece, sql: str) -> None:
-        """The tag generates its output, apart from the words that are copies of its strings."""
+    def _trace_tag(self, tracer: Tracer, tag: Piece, sql: str, literals: list[Literal]) -> None:
+        """The tag generates its output, apart from the words that are copies of the literals."""
         position = 0
-        for index, literal in _copies(sql, tag.strings + self._captured):
+        for index, literal in _copies(sql, literals):
             tracer.add(sql[position:index], *_span(tag))
             origin = Origin.ARGUMENT if tag.start <= literal.start < tag.end else Origin.COPIED
             tracer.add(literal.text, literal.start, literal.start + len(literal.text), origin)
@@ -161,7 +160,7 @@ class _Assembler:
                 for string in tag.strings
                 for index, _ in _copies(string.text, [Literal(0, word)])
             ]
-            self._trace_tag(self._tracer, Piece(tag.start, tag.end, is_text=False, strings=inside), word)
+            self._trace_tag(self._tracer, tag, word, inside)
 
     def _note(self, position: int, severity: Severity, message: str) -> None:
         piece = self._compiled.piece_at(position)

@@ -41,6 +41,8 @@ class Run:
     answers: Answers = field(default_factory=dict)
     position: int = 0
     """An offset in the tag or the text that is being rendered. Macros leave it at their call."""
+    parts: list[tuple[int, str]] = field(default_factory=list)
+    """Each piece of SQL, after the position that made it."""
     gaps: list[tuple[int, str]] = field(default_factory=list)
     """Where the SQL may differ from what was rendered, and why."""
     failures: list[tuple[int, str]] = field(default_factory=list)

@@ -14,6 +14,7 @@ from jinja2 import Undefined, pass_context
 from jinja2.runtime import Context, LoopContext, Macro
 from jinja2.sandbox import SandboxedEnvironment
 
+from headwater.model.names import REF_SCHEMA
 from headwater.templating.jinja import values
 from headwater.templating.jinja.run import CURRENT, MAX_DEPTH
 from headwater.templating.jinja.values import Doubt, Missing, Unknown
@@ -25,6 +26,9 @@ _PADDERS = frozenset(
 )
 _MULTIPLIERS = frozenset({"expandtabs", "indent", "join", "replace", "sub", "translate", "wordwrap"})
 _PRINTERS = frozenset({"%", "format", "format_map", "join", "pprint", "string", "tojson", "toyaml", "as_text"})
+_SPLITTERS = re.compile(r"r?(?:split|partition)")
+_STAND_IN = re.compile(rf"\$\{{|{REF_SCHEMA}")
+"""What stands for a name that may have any number of parts."""
 _WIDTH = re.compile(r"[%:][^\s%{}]{0,3}?(\d{6,})")
 _UNLIKELY_TESTS = frozenset(
     {"none", "undefined", "false", "mapping", "eq", "equalto", "==", "sameas", "in", "lt", "le"}
@@ -88,6 +92,8 @@ class Sandbox(SandboxedEnvironment):
             return values.result_of(function, [*args, *kwargs.values()])
         receiver = getattr(function, "__self__", None)
         if isinstance(receiver, str):
+            if args[:1] == (".",) and _SPLITTERS.fullmatch(function.__name__) and _STAND_IN.search(receiver):
+                return Unknown("name.parts", Doubt.DATA, identity=receiver)
             args = tuple(map(_with_placeholders, args))
         elif isinstance(receiver, list):
             CURRENT.get().spend(len(receiver) if function.__name__ == "extend" else 0)
