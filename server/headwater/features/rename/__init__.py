@@ -1,0 +1,4 @@
+"""Renames a column, a CTE, an alias or a relation across the workspace.
+
+`sites` finds the places that must keep one name, `plan` makes the edits, and `proof` checks them on a what-if index.
+"""

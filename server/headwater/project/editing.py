@@ -1,0 +1,45 @@
+"""The editing features that need text to be parsed which no file holds."""
+
+import os
+from collections.abc import Generator
+from typing import TypeVar
+
+from headwater.features.rename.plan import Rename, plan_rename, texts_after
+from headwater.features.rename.proof import prove
+from headwater.features.rename.refusal import RefusedError
+from headwater.features.rename.sites import Subject, find_subject
+from headwater.project import paths
+from headwater.project.work import Pause, Work, in_turns
+from headwater.project.workspace import Workspace
+
+_T = TypeVar("_T")
+
+
+def rename_subject(workspace: Workspace, path: str, offset: int) -> Work[Subject | None]:
+    """What a rename at a place would rename. Raises `RefusedError`."""
+    index = yield from workspace.complete()
+    return (yield from _paced(find_subject(index, path, offset)))
+
+
+def rename(workspace: Workspace, path: str, offset: int, name: str, *, can_move_files: bool = True) -> Work[Rename]:
+    """Edits that are proven to change nothing but the name. Raises `RefusedError`."""
+    subject = yield from rename_subject(workspace, path, offset)
+    if subject is None:
+        raise RefusedError("There is no column, CTE, alias or relation here.")
+    plan = plan_rename(workspace.index, subject, name, can_move_files=can_move_files)
+    for old, new in plan.moves.items():
+        if old.lower() != new.lower() and paths.is_on_disk(new) and os.path.lexists(new):
+            raise RefusedError(f"The name would collide with the file {os.path.basename(new)}.")
+    after = yield from workspace.what_if(texts_after(workspace.index, plan))
+    yield from in_turns(prove(workspace.index, after, plan))
+    return plan
+
+
+def _paced(steps: Generator[None, None, _T]) -> Work[_T]:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            result: _T = end.value
+            return result
+        yield Pause.TURN
