@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, TypeVar
 
+from msgspec.structs import replace
+
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Code, Problem
 from headwater.model.queries import ColumnRef, Item, Operation, Query, Select, Source, Star
@@ -50,10 +52,11 @@ class Draft:
 
     def query(self, cursor: Cursor, blanks: Iterable[Span] = ()) -> Query:
         """Lowers what is left of the cursor, without the parts in `blanks`."""
-        start, text = cursor.start, cursor.text
-        for first, last in blanks:
-            text = text[: first - start] + " " * (last - first) + text[last - start :]
-        return self.query_in(text, start)
+        text, offset, parts = cursor.script.text, cursor.start, []
+        for start, end in sorted(blanks):
+            parts += [text[offset:start], " " * (end - start)]
+            offset = end
+        return self.query_in("".join([*parts, text[offset : cursor.end]]), cursor.start)
 
     def query_in(self, text: str, offset: int) -> Query:
         """Lowers a rewording of the statement, in which each name stands at its own place."""
@@ -111,6 +114,8 @@ class Draft:
     def with_problem(self, problem: Problem) -> Statement:
         if self.script.is_dynamic or faults.has_template(self.script.text[self.start : self.end]):
             problem = faults.doubted(problem)
+        if problem.end > self.end:  # It is in words that were added to the statement.
+            problem = replace(problem, start=self.start, end=self._head_end)
         return Statement(self.start, self.end, self.effect, problems=(problem,))
 
     def _lowerer(self) -> Lowering:

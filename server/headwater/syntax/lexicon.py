@@ -69,6 +69,20 @@ class Lexicon:
     """Whether `PARTITIONED BY (a)` moves the column to the end, in a table that is not Delta or Iceberg."""
     as_copies_structure: bool = False
     """Whether `CREATE TABLE a AS b` is `LIKE`."""
+    views_feed_tables: bool = False
+    """Whether `CREATE MATERIALIZED VIEW v TO t` inserts into `t`."""
+    object_tables: bool = False
+    """Whether a table `OF` a type may hold its subtypes too, and so have further columns."""
+
+    lambda_functions: bool = False
+    """Whether a function is defined as `f AS (x) -> x + 1`."""
+    quoted_statements: bool = False
+    """Whether a function's body in a string is statements, rather than one expression or query."""
+    result_columns_are_variables: bool = False
+    prepares_strings: bool = False
+    """Whether `PREPARE s FROM` is followed by a string, rather than by a statement."""
+    implicit_variables: frozenset[str] = frozenset()
+    trigger_variables: frozenset[str] = frozenset()
 
 
 _POSTGRES = Lexicon(
@@ -80,6 +94,13 @@ _POSTGRES = Lexicon(
     top_level_blocks=False,
     declare_sections=True,
     select_into_creates=True,
+    quoted_statements=True,
+    result_columns_are_variables=True,
+    implicit_variables=words("found sqlerrm sqlstate"),
+    trigger_variables=words(
+        "tg_argv tg_event tg_level tg_name tg_nargs tg_op tg_relid tg_relname tg_table_name tg_table_schema tg_tag "
+        "tg_when"
+    ),
 )
 _TSQL = Lexicon(
     name_quotes='["',
@@ -102,6 +123,7 @@ _MYSQL = Lexicon(
     versioned_comments=True,
     client_line=r"(?:SOURCE|TEE|NOTEE|PAGER|WARNINGS|SYSTEM)\b",
     backslash_commands=True,
+    prepares_strings=True,
     index_words=words("FULLTEXT INDEX KEY SPATIAL"),
 )
 _HIVE = Lexicon(
@@ -120,6 +142,7 @@ _ORACLE = Lexicon(
     separator_line=r"/[ \t]*",
     declare_sections=True,
     slash_ends_blocks=True,
+    object_tables=True,
 )
 
 _LEXICONS = {
@@ -168,6 +191,8 @@ _LEXICONS = {
         top_level_blocks=False,
         index_words=words("INDEX PROJECTION"),
         as_copies_structure=True,
+        views_feed_tables=True,
+        lambda_functions=True,
     ),
     "sqlite": Lexicon(name_quotes='"`[', client_line=r"\.[a-z]", top_level_blocks=False),
     "teradata": Lexicon(client_line=r"\.[a-z]", hash_names=True),

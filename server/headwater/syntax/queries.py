@@ -5,25 +5,32 @@ from collections.abc import Sequence
 
 from headwater.model.names import Name, TableName
 from headwater.model.statements import Assign, Block, Create, Kind, Output, Statement, Structure
-from headwater.syntax.cursor import Cursor
+from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl.heads import is_private, read_head
 from headwater.syntax.ddl.tables import read_relation
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Sort
 from headwater.syntax.lexicon import words
+from headwater.syntax.rows import repeated_rows
 from headwater.syntax.transfers import read_location, unload
 from headwater.text.lines import Span
 
 WRITING_VERBS = words("INSERT REPLACE UPDATE DELETE MERGE UPSERT")
 
+_MANY_ROWS = 2000
+"""The length from which an `INSERT` is worth a search for repeated rows."""
+
 _VERBS = WRITING_VERBS | words("SELECT VALUES CREATE")
 _AFTER_FILE = words("FROM WHERE GROUP ORDER LIMIT UNION")
 _MAY_HOLD_MORE = re.compile(r"into|insert|update|delete|merge|create|@\w+\s*[-+*/%&|^]?=")
+_DUMP_SETTING = re.compile(r"SELECT (?:pg_catalog\.)?(?:setval|set_config)\('[^']*+', [^()]*+\)\s*+(?:;|\Z)")
 _RETURNS_INTO = re.compile(r"\bRETURN(?:ING)?\b", re.IGNORECASE)
 
 
 def read_query(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     """Reads a statement that starts as a query does. Only a few of them need tokens."""
+    if _DUMP_SETTING.match(cursor.script.text, cursor.start):
+        return []
     draft.effect = Output()
     if not _MAY_HOLD_MORE.search(cursor.text.lower()):
         return [draft.finish(draft.query(cursor))]
@@ -31,7 +38,10 @@ def read_query(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     _seek_verb(cursor)
     if cursor.word == "CREATE":
         ctes_end = cursor.start
-        return read_relation(cursor, draft, read_head(cursor), ctes_end)
+        head = read_head(cursor)
+        if head.noun not in ("TABLE", "VIEW"):
+            raise UnreadableError("CTEs stand before it")
+        return read_relation(cursor, draft, head, ctes_end)
     if cursor.word in WRITING_VERBS:
         return _read_write(cursor, draft, whole)
     return [_read_select(cursor, draft, whole)]
@@ -78,8 +88,9 @@ def _seek_verb(cursor: Cursor) -> None:
 
 def _read_write(cursor: Cursor, draft: Draft, whole: Cursor) -> Sequence[Block]:
     draft.effect = None
-    blanks = []
-    if draft.script.scope.is_procedural and _RETURNS_INTO.search(cursor.text):
+    script, is_long = draft.script, cursor.end - cursor.start > _MANY_ROWS
+    blanks = repeated_rows(script.text, cursor.start, cursor.end, script.lexicon) if is_long else []
+    if script.scope.is_procedural and _RETURNS_INTO.search(cursor.text):
         cursor.until(("RETURNING", "RETURN"))
         cursor.until(("INTO", "BULK"))
         if not cursor.is_done:

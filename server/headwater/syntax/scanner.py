@@ -12,18 +12,16 @@ from headwater.syntax.lexer import tokens_in
 from headwater.syntax.lexicon import Lexicon, lexicon_of
 from headwater.syntax.nesting import block_end
 from headwater.syntax.quoting import plain_spaces
+from headwater.syntax.rows import ROWS_HEAD
 from headwater.syntax.skipping import Skipper, Stop
 from headwater.text.lines import Span
 
 _LONGEST_RUN = 200_000
 """How many characters of `INSERT`s may share a piece."""
 
-ROWS_HEAD = re.compile(r"INSERT\s[^;'()]{1,300}?(?:\([^;'()]{1,8000}+\)\s*+)?\bVALUES\b", re.IGNORECASE)
-"""An `INSERT` up to its rows."""
-
 _MARKER = re.compile(
-    r"--[ \t]*+(?:(?P<down>(?:\+goose |\+migrate |migrate:)(?i:down)\b|//[ \t]*@UNDO\b|[!-]+ ?!Downs\b)"
-    r"|(?:\+goose |\+migrate |migrate:)(?i:up)\b|COMMAND -{5}|changeset \S+:|\#SET TERMINATOR (?P<terminator>\S+))"
+    r"--[ \t]*+(?:(?P<down>(?:\+goose |\+migrate |migrate:)(?i:down)\b|//[ \t]*@UNDO\b|-? ?!Downs\b)"
+    r"|(?:\+goose |\+migrate |migrate:)(?i:up)\b|-? ?!Ups\b|COMMAND -{5}|changeset \S+:|\#SET TERMINATOR (?P<terminator>\S+))"
 )
 _GAP = r"(?:\s|/\*M?!\d*|\*/)++"
 _ROUTINE = (
@@ -37,7 +35,16 @@ _CLIENT_COPY = r"\\copy\b(?:\s*+\([ \t]*+\n[^\\]{0,9000}?\)\s*+TO\b)?[^\n]*+"
 _CLIENT_USE = r"USE[ \t]++[\w`]++(?=[ \t]*+\n\s*+(?:SELECT|INSERT|UPDATE|DELETE|DROP|CREATE|ALTER|SET|LOAD)\b)"
 _FROM_STDIN = re.compile(r"\bFROM\s++STDIN\b", re.IGNORECASE)
 _END_OF_DATA = re.compile(r"\n\\\.[ \t]*+(?:\n|\Z)")
-_NEEDS_BATCH = re.compile(r"\b(?:DECLARE|WHILE|BEGIN(?!\s++TRAN)|IF(?!\s++EXISTS\s++[^(]))\b", re.IGNORECASE)
+_BATCH_WORDS = [
+    re.compile(rf"{word}(?<!\w{word})\b{condition}")
+    for word, condition in (
+        ("declare", ""),
+        ("while", ""),
+        ("begin", r"(?!\s++tran)"),
+        ("if", r"(?!\s++exists\s++[^(])"),
+    )
+]
+_RUNS_TEXT = re.compile(r"PREPARE\s|EXECUTE\s++IMMEDIATE\s", re.IGNORECASE)
 _STARTS_BATCH = re.compile(r"\n\w+\s++(?:OR|VIEW|PROC|FUNCTION|TRIGGER)", re.IGNORECASE)
 
 
@@ -69,9 +76,14 @@ def _head_pattern(lexicon: Lexicon) -> re.Pattern[str]:
         rf"DELIMITER[ \t]++(?P<delimiter>\S++)|(?P<line>{_CLIENT_COPY}|{_CLIENT_USE})"
         rf"|(?P<client>{client_command(lexicon).pattern})"
         rf"|(?P<block>{_ROUTINE}|{block}|WITH\s++(?:FUNCTION|PROCEDURE)\s++\w++\s*+\()|(?P<host>{_HOST})"
-        r"|(?P<copy>COPY\b)|(?P<insert>INSERT\b)",
+        r"|(?P<copy>COPY\b)|(?P<insert>INSERT\b)|(?P<assignment>SET\b|DECLARE\b)",
         re.IGNORECASE,
     )
+
+
+def _needs_batch(statement: str) -> bool:
+    """Whether a statement, in lower case, may start something that its semicolon does not end."""
+    return any(word.search(statement) for word in _BATCH_WORDS)
 
 
 class _Scanner:
@@ -85,11 +97,12 @@ class _Scanner:
     def pieces(self) -> Iterator[Span]:
         start, is_down = 0, False
         for marker in _MARKER.finditer(self._sql):
-            if marker.start() and self._sql[marker.start() - 1] != "\n":
+            line = marker.start() - len("# ") * self._sql.endswith("# ", 0, marker.start())
+            if line and self._sql[line - 1] != "\n":
                 continue
             if not is_down:
-                yield from self._pieces_in(start, marker.start())
-            start, is_down = marker.start(), marker["down"] is not None
+                yield from self._pieces_in(start, line)
+            start, is_down = line, marker["down"] is not None
             if marker["terminator"]:
                 self._skipper.end_statements_with(marker["terminator"])
         if not is_down:
@@ -115,8 +128,11 @@ class _Scanner:
         if sort == "block" and self._skipper.terminator == ";":
             return self._block_end(start)
         end = self._statement_end(start, is_host=sort in ("host", "block"))
-        if self._lexicon.has_batches and _NEEDS_BATCH.search(self._sql, start, end):
+        if self._lexicon.has_batches and _needs_batch(self._sql[start:end].lower()):
             return self._separator_after(start)
+        if sort == "assignment" and self._sql.startswith(";", end) and self._skipper.terminator == ";":
+            following = self._skipper.past_comments(end, self._end)
+            return self._statement_end(following) if _RUNS_TEXT.match(self._sql, following, self._end) else end
         return self._run_end(start, end) if sort == "insert" else end
 
     def _statement_end(self, start: int, *, is_host: bool = False) -> int:

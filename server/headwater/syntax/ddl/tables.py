@@ -106,6 +106,8 @@ def _read_query(cursor: Cursor, draft: Draft, ctes: int | None) -> Query | None:
 
 def _read_recursive_view(cursor: Cursor, draft: Draft, name: Name, structure: Structure) -> Structure:
     """Reads the view as the recursive CTE that it stands for."""
+    if faults.unbalanced(draft.script, cursor.start, cursor.end):
+        raise UnreadableError("it is not balanced")
     opening = f"WITH RECURSIVE {draft.script.text[name.start : name.end]} AS ("
     query = draft.query_in(f"{opening}{cursor.text}\n) SELECT 1", cursor.start - len(opening))
     if not isinstance(query, With):
@@ -208,11 +210,11 @@ class Definition:
 
     def _expects_list(self, cursor: Cursor) -> bool:
         """Whether a bracket that does not follow the name holds the columns all the same."""
-        if self._has_list:
+        if self._has_list or self._lists_only_options:
             return False
-        before = [cursor.peek(-back).word for back in (1, 2, 3)]
-        is_after_type = self._lists_only_options and before[0] not in ("WITH", "IN", "FROM", "TO")
-        return is_after_type or before[1] in ("CLUSTER", "TO", "UUID", ",") or before[0] == "FILETABLE"
+        previous = cursor.previous
+        is_after_option = previous.word in (")", "GRANTS") or previous.sort is Sort.STRING
+        return is_after_option or cursor.peek(-2).word in ("CLUSTER", ",") or self.feeds is not None
 
     def _read_after_as(self, cursor: Cursor) -> bool:
         """Tells whether a query starts here."""
@@ -233,6 +235,9 @@ class Definition:
         if cursor.take("PARTITION", "OF") or cursor.take("OF"):
             self.read_like(cursor, feeds_parent=word == "PARTITION")
             self._lists_only_options = True
+            if word == "OF" and cursor.script.lexicon.object_tables:
+                self._is_open = True
+                self._draft.is_partial = self._head.noun == "VIEW"  # The type names its columns, not the query.
             if cursor.word == "(":
                 self.read_elements(cursor.group())
         elif cursor.take("PARTITIONED", "BY") and cursor.word == "(":
@@ -254,7 +259,7 @@ class Definition:
             self.read_like(cursor)
         elif (word == "CLONE" or (word == "COPY" and cursor.word not in ("GRANTS", "TAGS"))) and not self._has_list:
             self.clone_of = self._draft.reads(cursor.table_name())
-        elif word == "TO" and "MATERIALIZED" in self._head.modifiers and cursor.script.lexicon.as_copies_structure:
+        elif word == "TO" and "MATERIALIZED" in self._head.modifiers and cursor.script.lexicon.views_feed_tables:
             self.feeds = cursor.table_name()
         elif word in ("COMMENT", "LOCATION"):
             cursor.take("=")

@@ -85,10 +85,15 @@ def _read_arm(cursor: Cursor) -> tuple[Block, ...]:
 
 
 def _read_simple(cursor: Cursor, draft: Draft) -> Sequence[Block]:
-    if cursor.word == "INSERT" and any(token.word in ("EXEC", "EXECUTE") for token in cursor.remaining()):
+    if cursor.word == "INSERT" and _inserts_result(cursor.copy()):
         return calls.read_insert_exec(cursor, draft)
     is_bare_call = cursor.word.startswith(("SP_", "XP_")) or cursor.peek().word in (".", "..")
     return (calls.read_exec if is_bare_call else _READERS.get(cursor.word, read_by_verb))(cursor, draft)
+
+
+def _inserts_result(cursor: Cursor) -> bool:
+    cursor.until(("VALUES", "SELECT", "EXEC", "EXECUTE"))
+    return cursor.word.startswith("EXEC")
 
 
 _READERS: dict[str, Reader] = {

@@ -4,6 +4,7 @@ from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.tables import at_query
 from headwater.syntax.lexer import Sort
 from headwater.syntax.lexicon import words
+from headwater.syntax.rows import rows_end
 
 _VERBS = words(
     "ALTER BACKUP BEGIN BREAK BULK CHECKPOINT CLOSE COMMIT CONTINUE CREATE DBCC DEALLOCATE DECLARE DELETE DENY DISABLE "
@@ -30,7 +31,7 @@ def take_test(cursor: Cursor) -> Cursor:
 
 
 def _take(cursor: Cursor, verb: str) -> Cursor:
-    first = cursor.copy()
+    script, start, end = cursor.script, cursor.start, cursor.start
     progress = _Progress(verb)
     brackets = cases = 0
     is_first = True
@@ -49,9 +50,12 @@ def _take(cursor: Cursor, verb: str) -> Cursor:
             cases += 1 if word == "CASE" else -1
         elif not (is_first or brackets or cases) and progress.ends_before(cursor):
             break
-        cursor.advance()
+        end = cursor.advance().end
+        if word == "VALUES" and cursor.word == "(":
+            end = rows_end(script.text, end, cursor.end, script.lexicon)
+            cursor.jump_to(end)
         is_first = False
-    return first.up_to(cursor)
+    return Cursor(script, start, end)
 
 
 class _Progress:

@@ -53,7 +53,7 @@ def _read_declare(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 
 
 def _read_prepare(cursor: Cursor, draft: Draft) -> Sequence[Block]:
-    if cursor.peek(2).word != "FROM" or not cursor.script.lexicon.versioned_comments:
+    if cursor.peek(2).word != "FROM" or not cursor.script.lexicon.prepares_strings:
         return read_by_verb(cursor, draft)
     cursor.seek("FROM")
     return dynamic.read_text(cursor, draft)

@@ -24,16 +24,10 @@ _MODES = words("IN INOUT NOCOPY OUT VARIADIC")
 _STARTS_BODY = words(
     "BEGIN CALL CASE DECLARE DELETE IF INSERT LOOP REPEAT REPLACE RETURN SELECT SET TRUNCATE UPDATE WHILE WITH"
 )
-_IMPLICIT_VARIABLES = ("found", "sqlstate", "sqlerrm")
-_TRIGGER_VARIABLES = words(
-    "tg_argv tg_event tg_level tg_name tg_nargs tg_op tg_relid tg_relname tg_table_name tg_table_schema tg_tag tg_when"
-)
 
 
 def implicit_variables(script: Script, offset: int, *, is_trigger: bool = False) -> list[Block]:
-    if not script.lexicon.escape_strings:
-        return []
-    names = (*_IMPLICIT_VARIABLES, *(sorted(_TRIGGER_VARIABLES) if is_trigger else ()))
+    names = sorted(script.lexicon.implicit_variables.union(script.lexicon.trigger_variables if is_trigger else ()))
     return variables.declared(script, [script.implied(name, offset) for name in names])
 
 
@@ -69,14 +63,14 @@ class Function:
             body = self._read_inline_body() if is_inline else self._read_quoted_body()
             body += self._epilogue(max(cursor.previous.end, draft.end))
         if body and isinstance(body[0], Statement) and body[0].effect is self._effect:
-            return [Routine((), body[0], tuple(self._parameters))]
+            return [Routine(tuple(self._prologue), body[0], tuple(self._parameters))]
         return [Routine((*self._prologue, *body), draft.finish(self._result), tuple(self._parameters))]
 
     def _read_parameters(self) -> bool:
         cursor = self._cursor
         if cursor.take("ON", "CLUSTER"):
             cursor.advance()
-        if cursor.script.lexicon.as_copies_structure:  # `AS (x) -> x + 1`
+        if cursor.script.lexicon.lambda_functions:
             cursor.take("AS")
             self._parameters += cursor.names() if cursor.word == "(" else [cursor.name()]
             return True
@@ -100,6 +94,9 @@ class Function:
         name = entry.name()
         modes |= _take_modes(entry)
         self._parameters.append(name)
+        if any(token.word == "READONLY" for token in entry.remaining()):
+            entry.take("AS")
+            self._prologue.append(variables.typed_table(entry, Draft(entry), name))
         if "OUT" in modes or "INOUT" in modes:
             written = entry.script.implied(f"column{len(self._outputs) + 1}", name.start) if is_unnamed else name
             self._outputs.append(read_type(entry, written))
@@ -149,7 +146,7 @@ class Function:
         if not self._is_function:
             return
         self._result = result
-        if is_table and result and cursor.script.lexicon.escape_strings:  # The columns are variables too.
+        if is_table and result and cursor.script.lexicon.result_columns_are_variables:
             self._outputs = [column for column in result.columns if isinstance(column, ColumnSpec)]
 
     def _scope(self) -> Scope:
@@ -191,7 +188,7 @@ class Function:
         body = unquoted(self._cursor.script, self._strings)
         script = body.script
         is_block = self._language not in ("", "SQL") or body.word in ("DECLARE", "BEGIN", "<")
-        if self._is_function and not is_block and not script.lexicon.escape_strings:
+        if self._is_function and not is_block and not script.lexicon.quoted_statements:
             return list(read_statement(take_to_semicolon(body)[0], self._read_formula))
         if not is_block:
             self._outputs = []

@@ -13,7 +13,7 @@ from headwater.syntax.lexicon import words
 from headwater.syntax.routines import dynamic
 from headwater.syntax.routines.values import evaluated, read_value
 
-_SCALAR_TYPES = words(
+SCALAR_TYPES = words(
     "ANYARRAY ANYELEMENT ARRAY BIGINT BINARY BINARY_INTEGER BIT BLOB BOOL BOOLEAN BPCHAR BYTEA BYTES CHAR CHARACTER "
     "CLOB DATE DATETIME DATETIME2 DATETIMEOFFSET DECIMAL DOUBLE FLOAT FLOAT4 FLOAT64 FLOAT8 INET INT INT2 INT4 INT64 "
     "INT8 INTEGER INTERVAL JSON JSONB MONEY NAME NCHAR NUMBER NUMERIC NVARCHAR NVARCHAR2 OBJECT OID PLS_INTEGER REAL "
@@ -37,7 +37,7 @@ def read_result(cursor: Cursor, draft: Draft, name: Name) -> Structure | None:
     is_set = cursor.take("SETOF")
     start, word = cursor.start, cursor.word
     type_name = cursor.table_name()
-    is_scalar = type_name.last.text.upper() in _SCALAR_TYPES or cursor.word in ("(", "<", "[", "%")
+    is_scalar = type_name.last.text.upper() in SCALAR_TYPES or cursor.word in ("(", "<", "[", "%")
     while cursor.word in ("(", "<", "[") or cursor.word in ("PRECISION", "VARYING"):
         cursor.skip()
     if is_scalar:

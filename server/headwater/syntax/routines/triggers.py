@@ -23,10 +23,7 @@ _STARTS_BODY = ("BEGIN", "DECLARE", "EXECUTE", "CALL", "COMPOUND", ";")
 def read_trigger(cursor: Cursor, draft: Draft, name: TableName) -> Sequence[Block]:
     events = cursor.until(("ON", ";"))
     cursor.advance()
-    if cursor.take("NESTED", "TABLE"):
-        cursor.seek("OF")
-    is_on_table = not cursor.take_any("DATABASE", "SCHEMA", "ALL", "PLUGGABLE")
-    table = cursor.table_name() if is_on_table else None
+    table = _read_table(cursor)
     uses = _listed_columns(events, draft, table) if table else ()
     with cursor.scoped(Scope(Kind.TRIGGER, is_procedural=not cursor.script.lexicon.has_batches)):
         row_names, test = _read_options(cursor)
@@ -43,6 +40,17 @@ def read_trigger(cursor: Cursor, draft: Draft, name: TableName) -> Sequence[Bloc
         body = without_output(cursor.script.grammar.read_body(cursor))
     draft.effect = Create(name, Kind.TRIGGER)
     return [Routine((*test, *body), draft.finish(), trigger_table=table, row_names=row_names), *mentions]
+
+
+def _read_table(cursor: Cursor) -> TableName | None:
+    """Passes what a trigger is on, and gives it if the trigger's rows are a table's."""
+    if cursor.take("NESTED", "TABLE"):
+        cursor.seek("OF")
+        cursor.table_name()
+        return None
+    if cursor.peek().word != "." and cursor.take_any("DATABASE", "SCHEMA", "ALL", "PLUGGABLE"):
+        return None
+    return cursor.table_name()
 
 
 def _listed_columns(events: Cursor, draft: Draft, table: TableName) -> tuple[ColumnUse, ...]:

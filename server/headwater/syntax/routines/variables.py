@@ -1,5 +1,6 @@
 """Declarations and assignments, and the statements that work a cursor."""
 
+import re
 from collections.abc import Sequence
 
 from headwater.model.names import Name, TableName
@@ -11,6 +12,7 @@ from headwater.model.statements import (
     Create,
     Declare,
     Kind,
+    Like,
     Output,
     Statement,
     Structure,
@@ -25,11 +27,15 @@ from headwater.syntax.lexer import Sort
 from headwater.syntax.lexicon import words
 from headwater.syntax.queries import read_target, read_targets
 from headwater.syntax.routines import dynamic
+from headwater.syntax.routines.results import SCALAR_TYPES
 from headwater.syntax.routines.values import read_value
 from headwater.syntax.script import Script
 from headwater.syntax.statements import read_statement
 
 _VALUE_MARKS = (":=", "=", "DEFAULT")
+_TABLE_VARIABLE = re.compile(
+    r"\b(?:FROM|JOIN|USING|UPDATE|DELETE|(?:INSERT|MERGE)(?:\s+INTO)?)\s+(@\w+)", re.IGNORECASE
+)
 _CURSOR_OPTIONS = words("ASENSITIVE BINARY INSENSITIVE NO SCROLL")
 
 
@@ -62,6 +68,8 @@ def read_declaration(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if cursor.at("TABLE", "("):
         cursor.advance()
         return [table_variable(cursor, draft, names[0])]
+    if _is_used_as_table(cursor, names[0]):
+        return [typed_table(cursor, draft, names[0])]
     is_alias = cursor.take("ALIAS", "FOR")
     written_type = cursor.copy() if is_alias else cursor.until(_VALUE_MARKS)
     blocks = [*anchors(written_type), *declared(draft.script, names)]
@@ -77,6 +85,22 @@ def table_variable(cursor: Cursor, draft: Draft, name: Name) -> Statement:
     definition = Definition(draft, Head("TABLE", set(), if_not_exists=False))
     definition.read_elements(cursor.group())
     return draft.finish(definition.structure())
+
+
+def typed_table(cursor: Cursor, draft: Draft, name: Name) -> Statement:
+    """Reads the name of a variable's table type."""
+    draft.effect = Create(TableName((name,)), Kind.TABLE, is_temporary=True)
+    return draft.finish(Structure((Like(draft.reads(cursor.table_name())),)))
+
+
+def _is_used_as_table(cursor: Cursor, name: Name) -> bool:
+    """Whether a variable with a type of the user's own holds rows, which only its use can tell."""
+    ahead = cursor.copy()
+    if not name.text.startswith("@") or not ahead.token.is_name or ahead.word in SCALAR_TYPES:
+        return False
+    ahead.table_name()
+    uses = _TABLE_VARIABLE.finditer(cursor.script.text, cursor.end) if ahead.is_done else ()
+    return any(use[1].lower() == name.key for use in uses)
 
 
 def _copy(original: Name, other: Name) -> Statement:

@@ -7,17 +7,15 @@ from headwater.model.statements import Block, statements_in
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.draft import Draft
-from headwater.syntax.scanner import ROWS_HEAD, client_command
+from headwater.syntax.rows import ROWS_HEAD, rows_end
+from headwater.syntax.scanner import client_command
 from headwater.syntax.skipping import Skipper, Stop
 from headwater.syntax.statements import Reader, read_statement
 
 _REPEATS_READ = 50
 """How many literal `INSERT`s with one head are read. The rest of such a run is a dump's data, and is only counted."""
 
-_LITERAL = r"""'(?:[^'\\]++|''|\\.)*+'|[^'"()@;]++"""
-_ROW = rf"\s*+\((?:{_LITERAL}|\((?:{_LITERAL}|\((?:{_LITERAL})*+\))*+\))*+\)"
-_LITERAL_ROWS = re.compile(rf"{_ROW}(?:\s*+,{_ROW})*+[\s;]*+", re.DOTALL)
-_SUBQUERY = re.compile(r"\(\s*SELECT\b", re.IGNORECASE)
+_GAP = re.compile(r"[\s;]*+")
 
 
 def read_run(cursor: Cursor, read_one: Callable[[Cursor], Sequence[Block]], stops: Container[str] = ()) -> list[Block]:
@@ -63,10 +61,12 @@ def _skip_repeats(cursor: Cursor) -> None:
     text, offset = cursor.script.text, cursor.start
     if not (head := ROWS_HEAD.match(text, offset, cursor.end)):
         return
-    while (rows := _LITERAL_ROWS.match(text, offset + len(head[0]), cursor.end)) and not _SUBQUERY.search(rows[0]):
-        if not text.startswith(head[0], rows.end(), cursor.end):
+    while True:
+        end = rows_end(text, offset + len(head[0]), cursor.end, cursor.script.lexicon)
+        gap = _GAP.match(text, end, cursor.end)
+        if not gap or text.find("@", offset, end) >= 0 or not text.startswith(head[0], gap.end(), cursor.end):
             break
-        offset = rows.end()
+        offset = gap.end()
         cursor.script.tally.statements += 1
     cursor.jump_to(offset)
 
