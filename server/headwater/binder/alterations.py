@@ -7,7 +7,7 @@ from msgspec import structs
 
 from headwater.model.edges import STAR
 from headwater.model.queries import ColumnSpec
-from headwater.model.shapes import WILDCARD, Shape, ShapeColumn, fresh_id
+from headwater.model.shapes import UNEVEN, WILDCARD, Shape, ShapeColumn, fresh_id
 from headwater.model.statements import AddColumn, ChangeColumn, ColumnChange, DropColumn
 
 Alteration = tuple[ColumnChange, bool]
@@ -34,7 +34,9 @@ def declared_column(spec: ColumnSpec, taken: set[str]) -> ShapeColumn:
 def altered(shape: Shape, alterations: Iterable[Alteration]) -> Shape:
     columns, retired = list(shape.columns), list(shape.retired)
     taken = {*retired, *(column.id for column in columns)}
+    caveats = shape.caveats
     for change, is_sure in alterations:
+        caveats = caveats if is_sure else caveats | UNEVEN
         if isinstance(change, AddColumn):
             _add(columns, change, taken)
         elif not isinstance(change, DropColumn | ChangeColumn):
@@ -47,7 +49,7 @@ def altered(shape: Shape, alterations: Iterable[Alteration]) -> Shape:
                 retired.append(old.id)
             if not is_sure and _place(columns, old.key) is None:
                 columns.append(structs.replace(old, is_hidden=True))
-    return Shape(tuple(columns), shape.caveats, tuple(retired))
+    return Shape(tuple(columns), caveats, tuple(retired))
 
 
 def _add(columns: list[ShapeColumn], change: AddColumn, taken: set[str]) -> None:

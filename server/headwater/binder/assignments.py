@@ -25,6 +25,7 @@ def assign(binder: Binder, effect: Assign, table: Table) -> None:
         _assign_one(binder, effect.targets[0], Table(values, rows))
         return
     slots = [Column(target.last.text, target.last.key) for target in effect.targets]
+    binder.line_up((effect.targets[0].parts[0].start, effect.targets[-1].last.end), "INTO", slots, values)
     given = by_position(slots, values)
     for position, (target, slot) in enumerate(zip(effect.targets, slots, strict=True)):
         own = [(_at_position(binder, value, position), IDENTITY) for column, value in given if column is slot]

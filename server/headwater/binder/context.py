@@ -8,15 +8,16 @@ from typing import Any
 from msgspec import structs
 
 from headwater.binder.columns import NOTHING, Column, span_of
-from headwater.binder.scopes import Range, Scope
+from headwater.binder.scopes import Range, Scope, Sources
 from headwater.binder.tables import Table, stored_table, unknown_table
-from headwater.binder.trace import StarUse, TableUse, Trace, Use, UseKind
+from headwater.binder.trace import Lineup, StarUse, TableUse, Trace, Use, UseKind
 from headwater.model.bindings import Environment, Resolution, Write
 from headwater.model.dialects import rules_of
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Problem
 from headwater.model.queries import Query
 from headwater.model.statements import Kind
+from headwater.text.lines import Span
 
 QueryBinder = Callable[["Binder", Query, Scope], Table]
 
@@ -34,6 +35,8 @@ class Binder:
         self.spellings: dict[str, str] = {}
         self.owner = ""
         """The CTE or subquery being bound."""
+        self.last_from = Sources([], [], [])
+        """The `FROM` clause of the `SELECT` that ended last."""
         self.clause = ""
         self.use_kind = UseKind.READ
         self._bind_query = bind_query
@@ -53,6 +56,9 @@ class Binder:
 
     def use_all(self, start: int, end: int, columns: Sequence[Column]) -> None:
         self.trace.stars.append(StarUse(start, end, columns, self.use_kind, self.clause))
+
+    def line_up(self, span: Span, purpose: str, left: Sequence[Column], right: Sequence[Column]) -> None:
+        self.trace.lineups.append(Lineup(*span, purpose, left, right))
 
     def miss(self, name: Name, scope: Scope, problem: Problem | None, qualifier: Range | None = None) -> Column:
         """Notes a name that was not found."""

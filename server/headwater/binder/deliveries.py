@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from headwater.binder import messages, names
 from headwater.binder.columns import (
     IDENTITY,
@@ -18,7 +20,7 @@ from headwater.binder.context import Binder
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.tables import Table, aligned
 from headwater.binder.trace import Delivery, UseKind
-from headwater.model.bindings import Action, Write, Written
+from headwater.model.bindings import WHOLE_VALUE, Action, Write, Written
 from headwater.model.edges import Certainty
 from headwater.model.names import Name
 from headwater.text.lines import Span
@@ -115,6 +117,8 @@ def insert_pairs(
         everything = [column for column in visible(target.table.columns) if column.key not in skipped]
         takes_all = values.width == len(everything)
         columns = [column for column in everything if takes_all or not _fills_itself(binder, column)]
+        if binder.rules.inserts_whole_rows and values.width == 1 < len(columns):
+            return [(column, _part_of_row(given[0], column)) for column in columns]
         is_short = binder.rules.short_inserts and (values.width or 0) < len(columns)
         fits = is_short or values.width in (None, len(columns)) or target.table.width is None
         outer_kind, binder.use_kind = binder.use_kind, UseKind.WRITE
@@ -125,6 +129,14 @@ def insert_pairs(
         message = f"{messages.counted(values.width, 'value')} cannot fill {expected} of {target.description}"
         binder.problems.append(messages.column_count(place, message, target.relations))
     return [(column, value) for column, value in by_position(columns, given) if column is not NOTHING]
+
+
+def _part_of_row(row: Column, column: Column) -> Column:
+    """What a record or an object gives to one column."""
+    edges = tuple(
+        structs.replace(edge, column=column.key) if edge.column == WHOLE_VALUE else edge for edge in row.edges
+    )
+    return weakened(Column(column.name, column.key, edges), Certainty.INFERRED)
 
 
 def _fills_itself(binder: Binder, column: Column) -> bool:

@@ -246,6 +246,8 @@ def column_at(binder: Binder, position: Position, columns: Sequence[Column], is_
     wildcard = next((column for column in before if column.is_wildcard), None)
     if wildcard is None and 0 < position.number <= len(columns):
         binder.use_all(position.start, position.end, before[-1:])
+        from_there = [column for column in (*columns[position.number - 1 :], *before[:-1]) if not column.is_wildcard]
+        binder.line_up((position.start, position.end), binder.clause, [Column(str(position.number), "")], from_there)
         return before[-1]
     if is_sure:
         binder.problems.append(messages.unknown_position((position.start, position.end), position.number, len(columns)))

@@ -8,7 +8,7 @@ from headwater.binder import names, pivots, table_functions
 from headwater.binder.columns import IDENTITY, TRANSFORMATION, Column, combined, merged, named_like, visible
 from headwater.binder.context import Binder
 from headwater.binder.expressions import bind_condition
-from headwater.binder.scopes import Range, Scope, Sources, scope_over, single
+from headwater.binder.scopes import AliasFinder, Range, Scope, Sources, scope_over, single
 from headwater.binder.sources import aliased, bind_cte_ref, bind_derived, bind_file, bind_table
 from headwater.binder.tables import Table
 from headwater.model.dialects import Aliases
@@ -34,9 +34,9 @@ from headwater.model.shapes import NO_CAVEATS
 
 
 def bind_source(
-    binder: Binder, source: Source, parent: Scope, aliases: Sequence[Name] = (), lateral: Scope | None = None
+    binder: Binder, source: Source, parent: Scope, aliases: AliasFinder | None = None, lateral: Scope | None = None
 ) -> Sources:
-    """`lateral` has the items before this one. `aliases` are those of the select list, which `ON` may see."""
+    """`lateral` has the items before this one. `aliases` finds those of the select list, where `ON` sees them."""
     lateral = lateral or parent
     binder.clause = "FROM"
     match source:
@@ -58,11 +58,11 @@ def bind_source(
         case FileSource():
             return single(bind_file(binder, source))
         case Pivot() | Unpivot() | MatchRecognize():
-            inner = bind_source(binder, source.source, parent, (), lateral)
+            inner = bind_source(binder, source.source, parent, None, lateral)
             return single(aliased(binder, pivots.reshape(binder, source, inner, parent), source.alias))
 
 
-def _bind_joined(binder: Binder, joined: Joined, parent: Scope, aliases: Sequence[Name], lateral: Scope) -> Sources:
+def _bind_joined(binder: Binder, joined: Joined, parent: Scope, aliases: AliasFinder | None, lateral: Scope) -> Sources:
     earlier = Sources([], [], [])  # The items before the last comma, where a comma binds more loosely than JOIN.
     left = bind_source(binder, joined.first, parent, aliases, lateral)
     for join in joined.joins:
@@ -75,8 +75,8 @@ def _bind_joined(binder: Binder, joined: Joined, parent: Scope, aliases: Sequenc
         if join.on is not None:
             binder.clause = "ON"
             scope = Scope(lateral, (*left.ranges, *right.ranges), (*left.tables, *right.tables))
-            if binder.rules.join_aliases and aliases:
-                scope.aliases, scope.find_alias = Aliases.AFTER_COLUMNS, lambda name, _: _unbound_alias(name, aliases)
+            if aliases is not None:
+                scope.aliases, scope.find_alias = Aliases.AFTER_COLUMNS, aliases
             left.rows.append(bind_condition(binder, join.on, Role.JOIN, scope))
         if isinstance(join.source, ArrayJoin):
             left.tables = [_without(table, right.tables[0]) for table in left.tables]
@@ -150,12 +150,6 @@ def _shared(kind: JoinKind, name: Name, left: Column, right: Column) -> Column:
         return side
     role = TRANSFORMATION if kind is JoinKind.FULL else IDENTITY
     return named_like(Column(name.text, name.key), merged([(left, role), (right, role)]))
-
-
-def _unbound_alias(name: Name, aliases: Sequence[Name]) -> Column | None:
-    """An alias that `ON` uses. Its sources are not known yet, since the select list needs all of `FROM`."""
-    alias = next((alias for alias in aliases if alias.key == name.key), None)
-    return Column(alias.text, alias.key, span=(alias.start, alias.end)) if alias else None
 
 
 def _without(table: Table, hiding: Table) -> Table:

@@ -148,6 +148,8 @@ def _declared(binder: Binder, name: Name, level: Scope, is_own_level: bool) -> C
     for table in level.tables:
         if own := table.find(name):
             found = [*found, *own] if found else own
+    if found and binder.rules.array_paths:  # The name of an array's element hides a column, even the array.
+        found = [each.value for each in level.ranges if each.value and each.key == name.key][-1:] or found
     if found:
         return found[0] if len(found) == 1 else _one_of(binder, name, found, level.ranges)
     # Databases differ on whether a subquery sees the aliases around it, so that is never an error.
@@ -232,7 +234,7 @@ def _dotted(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column | Non
             key = parts[split - 1].key
             for source in level.ranges:
                 if source.key == key and (split == 1 or source.answers_to(parts[:split])):
-                    if source.table.find(parts[split]):
+                    if source.table.find(parts[split]) or (source.value and binder.rules.array_paths):
                         return _qualified(binder, source, parts, split, scope)
                     lacking = lacking or (source, split)
         if binder.rules.dotted_fields and (column := _declared(binder, first, level, level is scope)):
@@ -253,6 +255,8 @@ def _qualified(binder: Binder, source: Range, parts: Sequence[Name], split: int,
 
 def _fields(binder: Binder, column: Column, path: Sequence[Name], scope: Scope) -> Column:
     for name in path if column is not NOTHING else ():
+        if binder.trace.uses and binder.trace.uses[-1].column is column:
+            binder.trace.uses[-1].is_prefix = True
         column = binder.use(name, field_of(column, name), scope)
     return column
 

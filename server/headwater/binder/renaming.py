@@ -26,5 +26,6 @@ def renamed(binder: Binder, table: Table, specs: Sequence[ColumnSpec], owner: st
         column.type = spec.type
         result.append(column)
     binder.trace.outputs += result
+    binder.line_up((specs[0].name.start, specs[-1].name.end), "the column list", result, columns)
     rest = [column for column in columns if column.is_wildcard] if is_past_wildcard else columns[len(specs) :]
     return table.with_columns([*result, *rest, *(column for column in table.columns if column.is_hidden)])

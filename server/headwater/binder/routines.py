@@ -19,7 +19,7 @@ from headwater.binder.scopes import Scope
 from headwater.binder.tables import Table, unknown_table
 from headwater.model.edges import STAR, Certainty, Edge, Role
 from headwater.model.queries import ColumnSpec, CursorRows, ExternalScript, ProcedureResult
-from headwater.model.shapes import Caveats
+from headwater.model.shapes import UNEVEN
 
 
 def bind_procedure_result(binder: Binder, call: ProcedureResult, scope: Scope) -> Table:
@@ -30,7 +30,7 @@ def bind_procedure_result(binder: Binder, call: ProcedureResult, scope: Scope) -
     columns = visible(stored.columns or unknown_table().columns)
     binder.use_all(call.name.last.start, call.name.last.end, columns)
     # A procedure may return different result sets on different paths, so its width proves nothing.
-    table = Table([c if c.is_wildcard else copied(c, binder.owner) for c in columns], rows, Caveats(is_uneven=True))
+    table = Table([c if c.is_wildcard else copied(c, binder.owner) for c in columns], rows, UNEVEN)
     if not call.columns:
         return table
     return Table(renamed(binder, table, call.columns, binder.owner).columns[: len(call.columns)], rows)

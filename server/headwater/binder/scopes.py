@@ -13,6 +13,9 @@ from headwater.model.names import Key, Name
 from headwater.model.queries import Cte, Item, NamedWindow
 from headwater.text.lines import Span
 
+AliasFinder = Callable[[Name, bool], Column | None]
+"""Gives the select item with an alias. With `True`, also one that comes later in the list."""
+
 
 class Range(Struct, eq=False, gc=False):
     """A `FROM` item, as a qualifier can name it."""
@@ -65,8 +68,7 @@ class Scope(Struct, eq=False):
     ranges: Sequence[Range] = ()
     tables: Sequence[Table] = ()
     aliases: Aliases = Aliases.HIDDEN
-    find_alias: Callable[[Name, bool], Column | None] | None = None
-    """Gives the select item with an alias. With `True`, also one that comes later in the list."""
+    find_alias: AliasFinder | None = None
     alias_names: Sequence[Name] = ()
     windows: Sequence[NamedWindow] = ()
     ctes: Mapping[str, CteEntry] | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from headwater.binder.columns import IDENTITY, Column, Input, combined, copied, visible, wildcard_of
+from headwater.binder.columns import IDENTITY, NOTHING, Column, Input, combined, copied, visible, wildcard_of
 from headwater.binder.context import Binder
 from headwater.binder.expressions import bind_condition, bind_item, collect, collect_all, column_at, evaluate
 from headwater.binder.joins import bind_source
@@ -27,6 +27,7 @@ class SelectList:
         self._items = items
         self._bound: dict[int, tuple[list[Column], Caveats] | None] = {}
         self._places: dict[str, list[int]] = {}
+        self.promised: list[Name] = []
         aliases = []
         for place, item in enumerate(items):
             if item.alias:
@@ -42,6 +43,15 @@ class SelectList:
                 return bound[0][0]
         return None
 
+    def promise_alias(self, name: Name, looks_ahead: bool) -> Column | None:
+        """An alias that `ON` uses. Its sources come later, since the select list needs all of `FROM` first."""
+        places = self._places.get(name.key)
+        alias = self._items[places[-1]].alias if places else None
+        if alias is None:
+            return None
+        self.promised.append(alias)
+        return Column(alias.text, alias.key, span=(alias.start, alias.end))
+
     def bind(self) -> Table:
         columns: list[Column] = []
         caveats = NO_CAVEATS
@@ -51,7 +61,9 @@ class SelectList:
             if own_caveats is not NO_CAVEATS:
                 caveats |= own_caveats
         name_by_position(columns, self._binder.rules.unnamed_column)
-        return Table(columns, caveats=caveats, ignores_case=any(table.ignores_case for table in self.scope.tables))
+        tables = self.scope.tables
+        elements = [element for table in tables for element in table.elements] if caveats.is_uneven else ()
+        return Table(columns, NOTHING, caveats, elements, any(table.ignores_case for table in tables))
 
     def ungrouped(self) -> list[Column]:
         """The columns that `GROUP BY ALL` groups by."""
@@ -70,16 +82,18 @@ def bind_select(binder: Binder, select: Select, parent: Scope) -> Table:
     scope = items.scope
     sources = Sources([], [], [])
     if select.source is not None:
-        sources = bind_source(binder, select.source, parent, scope.alias_names)
+        sources = bind_source(binder, select.source, parent, items.promise_alias if binder.rules.join_aliases else None)
     scope.ranges, scope.tables, scope.windows = sources.ranges, sources.tables, select.windows
     table = items.bind()
     rows: list[Input] = [(column, IDENTITY) for column in sources.rows if column.inputs]
+    rows += [(column, Role.JOIN) for name in items.promised if (column := items.find_alias(name, False))]
     rows += _filters(binder, select, scope)
     rows += _arrangement(binder, select, items, table)
     for window in select.windows:
         binder.clause = "WINDOW"
         evaluate(binder, WindowRef(window.name), scope)
     table.rows = combined(rows)
+    binder.last_from = sources
     if select.as_value and table.columns:
         value = table.columns[0]
         fields = [field if field.is_wildcard else copied(field, binder.owner) for field in value.fields]

@@ -85,6 +85,8 @@ def bind_set_operation(binder: Binder, operation: SetOperation, scope: Scope) ->
             left, right = messages.counted(stack.width, "column"), table.width
             message = f"{branch.operator} has {left} on its left and {right} on its right"
             binder.problems.append(messages.column_count((branch.start, branch.end), message))
+        if not branch.by_name:
+            binder.line_up((branch.start, branch.end), branch.operator, stack.heads, visible(table.columns))
         stack.add(branch, table)
     result = stack.table(binder.owner)
     result.ignores_case = first.ignores_case

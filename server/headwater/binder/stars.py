@@ -17,6 +17,9 @@ from headwater.model.shapes import NO_CAVEATS, OPEN, Caveats
 ItemBinder = Callable[[Binder, Item, Scope], tuple[list[Column], Caveats]]
 Evaluator = Callable[[Binder, Expression, Scope], Column]
 
+_MAY_SPREAD = Caveats(is_open=True, is_uneven=True)
+"""For an element of unknown type: `*` gives its fields if it is a struct, and the element itself if not."""
+
 
 def expand_star(
     binder: Binder, star: Star, scope: Scope, bind_item: ItemBinder, evaluate: Evaluator
@@ -29,7 +32,7 @@ def expand_star(
         tables, owners = _tables_of(binder, star.qualifier, scope)
     caveats, columns = NO_CAVEATS, []
     for table in tables:
-        caveats |= table.caveats | OPEN if table.elements else table.caveats
+        caveats |= table.caveats | _MAY_SPREAD if table.elements else table.caveats
         columns += visible(table.columns)
     if star.pattern:
         columns, caveats = _matching(columns, star.pattern, caveats)

@@ -69,7 +69,7 @@ def define_from(binder: Binder, relation: str, table: Table, action: Action, spe
         if value.is_wildcard:
             column = structs.replace(WILDCARD, excluded=frozenset.intersection(*(w.excluded for w in wildcards)))
         else:
-            column = _shape_column(value, taken)
+            column = _shape_column(value, taken, binder.rules.unnest_spreads_structs)
         if not value.is_wildcard or value is wildcards[0]:
             columns.append(column)
         entry = written(column.id, value.name, value, value.span, _PROVEN)
@@ -190,9 +190,11 @@ def _computed(binder: Binder, entry: Written, spec: ColumnSpec, own: Range) -> W
     return structs.replace(entry, edges=value.edges, formula=value.formula)
 
 
-def _shape_column(value: Column, taken: set[str]) -> ShapeColumn:
+def _shape_column(value: Column, taken: set[str], notes_scalars: bool) -> ShapeColumn:
+    """Being a scalar is left out where no reader asks, so that a new formula does not change the shape."""
     if value.is_wildcard:
         return WILDCARD
     field_ids: set[str] = set()
-    fields = tuple([_shape_column(field, field_ids) for field in value.fields]) if value.fields else ()
-    return ShapeColumn(value.name, value.key, fresh_id(value.key, taken), fields, value.is_scalar, value.is_hidden)
+    fields = tuple([_shape_column(field, field_ids, notes_scalars) for field in value.fields]) if value.fields else ()
+    is_scalar = notes_scalars and value.is_scalar
+    return ShapeColumn(value.name, value.key, fresh_id(value.key, taken), fields, is_scalar, value.is_hidden)

@@ -20,7 +20,7 @@ from headwater.binder.trace import TableUse
 from headwater.model.edges import Role
 from headwater.model.names import Name
 from headwater.model.queries import Alias, ArrayJoin, ColumnSpec, FunctionSource, Unnest
-from headwater.model.shapes import NO_CAVEATS, Caveats
+from headwater.model.shapes import NO_CAVEATS, UNEVEN
 
 _FIXED_COLUMNS = {
     "each": "key value",
@@ -150,7 +150,7 @@ def _builtin_table(binder: Binder, function: str, value: Column, name: Name) -> 
         columns = [own, *(other for other in columns if other.key != own.key)]
     for hidden in columns[_USUAL_WIDTH.get(function, 1) :]:
         hidden.is_hidden = True
-    caveats = NO_CAVEATS if function in _ONE_COLUMN else Caveats(is_uneven=True)
+    caveats = NO_CAVEATS if function in _ONE_COLUMN else UNEVEN
     return Table(columns or [wildcard_of(value, name.text)], caveats=caveats, ignores_case=True)
 
 

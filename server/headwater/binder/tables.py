@@ -9,7 +9,7 @@ from headwater.binder.columns import NOTHING, Column, visible
 from headwater.model.bindings import Relation, Resolution
 from headwater.model.edges import STAR, Certainty, Edge, Role
 from headwater.model.names import Name
-from headwater.model.shapes import NO_CAVEATS, Caveats, ShapeColumn
+from headwater.model.shapes import NO_CAVEATS, UNEVEN, Caveats, ShapeColumn
 
 Structs = tuple[tuple[str, tuple[str, ...]], ...]
 
@@ -98,7 +98,7 @@ def stored_table(resolution: Resolution, structs: Structs) -> Table:
             if first is not column:
                 first.edges += column.edges
     if len({tuple(column.key for column in relation.shape.columns) for relation in relations}) > 1:
-        caveats |= Caveats(is_uneven=True)
+        caveats |= UNEVEN
     return Table(list(pooled.values()), NOTHING, caveats, (), ignores_case)
 
 

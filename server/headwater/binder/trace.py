@@ -35,6 +35,8 @@ class Use(Struct, eq=False):
     """Where it stands, for users: "select list", "WHERE", "USING", "index"."""
     scope: Scope
     qualifier: Range | None = None
+    is_prefix: bool = False
+    """Whether it is a struct of which the next name takes only a field."""
 
 
 class StarUse(Struct, eq=False, gc=False):
@@ -83,6 +85,17 @@ class Delivery(Struct, eq=False, gc=False):
     value: Column
 
 
+class Lineup(Struct, eq=False, gc=False):
+    """Two lists of columns that are matched by position, so that a column which moves meets another partner."""
+
+    start: int
+    end: int
+    purpose: str
+    """For users: "UNION", "INSERT", "the column list"."""
+    left: Sequence[Column]
+    right: Sequence[Column]
+
+
 class Trace(Struct, eq=False):
     """Spans count from the start of the statement's chunk."""
 
@@ -94,5 +107,6 @@ class Trace(Struct, eq=False):
     filters: list[Filter] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     deliveries: list[Delivery] = field(default_factory=list)
+    lineups: list[Lineup] = field(default_factory=list)
     joins: list[Sequence[Range]] = field(default_factory=list)
     """The items of each `FROM` clause that has several."""

@@ -11,7 +11,7 @@ from headwater.binder.deliveries import Pair, by_name, by_position, deliver, ins
 from headwater.binder.expressions import bind_condition, bind_item, collect_all
 from headwater.binder.joins import bind_source
 from headwater.binder.renaming import renamed
-from headwater.binder.scopes import Range, Scope, Sources, single
+from headwater.binder.scopes import Range, Scope, Sources, scope_over, single
 from headwater.binder.select import SelectList
 from headwater.binder.sources import bind_target
 from headwater.binder.tables import Table
@@ -132,7 +132,7 @@ def _target_and_sources(
         return target, single(target)
     if binder.rules.target_joins_itself or reference.alias:
         target = bind_target(binder, reference, parent)
-        sources = bind_source(binder, source, parent, (), Scope(parent, [target], ()))
+        sources = bind_source(binder, source, parent, None, Scope(parent, [target], ()))
     else:
         sources = bind_source(binder, source, parent)
         if same := _same_item(binder, reference, sources.ranges):
@@ -203,12 +203,10 @@ def _upsert(
         listed = renamed(binder, values, alias.columns, alias.name.text) if values and alias.columns else None
         ranges.append(Range(alias.name.text, alias.name.key, listed or new, target.description))
         tables = [listed] if listed else []
-    own = Scope(Scope(scope.parent, ranges, tables), scope.ranges, scope.tables)
-    problems = len(binder.problems)
+    # With no conflict target it is MySQL's form, which also sees the `FROM` clause of the query.
+    outer = Scope(scope.parent) if upsert.keys else scope_over(binder.last_from, Scope(scope.parent))
+    own = Scope(Scope(outer, ranges, tables), scope.ranges, scope.tables)
     pairs = _assignments(binder, upsert.assignments, target, own)
-    if not upsert.keys and values is not None:
-        # MySQL also sees the `FROM` clause of the query here, which is out of scope by now.
-        del binder.problems[problems:]
     if upsert.where:
         rows.append((bind_condition(binder, upsert.where, Role.FILTER, own), IDENTITY))
     return pairs

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct, structs
 
-from headwater.index.definitions import DBT_KINDS, ROUTINE_KINDS
+from headwater.index.definitions import DBT_KINDS
 from headwater.index.graph import graph_of
 from headwater.index.index import Bound, Index
 from headwater.index.scripts import Step
@@ -112,8 +112,7 @@ def _unknown_table(index: Index, name: TableName, bound: Bound) -> Problem | Non
         return None
     for slot in sorted(filter(index.registry.has, one_edit_away(last.key))):
         for definition in index.definitions_named((*name.key[:-1], slot), ""):
-            is_table = definition.kind not in ROUTINE_KINDS and definition.kind is not Kind.QUERY
-            # `orders` may well be built from a raw table called `order`.
+            is_table = definition.kind is not Kind.QUERY and len(definition.key) >= min(len(name.parts), 2)
             if is_table and definition.id != bound.environment.created and not _differ_in_digits(slot, last.key):
                 spelt = definition.name.rpartition(".")[2]
                 message, hint = f'no file defines "{name.text}"', f'Did you mean "{definition.name}"?'

@@ -17,7 +17,7 @@ from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.model.bindings import Action
-from headwater.model.edges import STAR, Edge
+from headwater.model.edges import STAR, Edge, Role
 from headwater.model.files import Location
 
 
@@ -54,7 +54,7 @@ def mentions(graph: Graph, nodes: Iterable[Node]) -> Iterator[Mention]:
         for use, column in _used_columns(trace):
             for edge in graph.finish(column.edges) if has_variables else column.edges:
                 same = wanted[edge.relation].get(edge.column) if edge.relation in wanted else None
-                if same and any(overlap(node_of(edge), node) for node in same) and graph.finish([edge]):
+                if same and any(_is_used(node, use, edge) for node in same) and graph.finish([edge]):
                     yield Mention(step, use, column, edge)
                     break
 
@@ -117,6 +117,13 @@ def _downstream(graph: Graph, nodes: Sequence[Node]) -> Iterator[Location]:
         targets = dict.fromkeys(hop.target for node in level for hop in graph.dependents(node))
         level = [target for target in targets if target.column not in (ROWS, STAR) and target not in seen]
         seen.update(level)
+
+
+def _is_used(node: Node, use: Use | StarUse, edge: Edge) -> bool:
+    """A struct that is named only on the way to one field does not use its other fields."""
+    if isinstance(use, Use) and use.is_prefix and (edge.role is not Role.IDENTITY or len(node.field) > len(edge.field)):
+        return False
+    return overlap(node_of(edge), node)
 
 
 def _used_columns(trace: Trace) -> Iterator[tuple[Use | StarUse, Column]]:

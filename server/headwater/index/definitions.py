@@ -52,7 +52,8 @@ class Definition(Struct, frozen=True, gc=False):
     is_in_routine: bool = False
     is_fallback: bool = False
     is_pure: bool = False
-    """Whether it is a function that reads no relation, and so is no source."""
+    """Whether it is a function that reads no relation itself. It is then a source only if one that it calls is."""
+    calls: tuple[Key, ...] = ()
     is_successor: bool = False
     """Whether it has taken the place of the relation that the reading statement was written for."""
     built_from: tuple[Key, ...] = ()

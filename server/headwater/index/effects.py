@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from msgspec import structs
 
 from headwater.binder.alterations import Alteration
@@ -23,6 +25,7 @@ from headwater.model.statements import (
     Rename,
     Return,
     SetSearchPath,
+    Statement,
 )
 
 Outcome = tuple[Definition | None, Definition | None]
@@ -85,9 +88,12 @@ class Effects:
                 self._attach(effect)
         return _NEITHER
 
-    def define_routine(self, header: Step, effect: Create, is_pure: bool) -> Definition:
+    def define_routine(self, header: Step, effect: Create, statements: Sequence[Statement]) -> Definition:
         definition = self._named(effect.name, effect.kind, header, effect.is_temporary)
-        return self._add(structs.replace(definition, is_pure=is_pure and effect.kind is Kind.FUNCTION), header)
+        if effect.kind is Kind.FUNCTION and not any(statement.tables for statement in statements):
+            calls = dict.fromkeys(function.key for statement in statements for function in statement.functions)
+            definition = structs.replace(definition, is_pure=True, calls=tuple(calls))
+        return self._add(definition, header)
 
     def _create(self, step: Step, effect: Create) -> Outcome:
         definition = self._named(effect.name, effect.kind, step, effect.is_temporary)

@@ -61,16 +61,29 @@ class Lookup:
         return Match(definitions, *self._external(key, text), doubt, is_loose)
 
     def function(self, key: Key) -> Match | None:
+        """The routines of that name that are sources."""
+        best = [each for each in self._routines(key) if self._reads_relations(each)]
+        return Match(tuple(best), "", "") if best else None
+
+    def _routines(self, key: Key) -> list[Definition]:
         slot = routine_slot(key[-1])
         self.slots[slot] = None
         local = self._context.local.get(slot, ())
         if not local and not self._registry.has(slot):
-            return None
+            return []
         seen = {each.id for each in local}
         candidates = [*local, *(each for each in self._registry.named(slot) if each.id not in seen)]
         ranked = self._ranked(key, [each for each in candidates if each.kind is not Kind.TRIGGER], False)
-        best = [each for _, each in self._best(ranked, local) if not each.is_pure] if ranked else []
-        return Match(tuple(best), "", "") if best else None
+        return [each for _, each in self._best(ranked, local)]
+
+    def _reads_relations(self, routine: Definition) -> bool:
+        todo, seen = [routine], set()
+        for current in todo:
+            if not current.is_pure:
+                return True
+            todo += [called for key in current.calls if key not in seen for called in self._routines(key)]
+            seen.update(current.calls)
+        return False
 
     def _ranked(self, key: Key, candidates: Sequence[Definition], is_written: bool) -> list[Ranked]:
         place, created = self._context.place, self._context.created

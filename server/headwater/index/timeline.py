@@ -156,8 +156,8 @@ class _Walk:
             self._variables = {**outer_variables, **kept} or _NONE
             effects.body = outer_body
         else:
-            is_pure = not any(statement.tables for statement in (header, *statements_in(routine.body)))
-            definition = effects.define_routine(self._steps[id(header)], header.effect, is_pure)
+            statements = [header, *statements_in(routine.body)]
+            definition = effects.define_routine(self._steps[id(header)], header.effect, statements)
             if self._shares_names and definition.kind is Kind.FUNCTION and not routine.parameters:
                 effects.catalog.timeline.bare_names.add(definition.key[-1])
             self._later.append((routine, definition, self._variables, effects.place, self._steps))

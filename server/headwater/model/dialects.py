@@ -85,6 +85,8 @@ class Rules:
     """Whether a variable hides a column of its name."""
     short_inserts: bool = True
     """Whether an `INSERT` with no column list may leave out a table's last columns."""
+    inserts_whole_rows: bool = False
+    """Whether one value, a record or an object, may fill all the columns of an `INSERT`."""
     inserts_skip_computed: bool = False
     """Whether an `INSERT` with no column list passes over computed columns."""
     target_joins_itself: bool = False
@@ -243,7 +245,9 @@ _RULES = {
         select_aliases=Aliases.HIDDEN,
         where_aliases=Aliases.HIDDEN,
         dotted_fields=False,
+        whole_rows=True,
         qualified_globals=True,
+        inserts_whole_rows=True,
         short_inserts=False,
         pseudo_columns=_words("column_value object_id object_value ora_rowscn rowid sys_nc_rowinfo$ xmldata"),
         keywords=_NILADIC

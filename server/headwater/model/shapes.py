@@ -25,6 +25,7 @@ class Caveats(Struct, frozen=True, gc=False):
 
 NO_CAVEATS = Caveats()
 OPEN = Caveats(is_open=True)
+UNEVEN = Caveats(is_uneven=True)
 
 
 class ShapeColumn(Struct, frozen=True, gc=False):

@@ -1,0 +1,133 @@
+"""An edit re-binds only what it can affect, and leaves the index equal to a fresh one."""
+
+import random
+
+import pytest
+
+from headwater.features.diagnostics import diagnostics
+from headwater.features.lineage import lineage
+from headwater.index.index import Index
+from tests.support.indexes import ROOT, index_of, source_file
+
+TABLES = ["ta", "tb", "tc", "td", "raw.ta", "raw.tb", "public.tc"]
+COLUMNS = ["x", "y", "z"]
+PATHS = [
+    *("a.sql", "b.sql", "ta.sql", "one/c.sql", "two/c.sql", "tests/d.sql", "raw/tb/query.sql"),
+    *("m/1_a.sql", "m/2_b.sql", "m/10_c.sql", "m/2_b.down.sql", "v1/e.sql", "v2/e.sql", "v1/deep/f.sql"),
+]
+STATEMENTS = [
+    "CREATE TABLE {t} ({c} int, {d}2 int)",
+    "CREATE TABLE {t} (x int, y int REFERENCES {u} ({c}))",
+    "CREATE TABLE IF NOT EXISTS {t} (LIKE {u})",
+    "CREATE TEMP TABLE {n} AS SELECT {c} FROM {u}",
+    "CREATE TABLE {t} AS SELECT * FROM {u}",
+    "CREATE VIEW {t} AS SELECT * FROM {u}",
+    "CREATE OR REPLACE VIEW {t} AS SELECT {c} AS {d} FROM {u}",
+    "CREATE VIEW {t} AS SELECT {c}, a.{d} AS w FROM {u} a, {v} b",
+    "CREATE VIEW {t} AS SELECT * FROM {u} UNION SELECT * FROM {v}",
+    "SELECT {c} FROM {u} WHERE {d} > 0",
+    "INSERT INTO {t} SELECT * FROM {u}",
+    "UPDATE {t} SET {c} = s.{d} FROM {u} s",
+    "ALTER TABLE {t} ADD COLUMN {c} int",
+    "ALTER TABLE {t} DROP COLUMN {c}",
+    "ALTER TABLE {t} RENAME COLUMN {c} TO {d}",
+    "ALTER TABLE {t} RENAME TO {n}",
+    "DROP TABLE {t} CASCADE",
+    "SET search_path TO raw, public",
+    "CREATE OR REPLACE FUNCTION f() RETURNS int LANGUAGE sql AS $$ SELECT {c} FROM {u} $$",
+    "CREATE OR REPLACE FUNCTION g() RETURNS int LANGUAGE sql AS $$ SELECT f() $$",
+    "CREATE VIEW {t} AS SELECT g() AS x, f() AS y",
+    "CREATE FUNCTION h() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO {t} (x) VALUES (NEW.{c}); END $$",
+    "CREATE TRIGGER fires AFTER INSERT ON {t} FOR EACH ROW EXECUTE FUNCTION h()",
+    "CREATE PROCEDURE p() LANGUAGE plpgsql AS $$ BEGIN CREATE TABLE {t} AS SELECT {c} FROM {u}; END $$",
+    "DO $$ DECLARE k int; BEGIN SELECT {c} INTO k FROM {u}; INSERT INTO {t} ({d}) VALUES (k); END $$",
+]
+
+
+def random_statement(rng):
+    t, u, v = rng.choices(TABLES, k=3)
+    return rng.choice(STATEMENTS).format(t=t, u=u, v=v, n=t[-2:], c=rng.choice(COLUMNS), d=rng.choice(COLUMNS)) + ";\n"
+
+
+def random_edit(rng, files):
+    """Changes `files`, which holds each file's statements. Gives the names that changed."""
+    name, action = rng.choice(PATHS), rng.random()
+    statements = files.setdefault(name, [])
+    if action < 0.08:
+        del files[name]
+    elif action < 0.16 and (other := rng.choice(PATHS)) != name:
+        files[other] = files.pop(name)
+        return [name, other]
+    elif action < 0.24:
+        rng.shuffle(statements)
+    elif statements and (action < 0.5 or len(statements) > 3):
+        statements[rng.randrange(len(statements))] = random_statement(rng)
+    else:
+        statements.insert(rng.randint(0, len(statements)), random_statement(rng))
+    return [name]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_after_random_edits_the_index_equals_a_fresh_one(seed):
+    rng, files, index, published = random.Random(seed), {}, Index(), {}
+    for number in range(60):
+        names = random_edit(rng, files)
+        texts = {name: "".join(statements) for name, statements in files.items()}
+        index.update(
+            [source_file(n, texts[n]) for n in names if n in texts], [ROOT + n for n in names if n not in texts]
+        )
+        # An editor's work is cut short by the next edit, and requests settle single files in between.
+        for _ in zip(
+            range(rng.randrange(6)), index.settle(rng.choice([None, [ROOT + rng.choice(PATHS)]])), strict=False
+        ):
+            pass
+        if number % 4 == 3:
+            before = lineage(index) if index.is_settled else None
+            index.with_changes([source_file("a.sql", random_statement(rng))], [ROOT + "b.sql"])
+            assert before is None or lineage(index) == before, "a what-if copy changed its original"
+            list(index.settle())
+            fresh = index_of(texts)
+            assert lineage(index) == lineage(fresh)
+            published |= {path: messages(index, path) for path in index.take_changed_paths()}
+            assert {path: published[path] for path in fresh.paths} == {
+                path: messages(fresh, path) for path in fresh.paths
+            }
+
+
+def messages(index, path):
+    return [(each.location, each.message, each.severity) for each in diagnostics(index, path)]
+
+
+CHAIN = {
+    "t.sql": "CREATE TABLE t (a int, b int);",
+    "v.sql": "CREATE VIEW v AS SELECT a AS x FROM t;",
+    "w.sql": "CREATE VIEW w AS SELECT x FROM v;",
+    "z.sql": "CREATE VIEW z AS SELECT x FROM w;",
+}
+
+
+@pytest.mark.parametrize(
+    ("text", "touched"),
+    [
+        ("CREATE VIEW v AS SELECT b + 1 AS x FROM t;", ["v.sql"]),
+        ("CREATE VIEW v AS SELECT a AS x, b FROM t;", ["v.sql", "w.sql"]),
+        ("CREATE VIEW v AS SELECT a AS y FROM t;", ["v.sql", "w.sql", "z.sql"]),
+    ],
+)
+def test_an_edit_goes_on_to_readers_only_while_shapes_change(text, touched):
+    after = index_of(CHAIN).with_changes([source_file("v.sql", text)])
+    assert sorted(after.take_changed_paths()) == [ROOT + name for name in touched]
+
+
+def test_a_statement_that_cannot_be_read_keeps_its_last_good_shape():
+    after = index_of(CHAIN | {"s.sql": "CREATE VIEW s AS SELECT * FROM v;"})
+    after = after.with_changes([source_file("v.sql", "CREATE VIEW v AS SELECT a AS x FROM t WHERE 'a")])
+    columns = {relation.name: [column.name for column in relation.columns] for relation in lineage(after).relations}
+    assert columns["s"][0] == "x"
+    assert [each.file for each in lineage(after).diagnostics] == ["v.sql"]
+
+
+def test_a_chain_may_be_of_any_depth():
+    views = "".join(f"CREATE VIEW v{n} AS SELECT * FROM v{n + 1};" for n in range(1500))
+    index = index_of({"all.sql": views + "CREATE TABLE v1500 (a int); SELECT b FROM v0;"})
+    assert [each.message for each in diagnostics(index, ROOT + "all.sql")] == ['view "v0" has no column "b"']

@@ -1,0 +1,37 @@
+"""Runs each case of `tests/cases/` from files on disk to lineage JSON."""
+
+import json
+from pathlib import Path
+
+import pytest
+import yaml
+
+from headwater.export.lineage_json import encode
+from headwater.features.lineage import lineage
+from headwater.project.lanes import Lanes
+from headwater.project.workspace import Workspace
+from tests.support.cases import check_case
+from tests.support.folders import write_files
+
+CASES = [
+    pytest.param(case, id=case["id"])
+    for path in sorted(Path(__file__).with_name("cases").glob("*.yaml"))
+    for case in yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+]
+
+
+@pytest.fixture(scope="module")
+def lanes():
+    """Starting workers takes far longer than a case does, so the cases share them."""
+    lanes = Lanes.for_batch()
+    yield lanes
+    lanes.close()
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_case(case, lanes, tmp_path):
+    workspace = Workspace(dialect=case.get("dialect"), lanes=lanes)
+    workspace.add_path(write_files(tmp_path / "folder", case["files"]))
+    index = workspace.load()
+    workspace.cache.close()
+    check_case(case, json.loads(encode(lineage(index))))
