@@ -42,15 +42,34 @@ class Lowering:
         return self._lower(text, offset, items.item)
 
     def _lower(self, text: str, offset: int, read: Callable[[Cursor], _Result]) -> _Result:
-        context = Context(text, offset, self._dialect, self._colon_variables, queries.query, items.item)
-        try:
-            result = read(Cursor(context, 0, len(context.tokens)))
-        except Unparsable as failure:
-            raise Unparsable(context.sure_error() or failure.problem) from None
-        except RecursionError:
-            raise Unparsable(unanalysed(*context.span(0, 1), "the SQL is nested too deeply")) from None
+        context, result = self._attempt(text, offset, read)
+        for start, end in context.suspect_placeholders():
+            blanked = text[:start] + " " * (end - start) + text[end:]
+            retried, retried_result = self._attempt(blanked, offset, read)
+            if not (retried.error or retried.warning):
+                context, result = retried, retried_result
+                context.is_partial = True
+                break
+        if isinstance(result, Unparsable):
+            raise Unparsable(context.sure_error() or result.problem) from result.__cause__
         self._gather(context)
         return result
+
+    def _attempt(
+        self, text: str, offset: int, read: Callable[[Cursor], _Result]
+    ) -> tuple[Context, _Result | Unparsable]:
+        context = Context(text, offset, self._dialect, self._colon_variables, queries.query, items.item)
+        try:
+            return context, read(Cursor(context, 0, len(context.tokens)))
+        except Unparsable as unparsable:
+            failure = unparsable
+        except RecursionError:
+            failure = Unparsable(unanalysed(*context.span(0, 1), "the SQL is nested too deeply"))
+        except Exception as error:  # A fault of ours must cost one statement, and say so.
+            failure = Unparsable(unanalysed(*context.span(0, 1), "Headwater failed on this statement"))
+            failure.__cause__ = error
+        context.warning = failure.problem
+        return context, failure
 
     def _gather(self, context: Context) -> None:
         self.tables += context.tables

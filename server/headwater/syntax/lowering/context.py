@@ -17,10 +17,13 @@ from headwater.syntax.lowering import brackets
 from headwater.syntax.lowering.failures import Unparsable, syntax_error, unanalysed
 from headwater.syntax.lowering.grammar import grammar_of
 from headwater.syntax.lowering.tokens import lexer_of
-from headwater.syntax.lowering.words import FRAGMENT, QUOTED, STRING, TEMPLATED
+from headwater.syntax.lowering.words import FRAGMENT, PLACEHOLDERS, QUOTED, STRING, TEMPLATED
 
 if TYPE_CHECKING:
     from headwater.syntax.lowering.cursor import Cursor
+
+MAX_RETRIES = 4
+"""How many placeholders are blanked in turn, to read a statement that fails with them."""
 
 _PADDING = [""] * 6
 """Lets a reader look a few words past either end."""
@@ -93,11 +96,13 @@ class Context:
 
     def span(self, at: int, end: int) -> tuple[int, int]:
         """Where the tokens are. No tokens are at the end of the one before."""
+        end = min(end, len(self.tokens))
         stop = self.offset + (self.tokens[end - 1].end + 1 if end else 0)
         return (self.offset + self.tokens[at].start if at < end else stop), stop
 
     def source(self, at: int, end: int) -> str:
-        return self.text[self.tokens[at].start : self.tokens[end - 1].end + 1] if at < end else ""
+        start, stop = self.span(at, end)
+        return self.text[start - self.offset : stop - self.offset]
 
     def touches(self, at: int) -> bool:
         """Whether nothing stands between a token and the one before it."""
@@ -175,6 +180,15 @@ class Context:
     def too_deep(self, at: int) -> Unparsable:
         message = f"the SQL is nested more than {brackets.MAX_DEPTH} levels deep"
         return Unparsable(unanalysed(*self.span(at, at + 1), message))
+
+    def suspect_placeholders(self) -> list[tuple[int, int]]:
+        """Where in the text the placeholders nearest to a problem are. Any of them may stand for a clause."""
+        problem = self.sure_error() or self.warning
+        if problem is None:
+            return []
+        tokens = [token for token, word in zip(self.tokens, self.words, strict=False) if word in PLACEHOLDERS]
+        tokens.sort(key=lambda token: abs(self.offset + token.start - problem.start))
+        return [(token.start, token.end + 1) for token in tokens[:MAX_RETRIES]]
 
     def sure_error(self) -> Problem | None:
         return None if self.has_hidden_sql else self.error

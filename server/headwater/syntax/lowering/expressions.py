@@ -89,6 +89,8 @@ def salvaged(cursor: Cursor, failure: Unparsable) -> Expression:
 def _report_fault(cursor: Cursor) -> None:
     """Reports what is surely wrong with an expression that could not be parsed, if anything is."""
     context, words = cursor.context, cursor.words
+    if not context.grammar.operators_are_known:
+        return
     inside = [word for at, word in enumerate(words[cursor.at : cursor.end], cursor.at) if words[at - 1] != "."]
     for opening, closing in (("BETWEEN", "AND"), ("WHEN", "THEN")):
         if inside.count(opening) > inside.count(closing):

@@ -77,6 +77,8 @@ class Grammar:
     """The functions that may give any number of columns."""
 
     # Expressions
+    operators_are_known: bool = True
+    """Whether the middle word of `a b c` is surely no operator."""
     colon_paths: bool = False
     angle_types: bool = False
     lambdas: bool = False
@@ -112,6 +114,8 @@ class Grammar:
     # Writes
     writable_ctes: bool = False
     has_output: bool = False
+    rows_may_follow: bool = False
+    """Whether `INSERT … VALUES` may end there, and leave the rows to the client."""
     partition_columns: bool = False
     """Whether `INSERT … PARTITION (…)` lists columns, rather than partitions."""
     inserts_into_fields: bool = False
@@ -251,6 +255,7 @@ _GRAMMARS = {
         combinators=True,
         open_functions=word_set("UNTUPLE"),
         has_final=True,
+        rows_may_follow=True,
         named_expressions=True,
         order_belongs_to_branch=True,
         extra_clauses=word_set("FORMAT"),
@@ -268,7 +273,9 @@ _GRAMMARS = {
         intersect_binds_tighter=False,
     ),
 }
-_STANDARD = Grammar(has_sequences=True, has_dual=True, angle_types=True, partition_columns=True)
+_STANDARD = Grammar(
+    operators_are_known=False, has_sequences=True, has_dual=True, angle_types=True, partition_columns=True
+)
 
 
 def grammar_of(dialect: str) -> Grammar:

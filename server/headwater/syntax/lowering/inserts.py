@@ -46,10 +46,16 @@ def insert(cursor: Cursor, shared_source: Source | None = None) -> Query:
         head = _assigned(head, rows)
     elif shared_source is not None:
         head = replace(head, query=select(rows, shared_source))
-    elif not rows.sees("DEFAULT", "VALUES") and rows.word != "FORMAT":
+    elif _has_rows(rows):
         head = replace(head, query=cursor.context.read_query(rows))
     upsert = _upsert(cursor, row_alias)
     return replace(head, upsert=upsert, returning=writes.tail(cursor) or returning)
+
+
+def _has_rows(rows: Cursor) -> bool:
+    if rows.context.grammar.rows_may_follow and (len(rows) == 1 or rows.word == "FORMAT"):
+        return False
+    return not rows.sees("DEFAULT", "VALUES")
 
 
 def _ends_rows(at: Cursor) -> bool:

@@ -63,6 +63,7 @@ def _with_leading_alias(entry: Cursor) -> Cursor:
 
 def _item(cursor: Cursor, whole: Cursor | None = None) -> Item:
     context = cursor.context
+    last = cursor.end - 1
     has_leading_alias = whole is not None and whole.at < cursor.at and whole.word != VARIABLE
     alias, names = (context.name(cursor.at - 2), ()) if has_leading_alias else _cut_alias(cursor)
     parsed = None
@@ -75,8 +76,9 @@ def _item(cursor: Cursor, whole: Cursor | None = None) -> Item:
     start, end = cursor.span
     cast = naming.cast_type(parsed) if parsed else ""
     if alias or names or type(value) in _NAMED_BY_BINDER:
-        is_unknown = alias is not None and context.words[cursor.end + 1] in _UNKNOWN_NAMES
-        return Item(value, start, end, alias, "", cast, names, is_unknown and whole is not None)
+        if alias and context.words[last] in _UNKNOWN_NAMES:
+            context.is_partial = True  # Readers may know the column by any name.
+        return Item(value, start, end, alias, "", cast, names)
     return _unnamed_item(cursor, value, parsed, cast)
 
 
@@ -146,6 +148,8 @@ def _fragment_boundary(entry: Cursor) -> int:
 def _missing_comma(entry: Cursor) -> int:
     """Where a second item surely starts, or 0. It is reported."""
     context, words = entry.context, entry.words
+    if not context.grammar.operators_are_known:
+        return 0
     at, stop = context.after[entry.at], 0
     while at < entry.end and not stop:
         previous, following = words[at - 1], words[at + 1] if at + 1 < entry.end else ""

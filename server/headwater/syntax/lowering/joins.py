@@ -32,11 +32,10 @@ _AFTER_CONDITION = aliases.JOIN_WORDS | {",", "ON", "PIVOT", "UNPIVOT"}
 
 def from_clause(cursor: Cursor) -> Source | None:
     """Takes as much as is a list of `FROM` items."""
-    if cursor.word == "DUAL" or cursor.sees("SYS", ".", "DUAL"):
-        is_alone = len(cursor) == (1 if cursor.word == "DUAL" else 3)
-        if is_alone and cursor.context.grammar.has_dual:
-            cursor.rest()
-            return None
+    is_dual = cursor.word == "DUAL" and len(cursor) == 1 and cursor.context.grammar.has_dual
+    if is_dual and cursor.words[cursor.at - 2] != "*" and "DUMMY" not in cursor.words:
+        cursor.rest()
+        return None
     return joined(cursor)
 
 

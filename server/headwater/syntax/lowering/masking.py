@@ -43,7 +43,8 @@ class Masker:
             rf"|(?P<ampersand>{ampersand})"
             rf"|(?P<colon>(?<![\w:)\]\['\"`}}]):(?:\w+|'\w+'|\"\w+\"))"
             rf"|(?P<variable>(?<![\w$#])(?:{grammar.sigils}))"
-            rf"|(?P<name>(?<![\w$#])(?:{grammar.signed_names or '(?!)'}))",
+            rf"|(?P<name>(?<![\w$#])(?:{grammar.signed_names or '(?!)'}))"
+            r"|(?P<shell_variable>(?<![\w$#])\$[^\W\d]\w*)",
             re.DOTALL,
         )
 

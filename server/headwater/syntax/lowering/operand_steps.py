@@ -144,7 +144,7 @@ class OperandSteps(Level):
     def _leading_placeholder(self) -> bool | None:
         """Passes a placeholder that an operand follows: it ends in an operator or a comma."""
         following = self.cursor.peek()
-        is_alias = self.allows_alias and not self.cursor.peek(2)
+        is_alias = self.allows_alias and is_name(following) and not self.cursor.peek(2)
         is_operand = is_name(following) or following in (NUMBER, STRING, "CASE")
         if is_alias or not is_operand or following in _AFTER_VALUES:
             return None

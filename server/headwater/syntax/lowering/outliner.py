@@ -21,6 +21,7 @@ from headwater.syntax.lowering.words import (
 )
 
 _AFTER_OPTIONS = word_set(", ORDER PASSING")
+_BEFORE_BRACKETS = word_set("FILTER GROUP KEEP OVER")
 _TAKES_ALIASES = word_set("XMLATTRIBUTES XMLCOLATTVAL XMLFOREST")
 
 
@@ -133,6 +134,8 @@ class _Outliner(OperandSteps):
     def _sign_after_operand(self, word: str) -> bool:
         cursor = self.cursor
         if word == "(":
+            if cursor.words[cursor.at - 1] not in _BEFORE_BRACKETS:  # It must not make a call of what is none.
+                self._add_operator()
             self._bracketed(WINDOW if cursor.words[cursor.at - 1] == "OVER" else "")
         elif word == "[":
             self.depth = self._deepen(cursor.words[cursor.at - 1] == "]")

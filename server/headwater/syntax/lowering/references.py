@@ -31,12 +31,12 @@ def reference(context: Context, parts: list[Name], at: int, end: int) -> Express
 
 def _unusual_reference(context: Context, parts: list[Name], first: str, last: str) -> Expression:
     name = parts[-1]
-    if last == VARIABLE and name.text[0] == context.grammar.position_sign and name.text[1:].isdecimal():
+    if last == VARIABLE and name.text[:1] == context.grammar.position_sign and name.text[1:].isdecimal():
         qualifier = parts[-2] if len(parts) > 1 else None
         return Position(int(name.text[1:10]), name.start, name.end, qualifier, is_input=True)
     if first == VARIABLE:
         variable = parts[0]
-        if variable.text[0] == ":":
+        if variable.text[:1] == ":":
             parts[0] = Name(variable.text[1:], variable.key[1:], variable.start + 1, variable.end)
         return VariableRef(tuple(parts))
     if last == QUOTED:
@@ -44,7 +44,7 @@ def _unusual_reference(context: Context, parts: list[Name], first: str, last: st
     if last in _NOT_PLAIN or (last in _SEQUENCE_WORDS and context.grammar.has_sequences):
         return LITERAL
     # Only an alias or a table that is written with the same placeholder could match, and `:new.id` has none.
-    return LITERAL if first == FRAGMENT or parts[0].text[0] == ":" else ColumnRef(tuple(parts))
+    return LITERAL if first == FRAGMENT or parts[0].text[:1] == ":" else ColumnRef(tuple(parts))
 
 
 def column_ref(cursor: Cursor) -> ColumnRef:

@@ -14,6 +14,8 @@ from headwater.model.queries import (
     Expression,
     FileSource,
     FunctionSource,
+    Item,
+    Select,
     Source,
     TableRef,
     Unnest,
@@ -23,6 +25,7 @@ from headwater.syntax.lowering.context import Context
 from headwater.syntax.lowering.cursor import Cursor
 from headwater.syntax.lowering.functions import INTERVAL_UNITS
 from headwater.syntax.lowering.operands import subquery
+from headwater.syntax.lowering.references import LITERAL
 from headwater.syntax.lowering.words import (
     FRAGMENT,
     NUMBER,
@@ -35,6 +38,7 @@ from headwater.syntax.lowering.words import (
     word_set,
 )
 
+_DUAL = (("dual",), ("sys", "dual"))
 _FILE_FORMATS = word_set("AVRO BINARYFILE CSV DELTA ICEBERG JSON ORC PARQUET TEXT XML")
 _FILE_NAME = re.compile(r"\.(?:csv|json|jsonl|ndjson|parquet|tsv|xlsx)(?:\.gz|\.zst)?$", re.IGNORECASE)
 _PATH_SIGN = re.compile(r"[/:.$]")
@@ -97,6 +101,9 @@ def _table(cursor: Cursor, name: TableName, at: int) -> Source:
     offset = offset or _with_offset(cursor)
     if names_cte(cursor.context, name, at):
         return CteRef(name.last, alias)
+    if cursor.context.grammar.has_dual and name.key in _DUAL:
+        dummy = Item(LITERAL, name.last.start, name.last.end, implied_name="DUMMY")
+        return DerivedTable(Select((dummy,)), alias or Alias(name.last))
     cursor.context.tables.append(name)
     return TableRef(name, alias, offset)
 

@@ -62,7 +62,9 @@ def update(cursor: Cursor) -> Query:
     early_source = Cursor(context, tables.find(("FROM",)), tables.end)  # Teradata has it before SET.
     tables.end = early_source.at
     if not cursor.take("SET"):
-        raise cursor.unreadable()
+        if _lone_table(tables) is None:
+            raise tables.unreadable()
+        context.missing(cursor.at, "SET")
     assignments = writes.assignments(cursor.until(_AFTER_ASSIGNMENTS, _ends_clause))
     returning = writes.output(cursor, _AFTER_OUTPUT)
     source = _source(early_source) if early_source.take("FROM") else None
@@ -107,6 +109,8 @@ def delete(cursor: Cursor) -> Query:
             raise entry.unreadable()
         targets.append(writes.target(context, *lone, source))
     if not targets:
+        if not cursor and source is None:
+            context.missing(cursor.at, "a table")
         raise cursor.unreadable()
     return Delete(targets[0], source, writes.where(cursor), writes.tail(cursor) or returning)
 

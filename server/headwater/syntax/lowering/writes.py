@@ -55,6 +55,8 @@ def starts_tail(at: Cursor) -> bool:
 
 
 def target_name(cursor: Cursor) -> TableName:
+    if not cursor:
+        cursor.context.missing(cursor.at, "a table")
     if cursor.word == "ONLY" and is_name(cursor.peek()):
         cursor.at += 1
     if cursor.word in ("IDENTIFIER", "ONLY") and cursor.peek() == "(":
