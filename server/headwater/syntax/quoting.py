@@ -12,6 +12,7 @@ PASSIVE_COMMAND = r"\\(?:if|elif|else|endif|q?echo|warn|set|unset|p|print)\b[^\n
 
 _Q_QUOTED = r"""(?:(?<=\b[qQ])|(?<=\b[nN][qQ]))'(?:\[.*?\]|\(.*?\)|\{.*?\}|<.*?>|(?P<mark>[^\s\[({<]).*?(?P=mark))'"""
 _COMMENT_MARK = re.compile(r"/\*|\*/")
+_EXTENSION_SCHEMA = "@extschema@."
 _ODD_SPACES = "\xa0\ufeff\u200b\u3000\x1a\x00"
 
 
@@ -98,7 +99,8 @@ def _quoted(lexicon: Lexicon) -> re.Pattern[str]:
 
 
 def without_client_marks(text: str, lexicon: Lexicon) -> str:
-    """Blanks psql's commands, and the marks around the code in `/*!50001 … */`."""
+    """Blanks psql's commands, an extension's own schema, and the marks around the code in `/*!50001 … */`."""
+    text = text.replace(_EXTENSION_SCHEMA, " " * len(_EXTENSION_SCHEMA))
     if lexicon.versioned_comments and ("/*!" in text or "/*M!" in text):
         marks = r"/\*M?!\d*|\*/"
     elif lexicon.backslash_commands and "\\" in text and re.search(PASSIVE_COMMAND, text):

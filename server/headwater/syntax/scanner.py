@@ -21,7 +21,8 @@ _LONGEST_RUN = 200_000
 
 _MARKER = re.compile(
     r"--[ \t]*+(?:(?P<down>(?:\+goose |\+migrate |migrate:)(?i:down)\b|//[ \t]*@UNDO\b|-? ?!Downs\b)"
-    r"|(?:\+goose |\+migrate |migrate:)(?i:up)\b|-? ?!Ups\b|COMMAND -{5}|changeset \S+:|\#SET TERMINATOR (?P<terminator>\S+))"
+    r"|(?:\+goose |\+migrate |migrate:)(?i:up)\b|-? ?!Ups\b"
+    r"|COMMAND -{5}|changeset \S+:|\#SET TERMINATOR (?P<terminator>\S+))"
 )
 _GAP = r"(?:\s|/\*M?!\d*|\*/)++"
 _ROUTINE = (

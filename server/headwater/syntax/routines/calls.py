@@ -11,6 +11,7 @@ from headwater.syntax.ddl.columns import read_column_list
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Sort
 from headwater.syntax.routines import dynamic
+from headwater.syntax.routines.boundaries import take_statement
 
 _SCRIPT = "sp_execute_external_script"
 _DYNAMIC = "sp_executesql"
@@ -59,17 +60,18 @@ class _Call:
         argument = self.arguments.get(parameter)
         return (argument.copy().string() or argument.word).upper() if argument else ""
 
-    def rows(self, draft: Draft, columns: tuple[ColumnSpec, ...]) -> Query:
+    def rows(self, draft: Draft, columns: tuple[ColumnSpec, ...]) -> Query | None:
         if self.name and self.procedure not in (_SCRIPT, _DYNAMIC):
             variables = [each.copy() for each in self.arguments.values() if each.token.sort is Sort.VARIABLE]
             return ProcedureResult(draft.calls(self.name), tuple(VariableRef((v.name(),)) for v in variables), columns)
         source = self.text or self.arguments.get("input_data_1")
         text = dynamic.constant(source.remaining(), draft.script) if source and not self.is_remote else None
+        query = _read_query(text, draft) if text else None
         if self.procedure == _SCRIPT:
-            return ExternalScript(_input_query(text, draft) if text else None, columns)
-        if text is None:
-            raise UnreadableError("its text is only known when it runs")
-        return _query_in(text, draft)
+            return ExternalScript(query, columns)
+        if source and not text and not dynamic.is_harmless(source.remaining(), draft.script):
+            draft.warn(dynamic.not_constant(source))
+        return query
 
 
 def read_exec(cursor: Cursor, draft: Draft) -> Sequence[Block]:
@@ -116,24 +118,21 @@ def _read_result_sets(cursor: Cursor, draft: Draft) -> list[tuple[ColumnSpec, ..
     return [columns for columns in lists if columns]
 
 
-def _query_in(text: Cursor, draft: Draft) -> Query:
-    """Lowers the one query in a string. A fault in it may be the server's to judge, so it is no error."""
-    while text.take(";"):
-        pass
-    query = text.until((";",))
+def _read_query(text: Cursor, draft: Draft) -> Query | None:
+    """Lowers the one query in a string. Anything else that may give rows of tables gets a warning."""
     draft.script = text.script
-    if query.word not in ("SELECT", "WITH", "(") or (text.take(";") and not text.is_done):
-        raise UnreadableError("its text is not a single query")
-    return draft.query(query)
-
-
-def _input_query(text: Cursor, draft: Draft) -> Query | None:
-    if text.is_done:
+    while text.take_any(";") or (text.word in ("SET", "USE") and take_statement(text)):
+        pass
+    if text.is_done or text.word == "DBCC":
         return None
+    start = text.start
     try:
-        return _query_in(text, draft)
+        query = take_statement(text)
+        if query.word not in ("SELECT", "WITH", "(") or any(token.word != ";" for token in text.remaining()):
+            raise UnreadableError("its text is not a single query")
+        return draft.query(query)
     except UnreadableError as error:
-        draft.warn(faults.doubted(error.problem or faults.unanalysed(text.start, text.end, str(error))))
+        draft.warn(error.problem or faults.unanalysed(start, text.end, str(error)))
         return None
 
 

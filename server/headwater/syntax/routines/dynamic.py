@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from headwater.model.problems import Problem
 from headwater.model.statements import Assign, Block, Declare, Effect, Statement
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
@@ -47,10 +48,13 @@ def read_text(expression: Cursor, draft: Draft) -> Sequence[Block]:
     values = _values_of(expression.remaining(), script)
     if len(values) == 1 and (cursor := constant(values[0], script)):
         return script.grammar.read_all(cursor)
-    if all(_is_harmless(value, script) for value in values):
+    if all(is_harmless(value, script) for value in values):
         return []
-    problem = faults.unanalysed(expression.start, expression.end, "its text is only known when it runs")
-    return [Statement(draft.start, draft.end, problems=(problem,))]
+    return [Statement(draft.start, draft.end, problems=(not_constant(expression),))]
+
+
+def not_constant(expression: Cursor) -> Problem:
+    return faults.unanalysed(expression.start, expression.end, "its text is only known when it runs")
 
 
 def holds_text(cursor: Cursor) -> bool:
@@ -130,8 +134,8 @@ def _can_be_joined(first: Token, second: Token, script: Script) -> bool:
     return first.end <= second.start and (has_line_break or not is_in_name)
 
 
-def _is_harmless(value: list[Token], script: Script) -> bool:
-    """Whether the text starts as a statement that neither moves data nor names a column, or only adds to a variable."""
+def is_harmless(value: list[Token], script: Script) -> bool:
+    """Whether the text starts as a statement that neither moves data nor names a column."""
     head = next((token for token in value if token.word not in ("(", "FORMAT", "CONCAT")), None)
     if head is None or head.sort is not Sort.STRING:
         return False
