@@ -10,6 +10,7 @@ import typer
 
 from headwater import __version__
 from headwater.cli.check import check
+from headwater.cli.dependents import dependents
 from headwater.cli.graph import graph
 from headwater.cli.lineage import lineage
 from headwater.cli.serve import serve
@@ -25,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (lineage, check, graph, serve):
+for command in (lineage, check, dependents, graph, serve):
     app.command()(command)
 
 
@@ -48,8 +49,8 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    # Nearly all that a command allocates lasts until it ends.
-    gc.set_threshold(200_000, 100, 100)
+    # What outlives one statement lasts until the command ends, so a full collection would find nothing.
+    gc.set_threshold(5000, 10, 1_000_000)
     try:
         app(prog_name="headwater")
     except InputError as error:

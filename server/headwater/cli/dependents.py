@@ -1,0 +1,30 @@
+"""`headwater dependents`."""
+
+from typing import Annotated
+
+import typer
+
+from headwater.cli.lineage import Format
+from headwater.cli.loading import DialectOption, PathArgument, loaded
+from headwater.cli.output import OutputOption, write_bytes, write_lines
+
+
+def dependents(
+    name: Annotated[str, typer.Argument(metavar="REL[.COL]", help="A table or a view, or one of its columns.")],
+    path: PathArgument = ".",
+    form: Annotated[Format, typer.Option("--format", "-f", help="A readable list, or data.")] = Format.TEXT,
+    dialect: DialectOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Show what breaks or changes with a column or a relation."""
+    from headwater.cli.impact_text import dependents_text
+    from headwater.export.impact_json import dependents_json
+    from headwater.project.questions import dependents_of
+
+    with loaded(path, dialect) as workspace:
+        index = workspace.index
+    answer = dependents_of(index, name)
+    if form is Format.JSON:
+        write_bytes(dependents_json(index, answer), output)
+    else:
+        write_lines(dependents_text(index, answer, path), output)

@@ -1,0 +1,51 @@
+"""Dependents and differences as text, one consequence after another."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from headwater.cli.diagnostics_text import Printer
+from headwater.cli.output import Line
+from headwater.features.impact.answers import Consequence, Dependent, Dependents, Group
+from headwater.index.index import Index
+from headwater.model.files import Location
+
+Placer = Callable[[Location], str]
+
+_STYLES = {Consequence.BREAKS: "bold red", Consequence.REBINDS: "bold yellow", Consequence.UNKNOWN: "yellow"}
+
+
+def dependents_text(index: Index, answer: Dependents, path: str) -> Iterator[Line]:
+    yield [(answer.subject, "bold")]
+    yield from _groups(answer.groups, Printer(index, path).place)
+    if not answer.groups:
+        yield [("  Nothing here depends on it.", "dim")]
+
+
+def _groups(groups: Sequence[Group], place: Placer) -> Iterator[Line]:
+    width = max((len(group.title) for group in groups), default=0)
+    for group in groups:
+        title = group.title
+        for line in _places(group.items, place) if group.consequence in _STYLES else _paths(group.items):
+            yield [(f"  {title:{width}}   ", _STYLES.get(group.consequence, "bold blue")), *line]
+            title = ""
+
+
+def _places(items: Sequence[Dependent], place: Placer) -> Iterator[Line]:
+    places = [place(item.location) if item.location else item.name for item in items]
+    width = max(map(len, places))
+    for item, where in zip(items, places, strict=True):
+        way = f"  (through {' -> '.join(item.path[1:-1])})" if len(item.path) > 2 else ""
+        yield [(f"{where:{width}}   ", "cyan"), (item.detail, ""), (way, "dim"), *_doubt(item)]
+
+
+def _paths(items: Sequence[Dependent]) -> Iterator[Line]:
+    """A dependent that lies on the way to another needs no line of its own."""
+    passed = {(item.path[:-1], item.certainty) for item in items}
+    reasons = {item.name: f" ({item.detail})" for item in items if item.detail and item.consequence is Consequence.ROWS}
+    for item in items:
+        if (item.path, item.certainty) not in passed:
+            yield [(" -> ".join(name + reasons.get(name, "") for name in item.path[1:]), ""), *_doubt(item)]
+
+
+def _doubt(item: Dependent) -> Line:
+    is_marked = item.certainty and item.consequence is not Consequence.UNKNOWN
+    return [(f"  [{item.certainty.label}]", "yellow")] if is_marked else []

@@ -1,0 +1,40 @@
+"""The JSON of `dependents` and `diff`."""
+
+from __future__ import annotations
+
+from msgspec import json
+
+from headwater.features.impact.answers import Dependent, Dependents
+from headwater.index.index import Index
+from headwater.model.files import Location
+from headwater.model.lineage import FORMAT_VERSION
+
+Json = dict[str, object]
+
+
+def dependents_json(index: Index, answer: Dependents) -> bytes:
+    return _encoded({"subject": answer.subject, "dependents": [_dependent(index, item) for item in answer.items]})
+
+
+def _dependent(index: Index, item: Dependent) -> Json:
+    return {
+        "consequence": item.consequence,
+        **({"when": item.when} if item.when else {}),
+        "name": item.name,
+        "detail": item.detail,
+        "certainty": item.certainty.label,
+        "path": item.path,
+        **_place(index, item.location),
+    }
+
+
+def _place(index: Index, location: Location | None) -> Json:
+    file = index.file(location.path) if location else None
+    if location is None or file is None:
+        return {}
+    line, column = file.lines.position(location.start)
+    return {"file": file.relative_path, "line": line + 1, "column": column + 1}
+
+
+def _encoded(content: Json) -> bytes:
+    return json.format(json.encode({"version": FORMAT_VERSION, **content}), indent=2) + b"\n"

@@ -1,0 +1,157 @@
+"""What depends on a column or a relation, by consequence: what breaks, and whose values or rows change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import structs
+
+from headwater.binder.trace import UseKind
+from headwater.features.cursor import stored_behind, trace_of
+from headwater.features.impact.answers import DROP, RENAME, Consequence, Dependent, Dependents, Route, Sliced, grouped
+from headwater.features.impact.blind_spots import blind_spots
+from headwater.features.impact.breakage import Break, Trial
+from headwater.features.impact.rebinding import Reading, Upset, named_behind
+from headwater.features.impact.spread import DEFINING, downstream, name_certainty, place_in, walk
+from headwater.features.impact.statements import excerpt, has_run_once, owner_of
+from headwater.features.impact.subjects import Subject
+from headwater.features.references import derived_within, mentions
+from headwater.index.graph import ROWS, Graph, Hop, Node, graph_of
+from headwater.index.index import Index
+from headwater.index.relations import is_variable
+from headwater.index.scripts import Step
+from headwater.model.edges import Role
+
+_BOTH = (DROP, RENAME)
+
+
+def dependents(index: Index, subject: Subject) -> Sliced[Dependents]:
+    """The index must be settled. `finished` runs this in one go."""
+    graph = graph_of(index)
+    items = list(_local_breaks(graph, subject))
+    starts: dict[Node, Route] = {}
+    carriers: set[Node] = set()
+    for node in subject.nodes:
+        found, passed_on = yield from breaks(graph, node)
+        items += found
+        carriers |= passed_on
+        parts = [node] if node.column else [node, *_columns_of(graph, node.relation)]
+        starts.update((part, Route((graph.name(part),))) for part in parts)
+    items += _local_results(graph, subject, starts)
+    for item in downstream(graph, starts, carriers):
+        items.append(item)
+        yield
+    for node in subject.nodes:
+        items += yield from blind_spots(graph, node)
+    return Dependents(subject.name, grouped(dict.fromkeys(items)))
+
+
+def breaks(graph: Graph, node: Node) -> Sliced[tuple[list[Dependent], set[Node]]]:
+    """What breaks or rebinds if a node is dropped or renamed, and the columns that `*` makes of it."""
+    if node.field or not node.column:
+        items = []
+        for each in _field_breaks(graph, node) if node.field else _relation_breaks(graph, node.relation):
+            items += _shown(graph, node, each, _BOTH)
+            yield
+        return items, set()
+    readings: dict[Step, Reading] = {}
+    drop, rename = (Trial(graph, node, change, readings) for change in _BOTH)
+    outcomes: dict[object, tuple[Break, tuple[str, ...]]] = {}
+    for change, trial in zip(_BOTH, (drop, rename), strict=True):
+        for each in (yield from trial.run()):
+            key = each.step, each.upset.span, each.upset.is_silent
+            first, when = outcomes.get(key, (each, ()))
+            outcomes[key] = first, (*when, change)
+    items = []
+    for each, when in outcomes.values():
+        items += _shown(graph, node, each, when)
+        yield
+    return items, rename.carriers
+
+
+def direct_readers(graph: Graph, relation: str) -> list[Step]:
+    """The statements that name a relation and will run again, apart from its own definition."""
+    maker = graph.relations.get(relation).maker
+    steps = (step for step in graph.readers(relation) if step is not maker)
+    return [step for step in steps if not has_run_once(graph.index, step, relation)]
+
+
+def _columns_of(graph: Graph, relation: str) -> list[Node]:
+    return [Node(relation, column.id) for column in graph.relations.columns(relation)]
+
+
+def _relation_breaks(graph: Graph, relation: str) -> Iterator[Break]:
+    route = Route((graph.name(Node(relation)),))
+    for step in graph.readers(relation):
+        if step is not graph.relations.get(relation).maker:
+            tables = graph.index.trace(step).tables
+            spans = [(use.start, use.end) for use in tables if relation in use.range.relations and not use.is_qualifier]
+            certainty = name_certainty(graph, step, relation)
+            yield from (Break(step, Upset(span, "", certainty=certainty), route) for span in spans)
+
+
+def _field_breaks(graph: Graph, field: Node) -> Iterator[Break]:
+    """A field keeps its name wherever its struct is copied."""
+
+    def copies(node: Node) -> Iterable[tuple[Node, Hop]]:
+        hops = (hop for hop in graph.dependents(node) if hop.role is Role.IDENTITY)
+        return ((hop.target, hop) for hop in hops if hop.target.field.rpartition(".")[2] == key)
+
+    key, routes = field.field.rpartition(".")[2], {field: Route((graph.name(field),))}
+    routes |= {arrival.node: arrival.route for arrival in walk(graph, dict(routes), copies)}
+    for node, route in routes.items():
+        for mention in mentions(graph, [node]):
+            use = mention.use
+            if mention.edge.field == node.field and stored_behind(mention.column).key == key:
+                yield Break(mention.step, Upset((use.start, use.end), "", certainty=mention.edge.certainty), route)
+
+
+def _local_breaks(graph: Graph, subject: Subject) -> Iterator[Dependent]:
+    """The names in the subject's own statement that mean it."""
+    if (step := subject.step) is None:
+        return
+    places = {value.span for value in subject.values if value.span}
+    for use in trace_of(graph.index, step).uses:
+        if named_behind(use.column).span in places:
+            found = Break(step, Upset((use.start, use.end), ""), Route((subject.name,)))
+            yield _dependent(graph, found, _BOTH)
+
+
+def _local_results(graph: Graph, subject: Subject, starts: dict[Node, Route]) -> Iterator[Dependent]:
+    """What a statement makes of one of its own values. Each is added to `starts`."""
+    if (step := subject.step) is None:
+        return
+    trace = trace_of(graph.index, step)
+    derived = derived_within(trace, subject.values)
+    for delivery in trace.deliveries:
+        if id(delivery.value) in derived and not is_variable(delivery.relation):
+            node = Node(delivery.relation, delivery.column)
+            route = starts[node] = Route((subject.name, graph.name(node)))
+            kind = Consequence.STAR if node in subject.nodes else Consequence.VALUES
+            kind = Consequence.ROWS if node.column == ROWS else kind
+            location = place_in(graph, node, step)
+            yield Dependent(kind, route.names[-1], "", route.certainty, route.path, location, node.relation)
+
+
+def _shown(graph: Graph, subject: Node, found: Break, when: tuple[str, ...]) -> list[Dependent]:
+    """A migration that has run cannot break. The indexes, keys and computed columns that it left behind can."""
+    item, use, context = _dependent(graph, found, when), found.use, graph.index.context(found.step)
+    if not has_run_once(graph.index, found.step, subject.relation):
+        return [item]
+    if use and (use.kind is UseKind.CONSTRAINT or use.clause == "computed column"):
+        table = context.created or context.subject
+        return [] if table and graph.relations.get(table.id).is_dropped else [item]
+    if all(write.action in DEFINING for write in graph.relations.writes_of(found.step)):
+        return []
+    detail = "a migration, which breaks only if it runs again"
+    return [structs.replace(item, consequence=Consequence.UNKNOWN, detail=detail, when=())]
+
+
+def _dependent(graph: Graph, found: Break, when: tuple[str, ...]) -> Dependent:
+    upset, use = found.upset, found.use
+    location = graph.index.locate(found.step, upset.span)
+    relation, name = owner_of(graph, found.step)
+    route = found.route.to(name, upset.certainty)
+    detail = excerpt(graph.index, location) if not upset.reason or (use and not upset.is_silent) else upset.reason
+    consequence = Consequence.REBINDS if upset.is_silent else Consequence.BREAKS
+    return Dependent(consequence, name, detail, route.certainty, route.path, location, relation, when)

@@ -1,0 +1,1 @@
+"""The parts of `dependents` and `comparison`, which tell what a change would do."""

@@ -1,0 +1,111 @@
+"""What a change would do, as plain data."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterable
+from enum import StrEnum
+from typing import TypeVar
+
+from msgspec import Struct
+
+from headwater.model.edges import Certainty
+from headwater.model.files import Location
+
+_T = TypeVar("_T")
+Sliced = Generator[None, None, _T]
+"""Work that pauses often. It holds only while its index does not change."""
+
+DROP, RENAME = "drop", "rename"
+_FIRST_NAMES, _LAST_NAMES = 3, 4
+
+
+class Consequence(StrEnum):
+    BREAKS = "breaks"
+    REBINDS = "rebinds"
+    """The SQL stays valid, and means something else."""
+    VALUES = "values"
+    ROWS = "rows"
+    STAR = "star"
+    UNKNOWN = "unknown"
+
+
+class Route(Struct, frozen=True, gc=False):
+    """One way from a subject to a dependent. Only the ends of a long one are kept, so each step costs the same."""
+
+    names: tuple[str, ...]
+    certainty: Certainty = Certainty.PROVEN
+    skipped: int = 0
+
+    def to(self, name: str, certainty: Certainty = Certainty.PROVEN) -> Route:
+        weakest = max(self.certainty, certainty)
+        if len(self.names) < _FIRST_NAMES + _LAST_NAMES:
+            return Route((*self.names, name), weakest)
+        return Route((*self.names[:_FIRST_NAMES], *self.names[_FIRST_NAMES + 1 :], name), weakest, self.skipped + 1)
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        gap = (f"… {self.skipped:,} more",) if self.skipped else ()
+        return (*self.names[:_FIRST_NAMES], *gap, *self.names[_FIRST_NAMES:])
+
+
+class Dependent(Struct, frozen=True, gc=False):
+    consequence: Consequence
+    name: str
+    """A column, a relation, or the file of a statement that makes neither."""
+    detail: str
+    certainty: Certainty
+    path: tuple[str, ...]
+    """From the subject to here."""
+    location: Location | None
+    relation: str = ""
+    """The id of the relation that it is, or is part of."""
+    when: tuple[str, ...] = ()
+    """For what would break or rebind: on a `DROP`, a `RENAME` or both."""
+
+
+class Group(Struct, frozen=True):
+    consequence: Consequence
+    title: str
+    items: list[Dependent]
+
+
+class Dependents(Struct, frozen=True):
+    subject: str
+    groups: list[Group]
+    """None is empty. The gravest come first, and what could not be told comes last."""
+
+    @property
+    def items(self) -> list[Dependent]:
+        return [item for group in self.groups for item in group.items]
+
+
+_TITLES = {
+    Consequence.BREAKS: "Breaks",
+    Consequence.REBINDS: "Changes meaning",
+    Consequence.VALUES: "Values change",
+    Consequence.ROWS: "Rows change",
+    Consequence.STAR: "Passed on by *",
+    Consequence.UNKNOWN: "Could not tell",
+}
+_CONDITIONS = {(DROP, RENAME): " if dropped or renamed", (DROP,): " if dropped", (RENAME,): " if renamed", (): ""}
+
+
+def grouped(items: Iterable[Dependent]) -> list[Group]:
+    groups = {
+        (consequence, when): Group(consequence, title + condition, [])
+        for consequence, title in _TITLES.items()
+        for when, condition in _CONDITIONS.items()
+    }
+    for item in items:
+        groups[item.consequence, item.when].items.append(item)
+    return [group for group in groups.values() if group.items]
+
+
+def finished(work: Sliced[_T]) -> _T:
+    """Runs work to its end, with no pause."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            result: _T = end.value
+            return result

@@ -1,0 +1,64 @@
+"""How a statement is shown in an answer, and whether it will run again."""
+
+from __future__ import annotations
+
+from headwater.index.definitions import VIEW_KINDS
+from headwater.index.graph import Graph
+from headwater.index.index import Index
+from headwater.index.relations import is_variable
+from headwater.index.scripts import Step
+from headwater.model.bindings import Action
+from headwater.model.files import Location
+from headwater.model.statements import Kind
+
+_BEFORE, _AFTER = 40, 60
+"""How many characters of a long line are shown before and after the start of a place."""
+
+
+def owner_of(graph: Graph, step: Step) -> tuple[str, str]:
+    """The id and the name of what a statement makes, is part of or loads. Failing those, the name of its file."""
+    context = graph.index.context(step)
+    own = context.created or (context.body.owner if context.body else None)
+    written = (write.relation for write in graph.relations.writes_of(step) if not is_variable(write.relation))
+    if relation := own.id if own else next(written, ""):
+        return relation, graph.relations.get(relation).name
+    file = graph.index.file(step.path)
+    return "", file.relative_path if file else step.path
+
+
+def start_of(index: Index, step: Step) -> Location:
+    return index.locate(step, (step.statement.start, step.statement.start))
+
+
+def excerpt(index: Index, location: Location) -> str:
+    """The line of a place, as the user sees it."""
+    file = index.file(location.path)
+    text, start = file.text if file else "", location.start
+    before = text[max(start - _BEFORE - 1, 0) : start].replace("\r", "\n").rpartition("\n")[2]
+    after = text[start : start + _AFTER + 1].replace("\r", "\n").partition("\n")[0]
+    before = "…" + before[1:] if len(before) > _BEFORE else before
+    after = after[:-1] + "…" if len(after) > _AFTER else after
+    return " ".join((before + after).split()).strip(",; ")
+
+
+def has_run_once(index: Index, step: Step, subject: str) -> bool:
+    """Whether a statement is part of a migration, and leaves no view, routine or query that reads `subject` again."""
+    context = index.context(step)
+    place, created = context.place, context.created
+    if place.timeline == place.path or (context.body and context.body.owner):
+        return False
+    if created is None:
+        return True
+    if created.kind in VIEW_KINDS or created.kind is Kind.QUERY:
+        return False
+    # Numbered files are as often the steps of a pipeline, which builds its tables anew on each run.
+    return _is_declared_in(index, subject, place.timeline) or index.registry.definitions[created.id].is_dropped
+
+
+def _is_declared_in(index: Index, relation: str, timeline: str) -> bool:
+    """Whether a script or a series of migrations makes a relation from a list of columns, and not from a query."""
+    definition, maker = index.registry.definitions.get(relation), index.registry.makers.get(relation)
+    bound = index.bound(maker) if maker else None
+    if definition is None or bound is None or definition.place.timeline != timeline:
+        return False
+    return any(write.action is Action.CREATE for write in bound.binding.writes)
