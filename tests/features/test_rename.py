@@ -55,9 +55,12 @@ COLUMNS = {
         INSERT INTO t SELECT a, 1 FROM u ON CONFLICT (b) DO UPDATE SET b = excluded.«a»;
         UPDATE t SET «a» = u.a FROM u RETURNING t.«a»
     """,
-    "a cast that keeps the name": "CREATE TABLE t («$0a» int); CREATE VIEW v AS SELECT «a»::text FROM t; SELECT «a» FROM v",
+    "a cast that keeps the name": """
+        CREATE TABLE t («$0a» int); CREATE VIEW v AS SELECT «a»::text FROM t; SELECT «a» FROM v
+    """,
     "LIKE and foreign keys": """
-        CREATE TABLE t («$0a» int); CREATE TABLE u (LIKE t); CREATE TABLE f (a int REFERENCES t («a»)); SELECT «a» FROM u
+        CREATE TABLE t («$0a» int); CREATE TABLE u (LIKE t); CREATE TABLE f (a int REFERENCES t («a»));
+        SELECT «a» FROM u
     """,
     "a name that ALTER gave": "CREATE TABLE t (a int); ALTER TABLE t RENAME a TO «b»; SELECT «$0b» FROM t",
     "one definition of several": """

@@ -18,7 +18,7 @@ def edits_in(editor, edit):
 @pytest.mark.parametrize("kind", ["visual-studio-code", "neovim"])
 async def test_rename(tmp_path, kind):
     files = {name: f"/* é😀 */\r\n/* 😀 */ {sql}" for name, sql in SHOP.items()}
-    files |= {"grants.sql": "GRANT SELECT (net) ON sales TO me", "age.sql": "SELECT 1", "use.sql": "SELECT 2 FROM age"}
+    files |= {"draft.sql": "SELECT net FROM FROM", "age.sql": "SELECT 1", "use.sql": "SELECT 2 FROM age"}
     async with editing(write_files(tmp_path, files), kind=kind) as editor:
         client = editor.client
         editor.open("views/report.sql")
@@ -28,7 +28,7 @@ async def test_rename(tmp_path, kind):
 
         edit = await client.text_document_rename_async(lsp.RenameParams(**at, new_name="paid"))
         assert edits_in(editor, edit) == {("views/report.sql", "net", "paid"), ("views/sales.sql", "net", "paid")}
-        assert "grants.sql:1" in client.messages[-1].message
+        assert "draft.sql:1" in client.messages[-1].message
 
         with pytest.raises(JsonRpcException, match="would collide"):
             await client.text_document_rename_async(lsp.RenameParams(**at, new_name="id"))

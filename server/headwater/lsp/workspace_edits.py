@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from pygls.capabilities import get_capability
+from lsprotocol import types as lsp
 
 from headwater.features.edits import Edit
 from headwater.lsp.server import Server
@@ -16,7 +16,7 @@ def workspace_edit(server: Server, edits: Mapping[str, Sequence[Edit]], moves: M
         path: [{"range": to_lsp.range(edit.location), "newText": edit.text} for edit in own]
         for path, own in edits.items()
     }
-    if not moves and not get_capability(server.client_capabilities, "workspace.workspace_edit.document_changes"):
+    if not moves and not _abilities(server).document_changes:
         return {"changes": {to_lsp.uri(path): own for path, own in by_path.items()}}
     changes: list[Json] = [
         {"textDocument": {"uri": to_lsp.uri(path), "version": server.documents.versions.get(path)}, "edits": own}
@@ -25,3 +25,12 @@ def workspace_edit(server: Server, edits: Mapping[str, Sequence[Edit]], moves: M
     for old, new in (moves or {}).items():
         changes.append({"kind": "rename", "oldUri": to_lsp.uri(old), "newUri": to_lsp.uri(new)})
     return {"documentChanges": changes}
+
+
+def can_move_files(server: Server) -> bool:
+    return lsp.ResourceOperationKind.Rename in (_abilities(server).resource_operations or ())
+
+
+def _abilities(server: Server) -> lsp.WorkspaceEditClientCapabilities:
+    workspace = server.client_capabilities.workspace
+    return (workspace.workspace_edit if workspace else None) or lsp.WorkspaceEditClientCapabilities()

@@ -135,7 +135,8 @@ def _changed_steps(before: Index, after: Index, rename: Rename) -> Iterator[tupl
 
 def _check_diagnostics(before: Index, after: Index, old_path: str, new_path: str) -> None:
     def serious(index: Index, path: str) -> dict[tuple[str, str, int], str]:
-        found, counts = {}, Counter[tuple[str, str]]()
+        found: dict[tuple[str, str, int], str] = {}
+        counts: Counter[tuple[str, str]] = Counter()
         for each in diagnostics(index, path):
             if each.severity in (Severity.ERROR, Severity.WARNING):
                 counts[key := (where(index, each.location).rpartition(":")[2], each.code)] += 1

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from lsprotocol import types as lsp
-from pygls.capabilities import get_capability
 from pygls.exceptions import JsonRpcException
 
 from headwater.features.rename.refusal import RefusedError
 from headwater.lsp.registry import feature
 from headwater.lsp.server import Server
 from headwater.lsp.translation import Json
-from headwater.lsp.workspace_edits import workspace_edit
+from headwater.lsp.workspace_edits import can_move_files, workspace_edit
 from headwater.project.editing import rename, rename_subject
 
 
@@ -30,8 +29,7 @@ async def on_rename(server: Server, params: lsp.RenameParams) -> Json | None:
     cursor = await server.cursor(params.text_document.uri, params.position, everything=True)
     if cursor is None:
         return None
-    operations = get_capability(server.client_capabilities, "workspace.workspace_edit.resource_operations") or ()
-    can_move = lsp.ResourceOperationKind.Rename in operations
+    can_move = can_move_files(server)
     work = rename(server.session.workspace, cursor.path, cursor.offset, params.new_name, can_move_files=can_move)
     with _telling_refusals():
         plan = await server.run_unchanged(work)
