@@ -60,7 +60,9 @@ async def test_symbols_highlights_and_status(tmp_path):
 
         await editor.indexed()
         assert (editor.statuses[-1].files, editor.statuses[-1].unanalysed) == (4, 1)
-        assert [found["location"]["uri"] for found in await editor.request("headwater/unanalysed")] == [editor.uri("p.sql")]
+        assert [found["location"]["uri"] for found in await editor.request("headwater/unanalysed")] == [
+            editor.uri("p.sql")
+        ]
 
         async def dialect():
             params = {"textDocument": {"uri": editor.uri("orders.sql")}}

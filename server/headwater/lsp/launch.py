@@ -54,7 +54,8 @@ def _run(messages: Iterator[bytes], writer: IO[bytes], lanes: Lanes) -> int:
     from headwater.lsp.server import run
 
     gc.freeze()
-    gc.set_threshold(50_000, 10, 100)
+    # Small collections keep pauses to a few milliseconds. A full one would walk the whole index.
+    gc.set_threshold(3000, 10, 1000)
     gc.enable()
     try:
         return loop.run_until_complete(run(session, chain([first], messages), writer))

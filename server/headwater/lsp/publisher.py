@@ -35,6 +35,7 @@ class Publisher:
     def publish_one(self, path: str) -> Work[None]:
         yield from self._workspace.prepare([path])
         if self._workspace.inventory.is_current:
+            self._take_changes()
             self._publish_bound(path)
 
     def publish_all(self) -> Work[None]:
@@ -44,7 +45,6 @@ class Publisher:
             for path in sorted(self._due, key=lambda path: path not in self._server.documents.versions):
                 if not self._workspace.is_complete:
                     break
-                self._due.discard(path)
                 self._publish_bound(path)
                 yield Pause.TURN
         yield from self._remember()
@@ -88,6 +88,7 @@ class Publisher:
                 self._remembered_scan = scan
 
     def _publish_bound(self, path: str) -> None:
+        self._due.discard(path)
         # A fault in one file's diagnostics must not hold up those of the others.
         with self._server.logging_faults():
             self._publish(path, report_on(self._workspace, path), self._server.translator())

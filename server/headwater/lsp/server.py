@@ -93,13 +93,15 @@ class Server(LanguageServer):
         return Cursor(self.session.workspace.index, path, self.translator().offset(path, position)) if path else None
 
     def spawn(self, coroutine: Coroutine[Any, Any, None]) -> None:
-        async def guarded() -> None:
-            with self.logging_faults():
-                await coroutine
+        def end(task: asyncio.Task[None]) -> None:
+            self._tasks.discard(task)
+            if not task.cancelled():
+                with self.logging_faults():
+                    task.result()
 
-        task = asyncio.create_task(guarded())
+        task = asyncio.create_task(coroutine)
         self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(end)
 
     def stop_working(self) -> None:
         for task in self._tasks:

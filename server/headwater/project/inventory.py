@@ -214,9 +214,11 @@ class Inventory:
 
     def _update(self, path: str) -> None:
         document = self._saved.get(path)
-        if (text := self.buffers.get(path)) is not None:
-            content = self._content_of(text)
-            document = replace(document, content=content) if document else self._newcomer(path, text, is_guest=True)
+        text = self.buffers.get(path)
+        if text is not None and document:
+            document = replace(document, content=self._content_of(text))
+        elif text is not None:
+            document = self._newcomer(path, text, is_guest=True)
         if document != self.documents.get(path):
             self._changed.add(path)
             self.revision += 1

@@ -1,5 +1,6 @@
 """Parses one file a few pieces at a time. That spares the pieces that are known, and finds the one that hangs."""
 
+import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from typing import Any, ParamSpec, TypeVar
@@ -82,7 +83,8 @@ class PiecewiseParse:
         return future.result()
 
     def _unread(self, text: str, error: WorkerError) -> Chunk:
-        self.is_repeatable &= isinstance(error, OverdueError)
+        # On Windows a deadline counts by the clock, so a busy machine may have caused it.
+        self.is_repeatable &= isinstance(error, OverdueError) and sys.platform != "win32"
         return unread_chunk(text, self._reading.dialect, str(error))
 
 
