@@ -115,6 +115,8 @@ def test_a_name_is_followed(case):
         ("postgres", '"a"', "net", '"net"'),
         ("tsql", "[a]", "Net", "[Net]"),
         ("mysql", "a", "net pay", "`net pay`"),
+        ("tsql", "a", "key", "[key]"),
+        ("mysql", "a", "rank", "`rank`"),
         ("snowflake", "a", '"net"', '"net"'),
     ],
 )

@@ -82,7 +82,6 @@ def _bind_joined(binder: Binder, joined: Joined, parent: Scope, aliases: AliasFi
             left.tables = [_without(table, right.tables[0]) for table in left.tables]
         _attach(binder, join, left, right, parent)
     _extend(earlier, left)
-    binder.trace.joins.append(earlier.ranges)
     if joined.alias is None:
         return earlier
     whole = aliased(binder, Range("", "", _concatenated(earlier.tables), "the join"), joined.alias)

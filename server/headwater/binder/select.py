@@ -8,6 +8,7 @@ from headwater.binder.expressions import bind_condition, bind_item, collect, col
 from headwater.binder.joins import bind_source
 from headwater.binder.scopes import Scope, Sources
 from headwater.binder.tables import Table
+from headwater.binder.trace import Selection
 from headwater.model.dialects import Aliases
 from headwater.model.edges import Role
 from headwater.model.names import Name
@@ -93,6 +94,7 @@ def bind_select(binder: Binder, select: Select, parent: Scope) -> Table:
         binder.clause = "WINDOW"
         evaluate(binder, WindowRef(window.name), scope)
     table.rows = combined(rows)
+    binder.trace.selects.append(Selection(select, scope, table))
     binder.last_from = sources
     if select.as_value and table.columns:
         value = table.columns[0]

@@ -11,6 +11,7 @@ from headwater.binder.columns import Column
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.tables import Table
 from headwater.model.edges import Role
+from headwater.model.queries import Select
 from headwater.text.lines import Span
 
 
@@ -96,6 +97,14 @@ class Lineup(Struct, eq=False, gc=False):
     right: Sequence[Column]
 
 
+class Selection(Struct, eq=False, gc=False):
+    """One `SELECT`, with what its select list sees and what it gives."""
+
+    select: Select
+    scope: Scope
+    table: Table
+
+
 class Trace(Struct, eq=False):
     """Spans count from the start of the statement's chunk."""
 
@@ -108,5 +117,4 @@ class Trace(Struct, eq=False):
     steps: list[Step] = field(default_factory=list)
     deliveries: list[Delivery] = field(default_factory=list)
     lineups: list[Lineup] = field(default_factory=list)
-    joins: list[Sequence[Range]] = field(default_factory=list)
-    """The items of each `FROM` clause that has several."""
+    selects: list[Selection] = field(default_factory=list)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from headwater.index.graph import Graph, Node
+from headwater.binder.columns import Column
+from headwater.index.graph import Graph, Node, node_of
 from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.model.bindings import Action
@@ -13,6 +14,9 @@ from headwater.text.lines import Span
 
 _DEFINING = frozenset({Action.CREATE, Action.ALTER, Action.COMMENT, Action.SELECT})
 _COMMENT_OR_QUOTED = re.compile(r"""('[^']*'|"[^"]*")|(?:--[^\n]*|/\*.*?\*/|\s)+""", re.DOTALL)
+_LOOSE_PUNCTUATION = re.compile(r"""('[^']*'|"[^"]*")|(?<=\() | (?=[),])""")
+_LONGEST_COPY_CHAIN = 100
+"""It bounds the time that a hover takes."""
 
 
 def declared_facts(graph: Graph, node: Node) -> tuple[str, str]:
@@ -29,12 +33,25 @@ def inherited_facts(graph: Graph, node: Node) -> tuple[str, str]:
     type_name = comment = ""
     seen: set[Node] = set()
     current: Node | None = node
-    while current is not None and current not in seen and not (type_name and comment):
+    while (
+        current is not None and current not in seen and not (type_name and comment) and len(seen) < _LONGEST_COPY_CHAIN
+    ):
         seen.add(current)
         own_type, own_comment = declared_facts(graph, current)
         type_name, comment = type_name or own_type, comment or own_comment
         current = copied_from(graph, current)
     return type_name, comment
+
+
+def value_facts(graph: Graph, value: Column) -> tuple[str, str]:
+    """The type and the comment of a value of a statement."""
+    origin = value
+    while origin.is_copy and not origin.type:
+        origin = origin.inputs[0][0]
+    edges = graph.finish(value.edges)
+    if origin.type or len(edges) != 1 or edges[0].role is not Role.IDENTITY:
+        return origin.type, ""
+    return inherited_facts(graph, node_of(edges[0]))
 
 
 def copied_from(graph: Graph, node: Node) -> Node | None:
@@ -55,4 +72,9 @@ def formulas(graph: Graph, node: Node) -> list[str]:
 
 def one_line(index: Index, step: Step, span: Span) -> str:
     """A piece of SQL without its comments and line breaks."""
-    return _COMMENT_OR_QUOTED.sub(lambda match: match[1] or " ", index.sql(step, span)).strip()
+    return flattened(index.sql(step, span))
+
+
+def flattened(sql: str) -> str:
+    spaced = _COMMENT_OR_QUOTED.sub(lambda match: match[1] or " ", sql).strip()
+    return _LOOSE_PUNCTUATION.sub(lambda match: match[1] or "", spaced)

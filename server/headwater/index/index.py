@@ -29,6 +29,7 @@ from headwater.model.bindings import Binding, Environment
 from headwater.model.edges import STAR
 from headwater.model.files import Location, Logged, SourceFile
 from headwater.model.shapes import WILDCARD, Shape
+from headwater.model.statements import Statement
 from headwater.text.lines import Span
 from headwater.text.source_map import Origin
 from headwater.text.suggest import one_edit_away
@@ -179,6 +180,12 @@ class Index:
         """The details of a binding. They are large and quick to make, so they are not kept."""
         bound = self._bound.get(step)
         return bind(step.statement, bound.environment)[1] if bound else Trace()
+
+    def try_out(self, statement: Statement, context: Context) -> Trace:
+        """How a statement that is in no file would be bound, with the shapes as they are. Nothing changes."""
+        step, file = Step(context.place.path, statement, -1), self._scripts[context.place.path].file
+        shapes = Shapes(self._shapes, file.dialect, (), ())
+        return bind(statement, environment_of(link(step, context, self._registry), context, file, shapes))[1]
 
     def locate(self, step: Step, span: Span) -> Location:
         """A span of a statement, in the text that the user sees."""

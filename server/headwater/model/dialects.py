@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from headwater.model import reserved
+from headwater.model.reserved import words
+
 
 class Fold(Enum):
     """The case that an unquoted name takes."""
@@ -22,16 +25,12 @@ class Aliases(Enum):
     BEFORE_COLUMNS = auto()
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_NILADIC = _words(
+_NILADIC = words(
     "current_catalog current_date current_path current_role current_schema current_time current_timestamp "
     "current_user default localtime localtimestamp session_user system_user"
 )
 _PLAIN_NAME = re.compile(r"[^\W\d]\w*")
-_RESERVED = _words(
+_RESERVED = words(
     "all analyse analyze and any array as asc asymmetric authorization between binary both by case cast check collate "
     "collation column concurrently constraint create cross default deferrable delete desc distinct do drop else end "
     "except exists false fetch for foreign freeze from full grant group having ilike in initially inner insert "
@@ -49,6 +48,8 @@ class Rules:
     fold: Fold = Fold.INSENSITIVE
     quotes: str = '""'
     """What opens and closes a quoted name."""
+    reserved_words: frozenset[str] = frozenset()
+    """Those of its own that need quotes to be names."""
     default_schema: str = ""
 
     select_aliases: Aliases = Aliases.AFTER_COLUMNS
@@ -115,8 +116,9 @@ class Rules:
 
     def spell(self, text: str, key: str | None = None) -> str:
         """A name as SQL, in quotes if it needs them to be read, or to have that key."""
-        is_plain = _PLAIN_NAME.fullmatch(text) and text.lower() not in _RESERVED and text.lower() not in _NILADIC
-        if is_plain and key in (None, text.lower()):
+        lowered = text.lower()
+        is_reserved = lowered in _RESERVED or lowered in _NILADIC or lowered in self.reserved_words
+        if _PLAIN_NAME.fullmatch(text) and not is_reserved and key in (None, lowered):
             return text
         opening, closing = self.quotes[0], self.quotes[1]
         return opening + text.replace(closing, closing * 2) + closing
@@ -135,11 +137,12 @@ _POSTGRES = Rules(
     unnamed_column="?column?",
     target_joins_itself=True,
     drops_take_views=True,
-    pseudo_columns=_words("cmax cmin ctid tableoid xmax xmin"),
-    keywords=_NILADIC | _words("user"),
+    pseudo_columns=words("cmax cmin ctid tableoid xmax xmin"),
+    keywords=_NILADIC | words("user"),
     soft_keywords="oid",
 )
 _TSQL = Rules(
+    reserved_words=reserved.TSQL,
     quotes="[]",
     default_schema="dbo",
     select_aliases=Aliases.HIDDEN,
@@ -149,11 +152,12 @@ _TSQL = Rules(
     comma_hides_from_on=True,
     dotted_fields=False,
     inserts_skip_computed=True,
-    pseudo_columns=_words("identitycol rowguidcol"),
+    pseudo_columns=words("identitycol rowguidcol"),
     pseudo_prefixes=("$",),
-    keywords=_NILADIC | _words("user"),
+    keywords=_NILADIC | words("user"),
 )
 _MYSQL = Rules(
+    reserved_words=reserved.MYSQL,
     quotes="``",
     select_aliases=Aliases.HIDDEN,
     where_aliases=Aliases.HIDDEN,
@@ -163,10 +167,11 @@ _MYSQL = Rules(
     short_inserts=False,
     typed_lists_add_columns=True,
     values_column="column_{index}",
-    pseudo_columns=_words("_rowid"),
-    keywords=_NILADIC | _words("utc_date utc_time utc_timestamp"),
+    pseudo_columns=words("_rowid"),
+    keywords=_NILADIC | words("utc_date utc_time utc_timestamp"),
 )
 _HIVE = Rules(
+    reserved_words=reserved.HIVE,
     quotes="``",
     default_schema="default",
     select_aliases=Aliases.HIDDEN,
@@ -174,17 +179,19 @@ _HIVE = Rules(
     short_inserts=False,
     unnamed_column="_c{index}",
     values_column="col{number}",
-    pseudo_columns=_words("block__offset__inside__file input__file__name row__id"),
-    keywords=_NILADIC | _words("grouping__id"),
+    pseudo_columns=words("block__offset__inside__file input__file__name row__id"),
+    keywords=_NILADIC | words("grouping__id"),
 )
 _SPARK = replace(
     _HIVE,
+    reserved_words=frozenset(),
     select_aliases=Aliases.AFTER_COLUMNS,
     short_inserts=True,
     pseudo_columns=_HIVE.pseudo_columns
-    | _words("_change_type _commit_timestamp _commit_version _file _metadata _partition _pos _spec_id"),
+    | words("_change_type _commit_timestamp _commit_version _file _metadata _partition _pos _spec_id"),
 )
 _TRINO = Rules(
+    reserved_words=reserved.TRINO,
     select_aliases=Aliases.HIDDEN,
     where_aliases=Aliases.HIDDEN,
     group_aliases=Aliases.HIDDEN,
@@ -200,15 +207,17 @@ _RULES = {
     "materialize": _POSTGRES,
     "risingwave": _POSTGRES,
     "redshift": Rules(
+        reserved_words=reserved.REDSHIFT,
         default_schema="public",
         array_paths=True,
         unnamed_column="?column?",
-        pseudo_columns=_words("deletexid insertxid oid"),
+        pseudo_columns=words("deletexid insertxid oid"),
         pseudo_prefixes=("$",),
-        keywords=_NILADIC | _words("current_aws_account current_namespace current_user_id sysdate user"),
+        keywords=_NILADIC | words("current_aws_account current_namespace current_user_id sysdate user"),
         soft_keywords="level",
     ),
     "snowflake": Rules(
+        reserved_words=reserved.SNOWFLAKE,
         fold=Fold.UPPER,
         default_schema="public",
         join_aliases=True,
@@ -217,10 +226,11 @@ _RULES = {
         target_joins_itself=True,
         short_inserts=False,
         pseudo_prefixes=("metadata$", "$"),
-        keywords=_NILADIC | _words("sqlcode sqlerrm sqlrowcount sqlstate"),
+        keywords=_NILADIC | words("sqlcode sqlerrm sqlrowcount sqlstate"),
         soft_keywords="level",
     ),
     "bigquery": Rules(
+        reserved_words=reserved.BIGQUERY,
         quotes="``",
         select_aliases=Aliases.HIDDEN,
         where_aliases=Aliases.HIDDEN,
@@ -231,8 +241,8 @@ _RULES = {
         target_joins_itself=True,
         short_inserts=False,
         unnamed_column="f{unnamed}_",
-        pseudo_columns=_words("_change_timestamp _change_type _file_name _partitiondate _partitiontime _table_suffix"),
-        keywords=_NILADIC | _words("current_datetime"),
+        pseudo_columns=words("_change_timestamp _change_type _file_name _partitiondate _partitiontime _table_suffix"),
+        keywords=_NILADIC | words("current_datetime"),
     ),
     "hive": _HIVE,
     "spark": _SPARK,
@@ -241,6 +251,7 @@ _RULES = {
     "tsql": _TSQL,
     "fabric": _TSQL,
     "oracle": Rules(
+        reserved_words=reserved.ORACLE,
         fold=Fold.UPPER,
         select_aliases=Aliases.HIDDEN,
         where_aliases=Aliases.HIDDEN,
@@ -249,9 +260,9 @@ _RULES = {
         qualified_globals=True,
         inserts_whole_rows=True,
         short_inserts=False,
-        pseudo_columns=_words("column_value object_id object_value ora_rowscn rowid sys_nc_rowinfo$ xmldata"),
+        pseudo_columns=words("column_value object_id object_value ora_rowscn rowid sys_nc_rowinfo$ xmldata"),
         keywords=_NILADIC
-        | _words(
+        | words(
             "connect_by_iscycle connect_by_isleaf dbtimezone deleting inserting level ora_invoking_user rownum "
             "sessiontimezone sqlcode sqlerrm sys_guid sysdate systimestamp uid updating user"
         ),
@@ -265,6 +276,7 @@ _RULES = {
     "presto": _TRINO,
     "athena": _TRINO,
     "duckdb": Rules(
+        reserved_words=reserved.DUCKDB,
         default_schema="main",
         implicit_lateral=True,
         whole_rows=True,
@@ -273,7 +285,7 @@ _RULES = {
         short_inserts=False,
         inserts_skip_computed=True,
         values_column="col{index}",
-        pseudo_columns=_words("rowid"),
+        pseudo_columns=words("rowid"),
     ),
     "clickhouse": Rules(
         quotes="``",
@@ -290,6 +302,7 @@ _RULES = {
         soft_keywords=r"_\w+",
     ),
     "sqlite": Rules(
+        reserved_words=reserved.SQLITE,
         default_schema="main",
         select_aliases=Aliases.HIDDEN,
         join_aliases=True,
@@ -299,7 +312,7 @@ _RULES = {
         target_joins_itself=True,
         short_inserts=False,
         inserts_skip_computed=True,
-        pseudo_columns=_words("_rowid_ oid rowid"),
+        pseudo_columns=words("_rowid_ oid rowid"),
     ),
     "teradata": Rules(soft_keywords="account|database|date|session|time|user"),
 }

@@ -94,8 +94,8 @@ class _Reader:
         lists += [[column.key for column in self._graph.relations.get(w.relation).shape.columns] for w in writes]
         bound = self._index.bound(step)
         lists += [[column.key for column in bound.binding.shape.columns]] if bound and bound.binding.shape else []
-        scopes = {id(use.scope.ranges): use.scope.ranges for use in trace.uses}
-        aliases = [[source.key for source in ranges] for ranges in (*trace.joins, *scopes.values())]
+        scopes = [*(each.scope for each in trace.selects), *(use.scope for use in trace.uses)]
+        aliases = {id(scope.ranges): [source.key for source in scope.ranges] for scope in scopes}.values()
         return Counter({"column": sum(map(_repeats, lists)), "table or alias": sum(map(_repeats, aliases))})
 
     def _describe(self, step: Step, symbols: Iterable[Symbol]) -> Hashable:
