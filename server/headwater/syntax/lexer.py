@@ -94,10 +94,10 @@ _SORTS = {"quoted": Sort.QUOTED, "string": Sort.STRING, "number": Sort.NUMBER, "
 def _token_pattern(lexicon: Lexicon) -> re.Pattern[str]:
     letter = r"[\w#]" if lexicon.hash_names else r"\w"
     return re.compile(
-        rf"""(?:\s++|{quoting.line_comment_pattern(lexicon)}|\{{%[^{{}}]*?%\}}|\{{\#[^{{}}]*?\#\}})*+(?:"""
+        rf"""(?:\s++|{quoting.line_comment_pattern(lexicon)}|\{{%[^{{}}]*?%\}}|\{{\#[^{{}}]*?\#\}}|(?!))*+(?:"""
         rf"(?P<string>(?:[nN]?[qQ]|[eEnNxX]|[rRbB]{{1,2}}|[uU]&|_utf8\w*+)?(?:{quoting.string_pattern(lexicon)}))"
         r"|(?P<number>(?:0x[\da-fA-F]*+|\d++(?:\.(?!\.)\d*+)?)(?![\w$]))"
-        rf"|(?P<word>(?:{letter}|{NAME_PLACEHOLDER})(?:{letter}++|{NAME_PLACEHOLDER}|\$(?!\$))*+)"
+        rf"|(?P<word>(?:{letter}|{NAME_PLACEHOLDER})(?:{letter}++|{NAME_PLACEHOLDER}|\$(?!\$)|(?!))*+)"
         rf"|(?P<quoted>{quoting.name_pattern(lexicon)})"
         r"""|(?P<variable>@++[\w$#@]++|(?<![\w:\])"`]):(?:\w++|"\w++")|(?<![\w$])\$\w++(?!\$))"""
         rf"|(?P<opener>{quoting.opener_pattern(lexicon)})"

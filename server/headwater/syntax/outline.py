@@ -2,9 +2,12 @@
 
 import re
 
-_PART = r"""(?:"[^"\n]*+"|`[^`\n]*+`|\[[^\]\n]*+\]|(?:[\w#@$&:-]|\{[^{}\n]*+\}|(?<=\$)\([\w.]*+\))++)"""
-_GAP = r"(?:\s|--[^\n]*+|/\*!\d*+|\*/|/\*[^*]{0,200}+\*/)"
-_NAME = rf"{_GAP}*+(?:if\s++(?:not\s++)?exists\s++|only\s++|body\s++)*+(?:{_PART}\s*+\.++\s*+){{0,4}}+({_PART})"
+_PART = r"""(?:"[^"\n]*+"|`[^`\n]*+`|\[[^\]\n]*+\]|(?:[\w#@$&:-]|\{[^{}\n]*+\}|(?<=\$)\([\w.]*+\)|(?!))++)"""
+_GAP = r"(?:\s|--[^\n]*+|/\*!\d*+|\*/|/\*[^*]{0,200}+\*/|(?!))"
+_NAME = (
+    rf"{_GAP}*+(?:if\s++(?:not\s++)?exists\s++|only\s++|body\s++|(?!))*+"
+    rf"(?:{_PART}\s*+\.++\s*+|(?!)){{0,4}}+({_PART})"
+)
 _NOUN = r"(?:table(?:\s++function)?|view|function|proc(?:edure)?|macro|trigger|type|stream|synonym|dictionary|package)"
 
 # Each pattern starts with a literal, which the regex engine finds quickly, and is tried only if that word is there.
@@ -13,7 +16,7 @@ _PATTERNS = {
     for word, pattern in {
         "create": rf"\b[^;(]{{0,200}}?\b{_NOUN}\b",
         "alter": rf"\s++(?:\w++\s++)??{_NOUN}\b",
-        "into": r"\b(?:\s++(?:temp|temporary|unlogged|table)\b)*+",
+        "into": r"\b(?:\s++(?:temp|temporary|unlogged|table)\b|(?!))*+",
         "rename": r"(?:\s++(?:tables?|to|as)\b|\s*+n?'|\b)",
         "swap": r"\s++with\b",
         "history_table": r"\s*+=",

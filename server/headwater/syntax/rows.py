@@ -19,10 +19,10 @@ class _Patterns:
         plain = rf"""[^'"`\[()$;/#-]++|{string}|\[\w++\]|-(?!-)|/(?!\*)"""
         row = "(?!)"
         for _ in range(_DEEPEST_BRACKET):
-            row = rf"\((?!\s*+(?i:SELECT|WITH)\b)(?:{plain}|{row})*+\)"
+            row = rf"\((?!\s*+(?i:SELECT|WITH)\b)(?:{plain}|{row}|(?!))*+\)"
         self.first_row = re.compile(rf"\s*+({row})")
         self.next_row = re.compile(rf"\s*+,\s*+({row})")
-        self.rows = re.compile(rf"\s*+{row}(?:\s*+,\s*+{row})*+")
+        self.rows = re.compile(rf"\s*+{row}(?:\s*+,\s*+{row}|(?!))*+")
         self.literal = re.compile(rf"N?(?:{string})|(?<![\w@.:])-?\d[\w.]*+|\b(?i:NULL|TRUE|FALSE)\b|\s++")
 
 

@@ -102,10 +102,10 @@ class _Patterns:
         quoted = f"{quoting.string_pattern(lexicon, one_line=True)}|{quoting.name_pattern(lexicon, one_line=True)}"
 
         self.opener = re.compile(opener)
-        self.blank = re.compile(rf"(?:\s++|{ending}|;|{comment}|\{{\#[^{{}}]*?\#\}})*+")
+        self.blank = re.compile(rf"(?:\s++|{ending}|;|{comment}|\{{\#[^{{}}]*?\#\}}|(?!))*+")
         self.code = re.compile(
             rf"(?:[^{marks}]++|(?!{stop_line})\n|{_INNER_SEMICOLON}"
-            rf"|(?!{ending})(?:{quoted}|{comment}|(?!{opener}|{backslash})[^\n]))*+"
+            rf"|(?!{ending})(?:{quoted}|{comment}|(?!{opener}|{backslash})[^\n])|(?!))*+"
         )
         self.separator = re.compile(rf"\n[ \t]*+(?i:{separator})|{backslash}")
         self.boundary = re.compile(rf"{ending}[ \t]*+(?:\n|\Z)|{stop_line}")

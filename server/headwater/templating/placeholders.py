@@ -37,11 +37,11 @@ _FLAGS = re.VERBOSE | re.IGNORECASE | re.DOTALL
 _IN_STRING = re.compile(_TEXTUAL, _FLAGS)
 _IN_CODE = {
     backslash: re.compile(rf"{_COMMENT}|{_DEFINITIONS}|{_TEXTUAL}|{_BOUND}|(?P<string>{string})", _FLAGS)
-    for backslash, string in ((False, r"'[^']*'"), (True, r"'(?:[^'\\]|\\.)*+'"))
+    for backslash, string in ((False, r"'[^']*'"), (True, r"'(?:[^'\\]|\\.|(?!))*+'"))
 }
 _DEFINING_WORD = re.compile(r"\\set\b|:setvar\b|\bdef(?:ine)?[ \t]+\w+[ \t]*=", re.IGNORECASE)
 _BEFORE_NAME = re.compile(r"(?:\.|\b(?:from|join|into|table|view|update|exists|using|schema|use)\s+)\Z", re.IGNORECASE)
-_STATEMENT_START = re.compile(r"(?:\A|;)(?:\s|--[^\r\n]*+|/\*.*?\*/)*+\Z", re.DOTALL)
+_STATEMENT_START = re.compile(r"(?:\A|;)(?:\s|--[^\r\n]*+|/\*.*?\*/|(?!))*+\Z", re.DOTALL)
 _PSQL_WORD = re.compile(r"'((?:[^']|'')*)'|(\S+)")
 _LOOK_BACK = 2000
 

@@ -106,7 +106,7 @@ def _filler(text: str, start: int, end: int) -> str:
 
 
 def _quoted_pattern(opening: str, closing: str, escapes: bool) -> str:
-    inside = rf"(?:[^{re.escape(closing)}\\]++|\\.)*+" if escapes else rf"[^{re.escape(closing)}]*+"
+    inside = rf"(?:[^{re.escape(closing)}\\]++|\\.|(?!))*+" if escapes else rf"[^{re.escape(closing)}]*+"
     return re.escape(opening) + inside + re.escape(closing)
 
 
@@ -128,5 +128,7 @@ def _opaque_pattern(tokenizer: type[Tokenizer], escapes: bool) -> str:
 @cache
 def _rows_pattern(escapes: bool) -> re.Pattern[str]:
     string = _quoted_pattern("'", "'", escapes)
-    row = rf"\((?:[\s,.+-]++|\d\w*+|(?:[NXB]|_\w+\s*)?{string}|(?:NULL|TRUE|FALSE|DEFAULT)\b)*+\)"
-    return re.compile(rf"\s*(?:INSERT|REPLACE)\b[^']*?\bVALUES\s*{row}((?:\s*,\s*{row})++)", re.IGNORECASE | re.DOTALL)
+    row = rf"\((?:[\s,.+-]++|\d\w*+|(?:[NXB]|_\w+\s*)?{string}|(?:NULL|TRUE|FALSE|DEFAULT)\b|(?!))*+\)"
+    return re.compile(
+        rf"\s*(?:INSERT|REPLACE)\b[^']*?\bVALUES\s*{row}((?:\s*,\s*{row}|(?!))++)", re.IGNORECASE | re.DOTALL
+    )

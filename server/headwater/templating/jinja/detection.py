@@ -10,7 +10,7 @@ _TAG = r"""
 _IN_STRING = re.compile(_TAG, re.VERBOSE)
 _IN_CODE = re.compile(
     rf"""(?P<tag>{_TAG} | \{{\#[\s-] | \{{\{{[-+]?\s+['"(])
-      | --[^\r\n]* | /\*.*?(?:\*/|\Z) | (?P<string>'(?:[^']|'')*+')""",
+      | --[^\r\n]* | /\*.*?(?:\*/|\Z) | (?P<string>'(?:[^']|''|(?!))*+')""",
     re.VERBOSE | re.DOTALL,
 )
 _BREAKS_STRING = re.compile(r"\{\{[^{}]*[(\[=,]\s*'\Z")
