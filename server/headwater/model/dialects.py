@@ -118,8 +118,11 @@ class Rules:
         """A name as SQL, in quotes if it needs them to be read, or to have that key."""
         lowered = text.lower()
         is_reserved = lowered in _RESERVED or lowered in _NILADIC or lowered in self.reserved_words
-        if _PLAIN_NAME.fullmatch(text) and not is_reserved and key in (None, lowered):
-            return text
+        if _PLAIN_NAME.fullmatch(text) and key in (None, lowered):
+            if not is_reserved:
+                return text
+            if key is not None and self.key(text, is_quoted=True) != key:  # Quotes must not change which name it is.
+                text = lowered if self.fold is Fold.LOWER else text.upper()
         opening, closing = self.quotes[0], self.quotes[1]
         return opening + text.replace(closing, closing * 2) + closing
 

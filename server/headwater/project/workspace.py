@@ -13,6 +13,7 @@ from typing import NamedTuple, Self, TypeVar
 from headwater.index.index import Index
 from headwater.model.files import SourceFile
 from headwater.model.settings import Settings
+from headwater.model.statements import Chunk
 from headwater.project import paths
 from headwater.project.cache import Cache, default_location
 from headwater.project.definers import Definers
@@ -24,6 +25,7 @@ from headwater.project.loader import Loader
 from headwater.project.planner import Planner
 from headwater.project.recipes import Dialect, Recipe
 from headwater.project.settings_file import SETTINGS_FILE, parse_settings
+from headwater.project.tasks import parse_pieces
 from headwater.project.work import Alarm, Pause, Work, finish, in_turns
 
 _T = TypeVar("_T")
@@ -193,6 +195,14 @@ class Workspace:
         index.update(files, [path for path, text in texts.items() if text is None and index.file(path)])
         yield from in_turns(index.settle(only and [path for path in only if index.file(path)]))
         return index
+
+    def parsed(self, piece: str, dialect: str) -> Work[Chunk | None]:
+        """One piece of SQL that no file holds. None if the worker failed on it."""
+        future = self._lanes.prompt.submit(parse_pieces, [piece], dialect)
+        future.add_done_callback(self.alarm.ring)
+        while not future.done():
+            yield Pause.WORKERS
+        return None if future.exception() else future.result()[0]
 
     @property
     def _is_loaded(self) -> bool:
