@@ -128,6 +128,7 @@ def insert_pairs(
         expected = messages.counted(len(columns), "column")
         message = f"{messages.counted(values.width, 'value')} cannot fill {expected} of {target.description}"
         binder.problems.append(messages.column_count(place, message, target.relations))
+    binder.line_up(place, "INSERT", columns, given)
     return [(column, value) for column, value in by_position(columns, given) if column is not NOTHING]
 
 
