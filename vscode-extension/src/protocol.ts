@@ -12,7 +12,7 @@ export interface Status {
 
 export interface FileInfo {
   dialect: string;
-  dialectSource: string;
+  dialectSource: "comment" | "flag" | "settings" | "detected";
 }
 
 export interface Item {

@@ -1,5 +1,12 @@
 import * as vscode from "vscode";
-import { type DocumentSelector, LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import {
+  type DocumentSelector,
+  LanguageClient,
+  LSPErrorCodes,
+  ResponseError,
+  RevealOutputChannelOn,
+  State,
+} from "vscode-languageclient/node";
 import { LANGUAGES, SCHEMES } from "./editor";
 import { type Launch, Launcher, LaunchError, type Python } from "./launch";
 import type { Requests, Status } from "./protocol";
@@ -41,7 +48,12 @@ export class Server {
   async ask<M extends keyof Requests>(method: M, params: Requests[M][0]): Promise<Requests[M][1]> {
     await this.starting;
     if (!this.client || this.status === "stopped") throw new Error("Headwater's server is not running.");
-    return this.client.sendRequest(method, params);
+    return this.client.sendRequest<Requests[M][1]>(method, params).catch((error: unknown) => {
+      // An edit overtook the request. The server answers the next one for the new text.
+      if (error instanceof ResponseError && error.code === LSPErrorCodes.ContentModified)
+        return this.ask(method, params);
+      throw error;
+    });
   }
 
   async installParser(): Promise<void> {

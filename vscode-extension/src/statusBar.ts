@@ -2,11 +2,18 @@ import * as vscode from "vscode";
 import { Debounced, isSql, placeOf, reveal, withoutIcons } from "./editor";
 import type { Server } from "./server";
 
+const DIALECT_SOURCES = {
+  comment: "from a comment in this file",
+  flag: "from the setting headwater.dialect",
+  settings: "from headwater.toml",
+  detected: "as detected",
+};
+
 /** The server's state, the open file's dialect, and how many statements were not analysed. */
 export class StatusBar {
-  private readonly state = item("state", "Headwater", 102, "headwater.showLog");
-  private readonly dialect = item("dialect", "SQL Dialect", 101, "headwater.selectDialect");
-  private readonly unanalysed = item("unanalysed", "Statements Not Analysed", 100, "headwater.listUnanalysed");
+  private readonly state = item("state", "Headwater", 103, "headwater.showLog");
+  private readonly dialect = item("dialect", "SQL Dialect", 102, "headwater.selectDialect");
+  private readonly unanalysed = item("unanalysed", "Statements Not Analysed", 101, "headwater.listUnanalysed");
 
   constructor(
     private readonly server: Server,
@@ -45,7 +52,7 @@ export class StatusBar {
       this.state.tooltip = status === "stopped" ? "Restart the server" : "Show the log";
       this.unanalysed.hide();
     } else {
-      this.state.text = status.indexing ? `$(sync~spin) Headwater indexing` : "$(check) Headwater";
+      this.state.text = status.indexing ? "$(sync~spin) Headwater indexing" : "$(check) Headwater";
       this.state.tooltip = `Files: ${status.files}. Statements: ${status.statements}. Click to show the log.`;
       this.unanalysed.text = `$(warning) ${status.unanalysed} not analysed`;
       this.unanalysed.tooltip = "List the statements whose lineage is missing";
@@ -62,7 +69,7 @@ export class StatusBar {
     if (document !== vscode.window.activeTextEditor?.document) return;
     if (!info) return this.dialect.hide();
     this.dialect.text = `$(database) ${info.dialect}`;
-    this.dialect.tooltip = `SQL dialect (${info.dialectSource}). Click to change it.`;
+    this.dialect.tooltip = `The SQL dialect, ${DIALECT_SOURCES[info.dialectSource]}. Click to change it.`;
     this.dialect.show();
   }
 }

@@ -6,15 +6,15 @@ import heapq
 from collections.abc import Iterable, Iterator
 
 from headwater.features.cte_cards import Locate, card_source, cte_cards
+from headwater.features.cursor import ColumnTarget, target_at
 from headwater.features.facts import formulas, inherited_facts
 from headwater.features.listing import Listing, fills, read_by
-from headwater.index.graph import ROWS, Graph, Node, graph_of
+from headwater.index.graph import ROWS, Graph, Node, graph_of, node_of
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.model.cards import Card, CardColumn, CardSource, Focus, Match, Subject
 from headwater.model.edges import Role
-from headwater.text.lines import Span
 
 _SMALL_WORKSPACE = 25
 _MOST_MATCHES = 50
@@ -52,7 +52,7 @@ class GraphView:
         uses = {reader: self._uses_of(reader).get(relation) for reader in self._possible_readers(relation)}
         readers = {reader: used for reader, used in uses.items() if used is not None and reader != relation}
         names = {column.id: column.name for column in graph.relations.columns(relation)}
-        # A column that it may own, or a pseudo-column, is not among its own. Links need it all the same.
+        # A column that it only may own is not among its columns. Links need it all the same.
         for column in sorted(set[str]().union(*readers.values()) - names.keys() - {ROWS}):
             names[column] = graph.relations.column_name(relation, column)
         columns = [self._column(Node(relation, column), name, readers, locate) for column, name in names.items()]
@@ -146,7 +146,7 @@ def focus_at(index: Index, path: str, offset: int) -> Focus | None:
         return None
     begun = (step for step in reversed(centres) if index.locate(step, (step.statement.start,) * 2).start <= offset)
     step = next(begun, next(iter(centres)))
-    return Focus(centres[step], next(_subjects_at(graph, step, offset), None))
+    return Focus(centres[step], _subject_at(index, path, offset))
 
 
 def _centre_of(graph: Graph, step: Step) -> str | None:
@@ -155,18 +155,11 @@ def _centre_of(graph: Graph, step: Step) -> str | None:
     return next((relation for relation in named if not is_variable(relation)), None)
 
 
-def _subjects_at(graph: Graph, step: Step, offset: int) -> Iterator[Subject]:
-    """The best first: the name of a column that is written, a stored column that is read, or the item around it."""
-
-    def covers(span: Span | None) -> bool:
-        place = graph.index.locate(step, span) if span else None
-        return place is not None and place.start <= offset <= place.end
-
-    writes = (write for write in graph.relations.writes_of(step) if not is_variable(write.relation))
-    entries = [(Subject(write.relation, entry.id), entry) for write in writes for entry in write.columns]
-    yield from (subject for subject, entry in entries if covers(entry.span))
-    for use in graph.index.trace(step).uses:
-        if covers((use.start, use.end)):
-            edges = graph.finish(use.column.edges)
-            yield from (Subject(e.relation, e.column) for e in edges if use.column.stored or e.role is Role.IDENTITY)
-    yield from (subject for subject, entry in entries if covers(entry.formula))
+def _subject_at(index: Index, path: str, offset: int) -> Subject | None:
+    """The stored column at the cursor, or the one that a CTE's column there merely copies."""
+    target = target_at(index, path, offset)
+    if not isinstance(target, ColumnTarget):
+        return None
+    edges = graph_of(index).finish(edge for value in target.values for edge in value.edges)
+    nodes = target.nodes or [node_of(edge) for edge in edges if edge.role is Role.IDENTITY]
+    return Subject(nodes[0].relation, nodes[0].column) if nodes else None

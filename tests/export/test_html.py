@@ -1,0 +1,59 @@
+import gzip
+import json
+import re
+from base64 import b64decode
+
+import pytest
+
+from headwater.export.html import to_html
+from headwater.project.errors import InputError
+from tests.support.indexes import ROOT, index_of
+
+FILES = {
+    "raw/orders.sql": "CREATE TABLE raw.orders (amount numeric);",
+    "sales.sql": "CREATE VIEW sales AS WITH c AS (SELECT '😀', amount AS net FROM raw.orders) SELECT net FROM c;",
+}
+
+
+def blocks_of(page):
+    found = re.findall(r'<script id="([^"]+)" type="text/plain">([^<]*)</script>', page)
+    return {name: json.loads(gzip.decompress(b64decode(data))) for name, data in found}
+
+
+def test_the_page_holds_the_sql_and_no_absolute_path():
+    blocks = blocks_of(to_html(index_of(FILES)))
+    assert blocks["files"] == FILES
+    assert ROOT not in json.dumps(blocks)
+
+
+def test_the_same_sql_gives_the_same_page():
+    assert to_html(index_of(FILES)) == to_html(index_of(dict(reversed(FILES.items()))))
+
+
+def test_places_count_as_javascript_does():
+    place = blocks_of(to_html(index_of(FILES)))["cards-0"][1]["steps"][0]["columns"][1]["location"]
+    assert place["range"]["start"] == {"line": 0, "character": FILES["sales.sql"].index("net") + 1}
+
+
+def test_each_card_is_in_the_block_that_its_id_names():
+    blocks = blocks_of(to_html(index_of({f"v{n}.sql": "WITH c AS (SELECT 1 AS x) TABLE c" for n in range(120)})))
+    size = blocks["opening"]["blockSize"]
+    relations = [match["relation"] for match in blocks["names"] if match["column"] is None]
+    assert len(relations) == 120
+    assert all(each in [card["id"] for card in blocks[f"cards-{int(each) // size}"]] for each in relations)
+
+
+@pytest.mark.parametrize(
+    ("focus", "chosen"), [("ORDERS", None), ("orders.amount", {"relation": "0", "column": "amount"})]
+)
+def test_the_focus_may_leave_out_qualifiers(focus, chosen):
+    assert blocks_of(to_html(index_of(FILES), focus))["opening"]["answer"]["focus"] == {"centre": "0", "chosen": chosen}
+
+
+def test_an_unknown_focus_gets_the_nearest_name():
+    with pytest.raises(InputError, match=r"sales\.nett.*sales\.net"):
+        to_html(index_of(FILES), "sales.nett")
+
+
+def test_the_title_is_text():
+    assert "<title>&lt;b&gt;</title>" in to_html(index_of({}), title="<b>")
