@@ -387,3 +387,30 @@
       BEGIN FOR r IN (SELECT a, b FROM src) LOOP INSERT INTO dst VALUES r; END LOOP; END;
       /
   direct: {dst.b: [src.b]}
+
+- id: migrations-beside-a-dump-of-today
+  about: A migration may read a column that a later one drops, though the only CREATE TABLE is today's.
+  dialect: postgres
+  files:
+    schema.sql: CREATE TABLE edit (id int, note text);
+    updates/2013-01-01-copy.sql: UPDATE edit SET note = data;
+    updates/2016-05-12-drop.sql: ALTER TABLE edit DROP COLUMN data;
+    report.sql: SELECT data FROM edit;
+  errors: [{code: unknown-column, file: report.sql, text: data}]
+
+- id: cycle-only-by-a-guess-about-databases
+  about: Names that differ in their database close no cycle.
+  dialect: snowflake
+  files:
+    provider.sql: CREATE VIEW pkg.shared.revenue AS SELECT * FROM demo.series.revenue;
+    setup.sql: CREATE VIEW series.revenue AS SELECT * FROM shared.revenue;
+  origins: {"series.revenue.*": ["demo.series.revenue.*"]}
+
+- id: schema-chosen-at-run-time
+  about: A table in a placeholder's schema ties with one that has no schema.
+  dialect: hive
+  files:
+    one/tables.sql: USE ${DB}; CREATE TABLE customer (c_sk int);
+    two/tables.sql: CREATE TABLE customer (c_key int);
+    queries/q.sql: SELECT c_sk FROM customer;
+  certainty: {q.c_sk <- customer.c_sk: ambiguous}

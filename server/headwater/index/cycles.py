@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec import Struct
 
 from headwater.index.components import components
-from headwater.index.definitions import VIEW_KINDS, Context
+from headwater.index.definitions import VIEW_KINDS, Context, Definition
 from headwater.index.links import Links
 from headwater.index.scripts import Step
-from headwater.model.names import REF_SCHEMA
+from headwater.model.names import REF_SCHEMA, Key
 from headwater.model.problems import Code, Problem, Severity
 from headwater.model.statements import Kind
 
@@ -36,10 +36,10 @@ def untie(
     """The members of a component, in an order in which they can be bound."""
     members = frozenset(steps)
     makers = {links[step].created: step for step in steps}
-    # Of two loose matches that close a cycle, the one that states a schema is the one that is surely wrong.
-    given_up = {step: _given_up(links[step], makers, qualified_only=True) for step in steps}
+    # Of the loose matches that close a cycle, the surest to be wrong states a qualifier that its definition lacks.
+    given_up = {step: _given_up(links[step], makers, only_overstated=True) for step in steps}
     if not any(given_up.values()):
-        given_up = {step: _given_up(links[step], makers, qualified_only=False) for step in steps}
+        given_up = {step: _given_up(links[step], makers, only_overstated=False) for step in steps}
 
     def inputs_of(step: Step) -> list[Step]:
         return [makers[each] for each in links[step].inputs(given_up[step]) if each in makers]
@@ -51,14 +51,21 @@ def untie(
             yield step, Knot(members, unready, given_up[step], errors.get(step))
 
 
-def _given_up(links: Links, makers: Mapping[str, Step], *, qualified_only: bool) -> frozenset[str]:
+def _given_up(links: Links, makers: Mapping[str, Step], *, only_overstated: bool) -> frozenset[str]:
+    def is_doubtful(key: Key, definition: Definition) -> bool:
+        if definition.kind is Kind.QUERY:
+            is_borne_out = len(key) > 1 and key[-2:] == definition.key[-2:]
+            return not is_borne_out and (len(key) > 1 or not only_overstated)
+        return len(key) > len(definition.key) or not only_overstated
+
     return frozenset(
         definition.id
         for key, match in links.tables.items()
-        if match.is_loose and (len(key) > 1 or not qualified_only)
         for definition in match.definitions
-        if definition.id in makers and definition.id != links.created
-        if definition.kind is not Kind.QUERY or len(key) == 1 or key[-2:] != definition.key[-2:]
+        if match.is_loose
+        and definition.id in makers
+        and definition.id != links.created
+        and is_doubtful(key, definition)
     )
 
 
@@ -72,7 +79,7 @@ def _errors(
         if (created := contexts[step].created) and (created.kind in VIEW_KINDS or created.kind is Kind.MODEL)
     }
 
-    def read_views(step: Step) -> dict[tuple[str, ...], Step]:
+    def read_views(step: Step) -> dict[Key, Step]:
         return {
             key: views[match.definitions[0].id]
             for key, match in links[step].tables.items()

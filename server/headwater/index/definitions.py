@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from headwater.binder.alterations import Alteration
 from headwater.index.scripts import Step
 from headwater.model.names import Key
-from headwater.model.statements import Kind
+from headwater.model.statements import ChangeColumn, DropColumn, Kind
 
 ROUTINE_KINDS = frozenset({Kind.FUNCTION, Kind.PROCEDURE, Kind.TRIGGER})
 VIEW_KINDS = frozenset({Kind.VIEW, Kind.MATERIALIZED_VIEW})
@@ -77,6 +77,14 @@ class Patch(Struct, frozen=True, gc=False):
     alterations: tuple[Alteration, ...] = ()
     is_drop: bool = False
     is_in_routine: bool = False
+
+    @property
+    def removes_names(self) -> bool:
+        return any(
+            isinstance(change, DropColumn)
+            or (isinstance(change, ChangeColumn) and change.name.key != change.column.name.key)
+            for change, _ in self.alterations
+        )
 
 
 class Attachment(Struct, frozen=True, gc=False):

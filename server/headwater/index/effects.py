@@ -161,7 +161,9 @@ class Effects:
         first = self.catalog.find(effect.name.key, self.place, surely=True)
         second = self.catalog.find(effect.new_name.key, self.place, surely=True)
         if first is None or second is None:
-            return _NEITHER  # The binder then copies the data across.
+            for name in (effect.name, effect.new_name):
+                self._patch(name, is_drop=True)
+            return _NEITHER  # The binder copies the data across.
         self.catalog.put(structs.replace(first, name=second.name, key=second.key, is_private=second.is_private), first)
         self.catalog.put(structs.replace(second, name=first.name, key=first.key, is_private=first.is_private), second)
         return None, first

@@ -54,7 +54,7 @@ class Lookup:
             ranked += self._ranked(key, [d for d in self._registry.named(slot) if d.id not in seen], is_written)
         best = ranked if len(ranked) < 2 else self._best(ranked, local)
         definitions = tuple([each if each in local else self._patched(each, key) for _, each in best])
-        is_loose = bool(best) and best[0][0] > matching.SAME_SCHEMA
+        is_loose = bool(best) and best[0][0] >= matching.SAME_SCHEMA
         doubt = self._doubt(key, text, best, ranked) if best else ""
         if definitions and not is_loose:
             return Match(definitions, "", "", doubt)
@@ -77,7 +77,7 @@ class Lookup:
         return [each for _, each in self._best(ranked, local)]
 
     def _reads_relations(self, routine: Definition) -> bool:
-        todo, seen = [routine], set()
+        todo, seen = [routine], set[Key]()
         for current in todo:
             if not current.is_pure:
                 return True
@@ -133,9 +133,19 @@ class Lookup:
         is_dropped = definition.is_dropped and definition in context.local.get(key[-1], ())
         is_patched_away = any(patch.is_drop for patch in context.patches.get(key[-1], ()))
         if is_dropped or (is_patched_away and definition.place.timeline != context.place.timeline):
-            return f'"{definition.name}" was dropped earlier in this script, and may have been made anew.'
+            return f'"{definition.name}" was dropped or replaced earlier in this script.'
+        if self._may_be_from_later(definition):
+            return f'"{definition.name}" is defined outside the migrations, perhaps as a later one leaves it.'
         rival = self._rival(key, definition, ranked) if len(ranked) > len(best) else None
         return f'"{text}" may also mean "{rival.name}".' if rival else ""
+
+    def _may_be_from_later(self, definition: Definition) -> bool:
+        """Whether a migration may know columns of a table that its definition, a dump of today's schema, has lost."""
+        place, slot = self._context.place, definition.slot
+        if place.timeline in (place.path, definition.place.timeline):
+            return False
+        earlier = self._context.patches.get(slot, ())
+        return any(patch.removes_names and patch not in earlier for patch in self._registry.patches(slot))
 
     def _rival(self, key: Key, chosen: Definition, ranked: list[Ranked]) -> Definition | None:
         """A definition that lost by the rules, and that the author may still have meant."""

@@ -32,6 +32,8 @@ def rank(key: Key, place: Place, definition: Definition) -> int | None:
         return _rank_query(key, definition)
     if key == own:
         return TEMPORARY if definition.is_private else EXACT
+    if len(key) == 1 and not place.search_path and all(map(is_placeholder, own[:-1])):
+        return EXACT  # Its schema is chosen when it runs, as the reader's is.
     if len(key) > len(own) and key in definition.built_from:
         return None
     for number, full in enumerate(_expansions(key, place), 1):
