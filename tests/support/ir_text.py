@@ -1,4 +1,8 @@
-"""Renders the IR of queries as compact text, for tests to compare."""
+"""Renders the IR of queries as compact text, for tests to compare.
+
+`_` is a literal, and `name!(…)` a `Call`. An `Operation` is shown by its role: `f`, `agg`, `if`, `over` or `sort`,
+with `+` where it keeps fields. Most other nodes are their class name, and the fields that differ from the default.
+"""
 
 from enum import Enum
 

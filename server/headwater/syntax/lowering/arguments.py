@@ -34,11 +34,17 @@ def keyword_argument(function: str, inside: Cursor) -> Cursor | None:
     if position is not None:
         return entries[position] if position < len(entries) else None
     position = _part_position(function, len(entries), grammar)
+    if position == 0 and function == "DATE_TRUNC" and entries and not _may_be_part(entries[0]):
+        position = 1  # Only BigQuery's order can be meant, as in a template for several databases.
     if position is None or position >= len(entries):
         return None
     part = entries[position]
     is_alone = len(part) == 1 or (part.sees("WEEK", "(") and grammar.date_parts is DateParts.LAST)
     return part if is_alone and part.word in functions.DATE_PARTS else None
+
+
+def _may_be_part(entry: Cursor) -> bool:
+    return len(entry) == 1 and (not entry.word.isupper() or entry.word in functions.DATE_PARTS)
 
 
 def _part_position(function: str, count: int, grammar: Grammar) -> int | None:

@@ -112,6 +112,8 @@ def _cut_alias(cursor: Cursor) -> tuple[Name | None, tuple[Name, ...]]:
     context, words, end = cursor.context, cursor.words, cursor.end
     last = words[end - 1]
     if end - cursor.at > 1 and words[end - 2] == "AS" and (is_word(last) or last == STRING):
+        if "*" in (words[cursor.at], words[cursor.at + 2]) and cursor.find(("RENAME", "REPLACE"), _is_bare) < end:
+            return None, ()
         cursor.end -= 2
         return context.name(end - 1), ()
     if last == "AS" and cursor and not context.follows_dot(end - 1):
@@ -121,6 +123,11 @@ def _cut_alias(cursor: Cursor) -> tuple[Name | None, tuple[Name, ...]]:
         cursor.end = stop
         return None, Cursor(context, stop + 1, end).names()
     return None, ()
+
+
+def _is_bare(modifier: Cursor) -> bool:
+    """Whether it is a star's `RENAME a AS b`, which has no brackets to keep its `AS`."""
+    return is_word(modifier.peek()) and modifier.peek() != "AS"
 
 
 def _salvaged_item(cursor: Cursor, failure: Unparsable) -> Item:

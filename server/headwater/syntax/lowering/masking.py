@@ -15,7 +15,7 @@ MIN_SKIPPED_ROWS_LENGTH = 500
 
 _MAY_NEED_MASK = re.compile(r"[$@#&{%:](?<!::)(?!:)")
 _LAST_WORD = re.compile(r"(\w+|\S)\s*$")
-_WORD = re.compile(r"\w*")
+_WORD = re.compile(r"((?:ORDER|GROUP|PARTITION)\s+BY\b)|\w*", re.IGNORECASE)
 _LOOK_BEHIND = 40
 
 
@@ -101,7 +101,7 @@ def _filler(text: str, start: int, end: int) -> str:
     """Underscores, which join the names that they touch. A space keeps a keyword apart."""
     following = _WORD.match(text, end)
     before = " " if text[start - 1 : start].isalpha() and _word_before(text, start) in RESERVED else "_"
-    after = " " if following and following.group().upper() in RESERVED else "_"
+    after = " " if following and (following.group(1) or following.group().upper() in RESERVED) else "_"
     return before + "_" * (end - start - 2) + after
 
 

@@ -122,7 +122,7 @@ class OperandSteps(Level):
         cursor = self.cursor
         if following in ("(", "CASE", STRING, NUMBER):
             return following != "(" or cursor.word != "ALL"
-        if not is_name(following) or following in phrases.FOLLOWERS:
+        if not is_name(following) or following in _AFTER_VALUES:
             return False
         may_be_alias = self.allows_alias and not cursor.peek(2)
         return not may_be_alias or cursor.word in ("BINARY", "CONNECT_BY_ROOT", "PRIOR")

@@ -62,9 +62,7 @@ def update(cursor: Cursor) -> Query:
     early_source = Cursor(context, tables.find(("FROM",)), tables.end)  # Teradata has it before SET.
     tables.end = early_source.at
     if not cursor.take("SET"):
-        if _lone_table(tables) is None:
-            raise tables.unreadable()
-        context.missing(cursor.at, "SET")
+        raise tables.unreadable()
     assignments = writes.assignments(cursor.until(_AFTER_ASSIGNMENTS, _ends_clause))
     returning = writes.output(cursor, _AFTER_OUTPUT)
     source = _source(early_source) if early_source.take("FROM") else None

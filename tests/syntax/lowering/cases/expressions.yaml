@@ -74,6 +74,16 @@ snowflake:
   ir: f(a, Lambda([x] f(x, b)))
 - sql: s.NEXTVAL
   ir: _
+- sql: DATE_TRUNC(month, day)
+  ir: f(day)
+- sql: DATE_TRUNC('month', day)
+  ir: f(day)
+- sql: DATE_TRUNC(a, YEAR)
+  ir: f(a)
+- sql: t.* EXCLUDE a RENAME b AS c
+  ir: Star(qualifier=[t] exclude=[a] rename=[Renaming(b c)])
+- sql: substring(final FOR 2)
+  ir: f(final)
 - sql: t.$2
   ir: Position(2 qualifier=t is_input)
 bigquery:

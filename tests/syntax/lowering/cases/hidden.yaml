@@ -21,3 +21,5 @@ postgres:
   ir: Update(t x [Assignment([a] b)])
 - sql: SELECT a AS b_${c}
   ir: Select([a as b_${c}])
+- sql: SELECT sum(a) OVER (PARTITION BY ${?m}ORDER BY b)
+  ir: Select([agg(a, over(b))])
