@@ -1,0 +1,64 @@
+"""What `headwater lineage` does with a query log."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from headwater.cli.output import counted, write_bytes
+from headwater.project.errors import InputError
+
+if TYPE_CHECKING:
+    from headwater.project.logs.analysis import LogAnalysis
+
+SaveOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help='For a query log: save its statements, for "logs" in headwater.toml.'),
+]
+SchedulerOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="For a query log: parse on this Dask cluster.")
+]
+
+
+def read_if_log(path: str, dialect: str | None, save: Path | None, scheduler: str | None) -> LogAnalysis | None:
+    """None if the path is SQL. What was skipped is told on standard error, whatever the format of the result."""
+    from headwater.project.logs.files import is_log
+
+    if not is_log(path):
+        if save or scheduler:
+            raise InputError(f'--save and --scheduler are for query logs, and "{path}" is not named like one')
+        return None
+    from headwater.project.logs import saved
+    from headwater.project.logs.analysis import analyse_log
+
+    refuse_to_replace(path, save)
+    with _row_counter() as on_progress:
+        analysis = analyse_log(path, dialect, scheduler, on_progress)
+    for warning in analysis.warnings:
+        typer.echo(f"headwater: warning: {path}: {warning.message}", err=True)
+    distinct = f"{len(analysis.pieces):,} distinct ones kept"
+    typer.echo(f"Read {counted(analysis.statements, 'statement')} ({distinct}); {analysis.failed:,} failed", err=True)
+    if save:
+        write_bytes(saved.encode(analysis.log), save)
+    return analysis
+
+
+def refuse_to_replace(path: str, output: Path | None) -> None:
+    if output and output.exists() and Path(path).exists() and output.samefile(path):
+        raise InputError(f'"{output}" is the file to be read, so it cannot be written')
+
+
+@contextmanager
+def _row_counter() -> Iterator[Callable[[int], object] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+
+    with Console(stderr=True).status("Reading the log") as status:
+        yield lambda rows: status.update(f"Reading the log: {rows:,} statements")

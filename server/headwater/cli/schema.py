@@ -1,0 +1,80 @@
+"""`headwater schema pull` and `headwater schema import`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from headwater.cli.output import counted, write_bytes
+from headwater.project.errors import InputError
+
+if TYPE_CHECKING:
+    from headwater.project.catalogs.snapshot import Table
+
+schema = typer.Typer(
+    help="Get the columns of tables that no file declares.", no_args_is_help=True, rich_markup_mode=None
+)
+
+_SNAPSHOT = Path("schema.snapshot.sql")
+_Output = Annotated[
+    Path, typer.Option("--output", "-o", metavar="FILE", help="The snapshot to write, or - to print it.")
+]
+
+
+@schema.command()
+def pull(
+    # Unquoted words are taken too, as a complaint about them would print the password.
+    dsn: Annotated[list[str], typer.Argument(metavar="DSN", help="A URL such as postgresql://USER@HOST/DATABASE.")],
+    schemas: Annotated[
+        list[str] | None, typer.Option("--schema", metavar="NAME", help="Only this schema. May be repeated.")
+    ] = None,
+    views: Annotated[bool, typer.Option("--views", help="Include the queries of views.")] = False,
+    output: _Output = _SNAPSHOT,
+) -> None:
+    """Write the tables of a PostgreSQL database as a SQL snapshot."""
+    from headwater.project.catalogs import pull as catalog
+
+    _refuse_other_file(output)
+    _write(catalog.pull(" ".join(dsn), schemas or (), with_views=views), catalog.DIALECT, output)
+
+
+@schema.command("import")
+def import_(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="CSV, JSON or Parquet, with a row a column.")],
+    dialect: Annotated[
+        str | None, typer.Option("--dialect", "-d", metavar="NAME", help="By default told by the file's header.")
+    ] = None,
+    output: _Output = _SNAPSHOT,
+) -> None:
+    """Write a SQL snapshot from an export of information_schema.columns or of a Hive metastore."""
+    from headwater.project.catalogs.exports import import_tables
+    from headwater.project.dialect_names import dialect_named
+
+    _refuse_other_file(output)
+    imported = import_tables(files, dialect and dialect_named(dialect))
+    for warning in imported.warnings:
+        typer.echo(f"headwater: warning: {warning}", err=True)
+    _write(imported.tables, imported.dialect, output)
+
+
+def _refuse_other_file(output: Path) -> None:
+    from headwater.project.catalogs.snapshot import is_snapshot
+    from headwater.text.decoding import HEAD_SIZE
+
+    if output.is_file():
+        with output.open("rb") as file:
+            head = file.read(HEAD_SIZE).decode("ascii", "ignore").replace("\0", "")
+        if head.strip() and not is_snapshot(head):
+            raise InputError(f'"{output}" is not a snapshot, so it was not replaced')
+
+
+def _write(tables: list[Table], dialect: str | None, output: Path) -> None:
+    from headwater.project.catalogs.snapshot import snapshot_text
+
+    is_printed = output == Path("-")
+    write_bytes(snapshot_text(tables, dialect).encode(errors="replace"), None if is_printed else output)
+    if not is_printed:
+        columns = sum(len(table.columns) for table in tables)
+        typer.echo(f"Wrote {counted(len(tables), 'table')} with {counted(columns, 'column')} to {output}", err=True)

@@ -1,0 +1,1 @@
+"""Schemas from a database: pulled from it, imported from an export, or checked against it."""

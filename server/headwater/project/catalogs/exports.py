@@ -1,0 +1,125 @@
+"""Reads tables from an export of `information_schema.columns`, or of a Hive metastore."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from typing import NamedTuple
+
+from headwater.model.dialects import rules_of
+from headwater.project.catalogs.snapshot import Column, Table, catalog_name
+from headwater.project.errors import InputError
+from headwater.project.tabular.opening import open_table
+from headwater.project.tabular.table import Expected, Faults, text_of
+
+
+class _Row(NamedTuple):
+    catalog: str
+    schema: str
+    table: str
+    column: str
+    position: str
+    type: str
+    comment: str
+    is_partition: str
+    is_hidden: str
+    field_path: str
+    key: str
+    """The name of a partition key, where the metastore's tables were joined side by side."""
+    key_type: str
+    key_comment: str
+
+
+_TABLE = ("tablename", "tblname", "tabname")
+_COLUMN = ("columnname", "colname", "pkeyname")
+_EXPECTED = Expected(
+    fields=(
+        ("tablecatalog",),
+        ("tableschema", "schemaname", "dbname", "databasename", "owner", "name"),
+        _TABLE,
+        _COLUMN[:-1],
+        ("ordinalposition", "integeridx", "colsortorder", "columnid", "position"),
+        ("fulldatatype", "columntype", "datatype", "typename", "coltype"),
+        ("comment", "columncomment", "description", "coldescription"),
+        ("ispartition", "ispartitioncol", "ispartitioncolumn", "ispartitionkey"),
+        ("ishidden",),
+        ("fieldpath",),
+        ("pkeyname",),
+        ("pkeytype",),
+        ("pkeycomment",),
+    ),
+    required=(_TABLE, _COLUMN),
+    missing="it has no header with table_name and column_name, nor with TBL_NAME and COLUMN_NAME",
+)
+_DIALECT_MARKS = {
+    "tblname": "hive",
+    "ispartitioncol": "hive",
+    "ishidden": "bigquery",
+    "fieldpath": "bigquery",
+    "fulldatatype": "databricks",
+    "columnkey": "mysql",
+    "udtname": "postgres",
+}
+_SNOWFLAKE_MARKS = {"udtname", "comment"}
+"""Its view is the standard's, as PostgreSQL's is, with comments added."""
+_YES = ("1", "1.0", "t", "true", "y", "yes")
+_POSITION = re.compile(r"(\d{1,9})(?:[.,]0*)?")
+
+_Key = tuple[str, str, str]
+
+
+class Imported(NamedTuple):
+    tables: list[Table]
+    dialect: str | None
+    warnings: list[str]
+
+
+def import_tables(paths: Collection[str], dialect: str | None = None) -> Imported:
+    """The files add up, so that a metastore's partition keys may come in one of their own."""
+    found: dict[_Key, dict[str, tuple[int, Column]]] = {}
+    warnings = []
+    for path in paths:
+        with open_table(path, _EXPECTED) as export:
+            dialect = dialect or _dialect_of(export.columns)
+            for place, values in export.rows(_EXPECTED.fields):
+                _add(_Row(*map(text_of, values)), place, found, export.faults)
+            warnings += [f"{path}: {message}" for _, message in export.faults.messages(export.unit)]
+    if not found:
+        raise InputError("; ".join([f"{', '.join(paths)}: there are no columns in it", *warnings]))
+    return Imported(_tables(found, dialect), dialect, warnings)
+
+
+def _dialect_of(columns: Collection[str]) -> str | None:
+    if _SNOWFLAKE_MARKS.issubset(columns):
+        return "snowflake"
+    return next((dialect for mark, dialect in _DIALECT_MARKS.items() if mark in columns), None)
+
+
+def _add(row: _Row, place: int, found: dict[_Key, dict[str, tuple[int, Column]]], faults: Faults) -> None:
+    position = _POSITION.fullmatch(row.position)
+    if not row.table or not (row.column or row.key):
+        faults.add("skipped: the name of the table or of the column is missing", place)
+        return
+    if row.is_hidden.lower() in _YES or row.field_path not in ("", row.column):
+        return  # A pseudo-column, or a field that its column's type holds too.
+    if row.position and not position:
+        faults.add("put last in the table: the position is not a whole number", place)
+    columns = found.setdefault((row.catalog, row.schema, row.table), {})
+    order = int(position[1]) if position else 10**9
+    if row.column:
+        column = Column(row.column, row.type, row.comment, row.is_partition.lower() in _YES)
+        columns.setdefault(row.column, (order, column))
+    if row.key:
+        key = Column(row.key, row.key_type, row.key_comment, is_partition=True)
+        columns.setdefault(row.key, (0 if row.column else order, key))
+
+
+def _tables(found: dict[_Key, dict[str, tuple[int, Column]]], dialect: str | None) -> list[Table]:
+    rules = rules_of(dialect or "")
+    # One catalog says nothing, and may have another name where the SQL runs.
+    first_part = 0 if len({catalog for catalog, _, _ in found}) > 1 else 1
+    tables = []
+    for key in sorted(found):
+        ordered = sorted(found[key].values(), key=lambda entry: (entry[1].is_partition, entry[0]))
+        columns = [replace(column, name=catalog_name(column.name, rules)) for _, column in ordered]
+        tables.append(Table(".".join(catalog_name(part, rules) for part in key[first_part:] if part), columns))
+    return tables

@@ -1,0 +1,4 @@
+"""Lineage from the statements that a database has run.
+
+rows (executions) -> shapes without literals (history) -> scripts (replay) -> a saved log -> one source file
+"""

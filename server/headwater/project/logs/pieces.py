@@ -1,0 +1,102 @@
+"""Parses each distinct statement of a log once, and notes what it means for its connection."""
+
+from collections.abc import Collection, Iterable
+from concurrent.futures import wait
+from dataclasses import dataclass
+from itertools import accumulate
+
+from headwater.index.effects import is_private_name
+from headwater.model.problems import Code
+from headwater.model.statements import (
+    Alter,
+    Chunk,
+    Create,
+    Drop,
+    Effect,
+    Output,
+    Rename,
+    SetSearchPath,
+    Statement,
+    statements_in,
+)
+from headwater.project.lanes import Lanes
+from headwater.project.piecewise import PiecewiseParse
+from headwater.project.tasks import Reading
+from headwater.syntax.scanner import split
+from headwater.templating.render import RenderOptions
+
+_BETWEEN = ";\n"
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """One statement, or one block. A row may hold several."""
+
+    sql: str
+    chunk: Chunk
+    names: frozenset[str]
+    """The last parts of the names of the tables that it mentions."""
+    temporaries: frozenset[str]
+    """Those that it makes for its connection alone."""
+    effect: Effect | None
+    """Of a lone statement."""
+    has_problems: bool
+
+    @property
+    def is_unreadable(self) -> bool:
+        """Its quotes may have been misread then, so none of its text is kept."""
+        problems = (problem for statement in statements_in(self.chunk.blocks) for problem in statement.problems)
+        is_simple = all(isinstance(block, Statement) for block in self.chunk.blocks)
+        return self.has_problems and (is_simple or any(problem.code is Code.SYNTAX for problem in problems))
+
+    @property
+    def gives_rows(self) -> bool:
+        return any(isinstance(statement.effect, Output) for statement in statements_in(self.chunk.blocks))
+
+    @property
+    def sets_path(self) -> bool:
+        return isinstance(self.effect, SetSearchPath)
+
+
+def parse_rows(texts: Collection[str], dialect: str, lanes: Lanes) -> dict[str, list[Piece]]:
+    """The pieces of each text, less those that neither move data nor name a table."""
+    parts = {text: [text[start:end].strip("; ") for start, end in split(text, dialect)] for text in texts}
+    pieces = parse_statements(dict.fromkeys(sql for listed in parts.values() for sql in listed if sql), dialect, lanes)
+    return {text: [pieces[sql] for sql in listed if sql and pieces[sql].chunk.blocks] for text, listed in parts.items()}
+
+
+def parse_statements(statements: Collection[str], dialect: str, lanes: Lanes) -> dict[str, Piece]:
+    if not statements:
+        return {}
+    errand = PiecewiseParse(reading_of(statements, dialect), lanes, is_urgent=False).run({})
+    try:
+        while True:
+            wait([next(errand)])
+    except StopIteration as end:
+        return {sql: _piece(sql, placed.chunk) for sql, placed in zip(statements, end.value.chunks, strict=True)}
+
+
+def reading_of(statements: Collection[str], dialect: str) -> Reading:
+    starts = accumulate((len(sql) + len(_BETWEEN) for sql in statements), initial=0)
+    spans = tuple((start, start + len(sql)) for start, sql in zip(starts, statements, strict=False))
+    return Reading(_BETWEEN.join(statements), RenderOptions(dialect), spans)
+
+
+def temporaries_in(chunk: Chunk) -> frozenset[str]:
+    made = (each.effect for each in statements_in(chunk.blocks) if isinstance(each.effect, Create))
+    return frozenset(each.name.last.key for each in made if each.is_temporary or is_private_name(each.name.key))
+
+
+def _piece(sql: str, chunk: Chunk) -> Piece:
+    statements = list(statements_in(chunk.blocks))
+    names = frozenset(name for statement in statements for name in _names_in(statement))
+    effect = statements[0].effect if len(statements) == 1 else None
+    return Piece(sql, chunk, names, temporaries_in(chunk), effect, any(each.problems for each in statements))
+
+
+def _names_in(statement: Statement) -> Iterable[str]:
+    effect = statement.effect
+    subjects = (
+        effect.names if isinstance(effect, Drop) else (effect.name,) if isinstance(effect, Alter | Rename) else ()
+    )
+    return (table.last.key for table in (*statement.tables, *subjects))

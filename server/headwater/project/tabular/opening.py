@@ -1,0 +1,78 @@
+"""Opens an export. Its first bytes tell its compression, its format and its encoding."""
+
+import codecs
+import gzip
+import io
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import IO, cast
+
+from headwater.project.errors import InputError, missing_path
+from headwater.project.reading import reason_of
+from headwater.project.tabular.delimited import Delimited
+from headwater.project.tabular.parquet import Parquet
+from headwater.project.tabular.records import Records, is_json
+from headwater.project.tabular.table import Expected, Table
+from headwater.text.decoding import NotTextError, encoding_of
+
+_HEAD = 2**20
+_GZIP, _PARQUET = b"\x1f\x8b", b"PAR1"
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_STRAY_BYTES = "headwater-windows-1252"
+
+
+def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
+    """The first accent of a Windows file may come long after the part that told its encoding."""
+    assert isinstance(error, UnicodeDecodeError), "exports are only read"
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_STRAY_BYTES, _as_windows_text)
+
+
+@contextmanager
+def open_table(path: str, expected: Expected) -> Iterator[Table]:
+    """Whatever is wrong with the file, now or while its rows are read, is an `InputError` that names it."""
+    if not os.path.exists(path):
+        raise missing_path(path)
+    try:
+        if not os.path.isfile(path):
+            raise InputError("it is not a regular file")
+        with ExitStack() as stack:
+            stream: IO[bytes] = stack.enter_context(open(path, "rb"))
+            if _peek(stream).startswith(_GZIP):
+                stream = cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=stream)))
+            yield _table(stream, expected)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError(f"{path}: this gzip file is damaged or cut off") from None
+    except OSError as error:
+        raise InputError(f"{path}: {reason_of(error)}") from None
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from None
+
+
+def _peek(stream: IO[bytes]) -> bytes:
+    head = stream.read(_HEAD)
+    stream.seek(0)
+    return head
+
+
+def _table(stream: IO[bytes], expected: Expected) -> Table:
+    data = _peek(stream)
+    if data.startswith(_PARQUET):
+        return Parquet(stream, expected)
+    if data.startswith(_WORKBOOKS):
+        raise InputError("it is a workbook or a zip archive: save it as CSV")
+    try:
+        encoding = encoding_of(data if len(data) < _HEAD else data[: data.rfind(b"\n") + 1] or data)
+    except NotTextError:
+        raise InputError("it is not CSV, JSON or Parquet, nor one of those in gzip") from None
+    head = data.decode(encoding, "replace")
+    if not head.strip("\ufeff \t\r\n"):
+        raise InputError("it is empty")
+    marks = len(head) - len(head := head.lstrip("\ufeff"))
+    stream.read(len(("\ufeff" * marks).encode(encoding)))
+    text = io.TextIOWrapper(stream, encoding, _STRAY_BYTES, newline="")
+    return Records(text, head, expected) if is_json(head) else Delimited(text, head, expected)
