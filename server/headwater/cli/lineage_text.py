@@ -72,7 +72,7 @@ def _heading(relation: Relation) -> Line:
 def _branches(relation: Relation, detail: str) -> Iterator[tuple[Line, list[Line]]]:
     if detail == Detail.TABLES:
         for each in relation.inputs:
-            yield [(each.relation, ""), (f"  {each.statement}", "dim"), *_doubt(each)], []
+            yield [(each.relation, ""), (f"  {each.statement}", "dim"), *_remarks(each)], []
         return
     for column in relation.columns:
         yield [(column.name, "cyan")], [_source(source) for source in _direct_first(column.sources)]
@@ -96,12 +96,14 @@ def _source(source: Source, style: str = "") -> Line:
     if source.type != "direct":
         notes[0], style = f"indirect: {notes[0]}", "dim"
     notes += (f"{function}()" for function in source.functions)
-    return [(name, style), (f"  {', '.join(notes)}" if notes else "", "dim"), *_doubt(source)]
+    return [(name, style), (f"  {', '.join(notes)}" if notes else "", "dim"), *_remarks(source)]
 
 
-def _doubt(edge: Source | Input) -> Line:
+def _remarks(edge: Source | Input) -> Line:
     via = f": {edge.via.replace('_', ' ')}" if edge.via else ""
-    return [] if edge.certainty == "proven" else [(f"  [{edge.certainty}{via}]", "yellow")]
+    doubt = [] if edge.certainty == "proven" else [(f"  [{edge.certainty}{via}]", "yellow")]
+    last = f", last {edge.last_seen}" if edge.last_seen else ""
+    return [*doubt, (f"  ({counted(edge.count, 'run')}{last})", "dim")] if edge.count else doubt
 
 
 def _ending(lineage: Lineage) -> Iterator[Line]:
