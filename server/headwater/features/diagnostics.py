@@ -14,7 +14,7 @@ from headwater.index.scripts import Step
 from headwater.model.files import Location, SourceFile
 from headwater.model.names import FRAGMENT_PREFIX, PLACEHOLDER, REF_SCHEMA, TableName, is_placeholder
 from headwater.model.problems import Code, Problem, Severity
-from headwater.model.statements import Kind
+from headwater.model.statements import Kind, Statement
 from headwater.text.suggest import closest, one_edit_away
 
 OFF = "off"
@@ -91,18 +91,20 @@ def _problems_of(index: Index, step: Step) -> Iterator[Problem]:
     if bound.knot.problem:
         yield bound.knot.problem
     for name in step.statement.tables:
-        if (problem := _unknown_table(index, name, bound)) is not None:
+        if (problem := _unknown_table(index, name, bound, step.statement)) is not None:
             yield problem
 
 
-def _unknown_table(index: Index, name: TableName, bound: Bound) -> Problem | None:
+def _unknown_table(index: Index, name: TableName, bound: Bound, statement: Statement) -> Problem | None:
     resolution = bound.environment.tables.get(name.key)
     relation = resolution.relations[0] if resolution and resolution.relations else None
     last = name.last
     if relation is None or relation.kind is not Kind.EXTERNAL or relation.id not in bound.binding.relations:
         return None
     if name.parts[0].key == REF_SCHEMA:
-        return _unknown_model(index, name, bound.environment.options.has_missing_packages)
+        # dbt only warns of YAML for no model, and a partial rendering may not be what runs.
+        is_sure = statement.effect is not None and not statement.is_partial
+        return _unknown_model(index, name, bound.environment.options.has_missing_packages, is_sure)
     if len(name.parts) == 1 and is_placeholder(last.text) and not last.text.startswith(FRAGMENT_PREFIX):
         variable = re.sub(r"^\W+|\W+$", "", last.text.removesuffix(")s"))
         hint = f'To name it, set "{variable}" under [variables] in headwater.toml.'
@@ -123,15 +125,15 @@ def _unknown_table(index: Index, name: TableName, bound: Bound) -> Problem | Non
     return None
 
 
-def _unknown_model(index: Index, name: TableName, may_be_in_package: bool) -> Problem | None:
+def _unknown_model(index: Index, name: TableName, may_be_in_package: bool, is_sure: bool) -> Problem | None:
     last = name.last
-    if PLACEHOLDER.search(last.text):
+    if PLACEHOLDER.search(last.text) or last.start == last.end:
         return None
     candidates = closest(last.text, index.derived(_model_names))
     hint = f'Did you mean "{candidates[0]}"?' if candidates else ""
     if may_be_in_package:
         hint = f"{hint} It may be in a package that is not installed.".lstrip()
-    severity = Severity.WARNING if may_be_in_package else Severity.ERROR
+    severity = Severity.ERROR if is_sure and not may_be_in_package else Severity.WARNING
     message = f'there is no model, seed or snapshot "{last.text}"'
     return Problem(Code.UNKNOWN_RELATION, severity, last.start, last.end, message, hint, tuple(candidates))
 

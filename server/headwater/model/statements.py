@@ -257,6 +257,8 @@ class Chunk(Part, frozen=True):
     blocks: tuple[Block, ...] = ()
     statement_count: int = 0
     """How many statements were found, those that need no analysis included."""
+    is_adjusted: bool = False
+    """Whether it was changed to suit the template that it came from, so that it depends on more than its text."""
 
 
 def pack(body: Body | None) -> bytes:

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from headwater.project import paths
+from headwater.project.dbt import layout
 from headwater.project.dialect_names import sqlfluff_dialect
 from headwater.project.folder import SQLFLUFF_FILE, Folder
 from headwater.project.globs import Globs
@@ -29,9 +30,11 @@ class _Scope(NamedTuple):
     """Each `.gitignore` with the folder that holds it, nearest first."""
     real_trail: tuple[str, ...]
     """The resolved paths of the root, and of each folder from which a link was followed to get here."""
+    dbt: layout.Site | None = None
 
 
 def is_input(name: str) -> bool:
+    """Whether a file counts wherever it lies. In a dbt project, others do too."""
     return name.lower().endswith(SQL_ENDINGS)
 
 
@@ -59,10 +62,11 @@ class Finder:
 
     def _takes(self, file: str) -> bool:
         """Whether a file at this path would be an input."""
-        if not is_input(file):
-            return False
         scope = self._scope(paths.parent(file))
-        return scope is not None and not self._leaves_out(file, scope)
+        if scope is None:
+            return False
+        is_wanted = is_input(file) or file.endswith(layout.PROFILES_ENDING) or (scope.dbt and scope.dbt.role_of(file))
+        return bool(is_wanted) and not self._leaves_out(file, scope)
 
     def _list(self, folder: str, pending: list[str]) -> Iterator[Found]:
         scope = self._scope(folder)
@@ -84,7 +88,7 @@ class Finder:
             path = paths.join(folder, name)
             if is_folder:
                 pending.append(path)
-            elif is_input(name) and not self._leaves_out(path, scope):
+            elif self._takes(path):
                 yield Found(path)
 
     def _note_hint(self, folder: str) -> None:
@@ -96,7 +100,9 @@ class Finder:
         if folder not in self._scopes:
             is_root = folder == self._folder.root
             outer = _Scope(_outer_ignores(folder), (self._real_root,)) if is_root else self._enter(folder)
-            self._scopes[folder] = outer and outer._replace(ignores=_ignores_in(folder) + outer.ignores)
+            self._scopes[folder] = outer and _with_dbt(
+                folder, outer._replace(ignores=_ignores_in(folder) + outer.ignores)
+            )
         return self._scopes[folder]
 
     def _enter(self, folder: str) -> _Scope | None:
@@ -125,7 +131,19 @@ class Finder:
         return any(paths.below(target, visited) is not None for visited in trail)
 
     def _leaves_out(self, path: str, scope: _Scope) -> bool:
-        return self._folder.excludes(paths.below(self._folder.root, path) or "") or _is_ignored(path, scope.ignores)
+        if self._folder.excludes(paths.below(self._folder.root, path) or ""):
+            return True
+        verdict = scope.dbt.verdict(path) if scope.dbt else None
+        return _is_ignored(path, scope.ignores) if verdict is None else not verdict
+
+
+def _with_dbt(folder: str, scope: _Scope) -> _Scope:
+    project_file = paths.join(folder, layout.PROJECT_FILE)
+    if not os.path.lexists(project_file):
+        return scope
+    file = layout.read_project_file(read_optional(project_file))
+    site = scope.dbt.nested(folder, file) if scope.dbt else layout.Site(folder, file)
+    return scope._replace(dbt=site or scope.dbt, ignores=_ignores_in(folder, layout.IGNORE_FILE) + scope.ignores)
 
 
 def _is_ignored(path: str, ignores: tuple[tuple[str, Globs], ...]) -> bool:
@@ -135,8 +153,8 @@ def _is_ignored(path: str, ignores: tuple[tuple[str, Globs], ...]) -> bool:
     return False
 
 
-def _ignores_in(folder: str) -> tuple[tuple[str, Globs], ...]:
-    text = read_optional(paths.join(folder, IGNORE_FILE))
+def _ignores_in(folder: str, name: str = IGNORE_FILE) -> tuple[tuple[str, Globs], ...]:
+    text = read_optional(paths.join(folder, name))
     return ((folder, Globs.from_gitignore(text)),) if text else ()
 
 

@@ -10,10 +10,12 @@ from msgspec.structs import replace
 
 from headwater.model.settings import Settings
 from headwater.project import paths
+from headwater.project.dbt import layout
+from headwater.project.dbt.reading import read_input
 from headwater.project.discovery import ENVIRONMENT_MARKS, IGNORE_FILE, Finder
 from headwater.project.dumps import read_large_file
 from headwater.project.folder import SQLFLUFF_FILE, Folder
-from headwater.project.reading import MOST_TEXT, TOO_LONG, Content, Unread, read_file, refused
+from headwater.project.reading import MOST_TEXT, TOO_LONG, Content, Unread, refused
 from headwater.project.settings_file import SETTINGS_FILE
 from headwater.project.work import Alarm
 
@@ -175,7 +177,7 @@ class Inventory:
 
     def _read(self, path: str, folder: Folder) -> None:
         self._stop_streaming(path)
-        content = read_file(path)
+        content = read_input(path)
         if content is Unread.MISSING:
             self._forget(path)
         elif content is Unread.LARGE:
@@ -266,4 +268,5 @@ def _reach_of_change(path: str, root: str) -> str:
     name = paths.name_of(path)
     if path == root or name == SQLFLUFF_FILE or path == paths.join(root, SETTINGS_FILE):
         return root
-    return paths.parent(path) if name == IGNORE_FILE or name in ENVIRONMENT_MARKS else path
+    shapes_folder = name in (IGNORE_FILE, layout.IGNORE_FILE, layout.PROJECT_FILE, *ENVIRONMENT_MARKS)
+    return paths.parent(path) if shapes_folder else path

@@ -13,6 +13,7 @@ from headwater.project.piecewise import BATCH_SIZE, Errand, PiecewiseParse, know
 from headwater.project.recipes import Recipe
 from headwater.project.tasks import Parsed, parse_files
 from headwater.project.work import Alarm
+from headwater.templating.dbt.context import Question
 
 # Enough to keep each worker busy, and few enough that little is wasted when the settings change.
 _ERRANDS_PER_WORKER = 4
@@ -33,7 +34,7 @@ class Loader:
         cache: Cache,
         alarm: Alarm,
         previous: Callable[[str], SourceFile | None],
-        deliver: Callable[[SourceFile], None],
+        deliver: Callable[[SourceFile, tuple[Question, ...]], None],
     ) -> None:
         self.is_repeatable = True
         """False once a file has lost a statement to a fault that might not happen again."""
@@ -55,6 +56,10 @@ class Loader:
         return self._pending.keys()
 
     def add(self, recipe: Recipe) -> None:
+        if recipe.chunks is not None:
+            self.discard(recipe.path)
+            self._deliver(recipe.source_file(Parsed(None, recipe.chunks)), ())
+            return
         self._pending[recipe.path] = recipe
         if recipe.path not in self._running:
             self._queue[recipe.path] = None
@@ -150,7 +155,7 @@ class Loader:
         else:
             self._queue[path] = None
         # Even an outdated version is delivered, as the next one reuses its pieces.
-        self._deliver(job.recipe.source_file(parsed))
+        self._deliver(job.recipe.source_file(parsed), parsed.rendered.questions if parsed.rendered else ())
 
     def _start(self, errand: Errand[None]) -> None:
         self._errand_count += 1

@@ -26,7 +26,8 @@ def known_chunks(previous: SourceFile | None, dialect: str) -> dict[str, Chunk]:
     """A file's chunks by their text. The index keeps its work on a chunk that is the very same object."""
     if previous is None or previous.dialect != dialect:
         return {}
-    return {previous.sql[placed.start : placed.end]: placed.chunk for placed in previous.chunks}
+    reusable = (placed for placed in previous.chunks if not placed.chunk.is_adjusted)
+    return {previous.sql[placed.start : placed.end]: placed.chunk for placed in reusable}
 
 
 class PiecewiseParse:

@@ -4,8 +4,9 @@ An edited file is first read in the dialect that it had, so that a keystroke doe
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
+from headwater.project.dbt.planner import DbtPlanner, Emit
 from headwater.project.inventory import Document
 from headwater.project.recipes import Dialect, DialectSource, Recipe, recipe_for, stated_dialect
 from headwater.syntax.detection import Clues, choose, clues
@@ -26,19 +27,21 @@ class Planner:
         self._unexamined: set[str] = set()
         self._undecided_roots: set[str] = set()
         self._has_newcomers = False
+        self.dbt = DbtPlanner(documents, self._set, lambda: self.flag)
 
     @property
     def is_current(self) -> bool:
-        return not (self._unplanned or self._unexamined or self._undecided_roots or self._redetected)
+        has_work = self._unplanned or self._unexamined or self._undecided_roots or self._redetected
+        return self.dbt.is_current and not has_work
 
-    def replan(self, changed: Iterable[str]) -> None:
-        self._unplanned.update(changed)
+    def replan(self, changed: Collection[str]) -> None:
+        self._unplanned.update(self.dbt.widen(changed))
 
     def dialect_of(self, path: str) -> Dialect | None:
         if path not in self._documents or path not in self._recipes:
             return None
         detected = Dialect(self._recipes[path].reading.dialect, DialectSource.DETECTED)
-        return stated_dialect(self._documents[path], self.flag) or detected
+        return stated_dialect(self._documents[path], self.flag) or self.dbt.dialect_of(path) or detected
 
     def drafts(self, documents: list[Document]) -> list[Recipe]:
         """Recipes for documents that might be. They change the dialect of no other file."""
@@ -54,10 +57,26 @@ class Planner:
             dialects = _detect([*self._evidence[root].values(), *evidence]) | dialects
         return [recipe_for(document, dialects[document.path]) for document in documents]
 
+    def fork_dbt(self, drafts: Mapping[str, Document | None], emit: Emit) -> tuple[DbtPlanner, list[Document]]:
+        """A planner for dbt's files as they would be, and the other documents that would need a recipe."""
+        documents = {path: document for path, document in {**self._documents, **drafts}.items() if document}
+        recipes: dict[str, Recipe | None] = dict(self._recipes)
+
+        def emit_if_new(path: str, recipe: Recipe | None) -> None:
+            if recipe != recipes.get(path):
+                recipes[path] = recipe
+                emit(path, recipe)
+
+        fork = self.dbt.fork(documents, emit_if_new)
+        others = [path for path in fork.widen(drafts.keys()) if not fork.take(path)]
+        return fork, [documents[path] for path in others if path in documents]
+
     def step(self, *, is_thorough: bool) -> bool:
         """Deals with one file. Unless it is thorough, it stops once each file has some dialect."""
         if self._unplanned:
             self._plan(self._unplanned.pop())
+        elif not self.dbt.is_current:
+            self.dbt.step()
         elif self._redetected:
             path = self._redetected.pop()
             if path in self._detected:
@@ -76,11 +95,13 @@ class Planner:
     def _plan(self, path: str) -> None:
         document = self._documents.get(path)
         stated = stated_dialect(document, self.flag) if document else None
-        if document is None or stated:
+        is_dbt = self.dbt.take(path)
+        if document is None or stated or is_dbt:
             self._unexamined.discard(path)
             self._detected.pop(path, None)
             self._withdraw(path)
-            self._set(path, recipe_for(document, stated.name) if document and stated else None)
+            if not is_dbt:
+                self._set(path, recipe_for(document, stated.name) if document and stated else None)
             return
         self._unexamined.add(path)
         if path in self._detected:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from headwater.model.files import BindOptions, SourceFile
+from headwater.model.files import BindOptions, DbtNode, PlacedChunk, SourceFile
 from headwater.model.problems import Code, Problem, Severity
 from headwater.project.dialect_names import dialect_comment, dialect_named
 from headwater.project.errors import InputError
 from headwater.project.inventory import Document
+from headwater.project.renderings import adjusted
 from headwater.project.tasks import Parsed, Reading
 from headwater.templating.render import Rendered, RenderOptions
 
@@ -35,10 +36,13 @@ class Recipe(Struct, frozen=True):
     options: BindOptions
     problems: tuple[Problem, ...] = ()
     is_fallback: bool = False
+    dbt_node: DbtNode | None = None
+    chunks: tuple[PlacedChunk, ...] | None = None
+    """Given for a file that is not parsed as SQL."""
 
     def source_file(self, parsed: Parsed) -> SourceFile:
         rendered = parsed.rendered or Rendered(self.reading.text)
-        return SourceFile(
+        file = SourceFile(
             path=self.path,
             relative_path=self.relative_path,
             text=self.reading.text,
@@ -48,8 +52,10 @@ class Recipe(Struct, frozen=True):
             source_map=rendered.source_map,
             problems=self.problems + rendered.problems,
             options=self.options,
+            dbt_node=self.dbt_node,
             is_fallback=self.is_fallback,
         )
+        return adjusted(file, rendered) if rendered.renderings or self.dbt_node else file
 
 
 def stated_dialect(document: Document, flag: str | None) -> Dialect | None:

@@ -8,16 +8,17 @@ event loop. Any number of them may be under way on the one thread, and any may b
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
 from typing import NamedTuple, Self, TypeVar
 
 from headwater.index.index import Index
 from headwater.model.files import SourceFile
 from headwater.model.settings import Settings
-from headwater.model.statements import Chunk
 from headwater.project import paths
 from headwater.project.cache import Cache, default_location
 from headwater.project.definers import Definers
 from headwater.project.dialect_names import dialect_named
+from headwater.project.draft import Draft
 from headwater.project.errors import InputError, missing_path
 from headwater.project.inventory import Inventory, Transform
 from headwater.project.lanes import Lanes
@@ -25,11 +26,10 @@ from headwater.project.loader import Loader
 from headwater.project.planner import Planner
 from headwater.project.recipes import Dialect, Recipe
 from headwater.project.settings_file import SETTINGS_FILE, parse_settings
-from headwater.project.tasks import parse_pieces
 from headwater.project.work import Alarm, Pause, Work, finish, in_turns
+from headwater.templating.dbt.context import Question
 
 _T = TypeVar("_T")
-_FEW_FILES = 20
 
 
 class Progress(NamedTuple):
@@ -117,7 +117,7 @@ class Workspace:
     @property
     def is_complete(self) -> bool:
         """Whether the index holds every input as it is now, bound."""
-        return self._is_loaded and self.index.is_settled
+        return self._is_loaded and self.index.is_settled and self._planner.dbt.has_current_shapes
 
     @property
     def is_repeatable(self) -> bool:
@@ -161,6 +161,8 @@ class Workspace:
                 yield Pause.TURN
                 if not self._is_loaded:
                     break
+            if self._is_loaded and self.index.is_settled:
+                self._planner.dbt.review_shapes(self.index)
         return self.index
 
     def prepare(self, wanted: Collection[str]) -> Work[Index]:
@@ -173,6 +175,7 @@ class Workspace:
                     yield from self._load_first(missing)
                     continue
             yield from in_turns(self.index.settle([path for path in wanted if self.index.file(path)]))
+            self._planner.dbt.review_shapes(self.index, wanted)
             if not self._plan(is_thorough=False) and not self._any_pending(wanted):
                 return self.index
 
@@ -183,26 +186,10 @@ class Workspace:
         """
         base = self.complete if only is None else lambda: self.prepare(only)
         yield from base()
-        drafts = (self.inventory.draft(path, text) for path, text in texts.items() if text is not None)
-        files: list[SourceFile] = []
-        loader = Loader(self._lanes, self.cache, self.alarm, self.index.file, files.append)
-        for recipe in self._planner.drafts([draft for draft in drafts if draft]):
-            loader.add(recipe)
-        loader.hurry(loader.pending if len(loader.pending) <= _FEW_FILES else ())
-        while loader.pending:
-            yield Pause.TURN if loader.step(takes_bulk=True) else Pause.WORKERS
-        index = (yield from base()).copy()
-        index.update(files, [path for path, text in texts.items() if text is None and index.file(path)])
-        yield from in_turns(index.settle(only and [path for path in only if index.file(path)]))
-        return index
-
-    def parsed(self, piece: str, dialect: str) -> Work[Chunk | None]:
-        """One piece of SQL that no file holds. None if the worker failed on it."""
-        future = self._lanes.prompt.submit(parse_pieces, [piece], dialect)
-        future.add_done_callback(self.alarm.ring)
-        while not future.done():
-            yield Pause.WORKERS
-        return None if future.exception() else future.result()[0]
+        drafts = {path: None if text is None else self.inventory.draft(path, text) for path, text in texts.items()}
+        draft = Draft(self._planner, drafts, partial(Loader, self._lanes, self.cache, self.alarm, self.index.file))
+        yield from draft.load()
+        return (yield from draft.apply((yield from base()).copy(), only))
 
     @property
     def _is_loaded(self) -> bool:
@@ -248,6 +235,7 @@ class Workspace:
         if self.index.file(path):
             self.index.update(removed=[path])
 
-    def _take_file(self, file: SourceFile) -> None:
+    def _take_file(self, file: SourceFile, questions: tuple[Question, ...]) -> None:
+        self._planner.dbt.hear(file.path, questions)
         self._touched.add(file.path)
         self.index.update([file])

@@ -2,7 +2,7 @@
 
 from lsprotocol import types as lsp
 
-from headwater.features import navigation
+from headwater.features import navigation, templates
 from headwater.features.hover import hover
 from headwater.features.references import references
 from headwater.lsp.registry import feature
@@ -23,7 +23,8 @@ async def on_hover(server: Server, params: lsp.HoverParams) -> Json | None:
 @feature(lsp.TEXT_DOCUMENT_DEFINITION)
 async def on_definition(server: Server, params: lsp.DefinitionParams) -> list[Json]:
     cursor = await server.cursor(params.text_document.uri, params.position)
-    return list(map(server.translator().location, navigation.definition(*cursor))) if cursor else []
+    found = templates.macro_definitions(*cursor) or navigation.definition(*cursor) if cursor else []
+    return list(map(server.translator().location, found))
 
 
 @feature(lsp.TEXT_DOCUMENT_DECLARATION)
@@ -41,5 +42,8 @@ async def on_highlight(server: Server, params: lsp.DocumentHighlightParams) -> l
 @feature(lsp.TEXT_DOCUMENT_REFERENCES)
 async def on_references(server: Server, params: lsp.ReferenceParams) -> list[Json]:
     cursor = await server.cursor(params.text_document.uri, params.position, everything=True)
-    found = references(*cursor, params.context.include_declaration) if cursor else ()
+    if cursor is None:
+        return []
+    is_inclusive = params.context.include_declaration
+    found = templates.macro_references(*cursor, is_inclusive) or references(*cursor, is_inclusive)
     return await server.run_unchanged(collect(map(server.translator().location, found)))

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from headwater.text.lines import Span
+
 _TAG = re.compile(
     r"""\{\#.*?(?:\#\}|\Z)
       | \{%[-+]?\s*raw\s*[-+]?%\}.*?(?:endraw|\Z)
@@ -11,6 +13,7 @@ _TAG = re.compile(
       | \{%[-+]?\s*end(?P<end>macro|docs)\s*[-+]?%\}""",
     re.VERBOSE | re.DOTALL,
 )
+_CODE = re.compile(r"\{#.*?(?:#\}|\Z)|\{[{%](?P<code>.*?)(?:[}%]\}(?![,)\]])|\Z)", re.DOTALL)
 
 
 class Block(NamedTuple):
@@ -18,6 +21,11 @@ class Block(NamedTuple):
     name_start: int
     source: str
     """With its opening and closing tags."""
+
+
+def code_spans(text: str) -> list[Span]:
+    """The inside of each tag that is no comment."""
+    return [tag.span("code") for tag in _CODE.finditer(text) if tag["code"]]
 
 
 def blocks_in(text: str, kind: str) -> Iterator[Block]:

@@ -1,0 +1,245 @@
+"""What the files of a dbt project say, each read on its own."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from msgspec import DecodeError, Struct, json
+
+from headwater.model.problems import Problem
+from headwater.project.dbt.yaml_tree import Node, YamlError, read_yaml
+from headwater.templating.dbt.blocks import blocks_in, code_spans
+from headwater.templating.dbt.context import Question, Topic
+
+_CALLED = re.compile(r"\b(\w++)\s*\(")
+_RELATION_CALL = re.compile(
+    r"""\b(?P<topic>ref|source)\s*\(\s*['"](?P<first>[^'"{}\n]*)['"]\s*(?:,\s*['"](?P<second>[^'"{}\n]*)['"]\s*)?
+        (?:,\s*(?:v|version)\s*=\s*['"]?(?P<version>[\w.]+)['"]?\s*)?\)""",
+    re.VERBOSE,
+)
+_ALIAS = re.compile(r"""\bconfig\s*\([^%]{0,2000}?\balias['"]?\s*[=:]\s*['"](\w+)['"]""")
+_DOCS_BODY = re.compile(r"%\}(.*)\{%", re.DOTALL)
+_DELIMITERS = ",;|\t"
+
+
+class Word(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+class RelationCall(NamedTuple):
+    """A `ref` or a `source` with constant arguments."""
+
+    question: Question
+    last: Word
+
+
+class Uses(NamedTuple):
+    """What a template can be seen to use without rendering it."""
+
+    calls: frozenset[str]
+    relations: tuple[RelationCall, ...]
+
+
+def uses_in(text: str) -> Uses:
+    spans = code_spans(text)
+    return Uses(
+        frozenset(name for span in spans for name in _CALLED.findall(text, *span)),
+        tuple(call for span in spans for call in relation_calls(text, *span)),
+    )
+
+
+def relation_calls(text: str, start: int, end: int) -> Iterator[RelationCall]:
+    for call in _RELATION_CALL.finditer(text, start, end):
+        last = "second" if call["second"] else "first"
+        outer = call["first"] if call["second"] else ""
+        subject = (outer, call[last], call["version"] or "") if call["topic"] == "ref" else (outer, call[last])
+        yield RelationCall(Question(Topic(call["topic"]), subject), Word(call[last], *call.span(last)))
+
+
+def alias_in(template: str) -> str:
+    alias = _ALIAS.search(template) if "alias" in template else None
+    return alias[1] if alias else ""
+
+
+def docs_in(text: str) -> dict[str, str]:
+    bodies = ((block.name, _DOCS_BODY.search(block.source)) for block in blocks_in(text, "docs"))
+    return {name: body[1].strip() for name, body in bodies if body}
+
+
+def seed_columns(header: str) -> list[Word]:
+    """dbt's default delimiter is the comma. A header without one must be set to use another."""
+    unquoted = re.sub(r'"[^"]*"', "", header)
+    delimiter = next((each for each in _DELIMITERS if each in unquoted), ",")
+    try:
+        names = next(csv.reader([header.strip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+    columns, position = [], 0
+    for name in filter(None, map(str.strip, names)):
+        written = name.replace('"', '""') if name not in header else name
+        start = max(header.find(written, position), position)
+        position = start + len(written)
+        columns.append(Word(name, start, position))
+    return columns
+
+
+# Packages, profiles and the catalog
+
+
+def dependencies_in(text: str) -> list[str]:
+    """For each package, its folder if it is a local one, or else nothing."""
+    try:
+        return [package["local"].text for package in read_yaml(text)[0]["packages"]]
+    except YamlError:
+        return [""]
+
+
+def adapters_in(digest: str) -> dict[str, str]:
+    return {name: profile["outputs"]["default"]["type"].text for name, profile in read_yaml(digest)[0].items()}
+
+
+class CatalogColumn(Struct, frozen=True):
+    name: str
+    index: int = 0
+    type: str = ""
+    comment: str | None = None
+
+
+class _CatalogEntry(Struct):
+    columns: dict[str, CatalogColumn]
+
+
+class _Catalog(Struct):
+    sources: dict[str, _CatalogEntry]
+
+
+def catalog_in(text: str) -> dict[str, list[CatalogColumn]] | None:
+    """The columns of each source, by its id. None if the text is no catalog."""
+    try:
+        sources = json.decode(text, type=_Catalog).sources
+    except DecodeError:
+        return None
+    return {key: sorted(entry.columns.values(), key=lambda column: column.index) for key, entry in sources.items()}
+
+
+# Properties
+
+
+@dataclass(frozen=True)
+class ColumnEntry:
+    name: Word
+    type: str
+    description: str
+    is_quoted: bool
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What the YAML says of a model, a seed, a snapshot or the table of a source."""
+
+    name: Word
+    description: str
+    columns: tuple[ColumnEntry, ...]
+    alias: str = ""
+    enabled: str = ""
+
+
+@dataclass(frozen=True)
+class SourceEntry:
+    source: Word
+    table: Entry
+    schema: str
+    identifier: str
+    """Like `schema`, it may hold Jinja."""
+
+
+@dataclass(frozen=True)
+class Version:
+    model: str
+    number: str
+    file: str
+    """The model's name if the YAML gives one, and else empty."""
+    is_latest: bool
+    entry: Entry
+
+
+@dataclass(frozen=True)
+class Properties:
+    sources: tuple[SourceEntry, ...] = ()
+    nodes: tuple[Entry, ...] = ()
+    versions: tuple[Version, ...] = ()
+    snapshots: tuple[tuple[Word, RelationCall | None], ...] = ()
+    """Those that the YAML itself defines, each with what it copies."""
+    problems: tuple[Problem, ...] = ()
+
+
+def properties_in(text: str) -> Properties:
+    tree, problems = read_yaml(text)
+    try:
+        nodes = [node for section in ("models", "seeds", "snapshots") for node in _named(tree[section])]
+        return Properties(
+            tuple(entry for source in _named(tree["sources"]) for entry in _source_entries(source)),
+            tuple(_entry(node) for node in nodes if not node["versions"]),
+            tuple(version for node in nodes for version in _versions(node)),
+            tuple(_snapshot(node, text) for node in _named(tree["snapshots"]) if node["relation"]),
+            problems,
+        )
+    except YamlError as error:
+        return Properties(problems=(error.problem,))
+
+
+def _named(entries: Node) -> list[Node]:
+    return [entry for entry in entries if entry["name"].text.strip()]
+
+
+def _word(node: Node) -> Word:
+    return Word(node.text.strip(), node.start, node.end)
+
+
+def _entry(node: Node) -> Entry:
+    settings = (node["config"][name].text for name in ("alias", "enabled"))
+    return Entry(_word(node["name"]), node["description"].text.strip(), _columns(node), *settings)
+
+
+def _columns(node: Node) -> tuple[ColumnEntry, ...]:
+    return tuple(
+        ColumnEntry(
+            _word(column["name"]),
+            column["data_type"].text,
+            column["description"].text.strip(),
+            column["quote"].text.lower() == "true",
+        )
+        for column in _named(node["columns"])
+        if "{{" not in column["name"].text
+    )
+
+
+def _source_entries(source: Node) -> Iterator[SourceEntry]:
+    schema = source["schema"].text or source["dataset"].text or source["name"].text
+    for table in _named(source["tables"]):
+        yield SourceEntry(_word(source["name"]), _entry(table), schema, table["identifier"].text or table["name"].text)
+
+
+def _versions(model: Node) -> Iterator[Version]:
+    versions = [version for version in model["versions"] if version["v"].text]
+    numbers = [version["v"].text for version in versions]
+    latest = model["latest_version"].text or max(numbers, key=lambda number: (len(number), number), default="")
+    for version, number in zip(versions, numbers, strict=True):
+        shared = _entry(model)
+        entry = replace(shared, columns=(*_inherited(shared.columns, version), *_columns(version)))
+        yield Version(shared.name.text, number, version["defined_in"].text, number == latest, entry)
+
+
+def _inherited(columns: tuple[ColumnEntry, ...], version: Node) -> list[ColumnEntry]:
+    rule = next((entry for entry in version["columns"] if entry["include"]), version["no rule"])
+    included, excluded = ({name.text for name in rule[key]} for key in ("include", "exclude"))
+    takes_all = not included or not included.isdisjoint({"*", "all"})
+    return [each for each in columns if each.name.text not in excluded and (takes_all or each.name.text in included)]
+
+
+def _snapshot(node: Node, text: str) -> tuple[Word, RelationCall | None]:
+    return _word(node["name"]), next(relation_calls(text, node["relation"].start, node["relation"].end), None)

@@ -1,0 +1,70 @@
+"""One file of a dbt project, and what it says. Each reading is made once, when it is first wanted."""
+
+import posixpath
+from dataclasses import dataclass
+from functools import cached_property
+
+from headwater.project import paths
+from headwater.project.dbt import contents
+from headwater.project.dbt.dialects import clues_in
+from headwater.project.dbt.layout import Role, Site
+from headwater.project.dbt.reading import digest
+from headwater.project.inventory import Document
+from headwater.syntax.detection import Clues
+from headwater.templating.dbt.blocks import Block, blocks_in
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    document: Document
+    site: Site
+    role: Role
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+    @cached_property
+    def text(self) -> str:
+        """An editor's buffer holds the whole file, where the disk gave only the part that is wanted."""
+        return digest(paths.name_of(self.path), self.document.content.text)
+
+    @property
+    def name(self) -> str:
+        return posixpath.splitext(paths.name_of(self.path))[0]
+
+    @cached_property
+    def uses(self) -> contents.Uses:
+        return contents.uses_in(self.text)
+
+    @cached_property
+    def alias(self) -> str:
+        return contents.alias_in(self.text)
+
+    @cached_property
+    def clues(self) -> Clues:
+        return clues_in(self.text)
+
+    @cached_property
+    def macros(self) -> list[Block]:
+        return list(blocks_in(self.text, "macro"))
+
+    @cached_property
+    def properties(self) -> contents.Properties:
+        return contents.properties_in(self.text)
+
+    @cached_property
+    def docs(self) -> dict[str, str]:
+        return contents.docs_in(self.text)
+
+    @cached_property
+    def catalog(self) -> dict[str, list[contents.CatalogColumn]] | None:
+        return contents.catalog_in(self.text)
+
+    @cached_property
+    def dependencies(self) -> list[str]:
+        return contents.dependencies_in(self.text)
+
+    @cached_property
+    def adapters(self) -> dict[str, str]:
+        return contents.adapters_in(self.text)

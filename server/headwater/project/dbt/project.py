@@ -1,0 +1,214 @@
+"""Puts together what the files of one dbt project say, and gives each template the part that it uses."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from headwater.model.dialects import DIALECTS
+from headwater.model.names import REF_SCHEMA
+from headwater.project import paths
+from headwater.project.dbt import dialects
+from headwater.project.dbt.contents import CatalogColumn, Version, uses_in
+from headwater.project.dbt.layout import NODES, Role, Site
+from headwater.project.dbt.members import Member
+from headwater.project.recipes import Dialect, DialectSource, stated_dialect
+from headwater.templating.dbt.context import DbtContext, Macro, Question, Shape, Target, Topic, dialect_of
+from headwater.templating.dbt.settings import render_setting
+
+Roster = Mapping[str, list[Member]]
+"""The members of each project, by its root."""
+
+
+class Facts(Struct, frozen=True):
+    """What any template of a project may depend on, apart from macros."""
+
+    base: DbtContext
+    dialect: Dialect
+    sources: dict[tuple[str, str], Target]
+    versions: dict[tuple[str, str], str]
+    """The model for a name and a version. An empty version is the latest."""
+    installed_nodes: dict[str, str]
+    """The package of each model that only an installed package has."""
+    neighbours: frozenset[str]
+    """The names of the projects whose models are in the workspace, this one included."""
+    has_missing_packages: bool
+    aliases: dict[str, str]
+    switches: dict[str, str]
+    """Each `enabled` that a YAML file gives a model, as written."""
+
+
+class Project:
+    def __init__(self, site: Site, sites: Iterable[Site], roster: Roster, flag: str | None) -> None:
+        by_role: defaultdict[Role, list[Member]] = defaultdict(list)
+        for member in roster[site.root]:
+            by_role[member.role].append(member)
+        self._by_role = by_role
+        self.docs = {name: text for member in by_role[Role.DOCS] for name, text in member.docs.items()}
+        self.catalog: dict[str, list[CatalogColumn]] = next((m.catalog or {} for m in by_role[Role.CATALOG]), {})
+
+        sites = list(sites)
+        declared = [folder for member in by_role[Role.PACKAGES] for folder in member.dependencies]
+        local = [posixpath.normpath(paths.join(site.root, folder)) for folder in declared if folder]
+        packages = [
+            each for each in sites if each.host == site.root or (each is not site and (each.root or ".") in local)
+        ]
+        self.macros = _macros([site, *packages], roster)
+
+        dialect, adapter = self._dialect(_adapter(site, roster), flag)
+        file = site.file
+        names = tuple(dict.fromkeys(package.file.name for package in packages))
+        base = DbtContext(file.name, "", adapter, file.variables, file.dispatch, names)
+        self._setting = _renderer(base, dialect.name, by_role[Role.PROJECT][0].document.folder.settings.variables)
+        own_nodes = {member.name for member in roster[site.root] if member.role in NODES}
+        entries = [entry for member in by_role[Role.PROPERTIES] for entry in member.properties.nodes]
+        self.facts = Facts(
+            base,
+            dialect,
+            self._sources([m for each in (*packages, site) for m in roster[each.root]]),
+            _versions([v for member in by_role[Role.PROPERTIES] for v in member.properties.versions], own_nodes),
+            {
+                member.name: package.file.name
+                for package in packages
+                for member in roster[package.root]
+                if package.host is not None and member.role in NODES and member.name not in own_nodes
+            },
+            frozenset(each.file.name for each in sites if each.host is None),
+            len(names) < len(declared),
+            {entry.name.text: entry.alias for entry in entries if entry.alias.isidentifier()}
+            | {member.name: member.alias for member in by_role[Role.MODEL] if member.alias},
+            {entry.name.text: entry.enabled for entry in entries if entry.enabled},
+        )
+
+    def _dialect(self, adapter: str, flag: str | None) -> tuple[Dialect, str]:
+        """One dialect for the whole project, and the adapter if that agrees with it."""
+        document = self._by_role[Role.PROJECT][0].document
+        named = dialect_of(adapter)
+        if stated := stated_dialect(document, flag):
+            return stated, adapter if named == stated.name else ""
+        if named in DIALECTS:
+            return Dialect(named, DialectSource.SETTINGS), adapter
+        hints = map(document.folder.hints.get, paths.ancestors(paths.parent(document.relative_path)))
+        if hint := next(filter(None, hints), None):
+            return Dialect(hint, DialectSource.DETECTED), adapter
+        prefixes = (block.name.partition("__")[0] for member in self._by_role[Role.MACROS] for block in member.macros)
+        guessed = dialects.guess((member.clues for member in self._by_role[Role.MODEL]), set(map(dialect_of, prefixes)))
+        return Dialect(guessed, DialectSource.DETECTED), adapter
+
+    def _sources(self, members: list[Member]) -> dict[tuple[str, str], Target]:
+        return {
+            (entry.source.text, entry.table.name.text): Target(
+                self._setting(entry.schema) or entry.source.text,
+                self._setting(entry.identifier) or entry.table.name.text,
+            )
+            for member in members
+            if member.role is Role.PROPERTIES
+            for entry in member.properties.sources
+        }
+
+    def context_for(
+        self, member: Member, asked: Iterable[Question], shapes: Mapping[Question, Shape]
+    ) -> tuple[DbtContext, set[str]]:
+        """Also gives each name that was looked for among the macros."""
+        questions = sorted({*asked, *(call.question for call in member.uses.relations)})
+        names = {*member.uses.calls, *(question.subject[0] for question in questions if question.topic is Topic.MACRO)}
+        macros = self._reach(names)
+        context = replace(
+            self.facts.base,
+            model=member.name,
+            is_enabled=self._is_enabled(member),
+            macros=macros,
+            targets=tuple((question, target) for question in questions if (target := self.target_of(question))),
+            shapes=tuple((question, shapes[question]) for question in questions if question in shapes),
+        )
+        return context, names
+
+    def _is_enabled(self, member: Member) -> bool:
+        """False only where no variable could enable a model."""
+        switch = self.facts.switches.get(member.name) or member.site.switch_of(member.path)
+        return member.role is not Role.MODEL or "var(" in switch or (self._setting(switch) or "").lower() != "false"
+
+    def _reach(self, names: set[str]) -> tuple[Macro, ...]:
+        """The macros of these names and all that they call. Adds those calls to `names`."""
+        found: set[Macro] = set()
+        pending = list(names)
+        while pending:
+            for macro in self.macros.get(pending.pop(), ()):
+                found.add(macro)
+                called = _calls_in(macro.source) - names
+                names |= called
+                pending += called
+        return tuple(sorted(found, key=lambda macro: (macro.package, macro.name, macro.source)))
+
+    def target_of(self, question: Question) -> Target | None:
+        """None where a call means what it says."""
+        facts = self.facts
+        if question.topic is Topic.SOURCE:
+            return facts.sources.get((question.subject[0], question.subject[1]))
+        if question.topic is not Topic.REF:
+            return None
+        package, name, version = question.subject
+        if package and package not in facts.neighbours:
+            return Target(package, name)
+        model = facts.versions.get((name, version), name)
+        if (name, version) in facts.versions or (name in facts.aliases and not version):
+            return Target(REF_SCHEMA, model, facts.aliases.get(model, ""))
+        return Target(facts.installed_nodes[name], name) if name in facts.installed_nodes else None
+
+
+@lru_cache(maxsize=8192)
+def _calls_in(source: str) -> frozenset[str]:
+    return uses_in(source).calls
+
+
+def _renderer(base: DbtContext, dialect: str, overrides: Mapping[str, object]) -> Callable[[str], str | None]:
+    known = _rendered_settings(repr((base, dialect, overrides)))
+
+    def render(text: str) -> str | None:
+        if text not in known:
+            known[text] = render_setting(text, base, dialect, overrides)
+        return known[text]
+
+    return render
+
+
+@lru_cache(maxsize=64)
+def _rendered_settings(circumstances: str) -> dict[str, str | None]:
+    """A project is put together again after each edit of a macro, and its YAML should not be rendered again."""
+    return {}
+
+
+def _base_name(macro: str) -> str:
+    """The name by which `adapter.dispatch` finds an adapter's own version."""
+    return macro.partition("__")[2] or macro
+
+
+def _macros(sites: list[Site], roster: Roster) -> dict[str, list[Macro]]:
+    macros = defaultdict(list)
+    for site in sites:
+        for member in roster[site.root]:
+            for block in member.macros if member.role is Role.MACROS else ():
+                for name in {block.name, _base_name(block.name)}:
+                    macros[name].append(Macro(site.file.name, block.name, block.source))
+    return dict(macros)
+
+
+def _adapter(site: Site, roster: Roster) -> str:
+    """From the nearest profiles that hold the project's profile."""
+    profiles = [member for members in roster.values() for member in members if member.role is Role.PROFILES]
+    profiles.sort(key=lambda member: (-len(posixpath.commonprefix([member.path, site.root + "/"])), len(member.path)))
+    return next(filter(None, (member.adapters.get(site.file.profile) for member in profiles)), "")
+
+
+def _versions(versions: list[Version], nodes: set[str]) -> dict[tuple[str, str], str]:
+    models = {}
+    for version in versions:
+        numbered = f"{version.model}_v{version.number}"
+        model = version.file or (version.model if version.is_latest and numbered not in nodes else numbered)
+        models[version.model, version.number] = model
+        if version.is_latest:
+            models[version.model, ""] = model
+    return models

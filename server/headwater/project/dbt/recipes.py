@@ -1,0 +1,83 @@
+"""The recipe of each file of a dbt project."""
+
+from msgspec.structs import replace
+
+from headwater.model.files import DbtNode, PlacedChunk
+from headwater.model.problems import Code, Problem, Severity
+from headwater.model.statements import Chunk, Kind
+from headwater.project.dbt.definitions import SNAPSHOT_COLUMNS, Definitions
+from headwater.project.dbt.layout import Role
+from headwater.project.dbt.members import Member
+from headwater.project.dbt.project import Project
+from headwater.project.recipes import Recipe, recipe_for, stated_dialect
+from headwater.project.tasks import Reading
+from headwater.templating.dbt.context import DbtContext, Topic
+from headwater.templating.render import RenderOptions
+from headwater.text.suggest import closest
+
+_SHOWN = frozenset({Role.SEED, Role.PROPERTIES, Role.PYTHON_MODEL, Role.MACROS})
+
+
+def dialect_in(member: Member, project: Project, flag: str | None) -> str:
+    stated = stated_dialect(member.document, flag)
+    return stated.name if stated else project.facts.dialect.name
+
+
+def template_recipe(member: Member, project: Project, context: DbtContext, flag: str | None) -> Recipe:
+    recipe = _common(member, project, dialect_in(member, project, flag))
+    return replace(
+        recipe,
+        reading=Reading(recipe.reading.text, replace(recipe.reading.options, dbt=context)),
+        problems=recipe.problems + _unknown_sources(member, project),
+        dbt_node=_node(member),
+    )
+
+
+def definition_recipe(member: Member, project: Project) -> Recipe | None:
+    """For a file that needs no parser. None if there is nothing to show in it."""
+    dialect = project.facts.dialect.name
+    recipe = _common(member, project, dialect)
+    problems = recipe.problems + _problems(member)
+    if member.role not in _SHOWN and not problems:
+        return None
+    statements = Definitions(member, project).statements()
+    text = member.text if member.role in _SHOWN or member.role is Role.PROJECT else ""
+    chunks = (PlacedChunk(0, len(text), Chunk(statements)),) if statements else ()
+    return replace(recipe, reading=Reading(text, RenderOptions(dialect)), problems=problems, chunks=chunks)
+
+
+def _common(member: Member, project: Project, dialect: str) -> Recipe:
+    recipe = recipe_for(member.document, dialect)
+    return replace(recipe, options=replace(recipe.options, has_missing_packages=project.facts.has_missing_packages))
+
+
+def _node(member: Member) -> DbtNode | None:
+    if member.role is Role.SNAPSHOT:
+        has_other_columns = "snapshot_meta_column_names" in member.text or "new_record" in member.text
+        return DbtNode(member.name, Kind.SNAPSHOT, SNAPSHOT_COLUMNS, has_other_columns)
+    return DbtNode(member.name) if member.role is Role.MODEL else None
+
+
+def _problems(member: Member) -> tuple[Problem, ...]:
+    if member.role is Role.PROPERTIES:
+        return member.properties.problems
+    if member.role is Role.CATALOG and member.catalog is None and not member.document.content.warning:
+        return (Problem(Code.UNREADABLE_FILE, Severity.WARNING, 0, 0, "this file is not a catalog that dbt wrote"),)
+    if member.role is Role.PYTHON_MODEL:
+        return (Problem(Code.TEMPLATE, Severity.INFORMATION, 0, 0, "the columns of a Python model are not traced"),)
+    return member.site.file.problems if member.role is Role.PROJECT else ()
+
+
+def _unknown_sources(member: Member, project: Project) -> tuple[Problem, ...]:
+    """Only a warning, as a package or a branch that never runs may explain it."""
+    sources, problems = project.facts.sources, []
+    for question, word in member.uses.relations:
+        if question.topic is Topic.SOURCE and question.subject not in sources:
+            source, table = question.subject
+            similar = closest(table, (name for owner, name in sources if owner == source))
+            message = f'no source "{source}" with a table "{table}" is declared'
+            hint = f'Did you mean "{similar[0]}"?' if similar else ""
+            problems.append(
+                Problem(Code.UNKNOWN_RELATION, Severity.WARNING, word.start, word.end, message, hint, tuple(similar))
+            )
+    return tuple(problems)

@@ -1,0 +1,153 @@
+"""Reads YAML into a tree that keeps positions.
+
+It is built from the parser's events, with no recursion and with each alias shared, so no text can crash or flood it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from headwater.model.problems import Code, Problem, Severity
+
+MAX_DEPTH = 100
+SPARE_VISITS = 50_000
+"""How many more entries may be read from a file than it has characters, counting each use of an alias."""
+_CONSTANTS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False, "null": None, "~": None}
+
+
+class YamlError(Exception):
+    def __init__(self, reason: str, offset: int = 0) -> None:
+        self.problem = Problem(Code.UNREADABLE_FILE, Severity.WARNING, offset, offset, f"invalid YAML: {reason}")
+
+
+@dataclass(slots=True)
+class _Budget:
+    visits_left: int
+
+    def spend(self, visits: int) -> None:
+        self.visits_left -= visits
+        if self.visits_left < 0:
+            raise YamlError("its aliases expand to too many entries")
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """Asking for what is not there gives an empty node, so a file of the wrong form reads as one that says less."""
+
+    value: "str | list[Node] | dict[str, Node]"
+    budget: _Budget
+    start: int = 0
+    end: int = 0
+    is_quoted: bool = False
+
+    def __getitem__(self, key: str) -> "Node":
+        found = self.value.get(key) if isinstance(self.value, dict) else None
+        return found or Node("", self.budget)
+
+    def __bool__(self) -> bool:
+        return bool(self.value) or self.is_quoted
+
+    def __iter__(self) -> Iterator["Node"]:
+        """The entries of a list. A lone value counts as a list of one."""
+        entries = self.value if isinstance(self.value, list) else [self] if self else []
+        self.budget.spend(len(entries))
+        return iter(entries)
+
+    def items(self) -> list[tuple[str, "Node"]]:
+        entries = list(self.value.items()) if isinstance(self.value, dict) else []
+        self.budget.spend(len(entries))
+        return entries
+
+    @property
+    def text(self) -> str:
+        return self.value if isinstance(self.value, str) else ""
+
+    def plain(self, depth: int = 0) -> Any:
+        """As Python's own values. Dates stay text."""
+        if depth > MAX_DEPTH:
+            raise YamlError(f"it nests more than {MAX_DEPTH} deep", self.start)
+        if isinstance(self.value, dict):
+            return {key: node.plain(depth + 1) for key, node in self.items()}
+        if isinstance(self.value, list):
+            return [node.plain(depth + 1) for node in self]
+        self.budget.spend(len(self.value) // 100)
+        return self.value if self.is_quoted else _scalar(self.value)
+
+
+def _scalar(text: str) -> object:
+    if text.lstrip("-").replace(".", "", 1).isdecimal() and len(text) < 18 and text.count("-") < 2:
+        return float(text) if "." in text else int(text)
+    return _CONSTANTS.get(text.lower(), text or None)
+
+
+def read_yaml(text: str) -> tuple[Node, tuple[Problem, ...]]:
+    """The first document. After a mistake, as much of it as came before."""
+    import yaml
+
+    builder = _Builder(_Budget(len(text) + SPARE_VISITS))
+    try:
+        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+            builder.take(event)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        reason = getattr(error, "problem", None) or getattr(error, "reason", "")
+        return builder.root, (YamlError(reason, min(mark.index, len(text)) if mark else 0).problem,)
+    except YamlError as error:
+        return builder.root, (error.problem,)
+    return builder.root, ()
+
+
+class _Builder:
+    def __init__(self, budget: _Budget) -> None:
+        self._budget = budget
+        self._documents: list[Node] = []
+        self._open: list[list[Node] | dict[str, Node]] = [self._documents]
+        self._keys: list[Node | None] = [None]
+        """For each open mapping, the key that waits for its value."""
+        self._anchors: dict[str, Node] = {}
+
+    @property
+    def root(self) -> Node:
+        return self._documents[0] if self._documents else Node("", self._budget)
+
+    def take(self, event: Any) -> None:
+        kind = type(event).__name__
+        if kind == "ScalarEvent":
+            quotes = int(event.style in ('"', "'"))
+            start, end = event.start_mark.index + quotes, event.end_mark.index - quotes
+            if event.anchor:
+                start = max(start, end - len(event.value))
+            self._add(Node(event.value, self._budget, start, end, bool(event.style)), event.anchor)
+        elif kind in ("MappingStartEvent", "SequenceStartEvent"):
+            self._enter({} if kind == "MappingStartEvent" else [], event)
+        elif kind in ("MappingEndEvent", "SequenceEndEvent"):
+            self._keys.pop()
+            self._merge(self._open.pop())
+        elif kind == "AliasEvent":
+            self._add(self._anchors.get(event.anchor) or Node("", self._budget), None)
+
+    def _enter(self, collection: list[Node] | dict[str, Node], event: Any) -> None:
+        start = event.start_mark.index
+        if len(self._open) > MAX_DEPTH:
+            raise YamlError(f"it nests more than {MAX_DEPTH} deep", start)
+        self._add(Node(collection, self._budget, start, start), event.anchor)
+        self._open.append(collection)
+        self._keys.append(None)
+
+    def _add(self, node: Node, anchor: str | None) -> None:
+        if anchor:
+            self._anchors[anchor] = node
+        parent, key = self._open[-1], self._keys[-1]
+        if isinstance(parent, list):
+            parent.append(node)
+        elif key is None:
+            self._keys[-1] = node
+        else:
+            parent[key.text] = node
+            self._keys[-1] = None
+
+    def _merge(self, collection: list[Node] | dict[str, Node]) -> None:
+        if isinstance(collection, dict) and "<<" in collection:
+            for base in collection.pop("<<"):
+                for key, node in base.items():
+                    collection.setdefault(key, node)

@@ -1,0 +1,242 @@
+# More of dbt and Jinja. The expected values are model-labelled.
+
+- id: dbt-column-in-one-branch
+  about: A column that only one side of an unknown condition has is a column, and a typo is still an error.
+  dialect: duckdb
+  files:
+    dbt_project.yml: "name: shop"
+    seeds/people.csv: "id,email,phone\n"
+    models/contacts.sql: |
+      select id {% if target.name == 'prod' %}, email {% else %}, phone {% endif %} from {{ ref('people') }}
+    models/reader.sql: |
+      select email, phone, fax from {{ ref('contacts') }}
+  columns: {contacts: [id, phone, email]}
+  origins: {reader.email: [people.email], reader.phone: [people.phone]}
+  errors: [{code: unknown-column, file: models/reader.sql, text: fax}]
+
+- id: dbt-incremental-branch-adds-sources
+  about: Both sides of is_incremental() give sources, and a typo in either is reported once.
+  dialect: duckdb
+  files:
+    dbt_project.yml: "name: shop"
+    seeds/history.csv: "id,amount\n"
+    seeds/fresh.csv: "id,amount,loaded\n"
+    models/facts.sql: |
+      select id, amount, amont as other
+      {% if is_incremental() %} from {{ ref('fresh') }} where laoded {% else %} from {{ ref('history') }} {% endif %}
+  direct: {facts.amount: [history.amount, fresh.amount]}
+  errors: [{code: unknown-column, text: amont}, {code: unknown-column, text: laoded}]
+
+- id: dbt-ref-to-nothing
+  about: A ref to no model is an error at its name. YAML for no model, or for no column, is a warning.
+  dialect: duckdb
+  files:
+    dbt_project.yml: "name: shop"
+    models/orders.sql: "select 1 as id"
+    models/reader.sql: "with ordrs as (select 1) select id from {{ ref('ordrs') }}, {{ source('raw', 'none') }}"
+    models/schema.yml: "models: [{name: gone}, {name: orders, columns: [{name: id}, {name: total}]}]"
+  errors: [{code: unknown-relation, file: models/reader.sql, text: ordrs}]
+  warnings: [unknown-relation, unknown-relation, unknown-column]
+
+- id: dbt-ref-with-a-missing-package
+  about: While a package is not installed, the model may be in it.
+  dialect: duckdb
+  files:
+    dbt_project.yml: "name: shop"
+    packages.yml: "packages: [{package: acme/stripe, version: 1.0.0}]"
+    models/reader.sql: "select {{ stripe.clean('id') }} as id from {{ ref('charges') }}"
+  warnings: [unknown-relation]
+
+- id: dbt-installed-package
+  about: An installed package gives macros and models, though git ignores it. Its own SQL is not checked.
+  dialect: duckdb
+  files:
+    .gitignore: "dbt_packages/\ntarget/\n"
+    dbt_project.yml: "name: shop"
+    packages.yml: "packages: [{package: acme/stripe, version: 1.0.0}]"
+    dbt_packages/stripe/dbt_project.yml: "name: stripe\nmacro-paths: [lib]"
+    dbt_packages/stripe/lib/money.sql: |
+      {% macro units(c) %}{{ return(adapter.dispatch('units', 'stripe')(c)) }}{% endmacro %}
+      {% macro default__units(c) %}{{ c }} / rate{% endmacro %}
+    dbt_packages/stripe/models/charges.sql: "select broken from ("
+    dbt_packages/stripe/integration_tests/dbt_project.yml: "name: stripe_tests"
+    dbt_packages/stripe/integration_tests/models/x.sql: "select broken from ("
+    models/paid.sql: "select {{ stripe.units('cents') }} as amount from {{ ref('charges') }}"
+    models/wrong.sql: "select 1 as one from {{ ref('nothing') }}"
+  direct: {paid.amount: [stripe.charges.cents, stripe.charges.rate]}
+  errors: [{code: unknown-relation, text: nothing}]
+  warnings: []
+
+- id: dbt-local-package-and-two-projects
+  about: A project uses the macros and models of a local package. Of two models of one name, its own wins.
+  dialect: duckdb
+  files:
+    core/dbt_project.yml: "name: core"
+    core/macros/m.sql: "{% macro loud(c) %}upper({{ c }}){% endmacro %}"
+    core/seeds/people.csv: "id,email\n"
+    core/models/base.sql: "select id as theirs from {{ ref('people') }}"
+    mart/dbt_project.yml: "name: mart"
+    mart/packages.yml: "packages: [{local: ../core}]"
+    mart/models/base.sql: "select {{ core.loud('email') }} as ours from {{ ref('core', 'people') }}"
+    mart/models/top.sql: "select * from {{ ref('base') }} cross join (select id from {{ ref('elsewhere', 'x') }}) x"
+  columns: {top: [ours, id]}
+  origins: {top.ours: [people.email], top.id: [elsewhere.x.id]}
+  warnings: []
+
+- id: dbt-catalog-closes-sources
+  about: With a catalog, a star over a source has all its columns, and a typo is an error.
+  dialect: snowflake
+  files:
+    .gitignore: "target/\n"
+    dbt_project.yml: "name: shop"
+    models/sources.yml: "sources: [{name: raw, tables: [{name: orders, columns: [{name: id}]}]}]"
+    target/catalog.json: |
+      {"nodes": {}, "sources": {"source.shop.raw.orders": {"columns": {
+        "CENTS": {"name": "CENTS", "type": "NUMBER", "index": 2, "comment": null},
+        "ID": {"name": "ID", "type": "NUMBER", "index": 1, "comment": null}}}}}
+    models/base.sql: "select * from {{ source('raw', 'orders') }}"
+    models/typo.sql: "select cnts from {{ source('raw', 'orders') }}"
+  columns: {base: [id, cents]}
+  errors: [{code: unknown-column, text: cnts}]
+
+- id: dbt-chain-of-stars
+  about: Each model asks for the columns of the one before, whatever the order of their files.
+  dialect: snowflake
+  files:
+    dbt_project.yml: "name: shop"
+    seeds/e.csv: "id,a,b,c\n"
+    models/d.sql: "select {{ dbt_utils.star(ref('e'), except=['a']) }} from {{ ref('e') }}"
+    models/c.sql: "select {{ dbt_utils.star(ref('d'), prefix='x_') }} from {{ ref('d') }}"
+    models/b.sql: "select {{ dbt_utils.star(ref('c'), except=['x_b'], suffix='_y') }} from {{ ref('c') }}"
+    models/a.sql: |
+      select {% for c in adapter.get_columns_in_relation(ref('b')) %}{{ c.quoted }}{{ ',' if not loop.last }}{% endfor %}
+      from {{ ref('b') }}
+  columns: {a: [x_id_y, x_c_y]}
+  origins: {a.x_c_y: [e.c]}
+
+- id: dbt-loop-copies-unknown-columns
+  about: A loop that copies each column of a source is a star over it.
+  dialect: postgres
+  files:
+    dbt_project.yml: "name: shop"
+    models/sources.yml: "sources: [{name: raw, tables: [{name: people, columns: [{name: id}]}]}]"
+    models/lowered.sql: |
+      select {% for c in adapter.get_columns_in_relation(source('raw', 'people')) %}
+          {{ adapter.quote(c.name) }} as {{ c.name | lower }}{{ ',' if not loop.last }}
+      {% endfor %} from {{ source('raw', 'people') }}
+    models/reader.sql: "select id, email from {{ ref('lowered') }}"
+  origins: {reader.id: [raw.people.id], reader.email: [raw.people.email]}
+
+- id: dbt-stand-ins-over-open-sources
+  about: A union of sources keeps the lineage of columns that no YAML lists.
+  dialect: bigquery
+  files:
+    dbt_project.yml: "name: shop"
+    models/sources.yml: "sources: [{name: raw, tables: [{name: web}, {name: app}]}]"
+    models/events.sql: "{{ dbt_utils.union_relations([source('raw', 'web'), source('raw', 'app')], exclude=['ip']) }}"
+    models/latest.sql: "{{ dbt_utils.deduplicate(ref('events'), partition_by='visitor', order_by='seen desc') }}"
+    models/reader.sql: "select page, _dbt_source_relation from {{ ref('latest') }}"
+  origins: {reader.page: [raw.web.page, raw.app.page]}
+
+- id: dbt-more-stand-ins
+  about: unpivot, date_spine, listagg and Fivetran's staging macros give the columns of the real ones.
+  dialect: redshift
+  files:
+    dbt_project.yml: "name: shop"
+    seeds/scores.csv: "id,note,q1,q2\n"
+    models/long.sql: "{{ dbt_utils.unpivot(ref('scores'), exclude=['id'], remove=['note'], value_name='score') }}"
+    models/days.sql: |
+      {{ dbt_utils.date_spine('day', "'2024-01-01'", 'current_date') }}
+    models/notes.sql: |
+      select {{ dbt.listagg('note', "','", 'order by id') }} as notes from {{ ref('scores') }}
+    models/staged.sql: |
+      select {{ fivetran_utils.fill_staging_columns(adapter.get_columns_in_relation(ref('scores')),
+          [{'name': 'id', 'datatype': 'int', 'alias': 'score_id'}, {'name': 'q3', 'datatype': 'int'}]) }}
+          {{ fivetran_utils.source_relation() }}
+      from {{ ref('scores') }}
+  columns: {long: [id, field_name, score], days: [date_day], staged: [score_id, q3, source_relation]}
+  direct: {long.score: [scores.q1, scores.q2], notes.notes: [scores.note], staged.q3: []}
+  indirect: {notes.notes: [scores.id]}
+
+- id: dbt-names-around-a-ref
+  about: A word may touch a ref, a model's alias qualifies its columns, and a longer name is another table.
+  dialect: snowflake
+  files:
+    dbt_project.yml: "name: shop"
+    models/billing_invoices.sql: "{{ config(alias='invoices') }} select 1 as total"
+    models/by_alias.sql: "select invoices.total from {{ ref('billing_invoices') }} where invoices.total > 0"
+    models/touching.sql: "select i.total from{{ ref('billing_invoices') }}i"
+    models/backup.sql: "select kept from {{ this }}_archive"
+  direct:
+    by_alias.total: [billing_invoices.total]
+    touching.total: [billing_invoices.total]
+    backup.kept: [backup_archive.kept]
+
+- id: dbt-disabled-models
+  about: A model that a variable disables is read as though it were on. One that can never run is not checked.
+  dialect: duckdb
+  files:
+    dbt_project.yml: "name: shop\nmodels: {shop: {old: {+enabled: false}}}"
+    seeds/claims.csv: "id\n"
+    models/optional.sql: |
+      {{ config(enabled=var('claims', false) | as_bool) }}
+      with c as ({% if var('claims', false) %} select * from {{ ref('claims') }} {% endif %}) select id, idd from c
+    models/retired.sql: "{{ config(enabled=false) }} select id, gone from {{ ref('claims') }}"
+    models/old/stale.sql: "select id from {{ ref('deleted') }}"
+  direct: {optional.id: [claims.id], retired.id: [claims.id]}
+  errors: [{code: unknown-column, file: models/optional.sql, text: idd}]
+
+- id: dbt-other-nodes
+  about: Snapshots in YAML or two to a file, and Python models, answer to ref(). A seed may use semicolons.
+  dialect: duckdb
+  files:
+    dbt_project.yml: "name: shop"
+    .dbtignore: "drafts/\n"
+    seeds/plans.csv: "id; price\n1; 9\n"
+    snapshots/in_yaml.yml: "snapshots: [{name: kept, relation: ref('plans'), config: {strategy: check}}]"
+    snapshots/both.sql: |
+      {% snapshot ids %} select id from {{ ref('plans') }} {% endsnapshot %}
+      {% snapshot prices %} select price from {{ ref('plans') }} {% endsnapshot %}
+    models/scored.py: "def model(dbt, session):\n    return dbt.ref('plans')\n"
+    models/drafts/broken.sql: "select from ("
+    models/reader.sql: |
+      select k.price as a, k.dbt_valid_to as b, i.id as c, p.price as d, p.dbt_valid_to as e, s.score as f
+      from {{ ref('kept') }} k, {{ ref('ids') }} i, {{ ref('prices') }} p, {{ ref('scored') }} s
+  origins: {reader.a: [plans.price], reader.c: [plans.id], reader.d: [plans.price]}
+  direct: {reader.f: [scored.score]}
+  warnings: []
+
+- id: dbt-runaway-template
+  about: A model that never ends gets one warning, and its readers none.
+  dialect: duckdb
+  files:
+    dbt_project.yml: "name: shop"
+    macros/m.sql: "{% macro again() %}{{ again() }}{% endmacro %}"
+    models/endless.sql: "select {{ again() }}"
+    models/reader.sql: "select anything from {{ ref('endless') }}"
+  direct: {reader.anything: [endless.anything]}
+  warnings: [unanalysed]
+
+- id: dbt-portable-sql-is-read-leniently
+  about: With no adapter and no marks of a dialect, a lateral alias is no error.
+  files:
+    dbt_project.yml: "name: shop"
+    seeds/orders.csv: "cents\n"
+    models/totals.sql: "select cents::int / 100 as units, units * 2 as twice from {{ ref('orders') }}"
+  direct: {totals.twice: [orders.cents]}
+
+- id: jinja-both-sides-outside-dbt
+  about: The two sides of an unknown condition make one relation, with the sources and columns of each.
+  dialect: bigquery
+  files:
+    schema.sql: |
+      CREATE TABLE raw.archive (id INT64);
+      CREATE TABLE raw.today (id INT64, late BOOL);
+    seen/query.sql: |
+      SELECT id {% if is_init() %} FROM raw.archive {% else %}, late FROM raw.today WHERE laet {% endif %}
+    make.sql: |
+      CREATE VIEW mart.v AS SELECT id FROM {% if full %} raw.archive {% else %} raw.today {% endif %};
+      CREATE VIEW mart.w AS SELECT id FROM mart.v;
+  columns: {seen: [id, late]}
+  direct: {seen.id: [raw.archive.id, raw.today.id], mart.v.id: [raw.archive.id, raw.today.id], mart.w.id: [mart.v.id]}
+  errors: [{code: unknown-column, file: seen/query.sql, text: laet}]

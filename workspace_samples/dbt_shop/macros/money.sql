@@ -1,0 +1,3 @@
+{% macro to_units(column, places=2) -%}
+    round({{ column }} / 100.0, {{ places }})
+{%- endmacro %}

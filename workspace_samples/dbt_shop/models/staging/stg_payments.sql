@@ -1,0 +1,2 @@
+select order_id, method, {{ to_units('cents') }} as amount
+from {{ source('shop', 'payments') }}

@@ -1,0 +1,6 @@
+dbt_shop:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      path: shop.duckdb

@@ -1,0 +1,1 @@
+select placed_on from {{ ref('daily_takings') }} where takings < 0
