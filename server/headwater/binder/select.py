@@ -66,6 +66,11 @@ class SelectList:
         elements = [element for table in tables for element in table.elements] if caveats.is_uneven else ()
         return Table(columns, NOTHING, caveats, elements, any(table.ignores_case for table in tables))
 
+    def close(self) -> None:
+        """Scopes outlive the binding and refer to this. Letting go of them and of the binder leaves no cycle."""
+        self._bound = dict.fromkeys(range(len(self._items))) | self._bound
+        del self._binder, self.scope
+
     def ungrouped(self) -> list[Column]:
         """The columns that `GROUP BY ALL` groups by."""
         places = [place for place, item in enumerate(self._items[: self._width]) if not _aggregates(item.value)]
@@ -96,6 +101,7 @@ def bind_select(binder: Binder, select: Select, parent: Scope) -> Table:
     table.rows = combined(rows)
     binder.trace.selects.append(Selection(select, scope, table))
     binder.last_from = sources
+    items.close()
     if select.as_value and table.columns:
         value = table.columns[0]
         fields = [field if field.is_wildcard else copied(field, binder.owner) for field in value.fields]

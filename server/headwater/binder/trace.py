@@ -25,7 +25,7 @@ class UseKind(Enum):
     """Named by `ALTER`, by `COMMENT ON` or in documentation."""
 
 
-class Use(Struct, eq=False):
+class Use(Struct, eq=False, gc=False):
     """One name of a column. A name in `USING` has a use for each side. One that was not found has `NOTHING`."""
 
     start: int

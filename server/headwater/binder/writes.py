@@ -234,6 +234,7 @@ def _returning(binder: Binder, returning: Returning | None, target: Range, rows:
     items = SelectList(binder, returning.items, Scope(scope.parent, row_ranges, ()))
     items.scope.ranges, items.scope.tables = scope.ranges, scope.tables
     table = items.bind()
+    items.close()
     table.rows = combined(rows)
     if returning.into is None:
         return table
