@@ -1,5 +1,7 @@
 """Renders what the readers make of a script as compact text, one line for each block."""
 
+from enum import Enum
+
 from msgspec import Struct
 
 from headwater.model import queries, statements
@@ -47,7 +49,7 @@ def _statement(statement, text):
     parts = [_effect(statement.effect)] if statement.effect else []
     parts += [_show(body)] if body else []
     parts += [f"!{problem.code} at {text[problem.start : problem.end][:20]}" for problem in statement.problems]
-    return " ".join(parts)
+    return " ".join(parts).rstrip()
 
 
 def _effect(effect):
@@ -90,6 +92,8 @@ def _show(node):
             return " ".join(filter(None, [node.columns and _show(node.columns), *_options(node, "columns")]))
         case statements.ColumnUse():
             return f"{node.purpose} {node.table.text if node.table else ''}{_show(node.values)}"
+        case Enum():
+            return node.name
         case Struct():
             options = " ".join(_options(node))
             return type(node).__name__ + (f"[{options}]" if options else "")

@@ -40,6 +40,8 @@ class Lexicon:
 
     client_line: str = ""
     """A pattern for the start of a client's command, which ends with its line."""
+    path_statement: str = ""
+    """A pattern for the start of a statement about files, whose paths may hold `//` and `/*` outside quotes."""
     separator_line: str = ""
     """A pattern for a line that ends a statement or a batch."""
     backslash_commands: bool = False
@@ -53,8 +55,6 @@ class Lexicon:
     """Whether one `DECLARE` starts all the declarations up to `BEGIN`."""
     slash_ends_blocks: bool = False
     """Whether a block runs to a lone slash, and a routine's `IS` starts its declarations."""
-    select_into_creates: bool = False
-    """Whether `SELECT … INTO name` makes a table, outside routines that have variables with plain names."""
     set_assigns: bool = False
     """Whether `SET name = value` assigns a variable outside a routine."""
     use_picks_database: bool = False
@@ -93,7 +93,6 @@ _POSTGRES = Lexicon(
     backslash_commands=True,
     top_level_blocks=False,
     declare_sections=True,
-    select_into_creates=True,
     quoted_statements=True,
     result_columns_are_variables=True,
     implicit_variables=words("found sqlerrm sqlstate"),
@@ -109,7 +108,6 @@ _TSQL = Lexicon(
     client_line=r":(?:setvar|r|on|connect|out|error|exit|quit|reset|xml|list\w*)\b|!!",
     separator_line=r"GO(?:[ \t]+\d+)?[ \t;]*(?:--[^\n]*|/\*[^\n]*\*/[ \t]*)?",
     has_batches=True,
-    select_into_creates=True,
     use_picks_database=True,
     index_words=words("INDEX"),
     alter_verbs_carry=True,
@@ -131,6 +129,7 @@ _HIVE = Lexicon(
     name_quotes="`",
     backslash_escapes=True,
     client_line=r"!|DFS\b",
+    path_statement=r"(?:ADD|DELETE|LIST)\s++(?:JAR|FILE|ARCHIVE)S?\s",
     alter_verbs_carry=True,
 )
 _SPARK = replace(_HIVE, nested_comments=True, dollar_quotes=True, client_line=r"!|%\w+", partitions_come_last=True)
@@ -150,13 +149,14 @@ _LEXICONS = {
     "materialize": _POSTGRES,
     "risingwave": _POSTGRES,
     "redshift": replace(_POSTGRES, backslash_escapes=True, hash_names=True),
-    "duckdb": replace(_POSTGRES, client_line=r"\.[a-z]", backslash_commands=False, select_into_creates=False),
+    "duckdb": replace(_POSTGRES, client_line=r"\.[a-z]", backslash_commands=False),
     "snowflake": Lexicon(
         name_quotes='"',
         line_comments=("--", "//"),
         backslash_escapes=True,
         dollar_quotes=True,
         client_line="!",
+        path_statement=r"(?:PUT|GET|LIST|LS|REMOVE|RM)\s++(?:'|@|file:)",
         declare_sections=True,
         use_picks_database=True,
         alter_verbs_carry=True,

@@ -8,7 +8,10 @@ _NAME = (
     rf"{_GAP}*+(?:if\s++(?:not\s++)?exists\s++|only\s++|body\s++|(?!))*+"
     rf"(?:{_PART}\s*+\.++\s*+|(?!)){{0,4}}+({_PART})"
 )
-_NOUN = r"(?:table(?:\s++function)?|view|function|proc(?:edure)?|macro|trigger|type|stream|synonym|dictionary|package)"
+_NOUN = (
+    r"(?:table(?:\s++function)?|view|function|proc(?:edure)?|macro|trigger|type|stream|synonym|dictionary|package"
+    r"|rule|task|pipe|event)"
+)
 
 # Each pattern starts with a literal, which the regex engine finds quickly, and is tried only if that word is there.
 _PATTERNS = {
@@ -17,14 +20,19 @@ _PATTERNS = {
         "create": rf"\b[^;(]{{0,200}}?\b{_NOUN}\b",
         "alter": rf"\s++(?:\w++\s++)??{_NOUN}\b",
         "into": r"\b(?:\s++(?:temp|temporary|unlogged|table)\b|(?!))*+",
-        "rename": r"(?:\s++(?:tables?|to|as)\b|\s*+n?'|\b)",
+        "rename": r"\b(?:\s++(?:tables?|to|as)\b)?",
+        "exchange": r"\s++tables\b",
+        "transfer": r"\b(?:\s++object\s*+::)?",
+        "cache": r"\s++(?:lazy\s++)?table\b",
+        "identifier": r"\s*+\(\s*+'",
         "swap": r"\s++with\b",
         "history_table": r"\s*+=",
         "procedure": r"\b",
         "function": r"\b",
     }.items()
 }
-_NEW_NAMES = re.compile(rf"(?:\b(?:to|and)\b|,\s*+(?:@newname\s*+=\s*+)?(?:n?')?){_NAME}")
+_NEW_NAMES = re.compile(rf"(?:\b(?:to|and)\b|,){_NAME}")
+_RENAME_ARGUMENTS = re.compile(r"sp_rename\b([^;]{0,400})")
 
 
 def defined_names(text: str) -> set[str]:
@@ -33,5 +41,7 @@ def defined_names(text: str) -> set[str]:
     written = [name for word, pattern in _PATTERNS.items() if word in text for name in pattern.findall(text)]
     if "rename" in text or "exchange" in text:
         written += _NEW_NAMES.findall(text)
+    if "sp_rename" in text:
+        written += [name for arguments in _RENAME_ARGUMENTS.findall(text) for name in re.findall(_PART, arguments)]
     names = {name.strip('"`[]') for name in written}
     return names | {name.rpartition(".")[2] for name in names if "." in name}

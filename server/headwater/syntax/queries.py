@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from headwater.model.names import Name, TableName
 from headwater.model.statements import Assign, Block, Create, Kind, Output, Statement, Structure
+from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl.heads import is_private, read_head
 from headwater.syntax.ddl.tables import read_relation
@@ -22,7 +23,7 @@ _MANY_ROWS = 2000
 
 _VERBS = WRITING_VERBS | words("SELECT VALUES CREATE")
 _AFTER_FILE = words("FROM WHERE GROUP ORDER LIMIT UNION")
-_MAY_HOLD_MORE = re.compile(r"into|insert|update|delete|merge|create|@\w+\s*[-+*/%&|^]?=")
+_MAY_HOLD_MORE = re.compile(r"(?:into|insert|update|delete|merge|create)\b|@\w+\s*[-+*/%&|^]?=")
 _DUMP_SETTING = re.compile(r"SELECT (?:pg_catalog\.)?(?:setval|set_config)\('[^']*+', [^()]*+\)\s*+(?:;|\Z)")
 _RETURNS_INTO = re.compile(r"\bRETURN(?:ING)?\b", re.IGNORECASE)
 
@@ -35,6 +36,8 @@ def read_query(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if not _MAY_HOLD_MORE.search(cursor.text.lower()):
         return [draft.finish(draft.query(cursor))]
     whole = cursor.copy()
+    if cursor.text.count("(") != cursor.text.count(")") and faults.unbalanced(draft.script, cursor.start, cursor.end):
+        return [draft.finish(draft.query(whole))]  # Only the lowering can repair it.
     _seek_verb(cursor)
     if cursor.word == "CREATE":
         ctes_end = cursor.start
@@ -86,14 +89,19 @@ def _seek_verb(cursor: Cursor) -> None:
         cursor.until(_VERBS)
 
 
+def _seek_into(cursor: Cursor) -> bool:
+    while cursor.until(("INTO", "BULK")) and cursor.word == "BULK" and cursor.peek().word != "COLLECT":
+        cursor.advance()
+    return not cursor.is_done
+
+
 def _read_write(cursor: Cursor, draft: Draft, whole: Cursor) -> Sequence[Block]:
     draft.effect = None
     script, is_long = draft.script, cursor.end - cursor.start > _MANY_ROWS
     blanks = repeated_rows(script.text, cursor.start, cursor.end, script.lexicon) if is_long else []
     if script.scope.is_procedural and _RETURNS_INTO.search(cursor.text):
         cursor.until(("RETURNING", "RETURN"))
-        cursor.until(("INTO", "BULK"))
-        if not cursor.is_done:
+        if _seek_into(cursor):
             blanks.append(_read_into_variables(cursor, draft))
     return [draft.finish(draft.query(whole, blanks))]
 
@@ -104,8 +112,7 @@ def _read_select(cursor: Cursor, draft: Draft, whole: Cursor) -> Statement:
         return draft.finish(draft.query(whole, blanks))
     while cursor.take("("):
         pass
-    cursor.until(("INTO", "BULK"))
-    if not (cursor.word == "INTO" or cursor.at("BULK", "COLLECT")):
+    if cursor.word != "SELECT" or not _seek_into(cursor):
         return draft.finish(draft.query(whole))
     start = cursor.start
     if cursor.peek().word in ("OUTFILE", "DUMPFILE"):
@@ -115,7 +122,7 @@ def _read_select(cursor: Cursor, draft: Draft, whole: Cursor) -> Statement:
         cursor.until(_AFTER_FILE)
         return unload(draft, draft.query(whole, [(start, cursor.start)]), location)
     names_table = cursor.peek().word in ("TEMP", "TEMPORARY", "TABLE") and cursor.peek(2).word not in ("FROM", ",")
-    if names_table or (script.lexicon.select_into_creates and not script.scope.is_procedural):
+    if names_table or not (script.scope.is_procedural or cursor.peek().sort is Sort.VARIABLE):
         return draft.finish(Structure(query=draft.query(whole, [_read_into_table(cursor, draft)])))
     return draft.finish(draft.query(whole, [_read_into_variables(cursor, draft)]))
 

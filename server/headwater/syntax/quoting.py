@@ -56,7 +56,8 @@ def name_pattern(lexicon: Lexicon, *, one_line: bool = False) -> str:
 
 
 def line_comment_pattern(lexicon: Lexicon) -> str:
-    return rf"(?:{'|'.join(lexicon.line_comments)})[^\n]*+"
+    marks = "|".join(lexicon.line_comments).replace("//", "(?<![:/])//")  # Not those of a URL.
+    return rf"(?:{marks})[^\n]*+"
 
 
 def opener_pattern(lexicon: Lexicon) -> str:

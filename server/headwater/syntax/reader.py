@@ -1,10 +1,10 @@
 """Reads one piece of a file into the IR."""
 
 from headwater.model.dialects import rules_of
-from headwater.model.statements import Chunk, Statement
+from headwater.model.statements import Chunk, Routine, Statement
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor, UnreadableError
-from headwater.syntax.ddl.heads import KINDS, read_head
+from headwater.syntax.ddl.heads import KINDS, ROUTINE_KINDS, read_head
 from headwater.syntax.lexicon import lexicon_of
 from headwater.syntax.quoting import plain_spaces, without_client_marks
 from headwater.syntax.routines.batches import BATCHES
@@ -35,7 +35,8 @@ def unread_chunk(text: str, dialect: str, reason: str) -> Chunk:
         effect = head.creates(cursor.table_name()) if head and head.noun in KINDS else None
     except (UnreadableError, RecursionError):
         effect = None
-    return Chunk((Statement(0, len(text), effect, problems=(problem,)),), 1)
+    statement = Statement(0, len(text), effect, problems=(problem,))
+    return Chunk((Routine((), statement) if effect and effect.kind in ROUTINE_KINDS else statement,), 1)
 
 
 def _cursor_over(text: str, dialect: str) -> Cursor:

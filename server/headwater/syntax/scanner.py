@@ -51,27 +51,21 @@ _STARTS_BATCH = re.compile(r"\n\w+\s++(?:OR|VIEW|PROC|FUNCTION|TRIGGER)", re.IGN
 
 def split(sql: str, dialect: str) -> list[Span]:
     """The spans of the pieces, without the spaces and terminators around them or the comments before them."""
-    sql, lexicon = plain_spaces(sql), lexicon_of(dialect)
-    skipper = Skipper(sql, lexicon)
-    spans = list(_Scanner(sql, lexicon, skipper).pieces())
-    if skipper.met_unclosed_quote:
-        # The last quote is left over, but the one that lacks its partner may be any earlier one.
-        return list(_Scanner(sql, lexicon, Skipper(sql, lexicon, distrusts_long_quotes=True)).pieces())
-    return spans
+    return list(_Scanner(plain_spaces(sql), lexicon_of(dialect)).pieces())
 
 
 @cache
 def client_command(lexicon: Lexicon) -> re.Pattern[str]:
-    """Matches a line that is not for the server, where a statement could start."""
+    """Matches what only the client reads, where a statement could start."""
     separator = lexicon.separator_line and rf"(?:{lexicon.separator_line})(?=\n|\Z)"
     starts = filter(None, [r"\\(?!copy\b)|\#|//", lexicon.client_line, separator])
-    return re.compile(rf"(?:{'|'.join(starts)})[^\n]*+", re.IGNORECASE)
+    return re.compile(rf"(?:{'|'.join(starts)})[^\n]*+|(?:{lexicon.path_statement or '(?!)'})[^;]*+", re.IGNORECASE)
 
 
 @cache
 def _head_pattern(lexicon: Lexicon) -> re.Pattern[str]:
     """Tells by its first words how to find the end of a piece."""
-    blocks = "BEGIN|IF|WHILE|LOOP|REPEAT|FOR|CASE" + ("|DECLARE" if lexicon.declare_sections else "")
+    blocks = r"BEGIN(?!\s++TRAN)|IF|WHILE|LOOP|REPEAT|FOR|CASE" + ("|DECLARE" if lexicon.declare_sections else "")
     block = rf"<<|(?:\w++\s*+:\s*+)?(?:{blocks})\b" if lexicon.top_level_blocks else "(?!)"
     return re.compile(
         rf"DELIMITER[ \t]++(?P<delimiter>\S++)|(?P<line>{_CLIENT_COPY}|{_CLIENT_USE})"
@@ -88,10 +82,10 @@ def _needs_batch(statement: str) -> bool:
 
 
 class _Scanner:
-    def __init__(self, sql: str, lexicon: Lexicon, skipper: Skipper) -> None:
+    def __init__(self, sql: str, lexicon: Lexicon) -> None:
         self._sql = sql
         self._lexicon = lexicon
-        self._skipper = skipper
+        self._skipper = Skipper(sql, lexicon)
         self._end = 0
         self._may_hold_data = True
 

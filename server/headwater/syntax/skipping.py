@@ -10,6 +10,9 @@ from headwater.syntax.lexicon import Lexicon
 _MOST_FAILED_SEARCHES = 32
 """A search for a quote that never closes reads to the end. Past this many, none is made, so time stays linear."""
 
+_AFTER_QUOTE = " \t\n;,)]+|:*"
+"""What may follow a quote that truly closes a long string."""
+
 _INNER_SEMICOLON = r";(?<=';)(?=\s*+N?')"
 """One between two strings, as `OPENROWSET` has."""
 
@@ -31,14 +34,12 @@ class Stop(Enum):
 
 
 class Skipper:
-    def __init__(self, sql: str, lexicon: Lexicon, *, distrusts_long_quotes: bool = False) -> None:
+    def __init__(self, sql: str, lexicon: Lexicon) -> None:
         self._sql = sql
         self._lexicon = lexicon
-        self._distrusts_long_quotes = distrusts_long_quotes
         self._failed_searches = 0
         self._patterns = _patterns(lexicon, ";")
         self.terminator = ";"
-        self.met_unclosed_quote = False
 
     def end_statements_with(self, terminator: str) -> None:
         self.terminator = terminator
@@ -66,7 +67,6 @@ class Skipper:
                 return offset, Stop.SEPARATOR if patterns.separator.match(sql, offset, end) else Stop.NEW_STATEMENT
             closed = self._closing(opener[0], offset, end)
             if closed is None or self._has_run_away(offset, closed):
-                self.met_unclosed_quote |= opener[0] in ("'", '"')
                 boundary = patterns.boundary.search(sql, offset, end)
                 return boundary.start() if boundary else end, Stop.UNCLOSED
             offset = closed
@@ -80,10 +80,10 @@ class Skipper:
 
     def _has_run_away(self, start: int, end: int) -> bool:
         """Whether a quote crosses a statement's end only to be closed by what opens another one."""
-        if self._sql[start] not in "'\"" or not (self._distrusts_long_quotes or self._sql[end : end + 1].isalnum()):
+        if self._sql[start] not in "'\"" or self._sql[end : end + 1] in _AFTER_QUOTE:
             return False
         has_run_away = self._patterns.boundary.search(self._sql, start, end) is not None
-        self._failed_searches += has_run_away and not self._distrusts_long_quotes
+        self._failed_searches += has_run_away
         return has_run_away
 
 

@@ -31,7 +31,7 @@ _HOUSEKEEPING = words(
     "UNDROP UNINSTALL UNLISTEN UNLOCK UNSET VACUUM WAITFOR XA"
 )
 _MISTAKEN_VERBS = ("SELECT", "INSERT", "UPDATE", "DELETE", "CREATE", "ALTER", "MERGE", "DROP", "WITH")
-_NOT_ROWS = words("EXTENSIONS FILE FILES JAR JARS STATISTICS ARCHIVE")
+_NOT_ROWS = words("EXTENSIONS STATISTICS")
 _HOLDS_QUERY = re.compile(r"\bAS[\s(]+(?:SELECT|WITH)\b", re.IGNORECASE)
 
 
@@ -141,7 +141,7 @@ def _read_write(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     following = cursor.peek().word
     if cursor.word == "REPLACE" and following in ("TABLE", "VIEW"):
         return _read_create(cursor, draft)
-    if following in _NOT_ROWS and cursor.peek(2).word not in ("SET", "WHERE") and cursor.word in ("UPDATE", "DELETE"):
+    if cursor.word == "UPDATE" and following in _NOT_ROWS and not cursor.copy().seek("SET"):
         return []
     return queries.read_write(cursor, draft)
 

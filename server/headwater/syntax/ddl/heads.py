@@ -29,6 +29,7 @@ KINDS = {
     "PROCEDURE": Kind.PROCEDURE,
     "TRIGGER": Kind.TRIGGER,
 }
+ROUTINE_KINDS = (Kind.FUNCTION, Kind.PROCEDURE, Kind.TRIGGER)
 
 
 @dataclass(slots=True)

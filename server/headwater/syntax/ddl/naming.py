@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from headwater.model.names import Name, TableName
 from headwater.model.statements import Block, Drop, Kind, Rename, SetSearchPath, Statement, Structure
 from headwater.syntax.cursor import Cursor
-from headwater.syntax.ddl.heads import KINDS, Head, read_head
+from headwater.syntax.ddl.heads import KINDS, ROUTINE_KINDS, Head, read_head
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Sort, string_interior
 
-_ROUTINES = (Kind.FUNCTION, Kind.PROCEDURE, Kind.TRIGGER)
 _SYSTEM_SCHEMAS = ("$user", "pg_catalog", "pg_temp")
 
 
@@ -19,7 +18,7 @@ def read_drop(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if kind is None or kind is Kind.TRIGGER:
         return []
     names = [entry.table_name() for entry in cursor.entries()]
-    return _effect(draft, Drop(tuple(names), is_routine=kind in _ROUTINES)) if names else []
+    return _effect(draft, Drop(tuple(names), is_routine=kind in ROUTINE_KINDS)) if names else []
 
 
 def read_rename(cursor: Cursor, draft: Draft) -> Sequence[Block]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from headwater.model.statements import Assign, Block, Choice, Loop, Routine
+from headwater.model.statements import Assign, Block, Choice, Loop, Routine, statements_in
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Sort
@@ -11,12 +11,14 @@ from headwater.syntax.lexicon import words
 from headwater.syntax.nesting import TRANSACTION_WORDS
 from headwater.syntax.queries import read_targets
 from headwater.syntax.routines import commands, variables
+from headwater.syntax.routines.boundaries import take_statement
 from headwater.syntax.routines.definitions import read_definition, read_member
 from headwater.syntax.routines.values import evaluated, read_value
 from headwater.syntax.routines.walking import read_run, read_simple, take_to_semicolon
 from headwater.syntax.script import Grammar
 from headwater.syntax.statements import Reader, read_statement
 
+_WORKSHEET_VERBS = words("DELETE DROP INSERT SELECT UPDATE WITH")
 _LOOP_OPENERS = ("LOOP", "DO", ";")
 _MEMBER_WORDS = words("CONSTRUCTOR FINAL INSTANTIABLE MAP MEMBER NOT ORDER OVERRIDING STATIC")
 _TIMINGS = words("BEFORE AFTER INSTEAD")
@@ -59,7 +61,29 @@ def _read_one(cursor: Cursor) -> Sequence[Block]:
             blocks = _COMPOUNDS[word](cursor)
         opens_scope = word == "DECLARE" and script.lexicon.declare_sections and not script.scope.is_procedural
         return [Routine(tuple(blocks))] if opens_scope else blocks
-    return _read_to_semicolon(cursor, commands.read_command)
+    start = cursor.start
+    blocks = _read_to_semicolon(cursor, commands.read_command)
+    if word in _WORKSHEET_VERBS and not script.scope.is_procedural and _has_problem(blocks):
+        return _read_worksheet(Cursor(script, start, cursor.start)) or blocks
+    return blocks
+
+
+def _has_problem(blocks: Sequence[Block]) -> bool:
+    return any(statement.problems for statement in statements_in(blocks))
+
+
+def _read_worksheet(cursor: Cursor) -> list[Block]:
+    """Reads statements that are meant to be run one by one, and so lack semicolons, if each is sound on its own."""
+    statements: list[Cursor] = []
+    while not cursor.is_done:
+        if statements and (cursor.word not in _WORKSHEET_VERBS or cursor.script.text[cursor.start - 1] != "\n"):
+            return []
+        statements.append(take_statement(cursor))
+    blocks = [block for statement in statements for block in read_statement(statement)] if statements[1:] else []
+    if not blocks or _has_problem(blocks):
+        return []
+    cursor.script.tally.statements += len(statements) - 1
+    return blocks
 
 
 def _at_compound(cursor: Cursor) -> bool:
@@ -191,16 +215,15 @@ def _read_iteration(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if cursor.take("ARRAY"):
         draft.effect = Assign(targets)
         return [draft.finish(read_value(cursor, draft))]
-    is_count = cursor.word == "REVERSE" or (cursor.word != "SELECT" and not _is_last(cursor.copy(), "..", "TO"))
+    is_count = cursor.word == "REVERSE" or (cursor.word != "SELECT" and _holds_range(cursor.copy()))
     if is_count or cursor.word in ("INDICES", "PAIRS"):
         return variables.declared(draft.script, [target.last for target in targets])
     return variables.read_rows(cursor, draft, targets)
 
 
-def _is_last(cursor: Cursor, *words: str) -> bool:
-    """Whether none of the words is left."""
-    cursor.until(words)
-    return cursor.is_done
+def _holds_range(cursor: Cursor) -> bool:
+    cursor.until(("..", "TO"))
+    return not cursor.is_done
 
 
 def _read_forall(cursor: Cursor) -> Sequence[Block]:

@@ -1,5 +1,6 @@
 """SQL that is held in strings. Constant text is read where it stands; any other gets one warning."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -26,6 +27,7 @@ _HARMLESS_NOUNS = words(
     "DATABASE DIRECTORY EXTENSION LOGIN PARTITION ROLE SCHEMA SEQUENCE SERVER SESSION SYSTEM TABLESPACE USER WAREHOUSE"
 )
 _HARMLESS_PHRASES = {("ALTER", "INDEX"), ("UPDATE", "STATISTICS"), ("ALTER", "TRIGGER"), ("SET", "ROLE")}
+_HARMLESS_ACTION = re.compile(r"\b(?:OWNER\s+TO|ENABLE|DISABLE|NOCHECK|REBUILD|DROP\s+CONSTRAINT)\b", re.IGNORECASE)
 
 
 def read_execute(cursor: Cursor, draft: Draft) -> Sequence[Block]:
@@ -140,5 +142,8 @@ def is_harmless(value: list[Token], script: Script) -> bool:
     if head is None or head.sort is not Sort.STRING:
         return False
     verb, noun, *_ = [*string_value(head, script.lexicon).upper().split(), "", ""]
+    if (verb, noun) == ("ALTER", "TABLE"):
+        text = " ".join(token.text for token in value if token.sort is Sort.STRING)
+        return _HARMLESS_ACTION.search(text) is not None and "," not in text
     is_setup = verb in ("CREATE", "ALTER") and noun in _HARMLESS_NOUNS
     return is_setup or verb in _HARMLESS_VERBS or (verb, noun) in _HARMLESS_PHRASES
