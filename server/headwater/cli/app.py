@@ -11,6 +11,7 @@ import typer
 from headwater import __version__
 from headwater.cli.check import check
 from headwater.cli.dependents import dependents
+from headwater.cli.diff import diff
 from headwater.cli.graph import graph
 from headwater.cli.lineage import lineage
 from headwater.cli.serve import serve
@@ -26,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (lineage, check, dependents, graph, serve):
+for command in (lineage, check, dependents, diff, graph, serve):
     app.command()(command)
 
 

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from headwater.cli.diagnostics_text import Printer
 from headwater.cli.output import Line
-from headwater.features.impact.answers import Consequence, Dependent, Dependents, Group
+from headwater.features.comparison import Comparison
+from headwater.features.impact.answers import Consequence, Dependent, Dependents, Group, grouped
+from headwater.features.impact.wording import heading, verdict
 from headwater.index.index import Index
 from headwater.model.files import Location
 
@@ -18,6 +20,17 @@ def dependents_text(index: Index, answer: Dependents, path: str) -> Iterator[Lin
     yield from _groups(answer.groups, Printer(index, path).place)
     if not answer.groups:
         yield [("  Nothing here depends on it.", "dim")]
+
+
+def comparison_text(index: Index, comparison: Comparison, path: str) -> Iterator[Line]:
+    place = Printer(index, path).place
+    for change in comparison.changes:
+        yield [(heading(change), "bold"), (f"  {place(change.location)}" if change.location else "", "dim")]
+        yield from _groups(grouped(change.effects), place)
+    if comparison.others:
+        yield [("Other findings", "bold")]
+        yield from _groups(grouped(comparison.others), place)
+    yield [(verdict(index, comparison), "bold red" if comparison.breaks_something else "bold green")]
 
 
 def _groups(groups: Sequence[Group], place: Placer) -> Iterator[Line]:
@@ -47,5 +60,4 @@ def _paths(items: Sequence[Dependent]) -> Iterator[Line]:
 
 
 def _doubt(item: Dependent) -> Line:
-    is_marked = item.certainty and item.consequence is not Consequence.UNKNOWN
-    return [(f"  [{item.certainty.label}]", "yellow")] if is_marked else []
+    return [(f"  [{item.certainty.label}]", "yellow")] if item.is_guess else []

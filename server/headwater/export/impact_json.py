@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from msgspec import json
 
-from headwater.features.impact.answers import Dependent, Dependents
+from headwater.features.comparison import Comparison
+from headwater.features.impact.answers import Dependent, Dependents, grouped
+from headwater.features.impact.changes import Change
 from headwater.index.index import Index
 from headwater.model.files import Location
 from headwater.model.lineage import FORMAT_VERSION
@@ -14,6 +16,23 @@ Json = dict[str, object]
 
 def dependents_json(index: Index, answer: Dependents) -> bytes:
     return _encoded({"subject": answer.subject, "dependents": [_dependent(index, item) for item in answer.items]})
+
+
+def comparison_json(index: Index, comparison: Comparison) -> bytes:
+    changes = [_change(index, change) for change in comparison.changes]
+    others = [_dependent(index, item) for item in comparison.others]
+    return _encoded({"breaks": comparison.breaks_something, "changes": changes, "others": others})
+
+
+def _change(index: Index, change: Change) -> Json:
+    return {
+        "change": change.difference,
+        "of": "column" if change.is_column else "relation",
+        "name": change.name,
+        **({"old_name": change.old_name} if change.old_name else {}),
+        **_place(index, change.location),
+        "dependents": [_dependent(index, item) for group in grouped(change.effects) for item in group.items],
+    }
 
 
 def _dependent(index: Index, item: Dependent) -> Json:

@@ -13,7 +13,7 @@ from headwater.features.impact.blind_spots import blind_spots
 from headwater.features.impact.breakage import Break, Trial
 from headwater.features.impact.rebinding import Reading, Upset, named_behind
 from headwater.features.impact.spread import DEFINING, downstream, name_certainty, place_in, walk
-from headwater.features.impact.statements import excerpt, has_run_once, owner_of
+from headwater.features.impact.statements import excerpt, has_run_once, owner_of, table_spans
 from headwater.features.impact.subjects import Subject
 from headwater.features.references import derived_within, mentions
 from headwater.index.graph import ROWS, Graph, Hop, Node, graph_of
@@ -84,8 +84,7 @@ def _relation_breaks(graph: Graph, relation: str) -> Iterator[Break]:
     route = Route((graph.name(Node(relation)),))
     for step in graph.readers(relation):
         if step is not graph.relations.get(relation).maker:
-            tables = graph.index.trace(step).tables
-            spans = [(use.start, use.end) for use in tables if relation in use.range.relations and not use.is_qualifier]
+            spans = table_spans(graph.index, step, relation)
             certainty = name_certainty(graph, step, relation)
             yield from (Break(step, Upset(span, "", certainty=certainty), route) for span in spans)
 

@@ -62,6 +62,10 @@ class Dependent(Struct, frozen=True, gc=False):
     when: tuple[str, ...] = ()
     """For what would break or rebind: on a `DROP`, a `RENAME` or both."""
 
+    @property
+    def is_guess(self) -> bool:
+        return self.certainty is not Certainty.PROVEN and self.consequence is not Consequence.UNKNOWN
+
 
 class Group(Struct, frozen=True):
     consequence: Consequence

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from headwater.features.impact.answers import Consequence, Dependent, Sliced
-from headwater.features.impact.statements import owner_of, start_of
+from headwater.features.impact.statements import owner_of, start_of, table_spans
 from headwater.index.graph import Graph, Node
 from headwater.index.scripts import Step
 from headwater.model.edges import Certainty
@@ -71,10 +71,8 @@ class _Search:
         for step in graph.readers(relation):
             sql = graph.index.sql(step, (step.statement.start, step.statement.end))
             if not self._subject.column or _word(self._name).search(sql) or _STAR.search(sql):
-                uses = [use for use in graph.index.trace(step).tables if relation in use.range.relations]
-                location = (
-                    graph.index.locate(step, (uses[0].start, uses[0].end)) if uses else start_of(graph.index, step)
-                )
+                spans = table_spans(graph.index, step, relation)
+                location = graph.index.locate(step, spans[0]) if spans else start_of(graph.index, step)
                 yield self._unknown(owner_of(graph, step)[1], f"{info.name} may be {self._table}", location)
 
     def _may_be(self, name: str) -> bool:

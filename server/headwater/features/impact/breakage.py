@@ -6,6 +6,7 @@ shape, so a failure is reported only where it is.
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Iterator, Mapping
 
@@ -15,7 +16,7 @@ from headwater.binder.trace import Use, UseKind
 from headwater.features.cursor import stored_behind
 from headwater.features.impact.answers import RENAME, Route, Sliced
 from headwater.features.impact.rebinding import Reading, Upset, upsets
-from headwater.features.impact.statements import has_run_once
+from headwater.features.impact.statements import has_run_once, table_spans
 from headwater.index.graph import Graph, Node
 from headwater.index.index import Bound
 from headwater.index.scripts import Step
@@ -23,6 +24,7 @@ from headwater.model.bindings import Action, Environment, Resolution
 from headwater.model.edges import STAR, Certainty, Edge
 from headwater.model.shapes import Shape, ShapeColumn
 
+_DEFAULT_VALUES = re.compile(r"\bdefault\s+values\b", re.IGNORECASE)
 _NEW_NAME = "\0renamed"
 """A name that collides with no other."""
 
@@ -138,7 +140,7 @@ class Trial:
         )
 
     def _breaks_in(self, step: Step, old: Reading, new: Reading, route: Route) -> list[Break]:
-        found = {upset.span: Break(step, upset, route) for upset in (*upsets(old, new), *self._blind_writes(old))}
+        found = {upset.span: Break(step, upset, route) for upset in (*upsets(old, new), *self._blind_writes(step, old))}
         # The binder reports only what is sure. A name may also be lost in a table that is open, or that ties.
         for use in old.trace.uses:
             span = use.start, use.end
@@ -161,12 +163,14 @@ class Trial:
             if reshape and edge.column in reshape.gone and not edge.field:
                 yield from ((settled, reshape.gone[edge.column]) for settled in self._graph.finish([edge]))
 
-    def _blind_writes(self, reading: Reading) -> Iterator[Upset]:
-        """Rows of literals, or from a file, fill a table's columns by position. How many there are is not kept."""
+    def _blind_writes(self, step: Step, reading: Reading) -> Iterator[Upset]:
+        """Rows of data, as in a dump, fill a table's columns by position. How many there are is not kept."""
+        index = self._graph.index
         for write in () if self._is_rename else reading.binding.writes:
             if write.relation in self._reshapes and write.action in (Action.INSERT, Action.COPY) and not write.columns:
-                for use in [use for use in reading.trace.tables if write.relation in use.range.relations][:1]:
-                    yield Upset((use.start, use.end), "it fills the columns by position", False, Certainty.INFERRED)
+                for span in table_spans(index, step, write.relation)[:1]:
+                    if not _DEFAULT_VALUES.search(index.sql(step, (span[1], step.statement.end))):
+                        yield Upset(span, "it fills the columns by position", False, Certainty.INFERRED)
 
     def _reshape(self, relation: str, old: Shape, new: Shape, route: Route) -> _Reshape | None:
         graph, kept = self._graph, {column.id for column in new.columns}

@@ -31,7 +31,6 @@ class Reading(Struct, eq=False):
 
 class Upset(Struct, frozen=True, gc=False):
     span: Span
-    """In the chunk of the second reading."""
     reason: str
     is_silent: bool = False
     certainty: Certainty = Certainty.PROVEN
@@ -41,17 +40,17 @@ class Upset(Struct, frozen=True, gc=False):
 
 def upsets(old: Reading, new: Reading) -> list[Upset]:
     """Each place counts once: as broken if it is, and otherwise as rebound."""
-    shift = new.statement.start - old.statement.start
-    found: dict[Span, Upset] = {}
+    found: list[Upset] = []
     for upset in (
-        *_new_problems(old, new, shift),
+        *_new_problems(old, new),
         *_repeated_names(old, new),
-        *_rebound_names(old, new, shift),
+        *_rebound_names(old, new),
         *_natural_keys(old.trace.stars, new.trace.stars),
-        *_moved_columns(old.trace.lineups, new.trace.lineups, shift),
+        *_moved_columns(old.trace.lineups, new.trace.lineups),
     ):
-        found.setdefault(upset.span, upset)
-    return list(found.values())
+        if not any(other.span[0] <= upset.span[1] and upset.span[0] <= other.span[1] for other in found):
+            found.append(upset)
+    return found
 
 
 def named_behind(column: Column) -> Column:
@@ -61,11 +60,11 @@ def named_behind(column: Column) -> Column:
     return column
 
 
-def _new_problems(old: Reading, new: Reading, shift: int) -> Iterator[Upset]:
-    known = {(problem.code, problem.start + shift) for problem in old.binding.problems}
+def _new_problems(old: Reading, new: Reading) -> Iterator[Upset]:
+    known = {(problem.code, problem.start) for problem in old.binding.problems}
     for problem in new.binding.problems:
         if (problem.code, problem.start) not in known:
-            uses = [use for use in old.trace.uses if use.start + shift == problem.start]
+            uses = [use for use in old.trace.uses if use.start == problem.start]
             uses += [use for use in new.trace.uses if use.start == problem.start]
             certainty = Certainty.PROVEN if problem.severity is Severity.ERROR else Certainty.INFERRED
             edges = tuple(edge for use in uses for edge in use.column.edges)
@@ -88,10 +87,10 @@ def _repeated_names(old: Reading, new: Reading) -> Iterator[Upset]:
             yield Upset((effect.name.last.start, effect.name.last.end), reason, False, Certainty.INFERRED, edges)
 
 
-def _rebound_names(old: Reading, new: Reading, shift: int) -> Iterator[Upset]:
+def _rebound_names(old: Reading, new: Reading) -> Iterator[Upset]:
     before: dict[int, list[Use]] = {}
     for use in old.trace.uses:
-        before.setdefault(use.start + shift, []).append(use)
+        before.setdefault(use.start, []).append(use)
     # A key that one side of `USING` has lost is reported there, and not again wherever it is read.
     lost = {was.column.key for use in new.trace.uses if use.column is NOTHING for was in before.get(use.start, ())}
     for use in new.trace.uses:
@@ -100,7 +99,7 @@ def _rebound_names(old: Reading, new: Reading, shift: int) -> Iterator[Upset]:
         earlier = before[use.start].pop(0)
         was, now = named_behind(earlier.column), named_behind(use.column)
         is_sure = was.key not in lost and _is_known(was) and _is_known(now) and now.key not in new.binding.spellings
-        if is_sure and _meaning(was, shift) != _meaning(now, 0):
+        if is_sure and _meaning(was) != _meaning(now):
             outer = " of the outer query" if _depth(use) > _depth(earlier) else ""
             reason = f'"{was.name}" then means {_described(now)}{outer}, and no longer {_described(was)}'
             yield Upset((use.start, use.end), reason, True, Certainty.PROVEN, (*was.edges, *now.edges))
@@ -114,9 +113,9 @@ def _is_guess(column: Column) -> bool:
     return column.span is None and not column.owner and any(edge.certainty for edge in column.edges)
 
 
-def _meaning(column: Column, shift: int) -> object:
+def _meaning(column: Column) -> object:
     if column.span and not column.stored:
-        return column.span[0] + shift
+        return column.span[0]
     return column.owner.rpartition(".")[2].lower()
 
 
@@ -144,8 +143,8 @@ def _natural_keys(old: Sequence[StarUse], new: Sequence[StarUse]) -> Iterator[Up
             yield Upset((now.start, now.end), reason, True, edges=tuple(e for each in changed for e in each.edges))
 
 
-def _moved_columns(old: Sequence[Lineup], new: Sequence[Lineup], shift: int) -> Iterator[Upset]:
-    before = {lineup.start + shift: lineup for lineup in old}
+def _moved_columns(old: Sequence[Lineup], new: Sequence[Lineup]) -> Iterator[Upset]:
+    before = {lineup.start: lineup for lineup in old}
     return (upset for lineup in new if lineup.start in before for upset in _shifted(before[lineup.start], lineup))
 
 

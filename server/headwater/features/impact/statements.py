@@ -10,6 +10,7 @@ from headwater.index.scripts import Step
 from headwater.model.bindings import Action
 from headwater.model.files import Location
 from headwater.model.statements import Kind
+from headwater.text.lines import Span
 
 _BEFORE, _AFTER = 40, 60
 """How many characters of a long line are shown before and after the start of a place."""
@@ -62,3 +63,9 @@ def _is_declared_in(index: Index, relation: str, timeline: str) -> bool:
     if definition is None or bound is None or definition.place.timeline != timeline:
         return False
     return any(write.action is Action.CREATE for write in bound.binding.writes)
+
+
+def table_spans(index: Index, step: Step, relation: str) -> list[Span]:
+    """Where a statement names a relation, qualifiers apart."""
+    uses = index.trace(step).tables
+    return [(use.start, use.end) for use in uses if relation in use.range.relations and not use.is_qualifier]

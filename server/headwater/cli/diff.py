@@ -1,0 +1,42 @@
+"""`headwater diff`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from headwater.cli.loading import DialectOption, PathArgument, progress_bar
+from headwater.cli.output import OutputOption, write_bytes, write_lines
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    MARKDOWN = "markdown"
+
+
+def diff(
+    revision: Annotated[str, typer.Argument(metavar="REV", help="A git revision, such as HEAD or main.")],
+    path: PathArgument = ".",
+    form: Annotated[
+        Format, typer.Option("--format", "-f", help="For a terminal, a program or a review.")
+    ] = Format.TEXT,
+    dialect: DialectOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Show what has changed since a git revision, and what that does. Exit with 1 if something breaks."""
+    from headwater.cli.impact_text import comparison_text
+    from headwater.export.impact_json import comparison_json
+    from headwater.export.impact_markdown import comparison_markdown
+    from headwater.project.differences import difference_from
+
+    with progress_bar() as on_progress:
+        index, comparison = difference_from(revision, path, dialect, on_progress)
+    if form is Format.TEXT:
+        write_lines(comparison_text(index, comparison, path), output)
+    elif form is Format.JSON:
+        write_bytes(comparison_json(index, comparison), output)
+    else:
+        write_bytes(comparison_markdown(index, comparison).encode(errors="replace"), output)
+    if comparison.breaks_something:
+        raise typer.Exit(1)

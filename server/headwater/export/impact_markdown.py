@@ -1,0 +1,42 @@
+"""A comparison as Markdown for a pull request. It is cut to fit in one comment."""
+
+from collections.abc import Iterator, Sequence
+
+from headwater.features.comparison import Comparison
+from headwater.features.impact.answers import Dependent, grouped
+from headwater.features.impact.wording import heading, reach, verdict
+from headwater.features.markdown import code, escaped
+from headwater.index.index import Index
+
+_MOST_ITEMS = 10
+_MOST_CHARACTERS = 60_000
+
+
+def comparison_markdown(index: Index, comparison: Comparison) -> str:
+    sections = [("**Other findings**", comparison.others)] if comparison.others else []
+    for change in comparison.changes:
+        outcome = f": {escaped(reach(index, change.effects))}" if change.effects else ""
+        sections.append((heading(change, code) + outcome, change.effects))
+    text = f"### Headwater\n\n{escaped(verdict(index, comparison))}\n\n"
+    for number, (title, effects) in enumerate(sections):
+        section = "".join(f"{line}\n" for line in (f"- {title}", *_effects(index, effects)))
+        if len(text) + len(section) > _MOST_CHARACTERS:
+            return f"{text}- … and {len(sections) - number:,} more\n"
+        text += section
+    return text
+
+
+def _effects(index: Index, effects: Sequence[Dependent]) -> Iterator[str]:
+    for group in grouped(effects):
+        yield f"  - {escaped(group.title)}"
+        yield from (f"    - {_item(index, item)}" for item in group.items[:_MOST_ITEMS])
+        if len(group.items) > _MOST_ITEMS:
+            yield f"    - … and {len(group.items) - _MOST_ITEMS:,} more"
+
+
+def _item(index: Index, item: Dependent) -> str:
+    text = code(item.name)
+    if item.location and (file := index.file(item.location.path)):
+        text += " in " + code(f"{file.relative_path}:{file.lines.line_at(item.location.start) + 1}")
+    text += f": {escaped(item.detail)}" if item.detail else ""
+    return text + (f" ({item.certainty.label})" if item.is_guess else "")

@@ -1,0 +1,138 @@
+"""Dependents and sources: as reports by consequence, as a call hierarchy, and as a count above each relation."""
+
+from collections.abc import Callable
+
+import msgspec
+from lsprotocol import types as lsp
+from msgspec import Struct
+
+from headwater.features import neighbours
+from headwater.features.dependents import dependents
+from headwater.features.impact.answers import Consequence, Dependent, Dependents, Sliced
+from headwater.features.impact.subjects import Subject, subject_at
+from headwater.features.lenses import dependent_count, lens_places
+from headwater.features.neighbours import Neighbour
+from headwater.index.graph import Node, graph_of
+from headwater.index.index import Index
+from headwater.lsp.positions import DocumentPosition
+from headwater.lsp.registry import checked, feature
+from headwater.lsp.server import Server
+from headwater.lsp.translation import Json, Translator
+from headwater.project.slices import paced
+from headwater.project.work import Work, collect
+
+FIND_DEPENDENTS = "headwater.findDependents"
+"""A command of the client's."""
+
+
+class _Item(Struct):
+    node: Node | None = None
+
+
+class _Lens(Struct):
+    uri: str
+    relation: str
+
+
+@feature("headwater/dependents")
+async def on_dependents(server: Server, params: object) -> Json | None:
+    return await _report(server, checked(params, DocumentPosition), dependents)
+
+
+@feature("headwater/sources")
+async def on_sources(server: Server, params: object) -> Json | None:
+    return await _report(server, checked(params, DocumentPosition), neighbours.sources)
+
+
+@feature(lsp.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY)
+async def on_prepare_hierarchy(server: Server, params: lsp.CallHierarchyPrepareParams) -> list[Json] | None:
+    cursor = await server.cursor(params.text_document.uri, params.position)
+    subject = subject_at(*cursor) if cursor else None
+    roots = neighbours.roots(graph_of(cursor.snapshot), subject) if cursor and subject else []
+    return [_hierarchy_item(server.translator(), root) for root in roots] or None
+
+
+@feature(lsp.CALL_HIERARCHY_INCOMING_CALLS)
+async def on_incoming(server: Server, params: lsp.CallHierarchyIncomingCallsParams) -> list[Json]:
+    index, to_lsp = await server.run(server.session.workspace.complete()), server.translator()
+    node = checked(params.item.data, _Item).node
+    calls = (
+        {"from": _hierarchy_item(to_lsp, each), "fromRanges": [to_lsp.range(use) for use in each.uses]}
+        for each in (neighbours.incoming(graph_of(index), node) if node else ())
+    )
+    return await server.run_unchanged(collect(calls))
+
+
+@feature(lsp.CALL_HIERARCHY_OUTGOING_CALLS)
+async def on_outgoing(server: Server, params: lsp.CallHierarchyOutgoingCallsParams) -> list[Json]:
+    index, to_lsp = await server.run(server.session.workspace.complete()), server.translator()
+    node = checked(params.item.data, _Item).node
+    calls = (
+        {"to": _hierarchy_item(to_lsp, each), "fromRanges": [params.item.selection_range]}
+        for each in (neighbours.outgoing(graph_of(index), node) if node else ())
+    )
+    return await server.run_unchanged(collect(calls))
+
+
+@feature(lsp.TEXT_DOCUMENT_CODE_LENS, lsp.CodeLensOptions(resolve_provider=True))
+async def on_code_lens(server: Server, params: lsp.CodeLensParams) -> list[Json]:
+    uri, workspace = params.text_document.uri, server.session.workspace
+    path = await server.prepared(uri)
+    if path is None or not workspace.settings_of(path).code_lens:
+        return []
+    to_lsp = server.translator()
+    places = lens_places(workspace.index, path)
+    return [{"range": to_lsp.range(place), "data": {"uri": uri, "relation": relation}} for relation, place in places]
+
+
+@feature(lsp.CODE_LENS_RESOLVE)
+async def on_resolve_lens(server: Server, lens: lsp.CodeLens) -> lsp.CodeLens:
+    data = checked(lens.data, _Lens)
+    # Nobody waits for a lens, so it must not hold up what is typed.
+    index = await server.pacer.run(server.session.workspace.complete(), is_background=True)
+    count = dependent_count(index, data.relation)
+    title = f"{count:,} dependent{'' if count == 1 else 's'}"
+    lens.command = lsp.Command(title, FIND_DEPENDENTS, arguments=[data.uri, lens.range.start])
+    return lens
+
+
+async def _report(
+    server: Server, params: DocumentPosition, ask: Callable[[Index, Subject], Sliced[Dependents]]
+) -> Json | None:
+    cursor = await server.cursor(params.text_document.uri, params.position.to_lsp(), everything=True)
+    subject = subject_at(*cursor) if cursor else None
+    if cursor is None or subject is None:
+        return None
+    return await server.run_unchanged(_translated(server.translator(), ask(cursor.snapshot, subject)))
+
+
+def _translated(to_lsp: Translator, work: Sliced[Dependents]) -> Work[Json]:
+    answer, groups = (yield from paced(work)), []
+    for group in answer.groups:
+        kind = Consequence.BREAKS if group.consequence is Consequence.REBINDS else group.consequence
+        items = yield from collect(_report_item(to_lsp, item) for item in group.items)
+        groups.append({"kind": str(kind), "title": group.title, "items": items})
+    return {"subject": answer.subject, "groups": groups}
+
+
+def _report_item(to_lsp: Translator, item: Dependent) -> Json:
+    return {
+        "label": item.name,
+        "detail": item.detail,
+        "certainty": item.certainty.label,
+        "path": item.path,
+        "location": to_lsp.location(item.location) if item.location else None,
+    }
+
+
+def _hierarchy_item(to_lsp: Translator, neighbour: Neighbour) -> Json:
+    node, span = neighbour.node, to_lsp.range(neighbour.location)
+    return {
+        "name": neighbour.name,
+        "kind": (lsp.SymbolKind.Field if node and node.column else lsp.SymbolKind.Struct).value,
+        "detail": neighbour.detail,
+        "uri": to_lsp.uri(neighbour.location.path),
+        "range": span,
+        "selectionRange": span,
+        "data": msgspec.to_builtins(_Item(node)),
+    }

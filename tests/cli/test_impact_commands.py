@@ -1,0 +1,129 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.folders import ORDERS, SALES, SHOP, write_files
+
+RENAMED = {"views/sales.sql": SALES.replace("net", "paid")}
+
+
+def headwater(folder, *arguments, status=0):
+    environment = os.environ | {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
+    command = [sys.executable, "-m", "headwater", *arguments]
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
+    assert done.returncode == status, done.stdout.decode() + done.stderr.decode()
+    return (done.stderr if status > 1 else done.stdout).decode().replace("\r\n", "\n").replace(os.sep, "/")
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
+
+
+def committed(folder, files):
+    write_files(folder, files)
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        git(folder, *arguments)
+    return folder
+
+
+def test_dependents_as_text(tmp_path):
+    assert headwater(write_files(tmp_path, SHOP), "dependents", "Orders.discount").splitlines() == [
+        "orders.discount",
+        "  Breaks if dropped or renamed   views/sales.sql:1:42   " + SALES.rstrip(";\n").replace("C", "…", 1),
+        "  Values change                  sales.net -> report.total",
+    ]
+
+
+def test_dependents_as_json(tmp_path):
+    found = json.loads(headwater(write_files(tmp_path, SHOP), "dependents", "sales.net", "--format", "json"))
+    assert found["subject"] == "sales.net"
+    assert [(each["consequence"], each.get("when"), each["path"], each["file"]) for each in found["dependents"]] == [
+        ("breaks", ["drop", "rename"], ["sales.net", "report"], "views/report.sql"),
+        ("values", None, ["sales.net", "report.total"], "views/report.sql"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("sales.nett", 'unknown column or relation "sales.nett"; did you mean "sales.net"?'),
+        ("b.twin.a.", 'unknown column or relation "b.twin.a."; did you mean "b.twin.a"?'),
+        ("twin", '"twin" may mean a.twin, b.twin'),
+    ],
+)
+def test_a_wrong_name_gets_one_line(tmp_path, name, message):
+    write_files(tmp_path, SHOP | {"twins.sql": "CREATE TABLE a.twin (a int); CREATE TABLE b.twin (a int);"})
+    assert headwater(tmp_path, "dependents", name, status=2) == f"headwater: {message}\n"
+
+
+def test_diff_in_each_format(tmp_path):
+    write_files(committed(tmp_path, SHOP), RENAMED)
+    assert headwater(tmp_path, "diff", "HEAD", status=1).splitlines() == [
+        "Renamed sales.net to sales.paid  views/sales.sql:1:54",
+        '  Breaks   views/report.sql:1:30   view "sales" has no column "net"',
+        "1 change: breaks 1 file.",
+    ]
+    [change] = json.loads(headwater(tmp_path, "diff", "HEAD", "--format", "json", status=1))["changes"]
+    assert (change["change"], change["old_name"], change["dependents"][0]["name"]) == ("renamed", "sales.net", "report")
+    markdown = headwater(tmp_path, "diff", "HEAD", "--format", "markdown", status=1)
+    assert "- Renamed `sales.net` to `sales.paid`: breaks 1 file\n  - Breaks\n    - `report` in " in markdown
+
+
+def test_diff_below_the_top_reads_the_revisions_own_settings(tmp_path):
+    shop = {f"my [sql]/{name}": text for name, text in SHOP.items()}
+    shop["my [sql]/views/sales.sql"] = SALES.replace("amount", "${column}")
+    committed(tmp_path, shop | {"my [sql]/headwater.toml": "[variables]\ncolumn = 'amount'", "other.sql": ORDERS})
+    write_files(tmp_path, {"my [sql]/headwater.toml": "[variables]\ncolumn = 'id'", "other.sql": ""})
+    lines = headwater(tmp_path, "diff", "HEAD", "my [sql]").splitlines()
+    assert (lines[0].split()[:2], lines[-1]) == (["Changed", "sales.net"], "1 change: changes 1 column in 1 view.")
+
+
+def test_diff_of_a_dbt_project_with_an_installed_package(tmp_path):
+    project = {
+        ".gitignore": "dbt_packages/\n",
+        "dbt_project.yml": "name: shop\n",
+        "dbt_packages/kit/dbt_project.yml": "name: kit\n",
+        "dbt_packages/kit/models/base.sql": "SELECT 1 AS id, 2 AS amount",
+        "macros/net.sql": "{% macro net() %}amount AS net{% endmacro %}",
+        "models/sales.sql": "SELECT id, {{ net() }} FROM {{ ref('base') }}",
+        "models/report.sql": "SELECT net FROM {{ ref('sales') }}",
+    }
+    write_files(committed(tmp_path, project), {"macros/net.sql": "{% macro net() %}amount AS paid{% endmacro %}"})
+    changes = json.loads(headwater(tmp_path, "diff", "HEAD", "-f", "json", status=1))["changes"]
+    assert [(change["change"], change["name"]) for change in changes] == [("renamed", "sales.paid")]
+
+
+def test_diff_runs_nothing_of_the_repositorys_and_changes_nothing(tmp_path):
+    folder = committed(tmp_path / "repository", SHOP | {".gitattributes": "*.sql filter=mark diff=mark\n"})
+    for setting in ("core.fsmonitor", "filter.mark.smudge", "filter.mark.clean", "diff.mark.textconv"):
+        git(folder, "config", setting, "touch ran; cat")
+    write_files(folder, RENAMED | {"new.sql": "SELECT 1 AS one"})
+
+    def contents():
+        return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+    before = contents()
+    assert "Added new" in headwater(folder, "diff", "HEAD", status=1)
+    assert contents() == before
+
+
+def test_line_endings_are_no_change(tmp_path):
+    files = SHOP | {"note.sql": "SELECT 'a\nb' AS text\nFROM orders"}
+    write_files(committed(tmp_path, files), {name: text.replace("\n", "\r\n") for name, text in files.items()})
+    assert headwater(tmp_path, "diff", "HEAD") == "No column was seen to change.\n"
+
+
+@pytest.mark.parametrize("revision", ["nowhere", "--output=made", "HEAD~5"])
+def test_an_unknown_revision_gets_one_line(tmp_path, revision):
+    message = headwater(committed(tmp_path, SHOP), "diff", "--", revision, status=2)
+    assert message == f'headwater: unknown revision "{revision}"\n'
+
+
+def test_diff_outside_a_repository_gets_one_line(tmp_path):
+    message = headwater(write_files(tmp_path, SHOP), "diff", "HEAD", status=2)
+    assert message.endswith('" is not in a git repository\n')
+    assert message.count("\n") == 1
