@@ -14,6 +14,7 @@ from typing import NamedTuple, Self, TypeVar
 from headwater.index.index import Index
 from headwater.model.files import SourceFile
 from headwater.model.settings import Settings
+from headwater.model.statements import Chunk
 from headwater.project import paths
 from headwater.project.cache import Cache, default_location
 from headwater.project.definers import Definers
@@ -26,6 +27,7 @@ from headwater.project.loader import Loader
 from headwater.project.planner import Planner
 from headwater.project.recipes import Dialect, Recipe
 from headwater.project.settings_file import SETTINGS_FILE, parse_settings
+from headwater.project.tasks import parse_pieces
 from headwater.project.work import Alarm, Pause, Work, finish, in_turns
 from headwater.templating.dbt.context import Question
 
@@ -190,6 +192,14 @@ class Workspace:
         draft = Draft(self._planner, drafts, partial(Loader, self._lanes, self.cache, self.alarm, self.index.file))
         yield from draft.load()
         return (yield from draft.apply((yield from base()).copy(), only))
+
+    def parsed(self, piece: str, dialect: str) -> Work[Chunk | None]:
+        """One piece of SQL that no file holds. None if the worker failed on it."""
+        future = self._lanes.prompt.submit(parse_pieces, [piece], dialect)
+        future.add_done_callback(self.alarm.ring)
+        while not future.done():
+            yield Pause.WORKERS
+        return None if future.exception() else future.result()[0]
 
     @property
     def _is_loaded(self) -> bool:
