@@ -14,6 +14,7 @@ from headwater.cli.dependents import dependents
 from headwater.cli.diff import diff
 from headwater.cli.graph import graph
 from headwater.cli.lineage import lineage
+from headwater.cli.schema import schema
 from headwater.cli.serve import serve
 from headwater.project.errors import InputError
 
@@ -28,7 +29,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (lineage, check, dependents, diff, graph, serve):
-    app.command()(command)
+    # `check` refuses extra words itself, as they may hold a password.
+    app.command(context_settings={"allow_extra_args": command is check})(command)
+app.add_typer(schema, name="schema")
 
 
 def _show_version(is_asked: bool) -> None:
