@@ -24,6 +24,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     dialect: str | None = None
     assume_external_script_passthrough: bool = True
     exclude: list[str] = field(default_factory=list)
+    logs: list[str] = field(default_factory=list)
+    """The paths of saved query logs."""
     variables: dict[str, Variable] = field(default_factory=dict)
     override: list[Override] = field(default_factory=list)
     rewrite: list[Rewrite] = field(default_factory=list)

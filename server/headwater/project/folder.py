@@ -27,6 +27,7 @@ class Folder:
             settings.assume_external_script_passthrough,
             tuple((name, tuple(fields)) for name, fields in settings.structs.items()),
         )
+        self.logs = [paths.normal(os.path.join(root, log.replace("\\", "/"))) for log in settings.logs]
         self._settings_prefix = settings_prefix
         self._excluded = globs_of(settings.exclude)
         self._overrides = [(globs_of(override.files), override) for override in settings.override]

@@ -15,6 +15,7 @@ from headwater.project.dbt.reading import read_input
 from headwater.project.discovery import ENVIRONMENT_MARKS, IGNORE_FILE, Finder
 from headwater.project.dumps import read_large_file
 from headwater.project.folder import SQLFLUFF_FILE, Folder
+from headwater.project.logs.files import read_saved
 from headwater.project.reading import MOST_TEXT, TOO_LONG, Content, Unread, refused
 from headwater.project.settings_file import SETTINGS_FILE
 from headwater.project.work import Alarm
@@ -29,6 +30,7 @@ class Document(Struct, frozen=True):
     content: Content
     is_guest: bool = False
     """Whether it is here only while it is open: a new, ignored or outside file. It shadows no other."""
+    is_log: bool = False
 
 
 class Inventory:
@@ -47,6 +49,7 @@ class Inventory:
         self._lone_folders: dict[str, Folder] = {}
         """The surroundings of each file that lies in no folder, by that file."""
         self._named_files: set[str] = set()
+        self._logs: set[str] = set()
         self._nowhere = Folder("", Settings())
         self._saved: dict[str, Document] = {}
         self._children: defaultdict[str, set[str]] = defaultdict(set)
@@ -142,9 +145,24 @@ class Inventory:
         for root, places in targets.items():
             if root in self.folders:
                 yield from self._scanning_folder(root, places)
+        self._read_logs(stale)
         for path in self.buffers:
             self._update(path)
         self.scan_count += 1
+
+    def _read_logs(self, stale: set[str]) -> None:
+        """The saved logs that the settings name count wherever they lie, and whatever ignores them."""
+        wanted = {path: folder for folder in self.folders.values() for path in folder.logs}
+        for path in self._logs - wanted.keys():
+            self._forget(path)
+        for path, folder in wanted.items():
+            known = self._saved.get(path)
+            if known and not known.is_log:
+                continue  # An input that is named by mistake stays what it is.
+            if not known or known.folder is not folder or not stale.isdisjoint(paths.ancestors(path)):
+                self._saved[path] = Document(path, _relative(folder, path), folder, read_saved(path), is_log=True)
+                self._update(path)
+        self._logs = {path for path in wanted if self._saved[path].is_log}
 
     def _scanning_folder(self, root: str, places: set[str]) -> Iterator[None]:
         if root in places:
@@ -170,7 +188,7 @@ class Inventory:
                 self._read(found.path, folder)
             missing.discard(found.path)
             yield
-        for path in missing - self._named_files:
+        for path in missing - self._named_files - self._logs:
             if self._root_of(path) == folder.root:
                 self._forget(path)
         yield

@@ -7,10 +7,15 @@ from msgspec import Struct
 
 from headwater.model.files import BindOptions, DbtNode, PlacedChunk, SourceFile
 from headwater.model.problems import Code, Problem, Severity
+from headwater.project.catalogs.snapshot import is_snapshot, snapshot_problems
 from headwater.project.dialect_names import dialect_comment, dialect_named
 from headwater.project.errors import InputError
 from headwater.project.inventory import Document
 from headwater.project.renderings import adjusted
+from headwater.project.logs import saved
+from headwater.project.logs.pieces import reading_of
+from headwater.project.logs.source import as_log
+from headwater.project.reading import Content
 from headwater.project.tasks import Parsed, Reading
 from headwater.templating.render import Rendered, RenderOptions
 
@@ -58,8 +63,20 @@ class Recipe(Struct, frozen=True):
         return adjusted(file, rendered) if rendered.renderings or self.dbt_node else file
 
 
+class LogRecipe(Recipe, frozen=True, kw_only=True):
+    """A saved query log. Its reading is the SQL that the JSON holds."""
+
+    log: saved.SavedLog
+    json: str
+
+    def source_file(self, parsed: Parsed) -> SourceFile:
+        return as_log(super().source_file(parsed), self.log, self.json, defines_tables=False)
+
+
 def stated_dialect(document: Document, flag: str | None) -> Dialect | None:
     """The dialect that the user gave. None if it has to be detected."""
+    if document.is_log:
+        return Dialect(saved.dialect_in(document.content.text), DialectSource.SETTINGS)
     if isinstance(commented := _commented_dialect(document.content.text), str):
         return Dialect(commented, DialectSource.COMMENT)
     if flag:
@@ -71,15 +88,28 @@ def stated_dialect(document: Document, flag: str | None) -> Dialect | None:
 
 
 def recipe_for(document: Document, dialect: str) -> Recipe:
+    if document.is_log:
+        return _log_recipe(document, dialect)
     folder, text = document.folder, document.content.text
     variables = folder.settings.variables
     for override in folder.overrides_for(document.relative_path):
         variables = variables | override.variables
     reading = Reading(text, RenderOptions(dialect, variables, tuple(folder.settings.rewrite)))
-    problems = document.content.problems
+    problems = document.content.problems + snapshot_problems(text)
     if isinstance(commented := _commented_dialect(text), Problem):
         problems += (commented,)
-    return Recipe(document.path, document.relative_path, reading, folder.bind_options, problems, document.is_guest)
+    is_fallback = document.is_guest or is_snapshot(text)
+    return Recipe(document.path, document.relative_path, reading, folder.bind_options, problems, is_fallback)
+
+
+def _log_recipe(document: Document, dialect: str) -> Recipe:
+    names, text, options = (document.path, document.relative_path), document.content.text, document.folder.bind_options
+    try:
+        log = saved.decode(text)
+    except InputError as error:
+        problems = document.content.problems or Content(warning=str(error)).problems
+        return Recipe(*names, reading_of((), dialect), options, problems)
+    return LogRecipe(*names, reading_of([run.sql for run in log.runs], log.dialect), options, log=log, json=text)
 
 
 def _commented_dialect(text: str) -> str | Problem | None:

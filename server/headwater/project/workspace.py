@@ -24,6 +24,7 @@ from headwater.project.errors import InputError, missing_path
 from headwater.project.inventory import Inventory, Transform
 from headwater.project.lanes import Lanes
 from headwater.project.loader import Loader
+from headwater.project.logs.files import is_log
 from headwater.project.planner import Planner
 from headwater.project.recipes import Dialect, Recipe
 from headwater.project.settings_file import SETTINGS_FILE, parse_settings
@@ -80,6 +81,8 @@ class Workspace:
         place = paths.normal(path)
         if os.path.isdir(place):
             self.inventory.add_folder(place)
+        elif os.path.lexists(place) and is_log(place):
+            raise InputError(f'"{os.fspath(path)}" is not a SQL file: read a query log with `headwater lineage`')
         elif os.path.lexists(place):
             self.inventory.add_file(place)
         else:
