@@ -38,6 +38,7 @@ _AFTER_KEYS = frozenset(_KEY_CLAUSES) | words(
 )
 _METHOD_WORDS = words("CONSTRUCTOR FINAL INSTANTIABLE MAP MEMBER NOT ORDER OVERRIDING PRAGMA STATIC")
 _VIEW_OPTIONS = words("ENCRYPTION RECOMPILE OPTIONS ROWID SCHEMABINDING TAG VIEW_METADATA")
+_OPTIONS_WITH_AS = words("DEFINED NULL RETURN STORE STORED SYSTEM_TIME TIMESTAMP VERSION")
 _TRAILING = re.compile(
     r"\b(?:WITH\s+(?:(?:NO\s+)?DATA\b(?!\s*(?:AS\b|\())|(?:CASCADED\s+|LOCAL\s+)?CHECK\s+OPTION|READ\s+ONLY"
     r"|NO\s+SCHEMA\s+BINDING)|DISTRIBUTED\s+(?:BY|RANDOMLY|REPLICATED)|COMMENT\s+')",
@@ -165,7 +166,7 @@ class Definition:
         """Reads up to the query, or to the end if there is none."""
         name_end = cursor.previous.end
         while not cursor.is_done and not at_query(cursor):
-            if cursor.word == "AS" and cursor.previous.word not in ("STORED", "DEFINED", "STORE", "NULL", "RETURN"):
+            if cursor.word == "AS" and cursor.previous.word not in _OPTIONS_WITH_AS:
                 cursor.advance()
                 if self._read_after_as(cursor):
                     return
@@ -220,7 +221,7 @@ class Definition:
         """Tells whether a query starts here."""
         if cursor.is_done:
             raise _half_typed(cursor, "a query must follow AS")
-        if cursor.take("CLONE", "OF"):
+        if cursor.take("CLONE", "OF") or cursor.take("REPLICA", "OF"):
             self.clone_of = self._draft.reads(cursor.table_name())
         elif cursor.take_any("NODE", "EDGE", "FILETABLE"):
             self._is_open |= not self._has_list
@@ -232,7 +233,7 @@ class Definition:
 
     def _read_option(self, cursor: Cursor) -> None:
         word, following = cursor.word, cursor.peek().word
-        if cursor.take("PARTITION", "OF") or cursor.take("OF"):
+        if cursor.take("PARTITION", "OF") or (cursor.previous.word != "AS" and cursor.take("OF")):
             self.read_like(cursor, feeds_parent=word == "PARTITION")
             self._lists_only_options = True
             if word == "OF" and cursor.script.lexicon.object_tables:
