@@ -117,6 +117,7 @@ def test_a_name_is_followed(case):
         ("mysql", "a", "net pay", "`net pay`"),
         ("tsql", "a", "key", "[key]"),
         ("mysql", "a", "rank", "`rank`"),
+        ("snowflake", "a", "order", '"ORDER"'),
         ("snowflake", "a", '"net"', '"net"'),
     ],
 )

@@ -8,19 +8,22 @@ from msgspec import Struct
 
 from headwater.binder.columns import Column, visible
 from headwater.features.cursor import ColumnTarget, StarTarget, TableTarget, stored_behind, target_at, trace_of
-from headwater.features.facts import copied_from, formulas, inherited_facts, one_line
+from headwater.features.facts import copied_from, formulas, inherited_facts, one_line, value_facts
+from headwater.features.formula.paragraphs import formula_paragraphs
 from headwater.features.markdown import code, escaped, linked
 from headwater.features.navigation import is_stored_data
 from headwater.features.source_tree import Branch, Link, SourceTree, links_into, source_tree
 from headwater.index.graph import Graph, Node, graph_of, node_of
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
+from headwater.index.scripts import Step
 from headwater.model.edges import STAR, Certainty, Role
 from headwater.model.files import Location
 from headwater.model.statements import Kind
 
 _MOST_SOURCES = 24
 _MOST_LISTED = 8
+_MOST_INDIRECT = 5
 _MOST_COLUMNS = 40
 _LONGEST_STEP_FORMULA = 80
 _LONGEST_COPY_CHAIN = 20
@@ -31,6 +34,7 @@ GUESSES = {
     Certainty.ASSUMED: "assumed across an external script",
 }
 _ROLES = {Role.CONDITIONAL: "condition", Role.GROUP_BY: "group by", Role.SET_OPERATION: "set operation"}
+_DECISIVE = frozenset({Role.CONDITIONAL, Role.FILTER})
 
 
 class Hover(Struct, frozen=True):
@@ -71,7 +75,7 @@ class _Writer:
                 yield f"*Which table has this column is {guess}.*"
         for place, node in enumerate(target.nodes[:_MOST_LISTED]):
             yield "---" if place else ""
-            yield from self._stored_column(node)
+            yield from self._stored_column(target.step, node)
 
     def star(self, target: StarTarget) -> Iterator[str]:
         columns = target.star.columns
@@ -95,12 +99,12 @@ class _Writer:
             lines = [self._local_line(target, column) for column in columns[:_MOST_COLUMNS]]
             yield self._cut_list(lines, len(columns))
 
-    def _stored_column(self, node: Node) -> Iterator[str]:
+    def _stored_column(self, step: Step, node: Node) -> Iterator[str]:
         graph = self._graph
         type_name, comment = inherited_facts(graph, node)
         yield f"**{escaped(graph.name(node))}**" + (f" {code(type_name)}" if type_name else "")
         yield escaped(comment)
-        yield "  \n".join(code(formula) for formula in formulas(graph, node)[:_MOST_LISTED])
+        yield from formula_paragraphs(graph, step, node, formulas(graph, node)[:_MOST_LISTED])
         links = links_into(graph, node)
         if not links:
             yield self._sourceless(node)
@@ -111,14 +115,13 @@ class _Writer:
         while origin.is_copy:
             origin = origin.inputs[0][0]
         links = [(node_of(edge), edge.role, edge.certainty) for edge in graph.finish(value.edges)]
-        type_name, comment = value.type or origin.type, ""
-        if len(links) == 1 and links[0][1] is Role.IDENTITY and not type_name:
-            type_name, comment = inherited_facts(graph, links[0][0])
+        type_name, comment = value_facts(graph, value)
         is_variable_use = any(is_variable(edge.relation) for edge in value.edges) and value.stored
         name = value.name if is_variable_use or not value.owner else f"{value.owner}.{value.name}"
         yield f"**{escaped(name)}**" + (f" {code(type_name)}" if type_name else "")
         yield escaped(comment)
-        yield code(one_line(self._index, target.step, origin.formula)) if origin.formula else ""
+        own = [one_line(self._index, target.step, origin.formula)] if origin.formula else []
+        yield from formula_paragraphs(graph, target.step, value, own)
         yield "" if links else "It comes from no column."
         tables = (each.table for each in trace_of(self._index, target.step).steps if each.name == value.owner)
         rows = graph.finish(edge for table in tables for edge in table.rows.edges)
@@ -156,11 +159,11 @@ class _Writer:
         return f"… and {count}" + (f", ending in {names}" if bases else "")
 
     def _roles(self, heading: str, links: Iterable[Link]) -> str:
-        """Indirect sources. One that only copies another is shown as that one."""
-        unique = list(dict.fromkeys(links))
+        """Indirect sources, the most telling first. One that only copies another is shown as that one."""
+        unique = sorted(dict.fromkeys(links), key=lambda link: link[1] not in _DECISIVE)
         roles: dict[Node, dict[str, None]] = {}
         taken = 0
-        while taken < len(unique) and len(roles) < _MOST_LISTED:
+        while taken < len(unique) and len(roles) < _MOST_INDIRECT:
             node, role, certainty = unique[taken]
             labels = roles.setdefault(self._original(node), {})
             labels.update(dict.fromkeys(filter(None, (_ROLES.get(role, role.subtype), GUESSES.get(certainty)))))

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from lsprotocol import types as lsp
 
+from headwater.lsp.hints import Hints
 from headwater.lsp.translation import Json, Translator
 from headwater.project.reports import Report, inputs_key, recall, remember, report_on
-from headwater.project.work import Pause, Work
+from headwater.project.work import Pause, Work, in_turns
 from headwater.text.lines import Lines
 
 if TYPE_CHECKING:
@@ -30,10 +31,16 @@ class Publisher:
         self._pointers: dict[str, set[str]] = {}
         """For a file, those whose diagnostics have pointed into it since it last changed."""
         self._due: set[str] = set()
+        self._hints = Hints(server.session, server.documents)
         self._remembered_scan = -1
 
     def publish_one(self, path: str) -> Work[None]:
-        yield from self._workspace.prepare([path])
+        revision = None
+        while revision != self._workspace.revision:
+            yield from self._workspace.prepare([path])
+            revision = self._workspace.revision
+            self._due.update(self._hints.take_due())
+            yield from in_turns(self._hints.prepare(path))
         if self._workspace.inventory.is_current:
             self._take_changes()
             self._publish_bound(path)
@@ -74,6 +81,7 @@ class Publisher:
         return not self._due
 
     def _take_changes(self) -> None:
+        self._due.update(self._hints.take_due())
         for path in self._workspace.take_changed_paths():
             self._due.add(path)
             self._due.update(self._pointers.pop(path, ()))
@@ -100,7 +108,7 @@ class Publisher:
                 if related.location.path != path:
                     self._pointers.setdefault(related.location.path, set()).add(path)
         version = self._server.documents.versions.get(path)
-        diagnostics = [translator.diagnostic(diagnostic) for diagnostic in report.diagnostics]
+        diagnostics = [translator.diagnostic(diagnostic) for diagnostic in (*report.diagnostics, *self._hints.of(path))]
         sent = self._sent.pop(path, ([], None))
         if diagnostics or version is not None:
             self._sent[path] = (diagnostics, version)

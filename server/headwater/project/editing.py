@@ -4,6 +4,9 @@ import os
 from collections.abc import Generator
 from typing import TypeVar
 
+from headwater.features.completion.items import Completions
+from headwater.features.completion.probe import complete_in_file, complete_in_piece, probe_at
+from headwater.features.completion.relations import complete_call
 from headwater.features.rename.plan import Rename, plan_rename, texts_after
 from headwater.features.rename.proof import prove
 from headwater.features.rename.refusal import RefusedError
@@ -33,6 +36,25 @@ def rename(workspace: Workspace, path: str, offset: int, name: str, *, can_move_
     after = yield from workspace.what_if(texts_after(workspace.index, plan))
     yield from in_turns(prove(workspace.index, after, plan))
     return plan
+
+
+def complete(workspace: Workspace, path: str, offset: int) -> Work[Completions | None]:
+    """The file must be bound. None where no name of a column or a relation can stand."""
+    index = workspace.index
+    file = index.file(path)
+    if file is None:
+        return None
+    if found := complete_call(index, file, offset, ()):
+        return found
+    probe = probe_at(file, offset)
+    for text in probe.texts():
+        if probe.is_templated:
+            found = complete_in_file(index, probe, (yield from workspace.what_if({path: text}, only=[path])))
+        elif chunk := (yield from workspace.parsed(text, file.dialect)):
+            found = complete_in_piece(index, probe, text, chunk)
+        if found:
+            return found if found.candidates or not found.is_complete else None
+    return None
 
 
 def _paced(steps: Generator[None, None, _T]) -> Work[_T]:

@@ -83,7 +83,7 @@ def _edit(index: Index, site: Site, old: str, name: NewName) -> Edit:
     key = rules.key(text, name.is_quoted)
     spelt = text if re.fullmatch(r"[#@]+\w+", text) and old[0] in "#@" else rules.spell(text, key)
     quotes = written[:1] + written[-1:]
-    if quotes in _QUOTES and (spelt != text or rules.key(text, is_quoted=True) == key):
+    if quotes in _QUOTES and rules.key(text, is_quoted=True) == key:
         return Edit(location, quotes[0] + text.replace(quotes[1], quotes[1] * 2) + quotes[1])
     if quotes not in _QUOTES and written.lower() != old.lower():
         raise RefusedError(f'"{old}" at {where(index, location)} is not written as a name, and cannot be edited.')

@@ -1,0 +1,66 @@
+"""Completion and quick fixes."""
+
+from lsprotocol import types as lsp
+
+from headwater.features.completion.items import Candidate, Sort
+from headwater.features.fixes import Fix, fixes
+from headwater.lsp.registry import feature
+from headwater.lsp.server import Server
+from headwater.lsp.translation import Json
+from headwater.lsp.workspace_edits import workspace_edit
+from headwater.model.files import Location
+from headwater.project.editing import complete
+
+_KINDS = {
+    Sort.COLUMN: lsp.CompletionItemKind.Field,
+    Sort.ALIAS: lsp.CompletionItemKind.Variable,
+    Sort.CTE: lsp.CompletionItemKind.Struct,
+    Sort.RELATION: lsp.CompletionItemKind.Class,
+    Sort.SCHEMA: lsp.CompletionItemKind.Module,
+}
+_MENDS, _REWRITES = lsp.CodeActionKind.QuickFix, lsp.CodeActionKind.RefactorRewrite
+
+
+@feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=[".", "'"]))
+async def on_completion(server: Server, params: lsp.CompletionParams) -> Json | None:
+    cursor = await server.cursor(params.text_document.uri, params.position)
+    if cursor is None:
+        return None
+    found = await server.run_unchanged(complete(server.session.workspace, cursor.path, cursor.offset))
+    if found is None:
+        return None
+    word = server.translator().range(found.location)
+    items = [_item(candidate, place, word) for place, candidate in enumerate(found.candidates)]
+    return {"isIncomplete": not found.is_complete, "items": items}
+
+
+@feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions([_MENDS, _REWRITES]))
+async def on_code_action(server: Server, params: lsp.CodeActionParams) -> list[Json]:
+    cursor = await server.cursor(params.text_document.uri, params.range.start)
+    if cursor is None:
+        return []
+    place = Location(cursor.path, cursor.offset, server.translator().offset(cursor.path, params.range.end))
+    found = fixes(cursor.snapshot, place, server.session.workspace.settings_of(cursor.path).severity)
+    actions, wanted = [_action(server, fix) for fix in found], params.context.only
+    return [action for action in actions if not wanted or action["kind"].startswith(tuple(wanted))]
+
+
+def _item(candidate: Candidate, place: int, word: Json) -> Json:
+    item: Json = {
+        "label": candidate.label,
+        "kind": _KINDS[candidate.sort].value,
+        "detail": " · ".join(filter(None, (candidate.type, candidate.origin))),
+        "sortText": f"{place:05}",
+        "textEdit": {"range": word, "newText": candidate.text},
+    }
+    if candidate.text != candidate.label:  # What is typed may start with the name, or with its quote.
+        item["filterText"] = f"{candidate.label} {candidate.text}"
+    return item | ({"documentation": candidate.comment} if candidate.comment else {})
+
+
+def _action(server: Server, fix: Fix) -> Json:
+    action = {"title": fix.title, "edit": workspace_edit(server, {fix.edit.location.path: [fix.edit]})}
+    if fix.diagnostic is None:
+        return action | {"kind": _REWRITES.value}
+    mended = [server.translator().diagnostic(fix.diagnostic)]
+    return action | {"kind": _MENDS.value, "diagnostics": mended, "isPreferred": fix.is_preferred}
