@@ -44,7 +44,7 @@ def complete(workspace: Workspace, path: str, offset: int) -> Work[Completions |
     file = index.file(path)
     if file is None:
         return None
-    if found := complete_call(index, file, offset, ()):
+    if found := complete_call(index, file, offset, workspace.dbt_sources_of(path)):
         return found
     probe = probe_at(file, offset)
     for text in probe.texts():

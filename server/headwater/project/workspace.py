@@ -132,6 +132,9 @@ class Workspace:
     def dialect_of(self, path: str) -> Dialect | None:
         return self._planner.dialect_of(path)
 
+    def dbt_sources_of(self, path: str) -> Collection[tuple[str, str]]:
+        return self._planner.dbt.sources_of(path)
+
     def settings_of(self, path: str) -> Settings:
         document = self.inventory.documents.get(path)
         return document.folder.settings if document else Settings()

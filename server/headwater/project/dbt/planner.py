@@ -71,6 +71,12 @@ class DbtPlanner:
         project = self._projects.get(member.site.root) if member else None
         return project.facts.dialect if project else None
 
+    def sources_of(self, path: str) -> Collection[tuple[str, str]]:
+        """What `source()` takes in a file's project."""
+        member = self._members.get(path)
+        project = self._projects.get(member.site.root) if member else None
+        return project.facts.sources.keys() if project else ()
+
     # Changes
 
     def widen(self, changed: Collection[str]) -> Collection[str]:
