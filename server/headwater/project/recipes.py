@@ -11,11 +11,11 @@ from headwater.project.catalogs.snapshot import is_snapshot, snapshot_problems
 from headwater.project.dialect_names import dialect_comment, dialect_named
 from headwater.project.errors import InputError
 from headwater.project.inventory import Document
-from headwater.project.renderings import adjusted
 from headwater.project.logs import saved
 from headwater.project.logs.pieces import reading_of
 from headwater.project.logs.source import as_log
 from headwater.project.reading import Content
+from headwater.project.renderings import adjusted
 from headwater.project.tasks import Parsed, Reading
 from headwater.templating.render import Rendered, RenderOptions
 
