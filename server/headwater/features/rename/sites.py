@@ -111,7 +111,8 @@ class _Ties:
             steps = [*index.users(member.relation), *index.writers(member.relation), *([maker] if maker else [])]
             if member.column == ROWS:
                 steps += [step for step in all_steps(index) if isinstance(step.statement.effect, Drop | AttachTrigger)]
-        return [step for step in steps if step not in self._examined]
+        # A query log tells what has run, which no edit changes.
+        return [step for step in steps if step not in self._examined and not index.logged(step)]
 
     def examine(self, step: Step) -> None:
         if step not in self._examined:
