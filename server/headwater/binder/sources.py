@@ -12,7 +12,7 @@ from headwater.binder.table_functions import unnested
 from headwater.binder.tables import unknown_table
 from headwater.binder.trace import Step, TableUse
 from headwater.model.bindings import FILE_PREFIX, Relation, Resolution
-from headwater.model.names import TableName
+from headwater.model.names import MASKED, Name, TableName
 from headwater.model.queries import Alias, CteRef, DerivedTable, FileSource, TableRef
 from headwater.model.shapes import UNKNOWN_SHAPE
 from headwater.model.statements import Kind
@@ -29,6 +29,9 @@ def bind_target(binder: Binder, target: TableRef | CteRef | FileSource, scope: S
     """The table that a statement writes."""
     if isinstance(target, TableRef):
         return aliased(binder, binder.table(target.name), target.alias)
+    if isinstance(target, FileSource) and (file := target.location) and file.text == MASKED:
+        # Nothing says that it is the file which another logged statement reads.
+        target = FileSource(Name(f"{MASKED} (written)", file.key, file.start, file.end))
     return bind_cte_ref(binder, target, scope) if isinstance(target, CteRef) else bind_file(binder, target)
 
 

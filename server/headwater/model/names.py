@@ -13,6 +13,9 @@ PLACEHOLDER = re.compile(r"\$\{[^{}\n]*\}|\$\([\w.]+\)|%\(\w+\)s")
 FRAGMENT_PREFIX = "${?"
 """Starts a placeholder that may stand for any SQL at all, such as the output of an unknown macro."""
 
+MASKED = "?"
+"""What each string of a query log holds."""
+
 REF_SCHEMA = "__ref__"
 """The schema that `ref()` renders, so that the name can only mean a dbt model, seed or snapshot."""
 
