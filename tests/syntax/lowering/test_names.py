@@ -30,7 +30,7 @@ def test_span_is_the_whole_expression(kind, sql, expected):
     [
         ("postgres", 'Sales."Big ""T"""', [("Sales", "sales"), ('"Big ""T"""', 'Big "T"')]),
         ("snowflake", '"DB".s', [('"DB"', "db"), ("s", "s")]),
-        ("tsql", "[My Db]..#T", [("[My Db]", "my db"), ("#T", "#t")]),
+        ("tsql", "[My Db]..#T", [("[My Db]", "my db"), ("", "dbo"), ("#T", "#t")]),
         ("bigquery", "`p-1.D.t`", [("`p-1", "p-1"), ("D", "d"), ("t`", "t")]),
         ("bigquery", "my-proj-12.d.t_*", [("my-proj-12", "my-proj-12"), ("d", "d"), ("t_*", "t_*")]),
         ("bigquery", "`${a.b}.t`", [("`${a.b}", "${a.b}"), ("t`", "t")]),

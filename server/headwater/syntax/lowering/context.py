@@ -59,6 +59,7 @@ class Context:
         self.offset = offset
         self.grammar = grammar_of(dialect)
         self.key = rules_of(dialect).key
+        self.default_schema = rules_of(dialect).default_schema
         self.lexer = lexer_of(dialect)
         self.parser = Parser(dialect=_STANDARD)
         self.read_query = read_query
@@ -116,9 +117,10 @@ class Context:
     def name(self, at: int) -> Name:
         token, word = self.tokens[at], self.words[at]
         start, end = token.start, token.end + 1
-        is_quoted = word in _IN_QUOTES
-        text = token.text if is_quoted else self.text[start:end]
-        return Name(text, self.key(text, is_quoted), self.offset + start, self.offset + end)
+        if word in _IN_QUOTES:
+            return Name(token.text, self.key(token.text, True), self.offset + start, self.offset + end)
+        text = self.text[start:end]
+        return Name(text, text.lower(), self.offset + start, self.offset + end)
 
     def implied_name(self, text: str, at: int) -> Name:
         """A name that the database supplies, placed after a token."""

@@ -183,6 +183,8 @@ class Cursor:
             word = self.peek(gap)
             if not (is_name(word) or (is_word(word) and context.touches(self.at + gap))):
                 break
+            if gap == 2:
+                parts.append(context.implied_name(context.default_schema, self.at))
             parts += context.name_parts(self.at + gap)
             self.at += gap + 1
         return parts

@@ -13,6 +13,7 @@ from headwater.syntax.lowering.cursor import Cursor
 from headwater.syntax.lowering.failures import Unparsable, unanalysed
 from headwater.syntax.lowering.outline import Outline
 from headwater.syntax.lowering.outliner import outline, outline_window
+from headwater.syntax.lowering.patterns import remembered
 from headwater.syntax.lowering.phrases import FOLLOWERS, PREFIXES
 from headwater.syntax.lowering.references import LITERAL, reference
 from headwater.syntax.lowering.trees import Tree, operation
@@ -105,9 +106,13 @@ def value(cursor: Cursor) -> Expression:
     if (plain := plain_value(cursor)) is not None:
         return plain
     try:
-        outlined, root = parse(cursor)
+        return remembered(cursor, lowered) or lowered(cursor)
     except Unparsable as failure:
         return salvaged(cursor, failure)
+
+
+def lowered(cursor: Cursor) -> Expression:
+    outlined, root = parse(cursor)
     return Tree(outlined).lower(root)
 
 

@@ -4,8 +4,9 @@ from headwater.model.names import Name
 from headwater.model.queries import ColumnRef, Expression, FieldAccess, Item, Position, Star, VariableRef
 from headwater.syntax.lowering import naming
 from headwater.syntax.lowering.cursor import Cursor
-from headwater.syntax.lowering.expressions import Parsed, is_plain_name, parse, plain_value, salvaged
+from headwater.syntax.lowering.expressions import Parsed, is_plain_name, lowered, parse, plain_value, salvaged
 from headwater.syntax.lowering.failures import Unparsable
+from headwater.syntax.lowering.patterns import remembered
 from headwater.syntax.lowering.phrases import FOLLOWERS
 from headwater.syntax.lowering.references import LITERAL
 from headwater.syntax.lowering.trees import Tree
@@ -67,7 +68,8 @@ def _item(cursor: Cursor, whole: Cursor | None = None) -> Item:
     has_leading_alias = whole is not None and whole.at < cursor.at and whole.word != VARIABLE
     alias, names = (context.name(cursor.at - 2), ()) if has_leading_alias else _cut_alias(cursor)
     parsed = None
-    if (value := plain_value(cursor)) is None:
+    # Without an alias the tree is needed, to tell the name that the database gives.
+    if (value := plain_value(cursor) or (remembered(cursor, lowered) if alias else None)) is None:
         parsed = parse(cursor, allows_alias=alias is None and not names)
         value = Tree(parsed.outline).lower(parsed.root)
         if parsed.outline.alias:

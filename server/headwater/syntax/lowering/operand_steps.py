@@ -38,6 +38,8 @@ _UNUSUAL_NAMES = frozenset(
     {*operands.KEYWORD_OPERANDS, *phrases.PREFIXES, *phrases.BEFORE_OPERAND.by_first_word, *RESERVED, *PLACEHOLDERS}
     | {"ARRAY", "MAP"}
 )
+SPECIAL_NAMES = _UNUSUAL_NAMES.union(_FRAME_WORDS)
+"""The words that may be more than a column where an operand is due."""
 
 
 class OperandSteps(Level):

@@ -66,7 +66,7 @@ hive:
   ir: SetOperation(ExternalScript(Select([a, b] source=t) [x int] mixes_columns) [] order_by=[x])
 tsql:
 - sql: 'SELECT TOP (1) x = a, b ''y'' FROM #t WITH (NOLOCK), @v v, d..u'
-  ir: Select([a as x, b as y] source=Joined(#t [Join(comma @v v), Join(comma d.u)]))
+  ir: Select([a as x, b as y] source=Joined(#t [Join(comma @v v), Join(comma d.dbo.u)]))
 - sql: SELECT 1 FROM t CROSS APPLY OPENJSON(a) WITH (x int '$.x') j OUTER APPLY t.b.nodes('/') n (c)
   ir: Select([_] source=Joined(t [Join(inner FunctionSource(OPENJSON [a] alias=j columns=[x int])), Join(left FunctionSource(t.b.nodes
     [_] alias=n(c)))]))
