@@ -1,6 +1,7 @@
 """An edit re-binds only what it can affect, and leaves the index equal to a fresh one."""
 
 import random
+import re
 
 import pytest
 
@@ -22,6 +23,8 @@ STATEMENTS = [
     "CREATE TEMP TABLE {n} AS SELECT {c} FROM {u}",
     "CREATE TABLE {t} AS SELECT * FROM {u}",
     "CREATE VIEW {t} AS SELECT * FROM {u}",
+    "CREATE VIEW customer AS SELECT {c} FROM {u}",
+    "SELECT {c} FROM custmer",
     "CREATE OR REPLACE VIEW {t} AS SELECT {c} AS {d} FROM {u}",
     "CREATE VIEW {t} AS SELECT {c}, a.{d} AS w FROM {u} a, {v} b",
     "CREATE VIEW {t} AS SELECT * FROM {u} UNION SELECT * FROM {v}",
@@ -60,7 +63,10 @@ def random_edit(rng, files):
         return [name, other]
     elif action < 0.24:
         rng.shuffle(statements)
-    elif statements and (action < 0.5 or len(statements) > 3):
+    elif statements and action < 0.4:
+        place = rng.randrange(len(statements))
+        statements[place] = re.sub(r"\b[xyz]\b", lambda _: rng.choice(COLUMNS), statements[place])
+    elif statements and (action < 0.55 or len(statements) > 3):
         statements[rng.randrange(len(statements))] = random_statement(rng)
     else:
         statements.insert(rng.randint(0, len(statements)), random_statement(rng))

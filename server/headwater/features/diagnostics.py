@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct, structs
 
 from headwater.index.definitions import DBT_KINDS
+from headwater.index.effects import is_private_name
 from headwater.index.graph import graph_of
 from headwater.index.index import Bound, Index
 from headwater.index.scripts import Step
@@ -15,7 +16,7 @@ from headwater.model.files import Location, SourceFile
 from headwater.model.names import FRAGMENT_PREFIX, PLACEHOLDER, REF_SCHEMA, TableName, is_placeholder
 from headwater.model.problems import Code, Problem, Severity
 from headwater.model.statements import Kind, Statement
-from headwater.text.suggest import closest, one_edit_away
+from headwater.text.suggest import closest
 
 OFF = "off"
 _MOST_RELATED = 5
@@ -90,7 +91,7 @@ def _problems_of(index: Index, step: Step) -> Iterator[Problem]:
     yield from bound.binding.problems
     if bound.knot.problem:
         yield bound.knot.problem
-    for name in step.statement.tables:
+    for name in step.statement.tables if bound.names_unknown_table else ():
         if (problem := _unknown_table(index, name, bound, step.statement)) is not None:
             yield problem
 
@@ -110,12 +111,12 @@ def _unknown_table(index: Index, name: TableName, bound: Bound, statement: State
         hint = f'To name it, set "{variable}" under [variables] in headwater.toml.'
         message = f'"{last.text}" has no value, so lineage stops at this table'
         return Problem(Code.PLACEHOLDER_TABLE, Severity.HINT, last.start, last.end, message, hint)
-    if len(last.key) < _SHORTEST_NAME_TO_CORRECT or index.registry.has(last.key):
+    if len(last.key) < _SHORTEST_NAME_TO_CORRECT or is_private_name(name.key) or index.registry.has(last.key):
         return None
-    for slot in sorted(filter(index.registry.has, one_edit_away(last.key))):
+    for slot in index.registry.near(last.key):
         for definition in index.definitions_named((*name.key[:-1], slot), ""):
             is_table = definition.kind is not Kind.QUERY and len(definition.key) >= min(len(name.parts), 2)
-            if is_table and definition.id != bound.environment.created and not _differ_in_digits(slot, last.key):
+            if is_table and definition.id != bound.environment.created:
                 spelt = definition.name.rpartition(".")[2]
                 message, hint = f'no file defines "{name.text}"', f'Did you mean "{definition.name}"?'
                 span = last.start, last.end
@@ -140,10 +141,6 @@ def _unknown_model(index: Index, name: TableName, may_be_in_package: bool, is_su
 
 def _model_names(index: Index) -> list[str]:
     return sorted(each.name for each in index.registry.definitions.values() if each.kind in DBT_KINDS)
-
-
-def _differ_in_digits(one: str, other: str) -> bool:
-    return re.findall(r"\d", one) != re.findall(r"\d", other)
 
 
 def _related(index: Index, step: Step, problem: Problem) -> Iterator[Related]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import chain
 from typing import TypeVar, cast
 
 from msgspec import Struct, structs
@@ -20,10 +21,10 @@ from headwater.index.components import components
 from headwater.index.cycles import NO_KNOT, Knot, untie
 from headwater.index.definitions import Context, Definition, Place, Timeline
 from headwater.index.links import Links, Shapes, environment_of, link
-from headwater.index.lookup import Lookup
+from headwater.index.lookup import EXTERNAL_PREFIX, Lookup
 from headwater.index.multimap import MultiMap
 from headwater.index.registry import Registry
-from headwater.index.scripts import Script, Step, script_of
+from headwater.index.scripts import Script, Step, counterparts, script_of
 from headwater.index.timeline import run_timeline
 from headwater.model.bindings import Binding, Environment
 from headwater.model.edges import STAR
@@ -37,6 +38,7 @@ from headwater.text.suggest import one_edit_away
 T = TypeVar("T")
 
 _EMPTY = Timeline()
+_FEW_STEPS = 100
 _MOST_NAMES_TO_TRACE = 50
 """When more names than this come or go at once, it is quicker to look at every file again."""
 
@@ -45,6 +47,7 @@ class Bound(Struct, frozen=True, gc=False):
     environment: Environment
     binding: Binding
     knot: Knot
+    names_unknown_table: bool
 
 
 class Index:
@@ -250,6 +253,13 @@ class Index:
 
     def _replace(self, path: str, script: Script | None) -> None:
         old = self._scripts.pop(path, None)
+        self._changed_paths.add(path)
+        if script is not None:
+            self._scripts[path] = script
+        if old and script and (old.file.options, old.file.dbt_node) != (script.file.options, script.file.dbt_node):
+            self._stale.update(dict.fromkeys(script.offsets))
+        if old and script and self._hand_over(old, script):
+            return
         if old is not None:
             name = layout.timeline_of(old.file)
             self._members.discard(name, path)
@@ -258,13 +268,20 @@ class Index:
                 if script is None or step not in script.offsets:
                     self._forget(step)
         if script is not None:
-            self._scripts[path] = script
             name = layout.timeline_of(script.file)
             self._members.add(name, path)
             self._unrun[name] = None
-            if old and (old.file.options, old.file.dbt_node) != (script.file.options, script.file.dbt_node):
-                self._stale.update(dict.fromkeys(script.offsets))
-        self._changed_paths.add(path)
+
+    def _hand_over(self, old: Script, new: Script) -> bool:
+        """Gives edited statements the contexts of those that they replace, if the timeline would be the same."""
+        pairs = None if layout.timeline_of(old.file) in self._unrun else counterparts(old, new)
+        for before, after in pairs or ():
+            context = self._contexts[after] = self._contexts[before]
+            if context.created:
+                self._registry.makers[context.created.id] = after
+            self._forget(before)
+            self._unlink((after,))
+        return pairs is not None
 
     def _run_timelines(self) -> Iterator[None]:
         while self._unrun:
@@ -302,8 +319,16 @@ class Index:
     def _settle_once(self, paths: list[str] | None) -> Iterator[None]:
         yield from self._run_timelines()
         scripts = [self._scripts[path] for path in paths or () if path in self._scripts]
-        roots = list(self._stale) if paths is None else [step for script in scripts for step in script.offsets]
+        roots: Iterable[Step]
+        if paths is None:
+            roots = list(self._stale)
+        else:
+            # An edited statement is often all that is stale, and the rest of a long file then needs no look.
+            edited = [step for step in self._stale if step.path in paths] if len(self._stale) < _FEW_STEPS else []
+            roots = chain(edited, (step for script in scripts for step in script.offsets))
         for group in components(roots, self._inputs_of, self._checked):
+            if not self._stale:
+                return
             first = group[0]
             if first in self._checked:
                 continue  # Another run got there while this one waited.
@@ -334,7 +359,8 @@ class Index:
         shapes = Shapes(self._shapes, file.dialect, knot.unready, knot.given_up)
         environment = environment_of(links, self._contexts[step], file, shapes)
         binding = old.binding if old and old.environment == environment else bind(step.statement, environment)[0]
-        self._set_bound(step, Bound(environment, binding, knot))
+        names_unknown_table = any(relation.startswith(EXTERNAL_PREFIX) for relation in binding.relations)
+        self._set_bound(step, Bound(environment, binding, knot, names_unknown_table))
         if self._contexts[step].created is not None:
             self._set_shape(step, binding.shape if links.created else None)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, KeysView
 from typing import Generic, TypeVar
 
 V = TypeVar("V", bound=Hashable)
@@ -21,7 +21,7 @@ class MultiMap(Generic[V]):
     def __contains__(self, key: str) -> bool:
         return key in self._sets
 
-    def keys(self) -> Collection[str]:
+    def keys(self) -> KeysView[str]:
         return self._sets.keys()
 
     def get(self, key: str) -> Collection[V]:

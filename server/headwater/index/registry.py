@@ -8,6 +8,7 @@ from headwater.index.definitions import Attachment, Definition, Patch, Timeline,
 from headwater.index.multimap import MultiMap
 from headwater.index.scripts import Step
 from headwater.model.names import Key
+from headwater.text.suggest import one_edit_away
 
 Entry = Patch | Attachment | tuple[str, Key]
 """The last is a name that a timeline loads without defining it."""
@@ -26,6 +27,7 @@ class Registry:
         self._bare: MultiMap[str] = MultiMap()
         """The timelines that declare each bare name."""
         self._bare_names: frozenset[str] | None = None
+        self._near: dict[str, list[str]] = {}
         self._others: MultiMap[Entry] = MultiMap()
 
     def copy(self) -> Registry:
@@ -37,6 +39,12 @@ class Registry:
 
     def has(self, slot: str) -> bool:
         return slot in self._named
+
+    def near(self, slot: str) -> list[str]:
+        """The slots with definitions that are one slip of a finger away."""
+        if slot not in self._near:
+            self._near[slot] = sorted(self._named.keys() & one_edit_away(slot))
+        return self._near[slot]
 
     def named(self, slot: str) -> list[Definition]:
         """The definitions that other timelines can see."""
@@ -73,6 +81,8 @@ class Registry:
                 if _is_public(definition):
                     self._named.add(definition.slot, relation)
         self.makers.update(new.makers)
+        if touched and self._near:
+            self._forget_near(touched)
         if old.bare_names != new.bare_names:
             self._bare.move(name, old.bare_names, new.bare_names)
             self._bare_names = None
@@ -83,6 +93,13 @@ class Registry:
         for slot, entry in after - before:
             self._others.add(slot, entry)
         return touched.union([slot for slot, _ in before ^ after])
+
+    def _forget_near(self, slots: set[str]) -> None:
+        if len(slots) > len(self._near):  # Working them all out again is then the lesser job.
+            self._near.clear()
+        for slot in slots if self._near else ():
+            for other in one_edit_away(slot):
+                self._near.pop(other, None)
 
     def _withdraw(self, relation: str, touched: set[str]) -> None:
         if definition := self.definitions.pop(relation, None):

@@ -7,7 +7,7 @@ from itertools import count
 from msgspec import Struct
 
 from headwater.model.files import SourceFile
-from headwater.model.statements import Statement, statements_in
+from headwater.model.statements import Create, Output, Statement, statements_in
 
 _SERIALS = count()
 
@@ -45,3 +45,41 @@ def script_of(file: SourceFile, previous: Script | None) -> Script:
         for step in steps:
             offsets[step] = placed.start
     return Script(file, tuple(all_steps), offsets)
+
+
+def counterparts(old: Script, new: Script) -> list[tuple[Step, Step]] | None:
+    """Pairs each step that is gone with its successor, where the edit has changed nothing that a timeline looks at.
+
+    That is so for most keystrokes, which then need not walk a long script or a series of migrations again.
+    """
+    one, other = old.file, new.file
+    if len(old.steps) != len(new.steps) or _setting(one) != _setting(other):
+        return None
+    pairs = []
+    for place, (before, after) in enumerate(zip(old.steps, new.steps, strict=True)):
+        if before is after:
+            continue
+        blocks = (*one.chunks[place].chunk.blocks, *other.chunks[place].chunk.blocks)
+        if len(before) != 1 or len(after) != 1 or not all(isinstance(block, Statement) for block in blocks):
+            return None
+        outline = _outline(before[0].statement)
+        if outline is None or outline != _outline(after[0].statement) or after[0] in old.offsets:
+            return None
+        pairs.append((before[0], after[0]))
+    return pairs if not any(before in new.offsets for before, _ in pairs) else None
+
+
+def _setting(file: SourceFile) -> object:
+    return file.relative_path, file.dialect, file.dbt_node, file.is_fallback, file.logged
+
+
+def _outline(statement: Statement) -> object:
+    """The names of a statement without their places. None for an effect that holds more than names."""
+    effect = statement.effect
+    if isinstance(effect, Create):
+        made: object = effect.name.text, effect.name.key, effect.kind, effect.is_temporary, effect.if_not_exists
+    elif effect is None or isinstance(effect, Output):
+        made = effect
+    else:
+        return None
+    return made, [[name.key for name in names] for names in (statement.tables, statement.targets, statement.functions)]

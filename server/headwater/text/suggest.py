@@ -11,11 +11,15 @@ def closest(name: str, candidates: Iterable[str], *, most: int = 3, cutoff: floa
 
 
 def one_edit_away(name: str) -> list[str]:
-    """Each lower-case name that one slip of a finger makes of this one. Looking them up needs no index."""
+    """Each lower-case name that one slip of a finger makes of this one, and that makes this one in turn.
+
+    Digits are left alone, since `sales_2023` is no slip for `sales_2024`.
+    """
     splits = [(name[:place], name[place:]) for place in range(len(name) + 1)]
-    edits = [head + tail[1:] for head, tail in splits if tail]
-    edits += [head + tail[1] + tail[0] + tail[2:] for head, tail in splits if len(tail) > 1]
-    edits += [head + letter + rest for head, tail in splits for rest in {tail, tail[1:]} for letter in _LETTERS]
+    edits = [head + tail[1:] for head, tail in splits if tail and tail[0] in _LETTERS]
+    edits += [head + tail[1] + tail[0] + tail[2:] for head, tail in splits if len(tail) > 1 and not tail[:2].isdigit()]
+    edits += [head + letter + tail for head, tail in splits for letter in _LETTERS]
+    edits += [head + letter + tail[1:] for head, tail in splits if tail and tail[0] in _LETTERS for letter in _LETTERS]
     return [edit for edit in edits if edit != name]
 
 
