@@ -131,6 +131,19 @@ def test_values_rows_and_stars_are_told_apart():
     ]
 
 
+@pytest.mark.parametrize(
+    ("sql", "changes_rows"),
+    [
+        ("SELECT y FROM t, generate_series(1, x)", True),
+        ("WITH c AS (SELECT y, ARRAY[x] AS a FROM t) SELECT y FROM c CROSS JOIN unnest(a)", True),
+        ("SELECT y FROM (SELECT y, unnest(ARRAY[x]) AS n FROM t) s", True),
+        ("SELECT (SELECT max(n) FROM unnest(ARRAY[x]) n) FROM t", False),
+    ],
+)
+def test_a_function_that_gives_rows(sql, changes_rows):
+    assert (ROWS in shown(*answer(sql))) is changes_rows
+
+
 def test_a_relation():
     found = shown(*answer("CREATE VIEW v AS SELECT t.x FROM t; INSERT INTO t (y) VALUES (1); SELECT 1 FROM v", "t"))
     assert found == {BOTH: ["v: t", "t: t"], VALUES: ["v.x"], ROWS: ["v", "q"]}

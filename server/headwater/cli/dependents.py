@@ -1,12 +1,17 @@
 """`headwater dependents`."""
 
+from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from headwater.cli.lineage import Format
 from headwater.cli.loading import DialectOption, PathArgument, loaded
 from headwater.cli.output import OutputOption, write_bytes, write_lines
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
 
 
 def dependents(

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
+from headwater.lsp.edit_watch import EditWatch
 from headwater.lsp.publisher import Publisher
 from headwater.lsp.translation import Json
 
@@ -25,6 +26,7 @@ _REPORT_SECONDS = 0.25
 class Indexing:
     def __init__(self, server: Server) -> None:
         self.publisher = Publisher(server)
+        self.edit_watch = EditWatch(server)
         self._server = server
         self._workspace = server.session.workspace
         self._is_due = asyncio.Event()
@@ -38,6 +40,7 @@ class Indexing:
 
     def wake(self) -> None:
         self._is_due.set()
+        self.edit_watch.wake()
 
     def put_first(self, path: str) -> None:
         """Publishes the diagnostics of an edited file before any others."""
@@ -55,6 +58,7 @@ class Indexing:
         await self._catch_up()
         # The index lasts, and walking it would stall requests.
         gc.freeze()
+        self._server.spawn(self.edit_watch.run())
         while True:
             await self._is_due.wait()
             self._is_due.clear()

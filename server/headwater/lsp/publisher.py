@@ -56,6 +56,10 @@ class Publisher:
                 yield Pause.TURN
         yield from self._remember()
 
+    def publish_again(self, paths: set[str]) -> Work[None]:
+        self._due |= paths
+        yield from self.publish_all()
+
     def publish_remembered(self) -> Work[bool]:
         """Publishes the results of an earlier run, if that had the very same inputs."""
         yield from self._workspace.survey()
@@ -108,7 +112,8 @@ class Publisher:
                 if related.location.path != path:
                     self._pointers.setdefault(related.location.path, set()).add(path)
         version = self._server.documents.versions.get(path)
-        diagnostics = [translator.diagnostic(diagnostic) for diagnostic in (*report.diagnostics, *self._hints.of(path))]
+        extras = (*self._hints.of(path), *self._server.indexing.edit_watch.notes_on(path))
+        diagnostics = [translator.diagnostic(diagnostic) for diagnostic in (*report.diagnostics, *extras)]
         sent = self._sent.pop(path, ([], None))
         if diagnostics or version is not None:
             self._sent[path] = (diagnostics, version)

@@ -19,6 +19,7 @@ class Session:
         self.watch_failure = ""
         """Why some changes on disk go unnoticed."""
         self.hints_at_unused_columns = True
+        self.wants_lenses = True
         self.on_change: Callable[[], object] | None = None
         self._loop = loop
         self._option_error = ""
@@ -40,11 +41,12 @@ class Session:
             self.add_folder(uri)
 
     def configure(self, options: object) -> None:
-        """Takes `{"dialect": …, "unusedColumns": …}`, bare or under the key `headwater`."""
+        """Takes `{"dialect": …, "unusedColumns": …, "codeLens": …}`, bare or under the key `headwater`."""
         section = options.get("headwater", options) if isinstance(options, dict) else None
         if not isinstance(section, dict):
             return
         self.hints_at_unused_columns = section.get("unusedColumns") is not False
+        self.wants_lenses = section.get("codeLens") is not False
         name, self._option_error = str(section.get("dialect") or ""), ""
         try:
             self.workspace.dialect = None if name == "auto" else name

@@ -110,6 +110,11 @@ class Inventory:
             return replace(known, content=self._content_of(text))
         return self._newcomer(path, text, is_guest=False)
 
+    def saved_under_buffers(self) -> dict[str, str | None]:
+        """The text on disk of each document whose buffer differs from it. None for one that has no file."""
+        edited = (path for path in self.buffers if self.documents.get(path) != self._saved.get(path))
+        return {path: self._saved[path].content.text if path in self._saved else None for path in edited}
+
     def take_changed(self) -> set[str]:
         changed, self._changed = self._changed, set()
         return changed

@@ -8,6 +8,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from msgspec import Struct
 
 from headwater.features.impact.answers import Consequence, Dependent, Route
+from headwater.features.impact.generators import Generators
 from headwater.features.impact.statements import start_of
 from headwater.index.graph import ROWS, Graph, Hop, Node
 from headwater.index.relations import is_variable
@@ -18,6 +19,7 @@ from headwater.model.files import Location
 
 DEFINING = frozenset({Action.CREATE, Action.ALTER, Action.COMMENT})
 _ROW_VERBS = {
+    Role.TRANSFORMATION: "makes rows of",
     Role.FILTER: "filters on",
     Role.JOIN: "joins on",
     Role.GROUP_BY: "groups by",
@@ -71,7 +73,9 @@ def downstream(graph: Graph, starts: Mapping[Node, Route], by_star: Container[No
 
 def hops_from(graph: Graph, node: Node) -> list[Hop]:
     """The hops out of a column, or out of the rows of a relation, that today's statements make."""
-    hops = _hops_from_rows(graph, node) if node.column == ROWS else graph.dependents(node)
+    if node.column == ROWS:
+        return list(_hops_from_rows(graph, node))
+    hops = (*graph.dependents(node), *graph.index.derived(Generators).hops_from(node))
     return [hop for hop in hops if graph.is_current(hop.step)]
 
 

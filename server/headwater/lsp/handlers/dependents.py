@@ -77,7 +77,8 @@ async def on_outgoing(server: Server, params: lsp.CallHierarchyOutgoingCallsPara
 @feature(lsp.TEXT_DOCUMENT_CODE_LENS, lsp.CodeLensOptions(resolve_provider=True))
 async def on_code_lens(server: Server, params: lsp.CodeLensParams) -> list[Json]:
     uri, workspace = params.text_document.uri, server.session.workspace
-    path = await server.prepared(uri)
+    server.indexing.edit_watch.refreshes_lenses = True
+    path = await server.prepared(uri) if server.session.wants_lenses else None
     if path is None or not workspace.settings_of(path).code_lens:
         return []
     to_lsp = server.translator()
