@@ -240,3 +240,14 @@
   columns: {seen: [id, late]}
   direct: {seen.id: [raw.archive.id, raw.today.id], mart.v.id: [raw.archive.id, raw.today.id], mart.w.id: [mart.v.id]}
   errors: [{code: unknown-column, file: seen/query.sql, text: laet}]
+
+- id: dbt-macros-outside-the-project
+  about: Projects may share a folder of macros. Stand-ins take arguments that they do not need.
+  dialect: trino
+  files:
+    shared/m.sql: "{% macro pick(c) %}select {{ c }} as picked from {{ ref('people') }}{% endmacro %}"
+    apps/a/dbt_project.yml: "name: a\nmacro-paths: [../../shared]"
+    apps/a/seeds/people.csv: "id,born\n"
+    apps/a/models/days.sql: "{{ pick(dbt_date.day_name('born', short=false)) }}"
+  direct: {days.picked: [people.born]}
+  warnings: []

@@ -135,6 +135,12 @@ class Site(NamedTuple):
     def relative(self, path: str) -> str:
         return (paths.below(self.root, path) or "") if self.root else path
 
+    @property
+    def shared_folders(self) -> list[tuple[str, Role | None]]:
+        """The folders outside its own that it reads, each with the role of the SQL there."""
+        outside = ((prefix, roles) for prefix, roles in self.file.folders if prefix.startswith("../"))
+        return [(posixpath.normpath(paths.join(self.root, prefix)), roles.get(".sql")) for prefix, roles in outside]
+
     def nested(self, root: str, file: ProjectFile) -> "Site | None":
         """A project in a folder below this one. None for a copy that dbt made, or a package's own test project."""
         relative = self.relative(root) + "/"

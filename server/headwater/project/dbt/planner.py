@@ -5,15 +5,18 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
 from typing import NamedTuple, Self
 
+from msgspec.structs import replace
+
 from headwater.index.index import Index
 from headwater.project import paths
+from headwater.project.dbt.dialects import PORTABLE
 from headwater.project.dbt.layout import PROFILES_FILE, PROJECT_FILE, TEMPLATES, Role, Site, read_project_file
 from headwater.project.dbt.members import Member
 from headwater.project.dbt.project import Project
 from headwater.project.dbt.recipes import definition_recipe, template_recipe
 from headwater.project.dbt.shapes import shape_in
 from headwater.project.inventory import Document
-from headwater.project.recipes import Dialect, DialectSource, Recipe
+from headwater.project.recipes import Dialect, DialectSource, Recipe, recipe_for
 from headwater.templating.dbt.context import Question, Shape, Topic
 
 MAX_ROUNDS = 100
@@ -36,6 +39,8 @@ class DbtPlanner:
         self._documents = documents
         self._emit = emit
         self._sites: dict[str, Site] = {}
+        self._shared_macros: set[str] = set()
+        """The folders of macros that lie outside the projects that read them."""
         self._members: dict[str, Member] = {}
         self._projects: dict[str, Project] = {}
         self._are_projects_stale = False
@@ -84,7 +89,9 @@ class DbtPlanner:
         roots = [paths.parent(path) for path in changed if paths.name_of(path) == PROJECT_FILE]
         if not roots:
             return changed
+        roots += self._shared_macros
         self._find_sites()
+        roots += self._shared_macros
         return {*changed, *(path for path in self._documents if not all(_is_outside(root, path) for root in roots))}
 
     def _find_sites(self) -> None:
@@ -94,6 +101,8 @@ class DbtPlanner:
             outer = self._site_of(path)
             if site := outer.nested(root, file) if outer else Site(root, file):
                 self._sites[root] = site
+        shared = (folder for site in self._sites.values() for folder in site.shared_folders)
+        self._shared_macros = {folder for folder, role in shared if role is Role.MACROS}
 
     def _site_of(self, path: str) -> Site | None:
         folders = paths.ancestors(paths.parent(path)) if self._sites else ()
@@ -121,6 +130,9 @@ class DbtPlanner:
             return None
         if site and (role := site.role_of(path)):
             return Member(document, site, role)
+        shared = (folder for folder in sorted(self._shared_macros) if not _is_outside(folder, path))
+        if path.lower().endswith(".sql") and (folder := next(shared, None)):
+            return Member(document, Site(folder, read_project_file("")), Role.MACROS)
         # Profiles may lie anywhere, and an editor may send any YAML near a project.
         if not path.lower().endswith((".yml", ".yaml")):
             return None
@@ -217,6 +229,8 @@ class DbtPlanner:
 
     def _recipe(self, member: Member) -> Recipe | None:
         host = member.site.host
+        if member.site.root in self._shared_macros:
+            return replace(recipe_for(member.document, PORTABLE), chunks=())
         project = self._projects.get(member.site.root if host is None else host)
         if project is None or member.role is Role.UNUSED or (host is not None and member.role is not Role.MACROS):
             return None

@@ -36,6 +36,7 @@ class Facts(Struct, frozen=True):
     neighbours: frozenset[str]
     """The names of the projects whose models are in the workspace, this one included."""
     has_missing_packages: bool
+    """Also true if it has models outside its own folder, which are not read as its own."""
     aliases: dict[str, str]
     switches: dict[str, str]
     """Each `enabled` that a YAML file gives a model, as written."""
@@ -77,7 +78,7 @@ class Project:
                 if package.host is not None and member.role in NODES and member.name not in own_nodes
             },
             frozenset(each.file.name for each in sites if each.host is None),
-            len(names) < len(declared),
+            len(names) < len(declared) or any(role is not Role.MACROS for _, role in site.shared_folders),
             {entry.name.text: entry.alias for entry in entries if entry.alias.isidentifier()}
             | {member.name: member.alias for member in by_role[Role.MODEL] if member.alias},
             {entry.name.text: entry.enabled for entry in entries if entry.enabled},
@@ -189,7 +190,8 @@ def _base_name(macro: str) -> str:
 def _macros(sites: list[Site], roster: Roster) -> dict[str, list[Macro]]:
     macros = defaultdict(list)
     for site in sites:
-        for member in roster[site.root]:
+        roots = (site.root, *(folder for folder, _ in site.shared_folders))
+        for member in (member for root in roots for member in roster.get(root, ())):
             for block in member.macros if member.role is Role.MACROS else ():
                 for name in {block.name, _base_name(block.name)}:
                     macros[name].append(Macro(site.file.name, block.name, block.source))

@@ -71,6 +71,8 @@ def _problems(member: Member) -> tuple[Problem, ...]:
 def _unknown_sources(member: Member, project: Project) -> tuple[Problem, ...]:
     """Only a warning, as a package or a branch that never runs may explain it."""
     sources, problems = project.facts.sources, []
+    if member.site.shared_folders:
+        return ()
     for question, word in member.uses.relations:
         if question.topic is Topic.SOURCE and question.subject not in sources:
             source, table = question.subject

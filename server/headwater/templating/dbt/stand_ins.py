@@ -209,7 +209,10 @@ _FIVETRAN_UTILS = {
             {%- set name, alias = (field.name, field.alias) if field is mapping else (field, none) %}
             {%- do base_columns.append({'name': name, 'alias': alias, 'datatype': dbt.type_string()}) %}
         {%- endfor %}""",
+    "apply_source_relation()": ", '' as source_relation",
     "array_agg(field_to_agg)": _call("array_agg", "field_to_agg"),
+    "calculated_fields(variable)": """
+        {%- for field in var(variable, []) %}, {{ field.transform_sql }} as {{ field.name }}{% endfor %}""",
     "ceiling(num)": _call("ceiling", "num"),
     "enabled_vars(vars)": "{% for name in vars if not var(name, true) %}{{ return(false) }}{% endfor %}"
     "{{ return(true) }}",
@@ -222,6 +225,7 @@ _FIVETRAN_UTILS = {
     "json_extract(string, string_path)": _call("fivetran_json_extract", "string"),
     "json_parse(string, string_path)": _call("fivetran_json_parse", "string"),
     "max_bool(boolean_field)": _call("max", "boolean_field"),
+    "partition_by_source_relation()": _EMPTY,
     "percentile(percentile_field, partition_field, percent)": (
         "max({{ percentile_field }}) over (partition by {{ partition_field }})"
     ),
@@ -231,20 +235,41 @@ _FIVETRAN_UTILS = {
             {%- set name = (field.alias or field.name) if field is mapping else field %}
             , {{ transform }}({{ identifier ~ '.' if identifier }}{{ name }}) as {{ name }}
         {%- endfor %}""",
-    "source_relation(union_schema_variable=none, union_database_variable=none)": ", '' as source_relation",
+    "source_relation()": ", '' as source_relation",
     "string_agg(field_to_agg, delimiter)": _call("string_agg", "field_to_agg", "delimiter"),
     "timestamp_add(datepart, interval, from_timestamp)": _call("dbt_dateadd", "datepart", "interval", "from_timestamp"),
     "timestamp_diff(first_date, second_date, datepart)": _call("dbt_datediff", "first_date", "second_date", "datepart"),
-    "union_data(table_identifier, database_variable, schema_variable, default_database, default_schema, "
-    "default_variable, union_schema_variable=none, union_database_variable=none)": (
-        "select * from {{ var(default_variable, source(default_schema, table_identifier)) }}"
+    "union_connections(connection_dictionary, single_source_name, single_table_name)": (
+        "select * from {{ source(single_source_name, single_table_name) }}"
     ),
+    "union_data(table_identifier, database_variable, schema_variable, default_database, default_schema, "
+    "default_variable)": ("select * from {{ var(default_variable, source(default_schema, table_identifier)) }}"),
 }
 
-PACKAGES = {"dbt": _DBT, "dbt_utils": _DBT_UTILS, "fivetran_utils": _FIVETRAN_UTILS}
+_OF_A_DATE = """
+    day_name day_of_month day_of_week day_of_year iso_week_end iso_week_of_year iso_week_start month_name tomorrow
+    week_end week_of_year week_start yesterday
+"""
+_DBT_DATE = {
+    **{f"{name}(date='current_date')": _call(f"dbt_{name}", "date or 'null'") for name in _OF_A_DATE.split()},
+    **{f"{name}(n, date=none)": _call(f"dbt_{name}", "n", "date or 'null'") for name in ("n_days_ago", "n_days_away")},
+    "convert_timezone(column)": _call("dbt_convert_timezone", "column"),
+    "date_part(datepart, date)": _call("dbt_date_part", "datepart", "date"),
+    "from_unixtimestamp(epochs)": _call("dbt_from_unixtimestamp", "epochs"),
+    "get_base_dates(start_date=none, end_date=none, n_dateparts=none, datepart='day')": (
+        "select current_date as date_{{ datepart }}"
+    ),
+    "now()": "current_timestamp",
+    "round_timestamp(timestamp)": _call("dbt_round_timestamp", "timestamp"),
+    "to_unixtimestamp(timestamp)": _call("dbt_to_unixtimestamp", "timestamp"),
+    "today()": "current_date",
+}
+
+PACKAGES = {"dbt": _DBT, "dbt_date": _DBT_DATE, "dbt_utils": _DBT_UTILS, "fivetran_utils": _FIVETRAN_UTILS}
 
 ASK_THE_WAREHOUSE = frozenset(
-    {*_QUERIES, "date_spine", "deduplicate", "fill_staging_columns", "star", "union_data", "union_relations", "unpivot"}
+    {*_QUERIES, "date_spine", "deduplicate", "fill_staging_columns", "get_base_dates", "star", "unpivot"}
+    | {"union_connections", "union_data", "union_relations"}
 )
 """The stand-ins that are used even if the package is installed, as the real macro needs more than can be known."""
 
@@ -255,7 +280,9 @@ def find(package: str, name: str) -> str | None:
 
 @cache
 def _sources(package: str) -> dict[str, str]:
+    """A macro that names these takes further arguments, as other versions of the real one may."""
+    lenient = "{% do (varargs, kwargs) %}"
     return {
-        signature.partition("(")[0]: f"{{% macro {signature} %}}{body}{{% endmacro %}}"
+        signature.partition("(")[0]: f"{{% macro {signature} %}}{lenient}{body}{{% endmacro %}}"
         for signature, body in PACKAGES.get(package, {}).items()
     }

@@ -44,12 +44,13 @@ def touch_up(sql: str, aliases: Mapping[str, str], samples: list[Sample]) -> Tra
 
 def _ref_edits(sql: str, aliases: Mapping[str, str]) -> Iterator[Edit]:
     """dbt writes a relation in quotes, so a word may touch it. A longer name made from it is another table."""
+    used = {model for model, alias in aliases.items() if _is_known_by(alias, model, sql)}
     for ref in _REF.finditer(sql):
         name, start = ref["name"], ref.start()
         if sql[start - 1 : start].isalpha():
             yield start, start, " "
         if name in aliases:
-            if _is_known_by(aliases[name], name, sql) and _NO_ALIAS.match(sql, ref.end()):
+            if name in used and _NO_ALIAS.match(sql, ref.end()):
                 yield ref.end(), ref.end(), f" {aliases[name]}"
         elif model := next(
             (each for each in aliases if name.removeprefix(each).isalpha() and name.startswith(each)), None
@@ -61,7 +62,7 @@ def _ref_edits(sql: str, aliases: Mapping[str, str]) -> Iterator[Edit]:
 
 def _is_known_by(alias: str, model: str, sql: str) -> bool:
     """Whether columns are qualified by the name that the model has in the warehouse."""
-    if not alias or re.search(rf"{re.escape(model)}\.", sql):
+    if not alias or f"{model}." in sql or f"{alias.lower()}." not in sql.lower():
         return False
     return re.search(rf"(?<![\w.]){re.escape(alias)}\.", sql, re.IGNORECASE) is not None
 
