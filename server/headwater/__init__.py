@@ -1,3 +1,46 @@
-"""Headwater knows where every SQL column comes from, and what breaks if it changes."""
+"""Headwater knows where every SQL column comes from, and what breaks if it changes.
+
+Start with `analyse`. The names in `__all__` are the Python API. Everything else may change in any release.
+"""
 
 __version__ = "0.1.0"
+__all__ = [
+    "Analysis",
+    "Column",
+    "Dependent",
+    "Diagnostic",
+    "Edge",
+    "Graph",
+    "InputError",
+    "Relation",
+    "Summary",
+    "__version__",
+    "analyse",
+]
+
+# Every command and worker imports this module, so it imports nothing until asked: not even `typing`.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from headwater.api import (
+        Analysis,
+        Column,
+        Dependent,
+        Diagnostic,
+        Edge,
+        Graph,
+        InputError,
+        Relation,
+        Summary,
+        analyse,
+    )
+else:
+
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module 'headwater' has no attribute {name!r}")
+        from headwater import api
+
+        return getattr(api, name)
+
+    def __dir__():
+        return __all__

@@ -4,15 +4,19 @@ from typing import Annotated
 
 import typer
 
+from headwater.cli.check_report import Format, write_report
 from headwater.cli.database import DEFAULT_TIMEOUT, DatabaseOption, TimeoutOption, refuse_stray_words, with_verdicts
 from headwater.cli.loading import DialectOption, PathArgument, loaded
-from headwater.cli.output import write_lines
+from headwater.cli.output import OutputOption
+from headwater.cli.query_log import refuse_to_replace
 
 
 def check(
     context: typer.Context,
     path: PathArgument = ".",
+    form: Annotated[Format, typer.Option("--format", "-f", help="For a terminal, a program or CI.")] = Format.TEXT,
     dialect: DialectOption = None,
+    output: OutputOption = None,
     unanalysed: Annotated[
         bool, typer.Option("--unanalysed", help="List only the statements that were not analysed, with the reasons.")
     ] = False,
@@ -20,15 +24,15 @@ def check(
     timeout: TimeoutOption = DEFAULT_TIMEOUT,
 ) -> None:
     """Report mistakes, with their source lines. Exit with 1 if there is an error."""
-    from headwater.cli.diagnostics_text import check_text
     from headwater.model.problems import Severity
     from headwater.project.reports import report_on
 
     refuse_stray_words(path, context.args, database)
+    refuse_to_replace(path, output)
     with loaded(path, dialect) as workspace:
         reports = [report_on(workspace, file) for file in sorted(workspace.index.paths)]
         if database is not None:
             reports = with_verdicts(workspace, reports, database, timeout)
-        write_lines(check_text(workspace.index, reports, path, only_unanalysed=unanalysed))
+        write_report(workspace.index, reports, path, form, output, only_unanalysed=unanalysed)
     if any(diagnostic.severity is Severity.ERROR for report in reports for diagnostic in report.diagnostics):
         raise typer.Exit(1)

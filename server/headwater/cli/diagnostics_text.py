@@ -20,15 +20,12 @@ _CONTEXT = 100
 """How many characters of a long line are shown on each side of the start of a span."""
 
 
-def check_text(index: Index, reports: list[Report], path: str, *, only_unanalysed: bool) -> Iterator[Line]:
+def check_text(index: Index, reports: list[Report], shown: list[Diagnostic], path: str) -> Iterator[Line]:
     printer = Printer(index, path)
     counts = Counter(diagnostic.severity for report in reports for diagnostic in report.diagnostics)
-    for report in reports:
-        for diagnostic in report.unanalysed if only_unanalysed else report.diagnostics:
-            # A hint is a faint mark in an editor. In a report it would bury what matters.
-            if only_unanalysed or diagnostic.severity is not Severity.HINT:
-                yield from printer.diagnostic(diagnostic)
-                yield []
+    for diagnostic in shown:
+        yield from printer.diagnostic(diagnostic)
+        yield []
     yield summary_line(summary(index))
     errors, warnings = counts[Severity.ERROR], counts[Severity.WARNING]
     style = _STYLES[Severity.ERROR] if errors else _STYLES[Severity.WARNING] if warnings else "bold green"

@@ -1,22 +1,28 @@
 """`headwater lineage`."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from headwater.cli.lineage_text import column_text, workspace_text
+from headwater.cli.lineage_text import column_text, faults_of, workspace_text
 from headwater.cli.loading import DialectOption, PathArgument, loaded
-from headwater.cli.narrowing import narrowed
 from headwater.cli.output import OutputOption, write_bytes, write_lines
 from headwater.cli.query_log import SaveOption, SchedulerOption, read_if_log, refuse_to_replace
-from headwater.model.lineage import Detail
-from headwater.project.errors import InputError
+from headwater.export import formats
+from headwater.model.lineage import Detail, Lineage
+from headwater.project.narrowing import level_to_search, narrowed
 
 
 class Format(StrEnum):
     TEXT = "text"
     JSON = "json"
+    OPENLINEAGE = "openlineage"
+    LINEAGEX = "lineagex"
+    MERMAID = "mermaid"
+    DOT = "dot"
+    CSV = "csv"
 
 
 def lineage(
@@ -29,27 +35,42 @@ def lineage(
         typer.Option(help="One hop between relations; every step; base tables to final columns; or tables only."),
     ] = Detail.RELATIONS,
     form: Annotated[Format, typer.Option("--format", "-f", help="A readable tree, or data.")] = Format.TEXT,
+    namespace: Annotated[
+        str | None, typer.Option(metavar="URI", help="For OpenLineage: where the tables are, as in postgres://db:5432.")
+    ] = None,
     dialect: DialectOption = None,
     output: OutputOption = None,
     save: SaveOption = None,
     scheduler: SchedulerOption = None,
 ) -> None:
     """Show where each column comes from. PATH may also be a query log."""
-    from headwater.export.lineage_json import encode
     from headwater.features.lineage import lineage as lineage_of
 
-    if column is not None and detail is Detail.TABLES:
-        raise InputError("--column cannot be used with --detail tables, which has no columns")
+    formats.check_options(form, column, namespace)
+    level = detail if column is None else level_to_search(detail)
     refuse_to_replace(path, output)
     if log := read_if_log(path, dialect, save, scheduler):
-        result = log.lineage(detail)
+        index, result = log.index, log.lineage(level)
     else:
         with loaded(path, dialect) as workspace:
             # One path has one file of settings.
-            severity = workspace.settings_of(next(iter(workspace.index.paths), "")).severity
-            result = lineage_of(workspace.index, detail, severity)
-    result, roots = (result, []) if column is None else narrowed(result, column)
-    if form is Format.JSON:
-        write_bytes(encode(result), output)
-    else:
+            settings = workspace.settings_of(next(iter(workspace.index.paths), ""))
+        index, result = workspace.index, lineage_of(workspace.index, level, settings.severity)
+        namespace = namespace or settings.openlineage_namespace
+    result, roots = (result, []) if column is None else narrowed(index, result, column, detail)
+    if form is Format.TEXT:
         write_lines(column_text(result, roots) if roots else workspace_text(result), output)
+    else:
+        _export(result, formats.Format(form), namespace, output)
+    # The other formats have no place to say that lineage is missing.
+    if form not in (Format.TEXT, Format.JSON) and not log and (faults := faults_of(result, with_unanalysed=True)):
+        typer.echo(f"headwater: warning: {faults}", err=True)
+
+
+def _export(result: Lineage, form: formats.Format, namespace: str | None, output: Path | None) -> None:
+    from headwater.export.mermaid import size_warning
+
+    data = formats.exported(result, form, namespace)
+    write_bytes(data, output)
+    if form is formats.Format.MERMAID and (warning := size_warning(data)):
+        typer.echo(f"headwater: warning: {warning}; try --column, --detail tables or --format dot", err=True)

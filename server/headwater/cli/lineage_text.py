@@ -3,10 +3,10 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
-from headwater.cli.narrowing import ColumnKey, columns_by_key, source_key
 from headwater.cli.output import Line, counted
 from headwater.cli.summary import summary_line
 from headwater.model.lineage import Detail, Input, Lineage, Relation, Source
+from headwater.project.narrowing import ColumnKey, columns_by_key, source_key
 
 _DEEPEST = 20
 """A deeper branch goes on in a tree of its own, so that a long chain does not drift off the screen."""
@@ -108,8 +108,15 @@ def _remarks(edge: Source | Input) -> Line:
 
 def _ending(lineage: Lineage) -> Iterator[Line]:
     yield summary_line(lineage.summary)
+    if faults := faults_of(lineage, with_unanalysed=False):
+        yield [(faults, "red")]
+
+
+def faults_of(lineage: Lineage, *, with_unanalysed: bool) -> str:
+    """Why lineage may be missing, if it may."""
     errors = sum(diagnostic.severity == "error" for diagnostic in lineage.diagnostics)
     unread = sum(diagnostic.code == "unreadable-file" for diagnostic in lineage.diagnostics)
-    faults = [counted(errors, "error")] * bool(errors) + [f"{counted(unread, 'file')} not fully read"] * bool(unread)
-    if faults:
-        yield [(f"{', '.join(faults)}: see headwater check", "red")]
+    unanalysed = lineage.summary.unanalysed * with_unanalysed
+    counts = ((errors, "error", ""), (unread, "file", " not fully read"), (unanalysed, "statement", " not analysed"))
+    faults = [counted(number, noun) + ending for number, noun, ending in counts if number]
+    return f"{', '.join(faults)}: see headwater check" if faults else ""

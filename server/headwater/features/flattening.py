@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from headwater.features.listing import Listing
 from headwater.index.components import components
 from headwater.index.graph import ROWS, Graph, Hop, Node
@@ -12,14 +14,24 @@ Origins = dict[tuple[Node, Role], Certainty]
 """The base columns of a node. Where several paths lead to one in the same role, the surest counts."""
 
 
-def flattened(listing: Listing) -> list[Relation]:
-    """The relations that no other reads, with edges to base columns, and then the base relations."""
-    graph, ends = listing.graph, Ends(listing.graph)
-    inputs = {relation: _inputs_of(graph, relation) for relation in listing.ids}
-    groups = list(components(listing.ids, lambda relation: inputs.get(relation, ())))
-    # Relations that load each other are all final unless something outside reads one.
-    read = {each for group in groups for member in group for each in inputs.get(member, set()).difference(group)}
-    final = {member for group in groups if read.isdisjoint(group) for member in group}
+def flattened(
+    listing: Listing, ends_at: Collection[str] = (), starts_at: Collection[tuple[str, str]] = ()
+) -> list[Relation]:
+    """The relations that no other reads, with edges to base columns, and then the base relations.
+
+    `ends_at` gives the keys of the relations to take as final instead. `starts_at` gives columns, as the key of a
+    relation and a name, to take as base columns whatever they are made of.
+    """
+    graph, started = listing.graph, {key for key, _ in starts_at}
+    bases = {
+        Node(relation, column.id)
+        for relation in listing.ids
+        if listing.key(relation) in started
+        for column in graph.relations.columns(relation)
+        if (listing.key(relation), column.name) in starts_at
+    }
+    ends = Ends(graph, bases)
+    final = {relation for relation in listing.ids if listing.key(relation) in ends_at} or _unread(listing)
     reached = {hop.source.relation for relation in final for node in _nodes(graph, relation) for hop in ends.hops(node)}
     return [
         listing.relation(relation, ends.hops if relation in final else lambda _: [])
@@ -28,11 +40,20 @@ def flattened(listing: Listing) -> list[Relation]:
     ]
 
 
+def _unread(listing: Listing) -> set[str]:
+    inputs = {relation: _inputs_of(listing.graph, relation) for relation in listing.ids}
+    groups = list(components(listing.ids, lambda relation: inputs.get(relation, ())))
+    # Relations that load each other are all final unless something outside reads one.
+    read = {each for group in groups for member in group for each in inputs.get(member, set()).difference(group)}
+    return {member for group in groups if read.isdisjoint(group) for member in group}
+
+
 class Ends:
     """Finds the base columns of nodes. Each node is worked out once, so paths are never enumerated."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, bases: Collection[Node] = ()) -> None:
         self._graph = graph
+        self._bases = bases
         self._origins: dict[Node, Origins] = {}
 
     def hops(self, node: Node) -> list[Hop]:
@@ -50,7 +71,7 @@ class Ends:
         """The hops into a node. The rows of a relation also depend on the rows of all that it reads."""
         graph = self._graph
         if node.column != ROWS:
-            return graph.sources(node)
+            return [] if self._is_given_base(node) else graph.sources(node)
         hops = [hop for each in _nodes(graph, node.relation) for hop in graph.sources(each)]
         inherited = {
             hop.source.relation: Hop(
@@ -64,11 +85,14 @@ class Ends:
         members = set(group)
         for node in group:
             is_fed = any(hop.source not in members for hop in self._graph.sources(node))
-            is_base = node.column != ROWS and not is_fed and not self._is_constant(node)
+            is_base = self._is_given_base(node) or (node.column != ROWS and not is_fed and not self._is_constant(node))
             self._origins[node] = {(node, Role.IDENTITY): Certainty.PROVEN} if is_base else {}
         has_grown = True
         while has_grown:
             has_grown = sum(self._extend(node) for node in group) > 0 and len(group) > 1
+
+    def _is_given_base(self, node: Node) -> bool:
+        return bool(self._bases) and Node(node.relation, node.column) in self._bases
 
     def _is_constant(self, node: Node) -> bool:
         """Whether a query makes the column from no column at all."""

@@ -5,24 +5,25 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from headwater.features.diagnostics import diagnostics
+from headwater.features.diagnostics import Diagnostic, diagnostics
 from headwater.features.flattening import flattened
 from headwater.features.listing import Listing
 from headwater.features.steps import with_steps
 from headwater.index.graph import graph_of
 from headwater.index.index import Index
+from headwater.model.files import Location, SourceFile
 from headwater.model.lineage import FORMAT_VERSION, Detail, Lineage, PlacedDiagnostic, Relation, Summary
 from headwater.model.problems import Code
 
-__all__ = ["Detail", "Lineage", "lineage", "placed_diagnostics", "summary"]
+__all__ = ["Detail", "Lineage", "lineage", "place_of", "placed", "placed_diagnostics", "relations_at", "summary"]
 
 
 def lineage(index: Index, detail: Detail = Detail.RELATIONS, severity: Mapping[str, str] | None = None) -> Lineage:
-    relations = _relations(Listing(graph_of(index)), detail)
+    relations = relations_at(Listing(graph_of(index)), detail)
     return Lineage(FORMAT_VERSION, detail.value, summary(index), relations, list(placed_diagnostics(index, severity)))
 
 
-def _relations(listing: Listing, detail: Detail) -> list[Relation]:
+def relations_at(listing: Listing, detail: Detail) -> list[Relation]:
     if detail is Detail.STEPS:
         return with_steps(listing)
     if detail is Detail.FLAT:
@@ -47,18 +48,19 @@ def summary(index: Index) -> Summary:
 
 
 def placed_diagnostics(index: Index, severity: Mapping[str, str] | None = None) -> Iterator[PlacedDiagnostic]:
-    for file in sorted((file for path in index.paths if (file := index.file(path))), key=lambda file: file.path):
-        for each in diagnostics(index, file.path, severity):
-            start, end = file.lines.position(each.location.start), file.lines.position(each.location.end)
-            line, column, end_line, end_column = (number + 1 for number in (*start, *end))
-            yield PlacedDiagnostic(
-                file.relative_path,
-                line,
-                column,
-                end_line,
-                end_column,
-                each.severity.value,
-                each.code.value,
-                each.message,
-                each.hint,
-            )
+    for path in sorted(index.paths):
+        yield from (placed(index, each) for each in diagnostics(index, path, severity))
+
+
+def placed(index: Index, diagnostic: Diagnostic) -> PlacedDiagnostic:
+    file, line, column, end_line, end_column = place_of(index, diagnostic.location)
+    texts = diagnostic.severity.value, diagnostic.code.value, diagnostic.message, diagnostic.hint
+    return PlacedDiagnostic(file.relative_path, line, column, end_line, end_column, *texts)
+
+
+def place_of(index: Index, location: Location) -> tuple[SourceFile, int, int, int, int]:
+    """The file, then the line and column of the start and of the end, counted from 1."""
+    file = index.file(location.path)
+    assert file
+    (line, column), (end_line, end_column) = file.lines.position(location.start), file.lines.position(location.end)
+    return file, line + 1, column + 1, end_line + 1, end_column + 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TypeVar
 
 from msgspec import structs
@@ -15,7 +15,8 @@ from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.model.bindings import Action, Write
 from headwater.model.edges import Certainty, Role
-from headwater.model.lineage import PASSTHROUGH, Column, Input, Read, Relation, Source
+from headwater.model.lineage import PASSTHROUGH, Column, Field, Input, Read, Relation, Source
+from headwater.model.shapes import ShapeColumn
 from headwater.model.statements import Kind
 
 _Edge = TypeVar("_Edge", Source, Input)
@@ -50,7 +51,11 @@ class Listing:
             node = Node(relation, column.id)
             hops = hops_into(node)
             all_hops += hops
-            columns.append(Column(column.name, self._sources(hops, own_path), *declared_facts(graph, node)))
+            fields = tuple(
+                Field(path, self._sources(hops_into(Node(relation, column.id, path)), own_path))
+                for path in (_innermost_fields(column) if hops else ())
+            )
+            columns.append(Column(column.name, self._sources(hops, own_path), *declared_facts(graph, node), fields))
         return Relation(
             info.name,
             info.kind.value,
@@ -84,6 +89,9 @@ class Listing:
     def label(self, relation: str) -> str:
         """The id that a report gives to a relation whose name is not unique."""
         return self._labels.get(relation, "")
+
+    def key(self, relation: str) -> str:
+        return self.label(relation) or self.graph.relations.get(relation).name
 
     def file_name(self, path: str) -> str:
         file = self._index.file(path)
@@ -179,6 +187,11 @@ class Listing:
                 taken[label] += 1
                 labels[info.id] = label if taken[label] == 1 else f"{label}#{taken[label]}"
         return labels
+
+
+def _innermost_fields(column: ShapeColumn) -> Iterator[str]:
+    for field in column.fields:
+        yield from [f"{field.id}.{path}" for path in _innermost_fields(field)] or [field.id]
 
 
 def read_by(graph: Graph, step: Step) -> list[str]:

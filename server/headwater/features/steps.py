@@ -32,13 +32,13 @@ def with_steps(listing: Listing) -> list[Relation]:
         found: dict[str, set[Source]] = {}
         for step, action in {step: write.action for step, write in graph.relations.writes(relation_id)}.items():
             trace = graph.index.trace(step)
-            statement = _Statement(listing, step, action, trace, listing.label(relation_id) or relation.name, taken)
+            statement = _Statement(listing, step, action, trace, relation.key, taken)
             relations += statement.relations()
             for delivery in trace.deliveries:
                 if delivery.relation == relation_id:
                     found.setdefault(delivery.column, set()).update(statement.sources(delivery.value, own_path))
         for column, shape_column in zip(relation.columns, graph.relations.columns(relation_id), strict=True):
-            column.sources = sorted(found.get(shape_column.id, column.sources))
+            column.sources, column.fields = sorted(found.get(shape_column.id, column.sources)), ()
         relation.rows = sorted(found.get(ROWS, ()))
         relations.append(relation)
     return relations

@@ -58,11 +58,20 @@ class Input(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
     last_seen: str = ""
 
 
+class Field(Struct, gc=False):
+    """An innermost field of a struct column, named by its dotted path below the column."""
+
+    name: str
+    sources: list[Source]
+
+
 class Column(Struct, omit_defaults=True, gc=False):
     name: str
     sources: list[Source]
     type: str = ""
     comment: str = ""
+    fields: tuple[Field, ...] = ()
+    """Only for a struct that has sources, and whose fields are known."""
 
 
 class Relation(Struct, omit_defaults=True, gc=False):
@@ -76,6 +85,10 @@ class Relation(Struct, omit_defaults=True, gc=False):
     id: str = ""
     temporary: bool = False
     dropped: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.id or self.name
 
 
 class Summary(Struct):
@@ -98,6 +111,9 @@ class PlacedDiagnostic(Struct, omit_defaults=True):
     code: str
     message: str
     hint: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}: {self.severity}[{self.code}]: {self.message}"
 
 
 class Lineage(Struct):

@@ -31,5 +31,6 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     rewrite: list[Rewrite] = field(default_factory=list)
     structs: dict[str, list[str]] = field(default_factory=dict)
     code_lens: bool = True
+    openlineage_namespace: str | None = None
     severity: dict[str, str] = field(default_factory=dict)
     """For a diagnostic code, another severity or "off"."""

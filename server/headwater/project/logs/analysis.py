@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from msgspec.structs import replace
 
-from headwater.features.lineage import lineage
+from headwater.features.lineage import lineage, summary
 from headwater.index.index import Index
 from headwater.model.files import PlacedChunk, SourceFile
-from headwater.model.lineage import Detail, Lineage, PlacedDiagnostic
+from headwater.model.lineage import Detail, Lineage, PlacedDiagnostic, Summary
 from headwater.model.problems import Code, Severity
 from headwater.project import paths
 from headwater.project.dialect_names import dialect_named
@@ -41,6 +42,7 @@ class LogAnalysis:
     unanalysed: int = 0
     warnings: list[PlacedDiagnostic] = field(default_factory=list)
 
+    @cached_property
     def index(self) -> Index:
         statements = [run.sql for run in self.log.runs]
         reading = reading_of(statements, self.log.dialect)
@@ -51,10 +53,12 @@ class LogAnalysis:
         file = SourceFile(path, name, reading.text, reading.text, reading.dialect, tuple(chunks))
         return Index().with_changes([as_log(file, self.log, saved.encode(self.log).decode(), defines_tables=True)])
 
+    @property
+    def summary(self) -> Summary:
+        return replace(summary(self.index), statements=self.statements, unanalysed=self.unanalysed)
+
     def lineage(self, detail: Detail = Detail.RELATIONS) -> Lineage:
-        result = lineage(self.index(), detail)
-        summary = replace(result.summary, statements=self.statements, unanalysed=self.unanalysed)
-        return replace(result, summary=summary, diagnostics=self.warnings)
+        return replace(lineage(self.index, detail), summary=self.summary, diagnostics=self.warnings)
 
 
 def analyse_log(

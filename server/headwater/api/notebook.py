@@ -1,0 +1,22 @@
+"""The interactive graph, in a notebook or as a page."""
+
+from dataclasses import dataclass, field
+from html import escape
+
+
+@dataclass(frozen=True)
+class Graph:
+    """A notebook draws it. It works offline, and holds the SQL."""
+
+    html: str = field(repr=False)
+    """A whole page, to save and open in a browser."""
+    height: int = 600
+    """In pixels."""
+
+    def _repr_html_(self) -> str:
+        # Without `allow-same-origin` the page cannot reach the notebook, and so not its kernel either.
+        style = f"width: 100%; height: {self.height:d}px; border: 0"
+        frame = (
+            f'<iframe title="Lineage" sandbox="allow-scripts" style="{style}" srcdoc="{escape(self.html)}"></iframe>'
+        )
+        return f"<div>{frame}</div>"

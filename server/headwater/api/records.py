@@ -1,0 +1,70 @@
+"""The values that an analysis gives."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+_T = TypeVar("_T")
+_MOST_LINES = 60
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Column:
+    relation: str
+    name: str
+    type: str
+    """As its definition declares it, or empty."""
+    comment: str
+
+    def __repr__(self) -> str:
+        return f"{self.relation}.{self.name} {self.type}".rstrip()
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Relation:
+    """A table, a view or anything else that has columns."""
+
+    name: str
+    """With `@` and its file, where another relation has the same name."""
+    kind: str
+    file: str | None
+    """None if no file defines it."""
+    columns: tuple[Column, ...]
+
+    def __repr__(self) -> str:
+        columns = f" ({', '.join(column.name for column in self.columns)})" if self.columns else ""
+        return f"{self.kind} {self.name}{columns}"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Dependent:
+    """Something that would break or change with a column or a relation."""
+
+    consequence: str
+    """`breaks`, `rebinds`, `values`, `rows`, `star` or `unknown`."""
+    name: str
+    """A column, a relation, or the file of a statement that makes neither."""
+    when: tuple[str, ...]
+    """For what breaks or rebinds: on a `drop`, a `rename` or both."""
+    detail: str
+    certainty: str
+    path: tuple[str, ...]
+    """The names on one way from the subject to here. The middle of a long one is left out."""
+    file: str | None
+    line: int | None
+    column: int | None
+
+    def __repr__(self) -> str:
+        notes = [f"{self.file}:{self.line}"] * bool(self.file) + [self.certainty] * (self.certainty != "proven")
+        return f"{self.consequence}: {self.name}" + (f" ({', '.join(notes)})" if notes else "")
+
+
+class Lines(list[_T]):
+    """A list that prints one item a line."""
+
+    def __repr__(self) -> str:
+        if len(self) <= _MOST_LINES:
+            return str(self)
+        return f"{Lines(self[:_MOST_LINES])}\n… and {len(self) - _MOST_LINES:,} more"
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self)) or "[]"

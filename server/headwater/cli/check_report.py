@@ -1,0 +1,54 @@
+"""What `headwater check` writes, in each format."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from headwater.cli.output import write_bytes, write_lines
+from headwater.project import paths
+
+if TYPE_CHECKING:
+    from headwater.index.index import Index
+    from headwater.project.reports import Report
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    SARIF = "sarif"
+    GITHUB = "github"
+
+
+def write_report(
+    index: Index, reports: list[Report], path: str, form: Format, output: Path | None, *, only_unanalysed: bool
+) -> None:
+    from headwater.cli.diagnostics_text import check_text
+    from headwater.export import annotations as github
+    from headwater.export import sarif
+    from headwater.export.lineage_json import encode_check
+    from headwater.features.lineage import placed, summary
+    from headwater.model.problems import Severity
+
+    if only_unanalysed:
+        shown = [each for report in reports for each in report.unanalysed]
+    else:
+        # A hint is a faint mark in an editor. In a report it would bury what matters.
+        shown = [each for report in reports for each in report.diagnostics if each.severity is not Severity.HINT]
+    if form is Format.TEXT:
+        write_lines(check_text(index, reports, shown, path), output)
+    elif form is Format.JSON:
+        write_bytes(encode_check(summary(index), (placed(index, each) for each in shown)), output)
+    else:
+        encode = sarif.encode if form is Format.SARIF else github.encode
+        write_bytes(encode(index, shown, _names_in_repository(path)), output)
+
+
+def _names_in_repository(path: str) -> Callable[[str], str]:
+    """Outside any repository, names count from the current folder."""
+    above = paths.ancestors(paths.normal(path))
+    root = next((folder for folder in above if os.path.exists(paths.join(folder, ".git"))), paths.normal(os.curdir))
+    return lambda file: paths.below(root, file) or file

@@ -1,0 +1,27 @@
+"""Diagnostics as workflow commands, which GitHub Actions shows on the lines of a pull request."""
+
+from collections.abc import Callable, Sequence
+
+from headwater.features.diagnostics import Diagnostic
+from headwater.features.lineage import place_of
+from headwater.index.index import Index
+from headwater.model.problems import Severity
+
+_COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning"}
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def encode(index: Index, diagnostics: Sequence[Diagnostic], name_of: Callable[[str], str]) -> bytes:
+    """`name_of` gives a file's path from the root of its repository."""
+    return "".join(_command(index, diagnostic, name_of) for diagnostic in diagnostics).encode(errors="replace")
+
+
+def _command(index: Index, diagnostic: Diagnostic, name_of: Callable[[str], str]) -> str:
+    file, line, column, end_line, end_column = place_of(index, diagnostic.location)
+    # GitHub takes columns only within one line.
+    columns = {"col": column, "endColumn": end_column} if line == end_line else {}
+    facts = {"file": name_of(file.path), "line": line, "endLine": end_line, **columns, "title": diagnostic.code}
+    properties = ",".join(f"{key}={str(value).translate(_IN_PROPERTY)}" for key, value in facts.items())
+    message = "\n".join(filter(None, (diagnostic.message, diagnostic.hint))).translate(_IN_MESSAGE)
+    return f"::{_COMMANDS.get(diagnostic.severity, 'notice')} {properties}::{message}\n"

@@ -1,0 +1,123 @@
+"""Finds what a name means in a lineage, and cuts a lineage down to one column and what it comes from."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from headwater.features.edge_list import fields_overlap, parts_of
+from headwater.model.lineage import Column, Detail, Lineage, Relation, Source
+from headwater.project.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from headwater.index.index import Index
+
+ColumnKey = tuple[str, str]
+"""A relation's key, and a column's name."""
+
+_QUOTES = str.maketrans("", "", '"`[]')
+_MOST_MEANINGS = 5
+
+
+def source_key(source: Source) -> ColumnKey:
+    return source.relation_id or source.relation, source.column
+
+
+def columns_by_key(lineage: Lineage) -> dict[ColumnKey, tuple[Relation, Column]]:
+    return {(r.key, column.name): (r, column) for r in lineage.relations for column in r.columns}
+
+
+class Names:
+    """Leading qualifiers may be left out, and letter case counts only where it tells two names apart."""
+
+    def __init__(self, relations: Sequence[Relation], *, with_relations: bool, with_columns: bool = True) -> None:
+        self._what = " or ".join(["column"] * with_columns + ["relation"] * with_relations)
+        self._meanings: defaultdict[str, list[tuple[Relation, Column | None]]] = defaultdict(list)
+        self._by_id: dict[str, tuple[Relation, Column | None]] = {}
+        for relation in relations:
+            for column in [*[None] * with_relations, *relation.columns * with_columns]:
+                ending = f".{column.name}" if column else ""
+                self._meanings[relation.name + ending].append((relation, column))
+                if "@" in relation.id:
+                    self._by_id[relation.id + ending] = relation, column
+
+    def find(self, name: str) -> list[tuple[Relation, Column | None]]:
+        """Several where a relation is defined more than once."""
+        if name in self._by_id:
+            return [self._by_id[name]]
+        wanted = name.translate(_QUOTES)
+        lowered = wanted.lower()
+        found = (
+            [full for full in (name, wanted) if full in self._meanings][:1]
+            or [full for full in self._meanings if full.lower() == lowered]
+            or sorted(full for full in self._meanings if full.lower().endswith(f".{lowered}"))
+        )
+        if len(found) > 1:
+            listed = found[:_MOST_MEANINGS] + ["…"] * (len(found) > _MOST_MEANINGS)
+            raise InputError(f'"{name}" may mean {", ".join(listed)}')
+        if found:
+            return self._meanings[found[0]]
+        # Comparing like with like finds the typo in a name that leaves its schema out.
+        parts = wanted.count(".") + 1
+        alike = {".".join(full.split(".")[-parts:]) for full in self._meanings}
+        raise unknown(self._what, name, alike, lists_all=False)
+
+
+def level_to_search(detail: Detail) -> Detail:
+    """The level at which to look for a column: `flat` leaves out those in the middle of a chain."""
+    if detail is Detail.TABLES:
+        raise InputError('one column cannot be followed at the detail "tables", which has no columns')
+    return Detail.RELATIONS if detail is Detail.FLAT else detail
+
+
+def narrowed(index: Index, lineage: Lineage, name: str, detail: Detail) -> tuple[Lineage, list[ColumnKey]]:
+    """`lineage` is at `level_to_search(detail)`. Also gives the columns that the name means."""
+    from headwater.features.flattening import flattened
+    from headwater.features.listing import Listing
+    from headwater.index.graph import graph_of
+
+    found = Names(lineage.relations, with_relations=False).find(name)
+    roots = [(relation.key, column.name) for relation, column in found if column]
+    if detail is Detail.FLAT:
+        relations = flattened(Listing(graph_of(index)), ends_at={key for key, _ in roots})
+        lineage = replace(lineage, detail=detail.value, relations=relations)
+    followed = _followed(lineage, roots)
+    keys = {key for key, _ in followed}
+    relations = [
+        replace(relation, columns=_kept(relation, followed), rows=[], reads=[], inputs=[])
+        for relation in lineage.relations
+        if relation.key in keys
+    ]
+    return replace(lineage, relations=relations), roots
+
+
+def _followed(lineage: Lineage, roots: list[ColumnKey]) -> dict[ColumnKey, set[str]]:
+    """For each column on the way, the fields that are. The empty one is the whole column."""
+    columns = columns_by_key(lineage)
+    followed: defaultdict[ColumnKey, set[str]] = defaultdict(set)
+    pending = [(root, "") for root in roots]
+    while pending:
+        key, field = pending.pop()
+        if field not in followed[key]:
+            followed[key].add(field)
+            sources = _sources_of(columns[key][1], {field}) if key in columns else []
+            pending += [(source_key(source), source.field) for source in sources]
+    return followed
+
+
+def _sources_of(column: Column, fields: set[str]) -> list[Source]:
+    if "" in fields:
+        return column.sources
+    parts = (sources for path, sources in parts_of(column) if any(fields_overlap(path, each) for each in fields))
+    return sorted({source for sources in parts for source in sources})
+
+
+def _kept(relation: Relation, followed: dict[ColumnKey, set[str]]) -> list[Column]:
+    return [
+        replace(column, sources=_sources_of(column, fields), fields=())
+        for column in relation.columns
+        if (fields := followed.get((relation.key, column.name)))
+    ]
