@@ -11,10 +11,11 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from headwater.model.dialects import rules_of
+from headwater.model.names import MASKED
 from headwater.syntax import quoting
 from headwater.syntax.lexicon import Lexicon, lexicon_of, words
 
-STRING = "'?'"
+STRING = f"'{MASKED}'"
 NUMBER = "0"
 
 _MOST_REMEMBERED = 16_000_000
@@ -103,7 +104,8 @@ class Masker:
         for piece in pieces:
             opener = next((opener for opener in self._openers if piece.endswith(opener)), "")
             tokens = self._tokens(piece.removesuffix(opener))
-            code.append("".join([self._plain(token) for token in tokens]) + (" " if opener else ""))
+            plain = "".join([self._plain(token) for token in tokens])
+            code.append(f"{plain.rstrip()} " if opener else plain)
             walk.read([token.upper() for token in tokens if not token.isspace()])
             slots.append(_Slot.NOTHING if opener else walk.slot())
         telling = [2 + n * self._stride for n, slot in enumerate(slots) if slot not in (_Slot.NOTHING, _Slot.VALUE)]
