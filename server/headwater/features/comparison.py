@@ -56,9 +56,7 @@ def compare(before: Index, after: Index, roots: tuple[str, str] = ("", "")) -> S
     yield from casualties.find(changes)
     for change in changes:
         if change.difference is Difference.CHANGED and change.new:
-            for effect in downstream(pairing.after, {change.new: Route((change.name,))}):
-                change.effects.append(effect)
-                yield
+            change.effects += yield from downstream(pairing.after, {change.new: Route((change.name,))})
     return Comparison(changes, [*casualties.unexplained, *(_not_compared(pairing.after, step) for step in unread)])
 
 
@@ -147,4 +145,4 @@ def _is_unread(graph: Graph, step: Step) -> bool:
 def _not_compared(graph: Graph, step: Step) -> Dependent:
     relation, name = owner_of(graph, step)
     detail, location = f"{name} was edited, and could not be analysed in full", start_of(graph.index, step)
-    return Dependent(Consequence.UNKNOWN, name, detail, Certainty.ASSUMED, (name,), location, relation)
+    return Route((name,), Certainty.ASSUMED).dependent(Consequence.UNKNOWN, detail, location, relation)

@@ -8,7 +8,17 @@ from msgspec import structs
 
 from headwater.binder.trace import UseKind
 from headwater.features.cursor import stored_behind, trace_of
-from headwater.features.impact.answers import DROP, RENAME, Consequence, Dependent, Dependents, Route, Sliced, grouped
+from headwater.features.impact.answers import (
+    DROP,
+    RENAME,
+    Consequence,
+    Dependent,
+    Dependents,
+    Route,
+    Sliced,
+    finished,
+    grouped,
+)
 from headwater.features.impact.blind_spots import blind_spots
 from headwater.features.impact.breakage import Break, Trial
 from headwater.features.impact.rebinding import Reading, Upset, named_behind
@@ -37,13 +47,12 @@ def dependents(index: Index, subject: Subject) -> Sliced[Dependents]:
         carriers |= passed_on
         parts = [node] if node.column else [node, *_columns_of(graph, node.relation)]
         starts.update((part, Route((graph.name(part),))) for part in parts)
-    items += _local_results(graph, subject, starts)
-    for item in downstream(graph, starts, carriers):
-        items.append(item)
-        yield
+    items = list(dict.fromkeys([*items, *_local_results(graph, subject, starts)]))
+    items += yield from downstream(graph, starts, carriers)
+    unknown: list[Dependent] = []
     for node in subject.nodes:
-        items += yield from blind_spots(graph, node)
-    return Dependents(subject.name, grouped(dict.fromkeys(items)))
+        unknown += yield from blind_spots(graph, node)
+    return Dependents(subject.name, grouped([*items, *dict.fromkeys(unknown)]))
 
 
 def breaks(graph: Graph, node: Node) -> Sliced[tuple[list[Dependent], set[Node]]]:
@@ -97,7 +106,7 @@ def _field_breaks(graph: Graph, field: Node) -> Iterator[Break]:
         return ((hop.target, hop) for hop in hops if hop.target.field.rpartition(".")[2] == key)
 
     key, routes = field.field.rpartition(".")[2], {field: Route((graph.name(field),))}
-    routes |= {arrival.node: arrival.route for arrival in walk(graph, dict(routes), copies)}
+    routes |= {arrival.node: arrival.route for arrival in finished(walk(graph, routes, copies))}
     for node, route in routes.items():
         for mention in mentions(graph, [node]):
             use = mention.use
@@ -128,8 +137,7 @@ def _local_results(graph: Graph, subject: Subject, starts: dict[Node, Route]) ->
             route = starts[node] = Route((subject.name, graph.name(node)))
             kind = Consequence.STAR if node in subject.nodes else Consequence.VALUES
             kind = Consequence.ROWS if node.column == ROWS else kind
-            location = place_in(graph, node, step)
-            yield Dependent(kind, route.names[-1], "", route.certainty, route.path, location, node.relation)
+            yield route.dependent(kind, "", place_in(graph, node, step), node.relation)
 
 
 def _shown(graph: Graph, subject: Node, found: Break, when: tuple[str, ...]) -> list[Dependent]:
@@ -153,4 +161,4 @@ def _dependent(graph: Graph, found: Break, when: tuple[str, ...]) -> Dependent:
     route = found.route.to(name, upset.certainty)
     detail = excerpt(graph.index, location) if not upset.reason or (use and not upset.is_silent) else upset.reason
     consequence = Consequence.REBINDS if upset.is_silent else Consequence.BREAKS
-    return Dependent(consequence, name, detail, route.certainty, route.path, location, relation, when)
+    return structs.replace(route.dependent(consequence, detail, location, relation), when=when)

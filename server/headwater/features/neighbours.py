@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from headwater.features.dependents import direct_readers
-from headwater.features.impact.answers import Consequence, Dependent, Dependents, Group, Route, Sliced
+from headwater.features.impact.answers import Consequence, Dependents, Group, Route, Sliced
 from headwater.features.impact.spread import DEFINING, hops_from, name_certainty, place_in, role_detail, walk
 from headwater.features.impact.statements import owner_of, start_of, table_spans
 from headwater.features.impact.subjects import Subject
@@ -55,11 +55,13 @@ def incoming(graph: Graph, node: Node) -> Iterator[Neighbour]:
                 uses.setdefault(mention.step, []).append(graph.index.locate(mention.step, span))
     else:
         uses = {step: _table_uses(graph, step, node.relation) for step in direct_readers(graph, node.relation)}
-    hops = {(hop.target, hop.step): hop for hop in reversed(hops_from(graph, node))}
-    for (target, step), hop in reversed(hops.items()):
-        location = place_in(graph, target, step)
-        yield Neighbour(target, graph.name(target), _detail(hop), location, uses.get(step, [location]))
-    for step in sorted(uses.keys() - {step for _, step in hops}, key=graph.index.position):
+    seen: set[tuple[Node, Step]] = set()
+    for hop in hops_from(graph, node):
+        if (hop.target, hop.step) not in seen:
+            seen.add((hop.target, hop.step))
+            place = place_in(graph, hop.target, hop.step)
+            yield Neighbour(hop.target, graph.name(hop.target), _detail(hop), place, uses.get(hop.step) or [place])
+    for step in sorted(uses.keys() - {step for _, step in seen}, key=graph.index.position):
         places = uses[step] or [start_of(graph.index, step)]
         yield Neighbour(None, owner_of(graph, step)[1], "names it", places[0], places)
 
@@ -101,15 +103,11 @@ def sources(index: Index, subject: Subject) -> Sliced[Dependents]:
         (Consequence.ROWS, "Rows depend on", with_rows),
     ):
         groups.append(group := Group(consequence, title, []))
-        for arrival in walk(graph, routes, moves):
-            node, route = arrival.node, arrival.route
-            if node not in seen:
+        for arrival in (yield from walk(graph, routes, moves)):
+            if (node := arrival.node) not in seen:
                 seen.add(node)
                 detail, place = role_detail(arrival.hop.role), place_of(graph, node)
-                item = Dependent(
-                    consequence, route.names[-1], detail, route.certainty, route.path, place, node.relation
-                )
-                group.items.append(item)
+                group.items.append(arrival.route.dependent(consequence, detail, place, node.relation))
             yield
     return Dependents(subject.name, [group for group in groups if group.items])
 

@@ -94,13 +94,15 @@ class Graph:
 
     def dependents(self, node: Node) -> list[Hop]:
         """The hops out of a column. A column of a struct reaches only the fields that are made of it."""
-        found: dict[Hop, None] = {}
+        return list(dict.fromkeys(self.hops_out(node)))
+
+    def hops_out(self, node: Node) -> Iterator[Hop]:
+        """Like `dependents`, for work that has to pause. A hop may come twice."""
         for target in self._candidates(node):
             for hop in self.sources(target):
                 source = hop.source
                 if source.relation == node.relation and source.column == node.column and overlap(source, node):
-                    found[hop] = None
-        return list(found)
+                    yield hop
 
     def readers(self, relation: str) -> list[Step]:
         """Today's statements that name a relation, in the order of the text."""

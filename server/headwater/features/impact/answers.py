@@ -47,6 +47,12 @@ class Route(Struct, frozen=True, gc=False):
         gap = (f"… {self.skipped:,} more",) if self.skipped else ()
         return (*self.names[:_FIRST_NAMES], *gap, *self.names[_FIRST_NAMES:])
 
+    def dependent(
+        self, consequence: Consequence, detail: str, location: Location | None, relation: str = ""
+    ) -> Dependent:
+        """What stands at its end."""
+        return Dependent(consequence, self.names[-1], detail, self.certainty, self.path, location, relation)
+
 
 class Dependent(Struct, frozen=True, gc=False):
     consequence: Consequence

@@ -16,7 +16,7 @@ from headwater.index.definitions import VIEW_KINDS
 from headwater.index.graph import Graph, Hop, Node
 from headwater.index.index import Bound
 from headwater.index.scripts import Step
-from headwater.model.edges import Certainty, Edge
+from headwater.model.edges import Edge
 from headwater.model.files import Location
 from headwater.model.problems import Severity
 from headwater.model.statements import Kind
@@ -72,19 +72,18 @@ class Casualties:
             return column is not None and (change.difference is Difference.MOVED or not twin or twin.key != column.key)
 
         def moves(node: Node) -> Iterable[tuple[Node, Hop]]:
-            return ((hop.target, hop) for hop in graph.dependents(node) if hop.target.column and is_carried(hop.target))
+            return ((hop.target, hop) for hop in graph.hops_out(node) if hop.target.column and is_carried(hop.target))
 
         route = Route((graph.name(start),))
         for node in filter(None, (change.old, change.new)):
             self._note_cause(node, (change, route))
-        for arrival in walk(graph, {start: route}, moves):
+        for arrival in (yield from walk(graph, {start: route}, moves)):
             node, way = arrival.node, arrival.route
             self._note_cause(node, (change, way))
             relation = pairing.later(node.relation) if change.old else node.relation
             if maker := pairing.after.relations.get(relation).maker:
                 place = place_in(pairing.after, Node(relation), maker)
-                item = Dependent(Consequence.STAR, way.names[-1], "", way.certainty, way.path, place, relation)
-                change.effects.append(item)
+                change.effects.append(way.dependent(Consequence.STAR, "", place, relation))
             yield
 
     def _note_cause(self, node: Node, cause: Cause) -> None:
@@ -156,7 +155,7 @@ class Casualties:
         relation, name = owner_of(after, step)
         route = cause[1].to(name, upset.certainty) if cause else Route((name,), upset.certainty)
         consequence = Consequence.REBINDS if upset.is_silent else Consequence.BREAKS
-        item = Dependent(consequence, name, upset.reason, route.certainty, route.path, location, relation)
+        item = route.dependent(consequence, upset.reason, location, relation)
         (cause[0].effects if cause else self.unexplained).append(item)
 
     def _is_reported(self, location: Location) -> bool:
@@ -180,9 +179,8 @@ class Casualties:
                 known[error.code, error.message] -= 1
                 is_new = known[error.code, error.message] < 0 and not self._is_reported(error.location)
                 if file and is_new and error.severity is Severity.ERROR:
-                    name, certainty = file.relative_path, Certainty.PROVEN
-                    item = Dependent(Consequence.BREAKS, name, error.message, certainty, (name,), error.location)
-                    self.unexplained.append(item)
+                    route = Route((file.relative_path,))
+                    self.unexplained.append(route.dependent(Consequence.BREAKS, error.message, error.location))
             yield
 
 

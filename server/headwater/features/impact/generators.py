@@ -19,7 +19,8 @@ _GENERATOR = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _SUBQUERY = re.compile(r"\bselect\b", re.IGNORECASE)
-_LATERAL = re.compile(r"\b(?:lateral|apply|\w*table\s*\()", re.IGNORECASE)
+_SIGNS = "unnest explode inline array generate_ table( json regexp_matches lateral apply".split()
+"""A statement with none of these, and no call of an unknown function, need not be looked into."""
 
 
 class Generators:
@@ -41,7 +42,8 @@ class Generators:
         graph, statement = self._graph, step.statement
         if step not in self._by_step:
             sql = graph.index.sql(step, (0, statement.end))
-            may_have_any = statement.functions or _GENERATOR.search(sql) or _LATERAL.search(sql)
+            lowered = sql[statement.start :].lower()
+            may_have_any = statement.functions or any(sign in lowered for sign in _SIGNS)
             values = _arguments(graph.index.trace(step), sql) if may_have_any else ()
             self._by_step[step] = [
                 Hop(node_of(edge), Node(write.relation), Role.TRANSFORMATION, edge.certainty, step, write.action)

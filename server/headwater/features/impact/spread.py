@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from itertools import chain
 
 from msgspec import Struct
 
-from headwater.features.impact.answers import Consequence, Dependent, Route
+from headwater.features.impact.answers import Consequence, Dependent, Route, Sliced
 from headwater.features.impact.generators import Generators
 from headwater.features.impact.statements import start_of
 from headwater.index.graph import ROWS, Graph, Hop, Node
@@ -37,46 +38,50 @@ class Arrival(Struct, frozen=True, gc=False):
 
 def walk(
     graph: Graph, starts: Mapping[Node, Route], moves: Callable[[Node], Iterable[tuple[Node, Hop]]]
-) -> Iterator[Arrival]:
+) -> Sliced[list[Arrival]]:
     queues: list[deque[tuple[Node, Hop, Route]]] = [deque() for _ in Certainty]
-    seen = set(starts)
+    arrivals, seen = [], set(starts)
 
-    def leave(node: Node, route: Route) -> None:
+    def leave(node: Node, route: Route) -> Sliced[None]:
         for other, hop in moves(node):
             if other not in seen:
                 queues[max(route.certainty, hop.certainty)].append((other, hop, route))
+            yield
+        yield
 
     for start, route in starts.items():
-        leave(start, route)
+        yield from leave(start, route)
     for queue in queues:
         while queue:
             node, hop, route = queue.popleft()
             if node not in seen:
                 seen.add(node)
-                arrival = Arrival(node, hop, route.to(graph.name(node), hop.certainty))
-                yield arrival
-                leave(node, arrival.route)
+                arrivals.append(arrival := Arrival(node, hop, route.to(graph.name(node), hop.certainty)))
+                yield from leave(node, arrival.route)
+    return arrivals
 
 
-def downstream(graph: Graph, starts: Mapping[Node, Route], by_star: Container[Node] = ()) -> Iterator[Dependent]:
+def downstream(graph: Graph, starts: Mapping[Node, Route], by_star: Container[Node] = ()) -> Sliced[list[Dependent]]:
     """Whose values and rows change with those of the starts."""
-    for arrival in walk(graph, starts, lambda node: ((hop.target, hop) for hop in hops_from(graph, node))):
+    items = []
+    for arrival in (yield from walk(graph, starts, lambda node: ((hop.target, hop) for hop in hops_from(graph, node)))):
         node, hop, route = arrival.node, arrival.hop, arrival.route
         if node.column == ROWS:
             consequence, detail = Consequence.ROWS, _row_detail(graph, hop)
         else:
             consequence = Consequence.STAR if node in by_star or node.column == STAR else Consequence.VALUES
             detail = role_detail(hop.role)
-        location = place_in(graph, node, hop.step)
-        yield Dependent(consequence, route.names[-1], detail, route.certainty, route.path, location, node.relation)
+        items.append(route.dependent(consequence, detail, place_in(graph, node, hop.step), node.relation))
+        yield
+    return items
 
 
-def hops_from(graph: Graph, node: Node) -> list[Hop]:
+def hops_from(graph: Graph, node: Node) -> Iterator[Hop]:
     """The hops out of a column, or out of the rows of a relation, that today's statements make."""
     if node.column == ROWS:
-        return list(_hops_from_rows(graph, node))
-    hops = (*graph.dependents(node), *graph.index.derived(Generators).hops_from(node))
-    return [hop for hop in hops if graph.is_current(hop.step)]
+        return _hops_from_rows(graph, node)
+    hops = chain(graph.hops_out(node), graph.index.derived(Generators).hops_from(node))
+    return (hop for hop in hops if graph.is_current(hop.step))
 
 
 def place_in(graph: Graph, node: Node, step: Step) -> Location:
