@@ -95,7 +95,7 @@ export class Server {
       outputChannel: this.log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       initializationOptions: settings,
-      synchronize: { configurationSection: "headwater" },
+      synchronize: { configurationSection: Object.keys(settings()).map((name) => `headwater.${name}`) },
       middleware: {
         workspace: {
           didChangeConfiguration: async () =>

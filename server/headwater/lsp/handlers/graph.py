@@ -3,30 +3,19 @@
 from typing import Annotated
 
 import msgspec
-from lsprotocol import types as lsp
 from msgspec import Meta, Struct
 
 from headwater.features.graph_view import best_matches, focus_at, graph_view
+from headwater.lsp.positions import Document, Position
 from headwater.lsp.registry import checked, feature
 from headwater.lsp.server import Server
 from headwater.model.cards import GraphAnswer
 from headwater.project.work import Work, collect, in_turns
 
-_Count = Annotated[int, Meta(ge=0, lt=2**31)]
-
-
-class _Document(Struct):
-    uri: str
-
-
-class _Position(Struct):
-    line: _Count = 0
-    character: _Count = 0
-
 
 class _Query(Struct, rename="camel"):
-    text_document: _Document | None = None
-    position: _Position = msgspec.field(default_factory=_Position)
+    text_document: Document | None = None
+    position: Position = msgspec.field(default_factory=Position)
     relations: Annotated[list[str], Meta(max_length=1000)] | None = None
     search: str | None = None
 
@@ -35,8 +24,7 @@ class _Query(Struct, rename="camel"):
 async def on_graph(server: Server, params: object) -> object:
     query = checked(params or {}, _Query)
     if query.text_document:
-        position = lsp.Position(query.position.line, query.position.character)
-        cursor = await server.cursor(query.text_document.uri, position, everything=True)
+        cursor = await server.cursor(query.text_document.uri, query.position.to_lsp(), everything=True)
         return msgspec.to_builtins(GraphAnswer(focus_at(*cursor) if cursor else None))
     await server.run(server.session.workspace.complete())
     return msgspec.to_builtins(await server.run_unchanged(_answer(server, query)))
