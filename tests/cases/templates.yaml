@@ -181,6 +181,7 @@
     models/optional.sql: |
       {{ config(enabled=var('claims', false) | as_bool) }}
       with c as ({% if var('claims', false) %} select * from {{ ref('claims') }} {% endif %}) select id, idd from c
+    models/unready.sql: "{{ config(enabled=var('labs', false)) }} select id from {{ ref('supplied_by_the_user') }}"
     models/retired.sql: "{{ config(enabled=false) }} select id, gone from {{ ref('claims') }}"
     models/old/stale.sql: "select id from {{ ref('deleted') }}"
   direct: {optional.id: [claims.id], retired.id: [claims.id]}

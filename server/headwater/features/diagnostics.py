@@ -104,7 +104,7 @@ def _unknown_table(index: Index, name: TableName, bound: Bound, statement: State
         return None
     if name.parts[0].key == REF_SCHEMA:
         # dbt only warns of YAML for no model, and a partial rendering may not be what runs.
-        is_sure = statement.effect is not None and not statement.is_partial
+        is_sure = statement.effect is not None and not (statement.is_partial or bound.environment.options.is_optional)
         return _unknown_model(index, name, bound.environment.options.has_missing_packages, is_sure)
     if len(name.parts) == 1 and is_placeholder(last.text) and not last.text.startswith(FRAGMENT_PREFIX):
         variable = re.sub(r"^\W+|\W+$", "", last.text.removesuffix(")s"))

@@ -53,6 +53,8 @@ class BindOptions(Struct, frozen=True, array_like=True):
     """Dotted names of struct columns, each with its fields."""
     has_missing_packages: bool = False
     """Whether a dbt package is declared and not installed, so that a `ref` to no model may still be right."""
+    is_optional: bool = False
+    """Whether dbt accepts a `ref` to no model here: in a test, or in a model that is switched off."""
 
 
 class SourceFile(Struct, frozen=True, dict=True):

@@ -36,6 +36,8 @@ def adjusted(file: SourceFile, rendered: Rendered) -> SourceFile:
             file = replace(file, dbt_node=replace(file.dbt_node, name=rendered.snapshots[0][0]))
             chunks = [_as_snapshot(placed, file, rendered.snapshots) for placed in chunks]
         chunks = _with_query(chunks)
+    if rendered.is_disabled:
+        file = replace(file, options=replace(file.options, is_optional=True))
     if rendered.mentions:
         chunks = _with_mentions(chunks, file, rendered)
     return replace(file, chunks=tuple(chunks))

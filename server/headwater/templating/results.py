@@ -37,5 +37,6 @@ class Rendered(Struct, frozen=True):
     mentions: tuple[Mention, ...] = ()
     snapshots: tuple[tuple[str, int], ...] = ()
     """The name of each dbt snapshot, and where its tag starts in the text."""
+    is_disabled: bool = False
     questions: tuple[Question, ...] = ()
     """What the template asked of its dbt project."""

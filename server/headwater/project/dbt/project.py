@@ -116,21 +116,19 @@ class Project:
         """Also gives each name that was looked for among the macros."""
         questions = sorted({*asked, *(call.question for call in member.uses.relations)})
         names = {*member.uses.calls, *(question.subject[0] for question in questions if question.topic is Topic.MACRO)}
-        macros = self._reach(names)
+        macros, switch = self._reach(names), ""
+        if member.role is Role.MODEL:
+            switch = self.facts.switches.get(member.name) or member.site.switch_of(member.path)
         context = replace(
             self.facts.base,
             model=member.name,
-            is_enabled=self._is_enabled(member),
+            is_enabled=(self._setting(switch) or "").lower() != "false",
+            is_switchable="var(" in switch,
             macros=macros,
             targets=tuple((question, target) for question in questions if (target := self.target_of(question))),
             shapes=tuple((question, shapes[question]) for question in questions if question in shapes),
         )
         return context, names
-
-    def _is_enabled(self, member: Member) -> bool:
-        """False only where no variable could enable a model."""
-        switch = self.facts.switches.get(member.name) or member.site.switch_of(member.path)
-        return member.role is not Role.MODEL or "var(" in switch or (self._setting(switch) or "").lower() != "false"
 
     def _reach(self, names: set[str]) -> tuple[Macro, ...]:
         """The macros of these names and all that they call. Adds those calls to `names`."""

@@ -48,7 +48,9 @@ def definition_recipe(member: Member, project: Project) -> Recipe | None:
 
 def _common(member: Member, project: Project, dialect: str) -> Recipe:
     recipe = recipe_for(member.document, dialect)
-    return replace(recipe, options=replace(recipe.options, has_missing_packages=project.facts.has_missing_packages))
+    is_test = member.role is Role.QUERY
+    options = replace(recipe.options, has_missing_packages=project.facts.has_missing_packages, is_optional=is_test)
+    return replace(recipe, options=options)
 
 
 def _node(member: Member) -> DbtNode | None:

@@ -66,6 +66,8 @@ class DbtContext(Struct, frozen=True):
     """The names of those that are installed."""
     is_enabled: bool = True
     """As far as YAML says."""
+    is_switchable: bool = False
+    """Whether a variable decides that."""
     macros: tuple[Macro, ...] = ()
     targets: tuple[tuple[Question, Target], ...] = ()
     """Sources, and the refs that mean something other than the model of that name."""

@@ -51,7 +51,8 @@ class DbtScope(Scope):
         self._aliases = {spell(self._rules, dbt.model): ""}
         self._samples: list[Sample] = []
         self._config = _Config(self._switch_on)
-        self._has_read_variables = self._may_be_enabled = False
+        self._has_read_variables = False
+        self._may_be_enabled = dbt.is_switchable
         self._switches: dict[str, bool] = {}
         """The variables that were found to be false, and whether each is now taken to be true."""
         super().__init__({**sandbox().globals, **_FUNCTIONS, **self._project_names(), **self._warehouse_names()})
@@ -63,9 +64,13 @@ class DbtScope(Scope):
     def touch_up(self, sql: str) -> Traced:
         return touch_up(sql, self._aliases, self._samples)
 
+    @property
+    def is_disabled(self) -> bool:
+        return self._config.get("enabled", self._dbt.is_enabled) is False
+
     def finish(self) -> None:
         # A model that can never run is often stale, or written for another warehouse.
-        if self._config.get("enabled", self._dbt.is_enabled) is False and not self._may_be_enabled:
+        if self.is_disabled and not self._may_be_enabled:
             CURRENT.get().gaps.insert(0, (0, "names are not checked, as this model is disabled"))
 
     def _project_names(self) -> dict[str, object]:

@@ -108,6 +108,7 @@ class _Assembler:
             tuple(self._problems.values()),
             renderings=tuple(renderings.values()),
             mentions=mentions,
+            is_disabled=any(output.scope.is_disabled for output in outputs),
             snapshots=tuple((name, start) for start, name in self._compiled.snapshots.items()),
         )
 

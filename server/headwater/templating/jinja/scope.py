@@ -9,6 +9,10 @@ class Scope(dict[str, object]):
     def __contains__(self, name: object) -> bool:
         return True
 
+    @property
+    def is_disabled(self) -> bool:
+        return False
+
     def finish(self) -> None:
         """Is called when the template has run to its end."""
 
