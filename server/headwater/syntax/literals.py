@@ -21,7 +21,7 @@ NUMBER = "0"
 _MOST_REMEMBERED = 16_000_000
 """In characters of the statements."""
 _DEEPEST_COMMENT = 4
-_NUMBER = r"0[xXbBoO][0-9a-fA-F_]++|[0-9][0-9_]*+(?:\.[0-9_]*+)?+(?:[eE][+-]?[0-9]++)?+"
+_NUMBER = r"0[xXbBoO][0-9a-fA-F_]++|[0-9][0-9_]*+(?:\.[0-9_]*+|(?!))?+(?:[eE][+-]?[0-9]++|(?!))?+"
 _SMALL_NUMBER = re.compile(r"[0-9]{1,4}")
 _NAME_STRING = re.compile(r"""(['"])[\w .,$"`-]{0,255}\1""")
 _STRING_PREFIX = re.compile(r"(?<![\w$])(?:[nN]?[qQ]|[eEnNxX]|[rRbB]{1,2}|[uU]&|_utf8\w*|_binary)$")
@@ -29,9 +29,12 @@ _SIGN = re.compile(r"(?:(?<=[(,=<>*/\[])|(?<=[(,=<>*/\[] ))[-+] ?$")
 _FOREIGN_LANGUAGE = re.compile(r"\bLANGUAGE\s++(?!(?:PLPG)?SQL\b)", re.IGNORECASE)
 _VALUE = r"(?:'\?'|0|NULL|TRUE|FALSE)(?:::\w+)?"
 _LISTS = (
-    re.compile(rf"(\bIN ?\( ?{_VALUE}|\[ ?{_VALUE})(?: ?, ?{_VALUE})++(?= ?[)\]])", re.IGNORECASE),
-    re.compile(rf"(\( ?{_VALUE}(?: ?, ?{_VALUE})*+ ?\))(?: ?, ?\( ?{_VALUE}(?: ?, ?{_VALUE})*+ ?\))++", re.IGNORECASE),
-    re.compile(r"('\?')(?: '\?')++"),
+    re.compile(rf"(\bIN ?\( ?{_VALUE}|\[ ?{_VALUE})(?: ?, ?{_VALUE}|(?!))++(?= ?[)\]])", re.IGNORECASE),
+    re.compile(
+        rf"(\( ?{_VALUE}(?: ?, ?{_VALUE}|(?!))*+ ?\))(?: ?, ?\( ?{_VALUE}(?: ?, ?{_VALUE}|(?!))*+ ?\)|(?!))++",
+        re.IGNORECASE,
+    ),
+    re.compile(r"('\?')(?: '\?'|(?!))++"),
 )
 """Runs of literals, of which the first stands for all."""
 
@@ -207,7 +210,7 @@ def _cutting_pattern(lexicon: Lexicon) -> re.Pattern[str]:
         literals.insert(1, r"""(?<=\b[rR])(?:'[^']*+'|"[^"]*+")""")
     line_comment = "|".join(f"(?<={mark})" for mark in lexicon.line_comments)
     after_code = rf"(?:{line_comment})[^\r\n]*+|(?<!/\*)(?:{'|'.join(literals)})|(?<=/\*){_comment_rest(lexicon)}"
-    return re.compile(rf"((?:{'|'.join(code)})*+(?:{opener})?+)(\Z|{after_code}|(.++))", re.DOTALL)
+    return re.compile(rf"((?:{'|'.join(code)}|(?!))*+(?:{opener}|(?!))?+)(\Z|{after_code}|(.++))", re.DOTALL)
 
 
 def _digits_in_names(lexicon: Lexicon) -> str:
@@ -225,5 +228,5 @@ def _comment_rest(lexicon: Lexicon) -> str:
         return r".*?\*/"
     inner = "(?!)"
     for _ in range(_DEEPEST_COMMENT):
-        inner = rf"(?:[^*/]++|\*(?!/)|/(?!\*)|/\*{inner})*+\*/"
+        inner = rf"(?:[^*/]++|\*(?!/)|/(?!\*)|/\*{inner}|(?!))*+\*/"
     return inner

@@ -30,7 +30,7 @@ def _enclosed(quote: str, *, escapes: bool, one_line: bool) -> str:
     closing = r"\]" if quote == "[" else quote
     barred = closing + (r"\\" if escapes else "") + (r"\n" if one_line else "")
     escape = r"|\\." if escapes else ""
-    return rf"{re.escape(quote)}(?:[^{barred}]++|{closing}{closing}{escape})*+{closing}"
+    return rf"{re.escape(quote)}(?:[^{barred}]++|{closing}{closing}{escape}|(?!))*+{closing}"
 
 
 def string_pattern(lexicon: Lexicon, *, one_line: bool = False) -> str:
@@ -41,7 +41,7 @@ def string_pattern(lexicon: Lexicon, *, one_line: bool = False) -> str:
     special = []
     if lexicon.triple_quotes:
         plain = f"(?!'''|\"\"\")(?:{plain})"
-        special += [rf"{q}{{3}}(?:[^{q}\\]++|\\.|{q}(?!{q}{q}))*+{q}{{3}}" for q in lexicon.string_quotes]
+        special += [rf"{q}{{3}}(?:[^{q}\\]++|\\.|{q}(?!{q}{q})|(?!))*+{q}{{3}}" for q in lexicon.string_quotes]
     if lexicon.escape_strings:
         plain = rf"(?<!\b[eE])(?:{plain})"
         special.append(r"(?<=\b[eE])" + _enclosed("'", escapes=True, one_line=False))

@@ -24,11 +24,11 @@ _MARKER = re.compile(
     r"|(?:\+goose |\+migrate |migrate:)(?i:up)\b|-? ?!Ups\b"
     r"|COMMAND -{5}|changeset \S+:|\#SET TERMINATOR (?P<terminator>\S+))"
 )
-_GAP = r"(?:\s|/\*M?!\d*|\*/)++"
+_GAP = r"(?:\s|/\*M?!\d*|\*/|(?!))++"
 _ROUTINE = (
     rf"(?:/\*M?!\d*\s*)?(?:CREATE|REPLACE|ALTER(?!\s++\w++\s++\S++\s++(?:ENABLE|DISABLE|COMPILE|RENAME)\b)){_GAP}"
     r"(?:(?:OR|REPLACE|ALTER|TEMP|TEMPORARY|SECURE|(?:NON)?EDITIONABLE|CONSTRAINT|AGGREGATE|AND|COMPILE|RESOLVE"
-    rf"|DEFINER\s*=\s*[^\s*]+){_GAP})*+"
+    rf"|DEFINER\s*=\s*[^\s*]+){_GAP}|(?!))*+"
     r"(?:PROC|PROCEDURE|FUNCTION|TRIGGER|PACKAGE|TYPE\s++BODY|EVENT|TASK|RULE|JAVA|MACRO)\b"
 )
 _HOST = r"(?:WITH|GRANT|REVOKE|DENY|EXPLAIN|SHOW|(?:NO)?AUDIT|CREATE\s++SCHEMA)\b"

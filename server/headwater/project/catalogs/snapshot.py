@@ -16,7 +16,7 @@ Schema = Mapping[str, Iterable[str] | Mapping[str, str]]
 
 _MARK = re.compile(r"\s*--\s*headwater schema snapshot, format (\d{1,9})", re.IGNORECASE)
 _NAME_PART = re.compile(r'"(?:[^"]|"")+"|`[^`]+`|\[[^\]]+\]|[^.]+')
-_SAFE_TYPE = re.compile(r"""(?:[\w .,:=()<>\[\]]|"[^"\\\r\n]*+"|`[^`\r\n]*+`|'[^'\\\r\n]*+')++""")
+_SAFE_TYPE = re.compile(r"""(?:[\w .,:=()<>\[\]]|"[^"\\\r\n]*+"|`[^`\r\n]*+`|'[^'\\\r\n]*+'|(?!))++""")
 _NOT_COLUMNS = words("clustered exclude fulltext if index key period projection shard sort spatial watermark")
 """Unquoted, these may start something else in a table's definition."""
 

@@ -17,7 +17,7 @@ FORMAT = "headwater-query-log"
 FORMAT_VERSION = 1
 
 _MARK = re.compile(rf'"format"\s*:\s*"{FORMAT}"')
-_SQL_STRING = re.compile(r'"sql"\s*:\s*"((?:[^"\\]++|\\.)*+)"')
+_SQL_STRING = re.compile(r'"sql"\s*:\s*"((?:[^"\\]++|\\.|(?!))*+)"')
 _ESCAPE = re.compile(r"\\ud[89ab]..\\u....|\\u....|\\.", re.IGNORECASE)
 _NOT_SAVED = "this is not a saved query log: make one with `headwater lineage LOG --save FILE`"
 
