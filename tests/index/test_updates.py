@@ -82,6 +82,8 @@ def test_after_random_edits_the_index_equals_a_fresh_one(seed):
         index.update(
             [source_file(n, texts[n]) for n in names if n in texts], [ROOT + n for n in names if n not in texts]
         )
+        if rng.random() < 0.5:
+            list(index.bind_early(ROOT + names[-1]))
         # An editor's work is cut short by the next edit, and requests settle single files in between.
         for _ in zip(
             range(rng.randrange(6)), index.settle(rng.choice([None, [ROOT + rng.choice(PATHS)]])), strict=False
@@ -98,6 +100,17 @@ def test_after_random_edits_the_index_equals_a_fresh_one(seed):
             assert {path: published[path] for path in fresh.paths} == {
                 path: messages(fresh, path) for path in fresh.paths
             }
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_binding_files_as_they_arrive_gives_the_same_index(seed):
+    rng, index = random.Random(seed), Index()
+    texts = {name: random_statement(rng) + random_statement(rng) for name in rng.sample(PATHS, len(PATHS))}
+    for name, text in texts.items():
+        index.update([source_file(name, text)])
+        list(index.bind_early(ROOT + name))
+    list(index.settle())
+    assert lineage(index) == lineage(index_of(texts))
 
 
 def messages(index, path):

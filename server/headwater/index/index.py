@@ -107,6 +107,27 @@ class Index:
             if wanted is not None and self._updates == updates:
                 return
 
+    def bind_early(self, path: str) -> Iterator[None]:
+        """Binds a new file while others are still to come, to save `settle` the work if its inputs are there.
+
+        It looks no further than the file's inputs, and leaves cycles and all that was bound before to `settle`.
+        """
+        if path in self._unrun:  # A series of migrations has another name, and waits for all its files.
+            del self._unrun[path]
+            self._run_timeline(path)
+        updates, script = self._updates, self._scripts.get(path)
+
+        def placed(steps: Iterable[Step]) -> list[Step]:
+            return [step for step in steps if step in self._contexts]
+
+        roots = placed(script.offsets) if script else []
+        for group in components(roots, lambda step: placed(self._inputs_of(step)), self._bound):
+            if group[0] not in self._bound and not self._is_cycle(group):
+                self._refresh(group[0], NO_KNOT)
+            yield
+            if self._updates != updates:
+                return
+
     def copy(self) -> Index:
         other = copy.copy(self)
         for name, value in vars(self).items():
@@ -285,23 +306,25 @@ class Index:
 
     def _run_timelines(self) -> Iterator[None]:
         while self._unrun:
-            name, _ = self._unrun.popitem()
-            scripts = [self._scripts[path] for path in self._members.get(name)]
-            old, new = self._timelines.pop(name, _EMPTY), run_timeline(name, scripts) if scripts else _EMPTY
-            if scripts:
-                self._timelines[name] = new
-            for slot in self._registry.replace(name, old, new):
-                self._changed_names.add(slot)
-                self._unlink(self._lookers.get(slot))
-            for relation in old.definitions:
-                if relation not in self._registry.definitions:
-                    self._shapes.pop(relation, None)
-            for step, context in new.contexts.items():
-                if self._contexts.get(step) != context:
-                    self._contexts[step] = context
-                    self._unlink((step,))
-            self._derived.clear()
+            self._run_timeline(self._unrun.popitem()[0])
             yield
+
+    def _run_timeline(self, name: str) -> None:
+        scripts = [self._scripts[path] for path in self._members.get(name)]
+        old, new = self._timelines.pop(name, _EMPTY), run_timeline(name, scripts) if scripts else _EMPTY
+        if scripts:
+            self._timelines[name] = new
+        for slot in self._registry.replace(name, old, new):
+            self._changed_names.add(slot)
+            self._unlink(self._lookers.get(slot))
+        for relation in old.definitions:
+            if relation not in self._registry.definitions:
+                self._shapes.pop(relation, None)
+        for step, context in new.contexts.items():
+            if self._contexts.get(step) != context:
+                self._contexts[step] = context
+                self._unlink((step,))
+        self._derived.clear()
 
     def _unlink(self, steps: Collection[Step]) -> None:
         self._unlinked.update(steps)
@@ -332,8 +355,7 @@ class Index:
             first = group[0]
             if first in self._checked:
                 continue  # Another run got there while this one waited.
-            links = self._links[first]
-            if len(group) == 1 and not (links.created and links.created in links.inputs()):
+            if not self._is_cycle(group):
                 self._refresh(first, NO_KNOT)
             else:
                 for step, knot in untie(group, self._links, self._contexts):
@@ -342,6 +364,10 @@ class Index:
                     self._stale.pop(step, None)
             self._checked.update(group)
             yield
+
+    def _is_cycle(self, group: list[Step]) -> bool:
+        links = self._links[group[0]]
+        return len(group) > 1 or links.created in links.inputs()
 
     def _inputs_of(self, step: Step) -> list[Step]:
         if step in self._unlinked:

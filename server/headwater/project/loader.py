@@ -77,6 +77,10 @@ class Loader:
             if path in self._queue or (job and not job.is_urgent and len(job.recipe.reading.text) < BATCH_SIZE):
                 self._urgent.add(path)
 
+    def put_last(self, path: str) -> None:
+        if path in self._queue:
+            self._queue.move_to_end(path)
+
     def step(self, *, takes_bulk: bool) -> bool:
         """Starts a batch, or takes one in. False if there is nothing to do now."""
         if self._urgent:

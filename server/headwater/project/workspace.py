@@ -7,7 +7,7 @@ event loop. Any number of them may be under way on the one thread, and any may b
 """
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple, Self, TypeVar
 
@@ -33,6 +33,7 @@ from headwater.project.work import Alarm, Pause, Work, finish, in_turns
 from headwater.templating.dbt.context import Question
 
 _T = TypeVar("_T")
+_MANY_FILES = 500
 
 
 class Progress(NamedTuple):
@@ -159,9 +160,10 @@ class Workspace:
 
     def complete(self) -> Work[Index]:
         """Loads and binds everything."""
+        ahead = self._bind_ahead()
         while not self.is_complete:
             if not self._is_loaded:
-                has_moved = self._plan(is_thorough=True) or self._loader.step(takes_bulk=True)
+                has_moved = self._plan(is_thorough=True) or self._loader.step(takes_bulk=True) or next(ahead, False)
                 yield Pause.TURN if has_moved or self._is_loaded else Pause.WORKERS
                 continue
             self._definers.clear()
@@ -234,12 +236,31 @@ class Workspace:
             self._loader.hurry(wanted)
             yield Pause.TURN if self._loader.step(takes_bulk=False) else Pause.WORKERS
 
+    def _bind_ahead(self) -> Iterator[bool]:
+        """Uses the wait for the workers: has them parse each file's inputs before it, and binds files as they come.
+
+        It yields whether it did anything.
+        """
+        while len(self._loader.pending) < _MANY_FILES:
+            yield False
+        yield from (True for _ in self._definers.scan(self._loader.pending))
+        order = []
+        for path in self._definers.inputs_first(sorted(self._loader.pending)):
+            order.append(path)
+            self._loader.put_last(path)
+            yield True
+        for path in order:
+            while path in self._loader.pending:
+                yield False
+            yield from (True for _ in self.index.bind_early(path))
+
     def _any_pending(self, wanted: Iterable[str]) -> bool:
         return any(path in self._loader.pending for path in wanted)
 
     def _missing_inputs(self, wanted: Collection[str]) -> list[str]:
         names = {name for path in wanted if self.index.file(path) for name in self.index.upstream_names(path)}
-        return [path for path in self._definers.of(names) if path in self._loader.pending]
+        direct = [path for path in self._definers.of(names) if path in self._loader.pending]
+        return [path for path in self._definers.inputs_first(direct) if path in self._loader.pending]
 
     def _take_recipe(self, path: str, recipe: Recipe | None) -> None:
         if recipe:

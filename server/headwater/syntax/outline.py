@@ -1,4 +1,4 @@
-"""A quick look at which names a file may define, so that the files a request needs can be read first."""
+"""A quick look at which names a file may define and read, so that the files a request needs can be read first."""
 
 import re
 
@@ -10,7 +10,7 @@ _NAME = (
 )
 _NOUN = (
     r"(?:table(?:\s++function)?|view|function|proc(?:edure)?|macro|trigger|type|stream|synonym|dictionary|package"
-    r"|rule|task|pipe|event)"
+    r"|rule|task|pipe|event|service)"
 )
 
 # Each pattern starts with a literal, which the regex engine finds quickly, and is tried only if that word is there.
@@ -31,6 +31,7 @@ _PATTERNS = {
         "function": r"\b",
     }.items()
 }
+_READS = [re.compile(word + r"\s++([\w.]++)") for word in ("from", "join")]
 _NEW_NAMES = re.compile(rf"(?:\b(?:to|and)\b|,){_NAME}")
 _RENAME_ARGUMENTS = re.compile(r"sp_rename\b([^;]{0,400})")
 
@@ -45,3 +46,9 @@ def defined_names(text: str) -> set[str]:
         written += [name for arguments in _RENAME_ARGUMENTS.findall(text) for name in re.findall(_PART, arguments)]
     names = {name.strip('"`[]') for name in written}
     return names | {name.rpartition(".")[2] for name in names if "." in name}
+
+
+def read_names(text: str) -> set[str]:
+    """The last parts of most names that the text reads. It only orders work, so it may be wrong either way."""
+    text = text.lower()
+    return {name.rpartition(".")[2] for pattern in _READS for name in pattern.findall(text)}
