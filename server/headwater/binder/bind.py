@@ -4,8 +4,10 @@ from msgspec import structs
 
 from headwater.binder import structures
 from headwater.binder.assignments import assign
+from headwater.binder.budget import OverBudgetError
 from headwater.binder.columns import IDENTITY, Column, visible
 from headwater.binder.context import Binder
+from headwater.binder.ctes import excuse_unread
 from headwater.binder.deliveries import by_name, by_position, deliver
 from headwater.binder.expressions import struct_of
 from headwater.binder.queries import bind_query
@@ -25,17 +27,20 @@ _NO_SPELLINGS: dict[str, str] = {}
 
 
 def bind(statement: Statement, environment: Environment) -> tuple[Binding, Trace]:
-    """Never fails: a statement that is too deep for the binder is reported as not analysed."""
+    """Never fails: a statement that is too deep or too large for the binder is reported as not analysed."""
     binder = Binder(environment, bind_query)
     try:
         shape = _bind_statement(binder, statement, statement.body())
-    except RecursionError:
-        message = "this statement is nested too deeply to be analysed"
+    except (RecursionError, OverBudgetError) as error:
+        reason = "is nested too deeply" if isinstance(error, RecursionError) else "expands to too many columns"
+        message = f"this statement {reason} to be analysed"
         problem = Problem(Code.UNANALYSED, Severity.WARNING, statement.start, statement.start + 1, message)
         return Binding(UNKNOWN_SHAPE if environment.created else None, (), (), (), (problem,), _NO_SPELLINGS), Trace()
     if shape is not None and (statement.is_partial or (environment.dbt_node and environment.dbt_node.is_open)):
         shape = structs.replace(shape, caveats=shape.caveats | OPEN)
     problems = () if statement.is_partial else tuple(dict.fromkeys(binder.problems))
+    if problems and binder.rules.skips_unread_ctes:
+        problems = excuse_unread(binder, problems)
     reads, spellings = _reads(binder.trace), binder.spellings or _NO_SPELLINGS
     return Binding(shape, tuple(binder.writes), reads, tuple(binder.relations), problems, spellings), binder.trace
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import structs
 
+from headwater.binder.budget import Budget
 from headwater.binder.columns import NOTHING, Column, span_of
 from headwater.binder.scopes import Range, Scope, Sources
 from headwater.binder.tables import Table, stored_table, unknown_table
@@ -29,12 +30,17 @@ class Binder:
         self.environment = environment
         self.rules = rules_of(environment.dialect)
         self.trace = Trace()
+        self.budget = Budget()
         self.problems: list[Problem] = []
         self.writes: list[Write] = []
         self.relations: dict[str, None] = {}
         self.spellings: dict[str, str] = {}
         self.owner = ""
         """The CTE or subquery being bound."""
+        self.cte: int | None = None
+        """The innermost CTE being bound. Here a CTE goes by the offset of its name."""
+        self.cte_reads: list[tuple[int | None, int]] = []
+        self.cte_of_problem: dict[Problem, int] = {}
         self.last_from = Sources([], [], [])
         """The `FROM` clause of the `SELECT` that ended last."""
         self.clause = ""
@@ -91,9 +97,11 @@ class Binder:
 
         def roll_back() -> None:
             for items, length in zip(lists, lengths, strict=True):
+                self.budget.spend((len(items) - length) * _REPEAT_STEPS)
                 del items[length:]
 
         return roll_back
 
 
+_REPEAT_STEPS = 10
 _NOUNS = {Kind.MATERIALIZED_VIEW: "materialized view", Kind.EXTERNAL: "table"}

@@ -1,13 +1,16 @@
 """Binds `WITH` clauses, and settles recursive CTEs."""
 
+from msgspec import structs
+
 from headwater.binder.columns import Column, span_of
 from headwater.binder.context import Binder
-from headwater.binder.renaming import renamed
+from headwater.binder.renaming import distinguished, renamed
 from headwater.binder.scopes import CteEntry, Range, Scope
 from headwater.binder.tables import Table, unknown_table
 from headwater.binder.trace import Step, TableUse
 from headwater.model.edges import Edge
 from headwater.model.names import Name
+from headwater.model.problems import Problem, Severity
 from headwater.model.queries import Cte, Query, SetOperation, With
 
 _SPARE_ROUNDS = 3
@@ -28,8 +31,25 @@ def cte_range(binder: Binder, name: Name, scope: Scope) -> Range:
     if entry is None or entry.table is None:
         return Range(name.text, name.key, unknown_table(), f'CTE "{name.text}"', span_of(name))
     source = _range(entry.cte, entry.table, name)
+    binder.cte_reads.append((binder.cte, entry.cte.name.start))
     binder.trace.tables.append(TableUse(name.start, name.end, source))
     return source
+
+
+def excuse_unread(binder: Binder, problems: tuple[Problem, ...]) -> tuple[Problem, ...]:
+    """The problems, as mere warnings where they are in a CTE that the statement does not read."""
+    reads: dict[int | None, list[int]] = {}
+    for reader, cte in binder.cte_reads:
+        reads.setdefault(reader, []).append(cte)
+    read: set[int | None] = set()
+    stack: list[int | None] = [None]
+    while stack:
+        read.add(reached := stack.pop())
+        stack += reads.pop(reached, ())
+    return tuple(
+        problem if binder.cte_of_problem.get(problem) in read else structs.replace(problem, severity=Severity.WARNING)
+        for problem in problems
+    )
 
 
 def _range(cte: Cte, table: Table, name: Name) -> Range:
@@ -51,8 +71,11 @@ def _find(binder: Binder, key: str, scope: Scope) -> CteEntry | None:
 def _bind_entry(binder: Binder, entry: CteEntry, scope: Scope) -> None:
     cte = entry.cte
     entry.is_active = True
+    outer, binder.cte, problems = binder.cte, cte.name.start, len(binder.problems)
     table = _settle(binder, entry, scope) if cte.is_recursive else _bind_query(binder, cte, cte.query, scope)
-    entry.table, entry.is_active = table, False
+    entry.table, entry.is_active, binder.cte = table, False, outer
+    for problem in binder.problems[problems:]:
+        binder.cte_of_problem.setdefault(problem, cte.name.start)
     binder.trace.steps.append(Step(cte.name.text, span_of(cte.name), table, is_cte=True))
     binder.trace.tables.append(TableUse(cte.name.start, cte.name.end, _range(cte, table, cte.name)))
 
@@ -61,7 +84,7 @@ def _bind_query(binder: Binder, cte: Cte, query: Query, scope: Scope) -> Table:
     table = binder.query(query, scope, cte.name.text)
     if cte.columns:
         table = renamed(binder, table, cte.columns, cte.name.text)
-    return table
+    return distinguished(binder, table)
 
 
 def _settle(binder: Binder, entry: CteEntry, scope: Scope) -> Table:

@@ -49,6 +49,8 @@ from headwater.model.shapes import NO_CAVEATS, OPEN, Caveats
 REPEATED = "\0repeated"
 """The key under which a scope holds the column that `COLUMNS(…)` stands for."""
 
+_WINDOW_STEPS = 10
+
 
 def collect(binder: Binder, expression: Expression, role: Role, scope: Scope, inputs: list[Input]) -> None:
     """Adds the expression's columns to `inputs`."""
@@ -77,7 +79,8 @@ def evaluate(binder: Binder, expression: Expression, scope: Scope) -> Column:
         case Operation(keeps_fields=False):
             return combined(collect_all(binder, expression.operands, expression.role, scope))
         case Operation():
-            return merged([(evaluate(binder, operand, scope), expression.role) for operand in expression.operands])
+            value = merged([(evaluate(binder, operand, scope), expression.role) for operand in expression.operands])
+            return binder.budget.struct(value) if value.fields else value
         case VariableRef():
             return names.variable(binder, expression.parts, scope) or combined(())
         case Call():
@@ -85,7 +88,8 @@ def evaluate(binder: Binder, expression: Expression, scope: Scope) -> Column:
         case Subquery():
             return _subquery(binder, expression, scope)
         case StructValue():
-            return struct_of([column for item in expression.fields for column in bind_item(binder, item, scope)[0]])
+            fields = [column for item in expression.fields for column in bind_item(binder, item, scope)[0]]
+            return binder.budget.struct(struct_of(fields))
         case FieldAccess():
             base = evaluate(binder, expression.base, scope)
             return binder.use(expression.field, field_of(base, expression.field), scope)
@@ -134,6 +138,7 @@ def _output(binder: Binder, item: Item, value: Column, name: Name | None) -> Col
     if type(item.value) in _NAMES and not item.names:
         column = copied(value, binder.owner, name, formula)
     else:
+        binder.budget.spend(len(value.edges))
         inputs = ((value, IDENTITY),) if value.name else value.inputs
         column = Column("", "", value.edges, inputs, value.fields, None, formula, binder.owner, type=item.type)
         if name is not None:
@@ -194,7 +199,7 @@ def _star_value(binder: Binder, star: Star, scope: Scope) -> Column:
     for level in scope.outwards() if star.repeats else ():
         if level.values and REPEATED in level.values:
             return level.values[REPEATED]
-    return struct_of(expand_star(binder, star, scope, bind_item, evaluate)[0])
+    return binder.budget.struct(struct_of(expand_star(binder, star, scope, bind_item, evaluate)[0]))
 
 
 def _call(binder: Binder, call: Call, scope: Scope) -> Column:
@@ -211,20 +216,29 @@ def _call(binder: Binder, call: Call, scope: Scope) -> Column:
 def _subquery(binder: Binder, subquery: Subquery, scope: Scope) -> Column:
     table = binder.query(subquery.query, scope, "subquery")
     columns = [] if subquery.is_exists else visible(table.columns)
-    is_single = len(columns) == 1 and not columns[0].is_wildcard and not _gives_structs(subquery.query)
-    return merged([(columns[0] if is_single else struct_of(columns), IDENTITY), (table.rows, IDENTITY)])
+    first = _first_select(subquery.query)
+    as_struct = first is not None and first.as_struct
+    is_one_value = as_struct or (first is not None and first.as_value) or binder.rules.row_subqueries
+    may_be_row = binder.rules.dotted_fields and len(columns) == 1 and not columns[0].is_scalar
+    if subquery.width and not (is_one_value or may_be_row) and table.width not in (None, subquery.width):
+        message = f"this subquery has {messages.counted(len(columns), 'column')}, and must have {subquery.width}"
+        binder.problems.append(messages.column_count((subquery.start, subquery.end), message))
+    is_single = len(columns) == 1 and not columns[0].is_wildcard and not as_struct
+    value = columns[0] if is_single else struct_of(columns)
+    return merged([(binder.budget.struct(value), IDENTITY), (table.rows, IDENTITY)])
 
 
-def _gives_structs(query: Query) -> bool:
+def _first_select(query: Query) -> Select | None:
     while isinstance(query, With | SetOperation):
         query = query.query if isinstance(query, With) else query.first
-    return isinstance(query, Select) and query.as_struct
+    return query if isinstance(query, Select) else None
 
 
 def _window(binder: Binder, name: Name, scope: Scope) -> Column:
     for level in scope.outwards():
         for place, window in enumerate(level.windows):
             if window.name.key == name.key:
+                binder.budget.spend(len(level.windows) + _WINDOW_STEPS)
                 # Without itself, so that a window that is built on itself comes to an end.
                 others = [*level.windows[:place], *level.windows[place + 1 :]]
                 inner = Scope(level.parent, level.ranges, level.tables, level.aliases, level.find_alias, (), others)

@@ -67,14 +67,17 @@ def _bind_joined(binder: Binder, joined: Joined, parent: Scope, aliases: AliasFi
     left = bind_source(binder, joined.first, parent, aliases, lateral)
     for join in joined.joins:
         before = Scope(lateral, (*earlier.ranges, *left.ranges), (*earlier.tables, *left.tables))
+        binder.budget.spend(len(before.ranges))
         right = bind_source(binder, join.source, parent, aliases, before)
-        if join.kind is JoinKind.COMMA and binder.rules.comma_hides_from_on:
+        if join.kind is JoinKind.COMMA and binder.rules.comma_ends_joins:
             _extend(earlier, left)
             left = right
             continue
         if join.on is not None:
             binder.clause = "ON"
-            scope = Scope(lateral, (*left.ranges, *right.ranges), (*left.tables, *right.tables))
+            sees_earlier = earlier.ranges and not binder.rules.comma_hides_from_on
+            outer = scope_over(earlier, lateral) if sees_earlier else lateral
+            scope = Scope(outer, (*left.ranges, *right.ranges), (*left.tables, *right.tables))
             if aliases is not None:
                 scope.aliases, scope.find_alias = Aliases.AFTER_COLUMNS, aliases
             left.rows.append(bind_condition(binder, join.on, Role.JOIN, scope))
@@ -97,18 +100,31 @@ def _attach(binder: Binder, join: Join, left: Sources, right: Sources, parent: S
     left.ranges += right.ranges
     if join.kind is JoinKind.SEMI:  # Its columns are out of sight, though some databases let a qualifier reach them.
         return
-    if not pairs:
-        left.tables += right.tables
-        return
-    both = _concatenated([*left.tables, *right.tables])
+    left.tables = [_merged_on(binder, join.kind, pairs, left, right)] if pairs else [*left.tables, *right.tables]
+
+
+def _merged_on(
+    binder: Binder, kind: JoinKind, pairs: list[tuple[Name, Column, Column]], left: Sources, right: Sources
+) -> Table:
+    """Both sides as one table, in which each pair is one column."""
+    shared = [_shared(kind, *pair) for pair in pairs]
+    places: dict[Column, Column | None] = {own: column for (_, own, _), column in zip(pairs, shared, strict=True)}
+    columns = _replaced(left.tables, places if binder.rules.using_keeps_order else dict.fromkeys(places))
+    columns += _replaced(right.tables, {other: None for _, _, other in pairs})
+    binder.budget.spend(len(columns))
     keys = frozenset(name.key for name, _, _ in pairs)
-    used = {id(column) for pair in pairs for column in pair[1:]}
-    rest = [
-        structs.replace(column, excluded=column.excluded | keys) if column.is_wildcard else column
-        for column in both.columns
-        if id(column) not in used
-    ]
-    left.tables = [both.with_columns([*(_shared(join.kind, *pair) for pair in pairs), *rest])]
+    rest = [structs.replace(each, excluded=each.excluded | keys) if each.is_wildcard else each for each in columns]
+    tables = [*left.tables, *right.tables]
+    unplaced = list(filter(None, places.values()))
+    joined = _concatenated(tables).with_columns([*unplaced, *rest])
+    joined.merged = [*shared, *(column for table in tables for column in table.merged if column.key not in keys)]
+    return joined
+
+
+def _replaced(tables: Sequence[Table], replacements: dict[Column, Column | None]) -> list[Column]:
+    """The tables' columns. Each replacement is used up by one, since a table that is joined twice has them twice."""
+    columns = (replacements.pop(column, column) for table in tables for column in table.columns)
+    return [column for column in columns if column is not None]
 
 
 def _using_pairs(
@@ -121,19 +137,25 @@ def _using_pairs(
             (name, _left_column(binder, name, left_scope), _column_of_side(binder, name, right_scope))
             for name in join.using
         ]
-    pairs = []
-    for column in [column for table in left.tables for column in visible(table.columns) if not column.is_wildcard]:
-        name = Name(column.name, column.key, 0, 0)
-        pairs += [(name, column, other) for table in right.tables for other in visible(table.find(name))]
     binder.clause = "NATURAL JOIN"
+    pairs = []
+    own = {column.key: column for table in left.tables for column in visible(table.columns) if not column.is_wildcard}
+    for column in own.values():
+        name = Name(column.name, column.key, 0, 0)
+        if others := [other for table in right.tables for other in visible(table.find(name))]:
+            placed = Name(column.name, column.key, join.natural.start, join.natural.end)
+            namesakes = [each for table in left.tables for each in visible(table.find(name))]
+            if binder.rules.comma_ends_joins:
+                namesakes = [names.one_among(binder, placed, namesakes, left.tables, left.ranges)]
+                others = [names.one_among(binder, placed, others, right.tables, right.ranges)]
+            pairs.append((name, namesakes[0], others[0]))
     binder.use_all(join.natural.start, join.natural.end, [column for pair in pairs for column in pair[1:]])
     return pairs
 
 
 def _left_column(binder: Binder, name: Name, scope: Scope) -> Column:
-    # Only databases that are strict about ON are known to reject a USING column that two items on the left have.
     found = [column for table in scope.tables for column in table.find(name)]
-    if len(found) > 1 and not binder.rules.comma_hides_from_on:
+    if len(found) > 1 and not binder.rules.comma_ends_joins:
         return binder.use(name, found[0], scope)
     return _column_of_side(binder, name, scope)
 

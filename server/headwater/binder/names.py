@@ -107,7 +107,7 @@ def column_of(binder: Binder, source: Range, name: Name, scope: Scope) -> Column
 def column_among(binder: Binder, name: Name, tables: Sequence[Table], owners: Sequence[Range], scope: Scope) -> Column:
     """The column of one side of a join."""
     if found := [column for table in tables for column in table.find(name)]:
-        return binder.use(name, _one_of(binder, name, found, owners), scope)
+        return binder.use(name, one_among(binder, name, found, tables, owners), scope)
     return _undeclared(binder, name, tables, owners, scope)
 
 
@@ -117,7 +117,7 @@ def whole_row(binder: Binder, source: Range, name: Name) -> Column:
     columns = visible(source.table.columns)
     binder.use_all(name.start, name.end, columns)
     inputs = [(column, TRANSFORMATION) for column in columns]
-    return Column(name.text, name.key, edges_of(inputs), inputs, tuple(columns))
+    return binder.budget.struct(Column(name.text, name.key, edges_of(inputs), inputs, tuple(columns)))
 
 
 def _bare(binder: Binder, name: Name, scope: Scope) -> Column:
@@ -151,7 +151,7 @@ def _declared(binder: Binder, name: Name, level: Scope, is_own_level: bool) -> C
     if found and binder.rules.array_paths:  # The name of an array's element hides a column, even the array.
         found = [each.value for each in level.ranges if each.value and each.key == name.key][-1:] or found
     if found:
-        return found[0] if len(found) == 1 else _one_of(binder, name, found, level.ranges)
+        return found[0] if len(found) == 1 else one_among(binder, name, found, level.tables, level.ranges)
     # Databases differ on whether a subquery sees the aliases around it, so that is never an error.
     is_visible = aliases is not _HIDDEN or (not is_own_level and binder.rules.aliases_in_keys)
     if find_alias and is_visible and (alias := find_alias(name, False)):
@@ -239,8 +239,10 @@ def _dotted(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column | Non
                     lacking = lacking or (source, split)
         if binder.rules.dotted_fields and (column := _declared(binder, first, level, level is scope)):
             return _fields(binder, binder.use(first, column, scope), parts[1:], scope)
-        if lacking:
-            return _qualified(binder, lacking[0], parts, lacking[1], scope)
+        if lacking and (not binder.rules.qualifiers_look_outwards or lacking[0].table.width is None):
+            break
+    if lacking:
+        return _qualified(binder, lacking[0], parts, lacking[1], scope)
     if (value := variable(binder, parts, scope)) is not None:
         return value
     # A parameter may be qualified by the name of its routine or block.
@@ -259,6 +261,13 @@ def _fields(binder: Binder, column: Column, path: Sequence[Name], scope: Scope) 
             binder.trace.uses[-1].is_prefix = True
         column = binder.use(name, field_of(column, name), scope)
     return column
+
+
+def one_among(
+    binder: Binder, name: Name, found: Sequence[Column], tables: Sequence[Table], ranges: Sequence[Range]
+) -> Column:
+    merged = [column for table in tables for column in table.merged if column.key == name.key]
+    return _one_of(binder, name, merged if merged and binder.rules.using_wins else found, ranges)
 
 
 def _one_of(binder: Binder, name: Name, found: Sequence[Column], ranges: Sequence[Range]) -> Column:

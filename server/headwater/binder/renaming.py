@@ -1,4 +1,4 @@
-"""Applies a column list, as on an alias, a CTE or a view."""
+"""Gives columns other names: those of a list on an alias, a CTE or a view, and those that tell repeats apart."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,7 @@ from headwater.binder import messages
 from headwater.binder.columns import TRANSFORMATION, Column, combined, copied, visible
 from headwater.binder.context import Binder
 from headwater.binder.tables import Table, aligned
+from headwater.model.names import Name
 from headwater.model.queries import ColumnSpec
 
 
@@ -29,3 +30,23 @@ def renamed(binder: Binder, table: Table, specs: Sequence[ColumnSpec], owner: st
     binder.line_up((specs[0].name.start, specs[-1].name.end), "the column list", result, columns)
     rest = [column for column in columns if column.is_wildcard] if is_past_wildcard else columns[len(specs) :]
     return table.with_columns([*result, *rest, *(column for column in table.columns if column.is_hidden)])
+
+
+def distinguished(binder: Binder, table: Table) -> Table:
+    """The table with a name of its own for each column, in databases that supply them."""
+    pattern = binder.rules.duplicate_column
+    if not pattern or len({column.key for column in table.columns}) == len(table.columns):
+        return table
+    repeats: dict[str, int] = {}
+    columns = []
+    for column in table.columns:
+        key = column.key
+        while key in repeats and not (column.is_wildcard or column.is_hidden):
+            number = repeats[column.key] = repeats[column.key] + 1
+            key = pattern.format(name=column.key, number=number)
+        repeats.setdefault(key, 0)
+        if key != column.key:
+            name = Name(pattern.format(name=column.name, number=repeats[column.key]), key, 0, 0)
+            column = copied(column, column.owner, name, column.formula)
+        columns.append(column)
+    return table.with_columns(columns)

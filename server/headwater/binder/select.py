@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from headwater.binder import messages
 from headwater.binder.columns import IDENTITY, NOTHING, Column, Input, combined, copied, visible, wildcard_of
 from headwater.binder.context import Binder
 from headwater.binder.expressions import bind_condition, bind_item, collect, collect_all, column_at, evaluate
@@ -116,10 +117,38 @@ def bind_keys(binder: Binder, keys: Sequence[Expression], role: Role, result: Ta
         if type(key) is Position and not key.is_input:
             inputs.append((column_at(binder, key, visible(result.columns), result.width is not None), role))
         elif type(key) is ColumnRef and len(key.parts) == 1 and (found := result.find(key.parts[0])):
-            inputs.append((binder.use(key.parts[0], found[0], scope), role))
+            name = key.parts[0]
+            column = binder.use(name, found[0], scope) if len(found) == 1 else _repeated_key(binder, key, found, scope)
+            inputs.append((column, role))
         else:
             collect(binder, key, role, scope, inputs)
     return inputs
+
+
+def _repeated_key(binder: Binder, key: ColumnRef, found: Sequence[Column], scope: Scope) -> Column:
+    """A key that names several columns of the result."""
+    name, rules = key.parts[0], binder.rules
+    is_of_select = scope.find_alias is not None
+    if is_of_select and not rules.selected_names_win and all(alias.key != name.key for alias in scope.alias_names):
+        return evaluate(binder, key, scope)
+    is_sure = rules.rejects_ambiguous_keys and all(table.width is not None for table in scope.tables)
+    if is_sure and (not is_of_select or _surely_differ(binder, found)):
+        owners = [source for source in scope.ranges if source.table.find(name)]
+        binder.problems.append(messages.ambiguous_column(rules, name, owners, ""))
+    return binder.use(name, found[0], scope)
+
+
+def _surely_differ(binder: Binder, outputs: Sequence[Column]) -> bool:
+    """Whether entries of a select list are not all one expression. Both sides of a self join share their columns."""
+    starts = {column.formula[0] if column.formula else None for column in outputs}
+    qualifiers = {use.range for use in binder.trace.tables if use.is_qualifier and use.start in starts}
+    copies = [column.inputs[0][0] for column in outputs if column.is_copy]
+    return (
+        len(starts) < len(outputs)
+        or len({frozenset(column.edges) for column in outputs}) > 1
+        or len({column for column in copies if column.inputs}) > 1
+        or (len(copies) == len(outputs) and len(qualifiers) > 1)
+    )
 
 
 def name_by_position(columns: Sequence[Column], pattern: str) -> None:
@@ -140,14 +169,15 @@ def _filters(binder: Binder, select: Select, scope: Scope) -> list[Input]:
         clauses.append(("QUALIFY", select.qualify, Aliases.AFTER_COLUMNS if is_hidden else rules.having_aliases))
     inputs = []
     for binder.clause, condition, aliases in clauses:
-        own_scope = scope.seeing(aliases) if binder.clause == "WHERE" else _after_grouping(select, scope, aliases)
+        is_where = binder.clause == "WHERE"
+        own_scope = scope.seeing(aliases) if is_where else _after_grouping(binder, select, scope, aliases)
         inputs.append((bind_condition(binder, condition, Role.FILTER, own_scope), IDENTITY))
     return inputs
 
 
-def _after_grouping(select: Select, scope: Scope, aliases: Aliases) -> Scope:
+def _after_grouping(binder: Binder, select: Select, scope: Scope, aliases: Aliases) -> Scope:
     """A scope in which `SELECT a.id` makes a bare `id` mean that column, though `b` has one too."""
-    if aliases is Aliases.HIDDEN or len(scope.tables) < 2:
+    if aliases is Aliases.HIDDEN or len(scope.tables) < 2 or not binder.rules.selected_names_win:
         return scope.seeing(aliases)
     selected: dict[str, Column] = {}
     for item in select.items:
@@ -173,7 +203,7 @@ def _arrangement(binder: Binder, select: Select, items: SelectList, result: Tabl
         inputs += [(column, Role.DISTINCT) for column in result.columns]
     if select.distinct_on or select.order_by:
         aliases = Aliases.AFTER_COLUMNS if binder.rules.aliases_in_keys else Aliases.HIDDEN
-        key_scope = _after_grouping(select, scope, aliases)
+        key_scope = _after_grouping(binder, select, scope, aliases)
         binder.clause = "DISTINCT ON"
         inputs += bind_keys(binder, select.distinct_on, Role.DISTINCT, result, key_scope)
         binder.clause = "ORDER BY"
@@ -188,7 +218,7 @@ def _grouping(binder: Binder, select: Select, scope: Scope, result: Table) -> li
     binder.clause = "GROUP BY"
     aliases = binder.rules.group_aliases
     inside_keys = aliases if binder.rules.aliases_in_keys else Aliases.HIDDEN
-    key_scope = _after_grouping(select, scope, inside_keys)
+    key_scope = _after_grouping(binder, select, scope, inside_keys)
     inputs: list[Input] = []
     for key in select.group_by:
         name = key.parts[0] if type(key) is ColumnRef and len(key.parts) == 1 else None

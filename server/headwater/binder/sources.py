@@ -6,7 +6,7 @@ from headwater.binder import names
 from headwater.binder.columns import span_of, visible
 from headwater.binder.context import Binder
 from headwater.binder.ctes import cte_range
-from headwater.binder.renaming import renamed
+from headwater.binder.renaming import distinguished, renamed
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.table_functions import unnested
 from headwater.binder.tables import unknown_table
@@ -45,7 +45,7 @@ def bind_derived(binder: Binder, derived: DerivedTable, scope: Scope) -> Range:
     table = binder.query(derived.query, scope, label)
     description = f'subquery "{label}"' if name else "the subquery"
     source = aliased(binder, Range("", "", table, description), derived.alias)
-    source.definition = source.span
+    source.definition, source.table = source.span, distinguished(binder, source.table)
     binder.trace.steps.append(Step(label, source.span, source.table, is_cte=False))
     return source
 
@@ -69,7 +69,7 @@ def aliased(binder: Binder, source: Range, alias: Alias | None) -> Range:
     if alias.columns:
         if source.relations:  # The list takes the table's columns by position.
             binder.use_all(0, 0, visible(table.columns)[: len(alias.columns)])
-        table = renamed(binder, table, alias.columns, name.text if name else source.name)
+        table = distinguished(binder, renamed(binder, table, alias.columns, name.text if name else source.name))
     if name is None:
         return structs.replace(source, table=table)
     result = structs.replace(source, name=name.text, key=name.key, table=table, span=span_of(name), has_alias=True)

@@ -1,11 +1,13 @@
 """Expands `*`, with its modifiers."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from msgspec import structs
 
 from headwater.binder import messages, names
+from headwater.binder.budget import search_steps
 from headwater.binder.columns import NOTHING, Column, copied, visible, wildcard_of
 from headwater.binder.context import Binder
 from headwater.binder.scopes import Range, Scope
@@ -17,6 +19,8 @@ from headwater.model.shapes import NO_CAVEATS, OPEN, Caveats
 ItemBinder = Callable[[Binder, Item, Scope], tuple[list[Column], Caveats]]
 Evaluator = Callable[[Binder, Expression, Scope], Column]
 
+_MOST_TRIES = 50_000_000
+_TRIES_A_STEP = 200
 _MAY_SPREAD = Caveats(is_open=True, is_uneven=True)
 """For an element of unknown type: `*` gives its fields if it is a struct, and the element itself if not."""
 
@@ -34,8 +38,9 @@ def expand_star(
     for table in tables:
         caveats |= table.caveats | _MAY_SPREAD if table.elements else table.caveats
         columns += visible(table.columns)
+    binder.budget.spend(len(columns))
     if star.pattern:
-        columns, caveats = _matching(columns, star.pattern, caveats)
+        columns, caveats = _matching(binder, columns, star.pattern, caveats)
 
     def named(name: Name) -> list[Column]:
         if known := [column for table in tables for column in table.find(name)]:
@@ -102,9 +107,14 @@ def _fields_of(binder: Binder, value: Column) -> Table:
     return Table(value.fields or [wildcard_of(value, binder.owner)], ignores_case=True)
 
 
-def _matching(columns: list[Column], pattern: str, caveats: Caveats) -> tuple[list[Column], Caveats]:
+def _matching(binder: Binder, columns: list[Column], pattern: str, caveats: Caveats) -> tuple[list[Column], Caveats]:
     try:
         search = re.compile(pattern).search
-    except re.error:  # The database's syntax is not Python's, so it cannot be told which columns match.
+    except (re.error, OverflowError):  # The database's syntax is not Python's, so it cannot be told what matches.
         return columns, caveats | OPEN
+    lengths = Counter(len(column.name) for column in columns)
+    tries = sum(count * search_steps(pattern, length, _MOST_TRIES) for length, count in lengths.items())
+    if tries >= _MOST_TRIES:  # Python backtracks where the database does not, and cannot be interrupted.
+        return columns, caveats | OPEN
+    binder.budget.spend(tries // _TRIES_A_STEP)
     return [column for column in columns if column.is_wildcard or search(column.name)], caveats

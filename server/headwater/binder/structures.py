@@ -10,7 +10,7 @@ from headwater.binder.columns import NOTHING, TRANSFORMATION, Column, combined, 
 from headwater.binder.context import Binder
 from headwater.binder.deliveries import written
 from headwater.binder.expressions import collect_all
-from headwater.binder.renaming import renamed
+from headwater.binder.renaming import distinguished, renamed
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.tables import Table
 from headwater.binder.trace import Delivery, UseKind
@@ -65,7 +65,7 @@ def define_from(binder: Binder, relation: str, table: Table, action: Action, spe
     taken: set[str] = set()
     columns, entries = [], []
     wildcards = [column for column in table.columns if column.is_wildcard]
-    for value in table.columns:
+    for value in distinguished(binder, table).columns:
         if value.is_wildcard:
             column = structs.replace(WILDCARD, excluded=frozenset.intersection(*(w.excluded for w in wildcards)))
         else:

@@ -15,7 +15,7 @@ Structs = tuple[tuple[str, tuple[str, ...]], ...]
 
 
 class Table:
-    __slots__ = ("_by_key", "caveats", "columns", "elements", "ignores_case", "rows")
+    __slots__ = ("_by_key", "caveats", "columns", "elements", "ignores_case", "merged", "rows")
 
     def __init__(
         self,
@@ -32,6 +32,8 @@ class Table:
         self.elements = elements
         """Values of unknown type, whose fields would be columns if they were structs."""
         self.ignores_case = ignores_case
+        self.merged: Sequence[Column] = ()
+        """Those of its columns that `USING` or `NATURAL` made of two."""
         self._by_key: dict[str, list[Column]] | None = None
 
     def find(self, name: Name) -> Sequence[Column]:

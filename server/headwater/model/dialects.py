@@ -60,9 +60,23 @@ class Rules:
     """Also for `QUALIFY`."""
     aliases_in_keys: bool = True
     """Whether an alias may be part of an expression in `GROUP BY` or `ORDER BY`, and not only the whole key."""
+    selected_names_win: bool = True
+    """Whether `SELECT a.id` makes a bare `id` in later clauses mean that column, though `b` has one too."""
+    rejects_ambiguous_keys: bool = False
+    """Whether it is an error to order or group by a name that different columns of the result have."""
     join_aliases: bool = False
     """Whether `ON` sees the aliases of the select list."""
 
+    comma_ends_joins: bool = False
+    """Whether `FROM a, b JOIN c USING …` leaves `a` out of the join, whose sides must each have the column once."""
+    using_keeps_order: bool = False
+    """Whether a column that `USING` merged keeps its place on the left, rather than coming first."""
+    using_wins: bool = False
+    """Whether a bare name means the column that `USING` merged, though another table has one too."""
+    qualifiers_look_outwards: bool = False
+    """Whether `a.x` goes on to an outer `a` when the nearest has no `x`."""
+    skips_unread_ctes: bool = False
+    """Whether a mistake in a CTE that nothing reads goes unnoticed."""
     comma_hides_from_on: bool = False
     """Whether `FROM a, b JOIN c ON …` keeps `a` out of the condition."""
     implicit_lateral: bool = False
@@ -75,12 +89,16 @@ class Rules:
     """Whether the fields of unnested structs become columns."""
     whole_rows: bool = False
     """Whether the name of a `FROM` item is a value."""
+    row_subqueries: bool = False
+    """Whether a subquery of several columns may stand for one value, a row."""
     qualified_globals: bool = False
     """Whether `a.b` may be a constant or a function of a package, with no brackets."""
     first_match_wins: bool = False
     """Whether a name that several columns have means the first, and is no error."""
     renames_duplicates: bool = False
     """Whether a subquery's second column of one name gets another name, so that the first is not ambiguous."""
+    duplicate_column: str = ""
+    """That other name, from the `name` and the `number` of the repeat, where it is known."""
     unknown_quoted_is_string: bool = False
     variables_win: bool = False
     """Whether a variable hides a column of its name."""
@@ -134,6 +152,8 @@ _POSTGRES = Rules(
     where_aliases=Aliases.HIDDEN,
     having_aliases=Aliases.HIDDEN,
     aliases_in_keys=False,
+    rejects_ambiguous_keys=True,
+    comma_ends_joins=True,
     comma_hides_from_on=True,
     dotted_fields=False,
     whole_rows=True,
@@ -152,6 +172,7 @@ _TSQL = Rules(
     where_aliases=Aliases.HIDDEN,
     group_aliases=Aliases.HIDDEN,
     having_aliases=Aliases.HIDDEN,
+    comma_ends_joins=True,
     comma_hides_from_on=True,
     dotted_fields=False,
     inserts_skip_computed=True,
@@ -166,6 +187,8 @@ _MYSQL = Rules(
     where_aliases=Aliases.HIDDEN,
     having_aliases=Aliases.BEFORE_COLUMNS,
     dotted_fields=False,
+    comma_ends_joins=True,
+    qualifiers_look_outwards=True,
     variables_win=True,
     short_inserts=False,
     typed_lists_add_columns=True,
@@ -195,6 +218,7 @@ _SPARK = replace(
 )
 _TRINO = Rules(
     reserved_words=reserved.TRINO,
+    row_subqueries=True,
     select_aliases=Aliases.HIDDEN,
     where_aliases=Aliases.HIDDEN,
     group_aliases=Aliases.HIDDEN,
@@ -260,6 +284,7 @@ _RULES = {
         where_aliases=Aliases.HIDDEN,
         dotted_fields=False,
         whole_rows=True,
+        qualifiers_look_outwards=True,
         qualified_globals=True,
         inserts_whole_rows=True,
         short_inserts=False,
@@ -278,12 +303,20 @@ _RULES = {
     "trino": _TRINO,
     "presto": _TRINO,
     "athena": _TRINO,
+    "dune": Rules(row_subqueries=True),
     "duckdb": Rules(
         reserved_words=reserved.DUCKDB,
         default_schema="main",
+        selected_names_win=False,
+        comma_ends_joins=True,
+        using_keeps_order=True,
+        using_wins=True,
+        qualifiers_look_outwards=True,
+        skips_unread_ctes=True,
         implicit_lateral=True,
         whole_rows=True,
         renames_duplicates=True,
+        duplicate_column="{name}_{number}",
         target_joins_itself=True,
         short_inserts=False,
         inserts_skip_computed=True,
@@ -298,6 +331,7 @@ _RULES = {
         group_aliases=Aliases.BEFORE_COLUMNS,
         having_aliases=Aliases.BEFORE_COLUMNS,
         join_aliases=True,
+        row_subqueries=True,
         first_match_wins=True,
         renames_duplicates=True,
         inserts_skip_computed=True,
@@ -311,6 +345,10 @@ _RULES = {
         join_aliases=True,
         dotted_fields=False,
         renames_duplicates=True,
+        duplicate_column="{name}:{number}",
+        using_keeps_order=True,
+        qualifiers_look_outwards=True,
+        skips_unread_ctes=True,
         unknown_quoted_is_string=True,
         target_joins_itself=True,
         short_inserts=False,
@@ -321,7 +359,7 @@ _RULES = {
 }
 _STANDARD = Rules()
 
-DIALECTS = tuple(sorted({*_RULES, "dax", "dremio", "drill", "druid", "dune", "exasol", "prql", "solr", "tableau"}))
+DIALECTS = tuple(sorted({*_RULES, "dax", "dremio", "drill", "druid", "exasol", "prql", "solr", "tableau"}))
 """sqlglot's names. Those without a row of their own get the standard rules."""
 
 

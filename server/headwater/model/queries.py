@@ -69,6 +69,10 @@ class Call(Node, frozen=True):
 class Subquery(Node, frozen=True):
     query: Query
     is_exists: bool = False
+    width: int = 0
+    """How many columns it must have, or 0 where that is not sure."""
+    start: int = 0
+    end: int = 0
 
 
 class StructValue(Node, frozen=True):

@@ -1,7 +1,9 @@
 """The entries of select lists, and the values that are lowered like them."""
 
+from msgspec.structs import replace
+
 from headwater.model.names import Name
-from headwater.model.queries import ColumnRef, Expression, FieldAccess, Item, Position, Star, VariableRef
+from headwater.model.queries import ColumnRef, Expression, FieldAccess, Item, Position, Star, Subquery, VariableRef
 from headwater.syntax.lowering import naming
 from headwater.syntax.lowering.cursor import Cursor
 from headwater.syntax.lowering.expressions import Parsed, is_plain_name, lowered, parse, plain_value, salvaged
@@ -72,6 +74,8 @@ def _item(cursor: Cursor, whole: Cursor | None = None) -> Item:
     if (value := plain_value(cursor) or (remembered(cursor, lowered) if alias else None)) is None:
         parsed = parse(cursor, allows_alias=alias is None and not names)
         value = Tree(parsed.outline).lower(parsed.root)
+        if whole is not None and type(value) is Subquery and cursor.word == "(":
+            value = replace(value, width=1)
         if parsed.outline.alias:
             alias = parsed.outline.alias
             cursor.end -= 1

@@ -10,9 +10,8 @@ from headwater.syntax.lowering.brackets import MAX_DEPTH
 from headwater.syntax.lowering.cursor import Cursor
 from headwater.syntax.lowering.outline import Outline
 from headwater.syntax.lowering.phrases import CLOSE, OPEN, OPERATOR, VALUE
-from headwater.syntax.lowering.words import (
-    OPERATORS,
-)
+from headwater.syntax.lowering.widths import expected_width
+from headwater.syntax.lowering.words import OPERATORS
 
 WINDOW = "OVER"
 SUBSCRIPT = "["
@@ -22,13 +21,25 @@ SUBSCRIPT = "["
 class Level(ABC):
     """What stands between one pair of brackets. Each step says whether an operand must come next."""
 
-    __slots__ = ("allows_alias", "context", "cursor", "depth", "keyword", "open_cases", "outline", "owner", "tokens")
+    __slots__ = (
+        "allows_alias",
+        "context",
+        "cursor",
+        "depth",
+        "keyword",
+        "open_cases",
+        "outline",
+        "owner",
+        "start",
+        "tokens",
+    )
 
     def __init__(self, outline: Outline, cursor: Cursor, owner: str, depth: int, allows_alias: bool = False) -> None:
         self.outline = outline
         self.tokens = outline.tokens
         self.context = outline.context
         self.cursor = cursor
+        self.start = cursor.at
         self.owner = owner
         """The function whose arguments these are, or the kind of bracket. Empty for plain brackets and for none."""
         self.depth = depth
@@ -44,11 +55,11 @@ class Level(ABC):
     def _after_operand(self) -> bool: ...
 
     def write(self) -> None:
-        cursor, start = self.cursor, self.cursor.at
+        cursor = self.cursor
         wants_operand = True
         while cursor.at < cursor.end:
             wants_operand = self._operand() if wants_operand else self._after_operand()
-        if wants_operand and start < cursor.end:
+        if wants_operand and self.start < cursor.end:
             self._close_dangling()
         if self.open_cases:
             self.context.missing(cursor.end, "END")
@@ -67,7 +78,8 @@ class Level(ABC):
 
     def _nested(self, inside: Cursor, owner: str, keyword: Cursor | None = None) -> None:
         if owner != "TRIM" and inside.starts_query():
-            self.outline.add_hole(inside.at, Subquery(operands.subquery(inside)))
+            at, span, width = inside.at, inside.span, expected_width(inside, self.start)
+            self.outline.add_hole(at, Subquery(operands.subquery(inside), False, width, *span))
         else:
             level = type(self)(self.outline, inside, owner, self._deepen(1))
             level.keyword = keyword

@@ -52,7 +52,7 @@ postgres:
 - sql: EXISTS (SELECT 1 FROM t)
   ir: Subquery(Select([_] source=t) is_exists)
 - sql: a = ANY (SELECT b FROM t)
-  ir: f(a, Subquery(Select([b] source=t)))
+  ir: f(a, Subquery(Select([b] source=t) width=1))
 - sql: xmlelement(NAME tag, xmlattributes(a AS href), b)
   ir: f(xmlattributes!(a), b)
 - sql: json_object('k' VALUE a ABSENT ON NULL RETURNING jsonb)

@@ -1,0 +1,65 @@
+"""Bounds the work on one statement, since the binder runs in the server's own process and has no deadline.
+
+Only work that can outgrow the statement's text is counted: what a `*` or a struct multiplies, and what is bound again.
+"""
+
+import re
+from collections.abc import Sequence
+
+from headwater.binder.columns import Column
+
+MOST_STEPS = 500_000
+"""A step is about what it takes to copy one column."""
+
+_FIELD_STEPS = 10
+_PATTERN_PART = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\(\?|[*+?}][?+]?|.", re.DOTALL)
+
+
+class OverBudgetError(Exception):
+    pass
+
+
+class Budget:
+    __slots__ = ("_left",)
+
+    def __init__(self) -> None:
+        self._left = MOST_STEPS
+
+    def spend(self, steps: int) -> None:
+        self._left -= steps
+        if self._left < 0:
+            raise OverBudgetError
+
+    def struct(self, value: Column) -> Column:
+        """Pays for each path to a field. Fields are shared, so a struct that is cheap to make can be vast to walk."""
+        stack: list[Sequence[Column]] = [value.fields]
+        while stack:
+            fields = stack.pop()
+            self.spend(len(fields) * _FIELD_STEPS)
+            stack += [field.fields for field in fields if field.fields]
+        return value
+
+
+def search_steps(pattern: str, length: int, most: int) -> int:
+    """How many ways, up to `most`, a search by a valid regular expression may try in a name of some length."""
+    # Each open group has the ways of its finished alternatives, of the present one so far, and of its last part.
+    groups: list[tuple[int, int]] = []
+    finished, before, last = 0, 1, 1
+    for part in _PATTERN_PART.findall(pattern):
+        if part[0] == "(":
+            groups.append((finished, before * last))
+            finished, before, last = 0, 1, 1
+        elif part == ")" and groups:
+            last = finished + before * last
+            finished, before = groups.pop()
+        elif part == "|":
+            finished, before, last = finished + before * last, 1, 1
+        elif part[0] == "?":
+            last += 1
+        elif part[0] in "*+}":
+            last = (length + 1) * last ** min(length, most.bit_length())
+        else:
+            before, last = before * last, 1
+        if max(finished, before, last) >= most:
+            return most
+    return min((finished + before * last) * (length + 1), most)
