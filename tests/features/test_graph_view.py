@@ -54,6 +54,15 @@ def test_inputs_and_readers_mirror_each_other(reader, dialect, columns):
     assert [column.name for column in orders.columns if column.readers == [r.id]] == columns
 
 
+def test_a_dropped_table_is_a_reader_only_if_it_fed_one_that_lasts():
+    cards, names = cards_of(
+        ORDERS
+        + """CREATE TABLE unused AS TABLE orders; CREATE TABLE stage AS TABLE orders;
+        CREATE TABLE kept AS TABLE stage; DROP TABLE unused, stage;"""
+    )
+    assert [names[reader] for reader in cards["orders"].readers] == ["stage"]
+
+
 def test_a_column_that_may_be_in_either_table_is_on_both_cards():
     cards, _ = cards_of("CREATE VIEW v AS SELECT x FROM a, b;")
     assert [[column.name for column in cards[name].columns] for name in "ab"] == [["x"], ["x"]]

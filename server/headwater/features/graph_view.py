@@ -50,7 +50,8 @@ class GraphView:
     def card(self, relation: str, locate: Locate) -> Card:
         graph, info = self._graph, self._graph.relations.get(relation)
         uses = {reader: self._uses_of(reader).get(relation) for reader in self._possible_readers(relation)}
-        readers = {reader: used for reader, used in uses.items() if used is not None and reader != relation}
+        uses.pop(relation, None)
+        readers = {reader: used for reader, used in uses.items() if used is not None and self._matters(reader)}
         names = {column.id: column.name for column in graph.relations.columns(relation)}
         # A column that it only may own is not among its columns. Links need it all the same.
         for column in sorted(set[str]().union(*readers.values()) - names.keys() - {ROWS}):
@@ -107,6 +108,16 @@ class GraphView:
                 for other in read_by(graph, step) if fills(write) else ():
                     uses.setdefault(other, set())
         return self._uses[relation]
+
+    def _matters(self, relation: str) -> bool:
+        """A table that is dropped stays in the graph only if one that lasts was loaded from it."""
+        todo, seen = [relation], {relation}
+        while todo:
+            if not self._graph.relations.get(current := todo.pop()).is_dropped:
+                return True
+            todo += (new := set(self._possible_readers(current)) - seen)
+            seen |= new
+        return False
 
     def _possible_readers(self, relation: str) -> list[str]:
         """What is written by the statements that name it, looking through variables."""
