@@ -91,6 +91,10 @@ def test_the_tables_own_constraints_and_computed_columns_break():
     assert shown(*answer({}, tables=tables)) == {BOTH: ["t: x", "t: x"], VALUES: ["t.y"]}
 
 
+def test_the_files_of_an_external_table_do_not_break():
+    assert failures({}, "t.x", "hive", "CREATE EXTERNAL TABLE t (x int, y int) STORED AS AVRO LOCATION '/t'") == {}
+
+
 def test_a_table_with_no_definition():
     files = {
         "a.sql": "SELECT x FROM t",
@@ -114,6 +118,21 @@ def test_migrations_that_have_run_do_not_break():
     }
     found = shown(*answer(files, tables=""))
     assert found == {BOTH: ["V1__start.sql: old", "v: x"], VALUES: ["u.z", "v.x"], UNKNOWN: ["u: x"]}
+
+
+def test_indexes_and_constraints_that_a_migration_drops_do_not_break():
+    files = {
+        "V1__start.sql": "CREATE TABLE t (x int, CONSTRAINT gone CHECK (x > 0), CHECK (X < 9));"
+        "CREATE INDEX one ON t (x); CREATE INDEX two ON t (x)",
+        "V2__tidy.sql": "DROP INDEX one, public.two; ALTER TABLE t DROP CONSTRAINT gone; CREATE INDEX two ON t (x)",
+    }
+    assert failures(files, tables="") == {BOTH: ["t: X", "V2__tidy.sql: x"]}
+
+
+def test_where_definitions_tie_a_break_is_ambiguous():
+    files = {"a/t.sql": "CREATE TABLE t (x int, y int)", "b/t.sql": "CREATE TABLE t (y int, k int, l int)"}
+    files["q.sql"] = "SELECT x FROM t; INSERT INTO t VALUES (1, 2)"
+    assert failures(files, tables="") == {BOTH: ["q: x [ambiguous]"], DROP: ["t: t [ambiguous]"]}
 
 
 def test_values_rows_and_stars_are_told_apart():

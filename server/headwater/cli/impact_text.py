@@ -1,6 +1,7 @@
 """Dependents and differences as text, one consequence after another."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 
 from headwater.cli.diagnostics_text import Printer
 from headwater.cli.output import Line
@@ -12,6 +13,7 @@ from headwater.model.files import Location
 
 Placer = Callable[[Location], str]
 
+_MOST_PLACES = 10
 _STYLES = {Consequence.BREAKS: "bold red", Consequence.REBINDS: "bold yellow", Consequence.UNKNOWN: "yellow"}
 
 
@@ -43,11 +45,17 @@ def _groups(groups: Sequence[Group], place: Placer) -> Iterator[Line]:
 
 
 def _places(items: Sequence[Dependent], place: Placer) -> Iterator[Line]:
-    places = [place(item.location) if item.location else item.name for item in items]
-    width = max(map(len, places))
-    for item, where in zip(items, places, strict=True):
-        way = f"  (through {' -> '.join(item.path[1:-1])})" if len(item.path) > 2 else ""
-        yield [(f"{where:{width}}   ", "cyan"), (item.detail, ""), (way, "dim"), *_doubt(item)]
+    """A file of data may name a column on each of its lines."""
+    by_file = groupby(items, key=lambda item: (item.name, item.location and item.location.path))
+    runs = [list(run) for _, run in by_file]
+    places = {item: place(item.location) if item.location else item.name for run in runs for item in run[:_MOST_PLACES]}
+    width = max(map(len, places.values()))
+    for run in runs:
+        for item in run[:_MOST_PLACES]:
+            way = f"  (through {' -> '.join(item.path[1:-1])})" if len(item.path) > 2 else ""
+            yield [(f"{places[item]:{width}}   ", "cyan"), (item.detail, ""), (way, "dim"), *_doubt(item)]
+        if len(run) > _MOST_PLACES:
+            yield [(f"… and {len(run) - _MOST_PLACES:,} more in that file", "dim")]
 
 
 def _paths(items: Sequence[Dependent]) -> Iterator[Line]:

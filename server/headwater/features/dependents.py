@@ -22,6 +22,7 @@ from headwater.features.impact.answers import (
 from headwater.features.impact.blind_spots import blind_spots
 from headwater.features.impact.breakage import Break, Trial
 from headwater.features.impact.rebinding import Reading, Upset, named_behind
+from headwater.features.impact.retired import Retired
 from headwater.features.impact.spread import DEFINING, downstream, name_certainty, place_in, walk
 from headwater.features.impact.statements import excerpt, has_run_once, owner_of, table_spans
 from headwater.features.impact.subjects import Subject
@@ -147,7 +148,8 @@ def _shown(graph: Graph, subject: Node, found: Break, when: tuple[str, ...]) -> 
         return [item]
     if use and (use.kind is UseKind.CONSTRAINT or use.clause == "computed column"):
         table = context.created or context.subject
-        return [] if table and graph.relations.get(table.id).is_dropped else [item]
+        is_gone = table is not None and graph.relations.get(table.id).is_dropped
+        return [] if is_gone or graph.index.derived(Retired).has(found.step, use.start) else [item]
     if all(write.action in DEFINING for write in graph.relations.writes_of(found.step)):
         return []
     detail = "a migration, which breaks only if it runs again"

@@ -9,7 +9,7 @@ from headwater.features.impact.answers import Consequence, Dependent, Sliced
 from headwater.features.impact.statements import owner_of, start_of, table_spans
 from headwater.index.graph import Graph, Node
 from headwater.index.scripts import Step
-from headwater.model.edges import Certainty
+from headwater.model.edges import STAR, Certainty
 from headwater.model.files import Location, SourceFile
 from headwater.model.names import PLACEHOLDER, is_placeholder
 from headwater.model.problems import Code
@@ -41,8 +41,8 @@ class _Search:
         self._graph = graph
         self._subject = subject
         self._table = graph.relations.get(subject.relation).name.rpartition(".")[2]
-        column = graph.relations.column_name(subject.relation, subject.column) if subject.column else ""
-        self._name = subject.field.rpartition(".")[2] or column or self._table
+        self._column = graph.relations.column_name(subject.relation, subject.column) if subject.column else ""
+        self._name = subject.field.rpartition(".")[2] or self._column or self._table
 
     def unread_file(self, file: SourceFile) -> Iterator[Dependent]:
         """A template that could not be rendered has no statements."""
@@ -69,11 +69,18 @@ class _Search:
         if relation == self._subject.relation or info.kind is not Kind.EXTERNAL or not self._may_be(info.name):
             return
         for step in graph.readers(relation):
-            sql = graph.index.sql(step, (step.statement.start, step.statement.end))
-            if not self._subject.column or _word(self._name).search(sql) or _STAR.search(sql):
+            if not self._subject.column or self._may_use_column(step, relation):
                 spans = table_spans(graph.index, step, relation)
                 location = graph.index.locate(step, spans[0]) if spans else start_of(graph.index, step)
                 yield self._unknown(owner_of(graph, step)[1], f"{info.name} may be {self._table}", location)
+
+    def _may_use_column(self, step: Step, relation: str) -> bool:
+        bound = self._graph.index.bound(step)
+        if bound is None:
+            return False
+        read = (edge.column for edge in bound.binding.reads if edge.relation == relation)
+        written = (entry.id for write in bound.binding.writes if write.relation == relation for entry in write.columns)
+        return any(column.lower() in (STAR, self._column.lower()) for column in (*read, *written))
 
     def _may_be(self, name: str) -> bool:
         """Whether a name with placeholders could turn out to be that of the subject's relation."""

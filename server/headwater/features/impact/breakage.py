@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from msgspec import Struct, structs
 
@@ -90,14 +90,18 @@ class Trial:
     def _try(self, step: Step, bound: Bound) -> str:
         """Gives the id of the statement's relation, if its readers have to be tried again."""
         created = bound.environment.created
-        if not self._may_notice(bound) and step not in self._breaks:
+        if (not self._may_notice(bound) and step not in self._breaks) or self._is_own_storage(step, bound):
             return ""
-        if step not in self._readings:
-            self._readings[step] = Reading.of(step.statement, bound.environment)
-        old, new = self._readings[step], Reading.of(step.statement, self._changed(bound.environment))
+        environment = _mapped(bound.environment, self._narrowed)
+        is_tied = environment != bound.environment
+        if is_tied or step not in self._readings:
+            self._readings[step] = Reading.of(step.statement, environment)
+        old, new = self._readings[step], Reading.of(step.statement, _mapped(environment, self._changed))
         inputs = [self._reshapes[each] for each in bound.binding.relations if each in self._reshapes]
         route = inputs[0].route if inputs else self._reshapes[self._subject.relation].route
         found = self._breaks[step] = self._breaks_in(step, old, new, route)
+        if is_tied:
+            self._breaks[step] = [_weakened(each, Certainty.AMBIGUOUS) for each in found]
         if created == self._subject.relation or bound.knot.members:
             return ""
         before, after = old.binding.shape, new.binding.shape
@@ -120,24 +124,25 @@ class Trial:
             if (reshape := reshapes.get(edge.relation))
         )
 
-    def _changed(self, environment: Environment) -> Environment:
-        def changed(resolution: Resolution) -> Resolution:
-            relations = [
-                structs.replace(each, shape=reshape.applied_to(each.shape))
-                if (reshape := self._reshapes.get(each.id))
-                else each
-                for each in resolution.relations
-            ]
-            return structs.replace(resolution, relations=tuple(relations))
+    def _is_own_storage(self, step: Step, bound: Bound) -> bool:
+        """Whether a statement is the `LOCATION` of the subject's table. Such files mostly name their columns."""
+        index, maker = self._graph.index, self._graph.relations.get(self._subject.relation).maker
+        script = index.script(step.path)
+        is_copy = any(write.action is Action.COPY for write in bound.binding.writes)
+        return bool(is_copy and maker and script and script.offsets.get(maker) == script.offsets[step])
 
-        return structs.replace(
-            environment,
-            tables={key: changed(each) for key, each in environment.tables.items()},
-            functions={key: changed(each) for key, each in environment.functions.items()},
-            trigger_rows={key: changed(each) for key, each in environment.trigger_rows.items()},
-            subject=environment.subject and changed(environment.subject),
-            moves=tuple((changed(source), target) for source, target in environment.moves),
-        )
+    def _narrowed(self, resolution: Resolution) -> Resolution:
+        """Where definitions tie, what would happen if the name meant the one that changes."""
+        relations = tuple(each for each in resolution.relations if each.id in self._reshapes)
+        return structs.replace(resolution, relations=relations[:1]) if relations else resolution
+
+    def _changed(self, resolution: Resolution) -> Resolution:
+        relations = [
+            structs.replace(each, shape=self._reshapes[each.id].applied_to(each.shape))
+            for each in resolution.relations
+            if each.id in self._reshapes
+        ]
+        return structs.replace(resolution, relations=tuple(relations)) if relations else resolution
 
     def _breaks_in(self, step: Step, old: Reading, new: Reading, route: Route) -> list[Break]:
         found = {upset.span: Break(step, upset, route) for upset in (*upsets(old, new), *self._blind_writes(step, old))}
@@ -149,9 +154,10 @@ class Trial:
                     found.pop(span, None)
                     continue
                 upset = found[span].upset if span in found else Upset(span, "")
-                certainty = max(upset.certainty, edge.certainty)
-                found[span] = Break(step, structs.replace(upset, certainty=certainty), way, use)
-        return [found[span] for span in sorted(found)]
+                found[span] = _weakened(Break(step, upset, way, use), edge.certainty)
+        # Once a name is lost, what is matched by position says nothing more.
+        has_lost_name = any(each.use and not each.upset.is_silent for each in found.values())
+        return [each for _, each in sorted(found.items()) if each.use or not (has_lost_name and each.upset.is_silent)]
 
     def _is_current_name(self, edge: Edge, use: Use) -> bool:
         column = self._graph.relations.declared(edge.relation).get(edge.column)
@@ -193,6 +199,21 @@ class Trial:
             if reshape and hop.source.column in reshape.gone and hop.source.relation != node.relation:
                 return reshape.gone[hop.source.column], hop.certainty
         return None
+
+
+def _weakened(found: Break, certainty: Certainty) -> Break:
+    return structs.replace(found, upset=structs.replace(found.upset, certainty=max(found.upset.certainty, certainty)))
+
+
+def _mapped(environment: Environment, change: Callable[[Resolution], Resolution]) -> Environment:
+    return structs.replace(
+        environment,
+        tables={key: change(each) for key, each in environment.tables.items()},
+        functions={key: change(each) for key, each in environment.functions.items()},
+        trigger_rows={key: change(each) for key, each in environment.trigger_rows.items()},
+        subject=environment.subject and change(environment.subject),
+        moves=tuple((change(source), target) for source, target in environment.moves),
+    )
 
 
 def _without(shape: Shape, column_id: str, *, is_renamed: bool) -> Shape:

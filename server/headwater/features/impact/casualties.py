@@ -11,7 +11,7 @@ from headwater.features.impact.changes import Change, Difference
 from headwater.features.impact.pairing import Pairing
 from headwater.features.impact.rebinding import Reading, Upset, named_behind, upsets
 from headwater.features.impact.spread import place_in, walk
-from headwater.features.impact.statements import has_run_once, owner_of, table_spans
+from headwater.features.impact.statements import owner_of, table_spans
 from headwater.index.definitions import VIEW_KINDS
 from headwater.index.graph import Graph, Hop, Node
 from headwater.index.index import Bound
@@ -147,9 +147,6 @@ class Casualties:
         after = self._pairing.after
         location = after.index.locate(step, upset.span)
         if self._is_reported(location):
-            return
-        # A migration is bound to the tables of its own time, so one that fails now will fail when it is replayed.
-        if upset.is_silent and has_run_once(after.index, step, cause[0].new.relation if cause and cause[0].new else ""):
             return
         self._reported.setdefault(location.path, []).append(location)
         relation, name = owner_of(after, step)
