@@ -9,9 +9,12 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from headwater.project import paths
+from headwater.project.dbt.layout import PROFILES_FILE
+from headwater.project.dbt.reading import read_input
 from headwater.project.discovery import IGNORE_FILE, SQL_ENDINGS
 from headwater.project.errors import InputError
 from headwater.project.folder import SQLFLUFF_FILE
+from headwater.project.reading import Content
 from headwater.project.settings_file import SETTINGS_FILE
 
 _FROM_ABOVE = (IGNORE_FILE, SQLFLUFF_FILE, SETTINGS_FILE)
@@ -70,7 +73,7 @@ class Revision:
                     _write(paths.join(top, blob.path), content)
             for name in self._not_held(inputs, elsewhere, {blob.path for blob in blobs}):
                 os.makedirs(paths.parent(target := paths.join(copy, name)), exist_ok=True)
-                shutil.copyfile(paths.join(self._folder, name), target)
+                _copy_input(paths.join(self._folder, name), target)
             yield copy
 
     def _listing(self) -> tuple[list[_Blob], set[str]]:
@@ -141,6 +144,14 @@ def _batches(blobs: list[_Blob]) -> Iterator[list[_Blob]]:
         if size > _BYTES_AT_ONCE or blob is blobs[-1]:
             yield batch
             batch, size = [], 0
+
+
+def _copy_input(source: str, target: str) -> None:
+    """Of dbt's profiles only what is read is copied, as they hold credentials."""
+    if paths.name_of(source) != PROFILES_FILE:
+        shutil.copyfile(source, target)
+    elif isinstance(content := read_input(source), Content):
+        _write(target, content.text.encode())
 
 
 def _write(path: str, content: bytes) -> None:

@@ -23,8 +23,9 @@ _DEFINITIONS = rf"""
   | \bset\s+(?P<scope>hivevar:|hiveconf:|var:)?(?P<hive>[\w.]+)[ \t]*=(?=(?P<hive_value>[^;]{{0,10000}}))
 """
 _TEXTUAL = r"""
-    \$\{\s*(?:hivevar:|hiveconf:|var:)?(?P<braced>[\w.]+)\s*\}
+    [$&]\{\s*(?:hivevar:|hiveconf:|var:)?(?P<braced>[\w.]+)\s*\}
   | \$\((?P<bracketed>[\w.]+)\)
+  | (?:<%|(?<![^\W_])<)\s*(?P<angled>[\w.]+)\s*%?>
   | (?<![${])\{(?P<formatted>[A-Za-z_][\w.]*)\}(?!\})
   | &&?(?P<ampersand>\w+)\.?
 """
@@ -97,7 +98,7 @@ class _Filler:
     def _textual_value(self, match: re.Match[str]) -> str | None:
         if match["ampersand"]:
             return self._value(match["ampersand"]) if self._reads_ampersands else None
-        return self._value(match["braced"] or match["bracketed"] or match["formatted"] or "")
+        return self._value(match["braced"] or match["bracketed"] or match["formatted"] or match["angled"] or "")
 
     def _bound_value(self, match: re.Match[str]) -> str | None:
         name, quote = match["percent"] or match["colon"], match["quote"] or ""

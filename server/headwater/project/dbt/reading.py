@@ -20,6 +20,8 @@ _ADAPTER = re.compile(r"\w+")
 def read_input(path: str) -> Content | Unread:
     """A file's text. For a seed it is the header, and for profiles and a catalog a digest in JSON."""
     name = paths.name_of(path)
+    if name == PROFILES_FILE and os.path.islink(path):
+        return Content("{}")  # It may lead to the user's own, outside the workspace.
     if name.lower().endswith(".csv"):
         content = _read_start(path, _MOST_HEADER_BYTES)
     elif name == CATALOG_FILE:

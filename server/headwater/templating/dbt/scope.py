@@ -1,12 +1,10 @@
 """The names that dbt gives a template. Nothing here reads the environment, a file or a warehouse."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from hashlib import md5
-from itertools import chain, product
-from typing import Any, NoReturn
+from itertools import product
+from typing import Any
 
 from jinja2 import Undefined
 
@@ -14,14 +12,15 @@ from headwater.model.dialects import rules_of
 from headwater.model.names import REF_SCHEMA
 from headwater.templating.dbt import stand_ins
 from headwater.templating.dbt.context import DbtContext, Question, Shape, Target, Topic, adapter_of, dispatch_names
+from headwater.templating.dbt.functions import FUNCTIONS
 from headwater.templating.dbt.names import quote, spell, stored_name
 from headwater.templating.dbt.relations import Column, Relation, adapter_members, key_of_relation
 from headwater.templating.dbt.touch_ups import Sample, touch_up
 from headwater.templating.jinja.compiler import compile_macro, sandbox
 from headwater.templating.jinja.run import CURRENT
-from headwater.templating.jinja.sandbox import MacroReturn, run_macro
+from headwater.templating.jinja.sandbox import run_macro
 from headwater.templating.jinja.scope import Scope
-from headwater.templating.jinja.values import Doubt, Members, Missing, Unknown, describe, first_unknown
+from headwater.templating.jinja.values import Doubt, Members, Missing, Unknown, first_unknown
 from headwater.templating.results import INCREMENTAL
 from headwater.templating.tracing import Traced
 
@@ -31,9 +30,6 @@ _MATERIALIZATIONS = """
     dynamic_table ephemeral external incremental materialized_view snapshot streaming_table table view
 """
 """Those that take a query as it is. Any other may take other text, or change it."""
-_RE_MEMBERS = """
-    compile escape findall fullmatch match search split sub A DOTALL I IGNORECASE M MULTILINE S
-"""
 
 
 class DbtScope(Scope):
@@ -55,7 +51,7 @@ class DbtScope(Scope):
         self._may_be_enabled = dbt.is_switchable
         self._switches: dict[str, bool] = {}
         """The variables that were found to be false, and whether each is now taken to be true."""
-        super().__init__({**sandbox().globals, **_FUNCTIONS, **self._project_names(), **self._warehouse_names()})
+        super().__init__({**sandbox().globals, **FUNCTIONS, **self._project_names(), **self._warehouse_names()})
 
     def __missing__(self, name: str) -> object:
         self[name] = value = self._find(name)
@@ -307,78 +303,3 @@ class _Context(Members):
     def get(self, name: str, default: object = None) -> object:
         value = self[name]
         return default if isinstance(value, Undefined) else value
-
-
-def _return(value: object) -> NoReturn:
-    raise MacroReturn(value)
-
-
-def _nothing(*args: object, **kwargs: object) -> str:
-    return ""
-
-
-def _fail(message: object = "", *args: object, **kwargs: object) -> str:
-    run = CURRENT.get()
-    run.failures.append((run.position, " ".join(str(message).split())))
-    return ""
-
-
-def _to_json(value: object, default: object = None, sort_keys: bool = False) -> str:
-    return json.dumps(value, sort_keys=sort_keys, default=str)
-
-
-def _from_json(string: str, default: object = None) -> object:
-    try:
-        return json.loads(string)
-    except ValueError:
-        return Unknown("fromjson") if "${" in string else default
-
-
-def _from_yaml(value: str, default: object = None) -> object:
-    import yaml
-
-    try:
-        return yaml.safe_load(value)
-    except yaml.YAMLError:
-        return default
-
-
-def _distinct(value: Iterable[object], default: object = None) -> list[object]:
-    """A set, in an order that is the same in every process."""
-    return list(dict.fromkeys(value))
-
-
-def _hash(value: object) -> object:
-    unknown = first_unknown([value])
-    return md5(describe([value]).encode(), usedforsecurity=False).hexdigest() if unknown is None else unknown
-
-
-def _product(*collections: Iterable[object], repeat: int = 1) -> Iterable[object]:
-    CURRENT.get().spend(steps=repeat)
-    for combination in product(*collections, repeat=repeat):
-        CURRENT.get().spend(len(combination))
-        yield combination
-
-
-_MODULES = {
-    "re": Members("modules.re", {name: getattr(re, name) for name in _RE_MEMBERS.split()}.__getitem__),
-    "itertools": Members(
-        "modules.itertools", {"chain": lambda *lists: [*chain(*lists)], "product": _product}.__getitem__
-    ),
-}
-_FUNCTIONS: dict[str, object] = {
-    **dict.fromkeys(("debug", "log", "print", "set_sql_header", "statement", "store_result", "write"), _nothing),
-    **dict.fromkeys(("set", "set_strict"), _distinct),
-    **dict.fromkeys(("zip", "zip_strict"), lambda *lists, default=None: list(zip(*lists, strict=False))),
-    "doc": lambda *names: "",
-    "exceptions": Members("exceptions", lambda name: _nothing if name.startswith("warn") else _fail),
-    "fromjson": _from_json,
-    "fromyaml": _from_yaml,
-    "load_cached_relation": lambda relation: relation,
-    "load_relation": lambda relation: relation,
-    "local_md5": _hash,
-    "modules": Members("modules", _MODULES.__getitem__),
-    "return": _return,
-    "tojson": _to_json,
-    "toyaml": _to_json,
-}

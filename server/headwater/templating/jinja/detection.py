@@ -13,12 +13,15 @@ _IN_CODE = re.compile(
       | --[^\r\n]* | /\*.*?(?:\*/|\Z) | (?P<string>'(?:[^']|''|(?!))*+')""",
     re.VERBOSE | re.DOTALL,
 )
+_GO_TAG = re.compile(r"\{\{-?\s*+(?:\w++\s++){0,3}[.$][A-Za-z]")
 _BREAKS_STRING = re.compile(r"\{\{[^{}]*[(\[=,]\s*'\Z")
 
 
 def is_template(text: str, variables: Collection[str]) -> bool:
     """A tag inside a string counts only if it has a value, or if its own quotes would end the string."""
     if "{{" not in text and "{%" not in text and "{#" not in text:
+        return False
+    if "{%" not in text and _GO_TAG.search(text):
         return False
     for match in _IN_CODE.finditer(text):
         if match["tag"]:
