@@ -79,7 +79,7 @@ class Masker:
         self._split, self._stride = pattern.split, pattern.groups + 1
         self._tokens = re.compile(rf"\s++|{quoting.name_pattern(lexicon)}|[\w$]++|.", re.DOTALL).findall
         self._openers = (*lexicon.line_comments, "/*")
-        self._skeletons: dict[tuple[str, ...], _Skeleton] = {}
+        self._skeletons: dict[str, _Skeleton] = {}
         self._remembered = 0
         self._body_masker: Masker | None = None
 
@@ -88,10 +88,10 @@ class Masker:
         pieces, stride = self._split(sql), self._stride
         if sql and pieces[-stride - 2] is not None:
             return None
-        key = tuple(pieces[1::stride])
+        key = "'".join(pieces[1::stride])  # No code holds a quote, outside a name.
         skeleton = self._skeletons.get(key)
         if skeleton is None:
-            skeleton = self._skeletons[key] = self._skeleton(key)
+            skeleton = self._skeletons[key] = self._skeleton(pieces[1::stride])
         telling = skeleton.telling(pieces)
         result = skeleton.results.get(telling)
         if result is None:
@@ -101,7 +101,7 @@ class Masker:
                 self._skeletons, self._remembered = {}, 0
         return result
 
-    def _skeleton(self, pieces: tuple[str, ...]) -> _Skeleton:
+    def _skeleton(self, pieces: list[str]) -> _Skeleton:
         has_sql_body = not self._is_in_body and not any(map(_FOREIGN_LANGUAGE.search, pieces))
         walk, code, slots = _Walk(self._lexicon, has_sql_body), [], []
         for piece in pieces:

@@ -61,7 +61,11 @@ CASES = [
     ("SET search_path = s; DELETE FROM orders WHERE id = 1", Verdict.AGREED, []),
     ("SELECT nope FROM s.orders", Verdict.AGREED, []),
     ("SELECT 'é', o.newer FROM s.orders o", Verdict.DISAGREED, [("error", "o.newer")]),
-    ("CREATE TABLE x AS SELECT newer FROM s.orders WITH NO DATA", Verdict.DISAGREED, [("error", "newer")]),
+    (
+        "DROP TABLE x; CREATE TABLE x AS SELECT newer FROM s.orders WITH NO DATA",
+        Verdict.DISAGREED,
+        [("error", "newer")],
+    ),
     ("CREATE VIEW v (a) AS SELECT amount FROM s.orders", Verdict.DISAGREED, [("warning", "amount")]),
     ("SELECT thrice FROM s.sales", Verdict.DISAGREED, [("error", "thrice")]),
     ("SELECT a FROM s.nowhere", Verdict.DISAGREED, [("error", "s.nowhere")]),

@@ -8,12 +8,15 @@ from pathlib import Path
 
 import pytest
 
+from headwater.features.lineage import lineage
 from headwater.model.lineage import Detail
+from headwater.project import paths
 from headwater.project.errors import InputError
 from headwater.project.lanes import Lanes
 from headwater.project.logs import saved
 from headwater.project.logs.analysis import analyse_log
 from headwater.project.tabular import delimited, records
+from headwater.project.workspace import Workspace
 from tests.support import postgres
 from tests.support.folders import write_files
 from tests.support.logs import as_csv, edges_of, headwater
@@ -166,6 +169,11 @@ def test_a_temporary_table_belongs_to_its_connection(analyse):
     }
 
 
+def test_connections_that_a_spreadsheet_has_rounded_are_reported(analyse):
+    (warning,) = analyse(script(("1.23457E+16", "SELECT a FROM t"))).warnings
+    assert "a spreadsheet has rounded the id" in warning.message
+
+
 def test_the_rounds_of_a_job_add_up(analyse):
     job = ["CREATE TEMP TABLE w AS SELECT a FROM t WHERE d = {}", "INSERT INTO u (a) SELECT a FROM w", "DROP TABLE w"]
     steps = [(day // 2, sql.format(day)) for day in range(5) for sql in job]
@@ -255,6 +263,22 @@ def test_unreadable_statements_keep_none_of_their_text(analyse):
     )
     assert b"secret" not in saved.encode(analysis.log)
     assert [each.message for each in analysis.warnings] == ["1 row not analysed, or only in part (line 3)"]
+
+
+def test_a_saved_log_follows_the_disk_and_the_settings(analyse, tmp_path):
+    folder = write_files(tmp_path / "repo", {"headwater.toml": 'logs = ["log.json"]'})
+
+    def edges_after(name, content):
+        write_files(folder, {name: content})
+        workspace.inventory.look_again([paths.normal(folder / name)])
+        result = lineage(workspace.load())
+        return edges_of(result), [each.code for each in result.diagnostics]
+
+    with Workspace() as workspace:
+        workspace.add_path(folder)
+        assert edges_after("log.json", "{}") == ({}, ["unreadable-file"])
+        assert edges_after("log.json", saved.encode(analyse(CLEAN).log)) == (EDGES, [])
+        assert edges_after("headwater.toml", "") == ({}, [])
 
 
 def test_a_saved_log_shows_among_dependents_and_holds_no_literal(tmp_path):

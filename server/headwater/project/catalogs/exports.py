@@ -62,7 +62,7 @@ _DIALECT_MARKS = {
 _SNOWFLAKE_MARKS = {"udtname", "comment"}
 """Its view is the standard's, as PostgreSQL's is, with comments added."""
 _YES = ("1", "1.0", "t", "true", "y", "yes")
-_POSITION = re.compile(r"(\d{1,9})(?:[.,]0*)?")
+_POSITION = re.compile(r"\d{1,9}(?:[.,]\d*)?(?:[eE]\+?0?\d)?")
 
 _Key = tuple[str, str, str]
 
@@ -102,9 +102,9 @@ def _add(row: _Row, place: int, found: dict[_Key, dict[str, tuple[int, Column]]]
     if row.is_hidden.lower() in _YES or row.field_path not in ("", row.column):
         return  # A pseudo-column, or a field that its column's type holds too.
     if row.position and not position:
-        faults.add("put last in the table: the position is not a whole number", place)
+        faults.add("put last in the table: the position is not a number", place)
     columns = found.setdefault((row.catalog, row.schema, row.table), {})
-    order = int(position[1]) if position else 10**9
+    order = round(float(row.position.replace(",", "."))) if position else 10**9
     if row.column:
         column = Column(row.column, row.type, row.comment, row.is_partition.lower() in _YES)
         columns.setdefault(row.column, (order, column))
@@ -116,7 +116,7 @@ def _add(row: _Row, place: int, found: dict[_Key, dict[str, tuple[int, Column]]]
 def _tables(found: dict[_Key, dict[str, tuple[int, Column]]], dialect: str | None) -> list[Table]:
     rules = rules_of(dialect or "")
     # One catalog says nothing, and may have another name where the SQL runs.
-    first_part = 0 if len({catalog for catalog, _, _ in found}) > 1 else 1
+    first_part = 0 if len({catalog.lower() for catalog, _, _ in found}) > 1 else 1
     tables = []
     for key in sorted(found):
         ordered = sorted(found[key].values(), key=lambda entry: (entry[1].is_partition, entry[0]))

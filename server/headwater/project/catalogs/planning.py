@@ -98,7 +98,8 @@ def _can_stand_alone(index: Index, step: Step) -> bool:
         return False
     is_migration = context.place.timeline != step.path
     seen = [each for table in step.statement.tables for each in context.local.get(table.last.key, ())]
-    return not (is_migration or context.patches or any(each.is_private or each.is_dropped for each in seen))
+    is_altered = any(patch.alterations for patches in context.patches.values() for patch in patches)
+    return not (is_migration or is_altered or any(each.is_private or each.is_dropped for each in seen))
 
 
 def _query_span(index: Index, step: Step) -> Span | None:

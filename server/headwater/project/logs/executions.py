@@ -120,6 +120,8 @@ class Executions:
                 if kind == "SELECT" and (destination := _destination(*values[13:])):
                     sql = f"CREATE TABLE `{destination}` AS {sql}"
                 connection = (session and _connection(session)) or text_of(parent)
+                if "E+" in connection:
+                    faults.add("may be mixed with another connection: a spreadsheet has rounded the id", place)
                 yield place, sql, time, connection, database, schema, count, (job, user), run_id
 
     def _from_server_log(self) -> Iterator[Execution]:
@@ -168,8 +170,8 @@ def _is_error(value: object) -> bool:
 
 
 def _connection(value: object) -> str:
-    if isinstance(value, str) and value[0].isdigit():
-        return value.strip()
+    if isinstance(value, str) and "{" not in value:
+        return text_of(value)
     fields = _fields_of(value)
     return text_of(fields.get("sessionid", fields.get("")))
 

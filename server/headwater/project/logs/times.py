@@ -42,7 +42,9 @@ class Clock:
         try:
             if isinstance(value, str) and value[4:5] == "-":
                 try:
-                    return self._seconds(datetime.fromisoformat(value.replace(" -", "-").replace(" +", "+").replace(" UTC", "Z")))
+                    return self._seconds(
+                        datetime.fromisoformat(value.replace(" -", "-").replace(" +", "+").replace(" UTC", "Z"))
+                    )
                 except ValueError:
                     pass
             return self._read_written(str(value).strip())

@@ -75,9 +75,9 @@ def _lines(stream: IO[str]) -> _Records:
 
 
 def _leniently(line: str) -> object:
-    """Accepts `NaN`, raw tabs, and the byte order mark of a file that was joined on."""
+    """Accepts `NaN`, raw tabs, a comma at the end, and the byte order mark of a file that was joined on."""
     with suppress(ValueError, RecursionError):
-        return json.loads(line.lstrip("\ufeff"), strict=False)
+        return json.loads(line.strip("\ufeff, \t\r\n"), strict=False)
     return None
 
 
