@@ -252,3 +252,15 @@
     apps/a/models/days.sql: "{{ pick(dbt_date.day_name('born', short=false)) }}"
   direct: {days.picked: [people.born]}
   warnings: []
+
+- id: dbt-snowflake-using-prefers-the-left
+  about: After USING, Snowflake takes any other shared name from the left, as models in production rely on. ON does not.
+  dialect: snowflake
+  files:
+    dbt_project.yml: "name: shop"
+    seeds/a.csv: "id,loaded\n"
+    seeds/b.csv: "id,loaded\n"
+    models/by_name.sql: "select loaded from {{ ref('a') }} join {{ ref('b') }} using (id)"
+    models/by_test.sql: "select loaded from {{ ref('a') }} join {{ ref('b') }} on a.id = b.id"
+  direct: {by_name.loaded: [a.loaded]}
+  errors: [{code: ambiguous-column, file: models/by_test.sql}]

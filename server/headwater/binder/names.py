@@ -266,6 +266,8 @@ def _fields(binder: Binder, column: Column, path: Sequence[Name], scope: Scope) 
 def one_among(
     binder: Binder, name: Name, found: Sequence[Column], tables: Sequence[Table], ranges: Sequence[Range]
 ) -> Column:
+    if binder.rules.using_prefers_left and sum(bool(table.find(name)) for table in tables) == 1:
+        found = found[:1] if any(table.merged and table.find(name) for table in tables) else found
     merged = [column for table in tables for column in table.merged if column.key == name.key]
     return _one_of(binder, name, merged if merged and binder.rules.using_wins else found, ranges)
 

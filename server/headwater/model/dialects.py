@@ -71,6 +71,8 @@ class Rules:
     """Whether `FROM a, b JOIN c USING …` leaves `a` out of the join, whose sides must each have the column once."""
     using_keeps_order: bool = False
     """Whether a column that `USING` merged keeps its place on the left, rather than coming first."""
+    using_prefers_left: bool = False
+    """Whether, after `JOIN … USING`, any other name that both sides have means the left one, and is no error."""
     using_wins: bool = False
     """Whether a bare name means the column that `USING` merged, though another table has one too."""
     qualifiers_look_outwards: bool = False
@@ -249,6 +251,7 @@ _RULES = {
         default_schema="public",
         join_aliases=True,
         implicit_lateral=True,
+        using_prefers_left=True,
         dotted_fields=False,
         target_joins_itself=True,
         short_inserts=False,
