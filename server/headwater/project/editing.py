@@ -1,8 +1,6 @@
 """The editing features that need text to be parsed which no file holds."""
 
 import os
-from collections.abc import Generator
-from typing import TypeVar
 
 from headwater.features.completion.items import Completions
 from headwater.features.completion.probe import complete_in_file, complete_in_piece, probe_at
@@ -12,16 +10,15 @@ from headwater.features.rename.proof import prove
 from headwater.features.rename.refusal import RefusedError
 from headwater.features.rename.sites import Subject, find_subject
 from headwater.project import paths
-from headwater.project.work import Pause, Work, in_turns
+from headwater.project.slices import paced
+from headwater.project.work import Work, in_turns
 from headwater.project.workspace import Workspace
-
-_T = TypeVar("_T")
 
 
 def rename_subject(workspace: Workspace, path: str, offset: int) -> Work[Subject | None]:
     """What a rename at a place would rename. Raises `RefusedError`."""
     index = yield from workspace.complete()
-    return (yield from _paced(find_subject(index, path, offset)))
+    return (yield from paced(find_subject(index, path, offset)))
 
 
 def rename(workspace: Workspace, path: str, offset: int, name: str, *, can_move_files: bool = True) -> Work[Rename]:
@@ -52,16 +49,6 @@ def complete(workspace: Workspace, path: str, offset: int) -> Work[Completions |
             found = complete_in_file(index, probe, (yield from workspace.what_if({path: text}, only=[path])))
         elif chunk := (yield from workspace.parsed(text, file.dialect)):
             found = complete_in_piece(index, probe, text, chunk)
-        if found:
-            return found if found.candidates or not found.is_complete else None
+        if found and (found.candidates or not found.is_complete):
+            return found
     return None
-
-
-def _paced(steps: Generator[None, None, _T]) -> Work[_T]:
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            result: _T = end.value
-            return result
-        yield Pause.TURN

@@ -11,6 +11,7 @@ from headwater.binder.trace import Trace
 from headwater.features.completion.columns import column_candidates
 from headwater.features.completion.items import Completions
 from headwater.features.completion.relations import relation_candidates
+from headwater.features.completion.simplify import simpler_texts
 from headwater.features.cursor import steps_at
 from headwater.index.definitions import Context, Place
 from headwater.index.index import Index
@@ -18,14 +19,10 @@ from headwater.index.scripts import Script, Step
 from headwater.model.dialects import rules_of
 from headwater.model.files import Location, SourceFile
 from headwater.model.statements import Chunk, Statement, statements_in
-from headwater.syntax.lexer import Sort, Token, tokens_in
-from headwater.syntax.lexicon import lexicon_of
 from headwater.text.lines import Span
 
 MARKER = "headwater_cursor"
 _LONGEST_WORD = 256
-_CLAUSE_STARTS = frozenset({"SELECT", "WHERE", "ON", "HAVING", "QUALIFY", "BY", "SET"})
-_CLAUSE_ENDS = frozenset("FROM JOIN WHERE GROUP HAVING QUALIFY WINDOW ORDER LIMIT UNION INTERSECT EXCEPT ;".split())
 
 
 class Probe(Struct, frozen=True):
@@ -44,9 +41,8 @@ class Probe(Struct, frozen=True):
         """What to parse, until the binder meets the marker: the text as it is, and then with less of it."""
         start, end = (0, len(self.file.text)) if self.is_templated else self._piece()
         before, after = self.file.text[start : self.word.start], self.file.text[self.word.end : end]
-        yield f"{before}{MARKER}{after}"
-        if simpler := _alone_in_its_clause(f"{before}{MARKER}{after}", len(before), self.file.dialect):
-            yield simpler
+        yield (text := f"{before}{MARKER}{after}")
+        yield from simpler_texts(text, len(before), self.file.dialect)
 
     def _piece(self) -> Span:
         """The chunk at the cursor, with the blank space that may lie between the two."""
@@ -64,7 +60,7 @@ def probe_at(file: SourceFile, offset: int) -> Probe:
 
 
 def complete_in_piece(index: Index, probe: Probe, text: str, chunk: Chunk) -> Completions | None:
-    """For one of the probe's texts, parsed. None if it is too broken to tell."""
+    """For one of the probe's texts, parsed. None if the marker stands for no name there."""
     at, script = text.index(MARKER), index.script(probe.file.path)
     statement = next((each for each in reversed([*statements_in(chunk.blocks)]) if each.start <= at < each.end), None)
     if statement is None or script is None:
@@ -89,7 +85,7 @@ def _complete(index: Index, probe: Probe, statement: Statement, trace: Trace, at
             return Completions(probe.word, *relation_candidates(index, probe.file, trace, name, probe.typed))
     uses = [use for use in trace.uses if use.start == at]
     if not uses:
-        return None if statement.problems else Completions(probe.word, [])
+        return None
     return Completions(probe.word, column_candidates(index, rules_of(probe.file.dialect), trace, uses, probe.typed))
 
 
@@ -106,60 +102,3 @@ def _context_for(index: Index, script: Script, statement: Statement, offset: int
         if (made := index.context(step).created) and made.slot in missing and made is not context.created:
             local[made.slot] = (index.registry.definitions.get(made.id, made),)
     return structs.replace(context, local=local)
-
-
-def _alone_in_its_clause(text: str, at: int, dialect: str) -> str | None:
-    """The text without the unfinished expressions around the marker. None if that is in a string or a comment."""
-    tokens = list(tokens_in(text, 0, len(text), lexicon_of(dialect)))
-    own = next((place for place, token in enumerate(tokens) if token.start == at and token.sort is Sort.WORD), None)
-    if own is None or tokens[own - 1].word == "AS":
-        return None
-    first = own
-    while first >= 2 and tokens[first - 1].word == "." and tokens[first - 2].is_name:
-        first -= 2
-    keyword, opened = _clause_start(tokens[:first])
-    if keyword is None:
-        return None
-    end = _clause_end(tokens[own + 1 :], opened)
-    name = text[tokens[first].start : tokens[own].end]
-    clause = f"{name} = {name}" if keyword.word == "SET" else name
-    return f"{text[: keyword.end]} {clause} {text[end.start :] if end else ''}"
-
-
-def _clause_start(before: list[Token]) -> tuple[Token | None, int]:
-    """The keyword of the clause, and how many brackets have been opened since."""
-    depth = opened = 0
-    for place, token in reversed(list(enumerate(before))):
-        if token.word == ")":
-            depth += 1
-        elif token.word == "(":
-            depth, opened = max(depth - 1, 0), opened + (depth == 0)
-        elif depth == 0 and token.word in _CLAUSE_STARTS and not _is_in_window(before[:place], token):
-            return token, opened
-        elif depth == opened == 0 and token.word in ("FROM", "JOIN") and before[place - 1].word != "DISTINCT":
-            break
-    return None, 0
-
-
-def _is_in_window(before: list[Token], keyword: Token) -> bool:
-    """Whether a `BY` is that of a window or an aggregate, and not of a query."""
-    depth = 0
-    for token in reversed(before) if keyword.word == "BY" else ():
-        depth += (token.word == ")") - (token.word == "(")
-        if depth < 0 or (depth == 0 and token.word == "SELECT"):
-            return depth < 0
-    return False
-
-
-def _clause_end(after: list[Token], opened: int) -> Token | None:
-    depth = 0
-    for token in after:
-        if token.word == "(":
-            depth += 1
-        elif token.word == ")" and depth:
-            depth -= 1
-        elif token.word == ")" and opened:
-            opened -= 1
-        elif depth == 0 and (token.word == ")" or token.word in _CLAUSE_ENDS):
-            return token
-    return None

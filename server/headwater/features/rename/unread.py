@@ -22,7 +22,7 @@ def unread_mentions(index: Index, subject: Subject) -> Iterator[Location]:
         script = index.script(path)
         if script and lowered in script.file.text.lower():
             found = [] if subject.is_local else list(_in_statements(script, word))
-            found += _in_tags(script, word) if path in edited else ()
+            found += _in_tags(script, word) if path in edited or script.file.problems else ()
             yield from (location for location in sorted(found) if (path, location.start) not in starts)
 
 
@@ -43,8 +43,9 @@ def _in_statements(script: Script, word: re.Pattern[str]) -> Iterator[Location]:
 def _in_tags(script: Script, word: re.Pattern[str]) -> Iterator[Location]:
     """In the parts of a template that did not become SQL: its configuration, and branches that were not taken."""
     file = script.file
-    for match in word.finditer(file.text) if file.source_map.segments else ():
-        if not any(start == end for start, end in file.source_map.to_rendered(match.start() + 1)):
+    for match in word.finditer(file.text) if file.sql != file.text else ():
+        places = file.source_map.to_rendered(match.start() + 1) if file.source_map.segments else ()
+        if not any(start == end for start, end in places):
             yield Location(file.path, *match.span())
 
 
