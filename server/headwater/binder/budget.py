@@ -12,7 +12,7 @@ MOST_STEPS = 500_000
 """A step is about what it takes to copy one column."""
 
 _FIELD_STEPS = 10
-_PATTERN_PART = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\(\?|[*+?}][?+]?|.", re.DOTALL)
+_PATTERN_PART = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\]|(?!))*+\]|\(\?|[*+?}][?+]?|.", re.DOTALL)
 
 
 class OverBudgetError(Exception):
