@@ -141,3 +141,11 @@ def test_the_server_can_split_and_give_up_without_the_parser():
         "print('sqlglot' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "False\n"
+
+
+def test_each_insert_of_a_long_run_names_its_columns():
+    sql = "INSERT INTO s.t (a, b) VALUES (1, 'x');\n" * 400
+    statements = list(read(sql, "postgres"))
+    names = [(name, text) for statement, text in statements for name in names_in(statement.body())]
+    assert [text[name.start : name.end] for name, text in names if name.key == "b"] == ["b"] * 400
+    assert len(statements) < 100

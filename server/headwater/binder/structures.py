@@ -16,7 +16,7 @@ from headwater.binder.tables import Table
 from headwater.binder.trace import Delivery, UseKind
 from headwater.model.bindings import Action, Relation, Resolution, Write, Written
 from headwater.model.edges import STAR, Certainty
-from headwater.model.names import TableName
+from headwater.model.names import Name, TableName
 from headwater.model.problems import Severity
 from headwater.model.queries import ColumnSpec
 from headwater.model.shapes import NO_CAVEATS, WILDCARD, Shape, ShapeColumn, fresh_id
@@ -43,6 +43,7 @@ def contents(binder: Binder, structure: Structure) -> Table | None:
         return None
     table = binder.query(structure.query, Scope())
     specs = [spec for spec in structure.columns if isinstance(spec, ColumnSpec) and not spec.is_partition]
+    specs = specs or _attributes(binder, structure, table)
     if specs and binder.rules.typed_lists_add_columns and specs[0].type:
         added = [spec.name for spec in specs if not table.find(spec.name)]
         own = [Column(name.text, name.key, span=span_of(name)) for name in added]
@@ -51,6 +52,14 @@ def contents(binder: Binder, structure: Structure) -> Table | None:
     last = [spec for spec in structure.columns if isinstance(spec, ColumnSpec) and spec.is_partition]
     partitions = [(table.find(spec.name) or [Column(spec.name.text, spec.name.key)])[0] for spec in last]
     return table.with_columns([*(c for c in table.columns if c not in partitions), *partitions]) if last else table
+
+
+def _attributes(binder: Binder, structure: Structure, table: Table) -> list[ColumnSpec]:
+    """The names that an object view's type gives to its query's columns, where there is one for each."""
+    types = [binder.table(entry.table).table for entry in structure.columns if isinstance(entry, Like)]
+    if len(types) != 1 or types[0].width is None or types[0].width != table.width:
+        return []
+    return [ColumnSpec(Name(column.name, column.key, 0, 0)) for column in types[0].columns]
 
 
 def cloned(binder: Binder, source: Range) -> Table:

@@ -10,6 +10,15 @@ Key = tuple[str, ...]
 PLACEHOLDER = re.compile(r"\$\{[^{}\n]*\}|\$\([\w.]+\)|%\(\w+\)s")
 """The placeholders that mean the same in every dialect. A name keeps them in its text and its key."""
 
+_ANGLED = (
+    r"<(?<![^\W_]<)(?<![<)\]]<)(?i:(?<!\bARRAY\s<)(?<!\bSTRUCT\s<)(?<!\bRANGE\s<))[^\W\d]\w*+"
+    r"(?i:[-./]\w++| (?!(?:AND|ELSE|END|FROM|HAVING|ON|OR|THEN|WHEN|WHERE|XOR|INT64|STRING)\b)\w++){0,9}>(?!>)"
+)
+UNQUOTED_PLACEHOLDER = (
+    rf"\{{\{{[^{{}}]*+\}}\}}|&\{{[\w.]++\}}|\{{\w++:Identifier\}}|<%[^%\n]*+%>|\$\[[^\]\n]*+\]|{_ANGLED}"
+)
+"""A pattern for the styles that are only text inside quotes: `{{ .Db }}`, `&{db}`, `<% db %>`, `$[day]` and `<db>`."""
+
 FRAGMENT_PREFIX = "${?"
 """Starts a placeholder that may stand for any SQL at all, such as the output of an unknown macro."""
 
@@ -55,4 +64,4 @@ def is_placeholder(text: str) -> bool:
     return _ONLY_PLACEHOLDER.fullmatch(text) is not None
 
 
-_ONLY_PLACEHOLDER = re.compile(rf"{PLACEHOLDER.pattern}|&&?\w+\.?|:\w+|\{{[\w.]*\}}|\?|%s")
+_ONLY_PLACEHOLDER = re.compile(rf"{PLACEHOLDER.pattern}|{UNQUOTED_PLACEHOLDER}|&&?\w+\.?|:\w+|\{{[\w.]*\}}|\?|%s")

@@ -47,8 +47,6 @@ class Like(Node, frozen=True):
     """The columns of another relation or type, without its data: `LIKE`, `INHERITS`, `PARTITION OF`, `SETOF`."""
 
     table: TableName
-    feeds_parent: bool = False
-    """Whether reading that table also reads this one, as with inheritance and partitions."""
 
 
 class ColumnUse(Part, frozen=True):

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Problem
+from headwater.syntax.joined_names import joined_name
 from headwater.syntax.lexer import Sort, Token, string_interior, string_value, tokens_in
 from headwater.syntax.script import Scope, Script
 
@@ -210,6 +211,8 @@ class Cursor:
         if self.at("IDENTIFIER", "("):
             self.advance()
             inside = self.group()
+            if joined := joined_name(inside.text, inside.start, self.script.rules.key):
+                return joined
             return inside.name_in_string() if inside.token.sort is Sort.STRING else inside.table_name()
         parts = self._name_parts()
         while self.token.word in (".", "..") and self.peek().sort not in (Sort.SYMBOL, Sort.END):

@@ -7,7 +7,9 @@ from headwater.syntax.lexicon import Lexicon
 
 DOLLAR_TAG = r"(?<![\w$])\$(?:[^\W\d]\w*+)?\$"
 
-PASSIVE_COMMAND = r"\\(?:if|elif|else|endif|q?echo|warn|set|unset|p|print)\b[^\n]*+"
+PASSIVE_COMMAND = (
+    r"\\(?:if|elif|else|endif|q?echo|warn|p?set|unset|[gs]etenv|print|prompt|timing|encoding|cd|[aoptx])\b[^\n]*+"
+)
 """A command of psql that may stand inside a statement without ending it."""
 
 _Q_QUOTED = r"""(?:(?<=\b[qQ])|(?<=\b[nN][qQ]))'(?:\[.*?\]|\(.*?\)|\{.*?\}|<.*?>|(?P<mark>[^\s\[({<]).*?(?P=mark))'"""

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from headwater.model.names import Name, TableName, is_placeholder
 from headwater.model.statements import Block, Create, Effect, Output, Statement
-from headwater.syntax import faults, queries, transfers
+from headwater.syntax import faults, flows, queries, transfers
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl import mentions, naming
 from headwater.syntax.ddl.alter import read_alter
@@ -69,7 +69,7 @@ def with_effect(block: Block, effect: Effect | None) -> Block:
 
 def _read_unknown(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     token = cursor.token
-    if is_placeholder(token.text) or token.text.startswith("{{"):
+    if is_placeholder(token.text):
         cursor.advance()
         if cursor.word in _READERS:
             return read_by_verb(cursor, draft)
@@ -173,6 +173,7 @@ _READERS: dict[str, Reader] = {
     "COMMENT": mentions.read_comment,
     "PREPARE": _read_prepare,
     "CACHE": _read_cache,
+    **dict.fromkeys(("APPLY", "AUTO"), flows.read_changes),
     "COPY": transfers.read_copy,
     "\\": transfers.read_copy,
     "LOAD": transfers.read_load,
@@ -184,6 +185,7 @@ _CREATORS: dict[str, Callable[[Cursor, Draft, Head], Sequence[Block]]] = {
     "TABLE": read_relation,
     "VIEW": read_relation,
     "DICTIONARY": read_relation,
+    "FLOW": flows.read_flow,
     "TYPE": read_type_definition,
     "SYNONYM": naming.read_other_name,
     "STREAM": naming.read_other_name,

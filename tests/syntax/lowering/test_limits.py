@@ -39,9 +39,8 @@ def test_rows_after_the_literal_ones_keep_their_place():
         ("postgres", "SELECT 'a", Code.SYNTAX, "this quote is never closed"),
         ("postgres", "INSERT INTO", Code.SYNTAX, 'a table must follow "INTO"'),
         ("mysql", "SELECT 'a\\'", Code.UNANALYSED, "a string or a comment here could not be read"),
-        ("bigquery", "FROM t |> WHERE a", Code.UNANALYSED, "pipe syntax is not analysed"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_unparsable(dialect, sql, code, message):
     with pytest.raises(Unparsable) as raised:

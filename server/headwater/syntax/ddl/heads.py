@@ -70,6 +70,8 @@ def read_head(cursor: Cursor) -> Head:
         modifiers.add("TABLE")
     if noun in ("PACKAGE", "TYPE") and cursor.take("BODY"):
         noun = "PACKAGE"
+    if noun == "CORTEX" and cursor.take("SEARCH", "SERVICE"):  # An index over a query.
+        noun = "VIEW"
     if noun == "VIEW" and cursor.take("LOG", "ON"):
         noun = "LOG"
     return Head(noun, modifiers, cursor.take("IF", "NOT", "EXISTS"))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from headwater.model.names import Name, TableName, is_placeholder
+from headwater.model.names import FRAGMENT_PREFIX, Name, TableName, is_placeholder
 from headwater.model.queries import ColumnSpec, CteRef, Insert, Query, TableRef, With
 from headwater.model.statements import Block, ColumnUse, Create, Kind, Like, Statement, Structure
 from headwater.syntax import faults
@@ -16,7 +16,6 @@ from headwater.syntax.ddl.heads import Head
 from headwater.syntax.draft import Draft, all_of
 from headwater.syntax.lexer import Sort
 from headwater.syntax.lexicon import words
-from headwater.syntax.transfers import load, read_location
 
 _QUERY_WORDS = words("SELECT WITH VALUES FROM TABLE PIVOT UNPIVOT PIVOT_WIDER PIVOT_LONGER")
 _KEY_CLAUSES = {
@@ -157,7 +156,6 @@ class Definition:
         self._lists_only_options = False
         self.provider = ""
         self._history: TableName | None = None
-        self._location: Name | None = None
         self.clone_of: TableName | None = None
         self.feeds: TableName | None = None
         self.comment = ""
@@ -179,6 +177,7 @@ class Definition:
 
     def read_elements(self, elements: Cursor) -> None:
         self._has_list = True
+        self._is_open |= _may_hide_columns(elements) or (elements.is_done and "FOREIGN" in self._head.modifiers)
         for entry in elements.entries():
             if entry.take("LIKE"):
                 self.read_like(entry)
@@ -186,10 +185,7 @@ class Definition:
                 continue
             elif at_constraint(entry):
                 self._uses += read_constraint(entry, self._draft)
-            elif is_placeholder(entry.token.text) and entry.peek().sort is Sort.END:
-                self._is_open = True
-            elif not self._lists_only_options:
-                self._is_open |= entry.word.startswith("${?")
+            elif not (self._lists_only_options or all(is_placeholder(token.text) for token in entry.remaining())):
                 self._columns.append(read_column(entry, self._draft, self._uses))
 
     def structure(self, query: Query | None = None) -> Structure:
@@ -199,15 +195,11 @@ class Definition:
 
     def companions(self, name: TableName) -> list[Statement]:
         """The statements that the definition implies."""
-        script, statements = self._draft.script, []
-        if self._history:
-            draft = Draft(Cursor(script, self._history.parts[0].start, self._history.last.end))
-            draft.effect = Create(self._history, Kind.TABLE, if_not_exists=True)
-            statements.append(draft.finish(Structure(clone_of=draft.reads(_implied(name, draft.start)))))
-        if self._location and "EXTERNAL" in self._head.modifiers:
-            draft = Draft(Cursor(script, self._location.start, self._location.end))
-            statements.append(load(draft, _implied(name, draft.start), self._location))
-        return statements
+        if not self._history:
+            return []
+        draft = Draft(Cursor(self._draft.script, self._history.parts[0].start, self._history.last.end))
+        draft.effect = Create(self._history, Kind.TABLE, if_not_exists=True)
+        return [draft.finish(Structure(clone_of=draft.reads(_implied(name, draft.start))))]
 
     def _expects_list(self, cursor: Cursor) -> bool:
         """Whether a bracket that does not follow the name holds the columns all the same."""
@@ -234,11 +226,9 @@ class Definition:
     def _read_option(self, cursor: Cursor) -> None:
         word, following = cursor.word, cursor.peek().word
         if cursor.take("PARTITION", "OF") or (cursor.previous.word != "AS" and cursor.take("OF")):
-            self.read_like(cursor, feeds_parent=word == "PARTITION")
+            self.read_like(cursor)
             self._lists_only_options = True
-            if word == "OF" and cursor.script.lexicon.object_tables:
-                self._is_open = True
-                self._draft.is_partial = self._head.noun == "VIEW"  # The type names its columns, not the query.
+            self._is_open |= word == "OF" and cursor.script.lexicon.object_tables
             if cursor.word == "(":
                 self.read_elements(cursor.group())
         elif cursor.take("PARTITIONED", "BY") and cursor.word == "(":
@@ -247,7 +237,7 @@ class Definition:
             self._read_keys(cursor)
         elif cursor.at("INHERITS", "("):
             cursor.advance()
-            parents = [Like(self._draft.reads(entry.table_name()), True) for entry in cursor.group().entries()]
+            parents = [Like(self._draft.reads(entry.table_name())) for entry in cursor.group().entries()]
             self._columns[:0] = parents
         elif word == "(":
             self.read_properties(cursor.group())
@@ -262,12 +252,9 @@ class Definition:
             self.clone_of = self._draft.reads(cursor.table_name())
         elif word == "TO" and "MATERIALIZED" in self._head.modifiers and cursor.script.lexicon.views_feed_tables:
             self.feeds = cursor.table_name()
-        elif word in ("COMMENT", "LOCATION"):
+        elif word == "COMMENT":
             cursor.take("=")
-            if word == "COMMENT":
-                self.comment = cursor.string() or self.comment
-            elif cursor.token.sort is Sort.STRING:
-                self._location = read_location(cursor)
+            self.comment = cursor.string() or self.comment
         elif word == "USING":
             self.provider = cursor.word
         elif word in ("SERDE", "TEMPLATE") and not self._has_list:
@@ -305,12 +292,26 @@ class Definition:
                 self._columns.append(replace(column, is_partition=True))
                 return
 
-    def read_like(self, cursor: Cursor, *, feeds_parent: bool = False) -> None:
+    def read_like(self, cursor: Cursor) -> None:
         name = cursor.table_name()
         if cursor.script.lexicon.as_copies_structure and cursor.word == "(":  # A table function.
             self._is_open = True
         else:
-            self._columns.append(Like(self._draft.reads(name), feeds_parent))
+            self._columns.append(Like(self._draft.reads(name)))
+
+
+def _may_hide_columns(elements: Cursor) -> bool:
+    """Whether a placeholder starts an entry or a line. Elsewhere it is a type or a value."""
+    if not faults.has_template(elements.text):
+        return False
+    cursor = elements.copy()
+    while not cursor.is_done:
+        gap = cursor.script.text[cursor.previous.end : cursor.start]
+        is_first = cursor.previous.word == "," or cursor.start == elements.start or "\n" in gap
+        if is_first and (is_placeholder(cursor.token.text) or cursor.word.startswith(FRAGMENT_PREFIX)):
+            return True
+        cursor.skip()
+    return False
 
 
 def _implied(name: TableName, offset: int) -> TableName:

@@ -10,6 +10,7 @@ from headwater.syntax.lowering.words import (
     NUMBER,
     OPERATORS,
     PLACEHOLDERS,
+    STRING,
     ends_operand,
     is_name,
     starts_operand,
@@ -67,6 +68,11 @@ def _before(words: str, width: int = 1) -> Callable[[Cursor], int]:
     return lambda at: width if at.peek() in expected else 0
 
 
+def _script(at: Cursor) -> int:
+    """Hive's `MAP a, b USING 'script'`, which stands for a select list."""
+    return ends_operand(at.words[at.at - 1]) and at.find(("USING",), lambda using: using.peek() == STRING) < at.end
+
+
 def _if_known(at: Cursor) -> int:
     return at.word in at.context.grammar.extra_clauses and _before_operand(at)
 
@@ -76,6 +82,8 @@ _CLAUSES: dict[str, Callable[[Cursor], int]] = {
     **dict.fromkeys(("GROUP", "CONNECT", *SORTS), _by),
     **dict.fromkeys(("LIMIT", "OFFSET", "QUALIFY", "PREWHERE"), _before_operand),
     **dict.fromkeys(("FORMAT", "MODEL"), _if_known),
+    **dict.fromkeys(("MAP", "REDUCE"), _script),
+    "OPTIONS": lambda at: at.peek() == "(" and at.peek(3) == "=" and _follows_operand(at),
     "FROM": _from,
     "START": _before("WITH", 2),
     "FETCH": _before(f"FIRST NEXT APPROX APPROXIMATE {NUMBER}"),

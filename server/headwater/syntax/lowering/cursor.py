@@ -187,6 +187,9 @@ class Cursor:
                 parts.append(context.implied_name(context.default_schema, self.at))
             parts += context.name_parts(self.at + gap)
             self.at += gap + 1
+        if self.word == "!" and self.peek(2) == "(" and is_name(self.peek()) and context.grammar.bang_methods:
+            parts.append(context.name(self.at + 1))
+            self.at += 2
         return parts
 
     def table_name(self) -> TableName:

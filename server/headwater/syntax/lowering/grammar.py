@@ -89,6 +89,8 @@ class Grammar:
     """Which argument of `CONVERT` is a type."""
     static_methods: bool = False
     """Whether `a::b()` calls a method of the type `a`."""
+    bang_methods: bool = False
+    """Whether `a!b()` calls a method of the object `a`."""
     scalar_extremes: bool = False
     """Whether `MAX` and `MIN` of several arguments are no aggregates."""
     combinators: bool = False
@@ -187,6 +189,7 @@ _GRAMMARS = {
         sigils=r"@(?:\$\{[^{}\n]*\}|\"[^\"]*\"|[^\s,()])+|\$\w+",
         position_sign="$",
         has_stages=True,
+        bang_methods=True,
         has_bitwise_and=False,
         has_sequences=True,
         has_dual=True,

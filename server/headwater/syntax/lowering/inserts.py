@@ -25,7 +25,7 @@ from headwater.syntax.lowering.selects import implied_star, select
 from headwater.syntax.lowering.words import PLACEHOLDERS, STRING, is_name, word_set
 
 _QUERY_WORDS = word_set("DEFAULT FROM SELECT TABLE VALUE VALUES WITH (")
-_NOT_ALIASES = _QUERY_WORDS | word_set("BY FORMAT OUTPUT OVERRIDING PARTITION REPLACE SET SETTINGS")
+_NOT_ALIASES = _QUERY_WORDS | word_set("BY FORMAT MAP OUTPUT OVERRIDING PARTITION REDUCE REPLACE SET SETTINGS")
 _AFTER_ROWS = (writes.TAIL_WORDS - {"LIMIT", "ORDER", "SETTINGS"}) | {"ON"}
 
 
@@ -75,7 +75,7 @@ def _head(cursor: Cursor) -> Insert:
         cursor.peek() in (STRING, "USING", *PLACEHOLDERS) and cursor.take("DIRECTORY")
     ):
         location = cursor.name() if cursor.word != "USING" else None
-        cursor.until(("SELECT", "FROM", "WITH", "VALUES"), lambda at: at.peek() != "SERDEPROPERTIES")
+        cursor.until(("SELECT", "FROM", "WITH", "VALUES", "REDUCE"), lambda at: at.peek() != "SERDEPROPERTIES")
         return Insert(FileSource(location), None)
     if cursor.word == "TABLE" and is_name(cursor.peek()) and cursor.peek() != "VALUES":
         cursor.at += 1

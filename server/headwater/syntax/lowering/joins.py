@@ -39,8 +39,8 @@ def from_clause(cursor: Cursor) -> Source | None:
     return joined(cursor)
 
 
-def joined(cursor: Cursor) -> Source:
-    chain = _Chain(_from_item(cursor))
+def joined(cursor: Cursor, first: Source | None = None) -> Source:
+    chain = _Chain(first or _from_item(cursor))
     while cursor and chain.read_step(cursor):
         pass
     return chain.source()

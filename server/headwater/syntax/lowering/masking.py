@@ -13,7 +13,7 @@ from headwater.syntax.lowering.words import FRAGMENT, PLACEHOLDER, RESERVED, VAR
 MIN_SKIPPED_ROWS_LENGTH = 500
 """Literal rows of a shorter statement are not worth a search."""
 
-_MAY_NEED_MASK = re.compile(r"[$@#&{%:](?<!::)(?!:)")
+_MAY_NEED_MASK = re.compile(r"[$@#&{%:](?<!::)(?!:)|<[^\W\d]")
 _LAST_WORD = re.compile(r"(\w+|\S)\s*$")
 _WORD = re.compile(r"((?:ORDER|GROUP|PARTITION)\s+BY\b)|\w*", re.IGNORECASE)
 _LOOK_BEHIND = 40
@@ -32,13 +32,13 @@ class Masker:
     def __init__(self, grammar: Grammar, tokenizer: type[Tokenizer]) -> None:
         self._grammar = grammar
         self._escapes = "\\" in tokenizer.STRING_ESCAPES
-        ampersand = r"&&?\w+\.?" if grammar.dot_ends_placeholder else r"&&?[^\W\d]\w*|&\{\w+\}"
+        ampersand = r"&&?\w+\.?" if grammar.dot_ends_placeholder else r"&&?[^\W\d]\w*"
         self._pattern = re.compile(
             rf"(?P<oracle_string>\b[nN]?[qQ]'(?:\[.*?\]|\(.*?\)|\{{.*?\}}|<.*?>|(?P<quote>[^\w\s']).*?(?P=quote))')"
             rf"|(?P<unicode_prefix>\b[uU]&(?=\"))"
             rf"|(?P<skipped>{_opaque_pattern(tokenizer, self._escapes)})"
             rf"|(?P<placeholder>{names.PLACEHOLDER.pattern}|\$\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}|[#]\{{\w+\}}"
-            rf"|\{{\{{[^{{}}]*\}}\}}|\{{[\w.]*{r'(?::[^{}]+)?' if grammar.named_expressions else ''}\}}"
+            rf"|{names.UNQUOTED_PLACEHOLDER}|\{{[\w.]*{r'(?::[^{}]+)?' if grammar.named_expressions else ''}\}}"
             rf"|(?<![^\W_])(?<!\))%[sd](?![^\W_]))"
             rf"|(?P<ampersand>{ampersand})"
             rf"|(?P<colon>(?<![\w:)\]\['\"`}}]):(?:\w+|'\w+'|\"\w+\"))"

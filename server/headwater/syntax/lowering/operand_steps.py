@@ -30,6 +30,7 @@ _FRAME_WORDS = {
     **dict.fromkeys(("GROUPS", "UNBOUNDED", "CURRENT"), TokenType.VAR),
 }
 _NEVER_OPERANDS = word_set(", AND AS ELSE OR THEN")
+_BEFORE_TESTS = word_set("AND HAVING NOT ON OR WHERE")
 _AFTER_VALUES = frozenset(
     {*phrases.FOLLOWERS, *phrases.ARGUMENT_SEPARATORS, *phrases.ARGUMENT_OPTIONS, *functions.INTERVAL_UNITS}
     | {*PLACEHOLDERS, "FOLLOWING", "NULLS", "PRECEDING"}
@@ -252,13 +253,18 @@ class OperandSteps(Level):
         elif word == ":" and self.owner == SUBSCRIPT:
             cursor.at += 1
             return True
-        elif word == ",":
+        elif word == "," or (cursor.words[at - 1] in _BEFORE_TESTS and self._at_comparison()):
             return self._missing_operand()
         elif word in OPERATORS and not (word == "=" and cursor.words[at - 1] not in OPERATORS):
             return self._operators()
         else:
             raise cursor.unreadable()
         return False
+
+    def _at_comparison(self) -> bool:
+        """Whether an operator is here that no database lets stand before its only operand."""
+        word, following = self.cursor.word, self.cursor.peek()
+        return word == "=" or word + following in ("<>", "<=", ">=", "!=") or (word == ">" and following != ">")
 
     def _list(self) -> None:
         inside = self.cursor.copy().group()

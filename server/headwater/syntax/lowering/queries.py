@@ -15,9 +15,8 @@ from headwater.model.queries import (
     Source,
     Values,
 )
-from headwater.syntax.lowering import aliases, clauses, ctes, inserts, joins, pivots, updates
+from headwater.syntax.lowering import aliases, clauses, ctes, inserts, joins, pipes, pivots, updates
 from headwater.syntax.lowering.cursor import SET_OPERATORS, Cursor
-from headwater.syntax.lowering.failures import Unparsable, unanalysed
 from headwater.syntax.lowering.items import item
 from headwater.syntax.lowering.references import LITERAL
 from headwater.syntax.lowering.selects import implied_star, select
@@ -33,12 +32,8 @@ _WRITES = {
 }
 _OPERATOR_PREFIXES = word_set("FULL INNER LEFT OUTER")
 _BRANCH_STARTS = word_set("SELECT WITH FROM VALUES TABLE ALL DISTINCT BY CORRESPONDING STRICT") | PLACEHOLDERS
-_PIPE_OPERATORS = word_set(
-    "AGGREGATE AS CALL CROSS DISTINCT DROP EXCEPT EXTEND FULL INNER INTERSECT JOIN LEFT LIMIT ORDER PIVOT RENAME RIGHT "
-    "SELECT SET TABLESAMPLE UNION UNPIVOT WHERE WINDOW WITH"
-)
 _NO_QUERY = Select(())
-_BOUNDARIES = SET_OPERATORS | PLACEHOLDERS | {"|", ";"}
+_BOUNDARIES = SET_OPERATORS | PLACEHOLDERS | {";"}
 
 
 def query(cursor: Cursor) -> Query:
@@ -58,6 +53,8 @@ def query(cursor: Cursor) -> Query:
         return _WRITES[word](cursor)
     if word == "FROM" and cursor.find(("INSERT",), inserts.starts_insert) < cursor.end:
         return inserts.hive_multi_insert(cursor)
+    if "|>" in cursor.context.text and pipes.find_pipe(cursor) < cursor.end:
+        return pipes.piped(cursor, _operator)
     stop = _find_operator(cursor)
     return _branch(cursor) if stop == cursor.end else _set_operation(cursor, stop)
 
@@ -71,10 +68,6 @@ def _is_operator(at: Cursor) -> bool:
         return following == "SELECT"
     if word == ";":
         raise at.unreadable()
-    if word == "|":
-        if following == ">" and at.peek(2) in _PIPE_OPERATORS:
-            raise Unparsable(unanalysed(*at.context.span(at.at, at.at + 2), "pipe syntax is not analysed"))
-        return False
     if previous in ("MULTISET", "AS"):
         return False
     if following == "(":
@@ -219,7 +212,7 @@ def _sorted(inner: Query, cursor: Cursor) -> Query:
             order_by += clauses.sort_keys(body)
         elif word in clauses.LIMITS:
             clauses.limit_values(body)
-        elif word not in ("FOR", "OPTION", "WITH", "SETTINGS", "FORMAT", "INTO"):
+        elif word not in ("FOR", "OPTION", "OPTIONS", "WITH", "SETTINGS", "FORMAT", "INTO"):
             raise cursor.context.unreadable(body.at - 1)
     return SetOperation(inner, (), order_by) if order_by else inner
 

@@ -107,10 +107,12 @@ def implied_star(cursor: Cursor, at: int) -> Item:
 def _read_clause(parts: _Parts, word: str, body: Cursor) -> None:
     if word == "SELECT" and parts.items is None:
         _read_select_list(parts, body)
+    elif word in _SCRIPT_WORDS and parts.items is None:
+        _read_script(parts, body, body.find(("USING",)))
     elif word == "FROM" and parts.source is None:
         parts.source = from_clause(body)
         parts.where += _hidden_where(body)
-    elif word in ("SELECT", "FROM"):
+    elif word in ("SELECT", "FROM", *_SCRIPT_WORDS):
         raise body.context.unreadable(body.at - 1)
     elif word in _FILTERS:
         body.take("NOCYCLE")
@@ -163,6 +165,7 @@ def _read_select_list(parts: _Parts, body: Cursor) -> None:
     while _read_modifier(parts, body):
         pass
     if body.word in _SCRIPT_WORDS and (using := body.find(("USING",))) < body.end:
+        body.at += 1
         _read_script(parts, body, using)
         return
     if not body and not context.grammar.empty_select:
@@ -209,8 +212,7 @@ def _read_modifier(parts: _Parts, body: Cursor) -> bool:
 
 
 def _read_script(parts: _Parts, body: Cursor, using: int) -> None:
-    """Hive's `TRANSFORM (a, b) USING 'script' AS (x, y)`."""
-    body.at += 1
+    """Hive's `TRANSFORM (a, b) USING 'script' AS (x, y)`, from the inputs on."""
     inputs = body.cut(using)
     parts.items = select_items(inputs.group() if inputs.word == "(" else inputs)
     body.until(("AS",), lambda at: at.peek() != STRING)

@@ -15,11 +15,16 @@ from headwater.model.queries import (
     FileSource,
     FunctionSource,
     Item,
+    Join,
+    Joined,
+    JoinKind,
     Select,
     Source,
+    Star,
     TableRef,
     Unnest,
 )
+from headwater.syntax.joined_names import joined_name
 from headwater.syntax.lowering import aliases, expressions
 from headwater.syntax.lowering.context import Context
 from headwater.syntax.lowering.cursor import Cursor
@@ -48,7 +53,7 @@ _FILE_READER = re.compile(
 )
 _OPAQUE_FUNCTIONS = word_set("""
     CHANGETABLE CLUSTER CLUSTERALLREPLICAS CONTAINSTABLE DICTIONARY DIRECTORY FREETEXTTABLE GRAPH_TABLE MERGE
-    OPENDATASOURCE OPENQUERY PREDICT REMOTE REMOTESECURE SEMANTIC_VIEW
+    OPENDATASOURCE OPENQUERY PYTHON REMOTE REMOTESECURE SEMANTIC_VIEW
 """)
 """Their arguments name tables and options, and are no values."""
 _PAIR_FUNCTION = re.compile(r"\w*EACH(?:_TEXT)?")
@@ -71,7 +76,7 @@ def source(cursor: Cursor, is_lateral: bool) -> Source:
         return file
     if word in ("ONLY", "STREAM", "UNPIVOT") and is_name(cursor.peek()) and _is_prefix(cursor):
         cursor.at += 1
-    cursor.skip_all((".",))  # T-SQL may leave out the first parts.
+    cursor.skip_all((".", "::"))  # T-SQL may leave out the first parts.
     start = cursor.at
     if cursor.take("ROWS", "FROM"):
         calls = tuple(expressions.value(entry.until(("AS",))) for entry in cursor.group().split())
@@ -165,9 +170,12 @@ def _call(cursor: Cursor, start: int, name: TableName) -> Source:
         return _unwrapped(cursor, inside, function)
     if function == "UNNEST":
         return _unnest(cursor, expressions.values(inside))
-    if function in _OPAQUE_FUNCTIONS or _FILE_READER.fullmatch(function):
+    if function == "PREDICT" and inside.word == "MODEL":
+        return _prediction(cursor, name, inside)
+    has_properties = inside.word in (QUOTED, STRING) and inside.peek() == "="
+    if function in _OPAQUE_FUNCTIONS or _FILE_READER.fullmatch(function) or has_properties:
         inside.skip_all(("BULK", "["))
-        is_file = inside.word == STRING and function not in _OPAQUE_FUNCTIONS
+        is_file = inside.word == STRING and function not in _OPAQUE_FUNCTIONS and not has_properties
         declared = _declared_columns(cursor)
         alias = decorated_alias(cursor)
         if declared:
@@ -183,8 +191,8 @@ def _unwrapped(cursor: Cursor, inside: Cursor, function: str) -> Source:
     context = cursor.context
     if inside.starts_query():
         return DerivedTable(subquery(inside), decorated_alias(cursor), is_lateral=True)
-    if len(inside) == 1 and inside.word == STRING and inside.text[0] == "'":
-        return _table(cursor, name_in_string(inside), inside.at)
+    if name := name_in_string(inside):
+        return _table(cursor, name, inside.at)
     ahead = inside.copy()
     if is_name(ahead.word) and ahead.word not in ("CAST", "MULTISET"):
         ahead.table_name()
@@ -198,8 +206,10 @@ def _unwrapped(cursor: Cursor, inside: Cursor, function: str) -> Source:
     return _function(cursor, TableName((context.name(inside.at - 2),)), (expressions.value(inside),))
 
 
-def name_in_string(cursor: Cursor) -> TableName:
+def name_in_string(cursor: Cursor) -> TableName | None:
     context = cursor.context
+    if len(cursor) != 1 or cursor.word != STRING or cursor.text[0] != "'":
+        return joined_name(cursor.text, cursor.span[0], context.key)
     parts = []
     for part in context.split_name(context.name(cursor.at), is_quoted=True):
         text = part.text.strip('"`')
@@ -218,6 +228,17 @@ def _document_table(cursor: Cursor, name: TableName, inside: Cursor) -> Source:
     inside.take("COLUMNS")
     columns = aliases.column_specs(inside.group() if inside.word == "(" else inside)
     return _function(cursor, name, arguments, columns)
+
+
+def _prediction(cursor: Cursor, name: TableName, inside: Cursor) -> Source:
+    """T-SQL's `PREDICT(MODEL = m, DATA = t AS d)`: the data, joined to a function of all its columns."""
+    options = {entry.word: Cursor(inside.context, entry.at + 2, entry.end) for entry in inside.split()}
+    if not options.get("DATA"):
+        raise inside.unreadable()
+    data = source(options["DATA"], is_lateral=False)
+    everything = Star(name.last.end, name.last.end)
+    scores = _function(cursor, name, (everything, expressions.value(options["MODEL"])))
+    return Joined(data, (Join(JoinKind.INNER, scores),))
 
 
 def _declared_columns(cursor: Cursor) -> tuple[ColumnSpec, ...]:

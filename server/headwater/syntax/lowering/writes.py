@@ -62,7 +62,9 @@ def target_name(cursor: Cursor) -> TableName:
     if cursor.word in ("IDENTIFIER", "ONLY") and cursor.peek() == "(":
         cursor.at += 1
         inside = cursor.group()
-        return sources.name_in_string(inside) if inside.word == STRING else inside.table_name()
+        return sources.name_in_string(inside) or (
+            TableName((inside.name(),)) if inside.word == STRING else inside.table_name()
+        )
     name = TableName((cursor.name(),)) if cursor.word == STRING else cursor.table_name()
     cursor.take("*")
     return name

@@ -13,6 +13,7 @@ from headwater.syntax.queries import read_targets
 from headwater.syntax.routines import commands, variables
 from headwater.syntax.routines.boundaries import take_statement
 from headwater.syntax.routines.definitions import read_definition, read_member
+from headwater.syntax.routines.run_ons import next_statement
 from headwater.syntax.routines.values import evaluated, read_value
 from headwater.syntax.routines.walking import read_run, read_simple, take_to_semicolon
 from headwater.syntax.script import Grammar
@@ -61,10 +62,21 @@ def _read_one(cursor: Cursor) -> Sequence[Block]:
             blocks = _COMPOUNDS[word](cursor)
         opens_scope = word == "DECLARE" and script.lexicon.declare_sections and not script.scope.is_procedural
         return [Routine(tuple(blocks))] if opens_scope else blocks
-    start = cursor.start
-    blocks = _read_to_semicolon(cursor, commands.read_command)
-    if word in _WORKSHEET_VERBS and not script.scope.is_procedural and _has_problem(blocks):
-        return _read_worksheet(Cursor(script, start, cursor.start)) or blocks
+    if script.scope.is_procedural:
+        return _read_to_semicolon(cursor, commands.read_command)
+    return _read_at_top_level(cursor)
+
+
+def _read_at_top_level(cursor: Cursor) -> Sequence[Block]:
+    """Reads a simple statement where semicolons may be left out."""
+    script, start, word = cursor.script, cursor.start, cursor.word
+    statement, is_unclosed = take_to_semicolon(cursor)
+    if not is_unclosed and (following := next_statement(statement)):
+        statement = Cursor(script, start, start + len(script.text[start:following].rstrip()))
+        cursor.jump_to(following)
+    blocks = read_simple(statement, commands.read_command, is_unclosed=is_unclosed)
+    if word in _WORKSHEET_VERBS and _has_problem(blocks):
+        return _read_worksheet(Cursor(script, start, statement.end)) or blocks
     return blocks
 
 

@@ -21,12 +21,19 @@ _JOINTS = words("+ || ( )")
 _LINE_BREAKS = words("CHAR CHR NCHAR")
 _HARMLESS_VERBS = words(
     "ANALYZE BACKUP CHECKPOINT CLUSTER DBCC DENY DISABLE DROP ENABLE GRANT KILL LISTEN LOCK NOTIFY OPTIMIZE PURGE "
-    "RECONFIGURE REFRESH REINDEX RESTORE REVOKE SHOW TRUNCATE VACUUM"
+    "RECONFIGURE REFRESH REINDEX RESTORE REVOKE SHOW TRUNCATE USE VACUUM"
 )
 _HARMLESS_NOUNS = words(
     "DATABASE DIRECTORY EXTENSION LOGIN PARTITION ROLE SCHEMA SEQUENCE SERVER SESSION SYSTEM TABLESPACE USER WAREHOUSE"
 )
-_HARMLESS_PHRASES = {("ALTER", "INDEX"), ("UPDATE", "STATISTICS"), ("ALTER", "TRIGGER"), ("SET", "ROLE")}
+_HARMLESS_PHRASES = {
+    ("ALTER", "INDEX"),
+    ("UPDATE", "STATISTICS"),
+    ("ALTER", "TRIGGER"),
+    ("ALTER", "TASK"),
+    ("SET", "ROLE"),
+}
+_MOVES_DATA = re.compile(r"\b(?:SELECT|INSERT|MERGE|UPDATE(?!\s+STATISTICS)|EXEC|EXECUTE)\b", re.IGNORECASE)
 _HARMLESS_ACTION = re.compile(r"\b(?:OWNER\s+TO|ENABLE|DISABLE|NOCHECK|REBUILD|DROP\s+CONSTRAINT)\b", re.IGNORECASE)
 
 
@@ -142,8 +149,10 @@ def is_harmless(value: list[Token], script: Script) -> bool:
     if head is None or head.sort is not Sort.STRING:
         return False
     verb, noun, *_ = [*string_value(head, script.lexicon).upper().split(), "", ""]
+    text = " ".join(token.text for token in value if token.sort is Sort.STRING)
+    if _MOVES_DATA.search(text) and verb not in ("DENY", "GRANT", "REVOKE"):  # More may follow the first statement.
+        return False
     if (verb, noun) == ("ALTER", "TABLE"):
-        text = " ".join(token.text for token in value if token.sort is Sort.STRING)
         return _HARMLESS_ACTION.search(text) is not None and "," not in text
     is_setup = verb in ("CREATE", "ALTER") and noun in _HARMLESS_NOUNS
     return is_setup or verb in _HARMLESS_VERBS or (verb, noun) in _HARMLESS_PHRASES

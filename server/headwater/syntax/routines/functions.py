@@ -202,6 +202,8 @@ class Function:
     def _read_formula(self, cursor: Cursor, draft: Draft) -> Sequence[Block]:
         """Reads a body that is one expression or one query."""
         self._outputs = []
+        if cursor.word == "(" and (ahead := cursor.copy()).group() and ahead.word == "OPTIONS":
+            cursor = cursor.up_to(ahead)
         if self._result == Structure(is_open=True) and (at_query(cursor) or cursor.word == "FROM"):
             draft.start, draft.effect = self._draft.start, self._effect
             return [draft.finish(Structure(query=draft.query(cursor)))]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Container, Sequence
 
+from headwater.model.names import Name, TableName
+from headwater.model.queries import Insert, MultiInsert, TableRef
 from headwater.model.statements import Block, statements_in
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor, UnreadableError
@@ -13,8 +15,9 @@ from headwater.syntax.skipping import Skipper, Stop
 from headwater.syntax.statements import Reader, read_statement
 
 _REPEATS_READ = 50
-"""How many literal `INSERT`s with one head are read. The rest of such a run is a dump's data, and is only counted."""
+"""How many literal `INSERT`s with one head are read. The rest of such a run is a dump's data: only its names count."""
 
+_LISTS_IN_ONE = 200
 _GAP = re.compile(r"[\s;]*+")
 
 
@@ -31,7 +34,7 @@ def read_run(cursor: Cursor, read_one: Callable[[Cursor], Sequence[Block]], stop
             continue
         inserts = inserts + 1 if cursor.word == "INSERT" else 0
         if inserts > _REPEATS_READ and not cursor.script.scope.is_procedural:
-            _skip_repeats(cursor)
+            blocks += _skip_repeats(cursor)
         start, script = cursor.start, cursor.script
         try:
             blocks += read_one(cursor)
@@ -56,19 +59,47 @@ def _skip_client_command(cursor: Cursor) -> bool:
     return command is not None
 
 
-def _skip_repeats(cursor: Cursor) -> None:
-    """Moves to the last of the literal `INSERT`s here that have one head."""
+def _skip_repeats(cursor: Cursor) -> list[Block]:
+    """Moves to the last of the literal `INSERT`s here that have one head, and gives the others' lists of columns."""
     text, offset = cursor.script.text, cursor.start
     if not (head := ROWS_HEAD.match(text, offset, cursor.end)):
-        return
+        return []
+    starts = []
     while True:
         end = rows_end(text, offset + len(head[0]), cursor.end, cursor.script.lexicon)
         gap = _GAP.match(text, end, cursor.end)
         if not gap or text.find("@", offset, end) >= 0 or not text.startswith(head[0], gap.end(), cursor.end):
             break
+        starts.append(offset)
         offset = gap.end()
-        cursor.script.tally.statements += 1
+    cursor.script.tally.statements += len(starts)
     cursor.jump_to(offset)
+    return _column_lists(Cursor(cursor.script, *head.span()), starts) if starts else []
+
+
+def _column_lists(head: Cursor, starts: list[int]) -> list[Block]:
+    """Statements with no rows, whose names stand where each repeat of the head has them."""
+    origin = head.start
+    while head.take_any("INSERT", "OR", "REPLACE", "IGNORE", "INTO", "OVERWRITE", "TABLE"):
+        pass
+    try:
+        table, columns = head.table_name(), head.names() if head.word == "(" else ()
+    except UnreadableError:
+        return []
+    blocks: list[Block] = []
+    for first in range(0, len(starts) if columns else 0, _LISTS_IN_ONE):
+        shifts = [start - origin for start in starts[first : first + _LISTS_IN_ONE]]
+        draft = Draft(Cursor(head.script, origin + shifts[0], head.end + shifts[-1]))
+        inserts = [
+            Insert(TableRef(draft.writes(TableName(_shifted(table.parts, shift)))), None, _shifted(columns, shift))
+            for shift in shifts
+        ]
+        blocks.append(draft.finish(MultiInsert(tuple(inserts))))
+    return blocks
+
+
+def _shifted(names: tuple[Name, ...], shift: int) -> tuple[Name, ...]:
+    return tuple([Name(name.text, name.key, name.start + shift, name.end + shift) for name in names])
 
 
 def take_to_semicolon(cursor: Cursor) -> tuple[Cursor, bool]:

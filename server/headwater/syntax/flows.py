@@ -1,0 +1,45 @@
+"""The flows of Databricks pipelines, which keep a table filled."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from headwater.model.queries import Condition, Insert, Select, TableRef
+from headwater.model.statements import Block
+from headwater.syntax.cursor import Cursor, UnreadableError
+from headwater.syntax.ddl.heads import Head
+from headwater.syntax.draft import Draft
+from headwater.syntax.lexicon import words
+from headwater.syntax.queries import read_write
+
+_CLAUSES = words("APPLY COLUMNS IGNORE KEYS SEQUENCE STORED TRACK WHERE")
+_DECIDE_ROWS = words("APPLY KEYS SEQUENCE WHERE")
+
+
+def read_flow(cursor: Cursor, draft: Draft, _head: Head) -> Sequence[Block]:
+    cursor.seek("AS")
+    return read_write(cursor, draft) if cursor.word == "INSERT" else read_changes(cursor, draft)
+
+
+def read_changes(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    """`APPLY CHANGES INTO` and `AUTO CDC INTO`, which copy columns by name."""
+    if not cursor.seek("INTO"):
+        raise UnreadableError("it has no target")
+    target = TableRef(draft.writes(cursor.table_name()))
+    rows = draft.query(cursor.until(("KEYS", "WHERE")))
+    while not cursor.is_done and isinstance(rows, Select):
+        word = cursor.advance().word
+        if word in ("APPLY", "SEQUENCE"):
+            cursor.seek("WHEN" if word == "APPLY" else "BY")
+        elif word == "TRACK":
+            break
+        clause = cursor.until(_CLAUSES)
+        if word == "COLUMNS":
+            listed = clause.group() if clause.word == "(" else clause
+            rows = replace(rows, items=tuple(map(draft.item, listed.entries())))
+        elif word in _DECIDE_ROWS:
+            tests = [Condition(test.value, test.start, test.end) for test in map(draft.item, clause.entries())]
+            rows = replace(rows, where=(*rows.where, *tests))
+    return [draft.finish(Insert(target, rows, by_name=True))]

@@ -1,0 +1,60 @@
+"""Finds a statement that follows one whose semicolon was left out, as in a worksheet that is run piece by piece."""
+
+from __future__ import annotations
+
+import re
+
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.ddl.tables import at_cte
+from headwater.syntax.lexicon import words
+
+_SURE_START = (
+    r"(?:INSERT\s++(?:INTO|OVERWRITE|IGNORE|ALL|FIRST|OR\s++(?:REPLACE|IGNORE))|(?:MERGE|REPLACE|COPY)\s++INTO"
+    r"|DELETE\s++FROM|UPDATE\s++(?!SET\b)[^\s(]++(?:\s++\w++){0,2}?\s++SET|CREATE\s++\w++|LOAD\s++DATA|TRUNCATE\s++TABLE"
+    r"|(?:ALTER|DROP)\s++(?:(?:DYNAMIC|EXTERNAL|ICEBERG|MATERIALIZED)\s++)?(?:TABLE|VIEW))\b"
+)
+_STARTS_LINE = re.compile(rf"\n[ \t]*+{_SURE_START}", re.IGNORECASE)
+_STARTS_HERE = re.compile(_SURE_START, re.IGNORECASE)
+_HOLDS_NO_QUERY = words("CALL COMMENT COMMIT DROP GRANT MSCK REFRESH REVOKE TRUNCATE USE VACUUM")
+_HOSTS = words("AUDIT DESC DESCRIBE EXPLAIN LOCK LOCKING NOAUDIT SHOW")
+"""What may hold the words of another statement anywhere."""
+_GRANTS = words("DENY GRANT REVOKE")
+_LEADS_ON = words(", . AS DO ELSE FOR ON OR THEN")
+_MAIN_VERBS = words("CREATE DELETE FROM INSERT MERGE SELECT UPDATE")
+
+
+def next_statement(statement: Cursor) -> int | None:
+    """The offset of the first further statement that starts a line, outside all brackets."""
+    verb, text = statement.word, statement.script.text
+    ends_at_query = verb in _HOLDS_NO_QUERY
+    if not (ends_at_query or _STARTS_LINE.search(text, statement.start, statement.end)):
+        return None
+    cursor = statement.copy()
+    if not _pass_opening(cursor):
+        return None
+    depth, ctes = 0, None
+    while not cursor.is_done:
+        word = cursor.word
+        depth += (word == "(") - (word == ")")
+        if not depth and "\n" in text[cursor.previous.end : cursor.start] and cursor.previous.word not in _LEADS_ON:
+            if _STARTS_HERE.match(text, cursor.start, cursor.end) or (ends_at_query and word == "SELECT"):
+                return ctes or cursor.start
+            ctes = cursor.start if word == "WITH" and at_cte(cursor) else ctes
+        if not depth and word == "SELECT":
+            ctes = None
+        cursor.advance()
+    return None
+
+
+def _pass_opening(cursor: Cursor) -> bool:
+    """Passes the verb, with any CTEs or privileges. Tells whether the words of a statement would start a new one."""
+    if cursor.word in _HOSTS or cursor.at("CREATE", "SCHEMA") or not cursor.word.isalpha():
+        return False
+    if cursor.word in _GRANTS:
+        cursor.until(("TO", "FROM"))
+    elif cursor.word == "WITH":
+        depth = 0
+        while not cursor.is_done and (depth or cursor.word not in _MAIN_VERBS):
+            word = cursor.advance().word
+            depth += (word == "(") - (word == ")")
+    return cursor.advance().word != "FROM"  # One source may feed several inserts.

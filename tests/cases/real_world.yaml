@@ -1,0 +1,509 @@
+# Forms that public repositories hold, and the corners of each dialect.
+
+- id: real-external-table-has-no-source
+  about: A location is where a table lives. Only COPY and LOAD make a file a source.
+  dialect: hive
+  files:
+    a.hql: |
+      CREATE EXTERNAL TABLE logs (line string) LOCATION '/data/logs';
+      CREATE TABLE kept (line string);
+      LOAD DATA INPATH '/data/in' INTO TABLE kept;
+      CREATE VIEW v AS SELECT line FROM logs;
+  direct: {logs.line: []}
+  origins: {v.line: [logs.line]}
+
+- id: real-statement-after-a-missing-semicolon
+  about: A write or a definition that starts a line is read, whatever statement ran into it.
+  dialect: snowflake
+  files:
+    a.sql: |
+      CREATE TABLE src (a int, b int)
+      INSERT INTO one (x) SELECT a FROM src;
+      USE WAREHOUSE w
+      INSERT INTO two (x) SELECT b FROM src;
+      TRUNCATE TABLE three
+        INSERT INTO three (x) SELECT a FROM src;
+      GRANT SELECT ON src TO ROLE r
+      CREATE SECURE VIEW four AS SELECT b AS x FROM src;
+      DROP TABLE IF EXISTS five
+        CREATE TABLE five AS SELECT a AS x FROM src;
+      ALTER TABLE src ADD COLUMN c int
+      UPDATE six SET x = s.c FROM src s;
+      CREATE VIEW seven AS SELECT a AS x FROM src GROUP BY 1
+      ALTER DYNAMIC TABLE other REFRESH;
+      SET day = 1
+      MERGE INTO eight e USING src s ON e.k = s.a WHEN MATCHED THEN
+      UPDATE SET x = s.b;
+  direct:
+    {one.x: [src.a], two.x: [src.b], three.x: [src.a], four.x: [src.b], five.x: [src.a], six.x: [src.c],
+     seven.x: [src.a], eight.x: [src.b]}
+  warnings: []
+
+- id: real-verbs-that-start-a-line-inside-a-statement
+  about: These lines start no statement.
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE p (id int PRIMARY KEY, n int);
+      CREATE TABLE c (id int REFERENCES p ON
+      UPDATE SET NULL);
+      GRANT SELECT,
+      UPDATE ON p TO r;
+      EXPLAIN
+      INSERT INTO never (x) SELECT id FROM p;
+      PREPARE s AS
+      INSERT INTO c SELECT n FROM p;
+      CREATE POLICY mine ON p FOR
+      UPDATE USING (n > 0);
+  direct: {c.id: [p.n]}
+  warnings: []
+
+- id: real-angle-placeholders
+  about: Sample SQL marks what the reader must fill in with angle brackets, and Snowflake's tools have two more styles.
+  dialect: snowflake
+  files:
+    a.sql: |
+      USE DATABASE &{db};
+      CREATE TABLE <% ctx.env.db %>.raw.orders (id int, amount int, low int, high int);
+      CREATE VIEW &{db}.mart.a AS SELECT amount FROM <% ctx.env.db %>.raw.orders WHERE id = <order id>;
+      CREATE VIEW b AS SELECT t.<key_column>, t.amount FROM <your-db>.shop.sales t WHERE t.day > <start_date>;
+      INSERT INTO <target_table> SELECT ANY_VALUE(<some_column>) AS x FROM <source_table>;
+      CREATE VIEW c AS SELECT low <id AND id> high AS odd, low<amount AS cheap FROM raw.orders;
+  direct: {a.amount: [orders.amount], b.amount: [sales.amount], c.odd: [orders.low, orders.id, orders.high]}
+
+- id: real-angle-types-are-no-placeholders
+  dialect: bigquery
+  files:
+    a.sql: |
+      CREATE TABLE t (tags ARRAY <STRING>, s STRUCT <a INT64>, d RANGE<DATE>);
+      CREATE VIEW v AS SELECT ARRAY<STRING>[s.a] AS x, STRUCT<INT64>(d) AS y, tgas FROM t;
+  errors: [{code: unknown-column, text: tgas}]
+
+- id: real-go-template
+  about: A tag that is not Jinja is a placeholder.
+  dialect: postgres
+  files:
+    001_users.sql: |
+      CREATE TABLE {{ index .Options "Namespace" }}.users (id int, email text);
+    002_people.sql: |
+      ALTER TABLE {{ index .Options "Namespace" }}.users ADD COLUMN phone text;
+      CREATE VIEW {{ .Schema }}.people AS SELECT phone, emial FROM {{ index .Options "Namespace" }}.users;
+  direct: {people.phone: [users.phone]}
+  errors: [{code: unknown-column, text: emial}]
+  warnings: []
+
+- id: real-tsql-predict
+  about: The data keeps its alias, and each prediction comes from all of it.
+  dialect: tsql
+  files:
+    a.sql: |
+      CREATE TABLE flowers (id int, width float);
+      GO
+      CREATE VIEW scored AS
+      SELECT d.id, p.score FROM PREDICT(MODEL = @model, DATA = dbo.flowers AS d) WITH (score float) AS p;
+      GO
+      CREATE VIEW wrong AS
+      SELECT d.widht FROM PREDICT(MODEL = (SELECT m FROM models), DATA = flowers AS d, RUNTIME = ONNX) WITH (s int) p;
+  direct: {scored.id: [flowers.id], scored.score: [flowers.id, flowers.width]}
+  errors: [{code: unknown-column, text: widht}]
+
+- id: real-tsql-system-function
+  dialect: tsql
+  files:
+    a.sql: |
+      CREATE VIEW v AS SELECT t.path, f.TextData FROM traces t CROSS APPLY ::fn_trace_gettable(t.path, DEFAULT) f;
+  direct: {v.path: [traces.path]}
+  warnings: []
+
+- id: real-bigquery-options-and-clones
+  dialect: bigquery
+  files:
+    a.sql: |
+      CREATE TABLE d.t (a INT64, b INT64);
+      CREATE VIEW d.v AS SELECT a FROM d.t OPTIONS (description = 'late');
+      CREATE TABLE d.old CLONE d.t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 HOUR);
+      CREATE SNAPSHOT TABLE d.snap CLONE d.t FOR SYSTEM_TIME AS OF '2024-01-01' OPTIONS (description = 'x');
+      CREATE FUNCTION d.top() RETURNS INT64 AS ((SELECT MAX(b) FROM d.t)) OPTIONS (description = 'y');
+      CREATE TABLE FUNCTION d.f(n INT64) AS (SELECT a FROM d.t WHERE b = n) OPTIONS (description = 'z');
+      CREATE VIEW d.w AS SELECT a, d.top() AS m FROM d.f(1);
+  origins: {v.a: [t.a], old.b: [t.b], snap.a: [t.a], w.a: [t.a], w.m: [t.b]}
+  warnings: []
+
+- id: real-copy-from-a-query
+  about: The columns come from the file, and a table that the query reads is not lost.
+  dialect: snowflake
+  files:
+    a.sql: |
+      CREATE TABLE t (a int, b text, file text);
+      COPY INTO t (a, b, file) FROM (SELECT $1::int, upper(s.$2:name), METADATA$FILENAME FROM @landing/in/ s)
+        FILE_FORMAT = (TYPE = CSV);
+      COPY INTO t (a, typo) FROM (SELECT $1, $2 FROM @landing (FILE_FORMAT => 'f'));
+  errors: [{code: unknown-column, text: typo}]
+  warnings: []
+
+- id: real-oracle-object-view
+  dialect: oracle
+  files:
+    a.sql: |
+      CREATE TABLE emp (empno NUMBER, ename VARCHAR2(10));
+      CREATE TYPE person_t AS OBJECT (id NUMBER, name VARCHAR2(10), MEMBER FUNCTION hello RETURN VARCHAR2);
+      /
+      CREATE VIEW people OF person_t WITH OBJECT IDENTIFIER (id) AS SELECT e.empno, e.ename FROM emp e;
+      CREATE VIEW names AS SELECT p.name FROM people p;
+  origins: {names.name: [emp.ename]}
+  warnings: []
+
+- id: real-psql-commands-inside-a-statement
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE t (a int, b int);
+      CREATE VIEW v AS SELECT a
+      \if :wide
+        , b
+      \endif
+      \timing on
+      \pset pager off
+      FROM t;
+      SELECT max(a) AS top FROM t \gset
+      CREATE VIEW w AS SELECT b FROM t \g
+      INSERT INTO u (x) SELECT a FROM t \; INSERT INTO u (y) SELECT b FROM t;
+  direct: {v.a: [t.a], v.b: [t.b], w.b: [t.b], u.x: [t.a], u.y: [t.b]}
+  warnings: []
+
+- id: real-hive-transform-in-a-multi-insert
+  dialect: hive
+  files:
+    a.hql: |
+      CREATE TABLE src (a string, b string, c int);
+      CREATE TABLE one (k string, n string) PARTITIONED BY (ds string);
+      CREATE TABLE two (k string, total bigint);
+      ADD FILE /scripts/split.py;
+      FROM (
+        FROM src SELECT TRANSFORM (a, b) USING 'python split.py' AS (k string, n string) CLUSTER BY k
+      ) m
+      INSERT OVERWRITE TABLE one PARTITION (ds = '${day}') REDUCE m.k, m.n USING 'cat' AS k, n
+      INSERT INTO TABLE two SELECT m.k, count(m.n) WHERE m.n > '' GROUP BY m.k
+      INSERT OVERWRITE LOCAL DIRECTORY '/tmp/out' ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' SELECT m.k;
+  origins: {one.k: [src.a, src.b], two.total: [src.a, src.b]}
+  warnings: []
+
+- id: real-bigquery-pipes
+  dialect: bigquery
+  files:
+    a.sql: |
+      CREATE TABLE sales (item STRING, price INT64, units INT64, shop INT64, note STRING);
+      CREATE TABLE shops (id INT64, city STRING);
+      CREATE VIEW v AS
+      FROM sales AS s
+      |> WHERE s.units > 0
+      |> EXTEND s.price * units AS amount
+      |> JOIN shops AS p ON p.id = s.shop
+      |> SET amount = amount + 1
+      |> DROP note
+      |> RENAME item AS product
+      |> AGGREGATE SUM(amount) AS total GROUP BY city, product AS thing
+      |> ORDER BY total DESC
+      |> LIMIT 10;
+      CREATE VIEW w AS SELECT item FROM sales |> UNION ALL (SELECT city FROM shops) |> AS u |> SELECT u.item AS name;
+      CREATE VIEW wrong AS FROM sales |> SELECT item |> WHERE price > 1;
+  columns: {v: [city, thing, total], w: [name]}
+  direct: {v.total: [sales.price, sales.units], v.thing: [sales.item], w.name: [sales.item, shops.city]}
+  rows: {v: [sales.units, shops.id, sales.shop]}
+  errors: [{code: unknown-column, text: price}]
+  warnings: []
+
+- id: real-snowflake-method-of-an-instance
+  dialect: snowflake
+  files:
+    a.sql: |
+      SELECT checker!LIST();
+      CREATE VIEW v AS SELECT db.s.model!PREDICT(t.a) AS p FROM (SELECT x AS a FROM src) t;
+      CREATE VIEW w AS SELECT ts FROM TABLE(model!FORECAST(FORECASTING_PERIODS => 3));
+  direct: {v.p: [src.x]}
+  warnings: []
+
+- id: real-postgres-function-among-snowflake-files
+  about: Its marks are few, and it is not Snowflake's.
+  files:
+    setup.sql: USE WAREHOUSE w; CREATE TRANSIENT TABLE x (v VARIANT);
+    tiles.sql: |
+      CREATE FUNCTION tile(z integer) RETURNS bytea AS $$
+        SELECT encode_tile(t) FROM (SELECT f.id FROM features f) AS t;
+      $$ LANGUAGE sql STABLE PARALLEL SAFE;
+
+- id: real-operator-with-no-left-side
+  dialect: postgres
+  files:
+    a.sql: SELECT a FROM t WHERE = 1;
+    b.sql: SELECT a FROM t WHERE a > 0 AND <> 2;
+    c.sql: SELECT @ a, - a, |/ a, ~ a, @-@ a, ?- a, !! a, count(*) FROM t;
+  errors: [{code: syntax, file: a.sql}, {code: syntax, file: b.sql}]
+
+- id: real-insert-forms
+  dialect: mysql
+  files:
+    a.sql: |
+      CREATE TABLE s (a int, b int);
+      CREATE TABLE t (x int, y int, z int);
+      REPLACE t (x) SELECT a FROM s;
+      INSERT IGNORE t SET y = (SELECT max(b) FROM s);
+      INSERT INTO t (x) SELECT a FROM s ON DUPLICATE KEY UPDATE z = s.b + VALUES(x);
+      DELETE t FROM t JOIN s ON s.a = t.x;
+      UPDATE t JOIN s ON s.b = t.y SET t.x = s.a;
+  direct: {t.x: [s.a], t.y: [s.b], t.z: [s.a, s.b]}
+  rows: {t: [s.a, s.b]}
+  warnings: []
+
+- id: real-data-modifying-ctes
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE queue (id int, body text, done boolean);
+      CREATE TABLE archive (id int, body text);
+      CREATE TABLE log (id int);
+      WITH gone AS (DELETE FROM queue WHERE done RETURNING *),
+        kept AS (INSERT INTO archive SELECT id, body FROM gone ON CONFLICT (id) DO UPDATE SET body = excluded.body
+          RETURNING id)
+      INSERT INTO log SELECT id FROM kept;
+  direct: {archive.body: [queue.body]}
+  origins: {log.id: [queue.id]}
+
+- id: real-history-table-and-computed-column
+  dialect: tsql
+  files:
+    Tables/Price.sql: |
+      CREATE TABLE [Sales].[Price] (
+          [Net] MONEY NOT NULL, [Tax] MONEY CONSTRAINT [DF_Tax] DEFAULT ((0)) NOT NULL,
+          [Gross] AS ([Net] + [Tax]) PERSISTED NOT NULL,
+          [From] DATETIME2 (7) GENERATED ALWAYS AS ROW START HIDDEN NOT NULL,
+          [To] DATETIME2 (7) GENERATED ALWAYS AS ROW END HIDDEN NOT NULL,
+          PERIOD FOR SYSTEM_TIME ([From], [To])
+      ) WITH (SYSTEM_VERSIONING = ON (HISTORY_TABLE = [Sales].[PriceHistory], DATA_CONSISTENCY_CHECK = ON));
+      GO
+      CREATE NONCLUSTERED INDEX ix ON [Sales].[Price] ([Net] ASC) INCLUDE ([Taxx]);
+    Views/Old.sql: CREATE VIEW [Sales].[Old] AS SELECT p.Gross FROM [$(Db)].Sales.Price FOR SYSTEM_TIME ALL p
+  direct: {Price.Gross: [Price.Net, Price.Tax], PriceHistory.Net: [Price.Net], Old.Gross: [Price.Gross]}
+  errors: [{code: unknown-column, text: Taxx}]
+
+- id: real-synapse-ctas-and-rename
+  dialect: tsql
+  files:
+    a.sql: |
+      CREATE TABLE stg.a (k int, v int) WITH (DISTRIBUTION = HASH(k), HEAP);
+      CREATE TABLE dw.next WITH (DISTRIBUTION = REPLICATE, CLUSTERED COLUMNSTORE INDEX)
+      AS SELECT k, v FROM stg.a OPTION (LABEL = 'load');
+      RENAME OBJECT dw.next TO fact;
+      COPY INTO stg.a (k 1, v DEFAULT 0 2) FROM 'https://example.com/a.csv' WITH (FILE_TYPE = 'CSV');
+  direct: {dw.fact.v: [stg.a.v]}
+  warnings: []
+
+- id: real-databricks-pipeline
+  dialect: databricks
+  files:
+    a.sql: |
+      -- Databricks notebook source
+      CREATE WIDGET TEXT day DEFAULT '2024-01-01'
+
+      -- COMMAND ----------
+
+      CREATE TABLE raw (id INT, name STRING, seq INT, op STRING) USING DELTA
+
+      -- COMMAND ----------
+
+      CREATE OR REFRESH STREAMING TABLE clean (CONSTRAINT has_id EXPECT (id IS NOT NULL) ON VIOLATION DROP ROW)
+      AS SELECT id, name, seq, op FROM STREAM(raw);
+      CREATE OR REFRESH STREAMING TABLE people;
+      APPLY CHANGES INTO LIVE.people FROM STREAM(LIVE.clean) KEYS (id) APPLY AS DELETE WHEN op = 'D'
+      SEQUENCE BY seq COLUMNS * EXCEPT (op, seq) STORED AS SCD TYPE 1;
+      CREATE TABLE copy (id INT, name STRING);
+      MERGE INTO copy c USING raw r ON c.id = r.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *
+      WHEN NOT MATCHED BY SOURCE THEN DELETE;
+      CREATE OR REFRESH STREAMING TABLE later;
+      CREATE FLOW fill AS INSERT INTO later BY NAME SELECT name FROM STREAM(raw);
+  direct: {copy.name: [raw.name], clean.name: [raw.name], people.name: [clean.name], later.name: [raw.name]}
+
+- id: real-clickhouse-pipeline
+  dialect: clickhouse
+  files:
+    a.sql: |
+      CREATE TABLE hits ON CLUSTER '{cluster}' (
+        at DateTime CODEC(Delta, ZSTD), url String, day Date MATERIALIZED toDate(at), tags Nested(k String, v String)
+      ) ENGINE = MergeTree ORDER BY at;
+      CREATE TABLE daily (day Date, n AggregateFunction(uniq, String)) ENGINE = AggregatingMergeTree ORDER BY day;
+      CREATE MATERIALIZED VIEW feed TO daily AS SELECT day, uniqState(url) AS n FROM hits GROUP BY day;
+      CREATE VIEW top AS WITH 5 AS most SELECT url, quantile(0.5)(at) AS mid, tags.k AS k FROM hits FINAL
+      GROUP BY url LIMIT most BY url SETTINGS max_threads = 1;
+  direct: {daily.n: [hits.url], hits.day: [hits.at], top.mid: [hits.at]}
+  warnings: []
+
+- id: real-athena-ctas-and-unload
+  dialect: athena
+  files:
+    a.sql: |
+      CREATE EXTERNAL TABLE `raw` (`id` string, `tags` map<string,string>, `who` struct<name:string,age:int>)
+      PARTITIONED BY (`dt` string) ROW FORMAT SERDE 'x' WITH SERDEPROPERTIES ('a' = 'b') LOCATION 's3://b/raw';
+      CREATE TABLE c WITH (format = 'PARQUET', partitioned_by = ARRAY['dt']) AS
+      SELECT who.name, t.k, "date_parse"(dt, '%Y') AS dt FROM raw CROSS JOIN UNNEST(tags) AS t (k, v) WITH NO DATA;
+      UNLOAD (SELECT nmae FROM c) TO 's3://b/out' WITH (format = 'JSON');
+  direct: {c.k: [raw.tags], c.dt: [raw.dt]}
+  errors: [{code: unknown-column, text: nmae}]
+
+- id: real-duckdb-friendly-sql
+  dialect: duckdb
+  files:
+    a.sql: |
+      CREATE TABLE t (a int, b text, at timestamp);
+      CREATE MACRO twice(x) AS x * 2;
+      CREATE MACRO over_(n) AS TABLE SELECT a, b FROM t WHERE a > n;
+      CREATE TABLE u AS FROM t SELECT n: twice(a), b.upper().trim() AS loud, at;
+      INSERT OR REPLACE INTO u BY NAME (SELECT b AS loud FROM over_(1));
+      CREATE VIEW v AS FROM u ASOF JOIN t USING (at) SELECT n, b GROUP BY ALL;
+      COPY (FROM v) TO 'v.parquet' (FORMAT parquet);
+  origins: {v.n: [t.a], u.loud: [t.b]}
+  warnings: []
+
+- id: real-oracle-writes
+  dialect: oracle
+  files:
+    a.sql: |
+      CREATE TABLE s (a NUMBER, b NUMBER);
+      CREATE TABLE lo (x NUMBER); CREATE TABLE hi (x NUMBER); CREATE TABLE m (k NUMBER, x NUMBER, y NUMBER);
+      INSERT FIRST WHEN a < 1 THEN INTO lo VALUES (a) ELSE INTO hi VALUES (b) SELECT a, b FROM s;
+      MERGE INTO m USING s ON (m.k = s.a) WHEN MATCHED THEN UPDATE SET m.x = s.b WHERE s.b > 0 DELETE WHERE s.b = 9
+      WHEN NOT MATCHED THEN INSERT (k) VALUES (s.a) LOG ERRORS REJECT LIMIT UNLIMITED;
+      UPDATE (SELECT m.y, s.a FROM m JOIN s ON s.a = m.k) v SET v.y = v.a;
+      CREATE MATERIALIZED VIEW mv BUILD IMMEDIATE REFRESH FAST ON COMMIT WITH ROWID ENABLE QUERY REWRITE
+      AS SELECT b FROM s@remote;
+  direct: {lo.x: [s.a], hi.x: [s.b], m.x: [s.b], m.y: [s.a]}
+  warnings: []
+
+- id: real-every-placeholder
+  dialect: hive
+  files:
+    a.hql: |
+      SET hivevar:target = mart.daily;
+      CREATE TABLE src (a int, day string);
+      INSERT OVERWRITE TABLE ${target} SELECT a FROM src
+      WHERE day IN (${day}, ${yyyyMMdd - 2}, :day, $(day), &day, ?, %(day)s, {day}, '${hiveconf:day}', $[yyyyMMdd-1]);
+  direct: {mart.daily.a: [src.a]}
+  warnings: []
+
+- id: real-redshift-load-and-unload
+  dialect: redshift
+  files:
+    a.sql: |
+      CREATE TABLE stage (id int ENCODE az64 DISTKEY, name varchar(max)) COMPOUND SORTKEY (id);
+      COPY stage (id, name) FROM 's3://b/in' IAM_ROLE default FORMAT AS JSON 'auto';
+      CREATE TABLE live (LIKE stage);
+      ALTER TABLE live APPEND FROM stage;
+      CREATE TABLE two (LIKE stage);
+      MERGE INTO two USING stage ON two.id = stage.id REMOVE DUPLICATES;
+      UNLOAD ('SELECT nmae FROM live WHERE name <> ''x''') TO 's3://b/out' IAM_ROLE default;
+  direct: {live.name: [stage.name], two.name: [stage.name]}
+  errors: [{code: unknown-column, text: nmae}]
+
+- id: real-mysql-dump
+  files:
+    dump.sql: |
+      /*!40101 SET NAMES utf8mb4 */;
+      CREATE TABLE `t` (`a` int(11) NOT NULL, `b` int GENERATED ALWAYS AS ((`a` * 2)) VIRTUAL, KEY `k` (`a`)) ENGINE=InnoDB;
+      LOCK TABLES `t` WRITE;
+      INSERT INTO `t` (`a`) VALUES (1),(2);
+      UNLOCK TABLES;
+      /*!50001 CREATE VIEW `v` AS SELECT 1 AS `b`*/;
+      /*!50001 DROP VIEW IF EXISTS `v`*/;
+      /*!50001 CREATE ALGORITHM=UNDEFINED */
+      /*!50013 DEFINER=`root`@`localhost` SQL SECURITY DEFINER */
+      /*!50001 VIEW `v` AS select `t`.`b` AS `b` from `t` */;
+  origins: {v.b: [t.a]}
+  warnings: []
+
+- id: real-snowflake-streams-and-tasks
+  dialect: snowflake
+  files:
+    a.sql: |
+      CREATE TABLE raw (id int, v variant);
+      CREATE STREAM changes ON TABLE raw;
+      CREATE TABLE flat (id int, name text, action text);
+      CREATE TASK t WAREHOUSE = w WHEN SYSTEM$STREAM_HAS_DATA('changes') AS
+      INSERT OVERWRITE INTO flat SELECT id, v:name::text, METADATA$ACTION FROM changes;
+      SET source = 'flat';
+      CREATE DYNAMIC TABLE d TARGET_LAG = '1 minute' WAREHOUSE = w AS SELECT name FROM flat AT (OFFSET => -60);
+      CREATE VIEW late AS SELECT name FROM IDENTIFIER($source);
+  origins: {d.name: [raw.v]}
+  warnings: []
+
+- id: real-trigger-rows-in-tsql
+  dialect: tsql
+  files:
+    a.sql: |
+      CREATE TABLE t (id int, price int); CREATE TABLE audit (was int, now int);
+      GO
+      CREATE TRIGGER tr ON t AFTER UPDATE AS
+      IF UPDATE(price) INSERT audit SELECT d.price, i.price + i.id FROM inserted i JOIN deleted d ON d.id = i.id
+  direct: {audit.was: [t.price], audit.now: [t.id, t.price]}
+  warnings: []
+
+- id: real-constant-text-through-format
+  about: Text that is only missing values is built at run time, and says so.
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE s (a int); CREATE TABLE t (x int);
+      CREATE PROCEDURE p(name text) LANGUAGE plpgsql AS $$ BEGIN
+        EXECUTE 'INSERT INTO t SELECT a FROM s WHERE a > $1' USING 1;
+        EXECUTE format('INSERT INTO %I SELECT a FROM s', name);
+      END $$;
+  direct: {t.x: [s.a]}
+  warnings: [unanalysed]
+
+- id: real-sqlite-upsert-and-update-from
+  dialect: sqlite
+  files:
+    a.sql: |
+      CREATE TABLE s (a, b); CREATE TABLE t (k PRIMARY KEY, x, y) WITHOUT ROWID;
+      INSERT INTO t (k, x) SELECT rowid, a FROM s WHERE true ON CONFLICT (k) DO UPDATE SET y = excluded.x;
+      UPDATE OR IGNORE t SET (x, y) = (s.b, s.b) FROM s WHERE s.a = t.k RETURNING k;
+  direct: {t.x: [s.a, s.b], t.y: [s.a, s.b]}
+  warnings: []
+
+- id: real-name-joined-in-identifier
+  dialect: databricks
+  files:
+    a.sql: |
+      CREATE TABLE IDENTIFIER(:catalog || '.' || :db || '_stage.people') (id INT, name STRING);
+      CREATE TABLE IDENTIFIER(:catalog || '.' || :db || '.names') (name STRING);
+    b.sql: |
+      INSERT OVERWRITE IDENTIFIER(:catalog || '.' || :db || '.names')
+      SELECT name FROM IDENTIFIER(:catalog || '.' || :db || '_stage.people') WHERE idd > 0;
+  direct: {names.name: [people.name]}
+  errors: [{code: unknown-column, text: idd}]
+
+- id: real-lists-that-leave-columns-unsaid
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE a (${columns} ${constraints});
+      CREATE TABLE b (id int
+        ${more});
+      CREATE FOREIGN TABLE c () SERVER lake OPTIONS (files 'c.parquet');
+      CREATE TABLE d (id ${id_type} DEFAULT ${first});
+      INSERT INTO a SELECT b.x, c.y FROM b, c;
+      SELECT z FROM d;
+  errors: [{code: unknown-column, text: z}]
+
+- id: real-properties-of-a-table-function
+  dialect: postgres
+  files:
+    a.sql: CREATE VIEW v AS SELECT a FROM local("file_path" = "a.parquet", "format" = "parquet");
+  warnings: []
+
+- id: real-search-service
+  dialect: snowflake
+  files:
+    a.sql: |
+      CREATE CORTEX SEARCH SERVICE finder ON body ATTRIBUTES who WAREHOUSE = w TARGET_LAG = '1 hour'
+      AS (SELECT body, who FROM notes);
+  direct: {finder.body: [notes.body]}
+  warnings: []
