@@ -61,7 +61,7 @@ class Levels:
     def downstream(self, name: str, detail: Detail, depth: int | None, *, is_direct: bool) -> list[Edge]:
         level, found = self._find(name, detail)
         if detail is Detail.FLAT:
-            starts = {(r.key, each.name) for r, column in found for each in ([column] if column else r.columns)}
+            starts = {(relation.key, part) for relation, column in found for part in _parts(relation, column)}
             level = self._flat(flattened(self._listing, starts_at=starts))
         return level.network(is_direct=is_direct).downstream(_places(level, found), depth)
 
@@ -75,8 +75,9 @@ class Levels:
 
 
 def _places(level: Level, found: _Found) -> list[Place]:
-    return [
-        Place(level.labels.of(relation), name)
-        for relation, column in found
-        for name in ([column.name] if column else [*(each.name for each in relation.columns), ""])
-    ]
+    return [Place(level.labels.of(relation), part) for relation, column in found for part in _parts(relation, column)]
+
+
+def _parts(relation: Relation, column: Column | None) -> list[str]:
+    """A whole relation is its columns, and its rows."""
+    return [column.name] if column else [*(each.name for each in relation.columns), ""]

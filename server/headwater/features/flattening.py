@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from headwater.features.listing import Listing
+from headwater.features.listing import Listing, columnless_hops
 from headwater.index.components import components
 from headwater.index.graph import ROWS, Graph, Hop, Node
 from headwater.model.edges import Certainty, Role, compose
 from headwater.model.lineage import Relation
 
 Origins = dict[tuple[Node, Role], Certainty]
-"""The base columns of a node. Where several paths lead to one in the same role, the surest counts."""
+"""The base columns of a node, and for rows the rows of base tables. Of several paths in one role, the surest counts."""
 
 
 def flattened(
@@ -20,15 +20,15 @@ def flattened(
     """The relations that no other reads, with edges to base columns, and then the base relations.
 
     `ends_at` gives the keys of the relations to take as final instead. `starts_at` gives columns, as the key of a
-    relation and a name, to take as base columns whatever they are made of.
+    relation and a name, to take as base columns whatever they are made of. An empty name is the rows.
     """
     graph, started = listing.graph, {key for key, _ in starts_at}
     bases = {
-        Node(relation, column.id)
+        Node(relation, column)
         for relation in listing.ids
         if listing.key(relation) in started
-        for column in graph.relations.columns(relation)
-        if (listing.key(relation), column.name) in starts_at
+        for column, name in [(ROWS, ROWS), *((each.id, each.name) for each in graph.relations.columns(relation))]
+        if (listing.key(relation), name) in starts_at
     }
     ends = Ends(graph, bases)
     final = {relation for relation in listing.ids if listing.key(relation) in ends_at} or _unread(listing)
@@ -70,9 +70,11 @@ class Ends:
     def _steps(self, node: Node) -> list[Hop]:
         """The hops into a node. The rows of a relation also depend on the rows of all that it reads."""
         graph = self._graph
+        if self._is_given_base(node):
+            return []
         if node.column != ROWS:
-            return [] if self._is_given_base(node) else graph.sources(node)
-        hops = [hop for each in _nodes(graph, node.relation) for hop in graph.sources(each)]
+            return graph.sources(node)
+        hops = _hops_into(graph, node.relation)
         inherited = {
             hop.source.relation: Hop(
                 Node(hop.source.relation), node, Role.IDENTITY, hop.certainty, hop.step, hop.action
@@ -84,8 +86,10 @@ class Ends:
     def _settle(self, group: list[Node]) -> None:
         members = set(group)
         for node in group:
-            is_fed = any(hop.source not in members for hop in self._graph.sources(node))
-            is_base = self._is_given_base(node) or (node.column != ROWS and not is_fed and not self._is_constant(node))
+            # A table whose rows depend only on its own columns is still where they start.
+            steps = (hop for hop in self._steps(node) if node.column != ROWS or hop.source.column == ROWS)
+            is_fed = any(hop.source not in members for hop in steps)
+            is_base = self._is_given_base(node) or not (is_fed or self._is_constant(node))
             self._origins[node] = {(node, Role.IDENTITY): Certainty.PROVEN} if is_base else {}
         has_grown = True
         while has_grown:
@@ -119,5 +123,10 @@ def _nodes(graph: Graph, relation: str) -> list[Node]:
     return [Node(relation), *(Node(relation, column.id) for column in graph.relations.columns(relation))]
 
 
+def _hops_into(graph: Graph, relation: str) -> list[Hop]:
+    hops = [hop for node in _nodes(graph, relation) for hop in graph.sources(node)]
+    return hops + columnless_hops(graph, relation, hops)
+
+
 def _inputs_of(graph: Graph, relation: str) -> set[str]:
-    return {hop.source.relation for node in _nodes(graph, relation) for hop in graph.sources(node)} - {relation}
+    return {hop.source.relation for hop in _hops_into(graph, relation)} - {relation}

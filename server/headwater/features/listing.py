@@ -45,7 +45,7 @@ class Listing:
         hops_into = hops_into or graph.sources
         own_path = info.definition.place.path if info.definition else ""
         all_hops = list(hops_into(Node(relation)))
-        rows = self._sources(all_hops, own_path)
+        rows = self._sources((hop for hop in all_hops if hop.source.column), own_path)
         columns = []
         for column in graph.relations.columns(relation):
             node = Node(relation, column.id)
@@ -125,16 +125,7 @@ class Listing:
 
     def _inputs(self, relation: str, hops: list[Hop]) -> list[Input]:
         """Those of its hops, and those that it reads without taking any column, as with `COUNT(*)`."""
-        seen = {relation, *(hop.source.relation for hop in hops)}
-        unseen: dict[str, list[tuple[Step, Action]]] = {}
-        for step, write in self.graph.relations.writes(relation):
-            for other in read_by(self.graph, step) if fills(write) else ():
-                if other not in seen:
-                    unseen.setdefault(other, []).append((step, write.action))
-        inputs = self._inputs_of_hops(hops)
-        for other, uses in unseen.items():
-            inputs.append(self._with_use(self._input(other, uses[0][1], Certainty.PROVEN), {step for step, _ in uses}))
-        return sorted(inputs)
+        return self._inputs_of_hops([*hops, *columnless_hops(self.graph, relation, hops)])
 
     def _inputs_of_hops(self, hops: list[Hop]) -> list[Input]:
         surest: dict[tuple[str, Action], Certainty] = {}
@@ -167,6 +158,8 @@ class Listing:
             return any(fills(write) for _, write in self.graph.relations.writes(relation))
         if info.is_dropped or info.kind is Kind.TYPE or (info.maker and self._index.context(info.maker).is_void):
             return False
+        if info.definition.is_fallback and (winners := self._index.definitions_named(info.definition.key, "")):
+            return any(winner.is_fallback for winner in winners)
         return not (info.kind in ROUTINE_KINDS and info.definition.is_pure)
 
     def _order(self, relation: str) -> tuple[str, bool, bool, str]:
@@ -192,6 +185,18 @@ class Listing:
 def _innermost_fields(column: ShapeColumn) -> Iterator[str]:
     for field in column.fields:
         yield from [f"{field.id}.{path}" for path in _innermost_fields(field)] or [field.id]
+
+
+def columnless_hops(graph: Graph, relation: str, hops: Iterable[Hop]) -> list[Hop]:
+    """From rows to rows, for each relation that one reads, and that none of its `hops` comes from."""
+    seen = {relation, *(hop.source.relation for hop in hops)}
+    return [
+        Hop(Node(other), Node(relation), Role.IDENTITY, Certainty.PROVEN, step, write.action)
+        for step, write in graph.relations.writes(relation)
+        if fills(write)
+        for other in read_by(graph, step)
+        if other not in seen
+    ]
 
 
 def read_by(graph: Graph, step: Step) -> list[str]:
