@@ -30,7 +30,8 @@ def _box(box: Box) -> Iterator[str]:
 def _link(link: Link) -> str:
     traits = [f'label="{link.label}"'] * bool(link.label) + ["style=dashed"] * link.is_indirect
     traits += ['color="#b45f06"', 'fontcolor="#b45f06"'] * link.is_guess
-    return f"  {_end(link.source, 'e')} -> {_end(link.target, 'w')}" + (f" [{', '.join(traits)}];" if traits else ";")
+    side = "e" if link.source.box == link.target.box else "w"
+    return f"  {_end(link.source, 'e')} -> {_end(link.target, side)}" + (f" [{', '.join(traits)}];" if traits else ";")
 
 
 def _end(end: End, side: str) -> str:
