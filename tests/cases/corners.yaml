@@ -414,3 +414,17 @@
     two/tables.sql: CREATE TABLE customer (c_key int);
     queries/q.sql: SELECT c_sk FROM customer;
   certainty: {q.c_sk <- customer.c_sk: ambiguous}
+
+- id: routine-may-run-before-a-later-drop
+  about: A routine may use a column that its script drops afterwards, and one that its script adds afterwards.
+  dialect: postgres
+  files:
+    install.sql: |
+      CREATE TABLE staff (org text, node text);
+      CREATE FUNCTION convert() RETURNS void LANGUAGE plpgsql AS $$
+      BEGIN UPDATE staff SET node = org, depth = length(orgg); END $$;
+      ALTER TABLE staff ADD COLUMN depth int;
+      SELECT convert();
+      ALTER TABLE staff DROP COLUMN org;
+  columns: {staff: [node, depth]}
+  errors: [{code: unknown-column, text: orgg}]

@@ -12,21 +12,29 @@ from headwater.model.dialects import rules_of
 from headwater.model.names import Key
 from headwater.model.statements import Kind
 
+Slots = dict[str, tuple[Definition, ...]]
+
 
 class Catalog:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
-        self.slots: dict[str, tuple[Definition, ...]] = {}
+        self.slots: Slots = {}
         """The live definitions of each slot, and the last dropped one."""
         self.patches: dict[str, tuple[Patch, ...]] = {}
         self.is_routine = False
         self._views_of: dict[str, list[str]] = {}
         self._ids: Counter[str] = Counter()
 
-    def for_routine(self) -> Catalog:
-        """A catalog that starts as this one. Of its changes, only new definitions last."""
+    def for_routine(self, when_defined: Slots) -> Catalog:
+        """A catalog for the body of a routine, which may run at any time between its definition and now.
+
+        Of its changes, only new definitions last.
+        """
         inner = Catalog(self.timeline)
         inner.slots, inner.patches = self.slots.copy(), self.patches.copy()
+        for slot, earlier in when_defined.items():
+            if earlier is not (later := self.slots.get(slot, ())):
+                inner.slots[slot] = _at_either_time(earlier, later)
         inner.is_routine, inner._ids = True, self._ids
         return inner
 
@@ -109,3 +117,18 @@ class Catalog:
     def _retire(self, definition: Definition, edition: str) -> None:
         home = definition.edition if definition.edition != edition else ""
         self.put(structs.replace(definition, is_dropped=True, edition=home), definition)
+
+
+def _at_either_time(earlier: tuple[Definition, ...], later: tuple[Definition, ...]) -> tuple[Definition, ...]:
+    """The later definitions, with the changes since taken as unsure. Where none is left, the earlier ones."""
+    if all(definition.is_dropped for definition in later) and earlier:
+        return earlier
+    known = {definition.id: len(definition.alterations) for definition in earlier}
+
+    def loosened(definition: Definition) -> Definition:
+        count, changes = known.get(definition.id, len(definition.alterations)), definition.alterations
+        return structs.replace(
+            definition, alterations=(*changes[:count], *((each, False) for each, _ in changes[count:]))
+        )
+
+    return tuple(map(loosened, later))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec import structs
 
 from headwater.index import layout
-from headwater.index.catalog import Catalog
+from headwater.index.catalog import Catalog, Slots
 from headwater.index.definitions import VIEW_KINDS, Body, Context, Definition, Place, Timeline, routine_slot
 from headwater.index.effects import Effects
 from headwater.index.scripts import Script, Step
@@ -46,6 +47,17 @@ def assignment_stem(step: Step) -> str:
     return f"{VARIABLE_PREFIX}{step.serial}"
 
 
+class _Deferred(NamedTuple):
+    """A routine, with the state of the walk where it was defined."""
+
+    routine: Routine
+    definition: Definition
+    variables: Variables
+    place: Place
+    slots: Slots
+    steps: dict[int, Step]
+
+
 class _Walk:
     """The walk through one file."""
 
@@ -55,7 +67,7 @@ class _Walk:
         self._steps: dict[int, Step] = {}
         self._variables: Variables = _NONE
         self._shares_names = rules_of(place.dialect).qualified_globals
-        self._later: list[tuple[Routine, Definition, Variables, Place, dict[int, Step]]] = []
+        self._later: list[_Deferred] = []
 
     def run(self) -> None:
         effects = self._effects
@@ -65,12 +77,12 @@ class _Walk:
                 effects.enter(logged)
                 self._variables = _NONE if logged.starts_script else self._variables
             self._blocks(placed.chunk.blocks)
-        # A routine runs after its file has, and so sees the tables that are made below it.
+        # A routine may run after its file has, and so also sees the tables that are made below it.
         catalog = effects.catalog
-        for routine, definition, variables, place, steps_by_id in self._later:
-            self._variables, self._steps = variables, steps_by_id
-            effects.place, effects.catalog = place, catalog.for_routine()
-            self._routine_body(routine, definition)
+        for deferred in self._later:
+            self._variables, self._steps = deferred.variables, deferred.steps
+            effects.place, effects.catalog = deferred.place, catalog.for_routine(deferred.slots)
+            self._routine_body(deferred.routine, deferred.definition)
 
     def _blocks(self, blocks: Sequence[Block]) -> None:
         for block in blocks:
@@ -160,7 +172,9 @@ class _Walk:
             definition = effects.define_routine(self._steps[id(header)], header.effect, statements)
             if self._shares_names and definition.kind is Kind.FUNCTION and not routine.parameters:
                 effects.catalog.timeline.bare_names.add(definition.key[-1])
-            self._later.append((routine, definition, self._variables, effects.place, self._steps))
+            named = {table.last.key for statement in statements for table in statement.tables}
+            slots = {slot: effects.catalog.slots[slot] for slot in named & effects.catalog.slots.keys()}
+            self._later.append(_Deferred(routine, definition, self._variables, effects.place, slots, self._steps))
 
     def _routine_body(self, routine: Routine, definition: Definition | None) -> None:
         effects, header = self._effects, routine.header
