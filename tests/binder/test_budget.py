@@ -37,6 +37,8 @@ EXPLOSIONS = {
     "doubled structs": chain("SELECT {{'x': a, 'y': a}} AS a", 60),
     "doubled rows": chain("SELECT c{before} AS a, c{before} AS b", 60),
     "doubled aliases": "SELECT a AS s0, " + listed("{{'x': s{before}, 'y': s{before}}} AS s{n}", 60) + " FROM t",
+    "deep structs": chain("SELECT {{'x': a}} AS a", 60),
+    "doubled paths": chain("SELECT a.x AS a FROM c{before} UNION ALL SELECT a.y", 60),
     "nested recursion": nested_recursion(20),
     "doubled windows": "SELECT 1 FROM t WINDOW w0 AS (), "
     + listed("w{n} AS (ORDER BY sum(a) OVER w{before}, sum(b) OVER w{before})", 60),
@@ -48,6 +50,10 @@ EXPLOSIONS = {
 @pytest.mark.parametrize("name", EXPLOSIONS)
 def test_a_statement_that_explodes_gets_one_warning(name):
     assert view_of(EXPLOSIONS[name])[1] == ["unanalysed"]
+
+
+def test_each_of_many_mistakes_in_a_wide_table_is_reported():
+    assert view_of(f"SELECT {listed('ww{n}', 2000)} FROM wide")[1] == ["unknown-column"] * 2000
 
 
 @pytest.mark.parametrize(

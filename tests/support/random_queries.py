@@ -1,4 +1,4 @@
-"""Makes random queries over `SCHEMA`, some with a wrong name or width. All values are integers, so types never clash."""
+"""Makes random queries over `SCHEMA`, some with a wrong name or width. All values are integers, so no types clash."""
 
 import random
 

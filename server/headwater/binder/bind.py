@@ -32,7 +32,7 @@ def bind(statement: Statement, environment: Environment) -> tuple[Binding, Trace
     try:
         shape = _bind_statement(binder, statement, statement.body())
     except (RecursionError, OverBudgetError) as error:
-        reason = "is nested too deeply" if isinstance(error, RecursionError) else "expands to too many columns"
+        reason = "is nested too deeply" if isinstance(error, RecursionError) else error
         message = f"this statement {reason} to be analysed"
         problem = Problem(Code.UNANALYSED, Severity.WARNING, statement.start, statement.start + 1, message)
         return Binding(UNKNOWN_SHAPE if environment.created else None, (), (), (), (problem,), _NO_SPELLINGS), Trace()

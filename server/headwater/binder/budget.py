@@ -4,19 +4,21 @@ Only work that can outgrow the statement's text is counted: what a `*` or a stru
 """
 
 import re
-from collections.abc import Sequence
 
 from headwater.binder.columns import Column
 
 MOST_STEPS = 500_000
 """A step is about what it takes to copy one column."""
 
-_FIELD_STEPS = 10
+MOST_STRUCT_DEPTH = 50
+HEAVY = 10
+"""The steps of what costs more: a field, a column of a new relation, a name that is bound again."""
+
 _PATTERN_PART = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\]|(?!))*+\]|\(\?|[*+?}][?+]?|.", re.DOTALL)
 
 
 class OverBudgetError(Exception):
-    pass
+    """Its message says what the statement does."""
 
 
 class Budget:
@@ -28,15 +30,21 @@ class Budget:
     def spend(self, steps: int) -> None:
         self._left -= steps
         if self._left < 0:
-            raise OverBudgetError
+            raise OverBudgetError("expands to too many columns")
 
     def struct(self, value: Column) -> Column:
         """Pays for each path to a field. Fields are shared, so a struct that is cheap to make can be vast to walk."""
-        stack: list[Sequence[Column]] = [value.fields]
-        while stack:
-            fields = stack.pop()
-            self.spend(len(fields) * _FIELD_STEPS)
-            stack += [field.fields for field in fields if field.fields]
+        structs = [value]
+        for _ in range(MOST_STRUCT_DEPTH + 1):
+            self.spend(sum(len(struct.fields) for struct in structs) * HEAVY)
+            structs = [field for struct in structs for field in struct.fields]
+            if not structs:
+                return value
+        raise OverBudgetError("nests structs too deeply")
+
+    def field(self, value: Column) -> Column:
+        """Pays for each path that a field may come by, since a union of two fields doubles them."""
+        self.spend(len(value.edges) * HEAVY)
         return value
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import structs
 
-from headwater.binder.budget import Budget
+from headwater.binder.budget import HEAVY, Budget
 from headwater.binder.columns import NOTHING, Column, span_of
 from headwater.binder.scopes import Range, Scope, Sources
 from headwater.binder.tables import Table, stored_table, unknown_table
@@ -97,11 +97,10 @@ class Binder:
 
         def roll_back() -> None:
             for items, length in zip(lists, lengths, strict=True):
-                self.budget.spend((len(items) - length) * _REPEAT_STEPS)
+                self.budget.spend((len(items) - length) * HEAVY)
                 del items[length:]
 
         return roll_back
 
 
-_REPEAT_STEPS = 10
 _NOUNS = {Kind.MATERIALIZED_VIEW: "materialized view", Kind.EXTERNAL: "table"}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from headwater.binder import messages, names
+from headwater.binder.budget import HEAVY
 from headwater.binder.columns import (
     IDENTITY,
     NOTHING,
@@ -49,8 +50,6 @@ from headwater.model.shapes import NO_CAVEATS, OPEN, Caveats
 REPEATED = "\0repeated"
 """The key under which a scope holds the column that `COLUMNS(…)` stands for."""
 
-_WINDOW_STEPS = 10
-
 
 def collect(binder: Binder, expression: Expression, role: Role, scope: Scope, inputs: list[Input]) -> None:
     """Adds the expression's columns to `inputs`."""
@@ -92,7 +91,7 @@ def evaluate(binder: Binder, expression: Expression, scope: Scope) -> Column:
             return binder.budget.struct(struct_of(fields))
         case FieldAccess():
             base = evaluate(binder, expression.base, scope)
-            return binder.use(expression.field, field_of(base, expression.field), scope)
+            return binder.use(expression.field, binder.budget.field(field_of(base, expression.field)), scope)
         case Lambda():
             parameters = {name.key: Column(name.text, name.key, span=span_of(name)) for name in expression.parameters}
             return evaluate(binder, expression.body, Scope(scope, values=parameters))
@@ -238,7 +237,7 @@ def _window(binder: Binder, name: Name, scope: Scope) -> Column:
     for level in scope.outwards():
         for place, window in enumerate(level.windows):
             if window.name.key == name.key:
-                binder.budget.spend(len(level.windows) + _WINDOW_STEPS)
+                binder.budget.spend(len(level.windows) + HEAVY)
                 # Without itself, so that a window that is built on itself comes to an end.
                 others = [*level.windows[:place], *level.windows[place + 1 :]]
                 inner = Scope(level.parent, level.ranges, level.tables, level.aliases, level.find_alias, (), others)

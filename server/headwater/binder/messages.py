@@ -11,14 +11,16 @@ from headwater.text.lines import Span
 from headwater.text.suggest import closest
 
 
-def unknown_column(rules: Rules, name: Name, owners: Sequence[Range], scope: Scope, doubt: str) -> Problem:
+def unknown_column(
+    rules: Rules, name: Name, owners: Sequence[Range], scope: Scope, doubt: str, suggests: bool
+) -> Problem:
     if len(owners) == 1:
         message = f'{owners[0].description} has no column "{name.text}"'
     elif owners:
         message = f'none of {_listed([owner.name or owner.description for owner in owners])} has a column "{name.text}"'
     else:
         message = f'there is no column "{name.text}" here'
-    candidates = _resembling(name, (column for owner in owners for column in owner.table.columns))
+    candidates = _resembling(name, (column for owner in owners for column in owner.table.columns)) if suggests else []
     replacements = tuple(rules.spell(column.name, column.key) for column in candidates)
     hint = doubt or _out_of_reach(name, owners, scope) or _did_you_mean(name, candidates, replacements)
     return Problem(

@@ -28,6 +28,8 @@ from headwater.model.shapes import NO_CAVEATS, Caveats, ShapeColumn
 
 _HIDDEN, _BEFORE_COLUMNS = Aliases.HIDDEN, Aliases.BEFORE_COLUMNS
 _MOST_QUALIFIER_PARTS = 4
+_MOST_COMPARISONS = 5000
+"""A suggestion compares a name with every column, so a statement with many mistakes gets them for the first ones."""
 
 
 def resolve(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column:
@@ -100,7 +102,7 @@ def column_of(binder: Binder, source: Range, name: Name, scope: Scope) -> Column
     if _is_pseudo_column(binder, name):
         return binder.use(name, Column(name.text, name.key), scope, source)
     if source.value is not None and not (source.value.is_scalar or source.value.fields):
-        return binder.use(name, field_of(source.value, name), scope, source)
+        return binder.use(name, binder.budget.field(field_of(source.value, name)), scope, source)
     return _undeclared(binder, name, [table], [source], scope, source)
 
 
@@ -208,12 +210,14 @@ def _undeclared(
         binder.spellings[name.key] = name.text
         return binder.use(name, through(wildcards, name), scope, qualifier)
     if elements := [element for table in tables for element in table.elements]:
-        return binder.use(name, field_of(elements[-1], name), scope, qualifier)
+        return binder.use(name, binder.budget.field(field_of(elements[-1], name)), scope, qualifier)
     if re.fullmatch(binder.rules.soft_keywords, name.key):
         return Column(name.text, name.key)
     caveats = _caveats(tables)
     if not caveats.is_open:
-        binder.problems.append(messages.unknown_column(binder.rules, name, owners, scope, caveats.doubt))
+        compared = len(binder.problems) * sum(len(owner.table.columns) for owner in owners)
+        suggests = compared < _MOST_COMPARISONS
+        binder.problems.append(messages.unknown_column(binder.rules, name, owners, scope, caveats.doubt, suggests))
     # The column may well exist, and its dependents must not go missing.
     unsure = [owner for owner in owners if owner.table.caveats.is_open or owner.table.caveats.doubt]
     if edges := tuple(Edge(relation, name.key) for owner in unsure for relation in owner.relations):
@@ -259,7 +263,7 @@ def _fields(binder: Binder, column: Column, path: Sequence[Name], scope: Scope) 
     for name in path if column is not NOTHING else ():
         if binder.trace.uses and binder.trace.uses[-1].column is column:
             binder.trace.uses[-1].is_prefix = True
-        column = binder.use(name, field_of(column, name), scope)
+        column = binder.use(name, binder.budget.field(field_of(column, name)), scope)
     return column
 
 

@@ -6,6 +6,7 @@ from msgspec import structs
 
 from headwater.binder import names
 from headwater.binder.alterations import altered, declared_column
+from headwater.binder.budget import HEAVY
 from headwater.binder.columns import NOTHING, TRANSFORMATION, Column, combined, copied, span_of, visible
 from headwater.binder.context import Binder
 from headwater.binder.deliveries import written
@@ -71,6 +72,7 @@ def cloned(binder: Binder, source: Range) -> Table:
 def define_from(binder: Binder, relation: str, table: Table, action: Action, specs: Sequence[ColumnSpec] = ()) -> Shape:
     """Defines a relation as the result of a query."""
     comments = {spec.name.key: spec.comment for spec in specs if spec.comment}
+    binder.budget.spend(len(table.columns) * HEAVY)
     taken: set[str] = set()
     columns, entries = [], []
     wildcards = [column for column in table.columns if column.is_wildcard]
