@@ -33,9 +33,10 @@ def test_rows_go_and_lines_stay(data):
     assert "rows of data were skipped" in content.warning
 
 
-def test_a_statement_after_rows_on_one_line_keeps_its_column():
-    text = f"{TABLE} INSERT INTO t VALUES (1), (2); {VIEW}"
-    assert without_rows([text]).text.index(VIEW) == text.index(VIEW)
+@pytest.mark.parametrize("statement", [VIEW, "DROP TABLE t;", "SELECT a FROM t;", "INSERT INTO t SELECT a FROM u;"])
+def test_a_statement_after_rows_on_one_line_keeps_its_column(statement):
+    text = f"{TABLE} INSERT INTO t VALUES (1), (2); {statement}"
+    assert without_rows([text]).text.index(statement) == text.index(statement)
 
 
 def test_sql_that_moves_data_stays():

@@ -23,7 +23,9 @@ _DATA_START = re.compile(rf"(?:\n|; *+)(?:(?P<insert>{_INSERT})|{_COPY})", re.IG
 _COPY_END = re.compile(r"\n(?=\\\.)")
 # A run of INSERTs ends at a comment, or at a statement of another kind.
 _OTHER_LINE = rf"(?<=\n)(?=[a-z\\]|--|/\*)(?!{_INSERT}|(?:VALUES|GO|ON|RETURNING)\b)"
-_INSERTS_END = re.compile(rf"[\n;](?:{_OTHER_LINE}|(?=[ \t]*+(?:CREATE|ALTER)\s))", re.IGNORECASE)
+_OTHER_VERB = r"(?:CREATE|ALTER|DROP)\s"
+_OTHER_AFTER_END = rf"(?<=;)(?=[ \t]*+(?:(?:SELECT|WITH|UPDATE|DELETE|MERGE|COMMENT|SET|USE)\s|(?!{_INSERT})INSERT\s))"
+_INSERTS_END = re.compile(rf"[\n;](?:{_OTHER_LINE}|(?=[ \t]*+{_OTHER_VERB})|{_OTHER_AFTER_END})", re.IGNORECASE)
 _ROWS_SKIPPED = f"this file is larger than {LARGE_FILE // MEGABYTE} MB, so its rows of data were skipped"
 
 
