@@ -177,7 +177,9 @@ def test_a_new_column_can_break_a_reader(reader, expected):
 )
 def test_a_new_migration(migration, expected):
     first = "CREATE TABLE m (a int, b int); UPDATE m SET b = 0; CREATE VIEW mv AS SELECT b FROM m"
-    comparison = compared({"db/V1__a.sql": first}, "", migration, name="db/V2__b.sql")[2]
+    files = {"db/V1__a.sql": first, "db/U1__a.sql": "CREATE VIEW undone AS SELECT * FROM m"}
+    comparison = compared(files, "", migration, name="db/V2__b.sql")[2]
+    assert {change.location.path for change in comparison.changes if change.location} == {ROOT + "db/V2__b.sql"}
     assert {heading(change): [each.name for each in change.effects] for change in comparison.changes} == expected
 
 

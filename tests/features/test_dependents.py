@@ -114,6 +114,7 @@ def test_migrations_that_have_run_do_not_break():
     files = {
         "V1__start.sql": "CREATE TABLE t (id int, old int); CREATE INDEX ON t (old); CREATE TABLE u (z int);",
         "V2__rename.sql": "ALTER TABLE t RENAME old TO x; CREATE VIEW gone AS SELECT x FROM t;",
+        "V2.1__type.sql": "ALTER TABLE t ALTER x TYPE bigint USING x + 0;",
         "V3__fill.sql": "INSERT INTO u SELECT x FROM t; DROP VIEW gone; CREATE VIEW v AS SELECT x FROM t;",
     }
     found = shown(*answer(files, tables=""))
@@ -192,6 +193,11 @@ def test_stacked_diamonds_are_walked_once():
     _, found = answer(";".join([*views, "SELECT x FROM d60"]))
     assert {group.title: len(group.items) for group in found.groups} == {BOTH: 1, VALUES: 1, STAR: 181}
     assert found.items[0].path == ("t.x", "d0.x", "l0.x", "… 116 more", "d59.x", "l59.x", "d60.x", "q")
+
+
+def test_a_chain_may_be_deeper_than_the_stack():
+    views = ["CREATE VIEW v0 AS TABLE t", *(f"CREATE VIEW v{n + 1} AS SELECT * FROM v{n}" for n in range(1200))]
+    assert failures(";".join([*views, "SELECT x FROM v1200"])) == {BOTH: ["q: x"]}
 
 
 def test_a_column_of_a_cte():

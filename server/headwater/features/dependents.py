@@ -146,7 +146,7 @@ def _shown(graph: Graph, subject: Node, found: Break, when: tuple[str, ...]) -> 
     item, use, context = _dependent(graph, found, when), found.use, graph.index.context(found.step)
     if not has_run_once(graph.index, found.step, subject.relation):
         return [item]
-    if use and (use.kind is UseKind.CONSTRAINT or use.clause == "computed column"):
+    if use and (use.kind is UseKind.CONSTRAINT or use.clause == "computed column") and use.clause != "type change":
         table = context.created or context.subject
         is_gone = table is not None and graph.relations.get(table.id).is_dropped
         return [] if is_gone or graph.index.derived(Retired).has(found.step, use.start) else [item]

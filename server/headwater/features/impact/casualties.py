@@ -10,7 +10,7 @@ from headwater.features.impact.answers import Consequence, Dependent, Route, Sli
 from headwater.features.impact.changes import Change, Difference
 from headwater.features.impact.pairing import Pairing
 from headwater.features.impact.rebinding import Reading, Upset, named_behind, upsets
-from headwater.features.impact.spread import place_in, walk
+from headwater.features.impact.spread import hops_from, place_in, walk
 from headwater.features.impact.statements import owner_of, table_spans
 from headwater.index.definitions import VIEW_KINDS
 from headwater.index.graph import Graph, Hop, Node
@@ -72,7 +72,7 @@ class Casualties:
             return column is not None and (change.difference is Difference.MOVED or not twin or twin.key != column.key)
 
         def moves(node: Node) -> Iterable[tuple[Node, Hop]]:
-            return ((hop.target, hop) for hop in graph.hops_out(node) if hop.target.column and is_carried(hop.target))
+            return ((hop.target, hop) for hop in hops_from(graph, node) if hop.target.column and is_carried(hop.target))
 
         route = Route((graph.name(start),))
         for node in filter(None, (change.old, change.new)):

@@ -14,11 +14,13 @@ from headwater.features.impact.answers import Dependent, Sliced
 from headwater.features.impact.fingerprints import Fingerprints, Labeller
 from headwater.features.impact.pairing import Pairing
 from headwater.features.impact.spread import DEFINING, place_in
+from headwater.features.impact.statements import table_spans
 from headwater.index.graph import ROWS, Graph, Node
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.model.files import Location
 from headwater.model.shapes import ShapeColumn
+from headwater.model.statements import Alter
 
 
 class Difference(StrEnum):
@@ -53,6 +55,8 @@ class _Summary(Struct):
     graph: Graph
     relation: str
     columns: dict[str, ShapeColumn]
+    edit: Location | None = None
+    """Where a change is shown that has no place of its own."""
     values: dict[str, list[int]] = field(default_factory=dict)
     outline: list[tuple[object, Step, tuple[int, int]]] = field(default_factory=list)
 
@@ -61,9 +65,9 @@ class _Summary(Struct):
         return "".join(type_name.lower().split()), sorted(self.values.get(column, ()))
 
     def place(self, column: str) -> Location | None:
-        node, relations = Node(self.relation, column), self.graph.relations
-        steps = [step for step, _, _ in self.graph.entries(node)] or [s for s, _ in relations.writes(self.relation)]
-        return self.graph.location(node) or (place_in(self.graph, node, steps[-1]) if steps else None)
+        node = Node(self.relation, column)
+        steps = [step for step, _, _ in self.graph.entries(node)]
+        return self.graph.location(node) or (place_in(self.graph, node, steps[-1]) if steps else self.edit)
 
 
 class Differ:
@@ -72,14 +76,26 @@ class Differ:
     def __init__(self, pairing: Pairing) -> None:
         self._pairing = pairing
         self._new_ids: dict[tuple[str, str], str] = {}
+        self._inserted = set(pairing.inserted)
 
     def changes(self, relation: str) -> Sliced[list[Change]]:
         pairing = self._pairing
         old = yield from _summary(pairing.before, pairing.earlier(relation), self._old_label)
         new = yield from _summary(pairing.after, relation, _label)
+        new.edit = self._place_of_edit(relation)
         heirs = _heirs(old, new)
         self._new_ids.update(((old.relation, column), heir) for column, heir in heirs.items())
         return [*_column_changes(old, new, heirs), *_row_change(old, new)]
+
+    def _place_of_edit(self, relation: str) -> Location | None:
+        """The relation's name in an edited statement that alters or loads it, or else in its definition."""
+        graph = self._pairing.after
+        maker = graph.relations.get(relation).maker
+        for step in filter(self._inserted.__contains__, () if maker in self._inserted else graph.readers(relation)):
+            is_own = isinstance(step.statement.effect, Alter) or step in graph.index.writers(relation)
+            if is_own and (spans := table_spans(graph.index, step, relation)):
+                return graph.index.locate(step, spans[0])
+        return graph.relations.location(relation)
 
     def _old_label(self, relation: str, column: str) -> object:
         return _label(self._pairing.later(relation), self._new_ids.get((relation, column), column))

@@ -66,6 +66,8 @@ def downstream(graph: Graph, starts: Mapping[Node, Route], by_star: Container[No
     items = []
     for arrival in (yield from walk(graph, starts, lambda node: ((hop.target, hop) for hop in hops_from(graph, node)))):
         node, hop, route = arrival.node, arrival.hop, arrival.route
+        if _is_history(graph, node.relation):
+            continue
         if node.column == ROWS:
             consequence, detail = Consequence.ROWS, _row_detail(graph, hop)
         else:
@@ -95,6 +97,12 @@ def place_in(graph: Graph, node: Node, step: Step) -> Location:
 
 def role_detail(role: Role) -> str:
     return "" if role is Role.IDENTITY else role.subtype.replace("_", " ")
+
+
+def _is_history(graph: Graph, relation: str) -> bool:
+    """Whether a migration has dropped a table. A script's own tables come back whenever it runs."""
+    definition = graph.relations.get(relation).definition
+    return definition is not None and definition.is_dropped and definition.place.timeline != definition.place.path
 
 
 def _row_detail(graph: Graph, hop: Hop) -> str:
