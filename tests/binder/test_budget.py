@@ -28,8 +28,10 @@ def view_of(query):
     files = {"t.sql": "CREATE TABLE t (a int, b int);" + wide, "v.sql": f"CREATE VIEW v AS {query};"}
     index = index_of(files | {"w.sql": "SELECT a FROM v; SELECT oops FROM t;"}, "duckdb")
     assert [each.message for each in diagnostics(index, ROOT + "w.sql")][-1] == 'table "t" has no column "oops"'
-    view = next(relation for relation in lineage(index).relations if relation.name == "v")
-    return [column.name for column in view.columns], [each.code for each in diagnostics(index, ROOT + "v.sql")]
+    result, codes = lineage(index), [each.code for each in diagnostics(index, ROOT + "v.sql")]
+    assert result.summary.unanalysed == codes.count("unanalysed")
+    view = next(relation for relation in result.relations if relation.name == "v")
+    return [column.name for column in view.columns], codes
 
 
 EXPLOSIONS = {

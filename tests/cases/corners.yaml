@@ -428,3 +428,43 @@
       ALTER TABLE staff DROP COLUMN org;
   columns: {staff: [node, depth]}
   errors: [{code: unknown-column, text: orgg}]
+
+- id: widths-after-a-comparison
+  about: A subquery has as many columns as the value or the row that it is compared with.
+  checked: postgres
+  dialect: postgres
+  files:
+    t.sql: CREATE TABLE t (a int, b int); UPDATE t SET (a, b) = (SELECT b, a FROM t);
+    wide.sql: SELECT 1 FROM t WHERE a NOT IN (SELECT a, b FROM t);
+    narrow.sql: SELECT 1 FROM t WHERE (a, b) = ANY (SELECT a FROM t);
+  errors: [{code: column-count, file: wide.sql}, {code: column-count, file: narrow.sql}]
+
+- id: subquery-that-is-a-row
+  about: In Trino, several columns of a subquery make one row.
+  dialect: trino
+  files:
+    v.sql: CREATE TABLE t (a int, b int); SELECT (SELECT a, b FROM t) AS pair;
+
+- id: subquery-that-is-a-document
+  about: FOR JSON makes one value of any columns.
+  dialect: tsql
+  files:
+    v.sql: CREATE TABLE t (a int, b int); SELECT (SELECT a, b FROM t FOR JSON PATH) AS doc;
+
+- id: duckdb-joins-and-repeats
+  about: USING keeps the left's order and wins a bare name, a comma ends its left side, and a repeat gets a number.
+  checked: duckdb
+  dialect: duckdb
+  files:
+    v.sql: |
+      CREATE TABLE t (a int, b int);
+      CREATE TABLE u (b int, c int);
+      CREATE TABLE w (b int, d int);
+      CREATE VIEW ordered AS SELECT * FROM t JOIN u USING (b);
+      CREATE VIEW bare AS SELECT b FROM w, t JOIN u USING (b);
+      CREATE VIEW repeated AS SELECT b_1 FROM (SELECT * FROM t, u);
+      CREATE VIEW outwards AS SELECT (SELECT x.c FROM t AS x) AS c FROM u AS x;
+      CREATE VIEW unread AS WITH k AS (SELECT nope FROM t) SELECT a FROM t;
+  columns: {ordered: [a, b, c]}
+  direct: {bare.b: [t.b], repeated.b_1: [u.b], outwards.c: [u.c]}
+  warnings: [unknown-column]

@@ -99,6 +99,19 @@ async def test_changes_on_disk(tmp_path):
         await editor.until(lambda: any('did you mean "severity"' in told.message for told in editor.client.messages))
 
 
+async def test_edits_during_indexing_in_two_servers_that_share_a_cache(tmp_path):
+    readers = {f"many/r{n}.sql": REPORT.replace("report", f"r{n}") for n in range(200)}
+    root = write_files(tmp_path, SHOP | readers)
+    async with editing(root) as first, editing(root) as second:
+        for editor, name in [(first, "gross"), (second, "net")]:
+            editor.open("views/sales.sql")
+            editor.replace("views/sales.sql", "AS net", "AS n")
+            editor.replace("views/sales.sql", "AS n", f"AS {name}")
+        await first.shows(*((name, "net") for name in [*readers, "views/report.sql"]))
+        await second.indexed()
+        await second.shows()
+
+
 async def test_folders_come_and_go(tmp_path):
     write_files(tmp_path, {"one/sales.sql": SALES, "two/orders.sql": ORDERS.replace("amount", "price")})
     async with editing(tmp_path, folders=["one"]) as editor:

@@ -1,6 +1,9 @@
+import shutil
 import sqlite3
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -44,6 +47,25 @@ def test_one_that_cannot_be_made_only_misses(location):
     cache = Cache(location / "below-a-file" / "cache.sqlite")
     cache.put([(b"key", b"value")])
     assert cache.get(b"key") is None
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs file modes")
+def test_a_read_only_one_harms_nothing(location):
+    script = """
+import os, pathlib, sys
+from headwater.project.cache import Cache
+if os.geteuid() == 0:  # File modes do not hold for root.
+    os.setuid(65534)
+cache = Cache(pathlib.Path(sys.argv[1]))
+cache.put([(b"other", b"1")])
+assert cache.get(b"other") is None and cache.get(b"key") in (b"a value", None)
+"""
+    with tempfile.TemporaryDirectory() as folder:  # Other users cannot enter pytest's own folders.
+        copy = Path(shutil.copy(location, folder))
+        copy.chmod(0o444)
+        copy.parent.chmod(0o555)
+        subprocess.run([sys.executable, "-c", script, copy], check=True)
+        assert copy.read_bytes() == location.read_bytes()
 
 
 def test_a_locked_one_is_still_read(location):

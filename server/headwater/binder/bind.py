@@ -31,11 +31,12 @@ def bind(statement: Statement, environment: Environment) -> tuple[Binding, Trace
     binder = Binder(environment, bind_query)
     try:
         shape = _bind_statement(binder, statement, statement.body())
-    except (RecursionError, OverBudgetError) as error:
-        reason = "is nested too deeply" if isinstance(error, RecursionError) else error
-        message = f"this statement {reason} to be analysed"
-        problem = Problem(Code.UNANALYSED, Severity.WARNING, statement.start, statement.start + 1, message)
-        return Binding(UNKNOWN_SHAPE if environment.created else None, (), (), (), (problem,), _NO_SPELLINGS), Trace()
+    except RecursionError:
+        return _unanalysed(statement, environment, "this statement is nested too deeply to be analysed")
+    except OverBudgetError as error:
+        return _unanalysed(statement, environment, f"this statement {error} to be analysed")
+    except Exception as error:  # A fault of ours must cost one statement, and not the index.
+        return _unanalysed(statement, environment, f"Headwater failed on this statement ({type(error).__name__})")
     if shape is not None and (statement.is_partial or (environment.dbt_node and environment.dbt_node.is_open)):
         shape = structs.replace(shape, caveats=shape.caveats | OPEN)
     problems = () if statement.is_partial else tuple(dict.fromkeys(binder.problems))
@@ -43,6 +44,11 @@ def bind(statement: Statement, environment: Environment) -> tuple[Binding, Trace
         problems = excuse_unread(binder, problems)
     reads, spellings = _reads(binder.trace), binder.spellings or _NO_SPELLINGS
     return Binding(shape, tuple(binder.writes), reads, tuple(binder.relations), problems, spellings), binder.trace
+
+
+def _unanalysed(statement: Statement, environment: Environment, message: str) -> tuple[Binding, Trace]:
+    problem = Problem(Code.UNANALYSED, Severity.WARNING, statement.start, statement.start + 1, message)
+    return Binding(UNKNOWN_SHAPE if environment.created else None, (), (), (), (problem,), _NO_SPELLINGS), Trace()
 
 
 def _bind_statement(binder: Binder, statement: Statement, body: Body | None) -> Shape | None:

@@ -38,7 +38,9 @@ def relations_at(listing: Listing, detail: Detail) -> list[Relation]:
 def summary(index: Index) -> Summary:
     files = [file for path in index.paths if (file := index.file(path))]
     scripts = (script for path in index.paths if (script := index.script(path)))
-    problems = (problem for script in scripts for step in script.offsets for problem in step.statement.problems)
+    steps = [step for script in scripts for step in script.offsets]
+    problems = [problem for step in steps for problem in step.statement.problems]
+    problems += [problem for step in steps if (bound := index.bound(step)) for problem in bound.binding.problems]
     return Summary(
         len(files),
         sum(placed.chunk.statement_count for file in files for placed in file.chunks),

@@ -93,6 +93,11 @@ def test_the_sample_is_clean_and_takes_its_dialect_from_the_profile(shop):
     assert shop.workspace.dialect_of(shop.path(ORDERS)) == ("duckdb", "settings")
 
 
+def test_the_cache_does_not_outlast_a_macro(shop):
+    write_files(shop.root, {"macros/money.sql": shop.text("macros/money.sql").replace("100.0", "rate")})
+    assert "rate" in shop.open().index.file(shop.path(PAYMENTS)).sql
+
+
 def test_a_macro_updates_only_the_models_that_use_it(shop):
     assert shop.edit("macros/money.sql", "100.0", "rate") == {PAYMENTS}
     assert "rate" in shop.index.file(shop.path(PAYMENTS)).sql
