@@ -134,6 +134,12 @@ def test_names_in_other_dialects():
     check("SELECT 1 AS a INTO «#t»; SELECT a FROM «$0#t»; DROP TABLE «#t»", "z", "#z", "tsql")
 
 
+def test_a_name_that_the_database_makes_of_the_old_one_may_change():
+    check("CREATE TABLE t («$0a» int); INSERT INTO elsewhere SELECT sum(«a»), «a» FROM t", dialect="mysql")
+    with pytest.raises(RefusedError, match="something else"):
+        renamed("CREATE TABLE t ($0a int); INSERT INTO elsewhere BY NAME SELECT a FROM t", dialect="duckdb")
+
+
 REFUSALS = [
     ("CREATE TABLE t ($0a int, z int)", "collide|something else"),
     (TABLES + "CREATE VIEW v AS SELECT $0a, b AS z FROM t", "collide with another column"),

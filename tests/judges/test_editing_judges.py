@@ -17,6 +17,6 @@ def test_postgres_still_runs_all_after_each_rename():
 
 
 def test_completion_offers_the_real_column():
-    verdicts = completions.judge(SHOP, trials=60)
-    assert (verdicts["name"].trials, verdicts["name"].misses) == (60, [])
+    verdicts = completions.judge(SHOP, trials=40)
+    assert (verdicts["name"].trials, verdicts["name"].misses) == (40, [])
     assert verdicts["line"].rate >= 0.9

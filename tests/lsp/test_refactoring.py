@@ -133,11 +133,13 @@ async def test_diagnostics_are_silenced_by_comments_and_settings(tmp_path):
 
 async def test_dbt(tmp_path):
     model, sources = "models/takings.sql", "sources: [{name: shop, schema: raw, tables: [{name: payments}]}]\n"
+    tests = "    - relationships: {to: ref('paid'), field: cents}\n    - at_least: {expression: cents / 100}\n"
     files = {
         "dbt_project.yml": "name: shop\n",
         "macros/units.sql": "{% macro units(c) %}{{ c }} / 100{% endmacro %}\n",
         "models/schema.yml": sources + "models:\n- name: paid\n  columns:\n  - name: 'cents'\n",
         "models/paid.sql": "select p.total as cents from {{ source('shop', 'payments') }} p",
+        "models/more.yml": f"models:\n- name: takings\n  columns:\n  - name: amount\n    tests:\n{tests}",
         model: "select {{ units('cents') }} as amount from {{ ref('paid') }}",
     }
     async with editing(write_files(tmp_path, files)) as editor:
@@ -145,8 +147,10 @@ async def test_dbt(tmp_path):
         editor.open(model)
         edit = await client.text_document_rename_async(lsp.RenameParams(**editor.at(model, "cents"), new_name="pence"))
         assert edits_in(editor, edit) == {(name, "cents", "pence") for name in list(files)[2:]}
+        assert client.messages[-1].message.endswith("left there: models/more.yml:7.")
         edit = await client.text_document_rename_async(lsp.RenameParams(**editor.at(model, "paid"), new_name="settled"))
-        assert edits_in(editor, edit) == {(model, "paid", "settled"), ("models/schema.yml", "paid", "settled")}
+        changed = (model, "models/schema.yml", "models/more.yml")
+        assert edits_in(editor, edit) == {(name, "paid", "settled") for name in changed}
         assert edit.document_changes[-1].new_uri == editor.uri("models/settled.sql")
 
         async def offered(text):

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from heapq import nsmallest
+from itertools import islice
+from operator import attrgetter
 
 from headwater.binder.trace import Trace
 from headwater.features.completion.items import Candidate, Completions, Sort
@@ -27,17 +29,16 @@ def relation_candidates(
 ) -> tuple[list[Candidate], bool]:
     """`name` ends in the marker. Also tells whether those are all that match what is typed."""
     rules, qualifier, letters = rules_of(file.dialect), name.key[:-1], typed.lower()
-    inside = [each for each in index.registry.definitions.values() if _is_below(each.key, qualifier)]
-    visible = [each for each in inside if _is_visible(each, file)] if not qualifier else inside
-    best, is_complete = _best((each for each in visible if not each.is_dropped), letters)
+    matches = _matching(index, letters)
+    best = _first(each for each in matches if _is_below(each.key, qualifier) and (qualifier or _is_visible(each, file)))
     found = [] if qualifier else list(_ctes(trace, name, rules))
     found += [_relation(each, rules, file, is_qualified=bool(qualifier)) for each in best]
     if not qualifier:
-        schemas = {each.name.rpartition(".")[0] for each in visible if each.kind is not Kind.QUERY} - {""}
+        schemas = {each.name.rpartition(".")[0] for each in matches if "." in each.name}
         matching = sorted(schema for schema in schemas if letters in schema.lower())[:_MOST_RELATIONS]
         found += [Candidate(schema, Sort.SCHEMA, _spelt(schema, (), rules), "schema") for schema in matching]
     found += _undefined(index, qualifier, letters, rules)
-    return list({(each.text, each.sort): each for each in found}.values()), is_complete and not letters
+    return list({(each.text, each.sort): each for each in found}.values()), len(best) < _MOST_RELATIONS and not letters
 
 
 def complete_call(
@@ -53,20 +54,22 @@ def complete_call(
         names = {table if call[2] else source for source, table in sources if call[2] in (None, source)}
         sort = Sort.RELATION if call[2] else Sort.SCHEMA
         return Completions(word, [Candidate(name, sort, name, "source") for name in sorted(names)])
-    models = (each for each in index.registry.definitions.values() if each.kind in DBT_KINDS)
-    best, is_complete = _best((each for each in models if each.place.path != file.path), call[3].lower())
+    matches = _matching(index, call[3].lower())
+    best = _first(each for each in matches if each.kind in DBT_KINDS and each.place.path != file.path)
     candidates = [Candidate(each.name, Sort.RELATION, each.name, each.kind.value) for each in best]
-    return Completions(word, candidates, is_complete and not call[3])
+    return Completions(word, candidates, len(best) < _MOST_RELATIONS and not call[3])
 
 
-def _best(definitions: Iterable[Definition], letters: str) -> tuple[list[Definition], bool]:
+def _matching(index: Index, letters: str) -> list[Definition]:
     """Those whose names start with the letters come before those that only hold them."""
-    ranked = [
-        (not each.key[-1].startswith(letters), each.name, each.id, each)
-        for each in definitions
-        if letters in each.name.lower() and each.kind not in _NO_TABLES
-    ]
-    return [entry[-1] for entry in nsmallest(_MOST_RELATIONS, ranked)], len(ranked) <= _MOST_RELATIONS
+    found = [each for each in index.registry.definitions.values() if letters in each.name.lower()]
+    found.sort(key=attrgetter("name"))
+    return sorted(found, key=lambda each: not each.key[-1].startswith(letters)) if letters else found
+
+
+def _first(definitions: Iterable[Definition]) -> list[Definition]:
+    tables = (each for each in definitions if each.kind not in _NO_TABLES and not each.is_dropped)
+    return list(islice(tables, _MOST_RELATIONS))
 
 
 def _is_below(key: Key, qualifier: Key) -> bool:

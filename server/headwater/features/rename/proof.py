@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
@@ -17,8 +18,9 @@ from headwater.index.graph import Node, graph_of, node_of
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
-from headwater.model.edges import Edge
+from headwater.model.edges import Certainty, Edge
 from headwater.model.problems import Severity
+from headwater.model.statements import Kind
 from headwater.text.lines import Span
 
 Meaning = tuple[Span, Hashable]
@@ -68,7 +70,9 @@ class _Reader:
     def __init__(self, index: Index, rename: Rename, shifts: Mapping[str, _Shift], ids: Mapping[str, str]) -> None:
         self._index = index
         self._graph = graph_of(index)
-        self._names = (rename.old.lower(), rename.new.lower())
+        self._either_name = re.compile(
+            rf"(?<!\w)({re.escape(rename.old)}|{re.escape(rename.new)})(?!\w)", re.IGNORECASE
+        )
         self._shifts = shifts
         self._ids = ids
         self._positions: dict[str, dict[str, int]] = {}
@@ -83,8 +87,10 @@ class _Reader:
             yield (star.start, star.end), tuple(self._describe(step, symbols_of(column)) for column in star.columns)
         for write in self._graph.relations.writes_of(step):
             yield _start_of(step), self._edges(write.rows)
+            is_undefined = self._graph.relations.get(write.relation).kind is Kind.EXTERNAL
             for entry in write.columns:
-                column = self._node(Node(write.relation, entry.id))
+                is_by_name = is_undefined and all(edge.certainty is Certainty.PROVEN for edge in entry.edges)
+                column = entry.id if is_by_name and entry.edges else self._node(Node(write.relation, entry.id))
                 yield entry.span or _start_of(step), (column, self._edges(entry.edges))
 
     def clashes(self, step: Step, trace: Trace) -> Counter[str]:
@@ -99,7 +105,7 @@ class _Reader:
         return Counter({"column": sum(map(_repeats, lists)), "table or alias": sum(map(_repeats, aliases))})
 
     def _describe(self, step: Step, symbols: Iterable[Symbol]) -> Hashable:
-        return tuple(self._node(each) if isinstance(each, Node) else self._offset(step, each) for each in symbols)
+        return frozenset(self._node(each) if isinstance(each, Node) else self._offset(step, each) for each in symbols)
 
     def _offset(self, step: Step, span: Span) -> int:
         start, shift = self._index.locate(step, span).start, self._shifts.get(step.path)
@@ -118,8 +124,9 @@ class _Reader:
         owner = self._graph.relations.get(relation).name if is_variable(relation) else self._ids.get(relation, relation)
         return owner, column, tuple(map(self._nameless, node.field.split(".")))
 
-    def _nameless(self, key: str) -> str | None:
-        return None if key.lower() in self._names else key
+    def _nameless(self, key: str) -> str:
+        """Some databases name a column after its expression, so the name may be only a part of the key."""
+        return self._either_name.sub("", key)
 
 
 def _changed_steps(before: Index, after: Index, rename: Rename) -> Iterator[tuple[Step, Step]]:

@@ -15,6 +15,7 @@ from msgspec import Struct
 from headwater.binder.columns import Column
 from headwater.binder.trace import Trace
 from headwater.features.cursor import ColumnTarget, TableTarget, effect_names, named_entries, target_at
+from headwater.features.rename.dbt_tests import places_in_yaml
 from headwater.features.rename.refusal import RefusedError, where
 from headwater.features.rename.symbols import Symbol, namer_of, symbols_of, table_symbols, used_symbols
 from headwater.index import layout
@@ -77,6 +78,7 @@ def find_subject(index: Index, path: str, offset: int) -> Generator[None, None, 
         found += others
     nodes = [member for member in found if isinstance(member, Node)]
     sites = [Site(member, ties.words[member]) for member in found if isinstance(member, Location)]
+    sites += [Site(place, Origin.ARGUMENT) for place in places_in_yaml(index, nodes, name) if place not in seen]
     relations = [node.relation for node in nodes if node.column == ROWS and not is_variable(node.relation)]
     if relations:  # `{{ this }}` follows its model.
         own = {index.registry.makers[each].path for each in relations if each in index.registry.makers}
@@ -132,7 +134,9 @@ class _Ties:
             if self._is_named(use.column.name):
                 span, symbols, namer = (use.start, use.end), used_symbols(use), namer_of(use.column)
                 self._tie(step, [span, *symbols])
-                if not symbols:
+                if not symbols and not namer.formula:
+                    self._object(step, span, "is not a column that a file defines")
+                elif not symbols:
                     self._object(step, span, "is a name that the database makes up. Give the column an alias")
                 elif namer.stored and any(edge.certainty is not Certainty.PROVEN for edge in namer.edges):
                     self._object(step, span, "may be another table's column, so that use is only a guess")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from headwater.features.cursor import steps_at
+from headwater.features.rename.dbt_tests import is_yaml
 from headwater.features.rename.sites import Subject
 from headwater.index.index import Index
 from headwater.index.scripts import Script, Step
@@ -11,6 +12,8 @@ from headwater.model.files import Location
 from headwater.model.statements import Create, Kind
 from headwater.syntax.lexer import tokens_in
 from headwater.syntax.lexicon import lexicon_of
+
+_NAME_OR_PROSE = re.compile(r"[\s-]*(?:#|(?:name|description|label):)")
 
 
 def unread_mentions(index: Index, subject: Subject) -> Iterator[Location]:
@@ -21,7 +24,8 @@ def unread_mentions(index: Index, subject: Subject) -> Iterator[Location]:
     for path in sorted(edited if subject.is_local else index.paths):
         script = index.script(path)
         if script and lowered in script.file.text.lower():
-            found = [] if subject.is_local else list(_in_statements(script, word))
+            in_file = _in_yaml(script, word) if is_yaml(path) else _in_statements(script, word)
+            found = [] if subject.is_local else list(in_file)
             found += _in_tags(script, word) if path in edited or script.file.problems else ()
             yield from (location for location in sorted(found) if (path, location.start) not in starts)
 
@@ -38,6 +42,14 @@ def _in_statements(script: Script, word: re.Pattern[str]) -> Iterator[Location]:
                 inside = [start for start in unread if token.start <= start < token.end]
                 unread = [start for start in unread if start >= token.end]
                 yield from (Location(file.path, *file.source_map.to_source(start, start + 1)) for start in inside)
+
+
+def _in_yaml(script: Script, word: re.Pattern[str]) -> Iterator[Location]:
+    """In the arguments of tests, and the like. An entry's own name is read, and prose does not matter."""
+    file = script.file
+    for match in word.finditer(file.text):
+        if not _NAME_OR_PROSE.match(file.lines.line_text(file.lines.line_at(match.start()))):
+            yield Location(file.path, *match.span())
 
 
 def _in_tags(script: Script, word: re.Pattern[str]) -> Iterator[Location]:
