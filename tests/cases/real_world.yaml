@@ -150,6 +150,7 @@
       /
       CREATE VIEW people OF person_t WITH OBJECT IDENTIFIER (id) AS SELECT e.empno, e.ename FROM emp e;
       CREATE VIEW names AS SELECT p.name FROM people p;
+      CREATE VIEW refs AS SELECT MAKE_REF(people, empno) AS who FROM emp;
   origins: {names.name: [emp.ename]}
   warnings: []
 
@@ -507,3 +508,114 @@
       AS (SELECT body, who FROM notes);
   direct: {finder.body: [notes.body]}
   warnings: []
+
+- id: real-go-template-in-quotes
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE {{ index .Options "Schema" }}.users (was int);
+      ALTER TABLE "{{ index .Options "Schema" }}"."users" RENAME was TO now;
+      CREATE VIEW v AS SELECT now FROM "{{ index .Options "Schema" }}".users;
+  direct: {v.now: [users.now]}
+  warnings: []
+
+- id: real-text-built-from-constants
+  dialect: tsql
+  files:
+    a.sql: |
+      DECLARE @s nvarchar(max) = N'INSERT u (x) ';
+      SET @s += N'SELECT b FROM t ';
+      SET @s = @s + N'WHERE c <> 0x';
+      EXEC (@s);
+      SET @s = N'USE ' + @db + N'; INSERT u (y) SELECT b FROM t';
+      EXEC (@s);
+  direct: {u.x: [t.b]}
+  only_rows: {u: [t.c]}
+  warnings: [unanalysed]
+
+- id: real-session-variables-name-tables
+  dialect: snowflake
+  files:
+    headwater.toml: |
+      [variables]
+      given = "raw.c"
+      db = "shop"
+    a.sql: |
+      SET source = 'raw.a';
+      CREATE VIEW one AS SELECT x FROM IDENTIFIER($source);
+      SET source = 'raw.b';
+      CREATE VIEW two AS SELECT x FROM TABLE($source);
+      CREATE VIEW three AS SELECT x FROM IDENTIFIER($given);
+      CREATE VIEW four AS SELECT x FROM TABLE($unset);
+      CREATE VIEW five AS SELECT x FROM &{db}.s.d UNION ALL SELECT x FROM <% db %>.s.e UNION ALL SELECT x FROM <db>.s.f;
+  direct:
+    {one.x: [raw.a.x], two.x: [raw.b.x], three.x: [raw.c.x], four.x: [$unset.x],
+     five.x: [shop.s.d.x, shop.s.e.x, shop.s.f.x]}
+
+- id: real-snowflake-external-table-and-alert
+  dialect: snowflake
+  files:
+    a.sql: |
+      CREATE EXTERNAL TABLE e (day date AS (value:day::date)) LOCATION = @s/x/ FILE_FORMAT = (TYPE = JSON);
+      CREATE ALERT late SCHEDULE = '1 minute' IF (EXISTS (SELECT 1 FROM e WHERE dya > 0))
+      THEN INSERT INTO seen (day) SELECT day FROM e;
+  origins: {seen.day: [e.value]}
+  errors: [{code: unknown-column, text: dya}]
+
+- id: real-plsql-collections-and-records
+  dialect: oracle
+  files:
+    tables.sql: CREATE TABLE t (a NUMBER, b NUMBER); CREATE TABLE u (x NUMBER, y NUMBER); CREATE TABLE w (a NUMBER, b NUMBER);
+    load.sql: |
+      DECLARE
+        TYPE list_t IS TABLE OF t%ROWTYPE;
+        batch list_t;
+        one t%ROWTYPE;
+      BEGIN
+        SELECT * BULK COLLECT INTO batch FROM t;
+        FORALL i IN 1..batch.COUNT INSERT INTO u (x) VALUES (batch(i).b);
+        SELECT * INTO one FROM t;
+        INSERT INTO w VALUES one;
+        INSERT INTO w VALUES other_package.saved;
+      END;
+  direct: {u.x: [t.b], w.a: [t.a], w.b: [t.b]}
+  warnings: []
+
+- id: real-bigquery-models-and-table-arguments
+  dialect: bigquery
+  files:
+    a.sql: |
+      CREATE TABLE t (a INT64, b INT64); CREATE TABLE u (x INT64, y INT64);
+      CREATE MODEL d.m OPTIONS (model_type = 'linear_reg') AS SELECT a AS label FROM t;
+      CREATE VIEW scores AS SELECT score FROM ML.PREDICT(MODEL d.m, TABLE t);
+      CREATE VIEW near AS SELECT distance FROM VECTOR_SEARCH(TABLE t, 'a', TABLE u, top_k => 2);
+      CREATE VIEW private AS SELECT WITH AGGREGATION_THRESHOLD OPTIONS (threshold = 5) b FROM t GROUP BY b;
+      MERGE u USING t ON FALSE WHEN NOT MATCHED THEN INSERT ROW;
+  direct: {m.label: [t.a], scores.score: [t.a, t.b], near.distance: [t.a, t.b, u.x, u.y], private.b: [t.b], u.y: [t.b]}
+  warnings: []
+
+- id: real-names-that-are-no-columns
+  files:
+    trino/a.sql: SELECT * FROM TABLE(exclude_columns(input => TABLE(orders), columns => DESCRIPTOR(note)));
+    duckdb/b.sql: SELECT * FROM glob('*', recursive = true);
+    clickhouse/c.sql: CREATE TABLE t (a UInt8) ENGINE = Memory; SELECT a FROM t WHERE a GLOBAL IN allowed;
+  warnings: []
+
+- id: real-hive-columns-by-pattern
+  dialect: hive
+  files:
+    a.hql: CREATE TABLE t (a int, ds string, b int); CREATE VIEW v AS SELECT `(ds)?+.+` FROM t;
+  columns: {v: [a, b]}
+
+- id: real-further-uses-of-a-column
+  files:
+    postgres/a.sql: CREATE TABLE p (id int); ALTER SEQUENCE s OWNED BY p.idd; CREATE SEQUENCE n OWNED BY NONE;
+    databricks/b.sql: CREATE TABLE d (day date); OPTIMIZE d ZORDER BY (dya);
+    mssql/c.sql: |
+      CREATE TABLE m (price int)
+      GO
+      CREATE TRIGGER g ON m AFTER UPDATE AS IF UPDATE(price) OR UPDATE(prize) PRINT 'changed'
+  errors:
+    - {code: unknown-column, text: idd}
+    - {code: unknown-column, text: dya}
+    - {code: unknown-column, text: prize}

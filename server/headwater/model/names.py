@@ -64,4 +64,6 @@ def is_placeholder(text: str) -> bool:
     return _ONLY_PLACEHOLDER.fullmatch(text) is not None
 
 
-_ONLY_PLACEHOLDER = re.compile(rf"{PLACEHOLDER.pattern}|{UNQUOTED_PLACEHOLDER}|&&?\w+\.?|:\w+|\{{[\w.]*\}}|\?|%s")
+_ONLY_PLACEHOLDER = re.compile(
+    rf"{PLACEHOLDER.pattern}|{UNQUOTED_PLACEHOLDER}|&&?\w+\.?|:\w+|\$[^\W\d]\w*|\{{[\w.]*\}}|\?|%s"
+)

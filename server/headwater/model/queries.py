@@ -470,7 +470,7 @@ class MergeArm(Part, frozen=True):
     columns: tuple[Name, ...] = ()
     values: tuple[Item, ...] = ()
     copies_row: bool = False
-    """`UPDATE SET *`, `INSERT *` or `INSERT ROW`."""
+    """`UPDATE SET *` or `INSERT *`."""
 
 
 class Merge(Node, frozen=True):

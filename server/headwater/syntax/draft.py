@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, TypeVar
 
@@ -19,6 +20,7 @@ from headwater.text.lines import Span
 if TYPE_CHECKING:
     from headwater.syntax.lowering import Lowering
 
+_ELEMENT = re.compile(r"\bINTO\s++\w++|(?<![\w.])(?P<name>\w++)\([\w.+\- ]++\)", re.IGNORECASE)
 _Lowered = TypeVar("_Lowered")
 
 
@@ -128,10 +130,18 @@ class Draft:
     def _lower(self, lower: Callable[[str, int], _Lowered], text: str, offset: int) -> _Lowered:
         from headwater.syntax.lowering import Unparsable
 
+        if self.script.lexicon.bracketed_elements and self.script.scope.is_procedural:
+            text = _ELEMENT.sub(self._without_index, text)
         try:
             return lower(text, offset)
         except Unparsable as error:
             raise UnreadableError(error.problem.message, error.problem) from error
+
+    def _without_index(self, element: re.Match[str]) -> str:
+        """An element stands for its whole variable, and would otherwise read as a call."""
+        name = element["name"]
+        is_variable = name and self.script.scope.declares(self.script.implied(name, 0))
+        return name.ljust(len(element[0])) if is_variable else element[0]
 
 
 def all_of(source: Source, offset: int) -> Select:

@@ -74,6 +74,10 @@ class Lexicon:
     object_tables: bool = False
     """Whether a table `OF` a type may hold its subtypes too, and so have further columns."""
 
+    external_row: str = ""
+    """The column that holds each whole row of an external table."""
+    bracketed_elements: bool = False
+    """Whether `rows(i)` is an element of a variable."""
     lambda_functions: bool = False
     """Whether a function is defined as `f AS (x) -> x + 1`."""
     quoted_statements: bool = False
@@ -142,6 +146,7 @@ _ORACLE = Lexicon(
     declare_sections=True,
     slash_ends_blocks=True,
     object_tables=True,
+    bracketed_elements=True,
 )
 
 _LEXICONS = {
@@ -156,6 +161,7 @@ _LEXICONS = {
         backslash_escapes=True,
         dollar_quotes=True,
         client_line="!",
+        external_row="VALUE",
         path_statement=r"(?:PUT|GET|LIST|LS|REMOVE|RM)\s++(?:'|@|file:)",
         declare_sections=True,
         use_picks_database=True,

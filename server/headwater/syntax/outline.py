@@ -10,7 +10,7 @@ _NAME = (
 )
 _NOUN = (
     r"(?:table(?:\s++function)?|view|function|proc(?:edure)?|macro|trigger|type|stream|synonym|dictionary|package"
-    r"|rule|task|pipe|event|service)"
+    r"|rule|task|pipe|event|alert|model|service)"
 )
 
 # Each pattern starts with a literal, which the regex engine finds quickly, and is tried only if that word is there.

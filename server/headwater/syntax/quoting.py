@@ -14,6 +14,8 @@ PASSIVE_COMMAND = (
 
 _Q_QUOTED = r"""(?:(?<=\b[qQ])|(?<=\b[nN][qQ]))'(?:\[.*?\]|\(.*?\)|\{.*?\}|<.*?>|(?P<mark>[^\s\[({<]).*?(?P=mark))'"""
 _COMMENT_MARK = re.compile(r"/\*|\*/")
+_QUOTED_TAG = re.compile(r'"(\{\{[^{}"]*+"[^{}]*+\}\})"')
+"""A name that is one tag of a template, whose own quotes would end it."""
 _EXTENSION_SCHEMA = "@extschema@."
 _ODD_SPACES = "\xa0\ufeff\u200b\u3000\x1a\x00"
 
@@ -104,6 +106,7 @@ def _quoted(lexicon: Lexicon) -> re.Pattern[str]:
 def without_client_marks(text: str, lexicon: Lexicon) -> str:
     """Blanks psql's commands, an extension's own schema, and the marks around the code in `/*!50001 … */`."""
     text = text.replace(_EXTENSION_SCHEMA, " " * len(_EXTENSION_SCHEMA))
+    text = _QUOTED_TAG.sub(r" \1 ", text) if '"{{' in text and '"' in lexicon.name_quotes else text
     if lexicon.versioned_comments and ("/*!" in text or "/*M!" in text):
         marks = r"/\*M?!\d*|\*/"
     elif lexicon.backslash_commands and "\\" in text and re.search(PASSIVE_COMMAND, text):

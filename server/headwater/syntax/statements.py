@@ -25,7 +25,7 @@ _HOUSEKEEPING = words(
     "CHECKPOINT CHECKSUM CLEAR CLOSE CLUSTER COLLECT COMMIT COMPUTE CONNECT CONTINUE CONVERT DATABASE DBCC DEALLOCATE "
     "DEFINE DESC DESCRIBE DETACH DISABLE DISASSOCIATE DISCARD DISCONNECT DO ENABLE END ET EXEC EXECUTE EXISTS EXIT "
     "EXPLAIN FETCH FLASHBACK FLUSH FORCE FSCK GENERATE GET GO GOTO HANDLER HELP IMPORT INSTALL INVALIDATE ITERATE KILL "
-    "LEAVE LIST LISTEN LOCK LOCKING LS MOVE MSCK NOAUDIT NOTIFY NULL OPEN OPTIMIZE PRAGMA PROMPT PURGE PUT QUIT "
+    "LEAVE LIST LISTEN LOCK LOCKING LS MOVE MSCK NOAUDIT NOTIFY NULL OPEN PRAGMA PROMPT PURGE PUT QUIT "
     "REASSIGN RECONFIGURE REFRESH REINDEX RELEASE RELOAD REMOVE REORG REPAIR RESIGNAL RESTORE REVERT RM ROLLBACK SAVE "
     "SAVEPOINT SECURITY SETUSER SHOW SHUTDOWN SIGNAL SOURCE START STOP SUMMARIZE SYNC SYSTEM THROW TRUNCATE UNCACHE "
     "UNDROP UNINSTALL UNLISTEN UNLOCK UNSET VACUUM WAITFOR XA"
@@ -98,6 +98,8 @@ def _read_create(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         return _read_schema(cursor)
     if head.noun == "ROW" and cursor.take("ACCESS", "POLICY"):
         return mentions.read_policy(cursor, draft, head)
+    if head.noun == "MODEL" and _HOLDS_QUERY.search(cursor.text):  # It holds what it has learnt from the columns.
+        return read_relation(cursor, draft, Head("TABLE", head.modifiers, head.if_not_exists))
     if cursor.word in ("TABLE", "VIEW") or _HOLDS_QUERY.search(cursor.text):
         raise UnreadableError(f"CREATE {head.noun} is not read")
     _refuse_near_miss(Cursor(cursor.script, cursor.previous.start, cursor.end), ("TABLE", "VIEW"))
@@ -171,6 +173,7 @@ _READERS: dict[str, Reader] = {
     "USE": naming.read_use,
     "RESET": _read_setting,
     "COMMENT": mentions.read_comment,
+    "OPTIMIZE": mentions.read_optimize,
     "PREPARE": _read_prepare,
     "CACHE": _read_cache,
     **dict.fromkeys(("APPLY", "AUTO"), flows.read_changes),
@@ -192,6 +195,7 @@ _CREATORS: dict[str, Callable[[Cursor, Draft, Head], Sequence[Block]]] = {
     "INDEX": mentions.read_index,
     "STATISTICS": mentions.read_statistics,
     "POLICY": mentions.read_policy,
+    "SEQUENCE": mentions.read_sequence,
 }
 _ALTERERS: dict[str, Callable[[Cursor, Draft, Head], Sequence[Block]]] = {
     "TABLE": read_alter,
@@ -199,4 +203,5 @@ _ALTERERS: dict[str, Callable[[Cursor, Draft, Head], Sequence[Block]]] = {
     "TYPE": read_alter,
     "SCHEMA": naming.read_transfer,
     "POLICY": mentions.read_policy,
+    "SEQUENCE": mentions.read_sequence,
 }

@@ -33,16 +33,18 @@ _BOUND = r"""
     %\((?P<percent>\w+)\)s
   | (?<![:\])"'`]):(?P<quote>['"]?)(?P<colon>[A-Za-z_]\w*)(?P=quote)
 """
+_SESSION = r"(?:(?<=identifier\()|(?<=table\())\$(?P<session>\w+)(?=\))"
 _COMMENT = r"(?P<comment>--[^\r\n]*|/\*.*?(?:\*/|\Z))"
 _FLAGS = re.VERBOSE | re.IGNORECASE | re.DOTALL
 _IN_STRING = re.compile(_TEXTUAL, _FLAGS)
 _IN_CODE = {
-    backslash: re.compile(rf"{_COMMENT}|{_DEFINITIONS}|{_TEXTUAL}|{_BOUND}|(?P<string>{string})", _FLAGS)
+    backslash: re.compile(rf"{_COMMENT}|{_DEFINITIONS}|{_TEXTUAL}|{_BOUND}|{_SESSION}|(?P<string>{string})", _FLAGS)
     for backslash, string in ((False, r"'[^']*'"), (True, r"'(?:[^'\\]|\\.|(?!))*+'"))
 }
 _DEFINING_WORD = re.compile(r"\\set\b|:setvar\b|\bdef(?:ine)?[ \t]+\w+[ \t]*=", re.IGNORECASE)
 _BEFORE_NAME = re.compile(r"(?:\.|\b(?:from|join|into|table|view|update|exists|using|schema|use)\s+)\Z", re.IGNORECASE)
 _STATEMENT_START = re.compile(r"(?:\A|;)(?:\s|--[^\r\n]*+|/\*.*?\*/|(?!))*+\Z", re.DOTALL)
+_NAME_STRING = re.compile(r"""'[\w."$]{1,255}'""")
 _PSQL_WORD = re.compile(r"'((?:[^']|'')*)'|(\S+)")
 _LOOK_BACK = 2000
 
@@ -51,7 +53,7 @@ def may_have_values(text: str, variables: Mapping[str, object]) -> bool:
     """A quick test that is true whenever `fill` would change the text."""
     if any(name.lower() in text.lower() for name in variables):
         return True
-    if "${" in text:
+    if "${" in text or "($" in text:
         return "set" in text.lower()
     return ("\\set" in text or "$(" in text or "&" in text) and _DEFINING_WORD.search(text) is not None
 
@@ -67,6 +69,8 @@ class _Filler:
         self._settings = _flatten(variables)
         self._defined: dict[str, str | None] = {}
         self._psql_names: set[str] = set()
+        self._session: dict[str, str | None] = {}
+        """The strings that Snowflake's `SET` has given, with their quotes."""
         self._reads_ampersands = dialect in _READS_AMPERSANDS
         self._tracer = Tracer(text)
         self._position = 0
@@ -76,6 +80,8 @@ class _Filler:
             if match["string"]:
                 for inner in _IN_STRING.finditer(self._text, *match.span()):
                     self._replace(inner, self._textual_value(inner))
+            elif match["session"]:
+                self._replace(match, self._session_value(match["session"].lower()))
             elif match["percent"] or match["colon"]:
                 self._replace(match, self._bound_value(match))
             elif not match["comment"] and not self._define(match):
@@ -94,6 +100,10 @@ class _Filler:
     def _value(self, name: str) -> str | None:
         name = name.lower()
         return self._defined.get(name, self._settings.get(name))
+
+    def _session_value(self, name: str) -> str | None:
+        given = self._settings.get(name)
+        return self._session.get(name) or (given and f"'{given}'")
 
     def _textual_value(self, match: re.Match[str]) -> str | None:
         if match["ampersand"]:
@@ -129,7 +139,10 @@ class _Filler:
             self._reads_ampersands = True
             value = self._expand(_unquote(match["sqlplus_value"]))
         elif name := match["hive"]:
-            if not (match["scope"] or self._is_plain_definition(match.start())):
+            if self._dialect == "snowflake" and self._starts_statement(match.start()):
+                string = _NAME_STRING.fullmatch(match["hive_value"].strip())
+                self._session[name.lower()] = string[0] if string else None
+            if not (match["scope"] or (self._dialect in _SETS_PLAIN_NAMES and self._starts_statement(match.start()))):
                 return True
             value = self._expand(match["hive_value"].strip())
         elif name := match["unset"]:
@@ -139,10 +152,10 @@ class _Filler:
         self._defined[name.lower()] = value or None
         return True
 
-    def _is_plain_definition(self, start: int) -> bool:
+    def _starts_statement(self, start: int) -> bool:
         """Whether a `SET` here is a statement that defines a variable, and not a part of an `UPDATE`."""
         before = self._text[max(start - _LOOK_BACK, 0) : start]
-        return self._dialect in _SETS_PLAIN_NAMES and _STATEMENT_START.search(before) is not None
+        return _STATEMENT_START.search(before) is not None
 
     def _psql_value(self, arguments: str) -> str | None:
         """psql joins the arguments. The value is unknown if one is a shell command or an unknown variable."""

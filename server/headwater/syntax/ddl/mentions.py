@@ -84,5 +84,21 @@ def read_comment(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     return [draft.finish(Structure(comments=(comment,)))]
 
 
+def read_sequence(cursor: Cursor, draft: Draft, _head: Head) -> Sequence[Block]:
+    parts = cursor.table_name().parts if cursor.seek("OWNED", "BY") else ()
+    if len(parts) < 2:
+        return []
+    return _uses(draft, [ColumnUse("sequence", (ColumnRef(parts[-1:]),), draft.reads(TableName(parts[:-1])))])
+
+
+def read_optimize(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    cursor.advance()
+    keys = cursor.copy()
+    if not keys.seek("ZORDER", "BY"):
+        return []
+    values = read_keys(keys.group() if keys.word == "(" else keys, draft)
+    return _uses(draft, [ColumnUse("clustering key", values, draft.reads(cursor.table_name()))])
+
+
 def _uses(draft: Draft, uses: list[ColumnUse]) -> Sequence[Block]:
     return [draft.finish(Structure(uses=tuple(uses)))] if uses else []

@@ -163,6 +163,8 @@ class Definition:
     def read(self, cursor: Cursor) -> None:
         """Reads up to the query, or to the end if there is none."""
         name_end = cursor.previous.end
+        if "EXTERNAL" in self._head.modifiers and (row := cursor.script.lexicon.external_row):
+            self._columns.append(ColumnSpec(cursor.script.implied(row, name_end)))
         while not cursor.is_done and not at_query(cursor):
             if cursor.word == "AS" and cursor.previous.word not in _OPTIONS_WITH_AS:
                 cursor.advance()

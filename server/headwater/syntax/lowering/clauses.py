@@ -83,7 +83,9 @@ _CLAUSES: dict[str, Callable[[Cursor], int]] = {
     **dict.fromkeys(("LIMIT", "OFFSET", "QUALIFY", "PREWHERE"), _before_operand),
     **dict.fromkeys(("FORMAT", "MODEL"), _if_known),
     **dict.fromkeys(("MAP", "REDUCE"), _script),
-    "OPTIONS": lambda at: at.peek() == "(" and at.peek(3) == "=" and _follows_operand(at),
+    "OPTIONS": lambda at: (
+        at.peek() == "(" and at.peek(3) == "=" and at.words[at.at - 2] != "WITH" and _follows_operand(at)
+    ),
     "FROM": _from,
     "START": _before("WITH", 2),
     "FETCH": _before(f"FIRST NEXT APPROX APPROXIMATE {NUMBER}"),

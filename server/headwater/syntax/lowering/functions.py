@@ -89,6 +89,7 @@ KEYWORD_POSITIONS = {
     "GET_FORMAT": 0,
     "IDENTITY": 0,
     "ISJSON": 1,
+    "MAKE_REF": 0,
     "NORMALIZE": 1,
     "NORMALIZE_AND_CASEFOLD": 1,
     "XMLELEMENT": 0,

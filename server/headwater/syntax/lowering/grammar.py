@@ -71,6 +71,8 @@ class Grammar:
     casts_keep_names: bool = False
     strings_name_themselves: bool = False
     """Whether `'a'` is called `a`."""
+    quotes_hold_patterns: bool = False
+    """Whether a quoted name may be a regular expression, which picks columns."""
     has_generators: bool = False
     """Whether `explode(…)` and its kin give columns of their own."""
     open_functions: frozenset[str] = frozenset()
@@ -91,6 +93,8 @@ class Grammar:
     """Whether `a::b()` calls a method of the type `a`."""
     bang_methods: bool = False
     """Whether `a!b()` calls a method of the object `a`."""
+    tables_follow_in: bool = False
+    """Whether `a IN b` may name a table."""
     scalar_extremes: bool = False
     """Whether `MAX` and `MIN` of several arguments are no aggregates."""
     combinators: bool = False
@@ -159,6 +163,7 @@ _MYSQL = replace(
 )
 _HIVE = replace(
     _STRICT,
+    quotes_hold_patterns=True,
     has_generators=True,
     open_functions=word_set("INLINE INLINE_OUTER JSON_TUPLE PARSE_URL_TUPLE STACK"),
     angle_types=True,
@@ -256,6 +261,7 @@ _GRAMMARS = {
         count_name="count()",
         lambdas=True,
         combinators=True,
+        tables_follow_in=True,
         open_functions=word_set("UNTUPLE"),
         has_final=True,
         rows_may_follow=True,
@@ -271,6 +277,7 @@ _GRAMMARS = {
         json_arrows=True,
         implicit_recursion=True,
         scalar_extremes=True,
+        tables_follow_in=True,
         forward_ctes=True,
         comma_takes_on=True,
         intersect_binds_tighter=False,

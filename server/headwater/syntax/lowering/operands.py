@@ -132,18 +132,6 @@ def _inserted_value(cursor: Cursor) -> Expression | None:
     return ColumnRef((row, cursor.group().dotted()[-1]))
 
 
-def _table_argument(cursor: Cursor) -> Expression | None:
-    """`TABLE name`, `MODEL name` or `CONNECTION name`, among the arguments of a table function."""
-    if not is_name(cursor.peek()) or cursor.words[cursor.at - 1] not in ("(", ",", "=>"):
-        return None
-    start, word = cursor.at, cursor.word
-    cursor.at += 1
-    cursor.table_name()
-    if cursor.word not in ("", ",", "PARTITION") or cursor.words[cursor.end] != ")":
-        return None
-    return Subquery(subquery(Cursor(cursor.context, start, cursor.at))) if word == "TABLE" else LITERAL
-
-
 def _with_variables(cursor: Cursor) -> Expression | None:
     """BigQuery's `WITH(a AS x + 1, a * a)`."""
     cursor.at += 1
@@ -169,5 +157,4 @@ KEYWORD_OPERANDS: dict[str, Callable[[Cursor], Expression | None]] = {
     "WITH": _with_variables,
     **dict.fromkeys(("STRUCT", "STRUCT_PACK", "NAMED_STRUCT"), _struct),
     **dict.fromkeys(("NEXT", "NEXTVAL", "PREVIOUS"), _next_value),
-    **dict.fromkeys(("TABLE", "MODEL", "CONNECTION"), _table_argument),
 }

@@ -84,6 +84,8 @@ class _Outliner(OperandSteps):
         if not (is_argument and word == "KEEP" and cursor.peek() != "(") and (
             phrase := phrases.AFTER_OPERAND.take(cursor)
         ):
+            if phrase.words[-1] == "IN" and self.context.grammar.tables_follow_in and cursor.peek() != "(":
+                self.context.is_partial |= is_name(cursor.word) and cursor.word not in PLACEHOLDERS
             return self._phrase(phrase)
         if cursor.take("OPERATOR", "("):
             cursor.at = self.context.after[cursor.at - 1]

@@ -13,6 +13,7 @@ LITERAL = Operation()
 
 _NOT_PLAIN = frozenset({FRAGMENT, PLACEHOLDER, QUOTED, TEMPLATED, VARIABLE})
 _SUFFIXED_NUMBER = re.compile(r"\d[\d.]*(?:E[+-]?\d+)?(?:[LSYDF]|BD)")
+_NAME_PATTERN = re.compile(r"\.[+*]")
 _SEQUENCE_WORDS = ("NEXTVAL", "CURRVAL")
 _WILDCARDS = {"%": ".*", "_": ".", "*": ".*", "?": "."}
 
@@ -39,12 +40,19 @@ def _unusual_reference(context: Context, parts: list[Name], first: str, last: st
         if variable.text[:1] == ":":
             parts[0] = Name(variable.text[1:], variable.key[1:], variable.start + 1, variable.end)
         return VariableRef(tuple(parts))
+    if last == QUOTED and context.grammar.quotes_hold_patterns and _NAME_PATTERN.search(name.text):
+        return Star(name.start, name.end, tuple(parts[:-1]), pattern=f"(?i)^(?:{name.text})$")
     if last == QUOTED:
-        return LITERAL if PLACEHOLDER_PATTERN.search(name.text) else ColumnRef(tuple(parts))
+        return LITERAL if PLACEHOLDER_PATTERN.search(name.text) or _is_empty_binary(name) else ColumnRef(tuple(parts))
     if last in _NOT_PLAIN or (last in _SEQUENCE_WORDS and context.grammar.has_sequences):
         return LITERAL
     # Only an alias or a table that is written with the same placeholder could match, and `:new.id` has none.
     return LITERAL if first == FRAGMENT or parts[0].text[:1] == ":" else ColumnRef(tuple(parts))
+
+
+def _is_empty_binary(name: Name) -> bool:
+    """Whether it is `0x`, which the tokenizer takes for a quoted name."""
+    return name.text in ("0x", "0X") and name.end - name.start == len(name.text)
 
 
 def column_ref(cursor: Cursor) -> ColumnRef:

@@ -202,6 +202,9 @@ def _read_modifier(parts: _Parts, body: Cursor) -> bool:
         parts.limit += clauses.limit_values(body.cut(body.context.after[body.at]))
         body.take("PERCENT")
         body.take("WITH", "TIES")
+    elif word == "WITH" and body.peek(2) == "OPTIONS":  # A rule of privacy.
+        body.at += 3
+        body.skip()
     elif body.take("AS", "STRUCT"):
         parts.as_struct = True
     elif body.take("AS", "VALUE"):

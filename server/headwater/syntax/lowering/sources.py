@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from headwater.model.names import Name, TableName
+from headwater.model.names import Name, TableName, is_placeholder
 from headwater.model.queries import (
     Alias,
     ArrayJoin,
@@ -21,6 +21,7 @@ from headwater.model.queries import (
     Select,
     Source,
     Star,
+    Subquery,
     TableRef,
     Unnest,
 )
@@ -56,6 +57,7 @@ _OPAQUE_FUNCTIONS = word_set("""
     OPENDATASOURCE OPENQUERY PYTHON REMOTE REMOTESECURE SEMANTIC_VIEW
 """)
 """Their arguments name tables and options, and are no values."""
+_OBJECT_WORDS = word_set("CONNECTION DESCRIPTOR MODEL TABLE")
 _PAIR_FUNCTION = re.compile(r"\w*EACH(?:_TEXT)?")
 _SAMPLE_WORDS = frozenset({*word_set("BERNOULLI BLOCK PERCENT RESERVOIR ROW ROWS SYSTEM / % OFFSET"), NUMBER})
 _BRACKETED_DECORATIONS = word_set("AT BEFORE CHANGES FORCE IGNORE PARTITION SUBPARTITION USE")
@@ -183,7 +185,29 @@ def _call(cursor: Cursor, start: int, name: TableName) -> Source:
         return FileSource(inside.name() if is_file else None, alias)
     if function in ("JSON_TABLE", "XMLTABLE"):
         return _document_table(cursor, name, inside)
+    entries = inside.split()
+    if any(_is_unusual_argument(entry) for entry in entries):
+        return _function(cursor, name, tuple(map(_argument, entries)))
     return _function(cursor, name, expressions.call_arguments(Cursor(context, start, cursor.at)))
+
+
+def _is_unusual_argument(entry: Cursor) -> bool:
+    is_option = entry.peek() == "=" and entry.context.grammar.names_files
+    return is_option or (entry.peek(2) if entry.peek() == "=>" else entry.word) in _OBJECT_WORDS
+
+
+def _argument(entry: Cursor) -> Expression:
+    """An argument that may be a whole table, another object of the database, or an option."""
+    if entry.peek() in ("=>", "="):
+        entry.at += 2
+    if entry.word not in _OBJECT_WORDS or not (is_name(entry.peek()) or entry.peek() == "("):
+        return expressions.value(entry)
+    start, end = entry.context.span(entry.at, entry.at + 1)
+    if entry.take_any(_OBJECT_WORDS) != "TABLE":
+        return LITERAL
+    is_query = entry.opens_query()
+    table = source(entry.group() if entry.word == "(" and not is_query else entry, is_lateral=False)
+    return Subquery(Select((Item(Star(start, end), start, end),), table))
 
 
 def _unwrapped(cursor: Cursor, inside: Cursor, function: str) -> Source:
@@ -193,12 +217,14 @@ def _unwrapped(cursor: Cursor, inside: Cursor, function: str) -> Source:
         return DerivedTable(subquery(inside), decorated_alias(cursor), is_lateral=True)
     if name := name_in_string(inside):
         return _table(cursor, name, inside.at)
+    is_variable = len(inside) == 1 and (inside.word == VARIABLE or inside.word in PLACEHOLDERS)
+    if is_variable and is_placeholder(inside.text) and (function == "IDENTIFIER" or context.grammar.has_stages):
+        return _table(cursor, TableName((inside.name(),)), inside.at - 1)
     ahead = inside.copy()
     if is_name(ahead.word) and ahead.word not in ("CAST", "MULTISET"):
         ahead.table_name()
         if ahead.is_group or (not ahead and (function != "TABLE" or context.grammar.names_files)):
-            is_variable = function == "IDENTIFIER"
-            found = FileSource() if is_variable else source(inside, is_lateral=True)
+            found = FileSource() if function == "IDENTIFIER" else source(inside, is_lateral=True)
             return with_alias(found, decorated_alias(cursor))
     if function == "IDENTIFIER" or (inside.word == VARIABLE and context.grammar.has_stages):
         return FileSource(None, decorated_alias(cursor))

@@ -20,6 +20,7 @@ from headwater.model.queries import (
 from headwater.syntax.lowering import expressions, joins, sources, writes
 from headwater.syntax.lowering.cursor import Cursor
 from headwater.syntax.lowering.items import item
+from headwater.syntax.lowering.selects import implied_star
 from headwater.syntax.lowering.words import word_set
 
 _AFTER_SOURCE = writes.TAIL_WORDS | {"WHERE"}
@@ -166,7 +167,7 @@ def _arm(cursor: Cursor) -> MergeArm:
 
 
 def _copies_row(action: Cursor) -> bool:
-    return action.word in ("", "*", "ROW") or action.sees("BY", "NAME") or action.sees("ALL", "BY", "NAME")
+    return action.word in ("", "*") or action.sees("BY", "NAME") or action.sees("ALL", "BY", "NAME")
 
 
 def _updating(arm: MergeArm, action: Cursor) -> MergeArm:
@@ -183,4 +184,6 @@ def _inserting(arm: MergeArm, action: Cursor) -> MergeArm:
     if action.take("VALUES"):
         values = action.group().split() if action.word == "(" else [action]
         return replace(arm, columns=columns, values=tuple(map(item, values)))
+    if action.word == "ROW":  # Unlike a star, it goes by position.
+        return replace(arm, columns=columns, values=(implied_star(action, action.at),))
     return replace(arm, columns=columns, copies_row=_copies_row(action))

@@ -10,6 +10,7 @@ from headwater.syntax.nesting import TRANSACTION_WORDS
 from headwater.syntax.routines import calls, results, variables
 from headwater.syntax.routines.boundaries import take_statement, take_test
 from headwater.syntax.routines.definitions import read_definition
+from headwater.syntax.routines.triggers import updated_columns
 from headwater.syntax.routines.values import evaluated, mentioned
 from headwater.syntax.routines.walking import read_run, read_simple, take_to_semicolon
 from headwater.syntax.script import Grammar
@@ -63,7 +64,8 @@ def _read_if(cursor: Cursor) -> Sequence[Block]:
     tests: list[Block] = []
     arms = []
     while cursor.take("IF"):
-        tests += evaluated(take_test(cursor))
+        test = take_test(cursor)
+        tests += [*updated_columns(test.copy()), *evaluated(test)]
         arms.append(_read_arm(cursor))
         if not cursor.take("ELSE"):
             return [*tests, Choice((*arms, ()))]

@@ -17,7 +17,7 @@ from headwater.syntax.script import Scope
 _READERS = {
     "TRIGGER": triggers.read_trigger,
     "RULE": triggers.read_rule,
-    **dict.fromkeys(("TASK", "PIPE", "EVENT"), triggers.read_job),
+    **dict.fromkeys(("TASK", "PIPE", "EVENT", "ALERT"), triggers.read_job),
 }
 _NOUNS = words("AND FUNCTION JAVA MACRO PACKAGE PROC PROCEDURE") | _READERS.keys()
 

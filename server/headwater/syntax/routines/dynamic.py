@@ -110,7 +110,18 @@ def _values_of(tokens: list[Token], script: Script) -> list[list[Token]]:
         return [tokens]
     values = scope.values[key][scope.executed.get(key, 0) :]
     scope.executed[key] = len(scope.values[key])
-    return [value for value in values if not _is_blank(value, script)]
+    return [value for value in _with_additions(values, key) if not _is_blank(value, script)]
+
+
+def _with_additions(values: list[list[Token]], key: str) -> list[list[Token]]:
+    """The values, with each `@text += …` or `text := text || …` joined to the one before."""
+    joined: list[list[Token]] = []
+    for value in values:
+        if joined and joined[-1] and len(value) > 2 and _key(value[0]) == key and value[1].word in ("+", "||"):
+            joined[-1] = [*joined[-1], value[1], *value[2 + (value[2].word == "=") :]]
+        else:
+            joined.append(value)
+    return joined
 
 
 def _is_blank(value: list[Token], script: Script) -> bool:

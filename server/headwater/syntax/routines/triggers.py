@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from headwater.model.names import Name, TableName
-from headwater.model.queries import ColumnRef
+from headwater.model.queries import ColumnRef, Select, TableRef
 from headwater.model.statements import AttachTrigger, Block, ColumnUse, Create, Kind, Routine, Structure
 from headwater.syntax.cursor import Cursor
-from headwater.syntax.draft import Draft
+from headwater.syntax.draft import Draft, column_item
 from headwater.syntax.lexicon import words
 from headwater.syntax.routines.values import evaluated
 from headwater.syntax.routines.walking import take_to_semicolon
@@ -83,6 +83,20 @@ def _read_options(cursor: Cursor) -> tuple[tuple[Name, ...], Sequence[Block]]:
             return tuple(row_names), test
 
 
+def updated_columns(test: Cursor) -> list[Block]:
+    """The columns that a T-SQL trigger asks about with `UPDATE(column)`."""
+    if test.script.scope.kind is not Kind.TRIGGER:
+        return []
+    draft, items = Draft(test), []
+    while not test.is_done:
+        if test.advance().word == "UPDATE" and test.word == "(" and test.peek().is_name:
+            items.append(column_item((test.group().name(),)))
+    if not items:
+        return []
+    rows = draft.reads(TableName((test.script.implied("inserted", draft.start),)))
+    return [draft.finish(Select(tuple(items), TableRef(rows)))]
+
+
 def read_rule(cursor: Cursor, draft: Draft, name: TableName) -> Sequence[Block]:
     if not cursor.take("AS", "ON"):
         take_to_semicolon(cursor)
@@ -101,12 +115,13 @@ def read_rule(cursor: Cursor, draft: Draft, name: TableName) -> Sequence[Block]:
 
 
 def read_job(cursor: Cursor, draft: Draft, name: TableName) -> Sequence[Block]:
-    """Reads a task, a pipe or an event."""
-    while cursor.until(("AS", "DO", ";")) and cursor.previous.word == "EXECUTE" and cursor.take("AS"):
+    """Reads a task, a pipe, an event or an alert."""
+    while cursor.until(("AS", "DO", "IF", ";")) and cursor.previous.word == "EXECUTE" and cursor.take("AS"):
         pass
     draft.end = cursor.previous.end
-    if not cursor.take_any("AS", "DO"):
+    test = evaluated(cursor.until(("THEN", ";"))) if cursor.take("IF") else ()
+    if not cursor.take_any("AS", "DO", "THEN"):
         return []
     draft.effect = Create(name, Kind.PROCEDURE)
     with cursor.scoped(Scope(Kind.PROCEDURE)):
-        return [Routine(tuple(without_output(cursor.script.grammar.read_body(cursor))), draft.finish())]
+        return [Routine((*test, *without_output(cursor.script.grammar.read_body(cursor))), draft.finish())]
