@@ -31,7 +31,7 @@ def outputs(tmp_path_factory):
 def test_a_kernel_shows_the_graph_and_readable_lists(outputs):
     graph, edges = outputs
     assert graph["text/plain"] == "<Analysis files=1 statements=2 unanalysed=0 errors=0>"
-    assert 'sandbox="allow-scripts"' in graph["text/html"]
+    assert 'sandbox="allow-scripts allow-downloads"' in graph["text/html"]
     assert edges["text/plain"].splitlines() == [
         f"markup.{name} -> mixed.joined (transformation)" for name in sorted(MARKUP_NAMES)
     ]

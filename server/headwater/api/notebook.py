@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from html import escape
 
+# Without `allow-same-origin` the page cannot reach the notebook, and so not its kernel either.
+_ALLOWED = "allow-scripts allow-downloads"
+
 
 @dataclass(frozen=True)
 class Graph:
@@ -14,9 +17,6 @@ class Graph:
     """In pixels."""
 
     def _repr_html_(self) -> str:
-        # Without `allow-same-origin` the page cannot reach the notebook, and so not its kernel either.
         style = f"width: 100%; height: {self.height:d}px; border: 0"
-        frame = (
-            f'<iframe title="Lineage" sandbox="allow-scripts" style="{style}" srcdoc="{escape(self.html)}"></iframe>'
-        )
+        frame = f'<iframe title="Lineage" sandbox="{_ALLOWED}" style="{style}" srcdoc="{escape(self.html)}"></iframe>'
         return f"<div>{frame}</div>"

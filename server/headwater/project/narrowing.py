@@ -60,10 +60,15 @@ class Names:
             raise InputError(f'"{name}" may mean {", ".join(listed)}')
         if found:
             return self._meanings[found[0]]
-        # Comparing like with like finds the typo in a name that leaves its schema out.
-        parts = wanted.count(".") + 1
+        raise unknown(self._what, name, self._alike(lowered), lists_all=False)
+
+    def _alike(self, lowered: str) -> set[str]:
+        """Names of as many parts. Comparing with each of a large workspace is slow, so one typo is tried first."""
+        parts = lowered.count(".") + 1
         alike = {".".join(full.split(".")[-parts:]) for full in self._meanings}
-        raise unknown(self._what, name, alike, lists_all=False)
+        owner, _, last = lowered.rpartition(".")
+        near = {each for each in alike if each.lower().startswith(f"{owner}.") or each.lower().endswith(f".{last}")}
+        return near or alike
 
 
 def level_to_search(detail: Detail) -> Detail:
