@@ -39,6 +39,7 @@ export class App implements Listener, DetailActions, ToolbarActions {
   /** The subject whose path is shown alone, and that path. */
   private isolated: Subject | null = null;
   private only: Path | undefined;
+  private lastPressed: Control | undefined;
   private work = Promise.resolve();
 
   constructor(private readonly host: Host) {
@@ -209,11 +210,15 @@ export class App implements Listener, DetailActions, ToolbarActions {
   }
 
   private press(control: Control | undefined, clicks = 1): void {
+    if (clicks === 2 && this.path && this.lastPressed?.action === "choose") {
+      // The first click may have moved the lines, so the second one's target says nothing.
+      return this.reveal(locationOf(this.graph, this.path.chosen));
+    }
+    this.lastPressed = control;
     if (!control) {
       this.choose(null);
     } else if (control.action === "choose") {
-      if (clicks > 1) this.reveal(locationOf(this.graph, control.subject));
-      else this.choose(control.subject);
+      this.choose(control.subject);
     } else if (control.action === "fold") {
       if (!this.unfolded.delete(control.relation)) this.unfolded.add(control.relation);
       this.draw(control.relation);
