@@ -253,3 +253,10 @@ def test_highlights_are_the_same_column_only():
         --                                 ^^                ^^ target
         """,
     )
+
+
+def test_unions_of_fields_do_not_double_the_walk():
+    step = "CREATE VIEW v{1} AS SELECT a.x AS a FROM v{0} UNION ALL SELECT a.y FROM v{0};"
+    views = " ".join(step.format(n, n + 1) for n in range(30))
+    fixture = parse_fixture(f"CREATE TABLE v0 (a json); {views} SELECT $0a FROM v30;")
+    assert fixture.show(set(declaration(fixture.index("duckdb"), *fixture.cursor))) == ["query.sql:1:18 a"]

@@ -12,13 +12,18 @@ from pathlib import Path
 
 import atheris
 
-_UNWATCHED = [f"headwater.{layer}" for layer in ("features", "index", "model", "project")]
-
-with atheris.instrument_imports(include=["headwater"], exclude=_UNWATCHED):
+# Only these layers guide the search. The index and the features run at full speed.
+with atheris.instrument_imports(include=["headwater"]):
+    import headwater.binder.bind
+    import headwater.syntax.detection
+    import headwater.syntax.reader
+    import headwater.syntax.scanner
     import headwater.templating.dbt.scope
     import headwater.templating.jinja.plain
-    import headwater.templating.jinja.renderer  # noqa: F401 - These are imported late, and would be missed.
-    from tests.fuzz import targets
+    import headwater.templating.jinja.renderer
+    import headwater.templating.render  # noqa: F401
+
+from tests.fuzz import targets
 
 _TOKEN = re.compile(r"\w+|\s+|.", re.DOTALL)
 _LONGEST = 600

@@ -193,6 +193,8 @@ class Graph:
 
 
 _LONGEST_FIELD_PATH = 1000
+_DEEPEST_FIELD = 8
+"""A deeper field is traced as the struct that holds it, since each union of two fields doubles the paths."""
 
 
 def graph_of(index: Index) -> Graph:
@@ -264,7 +266,8 @@ def _through_stars(entries: Sequence[Written], column: str, field: str) -> Seque
 def _below(edge: Edge, path: str) -> Edge:
     if not path or edge.role is not Role.IDENTITY:
         return edge
-    return structs.replace(edge, field=f"{edge.field}.{path}".removeprefix("."))
+    parts = f"{edge.field}.{path}".removeprefix(".").split(".")
+    return structs.replace(edge, field=".".join(parts[:_DEEPEST_FIELD]))
 
 
 def _variable_edges(write: Write, column: str) -> Sequence[Edge]:
