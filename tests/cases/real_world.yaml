@@ -49,6 +49,8 @@
       UPDATE SET NULL);
       GRANT SELECT,
       UPDATE ON p TO r;
+      ALTER PUBLICATION feed
+      DROP TABLE p;
       EXPLAIN
       INSERT INTO never (x) SELECT id FROM p;
       PREPARE s AS
@@ -571,14 +573,16 @@
         TYPE list_t IS TABLE OF t%ROWTYPE;
         batch list_t;
         one t%ROWTYPE;
+        length NUMBER;
       BEGIN
         SELECT * BULK COLLECT INTO batch FROM t;
         FORALL i IN 1..batch.COUNT INSERT INTO u (x) VALUES (batch(i).b);
         SELECT * INTO one FROM t;
         INSERT INTO w VALUES one;
+        INSERT INTO u (y) SELECT length(a) FROM t;
         INSERT INTO w VALUES other_package.saved;
       END;
-  direct: {u.x: [t.b], w.a: [t.a], w.b: [t.b]}
+  direct: {u.x: [t.b], u.y: [t.a], w.a: [t.a], w.b: [t.b]}
   warnings: []
 
 - id: real-bigquery-models-and-table-arguments
@@ -619,3 +623,45 @@
     - {code: unknown-column, text: idd}
     - {code: unknown-column, text: dya}
     - {code: unknown-column, text: prize}
+
+- id: real-mysql-text-built-with-concat
+  dialect: mysql
+  files:
+    a.sql: |
+      DELIMITER //
+      CREATE PROCEDURE p() BEGIN
+        SET @s = CONCAT('INSERT INTO u (x) ', 'SELECT b ');
+        SET @s = CONCAT(@s, 'FROM t');
+        PREPARE q FROM @s;
+        EXECUTE q;
+      END//
+  direct: {u.x: [t.b]}
+  warnings: []
+
+- id: real-date-part-in-brackets
+  dialect: tsql
+  files:
+    a.sql: |
+      CREATE TABLE t (born date, d int);
+      GO
+      CREATE VIEW v AS SELECT DATEPART([M], born) AS m, DATEADD([d], [d], born) AS later FROM t;
+  direct: {v.m: [t.born], v.later: [t.d, t.born]}
+
+- id: real-procedure-in-another-language
+  about: It is reported where it seems to write a table.
+  dialect: snowflake
+  files:
+    a.sql: |
+      CREATE PROCEDURE loads() RETURNS string LANGUAGE JAVASCRIPT AS $$
+        snowflake.execute({sqlText: "INSERT INTO u SELECT * FROM t"});
+      $$;
+      CREATE FUNCTION twice(x float) RETURNS float LANGUAGE JAVASCRIPT AS 'return 2 * X';
+  warnings: [unanalysed]
+
+- id: real-clickhouse-alias-inside-an-expression
+  dialect: clickhouse
+  files:
+    a.sql: |
+      CREATE TABLE t (a UInt8, b UInt8) ENGINE = Memory;
+      CREATE VIEW v AS SELECT abs(a + 1 AS next) AS x, next * CAST(b AS UInt64) AS y, abs(b AS b) AS z FROM t;
+  direct: {v.x: [t.a], v.y: [t.a, t.b], v.z: [t.b]}

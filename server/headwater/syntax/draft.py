@@ -141,7 +141,7 @@ class Draft:
         """An element stands for its whole variable, and would otherwise read as a call."""
         name = element["name"]
         is_variable = name and self.script.scope.declares(self.script.implied(name, 0))
-        return name.ljust(len(element[0])) if is_variable else element[0]
+        return name.ljust(len(element[0])) if is_variable and not self._lowerer().is_built_in(name) else element[0]
 
 
 def all_of(source: Source, offset: int) -> Select:

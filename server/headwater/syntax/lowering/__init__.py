@@ -15,6 +15,7 @@ from headwater.syntax.lowering import items, queries
 from headwater.syntax.lowering.context import Context
 from headwater.syntax.lowering.cursor import Cursor
 from headwater.syntax.lowering.failures import Unparsable, unanalysed
+from headwater.syntax.lowering.tokens import lexer_of
 
 __all__ = ["Lowering", "Unparsable"]
 
@@ -40,6 +41,9 @@ class Lowering:
 
     def expression(self, text: str, offset: int) -> Item:
         return self._lower(text, offset, items.item)
+
+    def is_built_in(self, function: str) -> bool:
+        return function.upper() in lexer_of(self._dialect).functions
 
     def _lower(self, text: str, offset: int, read: Callable[[Cursor], _Result]) -> _Result:
         context, result = self._attempt(text, offset, read)

@@ -4,7 +4,7 @@ from headwater.model.names import Name
 from headwater.syntax.lowering import functions
 from headwater.syntax.lowering.cursor import Cursor
 from headwater.syntax.lowering.grammar import DateParts, Grammar
-from headwater.syntax.lowering.words import is_name, is_word
+from headwater.syntax.lowering.words import QUOTED, is_name, is_word
 
 _CONVERSIONS = ("CONVERT", "TRY_CONVERT")
 _LATE_PARTS = {"LAST_DAY": 1, "TRUNC": 1}
@@ -39,6 +39,8 @@ def keyword_argument(function: str, inside: Cursor) -> Cursor | None:
     if position is None or position >= len(entries):
         return None
     part = entries[position]
+    if len(part) == 1 and part.word == QUOTED and not position and grammar.date_parts is DateParts.FIRST:
+        return part if part.text[1:-1].upper() in functions.DATE_PARTS else None
     is_alone = len(part) == 1 or (part.sees("WEEK", "(") and grammar.date_parts is DateParts.LAST)
     return part if is_alone and part.word in functions.DATE_PARTS else None
 

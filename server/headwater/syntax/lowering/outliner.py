@@ -110,7 +110,7 @@ class _Outliner(OperandSteps):
     def _skip_options(self, word: str) -> None:
         self.cursor.until(_AFTER_OPTIONS)
         if word == "AS" and self.context.grammar.named_expressions and self.owner not in functions.CASTS:
-            self.context.is_partial = True  # The alias is a name that the binder does not hear of.
+            self.context.is_partial = True  # The binder hears of such an alias only in a SELECT.
 
     def _skip_suffix(self, word: str) -> bool:
         """Passes a collation, a sort operator, a type test or a unit."""

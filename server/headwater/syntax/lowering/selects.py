@@ -1,5 +1,6 @@
 """One `SELECT`, in either order of its first two clauses."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -19,12 +20,14 @@ from headwater.model.queries import (
     Source,
     Star,
     Subquery,
+    With,
 )
 from headwater.syntax.lowering import clauses, expressions
 from headwater.syntax.lowering.aliases import column_specs
 from headwater.syntax.lowering.cursor import Cursor
 from headwater.syntax.lowering.failures import Unparsable, unanalysed
-from headwater.syntax.lowering.items import select_items
+from headwater.syntax.lowering.functions import CASTS
+from headwater.syntax.lowering.items import item, select_items
 from headwater.syntax.lowering.joins import from_clause
 from headwater.syntax.lowering.references import column_ref
 from headwater.syntax.lowering.words import (
@@ -43,6 +46,7 @@ _HINTS = word_set("""
     STRAIGHT_JOIN
 """)
 _FILTERS = word_set("WHERE PREWHERE START CONNECT")
+_NOT_NAMING = CASTS | word_set("PIVOT REPLACE UNPIVOT")
 _SCRIPT_WORDS = word_set("TRANSFORM MAP REDUCE")
 
 
@@ -95,7 +99,23 @@ def select(cursor: Cursor, shared_source: Source | None = None) -> Query:
         return SetOperation(script, (), parts.order_by) if parts.order_by else script
     if parts.is_document and items:
         return Select((Item(Operation(Role.AGGREGATION, (Subquery(result),)), items[0].start, items[-1].end),))
-    return result
+    named = tuple(_inner_aliases(Cursor(cursor.context, start, cursor.end)))
+    return With((), result, named) if named else result
+
+
+def _inner_aliases(cursor: Cursor) -> Iterator[Item]:
+    """ClickHouse's `f(a + 1 AS b)`, whose name holds in the whole query."""
+    context = cursor.context
+    while cursor and context.grammar.named_expressions:
+        if cursor.word != "(" or cursor.opens_query():
+            cursor.skip()
+            continue
+        names_nothing = cursor.words[cursor.at - 1] in _NOT_NAMING
+        inside = cursor.group()
+        for entry in inside.split():
+            yield from _inner_aliases(entry.copy())
+            if len(entry) > 2 and entry.words[entry.end - 2] == "AS" and not names_nothing:
+                yield item(entry)
 
 
 def implied_star(cursor: Cursor, at: int) -> Item:

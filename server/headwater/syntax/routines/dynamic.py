@@ -17,7 +17,7 @@ from headwater.syntax.script import Script
 from headwater.syntax.statements import is_output, with_effect, without_output
 from headwater.syntax.unquoting import unquoted
 
-_JOINTS = words("+ || ( )")
+_JOINTS = words("+ || ( ) , CONCAT")
 _LINE_BREAKS = words("CHAR CHR NCHAR")
 _HARMLESS_VERBS = words(
     "ANALYZE BACKUP CHECKPOINT CLUSTER DBCC DENY DISABLE DROP ENABLE GRANT KILL LISTEN LOCK NOTIFY OPTIMIZE PURGE "
@@ -117,8 +117,10 @@ def _with_additions(values: list[list[Token]], key: str) -> list[list[Token]]:
     """The values, with each `@text += …` or `text := text || …` joined to the one before."""
     joined: list[list[Token]] = []
     for value in values:
-        if joined and joined[-1] and len(value) > 2 and _key(value[0]) == key and value[1].word in ("+", "||"):
-            joined[-1] = [*joined[-1], value[1], *value[2 + (value[2].word == "=") :]]
+        first = next((at for at, token in enumerate(value) if token.word not in _JOINTS), len(value))
+        rest = value[first + 1 :]
+        if joined and joined[-1] and len(rest) > 1 and _key(value[first]) == key and rest[0].word in _JOINTS:
+            joined[-1] = [*joined[-1], *rest[2 if rest[1].word == "=" else 0 :]]
         else:
             joined.append(value)
     return joined

@@ -1,10 +1,12 @@
 """Functions and procedures: their parameters, their result, and where their body is."""
 
+import re
 from collections.abc import Sequence
 
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnSpec, TableRef
 from headwater.model.statements import Block, Create, Kind, Return, Routine, Statement, Structure
+from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.columns import read_type
 from headwater.syntax.ddl.tables import at_query
@@ -20,6 +22,11 @@ from headwater.syntax.unquoting import unquoted
 
 SQL_LANGUAGES = words("SQL PLPGSQL PLSQL EDBSPL")
 
+_WRITES_TABLE = re.compile(
+    r"\b(?:(?:INSERT|MERGE|COPY)\s++(?:INTO|OVERWRITE)|UPDATE\s++\S++\s++SET|DELETE\s++FROM|save_?as_?table"
+    r"|CREATE\s++(?:OR\s++REPLACE\s++)?(?:TABLE|VIEW))\b",
+    re.IGNORECASE,
+)
 _MODES = words("IN INOUT NOCOPY OUT VARIADIC")
 _STARTS_BODY = words(
     "BEGIN CALL CASE DECLARE DELETE IF INSERT LOOP REPEAT REPLACE RETURN SELECT SET TRUNCATE UPDATE WHILE WITH"
@@ -183,8 +190,10 @@ class Function:
         return list(read_statement(take_to_semicolon(cursor)[0], self._read_formula))
 
     def _read_quoted_body(self) -> list[Block]:
-        if not self._strings or self._language not in ("", *SQL_LANGUAGES):
+        if not self._strings:
             return []
+        if self._language not in ("", *SQL_LANGUAGES):
+            return self._foreign_writes(self._strings[0])
         body = unquoted(self._cursor.script, self._strings)
         script = body.script
         is_block = self._language not in ("", "SQL") or body.word in ("DECLARE", "BEGIN", "<")
@@ -198,6 +207,13 @@ class Function:
         named = [column.name for column in self._outputs if column.name not in self._parameters]
         self._prologue += variables.declared(script, named)
         return script.grammar.read_all(body)
+
+    def _foreign_writes(self, body: Token) -> list[Block]:
+        """A warning for a body in another language that seems to write tables."""
+        if not (write := _WRITES_TABLE.search(self._cursor.script.text, body.start, body.end)):
+            return []
+        problem = faults.unanalysed(*write.span(), f"it is run by code in {self._language.lower()}")
+        return [Statement(body.start, body.end, problems=(problem,))]
 
     def _read_formula(self, cursor: Cursor, draft: Draft) -> Sequence[Block]:
         """Reads a body that is one expression or one query."""

@@ -18,6 +18,7 @@ _STARTS_HERE = re.compile(_SURE_START, re.IGNORECASE)
 _HOLDS_NO_QUERY = words("CALL COMMENT COMMIT DROP GRANT MSCK REFRESH REVOKE TRUNCATE USE VACUUM")
 _HOSTS = words("AUDIT DESC DESCRIBE EXPLAIN LOCK LOCKING NOAUDIT SHOW")
 """What may hold the words of another statement anywhere."""
+_HOST_PHRASES = {("CREATE", "SCHEMA"), ("ALTER", "EXTENSION"), ("ALTER", "PUBLICATION"), ("ALTER", "DATASHARE")}
 _GRANTS = words("DENY GRANT REVOKE")
 _LEADS_ON = words(", . AS DO ELSE FOR ON OR THEN")
 _MAIN_VERBS = words("CREATE DELETE FROM INSERT MERGE SELECT UPDATE")
@@ -48,7 +49,7 @@ def next_statement(statement: Cursor) -> int | None:
 
 def _pass_opening(cursor: Cursor) -> bool:
     """Passes the verb, with any CTEs or privileges. Tells whether the words of a statement would start a new one."""
-    if cursor.word in _HOSTS or cursor.at("CREATE", "SCHEMA") or not cursor.word.isalpha():
+    if cursor.word in _HOSTS or (cursor.word, cursor.peek().word) in _HOST_PHRASES or not cursor.word.isalpha():
         return False
     if cursor.word in _GRANTS:
         cursor.until(("TO", "FROM"))
