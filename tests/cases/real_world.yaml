@@ -665,3 +665,16 @@
       CREATE TABLE t (a UInt8, b UInt8) ENGINE = Memory;
       CREATE VIEW v AS SELECT abs(a + 1 AS next) AS x, next * CAST(b AS UInt64) AS y, abs(b AS b) AS z FROM t;
   direct: {v.x: [t.a], v.y: [t.a, t.b], v.z: [t.b]}
+
+- id: real-one-schema-for-several-databases
+  about: A script that names its schema reads its own table, and not the bare one of another database's folder.
+  files:
+    mysql/schema.sql: |
+      USE shop;
+      CREATE TABLE orders (id int, total int);
+      CREATE VIEW v AS SELECT total FROM orders WHERE idd > 0;
+    mysql/report.sql: USE shop; CREATE VIEW w AS SELECT total FROM orders;
+    sqlite/schema.sql: CREATE TABLE orders (id int, amount int);
+  direct: {v.total: [shop.orders.total], w.total: [shop.orders.total]}
+  errors: [{code: unknown-column, text: idd}]
+  warnings: []

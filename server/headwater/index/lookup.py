@@ -48,7 +48,7 @@ class Lookup:
             models = [(0, each) for each in self._registry.named(slot) if each.kind in DBT_KINDS]
             return Match(tuple([each for _, each in _nearest(models, context.place)]), f"{EXTERNAL_PREFIX}{slot}", text)
         ranked = self._ranked(key, local, is_written)
-        is_settled = any(rank <= matching.EXACT and _is_plainly_there(each) for rank, each in ranked)
+        is_settled = any(rank <= matching.FIRST_ON_PATH and _is_plainly_there(each) for rank, each in ranked)
         if not is_settled and not is_private_name(key):
             seen = {each.id for each in local}
             ranked += self._ranked(key, [d for d in self._registry.named(slot) if d.id not in seen], is_written)
@@ -119,9 +119,10 @@ class Lookup:
         ranked = _preferring(ranked, lambda each: not each.is_in_routine or each.is_private)
         ranked = _preferring(ranked, lambda each: place.path.startswith(each.test_folder))
         ranked = _preferring(ranked, lambda each: not each.is_fallback)
-        ranked = _least(ranked, lambda entry: entry[0])
+        # The first schema on the path spells the same name, so the nearer of those two definitions wins.
+        ranked = _least(ranked, lambda entry: matching.EXACT if entry[0] == matching.FIRST_ON_PATH else entry[0])
         ranked = _preferring(ranked, lambda each: not is_yet_to_come(each))
-        return _nearest(_preferring(ranked, lambda each: each in local), place)
+        return _least(_nearest(_preferring(ranked, lambda each: each in local), place), lambda entry: entry[0])
 
     def _doubt(self, key: Key, text: str, best: list[Ranked], ranked: list[Ranked]) -> str:
         rank, definition = best[0]

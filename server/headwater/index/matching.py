@@ -10,6 +10,7 @@ from headwater.model.statements import Kind
 # Ranks, best first. Entries of the search path take those after EXACT.
 TEMPORARY = -1
 EXACT = 0
+FIRST_ON_PATH = 1
 SAME_SCHEMA = 100
 """One side adds only a database."""
 BY_FOLDERS = 200
@@ -40,7 +41,7 @@ def rank(key: Key, place: Place, definition: Definition) -> int | None:
         if full == own or (len(own) > 1 and len(full) > len(own) and full[-len(own) :] == own and len(key) <= len(own)):
             return number
     if len(own) == 1 and key == (rules_of(definition.place.dialect).default_schema, *own):
-        return EXACT + 1
+        return FIRST_ON_PATH
     if definition.is_private and len(own) == 1:
         return MORE_QUALIFIED if own[0].startswith("#") or key[0] in ("pg_temp", "temp", "_session") else None
     return _rank_by_last_parts(key, place, own)
