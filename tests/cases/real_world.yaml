@@ -678,3 +678,16 @@
   direct: {v.total: [shop.orders.total], w.total: [shop.orders.total]}
   errors: [{code: unknown-column, text: idd}]
   warnings: []
+
+- id: real-template-of-sql-server-tools
+  dialect: tsql
+  files:
+    a.sql: CREATE VIEW v AS SELECT a FROM t WHERE b = <wanted, varchar(10), 'x'> AND c = <other, int,>
+  direct: {v.a: [t.a]}
+  warnings: []
+
+- id: real-spark-pipe-groups-by-position
+  dialect: spark
+  files:
+    a.sql: CREATE TABLE t (a int, b int); CREATE VIEW v AS FROM t |> AGGREGATE sum(a) AS s GROUP BY 2 |> SELECT b, s;
+  direct: {v.b: [t.b], v.s: [t.a]}

@@ -12,7 +12,9 @@ PLACEHOLDER = re.compile(r"\$\{[^{}\n]*\}|\$\([\w.]+\)|%\(\w+\)s")
 
 _ANGLED = (
     r"<(?<![^\W_]<)(?<![<)\]]<)(?i:(?<!\bARRAY\s<)(?<!\bSTRUCT\s<)(?<!\bRANGE\s<))[^\W\d]\w*+"
-    r"(?i:[-./]\w++| (?!(?:AND|ELSE|END|FROM|HAVING|ON|OR|THEN|WHEN|WHERE|XOR|INT64|STRING)\b)\w++){0,9}>(?!>)"
+    r"(?i:[-./]\w++| (?!(?:AND|ELSE|END|FROM|HAVING|ON|OR|THEN|WHEN|WHERE|XOR|INT64|STRING)\b)\w++){0,9}"
+    # SQL Server's tools add a type and a default.
+    r"(?i:, ?(?:sysname|\w*char|\w*int|bit|date\w*)?(?:\(\w++\))?, ?[^<>,\n]{0,80}+)?>(?!>)"
 )
 UNQUOTED_PLACEHOLDER = (
     rf"\{{\{{[^{{}}]*+\}}\}}|&\{{[\w.]++\}}|\{{\w++:Identifier\}}|<%[^%\n]*+%>|\$\[[^\]\n]*+\]|{_ANGLED}"

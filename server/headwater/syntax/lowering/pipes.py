@@ -26,6 +26,7 @@ from headwater.model.queries import (
     TableRef,
 )
 from headwater.syntax.lowering import aliases, clauses, expressions, joins, writes
+from headwater.syntax.lowering.context import Context
 from headwater.syntax.lowering.cursor import SET_OPERATORS, Cursor
 from headwater.syntax.lowering.failures import Unparsable, unanalysed
 from headwater.syntax.lowering.items import item, select_items
@@ -98,6 +99,7 @@ def _aggregated(source: Source, step: Cursor) -> Select:
     if step.word in ("ROLLUP", "CUBE") and step.peek() == "(":
         step.at += 1
     keys = _undirected_items(step.group() if step.is_group else step)
+    keys = [_input_column(key, step.context) for key in keys]
     return Select(
         (*keys, *measures), source, group_by=tuple(Position(n + 1, k.start, k.start) for n, k in enumerate(keys))
     )
@@ -105,6 +107,15 @@ def _aggregated(source: Source, step: Cursor) -> Select:
 
 def _undirected_items(cursor: Cursor) -> list[Item]:
     return [item(entry.until(("ASC", "DESC"))) for entry in cursor.split()]
+
+
+def _input_column(key: Item, context: Context) -> Item:
+    """Here a number counts the columns of the input."""
+    text = context.text[key.start - context.offset : key.end - context.offset]
+    if not text.isdecimal():
+        return key
+    context.is_partial = True  # Its name is the input's.
+    return Item(Position(int(text[:9]), key.start, key.end, is_input=True), key.start, key.end)
 
 
 def _combined(first: Query, operator: Branch, step: Cursor) -> Source:
