@@ -260,3 +260,87 @@ def test_unions_of_fields_do_not_double_the_walk():
     views = " ".join(step.format(n, n + 1) for n in range(30))
     fixture = parse_fixture(f"CREATE TABLE v0 (a json); {views} SELECT $0a FROM v30;")
     assert fixture.show(set(declaration(fixture.index("duckdb"), *fixture.cursor))) == ["query.sql:1:18 a"]
+
+
+def test_definition_of_a_renamed_column_is_where_it_got_that_name():
+    check(
+        definition,
+        """
+        --- 1_start.sql
+        CREATE TABLE t (old int); CREATE TABLE u AS SELECT $0old FROM t;
+        --              ^^^ target
+        --- 2_rename.sql
+        ALTER TABLE t RENAME old TO new;
+        """,
+    )
+
+
+def test_definition_of_a_procedure_is_its_name():
+    check(
+        definition,
+        """
+        CREATE PROCEDURE report AS SELECT a FROM t
+        --               ^^^^^^ target
+        GO
+        INSERT INTO copy (a) EXEC $0report
+        """,
+        "tsql",
+    )
+
+
+def test_definition_of_a_parameter():
+    check(
+        definition,
+        """
+        CREATE PROCEDURE one @day int AS SELECT a FROM t
+        GO
+        CREATE PROCEDURE two @day int AS SELECT a FROM t WHERE a = @$0day
+        --                   ^^^^ target
+        """,
+        "tsql",
+    )
+
+
+def test_definition_from_a_drop_is_the_table_of_its_time():
+    check(
+        definition,
+        """
+        CREATE TEMP TABLE t (a int); DROP TABLE $0t; CREATE TABLE t (b int);
+        --                ^ target
+        """,
+    )
+
+
+def test_definition_of_a_triggers_function():
+    check(
+        definition,
+        """
+        CREATE FUNCTION f() RETURNS trigger AS $$ BEGIN RETURN NEW; END $$ LANGUAGE plpgsql;
+        --              ^ target
+        CREATE TRIGGER g AFTER INSERT ON t FOR EACH ROW EXECUTE FUNCTION $0f();
+        """,
+    )
+
+
+def test_references_of_a_table_include_its_drops_and_triggers():
+    check(
+        references,
+        """
+        DROP TABLE IF EXISTS t; CREATE TABLE $0t (a int);
+        --                   ^ target
+        CREATE TRIGGER g AFTER INSERT ON t FOR EACH ROW EXECUTE FUNCTION f();
+        --                               ^ target
+        """,
+    )
+
+
+def test_references_of_a_built_field_leave_out_the_other_fields():
+    check(
+        references,
+        """
+        CREATE VIEW v AS SELECT STRUCT(a AS $0p, b AS q) AS n FROM t;
+        SELECT n.p, n.q FROM v;
+        --       ^ target
+        """,
+        "bigquery",
+    )

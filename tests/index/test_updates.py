@@ -36,6 +36,8 @@ STATEMENTS = [
     "ALTER TABLE {t} RENAME COLUMN {c} TO {d}",
     "ALTER TABLE {t} RENAME TO {n}",
     "DROP TABLE {t} CASCADE",
+    "CREATE TABLE {t} (w int) INHERITS ({u})",
+    "DO $$ BEGIN IF true THEN CREATE TABLE {t} ({c} int); ELSE CREATE TABLE {t} ({d} int); END IF; END $$",
     "SET search_path TO raw, public",
     "CREATE OR REPLACE FUNCTION f() RETURNS int LANGUAGE sql AS $$ SELECT {c} FROM {u} $$",
     "CREATE OR REPLACE FUNCTION g() RETURNS int LANGUAGE sql AS $$ SELECT f() $$",

@@ -13,12 +13,13 @@ from headwater.binder.scopes import Range
 from headwater.binder.trace import StarUse, Trace, Use
 from headwater.index.graph import Node, graph_of, node_of
 from headwater.index.index import Index
+from headwater.index.lookup import Lookup
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Script, Step
 from headwater.model.bindings import Action, Written
 from headwater.model.files import Location
 from headwater.model.names import TableName
-from headwater.model.statements import Create, Drop, Rename
+from headwater.model.statements import AttachTrigger, Create, Drop, Rename
 from headwater.text.lines import Span
 
 _NAMING = frozenset({Action.CREATE, Action.ALTER, Action.SELECT})
@@ -154,16 +155,27 @@ def _table(index: Index, step: Step, covers: Callable[[Span | None], bool]) -> T
 
 
 def effect_names(index: Index, step: Step) -> list[tuple[TableName, tuple[str, ...]]]:
-    """The names that a statement makes, renames or drops, each with the relations that it means."""
+    """The names that a statement makes, renames, drops or puts a trigger on, each with the relations that it means."""
     context, bound = index.context(step), index.bound(step)
+    lookup = Lookup(index.registry, context)
+
+    def table(name: TableName) -> tuple[TableName, tuple[str, ...]]:
+        match = lookup.table(name.key, name.text, is_written=True)
+        return name, tuple(each.id for each in match.definitions) or (match.external_id,)
+
+    def routine(name: TableName) -> tuple[TableName, tuple[str, ...]]:
+        return name, tuple(each.id for each in lookup.routines(name.key))
+
     own = context.created or context.subject or (context.body.owner if context.body else None)
     subject = bound.environment.subject if bound else None
     ids = tuple(each.id for each in subject.relations) if subject else (own.id,) if own else ()
     match step.statement.effect:
         case Create(name=name) | Rename(new_name=name, is_swap=False):
             return [(name, ids)]
-        case Drop(names=names, is_routine=False):
-            return [(each, tuple(d.id for d in index.definitions_named(each.key, step.path))) for each in names]
+        case Drop() as drop:
+            return [routine(each) if drop.is_routine else table(each) for each in drop.names]
+        case AttachTrigger() as trigger:
+            return [table(trigger.table), routine(trigger.function)]
     return []
 
 

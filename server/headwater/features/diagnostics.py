@@ -10,8 +10,9 @@ from msgspec import Struct, structs
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.effects import is_private_name
 from headwater.index.graph import graph_of
-from headwater.index.index import Bound, Index
+from headwater.index.index import Index
 from headwater.index.scripts import Step
+from headwater.index.state import Bound
 from headwater.model.files import Location, SourceFile
 from headwater.model.names import FRAGMENT_PREFIX, PLACEHOLDER, REF_SCHEMA, TableName, is_placeholder
 from headwater.model.problems import Code, Problem, Severity

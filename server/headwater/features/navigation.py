@@ -15,7 +15,8 @@ from headwater.index.scripts import Step
 from headwater.model.bindings import Action
 from headwater.model.edges import STAR
 from headwater.model.files import Location
-from headwater.model.statements import Kind
+from headwater.model.names import Name
+from headwater.model.statements import Block, Choice, Declare, Kind, Routine, Statement
 
 
 def definition(index: Index, path: str, offset: int) -> list[Location]:
@@ -29,7 +30,8 @@ def definition(index: Index, path: str, offset: int) -> list[Location]:
         return []
     if not target.uses:
         return [target.location]
-    return _unique(each for use in target.uses for each in naming_places(graph, target.step, use.column))
+    places = _unique(each for use in target.uses for each in naming_places(graph, target.step, use.column))
+    return places or _variable_declarations(index, target)[-1:]
 
 
 def declaration(index: Index, path: str, offset: int) -> list[Location]:
@@ -85,15 +87,16 @@ def naming_places(graph: Graph, step: Step, column: Column) -> Iterator[Location
                 if is_variable(edge.relation):
                     yield from filter(None, [graph.relations.location(edge.relation)])
                 elif edge.role.is_direct:
-                    yield from (place for each in graph.finish([edge]) for place in column_places(graph, node_of(each)))
+                    for each in graph.finish([edge]):
+                        yield from column_places(graph, node_of(each), current.name)
 
 
-def column_places(graph: Graph, first: Node) -> list[Location]:
+def column_places(graph: Graph, first: Node, name: str = "") -> list[Location]:
     """Where a stored column gets its name. For one that no file defines, where it is written, or else first read."""
     places: list[Location] = []
     todo, seen = [first], {first}
     for node in todo:
-        if location := graph.location(node):
+        if location := graph.location(node, name):
             places.append(location)
             continue
         above = _passed_on_from(graph, node)
@@ -142,6 +145,32 @@ def same_table_places(index: Index, target: TableTarget, steps: Iterable[Step]) 
                 is_same = not is_alias and other.definition == own.definition
             if is_same and use.start < use.end:
                 yield index.locate(step, (use.start, use.end))
+
+
+def _variable_declarations(index: Index, target: ColumnTarget) -> list[Location]:
+    """The parameters and declarations above a variable that have its name. For one that has no value yet."""
+    script, key = index.script(target.step.path), target.uses[0].column.key
+    if script is None or key not in index.context(target.step).variables:
+        return []
+    end = script.offsets[target.step] + target.span[0]
+    spans = (
+        (placed.start + name.start, placed.start + name.end)
+        for placed in script.file.chunks
+        for name in _declared_names(placed.chunk.blocks)
+        if name.key == key and placed.start + name.start < end
+    )
+    return [Location(target.step.path, *script.file.source_map.to_source(*span)) for span in spans]
+
+
+def _declared_names(blocks: Iterable[Block]) -> Iterator[Name]:
+    for block in blocks:
+        if isinstance(block, Statement):
+            yield from block.effect.names if isinstance(block.effect, Declare) else ()
+        elif isinstance(block, Choice):
+            yield from (name for arm in block.arms for name in _declared_names(arm))
+        else:
+            yield from block.parameters if isinstance(block, Routine) else ()
+            yield from _declared_names(block.body)
 
 
 def _passed_on_from(graph: Graph, node: Node) -> list[Node]:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from headwater.binder.columns import Column
 from headwater.binder.trace import StarUse, Trace, Use
-from headwater.features.cursor import ColumnTarget, StarTarget, TableTarget, target_at, trace_of
+from headwater.features.cursor import ColumnTarget, StarTarget, TableTarget, effect_names, target_at, trace_of
 from headwater.features.navigation import definition, same_table_places
 from headwater.index.components import components
 from headwater.index.graph import ROWS, Graph, Node, graph_of, node_of, overlap
@@ -19,6 +19,7 @@ from headwater.index.scripts import Step
 from headwater.model.bindings import Action
 from headwater.model.edges import STAR, Edge, Role
 from headwater.model.files import Location
+from headwater.model.statements import AttachTrigger, Drop
 
 
 class Mention(Struct, frozen=True, eq=False, gc=False):
@@ -86,26 +87,39 @@ def _references(index: Index, path: str, offset: int, include_declaration: bool)
     if isinstance(target, TableTarget):
         readers = [step for relation in target.relations for step in graph.readers(relation)]
         yield from same_table_places(index, target, dict.fromkeys([*readers, target.step]))
+        yield from _drops_and_triggers(index, target.relations)
     elif isinstance(target, StarTarget):
         values = _values_in(trace_of(index, target.step))
         yield from _from_values(graph, target.step, [value for value in values if value.formula == target.span])
     elif isinstance(target, ColumnTarget):
-        if target.nodes:
+        if target.nodes and not target.defined:
             yield from _downstream(graph, target.nodes)
-        if not target.nodes or target.defined:
-            yield from _from_values(graph, target.step, target.values, set(target.nodes))
+        else:
+            yield from _from_values(graph, target.step, target.values, target.nodes)
 
 
-def _from_values(
-    graph: Graph, step: Step, values: Sequence[Column], done: set[Node] | None = None
-) -> Iterator[Location]:
-    """The uses of values of one statement: there, and then downstream of what the statement makes of them."""
+def _drops_and_triggers(index: Index, relations: Sequence[str]) -> Iterator[Location]:
+    definitions = index.registry.definitions
+    slots = {definitions[relation].slot for relation in relations if relation in definitions}
+    for step in sorted({step for slot in slots for step in index.lookers(slot)}, key=index.position):
+        if isinstance(step.statement.effect, Drop | AttachTrigger):
+            for name, meant in effect_names(index, step):
+                if not set(meant).isdisjoint(relations):
+                    yield index.locate(step, (name.parts[0].start, name.last.end))
+
+
+def _from_values(graph: Graph, step: Step, values: Sequence[Column], own: Sequence[Node] = ()) -> Iterator[Location]:
+    """The uses of values of one statement: there, and then downstream of what the statement makes of them.
+
+    `own` are the stored columns or fields that the values are.
+    """
     trace = trace_of(graph.index, step)
     derived = derived_within(trace, values)
     spans = {(use.start, use.end) for use, column in _used_columns(trace) if id(column) in derived}
     yield from (graph.index.locate(step, span) for span in sorted(spans))
     nodes = (Node(each.relation, each.column) for each in trace.deliveries if id(each.value) in derived)
-    yield from _downstream(graph, [node for node in nodes if node.column != ROWS and node not in (done or ())])
+    holders = {Node(node.relation, node.column) for node in own}
+    yield from _downstream(graph, [*own, *(node for node in nodes if node.column != ROWS and node not in holders)])
 
 
 def _downstream(graph: Graph, nodes: Sequence[Node]) -> Iterator[Location]:

@@ -51,6 +51,7 @@ class _Statement:
         self, listing: Listing, step: Step, action: Action, trace: Trace, prefix: str, taken: Counter[str]
     ) -> None:
         self._listing, self._step, self._action, self._trace = listing, step, action, trace
+        self._rows = {id(inner.table.rows) for inner in trace.steps}
         self._names: list[str] = []
         self._owners: dict[object, str] = {}
         for inner in trace.steps:
@@ -73,12 +74,11 @@ class _Statement:
     def sources(self, value: Value, own_path: str) -> set[Source]:
         """The nearest columns of steps or stored relations that a value is made of."""
         found: set[Source] = set()
-        earlier_rows = {id(inner.table.rows) for inner in self._trace.steps} - {id(value)}
         todo: list[tuple[Value, Role, tuple[str, ...]]] = [(value, Role.IDENTITY, ())]
         seen: set[tuple[int, Role]] = set()
         while todo:
             current, role, functions = todo.pop()
-            if (id(current), role) in seen or id(current) in earlier_rows:
+            if (id(current), role) in seen or (current is not value and id(current) in self._rows):
                 continue
             seen.add((id(current), role))
             if current is not value and not current.stored and (owner := self._owners.get(identity(current))):

@@ -7,7 +7,7 @@ from collections import Counter
 from msgspec import structs
 
 from headwater.index import matching
-from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS, Definition, Patch, Place, Timeline, routine_slot
+from headwater.index.definitions import VIEW_KINDS, Definition, Patch, Place, Timeline, routine_slot
 from headwater.model.dialects import rules_of
 from headwater.model.names import Key
 from headwater.model.statements import Kind
@@ -57,6 +57,7 @@ class Catalog:
             rank = matching.rank(key, place, definition)
             if rank is None or (rank > matching.SAME_SCHEMA and (surely or definition.kind is not Kind.TABLE)):
                 continue
+            rank = matching.precedence(rank, place)
             if best is None or rank <= best[0]:
                 best = rank, definition
         return best[1] if best else None
@@ -76,8 +77,8 @@ class Catalog:
     def create(self, definition: Definition, edition: str = "") -> None:
         """`edition` is the versioned folder of the file that does it."""
         for other in self.namesakes(definition) if definition.slot in self.slots else ():
-            # Routines of one name in one file are taken for overloads.
-            if definition.kind not in ROUTINE_KINDS or other.place.path != definition.place.path:
+            is_overload = other.signature != definition.signature and other.place.path == definition.place.path
+            if not is_overload:
                 self._retire(other, edition)
         self.put(definition)
 
@@ -88,6 +89,11 @@ class Catalog:
         self.slots[definition.slot] = (*kept, definition)
         if definition.is_in_routine or not self.is_routine:
             self.timeline.definitions[definition.id] = definition
+
+    def restore(self, definition: Definition) -> None:
+        """Brings back a table that may not have been replaced after all, beside the one that took its name."""
+        if self.namesakes(definition):
+            self.put(definition, definition)
 
     def remove(self, definition: Definition) -> None:
         """Frees a name."""
@@ -123,12 +129,11 @@ def _at_either_time(earlier: tuple[Definition, ...], later: tuple[Definition, ..
     """The later definitions, with the changes since taken as unsure. Where none is left, the earlier ones."""
     if all(definition.is_dropped for definition in later) and earlier:
         return earlier
-    known = {definition.id: len(definition.alterations) for definition in earlier}
+    known = {definition.id: definition for definition in earlier}
+    return tuple([with_later_changes(each, known.get(each.id, each)) for each in later])
 
-    def loosened(definition: Definition) -> Definition:
-        count, changes = known.get(definition.id, len(definition.alterations)), definition.alterations
-        return structs.replace(
-            definition, alterations=(*changes[:count], *((each, False) for each, _ in changes[count:]))
-        )
 
-    return tuple(map(loosened, later))
+def with_later_changes(later: Definition, earlier: Definition) -> Definition:
+    """A later state of a definition, with the changes since the earlier one taken as unsure."""
+    since = later.alterations[len(earlier.alterations) :]
+    return structs.replace(later, alterations=(*earlier.alterations, *((change, False) for change, _ in since)))

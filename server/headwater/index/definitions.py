@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct, field
 
@@ -56,6 +56,12 @@ class Definition(Struct, frozen=True, gc=False):
     calls: tuple[Key, ...] = ()
     is_successor: bool = False
     """Whether it has taken the place of the relation that the reading statement was written for."""
+    signature: str = ""
+    """What tells a routine from its overloads."""
+    has_predecessor: bool = False
+    """Whether its timeline first dropped or renamed a table of that name, which it does not define."""
+    follows_source: bool = False
+    """Whether it changes when the tables that it is made from are altered."""
     built_from: tuple[Key, ...] = ()
     """The names that it reads and that end like its own."""
     test_folder: str = ""
@@ -77,14 +83,15 @@ class Patch(Struct, frozen=True, gc=False):
     alterations: tuple[Alteration, ...] = ()
     is_drop: bool = False
     is_in_routine: bool = False
+    test_folder: str = ""
 
-    @property
-    def removes_names(self) -> bool:
-        return any(
-            isinstance(change, DropColumn)
-            or (isinstance(change, ChangeColumn) and change.name.key != change.column.name.key)
-            for change, _ in self.alterations
-        )
+
+def removes_names(alterations: Iterable[Alteration]) -> bool:
+    return any(
+        isinstance(change, DropColumn)
+        or (isinstance(change, ChangeColumn) and change.name.key != change.column.name.key)
+        for change, _ in alterations
+    )
 
 
 class Attachment(Struct, frozen=True, gc=False):

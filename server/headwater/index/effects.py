@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from typing import NamedTuple
 
 from msgspec import structs
 
 from headwater.binder.alterations import Alteration
 from headwater.index import layout, matching
 from headwater.index.catalog import Catalog
-from headwater.index.definitions import Attachment, Body, Definition, Patch, Place
+from headwater.index.definitions import VIEW_KINDS, Attachment, Body, Definition, Patch, Place
 from headwater.index.scripts import Step
 from headwater.model.dialects import rules_of
 from headwater.model.files import Logged, SourceFile
@@ -24,19 +25,30 @@ from headwater.model.statements import (
     Output,
     Rename,
     Return,
+    Routine,
     SetSearchPath,
-    Statement,
+    statements_in,
 )
 
 Outcome = tuple[Definition | None, Definition | None]
 """The definition that a statement makes, and the one that it alters or adds to."""
 _NEITHER: Outcome = (None, None)
+_PARAMETER_LIST = re.compile(r"\s*\((?:[^()]|\([^()]*\))*+\)")
 
 
 def is_private_name(key: Key) -> bool:
     """Whether a name means something else in each file: `#work`, `@rows`, or nothing but a placeholder."""
     last = key[-1]
     return (last.startswith(("#", "@")) and not last.startswith("##")) or (len(key) == 1 and is_placeholder(last))
+
+
+class Arm(NamedTuple):
+    """One arm of an `IF`, or of another choice."""
+
+    made: set[str]
+    """The ids of the tables that it has made so far."""
+    displaced: list[Definition]
+    """The tables from before it that it has replaced, and that stand if it does not run."""
 
 
 class Effects:
@@ -46,14 +58,19 @@ class Effects:
         self.catalog = catalog
         self.place = place
         self.body: Body | None = None
-        self.is_conditional = False
+        self.arm: Arm | None = None
         self.is_undo = layout.is_undo(file)
         self.result_sets = 0
         self._file = file
+        self._rules = rules_of(place.dialect)
         self._test_folder = layout.test_folder(file)
         self._edition = layout.version_folder(file) if place.timeline != place.path else ""
         self._queries: list[Definition] = []
         self._logged: Logged | None = None
+
+    @property
+    def is_conditional(self) -> bool:
+        return self.arm is not None
 
     def enter(self, logged: Logged) -> None:
         """Prepares for the next chunk of a query log."""
@@ -88,8 +105,16 @@ class Effects:
                 self._attach(effect)
         return _NEITHER
 
-    def define_routine(self, header: Step, effect: Create, statements: Sequence[Statement]) -> Definition:
+    def define_routine(self, header: Step, effect: Create, routine: Routine, start: int) -> Definition:
+        """`start` is where the header's chunk starts in the file's SQL."""
         definition = self._named(effect.name, effect.kind, header, effect.is_temporary)
+        statements, table = [header.statement, *statements_in(routine.body)], routine.trigger_table
+        if table is not None:  # Triggers of one name may be on different tables.
+            definition = structs.replace(definition, signature=table.last.key)
+        elif self._rules.overloads_routines:
+            parameters = _PARAMETER_LIST.match(self._file.sql, start + effect.name.last.end)
+            signature = "".join(parameters[0].lower().split()) if parameters else ""
+            definition = structs.replace(definition, signature=signature)
         if effect.kind is Kind.FUNCTION and not any(statement.tables for statement in statements):
             calls = dict.fromkeys(function.key for statement in statements for function in statement.functions)
             definition = structs.replace(definition, is_pure=True, calls=tuple(calls))
@@ -100,7 +125,16 @@ class Effects:
         if effect.if_not_exists and (existing := self.catalog.namesakes(definition)):
             return None, existing[-1]
         reads = [table.key for table in step.statement.tables] if self.catalog.slots else []
+        if effect.follows_source or (effect.kind in VIEW_KINDS and self._rules.views_follow_tables):
+            definition = structs.replace(definition, follows_source=True)
+        if any(patch.is_drop for patch in self.catalog.patches.get(definition.key[-1], ())):
+            definition = structs.replace(definition, has_predecessor=True)
+        arm = self.arm if effect.kind is Kind.TABLE else None
+        if arm is not None:
+            arm.displaced.extend(each for each in self.catalog.namesakes(definition) if each.id not in arm.made)
         definition = self._add(definition, step)
+        if arm is not None:
+            arm.made.add(definition.id)
         self.catalog.note_view(definition, reads)
         return definition, None
 
@@ -135,8 +169,8 @@ class Effects:
         alterations = tuple([(change, not self.is_conditional) for change in effect.changes])
         if not alterations:
             return table
-        if table is not None:
-            self.catalog.put(structs.replace(table, alterations=table.alterations + alterations), table)
+        for each in self.catalog.namesakes(table) if table else ():
+            self.catalog.put(structs.replace(each, alterations=each.alterations + alterations), each)
         if table is None:
             self._patch(effect.name, alterations=alterations)
         elif self.catalog.is_routine and not table.is_in_routine:
@@ -171,7 +205,8 @@ class Effects:
     def _drop(self, effect: Drop) -> None:
         for name in effect.names:
             if found := self.catalog.find(name.key, self.place, is_routine=effect.is_routine, surely=True):
-                self.catalog.drop(found, self._edition)
+                for each in (found,) if effect.is_routine else self.catalog.namesakes(found):
+                    self.catalog.drop(each, self._edition)
             elif not effect.is_routine:
                 self._patch(name, is_drop=True)
 
@@ -198,7 +233,8 @@ class Effects:
 
     def _patch(self, name: TableName, *, alterations: tuple[Alteration, ...] = (), is_drop: bool = False) -> None:
         catalog = self.catalog
-        patch = Patch(name.key, self.place, len(catalog.timeline.patches), alterations, is_drop, catalog.is_routine)
+        number = len(catalog.timeline.patches)
+        patch = Patch(name.key, self.place, number, alterations, is_drop, catalog.is_routine, self._test_folder)
         catalog.patch(patch, is_public=not self.is_undo)
 
     def _named(self, table_name: TableName, kind: Kind, step: Step, is_temporary: bool) -> Definition:

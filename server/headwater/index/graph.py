@@ -69,15 +69,16 @@ class Graph:
         narrowed = [(step, write, _descend(entry, node.field)) for step, write, entry in found]
         return [(step, write, entry) for step, write, (entry, rest) in narrowed if not rest]
 
-    def location(self, node: Node) -> Location | None:
-        """Where a column was last given its name. None for one that `*` passes on, or that no file defines."""
+    def location(self, node: Node, name: str = "") -> Location | None:
+        """Where a column was last given that name, or else any. None if `*` passes it on, or no file defines it."""
         maker = self.relations.get(node.relation).maker
         named = [
-            (step, entry.span)
+            (step, entry.span, entry.name)
             for step, write, entry in self.entries(node)
             if entry.span and (step is maker or write.action is Action.ALTER)
         ]
-        return self.index.locate(*named[-1]) if named else None
+        named = [each for each in named if each[2].lower() == name.lower()] or named
+        return self.index.locate(*named[-1][:2]) if named else None
 
     def sources(self, node: Node) -> list[Hop]:
         """The hops into a column, or into the rows of a relation."""

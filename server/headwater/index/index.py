@@ -1,4 +1,4 @@
-"""The workspace's statements, bound, and kept up to date.
+"""Keeps the workspace's statements bound as its files change.
 
 Invariant: once settled after any sequence of updates, an index equals a fresh one that was given the same files,
 apart from the last good shapes of statements that cannot be read.
@@ -11,28 +11,21 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain
 from typing import TypeVar, cast
 
-from msgspec import Struct, structs
+from msgspec import structs
 
-from headwater.binder.alterations import altered
 from headwater.binder.bind import bind
-from headwater.binder.trace import Trace
 from headwater.index import layout
 from headwater.index.components import components
 from headwater.index.cycles import NO_KNOT, Knot, untie
-from headwater.index.definitions import Context, Definition, Place, Timeline
+from headwater.index.definitions import Timeline
 from headwater.index.links import Links, Shapes, environment_of, link
-from headwater.index.lookup import EXTERNAL_PREFIX, Lookup
+from headwater.index.lookup import EXTERNAL_PREFIX
 from headwater.index.multimap import MultiMap
-from headwater.index.registry import Registry
 from headwater.index.scripts import Script, Step, counterparts, script_of
+from headwater.index.state import Bound, State
 from headwater.index.timeline import run_timeline
-from headwater.model.bindings import Binding, Environment
-from headwater.model.edges import STAR
-from headwater.model.files import Location, Logged, SourceFile
+from headwater.model.files import SourceFile
 from headwater.model.shapes import WILDCARD, Shape
-from headwater.model.statements import Statement
-from headwater.text.lines import Span
-from headwater.text.source_map import Origin
 from headwater.text.suggest import one_edit_away
 
 T = TypeVar("T")
@@ -43,32 +36,16 @@ _MOST_NAMES_TO_TRACE = 50
 """When more names than this come or go at once, it is quicker to look at every file again."""
 
 
-class Bound(Struct, frozen=True, gc=False):
-    environment: Environment
-    binding: Binding
-    knot: Knot
-    names_unknown_table: bool
-
-
-class Index:
+class Index(State):
     """One thread owns an index. All its values are frozen, so a copy shares them."""
 
     def __init__(self) -> None:
-        self._scripts: dict[str, Script] = {}
+        super().__init__()
         self._members: MultiMap[str] = MultiMap()
         """The paths of each timeline."""
         self._timelines: dict[str, Timeline] = {}
-        self._registry = Registry()
-        self._contexts: dict[Step, Context] = {}
-        self._links: dict[Step, Links] = {}
-        self._bound: dict[Step, Bound] = {}
-        self._shapes: dict[str, Shape] = {}
-        self._lookers: MultiMap[Step] = MultiMap()
-        """The steps that looked in each slot."""
         self._linkers: MultiMap[Step] = MultiMap()
         """The steps that need the shape of each definition."""
-        self._users: MultiMap[Step] = MultiMap()
-        self._writers: MultiMap[Step] = MultiMap()
         self._unrun: dict[str, None] = {}
         """The timelines whose files have changed."""
         self._unlinked: set[Step] = set()
@@ -160,103 +137,11 @@ class Index:
     def is_settled(self) -> bool:
         return not self._stale and not self._unrun
 
-    @property
-    def paths(self) -> Collection[str]:
-        return self._scripts.keys()
-
-    @property
-    def registry(self) -> Registry:
-        return self._registry
-
     def derived(self, make: Callable[[Index], T]) -> T:
         """`make(self)`, remembered until the index changes."""
         if make not in self._derived:
             self._derived[make] = make(self)
         return cast(T, self._derived[make])
-
-    def file(self, path: str) -> SourceFile | None:
-        script = self._scripts.get(path)
-        return script.file if script else None
-
-    def script(self, path: str) -> Script | None:
-        return self._scripts.get(path)
-
-    def context(self, step: Step) -> Context:
-        return self._contexts[step]
-
-    def links(self, step: Step) -> Links:
-        return self._links[step]
-
-    def bound(self, step: Step) -> Bound | None:
-        return self._bound.get(step)
-
-    def users(self, relation: str) -> Collection[Step]:
-        """The steps that name a relation, in any way."""
-        return self._users.get(relation)
-
-    def writers(self, relation: str) -> Collection[Step]:
-        return self._writers.get(relation)
-
-    def used_relations(self) -> Collection[str]:
-        return self._users.keys()
-
-    def trace(self, step: Step) -> Trace:
-        """The details of a binding. They are large and quick to make, so they are not kept."""
-        bound = self._bound.get(step)
-        return bind(step.statement, bound.environment)[1] if bound else Trace()
-
-    def try_out(self, statement: Statement, context: Context) -> Trace:
-        """How a statement that is in no file would be bound, with the shapes as they are. Nothing changes."""
-        step, file = Step(context.place.path, statement, -1), self._scripts[context.place.path].file
-        shapes = Shapes(self._shapes, file.dialect, (), ())
-        return bind(statement, environment_of(link(step, context, self._registry), context, file, shapes))[1]
-
-    def locate(self, step: Step, span: Span) -> Location:
-        """A span of a statement, in the text that the user sees."""
-        script = self._scripts[step.path]
-        offset = script.offsets[step]
-        return Location(step.path, *script.file.source_map.to_source(offset + span[0], offset + span[1]))
-
-    def origin(self, step: Step, span: Span) -> Origin:
-        """Whether the user wrote a span of a statement, or a template made it."""
-        script = self._scripts[step.path]
-        offset = script.offsets[step]
-        return script.file.source_map.origin(offset + span[0], offset + span[1])
-
-    def position(self, step: Step) -> tuple[str, int]:
-        """What orders steps as the files and their text do."""
-        return step.path, self._scripts[step.path].offsets[step] + step.statement.start
-
-    def logged(self, step: Step) -> Logged | None:
-        """What a query log says of a statement, if it comes from one."""
-        script = self._scripts[step.path]
-        return script.file.logged.get(script.offsets[step]) if script.file.logged else None
-
-    def sql(self, step: Step, span: Span) -> str:
-        script = self._scripts[step.path]
-        offset = script.offsets[step]
-        return script.file.sql[offset + span[0] : offset + span[1]]
-
-    def final_shape(self, definition: Definition) -> Shape | None:
-        """The shape that readers from outside see. None for a definition that only loads another."""
-        shape = self._shapes.get(definition.id)
-        alterations = self._lookup_from("").final_state(definition).alterations
-        return altered(shape, alterations) if shape and alterations else shape
-
-    def definitions_named(self, key: tuple[str, ...], path: str) -> tuple[Definition, ...]:
-        """What a name would mean at the top of a file."""
-        return self._lookup_from(path).table(key, ".".join(key)).definitions
-
-    def columns_of(self, key: tuple[str, ...], path: str) -> tuple[list[tuple[str, str]], bool] | None:
-        """The names and types of a relation's columns, and whether there may be more. For templates that ask."""
-        definition = next(iter(self.definitions_named(key, path)), None)
-        shape = self.final_shape(definition) if definition else None
-        if definition is None or shape is None:
-            return None
-        bound = self._bound.get(self._registry.makers[definition.id])
-        types = {entry.id: entry.type for write in (bound.binding.writes if bound else ()) for entry in write.columns}
-        named = [column for column in shape.columns if column.id != STAR and not column.is_hidden]
-        return [(each.name, types.get(each.id, "")) for each in named], shape.has_wildcard or shape.caveats.is_open
 
     def upstream_names(self, path: str) -> set[str]:
         """The last parts of the names that a file looks up, and that what it finds looks up in turn."""
@@ -265,10 +150,6 @@ class Index:
         script = self._scripts.get(path)
         groups = components(script.offsets if script else (), self._inputs_of)
         return {slot.removesuffix("()").lower() for group in groups for s in group for slot in self._links[s].slots}
-
-    def _lookup_from(self, path: str) -> Lookup:
-        file = self.file(path)
-        return Lookup(self._registry, Context(Place(path, "", file.dialect if file else ""), {}, {}, {}))
 
     # Timelines
 

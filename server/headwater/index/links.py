@@ -11,13 +11,13 @@ from headwater.index.definitions import Body, Context, Definition, routine_slot
 from headwater.index.lookup import Lookup, Match
 from headwater.index.registry import BARE_NAMES, Registry
 from headwater.index.scripts import Step
-from headwater.index.timeline import assignment_stem
+from headwater.index.timeline import assignment_stem, slots_of
 from headwater.model.bindings import Environment, Relation, Resolution
 from headwater.model.dialects import rules_of
 from headwater.model.files import SourceFile
 from headwater.model.names import Key, TableName
 from headwater.model.shapes import UNKNOWN_SHAPE, Shape
-from headwater.model.statements import Alter, Assign, Create, Kind, Rename
+from headwater.model.statements import Alter, Assign, AttachTrigger, Create, Drop, Kind, Rename
 
 _ROW_NAMES = ("new", "old", "inserted", "deleted")
 _NONE: dict[str, Resolution] = {}
@@ -80,6 +80,8 @@ def link(step: Step, context: Context, registry: Registry) -> Links:
                 subject = structs.replace(subject, doubt="The table may be in another state when this runs.")
         case Rename() if subject is None:
             moves = _moves(effect, context, lookup)
+        case Drop() | AttachTrigger():
+            lookup.slots.update(dict.fromkeys(slots_of(statement, None)))  # So that references find it.
     bare_names: frozenset[str] = _NO_NAMES
     if rules_of(context.place.dialect).qualified_globals:
         lookup.slots[BARE_NAMES], bare_names = None, registry.bare_names()

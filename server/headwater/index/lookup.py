@@ -8,7 +8,16 @@ from msgspec import Struct, structs
 
 from headwater.binder.alterations import Alteration
 from headwater.index import layout, matching
-from headwater.index.definitions import DBT_KINDS, VIEW_KINDS, Context, Definition, Patch, Place, routine_slot
+from headwater.index.definitions import (
+    DBT_KINDS,
+    VIEW_KINDS,
+    Context,
+    Definition,
+    Patch,
+    Place,
+    removes_names,
+    routine_slot,
+)
 from headwater.index.effects import is_private_name, qualified_name
 from headwater.index.registry import Registry
 from headwater.model.names import REF_SCHEMA, Key
@@ -53,7 +62,8 @@ class Lookup:
             seen = {each.id for each in local}
             ranked += self._ranked(key, [d for d in self._registry.named(slot) if d.id not in seen], is_written)
         best = ranked if len(ranked) < 2 else self._best(ranked, local)
-        definitions = tuple([each if each in local else self._patched(each, key) for _, each in best])
+        fixed = () if context.created and context.created.follows_source else local
+        definitions = tuple([each if each in fixed else self._patched(each, key) for _, each in best])
         is_loose = bool(best) and best[0][0] >= matching.SAME_SCHEMA
         doubt = self._doubt(key, text, best, ranked) if best else ""
         if definitions and not is_loose:
@@ -62,10 +72,10 @@ class Lookup:
 
     def function(self, key: Key) -> Match | None:
         """The routines of that name that are sources."""
-        best = [each for each in self._routines(key) if self._reads_relations(each)]
+        best = [each for each in self.routines(key) if self._reads_relations(each)]
         return Match(tuple(best), "", "") if best else None
 
-    def _routines(self, key: Key) -> list[Definition]:
+    def routines(self, key: Key) -> list[Definition]:
         slot = routine_slot(key[-1])
         self.slots[slot] = None
         local = self._context.local.get(slot, ())
@@ -81,7 +91,7 @@ class Lookup:
         for current in todo:
             if not current.is_pure:
                 return True
-            todo += [called for key in current.calls if key not in seen for called in self._routines(key)]
+            todo += [called for key in current.calls if key not in seen for called in self.routines(key)]
             seen.update(current.calls)
         return False
 
@@ -99,8 +109,23 @@ class Lookup:
                     continue
             elif created and created.id == definition.id and not _reads_itself(rank, created):
                 continue
-            ranked.append((rank, definition))
+            if not (definition.has_predecessor and self._means_predecessor(definition, is_written)):
+                ranked.append((rank, definition))
         return ranked
+
+    def _means_predecessor(self, table: Definition, is_written: bool) -> bool:
+        """Whether the statement takes data from a table that its file goes on to replace. A clean-up takes none."""
+        takes_data = not is_written or self._context.created is not None
+        return takes_data and table.place.path == self._context.place.path and self._runs_before(table)
+
+    def _runs_before(self, table: Definition) -> bool:
+        """Whether the statement is done before its timeline makes a table. Views and routines are read later."""
+        context, created = self._context, self._context.created
+        if table.kind is not Kind.TABLE or table.place.timeline != context.place.timeline:
+            return False
+        if (context.body and context.body.owner) or (created and created.kind in VIEW_KINDS):
+            return False
+        return all(each.id != table.id for each in (created, *context.local.get(table.slot, ())) if each)
 
     def _sees_dropped(self, definition: Definition) -> bool:
         place = self._context.place
@@ -122,7 +147,8 @@ class Lookup:
         # The first schema on the path spells the same name, so the nearer of those two definitions wins.
         ranked = _least(ranked, lambda entry: matching.EXACT if entry[0] == matching.FIRST_ON_PATH else entry[0])
         ranked = _preferring(ranked, lambda each: not is_yet_to_come(each))
-        return _least(_nearest(_preferring(ranked, lambda each: each in local), place), lambda entry: entry[0])
+        ranked = _nearest(_preferring(ranked, lambda each: each in local), place)
+        return _least(ranked, lambda entry: matching.precedence(entry[0], place))
 
     def _doubt(self, key: Key, text: str, best: list[Ranked], ranked: list[Ranked]) -> str:
         rank, definition = best[0]
@@ -135,6 +161,10 @@ class Lookup:
         is_patched_away = any(patch.is_drop for patch in context.patches.get(key[-1], ()))
         if is_dropped or (is_patched_away and definition.place.timeline != context.place.timeline):
             return f'"{definition.name}" was dropped or replaced earlier in this script.'
+        if definition.test_folder and not context.place.path.startswith(definition.test_folder):
+            return f'"{definition.name}" is defined only for tests, perhaps with fewer columns.'
+        if (definition.has_predecessor or removes_names(definition.alterations)) and self._runs_before(definition):
+            return f'"{definition.name}" is made or changed after this runs.'
         if self._may_be_from_later(definition):
             return f'"{definition.name}" is defined outside the migrations, perhaps as a later one leaves it.'
         rival = self._rival(key, definition, ranked) if len(ranked) > len(best) else None
@@ -146,7 +176,7 @@ class Lookup:
         if place.timeline in (place.path, definition.place.timeline):
             return False
         earlier = self._context.patches.get(slot, ())
-        return any(patch.removes_names and patch not in earlier for patch in self._registry.patches(slot))
+        return any(removes_names(patch.alterations) and patch not in earlier for patch in self._registry.patches(slot))
 
     def _rival(self, key: Key, chosen: Definition, ranked: list[Ranked]) -> Definition | None:
         """A definition that lost by the rules, and that the author may still have meant."""
@@ -169,7 +199,8 @@ class Lookup:
         alterations: list[Alteration] = []
         for patch in self._registry.patches(slot):
             is_own = patch.place.timeline == place.timeline and not patch.is_in_routine
-            if not is_own and self._applies(patch, definition):
+            is_seen = place.path.startswith(patch.test_folder) or definition.place.path.startswith(patch.test_folder)
+            if not is_own and is_seen and self._applies(patch, definition):
                 # Only migrations say in which order things happen.
                 is_ordered = patch.place.timeline != patch.place.path and not patch.is_in_routine
                 alterations += [(change, is_sure and is_ordered) for change, is_sure in patch.alterations]

@@ -41,10 +41,16 @@ def rank(key: Key, place: Place, definition: Definition) -> int | None:
         if full == own or (len(own) > 1 and len(full) > len(own) and full[-len(own) :] == own and len(key) <= len(own)):
             return number
     if len(own) == 1 and key == (rules_of(definition.place.dialect).default_schema, *own):
-        return FIRST_ON_PATH
+        return SAME_SCHEMA if definition.is_private else FIRST_ON_PATH
     if definition.is_private and len(own) == 1:
         return MORE_QUALIFIED if own[0].startswith("#") or key[0] in ("pg_temp", "temp", "_session") else None
     return _rank_by_last_parts(key, place, own)
+
+
+def precedence(rank: int, place: Place) -> int:
+    """Least first. Where a script has chosen a schema, a table in it comes before one that states no schema."""
+    has_chosen = place.search_path or place.database
+    return FIRST_ON_PATH - rank if has_chosen and rank in (EXACT, FIRST_ON_PATH) else rank
 
 
 def qualified(key: Key, place: Place) -> Key:

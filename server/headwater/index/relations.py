@@ -15,7 +15,7 @@ from headwater.model.bindings import FILE_PREFIX, VARIABLE_PREFIX, Action, Envir
 from headwater.model.edges import STAR, Certainty
 from headwater.model.files import Location
 from headwater.model.shapes import UNKNOWN_SHAPE, Shape, ShapeColumn
-from headwater.model.statements import Assign, Create, Kind, Rename
+from headwater.model.statements import Assign, Create, Kind, Output, Rename
 
 Names = dict[str, str]
 """Names of columns, by id."""
@@ -78,8 +78,10 @@ class Relations:
     def columns(self, relation: str) -> list[ShapeColumn]:
         """In order. Those known only from use follow the `*` that stands for them."""
         columns: list[ShapeColumn] = []
-        shape = self.get(relation).shape
+        shape, definition = self.get(relation).shape, self.get(relation).definition
         for column in shape.columns:
+            if column.is_hidden and definition and definition.follows_source:
+                continue  # An old name of its source's column.
             if column.id != STAR:
                 # An old name that is kept only so that its readers get no error is not a column.
                 is_current = column.id not in shape.retired and self.declared(relation)[column.id] is column
@@ -116,6 +118,8 @@ class Relations:
         maker = self.get(relation).maker
         if maker is None:
             return None
+        if isinstance(maker.statement.effect, Output):
+            maker = self._header_of(relation, maker) or maker
         match maker.statement.effect:
             case Create(name=table) | Rename(new_name=table) | Assign(targets=(table, *_)):
                 name = table.last
@@ -128,6 +132,14 @@ class Relations:
         effect = maker.statement.effect if maker else None
         comments = [write.comment for _, write in self.writes(relation) if write.comment]
         return comments[-1] if comments else effect.comment if isinstance(effect, Create) else ""
+
+    def _header_of(self, relation: str, result_set: Step) -> Step | None:
+        """The statement that names a procedure, which takes its shape from its first result set."""
+        index = self._index
+        body, script = index.context(result_set).body, index.script(result_set.path)
+        if not (script and body and body.owner and body.owner.id == relation):
+            return None
+        return next((step for step in script.offsets if index.context(step).body is body), None)
 
     def _describe(self, relation: str) -> RelationInfo:
         index = self._index

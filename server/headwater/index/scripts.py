@@ -77,7 +77,8 @@ def _outline(statement: Statement) -> object:
     """The names of a statement without their places. None for an effect that holds more than names."""
     effect = statement.effect
     if isinstance(effect, Create):
-        made: object = effect.name.text, effect.name.key, effect.kind, effect.is_temporary, effect.if_not_exists
+        flags = effect.is_temporary, effect.if_not_exists, effect.follows_source
+        made: object = effect.name.text, effect.name.key, effect.kind, flags
     elif effect is None or isinstance(effect, Output):
         made = effect
     else:

@@ -8,19 +8,21 @@ from typing import NamedTuple
 from msgspec import structs
 
 from headwater.index import layout
-from headwater.index.catalog import Catalog, Slots
+from headwater.index.catalog import Catalog, Slots, with_later_changes
 from headwater.index.definitions import VIEW_KINDS, Body, Context, Definition, Place, Timeline, routine_slot
-from headwater.index.effects import Effects
+from headwater.index.effects import Arm, Effects
 from headwater.index.scripts import Script, Step
 from headwater.model.bindings import VARIABLE_PREFIX, assignment_id
 from headwater.model.dialects import rules_of
 from headwater.model.statements import (
     Alter,
     Assign,
+    AttachTrigger,
     Block,
     Choice,
     Create,
     Declare,
+    Drop,
     Kind,
     Loop,
     Rename,
@@ -40,6 +42,8 @@ def run_timeline(name: str, scripts: Sequence[Script]) -> Timeline:
         _Walk(catalog, script, Place(script.file.path, name, script.file.dialect)).run()
     if any(definition.is_dropped for definition in timeline.definitions.values()):
         _follow_replacements(timeline, catalog)
+    if any(definition.follows_source for definition in timeline.definitions.values()):
+        _follow_alterations(timeline)
     return timeline
 
 
@@ -113,7 +117,7 @@ class _Walk:
         local: Mapping[str, tuple[Definition, ...]] = _NONE
         patches = catalog.patches
         if catalog.slots or patches:
-            slots = list(_slots_of(statement, effects.body))
+            slots = list(slots_of(statement, effects.body))
             local = {slot: catalog.slots[slot] for slot in slots if slot in catalog.slots} or _NONE
             patches = {slot: patches[slot] for slot in slots if slot in patches}
         return Context(
@@ -137,13 +141,17 @@ class _Walk:
         self._variables = variables
 
     def _choice(self, choice: Choice) -> None:
-        before, outcomes = self._variables, []
-        was_conditional, self._effects.is_conditional = self._effects.is_conditional, True
+        effects, before, outcomes = self._effects, self._variables, []
+        outer, displaced = effects.arm, list[Definition]()
         for arm in choice.arms:
-            self._variables = before
+            self._variables, effects.arm = before, Arm(set(), displaced)
             self._blocks(arm)
             outcomes.append(self._variables)
-        self._effects.is_conditional = was_conditional
+            if outer is not None:
+                outer.made.update(effects.arm.made)
+        effects.arm = outer
+        for definition in displaced:
+            effects.catalog.restore(definition)
         self._variables = _added_up(outcomes or [before])
 
     def _loop(self, loop: Loop) -> None:
@@ -168,8 +176,8 @@ class _Walk:
             self._variables = {**outer_variables, **kept} or _NONE
             effects.body = outer_body
         else:
-            statements = [header, *statements_in(routine.body)]
-            definition = effects.define_routine(self._steps[id(header)], header.effect, statements)
+            step, statements = self._steps[id(header)], [header, *statements_in(routine.body)]
+            definition = effects.define_routine(step, header.effect, routine, self._script.offsets[step])
             if self._shares_names and definition.kind is Kind.FUNCTION and not routine.parameters:
                 effects.catalog.timeline.bare_names.add(definition.key[-1])
             named = {table.last.key for statement in statements for table in statement.tables}
@@ -199,7 +207,7 @@ class _Walk:
         timeline.contexts[step] = structs.replace(context, created=definition if is_maker else None)
 
 
-def _slots_of(statement: Statement, body: Body | None) -> Iterator[str]:
+def slots_of(statement: Statement, body: Body | None) -> Iterator[str]:
     for table in statement.tables:
         yield table.parts[-1].key
     for function in statement.functions:
@@ -209,6 +217,10 @@ def _slots_of(statement: Statement, body: Body | None) -> Iterator[str]:
         yield effect.name.parts[-1].key
     if isinstance(effect, Rename):
         yield effect.new_name.parts[-1].key
+    elif isinstance(effect, Drop):
+        yield from (routine_slot(name.last.key) if effect.is_routine else name.last.key for name in effect.names)
+    elif isinstance(effect, AttachTrigger):
+        yield from (effect.table.last.key, routine_slot(effect.function.last.key))
     if body and body.trigger_table:
         yield body.trigger_table[0][-1]
 
@@ -258,4 +270,17 @@ def _follow_replacements(timeline: Timeline, catalog: Catalog) -> None:
                 slot: tuple(old if (new := successor(old)).id == reader.id else new for old in definitions)
                 for slot, definitions in context.local.items()
             }
+            timeline.contexts[step] = structs.replace(context, local=local)
+
+
+def _follow_alterations(timeline: Timeline) -> None:
+    """A child table, a history table or a synonym also has the columns that its source gains later."""
+
+    def at_any_time(definition: Definition) -> Definition:
+        last = with_later_changes(timeline.definitions.get(definition.id, definition), definition)
+        return structs.replace(definition, alterations=last.alterations)
+
+    for step, context in timeline.contexts.items():
+        if context.created and context.created.follows_source:
+            local = {slot: tuple(map(at_any_time, definitions)) for slot, definitions in context.local.items()}
             timeline.contexts[step] = structs.replace(context, local=local)

@@ -114,6 +114,9 @@ class Rules:
     """Whether the target of an `UPDATE`, named again in its `FROM`, is a second copy of the table."""
     drops_take_views: bool = False
     """Whether a view cannot outlive what it reads."""
+    views_follow_tables: bool = False
+    """Whether a view is expanded anew each time, and so gains the columns that its tables gain."""
+    overloads_routines: bool = True
     typed_lists_add_columns: bool = False
     """Whether the column list of `CREATE TABLE … AS` adds to the query's columns, rather than naming them."""
 
@@ -168,6 +171,7 @@ _POSTGRES = Rules(
 )
 _TSQL = Rules(
     reserved_words=reserved.TSQL,
+    overloads_routines=False,
     quotes="[]",
     default_schema="dbo",
     select_aliases=Aliases.HIDDEN,
@@ -184,6 +188,7 @@ _TSQL = Rules(
 )
 _MYSQL = Rules(
     reserved_words=reserved.MYSQL,
+    overloads_routines=False,
     quotes="``",
     select_aliases=Aliases.HIDDEN,
     where_aliases=Aliases.HIDDEN,
@@ -342,6 +347,7 @@ _RULES = {
         soft_keywords=r"_\w+",
     ),
     "sqlite": Rules(
+        views_follow_tables=True,
         reserved_words=reserved.SQLITE,
         default_schema="main",
         select_aliases=Aliases.HIDDEN,

@@ -97,6 +97,8 @@ class Create(Node, frozen=True):
     is_temporary: bool = False
     if_not_exists: bool = False
     comment: str = ""
+    follows_source: bool = False
+    """Whether it changes when the table that it is made from is altered: a child, a history table or a synonym."""
 
 
 class AddColumn(Node, frozen=True):

@@ -18,8 +18,8 @@ from headwater.features.impact.answers import RENAME, Route, Sliced
 from headwater.features.impact.rebinding import Reading, Upset, upsets
 from headwater.features.impact.statements import has_run_once, table_spans
 from headwater.index.graph import Graph, Node
-from headwater.index.index import Bound
 from headwater.index.scripts import Step
+from headwater.index.state import Bound
 from headwater.model.bindings import Action, Environment, Resolution
 from headwater.model.edges import STAR, Certainty, Edge
 from headwater.model.shapes import Shape, ShapeColumn

@@ -14,8 +14,8 @@ from headwater.features.impact.spread import hops_from, place_in, walk
 from headwater.features.impact.statements import owner_of, table_spans
 from headwater.index.definitions import VIEW_KINDS
 from headwater.index.graph import Graph, Hop, Node
-from headwater.index.index import Bound
 from headwater.index.scripts import Step
+from headwater.index.state import Bound
 from headwater.model.edges import Edge
 from headwater.model.files import Location
 from headwater.model.problems import Severity

@@ -219,8 +219,6 @@ def _with_fields(node: Node, value: Column) -> Iterator[tuple[Node, Column]]:
 
 def _names_in_effect(index: Index, step: Step) -> Iterator[tuple[TableName, tuple[str, ...]]]:
     effect = step.statement.effect
-    if isinstance(effect, AttachTrigger):
-        yield effect.table, tuple(each.id for each in index.definitions_named(effect.table.key, step.path))
     for name, relations in effect_names(index, step):
         yield name, (_made_in_script(index, step.path, name) if isinstance(effect, Drop) else ()) or relations
 

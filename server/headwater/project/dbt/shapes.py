@@ -1,17 +1,20 @@
 """Answers a template's question about a relation's columns from the index."""
 
 from headwater.index.index import Index
+from headwater.model.edges import STAR
 from headwater.model.names import Key
 from headwater.templating.dbt.context import Column, Shape
 
 
 def shape_in(index: Index, key: Key, path: str) -> Shape | None:
     """None where nothing is known. `path` is the file that asks."""
-    found = index.columns_of(key, path)
-    if found is None or not found[0]:
+    definition = next(iter(index.definitions_named(key, path)), None)
+    shape = index.final_shape(definition) if definition else None
+    named = [column for column in shape.columns if column.id != STAR and not column.is_hidden] if shape else []
+    if definition is None or shape is None or not named:
         return None
-    stored = index.final_shape(index.definitions_named(key, path)[0])
-    keys = {column.name: column.key for column in stored.columns} if stored else {}
+    bound = index.bound(index.registry.makers[definition.id])
+    types = {entry.id: entry.type for write in (bound.binding.writes if bound else ()) for entry in write.columns}
     # A column that is named after a placeholder is only a sample of those that there are.
-    columns = tuple(Column(name, keys[name], type_name) for name, type_name in found[0] if "${" not in name)
-    return Shape(columns, found[1] or len(columns) < len(found[0]))
+    columns = tuple(Column(each.name, each.key, types.get(each.id, "")) for each in named if "${" not in each.name)
+    return Shape(columns, shape.has_wildcard or shape.caveats.is_open or len(columns) < len(named))

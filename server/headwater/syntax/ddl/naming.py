@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from headwater.model.names import Name, TableName
 from headwater.model.statements import Block, Drop, Kind, Rename, SetSearchPath, Statement, Structure
 from headwater.syntax.cursor import Cursor
@@ -60,7 +62,7 @@ def read_other_name(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]
     original = cursor.table_name()
     if len(name.parts) == 1 and original.last.key == name.last.key:  # The bare name finds the original anyway.
         return []
-    draft.effect = head.creates(name)
+    draft.effect = replace(head.creates(name), follows_source=True)
     return [draft.finish(Structure(clone_of=draft.reads(original)))]
 
 

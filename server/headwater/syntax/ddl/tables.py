@@ -55,8 +55,8 @@ def read_relation(cursor: Cursor, draft: Draft, head: Head, ctes: int | None = N
     draft.effect = head.creates(name)
     definition = Definition(draft, head)
     definition.read(cursor)
-    if definition.comment:
-        draft.effect = head.creates(name, definition.comment)
+    if definition.comment or definition.has_parent:
+        draft.effect = replace(head.creates(name, definition.comment), follows_source=definition.has_parent)
     if "RECURSIVE" in head.modifiers:
         return [draft.finish(_read_recursive_view(cursor, draft, name.last, definition.structure()))]
     query = None if cursor.is_done else _read_query(cursor, draft, ctes)
@@ -154,6 +154,7 @@ class Definition:
         self._is_open = False
         self._has_list = False
         self._lists_only_options = False
+        self.has_parent = False
         self.provider = ""
         self._history: TableName | None = None
         self.clone_of: TableName | None = None
@@ -200,7 +201,7 @@ class Definition:
         if not self._history:
             return []
         draft = Draft(Cursor(self._draft.script, self._history.parts[0].start, self._history.last.end))
-        draft.effect = Create(self._history, Kind.TABLE, if_not_exists=True)
+        draft.effect = Create(self._history, Kind.TABLE, if_not_exists=True, follows_source=True)
         return [draft.finish(Structure(clone_of=draft.reads(_implied(name, draft.start))))]
 
     def _expects_list(self, cursor: Cursor) -> bool:
@@ -229,7 +230,7 @@ class Definition:
         word, following = cursor.word, cursor.peek().word
         if cursor.take("PARTITION", "OF") or (cursor.previous.word != "AS" and cursor.take("OF")):
             self.read_like(cursor)
-            self._lists_only_options = True
+            self._lists_only_options = self.has_parent = True
             self._is_open |= word == "OF" and cursor.script.lexicon.object_tables
             if cursor.word == "(":
                 self.read_elements(cursor.group())
@@ -241,6 +242,7 @@ class Definition:
             cursor.advance()
             parents = [Like(self._draft.reads(entry.table_name())) for entry in cursor.group().entries()]
             self._columns[:0] = parents
+            self.has_parent = True
         elif word == "(":
             self.read_properties(cursor.group())
         else:

@@ -33,6 +33,7 @@ def read_trigger(cursor: Cursor, draft: Draft, name: TableName) -> Sequence[Bloc
         if table and cursor.word == "EXECUTE" and cursor.peek().word in ("FUNCTION", "PROCEDURE"):
             cursor.jump_to(cursor.peek().end)
             draft.effect = AttachTrigger(cursor.table_name(), table, row_names)
+            draft.end = cursor.previous.end
             take_to_semicolon(cursor)
             tests = [Routine(tuple(test), trigger_table=table)] if test else []
             return [draft.finish(), *mentions, *tests]

@@ -1,0 +1,136 @@
+"""What an index knows, and the questions that it answers without changing."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from msgspec import Struct
+
+from headwater.binder.alterations import altered
+from headwater.binder.bind import bind
+from headwater.binder.trace import Trace
+from headwater.index.cycles import Knot
+from headwater.index.definitions import Context, Definition, Place
+from headwater.index.links import Links, Shapes, environment_of, link
+from headwater.index.lookup import Lookup
+from headwater.index.multimap import MultiMap
+from headwater.index.registry import Registry
+from headwater.index.scripts import Script, Step
+from headwater.model.bindings import Binding, Environment
+from headwater.model.files import Location, Logged, SourceFile
+from headwater.model.shapes import Shape
+from headwater.model.statements import Statement
+from headwater.text.lines import Span
+from headwater.text.source_map import Origin
+
+
+class Bound(Struct, frozen=True, gc=False):
+    environment: Environment
+    binding: Binding
+    knot: Knot
+    names_unknown_table: bool
+
+
+class State:
+    """`Index` fills it and keeps it up to date."""
+
+    def __init__(self) -> None:
+        self._scripts: dict[str, Script] = {}
+        self._registry = Registry()
+        self._contexts: dict[Step, Context] = {}
+        self._links: dict[Step, Links] = {}
+        self._bound: dict[Step, Bound] = {}
+        self._shapes: dict[str, Shape] = {}
+        self._lookers: MultiMap[Step] = MultiMap()
+        """The steps that looked in each slot."""
+        self._users: MultiMap[Step] = MultiMap()
+        self._writers: MultiMap[Step] = MultiMap()
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self._scripts.keys()
+
+    @property
+    def registry(self) -> Registry:
+        return self._registry
+
+    def file(self, path: str) -> SourceFile | None:
+        script = self._scripts.get(path)
+        return script.file if script else None
+
+    def script(self, path: str) -> Script | None:
+        return self._scripts.get(path)
+
+    def context(self, step: Step) -> Context:
+        return self._contexts[step]
+
+    def links(self, step: Step) -> Links:
+        return self._links[step]
+
+    def bound(self, step: Step) -> Bound | None:
+        return self._bound.get(step)
+
+    def users(self, relation: str) -> Collection[Step]:
+        """The steps that name a relation, in any way."""
+        return self._users.get(relation)
+
+    def lookers(self, slot: str) -> Collection[Step]:
+        """The steps that have a name with this last part, whatever it turned out to mean."""
+        return self._lookers.get(slot)
+
+    def writers(self, relation: str) -> Collection[Step]:
+        return self._writers.get(relation)
+
+    def used_relations(self) -> Collection[str]:
+        return self._users.keys()
+
+    def trace(self, step: Step) -> Trace:
+        """The details of a binding. They are large and quick to make, so they are not kept."""
+        bound = self._bound.get(step)
+        return bind(step.statement, bound.environment)[1] if bound else Trace()
+
+    def try_out(self, statement: Statement, context: Context) -> Trace:
+        """How a statement that is in no file would be bound, with the shapes as they are. Nothing changes."""
+        step, file = Step(context.place.path, statement, -1), self._scripts[context.place.path].file
+        shapes = Shapes(self._shapes, file.dialect, (), ())
+        return bind(statement, environment_of(link(step, context, self._registry), context, file, shapes))[1]
+
+    def locate(self, step: Step, span: Span) -> Location:
+        """A span of a statement, in the text that the user sees."""
+        script = self._scripts[step.path]
+        offset = script.offsets[step]
+        return Location(step.path, *script.file.source_map.to_source(offset + span[0], offset + span[1]))
+
+    def origin(self, step: Step, span: Span) -> Origin:
+        """Whether the user wrote a span of a statement, or a template made it."""
+        script = self._scripts[step.path]
+        offset = script.offsets[step]
+        return script.file.source_map.origin(offset + span[0], offset + span[1])
+
+    def position(self, step: Step) -> tuple[str, int]:
+        """What orders steps as the files and their text do."""
+        return step.path, self._scripts[step.path].offsets[step] + step.statement.start
+
+    def logged(self, step: Step) -> Logged | None:
+        """What a query log says of a statement, if it comes from one."""
+        script = self._scripts[step.path]
+        return script.file.logged.get(script.offsets[step]) if script.file.logged else None
+
+    def sql(self, step: Step, span: Span) -> str:
+        script = self._scripts[step.path]
+        offset = script.offsets[step]
+        return script.file.sql[offset + span[0] : offset + span[1]]
+
+    def final_shape(self, definition: Definition) -> Shape | None:
+        """The shape that readers from outside see. None for a definition that only loads another."""
+        shape = self._shapes.get(definition.id)
+        alterations = self._lookup_from("").final_state(definition).alterations
+        return altered(shape, alterations) if shape and alterations else shape
+
+    def definitions_named(self, key: tuple[str, ...], path: str) -> tuple[Definition, ...]:
+        """What a name would mean at the top of a file."""
+        return self._lookup_from(path).table(key, ".".join(key)).definitions
+
+    def _lookup_from(self, path: str) -> Lookup:
+        file = self.file(path)
+        return Lookup(self._registry, Context(Place(path, "", file.dialect if file else ""), {}, {}, {}))
