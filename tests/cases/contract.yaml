@@ -133,3 +133,13 @@
     v.sql: CREATE VIEW v AS SELECT * FROM t; CREATE VIEW w AS SELECT amount FROM feed;
   columns: {v: [a]}
   warnings: [unknown-column]
+
+- id: contract-insert-exec-takes-every-result-set
+  about: Whichever result set a procedure returns goes into the table, by position.
+  dialect: tsql
+  files:
+    p.sql: CREATE PROCEDURE p @old bit AS IF @old = 1 SELECT a, b FROM archive ELSE SELECT c, d FROM recent
+    load.sql: |
+      CREATE TABLE total (x int, y int)
+      INSERT INTO total EXEC p 1
+  origins: {total.x: [archive.a, recent.c], total.y: [archive.b, recent.d]}

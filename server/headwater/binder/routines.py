@@ -1,6 +1,7 @@
 """Binds the queries that only routines have: results of procedures and scripts, and rows of cursors."""
 
 from collections.abc import Sequence
+from itertools import count
 
 from headwater.binder.columns import (
     IDENTITY,
@@ -8,6 +9,8 @@ from headwater.binder.columns import (
     Column,
     combined,
     copied,
+    merged,
+    named_like,
     span_of,
     visible,
     weakened,
@@ -17,6 +20,7 @@ from headwater.binder.expressions import collect_all
 from headwater.binder.renaming import renamed
 from headwater.binder.scopes import Scope
 from headwater.binder.tables import Table, unknown_table
+from headwater.model.bindings import result_set_key
 from headwater.model.edges import STAR, Certainty, Edge, Role
 from headwater.model.queries import ColumnSpec, CursorRows, ExternalScript, ProcedureResult
 from headwater.model.shapes import UNEVEN
@@ -32,8 +36,25 @@ def bind_procedure_result(binder: Binder, call: ProcedureResult, scope: Scope) -
     # A procedure may return different result sets on different paths, so its width proves nothing.
     table = Table([c if c.is_wildcard else copied(c, binder.owner) for c in columns], rows, UNEVEN)
     if not call.columns:
-        return table
+        return _with_later_results(binder, call, table, stored.width)
     return Table(renamed(binder, table, call.columns, binder.owner).columns[: len(call.columns)], rows)
+
+
+def _with_later_results(binder: Binder, call: ProcedureResult, first: Table, width: int | None) -> Table:
+    """`INSERT … EXEC` takes the rows of every result set, by position."""
+    inputs = [[(column, IDENTITY)] for column in first.columns]
+    for number in count(2):
+        resolution = binder.environment.functions.get(result_set_key(call.name.key, number))
+        if resolution is None:
+            break
+        later = binder.range_of(resolution, call.name).table
+        if width is not None and later.width == width:
+            columns = visible(later.columns)
+            binder.use_all(call.name.last.start, call.name.last.end, columns)
+            for own, column in zip(inputs, columns, strict=False):
+                own.append((column, IDENTITY))
+    heads = zip(first.columns, inputs, strict=True)
+    return first.with_columns([named_like(head, merged(own), binder.owner) if own[1:] else head for head, own in heads])
 
 
 def bind_external_script(binder: Binder, script: ExternalScript, scope: Scope) -> Table:

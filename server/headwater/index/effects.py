@@ -12,6 +12,7 @@ from headwater.index import layout, matching
 from headwater.index.catalog import Catalog
 from headwater.index.definitions import VIEW_KINDS, Attachment, Body, Definition, Patch, Place
 from headwater.index.scripts import Step
+from headwater.model.bindings import result_set_key
 from headwater.model.dialects import rules_of
 from headwater.model.files import Logged, SourceFile
 from headwater.model.names import Key, TableName, is_placeholder
@@ -157,7 +158,7 @@ class Effects:
         timeline = self.catalog.timeline
         if self.result_sets > 1:
             suffix = f"#{self.result_sets}"
-            key = (*procedure.key[:-1], procedure.key[-1] + suffix)
+            key = result_set_key(procedure.key, self.result_sets)
             is_dropped = timeline.definitions.get(procedure.id, procedure).is_dropped
             procedure = structs.replace(procedure, id=f"{procedure.id}/{suffix}", name=procedure.name + suffix, key=key)
             timeline.definitions[procedure.id] = structs.replace(procedure, is_dropped=is_dropped)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
+from itertools import count
 
 from msgspec import Struct, structs
 
@@ -12,7 +13,7 @@ from headwater.index.lookup import Lookup, Match
 from headwater.index.registry import BARE_NAMES, Registry
 from headwater.index.scripts import Step
 from headwater.index.timeline import assignment_stem, slots_of
-from headwater.model.bindings import Environment, Relation, Resolution
+from headwater.model.bindings import Environment, Relation, Resolution, result_set_key
 from headwater.model.dialects import rules_of
 from headwater.model.files import SourceFile
 from headwater.model.names import Key, TableName
@@ -66,6 +67,8 @@ def link(step: Step, context: Context, registry: Registry) -> Links:
         elif key not in tables:
             tables[key] = lookup.table(key, name.text, is_written=key in written)
     functions = {name.key: match for name in statement.functions if (match := lookup.function(name.key))}
+    if functions:
+        functions.update([later for key, match in functions.items() for later in _later_results(key, match, lookup)])
     created = context.created.id if context.created else ""
     subject = _known(context.subject) if context.subject else None
     moves: tuple[tuple[Match, Match | None], ...] = ()
@@ -140,6 +143,17 @@ def environment_of(links: Links, context: Context, file: SourceFile, shapes: Sha
 
 def _known(definition: Definition) -> Match:
     return Match((definition,), "", "")
+
+
+def _later_results(key: Key, match: Match, lookup: Lookup) -> Iterator[tuple[Key, Match]]:
+    """The result sets of a procedure after its first."""
+    stems = tuple([f"{each.id}/" for each in match.definitions if each.kind is Kind.PROCEDURE])
+    for number in count(2) if stems else ():
+        later = result_set_key(key, number)
+        own = tuple([each for each in lookup.routines(later) if each.id.startswith(stems)])
+        if not own:
+            return
+        yield later, Match(own, "", "")
 
 
 def _defined_outside(created: Definition, name: TableName, lookup: Lookup) -> Match | None:

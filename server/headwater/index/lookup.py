@@ -214,9 +214,12 @@ class Lookup:
     def _applies(self, patch: Patch, definition: Definition) -> bool:
         if patch.place.timeline == definition.place.timeline and not patch.is_in_routine:
             return False  # It comes before the definition.
-        lookup = Lookup(self._registry, Context(patch.place, {}, {}, {}))
-        ranked = lookup._ranked(patch.key, self._registry.named(patch.key[-1]), is_written=True)
-        return any(each.id == definition.id for _, each in lookup._best(ranked, ()))
+        subjects = self._registry.subjects(patch.key[-1])
+        if (found := subjects.get((patch.key, patch.place))) is None:
+            lookup = Lookup(self._registry, Context(patch.place, {}, {}, {}))
+            ranked = lookup._ranked(patch.key, self._registry.named(patch.key[-1]), is_written=True)
+            found = subjects[patch.key, patch.place] = {each.id for _, each in lookup._best(ranked, ())}
+        return definition.id in found
 
     def final_state(self, definition: Definition) -> Definition:
         """A definition as a reader from outside every timeline sees it."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from headwater.index.definitions import Attachment, Definition, Patch, Timeline, routine_slot
+from headwater.index.definitions import Attachment, Definition, Patch, Place, Timeline, routine_slot
 from headwater.index.multimap import MultiMap
 from headwater.index.scripts import Step
 from headwater.model.names import Key
@@ -12,7 +12,8 @@ from headwater.text.suggest import one_edit_away
 
 Entry = Patch | Attachment | tuple[str, Key]
 """The last is a name that a timeline loads without defining it."""
-
+Subjects = dict[tuple[Key, Place], set[str]]
+"""The ids of the definitions that a name means in a place."""
 
 BARE_NAMES = "\0bare names"
 """The slot that changes with `Registry.bare_names`."""
@@ -29,6 +30,7 @@ class Registry:
         self._bare_names: frozenset[str] | None = None
         self._near: dict[str, list[str]] = {}
         self._others: MultiMap[Entry] = MultiMap()
+        self._subjects: dict[str, Subjects] = {}
 
     def copy(self) -> Registry:
         other = Registry()
@@ -53,6 +55,10 @@ class Registry:
     def patches(self, slot: str) -> list[Patch]:
         found = [entry for entry in self._others.get(slot) if isinstance(entry, Patch)]
         return sorted(found, key=lambda patch: (patch.place.timeline, patch.number))
+
+    def subjects(self, slot: str) -> Subjects:
+        """Where lookups remember what the patches of a slot apply to. It is emptied when its definitions change."""
+        return self._subjects.setdefault(slot, {})
 
     def attachments(self, function: str) -> list[Attachment]:
         found = [entry for entry in self._others.get(routine_slot(function)) if isinstance(entry, Attachment)]
@@ -81,6 +87,8 @@ class Registry:
                 if _is_public(definition):
                     self._named.add(definition.slot, relation)
         self.makers.update(new.makers)
+        for slot in touched if self._subjects else ():
+            self._subjects.pop(slot, None)
         if touched and self._near:
             self._forget_near(touched)
         if old.bare_names != new.bare_names:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
@@ -139,7 +140,8 @@ class Relations:
         body, script = index.context(result_set).body, index.script(result_set.path)
         if not (script and body and body.owner and body.owner.id == relation):
             return None
-        return next((step for step in script.offsets if index.context(step).body is body), None)
+        chunk = bisect_right(script.file.chunks, script.offsets[result_set], key=lambda placed: placed.start) - 1
+        return next((step for step in script.steps[chunk] if index.context(step).body is body), None)
 
     def _describe(self, relation: str) -> RelationInfo:
         index = self._index

@@ -128,6 +128,11 @@ FILE_PREFIX = "file:"
 """Starts the id of a relation that is a data file. The rest is its location."""
 
 
+def result_set_key(procedure: Key, number: int) -> Key:
+    """The name of a procedure's second result set, or of a later one."""
+    return (*procedure[:-1], f"{procedure[-1]}#{number}")
+
+
 def assignment_id(stem: str, key: str) -> str:
     """The id of the value that one statement gives to one variable."""
     return f"{stem}:{key}"

@@ -369,7 +369,7 @@ class With(Node, frozen=True):
 
 
 class ProcedureResult(Node, frozen=True):
-    """The first result set of `EXEC procedure`."""
+    """The rows of `EXEC procedure`."""
 
     name: TableName
     arguments: tuple[Expression, ...] = ()
