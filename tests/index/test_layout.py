@@ -19,6 +19,8 @@ def test_migrations_are_in_natural_order():
         ("m/003_a_rollback.sql", True),
         ("m/U2__a.sql", True),
         ("rollback/a.sql", True),
+        ("m/003_a_down.sql", True),
+        ("m/V3__scale-down.sql", False),
         ("reports/drill_down.sql", False),
         ("m/V3__add_down_votes.sql", False),
     ],

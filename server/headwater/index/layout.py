@@ -11,7 +11,8 @@ _VERSIONED = re.compile(r"(?:^|/)[vVuU]?\d+(?=[._\- /]|$)")
 _UNDO = re.compile(
     r"""(?:^|/)(?:down|rollbacks?|revert|undo)(?:/|\.\w+$)
     | \.(?:down|rollback|undo)\.(?:[^/]*\.)?\w+$
-    | (?:^|/)v?\d[^/]*[_-](?:down|rollback|undo)\.\w+$
+    | (?:^|/)v?\d[^/]*[_-](?:rollback|undo)\.\w+$
+    | (?:^|/)(?!v[\d._]+__)v?\d[^/]*[_-]down\.\w+$  # Flyway's `V3__scale_down` goes forward.
     | (?:^|/)u\d[\d._]*__[^/]*$""",
     re.IGNORECASE | re.VERBOSE,
 )
