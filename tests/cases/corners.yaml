@@ -437,7 +437,11 @@
     t.sql: CREATE TABLE t (a int, b int); UPDATE t SET (a, b) = (SELECT b, a FROM t);
     wide.sql: SELECT 1 FROM t WHERE a NOT IN (SELECT a, b FROM t);
     narrow.sql: SELECT 1 FROM t WHERE (a, b) = ANY (SELECT a FROM t);
-  errors: [{code: column-count, file: wide.sql}, {code: column-count, file: narrow.sql}]
+    argument.sql: SELECT coalesce((SELECT a, b FROM t), 0);
+  errors:
+    - {code: column-count, file: wide.sql}
+    - {code: column-count, file: narrow.sql}
+    - {code: column-count, file: argument.sql}
 
 - id: subquery-that-is-a-row
   about: In Trino, several columns of a subquery make one row.
@@ -464,7 +468,9 @@
       CREATE VIEW bare AS SELECT b FROM w, t JOIN u USING (b);
       CREATE VIEW repeated AS SELECT b_1 FROM (SELECT * FROM t, u);
       CREATE VIEW outwards AS SELECT (SELECT x.c FROM t AS x) AS c FROM u AS x;
+      CREATE VIEW nearest AS SELECT n.x FROM t, u JOIN LATERAL (SELECT b AS x) AS n ON true;
+      CREATE VIEW spare AS WITH k (x, y) AS (SELECT a FROM t) SELECT * FROM k;
       CREATE VIEW unread AS WITH k AS (SELECT nope FROM t) SELECT a FROM t;
-  columns: {ordered: [a, b, c]}
-  direct: {bare.b: [t.b], repeated.b_1: [u.b], outwards.c: [u.c]}
+  columns: {ordered: [a, b, c], spare: [x]}
+  direct: {bare.b: [t.b], repeated.b_1: [u.b], outwards.c: [u.c], nearest.x: [u.b]}
   warnings: [unknown-column]

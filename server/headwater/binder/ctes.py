@@ -82,8 +82,8 @@ def _bind_entry(binder: Binder, entry: CteEntry, scope: Scope) -> None:
 
 def _bind_query(binder: Binder, cte: Cte, query: Query, scope: Scope) -> Table:
     table = binder.query(query, scope, cte.name.text)
-    if cte.columns:
-        table = renamed(binder, table, cte.columns, cte.name.text)
+    if specs := cte.columns[: table.width] if binder.rules.drops_spare_cte_names else cte.columns:
+        table = renamed(binder, table, specs, cte.name.text)
     return distinguished(binder, table)
 
 

@@ -68,6 +68,8 @@ def _bind_joined(binder: Binder, joined: Joined, parent: Scope, aliases: AliasFi
     for join in joined.joins:
         before = Scope(lateral, (*earlier.ranges, *left.ranges), (*earlier.tables, *left.tables))
         binder.budget.spend(len(before.ranges))
+        if earlier.ranges and join.kind is not JoinKind.COMMA and not binder.rules.comma_hides_from_on:
+            before = scope_over(left, scope_over(earlier, lateral))
         right = bind_source(binder, join.source, parent, aliases, before)
         if join.kind is JoinKind.COMMA and binder.rules.comma_ends_joins:
             _extend(earlier, left)

@@ -79,6 +79,8 @@ class Rules:
     """Whether `a.x` goes on to an outer `a` when the nearest has no `x`."""
     skips_unread_ctes: bool = False
     """Whether a mistake in a CTE that nothing reads goes unnoticed."""
+    drops_spare_cte_names: bool = False
+    """Whether a CTE's column list may be longer than its query."""
     comma_hides_from_on: bool = False
     """Whether `FROM a, b JOIN c ON …` keeps `a` out of the condition."""
     implicit_lateral: bool = False
@@ -319,6 +321,7 @@ _RULES = {
         comma_ends_joins=True,
         using_keeps_order=True,
         using_wins=True,
+        drops_spare_cte_names=True,
         qualifiers_look_outwards=True,
         skips_unread_ctes=True,
         implicit_lateral=True,

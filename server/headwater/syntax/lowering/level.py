@@ -78,7 +78,7 @@ class Level(ABC):
 
     def _nested(self, inside: Cursor, owner: str, keyword: Cursor | None = None) -> None:
         if owner != "TRIM" and inside.starts_query():
-            at, span, width = inside.at, inside.span, expected_width(inside, self.start)
+            at, span, width = inside.at, inside.span, expected_width(inside, self.start, self.owner)
             self.outline.add_hole(at, Subquery(operands.subquery(inside), False, width, *span))
         else:
             level = type(self)(self.outline, inside, owner, self._deepen(1))

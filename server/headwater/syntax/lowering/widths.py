@@ -6,13 +6,18 @@ from headwater.syntax.lowering.words import NUMBER, STRING, is_name, word_set
 _COMPARISONS = word_set("= < > ! IN NOT")
 _QUANTIFIERS = word_set("ALL ANY SOME")
 _ARITHMETIC = word_set("+ - * / %")
+_TAKE_VALUES = word_set("AVG COALESCE COUNT GREATEST IFNULL ISNULL LEAST MAX MIN NULLIF NVL ROUND SUM")
 _BEFORE_ROW = word_set("( , AND ELSE HAVING NOT ON OR SELECT THEN WHEN WHERE")
 
 
-def expected_width(inside: Cursor, start: int) -> int:
-    """For the subquery in a pair of brackets, in an expression that begins at `start`. It is 0 if any may do."""
+def expected_width(inside: Cursor, start: int, function: str) -> int:
+    """For a bracketed subquery in an expression, or a function's arguments, that begin at `start`. 0 if any may do."""
     words, opener = inside.words, inside.at - 1
-    if words[opener] != "(" or opener <= start:
+    if words[opener] != "(":
+        return 0
+    if function in _TAKE_VALUES and words[opener - 1] in ("(", ",") and words[inside.end + 1] in (")", ","):
+        return 1
+    if opener <= start:
         return 0
     if words[opener - 1] in _ARITHMETIC and words[inside.end + 1] != ".":
         return 1
