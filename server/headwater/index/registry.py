@@ -17,6 +17,8 @@ Subjects = dict[tuple[Key, Place], set[str]]
 
 BARE_NAMES = "\0bare names"
 """The slot that changes with `Registry.bare_names`."""
+_MOST_NEAR = 5000
+"""Each half-typed name is asked about, so what is remembered of them needs an end."""
 
 
 class Registry:
@@ -45,6 +47,8 @@ class Registry:
     def near(self, slot: str) -> list[str]:
         """The slots with definitions that are one slip of a finger away."""
         if slot not in self._near:
+            if len(self._near) >= _MOST_NEAR:
+                self._near.clear()
             self._near[slot] = sorted(self._named.keys() & one_edit_away(slot))
         return self._near[slot]
 
