@@ -2,7 +2,7 @@
 
     python benchmarks/growth.py [SHAPE...]
 
-Each size is compared with the one before it, after taking away what an empty folder costs.
+Times are processor time, start-up and workers included. Memory is the peak of the largest process.
 """
 
 import argparse
@@ -13,11 +13,11 @@ import warehouses
 from batch import Run, run_headwater
 
 SHAPES = {
-    "layered": (1000, 10_000, 100_000),
     "chain": (1000, 10_000),
     "wide": (500, 5000),
     "union": (200, 2000),
     "diamonds": (60, 600),
+    "layered": (1000, 10_000, 100_000),  # Last, since a child's peak memory starts at that of this process.
 }
 
 
@@ -32,17 +32,12 @@ def measure(files: dict[str, str], is_flat: bool) -> Run:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("shapes", nargs="*", metavar="SHAPE", help=", ".join(SHAPES))
-    empty = measure({"one.sql": "SELECT a FROM t"}, is_flat=True)
-    print(f"{'shape':<10}{'size':>8}{'seconds':>9}{'MB':>7}   growth of text, time and memory")
+    print(f"{'shape':<10}{'size':>8}{'text, MB':>10}{'seconds':>9}{'MB':>7}")
     for shape in parser.parse_args().shapes or SHAPES:
-        previous = None
         for size in SHAPES[shape]:
             files = getattr(warehouses, shape)(size)
-            run = measure(files, is_flat=shape != "layered")
-            own = (sum(map(len, files.values())), run.seconds - empty.seconds, run.megabytes - empty.megabytes)
-            growth = [f"{now / then:.1f}x" if then > 0 else "-" for now, then in zip(own, previous or (), strict=False)]
-            print(f"{shape:<10}{size:>8}{run.seconds:>9.1f}{run.megabytes:>7.0f}   {', '.join(growth)}")
-            previous = own
+            run, text = measure(files, is_flat=shape != "layered"), sum(map(len, files.values())) / 2**20
+            print(f"{shape:<10}{size:>8}{text:>10.2f}{run.seconds:>9.1f}{run.megabytes:>7.0f}")
 
 
 if __name__ == "__main__":

@@ -10,10 +10,11 @@ import json
 import logging
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from batch import run_headwater, run_python
 
-RUNS = 3
+RUNS = 7
 
 
 def trace_with_sqlglot(folder: Path, schema_file: Path) -> None:
@@ -45,17 +46,19 @@ def main() -> None:
         trace_with_sqlglot(arguments.folder, arguments.schema)
         return
     folder = str(arguments.folder)
-    ours = min(run_headwater("lineage", folder, "--dialect", "postgres", "--format", "json") for _ in range(RUNS))
-    relations = json.loads(ours.output)["relations"]
+    command = ("lineage", folder, "--dialect", "postgres", "--format", "json")
+    relations = json.loads(run_headwater(*command).output)["relations"]
     tables = {
         r["name"].rpartition(".")[2]: {c["name"]: "text" for c in r["columns"]} for r in relations if r["columns"]
     }
     with tempfile.TemporaryDirectory() as scratch:
         (schema := Path(scratch, "schema.json")).write_text(json.dumps(tables))
-        theirs = min(run_python(__file__, folder, "--schema", str(schema)) for _ in range(RUNS))
-    print(f"Headwater        {ours.seconds:6.2f} s")
-    print(f"sqlglot.lineage  {theirs.seconds:6.2f} s for {int(theirs.output)} columns")
-    print(f"ratio            {ours.seconds / theirs.seconds:6.2f}")
+        # In turns, so that a change in the machine's speed falls on both.
+        runs = [(run_headwater(*command), run_python(__file__, folder, "--schema", str(schema))) for _ in range(RUNS)]
+    ours, theirs = (median(run.seconds for run in own) for own in zip(*runs, strict=True))
+    print(f"Headwater        {ours:6.2f} s")
+    print(f"sqlglot.lineage  {theirs:6.2f} s for {int(runs[0][1].output)} columns")
+    print(f"ratio            {ours / theirs:6.2f}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import sys
 
 from headwater import __version__
@@ -14,6 +15,8 @@ def main() -> None:
 
         serve()
     else:
+        # What outlives one statement lasts until the command ends, so a full collection would find nothing.
+        gc.set_threshold(100_000, 10, 1_000_000)
         from headwater.cli.app import run
 
         run()

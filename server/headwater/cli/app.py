@@ -53,8 +53,6 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    # What outlives one statement lasts until the command ends, so a full collection would find nothing.
-    gc.set_threshold(5000, 10, 1_000_000)
     try:
         app(prog_name="headwater")
     except InputError as error:

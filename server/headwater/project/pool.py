@@ -28,7 +28,7 @@ _LAUNCH = (
 )
 _IDLE_SECONDS = 1.0
 # A worker takes a third of a second to start, so one more is worth it only for a backlog or behind a long call.
-_BACKLOG_PER_WORKER = 3
+_BACKLOG_PER_WORKER = 5
 _LONG_CALL_SECONDS = 0.5
 _BACKGROUND_NICENESS = 5
 _MOST_FAILED_STARTS = 10
