@@ -22,6 +22,7 @@ class Client:
         """How many each file has, by URI."""
         self.indexed_at = 0.0
         self._replies: dict[int, Any] = {}
+        self._has_ended = False
         self._ids = itertools.count(1)
         self._news = threading.Condition()
         self._sending = threading.Lock()
@@ -59,8 +60,9 @@ class Client:
 
     def wait(self, holds: Callable[[], object]) -> None:
         with self._news:
-            if not self._news.wait_for(holds, PATIENCE_SECONDS):
-                raise TimeoutError("the server did not give the expected answer")
+            self._news.wait_for(lambda: self._has_ended or holds(), PATIENCE_SECONDS)
+            if not holds():
+                raise SystemExit("the server did not give the expected answer")
 
     def _send(self, message: dict[str, Any]) -> None:
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()
@@ -78,6 +80,9 @@ class Client:
                 with self._news:
                     self._take(message)
                     self._news.notify_all()
+        with self._news:
+            self._has_ended = True
+            self._news.notify_all()
 
     def _take(self, message: dict[str, Any]) -> None:
         method, params = message.get("method"), message.get("params")

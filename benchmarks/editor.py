@@ -1,6 +1,6 @@
 """Times the language server on a generated warehouse, and checks every answer that it times.
 
-    python benchmarks/editor.py [--views 10000] [--server "python vscode-extension/server/launch.py"]
+    python benchmarks/editor.py [--views 10000] [--server COMMAND]
 
 Indexing is given as a ratio to the floor: the time that one process takes to parse the same files with sqlglot.
 """
@@ -21,6 +21,7 @@ import sqlglot
 from client import Client
 from warehouses import layered, write
 
+HEADWATER = [sys.executable, "-m", "headwater"]
 PROBES = 40
 LONG_FILE_LINES = 20_000
 IDLE_SECONDS = 3
@@ -143,7 +144,7 @@ def measure(command: list[str], scratch: Path, size: int) -> dict[str, float]:
     views = [folder / name for name in files if "/" in name]
     random.Random(1).shuffle(views)
 
-    client = Client([*command, "serve"], folder, scratch / "cache")
+    client = Client(command, folder, scratch / "cache")
     start = cold_start(client, views[0], folder / "planted.sql")
     figures = {"floor, s": floor, "cold index / floor": start["cold index"] / floor}
     figures["first hover / floor"] = start["first hover"] / floor
@@ -157,18 +158,20 @@ def measure(command: list[str], scratch: Path, size: int) -> dict[str, float]:
     figures |= resources(client)
     client.close()
 
-    client = Client([*command, "serve"], folder, scratch / "cache")
+    client = Client(command, folder, scratch / "cache")
     client.wait(lambda: client.indexed_at and client.has_errors(folder / "planted.sql"))
     figures["warm start / floor"] = (time.perf_counter() - client.started) / floor
     client.close()
-    figures["--version, ms"] = milliseconds(lambda: subprocess.run([*command, "--version"], capture_output=True).stdout)
+    figures["--version, ms"] = milliseconds(
+        lambda: subprocess.run([*HEADWATER, "--version"], capture_output=True).stdout
+    )
     return figures
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--views", type=int, default=10_000)
-    parser.add_argument("--server", type=shlex.split, default=[sys.executable, "-m", "headwater"])
+    parser.add_argument("--server", type=shlex.split, default=[*HEADWATER, "serve"], help="another way to start it")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for name, value in measure(arguments.server, Path(scratch).resolve(), arguments.views).items():
