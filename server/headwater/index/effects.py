@@ -34,7 +34,7 @@ from headwater.model.statements import (
 Outcome = tuple[Definition | None, Definition | None]
 """The definition that a statement makes, and the one that it alters or adds to."""
 _NEITHER: Outcome = (None, None)
-_PARAMETER_LIST = re.compile(r"\s*\((?:[^()]|\([^()]*\))*+\)")
+_PARAMETER_LIST = re.compile(r"\s*\((?:[^()]|\([^()]*\)|(?!))*+\)")
 
 
 def is_private_name(key: Key) -> bool:
