@@ -2,7 +2,8 @@
 
     python benchmarks/query_log.py [--statements 1000000] [--shapes 5000]
 
-Times are processor time, that of the workers included. Memory is the peak of all its processes together.
+The target is for the time by the clock. Processor time, that of the workers included, is given beside it. Memory is
+the peak of all its processes together.
 It exits with 1 if the result is wrong, or a target is missed. It needs a POSIX system.
 """
 
@@ -83,9 +84,9 @@ def parse_seconds(sample: list[str]) -> float:
     return (time.process_time() - start) / len(sample)
 
 
-def measured(command: list[str]) -> tuple[float, float]:
-    """Its seconds, and its megabytes."""
-    before, peak = resource.getrusage(resource.RUSAGE_CHILDREN), 0
+def measured(command: list[str]) -> tuple[float, float, float]:
+    """Its seconds by the clock, its processor seconds, and its megabytes."""
+    start, before, peak = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN), 0
     with psutil.Popen(command, stdin=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
@@ -94,7 +95,8 @@ def measured(command: list[str]) -> tuple[float, float]:
     if process.returncode:
         sys.exit(f"headwater ended with status {process.returncode}")
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, peak / 1e6
+    processor = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return time.perf_counter() - start, processor, peak / 1e6
 
 
 def main() -> None:
@@ -110,12 +112,13 @@ def main() -> None:
             csv.writer(file).writerows(rows(options.statements, options.shapes))
         size, before = Path(log).stat().st_size / 1e6, parse_seconds(sample)
         command = [sys.executable, "-m", "headwater", "lineage", log, "--save", saved, "-f", "json", "-o", result]
-        seconds, megabytes = measured(command)
+        seconds, processor, megabytes = measured(command)
         baseline = (before + parse_seconds(sample)) / 2 * options.statements
         counts = [run["count"] for script in json.loads(Path(saved).read_bytes())["scripts"] for run in script]
     print(f"log:       {sum(counts):,} statements of {len(counts):,} shapes, {size:,.0f} MB")
     print(f"sqlglot:   {baseline:,.1f} s to parse each, from a sample of {SAMPLE:,} before and after")
     print(f"headwater: {seconds:,.1f} s, {baseline / seconds:.1f} times faster, in {megabytes:,.0f} MB")
+    print(f"           {processor:,.1f} s of processor time, {baseline / processor:.1f} times less")
     is_right = (sum(counts), len(counts)) == (options.statements, options.shapes)
     sys.exit(not (is_right and baseline / seconds >= LEAST_SPEEDUP and megabytes < MOST_MEGABYTES))
 

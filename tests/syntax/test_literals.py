@@ -1,3 +1,6 @@
+import random
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -46,3 +49,20 @@ def test_remembered_code_does_not_hide_a_difference():
 def test_no_text_of_a_string_is_left(value, dialect):
     escaped = value.replace("'", "''") if dialect == "postgres" else value.replace("\\", "\\\\").replace("'", "\\'")
     assert Masker(dialect).mask(f"SELECT 'z{escaped}', b FROM t") == "SELECT '?', b FROM t"
+
+
+FRAGMENTS = [*r"""' 'a' '[a]' ''' q x 0 1 22 . , - -- /* */ $ $1$ $2$ \ " ` [ ] ( )""".split(), " ", "\n", " ORDER BY "]
+STRINGS = ["''", "'b'", "'\n'", "'*/'", r"'\'", "'[b]'"]
+
+
+@pytest.mark.parametrize("dialect", ["postgres", "snowflake", "bigquery", "mysql", "oracle", "tsql"])
+def test_a_statement_is_never_taken_for_one_that_only_looks_like_it(dialect):
+    chance, quick, thorough = random.Random(1), Masker(dialect), Masker(dialect)
+
+    def other(found):
+        return chance.choice(["0", "1", "22"] if found[0].isdigit() else STRINGS)
+
+    for _ in range(400):
+        sql = "".join(chance.choices(FRAGMENTS, k=chance.randint(1, 7)))
+        for text in [sql, sql, *(re.sub(r"'[^']*'|[0-9]+", other, sql) for _ in range(4))]:
+            assert quick.mask(text) == thorough._lexed(text), (sql, text)

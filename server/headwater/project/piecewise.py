@@ -9,7 +9,7 @@ from headwater.model.files import PlacedChunk, SourceFile
 from headwater.model.statements import Chunk
 from headwater.project.lanes import Lanes
 from headwater.project.pool import OverdueError, WorkerError
-from headwater.project.tasks import Parsed, Reading, find_pieces, parse_pieces
+from headwater.project.tasks import Parsed, Reading, find_pieces, known_pieces, parse_pieces
 from headwater.syntax.reader import unread_chunk
 
 _P = ParamSpec("_P")
@@ -43,7 +43,7 @@ class PiecewiseParse:
     def run(self, known: dict[str, Chunk]) -> Errand[Parsed]:
         text = self._reading.text
         try:
-            pieces = yield from self._call(self._lane, find_pieces, self._reading)
+            pieces = known_pieces(self._reading) or (yield from self._call(self._lane, find_pieces, self._reading))
         except WorkerError as error:
             return Parsed(None, (PlacedChunk(0, len(text), self._unread(text, error)),))
         sql = pieces.rendered.sql if pieces.rendered else text

@@ -39,9 +39,13 @@ class Parsed(Struct, frozen=True, array_like=True):
     chunks: tuple[PlacedChunk, ...]
 
 
+def known_pieces(reading: Reading) -> Pieces | None:
+    return Pieces(None, list(reading.spans)) if reading.spans else None
+
+
 def find_pieces(reading: Reading) -> Pieces:
-    if reading.spans:
-        return Pieces(None, list(reading.spans))
+    if pieces := known_pieces(reading):
+        return pieces
     with deadline(_allowance(reading.text)):
         rendered = render(reading.text, reading.options) if needs_rendering(reading.text, reading.options) else None
     sql = rendered.sql if rendered else reading.text

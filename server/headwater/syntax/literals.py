@@ -1,28 +1,33 @@
 """Strips the comments and the literals from statements, quickly enough for millions of them.
 
 One pass of one pattern cuts a statement into code and literals. Only code that has not been seen before is looked at
-more closely, to find the few places where what looks like a literal is a name, a position or more code.
+more closely, to find the few places where what looks like a literal is a name, a position or more code. A statement
+that comes again and again is spared even that pass: see `lookalikes`.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from operator import itemgetter
-from typing import NamedTuple
 
 from headwater.model.dialects import rules_of
 from headwater.model.names import MASKED
 from headwater.syntax import quoting
 from headwater.syntax.lexicon import Lexicon, lexicon_of, words
+from headwater.syntax.lookalikes import Lookalikes, Stretch
 
 STRING = f"'{MASKED}'"
 NUMBER = "0"
 
 _MOST_REMEMBERED = 16_000_000
 """In characters of the statements."""
+_MOST_LESSONS = 8
+"""For one skeleton. If each of its statements has a comment of its own, there is nothing to learn."""
 _DEEPEST_COMMENT = 4
 _NUMBER = r"0[xXbBoO][0-9a-fA-F_]++|[0-9][0-9_]*+(?:\.[0-9_]*+|(?!))?+(?:[eE][+-]?[0-9]++|(?!))?+"
 _SMALL_NUMBER = re.compile(r"[0-9]{1,4}")
+_PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _NAME_STRING = re.compile(r"""(['"])[\w .,$"`-]{0,255}\1""")
 _STRING_PREFIX = re.compile(r"(?<![\w$])(?:[nN]?[qQ]|[eEnNxX]|[rRbB]{1,2}|[uU]&|_utf8\w*|_binary)$")
 _SIGN = re.compile(r"(?:(?<=[(,=<>*/\[])|(?<=[(,=<>*/\[] ))[-+] ?$")
@@ -60,12 +65,14 @@ class _Slot(Enum):
     BODY = auto()
 
 
-class _Skeleton(NamedTuple):
+@dataclass(slots=True)
+class _Skeleton:
     code: list[str]
     slots: list[_Slot]
     telling: Callable[[list[str]], object]
     """Picks the literals that may change the result."""
-    results: dict[object, str]
+    results: dict[object, str] = field(default_factory=dict)
+    lessons: int = 0
 
 
 class Masker:
@@ -80,11 +87,15 @@ class Masker:
         self._tokens = re.compile(rf"\s++|{quoting.name_pattern(lexicon)}|[\w$]++|.", re.DOTALL).findall
         self._openers = (*lexicon.line_comments, "/*")
         self._skeletons: dict[str, _Skeleton] = {}
+        self._lookalikes = Lookalikes()
         self._remembered = 0
         self._body_masker: Masker | None = None
 
     def mask(self, sql: str) -> str | None:
         """The statement on one line, with `'?'` for each string and `0` for each number. None if a quote is open."""
+        return self._lookalikes.recall(sql) or self._lexed(sql)
+
+    def _lexed(self, sql: str) -> str | None:
         pieces, stride = self._split(sql), self._stride
         if sql and pieces[-stride - 2] is not None:
             return None
@@ -96,10 +107,17 @@ class Masker:
         result = skeleton.results.get(telling)
         if result is None:
             result = skeleton.results[telling] = self._filled(skeleton, pieces[2::stride])
-            self._remembered += len(sql)
-            if self._remembered > _MOST_REMEMBERED:
-                self._skeletons, self._remembered = {}, 0
+            self._count_as_remembered(sql)
+        elif skeleton.lessons < _MOST_LESSONS:
+            skeleton.lessons += 1
+            self._lookalikes.learn(sql, _stretches(pieces[1::stride], skeleton.slots, pieces[2::stride]), result)
+            self._count_as_remembered(sql)
         return result
+
+    def _count_as_remembered(self, sql: str) -> None:
+        self._remembered += len(sql)
+        if self._remembered > _MOST_REMEMBERED:
+            self._skeletons, self._lookalikes, self._remembered = {}, Lookalikes(), 0
 
     def _skeleton(self, pieces: list[str]) -> _Skeleton:
         has_sql_body = not self._is_in_body and not any(map(_FOREIGN_LANGUAGE.search, pieces))
@@ -112,7 +130,7 @@ class Masker:
             walk.read([token.upper() for token in tokens if not token.isspace()])
             slots.append(_Slot.NOTHING if opener else walk.slot())
         telling = [2 + n * self._stride for n, slot in enumerate(slots) if slot not in (_Slot.NOTHING, _Slot.VALUE)]
-        return _Skeleton(code, slots, itemgetter(0, *telling), {})
+        return _Skeleton(code, slots, itemgetter(0, *telling))
 
     def _plain(self, token: str) -> str:
         if token.isspace():
@@ -193,6 +211,16 @@ class _Walk:
             return is_name and before not in _BEFORE_EXPRESSIONS
         is_nested = self._takes_positions[-1] and last in ("BY", ",", "(")
         return is_nested or last in _KEY_GROUPS or (before, last) == ("DISTINCT", "ON")
+
+
+def _stretches(code: list[str], slots: list[_Slot], literals: list[str]) -> Iterator[Stretch]:
+    for before, slot, literal, after in zip(code, slots, literals, [*code[1:], ""], strict=True):
+        yield Stretch(before, is_dropped=False)
+        if slot is _Slot.NOTHING:
+            yield Stretch(literal, is_dropped="'" not in literal)
+        else:  # Other digits could end a dollar quote elsewhere, or make `5x1` a number.
+            is_plain = literal.endswith("'") or bool(_PLAIN_NUMBER.fullmatch(literal) and not after[:1].isalpha())
+            yield Stretch(literal, is_dropped=slot is _Slot.VALUE and is_plain)
 
 
 def _cutting_pattern(lexicon: Lexicon) -> re.Pattern[str]:

@@ -20,8 +20,8 @@ from headwater.project.lanes import Lanes
 from headwater.project.logs import saved
 from headwater.project.logs.cluster import cluster_lanes
 from headwater.project.logs.files import holds_saved_log, read_saved
-from headwater.project.logs.history import History, read_history
-from headwater.project.logs.pieces import Piece, parse_rows, parse_statements, reading_of
+from headwater.project.logs.history import History, Shape, read_history
+from headwater.project.logs.pieces import Piece, RowParser, parse_statements, reading_of
 from headwater.project.logs.replay import Tally, replay
 from headwater.project.logs.saved import Run, SavedLog
 from headwater.project.logs.source import as_log
@@ -72,8 +72,15 @@ def analyse_log(
     with cluster_lanes(scheduler) if scheduler else closing(Lanes.for_batch()) as lanes:
         if holds_saved_log(path):
             return _of_saved(path, lanes)
-        history = read_history(path, dialect, on_progress)
-        pieces = parse_rows(dict.fromkeys(shape.sql for shape in history.shapes), history.dialect, lanes)
+        parser = RowParser(lanes)
+
+        def on_batch(history: History, new: list[Shape]) -> None:
+            parser.start((shape.sql for shape in new), history.dialect)
+            if on_progress:
+                on_progress(len(history.times))
+
+        history = read_history(path, dialect, on_batch)
+        pieces = parser.finish()
     return _of_history(path, history, pieces)
 
 

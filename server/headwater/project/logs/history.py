@@ -16,7 +16,7 @@ from headwater.syntax.detection import choose, clues
 from headwater.syntax.literals import Masker
 
 _SAMPLE = 200
-_ROWS_PER_REPORT = 20_000
+_ROWS_PER_BATCH = 20_000
 _UNSURE_QUOTING = re.compile(r'"|#\s|//')
 """What is a name or an operator in one dialect, and a string or a comment in another."""
 
@@ -51,7 +51,8 @@ class History:
     counts: "array[int]" = field(default_factory=lambda: array("q"))
 
 
-def read_history(path: str, dialect: str | None, on_progress: Callable[[int], object] | None = None) -> History:
+def read_history(path: str, dialect: str | None, on_batch: Callable[[History, list[Shape]], object]) -> History:
+    """`on_batch` is given the history so far, and the shapes that are new in it."""
     with open_table(path, EXPECTED) as table:
         source = Executions(table)
         executions = iter(source)
@@ -61,9 +62,10 @@ def read_history(path: str, dialect: str | None, on_progress: Callable[[int], ob
             stated or _detected(sample), table.unit, table.faults, source.states_schemas, source.is_summary
         )
         recorder, executions = _Recorder(history, is_guess=not stated), chain(sample, executions)
-        while recorder.record(islice(executions, _ROWS_PER_REPORT)):
-            if on_progress:
-                on_progress(len(history.times))
+        known = 0
+        while recorder.record(islice(executions, _ROWS_PER_BATCH)):
+            on_batch(history, history.shapes[known:])
+            known = len(history.shapes)
         for row in recorder.ambiguous_rows:
             history.times[row] = history.clock.settled(history.times[row])
         history.failed = source.failed

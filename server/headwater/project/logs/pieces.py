@@ -58,22 +58,52 @@ class Piece:
         return isinstance(self.effect, SetSearchPath)
 
 
-def parse_rows(texts: Collection[str], dialect: str, lanes: Lanes) -> dict[str, list[Piece]]:
-    """The pieces of each text, less those that neither move data nor name a table."""
-    parts = {text: [text[start:end].strip("; ") for start, end in split(text, dialect)] for text in texts}
-    pieces = parse_statements(dict.fromkeys(sql for listed in parts.values() for sql in listed if sql), dialect, lanes)
-    return {text: [pieces[sql] for sql in listed if sql and pieces[sql].chunk.blocks] for text, listed in parts.items()}
+class RowParser:
+    """Has the workers parse what has been found, while the rest of the log is still being read."""
+
+    def __init__(self, lanes: Lanes) -> None:
+        self._lanes = lanes
+        self._parts: dict[str, list[str]] = {}
+        self._started: set[str] = set()
+        self._batches: list[_Batch] = []
+
+    def start(self, texts: Iterable[str], dialect: str) -> None:
+        new = dict.fromkeys(text for text in texts if text not in self._parts)
+        self._parts.update((text, _statements_of(text, dialect)) for text in new)
+        if statements := dict.fromkeys(sql for text in new for sql in self._parts[text] if sql not in self._started):
+            self._started.update(statements)
+            self._batches.append(_Batch(statements, dialect, self._lanes))
+
+    def finish(self) -> dict[str, list[Piece]]:
+        """The pieces of each text, less those that neither move data nor name a table."""
+        pieces = {sql: piece for batch in self._batches for sql, piece in batch.pieces().items()}
+        return {text: [pieces[sql] for sql in parts if pieces[sql].chunk.blocks] for text, parts in self._parts.items()}
+
+
+class _Batch:
+    """Statements that are with the workers."""
+
+    def __init__(self, statements: Collection[str], dialect: str, lanes: Lanes) -> None:
+        self._statements = statements
+        self._errand = PiecewiseParse(reading_of(statements, dialect), lanes, is_urgent=False).run({})
+        self._first = next(self._errand)
+
+    def pieces(self) -> dict[str, Piece]:
+        wait([self._first])
+        try:
+            while True:
+                wait([next(self._errand)])
+        except StopIteration as end:
+            placed = zip(self._statements, end.value.chunks, strict=True)
+            return {sql: _piece(sql, each.chunk) for sql, each in placed}
 
 
 def parse_statements(statements: Collection[str], dialect: str, lanes: Lanes) -> dict[str, Piece]:
-    if not statements:
-        return {}
-    errand = PiecewiseParse(reading_of(statements, dialect), lanes, is_urgent=False).run({})
-    try:
-        while True:
-            wait([next(errand)])
-    except StopIteration as end:
-        return {sql: _piece(sql, placed.chunk) for sql, placed in zip(statements, end.value.chunks, strict=True)}
+    return _Batch(statements, dialect, lanes).pieces() if statements else {}
+
+
+def _statements_of(text: str, dialect: str) -> list[str]:
+    return [sql for start, end in split(text, dialect) if (sql := text[start:end].strip("; "))]
 
 
 def reading_of(statements: Collection[str], dialect: str) -> Reading:

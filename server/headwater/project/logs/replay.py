@@ -64,16 +64,22 @@ def replay(history: History, pieces: Mapping[str, list[Piece]]) -> list[list[Tal
     sets_path = [any(piece.sets_path for piece in listed) for listed in of_shape]
     is_ordered = [any(p.temporaries or not temporaries.isdisjoint(p.names) for p in listed) for listed in of_shape]
     rows = zip(history.shape_numbers, history.connections, strict=True)
-    moved = {connection for number, connection in rows if sets_path[number]} if scripts.paths_last else set()
+    moved = (
+        {connection for number, connection in rows if sets_path[number]}
+        if scripts.paths_last and any(sets_path)
+        else set()
+    )
 
     counts, last_seen = [0] * len(of_shape), [0.0] * len(of_shape)
     by_connection: defaultdict[int, list[int]] = defaultdict(list)
-    for row, (number, connection) in enumerate(zip(history.shape_numbers, history.connections, strict=True)):
+    columns = zip(history.shape_numbers, history.connections, history.counts, history.times, strict=True)
+    for row, (number, connection, count, time) in enumerate(columns):
         if is_ordered[number] or connection in moved:
             by_connection[connection].append(row)
         else:
-            counts[number] += history.counts[row]
-            last_seen[number] = max(last_seen[number], history.times[row])
+            counts[number] += count
+            if time > last_seen[number]:
+                last_seen[number] = time
     for shape, count, time in zip(history.shapes, counts, last_seen, strict=True):
         scripts.run([(shape, count, time)] if count else [])
     for listed in by_connection.values():

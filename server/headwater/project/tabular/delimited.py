@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _MOST_TITLE_LINES = 50
-_BLOCK = 2**20
+_BLOCK = 2**16
+"""Small enough to stay in the processor's cache."""
 _LONGEST_ROW = 2**24
 _BROKEN = "skipped: the quotes or the number of fields are wrong"
 
@@ -57,7 +58,7 @@ class Delimited(Table):
         lines: list[str] = []
         excused = 0  # The lines up to this one may be the remains of a row that has been counted.
         while True:
-            more = self._stream.readlines(_BLOCK)
+            more = self._stream.readlines(max(_BLOCK, sum(map(len, lines))))
             lines += more
             start = 0
             while start < len(lines):
