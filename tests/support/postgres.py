@@ -81,23 +81,28 @@ def running(**settings):
         with (data / "postgresql.conf").open("a", encoding="utf-8") as file:
             for key, value in {**settings, **own}.items():
                 file.write("{} = '{}'\n".format(key, str(value).replace("'", "''")))
-        _run(server, "pg_ctl", "-D", data, "-l", server.folder / "server.log", "--wait", "start")
-        try:
+        with _guard(server):
+            _run(server, "pg_ctl", "-D", data, "-l", server.folder / "server.log", "--wait", "start")
             yield server
-        finally:
-            _run(server, "pg_ctl", "-D", data, "--mode=immediate", "--wait", "stop")
+
+
+def _guard(server):
+    """Stops the server once its input closes: at the end of the `with`, or when this process dies by any signal."""
+    script = 'read -r _; "$0" -D "$1/data" --mode=immediate --silent --wait stop; rm -rf "$1"'
+    command = ["sh", "-c", script, server.binaries / "pg_ctl", server.folder]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True, **_surroundings(server))
+
+
+def _surroundings(server):
+    return {
+        "cwd": server.folder,
+        "env": {name: value for name, value in os.environ.items() if not name.startswith("PG")},
+        "user": _UNPRIVILEGED_USER if os.geteuid() == 0 else None,  # PostgreSQL refuses to run as root.
+    }
 
 
 def _run(server, program, *arguments):
-    done = subprocess.run(
-        [server.binaries / program, *arguments],
-        cwd=server.folder,
-        env={name: value for name, value in os.environ.items() if not name.startswith("PG")},
-        user=_UNPRIVILEGED_USER if os.geteuid() == 0 else None,  # PostgreSQL refuses to run as root.
-        capture_output=True,
-        encoding="utf-8",
-        timeout=120,
-        check=False,
-    )
+    command = [server.binaries / program, *arguments]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, **_surroundings(server))
     log = server.folder / "server.log"
     assert done.returncode == 0, f"{program} failed:\n{done.stderr}{log.read_text('utf-8') if log.exists() else ''}"
