@@ -91,6 +91,13 @@ def test_every_request_gets_a_proper_reply(wire):
     assert wire.process.wait(PATIENCE) == 0
 
 
+def test_a_refusal_is_not_logged_as_a_fault(capfd, wire):
+    wire.start()
+    assert wire.ask("textDocument/rename", wire.at() | {"newName": ""}) == -32803
+    assert wire.ask("shutdown") is None
+    assert capfd.readouterr().err == ""
+
+
 def test_a_request_can_be_cancelled(wire):
     write_files(wire.root, {"headwater.toml": "[[rewrite]]\npattern = '(z+)+y'\nreplace = ''", "slow.sql": "z" * 60})
     wire.start()

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any
 
 from lsprotocol import types as lsp
@@ -90,6 +91,15 @@ class Protocol(LanguageServerProtocol):
 
     def _refuse(self, number: int | str | None, code: lsp.ErrorCodes, reason: str) -> None:
         self._send_data({"jsonrpc": self.VERSION, "id": number, "error": {"code": code.value, "message": reason}})
+
+    def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
+        """A refusal is an answer, which pygls would log as a fault."""
+        error = None if future.cancelled() else future.exception()
+        if isinstance(error, JsonRpcException):
+            self._request_futures.pop(msg_id, None)
+            self._send_response(msg_id, error=error.to_response_error())
+        else:
+            super()._send_handler_result(future, msg_id=msg_id)
 
     def _send_response(self, msg_id: int | str, result: Any = None, error: lsp.ResponseError | None = None) -> None:
         try:
