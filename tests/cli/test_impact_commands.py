@@ -73,6 +73,13 @@ def test_diff_in_each_format(tmp_path):
     assert "- Renamed `sales.net` to `sales.paid`: breaks 1 file\n  - Breaks\n    - `report` in " in markdown
 
 
+def test_a_name_in_a_pull_request_mentions_nobody(tmp_path):
+    write_files(committed(tmp_path, SHOP), {"new.sql": 'SELECT "@ann" AS a, "<b>" AS b FROM orders'})
+    markdown = headwater(tmp_path, "diff", "HEAD", "--format", "markdown", status=1)
+    assert 'has no column `"@ann"`' in markdown
+    assert r'has no column "\<b\>"' in markdown
+
+
 def test_diff_below_the_top_reads_the_revisions_own_settings(tmp_path):
     shop = {f"my [sql]/{name}": text for name, text in SHOP.items()}
     shop["my [sql]/views/sales.sql"] = SALES.replace("amount", "${column}")

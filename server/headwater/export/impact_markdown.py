@@ -1,5 +1,6 @@
 """A comparison as Markdown for a pull request. It is cut to fit in one comment."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from headwater.features.comparison import Comparison
@@ -8,6 +9,8 @@ from headwater.features.impact.wording import heading, reach, verdict
 from headwater.features.markdown import code, escaped
 from headwater.index.index import Index
 
+# GitHub makes mentions, references, emoji and links of such words after it has read the escapes, but not in code.
+_LIVE_WORD = re.compile(r"[@#]|:\S|\bgh-\d|[\da-f]{7}", re.IGNORECASE)
 _MOST_ITEMS = 10
 _MOST_CHARACTERS = 60_000
 
@@ -38,5 +41,9 @@ def _item(index: Index, item: Dependent) -> str:
     text = code(item.name)
     if item.location and (file := index.file(item.location.path)):
         text += " in " + code(f"{file.relative_path}:{file.lines.line_at(item.location.start) + 1}")
-    text += f": {escaped(item.detail)}" if item.detail else ""
+    text += f": {_inert(item.detail)}" if item.detail else ""
     return text + (f" ({item.certainty.label})" if item.is_guess else "")
+
+
+def _inert(text: str) -> str:
+    return " ".join(code(word) if _LIVE_WORD.search(word) else escaped(word) for word in text.split())
