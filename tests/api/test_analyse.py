@@ -120,3 +120,9 @@ def test_the_package_gives_all_that_it_names():
 
     assert {name for name in dir(headwater) if getattr(headwater, name)} == {*api.__all__, "__version__"}
     assert not hasattr(headwater, "analyze")
+
+
+def test_several_paths_count_from_the_folder_that_holds_them(tmp_path):
+    write_files(tmp_path, {f"{side}/o.sql": "CREATE TABLE o (a int); SELECT b FROM o" for side in ("east", "west")})
+    for given in (tmp_path.rglob("*.sql"), tmp_path.iterdir()):
+        assert [each.file for each in analyse(given).diagnostics] == ["east/o.sql", "west/o.sql"]

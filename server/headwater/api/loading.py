@@ -15,6 +15,7 @@ from headwater.project.discovery import SQL_ENDINGS
 from headwater.project.errors import InputError
 from headwater.project.logs.analysis import analyse_log
 from headwater.project.logs.files import is_log
+from headwater.project.paths import common_folder
 from headwater.project.reports import report_on
 from headwater.project.settings_file import SETTINGS_FILE, parse_settings
 from headwater.project.workspace import Workspace
@@ -113,6 +114,7 @@ def _guarded(transform: Callable[[str], str]) -> Callable[[str], str]:
 
 def _load(workspace: Workspace, paths: list[str], texts: dict[str, str]) -> Settings:
     """Texts that bring no settings share those of the first file."""
+    workspace.inventory.top = common_folder(paths) if len(paths) > 1 else ""
     for path in paths:
         workspace.add_path(path)
     workspace.run(workspace.survey())

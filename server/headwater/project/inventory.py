@@ -31,6 +31,12 @@ class Document(Struct, frozen=True):
     is_guest: bool = False
     """Whether it is here only while it is open: a new, ignored or outside file. It shadows no other."""
     is_log: bool = False
+    path_from_top: str = ""
+
+    @property
+    def name(self) -> str:
+        """What answers call it. Settings go by `relative_path`."""
+        return self.path_from_top or self.relative_path
 
 
 class Inventory:
@@ -39,6 +45,8 @@ class Inventory:
         self.folders: dict[str, Folder] = {}
         """The folders that are searched, by their roots."""
         self.buffers: dict[str, str] = {}
+        self.top = ""
+        """Where several paths are read as one, the folder that holds them all."""
         self.scan_count = 0
         """How many looks at the disk have ended."""
         self.revision = 0
@@ -213,7 +221,8 @@ class Inventory:
     def _save(self, path: str, folder: Folder, content: Content) -> None:
         if self._transform and content.text:
             content = Content(self._transform(content.text), content.warning)
-        self._saved[path] = Document(path, _relative(folder, path), folder, content)
+        from_top = paths.encodable(paths.below(self.top, path) or "") if self.top else ""
+        self._saved[path] = Document(path, _relative(folder, path), folder, content, path_from_top=from_top)
         child = path
         while child not in (siblings := self._children[paths.parent(child)]):
             siblings.add(child)

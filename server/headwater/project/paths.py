@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 _DRIVE = re.compile(r"[A-Za-z]:/")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -45,6 +46,13 @@ def ancestors(folder: str) -> list[str]:
     while (above := parent(found[-1])) != found[-1]:
         found.append(above)
     return found
+
+
+def common_folder(places: Iterable[str]) -> str:
+    """The innermost folder that is, or holds, each of them. Empty if there is none, as for two drives."""
+    folders = {place if os.path.isdir(place) else parent(place) for place in map(normal, places)}
+    candidates = ancestors(min(folders)) if folders else []
+    return next((top for top in candidates if all(below(top, each) is not None for each in folders)), "")
 
 
 def encodable(text: str) -> str:

@@ -99,11 +99,11 @@ def recipe_for(document: Document, dialect: str) -> Recipe:
     if isinstance(commented := _commented_dialect(text), Problem):
         problems += (commented,)
     is_fallback = document.is_guest or is_snapshot(text)
-    return Recipe(document.path, document.relative_path, reading, folder.bind_options, problems, is_fallback)
+    return Recipe(document.path, document.name, reading, folder.bind_options, problems, is_fallback)
 
 
 def _log_recipe(document: Document, dialect: str) -> Recipe:
-    names, text, options = (document.path, document.relative_path), document.content.text, document.folder.bind_options
+    names, text, options = (document.path, document.name), document.content.text, document.folder.bind_options
     try:
         log = saved.decode(text)
     except InputError as error:
