@@ -67,7 +67,7 @@ def test_files_as_people_save_them_give_the_same_lineage(run):
         name: f"-- Größe\r\n{text}".replace(" AS", "\xa0AS").encode(encoding)
         for (name, text), encoding in zip(SHOP.items(), ["utf-16", "utf-8-sig", "cp1252"], strict=True)
     }
-    assert json.loads(run("lineage", "--format", "json", files=saved)) == clean
+    assert json.loads(run("lineage", "--format", "json", "-o", "-", files=saved)) == clean
 
 
 def test_check_shows_the_source_line(run):
@@ -93,6 +93,9 @@ def test_check_lists_what_was_not_analysed_even_if_it_is_silenced(run):
         (["check", "veiws"], {}, 'there is no file or folder "veiws"; did you mean "views"?'),
         (["check", "--dialect", "postgre"], {}, 'unknown dialect "postgre"; did you mean "postgres"?'),
         (["lineage", "--column", "sales.nett"], {}, 'unknown column "sales.nett"; did you mean "sales.net"?'),
+        (["lineage", "--column", "sales"], {}, '"sales" is a relation; name a column of it, such as "sales.id"'),
+        (["lineage", "--format", "jsn"], {}, "'jsn' is not one of 'text', 'json'"),
+        (["graph", "-o", "orders.sql"], {}, '"orders.sql" is a file that Headwater reads, so it was not replaced'),
         (["lineage", "-o", "no/such/file"], {}, 'cannot write "no/such/file"'),
         (["lineage"], {"headwater.toml": "exlude = []"}, 'unknown key "exlude"; did you mean "exclude"?'),
     ],

@@ -164,6 +164,14 @@ def test_a_function_that_gives_rows(sql, changes_rows):
     assert (ROWS in shown(*answer(sql))) is changes_rows
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("x", ["t.x"]), ("id", ["t.id", "u.id"]), ('"T".x', ["t.x"]), ("z", ["s.z"])]
+)
+def test_a_name_may_lack_its_qualifiers(typed, meant):
+    index = index_of({"tables.sql": TABLES + "CREATE TABLE s.z (a int)"})
+    assert [subject.name for subject in subjects_named(index, typed)] == meant
+
+
 def test_a_relation():
     found = shown(*answer("CREATE VIEW v AS SELECT t.x FROM t; INSERT INTO t (y) VALUES (1); SELECT 1 FROM v", "t"))
     assert found == {BOTH: ["v: t", "t: t"], VALUES: ["v.x"], ROWS: ["v", "q"]}

@@ -14,6 +14,7 @@ from headwater.cli.dependents import dependents
 from headwater.cli.diff import diff
 from headwater.cli.graph import graph
 from headwater.cli.lineage import lineage
+from headwater.cli.output import show_help_without_command
 from headwater.cli.schema import schema
 from headwater.cli.serve import serve
 from headwater.project.errors import InputError
@@ -24,7 +25,6 @@ _FAULT = 3
 app = typer.Typer(
     add_completion=False,
     context_settings={"help_option_names": ["-h", "--help"]},
-    no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
@@ -40,13 +40,15 @@ def _show_version(is_asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
+@app.callback(invoke_without_command=True)
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
     ] = False,
 ) -> None:
     """Find where every SQL column comes from, and what breaks if it changes."""
+    show_help_without_command(context)
 
 
 def run() -> None:
@@ -54,7 +56,9 @@ def run() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        app(prog_name="headwater")
+        sys.exit(app(prog_name="headwater", standalone_mode=False))
+    except typer.TyperException as error:
+        _fail(error.format_message(), _MISUSE)
     except InputError as error:
         _fail(str(error), _MISUSE)
     except OSError as error:

@@ -7,8 +7,7 @@ import typer
 from headwater.cli.check_report import Format, write_report
 from headwater.cli.database import DEFAULT_TIMEOUT, DatabaseOption, TimeoutOption, refuse_stray_words, with_verdicts
 from headwater.cli.loading import DialectOption, PathArgument, loaded
-from headwater.cli.output import OutputOption
-from headwater.cli.query_log import refuse_to_replace
+from headwater.cli.output import OutputOption, refuse_to_replace_input
 
 
 def check(
@@ -28,7 +27,7 @@ def check(
     from headwater.project.reports import report_on
 
     refuse_stray_words(path, context.args, database)
-    refuse_to_replace(path, output)
+    refuse_to_replace_input(path, output)
     with loaded(path, dialect) as workspace:
         reports = [report_on(workspace, file) for file in sorted(workspace.index.paths)]
         if database is not None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from headwater.cli.loading import DialectOption, PathArgument, loaded
-from headwater.cli.output import OutputOption, write_bytes, write_lines
+from headwater.cli.output import OutputOption, refuse_to_replace_input, write_bytes, write_lines
 
 
 class Format(StrEnum):
@@ -26,6 +26,7 @@ def dependents(
     from headwater.export.impact_json import dependents_json
     from headwater.project.questions import dependents_of
 
+    refuse_to_replace_input(path, output)
     with loaded(path, dialect) as workspace:
         index = workspace.index
     answer = dependents_of(index, name)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from headwater.cli.loading import DialectOption, PathArgument, progress_bar
-from headwater.cli.output import OutputOption, write_bytes, write_lines
+from headwater.cli.output import OutputOption, refuse_to_replace_input, write_bytes, write_lines
 
 
 class Format(StrEnum):
@@ -24,12 +24,13 @@ def diff(
     dialect: DialectOption = None,
     output: OutputOption = None,
 ) -> None:
-    """Show what has changed since a git revision, and what that does. Exit with 1 if something breaks."""
+    """Show what the changes since a git revision do. Exit with 1 if something breaks."""
     from headwater.cli.impact_text import comparison_text
     from headwater.export.impact_json import comparison_json
     from headwater.export.impact_markdown import comparison_markdown
     from headwater.project.differences import difference_from
 
+    refuse_to_replace_input(path, output)
     with progress_bar() as on_progress:
         index, comparison = difference_from(revision, path, dialect, on_progress)
     if form is Format.TEXT:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from headwater.cli.loading import DialectOption, PathArgument, loaded
-from headwater.cli.output import write_bytes
+from headwater.cli.output import STANDARD_OUTPUT, refuse_to_replace_input, write_bytes
 
 
 def graph(
@@ -15,14 +15,14 @@ def graph(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")] = Path(
         "lineage.html"
     ),
-    focus: Annotated[
-        str | None, typer.Option(metavar="RELATION[.COLUMN]", help="What the page shows when it opens.")
-    ] = None,
+    focus: Annotated[str | None, typer.Option(metavar="REL[.COL]", help="What the page shows when it opens.")] = None,
 ) -> None:
     """Write the lineage graph as one HTML page that works offline. The page holds the SQL too."""
     from headwater.export.html import to_html
 
+    refuse_to_replace_input(path, output)
     with loaded(path, dialect) as workspace:
         page = to_html(workspace.index, focus, f"Lineage of {Path(path).resolve().name}")
     write_bytes(page.encode(errors="replace"), output)
-    typer.echo(f"Wrote {output}", err=True)
+    if output != STANDARD_OUTPUT:
+        typer.echo(f"Wrote {output}", err=True)

@@ -8,8 +8,8 @@ import typer
 
 from headwater.cli.lineage_text import column_text, faults_of, workspace_text
 from headwater.cli.loading import DialectOption, PathArgument, loaded
-from headwater.cli.output import OutputOption, write_bytes, write_lines
-from headwater.cli.query_log import SaveOption, SchedulerOption, read_if_log, refuse_to_replace
+from headwater.cli.output import OutputOption, refuse_to_replace_input, write_bytes, write_lines
+from headwater.cli.query_log import SaveOption, SchedulerOption, read_if_log
 from headwater.export import formats
 from headwater.model.lineage import Detail, Lineage
 from headwater.project.narrowing import level_to_search, narrowed
@@ -48,7 +48,7 @@ def lineage(
 
     formats.check_options(form, column, namespace)
     level = detail if column is None else level_to_search(detail)
-    refuse_to_replace(path, output)
+    refuse_to_replace_input(path, output)
     if log := read_if_log(path, dialect, save, scheduler):
         index, result = log.index, log.lineage(level)
     else:

@@ -33,6 +33,8 @@ def loaded(path: str, dialect: str | None) -> Iterator[Workspace]:
         workspace.add_path(path)
         with progress_bar() as on_progress:
             workspace.load(on_progress)
+        if not workspace.index.paths:
+            typer.echo(f'headwater: warning: there are no SQL files in "{path}"', err=True)
         yield workspace
 
 

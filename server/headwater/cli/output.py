@@ -21,13 +21,15 @@ OutputOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file, not to standard output.")
 ]
 
+STANDARD_OUTPUT = Path("-")
+
 # Names and source lines come from files, and must not steer the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 _LINES_AT_ONCE = 500
 
 
 def write_lines(lines: Iterable[Line], file: Path | None = None) -> None:
-    if file is not None or not sys.stdout.isatty():
+    if file not in (None, STANDARD_OUTPUT) or not sys.stdout.isatty():
         text = "".join(_printable("".join(piece for piece, _ in line)) + "\n" for line in lines)
         write_bytes(text.encode(errors="replace"), file)
         return
@@ -41,13 +43,31 @@ def write_lines(lines: Iterable[Line], file: Path | None = None) -> None:
 
 
 def write_bytes(data: bytes, file: Path | None = None) -> None:
-    if file is None:
+    if file is None or file == STANDARD_OUTPUT:
         _write_to_standard_output(data)
         return
     try:
         _replace(file, data)
     except OSError as error:
         raise InputError(f'cannot write "{file}": {error.strerror or error}') from None
+
+
+def refuse_to_replace_input(path: str, output: Path | None) -> None:
+    """A slip after `-o` must not cost the user a file of their own."""
+    from headwater.project.discovery import SQL_ENDINGS
+    from headwater.project.settings_file import SETTINGS_FILE
+
+    if output is None or not output.is_file():
+        return
+    is_input = output.name.lower().endswith(SQL_ENDINGS) or output.name == SETTINGS_FILE
+    if is_input or (os.path.exists(path) and output.samefile(path)):
+        raise InputError(f'"{output}" is a file that Headwater reads, so it was not replaced')
+
+
+def show_help_without_command(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help(), err=True)
+        raise typer.Exit(2)
 
 
 def counted(number: int, noun: str) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from headwater.cli.output import counted, write_bytes
+from headwater.cli.output import counted, refuse_to_replace_input, write_bytes
 from headwater.project.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def read_if_log(path: str, dialect: str | None, save: Path | None, scheduler: st
     from headwater.project.logs import saved
     from headwater.project.logs.analysis import analyse_log
 
-    refuse_to_replace(path, save)
+    refuse_to_replace_input(path, save)
     with _row_counter() as on_progress:
         analysis = analyse_log(path, dialect, scheduler, on_progress)
     for warning in analysis.warnings:
@@ -46,11 +46,6 @@ def read_if_log(path: str, dialect: str | None, save: Path | None, scheduler: st
     if save:
         write_bytes(saved.encode(analysis.log), save)
     return analysis
-
-
-def refuse_to_replace(path: str, output: Path | None) -> None:
-    if output and output.exists() and Path(path).exists() and output.samefile(path):
-        raise InputError(f'"{output}" is the file to be read, so it cannot be written')
 
 
 @contextmanager

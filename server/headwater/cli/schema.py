@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from headwater.cli.output import counted, write_bytes
+from headwater.cli.output import STANDARD_OUTPUT, counted, show_help_without_command, write_bytes
 from headwater.project.errors import InputError
 
 if TYPE_CHECKING:
     from headwater.project.catalogs.snapshot import Table
 
 schema = typer.Typer(
-    help="Get the columns of tables that no file declares.", no_args_is_help=True, rich_markup_mode=None
+    callback=show_help_without_command,
+    help="Get the columns of tables that no file declares.",
+    invoke_without_command=True,
+    rich_markup_mode=None,
 )
 
 _SNAPSHOT = Path("schema.snapshot.sql")
@@ -48,7 +51,7 @@ def import_(
     ] = None,
     output: _Output = _SNAPSHOT,
 ) -> None:
-    """Write a SQL snapshot from an export of information_schema.columns or of a Hive metastore."""
+    """Write a SQL snapshot from an export. It may be of information_schema.columns, or of a Hive metastore."""
     from headwater.project.catalogs.exports import import_tables
     from headwater.project.dialect_names import dialect_named
 
@@ -73,8 +76,7 @@ def _refuse_other_file(output: Path) -> None:
 def _write(tables: list[Table], dialect: str | None, output: Path) -> None:
     from headwater.project.catalogs.snapshot import snapshot_text
 
-    is_printed = output == Path("-")
-    write_bytes(snapshot_text(tables, dialect).encode(errors="replace"), None if is_printed else output)
-    if not is_printed:
+    write_bytes(snapshot_text(tables, dialect).encode(errors="replace"), output)
+    if output != STANDARD_OUTPUT:
         columns = sum(len(table.columns) for table in tables)
         typer.echo(f"Wrote {counted(len(tables), 'table')} with {counted(columns, 'column')} to {output}", err=True)

@@ -12,7 +12,8 @@ from itertools import count
 import msgspec
 from msgspec.structs import replace
 
-from headwater.features.graph_view import best_matches, graph_view, is_whole_name
+from headwater.features.graph_view import graph_view
+from headwater.features.typed_names import fitting
 from headwater.index.index import Index
 from headwater.model.cards import Card, CardSource, Focus, GraphAnswer, Subject
 from headwater.model.files import Location
@@ -113,11 +114,11 @@ class _Packer:
 
 
 def _focus_on(index: Index, name: str) -> Focus:
-    """Where a name fits several, the search's first is as good a place to open on as any."""
-    names = list(graph_view(index).names())
-    best = next(iter(best_matches(names, name)), None)
-    if best is None or not is_whole_name(best, name):
-        raise unknown("relation or column", name, {match.label for match in names}, lists_all=False)
+    """Where a name fits several, a relation is a better place to open on than a column."""
+    matches = {match.label: match for match in reversed(list(graph_view(index).names()))}
+    best = min((matches[each] for each in fitting(name, matches)), key=lambda each: bool(each.column), default=None)
+    if best is None:
+        raise unknown("column or relation", name, matches, lists_all=False)
     return Focus(best.relation, None if best.column is None else best)
 
 

@@ -140,13 +140,9 @@ def best_matches(names: Iterable[Match], text: str) -> list[Match]:
     wanted = text.lower()
 
     def rank(match: Match) -> tuple[bool, bool, int]:
-        return not is_whole_name(match, text), match.column is not None, len(match.label)
+        return not f".{match.label.lower()}".endswith(f".{wanted}"), match.column is not None, len(match.label)
 
     return heapq.nsmallest(_MOST_MATCHES, (each for each in names if wanted in each.label.lower()), key=rank)
-
-
-def is_whole_name(match: Match, text: str) -> bool:
-    return f".{match.label.lower()}".endswith(f".{text.lower()}")
 
 
 def focus_at(index: Index, path: str, offset: int) -> Focus | None:

@@ -1,9 +1,11 @@
 """The one exception that users are meant to see."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from headwater.text.suggest import closest
+
+_MOST_MEANINGS = 5
 
 
 class InputError(ValueError):
@@ -18,6 +20,11 @@ def unknown(what: str, name: str, valid: Iterable[str], *, lists_all: bool = Tru
     else:
         advice = f"; choose from {', '.join(choices)}" if lists_all and choices else ""
     return InputError(f'unknown {what} "{name}"{advice}')
+
+
+def ambiguous(name: str, meanings: Sequence[str]) -> InputError:
+    listed = [*meanings[:_MOST_MEANINGS], *["…"] * (len(meanings) > _MOST_MEANINGS)]
+    return InputError(f'"{name}" may mean {", ".join(listed)}')
 
 
 def missing_path(path: str) -> InputError:

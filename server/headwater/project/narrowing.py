@@ -9,17 +9,15 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from headwater.features.edge_list import fields_overlap, parts_of
+from headwater.features.typed_names import fitting, unquoted
 from headwater.model.lineage import Column, Detail, Lineage, Relation, Source
-from headwater.project.errors import InputError, unknown
+from headwater.project.errors import InputError, ambiguous, unknown
 
 if TYPE_CHECKING:
     from headwater.index.index import Index
 
 ColumnKey = tuple[str, str]
 """A relation's key, and a column's name."""
-
-_QUOTES = str.maketrans("", "", '"`[]')
-_MOST_MEANINGS = 5
 
 
 def source_key(source: Source) -> ColumnKey:
@@ -31,12 +29,11 @@ def columns_by_key(lineage: Lineage) -> dict[ColumnKey, tuple[Relation, Column]]
 
 
 class Names:
-    """Leading qualifiers may be left out, and letter case counts only where it tells two names apart."""
-
     def __init__(self, relations: Sequence[Relation], *, with_relations: bool, with_columns: bool = True) -> None:
         self._what = " or ".join(["column"] * with_columns + ["relation"] * with_relations)
         self._meanings: defaultdict[str, list[tuple[Relation, Column | None]]] = defaultdict(list)
         self._by_id: dict[str, tuple[Relation, Column | None]] = {}
+        self._first_columns = {each.name: f"{each.name}.{each.columns[0].name}" for each in relations if each.columns}
         for relation in relations:
             for column in [*[None] * with_relations, *relation.columns * with_columns]:
                 ending = f".{column.name}" if column else ""
@@ -48,19 +45,14 @@ class Names:
         """Several where a relation is defined more than once."""
         if name in self._by_id:
             return [self._by_id[name]]
-        wanted = name.translate(_QUOTES)
-        lowered = wanted.lower()
-        found = (
-            [full for full in (name, wanted) if full in self._meanings][:1]
-            or [full for full in self._meanings if full.lower() == lowered]
-            or sorted(full for full in self._meanings if full.lower().endswith(f".{lowered}"))
-        )
+        found = fitting(name, self._meanings)
         if len(found) > 1:
-            listed = found[:_MOST_MEANINGS] + ["…"] * (len(found) > _MOST_MEANINGS)
-            raise InputError(f'"{name}" may mean {", ".join(listed)}')
+            raise ambiguous(name, found)
         if found:
             return self._meanings[found[0]]
-        raise unknown(self._what, name, self._alike(lowered), lists_all=False)
+        for owner in fitting(name, self._first_columns):
+            raise InputError(f'"{name}" is a relation; name a column of it, such as "{self._first_columns[owner]}"')
+        raise unknown(self._what, name, self._alike(unquoted(name).lower()), lists_all=False)
 
     def _alike(self, lowered: str) -> set[str]:
         """Names of as many parts. Comparing with each of a large workspace is slow, so one typo is tried first."""

@@ -4,9 +4,7 @@ from headwater.features.dependents import dependents
 from headwater.features.impact.answers import Dependents, finished
 from headwater.features.impact.subjects import names_like, subjects_named
 from headwater.index.index import Index
-from headwater.project.errors import InputError, unknown
-
-_MOST_MEANINGS = 5
+from headwater.project.errors import ambiguous, unknown
 
 
 def dependents_of(index: Index, name: str) -> Dependents:
@@ -15,6 +13,5 @@ def dependents_of(index: Index, name: str) -> Dependents:
     if not subjects:
         raise unknown("column or relation", name, names_like(index, name), lists_all=False)
     if len(subjects) > 1:
-        meanings = [subject.name for subject in subjects[:_MOST_MEANINGS]] + ["…"] * (len(subjects) > _MOST_MEANINGS)
-        raise InputError(f'"{name}" may mean {", ".join(meanings)}')
+        raise ambiguous(name, [subject.name for subject in subjects])
     return finished(dependents(index, subjects[0]))

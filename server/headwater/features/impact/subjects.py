@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
 from headwater.binder.columns import Column
 from headwater.features.cursor import ColumnTarget, TableTarget, target_at, trace_of
 from headwater.features.impact.rebinding import named_behind
+from headwater.features.typed_names import fitting, unquoted
 from headwater.index.graph import Graph, Node, graph_of
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.model.edges import STAR
 from headwater.model.files import Location
-
-_QUOTES = str.maketrans("", "", '"`[]')
 
 
 class Subject(Struct, frozen=True):
@@ -53,21 +52,10 @@ def subject_of(graph: Graph, nodes: list[Node], location: Location | None = None
 
 
 def subjects_named(index: Index, name: str) -> list[Subject]:
-    """What `relation`, `relation.column` or `relation.column.field` may mean. Leading qualifiers may be left out."""
-    graph, wanted = graph_of(index), name.translate(_QUOTES)
-    parts = set(wanted.lower().split("."))
-    by_name: dict[str, list[Node]] = {}
-    for relation in _lasting(graph):
-        if graph.relations.get(relation).name.rpartition(".")[2].lower() in parts:
-            for node in _nodes_in(graph, relation):
-                by_name.setdefault(graph.name(node), []).append(node)
-    lowered = wanted.lower()
-    found = (
-        [full for full in by_name if full in (name, wanted)]
-        or [full for full in by_name if full.lower() == lowered]
-        or [full for full in by_name if full.lower().endswith(f".{lowered}")]
-    )
-    return [Subject(full, _newest(graph, by_name[full])) for full in sorted(found)]
+    """What `relation`, `relation.column` or `relation.column.field` may mean. A bare name is first a relation's."""
+    graph, parts = graph_of(index), set(unquoted(name).lower().split("."))
+    named = (each for each in _lasting(graph) if graph.relations.get(each).name.rpartition(".")[2].lower() in parts)
+    return _fitting(graph, name, named) or _fitting(graph, name, _lasting(graph))
 
 
 def names_like(index: Index, name: str) -> set[str]:
@@ -79,6 +67,14 @@ def names_like(index: Index, name: str) -> set[str]:
         names.add(".".join(own[-count:]))
         names.update(".".join([*own, each.name][-max(count, 2) :]) for each in graph.relations.columns(relation))
     return names
+
+
+def _fitting(graph: Graph, name: str, relations: Iterable[str]) -> list[Subject]:
+    by_name: dict[str, list[Node]] = {}
+    for relation in relations:
+        for node in _nodes_in(graph, relation):
+            by_name.setdefault(graph.name(node), []).append(node)
+    return [Subject(full, _newest(graph, by_name[full])) for full in fitting(name, by_name)]
 
 
 def _lasting(graph: Graph) -> Iterator[str]:
