@@ -29,8 +29,8 @@ class Stretch(NamedTuple):
 class _Family(NamedTuple):
     telling: tuple[int, ...]
     """Which runs of digits matter."""
-    pick: Callable[[list[bytes]], object]
-    results: dict[object, str]
+    pick: Callable[[list[bytes]], Iterable[bytes]]
+    results: dict[bytes, str]
 
 
 class Lookalikes:
@@ -40,14 +40,14 @@ class Lookalikes:
     def recall(self, sql: str) -> str | None:
         frame, runs = _rough_cut(sql)
         family = self._families.get(frame)
-        return family.results.get(family.pick(runs)) if family else None
+        return family.results.get(b" ".join(family.pick(runs))) if family else None
 
     def learn(self, sql: str, stretches: Iterable[Stretch], result: str) -> None:
         frame, runs = _rough_cut(sql)
         if frame and (telling := _telling_runs(stretches)):
-            family = self._families.setdefault(frame, _Family(telling, itemgetter(*telling), {}))
+            family = self._families.setdefault(frame, _Family(telling, itemgetter(0, *telling), {}))
             if family.telling == telling:
-                family.results[family.pick(runs)] = result
+                family.results[b" ".join(family.pick(runs))] = result
 
 
 def _rough_cut(sql: str) -> tuple[bytes, list[bytes]]:

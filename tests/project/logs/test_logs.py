@@ -13,7 +13,7 @@ from headwater.model.lineage import Detail
 from headwater.project import paths
 from headwater.project.errors import InputError
 from headwater.project.lanes import Lanes
-from headwater.project.logs import saved
+from headwater.project.logs import history, saved
 from headwater.project.logs.analysis import analyse_log
 from headwater.project.tabular import delimited, records
 from headwater.project.workspace import Workspace
@@ -55,6 +55,7 @@ FORMS = {
     "a title and empty rows": '\ufeffQuery\n"Exported, today\n\n' + CLEAN + ",,,,,,,\n\n",
     "two exports joined": as_csv(HEADER, ROWS[:2]) + as_csv(HEADER, ROWS[2:]),
     "backwards": as_csv(HEADER, ROWS[::-1]),
+    "bare carriage returns": CLEAN.replace("\r\n", "\r").replace("\n", "\r"),
     "gzip": gzip.compress(CLEAN.encode()),
     "JSON Lines": JSON_LINES,
     "JSON Lines in gzip": gzip.compress(JSON_LINES.encode()),
@@ -72,6 +73,14 @@ def test_each_form_gives_the_clean_result(analyse, monkeypatch, form, block):
     assert edges_of(analysis.lineage()) == EDGES
     assert [run.last_seen for run in analysis.log.runs] == ["2024-01-23T18:00:00Z", "2024-01-25T18:00:00Z"]
     assert (analysis.statements, analysis.failed, analysis.warnings) == (3, 1, [])
+
+
+def test_a_log_of_many_batches_gives_the_same_result(analyse, monkeypatch):
+    log = as_csv(HEADER, ROWS * 3)
+    at_once = analyse(log).log
+    monkeypatch.setattr(history, "_BATCH_SIZE", 1)
+    monkeypatch.setattr(history, "_ROWS_PER_STEP", 1)
+    assert analyse(log).log == at_once
 
 
 def test_parquet(analyse, tmp_path):

@@ -171,7 +171,7 @@ def _is_error(value: object) -> bool:
 
 def _connection(value: object) -> str:
     if isinstance(value, str) and "{" not in value:
-        return text_of(value)
+        return value if value.isdigit() else text_of(value)
     fields = _fields_of(value)
     return text_of(fields.get("sessionid", fields.get("")))
 

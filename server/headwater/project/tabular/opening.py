@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -20,6 +21,7 @@ from headwater.text.decoding import NotTextError, encoding_of
 _HEAD = 2**20
 _GZIP, _PARQUET = b"\x1f\x8b", b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_BARE_RETURN = re.compile(r"\r(?!\n)")
 _STRAY_BYTES = "headwater-windows-1252"
 
 
@@ -74,5 +76,6 @@ def _table(stream: IO[bytes], expected: Expected) -> Table:
         raise InputError("it is empty")
     marks = len(head) - len(head := head.lstrip("\ufeff"))
     stream.read(len(("\ufeff" * marks).encode(encoding)))
-    text = io.TextIOWrapper(stream, encoding, _STRAY_BYTES, newline="")
+    # Looking for one kind of line end takes half the time.
+    text = io.TextIOWrapper(stream, encoding, _STRAY_BYTES, newline="" if _BARE_RETURN.search(head) else "\n")
     return Records(text, head, expected) if is_json(head) else Delimited(text, head, expected)
