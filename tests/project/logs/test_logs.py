@@ -311,6 +311,6 @@ def test_a_saved_log_shows_among_dependents_and_holds_no_literal(tmp_path):
     checked = headwater(tmp_path, "check", "repo")
     assert "missing.json" in checked and "0 errors, 1 warning" in checked
     assert "is not a SQL file" in headwater(tmp_path, "check", "history.csv", status=2)
-    assert "cannot be written" in headwater(tmp_path, "lineage", "history.csv", "--save", "history.csv", status=2)
+    assert "was not replaced" in headwater(tmp_path, "lineage", "history.csv", "--save", "history.csv", status=2)
     cached = [path.read_bytes() for path in Path(os.environ["XDG_CACHE_HOME"]).rglob("*") if path.is_file()]
     assert cached and not any(b"secret" in data for data in [*cached, (shown + dependents + text).encode()])
