@@ -12,14 +12,14 @@ WITH c AS (SELECT a.id, a.x - a.y AS net FROM t a JOIN t b ON a.x = b.id WHERE a
 SELECT c.id, net, (SELECT max(s.z) FROM u s WHERE s.id = c.id) AS top, 'Paid' AS state FROM c LIMIT 9"""
 
 
-def compared(files, *edits, name="edited.sql"):
+def compared(files, *edits, name="edited.sql", dialect="postgres"):
     """`edits` are old and new texts in turn."""
     files = {"tables.sql": TABLES, **files}
-    before, text = index_of(files), files.get(name, "")
+    before, text = index_of(files, dialect), files.get(name, "")
     for old, new in zip(edits[::2], edits[1::2], strict=True):
         assert old in text
         text = text.replace(old, new)
-    after = before.with_changes([source_file(name, text)])
+    after = before.with_changes([source_file(name, text, dialect)])
     return before, after, finished(compare(before, after))
 
 
@@ -53,6 +53,7 @@ def notes(files, *edits, **options):
         (("AS top", "AS best"), ["Renamed v.top to v.best"]),
         ((" net,", ""), ["Removed v.net"]),
         ((" net,", " net, 1 AS one,"), ["Added v.one"]),
+        ((" net,", " net, unnest(ARRAY[1, 2]) AS n,"), ["Added v.n", "Changed the rows of v"]),
         (("c.id, net,", "net, c.id,"), ["Moved v.net"]),
         (("VIEW v", "VIEW v2"), ["Removed v", "Added v2"]),
         ((" net,", " nett,"), []),
@@ -181,6 +182,55 @@ def test_a_new_migration(migration, expected):
     comparison = compared(files, "", migration, name="db/V2__b.sql")[2]
     assert {change.location.path for change in comparison.changes if change.location} == {ROOT + "db/V2__b.sql"}
     assert {heading(change): [each.name for each in change.effects] for change in comparison.changes} == expected
+
+
+FUNCTION = "CREATE FUNCTION f(n int) RETURNS int LANGUAGE sql AS $$ SELECT n + 1 $$"
+
+
+@pytest.mark.parametrize(
+    ("edited", "reader", "edits", "expected"),
+    [
+        ("CREATE VIEW a.v AS SELECT 1", "TABLE a.v", ("a.", "b."), {"Renamed a.v to b.v": ["breaks"]}),
+        ("CREATE VIEW v AS SELECT 1", "TABLE v", (" v", " public.v"), {}),
+        ("SELECT 1", "TABLE edited", ("SELECT 1", ""), {"Removed edited": ["breaks"]}),
+        (FUNCTION, "SELECT f(x) AS a FROM t", ("+ 1", "+ 2"), {"Changed f.return": ["values"]}),
+        (FUNCTION, "SELECT f(x) AS a FROM t", (FUNCTION, ""), {"Removed f": ["breaks"]}),
+        (
+            "CREATE VIEW v AS SELECT a FROM undefined",
+            "SELECT a FROM v",
+            ("SELECT a", "SELECT *"),
+            {"Changed v.a": ["values"], "Added v.*": []},
+        ),
+    ],
+)
+def test_what_a_reader_suffers_without_an_error(edited, reader, edits, expected):
+    changes = compared({"edited.sql": edited, "reader.sql": reader}, *edits)[2].changes
+    assert {heading(change): [each.consequence for each in change.effects] for change in changes} == expected
+
+
+@pytest.mark.parametrize(
+    ("edited", "edits"),
+    [
+        ("CREATE TABLE g (s STRUCT<p INT64, q INT64>)", (", q INT64", "")),
+        ("CREATE VIEW g AS SELECT STRUCT(x AS p, y AS q) AS s FROM t", ("AS q", "AS r")),
+    ],
+)
+def test_a_lost_field_breaks_what_names_it(edited, edits):
+    files = {"edited.sql": edited, "reader.sql": "SELECT s.p, s.q FROM g"}
+    _, after, comparison = compared(files, *edits, dialect="bigquery")
+    assert [marked(after, each.location) for each in comparison.effects if each.consequence == "breaks"] == ["q"]
+
+
+def test_letter_case_counts_in_a_path_into_json():
+    files = {"edited.sql": "CREATE VIEW v AS SELECT x:Home.City::text AS a FROM t"}
+    assert len(compared(files, "City", "city", dialect="snowflake")[2].changes) == 1
+    assert not compared(files, "text", "TEXT", "x:", "X:", dialect="snowflake")[2].changes
+
+
+def test_a_changed_load_is_noted_where_it_was_edited():
+    files = {"edited.sql": "INSERT INTO u (z) SELECT x FROM t", "reader.sql": "SELECT z FROM u"}
+    [change] = compared(files, "x FROM", "y FROM")[2].changes
+    assert change.location.path == ROOT + "edited.sql"
 
 
 def test_moving_a_statement_to_another_file_changes_nothing():

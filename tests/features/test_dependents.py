@@ -180,10 +180,37 @@ def test_a_relation():
 def test_what_could_not_be_told_comes_last():
     files = {
         "a.sql": "SELECT x FROM ${table}; SELECT y FROM ${table}; SELECT x FROM ${schema}.sales_${day}",
-        "b.sql": "CREATE VIEW v AS SELECT x FROM t WHERE WHERE; CREATE VIEW w AS SELECT y FROM t WHERE WHERE;",
+        "b.sql": "CREATE VIEW v AS SELECT x FROM FROM; CREATE VIEW w AS SELECT y /* x */ FROM t WHERE WHERE;",
     }
     title, items = list(shown(*answer(files)).items())[-1]
     assert (title, items) == (UNKNOWN, ["a: ${table}", "v: x"])
+
+
+@pytest.mark.parametrize(
+    ("sql", "name", "expected"),
+    [
+        ("ANALYZE t (x); ANALYZE u (x); GRANT SELECT (y) ON t TO me", "t.x", ["q.sql: x"]),
+        ("TRUNCATE t; -- t", "t", ["q.sql: t"]),
+        ("SELECT * FROM crosstab('SELECT x, y, y FROM t') AS c (a int, b int)", "t.x", ["q: x"]),
+        ("SELECT 'x' AS x, u.z AS t FROM t, u", "t.x", None),
+        ("DO $$ DECLARE r record; BEGIN FOR r IN TABLE t LOOP PERFORM r.x; END LOOP; END $$", "t.x", ["q.sql: x"]),
+    ],
+)
+def test_a_name_in_text_that_is_passed_over(sql, name, expected):
+    assert shown(*answer(sql, name)).get(UNKNOWN) == expected
+
+
+def test_a_trigger_needs_its_table():
+    assert failures("CREATE TRIGGER g AFTER INSERT ON t FOR EACH ROW DELETE FROM u", "t", "mysql") == {BOTH: ["g: t"]}
+
+
+def test_a_function_that_reads_no_relation():
+    sql = """
+        CREATE FUNCTION f(n int) RETURNS int LANGUAGE sql AS $$ SELECT n + 1 $$;
+        CREATE VIEW v AS WITH c AS (SELECT f(x) AS a, y FROM t) SELECT a * 2 AS b, y FROM c;
+        CREATE VIEW w AS SELECT y FROM t WHERE f(x) > 0;
+    """
+    assert shown(*answer(sql, "f")) == {BOTH: ["v: f", "w: f"], VALUES: ["v.b"], ROWS: ["w"]}
 
 
 def test_the_most_certain_path_wins():

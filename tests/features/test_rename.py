@@ -95,6 +95,13 @@ TABLE_NAMES = {
         --- end.sql
         DROP TABLE s.«t»
     """,
+    "the table of a rule": "CREATE TABLE «$0t» (a int); CREATE RULE r AS ON INSERT TO «t» DO ALSO SELECT NEW.a",
+    "one of the tables of a trigger's function": """
+        CREATE TABLE «$0t» (a int); CREATE TABLE u (a int);
+        CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.a = 1; RETURN NEW; END $$;
+        CREATE TRIGGER g BEFORE UPDATE ON «t» FOR EACH ROW EXECUTE FUNCTION f();
+        CREATE TRIGGER g BEFORE UPDATE ON u FOR EACH ROW EXECUTE FUNCTION f()
+    """,
     "a temporary table": "CREATE TEMP TABLE «t» (a int); SELECT a FROM «$0t»; DROP TABLE «t»",
 }
 
@@ -130,6 +137,9 @@ def test_names_in_other_dialects():
     check(
         "CREATE TABLE t (s STRUCT<«f» int>); CREATE VIEW v AS SELECT s FROM t; SELECT s.«$0f» FROM v",
         dialect="bigquery",
+    )
+    check(
+        "CREATE TABLE «$0t» (a int); CREATE TRIGGER g BEFORE INSERT ON «t» FOR EACH ROW SET NEW.a = 1", dialect="mysql"
     )
     check("SELECT 1 AS a INTO «#t»; SELECT a FROM «$0#t»; DROP TABLE «#t»", "z", "#z", "tsql")
 
@@ -209,3 +219,19 @@ def test_a_bare_query_takes_its_file_along():
 def test_text_that_is_not_analysed_is_warned_of():
     plan, _ = renamed("CREATE TABLE $0t (a int);\n-- t\nGRANT SELECT ON t TO me;\nSELECT FROM FROM t WHERE;")
     assert plan.warning.endswith("left there: main.sql:3, main.sql:4.")
+
+
+@pytest.mark.parametrize(
+    ("sql", "is_warned_of"),
+    [
+        ("SELECT pg_get_serial_sequence('t', 'a')", True),
+        ("SELECT * FROM crosstab('SELECT a, b, b FROM t') AS c (k int, v int)", True),
+        ("CREATE FUNCTION f(r t) RETURNS int LANGUAGE sql AS $$ SELECT r.a $$", True),
+        ("CREATE FUNCTION f() RETURNS int LANGUAGE plpython3u AS $$ plpy.execute('SELECT a FROM t') $$", True),
+        ("SELECT 'a' AS a FROM t WHERE b::text = 'a'", False),
+        ("GRANT SELECT (a) ON other TO me", False),
+    ],
+)
+def test_a_name_that_a_statement_may_hide(sql, is_warned_of):
+    plan, _ = renamed(f"CREATE TABLE t ($0a int, b int);\n{sql}")
+    assert plan.warning.endswith("left there: main.sql:2.") is is_warned_of

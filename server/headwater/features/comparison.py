@@ -65,6 +65,7 @@ def _affected(pairing: Pairing) -> Sliced[tuple[list[tuple[Step, Step]], list[St
     rebound, redirected = [], []
     gone = {definition.id for definition in pairing.removed}
     come = {definition.id for definition in pairing.added}
+    renamed = set(pairing.renamed)
     for old, new in pairing.kept:
         was, now = pairing.before.index.bound(old), pairing.after.index.bound(new)
         if was and now and was.binding is not now.binding:
@@ -72,8 +73,10 @@ def _affected(pairing: Pairing) -> Sliced[tuple[list[tuple[Step, Step]], list[St
                 rebound.append((old, new))
             before = {pairing.later(each) for each in was.binding.relations if not is_variable(each)}
             after = {each for each in now.binding.relations if not is_variable(each)}
-            # A table that gains or loses its definition is still the same table.
-            if before != after and gone.isdisjoint(was.binding.relations) and come.isdisjoint(after):
+            # A table that gains or loses its definition is still the same table. A reader of a lost name breaks.
+            is_same = not (gone.isdisjoint(was.binding.relations) and come.isdisjoint(after))
+            is_undefined = all(each.startswith(EXTERNAL_PREFIX) for each in after - before)
+            if before != after and not is_same and not (is_undefined and (before - after) & renamed):
                 redirected.append(new)
         yield
     return rebound, redirected

@@ -11,18 +11,14 @@ from msgspec import Struct
 from headwater.binder.columns import NOTHING, Column
 from headwater.binder.scopes import Range
 from headwater.binder.trace import StarUse, Trace, Use
+from headwater.features.statement_names import effect_names, named_entries
 from headwater.index.graph import Node, graph_of, node_of
 from headwater.index.index import Index
-from headwater.index.lookup import Lookup
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Script, Step
-from headwater.model.bindings import Action, Written
 from headwater.model.files import Location
-from headwater.model.names import TableName
-from headwater.model.statements import AttachTrigger, Create, Drop, Rename
 from headwater.text.lines import Span
 
-_NAMING = frozenset({Action.CREATE, Action.ALTER, Action.SELECT})
 _TRACES_KEPT = 64
 
 
@@ -91,16 +87,6 @@ def steps_at(script: Script, low: int, high: int) -> Iterator[Step]:
                 yield step
 
 
-def named_entries(index: Index, step: Step) -> Iterator[tuple[Node, Written]]:
-    """The stored columns and fields that a step gives their names."""
-    for write in graph_of(index).relations.writes_of(step):
-        todo = [(Node(write.relation, entry.id), entry) for entry in write.columns if write.action in _NAMING]
-        for node, entry in todo:
-            if entry.span:
-                yield node, entry
-            todo += [(Node(node.relation, node.column, f"{node.field}.{f.id}".lstrip(".")), f) for f in entry.fields]
-
-
 def _recent_traces(index: Index) -> Callable[[Step], Trace]:
     return lru_cache(_TRACES_KEPT)(index.trace)
 
@@ -152,31 +138,6 @@ def _table(index: Index, step: Step, covers: Callable[[Span | None], bool]) -> T
         if relations and covers(span := (name.parts[0].start, name.last.end)):
             return TableTarget(step, span, index.locate(step, span), relations)
     return None
-
-
-def effect_names(index: Index, step: Step) -> list[tuple[TableName, tuple[str, ...]]]:
-    """The names that a statement makes, renames, drops or puts a trigger on, each with the relations that it means."""
-    context, bound = index.context(step), index.bound(step)
-    lookup = Lookup(index.registry, context)
-
-    def table(name: TableName) -> tuple[TableName, tuple[str, ...]]:
-        match = lookup.table(name.key, name.text, is_written=True)
-        return name, tuple(each.id for each in match.definitions) or (match.external_id,)
-
-    def routine(name: TableName) -> tuple[TableName, tuple[str, ...]]:
-        return name, tuple(each.id for each in lookup.routines(name.key))
-
-    own = context.created or context.subject or (context.body.owner if context.body else None)
-    subject = bound.environment.subject if bound else None
-    ids = tuple(each.id for each in subject.relations) if subject else (own.id,) if own else ()
-    match step.statement.effect:
-        case Create(name=name) | Rename(new_name=name, is_swap=False):
-            return [(name, ids)]
-        case Drop() as drop:
-            return [routine(each) if drop.is_routine else table(each) for each in drop.names]
-        case AttachTrigger() as trigger:
-            return [table(trigger.table), routine(trigger.function)]
-    return []
 
 
 def _star(index: Index, step: Step, covers: Callable[[Span | None], bool]) -> Target | None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from msgspec import structs
 
 from headwater.binder.trace import UseKind
-from headwater.features.cursor import stored_behind, trace_of
+from headwater.features.cursor import trace_of
 from headwater.features.impact.answers import (
     DROP,
     RENAME,
@@ -16,22 +16,21 @@ from headwater.features.impact.answers import (
     Dependents,
     Route,
     Sliced,
-    finished,
     grouped,
 )
 from headwater.features.impact.blind_spots import blind_spots
 from headwater.features.impact.breakage import Break, Trial
+from headwater.features.impact.fields import field_breaks
 from headwater.features.impact.rebinding import Reading, Upset, named_behind
 from headwater.features.impact.retired import Retired
-from headwater.features.impact.spread import DEFINING, downstream, name_certainty, place_in, walk
-from headwater.features.impact.statements import excerpt, has_run_once, owner_of, table_spans
+from headwater.features.impact.spread import DEFINING, downstream, name_certainty, place_in
+from headwater.features.impact.statements import excerpt, has_run_once, owner_of, places_that_name
 from headwater.features.impact.subjects import Subject
-from headwater.features.references import derived_within, mentions
-from headwater.index.graph import ROWS, Graph, Hop, Node, graph_of
+from headwater.features.references import derived_within
+from headwater.index.graph import ROWS, Graph, Node, graph_of
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
-from headwater.model.edges import Role
 
 _BOTH = (DROP, RENAME)
 
@@ -52,7 +51,7 @@ def dependents(index: Index, subject: Subject) -> Sliced[Dependents]:
     items += yield from downstream(graph, starts, carriers)
     unknown: list[Dependent] = []
     for node in subject.nodes:
-        unknown += yield from blind_spots(graph, node)
+        unknown += yield from blind_spots(graph, node, carriers, items)
     return Dependents(subject.name, grouped([*items, *dict.fromkeys(unknown)]))
 
 
@@ -60,7 +59,7 @@ def breaks(graph: Graph, node: Node) -> Sliced[tuple[list[Dependent], set[Node]]
     """What breaks or rebinds if a node is dropped or renamed, and the columns that `*` makes of it."""
     if node.field or not node.column:
         items = []
-        for each in _field_breaks(graph, node) if node.field else _relation_breaks(graph, node.relation):
+        for each in field_breaks(graph, node) if node.field else _relation_breaks(graph, node.relation):
             items += _shown(graph, node, each, _BOTH)
             yield
         return items, set()
@@ -92,27 +91,9 @@ def _columns_of(graph: Graph, relation: str) -> list[Node]:
 
 def _relation_breaks(graph: Graph, relation: str) -> Iterator[Break]:
     route = Route((graph.name(Node(relation)),))
-    for step in graph.readers(relation):
+    for step, span in places_that_name(graph, relation):
         if step is not graph.relations.get(relation).maker:
-            spans = table_spans(graph.index, step, relation)
-            certainty = name_certainty(graph, step, relation)
-            yield from (Break(step, Upset(span, "", certainty=certainty), route) for span in spans)
-
-
-def _field_breaks(graph: Graph, field: Node) -> Iterator[Break]:
-    """A field keeps its name wherever its struct is copied."""
-
-    def copies(node: Node) -> Iterable[tuple[Node, Hop]]:
-        hops = (hop for hop in graph.dependents(node) if hop.role is Role.IDENTITY)
-        return ((hop.target, hop) for hop in hops if hop.target.field.rpartition(".")[2] == key)
-
-    key, routes = field.field.rpartition(".")[2], {field: Route((graph.name(field),))}
-    routes |= {arrival.node: arrival.route for arrival in finished(walk(graph, routes, copies))}
-    for node, route in routes.items():
-        for mention in mentions(graph, [node]):
-            use = mention.use
-            if mention.edge.field == node.field and stored_behind(mention.column).key == key:
-                yield Break(mention.step, Upset((use.start, use.end), "", certainty=mention.edge.certainty), route)
+            yield Break(step, Upset(span, "", certainty=name_certainty(graph, step, relation)), route)
 
 
 def _local_breaks(graph: Graph, subject: Subject) -> Iterator[Dependent]:

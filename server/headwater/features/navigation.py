@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from headwater.binder.columns import Column
 from headwater.features.cursor import ColumnTarget, StarTarget, TableTarget, stored_behind, target_at, trace_of
 from headwater.features.facts import copied_from
+from headwater.features.statement_names import declared_names
 from headwater.index.components import components
 from headwater.index.graph import Graph, Node, graph_of, node_of
 from headwater.index.index import Index
@@ -15,8 +16,7 @@ from headwater.index.scripts import Step
 from headwater.model.bindings import Action
 from headwater.model.edges import STAR
 from headwater.model.files import Location
-from headwater.model.names import Name
-from headwater.model.statements import Block, Choice, Declare, Kind, Routine, Statement
+from headwater.model.statements import Kind
 
 
 def definition(index: Index, path: str, offset: int) -> list[Location]:
@@ -156,21 +156,10 @@ def _variable_declarations(index: Index, target: ColumnTarget) -> list[Location]
     spans = (
         (placed.start + name.start, placed.start + name.end)
         for placed in script.file.chunks
-        for name in _declared_names(placed.chunk.blocks)
+        for name in declared_names(placed.chunk.blocks)
         if name.key == key and placed.start + name.start < end
     )
     return [Location(target.step.path, *script.file.source_map.to_source(*span)) for span in spans]
-
-
-def _declared_names(blocks: Iterable[Block]) -> Iterator[Name]:
-    for block in blocks:
-        if isinstance(block, Statement):
-            yield from block.effect.names if isinstance(block.effect, Declare) else ()
-        elif isinstance(block, Choice):
-            yield from (name for arm in block.arms for name in _declared_names(arm))
-        else:
-            yield from block.parameters if isinstance(block, Routine) else ()
-            yield from _declared_names(block.body)
 
 
 def _passed_on_from(graph: Graph, node: Node) -> list[Node]:

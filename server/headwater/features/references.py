@@ -9,8 +9,9 @@ from msgspec import Struct
 
 from headwater.binder.columns import Column
 from headwater.binder.trace import StarUse, Trace, Use
-from headwater.features.cursor import ColumnTarget, StarTarget, TableTarget, effect_names, target_at, trace_of
+from headwater.features.cursor import ColumnTarget, StarTarget, TableTarget, target_at, trace_of
 from headwater.features.navigation import definition, same_table_places
+from headwater.features.statement_names import calls_of, drops_and_triggers
 from headwater.index.components import components
 from headwater.index.graph import ROWS, Graph, Node, graph_of, node_of, overlap
 from headwater.index.index import Index
@@ -19,7 +20,6 @@ from headwater.index.scripts import Step
 from headwater.model.bindings import Action
 from headwater.model.edges import STAR, Edge, Role
 from headwater.model.files import Location
-from headwater.model.statements import AttachTrigger, Drop
 
 
 class Mention(Struct, frozen=True, eq=False, gc=False):
@@ -87,7 +87,8 @@ def _references(index: Index, path: str, offset: int, include_declaration: bool)
     if isinstance(target, TableTarget):
         readers = [step for relation in target.relations for step in graph.readers(relation)]
         yield from same_table_places(index, target, dict.fromkeys([*readers, target.step]))
-        yield from _drops_and_triggers(index, target.relations)
+        yield from (index.locate(*place) for place in drops_and_triggers(index, target.relations))
+        yield from (index.locate(*call) for relation in target.relations for call in calls_of(index, relation))
     elif isinstance(target, StarTarget):
         values = _values_in(trace_of(index, target.step))
         yield from _from_values(graph, target.step, [value for value in values if value.formula == target.span])
@@ -96,16 +97,6 @@ def _references(index: Index, path: str, offset: int, include_declaration: bool)
             yield from _downstream(graph, target.nodes)
         else:
             yield from _from_values(graph, target.step, target.values, target.nodes)
-
-
-def _drops_and_triggers(index: Index, relations: Sequence[str]) -> Iterator[Location]:
-    definitions = index.registry.definitions
-    slots = {definitions[relation].slot for relation in relations if relation in definitions}
-    for step in sorted({step for slot in slots for step in index.lookers(slot)}, key=index.position):
-        if isinstance(step.statement.effect, Drop | AttachTrigger):
-            for name, meant in effect_names(index, step):
-                if not set(meant).isdisjoint(relations):
-                    yield index.locate(step, (name.parts[0].start, name.last.end))
 
 
 def _from_values(graph: Graph, step: Step, values: Sequence[Column], own: Sequence[Node] = ()) -> Iterator[Location]:

@@ -7,7 +7,8 @@ from heapq import nsmallest
 
 from msgspec import Struct
 
-from headwater.features.cursor import named_entries, trace_of
+from headwater.features.cursor import trace_of
+from headwater.features.statement_names import named_entries
 from headwater.index.graph import Node, graph_of
 from headwater.index.index import Index
 from headwater.index.scripts import Step

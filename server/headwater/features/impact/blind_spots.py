@@ -3,31 +3,37 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from headwater.features.impact.answers import Consequence, Dependent, Sliced
-from headwater.features.impact.statements import owner_of, start_of, table_spans
+from headwater.features.impact.statements import excerpt, owner_of, start_of, table_spans
+from headwater.features.unread import UNREAD_CODES, Mention, UnreadSearch, failure_of, word_pattern
+from headwater.index import layout
 from headwater.index.graph import Graph, Node
-from headwater.index.scripts import Step
+from headwater.index.scripts import Script, Step
 from headwater.model.edges import STAR, Certainty
 from headwater.model.files import Location, SourceFile
 from headwater.model.names import PLACEHOLDER, is_placeholder
 from headwater.model.problems import Code
 from headwater.model.statements import Kind
 
-_UNREAD = frozenset({Code.UNANALYSED, Code.SYNTAX, Code.TEMPLATE, Code.UNREADABLE_FILE})
 _STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
 
 
-def blind_spots(graph: Graph, subject: Node) -> Sliced[list[Dependent]]:
+def blind_spots(
+    graph: Graph, subject: Node, carriers: Iterable[Node], known: Iterable[Dependent]
+) -> Sliced[list[Dependent]]:
+    """`carriers` are the columns that `*` makes of the subject, and `known` the dependents that have been found."""
     search, index = _Search(graph, subject), graph.index
+    starts = {(each.location.path, each.location.start) for each in known if each.location}
+    owners = {node.relation for node in (subject, *carriers)}
+    unread = UnreadSearch(index, search.name, owners, starts, is_column=bool(subject.column))
     found: list[Dependent] = []
     for path in list(index.paths):
         if script := index.script(path):
             found += search.unread_file(script.file)
-            for step in script.offsets:
-                if step.statement.problems or step.statement.is_partial:
-                    found += search.unread_statement(step)
+            found += search.unread_statements(script, unread.in_script(script))
         yield
     for relation in list(index.used_relations()):
         if relation not in index.registry.definitions:
@@ -42,26 +48,30 @@ class _Search:
         self._subject = subject
         self._table = graph.relations.get(subject.relation).name.rpartition(".")[2]
         self._column = graph.relations.column_name(subject.relation, subject.column) if subject.column else ""
-        self._name = subject.field.rpartition(".")[2] or self._column or self._table
+        self.name = subject.field.rpartition(".")[2] or self._column or self._table
+        self._word = word_pattern(self.name)
 
     def unread_file(self, file: SourceFile) -> Iterator[Dependent]:
         """A template that could not be rendered has no statements."""
-        problem = next((each for each in file.problems if each.code in _UNREAD), None)
-        is_lost = problem and (problem.code is Code.UNREADABLE_FILE or not _word(self._name).search(file.sql))
-        mention = self._mention(file.text) if is_lost else None
+        problem = next((each for each in file.problems if each.code in UNREAD_CODES), None)
+        is_lost = problem and (problem.code is Code.UNREADABLE_FILE or not self._word.search(file.sql))
+        mention = (self._word.search(file.text) or self._beside_star(file.text)) if is_lost else None
         if problem and (mention or (is_lost and not file.text)):
-            location = Location(file.path, *(mention or (0, 0)))
+            location = Location(file.path, *(mention.span() if mention else (0, 0)))
             yield self._unknown(file.relative_path, f"not analysed: {problem.message}", location)
 
-    def unread_statement(self, step: Step) -> Iterator[Dependent]:
-        graph, statement = self._graph, step.statement
-        reasons = [problem.message for problem in statement.problems if problem.code in _UNREAD]
-        if not (reasons or statement.is_partial) or not graph.is_current(step):
-            return
-        if mention := self._mention(graph.index.sql(step, (statement.start, statement.end))):
-            location = graph.index.locate(step, (statement.start + mention[0], statement.start + mention[1]))
-            detail = f"not analysed: {reasons[0]}" if reasons else "analysed only in part"
-            yield self._unknown(owner_of(graph, step)[1], detail, location)
+    def unread_statements(self, script: Script, mentions: Iterable[Mention]) -> Iterator[Dependent]:
+        graph, file = self._graph, script.file
+        firsts: dict[object, Mention] = {}
+        for mention in chain(mentions, self._beside_stars(script)):
+            firsts.setdefault(mention.step or file.lines.line_at(mention.location.start), mention)
+        for mention in firsts.values():
+            step, failure = mention.step, mention.step and failure_of(mention.step)
+            # What a migration did in passing is over.
+            if (failure or layout.timeline_of(file) == file.path) and (step is None or graph.is_current(step)):
+                name = owner_of(graph, step)[1] if step else file.relative_path
+                detail = failure or f"not analysed: {excerpt(graph.index, mention.location)}"
+                yield self._unknown(name, detail, mention.location)
 
     def placeholder_readers(self, relation: str) -> Iterator[Dependent]:
         graph = self._graph
@@ -91,15 +101,18 @@ class _Search:
         is_alike = table.startswith(pieces[0]) and table.endswith(pieces[-1]) and all(each in table for each in pieces)
         return bool(PLACEHOLDER.search(name)) and is_alike and (len(pieces) > 1 or pieces[0] == table)
 
-    def _mention(self, sql: str) -> tuple[int, int] | None:
+    def _beside_stars(self, script: Script) -> Iterator[Mention]:
+        index = self._graph.index
+        for step in script.offsets:
+            start, end = step.statement.start, step.statement.end
+            may_have_failed = step.statement.problems or step.statement.is_partial
+            if may_have_failed and failure_of(step) and (match := self._beside_star(index.sql(step, (start, end)))):
+                yield Mention(index.locate(step, (start + match.start(), start + match.end())), step)
+
+    def _beside_star(self, sql: str) -> re.Match[str] | None:
         """A `*` beside the relation's name may pass a column on without naming it."""
-        match = _word(self._name).search(sql) or (_word(self._table).search(sql) if _STAR.search(sql) else None)
-        return match.span() if match else None
+        return word_pattern(self._table).search(sql) if _STAR.search(sql) else None
 
     def _unknown(self, name: str, detail: str, location: Location) -> Dependent:
         path = self._graph.name(self._subject), name
         return Dependent(Consequence.UNKNOWN, name, detail, Certainty.ASSUMED, path, location)
-
-
-def _word(name: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)

@@ -8,18 +8,17 @@ from collections.abc import Iterable, Iterator
 from headwater.features.diagnostics import diagnostics
 from headwater.features.impact.answers import Consequence, Dependent, Route, Sliced
 from headwater.features.impact.changes import Change, Difference
+from headwater.features.impact.losses import left_behind
 from headwater.features.impact.pairing import Pairing
-from headwater.features.impact.rebinding import Reading, Upset, named_behind, upsets
+from headwater.features.impact.rebinding import Reading, Upset, upsets
 from headwater.features.impact.spread import hops_from, place_in, walk
-from headwater.features.impact.statements import owner_of, table_spans
-from headwater.index.definitions import VIEW_KINDS
+from headwater.features.impact.statements import owner_of
 from headwater.index.graph import Graph, Hop, Node
 from headwater.index.scripts import Step
 from headwater.index.state import Bound
 from headwater.model.edges import Edge
 from headwater.model.files import Location
 from headwater.model.problems import Severity
-from headwater.model.statements import Kind
 
 Cause = tuple[Change, Route]
 
@@ -51,7 +50,7 @@ class Casualties:
                     self._report(step, upset, cause)
             yield
         for change in changes:
-            for step, upset in self._left_behind(change):
+            for step, upset in left_behind(pairing, change):
                 self._report(step, upset, (change, Route((change.old_name or change.name,))))
                 yield
         yield from self._new_errors()
@@ -107,42 +106,6 @@ class Casualties:
             if problem.severity is Severity.ERROR:
                 yield Upset(span, problem.message, edges=tuple(Edge(relation, key) for relation in problem.related))
 
-    def _left_behind(self, change: Change) -> Iterator[tuple[Step, Upset]]:
-        """Readers that get no error: a lost table may be defined elsewhere, and a migration has its own time."""
-        pairing, node = self._pairing, change.old
-        is_gone = change.difference is Difference.REMOVED
-        if node is None or not (is_gone or (change.difference is Difference.RENAMED and not node.column)):
-            return
-        relation = pairing.later(node.relation)
-        reason = f'"{change.old_name or change.name}" no longer exists'
-        for step in pairing.after.readers(relation) if is_gone else ():
-            if _lasts(pairing.after, step) and pairing.after.relations.get(relation).maker is not step:
-                yield from ((step, Upset(span, reason)) for span in self._mentions(step, Node(relation, node.column)))
-        for stranger in () if node.column else self._strangers(node.relation):
-            for step in pairing.after.readers(stranger):
-                yield from ((step, Upset(span, reason)) for span in self._mentions(step, Node(stranger)))
-
-    def _strangers(self, relation: str) -> Iterator[str]:
-        """The tables that no file defines now, and whose names meant a relation of the first state."""
-        before, after = self._pairing.before.index, self._pairing.after.index
-        definition = before.registry.definitions[relation]
-        for other in after.used_relations():
-            if other.endswith(definition.key[-1]) and self._pairing.after.relations.get(other).kind is Kind.EXTERNAL:
-                key = tuple(other.partition(":")[2].split("."))
-                if any(each.id == relation for each in before.definitions_named(key, definition.place.path)):
-                    yield other
-
-    def _mentions(self, step: Step, node: Node) -> list[tuple[int, int]]:
-        index = self._pairing.after.index
-        if not node.column:
-            return table_spans(index, step, node.relation)
-        stored = ((use, column) for use in index.trace(step).uses if (column := named_behind(use.column)).stored)
-        return [
-            (use.start, use.end)
-            for use, column in stored
-            if any((edge.relation, edge.column) == (node.relation, node.column) for edge in column.edges)
-        ]
-
     def _report(self, step: Step, upset: Upset, cause: Cause | None) -> None:
         after = self._pairing.after
         location = after.index.locate(step, upset.span)
@@ -189,9 +152,3 @@ def _bound(graph: Graph, step: Step) -> Bound:
 
 def _reading(graph: Graph, step: Step) -> Reading:
     return Reading.of(step.statement, _bound(graph, step).environment)
-
-
-def _lasts(graph: Graph, step: Step) -> bool:
-    """Whether a statement is part of a view or a routine, which is still there when later statements run."""
-    context = graph.index.context(step)
-    return bool(context.body and context.body.owner) or bool(context.created and context.created.kind in VIEW_KINDS)

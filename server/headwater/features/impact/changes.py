@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from difflib import SequenceMatcher
 from enum import StrEnum
 from itertools import zip_longest
@@ -18,9 +18,13 @@ from headwater.features.impact.statements import table_spans
 from headwater.index.graph import ROWS, Graph, Node
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
+from headwater.model.bindings import Action
+from headwater.model.edges import STAR
 from headwater.model.files import Location
 from headwater.model.shapes import ShapeColumn
 from headwater.model.statements import Alter
+
+_NAMING = DEFINING | {Action.SELECT}
 
 
 class Difference(StrEnum):
@@ -57,6 +61,7 @@ class _Summary(Struct):
     columns: dict[str, ShapeColumn]
     edit: Location | None = None
     """Where a change is shown that has no place of its own."""
+    edited: Container[Step] = ()
     values: dict[str, list[int]] = field(default_factory=dict)
     outline: list[tuple[object, Step, tuple[int, int]]] = field(default_factory=list)
 
@@ -67,6 +72,9 @@ class _Summary(Struct):
     def place(self, column: str) -> Location | None:
         node = Node(self.relation, column)
         steps = [step for step, _, _ in self.graph.entries(node)]
+        loads = [step for step, write, _ in self.graph.entries(node) if write.action not in _NAMING]
+        if edited := [step for step in loads if step in self.edited]:
+            return place_in(self.graph, node, edited[0])
         return self.graph.location(node) or (place_in(self.graph, node, steps[-1]) if steps else self.edit)
 
 
@@ -82,7 +90,7 @@ class Differ:
         pairing = self._pairing
         old = yield from _summary(pairing.before, pairing.earlier(relation), self._old_label)
         new = yield from _summary(pairing.after, relation, _label)
-        new.edit = self._place_of_edit(relation)
+        new.edit, new.edited = self._place_of_edit(relation), self._inserted
         heirs = _heirs(old, new)
         self._new_ids.update(((old.relation, column), heir) for column, heir in heirs.items())
         return [*_column_changes(old, new, heirs), *_row_change(old, new)]
@@ -121,7 +129,7 @@ def _summary(graph: Graph, relation: str, label: Labeller) -> Sliced[_Summary]:
         if any(own is step and write.action not in DEFINING for own, write in writes):
             outline = prints.outline()
             summary.outline += [(meaning, step, span) for meaning, span in outline]
-            summary.values.setdefault(ROWS, []).append(hash(tuple(meaning for meaning, _ in outline)))
+            summary.values.setdefault(ROWS, []).append(hash((*(each for each, _ in outline), *prints.generators())))
         yield
     return summary
 
@@ -166,7 +174,10 @@ def _column_changes(old: _Summary, new: _Summary, heirs: dict[str, str]) -> Iter
     matcher = SequenceMatcher(None, list(heirs.values()), [each for each in new.columns if each in inherited], False)
     in_order = {each for a, _, size in matcher.get_matching_blocks() for each in list(heirs.values())[a : a + size]}
     for was, same_place in zip_longest(old.columns, list(new.columns)[: len(old.columns)]):
-        if (now := heirs.get(was)) is None:
+        if (now := heirs.get(was)) is None and _may_hide(new, old.columns[was]):
+            yield change(Difference.CHANGED, was, was)
+            continue
+        if now is None:
             yield change(Difference.REMOVED, was, None, "" if same_place in inherited else same_place or "")
             continue
         if old.columns[was].key != new.columns[now].key:
@@ -180,6 +191,12 @@ def _column_changes(old: _Summary, new: _Summary, heirs: dict[str, str]) -> Iter
     for column in sorted({*old.values, *new.values} - {ROWS, *old.columns, *new.columns}):
         if old.value(column) != new.value(column):
             yield change(Difference.CHANGED, column, column)
+
+
+def _may_hide(summary: _Summary, column: ShapeColumn) -> bool:
+    """Whether a `*` over unknown columns may stand for one."""
+    star = summary.graph.relations.declared(summary.relation).get(STAR)
+    return star is not None and column.key not in star.excluded
 
 
 def _row_change(old: _Summary, new: _Summary) -> Iterator[Change]:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 
 from headwater.binder.columns import Column
 from headwater.binder.trace import Use, UseKind
+from headwater.features.impact.generators import generating_items
 from headwater.index.components import components
 from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.model.statements import Create
-from headwater.syntax.lexer import tokens_in
+from headwater.syntax.lexer import Token, tokens_in
 from headwater.syntax.lexicon import lexicon_of
 from headwater.text.lines import Span
 
@@ -20,6 +22,8 @@ Labeller = Callable[[str, str], object]
 
 _NOISE = frozenset({"AS", "ASC", "INNER", "OUTER", ".", ";"})
 _QUERY_STARTS = frozenset({"SELECT", "VALUES", "FROM"})
+_IN_PATH = re.compile(r"[\w\])]:(?:[\w\[\]]+\.)*\Z")
+_LONGEST_PATH = 200
 
 
 class Fingerprints:
@@ -30,6 +34,7 @@ class Fingerprints:
         self._label = label
         self._statement = statement = step.statement
         sql, lexicon = index.sql(step, (0, statement.end)), lexicon_of(index.context(step).place.dialect)
+        self._sql = sql
         self._tokens = [each for each in tokens_in(sql, statement.start, len(sql), lexicon) if each.word not in _NOISE]
         self._starts = [token.start for token in self._tokens]
         self._uses = {use.start: use for use in trace.uses}
@@ -55,6 +60,10 @@ class Fingerprints:
             for column in self._columns_at(place):
                 self.of(column)
         return [(meaning, span) for meaning, span in self._meanings(places) if meaning != ","]
+
+    def generators(self) -> list[int]:
+        """The select items that make rows, as `unnest` does."""
+        return [self.of(column) for column in generating_items(self.trace, self._sql)]
 
     def whole(self) -> int:
         """The whole statement, for one that delivers nothing to a relation."""
@@ -106,7 +115,8 @@ class Fingerprints:
             return hash(tuple((self._label(edge.relation, edge.column), edge.field) for edge in column.edges))
         inputs = tuple((known(inner, 0), role) for inner, role in column.inputs)
         places = list(self._places(column.formula)) if column.formula else []
-        return hash((inputs, tuple(meaning for meaning, _ in self._meanings(places))))
+        fields = tuple(field.key for field in column.fields)
+        return hash((inputs, fields, tuple(meaning for meaning, _ in self._meanings(places))))
 
     def _meanings(self, places: list[int]) -> Iterator[tuple[object, Span]]:
         for place in places:
@@ -115,9 +125,15 @@ class Fingerprints:
                 use = self._uses.get(token.start)
                 meaning: object = tuple(_through(use, self._hashes.get(column, 0)) for column in columns)
             else:
-                meaning = self._names.get(place, token.word or token.text.replace("\r\n", "\n"))
+                meaning = self._names.get(place, self._spelling(token))
             if meaning is not None:
                 yield meaning, (token.start, token.end)
+
+    def _spelling(self, token: Token) -> str:
+        """Letter case counts in a path into JSON, as in `payload:Customer.Name`."""
+        sql, start = self._sql, token.start
+        is_path = sql[start - 1] in ":." and _IN_PATH.search(sql, max(start - _LONGEST_PATH, 0), start)
+        return token.word if token.word and not is_path else token.text.replace("\r\n", "\n")
 
 
 def _through(use: Use | None, value: int) -> int:

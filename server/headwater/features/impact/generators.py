@@ -55,11 +55,15 @@ class Generators:
 
 
 def _arguments(trace: Trace, sql: str) -> Iterator[Column]:
-    """A function in a subquery of a select item makes no rows for the query around it."""
     formulas = [column.formula for column in trace.outputs if column.formula]
     for use in trace.uses:
         if use.clause == "FROM" and not any(start <= use.start < end for start, end in formulas):
             yield use.column
+    yield from generating_items(trace, sql)
+
+
+def generating_items(trace: Trace, sql: str) -> Iterator[Column]:
+    """A function in a subquery of a select item makes no rows for the query around it."""
     for column in trace.outputs:
         call = _GENERATOR.search(sql, *column.formula) if column.formula and not column.is_copy else None
         if call and column.formula and not _SUBQUERY.search(sql, column.formula[0], call.start()):

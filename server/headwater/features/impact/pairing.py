@@ -8,8 +8,10 @@ from headwater.features.impact.answers import Sliced
 from headwater.index.definitions import Definition
 from headwater.index.graph import graph_of
 from headwater.index.index import Index
+from headwater.index.matching import without_default_schema
 from headwater.index.scripts import Step
 from headwater.model.names import Key
+from headwater.model.statements import Kind
 
 _Piece = tuple[str, str, tuple[Step, ...]]
 """The dialect, the text and the steps of a chunk."""
@@ -82,7 +84,7 @@ class Pairing:
         for definition in filter(_lasts, before.values()):
             twin = after.get(self.later(definition.id))
             if twin and _lasts(twin):
-                self.renamed += [twin.id] if twin.key[-1] != definition.key[-1] else []
+                self.renamed += [twin.id] if _name(twin) != _name(definition) else []
             elif heirs := newcomers.get(definition.key):
                 heir = heirs.pop(0)
                 self._later[definition.id], self._earlier[heir.id] = heir.id, definition.id
@@ -90,6 +92,12 @@ class Pairing:
                 self.removed.append(definition)
             yield
         self.added = [definition for definitions in newcomers.values() for definition in definitions]
+
+
+def _name(definition: Definition) -> Key:
+    """The folders of a bare query are no part of its name."""
+    is_query = definition.kind is Kind.QUERY
+    return definition.key[-1:] if is_query else without_default_schema(definition.key, definition.place)
 
 
 def _lasts(definition: Definition) -> bool:

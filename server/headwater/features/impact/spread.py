@@ -9,6 +9,7 @@ from itertools import chain
 from msgspec import Struct
 
 from headwater.features.impact.answers import Consequence, Dependent, Route, Sliced
+from headwater.features.impact.calls import hops_to_callers
 from headwater.features.impact.generators import Generators
 from headwater.features.impact.statements import start_of
 from headwater.index.graph import ROWS, Graph, Hop, Node
@@ -82,7 +83,7 @@ def hops_from(graph: Graph, node: Node) -> Iterator[Hop]:
     """The hops out of a column, or out of the rows of a relation, that today's statements make."""
     if node.column == ROWS:
         return _hops_from_rows(graph, node)
-    hops = chain(graph.hops_out(node), graph.index.derived(Generators).hops_from(node))
+    hops = chain(graph.hops_out(node), graph.index.derived(Generators).hops_from(node), hops_to_callers(graph, node))
     return (hop for hop in hops if graph.is_current(hop.step))
 
 

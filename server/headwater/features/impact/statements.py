@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from headwater.index.definitions import VIEW_KINDS
+from collections.abc import Iterator
+
+from headwater.features.statement_names import calls_of, drops_and_triggers, is_trigger
+from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS
 from headwater.index.graph import Graph
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
@@ -69,3 +72,15 @@ def table_spans(index: Index, step: Step, relation: str) -> list[Span]:
     """Where a statement names a relation, qualifiers apart."""
     uses = index.trace(step).tables
     return [(use.start, use.end) for use in uses if relation in use.range.relations and not use.is_qualifier]
+
+
+def places_that_name(graph: Graph, relation: str) -> Iterator[tuple[Step, Span]]:
+    """Those of today's statements that need a relation or a routine to exist."""
+    index = graph.index
+    if graph.relations.get(relation).kind in ROUTINE_KINDS:
+        yield from calls_of(index, relation)
+    else:
+        yield from ((step, span) for step in graph.readers(relation) for span in table_spans(index, step, relation))
+    yield from (
+        each for each in drops_and_triggers(index, [relation]) if is_trigger(each[0]) and graph.is_current(each[0])
+    )

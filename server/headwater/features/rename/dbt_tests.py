@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from headwater.features.unread import is_yaml
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.graph import ROWS, Node
 from headwater.index.index import Index
@@ -13,10 +14,6 @@ _REF = r"""ref\(\s*['"](?P<model>\w+)['"]\s*\)"""
 _TO, _FIELD = rf"""\bto:\s*"?{_REF}"?""", r"""\bfield:\s*['"]?(?P<field>\w+)['"]?"""
 _REFS = [re.compile(rf"\b{_REF}")]
 _RELATIONSHIPS = [re.compile(rf"{first}[\s,]+{second}") for first, second in ((_TO, _FIELD), (_FIELD, _TO))]
-
-
-def is_yaml(path: str) -> bool:
-    return path.lower().endswith((".yml", ".yaml"))
 
 
 def places_in_yaml(index: Index, nodes: Sequence[Node], name: str) -> Iterator[Location]:

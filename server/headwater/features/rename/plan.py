@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from headwater.features.edits import Edit, edited
+from headwater.features.rename.leftovers import leftovers
 from headwater.features.rename.refusal import RefusedError, where
 from headwater.features.rename.sites import Site, Subject
-from headwater.features.rename.unread import unread_mentions
 from headwater.index import layout
 from headwater.index.graph import graph_of
 from headwater.index.index import Index
@@ -125,7 +125,7 @@ def _moves(index: Index, subject: Subject, name: NewName, can_move_files: bool) 
 
 
 def _warning(index: Index, subject: Subject) -> str:
-    places = list(dict.fromkeys(where(index, location) for location in unread_mentions(index, subject)))
+    places = list(dict.fromkeys(where(index, location) for location in leftovers(index, subject)))
     if not places:
         return ""
     more = f" and {len(places) - _MOST_PLACES_TOLD} more" if len(places) > _MOST_PLACES_TOLD else ""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
@@ -14,6 +13,7 @@ from headwater.features.edits import Edit
 from headwater.features.rename.plan import Rename
 from headwater.features.rename.refusal import RefusedError, where
 from headwater.features.rename.symbols import Symbol, symbols_of, table_symbols, used_symbols
+from headwater.features.unread import word_pattern
 from headwater.index.graph import Node, graph_of, node_of
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
@@ -70,9 +70,7 @@ class _Reader:
     def __init__(self, index: Index, rename: Rename, shifts: Mapping[str, _Shift], ids: Mapping[str, str]) -> None:
         self._index = index
         self._graph = graph_of(index)
-        self._either_name = re.compile(
-            rf"(?<!\w)({re.escape(rename.old)}|{re.escape(rename.new)})(?!\w)", re.IGNORECASE
-        )
+        self._either_name = word_pattern(rename.old, rename.new)
         self._shifts = shifts
         self._ids = ids
         self._positions: dict[str, dict[str, int]] = {}
@@ -85,7 +83,9 @@ class _Reader:
             yield (use.start, use.end), self._describe(step, [*used_symbols(use), *owner])
         for star in trace.stars:
             yield (star.start, star.end), tuple(self._describe(step, symbols_of(column)) for column in star.columns)
-        for write in self._graph.relations.writes_of(step):
+        writes = self._graph.relations.writes_of(step)
+        # A trigger's function writes each of its tables, in the order of their names.
+        for write in sorted(writes, key=lambda write: self._ids.get(write.relation, write.relation)):
             yield _start_of(step), self._edges(write.rows)
             is_undefined = self._graph.relations.get(write.relation).kind is Kind.EXTERNAL
             for entry in write.columns:

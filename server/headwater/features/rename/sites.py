@@ -14,10 +14,11 @@ from msgspec import Struct
 
 from headwater.binder.columns import Column
 from headwater.binder.trace import Trace
-from headwater.features.cursor import ColumnTarget, TableTarget, effect_names, named_entries, target_at
+from headwater.features.cursor import ColumnTarget, TableTarget, target_at
 from headwater.features.rename.dbt_tests import places_in_yaml
 from headwater.features.rename.refusal import RefusedError, where
 from headwater.features.rename.symbols import Symbol, namer_of, symbols_of, table_symbols, used_symbols
+from headwater.features.statement_names import effect_names, is_trigger, named_entries
 from headwater.index import layout
 from headwater.index.definitions import ROUTINE_KINDS
 from headwater.index.graph import ROWS, Node, graph_of, node_of
@@ -28,7 +29,7 @@ from headwater.model.bindings import WHOLE_VALUE, Action
 from headwater.model.edges import Certainty
 from headwater.model.files import Location
 from headwater.model.names import TableName
-from headwater.model.statements import AttachTrigger, Drop, Kind
+from headwater.model.statements import Drop, Kind
 from headwater.text.lines import Span
 from headwater.text.source_map import Origin
 
@@ -52,8 +53,8 @@ class Subject(Struct, frozen=True):
     sites: list[Site]
     relations: list[str]
     """Empty for a column, a CTE or an alias."""
-    is_local: bool
-    """Whether no other statement can see the name."""
+    owners: set[str]
+    """The relations that it is, or is a column of. Empty if no other statement can see the name."""
 
 
 def find_subject(index: Index, path: str, offset: int) -> Generator[None, None, Subject | None]:
@@ -88,7 +89,7 @@ def find_subject(index: Index, path: str, offset: int) -> Generator[None, None, 
     for node in nodes:
         _check_node(index, node)
     _check_migrations(index, {site.location.path for site in sites}, path)
-    return Subject(name, start, sites, relations, not nodes)
+    return Subject(name, start, sites, relations, {node.relation for node in nodes})
 
 
 class _Ties:
@@ -112,7 +113,9 @@ class _Ties:
             maker = index.registry.makers.get(member.relation)
             steps = [*index.users(member.relation), *index.writers(member.relation), *([maker] if maker else [])]
             if member.column == ROWS:
-                steps += [step for step in all_steps(index) if isinstance(step.statement.effect, Drop | AttachTrigger)]
+                steps += [
+                    step for step in all_steps(index) if isinstance(step.statement.effect, Drop) or is_trigger(step)
+                ]
         # A query log tells what has run, which no edit changes.
         return [step for step in steps if step not in self._examined and not index.logged(step)]
 
