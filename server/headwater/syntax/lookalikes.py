@@ -51,12 +51,12 @@ class Lookalikes:
 
 
 def _rough_cut(sql: str) -> tuple[bytes, list[bytes]]:
-    """What is left without strings and digits, and the runs of digits. The first run is that of no text."""
+    """What is left without strings and digits, and the runs of digits. Both are empty where a string's end is unsure."""
     parts = sql.split("'")
     if len(parts) % 2 == 0 or "\\" in sql:
         return b"", []
     code = "'".join(parts[::2])
-    # Without these ends, digits at an end of the text would leave no gap.
+    # Without the brackets, digits at an end would leave no gap. The 0 gives `itemgetter` something to pick.
     padded = f"0({code})".encode("utf-8", "surrogatepass")
     return b" ".join(padded.translate(_DIGITS_AS_SPACES).split()), padded.translate(_ALL_BUT_DIGITS_AS_SPACES).split()
 

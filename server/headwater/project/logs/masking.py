@@ -13,32 +13,34 @@ from typing import TypeVar
 from headwater.project.pool import WorkerError, WorkerPool
 from headwater.syntax.literals import Masker
 
-_Row = TypeVar("_Row")
+_Batch = TypeVar("_Batch")
 Masked = list[str | None]
 
 _BATCHES_AHEAD = 2
 
 
-def with_masks(batches: Iterable[tuple[_Row, list[str]]], dialect: str) -> Generator[tuple[_Row, Masked], None, None]:
+def with_masks(
+    batches: Iterable[tuple[_Batch, list[str]]], dialect: str
+) -> Generator[tuple[_Batch, Masked], None, None]:
     """Gives each batch back in its turn, with its statements masked."""
     own, batches = Masker(dialect), iter(batches)
     head = list(islice(batches, _BATCHES_AHEAD + 1))
     if len(head) <= _BATCHES_AHEAD:
-        yield from ((rows, list(map(own.mask, texts))) for rows, texts in head)
+        yield from ((batch, list(map(own.mask, texts))) for batch, texts in head)
         return
     pool = WorkerPool(1, _do_nothing, resident=1)
-    waiting: deque[tuple[_Row, list[str], Future[Masked]]] = deque()
+    waiting: deque[tuple[_Batch, list[str], Future[Masked]]] = deque()
 
-    def oldest() -> tuple[_Row, Masked]:
-        rows, texts, future = waiting.popleft()
+    def oldest() -> tuple[_Batch, Masked]:
+        batch, texts, future = waiting.popleft()
         try:
-            return rows, future.result()
+            return batch, future.result()
         except WorkerError:
-            return rows, list(map(own.mask, texts))
+            return batch, list(map(own.mask, texts))
 
     try:
-        for rows, texts in chain(head, batches):
-            waiting.append((rows, texts, pool.submit(mask_all, texts, dialect)))
+        for batch, texts in chain(head, batches):
+            waiting.append((batch, texts, pool.submit(mask_all, texts, dialect)))
             if len(waiting) > _BATCHES_AHEAD:
                 yield oldest()
         while waiting:
