@@ -691,3 +691,336 @@
   files:
     a.sql: CREATE TABLE t (a int, b int); CREATE VIEW v AS FROM t |> AGGREGATE sum(a) AS s GROUP BY 2 |> SELECT b, s;
   direct: {v.b: [t.b], v.s: [t.a]}
+
+- id: real-spatial-column
+  about: PostGIS adds a column through a function, which is no bare query.
+  dialect: postgres
+  files:
+    lots.sql: CREATE TABLE lots (id int);
+    shapes.sql: SELECT AddGeometryColumn('', 'public', 'lots', 'outline', 4326, 'POLYGON', 2);
+    v.sql: CREATE VIEW v AS SELECT ST_Area(outline) AS area, outlin FROM lots;
+  columns: {lots: [id, outline]}
+  direct: {v.area: [lots.outline]}
+  errors: [{code: unknown-column, text: outlin}]
+
+- id: real-refreshed-view
+  about: A refresh gives a star the columns of that time. A view that is not refreshed keeps its own.
+  dialect: tsql
+  files:
+    m/001.sql: |
+      CREATE TABLE dbo.notes (id int)
+      GO
+      CREATE VIEW dbo.fresh AS SELECT * FROM dbo.notes
+      GO
+      CREATE VIEW dbo.stale AS SELECT * FROM dbo.notes
+      GO
+      CREATE FUNCTION dbo.listed() RETURNS TABLE AS RETURN SELECT * FROM dbo.fresh
+    m/002.sql: |
+      ALTER TABLE dbo.notes ADD pinned bit
+      GO
+      EXEC sp_refreshview 'dbo.fresh'
+      EXEC sp_refreshsqlmodule @name = N'[dbo].[listed]'
+      GO
+      CREATE VIEW dbo.v AS SELECT pinned FROM dbo.listed()
+  columns: {fresh: [id, pinned], stale: [id]}
+  origins: {v.pinned: [notes.pinned]}
+
+- id: real-schema-swap
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE src (a int, b int);
+      CREATE TABLE mart.t AS SELECT a AS x FROM src;
+      CREATE TABLE mart.gone (old int);
+      CREATE TABLE next.t AS SELECT b AS x FROM src;
+      DROP SCHEMA IF EXISTS mart CASCADE;
+      ALTER SCHEMA next RENAME TO mart;
+      CREATE TABLE IF NOT EXISTS mart.gone (new int);
+    v.sql: CREATE VIEW v AS SELECT x, new FROM mart.t, mart.gone;
+  origins: {v.x: [src.b], v.new: [mart.gone.new]}
+
+- id: real-loaded-table-read-by-its-last-part
+  about: A table with no definition goes by its last part too, unless its own loader reads that name.
+  dialect: hive
+  files:
+    load.hql: |
+      INSERT INTO mart.totals SELECT s.amount AS total FROM raw.sales s;
+      INSERT INTO mart.visits SELECT v.page AS page FROM visits v;
+    v.hql: CREATE VIEW v AS SELECT t.total, w.page FROM totals t, visits w;
+  origins: {v.total: [raw.sales.amount]}
+  edges: {v.page <- visits.page: {relation: visits}}
+
+- id: real-typos-in-keys-and-statistics
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE a (day date, n int) PARTITION BY RANGE (dya);
+      CREATE TABLE b (day date, n int) PARTITION BY HASH (abs(n), day);
+      ANALYZE VERBOSE b (day, nn);
+      VACUUM (ANALYZE) b (dy);
+      VACUUM FULL b;
+  errors: [{code: unknown-column, text: dya}, {code: unknown-column, text: nn}, {code: unknown-column, text: dy}]
+
+- id: real-words-that-are-no-keys
+  dialect: databricks
+  files:
+    a.sql: |
+      CREATE TABLE a (day date) CLUSTER BY AUTO;
+      ALTER TABLE a CLUSTER BY NONE;
+      CREATE TABLE b (at timestamp, id int) USING iceberg PARTITIONED BY (days(at), bucket(8, id));
+      CREATE TABLE c (id int) CLUSTER BY (${key});
+      ANALYZE TABLE b COMPUTE STATISTICS FOR COLUMNS at, idd;
+  errors: [{code: unknown-column, text: idd}]
+
+- id: real-upgrade-script-beside-a-dump
+  about: A script that drops a column or remakes a table knew it before the dump was taken.
+  dialect: postgres
+  files:
+    schema.sql: |
+      CREATE TABLE periods (id int, label text);
+      CREATE TABLE log (id int, at date, who text);
+    upgrades/upgrade_7.sql: |
+      UPDATE periods SET label = old_label;
+      ALTER TABLE periods DROP COLUMN IF EXISTS old_label;
+      CREATE TABLE kept (id int, at date);
+      INSERT INTO kept SELECT * FROM log;
+      DROP TABLE log;
+      CREATE TABLE log (id int, at date, who text);
+  warnings: [unknown-column]
+
+- id: real-migrations-of-one-version
+  about: Nothing says which of two files with one version runs first.
+  dialect: postgres
+  files:
+    m/20240101-base.sql: CREATE TABLE areas (id int); CREATE TABLE towns (id int);
+    m/20240202-notes-checks.sql: |
+      ALTER TABLE areas ADD CHECK (note <> '');
+      ALTER TABLE towns ADD CHECK (note <> '');
+    m/20240202-notes.sql: ALTER TABLE areas ADD note text;
+  warnings: [unknown-column]
+  errors: [{code: unknown-column, text: note}]
+
+- id: real-migrations-in-several-folders
+  about: Flyway orders them all by version, so one may meet an earlier state of another folder's table.
+  dialect: postgres
+  files:
+    tables/V1__t.sql: CREATE TABLE t (id int, was int); CREATE TABLE u (id int);
+    loads/V2__fill.sql: UPDATE t SET was = 1; UPDATE u SET idd = 1;
+    tables/V3__t.sql: DROP TABLE t; CREATE TABLE t (id int);
+  warnings: [unknown-column]
+  errors: [{code: unknown-column, text: idd}]
+
+- id: real-namesake-in-another-database
+  files:
+    clickhouse/sales.sql: CREATE TABLE shop.sales (id UInt32) ENGINE = MergeTree ORDER BY id;
+    postgres/extract.sql: SELECT jsonb_agg(products) AS products FROM sales;
+  warnings: [unknown-column]
+
+- id: real-table-that-a-routine-makes-too
+  dialect: mysql
+  files:
+    old.sql: CREATE TABLE visits (id int);
+    setup.sql: CREATE PROCEDURE setup() BEGIN DROP TABLE visits; CREATE TABLE visits (id int, seen date); END;
+    v.sql: CREATE VIEW v AS SELECT seen FROM visits;
+  direct: {v.seen: [visits.seen]}
+  warnings: [unknown-column]
+
+- id: real-distant-query-named-after-its-table
+  dialect: postgres
+  files:
+    cloud/etl/customers.sql: SELECT c.region FROM shop.customers c;
+    local/jobs/report.sql: SELECT town FROM customers;
+  warnings: [unknown-column]
+
+- id: real-trigger-functions-of-one-name
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE roads (width int);
+      CREATE TABLE rivers (depth int);
+      CREATE FUNCTION road.check() RETURNS trigger AS $$ BEGIN NEW.width := NEW.depth; END $$ LANGUAGE plpgsql;
+      CREATE FUNCTION river.check() RETURNS trigger AS $$ BEGIN NEW.depth := 1; END $$ LANGUAGE plpgsql;
+      CREATE TRIGGER t BEFORE INSERT ON roads FOR EACH ROW EXECUTE FUNCTION road.check();
+      CREATE TRIGGER t BEFORE INSERT ON rivers FOR EACH ROW EXECUTE FUNCTION river.check();
+  errors: [{code: unknown-column, text: depth}]
+
+- id: real-undefined-table-hides-an-ambiguity
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE a (id int);
+      CREATE TABLE b (id int);
+      CREATE VIEW v AS SELECT (SELECT max(id) FROM elsewhere) AS top FROM a, b;
+  warnings: []
+
+- id: real-own-schema-first
+  dialect: tsql
+  files:
+    a.sql: CREATE TABLE dbo.t (x int); CREATE TABLE sales.t (y int); CREATE TABLE dbo.u (z int);
+    b.sql: |
+      CREATE VIEW sales.v AS SELECT y, z FROM t, u
+      GO
+      CREATE PROCEDURE sales.p AS SELECT y FROM t
+      GO
+      CREATE VIEW w AS SELECT x FROM t
+  direct: {v.y: [sales.t.y], v.z: [dbo.u.z], p.y: [sales.t.y], w.x: [dbo.t.x]}
+
+- id: real-tsql-rarer-forms
+  dialect: tsql
+  files:
+    a.sql: |
+      CREATE TABLE t (a int, b int, c int)
+      ALTER TABLE t DROP CONSTRAINT df, pk, COLUMN c
+      INSERT INTO u (x)
+      WITH w AS (SELECT a FROM t) SELECT a FROM w;
+      WITH r AS (SELECT ROW_NUMBER() OVER (ORDER BY b) AS n FROM t) DELETE FROM r WHERE n > 1;
+  columns: {t: [a, b]}
+  direct: {u.x: [t.a]}
+  rows: {t: [t.b]}
+
+- id: real-mysql-moved-and-guarded-columns
+  dialect: mysql
+  files:
+    a.sql: |
+      CREATE TABLE t (a int, b int, c int);
+      ALTER TABLE t MODIFY c bigint FIRST, CHANGE a aa int AFTER b;
+      SET @ddl = (SELECT IF((SELECT count(*) FROM information_schema.columns) > 0, 'SELECT 1', 'ALTER TABLE t ADD d int'));
+      PREPARE s FROM @ddl;
+      EXECUTE s;
+  columns: {t: [c, b, aa, d]}
+  warnings: []
+
+- id: real-oracle-objects-and-records
+  dialect: oracle
+  files:
+    a.sql: |
+      CREATE TABLE src (id NUMBER, doc XMLTYPE, shape SDO_GEOMETRY);
+      CREATE TABLE dst (id NUMBER, doc XMLTYPE);
+      CREATE VIEW v AS SELECT x, XMLSERIALIZE(CONTENT doc INDENT SIZE = 2) AS text
+      FROM src, TABLE(SELECT corners(shape) FROM dual) WHERE id < BINARY_DOUBLE_MAX_NORMAL;
+      CREATE TYPE BODY gauge AS
+        MEMBER PROCEDURE store IS BEGIN
+          (SELF AS sensor).store;
+          DELETE FROM dst WHERE id IN (self.code, parent_code);
+        END;
+      END;
+      /
+      DECLARE r dst%ROWTYPE;
+      BEGIN
+        SELECT id, doc INTO r FROM src;
+        UPDATE dst SET ROW = r WHERE id = 1;
+      END;
+      /
+  origins: {dst.id: [src.id], dst.doc: [src.doc], v.x: [src.shape], v.text: [src.doc]}
+  warnings: []
+
+- id: real-trino-rows
+  dialect: trino
+  files:
+    a.sql: |
+      CREATE TABLE t (a int, b int);
+      CREATE VIEW pairs AS SELECT x, y FROM (VALUES ((1, 2)), (ROW(3, 4))) AS p (x, y);
+      CREATE VIEW v AS SELECT r.y FROM (SELECT CAST(ROW(a, b) AS ROW(x int, y int)) AS r FROM t);
+  direct: {v.y: [t.b]}
+
+- id: real-bigquery-structs-line-up-by-position
+  dialect: bigquery
+  files:
+    a.sql: |
+      CREATE TABLE t (a INT64, b INT64, c INT64, d INT64);
+      CREATE VIEW typed AS SELECT e.y FROM t, UNNEST(ARRAY<STRUCT<x INT64, y INT64>>[(a, b), (c, d)]) e;
+      CREATE VIEW led AS SELECT e.y FROM t, UNNEST([STRUCT(a AS x, b AS y), (c, d), STRUCT(0, 1)]) e;
+      CREATE VIEW stacked AS SELECT s.y FROM (
+        SELECT STRUCT(a AS x, b AS y) AS s FROM t UNION ALL SELECT STRUCT(c, d) FROM t);
+  direct: {typed.y: [t.b, t.d], led.y: [t.b, t.d], stacked.y: [t.b, t.d]}
+
+- id: real-spark-generators-deal-by-position
+  dialect: spark
+  files:
+    a.sql: |
+      CREATE TABLE t (a int, b int, c int, d int);
+      CREATE VIEW one AS SELECT stack(2, 'a', a, 'b', b) AS (kind, n) FROM t;
+      CREATE VIEW two AS SELECT y FROM t LATERAL VIEW stack(2, a, b, c, d) s AS x, y;
+      CREATE VIEW three AS SELECT y FROM t LATERAL VIEW inline(array(struct(a, b), struct(c, d))) s AS x, y;
+      CREATE VIEW four AS SELECT inline(array(struct(a, b))) AS (x, y) FROM t;
+  direct: {one.kind: [], one.n: [t.a, t.b], two.y: [t.b, t.d], three.y: [t.b, t.d], four.y: [t.b]}
+
+- id: real-snowflake-names-and-results
+  dialect: snowflake
+  files:
+    a.sql: |
+      CREATE TABLE t (a int, b int);
+      CREATE VIEW v AS SELECT IDENTIFIER('b') AS x FROM DYNAMIC_TABLE_REFRESH_BOUNDARY(t);
+      SET newest = (SELECT max(a) FROM t);
+      INSERT INTO marks (n) SELECT $newest;
+      CREATE PROCEDURE p() RETURNS TABLE (one int, two int) AS
+      DECLARE r RESULTSET DEFAULT (SELECT b, a FROM t);
+      BEGIN RETURN TABLE(r); END;
+  origins: {v.x: [t.b], marks.n: [t.a], p.one: [t.b], p.two: [t.a]}
+
+- id: real-clickhouse-dictionary-is-no-column
+  dialect: clickhouse
+  files:
+    a.sql: |
+      CREATE TABLE t (id UInt32) ENGINE = Memory;
+      CREATE VIEW v AS SELECT dictGetOrNull(geo.towns, 'name', id) AS town FROM t;
+  direct: {v.town: [t.id]}
+
+- id: real-load-label
+  dialect: doris
+  files:
+    a.sql: INSERT INTO u WITH LABEL nightly (x) SELECT t.a FROM t;
+  direct: {u.x: [t.a]}
+
+- id: real-slips-that-no-database-accepts
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE t (a int,, b int);
+      SELECT a FROM t GROUP a;
+  columns: {t: [a, b]}
+  errors: [{code: syntax, text: ","}, {code: syntax, text: GROUP}]
+
+- id: real-go-template-branches
+  about: Branches of whole statements all count. Within a statement, the first does.
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE {{.schema}}.t (a int, b int);
+      {{/* The views. */}}
+      {{if eq .mode "full"}}
+        CREATE VIEW v AS SELECT {{if .exact}} a AS x, {{else}} NULL AS x, {{end}} b FROM {{.schema}}.t;
+      {{else}}
+        CREATE VIEW w AS SELECT x, bb FROM v;
+      {{end}}
+  columns: {v: [x, b]}
+  origins: {w.x: [t.a]}
+  errors: [{code: unknown-column, text: bb}]
+  warnings: []
+
+- id: real-sqlrender-branches
+  dialect: tsql
+  files:
+    a.sql: |
+      {DEFAULT @version = 1}
+      INSERT INTO u (x, y)
+      SELECT {@version == 1} ? {t.a,} {@version == 2} ? {t.b,} {@exact} ? {t.c} : {0}
+      FROM t;
+  direct: {u.x: [t.a], u.y: [t.c]}
+  warnings: []
+
+- id: real-placeholder-between-percent-signs
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE t (a int);
+      CREATE VIEW v AS SELECT CASE %%MAPPING: kind %% ELSE a END AS x, CASE %%MAPPING%% END AS y FROM t;
+  direct: {v.x: [t.a]}
+  warnings: []
+
+- id: real-row-type-in-angle-brackets
+  dialect: hive
+  files:
+    a.sql: |
+      CREATE TABLE t (common ROW<area STRING, brand STRING>, at BIGINT);
+  columns: {t: [common, at]}

@@ -71,3 +71,17 @@ def test_marks_name_only_known_dialects():
     phrases = [mark for entries in marks.PHRASE_MARKS.values() for _, mark in entries]
     named = {dialect for _, dialects in [*marks.WORD_MARKS.values(), *phrases] for dialect in dialects}
     assert named <= set(marks.DIALECT_ORDER) <= set(DIALECTS)
+
+
+def test_file_leaves_a_dialect_that_cannot_read_it():
+    files = {f"tables/{number}.sql": TSQL for number in range(5)}
+    files |= {"other/flatten.sql": SNOWFLAKE, "tables/f.sql": "CREATE OR REPLACE VIEW dbo.v AS SELECT 1"}
+    assert detect(files)["tables/f.sql"] == "snowflake"
+
+
+def test_folder_name_may_be_in_camel_case():
+    assert detect({"SnowFlakeObjects/a.sql": PLAIN, "MySQL/a.sql": PLAIN, "b.sql": TSQL}) == {
+        "SnowFlakeObjects/a.sql": "snowflake",
+        "MySQL/a.sql": "mysql",
+        "b.sql": "tsql",
+    }

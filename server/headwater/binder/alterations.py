@@ -44,7 +44,7 @@ def altered(shape: Shape, alterations: Iterable[Alteration]) -> Shape:
         elif (place := _place(columns, change.name.key)) is not None:
             old = columns.pop(place)
             if isinstance(change, ChangeColumn):
-                columns.insert(place, _changed(old, change.column))
+                columns.insert(_new_place(columns, change, place), _changed(old, change.column))
             else:
                 retired.append(old.id)
             if not is_sure and _place(columns, old.key) is None:
@@ -57,14 +57,15 @@ def _add(columns: list[ShapeColumn], change: AddColumn, taken: set[str]) -> None
     if existing is not None:
         columns[existing] = structs.replace(columns[existing], is_hidden=change.column.is_hidden)
         return
-    after = _place(columns, change.after.key) if change.after else None
+    last = next((index for index, column in enumerate(columns) if column.is_partition), len(columns))
+    columns.insert(_new_place(columns, change, last), declared_column(change.column, taken))
+
+
+def _new_place(columns: list[ShapeColumn], change: AddColumn | ChangeColumn, usual: int) -> int:
     if change.is_first:
-        place = 0
-    elif after is not None:
-        place = after + 1
-    else:
-        place = next((index for index, column in enumerate(columns) if column.is_partition), len(columns))
-    columns.insert(place, declared_column(change.column, taken))
+        return 0
+    after = _place(columns, change.after.key) if change.after else None
+    return usual if after is None else after + 1
 
 
 def _changed(old: ShapeColumn, spec: ColumnSpec) -> ShapeColumn:

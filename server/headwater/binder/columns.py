@@ -80,11 +80,20 @@ def merged(inputs: Sequence[Input]) -> Column:
         return combined(inputs)
     by_key: dict[str, list[Input]] = {}
     others = [(column, role) for column, role in inputs if not column.fields or not role.is_direct]
+    first = next((column.fields for column, role in inputs if column.fields and role.is_direct), ())
     for column, role in inputs:
-        for field in column.fields if role.is_direct else ():
-            by_key.setdefault(field.key, []).append((field, role))
+        for key, field in _lined_up(first, column.fields) if role.is_direct else ():
+            by_key.setdefault(key, []).append((field, role))
     fields = tuple(named_like(parts[0][0], merged(parts + others)) for parts in by_key.values())
     return Column("", "", edges_of(inputs), inputs, fields)
+
+
+def _lined_up(first: Sequence[Column], fields: Sequence[Column]) -> list[tuple[str, Column]]:
+    """The fields, each with the key that it goes under. Where their names differ, the first struct's hold."""
+    keys = [field.key or str(index) for index, field in enumerate(first)]
+    own = [field.key or str(index) for index, field in enumerate(fields)]
+    is_by_position = len(own) == len(keys) and set(own) != set(keys) and STAR not in (*own, *keys)
+    return list(zip(keys if is_by_position else own, fields, strict=True))
 
 
 def named_like(model: Column, value: Column, owner: str = "") -> Column:

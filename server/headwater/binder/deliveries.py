@@ -51,8 +51,8 @@ def deliver(binder: Binder, action: Action, target: Range, pairs: Sequence[Pair]
                 columns.setdefault(edge.relation, []).append(entry)
                 binder.trace.deliveries.append(Delivery(edge.relation, edge.column, value))
     if not columns:
-        copies = (edge for column in target.table.columns for edge in column.edges if edge.role is IDENTITY)
-        columns = {edge.relation: [] for edge in copies}
+        edges = [edge for column in target.table.columns for edge in column.edges]
+        columns = {edge.relation: [] for edge in [edge for edge in edges if edge.role is IDENTITY] or edges}
     certainty = Certainty.AMBIGUOUS if len(target.relations) > 1 else Certainty.PROVEN
     for relation, own in columns.items():
         binder.writes.append(Write(relation, action, tuple(own), weakened_edges(row_value.edges, certainty)))
@@ -118,7 +118,7 @@ def insert_pairs(
         takes_all = values.width == len(everything)
         columns = [column for column in everything if takes_all or not _fills_itself(binder, column)]
         if binder.rules.inserts_whole_rows and values.width == 1 < len(columns):
-            return [(column, _part_of_row(given[0], column)) for column in columns]
+            return by_record(columns, given[0])
         is_short = binder.rules.short_inserts and (values.width or 0) < len(columns)
         fits = is_short or values.width in (None, len(columns)) or target.table.width is None
         outer_kind, binder.use_kind = binder.use_kind, UseKind.WRITE
@@ -132,8 +132,12 @@ def insert_pairs(
     return [(column, value) for column, value in by_position(columns, given) if column is not NOTHING]
 
 
+def by_record(columns: Sequence[Column], row: Column) -> list[Pair]:
+    """Gives each column its own part of a record or an object."""
+    return [(column, _part_of_row(row, column)) for column in columns]
+
+
 def _part_of_row(row: Column, column: Column) -> Column:
-    """What a record or an object gives to one column."""
     edges = tuple(
         structs.replace(edge, column=column.key) if edge.column == WHOLE_VALUE else edge for edge in row.edges
     )

@@ -118,11 +118,12 @@ def bind_item(binder: Binder, item: Item, scope: Scope) -> tuple[list[Column], C
     if type(expression) is not ColumnRef and (star := _repeating_star(expression)):
         return _repeated(binder, item, star, scope)
     value = evaluate(binder, expression, scope)
-    if item.is_open:
-        return list(value.fields) or [wildcard_of(merged([(value, TRANSFORMATION)]), binder.owner)], NO_CAVEATS
     if item.names:
         value = merged([(value, TRANSFORMATION)])
-        return [_output(binder, item, value, name) for name in item.names], NO_CAVEATS
+        values = value.fields if item.is_open and len(value.fields) == len(item.names) else [value] * len(item.names)
+        return [_output(binder, item, each, name) for each, name in zip(values, item.names, strict=True)], NO_CAVEATS
+    if item.is_open:
+        return list(value.fields) or [wildcard_of(merged([(value, TRANSFORMATION)]), binder.owner)], NO_CAVEATS
     is_name_lost = value is NOTHING and item.alias is None and type(expression) is ColumnRef
     return [_output(binder, item, value, item.alias or _own_name(item))], OPEN if is_name_lost else NO_CAVEATS
 

@@ -128,9 +128,11 @@ def _bare(binder: Binder, name: Name, scope: Scope) -> Column:
     nearest_open: Scope | None = None
     level: Scope | None = scope
     while level is not None:
+        problems = len(binder.problems) if nearest_open else 0
         column = _declared(binder, name, level, level is scope)
         if column is not None:
             if nearest_open is not None:
+                del binder.problems[problems:]  # It is ambiguous out there only if the nearer table lacks it.
                 column = _either(through(_wildcards(name, nearest_open.tables), name), column)
             return binder.use(name, column, scope)
         if nearest_open is None and _wildcards(name, level.tables):

@@ -50,6 +50,7 @@ _USUAL_COLUMNS = {
 }
 """Those whose columns depend on the database or the arguments. `*` gives the first few."""
 _USUAL_WIDTH = {"json_each": 2, "json_tree": 8, "posexplode": 2, "posexplode_outer": 2}
+_SPREADS_FIELDS = ("inline", "inline_outer", "stack")
 _ONE_COLUMN = frozenset(
     "generate_series generate_subscripts json_array_elements json_array_elements_text json_object_keys "
     "jsonb_array_elements jsonb_array_elements_text jsonb_object_keys jsonb_path_query regexp_matches "
@@ -102,7 +103,7 @@ def bind_function(binder: Binder, call: FunctionSource, scope: Scope) -> Range:
         table = Table([_named(binder, combined(inputs), spec.name, name.text, spec.type) for spec in call.columns])
         table = renamed(binder, table, alias.columns, name.text) if alias.columns else table
     elif alias.columns and function not in _FIXED_COLUMNS:
-        is_spread = function.startswith("inline") and len(value.fields) == len(alias.columns)
+        is_spread = function in _SPREADS_FIELDS and len(value.fields) == len(alias.columns)
         values = value.fields if is_spread else [value] * len(alias.columns)
         pairs = zip(values, alias.columns, strict=True)
         table = Table([_named(binder, each, spec.name, name.text, spec.type) for each, spec in pairs])
@@ -142,7 +143,7 @@ def _builtin_table(binder: Binder, function: str, value: Column, name: Name) -> 
 
     if function in _FIXED_COLUMNS:
         return Table([column(text) for text in _FIXED_COLUMNS[function].split()], ignores_case=True)
-    if function.startswith("inline") and value.fields:
+    if function in _SPREADS_FIELDS and value.fields:
         return Table(value.fields)
     columns = [column(text) for text in _USUAL_COLUMNS.get(function, "").split()]
     if function in _ONE_COLUMN and "array_elements" not in function:

@@ -7,7 +7,16 @@ from msgspec import structs
 from headwater.binder import names
 from headwater.binder.columns import IDENTITY, Column, Input, combined, merged, named_like, visible
 from headwater.binder.context import Binder
-from headwater.binder.deliveries import Pair, by_name, by_position, deliver, insert_pairs, placed, target_column
+from headwater.binder.deliveries import (
+    Pair,
+    by_name,
+    by_position,
+    by_record,
+    deliver,
+    insert_pairs,
+    placed,
+    target_column,
+)
 from headwater.binder.expressions import bind_condition, bind_item, collect_all
 from headwater.binder.joins import bind_source
 from headwater.binder.renaming import renamed
@@ -167,7 +176,9 @@ def _assignments(binder: Binder, assignments: Sequence[Assignment], target: Rang
         binder.clause = "SET"
         columns = [_assigned(binder, reference.parts, target, scope) for reference in assignment.columns]
         item = assignment.value
-        if len(columns) > 1 and isinstance(item.value, Subquery):
+        if assignment.is_whole_row and target:
+            pairs += by_record(visible(target.table.columns), bind_item(binder, item, scope)[0][0])
+        elif len(columns) > 1 and isinstance(item.value, Subquery):
             table = binder.query(item.value.query, scope, "subquery")
             values = [merged([(column, IDENTITY), (table.rows, IDENTITY)]) for column in visible(table.columns)]
             pairs += by_position(columns, [named_like(*pair) for pair in zip(table.columns, values, strict=False)])

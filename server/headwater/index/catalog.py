@@ -74,6 +74,21 @@ class Catalog:
             and matching.without_default_schema(other.key, other.place) == plain
         ]
 
+    def in_schema(self, schema: str) -> list[Definition]:
+        live = (each for slot in self.slots.values() for each in slot if not (each.is_dropped or each.is_private))
+        return [
+            each
+            for each in live
+            if each.kind is not Kind.QUERY and (rules_of(each.place.dialect).default_schema, *each.key)[-2] == schema
+        ]
+
+    def reread(self, definition: Definition) -> None:
+        """Lets the statement that made a relation see its inputs as they are now."""
+        maker = self.timeline.makers[definition.id]
+        if context := self.timeline.contexts.get(maker):
+            local = {slot: _at_either_time(then, self.slots[slot]) for slot, then in context.local.items()}
+            self.timeline.contexts[maker] = structs.replace(context, local=local)
+
     def create(self, definition: Definition, edition: str = "") -> None:
         """`edition` is the versioned folder of the file that does it."""
         for other in self.namesakes(definition) if definition.slot in self.slots else ():

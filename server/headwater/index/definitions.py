@@ -35,6 +35,10 @@ class Place(Struct, frozen=True, gc=False):
     is_logged: bool = False
     """Whether it is in a query log, where the search path is a fact."""
 
+    @property
+    def is_migration(self) -> bool:
+        return self.timeline != self.path
+
 
 class Definition(Struct, frozen=True, gc=False):
     """A relation at one moment of its timeline. Only the id is the same at every moment."""
@@ -60,6 +64,8 @@ class Definition(Struct, frozen=True, gc=False):
     """What tells a routine from its overloads."""
     has_predecessor: bool = False
     """Whether its timeline first dropped or renamed a table of that name, which it does not define."""
+    is_remade: bool = False
+    """Whether its timeline had defined another table of that name before."""
     follows_source: bool = False
     """Whether it changes when the tables that it is made from are altered."""
     built_from: tuple[Key, ...] = ()
@@ -133,6 +139,8 @@ class Context(Struct, frozen=True, gc=False):
     """Whether it is in a rollback, and so meets tables in a state that is not known."""
     is_void: bool = False
     """Whether it is no part of today's lineage: it is in a rollback, or in a routine that was replaced or dropped."""
+    unordered: frozenset[str] = frozenset()
+    """The slots that other migrations of its own version change, and that may have done so first."""
 
 
 class Timeline(Struct, eq=False):
@@ -146,6 +154,6 @@ class Timeline(Struct, eq=False):
     patches: list[Patch] = field(default_factory=list)
     attachments: list[Attachment] = field(default_factory=list)
     loaded: set[Key] = field(default_factory=set)
-    """The qualified names that it writes to and does not define."""
+    """The qualified names that it writes to and does not define, and the bare form of any that it has read before."""
     bare_names: set[str] = field(default_factory=set)
     """The variables of its packages and its functions, which SQL elsewhere may name as it does a column."""

@@ -23,7 +23,9 @@ from headwater.model.statements import (
     Create,
     Drop,
     Kind,
+    MoveSchema,
     Output,
+    Refresh,
     Rename,
     Return,
     Routine,
@@ -100,6 +102,10 @@ class Effects:
                 return None, self.body.owner if self.body else None
             case Drop():
                 self._drop(effect)
+            case MoveSchema():
+                self._move_schema(effect)
+            case Refresh():
+                self._refresh(effect)
             case SetSearchPath():
                 self._set_search_path(effect)
             case AttachTrigger():
@@ -130,6 +136,8 @@ class Effects:
             definition = structs.replace(definition, follows_source=True)
         if any(patch.is_drop for patch in self.catalog.patches.get(definition.key[-1], ())):
             definition = structs.replace(definition, has_predecessor=True)
+        if any(each.kind is Kind.TABLE for each in self.catalog.slots.get(definition.slot, ())):
+            definition = structs.replace(definition, is_remade=True)
         arm = self.arm if effect.kind is Kind.TABLE else None
         if arm is not None:
             arm.displaced.extend(each for each in self.catalog.namesakes(definition) if each.id not in arm.made)
@@ -210,6 +218,24 @@ class Effects:
                     self.catalog.drop(each, self._edition)
             elif not effect.is_routine:
                 self._patch(name, is_drop=True)
+
+    def _move_schema(self, effect: MoveSchema) -> None:
+        if self.catalog.is_routine:
+            return
+        for old in self.catalog.in_schema(effect.name.key):
+            if (schema := effect.new_name) is None:
+                self.catalog.drop(old, self._edition)
+                continue
+            *database, own = old.name.rsplit(".", len(old.key) - 1)
+            name, key = ".".join((*database[:-1], schema.text, own)), (*old.key[:-2], schema.key, old.key[-1])
+            self.catalog.remove(old)
+            self.catalog.create(structs.replace(old, name=name, key=key), self._edition)
+
+    def _refresh(self, effect: Refresh) -> None:
+        catalog, key = self.catalog, effect.name.key
+        module = catalog.find(key, self.place) or catalog.find(key, self.place, is_routine=True)
+        if module and module.kind in (Kind.VIEW, Kind.FUNCTION) and not catalog.is_routine:
+            catalog.reread(module)
 
     def _set_search_path(self, effect: SetSearchPath) -> None:
         place = self.place

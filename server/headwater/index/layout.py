@@ -1,7 +1,8 @@
 """What the path of a file says: whether it is a migration, a rollback or a test, and what its queries are called."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from headwater.index.scripts import Script
 from headwater.model.files import SourceFile
@@ -60,6 +61,17 @@ def in_order(scripts: Iterable[Script]) -> list[Script]:
     return sorted(scripts, key=key)
 
 
+def unordered_changes(scripts: Sequence[Script]) -> list[frozenset[str]]:
+    """For each of the ordered scripts, the tables that later ones with the same version make or change."""
+    found: list[frozenset[str]] = []
+    for version, alike in groupby(reversed(scripts), _version):
+        changed: frozenset[str] = frozenset()
+        for script in alike:
+            found.append(changed)
+            changed |= _changed_tables(script) if version[1] else frozenset()
+    return found[::-1]
+
+
 def query_name(file: SourceFile) -> tuple[str, ...]:
     """The folders that may qualify the file's bare query, and then its name."""
     *folders, name = file.relative_path.split("/")
@@ -81,6 +93,20 @@ def shared_depth(path: str, other: str) -> int:
 
 def _root(file: SourceFile) -> str:
     return file.path.removesuffix(file.relative_path)
+
+
+def _version(script: Script) -> tuple[str, list[int]]:
+    folder, _, name = script.file.relative_path.rpartition("/")
+    return folder, _natural(name)[0]
+
+
+def _changed_tables(script: Script) -> set[str]:
+    effects = (step.statement.effect for step in script.offsets)
+    return {
+        effect.name.last.key
+        for effect in effects
+        if isinstance(effect, Create) or (isinstance(effect, Alter) and effect.changes)
+    }
 
 
 def _stage(script: Script) -> int:

@@ -8,6 +8,7 @@ from itertools import count
 from msgspec import Struct, structs
 
 from headwater.binder.alterations import altered
+from headwater.index import matching
 from headwater.index.definitions import Body, Context, Definition, routine_slot
 from headwater.index.lookup import Lookup, Match
 from headwater.index.registry import BARE_NAMES, Registry
@@ -79,7 +80,8 @@ def link(step: Step, context: Context, registry: Registry) -> Links:
             created, subject = "", outside
         case Alter():
             subject = subject or lookup.table(effect.name.key, effect.name.text, is_written=True)
-            if effect.changes and (context.is_conditional or not context.subject) and not subject.doubt:
+            is_unsure = bool(effect.changes) and (context.is_conditional or not context.subject)
+            if (is_unsure or effect.name.last.key in context.unordered) and not subject.doubt:
                 subject = structs.replace(subject, doubt="The table may be in another state when this runs.")
         case Rename() if subject is None:
             moves = _moves(effect, context, lookup)
@@ -185,6 +187,8 @@ def _trigger(body: Body, lookup: Lookup, registry: Registry) -> tuple[tuple[str,
     lookup.slots[routine_slot(body.owner.key[-1])] = None
     names, matches = list(_ROW_NAMES[:2]), []
     for attachment in registry.attachments(body.owner.key[-1]):
+        if matching.rank(attachment.function, attachment.place, body.owner) is None:
+            continue
         names += attachment.row_names
         theirs = Lookup(registry, Context(attachment.place, {}, {}, {}))
         known = registry.definitions.get(attachment.known_table)
@@ -195,7 +199,6 @@ def _trigger(body: Body, lookup: Lookup, registry: Registry) -> tuple[tuple[str,
     definitions = tuple({each.id: each for match in matches for each in match.definitions}.values())
     if not definitions:
         return tuple(names), matches[0] if matches else Match((), "", "")
-    is_migration = body.owner.place.timeline != body.owner.place.path
-    is_unsure = is_migration or any(match.doubt or not match.definitions for match in matches)
+    is_unsure = body.owner.place.is_migration or any(match.doubt or not match.definitions for match in matches)
     doubt = "The trigger's table may have other columns when this runs." if is_unsure else ""
     return tuple(names), Match(definitions, "", "", doubt)

@@ -10,22 +10,24 @@ from headwater.binder.alterations import Alteration
 from headwater.index import layout, matching
 from headwater.index.definitions import (
     DBT_KINDS,
+    ROUTINE_KINDS,
     VIEW_KINDS,
     Context,
     Definition,
     Patch,
     Place,
-    removes_names,
     routine_slot,
 )
+from headwater.index.doubts import doubt_about, runs_before
 from headwater.index.effects import is_private_name, qualified_name
+from headwater.index.matching import Ranked
 from headwater.index.registry import Registry
+from headwater.model.dialects import rules_of
 from headwater.model.names import REF_SCHEMA, Key
 from headwater.model.statements import Kind
 
 EXTERNAL_PREFIX = "external:"
-
-Ranked = tuple[int, Definition]
+_MODULES = VIEW_KINDS | ROUTINE_KINDS
 
 
 class Match(Struct, frozen=True, gc=False):
@@ -56,6 +58,8 @@ class Lookup:
         if key[0] == REF_SCHEMA:
             models = [(0, each) for each in self._registry.named(slot) if each.kind in DBT_KINDS]
             return Match(tuple([each for _, each in _nearest(models, context.place)]), f"{EXTERNAL_PREFIX}{slot}", text)
+        if len(key) == 1 and rules_of(context.place.dialect).own_schema_first:
+            key = self._in_own_schema(slot, local) or key
         ranked = self._ranked(key, local, is_written)
         is_settled = any(rank <= matching.FIRST_ON_PATH and _is_plainly_there(each) for rank, each in ranked)
         if not is_settled and not is_private_name(key):
@@ -65,7 +69,7 @@ class Lookup:
         fixed = () if context.created and context.created.follows_source else local
         definitions = tuple([each if each in fixed else self._patched(each, key) for _, each in best])
         is_loose = bool(best) and best[0][0] >= matching.SAME_SCHEMA
-        doubt = self._doubt(key, text, best, ranked) if best else ""
+        doubt = doubt_about(key, text, best, ranked, context, self._registry) if best else ""
         if definitions and not is_loose:
             return Match(definitions, "", "", doubt)
         return Match(definitions, *self._external(key, text), doubt, is_loose)
@@ -85,6 +89,17 @@ class Lookup:
         candidates = [*local, *(each for each in self._registry.named(slot) if each.id not in seen)]
         ranked = self._ranked(key, [each for each in candidates if each.kind is not Kind.TRIGGER], False)
         return [each for _, each in self._best(ranked, local)]
+
+    def _in_own_schema(self, slot: str, local: Sequence[Definition]) -> Key | None:
+        """The name of the table that the schema of the view or routine around the statement has, if it has one."""
+        context = self._context
+        owner = context.body.owner if context.body else context.created
+        if owner is None or owner.kind not in _MODULES or len(owner.key) < 2 or any(each.is_private for each in local):
+            return None
+        key = (*owner.key[:-1], slot)
+        found = (each for each in (*local, *self._registry.named(slot)) if each.kind is not Kind.QUERY)
+        is_there = any(each.key[-2:] == key[-2:] and not each.is_dropped for each in found)
+        return key if is_there and owner.slot != slot else None
 
     def _reads_relations(self, routine: Definition) -> bool:
         todo, seen = [routine], set[Key]()
@@ -116,16 +131,7 @@ class Lookup:
     def _means_predecessor(self, table: Definition, is_written: bool) -> bool:
         """Whether the statement takes data from a table that its file goes on to replace. A clean-up takes none."""
         takes_data = not is_written or self._context.created is not None
-        return takes_data and table.place.path == self._context.place.path and self._runs_before(table)
-
-    def _runs_before(self, table: Definition) -> bool:
-        """Whether the statement is done before its timeline makes a table. Views and routines are read later."""
-        context, created = self._context, self._context.created
-        if table.kind is not Kind.TABLE or table.place.timeline != context.place.timeline:
-            return False
-        if (context.body and context.body.owner) or (created and created.kind in VIEW_KINDS):
-            return False
-        return all(each.id != table.id for each in (created, *context.local.get(table.slot, ())) if each)
+        return takes_data and table.place.path == self._context.place.path and runs_before(self._context, table)
 
     def _sees_dropped(self, definition: Definition) -> bool:
         place = self._context.place
@@ -150,49 +156,6 @@ class Lookup:
         ranked = _nearest(_preferring(ranked, lambda each: each in local), place)
         return _least(ranked, lambda entry: matching.precedence(entry[0], place))
 
-    def _doubt(self, key: Key, text: str, best: list[Ranked], ranked: list[Ranked]) -> str:
-        rank, definition = best[0]
-        context = self._context
-        if rank in matching.LOOSE:
-            return f'"{text}" was taken to mean "{definition.name}", but may be another table.'
-        if definition.is_successor:
-            return f'"{definition.name}" was replaced after this was written.'
-        is_dropped = definition.is_dropped and definition in context.local.get(key[-1], ())
-        is_patched_away = any(patch.is_drop for patch in context.patches.get(key[-1], ()))
-        if is_dropped or (is_patched_away and definition.place.timeline != context.place.timeline):
-            return f'"{definition.name}" was dropped or replaced earlier in this script.'
-        if definition.test_folder and not context.place.path.startswith(definition.test_folder):
-            return f'"{definition.name}" is defined only for tests, perhaps with fewer columns.'
-        if (definition.has_predecessor or removes_names(definition.alterations)) and self._runs_before(definition):
-            return f'"{definition.name}" is made or changed after this runs.'
-        if self._may_be_from_later(definition):
-            return f'"{definition.name}" is defined outside the migrations, perhaps as a later one leaves it.'
-        rival = self._rival(key, definition, ranked) if len(ranked) > len(best) else None
-        return f'"{text}" may also mean "{rival.name}".' if rival else ""
-
-    def _may_be_from_later(self, definition: Definition) -> bool:
-        """Whether a migration may know columns of a table that its definition, a dump of today's schema, has lost."""
-        place, slot = self._context.place, definition.slot
-        if place.timeline in (place.path, definition.place.timeline):
-            return False
-        earlier = self._context.patches.get(slot, ())
-        return any(removes_names(patch.alterations) and patch not in earlier for patch in self._registry.patches(slot))
-
-    def _rival(self, key: Key, chosen: Definition, ranked: list[Ranked]) -> Definition | None:
-        """A definition that lost by the rules, and that the author may still have meant."""
-        path, local = self._context.place.path, self._context.local.get(key[-1], ())
-        created = self._context.created
-        depth = layout.shared_depth(path, chosen.place.path)
-        for _, other in ranked:
-            if other.id == chosen.id or other.is_dropped or (created and other.id == created.id):
-                continue
-            if other.is_in_routine and other in local:
-                return other
-            is_plain = other.kind is not Kind.QUERY and not other.test_folder and not other.is_in_routine
-            if len(key) == 1 and is_plain and layout.shared_depth(path, other.place.path) > depth:
-                return other
-        return None
-
     def _patched(self, definition: Definition, key: Key) -> Definition:
         """A definition with the changes that other timelines make to it, and then those of this one so far."""
         place, slot = self._context.place, key[-1]
@@ -202,7 +165,7 @@ class Lookup:
             is_seen = place.path.startswith(patch.test_folder) or definition.place.path.startswith(patch.test_folder)
             if not is_own and is_seen and self._applies(patch, definition):
                 # Only migrations say in which order things happen.
-                is_ordered = patch.place.timeline != patch.place.path and not patch.is_in_routine
+                is_ordered = patch.place.is_migration and not patch.is_in_routine
                 alterations += [(change, is_sure and is_ordered) for change, is_sure in patch.alterations]
         for patch in self._context.patches.get(slot, ()):
             if self._applies(patch, definition):
@@ -231,9 +194,9 @@ class Lookup:
             return f"{EXTERNAL_PREFIX}{place.path}#{key[-1]}", text
         if len(place.search_path) < 2:
             text, key = qualified_name(text, key, place)
-        if len(key) > 1:
-            # A table that is loaded as `sales.orders` may be read as `db.sales.orders`.
-            loaded = self._registry.loaded(key[-1])
+        if len(key) > 1 or not (place.search_path or place.is_logged):
+            # A table that is loaded as `sales.orders` may be read as `db.sales.orders`, or as `orders`.
+            loaded = [other for other in self._registry.loaded(key[-1]) if len(other) > 1 or other == key]
             alike = [other for other in loaded if other[-len(key) :] == key or key[-len(other) :] == other]
             key = alike[0] if len(alike) == 1 else key
         return EXTERNAL_PREFIX + ".".join(matching.without_default_schema(key, place)), text

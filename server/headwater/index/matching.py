@@ -7,6 +7,8 @@ from headwater.model.dialects import rules_of
 from headwater.model.names import Key, is_placeholder
 from headwater.model.statements import Kind
 
+Ranked = tuple[int, Definition]
+
 # Ranks, best first. Entries of the search path take those after EXACT.
 TEMPORARY = -1
 EXACT = 0

@@ -14,6 +14,7 @@ from headwater.index.effects import Arm, Effects
 from headwater.index.scripts import Script, Step
 from headwater.model.bindings import VARIABLE_PREFIX, assignment_id
 from headwater.model.dialects import rules_of
+from headwater.model.names import Key
 from headwater.model.statements import (
     Alter,
     Assign,
@@ -33,13 +34,20 @@ from headwater.model.statements import (
 
 Variables = Mapping[str, tuple[str, ...]]
 _NONE: dict[str, tuple[()]] = {}
+_NO_SLOTS: frozenset[str] = frozenset()
 
 
 def run_timeline(name: str, scripts: Sequence[Script]) -> Timeline:
     timeline = Timeline()
     catalog = Catalog(timeline)
-    for script in layout.in_order(scripts) if len(scripts) > 1 else scripts:
-        _Walk(catalog, script, Place(script.file.path, name, script.file.dialect)).run()
+    unordered = [_NO_SLOTS] * len(scripts)
+    if len(scripts) > 1:
+        scripts = layout.in_order(scripts)
+        unordered = layout.unordered_changes(scripts)
+    for script, slots in zip(scripts, unordered, strict=True):
+        _Walk(catalog, script, Place(script.file.path, name, script.file.dialect), slots).run()
+    if timeline.loaded:
+        _note_namesakes_read(timeline)
     if any(definition.is_dropped for definition in timeline.definitions.values()):
         _follow_replacements(timeline, catalog)
     if any(definition.follows_source for definition in timeline.definitions.values()):
@@ -65,8 +73,9 @@ class _Deferred(NamedTuple):
 class _Walk:
     """The walk through one file."""
 
-    def __init__(self, catalog: Catalog, script: Script, place: Place) -> None:
+    def __init__(self, catalog: Catalog, script: Script, place: Place, unordered: frozenset[str]) -> None:
         self._script = script
+        self._unordered = unordered
         self._effects = Effects(catalog, script.file, place)
         self._steps: dict[int, Step] = {}
         self._variables: Variables = _NONE
@@ -129,6 +138,7 @@ class _Walk:
             is_conditional=effects.is_conditional,
             is_undo=effects.is_undo,
             is_void=effects.is_undo,
+            unordered=self._unordered,
         )
 
     def _assign(self, step: Step, effect: Assign, *, is_sure: bool) -> None:
@@ -246,6 +256,17 @@ def _added_up(outcomes: Sequence[Variables]) -> Variables:
             if total.setdefault(key, assignments) is not assignments:
                 total[key] = tuple(dict.fromkeys((*total[key], *assignments)))
     return total
+
+
+def _note_namesakes_read(timeline: Timeline) -> None:
+    """A script that reads `orders` and then loads `mart.orders` has two tables in mind."""
+    read: set[Key] = set()
+    written: set[Key] = set()
+    for step in timeline.contexts:
+        read.update(table.key for table in step.statement.tables if len(table.parts) == 1)
+        targets = {target.key for target in step.statement.targets if len(target.parts) > 1} - written
+        timeline.loaded.update(key[-1:] for key in targets if key[-1:] in read)
+        written |= targets
 
 
 def _follow_replacements(timeline: Timeline, catalog: Catalog) -> None:

@@ -51,6 +51,8 @@ class Rules:
     reserved_words: frozenset[str] = frozenset()
     """Those of its own that need quotes to be names."""
     default_schema: str = ""
+    family: str = ""
+    """Dialects of one family may share their tables, or be taken for each other. Empty for one that reads any."""
 
     select_aliases: Aliases = Aliases.AFTER_COLUMNS
     """Whether `SELECT a + 1 AS b, b + 1` is valid. Where aliases come before columns, later ones are seen too."""
@@ -119,6 +121,8 @@ class Rules:
     views_follow_tables: bool = False
     """Whether a view is expanded anew each time, and so gains the columns that its tables gain."""
     overloads_routines: bool = True
+    own_schema_first: bool = False
+    """Whether a bare name in a view or a routine is first looked for in the schema of that view or routine."""
     typed_lists_add_columns: bool = False
     """Whether the column list of `CREATE TABLE … AS` adds to the query's columns, rather than naming them."""
 
@@ -153,6 +157,7 @@ class Rules:
 
 
 _POSTGRES = Rules(
+    family="postgres",
     fold=Fold.LOWER,
     default_schema="public",
     select_aliases=Aliases.HIDDEN,
@@ -172,6 +177,8 @@ _POSTGRES = Rules(
     soft_keywords="oid",
 )
 _TSQL = Rules(
+    family="tsql",
+    own_schema_first=True,
     reserved_words=reserved.TSQL,
     overloads_routines=False,
     quotes="[]",
@@ -189,6 +196,7 @@ _TSQL = Rules(
     keywords=_NILADIC | words("user"),
 )
 _MYSQL = Rules(
+    family="mysql",
     reserved_words=reserved.MYSQL,
     overloads_routines=False,
     quotes="``",
@@ -206,6 +214,7 @@ _MYSQL = Rules(
     keywords=_NILADIC | words("utc_date utc_time utc_timestamp"),
 )
 _HIVE = Rules(
+    family="hive",
     reserved_words=reserved.HIVE,
     quotes="``",
     default_schema="default",
@@ -243,6 +252,7 @@ _RULES = {
     "materialize": _POSTGRES,
     "risingwave": _POSTGRES,
     "redshift": Rules(
+        family="postgres",
         reserved_words=reserved.REDSHIFT,
         default_schema="public",
         array_paths=True,
@@ -253,6 +263,8 @@ _RULES = {
         soft_keywords="level",
     ),
     "snowflake": Rules(
+        family="snowflake",
+        own_schema_first=True,
         reserved_words=reserved.SNOWFLAKE,
         fold=Fold.UPPER,
         default_schema="public",
@@ -267,6 +279,7 @@ _RULES = {
         soft_keywords="level",
     ),
     "bigquery": Rules(
+        family="bigquery",
         reserved_words=reserved.BIGQUERY,
         quotes="``",
         select_aliases=Aliases.HIDDEN,
@@ -288,6 +301,8 @@ _RULES = {
     "tsql": _TSQL,
     "fabric": _TSQL,
     "oracle": Rules(
+        family="oracle",
+        own_schema_first=True,
         reserved_words=reserved.ORACLE,
         fold=Fold.UPPER,
         select_aliases=Aliases.HIDDEN,
@@ -301,6 +316,8 @@ _RULES = {
         pseudo_columns=words("column_value object_id object_value ora_rowscn rowid sys_nc_rowinfo$ xmldata"),
         keywords=_NILADIC
         | words(
+            "binary_double_infinity binary_double_max_normal binary_double_min_normal binary_double_nan "
+            "binary_float_infinity binary_float_max_normal binary_float_min_normal binary_float_nan "
             "connect_by_iscycle connect_by_isleaf dbtimezone deleting inserting level ora_invoking_user rownum "
             "sessiontimezone sqlcode sqlerrm sys_guid sysdate systimestamp uid updating user"
         ),
@@ -335,6 +352,7 @@ _RULES = {
         pseudo_columns=words("rowid"),
     ),
     "clickhouse": Rules(
+        family="clickhouse",
         quotes="``",
         default_schema="default",
         select_aliases=Aliases.BEFORE_COLUMNS,
@@ -350,6 +368,7 @@ _RULES = {
         soft_keywords=r"_\w+",
     ),
     "sqlite": Rules(
+        family="sqlite",
         views_follow_tables=True,
         reserved_words=reserved.SQLITE,
         default_schema="main",

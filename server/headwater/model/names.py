@@ -18,8 +18,9 @@ _ANGLED = (
 )
 UNQUOTED_PLACEHOLDER = (
     rf"\{{\{{[^{{}}]*+\}}\}}|&\{{[\w.]++\}}|\{{\w++:Identifier\}}|<%[^%\n]*+%>|\$\[[^\]\n]*+\]|{_ANGLED}"
+    r"|%%[^\W\d][^%\n]*+%%"
 )
-"""A pattern for the styles that are only text inside quotes: `{{ .Db }}`, `&{db}`, `<% db %>`, `$[day]` and `<db>`."""
+"""The styles that are only text inside quotes: `{{ .Db }}`, `&{db}`, `<% db %>`, `$[day]`, `<db>`, `%%db%%`."""
 
 FRAGMENT_PREFIX = "${?"
 """Starts a placeholder that may stand for any SQL at all, such as the output of an unknown macro."""

@@ -132,7 +132,10 @@ class Item(Part, frozen=True):
     type: str = ""
     """The type as written, where the whole expression is a cast."""
     names: tuple[Name, ...] = ()
-    """The columns of a generator, written or implied: `explode(m) AS (k, v)`. Each has all of `value` as its source."""
+    """The columns of a generator, written or implied: `explode(m) AS (k, v)`. Each has all of `value` as its source.
+
+    With `is_open`, each has only the field at its own position.
+    """
     is_open: bool = False
     """Whether it may stand for any number of columns: a bare placeholder, `inline(…)` or DuckDB's `unnest(struct)`."""
 
@@ -410,6 +413,8 @@ class Assignment(Part, frozen=True):
 
     columns: tuple[ColumnRef, ...]
     value: Item
+    is_whole_row: bool = False
+    """Whether the value is a record that fills every column, as in `SET ROW = r`."""
 
 
 class Partition(Part, frozen=True):

@@ -118,6 +118,8 @@ class ChangeColumn(Node, frozen=True):
     name: Name
     column: ColumnSpec
     if_exists: bool = False
+    after: Name | None = None
+    is_first: bool = False
 
 
 class UnknownChange(Node, frozen=True):
@@ -145,6 +147,19 @@ class Rename(Node, frozen=True):
 class Drop(Node, frozen=True):
     names: tuple[TableName, ...]
     is_routine: bool = False
+
+
+class MoveSchema(Node, frozen=True):
+    """Renames a schema, or drops it with all that it holds."""
+
+    name: Name
+    new_name: Name | None = None
+
+
+class Refresh(Node, frozen=True):
+    """Reads the text of a view or a function anew, so that its `*` takes in the columns of today."""
+
+    name: TableName
 
 
 class SetSearchPath(Node, frozen=True):
@@ -192,7 +207,8 @@ class AttachTrigger(Node, frozen=True):
     """The names that `REFERENCING` gives to transition tables."""
 
 
-Effect = Create | Alter | Rename | Drop | SetSearchPath | Declare | Assign | Output | Return | AttachTrigger
+_NameEffect = Create | Alter | Rename | Drop | MoveSchema | Refresh | SetSearchPath
+Effect = _NameEffect | Declare | Assign | Output | Return | AttachTrigger
 
 
 # Scripts

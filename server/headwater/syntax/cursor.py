@@ -13,7 +13,7 @@ from headwater.syntax.lexer import Sort, Token, string_interior, string_value, t
 from headwater.syntax.script import Scope, Script
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
-_ANGLED_TYPES = frozenset({"ARRAY", "MAP", "STRUCT", "TABLE", "UNIONTYPE"})
+_ANGLED_TYPES = frozenset({"ARRAY", "MAP", "MULTISET", "ROW", "STRUCT", "TABLE", "UNIONTYPE"})
 _PATH_PART = re.compile(r"(?:\$\{[^{}]*\}|\{\{[^{}]*\}\}|[^.])+")
 _NOTHING = Token(Sort.END, "", "", 0, 0)
 _NO_TOKENS: Iterator[Token] = iter(())

@@ -20,7 +20,7 @@ _HINT_WEIGHT = 12
 
 _PROSE = re.compile(r"--[^\n]*+|/\*(?!!).*?(?:\*/|\Z)|'[^'\n]*+'|^#[ #][^\n]*+", re.DOTALL | re.MULTILINE)
 _NOT_WORD = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
-_NAME_WORD = re.compile(r"[a-z0-9]+")
+_NAME_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+[0-9]*(?![a-z])")
 
 
 def clues(text: str) -> Clues:
@@ -69,9 +69,12 @@ def choose(clues_by_path: Mapping[str, Clues], hints_by_folder: Mapping[str, str
             return _leader(weights, DIALECT_ORDER[0], 1)
         if named := _named_in(folder.rpartition("/")[2]):
             return _leader(weights, max(named, key=weights.__getitem__), _PLAIN)
-        return _leader(weights, folder_dialect(_parent(folder)), _PLAIN)
+        return within_parent(folder, weights)
 
-    return {path: _leader(weights, folder_dialect(_parent(path)), _PLAIN) for path, weights in of_file.items()}
+    def within_parent(path: str, weights: Counter[str]) -> str:
+        return _leader(weights, folder_dialect(_parent(path)), _PLAIN, of_folder[""])
+
+    return {path: within_parent(path, weights) for path, weights in of_file.items()}
 
 
 def _file_weights(path: str, found: Clues) -> Counter[str]:
@@ -79,7 +82,7 @@ def _file_weights(path: str, found: Clues) -> Counter[str]:
     weights = Counter(dict(found))
     stem, _, extension = path.rpartition("/")[2].rpartition(".")
     for dialect in _named_in(stem):
-        if weights[dialect] and weights[dialect] == max(weights.values()):
+        if weights[dialect] > 0 and weights[dialect] == max(weights.values()):
             weights[dialect] += _NAME_WEIGHT
     for dialect in NAME_MARKS.get(f".{extension.lower()}", ()):
         weights[dialect] += _NAME_WEIGHT
@@ -87,8 +90,8 @@ def _file_weights(path: str, found: Clues) -> Counter[str]:
 
 
 def _named_in(name: str) -> list[str]:
-    parts = _NAME_WORD.findall(name.lower())
-    names = [*parts, *(first + second for first, second in pairwise(parts))]
+    parts = [part.lower() for part in _NAME_WORD.findall(name)]
+    names = dict.fromkeys([*parts, *(first + second for first, second in pairwise(parts)), name.lower()])
     return [dialect for name in names for dialect in NAME_MARKS.get(name, ())]
 
 
@@ -102,10 +105,15 @@ def _parent(path: str) -> str:
     return path.rpartition("/")[0]
 
 
-def _leader(weights: Counter[str], incumbent: str, margin: int) -> str:
-    """The dialect with the most weight, if it leads the incumbent by the margin, and by a fair share."""
+def _leader(weights: Counter[str], incumbent: str, margin: int, overall: Counter[str] | None = None) -> str:
+    """The dialect with the most weight, if it leads the incumbent by the margin, and by a fair share.
+
+    `overall` has the weights of the whole workspace, which settle a tie.
+    """
     if not weights:
         return incumbent
     best = max(DIALECT_ORDER, key=weights.__getitem__)
     lead = weights[best] - weights[incumbent]
+    if overall and lead >= margin:
+        best = max((each for each in DIALECT_ORDER if weights[each] == weights[best]), key=overall.__getitem__)
     return best if lead >= margin and (margin == 1 or lead * 4 >= weights[best]) else incumbent

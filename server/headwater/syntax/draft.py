@@ -33,7 +33,7 @@ class Draft:
         self.end = cursor.end
         self.effect: Effect | None = None
         """Set as soon as it is known, so that a statement that cannot be read still has it."""
-        self.is_partial = False
+        self.is_partial = self.script.scope.is_method
         self._head_end = cursor.token.end
         self._tables: list[TableName] = []
         self._targets: list[TableName] = []

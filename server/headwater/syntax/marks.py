@@ -1,7 +1,7 @@
 """The words and phrases that give a dialect away. A weight of 6 is proof enough for one file; 1 is a leaning."""
 
 Mark = tuple[int, tuple[str, ...]]
-"""A weight, and the dialects that it speaks for."""
+"""A weight, and the dialects that it speaks for. A negative weight speaks against them."""
 
 DIALECT_ORDER = (
     "postgres",
@@ -44,6 +44,7 @@ _WORDS = (
     (6, "mysql", "innodb myisam utf8mb4 foreign_key_checks zerofill last_insert_id"),
     (4, "mysql", "auto_increment mediumint mediumtext longtext tinytext longblob mediumblob str_to_date curdate"),
     (1, "mysql sqlite", "group_concat unsigned"),
+    (1, f"mysql {_HIVES} {_TRINOS}", "date_format"),
     (6, "oracle", "varchar2 nvarchar2 pls_integer binary_integer dbms_output raise_application_error serveroutput"),
     (6, "oracle", "sys_refcursor editionable noneditionable systimestamp dbms_lob pctfree nls_date_format"),
     (2, "oracle", "rownum nocache sys_context sys_guid clob"),
@@ -79,6 +80,11 @@ _WORDS = (
 # Each pattern is tried only if its trigger is in the text, as a word or a symbol. The text is in lower case,
 # with no comments and with empty strings.
 _PHRASES = (
+    (-12, "tsql sqlite", "replace", r"create\s+or\s+replace\b"),
+    (-12, "tsql sqlite oracle hive", "$$", r"\bas\s+\$\$"),
+    (-6, "tsql sqlite oracle mysql", "::", r"::\s*(?:timestamp|date\b|(?:var)?char|text|string|int|num|float|bool)"),
+    (6, "snowflake", "javascript", r"language\s+javascript\b"),
+    (4, "snowflake", "execute", r"execute\s+as\s+(?:caller|owner)\s+as\s+(?:\$\$|'')"),
     (6, "tsql", "go", r"^[ \t]*go[ \t]*\d*[ \t]*$"),
     (4, "tsql", "top", r"select\s+(?:distinct\s+)?top\s*[(\d]"),
     (3, "snowflake redshift teradata", "top", r"select\s+(?:distinct\s+)?top\s+\d"),
@@ -107,6 +113,8 @@ _PHRASES = (
     (4, "mysql", "duplicate", r"on\s+duplicate\s+key\b"),
     (4, "mysql", "charset", r"default\s+charset\b"),
     (4, "mysql", "definer", r"definer\s*="),
+    (3, "mysql sqlite clickhouse hive", "limit", r"\blimit\s+\d+\s*,\s*\d"),
+    (3, "mysql sqlite bigquery", "%", r"\"%[a-z]"),
     (2, "mysql", "int", r"\bint\s*\(\d+\)"),
     (6, "oracle", "/", r"^[ \t]*end\b[^\n;]*;\s*\n/[ \t]*$"),
     (2, "oracle", "/", r"^/[ \t]*$"),

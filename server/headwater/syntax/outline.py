@@ -33,7 +33,7 @@ _PATTERNS = {
 }
 _READS = [re.compile(word + r"\s++([\w.]++)") for word in ("from", "join")]
 _NEW_NAMES = re.compile(rf"(?:\b(?:to|and)\b|,){_NAME}")
-_RENAME_ARGUMENTS = re.compile(r"sp_rename\b([^;]{0,400})")
+_ALTERING_ARGUMENTS = re.compile(r"(?:sp_rename|geometrycolumn)\b([^;]{0,400})")
 
 
 def defined_names(text: str) -> set[str]:
@@ -42,8 +42,8 @@ def defined_names(text: str) -> set[str]:
     written = [name for word, pattern in _PATTERNS.items() if word in text for name in pattern.findall(text)]
     if "rename" in text or "exchange" in text:
         written += _NEW_NAMES.findall(text)
-    if "sp_rename" in text:
-        written += [name for arguments in _RENAME_ARGUMENTS.findall(text) for name in re.findall(_PART, arguments)]
+    if "sp_rename" in text or "geometrycolumn" in text:
+        written += [name for arguments in _ALTERING_ARGUMENTS.findall(text) for name in re.findall(_PART, arguments)]
     names = {name.strip('"`[]') for name in written}
     return names | {name.rpartition(".")[2] for name in names if "." in name}
 

@@ -7,6 +7,7 @@ from headwater.model.names import Name, TableName
 from headwater.model.statements import Assign, Block, Create, Kind, Output, Statement, Structure
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor, UnreadableError
+from headwater.syntax.ddl import spatial
 from headwater.syntax.ddl.heads import is_private, read_head
 from headwater.syntax.ddl.tables import read_relation
 from headwater.syntax.draft import Draft
@@ -32,6 +33,8 @@ def read_query(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     """Reads a statement that starts as a query does. Only a few of them need tokens."""
     if _DUMP_SETTING.match(cursor.script.text, cursor.start):
         return []
+    if spatial.CALL.match(cursor.script.text, cursor.start):
+        return spatial.read_call(cursor, draft)
     draft.effect = Output()
     if not _MAY_HOLD_MORE.search(cursor.text.lower()):
         return [draft.finish(draft.query(cursor))]

@@ -30,8 +30,12 @@ class Scope:
     is_procedural: bool = False
     """Whether plain names may be variables."""
     package: tuple[Name, ...] = ()
+    is_method: bool = False
+    """Whether it is in the body of an object type, whose attributes may stand wherever a column can."""
     outputs: tuple[TableName, ...] = ()
     """The variables that hold a function's result."""
+    result_columns: tuple[Name, ...] = ()
+    """The columns that a procedure declares for the table that it returns."""
     returns_rows: bool = False
     """Whether a function gives a whole row or a set of them, rather than one value."""
     values: dict[str, list[list[Token]]] = field(default_factory=dict)

@@ -173,6 +173,7 @@ _READERS: dict[str, Reader] = {
     "USE": naming.read_use,
     "RESET": _read_setting,
     "COMMENT": mentions.read_comment,
+    **dict.fromkeys(("ANALYZE", "ANALYSE", "VACUUM"), mentions.read_analyze),
     "OPTIMIZE": mentions.read_optimize,
     "PREPARE": _read_prepare,
     "CACHE": _read_cache,
@@ -201,7 +202,7 @@ _ALTERERS: dict[str, Callable[[Cursor, Draft, Head], Sequence[Block]]] = {
     "TABLE": read_alter,
     "VIEW": read_alter,
     "TYPE": read_alter,
-    "SCHEMA": naming.read_transfer,
+    "SCHEMA": naming.read_schema_change,
     "POLICY": mentions.read_policy,
     "SEQUENCE": mentions.read_sequence,
 }

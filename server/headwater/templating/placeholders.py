@@ -6,6 +6,7 @@ A definition holds from its line on and wins over the settings, as it does in ea
 import re
 from collections.abc import Mapping
 
+from headwater.templating.branches import has_branches, without_branches
 from headwater.templating.tracing import Traced, Tracer
 
 _READS_AMPERSANDS = frozenset({"oracle", "snowflake", "exasol"})
@@ -51,7 +52,7 @@ _LOOK_BACK = 2000
 
 def may_have_values(text: str, variables: Mapping[str, object]) -> bool:
     """A quick test that is true whenever `fill` would change the text."""
-    if any(name.lower() in text.lower() for name in variables):
+    if has_branches(text) or any(name.lower() in text.lower() for name in variables):
         return True
     if "${" in text or "($" in text:
         return "set" in text.lower()
@@ -59,7 +60,7 @@ def may_have_values(text: str, variables: Mapping[str, object]) -> bool:
 
 
 def fill(text: str, dialect: str, variables: Mapping[str, object]) -> Traced:
-    return _Filler(text, dialect, variables).run()
+    return _Filler(without_branches(text), dialect, variables).run()
 
 
 class _Filler:

@@ -22,7 +22,7 @@ from headwater.model.statements import (
 )
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl.columns import read_column, read_description, read_type
-from headwater.syntax.ddl.constraints import at_constraint, loose_use, read_constraint, use_of
+from headwater.syntax.ddl.constraints import at_constraint, key_uses, read_constraint, use_of
 from headwater.syntax.ddl.heads import Head
 from headwater.syntax.ddl.tables import Definition, at_query, read_relation
 from headwater.syntax.draft import Draft, all_of
@@ -159,10 +159,8 @@ class _Alteration:
     def _add_column(self, cursor: Cursor) -> None:
         cursor.take("IF", "NOT", "EXISTS")
         column = read_column(cursor, self._draft, self._uses)
-        is_first = cursor.take("FIRST")
-        after = cursor.name() if cursor.take("AFTER") else None
         if "." not in column.name.text or cursor.script.text[column.name.start] in cursor.script.lexicon.name_quotes:
-            self._changes.append(AddColumn(column, after, is_first))
+            self._changes.append(AddColumn(column, *_read_place(cursor)))
 
     def _drop(self, cursor: Cursor) -> None:
         if _take_column_word(cursor) or cursor.word == "(":
@@ -175,6 +173,8 @@ class _Alteration:
         is_lone_name = ahead.peek().sort is Sort.END or ahead.peek().word in ("CASCADE", "RESTRICT")
         if is_lone_name and not _at_other_object(ahead) and not cursor.script.lexicon.has_batches:
             self._each(cursor, self._drop_column)
+        elif cursor.script.lexicon.has_batches:
+            self._read_next_entry = self._drop  # `DROP CONSTRAINT c, COLUMN a`.
 
     def _drop_column(self, cursor: Cursor) -> None:
         if _take_column_word(cursor) or cursor.word != "CONSTRAINT":
@@ -222,7 +222,7 @@ class _Alteration:
         elif cursor.peek().sort not in (Sort.END, Sort.STRING) and not at_constraint(cursor):
             column = read_column(cursor, self._draft, self._uses)
             if "." not in column.name.text:
-                self._changes.append(ChangeColumn(column.name, column))
+                self._changes.append(ChangeColumn(column.name, column, False, *_read_place(cursor)))
 
     def _change(self, cursor: Cursor) -> None:
         _take_column_word(cursor)
@@ -233,7 +233,7 @@ class _Alteration:
         if_exists = cursor.take("IF", "EXISTS")
         name = cursor.name()
         column = read_column(cursor, self._draft, self._uses)
-        self._changes.append(ChangeColumn(name, column, if_exists))
+        self._changes.append(ChangeColumn(name, column, if_exists, *_read_place(cursor)))
 
     def _rename(self, cursor: Cursor) -> None:
         if _take_column_word(cursor) or (cursor.peek().word == "TO" and cursor.word != "TO"):
@@ -281,7 +281,7 @@ class _Alteration:
 
     def _cluster(self, cursor: Cursor) -> None:
         if cursor.take("BY"):
-            self._uses.append(loose_use("clustering key", cursor))
+            self._uses += key_uses("clustering key", cursor.group() if cursor.word == "(" else cursor)
 
     def _move_rows(self, cursor: Cursor) -> None:
         """Reads an action by which the rows of one table come to be in another."""
@@ -304,6 +304,11 @@ class _Alteration:
 
     def _another_draft(self) -> Draft:
         return Draft(Cursor(self._draft.script, self._draft.start, self._draft.end))
+
+
+def _read_place(cursor: Cursor) -> tuple[Name | None, bool]:
+    """The column after which another goes, and whether that goes first."""
+    return cursor.name() if cursor.take("AFTER") else None, cursor.take("FIRST")
 
 
 def _is_computed(change: ColumnChange) -> bool:

@@ -5,10 +5,12 @@ from headwater.model.queries import ColumnRef, Expression
 from headwater.model.statements import ColumnUse
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
+from headwater.syntax.faults import has_template
 from headwater.syntax.lexer import Sort
 from headwater.syntax.lexicon import words
 
 _KEY_SUFFIXES = words("ASC DESC COLLATE NULLS WITH WITHOUT")
+_NOT_KEYS = words("AUTO HASH KEY LIST NONE RANDOM RANGE REFERENCE ROUNDROBIN SYSTEM")
 _PURPOSES = {"PRIMARY": "primary key", "UNIQUE": "unique key", "FOREIGN": "foreign key", "EXCLUDE": "constraint"}
 
 
@@ -94,6 +96,25 @@ def _read_key(entry: Cursor, draft: Draft) -> Expression | None:
         expression = Cursor(entry.script, tokens[0].start, tokens[closers[-1]].end)  # An operator class follows.
     item = draft.optional_item(expression)
     return item.value if item else None
+
+
+def at_lone_name(entry: Cursor) -> bool:
+    """Whether all that is left is a name that was written out."""
+    return entry.token.is_name and entry.peek().sort is Sort.END and not has_template(entry.text)
+
+
+def key_uses(purpose: str, keys: Cursor) -> list[ColumnUse]:
+    """The uses in a list of keys. An entry is surely a column where it is only a name, or one function of a name."""
+    columns, others = [], []
+    for entry in keys.entries():
+        inner = entry.copy()
+        if inner.peek().word == "(" and inner.advance().word not in _NOT_KEYS:
+            inner = inner.group()
+        if at_lone_name(inner) and inner.word not in _NOT_KEYS:
+            columns.append(ColumnRef((inner.name(),)))
+        else:
+            others.append(loose_use(purpose, entry))
+    return [ColumnUse(purpose, tuple(columns)), *others] if columns else others
 
 
 def loose_use(purpose: str, cursor: Cursor, table: TableName | None = None) -> ColumnUse:

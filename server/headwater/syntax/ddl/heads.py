@@ -69,6 +69,7 @@ def read_head(cursor: Cursor) -> Head:
         noun = cursor.advance().word
         modifiers.add("TABLE")
     if noun in ("PACKAGE", "TYPE") and cursor.take("BODY"):
+        modifiers.add(noun)
         noun = "PACKAGE"
     if noun == "CORTEX" and cursor.take("SEARCH", "SERVICE"):  # An index over a query.
         noun = "VIEW"

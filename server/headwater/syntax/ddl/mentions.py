@@ -1,4 +1,4 @@
-"""Statements that only mention columns: indexes, policies, grants and comments."""
+"""Statements that only mention columns: indexes, statistics, policies, grants and comments."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnRef
 from headwater.model.statements import Block, ColumnComment, ColumnUse, Structure
 from headwater.syntax.cursor import Cursor
-from headwater.syntax.ddl.constraints import loose_use, read_index_options, read_keys, use_of
+from headwater.syntax.ddl.constraints import at_lone_name, loose_use, read_index_options, read_keys, use_of
 from headwater.syntax.ddl.heads import Head
 from headwater.syntax.draft import Draft
 
@@ -89,6 +89,25 @@ def read_sequence(cursor: Cursor, draft: Draft, _head: Head) -> Sequence[Block]:
     if len(parts) < 2:
         return []
     return _uses(draft, [ColumnUse("sequence", (ColumnRef(parts[-1:]),), draft.reads(TableName(parts[:-1])))])
+
+
+def read_analyze(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    """`ANALYZE t (a, b)` and `ANALYZE TABLE t COMPUTE STATISTICS FOR COLUMNS a, b`."""
+    cursor.advance()
+    if cursor.word == "(":
+        cursor.skip()
+    while cursor.take_any("ANALYSE", "ANALYZE", "COMPRESSION", "FREEZE", "FULL", "TABLE", "VERBOSE"):
+        pass
+    if not cursor.token.is_name or cursor.word in ("SELECT", "WITH"):
+        return []
+    table = cursor.table_name()
+    if cursor.word == "(":
+        cursor = cursor.group()
+    elif not cursor.seek("FOR", "COLUMNS"):
+        return []
+    columns = [entry.name() for entry in cursor.entries() if at_lone_name(entry)]
+    values = tuple(ColumnRef((column,)) for column in columns)
+    return _uses(draft, [ColumnUse("statistics", values, draft.reads(table))] if values else [])
 
 
 def read_optimize(cursor: Cursor, draft: Draft) -> Sequence[Block]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from headwater.model.names import Name, TableName
-from headwater.model.statements import Block, Drop, Kind, Rename, SetSearchPath, Statement, Structure
+from headwater.model.statements import Block, Drop, Kind, MoveSchema, Rename, SetSearchPath, Statement, Structure
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.heads import KINDS, ROUTINE_KINDS, Head, read_head
 from headwater.syntax.draft import Draft
@@ -15,8 +15,11 @@ _SYSTEM_SCHEMAS = ("$user", "pg_catalog", "pg_temp")
 
 
 def read_drop(cursor: Cursor, draft: Draft) -> Sequence[Block]:
-    kind = KINDS.get(read_head(cursor).noun)
+    noun = read_head(cursor).noun
     cursor.take("IF", "EXISTS")
+    if noun == "SCHEMA" and cursor.copy().seek("CASCADE"):
+        return [Statement(each.start, each.end, MoveSchema(each.table_name().last)) for each in cursor.entries()]
+    kind = KINDS.get(noun)
     if kind is None or kind is Kind.TRIGGER:
         return []
     names = [entry.table_name() for entry in cursor.entries()]
@@ -38,9 +41,12 @@ def read_rename(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     return statements
 
 
-def read_transfer(cursor: Cursor, draft: Draft, _head: Head) -> Sequence[Block]:
-    """`ALTER SCHEMA new TRANSFER old.name`."""
-    schema = cursor.name()
+def read_schema_change(cursor: Cursor, draft: Draft, _head: Head) -> Sequence[Block]:
+    """`ALTER SCHEMA old RENAME TO new` and `ALTER SCHEMA new TRANSFER old.name`."""
+    cursor.take("IF", "EXISTS")
+    schema = cursor.table_name().last
+    if cursor.take("RENAME", "TO"):
+        return _effect(draft, MoveSchema(schema, cursor.table_name().last))
     if not cursor.take("TRANSFER"):
         return []
     cursor.take("OBJECT", "::")
@@ -99,6 +105,6 @@ def read_search_path(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     return _effect(draft, SetSearchPath(tuple(name for name in path if name.text not in _SYSTEM_SCHEMAS)))
 
 
-def _effect(draft: Draft, effect: Drop | Rename | SetSearchPath) -> Sequence[Block]:
+def _effect(draft: Draft, effect: Drop | MoveSchema | Rename | SetSearchPath) -> Sequence[Block]:
     draft.effect = effect
     return [draft.finish()]

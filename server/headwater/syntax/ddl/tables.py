@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from headwater.model.statements import Block, ColumnUse, Create, Kind, Like, Sta
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl.columns import read_column, read_description
-from headwater.syntax.ddl.constraints import at_constraint, loose_use, read_constraint
+from headwater.syntax.ddl.constraints import at_constraint, key_uses, read_constraint
 from headwater.syntax.ddl.heads import Head
 from headwater.syntax.draft import Draft, all_of
 from headwater.syntax.lexer import Sort
@@ -43,6 +44,7 @@ _TRAILING = re.compile(
     r"|NO\s+SCHEMA\s+BINDING)|DISTRIBUTED\s+(?:BY|RANDOMLY|REPLICATED)|COMMENT\s+')",
     re.IGNORECASE,
 )
+_DOUBLE_COMMA = re.compile(r",\s*+,")
 _TAIL = 160
 """How far from its end a statement is searched for options."""
 
@@ -181,6 +183,8 @@ class Definition:
     def read_elements(self, elements: Cursor) -> None:
         self._has_list = True
         self._is_open |= _may_hide_columns(elements) or (elements.is_done and "FOREIGN" in self._head.modifiers)
+        if _DOUBLE_COMMA.search(elements.text):
+            self._report_empty_entry(elements)
         for entry in elements.entries():
             if entry.take("LIKE"):
                 self.read_like(entry)
@@ -203,6 +207,12 @@ class Definition:
         draft = Draft(Cursor(self._draft.script, self._history.parts[0].start, self._history.last.end))
         draft.effect = Create(self._history, Kind.TABLE, if_not_exists=True, follows_source=True)
         return [draft.finish(Structure(clone_of=draft.reads(_implied(name, draft.start))))]
+
+    def _report_empty_entry(self, elements: Cursor) -> None:
+        for first, second in pairwise(elements.remaining()):
+            if first.word == second.word == "," and not elements.script.text[first.end : second.start].strip():
+                self._draft.warn(faults.syntax_error(second.start, second.end, "nothing stands before this comma"))
+                return
 
     def _expects_list(self, cursor: Cursor) -> bool:
         """Whether a bracket that does not follow the name holds the columns all the same."""
@@ -277,7 +287,7 @@ class Definition:
         cursor.take_any("BY", "KEY")
         if cursor.peek().word in ("(", "COLUMNS") and cursor.take_any("RANGE", "LIST", "HASH", "KEY", "LINEAR"):
             cursor.take("COLUMNS")
-        self._uses.append(loose_use(purpose, cursor.group() if cursor.word == "(" else cursor.until(_AFTER_KEYS)))
+        self._uses += key_uses(purpose, cursor.group() if cursor.word == "(" else cursor.until(_AFTER_KEYS))
 
     def _read_partitions(self, partitions: Cursor) -> None:
         for entry in partitions.entries():
@@ -287,7 +297,7 @@ class Definition:
             reorders = entry.script.lexicon.partitions_come_last and self.provider not in ("DELTA", "ICEBERG")
             if reorders and entry.peek().sort is Sort.END:
                 self._move_to_end(entry.copy().name())
-            self._uses.append(loose_use("partition key", entry))
+            self._uses += key_uses("partition key", entry)
 
     def _move_to_end(self, name: Name) -> None:
         for index, column in enumerate(self._columns):

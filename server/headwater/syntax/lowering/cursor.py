@@ -230,6 +230,14 @@ class Cursor:
                 parts += pieces
         return parts
 
+    def names_in_string(self) -> list[Name]:
+        """The parts of the dotted name that the string here holds."""
+        context, parts = self.context, []
+        for part in context.split_name(context.name(self.at), is_quoted=True):
+            text = part.text.strip('"`')
+            parts.append(Name(text, context.key(text, text != part.text), part.start, part.end))
+        return parts
+
     def names(self) -> tuple[Name, ...]:
         """Takes a bracketed list, and gives the name that each entry starts with."""
         return tuple([entry.name() for entry in self.group().split()])

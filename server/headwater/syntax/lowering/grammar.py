@@ -46,6 +46,8 @@ class Grammar:
     """A regular expression for names that start with a sign."""
     position_sign: str = ""
     """What precedes the number of an input column."""
+    session_sign: str = ""
+    """What marks a use of a variable that `SET` names without it."""
     has_bitwise_and: bool = True
     """Whether `a &b` is an operation, and not a placeholder after `a`."""
     dot_ends_placeholder: bool = False
@@ -56,6 +58,8 @@ class Grammar:
     has_dual: bool = False
     names_files: bool = False
     """Whether a quoted name in `FROM` may be a path."""
+    has_collections: bool = False
+    """Whether `TABLE(SELECT …)` gives the elements of the query's one value, rather than its rows."""
     has_stages: bool = False
     """Whether `@name` in `FROM` is a place for files, rather than a table variable."""
 
@@ -107,6 +111,8 @@ class Grammar:
     forward_ctes: bool = False
     """Whether a CTE sees later ones without `RECURSIVE`."""
     ctes_need_as: bool = True
+    values_spread_rows: bool = False
+    """Whether `VALUES ((a, b))` has two columns, rather than one that holds a row."""
     comma_takes_on: bool = False
     has_final: bool = False
     """Whether `FINAL` after a table is no alias."""
@@ -180,7 +186,7 @@ _SPARK = replace(
     colon_paths=True,
     pivot_naming=PivotNaming.ALIAS_IF_SEVERAL,
 )
-_TRINO = replace(_STRICT, angle_types=True, lambdas=True, date_parts=DateParts.NOWHERE)
+_TRINO = replace(_STRICT, angle_types=True, lambdas=True, date_parts=DateParts.NOWHERE, values_spread_rows=True)
 _MYSQL_WAREHOUSE = replace(_MYSQL, angle_types=True, lambdas=True)
 
 _GRAMMARS = {
@@ -193,6 +199,7 @@ _GRAMMARS = {
     "snowflake": Grammar(
         sigils=r"@(?:\$\{[^{}\n]*\}|\"[^\"]*\"|[^\s,()])+|\$\w+",
         position_sign="$",
+        session_sign="$",
         has_stages=True,
         bang_methods=True,
         has_bitwise_and=False,
@@ -227,6 +234,7 @@ _GRAMMARS = {
         sigils=r"\$\$\w+",
         has_bitwise_and=False,
         dot_ends_placeholder=True,
+        has_collections=True,
         has_sequences=True,
         has_dual=True,
         naming=Naming.DENSE_UPPER_TEXT,

@@ -101,6 +101,8 @@ def _options(cursor: Cursor, head: Insert) -> Insert:
             cursor.skip()
         elif cursor.take("OVERRIDING"):
             cursor.at = min(cursor.at + 2, cursor.end)
+        elif cursor.peek(2) != "AS" and is_name(cursor.peek(2)) and cursor.take("WITH", "LABEL"):
+            cursor.at += 1
         elif cursor.take_any(("REPLACE", "SETTINGS")):
             cursor.until(("SELECT", "VALUES", "WITH", "TABLE", "FORMAT"))
         elif not (cursor.take("BY", "POSITION") or cursor.take("IF", "NOT", "EXISTS")):

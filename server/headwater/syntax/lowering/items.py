@@ -27,6 +27,7 @@ from headwater.syntax.lowering.words import (
 
 _NAMED_BY_BINDER = (ColumnRef, Star, FieldAccess, Position)
 _EXPLODES = {"EXPLODE": (), "EXPLODE_OUTER": (), "POSEXPLODE": ("pos",), "POSEXPLODE_OUTER": ("pos",)}
+_SPREADS_FIELDS = ("INLINE", "INLINE_OUTER", "STACK")
 _UNKNOWN_NAMES = frozenset({*PLACEHOLDERS, TEMPLATED})
 
 
@@ -84,7 +85,7 @@ def _item(cursor: Cursor, whole: Cursor | None = None) -> Item:
     if alias or names or type(value) in _NAMED_BY_BINDER:
         if alias and context.words[last] in _UNKNOWN_NAMES:
             context.is_partial = True  # Readers may know the column by any name.
-        return Item(value, start, end, alias, "", cast, names)
+        return Item(value, start, end, alias, "", cast, names, bool(names) and cursor.word in _SPREADS_FIELDS)
     return _unnamed_item(cursor, value, parsed, cast)
 
 

@@ -105,8 +105,8 @@ class OperandSteps(Level):
             return True
         if phrase := phrases.BEFORE_OPERAND.take(cursor):
             return self._phrase(phrase)
-        if word in operands.KEYWORD_OPERANDS:
-            return self._keyword_operand(word)
+        if word in operands.KEYWORD_OPERANDS and self._keyword_operand(word):
+            return False
         if word in _NEVER_OPERANDS and not (following == "(" and self.context.grammar.lambdas):
             return self._missing_operand()
         if word in PLACEHOLDERS:
@@ -130,14 +130,14 @@ class OperandSteps(Level):
         may_be_alias = self.allows_alias and not cursor.peek(2)
         return not may_be_alias or cursor.word in ("BINARY", "CONNECT_BY_ROOT", "PRIOR")
 
-    def _keyword_operand(self, word: str) -> bool | None:
+    def _keyword_operand(self, word: str) -> bool:
+        """Tells whether the word started an operand that has a reader of its own."""
         at, ahead = self.cursor.at, self.cursor.copy()
         value = operands.KEYWORD_OPERANDS[word](ahead)
-        if value is None:
-            return None
-        self.cursor.at = ahead.at
-        self.outline.add_hole(at, value)
-        return False
+        if value is not None:
+            self.cursor.at = ahead.at
+            self.outline.add_hole(at, value)
+        return value is not None
 
     def _missing_operand(self) -> bool:
         self.context.missing(self.cursor.at, "an expression")

@@ -149,12 +149,24 @@ def _with_variables(cursor: Cursor) -> Expression | None:
     return Operation(operands=tuple(values))
 
 
+def _named_column(cursor: Cursor) -> Expression | None:
+    """`IDENTIFIER('a')`, unless it names a function."""
+    if not cursor.sees("IDENTIFIER", "(", STRING, ")") or cursor.peek(4) == "(":
+        return None
+    cursor.at += 1
+    return ColumnRef(tuple(cursor.group().names_in_string()))
+
+
 KEYWORD_OPERANDS: dict[str, Callable[[Cursor], Expression | None]] = {
     "INTERVAL": _interval,
     "EXISTS": _exists,
     "COLUMNS": _columns,
     "VALUES": _inserted_value,
     "WITH": _with_variables,
+    "IDENTIFIER": _named_column,
+    "ARRAY": structs.typed_array,
+    "CAST": structs.cast_row,
+    "STACK": structs.stacked_rows,
     **dict.fromkeys(("STRUCT", "STRUCT_PACK", "NAMED_STRUCT"), _struct),
     **dict.fromkeys(("NEXT", "NEXTVAL", "PREVIOUS"), _next_value),
 }

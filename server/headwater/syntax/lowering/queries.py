@@ -223,7 +223,7 @@ def _values(cursor: Cursor) -> Query:
     for entry in cursor.split():
         if entry.peek() == "(":
             entry.take("ROW")
-        cells = entry.group().split() if entry.word == "(" else [entry.rest()]
+        cells = _cells(entry.group()) if entry.word == "(" else [entry.rest()]
         alias = aliases.alias(entry)  # Spark names the columns after the last row.
         entry.finish()
         row = tuple([_cell(cell) for cell in cells])
@@ -233,6 +233,15 @@ def _values(cursor: Cursor) -> Query:
         cursor.context.missing(cursor.at, "a row")
     values = Values(tuple(rows) or ((),))
     return Select((implied_star(cursor, cursor.at - 1),), DerivedTable(values, alias)) if alias else values
+
+
+def _cells(row: Cursor) -> list[Cursor]:
+    if row.context.grammar.values_spread_rows:
+        inner = row.copy()
+        inner.take("ROW")
+        if inner.is_group and not inner.opens_query():
+            return _cells(inner.group())
+    return row.split()
 
 
 def _cell(cursor: Cursor) -> Item:

@@ -37,7 +37,7 @@ def _unusual_reference(context: Context, parts: list[Name], first: str, last: st
         return Position(int(name.text[1:10]), name.start, name.end, qualifier, is_input=True)
     if first == VARIABLE:
         variable = parts[0]
-        if variable.text[:1] == ":":
+        if variable.text[:1] in (":", context.grammar.session_sign):
             parts[0] = Name(variable.text[1:], variable.key[1:], variable.start + 1, variable.end)
         return VariableRef(tuple(parts))
     if last == QUOTED and context.grammar.quotes_hold_patterns and _NAME_PATTERN.search(name.text):

@@ -162,6 +162,9 @@ def _hidden_where(rest: Cursor) -> list[Condition]:
     if not rest:
         return []
     context = rest.context
+    if rest.word in ("GROUP", "ORDER") and rest.peek() not in PLACEHOLDERS:
+        context.missing(rest.at + 1, "BY")
+        return []
     if rest.words[rest.at - 1] not in PLACEHOLDERS:
         is_comparison = rest.peek(3 if rest.peek() == "." else 1) in ("=", "<", ">")
         if not (is_comparison and expressions.is_plain_name(context, rest.at)):

@@ -57,6 +57,7 @@ _OPAQUE_FUNCTIONS = word_set("""
     OPENDATASOURCE OPENQUERY PYTHON REMOTE REMOTESECURE SEMANTIC_VIEW
 """)
 """Their arguments name tables and options, and are no values."""
+_WRAPPERS = word_set("DYNAMIC_TABLE_REFRESH_BOUNDARY IDENTIFIER ONLY STREAM TABLE THE VIEW")
 _OBJECT_WORDS = word_set("CONNECTION DESCRIPTOR MODEL TABLE")
 _PAIR_FUNCTION = re.compile(r"\w*EACH(?:_TEXT)?")
 _SAMPLE_WORDS = frozenset({*word_set("BERNOULLI BLOCK PERCENT RESERVOIR ROW ROWS SYSTEM / % OFFSET"), NUMBER})
@@ -168,7 +169,7 @@ def _call(cursor: Cursor, start: int, name: TableName) -> Source:
     context = cursor.context
     function = cursor.words[start] if len(name.parts) == 1 else ""
     inside = cursor.group()
-    if function in ("TABLE", "IDENTIFIER", "ONLY", "STREAM", "VIEW", "THE"):
+    if function in _WRAPPERS:
         return _unwrapped(cursor, inside, function)
     if function == "UNNEST":
         return _unnest(cursor, expressions.values(inside))
@@ -214,6 +215,8 @@ def _unwrapped(cursor: Cursor, inside: Cursor, function: str) -> Source:
     """What `TABLE(…)` or `IDENTIFIER(…)` holds."""
     context = cursor.context
     if inside.starts_query():
+        if context.grammar.has_collections:
+            return _function(cursor, TableName((context.name(inside.at - 2),)), (Subquery(subquery(inside)),))
         return DerivedTable(subquery(inside), decorated_alias(cursor), is_lateral=True)
     if name := name_in_string(inside):
         return _table(cursor, name, inside.at)
@@ -236,11 +239,7 @@ def name_in_string(cursor: Cursor) -> TableName | None:
     context = cursor.context
     if len(cursor) != 1 or cursor.word != STRING or cursor.text[0] != "'":
         return joined_name(cursor.text, cursor.span[0], context.key)
-    parts = []
-    for part in context.split_name(context.name(cursor.at), is_quoted=True):
-        text = part.text.strip('"`')
-        parts.append(Name(text, context.key(text, text != part.text), part.start, part.end))
-    return TableName(tuple(parts))
+    return TableName(tuple(cursor.names_in_string()))
 
 
 def _document_table(cursor: Cursor, name: TableName, inside: Cursor) -> Source:

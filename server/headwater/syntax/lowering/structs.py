@@ -1,10 +1,13 @@
 """Structs that are built in an expression."""
 
+from itertools import cycle
+from math import ceil
+
 from msgspec.structs import replace
 
-from headwater.model.queries import Item, StructValue
+from headwater.model.queries import Expression, Item, Operation, StructValue
 from headwater.syntax.lowering.cursor import Cursor
-from headwater.syntax.lowering.words import STRING, is_word
+from headwater.syntax.lowering.words import NUMBER, STRING, is_word
 
 
 def struct_value(cursor: Cursor) -> StructValue | None:
@@ -24,6 +27,58 @@ def struct_value(cursor: Cursor) -> StructValue | None:
         fields = [_field(entry, (":=", "=>")) for entry in entries]
     cursor.at = ahead.at
     return StructValue(tuple(fields))
+
+
+def typed_array(cursor: Cursor) -> Expression | None:
+    """Takes `ARRAY<STRUCT<x INT64, y INT64>>[(a, b), …]`."""
+    if not cursor.sees("ARRAY", "<", "STRUCT", "<"):
+        return None
+    declared = Cursor(cursor.context, cursor.at + 3, cursor.end).group().split()
+    ahead = Cursor(cursor.context, cursor.context.after[cursor.at + 1], cursor.end)
+    rows = [_typed_row(declared, row) for row in ahead.group().split()] if ahead.word == "[" else []
+    if not rows or None in rows:
+        return None
+    cursor.at = ahead.at
+    return Operation(operands=tuple(filter(None, rows)), keeps_fields=True)
+
+
+def cast_row(cursor: Cursor) -> Expression | None:
+    """Takes `CAST(ROW(a, b) AS ROW(x int, y int))`."""
+    if cursor.peek(2) not in ("ROW", "(") or cursor.peek() != "(":
+        return None
+    ahead = Cursor(cursor.context, cursor.at + 1, cursor.end)
+    inside = ahead.group()
+    row = inside.until(("AS",))
+    if not inside.take("AS", "ROW") or not inside.is_group:
+        return None
+    if (value := _typed_row(inside.group().split(), row)) is not None:
+        cursor.at = ahead.at
+    return value
+
+
+def stacked_rows(cursor: Cursor) -> Expression | None:
+    """Takes `stack(2, a, b, c, d)`, which deals its values out into that many rows."""
+    context = cursor.context
+    if not (context.grammar.has_generators and cursor.sees("STACK", "(", NUMBER, ",")):
+        return None
+    ahead = Cursor(context, cursor.at + 1, cursor.end)
+    count, *entries = ahead.group().split()
+    if not (count.text.isdecimal() and 0 < int(count.text[:9]) <= len(entries)):
+        return None
+    width = ceil(len(entries) / int(count.text))
+    names = [context.implied_name(f"col{index}", ahead.at - 1) for index in range(width)]
+    cells = [replace(context.read_item(entry), alias=name) for entry, name in zip(entries, cycle(names))]
+    cursor.at = ahead.at
+    rows = (StructValue(tuple(cells[start : start + width])) for start in range(0, len(cells), width))
+    return Operation(operands=tuple(rows), keeps_fields=True)
+
+
+def _typed_row(declared: list[Cursor], row: Cursor) -> StructValue | None:
+    row.take_any(("ROW", "STRUCT"))
+    cells = row.group().split() if row.is_group and not row.opens_query() else []
+    if not cells or len(cells) != len(declared):
+        return None
+    return StructValue(tuple(_declared(field.copy(), cell) for field, cell in zip(declared, cells, strict=True)))
 
 
 def braced_struct(inside: Cursor) -> StructValue:

@@ -9,7 +9,17 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from headwater.model.edges import Role
-from headwater.model.queries import Call, ColumnRef, Expression, FieldAccess, Operation, Star, WindowRef
+from headwater.model.queries import (
+    Call,
+    ColumnRef,
+    Expression,
+    FieldAccess,
+    Item,
+    Operation,
+    Star,
+    StructValue,
+    WindowRef,
+)
 from headwater.syntax.lowering import functions
 from headwater.syntax.lowering.outline import CallSite, Outline
 from headwater.syntax.lowering.references import LITERAL
@@ -96,7 +106,16 @@ class Tree:
         return operation(_TRANSFORMATION, (self.lower(node.this), index), keeps_fields=True)
 
     def _array(self, node: exp.Array) -> Expression:
-        return operation(_TRANSFORMATION, map(self.lower, node.expressions), keeps_fields=True)
+        elements = [self.lower(element) for element in node.expressions[:1]]
+        are_structs = bool(elements) and type(elements[0]) is StructValue
+        elements += map(self._row if are_structs else self.lower, node.expressions[1:])
+        return operation(_TRANSFORMATION, elements, keeps_fields=True)
+
+    def _row(self, node: exp.Expr) -> Expression:
+        """After a first struct that names the fields, the others may be written `(a, b)`."""
+        if type(node) is not exp.Tuple:
+            return self.lower(node)
+        return StructValue(tuple(Item(self.lower(cell), 0, 0) for cell in node.expressions))
 
     def _case(self, node: exp.Case) -> Expression:
         arms = node.args["ifs"]

@@ -123,8 +123,8 @@ def _assignments(entry: Cursor) -> list[Assignment]:
         if entry:
             context.missing(entry.end, "a value")
         return []
-    if entry.sees("ROW", "=") and len(entry) == 3 and context.grammar.has_dual:  # It takes a whole record.
-        raise entry.unreadable()
+    if context.grammar.has_collections and entry.take("ROW", "="):
+        return [Assignment((), item(entry), is_whole_row=True)]
     if entry.word == "(":
         columns = tuple(ColumnRef(tuple(column.dotted())) for column in entry.group().split())
         entry.expect("=")

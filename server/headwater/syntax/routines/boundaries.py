@@ -97,8 +97,9 @@ class _Progress:
                 return previous in _BEFORE_QUERY and (previous != "ALL" or cursor.peek(-2).word == "UNION")
             case "WITH":
                 if at_query(cursor):
+                    gives_rows = self._verb == "INSERT" and self._is_incomplete
                     self._verb, self._is_incomplete = "WITH", True
-                    return previous in _BEFORE_QUERY
+                    return gives_rows or previous in _BEFORE_QUERY
                 return True
             case "SET":
                 return previous in ("UPDATE", "DELETE") or following == "("

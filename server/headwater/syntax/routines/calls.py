@@ -4,7 +4,17 @@ from collections.abc import Callable, Sequence
 
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnSpec, ExternalScript, Insert, ProcedureResult, Query, TableRef, VariableRef
-from headwater.model.statements import Alter, Block, ChangeColumn, ColumnComment, Output, Rename, Statement, Structure
+from headwater.model.statements import (
+    Alter,
+    Block,
+    ChangeColumn,
+    ColumnComment,
+    Output,
+    Refresh,
+    Rename,
+    Statement,
+    Structure,
+)
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl.columns import read_column_list
@@ -19,6 +29,8 @@ _PARAMETERS = {
     _SCRIPT: ("language", "script", "input_data_1"),
     _DYNAMIC: ("stmt", "params"),
     "sp_rename": ("objname", "newname", "objtype"),
+    "sp_refreshview": ("viewname",),
+    "sp_refreshsqlmodule": ("name",),
     **dict.fromkeys(
         ("sp_addextendedproperty", "sp_updateextendedproperty"),
         ("name", "value", "level0type", "level0name", "level1type", "level1name", "level2type", "level2name"),
@@ -154,6 +166,13 @@ def _read_rename(call: _Call, draft: Draft) -> Sequence[Block]:
     return statements
 
 
+def _read_refresh(call: _Call, draft: Draft) -> Sequence[Block]:
+    module = call.arguments.get("viewname") or call.arguments.get("name")
+    if not module or module.token.sort is Sort.VARIABLE:
+        return []
+    return [Statement(draft.start, draft.end, Refresh(_name_in(module)))]
+
+
 def _name_in(argument: Cursor) -> TableName:
     return argument.table_name() if argument.token.is_name else argument.name_in_string()
 
@@ -183,6 +202,8 @@ def _read_description(call: _Call, draft: Draft) -> Sequence[Block]:
 
 _SYSTEM_READERS: dict[str, Callable[[_Call, Draft], Sequence[Block]]] = {
     "sp_rename": _read_rename,
+    "sp_refreshview": _read_refresh,
+    "sp_refreshsqlmodule": _read_refresh,
     "sp_addextendedproperty": _read_description,
     "sp_updateextendedproperty": _read_description,
 }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from headwater.model.statements import Block, Routine
 from headwater.syntax.cursor import Cursor
+from headwater.syntax.ddl import spatial
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Sort
 from headwater.syntax.routines import dynamic, results, variables
@@ -22,6 +23,8 @@ def read_command(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         return variables.read_assignment(cursor, draft)
     if cursor.peek().word != "." and (reader := _IN_BLOCKS.get(word)):
         return reader(cursor, draft)
+    if cursor.at("(", "SELF", "AS"):  # A method of the supertype.
+        return []
     is_call = cursor.peek().word in (".", "(") or cursor.peek().sort is Sort.END
     if is_call and (cursor.peek().word == "." or not is_known_verb(word)):
         return _read_arguments(cursor, draft)
@@ -34,6 +37,8 @@ def _read_arguments(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 
 
 def _read_perform(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    if spatial.CALL.match(cursor.text):
+        return spatial.read_call(cursor, draft)
     verb = cursor.advance()
     if not cursor.copy().seek("FROM"):
         return evaluated(cursor)

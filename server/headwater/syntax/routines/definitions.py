@@ -52,16 +52,16 @@ def _read_named(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]:
     if reader := _READERS.get(head.noun):
         return reader(cursor, draft, name)
     if head.noun == "PACKAGE":
-        return _read_package(cursor, name)
+        return _read_package(cursor, name, is_type="TYPE" in head.modifiers)
     return Function(cursor, draft, head.creates(name)).read(returns_table="TABLE" in head.modifiers)
 
 
-def _read_package(cursor: Cursor, name: TableName) -> Sequence[Block]:
+def _read_package(cursor: Cursor, name: TableName, *, is_type: bool) -> Sequence[Block]:
     cursor.until(("AS", "IS", "WRAPPED", ";"))
     if not cursor.take_any("AS", "IS"):
         cursor.jump_to(cursor.end)
         raise UnreadableError("its source is not there")
-    with cursor.scoped(Scope(is_procedural=True, package=name.parts)):
+    with cursor.scoped(Scope(is_procedural=True, package=name.parts, is_method=is_type)):
         return [Routine(tuple(cursor.script.grammar.read_body(cursor)))]
 
 

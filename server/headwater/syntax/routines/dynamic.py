@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from headwater.model.problems import Problem
-from headwater.model.statements import Assign, Block, Declare, Effect, Statement
+from headwater.model.statements import Assign, Block, Choice, Declare, Effect, Statement
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
@@ -57,6 +57,8 @@ def read_text(expression: Cursor, draft: Draft) -> Sequence[Block]:
     values = _values_of(expression.remaining(), script)
     if len(values) == 1 and (cursor := constant(values[0], script)):
         return script.grammar.read_all(cursor)
+    if len(values) == 1 and (arms := _constant_arms(values[0], script)):
+        return [Choice(tuple(tuple(without_output(script.grammar.read_all(arm))) for arm in arms))]
     if all(is_harmless(value, script) for value in values):
         return []
     return [Statement(draft.start, draft.end, problems=(not_constant(expression),))]
@@ -96,6 +98,18 @@ def delivered_as(blocks: Sequence[Block], effect: Effect) -> Sequence[Block]:
     if isinstance(last, Statement) and (is_output(last) or isinstance(last.effect, Assign)):
         return [*blocks[:-1], with_effect(last, effect)]
     return blocks
+
+
+def _constant_arms(value: list[Token], script: Script) -> list[Cursor]:
+    """The texts of `IF(test, 'a', 'b')`, which is how MySQL's scripts make a statement conditional."""
+    cursor = Cursor(script, value[0].start, value[-1].end, value) if value else None
+    while cursor and cursor.take_any("(", "SELECT"):
+        pass
+    if not (cursor and cursor.take("IF") and cursor.word == "("):
+        return []
+    arms = [constant(entry.remaining(), script) for entry in cursor.group().entries()[1:]]
+    is_whole = all(token.word == ")" for token in cursor.remaining())
+    return [arm for arm in arms if arm] if is_whole and all(arms) else []
 
 
 def _key(token: Token) -> str:

@@ -51,6 +51,7 @@ class Function:
         self._prologue: list[Block] = []
         self._result = results.scalar_result(draft, effect.name.last) if self._is_function else None
         self._result_table: Name | None = None
+        self._result_columns: tuple[Name, ...] = ()
         self._language = ""
         self._strings: list[Token] = []
 
@@ -151,6 +152,8 @@ class Function:
         is_table = cursor.word == "TABLE"
         result = results.read_result(cursor, self._draft, self._effect.name.last)
         if not self._is_function:
+            specs = result.columns if result and is_table else ()
+            self._result_columns = tuple(spec.name for spec in specs if isinstance(spec, ColumnSpec))
             return
         self._result = result
         if is_table and result and cursor.script.lexicon.result_columns_are_variables:
@@ -165,7 +168,9 @@ class Function:
         scope = Scope(
             Kind.TRIGGER if self._is_function and self._result is None else self._effect.kind,
             is_procedural=not self._cursor.script.lexicon.has_batches,
+            is_method=outer.is_method,
             outputs=tuple(TableName((column.name,)) for column in self._outputs),
+            result_columns=self._result_columns,
             returns_rows=self._result is not None and not _is_scalar(self._result),
             declared=outer.declared | {name.key for name in self._parameters},
         )

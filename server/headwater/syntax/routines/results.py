@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from headwater.model.names import Name
+from msgspec.structs import replace
+
+from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnSpec, CursorRows, Select
-from headwater.model.statements import Block, Kind, Like, Output, Return, Structure
+from headwater.model.statements import Assign, Block, Kind, Like, Output, Return, Statement, Structure, pack
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.columns import read_column_list
 from headwater.syntax.draft import Draft, column_item
@@ -56,8 +58,7 @@ def read_return(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     cursor.advance()
     if cursor.at("TABLE", "("):
         cursor.advance()
-        draft.effect = Output()
-        return [draft.finish(CursorRows(cursor.group().name()))]
+        return _returned_table(CursorRows(cursor.group().name()), draft)
     if scope.kind is not Kind.FUNCTION:
         return evaluated(cursor)
     draft.effect = Return()
@@ -76,6 +77,18 @@ def read_return(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         return [draft.finish(CursorRows(cursor.name()))]
     draft.is_partial = scope.returns_rows
     return [draft.finish(read_value(cursor, draft))]
+
+
+def _returned_table(rows: CursorRows, draft: Draft) -> Sequence[Block]:
+    """A cursor has no shape, so its columns reach the declared ones by position, through variables of their names."""
+    names = [Name(name.text, f"\0{name.key}", draft.end, draft.end) for name in draft.script.scope.result_columns]
+    if not names:
+        draft.effect = Output()
+        return [draft.finish(rows)]
+    draft.effect = Assign(tuple(TableName((name,)) for name in names), is_cursor=True)
+    aliases = [draft.script.implied(name.text, draft.end) for name in names]
+    items = tuple(replace(column_item((name,)), alias=alias) for name, alias in zip(names, aliases, strict=True))
+    return [draft.finish(rows), Statement(draft.end, draft.end, Output(), pack(Select(items)))]
 
 
 def returned_outputs(draft: Draft, offset: int) -> Sequence[Block]:

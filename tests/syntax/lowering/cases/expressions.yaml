@@ -100,7 +100,7 @@ bigquery:
 - sql: STRUCT<x INT64, y STRING>(a, b)
   ir: StructValue([a as x, b as y])
 - sql: ARRAY<STRUCT<x INT64, y STRING>>[(a, b)]
-  ir: f+(f(a, b))
+  ir: f+(StructValue([a as x, b as y]))
 - sql: SAFE.PARSE_DATE('%F', a)
   ir: f(a)
 - sql: t.* EXCEPT (a) REPLACE (b + 1 AS c)

@@ -1,0 +1,105 @@
+"""Says why the definition that a name was matched to may not be the table that the SQL meets when it runs."""
+
+from collections.abc import Sequence
+
+from headwater.index import layout, matching
+from headwater.index.definitions import VIEW_KINDS, Context, Definition, removes_names
+from headwater.index.matching import Ranked
+from headwater.index.registry import Registry
+from headwater.model.dialects import rules_of
+from headwater.model.names import Key
+from headwater.model.statements import Kind
+
+
+def doubt_about(
+    key: Key, text: str, best: Sequence[Ranked], ranked: Sequence[Ranked], context: Context, registry: Registry
+) -> str:
+    """A sentence for the user, or nothing where the match is sure."""
+    rank, definition = best[0]
+    if rank in matching.LOOSE or _may_be_its_source(rank, definition, context):
+        return f'"{text}" was taken to mean "{definition.name}", but may be another table.'
+    if reason := _other_place(definition, context) or _other_time(definition, context, registry):
+        return f'"{definition.name}" {reason}.'
+    rival = _rival(key, best[0], ranked, context) if len(ranked) > len(best) else None
+    return f'"{text}" may also mean "{rival.name}".' if rival else ""
+
+
+def runs_before(context: Context, table: Definition) -> bool:
+    """Whether the statement is done before its timeline makes a table. Views and routines are read later."""
+    created = context.created
+    if table.kind is not Kind.TABLE or table.place.timeline != context.place.timeline:
+        return False
+    if (context.body and context.body.owner) or (created and created.kind in VIEW_KINDS):
+        return False
+    return all(each.id != table.id for each in (created, *context.local.get(table.slot, ())) if each)
+
+
+def _may_be_its_source(rank: int, query: Definition, context: Context) -> bool:
+    """Whether a distant file is named after the table that it reads, which is then as likely to be meant."""
+    if rank != matching.BY_FILE_NAME or not query.built_from:
+        return False
+    path = query.place.path
+    return layout.shared_depth(path, context.place.path) < path.count("/") - 1
+
+
+def _other_place(definition: Definition, context: Context) -> str:
+    place = context.place
+    if definition.test_folder and not place.path.startswith(definition.test_folder):
+        return "is defined only for tests, perhaps with fewer columns"
+    if definition.place.dialect != place.dialect and not definition.is_fallback:
+        own, theirs = rules_of(place.dialect).family, rules_of(definition.place.dialect).family
+        if own and theirs and own != theirs:
+            return f"is defined for {definition.place.dialect}, and may differ in {place.dialect}"
+    return ""
+
+
+def _other_time(definition: Definition, context: Context, registry: Registry) -> str:
+    place, slot = context.place, definition.slot
+    if definition.is_successor:
+        return "was replaced after this was written"
+    if slot in context.unordered:
+        return "is changed by another migration of this version, which may run first"
+    is_own = definition.place.timeline == place.timeline
+    is_dropped = definition.is_dropped and definition in context.local.get(slot, ())
+    earlier = context.patches.get(slot, ())
+    if is_dropped or (earlier and not is_own and any(patch.is_drop for patch in earlier)):
+        return "was dropped or replaced earlier in this script"
+    has_lost_columns = bool(definition.alterations) and removes_names(definition.alterations)
+    if is_own:
+        is_early = (definition.has_predecessor or has_lost_columns) and runs_before(context, definition)
+        return "is made or changed after this runs" if is_early else ""
+    if place.is_migration and definition.place.is_migration and (definition.is_remade or has_lost_columns):
+        return "is changed by other migrations, which may run later"
+    if _is_changed_later(definition, context, registry):
+        return "is defined elsewhere, perhaps as later changes leave it"
+    return ""
+
+
+def _is_changed_later(definition: Definition, context: Context, registry: Registry) -> bool:
+    """Whether an upgrade may know columns of a table that its definition, a dump of today's schema, has lost."""
+    place, slot = context.place, definition.slot
+    earlier = context.patches.get(slot, ())
+    for patch in registry.patches(slot):
+        is_in_step = place.is_migration or patch.place.timeline == place.timeline
+        if is_in_step and removes_names(patch.alterations) and patch not in earlier:
+            return True
+    return any(each.has_predecessor and runs_before(context, each) for each in registry.named(slot))
+
+
+def _rival(key: Key, winner: Ranked, ranked: Sequence[Ranked], context: Context) -> Definition | None:
+    """A definition that lost by the rules, and that the author may still have meant."""
+    path, local, created = context.place.path, context.local.get(key[-1], ()), context.created
+    best_rank, chosen = winner
+    depth = layout.shared_depth(path, chosen.place.path)
+    for rank, other in ranked:
+        if other.id == chosen.id or other.is_dropped or (created and other.id == created.id):
+            continue
+        if other.is_in_routine:
+            is_as_near = rank <= best_rank and layout.shared_depth(path, other.place.path) >= depth
+            if other in local or (is_as_near and not chosen.is_in_routine):
+                return other
+            continue
+        is_plain = other.kind is not Kind.QUERY and not other.test_folder
+        if len(key) == 1 and is_plain and layout.shared_depth(path, other.place.path) > depth:
+            return other
+    return None

@@ -1,0 +1,31 @@
+"""The functions by which PostGIS and SpatiaLite add and drop a table's columns."""
+
+import re
+from collections.abc import Sequence
+
+from headwater.model.names import TableName
+from headwater.model.queries import ColumnSpec
+from headwater.model.statements import AddColumn, Alter, Block, DropColumn
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.draft import Draft
+from headwater.syntax.lexer import Sort
+
+CALL = re.compile(r"(?:SELECT|PERFORM)\s++(?:\w++\.)?(?:Add|Drop)GeometryColumn\s*+\(\s*+'", re.IGNORECASE)
+
+
+def read_call(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    """The first arguments are the parts of the column's name, of which any qualifier may be empty."""
+    function = cursor.until(("(",)).remaining()[-1].word
+    parts = []
+    for argument in cursor.group().entries():
+        if argument.token.sort is not Sort.STRING or argument.token.text.strip("'-").isdigit():
+            break
+        if argument.token.text != "''":
+            parts.append(argument.name_in_string().last)
+    if len(parts) < 2:
+        return []
+    *table, column = parts
+    is_added = function.startswith("ADD")
+    change = AddColumn(ColumnSpec(column, "geometry")) if is_added else DropColumn(column)
+    draft.effect = Alter(TableName(tuple(table)), (change,))
+    return [draft.finish()]
