@@ -45,13 +45,14 @@ class Lookalikes:
     def learn(self, sql: str, stretches: Iterable[Stretch], result: str) -> None:
         frame, runs = _rough_cut(sql)
         if frame and (telling := _telling_runs(stretches)):
-            family = self._families.setdefault(frame, _Family(telling, itemgetter(0, *telling), {}))
+            pick = itemgetter(0, *telling)  # With one index it would give no tuple.
+            family = self._families.setdefault(frame, _Family(telling, pick, {}))
             if family.telling == telling:
                 family.results[b" ".join(family.pick(runs))] = result
 
 
 def _rough_cut(sql: str) -> tuple[bytes, list[bytes]]:
-    """What is left without strings and digits, and the runs of digits. Both are empty where a string's end is unsure."""
+    """What is left without strings and digits, and the runs of digits. Both are empty if a string's end is unsure."""
     parts = sql.split("'")
     if len(parts) % 2 == 0 or "\\" in sql:
         return b"", []
