@@ -10,7 +10,7 @@ from msgspec import structs
 from headwater.binder.columns import NOTHING
 from headwater.binder.columns import Column as Value
 from headwater.features.facts import one_line
-from headwater.features.steps import added_doubt, identity
+from headwater.features.ingredients import identity, ingredients
 from headwater.index.graph import ROWS, Graph
 from headwater.index.scripts import Step
 from headwater.model.cards import Card, CardColumn, CardSource
@@ -76,9 +76,7 @@ class _Statement:
                     value.name,
                     sorted(self.sources(value, inputs, (cte_id, column_id))),
                     self._place(value.span or value.formula),
-                    ""
-                    if value.is_copy or not value.formula
-                    else one_line(self._graph.index, self._step, value.formula),
+                    self._formula(value),
                 )
                 for column_id, value in zip(self._column_ids[cte_id], cte.table.columns, strict=True)
             ]
@@ -87,25 +85,26 @@ class _Statement:
 
     def sources(self, value: Value, inputs: set[str], own: tuple[str, str] | None = None) -> set[CardSource]:
         """The nearest columns of CTEs or stored relations that a value is made of. Their cards join `inputs`."""
+
+        def is_step(column: Value) -> bool:
+            owner = self._owners.get(identity(column))
+            return owner is not None and not (column is value and owner == own)
+
         found: set[CardSource] = set()
-        todo, seen = [(value, Role.IDENTITY)], set()
-        while todo:
-            current, role = todo.pop()
-            if (id(current), role) in seen:
+        for part in ingredients(value, is_step):
+            if part.is_step:
+                card, line = self._owners[identity(part.column)]
+                inputs.add(card)
+                found.update([card_source(card, line, part.role, part.doubt)] if line != ROWS else ())
                 continue
-            seen.add((id(current), role))
-            owner = self._owners.get(identity(current))
-            if owner and not (current is value and owner == own):
-                inputs.add(owner[0])
-                found.update([card_source(*owner, role, added_doubt(current, value))] if owner[1] != ROWS else ())
-            elif current.inputs:
-                todo += [(inner, compose(role, inner_role)) for inner, inner_role in current.inputs]
-            else:
-                for edge in self._graph.finish(current.edges):
-                    certainty = max(edge.certainty, added_doubt(current, value))
-                    found.add(card_source(edge.relation, edge.column, compose(role, edge.role), certainty))
-                    inputs.add(edge.relation)
+            for edge in self._graph.finish(part.column.edges):
+                role, certainty = compose(part.role, edge.role), max(edge.certainty, part.doubt)
+                found.add(card_source(edge.relation, edge.column, role, certainty))
+                inputs.add(edge.relation)
         return found
+
+    def _formula(self, value: Value) -> str:
+        return one_line(self._graph.index, self._step, value.formula) if value.formula and not value.is_copy else ""
 
     def _place(self, span: Span | None) -> object:
         return self._locate(self._graph.index.locate(self._step, span)) if span else None

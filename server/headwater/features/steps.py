@@ -10,11 +10,12 @@ from msgspec import structs
 
 from headwater.binder.columns import Column as Value
 from headwater.binder.trace import Trace
+from headwater.features.ingredients import Ingredient, identity, ingredients
 from headwater.features.listing import Listing, via
 from headwater.index.graph import ROWS, Hop, Node, node_of
 from headwater.index.scripts import Step
 from headwater.model.bindings import Action
-from headwater.model.edges import Certainty, Role, compose
+from headwater.model.edges import compose
 from headwater.model.lineage import Column, Relation, Source
 
 _CALL = re.compile(r"'[^']*'|([^\W\d][\w.]*)\s*\(")
@@ -73,58 +74,32 @@ class _Statement:
 
     def sources(self, value: Value, own_path: str) -> set[Source]:
         """The nearest columns of steps or stored relations that a value is made of."""
+
+        def is_step(column: Value) -> bool:
+            is_owned = not column.stored and identity(column) in self._owners
+            return column is not value and (is_owned or id(column) in self._rows)
+
         found: set[Source] = set()
-        todo: list[tuple[Value, Role, tuple[str, ...]]] = [(value, Role.IDENTITY, ())]
-        seen: set[tuple[int, Role]] = set()
-        while todo:
-            current, role, functions = todo.pop()
-            if (id(current), role) in seen or (current is not value and id(current) in self._rows):
-                continue
-            seen.add((id(current), role))
-            if current is not value and not current.stored and (owner := self._owners.get(identity(current))):
-                found.add(self._step_source(owner, current, role, functions, value))
-            elif current.inputs:
-                functions += self._functions(current)
-                todo += [(inner, compose(role, inner_role), functions) for inner, inner_role in current.inputs]
-            else:
-                found.update(self._stored_sources(current, role, functions, own_path, value))
+        for part in ingredients(value, is_step, self._functions):
+            if not part.is_step:
+                found.update(self._stored_sources(part, own_path))
+            elif id(part.column) not in self._rows:
+                found.add(self._step_source(part))
         return found
 
-    def _step_source(self, owner: str, column: Value, role: Role, functions: tuple[str, ...], value: Value) -> Source:
-        certainty = added_doubt(column, value)
-        return Source(
-            owner,
-            column.name,
-            role.type,
-            role.subtype,
-            certainty.label,
-            self._action.value,
-            via=via(certainty),
-            functions=functions,
-        )
+    def _step_source(self, part: Ingredient) -> Source:
+        owner, role = self._owners[identity(part.column)], part.role
+        facts = role.type, role.subtype, part.doubt.label, self._action.value
+        return Source(owner, part.column.name, *facts, via=via(part.doubt), functions=part.functions)
 
-    def _stored_sources(
-        self, column: Value, role: Role, functions: tuple[str, ...], own_path: str, value: Value
-    ) -> Iterator[Source]:
-        for edge in self._listing.graph.finish(column.edges):
-            certainty = max(edge.certainty, added_doubt(column, value))
-            hop = Hop(node_of(edge), Node(""), compose(role, edge.role), certainty, self._step, self._action)
-            yield structs.replace(self._listing.source(hop, own_path), functions=functions)
+    def _stored_sources(self, part: Ingredient, own_path: str) -> Iterator[Source]:
+        for edge in self._listing.graph.finish(part.column.edges):
+            role, certainty = compose(part.role, edge.role), max(edge.certainty, part.doubt)
+            hop = Hop(node_of(edge), Node(""), role, certainty, self._step, self._action)
+            yield structs.replace(self._listing.source(hop, own_path), functions=part.functions)
 
     def _functions(self, column: Value) -> tuple[str, ...]:
         if column.is_copy or column.formula is None:
             return ()
         names = _CALL.findall(self._listing.graph.index.sql(self._step, column.formula))
         return tuple(dict.fromkeys(name.upper() for name in names if name and name.lower() not in _NO_FUNCTIONS))
-
-
-def identity(column: Value) -> object:
-    """The same for a column of a recursive CTE in each round of its binding."""
-    return (column.owner, column.key, column.span, column.formula) if column.span or column.formula else id(column)
-
-
-def added_doubt(column: Value, value: Value) -> Certainty:
-    """How much less sure the value's edges are than those of a column that it is made of."""
-    own = {(edge.relation, edge.column): edge.certainty for edge in column.edges}
-    worse = [e.certainty for e in value.edges if e.certainty > own.get((e.relation, e.column), Certainty.ASSUMED)]
-    return max(worse, default=Certainty.PROVEN)
