@@ -63,6 +63,7 @@ def texts(sql, *sorts, **options):
         ("SELECT {{ 1 + 1 }}, o.$0 FROM orders o", ORDERS),
         ("SELECT 'o.$0' FROM orders o", None),
         ("SELECT 1 FROM orders o -- o.$0", None),
+        ("SELECT amount * 1.$0 FROM orders", None),
         ("SELECT id AS $0 FROM orders", None),
         ("SELECT id FROM orders $0", None),
         ("$0", None),

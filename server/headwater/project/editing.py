@@ -44,7 +44,7 @@ def complete(workspace: Workspace, path: str, offset: int) -> Work[Completions |
     if found := complete_call(index, file, offset, workspace.dbt_sources_of(path)):
         return found
     probe = probe_at(file, offset)
-    for text in probe.texts():
+    for text in () if probe.is_in_number else probe.texts():
         if probe.is_templated:
             found = complete_in_file(index, probe, (yield from workspace.what_if({path: text}, only=[path])))
         elif chunk := (yield from workspace.parsed(text, file.dialect)):

@@ -23,6 +23,7 @@ from headwater.text.lines import Span
 
 MARKER = "headwater_cursor"
 _LONGEST_WORD = 256
+_NUMBER_SO_FAR = re.compile(r"(?<![\w.$#@`\"\[-])-?\d+\.\d*\Z")
 
 
 class Probe(Struct, frozen=True):
@@ -36,6 +37,12 @@ class Probe(Struct, frozen=True):
     def is_templated(self) -> bool:
         """Whether the whole file must be read again. Otherwise the statement at the cursor will do."""
         return self.file.sql != self.file.text
+
+    @property
+    def is_in_number(self) -> bool:
+        """The point of `1.5` asks for completion too, and Enter would then take a column."""
+        start = self.word.start
+        return bool(_NUMBER_SO_FAR.search(self.file.text, max(start - _LONGEST_WORD, 0), start + len(self.typed)))
 
     def texts(self) -> Iterator[str]:
         """What to parse, until the binder meets the marker: the text as it is, and then with less of it."""
