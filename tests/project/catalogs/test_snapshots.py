@@ -91,3 +91,10 @@ def test_import_and_the_workspace_wins(tmp_path):
     assert "q.sql:1:13: error[unknown-column]" in checked and "1 error" in checked
     assert "is not a snapshot" in headwater(tmp_path, "schema", "import", "c.csv", "-o", "d/t.sql", status=2)
     assert (tmp_path / "d/t.sql").read_text() == own
+
+
+def test_a_column_without_its_position_is_reported(tmp_path):
+    rows = [["db", "s", "t", "a", "", "int"], ["db", "s", "t", "b", 2, "int"]]
+    [table], _, [warning] = import_tables([str(write_files(tmp_path, {"c.csv": as_csv(HEADER, rows)}) / "c.csv")])
+    assert [column.name for column in table.columns] == ["b", "a"]
+    assert "put last in the table" in warning

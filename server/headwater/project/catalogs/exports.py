@@ -31,13 +31,14 @@ class _Row(NamedTuple):
 
 _TABLE = ("tablename", "tblname", "tabname")
 _COLUMN = ("columnname", "colname", "pkeyname")
+_ORDINAL = ("ordinalposition", "integeridx", "colsortorder", "columnid", "position")
 _EXPECTED = Expected(
     fields=(
         ("tablecatalog",),
         ("tableschema", "schemaname", "dbname", "databasename", "owner", "name"),
         _TABLE,
         _COLUMN[:-1],
-        ("ordinalposition", "integeridx", "colsortorder", "columnid", "position"),
+        _ORDINAL,
         ("fulldatatype", "columntype", "datatype", "typename", "coltype"),
         ("comment", "columncomment", "description", "coldescription"),
         ("ispartition", "ispartitioncol", "ispartitioncolumn", "ispartitionkey"),
@@ -64,7 +65,8 @@ _SNOWFLAKE_MARKS = {"udtname", "comment"}
 _YES = ("1", "1.0", "t", "true", "y", "yes")
 _POSITION = re.compile(r"\d{1,9}(?:[.,]\d*)?(?:[eE]\+?0?\d)?")
 
-_Key = tuple[str, str, str]
+_Found = dict[tuple[str, str, str], dict[str, tuple[int, Column]]]
+"""For each table, its columns by name, each with its position."""
 
 
 class Imported(NamedTuple):
@@ -75,13 +77,14 @@ class Imported(NamedTuple):
 
 def import_tables(paths: Collection[str], dialect: str | None = None) -> Imported:
     """The files add up, so that a metastore's partition keys may come in one of their own."""
-    found: dict[_Key, dict[str, tuple[int, Column]]] = {}
+    found: _Found = {}
     warnings = []
     for path in paths:
         with open_table(path, _EXPECTED) as export:
             dialect = dialect or _dialect_of(export.columns)
+            has_positions = not set(_ORDINAL).isdisjoint(export.columns)
             for place, values in export.rows(_EXPECTED.fields):
-                _add(_Row(*map(text_of, values)), place, found, export.faults)
+                _add(_Row(*map(text_of, values)), place, found, export.faults, has_positions=has_positions)
             warnings += [f"{path}: {message}" for _, message in export.faults.messages(export.unit)]
     if not found:
         raise InputError("; ".join([f"{', '.join(paths)}: there are no columns in it", *warnings]))
@@ -94,26 +97,27 @@ def _dialect_of(columns: Collection[str]) -> str | None:
     return next((dialect for mark, dialect in _DIALECT_MARKS.items() if mark in columns), None)
 
 
-def _add(row: _Row, place: int, found: dict[_Key, dict[str, tuple[int, Column]]], faults: Faults) -> None:
+def _add(row: _Row, place: int, found: _Found, faults: Faults, *, has_positions: bool) -> None:
     position = _POSITION.fullmatch(row.position)
     if not row.table or not (row.column or row.key):
         faults.add("skipped: the name of the table or of the column is missing", place)
         return
     if row.is_hidden.lower() in _YES or row.field_path not in ("", row.column):
         return  # A pseudo-column, or a field that its column's type holds too.
-    if row.position and not position:
+    is_partition = not row.column or row.is_partition.lower() in _YES
+    if not position and (row.position or (has_positions and not is_partition)):
         faults.add("put last in the table: the position is not a number", place)
     columns = found.setdefault((row.catalog, row.schema, row.table), {})
     order = round(float(row.position.replace(",", "."))) if position else 10**9
     if row.column:
-        column = Column(row.column, row.type, row.comment, row.is_partition.lower() in _YES)
+        column = Column(row.column, row.type, row.comment, is_partition)
         columns.setdefault(row.column, (order, column))
     if row.key:
         key = Column(row.key, row.key_type, row.key_comment, is_partition=True)
         columns.setdefault(row.key, (0 if row.column else order, key))
 
 
-def _tables(found: dict[_Key, dict[str, tuple[int, Column]]], dialect: str | None) -> list[Table]:
+def _tables(found: _Found, dialect: str | None) -> list[Table]:
     rules = rules_of(dialect or "")
     # One catalog says nothing, and may have another name where the SQL runs.
     first_part = 0 if len({catalog.lower() for catalog, _, _ in found}) > 1 else 1
