@@ -126,3 +126,9 @@ def test_several_paths_count_from_the_folder_that_holds_them(tmp_path):
     write_files(tmp_path, {f"{side}/o.sql": "CREATE TABLE o (a int); SELECT b FROM o" for side in ("east", "west")})
     for given in (tmp_path.rglob("*.sql"), tmp_path.iterdir()):
         assert [each.file for each in analyse(given).diagnostics] == ["east/o.sql", "west/o.sql"]
+
+
+def test_a_name_must_be_text():
+    result = analyse(sql=SHOP)
+    with pytest.raises(TypeError, match="must be text"):
+        result.upstream(result.columns()[0])

@@ -6,6 +6,8 @@ _QUOTES = str.maketrans("", "", '"`[]')
 
 
 def unquoted(typed: str) -> str:
+    if not isinstance(typed, str):  # It may come straight from the Python API.
+        raise TypeError(f'a name must be text, such as "orders.amount", not {type(typed).__name__}')
     return typed.translate(_QUOTES)
 
 
