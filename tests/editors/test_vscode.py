@@ -194,3 +194,11 @@ def test_a_missing_python_is_explained_and_an_installed_server_is_preferred(code
     eventually(lambda: re.search(r"Starting \S+/headwater serve", code.log()))
     assert servers(code) == []
     code.configure({})
+
+
+def test_the_walkthrough_shows_its_picture(code):
+    code.command("Welcome: Open Walkthrough")
+    code.pick("Headwater", "Get Started with Headwater")
+    picture = code.page.locator(".getting-started-media img")
+    eventually(lambda: picture.evaluate("image => image.naturalWidth"))
+    code.command("View: Close Editor")
