@@ -1,6 +1,7 @@
 """Carets count in the line as it is without its `$0`."""
 
-from headwater.features.navigation import declaration, definition, highlights
+from headwater.features.highlights import highlights
+from headwater.features.navigation import declaration, definition
 from headwater.features.references import references
 from tests.support.markers import parse_fixture
 

@@ -19,6 +19,7 @@ from headwater.features.diagnostics import diagnostics
 from headwater.features.edit_notes import edit_notes
 from headwater.features.fixes import fixes
 from headwater.features.graph_view import focus_at, graph_view
+from headwater.features.highlights import highlights
 from headwater.features.hover import hover
 from headwater.features.impact.subjects import subject_at
 from headwater.features.lenses import dependent_count, lens_places
@@ -40,7 +41,7 @@ SAMPLES = sorted(path for path in (Path(__file__).parents[2] / "workspace_sample
 def _answers_at(workspace, path, offset):
     at = workspace.index, path, offset
     yield hover(*at, str)
-    yield navigation.definition(*at), navigation.declaration(*at), navigation.highlights(*at)
+    yield navigation.definition(*at), navigation.declaration(*at), highlights(*at)
     yield templates.macro_definitions(*at), templates.macro_references(*at, True)
     yield list(references(*at, True))
     yield focus_at(*at)

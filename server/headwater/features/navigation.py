@@ -1,4 +1,4 @@
-"""Go to definition, go to source column, and the other places in a file that name the same thing."""
+"""Go to definition, and go to source column."""
 
 from __future__ import annotations
 
@@ -46,27 +46,6 @@ def declaration(index: Index, path: str, offset: int) -> list[Location]:
     else:
         return []
     return _unique(place for node in base_columns(graph, starts) for place in column_places(graph, node)[:1])
-
-
-def highlights(index: Index, path: str, offset: int) -> list[Location]:
-    """The places in this file that name the same column, relation or alias."""
-    target, graph, script = target_at(index, path, offset), graph_of(index), index.script(path)
-    if script is None or target is None:
-        return []
-    found = [target.location]
-    if isinstance(target, TableTarget):
-        found += same_table_places(index, target, script.offsets)
-    elif isinstance(target, ColumnTarget):
-        wanted = {*definition(index, path, offset), target.location}
-        nodes = {node for use in target.uses for node in _stored_nodes(use.column)} | set(target.nodes)
-        steps = {target.step, *(step for node in nodes for step in index.users(node.relation) if step.path == path)}
-        found += wanted
-        for step in steps:
-            for use in trace_of(index, step).uses:
-                is_same = nodes.intersection(_stored_nodes(use.column))
-                if is_same or (step is target.step and wanted.intersection(naming_places(graph, step, use.column))):
-                    found.append(index.locate(step, (use.start, use.end)))
-    return sorted({location for location in found if location.path == path and location.start < location.end})
 
 
 def naming_places(graph: Graph, step: Step, column: Column) -> Iterator[Location]:
@@ -129,24 +108,6 @@ def is_stored_data(graph: Graph, node: Node) -> bool:
     return not is_query or any(write.action is Action.ALTER for _, write, _ in graph.entries(node))
 
 
-def same_table_places(index: Index, target: TableTarget, steps: Iterable[Step]) -> Iterator[Location]:
-    """The places in the steps that name what the target does. An alias or a CTE is known only to its own statement."""
-    own = target.range
-    is_local = own is not None and (not target.relations or (target.is_qualifier and own.has_alias))
-    users = {target.step} if is_local else {step for relation in target.relations for step in index.users(relation)}
-    for step in steps:
-        for use in trace_of(index, step).tables if step in users else ():
-            other, is_alias = use.range, use.is_qualifier and use.range.has_alias
-            if own is None or not is_local:
-                is_same = not is_alias and not set(target.relations).isdisjoint(other.relations)
-            elif target.is_qualifier and own.has_alias:
-                is_same = is_alias and other.span == own.span
-            else:
-                is_same = not is_alias and other.definition == own.definition
-            if is_same and use.start < use.end:
-                yield index.locate(step, (use.start, use.end))
-
-
 def _variable_declarations(index: Index, target: ColumnTarget) -> list[Location]:
     """The parameters and declarations above a variable that have its name. For one that has no value yet."""
     script, key = index.script(target.step.path), target.uses[0].column.key
@@ -184,13 +145,13 @@ def _undeclared_places(graph: Graph, node: Node) -> list[Location]:
         bound = index.bound(step)
         if bound and any((e.relation, e.column) == (node.relation, node.column) for e in bound.binding.reads):
             trace = trace_of(index, step)
-            named = [(u.start, u.end) for u in trace.uses if node in _stored_nodes(u.column)]
+            named = [(u.start, u.end) for u in trace.uses if node in stored_nodes(u.column)]
             stars = [(star.start, star.end) for star in trace.stars if node.column == STAR]
             return [index.locate(step, span) for span in (*named, *stars)][:1]
     return []
 
 
-def _stored_nodes(column: Column) -> list[Node]:
+def stored_nodes(column: Column) -> list[Node]:
     return [node_of(edge) for edge in stored_behind(column).edges]
 
 

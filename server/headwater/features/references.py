@@ -10,7 +10,8 @@ from msgspec import Struct
 from headwater.binder.columns import Column
 from headwater.binder.trace import StarUse, Trace, Use
 from headwater.features.cursor import ColumnTarget, StarTarget, TableTarget, target_at, trace_of
-from headwater.features.navigation import definition, same_table_places
+from headwater.features.highlights import same_table_places
+from headwater.features.navigation import definition
 from headwater.features.statement_names import calls_of, drops_and_triggers
 from headwater.index.components import components
 from headwater.index.graph import ROWS, Graph, Node, graph_of, node_of, overlap

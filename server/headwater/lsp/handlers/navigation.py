@@ -3,6 +3,7 @@
 from lsprotocol import types as lsp
 
 from headwater.features import navigation, templates
+from headwater.features.highlights import highlights
 from headwater.features.hover import hover
 from headwater.features.references import references
 from headwater.lsp.registry import feature
@@ -36,7 +37,7 @@ async def on_declaration(server: Server, params: lsp.DeclarationParams) -> list[
 @feature(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
 async def on_highlight(server: Server, params: lsp.DocumentHighlightParams) -> list[Json]:
     cursor, to_lsp = await server.cursor(params.text_document.uri, params.position), server.translator()
-    return [{"range": to_lsp.range(found)} for found in navigation.highlights(*cursor)] if cursor else []
+    return [{"range": to_lsp.range(found)} for found in highlights(*cursor)] if cursor else []
 
 
 @feature(lsp.TEXT_DOCUMENT_REFERENCES)
