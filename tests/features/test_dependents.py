@@ -189,7 +189,7 @@ def test_what_could_not_be_told_comes_last():
 @pytest.mark.parametrize(
     ("sql", "name", "expected"),
     [
-        ("ANALYZE t (x); ANALYZE u (x); GRANT SELECT (y) ON t TO me", "t.x", ["q.sql: x"]),
+        ("CREATE PUBLICATION p FOR TABLE t (x); CREATE PUBLICATION o FOR TABLE u (x)", "t.x", ["q.sql: x"]),
         ("TRUNCATE t; -- t", "t", ["q.sql: t"]),
         ("SELECT * FROM crosstab('SELECT x, y, y FROM t') AS c (a int, b int)", "t.x", ["q: x"]),
         ("SELECT 'x' AS x, u.z AS t FROM t, u", "t.x", None),
