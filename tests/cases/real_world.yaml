@@ -1024,3 +1024,120 @@
     a.sql: |
       CREATE TABLE t (common ROW<area STRING, brand STRING>, at BIGINT);
   columns: {t: [common, at]}
+
+- id: real-script-named-after-its-table
+  about: The table and the file's queries all go by one name, and each keeps its own columns.
+  dialect: postgres
+  files:
+    totals.sql: |
+      CREATE TABLE totals AS SELECT s.amount AS total FROM sales s;
+      SELECT max(total) AS top FROM totals;
+      SELECT min(total) AS low FROM totals;
+    a.sql: CREATE VIEW v AS SELECT total FROM totals;
+  columns: {totals#2: [low]}
+  origins: {v.total: [sales.amount]}
+
+- id: real-editions-with-and-without-use
+  dialect: tsql
+  files:
+    old.sql: USE dwh CREATE TABLE etl.jobs (id int)
+    new.sql: CREATE TABLE etl.jobs (id int, active bit)
+    v.sql: |
+      USE dwh
+      GO
+      CREATE VIEW etl.v AS SELECT active FROM etl.jobs
+  warnings: [unknown-column]
+
+- id: real-unnumbered-changes-of-one-release
+  dialect: postgres
+  files:
+    m/1.0/base.sql: CREATE TABLE kinds (code text);
+    m/1.1/a-fill.sql: INSERT INTO kinds (code, details) VALUES ('a', 'b'); ALTER TABLE kinds ADD CHECK (code <> '');
+    m/1.1/b-widen.sql: ALTER TABLE kinds ADD details text;
+  warnings: [unknown-column]
+
+- id: real-rename-with-a-trailing-space
+  dialect: tsql
+  files:
+    a.sql: |
+      CREATE TABLE dbo.t (was int)
+      EXEC sp_rename 'dbo.t.was ', 'now ', 'COLUMN'
+  columns: {t: [now]}
+
+- id: real-oracle-function-with-no-brackets
+  dialect: oracle
+  files:
+    a.sql: |
+      CREATE TABLE t (id NUMBER);
+      CREATE VIEW v AS SELECT id FROM t WHERE rownum <= fn_batch_size AND idd > 0;
+  errors: [{code: unknown-column, text: idd}]
+
+- id: real-unnest-of-a-composite-array
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE t (parts pair[], tags text[]);
+      CREATE VIEW v AS SELECT head FROM t, unnest(parts) p;
+      CREATE VIEW w AS SELECT tgas FROM t, unnest(tags) tag;
+      CREATE FUNCTION f(given pair[]) RETURNS int LANGUAGE sql AS $$ SELECT max(head) FROM unnest(given) $$;
+  direct: {v.head: [t.parts]}
+  errors: [{code: unknown-column, text: tgas}]
+
+- id: real-trino-qualifiers
+  about: An alias wins over a column of its name, and `a.*` leaves out what USING merged.
+  dialect: trino
+  files:
+    a.sql: |
+      CREATE TABLE a (id int, x int);
+      CREATE TABLE b (id int, y int);
+      CREATE VIEW v AS SELECT id.total FROM a, b, elsewhere AS id;
+      CREATE VIEW w AS SELECT a.*, id FROM a JOIN b USING (id);
+  columns: {w: [x, id]}
+  direct: {v.total: [elsewhere.total]}
+
+- id: real-bigquery-names-of-outputs
+  dialect: bigquery
+  files:
+    a.sql: |
+      CREATE TABLE a (id INT64, x INT64);
+      CREATE TABLE b (id INT64);
+      CREATE VIEW v AS SELECT a.* FROM a JOIN b ON a.x = b.id QUALIFY ROW_NUMBER() OVER (PARTITION BY id) = 1;
+      CREATE VIEW w AS SELECT `1` AS one, _2 AS two FROM a PIVOT (MAX(x) FOR id IN (1, 2));
+  rows: {v: [a.id]}
+  direct: {w.one: [a.x], w.two: [a.x]}
+
+- id: real-spark-column-selected-twice
+  dialect: spark
+  files:
+    a.sql: |
+      CREATE TABLE t (id int, n int);
+      CREATE VIEW v AS SELECT id FROM (SELECT *, id FROM t);
+      CREATE VIEW w AS SELECT n FROM (SELECT *, id AS n FROM t);
+  direct: {v.id: [t.id]}
+  errors: [{code: ambiguous-column, text: n}]
+
+- id: real-placeholders-of-go-drivers
+  dialect: clickhouse
+  files:
+    a.sql: |
+      CREATE TABLE ?DB.spans ?ON_CLUSTER (id UInt64, name String) ENGINE = Memory;
+      CREATE VIEW ?DB.v ?ON_CLUSTER AS SELECT name FROM ?DB.spans;
+  columns: {spans: [id, name]}
+  direct: {v.name: [spans.name]}
+
+- id: real-query-after-a-view-with-no-semicolon
+  dialect: postgres
+  files:
+    check.sql: |
+      CREATE VIEW v AS SELECT t.a FROM t ORDER BY 1
+      SELECT max(a) AS top FROM v
+  origins: {check.top: [t.a]}
+  warnings: []
+
+- id: real-sqlmesh-model
+  dialect: duckdb
+  files:
+    t.sql: CREATE TABLE t (a int, day date);
+    daily.sql: MODEL (name mart.daily, kind FULL); SELECT a FROM t WHERE day > @start_ds
+  direct: {daily.a: [t.a]}
+  warnings: []

@@ -13,7 +13,11 @@ from headwater.model.statements import AddColumn, ChangeColumn, ColumnChange, Dr
 Alteration = tuple[ColumnChange, bool]
 """A change, and whether it is sure to have happened. After an unsure one, a column's old name is still no error."""
 
-_MAY_HAVE_FIELDS = re.compile(r"struct|row|record|map|json|variant|super|object|tuple|nested|any", re.IGNORECASE)
+_MAY_HAVE_FIELDS = re.compile(
+    r"struct|row|record|map|json|variant|super|object|tuple|nested|any"
+    r"|^(?!(?:big|small)?int|bool|char|date|float|inet|numeric|real|text|time|uuid|varchar)[\w.]++\[",  # A user's type.
+    re.IGNORECASE,
+)
 
 
 def declared_column(spec: ColumnSpec, taken: set[str]) -> ShapeColumn:

@@ -100,9 +100,17 @@ def _attach(binder: Binder, join: Join, left: Sources, right: Sources, parent: S
         left.rows.append(combined([(column, Role.JOIN) for pair in pairs for column in pair[1:]]))
     left.rows += right.rows
     left.ranges += right.ranges
+    if pairs and binder.rules.using_leaves_stars:
+        _hide(left.ranges, {name.key for name, _, _ in pairs})
     if join.kind is JoinKind.SEMI:  # Its columns are out of sight, though some databases let a qualifier reach them.
         return
     left.tables = [_merged_on(binder, join.kind, pairs, left, right)] if pairs else [*left.tables, *right.tables]
+
+
+def _hide(ranges: Sequence[Range], keys: set[str]) -> None:
+    for source in ranges:
+        columns = [structs.replace(each, is_hidden=True) if each.key in keys else each for each in source.table.columns]
+        source.table = source.table.with_columns(columns)
 
 
 def _merged_on(

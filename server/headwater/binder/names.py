@@ -243,6 +243,8 @@ def _dotted(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column | Non
                     if source.table.find(parts[split]) or (source.value and binder.rules.array_paths):
                         return _qualified(binder, source, parts, split, scope)
                     lacking = lacking or (source, split)
+        if lacking and lacking[0].table.wildcards and lacking[0].value is None:
+            break
         if binder.rules.dotted_fields and (column := _declared(binder, first, level, level is scope)):
             return _fields(binder, binder.use(first, column, scope), parts[1:], scope)
         if lacking and (not binder.rules.qualifiers_look_outwards or lacking[0].table.width is None):
@@ -284,12 +286,17 @@ def _one_of(binder: Binder, name: Name, found: Sequence[Column], ranges: Sequenc
     if len(found) == 1 or binder.rules.first_match_wins:
         return found[0]
     owners = [source for source in ranges if source.table.find(name)]
-    if len(owners) <= 1 and binder.rules.renames_duplicates:
+    if len(owners) <= 1 and (binder.rules.renames_duplicates or (binder.rules.merges_repeats and _are_one(found))):
         return found[0]
     caveats = _caveats([owner.table for owner in owners])
     if not caveats.is_uneven:
         binder.problems.append(messages.ambiguous_column(binder.rules, name, owners, caveats.doubt))
     return _either(*found)
+
+
+def _are_one(columns: Sequence[Column]) -> bool:
+    """Whether all are copies of the same column."""
+    return all(column.is_copy for column in columns) and len({frozenset(column.edges) for column in columns}) == 1
 
 
 def _either(*columns: Column) -> Column:

@@ -58,6 +58,12 @@ def _pivot(binder: Binder, pivot: Pivot, scope: Scope) -> tuple[list[Column], li
         item = pivot.aggregates[column.aggregate] if pivot.aggregates else None
         pivoted.append(_named(binder, column.name, values[column.aggregate], item))
         pivoted[-1].is_named_by_data = True
+    # BigQuery calls the column of the value 1 `_1`, or `1` where names may start with a digit.
+    pivoted += [
+        structs.replace(column, name=column.name[1:], key=column.key[1:], is_hidden=True)
+        for column in pivoted
+        if column.name[:1] == "_" and column.name[1:2].isdigit()
+    ]
     if not pivot.columns:
         pivoted = [wildcard_of(combined([(value, IDENTITY) for value in values]), binder.owner)]
     return kept + pivoted, [(column, Role.GROUP_BY) for column in kept]

@@ -13,7 +13,7 @@ from headwater.binder.trace import Selection
 from headwater.model.dialects import Aliases
 from headwater.model.edges import Role
 from headwater.model.names import Name
-from headwater.model.queries import Call, ColumnRef, Expression, Item, Operation, Position, Select, WindowRef
+from headwater.model.queries import Call, ColumnRef, Expression, Item, Operation, Position, Select, Star, WindowRef
 from headwater.model.shapes import NO_CAVEATS, Caveats
 
 
@@ -184,6 +184,11 @@ def _after_grouping(binder: Binder, select: Select, scope: Scope, aliases: Alias
         if type(item.value) is ColumnRef and len(parts := item.value.parts) == 2:
             owners = (source for source in scope.ranges if source.key == parts[0].key)
             selected.update((parts[1].key, column) for owner in owners for column in owner.table.find(parts[1]))
+        elif type(star := item.value) is Star and len(star.qualifier) == 1:
+            left_out = {excluded.parts[-1].key for excluded in star.exclude}
+            tables = (source.table for source in scope.ranges if source.key == star.qualifier[0].key)
+            columns = (column for table in tables for column in visible(table.columns) if not column.is_wildcard)
+            selected.update((column.key, column) for column in columns if column.key not in left_out)
     for alias in scope.alias_names:
         is_shared = sum(len(table.find(alias)) for table in scope.tables) > 1
         if is_shared and scope.find_alias and (column := scope.find_alias(alias, False)):

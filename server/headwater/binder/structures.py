@@ -138,6 +138,10 @@ def alter(binder: Binder, effect: Alter, before: Resolution) -> Range:
             binder.use_kind = UseKind.READ
             if change.if_exists:
                 del binder.problems[problems:]
+        if isinstance(change, AddColumn | ChangeColumn) and change.after:
+            binder.clause, binder.use_kind = "ALTER TABLE", UseKind.CHANGE
+            names.column_of(binder, source, change.after, Scope())
+            binder.use_kind = UseKind.READ
         relations = [structs.replace(each, shape=altered(each.shape, [(change, True)])) for each in relations]
         source = binder.range_of(Resolution(tuple(relations), before.doubt), effect.name)
         if isinstance(change, AddColumn | ChangeColumn):

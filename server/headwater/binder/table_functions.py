@@ -19,7 +19,7 @@ from headwater.binder.tables import Table
 from headwater.binder.trace import TableUse
 from headwater.model.edges import Role
 from headwater.model.names import Name
-from headwater.model.queries import Alias, ArrayJoin, ColumnSpec, FunctionSource, Unnest
+from headwater.model.queries import Alias, ArrayJoin, ColumnRef, ColumnSpec, FunctionSource, Unnest, VariableRef
 from headwater.model.shapes import NO_CAVEATS, UNEVEN
 
 _FIXED_COLUMNS = {
@@ -61,7 +61,10 @@ _ONE_COLUMN = frozenset(
 
 def bind_unnest(binder: Binder, unnest: Unnest, scope: Scope) -> Range:
     arrays = [evaluate(binder, array, scope) for array in unnest.arrays]
-    return unnested(binder, arrays, unnest.alias, unnest.offset)
+    source = unnested(binder, arrays, unnest.alias, unnest.offset)
+    if binder.rules.unnest_may_spread and source.value and not source.value.is_scalar:
+        source.table.elements = [source.value] if type(unnest.arrays[0]) in (ColumnRef, VariableRef) else ()
+    return source
 
 
 def unnested(binder: Binder, arrays: Sequence[Column], alias: Alias | None, offset: Name | None) -> Range:

@@ -44,7 +44,8 @@ class Catalog:
 
     def new_id(self, path: str, slot: str) -> str:
         """It is the same after any edit that leaves the order of this file's definitions of the name."""
-        stem = f"{path}#{slot}"
+        # A file's second query, `orders#2`, must not take the id of its second definition of `orders`.
+        stem = f"{path}#{slot[:1]}{slot[1:].replace('#', '##')}"
         self._ids[stem] += 1
         return stem if self._ids[stem] == 1 else f"{stem}#{self._ids[stem]}"
 

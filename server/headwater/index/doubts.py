@@ -100,6 +100,15 @@ def _rival(key: Key, winner: Ranked, ranked: Sequence[Ranked], context: Context)
                 return other
             continue
         is_plain = other.kind is not Kind.QUERY and not other.test_folder
-        if len(key) == 1 and is_plain and layout.shared_depth(path, other.place.path) > depth:
+        nearness = layout.shared_depth(path, other.place.path) - depth
+        if is_plain and len(key) == 1 and nearness > 0:
+            return other
+        if is_plain and nearness >= 0 and rank <= matching.SAME_SCHEMA and _lacks_only_database(other, chosen):
             return other
     return None
+
+
+def _lacks_only_database(one: Definition, other: Definition) -> bool:
+    """Whether two definitions have one name, of which only one states the database, as `USE` does."""
+    shorter, longer = sorted((one.key, other.key), key=len)
+    return len(longer) == 3 and longer[1:] == shorter

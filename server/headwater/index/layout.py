@@ -68,7 +68,7 @@ def unordered_changes(scripts: Sequence[Script]) -> list[frozenset[str]]:
         changed: frozenset[str] = frozenset()
         for script in alike:
             found.append(changed)
-            changed |= _changed_tables(script) if version[1] else frozenset()
+            changed |= _changed_tables(script, has_version=bool(version[1]))
     return found[::-1]
 
 
@@ -100,12 +100,13 @@ def _version(script: Script) -> tuple[str, list[int]]:
     return folder, _natural(name)[0]
 
 
-def _changed_tables(script: Script) -> set[str]:
+def _changed_tables(script: Script, *, has_version: bool) -> set[str]:
+    """Files with no version of their own were ordered so that tables are made first."""
     effects = (step.statement.effect for step in script.offsets)
     return {
         effect.name.last.key
         for effect in effects
-        if isinstance(effect, Create) or (isinstance(effect, Alter) and effect.changes)
+        if (has_version and isinstance(effect, Create)) or (isinstance(effect, Alter) and effect.changes)
     }
 
 

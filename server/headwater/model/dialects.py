@@ -75,6 +75,8 @@ class Rules:
     """Whether a column that `USING` merged keeps its place on the left, rather than coming first."""
     using_prefers_left: bool = False
     """Whether, after `JOIN … USING`, any other name that both sides have means the left one, and is no error."""
+    using_leaves_stars: bool = False
+    """Whether `a.*` leaves out the columns that `USING` merged."""
     using_wins: bool = False
     """Whether a bare name means the column that `USING` merged, though another table has one too."""
     qualifiers_look_outwards: bool = False
@@ -93,6 +95,8 @@ class Rules:
     """Whether `FROM t, t.items` unnests a column."""
     unnest_spreads_structs: bool = False
     """Whether the fields of unnested structs become columns."""
+    unnest_may_spread: bool = False
+    """Whether they do so where the array is of a composite type, which only its declaration tells."""
     whole_rows: bool = False
     """Whether the name of a `FROM` item is a value."""
     row_subqueries: bool = False
@@ -101,6 +105,8 @@ class Rules:
     """Whether `a.b` may be a constant or a function of a package, with no brackets."""
     first_match_wins: bool = False
     """Whether a name that several columns have means the first, and is no error."""
+    merges_repeats: bool = False
+    """Whether a column that a subquery selects twice is still one column, and so not ambiguous."""
     renames_duplicates: bool = False
     """Whether a subquery's second column of one name gets another name, so that the first is not ambiguous."""
     duplicate_column: str = ""
@@ -168,6 +174,7 @@ _POSTGRES = Rules(
     comma_ends_joins=True,
     comma_hides_from_on=True,
     dotted_fields=False,
+    unnest_may_spread=True,
     whole_rows=True,
     unnamed_column="?column?",
     target_joins_itself=True,
@@ -231,10 +238,12 @@ _SPARK = replace(
     reserved_words=frozenset(),
     select_aliases=Aliases.AFTER_COLUMNS,
     short_inserts=True,
+    merges_repeats=True,
     pseudo_columns=_HIVE.pseudo_columns
     | words("_change_type _commit_timestamp _commit_version _file _metadata _partition _pos _spec_id"),
 )
 _TRINO = Rules(
+    using_leaves_stars=True,
     reserved_words=reserved.TRINO,
     row_subqueries=True,
     select_aliases=Aliases.HIDDEN,
@@ -321,7 +330,7 @@ _RULES = {
             "connect_by_iscycle connect_by_isleaf dbtimezone deleting inserting level ora_invoking_user rownum "
             "sessiontimezone sqlcode sqlerrm sys_guid sysdate systimestamp uid updating user"
         ),
-        soft_keywords=r"versions_\w+",
+        soft_keywords=r"(?:versions|get|func|\w?fnc?)_\w+",  # A function that takes nothing needs no brackets.
     ),
     "mysql": _MYSQL,
     "singlestore": replace(_MYSQL, select_aliases=Aliases.AFTER_COLUMNS, where_aliases=Aliases.AFTER_COLUMNS),
@@ -330,7 +339,7 @@ _RULES = {
     "trino": _TRINO,
     "presto": _TRINO,
     "athena": _TRINO,
-    "dune": Rules(row_subqueries=True),
+    "dune": Rules(row_subqueries=True, using_leaves_stars=True),
     "duckdb": Rules(
         reserved_words=reserved.DUCKDB,
         default_schema="main",

@@ -18,7 +18,7 @@ _ANGLED = (
 )
 UNQUOTED_PLACEHOLDER = (
     rf"\{{\{{[^{{}}]*+\}}\}}|&\{{[\w.]++\}}|\{{\w++:Identifier\}}|<%[^%\n]*+%>|\$\[[^\]\n]*+\]|{_ANGLED}"
-    r"|%%[^\W\d][^%\n]*+%%"
+    r"|%%[^\W\d][^%\n]*+%%|\?(?<!\S\?)[A-Z][A-Z_]++(?![\w(])"
 )
 """The styles that are only text inside quotes: `{{ .Db }}`, `&{db}`, `<% db %>`, `$[day]`, `<db>`, `%%db%%`."""
 

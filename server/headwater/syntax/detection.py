@@ -43,7 +43,7 @@ def clues(text: str) -> Clues:
 
 
 def _without_prose(match: re.Match[str]) -> str:
-    return "''" if match[0][0] == "'" else " "
+    return {"'": "''", "#": "#"}.get(match[0][0], " ")
 
 
 @cache

@@ -27,6 +27,7 @@ _HIVES = "hive spark databricks"
 _SPARKS = "spark databricks"
 _TRINOS = "trino athena"
 _POSTGRESES = "postgres redshift duckdb"
+_QUOTED_VALUE = r"\bvalues\s*\(\s*(?:\d+\s*,\s*)?\"[^\"]*\"\s*,"
 
 _WORDS = (
     (6, "postgres", "plpython3u pg_stat_activity"),
@@ -78,7 +79,7 @@ _WORDS = (
 )
 
 # Each pattern is tried only if its trigger is in the text, as a word or a symbol. The text is in lower case,
-# with no comments and with empty strings.
+# with empty strings, and with nothing left of a comment but a `#`.
 _PHRASES = (
     (-12, "tsql sqlite", "replace", r"create\s+or\s+replace\b"),
     (-12, "tsql sqlite oracle hive", "$$", r"\bas\s+\$\$"),
@@ -98,7 +99,8 @@ _PHRASES = (
     (3, "tsql redshift", "max", r"(?:char|binary)\]?\s*\(max\)"),
     (3, "tsql snowflake", "alter", r"create\s+or\s+alter\b"),
     (3, f"mysql bigquery sqlite clickhouse athena {_HIVES}", "`", r"`"),
-    (6, "bigquery", "`", r"`[\w-]+\.[\w-]+\.[\w*-]+`|`\w+-[\w-]+`?\.\w|(?:from|join|table|view)\s+`\w+\.\w+`"),
+    (6, "bigquery", "`", r"`[\w-]+\.[\w-]+\.[\w*-]+`|`\w+-[\w-]+`?\.`?\w|(?:from|join|table|view)\s+`\w+\.\w+`"),
+    (4, f"bigquery {_SPARKS}", "`", r"(?:from|join)\s+`[\w-]+`\.`\w+`\.`"),
     (3, "bigquery databricks clickhouse", "except", r"\*\s*except\s*\((?!\s*select)"),
     (3, "snowflake duckdb redshift", "exclude", r"\*\s*exclude\b"),
     (2, f"bigquery athena {_HIVES}", "<", r"\b(?:array|struct)\s*<\s*\w"),
@@ -109,6 +111,10 @@ _PHRASES = (
     (3, "bigquery", "declare", r"^declare\s+\w+\s+(?:date|string|int64|timestamp|array|bool|numeric|default)\b"),
     (1, f"bigquery snowflake clickhouse athena duckdb {_HIVES}", "string", r"\w`?\s+string\s*[,)\n]"),
     (6, "mysql", "delimiter", r"^[ \t]*delimiter[ \t]+[^\s\w']+[ \t]*$"),
+    (6, "mysql", "@", r"@@(?:session|global)\.|@\w+\s*:="),
+    (3, "mysql bigquery clickhouse", "#", r"^#$"),
+    (3, f"mysql sqlite bigquery {_HIVES}", "values", _QUOTED_VALUE),
+    (-6, f"{_POSTGRESES} snowflake oracle", "values", _QUOTED_VALUE),
     (6, "mysql", "/*!", r"/\*!\d"),
     (4, "mysql", "duplicate", r"on\s+duplicate\s+key\b"),
     (4, "mysql", "charset", r"default\s+charset\b"),

@@ -263,7 +263,9 @@ class _Alteration:
         elif cursor.word == "(":
             definition = Definition(self._draft, self._head)
             definition.read_properties(cursor.group())
-            self._afterwards += definition.companions(self._name)
+            if history := definition.companions(self._name):
+                self._uses.append(ColumnUse("history", ()))  # So that the table's name counts as a use.
+                self._afterwards += history
 
     def _comment(self, cursor: Cursor) -> None:
         column: Name | None = None

@@ -220,6 +220,7 @@ class Definition:
             return False
         previous = cursor.previous
         is_after_option = previous.word in (")", "GRANTS") or previous.sort is Sort.STRING
+        is_after_option |= is_placeholder(previous.text) and cursor.peek(-2).word not in ("BY", "=")
         return is_after_option or cursor.peek(-2).word in ("CLUSTER", ",") or self.feeds is not None
 
     def _read_after_as(self, cursor: Cursor) -> bool:

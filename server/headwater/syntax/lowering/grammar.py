@@ -251,7 +251,7 @@ _GRAMMARS = {
     "presto": _TRINO,
     "athena": _TRINO,
     "duckdb": Grammar(
-        sigils=r"\$\w+|#\d+",
+        sigils=r"\$\w+|#\d+|(?<![<@^\w])@[^\W\d]\w*",
         position_sign="#",
         names_files=True,
         empty_select=False,

@@ -13,7 +13,7 @@ from headwater.syntax.lowering.words import FRAGMENT, PLACEHOLDER, RESERVED, VAR
 MIN_SKIPPED_ROWS_LENGTH = 500
 """Literal rows of a shorter statement are not worth a search."""
 
-_MAY_NEED_MASK = re.compile(r"[$@#&{%:](?<!::)(?!:)|<[^\W\d]")
+_MAY_NEED_MASK = re.compile(r"[$@#&{%:](?<!::)(?!:)|<[^\W\d]|\?[A-Z]")
 _LAST_WORD = re.compile(r"(\w+|\S)\s*$")
 _WORD = re.compile(r"((?:ORDER|GROUP|PARTITION)\s+BY\b)|\w*", re.IGNORECASE)
 _LOOK_BEHIND = 40

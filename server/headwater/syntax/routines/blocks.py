@@ -75,7 +75,7 @@ def _read_at_top_level(cursor: Cursor) -> Sequence[Block]:
         statement = Cursor(script, start, start + len(script.text[start:following].rstrip()))
         cursor.jump_to(following)
     blocks = read_simple(statement, commands.read_command, is_unclosed=is_unclosed)
-    if word in _WORKSHEET_VERBS and _has_problem(blocks):
+    if (word in _WORKSHEET_VERBS or word == "CREATE") and _has_problem(blocks):
         return _read_worksheet(Cursor(script, start, statement.end)) or blocks
     return blocks
 

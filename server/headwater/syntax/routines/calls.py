@@ -184,7 +184,9 @@ def _whole_name(argument: Cursor) -> Name:
     token, name = argument.token, argument.name()
     if token.sort is not Sort.STRING:
         return name
-    return Name(name.text, name.key, token.start + token.text.index("'") + 1, token.end - 1)
+    spaces = len(name.text) - len(name.text.rstrip())  # The database ignores those that end a name.
+    start = token.start + token.text.index("'") + 1
+    return Name(name.text.rstrip(), name.key.rstrip(), start, token.end - 1 - spaces)
 
 
 def _read_description(call: _Call, draft: Draft) -> Sequence[Block]:
