@@ -264,3 +264,200 @@
     models/by_test.sql: "select loaded from {{ ref('a') }} join {{ ref('b') }} on a.id = b.id"
   direct: {by_name.loaded: [a.loaded]}
   errors: [{code: ambiguous-column, file: models/by_test.sql}]
+
+- id: dbt-macro-used-as-a-value
+  about: A macro that is passed on, or called by a computed name, is found, and rendering comes to an end.
+  dialect: duckdb
+  files:
+    dbt_project.yml: "name: shop"
+    seeds/sales.csv: "gross,rebate,tax\n"
+    macros/money.sql: |
+      {% macro less_rebate(column) %}{{ column }} - rebate{% endmacro %}
+      {% macro plus_tax(column) %}{{ column }} + tax{% endmacro %}
+      {% macro apply(step, column) %}{{ step(column) }}{% endmacro %}
+    models/totals.sql: |
+      select {{ apply(less_rebate, 'gross') }} as net, {{ context['plus_' ~ 'tax']('gross') }} as billed
+      from {{ ref('sales') }}
+  direct: {totals.net: [sales.gross, sales.rebate], totals.billed: [sales.gross, sales.tax]}
+
+- id: dbt-query-inside-a-false-condition
+  about: A model whose whole query is switched off is traced, and its names are not checked.
+  dialect: duckdb
+  files:
+    dbt_project.yml: "{name: shop, vars: {channels: []}}"
+    seeds/sales.csv: "id,gross,tax\n"
+    models/web_sales.sql: |
+      -- For shops that sell online.
+      {% if 'web' in var('channels') %}
+      select id, gross, retired from {{ ref('sales') }}
+      {% if var('with_tax', false) %} union all select id, tax, null from {{ ref('sales') }} {% endif %}
+      {% else %} {{ config(enabled=false) }} {% endif %}
+  direct: {web_sales.gross: [sales.gross]}
+  warnings: []
+
+- id: dbt-view-is-never-incremental
+  about: is_incremental() is false in a model that says it is a view.
+  dialect: duckdb
+  files:
+    dbt_project.yml: "name: shop"
+    seeds/sales.csv: "gross,tax\n"
+    models/totals.sql: |
+      {{ config(materialized='view') }}
+      select {% if is_incremental() %} tax + stale {% else %} gross {% endif %} as total from {{ ref('sales') }}
+  direct: {totals.total: [sales.gross]}
+
+- id: dbt-bigquery-script-variables
+  about: The variable that dbt declares for a partitioned model, and those of a SQL header, are no unknown columns.
+  dialect: bigquery
+  files:
+    dbt_project.yml: "name: shop"
+    seeds/sales.csv: "gross,sold_on\n"
+    models/recent.sql: |
+      select gross, grss as other from {{ ref('sales') }}
+      {% if is_incremental() %} where sold_on >= date(_dbt_max_partition) {% endif %}
+    models/by_block.sql: |
+      {% call set_sql_header(config) %} declare cutoff date; {% endcall %}
+      select gross from {{ ref('sales') }} where sold_on > cutoff
+    models/by_config.sql: |
+      {{ config(sql_header='DECLARE cutoff DATE;') }}
+      select gross from {{ ref('sales') }} where sold_on > cutoff
+  direct: {by_block.gross: [sales.gross], by_config.gross: [sales.gross]}
+  only_rows: {recent: [sales.sold_on]}
+  errors: [{code: unknown-column, file: models/recent.sql, text: grss}]
+
+- id: dbt-project-overrides-a-stand-in
+  about: dbt's macros and a package's dispatch to the project's own version, though the package is not installed.
+  dialect: duckdb
+  files:
+    dbt_project.yml: "name: shop"
+    seeds/sales.csv: "id,tenant,salt\n"
+    macros/keys.sql: |
+      {% macro default__generate_surrogate_key(fields) %}md5({{ fields | join(' || ') }} || tenant){% endmacro %}
+      {% macro duckdb__hash(field) %}sha256({{ field }} || salt){% endmacro %}
+    models/keyed.sql: |
+      select {{ dbt_utils.generate_surrogate_key(['id']) }} as sale_key, {{ dbt.hash('id') }} as hidden
+      from {{ ref('sales') }}
+  direct: {keyed.sale_key: [sales.id, sales.tenant], keyed.hidden: [sales.id, sales.salt]}
+
+- id: dbt-models-for-other-warehouses
+  about: A model that only another adapter builds is read in that dialect, and loses to its twin for the project's own.
+  files:
+    dbt_project.yml: |
+      name: shop
+      profile: shop
+      models:
+        shop:
+          lake: {+enabled: "{{ target.type in ['databricks', 'spark'] }}"}
+    profiles.yml: "shop: {target: dev, outputs: {dev: {type: postgres}}}"
+    seeds/sales.csv: "id,tags,body,gross\n"
+    models/tagged.sql: "select tags as tag from {{ ref('sales') }}"
+    models/lake/tagged.sql: "select tag from {{ ref('sales') }} lateral view explode(split(`body`, ',')) t as tag"
+    models/lake/quoted.sql: "select `gross` from {{ ref('sales') }}"
+    models/labelled.sql: |
+      {{ config(enabled=var('on', true) and target.type == 'bigquery', tags='x' if true) }}
+      select concat("id", body) as label from {{ ref('sales') }}
+    models/guarded.sql: |
+      {% if target.type == 'bigquery' %} select concat("id", body) as label from {{ ref('sales') }} {% endif %}
+    models/reader.sql: "select tag from {{ ref('tagged') }}"
+  direct: {quoted.gross: [sales.gross], labelled.label: [sales.body], guarded.label: [sales.body]}
+  origins: {reader.tag: [sales.tags]}
+  warnings: []
+
+- id: dbt-dialect-from-adapters-that-models-name
+  about: Portable SQL is read for an adapter that the models name, as their other branch may be for different ones.
+  files:
+    dbt_project.yml: "name: shop"
+    seeds/sales.csv: "town\n"
+    models/coastal.sql: |
+      select town from {{ ref('sales') }}
+      where town = '{{ "L'Escala" | replace("'", "\\'" if target.type != "postgres" else "''") }}'
+  direct: {coastal.town: [sales.town]}
+  warnings: []
+
+- id: dbt-variable-to-be-filled-in
+  about: A variable that holds a note in place of a database's name leaves that name unknown.
+  dialect: tsql
+  files:
+    dbt_project.yml: "{name: shop, vars: {erp: Set this in your own project, crm: <your-database>}}"
+    models/sales.sql: |
+      select s.gross, c.town from {{ var('erp') }}.dbo.sale s join {{ var('crm') }}.dbo.client c on c.id = s.client
+  direct: {sales.gross: [dbo.sale.gross], sales.town: [dbo.client.town]}
+  warnings: []
+
+- id: dbt-unknown-macro-inside-a-string
+  about: What is unknown inside a string or a comment cannot change the columns, so names are still checked.
+  dialect: bigquery
+  files:
+    dbt_project.yml: "name: shop"
+    seeds/sales.csv: "gross,sold_on\n"
+    macros/day.sql: |
+      {% macro day() %}{% if scheduler.is_late() %}2001-01-01{% else %}{{ scheduler.day() }}{% endif %}{% endmacro %}
+    models/today.sql: |
+      -- It's for {{ day() }}
+      select gross, grss as other from {{ ref('sales') }} where sold_on between '{{ day() }}' and "{{ day() }}"
+  columns: {today: [gross, other]}
+  errors: [{code: unknown-column, text: grss}]
+
+- id: dbt-star-after-added-columns
+  about: Over a model that may have more columns, dbt_utils.star lists the known ones, and none that a CTE added.
+  dialect: snowflake
+  files:
+    dbt_project.yml: "name: shop"
+    models/sales.sql: "select gross, rebate, town, {{ house.audit_columns() }} from raw.sales"
+    models/netted.sql: |
+      with widened as (select *, gross - rebate as net from {{ ref('sales') }})
+      select {{ dbt_utils.star(ref('sales'), except='[]') }}, net from widened
+    models/reader.sql: "select net, town from {{ ref('netted') }}"
+  origins: {reader.net: [raw.sales.gross, raw.sales.rebate], reader.town: [raw.sales.town]}
+  warnings: []
+
+- id: dbt-expression-listed-as-a-column
+  about: YAML may list an expression among the columns, to test it.
+  dialect: duckdb
+  files:
+    dbt_project.yml: "name: shop"
+    models/lines.sql: "select 1 as sale, 2 as line"
+    models/schema.yml: |
+      models: [{name: lines, columns: [{name: "concat(sale, line)"}, {name: "sale || line"}, {name: lin}]}]
+  warnings: [unknown-column]
+
+- id: jinja-optional-clause
+  about: A clause in Metabase's double brackets counts.
+  dialect: postgres
+  files:
+    schema.sql: "CREATE TABLE sales (gross numeric, town text, grid int[]);"
+    report.sql: "SELECT gross FROM sales WHERE grid <> ARRAY[[1], [2]] [[AND town = {{town}}]]"
+  only_rows: {report: [sales.grid, sales.town]}
+
+- id: dbt-config-from-yaml
+  about: config.get sees the project's folders, then the model's YAML, then the template, and meta adds up.
+  dialect: duckdb
+  files:
+    dbt_project.yml: |
+      name: shop
+      vars: {levy: tax}
+      models:
+        shop:
+          +materialized: table
+          +measure: rebate
+          +meta: {levy: "{{ var('levy') }}"}
+          marts: {measure: gross, +key: rebate}
+    seeds/sales.csv: "id,gross,rebate,tax\n"
+    models/marts/schema.yml: "models: [{name: totals, config: {key: id, meta: {owner: finance}}}]"
+    models/marts/totals.sql: |
+      select {{ config.get('measure') }} as total, {{ config.require('key') }} as sale,
+             {{ config.meta_get('levy') }} as levy, grss as other
+      from {{ ref('sales') }} {% if model.config.materialized == 'by_period' %} where __PERIOD__ {% endif %}
+  direct: {totals.total: [sales.gross], totals.sale: [sales.id], totals.levy: [sales.tax]}
+  errors: [{code: unknown-column, text: grss}]
+
+- id: dbt-branch-for-another-materialization
+  about: A branch on a setting that nothing gives may hold text that only some materialization understands.
+  dialect: duckdb
+  files:
+    dbt_project.yml: "name: shop"
+    seeds/sales.csv: "gross\n"
+    models/totals.sql: |
+      select gross from {{ ref('sales') }}
+      {% if model.config.materialized == 'by_period' %} where __PERIOD__ {% endif %}
+  direct: {totals.gross: [sales.gross]}

@@ -3,12 +3,13 @@
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from msgspec import DecodeError, Struct, json
 
 from headwater.model.problems import Problem
+from headwater.project.dbt.configs import Config, config_in
 from headwater.project.dbt.yaml_tree import Node, YamlError, read_yaml
 from headwater.templating.dbt.blocks import blocks_in, code_spans
 from headwater.templating.dbt.context import Question, Topic
@@ -21,6 +22,8 @@ _RELATION_CALL = re.compile(
 )
 _ALIAS = re.compile(r"""\bconfig\s*\([^%]{0,2000}?\balias['"]?\s*[=:]\s*['"](\w+)['"]""")
 _DOCS_BODY = re.compile(r"%\}(.*)\{%", re.DOTALL)
+_NOT_A_NAME = re.compile(r"\{\{|\|\||\w\(.*\)")
+"""A template, or an expression, which is listed as a column so that a test can run on it."""
 _DELIMITERS = ",;|\t"
 
 
@@ -145,7 +148,7 @@ class Entry:
     description: str
     columns: tuple[ColumnEntry, ...]
     alias: str = ""
-    enabled: str = ""
+    config: Config = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -201,8 +204,8 @@ def _word(node: Node) -> Word:
 
 
 def _entry(node: Node) -> Entry:
-    settings = (node["config"][name].text for name in ("alias", "enabled"))
-    return Entry(_word(node["name"]), node["description"].text.strip(), _columns(node), *settings)
+    alias, config = node["config"]["alias"].text, config_in(node["config"])
+    return Entry(_word(node["name"]), node["description"].text.strip(), _columns(node), alias, config)
 
 
 def _columns(node: Node) -> tuple[ColumnEntry, ...]:
@@ -214,7 +217,7 @@ def _columns(node: Node) -> tuple[ColumnEntry, ...]:
             column["quote"].text.lower() == "true",
         )
         for column in _named(node["columns"])
-        if "{{" not in column["name"].text
+        if not _NOT_A_NAME.search(column["name"].text)
     )
 
 

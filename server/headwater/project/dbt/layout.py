@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from headwater.model.problems import Problem
 from headwater.project import paths
+from headwater.project.dbt.configs import Config, config_in, merged
 from headwater.project.dbt.yaml_tree import MAX_DEPTH, Node, YamlError, read_yaml
 
 PROJECT_FILE = "dbt_project.yml"
@@ -64,8 +65,8 @@ class ProjectFile:
     installed: tuple[str, ...]
     variables: dict[str, Any] = field(default_factory=dict)
     dispatch: dict[str, list[str]] = field(default_factory=dict)
-    switches: tuple[tuple[str, str], ...] = ()
-    """Each `enabled` as written, after the folder or the model below a model path that it is for. Outer ones first."""
+    configs: tuple[tuple[str, Config], ...] = ()
+    """Each after the folder or the model below a model path that it is for. Outer ones first."""
     problems: tuple[Problem, ...] = ()
 
 
@@ -93,16 +94,16 @@ def _project_file(tree: Node, problems: tuple[Problem, ...]) -> ProjectFile:
             entry["macro_namespace"].text: [package.text for package in entry["search_order"]]
             for entry in tree["dispatch"]
         },
-        switches=tuple(_switches(tree["models"][name])),
+        configs=(("", config_in(tree["models"])), *_configs(tree["models"][name])),
         problems=problems,
     )
 
 
-def _switches(configuration: Node) -> Iterator[tuple[str, str]]:
+def _configs(configuration: Node) -> Iterator[tuple[str, Config]]:
     pending = [("", configuration)]
     for prefix, node in pending:
-        if enabled := node["+enabled"].text or node["enabled"].text:
-            yield prefix, enabled
+        if config := config_in(node):
+            yield prefix, config
         if prefix.count("/") < MAX_DEPTH:
             pending += [(f"{prefix}{key}/", child) for key, child in node.items() if not key.startswith("+")]
 
@@ -161,12 +162,12 @@ class Site(NamedTuple):
         is_of_use = self.host is None or role in NODES or role in (Role.PROJECT, Role.MACROS)
         return role if is_of_use else Role.UNUSED
 
-    def switch_of(self, path: str) -> str:
-        """The `enabled` that `dbt_project.yml` gives a model, as written."""
+    def config_of(self, path: str) -> Config:
+        """What `dbt_project.yml` sets for a model."""
         relative = posixpath.splitext(self.relative(path))[0] + "/"
         folders = (prefix for prefix, roles in self.file.folders if roles.get(".sql") is Role.MODEL)
         name = relative.removeprefix(next(filter(relative.startswith, folders), ""))
-        return next((enabled for prefix, enabled in reversed(self.file.switches) if name.startswith(prefix)), "")
+        return merged(config for prefix, config in self.file.configs if name.startswith(prefix))
 
     def verdict(self, path: str) -> bool | None:
         """Whether a file, or a folder with a final slash, is an input. None leaves it to the usual rules.

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from headwater.project import paths
-from headwater.project.dbt import contents
-from headwater.project.dbt.dialects import clues_in
+from headwater.project.dbt import contents, dialects
 from headwater.project.dbt.layout import Role, Site
 from headwater.project.dbt.reading import digest
 from headwater.project.inventory import Document
@@ -43,7 +42,11 @@ class Member:
 
     @cached_property
     def clues(self) -> Clues:
-        return clues_in(self.text)
+        return dialects.clues_in(self.text)
+
+    @cached_property
+    def named_adapters(self) -> frozenset[str]:
+        return dialects.adapters_named_in(self.text)
 
     @cached_property
     def macros(self) -> list[Block]:

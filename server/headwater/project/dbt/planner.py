@@ -144,7 +144,9 @@ class DbtPlanner:
         if old.role is not new.role or new.role not in TEMPLATES or old.site is not new.site:
             return False
         dialect = self.dialect_of(new.path) if old.alias == new.alias else None
-        return dialect is not None and (dialect.source is not DialectSource.DETECTED or old.clues == new.clues)
+        if dialect is None or dialect.source is not DialectSource.DETECTED:
+            return dialect is not None
+        return (old.clues, old.named_adapters) == (new.clues, new.named_adapters)
 
     def _forget(self, path: str) -> None:
         for marked in (self._unplanned, self._unread, self._shape_askers):
@@ -158,11 +160,20 @@ class DbtPlanner:
         """Takes in what a template's latest rendering asked."""
         self._are_shapes_reviewed = False
         talk = self._talks.get(path, _Talk())
-        if path in self._members and asked != talk.asked:
+        if path not in self._members:
+            return
+        asked = tuple(sorted({*asked, *self._granted_macros(path, talk)}))
+        if asked != talk.asked:
             self._talks[path] = talk._replace(asked=asked)
             self._unplanned.add(path)
             if any(question.topic is Topic.COLUMNS for question in asked):
                 self._shape_askers.add(path)
+
+    def _granted_macros(self, path: str, talk: _Talk) -> list[Question]:
+        """A template asks only for a macro that it lacks. To take one away again would start that over, for ever."""
+        project = self._projects.get(self._members[path].site.root)
+        macros = project.macros if project else {}
+        return [each for each in talk.asked if each.topic is Topic.MACRO and each.subject[0] in macros]
 
     def review_shapes(self, index: Index, only: Iterable[str] | None = None) -> bool:
         """Asks a settled index again for the columns that templates want. Returns whether any answer is new."""

@@ -12,11 +12,12 @@ from headwater.model.dialects import DIALECTS
 from headwater.model.names import REF_SCHEMA
 from headwater.project import paths
 from headwater.project.dbt import dialects
+from headwater.project.dbt.configs import Config, merged
 from headwater.project.dbt.contents import CatalogColumn, Version, uses_in
 from headwater.project.dbt.layout import NODES, Role, Site
 from headwater.project.dbt.members import Member
 from headwater.project.recipes import Dialect, DialectSource, stated_dialect
-from headwater.templating.dbt.context import DbtContext, Macro, Question, Shape, Target, Topic, dialect_of
+from headwater.templating.dbt.context import DbtContext, Macro, Question, Shape, Target, Topic, adapter_of, dialect_of
 from headwater.templating.dbt.settings import render_setting
 
 Roster = Mapping[str, list[Member]]
@@ -38,8 +39,8 @@ class Facts(Struct, frozen=True):
     has_missing_packages: bool
     """Also true if it has models outside its own folder, which are not read as its own."""
     aliases: dict[str, str]
-    switches: dict[str, str]
-    """Each `enabled` that a YAML file gives a model, as written."""
+    configs: dict[str, Config]
+    """What the YAML files other than the project's own set for each model."""
 
 
 class Project:
@@ -48,6 +49,7 @@ class Project:
         for member in roster[site.root]:
             by_role[member.role].append(member)
         self._by_role = by_role
+        self._flag = flag
         self.docs = {name: text for member in by_role[Role.DOCS] for name, text in member.docs.items()}
         self.catalog: dict[str, list[CatalogColumn]] = next((m.catalog or {} for m in by_role[Role.CATALOG]), {})
 
@@ -81,7 +83,7 @@ class Project:
             len(names) < len(declared) or any(role is not Role.MACROS for _, role in site.shared_folders),
             {entry.name.text: entry.alias for entry in entries if entry.alias.isidentifier()}
             | {member.name: member.alias for member in by_role[Role.MODEL] if member.alias},
-            {entry.name.text: entry.enabled for entry in entries if entry.enabled},
+            {entry.name.text: entry.config for entry in entries if entry.config},
         )
 
     def _dialect(self, adapter: str, flag: str | None) -> tuple[Dialect, str]:
@@ -95,8 +97,10 @@ class Project:
         hints = map(document.folder.hints.get, paths.ancestors(paths.parent(document.relative_path)))
         if hint := next(filter(None, hints), None):
             return Dialect(hint, DialectSource.DETECTED), adapter
-        prefixes = (block.name.partition("__")[0] for member in self._by_role[Role.MACROS] for block in member.macros)
-        guessed = dialects.guess((member.clues for member in self._by_role[Role.MODEL]), set(map(dialect_of, prefixes)))
+        models = self._by_role[Role.MODEL]
+        adapters = {block.name.partition("__")[0] for member in self._by_role[Role.MACROS] for block in member.macros}
+        adapters.update(*(member.named_adapters for member in models))
+        guessed = dialects.guess((member.clues for member in models), set(map(dialect_of, adapters)))
         return Dialect(guessed, DialectSource.DETECTED), adapter
 
     def _sources(self, members: list[Member]) -> dict[tuple[str, str], Target]:
@@ -116,19 +120,35 @@ class Project:
         """Also gives each name that was looked for among the macros."""
         questions = sorted({*asked, *(call.question for call in member.uses.relations)})
         names = {*member.uses.calls, *(question.subject[0] for question in questions if question.topic is Topic.MACRO)}
-        macros, switch = self._reach(names), ""
-        if member.role is Role.MODEL:
-            switch = self.facts.switches.get(member.name) or member.site.switch_of(member.path)
+        macros, config = self._reach(names), self._config_of(member)
+        switch = str(config.pop("enabled", ""))
+        foreign = self._foreign_adapter(member, switch)
         context = replace(
             self.facts.base,
+            adapter=foreign or self.facts.base.adapter,
+            is_foreign=bool(foreign),
             model=member.name,
             is_enabled=(self._setting(switch) or "").lower() != "false",
             is_switchable="var(" in switch,
+            config=config,
             macros=macros,
             targets=tuple((question, target) for question in questions if (target := self.target_of(question))),
             shapes=tuple((question, shapes[question]) for question in questions if question in shapes),
         )
         return context, names
+
+    def _config_of(self, member: Member) -> Config:
+        if member.role is not Role.MODEL:
+            return {}
+        return merged([member.site.config_of(member.path), self.facts.configs.get(member.name, {})])
+
+    def _foreign_adapter(self, member: Member, switch: str) -> str:
+        """The adapter that a model is written for, if that is not the project's and the user has given no dialect."""
+        allowed = dialects.adapters_allowed_by(dialects.switch_in(member.text) or switch)
+        own = self.facts.base.adapter or adapter_of(self.facts.dialect.name)
+        if not allowed or own in allowed or stated_dialect(member.document, self._flag):
+            return ""
+        return next((adapter for adapter in allowed if dialect_of(adapter) in DIALECTS), "")
 
     def _reach(self, names: set[str]) -> tuple[Macro, ...]:
         """The macros of these names and all that they call. Adds those calls to `names`."""

@@ -11,7 +11,7 @@ from headwater.project.dbt.members import Member
 from headwater.project.dbt.project import Project
 from headwater.project.recipes import Recipe, recipe_for, stated_dialect
 from headwater.project.tasks import Reading
-from headwater.templating.dbt.context import DbtContext, Topic
+from headwater.templating.dbt.context import DbtContext, Topic, dialect_of
 from headwater.templating.render import RenderOptions
 from headwater.text.suggest import closest
 
@@ -24,7 +24,8 @@ def dialect_in(member: Member, project: Project, flag: str | None) -> str:
 
 
 def template_recipe(member: Member, project: Project, context: DbtContext, flag: str | None) -> Recipe:
-    recipe = _common(member, project, dialect_in(member, project, flag))
+    dialect = dialect_of(context.adapter) if context.is_foreign else dialect_in(member, project, flag)
+    recipe = _common(member, project, dialect)
     return replace(
         recipe,
         reading=Reading(recipe.reading.text, replace(recipe.reading.options, dbt=context)),

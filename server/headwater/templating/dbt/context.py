@@ -52,6 +52,8 @@ class Column(Struct, frozen=True, array_like=True):
 class Shape(Struct, frozen=True, array_like=True):
     columns: tuple[Column, ...] = ()
     is_open: bool = True
+    has_wildcard: bool = True
+    """Whether the columns that are not known are those of a table with no definition, to which a `*` would lead."""
 
 
 class DbtContext(Struct, frozen=True):
@@ -68,6 +70,10 @@ class DbtContext(Struct, frozen=True):
     """As far as YAML says."""
     is_switchable: bool = False
     """Whether a variable decides that."""
+    is_foreign: bool = False
+    """Whether only another warehouse than the project's builds the model. `adapter` is then that one."""
+    config: dict[str, Any] = field(default_factory=dict)
+    """The rest of what YAML sets for the model."""
     macros: tuple[Macro, ...] = ()
     targets: tuple[tuple[Question, Target], ...] = ()
     """Sources, and the refs that mean something other than the model of that name."""

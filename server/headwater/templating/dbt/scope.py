@@ -4,32 +4,27 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from itertools import product
-from typing import Any
 
 from jinja2 import Undefined
 
 from headwater.model.dialects import rules_of
 from headwater.model.names import REF_SCHEMA
 from headwater.templating.dbt import stand_ins
+from headwater.templating.dbt.config import NO_DEFAULT, Config, is_incremental, reason_not_to_check, set_sql_header
 from headwater.templating.dbt.context import DbtContext, Question, Shape, Target, Topic, adapter_of, dispatch_names
 from headwater.templating.dbt.functions import FUNCTIONS
 from headwater.templating.dbt.names import quote, spell, stored_name
 from headwater.templating.dbt.relations import Column, Relation, adapter_members, key_of_relation
+from headwater.templating.dbt.stars import takes_star
 from headwater.templating.dbt.touch_ups import Sample, touch_up
 from headwater.templating.jinja.compiler import compile_macro, sandbox
 from headwater.templating.jinja.run import CURRENT
 from headwater.templating.jinja.sandbox import run_macro
 from headwater.templating.jinja.scope import Scope
 from headwater.templating.jinja.values import Doubt, Members, Missing, Unknown, first_unknown
-from headwater.templating.results import INCREMENTAL
 from headwater.templating.tracing import Traced
 
-_NO_DEFAULT: Any = object()
 _SETTINGS = ["dbt_metadata_envs", "invocation_args_dict", "invocation_id", "run_started_at", "thread_id"]
-_MATERIALIZATIONS = """
-    dynamic_table ephemeral external incremental materialized_view snapshot streaming_table table view
-"""
-"""Those that take a query as it is. Any other may take other text, or change it."""
 
 
 class DbtScope(Scope):
@@ -37,6 +32,7 @@ class DbtScope(Scope):
         self._dbt = dbt
         self._rules = rules_of(dialect)
         self._adapter = dbt.adapter or adapter_of(dialect)
+        self.string_quotes = "'" if self._rules.quotes[0] != "`" else "'\""
         self._overrides = overrides
         self._asked = asked
         self._sources = {(macro.package, macro.name): macro.source for macro in dbt.macros}
@@ -46,7 +42,7 @@ class DbtScope(Scope):
         self._shapes = dict(dbt.shapes)
         self._aliases = {spell(self._rules, dbt.model): ""}
         self._samples: list[Sample] = []
-        self._config = _Config(self._switch_on)
+        self._config = Config(dbt.config, self._rendered, self._switch_on)
         self._has_read_variables = False
         self._may_be_enabled = dbt.is_switchable
         self._switches: dict[str, bool] = {}
@@ -62,12 +58,13 @@ class DbtScope(Scope):
 
     @property
     def is_disabled(self) -> bool:
-        return self._config.get("enabled", self._dbt.is_enabled) is False
+        return self._dbt.is_foreign or self._config.get("enabled", self._dbt.is_enabled) is False
 
     def finish(self) -> None:
         # A model that can never run is often stale, or written for another warehouse.
-        if self.is_disabled and not self._may_be_enabled:
-            CURRENT.get().gaps.insert(0, (0, "names are not checked, as this model is disabled"))
+        is_stale = self.is_disabled and not self._may_be_enabled
+        if reason := "this model is disabled" if is_stale else reason_not_to_check(self._config):
+            CURRENT.get().gaps.insert(0, (0, f"names are not checked, as {reason}"))
 
     def _project_names(self) -> dict[str, object]:
         dbt, given = self._dbt, self._overrides.get("target")
@@ -84,10 +81,11 @@ class DbtScope(Scope):
             "env_var": self._env_var,
             "execute": True,
             "flags": Members("flags", {"WHICH": "run"}.__getitem__),
-            "is_incremental": lambda: Unknown(INCREMENTAL, likely=False),
+            "is_incremental": lambda: is_incremental(self._config),
             "model": Members("model", {**model, "config": self._config}.__getitem__),
             "project_name": dbt.project,
             "render": self._render,
+            "set_sql_header": set_sql_header,
             "should_full_refresh": lambda: Unknown("flags.FULL_REFRESH", likely=False),
             "target": Members("target", target.__getitem__),
             "this": Relation(self._rules, REF_SCHEMA, dbt.model),
@@ -106,6 +104,7 @@ class DbtScope(Scope):
             "adapter": Members("adapter", adapter.__getitem__, Doubt.DATA),
             "api": Members("api", api.__getitem__),
             "_known_columns": self._known_columns,
+            "_takes_star": lambda relation: takes_star(self._shape_of(relation)),
             "_is_known": lambda value: first_unknown([value]) is None,
             "_unknown": lambda label: Unknown(label, Doubt.DATA),
             "_unknown_sql": lambda label: Unknown(label, Doubt.SQL),
@@ -119,7 +118,7 @@ class DbtScope(Scope):
         return self._first(self._packages, [name]) or self._missing(name)
 
     def _member(self, package: str, name: str) -> object:
-        if macro := self._first([package], [name]):
+        if macro := self._override(package, name) or self._first([package], [name]):
             return macro
         if package == "dbt" and dict.__contains__(self, name):
             return self[name]
@@ -128,6 +127,15 @@ class DbtScope(Scope):
             return macro
         self._missing(name)
         raise KeyError(name)
+
+    def _override(self, package: str, name: str) -> Callable[..., object] | None:
+        """The project's own version of a macro that has a stand-in, to which the real one would dispatch."""
+        project = self._dbt.project
+        if (package, name) in self._sources or not stand_ins.can_be_overridden(package, name):
+            return None
+        if (project, name) in self._sources or project not in self._dbt.dispatch.get(package, [project]):
+            return None
+        return self._first([project], dispatch_names(name, self._adapter))
 
     def _missing(self, name: str) -> Missing:
         self._asked.add(Question(Topic.MACRO, (name,)))
@@ -216,12 +224,12 @@ class DbtScope(Scope):
 
     # Values
 
-    def _var(self, name: str, default: object = _NO_DEFAULT) -> object:
+    def _var(self, name: str, default: object = NO_DEFAULT) -> object:
         self._has_read_variables = True
         if name in self._overrides:
             return self._rendered(self._overrides[name])
         value = self._rendered(self._dbt.variables[name]) if name in self._dbt.variables else default
-        if value is _NO_DEFAULT:
+        if value is NO_DEFAULT:
             return Unknown(str(name))
         return self._switches.setdefault(name, False) if value is False else value
 
@@ -247,10 +255,10 @@ class DbtScope(Scope):
         template = compile_macro(str(text))
         return run_macro(lambda: "".join(template.root_render_func(template.new_context(self, shared=True))))
 
-    def _env_var(self, var: str, default: object = _NO_DEFAULT) -> object:
+    def _env_var(self, var: str, default: object = NO_DEFAULT) -> object:
         if var in self._overrides:
             return str(self._overrides[var])
-        return Unknown(str(var)) if default is _NO_DEFAULT else default
+        return Unknown(str(var)) if default is NO_DEFAULT else default
 
 
 class _Var:
@@ -260,38 +268,6 @@ class _Var:
 
     def __call__(self, *args: object, **kwargs: object) -> object:
         return self._find(*args, **kwargs)
-
-
-class _Config:
-    """Knows only what the template itself has set."""
-
-    def __init__(self, on_disabled: Callable[[], None]) -> None:
-        self._values: dict[str, object] = {}
-        self._on_disabled = on_disabled
-
-    def __call__(self, *tables: dict[str, object], **values: object) -> str:
-        for table in (*tables, values):
-            self._values.update(table)
-        if self._values.get("enabled") is False:
-            self._on_disabled()
-        materialization = self._values.get("materialized", "view")
-        if isinstance(materialization, str) and materialization not in _MATERIALIZATIONS.split():
-            CURRENT.get().note_gap(f'names are not checked, as the materialization "{materialization}" is not known')
-        return ""
-
-    def __getitem__(self, name: str) -> object:
-        return self.get(name)
-
-    def __iter__(self) -> Iterable[str]:
-        return iter(self._values)
-
-    def get(self, name: str, default: object = _NO_DEFAULT, validator: object = None) -> object:
-        return self._values.get(name, Unknown(f"config.{name}") if default is _NO_DEFAULT else default)
-
-    require = meta_get = meta_require = get
-
-    def set(self, name: str, value: object) -> str:
-        return self({name: value})
 
 
 class _Context(Members):

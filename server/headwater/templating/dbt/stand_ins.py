@@ -81,10 +81,11 @@ _DBT = {
 _STAR = """
 {%- set columns, is_open = _known_columns(from) %}
 {%- set owner = relation_alias ~ '.' if relation_alias else '' %}
+{%- set except = [] if except is string else except %}
 {%- set skipped = except | map('lower') | list %}
 {%- set renamed = dict(zip(rename | map('lower'), rename.values())) %}
 {%- set comma = joiner(', ') %}
-{%- if is_open and not (prefix or suffix or rename) %}
+{%- if is_open and not (prefix or suffix or rename) and _takes_star(from) %}
     {{- owner }}*{% if except %} except ({{ except | join(', ') }}){% endif %}
 {%- else %}
     {%- for key, (name, sql) in columns.items() if key not in skipped %}
@@ -276,6 +277,11 @@ ASK_THE_WAREHOUSE = frozenset(
 
 def find(package: str, name: str) -> str | None:
     return _sources(package).get(name)
+
+
+def can_be_overridden(package: str, name: str) -> bool:
+    """Whether a project's own version, such as `default__hash`, is used in place of a stand-in."""
+    return name not in ASK_THE_WAREHOUSE and not name.startswith("get_columns") and find(package, name) is not None
 
 
 @cache

@@ -14,6 +14,8 @@ _NO_ALIAS = re.compile(rf"\s*(?:[,);]|--|\Z|{_CLAUSE}\b)", re.IGNORECASE)
 _ONLY_SOURCE = r"\bfrom\s+{}(?:\s+(?:as\s+)?\w+)??\s*(?:[);]|\Z|(?:where|qualify|order|limit|union)\b)"
 _FROM = re.compile(r"[()]|\bfrom\b", re.IGNORECASE)
 _SCHEMA = "${this.schema}"
+_MAX_PARTITION = re.compile(r"_dbt_max_partition\b")
+"""A variable that dbt declares before an incremental model on BigQuery."""
 
 Edit = tuple[int, int, str]
 
@@ -30,6 +32,7 @@ class Sample(NamedTuple):
 def touch_up(sql: str, aliases: Mapping[str, str], samples: list[Sample]) -> Traced:
     """`aliases` has each model that the template refers to, as SQL, with the name of its table if that differs."""
     edits = [*_ref_edits(sql, aliases), *(edit for sample in set(samples) for edit in _star_edits(sql, sample))]
+    edits += [(*found.span(), "${max_partition}") for found in _MAX_PARTITION.finditer(sql)]
     if not edits:
         return Traced(sql)
     tracer, position = Tracer(sql), 0

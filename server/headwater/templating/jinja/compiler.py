@@ -26,6 +26,7 @@ _REPAIRS = 3
 _SHARED = "<shared>"
 _BLOCK_TAG = re.compile(r"\{%(?:(?!\{%).)*?%\}", re.DOTALL)
 _ANY_TAG = re.compile(r"\{[{%#](?:(?:(?!\{[{%]).)*?[}%#]\}|[^\n]*)", re.DOTALL)
+_SELECT = re.compile(r"\bselect\b", re.IGNORECASE)
 _CAPTURES = (nodes.Macro, nodes.CallBlock, nodes.FilterBlock, nodes.AssignBlock)
 
 
@@ -192,6 +193,10 @@ def _hook(name: str, value: nodes.Expr, *arguments: nodes.Expr) -> nodes.Filter:
     return nodes.Filter(value, f"<{name}>", list(arguments), [], None, None)
 
 
+def _holds_query(body: list[nodes.Node]) -> bool:
+    return any(_SELECT.search(text.data) for node in body for text in node.find_all(nodes.TemplateData))
+
+
 def _width(target: nodes.Node) -> nodes.Const:
     return nodes.Const(len(target.items) if isinstance(target, nodes.Tuple) else 0)
 
@@ -207,6 +212,8 @@ class _Instrument(NodeTransformer):
 
     def visit(self, node: nodes.Node, *args: object, **kwargs: object) -> nodes.Node | list[nodes.Node]:
         outer = self._is_traced, self._is_in_macro
+        if isinstance(node, nodes.If) and self._is_traced and _holds_query(node.body):
+            node.test = nodes.Or(node.test, _hook("seeks query", nodes.Const(None)))
         if isinstance(node, _CAPTURES):
             self._is_traced, self._is_in_macro = False, self._is_in_macro or isinstance(node, nodes.Macro)
         self.generic_visit(node)

@@ -7,6 +7,7 @@ from copy import deepcopy
 from headwater.templating.jinja.compiler import sandbox
 from headwater.templating.jinja.scope import Scope
 from headwater.templating.jinja.values import Doubt, Unknown, member_of
+from headwater.templating.tracing import Traced
 
 # What Airflow gives its templates. Calling a member of one gives a value, where another call may give any SQL.
 _SCHEDULER_NAMES = """
@@ -22,6 +23,9 @@ _DBT_NAMES: dict[str, object] = {
     "ref": lambda *names, **_: names[-1],
     "source": lambda source_name, table_name: f"{source_name}.{table_name}",
 }
+
+# Metabase leaves such a clause out while its variable has no value.
+_OPTIONAL_CLAUSE = re.compile(r"\[\[(\s*(?:and|or|where|having|limit)\b[^\[\]]*)\]\]", re.IGNORECASE)
 
 
 class _Table(dict[str, object]):
@@ -42,6 +46,9 @@ class PlainScope(Scope):
 
     def __missing__(self, name: str) -> Unknown:
         return Unknown(name, Doubt.SETTING if name in _SCHEDULER_NAMES.split() else Doubt.NAME)
+
+    def touch_up(self, sql: str) -> Traced:
+        return Traced(_OPTIONAL_CLAUSE.sub(r"  \1  ", sql))
 
 
 def _value(name: str, value: object) -> object:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from headwater.model.problems import Code, Problem, Severity
 from headwater.templating.jinja.compiler import Compiled, compile_traced
 from headwater.templating.jinja.pieces import Literal, Piece
+from headwater.templating.jinja.quoted import quoted_positions
 from headwater.templating.jinja.run import CURRENT, Answers, Explorer, Run
 from headwater.templating.jinja.sandbox import MacroReturn
 from headwater.templating.jinja.scope import Scope
@@ -20,6 +22,8 @@ _MAX_MENTIONS = 500
 _SHORTEST_CAPTURE = 8
 _SEPARATOR = "\n;\n"
 _FRAGMENT = re.compile(r"\$\{\?([^{}]*)\}")
+_PROSE = re.compile(r"<[\w -]+>|(?!.*\b(?:from|join) )\w+(?: \w+)+", re.IGNORECASE)
+_VARIABLE_TAG = re.compile(r"""\{\{-?\s*(?:env_)?var\s*\(\s*['"](\w+)""")
 _WORD = re.compile(r"(?<![\w${])[^\W\d]\w*+(?![.(])")
 
 
@@ -61,7 +65,16 @@ def _explore(compiled: Compiled, scope: Callable[[], Scope], is_dbt: bool) -> li
         answers = explorer.next_answers(outputs[-1].run.answers)
     if answers is not None:
         outputs[0].run.gaps.append((0, "the columns may be incomplete: there are too many unknown conditions to try"))
+    if is_dbt and not any(output.run.has_sql or output.run.failures for output in outputs):
+        return [_render_switched_off(compiled, scope) or outputs[0]]
     return [output for output in outputs if not output.run.failures] or outputs[:1]
+
+
+def _render_switched_off(compiled: Compiled, scope: Callable[[], Scope]) -> _Output | None:
+    """The query of a model that is all inside a false `if`. It is still a relation, as a disabled one is."""
+    output = _render_once(compiled, scope, Run(is_dbt=True, seeks_query=True))
+    output.run.gaps.insert(0, (0, "names are not checked, as a condition leaves out this model's query"))
+    return output if output.run.has_sql and not output.run.failures else None
 
 
 def _render_once(compiled: Compiled, scope: Callable[[], Scope], run: Run) -> _Output:
@@ -117,16 +130,35 @@ class _Assembler:
         if not is_first:
             self._tracer.add(_SEPARATOR, end, end)
         start, tracer = self._tracer.length, Tracer(self._text)
-        for position, sql in output.run.parts:
+        for position, sql in self._with_names_for_prose(run.parts):
             self._trace(tracer, position, sql)
         traced = tracer.finish()
         self._tracer.extend(output.scope.touch_up(traced.sql).after(traced.source_map))
-        for position, reason in run.gaps[:1]:
+        gaps, fragments = self._doubts(output)
+        for position, reason in (*fragments, *gaps[:1]):
             self._note(position, Severity.INFORMATION, reason)
         for position, message in run.failures[:1]:
             self._note(position, Severity.WARNING, f"the template could not be fully rendered: {message}"[:300])
-        is_partial = bool(run.gaps or run.failures or self._compiled.error)
+        is_partial = bool(gaps or run.failures or self._compiled.error)
         return Rendering(start, is_partial, is_guess=any(name != INCREMENTAL for name in run.answers))
+
+    def _with_names_for_prose(self, parts: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+        """A database that a variable gives as "fill me in" is one whose name is not known."""
+        for (position, sql), (_, following) in pairwise([*parts, (0, "")]):
+            is_prose = following.startswith(".") and _PROSE.fullmatch(sql)
+            variable = _VARIABLE_TAG.match(self._text, self._compiled.piece_at(position).start) if is_prose else None
+            yield position, f"${{{variable[1]}}}" if variable else sql
+
+    def _doubts(self, output: _Output) -> tuple[list[tuple[int, str]], list[tuple[int, str]]]:
+        """The gaps of a rendering, and the tags that give unknown SQL. Those inside a string do not count."""
+        run = output.run
+        fragments = [
+            (position, f'the SQL that "{fragment[1]}" gives is not known, so the columns may be incomplete')
+            for position, sql in run.parts
+            if (fragment := _FRAGMENT.search(sql)) and not self._compiled.piece_at(position).is_text
+        ]
+        quoted = quoted_positions(run.parts, output.scope.string_quotes) if run.gaps or fragments else set()
+        return [gap for gap in run.gaps if gap[0] not in quoted], [tag for tag in fragments if tag[0] not in quoted]
 
     def _trace(self, tracer: Tracer, position: int, sql: str) -> None:
         piece = self._compiled.piece_at(position)
@@ -134,9 +166,6 @@ class _Assembler:
             tracer.add(sql, *_span(piece), Origin.COPIED)
             return
         self._trace_tag(tracer, piece, sql, piece.strings + self._captured)
-        if fragment := _FRAGMENT.search(sql):
-            message = f'the SQL that "{fragment[1]}" gives is not known, so the columns may be incomplete'
-            self._note(position, Severity.INFORMATION, message)
 
     def _trace_tag(self, tracer: Tracer, tag: Piece, sql: str, literals: list[Literal]) -> None:
         """The tag generates its output, apart from the words that are copies of the literals."""

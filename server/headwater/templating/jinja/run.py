@@ -1,5 +1,6 @@
 """The state of one rendering: its budget, its answers to conditions that cannot be known, and what it met."""
 
+import re
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
@@ -10,6 +11,8 @@ MAX_STEPS = 500_000
 MAX_DEPTH = 64
 MAX_CHARACTERS = 10 * MAX_SQL_LENGTH
 """All the text that is made on the way, which nested macros copy several times."""
+
+_NO_SQL = re.compile(r"(?:\s|--[^\n]*+|/\*(?:(?!\*/).)*+\*/)*+", re.DOTALL)
 
 Answers = dict[str, bool]
 
@@ -39,6 +42,8 @@ class Run:
     """Outside dbt, a condition is a parameter of the job even where an unknown function tests it."""
     explorer: Explorer = field(default_factory=Explorer)
     answers: Answers = field(default_factory=dict)
+    seeks_query: bool = False
+    """Whether an `if` that holds a query is entered whatever its test says, until there is some SQL."""
     position: int = 0
     """An offset in the tag or the text that is being rendered. Macros leave it at their call."""
     parts: list[tuple[int, str]] = field(default_factory=list)
@@ -57,6 +62,10 @@ class Run:
         if condition not in self.answers:
             self.answers[condition] = self.explorer.choose(condition, likely, self.answers)
         return self.answers[condition]
+
+    @property
+    def has_sql(self) -> bool:
+        return not _NO_SQL.fullmatch("".join(sql for _, sql in self.parts))
 
     def note_gap(self, reason: str) -> None:
         self.gaps.append((self.position, reason))

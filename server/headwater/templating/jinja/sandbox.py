@@ -233,6 +233,11 @@ def _mark(position: int) -> None:
     CURRENT.get().position = position
 
 
+def _seeks_query(_: None) -> bool:
+    run = CURRENT.get()
+    return run.seeks_query and not run.has_sql
+
+
 def _loop(items: Iterable[object], width: int, weight: int) -> Iterator[object]:
     """The items of a loop that unpacks each into `width` names, and holds `weight` characters of text."""
     run = CURRENT.get()
@@ -276,6 +281,7 @@ def _unknown_filter(value: object, name: str) -> Unknown:
 
 HOOKS: dict[str, Callable[..., object]] = {
     "<mark>": _mark,
+    "<seeks query>": _seeks_query,
     "<loop>": _loop,
     "<unpack>": _unpack,
     "<concatenate>": _concatenate,

@@ -6,6 +6,8 @@ from headwater.templating.tracing import Traced
 class Scope(dict[str, object]):
     """Has every name, and finds each value when it is first used."""
 
+    string_quotes = "'"
+
     def __contains__(self, name: object) -> bool:
         return True
 

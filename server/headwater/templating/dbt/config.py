@@ -1,0 +1,81 @@
+"""dbt's `config`. Templates can use each public member."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from headwater.templating.jinja.values import Doubt, Unknown
+from headwater.templating.results import INCREMENTAL
+
+NO_DEFAULT: Any = object()
+_REBUILT = ("ephemeral", "table", "view")
+_MATERIALIZATIONS = (
+    *_REBUILT,
+    *("dynamic_table", "external", "incremental", "materialized_view", "snapshot", "streaming_table"),
+)
+"""Those that take a query as it is. Any other may take other text, or change it."""
+_DECLARE = re.compile(r"\bdeclare\s", re.IGNORECASE)
+
+
+class Config:
+    """What the template has set, and behind that what YAML has, whose values `render` turns into plain ones."""
+
+    def __init__(
+        self, inherited: Mapping[str, object], render: Callable[[object], object], on_disabled: Callable[[], None]
+    ) -> None:
+        self._values: dict[str, object] = {}
+        self._inherited = {"meta": {}, "tags": [], **inherited}
+        self._render = render
+        self._on_disabled = on_disabled
+
+    def __call__(self, *tables: dict[str, object], **values: object) -> str:
+        for table in (*tables, values):
+            self._values.update(table)
+        if self._values.get("enabled") is False:
+            self._on_disabled()
+        return ""
+
+    def __getitem__(self, name: str) -> object:
+        return self.get(name)
+
+    def __iter__(self) -> Iterable[str]:
+        return iter(self._values)
+
+    def get(self, name: str, default: object = NO_DEFAULT, validator: object = None) -> object:
+        if name in self._values:
+            return self._values[name]
+        if name in self._inherited:
+            return self._render(self._inherited[name])
+        # A branch on a setting that is not found may be for a materialization that the model does not have.
+        return Unknown(f"config.{name}", Doubt.DATA) if default is NO_DEFAULT else default
+
+    def meta_get(self, name: str, default: object = NO_DEFAULT, validator: object = None) -> object:
+        for meta in (self._values.get("meta"), self._inherited.get("meta")):
+            if isinstance(meta, dict) and name in meta:
+                return self._render(meta[name])
+        return self.get(name, default)
+
+    require, meta_require = get, meta_get
+
+    def set(self, name: str, value: object) -> str:
+        return self({name: value})
+
+
+def is_incremental(config: Config) -> object:
+    """It is known only where the template says that its model is built anew each time."""
+    materialization = config._values.get("materialized")
+    is_rebuilt = isinstance(materialization, str) and materialization in _REBUILT
+    return False if is_rebuilt else Unknown(INCREMENTAL, likely=False)
+
+
+def reason_not_to_check(config: Config) -> str:
+    """Why the names in a model that is configured so may be other than columns, if they may."""
+    settings = {**config._inherited, **config._values}
+    materialization, header = settings.get("materialized"), settings.get("sql_header")
+    if isinstance(materialization, str) and materialization.isidentifier() and materialization not in _MATERIALIZATIONS:
+        return f'the materialization "{materialization}" is not known'
+    return "the SQL header declares variables" if isinstance(header, str) and _DECLARE.search(header) else ""
+
+
+def set_sql_header(config: Config, caller: Callable[[], str]) -> str:
+    return config.set("sql_header", caller())

@@ -1,0 +1,17 @@
+"""Decides whether `*` may stand for the columns of a relation when they are not all known."""
+
+import re
+
+from headwater.templating.dbt.context import Shape
+from headwater.templating.jinja.run import CURRENT
+
+_WIDENED = re.compile(r"\*\s*+(?:,|except\b|exclude\b|\Z)|,\s*+(?:\w++\.)?\*", re.IGNORECASE)
+"""A star with other columns beside it."""
+
+
+def takes_star(shape: Shape) -> bool:
+    """A star keeps the lineage of the unknown columns, but also gives any that an earlier CTE has added."""
+    run = CURRENT.get()
+    if shape.has_wildcard and any(_WIDENED.search(sql) for _, sql in run.parts):
+        run.note_gap("the columns may not be exact: those that dbt_utils.star lists are not all known")
+    return shape.has_wildcard
