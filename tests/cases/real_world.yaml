@@ -989,13 +989,13 @@
       CREATE TABLE {{.schema}}.t (a int, b int);
       {{/* The views. */}}
       {{if eq .mode "full"}}
-        CREATE VIEW v AS SELECT {{if .exact}} a AS x, {{else}} NULL AS x, {{end}} b FROM {{.schema}}.t;
+        CREATE VIEW v AS SELECT {{if .exact}} a AS x, {{else}} NULL AS x, {{end}} b FROM {{.schema}}.t
+        WHERE b IN ({{range $i, $b := .wanted}} {{if $i}}, {{end}} {{$b}} {{end}});
       {{else}}
-        CREATE VIEW w AS SELECT x, bb FROM v;
+        CREATE VIEW w AS SELECT x FROM v JOIN (SELECT 1 AS one) s ON s.won = 1;
       {{end}}
-  columns: {v: [x, b]}
   origins: {w.x: [t.a]}
-  errors: [{code: unknown-column, text: bb}]
+  errors: [{code: unknown-column, text: won}]
   warnings: []
 
 - id: real-sqlrender-branches
@@ -1141,3 +1141,32 @@
     daily.sql: MODEL (name mart.daily, kind FULL); SELECT a FROM t WHERE day > @start_ds
   direct: {daily.a: [t.a]}
   warnings: []
+
+- id: real-dynamic-sql-with-holes
+  about: Its text is not sure, so it is reported. A write that names its tables outright is traced all the same.
+  dialect: snowflake
+  files:
+    a.sql: |
+      CREATE TABLE silver.src (a int, b int, day date);
+      CREATE PROCEDURE p(db string, d string, t string) RETURNS int AS BEGIN
+        EXECUTE IMMEDIATE 'INSERT INTO ' || db || '.gold.one (x) SELECT a FROM ' || db || '.silver.src'
+          || ' WHERE day = ''' || replace(d, '/', '-') || ''' AND bb > ' || d;
+        EXECUTE IMMEDIATE 'INSERT INTO gold.two (x) SELECT a FROM silver.src_' || t || ' WHERE true';
+        EXECUTE IMMEDIATE 'INSERT INTO gold.two (x) SELECT a FROM silver.src' || t;
+      END;
+    two.sql: CREATE TABLE gold.two (x int);
+  direct: {gold.one.x: [silver.src.a], gold.two.x: []}
+  rows: {gold.one: [silver.src.day]}
+  warnings: [unanalysed, unanalysed, unanalysed]
+
+- id: real-formatted-sql-with-holes
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE src (a int, b int);
+      DO $$ BEGIN
+        EXECUTE format('UPDATE %I.dst SET x = s.a FROM src s WHERE s.b = %L', 'mart', 1);
+        EXECUTE format('INSERT INTO %I (x) SELECT b FROM src', 'dst');
+      END $$;
+  direct: {dst.x: [src.a]}
+  warnings: [unanalysed, unanalysed]

@@ -4,58 +4,73 @@ Branches that hold whole statements are all kept. Within a statement they would 
 """
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
+
+from headwater.text.lines import Span
 
 _GO_TAG = r"""\{\{-?\s*+(?:
     (?P<open>(?:if|range|with|define|block)\s) | (?P<other>else\b) | (?P<close>end\b(?=\s*+-?\}\}))
-  | /\* | \$\w++\s*+:?=
+  | (?P<remark>/\* | \$\w++\s*+:?=)
 )[^{}]*+\}\}"""
 _SQLRENDER_TAG = r"""
     (?P<other>\}\s*+:\s*+\{ | \}\s*+\{[^{}@]*+@\w++\s*+(?:==|IN\b)[^{}]*+\}\s*+\?\s*+\{)
-  | (?P<open>\{[^{}]*+\}\s*+\?\s*+\{) | \{DEFAULT\s[^{}]*+\} | (?P<kept>\{[^{}]*+\}) | (?P<close>\})
+  | (?P<open>\{[^{}]*+\}\s*+\?\s*+\{) | (?P<remark>\{DEFAULT\s[^{}]*+\}) | \{[^{}]*+\} | (?P<close>\})
 """
-_LANGUAGES = (
-    (re.compile(r"\{\{-?\s*+end\s*+-?\}\}"), re.compile(_GO_TAG, re.VERBOSE)),
-    (re.compile(r"\{(?:DEFAULT\s++@|[^{}@]*+@[^{}]*+\}\s*+\?\s*+\{)"), re.compile(_SQLRENDER_TAG, re.VERBOSE)),
-)
-"""What gives each language away, and its tags."""
 _NOT_LINE_END = re.compile(r"[^\r\n]")
 
 
-@dataclass
-class _Branch:
-    start: int
-    is_first: bool
+class _Language(NamedTuple):
+    sign: re.Pattern[str]
+    """What gives it away."""
+    tags: re.Pattern[str]
+    has_placeholders: bool
+    """Whether its tags read as placeholders. Those within a statement then stay, to say that its text is not sure."""
+
+
+_LANGUAGES = (
+    _Language(re.compile(r"\{\{-?\s*+end\s*+-?\}\}"), re.compile(_GO_TAG, re.VERBOSE), has_placeholders=True),
+    _Language(
+        re.compile(r"\{(?:DEFAULT\s++@|[^{}@]*+@[^{}]*+\}\s*+\?\s*+\{)"),
+        re.compile(_SQLRENDER_TAG, re.VERBOSE),
+        has_placeholders=False,
+    ),
+)
 
 
 def has_branches(text: str) -> bool:
-    return "{" in text and any(sign.search(text) for sign, _ in _LANGUAGES)
+    return "{" in text and any(language.sign.search(text) for language in _LANGUAGES)
 
 
 def without_branches(text: str) -> str:
-    for sign, tags in _LANGUAGES if "{" in text else ():
-        if sign.search(text):
-            text = _blanked(text, _unwanted(text, tags))
+    for language in _LANGUAGES if "{" in text else ():
+        if language.sign.search(text):
+            text = _blanked(text, _unwanted(text, language))
     return text
 
 
-def _unwanted(text: str, tags: re.Pattern[str]) -> list[tuple[int, int]]:
-    spans = []
-    open_branches: list[_Branch] = []
-    for tag in tags.finditer(text):
-        if tag.lastgroup == "kept" or (tag["close"] and not open_branches):
-            continue
-        spans.append(tag.span())
-        if (tag["other"] or tag["close"]) and open_branches:
-            branch = open_branches.pop()
-            if not branch.is_first and text.find(";", branch.start, tag.start()) < 0:
-                spans.append((branch.start, tag.start()))
-        if tag["open"] or tag["other"]:
-            open_branches.append(_Branch(tag.end(), is_first=bool(tag["open"])))
+def _unwanted(text: str, language: _Language) -> list[Span]:
+    spans: list[Span] = []
+    nests: list[list[re.Match[str]]] = []  # For each open block, its tags so far.
+    for tag in language.tags.finditer(text):
+        if tag["open"]:
+            nests.append([tag])
+        elif nests and (tag["other"] or tag["close"]):
+            nests[-1].append(tag)
+            spans += _unwanted_in_block(text, nests.pop(), language) if tag["close"] else ()
+        elif tag["remark"]:
+            spans.append(tag.span())
     return spans
 
 
-def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
+def _unwanted_in_block(text: str, tags: list[re.Match[str]], language: _Language) -> list[Span]:
+    first, second, last = tags[0], tags[1], tags[-1]
+    if text.find(";", first.end(), last.start()) >= 0:
+        return [tag.span() for tag in tags]
+    later_branches = (second.start(), last.start())
+    return [later_branches] if language.has_placeholders else [first.span(), later_branches, last.span()]
+
+
+def _blanked(text: str, spans: list[Span]) -> str:
     parts, offset = [], 0
     for start, end in sorted(spans):
         if end > offset:

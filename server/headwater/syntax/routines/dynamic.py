@@ -13,6 +13,7 @@ from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Sort, Token, string_value
 from headwater.syntax.lexicon import words
 from headwater.syntax.queries import read_targets
+from headwater.syntax.routines.sketches import sketched_writes
 from headwater.syntax.script import Script
 from headwater.syntax.statements import is_output, with_effect, without_output
 from headwater.syntax.unquoting import unquoted
@@ -61,7 +62,8 @@ def read_text(expression: Cursor, draft: Draft) -> Sequence[Block]:
         return [Choice(tuple(tuple(without_output(script.grammar.read_all(arm))) for arm in arms))]
     if all(is_harmless(value, script) for value in values):
         return []
-    return [Statement(draft.start, draft.end, problems=(not_constant(expression),))]
+    sketched = sketched_writes(values[0], script) if len(values) == 1 else []
+    return [*sketched, Statement(draft.start, draft.end, problems=(not_constant(expression),))]
 
 
 def not_constant(expression: Cursor) -> Problem:
