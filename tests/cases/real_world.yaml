@@ -1170,3 +1170,43 @@
       END $$;
   direct: {dst.x: [src.a]}
   warnings: [unanalysed, unanalysed]
+
+- id: real-column-added-by-dynamic-sql
+  dialect: oracle
+  files:
+    a.sql: |
+      CREATE TABLE prefs (name VARCHAR2(30));
+      BEGIN
+        FOR i IN 1 .. wanted.count LOOP
+          EXECUTE IMMEDIATE 'alter table prefs add (' || wanted(i) || ' varchar2(30))';
+        END LOOP;
+      END;
+      /
+      CREATE TABLE forms (body CLOB CHECK (body IS JSON (STRICT)));
+    v.sql: CREATE VIEW v AS SELECT kind FROM prefs;
+  direct: {v.kind: [prefs.kind]}
+  warnings: [unanalysed]
+
+- id: real-clickhouse-dots-in-column-names
+  dialect: clickhouse
+  files:
+    a.sql: |
+      CREATE TABLE changes (`after.id` UInt64, op String) ENGINE = Memory;
+      CREATE VIEW v AS SELECT after.id AS id FROM changes;
+  columns: {v: [id]}
+  warnings: []
+
+- id: real-notebook-with-bare-magics
+  files:
+    daily.sql: |
+      -- Databricks notebook source
+      %md
+      It isn't SQL.
+      -- COMMAND ----------
+      %python
+      day = strptime(read_csv('day'))
+      -- COMMAND ----------
+      %sql
+      SELECT coalesce(t.a, "none") AS a FROM t
+  direct: {daily.a: [t.a]}
+  warnings: []

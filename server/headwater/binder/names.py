@@ -39,6 +39,8 @@ def resolve(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column:
     column = _dotted(binder, parts, scope)
     if column is not None:
         return column
+    if binder.rules.dotted_fields and (whole := _dotted_column_name(parts, scope)):
+        return _bare(binder, whole, scope)
     if binder.rules.dotted_fields and (_may_be_column(parts[0], scope) or _is_pseudo_column(binder, parts[0])):
         return _fields(binder, _bare(binder, parts[0], scope), parts[1:], scope)
     is_reported = not _is_outside_queries(binder, scope) and not _may_be_global(binder, parts[-1], scope)
@@ -257,6 +259,13 @@ def _dotted(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column | Non
     return variable(binder, parts[1:], scope) if binder.environment.is_in_routine else None
 
 
+def _dotted_column_name(parts: Sequence[Name], scope: Scope) -> Name | None:
+    """The parts as one name, where a column has dots in its own, as ClickHouse's flattened structs do."""
+    text, key = ".".join(part.text for part in parts), ".".join(part.key for part in parts)
+    name = Name(text, key, parts[0].start, parts[-1].end)
+    return name if any(table.find(name) for level in scope.outwards() for table in level.tables) else None
+
+
 def _qualified(binder: Binder, source: Range, parts: Sequence[Name], split: int, scope: Scope) -> Column:
     binder.trace.tables.append(TableUse(parts[0].start, parts[split - 1].end, source, True))
     column = column_of(binder, source, parts[split], scope)
@@ -289,7 +298,7 @@ def _one_of(binder: Binder, name: Name, found: Sequence[Column], ranges: Sequenc
     if len(owners) <= 1 and (binder.rules.renames_duplicates or (binder.rules.merges_repeats and _are_one(found))):
         return found[0]
     caveats = _caveats([owner.table for owner in owners])
-    if not caveats.is_uneven:
+    if not caveats.is_uneven and not (caveats.is_open and len(owners) == 1):
         binder.problems.append(messages.ambiguous_column(binder.rules, name, owners, caveats.doubt))
     return _either(*found)
 

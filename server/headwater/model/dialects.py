@@ -243,6 +243,7 @@ _SPARK = replace(
     | words("_change_type _commit_timestamp _commit_version _file _metadata _partition _pos _spec_id"),
 )
 _TRINO = Rules(
+    family="hive",
     using_leaves_stars=True,
     reserved_words=reserved.TRINO,
     row_subqueries=True,

@@ -6,7 +6,14 @@ from collections.abc import Mapping
 from functools import cache
 from itertools import pairwise
 
-from headwater.syntax.marks import DIALECT_ORDER, NAME_MARKS, PHRASE_MARKS, WORD_MARKS
+from headwater.syntax.marks import (
+    DIALECT_ORDER,
+    NAME_MARKS,
+    NOTEBOOK_HEADER,
+    NOTEBOOK_WEIGHTS,
+    PHRASE_MARKS,
+    WORD_MARKS,
+)
 
 Clues = tuple[tuple[str, int], ...]
 """Dialects, each with the weight of the marks that speak for it."""
@@ -25,6 +32,7 @@ _NAME_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+[0-9]*(?![a-z])")
 
 def clues(text: str) -> Clues:
     """What the start and the end of a text say about its dialect."""
+    is_notebook = text.startswith(NOTEBOOK_HEADER)
     if len(text) > _HEAD + _TAIL:
         text = f"{text[:_HEAD].rpartition(chr(10))[0] or text[:_HEAD]}\n*/\n{text[-_TAIL:].partition(chr(10))[2]}"
     text = text.lower().replace("\r", "\n")
@@ -35,7 +43,7 @@ def clues(text: str) -> Clues:
     for trigger, phrases in PHRASE_MARKS.items():
         if trigger in present or (not trigger[0].isalpha() and trigger in text):
             found += [mark for pattern, mark in phrases if _compiled(pattern).search(text)]
-    weights: Counter[str] = Counter()
+    weights: Counter[str] = Counter(NOTEBOOK_WEIGHTS if is_notebook else ())
     for weight, dialects in found:
         for dialect in dialects:
             weights[dialect] += weight

@@ -136,7 +136,13 @@ _HIVE = Lexicon(
     path_statement=r"(?:ADD|DELETE|LIST)\s++(?:JAR|FILE|ARCHIVE)S?\s",
     alter_verbs_carry=True,
 )
-_SPARK = replace(_HIVE, nested_comments=True, dollar_quotes=True, client_line=r"!|%\w+", partitions_come_last=True)
+_SPARK = replace(
+    _HIVE,
+    nested_comments=True,
+    dollar_quotes=True,
+    client_line=r"!|%(?:md|py|python|r|scala|sh)\b[\s\S]*+|%\w+",  # Another language takes its whole cell.
+    partitions_come_last=True,
+)
 _ORACLE = Lexicon(
     name_quotes='"',
     q_quotes=True,

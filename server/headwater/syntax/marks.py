@@ -23,6 +23,10 @@ DIALECT_ORDER = (
 )
 """Of dialects with equal weight, the first is chosen."""
 
+NOTEBOOK_HEADER = "-- Databricks notebook source"
+NOTEBOOK_WEIGHTS = {"databricks": 24, "spark": 12}
+"""The header outweighs whatever the cells in other languages seem to say."""
+
 _HIVES = "hive spark databricks"
 _SPARKS = "spark databricks"
 _TRINOS = "trino athena"

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from msgspec import structs
 
-from headwater.model.statements import Block, Create, Kind, Statement
+from headwater.model.statements import AddColumn, Alter, Block, Create, Kind, Statement, UnknownChange
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.lexer import Sort, Token, string_interior
@@ -16,7 +16,7 @@ from headwater.syntax.script import Script, Tally
 from headwater.syntax.unquoting import unquoted
 
 _JOINTS = words("+ || , CHAR CHR NCHAR ( )")
-_WRITES = re.compile(r"\b(?:INSERT|REPLACE|MERGE|UPDATE|DELETE|CREATE)\b", re.IGNORECASE)
+_WRITES = re.compile(r"\b(?:INSERT|REPLACE|MERGE|UPDATE|DELETE|CREATE|ALTER)\b", re.IGNORECASE)
 _SPECIFIER = re.compile(r"%(?:\d\$)?[ILsdftT](?![^\W_])")
 _HOLE = "\0"
 _SHORTEST_HOLE = len("{}")
@@ -25,7 +25,10 @@ _OTHER_HOLE = re.compile(r"\0++")
 
 
 def sketched_writes(value: Sequence[Token], script: Script) -> list[Block]:
-    """The statements that are sound whatever fills the holes, and that name all their tables outright."""
+    """The statements that are sound whatever fills the holes, and that name all their tables outright.
+
+    Of an `ALTER TABLE`, all that is sure is that the table may have further columns.
+    """
     is_formatted = bool(value) and value[0].word == "FORMAT"
     strings = _outermost_strings(value)[: 1 if is_formatted else None]
     is_in_order = all(first.end <= second.start for first, second in pairwise(strings))
@@ -40,9 +43,7 @@ def sketched_writes(value: Sequence[Token], script: Script) -> list[Block]:
     scope = replace(script.scope, values={}, executed={})
     inner = replace(script, text=script.text[: whole.start] + text, scope=scope, tally=Tally(), is_dynamic=True)
     blocks = script.grammar.read_all(Cursor(inner, whole.start, len(inner.text)))
-    return [
-        structs.replace(each, is_partial=True) for each in blocks if isinstance(each, Statement) and _is_sound(each)
-    ]
+    return [kept for each in blocks if isinstance(each, Statement) and (kept := _sure_part(each))]
 
 
 def _outermost_strings(value: Sequence[Token]) -> list[Token]:
@@ -72,6 +73,14 @@ def _with_holes(whole: Cursor, strings: Sequence[Token], value: Sequence[Token])
 
 def _placeholder(hole: re.Match[str]) -> str:
     return "{" + "_" * (len(hole[0]) - 2) + "}"
+
+
+def _sure_part(statement: Statement) -> Statement | None:
+    effect = statement.effect
+    if isinstance(effect, Alter) and not faults.has_template(effect.name.last.text):
+        may_add = any(isinstance(change, AddColumn | UnknownChange) for change in effect.changes)
+        return Statement(statement.start, statement.end, Alter(effect.name, (UnknownChange(),))) if may_add else None
+    return structs.replace(statement, is_partial=True) if _is_sound(statement) else None
 
 
 def _is_sound(block: Statement) -> bool:
