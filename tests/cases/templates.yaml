@@ -461,3 +461,50 @@
       select gross from {{ ref('sales') }}
       {% if model.config.materialized == 'by_period' %} where __PERIOD__ {% endif %}
   direct: {totals.gross: [sales.gross]}
+
+- id: dbt-star-in-a-join
+  about: dbt_utils.star over a table of unknown columns gives none of the tables that are joined to it.
+  dialect: postgres
+  files:
+    dbt_project.yml: "name: shop"
+    seeds/zones.csv: "zone,area\n"
+    models/sources.yml: "sources: [{name: raw, tables: [{name: sales}]}]"
+    models/plain.sql: |
+      select {{ dbt_utils.star(source('raw', 'sales')) }}, area
+      from {{ source('raw', 'sales') }} left join {{ ref('zones') }} on zone = region
+    models/aliased.sql: |
+      select {{ dbt_utils.star(source('raw', 'sales')) }}, area from {{ source('raw', 'sales') }} as s, {{ ref('zones') }}
+    models/reader.sql: "select p.area, a.area as again, p.town, a.zone from {{ ref('plain') }} p, {{ ref('aliased') }} a"
+  origins:
+    reader.area: [zones.area]
+    reader.again: [zones.area]
+    reader.town: [raw.sales.town]
+    reader.zone: [raw.sales.zone]
+
+- id: dbt-unknown-macro-opens-the-ctes
+  about: A model may carry on a WITH clause that an unknown macro starts.
+  dialect: snowflake
+  files:
+    dbt_project.yml: "name: shop"
+    seeds/sales.csv: "gross\n"
+    models/totals.sql: |
+      {{ house.imports(['rates']) }}
+      , summed as (select sum(gross) as total from {{ ref('sales') }})
+      select total from summed
+  direct: {totals.total: [sales.gross]}
+  warnings: []
+
+- id: dbt-calendar-from-a-package
+  about: The calendar of dbt_date has its columns, though the package is not installed.
+  dialect: duckdb
+  files:
+    dbt_project.yml: "name: shop"
+    seeds/sales.csv: "sold_on\n"
+    models/days.sql: "{{ dbt_date.get_date_dimension('2001-01-01', '2002-01-01') }}"
+    models/ages.sql: |
+      select month_name, {{ dbt_date.periods_since('sold_on', period_name='week') }} as age, month_nme as other
+      from {{ ref('sales') }} join {{ ref('days') }} on date_day = sold_on
+      where sold_on > {{ dbt_date.n_months_ago(3) }}
+  direct: {ages.month_name: [days.month_name], ages.age: [sales.sold_on]}
+  errors: [{code: unknown-column, text: month_nme}]
+  warnings: []

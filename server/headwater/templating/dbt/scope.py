@@ -15,7 +15,7 @@ from headwater.templating.dbt.context import DbtContext, Question, Shape, Target
 from headwater.templating.dbt.functions import FUNCTIONS
 from headwater.templating.dbt.names import quote, spell, stored_name
 from headwater.templating.dbt.relations import Column, Relation, adapter_members, key_of_relation
-from headwater.templating.dbt.stars import takes_star
+from headwater.templating.dbt.stars import hold_owner, takes_star
 from headwater.templating.dbt.touch_ups import Sample, touch_up
 from headwater.templating.jinja.compiler import compile_macro, sandbox
 from headwater.templating.jinja.run import CURRENT
@@ -42,6 +42,7 @@ class DbtScope(Scope):
         self._shapes = dict(dbt.shapes)
         self._aliases = {spell(self._rules, dbt.model): ""}
         self._samples: list[Sample] = []
+        self._starred: list[str] = []
         self._config = Config(dbt.config, self._rendered, self._switch_on)
         self._has_read_variables = False
         self._may_be_enabled = dbt.is_switchable
@@ -54,7 +55,7 @@ class DbtScope(Scope):
         return value
 
     def touch_up(self, sql: str) -> Traced:
-        return touch_up(sql, self._aliases, self._samples)
+        return touch_up(sql, self._aliases, self._samples, self._starred)
 
     @property
     def is_disabled(self) -> bool:
@@ -105,6 +106,7 @@ class DbtScope(Scope):
             "api": Members("api", api.__getitem__),
             "_known_columns": self._known_columns,
             "_takes_star": lambda relation: takes_star(self._shape_of(relation)),
+            "_owner_of": lambda relation: hold_owner(self._starred, relation),
             "_is_known": lambda value: first_unknown([value]) is None,
             "_unknown": lambda label: Unknown(label, Doubt.DATA),
             "_unknown_sql": lambda label: Unknown(label, Doubt.SQL),

@@ -86,7 +86,7 @@ _STAR = """
 {%- set renamed = dict(zip(rename | map('lower'), rename.values())) %}
 {%- set comma = joiner(', ') %}
 {%- if is_open and not (prefix or suffix or rename) and _takes_star(from) %}
-    {{- owner }}*{% if except %} except ({{ except | join(', ') }}){% endif %}
+    {{- owner or _owner_of(from) }}*{% if except %} except ({{ except | join(', ') }}){% endif %}
 {%- else %}
     {%- for key, (name, sql) in columns.items() if key not in skipped %}
         {{- comma() ~ owner ~ sql }}
@@ -217,12 +217,17 @@ _FIVETRAN_UTILS = {
     "ceiling(num)": _call("ceiling", "num"),
     "enabled_vars(vars)": "{% for name in vars if not var(name, true) %}{{ return(false) }}{% endfor %}"
     "{{ return(true) }}",
+    "enabled_vars_one_true(vars)": "{% for name in vars if var(name, false) %}{{ return(true) }}{% endfor %}"
+    "{{ return(false) }}",
     "fill_pass_through_columns(pass_through_variable)": """
         {%- for field in var(pass_through_variable, []) %}
             {%- set name = (field.alias or field.name) if field is mapping else field %}
             , {{ field.transform_sql or name }} as {{ name }}
         {%- endfor %}""",
     "fill_staging_columns(source_columns, staging_columns)": _FILL_STAGING_COLUMNS,
+    "first_value(first_value_field, partition_field, order_by_field)": (
+        "first_value({{ first_value_field }}) over (partition by {{ partition_field }} order by {{ order_by_field }})"
+    ),
     "json_extract(string, string_path)": _call("fivetran_json_extract", "string"),
     "json_parse(string, string_path)": _call("fivetran_json_parse", "string"),
     "max_bool(boolean_field)": _call("max", "boolean_field"),
@@ -251,16 +256,35 @@ _OF_A_DATE = """
     day_name day_of_month day_of_week day_of_year iso_week_end iso_week_of_year iso_week_start month_name tomorrow
     week_end week_of_year week_start yesterday
 """
+_FROM_TODAY = """
+    last_month last_month_name last_month_number last_week next_month next_month_name next_month_number next_week
+"""
+_COUNTED_FROM_TODAY = "n_months_ago n_months_away n_weeks_ago n_weeks_away"
+_CALENDAR = """
+    date_day prior_date_day next_date_day prior_year_date_day prior_year_over_year_date_day day_of_week day_of_week_iso
+    day_of_week_name day_of_week_name_short day_of_month day_of_year week_start_date week_end_date
+    prior_year_week_start_date prior_year_week_end_date week_of_year iso_week_start_date iso_week_end_date
+    prior_year_iso_week_start_date prior_year_iso_week_end_date iso_week_of_year prior_year_week_of_year
+    prior_year_iso_week_of_year month_of_year month_name month_name_short month_start_date month_end_date
+    prior_year_month_start_date prior_year_month_end_date quarter_of_year quarter_start_date quarter_end_date
+    year_number year_start_date year_end_date
+"""
 _DBT_DATE = {
+    **{f"{name}()": _call(f"dbt_{name}") for name in _FROM_TODAY.split()},
+    **{f"{name}(n)": _call(f"dbt_{name}", "n") for name in _COUNTED_FROM_TODAY.split()},
     **{f"{name}(date='current_date')": _call(f"dbt_{name}", "date or 'null'") for name in _OF_A_DATE.split()},
     **{f"{name}(n, date=none)": _call(f"dbt_{name}", "n", "date or 'null'") for name in ("n_days_ago", "n_days_away")},
     "convert_timezone(column)": _call("dbt_convert_timezone", "column"),
     "date_part(datepart, date)": _call("dbt_date_part", "datepart", "date"),
+    "date_spine(datepart, start_date, end_date)": "{{ dbt.date_spine(datepart, start_date, end_date) }}",
     "from_unixtimestamp(epochs)": _call("dbt_from_unixtimestamp", "epochs"),
     "get_base_dates(start_date=none, end_date=none, n_dateparts=none, datepart='day')": (
         "select current_date as date_{{ datepart }}"
     ),
+    "get_date_dimension(start_date, end_date)": "select "
+    + ", ".join(f"dbt_calendar() as {name}" for name in _CALENDAR.split()),
     "now()": "current_timestamp",
+    "periods_since(date_col)": _call("dbt_periods_since", "date_col"),
     "round_timestamp(timestamp)": _call("dbt_round_timestamp", "timestamp"),
     "to_unixtimestamp(timestamp)": _call("dbt_to_unixtimestamp", "timestamp"),
     "today()": "current_date",

@@ -1,10 +1,12 @@
-"""Decides whether `*` may stand for the columns of a relation when they are not all known."""
+"""The `*` that stands for the columns of one relation, where `dbt_utils.star` cannot list them all."""
 
 import re
 
 from headwater.templating.dbt.context import Shape
 from headwater.templating.jinja.run import CURRENT
 
+OWNER = re.compile(r"\$\{owner (?P<number>\d+)\}")
+"""Holds the place of a star's qualifier until the FROM clause has been rendered."""
 _WIDENED = re.compile(r"\*\s*+(?:,|except\b|exclude\b|\Z)|,\s*+(?:\w++\.)?\*", re.IGNORECASE)
 """A star with other columns beside it."""
 
@@ -15,3 +17,9 @@ def takes_star(shape: Shape) -> bool:
     if shape.has_wildcard and any(_WIDENED.search(sql) for _, sql in run.parts):
         run.note_gap("the columns may not be exact: those that dbt_utils.star lists are not all known")
     return shape.has_wildcard
+
+
+def hold_owner(starred: list[str], relation: object) -> str:
+    """Adds a relation to those that a star stands for."""
+    starred.append(str(relation))
+    return f"${{owner {len(starred) - 1}}}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from headwater.model.names import REF_SCHEMA
+from headwater.templating.dbt.stars import OWNER
 from headwater.templating.tracing import Traced, Tracer
 
 _NAME = r"""(?:(?:[\w$]|\$\{[^{}]*\})+|"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\])"""
@@ -12,6 +13,9 @@ _REF = re.compile(rf"{REF_SCHEMA}\.(?P<name>{_NAME})")
 _CLAUSE = r"(?:where|on|using|join|left|right|inner|full|cross|natural|group|order|having|qualify|limit|union|except)"
 _NO_ALIAS = re.compile(rf"\s*(?:[,);]|--|\Z|{_CLAUSE}\b)", re.IGNORECASE)
 _ONLY_SOURCE = r"\bfrom\s+{}(?:\s+(?:as\s+)?\w+)??\s*(?:[);]|\Z|(?:where|qualify|order|limit|union)\b)"
+_JOINED_SOURCE = r"from\s+{}(?:\s+(?:as\s+)?(?P<alias>\w+))??\s*(?:,|\b(?:join|left|right|inner|full|cross)\b)"
+_UNKNOWN_CTES = re.compile(r"\A(?:\s|--[^\n]*+)*+(?P<opening>\$\{\?[^{}]*\}\s*,)(?=\s*\w+\s+as\s*\()", re.IGNORECASE)
+"""An unknown macro that writes the start of a WITH clause, which the model carries on."""
 _FROM = re.compile(r"[()]|\bfrom\b", re.IGNORECASE)
 _SCHEMA = "${this.schema}"
 _MAX_PARTITION = re.compile(r"_dbt_max_partition\b")
@@ -29,10 +33,12 @@ class Sample(NamedTuple):
     """As SQL."""
 
 
-def touch_up(sql: str, aliases: Mapping[str, str], samples: list[Sample]) -> Traced:
+def touch_up(sql: str, aliases: Mapping[str, str], samples: list[Sample], starred: list[str]) -> Traced:
     """`aliases` has each model that the template refers to, as SQL, with the name of its table if that differs."""
     edits = [*_ref_edits(sql, aliases), *(edit for sample in set(samples) for edit in _star_edits(sql, sample))]
+    edits += [(*found.span(), _owner(sql, found, starred)) for found in OWNER.finditer(sql)]
     edits += [(*found.span(), "${max_partition}") for found in _MAX_PARTITION.finditer(sql)]
+    edits += [(*found.span("opening"), "with ") for found in _UNKNOWN_CTES.finditer(sql)]
     if not edits:
         return Traced(sql)
     tracer, position = Tracer(sql), 0
@@ -78,6 +84,16 @@ def _star_edits(sql: str, sample: Sample) -> Iterator[Edit]:
     for match in re.finditer(item, sql, re.IGNORECASE):
         if only_source.match(sql, _next_from(sql, match.end())):
             yield *match.span("item"), f"* except ({', '.join(sample.known)})" if sample.known else "*"
+
+
+def _owner(sql: str, place: re.Match[str], starred: list[str]) -> str:
+    """The qualifier that keeps a star to its own relation, if that is joined to others."""
+    number = int(place["number"])
+    if number >= len(starred):
+        return ""
+    joined = re.compile(_JOINED_SOURCE.format(re.escape(starred[number])), re.IGNORECASE)
+    source = joined.match(sql, _next_from(sql, place.end()))
+    return f"{source['alias'] or starred[number]}." if source else ""
 
 
 def _next_from(sql: str, position: int) -> int:
