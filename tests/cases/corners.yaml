@@ -267,6 +267,16 @@
       CREATE VIEW d.w AS WITH e AS (SELECT *, aa FROM d.t, UNNEST(fn(metrics)) AS aa) SELECT aa.id, other FROM e;
   direct: {d.v.name: [d.t.metrics], d.w.other: [d.t.metrics]}
 
+- id: struct-field-of-a-branch-with-unknown-fields
+  about: Beside a struct that is built, a struct whose fields are not known gives only the field that is asked for.
+  dialect: bigquery
+  files:
+    v.sql: |
+      CREATE VIEW d.towns AS
+      SELECT home.town FROM (SELECT STRUCT(town, zip) AS home FROM d.person UNION ALL SELECT address FROM d.archive);
+  direct: {d.towns.town: [d.person.town, d.archive.address]}
+  edges: {d.towns.town <- d.archive.address: {field: town}}
+
 - id: struct-field-origins-across-views
   about: Through a view that only copies a struct, the edge still names the field.
   dialect: duckdb

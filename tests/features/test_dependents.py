@@ -235,6 +235,14 @@ def test_a_chain_may_be_deeper_than_the_stack():
     assert failures(";".join([*views, "SELECT x FROM v1200"])) == {BOTH: ["q: x"]}
 
 
+def test_a_struct_that_holds_itself_has_a_bounded_answer():
+    fields = ", ".join(f"s AS f{n}" for n in range(10))
+    sql = f"INSERT INTO log (s) SELECT STRUCT(x AS first, {fields}) FROM t, log; CREATE VIEW v AS SELECT s.f1 FROM log"
+    _, found = answer(sql, dialect="bigquery")
+    assert "v.f1" in {item.name for item in found.items}
+    assert len(found.items) < 2000
+
+
 def test_a_column_of_a_cte():
     sql = "CREATE VIEW v AS WITH c AS (SELECT x + 1 AS n, y FROM t) SELECT n * 2 AS m FROM c WHERE n > 0"
     index = index_of({"tables.sql": TABLES, "q.sql": sql})

@@ -84,8 +84,16 @@ def merged(inputs: Sequence[Input]) -> Column:
     for column, role in inputs:
         for key, field in _lined_up(first, column.fields) if role.is_direct else ():
             by_key.setdefault(key, []).append((field, role))
-    fields = tuple(named_like(parts[0][0], merged(parts + others)) for parts in by_key.values())
+    fields = tuple(named_like(parts[0][0], merged(parts + _narrowed(others, parts[0][0]))) for parts in by_key.values())
     return Column("", "", edges_of(inputs), inputs, fields)
+
+
+def _narrowed(inputs: Sequence[Input], field: Column) -> list[Input]:
+    """A struct whose fields are not known must have those of the structs that it is merged with."""
+    if field.is_wildcard or not field.key:
+        return list(inputs)
+    name = Name(field.name, field.key, 0, 0)
+    return [(field_of(column, name) if role.is_direct and column.edges else column, role) for column, role in inputs]
 
 
 def _lined_up(first: Sequence[Column], fields: Sequence[Column]) -> list[tuple[str, Column]]:

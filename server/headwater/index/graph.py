@@ -47,6 +47,7 @@ class Graph:
         self.index = index
         self.relations = Relations(index)
         self._sources: dict[Node, list[Hop]] = {}
+        self._fields_met: dict[Node, set[str]] = {}
         self._entries: dict[str, dict[str, list[tuple[Step, Write, Written]]]] = {}
 
     def name(self, node: Node) -> str:
@@ -100,7 +101,7 @@ class Graph:
     def hops_out(self, node: Node) -> Iterator[Hop]:
         """Like `dependents`, for work that has to pause. A hop may come twice."""
         for target in self._candidates(node):
-            for hop in self.sources(target):
+            for hop in self.sources(self._widened(target) if target.field else target):
                 source = hop.source
                 if source.relation == node.relation and source.column == node.column and overlap(source, node):
                     yield hop
@@ -177,6 +178,14 @@ class Graph:
                         seen.add(edge)
                         todo.append(edge)
 
+    def _widened(self, node: Node) -> Node:
+        """The whole column, once too many of its fields were met. A struct that holds itself has no end of them."""
+        whole = Node(node.relation, node.column)
+        met = self._fields_met.setdefault(whole, set())
+        if len(met) < _MOST_FIELDS:
+            met.add(node.field)
+        return node if node.field in met else whole
+
     def _candidates(self, node: Node) -> Iterator[Node]:
         """The nodes that may have a hop from this one."""
         todo, seen = [node.relation], {node.relation}
@@ -194,6 +203,7 @@ class Graph:
 
 
 _LONGEST_FIELD_PATH = 1000
+_MOST_FIELDS = 500
 _DEEPEST_FIELD = 8
 """A deeper field is traced as the struct that holds it, since each union of two fields doubles the paths."""
 
