@@ -1210,3 +1210,29 @@
       SELECT coalesce(t.a, "none") AS a FROM t
   direct: {daily.a: [t.a]}
   warnings: []
+
+- id: real-own-database-before-an-exact-name
+  files:
+    mysql/schema.sql: USE shop; CREATE TABLE items (id int AUTO_INCREMENT, label text) ENGINE=InnoDB;
+    mysql/report.sql: SELECT label FROM items;
+    postgres/schema.sql: CREATE TABLE items (id bigserial);
+  direct: {report.label: [shop.items.label]}
+  warnings: []
+
+- id: real-qualified-using-and-unknown-target
+  dialect: snowflake
+  files:
+    a.sql: |
+      CREATE TABLE a (id int, x int);
+      CREATE TABLE b (id int);
+      CREATE VIEW v AS SELECT x FROM a LEFT JOIN b USING (a.id);
+      UPDATE a SET :field = 1;
+  rows: {v: [a.id, b.id]}
+
+- id: real-selected-name-wins-after-using
+  dialect: bigquery
+  files:
+    a.sql: |
+      CREATE TABLE t (id INT64, at INT64);
+      CREATE VIEW v AS SELECT a.at FROM t a JOIN t b USING (id) QUALIFY RANK() OVER (ORDER BY at) = 1;
+  rows: {v: [t.at]}

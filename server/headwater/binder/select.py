@@ -177,7 +177,7 @@ def _filters(binder: Binder, select: Select, scope: Scope) -> list[Input]:
 
 def _after_grouping(binder: Binder, select: Select, scope: Scope, aliases: Aliases) -> Scope:
     """A scope in which `SELECT a.id` makes a bare `id` mean that column, though `b` has one too."""
-    if aliases is Aliases.HIDDEN or len(scope.tables) < 2 or not binder.rules.selected_names_win:
+    if aliases is Aliases.HIDDEN or len(scope.ranges) < 2 or not binder.rules.selected_names_win:
         return scope.seeing(aliases)
     selected: dict[str, Column] = {}
     for item in select.items:

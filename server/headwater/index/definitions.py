@@ -66,6 +66,8 @@ class Definition(Struct, frozen=True, gc=False):
     """Whether its timeline first dropped or renamed a table of that name, which it does not define."""
     is_remade: bool = False
     """Whether its timeline had defined another table of that name before."""
+    is_optional: bool = False
+    """Whether it is made only under some condition."""
     follows_source: bool = False
     """Whether it changes when the tables that it is made from are altered."""
     built_from: tuple[Key, ...] = ()

@@ -6,7 +6,7 @@ from headwater.index import layout, matching
 from headwater.index.definitions import VIEW_KINDS, Context, Definition, removes_names
 from headwater.index.matching import Ranked
 from headwater.index.registry import Registry
-from headwater.model.dialects import rules_of
+from headwater.model.dialects import are_unrelated
 from headwater.model.names import Key
 from headwater.model.statements import Kind
 
@@ -46,10 +46,8 @@ def _other_place(definition: Definition, context: Context) -> str:
     place = context.place
     if definition.test_folder and not place.path.startswith(definition.test_folder):
         return "is defined only for tests, perhaps with fewer columns"
-    if definition.place.dialect != place.dialect and not definition.is_fallback:
-        own, theirs = rules_of(place.dialect).family, rules_of(definition.place.dialect).family
-        if own and theirs and own != theirs:
-            return f"is defined for {definition.place.dialect}, and may differ in {place.dialect}"
+    if are_unrelated(definition.place.dialect, place.dialect) and not definition.is_fallback:
+        return f"is defined for {definition.place.dialect}, and may differ in {place.dialect}"
     return ""
 
 
@@ -96,7 +94,7 @@ def _rival(key: Key, winner: Ranked, ranked: Sequence[Ranked], context: Context)
             continue
         if other.is_in_routine:
             is_as_near = rank <= best_rank and layout.shared_depth(path, other.place.path) >= depth
-            if other in local or (is_as_near and not chosen.is_in_routine):
+            if other in local or (is_as_near and not chosen.is_in_routine and not other.is_optional):
                 return other
             continue
         is_plain = other.kind is not Kind.QUERY and not other.test_folder

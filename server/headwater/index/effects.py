@@ -138,6 +138,8 @@ class Effects:
             definition = structs.replace(definition, has_predecessor=True)
         if any(each.kind is Kind.TABLE for each in self.catalog.slots.get(definition.slot, ())):
             definition = structs.replace(definition, is_remade=True)
+        if self.is_conditional or effect.if_not_exists:
+            definition = structs.replace(definition, is_optional=True)
         arm = self.arm if effect.kind is Kind.TABLE else None
         if arm is not None:
             arm.displaced.extend(each for each in self.catalog.namesakes(definition) if each.id not in arm.made)

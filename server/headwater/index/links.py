@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator, Mapping
+from functools import lru_cache
 from itertools import count
 
 from msgspec import Struct, structs
 
 from headwater.binder.alterations import altered
 from headwater.index import matching
-from headwater.index.definitions import Body, Context, Definition, routine_slot
+from headwater.index.definitions import Attachment, Body, Context, Definition
 from headwater.index.lookup import Lookup, Match
 from headwater.index.registry import BARE_NAMES, Registry
 from headwater.index.scripts import Step
@@ -25,6 +26,8 @@ _ROW_NAMES = ("new", "old", "inserted", "deleted")
 _NONE: dict[str, Resolution] = {}
 _NO_NAMES: frozenset[str] = frozenset()
 _NO_FUNCTIONS: dict[Key, Resolution] = {}
+_altered = lru_cache(maxsize=2048)(altered)
+"""Each reader of a table applies the same changes, and a trigger's function may read hundreds of tables."""
 
 
 class Links(Struct, frozen=True, gc=False):
@@ -118,7 +121,7 @@ class Shapes:
     def _relation(self, definition: Definition) -> Relation:
         shape = UNKNOWN_SHAPE if definition.id in self._unready else self._shapes.get(definition.id, UNKNOWN_SHAPE)
         if definition.alterations:
-            shape = altered(shape, definition.alterations)
+            shape = _altered(shape, definition.alterations)
         dialect = definition.place.dialect
         is_foreign = dialect != self._dialect and rules_of(dialect).fold is not rules_of(self._dialect).fold
         ignores_case = is_foreign or definition.kind in (Kind.SEED, Kind.SOURCE)
@@ -184,21 +187,30 @@ def _trigger(body: Body, lookup: Lookup, registry: Registry) -> tuple[tuple[str,
         return (*_ROW_NAMES, *body.row_names), lookup.table(*body.trigger_table, is_written=True)
     if not body.is_trigger_function or body.owner is None:
         return None
-    lookup.slots[routine_slot(body.owner.key[-1])] = None
-    names, matches = list(_ROW_NAMES[:2]), []
-    for attachment in registry.attachments(body.owner.key[-1]):
-        if matching.rank(attachment.function, attachment.place, body.owner) is None:
-            continue
-        names += attachment.row_names
-        theirs = Lookup(registry, Context(attachment.place, {}, {}, {}))
-        known = registry.definitions.get(attachment.known_table)
-        matches.append(
-            _known(theirs.final_state(known)) if known else theirs.table(attachment.table, attachment.table_name)
-        )
-        lookup.slots.update(dict.fromkeys([attachment.table[-1], *([known.slot] if known else [])]))
+    rows, slots = registry.remembered(_attached_rows, body.owner)
+    lookup.slots.update(dict.fromkeys(slots))
+    return rows
+
+
+def _attached_rows(registry: Registry, function: Definition) -> tuple[tuple[tuple[str, ...], Match], tuple[str, ...]]:
+    """The names and the tables of a trigger function's rows, and the slots that they depend on."""
+    names, slots = dict.fromkeys(_ROW_NAMES[:2]), {function.slot: None}
+    matches: list[Match] = []
+    for attachment in registry.attachments(function.key[-1]):
+        if matching.rank(attachment.function, attachment.place, function) is not None:
+            known = registry.definitions.get(attachment.known_table)
+            names.update(dict.fromkeys(attachment.row_names))
+            slots.update(dict.fromkeys([attachment.table[-1], *([known.slot] if known else [])]))
+            matches.append(registry.remembered(_attached_table, attachment))
     definitions = tuple({each.id: each for match in matches for each in match.definitions}.values())
     if not definitions:
-        return tuple(names), matches[0] if matches else Match((), "", "")
-    is_unsure = body.owner.place.is_migration or any(match.doubt or not match.definitions for match in matches)
+        return (tuple(names), matches[0] if matches else Match((), "", "")), tuple(slots)
+    is_unsure = function.place.is_migration or any(match.doubt or not match.definitions for match in matches)
     doubt = "The trigger's table may have other columns when this runs." if is_unsure else ""
-    return tuple(names), Match(definitions, "", "", doubt)
+    return (tuple(names), Match(definitions, "", "", doubt)), tuple(slots)
+
+
+def _attached_table(registry: Registry, attachment: Attachment) -> Match:
+    lookup = Lookup(registry, Context(attachment.place, {}, {}, {}))
+    known = registry.definitions.get(attachment.known_table)
+    return _known(lookup.final_state(known)) if known else lookup.table(attachment.table, attachment.table_name)

@@ -22,7 +22,7 @@ from headwater.index.doubts import doubt_about, runs_before
 from headwater.index.effects import is_private_name, qualified_name
 from headwater.index.matching import Ranked
 from headwater.index.registry import Registry
-from headwater.model.dialects import rules_of
+from headwater.model.dialects import are_unrelated, rules_of
 from headwater.model.names import REF_SCHEMA, Key
 from headwater.model.statements import Kind
 
@@ -150,6 +150,9 @@ class Lookup:
         ranked = _preferring(ranked, lambda each: not each.is_in_routine or each.is_private)
         ranked = _preferring(ranked, lambda each: place.path.startswith(each.test_folder))
         ranked = _preferring(ranked, lambda each: not each.is_fallback)
+        related = [entry for entry in ranked if not are_unrelated(entry[1].place.dialect, place.dialect)]
+        if any(rank <= matching.LESS_QUALIFIED and each.kind is not Kind.QUERY for rank, each in related):
+            ranked = related
         # The first schema on the path spells the same name, so the nearer of those two definitions wins.
         ranked = _least(ranked, lambda entry: matching.EXACT if entry[0] == matching.FIRST_ON_PATH else entry[0])
         ranked = _preferring(ranked, lambda each: not is_yet_to_come(each))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
+from typing import TypeVar, cast
 
 from headwater.index.definitions import Attachment, Definition, Patch, Place, Timeline, routine_slot
 from headwater.index.multimap import MultiMap
@@ -14,6 +15,8 @@ Entry = Patch | Attachment | tuple[str, Key]
 """The last is a name that a timeline loads without defining it."""
 Subjects = dict[tuple[Key, Place], set[str]]
 """The ids of the definitions that a name means in a place."""
+Subject = TypeVar("Subject", bound=Hashable)
+Result = TypeVar("Result")
 
 BARE_NAMES = "\0bare names"
 """The slot that changes with `Registry.bare_names`."""
@@ -33,6 +36,7 @@ class Registry:
         self._near: dict[str, list[str]] = {}
         self._others: MultiMap[Entry] = MultiMap()
         self._subjects: dict[str, Subjects] = {}
+        self._remembered: dict[tuple[object, Hashable], object] = {}
 
     def copy(self) -> Registry:
         other = Registry()
@@ -64,6 +68,12 @@ class Registry:
         """Where lookups remember what the patches of a slot apply to. It is emptied when its definitions change."""
         return self._subjects.setdefault(slot, {})
 
+    def remembered(self, work_out: Callable[[Registry, Subject], Result], subject: Subject) -> Result:
+        """`work_out(self, subject)`, which many statements may ask for. It is kept until anything here changes."""
+        if (work_out, subject) not in self._remembered:
+            self._remembered[work_out, subject] = work_out(self, subject)
+        return cast(Result, self._remembered[work_out, subject])
+
     def attachments(self, function: str) -> list[Attachment]:
         found = [entry for entry in self._others.get(routine_slot(function)) if isinstance(entry, Attachment)]
         return sorted(found, key=lambda attachment: (attachment.table, attachment.place.path))
@@ -79,6 +89,7 @@ class Registry:
     def replace(self, name: str, old: Timeline, new: Timeline) -> set[str]:
         """Takes a new outcome of a timeline. Gives the slots that changed."""
         touched: set[str] = set()
+        self._remembered.clear()
         for relation, definition in old.definitions.items():
             # A file that has moved to another timeline keeps its ids, which may be that timeline's by now.
             if relation not in new.definitions and self.definitions.get(relation) == definition:

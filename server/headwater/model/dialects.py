@@ -406,3 +406,11 @@ DIALECTS = tuple(sorted({*_RULES, "dax", "dremio", "drill", "druid", "exasol", "
 
 def rules_of(dialect: str) -> Rules:
     return _RULES.get(dialect, _STANDARD)
+
+
+def are_unrelated(one: str, other: str) -> bool:
+    """Whether SQL in the two dialects is surely for different databases."""
+    if one == other:
+        return False
+    families = {rules_of(one).family, rules_of(other).family}
+    return len(families) == 2 and "" not in families

@@ -16,14 +16,20 @@ TSQL = _COMMON | words(
     "statistics top tran transaction trigger truncate unpivot use varying view waitfor while"
 )
 MYSQL = _COMMON | words(
-    "before bigint blob call cascade change char character condition continue convert cube cume_dist database "
-    "databases dec decimal declare delayed dense_rank describe div double dual each empty escaped exit explain "
-    "first_value float force fulltext function generated get grouping groups if ignore infile inout int integer "
-    "iterate key keys kill lag last_value lead leave linear lines load lock long loop match maxvalue mod nth_value "
-    "ntile numeric optimize option out outfile percent_rank precision procedure purge range rank read reads real "
-    "recursive regexp release rename repeat replace require restrict return rlike row_number schema schemas separator "
-    "show signal smallint spatial sql ssl starting stored system terminated tinyint trigger undo unlock unsigned usage "
-    "use varchar varying virtual while write xor year_month zerofill"
+    "accessible asensitive before bigint blob call cascade change char character condition continue convert cube "
+    "cume_dist database databases day_hour day_microsecond day_minute day_second dec decimal declare delayed "
+    "dense_rank describe deterministic distinctrow div double dual each elseif empty enclosed escaped exit explain "
+    "first_value float float4 float8 force fulltext function generated get grouping groups high_priority "
+    "hour_microsecond hour_minute hour_second if ignore infile inout insensitive int int1 int2 int3 int4 int8 integer "
+    "io_after_gtids io_before_gtids iterate json_table key keys kill lag last_value lead leave linear lines load lock "
+    "long longblob longtext loop low_priority master_bind master_ssl_verify_server_cert match maxvalue mediumblob "
+    "mediumint mediumtext middleint minute_microsecond minute_second mod modifies no_write_to_binlog nth_value ntile "
+    "numeric optimize optimizer_costs option optionally out outfile percent_rank precision procedure purge range rank "
+    "read read_write reads real recursive regexp release rename repeat replace require resignal restrict return rlike "
+    "row_number schema schemas second_microsecond sensitive separator show signal smallint spatial specific sql "
+    "sql_big_result sql_calc_found_rows sql_small_result sqlexception sqlstate sqlwarning ssl starting stored "
+    "straight_join system terminated tinyblob tinyint tinytext trigger undo unlock unsigned usage use utc_date "
+    "utc_time utc_timestamp varbinary varchar varcharacter varying virtual while write xor year_month zerofill"
 )
 ORACLE = _COMMON | words(
     "access audit char cluster comment compress connect date decimal exclusive file float identified immediate "
@@ -47,10 +53,15 @@ HIVE = _COMMON | words(
     "sync time timestamp transform trigger truncate unbounded varchar views"
 )
 TRINO = words("alter cube deallocate describe escape execute extract grouping prepare recursive rollup trim unnest")
-DUCKDB = words("anti asof at describe glob lambda pivot positional semi show summarize unpack unpivot")
-SQLITE = words("add alter autoincrement commit escape index nothing transaction")
+DUCKDB = words(
+    "anti asof at columns describe generated glob lambda map pivot pivot_longer pivot_wider positional semi show "
+    "struct summarize try_cast tuple unpack unpivot"
+)
+SQLITE = words("add alter autoincrement commit escape index nothing raise transaction")
 REDSHIFT = words(
-    "backup credentials delta disable enable encode explicit identity ignore language minus new off offline oid old "
-    "open parallel percent permissions pivot raw recover respect restore snapshot sysdate system tag timestamp top "
-    "unnest unpivot wallet without"
+    "aes128 aes256 allowoverwrite az64 backup blanksasnull bytedict bzip2 credentials current_user_id deflate defrag "
+    "delta delta32k disable emptyasnull enable encode encrypt      encryption explicit globaldict256 globaldict64k "
+    "gzip identity ignore language lun luns lzo lzop minus mostly16 mostly32 mostly8 new nulls off offline oid old "
+    "open parallel percent permissions pivot raw readratio recover rejectlog resort respect restore snapshot sysdate "
+    "system tag tdes text255 text32k timestamp top truncatecolumns unnest unpivot wallet without"
 )

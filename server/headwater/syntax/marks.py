@@ -119,6 +119,7 @@ _PHRASES = (
     (3, "mysql bigquery clickhouse", "#", r"^#$"),
     (3, f"mysql sqlite bigquery {_HIVES}", "values", _QUOTED_VALUE),
     (-6, f"{_POSTGRESES} snowflake oracle", "values", _QUOTED_VALUE),
+    (-6, f"mysql bigquery {_HIVES}", '."', r'\b(?:where|and|on)\s+\w+\."\w+"'),
     (6, "mysql", "/*!", r"/\*!\d"),
     (4, "mysql", "duplicate", r"on\s+duplicate\s+key\b"),
     (4, "mysql", "charset", r"default\s+charset\b"),

@@ -10,7 +10,7 @@ from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Sort
 
-CALL = re.compile(r"(?:SELECT|PERFORM)\s++(?:\w++\.)?(?:Add|Drop)GeometryColumn\s*+\(\s*+'", re.IGNORECASE)
+CALL = re.compile(r"(?:SELECT|PERFORM)\s++(?:\w++\.)?(?:Add|Drop)GeometryColumn\s*+\(\s*+[':]", re.IGNORECASE)
 
 
 def read_call(cursor: Cursor, draft: Draft) -> Sequence[Block]:
@@ -18,6 +18,8 @@ def read_call(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     function = cursor.until(("(",)).remaining()[-1].word
     parts = []
     for argument in cursor.group().entries():
+        if argument.text.startswith(":") and not parts:  # A schema that psql fills in.
+            continue
         if argument.token.sort is not Sort.STRING or argument.token.text.strip("'-").isdigit():
             break
         if argument.token.text != "''":

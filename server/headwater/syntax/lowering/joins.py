@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from headwater.model.names import Name
 from headwater.model.queries import (
     Alias,
     ArrayJoin,
@@ -139,13 +140,19 @@ class _Chain:
         match = expressions.condition(cursor.group()) if cursor.take("MATCH_CONDITION") else None
         if cursor.take("USING"):
             names = cursor.group() if cursor.word == "(" else cursor.until(aliases.JOIN_WORDS, aliases.join_length)
-            join = replace(join, on=match, using=tuple(spec.name for spec in aliases.column_specs(names)))
+            join = replace(join, on=match, using=_shared_names(names))
             if cursor.word == "AS":
                 aliases.alias(cursor)
                 cursor.context.is_partial = True  # The binder does not hear of this name.
         else:
             join = replace(join, on=expressions.both(match, _on(cursor) if cursor.take("ON") else None))
         self.joins[index:] = [join]
+
+
+def _shared_names(names: Cursor) -> tuple[Name, ...]:
+    """The names after `USING`. Snowflake ignores any qualifier."""
+    entries = (entry for entry in names.split() if len(entry) > 1 or not entry.skip_placeholders())
+    return tuple(entry.dotted()[-1] if entry.peek() == "." else entry.name() for entry in entries)
 
 
 def _ends_condition(at: Cursor) -> bool:

@@ -21,7 +21,17 @@ from headwater.syntax.lowering import clauses, expressions, sources
 from headwater.syntax.lowering.context import Context
 from headwater.syntax.lowering.cursor import Cursor
 from headwater.syntax.lowering.items import item, select_items
-from headwater.syntax.lowering.words import OPERATORS, STRING, VARIABLE, ends_operand, is_name, starts_operand, word_set
+from headwater.syntax.lowering.words import (
+    OPERATORS,
+    PLACEHOLDERS,
+    STRING,
+    TEMPLATED,
+    VARIABLE,
+    ends_operand,
+    is_name,
+    starts_operand,
+    word_set,
+)
 
 Target = TableRef | CteRef
 
@@ -139,6 +149,7 @@ def _assignments(entry: Cursor) -> list[Assignment]:
     if entry.is_group:  # A method that changes the column, such as `doc.modify(…)`.
         return [Assignment((ColumnRef(tuple(parts[:-1] or parts)),), item(Cursor(context, start, entry.end)))]
     column = ColumnRef(tuple(parts))
+    context.is_partial |= entry.words[entry.at - 1] in (*PLACEHOLDERS, TEMPLATED)  # It may be any column.
     path = entry.until(("=", ":="))
     entry.at += 1
     value = item(entry)
