@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from headwater.model.names import TableName
+from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnSpec
 from headwater.model.statements import AddColumn, Alter, Block, DropColumn
 from headwater.syntax.cursor import Cursor
@@ -16,7 +16,7 @@ CALL = re.compile(r"(?:SELECT|PERFORM)\s++(?:\w++\.)?(?:Add|Drop)GeometryColumn\
 def read_call(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     """The first arguments are the parts of the column's name, of which any qualifier may be empty."""
     function = cursor.until(("(",)).remaining()[-1].word
-    parts = []
+    parts: list[Name] = []
     for argument in cursor.group().entries():
         if argument.text.startswith(":") and not parts:  # A schema that psql fills in.
             continue
