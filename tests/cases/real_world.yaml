@@ -1236,3 +1236,52 @@
       CREATE TABLE t (id INT64, at INT64);
       CREATE VIEW v AS SELECT a.at FROM t a JOIN t b USING (id) QUALIFY RANK() OVER (ORDER BY at) = 1;
   rows: {v: [t.at]}
+
+- id: real-prepared-write-after-ctes
+  dialect: postgres
+  files:
+    a.sql: |
+      PREPARE fill AS
+        WITH c AS (SELECT t.a FROM t)
+        INSERT INTO u (x) SELECT a FROM c;
+      CREATE VIEW v AS
+        WITH c AS (SELECT t.b FROM t)
+        SELECT b FROM c
+      INSERT INTO u (y) SELECT b FROM v;
+  origins: {u.x: [t.a], u.y: [t.b]}
+  warnings: []
+
+- id: real-encrypted-view
+  dialect: tsql
+  files:
+    a.sql: |
+      CREATE VIEW dbo.secret (code, label) WITH ENCRYPTION AS
+      SELECT NULL AS [NullColumn]
+  columns: {secret: [code, label]}
+
+- id: real-routine-written-ahead-of-its-columns
+  about: A body is only bound when it runs, by which time later migrations have made or widened its tables.
+  dialect: postgres
+  files:
+    m/1.sql: |
+      CREATE TABLE facts (id int);
+      CREATE PROCEDURE p() LANGUAGE plpgsql AS $$ BEGIN
+        UPDATE facts SET group_key = id WHERE idd = 1;
+        INSERT INTO targets (scope_id) VALUES (1);
+      END $$;
+    m/2.sql: ALTER TABLE facts ADD group_key int; CREATE TABLE targets (scope_id int);
+    m/3.sql: ALTER TABLE targets RENAME scope_id TO project_id;
+  direct: {facts.group_key: [facts.id]}
+  errors: [{code: unknown-column, text: idd}]
+  warnings: [unknown-column]
+
+- id: real-rebuild-beside-a-dump
+  dialect: sqlite
+  files:
+    schema.sql: CREATE TABLE users (name text);
+    delta/rebuild.sql: |
+      UPDATE tokens SET owner = (SELECT name FROM users u WHERE u.id = tokens.owner);
+      CREATE TABLE new_users (name text);
+      DROP TABLE users;
+      ALTER TABLE new_users RENAME TO users;
+  warnings: [unknown-column]

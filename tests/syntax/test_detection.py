@@ -20,6 +20,7 @@ def detect(files, hints=None):
         ("postgres", PLAIN),
         ("postgres", "-- NOLOCK, varchar2\nSELECT 'ENGINE=InnoDB' /* `a.b.c` */"),
         ("postgres", "CREATE TABLE t (a jsonb, b serial)"),
+        ("postgres", "SELECT r.name AS sortkey FROM iam_role r"),
         ("tsql", TSQL),
         ("tsql", "SELECT 1\r\ngo\r\n"),
         ("mysql", MYSQL),

@@ -65,7 +65,8 @@ def _other_time(definition: Definition, context: Context, registry: Registry) ->
     has_lost_columns = bool(definition.alterations) and removes_names(definition.alterations)
     if is_own:
         is_early = (definition.has_predecessor or has_lost_columns) and runs_before(context, definition)
-        return "is made or changed after this runs" if is_early else ""
+        is_unmade = place.is_migration and all(each.id != definition.id for each in context.local.get(slot, ()))
+        return "is made or changed after this runs" if is_early or (is_unmade and has_lost_columns) else ""
     if place.is_migration and definition.place.is_migration and (definition.is_remade or has_lost_columns):
         return "is changed by other migrations, which may run later"
     if _is_changed_later(definition, context, registry):

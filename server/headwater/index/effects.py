@@ -134,7 +134,7 @@ class Effects:
         reads = [table.key for table in step.statement.tables] if self.catalog.slots else []
         if effect.follows_source or (effect.kind in VIEW_KINDS and self._rules.views_follow_tables):
             definition = structs.replace(definition, follows_source=True)
-        if any(patch.is_drop for patch in self.catalog.patches.get(definition.key[-1], ())):
+        if self._has_dropped_unseen(definition.key):
             definition = structs.replace(definition, has_predecessor=True)
         if any(each.kind is Kind.TABLE for each in self.catalog.slots.get(definition.slot, ())):
             definition = structs.replace(definition, is_remade=True)
@@ -148,6 +148,10 @@ class Effects:
             arm.made.add(definition.id)
         self.catalog.note_view(definition, reads)
         return definition, None
+
+    def _has_dropped_unseen(self, key: Key) -> bool:
+        """Whether the timeline has dropped or renamed a table of that name which it does not define."""
+        return any(patch.is_drop for patch in self.catalog.patches.get(key[-1], ()))
 
     def _output(self, step: Step) -> Outcome:
         owner, node = self.body.owner if self.body else None, self._file.dbt_node
@@ -199,7 +203,8 @@ class Effects:
         if len(key) < len(table.key):
             name, key = f"{table.name.rsplit('.', len(key))[0]}.{name}", (*table.key[: -len(key)], *key)
         self.catalog.remove(table)
-        self.catalog.create(structs.replace(table, name=name, key=key, built_from=()), self._edition)
+        renamed = structs.replace(table, name=name, key=key, built_from=())
+        self.catalog.create(structs.replace(renamed, has_predecessor=self._has_dropped_unseen(key)), self._edition)
         return None, table
 
     def _swap(self, effect: Rename) -> Outcome:

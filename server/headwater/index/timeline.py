@@ -16,6 +16,7 @@ from headwater.model.bindings import VARIABLE_PREFIX, assignment_id
 from headwater.model.dialects import rules_of
 from headwater.model.names import Key
 from headwater.model.statements import (
+    AddColumn,
     Alter,
     Assign,
     AttachTrigger,
@@ -52,6 +53,8 @@ def run_timeline(name: str, scripts: Sequence[Script]) -> Timeline:
         _follow_replacements(timeline, catalog)
     if any(definition.follows_source for definition in timeline.definitions.values()):
         _follow_alterations(timeline)
+    if len(scripts) > 1:
+        _follow_additions(timeline)
     return timeline
 
 
@@ -304,4 +307,18 @@ def _follow_alterations(timeline: Timeline) -> None:
     for step, context in timeline.contexts.items():
         if context.created and context.created.follows_source:
             local = {slot: tuple(map(at_any_time, definitions)) for slot, definitions in context.local.items()}
+            timeline.contexts[step] = structs.replace(context, local=local)
+
+
+def _follow_additions(timeline: Timeline) -> None:
+    """A routine's names are only looked up when it runs, so it also sees the columns that later migrations add."""
+
+    def widened(definition: Definition) -> Definition:
+        since = timeline.definitions.get(definition.id, definition).alterations[len(definition.alterations) :]
+        added = [(change, False) for change, _ in since if isinstance(change, AddColumn)]
+        return structs.replace(definition, alterations=(*definition.alterations, *added)) if added else definition
+
+    for step, context in timeline.contexts.items():
+        if context.body and context.body.owner and context.local and not context.created:
+            local = {slot: tuple(map(widened, definitions)) for slot, definitions in context.local.items()}
             timeline.contexts[step] = structs.replace(context, local=local)

@@ -44,6 +44,8 @@ _TRAILING = re.compile(
     r"|NO\s+SCHEMA\s+BINDING)|DISTRIBUTED\s+(?:BY|RANDOMLY|REPLICATED)|COMMENT\s+')",
     re.IGNORECASE,
 )
+_ENCRYPTED_BODY = re.compile(r"SELECT NULL AS \[NullColumn\]")
+"""What SQL Server's tools write for the query of a view that they cannot decrypt."""
 _DOUBLE_COMMA = re.compile(r",\s*+,")
 _TAIL = 160
 """How far from its end a statement is searched for options."""
@@ -61,6 +63,8 @@ def read_relation(cursor: Cursor, draft: Draft, head: Head, ctes: int | None = N
         draft.effect = replace(head.creates(name, definition.comment), follows_source=definition.has_parent)
     if "RECURSIVE" in head.modifiers:
         return [draft.finish(_read_recursive_view(cursor, draft, name.last, definition.structure()))]
+    if _ENCRYPTED_BODY.match(cursor.script.text, cursor.start, cursor.end):
+        return [draft.finish(definition.structure())]
     query = None if cursor.is_done else _read_query(cursor, draft, ctes)
     if query and definition.feeds:
         draft.effect = None

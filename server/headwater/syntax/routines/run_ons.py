@@ -41,6 +41,9 @@ def next_statement(statement: Cursor) -> int | None:
             if _STARTS_HERE.match(text, cursor.start, cursor.end) or (ends_at_query and word == "SELECT"):
                 return ctes or cursor.start
             ctes = cursor.start if word == "WITH" and at_cte(cursor) else ctes
+        elif not depth and word == "WITH" and cursor.previous.word == "AS":  # Its main verb starts no new statement.
+            _pass_opening(cursor)
+            continue
         if not depth and word == "SELECT":
             ctes = None
         cursor.advance()
