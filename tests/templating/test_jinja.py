@@ -31,6 +31,7 @@ def sql_of(text, **variables):
         ("LIMIT {{ most | default(10) }}", "LIMIT 10"),
         ("SELECT {{ helpers.columns('t') }}", "SELECT ${?helpers.columns} -- t"),
         ("{% import 'x.j2' as x %}{% include 'y.sql' %} {{ x.f() }}", "${?include} ${?x.f}"),
+        ("{% call wrapped() %}a{% endcall %} b", "${?wrapped} b"),
         ("{% raw %}{{ kept }}{% endraw %} {{ region }}", "{{ kept }} north"),
         ("{{ 'raw_' + name ~ '_v1' }} {{ ', '.join(['a', name]) }} {{ region }}", "raw_${name}_v1 a, ${name} north"),
         ("{{ config(tags=['a']) }} FROM {{ ref('a') }}, {{ source('raw', 'b') }}", "FROM a, raw.b"),

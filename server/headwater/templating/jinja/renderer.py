@@ -82,7 +82,7 @@ def _render_once(compiled: Compiled, scope: Callable[[], Scope], run: Run) -> _O
     try:
         context = compiled.template.new_context(output.scope, shared=True)
         for sql in compiled.template.root_render_func(context):
-            run.parts.append((run.position, sql))
+            run.parts.append((run.position, str(sql)))  # Jinja passes on whatever a `call` block returns.
         output.scope.finish()
     except MacroReturn:
         pass
