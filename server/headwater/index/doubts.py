@@ -21,7 +21,9 @@ def doubt_about(
     if reason := _other_place(definition, context) or _other_time(definition, context, registry):
         return f'"{definition.name}" {reason}.'
     rival = _rival(key, best[0], ranked, context) if len(ranked) > len(best) else None
-    return f'"{text}" may also mean "{rival.name}".' if rival else ""
+    if rival is None:
+        return ""
+    return f'"{text}" may also mean "{rival.name}"' + (" as it is defined elsewhere." if rival.name == text else ".")
 
 
 def runs_before(context: Context, table: Definition) -> bool:
@@ -90,7 +92,7 @@ def _rival(key: Key, winner: Ranked, ranked: Sequence[Ranked], context: Context)
     path, local, created = context.place.path, context.local.get(key[-1], ()), context.created
     best_rank, chosen = winner
     depth = layout.shared_depth(path, chosen.place.path)
-    for rank, other in ranked:
+    for rank, other in sorted(ranked, key=lambda each: (each[0], each[1].id)):  # They come in the order of edits.
         if other.id == chosen.id or other.is_dropped or (created and other.id == created.id):
             continue
         if other.is_in_routine:
