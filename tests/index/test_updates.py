@@ -152,3 +152,11 @@ def test_a_chain_may_be_of_any_depth():
     views = "".join(f"CREATE VIEW v{n} AS SELECT * FROM v{n + 1};" for n in range(1500))
     index = index_of({"all.sql": views + "CREATE TABLE v1500 (a int); SELECT b FROM v0;"})
     assert [each.message for each in diagnostics(index, ROOT + "all.sql")] == ['view "v0" has no column "b"']
+
+
+def test_the_rival_that_a_hint_names_does_not_depend_on_the_order_of_edits():
+    files = {"a.sql": "CREATE TABLE td (x int)", "m/q.sql": "SELECT nope FROM td"}
+    rivals = [source_file(f"m/{schema}.sql", f"CREATE TABLE {schema}.td (x int)") for schema in ("one", "two")]
+    for first, second in (rivals, rivals[::-1]):
+        index = index_of(files).with_changes([first]).with_changes([second])
+        assert [each.hint for each in diagnostics(index, ROOT + "m/q.sql")] == ['"td" may also mean "one.td".']

@@ -16,6 +16,7 @@ from headwater.project.work import Alarm
 from headwater.templating.dbt.context import Question
 
 # Enough to keep each worker busy, and few enough that little is wasted when the settings change.
+_FILES_WORTH_A_WORKER = 200
 _ERRANDS_PER_WORKER = 6
 _MOST_FILES_IN_BATCH = 200
 _PARSED = msgpack.Decoder(Parsed)
@@ -63,6 +64,9 @@ class Loader:
         self._pending[recipe.path] = recipe
         if recipe.path not in self._running:
             self._queue[recipe.path] = None
+        if len(self._pending) == _FILES_WORTH_A_WORKER and not self._cache.get(_key_of(recipe)):
+            # It starts while the other files are still being found.
+            self._lanes.bulk.submit(parse_files, [])
 
     def discard(self, path: str) -> None:
         self._pending.pop(path, None)
@@ -112,9 +116,8 @@ class Loader:
 
     def _claim(self, path: str, is_urgent: bool) -> _Job:
         self._queue.pop(path, None)
-        recipe, key = self._pending[path], new_key()
-        key.update(msgpack.encode(recipe.reading))
-        job = self._running[path] = _Job(recipe, key.digest(), is_urgent)
+        recipe = self._pending[path]
+        job = self._running[path] = _Job(recipe, _key_of(recipe), is_urgent)
         return job
 
     def _load_batch(self, jobs: list[_Job]) -> Errand[None]:
@@ -174,3 +177,9 @@ class Loader:
             future.add_done_callback(wake)
         else:
             self._errand_count -= 1
+
+
+def _key_of(recipe: Recipe) -> bytes:
+    key = new_key()
+    key.update(msgpack.encode(recipe.reading))
+    return key.digest()
