@@ -26,7 +26,7 @@ import sqlglot
 
 LEAST_SPEEDUP = 20
 MOST_MEGABYTES = 1000
-SAMPLE = 5000
+SAMPLE = 10_000
 TABLES = 400
 HEADER = "QUERY_ID QUERY_TEXT DATABASE_NAME SCHEMA_NAME SESSION_ID USER_NAME EXECUTION_STATUS START_TIME".split()
 TEMPLATES = (
@@ -91,7 +91,8 @@ def measured(command: list[str]) -> tuple[float, float, float]:
         while process.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-            time.sleep(0.05)
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.25)
     if process.returncode:
         sys.exit(f"headwater ended with status {process.returncode}")
     after = resource.getrusage(resource.RUSAGE_CHILDREN)

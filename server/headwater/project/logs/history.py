@@ -2,11 +2,12 @@
 
 import re
 from array import array
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, compress, islice
+from sys import intern
+from typing import cast
 
 from headwater.project import paths
 from headwater.project.errors import InputError
@@ -24,6 +25,9 @@ _ROWS_PER_STEP = 50
 _UNSURE_QUOTING = re.compile(r'"|#\s|//')
 """What is a name or an operator in one dialect, and a string or a comment in another."""
 
+_Key = tuple[str | None, str, str]
+"""A statement without literals, its database and its schema."""
+
 
 @dataclass(slots=True)
 class Shape:
@@ -35,7 +39,12 @@ class Shape:
     place: int
     """Of the row that ran first, which also gives the name."""
     time: float
-    name: str
+    who: tuple[object, object]
+    run_id: object
+
+    @property
+    def name(self) -> str:
+        return paths.encodable(query_name(self.who, self.run_id))
 
 
 @dataclass
@@ -98,51 +107,65 @@ def _detected(sample: list[Execution]) -> str:
 
 
 class _Recorder:
+    """Takes a column at a time where it can, as this is where the time goes."""
+
     def __init__(self, history: History, *, is_guess: bool) -> None:
         self.ambiguous_rows = array("q")
         self._history = history
         self._is_guess = is_guess
-        self._numbers: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
-        """Of the shapes, by their database and schema and then their SQL."""
+        self._numbers: dict[_Key, int] = {}
         self._latest_first = NO_TIME
         """No shape first ran later than this."""
 
     def record(self, executions: list[Execution], masked: Masked) -> None:
-        """This loop is where the time goes."""
-        history, clock = self._history, self._history.clock
-        for execution, sql in zip(executions, masked, strict=True):
-            place, _, written_time, connection, database, schema, count, who, run_id = execution
-            if sql is None:
-                history.faults.add("skipped: the statement is cut off inside a quote or a comment", place)
-                continue
-            time = clock.read(written_time) if written_time else NO_TIME
-            if time is None or clock.was_ambiguous:
-                time = self._doubtful(time, written_time, place)
-            setting = str(database or ""), str(schema or "")
-            number = self._numbers[setting].get(sql)
-            if number is None:
-                number = self._numbers[setting][sql] = self._add((sql, *setting), place, time, query_name(who, run_id))
-            elif time < self._latest_first and time < (shape := history.shapes[number]).time:
-                shape.place, shape.time, shape.name = place, time, paths.encodable(query_name(who, run_id))
-            history.shape_numbers.append(number)
-            history.connections.append(hash(connection))
-            history.times.append(time)
-            history.counts.append(count)
-
-    def _doubtful(self, time: float | None, written: object, place: int) -> float:
         history = self._history
-        history.clock.was_ambiguous = False
-        if time is not None:
-            self.ambiguous_rows.append(len(history.times))
-        elif text_of(written):
-            history.faults.add("counted without a time: it is not a date and a time", place)
-        return time or NO_TIME
+        if None in masked:
+            executions, masked = self._without_cut_off(executions, masked)
+        if not executions:
+            return
+        places, _, written, connections, databases, schemas, counts, _, _ = zip(*executions, strict=True)
+        times = history.clock.read_alike(written) or self._times_one_by_one(written, places)
+        keys = list(zip(masked, map(str, databases), map(str, schemas), strict=True))
+        numbers = list(map(self._numbers.get, keys))
+        if None in numbers or min(times) < self._latest_first:
+            numbers = list(map(self._number_of, keys, executions, times))
+        history.shape_numbers.extend(cast(list[int], numbers))
+        history.connections.extend(map(hash, connections))
+        history.times.extend(times)
+        history.counts.extend(counts)
 
-    def _add(self, key: tuple[str, str, str], place: int, time: float, name: str) -> int:
-        sql, database, schema = map(paths.encodable, key)
-        if self._is_guess and _UNSURE_QUOTING.search(sql):
-            raise InputError(f"give --dialect, as it decides what is a literal in {self._history.unit} {place}")
-        self._latest_first = max(self._latest_first, time)
-        shapes = self._history.shapes
-        shapes.append(Shape(sql, text_of(database), text_of(schema), place, time, paths.encodable(name)))
-        return len(shapes) - 1
+    def _without_cut_off(self, executions: list[Execution], masked: Masked) -> tuple[list[Execution], Masked]:
+        for execution, sql in zip(executions, masked, strict=True):
+            if sql is None:
+                self._history.faults.add("skipped: the statement is cut off inside a quote or a comment", execution[0])
+        is_whole = [sql is not None for sql in masked]
+        return list(compress(executions, is_whole)), list(compress(masked, is_whole))
+
+    def _times_one_by_one(self, written: Sequence[object], places: Sequence[int]) -> list[float]:
+        history, clock, times = self._history, self._history.clock, []
+        for row, (value, place) in enumerate(zip(written, places, strict=True), len(history.times)):
+            time = clock.read(value) if value else NO_TIME
+            if time is None and text_of(value):
+                history.faults.add("counted without a time: it is not a date and a time", place)
+            elif time is not None and clock.was_ambiguous:
+                self.ambiguous_rows.append(row)
+            clock.was_ambiguous = False
+            times.append(time or NO_TIME)
+        return times
+
+    def _number_of(self, key: _Key, execution: Execution, time: float) -> int:
+        """Adds the shape if it is new, and keeps the row that ran first."""
+        place, _, _, _, database, schema, _, who, run_id = execution
+        shapes, number = self._history.shapes, self._numbers.get(key)
+        if number is None:
+            sql, database, schema = (
+                paths.encodable(text or "") for text in (key[0], *map(text_of, (database, schema)))
+            )
+            if self._is_guess and _UNSURE_QUOTING.search(sql):
+                raise InputError(f"give --dialect, as it decides what is a literal in {self._history.unit} {place}")
+            number = self._numbers[key[0], intern(key[1]), intern(key[2])] = len(shapes)
+            shapes.append(Shape(sql, database, schema, place, time, who, run_id))
+            self._latest_first = max(self._latest_first, time)
+        elif time < (shape := shapes[number]).time:
+            shape.place, shape.time, shape.who, shape.run_id = place, time, who, run_id
+        return number

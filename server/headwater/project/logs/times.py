@@ -1,8 +1,12 @@
 """Times, as databases write them and as spreadsheets write them again."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 from enum import Enum, auto
+from operator import attrgetter, itemgetter
+from typing import Any
 
 from headwater.project.errors import InputError
 
@@ -41,14 +45,24 @@ class Clock:
         """None if it is no time."""
         try:
             if isinstance(value, str) and value[4:5] == "-":
-                try:
-                    return self._seconds(
-                        datetime.fromisoformat(value.replace(" -", "-").replace(" +", "+").replace(" UTC", "Z"))
-                    )
-                except ValueError:
-                    pass
+                with suppress(ValueError):
+                    return self._seconds(datetime.fromisoformat(_as_iso(value)))
             return self._read_written(str(value).strip())
         except (ValueError, OverflowError):
+            return None
+
+    def read_alike(self, values: Sequence[Any]) -> list[float] | None:
+        """Many times at once, if all are in ISO's form or all are missing."""
+        if not any(values):
+            return [NO_TIME] * len(values)
+        try:
+            texts = _as_iso("\n".join(values)).split("\n")
+            moments = list(map(datetime.fromisoformat, texts))
+            if len(texts) != len(values) or set(map(itemgetter(4), texts)) != {"-"}:
+                return None
+            is_zoned = all(map(attrgetter("tzinfo"), moments))
+            return list(map(datetime.timestamp if is_zoned else self._seconds, moments))
+        except (TypeError, ValueError, OverflowError):
             return None
 
     def settled(self, seconds: float) -> float:
@@ -103,6 +117,11 @@ class Clock:
             return year, min(a, b), max(a, b)
         self.was_ambiguous = True
         return year, a, b
+
+
+def _as_iso(text: str) -> str:
+    """Snowflake and BigQuery put a space before the zone."""
+    return text.replace(" -", "-").replace(" +", "+").replace(" UTC", "Z")
 
 
 def _zone(found: re.Match[str]) -> timezone | None:
