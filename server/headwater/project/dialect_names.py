@@ -17,6 +17,7 @@ _OTHER_NAMES = {
     "t-sql": "tsql",
 }
 _HEAD_LINES = re.compile(r"(?:[^\r\n]{0,1000}+(?:\r\n?|\n|\Z)){0,10}")
+_LONGEST_HEAD = 10 * 1002
 _COMMENT = re.compile(r"(?:--|/\*|#)[ \t]*headwater:[ \t]*dialect[ \t]*=[ \t]*[\"']?([\w-]+)", re.IGNORECASE)
 _SQLFLUFF = re.compile(r"^[ \t]*dialect[ \t]*[=:][ \t]*(\w+)", re.MULTILINE)
 
@@ -30,6 +31,8 @@ def dialect_named(name: str) -> str:
 
 def dialect_comment(text: str) -> re.Match[str] | None:
     """`-- headwater: dialect=NAME` in the first ten lines. Its group is the name."""
+    if "headwater:" not in text[:_LONGEST_HEAD].lower():  # It is asked of every file, and this is quicker.
+        return None
     head = _HEAD_LINES.match(text)
     return _COMMENT.search(text, 0, head.end()) if head else None
 

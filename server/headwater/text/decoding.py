@@ -21,7 +21,7 @@ _WIDE_BY_ZEROS: dict[tuple[bool, ...], str] = {
     (False, True, False, True): "utf-16-le",
     (True, False, True, False): "utf-16-be",
 }
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_ALL_BUT_CONTROLS = b"\t\n\v\f\r\x1b" + bytes(range(0x20, 0x100))
 _HIGH_BYTE = re.compile(rb"[\x80-\xff]")
 # Accented letters stand alone or in twos within words. Chinese characters take two bytes each, and stand apart.
 _CHINESE_RUN = re.compile(rb"(?:[\x81-\xfe]{2}){2,}|(?<![A-Za-z\x80-\xff])[\xa1-\xfe]{2}(?![A-Za-z\x80-\xff])")
@@ -43,7 +43,7 @@ def encoding_of(data: bytes) -> str:
     head = data[:HEAD_SIZE]
     encoding = next((name for mark, name in _MARKS if head.startswith(mark)), None) or _wide_encoding(head)
     sample = head.decode(encoding or "latin-1", "replace").rstrip(_PADDING)
-    if len(_CONTROL.findall(sample)) > len(sample) // 25:
+    if len(sample.encode("latin-1", "ignore").translate(None, _ALL_BUT_CONTROLS)) > len(sample) // 25:
         raise NotTextError
     return encoding or _narrow_encoding(data)
 
