@@ -22,8 +22,8 @@ from headwater.text.lines import Span
 LONGEST_FORMULA = 300
 _MOST_ALTERNATIVES = 6
 _MOST_VISITS = 120
-_MOST_EFFORT = 16_000
-_EFFORT_PER_STATEMENT = 2000
+_MOST_EFFORT = 12_000
+_EFFORT_PER_STATEMENT = 1200
 """Beside one for each byte of its IR. These limits bound the time that a hover takes."""
 _FILLING = frozenset({Action.SELECT, Action.INSERT, Action.CLONE, Action.RENAME})
 
