@@ -201,4 +201,3 @@ def test_the_walkthrough_shows_its_picture(code):
     code.pick("Headwater", "Get Started with Headwater")
     picture = code.page.locator(".getting-started-media img")
     eventually(lambda: picture.evaluate("image => image.naturalWidth"))
-    code.command("View: Close Editor")

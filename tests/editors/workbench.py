@@ -27,6 +27,7 @@ _SETTINGS = {
     "workbench.startupEditor": "none",
 }
 _LOADING_MS = 120_000
+_FIRST_TRY_MS = 15_000
 _SERVER_FLAGS = ["--auth=none", "--disable-proxy", "--disable-telemetry", "--disable-update-check"]
 
 
@@ -56,22 +57,31 @@ class Workbench:
     def log(self):
         return "".join(path.read_text(encoding="utf-8") for path in self.home.glob("data/logs/**/Headwater.log"))
 
-    def pick(self, text, row):
+    def pick(self, text, row, timeout=None):
         """Types into the open quick pick, and takes a row."""
-        self.page.locator(".quick-input-box input").fill(text)
-        self.page.locator(".quick-input-list .monaco-list-row", has_text=row).first.click()
+        self.page.locator(".quick-input-box input").fill(text, timeout=timeout)
+        self.page.locator(".quick-input-list .monaco-list-row", has_text=row).first.click(timeout=timeout)
 
     def command(self, title):
+        self._pick_from_palette(f">{title}", title)
+
+    def _pick_from_palette(self, text, row):
+        """A view that takes the focus late closes the palette, so it gets a second try."""
+        from playwright import sync_api
+
         self.page.keyboard.press("F1")
-        self.pick(f">{title}", title)
+        try:
+            self.pick(text, row, _FIRST_TRY_MS)
+        except sync_api.TimeoutError:
+            self.page.keyboard.press("F1")
+            self.pick(text, row)
 
     def go_to(self, name, word):
         """Opens a file, with the cursor on the first `word` of its saved text."""
         text = next(self.folder.rglob(name)).read_text(encoding="utf-8")
         before = text[: text.index(word)].split("\n")
         line, column = len(before), len(before[-1]) + 1
-        self.page.keyboard.press("F1")
-        self.pick(f"{name}:{line}:{column}", name)
+        self._pick_from_palette(f"{name}:{line}:{column}", name)
         expect(self.active_tab).to_contain_text(name)
         expect(self.status_bar).to_contain_text(f"Ln {line}, Col {column}")
 

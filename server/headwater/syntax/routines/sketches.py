@@ -20,7 +20,7 @@ _WRITES = re.compile(r"\b(?:INSERT|REPLACE|MERGE|UPDATE|DELETE|CREATE|ALTER)\b",
 _SPECIFIER = re.compile(r"%(?:\d\$)?[ILsdftT](?![^\W_])")
 _HOLE = "\0"
 _SHORTEST_HOLE = len("{}")
-_QUALIFIER_HOLE = re.compile(r"""(?<![\w\0.`"\[])(?:\0++\.)++""")
+_QUALIFIER_HOLE = re.compile(r"""(?<![\w\0.`"\[])(?:\0++\.|(?!))++""")
 _OTHER_HOLE = re.compile(r"\0++")
 
 

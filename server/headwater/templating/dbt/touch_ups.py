@@ -14,7 +14,9 @@ _CLAUSE = r"(?:where|on|using|join|left|right|inner|full|cross|natural|group|ord
 _NO_ALIAS = re.compile(rf"\s*(?:[,);]|--|\Z|{_CLAUSE}\b)", re.IGNORECASE)
 _ONLY_SOURCE = r"\bfrom\s+{}(?:\s+(?:as\s+)?\w+)??\s*(?:[);]|\Z|(?:where|qualify|order|limit|union)\b)"
 _JOINED_SOURCE = r"from\s+{}(?:\s+(?:as\s+)?(?P<alias>\w+))??\s*(?:,|\b(?:join|left|right|inner|full|cross)\b)"
-_UNKNOWN_CTES = re.compile(r"\A(?:\s|--[^\n]*+)*+(?P<opening>\$\{\?[^{}]*\}\s*,)(?=\s*\w+\s+as\s*\()", re.IGNORECASE)
+_UNKNOWN_CTES = re.compile(
+    r"\A(?:\s|--[^\n]*+|(?!))*+(?P<opening>\$\{\?[^{}]*\}\s*,)(?=\s*\w+\s+as\s*\()", re.IGNORECASE
+)
 """An unknown macro that writes the start of a WITH clause, which the model carries on."""
 _FROM = re.compile(r"[()]|\bfrom\b", re.IGNORECASE)
 _SCHEMA = "${this.schema}"

@@ -12,7 +12,7 @@ MAX_DEPTH = 64
 MAX_CHARACTERS = 10 * MAX_SQL_LENGTH
 """All the text that is made on the way, which nested macros copy several times."""
 
-_NO_SQL = re.compile(r"(?:\s|--[^\n]*+|/\*(?:(?!\*/).)*+\*/)*+", re.DOTALL)
+_NO_SQL = re.compile(r"(?:\s|--[^\n]*+|/\*(?:(?!\*/).|(?!))*+\*/|(?!))*+", re.DOTALL)
 
 Answers = dict[str, bool]
 
