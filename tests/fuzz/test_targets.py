@@ -1,4 +1,4 @@
-"""The fuzzers' checks hold for their seeds. A text on which a fuzzer finds a fault becomes a case of its layer."""
+"""The fuzzers' checks hold for their seeds. A text on which a fuzzer finds a fault becomes a test."""
 
 import pytest
 
@@ -21,3 +21,17 @@ def test_a_fault_of_ours_is_not_hidden_from_the_fuzzers(monkeypatch, faulty):
     monkeypatch.setattr(f"headwater.{faulty}", lambda *_: 1 / 0)
     with exposed_faults(), pytest.raises(ZeroDivisionError):
         CHECKS["lowering"]("SELECT a FROM t", "postgres")
+
+
+@pytest.mark.parametrize(
+    ("target", "dialect", "text"),
+    [
+        ("scripts", "clickhouse", "CREATE RECURSIVE VIEW ', N'SCHEMAnums (n) AS SELECT 1 UNION ALL SELECT n \n  "),
+        ("templates", "duckdb", "{% macro units() %}{{ return(adapter.dispatch(c)) }}{"),
+        ("templates", "duckdb", "{{ ref('a') }} {{ adapter.dispatch(1) }} {{ adapter.dispatch('b') }}"),
+        ("templates", "duckdb", "{{ ref('a') }} {{ context[1] }} {{ context[c] }} {{ context['b'] }}"),
+    ],
+)
+def test_broken_texts_hold(target, dialect, text):
+    with exposed_faults():
+        CHECKS[target](text, dialect)

@@ -116,7 +116,7 @@ def _read_recursive_view(cursor: Cursor, draft: Draft, name: Name, structure: St
         raise UnreadableError("it is not balanced")
     opening = f"WITH RECURSIVE {draft.script.text[name.start : name.end]} AS ("
     query = draft.query_in(f"{opening}{cursor.text}\n) SELECT 1", cursor.start - len(opening))
-    if not isinstance(query, With):
+    if not isinstance(query, With) or not query.ctes:
         raise UnreadableError("its query is not recursive")
     implied = Name(name.text, name.key, name.end, name.end)
     columns = tuple(column for column in structure.columns if isinstance(column, ColumnSpec))

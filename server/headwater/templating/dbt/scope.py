@@ -140,14 +140,14 @@ class DbtScope(Scope):
         return self._first([project], dispatch_names(name, self._adapter))
 
     def _missing(self, name: str) -> Missing:
-        self._asked.add(Question(Topic.MACRO, (name,)))
+        self._asked.add(Question(Topic.MACRO, (str(name),)))
         return Missing(name=name)
 
     def _dispatch(self, macro_name: str, macro_namespace: str | None = None, packages: object = None) -> object:
         order = self._packages
         if isinstance(macro_namespace, str):
             order = self._dbt.dispatch.get(macro_namespace, [self._dbt.project, macro_namespace])
-        self._asked.add(Question(Topic.MACRO, (macro_name,)))
+        self._asked.add(Question(Topic.MACRO, (str(macro_name),)))
         if macro := self._first(order, dispatch_names(macro_name, self._adapter)):
             return macro
         source = stand_ins.find(macro_namespace or "dbt", macro_name)
