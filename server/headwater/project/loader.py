@@ -16,9 +16,9 @@ from headwater.project.work import Alarm
 from headwater.templating.dbt.context import Question
 
 # Enough to keep each worker busy, and few enough that little is wasted when the settings change.
-_FILES_WORTH_A_WORKER = 200
 _ERRANDS_PER_WORKER = 6
 _MOST_FILES_IN_BATCH = 200
+_FILES_WORTH_A_WORKER = 200
 _PARSED = msgpack.Decoder(Parsed)
 
 

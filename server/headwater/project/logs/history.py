@@ -158,9 +158,7 @@ class _Recorder:
         place, _, _, _, database, schema, _, who, run_id = execution
         shapes, number = self._history.shapes, self._numbers.get(key)
         if number is None:
-            sql, database, schema = (
-                paths.encodable(text or "") for text in (key[0], *map(text_of, (database, schema)))
-            )
+            sql, database, schema = map(paths.encodable, (key[0] or "", text_of(database), text_of(schema)))
             if self._is_guess and _UNSURE_QUOTING.search(sql):
                 raise InputError(f"give --dialect, as it decides what is a literal in {self._history.unit} {place}")
             number = self._numbers[key[0], intern(key[1]), intern(key[2])] = len(shapes)

@@ -64,11 +64,8 @@ def replay(history: History, pieces: Mapping[str, list[Piece]]) -> list[list[Tal
     sets_path = [any(piece.sets_path for piece in listed) for listed in of_shape]
     is_ordered = [any(p.temporaries or not temporaries.isdisjoint(p.names) for p in listed) for listed in of_shape]
     rows = zip(history.shape_numbers, history.connections, strict=True)
-    moved = (
-        {connection for number, connection in rows if sets_path[number]}
-        if scripts.paths_last and any(sets_path)
-        else set()
-    )
+    may_move = scripts.paths_last and any(sets_path)
+    moved = {connection for number, connection in rows if sets_path[number]} if may_move else set()
 
     counts, last_seen = [0] * len(of_shape), [0.0] * len(of_shape)
     by_connection: defaultdict[int, list[int]] = defaultdict(list)
