@@ -1,8 +1,12 @@
 - id: headwater
   name: headwater check
   description: Finds unknown columns and other mistakes in SQL, across files.
-  entry: headwater check
+  # A repository may have no SQL yet, or none left.
+  entry: headwater check --allow-empty
   language: python
   # A change in one file can break another, so the whole folder is checked.
   pass_filenames: false
-  files: '(?i)\.(sql|hql|ddl|psql|pgsql|tsql|prc|pks|pkb|ya?ml|csv)$|(^|/)headwater\.toml$'
+  # pre-commit matches no deleted file, so `files` would skip a commit that only deletes.
+  always_run: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: "3.2.0"

@@ -11,7 +11,6 @@ import yaml
 
 from headwater.export.sarif import RULES
 from headwater.model.problems import Code
-from headwater.project.discovery import SQL_ENDINGS
 from tests.support.folders import ORDERS, SHOP, write_files
 
 MISTAKE = {".git/HEAD": "", "db/sql/schema.sql": ORDERS, "db/sql/a, b%.sql": "SELECT '😀', amont FROM orders"}
@@ -98,8 +97,16 @@ def test_flat_lineage_of_a_column_in_the_middle(tmp_path):
     ]
 
 
-def test_the_hook_watches_each_kind_of_file(tmp_path):
+def test_the_hook_runs_on_every_commit_and_lets_one_without_sql_pass(tmp_path):
     (hook,) = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_bytes())
-    names = ["sql/headwater.toml", "A.SQL", *(f"a{ending}" for ending in SQL_ENDINGS)]
-    assert [name for name in [*names, "a.py"] if re.search(hook["files"], name)] == names
+    assert hook["always_run"]
+    run(tmp_path, *hook["entry"].split()[1:])
     run(write_files(tmp_path, MISTAKE), *hook["entry"].split()[1:], status=1)
+
+
+@pytest.mark.parametrize(("count", "left_out"), [(10, []), (11, ["1 error"]), (13, ["3 errors"])])
+def test_annotations_that_github_leaves_out_are_counted(tmp_path, count, left_out):
+    write_files(tmp_path, {"a.sql": ORDERS + "SELECT amont FROM orders;\n" * count})
+    printed = run(tmp_path, "check", "--format", "github", status=1).stdout
+    assert re.findall(r"\A::notice .*Left out: (.*?)\.", printed) == left_out
+    assert printed.count("::error ") == count

@@ -6,8 +6,8 @@ import typer
 
 from headwater.cli.check_report import Format, write_report
 from headwater.cli.database import DEFAULT_TIMEOUT, DatabaseOption, TimeoutOption, refuse_stray_words, with_verdicts
-from headwater.cli.loading import DialectOption, PathArgument, loaded
-from headwater.cli.output import OutputOption, refuse_to_replace_input
+from headwater.cli.loading import DialectOption, PathArgument, loaded_around
+from headwater.cli.output import OutputOption
 
 
 def check(
@@ -19,19 +19,22 @@ def check(
     unanalysed: Annotated[
         bool, typer.Option("--unanalysed", help="List only the statements that were not analysed, with the reasons.")
     ] = False,
+    allow_empty: Annotated[bool, typer.Option("--allow-empty", help="Pass if there are no SQL files.")] = False,
     database: DatabaseOption = None,
     timeout: TimeoutOption = DEFAULT_TIMEOUT,
 ) -> None:
     """Report mistakes, with their source lines. Exit with 1 if there is an error."""
     from headwater.model.problems import Severity
     from headwater.project.reports import report_on
+    from headwater.project.surroundings import require_sql
 
     refuse_stray_words(path, context.args, database)
-    refuse_to_replace_input(path, output)
-    with loaded(path, dialect) as workspace:
-        reports = [report_on(workspace, file) for file in sorted(workspace.index.paths)]
+    with loaded_around(path, dialect, output) as (workspace, files):
+        if not allow_empty:
+            require_sql(path, workspace)
+        reports = {file: report_on(workspace, file) for file in files}
         if database is not None:
             reports = with_verdicts(workspace, reports, database, timeout)
         write_report(workspace.index, reports, path, form, output, only_unanalysed=unanalysed)
-    if any(diagnostic.severity is Severity.ERROR for report in reports for diagnostic in report.diagnostics):
+    if any(diagnostic.severity is Severity.ERROR for report in reports.values() for diagnostic in report.diagnostics):
         raise typer.Exit(1)

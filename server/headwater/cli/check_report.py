@@ -24,7 +24,7 @@ class Format(StrEnum):
 
 
 def write_report(
-    index: Index, reports: list[Report], path: str, form: Format, output: Path | None, *, only_unanalysed: bool
+    index: Index, reports: dict[str, Report], path: str, form: Format, output: Path | None, *, only_unanalysed: bool
 ) -> None:
     from headwater.cli.diagnostics_text import check_text
     from headwater.export import annotations as github
@@ -32,16 +32,20 @@ def write_report(
     from headwater.export.lineage_json import encode_check
     from headwater.features.lineage import placed, summary
     from headwater.model.problems import Severity
+    from headwater.project.surroundings import names_from
 
     if only_unanalysed:
-        shown = [each for report in reports for each in report.unanalysed]
+        shown = [each for report in reports.values() for each in report.unanalysed]
     else:
         # A hint is a faint mark in an editor. In a report it would bury what matters.
-        shown = [each for report in reports for each in report.diagnostics if each.severity is not Severity.HINT]
+        shown = [
+            each for report in reports.values() for each in report.diagnostics if each.severity is not Severity.HINT
+        ]
     if form is Format.TEXT:
         write_lines(check_text(index, reports, shown, path), output)
     elif form is Format.JSON:
-        write_bytes(encode_check(summary(index), (placed(index, each) for each in shown)), output)
+        name_of = names_from(path)
+        write_bytes(encode_check(summary(index, reports), (placed(index, each, name_of) for each in shown)), output)
     else:
         encode = sarif.encode if form is Format.SARIF else github.encode
         write_bytes(encode(index, shown, _names_in_repository(path)), output)

@@ -31,22 +31,21 @@ def refuse_stray_words(path: str, others: list[str], dsn: str | None) -> None:
         raise InputError("check takes one PATH")
 
 
-def with_verdicts(workspace: Workspace, reports: list[Report], dsn: str, timeout: float) -> list[Report]:
-    """`reports` are in the order of their paths."""
+def with_verdicts(workspace: Workspace, reports: dict[str, Report], dsn: str, timeout: float) -> dict[str, Report]:
     from msgspec.structs import replace
 
     from headwater.features.diagnostics import configured
     from headwater.project.catalogs.planning import Verdict, compare
 
     index = workspace.index
-    found, verdicts = compare(index, dsn, timeout)
+    found, verdicts = compare(index, reports, dsn, timeout)
     typer.echo(
         f"Queries compared with PostgreSQL: {', '.join(f'{verdicts[each]:,} {each}' for each in Verdict)}", err=True
     )
-    merged = []
-    for path, report in zip(sorted(index.paths), reports, strict=True):
+    merged = {}
+    for path, report in reports.items():
         file = index.file(path)
         added = configured(file, found.get(path, []), workspace.settings_of(path).severity) if file else []
         diagnostics = sorted([*report.diagnostics, *added], key=lambda diagnostic: diagnostic.location)
-        merged.append(replace(report, diagnostics=tuple(diagnostics)))
+        merged[path] = replace(report, diagnostics=tuple(diagnostics))
     return merged

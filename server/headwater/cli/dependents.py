@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from headwater.cli.loading import DialectOption, PathArgument, loaded
-from headwater.cli.output import OutputOption, refuse_to_replace_input, write_bytes, write_lines
+from headwater.cli.loading import DialectOption, PathArgument, loaded_around
+from headwater.cli.output import OutputOption, write_bytes, write_lines
 
 
 class Format(StrEnum):
@@ -25,12 +25,12 @@ def dependents(
     from headwater.cli.impact_text import dependents_text
     from headwater.export.impact_json import dependents_json
     from headwater.project.questions import dependents_of
+    from headwater.project.surroundings import names_from
 
-    refuse_to_replace_input(path, output)
-    with loaded(path, dialect) as workspace:
+    with loaded_around(path, dialect, output) as (workspace, _):
         index = workspace.index
     answer = dependents_of(index, name)
     if form is Format.JSON:
-        write_bytes(dependents_json(index, answer), output)
+        write_bytes(dependents_json(index, answer, names_from(path)), output)
     else:
         write_lines(dependents_text(index, answer, path), output)

@@ -14,19 +14,20 @@ from headwater.index.index import Index
 from headwater.model.files import Location
 from headwater.model.problems import Severity
 from headwater.project.reports import Report
+from headwater.project.surroundings import names_from
 
 _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.INFORMATION: "bold blue"}
 _CONTEXT = 100
 """How many characters of a long line are shown on each side of the start of a span."""
 
 
-def check_text(index: Index, reports: list[Report], shown: list[Diagnostic], path: str) -> Iterator[Line]:
+def check_text(index: Index, reports: dict[str, Report], shown: list[Diagnostic], path: str) -> Iterator[Line]:
     printer = Printer(index, path)
-    counts = Counter(diagnostic.severity for report in reports for diagnostic in report.diagnostics)
+    counts = Counter(diagnostic.severity for report in reports.values() for diagnostic in report.diagnostics)
     for diagnostic in shown:
         yield from printer.diagnostic(diagnostic)
         yield []
-    yield summary_line(summary(index))
+    yield summary_line(summary(index, reports))
     errors, warnings = counts[Severity.ERROR], counts[Severity.WARNING]
     style = _STYLES[Severity.ERROR] if errors else _STYLES[Severity.WARNING] if warnings else "bold green"
     yield [(f"{counted(errors, 'error')}, {counted(warnings, 'warning')}", style)]
@@ -38,12 +39,13 @@ class Printer:
     def __init__(self, index: Index, path: str) -> None:
         self._index = index
         self._folder = path if os.path.isdir(path) else os.path.dirname(path)
+        self._name_of = names_from(path)
 
     def place(self, location: Location) -> str:
         file = self._index.file(location.path)
         assert file
         line, column = file.lines.position(location.start)
-        return f"{os.path.normpath(os.path.join(self._folder, file.relative_path))}:{line + 1}:{column + 1}"
+        return f"{os.path.normpath(os.path.join(self._folder, self._name_of(file)))}:{line + 1}:{column + 1}"
 
     def diagnostic(self, diagnostic: Diagnostic) -> Iterator[Line]:
         style = _STYLES.get(diagnostic.severity, "bold")

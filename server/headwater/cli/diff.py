@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from headwater.cli.destination import check_destination
 from headwater.cli.loading import DialectOption, PathArgument, progress_bar
-from headwater.cli.output import OutputOption, refuse_to_replace_input, write_bytes, write_lines
+from headwater.cli.output import OutputOption, write_bytes, write_lines
 
 
 class Format(StrEnum):
@@ -30,9 +31,10 @@ def diff(
     from headwater.export.impact_markdown import comparison_markdown
     from headwater.project.differences import difference_from
 
-    refuse_to_replace_input(path, output)
+    check_destination(output, [path])
     with progress_bar() as on_progress:
         index, comparison = difference_from(revision, path, dialect, on_progress)
+    check_destination(output, index.paths)
     if form is Format.TEXT:
         write_lines(comparison_text(index, comparison, path), output)
     elif form is Format.JSON:

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from headwater.cli.destination import STANDARD_OUTPUT
 from headwater.cli.loading import DialectOption, PathArgument, loaded
-from headwater.cli.output import STANDARD_OUTPUT, refuse_to_replace_input, write_bytes
+from headwater.cli.output import write_bytes
 
 
 def graph(
@@ -20,8 +21,7 @@ def graph(
     """Write the lineage graph as one HTML page that works offline. The page holds the SQL too."""
     from headwater.export.html import to_html
 
-    refuse_to_replace_input(path, output)
-    with loaded(path, dialect) as workspace:
+    with loaded(path, dialect, output) as workspace:
         page = to_html(workspace.index, focus, f"Lineage of {Path(path).resolve().name}")
     write_bytes(page.encode(errors="replace"), output)
     if output != STANDARD_OUTPUT:

@@ -8,7 +8,7 @@ import typer
 
 from headwater.cli.lineage_text import column_text, faults_of, workspace_text
 from headwater.cli.loading import DialectOption, PathArgument, loaded
-from headwater.cli.output import OutputOption, refuse_to_replace_input, write_bytes, write_lines
+from headwater.cli.output import OutputOption, write_bytes, write_lines
 from headwater.cli.query_log import SaveOption, SchedulerOption, read_if_log
 from headwater.export import formats
 from headwater.model.lineage import Detail, Lineage
@@ -48,11 +48,10 @@ def lineage(
 
     formats.check_options(form, column, namespace)
     level = detail if column is None else level_to_search(detail)
-    refuse_to_replace_input(path, output)
-    if log := read_if_log(path, dialect, save, scheduler):
+    if log := read_if_log(path, dialect, output, save, scheduler):
         index, result = log.index, log.lineage(level)
     else:
-        with loaded(path, dialect) as workspace:
+        with loaded(path, dialect, output) as workspace:
             # One path has one file of settings.
             settings = workspace.settings_of(next(iter(workspace.index.paths), ""))
         index, result = workspace.index, lineage_of(workspace.index, level, settings.severity)

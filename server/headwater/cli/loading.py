@@ -6,9 +6,12 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from headwater.cli.destination import check_destination
 
 if TYPE_CHECKING:
     from headwater.project.workspace import Progress, Workspace
@@ -25,17 +28,33 @@ _SILENT_SECONDS = 0.7
 
 
 @contextmanager
-def loaded(path: str, dialect: str | None) -> Iterator[Workspace]:
-    """A workspace whose index is complete."""
+def loaded(path: str, dialect: str | None, output: Path | None) -> Iterator[Workspace]:
+    """A workspace whose index is complete, and which does not read `output`."""
     from headwater.project.workspace import Workspace
 
+    check_destination(output, [path])
     with Workspace(dialect=dialect) as workspace:
         workspace.add_path(path)
         with progress_bar() as on_progress:
             workspace.load(on_progress)
+        check_destination(output, workspace.inventory.documents)
         if not workspace.index.paths:
             typer.echo(f'headwater: warning: there are no SQL files in "{path}"', err=True)
         yield workspace
+
+
+@contextmanager
+def loaded_around(path: str, dialect: str | None, output: Path | None) -> Iterator[tuple[Workspace, list[str]]]:
+    """The same, but a file brings the workspace around it. It also gives the files that `path` stands for."""
+    from headwater.project.surroundings import load_around
+    from headwater.project.workspace import Workspace
+
+    check_destination(output, [path])
+    with Workspace(dialect=dialect) as workspace:
+        with progress_bar() as on_progress:
+            files = load_around(workspace, path, on_progress)
+        check_destination(output, [*workspace.inventory.folders, *workspace.inventory.documents])
+        yield workspace, files
 
 
 @contextmanager

@@ -2,9 +2,7 @@
 
 import os
 import re
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
@@ -12,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from headwater.project.errors import InputError
+from headwater.cli.destination import STANDARD_OUTPUT, write_file
 
 Line = list[tuple[str, str]]
 """Pieces of text, each with a Rich style."""
@@ -20,8 +18,6 @@ Line = list[tuple[str, str]]
 OutputOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file, not to standard output.")
 ]
-
-STANDARD_OUTPUT = Path("-")
 
 # Names and source lines come from files, and must not steer the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
@@ -45,23 +41,8 @@ def write_lines(lines: Iterable[Line], file: Path | None = None) -> None:
 def write_bytes(data: bytes, file: Path | None = None) -> None:
     if file is None or file == STANDARD_OUTPUT:
         _write_to_standard_output(data)
-        return
-    try:
-        _replace(file, data)
-    except OSError as error:
-        raise InputError(f'cannot write "{file}": {error.strerror or error}') from None
-
-
-def refuse_to_replace_input(path: str, output: Path | None) -> None:
-    """A slip after `-o` must not cost the user a file of their own."""
-    from headwater.project.discovery import SQL_ENDINGS
-    from headwater.project.settings_file import SETTINGS_FILE
-
-    if output is None or not output.is_file():
-        return
-    is_input = output.name.lower().endswith(SQL_ENDINGS) or output.name == SETTINGS_FILE
-    if is_input or (os.path.exists(path) and output.samefile(path)):
-        raise InputError(f'"{output}" is a file that Headwater reads, so it was not replaced')
+    else:
+        write_file(file, data)
 
 
 def show_help_without_command(context: typer.Context) -> None:
@@ -81,20 +62,6 @@ def _write_to_standard_output(data: bytes) -> None:
     except BrokenPipeError:
         # The reader has seen enough. What is still buffered must not fail again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def _replace(file: Path, data: bytes) -> None:
-    if file.exists() and not file.is_file():  # A device or a pipe cannot be replaced.
-        file.write_bytes(data)
-        return
-    target = file.resolve()
-    # A folder of its own lets the draft have the usual permissions, and no other file's name.
-    with tempfile.TemporaryDirectory(prefix=".headwater-", dir=target.parent) as folder:
-        draft = Path(folder, target.name)
-        draft.write_bytes(data)
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
 
 
 def _printable(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from headwater.cli.output import counted, refuse_to_replace_input, write_bytes
+from headwater.cli.destination import STANDARD_OUTPUT, check_destination
+from headwater.cli.output import counted, write_bytes
 from headwater.project.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,7 +27,9 @@ SchedulerOption = Annotated[
 ]
 
 
-def read_if_log(path: str, dialect: str | None, save: Path | None, scheduler: str | None) -> LogAnalysis | None:
+def read_if_log(
+    path: str, dialect: str | None, output: Path | None, save: Path | None, scheduler: str | None
+) -> LogAnalysis | None:
     """None if the path is SQL. What was skipped is told on standard error, whatever the format of the result."""
     from headwater.project.logs.files import is_log
 
@@ -36,7 +40,10 @@ def read_if_log(path: str, dialect: str | None, save: Path | None, scheduler: st
     from headwater.project.logs import saved
     from headwater.project.logs.analysis import analyse_log
 
-    refuse_to_replace_input(path, save)
+    check_destination(output, [path])
+    check_destination(save, [path], may_be_saved_log=True)
+    if save and output and save != STANDARD_OUTPUT and os.path.realpath(save) == os.path.realpath(output):
+        raise InputError(f'--save and --output both name "{save}"')
     with _row_counter() as on_progress:
         analysis = analyse_log(path, dialect, scheduler, on_progress)
     for warning in analysis.warnings:

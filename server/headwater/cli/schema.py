@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from headwater.cli.output import STANDARD_OUTPUT, counted, show_help_without_command, write_bytes
+from headwater.cli.destination import STANDARD_OUTPUT, is_replaced, start_of
+from headwater.cli.output import counted, show_help_without_command, write_bytes
 from headwater.project.errors import InputError
 
 if TYPE_CHECKING:
@@ -64,13 +65,10 @@ def import_(
 
 def _refuse_other_file(output: Path) -> None:
     from headwater.project.catalogs.snapshot import is_snapshot
-    from headwater.text.decoding import HEAD_SIZE
 
-    if output.is_file():
-        with output.open("rb") as file:
-            head = file.read(HEAD_SIZE).decode("ascii", "ignore").replace("\0", "")
-        if head.strip() and not is_snapshot(head):
-            raise InputError(f'"{output}" is not a snapshot, so it was not replaced')
+    start = start_of(output) if is_replaced(output) else b""
+    if start.strip() and not is_snapshot(start.decode("ascii", "ignore").replace("\0", "")):
+        raise InputError(f'"{output}" is not a snapshot, so it was not replaced')
 
 
 def _write(tables: list[Table], dialect: str | None, output: Path) -> None:

@@ -1,5 +1,6 @@
 """Diagnostics as workflow commands, which GitHub Actions shows on the lines of a pull request."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from headwater.features.diagnostics import Diagnostic
@@ -8,13 +9,27 @@ from headwater.index.index import Index
 from headwater.model.problems import Severity
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning"}
+_MOST_SHOWN = 10
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def encode(index: Index, diagnostics: Sequence[Diagnostic], name_of: Callable[[str], str]) -> bytes:
     """`name_of` gives a file's path from the root of its repository."""
-    return "".join(_command(index, diagnostic, name_of) for diagnostic in diagnostics).encode(errors="replace")
+    commands = (_command(index, diagnostic, name_of) for diagnostic in diagnostics)
+    return "".join((_left_out(diagnostics), *commands)).encode(errors="replace")
+
+
+def _left_out(diagnostics: Sequence[Diagnostic]) -> str:
+    """A notice, which comes first so that it is itself shown."""
+    counts = Counter(_COMMANDS.get(diagnostic.severity, "notice") for diagnostic in diagnostics)
+    if max(counts.values(), default=0) <= _MOST_SHOWN:
+        return ""
+    counts["notice"] += 1
+    beyond = ((kind, counts[kind] - _MOST_SHOWN) for kind in ("error", "warning", "notice"))
+    listed = ", ".join(f"{count:,} {kind}{'s' * (count > 1)}" for kind, count in beyond if count > 0)
+    message = f"GitHub shows {_MOST_SHOWN} annotations of each severity. Left out: {listed}. This step's log has all."
+    return f"::notice title=Headwater::{message}\n"
 
 
 def _command(index: Index, diagnostic: Diagnostic, name_of: Callable[[str], str]) -> str:

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from msgspec import json
 
 from headwater.features.comparison import Comparison
 from headwater.features.impact.answers import Dependent, Dependents, grouped
 from headwater.features.impact.changes import Change
 from headwater.index.index import Index
-from headwater.model.files import Location
+from headwater.model.files import Location, SourceFile
 from headwater.model.lineage import FORMAT_VERSION
 
 Json = dict[str, object]
 
 
-def dependents_json(index: Index, answer: Dependents) -> bytes:
-    return _encoded({"subject": answer.subject, "dependents": [_dependent(index, item) for item in answer.items]})
+def dependents_json(index: Index, answer: Dependents, name_of: Callable[[SourceFile], str]) -> bytes:
+    listed = [_dependent(index, item) | _place(index, item.location, name_of) for item in answer.items]
+    return _encoded({"subject": answer.subject, "dependents": listed})
 
 
 def comparison_json(index: Index, comparison: Comparison) -> bytes:
@@ -47,12 +50,12 @@ def _dependent(index: Index, item: Dependent) -> Json:
     }
 
 
-def _place(index: Index, location: Location | None) -> Json:
+def _place(index: Index, location: Location | None, name_of: Callable[[SourceFile], str] | None = None) -> Json:
     file = index.file(location.path) if location else None
     if location is None or file is None:
         return {}
     line, column = file.lines.position(location.start)
-    return {"file": file.relative_path, "line": line + 1, "column": column + 1}
+    return {"file": name_of(file) if name_of else file.relative_path, "line": line + 1, "column": column + 1}
 
 
 def _encoded(content: Json) -> bytes:

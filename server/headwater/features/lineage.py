@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from headwater.features.diagnostics import Diagnostic, diagnostics
 from headwater.features.flattening import flattened
@@ -35,9 +35,10 @@ def relations_at(listing: Listing, detail: Detail) -> list[Relation]:
     return relations
 
 
-def summary(index: Index) -> Summary:
-    files = [file for path in index.paths if (file := index.file(path))]
-    scripts = (script for path in index.paths if (script := index.script(path)))
+def summary(index: Index, paths: Iterable[str] | None = None) -> Summary:
+    """Of all files, unless some are given."""
+    files = [file for path in (index.paths if paths is None else paths) if (file := index.file(path))]
+    scripts = (script for file in files if (script := index.script(file.path)))
     steps = [step for script in scripts for step in script.offsets]
     problems = [problem for step in steps for problem in step.statement.problems]
     problems += [problem for step in steps if (bound := index.bound(step)) for problem in bound.binding.problems]
@@ -54,10 +55,14 @@ def placed_diagnostics(index: Index, severity: Mapping[str, str] | None = None) 
         yield from (placed(index, each) for each in diagnostics(index, path, severity))
 
 
-def placed(index: Index, diagnostic: Diagnostic) -> PlacedDiagnostic:
+def placed(
+    index: Index, diagnostic: Diagnostic, name_of: Callable[[SourceFile], str] | None = None
+) -> PlacedDiagnostic:
     file, line, column, end_line, end_column = place_of(index, diagnostic.location)
     texts = diagnostic.severity.value, diagnostic.code.value, diagnostic.message, diagnostic.hint
-    return PlacedDiagnostic(file.relative_path, line, column, end_line, end_column, *texts)
+    return PlacedDiagnostic(
+        name_of(file) if name_of else file.relative_path, line, column, end_line, end_column, *texts
+    )
 
 
 def place_of(index: Index, location: Location) -> tuple[SourceFile, int, int, int, int]:

@@ -9,6 +9,7 @@ from headwater.index.index import Index
 from headwater.project import paths
 from headwater.project.errors import InputError
 from headwater.project.revisions import Revision
+from headwater.project.surroundings import require_sql
 from headwater.project.workspace import Progress, Workspace
 
 
@@ -30,4 +31,5 @@ def difference_from(
         except InputError as error:
             raise InputError(f'in "{revision_name}": {str(error).replace(copy + "/", "")}') from None
         before = then.load(on_progress)
+    require_sql(path, now, then)
     return after, finished(compare(before, after, (copy + "/", folder.rstrip("/") + "/")))

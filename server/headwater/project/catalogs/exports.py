@@ -32,7 +32,7 @@ class _Row(NamedTuple):
 _TABLE = ("tablename", "tblname", "tabname")
 _COLUMN = ("columnname", "colname", "pkeyname")
 _ORDINAL = ("ordinalposition", "integeridx", "colsortorder", "columnid", "position")
-_EXPECTED = Expected(
+EXPECTED = Expected(
     fields=(
         ("tablecatalog",),
         ("tableschema", "schemaname", "dbname", "databasename", "owner", "name"),
@@ -80,10 +80,10 @@ def import_tables(paths: Collection[str], dialect: str | None = None) -> Importe
     found: _Found = {}
     warnings = []
     for path in paths:
-        with open_table(path, _EXPECTED) as export:
+        with open_table(path, EXPECTED) as export:
             dialect = dialect or _dialect_of(export.columns)
             has_positions = not set(_ORDINAL).isdisjoint(export.columns)
-            for place, values in export.rows(_EXPECTED.fields):
+            for place, values in export.rows(EXPECTED.fields):
                 _add(_Row(*map(text_of, values)), place, found, export.faults, has_positions=has_positions)
             warnings += [f"{path}: {message}" for _, message in export.faults.messages(export.unit)]
     if not found:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -62,10 +62,10 @@ class _Refusal(NamedTuple):
     """In the statement's chunk."""
 
 
-def compare(index: Index, dsn: str, timeout: float) -> Comparison:
+def compare(index: Index, paths: Iterable[str], dsn: str, timeout: float) -> Comparison:
     comparison = Comparison({}, Counter())
     with connected(dsn, timeout) as connection:
-        for step in _queries(index):
+        for step in _queries(index, paths):
             span = _query_span(index, step)
             if span is None or not _can_stand_alone(index, step):
                 comparison.verdicts[Verdict.NOT_PLANNED] += 1
@@ -81,8 +81,8 @@ def compare(index: Index, dsn: str, timeout: float) -> Comparison:
     return comparison
 
 
-def _queries(index: Index) -> Iterator[Step]:
-    for path in sorted(index.paths):
+def _queries(index: Index, paths: Iterable[str]) -> Iterator[Step]:
+    for path in sorted(paths):
         script = index.script(path)
         for step in script.offsets if script and not script.file.is_fallback else ():
             body = step.statement.body()
