@@ -43,6 +43,9 @@ def altered(shape: Shape, alterations: Iterable[Alteration]) -> Shape:
         caveats = caveats if is_sure else caveats | UNEVEN
         if isinstance(change, AddColumn):
             _add(columns, change, taken)
+            # One that may have been dropped is surely there again.
+            back = [column.id for column in columns if column.key == change.column.name.key] if retired else []
+            retired = [each for each in retired if each not in back]
         elif not isinstance(change, DropColumn | ChangeColumn):
             columns += [] if any(column.id == STAR for column in columns) else [WILDCARD]
         elif (place := _place(columns, change.name.key)) is not None:

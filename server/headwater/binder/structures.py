@@ -169,7 +169,8 @@ def bind_comments(binder: Binder, comments: Sequence[ColumnComment]) -> None:
         if comment.column is None:
             binder.writes += [Write(each, Action.COMMENT, comment=comment.text) for each in source.relations]
             continue
-        binder.clause, binder.use_kind, problems = "comment", UseKind.CHANGE, len(binder.problems)
+        binder.clause = "test" if comment.is_tested else "description" if comment.is_documentation else "comment"
+        binder.use_kind, problems = UseKind.CHANGE, len(binder.problems)
         column = names.column_of(binder, source, comment.column, Scope())
         binder.use_kind = UseKind.READ
         if comment.is_documentation:

@@ -124,6 +124,8 @@ class Rules:
     """Whether the target of an `UPDATE`, named again in its `FROM`, is a second copy of the table."""
     drops_take_views: bool = False
     """Whether a view cannot outlive what it reads."""
+    drops_take_keys: bool = False
+    """Whether the indexes and constraints of a column are dropped with it."""
     views_follow_tables: bool = False
     """Whether a view is expanded anew each time, and so gains the columns that its tables gain."""
     overloads_routines: bool = True
@@ -179,6 +181,7 @@ _POSTGRES = Rules(
     unnamed_column="?column?",
     target_joins_itself=True,
     drops_take_views=True,
+    drops_take_keys=True,
     pseudo_columns=words("cmax cmin ctid tableoid xmax xmin"),
     keywords=_NILADIC | words("user"),
     soft_keywords="oid",
@@ -204,6 +207,7 @@ _TSQL = Rules(
 )
 _MYSQL = Rules(
     family="mysql",
+    drops_take_keys=True,
     reserved_words=reserved.MYSQL,
     overloads_routines=False,
     quotes="``",

@@ -68,6 +68,8 @@ class ColumnComment(Part, frozen=True):
     text: str
     is_documentation: bool = False
     """Whether it stands in dbt's YAML, where a missing column is a warning."""
+    is_tested: bool = False
+    """Whether dbt also runs a test on the column, or enforces a contract."""
 
 
 class Structure(Node, frozen=True):

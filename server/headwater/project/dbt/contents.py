@@ -138,6 +138,7 @@ class ColumnEntry:
     type: str
     description: str
     is_quoted: bool
+    is_tested: bool
 
 
 @dataclass(frozen=True)
@@ -209,12 +210,14 @@ def _entry(node: Node) -> Entry:
 
 
 def _columns(node: Node) -> tuple[ColumnEntry, ...]:
+    has_contract = node["config"]["contract"]["enforced"].text.lower() == "true"
     return tuple(
         ColumnEntry(
             _word(column["name"]),
             column["data_type"].text,
             column["description"].text.strip(),
             column["quote"].text.lower() == "true",
+            has_contract or any([*column["tests"], *column["data_tests"]]),
         )
         for column in _named(node["columns"])
         if not _NOT_A_NAME.search(column["name"].text)

@@ -73,7 +73,7 @@ class Definitions:
         table = self._table(Target(REF_SCHEMA, model), entry.name)
         comments = [ColumnComment(table, None, self._described(entry.description), is_documentation=True)]
         comments += [
-            ColumnComment(table, self._column(column), self._described(column.description), is_documentation=True)
+            ColumnComment(table, self._column(column), self._described(column.description), True, column.is_tested)
             for column in entry.columns
             if "." not in column.name.text
         ]
