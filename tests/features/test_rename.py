@@ -235,3 +235,9 @@ def test_text_that_is_not_analysed_is_warned_of():
 def test_a_name_that_a_statement_may_hide(sql, is_warned_of):
     plan, _ = renamed(f"CREATE TABLE t ($0a int, b int);\n{sql}")
     assert plan.warning.endswith("left there: main.sql:2.") is is_warned_of
+
+
+def test_a_name_in_another_letter_case_is_left_where_case_counts():
+    tables = "CREATE TABLE t («$0ID» Int8, id Int8) ENGINE = Memory;"
+    check(tables + "CREATE VIEW v AS SELECT «ID», id FROM t; SELECT «ID», id FROM v", "Key", dialect="clickhouse")
+    check(tables + "CREATE VIEW v AS SELECT «ID» AS Id FROM t; SELECT Id FROM v", "Key", dialect="clickhouse")

@@ -101,7 +101,7 @@ def _output(binder: Binder, table: Table) -> Shape | None:
     if environment.created:
         added = environment.dbt_node.added_columns if environment.dbt_node else ()
         if added:
-            table = table.with_columns([*table.columns, *(Column(name, name.lower()) for name in added)])
+            table = table.with_columns([*table.columns, *(Column(name, binder.rules.key(name)) for name in added)])
         return structures.define_from(binder, environment.created, table, Action.SELECT)
     if environment.subject:
         _add_to(binder, Action.SELECT, environment.subject, table)

@@ -151,13 +151,9 @@ def weakened_edges(edges: tuple[Edge, ...], certainty: Certainty, rivals: tuple[
 
 def field_of(column: Column, name: Name) -> Column:
     """A field of a struct. Where the fields are not known, it comes from all that the struct comes from."""
-    wildcards = []
-    for field in column.fields:
-        if field.is_wildcard:
-            wildcards.append(field)
-        elif field.key == name.key or field.name.lower() == name.text.lower():
-            return field
-    if wildcards:
+    if alike := [field for field in column.fields if field.name.lower() == name.text.lower() and not field.is_wildcard]:
+        return next((field for field in alike if field.key == name.key), alike[0])
+    if wildcards := [field for field in column.fields if field.is_wildcard]:
         return through(wildcards, name)
     edges = tuple(_edge_to(edge, name) for edge in column.edges)
     inputs = () if column.stored else ((column, IDENTITY),)

@@ -80,7 +80,7 @@ class Binder:
         first = resolution.relations[0]
         ids = tuple([relation.id for relation in resolution.relations])
         self.relations.update(dict.fromkeys(ids))
-        table = stored_table(resolution, self.environment.options.structs)
+        table = stored_table(resolution, self.environment.options.structs, self.rules.key)
         description = f'{_NOUNS.get(first.kind, first.kind.value)} "{first.name}"'
         return Range(last.text, last.key, table, description, span_of(last), False, name.key, ids)
 

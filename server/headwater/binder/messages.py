@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from headwater.binder.columns import Column
 from headwater.binder.scopes import Range, Scope
-from headwater.model.dialects import Rules
+from headwater.model.dialects import Fold, Rules
 from headwater.model.names import Name
 from headwater.model.problems import Code, Problem, Severity
 from headwater.text.lines import Span
@@ -22,7 +22,7 @@ def unknown_column(
         message = f'there is no column "{name.text}" here'
     candidates = _resembling(name, (column for owner in owners for column in owner.table.columns)) if suggests else []
     replacements = tuple(rules.spell(column.name, column.key) for column in candidates)
-    hint = doubt or _out_of_reach(name, owners, scope) or _did_you_mean(name, candidates, replacements)
+    hint = doubt or _out_of_reach(name, owners, scope) or _did_you_mean(rules, name, candidates, replacements)
     return Problem(
         Code.UNKNOWN_COLUMN,
         Severity.WARNING if doubt else Severity.ERROR,
@@ -86,11 +86,12 @@ def _resembling(name: Name, columns: Iterable[Column]) -> list[Column]:
     return [by_name[match] for match in closest(name.text, by_name)]
 
 
-def _did_you_mean(name: Name, candidates: Sequence[Column], replacements: Sequence[str]) -> str:
+def _did_you_mean(rules: Rules, name: Name, candidates: Sequence[Column], replacements: Sequence[str]) -> str:
     if not candidates:
         return ""
     if candidates[0].name.lower() == name.text.lower():
-        return f"Quotes make letter case count: did you mean {replacements[0]}?"
+        reason = "Letter case counts" if rules.fold is Fold.NONE else "Quotes make letter case count"
+        return f"{reason}: did you mean {replacements[0]}?"
     return f'Did you mean "{candidates[0].name}"?'
 
 

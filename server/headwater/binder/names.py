@@ -182,7 +182,7 @@ def _bare_and_undeclared(binder: Binder, name: Name, scope: Scope, nearest_open:
         return value
     rules = binder.rules
     is_quoted = name.end - name.start > len(name.text)
-    if (name.key in rules.keywords and not is_quoted) or _is_pseudo_column(binder, name):
+    if (name.text.lower() in rules.keywords and not is_quoted) or _is_pseudo_column(binder, name):
         return Column(name.text, name.key)
     levels = list(scope.outwards())
     ranges = [source for level in levels for source in level.ranges]
@@ -215,7 +215,7 @@ def _undeclared(
         return binder.use(name, through(wildcards, name), scope, qualifier)
     if elements := [element for table in tables for element in table.elements]:
         return binder.use(name, binder.budget.field(field_of(elements[-1], name)), scope, qualifier)
-    if re.fullmatch(binder.rules.soft_keywords, name.key):
+    if re.fullmatch(binder.rules.soft_keywords, name.key, re.IGNORECASE):
         return Column(name.text, name.key)
     caveats = _caveats(tables)
     if not caveats.is_open:

@@ -101,7 +101,7 @@ def bind_function(binder: Binder, call: FunctionSource, scope: Scope) -> Range:
     if len(call.name.parts) > 1 and (receiver := names.try_resolve(binder, call.name.parts[:-1], scope)):
         inputs.append((receiver, TRANSFORMATION))
     value = merged(inputs) if len(inputs) == 1 else combined(inputs)
-    function = call.name.last.key
+    function = call.name.last.key.lower()
     if call.columns:
         table = Table([_named(binder, combined(inputs), spec.name, name.text, spec.type) for spec in call.columns])
         table = renamed(binder, table, alias.columns, name.text) if alias.columns else table

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from headwater.binder.columns import NOTHING, Column, visible
@@ -84,7 +84,7 @@ def unknown_table() -> Table:
 
 
 @lru_cache(maxsize=256)
-def stored_table(resolution: Resolution, structs: Structs) -> Table:
+def stored_table(resolution: Resolution, structs: Structs, key_of: Callable[[str], str]) -> Table:
     """The columns of a relation. Where definitions tie, those of any of them, with an edge to each that has it."""
     relations = resolution.relations
     caveats = Caveats(doubt=resolution.doubt) if resolution.doubt else NO_CAVEATS
@@ -92,10 +92,11 @@ def stored_table(resolution: Resolution, structs: Structs) -> Table:
         caveats |= relation.shape.caveats
     ignores_case = any(relation.ignores_case for relation in relations)
     if len(relations) == 1:
-        return Table(list(_stored_columns(relations[0], Certainty.PROVEN, structs)), NOTHING, caveats, (), ignores_case)
+        columns = list(_stored_columns(relations[0], Certainty.PROVEN, structs, key_of))
+        return Table(columns, NOTHING, caveats, (), ignores_case)
     pooled: dict[str, Column] = {}
     for relation in relations:
-        for column in _stored_columns(relation, Certainty.AMBIGUOUS, structs):
+        for column in _stored_columns(relation, Certainty.AMBIGUOUS, structs, key_of):
             first = pooled.setdefault(column.key, column)
             if first is not column:
                 first.edges += column.edges
@@ -104,9 +105,11 @@ def stored_table(resolution: Resolution, structs: Structs) -> Table:
     return Table(list(pooled.values()), NOTHING, caveats, (), ignores_case)
 
 
-def _stored_columns(relation: Relation, certainty: Certainty, structs: Structs) -> Iterator[Column]:
+def _stored_columns(
+    relation: Relation, certainty: Certainty, structs: Structs, key_of: Callable[[str], str]
+) -> Iterator[Column]:
     relation_id, owner, identity = relation.id, relation.name, Role.IDENTITY
-    for column in _with_structs(relation, structs) if structs else relation.shape.columns:
+    for column in _with_structs(relation, structs, key_of) if structs else relation.shape.columns:
         edge = Edge(relation_id, column.id, identity, certainty)
         yield Column(
             column.name,
@@ -144,7 +147,7 @@ def _stored_fields(parent: ShapeColumn, whole: Edge, owner: str) -> tuple[Column
     return tuple(fields)
 
 
-def _with_structs(relation: Relation, structs: Structs) -> list[ShapeColumn]:
+def _with_structs(relation: Relation, structs: Structs, key_of: Callable[[str], str]) -> list[ShapeColumn]:
     """The relation's columns, with the fields that the settings give to some."""
     columns = list(relation.shape.columns)
     own_parts = relation.name.lower().split(".")[::-1]
@@ -152,7 +155,7 @@ def _with_structs(relation: Relation, structs: Structs) -> list[ShapeColumn]:
         table, _, name = path.rpartition(".")
         if any(a != b for a, b in zip(table.lower().split(".")[::-1], own_parts, strict=False)):
             continue
-        key, fields = name.lower(), tuple(ShapeColumn(field, field.lower(), field.lower()) for field in names)
+        key, fields = key_of(name), tuple(ShapeColumn(field, key_of(field), key_of(field)) for field in names)
         place = next((index for index, column in enumerate(columns) if column.key == key), None)
         if place is not None and not columns[place].fields:
             columns[place] = ShapeColumn(columns[place].name, key, columns[place].id, fields)

@@ -163,7 +163,7 @@ class Effects:
         name = self._logged.name if self._logged else name
         name += f"#{len(self._queries) + 1}" if self._queries else ""
         # No SQL can read a logged query, so its key is one that no name has.
-        key = (f"\0{name}",) if self._logged else tuple([part.lower() for part in (*folders, name)])
+        key = (f"\0{name}",) if self._logged else tuple(map(self._rules.key, (*folders, name)))
         self._queries.append(self._add(self._definition(node.kind if node else Kind.QUERY, name, key, step), step))
         return self._queries[-1], None
 

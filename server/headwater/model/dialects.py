@@ -15,6 +15,8 @@ class Fold(Enum):
     UPPER = auto()
     INSENSITIVE = auto()
     """Quoted names match in any case too."""
+    NONE = auto()
+    """Letter case always counts."""
 
 
 class Aliases(Enum):
@@ -146,7 +148,9 @@ class Rules:
     """A pattern for those that are also common names, and so give way to a table with no definition."""
 
     def key(self, text: str, is_quoted: bool = False) -> str:
-        """What a name is compared by. Unquoted names are lower case in every dialect, so dialects can be mixed."""
+        """What a name is compared by. Names that are folded become lower case in every dialect, so dialects can mix."""
+        if self.fold is Fold.NONE:
+            return text
         if not is_quoted or self.fold is Fold.INSENSITIVE:
             return text.lower()
         return text if self.fold is Fold.LOWER else text.swapcase()
@@ -155,7 +159,7 @@ class Rules:
         """A name as SQL, in quotes if it needs them to be read, or to have that key."""
         lowered = text.lower()
         is_reserved = lowered in _RESERVED or lowered in _NILADIC or lowered in self.reserved_words
-        if _PLAIN_NAME.fullmatch(text) and key in (None, lowered):
+        if _PLAIN_NAME.fullmatch(text) and key in (None, self.key(text)):
             if not is_reserved:
                 return text
             if key is not None and self.key(text, is_quoted=True) != key:  # Quotes must not change which name it is.
@@ -367,6 +371,7 @@ _RULES = {
     ),
     "clickhouse": Rules(
         family="clickhouse",
+        fold=Fold.NONE,
         quotes="``",
         default_schema="default",
         select_aliases=Aliases.BEFORE_COLUMNS,

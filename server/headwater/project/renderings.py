@@ -147,7 +147,7 @@ def _as_snapshot(placed: PlacedChunk, file: SourceFile, snapshots: tuple[tuple[s
     name = next((name for name, start in reversed(snapshots[1:]) if start <= place), None)
     if name is None:
         return placed
-    effect = Create(TableName((Name(name, name.lower(), 0, 0),)), Kind.SNAPSHOT)
+    effect = Create(TableName((Name(name, rules_of(file.dialect).key(name), 0, 0),)), Kind.SNAPSHOT)
     blocks = (replace(each, effect=effect, is_partial=True) for each in statements_in(placed.chunk.blocks))
     return _changed(placed, tuple(blocks))
 

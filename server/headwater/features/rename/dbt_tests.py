@@ -7,6 +7,7 @@ from headwater.features.unread import is_yaml
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.graph import ROWS, Node
 from headwater.index.index import Index
+from headwater.model.dialects import rules_of
 from headwater.model.files import Location
 from headwater.model.names import REF_SCHEMA
 
@@ -26,6 +27,6 @@ def places_in_yaml(index: Index, nodes: Sequence[Node], name: str) -> Iterator[L
     patterns, group = (_REFS, "model") if nodes[0].column == ROWS else (_RELATIONSHIPS, "field")
     for file in filter(None, map(index.file, filter(is_yaml, index.paths))):
         for match in (match for pattern in patterns for match in pattern.finditer(file.text)):
-            meant = index.definitions_named((REF_SCHEMA, match["model"].lower()), file.path)
+            meant = index.definitions_named((REF_SCHEMA, rules_of(file.dialect).key(match["model"])), file.path)
             if match[group].lower() == name.lower() and any(each.id in models for each in meant):
                 yield Location(file.path, *match.span(group))

@@ -40,7 +40,7 @@ class Definitions:
             origin = self._called(call) if call else None
             body = Structure(clone_of=origin, is_open=True)
             yield _statement(
-                Create(TableName((_any_case(word),)), Kind.SNAPSHOT), body, [word], (origin,) if origin else ()
+                Create(TableName((self._unquoted(word),)), Kind.SNAPSHOT), body, [word], (origin,) if origin else ()
             )
         for entry in properties.nodes:
             yield self._documentation(entry, entry.name.text)
@@ -64,7 +64,7 @@ class Definitions:
 
     def _found(self, column: CatalogColumn, documented: ColumnEntry | None, table: Word) -> ColumnSpec:
         place = documented.name if documented else Word(column.name, table.start, table.start)
-        name = _any_case(place)
+        name = self._unquoted(place)
         return ColumnSpec(
             name, column.type, self._described(documented.description) if documented else column.comment or ""
         )
@@ -81,10 +81,10 @@ class Definitions:
 
     def _seed(self) -> Statement:
         words = contents.seed_columns(self._member.text)
-        columns = tuple(ColumnSpec(_any_case(word)) for word in words)
+        columns = tuple(ColumnSpec(self._unquoted(word)) for word in words)
         own = Word(self._member.name, 0, 0)
         return _statement(
-            Create(TableName((_any_case(own),)), Kind.SEED), Structure(columns, is_open=not columns), [own, *words]
+            Create(TableName((self._unquoted(own),)), Kind.SEED), Structure(columns, is_open=not columns), [own, *words]
         )
 
     def _python_model(self) -> Statement:
@@ -93,7 +93,7 @@ class Definitions:
         tables = tuple(self._called(call) for call in contents.relation_calls(text, 0, len(text)))
         body = Structure(uses=tuple(ColumnUse("Python model", (), table) for table in tables), is_open=True)
         return Statement(
-            0, len(text), Create(TableName((_any_case(own),)), Kind.MODEL), pack(body), tables, is_partial=True
+            0, len(text), Create(TableName((self._unquoted(own),)), Kind.MODEL), pack(body), tables, is_partial=True
         )
 
     def _called(self, call: RelationCall) -> TableName:
@@ -112,13 +112,11 @@ class Definitions:
         is_quoted = has_quotes or column.is_quoted or not text.replace("$", "_").isidentifier()
         return Name(text, self._rules.key(text, is_quoted), column.name.start, column.name.end)
 
+    def _unquoted(self, word: Word) -> Name:
+        return Name(word.text, self._rules.key(word.text), word.start, word.end)
+
     def _described(self, description: str) -> str:
         return _DOC_CALL.sub(lambda call: self._project.docs.get(call[1], ""), description).strip()
-
-
-def _any_case(word: Word) -> Name:
-    """Models, and the columns of seeds and sources, answer to any letter case."""
-    return Name(word.text, word.text.lower(), word.start, word.end)
 
 
 def _words(entry: Entry) -> list[Word]:

@@ -120,7 +120,7 @@ class Context:
         if word in _IN_QUOTES:
             return Name(token.text, self.key(token.text, True), self.offset + start, self.offset + end)
         text = self.text[start:end]
-        return Name(text, text.lower(), self.offset + start, self.offset + end)
+        return Name(text, self.key(text), self.offset + start, self.offset + end)
 
     def implied_name(self, text: str, at: int) -> Name:
         """A name that the database supplies, placed after a token."""

@@ -22,7 +22,7 @@ def quote(rules: Rules, name: object) -> str:
 def spell(rules: Rules, part: str) -> str:
     """A part of a table's name as SQL. It has the key that `key_of` gives."""
     text, key = split_quotes(part)[0], key_of(rules, part)
-    if rules.spell(bare := PLACEHOLDER.sub("x", text)) == bare and key == text.lower():
+    if rules.spell(bare := PLACEHOLDER.sub("x", text)) == bare and key == rules.key(text):
         return text
     return quote(rules, stored_name(rules, text, key))
 
@@ -33,4 +33,4 @@ def key_of(rules: Rules, part: str) -> str:
 
 def stored_name(rules: Rules, text: str, key: str) -> str:
     """A name in the case that the database's catalog gives it."""
-    return text if rules.fold is Fold.INSENSITIVE else key if rules.fold is Fold.LOWER else key.swapcase()
+    return text if rules.fold is Fold.INSENSITIVE else key.swapcase() if rules.fold is Fold.UPPER else key
