@@ -62,7 +62,7 @@ def sql_of(text, dialect="duckdb", **context):
         ("{{ modules.re.sub('[aeiou]', '', 'total') }} {{ fromjson('[1]')[0] }}", "ttl 1"),
         ("{% if target.name == 'x' %}a{% else %}{{ exceptions.raise_compiler_error('no') }}b{% endif %}", "a"),
         ("{{ dbt_utils.star(ref('people'), 'p', except=['ID']) }}", 'p."Full Name"'),
-        ("{{ dbt_utils.star(ref('people'), prefix='p_') }}", 'id as p_id, "Full Name" as "p_Full Name"'),
+        ("{{ dbt_utils.star(ref('people'), prefix='p_') }}", 'id as "p_id", "Full Name" as "p_Full Name"'),
         ("{{ dbt_utils.star(ref('partly'), except=['id']) }}", "* except (id)"),
         ("{{ dbt_utils.get_filtered_columns_in_relation(ref('people'), ['id']) }}", "['Full Name']"),
         ("{{ dbt_utils.slugify('1st Place!') }}", "_1st_place"),

@@ -39,7 +39,8 @@ _PROVEN = Certainty.PROVEN
 def contents(binder: Binder, structure: Structure) -> Table | None:
     """The rows that a new relation starts with, under the names that it gives them."""
     if structure.clone_of is not None:
-        return cloned(binder, binder.table(structure.clone_of))
+        table = cloned(binder, binder.table(structure.clone_of))
+        return table.with_columns([*table.columns, *(Column(name, name.lower()) for name in structure.added_columns)])
     if structure.query is None:
         return None
     table = binder.query(structure.query, Scope())

@@ -103,7 +103,7 @@ def _unknown_table(index: Index, name: TableName, bound: Bound, statement: State
     last = name.last
     if relation is None or relation.kind is not Kind.EXTERNAL or relation.id not in bound.binding.relations:
         return None
-    if name.parts[0].key == REF_SCHEMA:
+    if REF_SCHEMA in name.key:
         # dbt only warns of YAML for no model, and a partial rendering may not be what runs.
         is_sure = statement.effect is not None and not (statement.is_partial or bound.environment.options.is_optional)
         return _unknown_model(index, name, bound.environment.options.has_missing_packages, is_sure)

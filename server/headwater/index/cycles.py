@@ -85,7 +85,7 @@ def _errors(
             for key, match in links[step].tables.items()
             if len(match.definitions) == 1 and match.definitions[0].id in views
             if not match.is_loose and not match.doubt
-            if key[0] != REF_SCHEMA or views[match.definitions[0].id] is not step  # An incremental model.
+            if REF_SCHEMA not in key or views[match.definitions[0].id] is not step  # An incremental model.
         }
 
     for cycle in components(views.values(), lambda step: read_views(step).values()):

@@ -75,6 +75,8 @@ class Definition(Struct, frozen=True, gc=False):
     test_folder: str = ""
     edition: str = ""
     """A versioned folder whose files still see it, though a later version has replaced it."""
+    dbt_project: str = ""
+    is_disabled: bool = False
 
     @property
     def slot(self) -> str:

@@ -292,6 +292,8 @@ class Effects:
             built_from=tuple([table.key for table in step.statement.tables if table.parts[-1].key == key[-1]]),
             test_folder=self._test_folder,
             edition=self._edition,
+            dbt_project=self._file.options.dbt_project,
+            is_disabled=self._file.options.is_disabled,
         )
 
     def _add(self, definition: Definition, maker: Step) -> Definition:

@@ -55,9 +55,8 @@ class Lookup:
         context, slot = self._context, key[-1]
         self.slots[slot] = None
         local = context.local.get(slot, ())
-        if key[0] == REF_SCHEMA:
-            models = [(0, each) for each in self._registry.named(slot) if each.kind in DBT_KINDS]
-            return Match(tuple([each for _, each in _nearest(models, context.place)]), f"{EXTERNAL_PREFIX}{slot}", text)
+        if REF_SCHEMA in key:
+            return Match(self._models(key), f"{EXTERNAL_PREFIX}{slot}", text)
         if len(key) == 1 and rules_of(context.place.dialect).own_schema_first:
             key = self._in_own_schema(slot, local) or key
         ranked = self._ranked(key, local, is_written)
@@ -73,6 +72,15 @@ class Lookup:
         if definitions and not is_loose:
             return Match(definitions, "", "", doubt)
         return Match(definitions, *self._external(key, text), doubt, is_loose)
+
+    def _models(self, key: Key) -> tuple[Definition, ...]:
+        """What a `ref` means. Within a project, a node that is enabled hides those that are not."""
+        nodes = [each for each in self._registry.named(key[-1]) if each.kind in DBT_KINDS]
+        if key[0] != REF_SCHEMA:
+            nodes = [each for each in nodes if each.dbt_project == key[0].lower()]
+        builders = {each.dbt_project for each in nodes if not each.is_disabled}
+        ranked = [(0, each) for each in nodes if not (each.is_disabled and each.dbt_project in builders)]
+        return tuple([each for _, each in _nearest(ranked, self._context.place)])
 
     def function(self, key: Key) -> Match | None:
         """The routines of that name that are sources."""

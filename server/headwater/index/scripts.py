@@ -70,7 +70,7 @@ def counterparts(old: Script, new: Script) -> list[tuple[Step, Step]] | None:
 
 
 def _setting(file: SourceFile) -> object:
-    return file.relative_path, file.dialect, file.dbt_node, file.is_fallback, file.logged
+    return file.relative_path, file.dialect, file.dbt_node, file.options, file.is_fallback, file.logged
 
 
 def _outline(statement: Statement) -> object:

@@ -55,6 +55,10 @@ class BindOptions(Struct, frozen=True, array_like=True):
     """Whether a dbt package is declared and not installed, so that a `ref` to no model may still be right."""
     is_optional: bool = False
     """Whether dbt accepts a `ref` to no model here: in a test, or in a model that is switched off."""
+    dbt_project: str = ""
+    """The name of the file's project, in lower case."""
+    is_disabled: bool = False
+    """Whether dbt does not build what the file defines."""
 
 
 class SourceFile(Struct, frozen=True, dict=True):

@@ -29,7 +29,10 @@ MASKED = "?"
 """What each string of a query log holds."""
 
 REF_SCHEMA = "__ref__"
-"""The schema that `ref()` renders, so that the name can only mean a dbt model, seed or snapshot."""
+"""The schema that `ref()` renders, so that the name can only mean a dbt model, seed or snapshot.
+
+A part before it names the project.
+"""
 
 
 class Name(Struct, frozen=True, array_like=True, gc=False):

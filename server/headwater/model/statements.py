@@ -83,6 +83,8 @@ class Structure(Node, frozen=True):
     comments: tuple[ColumnComment, ...] = ()
     is_open: bool = False
     """Whether there may be more columns than these."""
+    added_columns: tuple[str, ...] = ()
+    """What a dbt snapshot has beyond the columns of `clone_of`."""
 
 
 Body = Structure | Query

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from headwater.model.dialects import rules_of
-from headwater.model.files import PlacedChunk, SourceFile
+from headwater.model.files import DbtNode, PlacedChunk, SourceFile
 from headwater.model.names import Key, Name, TableName
 from headwater.model.problems import Code, Problem, Severity
 from headwater.model.queries import ColumnRef
@@ -33,14 +33,22 @@ def adjusted(file: SourceFile, rendered: Rendered) -> SourceFile:
     chunks = _combined(file, _renderings(file, rendered)) if rendered.renderings else list(file.chunks)
     if file.dbt_node:
         if rendered.snapshots:
-            file = replace(file, dbt_node=replace(file.dbt_node, name=rendered.snapshots[0][0]))
+            file = replace(file, dbt_node=_snapshot_node(file.dbt_node, rendered))
             chunks = [_as_snapshot(placed, file, rendered.snapshots) for placed in chunks]
         chunks = _with_query(chunks)
     if rendered.is_disabled:
-        file = replace(file, options=replace(file.options, is_optional=True))
+        file = replace(file, options=replace(file.options, is_optional=True, is_disabled=True))
     if rendered.mentions:
         chunks = _with_mentions(chunks, file, rendered)
     return replace(file, chunks=tuple(chunks))
+
+
+def _snapshot_node(node: DbtNode, rendered: Rendered) -> DbtNode:
+    """The snapshots of one file are rendered together, so a setting may be that of any of them."""
+    added = rendered.added_columns
+    if added is None or (len(rendered.snapshots) > 1 and added != node.added_columns):
+        return replace(node, is_open=True)
+    return replace(node, added_columns=added)
 
 
 def _renderings(file: SourceFile, rendered: Rendered) -> list[list[PlacedChunk]]:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from headwater.project import paths
-from headwater.project.dbt.layout import PROFILES_FILE
+from headwater.project.dbt.layout import JINJA_ENDINGS, PROFILES_FILE
 from headwater.project.dbt.reading import read_input
 from headwater.project.discovery import IGNORE_FILE, SQL_ENDINGS
 from headwater.project.errors import InputError
@@ -18,7 +18,8 @@ from headwater.project.reading import Content
 from headwater.project.settings_file import SETTINGS_FILE
 
 _FROM_ABOVE = (IGNORE_FILE, SQLFLUFF_FILE, SETTINGS_FILE)
-_ENDINGS = (*SQL_ENDINGS, *_FROM_ABOVE, ".csv", ".dbtignore", ".jinja", ".json", ".md", ".py", ".tsv", ".yaml", ".yml")
+_DBT_ENDINGS = (*JINJA_ENDINGS, ".csv", ".dbtignore", ".js", ".json", ".md", ".py", ".tsv", ".yaml", ".yml")
+_ENDINGS = (*SQL_ENDINGS, *_FROM_ABOVE, *_DBT_ENDINGS)
 _FILE_MODES = (b"100644", b"100755")
 _LARGE_FILE_POINTER = b"version https://git-lfs."
 _BYTES_AT_ONCE = 32 * 2**20

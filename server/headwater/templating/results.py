@@ -37,6 +37,8 @@ class Rendered(Struct, frozen=True):
     mentions: tuple[Mention, ...] = ()
     snapshots: tuple[tuple[str, int], ...] = ()
     """The name of each dbt snapshot, and where its tag starts in the text."""
+    added_columns: tuple[str, ...] | None = None
+    """What dbt adds to a snapshot's query. None if that is not known."""
     is_disabled: bool = False
     questions: tuple[Question, ...] = ()
     """What the template asked of its dbt project."""

@@ -1,9 +1,10 @@
-"""The configuration that YAML gives a model. Its values are as written, and may hold Jinja."""
+"""The configuration that YAML gives a node. Its values are as written, and may hold Jinja."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from headwater.project.dbt.yaml_tree import Node
+from headwater.templating.dbt.context import TABLE_SETTINGS
 
 Config = dict[str, Any]
 
@@ -15,7 +16,8 @@ def config_in(node: Node) -> Config:
     return {
         key.removeprefix("+"): child.plain()
         for key, child in node.items()
-        if (key.startswith("+") or key == _META or not isinstance(child.value, dict)) and not key.endswith("hook")
+        if (key.startswith("+") or key in TABLE_SETTINGS or not isinstance(child.value, dict))
+        and not key.endswith("hook")
     }
 
 

@@ -2,17 +2,17 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from msgspec import DecodeError, Struct, json
 
 from headwater.model.problems import Problem
-from headwater.project.dbt.configs import Config, config_in
+from headwater.project.dbt.configs import Config, config_in, merged
 from headwater.project.dbt.yaml_tree import Node, YamlError, read_yaml
 from headwater.templating.dbt.blocks import blocks_in, code_spans
-from headwater.templating.dbt.context import Question, Topic
+from headwater.templating.dbt.context import Function, Question, Topic
 
 _CALLED = re.compile(r"\b(\w++)\s*\(")
 _RELATION_CALL = re.compile(
@@ -20,10 +20,13 @@ _RELATION_CALL = re.compile(
         (?:,\s*(?:v|version)\s*=\s*['"]?(?P<version>[\w.]+)['"]?\s*)?\)""",
     re.VERBOSE,
 )
+_FUNCTION_CALL = re.compile(r"""(?<![\w.])function\s*\(\s*['"]([^'"{}\n]*)['"]\s*\)""")
 _ALIAS = re.compile(r"""\bconfig\s*\([^%]{0,2000}?\balias['"]?\s*[=:]\s*['"](\w+)['"]""")
 _DOCS_BODY = re.compile(r"%\}(.*)\{%", re.DOTALL)
 _NOT_A_NAME = re.compile(r"\{\{|\|\||\w\(.*\)")
 """A template, or an expression, which is listed as a column so that a test can run on it."""
+_STRUCT = re.compile(r"\b(?:struct|record)\b", re.IGNORECASE)
+_UPPER_BOUND = re.compile(r"(<?=?) *(\d{1,9})\.(\d{1,9})\.(\d{1,9})")
 _DELIMITERS = ",;|\t"
 
 
@@ -45,6 +48,7 @@ class Uses(NamedTuple):
 
     calls: frozenset[str]
     relations: tuple[RelationCall, ...]
+    functions: tuple[Word, ...]
 
 
 def uses_in(text: str) -> Uses:
@@ -52,6 +56,7 @@ def uses_in(text: str) -> Uses:
     return Uses(
         frozenset(name for span in spans for name in _CALLED.findall(text, *span)),
         tuple(call for span in spans for call in relation_calls(text, *span)),
+        tuple(Word(call[1], *call.span(1)) for span in spans for call in _FUNCTION_CALL.finditer(text, *span)),
     )
 
 
@@ -101,6 +106,19 @@ def dependencies_in(text: str) -> list[str]:
         return [""]
 
 
+def ceilings_in(text: str) -> list[tuple[str, tuple[int, ...]]]:
+    """Each package that may not be the newest, with a version that is above all those that it may be."""
+    try:
+        return [
+            (package["package"].text.rpartition("/")[2], (*map(int, bound.groups()[1:]), int(bound[1] != "<")))
+            for package in read_yaml(text)[0]["packages"]
+            for version in package["version"]
+            if (bound := _UPPER_BOUND.match(version.text))
+        ]
+    except YamlError:
+        return []
+
+
 def adapters_in(digest: str) -> dict[str, str]:
     return {name: profile["outputs"]["default"]["type"].text for name, profile in read_yaml(digest)[0].items()}
 
@@ -126,7 +144,13 @@ def catalog_in(text: str) -> dict[str, list[CatalogColumn]] | None:
         sources = json.decode(text, type=_Catalog).sources
     except DecodeError:
         return None
-    return {key: sorted(entry.columns.values(), key=lambda column: column.index) for key, entry in sources.items()}
+    return {key: _top_level(entry.columns.values()) for key, entry in sources.items()}
+
+
+def _top_level(columns: Collection[CatalogColumn]) -> list[CatalogColumn]:
+    """BigQuery also lists each field of a struct, as `address.city`. Elsewhere a dot may be a part of a name."""
+    structs = tuple(f"{column.name}." for column in columns if _STRUCT.search(column.type))
+    return sorted((each for each in columns if not each.name.startswith(structs)), key=lambda column: column.index)
 
 
 # Properties
@@ -156,9 +180,15 @@ class Entry:
 class SourceEntry:
     source: Word
     table: Entry
+    database: str
     schema: str
     identifier: str
-    """Like `schema`, it may hold Jinja."""
+    """Like `database` and `schema`, it may hold Jinja."""
+
+    @property
+    def call(self) -> tuple[str, str]:
+        """What `source()` takes."""
+        return self.source.text, self.table.name.text
 
 
 @dataclass(frozen=True)
@@ -178,6 +208,8 @@ class Properties:
     versions: tuple[Version, ...] = ()
     snapshots: tuple[tuple[Word, RelationCall | None], ...] = ()
     """Those that the YAML itself defines, each with what it copies."""
+    functions: tuple[tuple[str, Function], ...] = ()
+    """Each after the name of the file that holds its body."""
     problems: tuple[Problem, ...] = ()
 
 
@@ -190,6 +222,7 @@ def properties_in(text: str) -> Properties:
             tuple(_entry(node) for node in nodes if not node["versions"]),
             tuple(version for node in nodes for version in _versions(node)),
             tuple(_snapshot(node, text) for node in _named(tree["snapshots"]) if node["relation"]),
+            tuple(function for node in _named(tree["functions"]) for function in _functions(node)),
             problems,
         )
     except YamlError as error:
@@ -225,9 +258,20 @@ def _columns(node: Node) -> tuple[ColumnEntry, ...]:
 
 
 def _source_entries(source: Node) -> Iterator[SourceEntry]:
+    # BigQuery and Databricks have their own words for these.
+    database = source["database"].text or source["project"].text or source["catalog"].text
     schema = source["schema"].text or source["dataset"].text or source["name"].text
     for table in _named(source["tables"]):
-        yield SourceEntry(_word(source["name"]), _entry(table), schema, table["identifier"].text or table["name"].text)
+        entry = _entry(table)
+        entry = replace(entry, config=config_in(source["config"]) | entry.config)
+        yield SourceEntry(_word(source["name"]), entry, database, schema, table["identifier"].text or entry.name.text)
+
+
+def _functions(function: Node) -> Iterator[tuple[str, Function]]:
+    name = function["name"].text
+    for file, node in ((name, function), *((each["defined_in"].text, each) for each in function["overloads"])):
+        arguments = tuple((each["name"].text, each["data_type"].text) for each in _named(node["arguments"]))
+        yield file, Function(name, arguments, (node["returns"] or function["returns"])["data_type"].text)
 
 
 def _versions(model: Node) -> Iterator[Version]:
@@ -236,7 +280,8 @@ def _versions(model: Node) -> Iterator[Version]:
     latest = model["latest_version"].text or max(numbers, key=lambda number: (len(number), number), default="")
     for version, number in zip(versions, numbers, strict=True):
         shared = _entry(model)
-        entry = replace(shared, columns=(*_inherited(shared.columns, version), *_columns(version)))
+        columns = (*_inherited(shared.columns, version), *_columns(version))
+        entry = replace(shared, columns=columns, config=merged([shared.config, config_in(version["config"])]))
         yield Version(shared.name.text, number, version["defined_in"].text, number == latest, entry)
 
 

@@ -14,8 +14,8 @@ from headwater.project.dbt.members import Member
 from headwater.project.dbt.project import Project
 from headwater.templating.dbt.context import Target, Topic
 from headwater.templating.dbt.names import key_of, split_quotes
+from headwater.templating.dbt.snapshots import SNAPSHOT_COLUMNS
 
-SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
 _DOC_CALL = re.compile(r"""\{\{-?\s*doc\s*\((?:\s*['"]\w+['"]\s*,)?\s*['"]([^'"]+)['"]\s*\)\s*-?\}\}""")
 
 
@@ -34,11 +34,14 @@ class Definitions:
         return (self._python_model(),) if member.role is Role.PYTHON_MODEL else ()
 
     def _properties(self) -> Iterator[Statement]:
-        properties, versions = self._member.properties, self._project.facts.versions
-        yield from map(self._source, properties.sources)
+        properties, versions = self._member.properties, self._project.facts.versions[self._project.facts.base.project]
+        for source in properties.sources:
+            if (self._member.path, source.source, source.table.name) not in self._project.superseded_sources:
+                yield self._source(source)
         for word, call in properties.snapshots:
             origin = self._called(call) if call else None
-            body = Structure(clone_of=origin, is_open=True)
+            added = self._project.snapshot_columns(self._member, word.text)
+            body = Structure(clone_of=origin, is_open=not (origin and added), added_columns=added or SNAPSHOT_COLUMNS)
             yield _statement(
                 Create(TableName((self._unquoted(word),)), Kind.SNAPSHOT), body, [word], (origin,) if origin else ()
             )
@@ -49,7 +52,7 @@ class Definitions:
 
     def _source(self, entry: SourceEntry) -> Statement:
         table, project = entry.table, self._project
-        name = self._table(project.facts.sources[entry.source.text, table.name.text], table.name)
+        name = self._table(project.facts.sources[entry.call], table.name)
         documented = {column.name.text.lower(): column for column in table.columns if "." not in column.name.text}
         found = project.catalog.get(f"source.{project.facts.base.project}.{entry.source.text}.{table.name.text}")
         if found:
@@ -101,10 +104,10 @@ class Definitions:
         return self._table(self._project.target_of(call.question) or Target(schema, call.last.text), call.last)
 
     def _table(self, target: Target, place: Word) -> TableName:
-        schema, identifier = (
-            (split_quotes(part)[0], key_of(self._rules, part)) for part in (target.schema, target.identifier)
-        )
-        return TableName((Name(*schema, place.start, place.start), Name(*identifier, place.start, place.end)))
+        parts = (*filter(None, [target.database]), target.schema, target.identifier)
+        *qualifiers, identifier = ((split_quotes(part)[0], key_of(self._rules, part)) for part in parts)
+        names = (Name(*qualifier, place.start, place.start) for qualifier in qualifiers)
+        return TableName((*names, Name(*identifier, place.start, place.end)))
 
     def _column(self, column: ColumnEntry) -> Name:
         """A name that cannot be written without quotes has them."""

@@ -17,10 +17,12 @@ PROFILES_FILE = "profiles.yml"
 PROFILES_ENDING = f"/{PROFILES_FILE}"
 CATALOG_FILE = "catalog.json"
 IGNORE_FILE = ".dbtignore"
+JINJA_ENDINGS = (".j2", ".jinja", ".jinja2")
 
 
 class Role(Enum):
     PROJECT = auto()
+    VARIABLES = auto()
     PACKAGES = auto()
     PROFILES = auto()
     CATALOG = auto()
@@ -30,6 +32,9 @@ class Role(Enum):
     QUERY = auto()
     """A singular test or an analysis."""
     SEED = auto()
+    FUNCTION = auto()
+    SCRIPT_FUNCTION = auto()
+    """A function in Python or JavaScript."""
     MACROS = auto()
     PROPERTIES = auto()
     DOCS = auto()
@@ -38,15 +43,34 @@ class Role(Enum):
 
 
 NODES = frozenset({Role.MODEL, Role.PYTHON_MODEL, Role.SNAPSHOT, Role.SEED})
-TEMPLATES = frozenset({Role.MODEL, Role.SNAPSHOT, Role.QUERY})
+FUNCTIONS = frozenset({Role.FUNCTION, Role.SCRIPT_FUNCTION})
+TEMPLATES = frozenset({Role.MODEL, Role.SNAPSHOT, Role.QUERY, Role.FUNCTION})
 
-_NAMED_FILES = {PROJECT_FILE: Role.PROJECT, "packages.yml": Role.PACKAGES, "dependencies.yml": Role.PACKAGES}
+_NAMED_FILES = {
+    PROJECT_FILE: Role.PROJECT,
+    "packages.yml": Role.PACKAGES,
+    "dependencies.yml": Role.PACKAGES,
+    "vars.yml": Role.VARIABLES,
+}
+# The section of `dbt_project.yml` that configures each role.
+_SECTIONS = {
+    Role.MODEL: "models",
+    Role.PYTHON_MODEL: "models",
+    Role.SEED: "seeds",
+    Role.SNAPSHOT: "snapshots",
+    Role.FUNCTION: "functions",
+}
 _ANYWHERE = {".yml": Role.PROPERTIES, ".yaml": Role.PROPERTIES, ".md": Role.DOCS}
 # The settings that name folders, newest first; the default; and the role of each ending there.
 _FOLDERS: tuple[tuple[tuple[str, ...], str, dict[str, Role]], ...] = (
     (("model-paths", "source-paths"), "models", {".sql": Role.MODEL, ".py": Role.PYTHON_MODEL}),
     (("seed-paths", "data-paths"), "seeds", {".csv": Role.SEED}),
     (("snapshot-paths",), "snapshots", {".sql": Role.SNAPSHOT}),
+    (
+        ("function-paths",),
+        "functions",
+        {".sql": Role.FUNCTION, ".py": Role.SCRIPT_FUNCTION, ".js": Role.SCRIPT_FUNCTION},
+    ),
     (("macro-paths",), "macros", {".sql": Role.MACROS}),
     (("analysis-paths",), "analyses", {".sql": Role.QUERY}),
     (("test-paths",), "tests", {".sql": Role.QUERY}),
@@ -66,7 +90,8 @@ class ProjectFile:
     variables: dict[str, Any] = field(default_factory=dict)
     dispatch: dict[str, list[str]] = field(default_factory=dict)
     configs: tuple[tuple[str, Config], ...] = ()
-    """Each after the folder or the model below a model path that it is for. Outer ones first."""
+    """Each after what it is for: a section, then folders and a name, as in `models/staging/`. Outer ones first."""
+    allows_jinja_endings: bool = False
     problems: tuple[Problem, ...] = ()
 
 
@@ -81,26 +106,46 @@ def read_project_file(text: str) -> ProjectFile:
 
 def _project_file(tree: Node, problems: tuple[Problem, ...]) -> ProjectFile:
     name = tree["name"].text or "project"
-    variables = {key: node.plain() for key, node in tree["vars"].items()}
-    scoped = variables.get(name)
     return ProjectFile(
         name=name,
         profile=tree["profile"].text,
         folders=tuple(sorted(_folders(tree), key=lambda entry: -len(entry[0]))),
         target=_prefix(tree["target-path"].text) or "target/",
         installed=(_prefix(tree["packages-install-path"].text) or "dbt_packages/", "dbt_modules/"),
-        variables=variables | scoped if isinstance(scoped, dict) else variables,
+        variables=_variables(tree, name),
         dispatch={
             entry["macro_namespace"].text: [package.text for package in entry["search_order"]]
             for entry in tree["dispatch"]
         },
-        configs=(("", config_in(tree["models"])), *_configs(tree["models"][name])),
+        configs=tuple(each for section in dict.fromkeys(_SECTIONS.values()) for each in _configs(tree, section, name)),
+        allows_jinja_endings=tree["flags"]["allow_jinja_file_extensions"].plain() is True,
         problems=problems,
     )
 
 
-def _configs(configuration: Node) -> Iterator[tuple[str, Config]]:
-    pending = [("", configuration)]
+def read_variables_file(text: str, project: str) -> tuple[dict[str, Any], tuple[Problem, ...]]:
+    tree, problems = read_yaml(text)
+    try:
+        return _variables(tree, project), problems
+    except YamlError as error:
+        return {}, (error.problem,)
+
+
+def _variables(tree: Node, project: str) -> dict[str, Any]:
+    variables = {key: node.plain() for key, node in tree["vars"].items()}
+    scoped = variables.get(project)
+    return variables | scoped if isinstance(scoped, dict) else variables
+
+
+def without_jinja_ending(path: str) -> str:
+    """Only SQL and Markdown may have one."""
+    stem, ending = posixpath.splitext(path)
+    return stem if ending.lower() in JINJA_ENDINGS and stem.lower().endswith((".sql", ".md")) else path
+
+
+def _configs(tree: Node, section: str, project: str) -> Iterator[tuple[str, Config]]:
+    yield f"{section}/", config_in(tree[section])
+    pending = [(f"{section}/", tree[section][project])]
     for prefix, node in pending:
         if config := config_in(node):
             yield prefix, config
@@ -155,19 +200,26 @@ class Site(NamedTuple):
         if relative.startswith((self.file.target, *self.file.installed)):
             return Role.CATALOG if relative == self.file.target + CATALOG_FILE and self.host is None else Role.UNUSED
         role = Role.PROFILES if paths.name_of(relative) == PROFILES_FILE else _NAMED_FILES.get(relative)
-        ending = posixpath.splitext(relative)[1].lower()
+        plain = without_jinja_ending(relative) if self.file.allows_jinja_endings else relative
+        ending = posixpath.splitext(plain)[1].lower()
         for prefix, roles in self.file.folders:
             if role is None and relative.startswith(prefix):
                 role = roles.get(ending)
-        is_of_use = self.host is None or role in NODES or role in (Role.PROJECT, Role.MACROS)
+        is_of_use = self.host is None or role in (*NODES, *FUNCTIONS, Role.PROJECT, Role.MACROS)
         return role if is_of_use else Role.UNUSED
 
-    def config_of(self, path: str) -> Config:
-        """What `dbt_project.yml` sets for a model."""
-        relative = posixpath.splitext(self.relative(path))[0] + "/"
-        folders = (prefix for prefix, roles in self.file.folders if roles.get(".sql") is Role.MODEL)
-        name = relative.removeprefix(next(filter(relative.startswith, folders), ""))
-        return merged(config for prefix, config in self.file.configs if name.startswith(prefix))
+    def config_of(self, path: str, role: Role, name: str) -> Config:
+        """What `dbt_project.yml` sets for a node that a file defines."""
+        relative = self.relative(path)
+        folders = (prefix for prefix, roles in self.file.folders if role in roles.values())
+        top = next(filter(relative.startswith, folders), "")
+        stem, ending = posixpath.splitext(relative.removeprefix(top))
+        # The file of a `snapshot` block counts as one more folder.
+        folder = stem if role is Role.SNAPSHOT and ending.lower() not in _ANYWHERE else posixpath.dirname(stem)
+        full_name = posixpath.join(_SECTIONS.get(role, ""), folder, name, "")
+        return merged(
+            config for prefix, config in self.file.configs if role in _SECTIONS and full_name.startswith(prefix)
+        )
 
     def verdict(self, path: str) -> bool | None:
         """Whether a file, or a folder with a final slash, is an input. None leaves it to the usual rules.

@@ -3,10 +3,12 @@
 import posixpath
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
+from headwater.model.problems import Problem
 from headwater.project import paths
 from headwater.project.dbt import contents, dialects
-from headwater.project.dbt.layout import Role, Site
+from headwater.project.dbt.layout import Role, Site, read_variables_file, without_jinja_ending
 from headwater.project.dbt.reading import digest
 from headwater.project.inventory import Document
 from headwater.syntax.detection import Clues
@@ -28,9 +30,14 @@ class Member:
         """An editor's buffer holds the whole file, where the disk gave only the part that is wanted."""
         return digest(paths.name_of(self.path), self.document.content.text)
 
-    @property
+    @cached_property
     def name(self) -> str:
-        return posixpath.splitext(paths.name_of(self.path))[0]
+        block = next(blocks_in(self.text, "snapshot"), None) if self.role is Role.SNAPSHOT else None
+        return block.name if block else posixpath.splitext(without_jinja_ending(paths.name_of(self.path)))[0]
+
+    @cached_property
+    def variables(self) -> tuple[dict[str, Any], tuple[Problem, ...]]:
+        return read_variables_file(self.text, self.site.file.name)
 
     @cached_property
     def uses(self) -> contents.Uses:
@@ -67,6 +74,10 @@ class Member:
     @cached_property
     def dependencies(self) -> list[str]:
         return contents.dependencies_in(self.text)
+
+    @cached_property
+    def ceilings(self) -> list[tuple[str, tuple[int, ...]]]:
+        return contents.ceilings_in(self.text)
 
     @cached_property
     def adapters(self) -> dict[str, str]:

@@ -10,7 +10,15 @@ from msgspec.structs import replace
 from headwater.index.index import Index
 from headwater.project import paths
 from headwater.project.dbt.dialects import PORTABLE
-from headwater.project.dbt.layout import PROFILES_FILE, PROJECT_FILE, TEMPLATES, Role, Site, read_project_file
+from headwater.project.dbt.layout import (
+    PROFILES_FILE,
+    PROJECT_FILE,
+    TEMPLATES,
+    Role,
+    Site,
+    read_project_file,
+    without_jinja_ending,
+)
 from headwater.project.dbt.members import Member
 from headwater.project.dbt.project import Project
 from headwater.project.dbt.recipes import definition_recipe, template_recipe
@@ -131,7 +139,7 @@ class DbtPlanner:
         if site and (role := site.role_of(path)):
             return Member(document, site, role)
         shared = (folder for folder in sorted(self._shared_macros) if not _is_outside(folder, path))
-        if path.lower().endswith(".sql") and (folder := next(shared, None)):
+        if without_jinja_ending(path).lower().endswith(".sql") and (folder := next(shared, None)):
             return Member(document, Site(folder, read_project_file("")), Role.MACROS)
         # Profiles may lie anywhere, and an editor may send any YAML near a project.
         if not path.lower().endswith((".yml", ".yaml")):
@@ -143,7 +151,7 @@ class DbtPlanner:
         """Whether a change is one of a template's text, of which its project knows nothing."""
         if old.role is not new.role or new.role not in TEMPLATES or old.site is not new.site:
             return False
-        dialect = self.dialect_of(new.path) if old.alias == new.alias else None
+        dialect = self.dialect_of(new.path) if (old.name, old.alias) == (new.name, new.alias) else None
         if dialect is None or dialect.source is not DialectSource.DETECTED:
             return dialect is not None
         return (old.clues, old.named_adapters) == (new.clues, new.named_adapters)
@@ -231,6 +239,7 @@ class DbtPlanner:
             name for name in old.macros.keys() | new.macros.keys() if old.macros.get(name) != new.macros.get(name)
         }
         has_new_descriptions = (old.docs, old.catalog) != (new.docs, new.catalog)
+        has_new_descriptions |= old.superseded_sources != new.superseded_sources
         return [
             member.path
             for member in members

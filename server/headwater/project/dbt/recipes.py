@@ -5,13 +5,15 @@ from msgspec.structs import replace
 from headwater.model.files import DbtNode, PlacedChunk
 from headwater.model.problems import Code, Problem, Severity
 from headwater.model.statements import Chunk, Kind
-from headwater.project.dbt.definitions import SNAPSHOT_COLUMNS, Definitions
-from headwater.project.dbt.layout import Role
+from headwater.project.dbt.contents import Word
+from headwater.project.dbt.definitions import Definitions
+from headwater.project.dbt.layout import NODES, Role
 from headwater.project.dbt.members import Member
 from headwater.project.dbt.project import Project
 from headwater.project.recipes import Recipe, recipe_for, stated_dialect
 from headwater.project.tasks import Reading
 from headwater.templating.dbt.context import DbtContext, Topic, dialect_of
+from headwater.templating.dbt.snapshots import SNAPSHOT_COLUMNS
 from headwater.templating.render import RenderOptions
 from headwater.text.suggest import closest
 
@@ -29,7 +31,7 @@ def template_recipe(member: Member, project: Project, context: DbtContext, flag:
     return replace(
         recipe,
         reading=Reading(recipe.reading.text, replace(recipe.reading.options, dbt=context)),
-        problems=recipe.problems + _unknown_sources(member, project),
+        problems=recipe.problems + _unknown_sources(member, project) + _unknown_functions(member, project),
         dbt_node=_node(member),
     )
 
@@ -42,28 +44,36 @@ def definition_recipe(member: Member, project: Project) -> Recipe | None:
     if member.role not in _SHOWN and not problems:
         return None
     statements = Definitions(member, project).statements()
-    text = member.text if member.role in _SHOWN or member.role is Role.PROJECT else ""
+    text = member.text if member.role in (*_SHOWN, Role.PROJECT, Role.VARIABLES) else ""
     chunks = (PlacedChunk(0, len(text), Chunk(statements)),) if statements else ()
-    return replace(recipe, reading=Reading(text, RenderOptions(dialect)), problems=problems, chunks=chunks)
+    options = replace(recipe.options, is_disabled=member.role in NODES and project.is_disabled(member))
+    reading = Reading(text, RenderOptions(dialect))
+    return replace(recipe, reading=reading, options=options, problems=problems, chunks=chunks)
 
 
 def _common(member: Member, project: Project, dialect: str) -> Recipe:
     recipe = recipe_for(member.document, dialect)
     is_test = member.role is Role.QUERY
-    options = replace(recipe.options, has_missing_packages=project.facts.has_missing_packages, is_optional=is_test)
+    options = replace(
+        recipe.options,
+        has_missing_packages=project.facts.has_missing_packages,
+        is_optional=is_test,
+        dbt_project=project.facts.base.project.lower(),
+    )
     return replace(recipe, options=options)
 
 
 def _node(member: Member) -> DbtNode | None:
     if member.role is Role.SNAPSHOT:
-        has_other_columns = "snapshot_meta_column_names" in member.text or "new_record" in member.text
-        return DbtNode(member.name, Kind.SNAPSHOT, SNAPSHOT_COLUMNS, has_other_columns)
+        return DbtNode(member.name, Kind.SNAPSHOT, SNAPSHOT_COLUMNS)
     return DbtNode(member.name) if member.role is Role.MODEL else None
 
 
 def _problems(member: Member) -> tuple[Problem, ...]:
     if member.role is Role.PROPERTIES:
         return member.properties.problems
+    if member.role is Role.VARIABLES:
+        return member.variables[1]
     if member.role is Role.CATALOG and member.catalog is None and not member.document.content.warning:
         return (Problem(Code.UNREADABLE_FILE, Severity.WARNING, 0, 0, "this file is not a catalog that dbt wrote"),)
     if member.role is Role.PYTHON_MODEL:
@@ -81,8 +91,19 @@ def _unknown_sources(member: Member, project: Project) -> tuple[Problem, ...]:
             source, table = question.subject
             similar = closest(table, (name for owner, name in sources if owner == source))
             message = f'no source "{source}" with a table "{table}" is declared'
-            hint = f'Did you mean "{similar[0]}"?' if similar else ""
-            problems.append(
-                Problem(Code.UNKNOWN_RELATION, Severity.WARNING, word.start, word.end, message, hint, tuple(similar))
-            )
+            problems.append(_undeclared(word, message, similar))
     return tuple(problems)
+
+
+def _unknown_functions(member: Member, project: Project) -> tuple[Problem, ...]:
+    known = project.facts.function_names
+    return tuple(
+        _undeclared(word, f'there is no function "{word.text}"', closest(word.text, sorted(known)))
+        for word in member.uses.functions
+        if word.text not in known and not project.facts.has_missing_packages
+    )
+
+
+def _undeclared(word: Word, message: str, similar: list[str]) -> Problem:
+    hint = f'Did you mean "{similar[0]}"?' if similar else ""
+    return Problem(Code.UNKNOWN_RELATION, Severity.WARNING, word.start, word.end, message, hint, tuple(similar))

@@ -1,4 +1,4 @@
-"""Finds the macros and the docs blocks of a file without parsing it, so that one that is broken costs no other."""
+"""Finds the macros, docs and snapshots of a file without parsing it, so that one that is broken costs no other."""
 
 import re
 from collections.abc import Iterator
@@ -9,8 +9,8 @@ from headwater.text.lines import Span
 _TAG = re.compile(
     r"""\{\#.*?(?:\#\}|\Z)
       | \{%[-+]?\s*raw\s*[-+]?%\}.*?(?:endraw|\Z)
-      | \{%[-+]?\s*(?P<kind>macro|docs)\s+(?P<name>\w+)
-      | \{%[-+]?\s*end(?P<end>macro|docs)\s*[-+]?%\}""",
+      | \{%[-+]?\s*(?P<kind>macro|docs|snapshot)\s+(?P<name>\w+)
+      | \{%[-+]?\s*end(?P<end>macro|docs|snapshot)\s*[-+]?%\}""",
     re.VERBOSE | re.DOTALL,
 )
 _CODE = re.compile(r"\{#.*?(?:#\}|\Z)|\{[{%](?P<code>.*?)(?:[}%]\}(?![,)\]])|\Z)", re.DOTALL)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from headwater.templating.dbt.context import TABLE_SETTINGS
+from headwater.templating.dbt.snapshots import snapshot_columns
 from headwater.templating.jinja.values import Doubt, Unknown
 from headwater.templating.results import INCREMENTAL
 
@@ -30,7 +32,9 @@ class Config:
 
     def __call__(self, *tables: dict[str, object], **values: object) -> str:
         for table in (*tables, values):
-            self._values.update(table)
+            for name, value in table.items():
+                earlier = self._values.get(name) if name in TABLE_SETTINGS else None
+                self._values[name] = earlier | value if isinstance(earlier, dict) and isinstance(value, dict) else value
         if self._values.get("enabled") is False:
             self._on_disabled()
         return ""
@@ -75,6 +79,10 @@ def reason_not_to_check(config: Config) -> str:
     if isinstance(materialization, str) and materialization.isidentifier() and materialization not in _MATERIALIZATIONS:
         return f'the materialization "{materialization}" is not known'
     return "the SQL header declares variables" if isinstance(header, str) and _DECLARE.search(header) else ""
+
+
+def added_columns(config: Config) -> tuple[str, ...] | None:
+    return snapshot_columns({**config._inherited, **config._values}, config._render)
 
 
 def set_sql_header(config: Config, caller: Callable[[], str]) -> str:

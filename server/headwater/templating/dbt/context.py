@@ -11,6 +11,9 @@ from msgspec import Struct, field
 
 from headwater.model.names import Key
 
+TABLE_SETTINGS = ("meta", "snapshot_meta_column_names")
+"""The settings of a node whose values are tables."""
+
 
 class Topic(StrEnum):
     MACRO = "macro"
@@ -35,12 +38,23 @@ class Macro(Struct, frozen=True, array_like=True):
 
 
 class Target(Struct, frozen=True, array_like=True):
-    """The table that a `ref` or a `source` means. Either part may be in quotes."""
+    """The table that a `ref` or a `source` means. Any part may be in quotes."""
 
     schema: str
     identifier: str
     alias: str = ""
     """A model's name in the warehouse, if that is another."""
+    database: str = ""
+    """For a model, its project, if that is another."""
+
+
+class Function(Struct, frozen=True, array_like=True):
+    """What the YAML says of a function, whose file holds only its body."""
+
+    name: str
+    arguments: tuple[tuple[str, str], ...]
+    """Each with its type."""
+    returns: str
 
 
 class Column(Struct, frozen=True, array_like=True):
@@ -66,6 +80,8 @@ class DbtContext(Struct, frozen=True):
     """For a macro namespace, the packages to search."""
     packages: tuple[str, ...] = ()
     """The names of those that are installed."""
+    ceilings: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    """For a declared package, a version that is above all those that the project allows."""
     is_enabled: bool = True
     """As far as YAML says."""
     is_switchable: bool = False
@@ -78,6 +94,9 @@ class DbtContext(Struct, frozen=True):
     targets: tuple[tuple[Question, Target], ...] = ()
     """Sources, and the refs that mean something other than the model of that name."""
     shapes: tuple[tuple[Question, Shape], ...] = ()
+    is_snapshot: bool = False
+    function: Function | None = None
+    """The function whose body the file is."""
 
 
 _ADAPTERS = {"": "postgres", "tsql": "sqlserver", "spark2": "spark"}

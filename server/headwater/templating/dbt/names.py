@@ -5,6 +5,8 @@ import re
 from headwater.model.dialects import Fold, Rules
 from headwater.model.names import PLACEHOLDER
 
+TARGET_DATABASE = re.compile(r"\$\{target\.(?:database|dbname|project|catalog)\}")
+"""The database that a name means if it states none."""
 _QUOTED = re.compile(r'"(.+)"|`(.+)`|\[(.+)\]')
 
 

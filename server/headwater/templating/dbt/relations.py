@@ -5,7 +5,7 @@ import re
 from headwater.model.dialects import Rules
 from headwater.model.names import REF_SCHEMA, Key
 from headwater.templating.dbt import context
-from headwater.templating.dbt.names import key_of, quote, spell, stored_name
+from headwater.templating.dbt.names import TARGET_DATABASE, key_of, quote, spell, stored_name
 from headwater.templating.jinja.values import Doubt, Unknown, derive, label_of
 
 _MODEL_SCHEMA = "this.schema"
@@ -23,18 +23,22 @@ class Relation:
     is_table = True
     is_view = is_cte = is_materialized_view = False
 
-    def __init__(self, rules: Rules, schema: object, identifier: object) -> None:
+    def __init__(self, rules: Rules, schema: object, identifier: object, database: object = None) -> None:
         is_model = isinstance(schema, Unknown) and label_of(schema) == _MODEL_SCHEMA
         self._rules = rules
         self._schema = REF_SCHEMA if is_model else "" if schema is None else str(schema)
         self._identifier = str(identifier)
-        self.database = self.project = Unknown("target.database")
+        self._database = database if self._schema and isinstance(database, str) and not is_model else ""
+        if TARGET_DATABASE.fullmatch(self._database):
+            self._database = ""
+        is_stated = self._database and self._schema != REF_SCHEMA
+        self.database = self.project = self._database if is_stated else Unknown("target.database")
         self.schema = self.dataset = Unknown(_MODEL_SCHEMA) if self._schema == REF_SCHEMA else schema
         self.identifier = self.name = self.table = identifier
         self.metadata = {"type": "Relation"}
 
     def render(self) -> str:
-        return ".".join(spell(self._rules, part) for part in (self._schema, self._identifier) if part)
+        return ".".join(spell(self._rules, part) for part in _parts(self))
 
     __str__ = __repr__ = render
 
@@ -49,8 +53,9 @@ class Relation:
 
     def replace_path(self, **path: object) -> "Relation":
         identifier = path.get("identifier", self.identifier)
+        database = path.get("database", self.database)
         is_same = str(identifier) == self._identifier or self._schema != REF_SCHEMA
-        return Relation(self._rules, path.get("schema", self.schema if is_same else None), identifier)
+        return Relation(self._rules, path.get("schema", self.schema if is_same else None), identifier, database)
 
     def get(self, key: str, default: object = None) -> object:
         return self.metadata if key == "metadata" else default
@@ -63,7 +68,11 @@ class Relation:
 
 
 def key_of_relation(relation: Relation) -> Key:
-    return tuple(key_of(relation._rules, part) for part in (relation._schema, relation._identifier) if part)
+    return tuple(key_of(relation._rules, part) for part in _parts(relation))
+
+
+def _parts(relation: Relation) -> list[str]:
+    return [part for part in (relation._database, relation._schema, relation._identifier) if part]
 
 
 class Column:
@@ -108,7 +117,7 @@ def adapter_members(rules: Rules, name: str) -> dict[str, object]:
         database: object = None, schema: object = None, identifier: object = None, **_: object
     ) -> Relation:
         """Whatever a template looks for is taken to exist."""
-        return Relation(rules, schema, identifier)
+        return Relation(rules, schema, identifier, database)
 
     return {
         "get_relation": get_relation,

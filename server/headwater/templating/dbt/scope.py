@@ -10,13 +10,20 @@ from jinja2 import Undefined
 from headwater.model.dialects import rules_of
 from headwater.model.names import REF_SCHEMA
 from headwater.templating.dbt import stand_ins
-from headwater.templating.dbt.config import NO_DEFAULT, Config, is_incremental, reason_not_to_check, set_sql_header
+from headwater.templating.dbt.config import (
+    NO_DEFAULT,
+    Config,
+    added_columns,
+    is_incremental,
+    reason_not_to_check,
+    set_sql_header,
+)
 from headwater.templating.dbt.context import DbtContext, Question, Shape, Target, Topic, adapter_of, dispatch_names
 from headwater.templating.dbt.functions import FUNCTIONS
-from headwater.templating.dbt.names import quote, spell, stored_name
+from headwater.templating.dbt.names import key_of, quote, spell, stored_name
 from headwater.templating.dbt.relations import Column, Relation, adapter_members, key_of_relation
 from headwater.templating.dbt.stars import hold_owner, takes_star
-from headwater.templating.dbt.touch_ups import Sample, touch_up
+from headwater.templating.dbt.touch_ups import SCHEMA, Sample, function_header, touch_up
 from headwater.templating.jinja.compiler import compile_macro, sandbox
 from headwater.templating.jinja.run import CURRENT
 from headwater.templating.jinja.sandbox import run_macro
@@ -55,13 +62,17 @@ class DbtScope(Scope):
         return value
 
     def touch_up(self, sql: str) -> Traced:
-        return touch_up(sql, self._aliases, self._samples, self._starred)
+        function = self._dbt.function
+        header = function_header(self._rules, function) if function else ""
+        return touch_up(sql, self._aliases, self._samples, self._starred, header)
 
     @property
     def is_disabled(self) -> bool:
         return self._dbt.is_foreign or self._config.get("enabled", self._dbt.is_enabled) is False
 
     def finish(self) -> None:
+        if self._dbt.is_snapshot:
+            self.added_columns = added_columns(self._config)
         # A model that can never run is often stale, or written for another warehouse.
         is_stale = self.is_disabled and not self._may_be_enabled
         if reason := "this model is disabled" if is_stale else reason_not_to_check(self._config):
@@ -70,7 +81,7 @@ class DbtScope(Scope):
     def _project_names(self) -> dict[str, object]:
         dbt, given = self._dbt, self._overrides.get("target")
         target = {"type": self._adapter, **(given if isinstance(given, dict) else {})}
-        relations = {"ref": self._ref, "source": self._source}
+        relations = {"ref": self._ref, "source": self._source, "function": self._function}
         model = {"name": dbt.model, "alias": dbt.model, "package_name": dbt.project, "resource_type": "model"}
         return {
             **{name: Unknown(name) for name in _SETTINGS},
@@ -78,7 +89,7 @@ class DbtScope(Scope):
             "builtins": Members("builtins", relations.__getitem__),
             "config": self._config,
             "context": _Context(self),
-            "dbt_version": "1.10.0",
+            "dbt_version": "1.12.0",
             "env_var": self._env_var,
             "execute": True,
             "flags": Members("flags", {"WHICH": "run"}.__getitem__),
@@ -105,6 +116,8 @@ class DbtScope(Scope):
             "adapter": Members("adapter", adapter.__getitem__, Doubt.DATA),
             "api": Members("api", api.__getitem__),
             "_known_columns": self._known_columns,
+            "_stored_name": lambda name, sql: stored_name(self._rules, name, key_of(self._rules, sql)),
+            "_may_be": lambda package, *version: self._dbt.ceilings.get(package, (*version, 1)) > (*version, 0),
             "_takes_star": lambda relation: takes_star(self._shape_of(relation)),
             "_owner_of": lambda relation: hold_owner(self._starred, relation),
             "_is_known": lambda value: first_unknown([value]) is None,
@@ -188,12 +201,16 @@ class DbtScope(Scope):
         subject = str(source_name), str(table_name)
         return self._relation(Question(Topic.SOURCE, subject), *subject)
 
+    def _function(self, *names: object) -> str:
+        """With a schema, so that it is not taken for a built-in function."""
+        return f"{SCHEMA}.{spell(self._rules, str(names[-1]))}"
+
     def _relation(self, question: Question, schema: str, identifier: str) -> Relation:
         self._asked.add(question)
         target = self._targets.get(question) or Target(schema, identifier)
         if target.schema == REF_SCHEMA:
             self._aliases[spell(self._rules, target.identifier)] = target.alias
-        return Relation(self._rules, target.schema, target.identifier)
+        return Relation(self._rules, target.schema, target.identifier, target.database)
 
     def _shape_of(self, relation: object) -> Shape:
         # A model's own columns would be an answer that depends on itself.

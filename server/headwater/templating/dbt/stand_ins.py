@@ -22,7 +22,8 @@ def _type(standard: str, bigquery: str) -> str:
 
 
 _EMPTY = ""
-_ALL_FIELDS = "field_list | join(', ')"
+_ALL_FIELDS = "([field_list] + varargs | list if field_list is string else field_list) | join(', ')"
+"""Before dbt_utils 1.0, each field could be an argument of its own."""
 
 _DBT = {
     "any_value(expression)": "any_value({{ expression }})",
@@ -91,7 +92,10 @@ _STAR = """
     {%- for key, (name, sql) in columns.items() if key not in skipped %}
         {{- comma() ~ owner ~ sql }}
         {%- if key in renamed %} as {{ renamed[key] }}
-        {%- elif prefix or suffix %} as {{ sql | replace(name, prefix ~ name ~ suffix) }}{% endif %}
+        {%- elif prefix or suffix %}
+            {%- set alias = prefix ~ _stored_name(name, sql) ~ suffix %}
+            {{- ' as ' ~ (adapter.quote(alias) if quote_identifiers and not unquote_aliases else alias) }}
+        {%- endif %}
     {%- endfor %}
     {%- if is_open %}{{ comma() ~ _unknown_sql('dbt_utils.star') }}{% endif %}
 {%- endif %}"""
@@ -135,9 +139,11 @@ _PIVOT = """
 _UNPIVOT = """
 {%- set columns, is_open = _known_columns(relation or table) %}
 {%- set skipped = ((exclude or []) + (remove or [])) | map('lower') | list %}
-select {% for name in exclude or [] %}{{ name }}, {% endfor %}'' as {{ field_name }}, cast(dbt_unpivot(null
+{%- set spelt = adapter.quote if quote_identifiers else ''.join %}
+select {% for name in exclude or [] %}{{ spelt(name) }}, {% endfor %}'' as {{ spelt(field_name) }},
+    cast(dbt_unpivot(null
     {%- for key, (name, sql) in columns.items() if key not in skipped %}, {{ sql }}{% endfor %}
-    {%- if is_open %}, {{ _unknown_sql('dbt_utils.unpivot') }}{% endif %}) as {{ cast_to }}) as {{ value_name }}
+    {%- if is_open %}, {{ _unknown_sql('dbt_utils.unpivot') }}{% endif %}) as {{ cast_to }}) as {{ spelt(value_name) }}
 from {{ relation or table }}"""
 
 _SLUGIFY = """
@@ -149,8 +155,9 @@ _DBT_UTILS = {
     "_is_ephemeral(obj, macro)": _EMPTY,
     "_is_relation(obj, macro)": _EMPTY,
     "date_spine(datepart, start_date, end_date)": "{{ dbt.date_spine(datepart, start_date, end_date) }}",
-    "deduplicate(relation, partition_by, order_by)": "select * from {{ relation }} "
-    "qualify row_number() over (partition by {{ partition_by }} order by {{ order_by }}) = 1",
+    "deduplicate(relation, partition_by=none, order_by=none, relation_alias=none, group_by=none)": """
+        select * from {{ relation_alias or relation }} qualify row_number() over (
+        partition by {{ partition_by or group_by }}{% if order_by %} order by {{ order_by }}{% endif %}) = 1""",
     "generate_series(upper_bound)": "{{ dbt.generate_series(upper_bound) }}",
     "generate_surrogate_key(field_list)": _call("dbt_surrogate_key", _ALL_FIELDS),
     "get_filtered_columns_in_relation(from, except=[])": """
@@ -202,25 +209,66 @@ _FILL_STAGING_COLUMNS = """
     {%- else %} cast(null as {{ column.datatype }}){% endif %} as {{ column.alias or name }}{{ ',' if not loop.last }}
 {%- endfor %}"""
 
+_UNION_DATA = """
+{%- set schemas, databases = var(union_schema_variable, none), var(union_database_variable, none) %}
+{%- set relations = [] %}
+{%- for schema in schemas or [] if schemas is not string %}
+    {%- do relations.append(source(schema, table_identifier) if var('has_defined_sources', false)
+        else adapter.get_relation(var(database_variable, default_database), schema, table_identifier)) %}
+{%- else %}
+    {%- for database in databases or [] if databases is not string %}
+        {%- set schema = var(schema_variable, default_schema) %}
+        {%- do relations.append(adapter.get_relation(database, schema, table_identifier)) %}
+    {%- endfor %}
+{%- endfor %}
+{%- if relations %}{{ dbt_utils.union_relations(relations) }}
+{%- else %}select {{ "'' as _dbt_source_relation, " if schemas or databases }}*
+    from {{ var(default_variable, source(default_schema, table_identifier)) }}
+{%- endif %}"""
+
+_UNION_CONNECTIONS = """
+{%- set relations = [] %}
+{%- set table = var(single_source_name ~ '_' ~ single_table_name ~ '_identifier',
+    default_identifier or single_table_name) %}
+{%- for each in var(connection_dictionary, none) or [] %}
+    {%- do relations.append(source(each.name, single_table_name) if var('has_defined_sources', false)
+        else adapter.get_relation(each.database, each.schema or single_source_name, table)) %}
+{%- endfor %}
+{%- if relations %}{{ dbt_utils.union_relations(relations) }}
+{%- else %}select * from {{ source(single_source_name, single_table_name) }}{% endif %}"""
+
+_PARTITION_BY_SOURCE = """
+{%- set prefix = package_name ~ '_' if package_prefix_union_variable else '' %}
+{%- for name in (package_name ~ '_sources', prefix ~ 'union_schemas', prefix ~ 'union_databases')
+    if (var(name, none) or []) | length > 1 %}
+    {{- return(('partition by ' if has_other_partitions == 'no' else ', ')
+        ~ (alias ~ '.' if alias else '') ~ 'source_relation') }}
+{%- endfor %}"""
+
 # Every one of Fivetran's dbt packages builds its staging models with these.
 _FIVETRAN_UTILS = {
-    "add_dbt_source_relation()": _EMPTY,
+    "add_dbt_source_relation()": """
+        {{- ', _dbt_source_relation' if var('union_schemas', none) or var('union_databases', none) }}""",
     "add_pass_through_columns(base_columns, pass_through_var)": """
-        {%- for field in (pass_through_var if _is_known(pass_through_var) else []) %}
+        {%- for field in (pass_through_var if _is_known(pass_through_var) else none) or [] %}
             {%- set name, alias = (field.name, field.alias) if field is mapping else (field, none) %}
             {%- do base_columns.append({'name': name, 'alias': alias, 'datatype': dbt.type_string()}) %}
         {%- endfor %}""",
-    "apply_source_relation()": ", '' as source_relation",
+    "apply_source_relation(package_name='', use_package_prefix=true)": """
+        {%- set prefix = package_name ~ '_' if use_package_prefix else '' %}
+        {%- if var(package_name ~ '_sources', none) %}, _dbt_source_relation as source_relation
+        {%- else %}{{ fivetran_utils.source_relation(prefix ~ 'union_schemas', prefix ~ 'union_databases') }}
+        {%- endif %}""",
     "array_agg(field_to_agg)": _call("array_agg", "field_to_agg"),
     "calculated_fields(variable)": """
-        {%- for field in var(variable, []) %}, {{ field.transform_sql }} as {{ field.name }}{% endfor %}""",
+        {%- for field in var(variable, none) or [] %}, {{ field.transform_sql }} as {{ field.name }}{% endfor %}""",
     "ceiling(num)": _call("ceiling", "num"),
     "enabled_vars(vars)": "{% for name in vars if not var(name, true) %}{{ return(false) }}{% endfor %}"
     "{{ return(true) }}",
     "enabled_vars_one_true(vars)": "{% for name in vars if var(name, false) %}{{ return(true) }}{% endfor %}"
     "{{ return(false) }}",
     "fill_pass_through_columns(pass_through_variable)": """
-        {%- for field in var(pass_through_variable, []) %}
+        {%- for field in var(pass_through_variable, none) or [] %}
             {%- set name = (field.alias or field.name) if field is mapping else field %}
             , {{ field.transform_sql or name }} as {{ name }}
         {%- endfor %}""",
@@ -231,30 +279,31 @@ _FIVETRAN_UTILS = {
     "json_extract(string, string_path)": _call("fivetran_json_extract", "string"),
     "json_parse(string, string_path)": _call("fivetran_json_parse", "string"),
     "max_bool(boolean_field)": _call("max", "boolean_field"),
-    "partition_by_source_relation()": _EMPTY,
+    "partition_by_source_relation(package_name='', has_other_partitions='yes', alias=none, "
+    "package_prefix_union_variable=true)": _PARTITION_BY_SOURCE,
     "percentile(percentile_field, partition_field, percent)": (
         "max({{ percentile_field }}) over (partition by {{ partition_field }})"
     ),
-    "persist_pass_through_columns(pass_through_variable, identifier=none, transform='', coalesce_with=none, "
-    "except_variable=none, exclude_fields=[])": """
-        {%- for field in var(pass_through_variable, []) %}
+    "persist_pass_through_columns(pass_through_variable, identifier=none, transform='')": """
+        {%- for field in var(pass_through_variable, none) or [] %}
             {%- set name = (field.alias or field.name) if field is mapping else field %}
             , {{ transform }}({{ identifier ~ '.' if identifier }}{{ name }}) as {{ name }}
         {%- endfor %}""",
-    "source_relation()": ", '' as source_relation",
+    "source_relation(union_schema_variable='union_schemas', union_database_variable='union_databases')": """
+        , {% if var(union_schema_variable, none) or var(union_database_variable, none) -%}
+        case when _dbt_source_relation like '' then '' end{% else %}''{% endif %} as source_relation""",
     "string_agg(field_to_agg, delimiter)": _call("string_agg", "field_to_agg", "delimiter"),
     "timestamp_add(datepart, interval, from_timestamp)": _call("dbt_dateadd", "datepart", "interval", "from_timestamp"),
     "timestamp_diff(first_date, second_date, datepart)": _call("dbt_datediff", "first_date", "second_date", "datepart"),
-    "union_connections(connection_dictionary, single_source_name, single_table_name)": (
-        "select * from {{ source(single_source_name, single_table_name) }}"
-    ),
+    "union_connections(connection_dictionary, single_source_name, single_table_name, "
+    "default_identifier=none)": _UNION_CONNECTIONS,
     "union_data(table_identifier, database_variable, schema_variable, default_database, default_schema, "
-    "default_variable)": ("select * from {{ var(default_variable, source(default_schema, table_identifier)) }}"),
+    "default_variable, union_schema_variable='union_schemas', union_database_variable='union_databases')": _UNION_DATA,
 }
 
 _OF_A_DATE = """
-    day_name day_of_month day_of_week day_of_year iso_week_end iso_week_of_year iso_week_start month_name tomorrow
-    week_end week_of_year week_start yesterday
+    day_name day_name_localized day_of_month day_of_week day_of_year iso_week_end iso_week_of_year iso_week_start
+    iso_year_week month_name month_name_localized tomorrow week_end week_of_year week_start yesterday
 """
 _FROM_TODAY = """
     last_month last_month_name last_month_number last_week next_month next_month_name next_month_number next_week
@@ -264,11 +313,17 @@ _CALENDAR = """
     date_day prior_date_day next_date_day prior_year_date_day prior_year_over_year_date_day day_of_week day_of_week_iso
     day_of_week_name day_of_week_name_short day_of_month day_of_year week_start_date week_end_date
     prior_year_week_start_date prior_year_week_end_date week_of_year iso_week_start_date iso_week_end_date
-    prior_year_iso_week_start_date prior_year_iso_week_end_date iso_week_of_year prior_year_week_of_year
+    prior_year_iso_week_start_date prior_year_iso_week_end_date iso_week_of_year iso_year_week prior_year_week_of_year
     prior_year_iso_week_of_year month_of_year month_name month_name_short month_start_date month_end_date
     prior_year_month_start_date prior_year_month_end_date quarter_of_year quarter_start_date quarter_end_date
     year_number year_start_date year_end_date
 """
+_DATE_DIMENSION = f"""
+{{%- set lacking = ('day_of_week_iso', 'iso_year_week') if target.type in ('postgres', 'redshift')
+    else () if _may_be('dbt_date', 0, 13, 0) else ('iso_year_week',) %}}
+select {{% for name in {_CALENDAR.split()} if name not in lacking -%}}
+    dbt_calendar() as {{{{ name }}}}{{{{ ', ' if not loop.last }}}}
+{{%- endfor %}}"""
 _DBT_DATE = {
     **{f"{name}()": _call(f"dbt_{name}") for name in _FROM_TODAY.split()},
     **{f"{name}(n)": _call(f"dbt_{name}", "n") for name in _COUNTED_FROM_TODAY.split()},
@@ -278,11 +333,11 @@ _DBT_DATE = {
     "date_part(datepart, date)": _call("dbt_date_part", "datepart", "date"),
     "date_spine(datepart, start_date, end_date)": "{{ dbt.date_spine(datepart, start_date, end_date) }}",
     "from_unixtimestamp(epochs)": _call("dbt_from_unixtimestamp", "epochs"),
+    "generate_series(upper_bound)": "{{ dbt.generate_series(upper_bound) }}",
     "get_base_dates(start_date=none, end_date=none, n_dateparts=none, datepart='day')": (
         "select current_date as date_{{ datepart }}"
     ),
-    "get_date_dimension(start_date, end_date)": "select "
-    + ", ".join(f"dbt_calendar() as {name}" for name in _CALENDAR.split()),
+    "get_date_dimension(start_date, end_date)": _DATE_DIMENSION,
     "now()": "current_timestamp",
     "periods_since(date_col)": _call("dbt_periods_since", "date_col"),
     "round_timestamp(timestamp)": _call("dbt_round_timestamp", "timestamp"),

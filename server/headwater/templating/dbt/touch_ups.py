@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from headwater.model.dialects import Rules
 from headwater.model.names import REF_SCHEMA
+from headwater.templating.dbt.context import Function
+from headwater.templating.dbt.names import spell
 from headwater.templating.dbt.stars import OWNER
 from headwater.templating.tracing import Traced, Tracer
 
@@ -19,9 +22,11 @@ _UNKNOWN_CTES = re.compile(
 )
 """An unknown macro that writes the start of a WITH clause, which the model carries on."""
 _FROM = re.compile(r"[()]|\bfrom\b", re.IGNORECASE)
-_SCHEMA = "${this.schema}"
+SCHEMA = "${this.schema}"
 _MAX_PARTITION = re.compile(r"_dbt_max_partition\b")
 """A variable that dbt declares before an incremental model on BigQuery."""
+_LAST_SEMICOLON = re.compile(r";(?=(?:\s|--[^\n]*+|(?!))*+\Z)")
+_PLAIN_TYPE = re.compile(r"\w[\w ,<>()\[\]]*")
 
 Edit = tuple[int, int, str]
 
@@ -35,12 +40,18 @@ class Sample(NamedTuple):
     """As SQL."""
 
 
-def touch_up(sql: str, aliases: Mapping[str, str], samples: list[Sample], starred: list[str]) -> Traced:
-    """`aliases` has each model that the template refers to, as SQL, with the name of its table if that differs."""
+def touch_up(sql: str, aliases: Mapping[str, str], samples: list[Sample], starred: list[str], header: str) -> Traced:
+    """`aliases` has each model that the template refers to, as SQL, with the name of its table if that differs.
+
+    With a `header`, the SQL is the body of that function.
+    """
     edits = [*_ref_edits(sql, aliases), *(edit for sample in set(samples) for edit in _star_edits(sql, sample))]
     edits += [(*found.span(), _owner(sql, found, starred)) for found in OWNER.finditer(sql)]
     edits += [(*found.span(), "${max_partition}") for found in _MAX_PARTITION.finditer(sql)]
     edits += [(*found.span("opening"), "with ") for found in _UNKNOWN_CTES.finditer(sql)]
+    if header:
+        edits += [(0, 0, f"{header} return ("), (len(sql), len(sql), "\n)")]
+        edits += [(*found.span(), " ") for found in _LAST_SEMICOLON.finditer(sql)]
     if not edits:
         return Traced(sql)
     tracer, position = Tracer(sql), 0
@@ -51,6 +62,16 @@ def touch_up(sql: str, aliases: Mapping[str, str], samples: list[Sample], starre
             position = end
     tracer.copy(position, len(sql))
     return tracer.finish()
+
+
+def function_header(rules: Rules, function: Function) -> str:
+    """dbt takes a query or an expression as the body, and so does `RETURN`."""
+    arguments = ", ".join(f"{spell(rules, name)} {_type(type_)}" for name, type_ in function.arguments)
+    return f"create function {spell(rules, function.name)}({arguments}) returns {_type(function.returns)}"
+
+
+def _type(written: str) -> str:
+    return written if _PLAIN_TYPE.fullmatch(written) else "variant"
 
 
 def _ref_edits(sql: str, aliases: Mapping[str, str]) -> Iterator[Edit]:
@@ -68,7 +89,7 @@ def _ref_edits(sql: str, aliases: Mapping[str, str]) -> Iterator[Edit]:
         ):
             yield (end := ref.start("name") + len(model)), end, " "
         else:
-            yield start, start + len(REF_SCHEMA), _SCHEMA
+            yield start, start + len(REF_SCHEMA), SCHEMA
 
 
 def _is_known_by(alias: str, model: str, sql: str) -> bool:

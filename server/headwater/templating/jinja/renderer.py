@@ -114,13 +114,14 @@ class _Assembler:
         if error := self._compiled.error:
             code, severity = (Code.SYNTAX, Severity.ERROR) if self._is_dbt else (Code.TEMPLATE, Severity.WARNING)
             self._problems = {(0, severity): Problem(code, severity, *error[0], f"invalid Jinja: {error[1]}")}
-        traced = self._tracer.finish()
+        traced, added = self._tracer.finish(), {output.scope.added_columns for output in outputs}
         return Rendered(
             traced.sql,
             traced.source_map,
             tuple(self._problems.values()),
             renderings=tuple(renderings.values()),
             mentions=mentions,
+            added_columns=added.pop() if len(added) == 1 else None,
             is_disabled=any(output.scope.is_disabled for output in outputs),
             snapshots=tuple((name, start) for start, name in self._compiled.snapshots.items()),
         )

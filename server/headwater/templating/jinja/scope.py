@@ -7,6 +7,8 @@ class Scope(dict[str, object]):
     """Has every name, and finds each value when it is first used."""
 
     string_quotes = "'"
+    added_columns: tuple[str, ...] | None = None
+    """What dbt adds to a snapshot's query, once that is known."""
 
     def __contains__(self, name: object) -> bool:
         return True
