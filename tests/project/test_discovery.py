@@ -6,8 +6,9 @@ import pytest
 from headwater.project import paths
 from headwater.project.discovery import Finder
 from headwater.project.folder import Folder
+from headwater.project.links import LEADS_OUT
 from headwater.project.reading import read_file
-from tests.support.folders import write_files
+from tests.support.folders import committed, git, write_files
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and pipes")
 
@@ -56,7 +57,7 @@ def test_ignore_files_above_the_folder_count_unless_they_ignore_it(tmp_path):
 @posix_only
 def test_links_and_odd_files(tmp_path):
     root = write_files(tmp_path / "root", {"x/a.sql": "", "image.sql": bytes(range(256))})
-    outside = write_files(tmp_path / "outside", {"b.sql": ""})
+    outside = write_files(tmp_path, {".git/HEAD": "", "outside/b.sql": ""}) / "outside"
     links = {"x/up": root, "same": root / "x", "out": outside, "self.sql": "self.sql", "broken.sql": "nowhere"}
     for name, target in links.items():
         (root / name).symlink_to(target)
@@ -73,3 +74,47 @@ def test_links_and_odd_files(tmp_path):
         "pipe.sql": "this file was not read: it is not a regular file",
         "image.sql": "this file was not read: it is not text",
     }
+
+
+@posix_only
+def test_a_link_may_not_leave_both_the_folder_and_its_repository(tmp_path):
+    write_files(tmp_path, dict.fromkeys(["home/key.sql", "repo/.git/config", "repo/shared.sql", "repo/sql/a.sql"], ""))
+    links = {"near.sql": "../shared.sql", "far.sql": "../../home/key.sql", "far": "../../home"}
+    links |= {"token.sql": "../.git/config", "second.sql": "far.sql"}
+    for name, target in links.items():
+        (tmp_path / "repo/sql" / name).symlink_to(target)
+    refused = dict.fromkeys(["far.sql", "far", "token.sql", "second.sql"], LEADS_OUT)
+    assert found_in(tmp_path / "repo/sql") == {"a.sql": "", "near.sql": ""} | refused
+    (tmp_path / "repo/sql/headwater.toml").symlink_to("../../home/key.sql")
+    assert Folder.at(paths.normal(tmp_path / "repo/sql")).error.endswith(LEADS_OUT)
+
+
+def test_what_git_tracks_is_never_ignored(tmp_path):
+    tracked = ["report_1.sql", "out/deep/a.sql", "sql/out/b.sql"]
+    committed(tmp_path, {".gitignore": "report*\nout/\n"} | dict.fromkeys(tracked, ""))
+    git(tmp_path, "add", "--force", ".")
+    write_files(tmp_path, dict.fromkeys(["report_2.sql", "out/c.sql", "out/deep/d.sql", "out/other/e.sql"], ""))
+    assert sorted(found_in(tmp_path)) == sorted(tracked)
+    assert list(found_in(tmp_path / "sql")) == ["out/b.sql"]
+
+
+@posix_only
+def test_git_is_not_taken_from_the_current_folder(tmp_path, monkeypatch):
+    committed(tmp_path, {".gitignore": "a.sql", "a.sql": "", "git": "#!/bin/sh\n: > ran"})
+    (tmp_path / "git").chmod(0o755)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f".{os.pathsep}")
+    assert found_in(tmp_path)[""].endswith("git is needed, and was not found on PATH")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("old", ["Sales/orders.sql", "sales/Orders.sql"])
+def test_a_name_in_its_old_letter_case_is_gone(tmp_path, monkeypatch, old):
+    root = paths.normal(write_files(tmp_path, {"sales/orders.sql": ""}))
+
+    def ignoring_case(call):
+        return lambda path, **more: call(str(path).replace("/Sales", "/sales").replace("/Orders", "/orders"), **more)
+
+    for name in ("stat", "lstat"):
+        monkeypatch.setattr(os, name, ignoring_case(getattr(os, name)))
+    assert [found.path for found in Finder(Folder.at(root)).find(f"{root}/{old}")] == [f"{root}/sales/orders.sql"]

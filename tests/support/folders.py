@@ -1,5 +1,6 @@
 """Lays out folders of files for tests."""
 
+import subprocess
 from pathlib import Path
 
 ORDERS = "CREATE TABLE orders (id int, amount numeric, discount numeric);\n"
@@ -16,3 +17,15 @@ def write_files(root: Path, files) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     return root
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
+
+
+def committed(folder, files):
+    write_files(folder, files)
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        git(folder, *arguments)
+    return folder

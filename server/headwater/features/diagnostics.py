@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct, structs
 
+from headwater.features.encodings import guessed_file_behind
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.effects import is_private_name
 from headwater.index.graph import graph_of
@@ -48,6 +49,9 @@ def diagnostics(index: Index, path: str, severity: Mapping[str, str] | None = No
     found = [_diagnostic(problem, Location(path, problem.start, problem.end)) for problem in script.file.problems]
     for step in () if script.file.logged else script.offsets:
         for problem in _problems_of(index, step):
+            if problem.severity is Severity.ERROR and (guessed := guessed_file_behind(index, step, problem)):
+                hint = f"{problem.hint} The encoding of {guessed.relative_path} is in doubt, so this may be misread."
+                problem = structs.replace(problem, severity=Severity.WARNING, hint=hint.lstrip())
             location = index.locate(step, (problem.start, problem.end))
             found.append(_diagnostic(problem, location, tuple(_related(index, step, problem))))
     return configured(script.file, found, severity or {}) if found else found

@@ -9,6 +9,7 @@ from headwater.lsp.uris import path_of, uri_of
 from headwater.project import paths
 from headwater.project.errors import InputError
 from headwater.project.lanes import Lanes
+from headwater.project.settings_file import encoding_named
 from headwater.project.watcher import Watcher
 from headwater.project.workspace import Workspace
 
@@ -41,7 +42,7 @@ class Session:
             self.add_folder(uri)
 
     def configure(self, options: object) -> None:
-        """Takes `{"dialect": …, "unusedColumns": …, "codeLens": …}`, bare or under the key `headwater`."""
+        """Takes `{"dialect": …, "encoding": …, "unusedColumns": …, "codeLens": …}`, bare or under `headwater`."""
         section = options.get("headwater", options) if isinstance(options, dict) else None
         if not isinstance(section, dict):
             return
@@ -52,6 +53,11 @@ class Session:
             self.workspace.dialect = None if name == "auto" else name
         except InputError as error:
             self.workspace.dialect, self._option_error = None, f"in the editor's settings: {error}"
+        try:
+            encoding = encoding_named(str(section["encoding"])) if section.get("encoding") else None
+        except InputError as error:
+            encoding, self._option_error = None, f"in the editor's settings: {error}"
+        self.workspace.inventory.set_editor_encoding(encoding)
         self.changed()
 
     def add_folder(self, uri: str) -> None:

@@ -23,6 +23,7 @@ class Code(StrEnum):
     SYNTAX = "syntax"
     UNANALYSED = "unanalysed"
     UNREADABLE_FILE = "unreadable-file"
+    ENCODING = "encoding"
     SETTINGS = "settings"
     DATABASE = "database"
     PLACEHOLDER_TABLE = "placeholder-table"

@@ -17,11 +17,14 @@ class Override(Struct, frozen=True, forbid_unknown_fields=True):
 
     files: str | list[str]
     dialect: str | None = None
+    encoding: str | None = None
     variables: dict[str, Variable] = field(default_factory=dict)
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     dialect: str | None = None
+    encoding: str | None = None
+    """Of the files that are not Unicode."""
     assume_external_script_passthrough: bool = True
     exclude: list[str] = field(default_factory=list)
     logs: list[str] = field(default_factory=list)

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from headwater.project.reading import BINARY, LARGE_FILE, MEGABYTE, MOST_TEXT, TOO_LONG, Content, reason_of, refused
-from headwater.text.decoding import NotTextError, encoding_of
+from headwater.text.decoding import NotTextError, decode_stream
 
 _BLOCK = MEGABYTE
 _LOOKAHEAD = 2**16
@@ -26,16 +26,15 @@ _OTHER_LINE = rf"(?<=\n)(?=[a-z\\]|--|/\*)(?!{_INSERT}|(?:VALUES|GO|ON|RETURNING
 _OTHER_VERB = r"(?:CREATE|ALTER|DROP)\s"
 _OTHER_AFTER_END = rf"(?<=;)(?=[ \t]*+(?:(?:SELECT|WITH|UPDATE|DELETE|MERGE|COMMENT|SET|USE)\s|(?!{_INSERT})INSERT\s))"
 _INSERTS_END = re.compile(rf"[\n;](?:{_OTHER_LINE}|(?=[ \t]*+{_OTHER_VERB})|{_OTHER_AFTER_END})", re.IGNORECASE)
-_ROWS_SKIPPED = f"this file is larger than {LARGE_FILE // MEGABYTE} MB, so its rows of data were skipped"
+ROWS_SKIPPED = f"this file is larger than {LARGE_FILE // MEGABYTE} MB, so its rows of data were skipped"
 
 
-def read_large_file(path: bytes) -> Content:
+def read_large_file(path: bytes, encoding: str | None = None) -> Content:
     try:
         with open(os.fsdecode(path), "rb") as file:
-            encoding = encoding_of(file.read(_BLOCK))
-            file.seek(0)
-            text = io.TextIOWrapper(file, encoding, "replace")
-            return without_rows(iter(lambda: text.read(_BLOCK), ""))
+            text, charset = decode_stream(file, encoding)
+            kept = without_rows(iter(lambda: text.read(_BLOCK), ""))
+            return Content(kept.text, kept.warning, charset.doubt(kept.text))
     except OSError as error:
         return refused(reason_of(error))
     except NotTextError:
@@ -50,7 +49,7 @@ def without_rows(blocks: Iterable[str]) -> Content:
             return TOO_LONG
         if sieve.dropped_lines > _MOST_LINES:
             return refused(f"it has more than {_MOST_LINES:,} lines")
-    return Content(sieve.kept.getvalue()[1:], _ROWS_SKIPPED if sieve.has_dropped else "")
+    return Content(sieve.kept.getvalue()[1:], ROWS_SKIPPED if sieve.has_dropped else "")
 
 
 def _windows(blocks: Iterable[str]) -> Iterator[tuple[str, int]]:

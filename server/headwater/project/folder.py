@@ -8,6 +8,7 @@ from headwater.model.settings import Override, Settings
 from headwater.project import paths
 from headwater.project.dialect_names import sqlfluff_dialect
 from headwater.project.errors import InputError
+from headwater.project.links import LEADS_OUT, Bounds
 from headwater.project.reading import read_optional
 from headwater.project.settings_file import SETTINGS_FILE, globs_of, load_settings
 
@@ -36,7 +37,9 @@ class Folder:
     def at(cls, root: str, settings_home: str | None = None) -> Self:
         home = settings_home or root
         try:
-            settings, error = load_settings(paths.join(home, SETTINGS_FILE)), ""
+            if Bounds(home).are_left_by(file := paths.join(home, SETTINGS_FILE)):
+                raise InputError(f"{file}: {LEADS_OUT}")
+            settings, error = load_settings(file), ""
         except InputError as fault:
             settings, error = Settings(), str(fault)
         return cls(root, settings, error=error, settings_prefix=paths.below(home, root) or "")
@@ -59,6 +62,10 @@ class Folder:
     def overrides_for(self, relative_path: str) -> list[Override]:
         path = paths.join(self._settings_prefix, relative_path)
         return [override for globs, override in self._overrides if globs.verdict(path)]
+
+    def encoding_for(self, relative_path: str) -> str | None:
+        named = (entry.encoding for entry in reversed(self.overrides_for(relative_path)))
+        return next(filter(None, named), self.settings.encoding)
 
     def fingerprint(self) -> str:
         return ascii((self.root, self._settings_prefix, self.settings, sorted(self.hints.items())))

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, Future
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,9 +19,19 @@ from headwater.project.folder import SQLFLUFF_FILE, Folder
 from headwater.project.logs.files import read_saved
 from headwater.project.reading import MOST_TEXT, TOO_LONG, Content, Unread, refused
 from headwater.project.settings_file import SETTINGS_FILE
-from headwater.project.work import Alarm
+from headwater.project.work import Alarm, Pause, Work
+from headwater.text.decoding import REPLACED
 
 Transform = Callable[[str], str]
+
+
+class _Stamp(NamedTuple):
+    """What differs once a file has been written."""
+
+    time: int
+    size: int
+    device: int
+    inode: int
 
 
 class Document(Struct, frozen=True):
@@ -47,6 +58,8 @@ class Inventory:
         self.buffers: dict[str, str] = {}
         self.top = ""
         """Where several paths are read as one, the folder that holds them all."""
+        self.editor_encoding: str | None = None
+        """For the files that are not Unicode, unless their settings name one."""
         self.scan_count = 0
         """How many looks at the disk have ended."""
         self.revision = 0
@@ -60,6 +73,7 @@ class Inventory:
         self._logs: set[str] = set()
         self._nowhere = Folder("", Settings())
         self._saved: dict[str, Document] = {}
+        self._stamps: dict[str, _Stamp | None] = {}
         self._children: defaultdict[str, set[str]] = defaultdict(set)
         self._stale: set[str] = set()
         self._scan: Iterator[None] | None = None
@@ -112,6 +126,34 @@ class Inventory:
         """Each path stands for all that is below it, too."""
         self._stale.update(filter(paths.is_on_disk, changed))
 
+    def set_editor_encoding(self, encoding: str | None) -> None:
+        if encoding != self.editor_encoding:
+            self.editor_encoding = encoding
+            self.look_again([*self.folders, *self._named_files])
+
+    def encoding_of(self, path: str, folder: Folder) -> str | None:
+        return folder.encoding_for(_relative(folder, path)) or self.editor_encoding
+
+    def is_closed(self, path: str) -> bool:
+        """Whether its text is that of a file on disk."""
+        return path in self._stamps and path in self.documents and path not in self.buffers
+
+    def identities(self) -> Iterator[tuple[str, object]]:
+        """Each document on disk, with a value that is equal only for other paths to the same file."""
+        for path in filter(paths.is_on_disk, self.documents):
+            if stamp := (path not in self.buffers and self._stamps.get(path)) or _stamp(path):
+                yield path, (stamp.device, stamp.inode) if stamp.inode else paths.real(path)
+
+    def check_disk(self) -> Work[list[str]]:
+        """Finds the files that were written after they were read, and reads them again. A watcher may be late."""
+        changed = []
+        for path, stamp in list(self._stamps.items()):
+            if _stamp(path) != stamp:
+                changed.append(path)
+            yield Pause.TURN
+        self.look_again(changed)
+        return changed
+
     def draft(self, path: str, text: str) -> Document | None:
         """The document that there would be if a file held this text. None if it is excluded."""
         if known := self.documents.get(path) or self._saved.get(path):
@@ -120,8 +162,8 @@ class Inventory:
 
     def saved_under_buffers(self) -> dict[str, str | None]:
         """The text on disk of each document whose buffer differs from it. None for one that has no file."""
-        edited = (path for path in self.buffers if self.documents.get(path) != self._saved.get(path))
-        return {path: self._saved[path].content.text if path in self._saved else None for path in edited}
+        saved = {path: _text_of(self._saved.get(path)) for path in self.buffers}
+        return {path: text for path, text in saved.items() if text != _text_of(self.documents.get(path))}
 
     def take_changed(self) -> set[str]:
         changed, self._changed = self._changed, set()
@@ -196,6 +238,7 @@ class Inventory:
         missing = {*self._known_below(place), *(path for path in self._streams if paths.below(place, path) is not None)}
         for found in finder.find(place):
             if found.warning:
+                self._stamps.pop(found.path, None)
                 self._save(found.path, folder, Content(warning=found.warning))
             else:
                 self._read(found.path, folder)
@@ -208,11 +251,12 @@ class Inventory:
 
     def _read(self, path: str, folder: Folder) -> None:
         self._stop_streaming(path)
-        content = read_input(path)
+        self._stamps[path], encoding = _stamp(path), self.encoding_of(path, folder)
+        content = read_input(path, encoding)
         if content is Unread.MISSING:
             self._forget(path)
         elif content is Unread.LARGE:
-            future = self._executor.submit(read_large_file, os.fsencode(path))
+            future = self._executor.submit(read_large_file, os.fsencode(path), encoding)
             future.add_done_callback(self._alarm.ring)
             self._streams[path] = (folder, future)
         else:
@@ -220,7 +264,7 @@ class Inventory:
 
     def _save(self, path: str, folder: Folder, content: Content) -> None:
         if self._transform and content.text:
-            content = Content(self._transform(content.text), content.warning)
+            content = replace(content, text=self._transform(content.text))
         from_top = paths.encodable(paths.below(self.top, path) or "") if self.top else ""
         self._saved[path] = Document(path, _relative(folder, path), folder, content, path_from_top=from_top)
         child = path
@@ -231,6 +275,7 @@ class Inventory:
 
     def _forget(self, path: str) -> None:
         self._stop_streaming(path)
+        self._stamps.pop(path, None)
         if self._saved.pop(path, None):
             if not self._children.get(path):
                 self._children[paths.parent(path)].discard(path)
@@ -250,7 +295,10 @@ class Inventory:
         document = self._saved.get(path)
         text = self.buffers.get(path)
         if text is not None and document:
-            document = replace(document, content=self._content_of(text))
+            content = self._content_of(text)
+            if REPLACED in text and REPLACED not in document.content.text:
+                content = replace(content, doubt="the editor has opened this file in another encoding than its own")
+            document = replace(document, content=content)
         elif text is not None:
             document = self._newcomer(path, text, is_guest=True)
         if document != self.documents.get(path):
@@ -287,6 +335,18 @@ class Inventory:
     def _root_of(self, path: str) -> str | None:
         """The innermost folder that holds a path."""
         return max((root for root in self.folders if paths.below(root, path) is not None), key=len, default=None)
+
+
+def _stamp(path: str) -> _Stamp | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return _Stamp(status.st_mtime_ns, status.st_size, status.st_dev, status.st_ino)
+
+
+def _text_of(document: Document | None) -> str | None:
+    return document.content.text if document else None
 
 
 def _relative(folder: Folder, path: str) -> str:

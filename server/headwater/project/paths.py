@@ -14,6 +14,10 @@ def normal(path: str | os.PathLike[str]) -> str:
     return absolute[0].lower() + absolute[1:] if _DRIVE.match(absolute) else absolute
 
 
+def real(path: str) -> str:
+    return normal(os.path.realpath(path))
+
+
 def is_on_disk(path: str) -> bool:
     """Whether it is a path, and not the URI or the name of a text that lives in memory."""
     return path.startswith("/") or bool(_DRIVE.match(path))

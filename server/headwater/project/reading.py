@@ -1,6 +1,7 @@
 """Reads one file from disk. Whatever is wrong with it becomes a warning."""
 
 import os
+import re
 import stat
 from enum import Enum, auto
 
@@ -14,15 +15,24 @@ LARGE_FILE = 4 * MEGABYTE
 """A file of more bytes than this is streamed, and loses its rows of data."""
 MOST_TEXT = 32 * MEGABYTE
 """A file with more characters of SQL than this is refused."""
+ENCODING_ADVICE = 'Save it as UTF-8, or set "encoding" in headwater.toml and in the editor.'
+
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 class Content(Struct, frozen=True, array_like=True):
     text: str = ""
     warning: str = ""
+    doubt: str = ""
+    """Why the text may be wrongly decoded."""
 
     @property
     def problems(self) -> tuple[Problem, ...]:
-        return (Problem(Code.UNREADABLE_FILE, Severity.WARNING, 0, 0, self.warning),) if self.warning else ()
+        found = [Problem(Code.UNREADABLE_FILE, Severity.WARNING, 0, 0, self.warning)] if self.warning else []
+        # A text that is all ASCII is the same in any encoding.
+        if self.doubt and (first := _NOT_ASCII.search(self.text)):
+            found.append(Problem(Code.ENCODING, Severity.WARNING, *first.span(), self.doubt, ENCODING_ADVICE))
+        return tuple(found)
 
 
 class Unread(Enum):
@@ -38,7 +48,15 @@ BINARY = refused("it is not text")
 TOO_LONG = refused(f"it holds more than {MOST_TEXT // MEGABYTE} MB of SQL")
 
 
-def read_file(path: str) -> Content | Unread:
+def decoded(data: bytes, encoding: str | None = None) -> Content:
+    try:
+        text, charset = decode(data, encoding)
+    except NotTextError:
+        return BINARY
+    return Content(text, doubt=charset.doubt(text))
+
+
+def read_file(path: str, encoding: str | None = None) -> Content | Unread:
     try:
         status = os.stat(path)
         # Opening a pipe or a device could block for ever.
@@ -47,13 +65,11 @@ def read_file(path: str) -> Content | Unread:
         if status.st_size > LARGE_FILE:
             return Unread.LARGE
         with open(path, "rb", buffering=0) as file:
-            return Content(decode(file.readall()))
+            return decoded(file.readall(), encoding)
     except (FileNotFoundError, NotADirectoryError):
         return refused("it is a link to nothing") if os.path.islink(path) else Unread.MISSING
     except OSError as error:
         return refused(reason_of(error))
-    except NotTextError:
-        return BINARY
 
 
 def read_optional(path: str) -> str:

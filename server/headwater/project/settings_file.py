@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -14,9 +14,11 @@ from headwater.project.dialect_names import dialect_named
 from headwater.project.errors import InputError, unknown
 from headwater.project.globs import Globs
 from headwater.project.reading import Content, Unread, read_file
+from headwater.text.decoding import codec_named
 
 SETTINGS_FILE = "headwater.toml"
 
+_Table = TypeVar("_Table", Settings, Override)
 _TOML_TERMS = {"object": "a table", "array": "a list", "str": "a string", "int": "an integer", "bool": "true or false"}
 
 
@@ -52,6 +54,13 @@ def globs_of(patterns: str | Iterable[str]) -> Globs:
     return Globs(re.sub(r"^\./", "/", re.sub(r"\\(?=[\w*])", "/", pattern)) for pattern in listed)
 
 
+def encoding_named(name: str) -> str:
+    try:
+        return codec_named(name)
+    except (LookupError, ValueError):
+        raise InputError(f'unknown encoding "{name}"; name one such as "windows-1251" or "shift_jis"') from None
+
+
 def _check_keys(table: dict[str, Any]) -> None:
     groups: list[tuple[str, object, tuple[str, ...]]] = [("key", [table], Settings.__struct_fields__)]
     groups.append(("[[override]] key", table.get("override"), Override.__struct_fields__))
@@ -82,8 +91,12 @@ def _checked(settings: Settings) -> Settings:
             raise unknown("diagnostic code", code, Code)
         if severity not in (levels := [*Severity, "off"]):
             raise unknown("severity", severity, levels)
-    overrides = [replace(entry, dialect=entry.dialect and dialect_named(entry.dialect)) for entry in settings.override]
-    return replace(settings, dialect=settings.dialect and dialect_named(settings.dialect), override=overrides)
+    return replace(_with_own_names(settings), override=list(map(_with_own_names, settings.override)))
+
+
+def _with_own_names(table: _Table) -> _Table:
+    dialect, encoding = table.dialect, table.encoding
+    return replace(table, dialect=dialect and dialect_named(dialect), encoding=encoding and encoding_named(encoding))
 
 
 def _check_rewrite(rewrite: Rewrite) -> None:

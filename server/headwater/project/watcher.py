@@ -66,7 +66,7 @@ class Watcher:
 
     def _start(self, observer: BaseObserver, root: str, is_late: threading.Event) -> None:
         # The files directly in a root that is a link would be silent.
-        real_root = paths.normal(os.path.realpath(root))
+        real_root = paths.real(root)
         handler = _Handler(root, real_root, self._note)
         try:
             observer.schedule(handler, real_root, recursive=True, event_filter=_CHANGES, follow_symlink=True)

@@ -1,68 +1,76 @@
-"""Turns the bytes of a file into text, however it was saved."""
+"""Turns the bytes of a file into text. chardet tells the encoding."""
 
 import codecs
+import encodings.aliases
+import io
 import re
+from collections.abc import Iterable
+from typing import IO, NamedTuple
 
 HEAD_SIZE = 8192
-"""How many bytes tell a wide encoding, or a binary file."""
+"""How many bytes tell what kind of file it is."""
+BLOCK_SIZE = 2**20
 
-# UTF-32 comes first, as its little-endian mark starts with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-# Which bytes of each four are zero in ASCII text.
-_WIDE_BY_ZEROS: dict[tuple[bool, ...], str] = {
-    (False, True, True, True): "utf-32-le",
-    (True, True, True, False): "utf-32-be",
-    (False, True, False, True): "utf-16-le",
-    (True, False, True, False): "utf-16-be",
-}
-_ALL_BUT_CONTROLS = b"\t\n\v\f\r\x1b" + bytes(range(0x20, 0x100))
-_HIGH_BYTE = re.compile(rb"[\x80-\xff]")
-# Accented letters stand alone or in twos within words. Chinese characters take two bytes each, and stand apart.
-_CHINESE_RUN = re.compile(rb"(?:[\x81-\xfe]{2}){2,}|(?<![A-Za-z\x80-\xff])[\xa1-\xfe]{2}(?![A-Za-z\x80-\xff])")
-_NO_BREAK_SPACE = b"\xa0"
-_PADDING = "\0\x1a"
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+# One for each script: a few words cannot tell two Latin code pages apart, and a name must read alike in every file.
+_GUESSES = ("cp1252", "cp1251", "cp1253", "cp932", "cp949", "gb18030", "big5hkscs")
+_SUPERSETS = {"shift_jis": "cp932", "euc_kr": "cp949", "gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
+"""People name the standard, and Windows writes more characters than it has."""
+PADDING = "\0\x1a"
+REPLACED = "\ufffd"
 
 
 class NotTextError(ValueError):
     """The bytes are those of a binary file."""
 
 
-def decode(data: bytes) -> str:
-    """The text, without its byte order mark. Line ends stay as they are."""
-    return data.decode(encoding_of(data), "replace").lstrip("\ufeff").rstrip(_PADDING)
+class Charset(NamedTuple):
+    codec: str
+    is_guess: bool = False
+
+    def doubt(self, text: str = "") -> str:
+        """Why the text may not be what was written. Empty if it surely is."""
+        if self.is_guess:
+            return f"this file is not UTF-8, and its encoding was guessed to be {self.codec}"
+        is_damaged = self.codec not in _UNICODE and REPLACED in text
+        return f"some bytes of this file are not valid in {self.codec}" if is_damaged else ""
 
 
-def encoding_of(data: bytes) -> str:
-    """The codec for a file, from all its bytes or from the first ones. It leaves a byte order mark in the text."""
-    head = data[:HEAD_SIZE]
-    encoding = next((name for mark, name in _MARKS if head.startswith(mark)), None) or _wide_encoding(head)
-    sample = head.decode(encoding or "latin-1", "replace").rstrip(_PADDING)
-    if len(sample.encode("latin-1", "ignore").translate(None, _ALL_BUT_CONTROLS)) > len(sample) // 25:
+def charset_of(blocks: Iterable[bytes], named: str | None = None) -> Charset:
+    """`named` is the codec of files that are not Unicode. Raises `NotTextError`."""
+    import chardet
+
+    # Plain ASCII is no evidence, and a large export may have its first accent near the end.
+    evidence = next((block for block in blocks if not block.isascii() or 0 in block), b"")
+    candidates = _UNICODE + _GUESSES
+    found = chardet.detect(evidence, max_bytes=len(evidence) + 1, include_encodings=candidates, compat_names=False)
+    if (codec := found["encoding"]) is None:
         raise NotTextError
-    return encoding or _narrow_encoding(data)
+    if codec in _UNICODE:
+        return Charset(codec)
+    return Charset(named) if named and named not in _UNICODE else Charset(codec, is_guess=True)
 
 
-def _wide_encoding(head: bytes) -> str | None:
-    if 0 not in head:
-        return None
-    lanes = (head[lane::4] for lane in range(4))
-    return _WIDE_BY_ZEROS.get(tuple(3 * lane.count(0) > len(lane) for lane in lanes))
+def decode(data: bytes, named: str | None = None) -> tuple[str, Charset]:
+    """The text has no byte order mark. Its line ends stay as they are."""
+    charset = charset_of([data], named)
+    return data.decode(charset.codec, "replace").lstrip("\ufeff").rstrip(PADDING), charset
 
 
-def _narrow_encoding(data: bytes) -> str:
-    if data.isascii():
-        return "utf-8"
-    as_utf8 = data.decode("utf-8", "replace")
-    faults = as_utf8.count("\ufffd") - data.count("\ufffd".encode())
-    foreign = len(as_utf8) - len(as_utf8.encode("ascii", "ignore"))
-    # A few stray bytes do not unmake a file that is otherwise UTF-8.
-    if 5 * faults <= foreign:
-        return "utf-8"
-    chinese = sum(len(run) for run in _CHINESE_RUN.findall(data) if run.strip(_NO_BREAK_SPACE))
-    return "gb18030" if 2 * chinese > len(_HIGH_BYTE.findall(data)) else "cp1252"
+def decode_stream(stream: IO[bytes], named: str | None = None) -> tuple[io.TextIOWrapper, Charset]:
+    """For a file that is too large to hold. The stream must be at its start."""
+    charset = charset_of(iter(lambda: stream.read(BLOCK_SIZE) + stream.readline(BLOCK_SIZE), b""), named)
+    stream.seek(0)
+    return io.TextIOWrapper(stream, charset.codec, "replace"), charset
+
+
+def codec_named(name: str) -> str:
+    """Takes Python's names, and VS Code's, which have no punctuation. Raises `LookupError`."""
+    bare = re.sub(r"[\W_]", "", name.lower()).replace("windows", "cp").removesuffix("bom")
+    known = (*encodings.aliases.aliases, *encodings.aliases.aliases.values(), "koi8_u", "koi8_t", "cp874")
+    codec = codecs.lookup(next((each for each in known if each.replace("_", "") == bare), name)).name
+    try:
+        b"a ".decode(codec, "replace")  # Some codecs, such as hex, are no encodings of text.
+    except UnicodeError:
+        raise LookupError(name) from None
+    return _SUPERSETS.get(codec, codec)

@@ -40,7 +40,9 @@ class Lines:
         return bisect_right(self._starts, offset) - 1
 
     def line_text(self, line: int) -> str:
-        """A line without its line end."""
+        """A line without its line end. Past the last, it is empty."""
+        if line >= len(self._starts):
+            return ""
         end = self._starts[line + 1] if line + 1 < len(self._starts) else len(self._text)
         return self._text[self._starts[line] : end].rstrip("\r\n")
 

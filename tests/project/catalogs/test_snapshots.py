@@ -98,3 +98,22 @@ def test_a_column_without_its_position_is_reported(tmp_path):
     [table], _, [warning] = import_tables([str(write_files(tmp_path, {"c.csv": as_csv(HEADER, rows)}) / "c.csv")])
     assert [column.name for column in table.columns] == ["b", "a"]
     assert "put last in the table" in warning
+
+
+@pytest.mark.parametrize(("other", "position", "count"), [("CAFÉ", 2, 1), ("cafe\u0301", 2, 1), ("CAFÉ", 1, 2)])
+def test_another_spelling_of_a_schema_is_never_silent(tmp_path, other, position, count):
+    rows = [
+        ["d", "café", "t", "a", 1, "int"],
+        ["d", "café", "t", "c", 3, "int"],
+        ["d", other, "t", "b", position, "int"],
+    ]
+    imported = import_tables([str(write_files(tmp_path, {"a.csv": as_csv(HEADER, rows)}) / "a.csv")], "postgres")
+    assert (len(imported.tables), len(imported.warnings)) == (count, 1)
+    assert count == 2 or [column.name for column in imported.tables[0].columns] == ["a", "b", "c"]
+
+
+def test_an_export_in_a_code_page_says_so(tmp_path):
+    export = write_files(tmp_path, {"a.csv": as_csv(HEADER, ROWS).encode("cp1252")}) / "a.csv"
+    imported = import_tables([str(export)], "postgres")
+    assert tables_in(snapshot_text(imported.tables, "postgres"), "postgres") == CLEAN
+    assert ["guessed to be cp1252" in warning for warning in imported.warnings] == [True]

@@ -72,7 +72,8 @@ def test_each_form_gives_the_clean_result(analyse, monkeypatch, form, block):
     analysis = analyse(FORMS[form])
     assert edges_of(analysis.lineage()) == EDGES
     assert [run.last_seen for run in analysis.log.runs] == ["2024-01-23T18:00:00Z", "2024-01-25T18:00:00Z"]
-    assert (analysis.statements, analysis.failed, analysis.warnings) == (3, 1, [])
+    assert (analysis.statements, analysis.failed) == (3, 1)
+    assert [warning.code for warning in analysis.warnings] == ["encoding"] * ("Windows-1252" in form)
 
 
 def test_a_log_of_many_batches_gives_the_same_result(analyse, monkeypatch):

@@ -1,7 +1,8 @@
 """Reads tables from an export of `information_schema.columns`, or of a Hive metastore."""
 
 import re
-from collections.abc import Collection
+import unicodedata
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -63,6 +64,7 @@ _DIALECT_MARKS = {
 _SNOWFLAKE_MARKS = {"udtname", "comment"}
 """Its view is the standard's, as PostgreSQL's is, with comments added."""
 _YES = ("1", "1.0", "t", "true", "y", "yes")
+_LAST = 10**9
 _POSITION = re.compile(r"\d{1,9}(?:[.,]\d*)?(?:[eE]\+?0?\d)?")
 
 _Found = dict[tuple[str, str, str], dict[str, tuple[int, Column]]]
@@ -85,9 +87,11 @@ def import_tables(paths: Collection[str], dialect: str | None = None) -> Importe
             has_positions = not set(_ORDINAL).isdisjoint(export.columns)
             for place, values in export.rows(EXPECTED.fields):
                 _add(_Row(*map(text_of, values)), place, found, export.faults, has_positions=has_positions)
-            warnings += [f"{path}: {message}" for _, message in export.faults.messages(export.unit)]
+            said = [export.faults.encoding, *(message for _, message in export.faults.messages(export.unit))]
+            warnings += [f"{path}: {message}" for message in said if message]
     if not found:
         raise InputError("; ".join([f"{', '.join(paths)}: there are no columns in it", *warnings]))
+    warnings += _join_spellings(found)
     return Imported(_tables(found, dialect), dialect, warnings)
 
 
@@ -108,13 +112,33 @@ def _add(row: _Row, place: int, found: _Found, faults: Faults, *, has_positions:
     if not position and (row.position or (has_positions and not is_partition)):
         faults.add("put last in the table: the position is not a number", place)
     columns = found.setdefault((row.catalog, row.schema, row.table), {})
-    order = round(float(row.position.replace(",", "."))) if position else 10**9
+    order = round(float(row.position.replace(",", "."))) if position else _LAST
     if row.column:
         column = Column(row.column, row.type, row.comment, is_partition)
         columns.setdefault(row.column, (order, column))
     if row.key:
         key = Column(row.key, row.key_type, row.key_comment, is_partition=True)
         columns.setdefault(row.key, (0 if row.column else order, key))
+
+
+def _join_spellings(found: _Found) -> Iterator[str]:
+    """Names that differ only in letter case or Unicode form are one table, unless both claim a column or a position."""
+    chosen: dict[tuple[str, ...], tuple[str, str, str]] = {}
+    for name in sorted(found, key=lambda name: -len(found[name])):
+        usual = chosen.setdefault(tuple(unicodedata.normalize("NFKC", part).casefold() for part in name), name)
+        if usual != name:
+            spellings = " and ".join(f'"{".".join(filter(None, each))}"' for each in (usual, name))
+            difference = f"{spellings} differ only in letter case or Unicode form"
+            if _claims(found[usual]).isdisjoint(_claims(found[name])):
+                found[usual] |= found.pop(name)
+                yield f"{difference}, and were taken to be one table"
+            else:
+                yield f"{difference}, and were kept apart, as they share a column or a position"
+
+
+def _claims(columns: dict[str, tuple[int, Column]]) -> set[str | int]:
+    positions = (order for order, column in columns.values() if order != _LAST and not column.is_partition)
+    return {*columns, *positions}
 
 
 def _tables(found: _Found, dialect: str | None) -> list[Table]:

@@ -8,8 +8,7 @@ import stat
 from headwater.project import paths
 from headwater.project.dbt.layout import CATALOG_FILE, PROFILES_FILE
 from headwater.project.dbt.yaml_tree import YamlError, read_yaml
-from headwater.project.reading import BINARY, MEGABYTE, Content, Unread, read_file, reason_of, refused
-from headwater.text.decoding import NotTextError, decode
+from headwater.project.reading import MEGABYTE, Content, Unread, decoded, read_file, reason_of, refused
 
 _MOST_HEADER_BYTES = MEGABYTE // 4
 _MOST_CATALOG_BYTES = 128 * MEGABYTE
@@ -17,22 +16,22 @@ _HEADER = re.compile(r'\s*(?:"[^"]*+"|[^\r\n]|(?!))*+')
 _ADAPTER = re.compile(r"\w+")
 
 
-def read_input(path: str) -> Content | Unread:
+def read_input(path: str, encoding: str | None = None) -> Content | Unread:
     """A file's text. For a seed it is the header, and for profiles and a catalog a digest in JSON."""
     name = paths.name_of(path)
     if name == PROFILES_FILE and os.path.islink(path):
         return Content("{}")  # It may lead to the user's own, outside the workspace.
     if name.lower().endswith(".csv"):
-        content = _read_start(path, _MOST_HEADER_BYTES)
+        content = _read_start(path, _MOST_HEADER_BYTES, encoding)
     elif name == CATALOG_FILE:
-        content = _read_start(path, _MOST_CATALOG_BYTES)
+        content = _read_start(path, _MOST_CATALOG_BYTES, encoding)
     else:
-        content = read_file(path)
+        content = read_file(path, encoding)
     if content is Unread.LARGE and name.lower().endswith((".yml", ".yaml", ".md", ".py")):
         return refused("it is too large")
     if isinstance(content, Unread) or content.warning:
         return content
-    return Content(digest(name, content.text))
+    return Content(digest(name, content.text), doubt=content.doubt)
 
 
 def digest(name: str, text: str) -> str:
@@ -45,19 +44,17 @@ def digest(name: str, text: str) -> str:
     return _catalog_sources(text) if name == CATALOG_FILE else text
 
 
-def _read_start(path: str, size: int) -> Content | Unread:
+def _read_start(path: str, size: int, encoding: str | None) -> Content | Unread:
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
             return read_file(path)
         with open(path, "rb") as file:
-            return Content(decode(file.read(min(size, status.st_size))))
+            return decoded(file.read(min(size, status.st_size)), encoding)
     except (FileNotFoundError, NotADirectoryError):
         return Unread.MISSING
     except OSError as error:
         return refused(reason_of(error))
-    except NotTextError:
-        return BINARY
 
 
 def _adapters(text: str) -> str:

@@ -124,5 +124,7 @@ def _runs(scripts: list[list[Tally]], history: History) -> tuple[tuple[Run, ...]
 
 def _warnings(path: str, faults: Faults, code: str, history: History) -> Iterator[PlacedDiagnostic]:
     name = paths.encodable(paths.name_of(paths.normal(path)))
+    if faults.encoding:
+        yield PlacedDiagnostic(name, 1, 1, 1, 1, Severity.WARNING.value, str(Code.ENCODING), faults.encoding)
     for place, message in faults.messages(history.unit):
         yield PlacedDiagnostic(name, place, 1, place, 1, Severity.WARNING.value, str(code), message)

@@ -3,8 +3,8 @@
 import os
 
 from headwater.project.logs.saved import is_saved_log
-from headwater.project.reading import BINARY, MEGABYTE, MOST_TEXT, Content, reason_of, refused
-from headwater.text.decoding import HEAD_SIZE, NotTextError, decode
+from headwater.project.reading import MEGABYTE, MOST_TEXT, Content, decoded, reason_of, refused
+from headwater.text.decoding import HEAD_SIZE
 
 _LOG_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".log", ".gz", ".xls", ".xlsx")
 
@@ -28,11 +28,9 @@ def read_saved(path: str) -> Content:
         if os.path.getsize(path) > MOST_TEXT:
             return refused(f"a saved log may have {MOST_TEXT // MEGABYTE} MB at most")
         with open(path, "rb") as file:
-            return Content(decode(file.read()))
+            return decoded(file.read())
     except OSError as error:
         return refused(reason_of(error))
-    except NotTextError:
-        return BINARY
 
 
 def _has_header(path: str) -> bool:
@@ -49,6 +47,6 @@ def _head(path: str) -> str:
         if not os.path.isfile(path):
             return ""
         with open(path, "rb") as file:
-            return decode(file.read(HEAD_SIZE))
-    except (OSError, NotTextError):
+            return decoded(file.read(HEAD_SIZE)).text
+    except OSError:
         return ""

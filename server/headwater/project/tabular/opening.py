@@ -1,8 +1,6 @@
 """Opens an export. Its first bytes tell its compression, its format and its encoding."""
 
-import codecs
 import gzip
-import io
 import os
 import re
 import zlib
@@ -16,22 +14,12 @@ from headwater.project.tabular.delimited import Delimited
 from headwater.project.tabular.parquet import Parquet
 from headwater.project.tabular.records import Records, is_json
 from headwater.project.tabular.table import Expected, Table
-from headwater.text.decoding import NotTextError, encoding_of
+from headwater.text.decoding import NotTextError, decode_stream
 
 _HEAD = 2**20
 _GZIP, _PARQUET = b"\x1f\x8b", b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _BARE_RETURN = re.compile(r"\r(?!\n)")
-_STRAY_BYTES = "headwater-windows-1252"
-
-
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    """The first accent of a Windows file may come long after the part that told its encoding."""
-    assert isinstance(error, UnicodeDecodeError), "exports are only read"
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(_STRAY_BYTES, _as_windows_text)
 
 
 @contextmanager
@@ -68,14 +56,16 @@ def _table(stream: IO[bytes], expected: Expected) -> Table:
     if data.startswith(_WORKBOOKS):
         raise InputError("it is a workbook or a zip archive: save it as CSV")
     try:
-        encoding = encoding_of(data if len(data) < _HEAD else data[: data.rfind(b"\n") + 1] or data)
+        text, charset = decode_stream(stream)
     except NotTextError:
         raise InputError("it is not CSV, JSON or Parquet, nor one of those in gzip") from None
-    head = data.decode(encoding, "replace")
+    head = data.decode(charset.codec, "replace")
     if not head.strip("\ufeff \t\r\n"):
         raise InputError("it is empty")
-    marks = len(head) - len(head := head.lstrip("\ufeff"))
-    stream.read(len(("\ufeff" * marks).encode(encoding)))
     # Looking for one kind of line end takes half the time.
-    text = io.TextIOWrapper(stream, encoding, _STRAY_BYTES, newline="" if _BARE_RETURN.search(head) else "\n")
-    return Records(text, head, expected) if is_json(head) else Delimited(text, head, expected)
+    text.reconfigure(newline="" if _BARE_RETURN.search(head) else "\n")
+    text.read(len(head) - len(head := head.lstrip("\ufeff")))
+    table = Records(text, head, expected) if is_json(head) else Delimited(text, head, expected)
+    if charset.is_guess:
+        table.faults.encoding = f"{charset.doubt()}: if names look wrong, save it as UTF-8"
+    return table

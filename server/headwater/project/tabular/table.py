@@ -47,6 +47,8 @@ class Faults:
 
     def __init__(self) -> None:
         self._found: dict[str, tuple[int, list[int]]] = {}
+        self.encoding = ""
+        """A sentence, if the encoding of the file was guessed."""
 
     def add(self, fault: str, place: int, times: int = 1) -> None:
         """`fault` follows "3 rows"."""
