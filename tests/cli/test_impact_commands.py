@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support.folders import ORDERS, SALES, SHOP, write_files
+from tests.support.folders import ORDERS, SALES, SHOP, committed, git, write_files
 
 RENAMED = {"views/sales.sql": SALES.replace("net", "paid")}
 
@@ -16,18 +16,6 @@ def headwater(folder, *arguments, status=0):
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
     assert done.returncode == status, done.stdout.decode() + done.stderr.decode()
     return (done.stderr if status > 1 else done.stdout).decode().replace("\r\n", "\n").replace(os.sep, "/")
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-    subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
-
-
-def committed(folder, files):
-    write_files(folder, files)
-    for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"]):
-        git(folder, *arguments)
-    return folder
 
 
 def test_dependents_as_text(tmp_path):
@@ -134,3 +122,36 @@ def test_diff_outside_a_repository_gets_one_line(tmp_path):
     message = headwater(write_files(tmp_path, SHOP), "diff", "HEAD", status=2)
     assert message.endswith('" is not in a git repository\n')
     assert message.count("\n") == 1
+
+
+def test_a_tracked_reader_counts_though_gitignore_matches_it(tmp_path):
+    committed(tmp_path, SHOP | {".gitignore": "report*"})
+    git(tmp_path, "add", "--force", ".")
+    git(tmp_path, "commit", "-m", "Add the report")
+    assert "views/report.sql" in headwater(write_files(tmp_path, RENAMED), "diff", "HEAD", status=1)
+
+
+def test_what_a_sparse_checkout_leaves_out_is_still_there(tmp_path):
+    git(committed(tmp_path, SHOP), "sparse-checkout", "set", "other")
+    assert not (tmp_path / "views").exists()
+    assert headwater(tmp_path, "diff", "HEAD") == "No column was seen to change.\n"
+    write_files(tmp_path, {"orders.sql": ORDERS.replace(", discount numeric", "")})
+    assert "views/sales.sql:1" in headwater(tmp_path, "diff", "HEAD", status=1)
+
+
+def test_a_partial_clone_says_what_it_lacks(tmp_path):
+    git(committed(tmp_path / "origin", SHOP), "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "--sparse", "--filter=blob:none", (tmp_path / "origin").as_uri(), "clone")
+    done = subprocess.run(
+        [sys.executable, "-m", "headwater", "diff", "HEAD"], cwd=tmp_path / "clone", capture_output=True
+    )
+    assert (done.returncode, b"lacks 2 of the files" in done.stderr) == (0, True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links")
+def test_a_change_behind_a_link_is_a_change(tmp_path):
+    write_files(tmp_path, {"common/orders.sql": ORDERS, "sql/sales.sql": SALES})
+    (tmp_path / "sql/orders.sql").symlink_to("../common/orders.sql")
+    assert headwater(committed(tmp_path, {}), "diff", "HEAD", "sql") == "No column was seen to change.\n"
+    write_files(tmp_path, {"common/orders.sql": ORDERS.replace(", discount numeric", "")})
+    assert "sales.sql:1" in headwater(tmp_path, "diff", "HEAD", "sql", status=1)

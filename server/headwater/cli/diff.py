@@ -33,7 +33,9 @@ def diff(
 
     check_destination(output, [path])
     with progress_bar() as on_progress:
-        index, comparison = difference_from(revision, path, dialect, on_progress)
+        index, comparison, warning = difference_from(revision, path, dialect, on_progress)
+    if warning:
+        typer.echo(f"headwater: warning: {warning}", err=True)
     check_destination(output, index.paths)
     if form is Format.TEXT:
         write_lines(comparison_text(index, comparison, path), output)

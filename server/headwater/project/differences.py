@@ -2,28 +2,44 @@
 
 import os
 from collections.abc import Callable
+from typing import NamedTuple
 
 from headwater.features.comparison import Comparison, compare
 from headwater.features.impact.answers import finished
 from headwater.index.index import Index
 from headwater.project import paths
 from headwater.project.errors import InputError
+from headwater.project.links import LEADS_OUT
 from headwater.project.revisions import Revision
 from headwater.project.surroundings import require_sql
 from headwater.project.workspace import Progress, Workspace
 
 
+class Difference(NamedTuple):
+    work_tree: Index
+    comparison: Comparison
+    warning: str
+
+
 def difference_from(
     revision_name: str, path: str, dialect: str | None, on_progress: Callable[[Progress], object] | None = None
-) -> tuple[Index, Comparison]:
-    """Also gives the index of the work tree. Raises `InputError` if the path or the revision cannot be used."""
+) -> Difference:
+    """Raises `InputError` if the path or the revision cannot be used."""
     place = paths.normal(path)
     folder = place if os.path.isdir(place) else paths.parent(place)
     with Workspace(dialect=dialect) as now:
         now.add_path(path)
-        revision = Revision(revision_name, folder)
+        revision, whole = Revision(revision_name, folder), folder
+        now.run(now.survey())
+        # A link that was not followed must not be followed for the copy either.
+        inputs = [file for file, document in now.inventory.documents.items() if document.content.warning != LEADS_OUT]
+        if revision.left_out and place == folder:
+            with revision.whole_work_tree(inputs) as whole:
+                now.inventory.remove_folder(folder)
+                now.add_path(whole)
+                now.run(now.survey())
         after = now.load(on_progress)
-    with revision.laid_out(now.inventory.documents) as copy, Workspace(dialect=dialect) as then:
+    with revision.laid_out(inputs) as copy, Workspace(dialect=dialect) as then:
         earlier = paths.join(copy, paths.below(folder, place) or "")
         try:
             if os.path.lexists(earlier):
@@ -32,4 +48,6 @@ def difference_from(
             raise InputError(f'in "{revision_name}": {str(error).replace(copy + "/", "")}') from None
         before = then.load(on_progress)
     require_sql(path, now, then)
-    return after, finished(compare(before, after, (copy + "/", folder.rstrip("/") + "/")))
+    comparison = finished(compare(before, after, (copy + "/", whole.rstrip("/") + "/")))
+    lacking = f"this sparse, partial clone lacks {len(revision.unavailable):,} of the files, so they were not compared"
+    return Difference(after, comparison, lacking if revision.unavailable else "")

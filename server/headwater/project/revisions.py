@@ -1,40 +1,33 @@
-"""Lays out a folder as a git revision has it, from git's objects alone: no hook, filter or monitor runs."""
+"""Lays out a folder as a git revision has it, from git's objects alone."""
 
 import os
 import shutil
-import subprocess
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import NamedTuple
+from functools import cached_property
 
 from headwater.project import paths
 from headwater.project.dbt.layout import JINJA_ENDINGS, PROFILES_FILE
 from headwater.project.dbt.reading import read_input
-from headwater.project.discovery import IGNORE_FILE, SQL_ENDINGS
+from headwater.project.discovery import SQL_ENDINGS
 from headwater.project.errors import InputError
 from headwater.project.folder import SQLFLUFF_FILE
+from headwater.project.git import GIT_FOLDER, git
 from headwater.project.reading import Content
 from headwater.project.settings_file import SETTINGS_FILE
 
-_FROM_ABOVE = (IGNORE_FILE, SQLFLUFF_FILE, SETTINGS_FILE)
+# No `.gitignore` is laid out: what a revision holds is tracked, and so never ignored.
+_FROM_ABOVE = (SQLFLUFF_FILE, SETTINGS_FILE)
 _DBT_ENDINGS = (*JINJA_ENDINGS, ".csv", ".dbtignore", ".js", ".json", ".md", ".py", ".tsv", ".yaml", ".yml")
 _ENDINGS = (*SQL_ENDINGS, *_FROM_ABOVE, *_DBT_ENDINGS)
 _FILE_MODES = (b"100644", b"100755")
+_LINK_MODE = b"120000"
 _LARGE_FILE_POINTER = b"version https://git-lfs."
 _BYTES_AT_ONCE = 32 * 2**20
-# A partial clone would fetch what it lacks.
-_OPTIONS = ("-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
-_SETTINGS = {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
-# A hook that calls Headwater sets these, relative to another folder.
-_UNSET = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 
-
-class _Blob(NamedTuple):
-    path: str
-    """From the top of the repository."""
-    id: bytes
-    size: int
+_Blobs = Mapping[str, bytes]
+"""The ids of files' contents, by their paths from the top of the repository."""
 
 
 class Revision:
@@ -42,117 +35,183 @@ class Revision:
         """Raises `InputError` outside a repository, and for a name that is no revision of it."""
         self.name = name
         self._folder = folder
-        place = self._git("rev-parse", "--is-inside-work-tree", "--show-prefix")
+        place = git(folder, "rev-parse", "--is-inside-work-tree", "--show-prefix")
         if not place.startswith(b"true"):
             raise InputError(f'"{folder}" is not in the work tree of a git repository')
         self._prefix = os.fsdecode(place.partition(b"\n")[2].removesuffix(b"\n"))
-        is_name = name.isprintable() and name[:1] not in ("", "-", "^")
-        found = (
-            self._git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{tree}}") if is_name else b""
-        )
-        self._tree = found.decode().strip()
+        self._tree = b""
+        if name.isprintable() and name[:1] not in ("", "-", "^"):
+            self._tree = git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{tree}}").strip()
         if not self._tree:
             raise InputError(f'unknown revision "{name}"')
+
+    @cached_property
+    def left_out(self) -> _Blobs:
+        """The files that a sparse checkout keeps off the disk, as git's index has them."""
+        found = {}
+        for entry in git(self._folder, "ls-files", "-z", "-t", "--stage", "--full-name").split(b"\0")[:-1]:
+            facts, _, name = entry.partition(b"\t")
+            state, mode, blob, _ = facts.split()
+            path = os.fsdecode(name)
+            is_skipped = state == b"S" and mode in _FILE_MODES and _may_matter(path)
+            if is_skipped and not os.path.lexists(self._on_disk(path)):
+                found[path] = blob
+        return found
+
+    @cached_property
+    def unavailable(self) -> set[str]:
+        """Those of them that a partial clone has not fetched, as they are now or were. Neither copy holds them."""
+        if not self.left_out:
+            return set()
+        # Asking for one that is missing would make git try to fetch it.
+        held = set(git(self._folder, "cat-file", "--batch-all-objects", "--batch-check=%(objectname)").split())
+        earlier = self._listing[0]
+        return {path for path, blob in self.left_out.items() if not held.issuperset((blob, earlier.get(path, blob)))}
 
     @contextmanager
     def laid_out(self, inputs: Collection[str]) -> Iterator[str]:
         """Yields a copy of the folder.
 
         `inputs` are the files that are read in the work tree. Those whose content git does not hold count as unchanged:
-        installed packages and other ignored files, and what lies behind links and in submodules.
+        installed packages and other ignored files, and what is in submodules.
         """
+        files, links, elsewhere = self._listing
+        names = self._names(inputs)
+        linked = [name for name in names if not links.isdisjoint(paths.ancestors(name))]
+        blobs = {**files, **self._behind_links({*linked, *filter(_may_matter, links)})}
+        with self._copy() as top:
+            held = self._write_blobs(top, blobs)
+            untracked = [name for name in names if name not in blobs]
+            outside = elsewhere | links | blobs.keys()
+            borrowed = [name for name in names if name not in held and not outside.isdisjoint(paths.ancestors(name))]
+            self._borrow(top, {*borrowed, *self._ignored(set(untracked).difference(borrowed))})
+            yield paths.normal(paths.join(top, self._prefix))
+
+    @contextmanager
+    def whole_work_tree(self, inputs: Collection[str]) -> Iterator[str]:
+        """Yields a copy of the folder that also has the files that a sparse checkout leaves out."""
+        homes = {folder for name in ("", *self._names(inputs)) for folder in _folders_above(name or self._prefix)}
+        with self._copy() as top:
+            self._write_blobs(top, self.left_out)
+            settings = (home + name for home in homes for name in (*_FROM_ABOVE, ".dbtignore"))
+            self._borrow(top, {*self._names(inputs), *(name for name in settings if self._is_plain_file(name))})
+            yield paths.normal(paths.join(top, self._prefix))
+
+    @contextmanager
+    def _copy(self) -> Iterator[str]:
         with tempfile.TemporaryDirectory(prefix="headwater-") as temporary:
             top = paths.join(paths.normal(temporary), "top" if self._prefix else paths.name_of(self._folder) or "top")
-            copy = paths.normal(paths.join(top, self._prefix))
-            os.makedirs(copy, exist_ok=True)
-            os.mkdir(paths.join(top, ".git"))  # The search for ignore files ends here.
-            blobs, elsewhere = self._listing()
-            for blob, content in self._contents(blobs):
-                if content.startswith(_LARGE_FILE_POINTER):
-                    elsewhere.add(blob.path)
-                else:
-                    _write(paths.join(top, blob.path), content)
-            for name in self._not_held(inputs, elsewhere, {blob.path for blob in blobs}):
-                os.makedirs(paths.parent(target := paths.join(copy, name)), exist_ok=True)
-                _copy_input(paths.join(self._folder, name), target)
-            yield copy
+            os.makedirs(paths.join(top, self._prefix), exist_ok=True)
+            os.mkdir(paths.join(top, GIT_FOLDER))  # The search for ignore files ends here.
+            yield top
 
-    def _listing(self) -> tuple[list[_Blob], set[str]]:
-        """The files that may matter, and the paths of links and submodules."""
-        above = [self._prefix[: place + 1] for place, letter in enumerate(self._prefix) if letter == "/"]
-        wanted = [self._prefix, *(folder + name for folder in ("", *above) for name in _FROM_ABOVE)] if above else []
-        arguments = ("--literal-pathspecs", "ls-tree", "-r", "-z", "-l", "--full-tree", self._tree, "--", *wanted)
-        blobs, elsewhere = [], set()
-        for entry in self._git(*arguments).split(b"\0")[:-1]:
+    @cached_property
+    def _listing(self) -> tuple[_Blobs, set[str], set[str]]:
+        """The revision's files that may matter, its links, and its submodules."""
+        above = (folder + name for folder in _folders_above(self._prefix) for name in _FROM_ABOVE)
+        wanted = [self._prefix, *above] if self._prefix else []
+        arguments = ("--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree", self._tree.decode(), "--", *wanted)
+        files, links, submodules = {}, set[str](), set[str]()
+        for entry in git(self._folder, *arguments).split(b"\0")[:-1]:
             facts, _, name = entry.partition(b"\t")
-            mode, _, object_id, size = facts.split()
+            mode, _, blob = facts.split()
             path = os.fsdecode(name)
             if mode not in _FILE_MODES:
-                elsewhere.add(path)
-            elif path.lower().endswith(_ENDINGS) and _stays_inside(path):
-                blobs.append(_Blob(path, object_id, int(size) if size.isdigit() else 0))
-        return blobs, elsewhere
+                (links if mode == _LINK_MODE else submodules).add(path)
+            elif _may_matter(path):
+                files[path] = blob
+        return files, links, submodules
 
-    def _contents(self, blobs: list[_Blob]) -> Iterator[tuple[_Blob, bytes]]:
-        for batch in _batches(blobs):
-            output, start = self._git("cat-file", "--batch", given=b"".join(blob.id + b"\n" for blob in batch)), 0
-            for blob in batch:
-                head = b"%s blob %d\n" % (blob.id, blob.size)
-                if not output.startswith(head, start):
-                    raise InputError(f'this clone lacks "{blob.path}" as it was in "{self.name}"')
-                start += len(head)
-                yield blob, output[start : start + blob.size]
-                start += blob.size + 1
+    def _behind_links(self, names: Collection[str]) -> _Blobs:
+        """What each path led to in the revision, where that is a file of the same revision."""
+        found = {}
+        for name in names:
+            asked = b"%s:%s\n" % (self._tree, os.fsencode(name))
+            facts = git(self._folder, "cat-file", "--batch-check", "--follow-symlinks", given=asked, may_fail=True)
+            if facts.split()[1:2] == [b"blob"]:
+                found[name] = facts.split()[0]
+        return found
 
-    def _not_held(self, inputs: Collection[str], elsewhere: set[str], held: set[str]) -> list[str]:
-        borrowed, untracked = [], []
-        for name in filter(None, (paths.below(self._folder, path) for path in inputs if os.path.isfile(path))):
-            if not elsewhere.isdisjoint(paths.ancestors(self._prefix + name)):
-                borrowed.append(name)
-            elif self._prefix + name not in held:
-                untracked.append(name)
-        given = b"".join(b"./" + os.fsencode(name) + b"\0" for name in untracked)
-        ignored = self._git("check-ignore", "--no-index", "--stdin", "-z", given=given, may_fail=True) if given else b""
-        return borrowed + [os.fsdecode(name[2:]) for name in ignored.split(b"\0")[:-1]]
+    def _write_blobs(self, top: str, blobs: _Blobs) -> set[str]:
+        """Returns the paths that were written. Git LFS keeps the others."""
+        written = set()
+        for path, content in self._contents(
+            {path: blob for path, blob in blobs.items() if path not in self.unavailable}
+        ):
+            if not content.startswith(_LARGE_FILE_POINTER):
+                _write(paths.join(top, path), content)
+                written.add(path)
+        return written
 
-    def _git(self, *arguments: str, given: bytes = b"", may_fail: bool = False) -> bytes:
-        program = shutil.which("git")
-        if program is None:
-            raise InputError("git is needed, and was not found on PATH")
-        environment = {name: value for name, value in os.environ.items() if name not in _UNSET} | _SETTINGS
-        command = [program, "-C", self._folder, *_OPTIONS, *arguments]
-        done = subprocess.run(command, input=given, capture_output=True, env=environment, check=False)
-        complaint = done.stderr.decode(errors="replace").partition("\n")[0]
-        if "not a git repository" in complaint:
-            raise InputError(f'"{self._folder}" is not in a git repository')
-        if done.returncode and complaint and not may_fail:
-            raise InputError(f"git failed: {complaint.removeprefix('fatal: ')}")
-        return done.stdout if may_fail or not done.returncode else b""
+    def _contents(self, blobs: _Blobs) -> Iterator[tuple[str, bytes]]:
+        listed = git(self._folder, "cat-file", "--batch-check=%(objectsize)", given=_lines(blobs), may_fail=True)
+        sizes = dict(zip(blobs, listed.splitlines(), strict=False))
+        if lacking := next((path for path in blobs if not sizes.get(path, b"").isdigit()), None):
+            raise InputError(f'this clone lacks "{lacking}" as it was in "{self.name}"')
+        for batch in _batches({path: int(size) for path, size in sizes.items()}):
+            output, start = git(self._folder, "cat-file", "--batch", given=_lines({p: blobs[p] for p in batch})), 0
+            for path in batch:
+                start = output.index(b"\n", start) + 1
+                yield path, output[start : start + int(sizes[path])]
+                start += int(sizes[path]) + 1
+
+    def _names(self, inputs: Collection[str]) -> list[str]:
+        """From the top of the repository."""
+        inside = (paths.below(self._folder, path) for path in inputs if os.path.isfile(path))
+        return [self._prefix + name for name in inside if name]
+
+    def _ignored(self, names: Collection[str]) -> list[str]:
+        """One that git tracks now is new, even if a pattern matches it."""
+        given = b"".join(b"./" + os.fsencode(name.removeprefix(self._prefix)) + b"\0" for name in names)
+        ignored = git(self._folder, "check-ignore", "--stdin", "-z", given=given, may_fail=True) if given else b""
+        return [self._prefix + os.fsdecode(name[2:]) for name in ignored.split(b"\0")[:-1]]
+
+    def _on_disk(self, name: str) -> str:
+        if name.startswith(self._prefix):
+            return paths.join(self._folder, name.removeprefix(self._prefix))
+        return paths.join(paths.ancestors(paths.real(self._folder))[self._prefix.count("/")], name)
+
+    def _is_plain_file(self, name: str) -> bool:
+        return os.path.isfile(self._on_disk(name)) and not os.path.islink(self._on_disk(name))
+
+    def _borrow(self, top: str, names: Collection[str]) -> None:
+        """Copies files of the work tree. Of dbt's profiles only what is read is copied, as they hold credentials."""
+        for name in names:
+            source, target = self._on_disk(name), paths.join(top, name)
+            if paths.name_of(name) != PROFILES_FILE:
+                os.makedirs(paths.parent(target), exist_ok=True)
+                shutil.copyfile(source, target)
+            elif isinstance(content := read_input(source), Content):
+                _write(target, content.text.encode())
 
 
-def _stays_inside(path: str) -> bool:
-    """A damaged tree may hold any name."""
+def _may_matter(path: str) -> bool:
+    """A damaged tree may hold any name, so it must also stay inside the copy."""
     parts = path.replace(os.sep, "/").split("/")
-    return not any(part.lower() in ("", ".", "..", ".git") or os.path.splitdrive(part)[0] for part in parts)
+    leaves = any(part.lower() in ("", ".", "..", GIT_FOLDER) or os.path.splitdrive(part)[0] for part in parts)
+    return path.lower().endswith(_ENDINGS) and not leaves
 
 
-def _batches(blobs: list[_Blob]) -> Iterator[list[_Blob]]:
-    batch: list[_Blob] = []
-    size = 0
-    for blob in blobs:
-        batch.append(blob)
-        size += blob.size
-        if size > _BYTES_AT_ONCE or blob is blobs[-1]:
+def _folders_above(path: str) -> list[str]:
+    """Each with its final slash. The first is the top, which is empty."""
+    return ["", *(path[: place + 1] for place, letter in enumerate(path) if letter == "/")]
+
+
+def _lines(blobs: _Blobs) -> bytes:
+    return b"".join(blob + b"\n" for blob in blobs.values())
+
+
+def _batches(sizes: Mapping[str, int]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    total = 0
+    for path, size in sizes.items():
+        batch.append(path)
+        total += size
+        if total > _BYTES_AT_ONCE:
             yield batch
-            batch, size = [], 0
-
-
-def _copy_input(source: str, target: str) -> None:
-    """Of dbt's profiles only what is read is copied, as they hold credentials."""
-    if paths.name_of(source) != PROFILES_FILE:
-        shutil.copyfile(source, target)
-    elif isinstance(content := read_input(source), Content):
-        _write(target, content.text.encode())
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
 def _write(path: str, content: bytes) -> None:
