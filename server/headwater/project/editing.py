@@ -2,14 +2,18 @@
 
 import os
 
+from msgspec.structs import replace
+
 from headwater.features.completion.items import Completions
 from headwater.features.completion.probe import complete_in_file, complete_in_piece, probe_at
 from headwater.features.completion.relations import complete_call
+from headwater.features.rename.leftovers import table_pattern
 from headwater.features.rename.plan import Rename, plan_rename, texts_after
 from headwater.features.rename.proof import prove
 from headwater.features.rename.refusal import RefusedError
 from headwater.features.rename.sites import Subject, find_subject
 from headwater.project import paths
+from headwater.project.rename_checks import check_against_disk, in_skipped_rows, once_for_each_file
 from headwater.project.slices import paced
 from headwater.project.work import Work, in_turns
 from headwater.project.workspace import Workspace
@@ -26,13 +30,18 @@ def rename(workspace: Workspace, path: str, offset: int, name: str, *, can_move_
     subject = yield from rename_subject(workspace, path, offset)
     if subject is None:
         raise RefusedError("There is no column, CTE, alias or relation here.")
-    plan = plan_rename(workspace.index, subject, name, can_move_files=can_move_files)
+    plan = plan_rename(workspace.index, subject, name, workspace.unparsed_code(), can_move_files=can_move_files)
     for old, new in plan.moves.items():
         if old.lower() != new.lower() and paths.is_on_disk(new) and os.path.lexists(new):
             raise RefusedError(f"The name would collide with the file {os.path.basename(new)}.")
     after = yield from workspace.what_if(texts_after(workspace.index, plan))
     yield from in_turns(prove(workspace.index, after, plan))
-    return plan
+    inventory = workspace.inventory
+    if subject.owners:
+        skipped = yield from in_skipped_rows(inventory, subject.name, table_pattern(workspace.index, subject))
+        plan = replace(plan, leftovers=plan.leftovers + skipped)
+    yield from check_against_disk(inventory, plan)
+    return once_for_each_file(inventory, plan)
 
 
 def complete(workspace: Workspace, path: str, offset: int) -> Work[Completions | None]:

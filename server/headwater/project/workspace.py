@@ -136,6 +136,11 @@ class Workspace:
     def dbt_sources_of(self, path: str) -> Collection[tuple[str, str]]:
         return self._planner.dbt.sources_of(path)
 
+    def unparsed_code(self) -> dict[str, str]:
+        """By name, the texts that may name a column though they hold no statement of their own."""
+        documents = (self.inventory.documents.get(path) for path in self._planner.dbt.unparsed_paths())
+        return {document.name: document.content.text for document in documents if document}
+
     def settings_of(self, path: str) -> Settings:
         document = self.inventory.documents.get(path)
         return document.folder.settings if document else Settings()

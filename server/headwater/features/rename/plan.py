@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
 from headwater.features.edits import Edit, edited
-from headwater.features.rename.leftovers import leftovers
+from headwater.features.rename.leftovers import Leftover, leftovers, warning_of
 from headwater.features.rename.refusal import RefusedError, where
 from headwater.features.rename.sites import Site, Subject
 from headwater.index import layout
@@ -21,7 +21,6 @@ from headwater.model.files import SourceFile
 from headwater.text.source_map import Origin
 
 _QUOTES = ('""', "``", "[]")
-_MOST_PLACES_TOLD = 5
 _LONGEST_NAME = 255
 
 
@@ -38,11 +37,17 @@ class Rename(Struct, frozen=True):
     """By path, in the order of the text."""
     moves: dict[str, str]
     """The new paths of files that give a relation its name. They move after the edits."""
-    warning: str
+    leftovers: list[Leftover]
+
+    @property
+    def warning(self) -> str:
+        return warning_of(self.old, self.leftovers)
 
 
-def plan_rename(index: Index, subject: Subject, typed: str, *, can_move_files: bool) -> Rename:
-    """The edits are not proven yet. Raises `RefusedError`."""
+def plan_rename(
+    index: Index, subject: Subject, typed: str, unparsed: Mapping[str, str], *, can_move_files: bool
+) -> Rename:
+    """The edits are not proven yet. `unparsed` is as for `leftovers`. Raises `RefusedError`."""
     name = _read_name(typed)
     edits: defaultdict[str, list[Edit]] = defaultdict(list)
     for site in subject.sites:
@@ -51,7 +56,7 @@ def plan_rename(index: Index, subject: Subject, typed: str, *, can_move_files: b
         _check_name_is_free(index, relation, name)
     moves = dict(_moves(index, subject, name, can_move_files))
     ordered = {path: sorted(edits[path]) for path in sorted(edits)}
-    return Rename(subject.name, name.text, ordered, moves, _warning(index, subject))
+    return Rename(subject.name, name.text, ordered, moves, list(leftovers(index, subject, unparsed)))
 
 
 def texts_after(index: Index, rename: Rename) -> dict[str, str | None]:
@@ -122,15 +127,6 @@ def _moves(index: Index, subject: Subject, name: NewName, can_move_files: bool) 
             raise RefusedError(f"The name would collide with the file {name.text}{dot}{extension}.")
         if moved != file.path:
             yield file.path, moved
-
-
-def _warning(index: Index, subject: Subject) -> str:
-    places = list(dict.fromkeys(where(index, location) for location in leftovers(index, subject)))
-    if not places:
-        return ""
-    more = f" and {len(places) - _MOST_PLACES_TOLD} more" if len(places) > _MOST_PLACES_TOLD else ""
-    listed = ", ".join(places[:_MOST_PLACES_TOLD])
-    return f'"{subject.name}" also stands in text that is not analysed, and was left there: {listed}{more}.'
 
 
 def _file(index: Index, path: str) -> SourceFile:

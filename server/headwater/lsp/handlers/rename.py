@@ -26,6 +26,8 @@ async def on_prepare_rename(server: Server, params: lsp.PrepareRenameParams) -> 
 
 @feature(lsp.TEXT_DOCUMENT_RENAME, lsp.RenameOptions(prepare_provider=True))
 async def on_rename(server: Server, params: lsp.RenameParams) -> Json | None:
+    if await server.run(server.session.workspace.inventory.check_disk()):
+        server.session.changed()
     cursor = await server.cursor(params.text_document.uri, params.position, everything=True)
     if cursor is None:
         return None

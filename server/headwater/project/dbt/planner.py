@@ -90,6 +90,11 @@ class DbtPlanner:
         project = self._projects.get(member.site.root) if member else None
         return project.facts.sources.keys() if project else ()
 
+    def unparsed_paths(self) -> list[str]:
+        """The projects' own settings, macros and Python models."""
+        roles = (Role.PROJECT, Role.MACROS, Role.PYTHON_MODEL)
+        return [path for path, member in self._members.items() if member.role in roles and member.site.host is None]
+
     # Changes
 
     def widen(self, changed: Collection[str]) -> Collection[str]:
