@@ -92,7 +92,7 @@ class DbtPlanner:
 
     def unparsed_paths(self) -> list[str]:
         """The projects' own settings, macros and Python models."""
-        roles = (Role.PROJECT, Role.MACROS, Role.PYTHON_MODEL)
+        roles = (Role.PROJECT, Role.VARIABLES, Role.MACROS, Role.PYTHON_MODEL)
         return [path for path, member in self._members.items() if member.role in roles and member.site.host is None]
 
     # Changes
