@@ -111,12 +111,15 @@ class Editor:
 
 @asynccontextmanager
 async def editing(root: Path, *, folders=(".",), kind="visual-studio-code", options=None, command=SERVER):
+    """`kind` names an editor, or is its capabilities."""
     editor = Editor(root)
     await editor.client.start_io(*command)
     try:
         listed = [lsp.WorkspaceFolder(editor.uri(name), name) for name in folders]
         params = lsp.InitializeParams(
-            client_capabilities(kind), workspace_folders=listed, initialization_options=options
+            client_capabilities(kind) if isinstance(kind, str) else kind,
+            workspace_folders=listed,
+            initialization_options=options,
         )
         result = await editor.client.initialize_session(params)
         editor.encoding = Encoding(result.capabilities.position_encoding)

@@ -4,6 +4,7 @@ import re
 
 # An underscore inside a word starts no emphasis, and reads better unescaped in editors that show the raw text.
 _SPECIAL = re.compile(r"[\\`*\[\]()<>#+!|~&$:@{}=]|(?<![^\W_])_|_(?![^\W_])|(?<=www)\.|^-|(?<=^\d)\.")
+_MARKUP = re.compile(r"\\(?P<letter>.)|(?P<fence>``+) (?P<padded>.*?) (?P=fence)|`(?P<code>[^`]*)`|\]\([^)]*\)|[*\[]")
 _LONGEST_CODE = 200
 
 
@@ -22,3 +23,8 @@ def code(text: str, longest: int = _LONGEST_CODE) -> str:
 def linked(text: str, target: str | None) -> str:
     """`text` is Markdown already. `target` is a URI that the server made."""
     return f"[{text}]({target.replace('(', '%28').replace(')', '%29')})" if target else text
+
+
+def plain(markdown: str) -> str:
+    """The text of Markdown that was made with the functions above, and `*` for emphasis."""
+    return _MARKUP.sub(lambda match: match["letter"] or match["padded"] or match["code"] or "", markdown)

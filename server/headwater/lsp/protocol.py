@@ -16,8 +16,8 @@ _REPLACED = (lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.TEXT_
 
 
 class Protocol(LanguageServerProtocol):
-    on_initialize: Callable[[object], None]
-    """Is given the parameters of `initialize` as plain JSON."""
+    on_initialize: Callable[[object, lsp.ClientCapabilities], None]
+    """Is given the parameters of `initialize` as plain JSON, and the capabilities among them."""
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -69,7 +69,7 @@ class Protocol(LanguageServerProtocol):
             return lsp.ErrorCodes.InvalidParams, f"the parameters of {method} are not valid: {_first_cause(error)!r}"
         if method == lsp.INITIALIZE:
             self._is_initialized = True
-            self.on_initialize(message["params"])
+            self.on_initialize(message["params"], call.params.capabilities)
         self.handle_message(call)
         return None
 

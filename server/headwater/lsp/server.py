@@ -13,6 +13,7 @@ from pygls.lsp.server import LanguageServer
 
 from headwater import __version__
 from headwater.index.index import Index
+from headwater.lsp.abilities import Abilities
 from headwater.lsp.documents import Documents
 from headwater.lsp.indexing import Indexing
 from headwater.lsp.protocol import Protocol
@@ -23,6 +24,9 @@ from headwater.lsp.uris import path_of
 from headwater.project.pacing import Pacer
 from headwater.project.work import Work
 from headwater.text.lines import Encoding
+
+APPLY_EDIT = "headwater.applyEdit"
+"""Stands for a code action, for clients that take only commands."""
 
 _T = TypeVar("_T")
 _log = logging.getLogger(__name__)
@@ -38,6 +42,7 @@ class Cursor(NamedTuple):
 
 class Server(LanguageServer):
     protocol: Protocol
+    abilities: Abilities
 
     def __init__(self, session: Session) -> None:
         super().__init__("headwater", __version__, protocol_cls=Protocol)
@@ -48,9 +53,15 @@ class Server(LanguageServer):
         self.has_ended = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
         session.on_change = self.indexing.wake
-        self.protocol.on_initialize = session.initialize
+        self.protocol.on_initialize = self._initialize
         for method, options, handler in all_features():
             self.feature(method, options)(handler)
+
+    def _initialize(self, params: object, capabilities: lsp.ClientCapabilities) -> None:
+        self.abilities = Abilities.of(capabilities)
+        if not self.abilities.action_literals:
+            self.command(APPLY_EDIT)(_apply_edit)
+        self.session.initialize(params)
 
     @property
     def encoding(self) -> Encoding:
@@ -120,6 +131,10 @@ class Server(LanguageServer):
     def report_server_error(self, error: Exception, source: object) -> None:
         """pygls would show a pop-up."""
         _log.error("A fault in Headwater: %s", error, exc_info=error)
+
+
+async def _apply_edit(server: Server, edit: lsp.WorkspaceEdit) -> None:
+    await server.workspace_apply_edit_async(lsp.ApplyWorkspaceEditParams(edit))
 
 
 class _Writer:

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from lsprotocol import types as lsp
-
 from headwater.features.edits import Edit
 from headwater.lsp.server import Server
 from headwater.lsp.translation import Json
@@ -16,7 +14,7 @@ def workspace_edit(server: Server, edits: Mapping[str, Sequence[Edit]], moves: M
         path: [{"range": to_lsp.range(edit.location), "newText": edit.text} for edit in own]
         for path, own in edits.items()
     }
-    if not moves and not _abilities(server).document_changes:
+    if not moves and not server.abilities.document_changes:
         return {"changes": {to_lsp.uri(path): own for path, own in by_path.items()}}
     changes: list[Json] = [
         {"textDocument": {"uri": to_lsp.uri(path), "version": server.documents.versions.get(path)}, "edits": own}
@@ -28,9 +26,4 @@ def workspace_edit(server: Server, edits: Mapping[str, Sequence[Edit]], moves: M
 
 
 def can_move_files(server: Server) -> bool:
-    return lsp.ResourceOperationKind.Rename in (_abilities(server).resource_operations or ())
-
-
-def _abilities(server: Server) -> lsp.WorkspaceEditClientCapabilities:
-    workspace = server.client_capabilities.workspace
-    return (workspace.workspace_edit if workspace else None) or lsp.WorkspaceEditClientCapabilities()
+    return server.abilities.moves_files

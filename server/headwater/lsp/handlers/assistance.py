@@ -5,7 +5,7 @@ from lsprotocol import types as lsp
 from headwater.features.completion.items import Candidate, Sort
 from headwater.features.fixes import Fix, fixes
 from headwater.lsp.registry import feature
-from headwater.lsp.server import Server
+from headwater.lsp.server import APPLY_EDIT, Server
 from headwater.lsp.translation import Json
 from headwater.lsp.workspace_edits import workspace_edit
 from headwater.model.files import Location
@@ -30,7 +30,7 @@ async def on_completion(server: Server, params: lsp.CompletionParams) -> Json | 
     if found is None:
         return None
     word = server.translator().range(found.location)
-    items = [_item(candidate, place, word) for place, candidate in enumerate(found.candidates)]
+    items = [_item(server, candidate, place, word) for place, candidate in enumerate(found.candidates)]
     return {"isIncomplete": not found.is_complete, "items": items}
 
 
@@ -42,13 +42,19 @@ async def on_code_action(server: Server, params: lsp.CodeActionParams) -> list[J
     place = Location(cursor.path, cursor.offset, server.translator().offset(cursor.path, params.range.end))
     found = fixes(cursor.snapshot, place, server.session.workspace.settings_of(cursor.path).severity)
     actions, wanted = [_action(server, fix) for fix in found], params.context.only
-    return [action for action in actions if not wanted or action["kind"].startswith(tuple(wanted))]
+    actions = [action for action in actions if not wanted or action["kind"].startswith(tuple(wanted))]
+    if server.abilities.action_literals:
+        return actions
+    commands = [{"title": action["title"], "command": APPLY_EDIT, "arguments": [action["edit"]]} for action in actions]
+    return commands if server.abilities.applies_edits else []
 
 
-def _item(candidate: Candidate, place: int, word: Json) -> Json:
+def _item(server: Server, candidate: Candidate, place: int, word: Json) -> Json:
+    kind = _KINDS[candidate.sort]
+    is_known = server.abilities.all_completion_kinds or kind <= lsp.CompletionItemKind.Reference
     item: Json = {
         "label": candidate.label,
-        "kind": _KINDS[candidate.sort].value,
+        "kind": (kind if is_known else lsp.CompletionItemKind.Class).value,
         "detail": " · ".join(filter(None, (candidate.type, candidate.origin))),
         "sortText": f"{place:05}",
         "textEdit": {"range": word, "newText": candidate.text},
@@ -62,5 +68,6 @@ def _action(server: Server, fix: Fix) -> Json:
     action = {"title": fix.title, "edit": workspace_edit(server, {fix.edit.location.path: [fix.edit]})}
     if fix.diagnostic is None:
         return action | {"kind": _REWRITES.value}
-    mended = [server.translator().diagnostic(fix.diagnostic)]
-    return action | {"kind": _MENDS.value, "diagnostics": mended, "isPreferred": fix.is_preferred}
+    mended = [server.translator().diagnostic(fix.diagnostic, server.abilities)]
+    preference = {"isPreferred": fix.is_preferred} if server.abilities.preferred_actions else {}
+    return action | {"kind": _MENDS.value, "diagnostics": mended} | preference

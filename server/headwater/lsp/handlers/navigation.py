@@ -5,6 +5,7 @@ from lsprotocol import types as lsp
 from headwater.features import navigation, templates
 from headwater.features.highlights import highlights
 from headwater.features.hover import hover
+from headwater.features.markdown import plain
 from headwater.features.references import references
 from headwater.lsp.registry import feature
 from headwater.lsp.server import Server
@@ -18,7 +19,10 @@ async def on_hover(server: Server, params: lsp.HoverParams) -> Json | None:
     found = hover(*cursor, to_lsp.link) if cursor else None
     if found is None:
         return None
-    return {"contents": {"kind": "markdown", "value": found.markdown}, "range": to_lsp.range(found.location)}
+    kind, text = (
+        ("markdown", found.markdown) if server.abilities.markdown_hover else ("plaintext", plain(found.markdown))
+    )
+    return {"contents": {"kind": kind, "value": text}, "range": to_lsp.range(found.location)}
 
 
 @feature(lsp.TEXT_DOCUMENT_DEFINITION)

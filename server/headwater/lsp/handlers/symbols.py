@@ -1,5 +1,7 @@
 """The outline of a document, and the search for names in the workspace."""
 
+from collections.abc import Iterable, Iterator
+
 from lsprotocol import types as lsp
 
 from headwater.features.symbols import Symbol, document_symbols, workspace_symbols
@@ -22,27 +24,42 @@ _KINDS = {
 async def on_document_symbols(server: Server, params: lsp.DocumentSymbolParams) -> list[Json]:
     path, to_lsp = await server.prepared(params.text_document.uri), server.translator()
     symbols = document_symbols(server.session.workspace.index, path) if path else []
-    return [_outline(symbol, to_lsp) for symbol in symbols]
+    has_all_kinds = server.abilities.all_outline_kinds
+    if server.abilities.nested_symbols:
+        return [_outline(symbol, to_lsp, has_all_kinds) for symbol in symbols]
+    return [
+        _named(symbol, has_all_kinds) | {"location": to_lsp.location(symbol.whole), "containerName": container}
+        for symbol, container in _flattened(symbols, "")
+    ]
 
 
 @feature(lsp.WORKSPACE_SYMBOL)
 async def on_workspace_symbols(server: Server, params: lsp.WorkspaceSymbolParams) -> list[Json]:
     index, to_lsp = await server.run(server.session.workspace.complete()), server.translator()
+    has_all_kinds = server.abilities.all_search_kinds
     return [
-        _named(symbol) | {"location": to_lsp.location(symbol.location), "containerName": symbol.detail}
+        _named(symbol, has_all_kinds) | {"location": to_lsp.location(symbol.location), "containerName": symbol.detail}
         for symbol in workspace_symbols(index, params.query)
     ]
 
 
-def _outline(symbol: Symbol, to_lsp: Translator) -> Json:
-    return _named(symbol) | {
+def _flattened(symbols: Iterable[Symbol], container: str) -> Iterator[tuple[Symbol, str]]:
+    for symbol in symbols:
+        yield symbol, container
+        yield from _flattened(symbol.children, symbol.name)
+
+
+def _outline(symbol: Symbol, to_lsp: Translator, has_all_kinds: bool) -> Json:
+    return _named(symbol, has_all_kinds) | {
         "detail": symbol.detail,
         "range": to_lsp.range(symbol.whole),
         "selectionRange": to_lsp.range(symbol.location),
-        "children": [_outline(child, to_lsp) for child in symbol.children],
+        "children": [_outline(child, to_lsp, has_all_kinds) for child in symbol.children],
     }
 
 
-def _named(symbol: Symbol) -> Json:
+def _named(symbol: Symbol, has_all_kinds: bool) -> Json:
+    kind = _KINDS.get(symbol.kind, lsp.SymbolKind.Class)
+    kind = kind if has_all_kinds or kind <= lsp.SymbolKind.Array else lsp.SymbolKind.Class
     # VS Code rejects a whole outline over one empty name.
-    return {"name": symbol.name.strip() or "?", "kind": _KINDS.get(symbol.kind, lsp.SymbolKind.Class).value}
+    return {"name": symbol.name.strip() or "?", "kind": kind.value}
