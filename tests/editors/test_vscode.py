@@ -196,6 +196,27 @@ def test_a_missing_python_is_explained_and_an_installed_server_is_preferred(code
     code.configure({})
 
 
+def test_the_server_is_told_the_editors_encoding(code):
+    heard, server = code.home / "heard", code.home / "listening-server"
+    run_server = f"'{sys.executable}' -m headwater \"$1\""
+    server.write_text(f"#!/bin/sh\n[ $1 = serve ] || exec {run_server}\ntee '{heard}' | {run_server}\n")
+    server.chmod(0o755)
+    heard.touch()
+
+    def told():
+        return re.findall(rb'{"dialect":null,(?:"encoding":"(\w+)")?', heard.read_bytes())
+
+    for settings, encoding in [
+        ({"files.encoding": "shiftjis"}, b"shiftjis"),
+        ({"files.encoding": "shiftjis", "[sql]": {"files.encoding": "windows1251"}}, b"windows1251"),
+        ({}, b""),
+    ]:
+        code.configure({"headwater.serverPath": str(server)} | settings)
+        eventually(lambda encoding=encoding: told()[-1:] == [encoding])
+    assert told()[0] == b"shiftjis"
+    code.configure({})
+
+
 def test_the_walkthrough_shows_its_picture(code):
     code.command("Welcome: Open Walkthrough")
     code.pick("Headwater", "Get Started with Headwater")

@@ -1,11 +1,12 @@
-// Builds headwater.vsix, or the file that the argument names. PYTHON picks the Python whose pip fetches the packages.
+// Builds headwater.vsix, or the file that the argument names.
 
 import { execFileSync } from "node:child_process";
 import { copyFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import process from "node:process";
 import { createVSIX } from "@vscode/vsce";
+import { findPython } from "./python.mjs";
 
-const python = process.env.PYTHON ?? (process.platform === "win32" ? "python" : "python3");
+const python = await findPython();
 execFileSync(process.execPath, ["scripts/build.mjs", "--dist-only"], { stdio: "inherit" });
 execFileSync(python, ["scripts/bundle_server.py"], { stdio: "inherit" });
 copyFileSync("../LICENSE", "dist/LICENSE.txt");

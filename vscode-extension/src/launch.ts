@@ -1,16 +1,12 @@
 /** Finds a way to run the server: an installed `headwater`, or else a Python for the bundled one. */
 
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, isAbsolute, join, resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
+import { findPrograms, PYTHON_NAMES } from "./programs";
 
-const IS_WINDOWS = process.platform === "win32";
-const PYTHON_NAMES = ["python3", "python", "py", ...[15, 14, 13, 12, 11].map((minor) => `python3.${minor}`)];
-/** An editor that was started from a desktop may not have these on its PATH. */
-const USUAL_FOLDERS = IS_WINDOWS ? [] : [join(homedir(), ".local", "bin"), "/opt/homebrew/bin", "/usr/local/bin"];
 const PROBE_MILLISECONDS = 30_000;
 
 /** What `launch.py check` says of a Python. */
@@ -43,7 +39,7 @@ export class Launcher {
       if (await this.versionOf(server)) return { command: server, args: ["serve"] };
       throw new LaunchError("The setting headwater.serverPath does not name a headwater program that runs.");
     }
-    const onPath = chosen ? undefined : await this.installed(searchFolders());
+    const onPath = chosen ? undefined : await this.installed();
     if (onPath) return onPath;
     const python = await this.findPython(chosen);
     const beside = await this.installed([python.scripts]);
@@ -56,7 +52,7 @@ export class Launcher {
   }
 
   /** Only a server of the extension's own minor version is sure to know its requests. */
-  private async installed(folders: string[]): Promise<Launch | undefined> {
+  private async installed(folders?: string[]): Promise<Launch | undefined> {
     const { version } = this.context.extension.packageJSON as { version: string };
     for (const command of programs(["headwater"], folders)) {
       const found = await this.versionOf(command);
@@ -97,6 +93,7 @@ export class Launcher {
   }
 
   private async run(command: string, args: string[], timeout: number): Promise<string> {
+    if (!isAbsolute(command)) throw new Error(`${command} is not on the PATH.`);
     const options = { cwd: this.context.extensionPath, timeout, windowsHide: true };
     return (await promisify(execFile)(command, args, options)).stdout;
   }
@@ -107,7 +104,7 @@ function setting(name: string): string | undefined {
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir();
   const value = vscode.workspace.getConfiguration("headwater").get(name, "").trim();
   if (!value) return undefined;
-  if (!/[\\/]/.test(value)) return programs([value], searchFolders())[0] ?? value;
+  if (!/[\\/]/.test(value)) return programs([value])[0] ?? value;
   const path = resolve(
     folder,
     value.replace(/^~(?=[\\/])/, homedir).replace("${workspaceFolder}", () => folder),
@@ -117,7 +114,7 @@ function setting(name: string): string | undefined {
 }
 
 async function pythons(): Promise<string[]> {
-  const found = programs(PYTHON_NAMES, searchFolders());
+  const found = programs(PYTHON_NAMES);
   const selected = vscode.workspace.isTrusted ? await selectedInterpreter() : undefined;
   return selected ? [selected, ...found] : found;
 }
@@ -130,14 +127,8 @@ async function selectedInterpreter(): Promise<string | undefined> {
   return isAbsolute(path) ? path : undefined;
 }
 
-function searchFolders(): string[] {
-  return [...new Set([...(process.env.PATH ?? "").split(delimiter).filter(isAbsolute), ...USUAL_FOLDERS])];
-}
-
-function programs(names: string[], folders: string[]): string[] {
-  return names
-    .flatMap((name) => folders.map((folder) => join(folder, IS_WINDOWS ? `${name}.exe` : name)))
-    .filter((path) => existsSync(path) && isAllowed(path));
+function programs(names: string[], folders?: string[]): string[] {
+  return findPrograms(names, folders).filter(isAllowed);
 }
 
 function isAllowed(path: string): boolean {

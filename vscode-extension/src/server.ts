@@ -95,7 +95,7 @@ export class Server {
       outputChannel: this.log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       initializationOptions: settings,
-      synchronize: { configurationSection: Object.keys(settings()).map((name) => `headwater.${name}`) },
+      synchronize: { configurationSection: ["headwater", "files.encoding"] },
       middleware: {
         workspace: {
           didChangeConfiguration: async () =>
@@ -152,8 +152,11 @@ export class Server {
 function settings() {
   const configuration = vscode.workspace.getConfiguration("headwater");
   const dialect = configuration.get("dialect", "auto");
+  const sql = { languageId: "sql", uri: vscode.workspace.workspaceFolders?.[0]?.uri };
+  const encoding = vscode.workspace.getConfiguration("files", sql).get("encoding", "utf8");
   return {
     dialect: dialect === "auto" ? null : dialect,
+    encoding: encoding === "utf8" ? undefined : encoding,
     codeLens: configuration.get("codeLens", true),
     unusedColumns: configuration.get("unusedColumns", true),
   };
