@@ -26,6 +26,22 @@ def test_the_page_holds_the_sql_and_no_absolute_path():
     assert ROOT not in json.dumps(blocks)
 
 
+def test_only_the_statements_behind_the_lineage_are_left_and_places_follow_them():
+    sql = """CREATE TABLE t (a text);
+GRANT SELECT ON t TO reader;
+INSERT INTO t
+VALUES ('x');
+CREATE VIEW v AS SELECT a || 'a long
+key' || 'and another' AS b FROM t;"""
+    blocks = blocks_of(to_html(index_of({"a.sql": sql})))
+    lines = blocks["files"]["a.sql"].splitlines()
+    assert lines[1:] == ["…", "…", "…", "CREATE VIEW v AS SELECT a || '…", "…' || '…' AS b FROM t;"]
+    (column,) = blocks["cards-0"][1]["columns"]
+    start, end = column["location"]["range"].values()
+    assert lines[start["line"]][start["character"] : end["character"]] == "b"
+    assert column["formula"] == "a || '…\n…' || '…'"
+
+
 def test_the_same_sql_gives_the_same_page():
     assert to_html(index_of(FILES)) == to_html(index_of(dict(reversed(FILES.items()))))
 

@@ -31,7 +31,7 @@ def test_two_users_share_it(location):
         lambda data: b"not a database" * 99,
         lambda data: data[: len(data) // 2],
         lambda data: data[:4096] + b"\xff" * (len(data) - 4096),
-        lambda data: data.replace(b"a value", b"a VALUE"),
+        lambda data: data[:8191] + bytes([data[8191] ^ 1]) + data[8192:],  # A page is filled from its end.
     ],
     ids=["garbage", "cut", "pages", "value"],
 )
@@ -41,6 +41,15 @@ def test_a_damaged_one_misses_and_recovers(location, damage):
     assert cache.get(b"key") is None
     cache.put([(b"key", b"new")])
     assert cache.get(b"key") == b"new"
+
+
+def test_neither_a_value_nor_the_key_that_opens_it_is_stored(tmp_path):
+    cache = Cache(tmp_path / "cache.sqlite")
+    cache.put([(b"the digest", b"a password")])
+    cache.close()
+    stored = (tmp_path / "cache.sqlite").read_bytes()
+    assert b"the digest" not in stored and b"a password" not in stored
+    assert cache.get(b"the digest") == b"a password"
 
 
 def test_one_that_cannot_be_made_only_misses(location):

@@ -25,6 +25,8 @@ CASES = [
     ("bigquery", 'SELECT "a", r"""b " c""" FROM my-app-42.d.t # e', "SELECT '?', '?' FROM my-app-42.d.t"),
     ("databricks", r"SELECT r'\', 'x', 30day FROM `1`", "SELECT '?', '?', 30day FROM `1`"),
     ("tsql", "SELECT N'a', CHAR(65) AS 'b', [it's] FROM #t1", "SELECT '?', CHAR(0) AS 'b', [it's] FROM #t1"),
+    ("tsql", "SELECT $12.50, -$3, a$1, $action", "SELECT $0, -$0, a$1, $action"),
+    ("snowflake", "COPY INTO t FROM @db.s.in/a/2024-01.csv ON_ERROR", "COPY INTO t FROM @db.s.in/? ON_ERROR"),
     ("oracle", "SELECT q'[it's]' FROM t", "SELECT '?' FROM t"),
     ("postgres", "SELECT 'a', 'b", None),
     ("postgres", "SELECT a /* 1 b", None),

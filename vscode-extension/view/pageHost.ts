@@ -89,10 +89,11 @@ function showSql(text: string, { uri, range: { start, end } }: Location): void {
   const before = [...lines.slice(0, start.line), first.slice(0, start.character)].join("\n");
   const after = [first.slice(stop), ...lines.slice(start.line + 1)].join("\n");
   const close = html("form", { method: "dialog" }, html("button", {}, "Close"));
+  const note = html("span", { class: "muted" }, "… stands for values, comments and statements without lineage");
   const dialog = html(
     "dialog",
     { "aria-label": uri },
-    html("header", {}, html("strong", {}, `${uri}:${start.line + 1}`), close),
+    html("header", {}, html("strong", {}, `${uri}:${start.line + 1}`), note, close),
     html("pre", { tabindex: 0 }, before, mark, after),
   );
   dialog.addEventListener("close", () => dialog.remove());

@@ -9,7 +9,7 @@ _ALLOWED = "allow-scripts allow-downloads"
 
 @dataclass(frozen=True)
 class Graph:
-    """A notebook draws it. It works offline, and holds the SQL."""
+    """A notebook draws it. It works offline, and holds the SQL without its values."""
 
     html: str = field(repr=False)
     """A whole page, to save and open in a browser."""

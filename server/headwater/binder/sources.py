@@ -16,6 +16,7 @@ from headwater.model.names import MASKED, Name, TableName
 from headwater.model.queries import Alias, CteRef, DerivedTable, FileSource, TableRef
 from headwater.model.shapes import UNKNOWN_SHAPE
 from headwater.model.statements import Kind
+from headwater.model.urls import without_credentials
 
 
 def bind_table(binder: Binder, table: TableRef, lateral: Scope) -> Range:
@@ -29,9 +30,9 @@ def bind_target(binder: Binder, target: TableRef | CteRef | FileSource, scope: S
     """The table that a statement writes."""
     if isinstance(target, TableRef):
         return aliased(binder, binder.table(target.name), target.alias)
-    if isinstance(target, FileSource) and (file := target.location) and file.text == MASKED:
+    if isinstance(target, FileSource) and (file := target.location) and file.text.rpartition("/")[2] == MASKED:
         # Nothing says that it is the file which another logged statement reads.
-        target = FileSource(Name(f"{MASKED} (written)", file.key, file.start, file.end))
+        target = FileSource(Name(f"{file.text} (written)", file.key, file.start, file.end))
     return bind_cte_ref(binder, target, scope) if isinstance(target, CteRef) else bind_file(binder, target)
 
 
@@ -53,10 +54,12 @@ def bind_derived(binder: Binder, derived: DerivedTable, scope: Scope) -> Range:
 def bind_file(binder: Binder, file: FileSource) -> Range:
     if file.location is None:
         return aliased(binder, Range("", "", unknown_table(), "the source"), file.alias)
-    relation = Relation(FILE_PREFIX + file.location.text, file.location.text, Kind.FILE, UNKNOWN_SHAPE)
-    source = binder.table(TableName((file.location,)), Resolution((relation,)))
+    name = without_credentials(file.location.text) or MASKED
+    relation = Relation(FILE_PREFIX + name, name, Kind.FILE, UNKNOWN_SHAPE)
+    location = Name(name, name, file.location.start, file.location.end)
+    source = binder.table(TableName((location,)), Resolution((relation,)))
     # `FROM 'data/trips.csv'` answers to `trips`.
-    source.key = file.location.text.rpartition("/")[2].partition(".")[0].lstrip("@").lower()
+    source.key = name.rpartition("/")[2].partition(".")[0].lstrip("@").lower()
     return aliased(binder, source, file.alias)
 
 

@@ -8,6 +8,7 @@ from rich.cells import cell_len
 
 from headwater.cli.output import Line, counted
 from headwater.cli.summary import summary_line
+from headwater.features import excerpts
 from headwater.features.diagnostics import Diagnostic
 from headwater.features.lineage import summary
 from headwater.index.index import Index
@@ -60,14 +61,14 @@ class Printer:
     def _excerpt(self, location: Location, style: str) -> Iterator[Line]:
         file = self._index.file(location.path)
         assert file
-        line, column = file.lines.position(location.start)
-        text = file.lines.line_text(line).replace("\t", " ")
-        if not text.strip() or location.end == 0:
+        if location.end == 0:
             return
-        before = ("…" if column > _CONTEXT else "") + text[max(column - _CONTEXT, 0) : column]
-        rest = text[column : column + _CONTEXT]
-        cut = "…" if len(text) > column + _CONTEXT else ""
-        carets = "^" * max(cell_len(rest[: location.end - location.start]), 1)
-        number = str(line + 1)
-        yield [(f"  {number} | ", "dim"), (before + rest + cut, "")]
+        around = self._index.derived(excerpts.Excerpts).around(location, _CONTEXT, _CONTEXT)
+        head, tail = (each.replace("\t", " ") for each in around)
+        if not (head + tail).strip():
+            return
+        before = excerpts.shown(head)
+        carets = "^" * max(cell_len(excerpts.shown(tail[: min(location.end - location.start, _CONTEXT)])), 1)
+        number = str(file.lines.line_at(location.start) + 1)
+        yield [(f"  {number} | ", "dim"), (before + excerpts.shown(tail), "")]
         yield [(f"  {' ' * len(number)} | ", "dim"), (" " * cell_len(before) + carets, style)]

@@ -18,7 +18,7 @@ def graph(
     ),
     focus: Annotated[str | None, typer.Option(metavar="REL[.COL]", help="What the page shows when it opens.")] = None,
 ) -> None:
-    """Write the lineage graph as one HTML page that works offline. The page holds the SQL too."""
+    """Write the lineage graph as one HTML page that works offline. It holds the SQL without its values."""
     from headwater.export.html import to_html
 
     with loaded(path, dialect, output) as workspace:

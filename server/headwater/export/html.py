@@ -12,6 +12,7 @@ from itertools import count
 import msgspec
 from msgspec.structs import replace
 
+from headwater.features.excerpts import Excerpts, Shown
 from headwater.features.graph_view import graph_view
 from headwater.features.typed_names import fitting
 from headwater.index.index import Index
@@ -43,7 +44,7 @@ _PAGE = """<!DOCTYPE html>
 
 
 def to_html(index: Index, focus: str | None = None, title: str = "Lineage") -> str:
-    """A page over a settled index, with its SQL. It opens on `focus`, the name of a relation or of a column."""
+    """A page over a settled index, with redacted SQL. It opens on `focus`, the name of a relation or of a column."""
     blocks = _Packer(index).blocks(_focus_on(index, focus) if focus else graph_view(index).opening())
     script, style = _asset("graph.js"), _asset("graph.css")
     return _PAGE.format(
@@ -57,10 +58,11 @@ def to_html(index: Index, focus: str | None = None, title: str = "Lineage") -> s
 
 
 class _Packer:
-    """Keeps absolute paths, which both ids and locations hold, out of a page that is sent to others."""
+    """A page is sent to others. This keeps out values, and the absolute paths that both ids and locations hold."""
 
     def __init__(self, index: Index) -> None:
-        self._texts: dict[str, str] = {}
+        self._texts: dict[str, Shown] = {}
+        self._excerpts = Excerpts(index)
         self._index = index
         self._view = graph_view(index)
         # The page finds a card's block from its number. CTEs are inside their relations' cards, and are numbered last.
@@ -74,19 +76,20 @@ class _Packer:
         for number, start in enumerate(range(0, len(ids), _BLOCK_SIZE)):
             yield f"cards-{number}", self._cards(ids[start : start + _BLOCK_SIZE])
         yield "names", [replace(match, relation=self._ids[match.relation]) for match in self._view.names()]
-        yield "files", self._texts
+        yield "files", {name: shown.text for name, shown in self._texts.items()}
 
     def _cards(self, relations: list[str]) -> list[Card]:
-        return [self._renumbered(self._view.card(relation, self._locate)) for relation in relations]
+        return [self._renumbered(self._view.card(relation, self._locate, self._excerpts.sql)) for relation in relations]
 
     def _locate(self, location: Location) -> object:
         file = self._index.file(location.path)
         if file is None:
             return None
-        self._texts[file.relative_path] = file.text
-        start, end = (file.lines.position(offset, Encoding.UTF16) for offset in (location.start, location.end))
+        if (name := file.relative_path) not in self._texts:
+            self._texts[name] = Shown(self._excerpts.behind_lineage(file))
+        start, end = (self._texts[name].position(offset, Encoding.UTF16) for offset in (location.start, location.end))
         ends = {"start": {"line": start[0], "character": start[1]}, "end": {"line": end[0], "character": end[1]}}
-        return {"uri": file.relative_path, "range": ends}
+        return {"uri": name, "range": ends}
 
     def _focus(self, focus: Focus) -> Focus:
         chosen = focus.chosen and Subject(self._ids[focus.chosen.relation], focus.chosen.column)

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from headwater.binder.columns import NOTHING
 from headwater.binder.columns import Column as Value
-from headwater.features.facts import one_line
+from headwater.features.facts import SqlOf, flattened
 from headwater.features.ingredients import identity, ingredients
 from headwater.index.graph import ROWS, Graph
 from headwater.index.scripts import Step
@@ -29,7 +29,7 @@ def card_source(relation: str, column: str, role: Role, certainty: Certainty) ->
     return CardSource(relation, column, *_LABELS[role], certainty.label)
 
 
-def cte_cards(graph: Graph, card: Card, locate: Locate) -> list[Card]:
+def cte_cards(graph: Graph, card: Card, locate: Locate, sql_of: SqlOf) -> list[Card]:
     """What `Card.steps` holds."""
     steps = dict.fromkeys(step for step, _ in graph.relations.writes(card.id))
     # Tracing binds a statement again, so it is spared where there can be no CTE.
@@ -39,7 +39,7 @@ def cte_cards(graph: Graph, card: Card, locate: Locate) -> list[Card]:
     found: dict[str, set[CardSource]] = {}
     inputs: set[str] = set()
     for number, step in enumerate(steps):
-        statement = _Statement(graph, step, f"{card.id}/{number}", locate)
+        statement = _Statement(graph, step, f"{card.id}/{number}", locate, sql_of)
         cards += statement.cards()
         for delivery in statement.trace.deliveries:
             if delivery.relation == card.id:
@@ -52,8 +52,8 @@ def cte_cards(graph: Graph, card: Card, locate: Locate) -> list[Card]:
 
 
 class _Statement:
-    def __init__(self, graph: Graph, step: Step, prefix: str, locate: Locate) -> None:
-        self._graph, self._step, self._locate = graph, step, locate
+    def __init__(self, graph: Graph, step: Step, prefix: str, locate: Locate, sql_of: SqlOf) -> None:
+        self._graph, self._step, self._locate, self._sql_of = graph, step, locate, sql_of
         self.trace = graph.index.trace(step)
         taken: set[str] = set()
         self._ctes = {fresh_id(f"{prefix}/{cte.name}", taken): cte for cte in self.trace.steps if cte.is_cte}
@@ -104,7 +104,7 @@ class _Statement:
         return found
 
     def _formula(self, value: Value) -> str:
-        return one_line(self._graph.index, self._step, value.formula) if value.formula and not value.is_copy else ""
+        return flattened(self._sql_of(self._step, value.formula)) if value.formula and not value.is_copy else ""
 
     def _place(self, span: Span | None) -> object:
         return self._locate(self._graph.index.locate(self._step, span)) if span else None

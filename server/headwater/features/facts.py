@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from headwater.binder.columns import Column
 from headwater.index.graph import Graph, Node, node_of
@@ -11,6 +12,8 @@ from headwater.index.scripts import Step
 from headwater.model.bindings import Action
 from headwater.model.edges import Role
 from headwater.text.lines import Span
+
+SqlOf = Callable[[Step, Span], str]
 
 _DEFINING = frozenset({Action.CREATE, Action.ALTER, Action.COMMENT, Action.SELECT})
 _COMMENT_OR_QUOTED = re.compile(r"""('[^']*'|"[^"]*")|(?:--[^\n]*|/\*.*?\*/|\s)+""", re.DOTALL)
@@ -64,10 +67,10 @@ def copied_from(graph: Graph, node: Node) -> Node | None:
     return hops[0].source if len(hops) == 1 and hops[0].role is Role.IDENTITY else None
 
 
-def formulas(graph: Graph, node: Node) -> list[str]:
+def formulas(graph: Graph, node: Node, sql_of: SqlOf | None = None) -> list[str]:
     """The expressions that give a column its value, one for each statement that does more than copy."""
     spans = [(step, entry.formula) for step, _, entry in graph.entries(node) if entry.formula]
-    return list(dict.fromkeys(one_line(graph.index, step, span) for step, span in spans))
+    return list(dict.fromkeys(flattened((sql_of or graph.index.sql)(step, span)) for step, span in spans))
 
 
 def one_line(index: Index, step: Step, span: Span) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from headwater.features.cte_cards import Locate, card_source, cte_cards
 from headwater.features.cursor import ColumnTarget, target_at
-from headwater.features.facts import formulas, inherited_facts
+from headwater.features.facts import SqlOf, formulas, inherited_facts
 from headwater.features.listing import Listing, fills, read_by
 from headwater.index.graph import ROWS, Graph, Node, graph_of, node_of
 from headwater.index.index import Index
@@ -47,7 +47,9 @@ class GraphView:
                 self._uses_of(reader)
                 yield
 
-    def card(self, relation: str, locate: Locate) -> Card:
+    def card(self, relation: str, locate: Locate, sql_of: SqlOf | None = None) -> Card:
+        """`sql_of` gives the text of formulas, where that is not to be as it was written."""
+        sql_of = sql_of or self._graph.index.sql
         graph, info = self._graph, self._graph.relations.get(relation)
         uses = {reader: self._uses_of(reader).get(relation) for reader in self._possible_readers(relation)}
         uses.pop(relation, None)
@@ -56,12 +58,14 @@ class GraphView:
         # A column that it only may own is not among its columns. Links need it all the same.
         for column in sorted(set[str]().union(*readers.values()) - names.keys() - {ROWS}):
             names[column] = graph.relations.column_name(relation, column)
-        columns = [self._column(Node(relation, column), name, readers, locate) for column, name in names.items()]
+        columns = [
+            self._column(Node(relation, column), name, readers, locate, sql_of) for column, name in names.items()
+        ]
         place = graph.relations.location(relation)
         inputs = [each for each in self._uses_of(relation) if each != relation]
         rows = self._sources(Node(relation))
         card = Card(relation, info.name, info.kind.value, place and locate(place), columns, rows, inputs, [*readers])
-        card.steps = cte_cards(graph, card, locate)
+        card.steps = cte_cards(graph, card, locate, sql_of)
         return card
 
     def opening(self) -> Focus | None:
@@ -84,8 +88,8 @@ class GraphView:
             yield Match(relation, None, name)
             yield from (Match(relation, each.id, f"{name}.{each.name}") for each in relations.columns(relation))
 
-    def _column(self, node: Node, name: str, uses: dict[str, set[str]], locate: Locate) -> CardColumn:
-        place, formula = self._graph.location(node), "\n".join(formulas(self._graph, node))
+    def _column(self, node: Node, name: str, uses: dict[str, set[str]], locate: Locate, sql_of: SqlOf) -> CardColumn:
+        place, formula = self._graph.location(node), "\n".join(formulas(self._graph, node, sql_of))
         type_name, comment = inherited_facts(self._graph, node)
         readers = [reader for reader, used in uses.items() if node.column in used]
         return CardColumn(

@@ -1,4 +1,8 @@
-"""Results of earlier runs, in SQLite. A cache that fails in any way only misses."""
+"""Results of earlier runs, in SQLite. A cache that fails in any way only misses.
+
+A value may hold any part of the user's SQL. So it is encrypted with its key, a digest of all that went into it, and
+only a digest of that key is stored: to read an entry takes the very files that it was made from.
+"""
 
 import hashlib
 import logging
@@ -15,6 +19,7 @@ from pathlib import Path
 import headwater
 
 _MOST_BYTES = 512 * 2**20
+_NONCE_BYTES = 16
 _LOCK_PATIENCE_SECONDS = 0.05
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 _SET_UP = """
@@ -67,15 +72,19 @@ class Cache:
         try:
             connection = self._connect()
             query = "SELECT checksum, value FROM entries WHERE key = ?"
-            row = connection.execute(query, (key,)).fetchone() if connection else None
+            row = connection.execute(query, (_label(key),)).fetchone() if connection else None
         except (sqlite3.Error, OSError) as error:
             self._recover(error)
             return None
         # SQLite does not notice damage inside a value.
-        return row[1] if row and isinstance(row[1], bytes) and row[0] == _checksum(key, row[1]) else None
+        if not row or not isinstance(row[1], bytes):
+            return None
+        value = _crypted(key, row[1][:_NONCE_BYTES], row[1][_NONCE_BYTES:])
+        return value if row[0] == _checksum(key, value) else None
 
     def put(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
-        rows = [(key, _checksum(key, value), value) for key, value in entries]
+        nonce = os.urandom(_NONCE_BYTES)
+        rows = [(_label(key), _checksum(key, value), nonce + _crypted(key, nonce, value)) for key, value in entries]
         try:
             if rows and (connection := self._connect()):
                 with connection:
@@ -92,7 +101,6 @@ class Cache:
 
     def _connect(self) -> sqlite3.Connection | None:
         if self._connection is None and self._location:
-            # Entries hold the user's SQL.
             self._location.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._connection = sqlite3.connect(self._location, _LOCK_PATIENCE_SECONDS, check_same_thread=False)
             try:
@@ -125,6 +133,16 @@ class Cache:
                     Path(f"{self._location}{ending}").unlink()
         else:
             self._location = None
+
+
+def _label(key: bytes) -> bytes:
+    return hashlib.blake2b(key, digest_size=20).digest()
+
+
+def _crypted(key: bytes, nonce: bytes, data: bytes) -> bytes:
+    """Encrypts, or decrypts, with SHAKE as a stream cipher."""
+    stream = hashlib.shake_128(nonce + key).digest(len(data))
+    return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))
 
 
 def _checksum(key: bytes, value: bytes) -> int:

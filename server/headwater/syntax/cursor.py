@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Problem
+from headwater.model.urls import as_name
 from headwater.syntax.joined_names import joined_name
 from headwater.syntax.lexer import Sort, Token, string_interior, string_value, tokens_in
 from headwater.syntax.script import Scope, Script
@@ -197,9 +198,9 @@ class Cursor:
         token, key = self.token, self.script.rules.key
         if token.sort is Sort.QUOTED:
             closer = token.text[-1]
-            text = token.text[1:-1].replace(closer * 2, closer)
+            text = as_name(token.text[1:-1].replace(closer * 2, closer))
         elif token.sort is Sort.STRING:
-            text = string_value(token, self.script.lexicon)
+            text = as_name(string_value(token, self.script.lexicon))
         elif token.sort in (Sort.WORD, Sort.VARIABLE, Sort.NUMBER):
             text = token.text
         else:

@@ -37,6 +37,8 @@ class Lexicon:
     """Whether `#` may be part of a name."""
     path_names: bool = False
     """Whether a table's name may hold hyphens, and dots inside its quotes."""
+    has_stages: bool = False
+    """Whether `@stage/path` is a file."""
 
     client_line: str = ""
     """A pattern for the start of a client's command, which ends with its line."""
@@ -167,6 +169,7 @@ _LEXICONS = {
         backslash_escapes=True,
         dollar_quotes=True,
         client_line="!",
+        has_stages=True,
         external_row="VALUE",
         path_statement=r"(?:PUT|GET|LIST|LS|REMOVE|RM)\s++(?:'|@|file:)",
         declare_sections=True,

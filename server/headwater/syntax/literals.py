@@ -12,13 +12,17 @@ from enum import Enum, auto
 from operator import itemgetter
 
 from headwater.model.dialects import rules_of
+from headwater.model.files import PlacedChunk
 from headwater.model.names import MASKED
+from headwater.model.statements import Chunk
 from headwater.syntax import quoting
 from headwater.syntax.lexicon import Lexicon, lexicon_of, words
 from headwater.syntax.lookalikes import Lookalikes, Stretch
+from headwater.syntax.redaction import Redactor
 
 STRING = f"'{MASKED}'"
 NUMBER = "0"
+_WORD = "_"
 
 _MOST_REMEMBERED = 16_000_000
 """In characters of the statements."""
@@ -32,6 +36,7 @@ _NAME_STRING = re.compile(r"""(['"])[\w .,$"`-]{0,255}\1""")
 _STRING_PREFIX = re.compile(r"(?<![\w$])(?:[nN]?[qQ]|[eEnNxX]|[rRbB]{1,2}|[uU]&|_utf8\w*|_binary)$")
 _SIGN = re.compile(r"(?:(?<=[(,=<>*/\[])|(?<=[(,=<>*/\[] ))[-+] ?$")
 _FOREIGN_LANGUAGE = re.compile(r"\bLANGUAGE\s++(?!(?:PLPG)?SQL\b)", re.IGNORECASE)
+_STAGE_PATH = re.compile(r"""(@(?:[\w.$%~]|"[^"]*+"|(?!))++)/[^\s(),;]++""")
 _VALUE = r"(?:'\?'|0|NULL|TRUE|FALSE)(?:::\w+)?"
 _LISTS = (
     re.compile(rf"(\bIN ?\( ?{_VALUE}|\[ ?{_VALUE})(?: ?, ?{_VALUE}|(?!))++(?= ?[)\]])", re.IGNORECASE),
@@ -149,6 +154,8 @@ class Masker:
                 found = decoration.search(code, max(len(code) - 12, 0))
                 parts.append(code[: found.start() if found else None] + self._stand_in(slot, literal))
         text = "".join(parts).strip("; ")
+        if self._lexicon.has_stages:
+            text = _STAGE_PATH.sub(rf"\1/{MASKED}", text)
         for pattern in _LISTS:
             text = pattern.sub(r"\1", text)
         return text
@@ -164,6 +171,17 @@ class Masker:
             if body := self._body_masker.mask(literal[width:-width]):
                 return f"$$ {body} $$"
         return STRING
+
+
+def without_bare_values(masked: str, dialect: str, chunk: Chunk) -> str:
+    """A masked statement, given its IR, with a stand-in for each word that is not known to be a name or a keyword."""
+    parts: list[str] = []
+    done = 0
+    for start, end in Redactor(masked, dialect, [PlacedChunk(0, len(masked), chunk)]).hidden(masked, 0, len(masked)):
+        is_quoted, is_number = masked[start - 1] in "'\"`", masked[start:end].lstrip(".")[:1].isdigit()
+        parts += masked[done:start], MASKED if is_quoted else NUMBER if is_number else _WORD
+        done = end
+    return "".join([*parts, masked[done:]])
 
 
 class _Walk:
@@ -243,7 +261,8 @@ def _cutting_pattern(lexicon: Lexicon) -> re.Pattern[str]:
 
 def _digits_in_names(lexicon: Lexicon) -> str:
     """Where a digit is no number: in `t1`, `$1` and `pair.1`, and in some dialects `30day` or `my-project-42.sales`."""
-    places = [r"(?<=[\w$])", r"""(?<=[\w)\]"`]\.)"""]
+    # In T-SQL, `$12.50` is money.
+    places = [r"(?<=\w)|(?<=\w\$)" if lexicon.has_batches else r"(?<=[\w$])", r"""(?<=[\w)\]"`]\.)"""]
     if "`" in lexicon.name_quotes:
         places.append(r"(?=(?!0[xX])[0-9][0-9_]*+(?!(?i:and|else|end|from|limit|then|when|where)\b)[^\W\d]{3})")
     if lexicon.path_names:

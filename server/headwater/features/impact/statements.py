@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from headwater.features.excerpts import Excerpts, shown
 from headwater.features.statement_names import calls_of, drops_and_triggers, is_trigger
 from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS
 from headwater.index.graph import Graph
@@ -35,14 +36,9 @@ def start_of(index: Index, step: Step) -> Location:
 
 
 def excerpt(index: Index, location: Location) -> str:
-    """The line of a place, as the user sees it."""
-    file = index.file(location.path)
-    text, start = file.text if file else "", location.start
-    before = text[max(start - _BEFORE - 1, 0) : start].replace("\r", "\n").rpartition("\n")[2]
-    after = text[start : start + _AFTER + 1].replace("\r", "\n").partition("\n")[0]
-    before = "…" + before[1:] if len(before) > _BEFORE else before
-    after = after[:-1] + "…" if len(after) > _AFTER else after
-    return " ".join((before + after).split()).strip(",; ")
+    """The line of a place, without its values."""
+    line = shown("".join(index.derived(Excerpts).around(location, _BEFORE, _AFTER)))
+    return " ".join(line.split()).strip(",; ")
 
 
 def has_run_once(index: Index, step: Step, subject: str) -> bool:

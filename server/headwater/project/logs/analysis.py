@@ -80,7 +80,7 @@ def analyse_log(
                 on_progress(len(history.times))
 
         history = read_history(path, dialect, on_batch)
-        pieces = parser.finish()
+        pieces = parser.finish(history.dialect)
     return _of_history(path, history, pieces)
 
 

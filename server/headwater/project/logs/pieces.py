@@ -22,6 +22,7 @@ from headwater.model.statements import (
 from headwater.project.lanes import Lanes
 from headwater.project.piecewise import PiecewiseParse
 from headwater.project.tasks import Reading
+from headwater.syntax.literals import without_bare_values
 from headwater.syntax.scanner import split
 from headwater.templating.render import RenderOptions
 
@@ -74,9 +75,14 @@ class RowParser:
             self._started.update(statements)
             self._batches.append(_Batch(statements, dialect, self._lanes))
 
-    def finish(self) -> dict[str, list[Piece]]:
+    def finish(self, dialect: str) -> dict[str, list[Piece]]:
         """The pieces of each text, less those that neither move data nor name a table."""
         pieces = {sql: piece for batch in self._batches for sql, piece in batch.pieces().items()}
+        # Only the parser can tell a name from a value without quotes.
+        kept = {sql: piece for sql, piece in pieces.items() if piece.chunk.blocks and not piece.is_unreadable}
+        redacted = {sql: without_bare_values(sql, dialect, piece.chunk) for sql, piece in kept.items()}
+        pieces |= parse_statements({*redacted.values()} - pieces.keys(), dialect, self._lanes)
+        pieces |= {sql: pieces[new] for sql, new in redacted.items()}
         return {text: [pieces[sql] for sql in parts if pieces[sql].chunk.blocks] for text, parts in self._parts.items()}
 
 

@@ -292,7 +292,8 @@ class Definition:
         cursor.take_any("BY", "KEY")
         if cursor.peek().word in ("(", "COLUMNS") and cursor.take_any("RANGE", "LIST", "HASH", "KEY", "LINEAR"):
             cursor.take("COLUMNS")
-        self._uses += key_uses(purpose, cursor.group() if cursor.word == "(" else cursor.until(_AFTER_KEYS))
+        ends = ("LAYOUT", "LIFETIME", "SOURCE") if self._head.noun == "DICTIONARY" else _AFTER_KEYS
+        self._uses += key_uses(purpose, cursor.group() if cursor.word == "(" else cursor.until(ends))
 
     def _read_partitions(self, partitions: Cursor) -> None:
         for entry in partitions.entries():

@@ -13,11 +13,12 @@ from headwater.model.dialects import rules_of
 from headwater.model.names import FRAGMENT_PREFIX, Name, TableName
 from headwater.model.problems import Problem
 from headwater.model.queries import Item, Query
+from headwater.model.urls import as_name
 from headwater.syntax.lowering import brackets
 from headwater.syntax.lowering.failures import Unparsable, syntax_error, unanalysed
 from headwater.syntax.lowering.grammar import grammar_of
 from headwater.syntax.lowering.tokens import lexer_of
-from headwater.syntax.lowering.words import FRAGMENT, PLACEHOLDERS, QUOTED, STRING, TEMPLATED
+from headwater.syntax.lowering.words import FRAGMENT, NUMBER, PLACEHOLDERS, QUOTED, STRING, TEMPLATED
 
 if TYPE_CHECKING:
     from headwater.syntax.lowering.cursor import Cursor
@@ -29,6 +30,7 @@ _PADDING = [""] * 6
 """Lets a reader look a few words past either end."""
 _NAME_PART = re.compile(r"(?:\$?\{[^{}]*\}|\$\([^()]*\)|[^.])+")
 _IN_QUOTES = (QUOTED, STRING)
+_VALUES = {STRING: "this string", NUMBER: "this number", QUOTED: "this quoted name"}
 _SHOWN_LENGTH = 30
 _STANDARD = lexer_of("").dialect
 
@@ -118,7 +120,8 @@ class Context:
         token, word = self.tokens[at], self.words[at]
         start, end = token.start, token.end + 1
         if word in _IN_QUOTES:
-            return Name(token.text, self.key(token.text, True), self.offset + start, self.offset + end)
+            text = as_name(token.text)
+            return Name(text, self.key(text, True), self.offset + start, self.offset + end)
         text = self.text[start:end]
         return Name(text, self.key(text), self.offset + start, self.offset + end)
 
@@ -150,6 +153,9 @@ class Context:
     # Problems
 
     def shown(self, at: int) -> str:
+        """A token, for a message. Messages end up in the logs of CI, so they quote no value."""
+        if (noun := _VALUES.get(self.words[at])) and len(self.tokens[at].text) > 1:
+            return noun
         return '"' + " ".join(self.source(at, at + 1)[:_SHOWN_LENGTH].split()) + '"'
 
     def broken(self, at: int, message: str) -> None:

@@ -10,7 +10,7 @@ from headwater.syntax.lowering.expressions import Parsed
 from headwater.syntax.lowering.grammar import Naming
 from headwater.syntax.lowering.outline import Outline
 from headwater.syntax.lowering.trees import position_of
-from headwater.syntax.lowering.words import STRING, is_word
+from headwater.syntax.lowering.words import NUMBER, STRING, is_word
 
 _POSTGRES_TYPES = {
     "bigint": "int8",
@@ -35,6 +35,7 @@ _POSTGRES_TYPES = {
 }
 _TYPE_DECORATIONS = re.compile(r'\([^()]*\)|\[\d*\]|^.*\.|"|(?<=^interval)\s.*')
 _TRIMS = {"LEADING": "ltrim", "TRAILING": "rtrim"}
+_LONGEST_VALUE = 5
 _KEYWORD_NAMES = ("EXISTS", "INTERVAL")
 _WRAPPERS = (exp.Paren, exp.Column, exp.Window, exp.Filter, exp.WithinGroup)
 
@@ -59,11 +60,26 @@ def implied_name(cursor: Cursor, parsed: Parsed | None) -> str:
         return kept
     if grammar.count_name and len(cursor) == 4 and cursor.sees("COUNT", "(", "*"):
         return grammar.count_name
+    if len(cursor) == 1 and cursor.word == STRING and grammar.strings_name_themselves:
+        text = cursor.context.name(cursor.at).text
+        is_used = re.search(rf"(?<![\w'\"]){re.escape(text)}(?![\w'\"])", cursor.context.text)
+        return text if is_used or len(text) <= _LONGEST_VALUE else "…"
+    text = _without_values(cursor)
     if grammar.naming is Naming.TEXT:
-        is_string = len(cursor) == 1 and cursor.word == STRING and grammar.strings_name_themselves
-        return cursor.context.name(cursor.at).text if is_string else cursor.text
-    text = cursor.text.upper()
-    return text if grammar.naming is Naming.UPPER_TEXT else "".join(text.split())
+        return text
+    return text.upper() if grammar.naming is Naming.UPPER_TEXT else "".join(text.upper().split())
+
+
+def _without_values(cursor: Cursor) -> str:
+    """Names are passed on to others, and a value may be a key: `decrypt(card, '…')`."""
+    context, parts, done = cursor.context, [], cursor.span[0] - cursor.context.offset
+    for at in range(cursor.at, cursor.end):
+        token = context.tokens[at]
+        parts.append(" " if context.text[done : token.start].strip() else context.text[done : token.start])
+        is_long = context.words[at] in (STRING, NUMBER) and len(token.text) > _LONGEST_VALUE
+        parts.append(("'…'" if context.words[at] == STRING else "…") if is_long else context.source(at, at + 1))
+        done = token.end + 1
+    return "".join(parts)
 
 
 def _kept_name(cursor: Cursor, parsed: Parsed) -> str:

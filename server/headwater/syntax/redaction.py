@@ -1,0 +1,185 @@
+"""Hides all of a text but what is known to be safe to pass on: names, keywords, punctuation and small numbers.
+
+A word is a name if the IR has it. So a password stays hidden wherever it stands, even in text that is misread.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import pairwise
+
+from msgspec import Struct, structs
+
+from headwater.model.files import PlacedChunk
+from headwater.model.names import Name
+from headwater.model.queries import ColumnSpec, Item
+from headwater.model.statements import Statement
+from headwater.model.urls import without_credentials
+from headwater.syntax import quoting
+from headwater.syntax.keywords import KEYWORDS
+from headwater.syntax.lexer import Sort, tokens_in
+from headwater.syntax.lexicon import Lexicon, lexicon_of, words
+from headwater.text.lines import Span
+from headwater.text.source_map import SourceMap
+
+_WORD = re.compile(r"\w+")
+_HARMLESS_STRING = re.compile(
+    r"[\W_]{0,3}|(?:[0-9]{1,3} )?(?:year|quarter|month|week|day|hour|minute|second)s?", re.IGNORECASE
+)
+_SMALL_NUMBER = re.compile(r"(?:\.?[0-9]){1,4}")
+_CALLED = re.compile(r"(?:\.\w++|(?!))*+\s*+\(")
+_SET = re.compile(r" *+:?=(?!=)|:(?!\S)")
+_QUOTED_TWICE = re.compile(r"(?:''|\\')(.*?)(?:''|\\')", re.DOTALL)
+_QUERY = re.compile(r"(?:SELECT|WITH|INSERT|UPDATE|DELETE|MERGE)\b|\w+(?:\s+\w+){0,4}\s+(?:TABLE|VIEW)\b", re.I)
+_BEFORE_BODY = words("as do immediate")
+_BEFORE_NAME = words("collate constraint exec index")
+"""The IR has no use for these names."""
+_AFTER_ROWS = words("from select set where")
+_NAMING_CALL = re.compile(r"\b(?:ref|source|var|env_var)\( *\Z|\b(?:ref|source)\([^(),]*, *\Z")
+_OPENER = re.compile(r"""\$\w*\$|'''(?!')|\"\"\"(?!")|.""", re.DOTALL)
+_LOOK_BACK = 200
+
+
+class Redactor:
+    """Knows the names in some chunks of `sql`. It redacts that SQL, or with a source map the text that it came from."""
+
+    def __init__(
+        self, sql: str, dialect: str, chunks: Iterable[PlacedChunk], source_map: SourceMap | None = None
+    ) -> None:
+        self._lexicon = lexicon_of(dialect)
+        self._names: set[str] = set()
+        spans = [span for placed in chunks for span in self._read(sql, placed)]
+        self.name_spans = sorted([source_map.to_source(*span) for span in spans] if source_map else spans)
+
+    def _read(self, sql: str, placed: PlacedChunk) -> Iterator[Span]:
+        names = self._names
+        todo: list[object] = [placed.chunk.blocks]
+        while todo:
+            node = todo.pop()
+            if type(node) is tuple:
+                todo += node
+            elif type(node) is Name:
+                if (text := node.text.lower()) not in names:
+                    text = text if text.isidentifier() else without_credentials(text)
+                    names.update((text, *_WORD.findall(text)))
+                if node.end > node.start:
+                    yield placed.start + node.start, placed.start + node.end
+            elif isinstance(node, Struct):
+                todo += structs.astuple(node)
+                if type(node) is Statement:
+                    todo.append(node.body())
+                    if node.problems:
+                        names.update(self._words_of_query(sql, placed.start + node.start, placed.start + node.end))
+                elif type(node) is Item:
+                    names.update(_WORD.findall(f"{node.type} {node.implied_name}".lower()))
+                elif type(node) is ColumnSpec:
+                    names.update(_WORD.findall(node.type.lower()))
+
+    def _words_of_query(self, sql: str, start: int, end: int) -> Iterator[str]:
+        """A query that could not be read has no IR. Its words count as names, unless they may be a setting's value."""
+        tokens = list(tokens_in(sql, start, end, self._lexicon)) if _QUERY.match(sql, start) else []
+        pairs = list(pairwise(tokens))
+        # Where quotes are misread, what looks like code may be the inside of a string.
+        is_misread = any(
+            b.sort is Sort.UNCLOSED or (a.sort is Sort.STRING and b.is_name and a.end == b.start) for a, b in pairs
+        )
+        for before, token in pairs:
+            if token.word == "VALUES" or (is_misread and token.sort is Sort.STRING):
+                return
+            if token.sort is Sort.WORD and before.word not in ("=", "=>", "PASSWORD"):
+                yield token.text.lower()
+
+    def hidden(self, text: str, start: int, end: int) -> Iterator[Span]:
+        """The stretches to hide, in order. Quotes and the marks of comments stay."""
+        return self._hidden(text[start:end], start, _pattern(self._lexicon))
+
+    def _hidden(self, text: str, offset: int, pattern: re.Pattern[str]) -> Iterator[Span]:
+        previous, is_in_rows, name_end = "", False, -1
+        is_in_tag = pattern is _IN_TAG
+        for match in pattern.finditer(text):
+            kind, (start, end) = match.lastgroup, match.span(match.lastgroup or 0)
+            written = text[start:end].lower()
+            if kind == "word":
+                is_in_rows = written == "values" or (is_in_rows and written not in _AFTER_ROWS)
+                if (
+                    written in self._names
+                    or previous in _BEFORE_NAME
+                    or (name_end == start - 1 and text[name_end] in ":.")
+                ):
+                    name_end = end  # What follows it may be a path into JSON.
+                elif not (is_in_tag or written in KEYWORDS or _is_marked_as_name(text, start, end)):
+                    yield offset + start, offset + end
+            elif kind == "number":
+                if (is_in_rows or not _SMALL_NUMBER.fullmatch(written)) and written not in self._names:
+                    yield offset + start, offset + end
+            elif kind == "tag":
+                yield from self._hidden(text[start:end], offset + start, _IN_TAG)
+            elif kind == "quoted":
+                is_ref = is_in_tag and _NAMING_CALL.search(text, max(start - _LOOK_BACK, 0), start)
+                is_name = text[start] in self._lexicon.name_quotes and previous in ("as", "constraint", "language")
+                if not (is_ref or is_name):
+                    yield from self._in_quotes(text[start:end], offset + start, previous)
+            elif kind and written:
+                yield offset + start, offset + end
+            elif written == ";":
+                is_in_rows = False
+            previous = written
+
+    def _in_quotes(self, quoted: str, start: int, previous: str) -> Iterator[Span]:
+        opener = _OPENER.match(quoted)
+        width = opener.end() if opener and opener.end() * 2 <= len(quoted) else 1
+        inside, first = quoted[width:-width], start + width
+        spans, end = self.name_spans, start + len(quoted)
+        at = bisect_left(spans, (start, 0))
+        has_name = at < len(spans) and spans[at][1] <= end
+        if _HARMLESS_STRING.fullmatch(inside) or ((has_name or quoted[0] != "'") and inside.lower() in self._names):
+            return
+        if has_name and (kept := without_credentials(inside)).lower() in self._names:
+            yield from ((first + low, first + high) for low, high in _left_out(inside, kept))
+        elif has_name or (quoted[0] == "$" and previous in _BEFORE_BODY):
+            code = inside if quoted[0] == "$" else _QUOTED_TWICE.sub(r" '\1' ", inside)
+            yield from self._hidden(code, first, _pattern(self._lexicon))
+        else:
+            yield first, first + len(inside)
+
+
+def _is_marked_as_name(text: str, start: int, end: int) -> bool:
+    """A variable, a placeholder, the type of a cast, a function, or the name of a setting."""
+    before = text[max(start - 2, 0) : start].rjust(2)
+    has_sign = before in ("::", "${", "$(") or (before[1] in "@:&?" and before[0] in " \t\n(,=@")
+    return bool(has_sign or _CALLED.match(text, end) or (before[1] in " \t\n(,.{" and _SET.match(text, end)))
+
+
+def _left_out(location: str, kept: str) -> Iterator[Span]:
+    """What stands before the part of a location from its host on, and after it."""
+    scheme, separator, rest = kept.partition("://")
+    head = len(scheme + separator)
+    found = location.find(rest, head) if location.startswith(scheme + separator) else -1
+    if found < 0:
+        yield 0, len(location)
+    else:
+        yield from (span for span in ((head, found), (found + len(rest), len(location))) if span[0] < span[1])
+
+
+_VALUES = r"(?P<number>\.?[0-9]\w*+(?:\.[0-9]\w*+|(?!))*+(?:(?<=[eE])[+-][0-9]++)?)|(?P<word>\w++)"
+_JINJA_STRING = r"""'(?:[^'\\]|\\.|(?!))*+'|"(?:[^"\\]|\\.|(?!))*+\""""
+_STRING_WITH_TAGS = r"'[^'{\n]*+(?:\{\{[^{}\n]*+\}\}[^'{\n]*+|(?!))++'(?!')"
+_IN_TAG = re.compile(rf"""(?P<quoted>{_JINJA_STRING})|['"](?P<rest>.*)|{_VALUES}""", re.DOTALL)
+
+
+@cache
+def _pattern(lexicon: Lexicon) -> re.Pattern[str]:
+    quotes = re.escape(lexicon.string_quotes + lexicon.name_quotes)
+    dollars = rf"|(?P<dollar>{quoting.DOLLAR_TAG}).*?(?P=dollar)" * lexicon.dollar_quotes
+    comment = r"(?:(?!\*/|/\*).|/\*.*?\*/|(?!))*+" if lexicon.nested_comments else r"(?:(?!\*/).|(?!))*+"
+    return re.compile(
+        rf"""\{{[{{%](?P<tag>(?:{_JINJA_STRING}|(?![}}%]\}}|\{{[{{%])[^'"]|(?!))*+)[}}%]\}}"""
+        r"|\{\#(?P<note>.*?)(?:\#\}|\Z)"
+        rf"|(?:{'|'.join(lexicon.line_comments)})(?<!://) ?(?P<line>[^\r\n]*+)"
+        rf"|/\*{'(?!M?!)' * lexicon.versioned_comments}(?P<block>{comment})"
+        r"|\b(?:[nN]?[qQ]|[eEnNxX]|[rRbB]{1,2})(?=['\"])"
+        rf"|(?P<quoted>{_STRING_WITH_TAGS}|{quoting.string_pattern(lexicon)}|{quoting.name_pattern(lexicon)}{dollars})"
+        rf"|[{quotes}](?P<rest>.*)|{_VALUES}|;",
+        re.DOTALL,
+    )
