@@ -86,7 +86,9 @@ DBT = {
     "seeds/people.csv": "id,email\n98765,MARKER_3\n",
     "macros/salted.sql": "{% macro salted(c) %}md5({{ c }} || 'MARKER_4'){% endmacro %}",
     "models/sources.yml": "sources:\n  - name: raw\n    meta: {password: MARKER_5} # MARKER_6\n    tables:\n"
-    "      - {name: logins, meta: {key: MARKER_7}, columns: [{name: id}]}\n",
+    "      - {name: logins, meta: {key: MARKER_7}, columns: [{name: id}]}\n"
+    "      - {name: far, identifier: 'https://u:MARKER_14@h/a.csv?k=MARKER_15', columns: [{name: id}]}\n",
+    "models/near.sql": "SELECT id FROM {{ source('raw', 'far') }}",
     "models/hashed.sql": "{{ config(pre_hook=\"SET key = 'MARKER_8'\") }}\n{% set key = 'MARKER_9' %}{# MARKER_10 #}\n"
     "SELECT {{ salted('email') }} AS a, email || '{{ var('salt') }}{{ key }}' AS b, wrong,\n"
     "  email || '{{ env_var('KEY', 'MARKER_11') }}' AS c FROM {{ ref('people') }}\n",
@@ -165,3 +167,14 @@ def test_no_saved_log_has_a_secret(dialect, tmp_path):
     output = run("lineage", tmp_path / "log.csv", "-d", dialect, "--save", tmp_path / "log.json", "--format", "json")
     assert "email" in (saved := (tmp_path / "log.json").read_text())
     assert leaks(output + saved) == []
+
+
+def test_a_log_that_was_saved_with_a_bare_value_shows_its_statements_without_it(tmp_path):
+    runs = [{"sql": "INSERT INTO copies EXEC p MARKER_1; SELECT email FROM users", "name": "job", "count": 1}]
+    log = {"format": "headwater-query-log", "version": 1, "dialect": "tsql", "scripts": [runs]}
+    write_files(
+        tmp_path, {"log.json": json.dumps(log, indent=2), "headwater.toml": 'logs = ["log.json"]', "a.sql": TABLES}
+    )
+    page = json.dumps(blocks_of(run("graph", tmp_path, "-o", "-")))
+    for output in (run("dependents", "users.email", tmp_path), page):
+        assert "SELECT email FROM users" in output and leaks(output) == []

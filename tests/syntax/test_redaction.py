@@ -38,6 +38,20 @@ def test_what_is_hidden(dialect, sql, expected):
 
 
 @pytest.mark.parametrize(
+    ("dialect", "item", "name"),
+    [
+        ("mysql", "concat(a,  '-', 'a long key') /* why */ + 1234567", "concat(a,  '-', '…') + …"),
+        ("snowflake", "date_trunc('month', a)", "DATE_TRUNC('MONTH', A)"),
+        ("mysql", "'a password'", "…"),
+        ("mysql", "'revenue', revenue", "revenue"),
+    ],
+)
+def test_a_column_is_not_named_after_a_long_value(dialect, item, name):
+    (statement,) = read_chunk(f"SELECT {item} FROM t", dialect).blocks
+    assert statement.body().items[0].implied_name == name
+
+
+@pytest.mark.parametrize(
     ("location", "name"),
     [
         ("https://token@h:8080/a@b.csv?mail=a@b&sig=s", "https://h:8080/a@b.csv"),

@@ -58,7 +58,7 @@ def _without_strays(text: str, start: int, end: int) -> str:
 
 
 def _is_sql(file: SourceFile) -> bool:
-    return not file.path.lower().endswith((".yml", ".yaml", ".py", ".csv"))
+    return not (file.logged or file.path.lower().endswith((".yml", ".yaml", ".py", ".csv")))
 
 
 class Excerpts:
@@ -71,11 +71,14 @@ class Excerpts:
 
     def text(self, file: SourceFile, start: int, end: int) -> str:
         """A span of a file's text, with `HIDDEN` for all that may be a secret."""
-        if file.source_map.segments or file.sql != file.text:
+        if file.source_map.segments or file.sql != file.text or not _is_sql(file):
             if file.path not in self._texts:
                 redactor = Redactor(file.sql, file.dialect, file.chunks, file.source_map)
                 size = len(file.text)
-                self._texts[file.path] = _hide(file.text, 0, size, redactor.hidden(file.text, 0, size))
+                # In YAML, a quote need not be closed.
+                units = [(0, size)] if _is_sql(file) else (line.span() for line in _IN_LINE.finditer(file.text))
+                hidden = (span for unit in units for span in redactor.hidden(file.text, *unit))
+                self._texts[file.path] = _hide(file.text, 0, size, hidden)
             return self._texts[file.path][start:end]
         parts = []
         for number in count(bisect_left(file.chunks, start + 1, key=lambda placed: placed.end)):
@@ -96,7 +99,8 @@ class Excerpts:
             placed for placed, steps in zip(file.chunks, script.steps, strict=True) if any(map(self._counts, steps))
         ]
         if not _is_sql(file):
-            lines = {file.lines.line_at(at) for at, _ in Redactor(text, file.dialect, kept).name_spans}
+            names = Redactor(file.sql, file.dialect, kept, file.source_map).name_spans
+            lines = {file.lines.line_at(start) for start, _ in names}
             spans = [(file.lines.offset(line, 0), file.lines.offset(line, len(text))) for line in lines]
         elif file.dbt_node:
             spans = [(0, len(text))]

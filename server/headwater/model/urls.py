@@ -22,4 +22,7 @@ def without_credentials(location: str) -> str:
 
 def as_name(text: str) -> str:
     """What a quoted name is called. Some databases take a URL for a table."""
-    return without_credentials(text) if "://" in text else text
+    if "://" not in text:
+        return text
+    url = text.strip("\"'`")  # dbt's YAML may give the quotes too.
+    return text.replace(url, without_credentials(url))

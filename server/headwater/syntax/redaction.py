@@ -28,7 +28,7 @@ _HARMLESS_STRING = re.compile(
     r"[\W_]{0,3}|(?:[0-9]{1,3} )?(?:year|quarter|month|week|day|hour|minute|second)s?", re.IGNORECASE
 )
 _SMALL_NUMBER = re.compile(r"(?:\.?[0-9]){1,4}")
-_CALLED = re.compile(r"(?:\.\w++|(?!))*+\s*+\(")
+_CALLED = re.compile(r"(?:\.\w++|(?!))*+\s*+\(|\{\{")
 _SET = re.compile(r" *+:?=(?!=)|:(?!\S)")
 _QUOTED_TWICE = re.compile(r"(?:''|\\')(.*?)(?:''|\\')", re.DOTALL)
 _QUERY = re.compile(r"(?:SELECT|WITH|INSERT|UPDATE|DELETE|MERGE)\b|\w+(?:\s+\w+){0,4}\s+(?:TABLE|VIEW)\b", re.I)
@@ -145,9 +145,9 @@ class Redactor:
 
 
 def _is_marked_as_name(text: str, start: int, end: int) -> bool:
-    """A variable, a placeholder, the type of a cast, a function, or the name of a setting."""
+    """A variable, a placeholder or a part of its name, the type of a cast, a function, or the name of a setting."""
     before = text[max(start - 2, 0) : start].rjust(2)
-    has_sign = before in ("::", "${", "$(") or (before[1] in "@:&?" and before[0] in " \t\n(,=@")
+    has_sign = before in ("::", "${", "$(", "}}") or (before[1] in "@:&?" and before[0] in " \t\n(,=@")
     return bool(has_sign or _CALLED.match(text, end) or (before[1] in " \t\n(,.{" and _SET.match(text, end)))
 
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from headwater.model.dialects import DIALECTS
 from headwater.model.names import REF_SCHEMA
+from headwater.model.urls import as_name
 from headwater.project import paths
 from headwater.project.dbt import dialects
 from headwater.project.dbt.configs import Config, merged
@@ -154,7 +155,7 @@ class Project:
         database = self._setting(entry.database) or ""
         return Target(
             self._setting(entry.schema) or entry.source.text,
-            self._setting(entry.identifier) or entry.table.name.text,
+            as_name(self._setting(entry.identifier)) or entry.table.name.text,
             database="" if TARGET_DATABASE.fullmatch(database) or database == "None" else database,
         )
 
