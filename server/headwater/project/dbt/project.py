@@ -155,7 +155,7 @@ class Project:
         database = self._setting(entry.database) or ""
         return Target(
             self._setting(entry.schema) or entry.source.text,
-            as_name(self._setting(entry.identifier)) or entry.table.name.text,
+            as_name(self._setting(entry.identifier) or entry.table.name.text),
             database="" if TARGET_DATABASE.fullmatch(database) or database == "None" else database,
         )
 
