@@ -95,7 +95,7 @@ export class Server {
       outputChannel: this.log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       initializationOptions: settings,
-      synchronize: { configurationSection: ["headwater", "files.encoding"] },
+      synchronize: { configurationSection: ["headwater", "files.encoding", "files.autoGuessEncoding"] },
       middleware: {
         workspace: {
           didChangeConfiguration: async () =>
@@ -153,10 +153,12 @@ function settings() {
   const configuration = vscode.workspace.getConfiguration("headwater");
   const dialect = configuration.get("dialect", "auto");
   const sql = { languageId: "sql", uri: vscode.workspace.workspaceFolders?.[0]?.uri };
-  const encoding = vscode.workspace.getConfiguration("files", sql).get("encoding", "utf8");
+  const files = vscode.workspace.getConfiguration("files", sql);
+  const encoding = files.get("encoding", "utf8");
   return {
     dialect: dialect === "auto" ? null : dialect,
-    encoding: encoding === "utf8" ? undefined : encoding,
+    // UTF-8 is sent too, so that a rename never edits a file that the editor would misread and then save.
+    encoding: encoding === "utf8" && files.get("autoGuessEncoding") ? undefined : encoding,
     codeLens: configuration.get("codeLens", true),
     unusedColumns: configuration.get("unusedColumns", true),
   };
