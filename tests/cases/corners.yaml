@@ -484,3 +484,10 @@
   columns: {ordered: [a, b, c], spare: [x]}
   direct: {bare.b: [t.b], repeated.b_1: [u.b], outwards.c: [u.c], nearest.x: [u.b]}
   warnings: [unknown-column]
+
+- id: names-with-combining-marks
+  about: An accent that is a character of its own, or a vowel sign, is part of its name.
+  dialect: postgres
+  files:
+    a.sql: "CREATE TABLE t (gro\u0308sse int, नाम text); CREATE VIEW v AS SELECT gro\u0308sse AS a, नाम AS b FROM t;"
+  direct: {v.a: ["t.gro\u0308sse"], v.b: [t.नाम]}

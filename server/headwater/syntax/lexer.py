@@ -92,7 +92,8 @@ _SORTS = {"quoted": Sort.QUOTED, "string": Sort.STRING, "number": Sort.NUMBER, "
 
 @cache
 def _token_pattern(lexicon: Lexicon) -> re.Pattern[str]:
-    letter = r"[\w#]" if lexicon.hash_names else r"\w"
+    # To a database any character beyond ASCII may be part of a name. `\w` would leave out combining marks.
+    letter = rf"(?:[\w{'#' * lexicon.hash_names}]|[^\x00-\x7f\s])"
     return re.compile(
         rf"""(?:\s++|{quoting.line_comment_pattern(lexicon)}|\{{%[^{{}}]*?%\}}|\{{\#[^{{}}]*?\#\}}|(?!))*+(?:"""
         rf"(?P<string>(?:[nN]?[qQ]|[eEnNxX]|[rRbB]{{1,2}}|[uU]&|_utf8\w*+)?(?:{quoting.string_pattern(lexicon)}))"
