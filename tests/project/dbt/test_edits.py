@@ -126,6 +126,34 @@ def test_a_variable_changes_the_columns_of_a_loop(shop):
     assert shop.problems() == [("models/marts/daily_takings.sql", "voucher_amount")]
 
 
+def test_the_file_of_variables_is_followed_as_it_comes_and_goes(shop):
+    shop.save("models/picked.sql", "select {{ var('picked', 'email') }} from {{ ref('raw_customers') }}")
+    shop.save("vars.yml", "vars: {picked: absent}")
+    assert ("models/picked.sql", "{{ var('picked', 'email') }}") in shop.problems()
+    shop.save("vars.yml", "vars: [")
+    assert [name for name, _ in shop.problems()] == ["vars.yml"]
+    shop.save("vars.yml", None)
+    assert shop.problems() == []
+
+
+def test_a_ref_moves_to_the_namesake_that_is_enabled(shop):
+    shop.save("models/a/twin.sql", "{{ config(enabled=true) }} select 1 as x")
+    shop.save("models/b/twin.sql", "{{ config(enabled=false) }} select 1 as y")
+    shop.save("models/reader.sql", "select x, y from {{ ref('twin') }}")
+    assert [word for name, word in shop.problems() if name == "models/reader.sql"] == ["y"]
+    shop.edit("models/a/twin.sql", "true", "false")
+    shop.edit("models/b/twin.sql", "false", "true")
+    assert [word for name, word in shop.problems() if name == "models/reader.sql"] == ["x"]
+
+
+def test_a_function_follows_its_yaml(shop):
+    shop.save("functions/scaled.sql", "select count(*) * amount from {{ ref('raw_customers') }}")
+    shop.save("functions/scaled.yml", "functions: [{name: scaled, arguments: [{name: amount, data_type: int}]}]")
+    assert shop.problems() == []
+    assert shop.edit("functions/scaled.yml", "amount", "price") >= {"functions/scaled.sql"}
+    assert shop.problems() == [("functions/scaled.sql", "amount")]
+
+
 def test_unsaved_text_counts(shop):
     shop.workspace.inventory.set_buffer(
         shop.path("macros/money.sql"), "{% macro to_units(c) %}{{ c }} + ({% endmacro %}"
