@@ -119,7 +119,8 @@ def insert_pairs(
         columns = [column for column in everything if takes_all or not _fills_itself(binder, column)]
         if binder.rules.inserts_whole_rows and values.width == 1 < len(columns):
             return by_record(columns, given[0])
-        is_short = binder.rules.short_inserts and (values.width or 0) < len(columns)
+        may_be_short = binder.rules.short_inserts or (binder.rules.inserts_empty_rows and not given)
+        is_short = may_be_short and (values.width or 0) < len(columns)
         fits = is_short or values.width in (None, len(columns)) or target.table.width is None
         outer_kind, binder.use_kind = binder.use_kind, UseKind.WRITE
         binder.use_all(*place, columns[: values.width])

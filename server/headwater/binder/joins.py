@@ -81,11 +81,11 @@ def _bind_joined(binder: Binder, joined: Joined, parent: Scope, aliases: AliasFi
             outer = scope_over(earlier, lateral) if sees_earlier else lateral
             scope = Scope(outer, (*left.ranges, *right.ranges), (*left.tables, *right.tables))
             if aliases is not None:
-                scope.aliases, scope.find_alias = Aliases.AFTER_COLUMNS, aliases
+                scope.aliases, scope.find_alias = binder.rules.join_aliases, aliases
             left.rows.append(bind_condition(binder, join.on, Role.JOIN, scope))
         if isinstance(join.source, ArrayJoin):
             left.tables = [_without(table, right.tables[0]) for table in left.tables]
-        _attach(binder, join, left, right, parent)
+        _attach(binder, join, left, right, parent, aliases)
     _extend(earlier, left)
     if joined.alias is None:
         return earlier
@@ -93,9 +93,11 @@ def _bind_joined(binder: Binder, joined: Joined, parent: Scope, aliases: AliasFi
     return Sources([whole, *earlier.ranges], [whole.table], earlier.rows)
 
 
-def _attach(binder: Binder, join: Join, left: Sources, right: Sources, parent: Scope) -> None:
+def _attach(
+    binder: Binder, join: Join, left: Sources, right: Sources, parent: Scope, aliases: AliasFinder | None
+) -> None:
     """Makes `left` the outcome of the join."""
-    pairs = _using_pairs(binder, join, left, right, parent) if join.using or join.natural else []
+    pairs = _using_pairs(binder, join, left, right, parent, aliases) if join.using or join.natural else []
     if pairs:
         left.rows.append(combined([(column, Role.JOIN) for pair in pairs for column in pair[1:]]))
     left.rows += right.rows
@@ -117,10 +119,15 @@ def _merged_on(
     binder: Binder, kind: JoinKind, pairs: list[tuple[Name, Column, Column]], left: Sources, right: Sources
 ) -> Table:
     """Both sides as one table, in which each pair is one column."""
+    is_swapped = binder.rules.using_follows_first_table and kind is JoinKind.RIGHT
+    if binder.rules.using_follows_first_table:
+        first = [column.key for table in (right if is_swapped else left).tables for column in table.columns]
+        pairs = sorted(pairs, key=lambda pair: first.index(pair[0].key) if pair[0].key in first else len(first))
     shared = [_shared(kind, *pair) for pair in pairs]
     places: dict[Column, Column | None] = {own: column for (_, own, _), column in zip(pairs, shared, strict=True)}
-    columns = _replaced(left.tables, places if binder.rules.using_keeps_order else dict.fromkeys(places))
-    columns += _replaced(right.tables, {other: None for _, _, other in pairs})
+    of_left = _replaced(left.tables, places if binder.rules.using_keeps_order else dict.fromkeys(places))
+    of_right = _replaced(right.tables, {other: None for _, _, other in pairs})
+    columns = of_right + of_left if is_swapped else of_left + of_right
     binder.budget.spend(len(columns))
     keys = frozenset(name.key for name, _, _ in pairs)
     rest = [structs.replace(each, excluded=each.excluded | keys) if each.is_wildcard else each for each in columns]
@@ -138,13 +145,13 @@ def _replaced(tables: Sequence[Table], replacements: dict[Column, Column | None]
 
 
 def _using_pairs(
-    binder: Binder, join: Join, left: Sources, right: Sources, parent: Scope
+    binder: Binder, join: Join, left: Sources, right: Sources, parent: Scope, aliases: AliasFinder | None
 ) -> list[tuple[Name, Column, Column]]:
     left_scope, right_scope = scope_over(left, parent), scope_over(right, parent)
     if join.natural is None:
         binder.clause = "USING"
         return [
-            (name, _left_column(binder, name, left_scope), _column_of_side(binder, name, right_scope))
+            (name, _left_column(binder, name, left_scope, aliases), _column_of_side(binder, name, right_scope))
             for name in join.using
         ]
     binder.clause = "NATURAL JOIN"
@@ -163,8 +170,12 @@ def _using_pairs(
     return pairs
 
 
-def _left_column(binder: Binder, name: Name, scope: Scope) -> Column:
+def _left_column(binder: Binder, name: Name, scope: Scope, aliases: AliasFinder | None) -> Column:
     found = [column for table in scope.tables for column in table.find(name)]
+    may_be_alias = not found and binder.rules.join_aliases is Aliases.BEFORE_COLUMNS
+    is_closed = not any(table.wildcards for table in scope.tables)
+    if may_be_alias and is_closed and aliases and (alias := aliases(name, True)):
+        return combined([(binder.use(name, alias, scope), IDENTITY)])
     if len(found) > 1 and not binder.rules.comma_ends_joins:
         return binder.use(name, found[0], scope)
     return _column_of_side(binder, name, scope)

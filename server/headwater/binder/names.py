@@ -93,7 +93,15 @@ def find_range(binder: Binder, qualifier: Sequence[Name], scope: Scope) -> Range
             if source.answers_to(qualifier):
                 _note_qualifier(binder, qualifier, source)
                 return source
+    if hidden := _behind_alias(qualifier, scope):
+        _note_qualifier(binder, qualifier, hidden)
+        return hidden
     return trigger_row(binder, qualifier[0]) if len(qualifier) == 1 else None
+
+
+def _behind_alias(qualifier: Sequence[Name], scope: Scope) -> Range | None:
+    sources = (source.unaliased for level in scope.outwards() for source in level.ranges if source.unaliased)
+    return next((source for source in sources if source.answers_to(qualifier)), None)
 
 
 def column_of(binder: Binder, source: Range, name: Name, scope: Scope) -> Column:
@@ -159,7 +167,7 @@ def _declared(binder: Binder, name: Name, level: Scope, is_own_level: bool) -> C
     if found:
         return found[0] if len(found) == 1 else one_among(binder, name, found, level.tables, level.ranges)
     # Databases differ on whether a subquery sees the aliases around it, so that is never an error.
-    is_visible = aliases is not _HIDDEN or (not is_own_level and binder.rules.aliases_in_keys)
+    is_visible = aliases is not _HIDDEN or (not is_own_level and binder.rules.order_expression_aliases is not _HIDDEN)
     if find_alias and is_visible and (alias := find_alias(name, False)):
         return _alias_or_open_column(binder, name, alias, level)
     return None
@@ -253,6 +261,9 @@ def _dotted(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column | Non
             break
     if lacking:
         return _qualified(binder, lacking[0], parts, lacking[1], scope)
+    for split in range(len(parts) - 1, 0, -1):
+        if hidden := _behind_alias(parts[:split], scope):
+            return _qualified(binder, hidden, parts, split, scope)
     if (value := variable(binder, parts, scope)) is not None:
         return value
     # A parameter may be qualified by the name of its routine or block.

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from headwater.binder import messages
 from headwater.binder.columns import TRANSFORMATION, Column, combined, copied, visible
 from headwater.binder.context import Binder
+from headwater.binder.scopes import Scope
 from headwater.binder.tables import Table, aligned
 from headwater.model.names import Name
-from headwater.model.queries import ColumnSpec
+from headwater.model.queries import ColumnRef, ColumnSpec, Item, Star
 
 
 def renamed(binder: Binder, table: Table, specs: Sequence[ColumnSpec], owner: str) -> Table:
@@ -50,3 +51,24 @@ def distinguished(binder: Binder, table: Table) -> Table:
             column = copied(column, column.owner, name, column.formula)
         columns.append(column)
     return table.with_columns(columns)
+
+
+def qualify_shared(item: Item, outputs: Sequence[Column], scope: Scope) -> None:
+    """Names a column `b.x` where other tables have an `x` too. Only the first of two tables keeps the bare name."""
+    value = item.value
+    tables = [source for source in scope.ranges if source.name]  # An ARRAY JOIN has no name, and does not count.
+    if item.alias or len(tables) < 2 or not isinstance(value, ColumnRef | Star):
+        return
+    qualifier = value.qualifier if isinstance(value, Star) else value.parts[:-1]
+    merged = {column.key for table in scope.tables for column in table.merged}
+    taken: dict[str, int] = {}
+    for output in outputs:
+        name = Name(output.name, output.key, 0, 0)
+        owners = [source for source in tables if source.table.find(name)]
+        is_bare = not qualifier and (isinstance(value, ColumnRef) or output.key in merged)
+        meant = [source for source in owners if not qualifier or source.answers_to(qualifier)]
+        place = taken[output.key] = taken.get(output.key, -1) + 1
+        if len(owners) > 1 and not is_bare and place < len(meant):
+            owner = meant[place]
+            if owner is not owners[0] or len(tables) > 2:
+                output.name, output.key = f"{owner.name}.{output.name}", f"{owner.key}.{output.key}"

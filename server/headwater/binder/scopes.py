@@ -14,7 +14,7 @@ from headwater.model.queries import Cte, Item, NamedWindow
 from headwater.text.lines import Span
 
 AliasFinder = Callable[[Name, bool], Column | None]
-"""Gives the select item with an alias. With `True`, also one that comes later in the list."""
+"""Gives the select item with an alias. `True` asks ahead of the columns, and also finds a later item."""
 
 
 class Range(Struct, eq=False, gc=False):
@@ -35,6 +35,8 @@ class Range(Struct, eq=False, gc=False):
     """The name of the CTE that it reads."""
     value: Column | None = None
     """What its bare name means, where that is not a row: an element of an array."""
+    unaliased: Range | None = None
+    """The same item under its own name, where its alias does not hide that."""
 
     def answers_to(self, qualifier: Sequence[Name]) -> bool:
         if qualifier[-1].key != self.key:

@@ -6,14 +6,16 @@ from headwater.binder import messages
 from headwater.binder.columns import IDENTITY, NOTHING, Column, Input, combined, copied, visible, wildcard_of
 from headwater.binder.context import Binder
 from headwater.binder.expressions import bind_condition, bind_item, collect, collect_all, column_at, evaluate
+from headwater.binder.grouping import after_grouping, aggregates
 from headwater.binder.joins import bind_source
+from headwater.binder.renaming import qualify_shared
 from headwater.binder.scopes import Scope, Sources
 from headwater.binder.tables import Table
 from headwater.binder.trace import Selection
 from headwater.model.dialects import Aliases
 from headwater.model.edges import Role
 from headwater.model.names import Name
-from headwater.model.queries import Call, ColumnRef, Expression, Item, Operation, Position, Select, Star, WindowRef
+from headwater.model.queries import ColumnRef, Expression, Item, Position, Select, WindowRef
 from headwater.model.shapes import NO_CAVEATS, Caveats
 
 
@@ -74,13 +76,15 @@ class SelectList:
 
     def ungrouped(self) -> list[Column]:
         """The columns that `GROUP BY ALL` groups by."""
-        places = [place for place, item in enumerate(self._items[: self._width]) if not _aggregates(item.value)]
+        places = [place for place, item in enumerate(self._items[: self._width]) if not aggregates(item.value)]
         return [column for place in places if (bound := self._bound[place]) for column in bound[0]]
 
     def _bind(self, place: int) -> tuple[list[Column], Caveats]:
         self._bound[place] = None  # An item does not see its own alias.
         self._binder.clause = "select list"
         bound = self._bound[place] = bind_item(self._binder, self._items[place], self.scope)
+        if self._binder.rules.qualifies_shared_names:
+            qualify_shared(self._items[place], bound[0], self.scope)
         return bound
 
 
@@ -89,7 +93,8 @@ def bind_select(binder: Binder, select: Select, parent: Scope) -> Table:
     scope = items.scope
     sources = Sources([], [], [])
     if select.source is not None:
-        sources = bind_source(binder, select.source, parent, items.promise_alias if binder.rules.join_aliases else None)
+        is_hidden = binder.rules.join_aliases is Aliases.HIDDEN
+        sources = bind_source(binder, select.source, parent, None if is_hidden else items.promise_alias)
     scope.ranges, scope.tables, scope.windows = sources.ranges, sources.tables, select.windows
     table = items.bind()
     rows: list[Input] = [(column, IDENTITY) for column in sources.rows if column.inputs]
@@ -165,37 +170,15 @@ def _filters(binder: Binder, select: Select, scope: Scope) -> list[Input]:
     if select.having:
         clauses.append(("HAVING", select.having, rules.having_aliases))
     if select.qualify:
-        is_hidden = rules.having_aliases is Aliases.HIDDEN
-        clauses.append(("QUALIFY", select.qualify, Aliases.AFTER_COLUMNS if is_hidden else rules.having_aliases))
+        clauses.append(("QUALIFY", select.qualify, rules.qualify_aliases))
     inputs = []
     for binder.clause, condition, aliases in clauses:
-        is_where = binder.clause == "WHERE"
-        own_scope = scope.seeing(aliases) if is_where else _after_grouping(binder, select, scope, aliases)
+        if binder.clause == "WHERE":
+            own_scope = scope.seeing(aliases)
+        else:
+            own_scope = after_grouping(binder, select, scope, aliases, (condition.value,))
         inputs.append((bind_condition(binder, condition, Role.FILTER, own_scope), IDENTITY))
     return inputs
-
-
-def _after_grouping(binder: Binder, select: Select, scope: Scope, aliases: Aliases) -> Scope:
-    """A scope in which `SELECT a.id` makes a bare `id` mean that column, though `b` has one too."""
-    if aliases is Aliases.HIDDEN or len(scope.ranges) < 2 or not binder.rules.selected_names_win:
-        return scope.seeing(aliases)
-    selected: dict[str, Column] = {}
-    for item in select.items:
-        if type(item.value) is ColumnRef and len(parts := item.value.parts) == 2:
-            owners = (source for source in scope.ranges if source.key == parts[0].key)
-            selected.update((parts[1].key, column) for owner in owners for column in owner.table.find(parts[1]))
-        elif type(star := item.value) is Star and len(star.qualifier) == 1:
-            left_out = {excluded.parts[-1].key for excluded in star.exclude}
-            tables = (source.table for source in scope.ranges if source.key == star.qualifier[0].key)
-            columns = (column for table in tables for column in visible(table.columns) if not column.is_wildcard)
-            selected.update((column.key, column) for column in columns if column.key not in left_out)
-    for alias in scope.alias_names:
-        is_shared = sum(len(table.find(alias)) for table in scope.tables) > 1
-        if is_shared and scope.find_alias and (column := scope.find_alias(alias, False)):
-            selected[alias.key] = column
-    return Scope(
-        scope.parent, scope.ranges, scope.tables, aliases, scope.find_alias, (), scope.windows, values=selected
-    )
 
 
 def _arrangement(binder: Binder, select: Select, items: SelectList, result: Table) -> list[Input]:
@@ -207,9 +190,9 @@ def _arrangement(binder: Binder, select: Select, items: SelectList, result: Tabl
     if select.is_distinct and not select.distinct_on:
         inputs += [(column, Role.DISTINCT) for column in result.columns]
     if select.distinct_on or select.order_by:
-        aliases = Aliases.AFTER_COLUMNS if binder.rules.aliases_in_keys else Aliases.HIDDEN
-        key_scope = _after_grouping(binder, select, scope, aliases)
         binder.clause = "DISTINCT ON"
+        keys = (*select.distinct_on, *select.order_by)
+        key_scope = after_grouping(binder, select, scope, binder.rules.order_expression_aliases, keys)
         inputs += bind_keys(binder, select.distinct_on, Role.DISTINCT, result, key_scope)
         binder.clause = "ORDER BY"
         inputs += bind_keys(binder, select.order_by, Role.SORT, result, key_scope)
@@ -222,8 +205,7 @@ def _arrangement(binder: Binder, select: Select, items: SelectList, result: Tabl
 def _grouping(binder: Binder, select: Select, scope: Scope, result: Table) -> list[Input]:
     binder.clause = "GROUP BY"
     aliases = binder.rules.group_aliases
-    inside_keys = aliases if binder.rules.aliases_in_keys else Aliases.HIDDEN
-    key_scope = _after_grouping(binder, select, scope, inside_keys)
+    key_scope = after_grouping(binder, select, scope, binder.rules.group_expression_aliases, select.group_by)
     inputs: list[Input] = []
     for key in select.group_by:
         name = key.parts[0] if type(key) is ColumnRef and len(key.parts) == 1 else None
@@ -244,9 +226,3 @@ def _means_output(name: Name, aliases: Aliases, scope: Scope, result: Table) -> 
         return False
     # `SELECT lower(a) AS a` shows that a table with no definition has an `a`, and that column wins.
     return outputs[0].is_copy or not any(edge.column == name.key for edge in outputs[0].edges)
-
-
-def _aggregates(expression: Expression) -> bool:
-    if type(expression) is Operation:
-        return expression.role in (Role.AGGREGATION, Role.WINDOW) or any(map(_aggregates, expression.operands))
-    return type(expression) is Call and any(map(_aggregates, expression.arguments))

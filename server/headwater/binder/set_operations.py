@@ -18,6 +18,7 @@ from headwater.binder.expressions import bind_item
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.select import bind_keys, name_by_position
 from headwater.binder.tables import Table, aligned
+from headwater.model.dialects import Aliases
 from headwater.model.edges import Certainty, Role
 from headwater.model.names import Name
 from headwater.model.queries import Branch, SetOperation, SetOperator, Values
@@ -116,7 +117,7 @@ def bind_values(binder: Binder, values: Values, scope: Scope) -> Table:
 def _ordering(binder: Binder, operation: SetOperation, stack: _Stack, result: Table, parent: Scope) -> list[Input]:
     binder.clause = "ORDER BY"
     scope = Scope(parent, [Range("", "", result, "the set operation")], [result])
-    if binder.rules.aliases_in_keys or not operation.branches:
+    if binder.rules.order_expression_aliases is not Aliases.HIDDEN or not operation.branches:
         # Many databases also accept what a branch calls a column, or its qualifier there.
         scope = Scope(Scope(parent, values=stack.names), scope.ranges, scope.tables)
         problems = len(binder.problems)

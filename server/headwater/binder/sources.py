@@ -76,5 +76,7 @@ def aliased(binder: Binder, source: Range, alias: Alias | None) -> Range:
     if name is None:
         return structs.replace(source, table=table)
     result = structs.replace(source, name=name.text, key=name.key, table=table, span=span_of(name), has_alias=True)
+    if binder.rules.aliases_keep_table_names and source.key:
+        result.unaliased = structs.replace(source, table=table)
     binder.trace.tables.append(TableUse(name.start, name.end, result, is_qualifier=True))
     return result

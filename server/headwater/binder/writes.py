@@ -49,7 +49,7 @@ from headwater.model.queries import (
 def bind_insert(binder: Binder, insert: Insert, parent: Scope) -> Table:
     target = bind_target(binder, insert.target, parent)
     scope = Scope(parent, [target], [target.table])
-    values = binder.query(insert.query, parent, "") if insert.query else None
+    values = binder.query(insert.query, _around_rows(binder, insert, target, parent), "") if insert.query else None
     binder.clause = "INSERT"
     static = [(target_column(binder, target, p.column, scope), p.value) for p in insert.partitions if p.value]
     dynamic = [partition.column for partition in insert.partitions if not partition.value]
@@ -72,6 +72,13 @@ def bind_insert(binder: Binder, insert: Insert, parent: Scope) -> Table:
         pairs += _upsert(binder, insert.upsert, target, _new_row(target, pairs), values, scope, rows)
     deliver(binder, Action.COPY if insert.is_copy else Action.INSERT, target, pairs, rows)
     return _returning(binder, insert.returning, target, rows, scope)
+
+
+def _around_rows(binder: Binder, insert: Insert, target: Range, parent: Scope) -> Scope:
+    if not (binder.rules.values_see_target and isinstance(insert.query, Values)):
+        return parent
+    # With no range, a routine's unknown name stays what it is elsewhere in procedural code: no error.
+    return Scope(parent, [] if binder.environment.is_in_routine else [target], [target.table])
 
 
 def bind_update(binder: Binder, update: Update, parent: Scope) -> Table:

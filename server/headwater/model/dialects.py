@@ -25,11 +25,14 @@ class Aliases(Enum):
     HIDDEN = auto()
     AFTER_COLUMNS = auto()
     BEFORE_COLUMNS = auto()
+    BEFORE_COLUMNS_OUTSIDE_AGGREGATES = auto()
+    """In an aggregate or a window the column wins. In `HAVING`, so does one that is grouped by."""
 
 
-_NILADIC = words(
-    "current_catalog current_date current_path current_role current_schema current_time current_timestamp "
-    "current_user default localtime localtimestamp session_user system_user"
+_COMMON_NILADIC = words("current_date current_time current_timestamp default")
+_NILADIC = _COMMON_NILADIC | words(
+    "current_catalog current_path current_role current_schema current_user localtime localtimestamp session_user "
+    "system_user"
 )
 _PLAIN_NAME = re.compile(r"[^\W\d]\w*")
 _RESERVED = words(
@@ -60,21 +63,25 @@ class Rules:
     """Whether `SELECT a + 1 AS b, b + 1` is valid. Where aliases come before columns, later ones are seen too."""
     where_aliases: Aliases = Aliases.AFTER_COLUMNS
     group_aliases: Aliases = Aliases.AFTER_COLUMNS
+    """For a key that is a bare name."""
+    group_expression_aliases: Aliases = Aliases.AFTER_COLUMNS
     having_aliases: Aliases = Aliases.AFTER_COLUMNS
-    """Also for `QUALIFY`."""
-    aliases_in_keys: bool = True
-    """Whether an alias may be part of an expression in `GROUP BY` or `ORDER BY`, and not only the whole key."""
+    qualify_aliases: Aliases = Aliases.AFTER_COLUMNS
+    order_expression_aliases: Aliases = Aliases.AFTER_COLUMNS
+    """A key that is a bare name means the alias in every dialect."""
+    join_aliases: Aliases = Aliases.HIDDEN
+    """For `ON`. Where aliases come before columns, the left side of `USING` sees them too."""
     selected_names_win: bool = True
     """Whether `SELECT a.id` makes a bare `id` in later clauses mean that column, though `b` has one too."""
     rejects_ambiguous_keys: bool = False
     """Whether it is an error to order or group by a name that different columns of the result have."""
-    join_aliases: bool = False
-    """Whether `ON` sees the aliases of the select list."""
 
     comma_ends_joins: bool = False
     """Whether `FROM a, b JOIN c USING …` leaves `a` out of the join, whose sides must each have the column once."""
     using_keeps_order: bool = False
     """Whether a column that `USING` merged keeps its place on the left, rather than coming first."""
+    using_follows_first_table: bool = False
+    """Whether merged columns are in the order of the first table, which in a `RIGHT JOIN` is the right one."""
     using_prefers_left: bool = False
     """Whether, after `JOIN … USING`, any other name that both sides have means the left one, and is no error."""
     using_leaves_stars: bool = False
@@ -83,6 +90,10 @@ class Rules:
     """Whether a bare name means the column that `USING` merged, though another table has one too."""
     qualifiers_look_outwards: bool = False
     """Whether `a.x` goes on to an outer `a` when the nearest has no `x`."""
+    aliases_keep_table_names: bool = False
+    """Whether a table that has an alias still answers to its own name."""
+    qualifies_shared_names: bool = False
+    """Whether `SELECT b.x` gives a column named `b.x`, where a bare `x` would not surely mean it."""
     skips_unread_ctes: bool = False
     """Whether a mistake in a CTE that nothing reads goes unnoticed."""
     drops_spare_cte_names: bool = False
@@ -118,6 +129,10 @@ class Rules:
     """Whether a variable hides a column of its name."""
     short_inserts: bool = True
     """Whether an `INSERT` with no column list may leave out a table's last columns."""
+    inserts_empty_rows: bool = False
+    """Whether `VALUES ()` with no column list gives every column its default."""
+    values_see_target: bool = False
+    """Whether the `VALUES` of an `INSERT` may name columns of the new row."""
     inserts_whole_rows: bool = False
     """Whether one value, a record or an object, may fill all the columns of an `INSERT`."""
     inserts_skip_computed: bool = False
@@ -175,7 +190,8 @@ _POSTGRES = Rules(
     select_aliases=Aliases.HIDDEN,
     where_aliases=Aliases.HIDDEN,
     having_aliases=Aliases.HIDDEN,
-    aliases_in_keys=False,
+    group_expression_aliases=Aliases.HIDDEN,
+    order_expression_aliases=Aliases.HIDDEN,
     rejects_ambiguous_keys=True,
     comma_ends_joins=True,
     comma_hides_from_on=True,
@@ -200,6 +216,7 @@ _TSQL = Rules(
     select_aliases=Aliases.HIDDEN,
     where_aliases=Aliases.HIDDEN,
     group_aliases=Aliases.HIDDEN,
+    group_expression_aliases=Aliases.HIDDEN,
     having_aliases=Aliases.HIDDEN,
     comma_ends_joins=True,
     comma_hides_from_on=True,
@@ -217,16 +234,20 @@ _MYSQL = Rules(
     quotes="``",
     select_aliases=Aliases.HIDDEN,
     where_aliases=Aliases.HIDDEN,
-    having_aliases=Aliases.BEFORE_COLUMNS,
+    having_aliases=Aliases.BEFORE_COLUMNS_OUTSIDE_AGGREGATES,
     dotted_fields=False,
     comma_ends_joins=True,
+    skips_unread_ctes=True,
+    inserts_empty_rows=True,
+    values_see_target=True,
     qualifiers_look_outwards=True,
     variables_win=True,
     short_inserts=False,
     typed_lists_add_columns=True,
     values_column="column_{index}",
     pseudo_columns=words("_rowid"),
-    keywords=_NILADIC | words("utc_date utc_time utc_timestamp"),
+    keywords=_COMMON_NILADIC
+    | words("current_role current_user localtime localtimestamp utc_date utc_time utc_timestamp"),
 )
 _HIVE = Rules(
     family="hive",
@@ -238,7 +259,9 @@ _HIVE = Rules(
     short_inserts=False,
     unnamed_column="_c{index}",
     values_column="col{number}",
-    pseudo_columns=words("block__offset__inside__file input__file__name row__id"),
+    pseudo_columns=words(
+        "block__offset__inside__file input__file__name raw__data__size row__id row__offset__inside__block"
+    ),
     keywords=_NILADIC | words("grouping__id"),
 )
 _SPARK = replace(
@@ -246,9 +269,14 @@ _SPARK = replace(
     reserved_words=frozenset(),
     select_aliases=Aliases.AFTER_COLUMNS,
     short_inserts=True,
+    having_aliases=Aliases.BEFORE_COLUMNS_OUTSIDE_AGGREGATES,
+    qualify_aliases=Aliases.BEFORE_COLUMNS_OUTSIDE_AGGREGATES,
+    order_expression_aliases=Aliases.BEFORE_COLUMNS_OUTSIDE_AGGREGATES,
     merges_repeats=True,
     pseudo_columns=_HIVE.pseudo_columns
     | words("_change_type _commit_timestamp _commit_version _file _metadata _partition _pos _spec_id"),
+    keywords=_HIVE.keywords - words("current_role system_user"),
+    soft_keywords="user|_deleted|_last_updated_sequence_number|_row_id",
 )
 _TRINO = Rules(
     family="hive",
@@ -258,11 +286,15 @@ _TRINO = Rules(
     select_aliases=Aliases.HIDDEN,
     where_aliases=Aliases.HIDDEN,
     group_aliases=Aliases.HIDDEN,
+    group_expression_aliases=Aliases.HIDDEN,
     having_aliases=Aliases.HIDDEN,
+    order_expression_aliases=Aliases.BEFORE_COLUMNS_OUTSIDE_AGGREGATES,
+    comma_ends_joins=True,
     unnest_spreads_structs=True,
     short_inserts=False,
     values_column="_col{index}",
     pseudo_prefixes=("$",),
+    keywords=_NILADIC - words("session_user system_user"),
 )
 
 _RULES = {
@@ -286,7 +318,7 @@ _RULES = {
         reserved_words=reserved.SNOWFLAKE,
         fold=Fold.UPPER,
         default_schema="public",
-        join_aliases=True,
+        join_aliases=Aliases.AFTER_COLUMNS,
         implicit_lateral=True,
         using_prefers_left=True,
         dotted_fields=False,
@@ -303,14 +335,20 @@ _RULES = {
         select_aliases=Aliases.HIDDEN,
         where_aliases=Aliases.HIDDEN,
         group_aliases=Aliases.BEFORE_COLUMNS,
+        having_aliases=Aliases.BEFORE_COLUMNS,
+        qualify_aliases=Aliases.BEFORE_COLUMNS,
+        order_expression_aliases=Aliases.BEFORE_COLUMNS,
         array_paths=True,
         unnest_spreads_structs=True,
         whole_rows=True,
         target_joins_itself=True,
         short_inserts=False,
         unnamed_column="f{unnamed}_",
-        pseudo_columns=words("_change_timestamp _change_type _file_name _partitiondate _partitiontime _table_suffix"),
-        keywords=_NILADIC | words("current_datetime"),
+        pseudo_columns=words(
+            "_change_is_for_update _change_timestamp _change_type _file_name _partitiondate _partitiontime "
+            "_table_suffix"
+        ),
+        keywords=_COMMON_NILADIC | words("current_datetime"),
     ),
     "hive": _HIVE,
     "spark": _SPARK,
@@ -341,10 +379,16 @@ _RULES = {
         ),
         soft_keywords=r"(?:versions|get|func|\w?fnc?)_\w+",  # A function that takes nothing needs no brackets.
     ),
-    "mysql": _MYSQL,
+    "mysql": replace(_MYSQL, comma_hides_from_on=True, using_follows_first_table=True),
     "singlestore": replace(_MYSQL, select_aliases=Aliases.AFTER_COLUMNS, where_aliases=Aliases.AFTER_COLUMNS),
-    "doris": replace(_MYSQL, dotted_fields=True, typed_lists_add_columns=False),
-    "starrocks": replace(_MYSQL, dotted_fields=True, typed_lists_add_columns=False),
+    "doris": replace(_MYSQL, dotted_fields=True, typed_lists_add_columns=False, pseudo_prefixes=("__doris_",)),
+    "starrocks": replace(
+        _MYSQL,
+        dotted_fields=True,
+        typed_lists_add_columns=False,
+        select_aliases=Aliases.AFTER_COLUMNS,
+        where_aliases=Aliases.AFTER_COLUMNS,
+    ),
     "trino": _TRINO,
     "presto": _TRINO,
     "athena": _TRINO,
@@ -352,6 +396,7 @@ _RULES = {
     "duckdb": Rules(
         reserved_words=reserved.DUCKDB,
         default_schema="main",
+        having_aliases=Aliases.BEFORE_COLUMNS_OUTSIDE_AGGREGATES,
         selected_names_win=False,
         comma_ends_joins=True,
         using_keeps_order=True,
@@ -377,14 +422,22 @@ _RULES = {
         select_aliases=Aliases.BEFORE_COLUMNS,
         where_aliases=Aliases.BEFORE_COLUMNS,
         group_aliases=Aliases.BEFORE_COLUMNS,
+        group_expression_aliases=Aliases.BEFORE_COLUMNS,
         having_aliases=Aliases.BEFORE_COLUMNS,
-        join_aliases=True,
+        qualify_aliases=Aliases.BEFORE_COLUMNS,
+        order_expression_aliases=Aliases.BEFORE_COLUMNS,
+        join_aliases=Aliases.BEFORE_COLUMNS,
+        aliases_keep_table_names=True,
+        qualifies_shared_names=True,
+        skips_unread_ctes=True,
         row_subqueries=True,
         first_match_wins=True,
         renames_duplicates=True,
         inserts_skip_computed=True,
         values_column="c{number}",
-        soft_keywords=r"_\w+",
+        keywords=_COMMON_NILADIC | words("inf infinity nan"),
+        soft_keywords=r"_\w+|curdate|current_?(?:database|schema|user)|database|dummy|localtime(?:stamp)?|now|schema"
+        r"|(?:session_)?user|today",
     ),
     "sqlite": Rules(
         family="sqlite",
@@ -392,7 +445,7 @@ _RULES = {
         reserved_words=reserved.SQLITE,
         default_schema="main",
         select_aliases=Aliases.HIDDEN,
-        join_aliases=True,
+        join_aliases=Aliases.AFTER_COLUMNS,
         dotted_fields=False,
         renames_duplicates=True,
         duplicate_column="{name}:{number}",
@@ -404,12 +457,21 @@ _RULES = {
         short_inserts=False,
         inserts_skip_computed=True,
         pseudo_columns=words("_rowid_ oid rowid"),
+        keywords=_COMMON_NILADIC,
     ),
-    "teradata": Rules(soft_keywords="account|database|date|session|time|user"),
+    "teradata": Rules(
+        pseudo_columns=words("partition rowid"),
+        pseudo_prefixes=("partition#l",),
+        soft_keywords="account|database|date|session|time|user",
+    ),
+    "exasol": Rules(
+        pseudo_columns=words("rowid"),
+        keywords=_NILADIC | words("connect_by_iscycle connect_by_isleaf level rownum sysdate systimestamp user"),
+    ),
 }
 _STANDARD = Rules()
 
-DIALECTS = tuple(sorted({*_RULES, "dax", "dremio", "drill", "druid", "exasol", "prql", "solr", "tableau"}))
+DIALECTS = tuple(sorted({*_RULES, "dax", "dremio", "drill", "druid", "prql", "solr", "tableau"}))
 """sqlglot's names. Those without a row of their own get the standard rules."""
 
 
