@@ -28,6 +28,7 @@ INPUTS = PROJECT | {
     "dbt_packages/q/dbt_project.yml": "name: q",
     "dbt_packages/q/seeds/s.csv": "a\n",
     "target/catalog.json": "{}",
+    "old/b.sql.j2": "SELECT 1",
     "old/A.SQL": "SELECT 1",
     "history.csv": LOG,
     "history.jsonl": '{"query": "SELECT 1"}\n',

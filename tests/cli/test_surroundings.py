@@ -86,6 +86,23 @@ def test_no_sql_is_no_success(tmp_path, files):
         assert line.startswith('headwater: there are no SQL files in "."')
 
 
+def test_a_named_file_that_cannot_be_read_is_no_success(tmp_path):
+    write_files(tmp_path, FILES | {"headwater.toml": "", "a.sql": bytes(range(256))})
+    assert "it is not text" in run(tmp_path, "check", "a.sql", status=2).stderr
+
+
+def test_models_with_jinja_endings_are_sql(tmp_path):
+    project = "name: p\nflags: {allow_jinja_file_extensions: true}"
+    run(write_files(tmp_path, {"dbt_project.yml": project, "models/m.sql.j2": "SELECT 1 AS a"}), "check")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs links")
+def test_a_link_beside_the_file_does_not_lead_out(tmp_path):
+    write_files(tmp_path, {"orders.sql": ORDERS, "here/q.sql": "SELECT amont FROM orders"})
+    (tmp_path / "here/link.sql").symlink_to("../orders.sql")
+    assert errors(tmp_path, "here/q.sql", status=0) == []
+
+
 def test_deleting_the_last_file_is_a_change(tmp_path):
     commit(write_files(tmp_path, {"orders.sql": ORDERS}))
     (tmp_path / "orders.sql").unlink()

@@ -34,7 +34,8 @@ def is_known_input(file: str) -> bool:
 
 def _is_named_as_input(path: str) -> bool:
     name = paths.name_of(path).lower()
-    return is_input(name) or name in (*SETTINGS_FILES, *_DBT_FILES) or name.endswith(_PACKED_ENDINGS)
+    is_sql = is_input(layout.without_jinja_ending(name))
+    return is_sql or name in (*SETTINGS_FILES, *_DBT_FILES) or name.endswith(_PACKED_ENDINGS)
 
 
 def _has_dbt_role(path: str) -> bool:

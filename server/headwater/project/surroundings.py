@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from headwater.model.files import SourceFile
 from headwater.project import paths
-from headwater.project.dbt.layout import PROJECT_FILE
+from headwater.project.dbt.layout import PROJECT_FILE, without_jinja_ending
 from headwater.project.discovery import Finder, is_input
 from headwater.project.errors import InputError
 from headwater.project.folder import Folder
@@ -49,8 +49,10 @@ def require_sql(path: str, *workspaces: Workspace) -> None:
     """Raises `InputError` if no SQL was read, so that a wrong path cannot pass for a clean one."""
     reason = ""
     for workspace in workspaces:
-        for document in workspace.inventory.documents.values():
-            if is_input(document.path) or document.is_log or document.path == paths.normal(path):
+        documents = workspace.inventory.documents
+        named = documents.get(paths.normal(path)) if os.path.isfile(path) else None
+        for document in [named] if named else documents.values():
+            if named or document.is_log or is_input(without_jinja_ending(document.path)):
                 if document.content.text or not document.content.warning:
                     return
                 reason = reason or f" that could be read ({document.name}: {document.content.warning})"
@@ -77,4 +79,5 @@ def _files_beside(file: str) -> list[str]:
     except OSError:
         return []
     finder = Finder(folder)
-    return [found.path for place in places if os.path.isfile(place) for found in finder.find(place)]
+    found = (each for place in places if os.path.isfile(place) for each in finder.find(place))
+    return [each.path for each in found if not each.warning]
