@@ -28,6 +28,7 @@ from tests.test_cases import CASES
         ("tsql", "EXEC('SELECT a, ''select'' FROM t')", "EXEC('SELECT a, ''…'' FROM t')"),
         ("tsql", "EXEC p @pw = word", "EXEC p @pw = …"),
         ("snowflake", 'SELECT "A b", v:one.two FROM t', 'SELECT "A b", v:one.two FROM t'),
+        ("postgres", 'SELECT "a; b=c" FROM t', 'SELECT "a; b=c" FROM t'),
         ("duckdb", "FROM 'https://u:p@h/a.csv?k=v'", "FROM 'https://…h/a.csv…'"),
     ],
 )
@@ -79,6 +80,11 @@ def test_a_column_is_not_named_after_a_long_value(dialect, item, name):
 )
 def test_a_location_loses_its_credentials(location, name):
     assert without_credentials(location) == name
+
+
+def test_a_logged_url_keeps_the_name_that_it_has_in_a_file():
+    sql = "SELECT a FROM parquet.`s3a://key:secret@b/i?k=v`"
+    assert without_bare_values(sql, "spark", read_chunk(sql, "spark")) == "SELECT a FROM parquet.`s3a://b/i`"
 
 
 def meaning(chunk):

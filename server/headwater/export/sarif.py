@@ -25,6 +25,7 @@ RULES = {
     Code.SYNTAX: "A statement is not valid SQL.",
     Code.UNANALYSED: "A statement could not be read, so its lineage is missing.",
     Code.UNREADABLE_FILE: "A file could not be read, or only in part.",
+    Code.ENCODING: "A file's encoding was guessed.",
     Code.SETTINGS: "A setting cannot be used.",
     Code.DATABASE: "The database disagrees with the files.",
     Code.PLACEHOLDER_TABLE: "A table is named by a placeholder that has no value.",

@@ -179,7 +179,8 @@ def without_bare_values(masked: str, dialect: str, chunk: Chunk) -> str:
     done = 0
     for start, end in Redactor(masked, dialect, [PlacedChunk(0, len(masked), chunk)]).hidden(masked, 0, len(masked)):
         is_quoted, is_number = masked[start - 1] in "'\"`", masked[start:end].lstrip(".")[:1].isdigit()
-        parts += masked[done:start], MASKED if is_quoted else NUMBER if is_number else _WORD
+        is_in_url = masked.endswith("://", 0, start) or (masked[start] in "?;#" and not is_quoted)
+        parts += masked[done:start], "" if is_in_url else MASKED if is_quoted else NUMBER if is_number else _WORD
         done = end
     return "".join([*parts, masked[done:]])
 

@@ -13,7 +13,7 @@ from msgspec import Struct, structs
 
 from headwater.model.files import PlacedChunk
 from headwater.model.names import Name
-from headwater.model.queries import ColumnSpec, Item
+from headwater.model.queries import ColumnSpec, FileSource, Item
 from headwater.model.statements import Statement
 from headwater.model.urls import without_credentials
 from headwater.syntax import quoting
@@ -61,10 +61,11 @@ class Redactor:
                 todo += node
             elif type(node) is Name:
                 if (text := node.text.lower()) not in names:
-                    text = text if text.isidentifier() else without_credentials(text)
                     names.update((text, *_WORD.findall(text)))
                 if node.end > node.start:
                     yield placed.start + node.start, placed.start + node.end
+            elif type(node) is FileSource and node.location:
+                todo += structs.replace(node.location, text=without_credentials(node.location.text)), node.alias
             elif isinstance(node, Struct):
                 todo += structs.astuple(node)
                 if type(node) is Statement:
