@@ -52,7 +52,8 @@ def test_diff_in_each_format(tmp_path):
     write_files(committed(tmp_path, SHOP), RENAMED)
     assert headwater(tmp_path, "diff", "HEAD", status=1).splitlines() == [
         "Renamed sales.net to sales.paid  views/sales.sql:1:54",
-        '  Breaks   views/report.sql:1:30   view "sales" has no column "net"',
+        '  Breaks          views/report.sql:1:30   view "sales" has no column "net"',
+        "  Values change   report.total",
         "1 change: breaks 1 file.",
     ]
     [change] = json.loads(headwater(tmp_path, "diff", "HEAD", "--format", "json", status=1))["changes"]

@@ -181,7 +181,10 @@ def test_a_new_migration(migration, expected):
     files = {"db/V1__a.sql": first, "db/U1__a.sql": "CREATE VIEW undone AS SELECT * FROM m"}
     comparison = compared(files, "", migration, name="db/V2__b.sql")[2]
     assert {change.location.path for change in comparison.changes if change.location} == {ROOT + "db/V2__b.sql"}
-    assert {heading(change): [each.name for each in change.effects] for change in comparison.changes} == expected
+    broken = {
+        change: [each for each in change.effects if each.consequence == "breaks"] for change in comparison.changes
+    }
+    assert {heading(change): [each.name for each in effects] for change, effects in broken.items()} == expected
 
 
 FUNCTION = "CREATE FUNCTION f(n int) RETURNS int LANGUAGE sql AS $$ SELECT n + 1 $$"

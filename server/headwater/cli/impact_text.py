@@ -14,7 +14,12 @@ from headwater.model.files import Location
 Placer = Callable[[Location], str]
 
 _MOST_PLACES = 10
-_STYLES = {Consequence.BREAKS: "bold red", Consequence.REBINDS: "bold yellow", Consequence.UNKNOWN: "yellow"}
+_STYLES = {
+    Consequence.BREAKS: "bold red",
+    Consequence.REBINDS: "bold yellow",
+    Consequence.WARNING: "yellow",
+    Consequence.UNKNOWN: "yellow",
+}
 
 
 def dependents_text(index: Index, answer: Dependents, path: str) -> Iterator[Line]:
@@ -28,11 +33,13 @@ def comparison_text(index: Index, comparison: Comparison, path: str) -> Iterator
     place = Printer(index, path).place
     for change in comparison.changes:
         yield [(heading(change), "bold"), (f"  {place(change.location)}" if change.location else "", "dim")]
-        yield from _groups(grouped(change.effects), place)
+        yield from _groups(grouped(change.dependents), place)
     if comparison.others:
         yield [("Other findings", "bold")]
         yield from _groups(grouped(comparison.others), place)
-    yield [(verdict(index, comparison), "bold red" if comparison.breaks_something else "bold green")]
+    is_unsure = any(effect.consequence in _STYLES for effect in comparison.effects)
+    colour = "red" if comparison.breaks_something else "yellow" if is_unsure else "green"
+    yield [(verdict(index, comparison), f"bold {colour}")]
 
 
 def _groups(groups: Sequence[Group], place: Placer) -> Iterator[Line]:

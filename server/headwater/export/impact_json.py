@@ -34,7 +34,7 @@ def _change(index: Index, change: Change) -> Json:
         "name": change.name,
         **({"old_name": change.old_name} if change.old_name else {}),
         **_place(index, change.location),
-        "dependents": [_dependent(index, item) for group in grouped(change.effects) for item in group.items],
+        "dependents": [_dependent(index, item) for group in grouped(change.dependents) for item in group.items],
     }
 
 

@@ -19,7 +19,7 @@ def comparison_markdown(index: Index, comparison: Comparison) -> str:
     sections = [("**Other findings**", comparison.others)] if comparison.others else []
     for change in comparison.changes:
         outcome = f": {escaped(reach(index, change.effects))}" if change.effects else ""
-        sections.append((heading(change, code) + outcome, change.effects))
+        sections.append((heading(change, code) + outcome, change.dependents))
     text = f"### Headwater\n\n{escaped(verdict(index, comparison))}\n\n"
     for number, (title, effects) in enumerate(sections):
         section = "".join(f"{line}\n" for line in (f"- {title}", *_effects(index, effects)))

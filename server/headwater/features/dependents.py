@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from headwater.binder.trace import UseKind
 from headwater.features.cursor import trace_of
 from headwater.features.impact.answers import (
     DROP,
@@ -22,9 +21,16 @@ from headwater.features.impact.blind_spots import blind_spots
 from headwater.features.impact.breakage import Break, Trial
 from headwater.features.impact.fields import field_breaks
 from headwater.features.impact.rebinding import Reading, Upset, named_behind
-from headwater.features.impact.retired import Retired
+from headwater.features.impact.retired import is_left_behind
 from headwater.features.impact.spread import DEFINING, downstream, name_certainty, place_in
-from headwater.features.impact.statements import excerpt, has_run_once, owner_of, places_that_name
+from headwater.features.impact.statements import (
+    RAN_ONCE,
+    excerpt,
+    harmless_because,
+    has_run_once,
+    owner_of,
+    places_that_name,
+)
 from headwater.features.impact.subjects import Subject
 from headwater.features.references import derived_within
 from headwater.index.graph import ROWS, Graph, Node, graph_of
@@ -124,17 +130,16 @@ def _local_results(graph: Graph, subject: Subject, starts: dict[Node, Route]) ->
 
 def _shown(graph: Graph, subject: Node, found: Break, when: tuple[str, ...]) -> list[Dependent]:
     """A migration that has run cannot break. The indexes, keys and computed columns that it left behind can."""
-    item, use, context = _dependent(graph, found, when), found.use, graph.index.context(found.step)
+    item, use = _dependent(graph, found, when), found.use
+    if reason := harmless_because(graph.index, found.step, found.upset.span):
+        return [structs.replace(item, consequence=Consequence.WARNING, detail=reason, when=())]
     if not has_run_once(graph.index, found.step, subject.relation):
         return [item]
-    if use and (use.kind is UseKind.CONSTRAINT or use.clause == "computed column") and use.clause != "type change":
-        table = context.created or context.subject
-        is_gone = table is not None and graph.relations.get(table.id).is_dropped
-        return [] if is_gone or graph.index.derived(Retired).has(found.step, use.start) else [item]
+    if use and (is_left := is_left_behind(graph, found.step, use)) is not None:
+        return [item] if is_left else []
     if all(write.action in DEFINING for write in graph.relations.writes_of(found.step)):
         return []
-    detail = "a migration, which breaks only if it runs again"
-    return [structs.replace(item, consequence=Consequence.UNKNOWN, detail=detail, when=())]
+    return [structs.replace(item, consequence=Consequence.UNKNOWN, detail=RAN_ONCE, when=())]
 
 
 def _dependent(graph: Graph, found: Break, when: tuple[str, ...]) -> Dependent:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct, structs
 
 from headwater.features.encodings import guessed_file_behind
+from headwater.features.unread import is_yaml
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.effects import is_private_name
 from headwater.index.graph import graph_of
@@ -18,11 +19,14 @@ from headwater.model.files import Location, SourceFile
 from headwater.model.names import FRAGMENT_PREFIX, PLACEHOLDER, REF_SCHEMA, TableName, is_placeholder
 from headwater.model.problems import Code, Problem, Severity
 from headwater.model.statements import Kind, Statement
+from headwater.syntax.lexer import Sort, tokens_in
+from headwater.syntax.lexicon import lexicon_of
 from headwater.text.suggest import closest
 
 OFF = "off"
 _MOST_RELATED = 5
 _SHORTEST_NAME_TO_CORRECT = 5
+_CONFLICT = re.compile(r"^(<{7}) (?=.*?^={7}\r?$.*?^>{7} )", re.MULTILINE | re.DOTALL)
 _IGNORE = re.compile(r"(?:--|#|/\*)\s*headwater:\s*ignore(-file)?(?:\[([\w\s,-]*)\])?")
 
 
@@ -47,6 +51,7 @@ def diagnostics(index: Index, path: str, severity: Mapping[str, str] | None = No
     if script is None:
         return []
     found = [_diagnostic(problem, Location(path, problem.start, problem.end)) for problem in script.file.problems]
+    found += _conflicts(script.file)
     for step in () if script.file.logged else script.offsets:
         for problem in _problems_of(index, step):
             if problem.severity is Severity.ERROR and (guessed := guessed_file_behind(index, step, problem)):
@@ -69,6 +74,18 @@ def configured(file: SourceFile, found: list[Diagnostic], severity: Mapping[str,
             key = diagnostic.location, diagnostic.code
             result.setdefault(key, structs.replace(diagnostic, severity=Severity(level)))
     return [result[key] for key in sorted(result)]
+
+
+def _conflicts(file: SourceFile) -> Iterator[Diagnostic]:
+    """What a merge has left unresolved. A parser may take its markers for SQL that it does not know."""
+    for found in _CONFLICT.finditer(file.text) if "<<<<<<<" in file.text and not file.logged else ():
+        tokens = tokens_in(file.text, 0, len(file.text), lexicon_of(file.dialect))
+        token = next((each for each in tokens if each.end > found.start()), None)
+        is_sql = file.sql == file.text and not is_yaml(file.path) and not file.path.endswith(".csv")
+        is_prose = token is None or token.start > found.start() or (token.sort is Sort.STRING and token.text[0] != "$")
+        if not (is_sql and is_prose):
+            location = Location(file.path, *found.span(1))
+            yield Diagnostic(location, Code.SYNTAX, Severity.ERROR, "a merge conflict is not resolved")
 
 
 def _ignored_lines(file: SourceFile) -> dict[int | None, list[str]]:

@@ -58,19 +58,52 @@ def failure_of(step: Step) -> str:
     return next(reasons, "analysed only in part" if step.statement.is_partial else "")
 
 
+class _Files:
+    """What the searches of one index share, as a comparison makes one for each changed column."""
+
+    def __init__(self, index: Index) -> None:
+        self._scripts = list(filter(None, map(index.script, index.paths)))
+        self._naming: dict[str, list[str]] = {}
+        self.troubled = {
+            each.file.path for each in self._scripts if each.file.problems or any(map(_may_fail, each.offsets))
+        }
+
+    def naming(self, table: str) -> list[str]:
+        if table not in self._naming:
+            files = (each.file for each in self._scripts)
+            self._naming[table] = [f.path for f in files if table in (f.text if is_yaml(f.path) else f.sql).lower()]
+        return self._naming[table]
+
+
+def _may_fail(step: Step) -> bool:
+    return bool(step.statement.problems) or step.statement.is_partial
+
+
 class UnreadSearch:
     """In a statement that failed, any mention counts. Elsewhere one does only beside a relation that has the name."""
 
     def __init__(
-        self, index: Index, name: str, owners: Collection[str], known: Container[tuple[str, int]], *, is_column: bool
+        self,
+        index: Index,
+        name: str,
+        owners: Collection[str],
+        known: Container[tuple[str, int]],
+        *,
+        is_column: bool,
+        tables: Collection[str] = (),
     ) -> None:
-        """`known` has the paths and offsets of words that need no look."""
+        """`known` has the paths and offsets of words that need no look. `tables` names owners that are gone."""
         self._index, self._lowered, self._word, self._known = index, name.lower(), word_pattern(name), known
         self._owners, relations = owners, graph_of(index).relations
-        self._tables = {relations.get(owner).name.rpartition(".")[2].lower() for owner in owners}
+        self._tables = {each.rpartition(".")[2].lower() for each in tables or (relations.get(o).name for o in owners)}
         self._table = word_pattern(*self._tables)
         self._needs_qualifier = self._lowered in _KEYWORDS or (is_column and self._lowered in self._tables)
         self._users = {step for owner in owners for step in index.users(owner)}
+
+    def paths(self) -> set[str]:
+        """The files in which it may find something."""
+        files = self._index.derived(_Files)
+        return files.troubled.union(*map(files.naming, self._tables), (step.path for step in self._users))
 
     def in_script(self, script: Script) -> Iterator[Mention]:
         file = script.file
@@ -100,7 +133,7 @@ class UnreadSearch:
 
     def _in_chunk(self, script: Script, placed: PlacedChunk, is_near: bool) -> Iterator[Mention]:
         file = script.file
-        tokens = _tokens_of_code(script, placed.start, placed.end)
+        tokens = tokens_of_code(script, placed.start, placed.end)
         token: Token | None = None
         for start, mention in self._unbound_words(script, placed, is_near):
             token = token if token and start < token.end else next((each for each in tokens if start < each.end), None)
@@ -151,11 +184,11 @@ class UnreadSearch:
         return token.sort is Sort.QUOTED or (token.is_name and (is_qualified or not self._needs_qualifier))
 
 
-def _tokens_of_code(script: Script, start: int, end: int) -> Iterator[Token]:
+def tokens_of_code(script: Script, start: int, end: int) -> Iterator[Token]:
     """The body of a routine is a string, but is code all the same."""
     lexicon = lexicon_of(script.file.dialect)
     for token in tokens_in(script.file.sql, start, end, lexicon):
         if token.sort is Sort.STRING and token.text.startswith("$"):
-            yield from _tokens_of_code(script, *string_interior(token, lexicon)[:2])
+            yield from tokens_of_code(script, *string_interior(token, lexicon)[:2])
         else:
             yield token

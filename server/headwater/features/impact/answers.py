@@ -26,6 +26,8 @@ class Consequence(StrEnum):
     VALUES = "values"
     ROWS = "rows"
     STAR = "star"
+    WARNING = "warning"
+    """Nothing fails, and something is left out of date or goes unnoticed."""
     UNKNOWN = "unknown"
 
 
@@ -95,6 +97,7 @@ _TITLES = {
     Consequence.VALUES: "Values change",
     Consequence.ROWS: "Rows change",
     Consequence.STAR: "Passed on by *",
+    Consequence.WARNING: "Warning",
     Consequence.UNKNOWN: "Could not tell",
 }
 _CONDITIONS = {(DROP, RENAME): " if dropped or renamed", (DROP,): " if dropped", (RENAME,): " if renamed", (): ""}

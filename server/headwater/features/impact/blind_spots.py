@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
 from headwater.features.impact.answers import Consequence, Dependent, Sliced
+from headwater.features.impact.pairing import Pairing
 from headwater.features.impact.statements import excerpt, owner_of, start_of, table_spans
 from headwater.features.unread import UNREAD_CODES, Mention, UnreadSearch, failure_of, word_pattern
 from headwater.index import layout
-from headwater.index.graph import Graph, Node
+from headwater.index.graph import Graph, Node, graph_of
+from headwater.index.index import Index
+from headwater.index.lookup import EXTERNAL_PREFIX
 from headwater.index.scripts import Script, Step
 from headwater.model.edges import STAR, Certainty
 from headwater.model.files import Location, SourceFile
@@ -25,29 +28,51 @@ def blind_spots(
     graph: Graph, subject: Node, carriers: Iterable[Node], known: Iterable[Dependent]
 ) -> Sliced[list[Dependent]]:
     """`carriers` are the columns that `*` makes of the subject, and `known` the dependents that have been found."""
-    search, index = _Search(graph, subject), graph.index
+    return _blind_spots(_Search(graph, subject, graph, subject), {each.relation for each in carriers}, (), known)
+
+
+def blind_spots_left(
+    pairing: Pairing, lost: Node, carriers: Iterable[Node], known: Iterable[Dependent]
+) -> Sliced[list[Dependent]]:
+    """Those that the second state has for a node of the first."""
+    before, relations = pairing.before, {each.relation for each in (lost, *carriers)}
+    search = _Search(pairing.after, Node(pairing.later(lost.relation), lost.column), before, lost)
+    tables = [before.relations.get(each).name for each in relations]
+    return _blind_spots(search, set(map(pairing.later, relations)), tables, known)
+
+
+def _blind_spots(
+    search: _Search, carriers: set[str], tables: Collection[str], known: Iterable[Dependent]
+) -> Sliced[list[Dependent]]:
+    subject, index = search.subject, search.graph.index
     starts = {(each.location.path, each.location.start) for each in known if each.location}
-    owners = {node.relation for node in (subject, *carriers)}
-    unread = UnreadSearch(index, search.name, owners, starts, is_column=bool(subject.column))
+    owners = {subject.relation, *carriers}
+    unread = UnreadSearch(index, search.name, owners, starts, is_column=bool(subject.column), tables=tables)
     found: list[Dependent] = []
-    for path in list(index.paths):
+    for path in sorted(unread.paths()):
         if script := index.script(path):
             found += search.unread_file(script.file)
             found += search.unread_statements(script, unread.in_script(script))
         yield
-    for relation in list(index.used_relations()):
-        if relation not in index.registry.definitions:
-            found += search.placeholder_readers(relation)
-            yield
+    for relation in index.derived(_placeholder_tables):
+        found += search.placeholder_readers(relation)
+        yield
     return sorted(found, key=lambda each: each.location or Location("", 0, 0))
 
 
+def _placeholder_tables(index: Index) -> list[str]:
+    external = (each for each in index.used_relations() if each.startswith(EXTERNAL_PREFIX))
+    return [each for each in external if PLACEHOLDER.search(graph_of(index).relations.get(each).name)]
+
+
 class _Search:
-    def __init__(self, graph: Graph, subject: Node) -> None:
-        self._graph = graph
-        self._subject = subject
-        self._table = graph.relations.get(subject.relation).name.rpartition(".")[2]
-        self._column = graph.relations.column_name(subject.relation, subject.column) if subject.column else ""
+    def __init__(self, graph: Graph, subject: Node, source: Graph, named: Node) -> None:
+        """The subject's names are those of a node in `source`, which may be an earlier state."""
+        self.graph = graph
+        self.subject = subject
+        self._table = source.relations.get(named.relation).name.rpartition(".")[2]
+        self._column = source.relations.column_name(named.relation, named.column) if named.column else ""
+        self._full_name = source.name(named)
         self.name = subject.field.rpartition(".")[2] or self._column or self._table
         self._word = word_pattern(self.name)
 
@@ -61,7 +86,7 @@ class _Search:
             yield self._unknown(file.relative_path, f"not analysed: {problem.message}", location)
 
     def unread_statements(self, script: Script, mentions: Iterable[Mention]) -> Iterator[Dependent]:
-        graph, file = self._graph, script.file
+        graph, file = self.graph, script.file
         firsts: dict[object, Mention] = {}
         for mention in chain(mentions, self._beside_stars(script)):
             firsts.setdefault(mention.step or file.lines.line_at(mention.location.start), mention)
@@ -74,18 +99,18 @@ class _Search:
                 yield self._unknown(name, detail, mention.location)
 
     def placeholder_readers(self, relation: str) -> Iterator[Dependent]:
-        graph = self._graph
+        graph = self.graph
         info = graph.relations.get(relation)
-        if relation == self._subject.relation or info.kind is not Kind.EXTERNAL or not self._may_be(info.name):
+        if relation == self.subject.relation or info.kind is not Kind.EXTERNAL or not self._may_be(info.name):
             return
         for step in graph.readers(relation):
-            if not self._subject.column or self._may_use_column(step, relation):
+            if not self.subject.column or self._may_use_column(step, relation):
                 spans = table_spans(graph.index, step, relation)
                 location = graph.index.locate(step, spans[0]) if spans else start_of(graph.index, step)
                 yield self._unknown(owner_of(graph, step)[1], f"{info.name} may be {self._table}", location)
 
     def _may_use_column(self, step: Step, relation: str) -> bool:
-        bound = self._graph.index.bound(step)
+        bound = self.graph.index.bound(step)
         if bound is None:
             return False
         read = (edge.column for edge in bound.binding.reads if edge.relation == relation)
@@ -102,7 +127,7 @@ class _Search:
         return bool(PLACEHOLDER.search(name)) and is_alike and (len(pieces) > 1 or pieces[0] == table)
 
     def _beside_stars(self, script: Script) -> Iterator[Mention]:
-        index = self._graph.index
+        index = self.graph.index
         for step in script.offsets:
             start, end = step.statement.start, step.statement.end
             may_have_failed = step.statement.problems or step.statement.is_partial
@@ -114,5 +139,5 @@ class _Search:
         return word_pattern(self._table).search(sql) if _STAR.search(sql) else None
 
     def _unknown(self, name: str, detail: str, location: Location) -> Dependent:
-        path = self._graph.name(self._subject), name
+        path = self._full_name, name
         return Dependent(Consequence.UNKNOWN, name, detail, Certainty.ASSUMED, path, location)

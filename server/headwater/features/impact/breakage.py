@@ -72,7 +72,12 @@ class Trial:
     @property
     def carriers(self) -> set[Node]:
         """The columns that `*` makes of the subject."""
-        return {Node(relation, column) for relation, each in self._reshapes.items() for column in each.gone}
+        return set(self.routes)
+
+    @property
+    def routes(self) -> dict[Node, Route]:
+        """The way to each of those. One comes after the column that it is made of."""
+        return {Node(relation, c): route for relation, each in self._reshapes.items() for c, route in each.gone.items()}
 
     def run(self) -> Sliced[list[Break]]:
         index = self._graph.index

@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from msgspec import structs
+
 from headwater.features.diagnostics import diagnostics
 from headwater.features.impact.answers import Consequence, Dependent, Route, Sliced
+from headwater.features.impact.blind_spots import blind_spots_left
+from headwater.features.impact.breakage import Break
 from headwater.features.impact.changes import Change, Difference
-from headwater.features.impact.losses import left_behind
+from headwater.features.impact.losses import Loss, lost_field_names
 from headwater.features.impact.pairing import Pairing
 from headwater.features.impact.rebinding import Reading, Upset, upsets
-from headwater.features.impact.spread import hops_from, place_in, walk
-from headwater.features.impact.statements import owner_of
+from headwater.features.impact.spread import downstream, hops_from, place_in, walk
+from headwater.features.impact.statements import harmless_because, owner_of
 from headwater.index.graph import Graph, Hop, Node
 from headwater.index.scripts import Step
 from headwater.index.state import Bound
@@ -33,12 +37,22 @@ class Casualties:
         self._by_relation: dict[str, Cause] = {}
         self._reported: dict[str, list[Location]] = {}
 
-    def find(self, changes: list[Change]) -> Sliced[None]:
+    def find(self, changes: list[Change], losses: list[Loss]) -> Sliced[None]:
         """Adds to the effects of the changes."""
         pairing = self._pairing
         for change in changes:
             if change.is_column and change.difference is not Difference.CHANGED:
                 yield from self._follow_stars(change)
+        # The binder words a failure best, and tells a name that is lost from one that comes to mean another column.
+        postponed = []
+        for loss in losses:
+            for found in (yield from loss.places()):
+                is_excused = loss.removal is not None and loss.fate(found).consequence is not Consequence.BREAKS
+                if is_excused or (loss.old.column and found.use is None and loss.removal):
+                    self._settle(loss, found)
+                else:
+                    postponed.append((loss, found))
+                yield
         for old, new in self._rebound:
             if pairing.after.is_current(new):
                 for upset in upsets(_reading(pairing.before, old), _reading(pairing.after, new)):
@@ -49,11 +63,50 @@ class Casualties:
                 if cause := self._cause_of(upset.edges):
                     self._report(step, upset, cause)
             yield
+        for loss, found in postponed:
+            self._settle(loss, found)
+            yield
         for change in changes:
-            for step, upset in left_behind(pairing, change):
-                self._report(step, upset, (change, Route((change.old_name or change.name,))))
-                yield
+            if change.difference is Difference.CHANGED and change.old and change.new:
+                for step, upset in lost_field_names(pairing, change.old, change.new):
+                    self._report(step, upset, (change, Route((change.name,))))
+                    yield
         yield from self._new_errors()
+        for loss in losses:
+            yield from self._look_beyond(loss)
+
+    def _settle(self, loss: Loss, found: Break) -> None:
+        fate, cause = loss.fate(found), (loss.change, found.route)
+        if fate.consequence is None:
+            self._claim(self._pairing.after.index.locate(found.step, found.upset.span))
+        else:
+            upset = structs.replace(found.upset, reason=fate.reason or found.upset.reason)
+            self._report(found.step, upset, cause, fate.consequence)
+
+    def _look_beyond(self, loss: Loss) -> Sliced[None]:
+        """The rest of what `dependents` gave: what is made of the places that break, and what could not be told."""
+        pairing, change = self._pairing, loss.change
+        before, after = pairing.before, pairing.after
+        broken = {each.relation for each in change.effects if each.consequence is Consequence.BREAKS}
+        starts = {node: route for node, route in loss.gone.items() if len(route.names) == 1}
+        for node in () if loss.old.column else list(starts):
+            columns = (Node(node.relation, each.id) for each in before.relations.columns(node.relation))
+            starts.update((column, Route((before.name(column),))) for column in columns)
+
+        def takes(hop: Hop) -> bool:
+            is_lost = hop.source in starts or hop.source in loss.gone
+            return not is_lost or hop.target in loss.gone or pairing.later(hop.target.relation) in broken
+
+        listed = {each.name for each in change.effects if each.consequence is Consequence.STAR}
+        for item in (yield from downstream(before, starts, loss.gone, takes)) if broken else ():
+            relation = pairing.later(item.relation)
+            is_there = relation in after.index.registry.definitions or after.index.users(relation)
+            if is_there and item.name not in listed:
+                location = pairing.later_place(item.location) or after.relations.location(relation)
+                change.beyond.append(structs.replace(item, location=location, relation=relation))
+        for item in (yield from blind_spots_left(pairing, loss.old, loss.gone, change.effects)):
+            if not (item.location and loss.is_beside_removal(item.location.path, item.location.start)):
+                change.effects.append(item)
 
     def _follow_stars(self, change: Change) -> Sliced[None]:
         """Notes the columns that come, go or move with a column, because `*` passes it on."""
@@ -106,17 +159,27 @@ class Casualties:
             if problem.severity is Severity.ERROR:
                 yield Upset(span, problem.message, edges=tuple(Edge(relation, key) for relation in problem.related))
 
-    def _report(self, step: Step, upset: Upset, cause: Cause | None) -> None:
+    def _report(
+        self, step: Step, upset: Upset, cause: Cause | None, consequence: Consequence = Consequence.BREAKS
+    ) -> None:
         after = self._pairing.after
         location = after.index.locate(step, upset.span)
-        if self._is_reported(location):
+        if not self._claim(location):
             return
-        self._reported.setdefault(location.path, []).append(location)
         relation, name = owner_of(after, step)
         route = cause[1].to(name, upset.certainty) if cause else Route((name,), upset.certainty)
-        consequence = Consequence.REBINDS if upset.is_silent else Consequence.BREAKS
-        item = route.dependent(consequence, upset.reason, location, relation)
+        consequence, detail = Consequence.REBINDS if upset.is_silent else consequence, upset.reason
+        if reason := harmless_because(after.index, step, upset.span):
+            consequence, detail = Consequence.WARNING, f"{reason}, but {detail}"
+        item = route.dependent(consequence, detail, location, relation)
         (cause[0].effects if cause else self.unexplained).append(item)
+
+    def _claim(self, location: Location) -> bool:
+        """Each place is judged once. Gives whether this is the first time."""
+        if self._is_reported(location):
+            return False
+        self._reported.setdefault(location.path, []).append(location)
+        return True
 
     def _is_reported(self, location: Location) -> bool:
         others = self._reported.get(location.path, ())
@@ -127,7 +190,7 @@ class Casualties:
         pairing = self._pairing
         before, after = pairing.before.index, pairing.after.index
         knotted = [new for _, new in pairing.kept if _bound(pairing.after, new).knot.problem]
-        paths = {step.path for step in (*pairing.inserted, *knotted)}
+        paths = {step.path for step in (*pairing.inserted, *knotted)} | set(pairing.edited_paths)
         paths.update(path for path in after.paths if (file := after.file(path)) and file.problems)
         known: Counter[tuple[str, str]] = Counter()
         for path in {*map(pairing.earlier, paths), *(step.path for step in pairing.deleted)}:

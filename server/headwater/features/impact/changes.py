@@ -22,7 +22,7 @@ from headwater.model.bindings import Action
 from headwater.model.edges import STAR
 from headwater.model.files import Location
 from headwater.model.shapes import ShapeColumn
-from headwater.model.statements import Alter
+from headwater.model.statements import Alter, Kind
 
 _NAMING = DEFINING | {Action.SELECT}
 
@@ -47,6 +47,14 @@ class Change(Struct, eq=False):
     """In the second state."""
     old_name: str = ""
     effects: list[Dependent] = field(default_factory=list)
+    beyond: list[Dependent] = field(default_factory=list)
+    """What is made of the places that it breaks. A summary does not count these."""
+    part: str = ""
+    """What has changed of a relation, if not its rows."""
+
+    @property
+    def dependents(self) -> list[Dependent]:
+        return [*self.effects, *self.beyond]
 
     @property
     def is_column(self) -> bool:
@@ -174,7 +182,7 @@ def _column_changes(old: _Summary, new: _Summary, heirs: dict[str, str]) -> Iter
     matcher = SequenceMatcher(None, list(heirs.values()), [each for each in new.columns if each in inherited], False)
     in_order = {each for a, _, size in matcher.get_matching_blocks() for each in list(heirs.values())[a : a + size]}
     for was, same_place in zip_longest(old.columns, list(new.columns)[: len(old.columns)]):
-        if (now := heirs.get(was)) is None and _may_hide(new, old.columns[was]):
+        if (now := heirs.get(was)) is None and _may_hide(old, new, old.columns[was]):
             yield change(Difference.CHANGED, was, was)
             continue
         if now is None:
@@ -193,10 +201,20 @@ def _column_changes(old: _Summary, new: _Summary, heirs: dict[str, str]) -> Iter
             yield change(Difference.CHANGED, column, column)
 
 
-def _may_hide(summary: _Summary, column: ShapeColumn) -> bool:
-    """Whether a `*` over unknown columns may stand for one."""
-    star = summary.graph.relations.declared(summary.relation).get(STAR)
-    return star is not None and column.key not in star.excluded
+def _may_hide(old: _Summary, new: _Summary, column: ShapeColumn) -> bool:
+    """Whether a `*` over unknown columns may stand for one. It cannot for a name that the relation itself gave."""
+    before, after = old.graph.relations, new.graph.relations
+    star, info = after.declared(new.relation).get(STAR), after.get(new.relation)
+    if star is None or column.key in star.excluded or column.id in info.shape.retired:
+        return False
+    sources = {hop.source.relation for hop in new.graph.sources(Node(new.relation, STAR)) if hop.role.is_direct}
+    if not sources:
+        return info.kind is Kind.SOURCE or STAR not in before.declared(old.relation)
+    bounds = filter(None, (old.graph.index.bound(step) for step, _ in before.writes(old.relation)))
+    read = {before.get(each).name: each for bound in bounds for each in bound.binding.relations}
+    earlier = [read.get(after.get(source).name) for source in sources]
+    is_copy = any(hop.source.column == column.key for hop in old.graph.sources(Node(old.relation, column.id)))
+    return is_copy or any(each is None or column.key in before.known_from_use(each) for each in earlier)
 
 
 def _row_change(old: _Summary, new: _Summary) -> Iterator[Change]:

@@ -4,17 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from msgspec import Struct
+
 from headwater.features.impact.answers import Sliced
 from headwater.index.definitions import Definition
 from headwater.index.graph import graph_of
 from headwater.index.index import Index
 from headwater.index.matching import without_default_schema
-from headwater.index.scripts import Step
+from headwater.index.scripts import Script, Step
+from headwater.model.files import Location, PlacedChunk
 from headwater.model.names import Key
 from headwater.model.statements import Kind
 
-_Piece = tuple[str, str, tuple[Step, ...]]
-"""The dialect, the text and the steps of a chunk."""
+
+class Piece(Struct, frozen=True):
+    """A chunk of a file."""
+
+    script: Script
+    placed: PlacedChunk
+    steps: tuple[Step, ...]
+    text: str
 
 
 class Pairing:
@@ -25,10 +34,16 @@ class Pairing:
         self.deleted: list[Step] = []
         self.inserted: list[Step] = []
         """An edited statement is both deleted and inserted."""
+        self.lost_pieces: list[Piece] = []
+        self.gained_pieces: list[Piece] = []
+        self.edited_paths: dict[str, None] = {}
+        """As the second state has them, or would. Files that come or go are among them."""
         self.removed: list[Definition] = []
         self.added: list[Definition] = []
         self.renamed: list[str] = []
         self._roots = roots
+        self._successors: dict[Step, Step] = {}
+        self._new: set[Step] = set()
         self._later: dict[str, str] = {}
         self._earlier: dict[str, str] = {}
 
@@ -39,16 +54,31 @@ class Pairing:
     def earlier(self, name: str) -> str:
         return self._earlier.get(name) or name.replace(self._roots[1], self._roots[0], 1)
 
+    def later_place(self, location: Location | None) -> Location | None:
+        """None in a file that was edited."""
+        if location is None or (path := self.later(location.path)) in self.edited_paths:
+            return None
+        return Location(path, location.start, location.end)
+
+    def successor(self, step: Step) -> Step | None:
+        """What a statement of the first state is in the second, if its text is the same."""
+        return self._successors.get(step) or (step if self.after.index.bound(step) else None)
+
+    def is_new(self, step: Step) -> bool:
+        return step in self._new
+
     def run(self) -> Sliced[None]:
         yield from self._pair_statements()
         yield from self._pair_definitions()
 
     def _pair_statements(self) -> Sliced[None]:
         before, after = self.before.index, self.after.index
-        old: list[_Piece] = []
-        new: list[_Piece] = []
+        old: list[Piece] = []
+        new: list[Piece] = []
         for path in dict.fromkeys([*after.paths, *map(self.later, before.paths)]):
-            script = after.script(path)
+            script, earlier = after.script(path), before.script(self.earlier(path))
+            if not (script and earlier and script.file.text == earlier.file.text):
+                self.edited_paths[path] = None
             if script and script is before.script(path):
                 self.kept += [(step, step) for step in script.offsets if before.bound(step) is not after.bound(step)]
             else:
@@ -56,19 +86,20 @@ class Pairing:
                 old += lost
                 new += gained
             yield
-        old, new = self._match(old, new)  # What has moved to another file.
-        self.deleted, self.inserted = ([step for *_, steps in pieces for step in steps] for pieces in (old, new))
+        self.lost_pieces, self.gained_pieces = old, new = self._match(old, new)  # What has moved to another file.
+        self.deleted, self.inserted = ([step for piece in pieces for step in piece.steps] for pieces in (old, new))
+        self._successors, self._new = dict(self.kept), set(self.inserted)
 
-    def _match(self, old: list[_Piece], new: list[_Piece]) -> tuple[list[_Piece], list[_Piece]]:
+    def _match(self, old: list[Piece], new: list[Piece]) -> tuple[list[Piece], list[Piece]]:
         """Pairs off the pieces that are alike, and gives the rest."""
-        waiting: dict[tuple[str, str], list[_Piece]] = {}
+        waiting: dict[tuple[str, str], list[Piece]] = {}
         for piece in reversed(old):
-            waiting.setdefault(piece[:2], []).append(piece)
+            waiting.setdefault((piece.script.file.dialect, piece.text), []).append(piece)
         rest = []
         for piece in new:
-            twins = waiting.get(piece[:2])
-            if twins and [step.statement for step in twins[-1][2]] == [step.statement for step in piece[2]]:
-                self.kept += zip(twins.pop()[2], piece[2], strict=True)
+            twins = waiting.get((piece.script.file.dialect, piece.text))
+            if twins and [step.statement for step in twins[-1].steps] == [step.statement for step in piece.steps]:
+                self.kept += zip(twins.pop().steps, piece.steps, strict=True)
             else:
                 rest.append(piece)
         return [piece for pieces in waiting.values() for piece in pieces], rest
@@ -78,12 +109,12 @@ class Pairing:
         newcomers: dict[Key, list[Definition]] = {}
         for definition in after.values():
             twin = before.get(self.earlier(definition.id))
-            if _lasts(definition) and not (twin and _lasts(twin)):
+            if lasts(definition) and not (twin and lasts(twin)):
                 newcomers.setdefault(definition.key, []).append(definition)
             yield
-        for definition in filter(_lasts, before.values()):
+        for definition in filter(lasts, before.values()):
             twin = after.get(self.later(definition.id))
-            if twin and _lasts(twin):
+            if twin and lasts(twin):
                 self.renamed += [twin.id] if _name(twin) != _name(definition) else []
             elif heirs := newcomers.get(definition.key):
                 heir = heirs.pop(0)
@@ -100,11 +131,11 @@ def _name(definition: Definition) -> Key:
     return definition.key[-1:] if is_query else without_default_schema(definition.key, definition.place)
 
 
-def _lasts(definition: Definition) -> bool:
+def lasts(definition: Definition) -> bool:
     return not definition.is_dropped and not definition.is_private
 
 
-def _pieces(index: Index, path: str) -> Iterator[_Piece]:
+def _pieces(index: Index, path: str) -> Iterator[Piece]:
     if script := index.script(path):
         for placed, steps in zip(script.file.chunks, script.steps, strict=True):
-            yield script.file.dialect, script.file.sql[placed.start : placed.end], steps
+            yield Piece(script, placed, steps, script.file.sql[placed.start : placed.end])

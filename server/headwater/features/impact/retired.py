@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 
+from headwater.binder.trace import Use, UseKind
 from headwater.index import layout
+from headwater.index.graph import Graph
 from headwater.index.index import Index
 from headwater.index.scripts import Step
 
@@ -13,6 +15,18 @@ _NAME = r"[\w.\"`\[\]]+"
 _NAMING = re.compile(rf"\b(?<!PRIMARY )(?<!FOREIGN ){_NOUN}({_NAME})", re.IGNORECASE)
 _DROPPING = re.compile(rf"--[^\n]*|/\*.*?\*/|\bDROP\s+{_NOUN}({_NAME}(?:\s*,\s*{_NAME})*)", re.IGNORECASE | re.DOTALL)
 _BRACKETS = re.compile(r"\([^()]*\)")
+
+
+def is_left_behind(graph: Graph, step: Step, use: Use) -> bool | None:
+    """Whether the index, key or computed column that a use is part of outlasts the migrations. None for other uses."""
+    if (use.kind is not UseKind.CONSTRAINT and use.clause != "computed column") or use.clause == "type change":
+        return None
+    if use.clause == "ANALYZE":
+        return False
+    context = graph.index.context(step)
+    table = context.created or context.subject
+    is_gone = table is not None and graph.relations.get(table.id).is_dropped
+    return not (is_gone or graph.index.derived(Retired).has(step, use.start))
 
 
 class Retired:

@@ -62,10 +62,19 @@ def walk(
     return arrivals
 
 
-def downstream(graph: Graph, starts: Mapping[Node, Route], by_star: Container[Node] = ()) -> Sliced[list[Dependent]]:
-    """Whose values and rows change with those of the starts."""
+def downstream(
+    graph: Graph,
+    starts: Mapping[Node, Route],
+    by_star: Container[Node] = (),
+    takes: Callable[[Hop], bool] | None = None,
+) -> Sliced[list[Dependent]]:
+    """Whose values and rows change with those of the starts, along the hops that it `takes`."""
+
+    def moves(node: Node) -> Iterator[tuple[Node, Hop]]:
+        return ((hop.target, hop) for hop in filter(takes, hops_from(graph, node)))
+
     items = []
-    for arrival in (yield from walk(graph, starts, lambda node: ((hop.target, hop) for hop in hops_from(graph, node)))):
+    for arrival in (yield from walk(graph, starts, moves)):
         node, hop, route = arrival.node, arrival.hop, arrival.route
         if _is_history(graph, node.relation):
             continue

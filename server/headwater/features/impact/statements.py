@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from headwater.features.cursor import trace_of
 from headwater.features.excerpts import Excerpts, shown
 from headwater.features.statement_names import calls_of, drops_and_triggers, is_trigger
+from headwater.features.unread import is_yaml
+from headwater.index import layout
 from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS
 from headwater.index.graph import Graph
 from headwater.index.index import Index
@@ -16,6 +19,7 @@ from headwater.model.files import Location
 from headwater.model.statements import Kind
 from headwater.text.lines import Span
 
+RAN_ONCE = "a migration, which breaks only if it runs again"
 _BEFORE, _AFTER = 40, 60
 """How many characters of a long line are shown before and after the start of a place."""
 
@@ -53,6 +57,47 @@ def has_run_once(index: Index, step: Step, subject: str) -> bool:
         return False
     # Numbered files are as often the steps of a pipeline, which builds its tables anew on each run.
     return _is_declared_in(index, subject, place.timeline) or index.registry.definitions[created.id].is_dropped
+
+
+def runs_earlier(index: Index, step: Step, other: Step) -> bool:
+    """Whether a statement comes before another in their script or series of migrations."""
+    if step.path == other.path:
+        return index.position(step) < index.position(other)
+    is_one_series = index.context(step).place.timeline == index.context(other).place.timeline
+    scripts = filter(None, (index.script(step.path), index.script(other.path)))
+    return is_one_series and layout.in_order(scripts)[0].file.path == step.path
+
+
+def is_private(graph: Graph, relation: str) -> bool:
+    definition = graph.relations.get(relation).definition
+    return definition is not None and definition.is_private
+
+
+def is_switched_off(index: Index, path: str) -> bool:
+    """Whether a file is a dbt model, seed or snapshot that is disabled."""
+    file = index.file(path)
+    return file is not None and file.options.is_disabled
+
+
+def harmless_because(index: Index, step: Step, span: Span) -> str:
+    """Why dbt builds all the same if the name at a span goes. Empty if it does not."""
+    if is_switched_off(index, step.path):
+        return "a disabled model names it"
+    if step.statement.effect is not None or not is_yaml(step.path):
+        return ""
+    uses = trace_of(index, step).uses
+    is_needed = any(use.start == span[0] and use.clause != "description" for use in uses)
+    return (
+        "" if is_needed or any(use.clause not in ("description", "test") for use in uses) else "the YAML describes it"
+    )
+
+
+def chunk_of(index: Index, step: Step) -> Location:
+    """The whole top-level statement or block that holds a statement."""
+    script = index.script(step.path)
+    assert script is not None, "a step is in a script"
+    placed = next(each for each in script.file.chunks if each.start == script.offsets[step])
+    return index.locate(step, (0, placed.end - placed.start))
 
 
 def _is_declared_in(index: Index, relation: str, timeline: str) -> bool:

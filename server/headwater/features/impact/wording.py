@@ -40,7 +40,7 @@ def verdict(index: Index, comparison: Comparison) -> str:
 
 def reach(index: Index, effects: Sequence[Dependent]) -> str:
     """Such as "breaks 2 files; changes 14 columns in 6 views"."""
-    breaks, rebinds, values, rows, star, unknown = (
+    breaks, rebinds, values, rows, star, warnings, unknown = (
         [effect for effect in effects if effect.consequence is each] for each in Consequence
     )
     columns = counted(len({(each.relation, each.name) for each in values}), "column")
@@ -50,13 +50,14 @@ def reach(index: Index, effects: Sequence[Dependent]) -> str:
         (values, f"changes {columns} in {_relations(index, values)}"),
         (rows, f"changes the rows of {_relations(index, rows)}"),
         (star, f"reaches {_relations(index, star)} through *"),
-        (unknown, f"may do more in {_files(unknown)} that could not be analysed"),
+        (warnings, f"has {counted(len(warnings), 'warning')}"),
+        (unknown, f"may do more in {_files(unknown)}"),
     )
     return "; ".join(words for items, words in parts if items)
 
 
 def _part(change: Change) -> str:
-    return "the rows of " if change.difference is Difference.CHANGED and not change.is_column else ""
+    return change.part or ("the rows of " if change.difference is Difference.CHANGED and not change.is_column else "")
 
 
 def _files(effects: Sequence[Dependent]) -> str:

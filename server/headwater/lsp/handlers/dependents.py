@@ -24,6 +24,8 @@ from headwater.project.work import Work, collect
 FIND_DEPENDENTS = "headwater.findDependents"
 """A command of the client's."""
 
+_REPORT_KINDS = {Consequence.REBINDS: Consequence.BREAKS, Consequence.WARNING: Consequence.UNKNOWN}
+
 
 class _Item(Struct):
     node: Node | None = None
@@ -110,7 +112,7 @@ async def _report(
 def _translated(to_lsp: Translator, work: Sliced[Dependents]) -> Work[Json]:
     answer, groups = (yield from paced(work)), []
     for group in answer.groups:
-        kind = Consequence.BREAKS if group.consequence is Consequence.REBINDS else group.consequence
+        kind = _REPORT_KINDS.get(group.consequence, group.consequence)
         items = yield from collect(_report_item(to_lsp, item) for item in group.items)
         groups.append({"kind": str(kind), "title": group.title, "items": items})
     return {"subject": answer.subject, "groups": groups}

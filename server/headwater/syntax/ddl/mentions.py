@@ -107,7 +107,7 @@ def read_analyze(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         return []
     columns = [entry.name() for entry in cursor.entries() if at_lone_name(entry)]
     values = tuple(ColumnRef((column,)) for column in columns)
-    return _uses(draft, [ColumnUse("statistics", values, draft.reads(table))] if values else [])
+    return _uses(draft, [ColumnUse("ANALYZE", values, draft.reads(table))] if values else [])
 
 
 def read_optimize(cursor: Cursor, draft: Draft) -> Sequence[Block]:

@@ -6,7 +6,7 @@ from headwater.syntax.lexer import Sort
 from headwater.syntax.lexicon import words
 from headwater.syntax.rows import rows_end
 
-_VERBS = words(
+VERBS = words(
     "ALTER BACKUP BEGIN BREAK BULK CHECKPOINT CLOSE COMMIT CONTINUE CREATE DBCC DEALLOCATE DECLARE DELETE DENY DISABLE "
     "DROP ELSE ENABLE END EXEC EXECUTE FETCH GOTO GRANT IF INSERT KILL MERGE OPEN PRINT RAISERROR RECONFIGURE RESTORE "
     "RETURN REVERT REVOKE ROLLBACK SAVE SELECT SET THROW TRUNCATE UPDATE USE WAITFOR WHILE WITH"
@@ -75,7 +75,7 @@ class _Progress:
             return True
         if self._is_incomplete and self._completes(word):
             return False
-        if word not in _VERBS or cursor.previous.word == ".":
+        if word not in VERBS or cursor.previous.word == ".":
             return False
         if self._is_incomplete and self._verb in ("GRANT", "DENY", "REVOKE"):
             return False
