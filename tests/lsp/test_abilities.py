@@ -42,7 +42,7 @@ async def test_plain_text_flat_symbols_and_old_kinds(tmp_path):
         assert {each.kind for each in offered.items if each.label == "c"} == {lsp.CompletionItemKind.Class}
 
 
-async def test_bare_diagnostics_and_a_fix_as_a_command(tmp_path):
+async def test_a_fix_as_a_command(tmp_path):
     async with plain_client(tmp_path) as editor:
         client, edits = editor.client, []
 
@@ -54,7 +54,6 @@ async def test_bare_diagnostics_and_a_fix_as_a_command(tmp_path):
         editor.open("b.sql")
         await editor.until(lambda: len(client.diagnostics.get(editor.uri("b.sql"), ())) == 2)
         shown = client.diagnostics[editor.uri("b.sql")]
-        assert [(each.tags, each.related_information) for each in shown] == [(None, None)] * 2
         asked = lsp.CodeActionParams(editor.document("b.sql"), shown[0].range, lsp.CodeActionContext([]))
         command, *_ = await client.text_document_code_action_async(asked)
         await client.workspace_execute_command_async(lsp.ExecuteCommandParams(command.command, command.arguments))

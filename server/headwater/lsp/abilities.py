@@ -1,6 +1,5 @@
 """What the client said that it can take, where that decides the form of an answer."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -16,12 +15,9 @@ class Abilities:
     all_search_kinds: bool
     all_completion_kinds: bool
     action_literals: bool
-    preferred_actions: bool
     applies_edits: bool
     document_changes: bool
     moves_files: bool
-    related_information: bool
-    tags: Collection[int]
 
     @classmethod
     def of(cls, capabilities: lsp.ClientCapabilities) -> Self:
@@ -41,10 +37,7 @@ class Abilities:
             all_search_kinds=bool(stated("workspace.symbol.symbol_kind.value_set")),
             all_completion_kinds=bool(stated("text_document.completion.completion_item_kind.value_set")),
             action_literals=not actions or bool(actions.code_action_literal_support),
-            preferred_actions=bool(actions and actions.is_preferred_support),
             applies_edits=bool(stated("workspace.apply_edit")),
             document_changes=bool(stated("workspace.workspace_edit.document_changes")),
             moves_files=lsp.ResourceOperationKind.Rename in operations,
-            related_information=bool(stated("text_document.publish_diagnostics.related_information")),
-            tags=stated("text_document.publish_diagnostics.tag_support.value_set") or (),
         )

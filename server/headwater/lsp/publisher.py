@@ -113,7 +113,7 @@ class Publisher:
                     self._pointers.setdefault(related.location.path, set()).add(path)
         version = self._server.documents.versions.get(path)
         extras = (*self._hints.of(path), *self._server.indexing.edit_watch.notes_on(path))
-        diagnostics = [translator.diagnostic(each, self._server.abilities) for each in (*report.diagnostics, *extras)]
+        diagnostics = [translator.diagnostic(each) for each in (*report.diagnostics, *extras)]
         sent = self._sent.pop(path, ([], None))
         if diagnostics or version is not None:
             self._sent[path] = (diagnostics, version)

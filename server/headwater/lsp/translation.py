@@ -7,7 +7,6 @@ from lsprotocol import types as lsp
 
 from headwater.features.diagnostics import Diagnostic
 from headwater.index.index import Index
-from headwater.lsp.abilities import Abilities
 from headwater.model.files import Location
 from headwater.model.problems import Code, Severity
 from headwater.text.lines import Encoding, Lines
@@ -46,7 +45,7 @@ class Translator:
         uri = self.uri(location.path).replace("(", "%28").replace(")", "%29").replace(" ", "%20")
         return f"{uri}#L{line + 1},{column + 1}"
 
-    def diagnostic(self, diagnostic: Diagnostic, abilities: Abilities) -> Json:
+    def diagnostic(self, diagnostic: Diagnostic) -> Json:
         result: Json = {
             "range": self.range(diagnostic.location),
             "severity": _SEVERITIES[diagnostic.severity],
@@ -54,11 +53,11 @@ class Translator:
             "source": "headwater",
             "message": f"{diagnostic.message}\n{diagnostic.hint}" if diagnostic.hint else diagnostic.message,
         }
-        if diagnostic.related and abilities.related_information:
+        if diagnostic.related:
             result["relatedInformation"] = [
                 {"location": self.location(related.location), "message": related.message}
                 for related in diagnostic.related
             ]
-        if diagnostic.code == Code.UNUSED_COLUMN and lsp.DiagnosticTag.Unnecessary in abilities.tags:
+        if diagnostic.code == Code.UNUSED_COLUMN:
             result["tags"] = [lsp.DiagnosticTag.Unnecessary.value]
         return result

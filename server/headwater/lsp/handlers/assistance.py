@@ -68,6 +68,5 @@ def _action(server: Server, fix: Fix) -> Json:
     action = {"title": fix.title, "edit": workspace_edit(server, {fix.edit.location.path: [fix.edit]})}
     if fix.diagnostic is None:
         return action | {"kind": _REWRITES.value}
-    mended = [server.translator().diagnostic(fix.diagnostic, server.abilities)]
-    preference = {"isPreferred": fix.is_preferred} if server.abilities.preferred_actions else {}
-    return action | {"kind": _MENDS.value, "diagnostics": mended} | preference
+    mended = [server.translator().diagnostic(fix.diagnostic)]
+    return action | {"kind": _MENDS.value, "diagnostics": mended, "isPreferred": fix.is_preferred}
