@@ -156,3 +156,13 @@ def test_a_change_behind_a_link_is_a_change(tmp_path):
     assert headwater(committed(tmp_path, {}), "diff", "HEAD", "sql") == "No column was seen to change.\n"
     write_files(tmp_path, {"common/orders.sql": ORDERS.replace(", discount numeric", "")})
     assert "sales.sql:1" in headwater(tmp_path, "diff", "HEAD", "sql", status=1)
+
+
+def test_diff_of_one_file_reaches_the_readers_around_it(tmp_path):
+    write_files(
+        committed(tmp_path, SHOP), {"orders.sql": ORDERS.replace(", discount numeric", ""), "new.sql": "SELECT 1"}
+    )
+    found = headwater(tmp_path, "diff", "HEAD", "orders.sql", status=1)
+    assert "views/sales.sql:1" in found
+    assert "Added" not in found
+    assert "Added new" in headwater(tmp_path, "diff", "HEAD", "new.sql")

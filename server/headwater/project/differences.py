@@ -8,10 +8,13 @@ from headwater.features.comparison import Comparison, compare
 from headwater.features.impact.answers import finished
 from headwater.index.index import Index
 from headwater.project import paths
+from headwater.project.dbt.reading import read_input
+from headwater.project.dumps import read_large_file
 from headwater.project.errors import InputError
 from headwater.project.links import LEADS_OUT
+from headwater.project.reading import Content, Unread
 from headwater.project.revisions import Revision
-from headwater.project.surroundings import require_sql
+from headwater.project.surroundings import load_around, require_sql
 from headwater.project.workspace import Progress, Workspace
 
 
@@ -25,25 +28,24 @@ def difference_from(
     revision_name: str, path: str, dialect: str | None, on_progress: Callable[[Progress], object] | None = None
 ) -> Difference:
     """Raises `InputError` if the path or the revision cannot be used."""
-    place = paths.normal(path)
-    folder = place if os.path.isdir(place) else paths.parent(place)
+    if not os.path.isdir(path):
+        return _difference_of_file(revision_name, path, dialect, on_progress)
+    folder = paths.normal(path)
     with Workspace(dialect=dialect) as now:
         now.add_path(path)
         revision, whole = Revision(revision_name, folder), folder
         now.run(now.survey())
         # A link that was not followed must not be followed for the copy either.
         inputs = [file for file, document in now.inventory.documents.items() if document.content.warning != LEADS_OUT]
-        if revision.left_out and place == folder:
+        if revision.left_out:
             with revision.whole_work_tree(inputs) as whole:
                 now.inventory.remove_folder(folder)
                 now.add_path(whole)
                 now.run(now.survey())
         after = now.load(on_progress)
     with revision.laid_out(inputs) as copy, Workspace(dialect=dialect) as then:
-        earlier = paths.join(copy, paths.below(folder, place) or "")
         try:
-            if os.path.lexists(earlier):
-                then.add_path(earlier)
+            then.add_path(copy)
         except InputError as error:
             raise InputError(f'in "{revision_name}": {str(error).replace(copy + "/", "")}') from None
         before = then.load(on_progress)
@@ -51,3 +53,21 @@ def difference_from(
     comparison = finished(compare(before, after, (copy + "/", whole.rstrip("/") + "/")))
     lacking = f"this sparse, partial clone lacks {len(revision.unavailable):,} of the files, so they were not compared"
     return Difference(after, comparison, lacking if revision.unavailable else "")
+
+
+def _difference_of_file(
+    revision_name: str, path: str, dialect: str | None, on_progress: Callable[[Progress], object] | None
+) -> Difference:
+    """What the changes of one file do to the workspace around it, as that is now."""
+    place = paths.normal(path)
+    with Workspace(dialect=dialect) as now:
+        file = next(iter(load_around(now, path, on_progress)), place)
+        require_sql(path, now)
+        document = now.inventory.documents.get(file)
+        encoding = document and now.inventory.encoding_of(file, document.folder)
+        with Revision(revision_name, paths.parent(place)).laid_out([place]) as copy:
+            earlier = paths.join(copy, paths.name_of(place))
+            content = read_input(earlier, encoding)
+            content = read_large_file(os.fsencode(earlier), encoding) if content is Unread.LARGE else content
+        before = now.run(now.what_if({file: content.text if isinstance(content, Content) else None}))
+        return Difference(now.index, finished(compare(before, now.index)), "")
