@@ -85,6 +85,7 @@ HARMLESS = [
     ({"load.sql": TABLE + "INSERT INTO mart SELECT amount FROM orders;"}, {"c.sql": "DROP TABLE orders;"}),
     ({"m/1_a.sql": TABLE, "m/2_b.sql": PAST}, {"m/3_c.sql": DROP}),
     ({"m/1_a.sql": TABLE, "m/2_b.sql": PAST}, {"m/3_c.sql": RENAME}),
+    ({"m/1_a.sql": TABLE + PAST}, {"m/2_b.sql": "ALTER TABLE orders RENAME TO o; ALTER TABLE o RENAME amount TO a;"}),
     ({"m/1_a.sql": TABLE, "m/2_b.sql": PAST}, {"m/3_c.sql": "DROP TABLE orders;"}),
     ({"m/1_a.sql": PAST, "dump.sql": TABLE}, {"m/2_b.sql": DROP, "dump.sql": "CREATE TABLE orders (id int);"}),
     (DUMPED, {"m/2_b.sql": RENAME, "db/r.sql": "SELECT id AS amount FROM orders;"}),

@@ -172,7 +172,8 @@ class Removals:
         local = (each for each in context.local.get(removal.slot, ()) if each.kind is not Kind.QUERY)
         if own := [each for each in local if is_called(each, key, context.place)]:
             earlier = (before.registry.definitions.get(pairing.earlier(each.id)) for each in own)
-            return [each.id for each in earlier if each and lasts(each) and each.key[-1] == key[-1]]
+            # A table may lose a column under a name that the same change gave it.
+            return [each.id for each in earlier if each and lasts(each) and (removal.column or each.key[-1] == key[-1])]
         place = structs.replace(context.place, path=pairing.earlier(context.place.path), timeline="")
         lookup = Lookup(before.registry, Context(place, {}, {}, {}))
         if removal.is_routine:
