@@ -158,6 +158,15 @@ def test_a_change_behind_a_link_is_a_change(tmp_path):
     assert "sales.sql:1" in headwater(tmp_path, "diff", "HEAD", "sql", status=1)
 
 
+def test_a_file_deleted_behind_a_linked_folder_is_a_change(tmp_path):
+    write_files(tmp_path, {"common/orders.sql": ORDERS, "common/one.sql": "SELECT 1", "sql/views/sales.sql": SALES})
+    for name, target in {"common": "../common", "again": "views", "top": "..", "here": "."}.items():
+        (tmp_path / "sql" / name).symlink_to(target)
+    assert headwater(committed(tmp_path, {}), "diff", "HEAD", "sql") == "No column was seen to change.\n"
+    (tmp_path / "common/orders.sql").unlink()
+    assert "sales.sql:1" in headwater(tmp_path, "diff", "HEAD", "sql", status=1)
+
+
 def test_diff_of_one_file_reaches_the_readers_around_it(tmp_path):
     write_files(
         committed(tmp_path, SHOP), {"orders.sql": ORDERS.replace(", discount numeric", ""), "new.sql": "SELECT 1"}

@@ -78,7 +78,8 @@ class Revision:
         files, links, elsewhere = self._listing
         names = self._names(inputs)
         linked = [name for name in names if not links.isdisjoint(paths.ancestors(name))]
-        blobs = {**files, **self._behind_links({*linked, *filter(_may_matter, links)})}
+        behind = self._behind_links({*linked, *filter(_may_matter, links)})
+        blobs = {**files, **self._in_linked_folders(links), **behind}
         with self._copy() as top:
             held = self._write_blobs(top, blobs)
             untracked = [name for name in names if name not in blobs]
@@ -110,12 +111,8 @@ class Revision:
         """The revision's files that may matter, its links, and its submodules."""
         above = (folder + name for folder in _folders_above(self._prefix) for name in _FROM_ABOVE)
         wanted = [self._prefix, *above] if self._prefix else []
-        arguments = ("--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree", self._tree.decode(), "--", *wanted)
         files, links, submodules = {}, set[str](), set[str]()
-        for entry in git(self._folder, *arguments).split(b"\0")[:-1]:
-            facts, _, name = entry.partition(b"\t")
-            mode, _, blob = facts.split()
-            path = os.fsdecode(name)
+        for mode, blob, path in self._entries(self._tree, "--", *wanted):
             if mode not in _FILE_MODES:
                 (links if mode == _LINK_MODE else submodules).add(path)
             elif _may_matter(path):
@@ -124,13 +121,35 @@ class Revision:
 
     def _behind_links(self, names: Collection[str]) -> _Blobs:
         """What each path led to in the revision, where that is a file of the same revision."""
-        found = {}
-        for name in names:
-            asked = b"%s:%s\n" % (self._tree, os.fsencode(name))
-            facts = git(self._folder, "cat-file", "--batch-check", "--follow-symlinks", given=asked, may_fail=True)
-            if facts.split()[1:2] == [b"blob"]:
-                found[name] = facts.split()[0]
-        return found
+        return {name: blob for name in names if (blob := self._follow(name, b"blob"))}
+
+    def _in_linked_folders(self, links: Collection[str]) -> _Blobs:
+        """The work tree cannot name those that were deleted. A link into the folder, or above it, adds none."""
+        trees = {link: tree for link in links if self._prefix and (tree := self._follow(link, b"tree"))}
+        if not trees:
+            return {}
+        own = {self._tree, *(tree for _, tree, _ in self._entries(self._tree, "-d", "--", self._prefix))}
+        return {
+            f"{link}/{name}": blob
+            for link, tree in trees.items()
+            if tree not in own
+            for mode, blob, name in self._entries(tree)
+            if mode in _FILE_MODES and _may_matter(f"{link}/{name}")
+        }
+
+    def _follow(self, name: str, kind: bytes) -> bytes:
+        """The id of what a path leads to. Empty unless that is of this kind."""
+        asked = b"%s:%s\n" % (self._tree, os.fsencode(name))
+        facts = git(self._folder, "cat-file", "--batch-check", "--follow-symlinks", given=asked, may_fail=True).split()
+        return facts[0] if facts[1:2] == [kind] else b""
+
+    def _entries(self, tree: bytes, *arguments: str) -> Iterator[tuple[bytes, bytes, str]]:
+        """The mode, id and path of each."""
+        command = ("--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree", tree.decode(), *arguments)
+        for entry in git(self._folder, *command).split(b"\0")[:-1]:
+            facts, _, name = entry.partition(b"\t")
+            mode, _, identity = facts.split()
+            yield mode, identity, os.fsdecode(name)
 
     def _write_blobs(self, top: str, blobs: _Blobs) -> set[str]:
         """Returns the paths that were written. Git LFS keeps the others."""
