@@ -64,7 +64,7 @@ def _difference_of_file(
         file = next(iter(load_around(now, path, on_progress)), place)
         require_sql(path, now)
         document = now.inventory.documents.get(file)
-        encoding = document and now.inventory.encoding_of(file, document.folder)
+        encoding = now.inventory.encoding_of(file, document.folder) if document else None
         with Revision(revision_name, paths.parent(place)).laid_out([place]) as copy:
             earlier = paths.join(copy, paths.name_of(place))
             content = read_input(earlier, encoding)
