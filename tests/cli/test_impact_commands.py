@@ -167,6 +167,13 @@ def test_a_file_deleted_behind_a_linked_folder_is_a_change(tmp_path):
     assert "sales.sql:1" in headwater(tmp_path, "diff", "HEAD", "sql", status=1)
 
 
+def test_a_comment_in_a_guessed_encoding_excuses_no_syntax_error(tmp_path):
+    sales = f"-- отчёт по заказам\n{SALES}"
+    committed(tmp_path, {"orders.sql": ORDERS, "sales.sql": sales.encode("cp1251")})
+    write_files(tmp_path, {"sales.sql": f"{sales};\nSELECT 1 FROM orders WHERE ((".encode("cp1251")})
+    assert "never closed" in headwater(tmp_path, "diff", "HEAD", status=1)
+
+
 def test_diff_of_one_file_reaches_the_readers_around_it(tmp_path):
     write_files(
         committed(tmp_path, SHOP), {"orders.sql": ORDERS.replace(", discount numeric", ""), "new.sql": "SELECT 1"}

@@ -1,6 +1,7 @@
 """Tells which findings may come from a wrongly decoded file."""
 
 from collections.abc import Iterator
+from itertools import chain, takewhile
 
 from headwater.index.index import Index
 from headwater.index.scripts import Step
@@ -10,12 +11,13 @@ from headwater.model.problems import Code, Problem
 
 def guessed_file_behind(index: Index, step: Step, problem: Problem) -> SourceFile | None:
     """Text that is all ASCII reads alike in any encoding, so a mistake in such a statement stays an error."""
-    file = index.file(step.path)
-    if file and (doubt := _doubt_in(file)):
+    script = index.script(step.path)
+    if script and _doubt_in(script.file):
         # The second byte of a character may look like a backslash, and so move a quote for the rest of the file.
-        is_after = problem.code is Code.SYNTAX and index.locate(step, (problem.end, problem.end)).end >= doubt.start
-        if is_after or not index.sql(step, (step.statement.start, step.statement.end)).isascii():
-            return file
+        earlier = takewhile(lambda each: each is not step, script.offsets) if problem.code is Code.SYNTAX else ()
+        steps = chain([step], earlier)
+        if not all(index.sql(each, (each.statement.start, each.statement.end)).isascii() for each in steps):
+            return script.file
     if index.sql(step, (problem.start, problem.end)).isascii():
         return None
     return next(filter(_doubt_in, _files_upstream(index, step)), None)
