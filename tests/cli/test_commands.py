@@ -67,14 +67,16 @@ def test_files_as_people_save_them_give_the_same_lineage(run):
         name: f"-- Größe\r\n{text}".replace(" AS", "\xa0AS").encode(encoding)
         for (name, text), encoding in zip(SHOP.items(), ["utf-16", "utf-8-sig", "cp1252"], strict=True)
     }
-    assert json.loads(run("lineage", "--format", "json", "-o", "-", files=saved)) == clean
+    found = json.loads(run("lineage", "--format", "json", "-o", "-", files=saved))
+    assert [each["code"] for each in found["diagnostics"]] == ["encoding"]
+    assert found | {"diagnostics": []} == clean
 
 
 def test_check_shows_the_source_line(run):
-    files = {"sql/schema.sql": ORDERS, "sql/report.sql": "SELECT\t'日本', amont FROM orders; -- \x1b[2J"}
+    files = {"sql/schema.sql": ORDERS, "sql/report.sql": 'SELECT\tid AS 日本, amont AS "\x1b[2J" FROM orders'}
     lines = run("check", "sql", files=files, status=1).splitlines()
-    assert lines[0].startswith("sql/report.sql:1:14: error[unknown-column]: ")
-    assert lines[1:3] == ["  1 | SELECT '日本', amont FROM orders; -- \ufffd[2J", "    |                ^^^^^"]
+    assert lines[0].startswith("sql/report.sql:1:18: error[unknown-column]: ")
+    assert lines[1:3] == ['  1 | SELECT id AS 日本, amont AS "\ufffd[2J" FROM orders', f"    | {' ' * 19}^^^^^"]
     assert lines[3] == '  hint: Did you mean "amount"?'
     assert lines[4].startswith("  sql/schema.sql:1:14: ")
     assert lines[-1] == "1 error, 0 warnings"

@@ -9,7 +9,7 @@ from headwater.project.catalogs.snapshot import snapshot_text
 from headwater.project.errors import InputError
 from tests.support import postgres
 from tests.support.folders import write_files
-from tests.support.indexes import index_of
+from tests.support.indexes import ROOT, index_of
 from tests.support.logs import headwater
 
 DATABASE = r"""
@@ -77,7 +77,7 @@ CASES = [
 
 @pytest.mark.parametrize(("sql", "verdict", "expected"), CASES)
 def test_comparison(server, sql, verdict, expected):
-    found, verdicts = compare(index_of({"orders.sql": ORDERS, "q.sql": sql}), ["q.sql"], server.url(), 1)
+    found, verdicts = compare(index_of({"orders.sql": ORDERS, "q.sql": sql}), [f"{ROOT}q.sql"], server.url(), 1)
     diagnostics = [each for listed in found.values() for each in listed]
     assert [(each.severity, sql[each.location.start : each.location.end]) for each in diagnostics] == expected
     assert verdicts == {verdict: 1}
@@ -88,7 +88,7 @@ def test_a_second_statement_is_refused_by_the_server(server, monkeypatch):
     """Even if Headwater took two statements for one."""
     sql = "SELECT 1; COMMIT; SET default_transaction_read_only = off; COMMIT; DELETE FROM s.orders; COMMIT"
     monkeypatch.setattr(planning, "_query_span", lambda *_: (0, len(sql)))
-    found, _ = compare(index_of({"q.sql": sql}), ["q.sql"], server.url(), 1)
+    found, _ = compare(index_of({"q.sql": sql}), [f"{ROOT}q.sql"], server.url(), 1)
     assert "multiple commands" in next(iter(found.values()))[0].message
     assert _rows(server) == 1
 
