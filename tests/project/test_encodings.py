@@ -38,7 +38,7 @@ def test_valid_sql_gets_no_error_and_one_word_of_the_guess(tmp_path, word, encod
 
 def test_a_mistake_that_no_encoding_explains_stays_an_error(tmp_path):
     files = {
-        "t.sql": "-- Größe\nCREATE TABLE t (a int);\nSELECT b FROM t;".encode("cp1252"),
+        "t.sql": "-- Größe\nCREATE TABLE t (a int);\nSELECT 'Größe' AS a, b FROM t;".encode("cp1252"),
         "u.sql": "SELECT c FROM t",
     }
     errors = [name for name, _, severity in findings(write_files(tmp_path, files)) if severity == "error"]

@@ -1,5 +1,6 @@
 """Tells which findings may come from a wrongly decoded file."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain, takewhile
 
@@ -7,6 +8,10 @@ from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.model.files import SourceFile
 from headwater.model.problems import Code, Problem
+from headwater.syntax.lexer import Sort, tokens_in
+from headwater.syntax.lexicon import lexicon_of
+
+_BEFORE_SIGN = re.compile(r"[^\x00-\x7f][\\`\[\]{}]")
 
 
 def guessed_file_behind(index: Index, step: Step, problem: Problem) -> SourceFile | None:
@@ -16,11 +21,20 @@ def guessed_file_behind(index: Index, step: Step, problem: Problem) -> SourceFil
         # The second byte of a character may look like a backslash, and so move a quote for the rest of the file.
         earlier = takewhile(lambda each: each is not step, script.offsets) if problem.code is Code.SYNTAX else ()
         steps = chain([step], earlier)
-        if not all(index.sql(each, (each.statement.start, each.statement.end)).isascii() for each in steps):
+        if any(_may_be_misread(index, each, script.file.dialect) for each in steps):
             return script.file
     if index.sql(step, (problem.start, problem.end)).isascii():
         return None
     return next(filter(_doubt_in, _files_upstream(index, step)), None)
+
+
+def _may_be_misread(index: Index, step: Step, dialect: str) -> bool:
+    """What a comment or a string holds does not matter, unless it may have moved a quote."""
+    sql = index.sql(step, (step.statement.start, step.statement.end))
+    if sql.isascii():
+        return False
+    code = (token.text for token in tokens_in(sql, 0, len(sql), lexicon_of(dialect)) if token.sort is not Sort.STRING)
+    return bool(_BEFORE_SIGN.search(sql)) or not all(map(str.isascii, code))
 
 
 def _doubt_in(file: SourceFile) -> Problem | None:
