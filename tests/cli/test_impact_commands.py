@@ -182,3 +182,10 @@ def test_diff_of_one_file_reaches_the_readers_around_it(tmp_path):
     assert "views/sales.sql:1" in found
     assert "Added" not in found
     assert "Added new" in headwater(tmp_path, "diff", "HEAD", "new.sql")
+
+
+def test_a_change_in_a_submodule_is_a_change(tmp_path):
+    inner = committed(tmp_path / "schema", {"orders.sql": ORDERS})
+    assert headwater(committed(tmp_path, {"sales.sql": SALES}), "diff", "HEAD") == "No column was seen to change.\n"
+    committed(inner, {"orders.sql": ORDERS.replace(", discount numeric", "")})
+    assert "sales.sql:1" in headwater(tmp_path, "diff", "HEAD", status=1)

@@ -18,6 +18,8 @@ DUMPED = {"m/1_a.sql": TABLE, "db/dump.sql": TABLE + " CREATE INDEX i ON orders 
 STAR = {"v.sql": "CREATE VIEW v AS SELECT *, a * b AS amount FROM raw;", "r.sql": "SELECT amount FROM v;"}
 
 BREAKING = [
+    (SCRIPTS, {"c.sql": "ALTER TABLE orders SET SCHEMA old;"}, "r.sql"),
+    (SCRIPTS, {"c.sql": "ALTER TABLE orders REPLACE COLUMNS (id int);"}, "r.sql"),
     (SCRIPTS, {"c.sql": GUARDED}, "r.sql"),
     (SERIES, {"m/2_b.sql": GUARDED}, "r.sql"),
     (SCRIPTS, {"t.sql": TABLE + GUARDED}, "r.sql"),
@@ -62,6 +64,8 @@ BREAKING = [
 ]
 PAST = "UPDATE orders SET amount = 0; CREATE INDEX i ON orders (amount); COMMENT ON COLUMN orders.amount IS 'x';"
 HARMLESS = [
+    (SCRIPTS, {"c.sql": "ALTER TABLE orders SET SCHEMA old;", "r.sql": "SELECT amount FROM old.orders;"}),
+    (SCRIPTS, {"c.sql": "ALTER TABLE orders REPLACE COLUMNS (amount bigint);"}),
     (SCRIPTS, {"c.sql": "DROP TABLE IF EXISTS orders;" + TABLE}),
     (SCRIPTS, {"t.sql": "DROP TABLE IF EXISTS orders;" + TABLE}),
     (SCRIPTS, {"c.sql": DROP + "ALTER TABLE orders ADD amount bigint;"}),

@@ -129,6 +129,9 @@ class ChangeColumn(Node, frozen=True):
 class UnknownChange(Node, frozen=True):
     """A change of columns that could not be read. It opens the shape."""
 
+    replaces_all: bool = False
+    """Whether only the columns that the statement goes on to add are left, as after `REPLACE COLUMNS`."""
+
 
 ColumnChange = AddColumn | DropColumn | ChangeColumn | UnknownChange
 

@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 
 from headwater.project import paths
@@ -73,17 +73,17 @@ class Revision:
         """Yields a copy of the folder.
 
         `inputs` are the files that are read in the work tree. Those whose content git does not hold count as unchanged:
-        installed packages and other ignored files, and what is in submodules.
+        installed packages and other ignored files, and a submodule whose earlier commit is not at hand.
         """
-        files, links, elsewhere = self._listing
+        files, links, submodules = self._listing
         names = self._names(inputs)
         linked = [name for name in names if not links.isdisjoint(paths.ancestors(name))]
         behind = self._behind_links({*linked, *filter(_may_matter, links)})
         blobs = {**files, **self._in_linked_folders(links), **behind}
         with self._copy() as top:
-            held = self._write_blobs(top, blobs)
+            held = self._write_blobs(top, blobs) | self._write_submodules(top)
             untracked = [name for name in names if name not in blobs]
-            outside = elsewhere | links | blobs.keys()
+            outside = links | submodules.keys() | blobs.keys()
             borrowed = [name for name in names if name not in held and not outside.isdisjoint(paths.ancestors(name))]
             self._borrow(top, {*borrowed, *self._ignored(set(untracked).difference(borrowed))})
             yield paths.normal(paths.join(top, self._prefix))
@@ -107,17 +107,30 @@ class Revision:
             yield top
 
     @cached_property
-    def _listing(self) -> tuple[_Blobs, set[str], set[str]]:
-        """The revision's files that may matter, its links, and its submodules."""
+    def _listing(self) -> tuple[_Blobs, set[str], _Blobs]:
+        """The revision's files that may matter, its links, and the commits of its submodules."""
         above = (folder + name for folder in _folders_above(self._prefix) for name in _FROM_ABOVE)
         wanted = [self._prefix, *above] if self._prefix else []
-        files, links, submodules = {}, set[str](), set[str]()
+        files, links, submodules = {}, set[str](), {}
         for mode, blob, path in self._entries(self._tree, "--", *wanted):
-            if mode not in _FILE_MODES:
-                (links if mode == _LINK_MODE else submodules).add(path)
+            if mode == _LINK_MODE:
+                links.add(path)
+            elif mode not in _FILE_MODES:
+                submodules[path] = blob
             elif _may_matter(path):
                 files[path] = blob
         return files, links, submodules
+
+    def _write_submodules(self, top: str) -> set[str]:
+        """Those that are checked out, as the revision had them. Returns the paths that were written."""
+        written = set[str]()
+        for path, commit in self._listing[2].items():
+            if _stays_inside(path) and os.path.lexists(paths.join(self._on_disk(path), GIT_FOLDER)):
+                with suppress(InputError):
+                    inner, home = Revision(commit.decode(), self._on_disk(path)), paths.join(top, path)
+                    own = inner._write_blobs(home, inner._listing[0]) | inner._write_submodules(home)
+                    written.update(f"{path}/{name}" for name in own)
+        return written
 
     def _behind_links(self, names: Collection[str]) -> _Blobs:
         """What each path led to in the revision, where that is a file of the same revision."""
@@ -205,10 +218,13 @@ class Revision:
 
 
 def _may_matter(path: str) -> bool:
-    """A damaged tree may hold any name, so it must also stay inside the copy."""
+    return path.lower().endswith(_ENDINGS) and _stays_inside(path)
+
+
+def _stays_inside(path: str) -> bool:
+    """A damaged tree may hold any name."""
     parts = path.replace(os.sep, "/").split("/")
-    leaves = any(part.lower() in ("", ".", "..", GIT_FOLDER) or os.path.splitdrive(part)[0] for part in parts)
-    return path.lower().endswith(_ENDINGS) and not leaves
+    return not any(part.lower() in ("", ".", "..", GIT_FOLDER) or os.path.splitdrive(part)[0] for part in parts)
 
 
 def _folders_above(path: str) -> list[str]:

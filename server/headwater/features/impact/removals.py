@@ -17,7 +17,7 @@ from headwater.index.definitions import Context, Definition, Place, routine_slot
 from headwater.index.graph import Graph, Node
 from headwater.index.lookup import Lookup
 from headwater.index.scripts import Step
-from headwater.model.dialects import are_unrelated
+from headwater.model.dialects import are_unrelated, rules_of
 from headwater.model.edges import STAR
 from headwater.model.names import Key
 from headwater.model.statements import (
@@ -30,6 +30,7 @@ from headwater.model.statements import (
     Kind,
     MoveSchema,
     Rename,
+    UnknownChange,
 )
 from headwater.text.lines import Span
 
@@ -75,7 +76,7 @@ class Removals:
                     self._givers.setdefault((effect.name.last.key, key), []).append(step)
         known = {(each.table, each.column) for each in _removals(pairing.before, pairing.deleted)}
         by_path: dict[str, dict[Node, Removal]] = {}
-        for removal in (*_removals(pairing.after, pairing.inserted), *self._replacements()):
+        for removal in (*_removals(pairing.after, pairing.inserted), *self._replacements(), *self._replaced_columns()):
             if (removal.table, removal.column) not in known and not self._is_undone(removal):
                 by_path.setdefault(removal.step.path, {}).update(dict.fromkeys(self._nodes(removal), removal))
         self.torn_down: set[Node] = set()
@@ -121,6 +122,8 @@ class Removals:
         index = self._pairing.after.index
         if not removal.column:
             context = index.context(removal.step)
+            if _leaves_search_path(removal.step, context.place):
+                return False
             if self.is_provided(removal.table, removal.slot, context.place):
                 return True
             # A script that clears a name and then makes it is at work on a table of its own.
@@ -151,6 +154,15 @@ class Removals:
                 if _is_namesake(old, final) and (is_series or not is_variant):
                     lost = _keys(before, old.id) - keys - {STAR}
                     yield from (structs.replace(whole, column=key) for key in sorted(lost))
+
+    def _replaced_columns(self) -> Iterator[Removal]:
+        for step in self._pairing.inserted:
+            effect = step.statement.effect
+            is_replacing = isinstance(effect, Alter) and UnknownChange(replaces_all=True) in effect.changes
+            if isinstance(effect, Alter) and is_replacing and _is_run(self._pairing.after, step):
+                whole = Removal(step, (effect.name.last.start, effect.name.last.end), effect.name.key)
+                held = {key for old in self._relations(whole) for key in _keys(self._pairing.before, old)}
+                yield from (structs.replace(whole, column=key) for key in sorted(held - {STAR, *_given_names(effect)}))
 
     def _is_heir(self, definition: Definition) -> bool:
         """Whether a migration makes what an earlier one had made."""
@@ -205,6 +217,15 @@ def is_called(definition: Definition, key: Key, place: Place) -> bool:
     """Whether a name fits a definition, with no qualifier in doubt."""
     rank = matching.rank(key, place, definition) if key[-1] == definition.key[-1] else None
     return rank is not None and rank not in matching.LOOSE
+
+
+def _leaves_search_path(step: Step, place: Place) -> bool:
+    """Whether a table moves to a schema where its bare name, which the index would still match, does not find it."""
+    effect = step.statement.effect
+    if not isinstance(effect, Rename) or len(effect.name.parts) > 1 or effect.name.last.key != effect.new_name.last.key:
+        return False
+    schema = effect.new_name.key[-2:-1]
+    return schema not in ((), (rules_of(place.dialect).default_schema,), *(each[-1:] for each in place.search_path))
 
 
 def _removals(graph: Graph, steps: Iterable[Step]) -> Iterator[Removal]:

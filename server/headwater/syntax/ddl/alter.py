@@ -246,7 +246,7 @@ class _Alteration:
 
     def _replace(self, cursor: Cursor) -> None:
         if _take_column_word(cursor):
-            self._changes.append(UnknownChange())
+            self._changes.append(UnknownChange(replaces_all=True))
             self._each(cursor, self._add_column)
         else:
             self._move_rows(cursor)
