@@ -209,7 +209,8 @@ def test_the_server_is_told_the_editors_encoding(code):
     for settings, encoding in [
         ({"files.encoding": "shiftjis"}, b"shiftjis"),
         ({"files.encoding": "shiftjis", "[sql]": {"files.encoding": "windows1251"}}, b"windows1251"),
-        ({}, b""),
+        ({"files.autoGuessEncoding": True}, b""),
+        ({}, b"utf8"),
     ]:
         code.configure({"headwater.serverPath": str(server)} | settings)
         eventually(lambda encoding=encoding: told()[-1:] == [encoding])
