@@ -190,7 +190,7 @@
     m/02.sql: |
       DROP TABLE gone CASCADE;
       CREATE OR REPLACE FUNCTION f() RETURNS void LANGUAGE sql AS $$ INSERT INTO log SELECT b FROM t $$;
-  columns: {v: [], gone: []}
+  absent: [v, gone]
   direct: {log.x: [t.b]}
 
 - id: migration-column-dropped-and-added-again

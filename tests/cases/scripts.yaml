@@ -521,7 +521,8 @@
       CREATE VIEW ignored_by_folder AS SELECT gone FROM books;
     notes.txt: |
       CREATE VIEW not_sql AS SELECT gone FROM books;
-  columns: {titles: [title, isbn], ignored_by_pattern: [], ignored_by_folder: [], not_sql: []}
+  columns: {titles: [title, isbn]}
+  absent: [ignored_by_pattern, ignored_by_folder, not_sql]
   origins: {codes.isbn: [books.isbn]}
 
 - id: script-bom-and-crlf

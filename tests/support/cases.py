@@ -1,5 +1,9 @@
 """Checks a case of `tests/cases/` against lineage JSON. The format is described in `tests/cases/README.md`."""
 
+from headwater.text.faults import FAILED
+
+KEYS = set("id about checked dialect files columns direct indirect origins rows only_rows reads".split())
+KEYS |= {"absent", "certainty", "edges", "warnings", "errors"}
 CERTAINTIES = ["proven", "inferred", "ambiguous", "assumed"]
 
 
@@ -21,10 +25,13 @@ class Report:
         named = [r for r in relations if (r.get("id") == relation_id if relation_id else is_same(r["name"], name))]
         return max(named, key=lambda r: (r["name"].lower() == name.lower(), bool(r["file"])), default={})
 
-    def sources(self, column, relation_id=None):
+    def column(self, column, relation_id=None):
         relation, _, name = column.rpartition(".")
         columns = self.relation(relation, relation_id).get("columns", [])
-        return next((c["sources"] for c in columns if c["name"].lower() == name.lower()), [])
+        return next((c for c in columns if c["name"].lower() == name.lower()), {})
+
+    def sources(self, column, relation_id=None):
+        return self.column(column, relation_id).get("sources", [])
 
     def ancestors(self, column):
         """Along direct edges: each column, the certainty of the path to it, and whether it is an origin."""
@@ -43,7 +50,17 @@ class Report:
 
 
 def check_case(case, document):
+    assert case.keys() <= KEYS, f"unknown keys: {case.keys() - KEYS}"
+    assert all(error.keys() <= {"code", "file", "text"} for error in case.get("errors") or ()), (
+        "unknown keys of an error"
+    )
+    assert not [each for each in document["diagnostics"] if FAILED in each["message"]]
     report = Report(document)
+    for name in (name for key in ("columns", "rows", "only_rows", "reads") for name in case.get(key, ())):
+        assert report.relation(name), f"there is no relation {name}"
+    for column in (column for key in ("direct", "indirect", "origins") for column in case.get(key, ())):
+        assert report.column(column), f"there is no column {column}"
+    assert [name for name in case.get("absent", ()) if report.relation(name)] == []
     _check_errors(case, report)
     for name, expected in case.get("columns", {}).items():
         names = [column["name"].lower() for column in report.relation(name).get("columns", [])]

@@ -21,6 +21,7 @@ from headwater.model.problems import Code, Problem, Severity
 from headwater.model.queries import ColumnSpec
 from headwater.model.shapes import OPEN, UNKNOWN_SHAPE, Shape
 from headwater.model.statements import Alter, Assign, Body, Create, Output, Rename, Return, Statement, Structure
+from headwater.text.faults import described
 
 _READ = UseKind.READ
 _NO_SPELLINGS: dict[str, str] = {}
@@ -36,7 +37,7 @@ def bind(statement: Statement, environment: Environment) -> tuple[Binding, Trace
     except OverBudgetError as error:
         return _unanalysed(statement, environment, f"this statement {error} to be analysed")
     except Exception as error:  # A fault of ours must cost one statement, and not the index.
-        return _unanalysed(statement, environment, f"Headwater failed on this statement ({type(error).__name__})")
+        return _unanalysed(statement, environment, described(error))
     if shape is not None and (statement.is_partial or (environment.dbt_node and environment.dbt_node.is_open)):
         shape = structs.replace(shape, caveats=shape.caveats | OPEN)
     problems = () if statement.is_partial else tuple(dict.fromkeys(binder.problems))

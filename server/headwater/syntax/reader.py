@@ -10,6 +10,7 @@ from headwater.syntax.quoting import plain_spaces, without_client_marks
 from headwater.syntax.routines.batches import BATCHES
 from headwater.syntax.routines.blocks import BLOCKS
 from headwater.syntax.script import Scope, Script, Tally
+from headwater.text.faults import described
 
 _LONGEST_HEAD = 2000
 
@@ -22,7 +23,7 @@ def read_chunk(text: str, dialect: str) -> Chunk:
     except RecursionError:
         return unread_chunk(text, dialect, "it is nested too deeply")
     except Exception as error:  # A fault of ours must cost one piece, and not the file.
-        return unread_chunk(text, dialect, f"Headwater failed on it ({type(error).__name__}: {error})")
+        return unread_chunk(text, dialect, described(error))
     return Chunk(tuple(blocks), cursor.script.tally.statements)
 
 

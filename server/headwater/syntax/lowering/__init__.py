@@ -16,6 +16,7 @@ from headwater.syntax.lowering.context import Context
 from headwater.syntax.lowering.cursor import Cursor
 from headwater.syntax.lowering.failures import Unparsable, unanalysed
 from headwater.syntax.lowering.tokens import lexer_of
+from headwater.text.faults import described
 
 __all__ = ["Lowering", "Unparsable"]
 
@@ -70,7 +71,7 @@ class Lowering:
         except RecursionError:
             failure = Unparsable(unanalysed(*context.span(0, 1), "the SQL is nested too deeply"))
         except Exception as error:  # A fault of ours must cost one statement, and say so.
-            failure = Unparsable(unanalysed(*context.span(0, 1), "Headwater failed on this statement"))
+            failure = Unparsable(unanalysed(*context.span(0, 1), described(error)))
             failure.__cause__ = error
         context.warning = failure.problem
         return context, failure
