@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from headwater.text import faults
+from headwater.base import faults
 
 
 @pytest.fixture(autouse=True)

@@ -7,9 +7,9 @@ import pytest
 import yaml
 
 from headwater.export.lineage_json import encode
-from headwater.features.lineage import lineage
-from headwater.project.lanes import Lanes
-from headwater.project.workspace import Workspace
+from headwater.lineage.report import lineage
+from headwater.workers.lanes import Lanes
+from headwater.workspace.workspace import Workspace
 from tests.support.cases import check_case
 from tests.support.folders import write_files
 

@@ -36,7 +36,7 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
-from headwater.project.settings_file import parse_settings
+from headwater.workspace.settings.file import parse_settings
 
 PROJECT = Path(__file__).resolve().parents[1]
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]

@@ -6,7 +6,7 @@ import networkx
 import pytest
 
 from headwater import Analysis, InputError
-from headwater.features.lineage import placed_diagnostics, summary
+from headwater.lineage.report import placed_diagnostics, summary
 from headwater.model.settings import Settings
 from tests.support.indexes import index_of
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from headwater.features.diagnostics import diagnostics
-from headwater.features.lineage import lineage
+from headwater.diagnostics.collect import diagnostics
+from headwater.lineage.report import lineage
 from tests.support.indexes import ROOT, index_of
 
 

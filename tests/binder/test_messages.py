@@ -2,7 +2,7 @@
 
 import pytest
 
-from headwater.features.diagnostics import diagnostics
+from headwater.diagnostics.collect import diagnostics
 from tests.support.indexes import ROOT, index_of
 
 SCHEMA = """

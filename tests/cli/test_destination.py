@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from headwater.base.errors import InputError
 from headwater.cli.destination import check_destination, write_file
-from headwater.project.errors import InputError
 from tests.cli.test_reports import run
 from tests.support.folders import SHOP, write_files
 

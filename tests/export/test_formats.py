@@ -12,11 +12,11 @@ import pytest
 from openlineage.client.generated import base, column_lineage_dataset, schema_dataset
 from openlineage.client.serde import Serde
 
+from headwater.base.errors import InputError
 from headwater.export.formats import Format, exported
 from headwater.export.mermaid import size_warning
-from headwater.features.lineage import lineage
+from headwater.lineage.report import lineage
 from headwater.model.lineage import Detail
-from headwater.project.errors import InputError
 from tests.support import lineage_schema
 from tests.support.indexes import index_of
 

@@ -5,8 +5,8 @@ from base64 import b64decode
 
 import pytest
 
+from headwater.base.errors import InputError
 from headwater.export.html import to_html
-from headwater.project.errors import InputError
 from tests.support.indexes import ROOT, index_of
 
 FILES = {

@@ -14,10 +14,11 @@ import atheris
 
 # Only these layers guide the search. The index and the features run at full speed.
 with atheris.instrument_imports(include=["headwater"]):
-    import headwater.binder.bind
     import headwater.syntax.detection
-    import headwater.syntax.reader
     import headwater.syntax.scanner
+
+    import headwater.binder.bind
+    import headwater.syntax.reader
     import headwater.templating.dbt.scope
     import headwater.templating.jinja.plain
     import headwater.templating.jinja.renderer

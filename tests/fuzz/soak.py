@@ -11,13 +11,13 @@ from pathlib import Path
 
 import psutil
 
-from headwater.features.hover import hover
-from headwater.features.lineage import lineage
-from headwater.project import paths
-from headwater.project.cache import Cache
-from headwater.project.lanes import Lanes
-from headwater.project.reports import report_on
-from headwater.project.workspace import Workspace
+from headwater.base import paths
+from headwater.ide.hover import hover
+from headwater.lineage.report import lineage
+from headwater.service.reports import report_on
+from headwater.workers.lanes import Lanes
+from headwater.workspace.loading.cache import Cache
+from headwater.workspace.workspace import Workspace
 from tests.index.test_updates import random_edit
 from tests.support.folders import write_files
 

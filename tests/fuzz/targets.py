@@ -7,18 +7,18 @@ from unittest.mock import patch
 
 import yaml
 
+from headwater.base.source_map import Origin
 from headwater.binder import bind
-from headwater.features.diagnostics import diagnostics
-from headwater.features.lineage import lineage
+from headwater.diagnostics.collect import diagnostics
+from headwater.dialects.detection import clues
 from headwater.index.index import Index
+from headwater.lineage.report import lineage
 from headwater.model.files import PlacedChunk, SourceFile
 from headwater.model.settings import Rewrite
-from headwater.syntax import lowering, reader
-from headwater.syntax.detection import clues
-from headwater.syntax.scanner import split
+from headwater.syntax import queries, reader
+from headwater.syntax.splitter import split
 from headwater.templating.dbt.context import DbtContext, Macro
 from headwater.templating.render import RenderOptions, render
-from headwater.text.source_map import Origin
 
 DIALECTS = (
     "postgres duckdb snowflake bigquery tsql mysql oracle spark databricks trino clickhouse redshift sqlite hive"
@@ -44,7 +44,7 @@ def _raising(report):
 def exposed_faults():
     with (
         patch.object(bind, "_unanalysed", _raising(bind._unanalysed)),
-        patch.object(lowering, "unanalysed", _raising(lowering.unanalysed)),
+        patch.object(queries, "unanalysed", _raising(queries.unanalysed)),
         patch.object(reader, "unread_chunk", _raising(reader.unread_chunk)),
     ):
         yield
@@ -117,7 +117,7 @@ def _scripts():
 
 
 def _queries():
-    for path in sorted(_TESTS.glob("syntax/lowering/cases/*.yaml")):
+    for path in sorted(_TESTS.glob("syntax/queries/cases/*.yaml")):
         for dialect, cases in _load(path).items():
             for sql in [case["sql"] for case in cases if "sql" in case] if isinstance(cases, list) else cases:
                 yield ("SELECT {} FROM t" if path.stem == "expressions" else "{}").format(sql), dialect

@@ -12,27 +12,27 @@ from pathlib import Path
 import pytest
 from msgspec import Struct, structs
 
-from headwater.features import navigation, neighbours, templates
-from headwater.features.comparison import compare
-from headwater.features.dependents import dependents
-from headwater.features.diagnostics import diagnostics
-from headwater.features.edit_notes import edit_notes
-from headwater.features.fixes import fixes
-from headwater.features.graph_view import focus_at, graph_view
-from headwater.features.highlights import highlights
-from headwater.features.hover import hover
-from headwater.features.impact.subjects import subject_at
-from headwater.features.lenses import dependent_count, lens_places
-from headwater.features.references import references
-from headwater.features.rename.refusal import RefusedError
-from headwater.features.symbols import document_symbols
-from headwater.features.unused import UnusedColumns
-from headwater.index.graph import graph_of
+from headwater.diagnostics.collect import diagnostics
+from headwater.diagnostics.fixes import fixes
+from headwater.diagnostics.unused import UnusedColumns
+from headwater.ide import call_hierarchy, definition, macros
+from headwater.ide.code_lens import dependent_count, lens_places
+from headwater.ide.highlights import highlights
+from headwater.ide.hover import hover
+from headwater.ide.references import references
+from headwater.ide.rename.refusal import RefusedError
+from headwater.ide.symbols import document_symbols
+from headwater.impact.dependents import dependents
+from headwater.impact.diff.comparison import compare
+from headwater.impact.diff.edit_notes import edit_notes
+from headwater.impact.subjects import subject_at
+from headwater.lineage.cards import focus_at, graph_view
+from headwater.lineage.graph import graph_of
 from headwater.model.files import Location
-from headwater.project import editing
-from headwater.project.cache import Cache
-from headwater.project.slices import paced
-from headwater.project.workspace import Workspace
+from headwater.service import editing
+from headwater.service.slices import paced
+from headwater.workspace.loading.cache import Cache
+from headwater.workspace.workspace import Workspace
 from tests.fuzz.targets import exposed_faults
 
 SAMPLES = sorted(path for path in (Path(__file__).parents[2] / "workspace_samples").iterdir() if path.is_dir())
@@ -41,8 +41,8 @@ SAMPLES = sorted(path for path in (Path(__file__).parents[2] / "workspace_sample
 def _answers_at(workspace, path, offset):
     at = workspace.index, path, offset
     yield hover(*at, str)
-    yield navigation.definition(*at), navigation.declaration(*at), highlights(*at)
-    yield templates.macro_definitions(*at), templates.macro_references(*at, True)
+    yield definition.definition(*at), definition.declaration(*at), highlights(*at)
+    yield macros.macro_definitions(*at), macros.macro_references(*at, True)
     yield list(references(*at, True))
     yield focus_at(*at)
     yield fixes(workspace.index, Location(path, offset, offset))
@@ -51,9 +51,9 @@ def _answers_at(workspace, path, offset):
         yield workspace.run(editing.rename(workspace, path, offset, "renamed"))
     if subject := subject_at(*at):
         graph = graph_of(workspace.index)
-        yield [workspace.run(paced(ask(workspace.index, subject))) for ask in (dependents, neighbours.sources)]
-        nodes = [root.node for root in neighbours.roots(graph, subject) if root.node]
-        yield [[*neighbours.incoming(graph, node), *neighbours.outgoing(graph, node)] for node in nodes]
+        yield [workspace.run(paced(ask(workspace.index, subject))) for ask in (dependents, call_hierarchy.sources)]
+        nodes = [root.node for root in call_hierarchy.roots(graph, subject) if root.node]
+        yield [[*call_hierarchy.incoming(graph, node), *call_hierarchy.outgoing(graph, node)] for node in nodes]
 
 
 def _answers_on(workspace, path, saved):

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from headwater.features.diagnostics import diagnostics
-from headwater.features.lineage import lineage
+from headwater.diagnostics.collect import diagnostics
 from headwater.index.index import Index
+from headwater.lineage.report import lineage
 from tests.support.indexes import ROOT, index_of, source_file
 
 TABLES = ["ta", "tb", "tc", "td", "raw.ta", "raw.tb", "public.tc"]

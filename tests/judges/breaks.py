@@ -13,10 +13,10 @@ import re
 import sys
 from dataclasses import dataclass, field
 
-from headwater.features.cursor import steps_at
-from headwater.features.dependents import breaks
-from headwater.features.impact.answers import DROP, RENAME, Consequence, finished
-from headwater.index.graph import Node, graph_of
+from headwater.impact.dependents import breaks
+from headwater.impact.results import DROP, RENAME, Consequence, finished
+from headwater.lineage.graph import Node, graph_of
+from headwater.lineage.targets import steps_at
 from headwater.model.statements import Alter
 from tests.judges.folder import load, runnables, schemas
 from tests.support.postgres import running

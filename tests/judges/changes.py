@@ -16,11 +16,11 @@ from dataclasses import dataclass, field
 
 import duckdb
 
-from headwater.features.dependents import dependents
-from headwater.features.facts import declared_facts
-from headwater.features.impact.answers import Consequence, finished
-from headwater.features.impact.subjects import subject_of
-from headwater.index.graph import Node, graph_of
+from headwater.impact.dependents import dependents
+from headwater.impact.results import Consequence, finished
+from headwater.impact.subjects import subject_of
+from headwater.lineage.column_info import declared_facts
+from headwater.lineage.graph import Node, graph_of
 from headwater.model.bindings import Action
 from tests.judges.folder import load, runnables, schemas
 

@@ -13,10 +13,10 @@ import re
 import sys
 from dataclasses import dataclass, field
 
-from headwater.features.completion.items import Sort
-from headwater.features.rename.sites import all_steps
-from headwater.project.editing import complete
-from headwater.project.workspace import Workspace
+from headwater.ide.completion.items import Sort
+from headwater.ide.rename.sites import all_steps
+from headwater.service.editing import complete
+from headwater.workspace.workspace import Workspace
 
 TARGET = 0.98
 CUTS = {"name": r"", "line": r"[^\r\n]*", "file": r"(?s:.*)"}

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from headwater.index.components import components
-from headwater.index.graph import graph_of
 from headwater.index.scripts import Step
+from headwater.lineage.graph import graph_of
 from headwater.model.bindings import Action
 from headwater.model.statements import Create, Kind, Output
-from headwater.project.workspace import Workspace
+from headwater.workspace.workspace import Workspace
 
 _RELATION_KINDS = (Kind.TABLE, Kind.VIEW, Kind.MATERIALIZED_VIEW, Kind.QUERY)
 

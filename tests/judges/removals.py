@@ -12,9 +12,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from headwater.features.dependents import dependents
-from headwater.features.impact.answers import finished
-from headwater.features.impact.subjects import subjects_named
+from headwater.impact.dependents import dependents
+from headwater.impact.results import finished
+from headwater.impact.subjects import subjects_named
 from tests.support.comparisons import files_with, in_memory, on_disk
 
 COLUMNS = ("amount", "tax", "note")

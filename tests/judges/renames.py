@@ -15,12 +15,12 @@ import sys
 from collections import Counter
 from dataclasses import dataclass, field
 
-from headwater.features.rename.plan import texts_after
-from headwater.features.rename.refusal import RefusedError
-from headwater.features.rename.sites import all_steps
-from headwater.index.graph import Node, graph_of
-from headwater.project.editing import rename
-from headwater.project.workspace import Workspace
+from headwater.ide.rename.plan import texts_after
+from headwater.ide.rename.refusal import RefusedError
+from headwater.ide.rename.sites import all_steps
+from headwater.lineage.graph import Node, graph_of
+from headwater.service.editing import rename
+from headwater.workspace.workspace import Workspace
 from tests.judges.folder import runnables, schemas
 from tests.support.postgres import running
 

@@ -2,7 +2,7 @@ import pytest
 from lsprotocol import converters
 from lsprotocol import types as lsp
 
-from headwater.features.markdown import code, escaped, linked, plain
+from headwater.base.markdown import code, escaped, linked, plain
 from tests.support.editor import editing
 from tests.support.folders import write_files
 

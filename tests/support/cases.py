@@ -1,6 +1,6 @@
 """Checks a case of `tests/cases/` against lineage JSON. The format is described in `tests/cases/README.md`."""
 
-from headwater.text.faults import FAILED
+from headwater.base.faults import FAILED
 
 KEYS = set("id about checked dialect files columns direct indirect origins rows only_rows reads".split())
 KEYS |= {"absent", "certainty", "edges", "warnings", "errors"}

@@ -7,7 +7,7 @@ from msgspec import Struct
 from headwater.model import queries, statements
 from headwater.model.names import Name, TableName
 from headwater.syntax.reader import read_chunk
-from headwater.syntax.scanner import split
+from headwater.syntax.splitter import split
 
 
 def render_script(sql, dialect):

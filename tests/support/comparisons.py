@@ -1,7 +1,7 @@
 """Compares two states of a folder, as `headwater diff` does. A file that the change gives as None is deleted."""
 
-from headwater.features.comparison import compare
-from headwater.features.impact.answers import finished
+from headwater.impact.diff.comparison import compare
+from headwater.impact.results import finished
 from tests.judges.folder import load
 from tests.support.folders import write_files
 from tests.support.indexes import ROOT, index_of, source_file

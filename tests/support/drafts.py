@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from textwrap import dedent
 
-from headwater.project.lanes import Lanes
-from headwater.project.workspace import Workspace
+from headwater.workers.lanes import Lanes
+from headwater.workspace.workspace import Workspace
 
 CURSOR = "$0"
 

@@ -11,7 +11,7 @@ from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
 from pytest_lsp import client_capabilities, make_test_lsp_client
 
-from headwater.text.lines import Encoding, Lines
+from headwater.base.lines import Encoding, Lines
 
 SERVER = [sys.executable, "-m", "headwater", "serve"]
 PATIENCE = 30

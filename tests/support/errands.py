@@ -3,7 +3,7 @@
 import os
 import time
 
-from headwater.project.worker import deadline
+from headwater.workers.process import deadline
 
 
 def warm_up() -> None:

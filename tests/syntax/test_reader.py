@@ -12,9 +12,9 @@ from msgspec import Struct
 from headwater.model.names import Name
 from headwater.model.problems import Code
 from headwater.model.statements import Alter, Create, Kind, Rename, statements_in
-from headwater.syntax.outline import defined_names
+from headwater.syntax.prescan import defined_names
 from headwater.syntax.reader import read_chunk, unread_chunk
-from headwater.syntax.scanner import split
+from headwater.syntax.splitter import split
 from tests.support.chunks import render_script
 
 CASE = re.compile(r"^== (\w+): ([^\n]+)\n(.*?)^=>\n(.*?)(?=^== |\Z)", re.MULTILINE | re.DOTALL)

@@ -1,12 +1,12 @@
 import msgspec
 import pytest
 
-from headwater.features.excerpts import Excerpts, shown
+from headwater.lineage.excerpts import Excerpts, shown
 from headwater.model.statements import statements_in
 from headwater.model.urls import without_credentials
-from headwater.syntax.literals import Masker, without_bare_values
+from headwater.sources.logs.literals import Masker, without_bare_values
 from headwater.syntax.reader import read_chunk
-from headwater.syntax.scanner import split
+from headwater.syntax.splitter import split
 from tests.support.indexes import index_of
 from tests.test_cases import CASES
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from headwater.base.source_map import Origin
 from headwater.model.settings import Rewrite
 from headwater.templating.render import RenderOptions, needs_rendering, render
-from headwater.text.source_map import Origin
 
 
 def rendered_of(text, **variables):

@@ -8,20 +8,20 @@ from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from headwater.api.levels import Levels
 from headwater.api.notebook import Graph
 from headwater.api.records import Column, Dependent, Lines, Relation
+from headwater.base.errors import unknown
+from headwater.base.extras import require
 from headwater.export import formats
-from headwater.features.edge_list import Edge
-from headwater.features.impact import answers
-from headwater.features.lineage import place_of
+from headwater.impact import results
 from headwater.index.index import Index
+from headwater.lineage.edge_list import Edge
+from headwater.lineage.narrowing import level_to_search, narrowed
+from headwater.lineage.report import place_of
 from headwater.model import lineage as data
 from headwater.model.lineage import FORMAT_VERSION, Detail, Lineage, PlacedDiagnostic, Summary
 from headwater.model.settings import Settings
-from headwater.project.errors import unknown
-from headwater.project.extras import require
-from headwater.project.narrowing import level_to_search, narrowed
+from headwater.service.levels import Levels
 
 if TYPE_CHECKING:
     import networkx
@@ -108,7 +108,7 @@ class Analysis:
 
     def dependents(self, name: str) -> list[Dependent]:
         """What would break or change with a column or a relation, gravest first, as `headwater dependents` lists it."""
-        from headwater.project.questions import dependents_of
+        from headwater.service.questions import dependents_of
 
         return Lines(map(self._dependent, dependents_of(self._index, name).items))
 
@@ -157,7 +157,7 @@ class Analysis:
 
         return Graph(to_html(self._index, focus), int(height))
 
-    def _dependent(self, item: answers.Dependent) -> Dependent:
+    def _dependent(self, item: results.Dependent) -> Dependent:
         facts = item.consequence.value, item.name, item.when, item.detail, item.certainty.label, item.path
         if item.location is None:
             return Dependent(*facts, None, None, None)

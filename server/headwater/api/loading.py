@@ -8,17 +8,17 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from headwater.api.analysis import Analysis
-from headwater.features.lineage import placed, summary
+from headwater.base.errors import InputError
+from headwater.base.paths import common_folder
+from headwater.lineage.report import placed, summary
 from headwater.model.settings import Settings
-from headwater.project.catalogs.snapshot import Schema, is_snapshot, schema_text
-from headwater.project.discovery import SQL_ENDINGS
-from headwater.project.errors import InputError
-from headwater.project.logs.analysis import analyse_log
-from headwater.project.logs.files import is_log
-from headwater.project.paths import common_folder
-from headwater.project.reports import report_on
-from headwater.project.settings_file import SETTINGS_FILE, parse_settings
-from headwater.project.workspace import Workspace
+from headwater.service.reports import report_on
+from headwater.sources.catalogs.snapshot import Schema, is_snapshot, schema_text
+from headwater.sources.logs.analysis import analyse_log
+from headwater.sources.logs.files import is_log
+from headwater.workspace.files.discovery import SQL_ENDINGS
+from headwater.workspace.settings.file import SETTINGS_FILE, parse_settings
+from headwater.workspace.workspace import Workspace
 
 Path: TypeAlias = str | os.PathLike[str]
 

@@ -2,6 +2,7 @@
 
 from msgspec import structs
 
+from headwater.base.faults import described
 from headwater.binder import structures
 from headwater.binder.assignments import assign
 from headwater.binder.budget import OverBudgetError
@@ -21,7 +22,6 @@ from headwater.model.problems import Code, Problem, Severity
 from headwater.model.queries import ColumnSpec
 from headwater.model.shapes import OPEN, UNKNOWN_SHAPE, Shape
 from headwater.model.statements import Alter, Assign, Body, Create, Output, Rename, Return, Statement, Structure
-from headwater.text.faults import described
 
 _READ = UseKind.READ
 _NO_SPELLINGS: dict[str, str] = {}

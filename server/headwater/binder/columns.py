@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct, structs
 
+from headwater.base.lines import Span
 from headwater.model.edges import STAR, Certainty, Edge, Role
 from headwater.model.names import Name
 from headwater.model.shapes import ShapeColumn
-from headwater.text.lines import Span
 
 # Module constants, because looking a member up on its enum is slow in a hot loop.
 IDENTITY = Role.IDENTITY

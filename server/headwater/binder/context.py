@@ -7,18 +7,18 @@ from typing import Any
 
 from msgspec import structs
 
+from headwater.base.lines import Span
 from headwater.binder.budget import HEAVY, Budget
 from headwater.binder.columns import NOTHING, Column, span_of
 from headwater.binder.scopes import Range, Scope, Sources
 from headwater.binder.tables import Table, stored_table, unknown_table
 from headwater.binder.trace import Lineup, StarUse, TableUse, Trace, Use, UseKind
+from headwater.dialects.rules import rules_of
 from headwater.model.bindings import Environment, Resolution, Write
-from headwater.model.dialects import rules_of
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Problem
 from headwater.model.queries import Query
 from headwater.model.statements import Kind
-from headwater.text.lines import Span
 
 QueryBinder = Callable[["Binder", Query, Scope], Table]
 

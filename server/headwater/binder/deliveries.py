@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
+from headwater.base.lines import Span
 from headwater.binder import messages, names
 from headwater.binder.columns import (
     IDENTITY,
@@ -23,7 +24,6 @@ from headwater.binder.trace import Delivery, UseKind
 from headwater.model.bindings import WHOLE_VALUE, Action, Write, Written
 from headwater.model.edges import Certainty
 from headwater.model.names import Name
-from headwater.text.lines import Span
 
 Pair = tuple[Column, Column]
 """A column of the target, and the value that it gets."""

@@ -7,7 +7,7 @@ from msgspec import structs
 from headwater.binder.columns import Column, visible
 from headwater.binder.context import Binder
 from headwater.binder.scopes import Scope
-from headwater.model.dialects import Aliases
+from headwater.dialects.rules import Aliases
 from headwater.model.edges import Role
 from headwater.model.names import Name
 from headwater.model.queries import Call, ColumnRef, Expression, Operation, Position, Select, Star

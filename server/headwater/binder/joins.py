@@ -11,7 +11,7 @@ from headwater.binder.expressions import bind_condition
 from headwater.binder.scopes import AliasFinder, Range, Scope, Sources, scope_over, single
 from headwater.binder.sources import aliased, bind_cte_ref, bind_derived, bind_file, bind_table
 from headwater.binder.tables import Table
-from headwater.model.dialects import Aliases
+from headwater.dialects.rules import Aliases
 from headwater.model.edges import Role
 from headwater.model.names import Name
 from headwater.model.queries import (

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+from headwater.base.lines import Span
+from headwater.base.suggest import closest
 from headwater.binder.columns import Column
 from headwater.binder.scopes import Range, Scope
-from headwater.model.dialects import Fold, Rules
+from headwater.dialects.rules import Fold, Rules
 from headwater.model.names import Name
 from headwater.model.problems import Code, Problem, Severity
-from headwater.text.lines import Span
-from headwater.text.suggest import closest
 
 
 def unknown_column(

@@ -20,8 +20,8 @@ from headwater.binder.context import Binder
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.tables import Table
 from headwater.binder.trace import TableUse
+from headwater.dialects.rules import Aliases
 from headwater.model.bindings import WHOLE_VALUE
-from headwater.model.dialects import Aliases
 from headwater.model.edges import Certainty, Edge
 from headwater.model.names import Name, TableName
 from headwater.model.shapes import NO_CAVEATS, Caveats, ShapeColumn

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
+from headwater.base.lines import Span
 from headwater.binder.columns import Column
 from headwater.binder.tables import Table
-from headwater.model.dialects import Aliases
+from headwater.dialects.rules import Aliases
 from headwater.model.names import Key, Name
 from headwater.model.queries import Cte, Item, NamedWindow
-from headwater.text.lines import Span
 
 AliasFinder = Callable[[Name, bool], Column | None]
 """Gives the select item with an alias. `True` asks ahead of the columns, and also finds a later item."""

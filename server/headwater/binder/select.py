@@ -12,7 +12,7 @@ from headwater.binder.renaming import qualify_shared
 from headwater.binder.scopes import Scope, Sources
 from headwater.binder.tables import Table
 from headwater.binder.trace import Selection
-from headwater.model.dialects import Aliases
+from headwater.dialects.rules import Aliases
 from headwater.model.edges import Role
 from headwater.model.names import Name
 from headwater.model.queries import ColumnRef, Expression, Item, Position, Select, WindowRef

@@ -18,7 +18,7 @@ from headwater.binder.expressions import bind_item
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.select import bind_keys, name_by_position
 from headwater.binder.tables import Table, aligned
-from headwater.model.dialects import Aliases
+from headwater.dialects.rules import Aliases
 from headwater.model.edges import Certainty, Role
 from headwater.model.names import Name
 from headwater.model.queries import Branch, SetOperation, SetOperator, Values

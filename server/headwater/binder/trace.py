@@ -7,12 +7,12 @@ from enum import Enum, auto
 
 from msgspec import Struct, field
 
+from headwater.base.lines import Span
 from headwater.binder.columns import Column
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.tables import Table
 from headwater.model.edges import Role
 from headwater.model.queries import Select
-from headwater.text.lines import Span
 
 
 class UseKind(Enum):

@@ -9,6 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from headwater import __version__
+from headwater.base.errors import InputError
 from headwater.cli.check import check
 from headwater.cli.dependents import dependents
 from headwater.cli.diff import diff
@@ -17,7 +18,6 @@ from headwater.cli.lineage import lineage
 from headwater.cli.output import show_help_without_command
 from headwater.cli.schema import schema
 from headwater.cli.serve import serve
-from headwater.project.errors import InputError
 
 _MISUSE = 2
 _FAULT = 3

@@ -25,8 +25,8 @@ def check(
 ) -> None:
     """Report mistakes, with their source lines. Exit with 1 if there is an error."""
     from headwater.model.problems import Severity
-    from headwater.project.reports import report_on
-    from headwater.project.surroundings import require_sql
+    from headwater.service.reports import report_on
+    from headwater.service.surroundings import require_sql
 
     refuse_stray_words(path, context.args, database)
     with loaded_around(path, dialect, output) as (workspace, files):

@@ -8,12 +8,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from headwater.base import paths
 from headwater.cli.output import write_bytes, write_lines
-from headwater.project import paths
 
 if TYPE_CHECKING:
     from headwater.index.index import Index
-    from headwater.project.reports import Report
+    from headwater.service.reports import Report
 
 
 class Format(StrEnum):
@@ -30,9 +30,9 @@ def write_report(
     from headwater.export import annotations as github
     from headwater.export import sarif
     from headwater.export.lineage_json import encode_check
-    from headwater.features.lineage import placed, summary
+    from headwater.lineage.report import placed, summary
     from headwater.model.problems import Severity
-    from headwater.project.surroundings import names_from
+    from headwater.service.surroundings import names_from
 
     if only_unanalysed:
         shown = [each for report in reports.values() for each in report.unanalysed]

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from headwater.project.errors import InputError
+from headwater.base.errors import InputError
 
 if TYPE_CHECKING:
-    from headwater.project.reports import Report
-    from headwater.project.workspace import Workspace
+    from headwater.service.reports import Report
+    from headwater.workspace.workspace import Workspace
 
 DatabaseOption = Annotated[
     str | None,
@@ -34,8 +34,8 @@ def refuse_stray_words(path: str, others: list[str], dsn: str | None) -> None:
 def with_verdicts(workspace: Workspace, reports: dict[str, Report], dsn: str, timeout: float) -> dict[str, Report]:
     from msgspec.structs import replace
 
-    from headwater.features.diagnostics import configured
-    from headwater.project.catalogs.planning import Verdict, compare
+    from headwater.diagnostics.collect import configured
+    from headwater.sources.catalogs.planning import Verdict, compare
 
     index = workspace.index
     found, verdicts = compare(index, reports, dsn, timeout)

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from headwater.project.errors import InputError
+from headwater.base.errors import InputError
 
 STANDARD_OUTPUT = Path("-")
 
@@ -24,8 +24,8 @@ def check_destination(file: Path | None, read: Iterable[str] = (), *, may_be_sav
     folders = [place for place in places if os.path.isdir(place)]
     if not is_replaced(file, folders):
         return
-    from headwater.project.known_inputs import SETTINGS_FILES, is_known_input
-    from headwater.project.logs.files import holds_saved_log
+    from headwater.sources.logs.files import holds_saved_log
+    from headwater.workspace.files.known_inputs import SETTINGS_FILES, is_known_input
 
     places += [folder / name for folder in folders for name in SETTINGS_FILES]
     is_read = any(os.path.exists(place) and file.samefile(place) for place in places)
@@ -43,7 +43,7 @@ def is_replaced(file: Path, folders: Iterable[Path] = ()) -> bool:
 
 
 def start_of(file: Path) -> bytes:
-    from headwater.text.decoding import HEAD_SIZE
+    from headwater.base.decoding import HEAD_SIZE
 
     try:
         with file.open("rb") as stream:

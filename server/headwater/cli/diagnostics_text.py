@@ -8,14 +8,14 @@ from rich.cells import cell_len
 
 from headwater.cli.output import Line, counted
 from headwater.cli.summary import summary_line
-from headwater.features import excerpts
-from headwater.features.diagnostics import Diagnostic
-from headwater.features.lineage import summary
+from headwater.diagnostics.collect import Diagnostic
 from headwater.index.index import Index
+from headwater.lineage import excerpts
+from headwater.lineage.report import summary
 from headwater.model.files import Location
 from headwater.model.problems import Severity
-from headwater.project.reports import Report
-from headwater.project.surroundings import names_from
+from headwater.service.reports import Report
+from headwater.service.surroundings import names_from
 
 _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.INFORMATION: "bold blue"}
 _CONTEXT = 100

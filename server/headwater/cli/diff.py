@@ -29,7 +29,7 @@ def diff(
     from headwater.cli.impact_text import comparison_text
     from headwater.export.impact_json import comparison_json
     from headwater.export.impact_markdown import comparison_markdown
-    from headwater.project.differences import difference_from
+    from headwater.service.differences import difference_from
 
     check_destination(output, [path])
     with progress_bar() as on_progress:

@@ -5,9 +5,9 @@ from itertools import groupby
 
 from headwater.cli.diagnostics_text import Printer
 from headwater.cli.output import Line
-from headwater.features.comparison import Comparison
-from headwater.features.impact.answers import Consequence, Dependent, Dependents, Group, grouped
-from headwater.features.impact.wording import heading, verdict
+from headwater.impact.diff.comparison import Comparison
+from headwater.impact.diff.wording import heading, verdict
+from headwater.impact.results import Consequence, Dependent, Dependents, Group, grouped
 from headwater.index.index import Index
 from headwater.model.files import Location
 

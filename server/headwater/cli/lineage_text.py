@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from headwater.cli.output import Line, counted
 from headwater.cli.summary import summary_line
+from headwater.lineage.narrowing import ColumnKey, columns_by_key, source_key
 from headwater.model.lineage import Detail, Input, Lineage, Relation, Source
-from headwater.project.narrowing import ColumnKey, columns_by_key, source_key
 
 _DEEPEST = 20
 """A deeper branch goes on in a tree of its own, so that a long chain does not drift off the screen."""

@@ -14,7 +14,7 @@ import typer
 from headwater.cli.destination import check_destination
 
 if TYPE_CHECKING:
-    from headwater.project.workspace import Progress, Workspace
+    from headwater.workspace.workspace import Progress, Workspace
 
 PathArgument = Annotated[str, typer.Argument(metavar="PATH", help="A folder of SQL, or one file.")]
 DialectOption = Annotated[
@@ -30,7 +30,7 @@ _SILENT_SECONDS = 0.7
 @contextmanager
 def loaded(path: str, dialect: str | None, output: Path | None) -> Iterator[Workspace]:
     """A workspace whose index is complete, and which does not read `output`."""
-    from headwater.project.workspace import Workspace
+    from headwater.workspace.workspace import Workspace
 
     check_destination(output, [path])
     with Workspace(dialect=dialect) as workspace:
@@ -46,8 +46,8 @@ def loaded(path: str, dialect: str | None, output: Path | None) -> Iterator[Work
 @contextmanager
 def loaded_around(path: str, dialect: str | None, output: Path | None) -> Iterator[tuple[Workspace, list[str]]]:
     """The same, but a file brings the workspace around it. It also gives the files that `path` stands for."""
-    from headwater.project.surroundings import load_around
-    from headwater.project.workspace import Workspace
+    from headwater.service.surroundings import load_around
+    from headwater.workspace.workspace import Workspace
 
     check_destination(output, [path])
     with Workspace(dialect=dialect) as workspace:

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from headwater.base.errors import InputError
 from headwater.cli.destination import STANDARD_OUTPUT, check_destination
 from headwater.cli.output import counted, write_bytes
-from headwater.project.errors import InputError
 
 if TYPE_CHECKING:
-    from headwater.project.logs.analysis import LogAnalysis
+    from headwater.sources.logs.analysis import LogAnalysis
 
 SaveOption = Annotated[
     Path | None,
@@ -31,14 +31,14 @@ def read_if_log(
     path: str, dialect: str | None, output: Path | None, save: Path | None, scheduler: str | None
 ) -> LogAnalysis | None:
     """None if the path is SQL. What was skipped is told on standard error, whatever the format of the result."""
-    from headwater.project.logs.files import is_log
+    from headwater.sources.logs.files import is_log
 
     if not is_log(path):
         if save or scheduler:
             raise InputError(f'--save and --scheduler are for query logs, and "{path}" is not named like one')
         return None
-    from headwater.project.logs import saved
-    from headwater.project.logs.analysis import analyse_log
+    from headwater.sources.logs import saved
+    from headwater.sources.logs.analysis import analyse_log
 
     check_destination(output, [path])
     check_destination(save, [path], may_be_saved_log=True)

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from headwater.base.errors import InputError
 from headwater.cli.destination import STANDARD_OUTPUT, is_replaced, start_of
 from headwater.cli.output import counted, show_help_without_command, write_bytes
-from headwater.project.errors import InputError
 
 if TYPE_CHECKING:
-    from headwater.project.catalogs.snapshot import Table
+    from headwater.sources.catalogs.snapshot import Table
 
 schema = typer.Typer(
     callback=show_help_without_command,
@@ -38,7 +38,7 @@ def pull(
     output: _Output = _SNAPSHOT,
 ) -> None:
     """Write the tables of a PostgreSQL database as a SQL snapshot."""
-    from headwater.project.catalogs import pull as catalog
+    from headwater.sources.catalogs import pull as catalog
 
     _refuse_other_file(output)
     _write(catalog.pull(" ".join(dsn), schemas or (), with_views=views), catalog.DIALECT, output)
@@ -53,8 +53,8 @@ def import_(
     output: _Output = _SNAPSHOT,
 ) -> None:
     """Write a SQL snapshot from an export. It may be of information_schema.columns, or of a Hive metastore."""
-    from headwater.project.catalogs.exports import import_tables
-    from headwater.project.dialect_names import dialect_named
+    from headwater.dialects.names import dialect_named
+    from headwater.sources.catalogs.exports import import_tables
 
     _refuse_other_file(output)
     imported = import_tables(files, dialect and dialect_named(dialect))
@@ -64,7 +64,7 @@ def import_(
 
 
 def _refuse_other_file(output: Path) -> None:
-    from headwater.project.catalogs.snapshot import is_snapshot
+    from headwater.sources.catalogs.snapshot import is_snapshot
 
     start = start_of(output) if is_replaced(output) else b""
     if start.strip() and not is_snapshot(start.decode("ascii", "ignore").replace("\0", "")):
@@ -72,7 +72,7 @@ def _refuse_other_file(output: Path) -> None:
 
 
 def _write(tables: list[Table], dialect: str | None, output: Path) -> None:
-    from headwater.project.catalogs.snapshot import snapshot_text
+    from headwater.sources.catalogs.snapshot import snapshot_text
 
     write_bytes(snapshot_text(tables, dialect).encode(errors="replace"), output)
     if output != STANDARD_OUTPUT:

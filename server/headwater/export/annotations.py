@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from headwater.features.diagnostics import Diagnostic
-from headwater.features.lineage import place_of
+from headwater.diagnostics.collect import Diagnostic
 from headwater.index.index import Index
+from headwater.lineage.report import place_of
 from headwater.model.problems import Severity
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning"}

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from headwater.features.edge_list import Edge, Labels, edge_list
+from headwater.lineage.edge_list import Edge, Labels, edge_list
 from headwater.model.edges import Certainty
 from headwater.model.lineage import Lineage
 

@@ -6,7 +6,7 @@ import re
 from dataclasses import fields
 from operator import attrgetter
 
-from headwater.features.edge_list import Edge, edge_list
+from headwater.lineage.edge_list import Edge, edge_list
 from headwater.model.lineage import Lineage
 
 _HEADER = [field.name for field in fields(Edge)]

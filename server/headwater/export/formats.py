@@ -2,8 +2,8 @@
 
 from enum import StrEnum
 
+from headwater.base.errors import InputError
 from headwater.model.lineage import Lineage
-from headwater.project.errors import InputError
 
 
 class Format(StrEnum):

@@ -12,14 +12,14 @@ from itertools import count
 import msgspec
 from msgspec.structs import replace
 
-from headwater.features.excerpts import Excerpts, Shown
-from headwater.features.graph_view import graph_view
-from headwater.features.typed_names import fitting
+from headwater.base.errors import unknown
+from headwater.base.lines import Encoding
 from headwater.index.index import Index
+from headwater.lineage.cards import graph_view
+from headwater.lineage.excerpts import Excerpts, Shown
+from headwater.lineage.user_names import fitting
 from headwater.model.cards import Card, CardSource, Focus, GraphAnswer, Subject
 from headwater.model.files import Location
-from headwater.project.errors import unknown
-from headwater.text.lines import Encoding
 
 _BLOCK_SIZE = 50
 """Cards are packed in blocks, which the page unpacks as it needs them, so any workspace opens at once."""

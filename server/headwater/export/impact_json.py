@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from msgspec import json
 
-from headwater.features.comparison import Comparison
-from headwater.features.impact.answers import Dependent, Dependents, grouped
-from headwater.features.impact.changes import Change
+from headwater.impact.diff.changes import Change
+from headwater.impact.diff.comparison import Comparison
+from headwater.impact.results import Dependent, Dependents, grouped
 from headwater.index.index import Index
 from headwater.model.files import Location, SourceFile
 from headwater.model.lineage import FORMAT_VERSION

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from headwater.features.comparison import Comparison
-from headwater.features.impact.answers import Dependent, grouped
-from headwater.features.impact.wording import heading, reach, verdict
-from headwater.features.markdown import code, escaped
+from headwater.base.markdown import code, escaped
+from headwater.impact.diff.comparison import Comparison
+from headwater.impact.diff.wording import heading, reach, verdict
+from headwater.impact.results import Dependent, grouped
 from headwater.index.index import Index
 
 # GitHub makes mentions, references, emoji and links of such words after it has read the escapes, but not in code.

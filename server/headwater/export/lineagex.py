@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import json
 
-from headwater.features.edge_list import Edge, Labels, edges_into
+from headwater.lineage.edge_list import Edge, Labels, edges_into
 from headwater.model.lineage import Lineage, Relation
 
 _PICKING_ROWS = ("filter", "join", "group_by", "distinct", "set_operation")

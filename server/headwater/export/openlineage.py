@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from msgspec import json
 
 from headwater import __version__
-from headwater.features.edge_list import Edge, Labels, edges_into
+from headwater.base.errors import InputError
+from headwater.lineage.edge_list import Edge, Labels, edges_into
 from headwater.model.edges import STAR
 from headwater.model.lineage import Lineage, Relation
-from headwater.project.errors import InputError
 
 Json = dict[str, object]
 

@@ -7,9 +7,9 @@ from urllib.parse import quote
 from msgspec import json
 
 from headwater import __version__
-from headwater.features.diagnostics import Diagnostic
-from headwater.features.lineage import place_of
+from headwater.diagnostics.collect import Diagnostic
 from headwater.index.index import Index
+from headwater.lineage.report import place_of
 from headwater.model.files import Location
 from headwater.model.problems import Code, Severity
 

@@ -6,9 +6,9 @@ from collections import Counter
 
 from msgspec import structs
 
+from headwater.dialects.rules import rules_of
 from headwater.index import matching
 from headwater.index.definitions import VIEW_KINDS, Definition, Patch, Place, Timeline, routine_slot
-from headwater.model.dialects import rules_of
 from headwater.model.names import Key
 from headwater.model.statements import Kind
 

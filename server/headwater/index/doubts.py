@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from headwater.dialects.rules import are_unrelated
 from headwater.index import layout, matching
 from headwater.index.definitions import VIEW_KINDS, Context, Definition, removes_names
 from headwater.index.matching import Ranked
 from headwater.index.registry import Registry
-from headwater.model.dialects import are_unrelated
 from headwater.model.names import Key
 from headwater.model.statements import Kind
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from msgspec import structs
 
 from headwater.binder.alterations import Alteration
+from headwater.dialects.rules import rules_of
 from headwater.index import layout, matching
 from headwater.index.catalog import Catalog
 from headwater.index.definitions import VIEW_KINDS, Attachment, Body, Definition, Patch, Place
 from headwater.index.scripts import Step
 from headwater.model.bindings import result_set_key
-from headwater.model.dialects import rules_of
 from headwater.model.files import Logged, SourceFile
 from headwater.model.names import Key, TableName, is_placeholder
 from headwater.model.statements import (

@@ -13,6 +13,7 @@ from typing import TypeVar, cast
 
 from msgspec import structs
 
+from headwater.base.suggest import one_edit_away
 from headwater.binder.bind import bind
 from headwater.index import layout
 from headwater.index.components import components
@@ -26,7 +27,6 @@ from headwater.index.state import Bound, State
 from headwater.index.timeline import run_timeline
 from headwater.model.files import SourceFile
 from headwater.model.shapes import WILDCARD, Shape
-from headwater.text.suggest import one_edit_away
 
 T = TypeVar("T")
 

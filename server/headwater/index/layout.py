@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from headwater.dialects.rules import rules_of
 from headwater.index.scripts import Script
-from headwater.model.dialects import rules_of
 from headwater.model.files import SourceFile
 from headwater.model.statements import Alter, Create, Kind
 

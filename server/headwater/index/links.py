@@ -9,6 +9,7 @@ from itertools import count
 from msgspec import Struct, structs
 
 from headwater.binder.alterations import altered
+from headwater.dialects.rules import rules_of
 from headwater.index import matching
 from headwater.index.definitions import Attachment, Body, Context, Definition
 from headwater.index.lookup import Lookup, Match
@@ -16,7 +17,6 @@ from headwater.index.registry import BARE_NAMES, Registry
 from headwater.index.scripts import Step
 from headwater.index.timeline import assignment_stem, slots_of
 from headwater.model.bindings import Environment, Relation, Resolution, result_set_key
-from headwater.model.dialects import rules_of
 from headwater.model.files import SourceFile
 from headwater.model.names import Key, TableName
 from headwater.model.shapes import UNKNOWN_SHAPE, Shape

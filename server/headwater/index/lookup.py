@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct, structs
 
 from headwater.binder.alterations import Alteration
+from headwater.dialects.rules import are_unrelated, rules_of
 from headwater.index import layout, matching
 from headwater.index.definitions import (
     DBT_KINDS,
@@ -22,7 +23,6 @@ from headwater.index.doubts import doubt_about, runs_before
 from headwater.index.effects import is_private_name, qualified_name
 from headwater.index.matching import Ranked
 from headwater.index.registry import Registry
-from headwater.model.dialects import are_unrelated, rules_of
 from headwater.model.names import REF_SCHEMA, Key
 from headwater.model.statements import Kind
 

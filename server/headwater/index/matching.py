@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from headwater.dialects.rules import rules_of
 from headwater.index.definitions import Definition, Place
-from headwater.model.dialects import rules_of
 from headwater.model.names import Key, is_placeholder
 from headwater.model.statements import Kind
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator
 from typing import TypeVar, cast
 
+from headwater.base.suggest import one_edit_away
 from headwater.index.definitions import Attachment, Definition, Patch, Place, Timeline, routine_slot
 from headwater.index.multimap import MultiMap
 from headwater.index.scripts import Step
 from headwater.model.names import Key
-from headwater.text.suggest import one_edit_away
 
 Entry = Patch | Attachment | tuple[str, Key]
 """The last is a name that a timeline loads without defining it."""

@@ -6,6 +6,8 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
+from headwater.base.lines import Span
+from headwater.base.source_map import Origin
 from headwater.binder.alterations import altered
 from headwater.binder.bind import bind
 from headwater.binder.trace import Trace
@@ -20,8 +22,6 @@ from headwater.model.bindings import Binding, Environment
 from headwater.model.files import Location, Logged, SourceFile
 from headwater.model.shapes import Shape
 from headwater.model.statements import Statement
-from headwater.text.lines import Span
-from headwater.text.source_map import Origin
 
 
 class Bound(Struct, frozen=True, gc=False):

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from headwater.dialects.rules import rules_of
 from headwater.index import layout
 from headwater.index.catalog import Catalog, Slots, with_later_changes
 from headwater.index.definitions import VIEW_KINDS, Body, Context, Definition, Place, Timeline, routine_slot
 from headwater.index.effects import Arm, Effects
 from headwater.index.scripts import Script, Step
 from headwater.model.bindings import VARIABLE_PREFIX, assignment_id
-from headwater.model.dialects import rules_of
 from headwater.model.names import Key
 from headwater.model.statements import (
     AddColumn,

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from lsprotocol import types as lsp
 
+from headwater.base.lines import Encoding, Lines
 from headwater.lsp.session import Session
 from headwater.lsp.uris import path_of, uri_of
-from headwater.text.lines import Encoding, Lines
 
 
 class Documents:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from lsprotocol import types as lsp
 
-from headwater.features.comparison import compare
-from headwater.features.diagnostics import Diagnostic, configured
-from headwater.features.edit_notes import edit_notes
+from headwater.base.work import Work, collect
+from headwater.diagnostics.collect import Diagnostic, configured
+from headwater.impact.diff.comparison import compare
+from headwater.impact.diff.edit_notes import edit_notes
 from headwater.index.index import Index
-from headwater.project.slices import paced
-from headwater.project.work import Work, collect
+from headwater.service.slices import paced
 
 if TYPE_CHECKING:
     from headwater.lsp.server import Server

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from headwater.features.diagnostics import Diagnostic
-from headwater.features.unused import UnusedColumns
+from headwater.diagnostics.collect import Diagnostic
+from headwater.diagnostics.unused import UnusedColumns
 from headwater.lsp.documents import Documents
 from headwater.lsp.session import Session
 

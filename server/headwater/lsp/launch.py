@@ -11,10 +11,10 @@ from contextlib import suppress
 from itertools import chain
 from typing import IO, TYPE_CHECKING, NoReturn
 
+from headwater.base.work import Pause
 from headwater.lsp.framing import bodies
-from headwater.project.lanes import Lanes
-from headwater.project.work import Pause
-from headwater.project.worker import claim_standard_streams
+from headwater.workers.lanes import Lanes
+from headwater.workers.process import claim_standard_streams
 
 if TYPE_CHECKING:
     from headwater.lsp.session import Session

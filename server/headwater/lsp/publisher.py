@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from lsprotocol import types as lsp
 
+from headwater.base.lines import Lines
+from headwater.base.work import Pause, Work, in_turns
 from headwater.lsp.hints import Hints
 from headwater.lsp.translation import Json, Translator
-from headwater.project.reports import Report, inputs_key, recall, remember, report_on
-from headwater.project.work import Pause, Work, in_turns
-from headwater.text.lines import Lines
+from headwater.service.reports import Report, inputs_key, recall, remember, report_on
 
 if TYPE_CHECKING:
     from headwater.lsp.server import Server

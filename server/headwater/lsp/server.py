@@ -12,6 +12,8 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from headwater import __version__
+from headwater.base.lines import Encoding
+from headwater.base.work import Work
 from headwater.index.index import Index
 from headwater.lsp.abilities import Abilities
 from headwater.lsp.documents import Documents
@@ -21,9 +23,7 @@ from headwater.lsp.registry import all_features
 from headwater.lsp.session import Session
 from headwater.lsp.translation import Translator
 from headwater.lsp.uris import path_of
-from headwater.project.pacing import Pacer
-from headwater.project.work import Work
-from headwater.text.lines import Encoding
+from headwater.workers.scheduler import Pacer
 
 APPLY_EDIT = "headwater.applyEdit"
 """Stands for a code action, for clients that take only commands."""

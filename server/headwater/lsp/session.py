@@ -5,13 +5,13 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
+from headwater.base import paths
+from headwater.base.errors import InputError
 from headwater.lsp.uris import path_of, uri_of
-from headwater.project import paths
-from headwater.project.errors import InputError
-from headwater.project.lanes import Lanes
-from headwater.project.settings_file import encoding_named
-from headwater.project.watcher import Watcher
-from headwater.project.workspace import Workspace
+from headwater.workers.lanes import Lanes
+from headwater.workspace.files.watcher import Watcher
+from headwater.workspace.settings.file import encoding_named
+from headwater.workspace.workspace import Workspace
 
 
 class Session:

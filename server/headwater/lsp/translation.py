@@ -5,11 +5,11 @@ from typing import Any, Self
 
 from lsprotocol import types as lsp
 
-from headwater.features.diagnostics import Diagnostic
+from headwater.base.lines import Encoding, Lines
+from headwater.diagnostics.collect import Diagnostic
 from headwater.index.index import Index
 from headwater.model.files import Location
 from headwater.model.problems import Code, Severity
-from headwater.text.lines import Encoding, Lines
 
 Json = dict[str, Any]
 

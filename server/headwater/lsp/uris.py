@@ -5,7 +5,7 @@ import re
 import sys
 from urllib.parse import quote, unquote
 
-from headwater.project import paths
+from headwater.base import paths
 
 _FILE_URI = re.compile(r"file:(?://(?P<host>[^/]*))?(?P<path>/.*)", re.IGNORECASE | re.DOTALL)
 _DRIVE = re.compile(r"/[A-Za-z]:")

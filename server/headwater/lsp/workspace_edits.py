@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from headwater.features.edits import Edit
 from headwater.lsp.server import Server
 from headwater.lsp.translation import Json
+from headwater.model.edits import Edit
 
 
 def workspace_edit(server: Server, edits: Mapping[str, Sequence[Edit]], moves: Mapping[str, str] | None = None) -> Json:

@@ -7,13 +7,13 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from headwater.base.lines import Span
 from headwater.model.edges import Edge
 from headwater.model.files import BindOptions, DbtNode
 from headwater.model.names import Key
 from headwater.model.problems import Problem
 from headwater.model.shapes import Shape
 from headwater.model.statements import Kind
-from headwater.text.lines import Span
 
 WHOLE_VALUE = ""
 """The column by which an edge reads all of a variable."""

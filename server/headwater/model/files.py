@@ -4,10 +4,10 @@ from functools import cached_property
 
 from msgspec import Struct, field
 
+from headwater.base.lines import Lines
+from headwater.base.source_map import SourceMap
 from headwater.model.problems import Problem
 from headwater.model.statements import Chunk, Kind, SetSearchPath
-from headwater.text.lines import Lines
-from headwater.text.source_map import SourceMap
 
 
 class PlacedChunk(Struct, frozen=True, array_like=True, gc=False):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
+from headwater.base.lines import Span
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Code, Problem
 from headwater.model.queries import ColumnRef, Item, Operation, Query, Select, Source, Star
@@ -15,10 +16,9 @@ from headwater.model.statements import Body, Effect, Statement, pack
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.lexer import Sort
-from headwater.text.lines import Span
 
 if TYPE_CHECKING:
-    from headwater.syntax.lowering import Lowering
+    from headwater.syntax.queries import Lowering
 
 _ELEMENT = re.compile(r"\bINTO\s++\w++|(?<![\w.])(?P<name>\w++)\([\w.+\- ]++\)", re.IGNORECASE)
 _Lowered = TypeVar("_Lowered")
@@ -122,13 +122,13 @@ class Draft:
 
     def _lowerer(self) -> Lowering:
         if self._lowering is None:
-            from headwater.syntax.lowering import Lowering
+            from headwater.syntax.queries import Lowering
 
             self._lowering = Lowering(self.script.dialect, colon_variables=self.script.scope.is_procedural)
         return self._lowering
 
     def _lower(self, lower: Callable[[str, int], _Lowered], text: str, offset: int) -> _Lowered:
-        from headwater.syntax.lowering import Unparsable
+        from headwater.syntax.queries import Unparsable
 
         if self.script.lexicon.bracketed_elements and self.script.scope.is_procedural:
             text = _ELEMENT.sub(self._without_index, text)

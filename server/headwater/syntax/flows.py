@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from headwater.dialects.lexicon import words
 from headwater.model.queries import Condition, Insert, Select, TableRef
 from headwater.model.statements import Block
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl.heads import Head
+from headwater.syntax.dml import read_write
 from headwater.syntax.draft import Draft
-from headwater.syntax.lexicon import words
-from headwater.syntax.queries import read_write
 
 _CLAUSES = words("APPLY COLUMNS IGNORE KEYS SEQUENCE STORED TRACK WHERE")
 _DECIDE_ROWS = words("APPLY KEYS SEQUENCE WHERE")

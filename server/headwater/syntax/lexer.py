@@ -7,9 +7,9 @@ from functools import cache
 
 from msgspec import Struct
 
+from headwater.dialects.lexicon import Lexicon
 from headwater.model.names import PLACEHOLDER, UNQUOTED_PLACEHOLDER
 from headwater.syntax import quoting
-from headwater.syntax.lexicon import Lexicon
 
 NAME_PLACEHOLDER = rf"{PLACEHOLDER.pattern}|{UNQUOTED_PLACEHOLDER}|\{{[\w.]*+\}}|&&?[^\W\d]\w*+(?:\.(?=[\w.]))?|&\d"
 """The placeholders that may be part of a name."""

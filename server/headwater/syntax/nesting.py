@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from itertools import chain, pairwise
 
+from headwater.dialects.lexicon import Lexicon, words
 from headwater.syntax.lexer import Sort, Token
-from headwater.syntax.lexicon import Lexicon, words
 
 TRANSACTION_WORDS = words(
     "; DEFERRED DISTRIBUTED EXCLUSIVE IMMEDIATE ISOLATION NAME READ TRAN TRANSACTION WORK CONVERSATION DIALOG"

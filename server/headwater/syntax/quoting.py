@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from headwater.syntax.lexicon import Lexicon
+from headwater.dialects.lexicon import Lexicon
 
 DOLLAR_TAG = r"(?<![\w$])\$(?:[^\W\d]\w*+)?\$"
 

@@ -1,16 +1,16 @@
 """Reads one piece of a file into the IR."""
 
-from headwater.model.dialects import rules_of
+from headwater.base.faults import described
+from headwater.dialects.lexicon import lexicon_of
+from headwater.dialects.rules import rules_of
 from headwater.model.statements import Chunk, Routine, Statement
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl.heads import KINDS, ROUTINE_KINDS, read_head
-from headwater.syntax.lexicon import lexicon_of
 from headwater.syntax.quoting import plain_spaces, without_client_marks
 from headwater.syntax.routines.batches import BATCHES
 from headwater.syntax.routines.blocks import BLOCKS
 from headwater.syntax.script import Scope, Script, Tally
-from headwater.text.faults import described
 
 _LONGEST_HEAD = 2000
 

@@ -11,17 +11,17 @@ from itertools import pairwise
 
 from msgspec import Struct, structs
 
+from headwater.base.lines import Span
+from headwater.base.source_map import SourceMap
+from headwater.dialects.keywords import KEYWORDS
+from headwater.dialects.lexicon import Lexicon, lexicon_of, words
 from headwater.model.files import PlacedChunk
 from headwater.model.names import Name
 from headwater.model.queries import ColumnSpec, FileSource, Item
 from headwater.model.statements import Statement
 from headwater.model.urls import without_credentials
 from headwater.syntax import quoting
-from headwater.syntax.keywords import KEYWORDS
 from headwater.syntax.lexer import Sort, tokens_in
-from headwater.syntax.lexicon import Lexicon, lexicon_of, words
-from headwater.text.lines import Span
-from headwater.text.source_map import SourceMap
 
 _WORD = re.compile(r"\w+")
 _HARMLESS_STRING = re.compile(

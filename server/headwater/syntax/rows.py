@@ -3,9 +3,9 @@
 import re
 from functools import cache
 
+from headwater.base.lines import Span
+from headwater.dialects.lexicon import Lexicon
 from headwater.syntax import quoting
-from headwater.syntax.lexicon import Lexicon
-from headwater.text.lines import Span
 
 ROWS_HEAD = re.compile(r"INSERT\s[^;'()]{1,300}?(?:\([^;'()]{1,8000}+\)\s*+)?\bVALUES\b", re.IGNORECASE)
 """An `INSERT` up to its rows."""

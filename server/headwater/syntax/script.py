@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from headwater.model.dialects import Rules
+from headwater.dialects.lexicon import Lexicon
+from headwater.dialects.rules import Rules
 from headwater.model.names import Name, TableName
 from headwater.model.statements import Block, Kind
 from headwater.syntax.lexer import Token
-from headwater.syntax.lexicon import Lexicon
 
 if TYPE_CHECKING:
     from headwater.syntax.cursor import Cursor

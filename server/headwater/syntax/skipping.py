@@ -4,8 +4,8 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
+from headwater.dialects.lexicon import Lexicon
 from headwater.syntax import quoting
-from headwater.syntax.lexicon import Lexicon
 
 _MOST_FAILED_SEARCHES = 32
 """A search for a quote that never closes reads to the end. Past this many, none is made, so time stays linear."""

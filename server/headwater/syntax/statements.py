@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
+from headwater.base.suggest import closest
+from headwater.dialects.lexicon import words
 from headwater.model.names import Name, TableName, is_placeholder
 from headwater.model.statements import Block, Create, Effect, Output, Statement
-from headwater.syntax import faults, flows, queries, transfers
+from headwater.syntax import dml, faults, flows, transfers
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl import mentions, naming
 from headwater.syntax.ddl.alter import read_alter
@@ -15,8 +17,6 @@ from headwater.syntax.ddl.heads import Head, read_head
 from headwater.syntax.ddl.tables import read_relation, read_type_definition
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Sort
-from headwater.syntax.lexicon import words
-from headwater.text.suggest import closest
 
 Reader = Callable[[Cursor, Draft], Sequence[Block]]
 
@@ -145,7 +145,7 @@ def _read_write(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         return _read_create(cursor, draft)
     if cursor.word == "UPDATE" and following in _NOT_ROWS and not cursor.copy().seek("SET"):
         return []
-    return queries.read_write(cursor, draft)
+    return dml.read_write(cursor, draft)
 
 
 def _read_prepare(cursor: Cursor, draft: Draft) -> Sequence[Block]:
@@ -162,8 +162,8 @@ def _read_cache(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 
 
 _READERS: dict[str, Reader] = {
-    **dict.fromkeys(("SELECT", "WITH", "VALUES", "TABLE", "FROM", "PIVOT", "UNPIVOT", "("), queries.read_query),
-    **dict.fromkeys(queries.WRITING_VERBS, _read_write),
+    **dict.fromkeys(("SELECT", "WITH", "VALUES", "TABLE", "FROM", "PIVOT", "UNPIVOT", "("), dml.read_query),
+    **dict.fromkeys(dml.WRITING_VERBS, _read_write),
     **dict.fromkeys(("GRANT", "REVOKE", "DENY"), mentions.read_grant),
     "CREATE": _read_create,
     "ALTER": _read_alter,

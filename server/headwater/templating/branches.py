@@ -6,7 +6,7 @@ Branches that hold whole statements are all kept. Within a statement they would 
 import re
 from typing import NamedTuple
 
-from headwater.text.lines import Span
+from headwater.base.lines import Span
 
 _GO_TAG = r"""\{\{-?\s*+(?:
     (?P<open>(?:if|range|with|define|block)\s) | (?P<other>else\b) | (?P<close>end\b(?=\s*+-?\}\}))

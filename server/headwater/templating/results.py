@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
+from headwater.base.source_map import SourceMap
 from headwater.model.problems import Problem
 from headwater.templating.dbt.context import Question
-from headwater.text.source_map import SourceMap
 
 INCREMENTAL = "is_incremental()"
 """The one unknown condition of which both sides are sure to run."""

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
-from headwater.text.source_map import Origin, Segment, SourceMap
+from headwater.base.source_map import Origin, Segment, SourceMap
 
 MAX_SQL_LENGTH = 10_000_000
 """The most characters that expanding a file may add to it."""

@@ -2,14 +2,14 @@
 
 from lsprotocol import types as lsp
 
-from headwater.features.completion.items import Candidate, Sort
-from headwater.features.fixes import Fix, fixes
+from headwater.diagnostics.fixes import Fix, fixes
+from headwater.ide.completion.items import Candidate, Sort
 from headwater.lsp.registry import feature
 from headwater.lsp.server import APPLY_EDIT, Server
 from headwater.lsp.translation import Json
 from headwater.lsp.workspace_edits import workspace_edit
 from headwater.model.files import Location
-from headwater.project.editing import complete
+from headwater.service.editing import complete
 
 _KINDS = {
     Sort.COLUMN: lsp.CompletionItemKind.Field,

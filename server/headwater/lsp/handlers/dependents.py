@@ -6,20 +6,20 @@ import msgspec
 from lsprotocol import types as lsp
 from msgspec import Struct
 
-from headwater.features import neighbours
-from headwater.features.dependents import dependents
-from headwater.features.impact.answers import Consequence, Dependent, Dependents, Sliced
-from headwater.features.impact.subjects import Subject, subject_at
-from headwater.features.lenses import dependent_count, lens_places
-from headwater.features.neighbours import Neighbour
-from headwater.index.graph import Node, graph_of
+from headwater.base.work import Work, collect
+from headwater.ide import call_hierarchy
+from headwater.ide.call_hierarchy import Neighbour
+from headwater.ide.code_lens import dependent_count, lens_places
+from headwater.impact.dependents import dependents
+from headwater.impact.results import Consequence, Dependent, Dependents, Sliced
+from headwater.impact.subjects import Subject, subject_at
 from headwater.index.index import Index
+from headwater.lineage.graph import Node, graph_of
 from headwater.lsp.positions import DocumentPosition
 from headwater.lsp.registry import checked, feature
 from headwater.lsp.server import Server
 from headwater.lsp.translation import Json, Translator
-from headwater.project.slices import paced
-from headwater.project.work import Work, collect
+from headwater.service.slices import paced
 
 FIND_DEPENDENTS = "headwater.findDependents"
 """A command of the client's."""
@@ -43,14 +43,14 @@ async def on_dependents(server: Server, params: object) -> Json | None:
 
 @feature("headwater/sources")
 async def on_sources(server: Server, params: object) -> Json | None:
-    return await _report(server, checked(params, DocumentPosition), neighbours.sources)
+    return await _report(server, checked(params, DocumentPosition), call_hierarchy.sources)
 
 
 @feature(lsp.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY)
 async def on_prepare_hierarchy(server: Server, params: lsp.CallHierarchyPrepareParams) -> list[Json] | None:
     cursor = await server.cursor(params.text_document.uri, params.position)
     subject = subject_at(*cursor) if cursor else None
-    roots = neighbours.roots(graph_of(cursor.snapshot), subject) if cursor and subject else []
+    roots = call_hierarchy.roots(graph_of(cursor.snapshot), subject) if cursor and subject else []
     return [_hierarchy_item(server.translator(), root) for root in roots] or None
 
 
@@ -60,7 +60,7 @@ async def on_incoming(server: Server, params: lsp.CallHierarchyIncomingCallsPara
     node = checked(params.item.data, _Item).node
     calls = (
         {"from": _hierarchy_item(to_lsp, each), "fromRanges": [to_lsp.range(use) for use in each.uses]}
-        for each in (neighbours.incoming(graph_of(index), node) if node else ())
+        for each in (call_hierarchy.incoming(graph_of(index), node) if node else ())
     )
     return await server.run_unchanged(collect(calls))
 
@@ -71,7 +71,7 @@ async def on_outgoing(server: Server, params: lsp.CallHierarchyOutgoingCallsPara
     node = checked(params.item.data, _Item).node
     calls = (
         {"to": _hierarchy_item(to_lsp, each), "fromRanges": [params.item.selection_range]}
-        for each in (neighbours.outgoing(graph_of(index), node) if node else ())
+        for each in (call_hierarchy.outgoing(graph_of(index), node) if node else ())
     )
     return await server.run_unchanged(collect(calls))
 

@@ -5,12 +5,12 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from headwater.features.graph_view import best_matches, focus_at, graph_view
+from headwater.base.work import Work, collect, in_turns
+from headwater.lineage.cards import best_matches, focus_at, graph_view
 from headwater.lsp.positions import Document, Position
 from headwater.lsp.registry import checked, feature
 from headwater.lsp.server import Server
 from headwater.model.cards import GraphAnswer
-from headwater.project.work import Work, collect, in_turns
 
 
 class _Query(Struct, rename="camel"):

@@ -2,15 +2,15 @@
 
 from lsprotocol import types as lsp
 
-from headwater.features import navigation, templates
-from headwater.features.highlights import highlights
-from headwater.features.hover import hover
-from headwater.features.markdown import plain
-from headwater.features.references import references
+from headwater.base.markdown import plain
+from headwater.base.work import collect
+from headwater.ide import definition, macros
+from headwater.ide.highlights import highlights
+from headwater.ide.hover import hover
+from headwater.ide.references import references
 from headwater.lsp.registry import feature
 from headwater.lsp.server import Server
 from headwater.lsp.translation import Json
-from headwater.project.work import collect
 
 
 @feature(lsp.TEXT_DOCUMENT_HOVER)
@@ -28,14 +28,14 @@ async def on_hover(server: Server, params: lsp.HoverParams) -> Json | None:
 @feature(lsp.TEXT_DOCUMENT_DEFINITION)
 async def on_definition(server: Server, params: lsp.DefinitionParams) -> list[Json]:
     cursor = await server.cursor(params.text_document.uri, params.position)
-    found = templates.macro_definitions(*cursor) or navigation.definition(*cursor) if cursor else []
+    found = macros.macro_definitions(*cursor) or definition.definition(*cursor) if cursor else []
     return list(map(server.translator().location, found))
 
 
 @feature(lsp.TEXT_DOCUMENT_DECLARATION)
 async def on_declaration(server: Server, params: lsp.DeclarationParams) -> list[Json]:
     cursor = await server.cursor(params.text_document.uri, params.position)
-    return list(map(server.translator().location, navigation.declaration(*cursor))) if cursor else []
+    return list(map(server.translator().location, definition.declaration(*cursor))) if cursor else []
 
 
 @feature(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
@@ -50,5 +50,5 @@ async def on_references(server: Server, params: lsp.ReferenceParams) -> list[Jso
     if cursor is None:
         return []
     is_inclusive = params.context.include_declaration
-    found = templates.macro_references(*cursor, is_inclusive) or references(*cursor, is_inclusive)
+    found = macros.macro_references(*cursor, is_inclusive) or references(*cursor, is_inclusive)
     return await server.run_unchanged(collect(map(server.translator().location, found)))

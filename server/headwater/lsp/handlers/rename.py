@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
-from headwater.features.rename.refusal import RefusedError
+from headwater.ide.rename.refusal import RefusedError
 from headwater.lsp.registry import feature
 from headwater.lsp.server import Server
 from headwater.lsp.translation import Json
 from headwater.lsp.workspace_edits import can_move_files, workspace_edit
-from headwater.project.editing import rename, rename_subject
+from headwater.service.editing import rename, rename_subject
 
 
 @feature(lsp.TEXT_DOCUMENT_PREPARE_RENAME)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from lsprotocol import types as lsp
 
-from headwater.features.symbols import Symbol, document_symbols, workspace_symbols
+from headwater.ide.symbols import Symbol, document_symbols, workspace_symbols
 from headwater.lsp.registry import feature
 from headwater.lsp.server import Server
 from headwater.lsp.translation import Json, Translator

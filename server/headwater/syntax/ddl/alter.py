@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
+from headwater.dialects.lexicon import words
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnSpec, Insert, TableRef
 from headwater.model.statements import (
@@ -27,7 +28,6 @@ from headwater.syntax.ddl.heads import Head
 from headwater.syntax.ddl.tables import Definition, at_query, read_relation
 from headwater.syntax.draft import Draft, all_of
 from headwater.syntax.lexer import Sort
-from headwater.syntax.lexicon import words
 
 _NOT_COLUMNS = words("CHECK CONSTRAINT FOREIGN PARTITION PARTITIONS PRIMARY SUBPARTITION UNIQUE")
 _NOT_COLUMN_PHRASES = {

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from headwater.dialects.lexicon import words
 from headwater.model.names import Name
 from headwater.model.queries import ColumnSpec, Condition
 from headwater.model.statements import ColumnUse
@@ -9,7 +10,6 @@ from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl.constraints import read_reference, use_of
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Sort
-from headwater.syntax.lexicon import words
 
 _AFTER_TYPE = words(
     ":= = AFTER ALIAS AS AUTO_INCREMENT AUTOINCREMENT CHARSET CHECK CODEC COLLATE COMMENT COMPRESSION CONSTRAINT "

@@ -1,5 +1,6 @@
 """Keys, checks and indexes: what names a table's columns without moving data."""
 
+from headwater.dialects.lexicon import words
 from headwater.model.names import TableName
 from headwater.model.queries import ColumnRef, Expression
 from headwater.model.statements import ColumnUse
@@ -7,7 +8,6 @@ from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
 from headwater.syntax.faults import has_template
 from headwater.syntax.lexer import Sort
-from headwater.syntax.lexicon import words
 
 _KEY_SUFFIXES = words("ASC DESC COLLATE NULLS WITH WITHOUT")
 _NOT_KEYS = words("AUTO HASH KEY LIST NONE RANDOM RANGE REFERENCE ROUNDROBIN SYSTEM")

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from headwater.dialects.lexicon import words
 from headwater.model.names import TableName
 from headwater.model.statements import Create, Kind
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.lexer import Sort
-from headwater.syntax.lexicon import words
 
 _MODIFIERS = words(
     "AGGREGATE ALTER BITMAP BLOCKCHAIN CLUSTERED COLUMN COLUMNSTORE CONSTRAINT DIMENSION DUPLICATED DYNAMIC "

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from headwater.dialects.lexicon import words
 from headwater.model.names import FRAGMENT_PREFIX, Name, TableName, is_placeholder
 from headwater.model.queries import ColumnSpec, CteRef, Insert, Query, TableRef, With
 from headwater.model.statements import Block, ColumnUse, Create, Kind, Like, Statement, Structure
@@ -16,7 +17,6 @@ from headwater.syntax.ddl.constraints import at_constraint, key_uses, read_const
 from headwater.syntax.ddl.heads import Head
 from headwater.syntax.draft import Draft, all_of
 from headwater.syntax.lexer import Sort
-from headwater.syntax.lexicon import words
 
 _QUERY_WORDS = words("SELECT WITH VALUES FROM TABLE PIVOT UNPIVOT PIVOT_WIDER PIVOT_LONGER")
 _KEY_CLAUSES = {

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from headwater.dialects.lexicon import words
 from headwater.model.statements import Assign, Block, Choice, Loop, Routine, statements_in
 from headwater.syntax.cursor import Cursor
+from headwater.syntax.dml import read_targets
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Sort
-from headwater.syntax.lexicon import words
 from headwater.syntax.nesting import TRANSACTION_WORDS
-from headwater.syntax.queries import read_targets
 from headwater.syntax.routines import commands, variables
 from headwater.syntax.routines.boundaries import take_statement
 from headwater.syntax.routines.definitions import read_definition, read_member

@@ -1,9 +1,9 @@
 """Finds where a T-SQL statement ends, which no semicolon need mark."""
 
+from headwater.dialects.lexicon import words
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.tables import at_query
 from headwater.syntax.lexer import Sort
-from headwater.syntax.lexicon import words
 from headwater.syntax.rows import rows_end
 
 VERBS = words(

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from headwater.dialects.lexicon import words
 from headwater.model.names import Name, TableName
 from headwater.model.statements import Block, Create, Kind, Routine
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl.heads import KINDS, Head, read_head
 from headwater.syntax.draft import Draft
-from headwater.syntax.lexicon import words
 from headwater.syntax.routines import triggers
 from headwater.syntax.routines.functions import Function
 from headwater.syntax.routines.walking import take_to_semicolon

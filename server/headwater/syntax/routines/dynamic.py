@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from headwater.dialects.lexicon import words
 from headwater.model.problems import Problem
 from headwater.model.statements import Assign, Block, Choice, Declare, Effect, Statement
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
+from headwater.syntax.dml import read_targets
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Sort, Token, string_value
-from headwater.syntax.lexicon import words
-from headwater.syntax.queries import read_targets
 from headwater.syntax.routines.sketches import sketched_writes
 from headwater.syntax.script import Script
 from headwater.syntax.statements import is_output, with_effect, without_output

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from headwater.dialects.lexicon import words
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnSpec, TableRef
 from headwater.model.statements import Block, Create, Kind, Return, Routine, Statement, Structure
@@ -12,7 +13,6 @@ from headwater.syntax.ddl.columns import read_type
 from headwater.syntax.ddl.tables import at_query
 from headwater.syntax.draft import Draft, all_of
 from headwater.syntax.lexer import Sort, Token
-from headwater.syntax.lexicon import words
 from headwater.syntax.routines import dynamic, results, variables
 from headwater.syntax.routines.values import read_value
 from headwater.syntax.routines.walking import take_to_semicolon

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from headwater.dialects.lexicon import words
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnSpec, CursorRows, Select
 from headwater.model.statements import Assign, Block, Kind, Like, Output, Return, Statement, Structure, pack
@@ -11,7 +12,6 @@ from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.columns import read_column_list
 from headwater.syntax.draft import Draft, column_item
 from headwater.syntax.lexer import Sort
-from headwater.syntax.lexicon import words
 from headwater.syntax.routines import dynamic
 from headwater.syntax.routines.values import evaluated, read_value
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
+from headwater.dialects.lexicon import words
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.tables import at_cte
-from headwater.syntax.lexicon import words
 
 _SURE_START = (
     r"(?:INSERT\s++(?:INTO|OVERWRITE|IGNORE|ALL|FIRST|OR\s++(?:REPLACE|IGNORE))|(?:MERGE|REPLACE|COPY)\s++INTO"

@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from msgspec import structs
 
+from headwater.dialects.lexicon import words
 from headwater.model.statements import AddColumn, Alter, Block, Create, Kind, Statement, UnknownChange
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.lexer import Sort, Token, string_interior
-from headwater.syntax.lexicon import words
 from headwater.syntax.script import Script, Tally
 from headwater.syntax.unquoting import unquoted
 

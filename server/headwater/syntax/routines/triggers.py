@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from headwater.dialects.lexicon import words
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnRef, Select, TableRef
 from headwater.model.statements import AttachTrigger, Block, ColumnUse, Create, Kind, Routine, Structure
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft, column_item
-from headwater.syntax.lexicon import words
 from headwater.syntax.routines.values import evaluated
 from headwater.syntax.routines.walking import take_to_semicolon
 from headwater.syntax.script import Scope

@@ -8,9 +8,9 @@ from headwater.model.queries import ColumnRef, Expression, Item, Operation, Quer
 from headwater.model.statements import Block
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.tables import at_query
+from headwater.syntax.dml import variable_name
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Sort
-from headwater.syntax.queries import variable_name
 from headwater.syntax.statements import read_statement
 
 _MAY_READ_COLUMNS = re.compile(r"""\bSELECT\b|[^\W\d][\w"\]`]*+\.["\[`]?[^\W\d]""", re.IGNORECASE)

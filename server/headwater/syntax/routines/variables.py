@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from headwater.dialects.lexicon import words
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnRef, CursorRows, Select
 from headwater.model.statements import (
@@ -22,10 +23,9 @@ from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.heads import Head
 from headwater.syntax.ddl.naming import read_search_path, take_path_setting
 from headwater.syntax.ddl.tables import Definition, at_query
+from headwater.syntax.dml import read_target, read_targets
 from headwater.syntax.draft import Draft, column_item
 from headwater.syntax.lexer import Sort
-from headwater.syntax.lexicon import words
-from headwater.syntax.queries import read_target, read_targets
 from headwater.syntax.routines import dynamic
 from headwater.syntax.routines.results import SCALAR_TYPES
 from headwater.syntax.routines.values import read_value

@@ -10,8 +10,8 @@ from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.draft import Draft
 from headwater.syntax.rows import ROWS_HEAD, rows_end
-from headwater.syntax.scanner import client_command
 from headwater.syntax.skipping import Skipper, Stop
+from headwater.syntax.splitter import client_command
 from headwater.syntax.statements import Reader, read_statement
 
 _REPEATS_READ = 50

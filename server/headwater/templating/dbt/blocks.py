@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from headwater.text.lines import Span
+from headwater.base.lines import Span
 
 _TAG = re.compile(
     r"""\{\#.*?(?:\#\}|\Z)

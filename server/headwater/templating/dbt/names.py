@@ -2,7 +2,7 @@
 
 import re
 
-from headwater.model.dialects import Fold, Rules
+from headwater.dialects.rules import Fold, Rules
 from headwater.model.names import PLACEHOLDER
 
 TARGET_DATABASE = re.compile(r"\$\{target\.(?:database|dbname|project|catalog)\}")

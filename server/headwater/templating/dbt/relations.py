@@ -2,7 +2,7 @@
 
 import re
 
-from headwater.model.dialects import Rules
+from headwater.dialects.rules import Rules
 from headwater.model.names import REF_SCHEMA, Key
 from headwater.templating.dbt import context
 from headwater.templating.dbt.names import TARGET_DATABASE, key_of, quote, spell, stored_name

@@ -7,7 +7,7 @@ from itertools import product
 
 from jinja2 import Undefined
 
-from headwater.model.dialects import rules_of
+from headwater.dialects.rules import rules_of
 from headwater.model.names import REF_SCHEMA
 from headwater.templating.dbt import stand_ins
 from headwater.templating.dbt.config import (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from headwater.model.dialects import Rules
+from headwater.dialects.rules import Rules
 from headwater.model.names import REF_SCHEMA
 from headwater.templating.dbt.context import Function
 from headwater.templating.dbt.names import spell

@@ -17,10 +17,10 @@ from jinja2.parser import Parser
 from jinja2.runtime import Context
 from jinja2.visitor import NodeTransformer
 
+from headwater.base.lines import Span
 from headwater.templating.jinja.pieces import Literal, Piece, local_names, pieces_of
 from headwater.templating.jinja.run import CURRENT
 from headwater.templating.jinja.sandbox import Sandbox
-from headwater.text.lines import Span
 
 _REPAIRS = 3
 _SHARED = "<shared>"

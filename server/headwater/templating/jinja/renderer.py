@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from headwater.base.source_map import Origin
 from headwater.model.problems import Code, Problem, Severity
 from headwater.templating.jinja.compiler import Compiled, compile_traced
 from headwater.templating.jinja.pieces import Literal, Piece
@@ -14,7 +15,6 @@ from headwater.templating.jinja.sandbox import MacroReturn
 from headwater.templating.jinja.scope import Scope
 from headwater.templating.results import INCREMENTAL, Mention, Rendered, Rendering
 from headwater.templating.tracing import OverBudgetError, Tracer
-from headwater.text.source_map import Origin
 
 MAX_TEMPLATE_LENGTH = 2_000_000
 MAX_RENDERINGS = 6

@@ -1,0 +1,176 @@
+"""The problems of a file, placed in the text that the user sees."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+
+from msgspec import Struct, structs
+
+from headwater.base.suggest import closest
+from headwater.diagnostics.encodings import guessed_file_behind
+from headwater.dialects.lexicon import lexicon_of
+from headwater.impact.text_search import is_yaml
+from headwater.index.definitions import DBT_KINDS
+from headwater.index.effects import is_private_name
+from headwater.index.index import Index
+from headwater.index.scripts import Step
+from headwater.index.state import Bound
+from headwater.lineage.graph import graph_of
+from headwater.model.files import Location, SourceFile
+from headwater.model.names import FRAGMENT_PREFIX, PLACEHOLDER, REF_SCHEMA, TableName, is_placeholder
+from headwater.model.problems import Code, Problem, Severity
+from headwater.model.statements import Kind, Statement
+from headwater.syntax.lexer import Sort, tokens_in
+
+OFF = "off"
+_MOST_RELATED = 5
+_SHORTEST_NAME_TO_CORRECT = 5
+_CONFLICT = re.compile(r"^(<{7}) (?=.*?^={7}\r?$.*?^>{7} )", re.MULTILINE | re.DOTALL)
+_IGNORE = re.compile(r"(?:--|#|/\*)\s*headwater:\s*ignore(-file)?(?:\[([\w\s,-]*)\])?")
+
+
+class Related(Struct, frozen=True, gc=False):
+    location: Location
+    message: str
+
+
+class Diagnostic(Struct, frozen=True, gc=False):
+    location: Location
+    code: Code
+    severity: Severity
+    message: str
+    hint: str = ""
+    replacements: tuple[str, ...] = ()
+    related: tuple[Related, ...] = ()
+
+
+def diagnostics(index: Index, path: str, severity: Mapping[str, str] | None = None) -> list[Diagnostic]:
+    """In the order of the text. `severity` gives codes another severity, or "off"."""
+    script = index.script(path)
+    if script is None:
+        return []
+    found = [_diagnostic(problem, Location(path, problem.start, problem.end)) for problem in script.file.problems]
+    found += _conflicts(script.file)
+    for step in () if script.file.logged else script.offsets:
+        for problem in _problems_of(index, step):
+            if problem.severity is Severity.ERROR and (guessed := guessed_file_behind(index, step, problem)):
+                hint = f"{problem.hint} The encoding of {guessed.relative_path} is in doubt, so this may be misread."
+                problem = structs.replace(problem, severity=Severity.WARNING, hint=hint.lstrip())
+            location = index.locate(step, (problem.start, problem.end))
+            found.append(_diagnostic(problem, location, tuple(_related(index, step, problem))))
+    return configured(script.file, found, severity or {}) if found else found
+
+
+def configured(file: SourceFile, found: list[Diagnostic], severity: Mapping[str, str]) -> list[Diagnostic]:
+    """Applies the settings and the file's `headwater: ignore` comments. A mistake in a template's loop counts once."""
+    ignored = _ignored_lines(file)
+    result: dict[tuple[Location, Code], Diagnostic] = {}
+    for diagnostic in found:
+        level = severity.get(diagnostic.code, diagnostic.severity)
+        line = file.lines.line_at(diagnostic.location.start) if ignored else 0
+        codes = [*ignored.get(line, ()), *ignored.get(None, ())]
+        if level != OFF and diagnostic.code not in codes and "" not in codes:
+            key = diagnostic.location, diagnostic.code
+            result.setdefault(key, structs.replace(diagnostic, severity=Severity(level)))
+    return [result[key] for key in sorted(result)]
+
+
+def _conflicts(file: SourceFile) -> Iterator[Diagnostic]:
+    """What a merge has left unresolved. A parser may take its markers for SQL that it does not know."""
+    for found in _CONFLICT.finditer(file.text) if "<<<<<<<" in file.text and not file.logged else ():
+        tokens = tokens_in(file.text, 0, len(file.text), lexicon_of(file.dialect))
+        token = next((each for each in tokens if each.end > found.start()), None)
+        is_sql = file.sql == file.text and not is_yaml(file.path) and not file.path.endswith(".csv")
+        is_prose = token is None or token.start > found.start() or (token.sort is Sort.STRING and token.text[0] != "$")
+        if not (is_sql and is_prose):
+            location = Location(file.path, *found.span(1))
+            yield Diagnostic(location, Code.SYNTAX, Severity.ERROR, "a merge conflict is not resolved")
+
+
+def _ignored_lines(file: SourceFile) -> dict[int | None, list[str]]:
+    """The codes that comments silence, by line, or under None for the whole file. An empty code means all."""
+    ignored: dict[int | None, list[str]] = {}
+    for comment in _IGNORE.finditer(file.text) if "headwater:" in file.text else ():
+        line, column = file.lines.position(comment.start())
+        stands_alone = not file.lines.line_text(line)[:column].strip(" \t{")
+        codes = [code.strip() for code in (comment[2] or "").split(",")]
+        ignored.setdefault(None if comment[1] else line + stands_alone, []).extend(codes)
+    return ignored
+
+
+def _diagnostic(problem: Problem, location: Location, related: tuple[Related, ...] = ()) -> Diagnostic:
+    return Diagnostic(
+        location, problem.code, problem.severity, problem.message, problem.hint, problem.replacements, related
+    )
+
+
+def _problems_of(index: Index, step: Step) -> Iterator[Problem]:
+    yield from step.statement.problems
+    bound = index.bound(step)
+    if bound is None or index.context(step).is_undo:
+        return
+    yield from bound.binding.problems
+    if bound.knot.problem:
+        yield bound.knot.problem
+    for name in step.statement.tables if bound.names_unknown_table else ():
+        if (problem := _unknown_table(index, name, bound, step.statement)) is not None:
+            yield problem
+
+
+def _unknown_table(index: Index, name: TableName, bound: Bound, statement: Statement) -> Problem | None:
+    resolution = bound.environment.tables.get(name.key)
+    relation = resolution.relations[0] if resolution and resolution.relations else None
+    last = name.last
+    if relation is None or relation.kind is not Kind.EXTERNAL or relation.id not in bound.binding.relations:
+        return None
+    if REF_SCHEMA in name.key:
+        # dbt only warns of YAML for no model, and a partial rendering may not be what runs.
+        is_sure = statement.effect is not None and not (statement.is_partial or bound.environment.options.is_optional)
+        return _unknown_model(index, name, bound.environment.options.has_missing_packages, is_sure)
+    if len(name.parts) == 1 and is_placeholder(last.text) and not last.text.startswith(FRAGMENT_PREFIX):
+        variable = re.sub(r"^\W+|\W+$", "", last.text.removesuffix(")s"))
+        hint = f'To name it, set "{variable}" under [variables] in headwater.toml.'
+        message = f'"{last.text}" has no value, so lineage stops at this table'
+        return Problem(Code.PLACEHOLDER_TABLE, Severity.HINT, last.start, last.end, message, hint)
+    if len(last.key) < _SHORTEST_NAME_TO_CORRECT or is_private_name(name.key) or index.registry.has(last.key):
+        return None
+    for slot in index.registry.near(last.key):
+        for definition in index.definitions_named((*name.key[:-1], slot), ""):
+            is_table = definition.kind is not Kind.QUERY and len(definition.key) >= min(len(name.parts), 2)
+            if is_table and definition.id != bound.environment.created:
+                spelt = definition.name.rpartition(".")[2]
+                message, hint = f'no file defines "{name.text}"', f'Did you mean "{definition.name}"?'
+                span = last.start, last.end
+                return Problem(
+                    Code.UNKNOWN_RELATION, Severity.WARNING, *span, message, hint, (spelt,), (definition.id,)
+                )
+    return None
+
+
+def _unknown_model(index: Index, name: TableName, may_be_in_package: bool, is_sure: bool) -> Problem | None:
+    last = name.last
+    if PLACEHOLDER.search(last.text) or last.start == last.end:
+        return None
+    candidates = closest(last.text, index.derived(_model_names))
+    hint = f'Did you mean "{candidates[0]}"?' if candidates else ""
+    if may_be_in_package:
+        hint = f"{hint} It may be in a package that is not installed.".lstrip()
+    severity = Severity.ERROR if is_sure and not may_be_in_package else Severity.WARNING
+    message = f'there is no model, seed or snapshot "{last.text}"'
+    return Problem(Code.UNKNOWN_RELATION, severity, last.start, last.end, message, hint, tuple(candidates))
+
+
+def _model_names(index: Index) -> list[str]:
+    return sorted(each.name for each in index.registry.definitions.values() if each.kind in DBT_KINDS)
+
+
+def _related(index: Index, step: Step, problem: Problem) -> Iterator[Related]:
+    if problem.related_span:
+        yield Related(
+            index.locate(step, problem.related_span), f'"{index.sql(step, problem.related_span)}" is defined here'
+        )
+    for relation in problem.related[:_MOST_RELATED]:
+        relations = graph_of(index).relations
+        if relation in index.registry.definitions and (location := relations.location(relation)):
+            yield Related(location, f'"{relations.get(relation).name}" is defined here')

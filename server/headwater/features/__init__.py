@@ -1,1 +1,0 @@
-"""What users ask of the index. Plain data in, plain data out."""

@@ -1,0 +1,129 @@
+"""One hop from a column or a relation, for a call hierarchy; and all its sources, by what they do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from headwater.ide.definition import column_places
+from headwater.ide.references import mentions
+from headwater.impact.dependents import direct_readers
+from headwater.impact.downstream import DEFINING, hops_from, name_certainty, place_in, role_detail, walk
+from headwater.impact.results import Consequence, Dependents, Group, Route, Sliced
+from headwater.impact.statements import owner_of, start_of, table_spans
+from headwater.impact.subjects import Subject
+from headwater.index.index import Index
+from headwater.index.relations import is_variable
+from headwater.index.scripts import Step
+from headwater.lineage.graph import ROWS, Graph, Hop, Node, graph_of, node_of
+from headwater.model.bindings import Action
+from headwater.model.edges import Role
+from headwater.model.files import Location
+
+
+class Neighbour(Struct, frozen=True):
+    node: Node | None
+    """None for a statement that makes nothing of what it names, such as an index."""
+    name: str
+    detail: str
+    location: Location
+    uses: list[Location] = []
+    """For a dependent, where its statement uses the subject."""
+
+
+def place_of(graph: Graph, node: Node) -> Location | None:
+    """Where a node is defined. For one that no file defines, where it is first met."""
+    if node.column:
+        return next(iter(column_places(graph, node)), None)
+    readers = (place for step in graph.readers(node.relation) for place in _table_uses(graph, step, node.relation))
+    return graph.relations.location(node.relation) or next(readers, None)
+
+
+def roots(graph: Graph, subject: Subject) -> list[Neighbour]:
+    places = ((node, place_of(graph, node) or subject.location) for node in subject.nodes)
+    return [Neighbour(node, graph.name(node), "", place) for node, place in places if place]
+
+
+def incoming(graph: Graph, node: Node) -> Iterator[Neighbour]:
+    """What is made of a node, and the other statements that name it."""
+    uses: dict[Step, list[Location]] = {}
+    if node.column:
+        for mention in mentions(graph, [node]):
+            if mention.use.start < mention.use.end:
+                span = mention.use.start, mention.use.end
+                uses.setdefault(mention.step, []).append(graph.index.locate(mention.step, span))
+    else:
+        uses = {step: _table_uses(graph, step, node.relation) for step in direct_readers(graph, node.relation)}
+    seen: set[tuple[Node, Step]] = set()
+    for hop in hops_from(graph, node):
+        if (hop.target, hop.step) not in seen:
+            seen.add((hop.target, hop.step))
+            place = place_in(graph, hop.target, hop.step)
+            yield Neighbour(hop.target, graph.name(hop.target), _detail(hop), place, uses.get(hop.step) or [place])
+    for step in sorted(uses.keys() - {step for _, step in seen}, key=graph.index.position):
+        places = uses[step] or [start_of(graph.index, step)]
+        yield Neighbour(None, owner_of(graph, step)[1], "names it", places[0], places)
+
+
+def outgoing(graph: Graph, node: Node) -> Iterator[Neighbour]:
+    """The columns that a column is made of, or the relations that a relation reads."""
+    hops = graph.sources(node) if node.column else _inputs(graph, node)
+    for source, hop in {hop.source: hop for hop in hops}.items():
+        location = place_of(graph, source) or start_of(graph.index, hop.step)
+        yield Neighbour(source, graph.name(source), _detail(hop), location)
+
+
+def sources(index: Index, subject: Subject) -> Sliced[Dependents]:
+    """Everything upstream of a subject, nearest first. A source counts under the first title that fits it."""
+    graph = graph_of(index)
+    routes = {node: Route((graph.name(node),)) for node in subject.nodes}
+    if not subject.nodes and subject.step:  # A value within a statement. A node with no name stands for it.
+        routes = {Node("", subject.name): Route((subject.name,))}
+    edges = graph.finish(edge for value in subject.values for edge in value.edges)
+
+    def hops_into(node: Node) -> list[Hop]:
+        if subject.step and not node.relation:
+            return [Hop(node_of(e), node, e.role, e.certainty, subject.step, Action.SELECT) for e in edges]
+        return graph.sources(node) if node.column else list(_inputs(graph, node))
+
+    def direct(node: Node) -> Iterator[tuple[Node, Hop]]:
+        return ((hop.source, hop) for hop in hops_into(node) if hop.role.is_direct)
+
+    def any_value(node: Node) -> Iterator[tuple[Node, Hop]]:
+        return ((hop.source, hop) for hop in hops_into(node))
+
+    def with_rows(node: Node) -> Iterator[tuple[Node, Hop]]:
+        return ((hop.source, hop) for hop in (*hops_into(node), *graph.sources(Node(node.relation, ROWS))))
+
+    groups, seen = [], set()
+    for consequence, title, moves in (
+        (Consequence.VALUES, "Comes from", direct),
+        (Consequence.VALUES, "Its value is picked by", any_value),
+        (Consequence.ROWS, "Rows depend on", with_rows),
+    ):
+        groups.append(group := Group(consequence, title, []))
+        for arrival in (yield from walk(graph, routes, moves)):
+            if (node := arrival.node) not in seen:
+                seen.add(node)
+                detail, place = role_detail(arrival.hop.role), place_of(graph, node)
+                group.items.append(arrival.route.dependent(consequence, detail, place, node.relation))
+            yield
+    return Dependents(subject.name, [group for group in groups if group.items])
+
+
+def _inputs(graph: Graph, node: Node) -> Iterator[Hop]:
+    for step, write in graph.relations.writes(node.relation):
+        bound = graph.index.bound(step)
+        for relation in bound.binding.relations if bound and write.action not in DEFINING else ():
+            if relation != node.relation and not is_variable(relation):
+                certainty = name_certainty(graph, step, relation)
+                yield Hop(Node(relation), node, Role.IDENTITY, certainty, step, write.action)
+
+
+def _table_uses(graph: Graph, step: Step, relation: str) -> list[Location]:
+    return [graph.index.locate(step, span) for span in table_spans(graph.index, step, relation)]
+
+
+def _detail(hop: Hop) -> str:
+    return " ".join(filter(None, (role_detail(hop.role), f"({hop.certainty.label})" if hop.certainty else "")))

@@ -1,0 +1,79 @@
+"""The places where a rename leaves the old name, though it may be meant there."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from headwater.base.lines import Lines
+from headwater.ide.rename.sites import Subject
+from headwater.impact.text_search import UnreadSearch, word_pattern
+from headwater.index.definitions import DBT_KINDS
+from headwater.index.index import Index
+from headwater.index.scripts import Script
+from headwater.lineage.graph import graph_of
+from headwater.model.problems import Code
+
+_MOST_LINES_TOLD = 3
+
+
+class Leftover(NamedTuple):
+    file: str
+    """As answers name it."""
+    line: int = 0
+    """0 for a file that could not be read."""
+
+
+def leftovers(index: Index, subject: Subject, unparsed: Mapping[str, str]) -> Iterator[Leftover]:
+    """`unparsed` has, by name, the texts that are code but not statements: dbt's settings, macros and Python."""
+    word, lowered, table = word_pattern(subject.name), subject.name.lower(), table_pattern(index, subject)
+    edited = {site.location.path for site in subject.sites}
+    starts = {(site.location.path, site.location.start + quote) for site in subject.sites for quote in (0, 1)}
+    search = UnreadSearch(index, subject.name, subject.owners, starts, is_column=not subject.relations)
+    for path in sorted(index.paths if subject.owners else edited):
+        script = index.script(path)
+        if script and not script.file.text and any(each.code is Code.UNREADABLE_FILE for each in script.file.problems):
+            yield Leftover(script.file.relative_path)
+        elif script and lowered in (file := script.file).text.lower():
+            found = [mention.location.start for mention in search.in_script(script)] if subject.owners else []
+            if path in edited or file.problems or table.search(file.text):
+                found += _in_tags(script, word)
+            lines = (file.lines.line_at(start) + 1 for start in found if (path, start) not in starts)
+            yield from (Leftover(file.relative_path, line) for line in lines)
+    # A hook or a macro can reach any model as `this`, without its name.
+    is_model = any(graph_of(index).relations.get(owner).kind in DBT_KINDS for owner in subject.owners)
+    for name, text in unparsed.items() if subject.owners else ():
+        if lowered in text.lower() and (is_model or table.search(text)):
+            lines_of = Lines(text)
+            yield from (Leftover(name, lines_of.line_at(match.start()) + 1) for match in word.finditer(text))
+
+
+def table_pattern(index: Index, subject: Subject) -> re.Pattern[str]:
+    """Finds the names of the relations that the subject is, or is a column of."""
+    relations = graph_of(index).relations
+    return word_pattern(*(relations.get(owner).name.rpartition(".")[2] for owner in subject.owners))
+
+
+def warning_of(name: str, places: Sequence[Leftover]) -> str:
+    """It names every file."""
+    told = []
+    for file, own in groupby(sorted({place for place in places if place.line}), key=lambda place: place.file):
+        lines = [f"{file}:{place.line}" for place in own]
+        more = f" and {len(lines) - _MOST_LINES_TOLD} more there" if len(lines) > _MOST_LINES_TOLD else ""
+        told.append(", ".join(lines[:_MOST_LINES_TOLD]) + more)
+    unread = [place.file for place in places if not place.line]
+    sentences = []
+    if told:
+        sentences.append(f'"{name}" also stands in text that is not analysed, and was left there: {", ".join(told)}.')
+    if unread:
+        sentences.append(f'"{name}" may stand in what could not be read: {", ".join(unread)}.')
+    return " ".join(sentences)
+
+
+def _in_tags(script: Script, word: re.Pattern[str]) -> Iterator[int]:
+    """In the parts of a template that did not become SQL: its configuration, and branches that were not taken."""
+    file = script.file
+    for match in word.finditer(file.text) if file.sql != file.text else ():
+        places = file.source_map.to_rendered(match.start() + 1) if file.source_map.segments else ()
+        if not any(start == end for start, end in places):
+            yield match.start()

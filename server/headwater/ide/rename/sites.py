@@ -1,0 +1,271 @@
+"""Finds all the places that must keep one name.
+
+Each statement ties words to what they name. A bare select item is one word that both reads a column and names
+another, so the ties run through it, as they do through `*` and `USING`. An alias is another word, and ends them.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Iterator
+
+from msgspec import Struct
+
+from headwater.base.lines import Span
+from headwater.base.source_map import Origin
+from headwater.binder.columns import Column
+from headwater.binder.trace import Trace
+from headwater.ide.rename.dbt_tests import places_in_yaml
+from headwater.ide.rename.refusal import RefusedError, where
+from headwater.index import layout
+from headwater.index.definitions import ROUTINE_KINDS
+from headwater.index.index import Index
+from headwater.index.relations import is_variable
+from headwater.index.scripts import Step
+from headwater.lineage.graph import ROWS, Node, graph_of, node_of
+from headwater.lineage.name_origins import Symbol, namer_of, symbols_of, table_symbols, used_symbols
+from headwater.lineage.statement_names import effect_names, is_trigger, named_entries
+from headwater.lineage.targets import ColumnTarget, TableTarget, target_at
+from headwater.model.bindings import WHOLE_VALUE, Action
+from headwater.model.edges import Certainty
+from headwater.model.files import Location
+from headwater.model.names import TableName
+from headwater.model.statements import Drop, Kind
+
+_BY_NAME = frozenset({Action.SELECT, Action.CLONE, Action.RENAME, Action.ASSIGN})
+_LAST_NAME = re.compile(r"""(?:"((?:[^"]|"")+)"|\[((?:[^\]]|\]\])+)\]|`([^`.]+)`|([\w$#@-]+)`?)\Z""")
+
+
+class Site(Struct, frozen=True, gc=False):
+    """One word. Its place includes any quotes of its own."""
+
+    location: Location
+    origin: Origin
+
+
+class Subject(Struct, frozen=True):
+    """What is to be renamed."""
+
+    name: str
+    location: Location
+    """Of the word at the cursor."""
+    sites: list[Site]
+    relations: list[str]
+    """Empty for a column, a CTE or an alias."""
+    owners: set[str]
+    """The relations that it is, or is a column of. Empty if no other statement can see the name."""
+
+
+def find_subject(index: Index, path: str, offset: int) -> Generator[None, None, Subject | None]:
+    """None where there is no name. Raises `RefusedError` if no new name would be safe."""
+    target = target_at(index, path, offset)
+    if not isinstance(target, ColumnTarget | TableTarget):
+        return None
+    name, span = _last_name(index, target.step, target.span)
+    start = index.locate(target.step, span)
+    ties = _Ties(index, name)
+    ties.examine(target.step)
+    if start not in ties.words:
+        raise RefusedError(f'"{name}" is not a name that this workspace gives.')
+    found: list[Node | Location] = [start]
+    seen = set(found)
+    for member in found:
+        for step in ties.steps_near(member):
+            ties.examine(step)
+            yield
+        others = [other for other in ties.neighbours[member] if other not in seen]
+        seen.update(others)
+        found += others
+    nodes = [member for member in found if isinstance(member, Node)]
+    sites = [Site(member, ties.words[member]) for member in found if isinstance(member, Location)]
+    sites += [Site(place, Origin.ARGUMENT) for place in places_in_yaml(index, nodes, name) if place not in seen]
+    relations = [node.relation for node in nodes if node.column == ROWS and not is_variable(node.relation)]
+    if relations:  # `{{ this }}` follows its model.
+        own = {index.registry.makers[each].path for each in relations if each in index.registry.makers}
+        sites = [site for site in sites if site.origin is not Origin.GENERATED or site.location.path not in own]
+    for site in sites:
+        _check_site(index, site, name, ties.objections.get(site.location))
+    for node in nodes:
+        _check_node(index, node)
+    _check_migrations(index, {site.location.path for site in sites}, path)
+    return Subject(name, start, sites, relations, {node.relation for node in nodes})
+
+
+class _Ties:
+    """The ties between the words and the stored things of one name, in the statements that have been examined."""
+
+    def __init__(self, index: Index, name: str) -> None:
+        self.neighbours: defaultdict[Node | Location, dict[Node | Location, None]] = defaultdict(dict)
+        self.words: dict[Location, Origin] = {}
+        self.objections: dict[Location, str] = {}
+        self._index = index
+        self._name = name.lower()
+        self._examined: set[Step] = set()
+
+    def steps_near(self, member: Node | Location) -> list[Step]:
+        """The statements that may tie something to it, and that are yet to be examined."""
+        index = self._index
+        if isinstance(member, Location):
+            script = index.script(member.path)  # A template may put one word into several statements.
+            steps = list(script.offsets) if script and script.file.source_map.segments else []
+        else:
+            maker = index.registry.makers.get(member.relation)
+            steps = [*index.users(member.relation), *index.writers(member.relation), *([maker] if maker else [])]
+            if member.column == ROWS:
+                steps += [
+                    step for step in all_steps(index) if isinstance(step.statement.effect, Drop) or is_trigger(step)
+                ]
+        # A query log tells what has run, which no edit changes.
+        return [step for step in steps if step not in self._examined and not index.logged(step)]
+
+    def examine(self, step: Step) -> None:
+        if step not in self._examined:
+            self._examined.add(step)
+            trace = self._index.trace(step)
+            self._tie_columns(step, trace)
+            self._tie_stored_columns(step, trace)
+            self._tie_tables(step, trace)
+
+    def _tie_columns(self, step: Step, trace: Trace) -> None:
+        for column in trace.outputs:
+            if column.span and self._is_named(column.name):
+                self._tie(step, [column.span])
+                if column.is_named_by_data:
+                    self._object(step, column.span, "is a value in the data, from which PIVOT makes a name")
+        for use in trace.uses:
+            if self._is_named(use.column.name):
+                span, symbols, namer = (use.start, use.end), used_symbols(use), namer_of(use.column)
+                self._tie(step, [span, *symbols])
+                if not symbols and not namer.formula:
+                    self._object(step, span, "is not a column that a file defines")
+                elif not symbols:
+                    self._object(step, span, "is a name that the database makes up. Give the column an alias")
+                elif namer.stored and any(edge.certainty is not Certainty.PROVEN for edge in namer.edges):
+                    self._object(step, span, "may be another table's column, so that use is only a guess")
+                elif use.clause == "UNPIVOT":
+                    self._object(step, span, "is turned into a value by UNPIVOT, so the data would change")
+        for star in trace.stars:
+            if star.clause == "NATURAL JOIN":
+                for pair in zip(star.columns[::2], star.columns[1::2], strict=True):
+                    self._tie(step, [each for side in pair if self._is_named(side.name) for each in symbols_of(side)])
+
+    def _tie_stored_columns(self, step: Step, trace: Trace) -> None:
+        for node, entry in named_entries(self._index, step):
+            if entry.span and self._is_named(entry.name):
+                self._tie(step, [node, entry.span])
+        writes = graph_of(self._index).relations.writes_of(step)
+        for write in writes:
+            for entry in write.columns:
+                if entry.like and self._is_named(entry.name):
+                    self._tie(step, [Node(write.relation, entry.id), node_of(entry.like)])
+        named_by_query = {write.relation for write in writes if write.action in _BY_NAME}
+        for delivery in trace.deliveries:
+            if delivery.column and delivery.relation in named_by_query:
+                for node, value in _with_fields(Node(delivery.relation, delivery.column), delivery.value):
+                    if self._is_named(value.name):
+                        self._tie(step, [node, *symbols_of(value)])
+
+    def _tie_tables(self, step: Step, trace: Trace) -> None:
+        named = [((use.start, use.end), table_symbols(use)) for use in trace.tables if use.start < use.end]
+        for table, relations in _names_in_effect(self._index, step):
+            named.append(((table.last.start, table.last.end), [Node(relation) for relation in relations]))
+        for whole, symbols in named:
+            name, span = _last_name(self._index, step, whole)
+            if symbols and self._is_named(name):
+                self._tie(step, [span, *symbols])
+                files = {self._home(symbol.relation) for symbol in symbols if isinstance(symbol, Node)}
+                if len(files) > 1:
+                    self._object(step, span, f"may be any of {len(files)} definitions, so that use is only a guess")
+
+    def _tie(self, step: Step, symbols: Iterable[Symbol]) -> None:
+        members = [symbol if isinstance(symbol, Node) else self._word(step, symbol) for symbol in symbols]
+        for other in members[1:]:
+            self.neighbours[members[0]][other] = self.neighbours[other][members[0]] = None
+
+    def _word(self, step: Step, span: Span) -> Location:
+        location = self._index.locate(step, span)
+        self.words[location] = self._index.origin(step, span)
+        return location
+
+    def _object(self, step: Step, span: Span, reason: str) -> None:
+        self.objections[self._index.locate(step, span)] = reason
+
+    def _home(self, relation: str) -> str:
+        maker = self._index.registry.makers.get(relation)
+        return maker.path if maker else ""
+
+    def _is_named(self, name: str) -> bool:
+        return name.lower() == self._name
+
+
+def all_steps(index: Index) -> Iterator[Step]:
+    return (step for path in index.paths if (script := index.script(path)) for step in script.offsets)
+
+
+def _last_name(index: Index, step: Step, span: Span) -> tuple[str, Span]:
+    """The last part of a dotted name, without its quotes, and its span with them."""
+    text = index.sql(step, span)
+    match = _LAST_NAME.search(text)
+    if match is None or match.lastindex is None:
+        return text, span
+    start, end = match.span(4) if match[4] else match.span()
+    name = match[match.lastindex]
+    return name if match[4] else name.replace(text[-1] * 2, text[-1]), (span[0] + start, span[0] + end)
+
+
+def _with_fields(node: Node, value: Column) -> Iterator[tuple[Node, Column]]:
+    yield node, value
+    for field in value.fields:
+        yield from _with_fields(Node(node.relation, node.column, f"{node.field}.{field.key}".lstrip(".")), field)
+
+
+def _names_in_effect(index: Index, step: Step) -> Iterator[tuple[TableName, tuple[str, ...]]]:
+    effect = step.statement.effect
+    for name, relations in effect_names(index, step):
+        yield name, (_made_in_script(index, step.path, name) if isinstance(effect, Drop) else ()) or relations
+
+
+def _made_in_script(index: Index, path: str, name: TableName) -> tuple[str, ...]:
+    """These include temporary and dropped tables, which a name does not mean at the top of a file."""
+    script, key = index.script(path), name.key
+    made = (index.context(step).created for step in (script.offsets if script else ()))
+    return tuple(each.id for each in made if each and each.kind is not Kind.QUERY and each.key[-len(key) :] == key)
+
+
+def _check_site(index: Index, site: Site, name: str, objection: str | None) -> None:
+    if site.origin is Origin.GENERATED:
+        objection = "comes from a macro, a variable or a rewrite, and cannot be edited there"
+    if objection:
+        raise RefusedError(f'"{name}" at {where(index, site.location)} {objection}.')
+
+
+def _check_node(index: Index, node: Node) -> None:
+    if is_variable(node.relation):
+        if node.column == WHOLE_VALUE:
+            raise RefusedError("Variables cannot be renamed.")
+        return
+    graph = graph_of(index)
+    info = graph.relations.get(node.relation)
+    advice = " To change the name from here on, give it an alias." if node.column else ""
+    if info.definition is None:
+        raise RefusedError(f'No file defines "{info.name}", so the database would keep the old name.{advice}')
+    if info.kind is Kind.SOURCE or info.definition.is_fallback:
+        raise RefusedError(f'"{info.name}" is made outside this workspace, and would keep the old name.{advice}')
+    if node.column == ROWS and info.kind in ROUTINE_KINDS:
+        raise RefusedError("Routines cannot be renamed.")
+    naming = (Action.CREATE, Action.ALTER, *_BY_NAME)
+    if node.column and not any(write.action in naming for _, write, _ in graph.entries(node)):
+        raise RefusedError(f'No file defines "{graph.name(node)}", so the database would keep the old name.{advice}')
+
+
+def _check_migrations(index: Index, paths: set[str], current: str) -> None:
+    """Only the newest migration may still be in the writing, and only if the rename starts there."""
+    for path in sorted(paths):
+        file = index.file(path)
+        if file is None or (series := layout.timeline_of(file)) == path:
+            continue
+        scripts = filter(None, map(index.script, index.paths))
+        newest = layout.in_order(script for script in scripts if layout.timeline_of(script.file) == series)[-1]
+        if path != current or path != newest.file.path:
+            raise RefusedError(f"This would rewrite the past migration {file.relative_path}. Add a new one instead.")

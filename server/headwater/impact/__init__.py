@@ -1,0 +1,1 @@
+"""What depends on a column, and what a change does."""

@@ -1,0 +1,238 @@
+"""Finds what breaks if a column goes, by binding its readers again without it.
+
+A reader that passes the column on through `*` changes shape too, so its own readers follow. One that breaks keeps its
+shape, so a failure is reported only where it is.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+
+from msgspec import Struct, structs
+
+from headwater.binder.trace import Use, UseKind
+from headwater.impact.rebinding import Reading, Upset, upsets
+from headwater.impact.results import RENAME, Route, Sliced
+from headwater.impact.statements import has_run_once, table_spans
+from headwater.index.scripts import Step
+from headwater.index.state import Bound
+from headwater.lineage.graph import Graph, Node
+from headwater.lineage.targets import stored_behind
+from headwater.model.bindings import Action, Environment, Resolution
+from headwater.model.edges import STAR, Certainty, Edge
+from headwater.model.shapes import Shape, ShapeColumn
+
+_DEFAULT_VALUES = re.compile(r"\bdefault\s+values\b", re.IGNORECASE)
+_NEW_NAME = "\0renamed"
+"""A name that collides with no other."""
+
+
+class Break(Struct, frozen=True, gc=False):
+    step: Step
+    upset: Upset
+    route: Route
+    """To the column that the statement reads."""
+    use: Use | None = None
+    """Set where the statement names the column."""
+
+
+class _Reshape(Struct, frozen=True, gc=False):
+    old: Shape
+    new: Shape
+    gone: Mapping[str, Route]
+    """The columns that it loses, by id."""
+    route: Route
+
+    def applied_to(self, seen: Shape) -> Shape:
+        """A script or a migration may see the relation in another state than its last."""
+        if seen == self.old:
+            return self.new
+        is_renamed = any(column.key == _NEW_NAME for column in self.new.columns)
+        for column in self.gone:
+            seen = _without(seen, column, is_renamed=is_renamed)
+        return seen
+
+
+class Trial:
+    """One drop or rename, tried out."""
+
+    def __init__(self, graph: Graph, subject: Node, change: str, readings: dict[Step, Reading]) -> None:
+        """`readings` holds the statements as they are bound now. Trials on the same graph may share it."""
+        self._graph = graph
+        self._subject = subject
+        self._readings = readings
+        self._is_rename = change == RENAME
+        self._breaks: dict[Step, list[Break]] = {}
+        shape, route = graph.relations.get(subject.relation).shape, Route((graph.name(subject),))
+        new = _without(shape, subject.column, is_renamed=self._is_rename)
+        self._reshapes = {subject.relation: _Reshape(shape, new, {subject.column: route}, route)}
+
+    @property
+    def carriers(self) -> set[Node]:
+        """The columns that `*` makes of the subject."""
+        return set(self.routes)
+
+    @property
+    def routes(self) -> dict[Node, Route]:
+        """The way to each of those. One comes after the column that it is made of."""
+        return {Node(relation, c): route for relation, each in self._reshapes.items() for c, route in each.gone.items()}
+
+    def run(self) -> Sliced[list[Break]]:
+        index = self._graph.index
+        todo = deque(self._graph.readers(self._subject.relation))
+        waiting = set(todo)
+        while todo:
+            waiting.remove(step := todo.popleft())
+            if (bound := index.bound(step)) and (reshaped := self._try(step, bound)):
+                fresh = [each for each in self._graph.readers(reshaped) if each is not step and each not in waiting]
+                todo += fresh
+                waiting.update(fresh)
+            yield
+        return [each for found in self._breaks.values() for each in found]
+
+    def _try(self, step: Step, bound: Bound) -> str:
+        """Gives the id of the statement's relation, if its readers have to be tried again."""
+        created = bound.environment.created
+        if (not self._may_notice(bound) and step not in self._breaks) or self._is_own_storage(step, bound):
+            return ""
+        environment = _mapped(bound.environment, self._narrowed)
+        is_tied = environment != bound.environment
+        if is_tied or step not in self._readings:
+            self._readings[step] = Reading.of(step.statement, environment)
+        old, new = self._readings[step], Reading.of(step.statement, _mapped(environment, self._changed))
+        inputs = [self._reshapes[each] for each in bound.binding.relations if each in self._reshapes]
+        route = inputs[0].route if inputs else self._reshapes[self._subject.relation].route
+        found = self._breaks[step] = self._breaks_in(step, old, new, route)
+        if is_tied:
+            self._breaks[step] = [_weakened(each, Certainty.AMBIGUOUS) for each in found]
+        if created == self._subject.relation or bound.knot.members:
+            return ""
+        before, after = old.binding.shape, new.binding.shape
+        is_rebuilt = not has_run_once(self._graph.index, step, self._subject.relation)
+        reshape = None
+        if before and after and is_rebuilt and all(each.upset.is_silent for each in found):
+            reshape = self._reshape(created, before, after, route)
+        earlier = self._reshapes.pop(created, None)
+        if reshape:
+            self._reshapes[created] = reshape
+        return created if (earlier and earlier.new) != (reshape and reshape.new) else ""
+
+    def _may_notice(self, bound: Bound) -> bool:
+        binding, reshapes = bound.binding, self._reshapes
+        if len(binding.writes) != 1 or binding.writes[0].action is not Action.SELECT:
+            return True
+        return binding.writes[0].relation in reshapes or any(
+            edge.column in reshape.gone or edge.column == STAR or not reshape.gone
+            for edge in binding.reads
+            if (reshape := reshapes.get(edge.relation))
+        )
+
+    def _is_own_storage(self, step: Step, bound: Bound) -> bool:
+        """Whether a statement is the `LOCATION` of the subject's table. Such files mostly name their columns."""
+        index, maker = self._graph.index, self._graph.relations.get(self._subject.relation).maker
+        script = index.script(step.path)
+        is_copy = any(write.action is Action.COPY for write in bound.binding.writes)
+        return bool(is_copy and maker and script and script.offsets.get(maker) == script.offsets[step])
+
+    def _narrowed(self, resolution: Resolution) -> Resolution:
+        """Where definitions tie, what would happen if the name meant the one that changes."""
+        relations = tuple(each for each in resolution.relations if each.id in self._reshapes)
+        return structs.replace(resolution, relations=relations[:1]) if relations else resolution
+
+    def _changed(self, resolution: Resolution) -> Resolution:
+        relations = [
+            structs.replace(each, shape=self._reshapes[each.id].applied_to(each.shape))
+            for each in resolution.relations
+            if each.id in self._reshapes
+        ]
+        return structs.replace(resolution, relations=tuple(relations)) if relations else resolution
+
+    def _breaks_in(self, step: Step, old: Reading, new: Reading, route: Route) -> list[Break]:
+        found = {upset.span: Break(step, upset, route) for upset in (*upsets(old, new), *self._blind_writes(step, old))}
+        # The binder reports only what is sure. A name may also be lost in a table that is open, or that ties.
+        for use in old.trace.uses:
+            span = use.start, use.end
+            for edge, way in self._routes_of(stored_behind(use.column).edges):
+                if use.kind is UseKind.CHANGE and not self._is_current_name(edge, use):
+                    found.pop(span, None)
+                    continue
+                upset = found[span].upset if span in found else Upset(span, "")
+                found[span] = _weakened(Break(step, upset, way, use), edge.certainty)
+        # Once a name is lost, what is matched by position says nothing more.
+        has_lost_name = any(each.use and not each.upset.is_silent for each in found.values())
+        return [each for _, each in sorted(found.items()) if each.use or not (has_lost_name and each.upset.is_silent)]
+
+    def _is_current_name(self, edge: Edge, use: Use) -> bool:
+        column = self._graph.relations.declared(edge.relation).get(edge.column)
+        return column is None or column.key == use.column.key
+
+    def _routes_of(self, edges: tuple[Edge, ...]) -> Iterator[tuple[Edge, Route]]:
+        for edge in edges:
+            reshape = self._reshapes.get(edge.relation)
+            if reshape and edge.column in reshape.gone and not edge.field:
+                yield from ((settled, reshape.gone[edge.column]) for settled in self._graph.finish([edge]))
+
+    def _blind_writes(self, step: Step, reading: Reading) -> Iterator[Upset]:
+        """Rows of data, as in a dump, fill a table's columns by position. How many there are is not kept."""
+        index = self._graph.index
+        for write in () if self._is_rename else reading.binding.writes:
+            if write.relation in self._reshapes and write.action in (Action.INSERT, Action.COPY) and not write.columns:
+                for span in table_spans(index, step, write.relation)[:1]:
+                    if not _DEFAULT_VALUES.search(index.sql(step, (span[1], step.statement.end))):
+                        yield Upset(span, "it fills the columns by position", False, Certainty.INFERRED)
+
+    def _reshape(self, relation: str, old: Shape, new: Shape, route: Route) -> _Reshape | None:
+        graph, kept = self._graph, {column.id for column in new.columns}
+        lost = [column.id for column in old.columns if column.id not in kept]
+        key = self._subject.column
+        if old.has_wildcard and key not in graph.relations.declared(relation) and self._came_by(Node(relation, key)):
+            lost.append(key)
+            new = _without(new, key, is_renamed=False)
+        gone = {}
+        for node in (Node(relation, column) for column in lost):
+            way, certainty = self._came_by(node) or (route, Certainty.PROVEN)
+            gone[node.column] = way.to(graph.name(node), certainty)
+        if new == old:
+            return None
+        return _Reshape(old, new, gone, next(iter(gone.values()), route.to(graph.name(Node(relation)))))
+
+    def _came_by(self, node: Node) -> tuple[Route, Certainty] | None:
+        for hop in self._graph.sources(node):
+            reshape = self._reshapes.get(hop.source.relation)
+            if reshape and hop.source.column in reshape.gone and hop.source.relation != node.relation:
+                return reshape.gone[hop.source.column], hop.certainty
+        return None
+
+
+def _weakened(found: Break, certainty: Certainty) -> Break:
+    return structs.replace(found, upset=structs.replace(found.upset, certainty=max(found.upset.certainty, certainty)))
+
+
+def _mapped(environment: Environment, change: Callable[[Resolution], Resolution]) -> Environment:
+    return structs.replace(
+        environment,
+        tables={key: change(each) for key, each in environment.tables.items()},
+        functions={key: change(each) for key, each in environment.functions.items()},
+        trigger_rows={key: change(each) for key, each in environment.trigger_rows.items()},
+        subject=environment.subject and change(environment.subject),
+        moves=tuple((change(source), target) for source, target in environment.moves),
+    )
+
+
+def _without(shape: Shape, column_id: str, *, is_renamed: bool) -> Shape:
+    """A column that is known only from use is taken out of the `*` that stands for it."""
+    is_declared = any(column.id == column_id for column in shape.columns)
+    columns: list[ShapeColumn] = []
+    for column in shape.columns:
+        if column.id == STAR:
+            columns.append(
+                structs.replace(column, excluded=column.excluded | {column_id}) if not is_declared else column
+            )
+            columns += [ShapeColumn(_NEW_NAME, _NEW_NAME, _NEW_NAME)] if is_renamed and not is_declared else []
+        elif column.id != column_id:
+            columns.append(column)
+        elif is_renamed:
+            columns.append(structs.replace(column, name=_NEW_NAME, key=_NEW_NAME))
+    return structs.replace(shape, columns=tuple(columns))

@@ -1,0 +1,136 @@
+"""What depends on a column or a relation, by consequence: what breaks, and whose values or rows change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec import structs
+
+from headwater.ide.references import derived_within
+from headwater.impact.breakage import Break, Trial
+from headwater.impact.downstream import DEFINING, downstream, name_certainty, place_in
+from headwater.impact.dropped_objects import is_left_behind
+from headwater.impact.fields import field_breaks
+from headwater.impact.rebinding import Reading, Upset, named_behind
+from headwater.impact.results import DROP, RENAME, Consequence, Dependent, Dependents, Route, Sliced, grouped
+from headwater.impact.statements import RAN_ONCE, excerpt, harmless_because, has_run_once, owner_of, places_that_name
+from headwater.impact.subjects import Subject
+from headwater.impact.unknowns import blind_spots
+from headwater.index.index import Index
+from headwater.index.relations import is_variable
+from headwater.index.scripts import Step
+from headwater.lineage.graph import ROWS, Graph, Node, graph_of
+from headwater.lineage.targets import trace_of
+
+_BOTH = (DROP, RENAME)
+
+
+def dependents(index: Index, subject: Subject) -> Sliced[Dependents]:
+    """The index must be settled. `finished` runs this in one go."""
+    graph = graph_of(index)
+    items = list(_local_breaks(graph, subject))
+    starts: dict[Node, Route] = {}
+    carriers: set[Node] = set()
+    for node in subject.nodes:
+        found, passed_on = yield from breaks(graph, node)
+        items += found
+        carriers |= passed_on
+        parts = [node] if node.column else [node, *_columns_of(graph, node.relation)]
+        starts.update((part, Route((graph.name(part),))) for part in parts)
+    items = list(dict.fromkeys([*items, *_local_results(graph, subject, starts)]))
+    items += yield from downstream(graph, starts, carriers)
+    unknown: list[Dependent] = []
+    for node in subject.nodes:
+        unknown += yield from blind_spots(graph, node, carriers, items)
+    return Dependents(subject.name, grouped([*items, *dict.fromkeys(unknown)]))
+
+
+def breaks(graph: Graph, node: Node) -> Sliced[tuple[list[Dependent], set[Node]]]:
+    """What breaks or rebinds if a node is dropped or renamed, and the columns that `*` makes of it."""
+    if node.field or not node.column:
+        items = []
+        for each in field_breaks(graph, node) if node.field else _relation_breaks(graph, node.relation):
+            items += _shown(graph, node, each, _BOTH)
+            yield
+        return items, set()
+    readings: dict[Step, Reading] = {}
+    drop, rename = (Trial(graph, node, change, readings) for change in _BOTH)
+    outcomes: dict[object, tuple[Break, tuple[str, ...]]] = {}
+    for change, trial in zip(_BOTH, (drop, rename), strict=True):
+        for each in (yield from trial.run()):
+            key = each.step, each.upset.span, each.upset.is_silent
+            first, when = outcomes.get(key, (each, ()))
+            outcomes[key] = first, (*when, change)
+    items = []
+    for each, when in outcomes.values():
+        items += _shown(graph, node, each, when)
+        yield
+    return items, rename.carriers
+
+
+def direct_readers(graph: Graph, relation: str) -> list[Step]:
+    """The statements that name a relation and will run again, apart from its own definition."""
+    maker = graph.relations.get(relation).maker
+    steps = (step for step in graph.readers(relation) if step is not maker)
+    return [step for step in steps if not has_run_once(graph.index, step, relation)]
+
+
+def _columns_of(graph: Graph, relation: str) -> list[Node]:
+    return [Node(relation, column.id) for column in graph.relations.columns(relation)]
+
+
+def _relation_breaks(graph: Graph, relation: str) -> Iterator[Break]:
+    route = Route((graph.name(Node(relation)),))
+    for step, span in places_that_name(graph, relation):
+        if step is not graph.relations.get(relation).maker:
+            yield Break(step, Upset(span, "", certainty=name_certainty(graph, step, relation)), route)
+
+
+def _local_breaks(graph: Graph, subject: Subject) -> Iterator[Dependent]:
+    """The names in the subject's own statement that mean it."""
+    if (step := subject.step) is None:
+        return
+    places = {value.span for value in subject.values if value.span}
+    for use in trace_of(graph.index, step).uses:
+        if named_behind(use.column).span in places:
+            found = Break(step, Upset((use.start, use.end), ""), Route((subject.name,)))
+            yield _dependent(graph, found, _BOTH)
+
+
+def _local_results(graph: Graph, subject: Subject, starts: dict[Node, Route]) -> Iterator[Dependent]:
+    """What a statement makes of one of its own values. Each is added to `starts`."""
+    if (step := subject.step) is None:
+        return
+    trace = trace_of(graph.index, step)
+    derived = derived_within(trace, subject.values)
+    for delivery in trace.deliveries:
+        if id(delivery.value) in derived and not is_variable(delivery.relation):
+            node = Node(delivery.relation, delivery.column)
+            route = starts[node] = Route((subject.name, graph.name(node)))
+            kind = Consequence.STAR if node in subject.nodes else Consequence.VALUES
+            kind = Consequence.ROWS if node.column == ROWS else kind
+            yield route.dependent(kind, "", place_in(graph, node, step), node.relation)
+
+
+def _shown(graph: Graph, subject: Node, found: Break, when: tuple[str, ...]) -> list[Dependent]:
+    """A migration that has run cannot break. The indexes, keys and computed columns that it left behind can."""
+    item, use = _dependent(graph, found, when), found.use
+    if reason := harmless_because(graph.index, found.step, found.upset.span):
+        return [structs.replace(item, consequence=Consequence.WARNING, detail=reason, when=())]
+    if not has_run_once(graph.index, found.step, subject.relation):
+        return [item]
+    if use and (is_left := is_left_behind(graph, found.step, use)) is not None:
+        return [item] if is_left else []
+    if all(write.action in DEFINING for write in graph.relations.writes_of(found.step)):
+        return []
+    return [structs.replace(item, consequence=Consequence.UNKNOWN, detail=RAN_ONCE, when=())]
+
+
+def _dependent(graph: Graph, found: Break, when: tuple[str, ...]) -> Dependent:
+    upset, use = found.upset, found.use
+    location = graph.index.locate(found.step, upset.span)
+    relation, name = owner_of(graph, found.step)
+    route = found.route.to(name, upset.certainty)
+    detail = excerpt(graph.index, location) if not upset.reason or (use and not upset.is_silent) else upset.reason
+    consequence = Consequence.REBINDS if upset.is_silent else Consequence.BREAKS
+    return structs.replace(route.dependent(consequence, detail, location, relation), when=when)

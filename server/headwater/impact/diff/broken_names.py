@@ -1,0 +1,217 @@
+"""Finds the places that work in one state and fail, or mean something else, in another. Each is laid to a change."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from msgspec import structs
+
+from headwater.diagnostics.collect import diagnostics
+from headwater.impact.breakage import Break
+from headwater.impact.diff.changes import Change, Difference
+from headwater.impact.diff.losses import Loss, lost_field_names
+from headwater.impact.diff.pairing import Pairing
+from headwater.impact.downstream import downstream, hops_from, place_in, walk
+from headwater.impact.rebinding import Reading, Upset, upsets
+from headwater.impact.results import Consequence, Dependent, Route, Sliced
+from headwater.impact.statements import harmless_because, owner_of
+from headwater.impact.unknowns import blind_spots_left
+from headwater.index.scripts import Step
+from headwater.index.state import Bound
+from headwater.lineage.graph import Graph, Hop, Node
+from headwater.model.edges import Edge
+from headwater.model.files import Location
+from headwater.model.problems import Severity
+
+Cause = tuple[Change, Route]
+
+
+class Casualties:
+    def __init__(self, pairing: Pairing, rebound: list[tuple[Step, Step]]) -> None:
+        """`rebound` has the statements that are unchanged, and read something whose columns are not."""
+        self.unexplained: list[Dependent] = []
+        self._pairing = pairing
+        self._rebound = rebound
+        self._by_column: dict[tuple[str, str], Cause] = {}
+        self._by_relation: dict[str, Cause] = {}
+        self._reported: dict[str, list[Location]] = {}
+
+    def find(self, changes: list[Change], losses: list[Loss]) -> Sliced[None]:
+        """Adds to the effects of the changes."""
+        pairing = self._pairing
+        for change in changes:
+            if change.is_column and change.difference is not Difference.CHANGED:
+                yield from self._follow_stars(change)
+        # The binder words a failure best, and tells a name that is lost from one that comes to mean another column.
+        postponed = []
+        for loss in losses:
+            for found in (yield from loss.places()):
+                is_excused = loss.removal is not None and loss.fate(found).consequence is not Consequence.BREAKS
+                if is_excused or (loss.old.column and found.use is None and loss.removal):
+                    self._settle(loss, found)
+                else:
+                    postponed.append((loss, found))
+                yield
+        for old, new in self._rebound:
+            if pairing.after.is_current(new):
+                for upset in upsets(_reading(pairing.before, old), _reading(pairing.after, new)):
+                    self._report(new, upset, self._cause_of(upset.edges) or self._cause_near(new))
+            yield
+        for step in filter(pairing.after.is_current, pairing.inserted):
+            for upset in self._unknown_columns(step):
+                if cause := self._cause_of(upset.edges):
+                    self._report(step, upset, cause)
+            yield
+        for loss, found in postponed:
+            self._settle(loss, found)
+            yield
+        for change in changes:
+            if change.difference is Difference.CHANGED and change.old and change.new:
+                for step, upset in lost_field_names(pairing, change.old, change.new):
+                    self._report(step, upset, (change, Route((change.name,))))
+                    yield
+        yield from self._new_errors()
+        for loss in losses:
+            yield from self._look_beyond(loss)
+
+    def _settle(self, loss: Loss, found: Break) -> None:
+        fate, cause = loss.fate(found), (loss.change, found.route)
+        if fate.consequence is None:
+            self._claim(self._pairing.after.index.locate(found.step, found.upset.span))
+        else:
+            upset = structs.replace(found.upset, reason=fate.reason or found.upset.reason)
+            self._report(found.step, upset, cause, fate.consequence)
+
+    def _look_beyond(self, loss: Loss) -> Sliced[None]:
+        """The rest of what `dependents` gave: what is made of the places that break, and what could not be told."""
+        pairing, change = self._pairing, loss.change
+        before, after = pairing.before, pairing.after
+        broken = {each.relation for each in change.effects if each.consequence is Consequence.BREAKS}
+        starts = {node: route for node, route in loss.gone.items() if len(route.names) == 1}
+        for node in () if loss.old.column else list(starts):
+            columns = (Node(node.relation, each.id) for each in before.relations.columns(node.relation))
+            starts.update((column, Route((before.name(column),))) for column in columns)
+
+        def takes(hop: Hop) -> bool:
+            is_lost = hop.source in starts or hop.source in loss.gone
+            return not is_lost or hop.target in loss.gone or pairing.later(hop.target.relation) in broken
+
+        listed = {each.name for each in change.effects if each.consequence is Consequence.STAR}
+        for item in (yield from downstream(before, starts, loss.gone, takes)) if broken else ():
+            relation = pairing.later(item.relation)
+            is_there = relation in after.index.registry.definitions or after.index.users(relation)
+            if is_there and item.name not in listed:
+                location = pairing.later_place(item.location) or after.relations.location(relation)
+                change.beyond.append(structs.replace(item, location=location, relation=relation))
+        for item in (yield from blind_spots_left(pairing, loss.old, loss.gone, change.effects)):
+            if not (item.location and loss.is_beside_removal(item.location.path, item.location.start)):
+                change.effects.append(item)
+
+    def _follow_stars(self, change: Change) -> Sliced[None]:
+        """Notes the columns that come, go or move with a column, because `*` passes it on."""
+        pairing = self._pairing
+        graph, start = (pairing.before, change.old) if change.old else (pairing.after, change.new)
+        assert start is not None, "a change has a column on at least one side"
+        other, there = (pairing.after, pairing.later) if change.old else (pairing.before, pairing.earlier)
+
+        def is_carried(node: Node) -> bool:
+            own, theirs = graph.relations.get(node.relation).shape, other.relations.get(there(node.relation)).shape
+            if own == theirs or any(entry.span for _, _, entry in graph.entries(node)):
+                return False
+            twin = other.relations.declared(there(node.relation)).get(node.column)
+            column = graph.relations.declared(node.relation).get(node.column)
+            return column is not None and (change.difference is Difference.MOVED or not twin or twin.key != column.key)
+
+        def moves(node: Node) -> Iterable[tuple[Node, Hop]]:
+            return ((hop.target, hop) for hop in hops_from(graph, node) if hop.target.column and is_carried(hop.target))
+
+        route = Route((graph.name(start),))
+        for node in filter(None, (change.old, change.new)):
+            self._note_cause(node, (change, route))
+        for arrival in (yield from walk(graph, {start: route}, moves)):
+            node, way = arrival.node, arrival.route
+            self._note_cause(node, (change, way))
+            relation = pairing.later(node.relation) if change.old else node.relation
+            if maker := pairing.after.relations.get(relation).maker:
+                place = place_in(pairing.after, Node(relation), maker)
+                change.effects.append(way.dependent(Consequence.STAR, "", place, relation))
+            yield
+
+    def _note_cause(self, node: Node, cause: Cause) -> None:
+        for relation in (node.relation, self._pairing.later(node.relation)):
+            self._by_column.setdefault((relation, node.column), cause)
+            self._by_relation.setdefault(relation, cause)
+
+    def _cause_of(self, edges: Iterable[Edge]) -> Cause | None:
+        return next(filter(None, (self._by_column.get((edge.relation, edge.column)) for edge in edges)), None)
+
+    def _cause_near(self, step: Step) -> Cause | None:
+        relations = _bound(self._pairing.after, step).binding.relations
+        return next(filter(None, map(self._by_relation.get, relations)), None)
+
+    def _unknown_columns(self, step: Step) -> Iterator[Upset]:
+        """The errors of an edited statement, each with the columns that it may be missing."""
+        after = self._pairing.after
+        for problem in _bound(after, step).binding.problems:
+            span = problem.start, problem.end
+            key = after.index.sql(step, span).strip('"`[]').lower()
+            if problem.severity is Severity.ERROR:
+                yield Upset(span, problem.message, edges=tuple(Edge(relation, key) for relation in problem.related))
+
+    def _report(
+        self, step: Step, upset: Upset, cause: Cause | None, consequence: Consequence = Consequence.BREAKS
+    ) -> None:
+        after = self._pairing.after
+        location = after.index.locate(step, upset.span)
+        if not self._claim(location):
+            return
+        relation, name = owner_of(after, step)
+        route = cause[1].to(name, upset.certainty) if cause else Route((name,), upset.certainty)
+        consequence, detail = Consequence.REBINDS if upset.is_silent else consequence, upset.reason
+        if reason := harmless_because(after.index, step, upset.span):
+            consequence, detail = Consequence.WARNING, f"{reason}, but {detail}"
+        item = route.dependent(consequence, detail, location, relation)
+        (cause[0].effects if cause else self.unexplained).append(item)
+
+    def _claim(self, location: Location) -> bool:
+        """Each place is judged once. Gives whether this is the first time."""
+        if self._is_reported(location):
+            return False
+        self._reported.setdefault(location.path, []).append(location)
+        return True
+
+    def _is_reported(self, location: Location) -> bool:
+        others = self._reported.get(location.path, ())
+        return any(other.start <= location.end and location.start <= other.end for other in others)
+
+    def _new_errors(self) -> Sliced[None]:
+        """Whatever else is wrong now and was not: syntax, cycles, and mistakes in the edited statements."""
+        pairing = self._pairing
+        before, after = pairing.before.index, pairing.after.index
+        knotted = [new for _, new in pairing.kept if _bound(pairing.after, new).knot.problem]
+        paths = {step.path for step in (*pairing.inserted, *knotted)} | set(pairing.edited_paths)
+        paths.update(path for path in after.paths if (file := after.file(path)) and file.problems)
+        known: Counter[tuple[str, str]] = Counter()
+        for path in {*map(pairing.earlier, paths), *(step.path for step in pairing.deleted)}:
+            known.update((each.code, each.message) for each in diagnostics(before, path))
+            yield
+        for path in sorted(paths):
+            file = after.file(path)
+            for error in diagnostics(after, path):
+                known[error.code, error.message] -= 1
+                is_new = known[error.code, error.message] < 0 and not self._is_reported(error.location)
+                if file and is_new and error.severity is Severity.ERROR:
+                    route = Route((file.relative_path,))
+                    self.unexplained.append(route.dependent(Consequence.BREAKS, error.message, error.location))
+            yield
+
+
+def _bound(graph: Graph, step: Step) -> Bound:
+    bound = graph.index.bound(step)
+    assert bound is not None, "both states are settled"
+    return bound
+
+
+def _reading(graph: Graph, step: Step) -> Reading:
+    return Reading.of(step.statement, _bound(graph, step).environment)

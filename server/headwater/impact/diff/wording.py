@@ -1,0 +1,71 @@
+"""Puts changes and their reach into words."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from headwater.binder.messages import counted
+from headwater.impact.diff.changes import Change, Difference
+from headwater.impact.diff.comparison import Comparison
+from headwater.impact.results import Consequence, Dependent
+from headwater.index.definitions import DBT_KINDS, VIEW_KINDS
+from headwater.index.index import Index
+from headwater.model.statements import Kind
+
+_NOUNS = (("view", VIEW_KINDS), ("model", DBT_KINDS), ("table", frozenset({Kind.TABLE, Kind.EXTERNAL})))
+_GERUNDS = {
+    Difference.ADDED: "adding",
+    Difference.REMOVED: "removing",
+    Difference.RENAMED: "renaming",
+    Difference.MOVED: "moving",
+    Difference.CHANGED: "changing",
+}
+
+
+def heading(change: Change, quoted: Callable[[str], str] = str) -> str:
+    names = " to ".join(quoted(name) for name in (change.old_name, change.name) if name)
+    return f"{change.difference.title()} {_part(change)}{names}"
+
+
+def action(change: Change) -> str:
+    return f'{_GERUNDS[change.difference]} {_part(change)}"{change.old_name or change.name}"'
+
+
+def verdict(index: Index, comparison: Comparison) -> str:
+    outcome = reach(index, comparison.effects)
+    if not comparison.changes:
+        return f"No column was seen to change{f', but the edit {outcome}' if outcome else ''}."
+    return f"{counted(len(comparison.changes), 'change')}: {outcome or 'nothing downstream is affected'}."
+
+
+def reach(index: Index, effects: Sequence[Dependent]) -> str:
+    """Such as "breaks 2 files; changes 14 columns in 6 views"."""
+    breaks, rebinds, values, rows, star, warnings, unknown = (
+        [effect for effect in effects if effect.consequence is each] for each in Consequence
+    )
+    columns = counted(len({(each.relation, each.name) for each in values}), "column")
+    parts = (
+        (breaks, f"breaks {_files(breaks)}"),
+        (rebinds, f"changes the meaning of {_files(rebinds)}"),
+        (values, f"changes {columns} in {_relations(index, values)}"),
+        (rows, f"changes the rows of {_relations(index, rows)}"),
+        (star, f"reaches {_relations(index, star)} through *"),
+        (warnings, f"has {counted(len(warnings), 'warning')}"),
+        (unknown, f"may do more in {_files(unknown)}"),
+    )
+    return "; ".join(words for items, words in parts if items)
+
+
+def _part(change: Change) -> str:
+    return change.part or ("the rows of " if change.difference is Difference.CHANGED and not change.is_column else "")
+
+
+def _files(effects: Sequence[Dependent]) -> str:
+    return counted(len({effect.location.path for effect in effects if effect.location}), "file")
+
+
+def _relations(index: Index, effects: Sequence[Dependent]) -> str:
+    relations = {effect.relation for effect in effects}
+    definitions = index.registry.definitions
+    kinds = {definitions[each].kind if each in definitions else Kind.EXTERNAL for each in relations}
+    return counted(len(relations), next((noun for noun, own in _NOUNS if kinds <= own), "relation"))

@@ -1,0 +1,39 @@
+"""What breaks if a field of a struct goes. The binder takes any field to exist, so it cannot tell."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from headwater.ide.references import mentions
+from headwater.impact.breakage import Break
+from headwater.impact.downstream import walk
+from headwater.impact.rebinding import Upset
+from headwater.impact.results import Route, finished
+from headwater.lineage.graph import Graph, Hop, Node
+from headwater.lineage.targets import stored_behind
+from headwater.model.edges import STAR, Role
+from headwater.model.shapes import ShapeColumn
+
+
+def field_breaks(graph: Graph, field: Node) -> Iterator[Break]:
+    """A field keeps its name wherever its struct is copied."""
+
+    def copies(node: Node) -> Iterable[tuple[Node, Hop]]:
+        hops = (hop for hop in graph.dependents(node) if hop.role is Role.IDENTITY)
+        return ((hop.target, hop) for hop in hops if hop.target.field.rpartition(".")[2] == key)
+
+    key, routes = field.field.rpartition(".")[2], {field: Route((graph.name(field),))}
+    routes |= {arrival.node: arrival.route for arrival in finished(walk(graph, routes, copies))}
+    for node, route in routes.items():
+        for mention in mentions(graph, [node]):
+            use = mention.use
+            if mention.edge.field == node.field and stored_behind(mention.column).key == key:
+                yield Break(mention.step, Upset((use.start, use.end), "", certainty=mention.edge.certainty), route)
+
+
+def lost_fields(old: Sequence[ShapeColumn], new: Sequence[ShapeColumn]) -> Iterator[str]:
+    """Their paths. Of a struct whose fields are no longer all known, none is sure to be lost."""
+    kept = {field.id: field for field in new}
+    for field in old if kept and STAR not in kept else ():
+        if field.id in kept:
+            yield from (f"{field.id}.{path}" for path in lost_fields(field.fields, kept[field.id].fields))
+        elif field.id != STAR:
+            yield field.id

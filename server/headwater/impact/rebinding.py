@@ -1,0 +1,192 @@
+"""Compares two bindings of the same SQL: what stops working, and what silently comes to mean something else."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from headwater.base.lines import Span
+from headwater.binder.bind import bind
+from headwater.binder.columns import NOTHING, Column
+from headwater.binder.trace import Lineup, StarUse, Trace, Use
+from headwater.model.bindings import Binding, Environment
+from headwater.model.edges import Certainty, Edge
+from headwater.model.problems import Severity
+from headwater.model.statements import Create, Statement
+
+
+class Reading(Struct, eq=False):
+    """A statement, bound in one environment."""
+
+    statement: Statement
+    binding: Binding
+    trace: Trace
+
+    @classmethod
+    def of(cls, statement: Statement, environment: Environment) -> Reading:
+        return cls(statement, *bind(statement, environment))
+
+
+class Upset(Struct, frozen=True, gc=False):
+    span: Span
+    reason: str
+    is_silent: bool = False
+    certainty: Certainty = Certainty.PROVEN
+    edges: tuple[Edge, ...] = ()
+    """The stored columns that stood there in either reading."""
+
+
+def upsets(old: Reading, new: Reading) -> list[Upset]:
+    """Each place counts once: as broken if it is, and otherwise as rebound."""
+    found: list[Upset] = []
+    for upset in (
+        *_new_problems(old, new),
+        *_repeated_names(old, new),
+        *_rebound_names(old, new),
+        *_natural_keys(old.trace.stars, new.trace.stars),
+        *_moved_columns(old.trace.lineups, new.trace.lineups),
+    ):
+        if not any(other.span[0] <= upset.span[1] and upset.span[0] <= other.span[1] for other in found):
+            found.append(upset)
+    return found
+
+
+def named_behind(column: Column) -> Column:
+    """The column that gives a value its name, looking through `*`."""
+    while column.is_copy and column.span is None:
+        column = column.inputs[0][0]
+    return column
+
+
+def _new_problems(old: Reading, new: Reading) -> Iterator[Upset]:
+    known = {(problem.code, problem.start) for problem in old.binding.problems}
+    for problem in new.binding.problems:
+        if (problem.code, problem.start) not in known:
+            uses = [use for use in old.trace.uses if use.start == problem.start]
+            uses += [use for use in new.trace.uses if use.start == problem.start]
+            certainty = Certainty.PROVEN if problem.severity is Severity.ERROR else Certainty.INFERRED
+            edges = tuple(edge for use in uses for edge in use.column.edges)
+            yield Upset((problem.start, problem.end), problem.message, False, certainty, edges)
+
+
+def _repeated_names(old: Reading, new: Reading) -> Iterator[Upset]:
+    """Most databases refuse a table or a view that has two columns of one name."""
+    effect = new.statement.effect
+    if not isinstance(effect, Create) or old.binding.shape is None or new.binding.shape is None:
+        return
+    before, after = (
+        Counter(column.key for column in shape.columns) for shape in (old.binding.shape, new.binding.shape)
+    )
+    for key, count in after.items():
+        if count > 1 >= before[key]:
+            values = (each.value for each in new.trace.deliveries if each.value.key == key)
+            edges = tuple(edge for value in values for edge in value.edges)
+            reason = f'"{effect.name.text}" would have {count} columns called "{key}"'
+            yield Upset((effect.name.last.start, effect.name.last.end), reason, False, Certainty.INFERRED, edges)
+
+
+def _rebound_names(old: Reading, new: Reading) -> Iterator[Upset]:
+    before: dict[int, list[Use]] = {}
+    for use in old.trace.uses:
+        before.setdefault(use.start, []).append(use)
+    # A key that one side of `USING` has lost is reported there, and not again wherever it is read.
+    lost = {was.column.key for use in new.trace.uses if use.column is NOTHING for was in before.get(use.start, ())}
+    for use in new.trace.uses:
+        if not before.get(use.start):
+            continue
+        earlier = before[use.start].pop(0)
+        was, now = named_behind(earlier.column), named_behind(use.column)
+        is_sure = was.key not in lost and _is_known(was) and _is_known(now) and now.key not in new.binding.spellings
+        if is_sure and _meaning(was) != _meaning(now):
+            outer = " of the outer query" if _depth(use) > _depth(earlier) else ""
+            reason = f'"{was.name}" then means {_described(now)}{outer}, and no longer {_described(was)}'
+            yield Upset((use.start, use.end), reason, True, Certainty.PROVEN, (*was.edges, *now.edges))
+
+
+def _is_known(column: Column) -> bool:
+    return column is not NOTHING and bool(column.owner or column.span or column.stored) and not _is_guess(column)
+
+
+def _is_guess(column: Column) -> bool:
+    return column.span is None and not column.owner and any(edge.certainty for edge in column.edges)
+
+
+def _meaning(column: Column) -> object:
+    if column.span and not column.stored:
+        return column.span[0]
+    return column.owner.rpartition(".")[2].lower()
+
+
+def _depth(use: Use) -> int:
+    """How many queries out a name was found."""
+    levels = [level for level in use.scope.outwards() if level.tables]
+    owners = (depth for depth, level in enumerate(levels) if any(use.column in each.columns for each in level.tables))
+    return next(owners, 0)
+
+
+def _described(column: Column) -> str:
+    if column.owner and column.owner != "subquery":
+        return f"{column.owner}.{column.name}"
+    return f"the {'variable' if column.stored else 'alias'} {column.name}"
+
+
+def _natural_keys(old: Sequence[StarUse], new: Sequence[StarUse]) -> Iterator[Upset]:
+    joins = ([star for star in stars if star.clause == "NATURAL JOIN"] for stars in (old, new))
+    for was, now in zip(*joins, strict=False):
+        places = _places_now(was.columns, now.columns)
+        lost = [column for column, place in zip(was.columns, places, strict=True) if place is None]
+        gained = [column for place, column in enumerate(now.columns) if place not in places]
+        if changed := gained or lost:
+            reason = f'NATURAL JOIN {"gains" if gained else "loses"} the key "{changed[0].name}"'
+            yield Upset((now.start, now.end), reason, True, edges=tuple(e for each in changed for e in each.edges))
+
+
+def _moved_columns(old: Sequence[Lineup], new: Sequence[Lineup]) -> Iterator[Upset]:
+    before = {lineup.start: lineup for lineup in old}
+    return (upset for lineup in new if lineup.start in before for upset in _shifted(before[lineup.start], lineup))
+
+
+def _shifted(old: Lineup, new: Lineup) -> Iterator[Upset]:
+    """A column that stays, and meets another partner or none. One that is only renamed keeps its partner."""
+    span = new.start, new.end
+    if any(column.is_wildcard for column in (*old.left, *old.right, *new.left, *new.right)):
+        if _imbalance(old) != _imbalance(new):
+            yield Upset(span, f"{new.purpose} goes by position, and one side changes width", False, Certainty.INFERRED)
+        return
+    left, right = _places_now(old.left, new.left), _places_now(old.right, new.right)
+    for place, (one, other) in enumerate(zip(old.left, old.right, strict=False)):
+        if left[place] == right[place]:
+            continue
+        kept, partners, at = (
+            (one, new.right, left[place]) if left[place] is not None else (other, new.left, right[place])
+        )
+        lost = other if kept is one else one
+        partner = f'"{partners[at].name}"' if at is not None and at < len(partners) else "nothing"
+        yield Upset(span, f'{new.purpose} then matches "{kept.name}" with {partner}, and not with "{lost.name}"', True)
+        return
+
+
+def _imbalance(lineup: Lineup) -> int:
+    left, right = (sum(1 - len(column.excluded) for column in side) for side in (lineup.left, lineup.right))
+    return left - right
+
+
+def _places_now(old: Sequence[Column], new: Sequence[Column]) -> list[int | None]:
+    """Where each column has gone. A new name in the place of a lost one is taken for the same column."""
+    before, after = _numbered(old), _numbered(new)
+    if len(old) != len(new):
+        return [after.get(key) for key in before]
+    fresh = {place for key, place in after.items() if key not in before}
+    return [after.get(key, place if place in fresh else None) for key, place in before.items()]
+
+
+def _numbered(columns: Sequence[Column]) -> dict[tuple[str, int], int]:
+    """The place of each column, by its name and how many before it share that."""
+    seen: Counter[str] = Counter()
+    places = {}
+    for place, column in enumerate(columns):
+        places[column.key, seen[column.key]] = place
+        seen[column.key] += 1
+    return places

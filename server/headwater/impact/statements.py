@@ -1,0 +1,127 @@
+"""How a statement is shown in an answer, and whether it will run again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from headwater.base.lines import Span
+from headwater.impact.text_search import is_yaml
+from headwater.index import layout
+from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS
+from headwater.index.index import Index
+from headwater.index.relations import is_variable
+from headwater.index.scripts import Step
+from headwater.lineage.excerpts import Excerpts, shown
+from headwater.lineage.graph import Graph
+from headwater.lineage.statement_names import calls_of, drops_and_triggers, is_trigger
+from headwater.lineage.targets import trace_of
+from headwater.model.bindings import Action
+from headwater.model.files import Location
+from headwater.model.statements import Kind
+
+RAN_ONCE = "a migration, which breaks only if it runs again"
+_BEFORE, _AFTER = 40, 60
+"""How many characters of a long line are shown before and after the start of a place."""
+
+
+def owner_of(graph: Graph, step: Step) -> tuple[str, str]:
+    """The id and the name of what a statement makes, is part of or loads. Failing those, the name of its file."""
+    context = graph.index.context(step)
+    own = context.created or (context.body.owner if context.body else None)
+    written = (write.relation for write in graph.relations.writes_of(step) if not is_variable(write.relation))
+    if relation := own.id if own else next(written, ""):
+        return relation, graph.relations.get(relation).name
+    file = graph.index.file(step.path)
+    return "", file.relative_path if file else step.path
+
+
+def start_of(index: Index, step: Step) -> Location:
+    return index.locate(step, (step.statement.start, step.statement.start))
+
+
+def excerpt(index: Index, location: Location) -> str:
+    """The line of a place, without its values."""
+    line = shown("".join(index.derived(Excerpts).around(location, _BEFORE, _AFTER)))
+    return " ".join(line.split()).strip(",; ")
+
+
+def has_run_once(index: Index, step: Step, subject: str) -> bool:
+    """Whether a statement is part of a migration, and leaves no view, routine or query that reads `subject` again."""
+    context = index.context(step)
+    place, created = context.place, context.created
+    if place.timeline == place.path or (context.body and context.body.owner):
+        return False
+    if created is None:
+        return True
+    if created.kind in VIEW_KINDS or created.kind is Kind.QUERY:
+        return False
+    # Numbered files are as often the steps of a pipeline, which builds its tables anew on each run.
+    return _is_declared_in(index, subject, place.timeline) or index.registry.definitions[created.id].is_dropped
+
+
+def runs_earlier(index: Index, step: Step, other: Step) -> bool:
+    """Whether a statement comes before another in their script or series of migrations."""
+    if step.path == other.path:
+        return index.position(step) < index.position(other)
+    is_one_series = index.context(step).place.timeline == index.context(other).place.timeline
+    scripts = filter(None, (index.script(step.path), index.script(other.path)))
+    return is_one_series and layout.in_order(scripts)[0].file.path == step.path
+
+
+def is_private(graph: Graph, relation: str) -> bool:
+    definition = graph.relations.get(relation).definition
+    return definition is not None and definition.is_private
+
+
+def is_switched_off(index: Index, path: str) -> bool:
+    """Whether a file is a dbt model, seed or snapshot that is disabled."""
+    file = index.file(path)
+    return file is not None and file.options.is_disabled
+
+
+def harmless_because(index: Index, step: Step, span: Span) -> str:
+    """Why dbt builds all the same if the name at a span goes. Empty if it does not."""
+    if is_switched_off(index, step.path):
+        return "a disabled model names it"
+    if step.statement.effect is not None or not is_yaml(step.path):
+        return ""
+    uses = trace_of(index, step).uses
+    is_needed = any(use.start == span[0] and use.clause != "description" for use in uses)
+    return (
+        "" if is_needed or any(use.clause not in ("description", "test") for use in uses) else "the YAML describes it"
+    )
+
+
+def chunk_of(index: Index, step: Step) -> Location:
+    """The whole top-level statement or block that holds a statement."""
+    script = index.script(step.path)
+    assert script is not None, "a step is in a script"
+    placed = next(each for each in script.file.chunks if each.start == script.offsets[step])
+    return index.locate(step, (0, placed.end - placed.start))
+
+
+def _is_declared_in(index: Index, relation: str, timeline: str) -> bool:
+    """Whether a script or a series of migrations makes a relation from a list of columns, and not from a query."""
+    definition, maker = index.registry.definitions.get(relation), index.registry.makers.get(relation)
+    bound = index.bound(maker) if maker else None
+    if definition is None or bound is None or definition.place.timeline != timeline:
+        return False
+    return any(write.action is Action.CREATE for write in bound.binding.writes)
+
+
+def table_spans(index: Index, step: Step, relation: str) -> list[Span]:
+    """Where a statement names a relation, qualifiers apart."""
+    uses = index.trace(step).tables
+    return [(use.start, use.end) for use in uses if relation in use.range.relations and not use.is_qualifier]
+
+
+def places_that_name(graph: Graph, relation: str) -> Iterator[tuple[Step, Span]]:
+    """Those of today's statements that need a relation or a routine to exist."""
+    index = graph.index
+    if graph.relations.get(relation).kind in ROUTINE_KINDS:
+        yield from calls_of(index, relation)
+    else:
+        yield from ((step, span) for step in graph.readers(relation) for span in table_spans(index, step, relation))
+    yield from (
+        each for each in drops_and_triggers(index, [relation]) if is_trigger(each[0]) and graph.is_current(each[0])
+    )

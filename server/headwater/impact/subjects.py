@@ -1,0 +1,97 @@
+"""Finds the column or relation that a question is about: by its name, or at a cursor."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from headwater.binder.columns import Column
+from headwater.impact.rebinding import named_behind
+from headwater.index.index import Index
+from headwater.index.relations import is_variable
+from headwater.index.scripts import Step
+from headwater.lineage.graph import Graph, Node, graph_of
+from headwater.lineage.targets import ColumnTarget, TableTarget, target_at, trace_of
+from headwater.lineage.user_names import fitting, unquoted
+from headwater.model.edges import STAR
+from headwater.model.files import Location
+
+
+class Subject(Struct, frozen=True):
+    name: str
+    nodes: list[Node]
+    """The stored columns or relations that it is. Several where definitions tie, or in `USING`."""
+    location: Location | None = None
+    step: Step | None = None
+    values: list[Column] = []
+    """For a column of a CTE or a subquery, what it is within `step`."""
+
+
+def subject_at(index: Index, path: str, offset: int) -> Subject | None:
+    target, graph = target_at(index, path, offset), graph_of(index)
+    if isinstance(target, TableTarget) and target.relations:
+        return subject_of(graph, [Node(relation) for relation in target.relations], target.location)
+    if not isinstance(target, ColumnTarget):
+        return None
+    if target.nodes:
+        return subject_of(graph, target.nodes, target.location)
+    values = [named_behind(value) for value in target.values]
+    deliveries = trace_of(index, target.step).deliveries
+    passed_on = [
+        Node(each.relation, each.column)
+        for each in deliveries
+        if each.column and named_behind(each.value) in values and not is_variable(each.relation)
+    ]
+    name = ".".join(filter(None, (values[0].owner, values[0].name)))
+    return Subject(name, passed_on, target.location, target.step, values)
+
+
+def subject_of(graph: Graph, nodes: list[Node], location: Location | None = None) -> Subject:
+    return Subject(", ".join(dict.fromkeys(map(graph.name, nodes))), nodes, location)
+
+
+def subjects_named(index: Index, name: str) -> list[Subject]:
+    """What `relation`, `relation.column` or `relation.column.field` may mean. A bare name is first a relation's."""
+    graph, parts = graph_of(index), set(unquoted(name).lower().split("."))
+    named = (each for each in _lasting(graph) if graph.relations.get(each).name.rpartition(".")[2].lower() in parts)
+    return _fitting(graph, name, named) or _fitting(graph, name, _lasting(graph))
+
+
+def names_like(index: Index, name: str) -> set[str]:
+    """The valid names to compare a wrong one with: each with as many parts as it has, or else whole."""
+    graph, count = graph_of(index), name.count(".") + 1
+    names = set()
+    for relation in _lasting(graph):
+        own = graph.relations.get(relation).name.split(".")
+        names.add(".".join(own[-count:]))
+        names.update(".".join([*own, each.name][-max(count, 2) :]) for each in graph.relations.columns(relation))
+    return names
+
+
+def _fitting(graph: Graph, name: str, relations: Iterable[str]) -> list[Subject]:
+    by_name: dict[str, list[Node]] = {}
+    for relation in relations:
+        for node in _nodes_in(graph, relation):
+            by_name.setdefault(graph.name(node), []).append(node)
+    return [Subject(full, _newest(graph, by_name[full])) for full in fitting(name, by_name)]
+
+
+def _lasting(graph: Graph) -> Iterator[str]:
+    """Relations of today's statements. A table that is dropped in the end may have loaded others."""
+    for relation in graph.relations.ids():
+        maker = graph.relations.get(relation).maker
+        if maker is None or graph.is_current(maker):
+            yield relation
+
+
+def _newest(graph: Graph, nodes: list[Node]) -> list[Node]:
+    return [node for node in nodes if not graph.relations.get(node.relation).is_dropped] or nodes
+
+
+def _nodes_in(graph: Graph, relation: str) -> Iterator[Node]:
+    yield Node(relation)
+    todo = [(Node(relation, each.id), each) for each in graph.relations.columns(relation) if each.id != STAR]
+    for node, column in todo:
+        yield node
+        todo += [(Node(relation, node.column, f"{node.field}.{f.id}".lstrip(".")), f) for f in column.fields]

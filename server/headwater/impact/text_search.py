@@ -1,0 +1,194 @@
+"""Finds a name in text whose meaning is not known. A rename warns of such places, and dependents end with them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Container, Iterator
+
+from msgspec import Struct
+
+from headwater.binder.trace import Use
+from headwater.dialects.lexicon import lexicon_of
+from headwater.dialects.reserved import words
+from headwater.index.index import Index
+from headwater.index.relations import is_variable
+from headwater.index.scripts import Script, Step
+from headwater.lineage.graph import graph_of
+from headwater.lineage.statement_names import declared_names, effect_names, named_entries
+from headwater.lineage.targets import steps_at, trace_of
+from headwater.model.files import Location, PlacedChunk, SourceFile
+from headwater.model.problems import Code
+from headwater.syntax.lexer import Sort, Token, string_interior, tokens_in
+
+UNREAD_CODES = frozenset({Code.UNANALYSED, Code.SYNTAX, Code.TEMPLATE, Code.UNREADABLE_FILE})
+
+_LIKE_SQL = re.compile(
+    r"\bselect\b.+\bfrom\b|\b(?:insert|merge)\s+into\b|\bupdate\b.+\bset\b|\bdelete\s+from\b", re.I | re.S
+)
+_TAKES_NAMES = re.compile(
+    r"\b(?:object_id|col_length|identifier|pg_get_serial_sequence|(?:to_)?regclass|to_jsonb?|row_to_json)\b", re.I
+)
+"""Beside these, a string may be the name of a table or a column."""
+_KEYWORDS = words(
+    "action character comment current data date datetime day first format hour index interval json key language last "
+    "level location minute money month name number order quarter range result return row rows second source start "
+    "target text time timestamp type user uuid value version week xml year zone"
+)
+"""Common names that are also words of SQL."""
+_NAME_OR_PROSE = re.compile(r"[\s-]*(?:#|(?:name|description|label):)")
+
+
+class Mention(Struct, frozen=True, gc=False):
+    location: Location
+    step: Step | None
+    """None in a statement that is passed over, as `GRANT` is."""
+
+
+def word_pattern(*names: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", re.IGNORECASE)
+
+
+def is_yaml(path: str) -> bool:
+    return path.lower().endswith((".yml", ".yaml"))
+
+
+def failure_of(step: Step) -> str:
+    """Why a statement may use any name. Empty if it was read."""
+    reasons = (f"not analysed: {each.message}" for each in step.statement.problems if each.code in UNREAD_CODES)
+    return next(reasons, "analysed only in part" if step.statement.is_partial else "")
+
+
+class _Files:
+    """What the searches of one index share, as a comparison makes one for each changed column."""
+
+    def __init__(self, index: Index) -> None:
+        self._scripts = list(filter(None, map(index.script, index.paths)))
+        self._naming: dict[str, list[str]] = {}
+        self.troubled = {
+            each.file.path for each in self._scripts if each.file.problems or any(map(_may_fail, each.offsets))
+        }
+
+    def naming(self, table: str) -> list[str]:
+        if table not in self._naming:
+            files = (each.file for each in self._scripts)
+            self._naming[table] = [f.path for f in files if table in (f.text if is_yaml(f.path) else f.sql).lower()]
+        return self._naming[table]
+
+
+def _may_fail(step: Step) -> bool:
+    return bool(step.statement.problems) or step.statement.is_partial
+
+
+class UnreadSearch:
+    """In a statement that failed, any mention counts. Elsewhere one does only beside a relation that has the name."""
+
+    def __init__(
+        self,
+        index: Index,
+        name: str,
+        owners: Collection[str],
+        known: Container[tuple[str, int]],
+        *,
+        is_column: bool,
+        tables: Collection[str] = (),
+    ) -> None:
+        """`known` has the paths and offsets of words that need no look. `tables` names owners that are gone."""
+        self._index, self._lowered, self._word, self._known = index, name.lower(), word_pattern(name), known
+        self._owners, relations = owners, graph_of(index).relations
+        self._tables = {each.rpartition(".")[2].lower() for each in tables or (relations.get(o).name for o in owners)}
+        self._table = word_pattern(*self._tables)
+        self._needs_qualifier = self._lowered in _KEYWORDS or (is_column and self._lowered in self._tables)
+        self._users = {step for owner in owners for step in index.users(owner)}
+
+    def paths(self) -> set[str]:
+        """The files in which it may find something."""
+        files = self._index.derived(_Files)
+        return files.troubled.union(*map(files.naming, self._tables), (step.path for step in self._users))
+
+    def in_script(self, script: Script) -> Iterator[Mention]:
+        file = script.file
+        if is_yaml(file.path):
+            yield from self._in_yaml(file)
+        elif not file.logged and self._lowered in file.sql.lower():
+            yield from self._in_sql(script)
+
+    def _in_yaml(self, file: SourceFile) -> Iterator[Mention]:
+        """In dbt's metrics, the arguments of tests, and the like. An entry's own name is read, and prose is no use."""
+        for match in self._word.finditer(file.text) if self._names_a_table(file.text.lower()) else ():
+            line = file.lines.line_text(file.lines.line_at(match.start()))
+            if (file.path, match.start()) not in self._known and not _NAME_OR_PROSE.match(line):
+                yield Mention(Location(file.path, *match.span()), None)
+
+    def _in_sql(self, script: Script) -> Iterator[Mention]:
+        file = script.file
+        for placed, steps in zip(file.chunks, script.steps, strict=True):
+            text = file.sql[placed.start : placed.end].lower()
+            if self._lowered in text:
+                is_near = not self._users.isdisjoint(steps) or self._names_a_table(text)
+                if is_near or any(map(failure_of, steps)):
+                    yield from self._in_chunk(script, placed, is_near)
+
+    def _names_a_table(self, lowered: str) -> bool:
+        return any(table in lowered for table in self._tables) and bool(self._table.search(lowered))
+
+    def _in_chunk(self, script: Script, placed: PlacedChunk, is_near: bool) -> Iterator[Mention]:
+        file = script.file
+        tokens = tokens_of_code(script, placed.start, placed.end)
+        token: Token | None = None
+        for start, mention in self._unbound_words(script, placed, is_near):
+            token = token if token and start < token.end else next((each for each in tokens if start < each.end), None)
+            if token is None or start < token.start:
+                continue  # It is in a comment.
+            if (mention.step and failure_of(mention.step)) or self._may_be_the_name(file.sql, placed, token):
+                yield mention
+
+    def _unbound_words(self, script: Script, placed: PlacedChunk, is_near: bool) -> Iterator[tuple[int, Mention]]:
+        """Each with its offset in the file's SQL."""
+        file = script.file
+        variables = {placed.start + name.end for name in declared_names(placed.chunk.blocks)}
+        for match in self._word.finditer(file.sql, placed.start, placed.end):
+            location = Location(file.path, *file.source_map.to_source(*match.span()))
+            if match.end() in variables or any((file.path, location.start - quote) in self._known for quote in (0, 1)):
+                continue
+            steps, offset = list(steps_at(script, match.start(), match.start())), match.start() - placed.start
+            has_failed = bool(steps and failure_of(steps[0]))
+            if has_failed or (is_near and not any(self._is_bound(step, offset) for step in steps)):
+                yield match.start(), Mention(location, steps[0] if steps else None)
+
+    def _is_bound(self, step: Step, offset: int) -> bool:
+        index, trace = self._index, trace_of(self._index, step)
+        if uses := [use for use in trace.uses if use.start <= offset < use.end]:
+            return not any(self._may_be_field_of_row(step, use) for use in uses)
+        spans = [(use.start, use.end) for use in trace.tables]
+        spans += [column.span for column in trace.outputs if column.span]
+        spans += [entry.span for _, entry in named_entries(index, step) if entry.span]
+        names = (*step.statement.functions, *(name for name, _ in effect_names(index, step)))
+        spans += [(name.parts[0].start, name.last.end) for name in names]
+        return any(start <= offset < end for start, end in spans)
+
+    def _may_be_field_of_row(self, step: Step, use: Use) -> bool:
+        """A variable has no shape, so `row.name` is known only by where its value comes from."""
+        edges = use.column.edges
+        if self._index.sql(step, (use.start - 1, use.start)) != "." or not all(is_variable(e.relation) for e in edges):
+            return False
+        sources = graph_of(self._index).finish(edges)
+        is_named_here = use.column.span or use.column.inputs
+        return any(edge.relation in self._owners for edge in sources) or not (sources or is_named_here)
+
+    def _may_be_the_name(self, sql: str, placed: PlacedChunk, token: Token) -> bool:
+        if token.sort is Sort.STRING:
+            is_name = token.text.rstrip("']").lower().endswith(self._lowered) and " " not in token.text
+            is_argument = is_name and _TAKES_NAMES.search(sql, placed.start, placed.end)
+            return bool(is_argument or _LIKE_SQL.search(token.text))
+        is_qualified = sql[token.start - 1 : token.start] == "."
+        return token.sort is Sort.QUOTED or (token.is_name and (is_qualified or not self._needs_qualifier))
+
+
+def tokens_of_code(script: Script, start: int, end: int) -> Iterator[Token]:
+    """The body of a routine is a string, but is code all the same."""
+    lexicon = lexicon_of(script.file.dialect)
+    for token in tokens_in(script.file.sql, start, end, lexicon):
+        if token.sort is Sort.STRING and token.text.startswith("$"):
+            yield from tokens_of_code(script, *string_interior(token, lexicon)[:2])
+        else:
+            yield token

@@ -1,0 +1,143 @@
+"""The places that may depend on a name, though no edge says so."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
+
+from headwater.impact.diff.pairing import Pairing
+from headwater.impact.results import Consequence, Dependent, Sliced
+from headwater.impact.statements import excerpt, owner_of, start_of, table_spans
+from headwater.impact.text_search import UNREAD_CODES, Mention, UnreadSearch, failure_of, word_pattern
+from headwater.index import layout
+from headwater.index.index import Index
+from headwater.index.lookup import EXTERNAL_PREFIX
+from headwater.index.scripts import Script, Step
+from headwater.lineage.graph import Graph, Node, graph_of
+from headwater.model.edges import STAR, Certainty
+from headwater.model.files import Location, SourceFile
+from headwater.model.names import PLACEHOLDER, is_placeholder
+from headwater.model.problems import Code
+from headwater.model.statements import Kind
+
+_STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
+
+
+def blind_spots(
+    graph: Graph, subject: Node, carriers: Iterable[Node], known: Iterable[Dependent]
+) -> Sliced[list[Dependent]]:
+    """`carriers` are the columns that `*` makes of the subject, and `known` the dependents that have been found."""
+    return _blind_spots(_Search(graph, subject, graph, subject), {each.relation for each in carriers}, (), known)
+
+
+def blind_spots_left(
+    pairing: Pairing, lost: Node, carriers: Iterable[Node], known: Iterable[Dependent]
+) -> Sliced[list[Dependent]]:
+    """Those that the second state has for a node of the first."""
+    before, relations = pairing.before, {each.relation for each in (lost, *carriers)}
+    search = _Search(pairing.after, Node(pairing.later(lost.relation), lost.column), before, lost)
+    tables = [before.relations.get(each).name for each in relations]
+    return _blind_spots(search, set(map(pairing.later, relations)), tables, known)
+
+
+def _blind_spots(
+    search: _Search, carriers: set[str], tables: Collection[str], known: Iterable[Dependent]
+) -> Sliced[list[Dependent]]:
+    subject, index = search.subject, search.graph.index
+    starts = {(each.location.path, each.location.start) for each in known if each.location}
+    owners = {subject.relation, *carriers}
+    unread = UnreadSearch(index, search.name, owners, starts, is_column=bool(subject.column), tables=tables)
+    found: list[Dependent] = []
+    for path in sorted(unread.paths()):
+        if script := index.script(path):
+            found += search.unread_file(script.file)
+            found += search.unread_statements(script, unread.in_script(script))
+        yield
+    for relation in index.derived(_placeholder_tables):
+        found += search.placeholder_readers(relation)
+        yield
+    return sorted(found, key=lambda each: each.location or Location("", 0, 0))
+
+
+def _placeholder_tables(index: Index) -> list[str]:
+    external = (each for each in index.used_relations() if each.startswith(EXTERNAL_PREFIX))
+    return [each for each in external if PLACEHOLDER.search(graph_of(index).relations.get(each).name)]
+
+
+class _Search:
+    def __init__(self, graph: Graph, subject: Node, source: Graph, named: Node) -> None:
+        """The subject's names are those of a node in `source`, which may be an earlier state."""
+        self.graph = graph
+        self.subject = subject
+        self._table = source.relations.get(named.relation).name.rpartition(".")[2]
+        self._column = source.relations.column_name(named.relation, named.column) if named.column else ""
+        self._full_name = source.name(named)
+        self.name = subject.field.rpartition(".")[2] or self._column or self._table
+        self._word = word_pattern(self.name)
+
+    def unread_file(self, file: SourceFile) -> Iterator[Dependent]:
+        """A template that could not be rendered has no statements."""
+        problem = next((each for each in file.problems if each.code in UNREAD_CODES), None)
+        is_lost = problem and (problem.code is Code.UNREADABLE_FILE or not self._word.search(file.sql))
+        mention = (self._word.search(file.text) or self._beside_star(file.text)) if is_lost else None
+        if problem and (mention or (is_lost and not file.text)):
+            location = Location(file.path, *(mention.span() if mention else (0, 0)))
+            yield self._unknown(file.relative_path, f"not analysed: {problem.message}", location)
+
+    def unread_statements(self, script: Script, mentions: Iterable[Mention]) -> Iterator[Dependent]:
+        graph, file = self.graph, script.file
+        firsts: dict[object, Mention] = {}
+        for mention in chain(mentions, self._beside_stars(script)):
+            firsts.setdefault(mention.step or file.lines.line_at(mention.location.start), mention)
+        for mention in firsts.values():
+            step, failure = mention.step, mention.step and failure_of(mention.step)
+            # What a migration did in passing is over.
+            if (failure or layout.timeline_of(file) == file.path) and (step is None or graph.is_current(step)):
+                name = owner_of(graph, step)[1] if step else file.relative_path
+                detail = failure or f"not analysed: {excerpt(graph.index, mention.location)}"
+                yield self._unknown(name, detail, mention.location)
+
+    def placeholder_readers(self, relation: str) -> Iterator[Dependent]:
+        graph = self.graph
+        info = graph.relations.get(relation)
+        if relation == self.subject.relation or info.kind is not Kind.EXTERNAL or not self._may_be(info.name):
+            return
+        for step in graph.readers(relation):
+            if not self.subject.column or self._may_use_column(step, relation):
+                spans = table_spans(graph.index, step, relation)
+                location = graph.index.locate(step, spans[0]) if spans else start_of(graph.index, step)
+                yield self._unknown(owner_of(graph, step)[1], f"{info.name} may be {self._table}", location)
+
+    def _may_use_column(self, step: Step, relation: str) -> bool:
+        bound = self.graph.index.bound(step)
+        if bound is None:
+            return False
+        read = (edge.column for edge in bound.binding.reads if edge.relation == relation)
+        written = (entry.id for write in bound.binding.writes if write.relation == relation for entry in write.columns)
+        return any(column.lower() in (STAR, self._column.lower()) for column in (*read, *written))
+
+    def _may_be(self, name: str) -> bool:
+        """Whether a name with placeholders could turn out to be that of the subject's relation."""
+        if is_placeholder(name):
+            return True
+        pieces = PLACEHOLDER.sub("\0", name).rpartition(".")[2].lower().split("\0")
+        table = self._table.lower()
+        is_alike = table.startswith(pieces[0]) and table.endswith(pieces[-1]) and all(each in table for each in pieces)
+        return bool(PLACEHOLDER.search(name)) and is_alike and (len(pieces) > 1 or pieces[0] == table)
+
+    def _beside_stars(self, script: Script) -> Iterator[Mention]:
+        index = self.graph.index
+        for step in script.offsets:
+            start, end = step.statement.start, step.statement.end
+            may_have_failed = step.statement.problems or step.statement.is_partial
+            if may_have_failed and failure_of(step) and (match := self._beside_star(index.sql(step, (start, end)))):
+                yield Mention(index.locate(step, (start + match.start(), start + match.end())), step)
+
+    def _beside_star(self, sql: str) -> re.Match[str] | None:
+        """A `*` beside the relation's name may pass a column on without naming it."""
+        return word_pattern(self._table).search(sql) if _STAR.search(sql) else None
+
+    def _unknown(self, name: str, detail: str, location: Location) -> Dependent:
+        path = self._full_name, name
+        return Dependent(Consequence.UNKNOWN, name, detail, Certainty.ASSUMED, path, location)

@@ -1,0 +1,1 @@
+"""The graph of columns, and the answers that only follow it."""

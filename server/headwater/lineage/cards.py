@@ -1,0 +1,176 @@
+"""The graph view's data: a card for any relation, a place to open on, and search."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterable, Iterator
+
+from headwater.index.index import Index
+from headwater.index.relations import is_variable
+from headwater.index.scripts import Step
+from headwater.lineage.column_info import SqlOf, formulas, inherited_facts
+from headwater.lineage.cte_cards import Locate, card_source, cte_cards
+from headwater.lineage.graph import ROWS, Graph, Node, graph_of, node_of
+from headwater.lineage.listing import Listing, fills, read_by
+from headwater.lineage.targets import ColumnTarget, target_at
+from headwater.model.cards import Card, CardColumn, CardSource, Focus, Match, Subject
+from headwater.model.edges import Role
+
+_SMALL_WORKSPACE = 25
+_MOST_MATCHES = 50
+
+
+class GraphView:
+    """Worked out on demand, so a card costs only its own neighbours. Get one from `graph_view`."""
+
+    def __init__(self, index: Index) -> None:
+        self._graph = graph_of(index)
+        self._uses: dict[str, dict[str, set[str]]] = {}
+        self._ids: list[str] | None = None
+
+    @property
+    def ids(self) -> list[str]:
+        """Every relation that a report would list."""
+        if self._ids is None:
+            self._ids = Listing(self._graph).ids
+        return self._ids
+
+    def has(self, relation: str) -> bool:
+        index = self._graph.index
+        is_known = relation in index.registry.definitions or index.users(relation) or index.writers(relation)
+        return bool(is_known) and not is_variable(relation)
+
+    def prepare(self, relations: Iterable[str]) -> Iterator[None]:
+        """Does the slow part of making cards, which is reading all their readers, in small pieces."""
+        for relation in relations:
+            for reader in self._possible_readers(relation):
+                self._uses_of(reader)
+                yield
+
+    def card(self, relation: str, locate: Locate, sql_of: SqlOf | None = None) -> Card:
+        """`sql_of` gives the text of formulas, where that is not to be as it was written."""
+        sql_of = sql_of or self._graph.index.sql
+        graph, info = self._graph, self._graph.relations.get(relation)
+        uses = {reader: self._uses_of(reader).get(relation) for reader in self._possible_readers(relation)}
+        uses.pop(relation, None)
+        readers = {reader: used for reader, used in uses.items() if used is not None and self._matters(reader)}
+        names = {column.id: column.name for column in graph.relations.columns(relation)}
+        # A column that it only may own is not among its columns. Links need it all the same.
+        for column in sorted(set[str]().union(*readers.values()) - names.keys() - {ROWS}):
+            names[column] = graph.relations.column_name(relation, column)
+        columns = [
+            self._column(Node(relation, column), name, readers, locate, sql_of) for column, name in names.items()
+        ]
+        place = graph.relations.location(relation)
+        inputs = [each for each in self._uses_of(relation) if each != relation]
+        rows = self._sources(Node(relation))
+        card = Card(relation, info.name, info.kind.value, place and locate(place), columns, rows, inputs, [*readers])
+        card.steps = cte_cards(graph, card, locate, sql_of)
+        return card
+
+    def opening(self) -> Focus | None:
+        """The relation that most statements use. None where the whole workspace can be shown."""
+        if len(self.ids) <= _SMALL_WORKSPACE:
+            return None
+        index = self._graph.index
+
+        def busyness(relation: str) -> tuple[int, int]:
+            bound = (index.bound(step) for step in index.writers(relation))
+            inputs = sum(len(each.binding.relations) for each in bound if each)
+            return inputs * len(index.users(relation)), len(index.users(relation))
+
+        return Focus(max(self.ids, key=busyness))
+
+    def names(self) -> Iterator[Match]:
+        relations = self._graph.relations
+        for relation in self.ids:
+            name = relations.get(relation).name
+            yield Match(relation, None, name)
+            yield from (Match(relation, each.id, f"{name}.{each.name}") for each in relations.columns(relation))
+
+    def _column(self, node: Node, name: str, uses: dict[str, set[str]], locate: Locate, sql_of: SqlOf) -> CardColumn:
+        place, formula = self._graph.location(node), "\n".join(formulas(self._graph, node, sql_of))
+        type_name, comment = inherited_facts(self._graph, node)
+        readers = [reader for reader, used in uses.items() if node.column in used]
+        return CardColumn(
+            node.column, name, self._sources(node), place and locate(place), formula, type_name, comment, readers
+        )
+
+    def _sources(self, node: Node) -> list[CardSource]:
+        hops = self._graph.sources(node)
+        return sorted({card_source(hop.source.relation, hop.source.column, hop.role, hop.certainty) for hop in hops})
+
+    def _uses_of(self, relation: str) -> dict[str, set[str]]:
+        """The relations that it reads, each with the columns that it takes."""
+        if relation not in self._uses:
+            graph = self._graph
+            uses = self._uses[relation] = {}
+            for column in (*(each.id for each in graph.relations.columns(relation)), ROWS):
+                for hop in graph.sources(Node(relation, column)):
+                    uses.setdefault(hop.source.relation, set()).add(hop.source.column)
+            for step, write in graph.relations.writes(relation):
+                for other in read_by(graph, step) if fills(write) else ():
+                    uses.setdefault(other, set())
+        return self._uses[relation]
+
+    def _matters(self, relation: str) -> bool:
+        """A table that is dropped stays in the graph only if one that lasts was loaded from it."""
+        todo, seen = [relation], {relation}
+        while todo:
+            if not self._graph.relations.get(current := todo.pop()).is_dropped:
+                return True
+            todo += (new := set(self._possible_readers(current)) - seen)
+            seen |= new
+        return False
+
+    def _possible_readers(self, relation: str) -> list[str]:
+        """What is written by the statements that name it, looking through variables."""
+        found, todo = {relation: None}, [relation]
+        while todo:
+            for step in self._graph.readers(todo.pop()):
+                for write in self._graph.relations.writes_of(step):
+                    if write.relation not in found and is_variable(write.relation):
+                        todo.append(write.relation)
+                    found[write.relation] = None
+        return [each for each in found if not is_variable(each)]
+
+
+def graph_view(index: Index) -> GraphView:
+    return index.derived(GraphView)
+
+
+def best_matches(names: Iterable[Match], text: str) -> list[Match]:
+    """Whole names first, then relations before columns, then the shortest."""
+    wanted = text.lower()
+
+    def rank(match: Match) -> tuple[bool, bool, int]:
+        return not f".{match.label.lower()}".endswith(f".{wanted}"), match.column is not None, len(match.label)
+
+    return heapq.nsmallest(_MOST_MATCHES, (each for each in names if wanted in each.label.lower()), key=rank)
+
+
+def focus_at(index: Index, path: str, offset: int) -> Focus | None:
+    """The relation that the statement at the cursor writes, with the column under the cursor chosen."""
+    graph, script = graph_of(index), index.script(path)
+    centres = {step: centre for step in (script.offsets if script else ()) if (centre := _centre_of(graph, step))}
+    if not centres:
+        return None
+    begun = (step for step in reversed(centres) if index.locate(step, (step.statement.start,) * 2).start <= offset)
+    step = next(begun, next(iter(centres)))
+    return Focus(centres[step], _subject_at(index, path, offset))
+
+
+def _centre_of(graph: Graph, step: Step) -> str | None:
+    bound = graph.index.bound(step)
+    named = (*(write.relation for write in bound.binding.writes), *bound.binding.relations) if bound else ()
+    return next((relation for relation in named if not is_variable(relation)), None)
+
+
+def _subject_at(index: Index, path: str, offset: int) -> Subject | None:
+    """The stored column at the cursor, or the one that a CTE's column there merely copies."""
+    target = target_at(index, path, offset)
+    if not isinstance(target, ColumnTarget):
+        return None
+    edges = graph_of(index).finish(edge for value in target.values for edge in value.edges)
+    nodes = target.nodes or [node_of(edge) for edge in edges if edge.role is Role.IDENTITY]
+    return Subject(nodes[0].relation, nodes[0].column) if nodes else None

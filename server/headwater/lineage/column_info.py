@@ -1,0 +1,83 @@
+"""The type, comment and formula of a column."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from headwater.base.lines import Span
+from headwater.binder.columns import Column
+from headwater.index.index import Index
+from headwater.index.scripts import Step
+from headwater.lineage.graph import Graph, Node, node_of
+from headwater.model.bindings import Action
+from headwater.model.edges import Role
+
+SqlOf = Callable[[Step, Span], str]
+
+_DEFINING = frozenset({Action.CREATE, Action.ALTER, Action.COMMENT, Action.SELECT})
+_COMMENT_OR_QUOTED = re.compile(r"""('[^']*'|"[^"]*")|(?:--[^\n]*|/\*.*?\*/|\s)+""", re.DOTALL)
+_LOOSE_PUNCTUATION = re.compile(r"""('[^']*'|"[^"]*")|(?<=\() | (?=[),])""")
+_LONGEST_COPY_CHAIN = 100
+"""It bounds the time that a hover takes."""
+
+
+def declared_facts(graph: Graph, node: Node) -> tuple[str, str]:
+    """The type and the comment that the column's own relation gives it. Later statements win."""
+    type_name = comment = ""
+    for _, write, entry in graph.entries(node):
+        if write.action in _DEFINING:
+            type_name, comment = entry.type or type_name, entry.comment or comment
+    return type_name, comment
+
+
+def inherited_facts(graph: Graph, node: Node) -> tuple[str, str]:
+    """The type and the comment, also where they are those of a column that this one only copies."""
+    type_name = comment = ""
+    seen: set[Node] = set()
+    current: Node | None = node
+    while (
+        current is not None and current not in seen and not (type_name and comment) and len(seen) < _LONGEST_COPY_CHAIN
+    ):
+        seen.add(current)
+        own_type, own_comment = declared_facts(graph, current)
+        type_name, comment = type_name or own_type, comment or own_comment
+        current = copied_from(graph, current)
+    return type_name, comment
+
+
+def value_facts(graph: Graph, value: Column) -> tuple[str, str]:
+    """The type and the comment of a value of a statement."""
+    origin = value
+    while origin.is_copy and not origin.type:
+        origin = origin.inputs[0][0]
+    edges = graph.finish(value.edges)
+    if origin.type or len(edges) != 1 or edges[0].role is not Role.IDENTITY:
+        return origin.type, ""
+    return inherited_facts(graph, node_of(edges[0]))
+
+
+def copied_from(graph: Graph, node: Node) -> Node | None:
+    """The one column that a column's definition copies, by a query or by `LIKE`."""
+    maker = graph.relations.get(node.relation).maker
+    for _, _, entry in graph.entries(Node(node.relation, node.column)):
+        if entry.like:
+            return Node(entry.like.relation, entry.like.column, node.field)
+    hops = [hop for hop in graph.sources(node) if hop.step is maker]
+    return hops[0].source if len(hops) == 1 and hops[0].role is Role.IDENTITY else None
+
+
+def formulas(graph: Graph, node: Node, sql_of: SqlOf | None = None) -> list[str]:
+    """The expressions that give a column its value, one for each statement that does more than copy."""
+    spans = [(step, entry.formula) for step, _, entry in graph.entries(node) if entry.formula]
+    return list(dict.fromkeys(flattened((sql_of or graph.index.sql)(step, span)) for step, span in spans))
+
+
+def one_line(index: Index, step: Step, span: Span) -> str:
+    """A piece of SQL without its comments and line breaks."""
+    return flattened(index.sql(step, span))
+
+
+def flattened(sql: str) -> str:
+    spaced = _COMMENT_OR_QUOTED.sub(lambda match: match[1] or " ", sql).strip()
+    return _LOOSE_PUNCTUATION.sub(lambda match: match[1] or "", spaced)

@@ -1,0 +1,110 @@
+"""The CTEs of a relation, as cards of the graph view."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+
+from msgspec import structs
+
+from headwater.base.lines import Span
+from headwater.binder.columns import NOTHING
+from headwater.binder.columns import Column as Value
+from headwater.index.scripts import Step
+from headwater.lineage.column_info import SqlOf, flattened
+from headwater.lineage.graph import ROWS, Graph
+from headwater.lineage.inputs import identity, ingredients
+from headwater.model.cards import Card, CardColumn, CardSource
+from headwater.model.edges import Certainty, Role, compose
+from headwater.model.files import Location
+from headwater.model.shapes import fresh_id
+
+Locate = Callable[[Location], object]
+
+_WITH = re.compile(r"\bwith\b", re.IGNORECASE)
+_LABELS = {role: (role.type, role.subtype) for role in Role}
+
+
+def card_source(relation: str, column: str, role: Role, certainty: Certainty) -> CardSource:
+    return CardSource(relation, column, *_LABELS[role], certainty.label)
+
+
+def cte_cards(graph: Graph, card: Card, locate: Locate, sql_of: SqlOf) -> list[Card]:
+    """What `Card.steps` holds."""
+    steps = dict.fromkeys(step for step, _ in graph.relations.writes(card.id))
+    # Tracing binds a statement again, so it is spared where there can be no CTE.
+    if not any(_WITH.search(graph.index.sql(step, (step.statement.start, step.statement.end))) for step in steps):
+        return []
+    cards: list[Card] = []
+    found: dict[str, set[CardSource]] = {}
+    inputs: set[str] = set()
+    for number, step in enumerate(steps):
+        statement = _Statement(graph, step, f"{card.id}/{number}", locate, sql_of)
+        cards += statement.cards()
+        for delivery in statement.trace.deliveries:
+            if delivery.relation == card.id:
+                found.setdefault(delivery.column, set()).update(statement.sources(delivery.value, inputs))
+    if not cards:
+        return []
+    columns = [structs.replace(each, sources=sorted(found.get(each.id) or each.sources)) for each in card.columns]
+    inputs |= set(card.inputs).difference(*(cte.inputs for cte in cards))
+    return [*cards, structs.replace(card, columns=columns, rows=sorted(found.get(ROWS, ())), inputs=sorted(inputs))]
+
+
+class _Statement:
+    def __init__(self, graph: Graph, step: Step, prefix: str, locate: Locate, sql_of: SqlOf) -> None:
+        self._graph, self._step, self._locate, self._sql_of = graph, step, locate, sql_of
+        self.trace = graph.index.trace(step)
+        taken: set[str] = set()
+        self._ctes = {fresh_id(f"{prefix}/{cte.name}", taken): cte for cte in self.trace.steps if cte.is_cte}
+        self._column_ids: dict[str, list[str]] = {}
+        self._owners: dict[object, tuple[str, str]] = {}
+        """The card and the line of each CTE's columns and rows. A value belongs to the first CTE that has it."""
+        for cte_id, cte in self._ctes.items():
+            taken = {ROWS}
+            ids = self._column_ids[cte_id] = [fresh_id(column.key, taken) for column in cte.table.columns]
+            for column_id, value in zip([*ids, ROWS], [*cte.table.columns, cte.table.rows], strict=True):
+                if not value.stored and value is not NOTHING:
+                    self._owners.setdefault(identity(value), (cte_id, column_id))
+
+    def cards(self) -> Iterable[Card]:
+        for cte_id, cte in self._ctes.items():
+            inputs: set[str] = set()
+            columns = [
+                CardColumn(
+                    column_id,
+                    value.name,
+                    sorted(self.sources(value, inputs, (cte_id, column_id))),
+                    self._place(value.span or value.formula),
+                    self._formula(value),
+                )
+                for column_id, value in zip(self._column_ids[cte_id], cte.table.columns, strict=True)
+            ]
+            rows = sorted(self.sources(cte.table.rows, inputs, (cte_id, ROWS)))
+            yield Card(cte_id, cte.name, "cte", self._place(cte.span), columns, rows, sorted(inputs - {cte_id}))
+
+    def sources(self, value: Value, inputs: set[str], own: tuple[str, str] | None = None) -> set[CardSource]:
+        """The nearest columns of CTEs or stored relations that a value is made of. Their cards join `inputs`."""
+
+        def is_step(column: Value) -> bool:
+            owner = self._owners.get(identity(column))
+            return owner is not None and not (column is value and owner == own)
+
+        found: set[CardSource] = set()
+        for part in ingredients(value, is_step):
+            if part.is_step:
+                card, line = self._owners[identity(part.column)]
+                inputs.add(card)
+                found.update([card_source(card, line, part.role, part.doubt)] if line != ROWS else ())
+                continue
+            for edge in self._graph.finish(part.column.edges):
+                role, certainty = compose(part.role, edge.role), max(edge.certainty, part.doubt)
+                found.add(card_source(edge.relation, edge.column, role, certainty))
+                inputs.add(edge.relation)
+        return found
+
+    def _formula(self, value: Value) -> str:
+        return flattened(self._sql_of(self._step, value.formula)) if value.formula and not value.is_copy else ""
+
+    def _place(self, span: Span | None) -> object:
+        return self._locate(self._graph.index.locate(self._step, span)) if span else None

@@ -1,0 +1,105 @@
+"""Lineage with every hop: the CTEs and subqueries of each statement stand in it as relations."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import structs
+
+from headwater.binder.columns import Column as Value
+from headwater.binder.trace import Trace
+from headwater.index.scripts import Step
+from headwater.lineage.graph import ROWS, Hop, Node, node_of
+from headwater.lineage.inputs import Ingredient, identity, ingredients
+from headwater.lineage.listing import Listing, via
+from headwater.model.bindings import Action
+from headwater.model.edges import compose
+from headwater.model.lineage import Column, Relation, Source
+
+_CALL = re.compile(r"'[^']*'|([^\W\d][\w.]*)\s*\(")
+_NO_FUNCTIONS = frozenset(
+    "all and any as between by else exists filter from group in is not on or over select then when where".split()
+)
+
+
+def with_steps(listing: Listing) -> list[Relation]:
+    relations: list[Relation] = []
+    for relation_id in listing.ids:
+        relation, graph = listing.relation(relation_id), listing.graph
+        own_path = definition.place.path if (definition := graph.relations.get(relation_id).definition) else ""
+        taken: Counter[str] = Counter()
+        found: dict[str, set[Source]] = {}
+        for step, action in {step: write.action for step, write in graph.relations.writes(relation_id)}.items():
+            trace = graph.index.trace(step)
+            statement = _Statement(listing, step, action, trace, relation.key, taken)
+            relations += statement.relations()
+            for delivery in trace.deliveries:
+                if delivery.relation == relation_id:
+                    found.setdefault(delivery.column, set()).update(statement.sources(delivery.value, own_path))
+        for column, shape_column in zip(relation.columns, graph.relations.columns(relation_id), strict=True):
+            column.sources, column.fields = sorted(found.get(shape_column.id, column.sources)), ()
+        relation.rows = sorted(found.get(ROWS, ()))
+        relations.append(relation)
+    return relations
+
+
+class _Statement:
+    """The steps of one statement. A step is named after the relation that the statement writes: `sales/recent`."""
+
+    def __init__(
+        self, listing: Listing, step: Step, action: Action, trace: Trace, prefix: str, taken: Counter[str]
+    ) -> None:
+        self._listing, self._step, self._action, self._trace = listing, step, action, trace
+        self._rows = {id(inner.table.rows) for inner in trace.steps}
+        self._names: list[str] = []
+        self._owners: dict[object, str] = {}
+        for inner in trace.steps:
+            taken[inner.name] += 1
+            name = f"{prefix}/{inner.name}" + (f"#{taken[inner.name]}" if taken[inner.name] > 1 else "")
+            self._names.append(name)
+            for column in inner.table.columns:
+                if not column.stored:
+                    self._owners.setdefault(identity(column), name)
+
+    def relations(self) -> Iterator[Relation]:
+        path = self._step.path
+        for name, inner in zip(self._names, self._trace.steps, strict=True):
+            columns = [Column(each.name, sorted(self.sources(each, path))) for each in inner.table.columns]
+            rows = sorted(self.sources(inner.table.rows, path))
+            yield Relation(
+                name, "cte" if inner.is_cte else "subquery", self._listing.file_name(path), columns, rows, []
+            )
+
+    def sources(self, value: Value, own_path: str) -> set[Source]:
+        """The nearest columns of steps or stored relations that a value is made of."""
+
+        def is_step(column: Value) -> bool:
+            is_owned = not column.stored and identity(column) in self._owners
+            return column is not value and (is_owned or id(column) in self._rows)
+
+        found: set[Source] = set()
+        for part in ingredients(value, is_step, self._functions):
+            if not part.is_step:
+                found.update(self._stored_sources(part, own_path))
+            elif id(part.column) not in self._rows:
+                found.add(self._step_source(part))
+        return found
+
+    def _step_source(self, part: Ingredient) -> Source:
+        owner, role = self._owners[identity(part.column)], part.role
+        facts = role.type, role.subtype, part.doubt.label, self._action.value
+        return Source(owner, part.column.name, *facts, via=via(part.doubt), functions=part.functions)
+
+    def _stored_sources(self, part: Ingredient, own_path: str) -> Iterator[Source]:
+        for edge in self._listing.graph.finish(part.column.edges):
+            role, certainty = compose(part.role, edge.role), max(edge.certainty, part.doubt)
+            hop = Hop(node_of(edge), Node(""), role, certainty, self._step, self._action)
+            yield structs.replace(self._listing.source(hop, own_path), functions=part.functions)
+
+    def _functions(self, column: Value) -> tuple[str, ...]:
+        if column.is_copy or column.formula is None:
+            return ()
+        names = _CALL.findall(self._listing.graph.index.sql(self._step, column.formula))
+        return tuple(dict.fromkeys(name.upper() for name in names if name and name.lower() not in _NO_FUNCTIONS))

@@ -1,0 +1,214 @@
+"""Decides which relations a report lists and what it calls them, and describes each as plain data."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import TypeVar
+
+from msgspec import structs
+
+from headwater.index.definitions import ROUTINE_KINDS
+from headwater.index.relations import is_variable
+from headwater.index.scripts import Step
+from headwater.lineage.column_info import declared_facts
+from headwater.lineage.graph import Graph, Hop, Node
+from headwater.model.bindings import Action, Write
+from headwater.model.edges import Certainty, Role
+from headwater.model.lineage import PASSTHROUGH, Column, Field, Input, Read, Relation, Source
+from headwater.model.shapes import ShapeColumn
+from headwater.model.statements import Kind
+
+_Edge = TypeVar("_Edge", Source, Input)
+
+_LABELS = {role: (role.type, role.subtype) for role in Role}
+_CERTAINTIES = {certainty: certainty.label for certainty in Certainty}
+_DESCRIBING = (Action.COMMENT, Action.ALTER, Action.CREATE)
+
+
+class Listing:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self._index = graph.index
+        self._routine_steps: dict[str, list[Step]] = {}
+        for path in sorted(self._index.paths):
+            for step in script.offsets if (script := self._index.script(path)) else ():
+                if (body := self._index.context(step).body) and body.owner:
+                    self._routine_steps.setdefault(body.owner.id, []).append(step)
+        self.ids = sorted(self._listed(), key=self._order)
+        """Those that last, and those that any of them was loaded from."""
+        self._labels = self._unique_labels()
+
+    def relation(self, relation: str, hops_into: Callable[[Node], list[Hop]] | None = None) -> Relation:
+        """`hops_into` gives the sources of each column, and of the rows. By default they are one hop away."""
+        graph, info = self.graph, self.graph.relations.get(relation)
+        hops_into = hops_into or graph.sources
+        own_path = info.definition.place.path if info.definition else ""
+        all_hops = list(hops_into(Node(relation)))
+        rows = self._sources((hop for hop in all_hops if hop.source.column), own_path)
+        columns = []
+        for column in graph.relations.columns(relation):
+            node = Node(relation, column.id)
+            hops = hops_into(node)
+            all_hops += hops
+            fields = tuple(
+                Field(path, self._sources(hops_into(Node(relation, column.id, path)), own_path))
+                for path in (_innermost_fields(column) if hops else ())
+            )
+            columns.append(Column(column.name, self._sources(hops, own_path), *declared_facts(graph, node), fields))
+        return Relation(
+            info.name,
+            info.kind.value,
+            self.file_name(own_path) or None,
+            columns,
+            rows,
+            self._reads(relation),
+            self._inputs(relation, all_hops) if hops_into == graph.sources else self._inputs_of_hops(all_hops),
+            self.label(relation),
+            bool(info.definition and info.definition.is_private),
+            info.is_dropped,
+        )
+
+    def source(self, hop: Hop, own_path: str) -> Source:
+        return self._with_use(self._bare_source(hop, own_path), (hop.step,))
+
+    def _bare_source(self, hop: Hop, own_path: str) -> Source:
+        node, relations = hop.source, self.graph.relations
+        return Source(
+            relations.get(node.relation).name,
+            relations.column_name(node.relation, node.column),
+            *_LABELS[hop.role],
+            _CERTAINTIES[hop.certainty],
+            hop.action.value,
+            node.field,
+            self._labels.get(node.relation, ""),
+            "" if hop.step.path == own_path else self.file_name(hop.step.path),
+            via(hop.certainty),
+        )
+
+    def label(self, relation: str) -> str:
+        """The id that a report gives to a relation whose name is not unique."""
+        return self._labels.get(relation, "")
+
+    def key(self, relation: str) -> str:
+        return self.label(relation) or self.graph.relations.get(relation).name
+
+    def file_name(self, path: str) -> str:
+        file = self._index.file(path)
+        return file.relative_path if file else ""
+
+    def steps_of(self, relation: str) -> list[Step]:
+        """The statements that make up a relation's definition."""
+        writers = [step for step, write in self.graph.relations.writes(relation) if fills(write)]
+        return list(dict.fromkeys([*writers, *self._routine_steps.get(relation, ())]))
+
+    def _sources(self, hops: Iterable[Hop], own_path: str) -> list[Source]:
+        makers: dict[Source, set[Step]] = {}
+        for hop in hops:
+            makers.setdefault(self._bare_source(hop, own_path), set()).add(hop.step)
+        return sorted(self._with_use(source, steps) for source, steps in makers.items())
+
+    def _with_use(self, edge: _Edge, steps: Collection[Step]) -> _Edge:
+        """Adds what query logs say of the statements that make an edge."""
+        if not (uses := [logged for step in steps if (logged := self._index.logged(step))]):
+            return edge
+        return structs.replace(edge, count=sum(use.count for use in uses), last_seen=max(use.last_seen for use in uses))
+
+    def _reads(self, relation: str) -> list[Read]:
+        relations = self.graph.relations
+        raw = [edge for step in self.steps_of(relation) if (b := self._index.bound(step)) for edge in b.binding.reads]
+        columns = {(edge.relation, edge.column) for edge in self.graph.finish(raw)}
+        return sorted(
+            Read(relations.get(source).name, relations.column_name(source, column), self.label(source))
+            for source, column in columns
+        )
+
+    def _inputs(self, relation: str, hops: list[Hop]) -> list[Input]:
+        """Those of its hops, and those that it reads without taking any column, as with `COUNT(*)`."""
+        return self._inputs_of_hops([*hops, *columnless_hops(self.graph, relation, hops)])
+
+    def _inputs_of_hops(self, hops: list[Hop]) -> list[Input]:
+        surest: dict[tuple[str, Action], Certainty] = {}
+        makers: dict[tuple[str, Action], set[Step]] = {}
+        for hop in hops:
+            key = hop.source.relation, hop.action
+            surest[key] = min(surest.get(key, hop.certainty), hop.certainty)
+            makers.setdefault(key, set()).add(hop.step)
+        return sorted(self._with_use(self._input(*key, certainty), makers[key]) for key, certainty in surest.items())
+
+    def _input(self, relation: str, action: Action, certainty: Certainty) -> Input:
+        name = self.graph.relations.get(relation).name
+        return Input(name, action.value, certainty.label, self.label(relation), via(certainty))
+
+    def _listed(self) -> set[str]:
+        listed = {relation for relation in self.graph.relations.ids() if self._lasts(relation)}
+        todo = list(listed)
+        while todo:
+            for step in self.steps_of(todo.pop()):
+                bound = self._index.bound(step)
+                reads = self.graph.finish(bound.binding.reads) if bound and bound.environment.variables else ()
+                new = {*read_by(self.graph, step), *(edge.relation for edge in reads)} - listed
+                listed |= new
+                todo += new
+        return listed
+
+    def _lasts(self, relation: str) -> bool:
+        info = self.graph.relations.get(relation)
+        if info.definition is None:
+            return any(fills(write) for _, write in self.graph.relations.writes(relation))
+        if info.is_dropped or info.kind is Kind.TYPE or (info.maker and self._index.context(info.maker).is_void):
+            return False
+        if info.definition.is_fallback and (winners := self._index.definitions_named(info.definition.key, "")):
+            return any(winner.is_fallback for winner in winners)
+        return not (info.kind in ROUTINE_KINDS and info.definition.is_pure)
+
+    def _order(self, relation: str) -> tuple[str, bool, bool, str]:
+        info = self.graph.relations.get(relation)
+        is_minor = info.kind is Kind.QUERY or info.definition is None or info.definition.is_private
+        return info.name.lower(), info.is_dropped, is_minor, relation
+
+    def _unique_labels(self) -> dict[str, str]:
+        infos = [self.graph.relations.get(relation) for relation in self.ids]
+        # A name that is the end of another could be taken for it, so it counts as shared.
+        shared = Counter(info.name.lower().rpartition(".")[2] for info in infos)
+        labels: dict[str, str] = {}
+        taken: Counter[str] = Counter()
+        for info in infos:
+            if shared[info.name.lower().rpartition(".")[2]] > 1:
+                file = self.file_name(info.definition.place.path) if info.definition else ""
+                label = f"{info.name}@{file}" if file else info.name
+                taken[label] += 1
+                labels[info.id] = label if taken[label] == 1 else f"{label}#{taken[label]}"
+        return labels
+
+
+def _innermost_fields(column: ShapeColumn) -> Iterator[str]:
+    for field in column.fields:
+        yield from [f"{field.id}.{path}" for path in _innermost_fields(field)] or [field.id]
+
+
+def columnless_hops(graph: Graph, relation: str, hops: Iterable[Hop]) -> list[Hop]:
+    """From rows to rows, for each relation that one reads, and that none of its `hops` comes from."""
+    seen = {relation, *(hop.source.relation for hop in hops)}
+    return [
+        Hop(Node(other), Node(relation), Role.IDENTITY, Certainty.PROVEN, step, write.action)
+        for step, write in graph.relations.writes(relation)
+        if fills(write)
+        for other in read_by(graph, step)
+        if other not in seen
+    ]
+
+
+def read_by(graph: Graph, step: Step) -> list[str]:
+    bound = graph.index.bound(step)
+    written = {write.relation for write in graph.relations.writes_of(step)}
+    named = bound.binding.relations if bound else ()
+    return [relation for relation in named if relation not in written and not is_variable(relation)]
+
+
+def fills(write: Write) -> bool:
+    return write.action not in _DESCRIBING or any(entry.edges for entry in write.columns)
+
+
+def via(certainty: Certainty) -> str:
+    return PASSTHROUGH if certainty is Certainty.ASSUMED else ""

@@ -1,0 +1,73 @@
+"""Compares a folder with its state in a git revision."""
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+from headwater.base import paths
+from headwater.base.errors import InputError
+from headwater.impact.diff.comparison import Comparison, compare
+from headwater.impact.results import finished
+from headwater.index.index import Index
+from headwater.service.surroundings import load_around, require_sql
+from headwater.sources.dbt.reading import read_input
+from headwater.sources.reading import Content, Unread
+from headwater.sources.sql.dumps import read_large_file
+from headwater.workspace.files.links import LEADS_OUT
+from headwater.workspace.files.revisions import Revision
+from headwater.workspace.workspace import Progress, Workspace
+
+
+class Difference(NamedTuple):
+    work_tree: Index
+    comparison: Comparison
+    warning: str
+
+
+def difference_from(
+    revision_name: str, path: str, dialect: str | None, on_progress: Callable[[Progress], object] | None = None
+) -> Difference:
+    """Raises `InputError` if the path or the revision cannot be used."""
+    if not os.path.isdir(path):
+        return _difference_of_file(revision_name, path, dialect, on_progress)
+    folder = paths.normal(path)
+    with Workspace(dialect=dialect) as now:
+        now.add_path(path)
+        revision, whole = Revision(revision_name, folder), folder
+        now.run(now.survey())
+        # A link that was not followed must not be followed for the copy either.
+        inputs = [file for file, document in now.inventory.documents.items() if document.content.warning != LEADS_OUT]
+        if revision.left_out:
+            with revision.whole_work_tree(inputs) as whole:
+                now.inventory.remove_folder(folder)
+                now.add_path(whole)
+                now.run(now.survey())
+        after = now.load(on_progress)
+    with revision.laid_out(inputs) as copy, Workspace(dialect=dialect) as then:
+        try:
+            then.add_path(copy)
+        except InputError as error:
+            raise InputError(f'in "{revision_name}": {str(error).replace(copy + "/", "")}') from None
+        before = then.load(on_progress)
+    require_sql(path, now, then)
+    comparison = finished(compare(before, after, (copy + "/", whole.rstrip("/") + "/")))
+    lacking = f"this sparse, partial clone lacks {len(revision.unavailable):,} of the files, so they were not compared"
+    return Difference(after, comparison, lacking if revision.unavailable else "")
+
+
+def _difference_of_file(
+    revision_name: str, path: str, dialect: str | None, on_progress: Callable[[Progress], object] | None
+) -> Difference:
+    """What the changes of one file do to the workspace around it, as that is now."""
+    place = paths.normal(path)
+    with Workspace(dialect=dialect) as now:
+        file = next(iter(load_around(now, path, on_progress)), place)
+        require_sql(path, now)
+        document = now.inventory.documents.get(file)
+        encoding = now.inventory.encoding_of(file, document.folder) if document else None
+        with Revision(revision_name, paths.parent(place)).laid_out([place]) as copy:
+            earlier = paths.join(copy, paths.name_of(place))
+            content = read_input(earlier, encoding)
+            content = read_large_file(os.fsencode(earlier), encoding) if content is Unread.LARGE else content
+        before = now.run(now.what_if({file: content.text if isinstance(content, Content) else None}))
+        return Difference(now.index, finished(compare(before, now.index)), "")

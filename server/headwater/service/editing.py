@@ -1,0 +1,63 @@
+"""The editing features that need text to be parsed which no file holds."""
+
+import os
+
+from msgspec.structs import replace
+
+from headwater.base import paths
+from headwater.base.work import Work, in_turns
+from headwater.ide.completion.items import Completions
+from headwater.ide.completion.probe import complete_in_file, complete_in_piece, probe_at
+from headwater.ide.completion.relations import complete_call
+from headwater.ide.rename.leftovers import table_pattern
+from headwater.ide.rename.plan import Rename, plan_rename, texts_after
+from headwater.ide.rename.proof import prove
+from headwater.ide.rename.refusal import RefusedError
+from headwater.ide.rename.sites import Subject, find_subject
+from headwater.service.rename_checks import check_against_disk, in_skipped_rows, once_for_each_file
+from headwater.service.slices import paced
+from headwater.workspace.workspace import Workspace
+
+
+def rename_subject(workspace: Workspace, path: str, offset: int) -> Work[Subject | None]:
+    """What a rename at a place would rename. Raises `RefusedError`."""
+    index = yield from workspace.complete()
+    return (yield from paced(find_subject(index, path, offset)))
+
+
+def rename(workspace: Workspace, path: str, offset: int, name: str, *, can_move_files: bool = True) -> Work[Rename]:
+    """Edits that are proven to change nothing but the name. Raises `RefusedError`."""
+    subject = yield from rename_subject(workspace, path, offset)
+    if subject is None:
+        raise RefusedError("There is no column, CTE, alias or relation here.")
+    plan = plan_rename(workspace.index, subject, name, workspace.unparsed_code(), can_move_files=can_move_files)
+    for old, new in plan.moves.items():
+        if old.lower() != new.lower() and paths.is_on_disk(new) and os.path.lexists(new):
+            raise RefusedError(f"The name would collide with the file {os.path.basename(new)}.")
+    after = yield from workspace.what_if(texts_after(workspace.index, plan))
+    yield from in_turns(prove(workspace.index, after, plan))
+    inventory = workspace.inventory
+    if subject.owners:
+        skipped = yield from in_skipped_rows(inventory, subject.name, table_pattern(workspace.index, subject))
+        plan = replace(plan, leftovers=plan.leftovers + skipped)
+    yield from check_against_disk(inventory, plan)
+    return once_for_each_file(inventory, plan)
+
+
+def complete(workspace: Workspace, path: str, offset: int) -> Work[Completions | None]:
+    """The file must be bound. None where no name of a column or a relation can stand."""
+    index = workspace.index
+    file = index.file(path)
+    if file is None:
+        return None
+    if found := complete_call(index, file, offset, workspace.dbt_sources_of(path)):
+        return found
+    probe = probe_at(file, offset)
+    for text in () if probe.is_in_number else probe.texts():
+        if probe.is_templated:
+            found = complete_in_file(index, probe, (yield from workspace.what_if({path: text}, only=[path])))
+        elif chunk := (yield from workspace.parsed(text, file.dialect)):
+            found = complete_in_piece(index, probe, text, chunk)
+        if found and (found.candidates or not found.is_complete):
+            return found
+    return None

@@ -1,0 +1,17 @@
+"""Questions that name their subject, and so may name it wrongly."""
+
+from headwater.base.errors import ambiguous, unknown
+from headwater.impact.dependents import dependents
+from headwater.impact.results import Dependents, finished
+from headwater.impact.subjects import names_like, subjects_named
+from headwater.index.index import Index
+
+
+def dependents_of(index: Index, name: str) -> Dependents:
+    """Raises `InputError` unless the name means one column or relation of the index, which must be settled."""
+    subjects = subjects_named(index, name)
+    if not subjects:
+        raise unknown("column or relation", name, names_like(index, name), lists_all=False)
+    if len(subjects) > 1:
+        raise ambiguous(name, [subject.name for subject in subjects])
+    return finished(dependents(index, subjects[0]))

@@ -1,0 +1,58 @@
+"""What there is to tell about each file, and its copy in the cache that makes a warm start instant."""
+
+from msgspec import DecodeError, Struct, msgpack
+
+from headwater.base.work import Pause, Work
+from headwater.diagnostics.collect import Diagnostic, diagnostics
+from headwater.model.problems import Code
+from headwater.workspace.loading.cache import new_key
+from headwater.workspace.workspace import Workspace
+
+
+class Report(Struct, frozen=True, array_like=True):
+    diagnostics: tuple[Diagnostic, ...] = ()
+    unanalysed: tuple[Diagnostic, ...] = ()
+    """These count even where the settings silence them."""
+    statements: int = 0
+
+
+def report_on(workspace: Workspace, path: str) -> Report:
+    """The file must be bound."""
+    file = workspace.index.file(path)
+    if file is None:
+        return Report()
+    severity = workspace.settings_of(path).severity
+    shown = diagnostics(workspace.index, path, severity)
+    every = diagnostics(workspace.index, path, {}) if severity.get(Code.UNANALYSED) == "off" else shown
+    unanalysed = tuple(diagnostic for diagnostic in every if diagnostic.code == Code.UNANALYSED)
+    return Report(tuple(shown), unanalysed, sum(placed.chunk.statement_count for placed in file.chunks))
+
+
+def inputs_key(workspace: Workspace) -> Work[bytes | None]:
+    """A digest of all that the reports depend on. None if that changed in the meantime."""
+    documents, revision = dict(workspace.inventory.documents), workspace.revision
+    key = new_key()
+    folders = {id(document.folder): document.folder for document in documents.values()}.values()
+    key.update(repr((workspace.dialect, sorted(folder.fingerprint() for folder in folders))).encode())
+    for path in sorted(documents):
+        document = documents[path]
+        key.update(msgpack.encode((ascii(path), document.relative_path, document.is_guest, document.content)))
+        yield Pause.TURN
+    return key.digest() if workspace.inventory.is_current and workspace.revision == revision else None
+
+
+def recall(workspace: Workspace, key: bytes) -> dict[str, Report] | None:
+    packed = workspace.cache.get(key)
+    try:
+        return msgpack.decode(packed, type=dict[str, Report]) if packed else None
+    except DecodeError:
+        return None
+
+
+def remember(workspace: Workspace, key: bytes, reports: dict[str, Report]) -> None:
+    try:
+        packed = msgpack.encode(reports)
+    except UnicodeEncodeError:  # A file's name is not Unicode.
+        return
+    if workspace.is_repeatable:
+        workspace.cache.put([(key, packed)])

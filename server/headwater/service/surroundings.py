@@ -1,0 +1,83 @@
+"""The workspace around one file."""
+
+import os
+from collections.abc import Callable
+
+from headwater.base import paths
+from headwater.base.errors import InputError
+from headwater.model.files import SourceFile
+from headwater.sources.dbt.layout import PROJECT_FILE, without_jinja_ending
+from headwater.sources.logs.files import is_log
+from headwater.workspace.files.discovery import Finder, is_input
+from headwater.workspace.settings.file import SETTINGS_FILE
+from headwater.workspace.settings.folder import Folder
+from headwater.workspace.workspace import Progress, Workspace
+
+
+def load_around(workspace: Workspace, path: str, on_progress: Callable[[Progress], object] | None) -> list[str]:
+    """Loads a folder, or a file with its surroundings. Gives the files of the index that `path` stands for."""
+    file = paths.normal(path)
+    if not os.path.isfile(file) or is_log(file):
+        workspace.add_path(path)
+        return sorted(workspace.load(on_progress).paths)
+    root = _root_around(file)
+    for place in [root] if root else _files_beside(file):
+        workspace.add_path(place)
+    workspace.run(workspace.survey())
+    # A second spelling of one file would define all its relations twice.
+    found = workspace.inventory.documents
+    same = (each for each in sorted(found) if os.path.exists(each) and os.path.samefile(each, file))
+    file = file if file in found else next(same, file)
+    if file not in found:
+        workspace.add_path(file)
+    if not workspace.load(on_progress).file(file) and root and is_input(file):
+        # Its dbt project has no use for it, as for what is in `target/`. So it is read alone.
+        workspace.inventory.remove_folder(root)
+        workspace.add_path(file)
+    return [file] if workspace.load(on_progress).file(file) else []
+
+
+def names_from(path: str) -> Callable[[SourceFile], str]:
+    """Names files from a folder that the user gave, or from the folder of a file."""
+    if os.path.isdir(path):
+        return lambda file: file.relative_path
+    folder = paths.parent(paths.normal(path))
+    return lambda file: paths.encodable(os.path.relpath(file.path, folder).replace(os.sep, "/"))
+
+
+def require_sql(path: str, *workspaces: Workspace) -> None:
+    """Raises `InputError` if no SQL was read, so that a wrong path cannot pass for a clean one."""
+    reason = ""
+    for workspace in workspaces:
+        documents = workspace.inventory.documents
+        named = documents.get(paths.normal(path)) if os.path.isfile(path) else None
+        for document in [named] if named else documents.values():
+            if named or document.is_log or is_input(without_jinja_ending(document.path)):
+                if document.content.text or not document.content.warning:
+                    return
+                reason = reason or f" that could be read ({document.name}: {document.content.warning})"
+    raise InputError(f'there are no SQL files in "{path}"{reason}')
+
+
+def _root_around(file: str) -> str | None:
+    """The folder of the settings that hold for a file, or else its dbt project or repository. Never the home folder."""
+    too_wide = paths.ancestors(paths.normal(os.path.realpath(os.path.expanduser("~"))))
+    above = paths.ancestors(paths.parent(file))[:-1]
+    above = [folder for folder in above if paths.normal(os.path.realpath(folder)) not in too_wide]
+    for marks in ([SETTINGS_FILE], [PROJECT_FILE, ".git"]):
+        for folder in above:
+            if any(os.path.exists(paths.join(folder, mark)) for mark in marks):
+                return folder
+    return None
+
+
+def _files_beside(file: str) -> list[str]:
+    """The inputs in a file's own folder. Nothing says that the folders below it belong together."""
+    folder = Folder.around(file)
+    try:
+        places = [paths.join(folder.root, name) for name in sorted(os.listdir(folder.root))]
+    except OSError:
+        return []
+    finder = Finder(folder)
+    found = (each for place in places if os.path.isfile(place) for each in finder.find(place))
+    return [each.path for each in found if not each.warning]

@@ -1,0 +1,1 @@
+"""The kinds of input, each turned into SQL and definitions."""

@@ -1,0 +1,32 @@
+"""The configuration that YAML gives a node. Its values are as written, and may hold Jinja."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from headwater.sources.dbt.yaml_tree import Node
+from headwater.templating.dbt.context import TABLE_SETTINGS
+
+Config = dict[str, Any]
+
+_META = "meta"
+
+
+def config_in(node: Node) -> Config:
+    """A mapping whose key has no `+` may be a folder's. Hooks are left out, as they are long and never read."""
+    return {
+        key.removeprefix("+"): child.plain()
+        for key, child in node.items()
+        if (key.startswith("+") or key in TABLE_SETTINGS or not isinstance(child.value, dict))
+        and not key.endswith("hook")
+    }
+
+
+def merged(configs: Iterable[Config]) -> Config:
+    """A later value wins, but the keys of `meta` add up."""
+    result: Config = {}
+    for config in configs:
+        earlier, later = result.get(_META), config.get(_META)
+        result |= config
+        if isinstance(earlier, dict) and isinstance(later, dict):
+            result[_META] = earlier | later
+    return result

@@ -1,0 +1,296 @@
+"""What the files of a dbt project say, each read on its own."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from msgspec import DecodeError, Struct, json
+
+from headwater.model.problems import Problem
+from headwater.sources.dbt.configs import Config, config_in, merged
+from headwater.sources.dbt.yaml_tree import Node, YamlError, read_yaml
+from headwater.templating.dbt.blocks import blocks_in, code_spans
+from headwater.templating.dbt.context import Function, Question, Topic
+
+_CALLED = re.compile(r"\b(\w++)\s*\(")
+_RELATION_CALL = re.compile(
+    r"""\b(?P<topic>ref|source)\s*\(\s*['"](?P<first>[^'"{}\n]*)['"]\s*(?:,\s*['"](?P<second>[^'"{}\n]*)['"]\s*)?
+        (?:,\s*(?:v|version)\s*=\s*['"]?(?P<version>[\w.]+)['"]?\s*)?\)""",
+    re.VERBOSE,
+)
+_FUNCTION_CALL = re.compile(r"""(?<![\w.])function\s*\(\s*['"]([^'"{}\n]*)['"]\s*\)""")
+_ALIAS = re.compile(r"""\bconfig\s*\([^%]{0,2000}?\balias['"]?\s*[=:]\s*['"](\w+)['"]""")
+_DOCS_BODY = re.compile(r"%\}(.*)\{%", re.DOTALL)
+_NOT_A_NAME = re.compile(r"\{\{|\|\||\w\(.*\)")
+"""A template, or an expression, which is listed as a column so that a test can run on it."""
+_STRUCT = re.compile(r"\b(?:struct|record)\b", re.IGNORECASE)
+_UPPER_BOUND = re.compile(r"(<?=?) *(\d{1,9})\.(\d{1,9})\.(\d{1,9})")
+_DELIMITERS = ",;|\t"
+
+
+class Word(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+class RelationCall(NamedTuple):
+    """A `ref` or a `source` with constant arguments."""
+
+    question: Question
+    last: Word
+
+
+class Uses(NamedTuple):
+    """What a template can be seen to use without rendering it."""
+
+    calls: frozenset[str]
+    relations: tuple[RelationCall, ...]
+    functions: tuple[Word, ...]
+
+
+def uses_in(text: str) -> Uses:
+    spans = code_spans(text)
+    return Uses(
+        frozenset(name for span in spans for name in _CALLED.findall(text, *span)),
+        tuple(call for span in spans for call in relation_calls(text, *span)),
+        tuple(Word(call[1], *call.span(1)) for span in spans for call in _FUNCTION_CALL.finditer(text, *span)),
+    )
+
+
+def relation_calls(text: str, start: int, end: int) -> Iterator[RelationCall]:
+    for call in _RELATION_CALL.finditer(text, start, end):
+        last = "second" if call["second"] else "first"
+        outer = call["first"] if call["second"] else ""
+        subject = (outer, call[last], call["version"] or "") if call["topic"] == "ref" else (outer, call[last])
+        yield RelationCall(Question(Topic(call["topic"]), subject), Word(call[last], *call.span(last)))
+
+
+def alias_in(template: str) -> str:
+    alias = _ALIAS.search(template) if "alias" in template else None
+    return alias[1] if alias else ""
+
+
+def docs_in(text: str) -> dict[str, str]:
+    bodies = ((block.name, _DOCS_BODY.search(block.source)) for block in blocks_in(text, "docs"))
+    return {name: body[1].strip() for name, body in bodies if body}
+
+
+def seed_columns(header: str) -> list[Word]:
+    """dbt's default delimiter is the comma. A header without one must be set to use another."""
+    unquoted = re.sub(r'"[^"]*"', "", header)
+    delimiter = next((each for each in _DELIMITERS if each in unquoted), ",")
+    try:
+        names = next(csv.reader([header.strip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+    columns, position = [], 0
+    for name in filter(None, map(str.strip, names)):
+        written = name.replace('"', '""') if name not in header else name
+        start = max(header.find(written, position), position)
+        position = start + len(written)
+        columns.append(Word(name, start, position))
+    return columns
+
+
+# Packages, profiles and the catalog
+
+
+def dependencies_in(text: str) -> list[str]:
+    """For each package, its folder if it is a local one, or else nothing."""
+    try:
+        return [package["local"].text for package in read_yaml(text)[0]["packages"]]
+    except YamlError:
+        return [""]
+
+
+def ceilings_in(text: str) -> list[tuple[str, tuple[int, ...]]]:
+    """Each package that may not be the newest, with a version that is above all those that it may be."""
+    try:
+        return [
+            (package["package"].text.rpartition("/")[2], (*map(int, bound.groups()[1:]), int(bound[1] != "<")))
+            for package in read_yaml(text)[0]["packages"]
+            for version in package["version"]
+            if (bound := _UPPER_BOUND.match(version.text))
+        ]
+    except YamlError:
+        return []
+
+
+def adapters_in(digest: str) -> dict[str, str]:
+    return {name: profile["outputs"]["default"]["type"].text for name, profile in read_yaml(digest)[0].items()}
+
+
+class CatalogColumn(Struct, frozen=True):
+    name: str
+    index: int = 0
+    type: str = ""
+    comment: str | None = None
+
+
+class _CatalogEntry(Struct):
+    columns: dict[str, CatalogColumn]
+
+
+class _Catalog(Struct):
+    sources: dict[str, _CatalogEntry]
+
+
+def catalog_in(text: str) -> dict[str, list[CatalogColumn]] | None:
+    """The columns of each source, by its id. None if the text is no catalog."""
+    try:
+        sources = json.decode(text, type=_Catalog).sources
+    except DecodeError:
+        return None
+    return {key: _top_level(entry.columns.values()) for key, entry in sources.items()}
+
+
+def _top_level(columns: Collection[CatalogColumn]) -> list[CatalogColumn]:
+    """BigQuery also lists each field of a struct, as `address.city`. Elsewhere a dot may be a part of a name."""
+    structs = tuple(f"{column.name}." for column in columns if _STRUCT.search(column.type))
+    return sorted((each for each in columns if not each.name.startswith(structs)), key=lambda column: column.index)
+
+
+# Properties
+
+
+@dataclass(frozen=True)
+class ColumnEntry:
+    name: Word
+    type: str
+    description: str
+    is_quoted: bool
+    is_tested: bool
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What the YAML says of a model, a seed, a snapshot or the table of a source."""
+
+    name: Word
+    description: str
+    columns: tuple[ColumnEntry, ...]
+    alias: str = ""
+    config: Config = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class SourceEntry:
+    source: Word
+    table: Entry
+    database: str
+    schema: str
+    identifier: str
+    """Like `database` and `schema`, it may hold Jinja."""
+
+    @property
+    def call(self) -> tuple[str, str]:
+        """What `source()` takes."""
+        return self.source.text, self.table.name.text
+
+
+@dataclass(frozen=True)
+class Version:
+    model: str
+    number: str
+    file: str
+    """The model's name if the YAML gives one, and else empty."""
+    is_latest: bool
+    entry: Entry
+
+
+@dataclass(frozen=True)
+class Properties:
+    sources: tuple[SourceEntry, ...] = ()
+    nodes: tuple[Entry, ...] = ()
+    versions: tuple[Version, ...] = ()
+    snapshots: tuple[tuple[Word, RelationCall | None], ...] = ()
+    """Those that the YAML itself defines, each with what it copies."""
+    functions: tuple[tuple[str, Function], ...] = ()
+    """Each after the name of the file that holds its body."""
+    problems: tuple[Problem, ...] = ()
+
+
+def properties_in(text: str) -> Properties:
+    tree, problems = read_yaml(text)
+    try:
+        nodes = [node for section in ("models", "seeds", "snapshots") for node in _named(tree[section])]
+        return Properties(
+            tuple(entry for source in _named(tree["sources"]) for entry in _source_entries(source)),
+            tuple(_entry(node) for node in nodes if not node["versions"]),
+            tuple(version for node in nodes for version in _versions(node)),
+            tuple(_snapshot(node, text) for node in _named(tree["snapshots"]) if node["relation"]),
+            tuple(function for node in _named(tree["functions"]) for function in _functions(node)),
+            problems,
+        )
+    except YamlError as error:
+        return Properties(problems=(error.problem,))
+
+
+def _named(entries: Node) -> list[Node]:
+    return [entry for entry in entries if entry["name"].text.strip()]
+
+
+def _word(node: Node) -> Word:
+    return Word(node.text.strip(), node.start, node.end)
+
+
+def _entry(node: Node) -> Entry:
+    alias, config = node["config"]["alias"].text, config_in(node["config"])
+    return Entry(_word(node["name"]), node["description"].text.strip(), _columns(node), alias, config)
+
+
+def _columns(node: Node) -> tuple[ColumnEntry, ...]:
+    has_contract = node["config"]["contract"]["enforced"].text.lower() == "true"
+    return tuple(
+        ColumnEntry(
+            _word(column["name"]),
+            column["data_type"].text,
+            column["description"].text.strip(),
+            column["quote"].text.lower() == "true",
+            has_contract or any([*column["tests"], *column["data_tests"]]),
+        )
+        for column in _named(node["columns"])
+        if not _NOT_A_NAME.search(column["name"].text)
+    )
+
+
+def _source_entries(source: Node) -> Iterator[SourceEntry]:
+    # BigQuery and Databricks have their own words for these.
+    database = source["database"].text or source["project"].text or source["catalog"].text
+    schema = source["schema"].text or source["dataset"].text or source["name"].text
+    for table in _named(source["tables"]):
+        entry = _entry(table)
+        entry = replace(entry, config=config_in(source["config"]) | entry.config)
+        yield SourceEntry(_word(source["name"]), entry, database, schema, table["identifier"].text or entry.name.text)
+
+
+def _functions(function: Node) -> Iterator[tuple[str, Function]]:
+    name = function["name"].text
+    for file, node in ((name, function), *((each["defined_in"].text, each) for each in function["overloads"])):
+        arguments = tuple((each["name"].text, each["data_type"].text) for each in _named(node["arguments"]))
+        yield file, Function(name, arguments, (node["returns"] or function["returns"])["data_type"].text)
+
+
+def _versions(model: Node) -> Iterator[Version]:
+    versions = [version for version in model["versions"] if version["v"].text]
+    numbers = [version["v"].text for version in versions]
+    latest = model["latest_version"].text or max(numbers, key=lambda number: (len(number), number), default="")
+    for version, number in zip(versions, numbers, strict=True):
+        shared = _entry(model)
+        columns = (*_inherited(shared.columns, version), *_columns(version))
+        entry = replace(shared, columns=columns, config=merged([shared.config, config_in(version["config"])]))
+        yield Version(shared.name.text, number, version["defined_in"].text, number == latest, entry)
+
+
+def _inherited(columns: tuple[ColumnEntry, ...], version: Node) -> list[ColumnEntry]:
+    rule = next((entry for entry in version["columns"] if entry["include"]), version["no rule"])
+    included, excluded = ({name.text for name in rule[key]} for key in ("include", "exclude"))
+    takes_all = not included or not included.isdisjoint({"*", "all"})
+    return [each for each in columns if each.name.text not in excluded and (takes_all or each.name.text in included)]
+
+
+def _snapshot(node: Node, text: str) -> tuple[Word, RelationCall | None]:
+    return _word(node["name"]), next(relation_calls(text, node["relation"].start, node["relation"].end), None)

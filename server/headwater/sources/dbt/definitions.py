@@ -1,0 +1,133 @@
+"""Builds the IR of the files that define relations without SQL: YAML, seeds and Python models."""
+
+import re
+from collections.abc import Iterator
+
+from headwater.dialects.rules import rules_of
+from headwater.model.names import REF_SCHEMA, Name, TableName
+from headwater.model.queries import ColumnSpec
+from headwater.model.statements import ColumnComment, ColumnUse, Create, Kind, Statement, Structure, pack
+from headwater.sources.dbt import contents
+from headwater.sources.dbt.contents import CatalogColumn, ColumnEntry, Entry, RelationCall, SourceEntry, Word
+from headwater.sources.dbt.layout import Role
+from headwater.sources.dbt.members import Member
+from headwater.sources.dbt.project import Project
+from headwater.templating.dbt.context import Target, Topic
+from headwater.templating.dbt.names import key_of, split_quotes
+from headwater.templating.dbt.snapshots import SNAPSHOT_COLUMNS
+
+_DOC_CALL = re.compile(r"""\{\{-?\s*doc\s*\((?:\s*['"]\w+['"]\s*,)?\s*['"]([^'"]+)['"]\s*\)\s*-?\}\}""")
+
+
+class Definitions:
+    def __init__(self, member: Member, project: Project) -> None:
+        self._member = member
+        self._project = project
+        self._rules = rules_of(project.facts.dialect.name)
+
+    def statements(self) -> tuple[Statement, ...]:
+        member = self._member
+        if member.role is Role.PROPERTIES:
+            return tuple(sorted(self._properties(), key=lambda statement: statement.start))
+        if member.role is Role.SEED:
+            return (self._seed(),)
+        return (self._python_model(),) if member.role is Role.PYTHON_MODEL else ()
+
+    def _properties(self) -> Iterator[Statement]:
+        properties, versions = self._member.properties, self._project.facts.versions[self._project.facts.base.project]
+        for source in properties.sources:
+            if (self._member.path, source.source, source.table.name) not in self._project.superseded_sources:
+                yield self._source(source)
+        for word, call in properties.snapshots:
+            origin = self._called(call) if call else None
+            added = self._project.snapshot_columns(self._member, word.text)
+            body = Structure(clone_of=origin, is_open=not (origin and added), added_columns=added or SNAPSHOT_COLUMNS)
+            yield _statement(
+                Create(TableName((self._unquoted(word),)), Kind.SNAPSHOT), body, [word], (origin,) if origin else ()
+            )
+        for entry in properties.nodes:
+            yield self._documentation(entry, entry.name.text)
+        for version in properties.versions:
+            yield self._documentation(version.entry, versions[version.model, version.number])
+
+    def _source(self, entry: SourceEntry) -> Statement:
+        table, project = entry.table, self._project
+        name = self._table(project.facts.sources[entry.call], table.name)
+        documented = {column.name.text.lower(): column for column in table.columns if "." not in column.name.text}
+        found = project.catalog.get(f"source.{project.facts.base.project}.{entry.source.text}.{table.name.text}")
+        if found:
+            columns = [self._found(column, documented.get(column.name.lower()), table.name) for column in found]
+        else:
+            columns = [self._declared(column) for column in documented.values()]
+        effect = Create(name, Kind.SOURCE, comment=self._described(table.description))
+        return _statement(effect, Structure(tuple(columns), is_open=not found), _words(table))
+
+    def _declared(self, column: ColumnEntry) -> ColumnSpec:
+        return ColumnSpec(self._column(column), column.type, self._described(column.description))
+
+    def _found(self, column: CatalogColumn, documented: ColumnEntry | None, table: Word) -> ColumnSpec:
+        place = documented.name if documented else Word(column.name, table.start, table.start)
+        name = self._unquoted(place)
+        return ColumnSpec(
+            name, column.type, self._described(documented.description) if documented else column.comment or ""
+        )
+
+    def _documentation(self, entry: Entry, model: str) -> Statement:
+        table = self._table(Target(REF_SCHEMA, model), entry.name)
+        comments = [ColumnComment(table, None, self._described(entry.description), is_documentation=True)]
+        comments += [
+            ColumnComment(table, self._column(column), self._described(column.description), True, column.is_tested)
+            for column in entry.columns
+            if "." not in column.name.text
+        ]
+        return _statement(None, Structure(comments=tuple(comments)), _words(entry), (table,))
+
+    def _seed(self) -> Statement:
+        words = contents.seed_columns(self._member.text)
+        columns = tuple(ColumnSpec(self._unquoted(word)) for word in words)
+        own = Word(self._member.name, 0, 0)
+        return _statement(
+            Create(TableName((self._unquoted(own),)), Kind.SEED), Structure(columns, is_open=not columns), [own, *words]
+        )
+
+    def _python_model(self) -> Statement:
+        """It is never run, so only the relations that it reads are known."""
+        text, own = self._member.text, Word(self._member.name, 0, 0)
+        tables = tuple(self._called(call) for call in contents.relation_calls(text, 0, len(text)))
+        body = Structure(uses=tuple(ColumnUse("Python model", (), table) for table in tables), is_open=True)
+        return Statement(
+            0, len(text), Create(TableName((self._unquoted(own),)), Kind.MODEL), pack(body), tables, is_partial=True
+        )
+
+    def _called(self, call: RelationCall) -> TableName:
+        schema = REF_SCHEMA if call.question.topic is Topic.REF else call.question.subject[0]
+        return self._table(self._project.target_of(call.question) or Target(schema, call.last.text), call.last)
+
+    def _table(self, target: Target, place: Word) -> TableName:
+        parts = (*filter(None, [target.database]), target.schema, target.identifier)
+        *qualifiers, identifier = ((split_quotes(part)[0], key_of(self._rules, part)) for part in parts)
+        names = (Name(*qualifier, place.start, place.start) for qualifier in qualifiers)
+        return TableName((*names, Name(*identifier, place.start, place.end)))
+
+    def _column(self, column: ColumnEntry) -> Name:
+        """A name that cannot be written without quotes has them."""
+        text, has_quotes = split_quotes(column.name.text)
+        is_quoted = has_quotes or column.is_quoted or not text.replace("$", "_").isidentifier()
+        return Name(text, self._rules.key(text, is_quoted), column.name.start, column.name.end)
+
+    def _unquoted(self, word: Word) -> Name:
+        return Name(word.text, self._rules.key(word.text), word.start, word.end)
+
+    def _described(self, description: str) -> str:
+        return _DOC_CALL.sub(lambda call: self._project.docs.get(call[1], ""), description).strip()
+
+
+def _words(entry: Entry) -> list[Word]:
+    return [entry.name, *(column.name for column in entry.columns)]
+
+
+def _statement(
+    effect: Create | None, body: Structure, words: list[Word], tables: tuple[TableName, ...] = ()
+) -> Statement:
+    end = max(*(word.end for word in words), *(table.last.end for table in tables), 0)
+    return Statement(min(word.start for word in words), end, effect, pack(body), tables)

@@ -1,0 +1,64 @@
+"""Guesses the dialect of a dbt project that names no adapter, and of a model that is for another warehouse."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterable
+
+from headwater.dialects.detection import Clues, clues
+
+PORTABLE = "duckdb"
+"""For SQL that could be anyone's. Its rules for names accept the most, so a wrong guess causes the fewest errors."""
+
+_BY_LIKELIHOOD = (PORTABLE, "snowflake", "bigquery", "databricks", "redshift", "postgres", "tsql", "trino")
+_TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)|\{#.*?(?:#\}|\Z)", re.DOTALL)
+_ADAPTS = re.compile(r"target\.type|adapter\.type")
+_IS_ADAPTER = r"""target\.type\s*(?:==|in\b)\s*(?P<adapters>['"]\w+['"]|[\[(][^\])]*)"""
+_COMPARED = re.compile(_IS_ADAPTER.replace("==", "[=!]="))
+_SWITCH = re.compile(rf"(?!.*\b(?:or|not|if)\b).*?{_IS_ADAPTER}")
+_ENABLED = re.compile(r"""\benabled['"]?\s*[=:](.*?)(?:,\s*\w+\s*=[^=]|\}\}|$)""", re.MULTILINE)
+_WHOLE_IF = re.compile(r"\A\s*\{%-?\s*if\b([^%]*)%\}(?!.*\{%-?\s*el(?:se|if)\b).*endif\s*-?%\}\s*\Z", re.DOTALL)
+_QUOTED_WORD = re.compile(r"""['"](\w+)['"]""")
+_CONFIG_WEIGHT = 4
+_CONFIG_MARKS = {
+    "bigquery": re.compile(r"partition_by\s*=\s*\{|require_partition_filter|hours_to_expiration"),
+    "databricks": re.compile(r"file_format\s*[=:]|liquid_clustered_by"),
+    "redshift": re.compile(r"\b(?:dist|sort_type|bind)\s*[=:]\s*['\"\w]"),
+    "snowflake": re.compile(r"snowflake_warehouse|\btransient\s*[=:]|copy_grants"),
+}
+
+
+def clues_in(template: str) -> Clues:
+    """A template that asks which adapter it runs on holds the SQL of several."""
+    if _ADAPTS.search(template):
+        return ()
+    tags = " ".join(tag for tag in _TAG.findall(template) if "config" in tag)
+    configured = ((dialect, _CONFIG_WEIGHT) for dialect, mark in _CONFIG_MARKS.items() if mark.search(tags))
+    return (*clues(_TAG.sub(" x ", template)), *configured)
+
+
+def adapters_named_in(template: str) -> frozenset[str]:
+    """Those with which it compares its own."""
+    return frozenset(name for test in _COMPARED.finditer(template) for name in _QUOTED_WORD.findall(test["adapters"]))
+
+
+def switch_in(template: str) -> str:
+    """The condition on which a template gives a model, if that may name an adapter."""
+    found = (_ENABLED.search(template) or _WHOLE_IF.match(template)) if "target.type" in template else None
+    return found[1] if found else ""
+
+
+def adapters_allowed_by(switch: str) -> list[str]:
+    """Empty if the condition does not keep a model to some adapters."""
+    test = _SWITCH.match(switch)
+    return _QUOTED_WORD.findall(test["adapters"]) if test else []
+
+
+def guess(evidence: Iterable[Clues], implemented: Container[str]) -> str:
+    """Where the models could be anyone's, the project may have `implemented` only some dialects."""
+    weights: Counter[str] = Counter()
+    for found in evidence:
+        for dialect, weight in found:
+            weights[dialect] += weight
+    if not weights:
+        return next(filter(implemented.__contains__, _BY_LIKELIHOOD), PORTABLE)
+    return max((*_BY_LIKELIHOOD, *sorted(weights)), key=weights.__getitem__)

@@ -1,0 +1,239 @@
+"""Reads `dbt_project.yml`, and tells what part each file below it plays."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from headwater.base import paths
+from headwater.model.problems import Problem
+from headwater.sources.dbt.configs import Config, config_in, merged
+from headwater.sources.dbt.yaml_tree import MAX_DEPTH, Node, YamlError, read_yaml
+
+PROJECT_FILE = "dbt_project.yml"
+PROFILES_FILE = "profiles.yml"
+PROFILES_ENDING = f"/{PROFILES_FILE}"
+CATALOG_FILE = "catalog.json"
+IGNORE_FILE = ".dbtignore"
+JINJA_ENDINGS = (".j2", ".jinja", ".jinja2")
+
+
+class Role(Enum):
+    PROJECT = auto()
+    VARIABLES = auto()
+    PACKAGES = auto()
+    PROFILES = auto()
+    CATALOG = auto()
+    MODEL = auto()
+    PYTHON_MODEL = auto()
+    SNAPSHOT = auto()
+    QUERY = auto()
+    """A singular test or an analysis."""
+    SEED = auto()
+    FUNCTION = auto()
+    SCRIPT_FUNCTION = auto()
+    """A function in Python or JavaScript."""
+    MACROS = auto()
+    PROPERTIES = auto()
+    DOCS = auto()
+    UNUSED = auto()
+    """Such as what dbt has built. It is not read as plain SQL either."""
+
+
+NODES = frozenset({Role.MODEL, Role.PYTHON_MODEL, Role.SNAPSHOT, Role.SEED})
+FUNCTIONS = frozenset({Role.FUNCTION, Role.SCRIPT_FUNCTION})
+TEMPLATES = frozenset({Role.MODEL, Role.SNAPSHOT, Role.QUERY, Role.FUNCTION})
+
+_NAMED_FILES = {
+    PROJECT_FILE: Role.PROJECT,
+    "packages.yml": Role.PACKAGES,
+    "dependencies.yml": Role.PACKAGES,
+    "vars.yml": Role.VARIABLES,
+}
+# The section of `dbt_project.yml` that configures each role.
+_SECTIONS = {
+    Role.MODEL: "models",
+    Role.PYTHON_MODEL: "models",
+    Role.SEED: "seeds",
+    Role.SNAPSHOT: "snapshots",
+    Role.FUNCTION: "functions",
+}
+_ANYWHERE = {".yml": Role.PROPERTIES, ".yaml": Role.PROPERTIES, ".md": Role.DOCS}
+# The settings that name folders, newest first; the default; and the role of each ending there.
+_FOLDERS: tuple[tuple[tuple[str, ...], str, dict[str, Role]], ...] = (
+    (("model-paths", "source-paths"), "models", {".sql": Role.MODEL, ".py": Role.PYTHON_MODEL}),
+    (("seed-paths", "data-paths"), "seeds", {".csv": Role.SEED}),
+    (("snapshot-paths",), "snapshots", {".sql": Role.SNAPSHOT}),
+    (
+        ("function-paths",),
+        "functions",
+        {".sql": Role.FUNCTION, ".py": Role.SCRIPT_FUNCTION, ".js": Role.SCRIPT_FUNCTION},
+    ),
+    (("macro-paths",), "macros", {".sql": Role.MACROS}),
+    (("analysis-paths",), "analyses", {".sql": Role.QUERY}),
+    (("test-paths",), "tests", {".sql": Role.QUERY}),
+    (("docs-paths",), "", {}),
+)
+
+
+@dataclass(frozen=True)
+class ProjectFile:
+    name: str
+    profile: str
+    folders: tuple[tuple[str, dict[str, Role]], ...]
+    """The role of each ending, by a prefix of the path. The longest prefix comes first."""
+    target: str
+    """Like `installed`, a relative folder with a final slash."""
+    installed: tuple[str, ...]
+    variables: dict[str, Any] = field(default_factory=dict)
+    dispatch: dict[str, list[str]] = field(default_factory=dict)
+    configs: tuple[tuple[str, Config], ...] = ()
+    """Each after what it is for: a section, then folders and a name, as in `models/staging/`. Outer ones first."""
+    allows_jinja_endings: bool = False
+    problems: tuple[Problem, ...] = ()
+
+
+@lru_cache(maxsize=256)
+def read_project_file(text: str) -> ProjectFile:
+    tree, problems = read_yaml(text)
+    try:
+        return _project_file(tree, problems)
+    except YamlError as error:
+        return _project_file(read_yaml("")[0], (error.problem,))
+
+
+def _project_file(tree: Node, problems: tuple[Problem, ...]) -> ProjectFile:
+    name = tree["name"].text or "project"
+    return ProjectFile(
+        name=name,
+        profile=tree["profile"].text,
+        folders=tuple(sorted(_folders(tree), key=lambda entry: -len(entry[0]))),
+        target=_prefix(tree["target-path"].text) or "target/",
+        installed=(_prefix(tree["packages-install-path"].text) or "dbt_packages/", "dbt_modules/"),
+        variables=_variables(tree, name),
+        dispatch={
+            entry["macro_namespace"].text: [package.text for package in entry["search_order"]]
+            for entry in tree["dispatch"]
+        },
+        configs=tuple(each for section in dict.fromkeys(_SECTIONS.values()) for each in _configs(tree, section, name)),
+        allows_jinja_endings=tree["flags"]["allow_jinja_file_extensions"].plain() is True,
+        problems=problems,
+    )
+
+
+def read_variables_file(text: str, project: str) -> tuple[dict[str, Any], tuple[Problem, ...]]:
+    tree, problems = read_yaml(text)
+    try:
+        return _variables(tree, project), problems
+    except YamlError as error:
+        return {}, (error.problem,)
+
+
+def _variables(tree: Node, project: str) -> dict[str, Any]:
+    variables = {key: node.plain() for key, node in tree["vars"].items()}
+    scoped = variables.get(project)
+    return variables | scoped if isinstance(scoped, dict) else variables
+
+
+def without_jinja_ending(path: str) -> str:
+    """Only SQL and Markdown may have one."""
+    stem, ending = posixpath.splitext(path)
+    return stem if ending.lower() in JINJA_ENDINGS and stem.lower().endswith((".sql", ".md")) else path
+
+
+def _configs(tree: Node, section: str, project: str) -> Iterator[tuple[str, Config]]:
+    yield f"{section}/", config_in(tree[section])
+    pending = [(f"{section}/", tree[section][project])]
+    for prefix, node in pending:
+        if config := config_in(node):
+            yield prefix, config
+        if prefix.count("/") < MAX_DEPTH:
+            pending += [(f"{prefix}{key}/", child) for key, child in node.items() if not key.startswith("+")]
+
+
+def _folders(tree: Node) -> list[tuple[str, dict[str, Role]]]:
+    folders = []
+    for settings, default, roles in _FOLDERS:
+        stated = [node.text for setting in settings for node in tree[setting] if "{{" not in node.text]
+        for prefix in map(_prefix, stated or filter(None, [default])):
+            folders.append((prefix, roles | _ANYWHERE))
+            if default == "tests":
+                folders += [(prefix + "generic/", {".sql": Role.MACROS}), (prefix + "fixtures/", {".sql": Role.UNUSED})]
+    return folders
+
+
+def _prefix(folder: str) -> str:
+    """Empty for the project's own folder, and for a name that is a template."""
+    folder = posixpath.normpath(folder.replace("\\", "/"))
+    return "" if folder == "." or "{{" in folder else folder + "/"
+
+
+class Site(NamedTuple):
+    """A dbt project in its folder."""
+
+    root: str
+    file: ProjectFile
+    host: str | None = None
+    """The root of the project into which it is installed as a package."""
+
+    def relative(self, path: str) -> str:
+        return (paths.below(self.root, path) or "") if self.root else path
+
+    @property
+    def shared_folders(self) -> list[tuple[str, Role | None]]:
+        """The folders outside its own that it reads, each with the role of the SQL there."""
+        outside = ((prefix, roles) for prefix, roles in self.file.folders if prefix.startswith("../"))
+        return [(posixpath.normpath(paths.join(self.root, prefix)), roles.get(".sql")) for prefix, roles in outside]
+
+    def nested(self, root: str, file: ProjectFile) -> "Site | None":
+        """A project in a folder below this one. None for a copy that dbt made, or a package's own test project."""
+        relative = self.relative(root) + "/"
+        if self.host is not None or relative.startswith(self.file.target):
+            return None
+        return Site(root, file, self.root if relative.startswith(self.file.installed) else None)
+
+    def role_of(self, path: str) -> Role | None:
+        """None for a file that dbt does not read."""
+        relative = self.relative(path)
+        if relative.startswith((self.file.target, *self.file.installed)):
+            return Role.CATALOG if relative == self.file.target + CATALOG_FILE and self.host is None else Role.UNUSED
+        role = Role.PROFILES if paths.name_of(relative) == PROFILES_FILE else _NAMED_FILES.get(relative)
+        plain = without_jinja_ending(relative) if self.file.allows_jinja_endings else relative
+        ending = posixpath.splitext(plain)[1].lower()
+        for prefix, roles in self.file.folders:
+            if role is None and relative.startswith(prefix):
+                role = roles.get(ending)
+        is_of_use = self.host is None or role in (*NODES, *FUNCTIONS, Role.PROJECT, Role.MACROS)
+        return role if is_of_use else Role.UNUSED
+
+    def config_of(self, path: str, role: Role, name: str) -> Config:
+        """What `dbt_project.yml` sets for a node that a file defines."""
+        relative = self.relative(path)
+        folders = (prefix for prefix, roles in self.file.folders if role in roles.values())
+        top = next(filter(relative.startswith, folders), "")
+        stem, ending = posixpath.splitext(relative.removeprefix(top))
+        # The file of a `snapshot` block counts as one more folder.
+        folder = stem if role is Role.SNAPSHOT and ending.lower() not in _ANYWHERE else posixpath.dirname(stem)
+        full_name = posixpath.join(_SECTIONS.get(role, ""), folder, name, "")
+        return merged(
+            config for prefix, config in self.file.configs if role in _SECTIONS and full_name.startswith(prefix)
+        )
+
+    def verdict(self, path: str) -> bool | None:
+        """Whether a file, or a folder with a final slash, is an input. None leaves it to the usual rules.
+
+        What dbt builds and installs is ignored by git, and still read in part.
+        """
+        relative = self.relative(path)
+        if not relative.endswith("/"):
+            role = self.role_of(path)
+            is_forced = self.host is not None or role in (Role.CATALOG, Role.PROFILES)
+            return False if role is Role.UNUSED else is_forced or None
+        if self.host is not None:
+            return any(prefix.startswith(relative) or relative.startswith(prefix) for prefix, _ in self.file.folders)
+        for built in (self.file.target, *self.file.installed):
+            if relative.startswith(built):
+                return relative.count("/") - built.count("/") <= (built != self.file.target)
+        return None

@@ -1,0 +1,270 @@
+"""Gives each file of each dbt project a recipe, and a new one whenever something that it uses has changed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
+from copy import copy
+from typing import NamedTuple, Self
+
+from msgspec.structs import replace
+
+from headwater.base import paths
+from headwater.index.index import Index
+from headwater.sources.dbt.dialects import PORTABLE
+from headwater.sources.dbt.layout import (
+    PROFILES_FILE,
+    PROJECT_FILE,
+    TEMPLATES,
+    Role,
+    Site,
+    read_project_file,
+    without_jinja_ending,
+)
+from headwater.sources.dbt.members import Member
+from headwater.sources.dbt.plans import definition_recipe, template_recipe
+from headwater.sources.dbt.project import Project
+from headwater.sources.dbt.shapes import shape_in
+from headwater.sources.sql.plans import Dialect, DialectSource, Recipe, recipe_for
+from headwater.templating.dbt.context import Question, Shape, Topic
+from headwater.workspace.files.inventory import Document
+
+MAX_ROUNDS = 100
+"""How long a chain of models may be in which each asks for the columns of the one before."""
+
+Emit = Callable[[str, Recipe | None], None]
+
+
+class _Talk(NamedTuple):
+    """What a template has asked, and the columns that it was told."""
+
+    asked: tuple[Question, ...] = ()
+    shapes: Mapping[Question, Shape] = {}
+
+
+class DbtPlanner:
+    def __init__(self, documents: Mapping[str, Document], emit: Emit, flag: Callable[[], str | None]) -> None:
+        """`emit` is given recipes that may have changed. `flag` gives the dialect that wins over the settings."""
+        self._flag = flag
+        self._documents = documents
+        self._emit = emit
+        self._sites: dict[str, Site] = {}
+        self._shared_macros: set[str] = set()
+        """The folders of macros that lie outside the projects that read them."""
+        self._members: dict[str, Member] = {}
+        self._projects: dict[str, Project] = {}
+        self._are_projects_stale = False
+        self._unread: set[str] = set()
+        """YAML files, which are read one at each step."""
+        self._unplanned: set[str] = set()
+        self._talks: dict[str, _Talk] = {}
+        self._macro_names: dict[str, set[str]] = {}
+        self._shape_askers: set[str] = set()
+        self._are_shapes_reviewed = False
+        self._rounds = 0
+
+    def fork(self, documents: Mapping[str, Document], emit: Emit) -> Self:
+        """A planner for other documents, which starts from all that this one knows."""
+        other = copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, dict | set):
+                setattr(other, name, value.copy())
+        other._documents, other._emit = documents, emit
+        return other
+
+    @property
+    def is_current(self) -> bool:
+        return not (self._are_projects_stale or self._unplanned)
+
+    @property
+    def has_current_shapes(self) -> bool:
+        """Whether no file has changed since the templates' questions about columns were last answered."""
+        return self._are_shapes_reviewed or not self._shape_askers
+
+    def dialect_of(self, path: str) -> Dialect | None:
+        member = self._members.get(path)
+        project = self._projects.get(member.site.root) if member else None
+        return project.facts.dialect if project else None
+
+    def sources_of(self, path: str) -> Collection[tuple[str, str]]:
+        """What `source()` takes in a file's project."""
+        member = self._members.get(path)
+        project = self._projects.get(member.site.root) if member else None
+        return project.facts.sources.keys() if project else ()
+
+    def unparsed_paths(self) -> list[str]:
+        """The projects' own settings, macros and Python models."""
+        roles = (Role.PROJECT, Role.VARIABLES, Role.MACROS, Role.PYTHON_MODEL)
+        return [path for path, member in self._members.items() if member.role in roles and member.site.host is None]
+
+    # Changes
+
+    def widen(self, changed: Collection[str]) -> Collection[str]:
+        """The changed paths, and with a project's own file all the paths whose part it decides."""
+        roots = [paths.parent(path) for path in changed if paths.name_of(path) == PROJECT_FILE]
+        if not roots:
+            return changed
+        roots += self._shared_macros
+        self._find_sites()
+        roots += self._shared_macros
+        return {*changed, *(path for path in self._documents if not all(_is_outside(root, path) for root in roots))}
+
+    def _find_sites(self) -> None:
+        self._sites = {}
+        for path in sorted((path for path in self._documents if paths.name_of(path) == PROJECT_FILE), key=len):
+            root, file = paths.parent(path), read_project_file(self._documents[path].content.text)
+            outer = self._site_of(path)
+            if site := outer.nested(root, file) if outer else Site(root, file):
+                self._sites[root] = site
+        shared = (folder for site in self._sites.values() for folder in site.shared_folders)
+        self._shared_macros = {folder for folder, role in shared if role is Role.MACROS}
+
+    def _site_of(self, path: str) -> Site | None:
+        folders = paths.ancestors(paths.parent(path)) if self._sites else ()
+        return next((self._sites[folder] for folder in folders if folder in self._sites), None)
+
+    def take(self, path: str) -> bool:
+        """Notes a changed path. Returns whether it is this planner's to deal with."""
+        self._are_shapes_reviewed = False
+        old, new = self._members.pop(path, None), self._member_at(path)
+        if new:
+            self._members[path] = new
+            self._unplanned.add(path)
+            if new.role is Role.PROPERTIES:
+                self._unread.add(path)
+        else:
+            self._forget(path)
+        if old or new:
+            self._rounds = 0
+            self._are_projects_stale |= not (old and new and self._is_only_an_edit(old, new))
+        return new is not None
+
+    def _member_at(self, path: str) -> Member | None:
+        document, site = self._documents.get(path), self._site_of(path)
+        if document is None:
+            return None
+        if site and (role := site.role_of(path)):
+            return Member(document, site, role)
+        shared = (folder for folder in sorted(self._shared_macros) if not _is_outside(folder, path))
+        if without_jinja_ending(path).lower().endswith(".sql") and (folder := next(shared, None)):
+            return Member(document, Site(folder, read_project_file("")), Role.MACROS)
+        # Profiles may lie anywhere, and an editor may send any YAML near a project.
+        if not path.lower().endswith((".yml", ".yaml")):
+            return None
+        role = Role.PROFILES if paths.name_of(path) == PROFILES_FILE else Role.UNUSED
+        return Member(document, site or Site(paths.parent(path), read_project_file("")), role)
+
+    def _is_only_an_edit(self, old: Member, new: Member) -> bool:
+        """Whether a change is one of a template's text, of which its project knows nothing."""
+        if old.role is not new.role or new.role not in TEMPLATES or old.site is not new.site:
+            return False
+        dialect = self.dialect_of(new.path) if (old.name, old.alias) == (new.name, new.alias) else None
+        if dialect is None or dialect.source is not DialectSource.DETECTED:
+            return dialect is not None
+        return (old.clues, old.named_adapters) == (new.clues, new.named_adapters)
+
+    def _forget(self, path: str) -> None:
+        for marked in (self._unplanned, self._unread, self._shape_askers):
+            marked.discard(path)
+        self._talks.pop(path, None)
+        self._macro_names.pop(path, None)
+
+    # Questions
+
+    def hear(self, path: str, asked: tuple[Question, ...]) -> None:
+        """Takes in what a template's latest rendering asked."""
+        self._are_shapes_reviewed = False
+        talk = self._talks.get(path, _Talk())
+        if path not in self._members:
+            return
+        asked = tuple(sorted({*asked, *self._granted_macros(path, talk)}))
+        if asked != talk.asked:
+            self._talks[path] = talk._replace(asked=asked)
+            self._unplanned.add(path)
+            if any(question.topic is Topic.COLUMNS for question in asked):
+                self._shape_askers.add(path)
+
+    def _granted_macros(self, path: str, talk: _Talk) -> list[Question]:
+        """A template asks only for a macro that it lacks. To take one away again would start that over, for ever."""
+        project = self._projects.get(self._members[path].site.root)
+        macros = project.macros if project else {}
+        return [each for each in talk.asked if each.topic is Topic.MACRO and each.subject[0] in macros]
+
+    def review_shapes(self, index: Index, only: Iterable[str] | None = None) -> bool:
+        """Asks a settled index again for the columns that templates want. Returns whether any answer is new."""
+        self._are_shapes_reviewed |= only is None
+        if self._rounds >= MAX_ROUNDS:
+            return False
+        is_new = False
+        for path in self._shape_askers if only is None else self._shape_askers.intersection(only):
+            talk = self._talks[path]
+            wanted = (question for question in talk.asked if question.topic is Topic.COLUMNS)
+            shapes = {question: shape for question in wanted if (shape := shape_in(index, question.subject, path))}
+            if shapes != talk.shapes:
+                self._talks[path] = talk._replace(shapes=shapes)
+                self._unplanned.add(path)
+                is_new = True
+        self._rounds += is_new
+        return is_new
+
+    # Work
+
+    def step(self) -> bool:
+        """Deals with one file, or puts the projects together. False if there is nothing to do."""
+        if self._unread:
+            _ = self._members[self._unread.pop()].properties
+        elif self._are_projects_stale:
+            self._rebuild()
+        elif self._unplanned:
+            path = self._unplanned.pop()
+            self._emit(path, self._recipe(self._members[path]))
+        else:
+            return False
+        return True
+
+    def _rebuild(self) -> None:
+        self._are_projects_stale = False
+        roster: defaultdict[str, list[Member]] = defaultdict(list)
+        for path in sorted(self._members):
+            roster[self._members[path].site.root].append(self._members[path])
+        former, self._projects = self._projects, {}
+        for root, site in self._sites.items():
+            if site.host is None:
+                project = self._projects[root] = Project(site, self._sites.values(), roster, self._flag())
+                members = [
+                    member
+                    for each in self._sites.values()
+                    if root in (each.root, each.host)
+                    for member in roster[each.root]
+                ]
+                self._unplanned.update(self._affected(members, former.get(root), project))
+
+    def _affected(self, members: list[Member], old: Project | None, new: Project) -> list[str]:
+        if old is None or old.facts != new.facts:
+            return [member.path for member in members]
+        edited = {
+            name for name in old.macros.keys() | new.macros.keys() if old.macros.get(name) != new.macros.get(name)
+        }
+        has_new_descriptions = (old.docs, old.catalog) != (new.docs, new.catalog)
+        has_new_descriptions |= old.superseded_sources != new.superseded_sources
+        return [
+            member.path
+            for member in members
+            if not edited.isdisjoint(self._macro_names.get(member.path, ()))
+            or (has_new_descriptions and member.role is Role.PROPERTIES)
+        ]
+
+    def _recipe(self, member: Member) -> Recipe | None:
+        host = member.site.host
+        if member.site.root in self._shared_macros:
+            return replace(recipe_for(member.document, PORTABLE), chunks=())
+        project = self._projects.get(member.site.root if host is None else host)
+        if project is None or member.role is Role.UNUSED or (host is not None and member.role is not Role.MACROS):
+            return None
+        if member.role not in TEMPLATES:
+            return definition_recipe(member, project)
+        talk = self._talks.get(member.path, _Talk())
+        context, self._macro_names[member.path] = project.context_for(member, talk.asked, talk.shapes)
+        return template_recipe(member, project, context, self._flag())
+
+
+def _is_outside(root: str, path: str) -> bool:
+    return bool(root) and paths.below(root, path) is None

@@ -1,0 +1,78 @@
+"""Reads from disk the files of a dbt project of which only a part is wanted."""
+
+import json
+import os
+import re
+import stat
+
+from headwater.base import paths
+from headwater.sources.dbt.layout import CATALOG_FILE, PROFILES_FILE
+from headwater.sources.dbt.yaml_tree import YamlError, read_yaml
+from headwater.sources.reading import MEGABYTE, Content, Unread, decoded, read_file, reason_of, refused
+
+_MOST_HEADER_BYTES = MEGABYTE // 4
+_MOST_CATALOG_BYTES = 128 * MEGABYTE
+_HEADER = re.compile(r'\s*(?:"[^"]*+"|[^\r\n]|(?!))*+')
+_ADAPTER = re.compile(r"\w+")
+
+
+def read_input(path: str, encoding: str | None = None) -> Content | Unread:
+    """A file's text. For a seed it is the header, and for profiles and a catalog a digest in JSON."""
+    name = paths.name_of(path)
+    if name == PROFILES_FILE and os.path.islink(path):
+        return Content("{}")  # It may lead to the user's own, outside the workspace.
+    if name.lower().endswith(".csv"):
+        content = _read_start(path, _MOST_HEADER_BYTES, encoding)
+    elif name == CATALOG_FILE:
+        content = _read_start(path, _MOST_CATALOG_BYTES, encoding)
+    else:
+        content = read_file(path, encoding)
+    if content is Unread.LARGE and name.lower().endswith((".yml", ".yaml", ".md", ".py")):
+        return refused("it is too large")
+    if isinstance(content, Unread) or content.warning:
+        return content
+    return Content(digest(name, content.text), doubt=content.doubt)
+
+
+def digest(name: str, text: str) -> str:
+    """The part of a file that is kept. Doing it twice changes nothing."""
+    if name.lower().endswith(".csv"):
+        header = _HEADER.match(text)
+        return header[0] if header else ""
+    if name == PROFILES_FILE:
+        return _adapters(text)
+    return _catalog_sources(text) if name == CATALOG_FILE else text
+
+
+def _read_start(path: str, size: int, encoding: str | None) -> Content | Unread:
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            return read_file(path)
+        with open(path, "rb") as file:
+            return decoded(file.read(min(size, status.st_size)), encoding)
+    except (FileNotFoundError, NotADirectoryError):
+        return Unread.MISSING
+    except OSError as error:
+        return refused(reason_of(error))
+
+
+def _adapters(text: str) -> str:
+    """Profiles with only the type of their default target, so that no credential is kept."""
+    profiles = {}
+    try:
+        for name, profile in read_yaml(text)[0].items():
+            outputs = profile["outputs"]
+            types = [outputs[profile["target"].text]["type"].text, *(each["type"].text for _, each in outputs.items())]
+            if adapter := next(filter(_ADAPTER.fullmatch, types), None):
+                profiles[name] = {"outputs": {"default": {"type": adapter}}}
+    except YamlError:
+        return "{}"
+    return json.dumps(profiles)
+
+
+def _catalog_sources(text: str) -> str:
+    try:
+        return json.dumps({"sources": json.loads(text)["sources"]})
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return ""

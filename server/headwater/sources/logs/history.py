@@ -1,0 +1,169 @@
+"""Streams a log into its distinct statements, without literals, and a few numbers for each row."""
+
+import re
+from array import array
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import chain, compress, islice
+from sys import intern
+from typing import cast
+
+from headwater.base import paths
+from headwater.base.errors import InputError
+from headwater.dialects.detection import choose, clues
+from headwater.sources.logs.executions import EXPECTED, Execution, Executions, query_name
+from headwater.sources.logs.masking import Masked, with_masks
+from headwater.sources.logs.times import NO_TIME, Clock
+from headwater.sources.tabular.opening import open_table
+from headwater.sources.tabular.table import Faults, text_of
+
+_SAMPLE = 200
+_BATCH_SIZE = 500_000
+"""In characters of SQL."""
+_ROWS_PER_STEP = 50
+_UNSURE_QUOTING = re.compile(r'"|#\s|//')
+"""What is a name or an operator in one dialect, and a string or a comment in another."""
+
+_Key = tuple[str | None, str, str]
+"""A statement without literals, its database and its schema."""
+
+
+@dataclass(slots=True)
+class Shape:
+    """The rows that differ only in literals, and that ran in the same schema."""
+
+    sql: str
+    database: str
+    schema: str
+    place: int
+    """Of the row that ran first, which also gives the name."""
+    time: float
+    who: tuple[object, object]
+    run_id: object
+
+    @property
+    def name(self) -> str:
+        return paths.encodable(query_name(self.who, self.run_id))
+
+
+@dataclass
+class History:
+    dialect: str
+    unit: str
+    faults: Faults
+    states_schemas: bool
+    is_summary: bool
+    failed: int = 0
+    clock: Clock = field(default_factory=Clock)
+    shapes: list[Shape] = field(default_factory=list)
+    # An entry for each row, in 28 bytes.
+    shape_numbers: "array[int]" = field(default_factory=lambda: array("I"))
+    connections: "array[int]" = field(default_factory=lambda: array("q"))
+    times: "array[float]" = field(default_factory=lambda: array("d"))
+    counts: "array[int]" = field(default_factory=lambda: array("q"))
+
+
+def read_history(path: str, dialect: str | None, on_batch: Callable[[History, list[Shape]], object]) -> History:
+    """`on_batch` is given the history so far, and the shapes that are new in it."""
+    with open_table(path, EXPECTED) as table:
+        source = Executions(table)
+        executions = iter(source)
+        sample = list(islice(executions, _SAMPLE))
+        stated = dialect or source.dialect
+        history = History(
+            stated or _detected(sample), table.unit, table.faults, source.states_schemas, source.is_summary
+        )
+        recorder = _Recorder(history, is_guess=not stated)
+        with closing(with_masks(_in_batches(chain(sample, executions)), history.dialect)) as batches:
+            for batch, masked in batches:
+                known = len(history.shapes)
+                recorder.record(batch, masked)
+                on_batch(history, history.shapes[known:])
+        for row in recorder.ambiguous_rows:
+            history.times[row] = history.clock.settled(history.times[row])
+        history.failed = source.failed
+    return history
+
+
+def _in_batches(executions: Iterator[Execution]) -> Iterator[tuple[list[Execution], list[str]]]:
+    """Each with its statements."""
+    while True:
+        batch: list[Execution] = []
+        texts: list[str] = []
+        size = 0
+        while size < _BATCH_SIZE and (step := list(islice(executions, _ROWS_PER_STEP))):
+            batch += step
+            texts += (new := [execution[1] for execution in step])
+            size += sum(map(len, new))
+        if not batch:
+            return
+        yield batch, texts
+
+
+def _detected(sample: list[Execution]) -> str:
+    found = {f"{number}.sql": clues(execution[1]) for number, execution in enumerate(sample)}
+    return choose({**found, "all.sql": ()}, {})["all.sql"]
+
+
+class _Recorder:
+    """Takes a column at a time where it can, as this is where the time goes."""
+
+    def __init__(self, history: History, *, is_guess: bool) -> None:
+        self.ambiguous_rows = array("q")
+        self._history = history
+        self._is_guess = is_guess
+        self._numbers: dict[_Key, int] = {}
+        self._latest_first = NO_TIME
+        """No shape first ran later than this."""
+
+    def record(self, executions: list[Execution], masked: Masked) -> None:
+        history = self._history
+        if None in masked:
+            executions, masked = self._without_cut_off(executions, masked)
+        if not executions:
+            return
+        places, _, written, connections, databases, schemas, counts, _, _ = zip(*executions, strict=True)
+        times = history.clock.read_alike(written) or self._times_one_by_one(written, places)
+        keys = list(zip(masked, map(str, databases), map(str, schemas), strict=True))
+        numbers = list(map(self._numbers.get, keys))
+        if None in numbers or min(times) < self._latest_first:
+            numbers = list(map(self._number_of, keys, executions, times))
+        history.shape_numbers.extend(cast(list[int], numbers))
+        history.connections.extend(map(hash, connections))
+        history.times.extend(times)
+        history.counts.extend(counts)
+
+    def _without_cut_off(self, executions: list[Execution], masked: Masked) -> tuple[list[Execution], Masked]:
+        for execution, sql in zip(executions, masked, strict=True):
+            if sql is None:
+                self._history.faults.add("skipped: the statement is cut off inside a quote or a comment", execution[0])
+        is_whole = [sql is not None for sql in masked]
+        return list(compress(executions, is_whole)), list(compress(masked, is_whole))
+
+    def _times_one_by_one(self, written: Sequence[object], places: Sequence[int]) -> list[float]:
+        history, clock, times = self._history, self._history.clock, []
+        for row, (value, place) in enumerate(zip(written, places, strict=True), len(history.times)):
+            time = clock.read(value) if value else NO_TIME
+            if time is None and text_of(value):
+                history.faults.add("counted without a time: it is not a date and a time", place)
+            elif time is not None and clock.was_ambiguous:
+                self.ambiguous_rows.append(row)
+            clock.was_ambiguous = False
+            times.append(time or NO_TIME)
+        return times
+
+    def _number_of(self, key: _Key, execution: Execution, time: float) -> int:
+        """Adds the shape if it is new, and keeps the row that ran first."""
+        place, _, _, _, database, schema, _, who, run_id = execution
+        shapes, number = self._history.shapes, self._numbers.get(key)
+        if number is None:
+            sql, database, schema = map(paths.encodable, (key[0] or "", text_of(database), text_of(schema)))
+            if self._is_guess and _UNSURE_QUOTING.search(sql):
+                raise InputError(f"give --dialect, as it decides what is a literal in {self._history.unit} {place}")
+            number = self._numbers[key[0], intern(key[1]), intern(key[2])] = len(shapes)
+            shapes.append(Shape(sql, database, schema, place, time, who, run_id))
+            self._latest_first = max(self._latest_first, time)
+        elif time < (shape := shapes[number]).time:
+            shape.place, shape.time, shape.who, shape.run_id = place, time, who, run_id
+        return number

@@ -1,0 +1,280 @@
+"""Strips the comments and the literals from statements, quickly enough for millions of them.
+
+One pass of one pattern cuts a statement into code and literals. Only code that has not been seen before is looked at
+more closely, to find the few places where what looks like a literal is a name, a position or more code. A statement
+that comes again and again is spared even that pass: see `lookalikes`.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from operator import itemgetter
+
+from headwater.dialects.lexicon import Lexicon, lexicon_of, words
+from headwater.dialects.rules import rules_of
+from headwater.model.files import PlacedChunk
+from headwater.model.names import MASKED
+from headwater.model.statements import Chunk
+from headwater.sources.logs.lookalikes import Lookalikes, Stretch
+from headwater.syntax import quoting
+from headwater.syntax.redaction import Redactor
+
+STRING = f"'{MASKED}'"
+NUMBER = "0"
+_WORD = "_"
+
+_MOST_REMEMBERED = 16_000_000
+"""In characters of the statements."""
+_MOST_LESSONS = 8
+"""For one skeleton. If each of its statements has a comment of its own, there is nothing to learn."""
+_DEEPEST_COMMENT = 4
+_NUMBER = r"0[xXbBoO][0-9a-fA-F_]++|[0-9][0-9_]*+(?:\.[0-9_]*+|(?!))?+(?:[eE][+-]?[0-9]++|(?!))?+"
+_SMALL_NUMBER = re.compile(r"[0-9]{1,4}")
+_PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
+_NAME_STRING = re.compile(r"""(['"])[\w .,$"`-]{0,255}\1""")
+_STRING_PREFIX = re.compile(r"(?<![\w$])(?:[nN]?[qQ]|[eEnNxX]|[rRbB]{1,2}|[uU]&|_utf8\w*|_binary)$")
+_SIGN = re.compile(r"(?:(?<=[(,=<>*/\[])|(?<=[(,=<>*/\[] ))[-+] ?$")
+_FOREIGN_LANGUAGE = re.compile(r"\bLANGUAGE\s++(?!(?:PLPG)?SQL\b)", re.IGNORECASE)
+_STAGE_PATH = re.compile(r"""(@(?:[\w.$%~]|"[^"]*+"|(?!))++)/[^\s(),;]++""")
+_VALUE = r"(?:'\?'|0|NULL|TRUE|FALSE)(?:::\w+)?"
+_LISTS = (
+    re.compile(rf"(\bIN ?\( ?{_VALUE}|\[ ?{_VALUE})(?: ?, ?{_VALUE}|(?!))++(?= ?[)\]])", re.IGNORECASE),
+    re.compile(
+        rf"(\( ?{_VALUE}(?: ?, ?{_VALUE}|(?!))*+ ?\))(?: ?, ?\( ?{_VALUE}(?: ?, ?{_VALUE}|(?!))*+ ?\)|(?!))++",
+        re.IGNORECASE,
+    ),
+    re.compile(r"('\?')(?: '\?'|(?!))++"),
+)
+"""Runs of literals, of which the first stands for all."""
+
+_KEY_LISTS = words("CLUSTER DISTRIBUTE GROUP ORDER SIBLINGS SORT")
+_KEY_GROUPS = words("CUBE ROLLUP SETS")
+_AFTER_KEYS = words("; EXCEPT FETCH FOR HAVING INTERSECT INTO LIMIT MINUS OFFSET QUALIFY ROWS SELECT UNION VALUES")
+_SIZED_TYPES = words(
+    "BINARY BIT CHAR CHARACTER DATETIME2 DECIMAL FLOAT NCHAR NUMBER NUMERIC NVARCHAR TIME TIMESTAMP TIMESTAMP_LTZ "
+    "TIMESTAMP_NTZ TIMESTAMP_TZ TIMESTAMPTZ VARBINARY VARCHAR VARCHAR2 VARYING"
+)
+_BEFORE_EXPRESSIONS = words("AND BETWEEN BY CASE DEFAULT DISTINCT ELSE LIKE NOT ON OR RETURN SELECT THEN WHEN WHERE")
+
+
+class _Slot(Enum):
+    """What may stand between two pieces of code."""
+
+    NOTHING = auto()
+    """A comment, or the end."""
+    VALUE = auto()
+    POSITION = auto()
+    """`GROUP BY 1`, or the size of a type."""
+    NAME = auto()
+    BODY = auto()
+
+
+@dataclass(slots=True)
+class _Skeleton:
+    code: list[str]
+    slots: list[_Slot]
+    telling: Callable[[list[str]], object]
+    """Picks the literals that may change the result."""
+    results: dict[object, str] = field(default_factory=dict)
+    lessons: int = 0
+
+
+class Masker:
+    def __init__(self, dialect: str, *, is_in_body: bool = False) -> None:
+        self._dialect = dialect
+        self._lexicon = lexicon = lexicon_of(dialect)
+        self._is_in_body = is_in_body
+        # pg_stat_statements puts `$1` even where no parameter may stand, as in `interval $1`.
+        self._masks_parameters = not is_in_body and "$" not in rules_of(dialect).pseudo_prefixes
+        pattern = _cutting_pattern(lexicon)
+        self._split, self._stride = pattern.split, pattern.groups + 1
+        self._tokens = re.compile(rf"\s++|{quoting.name_pattern(lexicon)}|[\w$]++|.", re.DOTALL).findall
+        self._openers = (*lexicon.line_comments, "/*")
+        self._skeletons: dict[str, _Skeleton] = {}
+        self._lookalikes = Lookalikes()
+        self._remembered = 0
+        self._body_masker: Masker | None = None
+
+    def mask(self, sql: str) -> str | None:
+        """The statement on one line, with `'?'` for each string and `0` for each number. None if a quote is open."""
+        return self._lookalikes.recall(sql) or self._lexed(sql)
+
+    def _lexed(self, sql: str) -> str | None:
+        pieces, stride = self._split(sql), self._stride
+        if sql and pieces[-stride - 2] is not None:
+            return None
+        key = "'".join(pieces[1::stride])  # No code holds a quote, outside a name.
+        skeleton = self._skeletons.get(key)
+        if skeleton is None:
+            skeleton = self._skeletons[key] = self._skeleton(pieces[1::stride])
+        telling = skeleton.telling(pieces)
+        result = skeleton.results.get(telling)
+        if result is None:
+            result = skeleton.results[telling] = self._filled(skeleton, pieces[2::stride])
+            self._count_as_remembered(sql)
+        elif skeleton.lessons < _MOST_LESSONS:
+            skeleton.lessons += 1
+            self._lookalikes.learn(sql, _stretches(pieces[1::stride], skeleton.slots, pieces[2::stride]), result)
+            self._count_as_remembered(sql)
+        return result
+
+    def _count_as_remembered(self, sql: str) -> None:
+        self._remembered += len(sql)
+        if self._remembered > _MOST_REMEMBERED:
+            self._skeletons, self._lookalikes, self._remembered = {}, Lookalikes(), 0
+
+    def _skeleton(self, pieces: list[str]) -> _Skeleton:
+        has_sql_body = not self._is_in_body and not any(map(_FOREIGN_LANGUAGE.search, pieces))
+        walk, code, slots = _Walk(self._lexicon, has_sql_body), [], []
+        for piece in pieces:
+            opener = next((opener for opener in self._openers if piece.endswith(opener)), "")
+            tokens = self._tokens(piece.removesuffix(opener))
+            plain = "".join([self._plain(token) for token in tokens])
+            code.append(f"{plain.rstrip()} " if opener else plain)
+            walk.read([token.upper() for token in tokens if not token.isspace()])
+            slots.append(_Slot.NOTHING if opener else walk.slot())
+        telling = [2 + n * self._stride for n, slot in enumerate(slots) if slot not in (_Slot.NOTHING, _Slot.VALUE)]
+        return _Skeleton(code, slots, itemgetter(0, *telling))
+
+    def _plain(self, token: str) -> str:
+        if token.isspace():
+            return " "
+        return STRING if token[0] == "$" and token[1:].isdigit() and self._masks_parameters else token
+
+    def _filled(self, skeleton: _Skeleton, literals: list[str]) -> str:
+        parts: list[str] = []
+        for code, slot, literal in zip(skeleton.code, skeleton.slots, literals, strict=True):
+            if parts and parts[-1].endswith(" "):
+                code = code.lstrip(" ")
+            if slot is _Slot.NOTHING or not literal:
+                parts += [code] if code else []
+            else:
+                decoration = _SIGN if literal[0].isdigit() else _STRING_PREFIX
+                found = decoration.search(code, max(len(code) - 12, 0))
+                parts.append(code[: found.start() if found else None] + self._stand_in(slot, literal))
+        text = "".join(parts).strip("; ")
+        if self._lexicon.has_stages:
+            text = _STAGE_PATH.sub(rf"\1/{MASKED}", text)
+        for pattern in _LISTS:
+            text = pattern.sub(r"\1", text)
+        return text
+
+    def _stand_in(self, slot: _Slot, literal: str) -> str:
+        if literal[0].isdigit():
+            return literal if slot is _Slot.POSITION and _SMALL_NUMBER.fullmatch(literal) else NUMBER
+        if slot is _Slot.NAME and _NAME_STRING.fullmatch(literal):
+            return literal
+        if slot is _Slot.BODY and literal[0] == "$":
+            self._body_masker = self._body_masker or Masker(self._dialect, is_in_body=True)
+            width = literal.index("$", 1) + 1
+            if body := self._body_masker.mask(literal[width:-width]):
+                return f"$$ {body} $$"
+        return STRING
+
+
+def without_bare_values(masked: str, dialect: str, chunk: Chunk) -> str:
+    """A masked statement, given its IR, with a stand-in for each word that is not known to be a name or a keyword."""
+    parts: list[str] = []
+    done = 0
+    for start, end in Redactor(masked, dialect, [PlacedChunk(0, len(masked), chunk)]).hidden(masked, 0, len(masked)):
+        is_quoted, is_number = masked[start - 1] in "'\"`", masked[start:end].lstrip(".")[:1].isdigit()
+        is_in_url = masked.endswith("://", 0, start) or (masked[start] in "?;#" and not is_quoted)
+        parts += masked[done:start], "" if is_in_url else MASKED if is_quoted else NUMBER if is_number else _WORD
+        done = end
+    return "".join([*parts, masked[done:]])
+
+
+class _Walk:
+    """Follows the code of a statement just far enough to tell what its next literal is."""
+
+    def __init__(self, lexicon: Lexicon, has_sql_body: bool) -> None:
+        self._lexicon = lexicon
+        self._has_sql_body = has_sql_body
+        self._seen = ["", "", ";"]
+        self._takes_positions = [False]
+        """For each open bracket."""
+        self._sets_path = False
+
+    def read(self, tokens: list[str]) -> None:
+        seen, levels = self._seen, self._takes_positions
+        for token in tokens:
+            if token in ("(", "["):
+                levels.append(token == "(" and self._opens_positions())
+            elif token in (")", "]") and len(levels) > 1:
+                levels.pop()
+            elif token == "BY":
+                levels[-1] = seen[-1] in _KEY_LISTS
+            elif token in _AFTER_KEYS:
+                levels[-1] = self._sets_path = False
+            elif token in ("SEARCH_PATH", "SCHEMA") and (seen[-2:] == [";", "SET"] or seen[-3:-1] == [";", "SET"]):
+                self._sets_path = True
+            seen.append(token)
+
+    def slot(self) -> _Slot:
+        before, last = self._seen[-2:]
+        self._seen.append(STRING)
+        if self._takes_positions[-1] and last in ("BY", ",", "("):
+            return _Slot.POSITION
+        if self._sets_path or (last == "(" and before in ("IDENTIFIER", "TABLE")):
+            return _Slot.NAME
+        if not self._lexicon.dollar_quotes:
+            return _Slot.NAME if last == "AS" else _Slot.VALUE
+        is_body = last in ("AS", "DO", "IMMEDIATE") or before == "LANGUAGE"
+        return _Slot.BODY if is_body and self._has_sql_body else _Slot.VALUE
+
+    def _opens_positions(self) -> bool:
+        before, last = self._seen[-2:]
+        if last in _SIZED_TYPES:  # `CHAR(65)` is a value, unless a name or a cast comes before it.
+            is_name = before[-1:].isalnum() or before[-1:] in ('"', "`", "]", "_", ":")
+            return is_name and before not in _BEFORE_EXPRESSIONS
+        is_nested = self._takes_positions[-1] and last in ("BY", ",", "(")
+        return is_nested or last in _KEY_GROUPS or (before, last) == ("DISTINCT", "ON")
+
+
+def _stretches(code: list[str], slots: list[_Slot], literals: list[str]) -> Iterator[Stretch]:
+    for before, slot, literal, after in zip(code, slots, literals, [*code[1:], ""], strict=True):
+        yield Stretch(before, is_dropped=False)
+        if slot is _Slot.NOTHING:
+            yield Stretch(literal, is_dropped="'" not in literal)
+        else:  # Other digits could end a dollar quote elsewhere, or make `5x1` a number.
+            is_plain = literal.endswith("'") or bool(_PLAIN_NUMBER.fullmatch(literal) and not after[:1].isalpha())
+            yield Stretch(literal, is_dropped=slot is _Slot.VALUE and is_plain)
+
+
+def _cutting_pattern(lexicon: Lexicon) -> re.Pattern[str]:
+    """Code, with whatever opens a comment; then the literal or the comment; last, anything that is left open."""
+    opener = "|".join([*lexicon.line_comments, r"/\*"])
+    starts = "".join(sorted({mark[0] for mark in lexicon.line_comments} | {"/"}))
+    marks = re.escape(lexicon.string_quotes + lexicon.name_quotes + starts + "$" * lexicon.dollar_quotes)
+    code = [rf"[^0-9{marks}]++", rf"(?:{_digits_in_names(lexicon)})[0-9]++", quoting.name_pattern(lexicon)]
+    code.append(rf"(?!{opener})[{re.escape(starts)}]")
+    literals = [_NUMBER, quoting.string_pattern(lexicon)]
+    if lexicon.dollar_quotes:
+        code.append(rf"(?!{quoting.DOLLAR_TAG})\$")
+        literals.append(r"(?P<tag>\$\w*+\$).*?(?P=tag)")
+    if lexicon.backslash_escapes and not lexicon.triple_quotes:
+        literals.insert(1, r"""(?<=\b[rR])(?:'[^']*+'|"[^"]*+")""")
+    line_comment = "|".join(f"(?<={mark})" for mark in lexicon.line_comments)
+    after_code = rf"(?:{line_comment})[^\r\n]*+|(?<!/\*)(?:{'|'.join(literals)})|(?<=/\*){_comment_rest(lexicon)}"
+    return re.compile(rf"((?:{'|'.join(code)}|(?!))*+(?:{opener}|(?!))?+)(\Z|{after_code}|(.++))", re.DOTALL)
+
+
+def _digits_in_names(lexicon: Lexicon) -> str:
+    """Where a digit is no number: in `t1`, `$1` and `pair.1`, and in some dialects `30day` or `my-project-42.sales`."""
+    # In T-SQL, `$12.50` is money.
+    places = [r"(?<=\w)|(?<=\w\$)" if lexicon.has_batches else r"(?<=[\w$])", r"""(?<=[\w)\]"`]\.)"""]
+    if "`" in lexicon.name_quotes:
+        places.append(r"(?=(?!0[xX])[0-9][0-9_]*+(?!(?i:and|else|end|from|limit|then|when|where)\b)[^\W\d]{3})")
+    if lexicon.path_names:
+        places.append(r"(?<=\w-)(?=[\w-]{1,40}+\.[^\W\d])")
+    return "|".join(places)
+
+
+def _comment_rest(lexicon: Lexicon) -> str:
+    if not lexicon.nested_comments:
+        return r".*?\*/"
+    inner = "(?!)"
+    for _ in range(_DEEPEST_COMMENT):
+        inner = rf"(?:[^*/]++|\*(?!/)|/(?!\*)|/\*{inner}|(?!))*+\*/"
+    return inner

@@ -1,0 +1,207 @@
+"""Puts the rows of a log back in the order of their connections, and gathers them into scripts.
+
+Statements that share temporary tables make one script. Each other statement is a script by itself. Equal scripts add
+up, whichever connection ran them.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from headwater.dialects.lexicon import words
+from headwater.model.names import Name
+from headwater.model.statements import Drop, Rename, SetSearchPath
+from headwater.sources.logs.history import History, Shape
+from headwater.sources.logs.pieces import Piece
+
+_WITHOUT_SCHEMAS = words("clickhouse doris hive mysql singlestore spark spark2 starrocks")
+"""In these, a database holds tables."""
+_ONE_DATABASE_AT_A_TIME = words("postgres")
+"""In these, SQL does not name its database."""
+
+
+class Setting(NamedTuple):
+    database: str = ""
+    search_path: tuple[str, ...] = ()
+
+
+class Action(NamedTuple):
+    piece: Piece
+    setting: Setting
+
+
+@dataclass(slots=True)
+class Tally:
+    action: Action
+    first: Shape
+    count: int
+    last_seen: float
+
+    def add(self, other: "Tally") -> None:
+        self.first = other.first if other.first.time < self.first.time else self.first
+        self.count += other.count
+        self.last_seen = max(self.last_seen, other.last_seen)
+
+
+@dataclass(eq=False)
+class _Draft:
+    """A script whose temporary tables may still be used."""
+
+    tallies: list[tuple[int, Tally]] = field(default_factory=list)
+    """Each with its turn in the connection."""
+    recent: dict[Action, Tally] = field(default_factory=dict)
+    """Those since a table was last made or dropped."""
+
+
+def replay(history: History, pieces: Mapping[str, list[Piece]]) -> list[list[Tally]]:
+    """The scripts, in the order in which they were first seen."""
+    scripts = _Scripts(history, pieces)
+    of_shape = [pieces[shape.sql] for shape in history.shapes]
+    temporaries = {name for listed in of_shape for piece in listed for name in piece.temporaries}
+    renames = [piece.effect for listed in of_shape for piece in listed if isinstance(piece.effect, Rename)]
+    temporaries |= {rename.new_name.last.key for rename in renames if temporaries}
+    sets_path = [any(piece.sets_path for piece in listed) for listed in of_shape]
+    is_ordered = [any(p.temporaries or not temporaries.isdisjoint(p.names) for p in listed) for listed in of_shape]
+    rows = zip(history.shape_numbers, history.connections, strict=True)
+    may_move = scripts.paths_last and any(sets_path)
+    moved = {connection for number, connection in rows if sets_path[number]} if may_move else set()
+
+    counts, last_seen = [0] * len(of_shape), [0.0] * len(of_shape)
+    by_connection: defaultdict[int, list[int]] = defaultdict(list)
+    columns = zip(history.shape_numbers, history.connections, history.counts, history.times, strict=True)
+    for row, (number, connection, count, time) in enumerate(columns):
+        if is_ordered[number] or connection in moved:
+            by_connection[connection].append(row)
+        else:
+            counts[number] += count
+            if time > last_seen[number]:
+                last_seen[number] = time
+    for shape, count, time in zip(history.shapes, counts, last_seen, strict=True):
+        scripts.run([(shape, count, time)] if count else [])
+    for listed in by_connection.values():
+        numbered = [(history.shape_numbers[row], history.counts[row], history.times[row]) for row in listed]
+        if history.is_summary:
+            numbered.sort(key=lambda row: not any(piece.temporaries for piece in of_shape[row[0]]))
+        else:
+            numbered = _in_order(numbered)
+        scripts.run((history.shapes[number], count, time) for number, count, time in numbered)
+    return sorted(scripts.found.values(), key=_order)
+
+
+def _in_order(rows: list[tuple[int, int, float]]) -> list[tuple[int, int, float]]:
+    """Rows with the same time keep their order, which is backwards in a log that has the newest first."""
+    times = [time for _, _, time in rows if time]
+    if len(times) < len(rows):
+        return rows[::-1] if times and times[0] > times[-1] else rows
+    return sorted(rows[::-1] if times[0] > times[-1] else rows, key=lambda row: row[2])
+
+
+def _order(script: list[Tally]) -> list[tuple[float, str, Setting]]:
+    return [(tally.first.time, tally.action.piece.sql, tally.action.setting) for tally in script]
+
+
+class _Scripts:
+    def __init__(self, history: History, pieces: Mapping[str, list[Piece]]) -> None:
+        self.found: dict[tuple[Action, ...], list[Tally]] = {}
+        self.paths_last = not history.states_schemas and not history.is_summary
+        """Whether `USE` holds for the rows after it."""
+        self._pieces = pieces
+        self._dialect = history.dialect
+        databases = {shape.database for shape in history.shapes if pieces[shape.sql]}
+        self._names_database = len(databases) > 1 or history.dialect not in _ONE_DATABASE_AT_A_TIME
+
+    def run(self, rows: Iterable[tuple[Shape, int, float]]) -> None:
+        """Takes the rows of one connection."""
+        live: dict[str, _Draft] = {}
+        drafts: dict[_Draft, None] = {}
+        chosen, turn = Setting(), 0
+        for shape, count, time in rows:
+            chosen = chosen if self.paths_last else Setting()
+            for piece in self._pieces[shape.sql]:
+                if isinstance(piece.effect, SetSearchPath):
+                    chosen = _changed(chosen, piece.effect)
+                    continue
+                tally, turn = Tally(Action(piece, self._setting(shape, chosen)), shape, count, time), turn + 1
+                used = {live[name] for name in piece.names if name in live}
+                if used or piece.temporaries:
+                    _extend(_joined(used, live, drafts), turn, tally, live)
+                elif not isinstance(piece.effect, Drop):
+                    self._add([tally])
+        for draft in drafts:
+            self._add(_without_repeats([tally for _, tally in sorted(draft.tallies, key=lambda entry: entry[0])]))
+
+    def _setting(self, shape: Shape, chosen: Setting) -> Setting:
+        database, schema = shape.database if self._names_database else "", shape.schema
+        if self._dialect in _WITHOUT_SCHEMAS and not schema:
+            database, schema = "", database
+        return Setting(chosen.database or database, chosen.search_path or ((schema,) if schema else ()))
+
+    def _add(self, script: list[Tally]) -> None:
+        known = self.found.setdefault(tuple([tally.action for tally in script]), script)
+        for own, other in zip(known, script, strict=True) if known is not script else ():
+            own.add(other)
+
+
+def _changed(setting: Setting, effect: SetSearchPath) -> Setting:
+    entries = [[_spelling(part) for part in entry.parts] for entry in effect.path]
+    if effect.is_database:
+        return Setting(entries[0][-1] if entries else "")
+    database = entries[0][0] if entries and len(entries[0]) > 1 else setting.database
+    return Setting(database, tuple(entry[-1] for entry in entries))
+
+
+def _spelling(name: Name) -> str:
+    """As a catalog has it: in mixed case only if that tells it from others."""
+    return name.text if name.key != name.text.lower() or name.text.isupper() else name.key
+
+
+def _joined(used: set[_Draft], live: dict[str, _Draft], drafts: dict[_Draft, None]) -> _Draft:
+    draft = max(used, key=lambda each: len(each.tallies)) if used else _Draft()
+    for other in used - {draft}:
+        draft.tallies += other.tallies
+        live.update({name: draft for name, owner in live.items() if owner is other})
+        del drafts[other]
+    drafts[draft] = None
+    return draft
+
+
+def _extend(draft: _Draft, turn: int, tally: Tally, live: dict[str, _Draft]) -> None:
+    piece = tally.action.piece
+    if earlier := draft.recent.get(tally.action):
+        earlier.add(tally)
+        return
+    draft.tallies.append((turn, tally))
+    made = set(piece.temporaries)
+    if isinstance(piece.effect, Drop):
+        for name in piece.names:
+            live.pop(name, None)
+    elif isinstance(piece.effect, Rename) and not piece.effect.is_swap:
+        live.pop(piece.effect.name.last.key, None)
+        made.add(piece.effect.new_name.last.key)
+    live.update(dict.fromkeys(made, draft))
+    if made or isinstance(piece.effect, Drop):
+        draft.recent.clear()
+    else:
+        draft.recent[tally.action] = tally
+
+
+def _without_repeats(tallies: list[Tally]) -> list[Tally]:
+    """Folds the rounds of a loop into its first."""
+    kept: list[Tally] = []
+    positions: dict[Action, int] = {}
+    index = 0
+    while index < len(tallies):
+        start = positions.get(tallies[index].action, len(kept))
+        length = len(kept) - start
+        if 0 < length <= len(tallies) - index and all(
+            kept[start + step].action == tallies[index + step].action for step in range(length)
+        ):
+            for step in range(length):
+                kept[start + step].add(tallies[index + step])
+            index += length
+        else:
+            positions[tallies[index].action] = len(kept)
+            kept.append(tallies[index])
+            index += 1
+    return kept

@@ -1,0 +1,78 @@
+"""What workers do: render, split and parse. Each step runs under a deadline."""
+
+from msgspec import Struct, msgpack
+
+from headwater.base.lines import Span
+from headwater.model.files import PlacedChunk
+from headwater.model.statements import Chunk
+from headwater.syntax.reader import read_chunk
+from headwater.syntax.splitter import split
+from headwater.templating.render import Rendered, RenderOptions, needs_rendering, render
+from headwater.workers.process import deadline
+
+# About ten times what the uncompiled parser needs.
+_BASE_SECONDS = 2.0
+_SECONDS_PER_CHARACTER = 50e-6
+
+
+class Reading(Struct, frozen=True, array_like=True):
+    """All that decides how a text is parsed. Its hash is the key in the cache."""
+
+    text: str
+    options: RenderOptions
+    spans: tuple[Span, ...] = ()
+    """Its pieces, where they are known. The text is then plain SQL."""
+
+    @property
+    def dialect(self) -> str:
+        return self.options.dialect
+
+
+class Pieces(Struct, frozen=True, array_like=True):
+    rendered: Rendered | None
+    """None where the text is its own SQL."""
+    spans: list[Span]
+
+
+class Parsed(Struct, frozen=True, array_like=True):
+    rendered: Rendered | None
+    chunks: tuple[PlacedChunk, ...]
+
+
+def known_pieces(reading: Reading) -> Pieces | None:
+    return Pieces(None, list(reading.spans)) if reading.spans else None
+
+
+def find_pieces(reading: Reading) -> Pieces:
+    if pieces := known_pieces(reading):
+        return pieces
+    with deadline(_allowance(reading.text)):
+        rendered = render(reading.text, reading.options) if needs_rendering(reading.text, reading.options) else None
+    sql = rendered.sql if rendered else reading.text
+    with deadline(_allowance(sql)):
+        return Pieces(rendered, split(sql, reading.dialect))
+
+
+def parse_pieces(texts: list[str], dialect: str) -> list[Chunk]:
+    chunks = []
+    for text in texts:
+        with deadline(_allowance(text)):
+            chunks.append(read_chunk(text, dialect))
+    return chunks
+
+
+def parse_files(readings: list[Reading]) -> list[bytes]:
+    """The `Parsed` of each, packed as the cache holds it."""
+    return [msgpack.encode(_parse_file(reading)) for reading in readings]
+
+
+def _parse_file(reading: Reading) -> Parsed:
+    pieces = find_pieces(reading)
+    sql = pieces.rendered.sql if pieces.rendered else reading.text
+    chunks = parse_pieces([sql[start:end] for start, end in pieces.spans], reading.dialect)
+    placed = (PlacedChunk(start, end, chunk) for (start, end), chunk in zip(pieces.spans, chunks, strict=True))
+    return Parsed(pieces.rendered, tuple(placed))
+
+
+def _allowance(text: str) -> float:
+    return _BASE_SECONDS + _SECONDS_PER_CHARACTER * len(text)

@@ -1,0 +1,86 @@
+"""Lowers queries, the statements that write rows, and expressions to the IR.
+
+sqlglot tokenizes the text in its dialect. Statements and clauses are cut from those tokens, which gives every part its
+exact span, and lets one broken or unknown part spare the rest. sqlglot parses each expression that is more than a
+column, from an outline of its tokens (see `outline`), and its tree gives each column its role (see `trees`).
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from headwater.base.faults import described
+from headwater.model.names import TableName
+from headwater.model.problems import Code, Problem
+from headwater.model.queries import Item, Query
+from headwater.syntax.queries import items, queries
+from headwater.syntax.queries.context import Context
+from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.queries.failures import Unparsable, unanalysed
+from headwater.syntax.queries.tokens import lexer_of
+
+__all__ = ["Lowering", "Unparsable"]
+
+_Result = TypeVar("_Result")
+
+
+class Lowering:
+    """Lowers the parts of one statement, and gathers what `Statement` says about them."""
+
+    def __init__(self, dialect: str, *, colon_variables: bool = False) -> None:
+        """With `colon_variables`, as inside a routine, `:x` is a variable rather than a placeholder."""
+        self._dialect = dialect
+        self._colon_variables = colon_variables
+        self.tables: list[TableName] = []
+        self.targets: list[TableName] = []
+        self.functions: list[TableName] = []
+        self.problems: list[Problem] = []
+        self.is_partial = False
+
+    def query(self, text: str, offset: int) -> Query:
+        """Spans are `offset` plus the position in the text. Raises `Unparsable`, and nothing else."""
+        return self._lower(text, offset, queries.query)
+
+    def expression(self, text: str, offset: int) -> Item:
+        return self._lower(text, offset, items.item)
+
+    def is_built_in(self, function: str) -> bool:
+        return function.upper() in lexer_of(self._dialect).functions
+
+    def _lower(self, text: str, offset: int, read: Callable[[Cursor], _Result]) -> _Result:
+        context, result = self._attempt(text, offset, read)
+        for start, end in context.suspect_placeholders():
+            blanked = text[:start] + " " * (end - start) + text[end:]
+            retried, retried_result = self._attempt(blanked, offset, read)
+            if not (retried.error or retried.warning):
+                context, result = retried, retried_result
+                context.is_partial = True
+                break
+        if isinstance(result, Unparsable):
+            raise Unparsable(context.sure_error() or result.problem) from result.__cause__
+        self._gather(context)
+        return result
+
+    def _attempt(
+        self, text: str, offset: int, read: Callable[[Cursor], _Result]
+    ) -> tuple[Context, _Result | Unparsable]:
+        context = Context(text, offset, self._dialect, self._colon_variables, queries.query, items.item)
+        try:
+            return context, read(Cursor(context, 0, len(context.tokens)))
+        except Unparsable as unparsable:
+            failure = unparsable
+        except RecursionError:
+            failure = Unparsable(unanalysed(*context.span(0, 1), "the SQL is nested too deeply"))
+        except Exception as error:  # A fault of ours must cost one statement, and say so.
+            failure = Unparsable(unanalysed(*context.span(0, 1), described(error)))
+            failure.__cause__ = error
+        context.warning = failure.problem
+        return context, failure
+
+    def _gather(self, context: Context) -> None:
+        self.tables += context.tables
+        self.targets += context.targets
+        self.functions += dict.fromkeys(context.functions)
+        self.is_partial |= context.is_partial
+        problem = context.sure_error() or context.warning
+        if problem and not any(earlier.code is Code.SYNTAX for earlier in self.problems):
+            self.problems.append(problem)

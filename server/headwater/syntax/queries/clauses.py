@@ -1,0 +1,189 @@
+"""Cuts a `SELECT` into its clauses, and reads those that list keys."""
+
+from collections.abc import Callable
+
+from headwater.model.queries import Expression, NamedWindow, Position
+from headwater.syntax.queries import expressions
+from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.queries.references import LITERAL
+from headwater.syntax.queries.words import (
+    NUMBER,
+    OPERATORS,
+    PLACEHOLDERS,
+    STRING,
+    ends_operand,
+    is_name,
+    starts_operand,
+    word_set,
+)
+
+Clauses = list[tuple[str, Cursor]]
+"""Each clause's first word, and what follows its keywords."""
+
+SORTS = word_set("ORDER SORT CLUSTER DISTRIBUTE")
+LIMITS = word_set("LIMIT OFFSET FETCH")
+
+_JOIN_STARTS = word_set("CROSS FULL INNER LEFT NATURAL RIGHT")
+_CLAUSE_WORDS = word_set("GROUP ORDER UNION")
+_AFTER_KEY = OPERATORS | word_set("( FILL OPERATOR")
+_LIMIT_WORDS = word_set("ALL FIRST NEXT ONLY PERCENT ROW ROWS TIES WITH APPROX APPROXIMATE %")
+
+
+def _reserved(at: Cursor) -> int:
+    return at.words[at.at - 1] != "AS" or at.peek() not in ("", ",", "FROM")
+
+
+def _from(at: Cursor) -> int:
+    words = at.words
+    is_comparison = words[at.at - 1] == "DISTINCT" and words[at.at - 2] in ("IS", "NOT")
+    is_window_option = at.peek() in ("FIRST", "LAST") and at.peek(2) in ("OVER", "IGNORE", "RESPECT")
+    is_in_source = words[at.at - 1] in ("SYSTEM_TIME", "ROWS") and (at.peek() == "(" or words[at.at - 2] == "FOR")
+    is_fill = words[at.at - 1] == "FILL" and words[at.at - 2] == "WITH"
+    return not (is_comparison or is_window_option or is_in_source or is_fill) and _reserved(at)
+
+
+def _by(at: Cursor) -> int:
+    if at.words[at.at - 1] == "FOR":  # An index hint.
+        return 0
+    return 2 if at.peek() == "BY" else 3 if at.sees("ORDER", "SIBLINGS", "BY") else 0
+
+
+def _follows_operand(at: Cursor) -> bool:
+    previous = at.words[at.at - 1]
+    if previous == "*":
+        return not ends_operand(at.words[at.at - 2])
+    is_trailing_comma = previous == "," and at.peek() == NUMBER
+    return (ends_operand(previous) and previous != "WITH") or is_trailing_comma
+
+
+def _before_operand(at: Cursor) -> int:
+    """A clause whose keyword may also be a column or an alias."""
+    following = at.peek()
+    is_operand = starts_operand(following) and following not in _JOIN_STARTS and following not in _CLAUSE_WORDS
+    return is_operand and _follows_operand(at) and at.words[at.at - 1] != "OVER"
+
+
+def _before(words: str, width: int = 1) -> Callable[[Cursor], int]:
+    expected = word_set(words)
+    return lambda at: width if at.peek() in expected else 0
+
+
+def _script(at: Cursor) -> int:
+    """Hive's `MAP a, b USING 'script'`, which stands for a select list."""
+    return ends_operand(at.words[at.at - 1]) and at.find(("USING",), lambda using: using.peek() == STRING) < at.end
+
+
+def _if_known(at: Cursor) -> int:
+    return at.word in at.context.grammar.extra_clauses and _before_operand(at)
+
+
+_CLAUSES: dict[str, Callable[[Cursor], int]] = {
+    **dict.fromkeys(("SELECT", "WHERE", "HAVING", "INTO"), _reserved),
+    **dict.fromkeys(("GROUP", "CONNECT", *SORTS), _by),
+    **dict.fromkeys(("LIMIT", "OFFSET", "QUALIFY", "PREWHERE"), _before_operand),
+    **dict.fromkeys(("FORMAT", "MODEL"), _if_known),
+    **dict.fromkeys(("MAP", "REDUCE"), _script),
+    "OPTIONS": lambda at: (
+        at.peek() == "(" and at.peek(3) == "=" and at.words[at.at - 2] != "WITH" and _follows_operand(at)
+    ),
+    "FROM": _from,
+    "START": _before("WITH", 2),
+    "FETCH": _before(f"FIRST NEXT APPROX APPROXIMATE {NUMBER}"),
+    "FOR": _before("UPDATE SHARE NO KEY READ XML JSON BROWSE"),
+    "LOCK": lambda at: at.sees("LOCK", "IN", "SHARE"),
+    "USING": _before("SAMPLE"),
+    "EMIT": _before("CHANGES ON"),
+    "WITH": _before("CASCADED CHECK CS CUBE DATA LOCAL NO READ ROLLUP RR RS TOTALS UR"),
+    "GROUPING": lambda at: 2 * (at.peek() == "SETS" and ends_operand(at.words[at.at - 1])),
+    "OPTION": lambda at: at.peek() == "(" and _follows_operand(at),
+    "SETTINGS": lambda at: at.peek(2) == "=" and _before_operand(at),
+    "WINDOW": lambda at: is_name(at.peek()) and at.peek(2) == "AS" and _follows_operand(at),
+}
+"""For each first word, how many keywords start the clause here. None do where the word means something else."""
+
+
+def find_clause(cursor: Cursor) -> int:
+    return cursor.find(_CLAUSES, starts_clause)
+
+
+def starts_clause(at: Cursor) -> int:
+    """How many keywords start a clause here."""
+    if at.sees("WITH", "LOCAL", "TIME") or (at.word == "GROUPING" and at.words[at.at - 1] in ("ALL", "DISTINCT")):
+        return 0
+    return _CLAUSES[at.word](at)
+
+
+def cut_clauses(cursor: Cursor) -> Clauses:
+    clauses: Clauses = []
+    while cursor:
+        word = cursor.word
+        count = starts_clause(cursor) if word in _CLAUSES else 0
+        if not count:
+            raise cursor.unreadable()
+        cursor.at += count
+        clauses.append((word, cursor.cut(find_clause(cursor))))
+    return clauses
+
+
+def key(cursor: Cursor) -> Expression:
+    """An entry of `GROUP BY` or `ORDER BY`."""
+    if len(cursor) > 1:
+        _cut_direction(cursor)
+    if len(cursor) == 1 and cursor.word == NUMBER and cursor.text.isdecimal():
+        return Position(int(cursor.text[:9]), *cursor.span)
+    return expressions.value(cursor)
+
+
+def _cut_direction(cursor: Cursor) -> None:
+    words = cursor.words
+    cursor.end = cursor.find(("WITH", "USING", "INTERPOLATE"), lambda at: at.at > cursor.at and at.peek() in _AFTER_KEY)
+    if len(cursor) > 2 and words[cursor.end - 2] == "NULLS":
+        cursor.end -= 2
+    if len(cursor) > 1 and cursor.last in ("ASC", "DESC") and words[cursor.end - 2] != ".":
+        cursor.end -= 1
+
+
+def sort_keys(cursor: Cursor, width: int = 0) -> tuple[Expression, ...]:
+    if not cursor:
+        cursor.context.missing(cursor.at, "an expression")
+    if cursor.word == "ALL" and cursor.peek() in ("", "ASC", "DESC", "NULLS"):
+        return tuple(Position(number + 1, *cursor.context.span(cursor.at, cursor.at + 1)) for number in range(width))
+    return tuple([key(entry) for entry in cursor.split()])
+
+
+def group_keys(cursor: Cursor) -> tuple[Expression, ...]:
+    """The keys, with grouping sets flattened."""
+    if not cursor:
+        cursor.context.missing(cursor.at, "an expression")
+    keys = []
+    entries = cursor.split()
+    entries.reverse()
+    while entries:
+        entry = entries.pop()
+        if not entry.take("GROUPING", "SETS") and entry.peek() == "(":
+            entry.take_any(("ROLLUP", "CUBE"))
+        if entry.is_group and not entry.opens_query():
+            entries += reversed(entry.group().split())
+        else:
+            keys.append(key(entry))
+    return tuple(keys)
+
+
+def limit_values(cursor: Cursor) -> tuple[Expression, ...]:
+    """What `LIMIT`, `OFFSET`, `FETCH` or `TOP` counts by, where that is more than a literal."""
+    cursor.skip_all(_LIMIT_WORDS)
+    while cursor.last in _LIMIT_WORDS:
+        cursor.end -= 1
+    return tuple(value for value in expressions.values(cursor) if value is not LITERAL)
+
+
+def named_windows(cursor: Cursor) -> tuple[NamedWindow, ...]:
+    windows = []
+    for entry in cursor.split():
+        if entry.word in PLACEHOLDERS and len(entry) == 1:
+            continue
+        name = entry.name()
+        entry.expect("AS")
+        windows.append(NamedWindow(name, expressions.window_keys(entry.group() if entry.word == "(" else entry.rest())))
+        entry.finish()
+    return tuple(windows)

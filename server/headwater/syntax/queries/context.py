@@ -1,0 +1,202 @@
+"""The tokens of the text that is being lowered, and what has been found in it so far."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from sqlglot.parser import Parser
+
+from headwater.dialects.grammar import grammar_of
+from headwater.dialects.rules import rules_of
+from headwater.model.names import FRAGMENT_PREFIX, Name, TableName
+from headwater.model.problems import Problem
+from headwater.model.queries import Item, Query
+from headwater.model.urls import as_name
+from headwater.syntax.queries import brackets
+from headwater.syntax.queries.failures import Unparsable, syntax_error, unanalysed
+from headwater.syntax.queries.tokens import lexer_of
+from headwater.syntax.queries.words import FRAGMENT, NUMBER, PLACEHOLDERS, QUOTED, STRING, TEMPLATED
+
+if TYPE_CHECKING:
+    from headwater.syntax.queries.cursor import Cursor
+
+MAX_RETRIES = 4
+"""How many placeholders are blanked in turn, to read a statement that fails with them."""
+
+_PADDING = [""] * 6
+"""Lets a reader look a few words past either end."""
+_NAME_PART = re.compile(r"(?:\$?\{[^{}]*\}|\$\([^()]*\)|[^.])+")
+_IN_QUOTES = (QUOTED, STRING)
+_VALUES = {STRING: "this string", NUMBER: "this number", QUOTED: "this quoted name"}
+_SHOWN_LENGTH = 30
+_STANDARD = lexer_of("").dialect
+
+
+@dataclass
+class CteScope:
+    """A CTE that names may refer to."""
+
+    visible_from: int
+    """The index of the first token that sees it."""
+    body: range = field(default=range(0))
+    is_recursive: bool = False
+
+
+class Context:
+    """Queries and expressions hold each other, so each reaches the other's reader through here."""
+
+    def __init__(
+        self,
+        text: str,
+        offset: int,
+        dialect: str,
+        colon_variables: bool,
+        read_query: Callable[[Cursor], Query],
+        read_item: Callable[[Cursor], Item],
+    ) -> None:
+        self.text = text
+        self.offset = offset
+        self.grammar = grammar_of(dialect)
+        self.key = rules_of(dialect).key
+        self.default_schema = rules_of(dialect).default_schema
+        self.lexer = lexer_of(dialect)
+        self.parser = Parser(dialect=_STANDARD)
+        self.read_query = read_query
+        self.read_item = read_item
+
+        self.tables: list[TableName] = []
+        self.targets: list[TableName] = []
+        self.functions: list[TableName] = []
+        self.ctes: list[dict[str, CteScope]] = []
+        self.subqueries: dict[int, Query] = {}
+        self.error: Problem | None = None
+        self.warning: Problem | None = None
+
+        self.tokens, self.words = self.lexer.tokenize(text, offset, colon_variables)
+        self.has_hidden_sql = FRAGMENT_PREFIX in text and (FRAGMENT in self.words or TEMPLATED in self.words)
+        """Whether a placeholder stands for more than a value, so that nothing is surely broken."""
+        self.is_partial = self.has_hidden_sql
+        self.after = self._pair_brackets()
+        """For each token, the index after it and all that it opens."""
+        self.words += _PADDING
+
+    def _pair_brackets(self) -> list[int]:
+        try:
+            while (after := brackets.pair(self.words)) is None:
+                token, message = brackets.balance(self.tokens, self.words)
+                self.error = syntax_error(self.offset + token.start, self.offset + token.end + 1, message)
+                self.is_partial = True
+        except brackets.TooDeepError as error:
+            raise self.too_deep(error.args[0]) from None
+        if self.grammar.angle_types and "<" in self.words:
+            brackets.pair_angles(self.words, after)
+        return after
+
+    # Places and names
+
+    def span(self, at: int, end: int) -> tuple[int, int]:
+        """Where the tokens are. No tokens are at the end of the one before."""
+        end = min(end, len(self.tokens))
+        stop = self.offset + (self.tokens[end - 1].end + 1 if end else 0)
+        return (self.offset + self.tokens[at].start if at < end else stop), stop
+
+    def source(self, at: int, end: int) -> str:
+        start, stop = self.span(at, end)
+        return self.text[start - self.offset : stop - self.offset]
+
+    def touches(self, at: int) -> bool:
+        """Whether nothing stands between a token and the one before it."""
+        return 0 < at < len(self.tokens) and self.tokens[at].start == self.tokens[at - 1].end + 1
+
+    def follows_dot(self, at: int) -> bool:
+        """Whether a word is a part of a dotted name or a JSON path, whatever it says."""
+        previous = self.words[at - 1]
+        return (previous == "." or (previous == ":" and self.grammar.colon_paths)) and self.touches(at)
+
+    def name(self, at: int) -> Name:
+        token, word = self.tokens[at], self.words[at]
+        start, end = token.start, token.end + 1
+        if word in _IN_QUOTES:
+            text = as_name(token.text)
+            return Name(text, self.key(text, True), self.offset + start, self.offset + end)
+        text = self.text[start:end]
+        return Name(text, self.key(text), self.offset + start, self.offset + end)
+
+    def implied_name(self, text: str, at: int) -> Name:
+        """A name that the database supplies, placed after a token."""
+        position = self.span(at, at + 1)[1]
+        return Name(text, self.key(text), position, position)
+
+    def split_name(self, whole: Name, is_quoted: bool) -> list[Name]:
+        """The parts between the dots of one name. The outer parts take its quotes into their spans."""
+        first = whole.start + is_quoted
+        return [
+            Name(
+                found.group(),
+                self.key(found.group(), is_quoted),
+                first + found.start() if found.start() else whole.start,
+                first + found.end() if found.end() < len(whole.text) else whole.end,
+            )
+            for found in _NAME_PART.finditer(whole.text)
+        ] or [whole]
+
+    def name_parts(self, at: int) -> list[Name]:
+        """The names in one token: several, where a whole path may stand in one pair of quotes."""
+        name = self.name(at)
+        if self.grammar.dots_split_quoted and "." in name.text and self.words[at] == QUOTED:
+            return self.split_name(name, is_quoted=True)
+        return [name]
+
+    # Problems
+
+    def shown(self, at: int) -> str:
+        """A token, for a message. Messages end up in the logs of CI, so they quote no value."""
+        if (noun := _VALUES.get(self.words[at])) and len(self.tokens[at].text) > 1:
+            return noun
+        return '"' + " ".join(self.source(at, at + 1)[:_SHOWN_LENGTH].split()) + '"'
+
+    def broken(self, at: int, message: str) -> None:
+        """Notes that the text is surely broken at a token, and was repaired. Only the first such place counts."""
+        self.is_partial = True
+        self.error = self.error or syntax_error(*self.span(at, at + 1), message)
+
+    def missing(self, before: int, what: str) -> None:
+        """Notes that something must stand before a token, and does not."""
+        if before:
+            self.broken(before - 1, f"{what} must follow {self.shown(before - 1)}")
+        else:
+            raise self.unreadable(before)
+
+    def hides_sql(self) -> None:
+        """Notes that a placeholder stands where no value can."""
+        self.is_partial = self.has_hidden_sql = True
+
+    def skipped(self, failure: Unparsable) -> None:
+        """Notes that a part was left out, and the rest was read."""
+        self.is_partial = True
+        self.warning = self.warning or failure.problem
+
+    def unreadable(self, at: int) -> Unparsable:
+        if not self.tokens:
+            return Unparsable(unanalysed(self.offset, self.offset, "there is no SQL to read"))
+        at = min(at, len(self.tokens) - 1)
+        return Unparsable(unanalysed(*self.span(at, at + 1), f"the SQL at {self.shown(at)} could not be read"))
+
+    def too_deep(self, at: int) -> Unparsable:
+        message = f"the SQL is nested more than {brackets.MAX_DEPTH} levels deep"
+        return Unparsable(unanalysed(*self.span(at, at + 1), message))
+
+    def suspect_placeholders(self) -> list[tuple[int, int]]:
+        """Where in the text the placeholders nearest to a problem are. Any of them may stand for a clause."""
+        problem = self.sure_error() or self.warning
+        if problem is None:
+            return []
+        tokens = [token for token, word in zip(self.tokens, self.words, strict=False) if word in PLACEHOLDERS]
+        tokens.sort(key=lambda token: abs(self.offset + token.start - problem.start))
+        return [(token.start, token.end + 1) for token in tokens[:MAX_RETRIES]]
+
+    def sure_error(self) -> Problem | None:
+        return None if self.has_hidden_sql else self.error

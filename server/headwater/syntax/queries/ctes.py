@@ -1,0 +1,124 @@
+"""`WITH`, and which names its CTEs hide."""
+
+from dataclasses import dataclass
+
+from headwater.model.names import Name
+from headwater.model.queries import ColumnSpec, Cte, Item, Query, With
+from headwater.syntax.queries.aliases import column_specs
+from headwater.syntax.queries.context import CteScope
+from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.queries.items import item
+from headwater.syntax.queries.words import PLACEHOLDERS, is_word, word_set
+
+_STATEMENTS = word_set("DELETE FROM INSERT MERGE SELECT UPDATE")
+
+
+@dataclass
+class _Header:
+    name: Name
+    columns: tuple[ColumnSpec, ...]
+    body: Cursor
+    added: tuple[Name, ...]
+
+
+def with_query(cursor: Cursor) -> Query:
+    """Reads from after the word `WITH`."""
+    context = cursor.context
+    is_recursive = cursor.peek() != "AS" and (cursor.take("RECURSIVE") or cursor.take("MUTUALLY", "RECURSIVE"))
+    headers, values = _headers(cursor)
+    scopes = [_scope(header.body, is_recursive) for header in headers]
+    visible: dict[str, CteScope] = {}
+    if is_recursive or context.grammar.forward_ctes:
+        visible = {header.name.key: scope for header, scope in zip(headers, scopes, strict=True)}
+    context.ctes.append(visible)
+    try:
+        ctes = []
+        for header, scope in zip(headers, scopes, strict=True):
+            visible.setdefault(header.name.key, scope)
+            query = context.read_query(header.body)
+            visible[header.name.key] = scope
+            ctes.append(Cte(header.name, query, header.columns, scope.is_recursive, header.added))
+        named_values = tuple(map(item, values))
+        return _joined(tuple(ctes), context.read_query(cursor), named_values)
+    finally:
+        context.ctes.pop()
+
+
+def _joined(ctes: tuple[Cte, ...], query: Query, values: tuple[Item, ...]) -> Query:
+    return With(ctes, query, values) if ctes or values else query
+
+
+def _scope(body: Cursor, is_recursive: bool) -> CteScope:
+    """Only a union can be recursive. Without the keyword, its first branch still reads the table of that name."""
+    visible_from = body.end
+    if is_recursive or body.context.grammar.implicit_recursion:
+        inside = body.words[body.at : body.end]
+        if "UNION" in inside:
+            outermost = body.find(("UNION",))
+            first = outermost if outermost < body.end else body.at + inside.index("UNION")
+            visible_from = body.at if is_recursive else first
+    return CteScope(visible_from, range(body.at, body.end))
+
+
+def _headers(cursor: Cursor) -> tuple[list[_Header], list[Cursor]]:
+    context = cursor.context
+    headers, values = [], []
+    while True:
+        if header := _header(cursor):
+            headers.append(header)
+        elif cursor.word in PLACEHOLDERS and cursor.peek():
+            context.hides_sql()
+            cursor.at += 1
+            cursor.take(",")
+            continue
+        elif cursor.take("XMLNAMESPACES"):
+            cursor.skip()
+        elif context.grammar.named_expressions and cursor.word not in _STATEMENTS:
+            values.append(cursor.until((",", *_STATEMENTS)))
+        else:
+            if (
+                cursor.words[cursor.at - 1] == ","
+                and cursor.word in _STATEMENTS
+                and not context.grammar.trailing_commas
+            ):
+                context.broken(cursor.at - 1, "no CTE follows this comma")
+            return headers, values
+        if not cursor.take(",") and cursor.word not in PLACEHOLDERS:
+            if cursor.word in _STATEMENTS or _header(cursor.copy()) is None:
+                return headers, values
+            context.broken(cursor.at, f"a comma is missing before {context.shown(cursor.at)}")
+
+
+def _header(cursor: Cursor) -> _Header | None:
+    """Takes one CTE, without reading its query."""
+    ahead = cursor.copy()
+    if ahead.word == "RECURSIVE" and ahead.peek() not in ("AS", "("):
+        ahead.at += 1
+    if not is_word(ahead.word) or ahead.word in ("SELECT", "FROM"):
+        return None
+    name = ahead.name()
+    columns = ahead.group() if ahead.word == "(" and not ahead.opens_query() else None
+    if ahead.take("USING", "KEY"):
+        ahead.skip()
+    has_as = ahead.take("AS")
+    ahead.skip_all(("NOT", "MATERIALIZED"))
+    if ahead.word != "(" or not (has_as or (ahead.opens_query() and not cursor.context.grammar.ctes_need_as)):
+        return None
+    body = ahead.group()
+    header = _Header(name, column_specs(columns) if columns else (), body, _added_columns(ahead))
+    cursor.at = ahead.at
+    return header
+
+
+def _added_columns(cursor: Cursor) -> tuple[Name, ...]:
+    """Takes `SEARCH … SET a` and `CYCLE … SET b … USING c`."""
+    added = []
+    while cursor.take_any(("SEARCH", "CYCLE")):
+        cursor.until(("SET",))
+        cursor.expect("SET")
+        added.append(cursor.name())
+        if cursor.word == "TO":
+            cursor.until(("USING", ",", *_STATEMENTS))
+        if cursor.take("USING"):
+            added.append(cursor.name())
+    return tuple(added)

@@ -1,0 +1,182 @@
+"""The entries of select lists, and the values that are lowered like them."""
+
+from msgspec.structs import replace
+
+from headwater.model.names import Name
+from headwater.model.queries import ColumnRef, Expression, FieldAccess, Item, Position, Star, Subquery, VariableRef
+from headwater.syntax.queries import naming
+from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.queries.expressions import Parsed, is_plain_name, lowered, parse, plain_value, salvaged
+from headwater.syntax.queries.failures import Unparsable
+from headwater.syntax.queries.patterns import remembered
+from headwater.syntax.queries.phrases import FOLLOWERS
+from headwater.syntax.queries.references import LITERAL
+from headwater.syntax.queries.trees import Tree
+from headwater.syntax.queries.words import (
+    FRAGMENT,
+    PLACEHOLDERS,
+    QUOTED,
+    STRING,
+    TEMPLATED,
+    VARIABLE,
+    ends_operand,
+    is_name,
+    is_word,
+    starts_operand,
+)
+
+_NAMED_BY_BINDER = (ColumnRef, Star, FieldAccess, Position)
+_EXPLODES = {"EXPLODE": (), "EXPLODE_OUTER": (), "POSEXPLODE": ("pos",), "POSEXPLODE_OUTER": ("pos",)}
+_SPREADS_FIELDS = ("INLINE", "INLINE_OUTER", "STACK")
+_UNKNOWN_NAMES = frozenset({*PLACEHOLDERS, TEMPLATED})
+
+
+def item(cursor: Cursor) -> Item:
+    try:
+        return _item(cursor.copy())
+    except Unparsable as failure:
+        return _salvaged_item(cursor, failure)
+
+
+def select_items(cursor: Cursor) -> tuple[Item, ...]:
+    context = cursor.context
+    items = []
+    entries = cursor.split()
+    entries.reverse()
+    while entries:
+        entry = entries.pop()
+        if context.has_hidden_sql and (stop := _fragment_boundary(entry)):
+            entries.append(Cursor(context, stop, entry.end))
+            entry.end = stop
+        try:
+            items.append(_item(_with_leading_alias(entry), entry))
+        except Unparsable as failure:
+            if stop := _missing_comma(entry):
+                entries += (Cursor(context, stop, entry.end), Cursor(context, entry.at, stop))
+            else:
+                items.append(_salvaged_item(entry, failure))
+    return tuple(items)
+
+
+def _with_leading_alias(entry: Cursor) -> Cursor:
+    """The entry without its `alias =`."""
+    sign = entry.context.grammar.alias_sign
+    has_alias = sign and entry.peek() == sign and (is_name(entry.word) or entry.word == STRING)
+    return Cursor(entry.context, entry.at + 2 if has_alias else entry.at, entry.end)
+
+
+def _item(cursor: Cursor, whole: Cursor | None = None) -> Item:
+    context = cursor.context
+    last = cursor.end - 1
+    has_leading_alias = whole is not None and whole.at < cursor.at and whole.word != VARIABLE
+    alias, names = (context.name(cursor.at - 2), ()) if has_leading_alias else _cut_alias(cursor)
+    parsed = None
+    # Without an alias the tree is needed, to tell the name that the database gives.
+    if (value := plain_value(cursor) or (remembered(cursor, lowered) if alias else None)) is None:
+        parsed = parse(cursor, allows_alias=alias is None and not names)
+        value = Tree(parsed.outline).lower(parsed.root)
+        if whole is not None and type(value) is Subquery and cursor.word == "(":
+            value = replace(value, width=1)
+        if parsed.outline.alias:
+            alias = parsed.outline.alias
+            cursor.end -= 1
+    start, end = cursor.span
+    cast = naming.cast_type(parsed) if parsed else ""
+    if alias or names or type(value) in _NAMED_BY_BINDER:
+        if alias and context.words[last] in _UNKNOWN_NAMES:
+            context.is_partial = True  # Readers may know the column by any name.
+        return Item(value, start, end, alias, "", cast, names, bool(names) and cursor.word in _SPREADS_FIELDS)
+    return _unnamed_item(cursor, value, parsed, cast)
+
+
+def _unnamed_item(cursor: Cursor, value: Expression, parsed: Parsed | None, cast: str) -> Item:
+    start, end = cursor.span
+    grammar, word = cursor.context.grammar, cursor.word
+    is_call = cursor.peek() == "(" and cursor.context.after[cursor.at + 1] == cursor.end
+    if value is LITERAL and (cursor.last in _UNKNOWN_NAMES or cursor.last == QUOTED) and len(cursor) in (1, 3):
+        return Item(value, start, end, is_open=True)
+    if is_call and grammar.has_generators and word in _EXPLODES:
+        return Item(value, start, end, names=_exploded_names(cursor))
+    if is_call and word in grammar.open_functions:
+        return Item(value, start, end, is_open=True)
+    if parsed and any(type(hole) is Star and hole.repeats for hole in parsed.outline.holes.values()):
+        return Item(value, start, end, type=cast)
+    if type(value) is VariableRef and len(value.parts) > 1:
+        return Item(value, start, end, implied_name=value.parts[-1].text)
+    return Item(value, start, end, None, naming.implied_name(cursor, parsed), cast)
+
+
+def _exploded_names(call: Cursor) -> tuple[Name, ...]:
+    """An array gives `col`, and a map `key` and `value`. Types are not known here, so the statement's words decide."""
+    words = call.words
+    is_map = "COL" not in words and ("KEY" in words or "VALUE" in words or "MAP" in call.peek(2).split("_"))
+    names = (*_EXPLODES[call.word], *(("key", "value") if is_map else ("col",)))
+    return tuple(call.context.implied_name(name, call.end - 1) for name in names)
+
+
+def _cut_alias(cursor: Cursor) -> tuple[Name | None, tuple[Name, ...]]:
+    """Takes `AS name` or `AS (a, b)` off the end."""
+    context, words, end = cursor.context, cursor.words, cursor.end
+    last = words[end - 1]
+    if end - cursor.at > 1 and words[end - 2] == "AS" and (is_word(last) or last == STRING):
+        if "*" in (words[cursor.at], words[cursor.at + 2]) and cursor.find(("RENAME", "REPLACE"), _is_bare) < end:
+            return None, ()
+        cursor.end -= 2
+        return context.name(end - 1), ()
+    if last == "AS" and cursor and not context.follows_dot(end - 1):
+        context.missing(end, "a name")
+        cursor.end -= 1
+    elif last == ")" and context.grammar.has_generators and (stop := cursor.find(("AS",))) < end:
+        cursor.end = stop
+        return None, Cursor(context, stop + 1, end).names()
+    return None, ()
+
+
+def _is_bare(modifier: Cursor) -> bool:
+    """Whether it is a star's `RENAME a AS b`, which has no brackets to keep its `AS`."""
+    return is_word(modifier.peek()) and modifier.peek() != "AS"
+
+
+def _salvaged_item(cursor: Cursor, failure: Unparsable) -> Item:
+    has_alias = len(cursor) > 2 and cursor.words[cursor.end - 2] == "AS" and is_word(cursor.last)
+    alias = cursor.context.name(cursor.end - 1) if has_alias else None
+    expression = Cursor(cursor.context, cursor.at, cursor.end - 2 * has_alias)
+    return Item(salvaged(expression, failure), *expression.span, alias, is_open=alias is None)
+
+
+def _fragment_boundary(entry: Cursor) -> int:
+    """Where a fragment that brings its own commas meets an item, or 0."""
+    words = entry.words
+    if entry.word == FRAGMENT and len(entry) > 1:
+        is_alias = len(entry) == 2 and entry.last not in ("*", *PLACEHOLDERS)
+        is_item = entry.peek() not in (*FOLLOWERS, "(", "[", "+", "-") and starts_operand(entry.peek())
+        return entry.at + 1 if (is_item and not is_alias) or (entry.last == "*" and len(entry) == 2) else 0
+    if entry.word == FRAGMENT:
+        return 0
+    stop = entry.find((FRAGMENT,), lambda at: ends_operand(words[at.at - 1]) or words[at.at - 1] == "*")
+    cases = [word for word in words[entry.at : stop] if word in ("CASE", "END")]
+    is_inside = cases.count("CASE") > cases.count("END") or words[stop + 1] == "AS" or words[stop - 1] == "OVER"
+    return 0 if stop == entry.end or is_inside else stop
+
+
+def _missing_comma(entry: Cursor) -> int:
+    """Where a second item surely starts, or 0. It is reported."""
+    context, words = entry.context, entry.words
+    if not context.grammar.operators_are_known:
+        return 0
+    at, stop = context.after[entry.at], 0
+    while at < entry.end and not stop:
+        previous, following = words[at - 1], words[at + 1] if at + 1 < entry.end else ""
+        if words[at] == "AS" and is_word(following) and at + 2 < entry.end:
+            stop = at + 2 if is_plain_name(context, at + 2) or words[at + 2] in ("CASE", *PLACEHOLDERS) else 0
+        elif is_plain_name(context, at) and (is_plain_name(context, at - 1) or previous in (")", "END")):
+            if following in (".", "AS"):
+                stop = at
+            elif following and is_plain_name(context, at + 1) and previous != ")":
+                stop = at + 1
+        at = context.after[at]
+    if stop and any(word in PLACEHOLDERS for word in words[stop - 2 : stop + 1]):
+        context.hides_sql()
+    elif stop:
+        context.broken(stop, f"a comma is missing before {context.shown(stop)}")
+    return stop

@@ -1,0 +1,131 @@
+"""Names in expressions: columns, variables, positions and stars."""
+
+import re
+
+from headwater.model.names import PLACEHOLDER as PLACEHOLDER_PATTERN
+from headwater.model.names import Name
+from headwater.model.queries import ColumnRef, Expression, Operation, Position, Renaming, Star, VariableRef
+from headwater.syntax.queries.context import Context
+from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.queries.words import FRAGMENT, PLACEHOLDER, QUOTED, STRING, TEMPLATED, VARIABLE, is_name
+
+LITERAL = Operation()
+
+_NOT_PLAIN = frozenset({FRAGMENT, PLACEHOLDER, QUOTED, TEMPLATED, VARIABLE})
+_SUFFIXED_NUMBER = re.compile(r"\d[\d.]*(?:E[+-]?\d+)?(?:[LSYDF]|BD)")
+_NAME_PATTERN = re.compile(r"\.[+*]")
+_SEQUENCE_WORDS = ("NEXTVAL", "CURRVAL")
+_WILDCARDS = {"%": ".*", "_": ".", "*": ".*", "?": "."}
+
+
+def reference(context: Context, parts: list[Name], at: int, end: int) -> Expression:
+    """What the dotted name in a run of tokens stands for."""
+    first, last = context.words[at], context.words[end - 1]
+    if first in _NOT_PLAIN or last in _NOT_PLAIN:
+        return _unusual_reference(context, parts, first, last)
+    if first[0].isdigit() and _SUFFIXED_NUMBER.fullmatch(first):
+        return LITERAL
+    if last in _SEQUENCE_WORDS and len(parts) > 1 and context.grammar.has_sequences:
+        return LITERAL
+    return ColumnRef(tuple(parts))
+
+
+def _unusual_reference(context: Context, parts: list[Name], first: str, last: str) -> Expression:
+    name = parts[-1]
+    if last == VARIABLE and name.text[:1] == context.grammar.position_sign and name.text[1:].isdecimal():
+        qualifier = parts[-2] if len(parts) > 1 else None
+        return Position(int(name.text[1:10]), name.start, name.end, qualifier, is_input=True)
+    if first == VARIABLE:
+        variable = parts[0]
+        if variable.text[:1] in (":", context.grammar.session_sign):
+            parts[0] = Name(variable.text[1:], variable.key[1:], variable.start + 1, variable.end)
+        return VariableRef(tuple(parts))
+    if last == QUOTED and context.grammar.quotes_hold_patterns and _NAME_PATTERN.search(name.text):
+        return Star(name.start, name.end, tuple(parts[:-1]), pattern=f"(?i)^(?:{name.text})$")
+    if last == QUOTED:
+        return LITERAL if PLACEHOLDER_PATTERN.search(name.text) or _is_empty_binary(name) else ColumnRef(tuple(parts))
+    if last in _NOT_PLAIN or (last in _SEQUENCE_WORDS and context.grammar.has_sequences):
+        return LITERAL
+    # Only an alias or a table that is written with the same placeholder could match, and `:new.id` has none.
+    return LITERAL if first == FRAGMENT or parts[0].text[:1] == ":" else ColumnRef(tuple(parts))
+
+
+def _is_empty_binary(name: Name) -> bool:
+    """Whether it is `0x`, which the tokenizer takes for a quoted name."""
+    return name.text in ("0x", "0X") and name.end - name.start == len(name.text)
+
+
+def column_ref(cursor: Cursor) -> ColumnRef:
+    return ColumnRef(tuple(cursor.dotted()))
+
+
+def star(cursor: Cursor, qualifier: tuple[Name, ...] = ()) -> Star:
+    """Takes a `*` with whatever narrows it."""
+    cursor.at += 1
+    return _modified(cursor, Star(*cursor.context.span(cursor.at - 1, cursor.at), qualifier))
+
+
+def columns_star(cursor: Cursor, repeats: bool) -> Star:
+    """Takes `COLUMNS(…)`."""
+    context = cursor.context
+    start, end = context.span(cursor.at, cursor.at + 1)
+    cursor.at += 1
+    inside = cursor.group()
+    picked = Star(start, end, repeats=repeats)
+    if inside.word == STRING and len(inside) == 1:
+        picked = Star(start, end, pattern=inside.name().text, repeats=repeats)
+    elif inside.sees("[", STRING):
+        names = "|".join(re.escape(entry.name().text) for entry in inside.group().split())
+        picked = Star(start, end, pattern=f"(?i)^(?:{names})$", repeats=repeats)
+    elif inside.word == "*" or (is_name(inside.word) and inside.peek() == "."):
+        qualifier = () if inside.word == "*" else tuple(inside.dotted())
+        inside.skip_all((".", "*"))
+        picked = _modified(inside, Star(start, end, qualifier, repeats=repeats))
+    else:
+        context.is_partial = True  # A function picks the columns.
+    return _modified(cursor, picked)
+
+
+def _entries(cursor: Cursor) -> list[Cursor]:
+    """A bracketed list, or one entry with no brackets."""
+    cursor.at += 1
+    cursor.take("STRICT")
+    return cursor.group().split() if cursor.word == "(" else [cursor.until(("REPLACE", "RENAME", "APPLY", ","))]
+
+
+def _modified(cursor: Cursor, plain: Star) -> Star:
+    context = cursor.context
+    exclude, replace, rename, pattern = plain.exclude, plain.replace, plain.rename, plain.pattern
+    while cursor.peek():
+        word = cursor.word
+        if word in ("EXCEPT", "EXCLUDE"):
+            exclude += tuple(column_ref(entry) for entry in _entries(cursor) if not entry.skip_placeholders())
+        elif word == "REPLACE":
+            replace += tuple(item for item in map(context.read_item, _entries(cursor)) if item.alias)
+        elif word == "RENAME":
+            rename += tuple(Renaming(entry.dotted()[-1], context.name(entry.end - 1)) for entry in _entries(cursor))
+        elif word == "APPLY":
+            _entries(cursor)
+            context.is_partial = True  # The columns get new names.
+        elif picked := _name_pattern(cursor):
+            pattern = picked
+        else:
+            break
+    return Star(plain.start, plain.end, plain.qualifier, None, exclude, replace, rename, pattern, plain.repeats)
+
+
+def _name_pattern(cursor: Cursor) -> str:
+    """Takes the `LIKE 'x%'` after a star, as a regular expression."""
+    ahead = cursor.copy()
+    is_negated = ahead.take("NOT")
+    operator = ahead.take_any(("LIKE", "ILIKE", "GLOB", "SIMILAR"))
+    ahead.take("TO")
+    if not operator or ahead.word != STRING:
+        return ""
+    pattern = ahead.name().text
+    cursor.at = ahead.at
+    if operator != "SIMILAR":
+        signs = "*?" if operator == "GLOB" else "%_"
+        pattern = "".join(_WILDCARDS[char] if char in signs else re.escape(char) for char in pattern)
+    flags = "(?i)" if operator == "ILIKE" else ""
+    return f"{flags}^(?!(?:{pattern})$)" if is_negated else f"{flags}^(?:{pattern})$"

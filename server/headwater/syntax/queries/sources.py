@@ -1,0 +1,379 @@
+"""One item of `FROM`: a table, a subquery, a function or a file."""
+
+import re
+
+from msgspec.structs import replace
+
+from headwater.dialects.functions import INTERVAL_UNITS
+from headwater.model.names import Name, TableName, is_placeholder
+from headwater.model.queries import (
+    Alias,
+    ArrayJoin,
+    ColumnSpec,
+    CteRef,
+    DerivedTable,
+    Expression,
+    FileSource,
+    FunctionSource,
+    Item,
+    Join,
+    Joined,
+    JoinKind,
+    Select,
+    Source,
+    Star,
+    Subquery,
+    TableRef,
+    Unnest,
+)
+from headwater.syntax.joined_names import joined_name
+from headwater.syntax.queries import aliases, expressions
+from headwater.syntax.queries.context import Context
+from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.queries.operands import subquery
+from headwater.syntax.queries.references import LITERAL
+from headwater.syntax.queries.words import (
+    FRAGMENT,
+    NUMBER,
+    OPERATORS,
+    PLACEHOLDERS,
+    QUOTED,
+    STRING,
+    VARIABLE,
+    is_name,
+    word_set,
+)
+
+_DUAL = (("dual",), ("sys", "dual"))
+_FILE_FORMATS = word_set("AVRO BINARYFILE CSV DELTA ICEBERG JSON ORC PARQUET TEXT XML")
+_FILE_NAME = re.compile(r"\.(?:csv|json|jsonl|ndjson|parquet|tsv|xlsx)(?:\.gz|\.zst)?$", re.IGNORECASE)
+_PATH_SIGN = re.compile(r"[/:.$]")
+_FILE_READER = re.compile(
+    r"READ_(?:CSV|JSON|NDJSON|PARQUET|FILES|XLSX|AVRO|TEXT|BLOB)\w*|(?:PARQUET|DELTA|ICEBERG)_SCAN|ST_READ|CLOUD_FILES"
+    r"|FILE|URL|S3|GCS|HDFS|OPENROWSET"
+)
+_OPAQUE_FUNCTIONS = word_set("""
+    CHANGETABLE CLUSTER CLUSTERALLREPLICAS CONTAINSTABLE DICTIONARY DIRECTORY FREETEXTTABLE GRAPH_TABLE MERGE
+    OPENDATASOURCE OPENQUERY PYTHON REMOTE REMOTESECURE SEMANTIC_VIEW
+""")
+"""Their arguments name tables and options, and are no values."""
+_WRAPPERS = word_set("DYNAMIC_TABLE_REFRESH_BOUNDARY IDENTIFIER ONLY STREAM TABLE THE VIEW")
+_OBJECT_WORDS = word_set("CONNECTION DESCRIPTOR MODEL TABLE")
+_PAIR_FUNCTION = re.compile(r"\w*EACH(?:_TEXT)?")
+_SAMPLE_WORDS = frozenset({*word_set("BERNOULLI BLOCK PERCENT RESERVOIR ROW ROWS SYSTEM / % OFFSET"), NUMBER})
+_BRACKETED_DECORATIONS = word_set("AT BEFORE CHANGES FORCE IGNORE PARTITION SUBPARTITION USE")
+_TIME_WORDS = word_set("ALL AND AS BETWEEN CONTAINED FROM IN MAXVALUE MINVALUE OF SCN TO")
+
+
+def source(cursor: Cursor, is_lateral: bool) -> Source:
+    context, word = cursor.context, cursor.word
+    if word == "(":
+        return DerivedTable(subquery(cursor.group()), decorated_alias(cursor), is_lateral)
+    if word == "VALUES" and cursor.starts_query():
+        return DerivedTable(context.read_query(_unbracketed_values(cursor)), aliases.alias(cursor), is_lateral)
+    if cursor.peek() == ":" == context.grammar.alias_sign:
+        alias = Alias(cursor.name())
+        cursor.at += 1
+        return with_alias(source(cursor, is_lateral), alias)
+    if (file := _file(cursor)) is not None:
+        return file
+    if word in ("ONLY", "STREAM", "UNPIVOT") and is_name(cursor.peek()) and _is_prefix(cursor):
+        cursor.at += 1
+    cursor.skip_all((".", "::"))  # T-SQL may leave out the first parts.
+    start = cursor.at
+    if cursor.take("ROWS", "FROM"):
+        calls = tuple(expressions.value(entry.until(("AS",))) for entry in cursor.group().split())
+        return _function(cursor, TableName((context.name(start),)), calls)
+    name = cursor.table_name()
+    if cursor.word == "(" and not aliases.is_table_hint(cursor):
+        return _call(cursor, start, name)
+    cursor.take("*")
+    return _table(cursor, name, start)
+
+
+def _is_prefix(cursor: Cursor) -> bool:
+    return (
+        cursor.word == "ONLY"
+        or cursor.peek(2) == "."
+        or (cursor.word == "STREAM" and cursor.context.grammar.names_files)
+    )
+
+
+def with_alias(item: Source, alias: Alias | None) -> Source:
+    return item if alias is None or isinstance(item, ArrayJoin) else replace(item, alias=alias)
+
+
+def _table(cursor: Cursor, name: TableName, at: int) -> Source:
+    alias = decorated_alias(cursor)
+    offset = cursor.name() if cursor.word == "AT" and is_name(cursor.peek()) and cursor.take("AT") else None
+    offset = offset or _with_offset(cursor)
+    if names_cte(cursor.context, name, at):
+        return CteRef(name.last, alias)
+    if cursor.context.grammar.has_dual and name.key in _DUAL:
+        dummy = Item(LITERAL, name.last.start, name.last.end, implied_name="DUMMY")
+        return DerivedTable(Select((dummy,)), alias or Alias(name.last))
+    cursor.context.tables.append(name)
+    return TableRef(name, alias, offset)
+
+
+def names_cte(context: Context, name: TableName, at: int) -> bool:
+    if len(name.parts) > 1:
+        return False
+    for scopes in reversed(context.ctes):
+        scope = scopes.get(name.last.key)
+        if scope and (at >= scope.visible_from or at < scope.body.start):
+            scope.is_recursive |= at in scope.body
+            return True
+    return False
+
+
+def _unbracketed_values(cursor: Cursor) -> Cursor:
+    start = cursor.at
+    cursor.at += 1
+    cursor.skip()
+    while cursor.word == "," and cursor.peek() in ("(", STRING, NUMBER):
+        cursor.at += 1
+        cursor.skip()
+    return Cursor(cursor.context, start, cursor.at)
+
+
+def _file(cursor: Cursor) -> Source | None:
+    context, word = cursor.context, cursor.word
+    grammar = context.grammar
+    if word == FRAGMENT and cursor.peek() != ".":
+        cursor.skip_all(PLACEHOLDERS)
+        return FileSource(None, decorated_alias(cursor))
+    if word == "?" or (
+        word == VARIABLE and context.source(cursor.at, cursor.at + 1)[0] in "$:" and cursor.peek() != "."
+    ):
+        cursor.at += 1
+        return FileSource(None, decorated_alias(cursor))
+    has_format = grammar.names_files and word in _FILE_FORMATS and cursor.sees(word, ".", QUOTED)
+    if has_format and _PATH_SIGN.search(context.name(cursor.at + 2).text):
+        cursor.at += 2
+        return FileSource(cursor.name(), decorated_alias(cursor))
+    is_stage = word == VARIABLE and grammar.has_stages
+    is_path = word == QUOTED and grammar.names_files and _FILE_NAME.search(context.name(cursor.at).text)
+    if not (is_stage or is_path or (word == STRING and (grammar.names_files or grammar.has_stages))):
+        return _table(cursor, TableName((cursor.name(),)), cursor.at - 1) if word == STRING else None
+    location = cursor.name()
+    if cursor.word == "(":
+        cursor.skip()
+    return FileSource(location, decorated_alias(cursor))
+
+
+# Functions
+
+
+def _call(cursor: Cursor, start: int, name: TableName) -> Source:
+    context = cursor.context
+    function = cursor.words[start] if len(name.parts) == 1 else ""
+    inside = cursor.group()
+    if function in _WRAPPERS:
+        return _unwrapped(cursor, inside, function)
+    if function == "UNNEST":
+        return _unnest(cursor, expressions.values(inside))
+    if function == "PREDICT" and inside.word == "MODEL":
+        return _prediction(cursor, name, inside)
+    has_properties = inside.word in (QUOTED, STRING) and inside.peek() == "="
+    if function in _OPAQUE_FUNCTIONS or _FILE_READER.fullmatch(function) or has_properties:
+        inside.skip_all(("BULK", "["))
+        is_file = inside.word == STRING and function not in _OPAQUE_FUNCTIONS and not has_properties
+        declared = _declared_columns(cursor)
+        alias = decorated_alias(cursor)
+        if declared:
+            alias = Alias(alias.name if alias else None, declared)
+        return FileSource(inside.name() if is_file else None, alias)
+    if function in ("JSON_TABLE", "XMLTABLE"):
+        return _document_table(cursor, name, inside)
+    entries = inside.split()
+    if any(_is_unusual_argument(entry) for entry in entries):
+        return _function(cursor, name, tuple(map(_argument, entries)))
+    return _function(cursor, name, expressions.call_arguments(Cursor(context, start, cursor.at)))
+
+
+def _is_unusual_argument(entry: Cursor) -> bool:
+    is_option = entry.peek() == "=" and entry.context.grammar.names_files
+    return is_option or (entry.peek(2) if entry.peek() == "=>" else entry.word) in _OBJECT_WORDS
+
+
+def _argument(entry: Cursor) -> Expression:
+    """An argument that may be a whole table, another object of the database, or an option."""
+    if entry.peek() in ("=>", "="):
+        entry.at += 2
+    if entry.word not in _OBJECT_WORDS or not (is_name(entry.peek()) or entry.peek() == "("):
+        return expressions.value(entry)
+    start, end = entry.context.span(entry.at, entry.at + 1)
+    if entry.take_any(_OBJECT_WORDS) != "TABLE":
+        return LITERAL
+    is_query = entry.opens_query()
+    table = source(entry.group() if entry.word == "(" and not is_query else entry, is_lateral=False)
+    return Subquery(Select((Item(Star(start, end), start, end),), table))
+
+
+def _unwrapped(cursor: Cursor, inside: Cursor, function: str) -> Source:
+    """What `TABLE(…)` or `IDENTIFIER(…)` holds."""
+    context = cursor.context
+    if inside.starts_query():
+        if context.grammar.has_collections:
+            return _function(cursor, TableName((context.name(inside.at - 2),)), (Subquery(subquery(inside)),))
+        return DerivedTable(subquery(inside), decorated_alias(cursor), is_lateral=True)
+    if name := name_in_string(inside):
+        return _table(cursor, name, inside.at)
+    is_variable = len(inside) == 1 and (inside.word == VARIABLE or inside.word in PLACEHOLDERS)
+    if is_variable and is_placeholder(inside.text) and (function == "IDENTIFIER" or context.grammar.has_stages):
+        return _table(cursor, TableName((inside.name(),)), inside.at - 1)
+    ahead = inside.copy()
+    if is_name(ahead.word) and ahead.word not in ("CAST", "MULTISET"):
+        ahead.table_name()
+        if ahead.is_group or (not ahead and (function != "TABLE" or context.grammar.names_files)):
+            found = FileSource() if function == "IDENTIFIER" else source(inside, is_lateral=True)
+            return with_alias(found, decorated_alias(cursor))
+    if function == "IDENTIFIER" or (inside.word == VARIABLE and context.grammar.has_stages):
+        return FileSource(None, decorated_alias(cursor))
+    # A collection, whose columns only its type knows.
+    return _function(cursor, TableName((context.name(inside.at - 2),)), (expressions.value(inside),))
+
+
+def name_in_string(cursor: Cursor) -> TableName | None:
+    context = cursor.context
+    if len(cursor) != 1 or cursor.word != STRING or cursor.text[0] != "'":
+        return joined_name(cursor.text, cursor.span[0], context.key)
+    return TableName(tuple(cursor.names_in_string()))
+
+
+def _document_table(cursor: Cursor, name: TableName, inside: Cursor) -> Source:
+    """`JSON_TABLE` or `XMLTABLE`."""
+    head = inside.until(("COLUMNS",))
+    passing = head.find(("PASSING",))
+    entries = head.cut(passing).split()[: name.last.key == "json_table"]
+    head.skip_all(("PASSING", "BY", "REF", "VALUE"))
+    entries += head.split()
+    arguments = tuple(expressions.value(entry.until(("AS", "BY", "FORMAT", "RETURNING"))) for entry in entries)
+    inside.take("COLUMNS")
+    columns = aliases.column_specs(inside.group() if inside.word == "(" else inside)
+    return _function(cursor, name, arguments, columns)
+
+
+def _prediction(cursor: Cursor, name: TableName, inside: Cursor) -> Source:
+    """T-SQL's `PREDICT(MODEL = m, DATA = t AS d)`: the data, joined to a function of all its columns."""
+    options = {entry.word: Cursor(inside.context, entry.at + 2, entry.end) for entry in inside.split()}
+    if not options.get("DATA"):
+        raise inside.unreadable()
+    data = source(options["DATA"], is_lateral=False)
+    everything = Star(name.last.end, name.last.end)
+    scores = _function(cursor, name, (everything, expressions.value(options["MODEL"])))
+    return Joined(data, (Join(JoinKind.INNER, scores),))
+
+
+def _declared_columns(cursor: Cursor) -> tuple[ColumnSpec, ...]:
+    return aliases.column_specs(cursor.group()) if cursor.peek() == "(" and cursor.take("WITH") else ()
+
+
+def _function(
+    cursor: Cursor, name: TableName, arguments: tuple[Expression, ...], columns: tuple[ColumnSpec, ...] = ()
+) -> Source:
+    cursor.context.functions.append(name)
+    columns = columns or _declared_columns(cursor)
+    if cursor.take("OVER"):
+        arguments += expressions.window_keys(cursor.group())
+    alias, offset = _numbered_alias(cursor, 2 if _PAIR_FUNCTION.fullmatch(name.last.text.upper()) else 1)
+    return FunctionSource(name, arguments, alias, columns, offset)
+
+
+def _unnest(cursor: Cursor, arrays: tuple[Expression, ...]) -> Source:
+    return Unnest(arrays, *_numbered_alias(cursor, len(arrays)))
+
+
+def _numbered_alias(cursor: Cursor, width: int) -> tuple[Alias | None, Name | None]:
+    """The alias of a function that gives at least `width` columns, and the column that numbers its rows."""
+    offset = _with_offset(cursor)
+    has_ordinality = cursor.take("WITH", "ORDINALITY")
+    at = cursor.at - 1
+    alias = decorated_alias(cursor)
+    if not has_ordinality:
+        return alias, offset or _with_offset(cursor)
+    if alias and len(alias.columns) > width and not alias.columns[-1].type:
+        return Alias(alias.name, alias.columns[:-1]), alias.columns[-1].name
+    return alias, cursor.context.implied_name("ordinality", at)
+
+
+def _with_offset(cursor: Cursor) -> Name | None:
+    if not cursor.take("WITH", "OFFSET"):
+        return None
+    keyword = cursor.context.name(cursor.at - 1)
+    alias = aliases.alias(cursor)
+    return alias.name if alias and alias.name else keyword
+
+
+# Hints, samples and points in time
+
+
+def decorated_alias(cursor: Cursor) -> Alias | None:
+    """Takes an alias, with whatever stands around it and names no column."""
+    while cursor and _skip_decoration(cursor):
+        pass
+    alias = aliases.alias(cursor)
+    while cursor and _skip_decoration(cursor):
+        pass
+    return alias or aliases.alias(cursor)
+
+
+def _skip_decoration(cursor: Cursor) -> bool:
+    word, following = cursor.word, cursor.peek()
+    if (word == "WITH" and following == "(") or (word == "@" and following):
+        cursor.at += 1
+    elif word == "FINAL" and cursor.context.grammar.has_final:
+        pass
+    elif cursor.take("NOT", "INDEXED") or cursor.take("FOR", "PATH"):
+        return True
+    elif word == "FOR" and following not in ("", "("):
+        return _skip_time(cursor)
+    elif word == "TABLESAMPLE" or (word == "SAMPLE" and aliases.starts_keyword(cursor)):
+        return _skip_sample(cursor)
+    elif word in ("TIMESTAMP", "VERSION", "VERSIONS", "AS") and aliases.starts_keyword(cursor):
+        return _skip_time(cursor)
+    elif word in _BRACKETED_DECORATIONS and aliases.starts_keyword(cursor):
+        cursor.until(("(",))
+    elif word == "INDEXED" and following == "BY":
+        cursor.at += 2
+    elif not (word == "(" and aliases.is_table_hint(cursor)) and not (
+        word == VARIABLE and cursor.context.touches(cursor.at)
+    ):
+        return False
+    cursor.skip()
+    return True
+
+
+def _skip_sample(cursor: Cursor) -> bool:
+    cursor.at += 1
+    if is_name(cursor.word) and cursor.peek() == "(":
+        cursor.at += 1
+    cursor.skip_all(_SAMPLE_WORDS)
+    if cursor.word == "(":
+        cursor.skip()
+    if cursor.take_any(("REPEATABLE", "SEED")):
+        cursor.skip()
+    return True
+
+
+def _skip_time(cursor: Cursor) -> bool:
+    """Passes `FOR SYSTEM_TIME AS OF …` or one of its kin, and stops at the alias."""
+    cursor.at += 2 if cursor.word == "FOR" else 1
+    wants_operand = True
+    while cursor and cursor.word != ",":
+        word, previous = cursor.word, cursor.words[cursor.at - 1]
+        is_keyword = word in _TIME_WORDS and (word != "AS" or cursor.peek() == "OF")
+        if (
+            is_keyword
+            or word in OPERATORS
+            or word in (".", "::", "INTERVAL")
+            or (wants_operand and word == "TIMESTAMP")
+        ):
+            wants_operand = word not in ("ALL", "MAXVALUE", "MINVALUE")
+        elif wants_operand or word in ("(", STRING) or (word in INTERVAL_UNITS and previous in (NUMBER, STRING)):
+            wants_operand = False
+        else:
+            break
+        cursor.skip()
+    return True

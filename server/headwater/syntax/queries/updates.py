@@ -1,0 +1,189 @@
+"""`UPDATE`, `DELETE` and `MERGE`."""
+
+from msgspec.structs import replace
+
+from headwater.model.names import TableName
+from headwater.model.queries import (
+    Alias,
+    Assignment,
+    Delete,
+    Join,
+    Joined,
+    JoinKind,
+    Merge,
+    MergeArm,
+    Query,
+    Source,
+    TableRef,
+    Update,
+)
+from headwater.syntax.queries import expressions, joins, sources, writes
+from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.queries.items import item
+from headwater.syntax.queries.selects import implied_star
+from headwater.syntax.queries.words import word_set
+
+_AFTER_SOURCE = writes.TAIL_WORDS | {"WHERE"}
+_AFTER_ASSIGNMENTS = _AFTER_SOURCE | {"FROM"}
+_AFTER_DELETE_TARGET = _AFTER_ASSIGNMENTS | {"USING"}
+_AFTER_OUTPUT = word_set("FROM OPTION WHERE")
+_AFTER_ARM = writes.TAIL_WORDS | {"WHEN"}
+_ACTIONS = word_set("DELETE DO ERROR INSERT UPDATE")
+
+
+def _ends_clause(at: Cursor) -> bool:
+    if at.word == "FROM":
+        return at.words[at.at - 1] not in ("DISTINCT", "SYSTEM_TIME")
+    if at.word == "USING":
+        return at.peek() != "(" or at.words[at.at + 2] in ("SELECT", "WITH", "VALUES", "(")
+    return at.word == "WHERE" or writes.starts_tail(at)
+
+
+def _source(cursor: Cursor) -> Source:
+    source = joins.joined(cursor)
+    cursor.finish()
+    return source
+
+
+def _lone_table(cursor: Cursor) -> tuple[TableName, Alias | None] | None:
+    """The name and alias, where the tokens hold nothing else."""
+    if cursor.word == "(":
+        return None
+    ahead = cursor.copy()
+    name = writes.target_name(ahead)
+    alias = sources.decorated_alias(ahead)
+    ahead.skip_placeholders()
+    return None if ahead else (name, alias)
+
+
+def update(cursor: Cursor) -> Query:
+    context = cursor.context
+    writes.skip_modifiers(cursor)
+    tables = cursor.until(("SET",))
+    early_source = Cursor(context, tables.find(("FROM",)), tables.end)  # Teradata has it before SET.
+    tables.end = early_source.at
+    if not cursor.take("SET"):
+        raise tables.unreadable()
+    assignments = writes.assignments(cursor.until(_AFTER_ASSIGNMENTS, _ends_clause))
+    returning = writes.output(cursor, _AFTER_OUTPUT)
+    source = _source(early_source) if early_source.take("FROM") else None
+    if cursor.take("FROM"):
+        source = _source(cursor.until(_AFTER_SOURCE, _ends_clause))
+    where = writes.where(cursor)
+    returning = writes.tail(cursor) or returning
+    if lone := _lone_table(tables):
+        return Update(writes.target(context, *lone, source), assignments, source, where, returning)
+    joined = _source(tables)
+    context.targets += _assigned_tables(joined, assignments)
+    return Update(
+        None, assignments, Joined(joined, (Join(JoinKind.COMMA, source),)) if source else joined, where, returning
+    )
+
+
+def _assigned_tables(source: Source, assignments: tuple[Assignment, ...]) -> list[TableName]:
+    """The tables of a join that the assignments may write. A column with no qualifier may be in any."""
+    columns = [column.parts for assignment in assignments for column in assignment.columns]
+    qualifiers = {parts[-2].key if len(parts) > 1 else None for parts in columns}
+    return [
+        leaf.name
+        for leaf in writes.leaves(source)
+        if isinstance(leaf, TableRef)
+        and (None in qualifiers or ((leaf.alias and leaf.alias.name) or leaf.name.last).key in qualifiers)
+    ]
+
+
+def delete(cursor: Cursor) -> Query:
+    context = cursor.context
+    writes.skip_modifiers(cursor)
+    cursor.take("FROM")
+    tables = cursor.until(_AFTER_DELETE_TARGET, lambda at: at.word == "USING" or _ends_clause(at))
+    returning = writes.output(cursor, _AFTER_OUTPUT)
+    source = _source(cursor.until(_AFTER_SOURCE, _ends_clause)) if cursor.take_any(("FROM", "USING")) else None
+    returning = returning or writes.output(cursor, _AFTER_OUTPUT)
+    targets = []
+    for entry in tables.split():
+        if entry.words[entry.end - 2 : entry.end] == [".", "*"]:
+            entry.end -= 2
+        if (lone := _lone_table(entry)) is None:
+            raise entry.unreadable()
+        targets.append(writes.target(context, *lone, source))
+    if not targets:
+        if not cursor and source is None:
+            context.missing(cursor.at, "a table")
+        raise cursor.unreadable()
+    return Delete(targets[0], source, writes.where(cursor), writes.tail(cursor) or returning)
+
+
+def merge(cursor: Cursor) -> Query:
+    writes.skip_modifiers(cursor)
+    cursor.take("WITH", "SCHEMA", "EVOLUTION")
+    cursor.take("INTO")
+    tables = cursor.until(("USING",))
+    if (lone := _lone_table(tables)) is None:
+        raise tables.unreadable()
+    target = writes.target(cursor.context, *lone)
+    cursor.expect("USING")
+    head = cursor.until(_AFTER_ARM, _ends_arm)
+    source = _source(head.cut(_last_on(head)))
+    test = head.until(("REMOVE",), lambda at: at.peek() == "DUPLICATES")
+    on = expressions.condition(test) if test.take("ON") else None
+    arms = [MergeArm(copies_row=True)] if head else []  # Redshift's short form copies whole rows.
+    while cursor.take("WHEN"):
+        arms.append(_arm(cursor.until(_AFTER_ARM, _ends_arm)))
+    return Merge(target, source, on, tuple(arms), writes.tail(cursor))
+
+
+def _last_on(cursor: Cursor) -> int:
+    """Earlier ones belong to joins in the source."""
+    ahead, last = cursor.copy(), cursor.end
+    while (found := ahead.find(("ON",))) < ahead.end:
+        last, ahead.at = found, found + 1
+    return last
+
+
+def _ends_arm(at: Cursor) -> bool:
+    if at.word != "WHEN":
+        return at.words[at.at - 1] != "THEN" and writes.starts_tail(at)
+    distance = 2 if at.peek() == "NOT" else 1
+    return at.peek(distance) == "MATCHED" and at.peek(distance + 1) in ("THEN", "AND", "BY", "")
+
+
+def _arm(cursor: Cursor) -> MergeArm:
+    is_matched = not cursor.take("NOT")
+    cursor.expect("MATCHED")
+    lacks_source = cursor.take("BY", "SOURCE")
+    cursor.take("BY", "TARGET")
+    tests = [cursor.until(("THEN",), lambda at: at.peek() in _ACTIONS)] if cursor.take("AND") else []
+    cursor.expect("THEN")
+    arm = MergeArm(sees_target=is_matched or lacks_source, sees_source=not lacks_source)
+    action = cursor.until(("WHERE", "DELETE"), lambda at: at.word == "WHERE" or at.peek() == "WHERE")
+    if action.take("UPDATE"):
+        arm = _updating(arm, action)
+    elif action.take("INSERT"):
+        arm = _inserting(arm, action)
+    while cursor.take("WHERE") or cursor.take("DELETE", "WHERE"):  # Oracle has its tests after the action.
+        tests.append(cursor.until(("DELETE",)))
+    return replace(arm, conditions=tuple(map(expressions.condition, tests)))
+
+
+def _copies_row(action: Cursor) -> bool:
+    return action.word in ("", "*") or action.sees("BY", "NAME") or action.sees("ALL", "BY", "NAME")
+
+
+def _updating(arm: MergeArm, action: Cursor) -> MergeArm:
+    action.take("SET")
+    return (
+        replace(arm, copies_row=True) if _copies_row(action) else replace(arm, assignments=writes.assignments(action))
+    )
+
+
+def _inserting(arm: MergeArm, action: Cursor) -> MergeArm:
+    columns = writes.column_list(action) if action.word == "(" else ()
+    if action.take("OVERRIDING"):
+        action.until(("VALUES",))
+    if action.take("VALUES"):
+        values = action.group().split() if action.word == "(" else [action]
+        return replace(arm, columns=columns, values=tuple(map(item, values)))
+    if action.word == "ROW":  # Unlike a star, it goes by position.
+        return replace(arm, columns=columns, values=(implied_star(action, action.at),))
+    return replace(arm, columns=columns, copies_row=_copies_row(action))

@@ -1,0 +1,186 @@
+"""Splits a file into top-level pieces, each of which can be read from its own text alone.
+
+A piece is a statement, a routine, a block, a batch that shares variables, or a run of like `INSERT`s.
+What only the client reads is in no piece: terminators, its commands, `COPY` data and the down half of a migration.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from headwater.base.lines import Span
+from headwater.dialects.lexicon import Lexicon, lexicon_of
+from headwater.syntax.lexer import tokens_in
+from headwater.syntax.nesting import block_end
+from headwater.syntax.quoting import plain_spaces
+from headwater.syntax.rows import ROWS_HEAD
+from headwater.syntax.skipping import Skipper, Stop
+
+_LONGEST_RUN = 200_000
+"""How many characters of `INSERT`s may share a piece."""
+
+_MARKER = re.compile(
+    r"--[ \t]*+(?:(?P<down>(?:\+goose |\+migrate |migrate:)(?i:down)\b|//[ \t]*@UNDO\b|-? ?!Downs\b)"
+    r"|(?:\+goose |\+migrate |migrate:)(?i:up)\b|-? ?!Ups\b"
+    r"|COMMAND -{5}|changeset \S+:|\#SET TERMINATOR (?P<terminator>\S+))"
+)
+_GAP = r"(?:\s|/\*M?!\d*|\*/|(?!))++"
+_ROUTINE = (
+    rf"(?:/\*M?!\d*\s*)?(?:CREATE|REPLACE|ALTER(?!\s++\w++\s++\S++\s++(?:ENABLE|DISABLE|COMPILE|RENAME)\b)){_GAP}"
+    r"(?:(?:OR|REPLACE|ALTER|TEMP|TEMPORARY|SECURE|(?:NON)?EDITIONABLE|CONSTRAINT|AGGREGATE|AND|COMPILE|RESOLVE"
+    rf"|DEFINER\s*=\s*[^\s*]+){_GAP}|(?!))*+"
+    r"(?:PROC|PROCEDURE|FUNCTION|TRIGGER|PACKAGE|TYPE\s++BODY|EVENT|TASK|ALERT|RULE|JAVA|MACRO)\b"
+)
+_HOST = r"(?:WITH|GRANT|REVOKE|DENY|EXPLAIN|SHOW|(?:NO)?AUDIT|CREATE\s++SCHEMA)\b"
+_CLIENT_COPY = r"\\copy\b(?:\s*+\([ \t]*+\n[^\\]{0,9000}?\)\s*+TO\b)?[^\n]*+"
+_CLIENT_USE = r"USE[ \t]++[\w`]++(?=[ \t]*+\n\s*+(?:SELECT|INSERT|UPDATE|DELETE|DROP|CREATE|ALTER|SET|LOAD)\b)"
+_FROM_STDIN = re.compile(r"\bFROM\s++STDIN\b", re.IGNORECASE)
+_END_OF_DATA = re.compile(r"\n\\\.[ \t]*+(?:\n|\Z)")
+_BATCH_WORDS = [
+    re.compile(rf"{word}(?<!\w{word})\b{condition}")
+    for word, condition in (
+        ("declare", ""),
+        ("while", ""),
+        ("begin", r"(?!\s++tran)"),
+        ("if", r"(?!\s++exists\s++[^(])"),
+    )
+]
+_RUNS_TEXT = re.compile(r"PREPARE\s|EXECUTE\s++IMMEDIATE\s", re.IGNORECASE)
+_STARTS_BATCH = re.compile(r"\n\w+\s++(?:OR|VIEW|PROC|FUNCTION|TRIGGER)", re.IGNORECASE)
+
+
+def split(sql: str, dialect: str) -> list[Span]:
+    """The spans of the pieces, without the spaces and terminators around them or the comments before them."""
+    return list(_Scanner(plain_spaces(sql), lexicon_of(dialect)).pieces())
+
+
+@cache
+def client_command(lexicon: Lexicon) -> re.Pattern[str]:
+    """Matches what only the client reads, where a statement could start."""
+    separator = lexicon.separator_line and rf"(?:{lexicon.separator_line})(?=\n|\Z)"
+    starts = filter(None, [r"\\(?!copy\b)|\#|//", lexicon.client_line, separator])
+    return re.compile(rf"(?:{'|'.join(starts)})[^\n]*+|(?:{lexicon.path_statement or '(?!)'})[^;]*+", re.IGNORECASE)
+
+
+@cache
+def _head_pattern(lexicon: Lexicon) -> re.Pattern[str]:
+    """Tells by its first words how to find the end of a piece."""
+    blocks = r"BEGIN(?!\s++TRAN)|IF|WHILE|LOOP|REPEAT|FOR|CASE" + ("|DECLARE" if lexicon.declare_sections else "")
+    block = rf"<<|(?:\w++\s*+:\s*+)?(?:{blocks})\b" if lexicon.top_level_blocks else "(?!)"
+    return re.compile(
+        rf"DELIMITER[ \t]++(?P<delimiter>\S++)|(?P<line>{_CLIENT_COPY}|{_CLIENT_USE})"
+        rf"|(?P<client>{client_command(lexicon).pattern})"
+        rf"|(?P<block>{_ROUTINE}|{block}|WITH\s++(?:FUNCTION|PROCEDURE)\s++\w++\s*+\()|(?P<host>{_HOST})"
+        r"|(?P<copy>COPY\b)|(?P<insert>INSERT\b)|(?P<assignment>SET\b|DECLARE\b)",
+        re.IGNORECASE,
+    )
+
+
+def _needs_batch(statement: str) -> bool:
+    """Whether a statement, in lower case, may start something that its semicolon does not end."""
+    return any(word.search(statement) for word in _BATCH_WORDS)
+
+
+class _Scanner:
+    def __init__(self, sql: str, lexicon: Lexicon) -> None:
+        self._sql = sql
+        self._lexicon = lexicon
+        self._skipper = Skipper(sql, lexicon)
+        self._end = 0
+        self._may_hold_data = True
+
+    def pieces(self) -> Iterator[Span]:
+        start, is_down = 0, False
+        for marker in _MARKER.finditer(self._sql):
+            line = marker.start() - len("# ") * self._sql.endswith("# ", 0, marker.start())
+            if line and self._sql[line - 1] != "\n":
+                continue
+            if not is_down:
+                yield from self._pieces_in(start, line)
+            start, is_down = line, marker["down"] is not None
+            if marker["terminator"]:
+                self._skipper.end_statements_with(marker["terminator"])
+        if not is_down:
+            yield from self._pieces_in(start, len(self._sql))
+
+    def _pieces_in(self, offset: int, end: int) -> Iterator[Span]:
+        sql, skipper, heads = self._sql, self._skipper, _head_pattern(self._lexicon)
+        self._end = end
+        while (start := skipper.past_comments(offset, end)) < end:
+            head = heads.match(sql, start, end)
+            sort = head.lastgroup if head else None
+            offset = head.end() if head and sort in ("delimiter", "client", "line") else self._piece_end(start, sort)
+            if head and sort == "delimiter":
+                skipper.end_statements_with(head["delimiter"])
+            elif sort != "client":
+                yield start, self._trimmed(start, offset)
+            if sort in ("copy", "line") and _FROM_STDIN.search(sql, start, offset):
+                offset = self._past_data(offset)
+
+    def _piece_end(self, start: int, sort: str | None) -> int:
+        if self._lexicon.has_batches and sort == "block":
+            return self._separator_after(start)
+        if sort == "block" and self._skipper.terminator == ";":
+            return self._block_end(start)
+        end = self._statement_end(start, is_host=sort in ("host", "block"))
+        if self._lexicon.has_batches and _needs_batch(self._sql[start:end].lower()):
+            return self._separator_after(start)
+        if sort == "assignment" and self._sql.startswith(";", end) and self._skipper.terminator == ";":
+            following = self._skipper.past_comments(end, self._end)
+            return self._statement_end(following) if _RUNS_TEXT.match(self._sql, following, self._end) else end
+        return self._run_end(start, end) if sort == "insert" else end
+
+    def _statement_end(self, start: int, *, is_host: bool = False) -> int:
+        """A host is a statement that may hold the words of another, as `EXPLAIN` does."""
+        offset, stop = self._skipper.next_stop(start, self._end)
+        while stop is Stop.NEW_STATEMENT and (is_host or self._skipper.terminator != ";"):
+            offset, stop = self._skipper.next_stop(offset + 1, self._end)
+        return max(offset, start + 1)
+
+    def _block_end(self, start: int) -> int:
+        if self._lexicon.slash_ends_blocks:
+            return self._separator_after(start)
+        end = block_end(tokens_in(self._sql, start, self._end, self._lexicon), self._lexicon)
+        if end is None:
+            return self._separator_after(start)
+        first_end, stop = self._skipper.next_stop(start, end)
+        return max(first_end, start + 1) if stop is Stop.SEPARATOR else end
+
+    def _separator_after(self, start: int) -> int:
+        """The end of a batch. Where the separator was left out, a statement that cannot be in a block ends it."""
+        offset = start
+        while True:
+            offset, stop = self._skipper.next_stop(offset, self._end)
+            if stop in (Stop.SEPARATOR, Stop.END):
+                return max(offset, start + 1)
+            if stop is Stop.UNCLOSED:
+                return offset
+            if stop is Stop.NEW_STATEMENT and (
+                self._lexicon.slash_ends_blocks or _STARTS_BATCH.match(self._sql, offset)
+            ):
+                return offset
+            offset += 1
+
+    def _run_end(self, start: int, end: int) -> int:
+        """Takes in the `INSERT`s that follow with the same table and columns."""
+        sql, skipper = self._sql, self._skipper
+        head = ROWS_HEAD.match(sql, start, end)
+        while head and end - start < _LONGEST_RUN and sql.startswith(";", end) and skipper.terminator == ";":
+            following = skipper.past_comments(end, self._end)
+            if not sql.startswith(head[0], following):
+                break
+            following_end, stop = skipper.next_stop(following, self._end)
+            if stop is not Stop.TERMINATOR:
+                break
+            end = following_end
+        return end
+
+    def _past_data(self, offset: int) -> int:
+        found = _END_OF_DATA.search(self._sql, offset, self._end) if self._may_hold_data else None
+        self._may_hold_data = found is not None
+        return found.end() if found else offset
+
+    def _trimmed(self, start: int, end: int) -> int:
+        while end > start + 1 and self._sql[end - 1] in " \n\t;\\":
+            end -= 1
+        return end

@@ -1,0 +1,187 @@
+"""Adjusts the statements of a template to what its rendering could not know."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from headwater.dialects.rules import rules_of
+from headwater.model.files import DbtNode, PlacedChunk, SourceFile
+from headwater.model.names import Key, Name, TableName
+from headwater.model.problems import Code, Problem, Severity
+from headwater.model.queries import ColumnRef
+from headwater.model.statements import (
+    Block,
+    Choice,
+    Chunk,
+    ColumnUse,
+    Create,
+    Kind,
+    Output,
+    Routine,
+    Statement,
+    Structure,
+    pack,
+    statements_in,
+)
+from headwater.templating import alternatives
+from headwater.templating.results import Rendered
+
+
+def adjusted(file: SourceFile, rendered: Rendered) -> SourceFile:
+    chunks = _combined(file, _renderings(file, rendered)) if rendered.renderings else list(file.chunks)
+    if file.dbt_node:
+        if rendered.snapshots:
+            file = replace(file, dbt_node=_snapshot_node(file.dbt_node, rendered))
+            chunks = [_as_snapshot(placed, file, rendered.snapshots) for placed in chunks]
+        chunks = _with_query(chunks)
+    if rendered.is_disabled:
+        file = replace(file, options=replace(file.options, is_optional=True, is_disabled=True))
+    if rendered.mentions:
+        chunks = _with_mentions(chunks, file, rendered)
+    return replace(file, chunks=tuple(chunks))
+
+
+def _snapshot_node(node: DbtNode, rendered: Rendered) -> DbtNode:
+    """The snapshots of one file are rendered together, so a setting may be that of any of them."""
+    added = rendered.added_columns
+    if added is None or (len(rendered.snapshots) > 1 and added != node.added_columns):
+        return replace(node, is_open=True)
+    return replace(node, added_columns=added)
+
+
+def _renderings(file: SourceFile, rendered: Rendered) -> list[list[PlacedChunk]]:
+    """The chunks of each rendering, with no errors where it may not be what runs."""
+    starts = [rendering.start for rendering in rendered.renderings]
+    groups: list[list[PlacedChunk]] = [[] for _ in starts]
+    for placed in file.chunks:
+        # A chunk may start in the gap before its rendering.
+        groups[max(bisect_right(starts, placed.end - 1) - 1, 0)].append(placed)
+    is_ever_valid = not all(any(_has_error(placed.chunk) for placed in group) for group in groups)
+    # Guesses about the warehouse need not add up to SQL. The template's own notice covers those that do not.
+    tried = list(zip(rendered.renderings, groups, strict=True))
+    kept = [(rendering, group) for rendering, group in tried if not rendering.is_partial or _is_readable(group)]
+    return [
+        [
+            _changed(placed, _soften(placed.chunk.blocks))
+            if rendering.is_partial or (rendering.is_guess and is_ever_valid and _has_error(placed.chunk))
+            else placed
+            for placed in group
+        ]
+        for rendering, group in kept or tried[:1]
+    ]
+
+
+def _combined(file: SourceFile, groups: list[list[PlacedChunk]]) -> list[PlacedChunk]:
+    """The first rendering, and what the others add to it. The index adds up a dbt model's queries by itself."""
+    chunks = list(groups[0])
+    if len(groups) == 1:
+        return chunks
+    seen = {_words(file, placed) for placed in chunks}
+    places = {subject: number for number, subject in enumerate(_subjects(chunks)) if subject}
+    for group in groups[1:]:
+        for placed, subject in zip(group, _subjects(group), strict=True):
+            if (words := _words(file, placed)) in seen:
+                continue
+            seen.add(words)
+            number = places.get(subject) if subject else None
+            if number is None or not _join(chunks, number, placed, is_model=file.dbt_node is not None):
+                chunks.append(placed)
+    return chunks
+
+
+def _join(chunks: list[PlacedChunk], number: int, later: PlacedChunk, *, is_model: bool) -> bool:
+    if is_model and not alternatives.adds_columns(chunks[number], later):
+        return False
+    try:
+        both = alternatives.joined(chunks[number], later)
+    except RecursionError:
+        return False
+    if both:
+        chunks[number] = replace(both, end=later.end) if number == len(chunks) - 1 else both
+    return both is not None
+
+
+def _subjects(chunks: list[PlacedChunk]) -> Iterator[tuple[Key, int] | None]:
+    """What each chunk defines, and how many have done so before it."""
+    counts: Counter[Key] = Counter()
+    for subject in map(alternatives.subject_of, chunks):
+        yield None if subject is None else (subject, counts[subject])
+        counts[subject or ()] += subject is not None
+
+
+def _words(file: SourceFile, placed: PlacedChunk) -> str:
+    return " ".join(file.sql[placed.start : placed.end].split()).strip("; ")
+
+
+def _is_readable(chunks: list[PlacedChunk]) -> bool:
+    return not any(each.problems for placed in chunks for each in statements_in(placed.chunk.blocks))
+
+
+def _has_error(chunk: Chunk) -> bool:
+    return any(problem.severity is Severity.ERROR for each in statements_in(chunk.blocks) for problem in each.problems)
+
+
+def _changed(placed: PlacedChunk, blocks: tuple[Block, ...]) -> PlacedChunk:
+    return replace(placed, chunk=replace(placed.chunk, blocks=blocks, is_adjusted=True))
+
+
+def _soften(blocks: tuple[Block, ...]) -> tuple[Block, ...]:
+    return tuple(map(_soften_block, blocks))
+
+
+def _soften_block(block: Block) -> Block:
+    if isinstance(block, Statement):
+        return replace(block, is_partial=True, problems=tuple(map(_as_warning, block.problems)))
+    if isinstance(block, Choice):
+        return Choice(tuple(map(_soften, block.arms)))
+    if isinstance(block, Routine) and block.header:
+        block = replace(block, header=_soften_block(block.header))
+    return replace(block, body=_soften(block.body))
+
+
+def _as_warning(problem: Problem) -> Problem:
+    if problem.severity is not Severity.ERROR:
+        return problem
+    message = f"this statement was not analysed, as its template holds something unknown ({problem.message})"
+    return Problem(Code.UNANALYSED, Severity.WARNING, problem.start, problem.end, message)
+
+
+def _as_snapshot(placed: PlacedChunk, file: SourceFile, snapshots: tuple[tuple[str, int], ...]) -> PlacedChunk:
+    """A file is one node, so each snapshot after its first is defined as a table is."""
+    middle = (placed.start + placed.end) // 2
+    place = file.source_map.to_source(middle, middle)[0]
+    name = next((name for name, start in reversed(snapshots[1:]) if start <= place), None)
+    if name is None:
+        return placed
+    effect = Create(TableName((Name(name, rules_of(file.dialect).key(name), 0, 0),)), Kind.SNAPSHOT)
+    blocks = (replace(each, effect=effect, is_partial=True) for each in statements_in(placed.chunk.blocks))
+    return _changed(placed, tuple(blocks))
+
+
+def _with_query(chunks: list[PlacedChunk]) -> list[PlacedChunk]:
+    """A model exists even if none of its SQL is known."""
+    if any(isinstance(each.effect, Output) for placed in chunks for each in statements_in(placed.chunk.blocks)):
+        return chunks
+    return [PlacedChunk(0, 0, Chunk((Statement(0, 0, Output(), is_partial=True),), is_adjusted=True)), *chunks]
+
+
+def _with_mentions(chunks: list[PlacedChunk], file: SourceFile, rendered: Rendered) -> list[PlacedChunk]:
+    """A word that was given to an unknown macro counts as a use of any input's column of that name."""
+    start, rules = rendered.mentions[0].start, rules_of(file.dialect)
+    if chunks and chunks[-1].end > start:
+        chunks = [*chunks[:-1], replace(chunks[-1], end=max(start, chunks[-1].start))]
+    inputs = {
+        table.key: table for placed in chunks for each in statements_in(placed.chunk.blocks) for table in each.tables
+    }
+    tables = tuple(
+        TableName(tuple(Name(part.text, part.key, 0, 0) for part in table.parts)) for table in inputs.values()
+    )
+    values = tuple(
+        ColumnRef((Name(word.text, rules.key(word.text), word.start - start, word.start - start + len(word.text)),))
+        for word in rendered.mentions
+    )
+    body = Structure(uses=tuple(ColumnUse("macro argument", values, table, is_lenient=True) for table in tables))
+    statement = Statement(0, len(file.sql) - start, None, pack(body), tables, is_partial=True)
+    return [*chunks, PlacedChunk(start, len(file.sql), Chunk((statement,), is_adjusted=True))]

@@ -1,1 +1,0 @@
-"""Positions in text: lines, encodings, and maps from rendered text back to its source."""

@@ -1,0 +1,1 @@
+"""Worker processes, and running sliced work on an event loop."""

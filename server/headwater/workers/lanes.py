@@ -1,0 +1,47 @@
+"""The two ways to the workers, so that a keystroke never waits behind bulk work."""
+
+import os
+import sys
+from concurrent.futures import Executor
+from typing import NamedTuple, Self
+
+from headwater.workers.pool import WorkerPool
+
+_MOST_WORKERS = 8
+
+
+def _warm_up() -> None:
+    # Imported in the worker, so that its parent can start it first of all.
+    from headwater.sources.sql.parsing import parse_pieces
+
+    parse_pieces(["SELECT a FROM t"], "postgres")
+
+
+class Lanes(NamedTuple):
+    prompt: Executor
+    bulk: Executor
+    width: int
+    """How many calls `bulk` runs at once."""
+
+    @classmethod
+    def for_editor(cls) -> Self:
+        """One worker starts at once, and stays."""
+        width = _processors()
+        return cls(WorkerPool(2, _warm_up, resident=1), WorkerPool(width, _warm_up, is_background=True), width)
+
+    @classmethod
+    def for_batch(cls) -> Self:
+        """No worker starts unless the cache misses."""
+        pool = WorkerPool(width := _processors(), _warm_up)
+        return cls(pool, pool, width)
+
+    def close(self) -> None:
+        for pool in (self.prompt, self.bulk):
+            pool.shutdown(cancel_futures=True)
+
+
+def _processors() -> int:
+    count = os.cpu_count() or 1
+    if sys.platform == "linux":
+        count = len(os.sched_getaffinity(0))
+    return min(count, _MOST_WORKERS)

@@ -1,0 +1,55 @@
+"""Runs work on an event loop, a few milliseconds at a time, so that messages get in between without locks."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import TypeVar
+
+from headwater.base.work import Alarm, Pause, Work
+
+_T = TypeVar("_T")
+_SLICE_SECONDS = 0.003
+
+
+class Pacer:
+    def __init__(self, alarm: Alarm) -> None:
+        """Must be made on the loop."""
+        self._loop = asyncio.get_running_loop()
+        self._news = asyncio.Event()
+        self._foreground_turns = 0
+        alarm.listener = self._hear_alarm
+
+    async def run(self, work: Work[_T], *, is_background: bool = False) -> _T:
+        """Background work stands still while any other can go on. Cancelling the caller abandons the work."""
+        weight = 0 if is_background else 1
+        while True:
+            while is_background and self._foreground_turns:
+                await asyncio.sleep(0)
+            try:
+                pause = _advance(work)
+            except StopIteration as end:
+                result: _T = end.value
+                return result
+            if pause is Pause.WORKERS:
+                await self._news.wait()
+                continue
+            self._foreground_turns += weight
+            try:
+                await asyncio.sleep(0)
+            finally:
+                self._foreground_turns -= weight
+
+    def _hear_alarm(self) -> None:
+        with suppress(RuntimeError):  # The loop has closed.
+            self._loop.call_soon_threadsafe(self._wake_all)
+
+    def _wake_all(self) -> None:
+        self._news.set()
+        self._news.clear()
+
+
+def _advance(work: Work[object]) -> Pause:
+    until = time.perf_counter() + _SLICE_SECONDS
+    while (pause := next(work)) is Pause.TURN and time.perf_counter() < until:
+        pass
+    return pause

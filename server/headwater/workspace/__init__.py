@@ -1,0 +1,1 @@
+"""Files, settings and buffers, kept in step with an index."""

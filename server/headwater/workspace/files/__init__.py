@@ -1,0 +1,1 @@
+"""Finds, watches and lays out the files of a folder."""

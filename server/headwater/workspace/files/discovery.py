@@ -1,0 +1,244 @@
+"""Finds the files of a folder that are inputs."""
+
+import os
+from collections.abc import Container, Iterator
+from typing import NamedTuple
+
+from headwater.base import paths
+from headwater.base.errors import InputError
+from headwater.dialects.names import sqlfluff_dialect
+from headwater.sources.dbt import layout
+from headwater.sources.reading import read_optional, reason_of
+from headwater.workspace.files.git import GIT_FOLDER, NoRepositoryError, repository_of, tracked_though_ignored
+from headwater.workspace.files.globs import Globs
+from headwater.workspace.files.links import LEADS_OUT, Bounds
+from headwater.workspace.settings.folder import SQLFLUFF_FILE, Folder
+
+SQL_ENDINGS = (".sql", ".hql", ".ddl", ".psql", ".pgsql", ".tsql", ".prc", ".pks", ".pkb")
+IGNORE_FILE = ".gitignore"
+FOREIGN_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
+ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+
+
+class Found(NamedTuple):
+    path: str
+    warning: str = ""
+    """Why it is not read, or why a folder's files cannot be listed."""
+
+
+_Ignores = tuple[tuple[str, Globs], ...]
+"""Each ignore file with the folder that holds it, nearest first."""
+
+
+class _Scope(NamedTuple):
+    """What holds inside one folder."""
+
+    git_ignores: _Ignores
+    real_trail: tuple[str, ...]
+    """The resolved paths of the root, and of each folder from which a link was followed to get here."""
+    dbt: layout.Site | None = None
+    dbt_ignores: _Ignores = ()
+    is_ignored: bool = False
+    """Whether git ignores the folder, so that only the files that it tracks count."""
+
+
+def is_input(name: str) -> bool:
+    """Whether a file counts wherever it lies. In a dbt project, others do too."""
+    return name.lower().endswith(SQL_ENDINGS)
+
+
+class Finder:
+    """One look at the disk. It remembers the ignore files that it has read, so make a new one after a change."""
+
+    def __init__(self, folder: Folder, other_roots: Container[str] = ()) -> None:
+        self._folder = folder
+        self._other_roots = other_roots
+        self._real_root = paths.real(folder.root)
+        self._scopes: dict[str, _Scope | None] = {}
+        self._bounds = Bounds(folder.root)
+        self._listings: dict[str, set[str]] = {}
+        self._tracked: dict[str, set[str]] = {}
+        self._git_failure = ""
+
+    def find(self, path: str) -> Iterator[Found]:
+        """The inputs at or below a path. It brings the folder's hints for that path up to date, too."""
+        hints, root = self._folder.hints, self._folder.root
+        path = self._as_listed(path)
+        for home in [home for home in hints if paths.below(path, paths.join(root, home)) is not None]:
+            del hints[home]
+        if not os.path.isdir(path):
+            if self._takes(path) and os.path.lexists(path):
+                yield self._found(path)
+            return
+        pending = [path]
+        while pending:
+            yield from self._list(pending.pop(), pending)
+        if self._git_failure and path == root:
+            yield Found(root, f"files that git ignores were not read, even those that it tracks: {self._git_failure}")
+
+    def _as_listed(self, path: str) -> str:
+        """A disk that ignores letter case still finds a file by its old name. Its folder knows the new one."""
+        listed = path
+        for place in paths.ancestors(path):
+            if not paths.below(self._folder.root, place):
+                break
+            if os.path.lexists(place) and paths.name_of(place) not in self._listing(paths.parent(place)):
+                listed = paths.parent(place)
+        return listed
+
+    def _listing(self, folder: str) -> set[str]:
+        if folder not in self._listings:
+            try:
+                self._listings[folder] = set(os.listdir(folder))
+            except OSError:
+                self._listings[folder] = set()
+        return self._listings[folder]
+
+    def _found(self, file: str) -> Found:
+        # Profiles are often a link to the user's own, and are passed over without a word.
+        is_refused = not file.endswith(layout.PROFILES_ENDING) and self._bounds.are_left_by(file)
+        return Found(file, LEADS_OUT if is_refused else "")
+
+    def _read_hint(self, folder: str, name: str) -> str:
+        path = paths.join(folder, name)
+        return "" if self._bounds.are_left_by(path) else read_optional(path)
+
+    def _takes(self, file: str) -> bool:
+        """Whether a file at this path would be an input."""
+        scope = self._scope(paths.parent(file))
+        if scope is None:
+            return False
+        is_wanted = is_input(file) or file.endswith(layout.PROFILES_ENDING) or (scope.dbt and scope.dbt.role_of(file))
+        return bool(is_wanted) and not self._leaves_out(file, scope)
+
+    def _list(self, folder: str, pending: list[str]) -> Iterator[Found]:
+        scope = self._scope(folder)
+        if scope is None:
+            if self._is_loop(folder):
+                yield Found(folder, "this link was not followed: it leads back to a folder that holds it")
+            elif self._bounds.are_left_by(folder) and self._scope_around(folder) and not _is_environment(folder):
+                yield Found(folder, LEADS_OUT)
+            return
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted((entry.name, _is_folder(entry)) for entry in listing)
+        except FileNotFoundError:
+            return
+        except OSError as error:
+            yield Found(folder, f"this folder was not read: {reason_of(error)}")
+            return
+        if (SQLFLUFF_FILE, False) in entries:
+            self._note_hint(folder)
+        for name, is_folder in entries:
+            path = paths.join(folder, name)
+            if is_folder:
+                pending.append(path)
+            elif self._takes(path):
+                yield self._found(path)
+
+    def _note_hint(self, folder: str) -> None:
+        if hint := sqlfluff_dialect(self._read_hint(folder, SQLFLUFF_FILE)):
+            self._folder.hints[paths.below(self._folder.root, folder) or ""] = hint
+
+    def _scope(self, folder: str) -> _Scope | None:
+        """None for a folder that is left out."""
+        if folder not in self._scopes:
+            is_root = folder == self._folder.root
+            outer = _Scope(_outer_ignores(folder), (self._real_root,)) if is_root else self._enter(folder)
+            if outer and not is_root and os.path.lexists(paths.join(folder, GIT_FOLDER)):
+                outer = outer._replace(git_ignores=(), is_ignored=False)  # A submodule has only its own rules.
+            self._scopes[folder] = outer and self._with_dbt(
+                folder, outer._replace(git_ignores=_ignores_in(folder) + outer.git_ignores)
+            )
+        return self._scopes[folder]
+
+    def _enter(self, folder: str) -> _Scope | None:
+        outer = self._scope_around(folder)
+        if outer is None or _is_environment(folder):
+            return None
+        if outer.dbt is None or outer.dbt.verdict(folder + "/") is None:
+            outer = outer._replace(is_ignored=outer.is_ignored or _is_ignored(folder + "/", outer.git_ignores))
+        if not os.path.islink(folder):
+            return outer
+        # The files behind a link that stays inside the root are found under their own names.
+        if self._is_loop(folder) or paths.below(self._real_root, paths.real(folder)) is not None:
+            return None
+        if self._bounds.are_left_by(folder):
+            return None
+        return outer._replace(real_trail=(*outer.real_trail, paths.real(paths.parent(folder))))
+
+    def _scope_around(self, folder: str) -> _Scope | None:
+        """The scope of a folder's parent, unless that leaves the folder out."""
+        if paths.name_of(folder) in FOREIGN_FOLDERS or folder in self._other_roots:
+            return None
+        outer = self._scope(paths.parent(folder))
+        return None if outer is None or self._leaves_out(folder + "/", outer) else outer
+
+    def _is_loop(self, folder: str) -> bool:
+        outer = self._scope_around(folder) if os.path.islink(folder) else None
+        if outer is None:
+            return False
+        target, trail = paths.real(folder), (*outer.real_trail, paths.real(paths.parent(folder)))
+        return any(paths.below(target, visited) is not None for visited in trail)
+
+    def _leaves_out(self, path: str, scope: _Scope) -> bool:
+        if self._folder.excludes(paths.below(self._folder.root, path) or ""):
+            return True
+        verdict = scope.dbt.verdict(path) if scope.dbt else None
+        if verdict is not None:
+            return not verdict
+        if _is_ignored(path, scope.dbt_ignores):
+            return True
+        return (scope.is_ignored or _is_ignored(path, scope.git_ignores)) and not self._is_tracked(path.rstrip("/"))
+
+    def _is_tracked(self, path: str) -> bool:
+        """For a folder, whether git tracks anything in it. Only what is ignored is asked about."""
+        repository = repository_of(paths.parent(path))
+        if repository and repository not in self._tracked:
+            self._tracked[repository] = set()
+            try:
+                self._tracked[repository] = tracked_though_ignored(repository)
+            except NoRepositoryError:
+                pass
+            except InputError as error:
+                self._git_failure = str(error)
+        return repository is not None and path in self._tracked[repository]
+
+    def _with_dbt(self, folder: str, scope: _Scope) -> _Scope:
+        if not os.path.lexists(paths.join(folder, layout.PROJECT_FILE)):
+            return scope
+        file = layout.read_project_file(self._read_hint(folder, layout.PROJECT_FILE))
+        site = scope.dbt.nested(folder, file) if scope.dbt else layout.Site(folder, file)
+        ignores = _ignores_in(folder, layout.IGNORE_FILE) + scope.dbt_ignores
+        return scope._replace(dbt=site or scope.dbt, dbt_ignores=ignores)
+
+
+def _is_environment(folder: str) -> bool:
+    return any(os.path.lexists(paths.join(folder, mark)) for mark in ENVIRONMENT_MARKS)
+
+
+def _is_ignored(path: str, ignores: _Ignores) -> bool:
+    for home, globs in ignores:
+        if (verdict := globs.verdict(paths.below(home, path) or "")) is not None:
+            return verdict
+    return False
+
+
+def _ignores_in(folder: str, name: str = IGNORE_FILE) -> _Ignores:
+    text = read_optional(paths.join(folder, name))
+    return ((folder, Globs.from_gitignore(text)),) if text else ()
+
+
+def _outer_ignores(root: str) -> _Ignores:
+    """The ignore files above the root, in its repository. Whoever opens an ignored folder wants to see it."""
+    above = paths.ancestors(root)
+    depth = above.index(repository_of(root) or root)
+    ignores = tuple(ignore for folder in above[1 : depth + 1] for ignore in _ignores_in(folder))
+    return () if _is_ignored(root + "/", ignores) else ignores
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:
+        return False

@@ -1,0 +1,364 @@
+"""Which texts there are: the files of each folder as they are on disk, under the editor's buffers."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Executor, Future
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from headwater.base import paths
+from headwater.base.decoding import REPLACED
+from headwater.base.work import Alarm, Pause, Work
+from headwater.model.settings import Settings
+from headwater.sources.dbt import layout
+from headwater.sources.dbt.reading import read_input
+from headwater.sources.logs.files import read_saved
+from headwater.sources.reading import MOST_TEXT, TOO_LONG, Content, Unread, refused
+from headwater.sources.sql.dumps import read_large_file
+from headwater.workspace.files.discovery import ENVIRONMENT_MARKS, IGNORE_FILE, Finder
+from headwater.workspace.settings.file import SETTINGS_FILE
+from headwater.workspace.settings.folder import SQLFLUFF_FILE, Folder
+
+Transform = Callable[[str], str]
+
+
+class _Stamp(NamedTuple):
+    """What differs once a file has been written."""
+
+    time: int
+    size: int
+    device: int
+    inode: int
+
+
+class Document(Struct, frozen=True):
+    path: str
+    relative_path: str
+    folder: Folder
+    content: Content
+    is_guest: bool = False
+    """Whether it is here only while it is open: a new, ignored or outside file. It shadows no other."""
+    is_log: bool = False
+    path_from_top: str = ""
+
+    @property
+    def name(self) -> str:
+        """What answers call it. Settings go by `relative_path`."""
+        return self.path_from_top or self.relative_path
+
+
+class Inventory:
+    def __init__(self, executor: Executor, alarm: Alarm, transform: Transform | None = None) -> None:
+        self.documents: dict[str, Document] = {}
+        self.folders: dict[str, Folder] = {}
+        """The folders that are searched, by their roots."""
+        self.buffers: dict[str, str] = {}
+        self.top = ""
+        """Where several paths are read as one, the folder that holds them all."""
+        self.editor_encoding: str | None = None
+        """For the files that are not Unicode, unless their settings name one."""
+        self.scan_count = 0
+        """How many looks at the disk have ended."""
+        self.revision = 0
+        """Goes up with each change of a document."""
+        self._executor = executor
+        self._alarm = alarm
+        self._transform = transform
+        self._lone_folders: dict[str, Folder] = {}
+        """The surroundings of each file that lies in no folder, by that file."""
+        self._named_files: set[str] = set()
+        self._logs: set[str] = set()
+        self._nowhere = Folder("", Settings())
+        self._saved: dict[str, Document] = {}
+        self._stamps: dict[str, _Stamp | None] = {}
+        self._children: defaultdict[str, set[str]] = defaultdict(set)
+        self._stale: set[str] = set()
+        self._scan: Iterator[None] | None = None
+        self._streams: dict[str, tuple[Folder, Future[Content]]] = {}
+        self._changed: set[str] = set()
+
+    @property
+    def is_current(self) -> bool:
+        return not (self._stale or self._scan or self._streams)
+
+    @property
+    def settings_errors(self) -> list[str]:
+        folders = [*self.folders.values(), *self._lone_folders.values()]
+        return sorted({folder.error for folder in folders if folder.error})
+
+    def add_folder(self, root: str) -> None:
+        self.folders[root] = Folder.at(root)
+        self.look_again([root])
+
+    def remove_folder(self, root: str) -> None:
+        for path in self._known_below(root):
+            if self._saved[path].folder.root == root:
+                self._forget(path)
+        self.folders.pop(root, None)
+        self.look_again([root])
+
+    def add_file(self, path: str) -> None:
+        """A file that counts whatever its name, and whatever ignores it."""
+        self._named_files.add(path)
+        self._folder_for(path)
+        self.look_again([path])
+
+    def add_texts(self, texts: Mapping[str, str], settings: Settings) -> None:
+        self._nowhere = Folder("", settings)
+        for name, text in texts.items():
+            if not self._nowhere.excludes(name):
+                self._saved[name] = Document(name, name, self._nowhere, self._content_of(text))
+                self._update(name)
+
+    def set_buffer(self, path: str, text: str | None) -> None:
+        if text is None:
+            self.buffers.pop(path, None)
+            if path not in self._named_files:
+                self._lone_folders.pop(path, None)
+        else:
+            self.buffers[path] = text
+        self._update(path)
+
+    def look_again(self, changed: Iterable[str]) -> None:
+        """Each path stands for all that is below it, too."""
+        self._stale.update(filter(paths.is_on_disk, changed))
+
+    def set_editor_encoding(self, encoding: str | None) -> None:
+        if encoding != self.editor_encoding:
+            self.editor_encoding = encoding
+            self.look_again([*self.folders, *self._named_files])
+
+    def encoding_of(self, path: str, folder: Folder) -> str | None:
+        return folder.encoding_for(_relative(folder, path)) or self.editor_encoding
+
+    def is_closed(self, path: str) -> bool:
+        """Whether its text is that of a file on disk."""
+        return path in self._stamps and path in self.documents and path not in self.buffers
+
+    def identities(self) -> Iterator[tuple[str, object]]:
+        """Each document on disk, with a value that is equal only for other paths to the same file."""
+        for path in filter(paths.is_on_disk, self.documents):
+            if stamp := (path not in self.buffers and self._stamps.get(path)) or _stamp(path):
+                yield path, (stamp.device, stamp.inode) if stamp.inode else paths.real(path)
+
+    def check_disk(self) -> Work[list[str]]:
+        """Finds the files that were written after they were read, and reads them again. A watcher may be late."""
+        changed = []
+        for path, stamp in list(self._stamps.items()):
+            if _stamp(path) != stamp:
+                changed.append(path)
+            yield Pause.TURN
+        self.look_again(changed)
+        return changed
+
+    def draft(self, path: str, text: str) -> Document | None:
+        """The document that there would be if a file held this text. None if it is excluded."""
+        if known := self.documents.get(path) or self._saved.get(path):
+            return replace(known, content=self._content_of(text))
+        return self._newcomer(path, text, is_guest=False)
+
+    def saved_under_buffers(self) -> dict[str, str | None]:
+        """The text on disk of each document whose buffer differs from it. None for one that has no file."""
+        saved = {path: _text_of(self._saved.get(path)) for path in self.buffers}
+        return {path: text for path, text in saved.items() if text != _text_of(self.documents.get(path))}
+
+    def take_changed(self) -> set[str]:
+        changed, self._changed = self._changed, set()
+        return changed
+
+    def step(self) -> bool:
+        """Reads one more file. False if there is nothing to do now."""
+        if self._scan:
+            scan, self._scan = self._scan, None
+            for _ in scan:
+                self._scan = scan
+                break
+        elif self._stale:
+            self._scan, self._stale = self._scanning(self._stale), set()
+        elif path := next((path for path, (_, future) in self._streams.items() if future.done()), None):
+            folder, future = self._streams.pop(path)
+            error = future.exception()
+            self._save(path, folder, refused(str(error)) if error else future.result())
+            self.scan_count += 1
+        else:
+            return False
+        return True
+
+    def _scanning(self, stale: set[str]) -> Iterator[None]:
+        targets: defaultdict[str, set[str]] = defaultdict(set)
+        for path in stale:
+            if path in self._lone_folders:
+                self._lone_folders[path] = Folder.around(path)
+            if path in self._named_files:
+                self._read(path, self._folder_for(path))
+            elif root := self._root_of(path):
+                targets[root].add(_reach_of_change(path, root))
+            yield
+        for root, places in targets.items():
+            if root in self.folders:
+                yield from self._scanning_folder(root, places)
+        self._read_logs(stale)
+        for path in self.buffers:
+            self._update(path)
+        self.scan_count += 1
+
+    def _read_logs(self, stale: set[str]) -> None:
+        """The saved logs that the settings name count wherever they lie, and whatever ignores them."""
+        wanted = {path: folder for folder in self.folders.values() for path in folder.logs}
+        for path in self._logs - wanted.keys():
+            self._forget(path)
+        for path, folder in wanted.items():
+            known = self._saved.get(path)
+            if known and not known.is_log:
+                continue  # An input that is named by mistake stays what it is.
+            if not known or known.folder is not folder or not stale.isdisjoint(paths.ancestors(path)):
+                self._saved[path] = Document(path, _relative(folder, path), folder, read_saved(path), is_log=True)
+                self._update(path)
+        self._logs = {path for path in wanted if self._saved[path].is_log}
+
+    def _scanning_folder(self, root: str, places: set[str]) -> Iterator[None]:
+        if root in places:
+            self.folders[root] = Folder.at(root)
+        folder = self.folders[root]
+        finder, hints = Finder(folder, self.folders), dict(folder.hints)
+        for place in sorted(places):
+            if place == root or places.isdisjoint(paths.ancestors(paths.parent(place))):
+                for _ in self._scanning_place(place, folder, finder):
+                    yield
+                    if self.folders.get(root) is not folder:
+                        return
+        # A hint that came or went with its folder may bear on files that have not changed.
+        if root not in places and folder.hints != hints:
+            self.look_again([root])
+
+    def _scanning_place(self, place: str, folder: Folder, finder: Finder) -> Iterator[None]:
+        missing = {*self._known_below(place), *(path for path in self._streams if paths.below(place, path) is not None)}
+        for found in finder.find(place):
+            if found.warning:
+                self._stamps.pop(found.path, None)
+                self._save(found.path, folder, Content(warning=found.warning))
+            else:
+                self._read(found.path, folder)
+            missing.discard(found.path)
+            yield
+        for path in missing - self._named_files - self._logs:
+            if self._root_of(path) == folder.root:
+                self._forget(path)
+        yield
+
+    def _read(self, path: str, folder: Folder) -> None:
+        self._stop_streaming(path)
+        self._stamps[path], encoding = _stamp(path), self.encoding_of(path, folder)
+        content = read_input(path, encoding)
+        if content is Unread.MISSING:
+            self._forget(path)
+        elif content is Unread.LARGE:
+            future = self._executor.submit(read_large_file, os.fsencode(path), encoding)
+            future.add_done_callback(self._alarm.ring)
+            self._streams[path] = (folder, future)
+        else:
+            self._save(path, folder, content)
+
+    def _save(self, path: str, folder: Folder, content: Content) -> None:
+        if self._transform and content.text:
+            content = replace(content, text=self._transform(content.text))
+        from_top = paths.encodable(paths.below(self.top, path) or "") if self.top else ""
+        self._saved[path] = Document(path, _relative(folder, path), folder, content, path_from_top=from_top)
+        child = path
+        while child not in (siblings := self._children[paths.parent(child)]):
+            siblings.add(child)
+            child = paths.parent(child)
+        self._update(path)
+
+    def _forget(self, path: str) -> None:
+        self._stop_streaming(path)
+        self._stamps.pop(path, None)
+        if self._saved.pop(path, None):
+            if not self._children.get(path):
+                self._children[paths.parent(path)].discard(path)
+            self._update(path)
+
+    def _stop_streaming(self, path: str) -> None:
+        if stream := self._streams.pop(path, None):
+            stream[1].cancel()
+
+    def _known_below(self, place: str) -> list[str]:
+        found = [place]
+        for path in found:
+            found += (child for child in self._children.get(path, ()) if child != path)
+        return [path for path in found if path in self._saved]
+
+    def _update(self, path: str) -> None:
+        document = self._saved.get(path)
+        text = self.buffers.get(path)
+        if text is not None and document:
+            content = self._content_of(text)
+            if REPLACED in text and REPLACED not in document.content.text:
+                content = replace(content, doubt="the editor has opened this file in another encoding than its own")
+            document = replace(document, content=content)
+        elif text is not None:
+            document = self._newcomer(path, text, is_guest=True)
+        if document != self.documents.get(path):
+            self._changed.add(path)
+            self.revision += 1
+            if document:
+                self.documents[path] = document
+            else:
+                del self.documents[path]
+
+    def _newcomer(self, path: str, text: str, *, is_guest: bool) -> Document | None:
+        folder = self._folder_for(path)
+        relative_path = _relative(folder, path)
+        if paths.is_on_disk(path) and folder.excludes(relative_path):
+            return None
+        return Document(path, relative_path, folder, self._content_of(text), is_guest)
+
+    def _content_of(self, text: str) -> Content:
+        if len(text) > MOST_TEXT:
+            return TOO_LONG
+        # A space in place of the mark keeps the editor's positions.
+        text = paths.encodable(f" {text[1:]}" if text.startswith("\ufeff") else text)
+        return Content(self._transform(text) if self._transform else text)
+
+    def _folder_for(self, path: str) -> Folder:
+        if not paths.is_on_disk(path):
+            return next(iter(self.folders.values()), self._nowhere)
+        if root := self._root_of(path):
+            return self.folders[root]
+        if path not in self._lone_folders:
+            self._lone_folders[path] = Folder.around(path)
+        return self._lone_folders[path]
+
+    def _root_of(self, path: str) -> str | None:
+        """The innermost folder that holds a path."""
+        return max((root for root in self.folders if paths.below(root, path) is not None), key=len, default=None)
+
+
+def _stamp(path: str) -> _Stamp | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return _Stamp(status.st_mtime_ns, status.st_size, status.st_dev, status.st_ino)
+
+
+def _text_of(document: Document | None) -> str | None:
+    return document.content.text if document else None
+
+
+def _relative(folder: Folder, path: str) -> str:
+    if paths.is_on_disk(path):
+        return paths.encodable(paths.below(folder.root, path) or paths.name_of(path))
+    return paths.name_of(path.partition("?")[0]).rpartition(":")[2] if ":" in path else path
+
+
+def _reach_of_change(path: str, root: str) -> str:
+    """What must be looked at again when a path has changed."""
+    name = paths.name_of(path)
+    if path == root or name == SQLFLUFF_FILE or path == paths.join(root, SETTINGS_FILE):
+        return root
+    shapes_folder = name in (IGNORE_FILE, layout.IGNORE_FILE, layout.PROJECT_FILE, *ENVIRONMENT_MARKS)
+    return paths.parent(path) if shapes_folder else path

@@ -1,0 +1,1 @@
+"""From texts to parsed files, through the cache and the workers."""

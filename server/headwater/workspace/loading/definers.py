@@ -1,0 +1,55 @@
+"""Tells which of the files that are not yet loaded may define a name, from a quick scan of their text."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
+
+from headwater.base.work import Pause, Work
+from headwater.index.components import components
+from headwater.sources.sql.plans import Recipe
+from headwater.syntax.prescan import defined_names, read_names
+
+_NAMED_AFTER_FOLDER = ("query", "view")
+_MOST_NAMESAKES = 8
+"""A name that more files define says too little about their order to be worth following."""
+
+
+class Definers:
+    def __init__(self) -> None:
+        self._unscanned: dict[str, Recipe] = {}
+        self._texts: dict[str, str] = {}
+        self._paths_by_name: defaultdict[str, set[str]] = defaultdict(set)
+
+    def add(self, recipe: Recipe) -> None:
+        self._unscanned[recipe.path] = recipe
+
+    def clear(self) -> None:
+        self._unscanned.clear()
+        self._texts.clear()
+        self._paths_by_name.clear()
+
+    def scan(self, pending: Container[str]) -> Work[None]:
+        while self._unscanned:
+            path, recipe = self._unscanned.popitem()
+            if path in pending:
+                self._texts[path] = recipe.reading.text
+                for name in _names_of(recipe):
+                    self._paths_by_name[name].add(path)
+                yield Pause.TURN
+
+    def of(self, names: Iterable[str]) -> set[str]:
+        return {path for name in names for path in self._paths_by_name.get(name, ())}
+
+    def inputs_first(self, paths: Iterable[str]) -> Iterator[str]:
+        """The files, and those that they seem to read however far, each after its own inputs."""
+        return (path for group in components(paths, self._inputs_of) for path in group)
+
+    def _inputs_of(self, path: str) -> list[str]:
+        groups = (self._paths_by_name.get(name, ()) for name in read_names(self._texts.get(path, "")))
+        return [other for group in groups if len(group) <= _MOST_NAMESAKES for other in group]
+
+
+def _names_of(recipe: Recipe) -> set[str]:
+    *folders, file_name = recipe.path.lower().split("/")
+    stem = file_name.rpartition(".")[0]
+    own_name = folders[-1] if stem in _NAMED_AFTER_FOLDER and folders else stem
+    return {*defined_names(recipe.reading.text), own_name.rpartition(".")[2]}

@@ -1,0 +1,1 @@
+"""`headwater.toml`, and the folder that it is for."""

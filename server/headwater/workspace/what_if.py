@@ -1,0 +1,59 @@
+"""Changes that might be made, loaded apart from the workspace and applied to a copy of its index."""
+
+from collections.abc import Callable, Collection, Mapping
+
+from headwater.base.work import Pause, Work, in_turns
+from headwater.index.index import Index
+from headwater.model.files import SourceFile
+from headwater.sources.sql.plans import Recipe
+from headwater.templating.dbt.context import Question
+from headwater.workspace.files.inventory import Document
+from headwater.workspace.loading.loader import Loader
+from headwater.workspace.loading.planner import Planner
+
+_FEW_FILES = 20
+
+
+class Draft:
+    def __init__(
+        self,
+        planner: Planner,
+        documents: Mapping[str, Document | None],
+        make_loader: Callable[[Callable[[SourceFile, tuple[Question, ...]], None]], Loader],
+    ) -> None:
+        """A path with no document is gone."""
+        self._files: dict[str, SourceFile | None] = {path: None for path, each in documents.items() if each is None}
+        self._loader = make_loader(self._take_file)
+        self._dbt, others = planner.fork_dbt(documents, self._take_recipe)
+        for recipe in planner.drafts(others):
+            self._loader.add(recipe)
+
+    def load(self) -> Work[None]:
+        loader = self._loader
+        while loader.pending or not self._dbt.is_current:
+            if self._dbt.step():
+                yield Pause.TURN
+                continue
+            loader.hurry(loader.pending if len(loader.pending) <= _FEW_FILES else ())
+            yield Pause.TURN if loader.step(takes_bulk=True) else Pause.WORKERS
+
+    def apply(self, index: Index, only: Collection[str] | None) -> Work[Index]:
+        """Templates that ask for columns are rendered again until the answers stay the same."""
+        while True:
+            files, self._files = self._files, {}
+            gone = [path for path, file in files.items() if file is None and index.file(path)]
+            index.update(filter(None, files.values()), gone)
+            yield from in_turns(index.settle(only and [path for path in only if index.file(path)]))
+            if not self._dbt.review_shapes(index, only):
+                return index
+            yield from self.load()
+
+    def _take_recipe(self, path: str, recipe: Recipe | None) -> None:
+        if recipe:
+            self._loader.add(recipe)
+        else:
+            self._files[path] = None
+
+    def _take_file(self, file: SourceFile, questions: tuple[Question, ...]) -> None:
+        self._dbt.hear(file.path, questions)
+        self._files[file.path] = file

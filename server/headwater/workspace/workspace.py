@@ -1,0 +1,283 @@
+"""Folders, files and buffers, kept in step with an index.
+
+Changes only mark work. The methods that return `Work` do it: `run` takes one to its end, and a `Pacer` runs it on an
+event loop. Any number of them may be under way on the one thread, and any may be abandoned.
+
+    inventory (texts) -> planner (recipes) -> loader (source files) -> index
+"""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import partial
+from typing import NamedTuple, Self, TypeVar
+
+from headwater.base import paths
+from headwater.base.errors import InputError, missing_path
+from headwater.base.work import Alarm, Pause, Work, finish, in_turns
+from headwater.dialects.names import dialect_named
+from headwater.index.index import Index
+from headwater.model.files import SourceFile
+from headwater.model.settings import Settings
+from headwater.model.statements import Chunk
+from headwater.sources.logs.files import is_log
+from headwater.sources.sql.parsing import parse_pieces
+from headwater.sources.sql.plans import Dialect, Recipe
+from headwater.templating.dbt.context import Question
+from headwater.workers.lanes import Lanes
+from headwater.workspace.files.inventory import Inventory, Transform
+from headwater.workspace.loading.cache import Cache, default_location
+from headwater.workspace.loading.definers import Definers
+from headwater.workspace.loading.loader import Loader
+from headwater.workspace.loading.planner import Planner
+from headwater.workspace.settings.file import SETTINGS_FILE, parse_settings
+from headwater.workspace.what_if import Draft
+
+_T = TypeVar("_T")
+_MANY_FILES = 500
+
+
+class Progress(NamedTuple):
+    loaded: int
+    files: int
+
+
+class Workspace:
+    """Paths are spelt as `paths.normal` spells them. Close it, or use it in a `with`, to end its workers."""
+
+    def __init__(
+        self,
+        *,
+        dialect: str | None = None,
+        transform: Transform | None = None,
+        lanes: Lanes | None = None,
+        cache: Cache | None = None,
+    ) -> None:
+        """`transform` rewrites each text before anything else sees it, so positions count in what it returns."""
+        flag = dialect_named(dialect) if dialect else None
+        self.index = Index()
+        self.alarm = Alarm()
+        self.cache = cache or Cache(default_location())
+        self._lanes = lanes or Lanes.for_batch()
+        self.inventory = Inventory(self._lanes.bulk, self.alarm, transform)
+        self._planner = Planner(self.inventory.documents, self._take_recipe)
+        self._planner.flag = flag
+        self._loader = Loader(self._lanes, self.cache, self.alarm, self.index.file, self._take_file)
+        self._definers = Definers()
+        self._touched: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._lanes.close()
+        self.cache.close()
+
+    # Inputs
+
+    def add_path(self, path: str | os.PathLike[str]) -> None:
+        """A folder or a lone file. Raises `InputError` if it is missing, or if its settings are wrong."""
+        place = paths.normal(path)
+        if os.path.isdir(place):
+            self.inventory.add_folder(place)
+        elif os.path.lexists(place) and is_log(place):
+            raise InputError(f'"{os.fspath(path)}" is not a SQL file: read a query log with `headwater lineage`')
+        elif os.path.lexists(place):
+            self.inventory.add_file(place)
+        else:
+            raise missing_path(os.fspath(path))
+        if errors := self.inventory.settings_errors:
+            raise InputError(errors[0])
+
+    def add_texts(self, texts: Mapping[str, str]) -> None:
+        """Files that live in memory, by relative path. One of them may be `headwater.toml`."""
+        settings = parse_settings(texts[SETTINGS_FILE]) if SETTINGS_FILE in texts else Settings()
+        self.inventory.add_texts({name: text for name, text in texts.items() if name != SETTINGS_FILE}, settings)
+
+    @property
+    def dialect(self) -> str | None:
+        """The dialect that wins over `headwater.toml`. Setting an unknown one raises `InputError`."""
+        return self._planner.flag
+
+    @dialect.setter
+    def dialect(self, name: str | None) -> None:
+        flag = dialect_named(name) if name else None
+        if flag != self._planner.flag:
+            self._planner.flag = flag
+            self._planner.replan(self.inventory.documents)
+
+    # State
+
+    @property
+    def progress(self) -> Progress:
+        files = len(self.inventory.documents)
+        return Progress(max(min(files - len(self._loader.pending), len(self.index.paths)), 0), files)
+
+    @property
+    def revision(self) -> object:
+        """Differs whenever the inputs do."""
+        return self.inventory.revision, self.dialect
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether the index holds every input as it is now, bound."""
+        return self._is_loaded and self.index.is_settled and self._planner.dbt.has_current_shapes
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether another run on the same inputs would give the same results."""
+        return self._loader.is_repeatable
+
+    def dialect_of(self, path: str) -> Dialect | None:
+        return self._planner.dialect_of(path)
+
+    def dbt_sources_of(self, path: str) -> Collection[tuple[str, str]]:
+        return self._planner.dbt.sources_of(path)
+
+    def unparsed_code(self) -> dict[str, str]:
+        """By name, the texts that may name a column though they hold no statement of their own."""
+        documents = (self.inventory.documents.get(path) for path in self._planner.dbt.unparsed_paths())
+        return {document.name: document.content.text for document in documents if document}
+
+    def settings_of(self, path: str) -> Settings:
+        document = self.inventory.documents.get(path)
+        return document.folder.settings if document else Settings()
+
+    def take_changed_paths(self) -> set[str]:
+        """The files whose diagnostics may differ since the last call, those that are gone included."""
+        touched, self._touched = self._touched, set()
+        return touched | self.index.take_changed_paths()
+
+    # Work
+
+    def run(self, work: Work[_T], on_progress: Callable[[Progress], object] | None = None) -> _T:
+        return finish(work, self.alarm, (lambda: on_progress(self.progress)) if on_progress else None)
+
+    def load(self, on_progress: Callable[[Progress], object] | None = None) -> Index:
+        return self.run(self.complete(), on_progress)
+
+    def survey(self) -> Work[None]:
+        """Reads every file, and parses none."""
+        while not self.inventory.is_current:
+            yield Pause.TURN if self.inventory.step() else Pause.WORKERS
+
+    def complete(self) -> Work[Index]:
+        """Loads and binds everything."""
+        ahead = self._bind_ahead()
+        while not self.is_complete:
+            if not self._is_loaded:
+                has_moved = self._plan(is_thorough=True) or self._loader.step(takes_bulk=True) or next(ahead, False)
+                yield Pause.TURN if has_moved or self._is_loaded else Pause.WORKERS
+                continue
+            self._definers.clear()
+            for _ in self.index.settle():
+                yield Pause.TURN
+                if not self._is_loaded:
+                    break
+            if self._is_loaded and self.index.is_settled:
+                self._planner.dbt.review_shapes(self.index)
+        return self.index
+
+    def prepare(self, wanted: Collection[str]) -> Work[Index]:
+        """Loads and binds, ahead of all else, some files and what they read. It does not wait for large dumps."""
+        while True:
+            yield from self._load_first(wanted)
+            if self._loader.pending:
+                yield from self._definers.scan(self._loader.pending)
+                if missing := self._missing_inputs(wanted):
+                    yield from self._load_first(missing)
+                    continue
+            yield from in_turns(self.index.settle([path for path in wanted if self.index.file(path)]))
+            self._planner.dbt.review_shapes(self.index, wanted)
+            if not self._plan(is_thorough=False) and not self._any_pending(wanted):
+                return self.index
+
+    def what_if(self, texts: Mapping[str, str | None], only: Collection[str] | None = None) -> Work[Index]:
+        """A second index, in which files hold other texts, or are gone where the text is None.
+
+        With `only`, just those files and what they read are sure to be loaded and bound in it.
+        """
+        base = self.complete if only is None else lambda: self.prepare(only)
+        yield from base()
+        drafts = {path: None if text is None else self.inventory.draft(path, text) for path, text in texts.items()}
+        draft = Draft(self._planner, drafts, partial(Loader, self._lanes, self.cache, self.alarm, self.index.file))
+        yield from draft.load()
+        return (yield from draft.apply((yield from base()).copy(), only))
+
+    def parsed(self, piece: str, dialect: str) -> Work[Chunk | None]:
+        """One piece of SQL that no file holds. None if the worker failed on it."""
+        future = self._lanes.prompt.submit(parse_pieces, [piece], dialect)
+        future.add_done_callback(self.alarm.ring)
+        while not future.done():
+            yield Pause.WORKERS
+        return None if future.exception() else future.result()[0]
+
+    @property
+    def _is_loaded(self) -> bool:
+        self._replan()
+        return self.inventory.is_current and self._planner.is_current and not self._loader.pending
+
+    def _replan(self) -> None:
+        changed = self.inventory.take_changed()
+        self._planner.replan(changed)
+        # New severities change a file's diagnostics, and not its recipe.
+        self._touched |= changed
+
+    def _plan(self, *, is_thorough: bool) -> bool:
+        """One step towards a recipe for each file."""
+        if self.inventory.step():
+            return True
+        self._replan()
+        return self._planner.step(is_thorough=is_thorough)
+
+    def _load_first(self, wanted: Collection[str]) -> Work[None]:
+        while True:
+            while self._plan(is_thorough=False):
+                yield Pause.TURN
+            if not self._any_pending(wanted):
+                return
+            self._loader.hurry(wanted)
+            yield Pause.TURN if self._loader.step(takes_bulk=False) else Pause.WORKERS
+
+    def _bind_ahead(self) -> Iterator[bool]:
+        """Uses the wait for the workers: has them parse each file's inputs before it, and binds files as they come.
+
+        It yields whether it did anything.
+        """
+        while len(self._loader.pending) < _MANY_FILES:
+            yield False
+        yield from (True for _ in self._definers.scan(self._loader.pending))
+        order = []
+        for path in self._definers.inputs_first(sorted(self._loader.pending)):
+            order.append(path)
+            self._loader.put_last(path)
+            yield True
+        for path in order:
+            while path in self._loader.pending:
+                yield False
+            yield from (True for _ in self.index.bind_early(path))
+
+    def _any_pending(self, wanted: Iterable[str]) -> bool:
+        return any(path in self._loader.pending for path in wanted)
+
+    def _missing_inputs(self, wanted: Collection[str]) -> list[str]:
+        names = {name for path in wanted if self.index.file(path) for name in self.index.upstream_names(path)}
+        direct = [path for path in self._definers.of(names) if path in self._loader.pending]
+        return [path for path in self._definers.inputs_first(direct) if path in self._loader.pending]
+
+    def _take_recipe(self, path: str, recipe: Recipe | None) -> None:
+        if recipe:
+            self._loader.add(recipe)
+            self._definers.add(recipe)
+            return
+        self._loader.discard(path)
+        self._touched.add(path)
+        if self.index.file(path):
+            self.index.update(removed=[path])
+
+    def _take_file(self, file: SourceFile, questions: tuple[Question, ...]) -> None:
+        self._planner.dbt.hear(file.path, questions)
+        self._touched.add(file.path)
+        self.index.update([file])

@@ -1,0 +1,44 @@
+import pytest
+
+from headwater.diagnostics.fixes import fixes
+from headwater.model.edits import edited
+from headwater.model.files import Location
+from tests.support.drafts import drafted
+
+SCHEMA = """--- schema.sql
+CREATE TABLE t (id int, "Net Pay" int); CREATE TABLE u (id int, amount int);
+--- main.sql
+"""
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("SELECT amo$0nt FROM u", ["SELECT amount FROM u"]),
+        ("SELECT $0net_pay FROM t", ['SELECT "Net Pay" FROM t']),
+        ("SELECT $0u.id FROM u x", ["SELECT x.id FROM u x"]),
+        ("SELECT id$0 FROM t, u x", ["SELECT t.id FROM t, u x", "SELECT x.id FROM t, u x"]),
+        ("SELECT $0id, amont FROM u", []),
+        ("SELECT {{ 'AMONT' | $0lower }} FROM u", []),
+        ("SELECT $0* FROM t", ['SELECT id, "Net Pay" FROM t']),
+        ("SELECT x.*$0, 1 FROM t, u x", ["SELECT x.id, x.amount, 1 FROM t, u x"]),
+        ("SELECT $0* FROM u a, u b", ["SELECT a.id, a.amount, b.id, b.amount FROM u a, u b"]),
+        (
+            "SELECT $0* FROM t FULL JOIN u USING (id)",
+            ['SELECT id, t."Net Pay", u.amount FROM t FULL JOIN u USING (id)'],
+        ),
+        ("SELECT\r\n\t$0*\r\nFROM u", ["SELECT\r\n\tid,\r\n\tamount\r\nFROM u"]),
+        ("SELECT count($0*) FROM u", []),
+        ("SELECT to_json(u.$0*) FROM u", []),
+        ("SELECT $0* FROM nowhere", []),
+        ("SELECT $0* FROM u, nowhere", []),
+        ("SELECT $0* FROM (SELECT 1 + 1) s", []),
+        ("SELECT $0* FROM (SELECT id, id FROM u) s", []),
+        ("SELECT $0* FROM (SELECT id, amont FROM u) s", []),
+        ("SELECT $0* EXCEPT (id) FROM u", []),
+    ],
+)
+def test_fixes(sql, expected):
+    with drafted(SCHEMA + sql) as (workspace, path, offset):
+        found = fixes(workspace.index, Location(path, offset, offset))
+        assert [edited(workspace.index.file(path).text, [fix.edit]) for fix in found] == expected

@@ -1,0 +1,64 @@
+"""Builds the sample and some cases with dbt-duckdb, and compares the columns that DuckDB then has with ours.
+
+dbt 1.12 needs other versions of some libraries, so it lives in an environment of its own:
+put its `dbt` on the path, or name it in `HEADWATER_TEST_DBT`.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from headwater.lineage.report import lineage
+from headwater.workspace.workspace import Workspace
+from tests.support.folders import write_files
+
+SAMPLE = Path(__file__).parents[3] / "workspace_samples" / "dbt_shop"
+DBT = os.environ.get("HEADWATER_TEST_DBT") or shutil.which("dbt")
+CASES = yaml.safe_load((Path(__file__).parents[2] / "cases" / "dbt.yaml").read_bytes())
+PROFILES = "shop: {target: dev, outputs: {dev: {type: duckdb, path: shop.duckdb}}}"
+
+pytestmark = pytest.mark.skipif(not DBT, reason="dbt-duckdb is not installed: see docs/dbt.md")
+
+
+def our_columns(root):
+    with Workspace() as workspace:
+        workspace.add_path(root)
+        relations = lineage(workspace.load()).relations
+    return {
+        (each.name, each.file): [column.name for column in each.columns]
+        for each in relations
+        if each.kind in ("model", "seed", "snapshot")
+    }
+
+
+def built_columns(root, *commands):
+    quiet = {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DO_NOT_TRACK": "1", "DBT_PROFILES_DIR": str(root)}
+    for command in (*commands, ["build"], ["docs", "generate"]):
+        subprocess.run([DBT, *command], cwd=root, env=os.environ | quiet, check=True, timeout=300)
+    nodes = json.loads((root / "target" / "manifest.json").read_bytes())["nodes"]
+    return {
+        (nodes[key]["name"], nodes[key]["original_file_path"]): sorted(
+            node["columns"], key=lambda name: node["columns"][name]["index"]
+        )
+        for key, node in json.loads((root / "target" / "catalog.json").read_bytes())["nodes"].items()
+    }
+
+
+def test_each_model_has_the_columns_that_dbt_builds(tmp_path):
+    root = shutil.copytree(SAMPLE, tmp_path / "shop", ignore=shutil.ignore_patterns("target", "*.duckdb"))
+    ours = our_columns(root)
+    assert len(ours) == 10
+    assert ours == built_columns(root, ["seed"])
+
+
+@pytest.mark.parametrize("case", [c for c in CASES if c.get("checked") == "test_real_dbt"], ids=lambda case: case["id"])
+def test_each_node_of_a_case_has_the_columns_that_dbt_builds(case, tmp_path):
+    write_files(tmp_path, case["files"] | {"profiles.yml": PROFILES})
+    ours, theirs = our_columns(tmp_path), built_columns(tmp_path)
+    assert {name for name, _ in theirs} >= case["columns"].keys()
+    assert {node: ours.get(node) for node in theirs} == theirs

@@ -1,0 +1,96 @@
+"""SQL beside its IR. `tests/support/ir_text.py` gives the notation."""
+
+from pathlib import Path
+
+import pytest
+import yaml
+
+from headwater.model.names import Name
+from headwater.model.problems import Code, Severity
+from headwater.model.queries import PivotColumn
+from headwater.syntax.queries import Lowering, Unparsable
+from tests.support.ir_text import render, walk
+
+OFFSET = 100
+
+
+def cases(*names):
+    found = []
+    for name in names:
+        by_dialect = yaml.safe_load((Path(__file__).parent / "cases" / f"{name}.yaml").read_text(encoding="utf-8"))
+        for dialect, entries in by_dialect.items():
+            found += [pytest.param(dialect, case, id=f"{dialect}: {case['sql'][:60]}") for case in entries]
+    return found
+
+
+def written(sql, node):
+    return sql[node.start - OFFSET : node.end - OFFSET]
+
+
+def check(lower, case):
+    result = lower(case["sql"], OFFSET)
+    assert render(result) == case["ir"]
+    made_up = {node.name for node in walk(result) if isinstance(node, PivotColumn)}
+    for name in walk(result):
+        if isinstance(name, Name) and name.start < name.end and name not in made_up:
+            assert written(case["sql"], name).strip("\"`'[]") == name.text
+
+
+@pytest.mark.parametrize(("dialect", "case"), cases("expressions"))
+def test_expression(dialect, case):
+    lowering = Lowering(dialect)
+    check(lowering.expression, case)
+    assert (lowering.problems, lowering.is_partial) == ([], False)
+
+
+@pytest.mark.parametrize(("dialect", "case"), cases("queries", "writes", "placeholders"))
+def test_statement(dialect, case):
+    lowering = Lowering(dialect)
+    check(lowering.query, case)
+    assert (lowering.problems, lowering.is_partial) == ([], False)
+
+
+@pytest.mark.parametrize(("dialect", "case"), cases("hidden"))
+def test_placeholder_that_hides_sql_is_no_problem(dialect, case):
+    lowering = Lowering(dialect)
+    check(lowering.query, case)
+    assert (lowering.problems, lowering.is_partial) == ([], True)
+
+
+@pytest.mark.parametrize(("dialect", "case"), cases("broken"))
+def test_broken_text_is_repaired_with_one_error(dialect, case):
+    lowering = Lowering(dialect)
+    check(lowering.query, case)
+    (problem,) = lowering.problems
+    assert (problem.code, problem.severity, lowering.is_partial) == (Code.SYNTAX, Severity.ERROR, True)
+    assert (written(case["sql"], problem), problem.message) == (case["at"], case["message"])
+
+
+def problems_of(dialect, sql):
+    lowering = Lowering(dialect)
+    try:
+        lowering.query(sql, 0)
+    except Unparsable as failure:
+        assert failure.__cause__ is None, sql
+        return [failure.problem]
+    return lowering.problems
+
+
+def spaces_in(sql):
+    return [at for at, char in enumerate(sql) if char == " "]
+
+
+@pytest.mark.parametrize(("dialect", "case"), cases("queries", "writes"))
+def test_every_prefix_has_at_most_one_problem_inside_it(dialect, case):
+    for end in range(len(case["sql"])):
+        problems = problems_of(dialect, case["sql"][:end])
+        assert len(problems) <= 1
+        assert all(0 <= problem.start <= problem.end <= end for problem in problems)
+
+
+@pytest.mark.parametrize(("dialect", "case"), cases("queries", "writes"))
+def test_a_fragment_anywhere_is_no_error(dialect, case):
+    sql = case["sql"]
+    for at in spaces_in(sql):
+        problems = problems_of(dialect, sql[:at] + " ${?macro}" + sql[at:])
+        assert not [problem for problem in problems if problem.code is Code.SYNTAX]
