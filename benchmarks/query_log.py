@@ -25,7 +25,7 @@ import psutil
 import sqlglot
 
 LEAST_SPEEDUP = 20
-MOST_MEGABYTES = 1000
+MAX_MEGABYTES = 1000
 SAMPLE = 10_000
 TABLES = 400
 HEADER = "QUERY_ID QUERY_TEXT DATABASE_NAME SCHEMA_NAME SESSION_ID USER_NAME EXECUTION_STATUS START_TIME".split()
@@ -121,7 +121,7 @@ def main() -> None:
     print(f"headwater: {seconds:,.1f} s, {baseline / seconds:.1f} times faster, in {megabytes:,.0f} MB")
     print(f"           {processor:,.1f} s of processor time, {baseline / processor:.1f} times less")
     is_right = (sum(counts), len(counts)) == (options.statements, options.shapes)
-    sys.exit(not (is_right and baseline / seconds >= LEAST_SPEEDUP and megabytes < MOST_MEGABYTES))
+    sys.exit(not (is_right and baseline / seconds >= LEAST_SPEEDUP and megabytes < MAX_MEGABYTES))
 
 
 if __name__ == "__main__":

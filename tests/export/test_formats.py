@@ -13,7 +13,7 @@ from openlineage.client.generated import base, column_lineage_dataset, schema_da
 from openlineage.client.serde import Serde
 
 from headwater.base.errors import InputError
-from headwater.export.formats import Format, exported
+from headwater.export.formats import ExportFormat, exported
 from headwater.export.mermaid import size_warning
 from headwater.lineage.report import lineage
 from headwater.model.lineage import Detail
@@ -53,7 +53,7 @@ def index_for(sql):
 
 
 def export(form, sql=SHOP, detail=Detail.RELATIONS, namespace=None):
-    return exported(lineage(index_for(sql), detail), Format(form), namespace).decode()
+    return exported(lineage(index_for(sql), detail), ExportFormat(form), namespace).decode()
 
 
 def events(sql=SHOP, detail=Detail.RELATIONS):
@@ -75,7 +75,7 @@ def test_json_is_valid(sql, detail):
 
 
 @each_detail
-@pytest.mark.parametrize("form", list(Format))
+@pytest.mark.parametrize("form", list(ExportFormat))
 def test_the_order_of_files_makes_no_difference(form, detail, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
     files = [(f"{name}.sql", text) for name, text in zip("abcdef", SHOP.split(";"), strict=True)]
@@ -84,13 +84,13 @@ def test_the_order_of_files_makes_no_difference(form, detail, monkeypatch):
 
 
 @each_detail
-@pytest.mark.parametrize("form", list(Format))
+@pytest.mark.parametrize("form", list(ExportFormat))
 def test_an_assumed_edge_stays_marked(form, detail):
-    has_no_place_for_it = (form, detail) == (Format.OPENLINEAGE, Detail.TABLES)
+    has_no_place_for_it = (form, detail) == (ExportFormat.OPENLINEAGE, Detail.TABLES)
     assert ("assumed" in export(form, SCRIPT, detail)) != has_no_place_for_it
 
 
-@pytest.mark.parametrize("form", list(Format))
+@pytest.mark.parametrize("form", list(ExportFormat))
 def test_a_guess_stays_marked(form):
     assert "ambiguous" in export(form)
 
@@ -166,7 +166,7 @@ def test_openlineage_gives_no_schema_for_a_table_that_is_partly_known():
 def test_openlineage_keeps_private_tables_apart():
     load = "CREATE TEMP TABLE tmp AS SELECT x FROM {0}; CREATE TABLE {0}_copy AS SELECT x FROM tmp;"
     index = index_of({"a.sql": load.format("a"), "b.sql": load.format("b")})
-    listed = map(json.loads, exported(lineage(index), Format.OPENLINEAGE).splitlines())
+    listed = map(json.loads, exported(lineage(index), ExportFormat.OPENLINEAGE).splitlines())
     inputs = {event["job"]["name"]: event["inputs"][0]["name"] for event in listed if "job" in event}
     assert (inputs["a_copy"], inputs["b_copy"]) == ("tmp@a.sql", "tmp@b.sql")
 

@@ -22,7 +22,7 @@ from tests.index.test_updates import random_edit
 from tests.support.folders import write_files
 
 _CHECKS = 20
-_MOST_GROWTH = 1.1
+_MAX_GROWTH = 1.1
 
 
 def _edit(rng, workspace, root, files, number):
@@ -69,4 +69,4 @@ if __name__ == "__main__":
         for megabytes, objects in soak(int(sys.argv[1]), Path(temporary)):
             print(f"{megabytes:.1f} MB, {objects:,} objects", flush=True)
             sizes.append(megabytes)
-    assert sizes[-1] < sizes[_CHECKS // 4] * _MOST_GROWTH, "memory grows"
+    assert sizes[-1] < sizes[_CHECKS // 4] * _MAX_GROWTH, "memory grows"

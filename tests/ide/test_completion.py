@@ -1,6 +1,6 @@
 import pytest
 
-from headwater.ide.completion.items import Sort
+from headwater.ide.completion.items import CandidateKind
 from headwater.service.editing import complete
 from tests.support.drafts import drafted
 
@@ -70,13 +70,13 @@ def texts(sql, *sorts, **options):
     ],
 )
 def test_columns_in_scope(sql, expected):
-    assert texts(sql, Sort.COLUMN) == expected
+    assert texts(sql, CandidateKind.COLUMN) == expected
 
 
 def test_what_a_dialect_adds():
-    assert texts("SELECT net AS n FROM sales WHERE $0", Sort.COLUMN, dialect="duckdb") == ["n", "id", "net"]
+    assert texts("SELECT net AS n FROM sales WHERE $0", CandidateKind.COLUMN, dialect="duckdb") == ["n", "id", "net"]
     schema = "--- t.sql\nCREATE TABLE t (s STRUCT<a int, b int>)\n--- main.sql\n"
-    assert texts("SELECT t.s.$0 FROM t", Sort.COLUMN, dialect="bigquery", schema=schema) == ["a", "b"]
+    assert texts("SELECT t.s.$0 FROM t", CandidateKind.COLUMN, dialect="bigquery", schema=schema) == ["a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_what_a_dialect_adds():
     ],
 )
 def test_relations(sql, expected):
-    assert texts(sql, Sort.CTE, Sort.RELATION, Sort.SCHEMA) == expected
+    assert texts(sql, CandidateKind.CTE, CandidateKind.RELATION, CandidateKind.SCHEMA) == expected
 
 
 def test_type_origin_and_the_word_that_is_replaced():
@@ -109,4 +109,4 @@ def test_a_long_list_is_cut_and_says_so():
     schema = "--- t.sql\n" + "".join(f"CREATE TABLE t{n} (a int);" for n in range(300)) + "\n--- main.sql\n"
     found = offered("SELECT 1 FROM $0", schema=schema)
     assert (len(found.candidates), found.is_complete) == (200, False)
-    assert texts("SELECT 1 FROM t299$0", Sort.RELATION, schema=schema) == ["t299"]
+    assert texts("SELECT 1 FROM t299$0", CandidateKind.RELATION, schema=schema) == ["t299"]

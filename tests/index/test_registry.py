@@ -4,7 +4,7 @@ from headwater.index import registry
 
 
 def test_unknown_names_are_not_remembered_for_ever(monkeypatch):
-    monkeypatch.setattr(registry, "_MOST_NEAR", 10)
+    monkeypatch.setattr(registry, "_MAX_NEAR", 10)
     names = registry.Registry()
     tracemalloc.start()
     try:

@@ -13,7 +13,7 @@ import re
 import sys
 from dataclasses import dataclass, field
 
-from headwater.ide.completion.items import Sort
+from headwater.ide.completion.items import CandidateKind
 from headwater.ide.rename.sites import all_steps
 from headwater.service.editing import complete
 from headwater.workspace.workspace import Workspace
@@ -63,7 +63,7 @@ def _offered(workspace, path, text, cursor):
     workspace.inventory.set_buffer(path, text)
     workspace.run(workspace.prepare([path]))
     found = workspace.run(complete(workspace, path, cursor))
-    return {each.label.lower() for each in found.candidates if each.sort is Sort.COLUMN} if found else set()
+    return {each.label.lower() for each in found.candidates if each.sort is CandidateKind.COLUMN} if found else set()
 
 
 def main():

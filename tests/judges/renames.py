@@ -24,7 +24,7 @@ from headwater.workspace.workspace import Workspace
 from tests.judges.folder import runnables, schemas
 from tests.support.postgres import running
 
-_MOST_TRIES_FOR_EACH = 10
+_MAX_TRIES_FOR_EACH = 10
 _CATALOG = """
     SELECT table_schema, table_name, ordinal_position, column_name, data_type FROM information_schema.columns
     WHERE table_schema NOT IN ('pg_catalog', 'information_schema')
@@ -49,7 +49,7 @@ def judge(server, folder, trials, seed=0):
         complaints, catalog = _run(connection, index)
         verdict.statements = len(runnables(index)) - len(complaints)
         before, words = [*catalog, *_lineage(index)], list(_words(index))
-        for _ in range(trials * _MOST_TRIES_FOR_EACH if words else 0):
+        for _ in range(trials * _MAX_TRIES_FOR_EACH if words else 0):
             place, neighbours = chance.choice(words)
             name = chance.choice(["fresh_name", "fresh_name", "Fresh name", "limit", chance.choice(neighbours)])
             try:

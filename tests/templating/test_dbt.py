@@ -4,7 +4,7 @@ import pytest
 
 from headwater.templating.dbt import stand_ins
 from headwater.templating.dbt.blocks import blocks_in
-from headwater.templating.dbt.context import Column, DbtContext, Macro, Question, Shape, Target, Topic
+from headwater.templating.dbt.context import DbtColumn, DbtContext, DbtShape, Macro, Question, RefTarget, Topic
 from headwater.templating.dbt.settings import render_setting
 from headwater.templating.jinja.compiler import compile_macro
 from headwater.templating.render import RenderOptions, render
@@ -21,8 +21,8 @@ MACROS = """
 {% macro _private() %}hidden{% endmacro %}
 """
 SHAPES = {
-    "people": Shape((Column("id", "id", "int"), Column("Full Name", "full name", "text")), is_open=False),
-    "partly": Shape((Column("id", "id"),), is_open=True),
+    "people": DbtShape((DbtColumn("id", "id", "int"), DbtColumn("Full Name", "full name", "text")), is_open=False),
+    "partly": DbtShape((DbtColumn("id", "id"),), is_open=True),
 }
 
 
@@ -31,7 +31,7 @@ def rendered_of(text, dialect="duckdb", **context):
         "shop",
         "own",
         macros=tuple(Macro("shop", block.name, block.source) for block in blocks_in(MACROS, "macro")),
-        targets=((Question(Topic.SOURCE, ("app", "orders")), Target("raw", "order")),),
+        targets=((Question(Topic.SOURCE, ("app", "orders")), RefTarget("raw", "order")),),
         shapes=tuple((Question(Topic.COLUMNS, ("__ref__", name)), shape) for name, shape in SHAPES.items()),
         **context,
     )

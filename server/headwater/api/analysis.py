@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from headwater.api.notebook import Graph
-from headwater.api.records import Column, Dependent, Lines, Relation
+from headwater.api.records import Column, Dependent, PrintedList, Relation
 from headwater.base.errors import unknown
 from headwater.base.extras import require
 from headwater.export import formats
@@ -31,7 +31,7 @@ FormatName = Literal["json", "openlineage", "lineagex", "mermaid", "dot", "csv"]
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
 _EDGE_FIELDS = [field.name for field in fields(Edge)]
-_MOST_FILES_DRAWN_UNASKED = 500
+_MAX_FILES_DRAWN_UNASKED = 500
 
 
 class Analysis:
@@ -48,7 +48,7 @@ class Analysis:
         """Call `analyse` instead."""
         self.summary = summary
         """How many files and statements were read, in which dialects, and how many statements were not analysed."""
-        self.diagnostics: list[PlacedDiagnostic] = Lines(found)
+        self.diagnostics: list[PlacedDiagnostic] = PrintedList(found)
         """What is wrong with the SQL, or could not be told."""
         self._index = index
         self._settings = settings
@@ -62,7 +62,7 @@ class Analysis:
         return "\n".join(map(str, [*self.edges(), *self.diagnostics])) or repr(self)
 
     def _repr_html_(self) -> str | None:
-        return self.graph()._repr_html_() if self.summary.files <= _MOST_FILES_DRAWN_UNASKED else None
+        return self.graph()._repr_html_() if self.summary.files <= _MAX_FILES_DRAWN_UNASKED else None
 
     @cached_property
     def _levels(self) -> Levels:
@@ -71,17 +71,17 @@ class Analysis:
     def relations(self, detail: DetailName = "relations") -> list[Relation]:
         """Every relation, by name."""
         level = self._levels[_chosen(Detail, detail)]
-        return Lines(_relation(level.labels.of(each), each) for each in level.relations)
+        return PrintedList(_relation(level.labels.of(each), each) for each in level.relations)
 
     def columns(self, relation: str | None = None, *, detail: DetailName = "relations") -> list[Column]:
         """Those of one relation, or of all, each in its relation's order."""
         level = self._levels[_chosen(Detail, detail)]
         found = level.relations if relation is None else [each for each, _ in level.relation_names.find(relation)]
-        return Lines(column for each in found for column in _relation(level.labels.of(each), each).columns)
+        return PrintedList(column for each in found for column in _relation(level.labels.of(each), each).columns)
 
     def edges(self, detail: DetailName = "relations") -> list[Edge]:
         """Every edge, in the order of its target."""
-        return Lines(self._levels[_chosen(Detail, detail)].edges)
+        return PrintedList(self._levels[_chosen(Detail, detail)].edges)
 
     def upstream(
         self, name: str, *, detail: DetailName = "relations", depth: int | None = None, direct: bool = False
@@ -90,13 +90,13 @@ class Analysis:
 
         `depth` is the most hops to follow. `direct` follows only the edges that give a value.
         """
-        return Lines(self._levels.upstream(name, _chosen(Detail, detail), _checked(depth), is_direct=direct))
+        return PrintedList(self._levels.upstream(name, _chosen(Detail, detail), _checked(depth), is_direct=direct))
 
     def downstream(
         self, name: str, *, detail: DetailName = "relations", depth: int | None = None, direct: bool = False
     ) -> list[Edge]:
         """The edges of all that a column or a relation can affect, nearest first. The options are `upstream`'s."""
-        return Lines(self._levels.downstream(name, _chosen(Detail, detail), _checked(depth), is_direct=direct))
+        return PrintedList(self._levels.downstream(name, _chosen(Detail, detail), _checked(depth), is_direct=direct))
 
     def neighbourhood(
         self, name: str, *, detail: DetailName = "relations", depth: int | None = None, direct: bool = False
@@ -104,13 +104,13 @@ class Analysis:
         """`upstream` and `downstream` together, in the order that data flows."""
         above = self.upstream(name, detail=detail, depth=depth, direct=direct)
         below = self.downstream(name, detail=detail, depth=depth, direct=direct)
-        return Lines(dict.fromkeys([*reversed(above), *below]))
+        return PrintedList(dict.fromkeys([*reversed(above), *below]))
 
     def dependents(self, name: str) -> list[Dependent]:
         """What would break or change with a column or a relation, gravest first, as `headwater dependents` lists it."""
         from headwater.service.questions import dependents_of
 
-        return Lines(map(self._dependent, dependents_of(self._index, name).items))
+        return PrintedList(map(self._dependent, dependents_of(self._index, name).items))
 
     def to_rows(self, detail: DetailName = "relations") -> list[dict[str, Any]]:
         """A dictionary for each edge, as pandas and Polars take them."""
@@ -143,7 +143,7 @@ class Analysis:
         namespace: str | None = None,
     ) -> str:
         """The text that `headwater lineage` writes with these options."""
-        form, wanted = _chosen(formats.Format, format), _chosen(Detail, detail)
+        form, wanted = _chosen(formats.ExportFormat, format), _chosen(Detail, detail)
         formats.check_options(form, column, namespace)
         level = wanted if column is None else level_to_search(wanted)
         lineage = Lineage(FORMAT_VERSION, level, self.summary, self._levels[level].relations, list(self.diagnostics))
@@ -157,7 +157,7 @@ class Analysis:
 
         return Graph(to_html(self._index, focus), int(height))
 
-    def _dependent(self, item: results.Dependent) -> Dependent:
+    def _dependent(self, item: results.ImpactedItem) -> Dependent:
         facts = item.consequence.value, item.name, item.when, item.detail, item.certainty.label, item.path
         if item.location is None:
             return Dependent(*facts, None, None, None)
@@ -165,7 +165,7 @@ class Analysis:
         return Dependent(*facts, file.relative_path, line, column)
 
 
-def _relation(name: str, relation: data.Relation) -> Relation:
+def _relation(name: str, relation: data.ReportedRelation) -> Relation:
     columns = tuple(Column(name, column.name, column.type, column.comment) for column in relation.columns)
     return Relation(name, relation.kind, relation.file, columns)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 _T = TypeVar("_T")
-_MOST_LINES = 60
+_MAX_LINES = 60
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -58,13 +58,13 @@ class Dependent:
         return f"{self.consequence}: {self.name}" + (f" ({', '.join(notes)})" if notes else "")
 
 
-class Lines(list[_T]):
+class PrintedList(list[_T]):
     """A list that prints one item a line."""
 
     def __repr__(self) -> str:
-        if len(self) <= _MOST_LINES:
+        if len(self) <= _MAX_LINES:
             return str(self)
-        return f"{Lines(self[:_MOST_LINES])}\n… and {len(self) - _MOST_LINES:,} more"
+        return f"{PrintedList(self[:_MAX_LINES])}\n… and {len(self) - _MAX_LINES:,} more"
 
     def __str__(self) -> str:
         return "\n".join(map(str, self)) or "[]"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from headwater.base.suggest import closest
 
-_MOST_MEANINGS = 5
+_MAX_MEANINGS = 5
 
 
 class InputError(ValueError):
@@ -23,7 +23,7 @@ def unknown(what: str, name: str, valid: Iterable[str], *, lists_all: bool = Tru
 
 
 def ambiguous(name: str, meanings: Sequence[str]) -> InputError:
-    listed = [*meanings[:_MOST_MEANINGS], *["…"] * (len(meanings) > _MOST_MEANINGS)]
+    listed = [*meanings[:_MAX_MEANINGS], *["…"] * (len(meanings) > _MAX_MEANINGS)]
     return InputError(f'"{name}" may mean {", ".join(listed)}')
 
 

@@ -44,6 +44,10 @@ def name_of(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+def is_yaml(path: str) -> bool:
+    return path.lower().endswith((".yml", ".yaml"))
+
+
 def ancestors(folder: str) -> list[str]:
     """The folder and those above it, nearest first."""
     found = [folder]

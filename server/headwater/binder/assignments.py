@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from headwater.binder import names
-from headwater.binder.columns import IDENTITY, Column, combined, merged, named_like, span_of, visible
+from headwater.binder.columns import IDENTITY, Value, combined, merged, named_like, span_of, visible
 from headwater.binder.context import Binder
 from headwater.binder.deliveries import by_position, deliver, target_column
 from headwater.binder.scopes import Scope
@@ -24,7 +24,7 @@ def assign(binder: Binder, effect: Assign, table: Table) -> None:
     if len(effect.targets) == 1:
         _assign_one(binder, effect.targets[0], Table(values, rows))
         return
-    slots = [Column(target.last.text, target.last.key) for target in effect.targets]
+    slots = [Value(target.last.text, target.last.key) for target in effect.targets]
     binder.line_up((effect.targets[0].parts[0].start, effect.targets[-1].last.end), "INTO", slots, values)
     given = by_position(slots, values)
     for position, (target, slot) in enumerate(zip(effect.targets, slots, strict=True)):
@@ -49,7 +49,7 @@ def _assign_one(binder: Binder, target: TableName, table: Table) -> None:
     define_from(binder, relation, table, Action.UPDATE if len(target.parts) > 1 else Action.ASSIGN)
 
 
-def _at_position(binder: Binder, value: Column, position: int) -> Column:
+def _at_position(binder: Binder, value: Value, position: int) -> Value:
     """Narrows all the columns of a cursor to the one that a `FETCH` takes."""
     assignments = {each for ids in binder.environment.variables.values() for each in ids} if value.is_wildcard else ()
     edges = tuple(

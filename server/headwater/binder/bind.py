@@ -6,7 +6,7 @@ from headwater.base.faults import described
 from headwater.binder import structures
 from headwater.binder.assignments import assign
 from headwater.binder.budget import OverBudgetError
-from headwater.binder.columns import IDENTITY, Column, visible
+from headwater.binder.columns import IDENTITY, Value, visible
 from headwater.binder.context import Binder
 from headwater.binder.ctes import excuse_unread
 from headwater.binder.deliveries import by_name, by_position, deliver
@@ -102,7 +102,7 @@ def _output(binder: Binder, table: Table) -> Shape | None:
     if environment.created:
         added = environment.dbt_node.added_columns if environment.dbt_node else ()
         if added:
-            table = table.with_columns([*table.columns, *(Column(name, binder.rules.key(name)) for name in added)])
+            table = table.with_columns([*table.columns, *(Value(name, binder.rules.key(name)) for name in added)])
         return structures.define_from(binder, environment.created, table, Action.SELECT)
     if environment.subject:
         _add_to(binder, Action.SELECT, environment.subject, table)

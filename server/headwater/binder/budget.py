@@ -5,12 +5,12 @@ Only work that can outgrow the statement's text is counted: what a `*` or a stru
 
 import re
 
-from headwater.binder.columns import Column
+from headwater.binder.columns import Value
 
-MOST_STEPS = 500_000
+MAX_STEPS = 500_000
 """A step is about what it takes to copy one column."""
 
-MOST_STRUCT_DEPTH = 50
+MAX_STRUCT_DEPTH = 50
 HEAVY = 10
 """The steps of what costs more: a field, a column of a new relation, a name that is bound again."""
 
@@ -25,24 +25,24 @@ class Budget:
     __slots__ = ("_left",)
 
     def __init__(self) -> None:
-        self._left = MOST_STEPS
+        self._left = MAX_STEPS
 
     def spend(self, steps: int) -> None:
         self._left -= steps
         if self._left < 0:
             raise OverBudgetError("expands to too many columns")
 
-    def struct(self, value: Column) -> Column:
+    def struct(self, value: Value) -> Value:
         """Pays for each path to a field. Fields are shared, so a struct that is cheap to make can be vast to walk."""
         structs = [value]
-        for _ in range(MOST_STRUCT_DEPTH + 1):
+        for _ in range(MAX_STRUCT_DEPTH + 1):
             self.spend(sum(len(struct.fields) for struct in structs) * HEAVY)
             structs = [field for struct in structs for field in struct.fields]
             if not structs:
                 return value
         raise OverBudgetError("nests structs too deeply")
 
-    def field(self, value: Column) -> Column:
+    def field(self, value: Value) -> Value:
         """Pays for each path that a field may come by, since a union of two fields doubles them."""
         self.spend(len(value.edges) * HEAVY)
         return value

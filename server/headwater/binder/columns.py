@@ -17,7 +17,7 @@ TRANSFORMATION = Role.TRANSFORMATION
 _FIRST_INDIRECT = Role.CONDITIONAL
 
 
-class Column(Struct, eq=False, gc=False):
+class Value(Struct, eq=False, gc=False):
     """A value: a stored column, an entry of a select list, or a nameless step between the two."""
 
     name: str
@@ -26,7 +26,7 @@ class Column(Struct, eq=False, gc=False):
     """The stored columns that it comes from, through all the steps of this statement."""
     inputs: Sequence[Input] = ()
     """The columns one step up."""
-    fields: tuple[Column, ...] = ()
+    fields: tuple[Value, ...] = ()
     span: Span | None = None
     """Where the statement gives it its name."""
     formula: Span | None = None
@@ -47,8 +47,8 @@ class Column(Struct, eq=False, gc=False):
     """Whether its name is a value in the rows, as after `PIVOT`."""
 
 
-Input = tuple[Column, Role]
-NOTHING = Column("", "")
+Input = tuple[Value, Role]
+NOTHING = Value("", "")
 """What a name that was not found gives, and the rows of a table that nothing filters."""
 
 
@@ -69,12 +69,12 @@ def edges_of(inputs: Sequence[Input]) -> tuple[Edge, ...]:
     return tuple(found)
 
 
-def combined(inputs: Sequence[Input]) -> Column:
+def combined(inputs: Sequence[Input]) -> Value:
     """A nameless value that is made of the inputs."""
-    return Column("", "", edges_of(inputs), inputs)
+    return Value("", "", edges_of(inputs), inputs)
 
 
-def merged(inputs: Sequence[Input]) -> Column:
+def merged(inputs: Sequence[Input]) -> Value:
     """Like `combined`, where the value is one of the direct inputs, so that each field has only its own sources."""
     if not any(column.fields for column, _ in inputs):
         return combined(inputs)
@@ -85,10 +85,10 @@ def merged(inputs: Sequence[Input]) -> Column:
         for key, field in _lined_up(first, column.fields) if role.is_direct else ():
             by_key.setdefault(key, []).append((field, role))
     fields = tuple(named_like(parts[0][0], merged(parts + _narrowed(others, parts[0][0]))) for parts in by_key.values())
-    return Column("", "", edges_of(inputs), inputs, fields)
+    return Value("", "", edges_of(inputs), inputs, fields)
 
 
-def _narrowed(inputs: Sequence[Input], field: Column) -> list[Input]:
+def _narrowed(inputs: Sequence[Input], field: Value) -> list[Input]:
     """A struct whose fields are not known must have those of the structs that it is merged with."""
     if field.is_wildcard or not field.key:
         return list(inputs)
@@ -96,7 +96,7 @@ def _narrowed(inputs: Sequence[Input], field: Column) -> list[Input]:
     return [(field_of(column, name) if role.is_direct and column.edges else column, role) for column, role in inputs]
 
 
-def _lined_up(first: Sequence[Column], fields: Sequence[Column]) -> list[tuple[str, Column]]:
+def _lined_up(first: Sequence[Value], fields: Sequence[Value]) -> list[tuple[str, Value]]:
     """The fields, each with the key that it goes under. Where their names differ, the first struct's hold."""
     keys = [field.key or str(index) for index, field in enumerate(first)]
     own = [field.key or str(index) for index, field in enumerate(fields)]
@@ -104,9 +104,9 @@ def _lined_up(first: Sequence[Column], fields: Sequence[Column]) -> list[tuple[s
     return list(zip(keys if is_by_position else own, fields, strict=True))
 
 
-def named_like(model: Column, value: Column, owner: str = "") -> Column:
+def named_like(model: Value, value: Value, owner: str = "") -> Value:
     """A value that was just combined or merged, under another column's name."""
-    return Column(
+    return Value(
         model.name,
         model.key,
         value.edges,
@@ -119,9 +119,9 @@ def named_like(model: Column, value: Column, owner: str = "") -> Column:
     )
 
 
-def copied(column: Column, owner: str, name: Name | None = None, formula: Span | None = None) -> Column:
+def copied(column: Value, owner: str, name: Name | None = None, formula: Span | None = None) -> Value:
     """The same value as a column of `owner`, under its own name or a new one."""
-    return Column(
+    return Value(
         name.text if name else column.name,
         name.key if name else column.key,
         column.edges,
@@ -135,7 +135,7 @@ def copied(column: Column, owner: str, name: Name | None = None, formula: Span |
     )
 
 
-def weakened(column: Column, certainty: Certainty, rivals: tuple[str, ...] = ()) -> Column:
+def weakened(column: Value, certainty: Certainty, rivals: tuple[str, ...] = ()) -> Value:
     """The same column, reached by a guess."""
     fields = tuple(weakened(field, certainty, rivals) for field in column.fields)
     return structs.replace(column, edges=weakened_edges(column.edges, certainty, rivals), fields=fields)
@@ -149,7 +149,7 @@ def weakened_edges(edges: tuple[Edge, ...], certainty: Certainty, rivals: tuple[
     )
 
 
-def field_of(column: Column, name: Name) -> Column:
+def field_of(column: Value, name: Name) -> Value:
     """A field of a struct. Where the fields are not known, it comes from all that the struct comes from."""
     if alike := [field for field in column.fields if field.name.lower() == name.text.lower() and not field.is_wildcard]:
         return next((field for field in alike if field.key == name.key), alike[0])
@@ -157,19 +157,19 @@ def field_of(column: Column, name: Name) -> Column:
         return through(wildcards, name)
     edges = tuple(_edge_to(edge, name) for edge in column.edges)
     inputs = () if column.stored else ((column, IDENTITY),)
-    return Column(name.text, name.key, edges, inputs, owner=column.owner, stored=column.stored)
+    return Value(name.text, name.key, edges, inputs, owner=column.owner, stored=column.stored)
 
 
-def through(wildcards: Sequence[Column], name: Name) -> Column:
+def through(wildcards: Sequence[Value], name: Name) -> Value:
     """The column of that name among those that the wildcards stand for. Several make it ambiguous."""
     groups = list(dict.fromkeys(tuple(_edge_to(edge, name) for edge in wildcard.edges) for wildcard in wildcards))
     edges = groups[0] if len(groups) == 1 else contested(groups)
     stored = ShapeColumn(name.text, name.key, name.key)
     owner = wildcards[0].owner if len(groups) == 1 else ""
     if all(edge.role is IDENTITY for edge in edges):
-        return Column(name.text, name.key, edges, owner=owner, stored=stored if edges else None)
+        return Value(name.text, name.key, edges, owner=owner, stored=stored if edges else None)
     inputs = [(wildcard, IDENTITY) for wildcard in wildcards]
-    return Column(name.text, name.key, edges, inputs, owner=owner)
+    return Value(name.text, name.key, edges, inputs, owner=owner)
 
 
 def contested(groups: Sequence[tuple[Edge, ...]]) -> tuple[Edge, ...]:
@@ -183,12 +183,12 @@ def contested(groups: Sequence[tuple[Edge, ...]]) -> tuple[Edge, ...]:
     return tuple(found)
 
 
-def wildcard_of(value: Column, owner: str = "") -> Column:
+def wildcard_of(value: Value, owner: str = "") -> Value:
     """Columns that are not known by name, and that all come from one value."""
-    return Column(STAR, STAR, value.edges, ((value, IDENTITY),), owner=owner, is_wildcard=True)
+    return Value(STAR, STAR, value.edges, ((value, IDENTITY),), owner=owner, is_wildcard=True)
 
 
-def visible(columns: Iterable[Column]) -> list[Column]:
+def visible(columns: Iterable[Value]) -> list[Value]:
     return [column for column in columns if not column.is_hidden]
 
 

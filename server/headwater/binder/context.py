@@ -9,7 +9,7 @@ from msgspec import structs
 
 from headwater.base.lines import Span
 from headwater.binder.budget import HEAVY, Budget
-from headwater.binder.columns import NOTHING, Column, span_of
+from headwater.binder.columns import NOTHING, Value, span_of
 from headwater.binder.scopes import Range, Scope, Sources
 from headwater.binder.tables import Table, stored_table, unknown_table
 from headwater.binder.trace import Lineup, StarUse, TableUse, Trace, Use, UseKind
@@ -56,17 +56,17 @@ class Binder:
         self.owner, self.clause = outer_owner, outer_clause
         return table
 
-    def use(self, name: Name, column: Column, scope: Scope, qualifier: Range | None = None) -> Column:
+    def use(self, name: Name, column: Value, scope: Scope, qualifier: Range | None = None) -> Value:
         self.trace.uses.append(Use(name.start, name.end, column, self.use_kind, self.clause, scope, qualifier))
         return column
 
-    def use_all(self, start: int, end: int, columns: Sequence[Column]) -> None:
+    def use_all(self, start: int, end: int, columns: Sequence[Value]) -> None:
         self.trace.stars.append(StarUse(start, end, columns, self.use_kind, self.clause))
 
-    def line_up(self, span: Span, purpose: str, left: Sequence[Column], right: Sequence[Column]) -> None:
+    def line_up(self, span: Span, purpose: str, left: Sequence[Value], right: Sequence[Value]) -> None:
         self.trace.lineups.append(Lineup(*span, purpose, left, right))
 
-    def miss(self, name: Name, scope: Scope, problem: Problem | None, qualifier: Range | None = None) -> Column:
+    def miss(self, name: Name, scope: Scope, problem: Problem | None, qualifier: Range | None = None) -> Value:
         """Notes a name that was not found."""
         if problem is not None:
             self.problems.append(problem)

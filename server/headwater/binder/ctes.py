@@ -2,12 +2,12 @@
 
 from msgspec import structs
 
-from headwater.binder.columns import Column, span_of
+from headwater.binder.columns import Value, span_of
 from headwater.binder.context import Binder
 from headwater.binder.renaming import distinguished, renamed
 from headwater.binder.scopes import CteEntry, Range, Scope
 from headwater.binder.tables import Table, unknown_table
-from headwater.binder.trace import Step, TableUse
+from headwater.binder.trace import InnerQuery, TableUse
 from headwater.model.edges import Edge
 from headwater.model.names import Name
 from headwater.model.problems import Problem, Severity
@@ -76,7 +76,7 @@ def _bind_entry(binder: Binder, entry: CteEntry, scope: Scope) -> None:
     entry.table, entry.is_active, binder.cte = table, False, outer
     for problem in binder.problems[problems:]:
         binder.cte_of_problem.setdefault(problem, cte.name.start)
-    binder.trace.steps.append(Step(cte.name.text, span_of(cte.name), table, is_cte=True))
+    binder.trace.steps.append(InnerQuery(cte.name.text, span_of(cte.name), table, is_cte=True))
     binder.trace.tables.append(TableUse(cte.name.start, cte.name.end, _range(cte, table, cte.name)))
 
 
@@ -90,8 +90,8 @@ def _bind_query(binder: Binder, cte: Cte, query: Query, scope: Scope) -> Table:
 def _settle(binder: Binder, entry: CteEntry, scope: Scope) -> Table:
     """Starts from the first branch, and binds the query again until no column gains a source."""
     cte = entry.cte
-    added = [Column(name.text, name.key, span=span_of(name), owner=cte.name.text) for name in cte.added]
-    hidden = [Column(column.name, column.key, span=column.span, is_hidden=True) for column in added]
+    added = [Value(name.text, name.key, span=span_of(name), owner=cte.name.text) for name in cte.added]
+    hidden = [Value(column.name, column.key, span=column.span, is_hidden=True) for column in added]
     roll_back = binder.checkpoint()
     table = _bind_query(binder, cte, _anchor(cte.query), scope)
     for _ in range(len(table.columns) + _SPARE_ROUNDS):

@@ -9,8 +9,8 @@ from headwater.binder import messages, names
 from headwater.binder.columns import (
     IDENTITY,
     NOTHING,
-    Column,
     Input,
+    Value,
     combined,
     through,
     visible,
@@ -25,11 +25,11 @@ from headwater.model.bindings import WHOLE_VALUE, Action, Write, Written
 from headwater.model.edges import Certainty
 from headwater.model.names import Name
 
-Pair = tuple[Column, Column]
+Pair = tuple[Value, Value]
 """A column of the target, and the value that it gets."""
 
 
-def written(column_id: str, name: str, value: Column, span: Span | None, certainty: Certainty) -> Written:
+def written(column_id: str, name: str, value: Value, span: Span | None, certainty: Certainty) -> Written:
     """What the index keeps of a value."""
     origin, type_name = value, value.type
     while origin.is_copy:
@@ -59,7 +59,7 @@ def deliver(binder: Binder, action: Action, target: Range, pairs: Sequence[Pair]
         binder.trace.deliveries.append(Delivery(relation, "", row_value))
 
 
-def target_column(binder: Binder, target: Range, name: Name, scope: Scope) -> Column:
+def target_column(binder: Binder, target: Range, name: Name, scope: Scope) -> Value:
     """The column that a statement names in order to write it."""
     outer_kind, binder.use_kind = binder.use_kind, UseKind.WRITE
     column = names.column_of(binder, target, name, scope)
@@ -67,20 +67,20 @@ def target_column(binder: Binder, target: Range, name: Name, scope: Scope) -> Co
     return placed(column, name)
 
 
-def placed(column: Column, name: Name) -> Column:
+def placed(column: Value, name: Name) -> Value:
     """A column of a target, with the place at which this statement names it."""
     span = (name.start, name.end) if name.end > name.start else None
-    return Column(column.name or name.text, column.key or name.key, column.edges, span=span, stored=column.stored)
+    return Value(column.name or name.text, column.key or name.key, column.edges, span=span, stored=column.stored)
 
 
-def by_position(columns: Sequence[Column], values: Sequence[Column]) -> list[Pair]:
+def by_position(columns: Sequence[Value], values: Sequence[Value]) -> list[Pair]:
     return [
         (columns[index], value if is_sure else weakened(value, Certainty.AMBIGUOUS))
         for index, value, is_sure in aligned(columns, values)
     ]
 
 
-def by_name(binder: Binder, target: Table, values: Sequence[Column], certainty: Certainty) -> list[Pair]:
+def by_name(binder: Binder, target: Table, values: Sequence[Value], certainty: Certainty) -> list[Pair]:
     """Gives each value to the target's column of the same name."""
     pairs: list[Pair] = []
     for value in values:
@@ -133,18 +133,18 @@ def insert_pairs(
     return [(column, value) for column, value in by_position(columns, given) if column is not NOTHING]
 
 
-def by_record(columns: Sequence[Column], row: Column) -> list[Pair]:
+def by_record(columns: Sequence[Value], row: Value) -> list[Pair]:
     """Gives each column its own part of a record or an object."""
     return [(column, _part_of_row(row, column)) for column in columns]
 
 
-def _part_of_row(row: Column, column: Column) -> Column:
+def _part_of_row(row: Value, column: Value) -> Value:
     edges = tuple(
         structs.replace(edge, column=column.key) if edge.column == WHOLE_VALUE else edge for edge in row.edges
     )
-    return weakened(Column(column.name, column.key, edges), Certainty.INFERRED)
+    return weakened(Value(column.name, column.key, edges), Certainty.INFERRED)
 
 
-def _fills_itself(binder: Binder, column: Column) -> bool:
+def _fills_itself(binder: Binder, column: Value) -> bool:
     stored = column.stored
     return stored is not None and (stored.is_automatic or (stored.is_computed and binder.rules.inserts_skip_computed))

@@ -8,8 +8,8 @@ from headwater.binder.columns import (
     IDENTITY,
     NOTHING,
     TRANSFORMATION,
-    Column,
     Input,
+    Value,
     combined,
     copied,
     edges_of,
@@ -70,7 +70,7 @@ def collect_all(binder: Binder, expressions: Sequence[Expression], role: Role, s
     return inputs
 
 
-def evaluate(binder: Binder, expression: Expression, scope: Scope) -> Column:
+def evaluate(binder: Binder, expression: Expression, scope: Scope) -> Value:
     """The expression as one value, with its fields if it is a struct."""
     match expression:
         case ColumnRef():
@@ -93,7 +93,7 @@ def evaluate(binder: Binder, expression: Expression, scope: Scope) -> Column:
             base = evaluate(binder, expression.base, scope)
             return binder.use(expression.field, binder.budget.field(field_of(base, expression.field)), scope)
         case Lambda():
-            parameters = {name.key: Column(name.text, name.key, span=span_of(name)) for name in expression.parameters}
+            parameters = {name.key: Value(name.text, name.key, span=span_of(name)) for name in expression.parameters}
             return evaluate(binder, expression.body, Scope(scope, values=parameters))
         case WindowRef():
             return _window(binder, expression.name, scope)
@@ -103,14 +103,14 @@ def evaluate(binder: Binder, expression: Expression, scope: Scope) -> Column:
             return _star_value(binder, expression, scope)
 
 
-def bind_condition(binder: Binder, condition: Condition, role: Role, scope: Scope) -> Column:
+def bind_condition(binder: Binder, condition: Condition, role: Role, scope: Scope) -> Value:
     """What a condition contributes to the rows."""
     value = combined(collect_all(binder, (condition.value,), role, scope))
     binder.trace.filters.append(Filter(condition.start, condition.end, role, value, binder.owner))
     return value
 
 
-def bind_item(binder: Binder, item: Item, scope: Scope) -> tuple[list[Column], Caveats]:
+def bind_item(binder: Binder, item: Item, scope: Scope) -> tuple[list[Value], Caveats]:
     """The columns of one entry of a select list. One whose name goes by position has an empty name."""
     expression = item.value
     if type(expression) is Star and not (expression.repeats and item.alias):
@@ -128,19 +128,19 @@ def bind_item(binder: Binder, item: Item, scope: Scope) -> tuple[list[Column], C
     return [_output(binder, item, value, item.alias or _own_name(item))], OPEN if is_name_lost else NO_CAVEATS
 
 
-def struct_of(fields: Sequence[Column]) -> Column:
+def struct_of(fields: Sequence[Value]) -> Value:
     inputs = [(field, TRANSFORMATION) for field in fields]
-    return Column("", "", edges_of(inputs), inputs, tuple(fields))
+    return Value("", "", edges_of(inputs), inputs, tuple(fields))
 
 
-def _output(binder: Binder, item: Item, value: Column, name: Name | None) -> Column:
+def _output(binder: Binder, item: Item, value: Value, name: Name | None) -> Value:
     formula = (item.start, item.end) if item.end > item.start else None
     if type(item.value) in _NAMES and not item.names:
         column = copied(value, binder.owner, name, formula)
     else:
         binder.budget.spend(len(value.edges))
         inputs = ((value, IDENTITY),) if value.name else value.inputs
-        column = Column("", "", value.edges, inputs, value.fields, None, formula, binder.owner, type=item.type)
+        column = Value("", "", value.edges, inputs, value.fields, None, formula, binder.owner, type=item.type)
         if name is not None:
             column.name, column.key, column.span = name.text, name.key, span_of(name)
         elif item.implied_name:
@@ -183,7 +183,7 @@ def _repeating_star(expression: Expression) -> Star | None:
     return None
 
 
-def _repeated(binder: Binder, item: Item, star: Star, scope: Scope) -> tuple[list[Column], Caveats]:
+def _repeated(binder: Binder, item: Item, star: Star, scope: Scope) -> tuple[list[Value], Caveats]:
     picked, caveats = expand_star(binder, star, scope, bind_item, evaluate)
     columns = []
     for column in picked:
@@ -195,14 +195,14 @@ def _repeated(binder: Binder, item: Item, star: Star, scope: Scope) -> tuple[lis
     return columns, caveats | OPEN if item.alias else caveats
 
 
-def _star_value(binder: Binder, star: Star, scope: Scope) -> Column:
+def _star_value(binder: Binder, star: Star, scope: Scope) -> Value:
     for level in scope.outwards() if star.repeats else ():
         if level.values and REPEATED in level.values:
             return level.values[REPEATED]
     return binder.budget.struct(struct_of(expand_star(binder, star, scope, bind_item, evaluate)[0]))
 
 
-def _call(binder: Binder, call: Call, scope: Scope) -> Column:
+def _call(binder: Binder, call: Call, scope: Scope) -> Value:
     inputs = collect_all(binder, call.arguments, TRANSFORMATION, scope)
     if resolution := binder.environment.functions.get(call.name.key):
         results = visible(binder.table(call.name, resolution).table.columns)
@@ -213,7 +213,7 @@ def _call(binder: Binder, call: Call, scope: Scope) -> Column:
     return combined(inputs)
 
 
-def _subquery(binder: Binder, subquery: Subquery, scope: Scope) -> Column:
+def _subquery(binder: Binder, subquery: Subquery, scope: Scope) -> Value:
     table = binder.query(subquery.query, scope, "subquery")
     columns = [] if subquery.is_exists else visible(table.columns)
     first = _first_select(subquery.query)
@@ -234,7 +234,7 @@ def _first_select(query: Query) -> Select | None:
     return query if isinstance(query, Select) else None
 
 
-def _window(binder: Binder, name: Name, scope: Scope) -> Column:
+def _window(binder: Binder, name: Name, scope: Scope) -> Value:
     for level in scope.outwards():
         for place, window in enumerate(level.windows):
             if window.name.key == name.key:
@@ -246,7 +246,7 @@ def _window(binder: Binder, name: Name, scope: Scope) -> Column:
     return combined(())
 
 
-def _input_at(binder: Binder, position: Position, scope: Scope) -> Column:
+def _input_at(binder: Binder, position: Position, scope: Scope) -> Value:
     source = names.find_range(binder, (position.qualifier,), scope) if position.qualifier else None
     tables = [source.table] if source else scope.tables
     columns = [column for table in tables for column in visible(table.columns)]
@@ -254,14 +254,14 @@ def _input_at(binder: Binder, position: Position, scope: Scope) -> Column:
     return column_at(binder, position, columns, is_sure)
 
 
-def column_at(binder: Binder, position: Position, columns: Sequence[Column], is_sure: bool) -> Column:
+def column_at(binder: Binder, position: Position, columns: Sequence[Value], is_sure: bool) -> Value:
     """The column with a number. Past a wildcard, that is some column of the wildcard."""
     before = columns[: position.number]
     wildcard = next((column for column in before if column.is_wildcard), None)
     if wildcard is None and 0 < position.number <= len(columns):
         binder.use_all(position.start, position.end, before[-1:])
         from_there = [column for column in (*columns[position.number - 1 :], *before[:-1]) if not column.is_wildcard]
-        binder.line_up((position.start, position.end), binder.clause, [Column(str(position.number), "")], from_there)
+        binder.line_up((position.start, position.end), binder.clause, [Value(str(position.number), "")], from_there)
         return before[-1]
     if is_sure:
         binder.problems.append(messages.unknown_position((position.start, position.end), position.number, len(columns)))

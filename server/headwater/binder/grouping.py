@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
-from headwater.binder.columns import Column, visible
+from headwater.binder.columns import Value, visible
 from headwater.binder.context import Binder
 from headwater.binder.scopes import Scope
 from headwater.dialects.rules import Aliases
@@ -38,7 +38,7 @@ def _aliases_first(scope: Scope, expressions: Sequence[Expression], grouped: set
     """Aliases come before columns, apart from the `grouped` ones and those in aggregates."""
     aggregated, find = set(_aggregated(expressions, False)), scope.find_alias
 
-    def find_alias(name: Name, is_first: bool) -> Column | None:
+    def find_alias(name: Name, is_first: bool) -> Value | None:
         gives_way = is_first and (name.key in grouped or name in aggregated)
         return find(name, is_first) if find and not gives_way else None
 
@@ -66,9 +66,9 @@ def _grouped(select: Select) -> set[str]:
     return {key.parts[-1].key for key in (*select.group_by, *items) if type(key) is ColumnRef}
 
 
-def _selected(select: Select, scope: Scope) -> dict[str, Column]:
+def _selected(select: Select, scope: Scope) -> dict[str, Value]:
     """`SELECT a.id` makes a bare `id` mean that column, though `b` has one too."""
-    selected: dict[str, Column] = {}
+    selected: dict[str, Value] = {}
     for item in select.items:
         if type(item.value) is ColumnRef and len(parts := item.value.parts) == 2:
             owners = (source for source in scope.ranges if source.key == parts[0].key)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from headwater.binder import names, pivots, table_functions
-from headwater.binder.columns import IDENTITY, TRANSFORMATION, Column, combined, merged, named_like, visible
+from headwater.binder.columns import IDENTITY, TRANSFORMATION, Value, combined, merged, named_like, visible
 from headwater.binder.context import Binder
 from headwater.binder.expressions import bind_condition
 from headwater.binder.scopes import AliasFinder, Range, Scope, Sources, scope_over, single
@@ -116,7 +116,7 @@ def _hide(ranges: Sequence[Range], keys: set[str]) -> None:
 
 
 def _merged_on(
-    binder: Binder, kind: JoinKind, pairs: list[tuple[Name, Column, Column]], left: Sources, right: Sources
+    binder: Binder, kind: JoinKind, pairs: list[tuple[Name, Value, Value]], left: Sources, right: Sources
 ) -> Table:
     """Both sides as one table, in which each pair is one column."""
     is_swapped = binder.rules.using_follows_first_table and kind is JoinKind.RIGHT
@@ -124,7 +124,7 @@ def _merged_on(
         first = [column.key for table in (right if is_swapped else left).tables for column in table.columns]
         pairs = sorted(pairs, key=lambda pair: first.index(pair[0].key) if pair[0].key in first else len(first))
     shared = [_shared(kind, *pair) for pair in pairs]
-    places: dict[Column, Column | None] = {own: column for (_, own, _), column in zip(pairs, shared, strict=True)}
+    places: dict[Value, Value | None] = {own: column for (_, own, _), column in zip(pairs, shared, strict=True)}
     of_left = _replaced(left.tables, places if binder.rules.using_keeps_order else dict.fromkeys(places))
     of_right = _replaced(right.tables, {other: None for _, _, other in pairs})
     columns = of_right + of_left if is_swapped else of_left + of_right
@@ -138,7 +138,7 @@ def _merged_on(
     return joined
 
 
-def _replaced(tables: Sequence[Table], replacements: dict[Column, Column | None]) -> list[Column]:
+def _replaced(tables: Sequence[Table], replacements: dict[Value, Value | None]) -> list[Value]:
     """The tables' columns. Each replacement is used up by one, since a table that is joined twice has them twice."""
     columns = (replacements.pop(column, column) for table in tables for column in table.columns)
     return [column for column in columns if column is not None]
@@ -146,7 +146,7 @@ def _replaced(tables: Sequence[Table], replacements: dict[Column, Column | None]
 
 def _using_pairs(
     binder: Binder, join: Join, left: Sources, right: Sources, parent: Scope, aliases: AliasFinder | None
-) -> list[tuple[Name, Column, Column]]:
+) -> list[tuple[Name, Value, Value]]:
     left_scope, right_scope = scope_over(left, parent), scope_over(right, parent)
     if join.natural is None:
         binder.clause = "USING"
@@ -170,7 +170,7 @@ def _using_pairs(
     return pairs
 
 
-def _left_column(binder: Binder, name: Name, scope: Scope, aliases: AliasFinder | None) -> Column:
+def _left_column(binder: Binder, name: Name, scope: Scope, aliases: AliasFinder | None) -> Value:
     found = [column for table in scope.tables for column in table.find(name)]
     may_be_alias = not found and binder.rules.join_aliases is Aliases.BEFORE_COLUMNS
     is_closed = not any(table.wildcards for table in scope.tables)
@@ -181,17 +181,17 @@ def _left_column(binder: Binder, name: Name, scope: Scope, aliases: AliasFinder 
     return _column_of_side(binder, name, scope)
 
 
-def _column_of_side(binder: Binder, name: Name, scope: Scope) -> Column:
+def _column_of_side(binder: Binder, name: Name, scope: Scope) -> Value:
     return names.column_among(binder, name, scope.tables, scope.ranges, scope)
 
 
-def _shared(kind: JoinKind, name: Name, left: Column, right: Column) -> Column:
+def _shared(kind: JoinKind, name: Name, left: Value, right: Value) -> Value:
     """The one column that stands for both sides."""
     side = right if kind is JoinKind.RIGHT else left
     if kind is not JoinKind.FULL and side.name:
         return side
     role = TRANSFORMATION if kind is JoinKind.FULL else IDENTITY
-    return named_like(Column(name.text, name.key), merged([(left, role), (right, role)]))
+    return named_like(Value(name.text, name.key), merged([(left, role), (right, role)]))
 
 
 def _without(table: Table, hiding: Table) -> Table:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from headwater.base.lines import Span
 from headwater.base.suggest import closest
-from headwater.binder.columns import Column
+from headwater.binder.columns import Value
 from headwater.binder.scopes import Range, Scope
 from headwater.dialects.rules import Fold, Rules
 from headwater.model.names import Name
@@ -81,12 +81,12 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
-def _resembling(name: Name, columns: Iterable[Column]) -> list[Column]:
+def _resembling(name: Name, columns: Iterable[Value]) -> list[Value]:
     by_name = {column.name: column for column in columns if not column.is_wildcard}
     return [by_name[match] for match in closest(name.text, by_name)]
 
 
-def _did_you_mean(rules: Rules, name: Name, candidates: Sequence[Column], replacements: Sequence[str]) -> str:
+def _did_you_mean(rules: Rules, name: Name, candidates: Sequence[Value], replacements: Sequence[str]) -> str:
     if not candidates:
         return ""
     if candidates[0].name.lower() == name.text.lower():

@@ -8,7 +8,7 @@ from headwater.binder.columns import (
     IDENTITY,
     NOTHING,
     TRANSFORMATION,
-    Column,
+    Value,
     combined,
     edges_of,
     field_of,
@@ -27,12 +27,12 @@ from headwater.model.names import Name, TableName
 from headwater.model.shapes import NO_CAVEATS, Caveats, ShapeColumn
 
 _HIDDEN, _BEFORE_COLUMNS = Aliases.HIDDEN, Aliases.BEFORE_COLUMNS
-_MOST_QUALIFIER_PARTS = 4
-_MOST_COMPARISONS = 5000
+_MAX_QUALIFIER_PARTS = 4
+_MAX_COMPARISONS = 5000
 """A suggestion compares a name with every column, so a statement with many mistakes gets them for the first ones."""
 
 
-def resolve(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column:
+def resolve(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value:
     """The value of a dotted name. A name that means nothing is reported, and gives `NOTHING`."""
     if len(parts) == 1:
         return _bare(binder, parts[0], scope)
@@ -48,7 +48,7 @@ def resolve(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column:
     return binder.miss(parts[-1], scope, problem)
 
 
-def try_resolve(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column | None:
+def try_resolve(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value | None:
     """The value of a name that may as well be something else. It is never guessed to be of an open table."""
     if len(parts) > 1:
         roll_back = binder.checkpoint()
@@ -64,7 +64,7 @@ def try_resolve(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column |
     return _bare(binder, name, scope) if is_known else variable(binder, parts, scope)
 
 
-def variable(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column | None:
+def variable(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value | None:
     """The value of a variable, of a field of a record, or of a column of a trigger's row."""
     name = parts[0]
     if row := trigger_row(binder, name):
@@ -78,7 +78,7 @@ def variable(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column | No
     last = parts[min(len(parts), 2) - 1]
     column_id = last.key if len(parts) > 1 else WHOLE_VALUE
     edges = tuple(Edge(assignment, column_id) for assignment in assignments)
-    column = Column(last.text, last.key, edges, stored=ShapeColumn(last.text, last.key, column_id))
+    column = Value(last.text, last.key, edges, stored=ShapeColumn(last.text, last.key, column_id))
     return binder.use(last, column, scope)
 
 
@@ -104,35 +104,35 @@ def _behind_alias(qualifier: Sequence[Name], scope: Scope) -> Range | None:
     return next((source for source in sources if source.answers_to(qualifier)), None)
 
 
-def column_of(binder: Binder, source: Range, name: Name, scope: Scope) -> Column:
+def column_of(binder: Binder, source: Range, name: Name, scope: Scope) -> Value:
     """The column of one `FROM` item."""
     table = source.table
     if found := table.find(name):
         return binder.use(name, _one_of(binder, name, found, [source]), scope, source)
     if _is_pseudo_column(binder, name):
-        return binder.use(name, Column(name.text, name.key), scope, source)
+        return binder.use(name, Value(name.text, name.key), scope, source)
     if source.value is not None and not (source.value.is_scalar or source.value.fields):
         return binder.use(name, binder.budget.field(field_of(source.value, name)), scope, source)
     return _undeclared(binder, name, [table], [source], scope, source)
 
 
-def column_among(binder: Binder, name: Name, tables: Sequence[Table], owners: Sequence[Range], scope: Scope) -> Column:
+def column_among(binder: Binder, name: Name, tables: Sequence[Table], owners: Sequence[Range], scope: Scope) -> Value:
     """The column of one side of a join."""
     if found := [column for table in tables for column in table.find(name)]:
         return binder.use(name, one_among(binder, name, found, tables, owners), scope)
     return _undeclared(binder, name, tables, owners, scope)
 
 
-def whole_row(binder: Binder, source: Range, name: Name) -> Column:
+def whole_row(binder: Binder, source: Range, name: Name) -> Value:
     if source.value is not None:
         return source.value
     columns = visible(source.table.columns)
     binder.use_all(name.start, name.end, columns)
     inputs = [(column, TRANSFORMATION) for column in columns]
-    return binder.budget.struct(Column(name.text, name.key, edges_of(inputs), inputs, tuple(columns)))
+    return binder.budget.struct(Value(name.text, name.key, edges_of(inputs), inputs, tuple(columns)))
 
 
-def _bare(binder: Binder, name: Name, scope: Scope) -> Column:
+def _bare(binder: Binder, name: Name, scope: Scope) -> Value:
     if binder.rules.variables_win and name.key in binder.environment.variables:
         return variable(binder, (name,), scope) or NOTHING
     nearest_open: Scope | None = None
@@ -151,14 +151,14 @@ def _bare(binder: Binder, name: Name, scope: Scope) -> Column:
     return _bare_and_undeclared(binder, name, scope, nearest_open)
 
 
-def _declared(binder: Binder, name: Name, level: Scope, is_own_level: bool) -> Column | None:
+def _declared(binder: Binder, name: Name, level: Scope, is_own_level: bool) -> Value | None:
     """The column, alias or parameter that one scope is known to have."""
     if level.values and name.key in level.values:
         return level.values[name.key]
     find_alias, aliases = level.find_alias, level.aliases
     if find_alias and aliases is _BEFORE_COLUMNS and (alias := find_alias(name, True)):
         return alias
-    found: Sequence[Column] = ()
+    found: Sequence[Value] = ()
     for table in level.tables:
         if own := table.find(name):
             found = [*found, *own] if found else own
@@ -173,7 +173,7 @@ def _declared(binder: Binder, name: Name, level: Scope, is_own_level: bool) -> C
     return None
 
 
-def _alias_or_open_column(binder: Binder, name: Name, alias: Column, level: Scope) -> Column:
+def _alias_or_open_column(binder: Binder, name: Name, alias: Value, level: Scope) -> Value:
     """A real column would win over the alias, and a table with no definition may have one."""
     wildcards = _wildcards(name, level.tables)
     if not wildcards:
@@ -185,13 +185,13 @@ def _alias_or_open_column(binder: Binder, name: Name, alias: Column, level: Scop
     return weakened(alias, Certainty.INFERRED) if binder.clause in ("select list", "WHERE") else alias
 
 
-def _bare_and_undeclared(binder: Binder, name: Name, scope: Scope, nearest_open: Scope | None) -> Column:
+def _bare_and_undeclared(binder: Binder, name: Name, scope: Scope, nearest_open: Scope | None) -> Value:
     if (value := variable(binder, (name,), scope)) is not None:
         return value
     rules = binder.rules
     is_quoted = name.end - name.start > len(name.text)
     if (name.text.lower() in rules.keywords and not is_quoted) or _is_pseudo_column(binder, name):
-        return Column(name.text, name.key)
+        return Value(name.text, name.key)
     levels = list(scope.outwards())
     ranges = [source for level in levels for source in level.ranges]
     for source in ranges:
@@ -204,7 +204,7 @@ def _bare_and_undeclared(binder: Binder, name: Name, scope: Scope, nearest_open:
             return _undeclared(binder, name, level.tables, level.ranges, scope)
     is_value = (is_quoted and rules.unknown_quoted_is_string) or name.key in binder.environment.bare_names
     if is_value or _is_outside_queries(binder, scope):
-        return Column(name.text, name.key)
+        return Value(name.text, name.key)
     nearest = next((level.ranges for level in levels if level.ranges), ())
     return _undeclared(binder, name, [table for level in levels for table in level.tables], nearest, scope)
 
@@ -216,7 +216,7 @@ def _undeclared(
     owners: Sequence[Range],
     scope: Scope,
     qualifier: Range | None = None,
-) -> Column:
+) -> Value:
     """A name that none of the tables is known to have: it is of an open one, or it is a mistake."""
     if wildcards := _wildcards(name, tables):
         binder.spellings[name.key] = name.text
@@ -224,29 +224,29 @@ def _undeclared(
     if elements := [element for table in tables for element in table.elements]:
         return binder.use(name, binder.budget.field(field_of(elements[-1], name)), scope, qualifier)
     if re.fullmatch(binder.rules.soft_keywords, name.key, re.IGNORECASE):
-        return Column(name.text, name.key)
+        return Value(name.text, name.key)
     caveats = _caveats(tables)
     if not caveats.is_open:
         compared = len(binder.problems) * sum(len(owner.table.columns) for owner in owners)
-        suggests = compared < _MOST_COMPARISONS
+        suggests = compared < _MAX_COMPARISONS
         binder.problems.append(messages.unknown_column(binder.rules, name, owners, scope, caveats.doubt, suggests))
     # The column may well exist, and its dependents must not go missing.
     unsure = [owner for owner in owners if owner.table.caveats.is_open or owner.table.caveats.doubt]
     if edges := tuple(Edge(relation, name.key) for owner in unsure for relation in owner.relations):
         binder.spellings[name.key] = name.text
-        column = Column(name.text, name.key, edges, stored=ShapeColumn(name.text, name.key, name.key))
+        column = Value(name.text, name.key, edges, stored=ShapeColumn(name.text, name.key, name.key))
         return binder.use(name, weakened(column, Certainty.AMBIGUOUS) if len(edges) > 1 else column, scope, qualifier)
     return binder.miss(name, scope, None, qualifier)
 
 
-def _dotted(binder: Binder, parts: Sequence[Name], scope: Scope) -> Column | None:
+def _dotted(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value | None:
     """The value of a name whose first part is known: a `FROM` item, a struct column, a parameter or a variable."""
     first = parts[0]
     lacking: tuple[Range, int] | None = None
     for level in scope.outwards():
         if level.values and first.key in level.values:
             return _fields(binder, level.values[first.key], parts[1:], scope)
-        for split in range(min(len(parts) - 1, _MOST_QUALIFIER_PARTS), 0, -1):
+        for split in range(min(len(parts) - 1, _MAX_QUALIFIER_PARTS), 0, -1):
             key = parts[split - 1].key
             for source in level.ranges:
                 if source.key == key and (split == 1 or source.answers_to(parts[:split])):
@@ -277,13 +277,13 @@ def _dotted_column_name(parts: Sequence[Name], scope: Scope) -> Name | None:
     return name if any(table.find(name) for level in scope.outwards() for table in level.tables) else None
 
 
-def _qualified(binder: Binder, source: Range, parts: Sequence[Name], split: int, scope: Scope) -> Column:
+def _qualified(binder: Binder, source: Range, parts: Sequence[Name], split: int, scope: Scope) -> Value:
     binder.trace.tables.append(TableUse(parts[0].start, parts[split - 1].end, source, True))
     column = column_of(binder, source, parts[split], scope)
     return column if split + 1 == len(parts) else _fields(binder, column, parts[split + 1 :], scope)
 
 
-def _fields(binder: Binder, column: Column, path: Sequence[Name], scope: Scope) -> Column:
+def _fields(binder: Binder, column: Value, path: Sequence[Name], scope: Scope) -> Value:
     for name in path if column is not NOTHING else ():
         if binder.trace.uses and binder.trace.uses[-1].column is column:
             binder.trace.uses[-1].is_prefix = True
@@ -292,15 +292,15 @@ def _fields(binder: Binder, column: Column, path: Sequence[Name], scope: Scope) 
 
 
 def one_among(
-    binder: Binder, name: Name, found: Sequence[Column], tables: Sequence[Table], ranges: Sequence[Range]
-) -> Column:
+    binder: Binder, name: Name, found: Sequence[Value], tables: Sequence[Table], ranges: Sequence[Range]
+) -> Value:
     if binder.rules.using_prefers_left and sum(bool(table.find(name)) for table in tables) == 1:
         found = found[:1] if any(table.merged and table.find(name) for table in tables) else found
     merged = [column for table in tables for column in table.merged if column.key == name.key]
     return _one_of(binder, name, merged if merged and binder.rules.using_wins else found, ranges)
 
 
-def _one_of(binder: Binder, name: Name, found: Sequence[Column], ranges: Sequence[Range]) -> Column:
+def _one_of(binder: Binder, name: Name, found: Sequence[Value], ranges: Sequence[Range]) -> Value:
     if len(found) > 1:
         found = visible(found) or found[:1]
     if len(found) == 1 or binder.rules.first_match_wins:
@@ -314,18 +314,18 @@ def _one_of(binder: Binder, name: Name, found: Sequence[Column], ranges: Sequenc
     return _either(*found)
 
 
-def _are_one(columns: Sequence[Column]) -> bool:
+def _are_one(columns: Sequence[Value]) -> bool:
     """Whether all are copies of the same column."""
     return all(column.is_copy for column in columns) and len({frozenset(column.edges) for column in columns}) == 1
 
 
-def _either(*columns: Column) -> Column:
+def _either(*columns: Value) -> Value:
     value = combined([(weakened(column, Certainty.AMBIGUOUS), IDENTITY) for column in columns])
     stored = columns[0].stored if all(column.stored for column in columns) else None
-    return Column(columns[0].name, columns[0].key, value.edges, () if stored else value.inputs, stored=stored)
+    return Value(columns[0].name, columns[0].key, value.edges, () if stored else value.inputs, stored=stored)
 
 
-def _wildcards(name: Name, tables: Sequence[Table]) -> list[Column]:
+def _wildcards(name: Name, tables: Sequence[Table]) -> list[Value]:
     return [wildcard for table in tables if table.wildcards for wildcard in table.wildcards_for(name)]
 
 

@@ -7,8 +7,8 @@ from msgspec import structs
 from headwater.binder.columns import (
     IDENTITY,
     TRANSFORMATION,
-    Column,
     Input,
+    Value,
     combined,
     span_of,
     visible,
@@ -44,7 +44,7 @@ def reshape(binder: Binder, operator: Pivot | Unpivot | MatchRecognize, inner: S
     return Range(last.name, last.key, table, f"the {binder.clause}")
 
 
-def _pivot(binder: Binder, pivot: Pivot, scope: Scope) -> tuple[list[Column], list[Input]]:
+def _pivot(binder: Binder, pivot: Pivot, scope: Scope) -> tuple[list[Value], list[Input]]:
     first_use = len(binder.trace.uses)
     aggregates = [evaluate(binder, item.value, scope) for item in pivot.aggregates]
     keys = collect_all(binder, pivot.keys, Role.CONDITIONAL, scope)
@@ -69,7 +69,7 @@ def _pivot(binder: Binder, pivot: Pivot, scope: Scope) -> tuple[list[Column], li
     return kept + pivoted, [(column, Role.GROUP_BY) for column in kept]
 
 
-def _unpivot(binder: Binder, unpivot: Unpivot, scope: Scope) -> list[Column]:
+def _unpivot(binder: Binder, unpivot: Unpivot, scope: Scope) -> list[Value]:
     first_use, first_star = len(binder.trace.uses), len(binder.trace.stars)
     sources: list[list[Input]] = [[] for _ in unpivot.values]
     for group in unpivot.groups:
@@ -84,7 +84,7 @@ def _unpivot(binder: Binder, unpivot: Unpivot, scope: Scope) -> list[Column]:
     return _others(binder, scope, used) + (label + values if unpivot.label_first else values + label)
 
 
-def _match(binder: Binder, match: MatchRecognize, scope: Scope) -> tuple[list[Column], list[Input]]:
+def _match(binder: Binder, match: MatchRecognize, scope: Scope) -> tuple[list[Value], list[Input]]:
     whole = Table([column for table in scope.tables for column in table.columns], caveats=scope.tables[0].caveats)
     variables = [Range(name.text, name.key, whole, f'pattern variable "{name.text}"') for name in match.variables]
     scope = Scope(scope.parent, [*scope.ranges, *variables], scope.tables)
@@ -96,7 +96,7 @@ def _match(binder: Binder, match: MatchRecognize, scope: Scope) -> tuple[list[Co
     return (_others(binder, scope, []) if match.all_rows else keys) + measures, rows
 
 
-def _others(binder: Binder, scope: Scope, used: Sequence[Column]) -> list[Column]:
+def _others(binder: Binder, scope: Scope, used: Sequence[Value]) -> list[Value]:
     """The columns of the source that the operator does not take."""
     keys = frozenset(column.key for column in used)
     others = [
@@ -109,8 +109,8 @@ def _others(binder: Binder, scope: Scope, used: Sequence[Column]) -> list[Column
     return others
 
 
-def _named(binder: Binder, name: Name, value: Column, item: Item | None = None) -> Column:
+def _named(binder: Binder, name: Name, value: Value, item: Item | None = None) -> Value:
     formula = (item.start, item.end) if item else None
-    column = Column(name.text, name.key, value.edges, value.inputs, (), span_of(name), formula, binder.owner)
+    column = Value(name.text, name.key, value.edges, value.inputs, (), span_of(name), formula, binder.owner)
     binder.trace.outputs.append(column)
     return column

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from headwater.binder import messages
-from headwater.binder.columns import TRANSFORMATION, Column, combined, copied, visible
+from headwater.binder.columns import TRANSFORMATION, Value, combined, copied, visible
 from headwater.binder.context import Binder
 from headwater.binder.scopes import Scope
 from headwater.binder.tables import Table, aligned
@@ -18,8 +18,8 @@ def renamed(binder: Binder, table: Table, specs: Sequence[ColumnSpec], owner: st
         message = f"{messages.counted(len(specs), 'name')} are given for {messages.counted(width, 'column')}"
         binder.problems.append(messages.column_count((specs[width].name.start, specs[-1].name.end), message))
     is_past_wildcard = any(column.is_wildcard for column in columns[: len(specs)])
-    sources: list[list[Column]] = [[] for _ in specs]
-    for index, column, _ in aligned([Column(spec.name.text, spec.name.key) for spec in specs], columns):
+    sources: list[list[Value]] = [[] for _ in specs]
+    for index, column, _ in aligned([Value(spec.name.text, spec.name.key) for spec in specs], columns):
         sources[index].append(column)
     result = []
     for spec, own in zip(specs, sources, strict=True):
@@ -53,7 +53,7 @@ def distinguished(binder: Binder, table: Table) -> Table:
     return table.with_columns(columns)
 
 
-def qualify_shared(item: Item, outputs: Sequence[Column], scope: Scope) -> None:
+def qualify_shared(item: Item, outputs: Sequence[Value], scope: Scope) -> None:
     """Names a column `b.x` where other tables have an `x` too. Only the first of two tables keeps the bare name."""
     value = item.value
     tables = [source for source in scope.ranges if source.name]  # An ARRAY JOIN has no name, and does not count.

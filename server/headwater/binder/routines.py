@@ -6,7 +6,7 @@ from itertools import count
 from headwater.binder.columns import (
     IDENTITY,
     TRANSFORMATION,
-    Column,
+    Value,
     combined,
     copied,
     merged,
@@ -75,12 +75,12 @@ def bind_cursor_rows(binder: Binder, rows: CursorRows) -> Table:
     """A cursor is read without its shape: the graph looks its columns up when an answer is made."""
     assignments = binder.environment.variables.get(rows.cursor.key, ())
     binder.relations.update(dict.fromkeys(assignments))
-    return Table([Column(STAR, STAR, tuple(Edge(each, STAR) for each in assignments), is_wildcard=True)])
+    return Table([Value(STAR, STAR, tuple(Edge(each, STAR) for each in assignments), is_wildcard=True)])
 
 
-def _declared(binder: Binder, specs: Sequence[ColumnSpec], values: Sequence[Column]) -> list[Column]:
+def _declared(binder: Binder, specs: Sequence[ColumnSpec], values: Sequence[Value]) -> list[Value]:
     columns = [
-        Column(spec.name.text, spec.name.key, value.edges, ((value, IDENTITY),), (), span_of(spec.name), type=spec.type)
+        Value(spec.name.text, spec.name.key, value.edges, ((value, IDENTITY),), (), span_of(spec.name), type=spec.type)
         for spec, value in zip(specs, values, strict=True)
     ]
     for column in columns:

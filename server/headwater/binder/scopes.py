@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from msgspec import Struct
 
 from headwater.base.lines import Span
-from headwater.binder.columns import Column
+from headwater.binder.columns import Value
 from headwater.binder.tables import Table
 from headwater.dialects.rules import Aliases
 from headwater.model.names import Key, Name
 from headwater.model.queries import Cte, Item, NamedWindow
 
-AliasFinder = Callable[[Name, bool], Column | None]
+AliasFinder = Callable[[Name, bool], Value | None]
 """Gives the select item with an alias. `True` asks ahead of the columns, and also finds a later item."""
 
 
@@ -33,7 +33,7 @@ class Range(Struct, eq=False, gc=False):
     relations: tuple[str, ...] = ()
     definition: Span | None = None
     """The name of the CTE that it reads."""
-    value: Column | None = None
+    value: Value | None = None
     """What its bare name means, where that is not a row: an element of an array."""
     unaliased: Range | None = None
     """The same item under its own name, where its alias does not hide that."""
@@ -54,7 +54,7 @@ class Sources(Struct, gc=False):
     ranges: list[Range]
     tables: list[Table]
     """What bare names and `*` see. `USING` merges columns here, and a semi join adds none."""
-    rows: list[Column]
+    rows: list[Value]
     """What decides their rows."""
 
 
@@ -74,7 +74,7 @@ class Scope(Struct, eq=False):
     alias_names: Sequence[Name] = ()
     windows: Sequence[NamedWindow] = ()
     ctes: Mapping[str, CteEntry] | None = None
-    values: Mapping[str, Column] | None = None
+    values: Mapping[str, Value] | None = None
     """Names that hide columns: the parameters of a lambda, or the column that `COLUMNS` stands for."""
     named_expressions: Mapping[str, Item] | None = None
     """ClickHouse's `WITH expression AS name`. Each is bound in the query that uses it."""

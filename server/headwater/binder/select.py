@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from headwater.binder import messages
-from headwater.binder.columns import IDENTITY, NOTHING, Column, Input, combined, copied, visible, wildcard_of
+from headwater.binder.columns import IDENTITY, NOTHING, Input, Value, combined, copied, visible, wildcard_of
 from headwater.binder.context import Binder
 from headwater.binder.expressions import bind_condition, bind_item, collect, collect_all, column_at, evaluate
 from headwater.binder.grouping import after_grouping, aggregates
@@ -29,7 +29,7 @@ class SelectList:
             shared = [level.named_expressions for level in parent.outwards() if level.named_expressions]
             items = [*items, *(item for named in shared for item in named.values())]
         self._items = items
-        self._bound: dict[int, tuple[list[Column], Caveats] | None] = {}
+        self._bound: dict[int, tuple[list[Value], Caveats] | None] = {}
         self._places: dict[str, list[int]] = {}
         self.promised: list[Name] = []
         aliases = []
@@ -39,7 +39,7 @@ class SelectList:
                 self._places.setdefault(item.alias.key, []).append(place)
         self.scope = Scope(parent, (), (), binder.rules.select_aliases, self.find_alias, aliases)
 
-    def find_alias(self, name: Name, looks_ahead: bool) -> Column | None:
+    def find_alias(self, name: Name, looks_ahead: bool) -> Value | None:
         for place in reversed(self._places.get(name.key, ())):
             if looks_ahead and place not in self._bound:
                 self._bind(place)
@@ -47,17 +47,17 @@ class SelectList:
                 return bound[0][0]
         return None
 
-    def promise_alias(self, name: Name, looks_ahead: bool) -> Column | None:
+    def promise_alias(self, name: Name, looks_ahead: bool) -> Value | None:
         """An alias that `ON` uses. Its sources come later, since the select list needs all of `FROM` first."""
         places = self._places.get(name.key)
         alias = self._items[places[-1]].alias if places else None
         if alias is None:
             return None
         self.promised.append(alias)
-        return Column(alias.text, alias.key, span=(alias.start, alias.end))
+        return Value(alias.text, alias.key, span=(alias.start, alias.end))
 
     def bind(self) -> Table:
-        columns: list[Column] = []
+        columns: list[Value] = []
         caveats = NO_CAVEATS
         for place in range(self._width):
             own_columns, own_caveats = self._bound.get(place) or self._bind(place)
@@ -74,12 +74,12 @@ class SelectList:
         self._bound = dict.fromkeys(range(len(self._items))) | self._bound
         del self._binder, self.scope
 
-    def ungrouped(self) -> list[Column]:
+    def ungrouped(self) -> list[Value]:
         """The columns that `GROUP BY ALL` groups by."""
         places = [place for place, item in enumerate(self._items[: self._width]) if not aggregates(item.value)]
         return [column for place in places if (bound := self._bound[place]) for column in bound[0]]
 
-    def _bind(self, place: int) -> tuple[list[Column], Caveats]:
+    def _bind(self, place: int) -> tuple[list[Value], Caveats]:
         self._bound[place] = None  # An item does not see its own alias.
         self._binder.clause = "select list"
         bound = self._bound[place] = bind_item(self._binder, self._items[place], self.scope)
@@ -130,7 +130,7 @@ def bind_keys(binder: Binder, keys: Sequence[Expression], role: Role, result: Ta
     return inputs
 
 
-def _repeated_key(binder: Binder, key: ColumnRef, found: Sequence[Column], scope: Scope) -> Column:
+def _repeated_key(binder: Binder, key: ColumnRef, found: Sequence[Value], scope: Scope) -> Value:
     """A key that names several columns of the result."""
     name, rules = key.parts[0], binder.rules
     is_of_select = scope.find_alias is not None
@@ -143,7 +143,7 @@ def _repeated_key(binder: Binder, key: ColumnRef, found: Sequence[Column], scope
     return binder.use(name, found[0], scope)
 
 
-def _surely_differ(binder: Binder, outputs: Sequence[Column]) -> bool:
+def _surely_differ(binder: Binder, outputs: Sequence[Value]) -> bool:
     """Whether entries of a select list are not all one expression. Both sides of a self join share their columns."""
     starts = {column.formula[0] if column.formula else None for column in outputs}
     qualifiers = {use.range for use in binder.trace.tables if use.is_qualifier and use.start in starts}
@@ -156,7 +156,7 @@ def _surely_differ(binder: Binder, outputs: Sequence[Column]) -> bool:
     )
 
 
-def name_by_position(columns: Sequence[Column], pattern: str) -> None:
+def name_by_position(columns: Sequence[Value], pattern: str) -> None:
     unnamed = 0
     for index, column in enumerate(columns):
         if not column.name:

@@ -4,8 +4,8 @@ from headwater.binder import messages
 from headwater.binder.columns import (
     IDENTITY,
     TRANSFORMATION,
-    Column,
     Input,
+    Value,
     combined,
     merged,
     named_like,
@@ -34,7 +34,7 @@ class _Stack:
         self.uncompared = list(self.heads)
         self.caveats = first.caveats
         self.width = first.width
-        self.names: dict[str, Column] = {}
+        self.names: dict[str, Value] = {}
         """The names that later branches give, which some databases accept in `ORDER BY`."""
 
     def add(self, branch: Branch, table: Table) -> None:
@@ -109,7 +109,7 @@ def bind_values(binder: Binder, values: Values, scope: Scope) -> Table:
     for index, head in enumerate(rows[0]):
         value = merged([(row[index], IDENTITY) for row in rows if index < len(row)])
         is_named = head.is_wildcard or (index < len(values.rows[0]) and values.rows[0][index].alias)
-        columns.append(named_like(head if is_named else Column("", ""), value, binder.owner))
+        columns.append(named_like(head if is_named else Value("", ""), value, binder.owner))
     name_by_position(columns, binder.rules.values_column)
     return Table(columns)
 
@@ -127,7 +127,7 @@ def _ordering(binder: Binder, operation: SetOperation, stack: _Stack, result: Ta
     return bind_keys(binder, operation.order_by, Role.SORT, result, scope)
 
 
-def _namesakes(table: Table, head: Column) -> list[Column]:
+def _namesakes(table: Table, head: Value) -> list[Value]:
     name = Name(head.name, head.key, 0, 0)
     if found := table.find(name):
         return list(found)

@@ -10,8 +10,8 @@ from headwater.binder.renaming import distinguished, renamed
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.table_functions import unnested
 from headwater.binder.tables import unknown_table
-from headwater.binder.trace import Step, TableUse
-from headwater.model.bindings import FILE_PREFIX, Relation, Resolution
+from headwater.binder.trace import InnerQuery, TableUse
+from headwater.model.bindings import FILE_PREFIX, RelationView, Resolution
 from headwater.model.names import MASKED, Name, TableName
 from headwater.model.queries import Alias, CteRef, DerivedTable, FileSource, TableRef
 from headwater.model.shapes import UNKNOWN_SHAPE
@@ -47,7 +47,7 @@ def bind_derived(binder: Binder, derived: DerivedTable, scope: Scope) -> Range:
     description = f'subquery "{label}"' if name else "the subquery"
     source = aliased(binder, Range("", "", table, description), derived.alias)
     source.definition, source.table = source.span, distinguished(binder, source.table)
-    binder.trace.steps.append(Step(label, source.span, source.table, is_cte=False))
+    binder.trace.steps.append(InnerQuery(label, source.span, source.table, is_cte=False))
     return source
 
 
@@ -55,7 +55,7 @@ def bind_file(binder: Binder, file: FileSource) -> Range:
     if file.location is None:
         return aliased(binder, Range("", "", unknown_table(), "the source"), file.alias)
     name = without_credentials(file.location.text) or MASKED
-    relation = Relation(FILE_PREFIX + name, name, Kind.FILE, UNKNOWN_SHAPE)
+    relation = RelationView(FILE_PREFIX + name, name, Kind.FILE, UNKNOWN_SHAPE)
     location = Name(name, name, file.location.start, file.location.end)
     source = binder.table(TableName((location,)), Resolution((relation,)))
     # `FROM 'data/trips.csv'` answers to `trips`.

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from headwater.binder import messages, names
 from headwater.binder.budget import search_steps
-from headwater.binder.columns import NOTHING, Column, copied, visible, wildcard_of
+from headwater.binder.columns import NOTHING, Value, copied, visible, wildcard_of
 from headwater.binder.context import Binder
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.tables import Table, unknown_table
@@ -16,10 +16,10 @@ from headwater.model.names import Name
 from headwater.model.queries import Expression, Item, Star
 from headwater.model.shapes import NO_CAVEATS, OPEN, Caveats
 
-ItemBinder = Callable[[Binder, Item, Scope], tuple[list[Column], Caveats]]
-Evaluator = Callable[[Binder, Expression, Scope], Column]
+ItemBinder = Callable[[Binder, Item, Scope], tuple[list[Value], Caveats]]
+Evaluator = Callable[[Binder, Expression, Scope], Value]
 
-_MOST_TRIES = 50_000_000
+_MAX_TRIES = 50_000_000
 _TRIES_A_STEP = 200
 _MAY_SPREAD = Caveats(is_open=True, is_uneven=True)
 """For an element of unknown type: `*` gives its fields if it is a struct, and the element itself if not."""
@@ -27,7 +27,7 @@ _MAY_SPREAD = Caveats(is_open=True, is_uneven=True)
 
 def expand_star(
     binder: Binder, star: Star, scope: Scope, bind_item: ItemBinder, evaluate: Evaluator
-) -> tuple[list[Column], Caveats]:
+) -> tuple[list[Value], Caveats]:
     """The columns that a star gives to the query around it."""
     if star.base is not None:
         tables: Sequence[Table] = [_fields_of(binder, evaluate(binder, star.base, scope))]
@@ -42,12 +42,12 @@ def expand_star(
     if star.pattern:
         columns, caveats = _matching(binder, columns, star.pattern, caveats)
 
-    def named(name: Name) -> list[Column]:
+    def named(name: Name) -> list[Value]:
         if known := [column for table in tables for column in table.find(name)]:
             return [binder.use(name, column, scope) for column in known]
         return [names.column_among(binder, name, tables, owners, scope)]
 
-    changes: list[tuple[list[Column], Name, Column | None]] = []
+    changes: list[tuple[list[Value], Name, Value | None]] = []
     for excluded in star.exclude:
         name = excluded.parts[-1]
         is_bare = len(excluded.parts) == 1
@@ -64,8 +64,8 @@ def expand_star(
 
 
 def _passed_on(
-    binder: Binder, star: Star, columns: list[Column], changes: list[tuple[list[Column], Name, Column | None]]
-) -> list[Column]:
+    binder: Binder, star: Star, columns: list[Value], changes: list[tuple[list[Value], Name, Value | None]]
+) -> list[Value]:
     """The columns after each change: those that it names are left out, or give their place to a new one."""
     owner, formula = binder.owner, (star.start, star.end)
     if not changes:
@@ -103,18 +103,18 @@ def _tables_of(binder: Binder, qualifier: Sequence[Name], scope: Scope) -> tuple
     return [unknown_table()], ()
 
 
-def _fields_of(binder: Binder, value: Column) -> Table:
+def _fields_of(binder: Binder, value: Value) -> Table:
     return Table(value.fields or [wildcard_of(value, binder.owner)], ignores_case=True)
 
 
-def _matching(binder: Binder, columns: list[Column], pattern: str, caveats: Caveats) -> tuple[list[Column], Caveats]:
+def _matching(binder: Binder, columns: list[Value], pattern: str, caveats: Caveats) -> tuple[list[Value], Caveats]:
     try:
         search = re.compile(pattern).search
     except (re.error, OverflowError):  # The database's syntax is not Python's, so it cannot be told what matches.
         return columns, caveats | OPEN
     lengths = Counter(len(column.name) for column in columns)
-    tries = sum(count * search_steps(pattern, length, _MOST_TRIES) for length, count in lengths.items())
-    if tries >= _MOST_TRIES:  # Python backtracks where the database does not, and cannot be interrupted.
+    tries = sum(count * search_steps(pattern, length, _MAX_TRIES) for length, count in lengths.items())
+    if tries >= _MAX_TRIES:  # Python backtracks where the database does not, and cannot be interrupted.
         return columns, caveats | OPEN
     binder.budget.spend(tries // _TRIES_A_STEP)
     return [column for column in columns if column.is_wildcard or search(column.name)], caveats

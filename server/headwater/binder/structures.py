@@ -7,7 +7,7 @@ from msgspec import structs
 from headwater.binder import names
 from headwater.binder.alterations import altered, declared_column
 from headwater.binder.budget import HEAVY
-from headwater.binder.columns import NOTHING, TRANSFORMATION, Column, combined, copied, span_of, visible
+from headwater.binder.columns import NOTHING, TRANSFORMATION, Value, combined, copied, span_of, visible
 from headwater.binder.context import Binder
 from headwater.binder.deliveries import written
 from headwater.binder.expressions import collect_all
@@ -15,7 +15,7 @@ from headwater.binder.renaming import distinguished, renamed
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.tables import Table
 from headwater.binder.trace import Delivery, UseKind
-from headwater.model.bindings import Action, Relation, Resolution, Write, Written
+from headwater.model.bindings import Action, RelationView, Resolution, Write, Written
 from headwater.model.edges import STAR, Certainty
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Severity
@@ -40,7 +40,7 @@ def contents(binder: Binder, structure: Structure) -> Table | None:
     """The rows that a new relation starts with, under the names that it gives them."""
     if structure.clone_of is not None:
         table = cloned(binder, binder.table(structure.clone_of))
-        return table.with_columns([*table.columns, *(Column(name, name.lower()) for name in structure.added_columns)])
+        return table.with_columns([*table.columns, *(Value(name, name.lower()) for name in structure.added_columns)])
     if structure.query is None:
         return None
     table = binder.query(structure.query, Scope())
@@ -48,11 +48,11 @@ def contents(binder: Binder, structure: Structure) -> Table | None:
     specs = specs or _attributes(binder, structure, table)
     if specs and binder.rules.typed_lists_add_columns and specs[0].type:
         added = [spec.name for spec in specs if not table.find(spec.name)]
-        own = [Column(name.text, name.key, span=span_of(name)) for name in added]
+        own = [Value(name.text, name.key, span=span_of(name)) for name in added]
         return table.with_columns([*own, *table.columns])
     table = renamed(binder, table, specs, "") if specs else table
     last = [spec for spec in structure.columns if isinstance(spec, ColumnSpec) and spec.is_partition]
-    partitions = [(table.find(spec.name) or [Column(spec.name.text, spec.name.key)])[0] for spec in last]
+    partitions = [(table.find(spec.name) or [Value(spec.name.text, spec.name.key)])[0] for spec in last]
     return table.with_columns([*(c for c in table.columns if c not in partitions), *partitions]) if last else table
 
 
@@ -124,7 +124,7 @@ def declare(binder: Binder, effect: Create, structure: Structure) -> Shape:
 
 def own_range(binder: Binder, effect: Create, shape: Shape) -> Range:
     """The relation that the statement defines, for its constraints to name."""
-    relation = Relation(binder.environment.created, effect.name.text, effect.kind, shape)
+    relation = RelationView(binder.environment.created, effect.name.text, effect.kind, shape)
     return binder.range_of(Resolution((relation,)), effect.name)
 
 
@@ -207,7 +207,7 @@ def _computed(binder: Binder, entry: Written, spec: ColumnSpec, own: Range) -> W
     return structs.replace(entry, edges=value.edges, formula=value.formula)
 
 
-def _shape_column(value: Column, taken: set[str], notes_scalars: bool) -> ShapeColumn:
+def _shape_column(value: Value, taken: set[str], notes_scalars: bool) -> ShapeColumn:
     """Being a scalar is left out where no reader asks, so that a new formula does not change the shape."""
     if value.is_wildcard:
         return WILDCARD

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from headwater.binder import names
 from headwater.binder.columns import (
     TRANSFORMATION,
-    Column,
+    Value,
     combined,
     merged,
     span_of,
@@ -67,7 +67,7 @@ def bind_unnest(binder: Binder, unnest: Unnest, scope: Scope) -> Range:
     return source
 
 
-def unnested(binder: Binder, arrays: Sequence[Column], alias: Alias | None, offset: Name | None) -> Range:
+def unnested(binder: Binder, arrays: Sequence[Value], alias: Alias | None, offset: Name | None) -> Range:
     name = alias.name if alias else None
     label = name.text if name else "unnest"
     elements = [_element(array) for array in arrays]
@@ -140,8 +140,8 @@ def _workspace_function(binder: Binder, call: FunctionSource, source: Range, nam
     return result_range
 
 
-def _builtin_table(binder: Binder, function: str, value: Column, name: Name) -> Table:
-    def column(text: str) -> Column:
+def _builtin_table(binder: Binder, function: str, value: Value, name: Name) -> Table:
+    def column(text: str) -> Value:
         return _named(binder, value, Name(text, text, 0, 0), name.text)
 
     if function in _FIXED_COLUMNS:
@@ -158,21 +158,19 @@ def _builtin_table(binder: Binder, function: str, value: Column, name: Name) -> 
     return Table(columns or [wildcard_of(value, name.text)], caveats=caveats, ignores_case=True)
 
 
-def _element(array: Column) -> Column:
+def _element(array: Value) -> Value:
     element = merged([(array, TRANSFORMATION)])
     element.is_scalar = array.is_scalar
     return element
 
 
-def _element_table(binder: Binder, element: Column) -> Table:
+def _element_table(binder: Binder, element: Value) -> Table:
     if element.is_scalar or not binder.rules.unnest_spreads_structs:
         return Table([element])
     return Table(element.fields, ignores_case=True) if element.fields else Table([element], elements=[element])
 
 
-def _listed_elements(
-    binder: Binder, elements: Sequence[Column], specs: Sequence[ColumnSpec], label: str
-) -> list[Column]:
+def _listed_elements(binder: Binder, elements: Sequence[Value], specs: Sequence[ColumnSpec], label: str) -> list[Value]:
     """Gives each listed name its own array. A map gives two columns, and an array of rows one for each field."""
     spread = [part for element in elements for part in element.fields or [element]]
     if len(specs) == len(spread) and binder.rules.unnest_spreads_structs:
@@ -193,15 +191,15 @@ def _with_offset(binder: Binder, table: Table, offset: Name | None, label: str) 
     return table.with_columns([*table.columns, _named(binder, combined(()), offset, label)])
 
 
-def _named(binder: Binder, value: Column, name: Name, owner: str, type_name: str = "") -> Column:
-    column = Column(name.text, name.key, value.edges, value.inputs, value.fields, span_of(name), None, owner)
+def _named(binder: Binder, value: Value, name: Name, owner: str, type_name: str = "") -> Value:
+    column = Value(name.text, name.key, value.edges, value.inputs, value.fields, span_of(name), None, owner)
     column.is_scalar, column.type = value.is_scalar, type_name
     if column.span:
         binder.trace.outputs.append(column)
     return column
 
 
-def _range(binder: Binder, table: Table, alias: Name | None, label: str, value: Column | None) -> Range:
+def _range(binder: Binder, table: Table, alias: Name | None, label: str, value: Value | None) -> Range:
     if alias is None:
         return Range(label, label, table, f'"{label}"', value=value)
     source = Range(alias.text, alias.key, table, f'"{label}"', span_of(alias), True, value=value)

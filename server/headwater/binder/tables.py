@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
-from headwater.binder.columns import NOTHING, Column, visible
-from headwater.model.bindings import Relation, Resolution
+from headwater.binder.columns import NOTHING, Value, visible
+from headwater.model.bindings import RelationView, Resolution
 from headwater.model.edges import STAR, Certainty, Edge, Role
 from headwater.model.names import Name
 from headwater.model.shapes import NO_CAVEATS, UNEVEN, Caveats, ShapeColumn
@@ -19,10 +19,10 @@ class Table:
 
     def __init__(
         self,
-        columns: Sequence[Column],
-        rows: Column = NOTHING,
+        columns: Sequence[Value],
+        rows: Value = NOTHING,
         caveats: Caveats = NO_CAVEATS,
-        elements: Sequence[Column] = (),
+        elements: Sequence[Value] = (),
         ignores_case: bool = False,
     ) -> None:
         self.columns = columns
@@ -32,11 +32,11 @@ class Table:
         self.elements = elements
         """Values of unknown type, whose fields would be columns if they were structs."""
         self.ignores_case = ignores_case
-        self.merged: Sequence[Column] = ()
+        self.merged: Sequence[Value] = ()
         """Those of its columns that `USING` or `NATURAL` made of two."""
-        self._by_key: dict[str, list[Column]] | None = None
+        self._by_key: dict[str, list[Value]] | None = None
 
-    def find(self, name: Name) -> Sequence[Column]:
+    def find(self, name: Name) -> Sequence[Value]:
         """The columns that are known to have this name."""
         found = self._keyed().get(name.key)
         if found is None and self.ignores_case:
@@ -44,11 +44,11 @@ class Table:
             return [column for column in self.columns if column.name.lower() == lowered and not column.is_wildcard]
         return found or ()
 
-    def wildcards_for(self, name: Name) -> list[Column]:
+    def wildcards_for(self, name: Name) -> list[Value]:
         return [column for column in self.wildcards if name.key not in column.excluded]
 
     @property
-    def wildcards(self) -> Sequence[Column]:
+    def wildcards(self) -> Sequence[Value]:
         return self._keyed().get(_WILDCARDS, ())
 
     @property
@@ -59,12 +59,12 @@ class Table:
             return None
         return len(visible(self.columns))
 
-    def with_columns(self, columns: Sequence[Column]) -> Table:
+    def with_columns(self, columns: Sequence[Value]) -> Table:
         return Table(columns, self.rows, self.caveats, self.elements, self.ignores_case)
 
-    def _keyed(self) -> dict[str, list[Column]]:
+    def _keyed(self) -> dict[str, list[Value]]:
         if self._by_key is None:
-            by_key: dict[str, list[Column]] = {}
+            by_key: dict[str, list[Value]] = {}
             self._by_key = by_key
             for column in self.columns:
                 key = _WILDCARDS if column.is_wildcard else column.key
@@ -80,7 +80,7 @@ _WILDCARDS = "\0"
 
 def unknown_table() -> Table:
     """Columns of which nothing is known, not even where they come from."""
-    return Table([Column(STAR, STAR, is_wildcard=True)])
+    return Table([Value(STAR, STAR, is_wildcard=True)])
 
 
 @lru_cache(maxsize=256)
@@ -94,7 +94,7 @@ def stored_table(resolution: Resolution, structs: Structs, key_of: Callable[[str
     if len(relations) == 1:
         columns = list(_stored_columns(relations[0], Certainty.PROVEN, structs, key_of))
         return Table(columns, NOTHING, caveats, (), ignores_case)
-    pooled: dict[str, Column] = {}
+    pooled: dict[str, Value] = {}
     for relation in relations:
         for column in _stored_columns(relation, Certainty.AMBIGUOUS, structs, key_of):
             first = pooled.setdefault(column.key, column)
@@ -106,12 +106,12 @@ def stored_table(resolution: Resolution, structs: Structs, key_of: Callable[[str
 
 
 def _stored_columns(
-    relation: Relation, certainty: Certainty, structs: Structs, key_of: Callable[[str], str]
-) -> Iterator[Column]:
+    relation: RelationView, certainty: Certainty, structs: Structs, key_of: Callable[[str], str]
+) -> Iterator[Value]:
     relation_id, owner, identity = relation.id, relation.name, Role.IDENTITY
     for column in _with_structs(relation, structs, key_of) if structs else relation.shape.columns:
         edge = Edge(relation_id, column.id, identity, certainty)
-        yield Column(
+        yield Value(
             column.name,
             column.key,
             (edge,),
@@ -125,7 +125,7 @@ def _stored_columns(
         )
 
 
-def _stored_fields(parent: ShapeColumn, whole: Edge, owner: str) -> tuple[Column, ...]:
+def _stored_fields(parent: ShapeColumn, whole: Edge, owner: str) -> tuple[Value, ...]:
     fields = []
     for field in parent.fields:
         is_wildcard = field.id == STAR
@@ -133,7 +133,7 @@ def _stored_fields(parent: ShapeColumn, whole: Edge, owner: str) -> tuple[Column
         edge = Edge(whole.relation, whole.column, whole.role, whole.certainty, path)
         nested = _stored_fields(field, edge, owner)
         fields.append(
-            Column(
+            Value(
                 field.name,
                 field.key,
                 (edge,),
@@ -147,7 +147,7 @@ def _stored_fields(parent: ShapeColumn, whole: Edge, owner: str) -> tuple[Column
     return tuple(fields)
 
 
-def _with_structs(relation: Relation, structs: Structs, key_of: Callable[[str], str]) -> list[ShapeColumn]:
+def _with_structs(relation: RelationView, structs: Structs, key_of: Callable[[str], str]) -> list[ShapeColumn]:
     """The relation's columns, with the fields that the settings give to some."""
     columns = list(relation.shape.columns)
     own_parts = relation.name.lower().split(".")[::-1]
@@ -164,7 +164,7 @@ def _with_structs(relation: Relation, structs: Structs, key_of: Callable[[str], 
     return columns
 
 
-def aligned(left: Sequence[Column], right: Sequence[Column]) -> Iterator[tuple[int, Column, bool]]:
+def aligned(left: Sequence[Value], right: Sequence[Value]) -> Iterator[tuple[int, Value, bool]]:
     """Matches by position: an index in `left`, a column of `right`, and whether that is their place for sure.
 
     A wildcard has no known width. Positions hold before the first and after the last, and the rest is pooled.

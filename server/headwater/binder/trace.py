@@ -8,7 +8,7 @@ from enum import Enum, auto
 from msgspec import Struct, field
 
 from headwater.base.lines import Span
-from headwater.binder.columns import Column
+from headwater.binder.columns import Value
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.tables import Table
 from headwater.model.edges import Role
@@ -30,7 +30,7 @@ class Use(Struct, eq=False, gc=False):
 
     start: int
     end: int
-    column: Column
+    column: Value
     kind: UseKind
     clause: str
     """Where it stands, for users: "select list", "WHERE", "USING", "index"."""
@@ -45,7 +45,7 @@ class StarUse(Struct, eq=False, gc=False):
 
     start: int
     end: int
-    columns: Sequence[Column]
+    columns: Sequence[Value]
     kind: UseKind
     clause: str
 
@@ -65,11 +65,11 @@ class Filter(Struct, eq=False, gc=False):
     start: int
     end: int
     role: Role
-    value: Column
+    value: Value
     owner: str
 
 
-class Step(Struct, eq=False, gc=False):
+class InnerQuery(Struct, eq=False, gc=False):
     """A CTE or a subquery in `FROM`."""
 
     name: str
@@ -83,7 +83,7 @@ class Delivery(Struct, eq=False, gc=False):
 
     relation: str
     column: str
-    value: Column
+    value: Value
 
 
 class Lineup(Struct, eq=False, gc=False):
@@ -93,8 +93,8 @@ class Lineup(Struct, eq=False, gc=False):
     end: int
     purpose: str
     """For users: "UNION", "INSERT", "the column list"."""
-    left: Sequence[Column]
-    right: Sequence[Column]
+    left: Sequence[Value]
+    right: Sequence[Value]
 
 
 class Selection(Struct, eq=False, gc=False):
@@ -111,10 +111,10 @@ class Trace(Struct, eq=False):
     uses: list[Use] = field(default_factory=list)
     stars: list[StarUse] = field(default_factory=list)
     tables: list[TableUse] = field(default_factory=list)
-    outputs: list[Column] = field(default_factory=list)
+    outputs: list[Value] = field(default_factory=list)
     """Each column that the statement names: select items, and the entries of column lists."""
     filters: list[Filter] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=list)
+    steps: list[InnerQuery] = field(default_factory=list)
     deliveries: list[Delivery] = field(default_factory=list)
     lineups: list[Lineup] = field(default_factory=list)
     selects: list[Selection] = field(default_factory=list)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from headwater.binder import names
-from headwater.binder.columns import IDENTITY, Column, Input, combined, merged, named_like, visible
+from headwater.binder.columns import IDENTITY, Input, Value, combined, merged, named_like, visible
 from headwater.binder.context import Binder
 from headwater.binder.deliveries import (
     Pair,
@@ -195,7 +195,7 @@ def _assignments(binder: Binder, assignments: Sequence[Assignment], target: Rang
     return pairs
 
 
-def _assigned(binder: Binder, parts: Sequence[Name], target: Range | None, scope: Scope) -> Column:
+def _assigned(binder: Binder, parts: Sequence[Name], target: Range | None, scope: Scope) -> Value:
     if parts[0].key.startswith("@"):  # T-SQL may set a variable here.
         return combined(())
     is_qualified = len(parts) > 1 and any(source.answers_to(parts[:-1]) for source in scope.ranges)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from headwater.cli.check_report import Format, write_report
+from headwater.cli.check_report import CheckFormat, write_report
 from headwater.cli.database import DEFAULT_TIMEOUT, DatabaseOption, TimeoutOption, refuse_stray_words, with_verdicts
 from headwater.cli.loading import DialectOption, PathArgument, loaded_around
 from headwater.cli.output import OutputOption
@@ -13,7 +13,9 @@ from headwater.cli.output import OutputOption
 def check(
     context: typer.Context,
     path: PathArgument = ".",
-    form: Annotated[Format, typer.Option("--format", "-f", help="For a terminal, a program or CI.")] = Format.TEXT,
+    form: Annotated[
+        CheckFormat, typer.Option("--format", "-f", help="For a terminal, a program or CI.")
+    ] = CheckFormat.TEXT,
     dialect: DialectOption = None,
     output: OutputOption = None,
     unanalysed: Annotated[

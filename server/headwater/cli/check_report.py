@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from headwater.service.reports import Report
 
 
-class Format(StrEnum):
+class CheckFormat(StrEnum):
     TEXT = "text"
     JSON = "json"
     SARIF = "sarif"
@@ -24,7 +24,13 @@ class Format(StrEnum):
 
 
 def write_report(
-    index: Index, reports: dict[str, Report], path: str, form: Format, output: Path | None, *, only_unanalysed: bool
+    index: Index,
+    reports: dict[str, Report],
+    path: str,
+    form: CheckFormat,
+    output: Path | None,
+    *,
+    only_unanalysed: bool,
 ) -> None:
     from headwater.cli.diagnostics_text import check_text
     from headwater.export import annotations as github
@@ -41,13 +47,13 @@ def write_report(
         shown = [
             each for report in reports.values() for each in report.diagnostics if each.severity is not Severity.HINT
         ]
-    if form is Format.TEXT:
+    if form is CheckFormat.TEXT:
         write_lines(check_text(index, reports, shown, path), output)
-    elif form is Format.JSON:
+    elif form is CheckFormat.JSON:
         name_of = names_from(path)
         write_bytes(encode_check(summary(index, reports), (placed(index, each, name_of) for each in shown)), output)
     else:
-        encode = sarif.encode if form is Format.SARIF else github.encode
+        encode = sarif.encode if form is CheckFormat.SARIF else github.encode
         write_bytes(encode(index, shown, _names_in_repository(path)), output)
 
 

@@ -9,7 +9,7 @@ from headwater.cli.loading import DialectOption, PathArgument, loaded_around
 from headwater.cli.output import OutputOption, write_bytes, write_lines
 
 
-class Format(StrEnum):
+class DependentsFormat(StrEnum):
     TEXT = "text"
     JSON = "json"
 
@@ -17,7 +17,9 @@ class Format(StrEnum):
 def dependents(
     name: Annotated[str, typer.Argument(metavar="REL[.COL]", help="A table or a view, or one of its columns.")],
     path: PathArgument = ".",
-    form: Annotated[Format, typer.Option("--format", "-f", help="A readable list, or data.")] = Format.TEXT,
+    form: Annotated[
+        DependentsFormat, typer.Option("--format", "-f", help="A readable list, or data.")
+    ] = DependentsFormat.TEXT,
     dialect: DialectOption = None,
     output: OutputOption = None,
 ) -> None:
@@ -30,7 +32,7 @@ def dependents(
     with loaded_around(path, dialect, output) as (workspace, _):
         index = workspace.index
     answer = dependents_of(index, name)
-    if form is Format.JSON:
+    if form is DependentsFormat.JSON:
         write_bytes(dependents_json(index, answer, names_from(path)), output)
     else:
         write_lines(dependents_text(index, answer, path), output)

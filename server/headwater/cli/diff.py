@@ -10,7 +10,7 @@ from headwater.cli.loading import DialectOption, PathArgument, progress_bar
 from headwater.cli.output import OutputOption, write_bytes, write_lines
 
 
-class Format(StrEnum):
+class DiffFormat(StrEnum):
     TEXT = "text"
     JSON = "json"
     MARKDOWN = "markdown"
@@ -20,8 +20,8 @@ def diff(
     revision: Annotated[str, typer.Argument(metavar="REV", help="A git revision, such as HEAD or main.")],
     path: PathArgument = ".",
     form: Annotated[
-        Format, typer.Option("--format", "-f", help="For a terminal, a program or a review.")
-    ] = Format.TEXT,
+        DiffFormat, typer.Option("--format", "-f", help="For a terminal, a program or a review.")
+    ] = DiffFormat.TEXT,
     dialect: DialectOption = None,
     output: OutputOption = None,
 ) -> None:
@@ -37,9 +37,9 @@ def diff(
     if warning:
         typer.echo(f"headwater: warning: {warning}", err=True)
     check_destination(output, index.paths)
-    if form is Format.TEXT:
+    if form is DiffFormat.TEXT:
         write_lines(comparison_text(index, comparison, path), output)
-    elif form is Format.JSON:
+    elif form is DiffFormat.JSON:
         write_bytes(comparison_json(index, comparison), output)
     else:
         write_bytes(comparison_markdown(index, comparison).encode(errors="replace"), output)

@@ -7,13 +7,13 @@ from headwater.cli.diagnostics_text import Printer
 from headwater.cli.output import Line
 from headwater.impact.diff.comparison import Comparison
 from headwater.impact.diff.wording import heading, verdict
-from headwater.impact.results import Consequence, Dependent, Dependents, Group, grouped
+from headwater.impact.results import Consequence, Dependents, Group, ImpactedItem, grouped
 from headwater.index.index import Index
 from headwater.model.files import Location
 
 Placer = Callable[[Location], str]
 
-_MOST_PLACES = 10
+_MAX_PLACES = 10
 _STYLES = {
     Consequence.BREAKS: "bold red",
     Consequence.REBINDS: "bold yellow",
@@ -51,21 +51,21 @@ def _groups(groups: Sequence[Group], place: Placer) -> Iterator[Line]:
             title = ""
 
 
-def _places(items: Sequence[Dependent], place: Placer) -> Iterator[Line]:
+def _places(items: Sequence[ImpactedItem], place: Placer) -> Iterator[Line]:
     """A file of data may name a column on each of its lines."""
     by_file = groupby(items, key=lambda item: (item.name, item.location and item.location.path))
     runs = [list(run) for _, run in by_file]
-    places = {item: place(item.location) if item.location else item.name for run in runs for item in run[:_MOST_PLACES]}
+    places = {item: place(item.location) if item.location else item.name for run in runs for item in run[:_MAX_PLACES]}
     width = max(map(len, places.values()))
     for run in runs:
-        for item in run[:_MOST_PLACES]:
+        for item in run[:_MAX_PLACES]:
             way = f"  (through {' -> '.join(item.path[1:-1])})" if len(item.path) > 2 else ""
             yield [(f"{places[item]:{width}}   ", "cyan"), (item.detail, ""), (way, "dim"), *_doubt(item)]
-        if len(run) > _MOST_PLACES:
-            yield [(f"… and {len(run) - _MOST_PLACES:,} more in that file", "dim")]
+        if len(run) > _MAX_PLACES:
+            yield [(f"… and {len(run) - _MAX_PLACES:,} more in that file", "dim")]
 
 
-def _paths(items: Sequence[Dependent]) -> Iterator[Line]:
+def _paths(items: Sequence[ImpactedItem]) -> Iterator[Line]:
     """A dependent that lies on the way to another needs no line of its own."""
     passed = {(item.path[:-1], item.certainty) for item in items}
     reasons = {item.name: f" ({item.detail})" for item in items if item.detail and item.consequence is Consequence.ROWS}
@@ -74,5 +74,5 @@ def _paths(items: Sequence[Dependent]) -> Iterator[Line]:
             yield [(" -> ".join(name + reasons.get(name, "") for name in item.path[1:]), ""), *_doubt(item)]
 
 
-def _doubt(item: Dependent) -> Line:
+def _doubt(item: ImpactedItem) -> Line:
     return [(f"  [{item.certainty.label}]", "yellow")] if item.is_guess else []

@@ -15,7 +15,7 @@ from headwater.lineage.narrowing import level_to_search, narrowed
 from headwater.model.lineage import Detail, Lineage
 
 
-class Format(StrEnum):
+class LineageFormat(StrEnum):
     TEXT = "text"
     JSON = "json"
     OPENLINEAGE = "openlineage"
@@ -34,7 +34,9 @@ def lineage(
         Detail,
         typer.Option(help="One hop between relations; every step; base tables to final columns; or tables only."),
     ] = Detail.RELATIONS,
-    form: Annotated[Format, typer.Option("--format", "-f", help="A readable tree, or data.")] = Format.TEXT,
+    form: Annotated[
+        LineageFormat, typer.Option("--format", "-f", help="A readable tree, or data.")
+    ] = LineageFormat.TEXT,
     namespace: Annotated[
         str | None, typer.Option(metavar="URI", help="For OpenLineage: where the tables are, as in postgres://db:5432.")
     ] = None,
@@ -57,19 +59,23 @@ def lineage(
         index, result = workspace.index, lineage_of(workspace.index, level, settings.severity)
         namespace = namespace or settings.openlineage_namespace
     result, roots = (result, []) if column is None else narrowed(index, result, column, detail)
-    if form is Format.TEXT:
+    if form is LineageFormat.TEXT:
         write_lines(column_text(result, roots) if roots else workspace_text(result), output)
     else:
-        _export(result, formats.Format(form), namespace, output)
+        _export(result, formats.ExportFormat(form), namespace, output)
     # The other formats have no place to say that lineage is missing.
-    if form not in (Format.TEXT, Format.JSON) and not log and (faults := faults_of(result, with_unanalysed=True)):
+    if (
+        form not in (LineageFormat.TEXT, LineageFormat.JSON)
+        and not log
+        and (faults := faults_of(result, with_unanalysed=True))
+    ):
         typer.echo(f"headwater: warning: {faults}", err=True)
 
 
-def _export(result: Lineage, form: formats.Format, namespace: str | None, output: Path | None) -> None:
+def _export(result: Lineage, form: formats.ExportFormat, namespace: str | None, output: Path | None) -> None:
     from headwater.export.mermaid import size_warning
 
     data = formats.exported(result, form, namespace)
     write_bytes(data, output)
-    if form is formats.Format.MERMAID and (warning := size_warning(data)):
+    if form is formats.ExportFormat.MERMAID and (warning := size_warning(data)):
         typer.echo(f"headwater: warning: {warning}; try --column, --detail tables or --format dot", err=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from headwater.cli.output import Line, counted
 from headwater.cli.summary import summary_line
 from headwater.lineage.narrowing import ColumnKey, columns_by_key, source_key
-from headwater.model.lineage import Detail, Input, Lineage, Relation, Source
+from headwater.model.lineage import Detail, Input, Lineage, ReportedRelation, Source
 
 _DEEPEST = 20
 """A deeper branch goes on in a tree of its own, so that a long chain does not drift off the screen."""
@@ -63,13 +63,13 @@ def _forks(is_last: bool) -> tuple[str, str]:
     return ("└── ", "    ") if is_last else ("├── ", "│   ")
 
 
-def _heading(relation: Relation) -> Line:
+def _heading(relation: ReportedRelation) -> Line:
     marks = ["temporary"] * relation.temporary + ["dropped"] * relation.dropped
     kind = " ".join([*marks, relation.kind.replace("_", " ")])
     return [(relation.name, "bold"), (f"  {kind}, {relation.file}" if relation.file else f"  {kind}", "dim")]
 
 
-def _branches(relation: Relation, detail: str) -> Iterator[tuple[Line, list[Line]]]:
+def _branches(relation: ReportedRelation, detail: str) -> Iterator[tuple[Line, list[Line]]]:
     if detail == Detail.TABLES:
         for each in relation.inputs:
             yield [(each.relation, ""), (f"  {each.statement}", "dim"), *_remarks(each)], []

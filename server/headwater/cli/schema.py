@@ -12,7 +12,7 @@ from headwater.cli.destination import STANDARD_OUTPUT, is_replaced, start_of
 from headwater.cli.output import counted, show_help_without_command, write_bytes
 
 if TYPE_CHECKING:
-    from headwater.sources.catalogs.snapshot import Table
+    from headwater.sources.catalogs.snapshot import SnapshotTable
 
 schema = typer.Typer(
     callback=show_help_without_command,
@@ -71,7 +71,7 @@ def _refuse_other_file(output: Path) -> None:
         raise InputError(f'"{output}" is not a snapshot, so it was not replaced')
 
 
-def _write(tables: list[Table], dialect: str | None, output: Path) -> None:
+def _write(tables: list[SnapshotTable], dialect: str | None, output: Path) -> None:
     from headwater.sources.catalogs.snapshot import snapshot_text
 
     write_bytes(snapshot_text(tables, dialect).encode(errors="replace"), output)

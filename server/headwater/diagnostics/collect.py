@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct, structs
 
+from headwater.base.paths import is_yaml
 from headwater.base.suggest import closest
 from headwater.diagnostics.encodings import guessed_file_behind
 from headwater.dialects.lexicon import lexicon_of
-from headwater.impact.text_search import is_yaml
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.effects import is_private_name
 from headwater.index.index import Index
@@ -24,7 +24,7 @@ from headwater.model.statements import Kind, Statement
 from headwater.syntax.lexer import Sort, tokens_in
 
 OFF = "off"
-_MOST_RELATED = 5
+_MAX_RELATED = 5
 _SHORTEST_NAME_TO_CORRECT = 5
 _CONFLICT = re.compile(r"^(<{7}) (?=.*?^={7}\r?$.*?^>{7} )", re.MULTILINE | re.DOTALL)
 _IGNORE = re.compile(r"(?:--|#|/\*)\s*headwater:\s*ignore(-file)?(?:\[([\w\s,-]*)\])?")
@@ -111,8 +111,8 @@ def _problems_of(index: Index, step: Step) -> Iterator[Problem]:
     if bound is None or index.context(step).is_undo:
         return
     yield from bound.binding.problems
-    if bound.knot.problem:
-        yield bound.knot.problem
+    if bound.cycle_member.problem:
+        yield bound.cycle_member.problem
     for name in step.statement.tables if bound.names_unknown_table else ():
         if (problem := _unknown_table(index, name, bound, step.statement)) is not None:
             yield problem
@@ -170,7 +170,7 @@ def _related(index: Index, step: Step, problem: Problem) -> Iterator[Related]:
         yield Related(
             index.locate(step, problem.related_span), f'"{index.sql(step, problem.related_span)}" is defined here'
         )
-    for relation in problem.related[:_MOST_RELATED]:
+    for relation in problem.related[:_MAX_RELATED]:
         relations = graph_of(index).relations
         if relation in index.registry.definitions and (location := relations.location(relation)):
             yield Related(location, f'"{relations.get(relation).name}" is defined here')

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 
 from headwater.base.source_map import Origin
-from headwater.binder.columns import Column
+from headwater.binder.columns import Value
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.trace import Selection
 from headwater.diagnostics.collect import Diagnostic, diagnostics
@@ -94,7 +94,7 @@ def _expansion(index: Index, file: SourceFile, step: Step, selection: Selection,
     return Fix(f"Expand * into {count}", Edit(location, _laid_out(file, location, names)))
 
 
-def _references(columns: list[Column], scope: Scope, rules: Rules) -> Iterator[str]:
+def _references(columns: list[Value], scope: Scope, rules: Rules) -> Iterator[str]:
     """How to write each column that a bare `*` gives. Empty for one that cannot be named."""
     met: Counter[int] = Counter()
     for column in columns:

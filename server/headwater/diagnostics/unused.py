@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from headwater.base.lines import Span
 from headwater.base.source_map import Origin
-from headwater.binder.columns import NOTHING, Column
+from headwater.binder.columns import NOTHING, Value
 from headwater.binder.trace import Trace
 from headwater.diagnostics.collect import Diagnostic, configured
 from headwater.index.index import Index
@@ -98,6 +98,6 @@ def _used_places(trace: Trace) -> set[object]:
     return set(map(_place, seen))
 
 
-def _place(column: Column) -> object:
+def _place(column: Value) -> object:
     """A recursive CTE is bound several times over, so a column is known by its place."""
     return column.span or column

@@ -9,7 +9,7 @@ from headwater.lineage.report import place_of
 from headwater.model.problems import Severity
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning"}
-_MOST_SHOWN = 10
+_MAX_SHOWN = 10
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
@@ -23,12 +23,12 @@ def encode(index: Index, diagnostics: Sequence[Diagnostic], name_of: Callable[[s
 def _left_out(diagnostics: Sequence[Diagnostic]) -> str:
     """A notice, which comes first so that it is itself shown."""
     counts = Counter(_COMMANDS.get(diagnostic.severity, "notice") for diagnostic in diagnostics)
-    if max(counts.values(), default=0) <= _MOST_SHOWN:
+    if max(counts.values(), default=0) <= _MAX_SHOWN:
         return ""
     counts["notice"] += 1
-    beyond = ((kind, counts[kind] - _MOST_SHOWN) for kind in ("error", "warning", "notice"))
+    beyond = ((kind, counts[kind] - _MAX_SHOWN) for kind in ("error", "warning", "notice"))
     listed = ", ".join(f"{count:,} {kind}{'s' * (count > 1)}" for kind, count in beyond if count > 0)
-    message = f"GitHub shows {_MOST_SHOWN} annotations of each severity. Left out: {listed}. This step's log has all."
+    message = f"GitHub shows {_MAX_SHOWN} annotations of each severity. Left out: {listed}. This step's log has all."
     return f"::notice title=Headwater::{message}\n"
 
 

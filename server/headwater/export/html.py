@@ -18,7 +18,7 @@ from headwater.index.index import Index
 from headwater.lineage.cards import graph_view
 from headwater.lineage.excerpts import Excerpts, Shown
 from headwater.lineage.user_names import fitting
-from headwater.model.cards import Card, CardSource, Focus, GraphAnswer, Subject
+from headwater.model.cards import Card, CardSource, CardSubject, Focus, GraphAnswer
 from headwater.model.files import Location
 
 _BLOCK_SIZE = 50
@@ -92,7 +92,7 @@ class _Packer:
         return {"uri": name, "range": ends}
 
     def _focus(self, focus: Focus) -> Focus:
-        chosen = focus.chosen and Subject(self._ids[focus.chosen.relation], focus.chosen.column)
+        chosen = focus.chosen and CardSubject(self._ids[focus.chosen.relation], focus.chosen.column)
         return Focus(self._ids[focus.centre], chosen)
 
     def _renumbered(self, card: Card) -> Card:

@@ -8,7 +8,7 @@ from msgspec import json
 
 from headwater.impact.diff.changes import Change
 from headwater.impact.diff.comparison import Comparison
-from headwater.impact.results import Dependent, Dependents, grouped
+from headwater.impact.results import Dependents, ImpactedItem, grouped
 from headwater.index.index import Index
 from headwater.model.files import Location, SourceFile
 from headwater.model.lineage import FORMAT_VERSION
@@ -38,7 +38,7 @@ def _change(index: Index, change: Change) -> Json:
     }
 
 
-def _dependent(index: Index, item: Dependent) -> Json:
+def _dependent(index: Index, item: ImpactedItem) -> Json:
     return {
         "consequence": item.consequence,
         **({"when": item.when} if item.when else {}),

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from headwater.base.markdown import code, escaped
 from headwater.impact.diff.comparison import Comparison
 from headwater.impact.diff.wording import heading, reach, verdict
-from headwater.impact.results import Dependent, grouped
+from headwater.impact.results import ImpactedItem, grouped
 from headwater.index.index import Index
 
 # GitHub makes mentions, references, emoji and links of such words after it has read the escapes, but not in code.
 _LIVE_WORD = re.compile(r"[@#]|:\S|\bgh-\d|[\da-f]{7}", re.IGNORECASE)
-_MOST_ITEMS = 10
-_MOST_CHARACTERS = 60_000
+_MAX_ITEMS = 10
+_MAX_CHARACTERS = 60_000
 
 
 def comparison_markdown(index: Index, comparison: Comparison) -> str:
@@ -23,21 +23,21 @@ def comparison_markdown(index: Index, comparison: Comparison) -> str:
     text = f"### Headwater\n\n{escaped(verdict(index, comparison))}\n\n"
     for number, (title, effects) in enumerate(sections):
         section = "".join(f"{line}\n" for line in (f"- {title}", *_effects(index, effects)))
-        if len(text) + len(section) > _MOST_CHARACTERS:
+        if len(text) + len(section) > _MAX_CHARACTERS:
             return f"{text}- … and {len(sections) - number:,} more\n"
         text += section
     return text
 
 
-def _effects(index: Index, effects: Sequence[Dependent]) -> Iterator[str]:
+def _effects(index: Index, effects: Sequence[ImpactedItem]) -> Iterator[str]:
     for group in grouped(effects):
         yield f"  - {escaped(group.title)}"
-        yield from (f"    - {_item(index, item)}" for item in group.items[:_MOST_ITEMS])
-        if len(group.items) > _MOST_ITEMS:
-            yield f"    - … and {len(group.items) - _MOST_ITEMS:,} more"
+        yield from (f"    - {_item(index, item)}" for item in group.items[:_MAX_ITEMS])
+        if len(group.items) > _MAX_ITEMS:
+            yield f"    - … and {len(group.items) - _MAX_ITEMS:,} more"
 
 
-def _item(index: Index, item: Dependent) -> str:
+def _item(index: Index, item: ImpactedItem) -> str:
     text = code(item.name)
     if item.location and (file := index.file(item.location.path)):
         text += " in " + code(f"{file.relative_path}:{file.lines.line_at(item.location.start) + 1}")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import json
 
 from headwater.lineage.edge_list import Edge, Labels, edges_into
-from headwater.model.lineage import Lineage, Relation
+from headwater.model.lineage import Lineage, ReportedRelation
 
 _PICKING_ROWS = ("filter", "join", "group_by", "distinct", "set_operation")
 
@@ -20,12 +20,12 @@ def encode(lineage: Lineage) -> bytes:
     return json.format(json.encode(entries), indent=2) + b"\n"
 
 
-def _base_entry(relation: Relation, name: str) -> dict[str, object]:
+def _base_entry(relation: ReportedRelation, name: str) -> dict[str, object]:
     columns = {column.name: [[""], [""]] for column in relation.columns}
     return {"tables": [""], "columns": columns, "table_name": name, "sql": "this is a base table"}
 
 
-def _entry(relation: Relation, name: str, edges: list[Edge]) -> dict[str, object]:
+def _entry(relation: ReportedRelation, name: str, edges: list[Edge]) -> dict[str, object]:
     by_column: dict[str, list[Edge]] = {column.name: [] for column in relation.columns}
     for edge in edges:
         by_column.setdefault(edge.target_column, []).append(edge)

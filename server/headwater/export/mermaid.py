@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from headwater.export.diagram import Box, Link, diagram
 from headwater.model.lineage import Lineage
 
-_MOST_LINKS = 500
-_MOST_CHARACTERS = 50_000
+_MAX_LINKS = 500
+_MAX_CHARACTERS = 50_000
 # A label is read as Markdown and as HTML, so only marks between letters stay as they are. Even there, `www.` starts a
 # link, and `direction TB` is a command.
 _MARK = re.compile(r"[^\w. ]|(?<![^\W_])[_. ]|[_. ](?![^\W_])|(?<=www)\.|(?<=direction) ", re.IGNORECASE)
@@ -21,9 +21,9 @@ def encode(lineage: Lineage) -> bytes:
 
 def size_warning(chart: bytes) -> str:
     """Empty unless Mermaid, with its default limits, would refuse to draw the chart."""
-    if len(chart) <= _MOST_CHARACTERS and chart.count(b"->") <= _MOST_LINKS:
+    if len(chart) <= _MAX_CHARACTERS and chart.count(b"->") <= _MAX_LINKS:
         return ""
-    return f"by default Mermaid draws at most {_MOST_LINKS} links and {_MOST_CHARACTERS:,} characters"
+    return f"by default Mermaid draws at most {_MAX_LINKS} links and {_MAX_CHARACTERS:,} characters"
 
 
 def _box(box: Box) -> Iterator[str]:

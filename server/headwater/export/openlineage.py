@@ -10,7 +10,7 @@ from headwater import __version__
 from headwater.base.errors import InputError
 from headwater.lineage.edge_list import Edge, Labels, edges_into
 from headwater.model.edges import STAR
-from headwater.model.lineage import Lineage, Relation
+from headwater.model.lineage import Lineage, ReportedRelation
 
 Json = dict[str, object]
 
@@ -37,7 +37,7 @@ class _Events:
             if not relation.temporary and relation.kind not in _NOT_STORED
         }
 
-    def about(self, relation: Relation) -> Json:
+    def about(self, relation: ReportedRelation) -> Json:
         label = self._labels.of(relation)
         edges = list(edges_into(relation, self._detail, self._labels))
         facets = _schema_facet(relation) | self._lineage_facet(edges)
@@ -86,7 +86,7 @@ def _transformation(edge: Edge) -> Json:
     return role
 
 
-def _schema_facet(relation: Relation) -> Json:
+def _schema_facet(relation: ReportedRelation) -> Json:
     """None where only some columns are known, as it would replace all that a catalog has."""
     if relation.kind in _PARTLY_KNOWN or not relation.columns or any(each.name == STAR for each in relation.columns):
         return {}

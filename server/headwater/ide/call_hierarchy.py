@@ -16,7 +16,7 @@ from headwater.impact.subjects import Subject
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
-from headwater.lineage.graph import ROWS, Graph, Hop, Node, graph_of, node_of
+from headwater.lineage.graph import ROWS, Hop, LineageGraph, Node, graph_of, node_of
 from headwater.model.bindings import Action
 from headwater.model.edges import Role
 from headwater.model.files import Location
@@ -32,7 +32,7 @@ class Neighbour(Struct, frozen=True):
     """For a dependent, where its statement uses the subject."""
 
 
-def place_of(graph: Graph, node: Node) -> Location | None:
+def place_of(graph: LineageGraph, node: Node) -> Location | None:
     """Where a node is defined. For one that no file defines, where it is first met."""
     if node.column:
         return next(iter(column_places(graph, node)), None)
@@ -40,12 +40,12 @@ def place_of(graph: Graph, node: Node) -> Location | None:
     return graph.relations.location(node.relation) or next(readers, None)
 
 
-def roots(graph: Graph, subject: Subject) -> list[Neighbour]:
+def roots(graph: LineageGraph, subject: Subject) -> list[Neighbour]:
     places = ((node, place_of(graph, node) or subject.location) for node in subject.nodes)
     return [Neighbour(node, graph.name(node), "", place) for node, place in places if place]
 
 
-def incoming(graph: Graph, node: Node) -> Iterator[Neighbour]:
+def incoming(graph: LineageGraph, node: Node) -> Iterator[Neighbour]:
     """What is made of a node, and the other statements that name it."""
     uses: dict[Step, list[Location]] = {}
     if node.column:
@@ -66,7 +66,7 @@ def incoming(graph: Graph, node: Node) -> Iterator[Neighbour]:
         yield Neighbour(None, owner_of(graph, step)[1], "names it", places[0], places)
 
 
-def outgoing(graph: Graph, node: Node) -> Iterator[Neighbour]:
+def outgoing(graph: LineageGraph, node: Node) -> Iterator[Neighbour]:
     """The columns that a column is made of, or the relations that a relation reads."""
     hops = graph.sources(node) if node.column else _inputs(graph, node)
     for source, hop in {hop.source: hop for hop in hops}.items():
@@ -112,7 +112,7 @@ def sources(index: Index, subject: Subject) -> Sliced[Dependents]:
     return Dependents(subject.name, [group for group in groups if group.items])
 
 
-def _inputs(graph: Graph, node: Node) -> Iterator[Hop]:
+def _inputs(graph: LineageGraph, node: Node) -> Iterator[Hop]:
     for step, write in graph.relations.writes(node.relation):
         bound = graph.index.bound(step)
         for relation in bound.binding.relations if bound and write.action not in DEFINING else ():
@@ -121,7 +121,7 @@ def _inputs(graph: Graph, node: Node) -> Iterator[Hop]:
                 yield Hop(Node(relation), node, Role.IDENTITY, certainty, step, write.action)
 
 
-def _table_uses(graph: Graph, step: Step, relation: str) -> list[Location]:
+def _table_uses(graph: LineageGraph, step: Step, relation: str) -> list[Location]:
     return [graph.index.locate(step, span) for span in table_spans(graph.index, step, relation)]
 
 

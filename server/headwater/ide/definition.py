@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from headwater.binder.columns import Column
+from headwater.binder.columns import Value
 from headwater.index.components import components
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import copied_from
-from headwater.lineage.graph import Graph, Node, graph_of, node_of
+from headwater.lineage.graph import LineageGraph, Node, graph_of, node_of
 from headwater.lineage.statement_names import declared_names
 from headwater.lineage.targets import ColumnTarget, StarTarget, TableTarget, stored_behind, target_at, trace_of
 from headwater.model.bindings import Action
@@ -48,7 +48,7 @@ def declaration(index: Index, path: str, offset: int) -> list[Location]:
     return _unique(place for node in base_columns(graph, starts) for place in column_places(graph, node)[:1])
 
 
-def naming_places(graph: Graph, step: Step, column: Column) -> Iterator[Location]:
+def naming_places(graph: LineageGraph, step: Step, column: Value) -> Iterator[Location]:
     """Where a value of a statement gets its name."""
     todo, seen = [column], set()
     for current in todo:
@@ -70,7 +70,7 @@ def naming_places(graph: Graph, step: Step, column: Column) -> Iterator[Location
                         yield from column_places(graph, node_of(each), current.name)
 
 
-def column_places(graph: Graph, first: Node, name: str = "") -> list[Location]:
+def column_places(graph: LineageGraph, first: Node, name: str = "") -> list[Location]:
     """Where a stored column gets its name. For one that no file defines, where it is written, or else first read."""
     places: list[Location] = []
     todo, seen = [first], {first}
@@ -85,7 +85,7 @@ def column_places(graph: Graph, first: Node, name: str = "") -> list[Location]:
     return places
 
 
-def base_columns(graph: Graph, starts: Iterable[Node]) -> list[Node]:
+def base_columns(graph: LineageGraph, starts: Iterable[Node]) -> list[Node]:
     """The columns of tables at the ends of the direct edges. Data files are not tables, and end nothing."""
 
     def inputs(node: Node) -> list[Node]:
@@ -100,7 +100,7 @@ def base_columns(graph: Graph, starts: Iterable[Node]) -> list[Node]:
     return ends
 
 
-def is_stored_data(graph: Graph, node: Node) -> bool:
+def is_stored_data(graph: LineageGraph, node: Node) -> bool:
     """Whether a column holds data from outside, rather than something that a query has made up."""
     maker = graph.relations.get(node.relation).maker
     writes = graph.relations.writes(node.relation)
@@ -123,7 +123,7 @@ def _variable_declarations(index: Index, target: ColumnTarget) -> list[Location]
     return [Location(target.step.path, *script.file.source_map.to_source(*span)) for span in spans]
 
 
-def _passed_on_from(graph: Graph, node: Node) -> list[Node]:
+def _passed_on_from(graph: LineageGraph, node: Node) -> list[Node]:
     """The columns that a definition passes on as this one without naming it."""
     if like := copied_from(graph, node):
         return [like]
@@ -134,7 +134,7 @@ def _passed_on_from(graph: Graph, node: Node) -> list[Node]:
     return sources or ([Node(node.relation, node.column)] if node.field else [])
 
 
-def _undeclared_places(graph: Graph, node: Node) -> list[Location]:
+def _undeclared_places(graph: LineageGraph, node: Node) -> list[Location]:
     index = graph.index
     spans = [(step, entry.span or entry.formula) for step, _, entry in graph.entries(node)]
     if written := [index.locate(step, span) for step, span in spans if span]:
@@ -151,16 +151,16 @@ def _undeclared_places(graph: Graph, node: Node) -> list[Location]:
     return []
 
 
-def stored_nodes(column: Column) -> list[Node]:
+def stored_nodes(column: Value) -> list[Node]:
     return [node_of(edge) for edge in stored_behind(column).edges]
 
 
-def _direct_sources(graph: Graph, columns: Iterable[Column]) -> list[Node]:
+def _direct_sources(graph: LineageGraph, columns: Iterable[Value]) -> list[Node]:
     edges = graph.finish(edge for column in columns for edge in column.edges)
     return [node_of(edge) for edge in edges if edge.role.is_direct]
 
 
-def _table_definition(graph: Graph, target: TableTarget) -> list[Location]:
+def _table_definition(graph: LineageGraph, target: TableTarget) -> list[Location]:
     source, index = target.range, graph.index
     if source and target.is_qualifier and source.span and source.span != target.span:
         return [index.locate(target.step, source.span)]
@@ -169,7 +169,7 @@ def _table_definition(graph: Graph, target: TableTarget) -> list[Location]:
     return _unique(place for relation in target.relations for place in _relation_places(graph, relation))
 
 
-def _table_declaration(graph: Graph, target: TableTarget) -> list[Location]:
+def _table_declaration(graph: LineageGraph, target: TableTarget) -> list[Location]:
     relations = graph.relations
     starts = [Node(relation, column.id) for relation in target.relations for column in relations.columns(relation)]
     if not target.relations and target.range:
@@ -180,7 +180,7 @@ def _table_declaration(graph: Graph, target: TableTarget) -> list[Location]:
     )
 
 
-def _relation_places(graph: Graph, relation: str) -> list[Location]:
+def _relation_places(graph: LineageGraph, relation: str) -> list[Location]:
     """Where a relation is defined. For one that no file defines, where it is loaded."""
     if location := graph.relations.location(relation):
         return [location]

@@ -7,24 +7,24 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from msgspec import Struct
 
 from headwater.base.markdown import code, escaped, linked
-from headwater.binder.columns import Column, visible
+from headwater.binder.columns import Value, visible
 from headwater.ide.definition import is_stored_data
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import copied_from, formulas, inherited_facts, one_line, value_facts
 from headwater.lineage.formula.paragraphs import formula_paragraphs
-from headwater.lineage.graph import Graph, Node, graph_of, node_of
-from headwater.lineage.source_tree import Branch, Link, SourceTree, links_into, source_tree
+from headwater.lineage.graph import LineageGraph, Node, graph_of, node_of
+from headwater.lineage.source_tree import Link, SourceBranch, SourceTree, links_into, source_tree
 from headwater.lineage.targets import ColumnTarget, StarTarget, TableTarget, stored_behind, target_at, trace_of
 from headwater.model.edges import STAR, Certainty, Role
 from headwater.model.files import Location
 from headwater.model.statements import Kind
 
-_MOST_SOURCES = 24
-_MOST_LISTED = 8
-_MOST_INDIRECT = 5
-_MOST_COLUMNS = 40
+_MAX_SOURCES = 24
+_MAX_LISTED = 8
+_MAX_INDIRECT = 5
+_MAX_COLUMNS = 40
 _LONGEST_STEP_FORMULA = 80
 _LONGEST_COPY_CHAIN = 20
 
@@ -44,7 +44,7 @@ class Hover(Struct, frozen=True):
 
 def hover(index: Index, path: str, offset: int, link: Callable[[Location], str]) -> Hover | None:
     """`link` gives the URI of a place."""
-    target, writer = target_at(index, path, offset), _Writer(graph_of(index), link)
+    target, writer = target_at(index, path, offset), _HoverWriter(graph_of(index), link)
     if isinstance(target, ColumnTarget):
         paragraphs = writer.column(target)
     elif isinstance(target, StarTarget):
@@ -56,10 +56,10 @@ def hover(index: Index, path: str, offset: int, link: Callable[[Location], str])
     return Hover(target.location, "\n\n".join(filter(None, paragraphs)))
 
 
-class _Writer:
+class _HoverWriter:
     """Each public method gives paragraphs, of which empty ones are left out."""
 
-    def __init__(self, graph: Graph, link: Callable[[Location], str]) -> None:
+    def __init__(self, graph: LineageGraph, link: Callable[[Location], str]) -> None:
         self._graph = graph
         self._index = graph.index
         self._link = link
@@ -73,7 +73,7 @@ class _Writer:
             edges = self._graph.finish(stored_behind(target.uses[0].column).edges)
             if guess := GUESSES.get(max((edge.certainty for edge in edges), default=Certainty.PROVEN)):
                 yield f"*Which table has this column is {guess}.*"
-        for place, node in enumerate(target.nodes[:_MOST_LISTED]):
+        for place, node in enumerate(target.nodes[:_MAX_LISTED]):
             yield "---" if place else ""
             yield from self._stored_column(target.step, node)
 
@@ -82,13 +82,13 @@ class _Writer:
         known = sum(not column.is_wildcard for column in columns)
         more = ", and more that are not known" if known < len(columns) else ""
         yield f"**\\*** stands for {known} column{'' if known == 1 else 's'}{more}"
-        yield self._cut_list([self._starred(column) for column in columns[:_MOST_COLUMNS]], len(columns))
+        yield self._cut_list([self._starred(column) for column in columns[:_MAX_COLUMNS]], len(columns))
 
     def table(self, target: TableTarget) -> Iterator[str]:
         source = target.range
         if source and source.has_alias and target.is_qualifier:
             yield f"**{escaped(source.name)}** is an alias of {escaped(source.description)}"
-        for place, relation in enumerate(target.relations[:_MOST_LISTED]):
+        for place, relation in enumerate(target.relations[:_MAX_LISTED]):
             yield "---" if place else ""
             yield from self._relation(relation)
         if source and not target.relations:
@@ -96,7 +96,7 @@ class _Writer:
             yield "" if source.has_alias and target.is_qualifier else f"**{escaped(source.description)}**"
             yield self._defined_at(where) if where else ""
             columns = visible(source.table.columns)
-            lines = [self._local_line(target, column) for column in columns[:_MOST_COLUMNS]]
+            lines = [self._local_line(target, column) for column in columns[:_MAX_COLUMNS]]
             yield self._cut_list(lines, len(columns))
 
     def _stored_column(self, step: Step, node: Node) -> Iterator[str]:
@@ -104,13 +104,13 @@ class _Writer:
         type_name, comment = inherited_facts(graph, node)
         yield f"**{escaped(graph.name(node))}**" + (f" {code(type_name)}" if type_name else "")
         yield escaped(comment)
-        yield from formula_paragraphs(graph, step, node, formulas(graph, node)[:_MOST_LISTED])
+        yield from formula_paragraphs(graph, step, node, formulas(graph, node)[:_MAX_LISTED])
         links = links_into(graph, node)
         if not links:
             yield self._sourceless(node)
         yield from self._sources(links, links_into(graph, Node(node.relation)))
 
-    def _local_column(self, target: ColumnTarget, value: Column) -> Iterator[str]:
+    def _local_column(self, target: ColumnTarget, value: Value) -> Iterator[str]:
         graph, origin = self._graph, value
         while origin.is_copy:
             origin = origin.inputs[0][0]
@@ -128,7 +128,7 @@ class _Writer:
         yield from self._sources(links, [(node_of(edge), edge.role, edge.certainty) for edge in rows])
 
     def _sources(self, links: list[Link], own_rows: list[Link]) -> Iterator[str]:
-        tree = source_tree(self._graph, links, _MOST_SOURCES)
+        tree = source_tree(self._graph, links, _MAX_SOURCES)
         if tree.branches:
             yield "\n".join(["Comes from", *self._branches(tree.branches, 0)])
         yield self._cut_note(tree)
@@ -137,7 +137,7 @@ class _Writer:
         upstream = [link for relation in relations for link in links_into(self._graph, Node(relation))]
         yield self._roles("Rows depend on", own_rows + upstream)
 
-    def _branches(self, branches: Sequence[Branch], depth: int) -> Iterator[str]:
+    def _branches(self, branches: Sequence[SourceBranch], depth: int) -> Iterator[str]:
         for branch in branches:
             is_base = branch.is_base and is_stored_data(self._graph, branch.node)
             parts = [f"**{self._column_link(branch.node)}**" if is_base else self._column_link(branch.node)]
@@ -155,7 +155,7 @@ class _Writer:
             return ""
         count = f"{'' if tree.is_count_exact else 'over '}{tree.cut} more column{'' if tree.cut == 1 else 's'}"
         bases = [node for node in tree.cut_bases if is_stored_data(self._graph, node)]
-        names = self._inline([f"**{self._column_link(node)}**" for node in bases[:_MOST_LISTED]], len(bases))
+        names = self._inline([f"**{self._column_link(node)}**" for node in bases[:_MAX_LISTED]], len(bases))
         return f"… and {count}" + (f", ending in {names}" if bases else "")
 
     def _roles(self, heading: str, links: Iterable[Link]) -> str:
@@ -163,7 +163,7 @@ class _Writer:
         unique = sorted(dict.fromkeys(links), key=lambda link: link[1] not in _DECISIVE)
         roles: dict[Node, dict[str, None]] = {}
         taken = 0
-        while taken < len(unique) and len(roles) < _MOST_INDIRECT:
+        while taken < len(unique) and len(roles) < _MAX_INDIRECT:
             node, role, certainty = unique[taken]
             labels = roles.setdefault(self._original(node), {})
             labels.update(dict.fromkeys(filter(None, (_ROLES.get(role, role.subtype), GUESSES.get(certainty)))))
@@ -197,7 +197,7 @@ class _Writer:
         yield escaped(relations.comment(relation))
         yield self._defined_at(location) if location else "No file defines it, so its columns are known from use."
         columns = [column for column in relations.columns(relation) if column.id != STAR]
-        lines = [self._stored_line(Node(relation, column.id), column.name) for column in columns[:_MOST_COLUMNS]]
+        lines = [self._stored_line(Node(relation, column.id), column.name) for column in columns[:_MAX_COLUMNS]]
         yield self._cut_list(lines, len(columns))
         yield "It may have more columns." if info.definition and info.shape.has_wildcard else ""
 
@@ -205,14 +205,14 @@ class _Writer:
         type_name = inherited_facts(self._graph, node)[0]
         return self._linked(escaped(name), self._place(node)) + (f" {code(type_name)}" if type_name else "")
 
-    def _local_line(self, target: TableTarget, column: Column) -> str:
+    def _local_line(self, target: TableTarget, column: Value) -> str:
         if column.is_wildcard or column.span is None:
             return self._starred(column)
         formula = None if column.is_copy else column.formula
         text = f" {code(one_line(self._index, target.step, formula), _LONGEST_STEP_FORMULA)}" if formula else ""
         return self._linked(escaped(column.name), self._index.locate(target.step, column.span)) + text
 
-    def _starred(self, column: Column) -> str:
+    def _starred(self, column: Value) -> str:
         nodes = [node_of(edge) for edge in column.edges if edge.role.is_direct]
         if column.is_wildcard:
             names = dict.fromkeys(self._graph.relations.get(node.relation).name for node in nodes)

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from headwater.binder.columns import Column
+from headwater.binder.columns import Value
 from headwater.binder.trace import StarUse, Trace, Use
 from headwater.ide.definition import definition
 from headwater.ide.highlights import same_table_places
@@ -15,7 +15,7 @@ from headwater.index.components import components
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
-from headwater.lineage.graph import ROWS, Graph, Node, graph_of, node_of, overlap
+from headwater.lineage.graph import ROWS, LineageGraph, Node, graph_of, node_of, overlap
 from headwater.lineage.statement_names import calls_of, drops_and_triggers
 from headwater.lineage.targets import ColumnTarget, StarTarget, TableTarget, target_at, trace_of
 from headwater.model.bindings import Action
@@ -28,7 +28,7 @@ class Mention(Struct, frozen=True, eq=False, gc=False):
 
     step: Step
     use: Use | StarUse
-    column: Column
+    column: Value
     edge: Edge
     """From the stored column to the value that is used there."""
 
@@ -42,7 +42,7 @@ def references(index: Index, path: str, offset: int, include_declaration: bool =
             yield location
 
 
-def mentions(graph: Graph, nodes: Iterable[Node]) -> Iterator[Mention]:
+def mentions(graph: LineageGraph, nodes: Iterable[Node]) -> Iterator[Mention]:
     """The places that use some stored columns, within the statements that read or write those columns themselves."""
     wanted: dict[str, dict[str, list[Node]]] = {}
     for node in nodes:
@@ -61,7 +61,7 @@ def mentions(graph: Graph, nodes: Iterable[Node]) -> Iterator[Mention]:
                     break
 
 
-def derived_within(trace: Trace, values: Sequence[Column]) -> set[int]:
+def derived_within(trace: Trace, values: Sequence[Value]) -> set[int]:
     """The ids of the values of a statement that are some of its values, or are made of them."""
     places = {(value.span, value.key) for value in values if value.span}
     roots = {id(value) for value in values}
@@ -74,7 +74,7 @@ def derived_within(trace: Trace, values: Sequence[Column]) -> set[int]:
     return derived
 
 
-def _values_in(trace: Trace) -> list[Column]:
+def _values_in(trace: Trace) -> list[Value]:
     """All the values of a statement that are used or delivered, each after those that it is made of."""
     roots = [*(column for _, column in _used_columns(trace)), *(each.value for each in trace.deliveries)]
     return [group[0] for group in components(roots, lambda column: [inner for inner, _ in column.inputs])]
@@ -100,7 +100,9 @@ def _references(index: Index, path: str, offset: int, include_declaration: bool)
             yield from _from_values(graph, target.step, target.values, target.nodes)
 
 
-def _from_values(graph: Graph, step: Step, values: Sequence[Column], own: Sequence[Node] = ()) -> Iterator[Location]:
+def _from_values(
+    graph: LineageGraph, step: Step, values: Sequence[Value], own: Sequence[Node] = ()
+) -> Iterator[Location]:
     """The uses of values of one statement: there, and then downstream of what the statement makes of them.
 
     `own` are the stored columns or fields that the values are.
@@ -114,7 +116,7 @@ def _from_values(graph: Graph, step: Step, values: Sequence[Column], own: Sequen
     yield from _downstream(graph, [*own, *(node for node in nodes if node.column != ROWS and node not in holders)])
 
 
-def _downstream(graph: Graph, nodes: Sequence[Node]) -> Iterator[Location]:
+def _downstream(graph: LineageGraph, nodes: Sequence[Node]) -> Iterator[Location]:
     level, seen = list(nodes), set(nodes)
     while level:
         for step, group in groupby(mentions(graph, level), key=lambda mention: mention.step):
@@ -132,12 +134,12 @@ def _is_used(node: Node, use: Use | StarUse, edge: Edge) -> bool:
     return overlap(node_of(edge), node)
 
 
-def _used_columns(trace: Trace) -> Iterator[tuple[Use | StarUse, Column]]:
+def _used_columns(trace: Trace) -> Iterator[tuple[Use | StarUse, Value]]:
     yield from ((use, use.column) for use in trace.uses)
     yield from ((star, column) for star in trace.stars for column in star.columns)
 
 
-def _steps_that_may_use(graph: Graph, wanted: dict[str, dict[str, list[Node]]]) -> list[Step]:
+def _steps_that_may_use(graph: LineageGraph, wanted: dict[str, dict[str, list[Node]]]) -> list[Step]:
     index = graph.index
     steps: dict[Step, None] = {}
     relations = list(wanted)

@@ -16,8 +16,8 @@ from headwater.model.files import Location
 from headwater.model.statements import Kind
 
 COLUMN, CTE = "column", "cte"
-_MOST_MATCHES = 200
-_MOST_STEPS_WITH_CTES = 50
+_MAX_MATCHES = 200
+_MAX_STEPS_WITH_CTES = 50
 """Listing CTEs binds a statement again. Editors ask after every edit, so a long file goes without them."""
 
 
@@ -39,7 +39,7 @@ def document_symbols(index: Index, path: str) -> list[Symbol]:
         created = index.context(step).created
         location = relations.location(created.id) if created else None
         if script and created and location:
-            ctes = _ctes(index, step) if len(script.offsets) <= _MOST_STEPS_WITH_CTES else ()
+            ctes = _ctes(index, step) if len(script.offsets) <= _MAX_STEPS_WITH_CTES else ()
             children = sorted((*ctes, *_columns(index, step)), key=lambda symbol: symbol.location)
             whole = _around(index.locate(step, (step.statement.start, step.statement.end)), location)
             kind = created.kind.value
@@ -53,12 +53,12 @@ def workspace_symbols(index: Index, query: str) -> list[Symbol]:
     live = [each for each in index.registry.definitions.values() if not each.is_dropped and each.kind is not Kind.TYPE]
     matching = (each for each in live if _has_letters(each.name.lower(), wanted))
     symbols = []
-    for each in nsmallest(_MOST_MATCHES, matching, lambda d: (wanted not in d.name.lower(), len(d.name), d.id)):
+    for each in nsmallest(_MAX_MATCHES, matching, lambda d: (wanted not in d.name.lower(), len(d.name), d.id)):
         if location := graph.relations.location(each.id):
             symbols.append(Symbol(each.name, each.kind.value, location, location))
     table, _, name = wanted.rpartition(".")
     for each in live if len(name) > 2 or table else ():
-        if len(symbols) >= _MOST_MATCHES:
+        if len(symbols) >= _MAX_MATCHES:
             break
         shape = index.final_shape(each) if table in each.name.lower() else None
         for column in shape.columns if shape else ():

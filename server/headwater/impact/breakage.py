@@ -13,12 +13,12 @@ from collections.abc import Callable, Iterator, Mapping
 from msgspec import Struct, structs
 
 from headwater.binder.trace import Use, UseKind
-from headwater.impact.rebinding import Reading, Upset, upsets
+from headwater.impact.rebinding import BoundStatement, Breakage, breakages
 from headwater.impact.results import RENAME, Route, Sliced
 from headwater.impact.statements import has_run_once, table_spans
 from headwater.index.scripts import Step
 from headwater.index.state import Bound
-from headwater.lineage.graph import Graph, Node
+from headwater.lineage.graph import LineageGraph, Node
 from headwater.lineage.targets import stored_behind
 from headwater.model.bindings import Action, Environment, Resolution
 from headwater.model.edges import STAR, Certainty, Edge
@@ -31,7 +31,7 @@ _NEW_NAME = "\0renamed"
 
 class Break(Struct, frozen=True, gc=False):
     step: Step
-    upset: Upset
+    breakage: Breakage
     route: Route
     """To the column that the statement reads."""
     use: Use | None = None
@@ -58,7 +58,7 @@ class _Reshape(Struct, frozen=True, gc=False):
 class Trial:
     """One drop or rename, tried out."""
 
-    def __init__(self, graph: Graph, subject: Node, change: str, readings: dict[Step, Reading]) -> None:
+    def __init__(self, graph: LineageGraph, subject: Node, change: str, readings: dict[Step, BoundStatement]) -> None:
         """`readings` holds the statements as they are bound now. Trials on the same graph may share it."""
         self._graph = graph
         self._subject = subject
@@ -100,19 +100,19 @@ class Trial:
         environment = _mapped(bound.environment, self._narrowed)
         is_tied = environment != bound.environment
         if is_tied or step not in self._readings:
-            self._readings[step] = Reading.of(step.statement, environment)
-        old, new = self._readings[step], Reading.of(step.statement, _mapped(environment, self._changed))
+            self._readings[step] = BoundStatement.of(step.statement, environment)
+        old, new = self._readings[step], BoundStatement.of(step.statement, _mapped(environment, self._changed))
         inputs = [self._reshapes[each] for each in bound.binding.relations if each in self._reshapes]
         route = inputs[0].route if inputs else self._reshapes[self._subject.relation].route
         found = self._breaks[step] = self._breaks_in(step, old, new, route)
         if is_tied:
             self._breaks[step] = [_weakened(each, Certainty.AMBIGUOUS) for each in found]
-        if created == self._subject.relation or bound.knot.members:
+        if created == self._subject.relation or bound.cycle_member.members:
             return ""
         before, after = old.binding.shape, new.binding.shape
         is_rebuilt = not has_run_once(self._graph.index, step, self._subject.relation)
         reshape = None
-        if before and after and is_rebuilt and all(each.upset.is_silent for each in found):
+        if before and after and is_rebuilt and all(each.breakage.is_silent for each in found):
             reshape = self._reshape(created, before, after, route)
         earlier = self._reshapes.pop(created, None)
         if reshape:
@@ -149,8 +149,11 @@ class Trial:
         ]
         return structs.replace(resolution, relations=tuple(relations)) if relations else resolution
 
-    def _breaks_in(self, step: Step, old: Reading, new: Reading, route: Route) -> list[Break]:
-        found = {upset.span: Break(step, upset, route) for upset in (*upsets(old, new), *self._blind_writes(step, old))}
+    def _breaks_in(self, step: Step, old: BoundStatement, new: BoundStatement, route: Route) -> list[Break]:
+        found = {
+            breakage.span: Break(step, breakage, route)
+            for breakage in (*breakages(old, new), *self._blind_writes(step, old))
+        }
         # The binder reports only what is sure. A name may also be lost in a table that is open, or that ties.
         for use in old.trace.uses:
             span = use.start, use.end
@@ -158,11 +161,13 @@ class Trial:
                 if use.kind is UseKind.CHANGE and not self._is_current_name(edge, use):
                     found.pop(span, None)
                     continue
-                upset = found[span].upset if span in found else Upset(span, "")
-                found[span] = _weakened(Break(step, upset, way, use), edge.certainty)
+                breakage = found[span].breakage if span in found else Breakage(span, "")
+                found[span] = _weakened(Break(step, breakage, way, use), edge.certainty)
         # Once a name is lost, what is matched by position says nothing more.
-        has_lost_name = any(each.use and not each.upset.is_silent for each in found.values())
-        return [each for _, each in sorted(found.items()) if each.use or not (has_lost_name and each.upset.is_silent)]
+        has_lost_name = any(each.use and not each.breakage.is_silent for each in found.values())
+        return [
+            each for _, each in sorted(found.items()) if each.use or not (has_lost_name and each.breakage.is_silent)
+        ]
 
     def _is_current_name(self, edge: Edge, use: Use) -> bool:
         column = self._graph.relations.declared(edge.relation).get(edge.column)
@@ -174,14 +179,14 @@ class Trial:
             if reshape and edge.column in reshape.gone and not edge.field:
                 yield from ((settled, reshape.gone[edge.column]) for settled in self._graph.finish([edge]))
 
-    def _blind_writes(self, step: Step, reading: Reading) -> Iterator[Upset]:
+    def _blind_writes(self, step: Step, reading: BoundStatement) -> Iterator[Breakage]:
         """Rows of data, as in a dump, fill a table's columns by position. How many there are is not kept."""
         index = self._graph.index
         for write in () if self._is_rename else reading.binding.writes:
             if write.relation in self._reshapes and write.action in (Action.INSERT, Action.COPY) and not write.columns:
                 for span in table_spans(index, step, write.relation)[:1]:
                     if not _DEFAULT_VALUES.search(index.sql(step, (span[1], step.statement.end))):
-                        yield Upset(span, "it fills the columns by position", False, Certainty.INFERRED)
+                        yield Breakage(span, "it fills the columns by position", False, Certainty.INFERRED)
 
     def _reshape(self, relation: str, old: Shape, new: Shape, route: Route) -> _Reshape | None:
         graph, kept = self._graph, {column.id for column in new.columns}
@@ -207,7 +212,9 @@ class Trial:
 
 
 def _weakened(found: Break, certainty: Certainty) -> Break:
-    return structs.replace(found, upset=structs.replace(found.upset, certainty=max(found.upset.certainty, certainty)))
+    return structs.replace(
+        found, breakage=structs.replace(found.breakage, certainty=max(found.breakage.certainty, certainty))
+    )
 
 
 def _mapped(environment: Environment, change: Callable[[Resolution], Resolution]) -> Environment:

@@ -6,12 +6,12 @@ from headwater.base.lines import Span
 from headwater.ide.references import derived_within
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
-from headwater.lineage.graph import ROWS, Graph, Hop, Node
+from headwater.lineage.graph import ROWS, Hop, LineageGraph, Node
 from headwater.lineage.statement_names import calls_of
 from headwater.model.edges import Certainty, Role
 
 
-def hops_to_callers(graph: Graph, result: Node) -> Iterator[Hop]:
+def hops_to_callers(graph: LineageGraph, result: Node) -> Iterator[Hop]:
     definition = graph.index.registry.definitions.get(result.relation)
     for step, span in calls_of(graph.index, result.relation) if definition and definition.is_pure else ():
         actions = {write.relation: write.action for write in graph.relations.writes_of(step)}
@@ -21,7 +21,7 @@ def hops_to_callers(graph: Graph, result: Node) -> Iterator[Hop]:
                 yield Hop(result, target, role, Certainty.PROVEN, step, actions[target.relation])
 
 
-def _made_of(graph: Graph, step: Step, call: Span) -> list[Node]:
+def _made_of(graph: LineageGraph, step: Step, call: Span) -> list[Node]:
     """Empty for a call outside any value, which can then only decide rows."""
     trace = graph.index.trace(step)
     values = (*trace.outputs, *(delivery.value for delivery in trace.deliveries))

@@ -11,15 +11,15 @@ from headwater.impact.breakage import Break, Trial
 from headwater.impact.downstream import DEFINING, downstream, name_certainty, place_in
 from headwater.impact.dropped_objects import is_left_behind
 from headwater.impact.fields import field_breaks
-from headwater.impact.rebinding import Reading, Upset, named_behind
-from headwater.impact.results import DROP, RENAME, Consequence, Dependent, Dependents, Route, Sliced, grouped
+from headwater.impact.rebinding import BoundStatement, Breakage, named_behind
+from headwater.impact.results import DROP, RENAME, Consequence, Dependents, ImpactedItem, Route, Sliced, grouped
 from headwater.impact.statements import RAN_ONCE, excerpt, harmless_because, has_run_once, owner_of, places_that_name
 from headwater.impact.subjects import Subject
 from headwater.impact.unknowns import blind_spots
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
-from headwater.lineage.graph import ROWS, Graph, Node, graph_of
+from headwater.lineage.graph import ROWS, LineageGraph, Node, graph_of
 from headwater.lineage.targets import trace_of
 
 _BOTH = (DROP, RENAME)
@@ -39,13 +39,13 @@ def dependents(index: Index, subject: Subject) -> Sliced[Dependents]:
         starts.update((part, Route((graph.name(part),))) for part in parts)
     items = list(dict.fromkeys([*items, *_local_results(graph, subject, starts)]))
     items += yield from downstream(graph, starts, carriers)
-    unknown: list[Dependent] = []
+    unknown: list[ImpactedItem] = []
     for node in subject.nodes:
         unknown += yield from blind_spots(graph, node, carriers, items)
     return Dependents(subject.name, grouped([*items, *dict.fromkeys(unknown)]))
 
 
-def breaks(graph: Graph, node: Node) -> Sliced[tuple[list[Dependent], set[Node]]]:
+def breaks(graph: LineageGraph, node: Node) -> Sliced[tuple[list[ImpactedItem], set[Node]]]:
     """What breaks or rebinds if a node is dropped or renamed, and the columns that `*` makes of it."""
     if node.field or not node.column:
         items = []
@@ -53,12 +53,12 @@ def breaks(graph: Graph, node: Node) -> Sliced[tuple[list[Dependent], set[Node]]
             items += _shown(graph, node, each, _BOTH)
             yield
         return items, set()
-    readings: dict[Step, Reading] = {}
+    readings: dict[Step, BoundStatement] = {}
     drop, rename = (Trial(graph, node, change, readings) for change in _BOTH)
     outcomes: dict[object, tuple[Break, tuple[str, ...]]] = {}
     for change, trial in zip(_BOTH, (drop, rename), strict=True):
         for each in (yield from trial.run()):
-            key = each.step, each.upset.span, each.upset.is_silent
+            key = each.step, each.breakage.span, each.breakage.is_silent
             first, when = outcomes.get(key, (each, ()))
             outcomes[key] = first, (*when, change)
     items = []
@@ -68,36 +68,36 @@ def breaks(graph: Graph, node: Node) -> Sliced[tuple[list[Dependent], set[Node]]
     return items, rename.carriers
 
 
-def direct_readers(graph: Graph, relation: str) -> list[Step]:
+def direct_readers(graph: LineageGraph, relation: str) -> list[Step]:
     """The statements that name a relation and will run again, apart from its own definition."""
     maker = graph.relations.get(relation).maker
     steps = (step for step in graph.readers(relation) if step is not maker)
     return [step for step in steps if not has_run_once(graph.index, step, relation)]
 
 
-def _columns_of(graph: Graph, relation: str) -> list[Node]:
+def _columns_of(graph: LineageGraph, relation: str) -> list[Node]:
     return [Node(relation, column.id) for column in graph.relations.columns(relation)]
 
 
-def _relation_breaks(graph: Graph, relation: str) -> Iterator[Break]:
+def _relation_breaks(graph: LineageGraph, relation: str) -> Iterator[Break]:
     route = Route((graph.name(Node(relation)),))
     for step, span in places_that_name(graph, relation):
         if step is not graph.relations.get(relation).maker:
-            yield Break(step, Upset(span, "", certainty=name_certainty(graph, step, relation)), route)
+            yield Break(step, Breakage(span, "", certainty=name_certainty(graph, step, relation)), route)
 
 
-def _local_breaks(graph: Graph, subject: Subject) -> Iterator[Dependent]:
+def _local_breaks(graph: LineageGraph, subject: Subject) -> Iterator[ImpactedItem]:
     """The names in the subject's own statement that mean it."""
     if (step := subject.step) is None:
         return
     places = {value.span for value in subject.values if value.span}
     for use in trace_of(graph.index, step).uses:
         if named_behind(use.column).span in places:
-            found = Break(step, Upset((use.start, use.end), ""), Route((subject.name,)))
+            found = Break(step, Breakage((use.start, use.end), ""), Route((subject.name,)))
             yield _dependent(graph, found, _BOTH)
 
 
-def _local_results(graph: Graph, subject: Subject, starts: dict[Node, Route]) -> Iterator[Dependent]:
+def _local_results(graph: LineageGraph, subject: Subject, starts: dict[Node, Route]) -> Iterator[ImpactedItem]:
     """What a statement makes of one of its own values. Each is added to `starts`."""
     if (step := subject.step) is None:
         return
@@ -112,10 +112,10 @@ def _local_results(graph: Graph, subject: Subject, starts: dict[Node, Route]) ->
             yield route.dependent(kind, "", place_in(graph, node, step), node.relation)
 
 
-def _shown(graph: Graph, subject: Node, found: Break, when: tuple[str, ...]) -> list[Dependent]:
+def _shown(graph: LineageGraph, subject: Node, found: Break, when: tuple[str, ...]) -> list[ImpactedItem]:
     """A migration that has run cannot break. The indexes, keys and computed columns that it left behind can."""
     item, use = _dependent(graph, found, when), found.use
-    if reason := harmless_because(graph.index, found.step, found.upset.span):
+    if reason := harmless_because(graph.index, found.step, found.breakage.span):
         return [structs.replace(item, consequence=Consequence.WARNING, detail=reason, when=())]
     if not has_run_once(graph.index, found.step, subject.relation):
         return [item]
@@ -126,11 +126,13 @@ def _shown(graph: Graph, subject: Node, found: Break, when: tuple[str, ...]) -> 
     return [structs.replace(item, consequence=Consequence.UNKNOWN, detail=RAN_ONCE, when=())]
 
 
-def _dependent(graph: Graph, found: Break, when: tuple[str, ...]) -> Dependent:
-    upset, use = found.upset, found.use
-    location = graph.index.locate(found.step, upset.span)
+def _dependent(graph: LineageGraph, found: Break, when: tuple[str, ...]) -> ImpactedItem:
+    breakage, use = found.breakage, found.use
+    location = graph.index.locate(found.step, breakage.span)
     relation, name = owner_of(graph, found.step)
-    route = found.route.to(name, upset.certainty)
-    detail = excerpt(graph.index, location) if not upset.reason or (use and not upset.is_silent) else upset.reason
-    consequence = Consequence.REBINDS if upset.is_silent else Consequence.BREAKS
+    route = found.route.to(name, breakage.certainty)
+    detail = (
+        excerpt(graph.index, location) if not breakage.reason or (use and not breakage.is_silent) else breakage.reason
+    )
+    consequence = Consequence.REBINDS if breakage.is_silent else Consequence.BREAKS
     return structs.replace(route.dependent(consequence, detail, location, relation), when=when)

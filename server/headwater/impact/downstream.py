@@ -10,11 +10,11 @@ from msgspec import Struct
 
 from headwater.impact.calls import hops_to_callers
 from headwater.impact.generators import Generators
-from headwater.impact.results import Consequence, Dependent, Route, Sliced
+from headwater.impact.results import Consequence, ImpactedItem, Route, Sliced
 from headwater.impact.statements import start_of
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
-from headwater.lineage.graph import ROWS, Graph, Hop, Node
+from headwater.lineage.graph import ROWS, Hop, LineageGraph, Node
 from headwater.model.bindings import Action
 from headwater.model.edges import STAR, Certainty, Role
 from headwater.model.files import Location
@@ -31,15 +31,15 @@ _ROW_VERBS = {
 }
 
 
-class Arrival(Struct, frozen=True, gc=False):
+class Reached(Struct, frozen=True, gc=False):
     node: Node
     hop: Hop
     route: Route
 
 
 def walk(
-    graph: Graph, starts: Mapping[Node, Route], moves: Callable[[Node], Iterable[tuple[Node, Hop]]]
-) -> Sliced[list[Arrival]]:
+    graph: LineageGraph, starts: Mapping[Node, Route], moves: Callable[[Node], Iterable[tuple[Node, Hop]]]
+) -> Sliced[list[Reached]]:
     queues: list[deque[tuple[Node, Hop, Route]]] = [deque() for _ in Certainty]
     arrivals, seen = [], set(starts)
 
@@ -57,17 +57,17 @@ def walk(
             node, hop, route = queue.popleft()
             if node not in seen:
                 seen.add(node)
-                arrivals.append(arrival := Arrival(node, hop, route.to(graph.name(node), hop.certainty)))
+                arrivals.append(arrival := Reached(node, hop, route.to(graph.name(node), hop.certainty)))
                 yield from leave(node, arrival.route)
     return arrivals
 
 
 def downstream(
-    graph: Graph,
+    graph: LineageGraph,
     starts: Mapping[Node, Route],
     by_star: Container[Node] = (),
     takes: Callable[[Hop], bool] | None = None,
-) -> Sliced[list[Dependent]]:
+) -> Sliced[list[ImpactedItem]]:
     """Whose values and rows change with those of the starts, along the hops that it `takes`."""
 
     def moves(node: Node) -> Iterator[tuple[Node, Hop]]:
@@ -88,7 +88,7 @@ def downstream(
     return items
 
 
-def hops_from(graph: Graph, node: Node) -> Iterator[Hop]:
+def hops_from(graph: LineageGraph, node: Node) -> Iterator[Hop]:
     """The hops out of a column, or out of the rows of a relation, that today's statements make."""
     if node.column == ROWS:
         return _hops_from_rows(graph, node)
@@ -96,7 +96,7 @@ def hops_from(graph: Graph, node: Node) -> Iterator[Hop]:
     return (hop for hop in hops if graph.is_current(hop.step))
 
 
-def place_in(graph: Graph, node: Node, step: Step) -> Location:
+def place_in(graph: LineageGraph, node: Node, step: Step) -> Location:
     """Where a statement writes a column, or the rows of a relation."""
     spans = (entry.span or entry.formula for own, _, entry in graph.entries(node) if own is step)
     if span := next(spans, None):
@@ -109,20 +109,20 @@ def role_detail(role: Role) -> str:
     return "" if role is Role.IDENTITY else role.subtype.replace("_", " ")
 
 
-def _is_history(graph: Graph, relation: str) -> bool:
+def _is_history(graph: LineageGraph, relation: str) -> bool:
     """Whether a migration has dropped a table. A script's own tables come back whenever it runs."""
     definition = graph.relations.get(relation).definition
     return definition is not None and definition.is_dropped and definition.place.timeline != definition.place.path
 
 
-def _row_detail(graph: Graph, hop: Hop) -> str:
+def _row_detail(graph: LineageGraph, hop: Hop) -> str:
     source = hop.source
     if source.column == ROWS:
         return ""
     return f"{_ROW_VERBS.get(hop.role, 'depends on')} {graph.relations.column_name(source.relation, source.column)}"
 
 
-def _hops_from_rows(graph: Graph, node: Node) -> Iterator[Hop]:
+def _hops_from_rows(graph: LineageGraph, node: Node) -> Iterator[Hop]:
     """Whatever reads some rows may have other rows, or other values, when they change."""
     todo, seen = [(node.relation, Certainty.PROVEN)], {node.relation}
     for relation, so_far in todo:
@@ -138,7 +138,7 @@ def _hops_from_rows(graph: Graph, node: Node) -> Iterator[Hop]:
                     yield Hop(node, Node(write.relation), Role.IDENTITY, certainty, step, write.action)
 
 
-def name_certainty(graph: Graph, step: Step, relation: str) -> Certainty:
+def name_certainty(graph: LineageGraph, step: Step, relation: str) -> Certainty:
     """How sure it is that a name in a statement means this relation."""
     bound = graph.index.bound(step)
     resolutions = bound.environment.tables.values() if bound else ()

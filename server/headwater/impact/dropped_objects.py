@@ -8,7 +8,7 @@ from headwater.binder.trace import Use, UseKind
 from headwater.index import layout
 from headwater.index.index import Index
 from headwater.index.scripts import Step
-from headwater.lineage.graph import Graph
+from headwater.lineage.graph import LineageGraph
 
 _NOUN = r"(?:INDEX|CONSTRAINT|POLICY|KEY)\s+(?:CONCURRENTLY\s+)?(?:IF\s+(?:NOT\s+)?EXISTS\s+)?"
 _NAME = r"[\w.\"`\[\]]+"
@@ -17,7 +17,7 @@ _DROPPING = re.compile(rf"--[^\n]*|/\*.*?\*/|\bDROP\s+{_NOUN}({_NAME}(?:\s*,\s*{
 _BRACKETS = re.compile(r"\([^()]*\)")
 
 
-def is_left_behind(graph: Graph, step: Step, use: Use) -> bool | None:
+def is_left_behind(graph: LineageGraph, step: Step, use: Use) -> bool | None:
     """Whether the index, key or computed column that a use is part of outlasts the migrations. None for other uses."""
     if (use.kind is not UseKind.CONSTRAINT and use.clause != "computed column") or use.clause == "type change":
         return None

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from headwater.ide.references import mentions
 from headwater.impact.breakage import Break
 from headwater.impact.downstream import walk
-from headwater.impact.rebinding import Upset
+from headwater.impact.rebinding import Breakage
 from headwater.impact.results import Route, finished
-from headwater.lineage.graph import Graph, Hop, Node
+from headwater.lineage.graph import Hop, LineageGraph, Node
 from headwater.lineage.targets import stored_behind
 from headwater.model.edges import STAR, Role
 from headwater.model.shapes import ShapeColumn
 
 
-def field_breaks(graph: Graph, field: Node) -> Iterator[Break]:
+def field_breaks(graph: LineageGraph, field: Node) -> Iterator[Break]:
     """A field keeps its name wherever its struct is copied."""
 
     def copies(node: Node) -> Iterable[tuple[Node, Hop]]:
@@ -26,7 +26,7 @@ def field_breaks(graph: Graph, field: Node) -> Iterator[Break]:
         for mention in mentions(graph, [node]):
             use = mention.use
             if mention.edge.field == node.field and stored_behind(mention.column).key == key:
-                yield Break(mention.step, Upset((use.start, use.end), "", certainty=mention.edge.certainty), route)
+                yield Break(mention.step, Breakage((use.start, use.end), "", certainty=mention.edge.certainty), route)
 
 
 def lost_fields(old: Sequence[ShapeColumn], new: Sequence[ShapeColumn]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from headwater.binder.columns import Column
+from headwater.binder.columns import Value
 from headwater.binder.trace import Trace
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
@@ -54,7 +54,7 @@ class Generators:
         return self._by_step[step]
 
 
-def _arguments(trace: Trace, sql: str) -> Iterator[Column]:
+def _arguments(trace: Trace, sql: str) -> Iterator[Value]:
     formulas = [column.formula for column in trace.outputs if column.formula]
     for use in trace.uses:
         if use.clause == "FROM" and not any(start <= use.start < end for start, end in formulas):
@@ -62,7 +62,7 @@ def _arguments(trace: Trace, sql: str) -> Iterator[Column]:
     yield from generating_items(trace, sql)
 
 
-def generating_items(trace: Trace, sql: str) -> Iterator[Column]:
+def generating_items(trace: Trace, sql: str) -> Iterator[Value]:
     """A function in a subquery of a select item makes no rows for the query around it."""
     for column in trace.outputs:
         call = _GENERATOR.search(sql, *column.formula) if column.formula and not column.is_copy else None

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from headwater.base.lines import Span
 from headwater.binder.bind import bind
-from headwater.binder.columns import NOTHING, Column
+from headwater.binder.columns import NOTHING, Value
 from headwater.binder.trace import Lineup, StarUse, Trace, Use
 from headwater.model.bindings import Binding, Environment
 from headwater.model.edges import Certainty, Edge
@@ -17,7 +17,7 @@ from headwater.model.problems import Severity
 from headwater.model.statements import Create, Statement
 
 
-class Reading(Struct, eq=False):
+class BoundStatement(Struct, eq=False):
     """A statement, bound in one environment."""
 
     statement: Statement
@@ -25,11 +25,11 @@ class Reading(Struct, eq=False):
     trace: Trace
 
     @classmethod
-    def of(cls, statement: Statement, environment: Environment) -> Reading:
+    def of(cls, statement: Statement, environment: Environment) -> BoundStatement:
         return cls(statement, *bind(statement, environment))
 
 
-class Upset(Struct, frozen=True, gc=False):
+class Breakage(Struct, frozen=True, gc=False):
     span: Span
     reason: str
     is_silent: bool = False
@@ -38,29 +38,29 @@ class Upset(Struct, frozen=True, gc=False):
     """The stored columns that stood there in either reading."""
 
 
-def upsets(old: Reading, new: Reading) -> list[Upset]:
+def breakages(old: BoundStatement, new: BoundStatement) -> list[Breakage]:
     """Each place counts once: as broken if it is, and otherwise as rebound."""
-    found: list[Upset] = []
-    for upset in (
+    found: list[Breakage] = []
+    for breakage in (
         *_new_problems(old, new),
         *_repeated_names(old, new),
         *_rebound_names(old, new),
         *_natural_keys(old.trace.stars, new.trace.stars),
         *_moved_columns(old.trace.lineups, new.trace.lineups),
     ):
-        if not any(other.span[0] <= upset.span[1] and upset.span[0] <= other.span[1] for other in found):
-            found.append(upset)
+        if not any(other.span[0] <= breakage.span[1] and breakage.span[0] <= other.span[1] for other in found):
+            found.append(breakage)
     return found
 
 
-def named_behind(column: Column) -> Column:
+def named_behind(column: Value) -> Value:
     """The column that gives a value its name, looking through `*`."""
     while column.is_copy and column.span is None:
         column = column.inputs[0][0]
     return column
 
 
-def _new_problems(old: Reading, new: Reading) -> Iterator[Upset]:
+def _new_problems(old: BoundStatement, new: BoundStatement) -> Iterator[Breakage]:
     known = {(problem.code, problem.start) for problem in old.binding.problems}
     for problem in new.binding.problems:
         if (problem.code, problem.start) not in known:
@@ -68,10 +68,10 @@ def _new_problems(old: Reading, new: Reading) -> Iterator[Upset]:
             uses += [use for use in new.trace.uses if use.start == problem.start]
             certainty = Certainty.PROVEN if problem.severity is Severity.ERROR else Certainty.INFERRED
             edges = tuple(edge for use in uses for edge in use.column.edges)
-            yield Upset((problem.start, problem.end), problem.message, False, certainty, edges)
+            yield Breakage((problem.start, problem.end), problem.message, False, certainty, edges)
 
 
-def _repeated_names(old: Reading, new: Reading) -> Iterator[Upset]:
+def _repeated_names(old: BoundStatement, new: BoundStatement) -> Iterator[Breakage]:
     """Most databases refuse a table or a view that has two columns of one name."""
     effect = new.statement.effect
     if not isinstance(effect, Create) or old.binding.shape is None or new.binding.shape is None:
@@ -84,10 +84,10 @@ def _repeated_names(old: Reading, new: Reading) -> Iterator[Upset]:
             values = (each.value for each in new.trace.deliveries if each.value.key == key)
             edges = tuple(edge for value in values for edge in value.edges)
             reason = f'"{effect.name.text}" would have {count} columns called "{key}"'
-            yield Upset((effect.name.last.start, effect.name.last.end), reason, False, Certainty.INFERRED, edges)
+            yield Breakage((effect.name.last.start, effect.name.last.end), reason, False, Certainty.INFERRED, edges)
 
 
-def _rebound_names(old: Reading, new: Reading) -> Iterator[Upset]:
+def _rebound_names(old: BoundStatement, new: BoundStatement) -> Iterator[Breakage]:
     before: dict[int, list[Use]] = {}
     for use in old.trace.uses:
         before.setdefault(use.start, []).append(use)
@@ -102,18 +102,18 @@ def _rebound_names(old: Reading, new: Reading) -> Iterator[Upset]:
         if is_sure and _meaning(was) != _meaning(now):
             outer = " of the outer query" if _depth(use) > _depth(earlier) else ""
             reason = f'"{was.name}" then means {_described(now)}{outer}, and no longer {_described(was)}'
-            yield Upset((use.start, use.end), reason, True, Certainty.PROVEN, (*was.edges, *now.edges))
+            yield Breakage((use.start, use.end), reason, True, Certainty.PROVEN, (*was.edges, *now.edges))
 
 
-def _is_known(column: Column) -> bool:
+def _is_known(column: Value) -> bool:
     return column is not NOTHING and bool(column.owner or column.span or column.stored) and not _is_guess(column)
 
 
-def _is_guess(column: Column) -> bool:
+def _is_guess(column: Value) -> bool:
     return column.span is None and not column.owner and any(edge.certainty for edge in column.edges)
 
 
-def _meaning(column: Column) -> object:
+def _meaning(column: Value) -> object:
     if column.span and not column.stored:
         return column.span[0]
     return column.owner.rpartition(".")[2].lower()
@@ -126,13 +126,13 @@ def _depth(use: Use) -> int:
     return next(owners, 0)
 
 
-def _described(column: Column) -> str:
+def _described(column: Value) -> str:
     if column.owner and column.owner != "subquery":
         return f"{column.owner}.{column.name}"
     return f"the {'variable' if column.stored else 'alias'} {column.name}"
 
 
-def _natural_keys(old: Sequence[StarUse], new: Sequence[StarUse]) -> Iterator[Upset]:
+def _natural_keys(old: Sequence[StarUse], new: Sequence[StarUse]) -> Iterator[Breakage]:
     joins = ([star for star in stars if star.clause == "NATURAL JOIN"] for stars in (old, new))
     for was, now in zip(*joins, strict=False):
         places = _places_now(was.columns, now.columns)
@@ -140,20 +140,22 @@ def _natural_keys(old: Sequence[StarUse], new: Sequence[StarUse]) -> Iterator[Up
         gained = [column for place, column in enumerate(now.columns) if place not in places]
         if changed := gained or lost:
             reason = f'NATURAL JOIN {"gains" if gained else "loses"} the key "{changed[0].name}"'
-            yield Upset((now.start, now.end), reason, True, edges=tuple(e for each in changed for e in each.edges))
+            yield Breakage((now.start, now.end), reason, True, edges=tuple(e for each in changed for e in each.edges))
 
 
-def _moved_columns(old: Sequence[Lineup], new: Sequence[Lineup]) -> Iterator[Upset]:
+def _moved_columns(old: Sequence[Lineup], new: Sequence[Lineup]) -> Iterator[Breakage]:
     before = {lineup.start: lineup for lineup in old}
-    return (upset for lineup in new if lineup.start in before for upset in _shifted(before[lineup.start], lineup))
+    return (breakage for lineup in new if lineup.start in before for breakage in _shifted(before[lineup.start], lineup))
 
 
-def _shifted(old: Lineup, new: Lineup) -> Iterator[Upset]:
+def _shifted(old: Lineup, new: Lineup) -> Iterator[Breakage]:
     """A column that stays, and meets another partner or none. One that is only renamed keeps its partner."""
     span = new.start, new.end
     if any(column.is_wildcard for column in (*old.left, *old.right, *new.left, *new.right)):
         if _imbalance(old) != _imbalance(new):
-            yield Upset(span, f"{new.purpose} goes by position, and one side changes width", False, Certainty.INFERRED)
+            yield Breakage(
+                span, f"{new.purpose} goes by position, and one side changes width", False, Certainty.INFERRED
+            )
         return
     left, right = _places_now(old.left, new.left), _places_now(old.right, new.right)
     for place, (one, other) in enumerate(zip(old.left, old.right, strict=False)):
@@ -164,7 +166,9 @@ def _shifted(old: Lineup, new: Lineup) -> Iterator[Upset]:
         )
         lost = other if kept is one else one
         partner = f'"{partners[at].name}"' if at is not None and at < len(partners) else "nothing"
-        yield Upset(span, f'{new.purpose} then matches "{kept.name}" with {partner}, and not with "{lost.name}"', True)
+        yield Breakage(
+            span, f'{new.purpose} then matches "{kept.name}" with {partner}, and not with "{lost.name}"', True
+        )
         return
 
 
@@ -173,7 +177,7 @@ def _imbalance(lineup: Lineup) -> int:
     return left - right
 
 
-def _places_now(old: Sequence[Column], new: Sequence[Column]) -> list[int | None]:
+def _places_now(old: Sequence[Value], new: Sequence[Value]) -> list[int | None]:
     """Where each column has gone. A new name in the place of a lost one is taken for the same column."""
     before, after = _numbered(old), _numbered(new)
     if len(old) != len(new):
@@ -182,7 +186,7 @@ def _places_now(old: Sequence[Column], new: Sequence[Column]) -> list[int | None
     return [after.get(key, place if place in fresh else None) for key, place in before.items()]
 
 
-def _numbered(columns: Sequence[Column]) -> dict[tuple[str, int], int]:
+def _numbered(columns: Sequence[Value]) -> dict[tuple[str, int], int]:
     """The place of each column, by its name and how many before it share that."""
     seen: Counter[str] = Counter()
     places = {}

@@ -51,12 +51,12 @@ class Route(Struct, frozen=True, gc=False):
 
     def dependent(
         self, consequence: Consequence, detail: str, location: Location | None, relation: str = ""
-    ) -> Dependent:
+    ) -> ImpactedItem:
         """What stands at its end."""
-        return Dependent(consequence, self.names[-1], detail, self.certainty, self.path, location, relation)
+        return ImpactedItem(consequence, self.names[-1], detail, self.certainty, self.path, location, relation)
 
 
-class Dependent(Struct, frozen=True, gc=False):
+class ImpactedItem(Struct, frozen=True, gc=False):
     consequence: Consequence
     name: str
     """A column, a relation, or the file of a statement that makes neither."""
@@ -78,7 +78,7 @@ class Dependent(Struct, frozen=True, gc=False):
 class Group(Struct, frozen=True):
     consequence: Consequence
     title: str
-    items: list[Dependent]
+    items: list[ImpactedItem]
 
 
 class Dependents(Struct, frozen=True):
@@ -87,7 +87,7 @@ class Dependents(Struct, frozen=True):
     """None is empty. The gravest come first, and what could not be told comes last."""
 
     @property
-    def items(self) -> list[Dependent]:
+    def items(self) -> list[ImpactedItem]:
         return [item for group in self.groups for item in group.items]
 
 
@@ -103,7 +103,7 @@ _TITLES = {
 _CONDITIONS = {(DROP, RENAME): " if dropped or renamed", (DROP,): " if dropped", (RENAME,): " if renamed", (): ""}
 
 
-def grouped(items: Iterable[Dependent]) -> list[Group]:
+def grouped(items: Iterable[ImpactedItem]) -> list[Group]:
     groups = {
         (consequence, when): Group(consequence, title + condition, [])
         for consequence, title in _TITLES.items()

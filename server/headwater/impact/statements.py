@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from headwater.base.lines import Span
-from headwater.impact.text_search import is_yaml
+from headwater.base.paths import is_yaml
 from headwater.index import layout
 from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.excerpts import Excerpts, shown
-from headwater.lineage.graph import Graph
+from headwater.lineage.graph import LineageGraph
 from headwater.lineage.statement_names import calls_of, drops_and_triggers, is_trigger
 from headwater.lineage.targets import trace_of
 from headwater.model.bindings import Action
@@ -24,7 +24,7 @@ _BEFORE, _AFTER = 40, 60
 """How many characters of a long line are shown before and after the start of a place."""
 
 
-def owner_of(graph: Graph, step: Step) -> tuple[str, str]:
+def owner_of(graph: LineageGraph, step: Step) -> tuple[str, str]:
     """The id and the name of what a statement makes, is part of or loads. Failing those, the name of its file."""
     context = graph.index.context(step)
     own = context.created or (context.body.owner if context.body else None)
@@ -68,7 +68,7 @@ def runs_earlier(index: Index, step: Step, other: Step) -> bool:
     return is_one_series and layout.in_order(scripts)[0].file.path == step.path
 
 
-def is_private(graph: Graph, relation: str) -> bool:
+def is_private(graph: LineageGraph, relation: str) -> bool:
     definition = graph.relations.get(relation).definition
     return definition is not None and definition.is_private
 
@@ -115,7 +115,7 @@ def table_spans(index: Index, step: Step, relation: str) -> list[Span]:
     return [(use.start, use.end) for use in uses if relation in use.range.relations and not use.is_qualifier]
 
 
-def places_that_name(graph: Graph, relation: str) -> Iterator[tuple[Step, Span]]:
+def places_that_name(graph: LineageGraph, relation: str) -> Iterator[tuple[Step, Span]]:
     """Those of today's statements that need a relation or a routine to exist."""
     index = graph.index
     if graph.relations.get(relation).kind in ROUTINE_KINDS:

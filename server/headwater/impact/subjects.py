@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from headwater.binder.columns import Column
+from headwater.binder.columns import Value
 from headwater.impact.rebinding import named_behind
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
-from headwater.lineage.graph import Graph, Node, graph_of
+from headwater.lineage.graph import LineageGraph, Node, graph_of
 from headwater.lineage.targets import ColumnTarget, TableTarget, target_at, trace_of
 from headwater.lineage.user_names import fitting, unquoted
 from headwater.model.edges import STAR
@@ -24,7 +24,7 @@ class Subject(Struct, frozen=True):
     """The stored columns or relations that it is. Several where definitions tie, or in `USING`."""
     location: Location | None = None
     step: Step | None = None
-    values: list[Column] = []
+    values: list[Value] = []
     """For a column of a CTE or a subquery, what it is within `step`."""
 
 
@@ -47,7 +47,7 @@ def subject_at(index: Index, path: str, offset: int) -> Subject | None:
     return Subject(name, passed_on, target.location, target.step, values)
 
 
-def subject_of(graph: Graph, nodes: list[Node], location: Location | None = None) -> Subject:
+def subject_of(graph: LineageGraph, nodes: list[Node], location: Location | None = None) -> Subject:
     return Subject(", ".join(dict.fromkeys(map(graph.name, nodes))), nodes, location)
 
 
@@ -69,7 +69,7 @@ def names_like(index: Index, name: str) -> set[str]:
     return names
 
 
-def _fitting(graph: Graph, name: str, relations: Iterable[str]) -> list[Subject]:
+def _fitting(graph: LineageGraph, name: str, relations: Iterable[str]) -> list[Subject]:
     by_name: dict[str, list[Node]] = {}
     for relation in relations:
         for node in _nodes_in(graph, relation):
@@ -77,7 +77,7 @@ def _fitting(graph: Graph, name: str, relations: Iterable[str]) -> list[Subject]
     return [Subject(full, _newest(graph, by_name[full])) for full in fitting(name, by_name)]
 
 
-def _lasting(graph: Graph) -> Iterator[str]:
+def _lasting(graph: LineageGraph) -> Iterator[str]:
     """Relations of today's statements. A table that is dropped in the end may have loaded others."""
     for relation in graph.relations.ids():
         maker = graph.relations.get(relation).maker
@@ -85,11 +85,11 @@ def _lasting(graph: Graph) -> Iterator[str]:
             yield relation
 
 
-def _newest(graph: Graph, nodes: list[Node]) -> list[Node]:
+def _newest(graph: LineageGraph, nodes: list[Node]) -> list[Node]:
     return [node for node in nodes if not graph.relations.get(node.relation).is_dropped] or nodes
 
 
-def _nodes_in(graph: Graph, relation: str) -> Iterator[Node]:
+def _nodes_in(graph: LineageGraph, relation: str) -> Iterator[Node]:
     yield Node(relation)
     todo = [(Node(relation, each.id), each) for each in graph.relations.columns(relation) if each.id != STAR]
     for node, column in todo:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Container, Iterator
 
 from msgspec import Struct
 
+from headwater.base.paths import is_yaml
 from headwater.binder.trace import Use
 from headwater.dialects.lexicon import lexicon_of
 from headwater.dialects.reserved import words
@@ -38,7 +39,7 @@ _KEYWORDS = words(
 _NAME_OR_PROSE = re.compile(r"[\s-]*(?:#|(?:name|description|label):)")
 
 
-class Mention(Struct, frozen=True, gc=False):
+class TextMatch(Struct, frozen=True, gc=False):
     location: Location
     step: Step | None
     """None in a statement that is passed over, as `GRANT` is."""
@@ -46,10 +47,6 @@ class Mention(Struct, frozen=True, gc=False):
 
 def word_pattern(*names: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", re.IGNORECASE)
-
-
-def is_yaml(path: str) -> bool:
-    return path.lower().endswith((".yml", ".yaml"))
 
 
 def failure_of(step: Step) -> str:
@@ -105,21 +102,21 @@ class UnreadSearch:
         files = self._index.derived(_Files)
         return files.troubled.union(*map(files.naming, self._tables), (step.path for step in self._users))
 
-    def in_script(self, script: Script) -> Iterator[Mention]:
+    def in_script(self, script: Script) -> Iterator[TextMatch]:
         file = script.file
         if is_yaml(file.path):
             yield from self._in_yaml(file)
         elif not file.logged and self._lowered in file.sql.lower():
             yield from self._in_sql(script)
 
-    def _in_yaml(self, file: SourceFile) -> Iterator[Mention]:
+    def _in_yaml(self, file: SourceFile) -> Iterator[TextMatch]:
         """In dbt's metrics, the arguments of tests, and the like. An entry's own name is read, and prose is no use."""
         for match in self._word.finditer(file.text) if self._names_a_table(file.text.lower()) else ():
             line = file.lines.line_text(file.lines.line_at(match.start()))
             if (file.path, match.start()) not in self._known and not _NAME_OR_PROSE.match(line):
-                yield Mention(Location(file.path, *match.span()), None)
+                yield TextMatch(Location(file.path, *match.span()), None)
 
-    def _in_sql(self, script: Script) -> Iterator[Mention]:
+    def _in_sql(self, script: Script) -> Iterator[TextMatch]:
         file = script.file
         for placed, steps in zip(file.chunks, script.steps, strict=True):
             text = file.sql[placed.start : placed.end].lower()
@@ -131,7 +128,7 @@ class UnreadSearch:
     def _names_a_table(self, lowered: str) -> bool:
         return any(table in lowered for table in self._tables) and bool(self._table.search(lowered))
 
-    def _in_chunk(self, script: Script, placed: PlacedChunk, is_near: bool) -> Iterator[Mention]:
+    def _in_chunk(self, script: Script, placed: PlacedChunk, is_near: bool) -> Iterator[TextMatch]:
         file = script.file
         tokens = tokens_of_code(script, placed.start, placed.end)
         token: Token | None = None
@@ -142,7 +139,7 @@ class UnreadSearch:
             if (mention.step and failure_of(mention.step)) or self._may_be_the_name(file.sql, placed, token):
                 yield mention
 
-    def _unbound_words(self, script: Script, placed: PlacedChunk, is_near: bool) -> Iterator[tuple[int, Mention]]:
+    def _unbound_words(self, script: Script, placed: PlacedChunk, is_near: bool) -> Iterator[tuple[int, TextMatch]]:
         """Each with its offset in the file's SQL."""
         file = script.file
         variables = {placed.start + name.end for name in declared_names(placed.chunk.blocks)}
@@ -153,7 +150,7 @@ class UnreadSearch:
             steps, offset = list(steps_at(script, match.start(), match.start())), match.start() - placed.start
             has_failed = bool(steps and failure_of(steps[0]))
             if has_failed or (is_near and not any(self._is_bound(step, offset) for step in steps)):
-                yield match.start(), Mention(location, steps[0] if steps else None)
+                yield match.start(), TextMatch(location, steps[0] if steps else None)
 
     def _is_bound(self, step: Step, offset: int) -> bool:
         index, trace = self._index, trace_of(self._index, step)

@@ -7,14 +7,14 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
 from headwater.impact.diff.pairing import Pairing
-from headwater.impact.results import Consequence, Dependent, Sliced
+from headwater.impact.results import Consequence, ImpactedItem, Sliced
 from headwater.impact.statements import excerpt, owner_of, start_of, table_spans
-from headwater.impact.text_search import UNREAD_CODES, Mention, UnreadSearch, failure_of, word_pattern
+from headwater.impact.text_search import UNREAD_CODES, TextMatch, UnreadSearch, failure_of, word_pattern
 from headwater.index import layout
 from headwater.index.index import Index
 from headwater.index.lookup import EXTERNAL_PREFIX
 from headwater.index.scripts import Script, Step
-from headwater.lineage.graph import Graph, Node, graph_of
+from headwater.lineage.graph import LineageGraph, Node, graph_of
 from headwater.model.edges import STAR, Certainty
 from headwater.model.files import Location, SourceFile
 from headwater.model.names import PLACEHOLDER, is_placeholder
@@ -25,15 +25,15 @@ _STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
 
 
 def blind_spots(
-    graph: Graph, subject: Node, carriers: Iterable[Node], known: Iterable[Dependent]
-) -> Sliced[list[Dependent]]:
+    graph: LineageGraph, subject: Node, carriers: Iterable[Node], known: Iterable[ImpactedItem]
+) -> Sliced[list[ImpactedItem]]:
     """`carriers` are the columns that `*` makes of the subject, and `known` the dependents that have been found."""
     return _blind_spots(_Search(graph, subject, graph, subject), {each.relation for each in carriers}, (), known)
 
 
 def blind_spots_left(
-    pairing: Pairing, lost: Node, carriers: Iterable[Node], known: Iterable[Dependent]
-) -> Sliced[list[Dependent]]:
+    pairing: Pairing, lost: Node, carriers: Iterable[Node], known: Iterable[ImpactedItem]
+) -> Sliced[list[ImpactedItem]]:
     """Those that the second state has for a node of the first."""
     before, relations = pairing.before, {each.relation for each in (lost, *carriers)}
     search = _Search(pairing.after, Node(pairing.later(lost.relation), lost.column), before, lost)
@@ -42,13 +42,13 @@ def blind_spots_left(
 
 
 def _blind_spots(
-    search: _Search, carriers: set[str], tables: Collection[str], known: Iterable[Dependent]
-) -> Sliced[list[Dependent]]:
+    search: _Search, carriers: set[str], tables: Collection[str], known: Iterable[ImpactedItem]
+) -> Sliced[list[ImpactedItem]]:
     subject, index = search.subject, search.graph.index
     starts = {(each.location.path, each.location.start) for each in known if each.location}
     owners = {subject.relation, *carriers}
     unread = UnreadSearch(index, search.name, owners, starts, is_column=bool(subject.column), tables=tables)
-    found: list[Dependent] = []
+    found: list[ImpactedItem] = []
     for path in sorted(unread.paths()):
         if script := index.script(path):
             found += search.unread_file(script.file)
@@ -66,7 +66,7 @@ def _placeholder_tables(index: Index) -> list[str]:
 
 
 class _Search:
-    def __init__(self, graph: Graph, subject: Node, source: Graph, named: Node) -> None:
+    def __init__(self, graph: LineageGraph, subject: Node, source: LineageGraph, named: Node) -> None:
         """The subject's names are those of a node in `source`, which may be an earlier state."""
         self.graph = graph
         self.subject = subject
@@ -76,7 +76,7 @@ class _Search:
         self.name = subject.field.rpartition(".")[2] or self._column or self._table
         self._word = word_pattern(self.name)
 
-    def unread_file(self, file: SourceFile) -> Iterator[Dependent]:
+    def unread_file(self, file: SourceFile) -> Iterator[ImpactedItem]:
         """A template that could not be rendered has no statements."""
         problem = next((each for each in file.problems if each.code in UNREAD_CODES), None)
         is_lost = problem and (problem.code is Code.UNREADABLE_FILE or not self._word.search(file.sql))
@@ -85,9 +85,9 @@ class _Search:
             location = Location(file.path, *(mention.span() if mention else (0, 0)))
             yield self._unknown(file.relative_path, f"not analysed: {problem.message}", location)
 
-    def unread_statements(self, script: Script, mentions: Iterable[Mention]) -> Iterator[Dependent]:
+    def unread_statements(self, script: Script, mentions: Iterable[TextMatch]) -> Iterator[ImpactedItem]:
         graph, file = self.graph, script.file
-        firsts: dict[object, Mention] = {}
+        firsts: dict[object, TextMatch] = {}
         for mention in chain(mentions, self._beside_stars(script)):
             firsts.setdefault(mention.step or file.lines.line_at(mention.location.start), mention)
         for mention in firsts.values():
@@ -98,7 +98,7 @@ class _Search:
                 detail = failure or f"not analysed: {excerpt(graph.index, mention.location)}"
                 yield self._unknown(name, detail, mention.location)
 
-    def placeholder_readers(self, relation: str) -> Iterator[Dependent]:
+    def placeholder_readers(self, relation: str) -> Iterator[ImpactedItem]:
         graph = self.graph
         info = graph.relations.get(relation)
         if relation == self.subject.relation or info.kind is not Kind.EXTERNAL or not self._may_be(info.name):
@@ -126,18 +126,18 @@ class _Search:
         is_alike = table.startswith(pieces[0]) and table.endswith(pieces[-1]) and all(each in table for each in pieces)
         return bool(PLACEHOLDER.search(name)) and is_alike and (len(pieces) > 1 or pieces[0] == table)
 
-    def _beside_stars(self, script: Script) -> Iterator[Mention]:
+    def _beside_stars(self, script: Script) -> Iterator[TextMatch]:
         index = self.graph.index
         for step in script.offsets:
             start, end = step.statement.start, step.statement.end
             may_have_failed = step.statement.problems or step.statement.is_partial
             if may_have_failed and failure_of(step) and (match := self._beside_star(index.sql(step, (start, end)))):
-                yield Mention(index.locate(step, (start + match.start(), start + match.end())), step)
+                yield TextMatch(index.locate(step, (start + match.start(), start + match.end())), step)
 
     def _beside_star(self, sql: str) -> re.Match[str] | None:
         """A `*` beside the relation's name may pass a column on without naming it."""
         return word_pattern(self._table).search(sql) if _STAR.search(sql) else None
 
-    def _unknown(self, name: str, detail: str, location: Location) -> Dependent:
+    def _unknown(self, name: str, detail: str, location: Location) -> ImpactedItem:
         path = self._full_name, name
-        return Dependent(Consequence.UNKNOWN, name, detail, Certainty.ASSUMED, path, location)
+        return ImpactedItem(Consequence.UNKNOWN, name, detail, Certainty.ASSUMED, path, location)

@@ -15,7 +15,7 @@ from headwater.model.problems import Code, Problem, Severity
 from headwater.model.statements import Kind
 
 
-class Knot(Struct, frozen=True, gc=False):
+class CycleMember(Struct, frozen=True, gc=False):
     """How one statement is bound within a cycle."""
 
     members: frozenset[Step] = frozenset()
@@ -27,12 +27,12 @@ class Knot(Struct, frozen=True, gc=False):
     problem: Problem | None = None
 
 
-NO_KNOT = Knot()
+NO_KNOT = CycleMember()
 
 
 def untie(
     steps: Sequence[Step], links: Mapping[Step, Links], contexts: Mapping[Step, Context]
-) -> Iterator[tuple[Step, Knot]]:
+) -> Iterator[tuple[Step, CycleMember]]:
     """The members of a component, in an order in which they can be bound."""
     members = frozenset(steps)
     makers = {links[step].created: step for step in steps}
@@ -48,7 +48,7 @@ def untie(
         unready = frozenset(links[step].created for step in group)
         errors = dict(_errors(group, links, contexts))
         for step in group:
-            yield step, Knot(members, unready, given_up[step], errors.get(step))
+            yield step, CycleMember(members, unready, given_up[step], errors.get(step))
 
 
 def _given_up(links: Links, makers: Mapping[str, Step], *, only_overstated: bool) -> frozenset[str]:

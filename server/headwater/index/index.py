@@ -17,7 +17,7 @@ from headwater.base.suggest import one_edit_away
 from headwater.binder.bind import bind
 from headwater.index import layout
 from headwater.index.components import components
-from headwater.index.cycles import NO_KNOT, Knot, untie
+from headwater.index.cycles import NO_KNOT, CycleMember, untie
 from headwater.index.definitions import Timeline
 from headwater.index.links import Links, Shapes, environment_of, link
 from headwater.index.lookup import EXTERNAL_PREFIX
@@ -32,7 +32,7 @@ T = TypeVar("T")
 
 _EMPTY = Timeline()
 _FEW_STEPS = 100
-_MOST_NAMES_TO_TRACE = 50
+_MAX_NAMES_TO_TRACE = 50
 """When more names than this come or go at once, it is quicker to look at every file again."""
 
 
@@ -126,7 +126,7 @@ class Index(State):
         """The files whose diagnostics may differ since the last call, removed ones included."""
         paths, self._changed_paths = self._changed_paths, set()
         names, self._changed_names = self._changed_names, set()
-        if len(names) > _MOST_NAMES_TO_TRACE:
+        if len(names) > _MAX_NAMES_TO_TRACE:
             return paths | self._scripts.keys()
         near = (slot for name in names for slot in one_edit_away(name))
         return paths | {step.path for slot in near for step in self._lookers.get(slot)}
@@ -239,8 +239,8 @@ class Index(State):
             if not self._is_cycle(group):
                 self._refresh(first, NO_KNOT)
             else:
-                for step, knot in untie(group, self._links, self._contexts):
-                    self._refresh(step, knot)
+                for step, cycle_member in untie(group, self._links, self._contexts):
+                    self._refresh(step, cycle_member)
                 for step in group:
                     self._stale.pop(step, None)
             self._checked.update(group)
@@ -257,17 +257,17 @@ class Index(State):
         makers = self._registry.makers
         return [makers[relation] for relation in self._links[step].inputs() if relation in makers]
 
-    def _refresh(self, step: Step, knot: Knot) -> None:
+    def _refresh(self, step: Step, cycle_member: CycleMember) -> None:
         old = self._bound.get(step)
-        if step not in self._stale and old is not None and old.knot is knot:
+        if step not in self._stale and old is not None and old.cycle_member is cycle_member:
             return
         self._stale.pop(step, None)
         links, file = self._links[step], self._scripts[step.path].file
-        shapes = Shapes(self._shapes, file.dialect, knot.unready, knot.given_up)
+        shapes = Shapes(self._shapes, file.dialect, cycle_member.unready, cycle_member.given_up)
         environment = environment_of(links, self._contexts[step], file, shapes)
         binding = old.binding if old and old.environment == environment else bind(step.statement, environment)[0]
         names_unknown_table = any(relation.startswith(EXTERNAL_PREFIX) for relation in binding.relations)
-        self._set_bound(step, Bound(environment, binding, knot, names_unknown_table))
+        self._set_bound(step, Bound(environment, binding, cycle_member, names_unknown_table))
         if self._contexts[step].created is not None:
             self._set_shape(step, binding.shape if links.created else None)
 
@@ -296,9 +296,9 @@ class Index(State):
         old = self._bound.pop(step, None)
         if bound is not None:
             self._bound[step] = bound
-        if old is not None and old.knot.members and old.knot.members not in self._untied:
-            self._untied.add(old.knot.members)
-            others = old.knot.members - self._checked - {step}
+        if old is not None and old.cycle_member.members and old.cycle_member.members not in self._untied:
+            self._untied.add(old.cycle_member.members)
+            others = old.cycle_member.members - self._checked - {step}
             self._stale.update((member, None) for member in others if member in self._bound)
         self._users.move(step, old.binding.relations if old else (), bound.binding.relations if bound else ())
         self._writers.move(step, _written_by(old), _written_by(bound))

@@ -16,7 +16,7 @@ from headwater.index.lookup import Lookup, Match
 from headwater.index.registry import BARE_NAMES, Registry
 from headwater.index.scripts import Step
 from headwater.index.timeline import assignment_stem, slots_of
-from headwater.model.bindings import Environment, Relation, Resolution, result_set_key
+from headwater.model.bindings import Environment, RelationView, Resolution, result_set_key
 from headwater.model.files import SourceFile
 from headwater.model.names import Key, TableName
 from headwater.model.shapes import UNKNOWN_SHAPE, Shape
@@ -116,16 +116,16 @@ class Shapes:
             return Resolution(tuple([self._relation(each) for each in definitions]), match.doubt)
         if not match.external_id:
             return Resolution(())
-        return Resolution((Relation(match.external_id, match.external_name, Kind.EXTERNAL, UNKNOWN_SHAPE),))
+        return Resolution((RelationView(match.external_id, match.external_name, Kind.EXTERNAL, UNKNOWN_SHAPE),))
 
-    def _relation(self, definition: Definition) -> Relation:
+    def _relation(self, definition: Definition) -> RelationView:
         shape = UNKNOWN_SHAPE if definition.id in self._unready else self._shapes.get(definition.id, UNKNOWN_SHAPE)
         if definition.alterations:
             shape = _altered(shape, definition.alterations)
         dialect = definition.place.dialect
         is_foreign = dialect != self._dialect and rules_of(dialect).fold is not rules_of(self._dialect).fold
         ignores_case = is_foreign or definition.kind in (Kind.SEED, Kind.SOURCE)
-        return Relation(definition.id, definition.name, definition.kind, shape, ignores_case)
+        return RelationView(definition.id, definition.name, definition.kind, shape, ignores_case)
 
 
 def environment_of(links: Links, context: Context, file: SourceFile, shapes: Shapes) -> Environment:

@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 BARE_NAMES = "\0bare names"
 """The slot that changes with `Registry.bare_names`."""
-_MOST_NEAR = 5000
+_MAX_NEAR = 5000
 """Each half-typed name is asked about, so what is remembered of them needs an end."""
 
 
@@ -51,7 +51,7 @@ class Registry:
     def near(self, slot: str) -> list[str]:
         """The slots with definitions that are one slip of a finger away."""
         if slot not in self._near:
-            if len(self._near) >= _MOST_NEAR:
+            if len(self._near) >= _MAX_NEAR:
                 self._near.clear()
             self._near[slot] = sorted(self._named.keys() & one_edit_away(slot))
         return self._near[slot]

@@ -12,7 +12,7 @@ from headwater.index.definitions import Definition
 from headwater.index.index import Index
 from headwater.index.layout import query_name
 from headwater.index.scripts import Step
-from headwater.model.bindings import FILE_PREFIX, VARIABLE_PREFIX, Action, Environment, Relation, Write
+from headwater.model.bindings import FILE_PREFIX, VARIABLE_PREFIX, Action, Environment, RelationView, Write
 from headwater.model.edges import STAR, Certainty
 from headwater.model.files import Location
 from headwater.model.shapes import UNKNOWN_SHAPE, Shape, ShapeColumn
@@ -234,7 +234,7 @@ def is_variable(relation: str) -> bool:
     return relation.startswith(VARIABLE_PREFIX)
 
 
-def _relations_in(environment: Environment) -> Iterator[Relation]:
+def _relations_in(environment: Environment) -> Iterator[RelationView]:
     moved = [resolution for move in environment.moves for resolution in move]
     for resolution in (*environment.tables.values(), *environment.trigger_rows.values(), environment.subject, *moved):
         yield from resolution.relations if resolution else ()

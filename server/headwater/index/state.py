@@ -11,7 +11,7 @@ from headwater.base.source_map import Origin
 from headwater.binder.alterations import altered
 from headwater.binder.bind import bind
 from headwater.binder.trace import Trace
-from headwater.index.cycles import Knot
+from headwater.index.cycles import CycleMember
 from headwater.index.definitions import Context, Definition, Place
 from headwater.index.links import Links, Shapes, environment_of, link
 from headwater.index.lookup import Lookup
@@ -27,7 +27,7 @@ from headwater.model.statements import Statement
 class Bound(Struct, frozen=True, gc=False):
     environment: Environment
     binding: Binding
-    knot: Knot
+    cycle_member: CycleMember
     names_unknown_table: bool
 
 

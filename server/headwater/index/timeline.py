@@ -46,7 +46,7 @@ def run_timeline(name: str, scripts: Sequence[Script]) -> Timeline:
         scripts = layout.in_order(scripts)
         unordered = layout.unordered_changes(scripts)
     for script, slots in zip(scripts, unordered, strict=True):
-        _Walk(catalog, script, Place(script.file.path, name, script.file.dialect), slots).run()
+        _TimelineWalk(catalog, script, Place(script.file.path, name, script.file.dialect), slots).run()
     if timeline.loaded:
         _note_namesakes_read(timeline)
     if any(definition.is_dropped for definition in timeline.definitions.values()):
@@ -73,7 +73,7 @@ class _Deferred(NamedTuple):
     steps: dict[int, Step]
 
 
-class _Walk:
+class _TimelineWalk:
     """The walk through one file."""
 
     def __init__(self, catalog: Catalog, script: Script, place: Place, unordered: frozenset[str]) -> None:

@@ -10,14 +10,14 @@ from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import SqlOf, formulas, inherited_facts
 from headwater.lineage.cte_cards import Locate, card_source, cte_cards
-from headwater.lineage.graph import ROWS, Graph, Node, graph_of, node_of
+from headwater.lineage.graph import ROWS, LineageGraph, Node, graph_of, node_of
 from headwater.lineage.listing import Listing, fills, read_by
 from headwater.lineage.targets import ColumnTarget, target_at
-from headwater.model.cards import Card, CardColumn, CardSource, Focus, Match, Subject
+from headwater.model.cards import Card, CardColumn, CardSource, CardSubject, Focus, SearchResult
 from headwater.model.edges import Role
 
 _SMALL_WORKSPACE = 25
-_MOST_MATCHES = 50
+_MAX_MATCHES = 50
 
 
 class GraphView:
@@ -81,12 +81,12 @@ class GraphView:
 
         return Focus(max(self.ids, key=busyness))
 
-    def names(self) -> Iterator[Match]:
+    def names(self) -> Iterator[SearchResult]:
         relations = self._graph.relations
         for relation in self.ids:
             name = relations.get(relation).name
-            yield Match(relation, None, name)
-            yield from (Match(relation, each.id, f"{name}.{each.name}") for each in relations.columns(relation))
+            yield SearchResult(relation, None, name)
+            yield from (SearchResult(relation, each.id, f"{name}.{each.name}") for each in relations.columns(relation))
 
     def _column(self, node: Node, name: str, uses: dict[str, set[str]], locate: Locate, sql_of: SqlOf) -> CardColumn:
         place, formula = self._graph.location(node), "\n".join(formulas(self._graph, node, sql_of))
@@ -139,14 +139,14 @@ def graph_view(index: Index) -> GraphView:
     return index.derived(GraphView)
 
 
-def best_matches(names: Iterable[Match], text: str) -> list[Match]:
+def best_matches(names: Iterable[SearchResult], text: str) -> list[SearchResult]:
     """Whole names first, then relations before columns, then the shortest."""
     wanted = text.lower()
 
-    def rank(match: Match) -> tuple[bool, bool, int]:
+    def rank(match: SearchResult) -> tuple[bool, bool, int]:
         return not f".{match.label.lower()}".endswith(f".{wanted}"), match.column is not None, len(match.label)
 
-    return heapq.nsmallest(_MOST_MATCHES, (each for each in names if wanted in each.label.lower()), key=rank)
+    return heapq.nsmallest(_MAX_MATCHES, (each for each in names if wanted in each.label.lower()), key=rank)
 
 
 def focus_at(index: Index, path: str, offset: int) -> Focus | None:
@@ -160,17 +160,17 @@ def focus_at(index: Index, path: str, offset: int) -> Focus | None:
     return Focus(centres[step], _subject_at(index, path, offset))
 
 
-def _centre_of(graph: Graph, step: Step) -> str | None:
+def _centre_of(graph: LineageGraph, step: Step) -> str | None:
     bound = graph.index.bound(step)
     named = (*(write.relation for write in bound.binding.writes), *bound.binding.relations) if bound else ()
     return next((relation for relation in named if not is_variable(relation)), None)
 
 
-def _subject_at(index: Index, path: str, offset: int) -> Subject | None:
+def _subject_at(index: Index, path: str, offset: int) -> CardSubject | None:
     """The stored column at the cursor, or the one that a CTE's column there merely copies."""
     target = target_at(index, path, offset)
     if not isinstance(target, ColumnTarget):
         return None
     edges = graph_of(index).finish(edge for value in target.values for edge in value.edges)
     nodes = target.nodes or [node_of(edge) for edge in edges if edge.role is Role.IDENTITY]
-    return Subject(nodes[0].relation, nodes[0].column) if nodes else None
+    return CardSubject(nodes[0].relation, nodes[0].column) if nodes else None

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable
 
 from headwater.base.lines import Span
-from headwater.binder.columns import Column
+from headwater.binder.columns import Value
 from headwater.index.index import Index
 from headwater.index.scripts import Step
-from headwater.lineage.graph import Graph, Node, node_of
+from headwater.lineage.graph import LineageGraph, Node, node_of
 from headwater.model.bindings import Action
 from headwater.model.edges import Role
 
@@ -22,7 +22,7 @@ _LONGEST_COPY_CHAIN = 100
 """It bounds the time that a hover takes."""
 
 
-def declared_facts(graph: Graph, node: Node) -> tuple[str, str]:
+def declared_facts(graph: LineageGraph, node: Node) -> tuple[str, str]:
     """The type and the comment that the column's own relation gives it. Later statements win."""
     type_name = comment = ""
     for _, write, entry in graph.entries(node):
@@ -31,7 +31,7 @@ def declared_facts(graph: Graph, node: Node) -> tuple[str, str]:
     return type_name, comment
 
 
-def inherited_facts(graph: Graph, node: Node) -> tuple[str, str]:
+def inherited_facts(graph: LineageGraph, node: Node) -> tuple[str, str]:
     """The type and the comment, also where they are those of a column that this one only copies."""
     type_name = comment = ""
     seen: set[Node] = set()
@@ -46,7 +46,7 @@ def inherited_facts(graph: Graph, node: Node) -> tuple[str, str]:
     return type_name, comment
 
 
-def value_facts(graph: Graph, value: Column) -> tuple[str, str]:
+def value_facts(graph: LineageGraph, value: Value) -> tuple[str, str]:
     """The type and the comment of a value of a statement."""
     origin = value
     while origin.is_copy and not origin.type:
@@ -57,7 +57,7 @@ def value_facts(graph: Graph, value: Column) -> tuple[str, str]:
     return inherited_facts(graph, node_of(edges[0]))
 
 
-def copied_from(graph: Graph, node: Node) -> Node | None:
+def copied_from(graph: LineageGraph, node: Node) -> Node | None:
     """The one column that a column's definition copies, by a query or by `LIKE`."""
     maker = graph.relations.get(node.relation).maker
     for _, _, entry in graph.entries(Node(node.relation, node.column)):
@@ -67,7 +67,7 @@ def copied_from(graph: Graph, node: Node) -> Node | None:
     return hops[0].source if len(hops) == 1 and hops[0].role is Role.IDENTITY else None
 
 
-def formulas(graph: Graph, node: Node, sql_of: SqlOf | None = None) -> list[str]:
+def formulas(graph: LineageGraph, node: Node, sql_of: SqlOf | None = None) -> list[str]:
     """The expressions that give a column its value, one for each statement that does more than copy."""
     spans = [(step, entry.formula) for step, _, entry in graph.entries(node) if entry.formula]
     return list(dict.fromkeys(flattened((sql_of or graph.index.sql)(step, span)) for step, span in spans))

@@ -8,12 +8,11 @@ from collections.abc import Callable, Iterable
 from msgspec import structs
 
 from headwater.base.lines import Span
-from headwater.binder.columns import NOTHING
-from headwater.binder.columns import Column as Value
+from headwater.binder.columns import NOTHING, Value
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import SqlOf, flattened
-from headwater.lineage.graph import ROWS, Graph
-from headwater.lineage.inputs import identity, ingredients
+from headwater.lineage.graph import ROWS, LineageGraph
+from headwater.lineage.inputs import identity, inputs_of
 from headwater.model.cards import Card, CardColumn, CardSource
 from headwater.model.edges import Certainty, Role, compose
 from headwater.model.files import Location
@@ -29,7 +28,7 @@ def card_source(relation: str, column: str, role: Role, certainty: Certainty) ->
     return CardSource(relation, column, *_LABELS[role], certainty.label)
 
 
-def cte_cards(graph: Graph, card: Card, locate: Locate, sql_of: SqlOf) -> list[Card]:
+def cte_cards(graph: LineageGraph, card: Card, locate: Locate, sql_of: SqlOf) -> list[Card]:
     """What `Card.steps` holds."""
     steps = dict.fromkeys(step for step, _ in graph.relations.writes(card.id))
     # Tracing binds a statement again, so it is spared where there can be no CTE.
@@ -39,7 +38,7 @@ def cte_cards(graph: Graph, card: Card, locate: Locate, sql_of: SqlOf) -> list[C
     found: dict[str, set[CardSource]] = {}
     inputs: set[str] = set()
     for number, step in enumerate(steps):
-        statement = _Statement(graph, step, f"{card.id}/{number}", locate, sql_of)
+        statement = _StatementCards(graph, step, f"{card.id}/{number}", locate, sql_of)
         cards += statement.cards()
         for delivery in statement.trace.deliveries:
             if delivery.relation == card.id:
@@ -51,8 +50,8 @@ def cte_cards(graph: Graph, card: Card, locate: Locate, sql_of: SqlOf) -> list[C
     return [*cards, structs.replace(card, columns=columns, rows=sorted(found.get(ROWS, ())), inputs=sorted(inputs))]
 
 
-class _Statement:
-    def __init__(self, graph: Graph, step: Step, prefix: str, locate: Locate, sql_of: SqlOf) -> None:
+class _StatementCards:
+    def __init__(self, graph: LineageGraph, step: Step, prefix: str, locate: Locate, sql_of: SqlOf) -> None:
         self._graph, self._step, self._locate, self._sql_of = graph, step, locate, sql_of
         self.trace = graph.index.trace(step)
         taken: set[str] = set()
@@ -91,7 +90,7 @@ class _Statement:
             return owner is not None and not (column is value and owner == own)
 
         found: set[CardSource] = set()
-        for part in ingredients(value, is_step):
+        for part in inputs_of(value, is_step):
             if part.is_step:
                 card, line = self._owners[identity(part.column)]
                 inputs.add(card)

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from headwater.binder.columns import Column as Value
+from headwater.binder.columns import Value
 from headwater.binder.trace import Trace
 from headwater.index.scripts import Step
 from headwater.lineage.graph import ROWS, Hop, Node, node_of
-from headwater.lineage.inputs import Ingredient, identity, ingredients
+from headwater.lineage.inputs import ValueInput, identity, inputs_of
 from headwater.lineage.listing import Listing, via
 from headwater.model.bindings import Action
 from headwater.model.edges import compose
-from headwater.model.lineage import Column, Relation, Source
+from headwater.model.lineage import ReportedColumn, ReportedRelation, Source
 
 _CALL = re.compile(r"'[^']*'|([^\W\d][\w.]*)\s*\(")
 _NO_FUNCTIONS = frozenset(
@@ -24,8 +24,8 @@ _NO_FUNCTIONS = frozenset(
 )
 
 
-def with_steps(listing: Listing) -> list[Relation]:
-    relations: list[Relation] = []
+def with_steps(listing: Listing) -> list[ReportedRelation]:
+    relations: list[ReportedRelation] = []
     for relation_id in listing.ids:
         relation, graph = listing.relation(relation_id), listing.graph
         own_path = definition.place.path if (definition := graph.relations.get(relation_id).definition) else ""
@@ -33,7 +33,7 @@ def with_steps(listing: Listing) -> list[Relation]:
         found: dict[str, set[Source]] = {}
         for step, action in {step: write.action for step, write in graph.relations.writes(relation_id)}.items():
             trace = graph.index.trace(step)
-            statement = _Statement(listing, step, action, trace, relation.key, taken)
+            statement = _StatementSteps(listing, step, action, trace, relation.key, taken)
             relations += statement.relations()
             for delivery in trace.deliveries:
                 if delivery.relation == relation_id:
@@ -45,7 +45,7 @@ def with_steps(listing: Listing) -> list[Relation]:
     return relations
 
 
-class _Statement:
+class _StatementSteps:
     """The steps of one statement. A step is named after the relation that the statement writes: `sales/recent`."""
 
     def __init__(
@@ -63,12 +63,12 @@ class _Statement:
                 if not column.stored:
                     self._owners.setdefault(identity(column), name)
 
-    def relations(self) -> Iterator[Relation]:
+    def relations(self) -> Iterator[ReportedRelation]:
         path = self._step.path
         for name, inner in zip(self._names, self._trace.steps, strict=True):
-            columns = [Column(each.name, sorted(self.sources(each, path))) for each in inner.table.columns]
+            columns = [ReportedColumn(each.name, sorted(self.sources(each, path))) for each in inner.table.columns]
             rows = sorted(self.sources(inner.table.rows, path))
-            yield Relation(
+            yield ReportedRelation(
                 name, "cte" if inner.is_cte else "subquery", self._listing.file_name(path), columns, rows, []
             )
 
@@ -80,19 +80,19 @@ class _Statement:
             return column is not value and (is_owned or id(column) in self._rows)
 
         found: set[Source] = set()
-        for part in ingredients(value, is_step, self._functions):
+        for part in inputs_of(value, is_step, self._functions):
             if not part.is_step:
                 found.update(self._stored_sources(part, own_path))
             elif id(part.column) not in self._rows:
                 found.add(self._step_source(part))
         return found
 
-    def _step_source(self, part: Ingredient) -> Source:
+    def _step_source(self, part: ValueInput) -> Source:
         owner, role = self._owners[identity(part.column)], part.role
         facts = role.type, role.subtype, part.doubt.label, self._action.value
         return Source(owner, part.column.name, *facts, via=via(part.doubt), functions=part.functions)
 
-    def _stored_sources(self, part: Ingredient, own_path: str) -> Iterator[Source]:
+    def _stored_sources(self, part: ValueInput, own_path: str) -> Iterator[Source]:
         for edge in self._listing.graph.finish(part.column.edges):
             role, certainty = compose(part.role, edge.role), max(edge.certainty, part.doubt)
             hop = Hop(node_of(edge), Node(""), role, certainty, self._step, self._action)

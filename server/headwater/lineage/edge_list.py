@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from headwater.model.lineage import Column, Detail, Input, Read, Relation, Source
+from headwater.model.lineage import Detail, Input, Read, ReportedColumn, ReportedRelation, Source
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -61,24 +61,24 @@ class Edge:
 class Labels:
     """What to call each relation: its name, or its id where another has the very same name."""
 
-    def __init__(self, relations: Sequence[Relation]) -> None:
+    def __init__(self, relations: Sequence[ReportedRelation]) -> None:
         counts = Counter(relation.name for relation in relations)
         self._by_key = {each.key: each.name if counts[each.name] == 1 else each.key for each in relations}
 
-    def of(self, relation: Relation) -> str:
+    def of(self, relation: ReportedRelation) -> str:
         return self._by_key[relation.key]
 
     def behind(self, edge: Source | Input | Read) -> str:
         return self._by_key.get(edge.relation_id or edge.relation, edge.relation)
 
 
-def edge_list(relations: Sequence[Relation], detail: str, labels: Labels | None = None) -> list[Edge]:
+def edge_list(relations: Sequence[ReportedRelation], detail: str, labels: Labels | None = None) -> list[Edge]:
     """In the order of the relations, and of their columns. `labels` are those of a whole that these are a part of."""
     labels = labels or Labels(relations)
     return [edge for relation in relations for edge in edges_into(relation, detail, labels)]
 
 
-def edges_into(relation: Relation, detail: str, labels: Labels) -> Iterator[Edge]:
+def edges_into(relation: ReportedRelation, detail: str, labels: Labels) -> Iterator[Edge]:
     target, own_file = labels.of(relation), relation.file or ""
     parts = [(column.name, field, sources) for column in relation.columns for field, sources in parts_of(column)]
     covered = {labels.behind(read) for read in relation.reads if detail == Detail.STEPS}
@@ -96,7 +96,7 @@ def edges_into(relation: Relation, detail: str, labels: Labels) -> Iterator[Edge
             yield Edge(source, "", "", target, "", "", *facts, (), whole.count, whole.last_seen)
 
 
-def parts_of(column: Column) -> list[tuple[str, list[Source]]]:
+def parts_of(column: ReportedColumn) -> list[tuple[str, list[Source]]]:
     """The sources of each known field, after those of the column that belong to none."""
     if not column.fields:
         return [("", column.sources)]

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from headwater.index.components import components
-from headwater.lineage.graph import ROWS, Graph, Hop, Node
+from headwater.lineage.graph import ROWS, Hop, LineageGraph, Node
 from headwater.lineage.listing import Listing, columnless_hops
 from headwater.model.edges import Certainty, Role, compose
-from headwater.model.lineage import Relation
+from headwater.model.lineage import ReportedRelation
 
 Origins = dict[tuple[Node, Role], Certainty]
 """The base columns of a node, and for rows the rows of base tables. Of several paths in one role, the surest counts."""
@@ -16,7 +16,7 @@ Origins = dict[tuple[Node, Role], Certainty]
 
 def flattened(
     listing: Listing, ends_at: Collection[str] = (), starts_at: Collection[tuple[str, str]] = ()
-) -> list[Relation]:
+) -> list[ReportedRelation]:
     """The relations that no other reads, with edges to base columns, and then the base relations.
 
     `ends_at` gives the keys of the relations to take as final instead. `starts_at` gives columns, as the key of a
@@ -30,7 +30,7 @@ def flattened(
         for column, name in [(ROWS, ROWS), *((each.id, each.name) for each in graph.relations.columns(relation))]
         if (listing.key(relation), name) in starts_at
     }
-    ends = Ends(graph, bases)
+    ends = BaseColumns(graph, bases)
     final = {relation for relation in listing.ids if listing.key(relation) in ends_at} or _unread(listing)
     reached = {hop.source.relation for relation in final for node in _nodes(graph, relation) for hop in ends.hops(node)}
     return [
@@ -48,10 +48,10 @@ def _unread(listing: Listing) -> set[str]:
     return {member for group in groups if read.isdisjoint(group) for member in group}
 
 
-class Ends:
+class BaseColumns:
     """Finds the base columns of nodes. Each node is worked out once, so paths are never enumerated."""
 
-    def __init__(self, graph: Graph, bases: Collection[Node] = ()) -> None:
+    def __init__(self, graph: LineageGraph, bases: Collection[Node] = ()) -> None:
         self._graph = graph
         self._bases = bases
         self._origins: dict[Node, Origins] = {}
@@ -119,14 +119,14 @@ class Ends:
         return found
 
 
-def _nodes(graph: Graph, relation: str) -> list[Node]:
+def _nodes(graph: LineageGraph, relation: str) -> list[Node]:
     return [Node(relation), *(Node(relation, column.id) for column in graph.relations.columns(relation))]
 
 
-def _hops_into(graph: Graph, relation: str) -> list[Hop]:
+def _hops_into(graph: LineageGraph, relation: str) -> list[Hop]:
     hops = [hop for node in _nodes(graph, relation) for hop in graph.sources(node)]
     return hops + columnless_hops(graph, relation, hops)
 
 
-def _inputs_of(graph: Graph, relation: str) -> set[str]:
+def _inputs_of(graph: LineageGraph, relation: str) -> set[str]:
     return {hop.source.relation for hop in _hops_into(graph, relation)} - {relation}

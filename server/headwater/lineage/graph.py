@@ -42,7 +42,7 @@ class Hop(Struct, frozen=True, gc=False):
     action: Action
 
 
-class Graph:
+class LineageGraph:
     def __init__(self, index: Index) -> None:
         self.index = index
         self.relations = Relations(index)
@@ -182,7 +182,7 @@ class Graph:
         """The whole column, once too many of its fields were met. A struct that holds itself has no end of them."""
         whole = Node(node.relation, node.column)
         met = self._fields_met.setdefault(whole, set())
-        if len(met) < _MOST_FIELDS:
+        if len(met) < _MAX_FIELDS:
             met.add(node.field)
         return node if node.field in met else whole
 
@@ -203,14 +203,14 @@ class Graph:
 
 
 _LONGEST_FIELD_PATH = 1000
-_MOST_FIELDS = 500
+_MAX_FIELDS = 500
 _DEEPEST_FIELD = 8
 """A deeper field is traced as the struct that holds it, since each union of two fields doubles the paths."""
 
 
-def graph_of(index: Index) -> Graph:
+def graph_of(index: Index) -> LineageGraph:
     """The graph of an index as it is now. It is shared, and so is what it has worked out, until the index changes."""
-    return index.derived(Graph)
+    return index.derived(LineageGraph)
 
 
 def node_of(edge: Edge) -> Node:

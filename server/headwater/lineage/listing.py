@@ -12,10 +12,10 @@ from headwater.index.definitions import ROUTINE_KINDS
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import declared_facts
-from headwater.lineage.graph import Graph, Hop, Node
+from headwater.lineage.graph import Hop, LineageGraph, Node
 from headwater.model.bindings import Action, Write
 from headwater.model.edges import Certainty, Role
-from headwater.model.lineage import PASSTHROUGH, Column, Field, Input, Read, Relation, Source
+from headwater.model.lineage import PASSTHROUGH, Field, Input, Read, ReportedColumn, ReportedRelation, Source
 from headwater.model.shapes import ShapeColumn
 from headwater.model.statements import Kind
 
@@ -27,7 +27,7 @@ _DESCRIBING = (Action.COMMENT, Action.ALTER, Action.CREATE)
 
 
 class Listing:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: LineageGraph) -> None:
         self.graph = graph
         self._index = graph.index
         self._routine_steps: dict[str, list[Step]] = {}
@@ -39,7 +39,7 @@ class Listing:
         """Those that last, and those that any of them was loaded from."""
         self._labels = self._unique_labels()
 
-    def relation(self, relation: str, hops_into: Callable[[Node], list[Hop]] | None = None) -> Relation:
+    def relation(self, relation: str, hops_into: Callable[[Node], list[Hop]] | None = None) -> ReportedRelation:
         """`hops_into` gives the sources of each column, and of the rows. By default they are one hop away."""
         graph, info = self.graph, self.graph.relations.get(relation)
         hops_into = hops_into or graph.sources
@@ -55,8 +55,10 @@ class Listing:
                 Field(path, self._sources(hops_into(Node(relation, column.id, path)), own_path))
                 for path in (_innermost_fields(column) if hops else ())
             )
-            columns.append(Column(column.name, self._sources(hops, own_path), *declared_facts(graph, node), fields))
-        return Relation(
+            columns.append(
+                ReportedColumn(column.name, self._sources(hops, own_path), *declared_facts(graph, node), fields)
+            )
+        return ReportedRelation(
             info.name,
             info.kind.value,
             self.file_name(own_path) or None,
@@ -187,7 +189,7 @@ def _innermost_fields(column: ShapeColumn) -> Iterator[str]:
         yield from [f"{field.id}.{path}" for path in _innermost_fields(field)] or [field.id]
 
 
-def columnless_hops(graph: Graph, relation: str, hops: Iterable[Hop]) -> list[Hop]:
+def columnless_hops(graph: LineageGraph, relation: str, hops: Iterable[Hop]) -> list[Hop]:
     """From rows to rows, for each relation that one reads, and that none of its `hops` comes from."""
     seen = {relation, *(hop.source.relation for hop in hops)}
     return [
@@ -199,7 +201,7 @@ def columnless_hops(graph: Graph, relation: str, hops: Iterable[Hop]) -> list[Ho
     ]
 
 
-def read_by(graph: Graph, step: Step) -> list[str]:
+def read_by(graph: LineageGraph, step: Step) -> list[str]:
     bound = graph.index.bound(step)
     written = {write.relation for write in graph.relations.writes_of(step)}
     named = bound.binding.relations if bound else ()

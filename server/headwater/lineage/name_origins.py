@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from headwater.base.lines import Span
-from headwater.binder.columns import NOTHING, Column
+from headwater.binder.columns import NOTHING, Value
 from headwater.binder.trace import TableUse, Use
 from headwater.lineage.graph import Node, node_of
 
@@ -11,14 +11,14 @@ Symbol = Node | Span
 """A node without a column is a relation."""
 
 
-def namer_of(column: Column) -> Column:
+def namer_of(column: Value) -> Value:
     """The value that gives a column its name, looking through `*` and the first branch of a set operation."""
     while not column.stored and not column.span and (inner := _namesake(column)):
         column = inner
     return column
 
 
-def symbols_of(column: Column) -> list[Symbol]:
+def symbols_of(column: Value) -> list[Symbol]:
     """Empty where the database makes the name up."""
     namer = namer_of(column)
     if namer.stored:
@@ -39,7 +39,7 @@ def table_symbols(use: TableUse) -> list[Symbol]:
     return [own] if own else [Node(relation) for relation in source.relations]
 
 
-def _namesake(column: Column) -> Column | None:
+def _namesake(column: Value) -> Value | None:
     todo, name = [inner for inner, _ in reversed(column.inputs)], column.name.lower()
     seen: set[int] = set()
     while todo:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from headwater.base.errors import InputError, ambiguous, unknown
 from headwater.lineage.edge_list import fields_overlap, parts_of
 from headwater.lineage.user_names import fitting, unquoted
-from headwater.model.lineage import Column, Detail, Lineage, Relation, Source
+from headwater.model.lineage import Detail, Lineage, ReportedColumn, ReportedRelation, Source
 
 if TYPE_CHECKING:
     from headwater.index.index import Index
@@ -24,15 +24,17 @@ def source_key(source: Source) -> ColumnKey:
     return source.relation_id or source.relation, source.column
 
 
-def columns_by_key(lineage: Lineage) -> dict[ColumnKey, tuple[Relation, Column]]:
+def columns_by_key(lineage: Lineage) -> dict[ColumnKey, tuple[ReportedRelation, ReportedColumn]]:
     return {(r.key, column.name): (r, column) for r in lineage.relations for column in r.columns}
 
 
 class Names:
-    def __init__(self, relations: Sequence[Relation], *, with_relations: bool, with_columns: bool = True) -> None:
+    def __init__(
+        self, relations: Sequence[ReportedRelation], *, with_relations: bool, with_columns: bool = True
+    ) -> None:
         self._what = " or ".join(["column"] * with_columns + ["relation"] * with_relations)
-        self._meanings: defaultdict[str, list[tuple[Relation, Column | None]]] = defaultdict(list)
-        self._by_id: dict[str, tuple[Relation, Column | None]] = {}
+        self._meanings: defaultdict[str, list[tuple[ReportedRelation, ReportedColumn | None]]] = defaultdict(list)
+        self._by_id: dict[str, tuple[ReportedRelation, ReportedColumn | None]] = {}
         self._first_columns = {each.name: f"{each.name}.{each.columns[0].name}" for each in relations if each.columns}
         for relation in relations:
             for column in [*[None] * with_relations, *relation.columns * with_columns]:
@@ -41,7 +43,7 @@ class Names:
                 if "@" in relation.id:
                     self._by_id[relation.id + ending] = relation, column
 
-    def find(self, name: str) -> list[tuple[Relation, Column | None]]:
+    def find(self, name: str) -> list[tuple[ReportedRelation, ReportedColumn | None]]:
         """Several where a relation is defined more than once."""
         if name in self._by_id:
             return [self._by_id[name]]
@@ -105,14 +107,14 @@ def _followed(lineage: Lineage, roots: list[ColumnKey]) -> dict[ColumnKey, set[s
     return followed
 
 
-def _sources_of(column: Column, fields: set[str]) -> list[Source]:
+def _sources_of(column: ReportedColumn, fields: set[str]) -> list[Source]:
     if "" in fields:
         return column.sources
     parts = (sources for path, sources in parts_of(column) if any(fields_overlap(path, each) for each in fields))
     return sorted({source for sources in parts for source in sources})
 
 
-def _kept(relation: Relation, followed: dict[ColumnKey, set[str]]) -> list[Column]:
+def _kept(relation: ReportedRelation, followed: dict[ColumnKey, set[str]]) -> list[ReportedColumn]:
     return [
         replace(column, sources=_sources_of(column, fields), fields=())
         for column in relation.columns

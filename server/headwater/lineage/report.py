@@ -12,7 +12,7 @@ from headwater.lineage.flattening import flattened
 from headwater.lineage.graph import graph_of
 from headwater.lineage.listing import Listing
 from headwater.model.files import Location, SourceFile
-from headwater.model.lineage import FORMAT_VERSION, Detail, Lineage, PlacedDiagnostic, Relation, Summary
+from headwater.model.lineage import FORMAT_VERSION, Detail, Lineage, PlacedDiagnostic, ReportedRelation, Summary
 from headwater.model.problems import Code
 
 __all__ = ["Detail", "Lineage", "lineage", "place_of", "placed", "placed_diagnostics", "relations_at", "summary"]
@@ -23,7 +23,7 @@ def lineage(index: Index, detail: Detail = Detail.RELATIONS, severity: Mapping[s
     return Lineage(FORMAT_VERSION, detail.value, summary(index), relations, list(placed_diagnostics(index, severity)))
 
 
-def relations_at(listing: Listing, detail: Detail) -> list[Relation]:
+def relations_at(listing: Listing, detail: Detail) -> list[ReportedRelation]:
     if detail is Detail.STEPS:
         return with_steps(listing)
     if detail is Detail.FLAT:

@@ -6,27 +6,27 @@ from collections.abc import Iterable
 
 from msgspec import Struct, field
 
-from headwater.lineage.graph import Graph, Node
+from headwater.lineage.graph import LineageGraph, Node
 from headwater.model.edges import Certainty, Role
 
-_MOST_COUNTED = 400
+_MAX_COUNTED = 400
 """How many columns are visited to count what is cut. It bounds the time that a hover takes."""
 
 Link = tuple[Node, Role, Certainty]
 
 
-class Branch(Struct, eq=False):
+class SourceBranch(Struct, eq=False):
     node: Node
     certainty: Certainty
     """Of the edge from its parent."""
-    children: list[Branch] = field(default_factory=list)
+    children: list[SourceBranch] = field(default_factory=list)
     is_base: bool = False
     is_repeated: bool = False
     """Whether its sources are shown elsewhere in the tree."""
 
 
 class SourceTree(Struct, eq=False):
-    branches: list[Branch]
+    branches: list[SourceBranch]
     indirect: list[Link]
     """The columns that only pick a value, anywhere in the tree."""
     nodes: list[Node]
@@ -38,7 +38,7 @@ class SourceTree(Struct, eq=False):
     """The base columns among them."""
 
 
-def source_tree(graph: Graph, first: Iterable[Link], most: int) -> SourceTree:
+def source_tree(graph: LineageGraph, first: Iterable[Link], most: int) -> SourceTree:
     """The tree grows level by level, so that what is cut is what lies farthest."""
     tree = SourceTree([], [], [])
     shown: set[Node] = set()
@@ -57,7 +57,9 @@ def source_tree(graph: Graph, first: Iterable[Link], most: int) -> SourceTree:
                 continue
             room -= 1
             own = links_into(graph, node)
-            siblings.append(branch := Branch(node, certainty, is_base=not any(role.is_direct for _, role, _ in own)))
+            siblings.append(
+                branch := SourceBranch(node, certainty, is_base=not any(role.is_direct for _, role, _ in own))
+            )
             if node in shown:
                 branch.is_repeated = not branch.is_base
             else:
@@ -68,13 +70,13 @@ def source_tree(graph: Graph, first: Iterable[Link], most: int) -> SourceTree:
     return tree
 
 
-def links_into(graph: Graph, node: Node) -> list[Link]:
+def links_into(graph: LineageGraph, node: Node) -> list[Link]:
     return [(hop.source, hop.role, hop.certainty) for hop in graph.sources(node)]
 
 
-def _count_the_rest(graph: Graph, tree: SourceTree, todo: list[Node], seen: set[Node]) -> None:
+def _count_the_rest(graph: LineageGraph, tree: SourceTree, todo: list[Node], seen: set[Node]) -> None:
     # Depth first, so that base columns are reached even if the count has to stop.
-    while todo and tree.cut < _MOST_COUNTED:
+    while todo and tree.cut < _MAX_COUNTED:
         node = todo.pop()
         if node not in seen:
             seen.add(node)

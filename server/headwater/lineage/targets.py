@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from msgspec import Struct
 
 from headwater.base.lines import Span
-from headwater.binder.columns import NOTHING, Column
+from headwater.binder.columns import NOTHING, Value
 from headwater.binder.scopes import Range
 from headwater.binder.trace import StarUse, Trace, Use
 from headwater.index.index import Index
@@ -33,12 +33,12 @@ class ColumnTarget(Target, eq=False):
     """The name of a column. A select item with no alias both uses one column and defines another."""
 
     uses: list[Use]
-    defined: Column | None
+    defined: Value | None
     nodes: list[Node]
     """The stored columns that it is. Empty for a column of a CTE or a subquery."""
 
     @property
-    def values(self) -> list[Column]:
+    def values(self) -> list[Value]:
         """What the name stands for in its statement. Empty in a `CREATE TABLE`."""
         return [self.defined] if self.defined else [use.column for use in self.uses]
 
@@ -123,7 +123,7 @@ def _column(index: Index, step: Step, covers: Callable[[Span | None], bool]) -> 
     )
 
 
-def stored_behind(column: Column) -> Column:
+def stored_behind(column: Value) -> Value:
     """The stored column that a value is, looking through `*`. `NOTHING` if the statement names it anew."""
     while column.is_copy and column.span is None:
         column = column.inputs[0][0]

@@ -12,14 +12,14 @@ from typing import NamedTuple
 from headwater.lineage.edge_list import Edge, fields_overlap
 
 
-class Place(NamedTuple):
+class EdgeEnd(NamedTuple):
     relation: str
     column: str = ""
     """Empty for the rows."""
     field: str = ""
 
 
-_Moves = Callable[[Place], Iterable[tuple[Edge | None, Place]]]
+_Moves = Callable[[EdgeEnd], Iterable[tuple[Edge | None, EdgeEnd]]]
 """The places one hop away, each with the edge that leads there if there is one."""
 _ByPlace = defaultdict[str, defaultdict[str, list[Edge]]]
 
@@ -32,11 +32,11 @@ class Network:
             self._into[edge.target_relation][edge.target_column].append(edge)
             self._out_of[edge.source_relation][edge.source_column].append(edge)
 
-    def upstream(self, starts: Iterable[Place], depth: int | None, *, with_rows: bool) -> list[Edge]:
+    def upstream(self, starts: Iterable[EdgeEnd], depth: int | None, *, with_rows: bool) -> list[Edge]:
         """Nearest first."""
         seen_rows: set[str] = set()
 
-        def moves(place: Place) -> Iterator[tuple[Edge | None, Place]]:
+        def moves(place: EdgeEnd) -> Iterator[tuple[Edge | None, EdgeEnd]]:
             into = self._into[place.relation]
             for edge in into.get(place.column, ()):
                 if fields_overlap(edge.target_field, place.field):
@@ -44,30 +44,30 @@ class Network:
             if with_rows and place.relation not in seen_rows:
                 seen_rows.add(place.relation)
                 yield from ((edge, _source(edge)) for edge in into.get("", ()))
-                yield from ((None, Place(edge.source_relation)) for edges in into.values() for edge in edges)
+                yield from ((None, EdgeEnd(edge.source_relation)) for edges in into.values() for edge in edges)
 
         return _walk(starts, moves, depth)
 
-    def downstream(self, starts: Iterable[Place], depth: int | None) -> list[Edge]:
+    def downstream(self, starts: Iterable[EdgeEnd], depth: int | None) -> list[Edge]:
         """Nearest first."""
 
-        def moves(place: Place) -> Iterator[tuple[Edge | None, Place]]:
+        def moves(place: EdgeEnd) -> Iterator[tuple[Edge | None, EdgeEnd]]:
             out_of = self._out_of[place.relation]
             if not place.column:
-                yield from ((edge, Place(edge.target_relation)) for edges in out_of.values() for edge in edges)
+                yield from ((edge, EdgeEnd(edge.target_relation)) for edges in out_of.values() for edge in edges)
                 return
             for edge in out_of.get(place.column, ()):
                 if fields_overlap(edge.source_field, place.field):
-                    yield edge, Place(edge.target_relation, edge.target_column, edge.target_field)
+                    yield edge, EdgeEnd(edge.target_relation, edge.target_column, edge.target_field)
 
         return _walk(starts, moves, depth)
 
 
-def _source(edge: Edge) -> Place:
-    return Place(edge.source_relation, edge.source_column, edge.source_field)
+def _source(edge: Edge) -> EdgeEnd:
+    return EdgeEnd(edge.source_relation, edge.source_column, edge.source_field)
 
 
-def _walk(starts: Iterable[Place], moves: _Moves, depth: int | None) -> list[Edge]:
+def _walk(starts: Iterable[EdgeEnd], moves: _Moves, depth: int | None) -> list[Edge]:
     found: dict[Edge, None] = {}
     level = list(starts)
     seen = set(level)

@@ -48,7 +48,7 @@ class EditWatch:
                 self._is_due.clear()
                 await asyncio.sleep(_PAUSE_SECONDS)
             with self._server.logging_faults():
-                await self._server.pacer.run(self._until_woken(self._publish()), is_background=True)
+                await self._server.scheduler.run(self._until_woken(self._publish()), is_background=True)
 
     def _until_woken(self, work: Work[None]) -> Work[None]:
         while not self._is_due.is_set() and (pause := next(work, None)):

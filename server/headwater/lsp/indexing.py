@@ -49,11 +49,11 @@ class Indexing:
             self._server.spawn(self._publish_edited(path))
 
     async def run(self) -> None:
-        pacer = self._server.pacer
+        scheduler = self._server.scheduler
         self._show_progress()
         self._tell_of_faults()
         with self._server.logging_faults():
-            if await pacer.run(self.publisher.publish_remembered(), is_background=True):
+            if await scheduler.run(self.publisher.publish_remembered(), is_background=True):
                 self._end_progress()
         await self._catch_up()
         # The index lasts, and walking it would stall requests.
@@ -68,13 +68,13 @@ class Indexing:
 
     async def _publish_edited(self, path: str) -> None:
         try:
-            await self._server.pacer.run(self.publisher.publish_one(path))
+            await self._server.scheduler.run(self.publisher.publish_one(path))
         finally:
             self._edited.discard(path)
 
     async def _catch_up(self) -> None:
         with self._server.logging_faults():
-            await self._server.pacer.run(self.publisher.publish_all(), is_background=True)
+            await self._server.scheduler.run(self.publisher.publish_all(), is_background=True)
         self._tell_of_faults()
         self._end_progress()
 

@@ -8,11 +8,11 @@ from msgspec import Meta, Struct
 _Count = Annotated[int, Meta(ge=0, lt=2**31)]
 
 
-class Document(Struct):
+class DocumentId(Struct):
     uri: str
 
 
-class Position(Struct):
+class LspPosition(Struct):
     line: _Count = 0
     character: _Count = 0
 
@@ -21,5 +21,5 @@ class Position(Struct):
 
 
 class DocumentPosition(Struct, rename="camel"):
-    text_document: Document
-    position: Position
+    text_document: DocumentId
+    position: LspPosition

@@ -23,7 +23,7 @@ from headwater.lsp.registry import all_features
 from headwater.lsp.session import Session
 from headwater.lsp.translation import Translator
 from headwater.lsp.uris import path_of
-from headwater.workers.scheduler import Pacer
+from headwater.workers.scheduler import Scheduler
 
 APPLY_EDIT = "headwater.applyEdit"
 """Stands for a code action, for clients that take only commands."""
@@ -32,7 +32,7 @@ _T = TypeVar("_T")
 _log = logging.getLogger(__name__)
 
 
-class Cursor(NamedTuple):
+class FilePosition(NamedTuple):
     """The first arguments of most features: `hover(*cursor, …)`."""
 
     snapshot: Index
@@ -47,7 +47,7 @@ class Server(LanguageServer):
     def __init__(self, session: Session) -> None:
         super().__init__("headwater", __version__, protocol_cls=Protocol)
         self.session = session
-        self.pacer = Pacer(session.workspace.alarm)
+        self.scheduler = Scheduler(session.workspace.alarm)
         self.documents = Documents(session)
         self.indexing = Indexing(self)
         self.has_ended = asyncio.Event()
@@ -75,7 +75,7 @@ class Server(LanguageServer):
 
     async def run(self, work: Work[_T]) -> _T:
         """Ahead of background work, in slices. What it returns is current until the next `await`."""
-        return await self.pacer.run(work)
+        return await self.scheduler.run(work)
 
     async def run_unchanged(self, work: Work[_T]) -> _T:
         """Runs work that reads the live index. After an edit its answer would be wrong, so the client is told that."""
@@ -99,9 +99,11 @@ class Server(LanguageServer):
         index = await self.run(workspace.complete() if everything else workspace.prepare([path]))
         return path if index.file(path) else None
 
-    async def cursor(self, uri: str, position: lsp.Position, *, everything: bool = False) -> Cursor | None:
+    async def cursor(self, uri: str, position: lsp.Position, *, everything: bool = False) -> FilePosition | None:
         path = await self.prepared(uri, everything=everything)
-        return Cursor(self.session.workspace.index, path, self.translator().offset(path, position)) if path else None
+        return (
+            FilePosition(self.session.workspace.index, path, self.translator().offset(path, position)) if path else None
+        )
 
     def spawn(self, coroutine: Coroutine[Any, Any, None]) -> None:
         def end(task: asyncio.Task[None]) -> None:
@@ -137,7 +139,7 @@ async def _apply_edit(server: Server, edit: lsp.WorkspaceEdit) -> None:
     await server.workspace_apply_edit_async(lsp.ApplyWorkspaceEditParams(edit))
 
 
-class _Writer:
+class _StreamWriter:
     def __init__(self, stream: IO[bytes], on_broken: Callable[[], object]) -> None:
         self._stream = stream
         self._on_broken = on_broken
@@ -156,7 +158,7 @@ class _Writer:
 async def run(session: Session, messages: Iterator[bytes], output: IO[bytes]) -> int:
     """Serves until the client says `exit` or is gone. Returns the exit status."""
     server, loop = Server(session), asyncio.get_running_loop()
-    server.protocol.set_writer(_Writer(output, server.has_ended.set))
+    server.protocol.set_writer(_StreamWriter(output, server.has_ended.set))
 
     def listen() -> None:
         with suppress(RuntimeError):  # The loop has closed.

@@ -21,7 +21,7 @@ POSITION_PREFIX = "#"
 """Starts the column by which an edge reads a cursor by position, from `#0`."""
 
 
-class Relation(Struct, frozen=True, gc=False):
+class RelationView(Struct, frozen=True, gc=False):
     """A relation as one statement sees it."""
 
     id: str
@@ -35,7 +35,7 @@ class Relation(Struct, frozen=True, gc=False):
 class Resolution(Struct, frozen=True, gc=False):
     """What a name means: one relation, or several definitions that tie."""
 
-    relations: tuple[Relation, ...]
+    relations: tuple[RelationView, ...]
     doubt: str = ""
 
 

@@ -40,23 +40,23 @@ class Card(Struct, gc=False):
     """Its CTEs, and last the relation as it reads them. Empty where it has none."""
 
 
-class Subject(Struct, frozen=True):
+class CardSubject(Struct, frozen=True):
     """A column, or with no column a whole relation."""
 
     relation: str
     column: str | None = None
 
 
-class Match(Subject, frozen=True):
+class SearchResult(CardSubject, frozen=True):
     label: str = ""
 
 
 class Focus(Struct, frozen=True):
     centre: str
-    chosen: Subject | None = None
+    chosen: CardSubject | None = None
 
 
 class GraphAnswer(Struct):
     focus: Focus | None = None
     cards: list[Card] = field(default_factory=list)
-    matches: list[Match] = field(default_factory=list)
+    matches: list[SearchResult] = field(default_factory=list)

@@ -65,7 +65,7 @@ class Field(Struct, gc=False):
     sources: list[Source]
 
 
-class Column(Struct, omit_defaults=True, gc=False):
+class ReportedColumn(Struct, omit_defaults=True, gc=False):
     name: str
     sources: list[Source]
     type: str = ""
@@ -74,11 +74,11 @@ class Column(Struct, omit_defaults=True, gc=False):
     """Only for a struct that has sources, and whose fields are known."""
 
 
-class Relation(Struct, omit_defaults=True, gc=False):
+class ReportedRelation(Struct, omit_defaults=True, gc=False):
     name: str
     kind: str
     file: str | None
-    columns: list[Column]
+    columns: list[ReportedColumn]
     rows: list[Source]
     reads: list[Read]
     inputs: list[Input] = field(default_factory=list)
@@ -120,5 +120,5 @@ class Lineage(Struct):
     version: int
     detail: str
     summary: Summary
-    relations: list[Relation]
+    relations: list[ReportedRelation]
     diagnostics: list[PlacedDiagnostic]

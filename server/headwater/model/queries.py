@@ -14,7 +14,7 @@ from headwater.model.edges import Role
 from headwater.model.names import Name, TableName
 
 
-class Node(Struct, frozen=True, array_like=True, gc=False, tag=True, tag_field="node"):
+class TaggedNode(Struct, frozen=True, array_like=True, gc=False, tag=True, tag_field="node"):
     """A member of a union. It is tagged, so that it can be sent between processes and cached."""
 
 
@@ -25,19 +25,19 @@ class Part(Struct, frozen=True, array_like=True, gc=False):
 # Expressions
 
 
-class ColumnRef(Node, frozen=True):
+class ColumnRef(TaggedNode, frozen=True):
     """A dotted name. It may turn out to be a column, a field of one, a whole row or a variable."""
 
     parts: tuple[Name, ...]
 
 
-class VariableRef(Node, frozen=True):
+class VariableRef(TaggedNode, frozen=True):
     """A name that cannot be a column: `@total` (the sign is part of the name), `:total` or `:NEW.total` (it is not)."""
 
     parts: tuple[Name, ...]
 
 
-class Position(Node, frozen=True):
+class Position(TaggedNode, frozen=True):
     """A column by number, from 1: an output in `GROUP BY 2` or `ORDER BY 2`, and an input elsewhere (`t.$2`)."""
 
     number: int
@@ -47,7 +47,7 @@ class Position(Node, frozen=True):
     is_input: bool = False
 
 
-class Operation(Node, frozen=True):
+class Operation(TaggedNode, frozen=True):
     """Any computation. Operands nest only where the role changes, and a literal has none.
 
     `CASE WHEN a THEN b + c END` is `Operation(TRANSFORMATION, (Operation(CONDITIONAL, (a,)), b, c))`.
@@ -59,14 +59,14 @@ class Operation(Node, frozen=True):
     """Whether structs pass through whole, as in `COALESCE`, `CASE`, `ARRAY_AGG` and `list[0]`."""
 
 
-class Call(Node, frozen=True):
+class Call(TaggedNode, frozen=True):
     """A call of a function that the workspace may define, or of a method of a column: `shape.area()`."""
 
     name: TableName
     arguments: tuple[Expression, ...]
 
 
-class Subquery(Node, frozen=True):
+class Subquery(TaggedNode, frozen=True):
     query: Query
     is_exists: bool = False
     width: int = 0
@@ -75,25 +75,25 @@ class Subquery(Node, frozen=True):
     end: int = 0
 
 
-class StructValue(Node, frozen=True):
+class StructValue(TaggedNode, frozen=True):
     fields: tuple[Item, ...]
 
 
-class FieldAccess(Node, frozen=True):
+class FieldAccess(TaggedNode, frozen=True):
     """A field of something that is not a plain dotted name: `(address).city`, `visits[0].page`."""
 
     base: Expression
     field: Name
 
 
-class Lambda(Node, frozen=True):
+class Lambda(TaggedNode, frozen=True):
     """A lambda or a comprehension. Its parameters hide columns, and have no sources of their own."""
 
     parameters: tuple[Name, ...]
     body: Expression
 
 
-class WindowRef(Node, frozen=True):
+class WindowRef(TaggedNode, frozen=True):
     """Stands for the keys of a window that the `WINDOW` clause names."""
 
     name: Name
@@ -104,7 +104,7 @@ class Renaming(Part, frozen=True):
     new: Name
 
 
-class Star(Node, frozen=True):
+class Star(TaggedNode, frozen=True):
     """`*`, `t.*`, `(value).*` or `COLUMNS(…)`. The span is that of the `*` or the word alone."""
 
     start: int
@@ -149,7 +149,7 @@ class Condition(Part, frozen=True):
 # FROM items
 
 
-class ColumnSpec(Node, frozen=True):
+class ColumnSpec(TaggedNode, frozen=True):
     """A column in a definition or a column list."""
 
     name: Name
@@ -172,7 +172,7 @@ class Alias(Part, frozen=True):
     columns: tuple[ColumnSpec, ...] = ()
 
 
-class TableRef(Node, frozen=True):
+class TableRef(TaggedNode, frozen=True):
     """A name in `FROM` that is no CTE. Some dialects allow a path to an array of an earlier item here."""
 
     name: TableName
@@ -181,18 +181,18 @@ class TableRef(Node, frozen=True):
     """The index column of an array path: `t.legs AS leg AT n`."""
 
 
-class CteRef(Node, frozen=True):
+class CteRef(TaggedNode, frozen=True):
     name: Name
     alias: Alias | None = None
 
 
-class DerivedTable(Node, frozen=True):
+class DerivedTable(TaggedNode, frozen=True):
     query: Query
     alias: Alias | None = None
     is_lateral: bool = False
 
 
-class Unnest(Node, frozen=True):
+class Unnest(TaggedNode, frozen=True):
     """`UNNEST(a, b)`. An alias without a column list names the element, as in `UNNEST(tags) AS tag`."""
 
     arrays: tuple[Expression, ...]
@@ -201,7 +201,7 @@ class Unnest(Node, frozen=True):
     """The column of `WITH OFFSET` or `WITH ORDINALITY`. It is not among the alias's columns."""
 
 
-class FunctionSource(Node, frozen=True):
+class FunctionSource(TaggedNode, frozen=True):
     """A function in `FROM`, `APPLY` or `LATERAL VIEW`. It always sees the items before it."""
 
     name: TableName
@@ -212,7 +212,7 @@ class FunctionSource(Node, frozen=True):
     offset: Name | None = None
 
 
-class FileSource(Node, frozen=True):
+class FileSource(TaggedNode, frozen=True):
     """Rows from a file or a stage. With no location, from somewhere that cannot be named."""
 
     location: Name | None = None
@@ -239,7 +239,7 @@ class Join(Part, frozen=True):
     """The word `NATURAL`."""
 
 
-class Joined(Node, frozen=True):
+class Joined(TaggedNode, frozen=True):
     """Items joined from left to right. Only brackets nest."""
 
     first: Source
@@ -247,7 +247,7 @@ class Joined(Node, frozen=True):
     alias: Alias | None = None
 
 
-class ArrayJoin(Node, frozen=True):
+class ArrayJoin(TaggedNode, frozen=True):
     """ClickHouse's `ARRAY JOIN`, as the right side of a join."""
 
     items: tuple[Item, ...]
@@ -260,7 +260,7 @@ class PivotColumn(Part, frozen=True):
     """Its index in `Pivot.aggregates`."""
 
 
-class Pivot(Node, frozen=True):
+class Pivot(TaggedNode, frozen=True):
     source: Source
     aggregates: tuple[Item, ...]
     keys: tuple[Expression, ...]
@@ -271,7 +271,7 @@ class Pivot(Node, frozen=True):
     alias: Alias | None = None
 
 
-class Unpivot(Node, frozen=True):
+class Unpivot(TaggedNode, frozen=True):
     source: Source
     label: Name
     values: tuple[Name, ...]
@@ -281,7 +281,7 @@ class Unpivot(Node, frozen=True):
     label_first: bool = True
 
 
-class MatchRecognize(Node, frozen=True):
+class MatchRecognize(TaggedNode, frozen=True):
     source: Source
     partition_by: tuple[Item, ...]
     order_by: tuple[Expression, ...]
@@ -300,7 +300,7 @@ class NamedWindow(Part, frozen=True):
     keys: tuple[Expression, ...]
 
 
-class Select(Node, frozen=True):
+class Select(TaggedNode, frozen=True):
     items: tuple[Item, ...]
     source: Source | None = None
     where: tuple[Condition, ...] = ()
@@ -340,7 +340,7 @@ class Branch(Part, frozen=True):
     """Whether matching by name keeps only the columns of both sides, as `CORRESPONDING` does."""
 
 
-class SetOperation(Node, frozen=True):
+class SetOperation(TaggedNode, frozen=True):
     """Branches applied from left to right. Whatever binds tighter is nested. Also a bracketed query with `ORDER BY`."""
 
     first: Query
@@ -348,7 +348,7 @@ class SetOperation(Node, frozen=True):
     order_by: tuple[Expression, ...] = ()
 
 
-class Values(Node, frozen=True):
+class Values(TaggedNode, frozen=True):
     """Rows of only literals may be left out, apart from the first."""
 
     rows: tuple[tuple[Item, ...], ...]
@@ -364,14 +364,14 @@ class Cte(Part, frozen=True):
     """The columns that `SEARCH` and `CYCLE` add."""
 
 
-class With(Node, frozen=True):
+class With(TaggedNode, frozen=True):
     ctes: tuple[Cte, ...]
     query: Query
     values: tuple[Item, ...] = ()
     """ClickHouse's `WITH expression AS name`."""
 
 
-class ProcedureResult(Node, frozen=True):
+class ProcedureResult(TaggedNode, frozen=True):
     """The rows of `EXEC procedure`."""
 
     name: TableName
@@ -380,7 +380,7 @@ class ProcedureResult(Node, frozen=True):
     """From `WITH RESULT SETS`."""
 
 
-class ExternalScript(Node, frozen=True):
+class ExternalScript(TaggedNode, frozen=True):
     """`sp_execute_external_script`, or Hive's `TRANSFORM … USING`."""
 
     input: Query | None
@@ -391,7 +391,7 @@ class ExternalScript(Node, frozen=True):
     """Whether each output is a transformation of all inputs, rather than assumed to pass one through."""
 
 
-class CursorRows(Node, frozen=True):
+class CursorRows(TaggedNode, frozen=True):
     """The current row of a cursor."""
 
     cursor: Name
@@ -433,7 +433,7 @@ class Upsert(Part, frozen=True):
     row_alias: Alias | None = None
 
 
-class Insert(Node, frozen=True):
+class Insert(TaggedNode, frozen=True):
     target: TableRef | CteRef | FileSource
     query: Query | None
     """None where the rows name no column: literals, `DEFAULT VALUES` or `COPY … FROM STDIN`."""
@@ -446,7 +446,7 @@ class Insert(Node, frozen=True):
     """Whether it is a `COPY`, `LOAD` or `UNLOAD`."""
 
 
-class Update(Node, frozen=True):
+class Update(TaggedNode, frozen=True):
     """The target may also stand in `source`, by name or alias. MySQL's joined form has only `source`."""
 
     target: TableRef | CteRef | None
@@ -456,7 +456,7 @@ class Update(Node, frozen=True):
     returning: Returning | None = None
 
 
-class Delete(Node, frozen=True):
+class Delete(TaggedNode, frozen=True):
     """The target may also stand in `source`, by name or alias."""
 
     target: TableRef | CteRef
@@ -478,7 +478,7 @@ class MergeArm(Part, frozen=True):
     """`UPDATE SET *` or `INSERT *`."""
 
 
-class Merge(Node, frozen=True):
+class Merge(TaggedNode, frozen=True):
     target: TableRef | CteRef
     source: Source
     on: Condition | None
@@ -486,7 +486,7 @@ class Merge(Node, frozen=True):
     returning: Returning | None = None
 
 
-class MultiInsert(Node, frozen=True):
+class MultiInsert(TaggedNode, frozen=True):
     """Hive's `FROM … INSERT … INSERT …` and `INSERT ALL`. Each insert repeats the shared source in its query."""
 
     inserts: tuple[Insert, ...]

@@ -13,7 +13,7 @@ from msgspec import msgpack
 
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Problem
-from headwater.model.queries import ColumnSpec, Expression, Node, Part, Query
+from headwater.model.queries import ColumnSpec, Expression, Part, Query, TaggedNode
 
 
 class Kind(StrEnum):
@@ -43,7 +43,7 @@ class Kind(StrEnum):
 # Bodies
 
 
-class Like(Node, frozen=True):
+class Like(TaggedNode, frozen=True):
     """The columns of another relation or type, without its data: `LIKE`, `INHERITS`, `PARTITION OF`, `SETOF`."""
 
     table: TableName
@@ -72,7 +72,7 @@ class ColumnComment(Part, frozen=True):
     """Whether dbt also runs a test on the column, or enforces a contract."""
 
 
-class Structure(Node, frozen=True):
+class Structure(TaggedNode, frozen=True):
     """The body of DDL. With a query, `columns` names the query's columns by position."""
 
     columns: tuple[ColumnSpec | Like, ...] = ()
@@ -93,7 +93,7 @@ Body = Structure | Query
 # Effects
 
 
-class Create(Node, frozen=True):
+class Create(TaggedNode, frozen=True):
     """Makes a relation from the body. With no body, it could not be read, and its shape is open."""
 
     name: TableName
@@ -105,18 +105,18 @@ class Create(Node, frozen=True):
     """Whether it changes when the table that it is made from is altered: a child, a history table or a synonym."""
 
 
-class AddColumn(Node, frozen=True):
+class AddColumn(TaggedNode, frozen=True):
     column: ColumnSpec
     after: Name | None = None
     is_first: bool = False
 
 
-class DropColumn(Node, frozen=True):
+class DropColumn(TaggedNode, frozen=True):
     name: Name
     if_exists: bool = False
 
 
-class ChangeColumn(Node, frozen=True):
+class ChangeColumn(TaggedNode, frozen=True):
     """Renames a column, gives it another type, or only mentions it. Whatever `column` leaves empty stays."""
 
     name: Name
@@ -126,7 +126,7 @@ class ChangeColumn(Node, frozen=True):
     is_first: bool = False
 
 
-class UnknownChange(Node, frozen=True):
+class UnknownChange(TaggedNode, frozen=True):
     """A change of columns that could not be read. It opens the shape."""
 
     replaces_all: bool = False
@@ -136,14 +136,14 @@ class UnknownChange(Node, frozen=True):
 ColumnChange = AddColumn | DropColumn | ChangeColumn | UnknownChange
 
 
-class Alter(Node, frozen=True):
+class Alter(TaggedNode, frozen=True):
     """Changes columns. Its body, if any, is a `Structure` with the uses of new constraints."""
 
     name: TableName
     changes: tuple[ColumnChange, ...] = ()
 
 
-class Rename(Node, frozen=True):
+class Rename(TaggedNode, frozen=True):
     """A new name with fewer parts keeps the old one's qualifiers. `SET SCHEMA` gives the whole new name."""
 
     name: TableName
@@ -151,25 +151,25 @@ class Rename(Node, frozen=True):
     is_swap: bool = False
 
 
-class Drop(Node, frozen=True):
+class Drop(TaggedNode, frozen=True):
     names: tuple[TableName, ...]
     is_routine: bool = False
 
 
-class MoveSchema(Node, frozen=True):
+class MoveSchema(TaggedNode, frozen=True):
     """Renames a schema, or drops it with all that it holds."""
 
     name: Name
     new_name: Name | None = None
 
 
-class Refresh(Node, frozen=True):
+class Refresh(TaggedNode, frozen=True):
     """Reads the text of a view or a function anew, so that its `*` takes in the columns of today."""
 
     name: TableName
 
 
-class SetSearchPath(Node, frozen=True):
+class SetSearchPath(TaggedNode, frozen=True):
     """`SET search_path`, or `USE`. Each entry is the qualifier that bare names get. None restores the default."""
 
     path: tuple[TableName, ...]
@@ -177,13 +177,13 @@ class SetSearchPath(Node, frozen=True):
     """Whether the one entry is a database that holds schemas, as in T-SQL."""
 
 
-class Declare(Node, frozen=True):
+class Declare(TaggedNode, frozen=True):
     """Brings variables into scope with no value. Parameters and the counters of loops are declared too."""
 
     names: tuple[Name, ...]
 
 
-class Assign(Node, frozen=True):
+class Assign(TaggedNode, frozen=True):
     """Gives the columns of the body, a query, to variables by position. A lone target takes the whole row.
 
     A target is dotted where it is a field of a record, or a column of a trigger's `NEW` row.
@@ -197,15 +197,15 @@ class Assign(Node, frozen=True):
     """Whether the earlier value counts too, as with `+=`."""
 
 
-class Output(Node, frozen=True):
+class Output(TaggedNode, frozen=True):
     """The body's rows go to the caller. Outside a routine it is a bare query, inside a procedure a result set."""
 
 
-class Return(Node, frozen=True):
+class Return(TaggedNode, frozen=True):
     """The body, a query, fills the columns of the function around it by position."""
 
 
-class AttachTrigger(Node, frozen=True):
+class AttachTrigger(TaggedNode, frozen=True):
     """`CREATE TRIGGER … ON table EXECUTE FUNCTION function`."""
 
     function: TableName
@@ -221,7 +221,7 @@ Effect = _NameEffect | Declare | Assign | Output | Return | AttachTrigger
 # Scripts
 
 
-class Statement(Node, frozen=True):
+class Statement(TaggedNode, frozen=True):
     """One simple statement. A query with no effect is only evaluated: the test of an `IF`, or `PERFORM`."""
 
     start: int
@@ -245,17 +245,17 @@ class Statement(Node, frozen=True):
         return _BODY_DECODER.decode(self.packed_body) if self.packed_body else None
 
 
-class Choice(Node, frozen=True):
+class Choice(TaggedNode, frozen=True):
     """`IF`, `CASE`, `TRY … CATCH` or an exception handler. A choice that may run nothing has an empty arm."""
 
     arms: tuple[tuple[Block, ...], ...]
 
 
-class Loop(Node, frozen=True):
+class Loop(TaggedNode, frozen=True):
     body: tuple[Block, ...]
 
 
-class Routine(Node, frozen=True):
+class Routine(TaggedNode, frozen=True):
     """A scope for variables and temporary tables: a routine, a trigger, a package or an anonymous block."""
 
     body: tuple[Block, ...]

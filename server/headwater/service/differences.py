@@ -18,7 +18,7 @@ from headwater.workspace.files.revisions import Revision
 from headwater.workspace.workspace import Progress, Workspace
 
 
-class Difference(NamedTuple):
+class RevisionDiff(NamedTuple):
     work_tree: Index
     comparison: Comparison
     warning: str
@@ -26,7 +26,7 @@ class Difference(NamedTuple):
 
 def difference_from(
     revision_name: str, path: str, dialect: str | None, on_progress: Callable[[Progress], object] | None = None
-) -> Difference:
+) -> RevisionDiff:
     """Raises `InputError` if the path or the revision cannot be used."""
     if not os.path.isdir(path):
         return _difference_of_file(revision_name, path, dialect, on_progress)
@@ -52,12 +52,12 @@ def difference_from(
     require_sql(path, now, then)
     comparison = finished(compare(before, after, (copy + "/", whole.rstrip("/") + "/")))
     lacking = f"this sparse, partial clone lacks {len(revision.unavailable):,} of the files, so they were not compared"
-    return Difference(after, comparison, lacking if revision.unavailable else "")
+    return RevisionDiff(after, comparison, lacking if revision.unavailable else "")
 
 
 def _difference_of_file(
     revision_name: str, path: str, dialect: str | None, on_progress: Callable[[Progress], object] | None
-) -> Difference:
+) -> RevisionDiff:
     """What the changes of one file do to the workspace around it, as that is now."""
     place = paths.normal(path)
     with Workspace(dialect=dialect) as now:
@@ -70,4 +70,4 @@ def _difference_of_file(
             content = read_input(earlier, encoding)
             content = read_large_file(os.fsencode(earlier), encoding) if content is Unread.LARGE else content
         before = now.run(now.what_if({file: content.text if isinstance(content, Content) else None}))
-        return Difference(now.index, finished(compare(before, now.index)), "")
+        return RevisionDiff(now.index, finished(compare(before, now.index)), "")

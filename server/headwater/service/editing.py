@@ -10,22 +10,22 @@ from headwater.ide.completion.items import Completions
 from headwater.ide.completion.probe import complete_in_file, complete_in_piece, probe_at
 from headwater.ide.completion.relations import complete_call
 from headwater.ide.rename.leftovers import table_pattern
-from headwater.ide.rename.plan import Rename, plan_rename, texts_after
+from headwater.ide.rename.plan import RenamePlan, plan_rename, texts_after
 from headwater.ide.rename.proof import prove
 from headwater.ide.rename.refusal import RefusedError
-from headwater.ide.rename.sites import Subject, find_subject
+from headwater.ide.rename.sites import RenameSubject, find_subject
 from headwater.service.rename_checks import check_against_disk, in_skipped_rows, once_for_each_file
 from headwater.service.slices import paced
 from headwater.workspace.workspace import Workspace
 
 
-def rename_subject(workspace: Workspace, path: str, offset: int) -> Work[Subject | None]:
+def rename_subject(workspace: Workspace, path: str, offset: int) -> Work[RenameSubject | None]:
     """What a rename at a place would rename. Raises `RefusedError`."""
     index = yield from workspace.complete()
     return (yield from paced(find_subject(index, path, offset)))
 
 
-def rename(workspace: Workspace, path: str, offset: int, name: str, *, can_move_files: bool = True) -> Work[Rename]:
+def rename(workspace: Workspace, path: str, offset: int, name: str, *, can_move_files: bool = True) -> Work[RenamePlan]:
     """Edits that are proven to change nothing but the name. Raises `RefusedError`."""
     subject = yield from rename_subject(workspace, path, offset)
     if subject is None:

@@ -9,14 +9,14 @@ from headwater.lineage.graph import graph_of
 from headwater.lineage.listing import Listing
 from headwater.lineage.narrowing import Names
 from headwater.lineage.report import relations_at
-from headwater.lineage.walk import Network, Place
-from headwater.model.lineage import Column, Detail, Relation
+from headwater.lineage.walk import EdgeEnd, Network
+from headwater.model.lineage import Detail, ReportedColumn, ReportedRelation
 
-_Found = list[tuple[Relation, Column | None]]
+_Found = list[tuple[ReportedRelation, ReportedColumn | None]]
 
 
 class Level:
-    def __init__(self, relations: list[Relation], detail: Detail, labels: Labels | None = None) -> None:
+    def __init__(self, relations: list[ReportedRelation], detail: Detail, labels: Labels | None = None) -> None:
         self.relations = relations
         self.labels = labels or Labels(relations)
         self._detail = detail
@@ -70,14 +70,14 @@ class Levels:
         level = self[Detail.RELATIONS if detail is Detail.FLAT else detail]
         return level, level.names.find(name)
 
-    def _flat(self, relations: list[Relation]) -> Level:
+    def _flat(self, relations: list[ReportedRelation]) -> Level:
         return Level(relations, Detail.FLAT, self[Detail.RELATIONS].labels)
 
 
-def _places(level: Level, found: _Found) -> list[Place]:
-    return [Place(level.labels.of(relation), part) for relation, column in found for part in _parts(relation, column)]
+def _places(level: Level, found: _Found) -> list[EdgeEnd]:
+    return [EdgeEnd(level.labels.of(relation), part) for relation, column in found for part in _parts(relation, column)]
 
 
-def _parts(relation: Relation, column: Column | None) -> list[str]:
+def _parts(relation: ReportedRelation, column: ReportedColumn | None) -> list[str]:
     """A whole relation is its columns, and its rows."""
     return [column.name] if column else [*(each.name for each in relation.columns), ""]

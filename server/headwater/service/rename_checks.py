@@ -11,7 +11,7 @@ from headwater.base.decoding import PADDING, NotTextError, decode_stream
 from headwater.base.lines import Lines
 from headwater.base.work import Pause, Work
 from headwater.ide.rename.leftovers import Leftover
-from headwater.ide.rename.plan import Rename
+from headwater.ide.rename.plan import RenamePlan
 from headwater.ide.rename.refusal import RefusedError
 from headwater.impact.text_search import word_pattern
 from headwater.sources.reading import ENCODING_ADVICE, reason_of
@@ -22,7 +22,7 @@ _MARKED = ("utf-8-sig", "utf-16", "utf-32")
 """Editors tell these by their byte order mark, whatever their settings say."""
 
 
-def check_against_disk(inventory: Inventory, plan: Rename) -> Work[None]:
+def check_against_disk(inventory: Inventory, plan: RenamePlan) -> Work[None]:
     """Raises `RefusedError` unless each edit will meet the text that it was made for."""
     for path, edits in plan.edits.items():
         document = inventory.documents[path]
@@ -42,7 +42,7 @@ def check_against_disk(inventory: Inventory, plan: Rename) -> Work[None]:
         raise _changed(inventory.documents[path])
 
 
-def once_for_each_file(inventory: Inventory, plan: Rename) -> Rename:
+def once_for_each_file(inventory: Inventory, plan: RenamePlan) -> RenamePlan:
     """Links give one file several paths, and an editor would apply the edits of each. Raises `RefusedError`."""
     twins = defaultdict(list)
     for path, identity in inventory.identities():

@@ -36,7 +36,7 @@ def inputs_key(workspace: Workspace) -> Work[bytes | None]:
     key.update(repr((workspace.dialect, sorted(folder.fingerprint() for folder in folders))).encode())
     for path in sorted(documents):
         document = documents[path]
-        key.update(msgpack.encode((ascii(path), document.relative_path, document.is_guest, document.content)))
+        key.update(msgpack.encode((ascii(path), document.relative_path, document.is_unlisted, document.content)))
         yield Pause.TURN
     return key.digest() if workspace.inventory.is_current and workspace.revision == revision else None
 

@@ -13,7 +13,7 @@ from headwater.model.problems import Code, Problem, Severity
 MEGABYTE = 2**20
 LARGE_FILE = 4 * MEGABYTE
 """A file of more bytes than this is streamed, and loses its rows of data."""
-MOST_TEXT = 32 * MEGABYTE
+MAX_TEXT = 32 * MEGABYTE
 """A file with more characters of SQL than this is refused."""
 ENCODING_ADVICE = 'Save it as UTF-8, or set "encoding" in headwater.toml and in the editor.'
 
@@ -45,7 +45,7 @@ def refused(reason: str) -> Content:
 
 
 BINARY = refused("it is not text")
-TOO_LONG = refused(f"it holds more than {MOST_TEXT // MEGABYTE} MB of SQL")
+TOO_LONG = refused(f"it holds more than {MAX_TEXT // MEGABYTE} MB of SQL")
 
 
 def decoded(data: bytes, encoding: str | None = None) -> Content:

@@ -11,7 +11,7 @@ from headwater.model.problems import Problem
 from headwater.model.urls import as_name
 from headwater.syntax.joined_names import joined_name
 from headwater.syntax.lexer import Sort, Token, string_interior, string_value, tokens_in
-from headwater.syntax.script import Scope, Script
+from headwater.syntax.script import ParseState, RoutineScope
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _ANGLED_TYPES = frozenset({"ARRAY", "MAP", "MULTISET", "ROW", "STRUCT", "TABLE", "UNIONTYPE"})
@@ -33,7 +33,7 @@ class Cursor:
 
     __slots__ = ("_index", "_source", "_tokens", "end", "script", "token")
 
-    def __init__(self, script: Script, start: int, end: int, tokens: list[Token] | None = None) -> None:
+    def __init__(self, script: ParseState, start: int, end: int, tokens: list[Token] | None = None) -> None:
         self.script = script
         self.end = end
         self._tokens = tokens or []
@@ -96,7 +96,7 @@ class Cursor:
         return Cursor(self.script, self.start, tokens[-1].end if tokens else self.start, tokens)
 
     @contextmanager
-    def scoped(self, scope: Scope) -> Iterator[None]:
+    def scoped(self, scope: RoutineScope) -> Iterator[None]:
         outer, self.script = self.script, self.script.within(scope)
         try:
             yield

@@ -4,7 +4,7 @@ import re
 
 from headwater.model.problems import Code, Problem, Severity
 from headwater.syntax.lexer import NAME_PLACEHOLDER, Sort, Token, tokens_in
-from headwater.syntax.script import Script
+from headwater.syntax.script import ParseState
 
 _TEMPLATE = re.compile(rf"{NAME_PLACEHOLDER}|\{{[{{%]")
 
@@ -26,7 +26,7 @@ def has_template(text: str) -> bool:
     return _TEMPLATE.search(text) is not None
 
 
-def unbalanced(script: Script, start: int, end: int) -> Problem | None:
+def unbalanced(script: ParseState, start: int, end: int) -> Problem | None:
     """The error for a quote, comment or bracket that lacks its partner."""
     brackets: list[Token] = []
     for token in tokens_in(script.text, start, end, script.lexicon):

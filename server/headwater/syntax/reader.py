@@ -10,7 +10,7 @@ from headwater.syntax.ddl.heads import KINDS, ROUTINE_KINDS, read_head
 from headwater.syntax.quoting import plain_spaces, without_client_marks
 from headwater.syntax.routines.batches import BATCHES
 from headwater.syntax.routines.blocks import BLOCKS
-from headwater.syntax.script import Scope, Script, Tally
+from headwater.syntax.script import ParseState, RoutineScope, StatementCount
 
 _LONGEST_HEAD = 2000
 
@@ -44,4 +44,6 @@ def _cursor_over(text: str, dialect: str) -> Cursor:
     lexicon = lexicon_of(dialect)
     text = without_client_marks(plain_spaces(text), lexicon)
     grammar = BATCHES if lexicon.has_batches else BLOCKS
-    return Cursor(Script(text, dialect, lexicon, rules_of(dialect), grammar, Scope(), Tally()), 0, len(text))
+    return Cursor(
+        ParseState(text, dialect, lexicon, rules_of(dialect), grammar, RoutineScope(), StatementCount()), 0, len(text)
+    )

@@ -13,7 +13,7 @@ ROWS_HEAD = re.compile(r"INSERT\s[^;'()]{1,300}?(?:\([^;'()]{1,8000}+\)\s*+)?\bV
 _DEEPEST_BRACKET = 4
 
 
-class _Patterns:
+class _RowPatterns:
     def __init__(self, lexicon: Lexicon) -> None:
         string = quoting.string_pattern(lexicon, one_line=True)
         plain = rf"""[^'"`\[()$;/#-]++|{string}|\[\w++\]|-(?!-)|/(?!\*)"""
@@ -26,7 +26,7 @@ class _Patterns:
         self.literal = re.compile(rf"N?(?:{string})|(?<![\w@.:])-?\d[\w.]*+|\b(?i:NULL|TRUE|FALSE)\b|\s++")
 
 
-_patterns = cache(_Patterns)
+_patterns = cache(_RowPatterns)
 
 
 def rows_end(text: str, start: int, end: int, lexicon: Lexicon) -> int:

@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 
 
 @dataclass(slots=True)
-class Tally:
+class StatementCount:
     statements: int = 0
 
 
 @dataclass(slots=True)
-class Scope:
+class RoutineScope:
     """The routine or block that statements stand in."""
 
     kind: Kind | None = None
@@ -52,7 +52,7 @@ class Scope:
         self.values.setdefault(variable.key, []).append(value)
 
 
-class Grammar(NamedTuple):
+class BlockReaders(NamedTuple):
     """The way back to the reader of a procedural language, for statements that hold statements."""
 
     read_all: Callable[[Cursor], list[Block]]
@@ -61,18 +61,18 @@ class Grammar(NamedTuple):
 
 
 @dataclass(slots=True)
-class Script:
+class ParseState:
     text: str
     dialect: str
     lexicon: Lexicon
     rules: Rules
-    grammar: Grammar
-    scope: Scope
-    tally: Tally
+    grammar: BlockReaders
+    scope: RoutineScope
+    tally: StatementCount
     is_dynamic: bool = False
     """Whether this is SQL in a string, which the database may never be given as it stands."""
 
-    def within(self, scope: Scope) -> Script:
+    def within(self, scope: RoutineScope) -> ParseState:
         return replace(self, scope=scope)
 
     def implied(self, text: str, offset: int) -> Name:

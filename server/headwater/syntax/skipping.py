@@ -7,7 +7,7 @@ from functools import lru_cache
 from headwater.dialects.lexicon import Lexicon
 from headwater.syntax import quoting
 
-_MOST_FAILED_SEARCHES = 32
+_MAX_FAILED_SEARCHES = 32
 """A search for a quote that never closes reads to the end. Past this many, none is made, so time stays linear."""
 
 _AFTER_QUOTE = " \t\n;,)]+|:*"
@@ -72,7 +72,7 @@ class Skipper:
             offset = closed
 
     def _closing(self, opener: str, start: int, end: int) -> int | None:
-        if self._failed_searches > _MOST_FAILED_SEARCHES:
+        if self._failed_searches > _MAX_FAILED_SEARCHES:
             return None
         closed = quoting.closing_offset(self._sql, opener, start, end, self._lexicon)
         self._failed_searches += closed is None

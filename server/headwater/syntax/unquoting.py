@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.lexer import Token, string_interior
-from headwater.syntax.script import Script
+from headwater.syntax.script import ParseState
 
 
-def unquoted(script: Script, strings: Sequence[Token]) -> Cursor:
+def unquoted(script: ParseState, strings: Sequence[Token]) -> Cursor:
     """A cursor over what the strings hold, one after another. All that stands between them becomes spaces."""
     start, end, quote = string_interior(strings[0], script.lexicon)
     if len(strings) == 1 and not (quote and _escapes(script, strings[0], quote).search(script.text, start, end)):
@@ -24,7 +24,7 @@ def unquoted(script: Script, strings: Sequence[Token]) -> Cursor:
     return Cursor(replace(script, text="".join(parts)), start, end)
 
 
-def _escapes(script: Script, token: Token, quote: str) -> re.Pattern[str]:
+def _escapes(script: ParseState, token: Token, quote: str) -> re.Pattern[str]:
     has_backslashes = script.lexicon.backslash_escapes or token.text[0] in "eE"
     return re.compile(rf"{quote}{quote}|\\." if has_backslashes else quote * 2, re.DOTALL)
 

@@ -12,7 +12,7 @@ from headwater.templating.dbt.context import DbtContext, Question
 from headwater.templating.jinja.detection import is_template
 from headwater.templating.results import Rendered
 from headwater.templating.rewrites import rewrite
-from headwater.templating.tracing import OverBudgetError, Traced
+from headwater.templating.tracing import ExpansionLimitError, Traced
 
 __all__ = ["RenderOptions", "Rendered", "needs_rendering", "render"]
 
@@ -48,7 +48,7 @@ def _rewrite(text: str, options: RenderOptions) -> Rendered:
     for rule in options.rewrites:
         try:
             traced = rewrite(traced.sql, rule).after(traced.source_map)
-        except (re.error, IndexError, OverBudgetError) as error:
+        except (re.error, IndexError, ExpansionLimitError) as error:
             problems.append(_skipped(f"the rewrite {rule.pattern!r} was not applied: {error}"))
     return Rendered(traced.sql, traced.source_map, tuple(problems))
 
@@ -79,7 +79,7 @@ def _follow(earlier: Rendered, later: Rendered) -> Rendered:
 def _fill(rendered: Rendered, options: RenderOptions) -> Rendered:
     try:
         filled = placeholders.fill(rendered.sql, options.dialect, options.variables)
-    except OverBudgetError as error:
+    except ExpansionLimitError as error:
         problem = _skipped(f"the file's placeholders were not filled: {error}")
         return replace(rendered, problems=(*rendered.problems, problem))
 

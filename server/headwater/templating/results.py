@@ -20,7 +20,7 @@ class Rendering(Struct, frozen=True, array_like=True):
     """Whether its answers may be a combination that never occurs."""
 
 
-class Mention(Struct, frozen=True, array_like=True):
+class MacroArgument(Struct, frozen=True, array_like=True):
     """A word in a string that was given to an unknown macro, with its place in the SQL."""
 
     text: str
@@ -34,7 +34,7 @@ class Rendered(Struct, frozen=True):
     """With spans in the text as written."""
     renderings: tuple[Rendering, ...] = ()
     """Empty if the text is no Jinja template."""
-    mentions: tuple[Mention, ...] = ()
+    mentions: tuple[MacroArgument, ...] = ()
     snapshots: tuple[tuple[str, int], ...] = ()
     """The name of each dbt snapshot, and where its tag starts in the text."""
     added_columns: tuple[str, ...] | None = None

@@ -9,7 +9,7 @@ MAX_SQL_LENGTH = 10_000_000
 """The most characters that expanding a file may add to it."""
 
 
-class OverBudgetError(Exception):
+class ExpansionLimitError(Exception):
     """Expansion went past a limit. The message says which."""
 
 
@@ -64,7 +64,7 @@ class Tracer:
         self._pieces.append(sql)
         self.length += len(sql)
         if self.length > len(self._source) + MAX_SQL_LENGTH:
-            raise OverBudgetError(f"it expands by more than {MAX_SQL_LENGTH:,} characters")
+            raise ExpansionLimitError(f"it expands by more than {MAX_SQL_LENGTH:,} characters")
 
     def extend(self, traced: Traced) -> None:
         """Adds SQL that is already mapped to the source."""

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from headwater.workers.pool import WorkerPool
 
-_MOST_WORKERS = 8
+_MAX_WORKERS = 8
 
 
 def _warm_up() -> None:
@@ -44,4 +44,4 @@ def _processors() -> int:
     count = os.cpu_count() or 1
     if sys.platform == "linux":
         count = len(os.sched_getaffinity(0))
-    return min(count, _MOST_WORKERS)
+    return min(count, _MAX_WORKERS)

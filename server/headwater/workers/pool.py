@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from msgspec import Raw, msgpack
 
-from headwater.workers.process import OVERDUE_STATUS, Call, Reply, receive, send, signature
+from headwater.workers.process import OVERDUE_STATUS, Reply, Request, receive, send, signature
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -31,7 +31,7 @@ _IDLE_SECONDS = 1.0
 _BACKLOG_PER_WORKER = 5
 _LONG_CALL_SECONDS = 0.5
 _BACKGROUND_NICENESS = 5
-_MOST_FAILED_STARTS = 10
+_MAX_FAILED_STARTS = 10
 _RETRY_SECONDS = 10.0
 
 
@@ -70,7 +70,7 @@ class _Process:
 
     def call(self, function: Callable[..., object], arguments: tuple[object, ...]) -> object:
         assert self._popen.stdin and self._popen.stdout
-        call = Call(function.__module__, function.__name__, [Raw(msgpack.encode(value)) for value in arguments])
+        call = Request(function.__module__, function.__name__, [Raw(msgpack.encode(value)) for value in arguments])
         try:
             send(self._popen.stdin, msgpack.encode(call))
             reply = msgpack.decode(receive(self._popen.stdout), type=Reply)
@@ -194,7 +194,7 @@ class WorkerPool(Executor):
             return process
         self._dismiss(process)
         # Where no worker can start, trying again for each call would take hours.
-        if self._failed_starts < _MOST_FAILED_STARTS or time.monotonic() > self._next_try:
+        if self._failed_starts < _MAX_FAILED_STARTS or time.monotonic() > self._next_try:
             try:
                 process = self._started()
             except (OSError, WorkerError) as error:

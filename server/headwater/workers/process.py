@@ -42,7 +42,7 @@ else:
         signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
-class Call(Struct, array_like=True):
+class Request(Struct, array_like=True):
     module: str
     function: str
     arguments: list[Raw]
@@ -130,7 +130,7 @@ def _listen(reader: IO[bytes], calls: SimpleQueue[bytes]) -> None:
 
 def _answer(message: bytes) -> bytes:
     try:
-        call = msgpack.decode(message, type=Call)
+        call = msgpack.decode(message, type=Request)
         function = getattr(importlib.import_module(call.module), call.function)
         decoders, _ = signature(function)
         result = function(*(decoder.decode(raw) for decoder, raw in zip(decoders, call.arguments, strict=False)))

@@ -11,7 +11,7 @@ _T = TypeVar("_T")
 _SLICE_SECONDS = 0.003
 
 
-class Pacer:
+class Scheduler:
     def __init__(self, alarm: Alarm) -> None:
         """Must be made on the loop."""
         self._loop = asyncio.get_running_loop()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from headwater.base.work import Pause, Work, in_turns
 from headwater.index.index import Index
 from headwater.model.files import SourceFile
-from headwater.sources.sql.plans import Recipe
+from headwater.sources.sql.plans import LoadPlan
 from headwater.templating.dbt.context import Question
 from headwater.workspace.files.inventory import Document
 from headwater.workspace.loading.loader import Loader
@@ -14,7 +14,7 @@ from headwater.workspace.loading.planner import Planner
 _FEW_FILES = 20
 
 
-class Draft:
+class WhatIf:
     def __init__(
         self,
         planner: Planner,
@@ -24,9 +24,9 @@ class Draft:
         """A path with no document is gone."""
         self._files: dict[str, SourceFile | None] = {path: None for path, each in documents.items() if each is None}
         self._loader = make_loader(self._take_file)
-        self._dbt, others = planner.fork_dbt(documents, self._take_recipe)
-        for recipe in planner.drafts(others):
-            self._loader.add(recipe)
+        self._dbt, others = planner.fork_dbt(documents, self._take_plan)
+        for plan in planner.drafts(others):
+            self._loader.add(plan)
 
     def load(self) -> Work[None]:
         loader = self._loader
@@ -48,9 +48,9 @@ class Draft:
                 return index
             yield from self.load()
 
-    def _take_recipe(self, path: str, recipe: Recipe | None) -> None:
-        if recipe:
-            self._loader.add(recipe)
+    def _take_plan(self, path: str, plan: LoadPlan | None) -> None:
+        if plan:
+            self._loader.add(plan)
         else:
             self._files[path] = None
 

@@ -3,7 +3,7 @@
 Changes only mark work. The methods that return `Work` do it: `run` takes one to its end, and a `Pacer` runs it on an
 event loop. Any number of them may be under way on the one thread, and any may be abandoned.
 
-    inventory (texts) -> planner (recipes) -> loader (source files) -> index
+    inventory (texts) -> planner (plans) -> loader (source files) -> index
 """
 
 import os
@@ -21,7 +21,7 @@ from headwater.model.settings import Settings
 from headwater.model.statements import Chunk
 from headwater.sources.logs.files import is_log
 from headwater.sources.sql.parsing import parse_pieces
-from headwater.sources.sql.plans import Dialect, Recipe
+from headwater.sources.sql.plans import DialectChoice, LoadPlan
 from headwater.templating.dbt.context import Question
 from headwater.workers.lanes import Lanes
 from headwater.workspace.files.inventory import Inventory, Transform
@@ -30,7 +30,7 @@ from headwater.workspace.loading.definers import Definers
 from headwater.workspace.loading.loader import Loader
 from headwater.workspace.loading.planner import Planner
 from headwater.workspace.settings.file import SETTINGS_FILE, parse_settings
-from headwater.workspace.what_if import Draft
+from headwater.workspace.what_if import WhatIf
 
 _T = TypeVar("_T")
 _MANY_FILES = 500
@@ -59,7 +59,7 @@ class Workspace:
         self.cache = cache or Cache(default_location())
         self._lanes = lanes or Lanes.for_batch()
         self.inventory = Inventory(self._lanes.bulk, self.alarm, transform)
-        self._planner = Planner(self.inventory.documents, self._take_recipe)
+        self._planner = Planner(self.inventory.documents, self._take_plan)
         self._planner.flag = flag
         self._loader = Loader(self._lanes, self.cache, self.alarm, self.index.file, self._take_file)
         self._definers = Definers()
@@ -130,7 +130,7 @@ class Workspace:
         """Whether another run on the same inputs would give the same results."""
         return self._loader.is_repeatable
 
-    def dialect_of(self, path: str) -> Dialect | None:
+    def dialect_of(self, path: str) -> DialectChoice | None:
         return self._planner.dialect_of(path)
 
     def dbt_sources_of(self, path: str) -> Collection[tuple[str, str]]:
@@ -202,7 +202,7 @@ class Workspace:
         base = self.complete if only is None else lambda: self.prepare(only)
         yield from base()
         drafts = {path: None if text is None else self.inventory.draft(path, text) for path, text in texts.items()}
-        draft = Draft(self._planner, drafts, partial(Loader, self._lanes, self.cache, self.alarm, self.index.file))
+        draft = WhatIf(self._planner, drafts, partial(Loader, self._lanes, self.cache, self.alarm, self.index.file))
         yield from draft.load()
         return (yield from draft.apply((yield from base()).copy(), only))
 
@@ -222,11 +222,11 @@ class Workspace:
     def _replan(self) -> None:
         changed = self.inventory.take_changed()
         self._planner.replan(changed)
-        # New severities change a file's diagnostics, and not its recipe.
+        # New severities change a file's diagnostics, and not its plan.
         self._touched |= changed
 
     def _plan(self, *, is_thorough: bool) -> bool:
-        """One step towards a recipe for each file."""
+        """One step towards a plan for each file."""
         if self.inventory.step():
             return True
         self._replan()
@@ -267,10 +267,10 @@ class Workspace:
         direct = [path for path in self._definers.of(names) if path in self._loader.pending]
         return [path for path in self._definers.inputs_first(direct) if path in self._loader.pending]
 
-    def _take_recipe(self, path: str, recipe: Recipe | None) -> None:
-        if recipe:
-            self._loader.add(recipe)
-            self._definers.add(recipe)
+    def _take_plan(self, path: str, plan: LoadPlan | None) -> None:
+        if plan:
+            self._loader.add(plan)
+            self._definers.add(plan)
             return
         self._loader.discard(path)
         self._touched.add(path)

@@ -3,7 +3,7 @@
 import pytest
 
 from headwater.sources.dbt import contents
-from headwater.sources.dbt.layout import Role, Site, read_project_file
+from headwater.sources.dbt.layout import FileRole, ProjectHome, read_project_file
 from headwater.sources.dbt.reading import digest
 from headwater.sources.dbt.yaml_tree import read_yaml
 
@@ -76,16 +76,16 @@ def test_the_adapter_is_that_of_the_default_target():
 @pytest.mark.parametrize(
     ("path", "role"),
     [
-        ("sql/a/b.SQL", Role.MODEL),
-        ("sql/lib/m.sql", Role.MACROS),
-        ("sql/s.yaml", Role.PROPERTIES),
-        ("tests/generic/t.sql", Role.MACROS),
-        ("tests/t.sql", Role.QUERY),
-        ("out/catalog.json", Role.CATALOG),
-        ("out/run/a.sql", Role.UNUSED),
+        ("sql/a/b.SQL", FileRole.MODEL),
+        ("sql/lib/m.sql", FileRole.MACROS),
+        ("sql/s.yaml", FileRole.PROPERTIES),
+        ("tests/generic/t.sql", FileRole.MACROS),
+        ("tests/t.sql", FileRole.QUERY),
+        ("out/catalog.json", FileRole.CATALOG),
+        ("out/run/a.sql", FileRole.UNUSED),
         ("models/a.sql", None),
     ],
 )
 def test_roles(path, role):
     file = read_project_file("model-paths: [./sql/]\nmacro-paths: sql/lib\ntarget-path: out")
-    assert Site("/shop", file).role_of(f"/shop/{path}") is role
+    assert ProjectHome("/shop", file).role_of(f"/shop/{path}") is role

@@ -1,6 +1,6 @@
 import pytest
 
-from headwater.sources.reading import MOST_TEXT
+from headwater.sources.reading import MAX_TEXT
 from headwater.sources.sql.dumps import read_large_file, without_rows
 
 TABLE = "CREATE TABLE t (a text);"
@@ -46,7 +46,7 @@ def test_sql_that_moves_data_stays():
 
 
 def test_too_much_sql_is_refused_before_the_end():
-    source = iter(["x" * (MOST_TEXT // 4)] * 100)
+    source = iter(["x" * (MAX_TEXT // 4)] * 100)
     assert "more than 32 MB" in without_rows(source).warning
     assert len(list(source)) > 90
 

@@ -36,6 +36,6 @@ def test_a_result_never_depends_on_what_was_lowered_before(monkeypatch):
         statements.append((rng.choice(["postgres", "oracle", "tsql"]), f"SELECT {expression} AS x WHERE {expression}"))
     with_patterns = [lower(*each) for each in statements]
     assert any(pattern is not None for pattern in patterns._patterns.values())
-    monkeypatch.setattr(patterns, "_MOST_TOKENS", 0)
+    monkeypatch.setattr(patterns, "_MAX_TOKENS", 0)
     for statement, result in zip(statements, with_patterns, strict=True):
         assert result == lower(*statement), statement

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from headwater.binder.columns import Column
+from headwater.binder.columns import Value
 from headwater.binder.scopes import Scope
 from headwater.binder.tables import Table
 from headwater.binder.trace import Trace, Use
 from headwater.dialects.rules import Aliases, Rules
-from headwater.ide.completion.items import Candidate, Sort
+from headwater.ide.completion.items import Candidate, CandidateKind
 from headwater.index.index import Index
 from headwater.lineage.column_info import value_facts
 from headwater.lineage.graph import graph_of, node_of
@@ -18,12 +18,12 @@ from headwater.model.edges import STAR, Role
 from headwater.model.names import Name
 
 _SEES_OUTPUTS = frozenset({"ORDER BY", "DISTINCT ON"})
-_MOST_SOURCES_NAMED = 3
+_MAX_SOURCES_NAMED = 3
 
 
 def column_candidates(index: Index, rules: Rules, trace: Trace, uses: Sequence[Use], typed: str) -> list[Candidate]:
     """`uses` are those of the marker: one, or in `USING` one for each side."""
-    use, offers = uses[0], _Offers(index, rules, typed)
+    use, offers = uses[0], _Candidates(index, rules, typed)
     if use.qualifier:
         value = use.qualifier.value
         found = [*offers.of_table(use.qualifier.table), *map(offers.column, value.fields if value else ())]
@@ -40,7 +40,7 @@ def column_candidates(index: Index, rules: Rules, trace: Trace, uses: Sequence[U
     return list(nearest.values())
 
 
-def _aliases(use: Use, trace: Trace, rules: Rules) -> list[Column]:
+def _aliases(use: Use, trace: Trace, rules: Rules) -> list[Value]:
     """The columns of the select list that the clause may name."""
     scope = use.scope
     is_grouping = use.clause == "GROUP BY" and rules.group_aliases is not Aliases.HIDDEN
@@ -51,7 +51,7 @@ def _aliases(use: Use, trace: Trace, rules: Rules) -> list[Column]:
     return [column for column in named if column.span and column.span[1] < use.start]
 
 
-class _Offers:
+class _Candidates:
     def __init__(self, index: Index, rules: Rules, typed: str) -> None:
         self._graph = graph_of(index)
         self._rules = rules
@@ -73,29 +73,31 @@ class _Offers:
                 yield from (self.column(column, prefix) for column in shared if prefix)
             hidden |= counts.keys()
         for source in (source for level in levels for source in level.ranges if source.name):
-            yield Candidate(source.name, Sort.ALIAS, self._rules.spell(source.name, source.key), "", source.description)
+            yield Candidate(
+                source.name, CandidateKind.ALIAS, self._rules.spell(source.name, source.key), "", source.description
+            )
 
-    def of_table(self, table: Table, columns: Iterable[Column] | None = None) -> Iterator[Candidate]:
+    def of_table(self, table: Table, columns: Iterable[Value] | None = None) -> Iterator[Candidate]:
         for column in table.columns if columns is None else columns:
             if not column.is_wildcard and not column.is_hidden and column.name != self._rules.unnamed_column:
                 yield self.column(column)
         for wildcard in table.wildcards:
             yield from self._known_from_use(wildcard, table)
 
-    def column(self, column: Column, prefix: str = "") -> Candidate:
+    def column(self, column: Value, prefix: str = "") -> Candidate:
         type_name, comment = value_facts(self._graph, column)
         text = prefix + self._rules.spell(column.name, column.key)
-        return Candidate(column.name, Sort.COLUMN, text, type_name, self._origin(column), comment)
+        return Candidate(column.name, CandidateKind.COLUMN, text, type_name, self._origin(column), comment)
 
-    def _origin(self, column: Column) -> str:
+    def _origin(self, column: Value) -> str:
         if column.stored:
             return column.owner
         nodes = list(dict.fromkeys(node_of(edge) for edge in column.edges if edge.role.is_direct))
-        names = [self._graph.name(node) for node in nodes[:_MOST_SOURCES_NAMED]]
-        sources = ", ".join(names + ["…"] * (len(nodes) > _MOST_SOURCES_NAMED))
+        names = [self._graph.name(node) for node in nodes[:_MAX_SOURCES_NAMED]]
+        sources = ", ".join(names + ["…"] * (len(nodes) > _MAX_SOURCES_NAMED))
         return " ← ".join(filter(None, (column.owner or "select list", sources)))
 
-    def _known_from_use(self, wildcard: Column, table: Table) -> Iterator[Candidate]:
+    def _known_from_use(self, wildcard: Value, table: Table) -> Iterator[Candidate]:
         relations = self._graph.relations
         for edge in wildcard.edges:
             is_whole = edge.column == STAR and edge.role is Role.IDENTITY
@@ -107,4 +109,4 @@ class _Offers:
                     and not table.find(Name(name, key, 0, 0))
                 ):
                     origin = f"{relations.get(edge.relation).name}, known from use"
-                    yield Candidate(name, Sort.COLUMN, self._rules.spell(name, key), "", origin)
+                    yield Candidate(name, CandidateKind.COLUMN, self._rules.spell(name, key), "", origin)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from headwater.model.files import Location
 
 
-class Sort(Enum):
+class CandidateKind(Enum):
     COLUMN = auto()
     ALIAS = auto()
     """The name of a `FROM` item."""
@@ -18,7 +18,7 @@ class Sort(Enum):
 
 class Candidate(Struct, frozen=True, gc=False):
     label: str
-    sort: Sort
+    sort: CandidateKind
     text: str
     """What is typed for it: quoted and qualified where that is needed."""
     type: str = ""

@@ -10,7 +10,7 @@ from operator import attrgetter
 
 from headwater.binder.trace import Trace
 from headwater.dialects.rules import Rules, rules_of
-from headwater.ide.completion.items import Candidate, Completions, Sort
+from headwater.ide.completion.items import Candidate, CandidateKind, Completions
 from headwater.index.definitions import DBT_KINDS, ROUTINE_KINDS, Definition
 from headwater.index.index import Index
 from headwater.index.lookup import EXTERNAL_PREFIX
@@ -18,7 +18,7 @@ from headwater.model.files import Location, SourceFile
 from headwater.model.names import Key, TableName
 from headwater.model.statements import Kind
 
-_MOST_RELATIONS = 200
+_MAX_RELATIONS = 200
 _LONGEST_CALL = 300
 _NO_TABLES = frozenset({*ROUTINE_KINDS, Kind.TYPE})
 _OPEN_CALL = re.compile(r"""\b(ref|source)\(\s*(?:['"]([\w-]+)['"]\s*,\s*)?['"]([\w-]*)\Z""")
@@ -35,10 +35,10 @@ def relation_candidates(
     found += [_relation(each, rules, file, is_qualified=bool(qualifier)) for each in best]
     if not qualifier:
         schemas = {each.name.rpartition(".")[0] for each in matches if "." in each.name}
-        matching = sorted(schema for schema in schemas if letters in schema.lower())[:_MOST_RELATIONS]
-        found += [Candidate(schema, Sort.SCHEMA, _spelt(schema, (), rules), "schema") for schema in matching]
+        matching = sorted(schema for schema in schemas if letters in schema.lower())[:_MAX_RELATIONS]
+        found += [Candidate(schema, CandidateKind.SCHEMA, _spelt(schema, (), rules), "schema") for schema in matching]
     found += _undefined(index, qualifier, letters, rules)
-    return list({(each.text, each.sort): each for each in found}.values()), len(best) < _MOST_RELATIONS and not letters
+    return list({(each.text, each.sort): each for each in found}.values()), len(best) < _MAX_RELATIONS and not letters
 
 
 def complete_call(
@@ -52,12 +52,12 @@ def complete_call(
     word = Location(file.path, offset - len(call[3]), rest.end() if rest else offset)
     if call[1] == "source":
         names = {table if call[2] else source for source, table in sources if call[2] in (None, source)}
-        sort = Sort.RELATION if call[2] else Sort.SCHEMA
+        sort = CandidateKind.RELATION if call[2] else CandidateKind.SCHEMA
         return Completions(word, [Candidate(name, sort, name, "source") for name in sorted(names)])
     matches = _matching(index, call[3].lower())
     best = _first(each for each in matches if each.kind in DBT_KINDS and each.place.path != file.path)
-    candidates = [Candidate(each.name, Sort.RELATION, each.name, each.kind.value) for each in best]
-    return Completions(word, candidates, len(best) < _MOST_RELATIONS and not call[3])
+    candidates = [Candidate(each.name, CandidateKind.RELATION, each.name, each.kind.value) for each in best]
+    return Completions(word, candidates, len(best) < _MAX_RELATIONS and not call[3])
 
 
 def _matching(index: Index, letters: str) -> list[Definition]:
@@ -69,7 +69,7 @@ def _matching(index: Index, letters: str) -> list[Definition]:
 
 def _first(definitions: Iterable[Definition]) -> list[Definition]:
     tables = (each for each in definitions if each.kind not in _NO_TABLES and not each.is_dropped)
-    return list(islice(tables, _MOST_RELATIONS))
+    return list(islice(tables, _MAX_RELATIONS))
 
 
 def _is_below(key: Key, qualifier: Key) -> bool:
@@ -86,7 +86,7 @@ def _relation(definition: Definition, rules: Rules, file: SourceFile, *, is_qual
     name = definition.name.rpartition(".")[2] if is_qualified else definition.name
     is_ref = file.dbt_node is not None and definition.kind in DBT_KINDS
     text = f"{{{{ ref('{name}') }}}}" if is_ref else _spelt(name, definition.key, rules)
-    return Candidate(name, Sort.RELATION, text, definition.kind.value.replace("_", " "))
+    return Candidate(name, CandidateKind.RELATION, text, definition.kind.value.replace("_", " "))
 
 
 def _spelt(name: str, key: Key, rules: Rules) -> str:
@@ -104,14 +104,14 @@ def _ctes(trace: Trace, name: TableName, rules: Rules) -> Iterator[Candidate]:
     for level in around[0].scope.outwards() if around else ():
         for entry in reversed(list((level.ctes or {}).values())):
             if (own := entry.cte.name).start in finished:
-                yield Candidate(own.text, Sort.CTE, rules.spell(own.text, own.key), "CTE")
+                yield Candidate(own.text, CandidateKind.CTE, rules.spell(own.text, own.key), "CTE")
 
 
 def _undefined(index: Index, qualifier: Key, letters: str, rules: Rules) -> Iterator[Candidate]:
     """The tables that no file defines. The half-typed word is one of them, and is left out."""
     names = [each.removeprefix(EXTERNAL_PREFIX) for each in index.used_relations() if each.startswith(EXTERNAL_PREFIX)]
-    for name in nsmallest(_MOST_RELATIONS, (name for name in names if letters in name.lower())):
+    for name in nsmallest(_MAX_RELATIONS, (name for name in names if letters in name.lower())):
         key = tuple(name.split("."))
         if _is_below(key, qualifier) and key[-1] != letters and all(part.isidentifier() for part in key):
             label = key[-1] if qualifier else name
-            yield Candidate(label, Sort.RELATION, _spelt(label, key, rules), "table", "known from use")
+            yield Candidate(label, CandidateKind.RELATION, _spelt(label, key, rules), "table", "known from use")

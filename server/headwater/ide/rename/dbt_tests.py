@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from headwater.base.paths import is_yaml
 from headwater.dialects.rules import rules_of
-from headwater.impact.text_search import is_yaml
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.index import Index
 from headwater.lineage.graph import ROWS, Node

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from headwater.base.lines import Lines
-from headwater.ide.rename.sites import Subject
+from headwater.ide.rename.sites import RenameSubject
 from headwater.impact.text_search import UnreadSearch, word_pattern
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.index import Index
@@ -14,7 +14,7 @@ from headwater.index.scripts import Script
 from headwater.lineage.graph import graph_of
 from headwater.model.problems import Code
 
-_MOST_LINES_TOLD = 3
+_MAX_LINES_TOLD = 3
 
 
 class Leftover(NamedTuple):
@@ -24,7 +24,7 @@ class Leftover(NamedTuple):
     """0 for a file that could not be read."""
 
 
-def leftovers(index: Index, subject: Subject, unparsed: Mapping[str, str]) -> Iterator[Leftover]:
+def leftovers(index: Index, subject: RenameSubject, unparsed: Mapping[str, str]) -> Iterator[Leftover]:
     """`unparsed` has, by name, the texts that are code but not statements: dbt's settings, macros and Python."""
     word, lowered, table = word_pattern(subject.name), subject.name.lower(), table_pattern(index, subject)
     edited = {site.location.path for site in subject.sites}
@@ -48,7 +48,7 @@ def leftovers(index: Index, subject: Subject, unparsed: Mapping[str, str]) -> It
             yield from (Leftover(name, lines_of.line_at(match.start()) + 1) for match in word.finditer(text))
 
 
-def table_pattern(index: Index, subject: Subject) -> re.Pattern[str]:
+def table_pattern(index: Index, subject: RenameSubject) -> re.Pattern[str]:
     """Finds the names of the relations that the subject is, or is a column of."""
     relations = graph_of(index).relations
     return word_pattern(*(relations.get(owner).name.rpartition(".")[2] for owner in subject.owners))
@@ -59,8 +59,8 @@ def warning_of(name: str, places: Sequence[Leftover]) -> str:
     told = []
     for file, own in groupby(sorted({place for place in places if place.line}), key=lambda place: place.file):
         lines = [f"{file}:{place.line}" for place in own]
-        more = f" and {len(lines) - _MOST_LINES_TOLD} more there" if len(lines) > _MOST_LINES_TOLD else ""
-        told.append(", ".join(lines[:_MOST_LINES_TOLD]) + more)
+        more = f" and {len(lines) - _MAX_LINES_TOLD} more there" if len(lines) > _MAX_LINES_TOLD else ""
+        told.append(", ".join(lines[:_MAX_LINES_TOLD]) + more)
     unread = [place.file for place in places if not place.line]
     sentences = []
     if told:

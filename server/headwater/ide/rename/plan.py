@@ -12,7 +12,7 @@ from headwater.base.source_map import Origin
 from headwater.dialects.rules import rules_of
 from headwater.ide.rename.leftovers import Leftover, leftovers, warning_of
 from headwater.ide.rename.refusal import RefusedError, where
-from headwater.ide.rename.sites import Site, Subject
+from headwater.ide.rename.sites import RenameSite, RenameSubject
 from headwater.index import layout
 from headwater.index.index import Index
 from headwater.index.matching import without_default_schema
@@ -30,7 +30,7 @@ class NewName(Struct, frozen=True):
     """Whether the user put it in quotes, so that its letter case counts."""
 
 
-class Rename(Struct, frozen=True):
+class RenamePlan(Struct, frozen=True):
     old: str
     new: str
     edits: dict[str, list[Edit]]
@@ -45,8 +45,8 @@ class Rename(Struct, frozen=True):
 
 
 def plan_rename(
-    index: Index, subject: Subject, typed: str, unparsed: Mapping[str, str], *, can_move_files: bool
-) -> Rename:
+    index: Index, subject: RenameSubject, typed: str, unparsed: Mapping[str, str], *, can_move_files: bool
+) -> RenamePlan:
     """The edits are not proven yet. `unparsed` is as for `leftovers`. Raises `RefusedError`."""
     name = _read_name(typed)
     edits: defaultdict[str, list[Edit]] = defaultdict(list)
@@ -56,10 +56,10 @@ def plan_rename(
         _check_name_is_free(index, relation, name)
     moves = dict(_moves(index, subject, name, can_move_files))
     ordered = {path: sorted(edits[path]) for path in sorted(edits)}
-    return Rename(subject.name, name.text, ordered, moves, list(leftovers(index, subject, unparsed)))
+    return RenamePlan(subject.name, name.text, ordered, moves, list(leftovers(index, subject, unparsed)))
 
 
-def texts_after(index: Index, rename: Rename) -> dict[str, str | None]:
+def texts_after(index: Index, rename: RenamePlan) -> dict[str, str | None]:
     """The files that change. One that has moved away is None."""
     texts: dict[str, str | None] = dict.fromkeys(rename.moves)
     for path in (*rename.edits, *rename.moves):
@@ -77,7 +77,7 @@ def _read_name(typed: str) -> NewName:
     return NewName(text, is_quoted)
 
 
-def _edit(index: Index, site: Site, old: str, name: NewName) -> Edit:
+def _edit(index: Index, site: RenameSite, old: str, name: NewName) -> Edit:
     location = site.location
     file = _file(index, location.path)
     rules, written = rules_of(file.dialect), file.text[location.start : location.end]
@@ -107,7 +107,7 @@ def _check_name_is_free(index: Index, relation: str, name: NewName) -> None:
             raise RefusedError(f'The name would collide with "{other.name}", which {place} defines.')
 
 
-def _moves(index: Index, subject: Subject, name: NewName, can_move_files: bool) -> Iterator[tuple[str, str]]:
+def _moves(index: Index, subject: RenameSubject, name: NewName, can_move_files: bool) -> Iterator[tuple[str, str]]:
     """The files of the relations that no word defines."""
     for relation in subject.relations:
         location = graph_of(index).relations.location(relation)

@@ -10,7 +10,7 @@ from itertools import accumulate, zip_longest
 from headwater.base.lines import Span
 from headwater.binder.trace import Trace
 from headwater.diagnostics.collect import diagnostics
-from headwater.ide.rename.plan import Rename
+from headwater.ide.rename.plan import RenamePlan
 from headwater.ide.rename.refusal import RefusedError, where
 from headwater.impact.text_search import word_pattern
 from headwater.index.index import Index
@@ -27,7 +27,7 @@ Meaning = tuple[Span, Hashable]
 """A place in a statement, and what it means in terms that a rename leaves alone."""
 
 
-def prove(before: Index, after: Index, rename: Rename) -> Iterator[None]:
+def prove(before: Index, after: Index, rename: RenamePlan) -> Iterator[None]:
     """Raises `RefusedError`. Other work may be done at each yield."""
     pairs = list(_changed_steps(before, after, rename))
     made = ((before.context(old).created, after.context(new).created) for old, new in pairs)
@@ -67,7 +67,7 @@ class _Shift:
 class _Reader:
     """Describes the statements of one state: words by their later offsets, and relations by their earlier ids."""
 
-    def __init__(self, index: Index, rename: Rename, shifts: Mapping[str, _Shift], ids: Mapping[str, str]) -> None:
+    def __init__(self, index: Index, rename: RenamePlan, shifts: Mapping[str, _Shift], ids: Mapping[str, str]) -> None:
         self._index = index
         self._graph = graph_of(index)
         self._either_name = word_pattern(rename.old, rename.new)
@@ -129,7 +129,7 @@ class _Reader:
         return self._either_name.sub("", key)
 
 
-def _changed_steps(before: Index, after: Index, rename: Rename) -> Iterator[tuple[Step, Step]]:
+def _changed_steps(before: Index, after: Index, rename: RenamePlan) -> Iterator[tuple[Step, Step]]:
     for path in sorted(before.paths):
         old, new = before.script(path), after.script(rename.moves.get(path, path))
         if old is None:

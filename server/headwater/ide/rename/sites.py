@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from headwater.base.lines import Span
 from headwater.base.source_map import Origin
-from headwater.binder.columns import Column
+from headwater.binder.columns import Value
 from headwater.binder.trace import Trace
 from headwater.ide.rename.dbt_tests import places_in_yaml
 from headwater.ide.rename.refusal import RefusedError, where
@@ -37,27 +37,27 @@ _BY_NAME = frozenset({Action.SELECT, Action.CLONE, Action.RENAME, Action.ASSIGN}
 _LAST_NAME = re.compile(r"""(?:"((?:[^"]|"")+)"|\[((?:[^\]]|\]\])+)\]|`([^`.]+)`|([\w$#@-]+)`?)\Z""")
 
 
-class Site(Struct, frozen=True, gc=False):
+class RenameSite(Struct, frozen=True, gc=False):
     """One word. Its place includes any quotes of its own."""
 
     location: Location
     origin: Origin
 
 
-class Subject(Struct, frozen=True):
+class RenameSubject(Struct, frozen=True):
     """What is to be renamed."""
 
     name: str
     location: Location
     """Of the word at the cursor."""
-    sites: list[Site]
+    sites: list[RenameSite]
     relations: list[str]
     """Empty for a column, a CTE or an alias."""
     owners: set[str]
     """The relations that it is, or is a column of. Empty if no other statement can see the name."""
 
 
-def find_subject(index: Index, path: str, offset: int) -> Generator[None, None, Subject | None]:
+def find_subject(index: Index, path: str, offset: int) -> Generator[None, None, RenameSubject | None]:
     """None where there is no name. Raises `RefusedError` if no new name would be safe."""
     target = target_at(index, path, offset)
     if not isinstance(target, ColumnTarget | TableTarget):
@@ -78,8 +78,8 @@ def find_subject(index: Index, path: str, offset: int) -> Generator[None, None, 
         seen.update(others)
         found += others
     nodes = [member for member in found if isinstance(member, Node)]
-    sites = [Site(member, ties.words[member]) for member in found if isinstance(member, Location)]
-    sites += [Site(place, Origin.ARGUMENT) for place in places_in_yaml(index, nodes, name) if place not in seen]
+    sites = [RenameSite(member, ties.words[member]) for member in found if isinstance(member, Location)]
+    sites += [RenameSite(place, Origin.ARGUMENT) for place in places_in_yaml(index, nodes, name) if place not in seen]
     relations = [node.relation for node in nodes if node.column == ROWS and not is_variable(node.relation)]
     if relations:  # `{{ this }}` follows its model.
         own = {index.registry.makers[each].path for each in relations if each in index.registry.makers}
@@ -89,7 +89,7 @@ def find_subject(index: Index, path: str, offset: int) -> Generator[None, None, 
     for node in nodes:
         _check_node(index, node)
     _check_migrations(index, {site.location.path for site in sites}, path)
-    return Subject(name, start, sites, relations, {node.relation for node in nodes})
+    return RenameSubject(name, start, sites, relations, {node.relation for node in nodes})
 
 
 class _Ties:
@@ -214,7 +214,7 @@ def _last_name(index: Index, step: Step, span: Span) -> tuple[str, Span]:
     return name if match[4] else name.replace(text[-1] * 2, text[-1]), (span[0] + start, span[0] + end)
 
 
-def _with_fields(node: Node, value: Column) -> Iterator[tuple[Node, Column]]:
+def _with_fields(node: Node, value: Value) -> Iterator[tuple[Node, Value]]:
     yield node, value
     for field in value.fields:
         yield from _with_fields(Node(node.relation, node.column, f"{node.field}.{field.key}".lstrip(".")), field)
@@ -233,7 +233,7 @@ def _made_in_script(index: Index, path: str, name: TableName) -> tuple[str, ...]
     return tuple(each.id for each in made if each and each.kind is not Kind.QUERY and each.key[-len(key) :] == key)
 
 
-def _check_site(index: Index, site: Site, name: str, objection: str | None) -> None:
+def _check_site(index: Index, site: RenameSite, name: str, objection: str | None) -> None:
     if site.origin is Origin.GENERATED:
         objection = "comes from a macro, a variable or a rewrite, and cannot be edited there"
     if objection:

@@ -13,13 +13,13 @@ from headwater.impact.diff.changes import Change, Difference
 from headwater.impact.diff.losses import Loss, lost_field_names
 from headwater.impact.diff.pairing import Pairing
 from headwater.impact.downstream import downstream, hops_from, place_in, walk
-from headwater.impact.rebinding import Reading, Upset, upsets
-from headwater.impact.results import Consequence, Dependent, Route, Sliced
+from headwater.impact.rebinding import BoundStatement, Breakage, breakages
+from headwater.impact.results import Consequence, ImpactedItem, Route, Sliced
 from headwater.impact.statements import harmless_because, owner_of
 from headwater.impact.unknowns import blind_spots_left
 from headwater.index.scripts import Step
 from headwater.index.state import Bound
-from headwater.lineage.graph import Graph, Hop, Node
+from headwater.lineage.graph import Hop, LineageGraph, Node
 from headwater.model.edges import Edge
 from headwater.model.files import Location
 from headwater.model.problems import Severity
@@ -27,10 +27,10 @@ from headwater.model.problems import Severity
 Cause = tuple[Change, Route]
 
 
-class Casualties:
+class BrokenNames:
     def __init__(self, pairing: Pairing, rebound: list[tuple[Step, Step]]) -> None:
         """`rebound` has the statements that are unchanged, and read something whose columns are not."""
-        self.unexplained: list[Dependent] = []
+        self.unexplained: list[ImpactedItem] = []
         self._pairing = pairing
         self._rebound = rebound
         self._by_column: dict[tuple[str, str], Cause] = {}
@@ -55,21 +55,21 @@ class Casualties:
                 yield
         for old, new in self._rebound:
             if pairing.after.is_current(new):
-                for upset in upsets(_reading(pairing.before, old), _reading(pairing.after, new)):
-                    self._report(new, upset, self._cause_of(upset.edges) or self._cause_near(new))
+                for breakage in breakages(_reading(pairing.before, old), _reading(pairing.after, new)):
+                    self._report(new, breakage, self._cause_of(breakage.edges) or self._cause_near(new))
             yield
         for step in filter(pairing.after.is_current, pairing.inserted):
-            for upset in self._unknown_columns(step):
-                if cause := self._cause_of(upset.edges):
-                    self._report(step, upset, cause)
+            for breakage in self._unknown_columns(step):
+                if cause := self._cause_of(breakage.edges):
+                    self._report(step, breakage, cause)
             yield
         for loss, found in postponed:
             self._settle(loss, found)
             yield
         for change in changes:
             if change.difference is Difference.CHANGED and change.old and change.new:
-                for step, upset in lost_field_names(pairing, change.old, change.new):
-                    self._report(step, upset, (change, Route((change.name,))))
+                for step, breakage in lost_field_names(pairing, change.old, change.new):
+                    self._report(step, breakage, (change, Route((change.name,))))
                     yield
         yield from self._new_errors()
         for loss in losses:
@@ -78,10 +78,10 @@ class Casualties:
     def _settle(self, loss: Loss, found: Break) -> None:
         fate, cause = loss.fate(found), (loss.change, found.route)
         if fate.consequence is None:
-            self._claim(self._pairing.after.index.locate(found.step, found.upset.span))
+            self._claim(self._pairing.after.index.locate(found.step, found.breakage.span))
         else:
-            upset = structs.replace(found.upset, reason=fate.reason or found.upset.reason)
-            self._report(found.step, upset, cause, fate.consequence)
+            breakage = structs.replace(found.breakage, reason=fate.reason or found.breakage.reason)
+            self._report(found.step, breakage, cause, fate.consequence)
 
     def _look_beyond(self, loss: Loss) -> Sliced[None]:
         """The rest of what `dependents` gave: what is made of the places that break, and what could not be told."""
@@ -150,26 +150,26 @@ class Casualties:
         relations = _bound(self._pairing.after, step).binding.relations
         return next(filter(None, map(self._by_relation.get, relations)), None)
 
-    def _unknown_columns(self, step: Step) -> Iterator[Upset]:
+    def _unknown_columns(self, step: Step) -> Iterator[Breakage]:
         """The errors of an edited statement, each with the columns that it may be missing."""
         after = self._pairing.after
         for problem in _bound(after, step).binding.problems:
             span = problem.start, problem.end
             key = after.index.sql(step, span).strip('"`[]').lower()
             if problem.severity is Severity.ERROR:
-                yield Upset(span, problem.message, edges=tuple(Edge(relation, key) for relation in problem.related))
+                yield Breakage(span, problem.message, edges=tuple(Edge(relation, key) for relation in problem.related))
 
     def _report(
-        self, step: Step, upset: Upset, cause: Cause | None, consequence: Consequence = Consequence.BREAKS
+        self, step: Step, breakage: Breakage, cause: Cause | None, consequence: Consequence = Consequence.BREAKS
     ) -> None:
         after = self._pairing.after
-        location = after.index.locate(step, upset.span)
+        location = after.index.locate(step, breakage.span)
         if not self._claim(location):
             return
         relation, name = owner_of(after, step)
-        route = cause[1].to(name, upset.certainty) if cause else Route((name,), upset.certainty)
-        consequence, detail = Consequence.REBINDS if upset.is_silent else consequence, upset.reason
-        if reason := harmless_because(after.index, step, upset.span):
+        route = cause[1].to(name, breakage.certainty) if cause else Route((name,), breakage.certainty)
+        consequence, detail = Consequence.REBINDS if breakage.is_silent else consequence, breakage.reason
+        if reason := harmless_because(after.index, step, breakage.span):
             consequence, detail = Consequence.WARNING, f"{reason}, but {detail}"
         item = route.dependent(consequence, detail, location, relation)
         (cause[0].effects if cause else self.unexplained).append(item)
@@ -189,7 +189,7 @@ class Casualties:
         """Whatever else is wrong now and was not: syntax, cycles, and mistakes in the edited statements."""
         pairing = self._pairing
         before, after = pairing.before.index, pairing.after.index
-        knotted = [new for _, new in pairing.kept if _bound(pairing.after, new).knot.problem]
+        knotted = [new for _, new in pairing.kept if _bound(pairing.after, new).cycle_member.problem]
         paths = {step.path for step in (*pairing.inserted, *knotted)} | set(pairing.edited_paths)
         paths.update(path for path in after.paths if (file := after.file(path)) and file.problems)
         known: Counter[tuple[str, str]] = Counter()
@@ -207,11 +207,11 @@ class Casualties:
             yield
 
 
-def _bound(graph: Graph, step: Step) -> Bound:
+def _bound(graph: LineageGraph, step: Step) -> Bound:
     bound = graph.index.bound(step)
     assert bound is not None, "both states are settled"
     return bound
 
 
-def _reading(graph: Graph, step: Step) -> Reading:
-    return Reading.of(step.statement, _bound(graph, step).environment)
+def _reading(graph: LineageGraph, step: Step) -> BoundStatement:
+    return BoundStatement.of(step.statement, _bound(graph, step).environment)

@@ -12,12 +12,12 @@ from msgspec import Struct, field
 from headwater.impact.diff.fingerprints import Fingerprints, Labeller
 from headwater.impact.diff.pairing import Pairing
 from headwater.impact.downstream import DEFINING, place_in
-from headwater.impact.results import Dependent, Sliced
+from headwater.impact.results import ImpactedItem, Sliced
 from headwater.impact.statements import table_spans
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import declared_facts
-from headwater.lineage.graph import ROWS, Graph, Node
+from headwater.lineage.graph import ROWS, LineageGraph, Node
 from headwater.model.bindings import Action
 from headwater.model.edges import STAR
 from headwater.model.files import Location
@@ -46,14 +46,14 @@ class Change(Struct, eq=False):
     location: Location | None
     """In the second state."""
     old_name: str = ""
-    effects: list[Dependent] = field(default_factory=list)
-    beyond: list[Dependent] = field(default_factory=list)
+    effects: list[ImpactedItem] = field(default_factory=list)
+    beyond: list[ImpactedItem] = field(default_factory=list)
     """What is made of the places that it breaks. A summary does not count these."""
     part: str = ""
     """What has changed of a relation, if not its rows."""
 
     @property
-    def dependents(self) -> list[Dependent]:
+    def dependents(self) -> list[ImpactedItem]:
         return [*self.effects, *self.beyond]
 
     @property
@@ -61,10 +61,10 @@ class Change(Struct, eq=False):
         return any(node and node.column for node in (self.old, self.new))
 
 
-class _Summary(Struct):
+class _Contents(Struct):
     """What the statements of one state put into a relation."""
 
-    graph: Graph
+    graph: LineageGraph
     relation: str
     columns: dict[str, ShapeColumn]
     edit: Location | None = None
@@ -121,10 +121,10 @@ def _label(relation: str, column: str) -> object:
     return (relation.rpartition(":")[2] if is_variable(relation) else relation), column
 
 
-def _summary(graph: Graph, relation: str, label: Labeller) -> Sliced[_Summary]:
+def _summary(graph: LineageGraph, relation: str, label: Labeller) -> Sliced[_Contents]:
     declared = graph.relations.declared(relation)
     columns = {each.id: each for each in graph.relations.columns(relation) if each.id in declared}
-    summary = _Summary(graph, relation, columns if graph.relations.get(relation).definition else {})
+    summary = _Contents(graph, relation, columns if graph.relations.get(relation).definition else {})
     writes = graph.relations.writes(relation)
     for step in dict.fromkeys(step for step, _ in writes):
         prints = Fingerprints(graph.index, step, label)
@@ -142,7 +142,7 @@ def _summary(graph: Graph, relation: str, label: Labeller) -> Sliced[_Summary]:
     return summary
 
 
-def _assignments(graph: Graph, step: Step) -> list[Step]:
+def _assignments(graph: LineageGraph, step: Step) -> list[Step]:
     """The statements that give their values to the variables that one reads."""
     found = {step: None}
     todo = [step]
@@ -155,7 +155,7 @@ def _assignments(graph: Graph, step: Step) -> list[Step]:
     return todo[1:]
 
 
-def _heirs(old: _Summary, new: _Summary) -> dict[str, str]:
+def _heirs(old: _Contents, new: _Contents) -> dict[str, str]:
     """The id that each lasting column has now. One that has lost its name is known by its formula, or by its place."""
     by_key = {column.key: column.id for column in reversed(new.columns.values())}
     heirs = {own: own if own in new.columns else by_key.get(column.key, "") for own, column in old.columns.items()}
@@ -170,7 +170,7 @@ def _heirs(old: _Summary, new: _Summary) -> dict[str, str]:
     return {own: heir for own, heir in heirs.items() if heir}
 
 
-def _column_changes(old: _Summary, new: _Summary, heirs: dict[str, str]) -> Iterator[Change]:
+def _column_changes(old: _Contents, new: _Contents, heirs: dict[str, str]) -> Iterator[Change]:
     def change(difference: Difference, was: str | None, now: str | None, place: str = "") -> Change:
         before, after = Node(old.relation, was) if was else None, Node(new.relation, now) if now else None
         old_name = old.graph.name(before) if before else ""
@@ -201,7 +201,7 @@ def _column_changes(old: _Summary, new: _Summary, heirs: dict[str, str]) -> Iter
             yield change(Difference.CHANGED, column, column)
 
 
-def _may_hide(old: _Summary, new: _Summary, column: ShapeColumn) -> bool:
+def _may_hide(old: _Contents, new: _Contents, column: ShapeColumn) -> bool:
     """Whether a `*` over unknown columns may stand for one. It cannot for a name that the relation itself gave."""
     before, after = old.graph.relations, new.graph.relations
     star, info = after.declared(new.relation).get(STAR), after.get(new.relation)
@@ -217,7 +217,7 @@ def _may_hide(old: _Summary, new: _Summary, column: ShapeColumn) -> bool:
     return is_copy or any(each is None or column.key in before.known_from_use(each) for each in earlier)
 
 
-def _row_change(old: _Summary, new: _Summary) -> Iterator[Change]:
+def _row_change(old: _Contents, new: _Contents) -> Iterator[Change]:
     if old.value(ROWS) != new.value(ROWS):
         node = Node(new.relation)
         differing = (now for was, now in zip_longest(old.outline, new.outline) if now and (not was or was[0] != now[0]))

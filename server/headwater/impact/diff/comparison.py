@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from headwater.impact.diff.broken_names import Casualties
+from headwater.impact.diff.broken_names import BrokenNames
 from headwater.impact.diff.changes import Change, Differ, Difference
 from headwater.impact.diff.control_flow import control_changes
 from headwater.impact.diff.losses import Loss
@@ -14,7 +14,7 @@ from headwater.impact.diff.macros import lost_macro_calls
 from headwater.impact.diff.pairing import Pairing
 from headwater.impact.diff.removals import Removals
 from headwater.impact.downstream import downstream
-from headwater.impact.results import Consequence, Dependent, Route, Sliced
+from headwater.impact.results import Consequence, ImpactedItem, Route, Sliced
 from headwater.impact.statements import is_private, is_switched_off, owner_of, start_of
 from headwater.impact.unknowns import blind_spots
 from headwater.index.components import components
@@ -23,7 +23,7 @@ from headwater.index.index import Index
 from headwater.index.lookup import EXTERNAL_PREFIX
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
-from headwater.lineage.graph import Graph, Node
+from headwater.lineage.graph import LineageGraph, Node
 from headwater.model.bindings import FILE_PREFIX, Environment
 from headwater.model.edges import STAR, Certainty
 from headwater.model.shapes import Shape
@@ -34,11 +34,11 @@ class Comparison(Struct, frozen=True):
     """Every place in it is one of the second state."""
 
     changes: list[Change]
-    others: list[Dependent]
+    others: list[ImpactedItem]
     """New errors that no change explains, and edited statements that could not be compared."""
 
     @property
-    def effects(self) -> list[Dependent]:
+    def effects(self) -> list[ImpactedItem]:
         return [*(effect for change in self.changes for effect in change.effects), *self.others]
 
     @property
@@ -71,20 +71,22 @@ def compare(before: Index, after: Index, roots: tuple[str, str] = ("", "")) -> S
         if change.part or not any(each.new == change.new for each in changes):
             changes.append(change)
             reached[change] = nodes
-    casualties = Casualties(pairing, rebound)
-    yield from casualties.find(changes, [Loss(pairing, removals, each) for each in changes if _is_loss(pairing, each)])
+    broken_names = BrokenNames(pairing, rebound)
+    yield from broken_names.find(
+        changes, [Loss(pairing, removals, each) for each in changes if _is_loss(pairing, each)]
+    )
     for change in changes:
         if change.difference is Difference.CHANGED and change.new:
             yield from _follow(pairing.after, change, change.new, reached.get(change, []))
     calls = list(lost_macro_calls(pairing))
     callers = {each.location.path for each in calls if each.location}
     unread = [step for step in unread if step.path not in callers]
-    others = [*casualties.unexplained, *calls]
+    others = [*broken_names.unexplained, *calls]
     others += [_teardown(pairing.after, step) for step in removals.teardowns]
     return Comparison(changes, [*others, *(_not_compared(pairing.after, step) for step in unread)])
 
 
-def _follow(graph: Graph, change: Change, node: Node, reached: list[Node]) -> Sliced[None]:
+def _follow(graph: LineageGraph, change: Change, node: Node, reached: list[Node]) -> Sliced[None]:
     """Adds where changed values or rows go. `reached` is what else changes at once."""
     route = Route((change.name,))
     starts = {
@@ -194,7 +196,7 @@ def _edited_relations(pairing: Pairing, redirected: list[Step]) -> Sliced[list[s
     return ordered
 
 
-def _touched_by(graph: Graph, step: Step) -> list[str]:
+def _touched_by(graph: LineageGraph, step: Step) -> list[str]:
     """The relations that a statement defines, loads or alters."""
     context, bound = graph.index.context(step), graph.index.bound(step)
     if bound is None or context.is_void:
@@ -205,14 +207,14 @@ def _touched_by(graph: Graph, step: Step) -> list[str]:
     return [*relations, *([context.created.id] if context.created else [])]
 
 
-def _exists(graph: Graph, relation: str) -> bool:
+def _exists(graph: LineageGraph, relation: str) -> bool:
     """A table that no file defines is there in any state."""
     if maker := graph.index.registry.makers.get(relation):
         return graph.is_current(maker)
     return relation.startswith((EXTERNAL_PREFIX, FILE_PREFIX))
 
 
-def _is_unread(graph: Graph, step: Step) -> bool:
+def _is_unread(graph: LineageGraph, step: Step) -> bool:
     """Whether too little is known of a statement to say what its columns are: it is half typed, say."""
     statement, bound = step.statement, graph.index.bound(step)
     shape = bound.binding.shape if bound else None
@@ -228,12 +230,12 @@ def _is_as_known(pairing: Pairing, step: Step) -> bool:
     return {each.message for each in now.problems} <= {each.message for each in was.problems}
 
 
-def _teardown(graph: Graph, step: Step) -> Dependent:
+def _teardown(graph: LineageGraph, step: Step) -> ImpactedItem:
     detail = "this was taken for a teardown script, so what it drops was not followed"
     return Route((owner_of(graph, step)[1],)).dependent(Consequence.WARNING, detail, start_of(graph.index, step))
 
 
-def _not_compared(graph: Graph, step: Step) -> Dependent:
+def _not_compared(graph: LineageGraph, step: Step) -> ImpactedItem:
     relation, name = owner_of(graph, step)
     detail, location = f"{name} was edited, and could not be analysed in full", start_of(graph.index, step)
     return Route((name,), Certainty.ASSUMED).dependent(Consequence.UNKNOWN, detail, location, relation)

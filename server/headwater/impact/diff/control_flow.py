@@ -10,14 +10,14 @@ from msgspec import Struct
 from headwater.dialects.reserved import words
 from headwater.dialects.rules import rules_of
 from headwater.impact.diff.changes import Change, Difference
-from headwater.impact.diff.pairing import Pairing, Piece
+from headwater.impact.diff.pairing import ChunkVersion, Pairing
 from headwater.impact.statements import is_private
 from headwater.impact.text_search import tokens_of_code
 from headwater.index import layout
 from headwater.index.definitions import Context, Place
 from headwater.index.lookup import Lookup
 from headwater.index.relations import is_variable
-from headwater.lineage.graph import Graph, Node
+from headwater.lineage.graph import LineageGraph, Node
 from headwater.model.files import Location
 from headwater.model.statements import Assign, Block, Choice, Create, Loop, Statement
 from headwater.syntax.lexer import Token
@@ -64,7 +64,7 @@ def control_changes(pairing: Pairing) -> Iterator[tuple[Change, list[Node]]]:
                     )
 
 
-def _owner(graph: Graph, piece: Piece) -> str:
+def _owner(graph: LineageGraph, piece: ChunkVersion) -> str:
     """The id of the routine that a piece defines. A block with no name is known by its file and what it loads."""
     for step in piece.steps:
         context = graph.index.context(step)
@@ -74,7 +74,7 @@ def _owner(graph: Graph, piece: Piece) -> str:
     return "\0".join((piece.script.file.path, *targets)) if targets else ""
 
 
-def _first_difference(pairing: Pairing, old: Piece, new: Piece) -> Location | None:
+def _first_difference(pairing: Pairing, old: ChunkVersion, new: ChunkVersion) -> Location | None:
     was, now = list(_tests(old)), list(_tests(new))
     if [each.words for each in was] != [each.words for each in now]:
         known = {each.words for each in was}
@@ -101,7 +101,7 @@ def _arms(blocks: Iterable[Block], path: tuple[int, ...]) -> Iterator[tuple[Stat
             yield from _arms(block.body, (*path, -1) if isinstance(block, Loop) else path)
 
 
-def _tests(piece: Piece) -> Iterator[_Test]:
+def _tests(piece: ChunkVersion) -> Iterator[_Test]:
     """Those between its statements, and the assignments of the variables that they name."""
     tokens, offset = list(tokens_of_code(piece.script, piece.placed.start, piece.placed.end)), piece.placed.start
     headers = (step for step in piece.steps if isinstance(step.statement.effect, Create) and step is piece.steps[0])
@@ -135,17 +135,17 @@ def _up_to_end(tokens: Sequence[Token], start: int, inside: set[int]) -> Sequenc
     return tokens[start:]
 
 
-def _test(piece: Piece, tokens: Sequence[Token]) -> _Test:
+def _test(piece: ChunkVersion, tokens: Sequence[Token]) -> _Test:
     spelt = tuple(token.word or (token.text.upper() if token.text[0] in "@:" else token.text) for token in tokens)
     return _Test(spelt, _located(piece, tokens[0].start - piece.placed.start, tokens[-1].end - piece.placed.start))
 
 
-def _located(piece: Piece, start: int, end: int) -> Location:
+def _located(piece: ChunkVersion, start: int, end: int) -> Location:
     file, offset = piece.script.file, piece.placed.start
     return Location(file.path, *file.source_map.to_source(offset + start, offset + end))
 
 
-def _truncated(graph: Graph, piece: Piece) -> Iterator[tuple[str, Location]]:
+def _truncated(graph: LineageGraph, piece: ChunkVersion) -> Iterator[tuple[str, Location]]:
     file, placed = piece.script.file, piece.placed
     if "truncate" not in piece.text.lower() or layout.is_undo(file) or layout.test_folder(file):
         return

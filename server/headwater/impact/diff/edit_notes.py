@@ -8,13 +8,13 @@ from headwater.diagnostics.collect import Diagnostic, Related
 from headwater.impact.diff.changes import Change
 from headwater.impact.diff.comparison import Comparison
 from headwater.impact.diff.wording import action, reach
-from headwater.impact.results import Consequence, Dependent, grouped
+from headwater.impact.results import Consequence, ImpactedItem, grouped
 from headwater.index.index import Index
 from headwater.lineage.graph import graph_of
 from headwater.model.files import Location
 from headwater.model.problems import Code, Severity
 
-_MOST_LINKS = 20
+_MAX_LINKS = 20
 _UNKNOWN = Consequence.UNKNOWN
 
 
@@ -51,6 +51,6 @@ def _former_place(before: Index, after: Index, change: Change) -> Location | Non
     return Location(location.path, start, min(start + location.end - location.start, len(new.text)))
 
 
-def _links(effects: Sequence[Dependent]) -> tuple[Related, ...]:
-    gravest = [(group.title, item) for group in grouped(effects) for item in group.items[:_MOST_LINKS]][:_MOST_LINKS]
+def _links(effects: Sequence[ImpactedItem]) -> tuple[Related, ...]:
+    gravest = [(group.title, item) for group in grouped(effects) for item in group.items[:_MAX_LINKS]][:_MAX_LINKS]
     return tuple(Related(item.location, f"{title}: {item.name}") for title, item in gravest if item.location)

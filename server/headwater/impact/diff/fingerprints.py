@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 
 from headwater.base.lines import Span
-from headwater.binder.columns import Column
+from headwater.binder.columns import Value
 from headwater.binder.trace import Use, UseKind
 from headwater.dialects.lexicon import lexicon_of
 from headwater.impact.generators import generating_items
@@ -41,9 +41,9 @@ class Fingerprints:
         self._uses_by_end = {use.end: use for use in trace.uses}
         self._positions = {star.start: star for star in trace.stars if star.end > star.start}
         self._names = self._local_names()
-        self._hashes: dict[Column, int] = {}
+        self._hashes: dict[Value, int] = {}
 
-    def of(self, value: Column) -> int:
+    def of(self, value: Value) -> int:
         for group in components([value], self._parts, self._hashes):
             self._hashes.update({column: self._hash(column) for column in group})
         return self._hashes[value]
@@ -95,18 +95,18 @@ class Fingerprints:
     def _places(self, span: Span) -> range:
         return range(bisect_left(self._starts, span[0]), bisect_left(self._starts, span[1]))
 
-    def _columns_at(self, place: int) -> list[Column]:
+    def _columns_at(self, place: int) -> list[Value]:
         start = self._starts[place]
         if use := self._uses.get(start):
             return [use.column]
         star = self._positions.get(start)
         return list(star.columns) if star and star.kind is UseKind.READ else []
 
-    def _parts(self, column: Column) -> list[Column]:
+    def _parts(self, column: Value) -> list[Value]:
         places = self._places(column.formula) if column.formula and not column.is_copy else ()
         return [*(inner for inner, _ in column.inputs), *(each for p in places for each in self._columns_at(p))]
 
-    def _hash(self, column: Column) -> int:
+    def _hash(self, column: Value) -> int:
         known = self._hashes.get
         if column.is_copy:
             use = self._uses_by_end.get(column.formula[1]) if column.formula else None

@@ -21,7 +21,7 @@ from headwater.impact.diff.removals import Removals, is_called
 from headwater.impact.downstream import DEFINING
 from headwater.impact.dropped_objects import is_left_behind
 from headwater.impact.fields import field_breaks, lost_fields
-from headwater.impact.rebinding import Reading, Upset
+from headwater.impact.rebinding import BoundStatement, Breakage
 from headwater.impact.results import DROP, RENAME, Consequence, Route, Sliced
 from headwater.impact.statements import (
     RAN_ONCE,
@@ -35,7 +35,7 @@ from headwater.impact.statements import (
 from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS, Context
 from headwater.index.lookup import EXTERNAL_PREFIX, Lookup
 from headwater.index.scripts import Step
-from headwater.lineage.graph import Graph, Node
+from headwater.lineage.graph import LineageGraph, Node
 from headwater.lineage.statement_names import calls_of, effect_names, is_trigger
 from headwater.lineage.targets import stored_behind, trace_of
 from headwater.model.edges import Certainty
@@ -45,14 +45,14 @@ from headwater.model.statements import Alter, ChangeColumn, DropColumn, Kind
 _KEYS = frozenset({"check", "default", "foreign key", "index", "primary key", "sequence", "statistics"})
 
 
-class Fate(Struct, frozen=True):
+class Outcome(Struct, frozen=True):
     """What becomes of a place. With no consequence, it has done its work by the time that the name goes."""
 
     consequence: Consequence | None
     reason: str = ""
 
 
-_BREAKS, _OVER = Fate(Consequence.BREAKS), Fate(None)
+_BREAKS, _OVER = Outcome(Consequence.BREAKS), Outcome(None)
 
 
 class Loss:
@@ -85,7 +85,7 @@ class Loss:
             return list(self._relation_names())
         if self.removal is None and self._has_column(self._pairing.later(self.old.relation)):
             return []  # Another column has taken its name.
-        found, readings = list[Break](), dict[Step, Reading]()
+        found, readings = list[Break](), dict[Step, BoundStatement]()
         for node in list(self.gone):
             trial = Trial(self._pairing.before, node, RENAME, readings)
             yield from trial.run()
@@ -98,13 +98,13 @@ class Loss:
             yield
         return found
 
-    def fate(self, found: Break) -> Fate:
+    def fate(self, found: Break) -> Outcome:
         after, step = self._pairing.after, found.step
         context = after.index.context(step)
         if (self.removal and step is self.removal.step) or self._is_optional_change(found):
             return _OVER
         if context.is_conditional and self._is_tested_for(step):
-            return Fate(Consequence.UNKNOWN, f'it seems to run only if "{self._name}" exists')
+            return Outcome(Consequence.UNKNOWN, f'it seems to run only if "{self._name}" exists')
         if context.body and context.body.owner:
             is_remover = self.removal and after.index.context(self.removal.step).body == context.body
             return _OVER if (is_remover or self._goes_with_table(step)) and self._is_past(step) else _BREAKS
@@ -121,13 +121,13 @@ class Loss:
             is_others = found.use.clause == "foreign key" and own and own.id != self._pairing.later(self.old.relation)
             is_key = found.use.clause in _KEYS or found.use.clause.startswith(("unique", "exclu"))
             if self.removal and rules.drops_take_keys and is_key and not is_others:
-                line = excerpt(after.index, after.index.locate(step, found.upset.span))
-                return Fate(Consequence.WARNING, f"dropped with the column: {line}")
+                line = excerpt(after.index, after.index.locate(step, found.breakage.span))
+                return Outcome(Consequence.WARNING, f"dropped with the column: {line}")
             return _BREAKS
         is_defining = all(write.action in DEFINING for write in after.relations.writes_of(step))
         if is_defining or self._pairing.is_new(step) or not context.place.is_migration:
             return _OVER
-        return Fate(Consequence.UNKNOWN, RAN_ONCE)
+        return Outcome(Consequence.UNKNOWN, RAN_ONCE)
 
     # When a statement runs
 
@@ -233,7 +233,7 @@ class Loss:
         width = len(pairing.after.relations.columns(relation)) - self._has_column(relation)
         for found in breaks if width < len(pairing.before.relations.columns(self.old.relation)) else ():
             step = pairing.successor(found.step)
-            if step is None or found.use or found.upset.is_silent or not pairing.after.is_current(step):
+            if step is None or found.use or found.breakage.is_silent or not pairing.after.is_current(step):
                 continue
             bound = pairing.after.index.bound(step)
             was, now = _widths(pairing.before, found.step), _widths(pairing.after, step)
@@ -310,24 +310,24 @@ class Loss:
                 return True
         return False
 
-    def _missing(self, start: int, end: int, certainty: Certainty = Certainty.PROVEN) -> Upset:
+    def _missing(self, start: int, end: int, certainty: Certainty = Certainty.PROVEN) -> Breakage:
         index = self._pairing.after.index
         final = index.registry.definitions.get(self._pairing.later(self.old.relation))
         is_off = not self.old.column and final is not None and is_switched_off(index, final.place.path)
-        return Upset(
+        return Breakage(
             (start, end), f'"{self._name}" {"is disabled" if is_off else "no longer exists"}', False, certainty
         )
 
 
-def _widths(graph: Graph, step: Step) -> list[tuple[int, int]]:
+def _widths(graph: LineageGraph, step: Step) -> list[tuple[int, int]]:
     return [(len(each.left), len(each.right)) for each in graph.index.trace(step).lineups]
 
 
-def lost_field_names(pairing: Pairing, old: Node, new: Node) -> Iterator[tuple[Step, Upset]]:
+def lost_field_names(pairing: Pairing, old: Node, new: Node) -> Iterator[tuple[Step, Breakage]]:
     """The binder takes any field to exist."""
     was = pairing.before.relations.declared(old.relation).get(old.column)
     now = pairing.after.relations.declared(new.relation).get(new.column)
     for path in lost_fields(was.fields, now.fields) if was and now else ():
         field = Node(new.relation, new.column, path)
         for found in field_breaks(pairing.after, field):
-            yield found.step, Upset(found.upset.span, f'"{pairing.after.name(field)}" no longer exists')
+            yield found.step, Breakage(found.breakage.span, f'"{pairing.after.name(field)}" no longer exists')

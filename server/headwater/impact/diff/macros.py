@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from headwater.base.paths import is_yaml
 from headwater.impact.diff.pairing import Pairing
-from headwater.impact.results import Consequence, Dependent, Route
+from headwater.impact.results import Consequence, ImpactedItem, Route
 from headwater.impact.statements import is_switched_off
-from headwater.impact.text_search import is_yaml
 from headwater.index.index import Index
 from headwater.index.layout import shared_depth
 from headwater.model.files import Location, SourceFile
@@ -19,7 +19,7 @@ _TAG = re.compile(r"\{#.*?#\}|(\{\{.*?\}\}|\{%(?![-+]?\s*(?:macro|test)\b).*?%\}
 _TEST_PREFIX = "test_"
 
 
-def lost_macro_calls(pairing: Pairing) -> Iterator[Dependent]:
+def lost_macro_calls(pairing: Pairing) -> Iterator[ImpactedItem]:
     before, after = pairing.before.index, pairing.after.index
     lost = [
         (name, pairing.later(path)) for path in pairing.edited_paths for name in _names(before, pairing.earlier(path))

@@ -17,7 +17,7 @@ from headwater.model.names import Key
 from headwater.model.statements import Kind
 
 
-class Piece(Struct, frozen=True):
+class ChunkVersion(Struct, frozen=True):
     """A chunk of a file."""
 
     script: Script
@@ -34,8 +34,8 @@ class Pairing:
         self.deleted: list[Step] = []
         self.inserted: list[Step] = []
         """An edited statement is both deleted and inserted."""
-        self.lost_pieces: list[Piece] = []
-        self.gained_pieces: list[Piece] = []
+        self.lost_pieces: list[ChunkVersion] = []
+        self.gained_pieces: list[ChunkVersion] = []
         self.edited_paths: dict[str, None] = {}
         """As the second state has them, or would. Files that come or go are among them."""
         self.removed: list[Definition] = []
@@ -73,8 +73,8 @@ class Pairing:
 
     def _pair_statements(self) -> Sliced[None]:
         before, after = self.before.index, self.after.index
-        old: list[Piece] = []
-        new: list[Piece] = []
+        old: list[ChunkVersion] = []
+        new: list[ChunkVersion] = []
         for path in dict.fromkeys([*after.paths, *map(self.later, before.paths)]):
             script, earlier = after.script(path), before.script(self.earlier(path))
             if not (script and earlier and script.file.text == earlier.file.text):
@@ -90,9 +90,9 @@ class Pairing:
         self.deleted, self.inserted = ([step for piece in pieces for step in piece.steps] for pieces in (old, new))
         self._successors, self._new = dict(self.kept), set(self.inserted)
 
-    def _match(self, old: list[Piece], new: list[Piece]) -> tuple[list[Piece], list[Piece]]:
+    def _match(self, old: list[ChunkVersion], new: list[ChunkVersion]) -> tuple[list[ChunkVersion], list[ChunkVersion]]:
         """Pairs off the pieces that are alike, and gives the rest."""
-        waiting: dict[tuple[str, str], list[Piece]] = {}
+        waiting: dict[tuple[str, str], list[ChunkVersion]] = {}
         for piece in reversed(old):
             waiting.setdefault((piece.script.file.dialect, piece.text), []).append(piece)
         rest = []
@@ -135,7 +135,7 @@ def lasts(definition: Definition) -> bool:
     return not definition.is_dropped and not definition.is_private
 
 
-def _pieces(index: Index, path: str) -> Iterator[Piece]:
+def _pieces(index: Index, path: str) -> Iterator[ChunkVersion]:
     if script := index.script(path):
         for placed, steps in zip(script.file.chunks, script.steps, strict=True):
-            yield Piece(script, placed, steps, script.file.sql[placed.start : placed.end])
+            yield ChunkVersion(script, placed, steps, script.file.sql[placed.start : placed.end])

@@ -18,7 +18,7 @@ from headwater.index import layout, matching
 from headwater.index.definitions import Context, Definition, Place, routine_slot
 from headwater.index.lookup import Lookup
 from headwater.index.scripts import Step
-from headwater.lineage.graph import Graph, Node
+from headwater.lineage.graph import LineageGraph, Node
 from headwater.model.edges import STAR
 from headwater.model.names import Key
 from headwater.model.statements import (
@@ -228,7 +228,7 @@ def _leaves_search_path(step: Step, place: Place) -> bool:
     return schema not in ((), (rules_of(place.dialect).default_schema,), *(each[-1:] for each in place.search_path))
 
 
-def _removals(graph: Graph, steps: Iterable[Step]) -> Iterator[Removal]:
+def _removals(graph: LineageGraph, steps: Iterable[Step]) -> Iterator[Removal]:
     for step in steps:
         effect = step.statement.effect
         if not isinstance(effect, Alter | Drop | Rename | MoveSchema) or not _is_run(graph, step):
@@ -248,7 +248,7 @@ def _removals(graph: Graph, steps: Iterable[Step]) -> Iterator[Removal]:
             yield Removal(step, (last.start, last.end), effect.name.key, new_name=effect.new_name.text)
 
 
-def _in_schema(graph: Graph, step: Step, effect: MoveSchema) -> Iterator[Removal]:
+def _in_schema(graph: LineageGraph, step: Step, effect: MoveSchema) -> Iterator[Removal]:
     schema, span = effect.name.key, (effect.name.start, effect.name.end)
     for each in graph.index.registry.definitions.values():
         if each.kind is not Kind.QUERY and each.key[-2:-1] == (schema,):
@@ -256,7 +256,7 @@ def _in_schema(graph: Graph, step: Step, effect: MoveSchema) -> Iterator[Removal
             yield Removal(step, span, each.key, "", new_name, each.slot != each.key[-1])
 
 
-def _is_run(graph: Graph, step: Step) -> bool:
+def _is_run(graph: LineageGraph, step: Step) -> bool:
     """Whether deploying its file runs it on the real tables. MySQL can guard DDL only in a procedure that it calls."""
     index = graph.index
     context, script = index.context(step), index.script(step.path)
@@ -290,5 +290,5 @@ def _is_namesake(one: Definition, other: Definition) -> bool:
     return is_called(one, other.key, other.place) or is_called(other, one.key, one.place)
 
 
-def _keys(graph: Graph, relation: str) -> set[str]:
+def _keys(graph: LineageGraph, relation: str) -> set[str]:
     return {column.key for column in graph.relations.get(relation).shape.columns if not column.is_hidden}

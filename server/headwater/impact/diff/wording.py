@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from headwater.binder.messages import counted
 from headwater.impact.diff.changes import Change, Difference
 from headwater.impact.diff.comparison import Comparison
-from headwater.impact.results import Consequence, Dependent
+from headwater.impact.results import Consequence, ImpactedItem
 from headwater.index.definitions import DBT_KINDS, VIEW_KINDS
 from headwater.index.index import Index
 from headwater.model.statements import Kind
@@ -38,7 +38,7 @@ def verdict(index: Index, comparison: Comparison) -> str:
     return f"{counted(len(comparison.changes), 'change')}: {outcome or 'nothing downstream is affected'}."
 
 
-def reach(index: Index, effects: Sequence[Dependent]) -> str:
+def reach(index: Index, effects: Sequence[ImpactedItem]) -> str:
     """Such as "breaks 2 files; changes 14 columns in 6 views"."""
     breaks, rebinds, values, rows, star, warnings, unknown = (
         [effect for effect in effects if effect.consequence is each] for each in Consequence
@@ -60,11 +60,11 @@ def _part(change: Change) -> str:
     return change.part or ("the rows of " if change.difference is Difference.CHANGED and not change.is_column else "")
 
 
-def _files(effects: Sequence[Dependent]) -> str:
+def _files(effects: Sequence[ImpactedItem]) -> str:
     return counted(len({effect.location.path for effect in effects if effect.location}), "file")
 
 
-def _relations(index: Index, effects: Sequence[Dependent]) -> str:
+def _relations(index: Index, effects: Sequence[ImpactedItem]) -> str:
     relations = {effect.relation for effect in effects}
     definitions = index.registry.definitions
     kinds = {definitions[each].kind if each in definitions else Kind.EXTERNAL for each in relations}

@@ -7,22 +7,22 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct, structs
 
 from headwater.base.lines import Span
-from headwater.binder.columns import Column
+from headwater.binder.columns import Value
 from headwater.binder.trace import Filter, Trace
 from headwater.dialects.lexicon import lexicon_of
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import flattened, one_line
 from headwater.lineage.formula.brackets import loosest_operators, needs_brackets, words_of
-from headwater.lineage.graph import Graph, Node, node_of
+from headwater.lineage.graph import LineageGraph, Node, node_of
 from headwater.lineage.targets import trace_of
 from headwater.model.bindings import Action
 from headwater.model.edges import Certainty, Role
 
 LONGEST_FORMULA = 300
-_MOST_ALTERNATIVES = 6
-_MOST_VISITS = 120
-_MOST_EFFORT = 12_000
+_MAX_ALTERNATIVES = 6
+_MAX_VISITS = 120
+_MAX_EFFORT = 12_000
 _EFFORT_PER_STATEMENT = 1200
 """Beside one for each byte of its IR. These limits bound the time that a hover takes."""
 _FILLING = frozenset({Action.SELECT, Action.INSERT, Action.CLONE, Action.RENAME})
@@ -33,13 +33,13 @@ class Formula(Struct, frozen=True):
     filters: tuple[str, ...] = ()
     operators: frozenset[str] = frozenset()
     """Its loosest ones."""
-    choices: tuple[Choice, ...] = ()
+    choices: tuple[Alternatives, ...] = ()
     """The names in it that stand for one of several formulas."""
     depth: int = 0
     """How many expressions lie one inside the other. A name has none."""
 
 
-class Choice(Struct, frozen=True):
+class Alternatives(Struct, frozen=True):
     """A column of a union, or of a table that several statements fill."""
 
     name: str
@@ -53,18 +53,18 @@ class TooLargeError(Exception):
 class _Hole(Struct, frozen=True, eq=False):
     start: int
     end: int
-    column: Column
+    column: Value
     qualifier: Span | None
 
 
-class _Statement:
+class _TraceIndex:
     """A trace, filed for the questions that are asked here."""
 
     def __init__(self, step: Step, trace: Trace) -> None:
         self.step = step
         self.trace = trace
         by_value = {each.value: each for each in trace.filters if each.role is Role.FILTER}
-        self.filters: dict[Column, list[Filter]] = {}
+        self.filters: dict[Value, list[Filter]] = {}
         """For a column of a `SELECT`, the conditions of that `SELECT`."""
         for selection in trace.selects:
             if own := [by_value[value] for value, _ in selection.table.rows.inputs if value in by_value]:
@@ -72,7 +72,7 @@ class _Statement:
         tables = (each.table for each in trace.steps)
         self._current = {*trace.outputs, *(column for table in tables for column in table.columns)}
 
-    def is_sure(self, column: Column) -> bool:
+    def is_sure(self, column: Value) -> bool:
         """False for a guess at an alias, and for what a recursive CTE reads of itself."""
         return bool(column.stored) or not (column.span or column.formula) or column in self._current
 
@@ -94,14 +94,14 @@ class _Statement:
 class Composer:
     """For one answer: it has a budget, and raises `TooLargeError` when that is spent."""
 
-    def __init__(self, graph: Graph, step: Step) -> None:
+    def __init__(self, graph: LineageGraph, step: Step) -> None:
         self._graph = graph
         self._index = graph.index
         file = graph.index.file(step.path)
         self._lexicon = lexicon_of(file.dialect if file else "")
-        self._statements = {step: _Statement(step, trace_of(graph.index, step))}
+        self._statements = {step: _TraceIndex(step, trace_of(graph.index, step))}
         self._nodes: dict[Node, Formula] = {}
-        self._values: dict[Column, Formula | None] = {}
+        self._values: dict[Value, Formula | None] = {}
         self._visits = self._effort = 0
 
     def of_node(self, node: Node) -> Formula:
@@ -113,7 +113,7 @@ class Composer:
             self._nodes[node] = _one_of(name.text, known) if known and len(known) == len(alternatives) else name
         return self._nodes[node]
 
-    def of_value(self, step: Step, column: Column) -> Formula | None:
+    def of_value(self, step: Step, column: Value) -> Formula | None:
         """None for what cannot be written out: a guess, a variable, a subquery."""
         if column not in self._values:
             self._visit()
@@ -150,7 +150,7 @@ class Composer:
     def _of_edge(self, certainty: Certainty, node: Node) -> Formula | None:
         return self.of_node(node) if certainty is Certainty.PROVEN and not is_variable(node.relation) else None
 
-    def _unfiltered(self, statement: _Statement, column: Column) -> Formula | None:
+    def _unfiltered(self, statement: _TraceIndex, column: Value) -> Formula | None:
         step = statement.step
         if column.stored:
             edges = column.edges
@@ -164,12 +164,12 @@ class Composer:
             return self._expression(statement, column.formula)
         if not column.inputs or any(role is not Role.IDENTITY for _, role in column.inputs):
             return None
-        alternatives = [self.of_value(step, inner) for inner, _ in column.inputs[: _MOST_ALTERNATIVES + 1]]
+        alternatives = [self.of_value(step, inner) for inner, _ in column.inputs[: _MAX_ALTERNATIVES + 1]]
         known = [each for each in alternatives if each]
         name = f"{column.owner}.{column.name}".removeprefix(".")
         return _one_of(name, known) if len(known) == len(alternatives) else None
 
-    def _expression(self, statement: _Statement, span: Span) -> Formula | None:
+    def _expression(self, statement: _TraceIndex, span: Span) -> Formula | None:
         step = statement.step
         sql = self._index.sql(step, span)
         if len(flattened(sql)) > LONGEST_FORMULA:
@@ -197,7 +197,7 @@ class Composer:
         depth = 1 + max((part.depth for part in parts), default=0)
         return Formula(text, filters, loosest_operators(words_of(text, self._lexicon)), choices, depth)
 
-    def _condition(self, statement: _Statement, condition: Filter) -> str:
+    def _condition(self, statement: _TraceIndex, condition: Filter) -> str:
         """In terms of base columns if that is short, and else as it is written."""
         span, nodes, values = (condition.start, condition.end), set(self._nodes), set(self._values)
         try:
@@ -208,17 +208,17 @@ class Composer:
             self._values = {value: self._values[value] for value in values}
         return formula.text if formula and not formula.choices else one_line(self._index, statement.step, span)
 
-    def _statement(self, step: Step) -> _Statement:
+    def _statement(self, step: Step) -> _TraceIndex:
         if step not in self._statements:
             self._effort += _EFFORT_PER_STATEMENT + len(step.statement.packed_body)
-            if self._effort > _MOST_EFFORT:
+            if self._effort > _MAX_EFFORT:
                 raise TooLargeError
-            self._statements[step] = _Statement(step, trace_of(self._index, step))
+            self._statements[step] = _TraceIndex(step, trace_of(self._index, step))
         return self._statements[step]
 
     def _visit(self) -> None:
         self._visits += 1
-        if self._visits > _MOST_VISITS:
+        if self._visits > _MAX_VISITS:
             raise TooLargeError
 
     def _short_name(self, node: Node) -> str:
@@ -230,9 +230,9 @@ class Composer:
 
 def _one_of(name: str, alternatives: Sequence[Formula]) -> Formula:
     flat = tuple(dict.fromkeys(inner for each in alternatives for inner in alternatives_of(each)))
-    if len(flat) > _MOST_ALTERNATIVES:
+    if len(flat) > _MAX_ALTERNATIVES:
         raise TooLargeError
-    return flat[0] if len(flat) == 1 else Formula(name, choices=(Choice(name, flat),))
+    return flat[0] if len(flat) == 1 else Formula(name, choices=(Alternatives(name, flat),))
 
 
 def alternatives_of(formula: Formula) -> tuple[Formula, ...]:

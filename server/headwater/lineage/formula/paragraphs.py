@@ -6,20 +6,20 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from headwater.base.markdown import code, escaped
-from headwater.binder.columns import Column
+from headwater.binder.columns import Value
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import one_line
 from headwater.lineage.formula.compose import LONGEST_FORMULA, Composer, Formula, TooLargeError, alternatives_of
-from headwater.lineage.graph import Graph, Node
+from headwater.lineage.graph import LineageGraph, Node
 from headwater.lineage.targets import trace_of
 
-_MOST_FILTERS = 3
-_MOST_CHOICES = 2
-_MOST_STEPS = 6
+_MAX_FILTERS = 3
+_MAX_CHOICES = 2
+_MAX_STEPS = 6
 _LONGEST_PART = 100
 
 
-def formula_paragraphs(graph: Graph, step: Step, subject: Node | Column, written: Sequence[str]) -> Iterator[str]:
+def formula_paragraphs(graph: LineageGraph, step: Step, subject: Node | Value, written: Sequence[str]) -> Iterator[str]:
     """`written` has the nearest expressions that do more than copy. `step` holds a column, or is near a node."""
     yield "  \n".join(code(text, LONGEST_FORMULA) for text in written)
     composer = Composer(graph, step)
@@ -33,7 +33,7 @@ def formula_paragraphs(graph: Graph, step: Step, subject: Node | Column, written
         yield _listed("One of", alternatives)
     else:
         yield _in_full(whole, written)
-        for choice in whole.choices[:_MOST_CHOICES]:
+        for choice in whole.choices[:_MAX_CHOICES]:
             yield _listed(f"{code(choice.name)} is one of", choice.alternatives)
 
 
@@ -53,14 +53,14 @@ def _filtered(formula: Formula) -> str:
 
 
 def _conditions(formula: Formula) -> str:
-    more = len(formula.filters) - _MOST_FILTERS
-    shown = [code(each, _LONGEST_PART) for each in formula.filters[:_MOST_FILTERS]]
+    more = len(formula.filters) - _MAX_FILTERS
+    shown = [code(each, _LONGEST_PART) for each in formula.filters[:_MAX_FILTERS]]
     return " and ".join(shown + [f"{more} more"] * (more > 0))
 
 
-def _steps(graph: Graph, step: Step, subject: Node | Column, written: Sequence[str]) -> str:
+def _steps(graph: LineageGraph, step: Step, subject: Node | Value, written: Sequence[str]) -> str:
     """Those inside the statement that makes the column. The tree of sources has those of other relations."""
-    values = [subject] if isinstance(subject, Column) else []
+    values = [subject] if isinstance(subject, Value) else []
     if isinstance(subject, Node) and (maker := graph.relations.get(subject.relation).maker):
         step, deliveries = maker, trace_of(graph.index, maker).deliveries
         values = [each.value for each in deliveries if Node(each.relation, each.column) == subject]
@@ -69,12 +69,12 @@ def _steps(graph: Graph, step: Step, subject: Node | Column, written: Sequence[s
         for column in _nearest_first(values)
         if column.formula and column.span and column.owner and not column.is_copy
     )
-    steps = list(islice(((name, text) for name, text in texts if text not in written), _MOST_STEPS + 1))
-    lines = [f"- {escaped(name)} {code(text, _LONGEST_PART)}" for name, text in dict.fromkeys(steps[:_MOST_STEPS])]
-    return "\n".join(["Steps", *lines, *["- …"] * (len(steps) > _MOST_STEPS)]) if steps else ""
+    steps = list(islice(((name, text) for name, text in texts if text not in written), _MAX_STEPS + 1))
+    lines = [f"- {escaped(name)} {code(text, _LONGEST_PART)}" for name, text in dict.fromkeys(steps[:_MAX_STEPS])]
+    return "\n".join(["Steps", *lines, *["- …"] * (len(steps) > _MAX_STEPS)]) if steps else ""
 
 
-def _nearest_first(values: list[Column]) -> Iterator[Column]:
+def _nearest_first(values: list[Value]) -> Iterator[Value]:
     todo, seen = list(values), set(values)
     for column in todo:
         yield column

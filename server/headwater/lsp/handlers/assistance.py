@@ -3,7 +3,7 @@
 from lsprotocol import types as lsp
 
 from headwater.diagnostics.fixes import Fix, fixes
-from headwater.ide.completion.items import Candidate, Sort
+from headwater.ide.completion.items import Candidate, CandidateKind
 from headwater.lsp.registry import feature
 from headwater.lsp.server import APPLY_EDIT, Server
 from headwater.lsp.translation import Json
@@ -12,11 +12,11 @@ from headwater.model.files import Location
 from headwater.service.editing import complete
 
 _KINDS = {
-    Sort.COLUMN: lsp.CompletionItemKind.Field,
-    Sort.ALIAS: lsp.CompletionItemKind.Variable,
-    Sort.CTE: lsp.CompletionItemKind.Struct,
-    Sort.RELATION: lsp.CompletionItemKind.Class,
-    Sort.SCHEMA: lsp.CompletionItemKind.Module,
+    CandidateKind.COLUMN: lsp.CompletionItemKind.Field,
+    CandidateKind.ALIAS: lsp.CompletionItemKind.Variable,
+    CandidateKind.CTE: lsp.CompletionItemKind.Struct,
+    CandidateKind.RELATION: lsp.CompletionItemKind.Class,
+    CandidateKind.SCHEMA: lsp.CompletionItemKind.Module,
 }
 _MENDS, _REWRITES = lsp.CodeActionKind.QuickFix, lsp.CodeActionKind.RefactorRewrite
 

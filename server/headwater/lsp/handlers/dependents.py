@@ -11,7 +11,7 @@ from headwater.ide import call_hierarchy
 from headwater.ide.call_hierarchy import Neighbour
 from headwater.ide.code_lens import dependent_count, lens_places
 from headwater.impact.dependents import dependents
-from headwater.impact.results import Consequence, Dependent, Dependents, Sliced
+from headwater.impact.results import Consequence, Dependents, ImpactedItem, Sliced
 from headwater.impact.subjects import Subject, subject_at
 from headwater.index.index import Index
 from headwater.lineage.graph import Node, graph_of
@@ -27,7 +27,7 @@ FIND_DEPENDENTS = "headwater.findDependents"
 _REPORT_KINDS = {Consequence.REBINDS: Consequence.BREAKS, Consequence.WARNING: Consequence.UNKNOWN}
 
 
-class _Item(Struct):
+class _HierarchyItem(Struct):
     node: Node | None = None
 
 
@@ -57,7 +57,7 @@ async def on_prepare_hierarchy(server: Server, params: lsp.CallHierarchyPrepareP
 @feature(lsp.CALL_HIERARCHY_INCOMING_CALLS)
 async def on_incoming(server: Server, params: lsp.CallHierarchyIncomingCallsParams) -> list[Json]:
     index, to_lsp = await server.run(server.session.workspace.complete()), server.translator()
-    node = checked(params.item.data, _Item).node
+    node = checked(params.item.data, _HierarchyItem).node
     calls = (
         {"from": _hierarchy_item(to_lsp, each), "fromRanges": [to_lsp.range(use) for use in each.uses]}
         for each in (call_hierarchy.incoming(graph_of(index), node) if node else ())
@@ -68,7 +68,7 @@ async def on_incoming(server: Server, params: lsp.CallHierarchyIncomingCallsPara
 @feature(lsp.CALL_HIERARCHY_OUTGOING_CALLS)
 async def on_outgoing(server: Server, params: lsp.CallHierarchyOutgoingCallsParams) -> list[Json]:
     index, to_lsp = await server.run(server.session.workspace.complete()), server.translator()
-    node = checked(params.item.data, _Item).node
+    node = checked(params.item.data, _HierarchyItem).node
     calls = (
         {"to": _hierarchy_item(to_lsp, each), "fromRanges": [params.item.selection_range]}
         for each in (call_hierarchy.outgoing(graph_of(index), node) if node else ())
@@ -92,7 +92,7 @@ async def on_code_lens(server: Server, params: lsp.CodeLensParams) -> list[Json]
 async def on_resolve_lens(server: Server, lens: lsp.CodeLens) -> lsp.CodeLens:
     data = checked(lens.data, _Lens)
     # Nobody waits for a lens, so it must not hold up what is typed.
-    index = await server.pacer.run(server.session.workspace.complete(), is_background=True)
+    index = await server.scheduler.run(server.session.workspace.complete(), is_background=True)
     count = dependent_count(index, data.relation)
     title = f"{count:,} dependent{'' if count == 1 else 's'}"
     lens.command = lsp.Command(title, FIND_DEPENDENTS, arguments=[data.uri, lens.range.start])
@@ -118,7 +118,7 @@ def _translated(to_lsp: Translator, work: Sliced[Dependents]) -> Work[Json]:
     return {"subject": answer.subject, "groups": groups}
 
 
-def _report_item(to_lsp: Translator, item: Dependent) -> Json:
+def _report_item(to_lsp: Translator, item: ImpactedItem) -> Json:
     return {
         "label": item.name,
         "detail": item.detail,
@@ -137,5 +137,5 @@ def _hierarchy_item(to_lsp: Translator, neighbour: Neighbour) -> Json:
         "uri": to_lsp.uri(neighbour.location.path),
         "range": span,
         "selectionRange": span,
-        "data": msgspec.to_builtins(_Item(node)),
+        "data": msgspec.to_builtins(_HierarchyItem(node)),
     }

@@ -7,15 +7,15 @@ from msgspec import Meta, Struct
 
 from headwater.base.work import Work, collect, in_turns
 from headwater.lineage.cards import best_matches, focus_at, graph_view
-from headwater.lsp.positions import Document, Position
+from headwater.lsp.positions import DocumentId, LspPosition
 from headwater.lsp.registry import checked, feature
 from headwater.lsp.server import Server
 from headwater.model.cards import GraphAnswer
 
 
 class _Query(Struct, rename="camel"):
-    text_document: Document | None = None
-    position: Position = msgspec.field(default_factory=Position)
+    text_document: DocumentId | None = None
+    position: LspPosition = msgspec.field(default_factory=LspPosition)
     relations: Annotated[list[str], Meta(max_length=1000)] | None = None
     search: str | None = None
 

@@ -7,12 +7,12 @@ from headwater.lsp.server import Server
 from headwater.lsp.translation import Json
 
 
-class _Document(Struct):
+class _DocumentParams(Struct):
     uri: str
 
 
 class _FileInfoParams(Struct, rename="camel"):
-    text_document: _Document
+    text_document: _DocumentParams
 
 
 @feature("headwater/fileInfo")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from headwater.base.errors import InputError
 from headwater.dialects.rules import rules_of
-from headwater.sources.catalogs.snapshot import Column, Table, catalog_name
+from headwater.sources.catalogs.snapshot import SnapshotColumn, SnapshotTable, catalog_name
 from headwater.sources.tabular.opening import open_table
 from headwater.sources.tabular.table import Expected, Faults, text_of
 
@@ -67,12 +67,12 @@ _YES = ("1", "1.0", "t", "true", "y", "yes")
 _LAST = 10**9
 _POSITION = re.compile(r"\d{1,9}(?:[.,]\d*)?(?:[eE]\+?0?\d)?")
 
-_Found = dict[tuple[str, str, str], dict[str, tuple[int, Column]]]
+_Found = dict[tuple[str, str, str], dict[str, tuple[int, SnapshotColumn]]]
 """For each table, its columns by name, each with its position."""
 
 
 class Imported(NamedTuple):
-    tables: list[Table]
+    tables: list[SnapshotTable]
     dialect: str | None
     warnings: list[str]
 
@@ -114,10 +114,10 @@ def _add(row: _Row, place: int, found: _Found, faults: Faults, *, has_positions:
     columns = found.setdefault((row.catalog, row.schema, row.table), {})
     order = round(float(row.position.replace(",", "."))) if position else _LAST
     if row.column:
-        column = Column(row.column, row.type, row.comment, is_partition)
+        column = SnapshotColumn(row.column, row.type, row.comment, is_partition)
         columns.setdefault(row.column, (order, column))
     if row.key:
-        key = Column(row.key, row.key_type, row.key_comment, is_partition=True)
+        key = SnapshotColumn(row.key, row.key_type, row.key_comment, is_partition=True)
         columns.setdefault(row.key, (0 if row.column else order, key))
 
 
@@ -136,12 +136,12 @@ def _join_spellings(found: _Found) -> Iterator[str]:
                 yield f"{difference}, and were kept apart, as they share a column or a position"
 
 
-def _claims(columns: dict[str, tuple[int, Column]]) -> set[str | int]:
+def _claims(columns: dict[str, tuple[int, SnapshotColumn]]) -> set[str | int]:
     positions = (order for order, column in columns.values() if order != _LAST and not column.is_partition)
     return {*columns, *positions}
 
 
-def _tables(found: _Found, dialect: str | None) -> list[Table]:
+def _tables(found: _Found, dialect: str | None) -> list[SnapshotTable]:
     rules = rules_of(dialect or "")
     # One catalog says nothing, and may have another name where the SQL runs.
     first_part = 0 if len({catalog.lower() for catalog, _, _ in found}) > 1 else 1
@@ -149,5 +149,5 @@ def _tables(found: _Found, dialect: str | None) -> list[Table]:
     for key in sorted(found):
         ordered = sorted(found[key].values(), key=lambda entry: (entry[1].is_partition, entry[0]))
         columns = [replace(column, name=catalog_name(column.name, rules)) for _, column in ordered]
-        tables.append(Table(".".join(catalog_name(part, rules) for part in key[first_part:] if part), columns))
+        tables.append(SnapshotTable(".".join(catalog_name(part, rules) for part in key[first_part:] if part), columns))
     return tables

@@ -48,7 +48,7 @@ class Verdict(StrEnum):
     NOT_PLANNED = "not planned"
 
 
-class Comparison(NamedTuple):
+class DatabaseCheck(NamedTuple):
     diagnostics: dict[str, list[Diagnostic]]
     """By path."""
     verdicts: Counter[Verdict]
@@ -62,8 +62,8 @@ class _Refusal(NamedTuple):
     """In the statement's chunk."""
 
 
-def compare(index: Index, paths: Iterable[str], dsn: str, timeout: float) -> Comparison:
-    comparison = Comparison({}, Counter())
+def compare(index: Index, paths: Iterable[str], dsn: str, timeout: float) -> DatabaseCheck:
+    comparison = DatabaseCheck({}, Counter())
     with connected(dsn, timeout) as connection:
         for step in _queries(index, paths):
             span = _query_span(index, step)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from headwater.base.errors import unknown
 from headwater.dialects.rules import rules_of
 from headwater.sources.catalogs.connection import connected
-from headwater.sources.catalogs.snapshot import Column, Table, catalog_name
+from headwater.sources.catalogs.snapshot import SnapshotColumn, SnapshotTable, catalog_name
 
 DIALECT = "postgres"
 
@@ -28,10 +28,10 @@ _COLUMNS = """
 _QUERIES = "SELECT oid, relkind, pg_get_viewdef(oid, true) FROM pg_class WHERE relkind IN ('v', 'm') AND oid = ANY(%s)"
 
 
-def pull(dsn: str, schemas: Collection[str] = (), *, with_views: bool = False) -> list[Table]:
+def pull(dsn: str, schemas: Collection[str] = (), *, with_views: bool = False) -> list[SnapshotTable]:
     """With no schemas, all but the system's. Without `with_views`, a view is given as a table."""
     rules = rules_of(DIALECT)
-    tables: dict[int, Table] = {}
+    tables: dict[int, SnapshotTable] = {}
     with connected(dsn, _TIMEOUT_SECONDS) as connection:
         connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         # No function of a user's can stand in for the catalog's, and the names in views come out qualified.
@@ -39,9 +39,11 @@ def pull(dsn: str, schemas: Collection[str] = (), *, with_views: bool = False) -
         chosen = _chosen(schemas, [name for (name,) in connection.execute(_SCHEMAS)])
         for oid, schema, name, comment, column, kind, column_comment in connection.execute(_COLUMNS, [chosen]):
             if oid not in tables:
-                tables[oid] = Table(f"{catalog_name(schema, rules)}.{catalog_name(name, rules)}", comment=comment)
+                tables[oid] = SnapshotTable(
+                    f"{catalog_name(schema, rules)}.{catalog_name(name, rules)}", comment=comment
+                )
             if column is not None:
-                tables[oid].columns.append(Column(catalog_name(column, rules), kind, column_comment))
+                tables[oid].columns.append(SnapshotColumn(catalog_name(column, rules), kind, column_comment))
         for oid, kind, query in connection.execute(_QUERIES, [list(tables)]) if with_views else ():
             tables[oid].view_kind, tables[oid].query = _VIEW_KINDS[kind], query
     return list(tables.values())

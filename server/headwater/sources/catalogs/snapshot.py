@@ -22,7 +22,7 @@ _NOT_COLUMNS = words("clustered exclude fulltext if index key period projection 
 
 
 @dataclass(frozen=True)
-class Column:
+class SnapshotColumn:
     name: str
     """As SQL, in quotes if it needs them."""
     type: str = ""
@@ -31,10 +31,10 @@ class Column:
 
 
 @dataclass
-class Table:
+class SnapshotTable:
     name: str
     """As SQL."""
-    columns: list[Column] = field(default_factory=list)
+    columns: list[SnapshotColumn] = field(default_factory=list)
     comment: str = ""
     view_kind: str = ""
     """`VIEW` or `MATERIALIZED VIEW`, where there is a query."""
@@ -66,8 +66,8 @@ def schema_text(schema: Schema, dialect: str | None = None) -> str:
         if any(isinstance(kind, Mapping | list) for kind in types.values()):
             raise InputError(f'"{name}" holds tables, not columns: name each as "{name}.table"')
         parts = (_typed_name(part.strip(), rules) for part in _NAME_PART.findall(name))
-        listed = [Column(_typed_name(column, rules), str(kind or "")) for column, kind in types.items()]
-        tables.append(Table(".".join(parts), listed))
+        listed = [SnapshotColumn(_typed_name(column, rules), str(kind or "")) for column, kind in types.items()]
+        tables.append(SnapshotTable(".".join(parts), listed))
     return snapshot_text(tables, dialect)
 
 
@@ -78,7 +78,7 @@ def catalog_name(name: str, rules: Rules) -> str:
     return rules.spell(name, "" if name.lower() in _NOT_COLUMNS else key)
 
 
-def snapshot_text(tables: Iterable[Table], dialect: str | None) -> str:
+def snapshot_text(tables: Iterable[SnapshotTable], dialect: str | None) -> str:
     lines = [f"-- headwater schema snapshot, format {FORMAT_VERSION}"]
     lines += [f"-- headwater: dialect={dialect}"] if dialect else []
     lines.append("-- Generated. Where another file defines the same name, that definition wins.")
@@ -94,7 +94,7 @@ def _typed_name(name: str, rules: Rules) -> str:
     return rules.spell(name, "" if name.lower() in _NOT_COLUMNS else None)
 
 
-def _definition(table: Table) -> str:
+def _definition(table: SnapshotTable) -> str:
     if table.query:
         return f"CREATE {table.view_kind} {table.name} AS\n{table.query.rstrip().rstrip(';')};"
     own = _column_list(column for column in table.columns if not column.is_partition)
@@ -103,7 +103,7 @@ def _definition(table: Table) -> str:
     return f"CREATE TABLE {table.name} {own}{ending};"
 
 
-def _column_list(columns: Iterable[Column]) -> str:
+def _column_list(columns: Iterable[SnapshotColumn]) -> str:
     entries = (f"\n    {column.name} {_safe_type(column.type)}".rstrip() for column in columns)
     return f"({','.join(entries)}\n)"
 
@@ -124,7 +124,7 @@ def _is_closed(bare: str) -> bool:
     return re.fullmatch(r"[\w .]*", bare) is not None
 
 
-def _comments(table: Table, dialect: str) -> Iterator[str]:
+def _comments(table: SnapshotTable, dialect: str) -> Iterator[str]:
     if table.comment:
         yield f"COMMENT ON {table.view_kind or 'TABLE'} {table.name} IS {_string(table.comment, dialect)};"
     for column in table.columns:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from headwater.sources.dbt.yaml_tree import Node
+from headwater.sources.dbt.yaml_tree import YamlNode
 from headwater.templating.dbt.context import TABLE_SETTINGS
 
 Config = dict[str, Any]
@@ -11,7 +11,7 @@ Config = dict[str, Any]
 _META = "meta"
 
 
-def config_in(node: Node) -> Config:
+def config_in(node: YamlNode) -> Config:
     """A mapping whose key has no `+` may be a folder's. Hooks are left out, as they are long and never read."""
     return {
         key.removeprefix("+"): child.plain()

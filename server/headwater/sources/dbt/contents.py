@@ -10,9 +10,9 @@ from msgspec import DecodeError, Struct, json
 
 from headwater.model.problems import Problem
 from headwater.sources.dbt.configs import Config, config_in, merged
-from headwater.sources.dbt.yaml_tree import Node, YamlError, read_yaml
+from headwater.sources.dbt.yaml_tree import YamlError, YamlNode, read_yaml
 from headwater.templating.dbt.blocks import blocks_in, code_spans
-from headwater.templating.dbt.context import Function, Question, Topic
+from headwater.templating.dbt.context import DbtFunction, Question, Topic
 
 _CALLED = re.compile(r"\b(\w++)\s*\(")
 _RELATION_CALL = re.compile(
@@ -134,14 +134,14 @@ class _CatalogEntry(Struct):
     columns: dict[str, CatalogColumn]
 
 
-class _Catalog(Struct):
+class _CatalogJson(Struct):
     sources: dict[str, _CatalogEntry]
 
 
 def catalog_in(text: str) -> dict[str, list[CatalogColumn]] | None:
     """The columns of each source, by its id. None if the text is no catalog."""
     try:
-        sources = json.decode(text, type=_Catalog).sources
+        sources = json.decode(text, type=_CatalogJson).sources
     except DecodeError:
         return None
     return {key: _top_level(entry.columns.values()) for key, entry in sources.items()}
@@ -208,7 +208,7 @@ class Properties:
     versions: tuple[Version, ...] = ()
     snapshots: tuple[tuple[Word, RelationCall | None], ...] = ()
     """Those that the YAML itself defines, each with what it copies."""
-    functions: tuple[tuple[str, Function], ...] = ()
+    functions: tuple[tuple[str, DbtFunction], ...] = ()
     """Each after the name of the file that holds its body."""
     problems: tuple[Problem, ...] = ()
 
@@ -229,20 +229,20 @@ def properties_in(text: str) -> Properties:
         return Properties(problems=(error.problem,))
 
 
-def _named(entries: Node) -> list[Node]:
+def _named(entries: YamlNode) -> list[YamlNode]:
     return [entry for entry in entries if entry["name"].text.strip()]
 
 
-def _word(node: Node) -> Word:
+def _word(node: YamlNode) -> Word:
     return Word(node.text.strip(), node.start, node.end)
 
 
-def _entry(node: Node) -> Entry:
+def _entry(node: YamlNode) -> Entry:
     alias, config = node["config"]["alias"].text, config_in(node["config"])
     return Entry(_word(node["name"]), node["description"].text.strip(), _columns(node), alias, config)
 
 
-def _columns(node: Node) -> tuple[ColumnEntry, ...]:
+def _columns(node: YamlNode) -> tuple[ColumnEntry, ...]:
     has_contract = node["config"]["contract"]["enforced"].text.lower() == "true"
     return tuple(
         ColumnEntry(
@@ -257,7 +257,7 @@ def _columns(node: Node) -> tuple[ColumnEntry, ...]:
     )
 
 
-def _source_entries(source: Node) -> Iterator[SourceEntry]:
+def _source_entries(source: YamlNode) -> Iterator[SourceEntry]:
     # BigQuery and Databricks have their own words for these.
     database = source["database"].text or source["project"].text or source["catalog"].text
     schema = source["schema"].text or source["dataset"].text or source["name"].text
@@ -267,14 +267,14 @@ def _source_entries(source: Node) -> Iterator[SourceEntry]:
         yield SourceEntry(_word(source["name"]), entry, database, schema, table["identifier"].text or entry.name.text)
 
 
-def _functions(function: Node) -> Iterator[tuple[str, Function]]:
+def _functions(function: YamlNode) -> Iterator[tuple[str, DbtFunction]]:
     name = function["name"].text
     for file, node in ((name, function), *((each["defined_in"].text, each) for each in function["overloads"])):
         arguments = tuple((each["name"].text, each["data_type"].text) for each in _named(node["arguments"]))
-        yield file, Function(name, arguments, (node["returns"] or function["returns"])["data_type"].text)
+        yield file, DbtFunction(name, arguments, (node["returns"] or function["returns"])["data_type"].text)
 
 
-def _versions(model: Node) -> Iterator[Version]:
+def _versions(model: YamlNode) -> Iterator[Version]:
     versions = [version for version in model["versions"] if version["v"].text]
     numbers = [version["v"].text for version in versions]
     latest = model["latest_version"].text or max(numbers, key=lambda number: (len(number), number), default="")
@@ -285,12 +285,12 @@ def _versions(model: Node) -> Iterator[Version]:
         yield Version(shared.name.text, number, version["defined_in"].text, number == latest, entry)
 
 
-def _inherited(columns: tuple[ColumnEntry, ...], version: Node) -> list[ColumnEntry]:
+def _inherited(columns: tuple[ColumnEntry, ...], version: YamlNode) -> list[ColumnEntry]:
     rule = next((entry for entry in version["columns"] if entry["include"]), version["no rule"])
     included, excluded = ({name.text for name in rule[key]} for key in ("include", "exclude"))
     takes_all = not included or not included.isdisjoint({"*", "all"})
     return [each for each in columns if each.name.text not in excluded and (takes_all or each.name.text in included)]
 
 
-def _snapshot(node: Node, text: str) -> tuple[Word, RelationCall | None]:
+def _snapshot(node: YamlNode, text: str) -> tuple[Word, RelationCall | None]:
     return _word(node["name"]), next(relation_calls(text, node["relation"].start, node["relation"].end), None)

@@ -9,10 +9,10 @@ from headwater.model.queries import ColumnSpec
 from headwater.model.statements import ColumnComment, ColumnUse, Create, Kind, Statement, Structure, pack
 from headwater.sources.dbt import contents
 from headwater.sources.dbt.contents import CatalogColumn, ColumnEntry, Entry, RelationCall, SourceEntry, Word
-from headwater.sources.dbt.layout import Role
+from headwater.sources.dbt.layout import FileRole
 from headwater.sources.dbt.members import Member
 from headwater.sources.dbt.project import Project
-from headwater.templating.dbt.context import Target, Topic
+from headwater.templating.dbt.context import RefTarget, Topic
 from headwater.templating.dbt.names import key_of, split_quotes
 from headwater.templating.dbt.snapshots import SNAPSHOT_COLUMNS
 
@@ -27,11 +27,11 @@ class Definitions:
 
     def statements(self) -> tuple[Statement, ...]:
         member = self._member
-        if member.role is Role.PROPERTIES:
+        if member.role is FileRole.PROPERTIES:
             return tuple(sorted(self._properties(), key=lambda statement: statement.start))
-        if member.role is Role.SEED:
+        if member.role is FileRole.SEED:
             return (self._seed(),)
-        return (self._python_model(),) if member.role is Role.PYTHON_MODEL else ()
+        return (self._python_model(),) if member.role is FileRole.PYTHON_MODEL else ()
 
     def _properties(self) -> Iterator[Statement]:
         properties, versions = self._member.properties, self._project.facts.versions[self._project.facts.base.project]
@@ -73,7 +73,7 @@ class Definitions:
         )
 
     def _documentation(self, entry: Entry, model: str) -> Statement:
-        table = self._table(Target(REF_SCHEMA, model), entry.name)
+        table = self._table(RefTarget(REF_SCHEMA, model), entry.name)
         comments = [ColumnComment(table, None, self._described(entry.description), is_documentation=True)]
         comments += [
             ColumnComment(table, self._column(column), self._described(column.description), True, column.is_tested)
@@ -101,9 +101,9 @@ class Definitions:
 
     def _called(self, call: RelationCall) -> TableName:
         schema = REF_SCHEMA if call.question.topic is Topic.REF else call.question.subject[0]
-        return self._table(self._project.target_of(call.question) or Target(schema, call.last.text), call.last)
+        return self._table(self._project.target_of(call.question) or RefTarget(schema, call.last.text), call.last)
 
-    def _table(self, target: Target, place: Word) -> TableName:
+    def _table(self, target: RefTarget, place: Word) -> TableName:
         parts = (*filter(None, [target.database]), target.schema, target.identifier)
         *qualifiers, identifier = ((split_quotes(part)[0], key_of(self._rules, part)) for part in parts)
         names = (Name(*qualifier, place.start, place.start) for qualifier in qualifiers)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from headwater.base import paths
 from headwater.model.problems import Problem
 from headwater.sources.dbt.configs import Config, config_in, merged
-from headwater.sources.dbt.yaml_tree import MAX_DEPTH, Node, YamlError, read_yaml
+from headwater.sources.dbt.yaml_tree import MAX_DEPTH, YamlError, YamlNode, read_yaml
 
 PROJECT_FILE = "dbt_project.yml"
 PROFILES_FILE = "profiles.yml"
@@ -20,7 +20,7 @@ IGNORE_FILE = ".dbtignore"
 JINJA_ENDINGS = (".j2", ".jinja", ".jinja2")
 
 
-class Role(Enum):
+class FileRole(Enum):
     PROJECT = auto()
     VARIABLES = auto()
     PACKAGES = auto()
@@ -42,38 +42,38 @@ class Role(Enum):
     """Such as what dbt has built. It is not read as plain SQL either."""
 
 
-NODES = frozenset({Role.MODEL, Role.PYTHON_MODEL, Role.SNAPSHOT, Role.SEED})
-FUNCTIONS = frozenset({Role.FUNCTION, Role.SCRIPT_FUNCTION})
-TEMPLATES = frozenset({Role.MODEL, Role.SNAPSHOT, Role.QUERY, Role.FUNCTION})
+NODES = frozenset({FileRole.MODEL, FileRole.PYTHON_MODEL, FileRole.SNAPSHOT, FileRole.SEED})
+FUNCTIONS = frozenset({FileRole.FUNCTION, FileRole.SCRIPT_FUNCTION})
+TEMPLATES = frozenset({FileRole.MODEL, FileRole.SNAPSHOT, FileRole.QUERY, FileRole.FUNCTION})
 
 _NAMED_FILES = {
-    PROJECT_FILE: Role.PROJECT,
-    "packages.yml": Role.PACKAGES,
-    "dependencies.yml": Role.PACKAGES,
-    "vars.yml": Role.VARIABLES,
+    PROJECT_FILE: FileRole.PROJECT,
+    "packages.yml": FileRole.PACKAGES,
+    "dependencies.yml": FileRole.PACKAGES,
+    "vars.yml": FileRole.VARIABLES,
 }
 # The section of `dbt_project.yml` that configures each role.
 _SECTIONS = {
-    Role.MODEL: "models",
-    Role.PYTHON_MODEL: "models",
-    Role.SEED: "seeds",
-    Role.SNAPSHOT: "snapshots",
-    Role.FUNCTION: "functions",
+    FileRole.MODEL: "models",
+    FileRole.PYTHON_MODEL: "models",
+    FileRole.SEED: "seeds",
+    FileRole.SNAPSHOT: "snapshots",
+    FileRole.FUNCTION: "functions",
 }
-_ANYWHERE = {".yml": Role.PROPERTIES, ".yaml": Role.PROPERTIES, ".md": Role.DOCS}
+_ANYWHERE = {".yml": FileRole.PROPERTIES, ".yaml": FileRole.PROPERTIES, ".md": FileRole.DOCS}
 # The settings that name folders, newest first; the default; and the role of each ending there.
-_FOLDERS: tuple[tuple[tuple[str, ...], str, dict[str, Role]], ...] = (
-    (("model-paths", "source-paths"), "models", {".sql": Role.MODEL, ".py": Role.PYTHON_MODEL}),
-    (("seed-paths", "data-paths"), "seeds", {".csv": Role.SEED}),
-    (("snapshot-paths",), "snapshots", {".sql": Role.SNAPSHOT}),
+_FOLDERS: tuple[tuple[tuple[str, ...], str, dict[str, FileRole]], ...] = (
+    (("model-paths", "source-paths"), "models", {".sql": FileRole.MODEL, ".py": FileRole.PYTHON_MODEL}),
+    (("seed-paths", "data-paths"), "seeds", {".csv": FileRole.SEED}),
+    (("snapshot-paths",), "snapshots", {".sql": FileRole.SNAPSHOT}),
     (
         ("function-paths",),
         "functions",
-        {".sql": Role.FUNCTION, ".py": Role.SCRIPT_FUNCTION, ".js": Role.SCRIPT_FUNCTION},
+        {".sql": FileRole.FUNCTION, ".py": FileRole.SCRIPT_FUNCTION, ".js": FileRole.SCRIPT_FUNCTION},
     ),
-    (("macro-paths",), "macros", {".sql": Role.MACROS}),
-    (("analysis-paths",), "analyses", {".sql": Role.QUERY}),
-    (("test-paths",), "tests", {".sql": Role.QUERY}),
+    (("macro-paths",), "macros", {".sql": FileRole.MACROS}),
+    (("analysis-paths",), "analyses", {".sql": FileRole.QUERY}),
+    (("test-paths",), "tests", {".sql": FileRole.QUERY}),
     (("docs-paths",), "", {}),
 )
 
@@ -82,7 +82,7 @@ _FOLDERS: tuple[tuple[tuple[str, ...], str, dict[str, Role]], ...] = (
 class ProjectFile:
     name: str
     profile: str
-    folders: tuple[tuple[str, dict[str, Role]], ...]
+    folders: tuple[tuple[str, dict[str, FileRole]], ...]
     """The role of each ending, by a prefix of the path. The longest prefix comes first."""
     target: str
     """Like `installed`, a relative folder with a final slash."""
@@ -104,7 +104,7 @@ def read_project_file(text: str) -> ProjectFile:
         return _project_file(read_yaml("")[0], (error.problem,))
 
 
-def _project_file(tree: Node, problems: tuple[Problem, ...]) -> ProjectFile:
+def _project_file(tree: YamlNode, problems: tuple[Problem, ...]) -> ProjectFile:
     name = tree["name"].text or "project"
     return ProjectFile(
         name=name,
@@ -131,7 +131,7 @@ def read_variables_file(text: str, project: str) -> tuple[dict[str, Any], tuple[
         return {}, (error.problem,)
 
 
-def _variables(tree: Node, project: str) -> dict[str, Any]:
+def _variables(tree: YamlNode, project: str) -> dict[str, Any]:
     variables = {key: node.plain() for key, node in tree["vars"].items()}
     scoped = variables.get(project)
     return variables | scoped if isinstance(scoped, dict) else variables
@@ -143,7 +143,7 @@ def without_jinja_ending(path: str) -> str:
     return stem if ending.lower() in JINJA_ENDINGS and stem.lower().endswith((".sql", ".md")) else path
 
 
-def _configs(tree: Node, section: str, project: str) -> Iterator[tuple[str, Config]]:
+def _configs(tree: YamlNode, section: str, project: str) -> Iterator[tuple[str, Config]]:
     yield f"{section}/", config_in(tree[section])
     pending = [(f"{section}/", tree[section][project])]
     for prefix, node in pending:
@@ -153,14 +153,17 @@ def _configs(tree: Node, section: str, project: str) -> Iterator[tuple[str, Conf
             pending += [(f"{prefix}{key}/", child) for key, child in node.items() if not key.startswith("+")]
 
 
-def _folders(tree: Node) -> list[tuple[str, dict[str, Role]]]:
+def _folders(tree: YamlNode) -> list[tuple[str, dict[str, FileRole]]]:
     folders = []
     for settings, default, roles in _FOLDERS:
         stated = [node.text for setting in settings for node in tree[setting] if "{{" not in node.text]
         for prefix in map(_prefix, stated or filter(None, [default])):
             folders.append((prefix, roles | _ANYWHERE))
             if default == "tests":
-                folders += [(prefix + "generic/", {".sql": Role.MACROS}), (prefix + "fixtures/", {".sql": Role.UNUSED})]
+                folders += [
+                    (prefix + "generic/", {".sql": FileRole.MACROS}),
+                    (prefix + "fixtures/", {".sql": FileRole.UNUSED}),
+                ]
     return folders
 
 
@@ -170,7 +173,7 @@ def _prefix(folder: str) -> str:
     return "" if folder == "." or "{{" in folder else folder + "/"
 
 
-class Site(NamedTuple):
+class ProjectHome(NamedTuple):
     """A dbt project in its folder."""
 
     root: str
@@ -182,40 +185,44 @@ class Site(NamedTuple):
         return (paths.below(self.root, path) or "") if self.root else path
 
     @property
-    def shared_folders(self) -> list[tuple[str, Role | None]]:
+    def shared_folders(self) -> list[tuple[str, FileRole | None]]:
         """The folders outside its own that it reads, each with the role of the SQL there."""
         outside = ((prefix, roles) for prefix, roles in self.file.folders if prefix.startswith("../"))
         return [(posixpath.normpath(paths.join(self.root, prefix)), roles.get(".sql")) for prefix, roles in outside]
 
-    def nested(self, root: str, file: ProjectFile) -> "Site | None":
+    def nested(self, root: str, file: ProjectFile) -> "ProjectHome | None":
         """A project in a folder below this one. None for a copy that dbt made, or a package's own test project."""
         relative = self.relative(root) + "/"
         if self.host is not None or relative.startswith(self.file.target):
             return None
-        return Site(root, file, self.root if relative.startswith(self.file.installed) else None)
+        return ProjectHome(root, file, self.root if relative.startswith(self.file.installed) else None)
 
-    def role_of(self, path: str) -> Role | None:
+    def role_of(self, path: str) -> FileRole | None:
         """None for a file that dbt does not read."""
         relative = self.relative(path)
         if relative.startswith((self.file.target, *self.file.installed)):
-            return Role.CATALOG if relative == self.file.target + CATALOG_FILE and self.host is None else Role.UNUSED
-        role = Role.PROFILES if paths.name_of(relative) == PROFILES_FILE else _NAMED_FILES.get(relative)
+            return (
+                FileRole.CATALOG
+                if relative == self.file.target + CATALOG_FILE and self.host is None
+                else FileRole.UNUSED
+            )
+        role = FileRole.PROFILES if paths.name_of(relative) == PROFILES_FILE else _NAMED_FILES.get(relative)
         plain = without_jinja_ending(relative) if self.file.allows_jinja_endings else relative
         ending = posixpath.splitext(plain)[1].lower()
         for prefix, roles in self.file.folders:
             if role is None and relative.startswith(prefix):
                 role = roles.get(ending)
-        is_of_use = self.host is None or role in (*NODES, *FUNCTIONS, Role.PROJECT, Role.MACROS)
-        return role if is_of_use else Role.UNUSED
+        is_of_use = self.host is None or role in (*NODES, *FUNCTIONS, FileRole.PROJECT, FileRole.MACROS)
+        return role if is_of_use else FileRole.UNUSED
 
-    def config_of(self, path: str, role: Role, name: str) -> Config:
+    def config_of(self, path: str, role: FileRole, name: str) -> Config:
         """What `dbt_project.yml` sets for a node that a file defines."""
         relative = self.relative(path)
         folders = (prefix for prefix, roles in self.file.folders if role in roles.values())
         top = next(filter(relative.startswith, folders), "")
         stem, ending = posixpath.splitext(relative.removeprefix(top))
         # The file of a `snapshot` block counts as one more folder.
-        folder = stem if role is Role.SNAPSHOT and ending.lower() not in _ANYWHERE else posixpath.dirname(stem)
+        folder = stem if role is FileRole.SNAPSHOT and ending.lower() not in _ANYWHERE else posixpath.dirname(stem)
         full_name = posixpath.join(_SECTIONS.get(role, ""), folder, name, "")
         return merged(
             config for prefix, config in self.file.configs if role in _SECTIONS and full_name.startswith(prefix)
@@ -229,8 +236,8 @@ class Site(NamedTuple):
         relative = self.relative(path)
         if not relative.endswith("/"):
             role = self.role_of(path)
-            is_forced = self.host is not None or role in (Role.CATALOG, Role.PROFILES)
-            return False if role is Role.UNUSED else is_forced or None
+            is_forced = self.host is not None or role in (FileRole.CATALOG, FileRole.PROFILES)
+            return False if role is FileRole.UNUSED else is_forced or None
         if self.host is not None:
             return any(prefix.startswith(relative) or relative.startswith(prefix) for prefix, _ in self.file.folders)
         for built in (self.file.target, *self.file.installed):

@@ -9,7 +9,7 @@ from headwater.base import paths
 from headwater.dialects.detection import Clues
 from headwater.model.problems import Problem
 from headwater.sources.dbt import contents, dialects
-from headwater.sources.dbt.layout import Role, Site, read_variables_file, without_jinja_ending
+from headwater.sources.dbt.layout import FileRole, ProjectHome, read_variables_file, without_jinja_ending
 from headwater.sources.dbt.reading import digest
 from headwater.templating.dbt.blocks import Block, blocks_in
 from headwater.workspace.files.inventory import Document
@@ -18,8 +18,8 @@ from headwater.workspace.files.inventory import Document
 @dataclass(frozen=True, eq=False)
 class Member:
     document: Document
-    site: Site
-    role: Role
+    site: ProjectHome
+    role: FileRole
 
     @property
     def path(self) -> str:
@@ -32,7 +32,7 @@ class Member:
 
     @cached_property
     def name(self) -> str:
-        block = next(blocks_in(self.text, "snapshot"), None) if self.role is Role.SNAPSHOT else None
+        block = next(blocks_in(self.text, "snapshot"), None) if self.role is FileRole.SNAPSHOT else None
         return block.name if block else posixpath.splitext(without_jinja_ending(paths.name_of(self.path)))[0]
 
     @cached_property

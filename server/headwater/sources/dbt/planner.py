@@ -1,4 +1,4 @@
-"""Gives each file of each dbt project a recipe, and a new one whenever something that it uses has changed."""
+"""Gives each file of each dbt project a plan, and a new one whenever something that it uses has changed."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -14,39 +14,39 @@ from headwater.sources.dbt.layout import (
     PROFILES_FILE,
     PROJECT_FILE,
     TEMPLATES,
-    Role,
-    Site,
+    FileRole,
+    ProjectHome,
     read_project_file,
     without_jinja_ending,
 )
 from headwater.sources.dbt.members import Member
-from headwater.sources.dbt.plans import definition_recipe, template_recipe
+from headwater.sources.dbt.plans import definition_plan, template_plan
 from headwater.sources.dbt.project import Project
 from headwater.sources.dbt.shapes import shape_in
-from headwater.sources.sql.plans import Dialect, DialectSource, Recipe, recipe_for
-from headwater.templating.dbt.context import Question, Shape, Topic
+from headwater.sources.sql.plans import DialectChoice, DialectSource, LoadPlan, plan_for
+from headwater.templating.dbt.context import DbtShape, Question, Topic
 from headwater.workspace.files.inventory import Document
 
 MAX_ROUNDS = 100
 """How long a chain of models may be in which each asks for the columns of the one before."""
 
-Emit = Callable[[str, Recipe | None], None]
+Emit = Callable[[str, LoadPlan | None], None]
 
 
-class _Talk(NamedTuple):
+class _ShapeRequests(NamedTuple):
     """What a template has asked, and the columns that it was told."""
 
     asked: tuple[Question, ...] = ()
-    shapes: Mapping[Question, Shape] = {}
+    shapes: Mapping[Question, DbtShape] = {}
 
 
 class DbtPlanner:
     def __init__(self, documents: Mapping[str, Document], emit: Emit, flag: Callable[[], str | None]) -> None:
-        """`emit` is given recipes that may have changed. `flag` gives the dialect that wins over the settings."""
+        """`emit` is given plans that may have changed. `flag` gives the dialect that wins over the settings."""
         self._flag = flag
         self._documents = documents
         self._emit = emit
-        self._sites: dict[str, Site] = {}
+        self._sites: dict[str, ProjectHome] = {}
         self._shared_macros: set[str] = set()
         """The folders of macros that lie outside the projects that read them."""
         self._members: dict[str, Member] = {}
@@ -55,7 +55,7 @@ class DbtPlanner:
         self._unread: set[str] = set()
         """YAML files, which are read one at each step."""
         self._unplanned: set[str] = set()
-        self._talks: dict[str, _Talk] = {}
+        self._talks: dict[str, _ShapeRequests] = {}
         self._macro_names: dict[str, set[str]] = {}
         self._shape_askers: set[str] = set()
         self._are_shapes_reviewed = False
@@ -79,7 +79,7 @@ class DbtPlanner:
         """Whether no file has changed since the templates' questions about columns were last answered."""
         return self._are_shapes_reviewed or not self._shape_askers
 
-    def dialect_of(self, path: str) -> Dialect | None:
+    def dialect_of(self, path: str) -> DialectChoice | None:
         member = self._members.get(path)
         project = self._projects.get(member.site.root) if member else None
         return project.facts.dialect if project else None
@@ -92,7 +92,7 @@ class DbtPlanner:
 
     def unparsed_paths(self) -> list[str]:
         """The projects' own settings, macros and Python models."""
-        roles = (Role.PROJECT, Role.VARIABLES, Role.MACROS, Role.PYTHON_MODEL)
+        roles = (FileRole.PROJECT, FileRole.VARIABLES, FileRole.MACROS, FileRole.PYTHON_MODEL)
         return [path for path, member in self._members.items() if member.role in roles and member.site.host is None]
 
     # Changes
@@ -112,12 +112,12 @@ class DbtPlanner:
         for path in sorted((path for path in self._documents if paths.name_of(path) == PROJECT_FILE), key=len):
             root, file = paths.parent(path), read_project_file(self._documents[path].content.text)
             outer = self._site_of(path)
-            if site := outer.nested(root, file) if outer else Site(root, file):
+            if site := outer.nested(root, file) if outer else ProjectHome(root, file):
                 self._sites[root] = site
         shared = (folder for site in self._sites.values() for folder in site.shared_folders)
-        self._shared_macros = {folder for folder, role in shared if role is Role.MACROS}
+        self._shared_macros = {folder for folder, role in shared if role is FileRole.MACROS}
 
-    def _site_of(self, path: str) -> Site | None:
+    def _site_of(self, path: str) -> ProjectHome | None:
         folders = paths.ancestors(paths.parent(path)) if self._sites else ()
         return next((self._sites[folder] for folder in folders if folder in self._sites), None)
 
@@ -128,7 +128,7 @@ class DbtPlanner:
         if new:
             self._members[path] = new
             self._unplanned.add(path)
-            if new.role is Role.PROPERTIES:
+            if new.role is FileRole.PROPERTIES:
                 self._unread.add(path)
         else:
             self._forget(path)
@@ -145,12 +145,12 @@ class DbtPlanner:
             return Member(document, site, role)
         shared = (folder for folder in sorted(self._shared_macros) if not _is_outside(folder, path))
         if without_jinja_ending(path).lower().endswith(".sql") and (folder := next(shared, None)):
-            return Member(document, Site(folder, read_project_file("")), Role.MACROS)
+            return Member(document, ProjectHome(folder, read_project_file("")), FileRole.MACROS)
         # Profiles may lie anywhere, and an editor may send any YAML near a project.
         if not path.lower().endswith((".yml", ".yaml")):
             return None
-        role = Role.PROFILES if paths.name_of(path) == PROFILES_FILE else Role.UNUSED
-        return Member(document, site or Site(paths.parent(path), read_project_file("")), role)
+        role = FileRole.PROFILES if paths.name_of(path) == PROFILES_FILE else FileRole.UNUSED
+        return Member(document, site or ProjectHome(paths.parent(path), read_project_file("")), role)
 
     def _is_only_an_edit(self, old: Member, new: Member) -> bool:
         """Whether a change is one of a template's text, of which its project knows nothing."""
@@ -172,7 +172,7 @@ class DbtPlanner:
     def hear(self, path: str, asked: tuple[Question, ...]) -> None:
         """Takes in what a template's latest rendering asked."""
         self._are_shapes_reviewed = False
-        talk = self._talks.get(path, _Talk())
+        talk = self._talks.get(path, _ShapeRequests())
         if path not in self._members:
             return
         asked = tuple(sorted({*asked, *self._granted_macros(path, talk)}))
@@ -182,7 +182,7 @@ class DbtPlanner:
             if any(question.topic is Topic.COLUMNS for question in asked):
                 self._shape_askers.add(path)
 
-    def _granted_macros(self, path: str, talk: _Talk) -> list[Question]:
+    def _granted_macros(self, path: str, talk: _ShapeRequests) -> list[Question]:
         """A template asks only for a macro that it lacks. To take one away again would start that over, for ever."""
         project = self._projects.get(self._members[path].site.root)
         macros = project.macros if project else {}
@@ -215,7 +215,7 @@ class DbtPlanner:
             self._rebuild()
         elif self._unplanned:
             path = self._unplanned.pop()
-            self._emit(path, self._recipe(self._members[path]))
+            self._emit(path, self._plan(self._members[path]))
         else:
             return False
         return True
@@ -249,21 +249,25 @@ class DbtPlanner:
             member.path
             for member in members
             if not edited.isdisjoint(self._macro_names.get(member.path, ()))
-            or (has_new_descriptions and member.role is Role.PROPERTIES)
+            or (has_new_descriptions and member.role is FileRole.PROPERTIES)
         ]
 
-    def _recipe(self, member: Member) -> Recipe | None:
+    def _plan(self, member: Member) -> LoadPlan | None:
         host = member.site.host
         if member.site.root in self._shared_macros:
-            return replace(recipe_for(member.document, PORTABLE), chunks=())
+            return replace(plan_for(member.document, PORTABLE), chunks=())
         project = self._projects.get(member.site.root if host is None else host)
-        if project is None or member.role is Role.UNUSED or (host is not None and member.role is not Role.MACROS):
+        if (
+            project is None
+            or member.role is FileRole.UNUSED
+            or (host is not None and member.role is not FileRole.MACROS)
+        ):
             return None
         if member.role not in TEMPLATES:
-            return definition_recipe(member, project)
-        talk = self._talks.get(member.path, _Talk())
+            return definition_plan(member, project)
+        talk = self._talks.get(member.path, _ShapeRequests())
         context, self._macro_names[member.path] = project.context_for(member, talk.asked, talk.shapes)
-        return template_recipe(member, project, context, self._flag())
+        return template_plan(member, project, context, self._flag())
 
 
 def _is_outside(root: str, path: str) -> bool:

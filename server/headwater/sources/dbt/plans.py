@@ -1,4 +1,4 @@
-"""The recipe of each file of a dbt project."""
+"""The plan of each file of a dbt project."""
 
 from msgspec.structs import replace
 
@@ -8,16 +8,16 @@ from headwater.model.problems import Code, Problem, Severity
 from headwater.model.statements import Chunk, Kind
 from headwater.sources.dbt.contents import Word
 from headwater.sources.dbt.definitions import Definitions
-from headwater.sources.dbt.layout import NODES, Role
+from headwater.sources.dbt.layout import NODES, FileRole
 from headwater.sources.dbt.members import Member
 from headwater.sources.dbt.project import Project
-from headwater.sources.sql.parsing import Reading
-from headwater.sources.sql.plans import Recipe, recipe_for, stated_dialect
+from headwater.sources.sql.parsing import ParseInput
+from headwater.sources.sql.plans import LoadPlan, plan_for, stated_dialect
 from headwater.templating.dbt.context import DbtContext, Topic, dialect_of
 from headwater.templating.dbt.snapshots import SNAPSHOT_COLUMNS
 from headwater.templating.render import RenderOptions
 
-_SHOWN = frozenset({Role.SEED, Role.PROPERTIES, Role.PYTHON_MODEL, Role.MACROS})
+_SHOWN = frozenset({FileRole.SEED, FileRole.PROPERTIES, FileRole.PYTHON_MODEL, FileRole.MACROS})
 
 
 def dialect_in(member: Member, project: Project, flag: str | None) -> str:
@@ -25,60 +25,60 @@ def dialect_in(member: Member, project: Project, flag: str | None) -> str:
     return stated.name if stated else project.facts.dialect.name
 
 
-def template_recipe(member: Member, project: Project, context: DbtContext, flag: str | None) -> Recipe:
+def template_plan(member: Member, project: Project, context: DbtContext, flag: str | None) -> LoadPlan:
     dialect = dialect_of(context.adapter) if context.is_foreign else dialect_in(member, project, flag)
-    recipe = _common(member, project, dialect)
+    plan = _common(member, project, dialect)
     return replace(
-        recipe,
-        reading=Reading(recipe.reading.text, replace(recipe.reading.options, dbt=context)),
-        problems=recipe.problems + _unknown_sources(member, project) + _unknown_functions(member, project),
+        plan,
+        reading=ParseInput(plan.reading.text, replace(plan.reading.options, dbt=context)),
+        problems=plan.problems + _unknown_sources(member, project) + _unknown_functions(member, project),
         dbt_node=_node(member),
     )
 
 
-def definition_recipe(member: Member, project: Project) -> Recipe | None:
+def definition_plan(member: Member, project: Project) -> LoadPlan | None:
     """For a file that needs no parser. None if there is nothing to show in it."""
     dialect = project.facts.dialect.name
-    recipe = _common(member, project, dialect)
-    problems = recipe.problems + _problems(member)
+    plan = _common(member, project, dialect)
+    problems = plan.problems + _problems(member)
     if member.role not in _SHOWN and not problems:
         return None
     statements = Definitions(member, project).statements()
-    text = member.text if member.role in (*_SHOWN, Role.PROJECT, Role.VARIABLES) else ""
+    text = member.text if member.role in (*_SHOWN, FileRole.PROJECT, FileRole.VARIABLES) else ""
     chunks = (PlacedChunk(0, len(text), Chunk(statements)),) if statements else ()
-    options = replace(recipe.options, is_disabled=member.role in NODES and project.is_disabled(member))
-    reading = Reading(text, RenderOptions(dialect))
-    return replace(recipe, reading=reading, options=options, problems=problems, chunks=chunks)
+    options = replace(plan.options, is_disabled=member.role in NODES and project.is_disabled(member))
+    reading = ParseInput(text, RenderOptions(dialect))
+    return replace(plan, reading=reading, options=options, problems=problems, chunks=chunks)
 
 
-def _common(member: Member, project: Project, dialect: str) -> Recipe:
-    recipe = recipe_for(member.document, dialect)
-    is_test = member.role is Role.QUERY
+def _common(member: Member, project: Project, dialect: str) -> LoadPlan:
+    plan = plan_for(member.document, dialect)
+    is_test = member.role is FileRole.QUERY
     options = replace(
-        recipe.options,
+        plan.options,
         has_missing_packages=project.facts.has_missing_packages,
         is_optional=is_test,
         dbt_project=project.facts.base.project.lower(),
     )
-    return replace(recipe, options=options)
+    return replace(plan, options=options)
 
 
 def _node(member: Member) -> DbtNode | None:
-    if member.role is Role.SNAPSHOT:
+    if member.role is FileRole.SNAPSHOT:
         return DbtNode(member.name, Kind.SNAPSHOT, SNAPSHOT_COLUMNS)
-    return DbtNode(member.name) if member.role is Role.MODEL else None
+    return DbtNode(member.name) if member.role is FileRole.MODEL else None
 
 
 def _problems(member: Member) -> tuple[Problem, ...]:
-    if member.role is Role.PROPERTIES:
+    if member.role is FileRole.PROPERTIES:
         return member.properties.problems
-    if member.role is Role.VARIABLES:
+    if member.role is FileRole.VARIABLES:
         return member.variables[1]
-    if member.role is Role.CATALOG and member.catalog is None and not member.document.content.warning:
+    if member.role is FileRole.CATALOG and member.catalog is None and not member.document.content.warning:
         return (Problem(Code.UNREADABLE_FILE, Severity.WARNING, 0, 0, "this file is not a catalog that dbt wrote"),)
-    if member.role is Role.PYTHON_MODEL:
+    if member.role is FileRole.PYTHON_MODEL:
         return (Problem(Code.TEMPLATE, Severity.INFORMATION, 0, 0, "the columns of a Python model are not traced"),)
-    return member.site.file.problems if member.role is Role.PROJECT else ()
+    return member.site.file.problems if member.role is FileRole.PROJECT else ()
 
 
 def _unknown_sources(member: Member, project: Project) -> tuple[Problem, ...]:

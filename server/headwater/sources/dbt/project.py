@@ -15,16 +15,16 @@ from headwater.model.urls import as_name
 from headwater.sources.dbt import dialects
 from headwater.sources.dbt.configs import Config, merged
 from headwater.sources.dbt.contents import CatalogColumn, SourceEntry, Word, uses_in
-from headwater.sources.dbt.layout import FUNCTIONS, NODES, Role, Site
+from headwater.sources.dbt.layout import FUNCTIONS, NODES, FileRole, ProjectHome
 from headwater.sources.dbt.members import Member
-from headwater.sources.sql.plans import Dialect, DialectSource, stated_dialect
+from headwater.sources.sql.plans import DialectChoice, DialectSource, stated_dialect
 from headwater.templating.dbt.context import (
     DbtContext,
-    Function,
+    DbtFunction,
+    DbtShape,
     Macro,
     Question,
-    Shape,
-    Target,
+    RefTarget,
     Topic,
     adapter_of,
     dialect_of,
@@ -42,8 +42,8 @@ class Facts(Struct, frozen=True):
     """What any template of a project may depend on, apart from macros."""
 
     base: DbtContext
-    dialect: Dialect
-    sources: dict[tuple[str, str], Target]
+    dialect: DialectChoice
+    sources: dict[tuple[str, str], RefTarget]
     versions: dict[str, dict[tuple[str, str], str]]
     """For each project whose models are in the workspace, the model for a name and a version, or for "" the latest."""
     installed_nodes: dict[str, str]
@@ -53,24 +53,24 @@ class Facts(Struct, frozen=True):
     aliases: dict[str, str]
     configs: dict[str, Config]
     """What the YAML files other than the project's own set for each node."""
-    functions: dict[str, Function]
+    functions: dict[str, DbtFunction]
     """By the name of the file that holds the body."""
     function_names: frozenset[str]
     """What `function()` takes."""
 
 
 class Project:
-    def __init__(self, site: Site, sites: Iterable[Site], roster: Roster, flag: str | None) -> None:
-        by_role: defaultdict[Role, list[Member]] = defaultdict(list)
+    def __init__(self, site: ProjectHome, sites: Iterable[ProjectHome], roster: Roster, flag: str | None) -> None:
+        by_role: defaultdict[FileRole, list[Member]] = defaultdict(list)
         for member in roster[site.root]:
             by_role[member.role].append(member)
         self._by_role = by_role
         self._flag = flag
-        self.docs = {name: text for member in by_role[Role.DOCS] for name, text in member.docs.items()}
-        self.catalog: dict[str, list[CatalogColumn]] = next((m.catalog or {} for m in by_role[Role.CATALOG]), {})
+        self.docs = {name: text for member in by_role[FileRole.DOCS] for name, text in member.docs.items()}
+        self.catalog: dict[str, list[CatalogColumn]] = next((m.catalog or {} for m in by_role[FileRole.CATALOG]), {})
 
         sites = list(sites)
-        declared = [folder for member in by_role[Role.PACKAGES] for folder in member.dependencies]
+        declared = [folder for member in by_role[FileRole.PACKAGES] for folder in member.dependencies]
         local = [posixpath.normpath(paths.join(site.root, folder)) for folder in declared if folder]
         packages = [
             each for each in sites if each.host == site.root or (each is not site and (each.root or ".") in local)
@@ -80,12 +80,12 @@ class Project:
         dialect, adapter = self._dialect(_adapter(site, roster), flag)
         file = site.file
         names = tuple(dict.fromkeys(package.file.name for package in packages))
-        variables = next((member.variables[0] for member in by_role[Role.VARIABLES]), None) or file.variables
-        ceilings = {name: ceiling for member in by_role[Role.PACKAGES] for name, ceiling in member.ceilings}
+        variables = next((member.variables[0] for member in by_role[FileRole.VARIABLES]), None) or file.variables
+        ceilings = {name: ceiling for member in by_role[FileRole.PACKAGES] for name, ceiling in member.ceilings}
         base = DbtContext(file.name, "", adapter, variables, file.dispatch, names, ceilings)
-        self._setting = _renderer(base, dialect.name, by_role[Role.PROJECT][0].document.folder.settings.variables)
+        self._setting = _renderer(base, dialect.name, by_role[FileRole.PROJECT][0].document.folder.settings.variables)
         own_nodes = {member.name for member in roster[site.root] if member.role in NODES}
-        entries = [entry for member in by_role[Role.PROPERTIES] for entry in member.properties.nodes]
+        entries = [entry for member in by_role[FileRole.PROPERTIES] for entry in member.properties.nodes]
         members = [member for each in (*packages, site) for member in roster[each.root]]
         sources, self.superseded_sources = self._sources_in_force(members)
         versions = {each.file.name: _versions(roster[each.root]) for each in (*sites, site) if each.host is None}
@@ -100,46 +100,48 @@ class Project:
                 for member in roster[package.root]
                 if package.host is not None and member.role in NODES and member.name not in own_nodes
             },
-            len(names) < len(declared) or any(role is not Role.MACROS for _, role in site.shared_folders),
+            len(names) < len(declared) or any(role is not FileRole.MACROS for _, role in site.shared_folders),
             {entry.name.text: entry.alias for entry in entries if entry.alias.isidentifier()}
-            | {member.name: member.alias for member in by_role[Role.MODEL] if member.alias},
+            | {member.name: member.alias for member in by_role[FileRole.MODEL] if member.alias},
             {entry.name.text: entry.config for entry in entries if entry.config}
             | {
                 versions[file.name][version.model, version.number]: version.entry.config
-                for member in by_role[Role.PROPERTIES]
+                for member in by_role[FileRole.PROPERTIES]
                 for version in member.properties.versions
             },
-            dict(function for member in by_role[Role.PROPERTIES] for function in member.properties.functions),
+            dict(function for member in by_role[FileRole.PROPERTIES] for function in member.properties.functions),
             frozenset(member.name for member in members if member.role in FUNCTIONS),
         )
 
-    def _dialect(self, adapter: str, flag: str | None) -> tuple[Dialect, str]:
+    def _dialect(self, adapter: str, flag: str | None) -> tuple[DialectChoice, str]:
         """One dialect for the whole project, and the adapter if that agrees with it."""
-        document = self._by_role[Role.PROJECT][0].document
+        document = self._by_role[FileRole.PROJECT][0].document
         named = dialect_of(adapter)
         if stated := stated_dialect(document, flag):
             return stated, adapter if named == stated.name else ""
         if named in DIALECTS:
-            return Dialect(named, DialectSource.SETTINGS), adapter
+            return DialectChoice(named, DialectSource.SETTINGS), adapter
         hints = map(document.folder.hints.get, paths.ancestors(paths.parent(document.relative_path)))
         if hint := next(filter(None, hints), None):
-            return Dialect(hint, DialectSource.DETECTED), adapter
-        models = self._by_role[Role.MODEL]
-        adapters = {block.name.partition("__")[0] for member in self._by_role[Role.MACROS] for block in member.macros}
+            return DialectChoice(hint, DialectSource.DETECTED), adapter
+        models = self._by_role[FileRole.MODEL]
+        adapters = {
+            block.name.partition("__")[0] for member in self._by_role[FileRole.MACROS] for block in member.macros
+        }
         adapters.update(*(member.named_adapters for member in models))
         guessed = dialects.guess((member.clues for member in models), set(map(dialect_of, adapters)))
-        return Dialect(guessed, DialectSource.DETECTED), adapter
+        return DialectChoice(guessed, DialectSource.DETECTED), adapter
 
     def _sources_in_force(self, members: list[Member]) -> tuple[_Sources, set[tuple[str, Word, Word]]]:
         """Of several with one name, the last that is enabled. Also gives where each other one is."""
-        entries = [(m.path, entry) for m in members if m.role is Role.PROPERTIES for entry in m.properties.sources]
+        entries = [(m.path, entry) for m in members if m.role is FileRole.PROPERTIES for entry in m.properties.sources]
         entries.sort(key=lambda each: self._is_enabled(each[1].table.config))
         sources = {entry.call: entry for _, entry in entries}
         return sources, {
             (path, each.source, each.table.name) for path, each in entries if sources[each.call] is not each
         }
 
-    def _sources(self, entries: _Sources) -> dict[tuple[str, str], Target]:
+    def _sources(self, entries: _Sources) -> dict[tuple[str, str], RefTarget]:
         targets = {call: self._source(entry) for call, entry in entries.items()}
         databases = defaultdict(set)
         for target in targets.values():
@@ -151,16 +153,16 @@ class Project:
                 targets[call] = replace(target, database="")
         return targets
 
-    def _source(self, entry: SourceEntry) -> Target:
+    def _source(self, entry: SourceEntry) -> RefTarget:
         database = self._setting(entry.database) or ""
-        return Target(
+        return RefTarget(
             self._setting(entry.schema) or entry.source.text,
             as_name(self._setting(entry.identifier) or entry.table.name.text),
             database="" if TARGET_DATABASE.fullmatch(database) or database == "None" else database,
         )
 
     def context_for(
-        self, member: Member, asked: Iterable[Question], shapes: Mapping[Question, Shape]
+        self, member: Member, asked: Iterable[Question], shapes: Mapping[Question, DbtShape]
     ) -> tuple[DbtContext, set[str]]:
         """Also gives each name that was looked for among the macros."""
         questions = sorted({*asked, *(call.question for call in member.uses.relations)})
@@ -180,12 +182,12 @@ class Project:
             macros=macros,
             targets=tuple((question, target) for question in questions if (target := self.target_of(question))),
             shapes=tuple((question, shapes[question]) for question in questions if question in shapes),
-            is_snapshot=member.role is Role.SNAPSHOT,
-            function=self.facts.functions.get(member.name) if member.role is Role.FUNCTION else None,
+            is_snapshot=member.role is FileRole.SNAPSHOT,
+            function=self.facts.functions.get(member.name) if member.role is FileRole.FUNCTION else None,
         )
         return context, names
 
-    def _config_of(self, member: Member, role: Role, name: str) -> Config:
+    def _config_of(self, member: Member, role: FileRole, name: str) -> Config:
         own = self.facts.configs.get(name, {}) if role in NODES else {}
         return merged([member.site.config_of(member.path, role, name), own])
 
@@ -202,7 +204,7 @@ class Project:
         def render(value: object) -> object:
             return (self._setting(value) or "${unknown}") if isinstance(value, str) and value else value
 
-        return snapshot_columns(self._config_of(member, Role.SNAPSHOT, name), render)
+        return snapshot_columns(self._config_of(member, FileRole.SNAPSHOT, name), render)
 
     def _foreign_adapter(self, member: Member, switch: str) -> str:
         """The adapter that a model is written for, if that is not the project's and the user has given no dialect."""
@@ -224,7 +226,7 @@ class Project:
                 pending += called
         return tuple(sorted(found, key=lambda macro: (macro.package, macro.name, macro.source)))
 
-    def target_of(self, question: Question) -> Target | None:
+    def target_of(self, question: Question) -> RefTarget | None:
         """None where a call means what it says."""
         facts = self.facts
         if question.topic is Topic.SOURCE:
@@ -233,14 +235,14 @@ class Project:
             return None
         package, name, version = question.subject
         if (versions := facts.versions.get(package or facts.base.project)) is None:
-            return Target(package, name)
+            return RefTarget(package, name)
         if package not in ("", facts.base.project):
             model = versions.get((name, version), f"{name}_v{version}" if version else name)
-            return Target(REF_SCHEMA, model, database=package)
+            return RefTarget(REF_SCHEMA, model, database=package)
         model = versions.get((name, version), name)
         if (name, version) in versions or (name in facts.aliases and not version):
-            return Target(REF_SCHEMA, model, facts.aliases.get(model, ""))
-        return Target(facts.installed_nodes[name], name) if name in facts.installed_nodes else None
+            return RefTarget(REF_SCHEMA, model, facts.aliases.get(model, ""))
+        return RefTarget(facts.installed_nodes[name], name) if name in facts.installed_nodes else None
 
 
 @lru_cache(maxsize=8192)
@@ -270,27 +272,27 @@ def _base_name(macro: str) -> str:
     return macro.partition("__")[2] or macro
 
 
-def _macros(sites: list[Site], roster: Roster) -> dict[str, list[Macro]]:
+def _macros(sites: list[ProjectHome], roster: Roster) -> dict[str, list[Macro]]:
     macros = defaultdict(list)
     for site in sites:
         roots = (site.root, *(folder for folder, _ in site.shared_folders))
         for member in (member for root in roots for member in roster.get(root, ())):
-            for block in member.macros if member.role is Role.MACROS else ():
+            for block in member.macros if member.role is FileRole.MACROS else ():
                 for name in {block.name, _base_name(block.name)}:
                     macros[name].append(Macro(site.file.name, block.name, block.source))
     return dict(macros)
 
 
-def _adapter(site: Site, roster: Roster) -> str:
+def _adapter(site: ProjectHome, roster: Roster) -> str:
     """From the nearest profiles that hold the project's profile."""
-    profiles = [member for members in roster.values() for member in members if member.role is Role.PROFILES]
+    profiles = [member for members in roster.values() for member in members if member.role is FileRole.PROFILES]
     profiles.sort(key=lambda member: (-len(posixpath.commonprefix([member.path, site.root + "/"])), len(member.path)))
     return next(filter(None, (member.adapters.get(site.file.profile) for member in profiles)), "")
 
 
 def _versions(members: list[Member]) -> dict[tuple[str, str], str]:
     models, nodes = {}, {member.name for member in members if member.role in NODES}
-    for version in (v for member in members if member.role is Role.PROPERTIES for v in member.properties.versions):
+    for version in (v for member in members if member.role is FileRole.PROPERTIES for v in member.properties.versions):
         numbered = f"{version.model}_v{version.number}"
         model = version.file or (version.model if version.is_latest and numbered not in nodes else numbered)
         models[version.model, version.number] = model

@@ -10,8 +10,8 @@ from headwater.sources.dbt.layout import CATALOG_FILE, PROFILES_FILE
 from headwater.sources.dbt.yaml_tree import YamlError, read_yaml
 from headwater.sources.reading import MEGABYTE, Content, Unread, decoded, read_file, reason_of, refused
 
-_MOST_HEADER_BYTES = MEGABYTE // 4
-_MOST_CATALOG_BYTES = 128 * MEGABYTE
+_MAX_HEADER_BYTES = MEGABYTE // 4
+_MAX_CATALOG_BYTES = 128 * MEGABYTE
 _HEADER = re.compile(r'\s*(?:"[^"]*+"|[^\r\n]|(?!))*+')
 _ADAPTER = re.compile(r"\w+")
 
@@ -22,9 +22,9 @@ def read_input(path: str, encoding: str | None = None) -> Content | Unread:
     if name == PROFILES_FILE and os.path.islink(path):
         return Content("{}")  # It may lead to the user's own, outside the workspace.
     if name.lower().endswith(".csv"):
-        content = _read_start(path, _MOST_HEADER_BYTES, encoding)
+        content = _read_start(path, _MAX_HEADER_BYTES, encoding)
     elif name == CATALOG_FILE:
-        content = _read_start(path, _MOST_CATALOG_BYTES, encoding)
+        content = _read_start(path, _MAX_CATALOG_BYTES, encoding)
     else:
         content = read_file(path, encoding)
     if content is Unread.LARGE and name.lower().endswith((".yml", ".yaml", ".md", ".py")):

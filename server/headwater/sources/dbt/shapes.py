@@ -4,10 +4,10 @@ from headwater.index.index import Index
 from headwater.model.edges import STAR
 from headwater.model.names import Key
 from headwater.model.statements import Kind
-from headwater.templating.dbt.context import Column, Shape
+from headwater.templating.dbt.context import DbtColumn, DbtShape
 
 
-def shape_in(index: Index, key: Key, path: str) -> Shape | None:
+def shape_in(index: Index, key: Key, path: str) -> DbtShape | None:
     """None where nothing is known. `path` is the file that asks."""
     definition = next(iter(index.definitions_named(key, path)), None)
     shape = index.final_shape(definition) if definition else None
@@ -18,8 +18,8 @@ def shape_in(index: Index, key: Key, path: str) -> Shape | None:
     written = [entry for write in (bound.binding.writes if bound else ()) for entry in write.columns]
     types = {entry.id: entry.type for entry in written}
     # A column that is named after a placeholder is only a sample of those that there are.
-    columns = tuple(Column(each.name, each.key, types.get(each.id, "")) for each in named if "${" not in each.name)
+    columns = tuple(DbtColumn(each.name, each.key, types.get(each.id, "")) for each in named if "${" not in each.name)
     is_open = shape.has_wildcard or shape.caveats.is_open or len(columns) < len(named)
     is_model = definition.kind is Kind.MODEL
     passes_star = any(entry.id == STAR and entry.edges for entry in written)
-    return Shape(columns, is_open, has_wildcard=passes_star if is_model else shape.has_wildcard)
+    return DbtShape(columns, is_open, has_wildcard=passes_star if is_model else shape.has_wildcard)

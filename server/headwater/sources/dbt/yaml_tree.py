@@ -21,7 +21,7 @@ class YamlError(Exception):
 
 
 @dataclass(slots=True)
-class _Budget:
+class _NodeBudget:
     visits_left: int
 
     def spend(self, visits: int) -> None:
@@ -31,29 +31,29 @@ class _Budget:
 
 
 @dataclass(slots=True, eq=False)
-class Node:
+class YamlNode:
     """Asking for what is not there gives an empty node, so a file of the wrong form reads as one that says less."""
 
-    value: "str | list[Node] | dict[str, Node]"
-    budget: _Budget
+    value: "str | list[YamlNode] | dict[str, YamlNode]"
+    budget: _NodeBudget
     start: int = 0
     end: int = 0
     is_quoted: bool = False
 
-    def __getitem__(self, key: str) -> "Node":
+    def __getitem__(self, key: str) -> "YamlNode":
         found = self.value.get(key) if isinstance(self.value, dict) else None
-        return found or Node("", self.budget)
+        return found or YamlNode("", self.budget)
 
     def __bool__(self) -> bool:
         return bool(self.value) or self.is_quoted
 
-    def __iter__(self) -> Iterator["Node"]:
+    def __iter__(self) -> Iterator["YamlNode"]:
         """The entries of a list. A lone value counts as a list of one."""
         entries = self.value if isinstance(self.value, list) else [self] if self else []
         self.budget.spend(len(entries))
         return iter(entries)
 
-    def items(self) -> list[tuple[str, "Node"]]:
+    def items(self) -> list[tuple[str, "YamlNode"]]:
         entries = list(self.value.items()) if isinstance(self.value, dict) else []
         self.budget.spend(len(entries))
         return entries
@@ -80,11 +80,11 @@ def _scalar(text: str) -> object:
     return _CONSTANTS.get(text.lower(), text or None)
 
 
-def read_yaml(text: str) -> tuple[Node, tuple[Problem, ...]]:
+def read_yaml(text: str) -> tuple[YamlNode, tuple[Problem, ...]]:
     """The first document. After a mistake, as much of it as came before."""
     import yaml
 
-    builder = _Builder(_Budget(len(text) + SPARE_VISITS))
+    builder = _Builder(_NodeBudget(len(text) + SPARE_VISITS))
     try:
         for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
             builder.take(event)
@@ -98,17 +98,17 @@ def read_yaml(text: str) -> tuple[Node, tuple[Problem, ...]]:
 
 
 class _Builder:
-    def __init__(self, budget: _Budget) -> None:
+    def __init__(self, budget: _NodeBudget) -> None:
         self._budget = budget
-        self._documents: list[Node] = []
-        self._open: list[list[Node] | dict[str, Node]] = [self._documents]
-        self._keys: list[Node | None] = [None]
+        self._documents: list[YamlNode] = []
+        self._open: list[list[YamlNode] | dict[str, YamlNode]] = [self._documents]
+        self._keys: list[YamlNode | None] = [None]
         """For each open mapping, the key that waits for its value."""
-        self._anchors: dict[str, Node] = {}
+        self._anchors: dict[str, YamlNode] = {}
 
     @property
-    def root(self) -> Node:
-        return self._documents[0] if self._documents else Node("", self._budget)
+    def root(self) -> YamlNode:
+        return self._documents[0] if self._documents else YamlNode("", self._budget)
 
     def take(self, event: Any) -> None:
         kind = type(event).__name__
@@ -117,24 +117,24 @@ class _Builder:
             start, end = event.start_mark.index + quotes, event.end_mark.index - quotes
             if event.anchor:
                 start = max(start, end - len(event.value))
-            self._add(Node(event.value, self._budget, start, end, bool(event.style)), event.anchor)
+            self._add(YamlNode(event.value, self._budget, start, end, bool(event.style)), event.anchor)
         elif kind in ("MappingStartEvent", "SequenceStartEvent"):
             self._enter({} if kind == "MappingStartEvent" else [], event)
         elif kind in ("MappingEndEvent", "SequenceEndEvent"):
             self._keys.pop()
             self._merge(self._open.pop())
         elif kind == "AliasEvent":
-            self._add(self._anchors.get(event.anchor) or Node("", self._budget), None)
+            self._add(self._anchors.get(event.anchor) or YamlNode("", self._budget), None)
 
-    def _enter(self, collection: list[Node] | dict[str, Node], event: Any) -> None:
+    def _enter(self, collection: list[YamlNode] | dict[str, YamlNode], event: Any) -> None:
         start = event.start_mark.index
         if len(self._open) > MAX_DEPTH:
             raise YamlError(f"it nests more than {MAX_DEPTH} deep", start)
-        self._add(Node(collection, self._budget, start, start), event.anchor)
+        self._add(YamlNode(collection, self._budget, start, start), event.anchor)
         self._open.append(collection)
         self._keys.append(None)
 
-    def _add(self, node: Node, anchor: str | None) -> None:
+    def _add(self, node: YamlNode, anchor: str | None) -> None:
         if anchor:
             self._anchors[anchor] = node
         parent, key = self._open[-1], self._keys[-1]
@@ -146,7 +146,7 @@ class _Builder:
             parent[key.text] = node
             self._keys[-1] = None
 
-    def _merge(self, collection: list[Node] | dict[str, Node]) -> None:
+    def _merge(self, collection: list[YamlNode] | dict[str, YamlNode]) -> None:
         if isinstance(collection, dict) and "<<" in collection:
             for base in collection.pop("<<"):
                 for key, node in base.items():

@@ -19,10 +19,10 @@ from headwater.model.problems import Code, Severity
 from headwater.sources.logs import saved
 from headwater.sources.logs.cluster import cluster_lanes
 from headwater.sources.logs.files import holds_saved_log, read_saved
-from headwater.sources.logs.history import History, Shape, read_history
-from headwater.sources.logs.pieces import Piece, RowParser, parse_statements, reading_of
-from headwater.sources.logs.replay import Tally, replay
-from headwater.sources.logs.saved import Run, SavedLog
+from headwater.sources.logs.history import History, StatementGroup, read_history
+from headwater.sources.logs.pieces import LoggedStatement, RowParser, parse_statements, reading_of
+from headwater.sources.logs.replay import RunCount, replay
+from headwater.sources.logs.saved import LoggedRun, SavedLog
 from headwater.sources.logs.source import as_log
 from headwater.sources.tabular.table import Faults
 from headwater.workers.lanes import Lanes
@@ -34,7 +34,7 @@ BAD_ROW = "bad-row"
 class LogAnalysis:
     path: str
     log: SavedLog
-    pieces: Mapping[str, Piece]
+    pieces: Mapping[str, LoggedStatement]
     """By their SQL."""
     statements: int
     """How many succeeded, those that move no data included."""
@@ -74,7 +74,7 @@ def analyse_log(
             return _of_saved(path, lanes)
         parser = RowParser(lanes)
 
-        def on_batch(history: History, new: list[Shape]) -> None:
+        def on_batch(history: History, new: list[StatementGroup]) -> None:
             parser.start((shape.sql for shape in new), history.dialect)
             if on_progress:
                 on_progress(len(history.times))
@@ -96,7 +96,7 @@ def _of_saved(path: str, lanes: Lanes) -> LogAnalysis:
     return LogAnalysis(path, log, pieces, sum(run.count for run in log.runs))
 
 
-def _of_history(path: str, history: History, of_row: dict[str, list[Piece]]) -> LogAnalysis:
+def _of_history(path: str, history: History, of_row: dict[str, list[LoggedStatement]]) -> LogAnalysis:
     readable = {sql: [piece for piece in listed if not piece.is_unreadable] for sql, listed in of_row.items()}
     log = SavedLog(saved.FORMAT, saved.FORMAT_VERSION, history.dialect, _runs(replay(history, readable), history))
     pieces = {piece.sql: piece for listed in readable.values() for piece in listed}
@@ -110,14 +110,14 @@ def _of_history(path: str, history: History, of_row: dict[str, list[Piece]]) -> 
     return LogAnalysis(path, log, pieces, sum(history.counts), history.failed, unanalysed, warnings)
 
 
-def _runs(scripts: list[list[Tally]], history: History) -> tuple[tuple[Run, ...], ...]:
+def _runs(scripts: list[list[RunCount]], history: History) -> tuple[tuple[LoggedRun, ...], ...]:
     taken: Counter[str] = Counter()
 
-    def run(tally: Tally) -> Run:
+    def run(tally: RunCount) -> LoggedRun:
         name, (piece, setting) = tally.first.name, tally.action
         taken[name] += piece.gives_rows
         name += f"#{taken[name]}" if piece.gives_rows and taken[name] > 1 else ""
-        return Run(piece.sql, name, tally.count, history.clock.text(tally.last_seen), *setting)
+        return LoggedRun(piece.sql, name, tally.count, history.clock.text(tally.last_seen), *setting)
 
     return tuple(tuple(map(run, script)) for script in scripts)
 

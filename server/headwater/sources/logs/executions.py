@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from headwater.dialects.lexicon import words
-from headwater.sources.tabular.table import Expected, Table, plain_name, text_of
+from headwater.sources.tabular.table import Expected, TableReader, plain_name, text_of
 
 Execution = tuple[int, str, Any, Any, Any, Any, int, Any, Any]
 """Its place, SQL, time, connection, database and schema; how often it ran; who ran it; and its id.
@@ -71,7 +71,7 @@ _NOT_SUCCEEDED = ("abort", "block", "cancel", "error", "fail", "incident", "pend
 _LOGGED = re.compile(r"(duration: [\d.]+ ms\s+)?(?:statement|execute (?!fetch from ).*?): ")
 _PLAIN_JOB = re.compile(r"[\w .:/-]{1,80}")
 _GENERAL_CLIENTS = words("psql pgbench")
-_MOST_WAITING = 10_000
+_MAX_WAITING = 10_000
 
 
 def _csvlog_names(cells: list[str]) -> Sequence[str] | None:
@@ -90,7 +90,7 @@ EXPECTED = Expected(
 
 
 class Executions:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: TableReader) -> None:
         self.failed = 0
         self._table = table
         columns = table.columns
@@ -141,7 +141,7 @@ class Executions:
                     yield execution
                 else:
                     waiting[session] = execution
-                if len(waiting) > _MOST_WAITING:
+                if len(waiting) > _MAX_WAITING:
                     yield waiting.popitem(last=False)[1]
         yield from waiting.values()
 

@@ -4,7 +4,7 @@ import os
 
 from headwater.base.decoding import HEAD_SIZE
 from headwater.sources.logs.saved import is_saved_log
-from headwater.sources.reading import MEGABYTE, MOST_TEXT, Content, decoded, reason_of, refused
+from headwater.sources.reading import MAX_TEXT, MEGABYTE, Content, decoded, reason_of, refused
 
 _LOG_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".log", ".gz", ".xls", ".xlsx")
 
@@ -25,8 +25,8 @@ def read_saved(path: str) -> Content:
     try:
         if not os.path.isfile(path):
             return refused("there is no such file")
-        if os.path.getsize(path) > MOST_TEXT:
-            return refused(f"a saved log may have {MOST_TEXT // MEGABYTE} MB at most")
+        if os.path.getsize(path) > MAX_TEXT:
+            return refused(f"a saved log may have {MAX_TEXT // MEGABYTE} MB at most")
         with open(path, "rb") as file:
             return decoded(file.read())
     except OSError as error:

@@ -30,7 +30,7 @@ _Key = tuple[str | None, str, str]
 
 
 @dataclass(slots=True)
-class Shape:
+class StatementGroup:
     """The rows that differ only in literals, and that ran in the same schema."""
 
     sql: str
@@ -56,7 +56,7 @@ class History:
     is_summary: bool
     failed: int = 0
     clock: Clock = field(default_factory=Clock)
-    shapes: list[Shape] = field(default_factory=list)
+    shapes: list[StatementGroup] = field(default_factory=list)
     # An entry for each row, in 28 bytes.
     shape_numbers: "array[int]" = field(default_factory=lambda: array("I"))
     connections: "array[int]" = field(default_factory=lambda: array("q"))
@@ -64,7 +64,9 @@ class History:
     counts: "array[int]" = field(default_factory=lambda: array("q"))
 
 
-def read_history(path: str, dialect: str | None, on_batch: Callable[[History, list[Shape]], object]) -> History:
+def read_history(
+    path: str, dialect: str | None, on_batch: Callable[[History, list[StatementGroup]], object]
+) -> History:
     """`on_batch` is given the history so far, and the shapes that are new in it."""
     with open_table(path, EXPECTED) as table:
         source = Executions(table)
@@ -162,7 +164,7 @@ class _Recorder:
             if self._is_guess and _UNSURE_QUOTING.search(sql):
                 raise InputError(f"give --dialect, as it decides what is a literal in {self._history.unit} {place}")
             number = self._numbers[key[0], intern(key[1]), intern(key[2])] = len(shapes)
-            shapes.append(Shape(sql, database, schema, place, time, who, run_id))
+            shapes.append(StatementGroup(sql, database, schema, place, time, who, run_id))
             self._latest_first = max(self._latest_first, time)
         elif time < (shape := shapes[number]).time:
             shape.place, shape.time, shape.who, shape.run_id = place, time, who, run_id

@@ -24,9 +24,9 @@ STRING = f"'{MASKED}'"
 NUMBER = "0"
 _WORD = "_"
 
-_MOST_REMEMBERED = 16_000_000
+_MAX_REMEMBERED = 16_000_000
 """In characters of the statements."""
-_MOST_LESSONS = 8
+_MAX_LESSONS = 8
 """For one skeleton. If each of its statements has a comment of its own, there is nothing to learn."""
 _DEEPEST_COMMENT = 4
 _NUMBER = r"0[xXbBoO][0-9a-fA-F_]++|[0-9][0-9_]*+(?:\.[0-9_]*+|(?!))?+(?:[eE][+-]?[0-9]++|(?!))?+"
@@ -113,7 +113,7 @@ class Masker:
         if result is None:
             result = skeleton.results[telling] = self._filled(skeleton, pieces[2::stride])
             self._count_as_remembered(sql)
-        elif skeleton.lessons < _MOST_LESSONS:
+        elif skeleton.lessons < _MAX_LESSONS:
             skeleton.lessons += 1
             self._lookalikes.learn(sql, _stretches(pieces[1::stride], skeleton.slots, pieces[2::stride]), result)
             self._count_as_remembered(sql)
@@ -121,12 +121,12 @@ class Masker:
 
     def _count_as_remembered(self, sql: str) -> None:
         self._remembered += len(sql)
-        if self._remembered > _MOST_REMEMBERED:
+        if self._remembered > _MAX_REMEMBERED:
             self._skeletons, self._lookalikes, self._remembered = {}, Lookalikes(), 0
 
     def _skeleton(self, pieces: list[str]) -> _Skeleton:
         has_sql_body = not self._is_in_body and not any(map(_FOREIGN_LANGUAGE.search, pieces))
-        walk, code, slots = _Walk(self._lexicon, has_sql_body), [], []
+        walk, code, slots = _SlotFinder(self._lexicon, has_sql_body), [], []
         for piece in pieces:
             opener = next((opener for opener in self._openers if piece.endswith(opener)), "")
             tokens = self._tokens(piece.removesuffix(opener))
@@ -185,7 +185,7 @@ def without_bare_values(masked: str, dialect: str, chunk: Chunk) -> str:
     return "".join([*parts, masked[done:]])
 
 
-class _Walk:
+class _SlotFinder:
     """Follows the code of a statement just far enough to tell what its next literal is."""
 
     def __init__(self, lexicon: Lexicon, has_sql_body: bool) -> None:

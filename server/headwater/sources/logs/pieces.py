@@ -20,8 +20,8 @@ from headwater.model.statements import (
     statements_in,
 )
 from headwater.sources.logs.literals import without_bare_values
-from headwater.sources.sql.incremental import PiecewiseParse
-from headwater.sources.sql.parsing import Reading
+from headwater.sources.sql.incremental import IncrementalParse
+from headwater.sources.sql.parsing import ParseInput
 from headwater.syntax.splitter import split
 from headwater.templating.render import RenderOptions
 from headwater.workers.lanes import Lanes
@@ -30,7 +30,7 @@ _BETWEEN = ";\n"
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class LoggedStatement:
     """One statement, or one block. A row may hold several."""
 
     sql: str
@@ -75,7 +75,7 @@ class RowParser:
             self._started.update(statements)
             self._batches.append(_Batch(statements, dialect, self._lanes))
 
-    def finish(self, dialect: str) -> dict[str, list[Piece]]:
+    def finish(self, dialect: str) -> dict[str, list[LoggedStatement]]:
         """The pieces of each text, less those that neither move data nor name a table."""
         pieces = {sql: piece for batch in self._batches for sql, piece in batch.pieces().items()}
         # Only the parser can tell a name from a value without quotes.
@@ -91,20 +91,20 @@ class _Batch:
 
     def __init__(self, statements: Collection[str], dialect: str, lanes: Lanes) -> None:
         self._statements = statements
-        self._errand = PiecewiseParse(reading_of(statements, dialect), lanes, is_urgent=False).run({})
-        self._first = next(self._errand)
+        self._task = IncrementalParse(reading_of(statements, dialect), lanes, is_urgent=False).run({})
+        self._first = next(self._task)
 
-    def pieces(self) -> dict[str, Piece]:
+    def pieces(self) -> dict[str, LoggedStatement]:
         wait([self._first])
         try:
             while True:
-                wait([next(self._errand)])
+                wait([next(self._task)])
         except StopIteration as end:
             placed = zip(self._statements, end.value.chunks, strict=True)
             return {sql: _piece(sql, each.chunk) for sql, each in placed}
 
 
-def parse_statements(statements: Collection[str], dialect: str, lanes: Lanes) -> dict[str, Piece]:
+def parse_statements(statements: Collection[str], dialect: str, lanes: Lanes) -> dict[str, LoggedStatement]:
     return _Batch(statements, dialect, lanes).pieces() if statements else {}
 
 
@@ -112,10 +112,10 @@ def _statements_of(text: str, dialect: str) -> list[str]:
     return [sql for start, end in split(text, dialect) if (sql := text[start:end].strip("; "))]
 
 
-def reading_of(statements: Collection[str], dialect: str) -> Reading:
+def reading_of(statements: Collection[str], dialect: str) -> ParseInput:
     starts = accumulate((len(sql) + len(_BETWEEN) for sql in statements), initial=0)
     spans = tuple((start, start + len(sql)) for start, sql in zip(starts, statements, strict=False))
-    return Reading(_BETWEEN.join(statements), RenderOptions(dialect), spans)
+    return ParseInput(_BETWEEN.join(statements), RenderOptions(dialect), spans)
 
 
 def temporaries_in(chunk: Chunk) -> frozenset[str]:
@@ -123,11 +123,11 @@ def temporaries_in(chunk: Chunk) -> frozenset[str]:
     return frozenset(each.name.last.key for each in made if each.is_temporary or is_private_name(each.name.key))
 
 
-def _piece(sql: str, chunk: Chunk) -> Piece:
+def _piece(sql: str, chunk: Chunk) -> LoggedStatement:
     statements = list(statements_in(chunk.blocks))
     names = frozenset(name for statement in statements for name in _names_in(statement))
     effect = statements[0].effect if len(statements) == 1 else None
-    return Piece(sql, chunk, names, temporaries_in(chunk), effect, any(each.problems for each in statements))
+    return LoggedStatement(sql, chunk, names, temporaries_in(chunk), effect, any(each.problems for each in statements))
 
 
 def _names_in(statement: Statement) -> Iterable[str]:

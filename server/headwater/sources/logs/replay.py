@@ -12,8 +12,8 @@ from typing import NamedTuple
 from headwater.dialects.lexicon import words
 from headwater.model.names import Name
 from headwater.model.statements import Drop, Rename, SetSearchPath
-from headwater.sources.logs.history import History, Shape
-from headwater.sources.logs.pieces import Piece
+from headwater.sources.logs.history import History, StatementGroup
+from headwater.sources.logs.pieces import LoggedStatement
 
 _WITHOUT_SCHEMAS = words("clickhouse doris hive mysql singlestore spark spark2 starrocks")
 """In these, a database holds tables."""
@@ -26,35 +26,35 @@ class Setting(NamedTuple):
     search_path: tuple[str, ...] = ()
 
 
-class Action(NamedTuple):
-    piece: Piece
+class Replayed(NamedTuple):
+    piece: LoggedStatement
     setting: Setting
 
 
 @dataclass(slots=True)
-class Tally:
-    action: Action
-    first: Shape
+class RunCount:
+    action: Replayed
+    first: StatementGroup
     count: int
     last_seen: float
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "RunCount") -> None:
         self.first = other.first if other.first.time < self.first.time else self.first
         self.count += other.count
         self.last_seen = max(self.last_seen, other.last_seen)
 
 
 @dataclass(eq=False)
-class _Draft:
+class _OpenScript:
     """A script whose temporary tables may still be used."""
 
-    tallies: list[tuple[int, Tally]] = field(default_factory=list)
+    tallies: list[tuple[int, RunCount]] = field(default_factory=list)
     """Each with its turn in the connection."""
-    recent: dict[Action, Tally] = field(default_factory=dict)
+    recent: dict[Replayed, RunCount] = field(default_factory=dict)
     """Those since a table was last made or dropped."""
 
 
-def replay(history: History, pieces: Mapping[str, list[Piece]]) -> list[list[Tally]]:
+def replay(history: History, pieces: Mapping[str, list[LoggedStatement]]) -> list[list[RunCount]]:
     """The scripts, in the order in which they were first seen."""
     scripts = _Scripts(history, pieces)
     of_shape = [pieces[shape.sql] for shape in history.shapes]
@@ -97,13 +97,13 @@ def _in_order(rows: list[tuple[int, int, float]]) -> list[tuple[int, int, float]
     return sorted(rows[::-1] if times[0] > times[-1] else rows, key=lambda row: row[2])
 
 
-def _order(script: list[Tally]) -> list[tuple[float, str, Setting]]:
+def _order(script: list[RunCount]) -> list[tuple[float, str, Setting]]:
     return [(tally.first.time, tally.action.piece.sql, tally.action.setting) for tally in script]
 
 
 class _Scripts:
-    def __init__(self, history: History, pieces: Mapping[str, list[Piece]]) -> None:
-        self.found: dict[tuple[Action, ...], list[Tally]] = {}
+    def __init__(self, history: History, pieces: Mapping[str, list[LoggedStatement]]) -> None:
+        self.found: dict[tuple[Replayed, ...], list[RunCount]] = {}
         self.paths_last = not history.states_schemas and not history.is_summary
         """Whether `USE` holds for the rows after it."""
         self._pieces = pieces
@@ -111,10 +111,10 @@ class _Scripts:
         databases = {shape.database for shape in history.shapes if pieces[shape.sql]}
         self._names_database = len(databases) > 1 or history.dialect not in _ONE_DATABASE_AT_A_TIME
 
-    def run(self, rows: Iterable[tuple[Shape, int, float]]) -> None:
+    def run(self, rows: Iterable[tuple[StatementGroup, int, float]]) -> None:
         """Takes the rows of one connection."""
-        live: dict[str, _Draft] = {}
-        drafts: dict[_Draft, None] = {}
+        live: dict[str, _OpenScript] = {}
+        drafts: dict[_OpenScript, None] = {}
         chosen, turn = Setting(), 0
         for shape, count, time in rows:
             chosen = chosen if self.paths_last else Setting()
@@ -122,7 +122,7 @@ class _Scripts:
                 if isinstance(piece.effect, SetSearchPath):
                     chosen = _changed(chosen, piece.effect)
                     continue
-                tally, turn = Tally(Action(piece, self._setting(shape, chosen)), shape, count, time), turn + 1
+                tally, turn = RunCount(Replayed(piece, self._setting(shape, chosen)), shape, count, time), turn + 1
                 used = {live[name] for name in piece.names if name in live}
                 if used or piece.temporaries:
                     _extend(_joined(used, live, drafts), turn, tally, live)
@@ -131,13 +131,13 @@ class _Scripts:
         for draft in drafts:
             self._add(_without_repeats([tally for _, tally in sorted(draft.tallies, key=lambda entry: entry[0])]))
 
-    def _setting(self, shape: Shape, chosen: Setting) -> Setting:
+    def _setting(self, shape: StatementGroup, chosen: Setting) -> Setting:
         database, schema = shape.database if self._names_database else "", shape.schema
         if self._dialect in _WITHOUT_SCHEMAS and not schema:
             database, schema = "", database
         return Setting(chosen.database or database, chosen.search_path or ((schema,) if schema else ()))
 
-    def _add(self, script: list[Tally]) -> None:
+    def _add(self, script: list[RunCount]) -> None:
         known = self.found.setdefault(tuple([tally.action for tally in script]), script)
         for own, other in zip(known, script, strict=True) if known is not script else ():
             own.add(other)
@@ -156,8 +156,8 @@ def _spelling(name: Name) -> str:
     return name.text if name.key != name.text.lower() or name.text.isupper() else name.key
 
 
-def _joined(used: set[_Draft], live: dict[str, _Draft], drafts: dict[_Draft, None]) -> _Draft:
-    draft = max(used, key=lambda each: len(each.tallies)) if used else _Draft()
+def _joined(used: set[_OpenScript], live: dict[str, _OpenScript], drafts: dict[_OpenScript, None]) -> _OpenScript:
+    draft = max(used, key=lambda each: len(each.tallies)) if used else _OpenScript()
     for other in used - {draft}:
         draft.tallies += other.tallies
         live.update({name: draft for name, owner in live.items() if owner is other})
@@ -166,7 +166,7 @@ def _joined(used: set[_Draft], live: dict[str, _Draft], drafts: dict[_Draft, Non
     return draft
 
 
-def _extend(draft: _Draft, turn: int, tally: Tally, live: dict[str, _Draft]) -> None:
+def _extend(draft: _OpenScript, turn: int, tally: RunCount, live: dict[str, _OpenScript]) -> None:
     piece = tally.action.piece
     if earlier := draft.recent.get(tally.action):
         earlier.add(tally)
@@ -186,10 +186,10 @@ def _extend(draft: _Draft, turn: int, tally: Tally, live: dict[str, _Draft]) -> 
         draft.recent[tally.action] = tally
 
 
-def _without_repeats(tallies: list[Tally]) -> list[Tally]:
+def _without_repeats(tallies: list[RunCount]) -> list[RunCount]:
     """Folds the rounds of a loop into its first."""
-    kept: list[Tally] = []
-    positions: dict[Action, int] = {}
+    kept: list[RunCount] = []
+    positions: dict[Replayed, int] = {}
     index = 0
     while index < len(tallies):
         start = positions.get(tallies[index].action, len(kept))

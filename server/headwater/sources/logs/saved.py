@@ -22,7 +22,7 @@ _ESCAPE = re.compile(r"\\ud[89ab]..\\u....|\\u....|\\.", re.IGNORECASE)
 _NOT_SAVED = "this is not a saved query log: make one with `headwater lineage LOG --save FILE`"
 
 
-class Run(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class LoggedRun(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     sql: Annotated[str, Meta(min_length=1)]
     name: Annotated[str, Meta(min_length=1)]
     count: Annotated[int, Meta(gt=0)]
@@ -35,11 +35,11 @@ class SavedLog(Struct, frozen=True, forbid_unknown_fields=True):
     format: str
     version: int
     dialect: str
-    scripts: tuple[tuple[Run, ...], ...]
+    scripts: tuple[tuple[LoggedRun, ...], ...]
     """The statements of one script share temporary tables."""
 
     @property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[LoggedRun]:
         return [run for script in self.scripts for run in script]
 
 

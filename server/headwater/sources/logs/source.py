@@ -17,7 +17,7 @@ from headwater.model.names import Key, Name, TableName
 from headwater.model.queries import ColumnSpec, Insert, TableRef
 from headwater.model.statements import Alter, Block, Create, Rename, SetSearchPath, Statement, Structure, pack
 from headwater.sources.logs.pieces import temporaries_in
-from headwater.sources.logs.saved import Run, SavedLog, source_map
+from headwater.sources.logs.saved import LoggedRun, SavedLog, source_map
 from headwater.syntax.draft import all_of
 
 _Spot = tuple[int, int]
@@ -98,7 +98,7 @@ def _latest_definitions(changes: dict[_Spot, Statement], log: SavedLog) -> set[_
     return {*latest.values(), *(spot for _, spot in alters)}
 
 
-def _full_key(name: TableName, run: Run, dialect: str) -> Key:
+def _full_key(name: TableName, run: LoggedRun, dialect: str) -> Key:
     path = tuple(_name(entry, dialect).key for entry in run.search_path if entry != "$user")
     place = Place("", "", dialect, path, _name(run.database, dialect).key if run.database else ())
     return matching.without_default_schema(matching.qualified(name.key, place), place)

@@ -9,11 +9,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from headwater.base.decoding import NotTextError, decode_stream
-from headwater.sources.reading import BINARY, LARGE_FILE, MEGABYTE, MOST_TEXT, TOO_LONG, Content, reason_of, refused
+from headwater.sources.reading import BINARY, LARGE_FILE, MAX_TEXT, MEGABYTE, TOO_LONG, Content, reason_of, refused
 
 _BLOCK = MEGABYTE
 _LOOKAHEAD = 2**16
-_MOST_LINES = 50_000_000
+_MAX_LINES = 50_000_000
 
 _HEAD = r"[^;'()]{1,400}"
 _COLUMNS = r"\([^;'()]{1,60000}+\)\s*+(?:OVERRIDING \w+ VALUE\s*+)?"
@@ -42,13 +42,13 @@ def read_large_file(path: bytes, encoding: str | None = None) -> Content:
 
 
 def without_rows(blocks: Iterable[str]) -> Content:
-    sieve = _Sieve()
+    sieve = _RowFilter()
     for window, limit in _windows(blocks):
         sieve.sift(window, limit)
-        if sieve.kept_size > MOST_TEXT:
+        if sieve.kept_size > MAX_TEXT:
             return TOO_LONG
-        if sieve.dropped_lines > _MOST_LINES:
-            return refused(f"it has more than {_MOST_LINES:,} lines")
+        if sieve.dropped_lines > _MAX_LINES:
+            return refused(f"it has more than {_MAX_LINES:,} lines")
     return Content(sieve.kept.getvalue()[1:], ROWS_SKIPPED if sieve.has_dropped else "")
 
 
@@ -64,7 +64,7 @@ def _windows(blocks: Iterable[str]) -> Iterator[tuple[str, int]]:
     yield rest, len(rest)
 
 
-class _Sieve:
+class _RowFilter:
     def __init__(self) -> None:
         self.kept = io.StringIO(newline="")
         self.kept_size = 0

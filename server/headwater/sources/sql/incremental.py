@@ -7,7 +7,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from headwater.model.files import PlacedChunk, SourceFile
 from headwater.model.statements import Chunk
-from headwater.sources.sql.parsing import Parsed, Reading, find_pieces, known_pieces, parse_pieces
+from headwater.sources.sql.parsing import ParsedFile, ParseInput, find_pieces, known_pieces, parse_pieces
 from headwater.syntax.reader import unread_chunk
 from headwater.workers.lanes import Lanes
 from headwater.workers.pool import OverdueError, WorkerError
@@ -15,7 +15,7 @@ from headwater.workers.pool import OverdueError, WorkerError
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
-Errand = Generator[Future[Any], None, _T]
+Task = Generator[Future[Any], None, _T]
 """Yields each future that it needs, and goes on when that is done."""
 
 BATCH_SIZE = 64_000
@@ -30,8 +30,8 @@ def known_chunks(previous: SourceFile | None, dialect: str) -> dict[str, Chunk]:
     return {previous.sql[placed.start : placed.end]: placed.chunk for placed in reusable}
 
 
-class PiecewiseParse:
-    def __init__(self, reading: Reading, lanes: Lanes, *, is_urgent: bool, is_suspect: bool = False) -> None:
+class IncrementalParse:
+    def __init__(self, reading: ParseInput, lanes: Lanes, *, is_urgent: bool, is_suspect: bool = False) -> None:
         """A suspect file was with a worker when that died, so its pieces go one by one."""
         self.is_repeatable = True
         """False if a worker failed in a way that it might not again."""
@@ -40,19 +40,19 @@ class PiecewiseParse:
         self._lane = lanes.prompt if is_urgent else lanes.bulk
         self._is_suspect = is_suspect
 
-    def run(self, known: dict[str, Chunk]) -> Errand[Parsed]:
+    def run(self, known: dict[str, Chunk]) -> Task[ParsedFile]:
         text = self._reading.text
         try:
             pieces = known_pieces(self._reading) or (yield from self._call(self._lane, find_pieces, self._reading))
         except WorkerError as error:
-            return Parsed(None, (PlacedChunk(0, len(text), self._unread(text, error)),))
+            return ParsedFile(None, (PlacedChunk(0, len(text), self._unread(text, error)),))
         sql = pieces.rendered.sql if pieces.rendered else text
         texts = [sql[start:end] for start, end in pieces.spans]
         yield from self._parse(list(dict.fromkeys(piece for piece in texts if piece not in known)), known)
         chunks = (PlacedChunk(*span, known[piece]) for span, piece in zip(pieces.spans, texts, strict=True))
-        return Parsed(pieces.rendered, tuple(chunks))
+        return ParsedFile(pieces.rendered, tuple(chunks))
 
-    def _parse(self, texts: list[str], known: dict[str, Chunk]) -> Errand[None]:
+    def _parse(self, texts: list[str], known: dict[str, Chunk]) -> Task[None]:
         groups = [[text] for text in texts] if self._is_suspect else list(_in_batches(texts))
         lane = self._lanes.bulk if sum(map(len, texts)) > BATCH_SIZE and len(groups) > 1 else self._lane
         futures = [lane.submit(parse_pieces, group, self._reading.dialect) for group in groups]
@@ -67,14 +67,14 @@ class PiecewiseParse:
                 for text in group:
                     known[text] = yield from self._parse_alone(lane, text)
 
-    def _parse_alone(self, lane: Executor, text: str) -> Errand[Chunk]:
+    def _parse_alone(self, lane: Executor, text: str) -> Task[Chunk]:
         try:
             (chunk,) = yield from self._call(lane, parse_pieces, [text], self._reading.dialect)
         except WorkerError as error:
             return self._unread(text, error)
         return chunk
 
-    def _call(self, lane: Executor, task: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> Errand[_T]:
+    def _call(self, lane: Executor, task: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> Task[_T]:
         """Tries twice, as a worker may have been killed through no fault of the text."""
         for _ in range(2):
             future = lane.submit(task, *args, **kwargs)

@@ -15,7 +15,7 @@ _BASE_SECONDS = 2.0
 _SECONDS_PER_CHARACTER = 50e-6
 
 
-class Reading(Struct, frozen=True, array_like=True):
+class ParseInput(Struct, frozen=True, array_like=True):
     """All that decides how a text is parsed. Its hash is the key in the cache."""
 
     text: str
@@ -34,16 +34,16 @@ class Pieces(Struct, frozen=True, array_like=True):
     spans: list[Span]
 
 
-class Parsed(Struct, frozen=True, array_like=True):
+class ParsedFile(Struct, frozen=True, array_like=True):
     rendered: Rendered | None
     chunks: tuple[PlacedChunk, ...]
 
 
-def known_pieces(reading: Reading) -> Pieces | None:
+def known_pieces(reading: ParseInput) -> Pieces | None:
     return Pieces(None, list(reading.spans)) if reading.spans else None
 
 
-def find_pieces(reading: Reading) -> Pieces:
+def find_pieces(reading: ParseInput) -> Pieces:
     if pieces := known_pieces(reading):
         return pieces
     with deadline(_allowance(reading.text)):
@@ -61,17 +61,17 @@ def parse_pieces(texts: list[str], dialect: str) -> list[Chunk]:
     return chunks
 
 
-def parse_files(readings: list[Reading]) -> list[bytes]:
-    """The `Parsed` of each, packed as the cache holds it."""
+def parse_files(readings: list[ParseInput]) -> list[bytes]:
+    """The `ParsedFile` of each, packed as the cache holds it."""
     return [msgpack.encode(_parse_file(reading)) for reading in readings]
 
 
-def _parse_file(reading: Reading) -> Parsed:
+def _parse_file(reading: ParseInput) -> ParsedFile:
     pieces = find_pieces(reading)
     sql = pieces.rendered.sql if pieces.rendered else reading.text
     chunks = parse_pieces([sql[start:end] for start, end in pieces.spans], reading.dialect)
     placed = (PlacedChunk(start, end, chunk) for (start, end), chunk in zip(pieces.spans, chunks, strict=True))
-    return Parsed(pieces.rendered, tuple(placed))
+    return ParsedFile(pieces.rendered, tuple(placed))
 
 
 def _allowance(text: str) -> float:

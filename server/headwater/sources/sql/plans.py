@@ -14,7 +14,7 @@ from headwater.sources.logs import saved
 from headwater.sources.logs.pieces import reading_of
 from headwater.sources.logs.source import as_log
 from headwater.sources.reading import Content
-from headwater.sources.sql.parsing import Parsed, Reading
+from headwater.sources.sql.parsing import ParsedFile, ParseInput
 from headwater.templating.render import Rendered, RenderOptions
 from headwater.templating.renderings import adjusted
 from headwater.workspace.files.inventory import Document
@@ -27,17 +27,17 @@ class DialectSource(StrEnum):
     DETECTED = "detected"
 
 
-class Dialect(NamedTuple):
+class DialectChoice(NamedTuple):
     name: str
     source: DialectSource
 
 
-class Recipe(Struct, frozen=True):
-    """All that goes into a `SourceFile`. A file is loaded again exactly when its recipe changes."""
+class LoadPlan(Struct, frozen=True):
+    """All that goes into a `SourceFile`. A file is loaded again exactly when its plan changes."""
 
     path: str
     relative_path: str
-    reading: Reading
+    reading: ParseInput
     options: BindOptions
     problems: tuple[Problem, ...] = ()
     is_fallback: bool = False
@@ -45,7 +45,7 @@ class Recipe(Struct, frozen=True):
     chunks: tuple[PlacedChunk, ...] | None = None
     """Given for a file that is not parsed as SQL."""
 
-    def source_file(self, parsed: Parsed) -> SourceFile:
+    def source_file(self, parsed: ParsedFile) -> SourceFile:
         rendered = parsed.rendered or Rendered(self.reading.text)
         file = SourceFile(
             path=self.path,
@@ -63,53 +63,53 @@ class Recipe(Struct, frozen=True):
         return adjusted(file, rendered) if rendered.renderings or self.dbt_node else file
 
 
-class LogRecipe(Recipe, frozen=True, kw_only=True):
+class LogPlan(LoadPlan, frozen=True, kw_only=True):
     """A saved query log. Its reading is the SQL that the JSON holds."""
 
     log: saved.SavedLog
     json: str
 
-    def source_file(self, parsed: Parsed) -> SourceFile:
+    def source_file(self, parsed: ParsedFile) -> SourceFile:
         return as_log(super().source_file(parsed), self.log, self.json, defines_tables=False)
 
 
-def stated_dialect(document: Document, flag: str | None) -> Dialect | None:
+def stated_dialect(document: Document, flag: str | None) -> DialectChoice | None:
     """The dialect that the user gave. None if it has to be detected."""
     if document.is_log:
-        return Dialect(saved.dialect_in(document.content.text), DialectSource.SETTINGS)
+        return DialectChoice(saved.dialect_in(document.content.text), DialectSource.SETTINGS)
     if isinstance(commented := _commented_dialect(document.content.text), str):
-        return Dialect(commented, DialectSource.COMMENT)
+        return DialectChoice(commented, DialectSource.COMMENT)
     if flag:
-        return Dialect(flag, DialectSource.FLAG)
+        return DialectChoice(flag, DialectSource.FLAG)
     folder = document.folder
     stated = [folder.settings.dialect, *(entry.dialect for entry in folder.overrides_for(document.relative_path))]
     name = next(filter(None, reversed(stated)), None)
-    return Dialect(name, DialectSource.SETTINGS) if name else None
+    return DialectChoice(name, DialectSource.SETTINGS) if name else None
 
 
-def recipe_for(document: Document, dialect: str) -> Recipe:
+def plan_for(document: Document, dialect: str) -> LoadPlan:
     if document.is_log:
-        return _log_recipe(document, dialect)
+        return _log_plan(document, dialect)
     folder, text = document.folder, document.content.text
     variables = folder.settings.variables
     for override in folder.overrides_for(document.relative_path):
         variables = variables | override.variables
-    reading = Reading(text, RenderOptions(dialect, variables, tuple(folder.settings.rewrite)))
+    reading = ParseInput(text, RenderOptions(dialect, variables, tuple(folder.settings.rewrite)))
     problems = document.content.problems + snapshot_problems(text)
     if isinstance(commented := _commented_dialect(text), Problem):
         problems += (commented,)
-    is_fallback = document.is_guest or is_snapshot(text)
-    return Recipe(document.path, document.name, reading, folder.bind_options, problems, is_fallback)
+    is_fallback = document.is_unlisted or is_snapshot(text)
+    return LoadPlan(document.path, document.name, reading, folder.bind_options, problems, is_fallback)
 
 
-def _log_recipe(document: Document, dialect: str) -> Recipe:
+def _log_plan(document: Document, dialect: str) -> LoadPlan:
     names, text, options = (document.path, document.name), document.content.text, document.folder.bind_options
     try:
         log = saved.decode(text)
     except InputError as error:
         problems = document.content.problems or Content(warning=str(error)).problems
-        return Recipe(*names, reading_of((), dialect), options, problems)
-    return LogRecipe(*names, reading_of([run.sql for run in log.runs], log.dialect), options, log=log, json=text)
+        return LoadPlan(*names, reading_of((), dialect), options, problems)
+    return LogPlan(*names, reading_of([run.sql for run in log.runs], log.dialect), options, log=log, json=text)
 
 
 def _commented_dialect(text: str) -> str | Problem | None:

@@ -8,21 +8,21 @@ from itertools import islice
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from headwater.base.errors import InputError
-from headwater.sources.tabular.table import Expected, Fields, Row, Table, picker, plain_name, positions
+from headwater.sources.tabular.table import Expected, Fields, Row, TableReader, picker, plain_name, positions
 
 if TYPE_CHECKING:
     from _csv import Reader
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
-_MOST_TITLE_LINES = 50
+_MAX_TITLE_LINES = 50
 _BLOCK = 2**16
 """Small enough to stay in the processor's cache."""
 _LONGEST_ROW = 2**24
 _BROKEN = "skipped: the quotes or the number of fields are wrong"
 
 
-class _Header(NamedTuple):
+class _HeaderRow(NamedTuple):
     score: int
     lines: int
     """How many lines come before the data."""
@@ -31,7 +31,7 @@ class _Header(NamedTuple):
     names: Sequence[str]
 
 
-class Delimited(Table):
+class Delimited(TableReader):
     def __init__(self, stream: IO[str], head: str, expected: Expected) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_ROW))
         candidates = [header for separator in _SEPARATORS for header in _headers(head, separator, expected)]
@@ -95,15 +95,15 @@ def _may_go_on(lines: list[str]) -> bool:
     return sum(map(len, lines)) < _LONGEST_ROW
 
 
-def _headers(head: str, separator: str, expected: Expected) -> Iterator[_Header]:
+def _headers(head: str, separator: str, expected: Expected) -> Iterator[_HeaderRow]:
     """The lines near the top that may be the header."""
     lines = io.StringIO(head, newline="").readlines()
-    for number in range(min(len(lines), _MOST_TITLE_LINES)):
+    for number in range(min(len(lines), _MAX_TITLE_LINES)):
         try:
             cells = next(_reader(islice(lines, number, None), separator), [])
         except csv.Error:
             continue
         if implied := expected.names_for_data(cells):
-            yield _Header(expected.score(implied), number, separator, [], implied)
+            yield _HeaderRow(expected.score(implied), number, separator, [], implied)
         elif score := expected.score(names := [plain_name(cell) for cell in cells]):
-            yield _Header(score, number + 1, separator, cells, names)
+            yield _HeaderRow(score, number + 1, separator, cells, names)

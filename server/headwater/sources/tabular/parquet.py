@@ -6,13 +6,13 @@ from typing import IO, Any
 
 from headwater.base import extras
 from headwater.base.errors import InputError
-from headwater.sources.tabular.table import Expected, Fields, Row, Table, plain_name, positions
+from headwater.sources.tabular.table import Expected, Fields, Row, TableReader, plain_name, positions
 
 _BATCH = 4096
 _DAMAGED = "it is damaged, or is not a Parquet file"
 
 
-class Parquet(Table):
+class Parquet(TableReader):
     unit = "row"
 
     def __init__(self, stream: IO[bytes], expected: Expected) -> None:

@@ -11,7 +11,7 @@ from typing import IO, Any
 import msgspec
 
 from headwater.base.errors import InputError
-from headwater.sources.tabular.table import Expected, Fields, Row, Table, picker, plain_name
+from headwater.sources.tabular.table import Expected, Fields, Row, TableReader, picker, plain_name
 
 _SAMPLE = 200
 _BLOCK = 2**20
@@ -26,7 +26,7 @@ def is_json(head: str) -> bool:
     return re.match(r"\s*(?:\{|\[\s*[{\]])", head) is not None or _OBJECT_LINE.search(head[:4096]) is not None
 
 
-class Records(Table):
+class Records(TableReader):
     def __init__(self, stream: IO[str], head: str, expected: Expected) -> None:
         is_array = head.lstrip().startswith("[")
         has_lines = not is_array and _OBJECT_LINE.search(head) is not None

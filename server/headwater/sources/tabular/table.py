@@ -16,7 +16,7 @@ Fields = Sequence[Sequence[str]]
 Row = tuple[int, tuple[Any, ...]]
 """Its line, or its number in a format without lines, and a value for each field. A missing one is empty or None."""
 
-_MOST_PLACES = 5
+_MAX_PLACES = 5
 
 
 @lru_cache(maxsize=4096)
@@ -53,19 +53,19 @@ class Faults:
     def add(self, fault: str, place: int, times: int = 1) -> None:
         """`fault` follows "3 rows"."""
         count, places = self._found.get(fault, (0, []))
-        self._found[fault] = count + times, sorted([*places, place])[: _MOST_PLACES + 1]
+        self._found[fault] = count + times, sorted([*places, place])[: _MAX_PLACES + 1]
 
     def messages(self, unit: str) -> list[tuple[int, str]]:
         """For each fault, its first place and a sentence."""
         messages = []
         for fault, (count, places) in self._found.items():
-            listed = ", ".join(map(str, places[:_MOST_PLACES])) + (", …" if len(places) > _MOST_PLACES else "")
+            listed = ", ".join(map(str, places[:_MAX_PLACES])) + (", …" if len(places) > _MAX_PLACES else "")
             where = f"{unit}{'s' if len(places) > 1 else ''} {listed}"
             messages.append((places[0], f"{count:,} row{'' if count == 1 else 's'} {fault} ({where})"))
         return sorted(messages)
 
 
-class Table(ABC):
+class TableReader(ABC):
     unit = "line"
     """What the place of a row counts."""
 

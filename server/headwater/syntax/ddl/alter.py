@@ -25,7 +25,7 @@ from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl.columns import read_column, read_description, read_type
 from headwater.syntax.ddl.constraints import at_constraint, key_uses, read_constraint, use_of
 from headwater.syntax.ddl.heads import Head
-from headwater.syntax.ddl.tables import Definition, at_query, read_relation
+from headwater.syntax.ddl.tables import TableDefinition, at_query, read_relation
 from headwater.syntax.draft import Draft, all_of
 from headwater.syntax.lexer import Sort
 
@@ -261,7 +261,7 @@ class _Alteration:
         elif cursor.take("COMMENT", "="):
             self._comment(cursor)
         elif cursor.word == "(":
-            definition = Definition(self._draft, self._head)
+            definition = TableDefinition(self._draft, self._head)
             definition.read_properties(cursor.group())
             if history := definition.companions(self._name):
                 self._uses.append(ColumnUse("history", ()))  # So that the table's name counts as a use.

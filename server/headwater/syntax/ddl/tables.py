@@ -57,7 +57,7 @@ def read_relation(cursor: Cursor, draft: Draft, head: Head, ctes: int | None = N
         raise _half_typed(cursor, f"the {head.noun.lower()} has no name")
     name = cursor.table_name()
     draft.effect = head.creates(name)
-    definition = Definition(draft, head)
+    definition = TableDefinition(draft, head)
     definition.read(cursor)
     if definition.comment or definition.has_parent:
         draft.effect = replace(head.creates(name, definition.comment), follows_source=definition.has_parent)
@@ -82,7 +82,7 @@ def read_type_definition(cursor: Cursor, draft: Draft, head: Head) -> Sequence[B
     """Reads a composite, table or object type. Other types have no columns."""
     name = cursor.table_name()
     cursor.until(("AS", "IS", "UNDER"))
-    definition = Definition(draft, head)
+    definition = TableDefinition(draft, head)
     if cursor.advance().word == "UNDER":
         definition.read_like(cursor)
     cursor.take_any("TABLE", "OBJECT", "STRUCT")
@@ -149,7 +149,7 @@ def at_cte(cursor: Cursor) -> bool:
     return cursor.peek(ahead).word == "AS" and cursor.peek(ahead + 1).word in ("(", "MATERIALIZED", "NOT")
 
 
-class Definition:
+class TableDefinition:
     """What stands between a relation's name and its query."""
 
     def __init__(self, draft: Draft, head: Head) -> None:

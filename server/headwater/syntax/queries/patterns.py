@@ -23,8 +23,8 @@ from headwater.syntax.queries.words import LITERALS, word_set
 Pattern = int | tuple[Role, bool, tuple["Pattern", ...]]
 """The number of a column, or an operation."""
 
-_MOST_TOKENS = 60
-_MOST_PATTERNS = 20_000
+_MAX_TOKENS = 60
+_MAX_PATTERNS = 20_000
 _COLUMN = "column"
 _SIGNS = word_set("+ - * / < > = ! |")
 _STRUCTURE = LITERALS | word_set(
@@ -48,7 +48,7 @@ def remembered(cursor: Cursor, lower: Callable[[Cursor], Expression]) -> Express
         return None if pattern is None else _filled(pattern, columns)
     value = lower(cursor)
     if not (context.is_partial or context.error or context.warning):
-        if len(_patterns) >= _MOST_PATTERNS:
+        if len(_patterns) >= _MAX_PATTERNS:
             _patterns.clear()
         unused = {column: number for number, column in enumerate(columns)}
         pattern = _pattern_of(value, unused)
@@ -58,7 +58,7 @@ def remembered(cursor: Cursor, lower: Callable[[Cursor], Expression]) -> Express
 
 def _abstracted(context: Context, at: int, end: int) -> tuple[tuple[object, ...], list[ColumnRef]] | None:
     """The words with each column taken out, and those columns."""
-    if end - at > _MOST_TOKENS:
+    if end - at > _MAX_TOKENS:
         return None
     words, name, start = context.words, context.name, at
     key: list[object] = [context.lexer]

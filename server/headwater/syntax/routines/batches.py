@@ -13,7 +13,7 @@ from headwater.syntax.routines.definitions import read_definition
 from headwater.syntax.routines.triggers import updated_columns
 from headwater.syntax.routines.values import evaluated, mentioned
 from headwater.syntax.routines.walking import read_run, read_simple, take_to_semicolon
-from headwater.syntax.script import Grammar
+from headwater.syntax.script import BlockReaders
 from headwater.syntax.statements import Reader, read_by_verb
 
 
@@ -109,4 +109,4 @@ _READERS: dict[str, Reader] = {
     "RAISERROR": mentioned,
 }
 
-BATCHES = Grammar(read_all, read_body=read_all)
+BATCHES = BlockReaders(read_all, read_body=read_all)

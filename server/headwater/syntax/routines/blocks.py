@@ -16,7 +16,7 @@ from headwater.syntax.routines.definitions import read_definition, read_member
 from headwater.syntax.routines.run_ons import next_statement
 from headwater.syntax.routines.values import evaluated, read_value
 from headwater.syntax.routines.walking import read_run, read_simple, take_to_semicolon
-from headwater.syntax.script import Grammar
+from headwater.syntax.script import BlockReaders
 from headwater.syntax.statements import Reader, read_statement
 
 _WORKSHEET_VERBS = words("DELETE DROP INSERT SELECT UPDATE WITH")
@@ -254,4 +254,4 @@ _COMPOUNDS: dict[str, Callable[[Cursor], Sequence[Block]]] = {
     **dict.fromkeys(("LOOP", "WHILE", "REPEAT", "FOR", "FOREACH"), _read_loop),
 }
 
-BLOCKS = Grammar(read_all, _read_body)
+BLOCKS = BlockReaders(read_all, _read_body)

@@ -32,7 +32,7 @@ def take_test(cursor: Cursor) -> Cursor:
 
 def _take(cursor: Cursor, verb: str) -> Cursor:
     script, start, end = cursor.script, cursor.start, cursor.start
-    progress = _Progress(verb)
+    progress = _StatementState(verb)
     brackets = cases = 0
     is_first = True
     while not cursor.is_done:
@@ -58,7 +58,7 @@ def _take(cursor: Cursor, verb: str) -> Cursor:
     return Cursor(script, start, end)
 
 
-class _Progress:
+class _StatementState:
     """What the statement still needs, and so which verbs go on with it."""
 
     def __init__(self, verb: str) -> None:

@@ -39,7 +39,7 @@ _PARAMETERS = {
 """The order of the parameters that are read."""
 
 
-class _Call:
+class _Exec:
     """An `EXEC`, taken apart."""
 
     def __init__(self, cursor: Cursor, draft: Draft) -> None:
@@ -89,7 +89,7 @@ class _Call:
 def read_exec(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if cursor.peek().word == "AS":
         return []
-    call = _Call(cursor, draft)
+    call = _Exec(cursor, draft)
     if reader := _SYSTEM_READERS.get(call.procedure):
         return reader(call, draft)
     if call.text:
@@ -118,7 +118,7 @@ def read_insert_exec(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         cursor.skip()
     columns = cursor.names() if cursor.word == "(" else ()
     cursor.until(("EXEC", "EXECUTE"))
-    call = _Call(cursor, draft)
+    call = _Exec(cursor, draft)
     rows = call.rows(draft, call.result_sets[0] if call.result_sets else ())
     return [draft.finish(Insert(TableRef(table), rows, columns))]
 
@@ -148,7 +148,7 @@ def _read_query(text: Cursor, draft: Draft) -> Query | None:
         return None
 
 
-def _read_rename(call: _Call, draft: Draft) -> Sequence[Block]:
+def _read_rename(call: _Exec, draft: Draft) -> Sequence[Block]:
     old, new, sort = call.arguments.get("objname"), call.arguments.get("newname"), call.word("objtype")
     if not old or not new or sort not in ("", "COLUMN", "OBJECT"):
         return []
@@ -166,7 +166,7 @@ def _read_rename(call: _Call, draft: Draft) -> Sequence[Block]:
     return statements
 
 
-def _read_refresh(call: _Call, draft: Draft) -> Sequence[Block]:
+def _read_refresh(call: _Exec, draft: Draft) -> Sequence[Block]:
     module = call.arguments.get("viewname") or call.arguments.get("name")
     if not module or module.token.sort is Sort.VARIABLE:
         return []
@@ -189,7 +189,7 @@ def _whole_name(argument: Cursor) -> Name:
     return Name(name.text.rstrip(), name.key.rstrip(), start, token.end - 1 - spaces)
 
 
-def _read_description(call: _Call, draft: Draft) -> Sequence[Block]:
+def _read_description(call: _Exec, draft: Draft) -> Sequence[Block]:
     schema, table, column = (call.arguments.get(f"level{level}name") for level in range(3))
     is_about_table = call.word("level1type") in ("TABLE", "VIEW") and call.word("level2type") in ("", "NULL", "COLUMN")
     value = call.arguments.get("value")
@@ -202,7 +202,7 @@ def _read_description(call: _Call, draft: Draft) -> Sequence[Block]:
     return [draft.finish(Structure(comments=(ColumnComment(name, part, value.string() or ""),)))]
 
 
-_SYSTEM_READERS: dict[str, Callable[[_Call, Draft], Sequence[Block]]] = {
+_SYSTEM_READERS: dict[str, Callable[[_Exec, Draft], Sequence[Block]]] = {
     "sp_rename": _read_rename,
     "sp_refreshview": _read_refresh,
     "sp_refreshsqlmodule": _read_refresh,

@@ -10,7 +10,7 @@ from headwater.syntax.lexer import Sort
 from headwater.syntax.routines import dynamic, results, variables
 from headwater.syntax.routines.functions import SQL_LANGUAGES, implicit_variables
 from headwater.syntax.routines.values import evaluated, mentioned
-from headwater.syntax.script import Scope
+from headwater.syntax.script import RoutineScope
 from headwater.syntax.statements import Reader, is_known_verb, read_by_verb, without_output
 from headwater.syntax.unquoting import unquoted
 
@@ -73,7 +73,7 @@ def _read_do(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         if cursor.name().text.upper() not in SQL_LANGUAGES:
             return []
         strings = [token for token in strings if token != cursor.previous]
-    body = unquoted(draft.script.within(Scope(is_procedural=True)), strings[:1])
+    body = unquoted(draft.script.within(RoutineScope(is_procedural=True)), strings[:1])
     blocks = [*implicit_variables(body.script, draft.start), *body.script.grammar.read_all(body)]
     return [Routine(tuple(without_output(blocks)))]
 

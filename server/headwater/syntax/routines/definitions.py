@@ -10,9 +10,9 @@ from headwater.syntax.cursor import Cursor, UnreadableError
 from headwater.syntax.ddl.heads import KINDS, Head, read_head
 from headwater.syntax.draft import Draft
 from headwater.syntax.routines import triggers
-from headwater.syntax.routines.functions import Function
+from headwater.syntax.routines.functions import RoutineReader
 from headwater.syntax.routines.walking import take_to_semicolon
-from headwater.syntax.script import Scope
+from headwater.syntax.script import RoutineScope
 
 _READERS = {
     "TRIGGER": triggers.read_trigger,
@@ -53,7 +53,7 @@ def _read_named(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]:
         return reader(cursor, draft, name)
     if head.noun == "PACKAGE":
         return _read_package(cursor, name, is_type="TYPE" in head.modifiers)
-    return Function(cursor, draft, head.creates(name)).read(returns_table="TABLE" in head.modifiers)
+    return RoutineReader(cursor, draft, head.creates(name)).read(returns_table="TABLE" in head.modifiers)
 
 
 def _read_package(cursor: Cursor, name: TableName, *, is_type: bool) -> Sequence[Block]:
@@ -61,7 +61,7 @@ def _read_package(cursor: Cursor, name: TableName, *, is_type: bool) -> Sequence
     if not cursor.take_any("AS", "IS"):
         cursor.jump_to(cursor.end)
         raise UnreadableError("its source is not there")
-    with cursor.scoped(Scope(is_procedural=True, package=name.parts, is_method=is_type)):
+    with cursor.scoped(RoutineScope(is_procedural=True, package=name.parts, is_method=is_type)):
         return [Routine(tuple(cursor.script.grammar.read_body(cursor)))]
 
 
@@ -73,4 +73,4 @@ def read_member(cursor: Cursor) -> Sequence[Block]:
     package = tuple(Name(part.text, part.key, own.start, own.start) for part in scope.package)
     cursor.script.tally.statements += 1
     with cursor.scoped(replace(scope, package=())):
-        return Function(cursor, draft, Create(TableName((*package, own)), kind, is_temporary=not package)).read()
+        return RoutineReader(cursor, draft, Create(TableName((*package, own)), kind, is_temporary=not package)).read()

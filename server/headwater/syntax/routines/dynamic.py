@@ -14,7 +14,7 @@ from headwater.syntax.dml import read_targets
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Sort, Token, string_value
 from headwater.syntax.routines.sketches import sketched_writes
-from headwater.syntax.script import Script
+from headwater.syntax.script import ParseState
 from headwater.syntax.statements import is_output, with_effect, without_output
 from headwater.syntax.unquoting import unquoted
 
@@ -76,7 +76,7 @@ def holds_text(cursor: Cursor) -> bool:
     return any(token.sort is Sort.STRING for value in values for token in value[:3])
 
 
-def constant(tokens: Sequence[Token], script: Script) -> Cursor | None:
+def constant(tokens: Sequence[Token], script: ParseState) -> Cursor | None:
     """A cursor over the text of an expression, if that is made of strings alone."""
     strings = _strings_of(tokens, script)
     if not strings or not all(_can_be_joined(first, second, script) for first, second in pairwise(strings)):
@@ -102,7 +102,7 @@ def delivered_as(blocks: Sequence[Block], effect: Effect) -> Sequence[Block]:
     return blocks
 
 
-def _constant_arms(value: list[Token], script: Script) -> list[Cursor]:
+def _constant_arms(value: list[Token], script: ParseState) -> list[Cursor]:
     """The texts of `IF(test, 'a', 'b')`, which is how MySQL's scripts make a statement conditional."""
     cursor = Cursor(script, value[0].start, value[-1].end, value) if value else None
     while cursor and cursor.take_any("(", "SELECT"):
@@ -118,7 +118,7 @@ def _key(token: Token) -> str:
     return token.text.lower().removeprefix(":")
 
 
-def _values_of(tokens: list[Token], script: Script) -> list[list[Token]]:
+def _values_of(tokens: list[Token], script: ParseState) -> list[list[Token]]:
     """The expression itself or, for a variable, the values that it has been given since it was last run."""
     named = [token for token in tokens if token.word not in _JOINTS]
     scope = script.scope
@@ -142,13 +142,13 @@ def _with_additions(values: list[list[Token]], key: str) -> list[list[Token]]:
     return joined
 
 
-def _is_blank(value: list[Token], script: Script) -> bool:
+def _is_blank(value: list[Token], script: ParseState) -> bool:
     if len(value) != 1:
         return False
     return value[0].word == "NULL" or (value[0].sort is Sort.STRING and not string_value(value[0], script.lexicon))
 
 
-def _strings_of(tokens: Sequence[Token], script: Script, *, follows_variables: bool = True) -> list[Token] | None:
+def _strings_of(tokens: Sequence[Token], script: ParseState, *, follows_variables: bool = True) -> list[Token] | None:
     strings = []
     for index, token in enumerate(tokens):
         is_line_break = token.word in _LINE_BREAKS or (
@@ -164,7 +164,7 @@ def _strings_of(tokens: Sequence[Token], script: Script, *, follows_variables: b
     return strings
 
 
-def _can_be_joined(first: Token, second: Token, script: Script) -> bool:
+def _can_be_joined(first: Token, second: Token, script: ParseState) -> bool:
     """Whether spaces may stand between two strings, which they cannot if the joint is inside a name."""
     left, right = string_value(first, script.lexicon)[-1:], string_value(second, script.lexicon)[:1]
     has_line_break = any(word in script.text[first.end : second.start].upper() for word in _LINE_BREAKS)
@@ -172,7 +172,7 @@ def _can_be_joined(first: Token, second: Token, script: Script) -> bool:
     return first.end <= second.start and (has_line_break or not is_in_name)
 
 
-def is_harmless(value: list[Token], script: Script) -> bool:
+def is_harmless(value: list[Token], script: ParseState) -> bool:
     """Whether the text starts as a statement that neither moves data nor names a column."""
     head = next((token for token in value if token.word not in ("(", "FORMAT", "CONCAT")), None)
     if head is None or head.sort is not Sort.STRING:

@@ -16,7 +16,7 @@ from headwater.syntax.lexer import Sort, Token
 from headwater.syntax.routines import dynamic, results, variables
 from headwater.syntax.routines.values import read_value
 from headwater.syntax.routines.walking import take_to_semicolon
-from headwater.syntax.script import Scope, Script
+from headwater.syntax.script import ParseState, RoutineScope
 from headwater.syntax.statements import read_statement, with_effect, without_output
 from headwater.syntax.unquoting import unquoted
 
@@ -33,12 +33,12 @@ _STARTS_BODY = words(
 )
 
 
-def implicit_variables(script: Script, offset: int, *, is_trigger: bool = False) -> list[Block]:
+def implicit_variables(script: ParseState, offset: int, *, is_trigger: bool = False) -> list[Block]:
     names = sorted(script.lexicon.implicit_variables.union(script.lexicon.trigger_variables if is_trigger else ()))
     return variables.declared(script, [script.implied(name, offset) for name in names])
 
 
-class Function:
+class RoutineReader:
     """Reads one function or procedure, from its parameters on."""
 
     def __init__(self, cursor: Cursor, draft: Draft, effect: Create) -> None:
@@ -159,13 +159,13 @@ class Function:
         if is_table and result and cursor.script.lexicon.result_columns_are_variables:
             self._outputs = [column for column in result.columns if isinstance(column, ColumnSpec)]
 
-    def _scope(self) -> Scope:
+    def _scope(self) -> RoutineScope:
         outer = self._cursor.script.scope
         if self._is_function and self._outputs and not self._cursor.script.lexicon.slash_ends_blocks:
             self._result = Structure(tuple(self._outputs))
         elif self._is_function:
             self._outputs = []
-        scope = Scope(
+        scope = RoutineScope(
             Kind.TRIGGER if self._is_function and self._result is None else self._effect.kind,
             is_procedural=not self._cursor.script.lexicon.has_batches,
             is_method=outer.is_method,

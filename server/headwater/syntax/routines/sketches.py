@@ -12,7 +12,7 @@ from headwater.model.statements import AddColumn, Alter, Block, Create, Kind, St
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.lexer import Sort, Token, string_interior
-from headwater.syntax.script import Script, Tally
+from headwater.syntax.script import ParseState, StatementCount
 from headwater.syntax.unquoting import unquoted
 
 _JOINTS = words("+ || , CHAR CHR NCHAR ( )")
@@ -24,7 +24,7 @@ _QUALIFIER_HOLE = re.compile(r"""(?<![\w\0.`"\[])(?:\0++\.|(?!))++""")
 _OTHER_HOLE = re.compile(r"\0++")
 
 
-def sketched_writes(value: Sequence[Token], script: Script) -> list[Block]:
+def sketched_writes(value: Sequence[Token], script: ParseState) -> list[Block]:
     """The statements that are sound whatever fills the holes, and that name all their tables outright.
 
     Of an `ALTER TABLE`, all that is sure is that the table may have further columns.
@@ -41,7 +41,9 @@ def sketched_writes(value: Sequence[Token], script: Script) -> list[Block]:
     text = _SPECIFIER.sub(lambda match: _HOLE * len(match[0]), text) if is_formatted else text
     text = _OTHER_HOLE.sub(_placeholder, _QUALIFIER_HOLE.sub(lambda match: " " * len(match[0]), text))
     scope = replace(script.scope, values={}, executed={})
-    inner = replace(script, text=script.text[: whole.start] + text, scope=scope, tally=Tally(), is_dynamic=True)
+    inner = replace(
+        script, text=script.text[: whole.start] + text, scope=scope, tally=StatementCount(), is_dynamic=True
+    )
     blocks = script.grammar.read_all(Cursor(inner, whole.start, len(inner.text)))
     return [kept for each in blocks if isinstance(each, Statement) and (kept := _sure_part(each))]
 

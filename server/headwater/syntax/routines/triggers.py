@@ -10,7 +10,7 @@ from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft, column_item
 from headwater.syntax.routines.values import evaluated
 from headwater.syntax.routines.walking import take_to_semicolon
-from headwater.syntax.script import Scope
+from headwater.syntax.script import RoutineScope
 from headwater.syntax.statements import without_output
 
 _OPTIONS = words(
@@ -25,7 +25,7 @@ def read_trigger(cursor: Cursor, draft: Draft, name: TableName) -> Sequence[Bloc
     cursor.advance()
     table = _read_table(cursor)
     uses = _listed_columns(events, draft, table) if table else ()
-    with cursor.scoped(Scope(Kind.TRIGGER, is_procedural=not cursor.script.lexicon.has_batches)):
+    with cursor.scoped(RoutineScope(Kind.TRIGGER, is_procedural=not cursor.script.lexicon.has_batches)):
         row_names, test = _read_options(cursor)
         draft.end = cursor.previous.end
         mentions = [draft.finish(Structure(uses=uses))] if uses else []
@@ -104,7 +104,7 @@ def read_rule(cursor: Cursor, draft: Draft, name: TableName) -> Sequence[Block]:
         return []
     cursor.seek("TO")
     table = cursor.table_name()
-    with cursor.scoped(Scope(Kind.TRIGGER)):
+    with cursor.scoped(RoutineScope(Kind.TRIGGER)):
         test = evaluated(cursor.until(("DO", ";"))) if cursor.take("WHERE") else ()
         cursor.take("DO")
         cursor.take_any("ALSO", "INSTEAD")
@@ -124,5 +124,5 @@ def read_job(cursor: Cursor, draft: Draft, name: TableName) -> Sequence[Block]:
     if not cursor.take_any("AS", "DO", "THEN"):
         return []
     draft.effect = Create(name, Kind.PROCEDURE)
-    with cursor.scoped(Scope(Kind.PROCEDURE)):
+    with cursor.scoped(RoutineScope(Kind.PROCEDURE)):
         return [Routine((*test, *without_output(cursor.script.grammar.read_body(cursor))), draft.finish())]

@@ -22,14 +22,14 @@ from headwater.model.statements import (
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.heads import Head
 from headwater.syntax.ddl.naming import read_search_path, take_path_setting
-from headwater.syntax.ddl.tables import Definition, at_query
+from headwater.syntax.ddl.tables import TableDefinition, at_query
 from headwater.syntax.dml import read_target, read_targets
 from headwater.syntax.draft import Draft, column_item
 from headwater.syntax.lexer import Sort
 from headwater.syntax.routines import dynamic
 from headwater.syntax.routines.results import SCALAR_TYPES
 from headwater.syntax.routines.values import read_value
-from headwater.syntax.script import Script
+from headwater.syntax.script import ParseState
 from headwater.syntax.statements import read_statement
 
 _VALUE_MARKS = (":=", "=", "DEFAULT")
@@ -39,7 +39,7 @@ _TABLE_VARIABLE = re.compile(
 _CURSOR_OPTIONS = words("ASENSITIVE BINARY INSENSITIVE NO SCROLL")
 
 
-def declared(script: Script, names: Sequence[Name]) -> list[Block]:
+def declared(script: ParseState, names: Sequence[Name]) -> list[Block]:
     script.scope.declared.update(name.key for name in names)
     return [Statement(names[0].start, names[-1].end, Declare(tuple(names)))] if names else []
 
@@ -82,7 +82,7 @@ def read_declaration(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 def table_variable(cursor: Cursor, draft: Draft, name: Name) -> Statement:
     """Reads the bracket of columns."""
     draft.effect = Create(TableName((name,)), Kind.TABLE, is_temporary=True)
-    definition = Definition(draft, Head("TABLE", set(), if_not_exists=False))
+    definition = TableDefinition(draft, Head("TABLE", set(), if_not_exists=False))
     definition.read_elements(cursor.group())
     return draft.finish(definition.structure())
 

@@ -37,7 +37,7 @@ class Macro(Struct, frozen=True, array_like=True):
     source: str
 
 
-class Target(Struct, frozen=True, array_like=True):
+class RefTarget(Struct, frozen=True, array_like=True):
     """The table that a `ref` or a `source` means. Any part may be in quotes."""
 
     schema: str
@@ -48,7 +48,7 @@ class Target(Struct, frozen=True, array_like=True):
     """For a model, its project, if that is another."""
 
 
-class Function(Struct, frozen=True, array_like=True):
+class DbtFunction(Struct, frozen=True, array_like=True):
     """What the YAML says of a function, whose file holds only its body."""
 
     name: str
@@ -57,14 +57,14 @@ class Function(Struct, frozen=True, array_like=True):
     returns: str
 
 
-class Column(Struct, frozen=True, array_like=True):
+class DbtColumn(Struct, frozen=True, array_like=True):
     name: str
     key: str
     type: str = ""
 
 
-class Shape(Struct, frozen=True, array_like=True):
-    columns: tuple[Column, ...] = ()
+class DbtShape(Struct, frozen=True, array_like=True):
+    columns: tuple[DbtColumn, ...] = ()
     is_open: bool = True
     has_wildcard: bool = True
     """Whether the columns that are not known are those of a table with no definition, to which a `*` would lead."""
@@ -91,11 +91,11 @@ class DbtContext(Struct, frozen=True):
     config: dict[str, Any] = field(default_factory=dict)
     """The rest of what YAML sets for the model."""
     macros: tuple[Macro, ...] = ()
-    targets: tuple[tuple[Question, Target], ...] = ()
+    targets: tuple[tuple[Question, RefTarget], ...] = ()
     """Sources, and the refs that mean something other than the model of that name."""
-    shapes: tuple[tuple[Question, Shape], ...] = ()
+    shapes: tuple[tuple[Question, DbtShape], ...] = ()
     is_snapshot: bool = False
-    function: Function | None = None
+    function: DbtFunction | None = None
     """The function whose body the file is."""
 
 

@@ -18,7 +18,7 @@ _TYPE_FAMILIES = {
 }
 
 
-class Relation:
+class AdapterRelation:
     type = "table"
     is_table = True
     is_view = is_cte = is_materialized_view = False
@@ -42,41 +42,41 @@ class Relation:
 
     __str__ = __repr__ = render
 
-    def include(self, *args: object, **kwargs: object) -> "Relation":
+    def include(self, *args: object, **kwargs: object) -> "AdapterRelation":
         """Leaving parts out, or quoting them, does not change which relation is meant."""
         return self
 
     quote = include
 
-    def incorporate(self, path: dict[str, object] | None = None, **kwargs: object) -> "Relation":
+    def incorporate(self, path: dict[str, object] | None = None, **kwargs: object) -> "AdapterRelation":
         return self.replace_path(**(path or {}))
 
-    def replace_path(self, **path: object) -> "Relation":
+    def replace_path(self, **path: object) -> "AdapterRelation":
         identifier = path.get("identifier", self.identifier)
         database = path.get("database", self.database)
         is_same = str(identifier) == self._identifier or self._schema != REF_SCHEMA
-        return Relation(self._rules, path.get("schema", self.schema if is_same else None), identifier, database)
+        return AdapterRelation(self._rules, path.get("schema", self.schema if is_same else None), identifier, database)
 
     def get(self, key: str, default: object = None) -> object:
         return self.metadata if key == "metadata" else default
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Relation) and key_of_relation(self) == key_of_relation(other)
+        return isinstance(other, AdapterRelation) and key_of_relation(self) == key_of_relation(other)
 
     def __hash__(self) -> int:
         return hash(key_of_relation(self))
 
 
-def key_of_relation(relation: Relation) -> Key:
+def key_of_relation(relation: AdapterRelation) -> Key:
     return tuple(key_of(relation._rules, part) for part in _parts(relation))
 
 
-def _parts(relation: Relation) -> list[str]:
+def _parts(relation: AdapterRelation) -> list[str]:
     return [part for part in (relation._database, relation._schema, relation._identifier) if part]
 
 
-class Column:
-    def __init__(self, rules: Rules, column: context.Column) -> None:
+class AdapterColumn:
+    def __init__(self, rules: Rules, column: context.DbtColumn) -> None:
         self.name = self.column = stored_name(rules, column.name, column.key)
         self.quoted = quote(rules, self.name)
         self._type = column.type or Unknown("column.type", Doubt.DATA)
@@ -115,9 +115,9 @@ class Column:
 def adapter_members(rules: Rules, name: str) -> dict[str, object]:
     def get_relation(
         database: object = None, schema: object = None, identifier: object = None, **_: object
-    ) -> Relation:
+    ) -> AdapterRelation:
         """Whatever a template looks for is taken to exist."""
-        return Relation(rules, schema, identifier, database)
+        return AdapterRelation(rules, schema, identifier, database)
 
     return {
         "get_relation": get_relation,

@@ -18,23 +18,31 @@ from headwater.templating.dbt.config import (
     reason_not_to_check,
     set_sql_header,
 )
-from headwater.templating.dbt.context import DbtContext, Question, Shape, Target, Topic, adapter_of, dispatch_names
+from headwater.templating.dbt.context import (
+    DbtContext,
+    DbtShape,
+    Question,
+    RefTarget,
+    Topic,
+    adapter_of,
+    dispatch_names,
+)
 from headwater.templating.dbt.functions import FUNCTIONS
 from headwater.templating.dbt.names import key_of, quote, spell, stored_name
-from headwater.templating.dbt.relations import Column, Relation, adapter_members, key_of_relation
+from headwater.templating.dbt.relations import AdapterColumn, AdapterRelation, adapter_members, key_of_relation
 from headwater.templating.dbt.stars import hold_owner, takes_star
 from headwater.templating.dbt.touch_ups import SCHEMA, Sample, function_header, touch_up
 from headwater.templating.jinja.compiler import compile_macro, sandbox
 from headwater.templating.jinja.run import CURRENT
 from headwater.templating.jinja.sandbox import run_macro
-from headwater.templating.jinja.scope import Scope
+from headwater.templating.jinja.scope import TemplateScope
 from headwater.templating.jinja.values import Doubt, Members, Missing, Unknown, first_unknown
 from headwater.templating.tracing import Traced
 
 _SETTINGS = ["dbt_metadata_envs", "invocation_args_dict", "invocation_id", "run_started_at", "thread_id"]
 
 
-class DbtScope(Scope):
+class DbtScope(TemplateScope):
     def __init__(self, dbt: DbtContext, dialect: str, overrides: Mapping[str, object], asked: set[Question]) -> None:
         self._dbt = dbt
         self._rules = rules_of(dialect)
@@ -88,7 +96,7 @@ class DbtScope(Scope):
             **relations,
             "builtins": Members("builtins", relations.__getitem__),
             "config": self._config,
-            "context": _Context(self),
+            "context": _MacroContext(self),
             "dbt_version": "1.12.0",
             "env_var": self._env_var,
             "execute": True,
@@ -100,7 +108,7 @@ class DbtScope(Scope):
             "set_sql_header": set_sql_header,
             "should_full_refresh": lambda: Unknown("flags.FULL_REFRESH", likely=False),
             "target": Members("target", target.__getitem__),
-            "this": Relation(self._rules, REF_SCHEMA, dbt.model),
+            "this": AdapterRelation(self._rules, REF_SCHEMA, dbt.model),
             "var": _Var(self._var, lambda name: name in self._overrides or name in dbt.variables),
         }
 
@@ -192,12 +200,12 @@ class DbtScope(Scope):
     def _ref(self, *names: object, v: object = None, version: object = None) -> object:
         *package, name = map(str, names)
         if "${" in name:
-            return Relation(self._rules, None, name)
+            return AdapterRelation(self._rules, None, name)
         pinned = version if v is None else v
         question = Question(Topic.REF, ("".join(package), name, "" if pinned is None else str(pinned)))
         return self._relation(question, REF_SCHEMA, name if pinned is None else f"{name}_v{pinned}")
 
-    def _source(self, source_name: object, table_name: object) -> Relation:
+    def _source(self, source_name: object, table_name: object) -> AdapterRelation:
         subject = str(source_name), str(table_name)
         return self._relation(Question(Topic.SOURCE, subject), *subject)
 
@@ -205,29 +213,30 @@ class DbtScope(Scope):
         """With a schema, so that it is not taken for a built-in function."""
         return f"{SCHEMA}.{spell(self._rules, str(names[-1]))}"
 
-    def _relation(self, question: Question, schema: str, identifier: str) -> Relation:
+    def _relation(self, question: Question, schema: str, identifier: str) -> AdapterRelation:
         self._asked.add(question)
-        target = self._targets.get(question) or Target(schema, identifier)
+        target = self._targets.get(question) or RefTarget(schema, identifier)
         if target.schema == REF_SCHEMA:
             self._aliases[spell(self._rules, target.identifier)] = target.alias
-        return Relation(self._rules, target.schema, target.identifier, target.database)
+        return AdapterRelation(self._rules, target.schema, target.identifier, target.database)
 
-    def _shape_of(self, relation: object) -> Shape:
+    def _shape_of(self, relation: object) -> DbtShape:
         # A model's own columns would be an answer that depends on itself.
-        if not isinstance(relation, Relation) or relation == self["this"]:
-            return Shape()
+        if not isinstance(relation, AdapterRelation) or relation == self["this"]:
+            return DbtShape()
         question = Question(Topic.COLUMNS, key_of_relation(relation))
         self._asked.add(question)
-        return self._shapes.get(question, Shape())
+        return self._shapes.get(question, DbtShape())
 
     def _columns_in(self, relation: object) -> list[object]:
         """Where there may be more columns than are known, one unknown column stands for them."""
         shape = self._shape_of(relation)
-        columns = [Column(self._rules, column) for column in shape.columns]
+        columns = [AdapterColumn(self._rules, column) for column in shape.columns]
         if not shape.is_open:
             return [*columns]
         label = (
-            re.sub(r"\W+", "_", str(relation.name) if isinstance(relation, Relation) else "relation")[-40:] + ".columns"
+            re.sub(r"\W+", "_", str(relation.name) if isinstance(relation, AdapterRelation) else "relation")[-40:]
+            + ".columns"
         )
         self._samples.append(Sample(label, str(relation), tuple(column.quoted for column in columns)))
         return [*columns, Unknown(label, Doubt.ITEMS)]
@@ -289,7 +298,7 @@ class _Var:
         return self._find(*args, **kwargs)
 
 
-class _Context(Members):
+class _MacroContext(Members):
     """`context[name]`, by which templates call a macro whose name they compute."""
 
     def __init__(self, scope: DbtScope) -> None:

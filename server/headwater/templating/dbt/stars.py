@@ -2,7 +2,7 @@
 
 import re
 
-from headwater.templating.dbt.context import Shape
+from headwater.templating.dbt.context import DbtShape
 from headwater.templating.jinja.run import CURRENT
 
 OWNER = re.compile(r"\$\{owner (?P<number>\d+)\}")
@@ -11,7 +11,7 @@ _WIDENED = re.compile(r"\*\s*+(?:,|except\b|exclude\b|\Z)|,\s*+(?:\w++\.)?\*", r
 """A star with other columns beside it."""
 
 
-def takes_star(shape: Shape) -> bool:
+def takes_star(shape: DbtShape) -> bool:
     """A star keeps the lineage of the unknown columns, but also gives any that an earlier CTE has added."""
     run = CURRENT.get()
     if shape.has_wildcard and any(_WIDENED.search(sql) for _, sql in run.parts):

@@ -18,7 +18,7 @@ from jinja2.runtime import Context
 from jinja2.visitor import NodeTransformer
 
 from headwater.base.lines import Span
-from headwater.templating.jinja.pieces import Literal, Piece, local_names, pieces_of
+from headwater.templating.jinja.pieces import Literal, TemplatePart, local_names, pieces_of
 from headwater.templating.jinja.run import CURRENT
 from headwater.templating.jinja.sandbox import Sandbox
 
@@ -33,14 +33,14 @@ _CAPTURES = (nodes.Macro, nodes.CallBlock, nodes.FilterBlock, nodes.AssignBlock)
 @dataclass
 class Compiled:
     template: Template
-    pieces: list[Piece]
+    pieces: list[TemplatePart]
     captured: list[Literal]
     """The text of `set`, `call` and `filter` blocks, which some other tag prints."""
     snapshots: dict[int, str]
     """The name of each snapshot, by the start of its tag."""
     error: tuple[Span, str] | None = None
 
-    def piece_at(self, offset: int) -> Piece:
+    def piece_at(self, offset: int) -> TemplatePart:
         return self.pieces[max(bisect_right(self.pieces, offset, key=lambda piece: piece.start) - 1, 0)]
 
 
@@ -127,10 +127,10 @@ def _compile(source: str, *, is_traced: bool) -> Compiled:
         template = environment.from_string(tree)
     except SyntaxError as error:  # Python's own limits, such as twenty nested loops, or a `break` outside one.
         raise TemplateSyntaxError(error.msg, len(source)) from error
-    return Compiled(template, pieces or [Piece(0, 0, is_text=True)], instrument.captured, instrument.snapshots)
+    return Compiled(template, pieces or [TemplatePart(0, 0, is_text=True)], instrument.captured, instrument.snapshots)
 
 
-def _tokens(source: str, pieces: list[Piece], *, shares_tags: bool) -> Iterator[Token]:
+def _tokens(source: str, pieces: list[TemplatePart], *, shares_tags: bool) -> Iterator[Token]:
     """Most tags use nothing of their template and recur in many, so each is compiled once and stands as a name."""
     wrap, bound = sandbox().lexer.wrap, local_names(pieces)
     for piece in pieces:

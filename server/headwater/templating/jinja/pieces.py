@@ -12,7 +12,7 @@ _BINDING_TAGS = frozenset({"call", "for", "from", "import", "macro", "set", "wit
 _IMPLIED_NAMES = frozenset({"caller", "kwargs", "loop", "self", "super", "varargs"})
 
 
-class Token(NamedTuple):
+class JinjaToken(NamedTuple):
     start: int
     kind: str
     text: str
@@ -24,13 +24,13 @@ class Literal(NamedTuple):
 
 
 @dataclass
-class Piece:
+class TemplatePart:
     """A tag, or the text between two."""
 
     start: int
     end: int
     is_text: bool
-    tokens: list[Token] = field(default_factory=list)
+    tokens: list[JinjaToken] = field(default_factory=list)
 
     @property
     def strings(self) -> list[Literal]:
@@ -44,26 +44,26 @@ class Piece:
         return any(kind == "name" and text in names for _, kind, text in self.tokens)
 
 
-def pieces_of(source: str, environment: Environment) -> list[Piece]:
+def pieces_of(source: str, environment: Environment) -> list[TemplatePart]:
     """Raises `TemplateSyntaxError`, with the offset of the tag in place of a line number."""
-    pieces: list[Piece] = []
+    pieces: list[TemplatePart] = []
     position = 0
     try:
         for _, kind, text in environment.lex(source):
             start = source.index(text, position)
             position = start + len(text)
             if kind == "data" or kind in _OPENERS:
-                pieces.append(Piece(start, position, is_text=kind == "data"))
+                pieces.append(TemplatePart(start, position, is_text=kind == "data"))
             elif kind in _CLOSERS:
                 pieces[-1].end = start + len(text.rstrip())
             if kind != "whitespace":
-                pieces[-1].tokens.append(Token(start, kind, text))
+                pieces[-1].tokens.append(JinjaToken(start, kind, text))
     except TemplateSyntaxError as error:
         raise TemplateSyntaxError(error.message or "", pieces[-1].start if pieces else 0) from error
     return pieces
 
 
-def local_names(pieces: list[Piece]) -> frozenset[str]:
+def local_names(pieces: list[TemplatePart]) -> frozenset[str]:
     """All the names that the template may bind, and some more."""
     names = set(_IMPLIED_NAMES)
     for piece in pieces:

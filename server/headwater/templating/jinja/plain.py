@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from copy import deepcopy
 
 from headwater.templating.jinja.compiler import sandbox
-from headwater.templating.jinja.scope import Scope
+from headwater.templating.jinja.scope import TemplateScope
 from headwater.templating.jinja.values import Doubt, Unknown, member_of
 from headwater.templating.tracing import Traced
 
@@ -28,7 +28,7 @@ _DBT_NAMES: dict[str, object] = {
 _OPTIONAL_CLAUSE = re.compile(r"\[\[(\s*(?:and|or|where|having|limit)\b[^\[\]]*)\]\]", re.IGNORECASE)
 
 
-class _Table(dict[str, object]):
+class _VariableTable(dict[str, object]):
     """A table of `[variables]`, such as `params`. It may give only some of the values."""
 
     def __init__(self, name: str, given: Mapping[str, object]) -> None:
@@ -39,7 +39,7 @@ class _Table(dict[str, object]):
         return member_of(Unknown(self._name, Doubt.NAME), key)
 
 
-class PlainScope(Scope):
+class PlainScope(TemplateScope):
     def __init__(self, text: str, variables: Mapping[str, object]) -> None:
         given = {name: _value(name, value) for name, value in variables.items()}
         super().__init__({**sandbox().globals, **(_DBT_NAMES if _DBT_CALL.search(text) else {}), **given})
@@ -52,4 +52,4 @@ class PlainScope(Scope):
 
 
 def _value(name: str, value: object) -> object:
-    return _Table(name, value) if isinstance(value, dict) else deepcopy(value)
+    return _VariableTable(name, value) if isinstance(value, dict) else deepcopy(value)

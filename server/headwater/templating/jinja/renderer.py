@@ -8,13 +8,13 @@ from itertools import pairwise
 from headwater.base.source_map import Origin
 from headwater.model.problems import Code, Problem, Severity
 from headwater.templating.jinja.compiler import Compiled, compile_traced
-from headwater.templating.jinja.pieces import Literal, Piece
+from headwater.templating.jinja.pieces import Literal, TemplatePart
 from headwater.templating.jinja.quoted import quoted_positions
-from headwater.templating.jinja.run import CURRENT, Answers, Explorer, Run
+from headwater.templating.jinja.run import CURRENT, Answers, Explorer, RenderRun
 from headwater.templating.jinja.sandbox import MacroReturn
-from headwater.templating.jinja.scope import Scope
-from headwater.templating.results import INCREMENTAL, Mention, Rendered, Rendering
-from headwater.templating.tracing import OverBudgetError, Tracer
+from headwater.templating.jinja.scope import TemplateScope
+from headwater.templating.results import INCREMENTAL, MacroArgument, Rendered, Rendering
+from headwater.templating.tracing import ExpansionLimitError, Tracer
 
 MAX_TEMPLATE_LENGTH = 2_000_000
 MAX_RENDERINGS = 6
@@ -28,40 +28,40 @@ _WORD = re.compile(r"(?<![\w${])[^\W\d]\w*+(?![.(])")
 
 
 @dataclass
-class _Output:
-    run: Run
-    scope: Scope
+class _OutputBuffer:
+    run: RenderRun
+    scope: TemplateScope
 
 
-def render_template(text: str, scope: Callable[[], Scope], *, is_dbt: bool) -> Rendered:
+def render_template(text: str, scope: Callable[[], TemplateScope], *, is_dbt: bool) -> Rendered:
     try:
         if len(text) > MAX_TEMPLATE_LENGTH:
-            raise OverBudgetError(f"it is longer than {MAX_TEMPLATE_LENGTH:,} characters")
+            raise ExpansionLimitError(f"it is longer than {MAX_TEMPLATE_LENGTH:,} characters")
         compiled = compile_traced(text)
         return _Assembler(text, compiled, is_dbt).assemble(_explore(compiled, scope, is_dbt))
-    except (OverBudgetError, RecursionError, MemoryError) as error:
-        reason = error if isinstance(error, OverBudgetError) else "it nests too deeply"
+    except (ExpansionLimitError, RecursionError, MemoryError) as error:
+        reason = error if isinstance(error, ExpansionLimitError) else "it nests too deeply"
         problem = Problem(Code.UNANALYSED, Severity.WARNING, 0, 0, f"the template was not rendered: {reason}")
         return Rendered("", problems=(problem,))
 
 
-def render_value(text: str, scope: Callable[[], Scope]) -> str | None:
+def render_value(text: str, scope: Callable[[], TemplateScope]) -> str | None:
     """The first rendering alone, or None if it fails."""
     try:
         compiled = compile_traced(text)
-        output = _render_once(compiled, scope, Run())
-    except (OverBudgetError, RecursionError, MemoryError):
+        output = _render_once(compiled, scope, RenderRun())
+    except (ExpansionLimitError, RecursionError, MemoryError):
         return None
     return None if compiled.error or output.run.failures else "".join(part for _, part in output.run.parts)
 
 
-def _explore(compiled: Compiled, scope: Callable[[], Scope], is_dbt: bool) -> list[_Output]:
+def _explore(compiled: Compiled, scope: Callable[[], TemplateScope], is_dbt: bool) -> list[_OutputBuffer]:
     """Renderings that differ. One that fails is a combination that cannot occur, if any other succeeds."""
     explorer = Explorer()
-    outputs: list[_Output] = []
+    outputs: list[_OutputBuffer] = []
     answers: Answers | None = {}
     while answers is not None and len(outputs) < MAX_RENDERINGS:
-        outputs.append(_render_once(compiled, scope, Run(is_dbt, explorer, dict(answers))))
+        outputs.append(_render_once(compiled, scope, RenderRun(is_dbt, explorer, dict(answers))))
         answers = explorer.next_answers(outputs[-1].run.answers)
     if answers is not None:
         outputs[0].run.gaps.append((0, "the columns may be incomplete: there are too many unknown conditions to try"))
@@ -70,15 +70,15 @@ def _explore(compiled: Compiled, scope: Callable[[], Scope], is_dbt: bool) -> li
     return [output for output in outputs if not output.run.failures] or outputs[:1]
 
 
-def _render_switched_off(compiled: Compiled, scope: Callable[[], Scope]) -> _Output | None:
+def _render_switched_off(compiled: Compiled, scope: Callable[[], TemplateScope]) -> _OutputBuffer | None:
     """The query of a model that is all inside a false `if`. It is still a relation, as a disabled one is."""
-    output = _render_once(compiled, scope, Run(is_dbt=True, seeks_query=True))
+    output = _render_once(compiled, scope, RenderRun(is_dbt=True, seeks_query=True))
     output.run.gaps.insert(0, (0, "names are not checked, as a condition leaves out this model's query"))
     return output if output.run.has_sql and not output.run.failures else None
 
 
-def _render_once(compiled: Compiled, scope: Callable[[], Scope], run: Run) -> _Output:
-    output, token = _Output(run, scope()), CURRENT.set(run)
+def _render_once(compiled: Compiled, scope: Callable[[], TemplateScope], run: RenderRun) -> _OutputBuffer:
+    output, token = _OutputBuffer(run, scope()), CURRENT.set(run)
     try:
         context = compiled.template.new_context(output.scope, shared=True)
         for sql in compiled.template.root_render_func(context):
@@ -86,7 +86,7 @@ def _render_once(compiled: Compiled, scope: Callable[[], Scope], run: Run) -> _O
         output.scope.finish()
     except MacroReturn:
         pass
-    except (OverBudgetError, RecursionError, MemoryError):
+    except (ExpansionLimitError, RecursionError, MemoryError):
         raise
     except Exception as error:
         run.failures.append((run.position, str(error)))
@@ -104,7 +104,7 @@ class _Assembler:
         self._captured = [literal for literal in compiled.captured if len(literal.text) >= _SHORTEST_CAPTURE]
         self._problems: dict[tuple[int, Severity], Problem] = {}
 
-    def assemble(self, outputs: list[_Output]) -> Rendered:
+    def assemble(self, outputs: list[_OutputBuffer]) -> Rendered:
         renderings: dict[str, Rendering] = {}
         for output in outputs:
             sql = " ".join("".join(part for _, part in output.run.parts).split())
@@ -126,7 +126,7 @@ class _Assembler:
             snapshots=tuple((name, start) for start, name in self._compiled.snapshots.items()),
         )
 
-    def _add(self, output: _Output, *, is_first: bool) -> Rendering:
+    def _add(self, output: _OutputBuffer, *, is_first: bool) -> Rendering:
         run, end = output.run, len(self._text)
         if not is_first:
             self._tracer.add(_SEPARATOR, end, end)
@@ -150,7 +150,7 @@ class _Assembler:
             variable = _VARIABLE_TAG.match(self._text, self._compiled.piece_at(position).start) if is_prose else None
             yield position, f"${{{variable[1]}}}" if variable else sql
 
-    def _doubts(self, output: _Output) -> tuple[list[tuple[int, str]], list[tuple[int, str]]]:
+    def _doubts(self, output: _OutputBuffer) -> tuple[list[tuple[int, str]], list[tuple[int, str]]]:
         """The gaps of a rendering, and the tags that give unknown SQL. Those inside a string do not count."""
         run = output.run
         fragments = [
@@ -168,7 +168,7 @@ class _Assembler:
             return
         self._trace_tag(tracer, piece, sql, piece.strings + self._captured)
 
-    def _trace_tag(self, tracer: Tracer, tag: Piece, sql: str, literals: list[Literal]) -> None:
+    def _trace_tag(self, tracer: Tracer, tag: TemplatePart, sql: str, literals: list[Literal]) -> None:
         """The tag generates its output, apart from the words that are copies of the literals."""
         position = 0
         for index, literal in _copies(sql, literals):
@@ -178,14 +178,14 @@ class _Assembler:
             position = index + len(literal.text)
         tracer.add(sql[position:], *_span(tag))
 
-    def _mentions(self, outputs: list[_Output]) -> Iterator[Mention]:
+    def _mentions(self, outputs: list[_OutputBuffer]) -> Iterator[MacroArgument]:
         """Puts the words given to unknown macros in a last comment, so that they have a place in the SQL."""
         arguments = [argument for output in outputs for argument in output.run.arguments]
         words = list(dict.fromkeys((position, word) for position, text in arguments for word in _WORD.findall(text)))
         for position, word in words[:_MAX_MENTIONS]:
             tag = self._compiled.piece_at(position)
             self._tracer.add("\n-- ", *_span(tag))
-            yield Mention(word, self._tracer.length)
+            yield MacroArgument(word, self._tracer.length)
             inside = [
                 Literal(string.start + index, word)
                 for string in tag.strings
@@ -198,7 +198,7 @@ class _Assembler:
         self._problems.setdefault((piece.start, severity), Problem(Code.TEMPLATE, severity, *_span(piece), message))
 
 
-def _span(piece: Piece) -> tuple[int, int]:
+def _span(piece: TemplatePart) -> tuple[int, int]:
     return piece.start, piece.end
 
 

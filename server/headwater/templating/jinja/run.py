@@ -4,7 +4,7 @@ import re
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from headwater.templating.tracing import MAX_SQL_LENGTH, OverBudgetError
+from headwater.templating.tracing import MAX_SQL_LENGTH, ExpansionLimitError
 
 MAX_STEPS = 500_000
 """Calls, operations and turns of loops."""
@@ -37,7 +37,7 @@ class Explorer:
 
 
 @dataclass
-class Run:
+class RenderRun:
     is_dbt: bool = False
     """Outside dbt, a condition is a parameter of the job even where an unknown function tests it."""
     explorer: Explorer = field(default_factory=Explorer)
@@ -74,10 +74,10 @@ class Run:
         self.steps += steps
         self.characters += characters
         if self.steps > MAX_STEPS:
-            raise OverBudgetError(f"it takes more than {MAX_STEPS:,} steps")
+            raise ExpansionLimitError(f"it takes more than {MAX_STEPS:,} steps")
         if characters > MAX_SQL_LENGTH or self.characters > MAX_CHARACTERS:
-            raise OverBudgetError(f"it expands by more than {MAX_SQL_LENGTH:,} characters")
+            raise ExpansionLimitError(f"it expands by more than {MAX_SQL_LENGTH:,} characters")
 
 
-CURRENT: ContextVar[Run] = ContextVar("run")
+CURRENT: ContextVar[RenderRun] = ContextVar("run")
 """Jinja turns values into text and truth through methods that take no argument, so they find the run here."""

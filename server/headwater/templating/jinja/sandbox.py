@@ -18,7 +18,7 @@ from headwater.model.names import REF_SCHEMA
 from headwater.templating.jinja import values
 from headwater.templating.jinja.run import CURRENT, MAX_DEPTH
 from headwater.templating.jinja.values import Doubt, Missing, Unknown
-from headwater.templating.tracing import OverBudgetError
+from headwater.templating.tracing import ExpansionLimitError
 
 _MAX_BITS = 4096
 _PADDERS = frozenset(
@@ -118,7 +118,7 @@ class Sandbox(SandboxedEnvironment):
 def run_macro(call: Callable[[], object]) -> object:
     run = CURRENT.get()
     if run.depth >= MAX_DEPTH:
-        raise OverBudgetError(f"its macros nest more than {MAX_DEPTH} deep")
+        raise ExpansionLimitError(f"its macros nest more than {MAX_DEPTH} deep")
     run.depth += 1
     try:
         return call()
@@ -136,7 +136,7 @@ def _attempt(name: str, operation: Callable[[], object], operands: list[object])
         result = operation()
         if isinstance(result, GeneratorType):
             result = list(result)
-    except (OverBudgetError, RecursionError, MemoryError):
+    except (ExpansionLimitError, RecursionError, MemoryError):
         raise
     except Exception as error:
         if (unknown := values.first_unknown(operands)) is not None:
@@ -144,7 +144,7 @@ def _attempt(name: str, operation: Callable[[], object], operands: list[object])
         run.failures.append((run.position, f"{name}: {error}"))
         return Unknown(name, Doubt.SQL)
     if isinstance(result, int) and result.bit_length() > _MAX_BITS:
-        raise OverBudgetError(f"it makes a number of more than {_MAX_BITS} bits")
+        raise ExpansionLimitError(f"it makes a number of more than {_MAX_BITS} bits")
     run.spend(len(result) if isinstance(result, str | list | tuple | range) else 0, steps=0)
     return result
 

@@ -3,7 +3,7 @@
 from headwater.templating.tracing import Traced
 
 
-class Scope(dict[str, object]):
+class TemplateScope(dict[str, object]):
     """Has every name, and finds each value when it is first used."""
 
     string_quotes = "'"

@@ -30,13 +30,13 @@ _Ignores = tuple[tuple[str, Globs], ...]
 """Each ignore file with the folder that holds it, nearest first."""
 
 
-class _Scope(NamedTuple):
+class _FolderRules(NamedTuple):
     """What holds inside one folder."""
 
     git_ignores: _Ignores
     real_trail: tuple[str, ...]
     """The resolved paths of the root, and of each folder from which a link was followed to get here."""
-    dbt: layout.Site | None = None
+    dbt: layout.ProjectHome | None = None
     dbt_ignores: _Ignores = ()
     is_ignored: bool = False
     """Whether git ignores the folder, so that only the files that it tracks count."""
@@ -54,7 +54,7 @@ class Finder:
         self._folder = folder
         self._other_roots = other_roots
         self._real_root = paths.real(folder.root)
-        self._scopes: dict[str, _Scope | None] = {}
+        self._scopes: dict[str, _FolderRules | None] = {}
         self._bounds = Bounds(folder.root)
         self._listings: dict[str, set[str]] = {}
         self._tracked: dict[str, set[str]] = {}
@@ -140,11 +140,11 @@ class Finder:
         if hint := sqlfluff_dialect(self._read_hint(folder, SQLFLUFF_FILE)):
             self._folder.hints[paths.below(self._folder.root, folder) or ""] = hint
 
-    def _scope(self, folder: str) -> _Scope | None:
+    def _scope(self, folder: str) -> _FolderRules | None:
         """None for a folder that is left out."""
         if folder not in self._scopes:
             is_root = folder == self._folder.root
-            outer = _Scope(_outer_ignores(folder), (self._real_root,)) if is_root else self._enter(folder)
+            outer = _FolderRules(_outer_ignores(folder), (self._real_root,)) if is_root else self._enter(folder)
             if outer and not is_root and os.path.lexists(paths.join(folder, GIT_FOLDER)):
                 outer = outer._replace(git_ignores=(), is_ignored=False)  # A submodule has only its own rules.
             self._scopes[folder] = outer and self._with_dbt(
@@ -152,7 +152,7 @@ class Finder:
             )
         return self._scopes[folder]
 
-    def _enter(self, folder: str) -> _Scope | None:
+    def _enter(self, folder: str) -> _FolderRules | None:
         outer = self._scope_around(folder)
         if outer is None or _is_environment(folder):
             return None
@@ -167,7 +167,7 @@ class Finder:
             return None
         return outer._replace(real_trail=(*outer.real_trail, paths.real(paths.parent(folder))))
 
-    def _scope_around(self, folder: str) -> _Scope | None:
+    def _scope_around(self, folder: str) -> _FolderRules | None:
         """The scope of a folder's parent, unless that leaves the folder out."""
         if paths.name_of(folder) in FOREIGN_FOLDERS or folder in self._other_roots:
             return None
@@ -181,7 +181,7 @@ class Finder:
         target, trail = paths.real(folder), (*outer.real_trail, paths.real(paths.parent(folder)))
         return any(paths.below(target, visited) is not None for visited in trail)
 
-    def _leaves_out(self, path: str, scope: _Scope) -> bool:
+    def _leaves_out(self, path: str, scope: _FolderRules) -> bool:
         if self._folder.excludes(paths.below(self._folder.root, path) or ""):
             return True
         verdict = scope.dbt.verdict(path) if scope.dbt else None
@@ -204,11 +204,11 @@ class Finder:
                 self._git_failure = str(error)
         return repository is not None and path in self._tracked[repository]
 
-    def _with_dbt(self, folder: str, scope: _Scope) -> _Scope:
+    def _with_dbt(self, folder: str, scope: _FolderRules) -> _FolderRules:
         if not os.path.lexists(paths.join(folder, layout.PROJECT_FILE)):
             return scope
         file = layout.read_project_file(self._read_hint(folder, layout.PROJECT_FILE))
-        site = scope.dbt.nested(folder, file) if scope.dbt else layout.Site(folder, file)
+        site = scope.dbt.nested(folder, file) if scope.dbt else layout.ProjectHome(folder, file)
         ignores = _ignores_in(folder, layout.IGNORE_FILE) + scope.dbt_ignores
         return scope._replace(dbt=site or scope.dbt, dbt_ignores=ignores)
 

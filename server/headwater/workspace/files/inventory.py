@@ -16,7 +16,7 @@ from headwater.model.settings import Settings
 from headwater.sources.dbt import layout
 from headwater.sources.dbt.reading import read_input
 from headwater.sources.logs.files import read_saved
-from headwater.sources.reading import MOST_TEXT, TOO_LONG, Content, Unread, refused
+from headwater.sources.reading import MAX_TEXT, TOO_LONG, Content, Unread, refused
 from headwater.sources.sql.dumps import read_large_file
 from headwater.workspace.files.discovery import ENVIRONMENT_MARKS, IGNORE_FILE, Finder
 from headwater.workspace.settings.file import SETTINGS_FILE
@@ -39,7 +39,7 @@ class Document(Struct, frozen=True):
     relative_path: str
     folder: Folder
     content: Content
-    is_guest: bool = False
+    is_unlisted: bool = False
     """Whether it is here only while it is open: a new, ignored or outside file. It shadows no other."""
     is_log: bool = False
     path_from_top: str = ""
@@ -158,7 +158,7 @@ class Inventory:
         """The document that there would be if a file held this text. None if it is excluded."""
         if known := self.documents.get(path) or self._saved.get(path):
             return replace(known, content=self._content_of(text))
-        return self._newcomer(path, text, is_guest=False)
+        return self._newcomer(path, text, is_unlisted=False)
 
     def saved_under_buffers(self) -> dict[str, str | None]:
         """The text on disk of each document whose buffer differs from it. None for one that has no file."""
@@ -300,7 +300,7 @@ class Inventory:
                 content = replace(content, doubt="the editor has opened this file in another encoding than its own")
             document = replace(document, content=content)
         elif text is not None:
-            document = self._newcomer(path, text, is_guest=True)
+            document = self._newcomer(path, text, is_unlisted=True)
         if document != self.documents.get(path):
             self._changed.add(path)
             self.revision += 1
@@ -309,15 +309,15 @@ class Inventory:
             else:
                 del self.documents[path]
 
-    def _newcomer(self, path: str, text: str, *, is_guest: bool) -> Document | None:
+    def _newcomer(self, path: str, text: str, *, is_unlisted: bool) -> Document | None:
         folder = self._folder_for(path)
         relative_path = _relative(folder, path)
         if paths.is_on_disk(path) and folder.excludes(relative_path):
             return None
-        return Document(path, relative_path, folder, self._content_of(text), is_guest)
+        return Document(path, relative_path, folder, self._content_of(text), is_unlisted)
 
     def _content_of(self, text: str) -> Content:
-        if len(text) > MOST_TEXT:
+        if len(text) > MAX_TEXT:
             return TOO_LONG
         # A space in place of the mark keeps the editor's positions.
         text = paths.encodable(f" {text[1:]}" if text.startswith("\ufeff") else text)

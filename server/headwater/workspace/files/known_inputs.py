@@ -41,8 +41,8 @@ def _is_named_as_input(path: str) -> bool:
 def _has_dbt_role(path: str) -> bool:
     for folder in paths.ancestors(paths.parent(path)):
         if os.path.isfile(project := paths.join(folder, layout.PROJECT_FILE)):
-            site = layout.Site(folder, layout.read_project_file(read_optional(project)))
-            if site.role_of(path) not in (None, layout.Role.UNUSED):
+            site = layout.ProjectHome(folder, layout.read_project_file(read_optional(project)))
+            if site.role_of(path) not in (None, layout.FileRole.UNUSED):
                 return True
     return False
 

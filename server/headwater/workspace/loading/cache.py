@@ -18,7 +18,7 @@ from pathlib import Path
 
 import headwater
 
-_MOST_BYTES = 512 * 2**20
+_MAX_BYTES = 512 * 2**20
 _NONCE_BYTES = 16
 _LOCK_PATIENCE_SECONDS = 0.05
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
@@ -61,7 +61,7 @@ def _code_fingerprint() -> hashlib.blake2b:
 
 
 class Cache:
-    def __init__(self, location: Path | None, most_bytes: int = _MOST_BYTES) -> None:
+    def __init__(self, location: Path | None, most_bytes: int = _MAX_BYTES) -> None:
         """With no location, nothing is kept."""
         self._location = location
         self._most_bytes = most_bytes

@@ -5,22 +5,22 @@ from collections.abc import Container, Iterable, Iterator
 
 from headwater.base.work import Pause, Work
 from headwater.index.components import components
-from headwater.sources.sql.plans import Recipe
+from headwater.sources.sql.plans import LoadPlan
 from headwater.syntax.prescan import defined_names, read_names
 
 _NAMED_AFTER_FOLDER = ("query", "view")
-_MOST_NAMESAKES = 8
+_MAX_NAMESAKES = 8
 """A name that more files define says too little about their order to be worth following."""
 
 
 class Definers:
     def __init__(self) -> None:
-        self._unscanned: dict[str, Recipe] = {}
+        self._unscanned: dict[str, LoadPlan] = {}
         self._texts: dict[str, str] = {}
         self._paths_by_name: defaultdict[str, set[str]] = defaultdict(set)
 
-    def add(self, recipe: Recipe) -> None:
-        self._unscanned[recipe.path] = recipe
+    def add(self, plan: LoadPlan) -> None:
+        self._unscanned[plan.path] = plan
 
     def clear(self) -> None:
         self._unscanned.clear()
@@ -29,10 +29,10 @@ class Definers:
 
     def scan(self, pending: Container[str]) -> Work[None]:
         while self._unscanned:
-            path, recipe = self._unscanned.popitem()
+            path, plan = self._unscanned.popitem()
             if path in pending:
-                self._texts[path] = recipe.reading.text
-                for name in _names_of(recipe):
+                self._texts[path] = plan.reading.text
+                for name in _names_of(plan):
                     self._paths_by_name[name].add(path)
                 yield Pause.TURN
 
@@ -45,11 +45,11 @@ class Definers:
 
     def _inputs_of(self, path: str) -> list[str]:
         groups = (self._paths_by_name.get(name, ()) for name in read_names(self._texts.get(path, "")))
-        return [other for group in groups if len(group) <= _MOST_NAMESAKES for other in group]
+        return [other for group in groups if len(group) <= _MAX_NAMESAKES for other in group]
 
 
-def _names_of(recipe: Recipe) -> set[str]:
-    *folders, file_name = recipe.path.lower().split("/")
+def _names_of(plan: LoadPlan) -> set[str]:
+    *folders, file_name = plan.path.lower().split("/")
     stem = file_name.rpartition(".")[0]
     own_name = folders[-1] if stem in _NAMED_AFTER_FOLDER and folders else stem
-    return {*defined_names(recipe.reading.text), own_name.rpartition(".")[2]}
+    return {*defined_names(plan.reading.text), own_name.rpartition(".")[2]}

@@ -1,4 +1,4 @@
-"""Turns recipes into source files, from the cache or through the workers. It never blocks."""
+"""Turns plans into source files, from the cache or through the workers. It never blocks."""
 
 from collections import OrderedDict, deque
 from collections.abc import Callable, Collection, Iterable
@@ -8,22 +8,22 @@ from msgspec import msgpack
 
 from headwater.base.work import Alarm
 from headwater.model.files import PlacedChunk, SourceFile
-from headwater.sources.sql.incremental import BATCH_SIZE, Errand, PiecewiseParse, known_chunks
-from headwater.sources.sql.parsing import Parsed, parse_files
-from headwater.sources.sql.plans import Recipe
+from headwater.sources.sql.incremental import BATCH_SIZE, IncrementalParse, Task, known_chunks
+from headwater.sources.sql.parsing import ParsedFile, parse_files
+from headwater.sources.sql.plans import LoadPlan
 from headwater.templating.dbt.context import Question
 from headwater.workers.lanes import Lanes
 from headwater.workspace.loading.cache import Cache, new_key
 
 # Enough to keep each worker busy, and few enough that little is wasted when the settings change.
-_ERRANDS_PER_WORKER = 6
-_MOST_FILES_IN_BATCH = 200
+_TASKS_PER_WORKER = 6
+_MAX_FILES_IN_BATCH = 200
 _FILES_WORTH_A_WORKER = 200
-_PARSED = msgpack.Decoder(Parsed)
+_PARSED = msgpack.Decoder(ParsedFile)
 
 
-class _Job(NamedTuple):
-    recipe: Recipe
+class _LoadJob(NamedTuple):
+    plan: LoadPlan
     key: bytes
     is_urgent: bool
 
@@ -44,27 +44,27 @@ class Loader:
         self._alarm = alarm
         self._previous = previous
         self._deliver = deliver
-        self._pending: dict[str, Recipe] = {}
-        """The newest recipe of each file that has not been delivered."""
+        self._pending: dict[str, LoadPlan] = {}
+        """The newest plan of each file that has not been delivered."""
         self._queue: OrderedDict[str, None] = OrderedDict()
         self._urgent: set[str] = set()
-        self._running: dict[str, _Job] = {}
-        self._errand_count = 0
-        self._resumable: deque[Errand[None]] = deque()
+        self._running: dict[str, _LoadJob] = {}
+        self._task_count = 0
+        self._resumable: deque[Task[None]] = deque()
 
     @property
     def pending(self) -> Collection[str]:
         return self._pending.keys()
 
-    def add(self, recipe: Recipe) -> None:
-        if recipe.chunks is not None:
-            self.discard(recipe.path)
-            self._deliver(recipe.source_file(Parsed(None, recipe.chunks)), ())
+    def add(self, plan: LoadPlan) -> None:
+        if plan.chunks is not None:
+            self.discard(plan.path)
+            self._deliver(plan.source_file(ParsedFile(None, plan.chunks)), ())
             return
-        self._pending[recipe.path] = recipe
-        if recipe.path not in self._running:
-            self._queue[recipe.path] = None
-        if len(self._pending) == _FILES_WORTH_A_WORKER and not self._cache.get(_key_of(recipe)):
+        self._pending[plan.path] = plan
+        if plan.path not in self._running:
+            self._queue[plan.path] = None
+        if len(self._pending) == _FILES_WORTH_A_WORKER and not self._cache.get(_key_of(plan)):
             # It starts while the other files are still being found.
             self._lanes.bulk.submit(parse_files, [])
 
@@ -78,7 +78,7 @@ class Loader:
         """A small file that is held up in bulk work is parsed again. Any other waits for the parse under way."""
         for path in paths:
             job = self._running.get(path)
-            if path in self._queue or (job and not job.is_urgent and len(job.recipe.reading.text) < BATCH_SIZE):
+            if path in self._queue or (job and not job.is_urgent and len(job.plan.reading.text) < BATCH_SIZE):
                 self._urgent.add(path)
 
     def put_last(self, path: str) -> None:
@@ -91,7 +91,7 @@ class Loader:
             self._start_batch(self._urgent.pop, self._urgent, is_urgent=True)
         elif self._resumable:
             self._resume(self._resumable.popleft())
-        elif takes_bulk and self._queue and self._errand_count < _ERRANDS_PER_WORKER * self._lanes.width:
+        elif takes_bulk and self._queue and self._task_count < _TASKS_PER_WORKER * self._lanes.width:
             self._start_batch(lambda: next(iter(self._queue)), self._queue, is_urgent=False)
         else:
             return False
@@ -99,11 +99,11 @@ class Loader:
 
     def _start_batch(self, take: Callable[[], str], supply: Collection[str], *, is_urgent: bool) -> None:
         batch, size = [], 0
-        for _ in range(_MOST_FILES_IN_BATCH):
+        for _ in range(_MAX_FILES_IN_BATCH):
             if not supply or size >= BATCH_SIZE:
                 break
             job = self._claim(take(), is_urgent)
-            path, length = job.recipe.path, len(job.recipe.reading.text)
+            path, length = job.plan.path, len(job.plan.reading.text)
             size += length
             if packed := self._cache.get(job.key):
                 self._finish_whole(job, packed)
@@ -114,15 +114,15 @@ class Loader:
         if batch:
             self._start(self._load_batch(batch))
 
-    def _claim(self, path: str, is_urgent: bool) -> _Job:
+    def _claim(self, path: str, is_urgent: bool) -> _LoadJob:
         self._queue.pop(path, None)
-        recipe = self._pending[path]
-        job = self._running[path] = _Job(recipe, _key_of(recipe), is_urgent)
+        plan = self._pending[path]
+        job = self._running[path] = _LoadJob(plan, _key_of(plan), is_urgent)
         return job
 
-    def _load_batch(self, jobs: list[_Job]) -> Errand[None]:
+    def _load_batch(self, jobs: list[_LoadJob]) -> Task[None]:
         lane = self._lanes.prompt if jobs[0].is_urgent else self._lanes.bulk
-        future = lane.submit(parse_files, [job.recipe.reading for job in jobs])
+        future = lane.submit(parse_files, [job.plan.reading for job in jobs])
         yield future
         if future.exception():
             for job in jobs:
@@ -133,53 +133,53 @@ class Loader:
         for job, packed in results:
             self._finish_whole(job, packed)
 
-    def _load_piecewise(self, job: _Job, *, is_suspect: bool = False) -> Errand[None]:
-        reading = job.recipe.reading
-        known = known_chunks(self._previous(job.recipe.path), reading.dialect)
+    def _load_piecewise(self, job: _LoadJob, *, is_suspect: bool = False) -> Task[None]:
+        reading = job.plan.reading
+        known = known_chunks(self._previous(job.plan.path), reading.dialect)
         is_keystroke = job.is_urgent and bool(known)
-        parse = PiecewiseParse(reading, self._lanes, is_urgent=job.is_urgent, is_suspect=is_suspect)
+        parse = IncrementalParse(reading, self._lanes, is_urgent=job.is_urgent, is_suspect=is_suspect)
         parsed = yield from parse.run(known)
         self.is_repeatable &= parse.is_repeatable
         if self.is_repeatable and not is_keystroke:
             self._cache.put([(job.key, msgpack.encode(parsed))])
         self._finish(job, parsed)
 
-    def _finish_whole(self, job: _Job, packed: bytes) -> None:
-        parsed, reading = _PARSED.decode(packed), job.recipe.reading
-        if known := known_chunks(self._previous(job.recipe.path), reading.dialect):
+    def _finish_whole(self, job: _LoadJob, packed: bytes) -> None:
+        parsed, reading = _PARSED.decode(packed), job.plan.reading
+        if known := known_chunks(self._previous(job.plan.path), reading.dialect):
             sql = parsed.rendered.sql if parsed.rendered else reading.text
             chunks = (PlacedChunk(p.start, p.end, known.get(sql[p.start : p.end], p.chunk)) for p in parsed.chunks)
-            parsed = Parsed(parsed.rendered, tuple(chunks))
+            parsed = ParsedFile(parsed.rendered, tuple(chunks))
         self._finish(job, parsed)
 
-    def _finish(self, job: _Job, parsed: Parsed) -> None:
-        path = job.recipe.path
+    def _finish(self, job: _LoadJob, parsed: ParsedFile) -> None:
+        path = job.plan.path
         if self._running.get(path) is not job:
             return
         del self._running[path]
-        if self._pending[path] is job.recipe:
+        if self._pending[path] is job.plan:
             self.discard(path)
         else:
             self._queue[path] = None
         # Even an outdated version is delivered, as the next one reuses its pieces.
-        self._deliver(job.recipe.source_file(parsed), parsed.rendered.questions if parsed.rendered else ())
+        self._deliver(job.plan.source_file(parsed), parsed.rendered.questions if parsed.rendered else ())
 
-    def _start(self, errand: Errand[None]) -> None:
-        self._errand_count += 1
-        self._resume(errand)
+    def _start(self, task: Task[None]) -> None:
+        self._task_count += 1
+        self._resume(task)
 
-    def _resume(self, errand: Errand[None]) -> None:
+    def _resume(self, task: Task[None]) -> None:
         def wake(_: object) -> None:
-            self._resumable.append(errand)
+            self._resumable.append(task)
             self._alarm.ring()
 
-        if future := next(errand, None):
+        if future := next(task, None):
             future.add_done_callback(wake)
         else:
-            self._errand_count -= 1
+            self._task_count -= 1
 
 
-def _key_of(recipe: Recipe) -> bytes:
+def _key_of(plan: LoadPlan) -> bytes:
     key = new_key()
-    key.update(msgpack.encode(recipe.reading))
+    key.update(msgpack.encode(plan.reading))
     return key.digest()

@@ -1,4 +1,4 @@
-"""Gives each document a dialect, and so a recipe.
+"""Gives each document a dialect, and so a plan.
 
 An edited file is first read in the dialect that it had, so that a keystroke does not wait for detection.
 """
@@ -8,17 +8,17 @@ from collections.abc import Callable, Collection, Mapping
 
 from headwater.dialects.detection import Clues, choose, clues
 from headwater.sources.dbt.planner import DbtPlanner, Emit
-from headwater.sources.sql.plans import Dialect, DialectSource, Recipe, recipe_for, stated_dialect
+from headwater.sources.sql.plans import DialectChoice, DialectSource, LoadPlan, plan_for, stated_dialect
 from headwater.workspace.files.inventory import Document
 
 
 class Planner:
-    def __init__(self, documents: Mapping[str, Document], emit: Callable[[str, Recipe | None], None]) -> None:
-        """`emit` is told of each recipe that changes, and of each path that no longer has one."""
+    def __init__(self, documents: Mapping[str, Document], emit: Callable[[str, LoadPlan | None], None]) -> None:
+        """`emit` is told of each plan that changes, and of each path that no longer has one."""
         self.flag: str | None = None
         self._documents = documents
         self._emit = emit
-        self._recipes: dict[str, Recipe] = {}
+        self._plans: dict[str, LoadPlan] = {}
         self._unplanned: set[str] = set()
         self._detected: dict[str, str] = {}
         self._redetected: set[str] = set()
@@ -37,13 +37,13 @@ class Planner:
     def replan(self, changed: Collection[str]) -> None:
         self._unplanned.update(self.dbt.widen(changed))
 
-    def dialect_of(self, path: str) -> Dialect | None:
-        if path not in self._documents or path not in self._recipes:
+    def dialect_of(self, path: str) -> DialectChoice | None:
+        if path not in self._documents or path not in self._plans:
             return None
-        detected = Dialect(self._recipes[path].reading.dialect, DialectSource.DETECTED)
+        detected = DialectChoice(self._plans[path].reading.dialect, DialectSource.DETECTED)
         return stated_dialect(self._documents[path], self.flag) or self.dbt.dialect_of(path) or detected
 
-    def drafts(self, documents: list[Document]) -> list[Recipe]:
+    def drafts(self, documents: list[Document]) -> list[LoadPlan]:
         """Recipes for documents that might be. They change the dialect of no other file."""
         dialects = {}
         newcomers: defaultdict[str, list[tuple[Document, Clues]]] = defaultdict(list)
@@ -55,17 +55,17 @@ class Planner:
                 newcomers[document.folder.root].append((document, clues(document.content.text)))
         for root, evidence in newcomers.items():
             dialects = _detect([*self._evidence[root].values(), *evidence]) | dialects
-        return [recipe_for(document, dialects[document.path]) for document in documents]
+        return [plan_for(document, dialects[document.path]) for document in documents]
 
     def fork_dbt(self, drafts: Mapping[str, Document | None], emit: Emit) -> tuple[DbtPlanner, list[Document]]:
-        """A planner for dbt's files as they would be, and the other documents that would need a recipe."""
+        """A planner for dbt's files as they would be, and the other documents that would need a plan."""
         documents = {path: document for path, document in {**self._documents, **drafts}.items() if document}
-        recipes: dict[str, Recipe | None] = dict(self._recipes)
+        plans: dict[str, LoadPlan | None] = dict(self._plans)
 
-        def emit_if_new(path: str, recipe: Recipe | None) -> None:
-            if recipe != recipes.get(path):
-                recipes[path] = recipe
-                emit(path, recipe)
+        def emit_if_new(path: str, plan: LoadPlan | None) -> None:
+            if plan != plans.get(path):
+                plans[path] = plan
+                emit(path, plan)
 
         fork = self.dbt.fork(documents, emit_if_new)
         others = [path for path in fork.widen(drafts.keys()) if not fork.take(path)]
@@ -80,7 +80,7 @@ class Planner:
         elif self._redetected:
             path = self._redetected.pop()
             if path in self._detected:
-                self._set(path, recipe_for(self._documents[path], self._detected[path]))
+                self._set(path, plan_for(self._documents[path], self._detected[path]))
         elif not (is_thorough or self._has_newcomers):
             return False
         elif self._unexamined:
@@ -101,11 +101,11 @@ class Planner:
             self._detected.pop(path, None)
             self._withdraw(path)
             if not is_dbt:
-                self._set(path, recipe_for(document, stated.name) if document and stated else None)
+                self._set(path, plan_for(document, stated.name) if document and stated else None)
             return
         self._unexamined.add(path)
         if path in self._detected:
-            self._set(path, recipe_for(document, self._detected[path]))
+            self._set(path, plan_for(document, self._detected[path]))
         else:
             self._has_newcomers = True
 
@@ -117,7 +117,7 @@ class Planner:
     def _examine(self, document: Document) -> None:
         root, found = document.folder.root, clues(document.content.text)
         old, old_clues = self._evidence[root].get(document.path, (None, None))
-        if not old or (old.folder, old.is_guest, old_clues) != (document.folder, document.is_guest, found):
+        if not old or (old.folder, old.is_unlisted, old_clues) != (document.folder, document.is_unlisted, found):
             self._withdraw(document.path)
             self._undecided_roots.add(root)
         self._evidence[root][document.path] = (document, found)
@@ -128,19 +128,19 @@ class Planner:
                 self._detected[path] = dialect
                 self._redetected.add(path)
 
-    def _set(self, path: str, recipe: Recipe | None) -> None:
-        if recipe == self._recipes.get(path):
+    def _set(self, path: str, plan: LoadPlan | None) -> None:
+        if plan == self._plans.get(path):
             return
-        if recipe:
-            self._recipes[path] = recipe
+        if plan:
+            self._plans[path] = plan
         else:
-            del self._recipes[path]
-        self._emit(path, recipe)
+            del self._plans[path]
+        self._emit(path, plan)
 
 
 def _detect(evidence: list[tuple[Document, Clues]]) -> dict[str, str]:
     """Guests learn from the files around them, and have no say in theirs."""
-    members = [entry for entry in evidence if not entry[0].is_guest]
+    members = [entry for entry in evidence if not entry[0].is_unlisted]
     return _choose(members) if len(members) == len(evidence) else _choose(evidence) | _choose(members)
 
 
