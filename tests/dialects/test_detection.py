@@ -2,7 +2,7 @@ import pytest
 
 from headwater.dialects import marks
 from headwater.dialects.detection import choose, clues
-from headwater.dialects.rules import DIALECTS
+from headwater.dialects.table import DIALECTS
 
 PLAIN = "SELECT a FROM t"
 TSQL = "SELECT TOP 5 [a] FROM [dbo].[t]\nGO\n"

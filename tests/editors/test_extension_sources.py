@@ -1,7 +1,7 @@
 import json
 
 from headwater import __version__
-from headwater.dialects.rules import DIALECTS
+from headwater.dialects.table import DIALECTS
 from tests.editors.tools import EXTENSION, npm, require
 
 MANIFEST = json.loads((EXTENSION / "package.json").read_text(encoding="utf-8"))

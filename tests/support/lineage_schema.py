@@ -28,7 +28,7 @@ def schema_text():
     for (struct, key), values in _VALUES.items():
         schema["$defs"][struct]["properties"][key]["enum"] = values
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "headwater lineage --format json"}
-    return json.dumps(head | schema, indent=2) + "\n"
+    return json.dumps(head | schema, indent=2).replace("Reported", "") + "\n"  # As the JSON names them.
 
 
 if __name__ == "__main__":

@@ -136,8 +136,8 @@ def test_unread_piece_keeps_what_it_creates(text, created):
 
 def test_the_server_can_split_and_give_up_without_the_parser():
     code = (
-        "import sys; from headwater.syntax import detection, outline, reader, scanner;"
-        "scanner.split('SELECT 1', 'tsql'); reader.unread_chunk('CREATE VIEW v AS SELECT 1', 'tsql', 'x');"
+        "import sys; from headwater.syntax import prescan, reader, splitter;"
+        "splitter.split('SELECT 1', 'tsql'); reader.unread_chunk('CREATE VIEW v AS SELECT 1', 'tsql', 'x');"
         "print('sqlglot' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "False\n"

@@ -5,55 +5,55 @@ import psutil
 import pytest
 
 from headwater.workers.pool import OverdueError, WorkerError, WorkerPool
-from tests.support import errands
+from tests.support import worker_tasks
 
 
 @pytest.fixture
 def pool():
-    with WorkerPool(1, errands.warm_up, resident=1) as pool:
+    with WorkerPool(1, worker_tasks.warm_up, resident=1) as pool:
         yield pool
 
 
 def test_arguments_and_results_keep_their_types(pool):
-    assert list(pool.map(errands.swap, [(1, "a"), (2, "b")])) == [("a", 1), ("b", 2)]
+    assert list(pool.map(worker_tasks.swap, [(1, "a"), (2, "b")])) == [("a", 1), ("b", 2)]
 
 
 @pytest.mark.parametrize(
     ("task", "error", "message"),
     [
-        (errands.crash, WorkerError, "status 9"),
-        (errands.complain, WorkerError, "complaint"),
-        (errands.spin, OverdueError, "too long"),
+        (worker_tasks.crash, WorkerError, "status 9"),
+        (worker_tasks.complain, WorkerError, "complaint"),
+        (worker_tasks.spin, OverdueError, "too long"),
     ],
 )
 def test_a_fault_costs_one_call(pool, task, error, message):
-    bad, good = pool.submit(task), pool.submit(errands.swap, (1, "a"))
+    bad, good = pool.submit(task), pool.submit(worker_tasks.swap, (1, "a"))
     with pytest.raises(error, match=message):
         bad.result()
     assert good.result() == ("a", 1)
 
 
 def test_a_spare_worker_retires():
-    with WorkerPool(1, errands.warm_up) as pool:
-        first = psutil.Process(pool.submit(errands.process_id).result())
+    with WorkerPool(1, worker_tasks.warm_up) as pool:
+        first = psutil.Process(pool.submit(worker_tasks.process_id).result())
         first.wait(20)
-        assert pool.submit(errands.process_id).result() != first.pid
+        assert pool.submit(worker_tasks.process_id).result() != first.pid
 
 
 def test_workers_that_cannot_start_say_why():
-    with WorkerPool(1, errands.fail_to_start) as pool, pytest.raises(WorkerError, match="no parser"):
-        pool.submit(errands.process_id).result()
+    with WorkerPool(1, worker_tasks.fail_to_start) as pool, pytest.raises(WorkerError, match="no parser"):
+        pool.submit(worker_tasks.process_id).result()
 
 
 def test_a_busy_worker_dies_with_an_isolated_parent_that_has_no_main_guard(pytestconfig):
     script = f"""
 import sys, time
 sys.path.insert(0, {str(pytestconfig.rootpath)!r})
-from headwater.project.pool import WorkerPool
-from tests.support import errands
-pool = WorkerPool(1, errands.warm_up)
-worker = pool.submit(errands.process_id).result()
-call = pool.submit(errands.sleep, 60.0)
+from headwater.workers.pool import WorkerPool
+from tests.support import worker_tasks
+pool = WorkerPool(1, worker_tasks.warm_up)
+worker = pool.submit(worker_tasks.process_id).result()
+call = pool.submit(worker_tasks.sleep, 60.0)
 time.sleep(0.1)
 print(worker, flush=True)
 call.result()

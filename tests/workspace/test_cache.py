@@ -62,7 +62,7 @@ def test_one_that_cannot_be_made_only_misses(location):
 def test_a_read_only_one_harms_nothing(location):
     script = """
 import os, pathlib, sys
-from headwater.project.cache import Cache
+from headwater.workspace.loading.cache import Cache
 if os.geteuid() == 0:  # File modes do not hold for root.
     os.setuid(65534)
 cache = Cache(pathlib.Path(sys.argv[1]))
@@ -106,7 +106,7 @@ def test_the_oldest_entries_make_room(location):
 def test_a_failed_write_harms_nothing(location, fault):
     script = f"""
 import os, pathlib, resource, sys
-from headwater.project.cache import Cache
+from headwater.workspace.loading.cache import Cache
 cache = Cache(pathlib.Path(sys.argv[1]))
 {fault}
 cache.put([(b"big", bytes(5_000_000))])

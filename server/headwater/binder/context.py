@@ -13,7 +13,7 @@ from headwater.binder.columns import NOTHING, Value, span_of
 from headwater.binder.scopes import Range, Scope, Sources
 from headwater.binder.tables import Table, stored_table, unknown_table
 from headwater.binder.trace import Lineup, StarUse, TableUse, Trace, Use, UseKind
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.model.bindings import Environment, Resolution, Write
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Problem
@@ -28,7 +28,7 @@ class Binder:
 
     def __init__(self, environment: Environment, bind_query: QueryBinder) -> None:
         self.environment = environment
-        self.rules = rules_of(environment.dialect)
+        self.rules = get_dialect(environment.dialect)
         self.trace = Trace()
         self.budget = Budget()
         self.problems: list[Problem] = []

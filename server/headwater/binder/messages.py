@@ -6,13 +6,14 @@ from headwater.base.lines import Span
 from headwater.base.suggest import closest
 from headwater.binder.columns import Value
 from headwater.binder.scopes import Range, Scope
-from headwater.dialects.rules import Fold, Rules
+from headwater.dialects.record import Dialect
+from headwater.dialects.rules import Fold
 from headwater.model.names import Name
 from headwater.model.problems import Code, Problem, Severity
 
 
 def unknown_column(
-    rules: Rules, name: Name, owners: Sequence[Range], scope: Scope, doubt: str, suggests: bool
+    rules: Dialect, name: Name, owners: Sequence[Range], scope: Scope, doubt: str, suggests: bool
 ) -> Problem:
     if len(owners) == 1:
         message = f'{owners[0].description} has no column "{name.text}"'
@@ -36,7 +37,7 @@ def unknown_column(
     )
 
 
-def ambiguous_column(rules: Rules, name: Name, owners: Sequence[Range], doubt: str) -> Problem:
+def ambiguous_column(rules: Dialect, name: Name, owners: Sequence[Range], doubt: str) -> Problem:
     spelt = rules.spell(name.text, name.key)
     if len(owners) > 1:
         message = f'column "{name.text}" is ambiguous: it is in {_listed([owner.name for owner in owners], "and")}'
@@ -51,7 +52,7 @@ def ambiguous_column(rules: Rules, name: Name, owners: Sequence[Range], doubt: s
     return Problem(Code.AMBIGUOUS_COLUMN, severity, name.start, name.end, message, doubt or hint, replacements, related)
 
 
-def unknown_qualifier(rules: Rules, qualifier: Sequence[Name], scope: Scope) -> Problem:
+def unknown_qualifier(rules: Dialect, qualifier: Sequence[Name], scope: Scope) -> Problem:
     text, key = ".".join(part.text for part in qualifier), qualifier[-1].key
     ranges = [source for level in scope.outwards() for source in level.ranges if source.name]
     renamed = [source for source in ranges if source.has_alias and source.full_key[-1:] == (key,)]
@@ -86,7 +87,7 @@ def _resembling(name: Name, columns: Iterable[Value]) -> list[Value]:
     return [by_name[match] for match in closest(name.text, by_name)]
 
 
-def _did_you_mean(rules: Rules, name: Name, candidates: Sequence[Value], replacements: Sequence[str]) -> str:
+def _did_you_mean(rules: Dialect, name: Name, candidates: Sequence[Value], replacements: Sequence[str]) -> str:
     if not candidates:
         return ""
     if candidates[0].name.lower() == name.text.lower():

@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from headwater.base.paths import is_yaml
 from headwater.base.suggest import closest
 from headwater.diagnostics.encodings import guessed_file_behind
-from headwater.dialects.lexicon import lexicon_of
+from headwater.dialects.table import get_dialect
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.effects import is_private_name
 from headwater.index.index import Index
@@ -79,7 +79,7 @@ def configured(file: SourceFile, found: list[Diagnostic], severity: Mapping[str,
 def _conflicts(file: SourceFile) -> Iterator[Diagnostic]:
     """What a merge has left unresolved. A parser may take its markers for SQL that it does not know."""
     for found in _CONFLICT.finditer(file.text) if "<<<<<<<" in file.text and not file.logged else ():
-        tokens = tokens_in(file.text, 0, len(file.text), lexicon_of(file.dialect))
+        tokens = tokens_in(file.text, 0, len(file.text), get_dialect(file.dialect))
         token = next((each for each in tokens if each.end > found.start()), None)
         is_sql = file.sql == file.text and not is_yaml(file.path) and not file.path.endswith(".csv")
         is_prose = token is None or token.start > found.start() or (token.sort is Sort.STRING and token.text[0] != "$")

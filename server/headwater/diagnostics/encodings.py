@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, takewhile
 
-from headwater.dialects.lexicon import lexicon_of
+from headwater.dialects.table import get_dialect
 from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.model.files import SourceFile
@@ -33,7 +33,7 @@ def _may_be_misread(index: Index, step: Step, dialect: str) -> bool:
     sql = index.sql(step, (step.statement.start, step.statement.end))
     if sql.isascii():
         return False
-    code = (token.text for token in tokens_in(sql, 0, len(sql), lexicon_of(dialect)) if token.sort is not Sort.STRING)
+    code = (token.text for token in tokens_in(sql, 0, len(sql), get_dialect(dialect)) if token.sort is not Sort.STRING)
     return bool(_BEFORE_SIGN.search(sql)) or not all(map(str.isascii, code))
 
 

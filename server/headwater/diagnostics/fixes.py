@@ -12,7 +12,8 @@ from headwater.binder.columns import Value
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.trace import Selection
 from headwater.diagnostics.collect import Diagnostic, diagnostics
-from headwater.dialects.rules import Rules, rules_of
+from headwater.dialects.record import Dialect
+from headwater.dialects.table import get_dialect
 from headwater.index.index import Index
 from headwater.index.scripts import Script, Step
 from headwater.lineage.name_origins import symbols_of
@@ -81,7 +82,7 @@ def _expansion(index: Index, file: SourceFile, step: Step, selection: Selection,
     columns = next((use.columns for use in trace_of(index, step).stars if use.start == star.start), ())
     if not columns or not all(symbols_of(column) and not column.is_wildcard for column in columns):
         return None
-    rules = rules_of(file.dialect)
+    rules = get_dialect(file.dialect)
     if star.qualifier:
         prefix = index.sql(step, (item.start, star.start))
         names = [prefix + rules.spell(column.name, column.key) for column in columns]
@@ -94,7 +95,7 @@ def _expansion(index: Index, file: SourceFile, step: Step, selection: Selection,
     return Fix(f"Expand * into {count}", Edit(location, _laid_out(file, location, names)))
 
 
-def _references(columns: list[Value], scope: Scope, rules: Rules) -> Iterator[str]:
+def _references(columns: list[Value], scope: Scope, rules: Dialect) -> Iterator[str]:
     """How to write each column that a bare `*` gives. Empty for one that cannot be named."""
     met: Counter[int] = Counter()
     for column in columns:

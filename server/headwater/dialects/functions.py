@@ -2,7 +2,7 @@
 
 import re
 
-from headwater.syntax.queries.words import word_set
+from headwater.dialects.reserved import word_set
 
 AGGREGATES = word_set("""
     ANY_VALUE APPROXIMATE_SIMILARITY APPROX_COUNT_DISTINCT APPROX_DISTINCT APPROX_MEDIAN APPROX_MOST_FREQUENT

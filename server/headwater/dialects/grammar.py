@@ -1,9 +1,7 @@
 """Where dialects read the same text differently. Syntax that can mean only one thing is accepted in all of them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
-
-from headwater.syntax.queries.words import word_set
 
 
 class Naming(Enum):
@@ -35,7 +33,7 @@ class PivotNaming(Enum):
     """A string keeps its quotes."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Grammar:
     """The defaults are for a dialect of which little is known, so they call little an error."""
 
@@ -132,169 +130,3 @@ class Grammar:
     """Whether `INSERT … PARTITION (…)` lists columns, rather than partitions."""
     inserts_into_fields: bool = False
     """Whether `a.b` in a column list is a field of `a`, rather than a column of it."""
-
-
-_STRICT = Grammar(trailing_commas=False, empty_select=False)
-_POSTGRES = replace(
-    _STRICT,
-    sigils=r"(?<![<@^\w])@[^\W\d]\w*|\$\d+",
-    empty_select=True,
-    naming=Naming.FUNCTION,
-    json_arrows=True,
-    inserts_into_fields=True,
-)
-_TSQL = replace(
-    _STRICT,
-    sigils=r"@@?[\w$#@]+|\$\d[\d.]*",
-    signed_names=r"##?[\w$#@]*|\$[^\W\d]\w*",
-    string_aliases=True,
-    alias_sign="=",
-    date_parts=DateParts.FIRST,
-    convert_type=0,
-    static_methods=True,
-    implicit_recursion=True,
-    writable_ctes=True,
-    has_output=True,
-    unpivot_label_first=False,
-)
-_MYSQL = replace(
-    _STRICT,
-    sigils=r"@@?(?:[\w$.]+|`[^`]*`|'[^']*'|\"[^\"]*\")",
-    has_dual=True,
-    string_aliases=True,
-    naming=Naming.TEXT,
-    json_arrows=True,
-    strings_name_themselves=True,
-    convert_type=1,
-)
-_HIVE = replace(
-    _STRICT,
-    quotes_hold_patterns=True,
-    has_generators=True,
-    open_functions=word_set("INLINE INLINE_OUTER JSON_TUPLE PARSE_URL_TUPLE STACK"),
-    angle_types=True,
-    lambdas=True,
-    ctes_need_as=False,
-    partition_columns=True,
-)
-_SPARK = replace(
-    _HIVE,
-    names_files=True,
-    naming=Naming.TEXT,
-    count_name="count(1)",
-    casts_keep_names=True,
-    colon_paths=True,
-    pivot_naming=PivotNaming.ALIAS_IF_SEVERAL,
-)
-_TRINO = replace(_STRICT, angle_types=True, lambdas=True, date_parts=DateParts.NOWHERE, values_spread_rows=True)
-_MYSQL_WAREHOUSE = replace(_MYSQL, angle_types=True, lambdas=True)
-
-_GRAMMARS = {
-    "postgres": _POSTGRES,
-    "materialize": _POSTGRES,
-    "risingwave": _POSTGRES,
-    "redshift": replace(
-        _POSTGRES, signed_names=r"#[^\W\d]\w*", trailing_commas=True, date_parts=DateParts.FIRST, convert_type=0
-    ),
-    "snowflake": Grammar(
-        sigils=r"@(?:\$\{[^{}\n]*\}|\"[^\"]*\"|[^\s,()])+|\$\w+",
-        position_sign="$",
-        session_sign="$",
-        has_stages=True,
-        bang_methods=True,
-        has_bitwise_and=False,
-        has_sequences=True,
-        has_dual=True,
-        empty_select=False,
-        naming=Naming.UPPER_TEXT,
-        colon_paths=True,
-        lambdas=True,
-        date_parts=DateParts.FIRST,
-        implicit_recursion=True,
-        pivot_naming=PivotNaming.QUOTED_VALUE,
-    ),
-    "bigquery": Grammar(
-        sigils=r"@@?(?:\w+|`[^`]*`)",
-        dots_split_quoted=True,
-        empty_select=False,
-        angle_types=True,
-        lambdas=True,
-        date_parts=DateParts.LAST,
-        pivot_naming=PivotNaming.ALIAS_THEN_VALUE,
-        unpivot_label_first=False,
-    ),
-    "hive": _HIVE,
-    "spark": _SPARK,
-    "spark2": _SPARK,
-    "databricks": _SPARK,
-    "tsql": _TSQL,
-    "fabric": _TSQL,
-    "oracle": replace(
-        _STRICT,
-        sigils=r"\$\$\w+",
-        has_bitwise_and=False,
-        dot_ends_placeholder=True,
-        has_collections=True,
-        has_sequences=True,
-        has_dual=True,
-        naming=Naming.DENSE_UPPER_TEXT,
-        implicit_recursion=True,
-        intersect_binds_tighter=False,
-        extra_clauses=word_set("MODEL"),
-        pivot_naming=PivotNaming.QUOTED_VALUE,
-    ),
-    "mysql": _MYSQL,
-    "singlestore": _MYSQL,
-    "doris": _MYSQL_WAREHOUSE,
-    "starrocks": _MYSQL_WAREHOUSE,
-    "trino": _TRINO,
-    "presto": _TRINO,
-    "athena": _TRINO,
-    "duckdb": Grammar(
-        sigils=r"\$\w+|#\d+|(?<![<@^\w])@[^\W\d]\w*",
-        position_sign="#",
-        names_files=True,
-        empty_select=False,
-        string_aliases=True,
-        alias_sign=":",
-        naming=Naming.TEXT,
-        count_name="count_star()",
-        open_functions=word_set("UNNEST"),
-        json_arrows=True,
-        date_parts=DateParts.NOWHERE,
-    ),
-    "clickhouse": Grammar(
-        empty_select=False,
-        naming=Naming.TEXT,
-        count_name="count()",
-        lambdas=True,
-        combinators=True,
-        tables_follow_in=True,
-        open_functions=word_set("UNTUPLE"),
-        has_final=True,
-        rows_may_follow=True,
-        named_expressions=True,
-        order_belongs_to_branch=True,
-        extra_clauses=word_set("FORMAT"),
-        extra_join_words=word_set("ALL ANY GLOBAL PASTE"),
-    ),
-    "sqlite": replace(
-        _STRICT,
-        string_aliases=True,
-        naming=Naming.TEXT,
-        json_arrows=True,
-        implicit_recursion=True,
-        scalar_extremes=True,
-        tables_follow_in=True,
-        forward_ctes=True,
-        comma_takes_on=True,
-        intersect_binds_tighter=False,
-    ),
-}
-_STANDARD = Grammar(
-    operators_are_known=False, has_sequences=True, has_dual=True, angle_types=True, partition_columns=True
-)
-
-
-def grammar_of(dialect: str) -> Grammar:
-    return _GRAMMARS.get(dialect, _STANDARD)

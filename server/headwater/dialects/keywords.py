@@ -1,8 +1,8 @@
 """The words of any dialect that mean something without a bracket after them. Redaction keeps these."""
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 
-KEYWORDS = words("""
+KEYWORDS = word_set("""
     abort absent access add administer after against aggregate aggregatefunction aggregation alert algorithm alias all
     allow also alter always analyse analyze and ansi_nulls ansi_padding anti any any_value anyarray anyelement
     api_integration append apply approx approximate approximate_similarity archive archives array as asc ascii

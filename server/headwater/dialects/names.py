@@ -3,7 +3,7 @@
 import re
 
 from headwater.base.errors import unknown
-from headwater.dialects.rules import DIALECTS
+from headwater.dialects.table import DIALECTS
 
 _OTHER_NAMES = {
     "greenplum": "postgres",

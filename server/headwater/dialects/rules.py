@@ -1,11 +1,10 @@
-"""How each database treats names. The binder asks about behaviour, and never for a dialect's name."""
+"""How each database treats names."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 
-from headwater.dialects import reserved
-from headwater.dialects.reserved import words
+from headwater.dialects.reserved import word_set
 
 
 class Fold(Enum):
@@ -29,13 +28,13 @@ class Aliases(Enum):
     """In an aggregate or a window the column wins. In `HAVING`, so does one that is grouped by."""
 
 
-_COMMON_NILADIC = words("current_date current_time current_timestamp default")
-_NILADIC = _COMMON_NILADIC | words(
+COMMON_NILADIC = word_set("current_date current_time current_timestamp default")
+NILADIC = COMMON_NILADIC | word_set(
     "current_catalog current_path current_role current_schema current_user localtime localtimestamp session_user "
     "system_user"
 )
 _PLAIN_NAME = re.compile(r"[^\W\d]\w*")
-_RESERVED = words(
+_RESERVED = word_set(
     "all analyse analyze and any array as asc asymmetric authorization between binary both by case cast check collate "
     "collation column concurrently constraint create cross default deferrable delete desc distinct do drop else end "
     "except exists false fetch for foreign freeze from full grant group having ilike in initially inner insert "
@@ -46,7 +45,7 @@ _RESERVED = words(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rules:
     """The defaults are standard SQL, lenient wherever databases differ."""
 
@@ -157,7 +156,7 @@ class Rules:
     pseudo_columns: frozenset[str] = frozenset()
     """Columns that every table has, and that `*` leaves out."""
     pseudo_prefixes: tuple[str, ...] = ()
-    keywords: frozenset[str] = _NILADIC
+    keywords: frozenset[str] = NILADIC
     """Values that look like columns and belong to no table."""
     soft_keywords: str = "user"
     """A pattern for those that are also common names, and so give way to a table with no definition."""
@@ -173,7 +172,7 @@ class Rules:
     def spell(self, text: str, key: str | None = None) -> str:
         """A name as SQL, in quotes if it needs them to be read, or to have that key."""
         lowered = text.lower()
-        is_reserved = lowered in _RESERVED or lowered in _NILADIC or lowered in self.reserved_words
+        is_reserved = lowered in _RESERVED or lowered in NILADIC or lowered in self.reserved_words
         if _PLAIN_NAME.fullmatch(text) and key in (None, self.key(text)):
             if not is_reserved:
                 return text
@@ -181,307 +180,3 @@ class Rules:
                 text = lowered if self.fold is Fold.LOWER else text.upper()
         opening, closing = self.quotes[0], self.quotes[1]
         return opening + text.replace(closing, closing * 2) + closing
-
-
-_POSTGRES = Rules(
-    family="postgres",
-    fold=Fold.LOWER,
-    default_schema="public",
-    select_aliases=Aliases.HIDDEN,
-    where_aliases=Aliases.HIDDEN,
-    having_aliases=Aliases.HIDDEN,
-    group_expression_aliases=Aliases.HIDDEN,
-    order_expression_aliases=Aliases.HIDDEN,
-    rejects_ambiguous_keys=True,
-    comma_ends_joins=True,
-    comma_hides_from_on=True,
-    dotted_fields=False,
-    unnest_may_spread=True,
-    whole_rows=True,
-    unnamed_column="?column?",
-    target_joins_itself=True,
-    drops_take_views=True,
-    drops_take_keys=True,
-    pseudo_columns=words("cmax cmin ctid tableoid xmax xmin"),
-    keywords=_NILADIC | words("user"),
-    soft_keywords="oid",
-)
-_TSQL = Rules(
-    family="tsql",
-    own_schema_first=True,
-    reserved_words=reserved.TSQL,
-    overloads_routines=False,
-    quotes="[]",
-    default_schema="dbo",
-    select_aliases=Aliases.HIDDEN,
-    where_aliases=Aliases.HIDDEN,
-    group_aliases=Aliases.HIDDEN,
-    group_expression_aliases=Aliases.HIDDEN,
-    having_aliases=Aliases.HIDDEN,
-    comma_ends_joins=True,
-    comma_hides_from_on=True,
-    dotted_fields=False,
-    inserts_skip_computed=True,
-    pseudo_columns=words("identitycol rowguidcol"),
-    pseudo_prefixes=("$",),
-    keywords=_NILADIC | words("user"),
-)
-_MYSQL = Rules(
-    family="mysql",
-    drops_take_keys=True,
-    reserved_words=reserved.MYSQL,
-    overloads_routines=False,
-    quotes="``",
-    select_aliases=Aliases.HIDDEN,
-    where_aliases=Aliases.HIDDEN,
-    having_aliases=Aliases.BEFORE_COLUMNS_OUTSIDE_AGGREGATES,
-    dotted_fields=False,
-    comma_ends_joins=True,
-    skips_unread_ctes=True,
-    inserts_empty_rows=True,
-    values_see_target=True,
-    qualifiers_look_outwards=True,
-    variables_win=True,
-    short_inserts=False,
-    typed_lists_add_columns=True,
-    values_column="column_{index}",
-    pseudo_columns=words("_rowid"),
-    keywords=_COMMON_NILADIC
-    | words("current_role current_user localtime localtimestamp utc_date utc_time utc_timestamp"),
-)
-_HIVE = Rules(
-    family="hive",
-    reserved_words=reserved.HIVE,
-    quotes="``",
-    default_schema="default",
-    select_aliases=Aliases.HIDDEN,
-    where_aliases=Aliases.HIDDEN,
-    short_inserts=False,
-    unnamed_column="_c{index}",
-    values_column="col{number}",
-    pseudo_columns=words(
-        "block__offset__inside__file input__file__name raw__data__size row__id row__offset__inside__block"
-    ),
-    keywords=_NILADIC | words("grouping__id"),
-)
-_SPARK = replace(
-    _HIVE,
-    reserved_words=frozenset(),
-    select_aliases=Aliases.AFTER_COLUMNS,
-    short_inserts=True,
-    having_aliases=Aliases.BEFORE_COLUMNS_OUTSIDE_AGGREGATES,
-    qualify_aliases=Aliases.BEFORE_COLUMNS_OUTSIDE_AGGREGATES,
-    order_expression_aliases=Aliases.BEFORE_COLUMNS_OUTSIDE_AGGREGATES,
-    merges_repeats=True,
-    pseudo_columns=_HIVE.pseudo_columns
-    | words("_change_type _commit_timestamp _commit_version _file _metadata _partition _pos _spec_id"),
-    keywords=_HIVE.keywords - words("current_role system_user"),
-    soft_keywords="user|_deleted|_last_updated_sequence_number|_row_id",
-)
-_TRINO = Rules(
-    family="hive",
-    using_leaves_stars=True,
-    reserved_words=reserved.TRINO,
-    row_subqueries=True,
-    select_aliases=Aliases.HIDDEN,
-    where_aliases=Aliases.HIDDEN,
-    group_aliases=Aliases.HIDDEN,
-    group_expression_aliases=Aliases.HIDDEN,
-    having_aliases=Aliases.HIDDEN,
-    order_expression_aliases=Aliases.BEFORE_COLUMNS_OUTSIDE_AGGREGATES,
-    comma_ends_joins=True,
-    unnest_spreads_structs=True,
-    short_inserts=False,
-    values_column="_col{index}",
-    pseudo_prefixes=("$",),
-    keywords=_NILADIC - words("session_user system_user"),
-)
-
-_RULES = {
-    "postgres": _POSTGRES,
-    "materialize": _POSTGRES,
-    "risingwave": _POSTGRES,
-    "redshift": Rules(
-        family="postgres",
-        reserved_words=reserved.REDSHIFT,
-        default_schema="public",
-        array_paths=True,
-        unnamed_column="?column?",
-        pseudo_columns=words("deletexid insertxid oid"),
-        pseudo_prefixes=("$",),
-        keywords=_NILADIC | words("current_aws_account current_namespace current_user_id sysdate user"),
-        soft_keywords="level",
-    ),
-    "snowflake": Rules(
-        family="snowflake",
-        own_schema_first=True,
-        reserved_words=reserved.SNOWFLAKE,
-        fold=Fold.UPPER,
-        default_schema="public",
-        join_aliases=Aliases.AFTER_COLUMNS,
-        implicit_lateral=True,
-        using_prefers_left=True,
-        dotted_fields=False,
-        target_joins_itself=True,
-        short_inserts=False,
-        pseudo_prefixes=("metadata$", "$"),
-        keywords=_NILADIC | words("sqlcode sqlerrm sqlrowcount sqlstate"),
-        soft_keywords="level",
-    ),
-    "bigquery": Rules(
-        family="bigquery",
-        reserved_words=reserved.BIGQUERY,
-        quotes="``",
-        select_aliases=Aliases.HIDDEN,
-        where_aliases=Aliases.HIDDEN,
-        group_aliases=Aliases.BEFORE_COLUMNS,
-        having_aliases=Aliases.BEFORE_COLUMNS,
-        qualify_aliases=Aliases.BEFORE_COLUMNS,
-        order_expression_aliases=Aliases.BEFORE_COLUMNS,
-        array_paths=True,
-        unnest_spreads_structs=True,
-        whole_rows=True,
-        target_joins_itself=True,
-        short_inserts=False,
-        unnamed_column="f{unnamed}_",
-        pseudo_columns=words(
-            "_change_is_for_update _change_timestamp _change_type _file_name _partitiondate _partitiontime "
-            "_table_suffix"
-        ),
-        keywords=_COMMON_NILADIC | words("current_datetime"),
-    ),
-    "hive": _HIVE,
-    "spark": _SPARK,
-    "spark2": _SPARK,
-    "databricks": _SPARK,
-    "tsql": _TSQL,
-    "fabric": _TSQL,
-    "oracle": Rules(
-        family="oracle",
-        own_schema_first=True,
-        reserved_words=reserved.ORACLE,
-        fold=Fold.UPPER,
-        select_aliases=Aliases.HIDDEN,
-        where_aliases=Aliases.HIDDEN,
-        dotted_fields=False,
-        whole_rows=True,
-        qualifiers_look_outwards=True,
-        qualified_globals=True,
-        inserts_whole_rows=True,
-        short_inserts=False,
-        pseudo_columns=words("column_value object_id object_value ora_rowscn rowid sys_nc_rowinfo$ xmldata"),
-        keywords=_NILADIC
-        | words(
-            "binary_double_infinity binary_double_max_normal binary_double_min_normal binary_double_nan "
-            "binary_float_infinity binary_float_max_normal binary_float_min_normal binary_float_nan "
-            "connect_by_iscycle connect_by_isleaf dbtimezone deleting inserting level ora_invoking_user rownum "
-            "sessiontimezone sqlcode sqlerrm sys_guid sysdate systimestamp uid updating user"
-        ),
-        soft_keywords=r"(?:versions|get|func|\w?fnc?)_\w+",  # A function that takes nothing needs no brackets.
-    ),
-    "mysql": replace(_MYSQL, comma_hides_from_on=True, using_follows_first_table=True),
-    "singlestore": replace(_MYSQL, select_aliases=Aliases.AFTER_COLUMNS, where_aliases=Aliases.AFTER_COLUMNS),
-    "doris": replace(_MYSQL, dotted_fields=True, typed_lists_add_columns=False, pseudo_prefixes=("__doris_",)),
-    "starrocks": replace(
-        _MYSQL,
-        dotted_fields=True,
-        typed_lists_add_columns=False,
-        select_aliases=Aliases.AFTER_COLUMNS,
-        where_aliases=Aliases.AFTER_COLUMNS,
-    ),
-    "trino": _TRINO,
-    "presto": _TRINO,
-    "athena": _TRINO,
-    "dune": Rules(row_subqueries=True, using_leaves_stars=True),
-    "duckdb": Rules(
-        reserved_words=reserved.DUCKDB,
-        default_schema="main",
-        having_aliases=Aliases.BEFORE_COLUMNS_OUTSIDE_AGGREGATES,
-        selected_names_win=False,
-        comma_ends_joins=True,
-        using_keeps_order=True,
-        using_wins=True,
-        drops_spare_cte_names=True,
-        qualifiers_look_outwards=True,
-        skips_unread_ctes=True,
-        implicit_lateral=True,
-        whole_rows=True,
-        renames_duplicates=True,
-        duplicate_column="{name}_{number}",
-        target_joins_itself=True,
-        short_inserts=False,
-        inserts_skip_computed=True,
-        values_column="col{index}",
-        pseudo_columns=words("rowid"),
-    ),
-    "clickhouse": Rules(
-        family="clickhouse",
-        fold=Fold.NONE,
-        quotes="``",
-        default_schema="default",
-        select_aliases=Aliases.BEFORE_COLUMNS,
-        where_aliases=Aliases.BEFORE_COLUMNS,
-        group_aliases=Aliases.BEFORE_COLUMNS,
-        group_expression_aliases=Aliases.BEFORE_COLUMNS,
-        having_aliases=Aliases.BEFORE_COLUMNS,
-        qualify_aliases=Aliases.BEFORE_COLUMNS,
-        order_expression_aliases=Aliases.BEFORE_COLUMNS,
-        join_aliases=Aliases.BEFORE_COLUMNS,
-        aliases_keep_table_names=True,
-        qualifies_shared_names=True,
-        skips_unread_ctes=True,
-        row_subqueries=True,
-        first_match_wins=True,
-        renames_duplicates=True,
-        inserts_skip_computed=True,
-        values_column="c{number}",
-        keywords=_COMMON_NILADIC | words("inf infinity nan"),
-        soft_keywords=r"_\w+|curdate|current_?(?:database|schema|user)|database|dummy|localtime(?:stamp)?|now|schema"
-        r"|(?:session_)?user|today",
-    ),
-    "sqlite": Rules(
-        family="sqlite",
-        views_follow_tables=True,
-        reserved_words=reserved.SQLITE,
-        default_schema="main",
-        select_aliases=Aliases.HIDDEN,
-        join_aliases=Aliases.AFTER_COLUMNS,
-        dotted_fields=False,
-        renames_duplicates=True,
-        duplicate_column="{name}:{number}",
-        using_keeps_order=True,
-        qualifiers_look_outwards=True,
-        skips_unread_ctes=True,
-        unknown_quoted_is_string=True,
-        target_joins_itself=True,
-        short_inserts=False,
-        inserts_skip_computed=True,
-        pseudo_columns=words("_rowid_ oid rowid"),
-        keywords=_COMMON_NILADIC,
-    ),
-    "teradata": Rules(
-        pseudo_columns=words("partition rowid"),
-        pseudo_prefixes=("partition#l",),
-        soft_keywords="account|database|date|session|time|user",
-    ),
-    "exasol": Rules(
-        pseudo_columns=words("rowid"),
-        keywords=_NILADIC | words("connect_by_iscycle connect_by_isleaf level rownum sysdate systimestamp user"),
-    ),
-}
-_STANDARD = Rules()
-
-DIALECTS = tuple(sorted({*_RULES, "dax", "dremio", "drill", "druid", "prql", "solr", "tableau"}))
-"""sqlglot's names. Those without a row of their own get the standard rules."""
-
-
-def rules_of(dialect: str) -> Rules:
-    return _RULES.get(dialect, _STANDARD)
-
-
-def are_unrelated(one: str, other: str) -> bool:
-    """Whether SQL in the two dialects is surely for different databases."""
-    if one == other:
-        return False
-    families = {rules_of(one).family, rules_of(other).family}
-    return len(families) == 2 and "" not in families

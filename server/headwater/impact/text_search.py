@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from headwater.base.paths import is_yaml
 from headwater.binder.trace import Use
-from headwater.dialects.lexicon import lexicon_of
-from headwater.dialects.reserved import words
+from headwater.dialects.reserved import word_set
+from headwater.dialects.table import get_dialect
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Script, Step
@@ -30,7 +30,7 @@ _TAKES_NAMES = re.compile(
     r"\b(?:object_id|col_length|identifier|pg_get_serial_sequence|(?:to_)?regclass|to_jsonb?|row_to_json)\b", re.I
 )
 """Beside these, a string may be the name of a table or a column."""
-_KEYWORDS = words(
+_KEYWORDS = word_set(
     "action character comment current data date datetime day first format hour index interval json key language last "
     "level location minute money month name number order quarter range result return row rows second source start "
     "target text time timestamp type user uuid value version week xml year zone"
@@ -183,7 +183,7 @@ class UnreadSearch:
 
 def tokens_of_code(script: Script, start: int, end: int) -> Iterator[Token]:
     """The body of a routine is a string, but is code all the same."""
-    lexicon = lexicon_of(script.file.dialect)
+    lexicon = get_dialect(script.file.dialect)
     for token in tokens_in(script.file.sql, start, end, lexicon):
         if token.sort is Sort.STRING and token.text.startswith("$"):
             yield from tokens_of_code(script, *string_interior(token, lexicon)[:2])

@@ -6,7 +6,7 @@ from collections import Counter
 
 from msgspec import structs
 
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.index import matching
 from headwater.index.definitions import VIEW_KINDS, Definition, Patch, Place, Timeline, routine_slot
 from headwater.model.names import Key
@@ -80,7 +80,7 @@ class Catalog:
         return [
             each
             for each in live
-            if each.kind is not Kind.QUERY and (rules_of(each.place.dialect).default_schema, *each.key)[-2] == schema
+            if each.kind is not Kind.QUERY and (get_dialect(each.place.dialect).default_schema, *each.key)[-2] == schema
         ]
 
     def reread(self, definition: Definition) -> None:
@@ -118,7 +118,7 @@ class Catalog:
 
     def note_view(self, view: Definition, reads: list[Key]) -> None:
         """Remembers what a view reads, where dropping that takes the view along."""
-        if view.kind in VIEW_KINDS and rules_of(view.place.dialect).drops_take_views:
+        if view.kind in VIEW_KINDS and get_dialect(view.place.dialect).drops_take_views:
             for key in reads:
                 if key[-1] in self.slots and (source := self.find(key, view.place, surely=True)):
                     self._views_of.setdefault(source.id, []).append(view.id)

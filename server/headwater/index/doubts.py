@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from headwater.dialects.rules import are_unrelated
+from headwater.dialects.table import are_unrelated
 from headwater.index import layout, matching
 from headwater.index.definitions import VIEW_KINDS, Context, Definition, removes_names
 from headwater.index.matching import Ranked

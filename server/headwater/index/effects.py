@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from headwater.binder.alterations import Alteration
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.index import layout, matching
 from headwater.index.catalog import Catalog
 from headwater.index.definitions import VIEW_KINDS, Attachment, Body, Definition, Patch, Place
@@ -65,7 +65,7 @@ class Effects:
         self.is_undo = layout.is_undo(file)
         self.result_sets = 0
         self._file = file
-        self._rules = rules_of(place.dialect)
+        self._rules = get_dialect(place.dialect)
         self._test_folder = layout.test_folder(file)
         self._edition = layout.version_folder(file) if place.timeline != place.path else ""
         self._queries: list[Definition] = []
@@ -308,5 +308,5 @@ def qualified_name(text: str, key: Key, place: Place) -> tuple[str, Key]:
     if not place.spelling:
         return text, key
     full = matching.qualified(key, place)
-    qualifiers = (*place.spelling, rules_of(place.dialect).default_schema)[: len(full) - len(key)]
+    qualifiers = (*place.spelling, get_dialect(place.dialect).default_schema)[: len(full) - len(key)]
     return ".".join((*qualifiers, text)), full

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.index.scripts import Script
 from headwater.model.files import SourceFile
 from headwater.model.statements import Alter, Create, Kind
@@ -31,7 +31,7 @@ def timeline_of(file: SourceFile) -> str:
     below = relative[version.end() :].split("/")[1:]
     if len(below) > 1 and not _VERSIONED.match(below[-1]):
         return file.path  # Deep in a folder such as `v2/`, it belongs to an edition, and has no place in an order.
-    return f"{_root(file)}{relative[: version.start()]}\0{rules_of(file.dialect).family or file.dialect}"
+    return f"{_root(file)}{relative[: version.start()]}\0{get_dialect(file.dialect).family or file.dialect}"
 
 
 def is_undo(file: SourceFile) -> bool:

@@ -9,7 +9,7 @@ from itertools import count
 from msgspec import Struct, structs
 
 from headwater.binder.alterations import altered
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.index import matching
 from headwater.index.definitions import Attachment, Body, Context, Definition
 from headwater.index.lookup import Lookup, Match
@@ -91,7 +91,7 @@ def link(step: Step, context: Context, registry: Registry) -> Links:
         case Drop() | AttachTrigger():
             lookup.slots.update(dict.fromkeys(slots_of(statement, None)))  # So that references find it.
     bare_names: frozenset[str] = _NO_NAMES
-    if rules_of(context.place.dialect).qualified_globals:
+    if get_dialect(context.place.dialect).qualified_globals:
         lookup.slots[BARE_NAMES], bare_names = None, registry.bare_names()
     return Links(tables, functions, tuple(lookup.slots), created, subject, moves, trigger, bare_names)
 
@@ -123,7 +123,7 @@ class Shapes:
         if definition.alterations:
             shape = _altered(shape, definition.alterations)
         dialect = definition.place.dialect
-        is_foreign = dialect != self._dialect and rules_of(dialect).fold is not rules_of(self._dialect).fold
+        is_foreign = dialect != self._dialect and get_dialect(dialect).fold is not get_dialect(self._dialect).fold
         ignores_case = is_foreign or definition.kind in (Kind.SEED, Kind.SOURCE)
         return RelationView(definition.id, definition.name, definition.kind, shape, ignores_case)
 

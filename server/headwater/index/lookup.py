@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct, structs
 
 from headwater.binder.alterations import Alteration
-from headwater.dialects.rules import are_unrelated, rules_of
+from headwater.dialects.table import are_unrelated, get_dialect
 from headwater.index import layout, matching
 from headwater.index.definitions import (
     DBT_KINDS,
@@ -57,7 +57,7 @@ class Lookup:
         local = context.local.get(slot, ())
         if REF_SCHEMA in key:
             return Match(self._models(key), f"{EXTERNAL_PREFIX}{slot}", text)
-        if len(key) == 1 and rules_of(context.place.dialect).own_schema_first:
+        if len(key) == 1 and get_dialect(context.place.dialect).own_schema_first:
             key = self._in_own_schema(slot, local) or key
         ranked = self._ranked(key, local, is_written)
         is_settled = any(rank <= matching.FIRST_ON_PATH and _is_plainly_there(each) for rank, each in ranked)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.index.definitions import Definition, Place
 from headwater.model.names import Key, is_placeholder
 from headwater.model.statements import Kind
@@ -42,7 +42,7 @@ def rank(key: Key, place: Place, definition: Definition) -> int | None:
     for number, full in enumerate(_expansions(key, place), 1):
         if full == own or (len(own) > 1 and len(full) > len(own) and full[-len(own) :] == own and len(key) <= len(own)):
             return number
-    if len(own) == 1 and key == (rules_of(definition.place.dialect).default_schema, *own):
+    if len(own) == 1 and key == (get_dialect(definition.place.dialect).default_schema, *own):
         return SAME_SCHEMA if definition.is_private else FIRST_ON_PATH
     if definition.is_private and len(own) == 1:
         return MORE_QUALIFIED if own[0].startswith("#") or key[0] in ("pg_temp", "temp", "_session") else None
@@ -64,14 +64,14 @@ def qualified(key: Key, place: Place) -> Key:
 
 
 def without_default_schema(key: Key, place: Place) -> Key:
-    return key[1:] if len(key) == 2 and key[0] == rules_of(place.dialect).default_schema else key
+    return key[1:] if len(key) == 2 and key[0] == get_dialect(place.dialect).default_schema else key
 
 
 def _expansions(key: Key, place: Place) -> Iterator[Key]:
     if len(key) == 2 and place.database:
         yield (*place.database, *key)
     if len(key) == 1:
-        schema = rules_of(place.dialect).default_schema
+        schema = get_dialect(place.dialect).default_schema
         for entry in place.search_path or ([(schema,)] if schema else []):
             yield (*(place.database if len(entry) == 1 else ()), *entry, *key)
 

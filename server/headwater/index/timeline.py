@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.index import layout
 from headwater.index.catalog import Catalog, Slots, with_later_changes
 from headwater.index.definitions import VIEW_KINDS, Body, Context, Definition, Place, Timeline, routine_slot
@@ -82,7 +82,7 @@ class _TimelineWalk:
         self._effects = Effects(catalog, script.file, place)
         self._steps: dict[int, Step] = {}
         self._variables: Variables = _NONE
-        self._shares_names = rules_of(place.dialect).qualified_globals
+        self._shares_names = get_dialect(place.dialect).qualified_globals
         self._later: list[_Deferred] = []
 
     def run(self) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from headwater.base.lines import Span
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.model.statements import Assign, Block, Create, Kind, Output, Statement, Structure
 from headwater.syntax import faults
@@ -17,13 +17,13 @@ from headwater.syntax.lexer import Sort
 from headwater.syntax.rows import repeated_rows
 from headwater.syntax.transfers import read_location, unload
 
-WRITING_VERBS = words("INSERT REPLACE UPDATE DELETE MERGE UPSERT")
+WRITING_VERBS = word_set("INSERT REPLACE UPDATE DELETE MERGE UPSERT")
 
 _MANY_ROWS = 2000
 """The length from which an `INSERT` is worth a search for repeated rows."""
 
-_VERBS = WRITING_VERBS | words("SELECT VALUES CREATE")
-_AFTER_FILE = words("FROM WHERE GROUP ORDER LIMIT UNION")
+_VERBS = WRITING_VERBS | word_set("SELECT VALUES CREATE")
+_AFTER_FILE = word_set("FROM WHERE GROUP ORDER LIMIT UNION")
 _MAY_HOLD_MORE = re.compile(r"(?:into|insert|update|delete|merge|create)\b|@\w+\s*[-+*/%&|^]?=")
 _DUMP_SETTING = re.compile(r"SELECT (?:pg_catalog\.)?(?:setval|set_config)\('[^']*+', [^()]*+\)\s*+(?:;|\Z)")
 _RETURNS_INTO = re.compile(r"\bRETURN(?:ING)?\b", re.IGNORECASE)

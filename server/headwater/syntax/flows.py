@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.model.queries import Condition, Insert, Select, TableRef
 from headwater.model.statements import Block
 from headwater.syntax.cursor import Cursor, UnreadableError
@@ -14,8 +14,8 @@ from headwater.syntax.ddl.heads import Head
 from headwater.syntax.dml import read_write
 from headwater.syntax.draft import Draft
 
-_CLAUSES = words("APPLY COLUMNS IGNORE KEYS SEQUENCE STORED TRACK WHERE")
-_DECIDE_ROWS = words("APPLY KEYS SEQUENCE WHERE")
+_CLAUSES = word_set("APPLY COLUMNS IGNORE KEYS SEQUENCE STORED TRACK WHERE")
+_DECIDE_ROWS = word_set("APPLY KEYS SEQUENCE WHERE")
 
 
 def read_flow(cursor: Cursor, draft: Draft, _head: Head) -> Sequence[Block]:

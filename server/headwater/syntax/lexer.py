@@ -7,7 +7,7 @@ from functools import cache
 
 from msgspec import Struct
 
-from headwater.dialects.lexicon import Lexicon
+from headwater.dialects.record import Dialect
 from headwater.model.names import PLACEHOLDER, UNQUOTED_PLACEHOLDER
 from headwater.syntax import quoting
 
@@ -42,7 +42,7 @@ class Token(Struct, frozen=True, gc=False):
         return self.sort is Sort.WORD or self.sort is Sort.QUOTED
 
 
-def tokens_in(text: str, start: int, end: int, lexicon: Lexicon) -> Iterator[Token]:
+def tokens_in(text: str, start: int, end: int, lexicon: Dialect) -> Iterator[Token]:
     next_match = _token_pattern(lexicon).match
     while (match := next_match(text, start, end)) and (group := match.lastgroup):
         first, start = match.span(group)
@@ -62,7 +62,7 @@ def tokens_in(text: str, start: int, end: int, lexicon: Lexicon) -> Iterator[Tok
                 yield Token(Sort.STRING, "", text[first:closed], first, closed)
 
 
-def string_interior(token: Token, lexicon: Lexicon) -> tuple[int, int, str]:
+def string_interior(token: Token, lexicon: Dialect) -> tuple[int, int, str]:
     """The span inside a string's quotes, and the quote that is escaped there, if one is."""
     text = token.text
     if text[0] == "$":
@@ -76,7 +76,7 @@ def string_interior(token: Token, lexicon: Lexicon) -> tuple[int, int, str]:
     return token.start + prefix + width, token.end - width, quote
 
 
-def string_value(token: Token, lexicon: Lexicon) -> str:
+def string_value(token: Token, lexicon: Dialect) -> str:
     start, end, quote = string_interior(token, lexicon)
     value = token.text[start - token.start : end - token.start]
     if not quote:
@@ -91,7 +91,7 @@ _SORTS = {"quoted": Sort.QUOTED, "string": Sort.STRING, "number": Sort.NUMBER, "
 
 
 @cache
-def _token_pattern(lexicon: Lexicon) -> re.Pattern[str]:
+def _token_pattern(lexicon: Dialect) -> re.Pattern[str]:
     # To a database any character beyond ASCII may be part of a name. `\w` would leave out combining marks.
     letter = rf"(?:[\w{'#' * lexicon.hash_names}]|[^\x00-\x7f\s])"
     return re.compile(

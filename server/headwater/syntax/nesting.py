@@ -3,21 +3,22 @@
 from collections.abc import Iterable
 from itertools import chain, pairwise
 
-from headwater.dialects.lexicon import Lexicon, words
+from headwater.dialects.record import Dialect
+from headwater.dialects.reserved import word_set
 from headwater.syntax.lexer import Sort, Token
 
-TRANSACTION_WORDS = words(
+TRANSACTION_WORDS = word_set(
     "; DEFERRED DISTRIBUTED EXCLUSIVE IMMEDIATE ISOLATION NAME READ TRAN TRANSACTION WORK CONVERSATION DIALOG"
 )
 """What follows a `BEGIN` that opens no block."""
 
-_BEFORE_STATEMENT = words("; : ATOMIC BEGIN DO ELSE LOOP REPEAT ROW THEN")
-_COMPOUND = words("CASE FOR IF LOOP REPEAT WHILE")
-_AROUND_COLUMN = words(". , = ) ( FROM")
+_BEFORE_STATEMENT = word_set("; : ATOMIC BEGIN DO ELSE LOOP REPEAT ROW THEN")
+_COMPOUND = word_set("CASE FOR IF LOOP REPEAT WHILE")
+_AROUND_COLUMN = word_set(". , = ) ( FROM")
 _VALUE_CASE = "a CASE that is a value"
 
 
-def block_end(tokens: Iterable[Token], lexicon: Lexicon) -> int | None:
+def block_end(tokens: Iterable[Token], lexicon: Dialect) -> int | None:
     """The offset of the first semicolon outside all blocks and brackets, if there is one."""
     blocks: list[str] = []
     previous = ";"

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from headwater.dialects.lexicon import Lexicon
+from headwater.dialects.record import Dialect
 
 DOLLAR_TAG = r"(?<![\w$])\$(?:[^\W\d]\w*+)?\$"
 
@@ -37,7 +37,7 @@ def _enclosed(quote: str, *, escapes: bool, one_line: bool) -> str:
     return rf"{re.escape(quote)}(?:[^{barred}]++|{closing}{closing}{escape}|(?!))*+{closing}"
 
 
-def string_pattern(lexicon: Lexicon, *, one_line: bool = False) -> str:
+def string_pattern(lexicon: Dialect, *, one_line: bool = False) -> str:
     """Matches from the opening quote. With `one_line`, only plain strings that are quick to find the end of."""
     plain = "|".join(
         _enclosed(quote, escapes=lexicon.backslash_escapes, one_line=one_line) for quote in lexicon.string_quotes
@@ -55,16 +55,16 @@ def string_pattern(lexicon: Lexicon, *, one_line: bool = False) -> str:
     return plain if one_line else "|".join([plain, *special])
 
 
-def name_pattern(lexicon: Lexicon, *, one_line: bool = False) -> str:
+def name_pattern(lexicon: Dialect, *, one_line: bool = False) -> str:
     return "|".join(_enclosed(quote, escapes=False, one_line=one_line or quote != '"') for quote in lexicon.name_quotes)
 
 
-def line_comment_pattern(lexicon: Lexicon) -> str:
+def line_comment_pattern(lexicon: Dialect) -> str:
     marks = "|".join(lexicon.line_comments).replace("//", "(?<![:/])//")  # Not those of a URL.
     return rf"(?:{marks})[^\n]*+"
 
 
-def opener_pattern(lexicon: Lexicon) -> str:
+def opener_pattern(lexicon: Dialect) -> str:
     """Matches what opens a quote or a block comment."""
     openers = [f"[{re.escape(lexicon.string_quotes + lexicon.name_quotes)}]"]
     openers.append(r"/\*(?!M?!)" if lexicon.versioned_comments else r"/\*")
@@ -73,7 +73,7 @@ def opener_pattern(lexicon: Lexicon) -> str:
     return "|".join(openers)
 
 
-def closing_offset(text: str, opener: str, start: int, end: int, lexicon: Lexicon) -> int | None:
+def closing_offset(text: str, opener: str, start: int, end: int, lexicon: Dialect) -> int | None:
     """The offset after the quote or comment that `opener` opens at `start`, unless it is never closed."""
     if opener == "/*":
         return _comment_end(text, start, end, lexicon)
@@ -84,7 +84,7 @@ def closing_offset(text: str, opener: str, start: int, end: int, lexicon: Lexico
     return match.end() if match else None
 
 
-def _comment_end(text: str, start: int, end: int, lexicon: Lexicon) -> int | None:
+def _comment_end(text: str, start: int, end: int, lexicon: Dialect) -> int | None:
     first = text.find("*/", start + 2, end)
     if first < 0:
         return None
@@ -99,11 +99,11 @@ def _comment_end(text: str, start: int, end: int, lexicon: Lexicon) -> int | Non
 
 
 @cache
-def _quoted(lexicon: Lexicon) -> re.Pattern[str]:
+def _quoted(lexicon: Dialect) -> re.Pattern[str]:
     return re.compile(f"{string_pattern(lexicon)}|{name_pattern(lexicon)}", re.DOTALL)
 
 
-def without_client_marks(text: str, lexicon: Lexicon) -> str:
+def without_client_marks(text: str, lexicon: Dialect) -> str:
     """Blanks psql's commands, an extension's own schema, and the marks around the code in `/*!50001 … */`."""
     text = text.replace(_EXTENSION_SCHEMA, " " * len(_EXTENSION_SCHEMA))
     text = _QUOTED_TAG.sub(r" \1 ", text) if '"{{' in text and '"' in lexicon.name_quotes else text

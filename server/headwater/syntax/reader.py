@@ -1,8 +1,7 @@
 """Reads one piece of a file into the IR."""
 
 from headwater.base.faults import described
-from headwater.dialects.lexicon import lexicon_of
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.model.statements import Chunk, Routine, Statement
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor, UnreadableError
@@ -41,9 +40,11 @@ def unread_chunk(text: str, dialect: str, reason: str) -> Chunk:
 
 
 def _cursor_over(text: str, dialect: str) -> Cursor:
-    lexicon = lexicon_of(dialect)
+    lexicon = get_dialect(dialect)
     text = without_client_marks(plain_spaces(text), lexicon)
     grammar = BATCHES if lexicon.has_batches else BLOCKS
     return Cursor(
-        ParseState(text, dialect, lexicon, rules_of(dialect), grammar, RoutineScope(), StatementCount()), 0, len(text)
+        ParseState(text, dialect, lexicon, get_dialect(dialect), grammar, RoutineScope(), StatementCount()),
+        0,
+        len(text),
     )

@@ -14,7 +14,9 @@ from msgspec import Struct, structs
 from headwater.base.lines import Span
 from headwater.base.source_map import SourceMap
 from headwater.dialects.keywords import KEYWORDS
-from headwater.dialects.lexicon import Lexicon, lexicon_of, words
+from headwater.dialects.record import Dialect
+from headwater.dialects.reserved import word_set
+from headwater.dialects.table import get_dialect
 from headwater.model.files import PlacedChunk
 from headwater.model.names import Name
 from headwater.model.queries import ColumnSpec, FileSource, Item
@@ -32,10 +34,10 @@ _CALLED = re.compile(r"(?:\.\w++|(?!))*+\s*+\(|\{\{")
 _SET = re.compile(r" *+:?=(?!=)|:(?!\S)")
 _QUOTED_TWICE = re.compile(r"(?:''|\\')(.*?)(?:''|\\')", re.DOTALL)
 _QUERY = re.compile(r"(?:SELECT|WITH|INSERT|UPDATE|DELETE|MERGE)\b|\w+(?:\s+\w+){0,4}\s+(?:TABLE|VIEW)\b", re.I)
-_BEFORE_BODY = words("as do immediate")
-_BEFORE_NAME = words("collate constraint exec index")
+_BEFORE_BODY = word_set("as do immediate")
+_BEFORE_NAME = word_set("collate constraint exec index")
 """The IR has no use for these names."""
-_AFTER_ROWS = words("from select set where")
+_AFTER_ROWS = word_set("from select set where")
 _NAMING_CALL = re.compile(r"\b(?:ref|source|var|env_var)\( *\Z|\b(?:ref|source)\([^(),]*, *\Z")
 _OPENER = re.compile(r"""\$\w*\$|'''(?!')|\"\"\"(?!")|.""", re.DOTALL)
 _LOOK_BACK = 200
@@ -47,7 +49,7 @@ class Redactor:
     def __init__(
         self, sql: str, dialect: str, chunks: Iterable[PlacedChunk], source_map: SourceMap | None = None
     ) -> None:
-        self._lexicon = lexicon_of(dialect)
+        self._lexicon = get_dialect(dialect)
         self._names: set[str] = set()
         spans = [span for placed in chunks for span in self._read(sql, placed)]
         self.name_spans = sorted([source_map.to_source(*span) for span in spans] if source_map else spans)
@@ -170,7 +172,7 @@ _IN_TAG = re.compile(rf"""(?P<quoted>{_JINJA_STRING})|['"](?P<rest>.*)|{_VALUES}
 
 
 @cache
-def _pattern(lexicon: Lexicon) -> re.Pattern[str]:
+def _pattern(lexicon: Dialect) -> re.Pattern[str]:
     quotes = re.escape(lexicon.string_quotes + lexicon.name_quotes)
     dollars = rf"|(?P<dollar>{quoting.DOLLAR_TAG}).*?(?P=dollar)" * lexicon.dollar_quotes
     comment = r"(?:(?!\*/|/\*).|/\*.*?\*/|(?!))*+" if lexicon.nested_comments else r"(?:(?!\*/).|(?!))*+"

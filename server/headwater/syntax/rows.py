@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from headwater.base.lines import Span
-from headwater.dialects.lexicon import Lexicon
+from headwater.dialects.record import Dialect
 from headwater.syntax import quoting
 
 ROWS_HEAD = re.compile(r"INSERT\s[^;'()]{1,300}?(?:\([^;'()]{1,8000}+\)\s*+)?\bVALUES\b", re.IGNORECASE)
@@ -14,7 +14,7 @@ _DEEPEST_BRACKET = 4
 
 
 class _RowPatterns:
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: Dialect) -> None:
         string = quoting.string_pattern(lexicon, one_line=True)
         plain = rf"""[^'"`\[()$;/#-]++|{string}|\[\w++\]|-(?!-)|/(?!\*)"""
         row = "(?!)"
@@ -29,13 +29,13 @@ class _RowPatterns:
 _patterns = cache(_RowPatterns)
 
 
-def rows_end(text: str, start: int, end: int, lexicon: Lexicon) -> int:
+def rows_end(text: str, start: int, end: int, lexicon: Dialect) -> int:
     """The end of the rows at `start` that hold no subquery, comment or unusual quote."""
     rows = _patterns(lexicon).rows.match(text, start, end)
     return rows.end() if rows else start
 
 
-def repeated_rows(text: str, start: int, end: int, lexicon: Lexicon) -> list[Span]:
+def repeated_rows(text: str, start: int, end: int, lexicon: Dialect) -> list[Span]:
     """The rows of the `INSERT` at `start` that differ from an earlier one only in literals, with their commas."""
     patterns = _patterns(lexicon)
     head = ROWS_HEAD.match(text, start, end)

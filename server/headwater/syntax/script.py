@@ -6,8 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from headwater.dialects.lexicon import Lexicon
-from headwater.dialects.rules import Rules
+from headwater.dialects.record import Dialect
 from headwater.model.names import Name, TableName
 from headwater.model.statements import Block, Kind
 from headwater.syntax.lexer import Token
@@ -64,8 +63,8 @@ class BlockReaders(NamedTuple):
 class ParseState:
     text: str
     dialect: str
-    lexicon: Lexicon
-    rules: Rules
+    lexicon: Dialect
+    rules: Dialect
     grammar: BlockReaders
     scope: RoutineScope
     tally: StatementCount

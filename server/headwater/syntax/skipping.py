@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from headwater.dialects.lexicon import Lexicon
+from headwater.dialects.record import Dialect
 from headwater.syntax import quoting
 
 _MAX_FAILED_SEARCHES = 32
@@ -34,7 +34,7 @@ class Stop(Enum):
 
 
 class Skipper:
-    def __init__(self, sql: str, lexicon: Lexicon) -> None:
+    def __init__(self, sql: str, lexicon: Dialect) -> None:
         self._sql = sql
         self._lexicon = lexicon
         self._failed_searches = 0
@@ -88,7 +88,7 @@ class Skipper:
 
 
 class _Patterns:
-    def __init__(self, lexicon: Lexicon, terminator: str) -> None:
+    def __init__(self, lexicon: Dialect, terminator: str) -> None:
         ending = re.escape(terminator)
         comment = quoting.line_comment_pattern(lexicon)
         if lexicon.backslash_commands:

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from headwater.base.lines import Span
-from headwater.dialects.lexicon import Lexicon, lexicon_of
+from headwater.dialects.record import Dialect
+from headwater.dialects.table import get_dialect
 from headwater.syntax.lexer import tokens_in
 from headwater.syntax.nesting import block_end
 from headwater.syntax.quoting import plain_spaces
@@ -51,11 +52,11 @@ _STARTS_BATCH = re.compile(r"\n\w+\s++(?:OR|VIEW|PROC|FUNCTION|TRIGGER)", re.IGN
 
 def split(sql: str, dialect: str) -> list[Span]:
     """The spans of the pieces, without the spaces and terminators around them or the comments before them."""
-    return list(_Scanner(plain_spaces(sql), lexicon_of(dialect)).pieces())
+    return list(_Scanner(plain_spaces(sql), get_dialect(dialect)).pieces())
 
 
 @cache
-def client_command(lexicon: Lexicon) -> re.Pattern[str]:
+def client_command(lexicon: Dialect) -> re.Pattern[str]:
     """Matches what only the client reads, where a statement could start."""
     separator = lexicon.separator_line and rf"(?:{lexicon.separator_line})(?=\n|\Z)"
     starts = filter(None, [r"\\(?!copy\b)|\#|//", lexicon.client_line, separator])
@@ -63,7 +64,7 @@ def client_command(lexicon: Lexicon) -> re.Pattern[str]:
 
 
 @cache
-def _head_pattern(lexicon: Lexicon) -> re.Pattern[str]:
+def _head_pattern(lexicon: Dialect) -> re.Pattern[str]:
     """Tells by its first words how to find the end of a piece."""
     blocks = r"BEGIN(?!\s++TRAN)|IF|WHILE|LOOP|REPEAT|FOR|CASE" + ("|DECLARE" if lexicon.declare_sections else "")
     block = rf"<<|(?:\w++\s*+:\s*+)?(?:{blocks})\b" if lexicon.top_level_blocks else "(?!)"
@@ -82,7 +83,7 @@ def _needs_batch(statement: str) -> bool:
 
 
 class _Scanner:
-    def __init__(self, sql: str, lexicon: Lexicon) -> None:
+    def __init__(self, sql: str, lexicon: Dialect) -> None:
         self._sql = sql
         self._lexicon = lexicon
         self._skipper = Skipper(sql, lexicon)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from headwater.base.suggest import closest
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName, is_placeholder
 from headwater.model.statements import Block, Create, Effect, Output, Statement
 from headwater.syntax import dml, faults, flows, transfers
@@ -20,7 +20,7 @@ from headwater.syntax.lexer import Sort
 
 Reader = Callable[[Cursor, Draft], Sequence[Block]]
 
-_HOUSEKEEPING = words(
+_HOUSEKEEPING = word_set(
     "ABORT ADD ADMINISTER ANALYSE ANALYZE ASSOCIATE ATTACH AUDIT BACKUP BEGIN BINLOG BREAK BT CALL CANCEL CHANGE CHECK "
     "CHECKPOINT CHECKSUM CLEAR CLOSE CLUSTER COLLECT COMMIT COMPUTE CONNECT CONTINUE CONVERSATION CONVERT DATABASE "
     "DBCC DEALLOCATE DEFINE DESC DESCRIBE DETACH DISABLE DISASSOCIATE DISCARD DISCONNECT DO ENABLE END ET EXEC EXECUTE "
@@ -31,7 +31,7 @@ _HOUSEKEEPING = words(
     "UNCACHE UNDROP UNINSTALL UNLISTEN UNLOCK UNSET VACUUM WAITFOR XA"
 )
 _MISTAKEN_VERBS = ("SELECT", "INSERT", "UPDATE", "DELETE", "CREATE", "ALTER", "MERGE", "DROP", "WITH")
-_NOT_ROWS = words("EXTENSIONS STATISTICS")
+_NOT_ROWS = word_set("EXTENSIONS STATISTICS")
 _HOLDS_QUERY = re.compile(r"\bAS[\s(]+(?:SELECT|WITH)\b", re.IGNORECASE)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.model.files import DbtNode, PlacedChunk, SourceFile
 from headwater.model.names import Key, Name, TableName
 from headwater.model.problems import Code, Problem, Severity
@@ -155,7 +155,7 @@ def _as_snapshot(placed: PlacedChunk, file: SourceFile, snapshots: tuple[tuple[s
     name = next((name for name, start in reversed(snapshots[1:]) if start <= place), None)
     if name is None:
         return placed
-    effect = Create(TableName((Name(name, rules_of(file.dialect).key(name), 0, 0),)), Kind.SNAPSHOT)
+    effect = Create(TableName((Name(name, get_dialect(file.dialect).key(name), 0, 0),)), Kind.SNAPSHOT)
     blocks = (replace(each, effect=effect, is_partial=True) for each in statements_in(placed.chunk.blocks))
     return _changed(placed, tuple(blocks))
 
@@ -169,7 +169,7 @@ def _with_query(chunks: list[PlacedChunk]) -> list[PlacedChunk]:
 
 def _with_mentions(chunks: list[PlacedChunk], file: SourceFile, rendered: Rendered) -> list[PlacedChunk]:
     """A word that was given to an unknown macro counts as a use of any input's column of that name."""
-    start, rules = rendered.mentions[0].start, rules_of(file.dialect)
+    start, rules = rendered.mentions[0].start, get_dialect(file.dialect)
     if chunks and chunks[-1].end > start:
         chunks = [*chunks[:-1], replace(chunks[-1], end=max(start, chunks[-1].start))]
     inputs = {

@@ -24,7 +24,7 @@ _T = TypeVar("_T")
 # The worker imports from where its parent does, and leaves Ctrl+C to it.
 _LAUNCH = (
     "import sys; sys.path[:] = sys.argv[1:]; import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
-    "from headwater.project.worker import main; main()"
+    "from headwater.workers.process import main; main()"
 )
 _IDLE_SECONDS = 1.0
 # A worker takes a third of a second to start, so one more is worth it only for a backlog or behind a long call.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from headwater.dialects.rules import DIALECTS
+from headwater.dialects.table import DIALECTS
 from headwater.model.problems import Code
 from headwater.syntax.queries import Lowering, Unparsable
 from headwater.syntax.queries.brackets import MAX_DEPTH

@@ -9,7 +9,8 @@ from headwater.binder.columns import Value
 from headwater.binder.scopes import Scope
 from headwater.binder.tables import Table
 from headwater.binder.trace import Trace, Use
-from headwater.dialects.rules import Aliases, Rules
+from headwater.dialects.record import Dialect
+from headwater.dialects.rules import Aliases
 from headwater.ide.completion.items import Candidate, CandidateKind
 from headwater.index.index import Index
 from headwater.lineage.column_info import value_facts
@@ -21,7 +22,7 @@ _SEES_OUTPUTS = frozenset({"ORDER BY", "DISTINCT ON"})
 _MAX_SOURCES_NAMED = 3
 
 
-def column_candidates(index: Index, rules: Rules, trace: Trace, uses: Sequence[Use], typed: str) -> list[Candidate]:
+def column_candidates(index: Index, rules: Dialect, trace: Trace, uses: Sequence[Use], typed: str) -> list[Candidate]:
     """`uses` are those of the marker: one, or in `USING` one for each side."""
     use, offers = uses[0], _Candidates(index, rules, typed)
     if use.qualifier:
@@ -40,7 +41,7 @@ def column_candidates(index: Index, rules: Rules, trace: Trace, uses: Sequence[U
     return list(nearest.values())
 
 
-def _aliases(use: Use, trace: Trace, rules: Rules) -> list[Value]:
+def _aliases(use: Use, trace: Trace, rules: Dialect) -> list[Value]:
     """The columns of the select list that the clause may name."""
     scope = use.scope
     is_grouping = use.clause == "GROUP BY" and rules.group_aliases is not Aliases.HIDDEN
@@ -52,7 +53,7 @@ def _aliases(use: Use, trace: Trace, rules: Rules) -> list[Value]:
 
 
 class _Candidates:
-    def __init__(self, index: Index, rules: Rules, typed: str) -> None:
+    def __init__(self, index: Index, rules: Dialect, typed: str) -> None:
         self._graph = graph_of(index)
         self._rules = rules
         self._typed = typed.lower()

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from headwater.base.lines import Span
 from headwater.binder.trace import Trace
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.ide.completion.columns import column_candidates
 from headwater.ide.completion.items import Completions
 from headwater.ide.completion.relations import relation_candidates
@@ -59,7 +59,7 @@ class Probe(Struct, frozen=True):
 
 
 def probe_at(file: SourceFile, offset: int) -> Probe:
-    opening, closing = map(re.escape, rules_of(file.dialect).quotes)
+    opening, closing = map(re.escape, get_dialect(file.dialect).quotes)
     before = re.search(rf"((?<!\w)[{opening}\"])?([\w#]*)\Z", file.text[max(offset - _LONGEST_WORD, 0) : offset])
     assert before is not None, "the pattern matches the empty text"
     after = re.compile(rf"\w*[{closing}\"]?" if before[1] else r"\w*").match(file.text, offset)
@@ -93,7 +93,7 @@ def _complete(index: Index, probe: Probe, statement: Statement, trace: Trace, at
     uses = [use for use in trace.uses if use.start == at]
     if not uses:
         return None
-    return Completions(probe.word, column_candidates(index, rules_of(probe.file.dialect), trace, uses, probe.typed))
+    return Completions(probe.word, column_candidates(index, get_dialect(probe.file.dialect), trace, uses, probe.typed))
 
 
 def _context_for(index: Index, script: Script, statement: Statement, offset: int) -> Context:

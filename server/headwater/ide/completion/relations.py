@@ -9,7 +9,8 @@ from itertools import islice
 from operator import attrgetter
 
 from headwater.binder.trace import Trace
-from headwater.dialects.rules import Rules, rules_of
+from headwater.dialects.record import Dialect
+from headwater.dialects.table import get_dialect
 from headwater.ide.completion.items import Candidate, CandidateKind, Completions
 from headwater.index.definitions import DBT_KINDS, ROUTINE_KINDS, Definition
 from headwater.index.index import Index
@@ -28,7 +29,7 @@ def relation_candidates(
     index: Index, file: SourceFile, trace: Trace, name: TableName, typed: str
 ) -> tuple[list[Candidate], bool]:
     """`name` ends in the marker. Also tells whether those are all that match what is typed."""
-    rules, qualifier, letters = rules_of(file.dialect), name.key[:-1], typed.lower()
+    rules, qualifier, letters = get_dialect(file.dialect), name.key[:-1], typed.lower()
     matches = _matching(index, letters)
     best = _first(each for each in matches if _is_below(each.key, qualifier) and (qualifier or _is_visible(each, file)))
     found = [] if qualifier else list(_ctes(trace, name, rules))
@@ -82,21 +83,21 @@ def _is_visible(definition: Definition, file: SourceFile) -> bool:
     return definition.place.path == file.path or not definition.is_private
 
 
-def _relation(definition: Definition, rules: Rules, file: SourceFile, *, is_qualified: bool) -> Candidate:
+def _relation(definition: Definition, rules: Dialect, file: SourceFile, *, is_qualified: bool) -> Candidate:
     name = definition.name.rpartition(".")[2] if is_qualified else definition.name
     is_ref = file.dbt_node is not None and definition.kind in DBT_KINDS
     text = f"{{{{ ref('{name}') }}}}" if is_ref else _spelt(name, definition.key, rules)
     return Candidate(name, CandidateKind.RELATION, text, definition.kind.value.replace("_", " "))
 
 
-def _spelt(name: str, key: Key, rules: Rules) -> str:
+def _spelt(name: str, key: Key, rules: Dialect) -> str:
     parts = name.split(".")
     keys = [None] * len(parts) + list(key)
     pairs = zip(parts, keys[-len(parts) :], strict=True)
     return ".".join(part if part.startswith(("#", "@")) else rules.spell(part, own) for part, own in pairs)
 
 
-def _ctes(trace: Trace, name: TableName, rules: Rules) -> Iterator[Candidate]:
+def _ctes(trace: Trace, name: TableName, rules: Dialect) -> Iterator[Candidate]:
     """Those around the marker whose queries end before it: the binder notes a CTE's name after its query."""
     at = next((place for place, use in enumerate(trace.tables) if use.end == name.last.end), 0)
     finished = {use.start for use in trace.tables[:at]}
@@ -107,7 +108,7 @@ def _ctes(trace: Trace, name: TableName, rules: Rules) -> Iterator[Candidate]:
                 yield Candidate(own.text, CandidateKind.CTE, rules.spell(own.text, own.key), "CTE")
 
 
-def _undefined(index: Index, qualifier: Key, letters: str, rules: Rules) -> Iterator[Candidate]:
+def _undefined(index: Index, qualifier: Key, letters: str, rules: Dialect) -> Iterator[Candidate]:
     """The tables that no file defines. The half-typed word is one of them, and is left out."""
     names = [each.removeprefix(EXTERNAL_PREFIX) for each in index.used_relations() if each.startswith(EXTERNAL_PREFIX)]
     for name in nsmallest(_MAX_RELATIONS, (name for name in names if letters in name.lower())):

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator
 
-from headwater.dialects.lexicon import lexicon_of
+from headwater.dialects.table import get_dialect
 from headwater.syntax.lexer import Sort, Token, tokens_in
 
 _CLAUSE_STARTS = frozenset({"SELECT", "WHERE", "ON", "HAVING", "QUALIFY", "BY", "SET"})
@@ -14,7 +14,7 @@ _BEFORE_NAMES = _CLAUSE_STARTS | frozenset(
 
 def simpler_texts(text: str, at: int, dialect: str) -> Iterator[str]:
     """The name at `at` alone in its clause: first with the rest of the text, and then with only its `FROM`."""
-    tokens = list(tokens_in(text, 0, len(text), lexicon_of(dialect)))
+    tokens = list(tokens_in(text, 0, len(text), get_dialect(dialect)))
     own = next((place for place, token in enumerate(tokens) if token.start == at and token.sort is Sort.WORD), None)
     if own is None:
         return

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from headwater.base.paths import is_yaml
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.index import Index
 from headwater.lineage.graph import ROWS, Node
@@ -27,6 +27,6 @@ def places_in_yaml(index: Index, nodes: Sequence[Node], name: str) -> Iterator[L
     patterns, group = (_REFS, "model") if nodes[0].column == ROWS else (_RELATIONSHIPS, "field")
     for file in filter(None, map(index.file, filter(is_yaml, index.paths))):
         for match in (match for pattern in patterns for match in pattern.finditer(file.text)):
-            meant = index.definitions_named((REF_SCHEMA, rules_of(file.dialect).key(match["model"])), file.path)
+            meant = index.definitions_named((REF_SCHEMA, get_dialect(file.dialect).key(match["model"])), file.path)
             if match[group].lower() == name.lower() and any(each.id in models for each in meant):
                 yield Location(file.path, *match.span(group))

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 
 from headwater.base.source_map import Origin
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.ide.rename.leftovers import Leftover, leftovers, warning_of
 from headwater.ide.rename.refusal import RefusedError, where
 from headwater.ide.rename.sites import RenameSite, RenameSubject
@@ -80,7 +80,7 @@ def _read_name(typed: str) -> NewName:
 def _edit(index: Index, site: RenameSite, old: str, name: NewName) -> Edit:
     location = site.location
     file = _file(index, location.path)
-    rules, written = rules_of(file.dialect), file.text[location.start : location.end]
+    rules, written = get_dialect(file.dialect), file.text[location.start : location.end]
     sign = "" if name.text.startswith(("#", "@")) else old[: len(old) - len(old.lstrip("#@"))]
     text = sign + name.text
     if site.origin is Origin.ARGUMENT and not re.fullmatch(r"\w+", text):
@@ -98,7 +98,7 @@ def _edit(index: Index, site: RenameSite, old: str, name: NewName) -> Edit:
 
 def _check_name_is_free(index: Index, relation: str, name: NewName) -> None:
     own = index.registry.definitions[relation]
-    key = (*own.key[:-1], rules_of(own.place.dialect).key(name.text, name.is_quoted))
+    key = (*own.key[:-1], get_dialect(own.place.dialect).key(name.text, name.is_quoted))
     for other in index.registry.named(key[-1]):
         if other.id != relation and without_default_schema(other.key, other.place) == without_default_schema(
             key, own.place

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from headwater.dialects.reserved import words
-from headwater.dialects.rules import rules_of
+from headwater.dialects.reserved import word_set
+from headwater.dialects.table import get_dialect
 from headwater.impact.diff.changes import Change, Difference
 from headwater.impact.diff.pairing import ChunkVersion, Pairing
 from headwater.impact.statements import is_private
@@ -26,7 +26,7 @@ from headwater.syntax.routines.boundaries import VERBS
 _TEST_STARTS = frozenset({"CASE", "ELSEIF", "ELSIF", "IF", "UNTIL", "WHEN", "WHILE"})
 _TEST_ENDS = (VERBS - {"UPDATE"}) | {";", "DO", "LOOP", "THEN"}
 """`IF UPDATE(x)` is a test in a trigger."""
-_BEFORE_TABLES = words("exists if only table")
+_BEFORE_TABLES = word_set("exists if only table")
 
 
 class _Test(Struct, frozen=True):
@@ -153,7 +153,7 @@ def _truncated(graph: LineageGraph, piece: ChunkVersion) -> Iterator[tuple[str, 
     place = graph.index.context(piece.steps[0]).place if piece.steps else bare.place
     lookup = Lookup(graph.index.registry, Context(Place(file.path, "", file.dialect, place.search_path), {}, {}, {}))
     for parts in _truncated_names(tokens_of_code(piece.script, placed.start, placed.end)):
-        key = tuple(rules_of(file.dialect).key(each.text.strip('"`[]'), not each.word) for each in parts)
+        key = tuple(get_dialect(file.dialect).key(each.text.strip('"`[]'), not each.word) for each in parts)
         key = tuple(".".join(key).split("."))  # BigQuery quotes a whole name at once.
         match = lookup.table(key, ".".join(key), is_written=True)
         location = _located(piece, parts[0].start - placed.start, parts[-1].end - placed.start)

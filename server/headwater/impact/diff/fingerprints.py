@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from headwater.base.lines import Span
 from headwater.binder.columns import Value
 from headwater.binder.trace import Use, UseKind
-from headwater.dialects.lexicon import lexicon_of
+from headwater.dialects.table import get_dialect
 from headwater.impact.generators import generating_items
 from headwater.index.components import components
 from headwater.index.index import Index
@@ -33,7 +33,7 @@ class Fingerprints:
         self.trace = trace = index.trace(step)
         self._label = label
         self._statement = statement = step.statement
-        sql, lexicon = index.sql(step, (0, statement.end)), lexicon_of(index.context(step).place.dialect)
+        sql, lexicon = index.sql(step, (0, statement.end)), get_dialect(index.context(step).place.dialect)
         self._sql = sql
         self._tokens = [each for each in tokens_in(sql, statement.start, len(sql), lexicon) if each.word not in _NOISE]
         self._starts = [token.start for token in self._tokens]

@@ -13,7 +13,7 @@ from msgspec import Struct, structs
 
 from headwater.binder.columns import NOTHING
 from headwater.binder.trace import Use, UseKind
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.impact.breakage import Break, Trial
 from headwater.impact.diff.changes import Change, Difference
 from headwater.impact.diff.pairing import Pairing
@@ -110,7 +110,7 @@ class Loss:
             return _OVER if (is_remover or self._goes_with_table(step)) and self._is_past(step) else _BREAKS
         if not self._is_past(step):
             return _BREAKS
-        rules = rules_of(context.place.dialect)
+        rules = get_dialect(context.place.dialect)
         if context.created and context.created.kind in VIEW_KINDS:
             follows = self.removal and self._is_rename and (rules.drops_take_views or rules.views_follow_tables)
             return _OVER if follows else _BREAKS

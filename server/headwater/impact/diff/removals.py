@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct, structs
 
 from headwater.base.lines import Span
-from headwater.dialects.rules import are_unrelated, rules_of
+from headwater.dialects.table import are_unrelated, get_dialect
 from headwater.impact.diff.pairing import Pairing, lasts
 from headwater.impact.statements import runs_earlier
 from headwater.index import layout, matching
@@ -225,7 +225,7 @@ def _leaves_search_path(step: Step, place: Place) -> bool:
     if not isinstance(effect, Rename) or len(effect.name.parts) > 1 or effect.name.last.key != effect.new_name.last.key:
         return False
     schema = effect.new_name.key[-2:-1]
-    return schema not in ((), (rules_of(place.dialect).default_schema,), *(each[-1:] for each in place.search_path))
+    return schema not in ((), (get_dialect(place.dialect).default_schema,), *(each[-1:] for each in place.search_path))
 
 
 def _removals(graph: LineageGraph, steps: Iterable[Step]) -> Iterator[Removal]:

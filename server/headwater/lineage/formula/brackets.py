@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from enum import IntEnum
 
-from headwater.dialects.lexicon import Lexicon
+from headwater.dialects.record import Dialect
 from headwater.syntax.lexer import Token, tokens_in
 
 
@@ -40,7 +40,7 @@ _ASSOCIATIVE = frozenset({"OR", "AND", "+", "||", "*"})
 _OPENERS, _CLOSERS = frozenset({"(", "[", "{", "CASE"}), frozenset({")", "]", "}", "END"})
 
 
-def words_of(text: str, lexicon: Lexicon) -> list[Token]:
+def words_of(text: str, lexicon: Dialect) -> list[Token]:
     return list(tokens_in(text, 0, len(text), lexicon))
 
 

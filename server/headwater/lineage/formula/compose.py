@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from headwater.base.lines import Span
 from headwater.binder.columns import Value
 from headwater.binder.trace import Filter, Trace
-from headwater.dialects.lexicon import lexicon_of
+from headwater.dialects.table import get_dialect
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import flattened, one_line
@@ -98,7 +98,7 @@ class Composer:
         self._graph = graph
         self._index = graph.index
         file = graph.index.file(step.path)
-        self._lexicon = lexicon_of(file.dialect if file else "")
+        self._lexicon = get_dialect(file.dialect if file else "")
         self._statements = {step: _TraceIndex(step, trace_of(graph.index, step))}
         self._nodes: dict[Node, Formula] = {}
         self._values: dict[Value, Formula | None] = {}

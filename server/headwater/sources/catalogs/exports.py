@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from headwater.base.errors import InputError
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.sources.catalogs.snapshot import SnapshotColumn, SnapshotTable, catalog_name
 from headwater.sources.tabular.opening import open_table
 from headwater.sources.tabular.table import Expected, Faults, text_of
@@ -142,7 +142,7 @@ def _claims(columns: dict[str, tuple[int, SnapshotColumn]]) -> set[str | int]:
 
 
 def _tables(found: _Found, dialect: str | None) -> list[SnapshotTable]:
-    rules = rules_of(dialect or "")
+    rules = get_dialect(dialect or "")
     # One catalog says nothing, and may have another name where the SQL runs.
     first_part = 0 if len({catalog.lower() for catalog, _, _ in found}) > 1 else 1
     tables = []

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from headwater.base.lines import Span
 from headwater.diagnostics.collect import Diagnostic
-from headwater.dialects.lexicon import lexicon_of, words
-from headwater.dialects.rules import rules_of
+from headwater.dialects.reserved import word_set
+from headwater.dialects.table import get_dialect
 from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.model.names import TableName
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 # With its options in brackets, EXPLAIN takes no more from the text that follows.
 _EXPLAIN = "EXPLAIN (ANALYZE false, COSTS false) "
-_VERBS = words("SELECT WITH VALUES TABLE INSERT UPDATE DELETE MERGE (")
+_VERBS = word_set("SELECT WITH VALUES TABLE INSERT UPDATE DELETE MERGE (")
 _VIEW_ENDINGS = [
     ending.split()
     for ending in (
@@ -117,7 +117,7 @@ def _query_span(index: Index, step: Step) -> Span | None:
 
 def _tokens(index: Index, step: Step) -> Iterator[Token]:
     start, end = step.statement.start, step.statement.end
-    return tokens_in(index.sql(step, (0, end)), start, end, lexicon_of(DIALECT))
+    return tokens_in(index.sql(step, (0, end)), start, end, get_dialect(DIALECT))
 
 
 def _after_as(tokens: list[Token]) -> list[Token]:
@@ -134,7 +134,7 @@ def _after_as(tokens: list[Token]) -> list[Token]:
 def _plan(connection: Connection[Any], index: Index, step: Step, span: Span) -> _Refusal | None:
     import psycopg
 
-    rules = rules_of(DIALECT)
+    rules = get_dialect(DIALECT)
     path = ", ".join(rules.spell(entry[-1], entry[-1]) for entry in index.context(step).place.search_path)
     try:
         if path:

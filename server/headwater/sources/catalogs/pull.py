@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from headwater.base.errors import unknown
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.sources.catalogs.connection import connected
 from headwater.sources.catalogs.snapshot import SnapshotColumn, SnapshotTable, catalog_name
 
@@ -30,7 +30,7 @@ _QUERIES = "SELECT oid, relkind, pg_get_viewdef(oid, true) FROM pg_class WHERE r
 
 def pull(dsn: str, schemas: Collection[str] = (), *, with_views: bool = False) -> list[SnapshotTable]:
     """With no schemas, all but the system's. Without `with_views`, a view is given as a table."""
-    rules = rules_of(DIALECT)
+    rules = get_dialect(DIALECT)
     tables: dict[int, SnapshotTable] = {}
     with connected(dsn, _TIMEOUT_SECONDS) as connection:
         connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from headwater.base.errors import InputError
-from headwater.dialects.lexicon import lexicon_of, words
-from headwater.dialects.rules import Fold, Rules, rules_of
+from headwater.dialects.record import Dialect
+from headwater.dialects.reserved import word_set
+from headwater.dialects.rules import Fold
+from headwater.dialects.table import get_dialect
 from headwater.model.problems import Code, Problem, Severity
 
 FORMAT_VERSION = 1
@@ -17,7 +19,7 @@ Schema = Mapping[str, Iterable[str] | Mapping[str, str]]
 _MARK = re.compile(r"\s*--\s*headwater schema snapshot, format (\d{1,9})", re.IGNORECASE)
 _NAME_PART = re.compile(r'"(?:[^"]|"")+"|`[^`]+`|\[[^\]]+\]|[^.]+')
 _SAFE_TYPE = re.compile(r"""(?:[\w .,:=()<>\[\]]|"[^"\\\r\n]*+"|`[^`\r\n]*+`|'[^'\\\r\n]*+'|(?!))++""")
-_NOT_COLUMNS = words("clustered exclude fulltext if index key period projection shard sort spatial watermark")
+_NOT_COLUMNS = word_set("clustered exclude fulltext if index key period projection shard sort spatial watermark")
 """Unquoted, these may start something else in a table's definition."""
 
 
@@ -55,7 +57,7 @@ def snapshot_problems(text: str) -> tuple[Problem, ...]:
 
 def schema_text(schema: Schema, dialect: str | None = None) -> str:
     """The snapshot of some tables. A name means what it would in SQL: put it in quotes to keep its case."""
-    rules = rules_of(dialect or "")
+    rules = get_dialect(dialect or "")
     tables = []
     for name, columns in schema.items():
         if isinstance(columns, str | bytes) or not isinstance(columns, Iterable):
@@ -71,7 +73,7 @@ def schema_text(schema: Schema, dialect: str | None = None) -> str:
     return snapshot_text(tables, dialect)
 
 
-def catalog_name(name: str, rules: Rules) -> str:
+def catalog_name(name: str, rules: Dialect) -> str:
     """A name from a catalog, as SQL. If the dialect is not known, one that has a single case is taken to be folded."""
     is_folded = rules.fold is Fold.INSENSITIVE and name in (name.lower(), name.upper())
     key = name.lower() if is_folded else name if rules.fold is Fold.INSENSITIVE else rules.key(name, is_quoted=True)
@@ -87,7 +89,7 @@ def snapshot_text(tables: Iterable[SnapshotTable], dialect: str | None) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _typed_name(name: str, rules: Rules) -> str:
+def _typed_name(name: str, rules: Dialect) -> str:
     if len(name) > 2 and name[0] + name[-1] in ('""', "``", "[]"):
         inner = name[1:-1].replace(name[-1] * 2, name[-1])
         return rules.spell(inner, rules.key(inner, is_quoted=True))
@@ -135,7 +137,7 @@ def _comments(table: SnapshotTable, dialect: str) -> Iterator[str]:
 def _string(text: str, dialect: str) -> str:
     """On one line, and with no braces that a template would take for its own."""
     text = re.sub(r"(?<=\{)(?=[{%#])", " ", " ".join(text.split()))
-    if lexicon_of(dialect).backslash_escapes:
+    if get_dialect(dialect).backslash_escapes:
         return "'{}'".format(text.replace("\\", "\\\\").replace("'", "\\'"))
     # With no dialect, a backslash before a quote could be read either way.
     text = text if dialect else re.sub(r"\\(?='|$)", r"\\ ", text)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.model.names import REF_SCHEMA, Name, TableName
 from headwater.model.queries import ColumnSpec
 from headwater.model.statements import ColumnComment, ColumnUse, Create, Kind, Statement, Structure, pack
@@ -23,7 +23,7 @@ class Definitions:
     def __init__(self, member: Member, project: Project) -> None:
         self._member = member
         self._project = project
-        self._rules = rules_of(project.facts.dialect.name)
+        self._rules = get_dialect(project.facts.dialect.name)
 
     def statements(self) -> tuple[Statement, ...]:
         member = self._member

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from headwater.base import paths
-from headwater.dialects.rules import DIALECTS
+from headwater.dialects.table import DIALECTS
 from headwater.model.names import REF_SCHEMA
 from headwater.model.urls import as_name
 from headwater.sources.dbt import dialects

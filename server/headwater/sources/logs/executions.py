@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.sources.tabular.table import Expected, TableReader, plain_name, text_of
 
 Execution = tuple[int, str, Any, Any, Any, Any, int, Any, Any]
@@ -58,19 +58,19 @@ _CSVLOG = (
 _OLDEST_CSVLOG = 23
 """Its number of fields before PostgreSQL 13."""
 _DIALECT_MARKS = (
-    ("postgres", words("errorseverity"), words("message")),
-    ("postgres", words("query"), words("calls dbid toplevel")),
-    ("snowflake", words("querytext"), words("executionstatus queryparameterizedhash querytag warehousename")),
-    ("databricks", words("statementtext"), words("executedby executionstatus statementid")),
-    ("bigquery", words("query"), words("creationtime errorresult errorresultreason projectid useremail")),
+    ("postgres", word_set("errorseverity"), word_set("message")),
+    ("postgres", word_set("query"), word_set("calls dbid toplevel")),
+    ("snowflake", word_set("querytext"), word_set("executionstatus queryparameterizedhash querytag warehousename")),
+    ("databricks", word_set("statementtext"), word_set("executedby executionstatus statementid")),
+    ("bigquery", word_set("query"), word_set("creationtime errorresult errorresultreason projectid useremail")),
 )
 """Each dialect, with a column that its export has, and others of which it has one."""
 
-_SUCCEEDED = words("complete completed done finished ok succeeded success successful") | {""}
+_SUCCEEDED = word_set("complete completed done finished ok succeeded success successful") | {""}
 _NOT_SUCCEEDED = ("abort", "block", "cancel", "error", "fail", "incident", "pending", "queue", "resuming", "running")
 _LOGGED = re.compile(r"(duration: [\d.]+ ms\s+)?(?:statement|execute (?!fetch from ).*?): ")
 _PLAIN_JOB = re.compile(r"[\w .:/-]{1,80}")
-_GENERAL_CLIENTS = words("psql pgbench")
+_GENERAL_CLIENTS = word_set("psql pgbench")
 _MAX_WAITING = 10_000
 
 

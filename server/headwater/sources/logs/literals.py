@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from operator import itemgetter
 
-from headwater.dialects.lexicon import Lexicon, lexicon_of, words
-from headwater.dialects.rules import rules_of
+from headwater.dialects.record import Dialect
+from headwater.dialects.reserved import word_set
+from headwater.dialects.table import get_dialect
 from headwater.model.files import PlacedChunk
 from headwater.model.names import MASKED
 from headwater.model.statements import Chunk
@@ -48,14 +49,14 @@ _LISTS = (
 )
 """Runs of literals, of which the first stands for all."""
 
-_KEY_LISTS = words("CLUSTER DISTRIBUTE GROUP ORDER SIBLINGS SORT")
-_KEY_GROUPS = words("CUBE ROLLUP SETS")
-_AFTER_KEYS = words("; EXCEPT FETCH FOR HAVING INTERSECT INTO LIMIT MINUS OFFSET QUALIFY ROWS SELECT UNION VALUES")
-_SIZED_TYPES = words(
+_KEY_LISTS = word_set("CLUSTER DISTRIBUTE GROUP ORDER SIBLINGS SORT")
+_KEY_GROUPS = word_set("CUBE ROLLUP SETS")
+_AFTER_KEYS = word_set("; EXCEPT FETCH FOR HAVING INTERSECT INTO LIMIT MINUS OFFSET QUALIFY ROWS SELECT UNION VALUES")
+_SIZED_TYPES = word_set(
     "BINARY BIT CHAR CHARACTER DATETIME2 DECIMAL FLOAT NCHAR NUMBER NUMERIC NVARCHAR TIME TIMESTAMP TIMESTAMP_LTZ "
     "TIMESTAMP_NTZ TIMESTAMP_TZ TIMESTAMPTZ VARBINARY VARCHAR VARCHAR2 VARYING"
 )
-_BEFORE_EXPRESSIONS = words("AND BETWEEN BY CASE DEFAULT DISTINCT ELSE LIKE NOT ON OR RETURN SELECT THEN WHEN WHERE")
+_BEFORE_EXPRESSIONS = word_set("AND BETWEEN BY CASE DEFAULT DISTINCT ELSE LIKE NOT ON OR RETURN SELECT THEN WHEN WHERE")
 
 
 class _Slot(Enum):
@@ -83,10 +84,10 @@ class _Skeleton:
 class Masker:
     def __init__(self, dialect: str, *, is_in_body: bool = False) -> None:
         self._dialect = dialect
-        self._lexicon = lexicon = lexicon_of(dialect)
+        self._lexicon = lexicon = get_dialect(dialect)
         self._is_in_body = is_in_body
         # pg_stat_statements puts `$1` even where no parameter may stand, as in `interval $1`.
-        self._masks_parameters = not is_in_body and "$" not in rules_of(dialect).pseudo_prefixes
+        self._masks_parameters = not is_in_body and "$" not in get_dialect(dialect).pseudo_prefixes
         pattern = _cutting_pattern(lexicon)
         self._split, self._stride = pattern.split, pattern.groups + 1
         self._tokens = re.compile(rf"\s++|{quoting.name_pattern(lexicon)}|[\w$]++|.", re.DOTALL).findall
@@ -188,7 +189,7 @@ def without_bare_values(masked: str, dialect: str, chunk: Chunk) -> str:
 class _SlotFinder:
     """Follows the code of a statement just far enough to tell what its next literal is."""
 
-    def __init__(self, lexicon: Lexicon, has_sql_body: bool) -> None:
+    def __init__(self, lexicon: Dialect, has_sql_body: bool) -> None:
         self._lexicon = lexicon
         self._has_sql_body = has_sql_body
         self._seen = ["", "", ";"]
@@ -242,7 +243,7 @@ def _stretches(code: list[str], slots: list[_Slot], literals: list[str]) -> Iter
             yield Stretch(literal, is_dropped=slot is _Slot.VALUE and is_plain)
 
 
-def _cutting_pattern(lexicon: Lexicon) -> re.Pattern[str]:
+def _cutting_pattern(lexicon: Dialect) -> re.Pattern[str]:
     """Code, with whatever opens a comment; then the literal or the comment; last, anything that is left open."""
     opener = "|".join([*lexicon.line_comments, r"/\*"])
     starts = "".join(sorted({mark[0] for mark in lexicon.line_comments} | {"/"}))
@@ -260,7 +261,7 @@ def _cutting_pattern(lexicon: Lexicon) -> re.Pattern[str]:
     return re.compile(rf"((?:{'|'.join(code)}|(?!))*+(?:{opener}|(?!))?+)(\Z|{after_code}|(.++))", re.DOTALL)
 
 
-def _digits_in_names(lexicon: Lexicon) -> str:
+def _digits_in_names(lexicon: Dialect) -> str:
     """Where a digit is no number: in `t1`, `$1` and `pair.1`, and in some dialects `30day` or `my-project-42.sales`."""
     # In T-SQL, `$12.50` is money.
     places = [r"(?<=\w)|(?<=\w\$)" if lexicon.has_batches else r"(?<=[\w$])", r"""(?<=[\w)\]"`]\.)"""]
@@ -271,7 +272,7 @@ def _digits_in_names(lexicon: Lexicon) -> str:
     return "|".join(places)
 
 
-def _comment_rest(lexicon: Lexicon) -> str:
+def _comment_rest(lexicon: Dialect) -> str:
     if not lexicon.nested_comments:
         return r".*?\*/"
     inner = "(?!)"

@@ -9,15 +9,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name
 from headwater.model.statements import Drop, Rename, SetSearchPath
 from headwater.sources.logs.history import History, StatementGroup
 from headwater.sources.logs.pieces import LoggedStatement
 
-_WITHOUT_SCHEMAS = words("clickhouse doris hive mysql singlestore spark spark2 starrocks")
+_WITHOUT_SCHEMAS = word_set("clickhouse doris hive mysql singlestore spark spark2 starrocks")
 """In these, a database holds tables."""
-_ONE_DATABASE_AT_A_TIME = words("postgres")
+_ONE_DATABASE_AT_A_TIME = word_set("postgres")
 """In these, SQL does not name its database."""
 
 

@@ -11,7 +11,7 @@ from headwater.base.errors import InputError
 from headwater.base.lines import Span
 from headwater.base.source_map import Origin, Segment, SourceMap
 from headwater.dialects.marks import DIALECT_ORDER
-from headwater.dialects.rules import DIALECTS
+from headwater.dialects.table import DIALECTS
 
 FORMAT = "headwater-query-log"
 FORMAT_VERSION = 1

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.index import matching
 from headwater.index.definitions import ROUTINE_KINDS, Place
 from headwater.model.files import Logged, PlacedChunk, SourceFile
@@ -58,7 +58,7 @@ def _settings(database: str, search_path: tuple[str, ...], dialect: str) -> tupl
 
 def _name(text: str, dialect: str) -> TableName:
     is_mixed = text not in (text.lower(), text.upper())
-    return TableName((Name(text, rules_of(dialect).key(text, is_quoted=is_mixed), 0, 0),))
+    return TableName((Name(text, get_dialect(dialect).key(text, is_quoted=is_mixed), 0, 0),))
 
 
 def _lasting_changes(chunks: Sequence[PlacedChunk], firsts: list[bool]) -> Iterator[tuple[_Spot, Statement]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnSpec, Insert, TableRef
 from headwater.model.statements import (
@@ -29,7 +29,7 @@ from headwater.syntax.ddl.tables import TableDefinition, at_query, read_relation
 from headwater.syntax.draft import Draft, all_of
 from headwater.syntax.lexer import Sort
 
-_NOT_COLUMNS = words("CHECK CONSTRAINT FOREIGN PARTITION PARTITIONS PRIMARY SUBPARTITION UNIQUE")
+_NOT_COLUMNS = word_set("CHECK CONSTRAINT FOREIGN PARTITION PARTITIONS PRIMARY SUBPARTITION UNIQUE")
 _NOT_COLUMN_PHRASES = {
     ("AGGREGATION", "POLICY"),
     ("DATA", "METRIC"),
@@ -44,7 +44,7 @@ _NOT_COLUMN_PHRASES = {
     ("SYSTEM", "VERSIONING"),
     ("CLUSTERING", "BY"),
 }
-_ONLY_MENTIONS = words("ADD DROP ENCODE RESET RESTART SET UNSET REMOVE")
+_ONLY_MENTIONS = word_set("ADD DROP ENCODE RESET RESTART SET UNSET REMOVE")
 
 
 def read_alter(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name
 from headwater.model.queries import ColumnSpec, Condition
 from headwater.model.statements import ColumnUse
@@ -11,15 +11,15 @@ from headwater.syntax.ddl.constraints import read_reference, use_of
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Sort
 
-_AFTER_TYPE = words(
+_AFTER_TYPE = word_set(
     ":= = AFTER ALIAS AS AUTO_INCREMENT AUTOINCREMENT CHARSET CHECK CODEC COLLATE COMMENT COMPRESSION CONSTRAINT "
     "DEFAULT DISTKEY ENCODE ENCRYPT EPHEMERAL FILESTREAM FIRST FOREIGN GENERATED HIDDEN IDENTITY INDEX INVISIBLE KEY "
     "MASK MASKED MASKING MATERIALIZED NOT NULL ON OPTIONS PRIMARY REFERENCES ROWGUIDCOL SORTKEY SPARSE STORAGE TAG TTL "
     "UNIQUE USING VISIBLE"
 )
-_AFTER_FORMULA = words("PERSISTED STORED VIRTUAL CODEC COMMENT TTL CONSTRAINT PRIMARY UNIQUE AFTER FIRST")
-_STRUCTS = words("NESTED OBJECT RECORD ROW STRUCT TUPLE")
-_WRAPPERS = words("ARRAY LIST NULLABLE")
+_AFTER_FORMULA = word_set("PERSISTED STORED VIRTUAL CODEC COMMENT TTL CONSTRAINT PRIMARY UNIQUE AFTER FIRST")
+_STRUCTS = word_set("NESTED OBJECT RECORD ROW STRUCT TUPLE")
+_WRAPPERS = word_set("ARRAY LIST NULLABLE")
 
 
 def read_column(cursor: Cursor, draft: Draft, uses: list[ColumnUse]) -> ColumnSpec:

@@ -1,6 +1,6 @@
 """Keys, checks and indexes: what names a table's columns without moving data."""
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.model.names import TableName
 from headwater.model.queries import ColumnRef, Expression
 from headwater.model.statements import ColumnUse
@@ -9,8 +9,8 @@ from headwater.syntax.draft import Draft
 from headwater.syntax.faults import has_template
 from headwater.syntax.lexer import Sort
 
-_KEY_SUFFIXES = words("ASC DESC COLLATE NULLS WITH WITHOUT")
-_NOT_KEYS = words("AUTO HASH KEY LIST NONE RANDOM RANGE REFERENCE ROUNDROBIN SYSTEM")
+_KEY_SUFFIXES = word_set("ASC DESC COLLATE NULLS WITH WITHOUT")
+_NOT_KEYS = word_set("AUTO HASH KEY LIST NONE RANDOM RANGE REFERENCE ROUNDROBIN SYSTEM")
 _PURPOSES = {"PRIMARY": "primary key", "UNIQUE": "unique key", "FOREIGN": "foreign key", "EXCLUDE": "constraint"}
 
 

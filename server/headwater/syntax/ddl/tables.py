@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.model.names import FRAGMENT_PREFIX, Name, TableName, is_placeholder
 from headwater.model.queries import ColumnSpec, CteRef, Insert, Query, TableRef, With
 from headwater.model.statements import Block, ColumnUse, Create, Kind, Like, Statement, Structure
@@ -18,7 +18,7 @@ from headwater.syntax.ddl.heads import Head
 from headwater.syntax.draft import Draft, all_of
 from headwater.syntax.lexer import Sort
 
-_QUERY_WORDS = words("SELECT WITH VALUES FROM TABLE PIVOT UNPIVOT PIVOT_WIDER PIVOT_LONGER")
+_QUERY_WORDS = word_set("SELECT WITH VALUES FROM TABLE PIVOT UNPIVOT PIVOT_WIDER PIVOT_LONGER")
 _KEY_CLAUSES = {
     "PARTITION": "partition key",
     "SUBPARTITION": "partition key",
@@ -32,13 +32,13 @@ _KEY_CLAUSES = {
     "DISTRIBUTED": "distribution key",
     "PRIMARY": "primary key",
 }
-_AFTER_KEYS = frozenset(_KEY_CLAUSES) | words(
+_AFTER_KEYS = frozenset(_KEY_CLAUSES) | word_set(
     "AS COMMENT INTO LOCATION OPTIONS PARTITIONED PARTITIONS POPULATE SETTINGS STORED TABLESPACE TBLPROPERTIES TTL "
     "USING WITH SELECT"
 )
-_METHOD_WORDS = words("CONSTRUCTOR FINAL INSTANTIABLE MAP MEMBER NOT ORDER OVERRIDING PRAGMA STATIC")
-_VIEW_OPTIONS = words("ENCRYPTION RECOMPILE OPTIONS ROWID SCHEMABINDING TAG VIEW_METADATA")
-_OPTIONS_WITH_AS = words("DEFINED NULL RETURN STORE STORED SYSTEM_TIME TIMESTAMP VERSION")
+_METHOD_WORDS = word_set("CONSTRUCTOR FINAL INSTANTIABLE MAP MEMBER NOT ORDER OVERRIDING PRAGMA STATIC")
+_VIEW_OPTIONS = word_set("ENCRYPTION RECOMPILE OPTIONS ROWID SCHEMABINDING TAG VIEW_METADATA")
+_OPTIONS_WITH_AS = word_set("DEFINED NULL RETURN STORE STORED SYSTEM_TIME TIMESTAMP VERSION")
 _TRAILING = re.compile(
     r"\b(?:WITH\s+(?:(?:NO\s+)?DATA\b(?!\s*(?:AS\b|\())|(?:CASCADED\s+|LOCAL\s+)?CHECK\s+OPTION|READ\s+ONLY"
     r"|NO\s+SCHEMA\s+BINDING)|DISTRIBUTED\s+(?:BY|RANDOMLY|REPLICATED)|COMMENT\s+')",

@@ -1,7 +1,8 @@
 """Tells the arguments of a call that are values from those that are date parts, types, tags or lambdas."""
 
 from headwater.dialects import functions
-from headwater.dialects.grammar import DateParts, Grammar
+from headwater.dialects.grammar import DateParts
+from headwater.dialects.record import Dialect
 from headwater.model.names import Name
 from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.queries.words import QUOTED, is_name, is_word
@@ -49,7 +50,7 @@ def _may_be_part(entry: Cursor) -> bool:
     return len(entry) == 1 and (not entry.word.isupper() or entry.word in functions.DATE_PARTS)
 
 
-def _part_position(function: str, count: int, grammar: Grammar) -> int | None:
+def _part_position(function: str, count: int, grammar: Dialect) -> int | None:
     if grammar.date_parts is DateParts.NOWHERE:
         return None
     if grammar.date_parts is DateParts.LAST and function in functions.PART_POSITIONS:
@@ -87,5 +88,5 @@ def lambda_parameters(cursor: Cursor, function: str) -> tuple[Name, ...]:
     return tuple(entry.name() for entry in entries)
 
 
-def _takes_lambda(function: str, grammar: Grammar) -> bool:
+def _takes_lambda(function: str, grammar: Dialect) -> bool:
     return grammar.lambdas or functions.TAKES_LAMBDA.fullmatch(function) is not None

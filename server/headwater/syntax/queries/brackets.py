@@ -2,7 +2,8 @@
 
 from sqlglot.tokenizer_core import Token, TokenType
 
-from headwater.syntax.queries.words import NUMBER, STRING, is_word, word_set
+from headwater.dialects.reserved import word_set
+from headwater.syntax.queries.words import NUMBER, STRING, is_word
 
 MAX_DEPTH = 200
 """How deep brackets and `CASE` may nest. Far deeper, sqlglot's compiled parser would end the process."""

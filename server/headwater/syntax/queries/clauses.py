@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from headwater.dialects.reserved import word_set
 from headwater.model.queries import Expression, NamedWindow, Position
 from headwater.syntax.queries import expressions
 from headwater.syntax.queries.cursor import Cursor
@@ -14,7 +15,6 @@ from headwater.syntax.queries.words import (
     ends_operand,
     is_name,
     starts_operand,
-    word_set,
 )
 
 Clauses = list[tuple[str, Cursor]]

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 
 from sqlglot.parser import Parser
 
-from headwater.dialects.grammar import grammar_of
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.model.names import FRAGMENT_PREFIX, Name, TableName
 from headwater.model.problems import Problem
 from headwater.model.queries import Item, Query
@@ -59,9 +58,9 @@ class Context:
     ) -> None:
         self.text = text
         self.offset = offset
-        self.grammar = grammar_of(dialect)
-        self.key = rules_of(dialect).key
-        self.default_schema = rules_of(dialect).default_schema
+        self.grammar = get_dialect(dialect)
+        self.key = get_dialect(dialect).key
+        self.default_schema = get_dialect(dialect).default_schema
         self.lexer = lexer_of(dialect)
         self.parser = Parser(dialect=_STANDARD)
         self.read_query = read_query

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container
 
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.syntax.queries.context import Context
 from headwater.syntax.queries.failures import Unparsable
-from headwater.syntax.queries.words import NUMBER, PLACEHOLDERS, QUOTED, STRING, is_name, is_word, word_set
+from headwater.syntax.queries.words import NUMBER, PLACEHOLDERS, QUOTED, STRING, is_name, is_word
 
 SET_OPERATORS = word_set("UNION INTERSECT EXCEPT MINUS")
 

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name
 from headwater.model.queries import (
     Alias,
@@ -22,7 +23,7 @@ from headwater.syntax.queries import aliases, expressions, joins, writes
 from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.queries.items import item
 from headwater.syntax.queries.selects import implied_star, select
-from headwater.syntax.queries.words import PLACEHOLDERS, STRING, is_name, word_set
+from headwater.syntax.queries.words import PLACEHOLDERS, STRING, is_name
 
 _QUERY_WORDS = word_set("DEFAULT FROM SELECT TABLE VALUE VALUES WITH (")
 _NOT_ALIASES = _QUERY_WORDS | word_set("BY FORMAT MAP OUTPUT OVERRIDING PARTITION REDUCE REPLACE SET SETTINGS")

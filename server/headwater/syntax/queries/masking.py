@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlglot.tokens import Tokenizer
 
-from headwater.dialects.grammar import Grammar
+from headwater.dialects.record import Dialect
 from headwater.model import names
 from headwater.syntax.queries.words import FRAGMENT, PLACEHOLDER, RESERVED, VARIABLE
 
@@ -29,7 +29,7 @@ class Mask(NamedTuple):
 class Masker:
     """Turns placeholders and variables into plain names, so that each is one token or a part of one."""
 
-    def __init__(self, grammar: Grammar, tokenizer: type[Tokenizer]) -> None:
+    def __init__(self, grammar: Dialect, tokenizer: type[Tokenizer]) -> None:
         self._grammar = grammar
         self._escapes = "\\" in tokenizer.STRING_ESCAPES
         ampersand = r"&&?\w+\.?" if grammar.dot_ends_placeholder else r"&&?[^\W\d]\w*"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from sqlglot.tokenizer_core import TokenType
 
 from headwater.dialects import functions
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.model.queries import Lambda
 from headwater.syntax.queries import arguments, operands, phrases, references, structs
@@ -22,7 +23,6 @@ from headwater.syntax.queries.words import (
     is_name,
     is_word,
     starts_operand,
-    word_set,
 )
 
 _FRAME_WORDS = {

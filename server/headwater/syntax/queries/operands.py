@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from headwater.dialects.functions import INTERVAL_UNITS
+from headwater.dialects.reserved import word_set
 from headwater.model.edges import Role
 from headwater.model.names import Name
 from headwater.model.queries import ColumnRef, Expression, Lambda, Operation, Query, Subquery
@@ -11,16 +12,7 @@ from headwater.syntax.queries import references, structs
 from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.queries.references import LITERAL
 from headwater.syntax.queries.types import skip_type, skip_units
-from headwater.syntax.queries.words import (
-    NUMBER,
-    PLACEHOLDERS,
-    STRING,
-    VARIABLE,
-    ends_operand,
-    is_name,
-    starts_operand,
-    word_set,
-)
+from headwater.syntax.queries.words import NUMBER, PLACEHOLDERS, STRING, VARIABLE, ends_operand, is_name, starts_operand
 
 _LITERAL_TYPES = word_set("DATE DATETIME JSON TIME TIMESTAMP TIMESTAMPTZ")
 _MULTIWORD_TYPES = word_set("BIT CHAR CHARACTER DECIMAL DOUBLE NUMERIC RANGE TIME TIMESTAMP TIMESTAMPTZ VARCHAR")

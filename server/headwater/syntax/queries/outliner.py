@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from headwater.dialects import functions
+from headwater.dialects.reserved import word_set
 from headwater.syntax.queries import phrases, references
 from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.queries.level import SUBSCRIPT, WINDOW
@@ -10,16 +11,7 @@ from headwater.syntax.queries.operand_steps import OperandSteps
 from headwater.syntax.queries.outline import Outline
 from headwater.syntax.queries.phrases import CLOSE, COMMA, OPEN, OPERATOR, VALUE
 from headwater.syntax.queries.types import skip_type, skip_units
-from headwater.syntax.queries.words import (
-    NUMBER,
-    OPERATORS,
-    PLACEHOLDERS,
-    STRING,
-    is_name,
-    is_word,
-    starts_operand,
-    word_set,
-)
+from headwater.syntax.queries.words import NUMBER, OPERATORS, PLACEHOLDERS, STRING, is_name, is_word, starts_operand
 
 _AFTER_OPTIONS = word_set(", ORDER PASSING")
 _BEFORE_BRACKETS = word_set("FILTER GROUP KEEP OVER")

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from headwater.dialects import functions
+from headwater.dialects.reserved import word_set
 from headwater.model.edges import Role
 from headwater.model.names import Name
 from headwater.model.queries import ColumnRef, Expression, Operation
@@ -18,7 +19,7 @@ from headwater.syntax.queries.context import Context
 from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.queries.operand_steps import SPECIAL_NAMES
 from headwater.syntax.queries.references import LITERAL
-from headwater.syntax.queries.words import LITERALS, word_set
+from headwater.syntax.queries.words import LITERALS
 
 Pattern = int | tuple[Role, bool, tuple["Pattern", ...]]
 """The number of a column, or an operation."""

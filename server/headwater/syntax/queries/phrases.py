@@ -9,8 +9,9 @@ from typing import NamedTuple
 from sqlglot.tokenizer_core import Token, TokenType
 from sqlglot.tokens import Tokenizer
 
+from headwater.dialects.reserved import word_set
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.words import STRING, word_set
+from headwater.syntax.queries.words import STRING
 
 OPEN = Token(TokenType.L_PAREN, "(")
 CLOSE = Token(TokenType.R_PAREN, ")")

@@ -3,6 +3,7 @@
 from itertools import islice, product
 
 from headwater.dialects.grammar import PivotNaming
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name
 from headwater.model.queries import (
     ColumnRef,
@@ -19,7 +20,7 @@ from headwater.syntax.queries.context import Context
 from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.queries.items import item, select_items
 from headwater.syntax.queries.references import LITERAL, column_ref
-from headwater.syntax.queries.words import NUMBER, PLACEHOLDERS, QUOTED, STRING, is_name, is_word, word_set
+from headwater.syntax.queries.words import NUMBER, PLACEHOLDERS, QUOTED, STRING, is_name, is_word
 
 MAX_PIVOT_COLUMNS = 10_000
 """Several lists of values multiply. Past this, the columns count as unknown."""

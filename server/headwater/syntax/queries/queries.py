@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from headwater.dialects.reserved import word_set
 from headwater.model.queries import (
     Branch,
     DerivedTable,
@@ -20,7 +21,7 @@ from headwater.syntax.queries.cursor import SET_OPERATORS, Cursor
 from headwater.syntax.queries.items import item
 from headwater.syntax.queries.references import LITERAL
 from headwater.syntax.queries.selects import implied_star, select
-from headwater.syntax.queries.words import PLACEHOLDERS, is_word, word_set
+from headwater.syntax.queries.words import PLACEHOLDERS, is_word
 
 _WRITES = {
     "INSERT": inserts.insert,

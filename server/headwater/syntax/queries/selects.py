@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from headwater.dialects.functions import CASTS
+from headwater.dialects.reserved import word_set
 from headwater.model.edges import Role
 from headwater.model.queries import (
     ColumnSpec,
@@ -30,16 +31,7 @@ from headwater.syntax.queries.failures import Unparsable, unanalysed
 from headwater.syntax.queries.items import item, select_items
 from headwater.syntax.queries.joins import from_clause
 from headwater.syntax.queries.references import column_ref
-from headwater.syntax.queries.words import (
-    NUMBER,
-    PLACEHOLDERS,
-    STRING,
-    VARIABLE,
-    ends_operand,
-    is_name,
-    starts_operand,
-    word_set,
-)
+from headwater.syntax.queries.words import NUMBER, PLACEHOLDERS, STRING, VARIABLE, ends_operand, is_name, starts_operand
 
 _HINTS = word_set("""
     ALL HIGH_PRIORITY SQL_BIG_RESULT SQL_BUFFER_RESULT SQL_CACHE SQL_CALC_FOUND_ROWS SQL_NO_CACHE SQL_SMALL_RESULT

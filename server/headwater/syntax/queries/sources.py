@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from headwater.dialects.functions import INTERVAL_UNITS
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName, is_placeholder
 from headwater.model.queries import (
     Alias,
@@ -32,17 +33,7 @@ from headwater.syntax.queries.context import Context
 from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.queries.operands import subquery
 from headwater.syntax.queries.references import LITERAL
-from headwater.syntax.queries.words import (
-    FRAGMENT,
-    NUMBER,
-    OPERATORS,
-    PLACEHOLDERS,
-    QUOTED,
-    STRING,
-    VARIABLE,
-    is_name,
-    word_set,
-)
+from headwater.syntax.queries.words import FRAGMENT, NUMBER, OPERATORS, PLACEHOLDERS, QUOTED, STRING, VARIABLE, is_name
 
 _DUAL = (("dual",), ("sys", "dual"))
 _FILE_FORMATS = word_set("AVRO BINARYFILE CSV DELTA ICEBERG JSON ORC PARQUET TEXT XML")

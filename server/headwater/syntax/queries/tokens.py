@@ -10,7 +10,7 @@ from sqlglot.errors import TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 from sqlglot.tokens import Tokenizer
 
-from headwater.dialects.grammar import grammar_of
+from headwater.dialects.table import get_dialect
 from headwater.model.names import FRAGMENT_PREFIX
 from headwater.syntax.queries.failures import Unparsable, syntax_error, unanalysed
 from headwater.syntax.queries.masking import Mask, Masker
@@ -51,7 +51,7 @@ class Lexer:
             "VAR_SINGLE_TOKENS": base.VAR_SINGLE_TOKENS | {"$"},
         }
         self._tokenizer: type[Tokenizer] = type("PlainTokenizer", (base,), settings)
-        self._masker = Masker(grammar_of(dialect), self._tokenizer)
+        self._masker = Masker(get_dialect(dialect), self._tokenizer)
         parser = self.dialect.parser_class
         self.functions = frozenset({*parser.FUNCTIONS, *parser.FUNCTION_PARSERS})
         self.keywords = frozenset(word for keyword in base.KEYWORDS for word in keyword.split())

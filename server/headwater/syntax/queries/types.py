@@ -1,8 +1,9 @@
 """Finds where a type ends. Types are kept as text, so nothing more is asked of them."""
 
 from headwater.dialects.functions import INTERVAL_UNITS
+from headwater.dialects.reserved import word_set
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.words import NUMBER, word_set
+from headwater.syntax.queries.words import NUMBER
 
 _SECOND_WORDS = {
     "DOUBLE": word_set("PRECISION"),

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from headwater.dialects.reserved import word_set
 from headwater.model.names import TableName
 from headwater.model.queries import (
     Alias,
@@ -21,7 +22,6 @@ from headwater.syntax.queries import expressions, joins, sources, writes
 from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.queries.items import item
 from headwater.syntax.queries.selects import implied_star
-from headwater.syntax.queries.words import word_set
 
 _AFTER_SOURCE = writes.TAIL_WORDS | {"WHERE"}
 _AFTER_ASSIGNMENTS = _AFTER_SOURCE | {"FROM"}

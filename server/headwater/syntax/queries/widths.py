@@ -1,7 +1,8 @@
 """Tells how many columns a subquery must have, where the tokens around it leave no doubt."""
 
+from headwater.dialects.reserved import word_set
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.words import NUMBER, STRING, is_name, word_set
+from headwater.syntax.queries.words import NUMBER, STRING, is_name
 
 _COMPARISONS = word_set("= < > ! IN NOT")
 _QUANTIFIERS = word_set("ALL ANY SOME")

@@ -4,6 +4,8 @@ A keyword, a plain name or a sign is its own text in upper case. Other tokens ge
 which is in upper case, so that a quoted name or a string is never taken for a keyword.
 """
 
+from headwater.dialects.reserved import word_set
+
 STRING = "'"
 NUMBER = "#0"
 QUOTED = "quoted"
@@ -13,10 +15,6 @@ FRAGMENT = "fragment"
 """A placeholder that may stand for any SQL."""
 TEMPLATED = "templated"
 """A name that holds a placeholder."""
-
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
 
 
 LITERALS = frozenset({STRING, NUMBER, "NULL", "TRUE", "FALSE"})

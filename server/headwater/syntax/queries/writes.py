@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from headwater.dialects.reserved import word_set
 from headwater.model.edges import Role
 from headwater.model.names import Name, TableName
 from headwater.model.queries import (
@@ -30,7 +31,6 @@ from headwater.syntax.queries.words import (
     ends_operand,
     is_name,
     starts_operand,
-    word_set,
 )
 
 Target = TableRef | CteRef

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.model.statements import Assign, Block, Choice, Loop, Routine, statements_in
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.dml import read_targets
@@ -19,11 +19,11 @@ from headwater.syntax.routines.walking import read_run, read_simple, take_to_sem
 from headwater.syntax.script import BlockReaders
 from headwater.syntax.statements import Reader, read_statement
 
-_WORKSHEET_VERBS = words("DELETE DROP INSERT SELECT UPDATE WITH")
+_WORKSHEET_VERBS = word_set("DELETE DROP INSERT SELECT UPDATE WITH")
 _LOOP_OPENERS = ("LOOP", "DO", ";")
-_MEMBER_WORDS = words("CONSTRUCTOR FINAL INSTANTIABLE MAP MEMBER NOT ORDER OVERRIDING STATIC")
-_TIMINGS = words("BEFORE AFTER INSTEAD")
-_CONDITION_WORDS = words("SQLSTATE VALUE SQLWARNING SQLEXCEPTION NOT FOUND")
+_MEMBER_WORDS = word_set("CONSTRUCTOR FINAL INSTANTIABLE MAP MEMBER NOT ORDER OVERRIDING STATIC")
+_TIMINGS = word_set("BEFORE AFTER INSTEAD")
+_CONDITION_WORDS = word_set("SQLSTATE VALUE SQLWARNING SQLEXCEPTION NOT FOUND")
 
 
 def read_all(cursor: Cursor) -> list[Block]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.model.statements import Block, Create, Kind, Routine
 from headwater.syntax.cursor import Cursor, UnreadableError
@@ -19,7 +19,7 @@ _READERS = {
     "RULE": triggers.read_rule,
     **dict.fromkeys(("TASK", "PIPE", "EVENT", "ALERT"), triggers.read_job),
 }
-_NOUNS = words("AND FUNCTION JAVA MACRO PACKAGE PROC PROCEDURE") | _READERS.keys()
+_NOUNS = word_set("AND FUNCTION JAVA MACRO PACKAGE PROC PROCEDURE") | _READERS.keys()
 
 
 def read_definition(cursor: Cursor) -> Sequence[Block] | None:

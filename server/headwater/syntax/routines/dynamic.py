@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.model.problems import Problem
 from headwater.model.statements import Assign, Block, Choice, Declare, Effect, Statement
 from headwater.syntax import faults
@@ -18,13 +18,13 @@ from headwater.syntax.script import ParseState
 from headwater.syntax.statements import is_output, with_effect, without_output
 from headwater.syntax.unquoting import unquoted
 
-_JOINTS = words("+ || ( ) , CONCAT")
-_LINE_BREAKS = words("CHAR CHR NCHAR")
-_HARMLESS_VERBS = words(
+_JOINTS = word_set("+ || ( ) , CONCAT")
+_LINE_BREAKS = word_set("CHAR CHR NCHAR")
+_HARMLESS_VERBS = word_set(
     "ANALYZE BACKUP CHECKPOINT CLUSTER DBCC DENY DISABLE DROP ENABLE GRANT KILL LISTEN LOCK NOTIFY OPTIMIZE PURGE "
     "RECONFIGURE REFRESH REINDEX RESTORE REVOKE SHOW TRUNCATE USE VACUUM"
 )
-_HARMLESS_NOUNS = words(
+_HARMLESS_NOUNS = word_set(
     "DATABASE DIRECTORY EXTENSION LOGIN PARTITION ROLE SCHEMA SEQUENCE SERVER SESSION SYSTEM TABLESPACE USER WAREHOUSE"
 )
 _HARMLESS_PHRASES = {

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnSpec, TableRef
 from headwater.model.statements import Block, Create, Kind, Return, Routine, Statement, Structure
@@ -20,15 +20,15 @@ from headwater.syntax.script import ParseState, RoutineScope
 from headwater.syntax.statements import read_statement, with_effect, without_output
 from headwater.syntax.unquoting import unquoted
 
-SQL_LANGUAGES = words("SQL PLPGSQL PLSQL EDBSPL")
+SQL_LANGUAGES = word_set("SQL PLPGSQL PLSQL EDBSPL")
 
 _WRITES_TABLE = re.compile(
     r"\b(?:(?:INSERT|MERGE|COPY)\s++(?:INTO|OVERWRITE)|UPDATE\s++\S++\s++SET|DELETE\s++FROM|save_?as_?table"
     r"|CREATE\s++(?:OR\s++REPLACE\s++)?(?:TABLE|VIEW))\b",
     re.IGNORECASE,
 )
-_MODES = words("IN INOUT NOCOPY OUT VARIADIC")
-_STARTS_BODY = words(
+_MODES = word_set("IN INOUT NOCOPY OUT VARIADIC")
+_STARTS_BODY = word_set(
     "BEGIN CALL CASE DECLARE DELETE IF INSERT LOOP REPEAT REPLACE RETURN SELECT SET TRUNCATE UPDATE WHILE WITH"
 )
 

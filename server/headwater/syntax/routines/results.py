@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnSpec, CursorRows, Select
 from headwater.model.statements import Assign, Block, Kind, Like, Output, Return, Statement, Structure, pack
@@ -15,7 +15,7 @@ from headwater.syntax.lexer import Sort
 from headwater.syntax.routines import dynamic
 from headwater.syntax.routines.values import evaluated, read_value
 
-SCALAR_TYPES = words(
+SCALAR_TYPES = word_set(
     "ANYARRAY ANYELEMENT ARRAY BIGINT BINARY BINARY_INTEGER BIT BLOB BOOL BOOLEAN BPCHAR BYTEA BYTES CHAR CHARACTER "
     "CLOB DATE DATETIME DATETIME2 DATETIMEOFFSET DECIMAL DOUBLE FLOAT FLOAT4 FLOAT64 FLOAT8 INET INT INT2 INT4 INT64 "
     "INT8 INTEGER INTERVAL JSON JSONB MONEY NAME NCHAR NUMBER NUMERIC NVARCHAR NVARCHAR2 OBJECT OID PLS_INTEGER REAL "

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.tables import at_cte
 
@@ -15,13 +15,13 @@ _SURE_START = (
 )
 _STARTS_LINE = re.compile(rf"\n[ \t]*+{_SURE_START}", re.IGNORECASE)
 _STARTS_HERE = re.compile(_SURE_START, re.IGNORECASE)
-_HOLDS_NO_QUERY = words("CALL COMMENT COMMIT DROP GRANT MSCK REFRESH REVOKE TRUNCATE USE VACUUM")
-_HOSTS = words("AUDIT DESC DESCRIBE EXPLAIN LOCK LOCKING NOAUDIT SHOW")
+_HOLDS_NO_QUERY = word_set("CALL COMMENT COMMIT DROP GRANT MSCK REFRESH REVOKE TRUNCATE USE VACUUM")
+_HOSTS = word_set("AUDIT DESC DESCRIBE EXPLAIN LOCK LOCKING NOAUDIT SHOW")
 """What may hold the words of another statement anywhere."""
 _HOST_PHRASES = {("CREATE", "SCHEMA"), ("ALTER", "EXTENSION"), ("ALTER", "PUBLICATION"), ("ALTER", "DATASHARE")}
-_GRANTS = words("DENY GRANT REVOKE")
-_LEADS_ON = words(", . AS DO ELSE FOR ON OR THEN")
-_MAIN_VERBS = words("CREATE DELETE FROM INSERT MERGE SELECT UPDATE")
+_GRANTS = word_set("DENY GRANT REVOKE")
+_LEADS_ON = word_set(", . AS DO ELSE FOR ON OR THEN")
+_MAIN_VERBS = word_set("CREATE DELETE FROM INSERT MERGE SELECT UPDATE")
 
 
 def next_statement(statement: Cursor) -> int | None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from msgspec import structs
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.model.statements import AddColumn, Alter, Block, Create, Kind, Statement, UnknownChange
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
@@ -15,7 +15,7 @@ from headwater.syntax.lexer import Sort, Token, string_interior
 from headwater.syntax.script import ParseState, StatementCount
 from headwater.syntax.unquoting import unquoted
 
-_JOINTS = words("+ || , CHAR CHR NCHAR ( )")
+_JOINTS = word_set("+ || , CHAR CHR NCHAR ( )")
 _WRITES = re.compile(r"\b(?:INSERT|REPLACE|MERGE|UPDATE|DELETE|CREATE|ALTER)\b", re.IGNORECASE)
 _SPECIFIER = re.compile(r"%(?:\d\$)?[ILsdftT](?![^\W_])")
 _HOLE = "\0"

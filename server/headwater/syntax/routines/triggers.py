@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnRef, Select, TableRef
 from headwater.model.statements import AttachTrigger, Block, ColumnUse, Create, Kind, Routine, Structure
@@ -13,7 +13,7 @@ from headwater.syntax.routines.walking import take_to_semicolon
 from headwater.syntax.script import RoutineScope
 from headwater.syntax.statements import without_output
 
-_OPTIONS = words(
+_OPTIONS = word_set(
     "AFTER BEFORE CROSSEDITION DEFERRABLE DEFERRED DISABLE EACH ENABLE FOR FORWARD IMMEDIATE INITIALLY NOT REVERSE ROW "
     "STATEMENT"
 )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from headwater.dialects.lexicon import words
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnRef, CursorRows, Select
 from headwater.model.statements import (
@@ -36,7 +36,7 @@ _VALUE_MARKS = (":=", "=", "DEFAULT")
 _TABLE_VARIABLE = re.compile(
     r"\b(?:FROM|JOIN|USING|UPDATE|DELETE|(?:INSERT|MERGE)(?:\s+INTO)?)\s+(@\w+)", re.IGNORECASE
 )
-_CURSOR_OPTIONS = words("ASENSITIVE BINARY INSENSITIVE NO SCROLL")
+_CURSOR_OPTIONS = word_set("ASENSITIVE BINARY INSENSITIVE NO SCROLL")
 
 
 def declared(script: ParseState, names: Sequence[Name]) -> list[Block]:

@@ -2,7 +2,8 @@
 
 import re
 
-from headwater.dialects.rules import Fold, Rules
+from headwater.dialects.record import Dialect
+from headwater.dialects.rules import Fold
 from headwater.model.names import PLACEHOLDER
 
 TARGET_DATABASE = re.compile(r"\$\{target\.(?:database|dbname|project|catalog)\}")
@@ -16,12 +17,12 @@ def split_quotes(part: str) -> tuple[str, bool]:
     return (quoted[quoted.lastindex or 0], True) if quoted else (part, False)
 
 
-def quote(rules: Rules, name: object) -> str:
+def quote(rules: Dialect, name: object) -> str:
     opening, closing = rules.quotes[0], rules.quotes[1]
     return opening + str(name).replace(closing, closing * 2) + closing
 
 
-def spell(rules: Rules, part: str) -> str:
+def spell(rules: Dialect, part: str) -> str:
     """A part of a table's name as SQL. It has the key that `key_of` gives."""
     text, key = split_quotes(part)[0], key_of(rules, part)
     if rules.spell(bare := PLACEHOLDER.sub("x", text)) == bare and key == rules.key(text):
@@ -29,10 +30,10 @@ def spell(rules: Rules, part: str) -> str:
     return quote(rules, stored_name(rules, text, key))
 
 
-def key_of(rules: Rules, part: str) -> str:
+def key_of(rules: Dialect, part: str) -> str:
     return rules.key(*split_quotes(part))
 
 
-def stored_name(rules: Rules, text: str, key: str) -> str:
+def stored_name(rules: Dialect, text: str, key: str) -> str:
     """A name in the case that the database's catalog gives it."""
     return text if rules.fold is Fold.INSENSITIVE else key.swapcase() if rules.fold is Fold.UPPER else key

@@ -2,7 +2,7 @@
 
 import re
 
-from headwater.dialects.rules import Rules
+from headwater.dialects.record import Dialect
 from headwater.model.names import REF_SCHEMA, Key
 from headwater.templating.dbt import context
 from headwater.templating.dbt.names import TARGET_DATABASE, key_of, quote, spell, stored_name
@@ -23,7 +23,7 @@ class AdapterRelation:
     is_table = True
     is_view = is_cte = is_materialized_view = False
 
-    def __init__(self, rules: Rules, schema: object, identifier: object, database: object = None) -> None:
+    def __init__(self, rules: Dialect, schema: object, identifier: object, database: object = None) -> None:
         is_model = isinstance(schema, Unknown) and label_of(schema) == _MODEL_SCHEMA
         self._rules = rules
         self._schema = REF_SCHEMA if is_model else "" if schema is None else str(schema)
@@ -76,7 +76,7 @@ def _parts(relation: AdapterRelation) -> list[str]:
 
 
 class AdapterColumn:
-    def __init__(self, rules: Rules, column: context.DbtColumn) -> None:
+    def __init__(self, rules: Dialect, column: context.DbtColumn) -> None:
         self.name = self.column = stored_name(rules, column.name, column.key)
         self.quoted = quote(rules, self.name)
         self._type = column.type or Unknown("column.type", Doubt.DATA)
@@ -112,7 +112,7 @@ class AdapterColumn:
         return self.name
 
 
-def adapter_members(rules: Rules, name: str) -> dict[str, object]:
+def adapter_members(rules: Dialect, name: str) -> dict[str, object]:
     def get_relation(
         database: object = None, schema: object = None, identifier: object = None, **_: object
     ) -> AdapterRelation:

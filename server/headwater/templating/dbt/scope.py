@@ -7,7 +7,7 @@ from itertools import product
 
 from jinja2 import Undefined
 
-from headwater.dialects.rules import rules_of
+from headwater.dialects.table import get_dialect
 from headwater.model.names import REF_SCHEMA
 from headwater.templating.dbt import stand_ins
 from headwater.templating.dbt.config import (
@@ -45,7 +45,7 @@ _SETTINGS = ["dbt_metadata_envs", "invocation_args_dict", "invocation_id", "run_
 class DbtScope(TemplateScope):
     def __init__(self, dbt: DbtContext, dialect: str, overrides: Mapping[str, object], asked: set[Question]) -> None:
         self._dbt = dbt
-        self._rules = rules_of(dialect)
+        self._rules = get_dialect(dialect)
         self._adapter = dbt.adapter or adapter_of(dialect)
         self.string_quotes = "'" if self._rules.quotes[0] != "`" else "'\""
         self._overrides = overrides

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from headwater.dialects.rules import Rules
+from headwater.dialects.record import Dialect
 from headwater.model.names import REF_SCHEMA
 from headwater.templating.dbt.context import DbtFunction
 from headwater.templating.dbt.names import spell
@@ -64,7 +64,7 @@ def touch_up(sql: str, aliases: Mapping[str, str], samples: list[Sample], starre
     return tracer.finish()
 
 
-def function_header(rules: Rules, function: DbtFunction) -> str:
+def function_header(rules: Dialect, function: DbtFunction) -> str:
     """dbt takes a query or an expression as the body, and so does `RETURN`."""
     arguments = ", ".join(f"{spell(rules, name)} {_type(type_)}" for name, type_ in function.arguments)
     return f"create function {spell(rules, function.name)}({arguments}) returns {_type(function.returns)}"

@@ -1,0 +1,76 @@
+"""MySQL and the databases that speak its language."""
+
+from dataclasses import replace
+
+from headwater.dialects import reserved
+from headwater.dialects.grammar import Naming
+from headwater.dialects.record import Dialect
+from headwater.dialects.reserved import word_set
+from headwater.dialects.rules import COMMON_NILADIC, Aliases
+
+MYSQL = Dialect(
+    string_quotes="'\"",
+    name_quotes="`",
+    line_comments=("--", "#"),
+    backslash_escapes=True,
+    versioned_comments=True,
+    client_line=r"(?:SOURCE|TEE|NOTEE|PAGER|WARNINGS|SYSTEM)\b",
+    backslash_commands=True,
+    index_words=word_set("FULLTEXT INDEX KEY SPATIAL"),
+    prepares_strings=True,
+    sigils=r"@@?(?:[\w$.]+|`[^`]*`|'[^']*'|\"[^\"]*\")",
+    has_dual=True,
+    trailing_commas=False,
+    empty_select=False,
+    string_aliases=True,
+    naming=Naming.TEXT,
+    strings_name_themselves=True,
+    json_arrows=True,
+    convert_type=1,
+    quotes="``",
+    reserved_words=reserved.MYSQL,
+    family="mysql",
+    select_aliases=Aliases.HIDDEN,
+    where_aliases=Aliases.HIDDEN,
+    having_aliases=Aliases.BEFORE_COLUMNS_OUTSIDE_AGGREGATES,
+    comma_ends_joins=True,
+    using_follows_first_table=True,
+    qualifiers_look_outwards=True,
+    skips_unread_ctes=True,
+    comma_hides_from_on=True,
+    dotted_fields=False,
+    variables_win=True,
+    short_inserts=False,
+    inserts_empty_rows=True,
+    values_see_target=True,
+    drops_take_keys=True,
+    overloads_routines=False,
+    typed_lists_add_columns=True,
+    values_column="column_{index}",
+    pseudo_columns=word_set("_rowid"),
+    keywords=(
+        COMMON_NILADIC | word_set("current_role current_user localtime localtimestamp utc_date utc_time utc_timestamp")
+    ),
+)
+SINGLESTORE = replace(
+    MYSQL,
+    index_words=MYSQL.index_words | word_set("SHARD SORT"),
+    select_aliases=Aliases.AFTER_COLUMNS,
+    where_aliases=Aliases.AFTER_COLUMNS,
+    using_follows_first_table=False,
+    comma_hides_from_on=False,
+)
+DORIS = replace(
+    MYSQL,
+    index_words=word_set("INDEX"),
+    angle_types=True,
+    lambdas=True,
+    using_follows_first_table=False,
+    comma_hides_from_on=False,
+    dotted_fields=True,
+    typed_lists_add_columns=False,
+    pseudo_prefixes=("__doris_",),
+)
+STARROCKS = replace(
+    DORIS, select_aliases=Aliases.AFTER_COLUMNS, where_aliases=Aliases.AFTER_COLUMNS, pseudo_prefixes=()
+)

@@ -1,0 +1,69 @@
+"""Finds a dialect's record by its name."""
+
+from dataclasses import replace
+from functools import cache
+
+from headwater.dialects.record import Dialect
+from headwater.dialects.rows import hive, mysql, others, postgres, warehouses
+
+_RECORDS = {
+    "": others.STANDARD,
+    "athena": hive.PRESTO,
+    "bigquery": warehouses.BIGQUERY,
+    "clickhouse": warehouses.CLICKHOUSE,
+    "databricks": hive.DATABRICKS,
+    "doris": mysql.DORIS,
+    "duckdb": postgres.DUCKDB,
+    "dune": others.DUNE,
+    "exasol": others.EXASOL,
+    "fabric": others.TSQL,
+    "hive": hive.HIVE,
+    "materialize": postgres.POSTGRES,
+    "mysql": mysql.MYSQL,
+    "oracle": others.ORACLE,
+    "postgres": postgres.POSTGRES,
+    "presto": hive.PRESTO,
+    "redshift": postgres.REDSHIFT,
+    "risingwave": postgres.POSTGRES,
+    "singlestore": mysql.SINGLESTORE,
+    "snowflake": warehouses.SNOWFLAKE,
+    "spark": hive.SPARK,
+    "spark2": hive.SPARK,
+    "sqlite": others.SQLITE,
+    "starrocks": mysql.STARROCKS,
+    "teradata": others.TERADATA,
+    "trino": hive.TRINO,
+    "tsql": others.TSQL,
+}
+_WITHOUT_RECORD = ("dax", "dremio", "drill", "druid", "prql", "solr", "tableau")
+
+DIALECTS = tuple(sorted({*_RECORDS, *_WITHOUT_RECORD} - {""}))
+"""sqlglot's names."""
+
+
+def get_dialect(name: str) -> Dialect:
+    return _RECORDS.get(name) or (_quoted_as_in_sqlglot(name) if name in _WITHOUT_RECORD else others.STANDARD)
+
+
+def are_unrelated(one: str, other: str) -> bool:
+    """Whether SQL in the two dialects is surely for different databases."""
+    if one == other:
+        return False
+    families = {get_dialect(one).family, get_dialect(other).family}
+    return len(families) == 2 and "" not in families
+
+
+@cache
+def _quoted_as_in_sqlglot(name: str) -> Dialect:
+    """Standard SQL, with the quotes, comments and escapes that sqlglot knows for the dialect."""
+    import sqlglot
+
+    tokenizer = sqlglot.Dialect.get_or_raise(name).tokenizer_class
+    return replace(
+        others.STANDARD,
+        string_quotes="".join(quote for quote in ("'", '"') if quote in tokenizer.QUOTES),
+        name_quotes="".join(each[0] for each in tokenizer.IDENTIFIERS),
+        line_comments=tuple(each for each in tokenizer.COMMENTS if isinstance(each, str)),
+        nested_comments=tokenizer.NESTED_COMMENTS,
+        backslash_escapes="\\" in tokenizer.STRING_ESCAPES,
+    )
