@@ -30,7 +30,6 @@ from headwater.lineage.cards import focus_at, graph_view
 from headwater.lineage.graph import graph_of
 from headwater.model.files import Location
 from headwater.service import editing
-from headwater.service.slices import paced
 from headwater.workspace.loading.cache import Cache
 from headwater.workspace.workspace import Workspace
 from tests.fuzz.targets import exposed_faults
@@ -51,7 +50,7 @@ def _answers_at(workspace, path, offset):
         yield workspace.run(editing.rename(workspace, path, offset, "renamed"))
     if subject := subject_at(*at):
         graph = graph_of(workspace.index)
-        yield [workspace.run(paced(ask(workspace.index, subject))) for ask in (dependents, call_hierarchy.sources)]
+        yield [workspace.run(ask(workspace.index, subject)) for ask in (dependents, call_hierarchy.sources)]
         nodes = [root.node for root in call_hierarchy.roots(graph, subject) if root.node]
         yield [[*call_hierarchy.incoming(graph, node), *call_hierarchy.outgoing(graph, node)] for node in nodes]
 
@@ -64,7 +63,7 @@ def _answers_on(workspace, path, saved):
     yield unused.hints(index, {})
     list(view.prepare(view.ids))
     yield [view.card(relation, lambda location: {}) for relation in view.ids]
-    yield list(edit_notes(saved, index, workspace.run(paced(compare(saved, index)))))
+    yield list(edit_notes(saved, index, workspace.run(compare(saved, index))))
 
 
 def _check_places(index, answer):

@@ -1,9 +1,9 @@
 import pytest
 
+from headwater.base.work import finish
 from headwater.impact.diff.comparison import compare
 from headwater.impact.diff.edit_notes import edit_notes
 from headwater.impact.diff.wording import heading
-from headwater.impact.results import finished
 from tests.support.indexes import ROOT, index_of, source_file
 
 TABLES = "CREATE TABLE t (id int, x int, y int); CREATE TABLE u (id int, z int, w int);"
@@ -20,7 +20,7 @@ def compared(files, *edits, name="edited.sql", dialect="postgres"):
         assert old in text
         text = text.replace(old, new)
     after = before.with_changes([source_file(name, text, dialect)])
-    return before, after, finished(compare(before, after))
+    return before, after, finish(compare(before, after))
 
 
 def marked(index, location):
@@ -239,7 +239,7 @@ def test_a_changed_load_is_noted_where_it_was_edited():
 def test_moving_a_statement_to_another_file_changes_nothing():
     before = index_of({"tables.sql": TABLES, **READERS})
     after = before.with_changes([source_file("moved.sql", VIEW)], [ROOT + "edited.sql"])
-    comparison = finished(compare(before, after))
+    comparison = finish(compare(before, after))
     assert (comparison.changes, comparison.others) == ([], [])
 
 

@@ -1,8 +1,8 @@
 import pytest
 
+from headwater.base.work import finish
 from headwater.ide.call_hierarchy import sources
 from headwater.impact.dependents import dependents
-from headwater.impact.results import finished
 from headwater.impact.subjects import subject_at, subjects_named
 from tests.support.indexes import ROOT, index_of
 
@@ -15,7 +15,7 @@ VALUES, ROWS, STAR, UNKNOWN = "Values change", "Rows change", "Passed on by *", 
 def answer(files, name="t.x", dialect="postgres", tables=TABLES):
     index = index_of({"tables.sql": tables, **({"q.sql": files} if isinstance(files, str) else files)}, dialect)
     [subject] = subjects_named(index, name)
-    return index, finished(dependents(index, subject))
+    return index, finish(dependents(index, subject))
 
 
 def shown(index, found):
@@ -247,12 +247,12 @@ def test_a_column_of_a_cte():
     sql = "CREATE VIEW v AS WITH c AS (SELECT x + 1 AS n, y FROM t) SELECT n * 2 AS m FROM c WHERE n > 0"
     index = index_of({"tables.sql": TABLES, "q.sql": sql})
     subject = subject_at(index, ROOT + "q.sql", sql.index("n,"))
-    assert shown(index, finished(dependents(index, subject))) == {BOTH: ["v: n", "v: n"], VALUES: ["v.m"], ROWS: ["v"]}
-    assert shown(index, finished(sources(index, subject))) == {"Comes from": ["t.x"]}
+    assert shown(index, finish(dependents(index, subject))) == {BOTH: ["v: n", "v: n"], VALUES: ["v.m"], ROWS: ["v"]}
+    assert shown(index, finish(sources(index, subject))) == {"Comes from": ["t.x"]}
 
 
 def test_sources_are_grouped_by_what_they_do():
     sql = "CREATE VIEW v AS SELECT CASE WHEN y > 0 THEN x END AS a FROM t WHERE id > 0; SELECT a FROM v"
     index = index_of({"tables.sql": TABLES, "q.sql": sql})
-    found = shown(index, finished(sources(index, *subjects_named(index, "q.a"))))
+    found = shown(index, finish(sources(index, *subjects_named(index, "q.a"))))
     assert found == {"Comes from": ["v.a", "t.x"], "Its value is picked by": ["t.y"], "Rows depend on": ["t.id"]}

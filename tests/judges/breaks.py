@@ -13,8 +13,9 @@ import re
 import sys
 from dataclasses import dataclass, field
 
+from headwater.base.work import finish
 from headwater.impact.dependents import breaks
-from headwater.impact.results import DROP, RENAME, Consequence, finished
+from headwater.impact.results import DROP, RENAME, Consequence
 from headwater.lineage.graph import Node, graph_of
 from headwater.lineage.targets import steps_at
 from headwater.model.statements import Alter
@@ -143,7 +144,7 @@ def _refused(database, statements, owner):
 
 
 def _said_to_break(graph, node, change):
-    items, _ = finished(breaks(graph, node))
+    items, _ = finish(breaks(graph, node))
     places = (item.location for item in items if item.consequence is Consequence.BREAKS and change in item.when)
     return {step for place in places for step in steps_at(graph.index.script(place.path), place.start, place.start)}
 

@@ -16,8 +16,9 @@ from dataclasses import dataclass, field
 
 import duckdb
 
+from headwater.base.work import finish
 from headwater.impact.dependents import dependents
-from headwater.impact.results import Consequence, finished
+from headwater.impact.results import Consequence
 from headwater.impact.subjects import subject_of
 from headwater.lineage.column_info import declared_facts
 from headwater.lineage.graph import Node, graph_of
@@ -122,7 +123,7 @@ def judge(folder, trials, seed=0):
             for column, checksum in before[relation].items()
             if after[relation][column] != checksum
         } - {changed}
-        items = finished(dependents(warehouse.index, subject_of(graph, [changed]))).items
+        items = finish(dependents(warehouse.index, subject_of(graph, [changed]))).items
         rows = {item.relation for item in items if item.consequence is Consequence.ROWS}
         values = {(each.relation, each.name) for each in items if each.consequence in ("values", "star")}
         named = {(node.relation, graph.name(node)): node for node in differing}

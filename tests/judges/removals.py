@@ -12,8 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from headwater.base.work import finish
 from headwater.impact.dependents import dependents
-from headwater.impact.results import finished
 from headwater.impact.subjects import subjects_named
 from tests.support.comparisons import files_with, in_memory, on_disk
 
@@ -93,7 +93,7 @@ def trial(seed, folder):
         return on_disk(folder / place, files, change, dialect) if is_on_disk else in_memory(files, change, dialect)
 
     before, after, comparison = run(change, "broken")
-    answers = [finished(dependents(before, subject)) for subject in subjects_named(before, name)]
+    answers = [finish(dependents(before, subject)) for subject in subjects_named(before, name)]
     said = files_with("breaks", before, [item for answer in answers for item in answer.items]) - change.keys()
     faults = [f"{each} was passed" for each in said - files_with("breaks", after, comparison.effects)]
     # A reader of a view that is deleted has to go too.

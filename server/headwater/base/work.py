@@ -1,21 +1,15 @@
-"""Long work is a generator that pauses often. This runs it: to its end, or in slices on an event loop."""
+"""Long work is a generator that pauses often, so that one thread can interleave it with other work."""
 
 import threading
 from collections.abc import Callable, Generator, Iterable
-from enum import Enum, auto
-from typing import TypeVar
+from typing import Any, TypeVar
 
 _T = TypeVar("_T")
 
-
-class Pause(Enum):
-    TURN = auto()
-    """Something else may have a turn."""
-    WORKERS = auto()
-    """Nothing can be done until the alarm rings."""
-
-
-Work = Generator[Pause, None, _T]
+Work = Generator[Any, None, _T]
+"""A bare `yield` lets other work run. Work that reads an index is valid only while that index does not change."""
+WAIT = object()
+"""Yielded when the work cannot go on until its `Alarm` rings."""
 
 
 class Alarm:
@@ -36,20 +30,16 @@ class Alarm:
         self._event.clear()
 
 
-def in_turns(steps: Iterable[object]) -> Work[None]:
-    for _ in steps:
-        yield Pause.TURN
-
-
 def collect(items: Iterable[_T]) -> Work[list[_T]]:
     found = []
     for item in items:
         found.append(item)
-        yield Pause.TURN
+        yield
     return found
 
 
-def finish(work: Work[_T], alarm: Alarm, on_pause: Callable[[], object] | None = None) -> _T:
+def finish(work: Work[_T], alarm: Alarm | None = None, on_pause: Callable[[], object] | None = None) -> _T:
+    """Runs work to its end. Only work that waits for workers needs an alarm."""
     while True:
         try:
             pause = next(work)
@@ -58,5 +48,5 @@ def finish(work: Work[_T], alarm: Alarm, on_pause: Callable[[], object] | None =
             return result
         if on_pause:
             on_pause()
-        if pause is Pause.WORKERS:
+        if pause is WAIT and alarm:
             alarm.wait()

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from headwater.base.work import Work
 from headwater.ide.definition import column_places
 from headwater.ide.references import mentions
 from headwater.impact.dependents import direct_readers
 from headwater.impact.downstream import DEFINING, hops_from, name_certainty, place_in, role_detail, walk
-from headwater.impact.results import Consequence, Dependents, Group, Route, Sliced
+from headwater.impact.results import Consequence, Dependents, Group, Route
 from headwater.impact.statements import owner_of, start_of, table_spans
 from headwater.impact.subjects import Subject
 from headwater.index.index import Index
@@ -74,7 +75,7 @@ def outgoing(graph: LineageGraph, node: Node) -> Iterator[Neighbour]:
         yield Neighbour(source, graph.name(source), _detail(hop), location)
 
 
-def sources(index: Index, subject: Subject) -> Sliced[Dependents]:
+def sources(index: Index, subject: Subject) -> Work[Dependents]:
     """Everything upstream of a subject, nearest first. A source counts under the first title that fits it."""
     graph = graph_of(index)
     routes = {node: Route((graph.name(node),)) for node in subject.nodes}

@@ -12,9 +12,10 @@ from collections.abc import Callable, Iterator, Mapping
 
 from msgspec import Struct, structs
 
+from headwater.base.work import Work
 from headwater.binder.trace import Use, UseKind
 from headwater.impact.rebinding import BoundStatement, Breakage, breakages
-from headwater.impact.results import RENAME, Route, Sliced
+from headwater.impact.results import RENAME, Route
 from headwater.impact.statements import has_run_once, table_spans
 from headwater.index.scripts import Step
 from headwater.index.state import Bound
@@ -79,7 +80,7 @@ class Trial:
         """The way to each of those. One comes after the column that it is made of."""
         return {Node(relation, c): route for relation, each in self._reshapes.items() for c, route in each.gone.items()}
 
-    def run(self) -> Sliced[list[Break]]:
+    def run(self) -> Work[list[Break]]:
         index = self._graph.index
         todo = deque(self._graph.readers(self._subject.relation))
         waiting = set(todo)

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
+from headwater.base.work import Work
 from headwater.ide.references import derived_within
 from headwater.impact.breakage import Break, Trial
 from headwater.impact.downstream import DEFINING, downstream, name_certainty, place_in
 from headwater.impact.dropped_objects import is_left_behind
 from headwater.impact.fields import field_breaks
 from headwater.impact.rebinding import BoundStatement, Breakage, named_behind
-from headwater.impact.results import DROP, RENAME, Consequence, Dependents, ImpactedItem, Route, Sliced, grouped
+from headwater.impact.results import DROP, RENAME, Consequence, Dependents, ImpactedItem, Route, grouped
 from headwater.impact.statements import RAN_ONCE, excerpt, harmless_because, has_run_once, owner_of, places_that_name
 from headwater.impact.subjects import Subject
 from headwater.impact.unknowns import blind_spots
@@ -25,8 +26,8 @@ from headwater.lineage.targets import trace_of
 _BOTH = (DROP, RENAME)
 
 
-def dependents(index: Index, subject: Subject) -> Sliced[Dependents]:
-    """The index must be settled. `finished` runs this in one go."""
+def dependents(index: Index, subject: Subject) -> Work[Dependents]:
+    """The index must be settled. `finish` runs this in one go."""
     graph = graph_of(index)
     items = list(_local_breaks(graph, subject))
     starts: dict[Node, Route] = {}
@@ -45,7 +46,7 @@ def dependents(index: Index, subject: Subject) -> Sliced[Dependents]:
     return Dependents(subject.name, grouped([*items, *dict.fromkeys(unknown)]))
 
 
-def breaks(graph: LineageGraph, node: Node) -> Sliced[tuple[list[ImpactedItem], set[Node]]]:
+def breaks(graph: LineageGraph, node: Node) -> Work[tuple[list[ImpactedItem], set[Node]]]:
     """What breaks or rebinds if a node is dropped or renamed, and the columns that `*` makes of it."""
     if node.field or not node.column:
         items = []

@@ -8,9 +8,10 @@ from itertools import chain
 
 from msgspec import Struct
 
+from headwater.base.work import Work
 from headwater.impact.calls import hops_to_callers
 from headwater.impact.generators import Generators
-from headwater.impact.results import Consequence, ImpactedItem, Route, Sliced
+from headwater.impact.results import Consequence, ImpactedItem, Route
 from headwater.impact.statements import start_of
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
@@ -39,11 +40,11 @@ class Reached(Struct, frozen=True, gc=False):
 
 def walk(
     graph: LineageGraph, starts: Mapping[Node, Route], moves: Callable[[Node], Iterable[tuple[Node, Hop]]]
-) -> Sliced[list[Reached]]:
+) -> Work[list[Reached]]:
     queues: list[deque[tuple[Node, Hop, Route]]] = [deque() for _ in Certainty]
     arrivals, seen = [], set(starts)
 
-    def leave(node: Node, route: Route) -> Sliced[None]:
+    def leave(node: Node, route: Route) -> Work[None]:
         for other, hop in moves(node):
             if other not in seen:
                 queues[max(route.certainty, hop.certainty)].append((other, hop, route))
@@ -67,7 +68,7 @@ def downstream(
     starts: Mapping[Node, Route],
     by_star: Container[Node] = (),
     takes: Callable[[Hop], bool] | None = None,
-) -> Sliced[list[ImpactedItem]]:
+) -> Work[list[ImpactedItem]]:
     """Whose values and rows change with those of the starts, along the hops that it `takes`."""
 
     def moves(node: Node) -> Iterator[tuple[Node, Hop]]:

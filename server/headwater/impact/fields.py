@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from headwater.base.work import finish
 from headwater.ide.references import mentions
 from headwater.impact.breakage import Break
 from headwater.impact.downstream import walk
 from headwater.impact.rebinding import Breakage
-from headwater.impact.results import Route, finished
+from headwater.impact.results import Route
 from headwater.lineage.graph import Hop, LineageGraph, Node
 from headwater.lineage.targets import stored_behind
 from headwater.model.edges import STAR, Role
@@ -21,7 +22,7 @@ def field_breaks(graph: LineageGraph, field: Node) -> Iterator[Break]:
         return ((hop.target, hop) for hop in hops if hop.target.field.rpartition(".")[2] == key)
 
     key, routes = field.field.rpartition(".")[2], {field: Route((graph.name(field),))}
-    routes |= {arrival.node: arrival.route for arrival in finished(walk(graph, routes, copies))}
+    routes |= {arrival.node: arrival.route for arrival in finish(walk(graph, routes, copies))}
     for node, route in routes.items():
         for mention in mentions(graph, [node]):
             use = mention.use

@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable
+from collections.abc import Iterable
 from enum import StrEnum
-from typing import TypeVar
 
 from msgspec import Struct
 
 from headwater.model.edges import Certainty
 from headwater.model.files import Location
-
-_T = TypeVar("_T")
-Sliced = Generator[None, None, _T]
-"""Work that pauses often. It holds only while its index does not change."""
 
 DROP, RENAME = "drop", "rename"
 _FIRST_NAMES, _LAST_NAMES = 3, 4
@@ -112,13 +107,3 @@ def grouped(items: Iterable[ImpactedItem]) -> list[Group]:
     for item in items:
         groups[item.consequence, item.when].items.append(item)
     return [group for group in groups.values() if group.items]
-
-
-def finished(work: Sliced[_T]) -> _T:
-    """Runs work to its end, with no pause."""
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            result: _T = end.value
-            return result

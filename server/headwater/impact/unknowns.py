@@ -6,8 +6,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
+from headwater.base.work import Work
 from headwater.impact.diff.pairing import Pairing
-from headwater.impact.results import Consequence, ImpactedItem, Sliced
+from headwater.impact.results import Consequence, ImpactedItem
 from headwater.impact.statements import excerpt, owner_of, start_of, table_spans
 from headwater.impact.text_search import UNREAD_CODES, TextMatch, UnreadSearch, failure_of, word_pattern
 from headwater.index import layout
@@ -26,14 +27,14 @@ _STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
 
 def blind_spots(
     graph: LineageGraph, subject: Node, carriers: Iterable[Node], known: Iterable[ImpactedItem]
-) -> Sliced[list[ImpactedItem]]:
+) -> Work[list[ImpactedItem]]:
     """`carriers` are the columns that `*` makes of the subject, and `known` the dependents that have been found."""
     return _blind_spots(_Search(graph, subject, graph, subject), {each.relation for each in carriers}, (), known)
 
 
 def blind_spots_left(
     pairing: Pairing, lost: Node, carriers: Iterable[Node], known: Iterable[ImpactedItem]
-) -> Sliced[list[ImpactedItem]]:
+) -> Work[list[ImpactedItem]]:
     """Those that the second state has for a node of the first."""
     before, relations = pairing.before, {each.relation for each in (lost, *carriers)}
     search = _Search(pairing.after, Node(pairing.later(lost.relation), lost.column), before, lost)
@@ -43,7 +44,7 @@ def blind_spots_left(
 
 def _blind_spots(
     search: _Search, carriers: set[str], tables: Collection[str], known: Iterable[ImpactedItem]
-) -> Sliced[list[ImpactedItem]]:
+) -> Work[list[ImpactedItem]]:
     subject, index = search.subject, search.graph.index
     starts = {(each.location.path, each.location.start) for each in known if each.location}
     owners = {subject.relation, *carriers}

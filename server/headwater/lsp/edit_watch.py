@@ -12,7 +12,6 @@ from headwater.diagnostics.collect import Diagnostic, configured
 from headwater.impact.diff.comparison import compare
 from headwater.impact.diff.edit_notes import edit_notes
 from headwater.index.index import Index
-from headwater.service.slices import paced
 
 if TYPE_CHECKING:
     from headwater.lsp.server import Server
@@ -51,15 +50,17 @@ class EditWatch:
                 await self._server.scheduler.run(self._until_woken(self._publish()), is_background=True)
 
     def _until_woken(self, work: Work[None]) -> Work[None]:
-        while not self._is_due.is_set() and (pause := next(work, None)):
+        for pause in work:
             yield pause
+            if self._is_due.is_set():
+                return
 
     def _publish(self) -> Work[None]:
         after = yield from self._workspace.complete()
         self._refresh_lenses()
         notes: list[Diagnostic] = []
         if before := (yield from self._saved_state()):
-            comparison = yield from paced(compare(before, after))
+            comparison = yield from compare(before, after)
             notes = yield from collect(edit_notes(before, after, comparison))
         yield from self._server.indexing.publisher.publish_again(self._replace_notes(after, notes))
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import chain
 from typing import IO, TYPE_CHECKING, NoReturn
 
-from headwater.base.work import Pause
+from headwater.base.work import WAIT
 from headwater.lsp.framing import bodies
 from headwater.workers.lanes import Lanes
 from headwater.workers.process import claim_standard_streams
@@ -70,5 +70,5 @@ def _start_reading(session: "Session", first_message: bytes) -> None:
             session.initialize(message.get("params"))
     until = time.monotonic() + _HEAD_START_SECONDS
     for pause in session.workspace.complete():
-        if pause is Pause.WORKERS or time.monotonic() > until:
+        if pause is WAIT or time.monotonic() > until:
             return

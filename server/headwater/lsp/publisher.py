@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from lsprotocol import types as lsp
 
 from headwater.base.lines import Lines
-from headwater.base.work import Pause, Work, in_turns
+from headwater.base.work import Work
 from headwater.lsp.hints import Hints
 from headwater.lsp.translation import Json, Translator
 from headwater.service.reports import Report, inputs_key, recall, remember, report_on
@@ -40,7 +40,7 @@ class Publisher:
             yield from self._workspace.prepare([path])
             revision = self._workspace.revision
             self._due.update(self._hints.take_due())
-            yield from in_turns(self._hints.prepare(path))
+            yield from self._hints.prepare(path)
         if self._workspace.inventory.is_current:
             self._take_changes()
             self._publish_bound(path)
@@ -53,7 +53,7 @@ class Publisher:
                 if not self._workspace.is_complete:
                     break
                 self._publish_bound(path)
-                yield Pause.TURN
+                yield
         yield from self._remember()
 
     def publish_again(self, paths: set[str]) -> Work[None]:
@@ -75,7 +75,7 @@ class Publisher:
             if self._workspace.revision != revision:
                 return False
             self._publish(path, report, translator)
-            yield Pause.TURN
+            yield
         return True
 
     def _is_up_to_date(self) -> bool:

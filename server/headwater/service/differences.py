@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from headwater.base import paths
 from headwater.base.errors import InputError
+from headwater.base.work import finish
 from headwater.impact.diff.comparison import Comparison, compare
-from headwater.impact.results import finished
 from headwater.index.index import Index
 from headwater.service.surroundings import load_around, require_sql
 from headwater.sources.dbt.reading import read_input
@@ -50,7 +50,7 @@ def difference_from(
             raise InputError(f'in "{revision_name}": {str(error).replace(copy + "/", "")}') from None
         before = then.load(on_progress)
     require_sql(path, now, then)
-    comparison = finished(compare(before, after, (copy + "/", whole.rstrip("/") + "/")))
+    comparison = finish(compare(before, after, (copy + "/", whole.rstrip("/") + "/")))
     lacking = f"this sparse, partial clone lacks {len(revision.unavailable):,} of the files, so they were not compared"
     return RevisionDiff(after, comparison, lacking if revision.unavailable else "")
 
@@ -70,4 +70,4 @@ def _difference_of_file(
             content = read_input(earlier, encoding)
             content = read_large_file(os.fsencode(earlier), encoding) if content is Unread.LARGE else content
         before = now.run(now.what_if({file: content.text if isinstance(content, Content) else None}))
-        return RevisionDiff(now.index, finished(compare(before, now.index)), "")
+        return RevisionDiff(now.index, finish(compare(before, now.index)), "")

@@ -5,7 +5,7 @@ import os
 from msgspec.structs import replace
 
 from headwater.base import paths
-from headwater.base.work import Work, in_turns
+from headwater.base.work import Work
 from headwater.ide.completion.items import Completions
 from headwater.ide.completion.probe import complete_in_file, complete_in_piece, probe_at
 from headwater.ide.completion.relations import complete_call
@@ -15,14 +15,13 @@ from headwater.ide.rename.proof import prove
 from headwater.ide.rename.refusal import RefusedError
 from headwater.ide.rename.sites import RenameSubject, find_subject
 from headwater.service.rename_checks import check_against_disk, in_skipped_rows, once_for_each_file
-from headwater.service.slices import paced
 from headwater.workspace.workspace import Workspace
 
 
 def rename_subject(workspace: Workspace, path: str, offset: int) -> Work[RenameSubject | None]:
     """What a rename at a place would rename. Raises `RefusedError`."""
     index = yield from workspace.complete()
-    return (yield from paced(find_subject(index, path, offset)))
+    return (yield from find_subject(index, path, offset))
 
 
 def rename(workspace: Workspace, path: str, offset: int, name: str, *, can_move_files: bool = True) -> Work[RenamePlan]:
@@ -35,7 +34,7 @@ def rename(workspace: Workspace, path: str, offset: int, name: str, *, can_move_
         if old.lower() != new.lower() and paths.is_on_disk(new) and os.path.lexists(new):
             raise RefusedError(f"The name would collide with the file {os.path.basename(new)}.")
     after = yield from workspace.what_if(texts_after(workspace.index, plan))
-    yield from in_turns(prove(workspace.index, after, plan))
+    yield from prove(workspace.index, after, plan)
     inventory = workspace.inventory
     if subject.owners:
         skipped = yield from in_skipped_rows(inventory, subject.name, table_pattern(workspace.index, subject))

@@ -1,8 +1,9 @@
 """Questions that name their subject, and so may name it wrongly."""
 
 from headwater.base.errors import ambiguous, unknown
+from headwater.base.work import finish
 from headwater.impact.dependents import dependents
-from headwater.impact.results import Dependents, finished
+from headwater.impact.results import Dependents
 from headwater.impact.subjects import names_like, subjects_named
 from headwater.index.index import Index
 
@@ -14,4 +15,4 @@ def dependents_of(index: Index, name: str) -> Dependents:
         raise unknown("column or relation", name, names_like(index, name), lists_all=False)
     if len(subjects) > 1:
         raise ambiguous(name, [subject.name for subject in subjects])
-    return finished(dependents(index, subjects[0]))
+    return finish(dependents(index, subjects[0]))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from headwater.base.decoding import PADDING, NotTextError, decode_stream
 from headwater.base.lines import Lines
-from headwater.base.work import Pause, Work
+from headwater.base.work import Work
 from headwater.ide.rename.leftovers import Leftover
 from headwater.ide.rename.plan import RenamePlan
 from headwater.ide.rename.refusal import RefusedError
@@ -34,7 +34,7 @@ def check_against_disk(inventory: Inventory, plan: RenamePlan) -> Work[None]:
             for number, line in enumerate(_lines_on_disk(inventory, document, is_edited=True)):
                 if number in pending and line == lines.line_text(number):
                     pending.remove(number)
-                yield Pause.TURN
+                yield
             if pending:
                 raise _mismatch(document)
     changed = yield from inventory.check_disk()
@@ -76,7 +76,7 @@ def in_skipped_rows(inventory: Inventory, name: str, table: re.Pattern[str]) -> 
             if is_near and lowered in line.lower() and word.search(line) and line != kept.line_text(number):
                 found.append(Leftover(document.name, number + 1))
                 break
-            yield Pause.TURN
+            yield
     return found
 
 

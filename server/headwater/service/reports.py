@@ -2,7 +2,7 @@
 
 from msgspec import DecodeError, Struct, msgpack
 
-from headwater.base.work import Pause, Work
+from headwater.base.work import Work
 from headwater.diagnostics.collect import Diagnostic, diagnostics
 from headwater.model.problems import Code
 from headwater.workspace.loading.cache import new_key
@@ -37,7 +37,7 @@ def inputs_key(workspace: Workspace) -> Work[bytes | None]:
     for path in sorted(documents):
         document = documents[path]
         key.update(msgpack.encode((ascii(path), document.relative_path, document.is_unlisted, document.content)))
-        yield Pause.TURN
+        yield
     return key.digest() if workspace.inventory.is_current and workspace.revision == revision else None
 
 

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from typing import TypeVar
 
-from headwater.base.work import Alarm, Pause, Work
+from headwater.base.work import WAIT, Alarm, Work
 
 _T = TypeVar("_T")
 _SLICE_SECONDS = 0.003
@@ -30,7 +30,7 @@ class Scheduler:
             except StopIteration as end:
                 result: _T = end.value
                 return result
-            if pause is Pause.WORKERS:
+            if pause is WAIT:
                 await self._news.wait()
                 continue
             self._foreground_turns += weight
@@ -48,8 +48,8 @@ class Scheduler:
         self._news.clear()
 
 
-def _advance(work: Work[object]) -> Pause:
+def _advance(work: Work[object]) -> object:
     until = time.perf_counter() + _SLICE_SECONDS
-    while (pause := next(work)) is Pause.TURN and time.perf_counter() < until:
+    while (pause := next(work)) is not WAIT and time.perf_counter() < until:
         pass
     return pause

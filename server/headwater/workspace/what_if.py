@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 
-from headwater.base.work import Pause, Work, in_turns
+from headwater.base.work import WAIT, Work
 from headwater.index.index import Index
 from headwater.model.files import SourceFile
 from headwater.sources.sql.plans import LoadPlan
@@ -32,10 +32,10 @@ class WhatIf:
         loader = self._loader
         while loader.pending or not self._dbt.is_current:
             if self._dbt.step():
-                yield Pause.TURN
+                yield
                 continue
             loader.hurry(loader.pending if len(loader.pending) <= _FEW_FILES else ())
-            yield Pause.TURN if loader.step(takes_bulk=True) else Pause.WORKERS
+            yield None if loader.step(takes_bulk=True) else WAIT
 
     def apply(self, index: Index, only: Collection[str] | None) -> Work[Index]:
         """Templates that ask for columns are rendered again until the answers stay the same."""
@@ -43,7 +43,7 @@ class WhatIf:
             files, self._files = self._files, {}
             gone = [path for path, file in files.items() if file is None and index.file(path)]
             index.update(filter(None, files.values()), gone)
-            yield from in_turns(index.settle(only and [path for path in only if index.file(path)]))
+            yield from index.settle(only and [path for path in only if index.file(path)])
             if not self._dbt.review_shapes(index, only):
                 return index
             yield from self.load()

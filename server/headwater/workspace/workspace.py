@@ -13,7 +13,7 @@ from typing import NamedTuple, Self, TypeVar
 
 from headwater.base import paths
 from headwater.base.errors import InputError, missing_path
-from headwater.base.work import Alarm, Pause, Work, finish, in_turns
+from headwater.base.work import WAIT, Alarm, Work, finish
 from headwater.dialects.names import dialect_named
 from headwater.index.index import Index
 from headwater.model.files import SourceFile
@@ -161,7 +161,7 @@ class Workspace:
     def survey(self) -> Work[None]:
         """Reads every file, and parses none."""
         while not self.inventory.is_current:
-            yield Pause.TURN if self.inventory.step() else Pause.WORKERS
+            yield None if self.inventory.step() else WAIT
 
     def complete(self) -> Work[Index]:
         """Loads and binds everything."""
@@ -169,11 +169,11 @@ class Workspace:
         while not self.is_complete:
             if not self._is_loaded:
                 has_moved = self._plan(is_thorough=True) or self._loader.step(takes_bulk=True) or next(ahead, False)
-                yield Pause.TURN if has_moved or self._is_loaded else Pause.WORKERS
+                yield None if has_moved or self._is_loaded else WAIT
                 continue
             self._definers.clear()
             for _ in self.index.settle():
-                yield Pause.TURN
+                yield
                 if not self._is_loaded:
                     break
             if self._is_loaded and self.index.is_settled:
@@ -189,7 +189,7 @@ class Workspace:
                 if missing := self._missing_inputs(wanted):
                     yield from self._load_first(missing)
                     continue
-            yield from in_turns(self.index.settle([path for path in wanted if self.index.file(path)]))
+            yield from self.index.settle([path for path in wanted if self.index.file(path)])
             self._planner.dbt.review_shapes(self.index, wanted)
             if not self._plan(is_thorough=False) and not self._any_pending(wanted):
                 return self.index
@@ -211,7 +211,7 @@ class Workspace:
         future = self._lanes.prompt.submit(parse_pieces, [piece], dialect)
         future.add_done_callback(self.alarm.ring)
         while not future.done():
-            yield Pause.WORKERS
+            yield WAIT
         return None if future.exception() else future.result()[0]
 
     @property
@@ -235,11 +235,11 @@ class Workspace:
     def _load_first(self, wanted: Collection[str]) -> Work[None]:
         while True:
             while self._plan(is_thorough=False):
-                yield Pause.TURN
+                yield
             if not self._any_pending(wanted):
                 return
             self._loader.hurry(wanted)
-            yield Pause.TURN if self._loader.step(takes_bulk=False) else Pause.WORKERS
+            yield None if self._loader.step(takes_bulk=False) else WAIT
 
     def _bind_ahead(self) -> Iterator[bool]:
         """Uses the wait for the workers: has them parse each file's inputs before it, and binds files as they come.

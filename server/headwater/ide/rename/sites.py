@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
 from headwater.base.lines import Span
 from headwater.base.source_map import Origin
+from headwater.base.work import Work
 from headwater.binder.columns import Value
 from headwater.binder.trace import Trace
 from headwater.ide.rename.dbt_tests import places_in_yaml
@@ -57,7 +58,7 @@ class RenameSubject(Struct, frozen=True):
     """The relations that it is, or is a column of. Empty if no other statement can see the name."""
 
 
-def find_subject(index: Index, path: str, offset: int) -> Generator[None, None, RenameSubject | None]:
+def find_subject(index: Index, path: str, offset: int) -> Work[RenameSubject | None]:
     """None where there is no name. Raises `RefusedError` if no new name would be safe."""
     target = target_at(index, path, offset)
     if not isinstance(target, ColumnTarget | TableTarget):

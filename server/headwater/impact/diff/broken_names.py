@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import structs
 
+from headwater.base.work import Work
 from headwater.diagnostics.collect import diagnostics
 from headwater.impact.breakage import Break
 from headwater.impact.diff.changes import Change, Difference
@@ -14,7 +15,7 @@ from headwater.impact.diff.losses import Loss, lost_field_names
 from headwater.impact.diff.pairing import Pairing
 from headwater.impact.downstream import downstream, hops_from, place_in, walk
 from headwater.impact.rebinding import BoundStatement, Breakage, breakages
-from headwater.impact.results import Consequence, ImpactedItem, Route, Sliced
+from headwater.impact.results import Consequence, ImpactedItem, Route
 from headwater.impact.statements import harmless_because, owner_of
 from headwater.impact.unknowns import blind_spots_left
 from headwater.index.scripts import Step
@@ -37,7 +38,7 @@ class BrokenNames:
         self._by_relation: dict[str, Cause] = {}
         self._reported: dict[str, list[Location]] = {}
 
-    def find(self, changes: list[Change], losses: list[Loss]) -> Sliced[None]:
+    def find(self, changes: list[Change], losses: list[Loss]) -> Work[None]:
         """Adds to the effects of the changes."""
         pairing = self._pairing
         for change in changes:
@@ -83,7 +84,7 @@ class BrokenNames:
             breakage = structs.replace(found.breakage, reason=fate.reason or found.breakage.reason)
             self._report(found.step, breakage, cause, fate.consequence)
 
-    def _look_beyond(self, loss: Loss) -> Sliced[None]:
+    def _look_beyond(self, loss: Loss) -> Work[None]:
         """The rest of what `dependents` gave: what is made of the places that break, and what could not be told."""
         pairing, change = self._pairing, loss.change
         before, after = pairing.before, pairing.after
@@ -108,7 +109,7 @@ class BrokenNames:
             if not (item.location and loss.is_beside_removal(item.location.path, item.location.start)):
                 change.effects.append(item)
 
-    def _follow_stars(self, change: Change) -> Sliced[None]:
+    def _follow_stars(self, change: Change) -> Work[None]:
         """Notes the columns that come, go or move with a column, because `*` passes it on."""
         pairing = self._pairing
         graph, start = (pairing.before, change.old) if change.old else (pairing.after, change.new)
@@ -185,7 +186,7 @@ class BrokenNames:
         others = self._reported.get(location.path, ())
         return any(other.start <= location.end and location.start <= other.end for other in others)
 
-    def _new_errors(self) -> Sliced[None]:
+    def _new_errors(self) -> Work[None]:
         """Whatever else is wrong now and was not: syntax, cycles, and mistakes in the edited statements."""
         pairing = self._pairing
         before, after = pairing.before.index, pairing.after.index

@@ -9,10 +9,11 @@ from itertools import zip_longest
 
 from msgspec import Struct, field
 
+from headwater.base.work import Work
 from headwater.impact.diff.fingerprints import Fingerprints, Labeller
 from headwater.impact.diff.pairing import Pairing
 from headwater.impact.downstream import DEFINING, place_in
-from headwater.impact.results import ImpactedItem, Sliced
+from headwater.impact.results import ImpactedItem
 from headwater.impact.statements import table_spans
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
@@ -94,7 +95,7 @@ class Differ:
         self._new_ids: dict[tuple[str, str], str] = {}
         self._inserted = set(pairing.inserted)
 
-    def changes(self, relation: str) -> Sliced[list[Change]]:
+    def changes(self, relation: str) -> Work[list[Change]]:
         pairing = self._pairing
         old = yield from _summary(pairing.before, pairing.earlier(relation), self._old_label)
         new = yield from _summary(pairing.after, relation, _label)
@@ -121,7 +122,7 @@ def _label(relation: str, column: str) -> object:
     return (relation.rpartition(":")[2] if is_variable(relation) else relation), column
 
 
-def _summary(graph: LineageGraph, relation: str, label: Labeller) -> Sliced[_Contents]:
+def _summary(graph: LineageGraph, relation: str, label: Labeller) -> Work[_Contents]:
     declared = graph.relations.declared(relation)
     columns = {each.id: each for each in graph.relations.columns(relation) if each.id in declared}
     summary = _Contents(graph, relation, columns if graph.relations.get(relation).definition else {})

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from headwater.base.work import Work
 from headwater.impact.diff.broken_names import BrokenNames
 from headwater.impact.diff.changes import Change, Differ, Difference
 from headwater.impact.diff.control_flow import control_changes
@@ -14,7 +15,7 @@ from headwater.impact.diff.macros import lost_macro_calls
 from headwater.impact.diff.pairing import Pairing
 from headwater.impact.diff.removals import Removals
 from headwater.impact.downstream import downstream
-from headwater.impact.results import Consequence, ImpactedItem, Route, Sliced
+from headwater.impact.results import Consequence, ImpactedItem, Route
 from headwater.impact.statements import is_private, is_switched_off, owner_of, start_of
 from headwater.impact.unknowns import blind_spots
 from headwater.index.components import components
@@ -46,7 +47,7 @@ class Comparison(Struct, frozen=True):
         return any(effect.consequence is Consequence.BREAKS for effect in self.effects)
 
 
-def compare(before: Index, after: Index, roots: tuple[str, str] = ("", "")) -> Sliced[Comparison]:
+def compare(before: Index, after: Index, roots: tuple[str, str] = ("", "")) -> Work[Comparison]:
     """Both must be settled. Where they are of two copies of a folder, `roots` are the paths of those."""
     pairing = Pairing(before, after, roots)
     yield from pairing.run()
@@ -86,7 +87,7 @@ def compare(before: Index, after: Index, roots: tuple[str, str] = ("", "")) -> S
     return Comparison(changes, [*others, *(_not_compared(pairing.after, step) for step in unread)])
 
 
-def _follow(graph: LineageGraph, change: Change, node: Node, reached: list[Node]) -> Sliced[None]:
+def _follow(graph: LineageGraph, change: Change, node: Node, reached: list[Node]) -> Work[None]:
     """Adds where changed values or rows go. `reached` is what else changes at once."""
     route = Route((change.name,))
     starts = {
@@ -122,7 +123,7 @@ def _unseen_removals(pairing: Pairing, removals: Removals, changes: list[Change]
     return found
 
 
-def _affected(pairing: Pairing) -> Sliced[tuple[list[tuple[Step, Step]], list[Step]]]:
+def _affected(pairing: Pairing) -> Work[tuple[list[tuple[Step, Step]], list[Step]]]:
     """Of the statements whose text is the same: those that see other columns, and those that read other relations."""
     rebound, redirected = [], []
     gone = {definition.id for definition in pairing.removed}
@@ -175,7 +176,7 @@ def _disabled(pairing: Pairing) -> Iterator[Node]:
                 yield Node(was.id)
 
 
-def _edited_relations(pairing: Pairing, redirected: list[Step]) -> Sliced[list[str]]:
+def _edited_relations(pairing: Pairing, redirected: list[Step]) -> Work[list[str]]:
     """Those that both states have, each after the others that it reads."""
     before, after = pairing.before, pairing.after
     touched = {pairing.later(each): None for step in pairing.deleted for each in _touched_by(before, step)}

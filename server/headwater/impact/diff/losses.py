@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct, structs
 
+from headwater.base.work import Work
 from headwater.binder.columns import NOTHING
 from headwater.binder.trace import Use, UseKind
 from headwater.dialects.table import get_dialect
@@ -22,7 +23,7 @@ from headwater.impact.downstream import DEFINING
 from headwater.impact.dropped_objects import is_left_behind
 from headwater.impact.fields import field_breaks, lost_fields
 from headwater.impact.rebinding import BoundStatement, Breakage
-from headwater.impact.results import DROP, RENAME, Consequence, Route, Sliced
+from headwater.impact.results import DROP, RENAME, Consequence, Route
 from headwater.impact.statements import (
     RAN_ONCE,
     chunk_of,
@@ -74,7 +75,7 @@ class Loss:
         self.gone = {self.old: Route((self._name,))}
         """The nodes of the first state that go: it, its dumps, and the columns that `*` makes of those."""
 
-    def places(self) -> Sliced[list[Break]]:
+    def places(self) -> Work[list[Break]]:
         """All that need it, whatever their `fate`."""
         route = self.gone[self.old]
         for dump in self._dumps:

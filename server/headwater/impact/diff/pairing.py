@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from headwater.impact.results import Sliced
+from headwater.base.work import Work
 from headwater.index.definitions import Definition
 from headwater.index.index import Index
 from headwater.index.matching import without_default_schema
@@ -67,11 +67,11 @@ class Pairing:
     def is_new(self, step: Step) -> bool:
         return step in self._new
 
-    def run(self) -> Sliced[None]:
+    def run(self) -> Work[None]:
         yield from self._pair_statements()
         yield from self._pair_definitions()
 
-    def _pair_statements(self) -> Sliced[None]:
+    def _pair_statements(self) -> Work[None]:
         before, after = self.before.index, self.after.index
         old: list[ChunkVersion] = []
         new: list[ChunkVersion] = []
@@ -104,7 +104,7 @@ class Pairing:
                 rest.append(piece)
         return [piece for pieces in waiting.values() for piece in pieces], rest
 
-    def _pair_definitions(self) -> Sliced[None]:
+    def _pair_definitions(self) -> Work[None]:
         before, after = self.before.index.registry.definitions, self.after.index.registry.definitions
         newcomers: dict[Key, list[Definition]] = {}
         for definition in after.values():

@@ -11,7 +11,7 @@ from headwater.ide import call_hierarchy
 from headwater.ide.call_hierarchy import Neighbour
 from headwater.ide.code_lens import dependent_count, lens_places
 from headwater.impact.dependents import dependents
-from headwater.impact.results import Consequence, Dependents, ImpactedItem, Sliced
+from headwater.impact.results import Consequence, Dependents, ImpactedItem
 from headwater.impact.subjects import Subject, subject_at
 from headwater.index.index import Index
 from headwater.lineage.graph import Node, graph_of
@@ -19,7 +19,6 @@ from headwater.lsp.positions import DocumentPosition
 from headwater.lsp.registry import checked, feature
 from headwater.lsp.server import Server
 from headwater.lsp.translation import Json, Translator
-from headwater.service.slices import paced
 
 FIND_DEPENDENTS = "headwater.findDependents"
 """A command of the client's."""
@@ -100,7 +99,7 @@ async def on_resolve_lens(server: Server, lens: lsp.CodeLens) -> lsp.CodeLens:
 
 
 async def _report(
-    server: Server, params: DocumentPosition, ask: Callable[[Index, Subject], Sliced[Dependents]]
+    server: Server, params: DocumentPosition, ask: Callable[[Index, Subject], Work[Dependents]]
 ) -> Json | None:
     cursor = await server.cursor(params.text_document.uri, params.position.to_lsp(), everything=True)
     subject = subject_at(*cursor) if cursor else None
@@ -109,8 +108,8 @@ async def _report(
     return await server.run_unchanged(_translated(server.translator(), ask(cursor.snapshot, subject)))
 
 
-def _translated(to_lsp: Translator, work: Sliced[Dependents]) -> Work[Json]:
-    answer, groups = (yield from paced(work)), []
+def _translated(to_lsp: Translator, work: Work[Dependents]) -> Work[Json]:
+    answer, groups = (yield from work), []
     for group in answer.groups:
         kind = _REPORT_KINDS.get(group.consequence, group.consequence)
         items = yield from collect(_report_item(to_lsp, item) for item in group.items)

@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from headwater.base.work import Work, collect, in_turns
+from headwater.base.work import Work, collect
 from headwater.lineage.cards import best_matches, focus_at, graph_view
 from headwater.lsp.positions import DocumentId, LspPosition
 from headwater.lsp.registry import checked, feature
@@ -38,5 +38,5 @@ def _answer(server: Server, query: _Query) -> Work[GraphAnswer]:
     if query.relations is None and (focus := view.opening()):
         return GraphAnswer(focus)
     relations = view.ids if query.relations is None else list(filter(view.has, query.relations))
-    yield from in_turns(view.prepare(relations))
+    yield from view.prepare(relations)
     return GraphAnswer(cards=(yield from collect(view.card(relation, locate) for relation in relations)))

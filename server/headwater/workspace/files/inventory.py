@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from headwater.base import paths
 from headwater.base.decoding import REPLACED
-from headwater.base.work import Alarm, Pause, Work
+from headwater.base.work import Alarm, Work
 from headwater.model.settings import Settings
 from headwater.sources.dbt import layout
 from headwater.sources.dbt.reading import read_input
@@ -150,7 +150,7 @@ class Inventory:
         for path, stamp in list(self._stamps.items()):
             if _stamp(path) != stamp:
                 changed.append(path)
-            yield Pause.TURN
+            yield
         self.look_again(changed)
         return changed
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 
-from headwater.base.work import Pause, Work
+from headwater.base.work import Work
 from headwater.index.components import components
 from headwater.sources.sql.plans import LoadPlan
 from headwater.syntax.prescan import defined_names, read_names
@@ -34,7 +34,7 @@ class Definers:
                 self._texts[path] = plan.reading.text
                 for name in _names_of(plan):
                     self._paths_by_name[name].add(path)
-                yield Pause.TURN
+                yield
 
     def of(self, names: Iterable[str]) -> set[str]:
         return {path for name in names for path in self._paths_by_name.get(name, ())}
