@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from headwater.export.lineage_json import encode
-from headwater.lineage.report import lineage
+from headwater.export.report import lineage
 from headwater.workers.lanes import Lanes
 from headwater.workspace.workspace import Workspace
 from tests.support.cases import check_case

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from headwater.lineage.report import lineage
+from headwater.export.report import lineage
 from tests.support import postgres
 from tests.support.indexes import index_of, source_file
 from tests.support.random_queries import SCHEMA, random_query

@@ -6,7 +6,8 @@ import networkx
 import pytest
 
 from headwater import Analysis, InputError
-from headwater.lineage.report import placed_diagnostics, summary
+from headwater.export.report import placed_diagnostics
+from headwater.lineage.report import summary
 from headwater.model.settings import Settings
 from tests.support.indexes import index_of
 

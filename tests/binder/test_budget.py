@@ -3,7 +3,7 @@
 import pytest
 
 from headwater.diagnostics.collect import diagnostics
-from headwater.lineage.report import lineage
+from headwater.export.report import lineage
 from tests.support.indexes import ROOT, index_of
 
 

@@ -15,7 +15,7 @@ from openlineage.client.serde import Serde
 from headwater.base.errors import InputError
 from headwater.export.formats import ExportFormat, exported
 from headwater.export.mermaid import size_warning
-from headwater.lineage.report import lineage
+from headwater.export.report import lineage
 from headwater.model.lineage import Detail
 from tests.support import lineage_schema
 from tests.support.indexes import index_of

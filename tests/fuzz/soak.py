@@ -12,8 +12,8 @@ from pathlib import Path
 import psutil
 
 from headwater.base import paths
+from headwater.export.report import lineage
 from headwater.ide.hover import hover
-from headwater.lineage.report import lineage
 from headwater.service.reports import report_on
 from headwater.workers.lanes import Lanes
 from headwater.workspace.loading.cache import Cache

@@ -11,8 +11,8 @@ from headwater.base.source_map import Origin
 from headwater.binder import bind
 from headwater.diagnostics.collect import diagnostics
 from headwater.dialects.detection import clues
+from headwater.export.report import lineage
 from headwater.index.index import Index
-from headwater.lineage.report import lineage
 from headwater.model.files import PlacedChunk, SourceFile
 from headwater.model.settings import Rewrite
 from headwater.syntax import queries, reader

@@ -6,8 +6,8 @@ import re
 import pytest
 
 from headwater.diagnostics.collect import diagnostics
+from headwater.export.report import lineage
 from headwater.index.index import Index
-from headwater.lineage.report import lineage
 from tests.support.indexes import ROOT, index_of, source_file
 
 TABLES = ["ta", "tb", "tc", "td", "raw.ta", "raw.tb", "public.tc"]

@@ -1,4 +1,5 @@
-from headwater.lineage.report import Detail, lineage
+from headwater.export.report import lineage
+from headwater.model.lineage import Detail
 from tests.support.indexes import index_of
 
 FILES = {

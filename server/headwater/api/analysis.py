@@ -13,11 +13,11 @@ from headwater.api.records import Column, Dependent, PrintedList, Relation
 from headwater.base.errors import unknown
 from headwater.base.extras import require
 from headwater.export import formats
+from headwater.export.report import place_of
 from headwater.impact import results
 from headwater.index.index import Index
 from headwater.lineage.edge_list import Edge
 from headwater.lineage.narrowing import level_to_search, narrowed
-from headwater.lineage.report import place_of
 from headwater.model import lineage as data
 from headwater.model.lineage import FORMAT_VERSION, Detail, Lineage, PlacedDiagnostic, Summary
 from headwater.model.settings import Settings

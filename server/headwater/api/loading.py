@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from headwater.api.analysis import Analysis
 from headwater.base.errors import InputError
 from headwater.base.paths import common_folder
-from headwater.lineage.report import placed, summary
+from headwater.export.report import placed
+from headwater.lineage.report import summary
 from headwater.model.settings import Settings
 from headwater.service.reports import report_on
 from headwater.sources.catalogs.snapshot import Schema, is_snapshot, schema_text

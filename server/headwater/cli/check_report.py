@@ -36,7 +36,8 @@ def write_report(
     from headwater.export import annotations as github
     from headwater.export import sarif
     from headwater.export.lineage_json import encode_check
-    from headwater.lineage.report import placed, summary
+    from headwater.export.report import placed
+    from headwater.lineage.report import summary
     from headwater.model.problems import Severity
     from headwater.service.surroundings import names_from
 

@@ -46,7 +46,7 @@ def lineage(
     scheduler: SchedulerOption = None,
 ) -> None:
     """Show where each column comes from. PATH may also be a query log."""
-    from headwater.lineage.report import lineage as lineage_of
+    from headwater.export.report import lineage as lineage_of
 
     formats.check_options(form, column, namespace)
     level = detail if column is None else level_to_search(detail)

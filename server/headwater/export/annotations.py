@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from headwater.diagnostics.collect import Diagnostic
+from headwater.export.report import place_of
 from headwater.index.index import Index
-from headwater.lineage.report import place_of
 from headwater.model.problems import Severity
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning"}

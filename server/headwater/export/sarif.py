@@ -8,8 +8,8 @@ from msgspec import json
 
 from headwater import __version__
 from headwater.diagnostics.collect import Diagnostic
+from headwater.export.report import place_of
 from headwater.index.index import Index
-from headwater.lineage.report import place_of
 from headwater.model.files import Location
 from headwater.model.problems import Code, Severity
 

@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from headwater.base.work import Work
 from headwater.ide.definition import column_places
-from headwater.ide.references import mentions
 from headwater.impact.dependents import direct_readers
 from headwater.impact.downstream import DEFINING, hops_from, name_certainty, place_in, role_detail, walk
 from headwater.impact.results import Consequence, Dependents, Group, Route
@@ -18,6 +17,7 @@ from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.graph import ROWS, Hop, LineageGraph, Node, graph_of, node_of
+from headwater.lineage.uses import mentions
 from headwater.model.bindings import Action
 from headwater.model.edges import Role
 from headwater.model.files import Location

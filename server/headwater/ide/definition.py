@@ -12,7 +12,8 @@ from headwater.index.scripts import Step
 from headwater.lineage.column_info import copied_from
 from headwater.lineage.graph import LineageGraph, Node, graph_of, node_of
 from headwater.lineage.statement_names import declared_names
-from headwater.lineage.targets import ColumnTarget, StarTarget, TableTarget, stored_behind, target_at, trace_of
+from headwater.lineage.targets import ColumnTarget, StarTarget, TableTarget, target_at, trace_of
+from headwater.lineage.values import stored_behind
 from headwater.model.bindings import Action
 from headwater.model.edges import STAR
 from headwater.model.files import Location

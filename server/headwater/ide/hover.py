@@ -16,7 +16,8 @@ from headwater.lineage.column_info import copied_from, formulas, inherited_facts
 from headwater.lineage.formula.paragraphs import formula_paragraphs
 from headwater.lineage.graph import LineageGraph, Node, graph_of, node_of
 from headwater.lineage.source_tree import Link, SourceBranch, SourceTree, links_into, source_tree
-from headwater.lineage.targets import ColumnTarget, StarTarget, TableTarget, stored_behind, target_at, trace_of
+from headwater.lineage.targets import ColumnTarget, StarTarget, TableTarget, target_at, trace_of
+from headwater.lineage.values import stored_behind
 from headwater.model.edges import STAR, Certainty, Role
 from headwater.model.files import Location
 from headwater.model.statements import Kind

@@ -20,7 +20,7 @@ from headwater.impact.statements import has_run_once, table_spans
 from headwater.index.scripts import Step
 from headwater.index.state import Bound
 from headwater.lineage.graph import LineageGraph, Node
-from headwater.lineage.targets import stored_behind
+from headwater.lineage.values import stored_behind
 from headwater.model.bindings import Action, Environment, Resolution
 from headwater.model.edges import STAR, Certainty, Edge
 from headwater.model.shapes import Shape, ShapeColumn

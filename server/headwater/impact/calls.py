@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from headwater.base.lines import Span
-from headwater.ide.references import derived_within
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.graph import ROWS, Hop, LineageGraph, Node
 from headwater.lineage.statement_names import calls_of
+from headwater.lineage.values import derived_within
 from headwater.model.edges import Certainty, Role
 
 

@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from headwater.base.work import Work
-from headwater.ide.references import derived_within
 from headwater.impact.breakage import Break, Trial
 from headwater.impact.downstream import DEFINING, downstream, name_certainty, place_in
 from headwater.impact.dropped_objects import is_left_behind
 from headwater.impact.fields import field_breaks
-from headwater.impact.rebinding import BoundStatement, Breakage, named_behind
+from headwater.impact.rebinding import BoundStatement, Breakage
 from headwater.impact.results import DROP, RENAME, Consequence, Dependents, ImpactedItem, Route, grouped
 from headwater.impact.statements import RAN_ONCE, excerpt, harmless_because, has_run_once, owner_of, places_that_name
 from headwater.impact.subjects import Subject
@@ -22,6 +21,7 @@ from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.graph import ROWS, LineageGraph, Node, graph_of
 from headwater.lineage.targets import trace_of
+from headwater.lineage.values import derived_within, named_behind
 
 _BOTH = (DROP, RENAME)
 

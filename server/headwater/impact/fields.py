@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from headwater.base.work import finish
-from headwater.ide.references import mentions
 from headwater.impact.breakage import Break
 from headwater.impact.downstream import walk
 from headwater.impact.rebinding import Breakage
 from headwater.impact.results import Route
 from headwater.lineage.graph import Hop, LineageGraph, Node
-from headwater.lineage.targets import stored_behind
+from headwater.lineage.uses import mentions
+from headwater.lineage.values import stored_behind
 from headwater.model.edges import STAR, Role
 from headwater.model.shapes import ShapeColumn
 

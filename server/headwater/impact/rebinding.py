@@ -11,6 +11,7 @@ from headwater.base.lines import Span
 from headwater.binder.bind import bind
 from headwater.binder.columns import NOTHING, Value
 from headwater.binder.trace import Lineup, StarUse, Trace, Use
+from headwater.lineage.values import named_behind
 from headwater.model.bindings import Binding, Environment
 from headwater.model.edges import Certainty, Edge
 from headwater.model.problems import Severity
@@ -51,13 +52,6 @@ def breakages(old: BoundStatement, new: BoundStatement) -> list[Breakage]:
         if not any(other.span[0] <= breakage.span[1] and breakage.span[0] <= other.span[1] for other in found):
             found.append(breakage)
     return found
-
-
-def named_behind(column: Value) -> Value:
-    """The column that gives a value its name, looking through `*`."""
-    while column.is_copy and column.span is None:
-        column = column.inputs[0][0]
-    return column
 
 
 def _new_problems(old: BoundStatement, new: BoundStatement) -> Iterator[Breakage]:

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from headwater.binder.columns import Value
-from headwater.impact.rebinding import named_behind
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.graph import LineageGraph, Node, graph_of
 from headwater.lineage.targets import ColumnTarget, TableTarget, target_at, trace_of
 from headwater.lineage.user_names import fitting, unquoted
+from headwater.lineage.values import named_behind
 from headwater.model.edges import STAR
 from headwater.model.files import Location
 

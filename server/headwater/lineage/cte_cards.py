@@ -12,7 +12,7 @@ from headwater.binder.columns import NOTHING, Value
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import SqlOf, flattened
 from headwater.lineage.graph import ROWS, LineageGraph
-from headwater.lineage.inputs import identity, inputs_of
+from headwater.lineage.values import identity, inputs_of
 from headwater.model.cards import Card, CardColumn, CardSource
 from headwater.model.edges import Certainty, Role, compose
 from headwater.model.files import Location

@@ -12,8 +12,8 @@ from headwater.binder.columns import Value
 from headwater.binder.trace import Trace
 from headwater.index.scripts import Step
 from headwater.lineage.graph import ROWS, Hop, Node, node_of
-from headwater.lineage.inputs import ValueInput, identity, inputs_of
 from headwater.lineage.listing import Listing, via
+from headwater.lineage.values import ValueInput, identity, inputs_of
 from headwater.model.bindings import Action
 from headwater.model.edges import compose
 from headwater.model.lineage import ReportedColumn, ReportedRelation, Source

@@ -17,6 +17,7 @@ from headwater.index.relations import is_variable
 from headwater.index.scripts import Script, Step
 from headwater.lineage.graph import Node, graph_of, node_of
 from headwater.lineage.statement_names import effect_names, named_entries
+from headwater.lineage.values import stored_behind
 from headwater.model.files import Location
 
 _TRACES_KEPT = 64
@@ -121,13 +122,6 @@ def _column(index: Index, step: Step, covers: Callable[[Span | None], bool]) -> 
     return (
         ColumnTarget(step, span, index.locate(step, span), uses, defined, nodes) if uses or defined or nodes else None
     )
-
-
-def stored_behind(column: Value) -> Value:
-    """The stored column that a value is, looking through `*`. `NOTHING` if the statement names it anew."""
-    while column.is_copy and column.span is None:
-        column = column.inputs[0][0]
-    return column if column.stored else NOTHING
 
 
 def _table(index: Index, step: Step, covers: Callable[[Span | None], bool]) -> Target | None:

@@ -1,7 +1,7 @@
 import pytest
 
 from headwater.base.errors import InputError
-from headwater.lineage.report import lineage
+from headwater.export.report import lineage
 from headwater.sources.catalogs import planning
 from headwater.sources.catalogs.connection import connected
 from headwater.sources.catalogs.planning import Verdict, compare

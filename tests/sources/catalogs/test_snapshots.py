@@ -3,7 +3,7 @@ import json
 import pytest
 
 from headwater.base.errors import InputError
-from headwater.lineage.report import lineage
+from headwater.export.report import lineage
 from headwater.sources.catalogs.exports import import_tables
 from headwater.sources.catalogs.snapshot import schema_text, snapshot_text
 from tests.support.folders import write_files

@@ -8,11 +8,11 @@ import pytest
 
 from headwater.base import paths
 from headwater.diagnostics.collect import diagnostics
+from headwater.export.report import lineage
 from headwater.ide import definition
 from headwater.ide.hover import hover
 from headwater.ide.macros import macro_definitions, macro_references
 from headwater.ide.references import references
-from headwater.lineage.report import lineage
 from headwater.service import editing
 from headwater.workers.lanes import Lanes
 from headwater.workspace.workspace import Workspace

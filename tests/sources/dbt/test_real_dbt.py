@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from headwater.lineage.report import lineage
+from headwater.export.report import lineage
 from headwater.workspace.workspace import Workspace
 from tests.support.folders import write_files
 

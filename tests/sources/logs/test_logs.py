@@ -10,7 +10,7 @@ import pytest
 
 from headwater.base import paths
 from headwater.base.errors import InputError
-from headwater.lineage.report import lineage
+from headwater.export.report import lineage
 from headwater.model.lineage import Detail
 from headwater.sources.logs import history, saved
 from headwater.sources.logs.analysis import analyse_log

@@ -38,7 +38,8 @@ from headwater.index.lookup import EXTERNAL_PREFIX, Lookup
 from headwater.index.scripts import Step
 from headwater.lineage.graph import LineageGraph, Node
 from headwater.lineage.statement_names import calls_of, effect_names, is_trigger
-from headwater.lineage.targets import stored_behind, trace_of
+from headwater.lineage.targets import trace_of
+from headwater.lineage.values import stored_behind
 from headwater.model.edges import Certainty
 from headwater.model.names import TableName
 from headwater.model.statements import Alter, ChangeColumn, DropColumn, Kind

@@ -12,9 +12,11 @@ from headwater.base import paths
 from headwater.base.errors import InputError
 from headwater.dialects.names import dialect_named
 from headwater.index.index import Index
-from headwater.lineage.report import lineage, summary
+from headwater.lineage.graph import graph_of
+from headwater.lineage.listing import Listing
+from headwater.lineage.report import relations_at, summary
 from headwater.model.files import PlacedChunk, SourceFile
-from headwater.model.lineage import Detail, Lineage, PlacedDiagnostic, Summary
+from headwater.model.lineage import FORMAT_VERSION, Detail, Lineage, PlacedDiagnostic, Summary
 from headwater.model.problems import Code, Severity
 from headwater.sources.logs import saved
 from headwater.sources.logs.cluster import cluster_lanes
@@ -58,7 +60,8 @@ class LogAnalysis:
         return replace(summary(self.index), statements=self.statements, unanalysed=self.unanalysed)
 
     def lineage(self, detail: Detail = Detail.RELATIONS) -> Lineage:
-        return replace(lineage(self.index, detail), summary=self.summary, diagnostics=self.warnings)
+        relations = relations_at(Listing(graph_of(self.index)), detail)
+        return Lineage(FORMAT_VERSION, detail.value, self.summary, relations, self.warnings)
 
 
 def analyse_log(

@@ -1,0 +1,71 @@
+"""Finds the places that use stored columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from headwater.binder.columns import Value
+from headwater.binder.trace import StarUse, Use
+from headwater.index.relations import is_variable
+from headwater.index.scripts import Step
+from headwater.lineage.graph import LineageGraph, Node, node_of, overlap
+from headwater.lineage.values import used_columns
+from headwater.model.bindings import Action
+from headwater.model.edges import STAR, Edge, Role
+
+
+class Mention(Struct, frozen=True, eq=False, gc=False):
+    """A place that uses a stored column, or a value that its statement derives from it."""
+
+    step: Step
+    use: Use | StarUse
+    column: Value
+    edge: Edge
+    """From the stored column to the value that is used there."""
+
+
+def mentions(graph: LineageGraph, nodes: Iterable[Node]) -> Iterator[Mention]:
+    """The places that use some stored columns, within the statements that read or write those columns themselves."""
+    wanted: dict[str, dict[str, list[Node]]] = {}
+    for node in nodes:
+        wanted.setdefault(node.relation, {}).setdefault(node.column, []).append(node)
+    for relation, columns in wanted.items():
+        if not columns.keys() <= graph.relations.declared(relation).keys():
+            columns.setdefault(STAR, [Node(relation, STAR)])  # A `*` passes on the columns that are not declared.
+    for step in _steps_that_may_use(graph, wanted):
+        trace, bound = graph.index.trace(step), graph.index.bound(step)
+        has_variables = bound is not None and bool(bound.environment.variables)
+        for use, column in used_columns(trace):
+            for edge in graph.finish(column.edges) if has_variables else column.edges:
+                same = wanted[edge.relation].get(edge.column) if edge.relation in wanted else None
+                if same and any(_is_used(node, use, edge) for node in same) and graph.finish([edge]):
+                    yield Mention(step, use, column, edge)
+                    break
+
+
+def _is_used(node: Node, use: Use | StarUse, edge: Edge) -> bool:
+    """A struct that is named only on the way to one field does not use its other fields."""
+    if isinstance(use, Use) and use.is_prefix and (edge.role is not Role.IDENTITY or len(node.field) > len(edge.field)):
+        return False
+    return overlap(node_of(edge), node)
+
+
+def _steps_that_may_use(graph: LineageGraph, wanted: dict[str, dict[str, list[Node]]]) -> list[Step]:
+    index = graph.index
+    steps: dict[Step, None] = {}
+    relations = list(wanted)
+    for relation in relations:
+        columns = wanted.get(relation)
+        for step in graph.readers(relation):
+            bound = index.bound(step)
+            if step in steps or bound is None:
+                continue
+            writes = bound.binding.writes
+            only_reads = len(writes) == 1 and writes[0].action is Action.SELECT and writes[0].relation != relation
+            reads = (edge for edge in bound.binding.reads if edge.relation == relation)
+            if not only_reads or any(columns is None or edge.column in columns for edge in reads):
+                steps[step] = None
+                relations += [write.relation for write in writes if is_variable(write.relation)]
+    return list(steps)
