@@ -7,8 +7,7 @@ import pytest
 from headwater.base import paths
 from headwater.base.errors import InputError
 from headwater.service.reports import report_on
-from headwater.sources import reading
-from headwater.sources.sql import dumps
+from headwater.sources import dumps, reading
 from headwater.workers.lanes import Lanes
 from headwater.workspace.loading.cache import Cache
 from headwater.workspace.workspace import Workspace

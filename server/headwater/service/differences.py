@@ -11,8 +11,8 @@ from headwater.impact.diff.comparison import Comparison, compare
 from headwater.index.index import Index
 from headwater.service.surroundings import load_around, require_sql
 from headwater.sources.dbt.reading import read_input
+from headwater.sources.dumps import read_large_file
 from headwater.sources.reading import Content, Unread
-from headwater.sources.sql.dumps import read_large_file
 from headwater.workspace.files.links import LEADS_OUT
 from headwater.workspace.files.revisions import Revision
 from headwater.workspace.workspace import Progress, Workspace

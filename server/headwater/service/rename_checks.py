@@ -14,8 +14,8 @@ from headwater.ide.rename.leftovers import Leftover
 from headwater.ide.rename.plan import RenamePlan
 from headwater.ide.rename.refusal import RefusedError
 from headwater.impact.text_search import word_pattern
+from headwater.sources.dumps import ROWS_SKIPPED
 from headwater.sources.reading import ENCODING_ADVICE, reason_of
-from headwater.sources.sql.dumps import ROWS_SKIPPED
 from headwater.workspace.files.inventory import Document, Inventory
 
 _MARKED = ("utf-8-sig", "utf-16", "utf-32")

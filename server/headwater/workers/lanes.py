@@ -1,4 +1,4 @@
-"""The two ways to the workers, so that a keystroke never waits behind bulk work."""
+"""Two queues of work for the worker processes, so that a keystroke never waits behind bulk work."""
 
 import os
 import sys
@@ -11,10 +11,11 @@ _MAX_WORKERS = 8
 
 
 def _warm_up() -> None:
-    # Imported in the worker, so that its parent can start it first of all.
-    from headwater.sources.sql.parsing import parse_pieces
+    """Loads what parsing needs. The imports are late, so that the parent can start a worker before its own."""
+    from headwater.syntax.reader import read_chunk
+    from headwater.templating.render import RenderOptions, render
 
-    parse_pieces(["SELECT a FROM t"], "postgres")
+    read_chunk(render("SELECT a FROM t", RenderOptions("postgres")).sql, "postgres")
 
 
 class Lanes(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from headwater.base.work import WAIT, Work
 from headwater.index.index import Index
 from headwater.model.files import SourceFile
-from headwater.sources.sql.plans import LoadPlan
+from headwater.sources.plans import LoadPlan
 from headwater.templating.dbt.context import Question
 from headwater.workspace.files.inventory import Document
 from headwater.workspace.loading.loader import Loader

@@ -20,8 +20,8 @@ from headwater.model.files import SourceFile
 from headwater.model.settings import Settings
 from headwater.model.statements import Chunk
 from headwater.sources.logs.files import is_log
-from headwater.sources.sql.parsing import parse_pieces
-from headwater.sources.sql.plans import DialectChoice, LoadPlan
+from headwater.sources.parsing import parse_pieces
+from headwater.sources.plans import DialectChoice, LoadPlan
 from headwater.templating.dbt.context import Question
 from headwater.workers.lanes import Lanes
 from headwater.workspace.files.inventory import Inventory, Transform

@@ -23,7 +23,7 @@ from headwater.sources.dbt.members import Member
 from headwater.sources.dbt.plans import definition_plan, template_plan
 from headwater.sources.dbt.project import Project
 from headwater.sources.dbt.shapes import shape_in
-from headwater.sources.sql.plans import DialectChoice, DialectSource, LoadPlan, plan_for
+from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan, plan_for
 from headwater.templating.dbt.context import DbtShape, Question, Topic
 from headwater.workspace.files.inventory import Document
 

@@ -11,8 +11,8 @@ from headwater.sources.dbt.definitions import Definitions
 from headwater.sources.dbt.layout import NODES, FileRole
 from headwater.sources.dbt.members import Member
 from headwater.sources.dbt.project import Project
-from headwater.sources.sql.parsing import ParseInput
-from headwater.sources.sql.plans import LoadPlan, plan_for, stated_dialect
+from headwater.sources.parsing import ParseInput
+from headwater.sources.plans import LoadPlan, plan_for, stated_dialect
 from headwater.templating.dbt.context import DbtContext, Topic, dialect_of
 from headwater.templating.dbt.snapshots import SNAPSHOT_COLUMNS
 from headwater.templating.render import RenderOptions

@@ -17,7 +17,7 @@ from headwater.sources.dbt.configs import Config, merged
 from headwater.sources.dbt.contents import CatalogColumn, SourceEntry, Word, uses_in
 from headwater.sources.dbt.layout import FUNCTIONS, NODES, FileRole, ProjectHome
 from headwater.sources.dbt.members import Member
-from headwater.sources.sql.plans import DialectChoice, DialectSource, stated_dialect
+from headwater.sources.plans import DialectChoice, DialectSource, stated_dialect
 from headwater.templating.dbt.context import (
     DbtContext,
     DbtFunction,

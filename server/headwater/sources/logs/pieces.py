@@ -19,9 +19,9 @@ from headwater.model.statements import (
     Statement,
     statements_in,
 )
+from headwater.sources.incremental import IncrementalParse
 from headwater.sources.logs.literals import without_bare_values
-from headwater.sources.sql.incremental import IncrementalParse
-from headwater.sources.sql.parsing import ParseInput
+from headwater.sources.parsing import ParseInput
 from headwater.syntax.splitter import split
 from headwater.templating.render import RenderOptions
 from headwater.workers.lanes import Lanes

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from headwater.base import paths
 from headwater.base.errors import InputError
+from headwater.base.globs import Globs
 from headwater.dialects.names import sqlfluff_dialect
 from headwater.sources.dbt import layout
 from headwater.sources.reading import read_optional, reason_of
 from headwater.workspace.files.git import GIT_FOLDER, NoRepositoryError, repository_of, tracked_though_ignored
-from headwater.workspace.files.globs import Globs
 from headwater.workspace.files.links import LEADS_OUT, Bounds
 from headwater.workspace.settings.folder import SQLFLUFF_FILE, Folder
 

@@ -15,9 +15,9 @@ from headwater.base.work import Alarm, Work
 from headwater.model.settings import Settings
 from headwater.sources.dbt import layout
 from headwater.sources.dbt.reading import read_input
+from headwater.sources.dumps import read_large_file
 from headwater.sources.logs.files import read_saved
 from headwater.sources.reading import MAX_TEXT, TOO_LONG, Content, Unread, refused
-from headwater.sources.sql.dumps import read_large_file
 from headwater.workspace.files.discovery import ENVIRONMENT_MARKS, IGNORE_FILE, Finder
 from headwater.workspace.settings.file import SETTINGS_FILE
 from headwater.workspace.settings.folder import SQLFLUFF_FILE, Folder

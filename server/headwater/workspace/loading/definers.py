@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator
 
 from headwater.base.work import Work
 from headwater.index.components import components
-from headwater.sources.sql.plans import LoadPlan
+from headwater.sources.plans import LoadPlan
 from headwater.syntax.prescan import defined_names, read_names
 
 _NAMED_AFTER_FOLDER = ("query", "view")

@@ -8,9 +8,9 @@ from msgspec import msgpack
 
 from headwater.base.work import Alarm
 from headwater.model.files import PlacedChunk, SourceFile
-from headwater.sources.sql.incremental import BATCH_SIZE, IncrementalParse, Task, known_chunks
-from headwater.sources.sql.parsing import ParsedFile, parse_files
-from headwater.sources.sql.plans import LoadPlan
+from headwater.sources.incremental import BATCH_SIZE, IncrementalParse, Task, known_chunks
+from headwater.sources.parsing import ParsedFile, parse_files
+from headwater.sources.plans import LoadPlan
 from headwater.templating.dbt.context import Question
 from headwater.workers.lanes import Lanes
 from headwater.workspace.loading.cache import Cache, new_key

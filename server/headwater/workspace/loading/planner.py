@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from headwater.dialects.detection import Clues, choose, clues
 from headwater.sources.dbt.planner import DbtPlanner, Emit
-from headwater.sources.sql.plans import DialectChoice, DialectSource, LoadPlan, plan_for, stated_dialect
+from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan, plan_for, stated_dialect
 from headwater.workspace.files.inventory import Document
 
 

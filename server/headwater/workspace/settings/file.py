@@ -2,7 +2,6 @@
 
 import datetime
 import re
-from collections.abc import Iterable
 from typing import Any, TypeVar
 
 import msgspec
@@ -10,11 +9,11 @@ from msgspec.structs import replace
 
 from headwater.base.decoding import codec_named
 from headwater.base.errors import InputError, unknown
+from headwater.base.globs import globs_of
 from headwater.dialects.names import dialect_named
 from headwater.model.problems import Code, Severity
 from headwater.model.settings import Override, Rewrite, Settings
 from headwater.sources.reading import Content, Unread, read_file
-from headwater.workspace.files.globs import Globs
 
 SETTINGS_FILE = "headwater.toml"
 
@@ -46,12 +45,6 @@ def parse_settings(text: str, file_name: str = SETTINGS_FILE) -> Settings:
         raise InputError(f"{file_name}: {_in_toml_terms(str(error))}") from None
     except (tomllib.TOMLDecodeError, InputError, RecursionError) as error:
         raise InputError(f"{file_name}: {error}") from None
-
-
-def globs_of(patterns: str | Iterable[str]) -> Globs:
-    """Accepts what people write for a path, as well: `./legacy`, or `legacy\\old` on Windows."""
-    listed = [patterns] if isinstance(patterns, str) else patterns
-    return Globs(re.sub(r"^\./", "/", re.sub(r"\\(?=[\w*])", "/", pattern)) for pattern in listed)
 
 
 def encoding_named(name: str) -> str:

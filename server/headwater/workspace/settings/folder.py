@@ -5,12 +5,13 @@ from typing import Self
 
 from headwater.base import paths
 from headwater.base.errors import InputError
+from headwater.base.globs import globs_of
 from headwater.dialects.names import sqlfluff_dialect
 from headwater.model.files import BindOptions
 from headwater.model.settings import Override, Settings
 from headwater.sources.reading import read_optional
 from headwater.workspace.files.links import LEADS_OUT, Bounds
-from headwater.workspace.settings.file import SETTINGS_FILE, globs_of, load_settings
+from headwater.workspace.settings.file import SETTINGS_FILE, load_settings
 
 SQLFLUFF_FILE = ".sqlfluff"
 

@@ -7,7 +7,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from headwater.model.files import PlacedChunk, SourceFile
 from headwater.model.statements import Chunk
-from headwater.sources.sql.parsing import ParsedFile, ParseInput, find_pieces, known_pieces, parse_pieces
+from headwater.sources.parsing import ParsedFile, ParseInput, find_pieces, known_pieces, parse_pieces
 from headwater.syntax.reader import unread_chunk
 from headwater.workers.lanes import Lanes
 from headwater.workers.pool import OverdueError, WorkerError

@@ -1,7 +1,7 @@
 import pytest
 
+from headwater.sources.dumps import read_large_file, without_rows
 from headwater.sources.reading import MAX_TEXT
-from headwater.sources.sql.dumps import read_large_file, without_rows
 
 TABLE = "CREATE TABLE t (a text);"
 VIEW = "CREATE VIEW v AS SELECT a FROM t;"

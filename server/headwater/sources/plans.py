@@ -13,8 +13,8 @@ from headwater.sources.catalogs.snapshot import is_snapshot, snapshot_problems
 from headwater.sources.logs import saved
 from headwater.sources.logs.pieces import reading_of
 from headwater.sources.logs.source import as_log
+from headwater.sources.parsing import ParsedFile, ParseInput
 from headwater.sources.reading import Content
-from headwater.sources.sql.parsing import ParsedFile, ParseInput
 from headwater.templating.render import Rendered, RenderOptions
 from headwater.templating.renderings import adjusted
 from headwater.workspace.files.inventory import Document

@@ -34,6 +34,12 @@ class Globs:
         return None
 
 
+def globs_of(patterns: str | Iterable[str]) -> Globs:
+    """Accepts what people write for a path, as well: `./legacy`, or `legacy\\old` on Windows."""
+    listed = [patterns] if isinstance(patterns, str) else patterns
+    return Globs(re.sub(r"^\./", "/", re.sub(r"\\(?=[\w*])", "/", pattern)) for pattern in listed)
+
+
 def _compile(pattern: str) -> tuple[re.Pattern[str], bool] | None:
     from pathspec import GitIgnoreSpec
 
