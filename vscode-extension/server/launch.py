@@ -2,9 +2,9 @@
 
     python -I launch.py check STORAGE
     python -I launch.py serve STORAGE
-    python -I launch.py install STORAGE parser|msgspec
+    python -I launch.py install STORAGE
 
-STORAGE is the extension's own folder, where `install` puts compiled packages.
+STORAGE is the extension's own folder, where `install` puts msgspec if no bundled build of it fits this Python.
 """
 
 import json
@@ -15,9 +15,6 @@ from importlib import import_module
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-PARTS = {"parser": ("sqlglot", "sqlglot[c]"), "msgspec": ("msgspec", "msgspec")}
-"""For each part that can be installed, the bundled package whose version it must have, and what to ask pip for."""
-
 _MACHINES = {"amd64": "x86_64", "aarch64": "arm64"}
 
 
@@ -28,55 +25,48 @@ def native_folder() -> Path:
     return HERE / "native" / f"{sys.platform}-{_MACHINES.get(machine, machine)}"
 
 
-def bundled_version(package: str) -> str:
-    return str(json.loads((HERE / "libs" / "versions.json").read_text(encoding="utf-8"))[package])
+def msgspec_version() -> str:
+    return str(json.loads((HERE / "libs" / "versions.json").read_text(encoding="utf-8"))["msgspec"])
 
 
-def installed_folder(storage: Path, part: str) -> Path:
+def installed_folder(storage: Path) -> Path:
     """Named so that another Python, or another release of the extension, never picks up what does not fit it."""
-    package = PARTS[part][0]
     python = f"{sys.implementation.cache_tag}{getattr(sys, 'abiflags', '')}"
-    return storage / f"{package}-{bundled_version(package)}-{python}-{native_folder().name}"
+    return storage / f"msgspec-{msgspec_version()}-{python}-{native_folder().name}"
 
 
-def check(storage: Path) -> None:
+def check() -> None:
     try:
         has_msgspec = bool(import_module("msgspec"))
     except ImportError:
         has_msgspec = False
-    report = {
-        "scripts": sysconfig.get_path("scripts"),
-        "hasMsgspec": has_msgspec,
-        "hasCompiledParser": installed_folder(storage, "parser").is_dir(),
-    }
-    print(json.dumps(report))
+    print(json.dumps({"scripts": sysconfig.get_path("scripts"), "hasMsgspec": has_msgspec}))
 
 
-def install(storage: Path, part: str) -> None:
+def install(storage: Path) -> None:
     import subprocess
     import tempfile
 
-    package, requirement = PARTS[part]
     storage.mkdir(parents=True, exist_ok=True)
     # Moved into place only when whole, so that an interrupted download breaks nothing.
     with tempfile.TemporaryDirectory(dir=storage) as scratch:
-        target = Path(scratch) / part
+        target = Path(scratch) / "msgspec"
         pip = [sys.executable, "-I", "-m", "pip", "install", "--no-input", "--target", str(target)]
-        if subprocess.run([*pip, f"{requirement}=={bundled_version(package)}"], check=False).returncode:
-            sys.exit(f"pip could not install {requirement}.")
-        target.rename(installed_folder(storage, part))
+        if subprocess.run([*pip, f"msgspec=={msgspec_version()}"], check=False).returncode:
+            sys.exit("pip could not install msgspec.")
+        target.rename(installed_folder(storage))
 
 
 def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 (This file is tried on any Python that is found.)
         sys.exit(f"{sys.executable} is Python {platform.python_version()}, and Headwater needs 3.11 or later.")
     action, storage = sys.argv[1], Path(sys.argv[2])
-    folders = [*(installed_folder(storage, part) for part in PARTS), native_folder(), HERE / "libs"]
+    folders = [installed_folder(storage), native_folder(), HERE / "libs"]
     sys.path[:0] = [str(folder) for folder in folders if folder.is_dir()]
     if action == "check":
-        check(storage)
+        check()
     elif action == "install":
-        install(storage, sys.argv[3])
+        install(storage)
     else:
         from headwater.lsp.launch import serve
 

@@ -20,7 +20,6 @@ export function activate(context: vscode.ExtensionContext): void {
     showGraph: () => graph.show(),
     selectDialect,
     listUnanalysed: () => statusBar.listUnanalysed(),
-    installParser: () => server.installParser(),
     restart: () => server.restart(),
     showLog: () => server.log.show(),
   };

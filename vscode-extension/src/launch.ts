@@ -14,7 +14,6 @@ export interface Python {
   path: string;
   scripts: string;
   hasMsgspec: boolean;
-  hasCompiledParser: boolean;
 }
 
 export interface Launch {
@@ -46,9 +45,9 @@ export class Launcher {
     return beside ?? { command: python.path, args: this.launcherArguments("serve"), python };
   }
 
-  /** Installs a compiled package into the extension's storage, with pip. */
-  async install(python: Python, part: "parser" | "msgspec"): Promise<void> {
-    this.log.info(await this.run(python.path, [...this.launcherArguments("install"), part], 0));
+  /** Installs msgspec into the extension's storage, with pip. */
+  async installMsgspec(python: Python): Promise<void> {
+    this.log.info(await this.run(python.path, this.launcherArguments("install"), 0));
   }
 
   /** Only a server of the extension's own minor version is sure to know its requests. */

@@ -11,10 +11,6 @@ import { LANGUAGES, SCHEMES } from "./editor";
 import { type Launch, Launcher, LaunchError, type Python } from "./launch";
 import type { Requests, Status } from "./protocol";
 
-/** From this many statements, the compiled parser saves seconds. */
-const BIG_WORKSPACE = 1000;
-const PARSER_OFFERED = "parserOffered";
-
 /** The server's process: starting it, asking it, and hearing from it. */
 export class Server {
   readonly log = vscode.window.createOutputChannel("Headwater", { log: true });
@@ -23,7 +19,6 @@ export class Server {
   readonly onDidChange = this.changes.event;
   private readonly launcher: Launcher;
   private client: LanguageClient | undefined;
-  private bundledPython: Python | undefined;
   private starting = Promise.resolve();
 
   constructor(private readonly context: vscode.ExtensionContext) {
@@ -56,25 +51,12 @@ export class Server {
     });
   }
 
-  async installParser(): Promise<void> {
-    if (this.bundledPython && !this.bundledPython.hasCompiledParser) await this.install(this.bundledPython, "parser");
-    else
-      void vscode.window.showInformationMessage(
-        "Only the bundled server lacks the compiled parser, and it is not in use.",
-      );
-  }
-
   private async start(): Promise<void> {
     this.update("starting");
     const launch = await this.launcher.find();
-    this.bundledPython = launch.python;
     if (launch.python && !launch.python.hasMsgspec) {
       this.update("stopped");
-      void this.offer(
-        launch.python,
-        "msgspec",
-        "Headwater needs the package msgspec, and has no build for this Python.",
-      );
+      void this.offerMsgspec(launch.python);
       return;
     }
     this.log.info(`Starting ${[launch.command, ...launch.args].join(" ")}`);
@@ -108,27 +90,16 @@ export class Server {
   private update(status: Server["status"]): void {
     this.status = status;
     this.changes.fire();
-    const python = this.bundledPython;
-    const isBig = typeof status === "object" && status.statements >= BIG_WORKSPACE;
-    if (isBig && python && !python.hasCompiledParser && !this.context.globalState.get(PARSER_OFFERED)) {
-      void this.context.globalState.update(PARSER_OFFERED, true);
-      void this.offer(
-        python,
-        "parser",
-        "Headwater reads a big workspace several times faster with its compiled parser.",
-      );
-    }
   }
 
-  private async offer(python: Python, part: "parser" | "msgspec", reason: string): Promise<void> {
-    const question = `${reason} Download it with pip, into the extension's own storage?`;
-    if (await vscode.window.showInformationMessage(question, "Install")) await this.install(python, part);
-  }
-
-  private async install(python: Python, part: "parser" | "msgspec"): Promise<void> {
-    const progress = { location: vscode.ProgressLocation.Notification, title: `Headwater: installing ${part}…` };
+  private async offerMsgspec(python: Python): Promise<void> {
+    const question =
+      "Headwater needs the package msgspec, and has no build for this Python. " +
+      "Download it with pip, into the extension's own storage?";
+    if (!(await vscode.window.showInformationMessage(question, "Install"))) return;
+    const progress = { location: vscode.ProgressLocation.Notification, title: "Headwater: installing msgspec…" };
     try {
-      await vscode.window.withProgress(progress, () => this.launcher.install(python, part));
+      await vscode.window.withProgress(progress, () => this.launcher.installMsgspec(python));
     } catch (error) {
       this.log.error(String(error));
       const message = "The installation failed. It needs pip in that Python, and access to a package index.";
