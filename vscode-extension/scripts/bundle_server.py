@@ -22,7 +22,7 @@ LIBS = EXTENSION / "server" / "libs"
 NATIVE = EXTENSION / "server" / "native"
 CACHE = EXTENSION / "node_modules" / ".cache" / "wheels"
 
-ONLY_FOR_THE_COMMAND_LINE = ("rich", "typer")
+ONLY_FOR_THE_COMMAND_LINE = ("python-dateutil", "rich", "typer")
 PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")
 LINUX = "manylinux2014_x86_64"
 TARGETS = [

@@ -14,7 +14,7 @@ from headwater.export.report import lineage
 from headwater.model.lineage import Detail
 from headwater.sources.logs import history, saved
 from headwater.sources.logs.analysis import analyse_log
-from headwater.sources.tabular import delimited, records
+from headwater.sources.tabular import records
 from headwater.workers.lanes import Lanes
 from headwater.workspace.workspace import Workspace
 from tests.support import postgres
@@ -67,7 +67,6 @@ FORMS = {
 @pytest.mark.parametrize("block", [7, 2**20])
 @pytest.mark.parametrize("form", FORMS)
 def test_each_form_gives_the_clean_result(analyse, monkeypatch, form, block):
-    monkeypatch.setattr(delimited, "_BLOCK", block)
     monkeypatch.setattr(records, "_BLOCK", block)
     analysis = analyse(FORMS[form])
     assert edges_of(analysis.lineage()) == EDGES
@@ -79,8 +78,7 @@ def test_each_form_gives_the_clean_result(analyse, monkeypatch, form, block):
 def test_a_log_of_many_batches_gives_the_same_result(analyse, monkeypatch):
     log = as_csv(HEADER, ROWS * 3)
     at_once = analyse(log).log
-    monkeypatch.setattr(history, "_BATCH_SIZE", 1)
-    monkeypatch.setattr(history, "_ROWS_PER_STEP", 1)
+    monkeypatch.setattr(history, "_BATCH_ROWS", 1)
     assert analyse(log).log == at_once
 
 
@@ -96,7 +94,7 @@ def test_parquet(analyse, tmp_path):
 
 
 BAD_ROWS = [
-    ('"SELECT a, b\n', "the quotes or the number of fields are wrong"),
+    ('"SELECT a" b,SUCCESS,2024-01-01,1,D,S,U,q\n', "the quotes or the number of fields are wrong"),
     ("SELECT a,SUCCESS\n", "the quotes or the number of fields are wrong"),
     ("SELECT a, b,SUCCESS,2024-01-01,1,D,S,U,q\n", "the quotes or the number of fields are wrong"),
     ("SELECT a,PERHAPS,2024-01-01,1,D,S,U,q\n", "the status is not one that is known"),
@@ -105,13 +103,18 @@ BAD_ROWS = [
 ]
 
 
-@pytest.mark.parametrize("block", [7, 2**20])
 @pytest.mark.parametrize(("row", "cause"), BAD_ROWS)
-def test_a_bad_row_costs_no_other(analyse, monkeypatch, row, cause, block):
-    monkeypatch.setattr(delimited, "_BLOCK", block)
+def test_a_bad_row_costs_no_other(analyse, row, cause):
     result = analyse(as_csv(HEADER, ROWS[:1]) + row + as_csv("", ROWS[1:])).lineage()
     assert edges_of(result) == EDGES
     assert [(each.line, each.message) for each in result.diagnostics] == [(4, f"1 row skipped: {cause} (line 4)")]
+
+
+def test_a_quote_left_open_is_reported_with_all_the_lines_that_it_takes(analyse):
+    result = analyse('query,id\nSELECT a FROM t,1\n"SELECT b,2\nSELECT c FROM t,3\n"SELECT d",4\nSELECT e FROM t,5\n')
+    assert edges_of(result.lineage()) == {"1.a < t.a": 1, "5.e < t.e": 1}
+    (warning,) = result.warnings
+    assert warning.message == "1 row skipped: the quotes or the number of fields are wrong (lines 3-5)"
 
 
 def test_a_bad_json_line_costs_no_other(analyse):
@@ -128,6 +131,7 @@ REFUSED = [
     (b"PK\x03\x04", "save it as CSV"),
     (b"PAR1 and no more", "is not a Parquet file"),
     ("query,time\nSELECT a FROM t,1/2/2024 10:00\n", "the day or the month first"),
+    ("query,time\nSELECT a FROM t,01.02.2024\nSELECT a FROM t,01.13.2024\n", "the day or the month first"),
     ('query\n"SELECT a FROM t WHERE b = ""c"""\n', "give --dialect"),
     ('{"format": "headwater-query-log", "version": 2}', "has version 2"),
 ]
@@ -145,6 +149,18 @@ TIMES = [
     (["13/1/2024 10:00", "4/3/2024 5:06 PM"], "2024-03-04T17:06:00"),
     (["3/4/2024 5:06", "1/13/2024 10:00"], "2024-03-04T05:06:00"),
     (["04.03.2024 05:06"], "2024-03-04T05:06:00"),
+    (["04.03.2024 05:06:07,9"], "2024-03-04T05:06:07"),
+    (["2024/03/04 05:06:07 -08"], "2024-03-04T13:06:07Z"),
+    (["04-MAR-24 12:06 am"], "2024-03-04T00:06:00"),
+    (["Monday, March 4, 2024 5:06:07 PM"], "2024-03-04T17:06:07"),
+    (["Mon Mar 04 2024 05:06:07 GMT+0130"], "2024-03-04T03:36:07Z"),
+    (["Mon Mar  4 05:06:07 UTC 2024"], "2024-03-04T05:06:07Z"),
+    (["Tue 4/3/2024", "13/1/2024"], "2024-03-04T00:00:00"),
+    (["3/3/2024"], "2024-03-03T00:00:00"),
+    (["March 4"], ""),
+    (["March 2024"], ""),
+    (["3/4/2024 5:66"], ""),
+    (["soon"], ""),
     (["45355.5"], "2024-03-04T12:00:00"),
     (["1709528767000"], "2024-03-04T05:06:07Z"),
     (["06:07.9"], ""),

@@ -1,6 +1,5 @@
 """What the files of a dbt project say, each read on its own."""
 
-import csv
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
@@ -11,6 +10,7 @@ from msgspec import DecodeError, Struct, json
 from headwater.model.problems import Problem
 from headwater.sources.dbt.configs import Config, config_in, merged
 from headwater.sources.dbt.yaml_tree import YamlError, YamlNode, read_yaml
+from headwater.sources.tabular.delimited import first_rows
 from headwater.templating.dbt.blocks import blocks_in, code_spans
 from headwater.templating.dbt.context import DbtFunction, Question, Topic
 
@@ -27,7 +27,6 @@ _NOT_A_NAME = re.compile(r"\{\{|\|\||\w\(.*\)")
 """A template, or an expression, which is listed as a column so that a test can run on it."""
 _STRUCT = re.compile(r"\b(?:struct|record)\b", re.IGNORECASE)
 _UPPER_BOUND = re.compile(r"(<?=?) *(\d{1,9})\.(\d{1,9})\.(\d{1,9})")
-_DELIMITERS = ",;|\t"
 
 
 class Word(NamedTuple):
@@ -80,12 +79,9 @@ def docs_in(text: str) -> dict[str, str]:
 
 def seed_columns(header: str) -> list[Word]:
     """dbt's default delimiter is the comma. A header without one must be set to use another."""
-    unquoted = re.sub(r'"[^"]*"', "", header)
-    delimiter = next((each for each in _DELIMITERS if each in unquoted), ",")
-    try:
-        names = next(csv.reader([header.strip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
-    except csv.Error:
-        return []
+    rows = (cells for _, cells in first_rows([header.strip()]))
+    # The wrong delimiter gives a single name, or leaves quotes inside names.
+    names = max(rows, key=lambda cells: (len(cells) > 1, '"' not in "".join(cells)), default=[])
     columns, position = [], 0
     for name in filter(None, map(str.strip, names)):
         written = name.replace('"', '""') if name not in header else name

@@ -2,10 +2,9 @@
 
 import re
 from array import array
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, compress, islice
+from itertools import chain, islice
 from sys import intern
 from typing import cast
 
@@ -13,15 +12,13 @@ from headwater.base import paths
 from headwater.base.errors import InputError
 from headwater.dialects.detection import choose, clues
 from headwater.sources.logs.executions import EXPECTED, Execution, Executions, query_name
-from headwater.sources.logs.masking import Masked, with_masks
+from headwater.sources.logs.literals import Masker
 from headwater.sources.logs.times import NO_TIME, Clock
 from headwater.sources.tabular.opening import open_table
 from headwater.sources.tabular.table import Faults, text_of
 
 _SAMPLE = 200
-_BATCH_SIZE = 500_000
-"""In characters of SQL."""
-_ROWS_PER_STEP = 50
+_BATCH_ROWS = 250
 _UNSURE_QUOTING = re.compile(r'"|#\s|//')
 """What is a name or an operator in one dialect, and a string or a comment in another."""
 
@@ -77,30 +74,15 @@ def read_history(
             stated or _detected(sample), table.unit, table.faults, source.states_schemas, source.is_summary
         )
         recorder = _Recorder(history, is_guess=not stated)
-        with closing(with_masks(_in_batches(chain(sample, executions)), history.dialect)) as batches:
-            for batch, masked in batches:
-                known = len(history.shapes)
-                recorder.record(batch, masked)
-                on_batch(history, history.shapes[known:])
+        executions = chain(sample, executions)
+        while batch := list(islice(executions, _BATCH_ROWS)):
+            known = len(history.shapes)
+            recorder.record(batch)
+            on_batch(history, history.shapes[known:])
         for row in recorder.ambiguous_rows:
             history.times[row] = history.clock.settled(history.times[row])
         history.failed = source.failed
     return history
-
-
-def _in_batches(executions: Iterator[Execution]) -> Iterator[tuple[list[Execution], list[str]]]:
-    """Each with its statements."""
-    while True:
-        batch: list[Execution] = []
-        texts: list[str] = []
-        size = 0
-        while size < _BATCH_SIZE and (step := list(islice(executions, _ROWS_PER_STEP))):
-            batch += step
-            texts += (new := [execution[1] for execution in step])
-            size += sum(map(len, new))
-        if not batch:
-            return
-        yield batch, texts
 
 
 def _detected(sample: list[Execution]) -> str:
@@ -115,14 +97,20 @@ class _Recorder:
         self.ambiguous_rows = array("q")
         self._history = history
         self._is_guess = is_guess
+        self._mask = Masker(history.dialect).mask
         self._numbers: dict[_Key, int] = {}
         self._latest_first = NO_TIME
         """No shape first ran later than this."""
 
-    def record(self, executions: list[Execution], masked: Masked) -> None:
+    def record(self, executions: list[Execution]) -> None:
         history = self._history
+        masked = [self._mask(execution[1]) for execution in executions]
         if None in masked:
-            executions, masked = self._without_cut_off(executions, masked)
+            for execution, sql in zip(executions, masked, strict=True):
+                if sql is None:
+                    history.faults.add("skipped: the statement is cut off inside a quote or a comment", execution[0])
+            executions = [execution for execution, sql in zip(executions, masked, strict=True) if sql is not None]
+            masked = [sql for sql in masked if sql is not None]
         if not executions:
             return
         places, _, written, connections, databases, schemas, counts, _, _ = zip(*executions, strict=True)
@@ -136,22 +124,14 @@ class _Recorder:
         history.times.extend(times)
         history.counts.extend(counts)
 
-    def _without_cut_off(self, executions: list[Execution], masked: Masked) -> tuple[list[Execution], Masked]:
-        for execution, sql in zip(executions, masked, strict=True):
-            if sql is None:
-                self._history.faults.add("skipped: the statement is cut off inside a quote or a comment", execution[0])
-        is_whole = [sql is not None for sql in masked]
-        return list(compress(executions, is_whole)), list(compress(masked, is_whole))
-
     def _times_one_by_one(self, written: Sequence[object], places: Sequence[int]) -> list[float]:
         history, clock, times = self._history, self._history.clock, []
         for row, (value, place) in enumerate(zip(written, places, strict=True), len(history.times)):
             time = clock.read(value) if value else NO_TIME
             if time is None and text_of(value):
                 history.faults.add("counted without a time: it is not a date and a time", place)
-            elif time is not None and clock.was_ambiguous:
+            elif time and clock.was_ambiguous:
                 self.ambiguous_rows.append(row)
-            clock.was_ambiguous = False
             times.append(time or NO_TIME)
         return times
 

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import datetime, timedelta
 from enum import Enum, auto
+from functools import lru_cache
 from operator import attrgetter, itemgetter
-from typing import Any
+from typing import Any, cast
 
 from headwater.base.errors import InputError
 
@@ -17,14 +18,9 @@ _SECONDS_PER_DAY = 86_400
 _SPREADSHEET_EPOCH = 25_569
 """The number that spreadsheets give to 1 January 1970."""
 _LATEST = 4e9
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
-_WRITTEN = re.compile(
-    r"""(?:[a-z]+day,?\s+|(?:mon|tue|wed|thu|fri|sat|sun),?\s+)?
-    (?P<a>\d{1,4}|[a-z]{3,9})(?P<mark>[-/.\s])\s*(?P<b>\d{1,2}|[a-z]{3,9})[-/.,\s]+(?P<c>\d{1,4})
-    (?:[\sT,]+(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?\s*(?P<half>[ap]m)?)?
-    \s*(?P<zone>[a-z]{1,5})?\s*(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_MINUTES = re.compile(r":([0-5]\d)(?::([0-6]\d(?:[.,]\d+)?))?")
+_YEAR_LAST = re.compile(r"(?:[a-z]+,?\s+)?([0-3]?\d)([-/.\s])\s*\d\d?[-/.,\s]+\d", re.IGNORECASE)
+"""A date in digits that starts with its day or its month."""
 
 
 class _Order(Enum):
@@ -37,12 +33,13 @@ class Clock:
 
     def __init__(self) -> None:
         self.was_ambiguous = False
-        """Whether the last time may have its day and month swapped. Whoever notes it resets it."""
+        """Whether the last time that was read may have its day and month swapped."""
         self._orders: set[_Order] = set()
         self._has_zones = True
 
     def read(self, value: object) -> float | None:
-        """None if it is no time."""
+        """None if it is not a time."""
+        self.was_ambiguous = False
         try:
             if isinstance(value, str) and value[4:5] == "-":
                 with suppress(ValueError):
@@ -87,14 +84,20 @@ class Clock:
         return (moment - _EPOCH).total_seconds()
 
     def _read_written(self, text: str) -> float | None:
-        found = _WRITTEN.fullmatch(text)
-        if found is None:
+        with suppress(ValueError):
             return self._read_number(float(text.replace(",", ".")))
-        hour = int(found["hour"] or 0)
-        if half := found["half"]:
-            hour = hour % 12 + 12 * (half.lower() == "pm")
-        moment = datetime(*self._date(found), hour, int(found["minute"] or 0), tzinfo=_zone(found))
-        return self._seconds(moment) + float((found["second"] or "0").replace(",", "."))
+        # dateutil is slow, so it is asked once for each hour of the log.
+        past = _MINUTES.search(text)
+        hour = _parse(f"{text[: past.start()]}:00{text[past.end() :]}" if past else text)
+        if hour is None:
+            return None
+        if hour.day != hour.month and (date := _YEAR_LAST.match(text)):
+            self.was_ambiguous = hour.day <= 12
+            if not self.was_ambiguous:
+                self._orders.add(_Order.DAY_FIRST if int(date[1]) == hour.day else _Order.MONTH_FIRST)
+            elif date[2] == ".":
+                self._orders.add(_Order.DAY_FIRST)
+        return self._seconds(hour) + (int(past[1]) * 60 + float((past[2] or "0").replace(",", ".")) if past else 0)
 
     def _read_number(self, number: float) -> float | None:
         if _SPREADSHEET_EPOCH < number < 100_000:
@@ -103,30 +106,26 @@ class Clock:
         in_each_unit = (number / 1000**power for power in range(4))
         return next((seconds for seconds in in_each_unit if _LATEST / 10 < seconds < _LATEST), None)
 
-    def _date(self, found: re.Match[str]) -> tuple[int, int, int]:
-        a, b, c = (int(part) if part.isdigit() else _MONTHS.index(part[:3].lower()) + 1 for part in found.group(*"abc"))
-        if a > 31:
-            return a, b, c
-        year = c + 2000 if c < 100 else c
-        if found["a"].isalpha() or a == b:
-            return year, a, b
-        if found["b"].isalpha() or found["mark"] == ".":
-            return year, b, a
-        if max(a, b) > 12:
-            self._orders.add(_Order.DAY_FIRST if a > 12 else _Order.MONTH_FIRST)
-            return year, min(a, b), max(a, b)
-        self.was_ambiguous = True
-        return year, a, b
+
+@lru_cache(maxsize=2**15)
+def _parse(text: str) -> datetime | None:
+    """Takes the month first where it could be either. None unless the text has a whole date."""
+    from dateutil.parser import parse
+
+    text = re.sub("(?:GMT|UTC)(?=[-+])", "", text)  # dateutil would reverse the sign, as POSIX does.
+    try:
+        # It fills a missing part from the default, so two defaults show whether one is missing.
+        one, other = (parse(text, default=datetime(n, n, n), tzinfos=_zone) for n in (1, 3))
+    except (ValueError, ArithmeticError):
+        return None
+    return cast(datetime, one) if one == other else None
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    """An abbreviation such as CST names several zones, so only an offset counts."""
+    return offset
 
 
 def _as_iso(text: str) -> str:
     """Snowflake and BigQuery put a space before the zone."""
     return text.replace(" -", "-").replace(" +", "+").replace(" UTC", "Z")
-
-
-def _zone(found: re.Match[str]) -> timezone | None:
-    """An abbreviation such as CST names several zones, so it counts as none."""
-    if found["sign"]:
-        offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
-        return timezone(-offset if found["sign"] == "-" else offset)
-    return UTC if (found["zone"] or "").upper() in ("Z", "UTC", "GMT") else None

@@ -11,9 +11,9 @@ from typing import IO, cast
 from headwater.base.decoding import NotTextError, decode_stream
 from headwater.base.errors import InputError, missing_path
 from headwater.sources.reading import reason_of
-from headwater.sources.tabular.delimited import Delimited
-from headwater.sources.tabular.parquet import Parquet
-from headwater.sources.tabular.records import Records, is_json
+from headwater.sources.tabular.delimited import CsvReader
+from headwater.sources.tabular.parquet import ParquetReader
+from headwater.sources.tabular.records import JsonReader, is_json
 from headwater.sources.tabular.table import Expected, TableReader
 
 _HEAD = 2**20
@@ -52,7 +52,7 @@ def _peek(stream: IO[bytes]) -> bytes:
 def _table(stream: IO[bytes], expected: Expected) -> TableReader:
     data = _peek(stream)
     if data.startswith(_PARQUET):
-        return Parquet(stream, expected)
+        return ParquetReader(stream, expected)
     if data.startswith(_WORKBOOKS):
         raise InputError("it is a workbook or a zip archive: save it as CSV")
     try:
@@ -62,10 +62,10 @@ def _table(stream: IO[bytes], expected: Expected) -> TableReader:
     head = data.decode(charset.codec, "replace")
     if not head.strip("\ufeff \t\r\n"):
         raise InputError("it is empty")
-    # Looking for one kind of line end takes half the time.
+    # Splitting lines at `\n` alone is twice as fast.
     text.reconfigure(newline="" if _BARE_RETURN.search(head) else "\n")
     text.read(len(head) - len(head := head.lstrip("\ufeff")))
-    table = Records(text, head, expected) if is_json(head) else Delimited(text, head, expected)
+    table = JsonReader(text, head, expected) if is_json(head) else CsvReader(text, head, expected)
     if charset.is_guess:
         table.faults.encoding = f"{charset.doubt()}: if names look wrong, save it as UTF-8"
     return table

@@ -12,7 +12,7 @@ _BATCH = 4096
 _DAMAGED = "it is damaged, or is not a Parquet file"
 
 
-class Parquet(TableReader):
+class ParquetReader(TableReader):
     unit = "row"
 
     def __init__(self, stream: IO[bytes], expected: Expected) -> None:

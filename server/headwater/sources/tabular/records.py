@@ -26,7 +26,7 @@ def is_json(head: str) -> bool:
     return re.match(r"\s*(?:\{|\[\s*[{\]])", head) is not None or _OBJECT_LINE.search(head[:4096]) is not None
 
 
-class Records(TableReader):
+class JsonReader(TableReader):
     def __init__(self, stream: IO[str], head: str, expected: Expected) -> None:
         is_array = head.lstrip().startswith("[")
         has_lines = not is_array and _OBJECT_LINE.search(head) is not None

@@ -27,7 +27,7 @@ def plain_name(header: str) -> str:
 
 @dataclass(frozen=True)
 class Expected:
-    """How to know a header."""
+    """The columns by which a header is recognised."""
 
     fields: Fields
     required: Fields
@@ -37,7 +37,7 @@ class Expected:
     """The names of the columns, given the first row of a format that has no header."""
 
     def score(self, names: Collection[str]) -> int:
-        """How many fields these columns give. None count without the required ones."""
+        """How many fields these columns supply, or 0 if a required one is missing."""
         is_enough = all(any(name in names for name in field) for field in self.required)
         return sum(any(name in names for name in field) for field in self.fields) if is_enough else 0
 
@@ -46,28 +46,29 @@ class Faults:
     """Counts the rows that had each fault. No value of a row is kept."""
 
     def __init__(self) -> None:
-        self._found: dict[str, tuple[int, list[int]]] = {}
+        self._found: dict[str, tuple[int, list[tuple[int, int]]]] = {}
         self.encoding = ""
         """A sentence, if the encoding of the file was guessed."""
 
-    def add(self, fault: str, place: int, times: int = 1) -> None:
-        """`fault` follows "3 rows"."""
+    def add(self, fault: str, place: int, times: int = 1, last: int = 0) -> None:
+        """`fault` completes a sentence that starts "3 rows". `last` is the last line of a row that has several."""
         count, places = self._found.get(fault, (0, []))
-        self._found[fault] = count + times, sorted([*places, place])[: _MAX_PLACES + 1]
+        self._found[fault] = count + times, sorted([*places, (place, max(place, last))])[: _MAX_PLACES + 1]
 
     def messages(self, unit: str) -> list[tuple[int, str]]:
         """For each fault, its first place and a sentence."""
         messages = []
         for fault, (count, places) in self._found.items():
-            listed = ", ".join(map(str, places[:_MAX_PLACES])) + (", …" if len(places) > _MAX_PLACES else "")
-            where = f"{unit}{'s' if len(places) > 1 else ''} {listed}"
-            messages.append((places[0], f"{count:,} row{'' if count == 1 else 's'} {fault} ({where})"))
+            ranges = [f"{first}-{last}" if last > first else str(first) for first, last in places[:_MAX_PLACES]]
+            listed = ", ".join(ranges) + (", …" if len(places) > _MAX_PLACES else "")
+            where = f"{unit}{'' if listed.isdigit() else 's'} {listed}"
+            messages.append((places[0][0], f"{count:,} row{'' if count == 1 else 's'} {fault} ({where})"))
         return sorted(messages)
 
 
 class TableReader(ABC):
     unit = "line"
-    """What the place of a row counts."""
+    """What the number of a row counts, in messages."""
 
     def __init__(self, columns: Collection[str]) -> None:
         self.columns = columns
