@@ -107,6 +107,26 @@ def test_dbts_settings_macros_and_hooks_are_listed(tmp_path, word, places):
     assert renamed(write_files(tmp_path, files), "models/report.sql", word)[1].partition("left there: ")[2] == places
 
 
+@pytest.mark.parametrize(
+    ("relationship", "is_edited"),
+    [
+        ("{to: ref('orders'), config: {severity: warn}, field: 'order_id'}", True),
+        ('&r {arguments: {field: order_id, "to": \'ref("orders")\'}}}, {relationships: *r', True),
+        ("{to: ref('report'), field: id}}, {other: {field: order_id}", False),
+    ],
+)
+def test_the_field_of_a_relationship_is_found_however_the_yaml_is_laid_out(tmp_path, relationship, is_edited):
+    tests = f"[{{relationships: {relationship}}}]"
+    files = {
+        "dbt_project.yml": "name: p",
+        "models/orders.sql": "select 1 as order_id",
+        "models/report.sql": "select order_id as id from {{ ref('orders') }}",
+        "models/tests.yml": f"models: [{{name: report, columns: [{{name: id, tests: {tests}}}]}}]",
+    }
+    edited, _ = renamed(write_files(tmp_path, files), "models/report.sql", "order_id")
+    assert any(path.endswith("tests.yml") for path in edited) == is_edited
+
+
 def test_a_file_that_could_not_be_read_is_listed(tmp_path):
     write_files(tmp_path, TABLE | {"packed.sql": bytes(range(256))})
     assert renamed(tmp_path)[1] == '"amount" may stand in what could not be read: packed.sql.'

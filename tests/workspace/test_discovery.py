@@ -34,6 +34,8 @@ def found_in(root):
         ({".gitignore": "*.ddl\n!x/\n"}, ["x/a.sql"], ["x/a.ddl"]),
         ({".gitignore": "x/\n!x/a.sql\n"}, [], ["x/a.sql"]),
         ({".gitignore": "x/**\n!x/a.sql\n"}, ["x/a.sql"], ["x/b.sql"]),
+        ({".gitignore": "x/**\n!x/y/\n"}, [], ["x/y/a.sql"]),
+        ({".gitignore": "a.sql", "x/.gitignore": "!y\n# b.sql\n\n"}, ["x/y/b.sql"], ["x/y/a.sql"]),
         ({".gitignore": "a\\\n!\nb.sql\r\n".encode("utf-16")}, ["a.sql"], ["b.sql"]),
         (
             {"headwater.toml": "exclude = ['old/**', './a.sql', 'w\\v']"},

@@ -5,7 +5,7 @@ import pytest
 from headwater.sources.dbt import contents
 from headwater.sources.dbt.layout import FileRole, ProjectHome, read_project_file
 from headwater.sources.dbt.reading import digest
-from headwater.sources.dbt.yaml_tree import read_yaml
+from headwater.templating.dbt.yaml_tree import read_yaml
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60))
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from headwater.base.lines import Span
 from headwater.base.paths import is_yaml
 from headwater.dialects.table import get_dialect
 from headwater.index.definitions import DBT_KINDS
@@ -10,11 +11,9 @@ from headwater.index.index import Index
 from headwater.lineage.graph import ROWS, Node
 from headwater.model.files import Location
 from headwater.model.names import REF_SCHEMA
+from headwater.templating.dbt.yaml_tree import read_yaml
 
-_REF = r"""ref\(\s*['"](?P<model>\w+)['"]\s*\)"""
-_TO, _FIELD = rf"""\bto:\s*"?{_REF}"?""", r"""\bfield:\s*['"]?(?P<field>\w+)['"]?"""
-_REFS = [re.compile(rf"\b{_REF}")]
-_RELATIONSHIPS = [re.compile(rf"{first}[\s,]+{second}") for first, second in ((_TO, _FIELD), (_FIELD, _TO))]
+_REF = re.compile(r"""\bref\(\s*['"](\w+)['"]\s*\)""")
 
 
 def places_in_yaml(index: Index, nodes: Sequence[Node], name: str) -> Iterator[Location]:
@@ -24,9 +23,21 @@ def places_in_yaml(index: Index, nodes: Sequence[Node], name: str) -> Iterator[L
     models = {each for each in models if definitions[each].kind in DBT_KINDS}
     if not models:
         return
-    patterns, group = (_REFS, "model") if nodes[0].column == ROWS else (_RELATIONSHIPS, "field")
+    find, name = _refs if nodes[0].column == ROWS else _relationship_fields, name.lower()
     for file in filter(None, map(index.file, filter(is_yaml, index.paths))):
-        for match in (match for pattern in patterns for match in pattern.finditer(file.text)):
-            meant = index.definitions_named((REF_SCHEMA, get_dialect(file.dialect).key(match["model"])), file.path)
-            if match[group].lower() == name.lower() and any(each.id in models for each in meant):
-                yield Location(file.path, *match.span(group))
+        for model, (start, end) in sorted(set(find(file.text))) if name in file.text.lower() else ():
+            meant = index.definitions_named((REF_SCHEMA, get_dialect(file.dialect).key(model)), file.path)
+            if file.text[start:end].lower() == name and any(each.id in models for each in meant):
+                yield Location(file.path, start, end)
+
+
+def _refs(text: str) -> Iterator[tuple[str, Span]]:
+    for node in read_yaml(text)[0].walk():
+        yield from ((ref[1], ref.span(1)) for ref in _REF.finditer(text, node.start, node.end))
+
+
+def _relationship_fields(text: str) -> Iterator[tuple[str, Span]]:
+    """Each after the model that its `to` names."""
+    for node in read_yaml(text)[0].walk():
+        if ref := _REF.search(node["to"].text):
+            yield ref[1], (node["field"].start, node["field"].end)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from headwater.sources.dbt.yaml_tree import YamlNode
 from headwater.templating.dbt.context import TABLE_SETTINGS
+from headwater.templating.dbt.yaml_tree import YamlNode
 
 Config = dict[str, Any]
 

@@ -9,10 +9,10 @@ from msgspec import DecodeError, Struct, json
 
 from headwater.model.problems import Problem
 from headwater.sources.dbt.configs import Config, config_in, merged
-from headwater.sources.dbt.yaml_tree import YamlError, YamlNode, read_yaml
 from headwater.sources.tabular.delimited import first_rows
 from headwater.templating.dbt.blocks import blocks_in, code_spans
 from headwater.templating.dbt.context import DbtFunction, Question, Topic
+from headwater.templating.dbt.yaml_tree import YamlError, YamlNode, read_yaml
 
 _CALLED = re.compile(r"\b(\w++)\s*\(")
 _RELATION_CALL = re.compile(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from headwater.base import paths
 from headwater.model.problems import Problem
 from headwater.sources.dbt.configs import Config, config_in, merged
-from headwater.sources.dbt.yaml_tree import MAX_DEPTH, YamlError, YamlNode, read_yaml
+from headwater.templating.dbt.yaml_tree import MAX_DEPTH, YamlError, YamlNode, read_yaml
 
 PROJECT_FILE = "dbt_project.yml"
 PROFILES_FILE = "profiles.yml"

@@ -7,8 +7,8 @@ import stat
 
 from headwater.base import paths
 from headwater.sources.dbt.layout import CATALOG_FILE, PROFILES_FILE
-from headwater.sources.dbt.yaml_tree import YamlError, read_yaml
 from headwater.sources.reading import MEGABYTE, Content, Unread, decoded, read_file, reason_of, refused
+from headwater.templating.dbt.yaml_tree import YamlError, read_yaml
 
 _MAX_HEADER_BYTES = MEGABYTE // 4
 _MAX_CATALOG_BYTES = 128 * MEGABYTE

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from headwater.base import paths
 from headwater.base.errors import InputError
-from headwater.base.globs import Globs
+from headwater.base.globs import IgnoreFile
 from headwater.dialects.names import sqlfluff_dialect
 from headwater.sources.dbt import layout
 from headwater.sources.reading import read_optional, reason_of
@@ -26,7 +26,7 @@ class Found(NamedTuple):
     """Why it is not read, or why a folder's files cannot be listed."""
 
 
-_Ignores = tuple[tuple[str, Globs], ...]
+_Ignores = tuple[tuple[str, IgnoreFile], ...]
 """Each ignore file with the folder that holds it, nearest first."""
 
 
@@ -226,7 +226,7 @@ def _is_ignored(path: str, ignores: _Ignores) -> bool:
 
 def _ignores_in(folder: str, name: str = IGNORE_FILE) -> _Ignores:
     text = read_optional(paths.join(folder, name))
-    return ((folder, Globs.from_gitignore(text)),) if text else ()
+    return ((folder, IgnoreFile(text)),) if text else ()
 
 
 def _outer_ignores(root: str) -> _Ignores:

@@ -32,7 +32,7 @@ class _NodeBudget:
 
 @dataclass(slots=True, eq=False)
 class YamlNode:
-    """Asking for what is not there gives an empty node, so a file of the wrong form reads as one that says less."""
+    """A missing key gives an empty node, so a file with the wrong structure raises no error."""
 
     value: "str | list[YamlNode] | dict[str, YamlNode]"
     budget: _NodeBudget
@@ -57,6 +57,16 @@ class YamlNode:
         entries = list(self.value.items()) if isinstance(self.value, dict) else []
         self.budget.spend(len(entries))
         return entries
+
+    def walk(self) -> set["YamlNode"]:
+        """This node and all those below it, each once however many aliases it has."""
+        found, pending = {self}, [self]
+        while pending:
+            value = pending.pop().value
+            if not isinstance(value, str):
+                pending += (new := set(value.values() if isinstance(value, dict) else value) - found)
+                found |= new
+        return found
 
     @property
     def text(self) -> str:
