@@ -3,7 +3,8 @@
 Start with `analyse`. The names in `__all__` are the Python API. Everything else may change in any release.
 """
 
-__version__ = "0.1.0"
+from headwater.base.version import __version__
+
 __all__ = [
     "Analysis",
     "Column",
@@ -18,7 +19,7 @@ __all__ = [
     "analyse",
 ]
 
-# Every command and worker imports this module, so it imports nothing until asked: not even `typing`.
+# Every command and worker imports this module, so it imports nothing else until asked: not even `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from headwater.api import (

@@ -11,7 +11,7 @@ from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
 from pytest_lsp import client_capabilities, make_test_lsp_client
 
-from headwater.base.lines import Encoding, Lines
+from headwater.base.lines import Lines, PositionEncoding
 
 SERVER = [sys.executable, "-m", "headwater", "serve"]
 PATIENCE = 30
@@ -23,7 +23,7 @@ class Editor:
     def __init__(self, root: Path):
         self.root = root
         self.client = make_test_lsp_client()
-        self.encoding = Encoding.UTF16
+        self.encoding = PositionEncoding.UTF16
         self.statuses = []
         self.texts = {}
         self._versions = defaultdict(count)
@@ -122,7 +122,7 @@ async def editing(root: Path, *, folders=(".",), kind="visual-studio-code", opti
             initialization_options=options,
         )
         result = await editor.client.initialize_session(params)
-        editor.encoding = Encoding(result.capabilities.position_encoding)
+        editor.encoding = PositionEncoding(result.capabilities.position_encoding)
         yield editor
     finally:
         await asyncio.wait_for(editor.client.shutdown_session(), PATIENCE)

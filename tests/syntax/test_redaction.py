@@ -4,7 +4,7 @@ import pytest
 from headwater.lineage.excerpts import Excerpts, shown
 from headwater.model.statements import statements_in
 from headwater.model.urls import without_credentials
-from headwater.sources.logs.literals import Masker, without_bare_values
+from headwater.sources.logs.literals import LiteralMasker, without_bare_values
 from headwater.syntax.reader import read_chunk
 from headwater.syntax.splitter import split
 from tests.support.indexes import index_of
@@ -102,7 +102,9 @@ def test_the_statements_of_a_log_mean_the_same_without_their_bare_values():
     for (case,) in (each.values for each in CASES):
         dialect = case.get("dialect", "postgres")
         for text in (text for name, text in case["files"].items() if name.endswith(".sql") and "{{" not in text):
-            for sql in filter(None, (Masker(dialect).mask(text[start:end]) for start, end in split(text, dialect))):
+            for sql in filter(
+                None, (LiteralMasker(dialect).mask(text[start:end]) for start, end in split(text, dialect))
+            ):
                 chunk = read_chunk(sql, dialect)
                 redacted = without_bare_values(sql, dialect, chunk)
                 if redacted != sql and not any(each.problems for each in statements_in(chunk.blocks)):

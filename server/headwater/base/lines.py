@@ -12,7 +12,7 @@ Span = tuple[int, int]
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
-class Encoding(StrEnum):
+class PositionEncoding(StrEnum):
     """The unit in which columns are counted."""
 
     UTF8 = "utf-8"
@@ -20,9 +20,9 @@ class Encoding(StrEnum):
     UTF32 = "utf-32"
 
     def width(self, text: str) -> int:
-        if self is Encoding.UTF32 or text.isascii():
+        if self is PositionEncoding.UTF32 or text.isascii():
             return len(text)
-        if self is Encoding.UTF8:
+        if self is PositionEncoding.UTF8:
             return len(text.encode("utf-8", "surrogatepass"))
         return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
@@ -46,16 +46,16 @@ class Lines:
         end = self._starts[line + 1] if line + 1 < len(self._starts) else len(self._text)
         return self._text[self._starts[line] : end].rstrip("\r\n")
 
-    def position(self, offset: int, encoding: Encoding = Encoding.UTF32) -> tuple[int, int]:
+    def position(self, offset: int, encoding: PositionEncoding = PositionEncoding.UTF32) -> tuple[int, int]:
         line = self.line_at(offset)
         return line, encoding.width(self._text[self._starts[line] : offset])
 
-    def offset(self, line: int, column: int, encoding: Encoding = Encoding.UTF32) -> int:
+    def offset(self, line: int, column: int, encoding: PositionEncoding = PositionEncoding.UTF32) -> int:
         """The offset of a position. One past the end of its line, or of the text, gives that end."""
         if line >= len(self._starts):
             return len(self._text)
         text = self.line_text(line)
-        if encoding is Encoding.UTF32 or text.isascii():
+        if encoding is PositionEncoding.UTF32 or text.isascii():
             return self._starts[line] + min(column, len(text))
         for index, character in enumerate(text):
             column -= encoding.width(character)

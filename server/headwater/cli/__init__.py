@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from headwater import __version__
+from headwater.base.version import __version__
 
 
 def main() -> None:

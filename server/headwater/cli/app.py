@@ -8,8 +8,8 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from headwater import __version__
 from headwater.base.errors import InputError
+from headwater.base.version import __version__
 from headwater.cli.check import check
 from headwater.cli.dependents import dependents
 from headwater.cli.diff import diff

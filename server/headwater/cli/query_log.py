@@ -48,7 +48,7 @@ def read_if_log(
         analysis = analyse_log(path, dialect, scheduler, on_progress)
     for warning in analysis.warnings:
         typer.echo(f"headwater: warning: {path}: {warning.message}", err=True)
-    distinct = f"{len(analysis.pieces):,} distinct ones kept"
+    distinct = f"{len(analysis.parsed):,} distinct ones kept"
     typer.echo(f"Read {counted(analysis.statements, 'statement')} ({distinct}); {analysis.failed:,} failed", err=True)
     if save:
         write_bytes(saved.encode(analysis.log), save)

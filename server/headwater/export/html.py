@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from headwater.base.errors import unknown
-from headwater.base.lines import Encoding
+from headwater.base.lines import PositionEncoding
 from headwater.index.index import Index
 from headwater.lineage.cards import graph_view
 from headwater.lineage.excerpts import Excerpts, Shown
@@ -87,7 +87,9 @@ class _Packer:
             return None
         if (name := file.relative_path) not in self._texts:
             self._texts[name] = Shown(self._excerpts.behind_lineage(file))
-        start, end = (self._texts[name].position(offset, Encoding.UTF16) for offset in (location.start, location.end))
+        start, end = (
+            self._texts[name].position(offset, PositionEncoding.UTF16) for offset in (location.start, location.end)
+        )
         ends = {"start": {"line": start[0], "character": start[1]}, "end": {"line": end[0], "character": end[1]}}
         return {"uri": name, "range": ends}
 

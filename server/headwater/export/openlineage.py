@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 from msgspec import json
 
-from headwater import __version__
 from headwater.base.errors import InputError
+from headwater.base.version import __version__
 from headwater.lineage.edge_list import Edge, Labels, edges_into
 from headwater.model.edges import STAR
 from headwater.model.lineage import Lineage, ReportedRelation

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from msgspec import json
 
-from headwater import __version__
+from headwater.base.version import __version__
 from headwater.diagnostics.collect import Diagnostic
 from headwater.export.report import place_of
 from headwater.index.index import Index

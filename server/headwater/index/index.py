@@ -23,7 +23,7 @@ from headwater.index.links import Links, Shapes, environment_of, link
 from headwater.index.lookup import EXTERNAL_PREFIX
 from headwater.index.multimap import MultiMap
 from headwater.index.scripts import Script, Step, counterparts, script_of
-from headwater.index.state import Bound, State
+from headwater.index.state import Bound, IndexState
 from headwater.index.timeline import run_timeline
 from headwater.model.files import SourceFile
 from headwater.model.shapes import WILDCARD, Shape
@@ -36,7 +36,7 @@ _MAX_NAMES_TO_TRACE = 50
 """When more names than this come or go at once, it is quicker to look at every file again."""
 
 
-class Index(State):
+class Index(IndexState):
     """One thread owns an index. All its values are frozen, so a copy shares them."""
 
     def __init__(self) -> None:

@@ -31,7 +31,7 @@ class Bound(Struct, frozen=True, gc=False):
     names_unknown_table: bool
 
 
-class State:
+class IndexState:
     """`Index` fills it and keeps it up to date."""
 
     def __init__(self) -> None:

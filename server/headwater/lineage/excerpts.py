@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import accumulate, count
 
-from headwater.base.lines import Encoding, Lines, Span
+from headwater.base.lines import Lines, PositionEncoding, Span
 from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.model.bindings import Action
@@ -38,7 +38,7 @@ class Shown:
         self._starts, self._ends = [0, *(start + 1 for start, _ in runs)], [0, *(end for _, end in runs)]
         self._losses = list(accumulate((end - start - 1 for start, end in runs), initial=0))
 
-    def position(self, offset: int, encoding: Encoding) -> tuple[int, int]:
+    def position(self, offset: int, encoding: PositionEncoding) -> tuple[int, int]:
         last = bisect_left(self._starts, offset + 1) - 1
         return self._lines.position(max(offset, self._ends[last]) - self._losses[last], encoding)
 

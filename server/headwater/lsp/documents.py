@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lsprotocol import types as lsp
 
-from headwater.base.lines import Encoding, Lines
+from headwater.base.lines import Lines, PositionEncoding
 from headwater.lsp.session import Session
 from headwater.lsp.uris import path_of, uri_of
 
@@ -32,7 +32,7 @@ class Documents:
         self,
         document: lsp.VersionedTextDocumentIdentifier,
         changes: Sequence[lsp.TextDocumentContentChangeEvent],
-        encoding: Encoding,
+        encoding: PositionEncoding,
     ) -> str:
         path = path_of(document.uri)
         text = self._session.workspace.inventory.buffers.get(path)
@@ -54,7 +54,7 @@ class Documents:
         self._session.changed()
 
 
-def _applied(change: lsp.TextDocumentContentChangeEvent, text: str, encoding: Encoding) -> str:
+def _applied(change: lsp.TextDocumentContentChangeEvent, text: str, encoding: PositionEncoding) -> str:
     if not isinstance(change, lsp.TextDocumentContentChangePartial):
         return change.text
     lines = Lines(text)

@@ -11,8 +11,8 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from headwater import __version__
-from headwater.base.lines import Encoding
+from headwater.base.lines import PositionEncoding
+from headwater.base.version import __version__
 from headwater.base.work import Work
 from headwater.index.index import Index
 from headwater.lsp.abilities import Abilities
@@ -64,8 +64,8 @@ class Server(LanguageServer):
         self.session.initialize(params)
 
     @property
-    def encoding(self) -> Encoding:
-        return Encoding(self.workspace.position_encoding or Encoding.UTF16)
+    def encoding(self) -> PositionEncoding:
+        return PositionEncoding(self.workspace.position_encoding or PositionEncoding.UTF16)
 
     def translator(self, index: Index | None = None) -> Translator:
         """For the live index, unless another is given."""

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from lsprotocol import types as lsp
 
-from headwater.base.lines import Encoding, Lines
+from headwater.base.lines import Lines, PositionEncoding
 from headwater.diagnostics.collect import Diagnostic
 from headwater.index.index import Index
 from headwater.model.files import Location
@@ -18,13 +18,13 @@ _NO_LINES = Lines("")
 
 
 class Translator:
-    def __init__(self, lines: Callable[[str], Lines], uri: Callable[[str], str], encoding: Encoding) -> None:
+    def __init__(self, lines: Callable[[str], Lines], uri: Callable[[str], str], encoding: PositionEncoding) -> None:
         self.uri = uri
         self._lines = lines
         self._encoding = encoding
 
     @classmethod
-    def of(cls, index: Index, uri: Callable[[str], str], encoding: Encoding) -> Self:
+    def of(cls, index: Index, uri: Callable[[str], str], encoding: PositionEncoding) -> Self:
         return cls(lambda path: file.lines if (file := index.file(path)) else _NO_LINES, uri, encoding)
 
     def offset(self, path: str, position: lsp.Position) -> int:

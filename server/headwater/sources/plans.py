@@ -11,12 +11,13 @@ from headwater.model.files import BindOptions, DbtNode, PlacedChunk, SourceFile
 from headwater.model.problems import Code, Problem, Severity
 from headwater.sources.catalogs.snapshot import is_snapshot, snapshot_problems
 from headwater.sources.logs import saved
-from headwater.sources.logs.pieces import reading_of
 from headwater.sources.logs.source import as_log
+from headwater.sources.logs.statements import reading_of
 from headwater.sources.parsing import ParsedFile, ParseInput
 from headwater.sources.reading import Content
-from headwater.templating.render import Rendered, RenderOptions
+from headwater.templating.render import RenderOptions
 from headwater.templating.renderings import adjusted
+from headwater.templating.results import Rendered
 from headwater.workspace.files.inventory import Document
 
 

@@ -14,8 +14,6 @@ from headwater.templating.results import Rendered
 from headwater.templating.rewrites import rewrite
 from headwater.templating.tracing import ExpansionLimitError, Traced
 
-__all__ = ["RenderOptions", "Rendered", "needs_rendering", "render"]
-
 
 class RenderOptions(Struct, frozen=True):
     dialect: str = ""

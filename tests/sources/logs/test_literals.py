@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from headwater.sources.logs.literals import Masker
+from headwater.sources.logs.literals import LiteralMasker
 
 CASES = [
     ("postgres", "SELECT a1, 'it''s' FROM t2 WHERE b = -1.5e3;", "SELECT a1, '?' FROM t2 WHERE b = 0"),
@@ -37,20 +37,20 @@ CASES = [
 
 @pytest.mark.parametrize(("dialect", "sql", "masked"), CASES)
 def test_masking(dialect, sql, masked):
-    assert Masker(dialect).mask(sql) == masked
+    assert LiteralMasker(dialect).mask(sql) == masked
 
 
 def test_remembered_code_does_not_hide_a_difference():
     statements = ["SELECT a, b ORDER BY 1", "SELECT a, b ORDER BY 2", "SELECT 1 a", "SELECT /**/ a", "SELECT 'x"]
-    shared = Masker("postgres")
-    assert [shared.mask(sql) for sql in statements] == [Masker("postgres").mask(sql) for sql in statements]
+    shared = LiteralMasker("postgres")
+    assert [shared.mask(sql) for sql in statements] == [LiteralMasker("postgres").mask(sql) for sql in statements]
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.text("a1 '\"\\$-/*#\n`", max_size=12), st.sampled_from(["postgres", "snowflake", "bigquery", "mysql"]))
 def test_no_text_of_a_string_is_left(value, dialect):
     escaped = value.replace("'", "''") if dialect == "postgres" else value.replace("\\", "\\\\").replace("'", "\\'")
-    assert Masker(dialect).mask(f"SELECT 'z{escaped}', b FROM t") == "SELECT '?', b FROM t"
+    assert LiteralMasker(dialect).mask(f"SELECT 'z{escaped}', b FROM t") == "SELECT '?', b FROM t"
 
 
 FRAGMENTS = [*r"""' 'a' '[a]' ''' q x 0 1 22 . , - -- /* */ $ $1$ $2$ \ " ` [ ] ( )""".split(), " ", "\n", " ORDER BY "]
@@ -59,7 +59,7 @@ STRINGS = ["''", "'b'", "'\n'", "'*/'", r"'\'", "'[b]'"]
 
 @pytest.mark.parametrize("dialect", ["postgres", "snowflake", "bigquery", "mysql", "oracle", "tsql"])
 def test_a_statement_is_never_taken_for_one_that_only_looks_like_it(dialect):
-    chance, quick, thorough = random.Random(1), Masker(dialect), Masker(dialect)
+    chance, quick, thorough = random.Random(1), LiteralMasker(dialect), LiteralMasker(dialect)
 
     def other(found):
         return chance.choice(["0", "1", "22"] if found[0].isdigit() else STRINGS)

@@ -10,7 +10,7 @@ from headwater.base.errors import InputError
 from headwater.dialects.table import get_dialect
 from headwater.sources.catalogs.snapshot import SnapshotColumn, SnapshotTable, catalog_name
 from headwater.sources.tabular.opening import open_table
-from headwater.sources.tabular.table import Expected, Faults, text_of
+from headwater.sources.tabular.table import BadRows, ExpectedColumns, text_of
 
 
 class _Row(NamedTuple):
@@ -33,7 +33,7 @@ class _Row(NamedTuple):
 _TABLE = ("tablename", "tblname", "tabname")
 _COLUMN = ("columnname", "colname", "pkeyname")
 _ORDINAL = ("ordinalposition", "integeridx", "colsortorder", "columnid", "position")
-EXPECTED = Expected(
+EXPECTED = ExpectedColumns(
     fields=(
         ("tablecatalog",),
         ("tableschema", "schemaname", "dbname", "databasename", "owner", "name"),
@@ -101,7 +101,7 @@ def _dialect_of(columns: Collection[str]) -> str | None:
     return next((dialect for mark, dialect in _DIALECT_MARKS.items() if mark in columns), None)
 
 
-def _add(row: _Row, place: int, found: _Found, faults: Faults, *, has_positions: bool) -> None:
+def _add(row: _Row, place: int, found: _Found, faults: BadRows, *, has_positions: bool) -> None:
     position = _POSITION.fullmatch(row.position)
     if not row.table or not (row.column or row.key):
         faults.add("skipped: the name of the table or of the column is missing", place)

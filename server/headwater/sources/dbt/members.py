@@ -11,7 +11,7 @@ from headwater.model.problems import Problem
 from headwater.sources.dbt import contents, dialects
 from headwater.sources.dbt.layout import FileRole, ProjectHome, read_variables_file, without_jinja_ending
 from headwater.sources.dbt.reading import digest
-from headwater.templating.dbt.blocks import Block, blocks_in
+from headwater.templating.dbt.blocks import JinjaBlock, blocks_in
 from headwater.workspace.files.inventory import Document
 
 
@@ -56,7 +56,7 @@ class Member:
         return dialects.adapters_named_in(self.text)
 
     @cached_property
-    def macros(self) -> list[Block]:
+    def macros(self) -> list[JinjaBlock]:
         return list(blocks_in(self.text, "macro"))
 
     @cached_property

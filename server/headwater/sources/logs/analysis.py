@@ -22,11 +22,11 @@ from headwater.sources.logs import saved
 from headwater.sources.logs.cluster import cluster_lanes
 from headwater.sources.logs.files import holds_saved_log, read_saved
 from headwater.sources.logs.history import History, StatementGroup, read_history
-from headwater.sources.logs.pieces import LoggedStatement, RowParser, parse_statements, reading_of
 from headwater.sources.logs.replay import RunCount, replay
 from headwater.sources.logs.saved import LoggedRun, SavedLog
 from headwater.sources.logs.source import as_log
-from headwater.sources.tabular.table import Faults
+from headwater.sources.logs.statements import LoggedStatement, RowParser, parse_statements, reading_of
+from headwater.sources.tabular.table import BadRows
 from headwater.workers.lanes import Lanes
 
 BAD_ROW = "bad-row"
@@ -36,7 +36,7 @@ BAD_ROW = "bad-row"
 class LogAnalysis:
     path: str
     log: SavedLog
-    pieces: Mapping[str, LoggedStatement]
+    parsed: Mapping[str, LoggedStatement]
     """By their SQL."""
     statements: int
     """How many succeeded, those that move no data included."""
@@ -49,7 +49,7 @@ class LogAnalysis:
         statements = [run.sql for run in self.log.runs]
         reading = reading_of(statements, self.log.dialect)
         chunks = (
-            PlacedChunk(*span, self.pieces[sql].chunk) for span, sql in zip(reading.spans, statements, strict=True)
+            PlacedChunk(*span, self.parsed[sql].chunk) for span, sql in zip(reading.spans, statements, strict=True)
         )
         name = paths.encodable(paths.name_of(path := paths.normal(self.path)))
         file = SourceFile(path, name, reading.text, reading.text, reading.dialect, tuple(chunks))
@@ -103,7 +103,7 @@ def _of_history(path: str, history: History, of_row: dict[str, list[LoggedStatem
     readable = {sql: [piece for piece in listed if not piece.is_unreadable] for sql, listed in of_row.items()}
     log = SavedLog(saved.FORMAT, saved.FORMAT_VERSION, history.dialect, _runs(replay(history, readable), history))
     pieces = {piece.sql: piece for listed in readable.values() for piece in listed}
-    unread, unanalysed = Faults(), 0
+    unread, unanalysed = BadRows(), 0
     for number, rows in Counter(history.shape_numbers).items():
         shape = history.shapes[number]
         if any(piece.has_problems for piece in of_row[shape.sql]):
@@ -125,7 +125,7 @@ def _runs(scripts: list[list[RunCount]], history: History) -> tuple[tuple[Logged
     return tuple(tuple(map(run, script)) for script in scripts)
 
 
-def _warnings(path: str, faults: Faults, code: str, history: History) -> Iterator[PlacedDiagnostic]:
+def _warnings(path: str, faults: BadRows, code: str, history: History) -> Iterator[PlacedDiagnostic]:
     name = paths.encodable(paths.name_of(paths.normal(path)))
     if faults.encoding:
         yield PlacedDiagnostic(name, 1, 1, 1, 1, Severity.WARNING.value, str(Code.ENCODING), faults.encoding)

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, ParamSpec, TypeVar
 
-from headwater import __version__
 from headwater.base import extras
 from headwater.base.errors import InputError
+from headwater.base.version import __version__
 from headwater.workers.lanes import Lanes
 
 _P = ParamSpec("_P")

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from headwater.dialects.reserved import word_set
-from headwater.sources.tabular.table import Expected, TableReader, plain_name, text_of
+from headwater.sources.tabular.table import ExpectedColumns, TableReader, plain_name, text_of
 
 Execution = tuple[int, str, Any, Any, Any, Any, int, Any, Any]
 """Its place, SQL, time, connection, database and schema; how often it ran; who ran it; and its id.
@@ -80,7 +80,7 @@ def _csvlog_names(cells: list[str]) -> Sequence[str] | None:
     return [*_CSVLOG, *[""] * (len(cells) - len(_CSVLOG))] if is_row else None
 
 
-EXPECTED = Expected(
+EXPECTED = ExpectedColumns(
     fields=(*_HISTORY, *_SERVER_LOG[:2]),
     required=((*_SQL, "errorseverity"),),
     missing="it has no column of SQL called query_text, statement_text, query or sql, "

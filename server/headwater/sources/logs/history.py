@@ -12,10 +12,10 @@ from headwater.base import paths
 from headwater.base.errors import InputError
 from headwater.dialects.detection import choose, clues
 from headwater.sources.logs.executions import EXPECTED, Execution, Executions, query_name
-from headwater.sources.logs.literals import Masker
+from headwater.sources.logs.literals import LiteralMasker
 from headwater.sources.logs.times import NO_TIME, Clock
 from headwater.sources.tabular.opening import open_table
-from headwater.sources.tabular.table import Faults, text_of
+from headwater.sources.tabular.table import BadRows, text_of
 
 _SAMPLE = 200
 _BATCH_ROWS = 250
@@ -48,7 +48,7 @@ class StatementGroup:
 class History:
     dialect: str
     unit: str
-    faults: Faults
+    faults: BadRows
     states_schemas: bool
     is_summary: bool
     failed: int = 0
@@ -97,7 +97,7 @@ class _Recorder:
         self.ambiguous_rows = array("q")
         self._history = history
         self._is_guess = is_guess
-        self._mask = Masker(history.dialect).mask
+        self._mask = LiteralMasker(history.dialect).mask
         self._numbers: dict[_Key, int] = {}
         self._latest_first = NO_TIME
         """No shape first ran later than this."""

@@ -81,7 +81,7 @@ class _Skeleton:
     lessons: int = 0
 
 
-class Masker:
+class LiteralMasker:
     def __init__(self, dialect: str, *, is_in_body: bool = False) -> None:
         self._dialect = dialect
         self._lexicon = lexicon = get_dialect(dialect)
@@ -95,7 +95,7 @@ class Masker:
         self._skeletons: dict[str, _Skeleton] = {}
         self._lookalikes = Lookalikes()
         self._remembered = 0
-        self._body_masker: Masker | None = None
+        self._body_masker: LiteralMasker | None = None
 
     def mask(self, sql: str) -> str | None:
         """The statement on one line, with `'?'` for each string and `0` for each number. None if a quote is open."""
@@ -167,7 +167,7 @@ class Masker:
         if slot is _Slot.NAME and _NAME_STRING.fullmatch(literal):
             return literal
         if slot is _Slot.BODY and literal[0] == "$":
-            self._body_masker = self._body_masker or Masker(self._dialect, is_in_body=True)
+            self._body_masker = self._body_masker or LiteralMasker(self._dialect, is_in_body=True)
             width = literal.index("$", 1) + 1
             if body := self._body_masker.mask(literal[width:-width]):
                 return f"$$ {body} $$"

@@ -13,7 +13,7 @@ from headwater.dialects.reserved import word_set
 from headwater.model.names import Name
 from headwater.model.statements import Drop, Rename, SetSearchPath
 from headwater.sources.logs.history import History, StatementGroup
-from headwater.sources.logs.pieces import LoggedStatement
+from headwater.sources.logs.statements import LoggedStatement
 
 _WITHOUT_SCHEMAS = word_set("clickhouse doris hive mysql singlestore spark spark2 starrocks")
 """In these, a database holds tables."""

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from headwater.base.errors import InputError
-from headwater.sources.tabular.table import Expected, Fields, Row, TableReader, picker, plain_name, positions
+from headwater.sources.tabular.table import ExpectedColumns, Fields, Row, TableReader, picker, plain_name, positions
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -30,7 +30,7 @@ class _HeaderRow(NamedTuple):
 
 
 class CsvReader(TableReader):
-    def __init__(self, stream: IO[str], head: str, expected: Expected) -> None:
+    def __init__(self, stream: IO[str], head: str, expected: ExpectedColumns) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), _MAX_FIELD_LENGTH))
         candidates = list(_headers(head, expected))
         if not candidates:
@@ -72,7 +72,7 @@ def _reader(lines: Iterable[str], separator: str) -> "Reader":
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
 
 
-def _headers(head: str, expected: Expected) -> Iterator[_HeaderRow]:
+def _headers(head: str, expected: ExpectedColumns) -> Iterator[_HeaderRow]:
     """The lines near the top that may be the header."""
     lines = io.StringIO(head, newline="").readlines()
     for number in range(min(len(lines), _MAX_TITLE_LINES)):

@@ -14,7 +14,7 @@ from headwater.sources.reading import reason_of
 from headwater.sources.tabular.delimited import CsvReader
 from headwater.sources.tabular.parquet import ParquetReader
 from headwater.sources.tabular.records import JsonReader, is_json
-from headwater.sources.tabular.table import Expected, TableReader
+from headwater.sources.tabular.table import ExpectedColumns, TableReader
 
 _HEAD = 2**20
 _GZIP, _PARQUET = b"\x1f\x8b", b"PAR1"
@@ -23,7 +23,7 @@ _BARE_RETURN = re.compile(r"\r(?!\n)")
 
 
 @contextmanager
-def open_table(path: str, expected: Expected) -> Iterator[TableReader]:
+def open_table(path: str, expected: ExpectedColumns) -> Iterator[TableReader]:
     """Whatever is wrong with the file, now or while its rows are read, is an `InputError` that names it."""
     if not os.path.exists(path):
         raise missing_path(path)
@@ -49,7 +49,7 @@ def _peek(stream: IO[bytes]) -> bytes:
     return head
 
 
-def _table(stream: IO[bytes], expected: Expected) -> TableReader:
+def _table(stream: IO[bytes], expected: ExpectedColumns) -> TableReader:
     data = _peek(stream)
     if data.startswith(_PARQUET):
         return ParquetReader(stream, expected)

@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from headwater.base import extras
 from headwater.base.errors import InputError
-from headwater.sources.tabular.table import Expected, Fields, Row, TableReader, plain_name, positions
+from headwater.sources.tabular.table import ExpectedColumns, Fields, Row, TableReader, plain_name, positions
 
 _BATCH = 4096
 _DAMAGED = "it is damaged, or is not a Parquet file"
@@ -15,7 +15,7 @@ _DAMAGED = "it is damaged, or is not a Parquet file"
 class ParquetReader(TableReader):
     unit = "row"
 
-    def __init__(self, stream: IO[bytes], expected: Expected) -> None:
+    def __init__(self, stream: IO[bytes], expected: ExpectedColumns) -> None:
         extras.require("pyarrow", "parquet", "reading Parquet")
         from pyarrow import ArrowException, parquet
 

@@ -11,7 +11,7 @@ from typing import IO, Any
 import msgspec
 
 from headwater.base.errors import InputError
-from headwater.sources.tabular.table import Expected, Fields, Row, TableReader, picker, plain_name
+from headwater.sources.tabular.table import ExpectedColumns, Fields, Row, TableReader, picker, plain_name
 
 _SAMPLE = 200
 _BLOCK = 2**20
@@ -27,7 +27,7 @@ def is_json(head: str) -> bool:
 
 
 class JsonReader(TableReader):
-    def __init__(self, stream: IO[str], head: str, expected: Expected) -> None:
+    def __init__(self, stream: IO[str], head: str, expected: ExpectedColumns) -> None:
         is_array = head.lstrip().startswith("[")
         has_lines = not is_array and _OBJECT_LINE.search(head) is not None
         self.unit = "line" if has_lines else "item"

@@ -26,7 +26,7 @@ def plain_name(header: str) -> str:
 
 
 @dataclass(frozen=True)
-class Expected:
+class ExpectedColumns:
     """The columns by which a header is recognised."""
 
     fields: Fields
@@ -42,7 +42,7 @@ class Expected:
         return sum(any(name in names for name in field) for field in self.fields) if is_enough else 0
 
 
-class Faults:
+class BadRows:
     """Counts the rows that had each fault. No value of a row is kept."""
 
     def __init__(self) -> None:
@@ -73,7 +73,7 @@ class TableReader(ABC):
     def __init__(self, columns: Collection[str]) -> None:
         self.columns = columns
         """Their plain names."""
-        self.faults = Faults()
+        self.faults = BadRows()
 
     @abstractmethod
     def rows(self, fields: Fields) -> Iterator[Row]:

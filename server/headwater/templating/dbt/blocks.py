@@ -16,7 +16,7 @@ _TAG = re.compile(
 _CODE = re.compile(r"\{#.*?(?:#\}|\Z)|\{[{%](?P<code>.*?)(?:[}%]\}(?![,)\]])|\Z)", re.DOTALL)
 
 
-class Block(NamedTuple):
+class JinjaBlock(NamedTuple):
     name: str
     name_start: int
     source: str
@@ -28,16 +28,16 @@ def code_spans(text: str) -> list[Span]:
     return [tag.span("code") for tag in _CODE.finditer(text) if tag["code"]]
 
 
-def blocks_in(text: str, kind: str) -> Iterator[Block]:
+def blocks_in(text: str, kind: str) -> Iterator[JinjaBlock]:
     """A block with no end stops at the next one."""
     opening = None
     for tag in _TAG.finditer(text):
         if opening and kind in (tag["kind"], tag["end"]):
-            yield Block(
+            yield JinjaBlock(
                 opening["name"], opening.start("name"), text[opening.start() : tag.end() if tag["end"] else tag.start()]
             )
             opening = None
         if tag["kind"] == kind:
             opening = tag
     if opening:
-        yield Block(opening["name"], opening.start("name"), text[opening.start() :])
+        yield JinjaBlock(opening["name"], opening.start("name"), text[opening.start() :])

@@ -11,7 +11,7 @@ from headwater.dialects.names import sqlfluff_dialect
 from headwater.sources.dbt import layout
 from headwater.sources.reading import read_optional, reason_of
 from headwater.workspace.files.git import GIT_FOLDER, NoRepositoryError, repository_of, tracked_though_ignored
-from headwater.workspace.files.links import LEADS_OUT, Bounds
+from headwater.workspace.files.links import LEADS_OUT, LinkBoundary
 from headwater.workspace.settings.folder import SQLFLUFF_FILE, Folder
 
 SQL_ENDINGS = (".sql", ".hql", ".ddl", ".psql", ".pgsql", ".tsql", ".prc", ".pks", ".pkb")
@@ -55,7 +55,7 @@ class Finder:
         self._other_roots = other_roots
         self._real_root = paths.real(folder.root)
         self._scopes: dict[str, _FolderRules | None] = {}
-        self._bounds = Bounds(folder.root)
+        self._bounds = LinkBoundary(folder.root)
         self._listings: dict[str, set[str]] = {}
         self._tracked: dict[str, set[str]] = {}
         self._git_failure = ""
@@ -96,12 +96,12 @@ class Finder:
 
     def _found(self, file: str) -> Found:
         # Profiles are often a link to the user's own, and are passed over without a word.
-        is_refused = not file.endswith(layout.PROFILES_ENDING) and self._bounds.are_left_by(file)
+        is_refused = not file.endswith(layout.PROFILES_ENDING) and self._bounds.is_crossed_by(file)
         return Found(file, LEADS_OUT if is_refused else "")
 
     def _read_hint(self, folder: str, name: str) -> str:
         path = paths.join(folder, name)
-        return "" if self._bounds.are_left_by(path) else read_optional(path)
+        return "" if self._bounds.is_crossed_by(path) else read_optional(path)
 
     def _takes(self, file: str) -> bool:
         """Whether a file at this path would be an input."""
@@ -116,7 +116,7 @@ class Finder:
         if scope is None:
             if self._is_loop(folder):
                 yield Found(folder, "this link was not followed: it leads back to a folder that holds it")
-            elif self._bounds.are_left_by(folder) and self._scope_around(folder) and not _is_environment(folder):
+            elif self._bounds.is_crossed_by(folder) and self._scope_around(folder) and not _is_environment(folder):
                 yield Found(folder, LEADS_OUT)
             return
         try:
@@ -163,7 +163,7 @@ class Finder:
         # The files behind a link that stays inside the root are found under their own names.
         if self._is_loop(folder) or paths.below(self._real_root, paths.real(folder)) is not None:
             return None
-        if self._bounds.are_left_by(folder):
+        if self._bounds.is_crossed_by(folder):
             return None
         return outer._replace(real_trail=(*outer.real_trail, paths.real(paths.parent(folder))))
 

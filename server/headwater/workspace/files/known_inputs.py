@@ -11,7 +11,7 @@ from headwater.sources.logs import executions
 from headwater.sources.logs.files import holds_saved_log
 from headwater.sources.reading import read_optional
 from headwater.sources.tabular.opening import open_table
-from headwater.sources.tabular.table import Expected
+from headwater.sources.tabular.table import ExpectedColumns
 from headwater.workspace.files.discovery import IGNORE_FILE, is_input
 from headwater.workspace.settings.file import SETTINGS_FILE
 from headwater.workspace.settings.folder import SQLFLUFF_FILE
@@ -47,7 +47,7 @@ def _has_dbt_role(path: str) -> bool:
     return False
 
 
-def _has_header(file: str, expected: Expected) -> bool:
+def _has_header(file: str, expected: ExpectedColumns) -> bool:
     with suppress(InputError), open_table(file, expected) as table:
         return expected.score(table.columns) > 0
     return False

@@ -8,13 +8,13 @@ from headwater.workspace.files.git import GIT_FOLDER, repository_of
 LEADS_OUT = "this link was not followed: it leads out of the folder and its repository"
 
 
-class Bounds:
+class LinkBoundary:
     """A folder and its repository, less git's own files, which may hold a token."""
 
     def __init__(self, root: str) -> None:
         self._tops = {paths.real(top) for top in (root, repository_of(root), repository_of(paths.real(root))) if top}
 
-    def are_left_by(self, path: str) -> bool:
+    def is_crossed_by(self, path: str) -> bool:
         if not os.path.islink(path):
             return False
         inner = (paths.below(top, paths.real(path)) for top in self._tops)

@@ -16,7 +16,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-import headwater
+from headwater.base import version
 
 _MAX_BYTES = 512 * 2**20
 _NONCE_BYTES = 16
@@ -45,8 +45,8 @@ def new_key() -> hashlib.blake2b:
 
 @cache
 def _code_fingerprint() -> hashlib.blake2b:
-    fingerprint = hashlib.blake2b(f"{headwater.__version__} {sys.version}".encode(), digest_size=20)
-    for file in sorted(Path(headwater.__file__).parent.rglob("*")):
+    fingerprint = hashlib.blake2b(f"{version.__version__} {sys.version}".encode(), digest_size=20)
+    for file in sorted(Path(version.__file__).parents[1].rglob("*")):
         if "__pycache__" not in file.parts:
             with suppress(OSError):
                 fingerprint.update(file.read_bytes())

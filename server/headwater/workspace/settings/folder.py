@@ -10,7 +10,7 @@ from headwater.dialects.names import sqlfluff_dialect
 from headwater.model.files import BindOptions
 from headwater.model.settings import Override, Settings
 from headwater.sources.reading import read_optional
-from headwater.workspace.files.links import LEADS_OUT, Bounds
+from headwater.workspace.files.links import LEADS_OUT, LinkBoundary
 from headwater.workspace.settings.file import SETTINGS_FILE, load_settings
 
 SQLFLUFF_FILE = ".sqlfluff"
@@ -38,7 +38,7 @@ class Folder:
     def at(cls, root: str, settings_home: str | None = None) -> Self:
         home = settings_home or root
         try:
-            if Bounds(home).are_left_by(file := paths.join(home, SETTINGS_FILE)):
+            if LinkBoundary(home).is_crossed_by(file := paths.join(home, SETTINGS_FILE)):
                 raise InputError(f"{file}: {LEADS_OUT}")
             settings, error = load_settings(file), ""
         except InputError as fault:
