@@ -7,7 +7,7 @@ from headwater.base import paths
 from headwater.sources.reading import read_file
 from headwater.workspace.files.discovery import Finder
 from headwater.workspace.files.links import LEADS_OUT
-from headwater.workspace.settings.folder import Folder
+from headwater.workspace.settings.folder import folder_at
 from tests.support.folders import committed, git, write_files
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and pipes")
@@ -15,7 +15,7 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and
 
 def found_in(root):
     """Each file's relative path, with its warning."""
-    folder = Folder.at(paths.normal(root))
+    folder = folder_at(paths.normal(root))
     return {
         paths.below(folder.root, found.path): found.warning or read_file(found.path).warning
         for found in Finder(folder).find(folder.root)
@@ -88,7 +88,7 @@ def test_a_link_may_not_leave_both_the_folder_and_its_repository(tmp_path):
     refused = dict.fromkeys(["far.sql", "far", "token.sql", "second.sql"], LEADS_OUT)
     assert found_in(tmp_path / "repo/sql") == {"a.sql": "", "near.sql": ""} | refused
     (tmp_path / "repo/sql/headwater.toml").symlink_to("../../home/key.sql")
-    assert Folder.at(paths.normal(tmp_path / "repo/sql")).error.endswith(LEADS_OUT)
+    assert folder_at(paths.normal(tmp_path / "repo/sql")).error.endswith(LEADS_OUT)
 
 
 def test_what_git_tracks_is_never_ignored(tmp_path):
@@ -119,4 +119,4 @@ def test_a_name_in_its_old_letter_case_is_gone(tmp_path, monkeypatch, old):
 
     for name in ("stat", "lstat"):
         monkeypatch.setattr(os, name, ignoring_case(getattr(os, name)))
-    assert [found.path for found in Finder(Folder.at(root)).find(f"{root}/{old}")] == [f"{root}/sales/orders.sql"]
+    assert [found.path for found in Finder(folder_at(root)).find(f"{root}/{old}")] == [f"{root}/sales/orders.sql"]

@@ -17,7 +17,7 @@ from headwater.service.reports import report_on
 from headwater.sources.catalogs.snapshot import Schema, is_snapshot, schema_text
 from headwater.sources.logs.analysis import analyse_log
 from headwater.sources.logs.files import is_log
-from headwater.workspace.files.discovery import SQL_ENDINGS
+from headwater.sources.sql import SQL_ENDINGS
 from headwater.workspace.settings.file import SETTINGS_FILE, parse_settings
 from headwater.workspace.workspace import Workspace
 

@@ -6,7 +6,7 @@ import typer
 
 from headwater.cli.check_report import CheckFormat, write_report
 from headwater.cli.database import DEFAULT_TIMEOUT, DatabaseOption, TimeoutOption, refuse_stray_words, with_verdicts
-from headwater.cli.loading import DialectOption, PathArgument, loaded_around
+from headwater.cli.loading import DialectOption, PathArgument, loaded
 from headwater.cli.output import OutputOption
 
 
@@ -31,7 +31,7 @@ def check(
     from headwater.service.surroundings import require_sql
 
     refuse_stray_words(path, context.args, database)
-    with loaded_around(path, dialect, output) as (workspace, files):
+    with loaded(path, dialect, output, around=True) as (workspace, files):
         if not allow_empty:
             require_sql(path, workspace)
         reports = {file: report_on(workspace, file) for file in files}

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from headwater.cli.loading import DialectOption, PathArgument, loaded_around
+from headwater.cli.loading import DialectOption, PathArgument, loaded
 from headwater.cli.output import OutputOption, write_bytes, write_lines
 
 
@@ -29,7 +29,7 @@ def dependents(
     from headwater.service.questions import dependents_of
     from headwater.service.surroundings import names_from
 
-    with loaded_around(path, dialect, output) as (workspace, _):
+    with loaded(path, dialect, output, around=True) as (workspace, _):
         index = workspace.index
     answer = dependents_of(index, name)
     if form is DependentsFormat.JSON:

@@ -21,7 +21,7 @@ def graph(
     """Write the lineage graph as one HTML page that works offline. It holds the SQL without its values."""
     from headwater.export.html import to_html
 
-    with loaded(path, dialect, output) as workspace:
+    with loaded(path, dialect, output) as (workspace, _):
         page = to_html(workspace.index, focus, f"Lineage of {Path(path).resolve().name}")
     write_bytes(page.encode(errors="replace"), output)
     if output != STANDARD_OUTPUT:

@@ -53,7 +53,7 @@ def lineage(
     if log := read_if_log(path, dialect, output, save, scheduler):
         index, result = log.index, log.lineage(level)
     else:
-        with loaded(path, dialect, output) as workspace:
+        with loaded(path, dialect, output) as (workspace, _):
             # One path has one file of settings.
             settings = workspace.settings_of(next(iter(workspace.index.paths), ""))
         index, result = workspace.index, lineage_of(workspace.index, level, settings.severity)

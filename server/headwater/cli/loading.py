@@ -28,32 +28,23 @@ _SILENT_SECONDS = 0.7
 
 
 @contextmanager
-def loaded(path: str, dialect: str | None, output: Path | None) -> Iterator[Workspace]:
-    """A workspace whose index is complete, and which does not read `output`."""
-    from headwater.workspace.workspace import Workspace
+def loaded(
+    path: str, dialect: str | None, output: Path | None, *, around: bool = False
+) -> Iterator[tuple[Workspace, list[str]]]:
+    """A complete workspace that does not read `output`, and the files that `path` stands for.
 
-    check_destination(output, [path])
-    with Workspace(dialect=dialect) as workspace:
-        workspace.add_path(path)
-        with progress_bar() as on_progress:
-            workspace.load(on_progress)
-        check_destination(output, workspace.inventory.documents)
-        if not workspace.index.paths:
-            typer.echo(f'headwater: warning: there are no SQL files in "{path}"', err=True)
-        yield workspace
-
-
-@contextmanager
-def loaded_around(path: str, dialect: str | None, output: Path | None) -> Iterator[tuple[Workspace, list[str]]]:
-    """The same, but a file brings the workspace around it. It also gives the files that `path` stands for."""
-    from headwater.service.surroundings import load_around
+    With `around`, a file brings the workspace around it.
+    """
+    from headwater.service.surroundings import load_alone, load_around
     from headwater.workspace.workspace import Workspace
 
     check_destination(output, [path])
     with Workspace(dialect=dialect) as workspace:
         with progress_bar() as on_progress:
-            files = load_around(workspace, path, on_progress)
+            files = (load_around if around else load_alone)(workspace, path, on_progress)
         check_destination(output, [*workspace.inventory.folders, *workspace.inventory.documents])
+        if not (files or around):
+            typer.echo(f'headwater: warning: there are no SQL files in "{path}"', err=True)
         yield workspace, files
 
 

@@ -10,9 +10,9 @@ from headwater.base.work import finish
 from headwater.impact.diff.comparison import Comparison, compare
 from headwater.index.index import Index
 from headwater.service.surroundings import load_around, require_sql
-from headwater.sources.dbt.reading import read_input
 from headwater.sources.dumps import read_large_file
 from headwater.sources.reading import Content, Unread
+from headwater.sources.registry import source_of
 from headwater.workspace.files.links import LEADS_OUT
 from headwater.workspace.files.revisions import Revision
 from headwater.workspace.workspace import Progress, Workspace
@@ -67,7 +67,7 @@ def _difference_of_file(
         encoding = now.inventory.encoding_of(file, document.folder) if document else None
         with Revision(revision_name, paths.parent(place)).laid_out([place]) as copy:
             earlier = paths.join(copy, paths.name_of(place))
-            content = read_input(earlier, encoding)
+            content = source_of(earlier).read(earlier, encoding)
             content = read_large_file(os.fsencode(earlier), encoding) if content is Unread.LARGE else content
         before = now.run(now.what_if({file: content.text if isinstance(content, Content) else None}))
         return RevisionDiff(now.index, finish(compare(before, now.index)), "")

@@ -49,7 +49,7 @@ def complete(workspace: Workspace, path: str, offset: int) -> Work[Completions |
     file = index.file(path)
     if file is None:
         return None
-    if found := complete_call(index, file, offset, workspace.dbt_sources_of(path)):
+    if found := complete_call(index, file, offset, workspace.external_tables(path)):
         return found
     probe = probe_at(file, offset)
     for text in () if probe.is_in_number else probe.texts():

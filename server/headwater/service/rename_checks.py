@@ -16,7 +16,8 @@ from headwater.ide.rename.refusal import RefusedError
 from headwater.impact.text_search import word_pattern
 from headwater.sources.dumps import ROWS_SKIPPED
 from headwater.sources.reading import ENCODING_ADVICE, reason_of
-from headwater.workspace.files.inventory import Document, Inventory
+from headwater.sources.source import Document
+from headwater.workspace.files.inventory import Inventory
 
 _MARKED = ("utf-8-sig", "utf-16", "utf-32")
 """Editors tell these by their byte order mark, whatever their settings say."""

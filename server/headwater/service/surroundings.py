@@ -6,20 +6,27 @@ from collections.abc import Callable
 from headwater.base import paths
 from headwater.base.errors import InputError
 from headwater.model.files import SourceFile
-from headwater.sources.dbt.layout import PROJECT_FILE, without_jinja_ending
 from headwater.sources.logs.files import is_log
-from headwater.workspace.files.discovery import Finder, is_input
+from headwater.sources.registry import PROJECT_SOURCES, source_of
+from headwater.workspace.files.discovery import Finder
 from headwater.workspace.settings.file import SETTINGS_FILE
-from headwater.workspace.settings.folder import Folder
+from headwater.workspace.settings.folder import folder_around
 from headwater.workspace.workspace import Progress, Workspace
+
+
+def load_alone(workspace: Workspace, path: str, on_progress: Callable[[Progress], object] | None) -> list[str]:
+    """Loads a folder or a file. Gives the files of the index."""
+    if os.path.lexists(path) and is_log(path):
+        raise InputError(f'"{path}" is not a SQL file: read a query log with `headwater lineage`')
+    workspace.add_path(path)
+    return sorted(workspace.load(on_progress).paths)
 
 
 def load_around(workspace: Workspace, path: str, on_progress: Callable[[Progress], object] | None) -> list[str]:
     """Loads a folder, or a file with its surroundings. Gives the files of the index that `path` stands for."""
     file = paths.normal(path)
     if not os.path.isfile(file) or is_log(file):
-        workspace.add_path(path)
-        return sorted(workspace.load(on_progress).paths)
+        return load_alone(workspace, path, on_progress)
     root = _root_around(file)
     for place in [root] if root else _files_beside(file):
         workspace.add_path(place)
@@ -30,8 +37,8 @@ def load_around(workspace: Workspace, path: str, on_progress: Callable[[Progress
     file = file if file in found else next(same, file)
     if file not in found:
         workspace.add_path(file)
-    if not workspace.load(on_progress).file(file) and root and is_input(file):
-        # Its dbt project has no use for it, as for what is in `target/`. So it is read alone.
+    if not workspace.load(on_progress).file(file) and root and source_of(file).holds_sql(file):
+        # Its project leaves it out, as dbt does what is in `target/`. So it is read alone.
         workspace.inventory.remove_folder(root)
         workspace.add_path(file)
     return [file] if workspace.load(on_progress).file(file) else []
@@ -52,7 +59,7 @@ def require_sql(path: str, *workspaces: Workspace) -> None:
         documents = workspace.inventory.documents
         named = documents.get(paths.normal(path)) if os.path.isfile(path) else None
         for document in [named] if named else documents.values():
-            if named or document.is_log or is_input(without_jinja_ending(document.path)):
+            if named or document.source.holds_sql(document.path):
                 if document.content.text or not document.content.warning:
                     return
                 reason = reason or f" that could be read ({document.name}: {document.content.warning})"
@@ -60,11 +67,11 @@ def require_sql(path: str, *workspaces: Workspace) -> None:
 
 
 def _root_around(file: str) -> str | None:
-    """The folder of the settings that hold for a file, or else its dbt project or repository. Never the home folder."""
+    """The folder of the settings that hold for a file, or else its project or repository. Never the home folder."""
     too_wide = paths.ancestors(paths.normal(os.path.realpath(os.path.expanduser("~"))))
     above = paths.ancestors(paths.parent(file))[:-1]
     above = [folder for folder in above if paths.normal(os.path.realpath(folder)) not in too_wide]
-    for marks in ([SETTINGS_FILE], [PROJECT_FILE, ".git"]):
+    for marks in ([SETTINGS_FILE], [*(source.project_file for source in PROJECT_SOURCES), ".git"]):
         for folder in above:
             if any(os.path.exists(paths.join(folder, mark)) for mark in marks):
                 return folder
@@ -73,7 +80,7 @@ def _root_around(file: str) -> str | None:
 
 def _files_beside(file: str) -> list[str]:
     """The inputs in a file's own folder. Nothing says that the folders below it belong together."""
-    folder = Folder.around(file)
+    folder = folder_around(file)
     try:
         places = [paths.join(folder.root, name) for name in sorted(os.listdir(folder.root))]
     except OSError:

@@ -56,16 +56,19 @@ def decoded(data: bytes, encoding: str | None = None) -> Content:
     return Content(text, doubt=charset.doubt(text))
 
 
-def read_file(path: str, encoding: str | None = None) -> Content | Unread:
+def read_file(
+    path: str, encoding: str | None = None, limit: int = LARGE_FILE, *, may_cut: bool = False
+) -> Content | Unread:
+    """Of a file with more bytes than `limit`, it reads the start if it `may_cut`, and otherwise nothing."""
     try:
         status = os.stat(path)
         # Opening a pipe or a device could block for ever.
         if not stat.S_ISREG(status.st_mode):
             return refused("it is not a regular file")
-        if status.st_size > LARGE_FILE:
+        if status.st_size > limit and not may_cut:
             return Unread.LARGE
-        with open(path, "rb", buffering=0) as file:
-            return decoded(file.readall(), encoding)
+        with open(path, "rb") as file:
+            return decoded(file.read(limit if status.st_size > limit else -1), encoding)
     except (FileNotFoundError, NotADirectoryError):
         return refused("it is a link to nothing") if os.path.islink(path) else Unread.MISSING
     except OSError as error:

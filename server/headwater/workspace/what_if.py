@@ -6,9 +6,9 @@ from headwater.base.work import WAIT, Work
 from headwater.index.index import Index
 from headwater.model.files import SourceFile
 from headwater.sources.plans import LoadPlan
-from headwater.templating.dbt.context import Question
-from headwater.workspace.files.inventory import Document
-from headwater.workspace.loading.loader import Loader
+from headwater.sources.source import Document
+from headwater.templating.results import Rendered
+from headwater.workspace.loading.loader import Deliver, Loader
 from headwater.workspace.loading.planner import Planner
 
 _FEW_FILES = 20
@@ -19,19 +19,17 @@ class WhatIf:
         self,
         planner: Planner,
         documents: Mapping[str, Document | None],
-        make_loader: Callable[[Callable[[SourceFile, tuple[Question, ...]], None]], Loader],
+        make_loader: Callable[[Deliver], Loader],
     ) -> None:
         """A path with no document is gone."""
         self._files: dict[str, SourceFile | None] = {path: None for path, each in documents.items() if each is None}
         self._loader = make_loader(self._take_file)
-        self._dbt, others = planner.fork_dbt(documents, self._take_plan)
-        for plan in planner.drafts(others):
-            self._loader.add(plan)
+        self._planner = planner.fork(documents, self._take_plan)
 
     def load(self) -> Work[None]:
         loader = self._loader
-        while loader.pending or not self._dbt.is_current:
-            if self._dbt.step():
+        while loader.pending or not self._planner.is_current:
+            if self._planner.step(is_thorough=False):
                 yield
                 continue
             loader.hurry(loader.pending if len(loader.pending) <= _FEW_FILES else ())
@@ -44,7 +42,7 @@ class WhatIf:
             gone = [path for path, file in files.items() if file is None and index.file(path)]
             index.update(filter(None, files.values()), gone)
             yield from index.settle(only and [path for path in only if index.file(path)])
-            if not self._dbt.review_shapes(index, only):
+            if not self._planner.review_shapes(index, only):
                 return index
             yield from self.load()
 
@@ -54,6 +52,6 @@ class WhatIf:
         else:
             self._files[path] = None
 
-    def _take_file(self, file: SourceFile, questions: tuple[Question, ...]) -> None:
-        self._dbt.hear(file.path, questions)
+    def _take_file(self, file: SourceFile, rendered: Rendered | None) -> None:
+        self._planner.note_rendering(file.path, rendered)
         self._files[file.path] = file

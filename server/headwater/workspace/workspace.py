@@ -1,7 +1,7 @@
 """Folders, files and buffers, kept in step with an index.
 
-Changes only mark work. The methods that return `Work` do it: `run` takes one to its end, and a `Pacer` runs it on an
-event loop. Any number of them may be under way on the one thread, and any may be abandoned.
+A change only marks what is stale. The methods that return `Work` bring it up to date: `run` takes one to its end, and
+a `Scheduler` runs it on an event loop. Several may be under way on the one thread, and any may be abandoned.
 
     inventory (texts) -> planner (plans) -> loader (source files) -> index
 """
@@ -19,10 +19,9 @@ from headwater.index.index import Index
 from headwater.model.files import SourceFile
 from headwater.model.settings import Settings
 from headwater.model.statements import Chunk
-from headwater.sources.logs.files import is_log
 from headwater.sources.parsing import parse_pieces
 from headwater.sources.plans import DialectChoice, LoadPlan
-from headwater.templating.dbt.context import Question
+from headwater.templating.results import Rendered
 from headwater.workers.lanes import Lanes
 from headwater.workspace.files.inventory import Inventory, Transform
 from headwater.workspace.loading.cache import Cache, default_location
@@ -82,8 +81,6 @@ class Workspace:
         place = paths.normal(path)
         if os.path.isdir(place):
             self.inventory.add_folder(place)
-        elif os.path.lexists(place) and is_log(place):
-            raise InputError(f'"{os.fspath(path)}" is not a SQL file: read a query log with `headwater lineage`')
         elif os.path.lexists(place):
             self.inventory.add_file(place)
         else:
@@ -123,7 +120,11 @@ class Workspace:
     @property
     def is_complete(self) -> bool:
         """Whether the index holds every input as it is now, bound."""
-        return self._is_loaded and self.index.is_settled and self._planner.dbt.has_current_shapes
+        return (
+            self._is_loaded
+            and self.index.is_settled
+            and all(each.has_current_shapes for each in self._planner.projects)
+        )
 
     @property
     def is_repeatable(self) -> bool:
@@ -133,12 +134,13 @@ class Workspace:
     def dialect_of(self, path: str) -> DialectChoice | None:
         return self._planner.dialect_of(path)
 
-    def dbt_sources_of(self, path: str) -> Collection[tuple[str, str]]:
-        return self._planner.dbt.sources_of(path)
+    def external_tables(self, path: str) -> list[tuple[str, str]]:
+        return [table for each in self._planner.projects for table in each.external_tables(path)]
 
     def unparsed_code(self) -> dict[str, str]:
         """By name, the texts that may name a column though they hold no statement of their own."""
-        documents = (self.inventory.documents.get(path) for path in self._planner.dbt.unparsed_paths())
+        unparsed = (path for each in self._planner.projects for path in each.unparsed_paths())
+        documents = map(self.inventory.documents.get, unparsed)
         return {document.name: document.content.text for document in documents if document}
 
     def settings_of(self, path: str) -> Settings:
@@ -177,7 +179,7 @@ class Workspace:
                 if not self._is_loaded:
                     break
             if self._is_loaded and self.index.is_settled:
-                self._planner.dbt.review_shapes(self.index)
+                self._planner.review_shapes(self.index)
         return self.index
 
     def prepare(self, wanted: Collection[str]) -> Work[Index]:
@@ -190,7 +192,7 @@ class Workspace:
                     yield from self._load_first(missing)
                     continue
             yield from self.index.settle([path for path in wanted if self.index.file(path)])
-            self._planner.dbt.review_shapes(self.index, wanted)
+            self._planner.review_shapes(self.index, wanted)
             if not self._plan(is_thorough=False) and not self._any_pending(wanted):
                 return self.index
 
@@ -277,7 +279,7 @@ class Workspace:
         if self.index.file(path):
             self.index.update(removed=[path])
 
-    def _take_file(self, file: SourceFile, questions: tuple[Question, ...]) -> None:
-        self._planner.dbt.hear(file.path, questions)
+    def _take_file(self, file: SourceFile, rendered: Rendered | None) -> None:
+        self._planner.note_rendering(file.path, rendered)
         self._touched.add(file.path)
         self.index.update([file])

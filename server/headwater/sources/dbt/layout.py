@@ -14,9 +14,7 @@ from headwater.templating.dbt.yaml_tree import MAX_DEPTH, YamlError, YamlNode, r
 
 PROJECT_FILE = "dbt_project.yml"
 PROFILES_FILE = "profiles.yml"
-PROFILES_ENDING = f"/{PROFILES_FILE}"
 CATALOG_FILE = "catalog.json"
-IGNORE_FILE = ".dbtignore"
 JINJA_ENDINGS = (".j2", ".jinja", ".jinja2")
 
 
@@ -197,6 +195,9 @@ class ProjectHome(NamedTuple):
             return None
         return ProjectHome(root, file, self.root if relative.startswith(self.file.installed) else None)
 
+    def claims(self, path: str) -> bool:
+        return self.role_of(path) is not None
+
     def role_of(self, path: str) -> FileRole | None:
         """None for a file that dbt does not read."""
         relative = self.relative(path)
@@ -229,10 +230,7 @@ class ProjectHome(NamedTuple):
         )
 
     def verdict(self, path: str) -> bool | None:
-        """Whether a file, or a folder with a final slash, is an input. None leaves it to the usual rules.
-
-        What dbt builds and installs is ignored by git, and still read in part.
-        """
+        """What dbt builds and installs is ignored by git, and still read in part."""
         relative = self.relative(path)
         if not relative.endswith("/"):
             role = self.role_of(path)

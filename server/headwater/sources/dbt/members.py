@@ -11,8 +11,8 @@ from headwater.model.problems import Problem
 from headwater.sources.dbt import contents, dialects
 from headwater.sources.dbt.layout import FileRole, ProjectHome, read_variables_file, without_jinja_ending
 from headwater.sources.dbt.reading import digest
+from headwater.sources.source import Document
 from headwater.templating.dbt.blocks import JinjaBlock, blocks_in
-from headwater.workspace.files.inventory import Document
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,14 +23,14 @@ from headwater.sources.dbt.members import Member
 from headwater.sources.dbt.plans import definition_plan, template_plan
 from headwater.sources.dbt.project import Project
 from headwater.sources.dbt.shapes import shape_in
-from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan, plan_for
+from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan
+from headwater.sources.projects import Emit
+from headwater.sources.source import Document
 from headwater.templating.dbt.context import DbtShape, Question, Topic
-from headwater.workspace.files.inventory import Document
+from headwater.templating.results import Rendered
 
 MAX_ROUNDS = 100
 """How long a chain of models may be in which each asks for the columns of the one before."""
-
-Emit = Callable[[str, LoadPlan | None], None]
 
 
 class _ShapeRequests(NamedTuple):
@@ -42,7 +42,6 @@ class _ShapeRequests(NamedTuple):
 
 class DbtPlanner:
     def __init__(self, documents: Mapping[str, Document], emit: Emit, flag: Callable[[], str | None]) -> None:
-        """`emit` is given plans that may have changed. `flag` gives the dialect that wins over the settings."""
         self._flag = flag
         self._documents = documents
         self._emit = emit
@@ -62,7 +61,6 @@ class DbtPlanner:
         self._rounds = 0
 
     def fork(self, documents: Mapping[str, Document], emit: Emit) -> Self:
-        """A planner for other documents, which starts from all that this one knows."""
         other = copy(self)
         for name, value in vars(self).items():
             if isinstance(value, dict | set):
@@ -76,18 +74,15 @@ class DbtPlanner:
 
     @property
     def has_current_shapes(self) -> bool:
-        """Whether no file has changed since the templates' questions about columns were last answered."""
         return self._are_shapes_reviewed or not self._shape_askers
 
     def dialect_of(self, path: str) -> DialectChoice | None:
-        member = self._members.get(path)
-        project = self._projects.get(member.site.root) if member else None
+        project = self._project_of(path)
         return project.facts.dialect if project else None
 
-    def sources_of(self, path: str) -> Collection[tuple[str, str]]:
+    def external_tables(self, path: str) -> Collection[tuple[str, str]]:
         """What `source()` takes in a file's project."""
-        member = self._members.get(path)
-        project = self._projects.get(member.site.root) if member else None
+        project = self._project_of(path)
         return project.facts.sources.keys() if project else ()
 
     def unparsed_paths(self) -> list[str]:
@@ -95,10 +90,14 @@ class DbtPlanner:
         roles = (FileRole.PROJECT, FileRole.VARIABLES, FileRole.MACROS, FileRole.PYTHON_MODEL)
         return [path for path, member in self._members.items() if member.role in roles and member.site.host is None]
 
+    def _project_of(self, path: str) -> Project | None:
+        member = self._members.get(path)
+        return self._projects.get(member.site.root) if member else None
+
     # Changes
 
-    def widen(self, changed: Collection[str]) -> Collection[str]:
-        """The changed paths, and with a project's own file all the paths whose part it decides."""
+    def affected_by(self, changed: Collection[str]) -> Collection[str]:
+        """A change to `dbt_project.yml` may change the role of each file in its folders."""
         roots = [paths.parent(path) for path in changed if paths.name_of(path) == PROJECT_FILE]
         if not roots:
             return changed
@@ -122,7 +121,6 @@ class DbtPlanner:
         return next((self._sites[folder] for folder in folders if folder in self._sites), None)
 
     def take(self, path: str) -> bool:
-        """Notes a changed path. Returns whether it is this planner's to deal with."""
         self._are_shapes_reviewed = False
         old, new = self._members.pop(path, None), self._member_at(path)
         if new:
@@ -147,13 +145,13 @@ class DbtPlanner:
         if without_jinja_ending(path).lower().endswith(".sql") and (folder := next(shared, None)):
             return Member(document, ProjectHome(folder, read_project_file("")), FileRole.MACROS)
         # Profiles may lie anywhere, and an editor may send any YAML near a project.
-        if not path.lower().endswith((".yml", ".yaml")):
+        if not paths.is_yaml(path):
             return None
         role = FileRole.PROFILES if paths.name_of(path) == PROFILES_FILE else FileRole.UNUSED
         return Member(document, site or ProjectHome(paths.parent(path), read_project_file("")), role)
 
     def _is_only_an_edit(self, old: Member, new: Member) -> bool:
-        """Whether a change is one of a template's text, of which its project knows nothing."""
+        """Whether only a template's text has changed, in a way that leaves its project's facts as they are."""
         if old.role is not new.role or new.role not in TEMPLATES or old.site is not new.site:
             return False
         dialect = self.dialect_of(new.path) if (old.name, old.alias) == (new.name, new.alias) else None
@@ -169,13 +167,12 @@ class DbtPlanner:
 
     # Questions
 
-    def hear(self, path: str, asked: tuple[Question, ...]) -> None:
-        """Takes in what a template's latest rendering asked."""
+    def note_rendering(self, path: str, rendered: Rendered | None) -> None:
         self._are_shapes_reviewed = False
         talk = self._talks.get(path, _ShapeRequests())
         if path not in self._members:
             return
-        asked = tuple(sorted({*asked, *self._granted_macros(path, talk)}))
+        asked = tuple(sorted({*(rendered.questions if rendered else ()), *self._granted_macros(path, talk)}))
         if asked != talk.asked:
             self._talks[path] = talk._replace(asked=asked)
             self._unplanned.add(path)
@@ -183,13 +180,12 @@ class DbtPlanner:
                 self._shape_askers.add(path)
 
     def _granted_macros(self, path: str, talk: _ShapeRequests) -> list[Question]:
-        """A template asks only for a macro that it lacks. To take one away again would start that over, for ever."""
-        project = self._projects.get(self._members[path].site.root)
+        """A template asks only for the macros that it lacks. If one were withdrawn, it would ask again without end."""
+        project = self._project_of(path)
         macros = project.macros if project else {}
         return [each for each in talk.asked if each.topic is Topic.MACRO and each.subject[0] in macros]
 
-    def review_shapes(self, index: Index, only: Iterable[str] | None = None) -> bool:
-        """Asks a settled index again for the columns that templates want. Returns whether any answer is new."""
+    def review_shapes(self, index: Index, only: Iterable[str] | None) -> bool:
         self._are_shapes_reviewed |= only is None
         if self._rounds >= MAX_ROUNDS:
             return False
@@ -208,7 +204,6 @@ class DbtPlanner:
     # Work
 
     def step(self) -> bool:
-        """Deals with one file, or puts the projects together. False if there is nothing to do."""
         if self._unread:
             _ = self._members[self._unread.pop()].properties
         elif self._are_projects_stale:
@@ -255,7 +250,7 @@ class DbtPlanner:
     def _plan(self, member: Member) -> LoadPlan | None:
         host = member.site.host
         if member.site.root in self._shared_macros:
-            return replace(plan_for(member.document, PORTABLE), chunks=())
+            return replace(member.document.plan(PORTABLE), chunks=())
         project = self._projects.get(member.site.root if host is None else host)
         if (
             project is None

@@ -12,7 +12,7 @@ from headwater.sources.dbt.layout import NODES, FileRole
 from headwater.sources.dbt.members import Member
 from headwater.sources.dbt.project import Project
 from headwater.sources.parsing import ParseInput
-from headwater.sources.plans import LoadPlan, plan_for, stated_dialect
+from headwater.sources.plans import LoadPlan
 from headwater.templating.dbt.context import DbtContext, Topic, dialect_of
 from headwater.templating.dbt.snapshots import SNAPSHOT_COLUMNS
 from headwater.templating.render import RenderOptions
@@ -21,7 +21,7 @@ _SHOWN = frozenset({FileRole.SEED, FileRole.PROPERTIES, FileRole.PYTHON_MODEL, F
 
 
 def dialect_in(member: Member, project: Project, flag: str | None) -> str:
-    stated = stated_dialect(member.document, flag)
+    stated = member.document.stated_dialect(flag)
     return stated.name if stated else project.facts.dialect.name
 
 
@@ -52,7 +52,7 @@ def definition_plan(member: Member, project: Project) -> LoadPlan | None:
 
 
 def _common(member: Member, project: Project, dialect: str) -> LoadPlan:
-    plan = plan_for(member.document, dialect)
+    plan = member.document.plan(dialect)
     is_test = member.role is FileRole.QUERY
     options = replace(
         plan.options,

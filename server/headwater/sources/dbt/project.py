@@ -17,7 +17,7 @@ from headwater.sources.dbt.configs import Config, merged
 from headwater.sources.dbt.contents import CatalogColumn, SourceEntry, Word, uses_in
 from headwater.sources.dbt.layout import FUNCTIONS, NODES, FileRole, ProjectHome
 from headwater.sources.dbt.members import Member
-from headwater.sources.plans import DialectChoice, DialectSource, stated_dialect
+from headwater.sources.plans import DialectChoice, DialectSource
 from headwater.templating.dbt.context import (
     DbtContext,
     DbtFunction,
@@ -117,7 +117,7 @@ class Project:
         """One dialect for the whole project, and the adapter if that agrees with it."""
         document = self._by_role[FileRole.PROJECT][0].document
         named = dialect_of(adapter)
-        if stated := stated_dialect(document, flag):
+        if stated := document.stated_dialect(flag):
             return stated, adapter if named == stated.name else ""
         if named in DIALECTS:
             return DialectChoice(named, DialectSource.SETTINGS), adapter
@@ -210,7 +210,7 @@ class Project:
         """The adapter that a model is written for, if that is not the project's and the user has given no dialect."""
         allowed = dialects.adapters_allowed_by(dialects.switch_in(member.text) or switch)
         own = self.facts.base.adapter or adapter_of(self.facts.dialect.name)
-        if not allowed or own in allowed or stated_dialect(member.document, self._flag):
+        if not allowed or own in allowed or member.document.stated_dialect(self._flag):
             return ""
         return next((adapter for adapter in allowed if dialect_of(adapter) in DIALECTS), "")
 

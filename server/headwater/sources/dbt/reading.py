@@ -3,11 +3,10 @@
 import json
 import os
 import re
-import stat
 
 from headwater.base import paths
 from headwater.sources.dbt.layout import CATALOG_FILE, PROFILES_FILE
-from headwater.sources.reading import MEGABYTE, Content, Unread, decoded, read_file, reason_of, refused
+from headwater.sources.reading import MEGABYTE, Content, Unread, read_file, refused
 from headwater.templating.dbt.yaml_tree import YamlError, read_yaml
 
 _MAX_HEADER_BYTES = MEGABYTE // 4
@@ -22,9 +21,9 @@ def read_input(path: str, encoding: str | None = None) -> Content | Unread:
     if name == PROFILES_FILE and os.path.islink(path):
         return Content("{}")  # It may lead to the user's own, outside the workspace.
     if name.lower().endswith(".csv"):
-        content = _read_start(path, _MAX_HEADER_BYTES, encoding)
+        content = read_file(path, encoding, _MAX_HEADER_BYTES, may_cut=True)
     elif name == CATALOG_FILE:
-        content = _read_start(path, _MAX_CATALOG_BYTES, encoding)
+        content = read_file(path, encoding, _MAX_CATALOG_BYTES, may_cut=True)
     else:
         content = read_file(path, encoding)
     if content is Unread.LARGE and name.lower().endswith((".yml", ".yaml", ".md", ".py")):
@@ -42,19 +41,6 @@ def digest(name: str, text: str) -> str:
     if name == PROFILES_FILE:
         return _adapters(text)
     return _catalog_sources(text) if name == CATALOG_FILE else text
-
-
-def _read_start(path: str, size: int, encoding: str | None) -> Content | Unread:
-    try:
-        status = os.stat(path)
-        if not stat.S_ISREG(status.st_mode):
-            return read_file(path)
-        with open(path, "rb") as file:
-            return decoded(file.read(min(size, status.st_size)), encoding)
-    except (FileNotFoundError, NotADirectoryError):
-        return Unread.MISSING
-    except OSError as error:
-        return refused(reason_of(error))
 
 
 def _adapters(text: str) -> str:

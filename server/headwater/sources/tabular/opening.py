@@ -5,7 +5,7 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, cast
 
 from headwater.base.decoding import NotTextError, decode_stream
@@ -41,6 +41,12 @@ def open_table(path: str, expected: ExpectedColumns) -> Iterator[TableReader]:
         raise InputError(f"{path}: {reason_of(error)}") from None
     except InputError as error:
         raise type(error)(f"{path}: {error}") from None
+
+
+def has_header(path: str, expected: ExpectedColumns) -> bool:
+    with suppress(InputError), open_table(path, expected) as table:
+        return expected.score(table.columns) > 0
+    return False
 
 
 def _peek(stream: IO[bytes]) -> bytes:

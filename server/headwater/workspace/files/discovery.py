@@ -8,13 +8,14 @@ from headwater.base import paths
 from headwater.base.errors import InputError
 from headwater.base.globs import IgnoreFile
 from headwater.dialects.names import sqlfluff_dialect
-from headwater.sources.dbt import layout
+from headwater.sources.folders import Folder
+from headwater.sources.projects import Layout
 from headwater.sources.reading import read_optional, reason_of
+from headwater.sources.registry import PROJECT_SOURCES, SOURCES, source_of
 from headwater.workspace.files.git import GIT_FOLDER, NoRepositoryError, repository_of, tracked_though_ignored
 from headwater.workspace.files.links import LEADS_OUT, LinkBoundary
-from headwater.workspace.settings.folder import SQLFLUFF_FILE, Folder
+from headwater.workspace.settings.folder import SQLFLUFF_FILE
 
-SQL_ENDINGS = (".sql", ".hql", ".ddl", ".psql", ".pgsql", ".tsql", ".prc", ".pks", ".pkb")
 IGNORE_FILE = ".gitignore"
 FOREIGN_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
 ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
@@ -36,15 +37,10 @@ class _FolderRules(NamedTuple):
     git_ignores: _Ignores
     real_trail: tuple[str, ...]
     """The resolved paths of the root, and of each folder from which a link was followed to get here."""
-    dbt: layout.ProjectHome | None = None
-    dbt_ignores: _Ignores = ()
+    project: Layout | None = None
+    project_ignores: _Ignores = ()
     is_ignored: bool = False
     """Whether git ignores the folder, so that only the files that it tracks count."""
-
-
-def is_input(name: str) -> bool:
-    """Whether a file counts wherever it lies. In a dbt project, others do too."""
-    return name.lower().endswith(SQL_ENDINGS)
 
 
 class Finder:
@@ -95,8 +91,8 @@ class Finder:
         return self._listings[folder]
 
     def _found(self, file: str) -> Found:
-        # Profiles are often a link to the user's own, and are passed over without a word.
-        is_refused = not file.endswith(layout.PROFILES_ENDING) and self._bounds.is_crossed_by(file)
+        # A file of credentials is often a link to the user's own. Its source skips it without a warning.
+        is_refused = self._bounds.is_crossed_by(file) and not source_of(file).holds_secrets(file)
         return Found(file, LEADS_OUT if is_refused else "")
 
     def _read_hint(self, folder: str, name: str) -> str:
@@ -108,7 +104,7 @@ class Finder:
         scope = self._scope(paths.parent(file))
         if scope is None:
             return False
-        is_wanted = is_input(file) or file.endswith(layout.PROFILES_ENDING) or (scope.dbt and scope.dbt.role_of(file))
+        is_wanted = any(source.claims(file) for source in SOURCES) or (scope.project and scope.project.claims(file))
         return bool(is_wanted) and not self._leaves_out(file, scope)
 
     def _list(self, folder: str, pending: list[str]) -> Iterator[Found]:
@@ -147,7 +143,7 @@ class Finder:
             outer = _FolderRules(_outer_ignores(folder), (self._real_root,)) if is_root else self._enter(folder)
             if outer and not is_root and os.path.lexists(paths.join(folder, GIT_FOLDER)):
                 outer = outer._replace(git_ignores=(), is_ignored=False)  # A submodule has only its own rules.
-            self._scopes[folder] = outer and self._with_dbt(
+            self._scopes[folder] = outer and self._with_project(
                 folder, outer._replace(git_ignores=_ignores_in(folder) + outer.git_ignores)
             )
         return self._scopes[folder]
@@ -156,7 +152,7 @@ class Finder:
         outer = self._scope_around(folder)
         if outer is None or _is_environment(folder):
             return None
-        if outer.dbt is None or outer.dbt.verdict(folder + "/") is None:
+        if outer.project is None or outer.project.verdict(folder + "/") is None:
             outer = outer._replace(is_ignored=outer.is_ignored or _is_ignored(folder + "/", outer.git_ignores))
         if not os.path.islink(folder):
             return outer
@@ -184,10 +180,10 @@ class Finder:
     def _leaves_out(self, path: str, scope: _FolderRules) -> bool:
         if self._folder.excludes(paths.below(self._folder.root, path) or ""):
             return True
-        verdict = scope.dbt.verdict(path) if scope.dbt else None
+        verdict = scope.project.verdict(path) if scope.project else None
         if verdict is not None:
             return not verdict
-        if _is_ignored(path, scope.dbt_ignores):
+        if _is_ignored(path, scope.project_ignores):
             return True
         return (scope.is_ignored or _is_ignored(path, scope.git_ignores)) and not self._is_tracked(path.rstrip("/"))
 
@@ -204,13 +200,13 @@ class Finder:
                 self._git_failure = str(error)
         return repository is not None and path in self._tracked[repository]
 
-    def _with_dbt(self, folder: str, scope: _FolderRules) -> _FolderRules:
-        if not os.path.lexists(paths.join(folder, layout.PROJECT_FILE)):
-            return scope
-        file = layout.read_project_file(self._read_hint(folder, layout.PROJECT_FILE))
-        site = scope.dbt.nested(folder, file) if scope.dbt else layout.ProjectHome(folder, file)
-        ignores = _ignores_in(folder, layout.IGNORE_FILE) + scope.dbt_ignores
-        return scope._replace(dbt=site or scope.dbt, dbt_ignores=ignores)
+    def _with_project(self, folder: str, scope: _FolderRules) -> _FolderRules:
+        for source in PROJECT_SOURCES:
+            if os.path.lexists(paths.join(folder, source.project_file)):
+                layout = source.layout(folder, self._read_hint(folder, source.project_file), scope.project)
+                ignores = _ignores_in(folder, source.ignore_file) + scope.project_ignores
+                scope = scope._replace(project=layout or scope.project, project_ignores=ignores)
+        return scope
 
 
 def _is_environment(folder: str) -> bool:

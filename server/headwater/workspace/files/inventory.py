@@ -6,23 +6,26 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, Future
 from typing import NamedTuple
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from headwater.base import paths
 from headwater.base.decoding import REPLACED
 from headwater.base.work import Alarm, Work
 from headwater.model.settings import Settings
-from headwater.sources.dbt import layout
-from headwater.sources.dbt.reading import read_input
 from headwater.sources.dumps import read_large_file
-from headwater.sources.logs.files import read_saved
+from headwater.sources.folders import Folder
 from headwater.sources.reading import MAX_TEXT, TOO_LONG, Content, Unread, refused
+from headwater.sources.registry import PROJECT_SOURCES, SOURCES, source_of
+from headwater.sources.source import Document
 from headwater.workspace.files.discovery import ENVIRONMENT_MARKS, IGNORE_FILE, Finder
 from headwater.workspace.settings.file import SETTINGS_FILE
-from headwater.workspace.settings.folder import SQLFLUFF_FILE, Folder
+from headwater.workspace.settings.folder import SQLFLUFF_FILE, folder_around, folder_at
 
 Transform = Callable[[str], str]
+
+_PROJECT_RULES = (name for source in PROJECT_SOURCES for name in (source.project_file, source.ignore_file))
+_FOLDER_RULES = {IGNORE_FILE, *ENVIRONMENT_MARKS, *_PROJECT_RULES}
+"""The files that decide which others in their folder are inputs."""
 
 
 class _Stamp(NamedTuple):
@@ -32,22 +35,6 @@ class _Stamp(NamedTuple):
     size: int
     device: int
     inode: int
-
-
-class Document(Struct, frozen=True):
-    path: str
-    relative_path: str
-    folder: Folder
-    content: Content
-    is_unlisted: bool = False
-    """Whether it is here only while it is open: a new, ignored or outside file. It shadows no other."""
-    is_log: bool = False
-    path_from_top: str = ""
-
-    @property
-    def name(self) -> str:
-        """What answers call it. Settings go by `relative_path`."""
-        return self.path_from_top or self.relative_path
 
 
 class Inventory:
@@ -61,7 +48,7 @@ class Inventory:
         self.editor_encoding: str | None = None
         """For the files that are not Unicode, unless their settings name one."""
         self.scan_count = 0
-        """How many looks at the disk have ended."""
+        """How many scans of the disk have ended."""
         self.revision = 0
         """Goes up with each change of a document."""
         self._executor = executor
@@ -70,7 +57,7 @@ class Inventory:
         self._lone_folders: dict[str, Folder] = {}
         """The surroundings of each file that lies in no folder, by that file."""
         self._named_files: set[str] = set()
-        self._logs: set[str] = set()
+        self._listed: set[str] = set()
         self._nowhere = Folder("", Settings())
         self._saved: dict[str, Document] = {}
         self._stamps: dict[str, _Stamp | None] = {}
@@ -90,7 +77,7 @@ class Inventory:
         return sorted({folder.error for folder in folders if folder.error})
 
     def add_folder(self, root: str) -> None:
-        self.folders[root] = Folder.at(root)
+        self.folders[root] = folder_at(root)
         self.look_again([root])
 
     def remove_folder(self, root: str) -> None:
@@ -110,7 +97,8 @@ class Inventory:
         self._nowhere = Folder("", settings)
         for name, text in texts.items():
             if not self._nowhere.excludes(name):
-                self._saved[name] = Document(name, name, self._nowhere, self._content_of(text))
+                content = self._content_of(text)
+                self._saved[name] = Document(name, name, self._nowhere, source_of(name, content.text), content)
                 self._update(name)
 
     def set_buffer(self, path: str, text: str | None) -> None:
@@ -157,7 +145,7 @@ class Inventory:
     def draft(self, path: str, text: str) -> Document | None:
         """The document that there would be if a file held this text. None if it is excluded."""
         if known := self.documents.get(path) or self._saved.get(path):
-            return replace(known, content=self._content_of(text))
+            return _edited(known, self._content_of(text))
         return self._newcomer(path, text, is_unlisted=False)
 
     def saved_under_buffers(self) -> dict[str, str | None]:
@@ -191,7 +179,7 @@ class Inventory:
         targets: defaultdict[str, set[str]] = defaultdict(set)
         for path in stale:
             if path in self._lone_folders:
-                self._lone_folders[path] = Folder.around(path)
+                self._lone_folders[path] = folder_around(path)
             if path in self._named_files:
                 self._read(path, self._folder_for(path))
             elif root := self._root_of(path):
@@ -200,28 +188,35 @@ class Inventory:
         for root, places in targets.items():
             if root in self.folders:
                 yield from self._scanning_folder(root, places)
-        self._read_logs(stale)
+        self._read_listed(stale)
         for path in self.buffers:
             self._update(path)
         self.scan_count += 1
 
-    def _read_logs(self, stale: set[str]) -> None:
-        """The saved logs that the settings name count wherever they lie, and whatever ignores them."""
-        wanted = {path: folder for folder in self.folders.values() for path in folder.logs}
-        for path in self._logs - wanted.keys():
+    def _read_listed(self, stale: set[str]) -> None:
+        """Reads the files that the settings name."""
+        wanted = {
+            path: (folder, source)
+            for folder in self.folders.values()
+            for source in SOURCES
+            for path in source.listed_in(folder)
+        }
+        for path in self._listed - wanted.keys():
             self._forget(path)
-        for path, folder in wanted.items():
+        for path, (folder, source) in wanted.items():
             known = self._saved.get(path)
-            if known and not known.is_log:
+            if known and known.source is not source:
                 continue  # An input that is named by mistake stays what it is.
             if not known or known.folder is not folder or not stale.isdisjoint(paths.ancestors(path)):
-                self._saved[path] = Document(path, _relative(folder, path), folder, read_saved(path), is_log=True)
+                content = source.read(path, None)
+                assert isinstance(content, Content)
+                self._saved[path] = Document(path, _relative(folder, path), folder, source, content)
                 self._update(path)
-        self._logs = {path for path in wanted if self._saved[path].is_log}
+        self._listed = {path for path, (_, source) in wanted.items() if self._saved[path].source is source}
 
     def _scanning_folder(self, root: str, places: set[str]) -> Iterator[None]:
         if root in places:
-            self.folders[root] = Folder.at(root)
+            self.folders[root] = folder_at(root)
         folder = self.folders[root]
         finder, hints = Finder(folder, self.folders), dict(folder.hints)
         for place in sorted(places):
@@ -244,7 +239,7 @@ class Inventory:
                 self._read(found.path, folder)
             missing.discard(found.path)
             yield
-        for path in missing - self._named_files - self._logs:
+        for path in missing - self._named_files - self._listed:
             if self._root_of(path) == folder.root:
                 self._forget(path)
         yield
@@ -252,7 +247,7 @@ class Inventory:
     def _read(self, path: str, folder: Folder) -> None:
         self._stop_streaming(path)
         self._stamps[path], encoding = _stamp(path), self.encoding_of(path, folder)
-        content = read_input(path, encoding)
+        content = source_of(path).read(path, encoding)
         if content is Unread.MISSING:
             self._forget(path)
         elif content is Unread.LARGE:
@@ -266,7 +261,8 @@ class Inventory:
         if self._transform and content.text:
             content = replace(content, text=self._transform(content.text))
         from_top = paths.encodable(paths.below(self.top, path) or "") if self.top else ""
-        self._saved[path] = Document(path, _relative(folder, path), folder, content, path_from_top=from_top)
+        source = source_of(path, content.text)
+        self._saved[path] = Document(path, _relative(folder, path), folder, source, content, path_from_top=from_top)
         child = path
         while child not in (siblings := self._children[paths.parent(child)]):
             siblings.add(child)
@@ -298,7 +294,7 @@ class Inventory:
             content = self._content_of(text)
             if REPLACED in text and REPLACED not in document.content.text:
                 content = replace(content, doubt="the editor has opened this file in another encoding than its own")
-            document = replace(document, content=content)
+            document = _edited(document, content)
         elif text is not None:
             document = self._newcomer(path, text, is_unlisted=True)
         if document != self.documents.get(path):
@@ -314,7 +310,8 @@ class Inventory:
         relative_path = _relative(folder, path)
         if paths.is_on_disk(path) and folder.excludes(relative_path):
             return None
-        return Document(path, relative_path, folder, self._content_of(text), is_unlisted)
+        content = self._content_of(text)
+        return Document(path, relative_path, folder, source_of(path, content.text), content, is_unlisted)
 
     def _content_of(self, text: str) -> Content:
         if len(text) > MAX_TEXT:
@@ -329,7 +326,7 @@ class Inventory:
         if root := self._root_of(path):
             return self.folders[root]
         if path not in self._lone_folders:
-            self._lone_folders[path] = Folder.around(path)
+            self._lone_folders[path] = folder_around(path)
         return self._lone_folders[path]
 
     def _root_of(self, path: str) -> str | None:
@@ -343,6 +340,14 @@ def _stamp(path: str) -> _Stamp | None:
     except OSError:
         return None
     return _Stamp(status.st_mtime_ns, status.st_size, status.st_dev, status.st_ino)
+
+
+def _edited(document: Document, content: Content) -> Document:
+    """An edit may give a file to another source, unless the settings name it."""
+    is_listed = document.path in document.source.listed_in(document.folder)
+    return replace(
+        document, source=document.source if is_listed else source_of(document.path, content.text), content=content
+    )
 
 
 def _text_of(document: Document | None) -> str | None:
@@ -360,5 +365,4 @@ def _reach_of_change(path: str, root: str) -> str:
     name = paths.name_of(path)
     if path == root or name == SQLFLUFF_FILE or path == paths.join(root, SETTINGS_FILE):
         return root
-    shapes_folder = name in (IGNORE_FILE, layout.IGNORE_FILE, layout.PROJECT_FILE, *ENVIRONMENT_MARKS)
-    return paths.parent(path) if shapes_folder else path
+    return paths.parent(path) if name in _FOLDER_RULES else path

@@ -9,18 +9,16 @@ from functools import cached_property
 
 from headwater.base import paths
 from headwater.base.errors import InputError
-from headwater.sources.dbt.layout import JINJA_ENDINGS, PROFILES_FILE
-from headwater.sources.dbt.reading import read_input
 from headwater.sources.reading import Content
-from headwater.workspace.files.discovery import SQL_ENDINGS
+from headwater.sources.registry import PROJECT_SOURCES, SOURCES, source_of
 from headwater.workspace.files.git import GIT_FOLDER, git
 from headwater.workspace.settings.file import SETTINGS_FILE
 from headwater.workspace.settings.folder import SQLFLUFF_FILE
 
 # No `.gitignore` is laid out: what a revision holds is tracked, and so never ignored.
 _FROM_ABOVE = (SQLFLUFF_FILE, SETTINGS_FILE)
-_DBT_ENDINGS = (*JINJA_ENDINGS, ".csv", ".dbtignore", ".js", ".json", ".md", ".py", ".tsv", ".yaml", ".yml")
-_ENDINGS = (*SQL_ENDINGS, *_FROM_ABOVE, *_DBT_ENDINGS)
+_PROJECT_IGNORES = tuple(source.ignore_file for source in PROJECT_SOURCES)
+_ENDINGS = (*_FROM_ABOVE, *_PROJECT_IGNORES, *(ending for source in SOURCES for ending in source.endings))
 _FILE_MODES = (b"100644", b"100755")
 _LINK_MODE = b"120000"
 _LARGE_FILE_POINTER = b"version https://git-lfs."
@@ -94,7 +92,7 @@ class Revision:
         homes = {folder for name in ("", *self._names(inputs)) for folder in _folders_above(name or self._prefix)}
         with self._copy() as top:
             self._write_blobs(top, self.left_out)
-            settings = (home + name for home in homes for name in (*_FROM_ABOVE, ".dbtignore"))
+            settings = (home + name for home in homes for name in (*_FROM_ABOVE, *_PROJECT_IGNORES))
             self._borrow(top, {*self._names(inputs), *(name for name in settings if self._is_plain_file(name))})
             yield paths.normal(paths.join(top, self._prefix))
 
@@ -207,13 +205,13 @@ class Revision:
         return os.path.isfile(self._on_disk(name)) and not os.path.islink(self._on_disk(name))
 
     def _borrow(self, top: str, names: Collection[str]) -> None:
-        """Copies files of the work tree. Of dbt's profiles only what is read is copied, as they hold credentials."""
+        """Copies files of the work tree. Of one that holds credentials, only what is read is copied."""
         for name in names:
             source, target = self._on_disk(name), paths.join(top, name)
-            if paths.name_of(name) != PROFILES_FILE:
+            if not source_of(name).holds_secrets(name):
                 os.makedirs(paths.parent(target), exist_ok=True)
                 shutil.copyfile(source, target)
-            elif isinstance(content := read_input(source), Content):
+            elif isinstance(content := source_of(name).read(source, None), Content):
                 _write(target, content.text.encode())
 
 

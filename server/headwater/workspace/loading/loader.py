@@ -11,7 +11,7 @@ from headwater.model.files import PlacedChunk, SourceFile
 from headwater.sources.incremental import BATCH_SIZE, IncrementalParse, Task, known_chunks
 from headwater.sources.parsing import ParsedFile, parse_files
 from headwater.sources.plans import LoadPlan
-from headwater.templating.dbt.context import Question
+from headwater.templating.results import Rendered
 from headwater.workers.lanes import Lanes
 from headwater.workspace.loading.cache import Cache, new_key
 
@@ -20,6 +20,8 @@ _TASKS_PER_WORKER = 6
 _MAX_FILES_IN_BATCH = 200
 _FILES_WORTH_A_WORKER = 200
 _PARSED = msgpack.Decoder(ParsedFile)
+
+Deliver = Callable[[SourceFile, Rendered | None], None]
 
 
 class _LoadJob(NamedTuple):
@@ -35,7 +37,7 @@ class Loader:
         cache: Cache,
         alarm: Alarm,
         previous: Callable[[str], SourceFile | None],
-        deliver: Callable[[SourceFile, tuple[Question, ...]], None],
+        deliver: Deliver,
     ) -> None:
         self.is_repeatable = True
         """False once a file has lost a statement to a fault that might not happen again."""
@@ -59,7 +61,7 @@ class Loader:
     def add(self, plan: LoadPlan) -> None:
         if plan.chunks is not None:
             self.discard(plan.path)
-            self._deliver(plan.source_file(ParsedFile(None, plan.chunks)), ())
+            self._deliver(plan.source_file(ParsedFile(None, plan.chunks)), None)
             return
         self._pending[plan.path] = plan
         if plan.path not in self._running:
@@ -162,7 +164,7 @@ class Loader:
         else:
             self._queue[path] = None
         # Even an outdated version is delivered, as the next one reuses its pieces.
-        self._deliver(job.plan.source_file(parsed), parsed.rendered.questions if parsed.rendered else ())
+        self._deliver(job.plan.source_file(parsed), parsed.rendered)
 
     def _start(self, task: Task[None]) -> None:
         self._task_count += 1

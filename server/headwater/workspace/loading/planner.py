@@ -4,16 +4,19 @@ An edited file is first read in the dialect that it had, so that a keystroke doe
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 
 from headwater.dialects.detection import Clues, choose, clues
-from headwater.sources.dbt.planner import DbtPlanner, Emit
-from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan, plan_for, stated_dialect
-from headwater.workspace.files.inventory import Document
+from headwater.index.index import Index
+from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan
+from headwater.sources.projects import Emit
+from headwater.sources.registry import PROJECT_SOURCES
+from headwater.sources.source import Document
+from headwater.templating.results import Rendered
 
 
 class Planner:
-    def __init__(self, documents: Mapping[str, Document], emit: Callable[[str, LoadPlan | None], None]) -> None:
+    def __init__(self, documents: Mapping[str, Document], emit: Emit) -> None:
         """`emit` is told of each plan that changes, and of each path that no longer has one."""
         self.flag: str | None = None
         self._documents = documents
@@ -27,60 +30,65 @@ class Planner:
         self._unexamined: set[str] = set()
         self._undecided_roots: set[str] = set()
         self._has_newcomers = False
-        self.dbt = DbtPlanner(documents, self._set, lambda: self.flag)
+        self.projects = [source.planner(documents, self._set, lambda: self.flag) for source in PROJECT_SOURCES]
+        """They plan the files that they take. This planner deals with the rest."""
 
     @property
     def is_current(self) -> bool:
         has_work = self._unplanned or self._unexamined or self._undecided_roots or self._redetected
-        return self.dbt.is_current and not has_work
+        return not has_work and all(each.is_current for each in self.projects)
 
     def replan(self, changed: Collection[str]) -> None:
-        self._unplanned.update(self.dbt.widen(changed))
+        self._unplanned.update(self._affected_by(changed))
+
+    def note_rendering(self, path: str, rendered: Rendered | None) -> None:
+        for each in self.projects:
+            each.note_rendering(path, rendered)
+
+    def review_shapes(self, index: Index, only: Collection[str] | None = None) -> bool:
+        return sum(each.review_shapes(index, only) for each in self.projects) > 0
 
     def dialect_of(self, path: str) -> DialectChoice | None:
         if path not in self._documents or path not in self._plans:
             return None
         detected = DialectChoice(self._plans[path].reading.dialect, DialectSource.DETECTED)
-        return stated_dialect(self._documents[path], self.flag) or self.dbt.dialect_of(path) or detected
+        of_project = next(filter(None, (each.dialect_of(path) for each in self.projects)), None)
+        return self._documents[path].stated_dialect(self.flag) or of_project or detected
 
-    def drafts(self, documents: list[Document]) -> list[LoadPlan]:
-        """Recipes for documents that might be. They change the dialect of no other file."""
+    def fork(self, drafts: Mapping[str, Document | None], emit: Emit) -> "Planner":
+        """A planner for the documents as they would be. It emits the plans of the drafts, and of what they affect."""
+        documents = {path: document for path, document in {**self._documents, **drafts}.items() if document}
+        fork = Planner(documents, emit)
+        fork._plans, fork.projects = dict(self._plans), [each.fork(documents, fork._set) for each in self.projects]
+        others = [path for path in fork._affected_by(drafts.keys()) if not fork._is_taken(path)]
+        for plan in self._draft_plans([documents[path] for path in others if path in documents]):
+            emit(plan.path, plan)
+        return fork
+
+    def _draft_plans(self, documents: list[Document]) -> list[LoadPlan]:
+        """Drafts change the dialect of no other file."""
         dialects = {}
         newcomers: defaultdict[str, list[tuple[Document, Clues]]] = defaultdict(list)
         for document in documents:
-            stated = stated_dialect(document, self.flag)
+            stated = document.stated_dialect(self.flag)
             if dialect := stated.name if stated else self._detected.get(document.path):
                 dialects[document.path] = dialect
             else:
                 newcomers[document.folder.root].append((document, clues(document.content.text)))
         for root, evidence in newcomers.items():
             dialects = _detect([*self._evidence[root].values(), *evidence]) | dialects
-        return [plan_for(document, dialects[document.path]) for document in documents]
-
-    def fork_dbt(self, drafts: Mapping[str, Document | None], emit: Emit) -> tuple[DbtPlanner, list[Document]]:
-        """A planner for dbt's files as they would be, and the other documents that would need a plan."""
-        documents = {path: document for path, document in {**self._documents, **drafts}.items() if document}
-        plans: dict[str, LoadPlan | None] = dict(self._plans)
-
-        def emit_if_new(path: str, plan: LoadPlan | None) -> None:
-            if plan != plans.get(path):
-                plans[path] = plan
-                emit(path, plan)
-
-        fork = self.dbt.fork(documents, emit_if_new)
-        others = [path for path in fork.widen(drafts.keys()) if not fork.take(path)]
-        return fork, [documents[path] for path in others if path in documents]
+        return [document.plan(dialects[document.path]) for document in documents]
 
     def step(self, *, is_thorough: bool) -> bool:
         """Deals with one file. Unless it is thorough, it stops once each file has some dialect."""
         if self._unplanned:
             self._plan(self._unplanned.pop())
-        elif not self.dbt.is_current:
-            self.dbt.step()
+        elif any(each.step() for each in self.projects):
+            pass
         elif self._redetected:
             path = self._redetected.pop()
             if path in self._detected:
-                self._set(path, plan_for(self._documents[path], self._detected[path]))
+                self._set(path, self._documents[path].plan(self._detected[path]))
         elif not (is_thorough or self._has_newcomers):
             return False
         elif self._unexamined:
@@ -92,20 +100,27 @@ class Planner:
             return False
         return True
 
+    def _affected_by(self, changed: Collection[str]) -> set[str]:
+        return {*changed, *(path for each in self.projects for path in each.affected_by(changed))}
+
+    def _is_taken(self, path: str) -> bool:
+        """Each planner is told of the path, as it may have held it before."""
+        return sum(each.take(path) for each in self.projects) > 0
+
     def _plan(self, path: str) -> None:
         document = self._documents.get(path)
-        stated = stated_dialect(document, self.flag) if document else None
-        is_dbt = self.dbt.take(path)
-        if document is None or stated or is_dbt:
+        stated = document.stated_dialect(self.flag) if document else None
+        is_taken = self._is_taken(path)
+        if document is None or stated or is_taken:
             self._unexamined.discard(path)
             self._detected.pop(path, None)
             self._withdraw(path)
-            if not is_dbt:
-                self._set(path, plan_for(document, stated.name) if document and stated else None)
+            if not is_taken:
+                self._set(path, document.plan(stated.name) if document and stated else None)
             return
         self._unexamined.add(path)
         if path in self._detected:
-            self._set(path, plan_for(document, self._detected[path]))
+            self._set(path, document.plan(self._detected[path]))
         else:
             self._has_newcomers = True
 
@@ -139,7 +154,7 @@ class Planner:
 
 
 def _detect(evidence: list[tuple[Document, Clues]]) -> dict[str, str]:
-    """Guests learn from the files around them, and have no say in theirs."""
+    """Files outside the workspace take their dialect from their neighbours, but do not vote on it."""
     members = [entry for entry in evidence if not entry[0].is_unlisted]
     return _choose(members) if len(members) == len(evidence) else _choose(evidence) | _choose(members)
 

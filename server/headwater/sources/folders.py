@@ -1,0 +1,39 @@
+"""A workspace folder, and the settings that hold for each file in it."""
+
+from headwater.base import paths
+from headwater.base.globs import globs_of
+from headwater.model.files import BindOptions
+from headwater.model.settings import Override, Settings
+
+
+class Folder:
+    def __init__(self, root: str, settings: Settings, *, error: str = "", settings_prefix: str = "") -> None:
+        self.root = root
+        """Empty for texts that live only in memory."""
+        self.settings = settings
+        self.error = error
+        """Why its settings file could not be used, so that the defaults stand in."""
+        self.hints: dict[str, str] = {}
+        """The dialects that `.sqlfluff` files name, by the relative path of their folder."""
+        self.bind_options = BindOptions(
+            settings.assume_external_script_passthrough,
+            tuple((name, tuple(fields)) for name, fields in settings.structs.items()),
+        )
+        self._settings_prefix = settings_prefix
+        self._excluded = globs_of(settings.exclude)
+        self._overrides = [(globs_of(override.files), override) for override in settings.override]
+
+    def excludes(self, relative_path: str) -> bool:
+        """A folder's path ends with a slash."""
+        return bool(self._excluded.verdict(paths.join(self._settings_prefix, relative_path)))
+
+    def overrides_for(self, relative_path: str) -> list[Override]:
+        path = paths.join(self._settings_prefix, relative_path)
+        return [override for globs, override in self._overrides if globs.verdict(path)]
+
+    def encoding_for(self, relative_path: str) -> str | None:
+        named = (entry.encoding for entry in reversed(self.overrides_for(relative_path)))
+        return next(filter(None, named), self.settings.encoding)
+
+    def fingerprint(self) -> str:
+        return ascii((self.root, self._settings_prefix, self.settings, sorted(self.hints.items())))

@@ -1,0 +1,16 @@
+"""The one list of sources. The workspace knows them through this module alone."""
+
+from headwater.sources.catalogs.source import SchemaSnapshots
+from headwater.sources.dbt.source import Dbt
+from headwater.sources.logs.files import SavedLogs
+from headwater.sources.projects import ProjectSource
+from headwater.sources.source import Source
+from headwater.sources.sql import PlainSql
+
+SOURCES = (SchemaSnapshots(), SavedLogs(), Dbt(), PlainSql())
+PROJECT_SOURCES = [source for source in SOURCES if isinstance(source, ProjectSource)]
+
+
+def source_of(path: str, text: str = "") -> Source:
+    """The first that owns a file. A file that none owns, and that the user has named or opened, is plain SQL."""
+    return next((source for source in SOURCES if source.owns(path, text)), SOURCES[-1])

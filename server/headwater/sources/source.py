@@ -1,0 +1,103 @@
+"""A kind of input, and one text of that kind. `registry.py` lists the kinds."""
+
+from msgspec import Struct
+
+from headwater.base.errors import InputError
+from headwater.dialects.names import dialect_comment, dialect_named
+from headwater.model.problems import Code, Problem, Severity
+from headwater.sources.folders import Folder
+from headwater.sources.parsing import ParseInput
+from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan
+from headwater.sources.reading import Content, Unread, read_file
+from headwater.templating.render import RenderOptions
+
+
+class Document(Struct, frozen=True):
+    path: str
+    relative_path: str
+    folder: Folder
+    source: "Source"
+    content: Content
+    is_unlisted: bool = False
+    """Whether it is here only while it is open: a new, ignored or outside file. It shadows no other."""
+    path_from_top: str = ""
+
+    @property
+    def name(self) -> str:
+        """What answers call it. Settings go by `relative_path`."""
+        return self.path_from_top or self.relative_path
+
+    def stated_dialect(self, flag: str | None) -> DialectChoice | None:
+        return self.source.stated_dialect(self, flag)
+
+    def plan(self, dialect: str) -> LoadPlan:
+        return self.source.plan(self, dialect)
+
+
+class Source:
+    """Has no state. By default, a file's whole text is SQL. Files that depend on each other need a `ProjectSource`."""
+
+    endings: tuple[str, ...] = ()
+    """Of all the files that it may read, in lower case."""
+
+    # Which files
+
+    def claims(self, path: str) -> bool:
+        """Whether a search of a folder takes a file, wherever that lies."""
+        return path.lower().endswith(self.endings)
+
+    def listed_in(self, folder: Folder) -> list[str]:
+        """The files that the settings name. They count wherever they lie, and whatever ignores them."""
+        return []
+
+    def owns(self, path: str, text: str) -> bool:
+        """Whether a file that counts is of this kind. The text is empty until the file has been read."""
+        return path.lower().endswith(self.endings)
+
+    def holds_sql(self, path: str) -> bool:
+        """False for a file that only supports others."""
+        return self.claims(path)
+
+    def holds_secrets(self, path: str) -> bool:
+        """If so, nothing but what `read` gives may be copied."""
+        return False
+
+    def recognises(self, path: str) -> bool:
+        """Whether a file looks like input in any workspace, so that no command may overwrite it."""
+        return self.claims(path)
+
+    # What is in them
+
+    def read(self, path: str, encoding: str | None) -> Content | Unread:
+        return read_file(path, encoding)
+
+    def stated_dialect(self, document: Document, flag: str | None) -> DialectChoice | None:
+        """The dialect that the user gave. None if it has to be detected."""
+        if isinstance(commented := _commented_dialect(document.content.text), str):
+            return DialectChoice(commented, DialectSource.COMMENT)
+        if flag:
+            return DialectChoice(flag, DialectSource.FLAG)
+        folder = document.folder
+        stated = [folder.settings.dialect, *(entry.dialect for entry in folder.overrides_for(document.relative_path))]
+        name = next(filter(None, reversed(stated)), None)
+        return DialectChoice(name, DialectSource.SETTINGS) if name else None
+
+    def plan(self, document: Document, dialect: str) -> LoadPlan:
+        folder, text = document.folder, document.content.text
+        variables = folder.settings.variables
+        for override in folder.overrides_for(document.relative_path):
+            variables = variables | override.variables
+        reading = ParseInput(text, RenderOptions(dialect, variables, tuple(folder.settings.rewrite)))
+        problems = document.content.problems
+        if isinstance(commented := _commented_dialect(text), Problem):
+            problems += (commented,)
+        return LoadPlan(document.path, document.name, reading, folder.bind_options, problems, document.is_unlisted)
+
+
+def _commented_dialect(text: str) -> str | Problem | None:
+    if not (comment := dialect_comment(text)):
+        return None
+    try:
+        return dialect_named(comment[1])
+    except InputError as error:
+        return Problem(Code.SETTINGS, Severity.WARNING, *comment.span(1), str(error))
