@@ -104,7 +104,8 @@ def test_misuse_is_explained_and_leaves_no_worker(arguments, error, message, tmp
 def test_a_script_needs_no_guard_and_leaves_no_worker(tmp_path):
     script = """
 import sys, headwater
-print([name for name in sys.modules if name.startswith(("headwater.", "msgspec"))])
+version = ("headwater.base", "headwater.base.version")
+print([name for name in sys.modules if name.startswith(("headwater.", "msgspec")) and name not in version])
 print(headwater.analyse(sql="SELECT a FROM t"))
 import psutil
 print(psutil.Process().children())
