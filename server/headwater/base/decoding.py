@@ -15,7 +15,7 @@ _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", 
 # One for each script: a few words cannot tell two Latin code pages apart, and a name must read alike in every file.
 _GUESSES = ("cp1252", "cp1251", "cp1253", "cp932", "cp949", "gb18030", "big5hkscs")
 _SUPERSETS = {"shift_jis": "cp932", "euc_kr": "cp949", "gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
-"""People name the standard, and Windows writes more characters than it has."""
+"""Windows extends these standards, and files that are labelled with one often use the extension."""
 PADDING = "\0\x1a"
 REPLACED = "\ufffd"
 
@@ -29,7 +29,7 @@ class Charset(NamedTuple):
     is_guess: bool = False
 
     def doubt(self, text: str = "") -> str:
-        """Why the text may not be what was written. Empty if it surely is."""
+        """Why the text may be wrongly decoded, or empty if it is surely right."""
         if self.is_guess:
             return f"this file is not UTF-8, and its encoding was guessed to be {self.codec}"
         is_damaged = self.codec not in _UNICODE and REPLACED in text

@@ -22,7 +22,7 @@ def require(module: str, extra: str, purpose: str) -> None:
 
 
 def install_command(extra: str) -> str:
-    """It names the place that Headwater came from, as the name on PyPI is not ours."""
+    """Names the folder or repository that Headwater was installed from, since the name on PyPI is not ours."""
     with suppress(metadata.PackageNotFoundError, ValueError, KeyError):
         origin = json.loads(metadata.distribution("headwater").read_text("direct_url.json") or "")
         url = urlsplit(origin["url"])

@@ -1,4 +1,4 @@
-"""Faults of our own. One costs a statement a warning, and fails a test."""
+"""Internal errors. In production one becomes a warning on its statement, and in the tests it is a failure."""
 
 import logging
 
@@ -8,6 +8,6 @@ log = logging.getLogger(__name__)
 
 
 def described(error: Exception) -> str:
-    """Logs an exception that is being handled, and gives the words for its warning."""
+    """Logs an exception that is being handled, and returns the message of its warning."""
     log.debug(FAILED, exc_info=error)
     return f"{FAILED} ({type(error).__name__})"

@@ -42,7 +42,7 @@ class SourceMap(Struct, frozen=True, array_like=True, gc=False):
             return start, end
         first, last = self._segment_at(start), self._segment_at(max(start, end - 1))
         low, high = _project(first, start, end), _project(last, start, end)
-        # A span that crosses the turn of a loop ends, in the source, before it starts.
+        # A span that crosses two iterations of a loop can end, in the source, before it starts.
         return min(low[0], high[0]), max(low[1], high[1])
 
     def to_rendered(self, offset: int) -> list[Span]:
@@ -57,7 +57,7 @@ class SourceMap(Struct, frozen=True, array_like=True, gc=False):
                 point = segment.start + offset - segment.source_start
                 copied.append((point, point))
             else:
-                generated.append((segment.start, following.start if following else _FAR))
+                generated.append((segment.start, following.start if following else _END_OF_TEXT))
         return copied + generated
 
     def origin(self, start: int, end: int) -> Origin:
@@ -71,7 +71,7 @@ class SourceMap(Struct, frozen=True, array_like=True, gc=False):
         return self.segments[max(bisect_right(self.segments, offset, key=_START) - 1, 0)]
 
 
-_FAR = 2**62
+_END_OF_TEXT = 2**62
 
 
 def _project(segment: Segment, start: int, end: int) -> Span:

@@ -11,9 +11,9 @@ def closest(name: str, candidates: Iterable[str], *, most: int = 3, cutoff: floa
 
 
 def one_edit_away(name: str) -> list[str]:
-    """Each lower-case name that one slip of a finger makes of this one, and that makes this one in turn.
+    """Each lower-case name that is one insertion, deletion, substitution or swap away. The relation is symmetric.
 
-    Digits are left alone, since `sales_2023` is no slip for `sales_2024`.
+    Digits are left alone, since `sales_2023` is not a typo for `sales_2024`.
     """
     splits = [(name[:place], name[place:]) for place in range(len(name) + 1)]
     edits = [head + tail[1:] for head, tail in splits if tail and tail[0] in _LETTERS]

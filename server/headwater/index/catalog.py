@@ -39,7 +39,7 @@ class Catalog:
         return inner
 
     def start_script(self) -> None:
-        """What has been defined so far is found from now on as another file's definitions are."""
+        """From now on, the definitions so far are looked up as if they were in another file."""
         self.slots, self.patches = {}, {}
 
     def new_id(self, path: str, slot: str) -> str:
@@ -124,12 +124,12 @@ class Catalog:
                     self._views_of.setdefault(source.id, []).append(view.id)
 
     def drop(self, definition: Definition, edition: str) -> None:
-        doomed = [definition]
-        while doomed:
-            current = doomed.pop()
+        pending = [definition]
+        while pending:
+            current = pending.pop()
             self._retire(current, edition)
             views = (self.timeline.definitions.get(view) for view in self._views_of.pop(current.id, ()))
-            doomed += [view for view in views if view and not view.is_dropped]
+            pending += [view for view in views if view and not view.is_dropped]
 
     def patch(self, patch: Patch, *, is_public: bool) -> None:
         self.patches[patch.key[-1]] = (*self.patches.get(patch.key[-1], ()), patch)

@@ -19,27 +19,27 @@ class CycleMember(Struct, frozen=True, gc=False):
     """How one statement is bound within a cycle."""
 
     members: frozenset[Step] = frozenset()
-    """The whole component. A change in any member may untie the others."""
+    """The whole component. A change in any member may break the cycle."""
     unready: frozenset[str] = frozenset()
-    """The relations whose shapes it has to do without."""
+    """The relations in the cycle, whose shapes are not known when it is bound."""
     given_up: frozenset[str] = frozenset()
     """The relations that a loose name in it cannot mean, since they are built from it."""
     problem: Problem | None = None
 
 
-NO_KNOT = CycleMember()
+NOT_IN_CYCLE = CycleMember()
 
 
-def untie(
+def order_cycle(
     steps: Sequence[Step], links: Mapping[Step, Links], contexts: Mapping[Step, Context]
 ) -> Iterator[tuple[Step, CycleMember]]:
     """The members of a component, in an order in which they can be bound."""
     members = frozenset(steps)
     makers = {links[step].created: step for step in steps}
-    # Of the loose matches that close a cycle, the surest to be wrong states a qualifier that its definition lacks.
-    given_up = {step: _given_up(links[step], makers, only_overstated=True) for step in steps}
+    # Of the loose matches that close a cycle, first drop those with a qualifier that the definition lacks.
+    given_up = {step: _given_up(links[step], makers, only_overqualified=True) for step in steps}
     if not any(given_up.values()):
-        given_up = {step: _given_up(links[step], makers, only_overstated=False) for step in steps}
+        given_up = {step: _given_up(links[step], makers, only_overqualified=False) for step in steps}
 
     def inputs_of(step: Step) -> list[Step]:
         return [makers[each] for each in links[step].inputs(given_up[step]) if each in makers]
@@ -51,12 +51,12 @@ def untie(
             yield step, CycleMember(members, unready, given_up[step], errors.get(step))
 
 
-def _given_up(links: Links, makers: Mapping[str, Step], *, only_overstated: bool) -> frozenset[str]:
+def _given_up(links: Links, makers: Mapping[str, Step], *, only_overqualified: bool) -> frozenset[str]:
     def is_doubtful(key: Key, definition: Definition) -> bool:
         if definition.kind is Kind.QUERY:
-            is_borne_out = len(key) > 1 and key[-2:] == definition.key[-2:]
-            return not is_borne_out and (len(key) > 1 or not only_overstated)
-        return len(key) > len(definition.key) or not only_overstated
+            has_same_folder = len(key) > 1 and key[-2:] == definition.key[-2:]
+            return not has_same_folder and (len(key) > 1 or not only_overqualified)
+        return len(key) > len(definition.key) or not only_overqualified
 
     return frozenset(
         definition.id

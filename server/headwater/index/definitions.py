@@ -127,7 +127,7 @@ class Body(Struct, frozen=True, gc=False):
 
 
 class Context(Struct, frozen=True, gc=False):
-    """All that earlier statements mean for one statement. While it is equal, an edit elsewhere changes nothing."""
+    """What one statement sees of those before it. While this stays equal, an edit to them does not affect it."""
 
     place: Place
     local: Mapping[str, tuple[Definition, ...]]

@@ -37,7 +37,7 @@ def runs_before(context: Context, table: Definition) -> bool:
 
 
 def _may_be_its_source(rank: int, query: Definition, context: Context) -> bool:
-    """Whether a distant file is named after the table that it reads, which is then as likely to be meant."""
+    """Whether a distant query is named after the table that it reads. The name may then mean that table."""
     if rank != matching.BY_FILE_NAME or not query.built_from:
         return False
     path = query.place.path
@@ -77,7 +77,7 @@ def _other_time(definition: Definition, context: Context, registry: Registry) ->
 
 
 def _is_changed_later(definition: Definition, context: Context, registry: Registry) -> bool:
-    """Whether an upgrade may know columns of a table that its definition, a dump of today's schema, has lost."""
+    """Whether an upgrade script may use columns that the table's definition, a dump of today's schema, lacks."""
     place, slot = context.place, definition.slot
     earlier = context.patches.get(slot, ())
     for patch in registry.patches(slot):

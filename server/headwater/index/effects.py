@@ -67,7 +67,7 @@ class Effects:
         self._file = file
         self._rules = get_dialect(place.dialect)
         self._test_folder = layout.test_folder(file)
-        self._edition = layout.version_folder(file) if place.timeline != place.path else ""
+        self._edition = layout.version_folder(file) if place.is_migration else ""
         self._queries: list[Definition] = []
         self._logged: Logged | None = None
 

@@ -17,7 +17,7 @@ from headwater.base.suggest import one_edit_away
 from headwater.binder.bind import bind
 from headwater.index import layout
 from headwater.index.components import components
-from headwater.index.cycles import NO_KNOT, CycleMember, untie
+from headwater.index.cycles import NOT_IN_CYCLE, CycleMember, order_cycle
 from headwater.index.definitions import Timeline
 from headwater.index.links import Links, Shapes, environment_of, link
 from headwater.index.lookup import EXTERNAL_PREFIX
@@ -44,16 +44,16 @@ class Index(IndexState):
         self._members: MultiMap[str] = MultiMap()
         """The paths of each timeline."""
         self._timelines: dict[str, Timeline] = {}
-        self._linkers: MultiMap[Step] = MultiMap()
+        self._dependents: MultiMap[Step] = MultiMap()
         """The steps that need the shape of each definition."""
-        self._unrun: dict[str, None] = {}
+        self._stale_timelines: dict[str, None] = {}
         """The timelines whose files have changed."""
         self._unlinked: set[Step] = set()
         self._stale: dict[Step, None] = {}
         """The steps whose environment may have changed."""
         self._checked: set[Step] = set()
         """The steps that are known to be up to date, with all that they depend on."""
-        self._untied: set[frozenset[Step]] = set()
+        self._invalidated_cycles: set[frozenset[Step]] = set()
         """The cycles whose members have been marked stale since the last update."""
         self._changed_paths: set[str] = set()
         self._changed_names: set[str] = set()
@@ -64,7 +64,7 @@ class Index(IndexState):
 
     def update(self, files: Iterable[SourceFile] = (), removed: Iterable[str] = ()) -> None:
         """Takes new versions of files. It only notes what `settle` has to do."""
-        self._checked, self._untied = set(), set()
+        self._checked, self._invalidated_cycles = set(), set()
         for path in removed:
             self._replace(path, None)
         for file in files:
@@ -75,7 +75,7 @@ class Index(IndexState):
     def settle(self, paths: Iterable[str] | None = None) -> Iterator[None]:
         """Binds what is stale: all of it, or what some files need. Other work may be done at each yield."""
         wanted = None if paths is None else list(paths)
-        while self._unrun or self._stale:
+        while self._stale_timelines or self._stale:
             updates = self._updates
             for _ in self._settle_once(wanted):
                 yield
@@ -89,8 +89,8 @@ class Index(IndexState):
 
         It looks no further than the file's inputs, and leaves cycles and all that was bound before to `settle`.
         """
-        if path in self._unrun:  # A series of migrations has another name, and waits for all its files.
-            del self._unrun[path]
+        if path in self._stale_timelines:  # A series of migrations has another name, and waits for all its files.
+            del self._stale_timelines[path]
             self._run_timeline(path)
         updates, script = self._updates, self._scripts.get(path)
 
@@ -100,7 +100,7 @@ class Index(IndexState):
         roots = placed(script.offsets) if script else []
         for group in components(roots, lambda step: placed(self._inputs_of(step)), self._bound):
             if group[0] not in self._bound and not self._is_cycle(group):
-                self._refresh(group[0], NO_KNOT)
+                self._refresh(group[0], NOT_IN_CYCLE)
             yield
             if self._updates != updates:
                 return
@@ -135,7 +135,7 @@ class Index(IndexState):
 
     @property
     def is_settled(self) -> bool:
-        return not self._stale and not self._unrun
+        return not self._stale and not self._stale_timelines
 
     def derived(self, make: Callable[[Index], T]) -> T:
         """`make(self)`, remembered until the index changes."""
@@ -160,23 +160,23 @@ class Index(IndexState):
             self._scripts[path] = script
         if old and script and (old.file.options, old.file.dbt_node) != (script.file.options, script.file.dbt_node):
             self._stale.update(dict.fromkeys(script.offsets))
-        if old and script and self._hand_over(old, script):
+        if old and script and self._reuse_contexts(old, script):
             return
         if old is not None:
             name = layout.timeline_of(old.file)
             self._members.discard(name, path)
-            self._unrun[name] = None
+            self._stale_timelines[name] = None
             for step in old.offsets:
                 if script is None or step not in script.offsets:
                     self._forget(step)
         if script is not None:
             name = layout.timeline_of(script.file)
             self._members.add(name, path)
-            self._unrun[name] = None
+            self._stale_timelines[name] = None
 
-    def _hand_over(self, old: Script, new: Script) -> bool:
+    def _reuse_contexts(self, old: Script, new: Script) -> bool:
         """Gives edited statements the contexts of those that they replace, if the timeline would be the same."""
-        pairs = None if layout.timeline_of(old.file) in self._unrun else counterparts(old, new)
+        pairs = None if layout.timeline_of(old.file) in self._stale_timelines else counterparts(old, new)
         for before, after in pairs or ():
             context = self._contexts[after] = self._contexts[before]
             if context.created:
@@ -186,8 +186,8 @@ class Index(IndexState):
         return pairs is not None
 
     def _run_timelines(self) -> Iterator[None]:
-        while self._unrun:
-            self._run_timeline(self._unrun.popitem()[0])
+        while self._stale_timelines:
+            self._run_timeline(self._stale_timelines.popitem()[0])
             yield
 
     def _run_timeline(self, name: str) -> None:
@@ -227,7 +227,7 @@ class Index(IndexState):
         if paths is None:
             roots = list(self._stale)
         else:
-            # An edited statement is often all that is stale, and the rest of a long file then needs no look.
+            # An edited statement is often all that is stale, and the rest of a long file is then skipped.
             edited = [step for step in self._stale if step.path in paths] if len(self._stale) < _FEW_STEPS else []
             roots = chain(edited, (step for script in scripts for step in script.offsets))
         for group in components(roots, self._inputs_of, self._checked):
@@ -235,11 +235,11 @@ class Index(IndexState):
                 return
             first = group[0]
             if first in self._checked:
-                continue  # Another run got there while this one waited.
+                continue  # Another `settle` bound it while this one was paused.
             if not self._is_cycle(group):
-                self._refresh(first, NO_KNOT)
+                self._refresh(first, NOT_IN_CYCLE)
             else:
-                for step, cycle_member in untie(group, self._links, self._contexts):
+                for step, cycle_member in order_cycle(group, self._links, self._contexts):
                     self._refresh(step, cycle_member)
                 for step in group:
                     self._stale.pop(step, None)
@@ -283,21 +283,21 @@ class Index(IndexState):
             del self._shapes[created.id]
         else:
             self._shapes[created.id] = shape
-        self._stale.update(dict.fromkeys(self._linkers.get(created.id)))
+        self._stale.update(dict.fromkeys(self._dependents.get(created.id)))
 
     def _set_links(self, step: Step, links: Links | None) -> None:
         old = self._links.pop(step, None)
         if links is not None:
             self._links[step] = links
         self._lookers.move(step, old.slots if old else (), links.slots if links else ())
-        self._linkers.move(step, old.inputs() if old else (), links.inputs() if links else ())
+        self._dependents.move(step, old.inputs() if old else (), links.inputs() if links else ())
 
     def _set_bound(self, step: Step, bound: Bound | None) -> None:
         old = self._bound.pop(step, None)
         if bound is not None:
             self._bound[step] = bound
-        if old is not None and old.cycle_member.members and old.cycle_member.members not in self._untied:
-            self._untied.add(old.cycle_member.members)
+        if old is not None and old.cycle_member.members and old.cycle_member.members not in self._invalidated_cycles:
+            self._invalidated_cycles.add(old.cycle_member.members)
             others = old.cycle_member.members - self._checked - {step}
             self._stale.update((member, None) for member in others if member in self._bound)
         self._users.move(step, old.binding.relations if old else (), bound.binding.relations if bound else ())

@@ -30,7 +30,7 @@ def timeline_of(file: SourceFile) -> str:
         return file.path
     below = relative[version.end() :].split("/")[1:]
     if len(below) > 1 and not _VERSIONED.match(below[-1]):
-        return file.path  # Deep in a folder such as `v2/`, it belongs to an edition, and has no place in an order.
+        return file.path  # Deep in a folder such as `v2/`, it is part of a release, not a step of a migration.
     return f"{_root(file)}{relative[: version.start()]}\0{get_dialect(file.dialect).family or file.dialect}"
 
 

@@ -34,7 +34,7 @@ class Links(Struct, frozen=True, gc=False):
     tables: Mapping[Key, Match]
     functions: Mapping[Key, Match]
     slots: tuple[str, ...]
-    """Where it looked. A change in any of them may change the links."""
+    """The slots that were searched. A change in any of them may change the links."""
     created: str = ""
     subject: Match | None = None
     moves: tuple[tuple[Match, Match | None], ...] = ()
@@ -187,7 +187,7 @@ def _trigger(body: Body, lookup: Lookup, registry: Registry) -> tuple[tuple[str,
         return (*_ROW_NAMES, *body.row_names), lookup.table(*body.trigger_table, is_written=True)
     if not body.is_trigger_function or body.owner is None:
         return None
-    rows, slots = registry.remembered(_attached_rows, body.owner)
+    rows, slots = registry.memoized(_attached_rows, body.owner)
     lookup.slots.update(dict.fromkeys(slots))
     return rows
 
@@ -201,7 +201,7 @@ def _attached_rows(registry: Registry, function: Definition) -> tuple[tuple[tupl
             known = registry.definitions.get(attachment.known_table)
             names.update(dict.fromkeys(attachment.row_names))
             slots.update(dict.fromkeys([attachment.table[-1], *([known.slot] if known else [])]))
-            matches.append(registry.remembered(_attached_table, attachment))
+            matches.append(registry.memoized(_attached_table, attachment))
     definitions = tuple({each.id: each for match in matches for each in match.definitions}.values())
     if not definitions:
         return (tuple(names), matches[0] if matches else Match((), "", "")), tuple(slots)

@@ -49,7 +49,7 @@ class Lookup:
         self._registry = registry
         self._context = context
         self.slots: dict[str, None] = {}
-        """All that were looked in, misses included."""
+        """The slots that were searched, misses included."""
 
     def table(self, key: Key, text: str, *, is_written: bool = False) -> Match:
         context, slot = self._context, key[-1]
@@ -60,7 +60,7 @@ class Lookup:
         if len(key) == 1 and get_dialect(context.place.dialect).own_schema_first:
             key = self._in_own_schema(slot, local) or key
         ranked = self._ranked(key, local, is_written)
-        is_settled = any(rank <= matching.FIRST_ON_PATH and _is_plainly_there(each) for rank, each in ranked)
+        is_settled = any(rank <= matching.FIRST_ON_PATH and _surely_exists(each) for rank, each in ranked)
         if not is_settled and not is_private_name(key):
             seen = {each.id for each in local}
             ranked += self._ranked(key, [d for d in self._registry.named(slot) if d.id not in seen], is_written)
@@ -137,7 +137,7 @@ class Lookup:
         return ranked
 
     def _means_predecessor(self, table: Definition, is_written: bool) -> bool:
-        """Whether the statement takes data from a table that its file goes on to replace. A clean-up takes none."""
+        """Whether the statement reads a table that its file later replaces. One that only writes to it does not."""
         takes_data = not is_written or self._context.created is not None
         return takes_data and table.place.path == self._context.place.path and runs_before(self._context, table)
 
@@ -150,7 +150,7 @@ class Lookup:
     def _best(self, ranked: list[Ranked], local: Sequence[Definition]) -> list[Ranked]:
         place, created = self._context.place, self._context.created
 
-        def is_yet_to_come(definition: Definition) -> bool:
+        def is_defined_later(definition: Definition) -> bool:
             is_own = definition.place.timeline == place.timeline and definition not in local
             return is_own and (definition.kind is Kind.TABLE or bool(created and created.id == definition.id))
 
@@ -163,7 +163,7 @@ class Lookup:
             ranked = related
         # The first schema on the path spells the same name, so the nearer of those two definitions wins.
         ranked = _least(ranked, lambda entry: matching.EXACT if entry[0] == matching.FIRST_ON_PATH else entry[0])
-        ranked = _preferring(ranked, lambda each: not is_yet_to_come(each))
+        ranked = _preferring(ranked, lambda each: not is_defined_later(each))
         ranked = _nearest(_preferring(ranked, lambda each: each in local), place)
         return _least(ranked, lambda entry: matching.precedence(entry[0], place))
 
@@ -213,7 +213,7 @@ class Lookup:
         return EXTERNAL_PREFIX + ".".join(matching.without_default_schema(key, place)), text
 
 
-def _is_plainly_there(definition: Definition) -> bool:
+def _surely_exists(definition: Definition) -> bool:
     return not definition.is_dropped and (definition.is_private or not definition.is_in_routine)
 
 

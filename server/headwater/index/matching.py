@@ -22,7 +22,7 @@ OFF_THE_PATH = 400
 MORE_QUALIFIED = 500
 BY_FILE_NAME = 600
 BY_FILE_NAME_ONLY = 700
-"""A qualified name, and a bare query whose folders do not bear the qualifier out."""
+"""A qualified name, and a bare query whose folders do not match the qualifier."""
 
 LOOSE = frozenset({OFF_THE_PATH, MORE_QUALIFIED, BY_FILE_NAME_ONLY})
 """The ranks at which the definition may be of another table."""
@@ -50,7 +50,7 @@ def rank(key: Key, place: Place, definition: Definition) -> int | None:
 
 
 def precedence(rank: int, place: Place) -> int:
-    """Least first. Where a script has chosen a schema, a table in it comes before one that states no schema."""
+    """Lower wins. Where a script has chosen a schema, a table in it comes before one that states no schema."""
     has_chosen = place.search_path or place.database
     return FIRST_ON_PATH - rank if has_chosen and rank in (EXACT, FIRST_ON_PATH) else rank
 
@@ -92,8 +92,8 @@ def _rank_by_last_parts(key: Key, place: Place, own: Key) -> int | None:
 
 
 def _rank_query(key: Key, query: Definition) -> int | None:
-    is_borne_out = len(key) > 1 and len(query.key) > 1 and key[-2] == query.key[-2]
-    if is_borne_out:
+    has_same_folder = len(key) > 1 and len(query.key) > 1 and key[-2] == query.key[-2]
+    if has_same_folder:
         return BY_FOLDERS
     if any(_agree(key, name) for name in query.built_from if name[-2:] != query.key[-2:] or len(name) == 1):
         return None

@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 BARE_NAMES = "\0bare names"
 """The slot that changes with `Registry.bare_names`."""
 _MAX_NEAR = 5000
-"""Each half-typed name is asked about, so what is remembered of them needs an end."""
+"""Each half-typed name adds an entry to the cache of near names, so it needs a limit."""
 
 
 class Registry:
@@ -36,7 +36,7 @@ class Registry:
         self._near: dict[str, list[str]] = {}
         self._others: MultiMap[Entry] = MultiMap()
         self._subjects: dict[str, Subjects] = {}
-        self._remembered: dict[tuple[object, Hashable], object] = {}
+        self._memo: dict[tuple[object, Hashable], object] = {}
 
     def copy(self) -> Registry:
         other = Registry()
@@ -49,7 +49,7 @@ class Registry:
         return slot in self._named
 
     def near(self, slot: str) -> list[str]:
-        """The slots with definitions that are one slip of a finger away."""
+        """The slots with definitions that are one typo away."""
         if slot not in self._near:
             if len(self._near) >= _MAX_NEAR:
                 self._near.clear()
@@ -68,11 +68,11 @@ class Registry:
         """Where lookups remember what the patches of a slot apply to. It is emptied when its definitions change."""
         return self._subjects.setdefault(slot, {})
 
-    def remembered(self, work_out: Callable[[Registry, Subject], Result], subject: Subject) -> Result:
+    def memoized(self, compute: Callable[[Registry, Subject], Result], subject: Subject) -> Result:
         """`work_out(self, subject)`, which many statements may ask for. It is kept until anything here changes."""
-        if (work_out, subject) not in self._remembered:
-            self._remembered[work_out, subject] = work_out(self, subject)
-        return cast(Result, self._remembered[work_out, subject])
+        if (compute, subject) not in self._memo:
+            self._memo[compute, subject] = compute(self, subject)
+        return cast(Result, self._memo[compute, subject])
 
     def attachments(self, function: str) -> list[Attachment]:
         found = [entry for entry in self._others.get(routine_slot(function)) if isinstance(entry, Attachment)]
@@ -89,7 +89,7 @@ class Registry:
     def replace(self, name: str, old: Timeline, new: Timeline) -> set[str]:
         """Takes a new outcome of a timeline. Gives the slots that changed."""
         touched: set[str] = set()
-        self._remembered.clear()
+        self._memo.clear()
         for relation, definition in old.definitions.items():
             # A file that has moved to another timeline keeps its ids, which may be that timeline's by now.
             if relation not in new.definitions and self.definitions.get(relation) == definition:
@@ -118,7 +118,7 @@ class Registry:
         return touched.union([slot for slot, _ in before ^ after])
 
     def _forget_near(self, slots: set[str]) -> None:
-        if len(slots) > len(self._near):  # Working them all out again is then the lesser job.
+        if len(slots) > len(self._near):  # Computing them all again is then cheaper.
             self._near.clear()
         for slot in slots if self._near else ():
             for other in one_edit_away(slot):

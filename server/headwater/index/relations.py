@@ -36,7 +36,7 @@ class RelationInfo(Struct, frozen=True, gc=False):
 
 
 class Relations:
-    """All is worked out on demand and remembered, so it holds only while the index does not change."""
+    """Computed on demand and cached, so it is valid only while the index does not change."""
 
     def __init__(self, index: Index) -> None:
         self._index = index

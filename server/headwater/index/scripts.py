@@ -29,7 +29,7 @@ class Script(Struct, frozen=True, eq=False):
 
 
 def script_of(file: SourceFile, previous: Script | None) -> Script:
-    """Chunks that are the very objects that `previous` had keep their steps."""
+    """A chunk that `previous` also has, by identity, keeps its steps."""
     reusable: dict[int, list[tuple[Step, ...]]] = {}
     if previous is not None:
         for placed, steps in zip(reversed(previous.file.chunks), reversed(previous.steps), strict=True):

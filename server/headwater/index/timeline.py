@@ -168,7 +168,7 @@ class _TimelineWalk:
         self._variables = _added_up(outcomes or [before])
 
     def _loop(self, loop: Loop) -> None:
-        # Any round may see what an earlier round assigned, and the loop may be left anywhere.
+        # Any iteration may see what an earlier one assigned, and the loop may be left anywhere.
         for statement in statements_in(loop.body):
             if isinstance(statement.effect, Assign):
                 self._assign(self._steps[id(statement)], statement.effect, is_sure=False)
@@ -262,7 +262,7 @@ def _added_up(outcomes: Sequence[Variables]) -> Variables:
 
 
 def _note_namesakes_read(timeline: Timeline) -> None:
-    """A script that reads `orders` and then loads `mart.orders` has two tables in mind."""
+    """A script that reads `orders` and then loads `mart.orders` means two tables."""
     read: set[Key] = set()
     written: set[Key] = set()
     for step in timeline.contexts:
@@ -273,14 +273,14 @@ def _note_namesakes_read(timeline: Timeline) -> None:
 
 
 def _follow_replacements(timeline: Timeline, catalog: Catalog) -> None:
-    """Views and routines read by name, so those that last read whatever has that name in the end."""
+    """Views and routines read by name, so those that survive read whichever table has that name in the end."""
     final = timeline.definitions
 
     def successor(definition: Definition) -> Definition:
         if definition.is_private or not final.get(definition.id, definition).is_dropped:
             return definition
-        heirs = catalog.namesakes(definition)
-        return structs.replace(heirs[-1], is_successor=True) if heirs else definition
+        successors = catalog.namesakes(definition)
+        return structs.replace(successors[-1], is_successor=True) if successors else definition
 
     for step, context in timeline.contexts.items():
         owner = context.body.owner if context.body else None

@@ -10,26 +10,26 @@ from headwater.base.lines import Span
 
 _GO_TAG = r"""\{\{-?\s*+(?:
     (?P<open>(?:if|range|with|define|block)\s) | (?P<other>else\b) | (?P<close>end\b(?=\s*+-?\}\}))
-  | (?P<remark>/\* | \$\w++\s*+:?=)
+  | (?P<comment>/\* | \$\w++\s*+:?=)
 )[^{}]*+\}\}"""
 _SQLRENDER_TAG = r"""
     (?P<other>\}\s*+:\s*+\{ | \}\s*+\{[^{}@]*+@\w++\s*+(?:==|IN\b)[^{}]*+\}\s*+\?\s*+\{)
-  | (?P<open>\{[^{}]*+\}\s*+\?\s*+\{) | (?P<remark>\{DEFAULT\s[^{}]*+\}) | \{[^{}]*+\} | (?P<close>\})
+  | (?P<open>\{[^{}]*+\}\s*+\?\s*+\{) | (?P<comment>\{DEFAULT\s[^{}]*+\}) | \{[^{}]*+\} | (?P<close>\})
 """
 _NOT_LINE_END = re.compile(r"[^\r\n]")
 
 
-class _Language(NamedTuple):
-    sign: re.Pattern[str]
-    """What gives it away."""
+class _TemplateLanguage(NamedTuple):
+    marker: re.Pattern[str]
+    """Matches only in a template of this language."""
     tags: re.Pattern[str]
     has_placeholders: bool
-    """Whether its tags read as placeholders. Those within a statement then stay, to say that its text is not sure."""
+    """Whether its tags read as placeholders. Those within a statement are then kept, to mark its text as unsure."""
 
 
 _LANGUAGES = (
-    _Language(re.compile(r"\{\{-?\s*+end\s*+-?\}\}"), re.compile(_GO_TAG, re.VERBOSE), has_placeholders=True),
-    _Language(
+    _TemplateLanguage(re.compile(r"\{\{-?\s*+end\s*+-?\}\}"), re.compile(_GO_TAG, re.VERBOSE), has_placeholders=True),
+    _TemplateLanguage(
         re.compile(r"\{(?:DEFAULT\s++@|[^{}@]*+@[^{}]*+\}\s*+\?\s*+\{)"),
         re.compile(_SQLRENDER_TAG, re.VERBOSE),
         has_placeholders=False,
@@ -38,31 +38,31 @@ _LANGUAGES = (
 
 
 def has_branches(text: str) -> bool:
-    return "{" in text and any(language.sign.search(text) for language in _LANGUAGES)
+    return "{" in text and any(language.marker.search(text) for language in _LANGUAGES)
 
 
 def without_branches(text: str) -> str:
     for language in _LANGUAGES if "{" in text else ():
-        if language.sign.search(text):
+        if language.marker.search(text):
             text = _blanked(text, _unwanted(text, language))
     return text
 
 
-def _unwanted(text: str, language: _Language) -> list[Span]:
+def _unwanted(text: str, language: _TemplateLanguage) -> list[Span]:
     spans: list[Span] = []
-    nests: list[list[re.Match[str]]] = []  # For each open block, its tags so far.
+    open_blocks: list[list[re.Match[str]]] = []  # For each open block, its tags so far.
     for tag in language.tags.finditer(text):
         if tag["open"]:
-            nests.append([tag])
-        elif nests and (tag["other"] or tag["close"]):
-            nests[-1].append(tag)
-            spans += _unwanted_in_block(text, nests.pop(), language) if tag["close"] else ()
-        elif tag["remark"]:
+            open_blocks.append([tag])
+        elif open_blocks and (tag["other"] or tag["close"]):
+            open_blocks[-1].append(tag)
+            spans += _unwanted_in_block(text, open_blocks.pop(), language) if tag["close"] else ()
+        elif tag["comment"]:
             spans.append(tag.span())
     return spans
 
 
-def _unwanted_in_block(text: str, tags: list[re.Match[str]], language: _Language) -> list[Span]:
+def _unwanted_in_block(text: str, tags: list[re.Match[str]], language: _TemplateLanguage) -> list[Span]:
     first, second, last = tags[0], tags[1], tags[-1]
     if text.find(";", first.end(), last.start()) >= 0:
         return [tag.span() for tag in tags]

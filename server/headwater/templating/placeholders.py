@@ -6,12 +6,12 @@ A definition holds from its line on and wins over the settings, as it does in ea
 import re
 from collections.abc import Mapping
 
+from headwater.dialects.table import get_dialect
 from headwater.templating.branches import has_branches, without_branches
-from headwater.templating.tracing import Traced, Tracer
+from headwater.templating.mapped_sql import MappedSql, SqlBuilder
 
 _READS_AMPERSANDS = frozenset({"oracle", "snowflake", "exasol"})
 _SETS_PLAIN_NAMES = frozenset({"hive", "spark", "spark2", "databricks"})
-_ESCAPES_WITH_BACKSLASH = _SETS_PLAIN_NAMES | {"bigquery", "clickhouse", "mysql", "snowflake"}
 
 _LINE = r"(?<![^\r\n])[ \t]*"
 _DEFINITIONS = rf"""
@@ -59,11 +59,11 @@ def may_have_values(text: str, variables: Mapping[str, object]) -> bool:
     return ("\\set" in text or "$(" in text or "&" in text) and _DEFINING_WORD.search(text) is not None
 
 
-def fill(text: str, dialect: str, variables: Mapping[str, object]) -> Traced:
-    return _Filler(without_branches(text), dialect, variables).run()
+def fill(text: str, dialect: str, variables: Mapping[str, object]) -> MappedSql:
+    return _PlaceholderFiller(without_branches(text), dialect, variables).run()
 
 
-class _Filler:
+class _PlaceholderFiller:
     def __init__(self, text: str, dialect: str, variables: Mapping[str, object]) -> None:
         self._text = text
         self._dialect = dialect
@@ -73,11 +73,11 @@ class _Filler:
         self._session: dict[str, str | None] = {}
         """The strings that Snowflake's `SET` has given, with their quotes."""
         self._reads_ampersands = dialect in _READS_AMPERSANDS
-        self._tracer = Tracer(text)
+        self._builder = SqlBuilder(text)
         self._position = 0
 
-    def run(self) -> Traced:
-        for match in _IN_CODE[self._dialect in _ESCAPES_WITH_BACKSLASH].finditer(self._text):
+    def run(self) -> MappedSql:
+        for match in _IN_CODE[get_dialect(self._dialect).backslash_escapes].finditer(self._text):
             if match["string"]:
                 for inner in _IN_STRING.finditer(self._text, *match.span()):
                     self._replace(inner, self._textual_value(inner))
@@ -88,14 +88,14 @@ class _Filler:
             elif not match["comment"] and not self._define(match):
                 self._replace(match, self._textual_value(match))
         if not self._position:
-            return Traced(self._text)
-        self._tracer.copy(self._position, len(self._text))
-        return self._tracer.finish()
+            return MappedSql(self._text)
+        self._builder.copy(self._position, len(self._text))
+        return self._builder.finish()
 
     def _replace(self, match: re.Match[str], value: str | None) -> None:
         if value is not None:
-            self._tracer.copy(self._position, match.start())
-            self._tracer.add(value, *match.span())
+            self._builder.copy(self._position, match.start())
+            self._builder.add(value, *match.span())
             self._position = match.end()
 
     def _value(self, name: str) -> str | None:
@@ -172,7 +172,7 @@ class _Filler:
         return self._bounded(_IN_STRING.sub(lambda match: self._textual_value(match) or match[0], value))
 
     def _bounded(self, value: str) -> str | None:
-        """Definitions that double each other would outgrow any memory."""
+        """Limits its length: definitions that each repeat the last would grow exponentially."""
         return value if len(value) <= len(self._text) + _LOOK_BACK else None
 
 

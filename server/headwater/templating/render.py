@@ -10,9 +10,9 @@ from headwater.model.settings import Rewrite, Variable
 from headwater.templating import placeholders
 from headwater.templating.dbt.context import DbtContext, Question
 from headwater.templating.jinja.detection import is_template
+from headwater.templating.mapped_sql import ExpansionLimitError, MappedSql
 from headwater.templating.results import Rendered
 from headwater.templating.rewrites import rewrite
-from headwater.templating.tracing import ExpansionLimitError, Traced
 
 
 class RenderOptions(Struct, frozen=True):
@@ -42,13 +42,13 @@ def render(text: str, options: RenderOptions) -> Rendered:
 
 
 def _rewrite(text: str, options: RenderOptions) -> Rendered:
-    traced, problems = Traced(text), []
+    mapped, problems = MappedSql(text), []
     for rule in options.rewrites:
         try:
-            traced = rewrite(traced.sql, rule).after(traced.source_map)
+            mapped = rewrite(mapped.sql, rule).after(mapped.source_map)
         except (re.error, IndexError, ExpansionLimitError) as error:
             problems.append(_skipped(f"the rewrite {rule.pattern!r} was not applied: {error}"))
-    return Rendered(traced.sql, traced.source_map, tuple(problems))
+    return Rendered(mapped.sql, mapped.source_map, tuple(problems))
 
 
 def _render_jinja(text: str, options: RenderOptions) -> Rendered:
@@ -69,7 +69,7 @@ def _follow(earlier: Rendered, later: Rendered) -> Rendered:
     for problem in later.problems:
         start, end = earlier.source_map.to_source(problem.start, problem.end)
         problems.append(replace(problem, start=start, end=end))
-    source_map = Traced(later.sql, later.source_map).after(earlier.source_map).source_map
+    source_map = MappedSql(later.sql, later.source_map).after(earlier.source_map).source_map
     snapshots = tuple((name, earlier.source_map.to_source(start, start)[0]) for name, start in later.snapshots)
     return replace(later, source_map=source_map, problems=tuple(problems), snapshots=snapshots)
 

@@ -59,7 +59,7 @@ def _renderings(file: SourceFile, rendered: Rendered) -> list[list[PlacedChunk]]
         # A chunk may start in the gap before its rendering.
         groups[max(bisect_right(starts, placed.end - 1) - 1, 0)].append(placed)
     is_ever_valid = not all(any(_has_error(placed.chunk) for placed in group) for group in groups)
-    # Guesses about the warehouse need not add up to SQL. The template's own notice covers those that do not.
+    # A rendering with guessed values may not parse. It is dropped, as the template already has a notice.
     tried = list(zip(rendered.renderings, groups, strict=True))
     kept = [(rendering, group) for rendering, group in tried if not rendering.is_partial or _is_readable(group)]
     return [

@@ -7,7 +7,7 @@ from headwater.model.problems import Problem
 from headwater.templating.dbt.context import Question
 
 INCREMENTAL = "is_incremental()"
-"""The one unknown condition of which both sides are sure to run."""
+"""The only unknown condition whose branches both surely run."""
 
 
 class Rendering(Struct, frozen=True, array_like=True):

@@ -4,25 +4,25 @@ import re
 from functools import cache
 
 from headwater.model.settings import Rewrite
-from headwater.templating.tracing import Traced, Tracer
+from headwater.templating.mapped_sql import MappedSql, SqlBuilder
 
 # The other alternatives skip escapes that only look like a group: an octal one, or an escaped backslash.
 _ESCAPE = re.compile(r"\\(?:g<(?P<name>\w+)>|[0-3][0-7]{2}|(?P<number>[1-9]\d?)|.)", re.DOTALL)
 
 
-def rewrite(text: str, rule: Rewrite) -> Traced:
+def rewrite(text: str, rule: Rewrite) -> MappedSql:
     """What `re.sub` gives, with a map. Raises `re.error` or `IndexError` for a bad rule."""
-    tracer, position = Tracer(text), 0
+    builder, position = SqlBuilder(text), 0
     for match in re.finditer(rule.pattern, text):
-        tracer.copy(position, match.start())
+        builder.copy(position, match.start())
         for literal, group in _pieces(rule.replace):
-            tracer.add(match.expand(literal), *match.span())
+            builder.add(match.expand(literal), *match.span())
             if group is not None and match[group]:
-                tracer.copy(*match.span(group))
+                builder.copy(*match.span(group))
         position = match.end()
-    tracer.copy(position, len(text))
-    traced = tracer.finish()
-    return Traced(text) if traced.sql == text else traced
+    builder.copy(position, len(text))
+    mapped = builder.finish()
+    return MappedSql(text) if mapped.sql == text else mapped
 
 
 @cache

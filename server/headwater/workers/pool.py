@@ -93,7 +93,7 @@ class _Process:
 
 
 class WorkerPool(Executor):
-    """Starts workers as calls queue up, and lets all but the `resident` ones go when there is nothing to do."""
+    """Starts workers as calls queue up, and stops idle ones until only `resident` are left."""
 
     def __init__(
         self, size: int, warm_up: Callable[[], None], *, resident: int = 0, is_background: bool = False
@@ -111,34 +111,34 @@ class WorkerPool(Executor):
         self._start_failure = ""
         self._next_try = 0.0
         self._is_closed = False
-        self._news = threading.Condition()
-        with self._news:
+        self._wakeup = threading.Condition()
+        with self._wakeup:
             for _ in range(resident):
-                self._grow()
+                self._add_worker()
 
     def submit(self, fn: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs) -> Future[_T]:
         if kwargs:
             raise TypeError("a worker takes positional arguments only")
         future: Future[_T] = Future()
-        with self._news:
+        with self._wakeup:
             if self._is_closed:
                 raise RuntimeError("the pool has been shut down")
             self._jobs.append(_Job(future, fn, args))
             if self._needs_worker():
-                self._grow()
-            self._news.notify()
+                self._add_worker()
+            self._wakeup.notify()
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """With `cancel_futures`, calls that are running are ended too."""
-        with self._news:
+        with self._wakeup:
             self._is_closed = True
             if cancel_futures:
                 while self._jobs:
                     self._jobs.pop().future.cancel()
                 for process in self._processes:
                     process.kill()
-            self._news.notify_all()
+            self._wakeup.notify_all()
             threads = list(self._threads)
         for thread in threads if wait else ():
             thread.join()
@@ -150,7 +150,7 @@ class WorkerPool(Executor):
         is_stuck = not self._idle and time.monotonic() - self._last_start > _LONG_CALL_SECONDS
         return is_stuck or len(self._jobs) > _BACKLOG_PER_WORKER * count
 
-    def _grow(self) -> None:
+    def _add_worker(self) -> None:
         thread = threading.Thread(target=self._serve, name="headwater-worker", daemon=True)
         self._threads.add(thread)
         self._last_start = time.monotonic()
@@ -160,26 +160,26 @@ class WorkerPool(Executor):
         """Feeds one worker, and replaces it when it dies."""
         process = None
         with suppress(WorkerError):
-            process = self._revived(None)
+            process = self._ensure_alive(None)
         while job := self._next_job():
             if not job.future.set_running_or_notify_cancel():
                 continue
             try:
-                process = self._revived(process)
+                process = self._ensure_alive(process)
                 result = process.call(job.function, job.arguments)
             except Exception as error:
                 job.future.set_exception(error if isinstance(error, WorkerError) else WorkerError(repr(error)))
             else:
                 job.future.set_result(result)
-        self._dismiss(process)
+        self._close(process)
 
     def _next_job(self) -> _Job | None:
         """None when this worker should retire."""
-        with self._news:
+        with self._wakeup:
             self._idle += 1
             while not self._jobs and not self._is_closed:
                 is_spare = len(self._threads) > self._resident
-                was_woken = self._news.wait(_IDLE_SECONDS if is_spare else None)
+                was_woken = self._wakeup.wait(_IDLE_SECONDS if is_spare else None)
                 if not was_woken and len(self._threads) > self._resident:
                     break
             self._idle -= 1
@@ -189,14 +189,14 @@ class WorkerPool(Executor):
             self._threads.discard(threading.current_thread())
             return None
 
-    def _revived(self, process: _Process | None) -> _Process:
+    def _ensure_alive(self, process: _Process | None) -> _Process:
         if process and process.is_alive:
             return process
-        self._dismiss(process)
+        self._close(process)
         # Where no worker can start, trying again for each call would take hours.
         if self._failed_starts < _MAX_FAILED_STARTS or time.monotonic() > self._next_try:
             try:
-                process = self._started()
+                process = self._start_process()
             except (OSError, WorkerError) as error:
                 self._failed_starts += 1
                 self._next_try = time.monotonic() + _RETRY_SECONDS
@@ -206,19 +206,19 @@ class WorkerPool(Executor):
                 return process
         raise WorkerError(f"no worker process could be started ({self._start_failure})")
 
-    def _started(self) -> _Process:
+    def _start_process(self) -> _Process:
         process = _Process(self._is_background)
-        with self._news:
+        with self._wakeup:
             self._processes.add(process)
         try:
             process.call(self._warm_up, ())
         except WorkerError:
-            self._dismiss(process)
+            self._close(process)
             raise
         return process
 
-    def _dismiss(self, process: _Process | None) -> None:
+    def _close(self, process: _Process | None) -> None:
         if process:
-            with self._news:
+            with self._wakeup:
                 self._processes.discard(process)
             process.close()

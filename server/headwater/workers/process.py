@@ -55,7 +55,7 @@ class Reply(Struct, array_like=True):
 
 @contextmanager
 def deadline(seconds: float) -> Iterator[None]:
-    """Ends this worker if the block runs too long. Nothing gentler can interrupt compiled code."""
+    """Ends this worker if the block runs too long. A signal handler could not interrupt compiled code."""
     if not _is_worker:
         yield
         return

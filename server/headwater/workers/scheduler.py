@@ -1,4 +1,4 @@
-"""Runs work on an event loop, a few milliseconds at a time, so that messages get in between without locks."""
+"""Runs work on an event loop, a few milliseconds at a time, so that messages are handled between slices."""
 
 import asyncio
 import time
@@ -15,12 +15,12 @@ class Scheduler:
     def __init__(self, alarm: Alarm) -> None:
         """Must be made on the loop."""
         self._loop = asyncio.get_running_loop()
-        self._news = asyncio.Event()
+        self._wakeup = asyncio.Event()
         self._foreground_turns = 0
-        alarm.listener = self._hear_alarm
+        alarm.listener = self._on_alarm
 
     async def run(self, work: Work[_T], *, is_background: bool = False) -> _T:
-        """Background work stands still while any other can go on. Cancelling the caller abandons the work."""
+        """Background work waits while any foreground work is runnable. Cancelling the caller abandons the work."""
         weight = 0 if is_background else 1
         while True:
             while is_background and self._foreground_turns:
@@ -31,7 +31,7 @@ class Scheduler:
                 result: _T = end.value
                 return result
             if pause is WAIT:
-                await self._news.wait()
+                await self._wakeup.wait()
                 continue
             self._foreground_turns += weight
             try:
@@ -39,13 +39,13 @@ class Scheduler:
             finally:
                 self._foreground_turns -= weight
 
-    def _hear_alarm(self) -> None:
+    def _on_alarm(self) -> None:
         with suppress(RuntimeError):  # The loop has closed.
             self._loop.call_soon_threadsafe(self._wake_all)
 
     def _wake_all(self) -> None:
-        self._news.set()
-        self._news.clear()
+        self._wakeup.set()
+        self._wakeup.clear()
 
 
 def _advance(work: Work[object]) -> object:

@@ -43,7 +43,7 @@ def connected(dsn: str, timeout: float) -> Iterator[Connection[Any]]:
         try:
             connection.execute("SELECT set_config('statement_timeout', %s, false)", [str(max(int(timeout * 1000), 1))])
             connection.execute("SET default_transaction_read_only = on")
-            # Statements are told apart as standard strings would have it.
+            # Our splitter assumed standard strings, so the server must read them alike.
             connection.execute("SET standard_conforming_strings = on")
             connection.autocommit, connection.read_only = False, True
             yield connection

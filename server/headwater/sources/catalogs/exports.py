@@ -87,8 +87,8 @@ def import_tables(paths: Collection[str], dialect: str | None = None) -> Importe
             has_positions = not set(_ORDINAL).isdisjoint(export.columns)
             for place, values in export.rows(EXPECTED.fields):
                 _add(_Row(*map(text_of, values)), place, found, export.faults, has_positions=has_positions)
-            said = [export.faults.encoding, *(message for _, message in export.faults.messages(export.unit))]
-            warnings += [f"{path}: {message}" for message in said if message]
+            messages = [export.faults.encoding, *(message for _, message in export.faults.messages(export.unit))]
+            warnings += [f"{path}: {message}" for message in messages if message]
     if not found:
         raise InputError("; ".join([f"{', '.join(paths)}: there are no columns in it", *warnings]))
     warnings += _join_spellings(found)
@@ -122,28 +122,28 @@ def _add(row: _Row, place: int, found: _Found, faults: BadRows, *, has_positions
 
 
 def _join_spellings(found: _Found) -> Iterator[str]:
-    """Names that differ only in letter case or Unicode form are one table, unless both claim a column or a position."""
+    """Names that differ only in letter case or Unicode form are one table, unless they share a column or position."""
     chosen: dict[tuple[str, ...], tuple[str, str, str]] = {}
     for name in sorted(found, key=lambda name: -len(found[name])):
         usual = chosen.setdefault(tuple(unicodedata.normalize("NFKC", part).casefold() for part in name), name)
         if usual != name:
             spellings = " and ".join(f'"{".".join(filter(None, each))}"' for each in (usual, name))
             difference = f"{spellings} differ only in letter case or Unicode form"
-            if _claims(found[usual]).isdisjoint(_claims(found[name])):
+            if _names_and_positions(found[usual]).isdisjoint(_names_and_positions(found[name])):
                 found[usual] |= found.pop(name)
                 yield f"{difference}, and were taken to be one table"
             else:
                 yield f"{difference}, and were kept apart, as they share a column or a position"
 
 
-def _claims(columns: dict[str, tuple[int, SnapshotColumn]]) -> set[str | int]:
+def _names_and_positions(columns: dict[str, tuple[int, SnapshotColumn]]) -> set[str | int]:
     positions = (order for order, column in columns.values() if order != _LAST and not column.is_partition)
     return {*columns, *positions}
 
 
 def _tables(found: _Found, dialect: str | None) -> list[SnapshotTable]:
     rules = get_dialect(dialect or "")
-    # One catalog says nothing, and may have another name where the SQL runs.
+    # A single catalog is left out: it distinguishes nothing, and may have another name where the SQL runs.
     first_part = 0 if len({catalog.lower() for catalog, _, _ in found}) > 1 else 1
     tables = []
     for key in sorted(found):

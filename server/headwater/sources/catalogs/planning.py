@@ -24,7 +24,7 @@ from headwater.syntax.lexer import Token, tokens_in
 if TYPE_CHECKING:
     from psycopg import Connection
 
-# With its options in brackets, EXPLAIN takes no more from the text that follows.
+# After options in brackets, EXPLAIN cannot read the statement's first words as further options.
 _EXPLAIN = "EXPLAIN (ANALYZE false, COSTS false) "
 _VERBS = word_set("SELECT WITH VALUES TABLE INSERT UPDATE DELETE MERGE (")
 _VIEW_ENDINGS = [
@@ -54,7 +54,7 @@ class DatabaseCheck(NamedTuple):
     verdicts: Counter[Verdict]
 
 
-class _Refusal(NamedTuple):
+class _PlanError(NamedTuple):
     state: str
     message: str
     hint: str
@@ -70,7 +70,7 @@ def compare(index: Index, paths: Iterable[str], dsn: str, timeout: float) -> Dat
             if span is None or not _can_stand_alone(index, step):
                 comparison.verdicts[Verdict.NOT_PLANNED] += 1
                 continue
-            verdict, problems = _judged(index, step, _plan(connection, index, step, span))
+            verdict, problems = _compare_verdicts(index, step, _plan(connection, index, step, span))
             comparison.verdicts[verdict] += 1
             comparison.diagnostics.setdefault(step.path, []).extend(
                 Diagnostic(
@@ -96,10 +96,9 @@ def _can_stand_alone(index: Index, step: Step) -> bool:
     context, file = index.context(step), index.file(step.path)
     if file is None or file.dialect != DIALECT or file.dbt_node or context.body or context.is_void:
         return False
-    is_migration = context.place.timeline != step.path
     seen = [each for table in step.statement.tables for each in context.local.get(table.last.key, ())]
     is_altered = any(patch.alterations for patches in context.patches.values() for patch in patches)
-    return not (is_migration or is_altered or any(each.is_private or each.is_dropped for each in seen))
+    return not (context.place.is_migration or is_altered or any(each.is_private or each.is_dropped for each in seen))
 
 
 def _query_span(index: Index, step: Step) -> Span | None:
@@ -131,7 +130,7 @@ def _after_as(tokens: list[Token]) -> list[Token]:
     return []
 
 
-def _plan(connection: Connection[Any], index: Index, step: Step, span: Span) -> _Refusal | None:
+def _plan(connection: Connection[Any], index: Index, step: Step, span: Span) -> _PlanError | None:
     import psycopg
 
     rules = get_dialect(DIALECT)
@@ -146,18 +145,18 @@ def _plan(connection: Connection[Any], index: Index, step: Step, span: Span) -> 
             raise
         found = error.diag
         offset = span[0] + max(int(found.statement_position or 0) - 1 - len(_EXPLAIN), 0)
-        return _Refusal(found.sqlstate or "", found.message_primary or "", found.message_hint or "", offset)
+        return _PlanError(found.sqlstate or "", found.message_primary or "", found.message_hint or "", offset)
     finally:
         if not connection.closed:
             connection.rollback()
     return None
 
 
-def _judged(index: Index, step: Step, refusal: _Refusal | None) -> tuple[Verdict, list[Problem]]:
+def _compare_verdicts(index: Index, step: Step, failure: _PlanError | None) -> tuple[Verdict, list[Problem]]:
     bound = index.bound(step)
     problems = bound.binding.problems if bound else ()
     ours = [problem for problem in problems if problem.code in _NAME_CODES]
-    if refusal is None:
+    if failure is None:
         hint = "The database and the files differ, or Headwater is wrong."
         accepted = [
             Problem(
@@ -171,18 +170,18 @@ def _judged(index: Index, step: Step, refusal: _Refusal | None) -> tuple[Verdict
             for each in ours
         ]
         return Verdict.DISAGREED if ours else Verdict.AGREED, accepted
-    start, end = _name_at(index, step, refusal.offset)
-    if refusal.state not in _NAME_STATES:
-        message = f"PostgreSQL could not plan this: {refusal.message}"
+    start, end = _name_at(index, step, failure.offset)
+    if failure.state not in _NAME_STATES:
+        message = f"PostgreSQL could not plan this: {failure.message}"
         return Verdict.NOT_PLANNED, [Problem(Code.DATABASE, Severity.INFORMATION, start, end, message)]
     if any(each.severity is Severity.ERROR and each.start < end and start < each.end for each in ours):
         return Verdict.AGREED, []
-    severity, hint = Severity.ERROR, refusal.hint
-    if refusal.state == _UNDEFINED_TABLE and any(
+    severity, hint = Severity.ERROR, failure.hint
+    if failure.state == _UNDEFINED_TABLE and any(
         _is_defined_at(index, step, name, start) for name in step.statement.tables
     ):
         severity, hint = Severity.WARNING, "A file defines it, so it may not have been deployed yet."
-    return Verdict.DISAGREED, [Problem(Code.DATABASE, severity, start, end, f"PostgreSQL: {refusal.message}", hint)]
+    return Verdict.DISAGREED, [Problem(Code.DATABASE, severity, start, end, f"PostgreSQL: {failure.message}", hint)]
 
 
 def _name_at(index: Index, step: Step, offset: int) -> Span:

@@ -1,4 +1,4 @@
 """Lineage from the statements that a database has run.
 
-rows (executions) -> shapes without literals (literals, history) -> scripts (replay) -> a saved log -> one source file
+rows (executions) -> distinct statements (history) -> scripts (replay) -> a saved log -> one source file
 """

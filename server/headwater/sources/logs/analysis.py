@@ -78,13 +78,13 @@ def analyse_log(
         parser = RowParser(lanes)
 
         def on_batch(history: History, new: list[StatementGroup]) -> None:
-            parser.start((shape.sql for shape in new), history.dialect)
+            parser.start((group.sql for group in new), history.dialect)
             if on_progress:
                 on_progress(len(history.times))
 
         history = read_history(path, dialect, on_batch)
-        pieces = parser.finish(history.dialect)
-    return _of_history(path, history, pieces)
+        statements = parser.finish(history.dialect)
+    return _of_history(path, history, statements)
 
 
 def _of_saved(path: str, lanes: Lanes) -> LogAnalysis:
@@ -95,32 +95,32 @@ def _of_saved(path: str, lanes: Lanes) -> LogAnalysis:
         log = saved.decode(content.text)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    pieces = parse_statements(dict.fromkeys(run.sql for run in log.runs), log.dialect, lanes)
-    return LogAnalysis(path, log, pieces, sum(run.count for run in log.runs))
+    statements = parse_statements(dict.fromkeys(run.sql for run in log.runs), log.dialect, lanes)
+    return LogAnalysis(path, log, statements, sum(run.count for run in log.runs))
 
 
 def _of_history(path: str, history: History, of_row: dict[str, list[LoggedStatement]]) -> LogAnalysis:
-    readable = {sql: [piece for piece in listed if not piece.is_unreadable] for sql, listed in of_row.items()}
+    readable = {sql: [each for each in listed if not each.is_unreadable] for sql, listed in of_row.items()}
     log = SavedLog(saved.FORMAT, saved.FORMAT_VERSION, history.dialect, _runs(replay(history, readable), history))
-    pieces = {piece.sql: piece for listed in readable.values() for piece in listed}
+    statements = {statement.sql: statement for listed in readable.values() for statement in listed}
     unread, unanalysed = BadRows(), 0
-    for number, rows in Counter(history.shape_numbers).items():
-        shape = history.shapes[number]
-        if any(piece.has_problems for piece in of_row[shape.sql]):
-            unread.add("not analysed, or only in part", shape.place, rows)
+    for number, rows in Counter(history.group_numbers).items():
+        group = history.groups[number]
+        if any(statement.has_problems for statement in of_row[group.sql]):
+            unread.add("not analysed, or only in part", group.place, rows)
             unanalysed += rows
     warnings = [*_warnings(path, history.faults, BAD_ROW, history), *_warnings(path, unread, Code.UNANALYSED, history)]
-    return LogAnalysis(path, log, pieces, sum(history.counts), history.failed, unanalysed, warnings)
+    return LogAnalysis(path, log, statements, sum(history.counts), history.failed, unanalysed, warnings)
 
 
 def _runs(scripts: list[list[RunCount]], history: History) -> tuple[tuple[LoggedRun, ...], ...]:
     taken: Counter[str] = Counter()
 
     def run(tally: RunCount) -> LoggedRun:
-        name, (piece, setting) = tally.first.name, tally.action
-        taken[name] += piece.gives_rows
-        name += f"#{taken[name]}" if piece.gives_rows and taken[name] > 1 else ""
-        return LoggedRun(piece.sql, name, tally.count, history.clock.text(tally.last_seen), *setting)
+        name, (statement, setting) = tally.first.name, tally.action
+        taken[name] += statement.gives_rows
+        name += f"#{taken[name]}" if statement.gives_rows and taken[name] > 1 else ""
+        return LoggedRun(statement.sql, name, tally.count, history.time_parser.text(tally.last_seen), *setting)
 
     return tuple(tuple(map(run, script)) for script in scripts)
 

@@ -1,4 +1,4 @@
-"""A Dask cluster behind the same seam as the local workers."""
+"""A Dask cluster, with the same interface as the local workers."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from headwater.workers.lanes import Lanes
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
-_PATIENCE_SECONDS = 15
+_TIMEOUT_SECONDS = 15
 
 
 class _Cluster(Executor):
@@ -37,7 +37,7 @@ def cluster_lanes(address: str) -> Iterator[Lanes]:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     dask: Any = distributed
     try:
-        client = dask.Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
+        client = dask.Client(address, timeout=_TIMEOUT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError):
         raise InputError(f'no Dask scheduler answers at "{address}"') from None
     try:
@@ -52,7 +52,7 @@ def cluster_lanes(address: str) -> Iterator[Lanes]:
 
 def _check_workers(client: Any, address: str) -> None:
     try:
-        client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
+        client.wait_for_workers(1, timeout=_TIMEOUT_SECONDS)
     except TimeoutError:
         raise InputError(f'the Dask cluster at "{address}" has no workers') from None
     # A lambda is sent as code, so it also runs where Headwater is missing.
@@ -62,7 +62,7 @@ def _check_workers(client: Any, address: str) -> None:
 
 
 def _in_local_worker(function: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
-    """Runs on the cluster. A statement that hangs or crashes the parser then costs what it does at home."""
+    """Runs on the cluster, in a subprocess, so that a statement that hangs or crashes the parser fails alone."""
     return _local_lanes().bulk.submit(function, *args, **kwargs).result()
 
 

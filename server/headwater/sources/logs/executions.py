@@ -64,7 +64,7 @@ _DIALECT_MARKS = (
     ("databricks", word_set("statementtext"), word_set("executedby executionstatus statementid")),
     ("bigquery", word_set("query"), word_set("creationtime errorresult errorresultreason projectid useremail")),
 )
-"""Each dialect, with a column that its export has, and others of which it has one."""
+"""Each dialect, with the columns that its export must have, and others of which it must have one."""
 
 _SUCCEEDED = word_set("complete completed done finished ok succeeded success successful") | {""}
 _NOT_SUCCEEDED = ("abort", "block", "cancel", "error", "fail", "incident", "pending", "queue", "resuming", "running")
@@ -116,7 +116,7 @@ class Executions:
                 faults.add("skipped: there is no statement", place)
             elif (count := _count_of(calls) if calls not in ("", None) else 1) is None:
                 faults.add("skipped: the number of calls is not a whole number", place)
-            elif count and not (kind and (kind := str(kind).strip().upper()) == "SCRIPT"):  # Its parts have rows.
+            elif count and not (kind and (kind := str(kind).strip().upper()) == "SCRIPT"):  # Child jobs repeat it.
                 if kind == "SELECT" and (destination := _destination(*values[13:])):
                     sql = f"CREATE TABLE `{destination}` AS {sql}"
                 connection = (session and _connection(session)) or text_of(parent)
@@ -125,7 +125,7 @@ class Executions:
                 yield place, sql, time, connection, database, schema, count, (job, user), run_id
 
     def _from_server_log(self) -> Iterator[Execution]:
-        """`log_statement` writes before a statement runs, so each waits for the next word from its connection."""
+        """`log_statement` writes before a statement runs, so each is held back in case an error follows."""
         waiting: OrderedDict[object, Execution] = OrderedDict()
         for place, (message, severity, failed, time, session, database, job, user) in self._table.rows(_SERVER_LOG):
             session, severity = str(session), text_of(severity).upper()

@@ -13,7 +13,7 @@ from headwater.base.errors import InputError
 from headwater.dialects.detection import choose, clues
 from headwater.sources.logs.executions import EXPECTED, Execution, Executions, query_name
 from headwater.sources.logs.literals import LiteralMasker
-from headwater.sources.logs.times import NO_TIME, Clock
+from headwater.sources.logs.times import NO_TIME, TimeParser
 from headwater.sources.tabular.opening import open_table
 from headwater.sources.tabular.table import BadRows, text_of
 
@@ -34,7 +34,7 @@ class StatementGroup:
     database: str
     schema: str
     place: int
-    """Of the row that ran first, which also gives the name."""
+    """The line of the row that ran first. That row also gives the time and the name."""
     time: float
     who: tuple[object, object]
     run_id: object
@@ -52,10 +52,10 @@ class History:
     states_schemas: bool
     is_summary: bool
     failed: int = 0
-    clock: Clock = field(default_factory=Clock)
-    shapes: list[StatementGroup] = field(default_factory=list)
+    time_parser: TimeParser = field(default_factory=TimeParser)
+    groups: list[StatementGroup] = field(default_factory=list)
     # An entry for each row, in 28 bytes.
-    shape_numbers: "array[int]" = field(default_factory=lambda: array("I"))
+    group_numbers: "array[int]" = field(default_factory=lambda: array("I"))
     connections: "array[int]" = field(default_factory=lambda: array("q"))
     times: "array[float]" = field(default_factory=lambda: array("d"))
     counts: "array[int]" = field(default_factory=lambda: array("q"))
@@ -64,7 +64,7 @@ class History:
 def read_history(
     path: str, dialect: str | None, on_batch: Callable[[History, list[StatementGroup]], object]
 ) -> History:
-    """`on_batch` is given the history so far, and the shapes that are new in it."""
+    """`on_batch` is given the history so far, and the groups that are new in it."""
     with open_table(path, EXPECTED) as table:
         source = Executions(table)
         executions = iter(source)
@@ -76,11 +76,11 @@ def read_history(
         recorder = _Recorder(history, is_guess=not stated)
         executions = chain(sample, executions)
         while batch := list(islice(executions, _BATCH_ROWS)):
-            known = len(history.shapes)
+            known = len(history.groups)
             recorder.record(batch)
-            on_batch(history, history.shapes[known:])
+            on_batch(history, history.groups[known:])
         for row in recorder.ambiguous_rows:
-            history.times[row] = history.clock.settled(history.times[row])
+            history.times[row] = history.time_parser.disambiguated(history.times[row])
         history.failed = source.failed
     return history
 
@@ -91,7 +91,7 @@ def _detected(sample: list[Execution]) -> str:
 
 
 class _Recorder:
-    """Takes a column at a time where it can, as this is where the time goes."""
+    """Adds rows to the history. This is the hot loop, so it works on whole columns where it can."""
 
     def __init__(self, history: History, *, is_guess: bool) -> None:
         self.ambiguous_rows = array("q")
@@ -100,7 +100,7 @@ class _Recorder:
         self._mask = LiteralMasker(history.dialect).mask
         self._numbers: dict[_Key, int] = {}
         self._latest_first = NO_TIME
-        """No shape first ran later than this."""
+        """The latest of the times at which the groups first ran."""
 
     def record(self, executions: list[Execution]) -> None:
         history = self._history
@@ -114,38 +114,38 @@ class _Recorder:
         if not executions:
             return
         places, _, written, connections, databases, schemas, counts, _, _ = zip(*executions, strict=True)
-        times = history.clock.read_alike(written) or self._times_one_by_one(written, places)
+        times = history.time_parser.read_iso(written) or self._times_one_by_one(written, places)
         keys = list(zip(masked, map(str, databases), map(str, schemas), strict=True))
         numbers = list(map(self._numbers.get, keys))
         if None in numbers or min(times) < self._latest_first:
             numbers = list(map(self._number_of, keys, executions, times))
-        history.shape_numbers.extend(cast(list[int], numbers))
+        history.group_numbers.extend(cast(list[int], numbers))
         history.connections.extend(map(hash, connections))
         history.times.extend(times)
         history.counts.extend(counts)
 
     def _times_one_by_one(self, written: Sequence[object], places: Sequence[int]) -> list[float]:
-        history, clock, times = self._history, self._history.clock, []
+        history, time_parser, times = self._history, self._history.time_parser, []
         for row, (value, place) in enumerate(zip(written, places, strict=True), len(history.times)):
-            time = clock.read(value) if value else NO_TIME
+            time = time_parser.read(value) if value else NO_TIME
             if time is None and text_of(value):
                 history.faults.add("counted without a time: it is not a date and a time", place)
-            elif time and clock.was_ambiguous:
+            elif time and time_parser.was_ambiguous:
                 self.ambiguous_rows.append(row)
             times.append(time or NO_TIME)
         return times
 
     def _number_of(self, key: _Key, execution: Execution, time: float) -> int:
-        """Adds the shape if it is new, and keeps the row that ran first."""
+        """Adds the group if it is new, and keeps the row that ran first."""
         place, _, _, _, database, schema, _, who, run_id = execution
-        shapes, number = self._history.shapes, self._numbers.get(key)
+        groups, number = self._history.groups, self._numbers.get(key)
         if number is None:
             sql, database, schema = map(paths.encodable, (key[0] or "", text_of(database), text_of(schema)))
             if self._is_guess and _UNSURE_QUOTING.search(sql):
                 raise InputError(f"give --dialect, as it decides what is a literal in {self._history.unit} {place}")
-            number = self._numbers[key[0], intern(key[1]), intern(key[2])] = len(shapes)
-            shapes.append(StatementGroup(sql, database, schema, place, time, who, run_id))
+            number = self._numbers[key[0], intern(key[1]), intern(key[2])] = len(groups)
+            groups.append(StatementGroup(sql, database, schema, place, time, who, run_id))
             self._latest_first = max(self._latest_first, time)
-        elif time < (shape := shapes[number]).time:
-            shape.place, shape.time, shape.who, shape.run_id = place, time, who, run_id
+        elif time < (group := groups[number]).time:
+            group.place, group.time, group.who, group.run_id = place, time, who, run_id
         return number

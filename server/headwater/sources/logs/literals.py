@@ -2,7 +2,7 @@
 
 One pass of one pattern cuts a statement into code and literals. Only code that has not been seen before is looked at
 more closely, to find the few places where what looks like a literal is a name, a position or more code. A statement
-that comes again and again is spared even that pass: see `lookalikes`.
+that comes again and again is spared even that pass: see `fingerprints`.
 """
 
 import re
@@ -17,7 +17,7 @@ from headwater.dialects.table import get_dialect
 from headwater.model.files import PlacedChunk
 from headwater.model.names import MASKED
 from headwater.model.statements import Chunk
-from headwater.sources.logs.lookalikes import Lookalikes, Stretch
+from headwater.sources.logs.fingerprints import FingerprintCache, Lexeme
 from headwater.syntax import quoting
 from headwater.syntax.redaction import Redactor
 
@@ -25,10 +25,10 @@ STRING = f"'{MASKED}'"
 NUMBER = "0"
 _WORD = "_"
 
-_MAX_REMEMBERED = 16_000_000
+_MAX_CACHED = 16_000_000
 """In characters of the statements."""
-_MAX_LESSONS = 8
-"""For one skeleton. If each of its statements has a comment of its own, there is nothing to learn."""
+_MAX_FINGERPRINTS = 8
+"""For one skeleton. If each of its statements has a different comment, their fingerprints never match."""
 _DEEPEST_COMMENT = 4
 _NUMBER = r"0[xXbBoO][0-9a-fA-F_]++|[0-9][0-9_]*+(?:\.[0-9_]*+|(?!))?+(?:[eE][+-]?[0-9]++|(?!))?+"
 _SMALL_NUMBER = re.compile(r"[0-9]{1,4}")
@@ -47,7 +47,7 @@ _LISTS = (
     ),
     re.compile(r"('\?')(?: '\?'|(?!))++"),
 )
-"""Runs of literals, of which the first stands for all."""
+"""Lists of literals. Only the first item of each is kept."""
 
 _KEY_LISTS = word_set("CLUSTER DISTRIBUTE GROUP ORDER SIBLINGS SORT")
 _KEY_GROUPS = word_set("CUBE ROLLUP SETS")
@@ -75,10 +75,10 @@ class _Slot(Enum):
 class _Skeleton:
     code: list[str]
     slots: list[_Slot]
-    telling: Callable[[list[str]], object]
+    significant: Callable[[list[str]], object]
     """Picks the literals that may change the result."""
     results: dict[object, str] = field(default_factory=dict)
-    lessons: int = 0
+    fingerprints_added: int = 0
 
 
 class LiteralMasker:
@@ -88,18 +88,18 @@ class LiteralMasker:
         self._is_in_body = is_in_body
         # pg_stat_statements puts `$1` even where no parameter may stand, as in `interval $1`.
         self._masks_parameters = not is_in_body and "$" not in get_dialect(dialect).pseudo_prefixes
-        pattern = _cutting_pattern(lexicon)
+        pattern = _splitting_pattern(lexicon)
         self._split, self._stride = pattern.split, pattern.groups + 1
         self._tokens = re.compile(rf"\s++|{quoting.name_pattern(lexicon)}|[\w$]++|.", re.DOTALL).findall
         self._openers = (*lexicon.line_comments, "/*")
         self._skeletons: dict[str, _Skeleton] = {}
-        self._lookalikes = Lookalikes()
-        self._remembered = 0
+        self._fingerprints = FingerprintCache()
+        self._cached = 0
         self._body_masker: LiteralMasker | None = None
 
     def mask(self, sql: str) -> str | None:
         """The statement on one line, with `'?'` for each string and `0` for each number. None if a quote is open."""
-        return self._lookalikes.recall(sql) or self._lexed(sql)
+        return self._fingerprints.get(sql) or self._lexed(sql)
 
     def _lexed(self, sql: str) -> str | None:
         pieces, stride = self._split(sql), self._stride
@@ -109,21 +109,21 @@ class LiteralMasker:
         skeleton = self._skeletons.get(key)
         if skeleton is None:
             skeleton = self._skeletons[key] = self._skeleton(pieces[1::stride])
-        telling = skeleton.telling(pieces)
-        result = skeleton.results.get(telling)
+        significant = skeleton.significant(pieces)
+        result = skeleton.results.get(significant)
         if result is None:
-            result = skeleton.results[telling] = self._filled(skeleton, pieces[2::stride])
-            self._count_as_remembered(sql)
-        elif skeleton.lessons < _MAX_LESSONS:
-            skeleton.lessons += 1
-            self._lookalikes.learn(sql, _stretches(pieces[1::stride], skeleton.slots, pieces[2::stride]), result)
-            self._count_as_remembered(sql)
+            result = skeleton.results[significant] = self._filled(skeleton, pieces[2::stride])
+            self._count_as_cached(sql)
+        elif skeleton.fingerprints_added < _MAX_FINGERPRINTS:
+            skeleton.fingerprints_added += 1
+            self._fingerprints.add(sql, _lexemes(pieces[1::stride], skeleton.slots, pieces[2::stride]), result)
+            self._count_as_cached(sql)
         return result
 
-    def _count_as_remembered(self, sql: str) -> None:
-        self._remembered += len(sql)
-        if self._remembered > _MAX_REMEMBERED:
-            self._skeletons, self._lookalikes, self._remembered = {}, Lookalikes(), 0
+    def _count_as_cached(self, sql: str) -> None:
+        self._cached += len(sql)
+        if self._cached > _MAX_CACHED:
+            self._skeletons, self._fingerprints, self._cached = {}, FingerprintCache(), 0
 
     def _skeleton(self, pieces: list[str]) -> _Skeleton:
         has_sql_body = not self._is_in_body and not any(map(_FOREIGN_LANGUAGE.search, pieces))
@@ -135,8 +135,8 @@ class LiteralMasker:
             code.append(f"{plain.rstrip()} " if opener else plain)
             walk.read([token.upper() for token in tokens if not token.isspace()])
             slots.append(_Slot.NOTHING if opener else walk.slot())
-        telling = [2 + n * self._stride for n, slot in enumerate(slots) if slot not in (_Slot.NOTHING, _Slot.VALUE)]
-        return _Skeleton(code, slots, itemgetter(0, *telling))
+        significant = [2 + n * self._stride for n, slot in enumerate(slots) if slot not in (_Slot.NOTHING, _Slot.VALUE)]
+        return _Skeleton(code, slots, itemgetter(0, *significant))
 
     def _plain(self, token: str) -> str:
         if token.isspace():
@@ -153,7 +153,7 @@ class LiteralMasker:
             else:
                 decoration = _SIGN if literal[0].isdigit() else _STRING_PREFIX
                 found = decoration.search(code, max(len(code) - 12, 0))
-                parts.append(code[: found.start() if found else None] + self._stand_in(slot, literal))
+                parts.append(code[: found.start() if found else None] + self._replacement(slot, literal))
         text = "".join(parts).strip("; ")
         if self._lexicon.has_stages:
             text = _STAGE_PATH.sub(rf"\1/{MASKED}", text)
@@ -161,7 +161,7 @@ class LiteralMasker:
             text = pattern.sub(r"\1", text)
         return text
 
-    def _stand_in(self, slot: _Slot, literal: str) -> str:
+    def _replacement(self, slot: _Slot, literal: str) -> str:
         if literal[0].isdigit():
             return literal if slot is _Slot.POSITION and _SMALL_NUMBER.fullmatch(literal) else NUMBER
         if slot is _Slot.NAME and _NAME_STRING.fullmatch(literal):
@@ -175,7 +175,7 @@ class LiteralMasker:
 
 
 def without_bare_values(masked: str, dialect: str, chunk: Chunk) -> str:
-    """A masked statement, given its IR, with a stand-in for each word that is not known to be a name or a keyword."""
+    """Also masks each word of a masked statement that its IR does not show to be a name or a keyword."""
     parts: list[str] = []
     done = 0
     for start, end in Redactor(masked, dialect, [PlacedChunk(0, len(masked), chunk)]).hidden(masked, 0, len(masked)):
@@ -233,17 +233,17 @@ class _SlotFinder:
         return is_nested or last in _KEY_GROUPS or (before, last) == ("DISTINCT", "ON")
 
 
-def _stretches(code: list[str], slots: list[_Slot], literals: list[str]) -> Iterator[Stretch]:
+def _lexemes(code: list[str], slots: list[_Slot], literals: list[str]) -> Iterator[Lexeme]:
     for before, slot, literal, after in zip(code, slots, literals, [*code[1:], ""], strict=True):
-        yield Stretch(before, is_dropped=False)
+        yield Lexeme(before, is_dropped=False)
         if slot is _Slot.NOTHING:
-            yield Stretch(literal, is_dropped="'" not in literal)
+            yield Lexeme(literal, is_dropped="'" not in literal)
         else:  # Other digits could end a dollar quote elsewhere, or make `5x1` a number.
             is_plain = literal.endswith("'") or bool(_PLAIN_NUMBER.fullmatch(literal) and not after[:1].isalpha())
-            yield Stretch(literal, is_dropped=slot is _Slot.VALUE and is_plain)
+            yield Lexeme(literal, is_dropped=slot is _Slot.VALUE and is_plain)
 
 
-def _cutting_pattern(lexicon: Dialect) -> re.Pattern[str]:
+def _splitting_pattern(lexicon: Dialect) -> re.Pattern[str]:
     """Code, with whatever opens a comment; then the literal or the comment; last, anything that is left open."""
     opener = "|".join([*lexicon.line_comments, r"/\*"])
     starts = "".join(sorted({mark[0] for mark in lexicon.line_comments} | {"/"}))

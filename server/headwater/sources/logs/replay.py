@@ -21,14 +21,14 @@ _ONE_DATABASE_AT_A_TIME = word_set("postgres")
 """In these, SQL does not name its database."""
 
 
-class Setting(NamedTuple):
+class SessionState(NamedTuple):
     database: str = ""
     search_path: tuple[str, ...] = ()
 
 
 class Replayed(NamedTuple):
-    piece: LoggedStatement
-    setting: Setting
+    statement: LoggedStatement
+    setting: SessionState
 
 
 @dataclass(slots=True)
@@ -49,27 +49,27 @@ class _OpenScript:
     """A script whose temporary tables may still be used."""
 
     tallies: list[tuple[int, RunCount]] = field(default_factory=list)
-    """Each with its turn in the connection."""
+    """Each with its position among the connection's statements."""
     recent: dict[Replayed, RunCount] = field(default_factory=dict)
     """Those since a table was last made or dropped."""
 
 
-def replay(history: History, pieces: Mapping[str, list[LoggedStatement]]) -> list[list[RunCount]]:
+def replay(history: History, statements: Mapping[str, list[LoggedStatement]]) -> list[list[RunCount]]:
     """The scripts, in the order in which they were first seen."""
-    scripts = _Scripts(history, pieces)
-    of_shape = [pieces[shape.sql] for shape in history.shapes]
-    temporaries = {name for listed in of_shape for piece in listed for name in piece.temporaries}
-    renames = [piece.effect for listed in of_shape for piece in listed if isinstance(piece.effect, Rename)]
+    scripts = _ScriptCollector(history, statements)
+    of_group = [statements[group.sql] for group in history.groups]
+    temporaries = {name for listed in of_group for statement in listed for name in statement.temporaries}
+    renames = [statement.effect for listed in of_group for statement in listed if isinstance(statement.effect, Rename)]
     temporaries |= {rename.new_name.last.key for rename in renames if temporaries}
-    sets_path = [any(piece.sets_path for piece in listed) for listed in of_shape]
-    is_ordered = [any(p.temporaries or not temporaries.isdisjoint(p.names) for p in listed) for listed in of_shape]
-    rows = zip(history.shape_numbers, history.connections, strict=True)
-    may_move = scripts.paths_last and any(sets_path)
+    sets_path = [any(statement.sets_path for statement in listed) for listed in of_group]
+    is_ordered = [any(p.temporaries or not temporaries.isdisjoint(p.names) for p in listed) for listed in of_group]
+    rows = zip(history.group_numbers, history.connections, strict=True)
+    may_move = scripts.keeps_search_path and any(sets_path)
     moved = {connection for number, connection in rows if sets_path[number]} if may_move else set()
 
-    counts, last_seen = [0] * len(of_shape), [0.0] * len(of_shape)
+    counts, last_seen = [0] * len(of_group), [0.0] * len(of_group)
     by_connection: defaultdict[int, list[int]] = defaultdict(list)
-    columns = zip(history.shape_numbers, history.connections, history.counts, history.times, strict=True)
+    columns = zip(history.group_numbers, history.connections, history.counts, history.times, strict=True)
     for row, (number, connection, count, time) in enumerate(columns):
         if is_ordered[number] or connection in moved:
             by_connection[connection].append(row)
@@ -77,15 +77,15 @@ def replay(history: History, pieces: Mapping[str, list[LoggedStatement]]) -> lis
             counts[number] += count
             if time > last_seen[number]:
                 last_seen[number] = time
-    for shape, count, time in zip(history.shapes, counts, last_seen, strict=True):
-        scripts.run([(shape, count, time)] if count else [])
+    for group, count, time in zip(history.groups, counts, last_seen, strict=True):
+        scripts.run([(group, count, time)] if count else [])
     for listed in by_connection.values():
-        numbered = [(history.shape_numbers[row], history.counts[row], history.times[row]) for row in listed]
+        numbered = [(history.group_numbers[row], history.counts[row], history.times[row]) for row in listed]
         if history.is_summary:
-            numbered.sort(key=lambda row: not any(piece.temporaries for piece in of_shape[row[0]]))
+            numbered.sort(key=lambda row: not any(statement.temporaries for statement in of_group[row[0]]))
         else:
             numbered = _in_order(numbered)
-        scripts.run((history.shapes[number], count, time) for number, count, time in numbered)
+        scripts.run((history.groups[number], count, time) for number, count, time in numbered)
     return sorted(scripts.found.values(), key=_order)
 
 
@@ -97,45 +97,45 @@ def _in_order(rows: list[tuple[int, int, float]]) -> list[tuple[int, int, float]
     return sorted(rows[::-1] if times[0] > times[-1] else rows, key=lambda row: row[2])
 
 
-def _order(script: list[RunCount]) -> list[tuple[float, str, Setting]]:
-    return [(tally.first.time, tally.action.piece.sql, tally.action.setting) for tally in script]
+def _order(script: list[RunCount]) -> list[tuple[float, str, SessionState]]:
+    return [(tally.first.time, tally.action.statement.sql, tally.action.setting) for tally in script]
 
 
-class _Scripts:
-    def __init__(self, history: History, pieces: Mapping[str, list[LoggedStatement]]) -> None:
+class _ScriptCollector:
+    def __init__(self, history: History, statements: Mapping[str, list[LoggedStatement]]) -> None:
         self.found: dict[tuple[Replayed, ...], list[RunCount]] = {}
-        self.paths_last = not history.states_schemas and not history.is_summary
+        self.keeps_search_path = not history.states_schemas and not history.is_summary
         """Whether `USE` holds for the rows after it."""
-        self._pieces = pieces
+        self._statements = statements
         self._dialect = history.dialect
-        databases = {shape.database for shape in history.shapes if pieces[shape.sql]}
+        databases = {group.database for group in history.groups if statements[group.sql]}
         self._names_database = len(databases) > 1 or history.dialect not in _ONE_DATABASE_AT_A_TIME
 
     def run(self, rows: Iterable[tuple[StatementGroup, int, float]]) -> None:
         """Takes the rows of one connection."""
         live: dict[str, _OpenScript] = {}
-        drafts: dict[_OpenScript, None] = {}
-        chosen, turn = Setting(), 0
-        for shape, count, time in rows:
-            chosen = chosen if self.paths_last else Setting()
-            for piece in self._pieces[shape.sql]:
-                if isinstance(piece.effect, SetSearchPath):
-                    chosen = _changed(chosen, piece.effect)
+        scripts: dict[_OpenScript, None] = {}
+        chosen, turn = SessionState(), 0
+        for group, count, time in rows:
+            chosen = chosen if self.keeps_search_path else SessionState()
+            for statement in self._statements[group.sql]:
+                if isinstance(statement.effect, SetSearchPath):
+                    chosen = _changed(chosen, statement.effect)
                     continue
-                tally, turn = RunCount(Replayed(piece, self._setting(shape, chosen)), shape, count, time), turn + 1
-                used = {live[name] for name in piece.names if name in live}
-                if used or piece.temporaries:
-                    _extend(_joined(used, live, drafts), turn, tally, live)
-                elif not isinstance(piece.effect, Drop):
+                tally, turn = RunCount(Replayed(statement, self._setting(group, chosen)), group, count, time), turn + 1
+                used = {live[name] for name in statement.names if name in live}
+                if used or statement.temporaries:
+                    _extend(_joined(used, live, scripts), turn, tally, live)
+                elif not isinstance(statement.effect, Drop):
                     self._add([tally])
-        for draft in drafts:
-            self._add(_without_repeats([tally for _, tally in sorted(draft.tallies, key=lambda entry: entry[0])]))
+        for script in scripts:
+            self._add(_without_repeats([tally for _, tally in sorted(script.tallies, key=lambda entry: entry[0])]))
 
-    def _setting(self, shape: StatementGroup, chosen: Setting) -> Setting:
-        database, schema = shape.database if self._names_database else "", shape.schema
+    def _setting(self, group: StatementGroup, chosen: SessionState) -> SessionState:
+        database, schema = group.database if self._names_database else "", group.schema
         if self._dialect in _WITHOUT_SCHEMAS and not schema:
             database, schema = "", database
-        return Setting(chosen.database or database, chosen.search_path or ((schema,) if schema else ()))
+        return SessionState(chosen.database or database, chosen.search_path or ((schema,) if schema else ()))
 
     def _add(self, script: list[RunCount]) -> None:
         known = self.found.setdefault(tuple([tally.action for tally in script]), script)
@@ -143,12 +143,12 @@ class _Scripts:
             own.add(other)
 
 
-def _changed(setting: Setting, effect: SetSearchPath) -> Setting:
+def _changed(setting: SessionState, effect: SetSearchPath) -> SessionState:
     entries = [[_spelling(part) for part in entry.parts] for entry in effect.path]
     if effect.is_database:
-        return Setting(entries[0][-1] if entries else "")
+        return SessionState(entries[0][-1] if entries else "")
     database = entries[0][0] if entries and len(entries[0]) > 1 else setting.database
-    return Setting(database, tuple(entry[-1] for entry in entries))
+    return SessionState(database, tuple(entry[-1] for entry in entries))
 
 
 def _spelling(name: Name) -> str:
@@ -156,38 +156,38 @@ def _spelling(name: Name) -> str:
     return name.text if name.key != name.text.lower() or name.text.isupper() else name.key
 
 
-def _joined(used: set[_OpenScript], live: dict[str, _OpenScript], drafts: dict[_OpenScript, None]) -> _OpenScript:
-    draft = max(used, key=lambda each: len(each.tallies)) if used else _OpenScript()
-    for other in used - {draft}:
-        draft.tallies += other.tallies
-        live.update({name: draft for name, owner in live.items() if owner is other})
-        del drafts[other]
-    drafts[draft] = None
-    return draft
+def _joined(used: set[_OpenScript], live: dict[str, _OpenScript], scripts: dict[_OpenScript, None]) -> _OpenScript:
+    script = max(used, key=lambda each: len(each.tallies)) if used else _OpenScript()
+    for other in used - {script}:
+        script.tallies += other.tallies
+        live.update({name: script for name, owner in live.items() if owner is other})
+        del scripts[other]
+    scripts[script] = None
+    return script
 
 
-def _extend(draft: _OpenScript, turn: int, tally: RunCount, live: dict[str, _OpenScript]) -> None:
-    piece = tally.action.piece
-    if earlier := draft.recent.get(tally.action):
+def _extend(script: _OpenScript, turn: int, tally: RunCount, live: dict[str, _OpenScript]) -> None:
+    statement = tally.action.statement
+    if earlier := script.recent.get(tally.action):
         earlier.add(tally)
         return
-    draft.tallies.append((turn, tally))
-    made = set(piece.temporaries)
-    if isinstance(piece.effect, Drop):
-        for name in piece.names:
+    script.tallies.append((turn, tally))
+    made = set(statement.temporaries)
+    if isinstance(statement.effect, Drop):
+        for name in statement.names:
             live.pop(name, None)
-    elif isinstance(piece.effect, Rename) and not piece.effect.is_swap:
-        live.pop(piece.effect.name.last.key, None)
-        made.add(piece.effect.new_name.last.key)
-    live.update(dict.fromkeys(made, draft))
-    if made or isinstance(piece.effect, Drop):
-        draft.recent.clear()
+    elif isinstance(statement.effect, Rename) and not statement.effect.is_swap:
+        live.pop(statement.effect.name.last.key, None)
+        made.add(statement.effect.new_name.last.key)
+    live.update(dict.fromkeys(made, script))
+    if made or isinstance(statement.effect, Drop):
+        script.recent.clear()
     else:
-        draft.recent[tally.action] = tally
+        script.recent[tally.action] = tally
 
 
 def _without_repeats(tallies: list[RunCount]) -> list[RunCount]:
-    """Folds the rounds of a loop into its first."""
+    """Folds the iterations of a loop into the first."""
     kept: list[RunCount] = []
     positions: dict[Replayed, int] = {}
     index = 0

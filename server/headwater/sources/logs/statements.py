@@ -40,12 +40,12 @@ class LoggedStatement:
     temporaries: frozenset[str]
     """Those that it makes for its connection alone."""
     effect: Effect | None
-    """Of a lone statement."""
+    """None unless it is a single statement."""
     has_problems: bool
 
     @property
     def is_unreadable(self) -> bool:
-        """Its quotes may have been misread then, so none of its text is kept."""
+        """If so, its quotes may have been misread and hide a literal, so none of its text is kept."""
         problems = (problem for statement in statements_in(self.chunk.blocks) for problem in statement.problems)
         is_simple = all(isinstance(block, Statement) for block in self.chunk.blocks)
         return self.has_problems and (is_simple or any(problem.code is Code.SYNTAX for problem in problems))
@@ -76,36 +76,36 @@ class RowParser:
             self._batches.append(_Batch(statements, dialect, self._lanes))
 
     def finish(self, dialect: str) -> dict[str, list[LoggedStatement]]:
-        """The pieces of each text, less those that neither move data nor name a table."""
-        pieces = {sql: piece for batch in self._batches for sql, piece in batch.pieces().items()}
+        """The statements of each text, less those that neither move data nor name a table."""
+        parsed = {sql: logged for batch in self._batches for sql, logged in batch.parsed().items()}
         # Only the parser can tell a name from a value without quotes.
-        kept = {sql: piece for sql, piece in pieces.items() if piece.chunk.blocks and not piece.is_unreadable}
-        redacted = {sql: without_bare_values(sql, dialect, piece.chunk) for sql, piece in kept.items()}
-        pieces |= parse_statements({*redacted.values()} - pieces.keys(), dialect, self._lanes)
-        pieces |= {sql: pieces[new] for sql, new in redacted.items()}
-        return {text: [pieces[sql] for sql in parts if pieces[sql].chunk.blocks] for text, parts in self._parts.items()}
+        kept = {sql: logged for sql, logged in parsed.items() if logged.chunk.blocks and not logged.is_unreadable}
+        redacted = {sql: without_bare_values(sql, dialect, logged.chunk) for sql, logged in kept.items()}
+        parsed |= parse_statements({*redacted.values()} - parsed.keys(), dialect, self._lanes)
+        parsed |= {sql: parsed[new] for sql, new in redacted.items()}
+        return {text: [parsed[sql] for sql in parts if parsed[sql].chunk.blocks] for text, parts in self._parts.items()}
 
 
 class _Batch:
-    """Statements that are with the workers."""
+    """Statements that the workers are parsing."""
 
     def __init__(self, statements: Collection[str], dialect: str, lanes: Lanes) -> None:
         self._statements = statements
         self._task = IncrementalParse(reading_of(statements, dialect), lanes, is_urgent=False).run({})
         self._first = next(self._task)
 
-    def pieces(self) -> dict[str, LoggedStatement]:
+    def parsed(self) -> dict[str, LoggedStatement]:
         wait([self._first])
         try:
             while True:
                 wait([next(self._task)])
         except StopIteration as end:
             placed = zip(self._statements, end.value.chunks, strict=True)
-            return {sql: _piece(sql, each.chunk) for sql, each in placed}
+            return {sql: _logged_statement(sql, each.chunk) for sql, each in placed}
 
 
 def parse_statements(statements: Collection[str], dialect: str, lanes: Lanes) -> dict[str, LoggedStatement]:
-    return _Batch(statements, dialect, lanes).pieces() if statements else {}
+    return _Batch(statements, dialect, lanes).parsed() if statements else {}
 
 
 def _statements_of(text: str, dialect: str) -> list[str]:
@@ -123,7 +123,7 @@ def temporaries_in(chunk: Chunk) -> frozenset[str]:
     return frozenset(each.name.last.key for each in made if each.is_temporary or is_private_name(each.name.key))
 
 
-def _piece(sql: str, chunk: Chunk) -> LoggedStatement:
+def _logged_statement(sql: str, chunk: Chunk) -> LoggedStatement:
     statements = list(statements_in(chunk.blocks))
     names = frozenset(name for statement in statements for name in _names_in(statement))
     effect = statements[0].effect if len(statements) == 1 else None

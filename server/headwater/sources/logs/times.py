@@ -28,8 +28,8 @@ class _Order(Enum):
     DAY_FIRST = auto()
 
 
-class Clock:
-    """Reads the times of one log as seconds. Whether `1/2/2024` is in January is only told by its other dates."""
+class TimeParser:
+    """Reads the times of one log as seconds. Only its other dates can tell whether `1/2/2024` is in January."""
 
     def __init__(self) -> None:
         self.was_ambiguous = False
@@ -48,7 +48,7 @@ class Clock:
         except (ValueError, OverflowError):
             return None
 
-    def read_alike(self, values: Sequence[Any]) -> list[float] | None:
+    def read_iso(self, values: Sequence[Any]) -> list[float] | None:
         """Many times at once, if all are in ISO's form or all are missing."""
         if not any(values):
             return [NO_TIME] * len(values)
@@ -62,7 +62,7 @@ class Clock:
         except (TypeError, ValueError, OverflowError):
             return None
 
-    def settled(self, seconds: float) -> float:
+    def disambiguated(self, seconds: float) -> float:
         """An ambiguous time, once the whole log has been read."""
         if len(self._orders) != 1:
             raise InputError("its dates may have the day or the month first: save them as 2024-01-31 10:00:00")

@@ -75,7 +75,7 @@ def _lines(stream: IO[str]) -> _Records:
 
 
 def _leniently(line: str) -> object:
-    """Accepts `NaN`, raw tabs, a comma at the end, and the byte order mark of a file that was joined on."""
+    """Accepts `NaN`, raw tabs, a comma at the end, and the byte order mark of a concatenated file."""
     with suppress(ValueError, RecursionError):
         return json.loads(line.strip("\ufeff, \t\r\n"), strict=False)
     return None

@@ -1,4 +1,4 @@
-"""Finds the macros, docs and snapshots of a file without parsing it, so that one that is broken costs no other."""
+"""Finds the macros, docs and snapshots of a file without parsing it, so that a broken one does not hide the others."""
 
 import re
 from collections.abc import Iterator

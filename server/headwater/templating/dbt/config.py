@@ -6,7 +6,7 @@ from typing import Any
 
 from headwater.templating.dbt.context import TABLE_SETTINGS
 from headwater.templating.dbt.snapshots import snapshot_columns
-from headwater.templating.jinja.values import Doubt, Unknown
+from headwater.templating.jinja.values import Unknown, UnknownKind
 from headwater.templating.results import INCREMENTAL
 
 NO_DEFAULT: Any = object()
@@ -20,7 +20,7 @@ _DECLARE = re.compile(r"\bdeclare\s", re.IGNORECASE)
 
 
 class Config:
-    """What the template has set, and behind that what YAML has, whose values `render` turns into plain ones."""
+    """The template's own settings, which override those from YAML. `render` expands the Jinja in the latter."""
 
     def __init__(
         self, inherited: Mapping[str, object], render: Callable[[object], object], on_disabled: Callable[[], None]
@@ -51,7 +51,7 @@ class Config:
         if name in self._inherited:
             return self._render(self._inherited[name])
         # A branch on a setting that is not found may be for a materialization that the model does not have.
-        return Unknown(f"config.{name}", Doubt.DATA) if default is NO_DEFAULT else default
+        return Unknown(f"config.{name}", UnknownKind.DATA) if default is NO_DEFAULT else default
 
     def meta_get(self, name: str, default: object = NO_DEFAULT, validator: object = None) -> object:
         for meta in (self._values.get("meta"), self._inherited.get("meta")):
@@ -73,7 +73,7 @@ def is_incremental(config: Config) -> object:
 
 
 def reason_not_to_check(config: Config) -> str:
-    """Why the names in a model that is configured so may be other than columns, if they may."""
+    """Why, with this configuration, a name in the model may not be a column. Empty if there is no reason."""
     settings = {**config._inherited, **config._values}
     materialization, header = settings.get("materialized"), settings.get("sql_header")
     if isinstance(materialization, str) and materialization.isidentifier() and materialization not in _MATERIALIZATIONS:

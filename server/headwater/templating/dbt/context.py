@@ -17,13 +17,13 @@ TABLE_SETTINGS = ("meta", "snapshot_meta_column_names")
 
 class Topic(StrEnum):
     MACRO = "macro"
-    """Of a name."""
+    """Its subject is a name."""
     REF = "ref"
-    """Of a package, a name and a version, where the first and the last may be empty."""
+    """Its subject is a package, a name and a version, where the first and the last may be empty."""
     SOURCE = "source"
-    """Of a source and a table."""
+    """Its subject is a source and a table."""
     COLUMNS = "columns"
-    """Of the folded parts of a relation's name."""
+    """Its subject is the folded parts of a relation's name."""
 
 
 class Question(Struct, frozen=True, array_like=True, order=True):

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from headwater.templating.jinja.run import CURRENT
 from headwater.templating.jinja.sandbox import MacroReturn
-from headwater.templating.jinja.values import Members, Unknown, describe, first_unknown
+from headwater.templating.jinja.values import LazyObject, Unknown, describe, first_unknown
 
 _RE_MEMBERS = """
     compile escape findall fullmatch match search split sub A DOTALL I IGNORECASE M MULTILINE S
@@ -68,8 +68,8 @@ def _product(*collections: Iterable[object], repeat: int = 1) -> Iterable[object
 
 
 _MODULES = {
-    "re": Members("modules.re", {name: getattr(re, name) for name in _RE_MEMBERS.split()}.__getitem__),
-    "itertools": Members(
+    "re": LazyObject("modules.re", {name: getattr(re, name) for name in _RE_MEMBERS.split()}.__getitem__),
+    "itertools": LazyObject(
         "modules.itertools", {"chain": lambda *lists: [*chain(*lists)], "product": _product}.__getitem__
     ),
 }
@@ -78,13 +78,13 @@ FUNCTIONS: dict[str, object] = {
     **dict.fromkeys(("set", "set_strict"), _distinct),
     **dict.fromkeys(("zip", "zip_strict"), lambda *lists, default=None: list(zip(*lists, strict=False))),
     "doc": lambda *names: "",
-    "exceptions": Members("exceptions", lambda name: _nothing if name.startswith("warn") else _fail),
+    "exceptions": LazyObject("exceptions", lambda name: _nothing if name.startswith("warn") else _fail),
     "fromjson": _from_json,
     "fromyaml": _from_yaml,
     "load_cached_relation": lambda relation: relation,
     "load_relation": lambda relation: relation,
     "local_md5": _hash,
-    "modules": Members("modules", _MODULES.__getitem__),
+    "modules": LazyObject("modules", _MODULES.__getitem__),
     "return": _return,
     "tojson": _to_json,
     "toyaml": _to_json,

@@ -6,7 +6,7 @@ from headwater.dialects.record import Dialect
 from headwater.model.names import REF_SCHEMA, Key
 from headwater.templating.dbt import context
 from headwater.templating.dbt.names import TARGET_DATABASE, key_of, quote, spell, stored_name
-from headwater.templating.jinja.values import Doubt, Unknown, derive, label_of
+from headwater.templating.jinja.values import Unknown, UnknownKind, derive, label_of
 
 _MODEL_SCHEMA = "this.schema"
 _DIGITS = re.compile(r"\d+")
@@ -79,7 +79,7 @@ class AdapterColumn:
     def __init__(self, rules: Dialect, column: context.DbtColumn) -> None:
         self.name = self.column = stored_name(rules, column.name, column.key)
         self.quoted = quote(rules, self.name)
-        self._type = column.type or Unknown("column.type", Doubt.DATA)
+        self._type = column.type or Unknown("column.type", UnknownKind.DATA)
         self.dtype = self.data_type = self._type
         sizes = [*map(int, _DIGITS.findall(column.type)), None, None]
         self.char_size = self.numeric_precision = sizes[0]

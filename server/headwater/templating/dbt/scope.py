@@ -29,15 +29,15 @@ from headwater.templating.dbt.context import (
 )
 from headwater.templating.dbt.functions import FUNCTIONS
 from headwater.templating.dbt.names import key_of, quote, spell, stored_name
+from headwater.templating.dbt.postprocess import SCHEMA, SampleColumn, function_header, postprocess
 from headwater.templating.dbt.relations import AdapterColumn, AdapterRelation, adapter_members, key_of_relation
 from headwater.templating.dbt.stars import hold_owner, takes_star
-from headwater.templating.dbt.touch_ups import SCHEMA, Sample, function_header, touch_up
-from headwater.templating.jinja.compiler import compile_macro, sandbox
+from headwater.templating.jinja.compiler import compile_macro, render_untraced, sandbox
 from headwater.templating.jinja.run import CURRENT
 from headwater.templating.jinja.sandbox import run_macro
 from headwater.templating.jinja.scope import TemplateScope
-from headwater.templating.jinja.values import Doubt, Members, Missing, Unknown, first_unknown
-from headwater.templating.tracing import Traced
+from headwater.templating.jinja.values import LazyObject, Missing, Unknown, UnknownKind, first_unknown
+from headwater.templating.mapped_sql import MappedSql
 
 _SETTINGS = ["dbt_metadata_envs", "invocation_args_dict", "invocation_id", "run_started_at", "thread_id"]
 
@@ -56,12 +56,12 @@ class DbtScope(TemplateScope):
         self._targets = dict(dbt.targets)
         self._shapes = dict(dbt.shapes)
         self._aliases = {spell(self._rules, dbt.model): ""}
-        self._samples: list[Sample] = []
+        self._samples: list[SampleColumn] = []
         self._starred: list[str] = []
-        self._config = Config(dbt.config, self._rendered, self._switch_on)
+        self._config = Config(dbt.config, self._rendered, self._enable_flags)
         self._has_read_variables = False
         self._may_be_enabled = dbt.is_switchable
-        self._switches: dict[str, bool] = {}
+        self._false_flags: dict[str, bool] = {}
         """The variables that were found to be false, and whether each is now taken to be true."""
         super().__init__({**sandbox().globals, **FUNCTIONS, **self._project_names(), **self._warehouse_names()})
 
@@ -69,10 +69,10 @@ class DbtScope(TemplateScope):
         self[name] = value = self._find(name)
         return value
 
-    def touch_up(self, sql: str) -> Traced:
+    def postprocess(self, sql: str) -> MappedSql:
         function = self._dbt.function
         header = function_header(self._rules, function) if function else ""
-        return touch_up(sql, self._aliases, self._samples, self._starred, header)
+        return postprocess(sql, self._aliases, self._samples, self._starred, header)
 
     @property
     def is_disabled(self) -> bool:
@@ -94,20 +94,20 @@ class DbtScope(TemplateScope):
         return {
             **{name: Unknown(name) for name in _SETTINGS},
             **relations,
-            "builtins": Members("builtins", relations.__getitem__),
+            "builtins": LazyObject("builtins", relations.__getitem__),
             "config": self._config,
             "context": _MacroContext(self),
             "dbt_version": "1.12.0",
             "env_var": self._env_var,
             "execute": True,
-            "flags": Members("flags", {"WHICH": "run"}.__getitem__),
+            "flags": LazyObject("flags", {"WHICH": "run"}.__getitem__),
             "is_incremental": lambda: is_incremental(self._config),
-            "model": Members("model", {**model, "config": self._config}.__getitem__),
+            "model": LazyObject("model", {**model, "config": self._config}.__getitem__),
             "project_name": dbt.project,
             "render": self._render,
             "set_sql_header": set_sql_header,
             "should_full_refresh": lambda: Unknown("flags.FULL_REFRESH", likely=False),
-            "target": Members("target", target.__getitem__),
+            "target": LazyObject("target", target.__getitem__),
             "this": AdapterRelation(self._rules, REF_SCHEMA, dbt.model),
             "var": _Var(self._var, lambda name: name in self._overrides or name in dbt.variables),
         }
@@ -116,28 +116,31 @@ class DbtScope(TemplateScope):
         adapter = adapter_members(self._rules, self._adapter)
         adapter |= {"dispatch": self._dispatch, "get_columns_in_relation": self._columns_in}
         api = {
-            "Relation": Members("api.Relation", {"create": adapter["get_relation"]}.__getitem__),
-            "Column": Members("api.Column", {"translate_type": lambda name: name}.__getitem__, Doubt.DATA),
+            "Relation": LazyObject("api.Relation", {"create": adapter["get_relation"]}.__getitem__),
+            "Column": LazyObject("api.Column", {"translate_type": lambda name: name}.__getitem__, UnknownKind.DATA),
         }
         return {
-            **{name: Unknown(name, Doubt.DATA) for name in ("graph", "load_result", "run_query", "selected_resources")},
-            "adapter": Members("adapter", adapter.__getitem__, Doubt.DATA),
-            "api": Members("api", api.__getitem__),
+            **{
+                name: Unknown(name, UnknownKind.DATA)
+                for name in ("graph", "load_result", "run_query", "selected_resources")
+            },
+            "adapter": LazyObject("adapter", adapter.__getitem__, UnknownKind.DATA),
+            "api": LazyObject("api", api.__getitem__),
             "_known_columns": self._known_columns,
             "_stored_name": lambda name, sql: stored_name(self._rules, name, key_of(self._rules, sql)),
             "_may_be": lambda package, *version: self._dbt.ceilings.get(package, (*version, 1)) > (*version, 0),
             "_takes_star": lambda relation: takes_star(self._shape_of(relation)),
             "_owner_of": lambda relation: hold_owner(self._starred, relation),
             "_is_known": lambda value: first_unknown([value]) is None,
-            "_unknown": lambda label: Unknown(label, Doubt.DATA),
-            "_unknown_sql": lambda label: Unknown(label, Doubt.SQL),
+            "_unknown": lambda label: Unknown(label, UnknownKind.DATA),
+            "_unknown_sql": lambda label: Unknown(label, UnknownKind.SQL),
         }
 
     # Macros
 
     def _find(self, name: str) -> object:
         if name in self._packages or name in stand_ins.PACKAGES:
-            return Members(name, partial(self._member, name), Doubt.NAME)
+            return LazyObject(name, partial(self._member, name), UnknownKind.NAME)
         return self._first(self._packages, [name]) or self._missing(name)
 
     def _member(self, package: str, name: str) -> object:
@@ -238,8 +241,8 @@ class DbtScope(TemplateScope):
             re.sub(r"\W+", "_", str(relation.name) if isinstance(relation, AdapterRelation) else "relation")[-40:]
             + ".columns"
         )
-        self._samples.append(Sample(label, str(relation), tuple(column.quoted for column in columns)))
-        return [*columns, Unknown(label, Doubt.ITEMS)]
+        self._samples.append(SampleColumn(label, str(relation), tuple(column.quoted for column in columns)))
+        return [*columns, Unknown(label, UnknownKind.ITEMS)]
 
     def _known_columns(self, relation: object) -> tuple[dict[str, tuple[str, str]], bool]:
         """For the stand-ins: each column's name and its SQL by its name in lower case, and whether there are more."""
@@ -259,11 +262,11 @@ class DbtScope(TemplateScope):
         value = self._rendered(self._dbt.variables[name]) if name in self._dbt.variables else default
         if value is NO_DEFAULT:
             return Unknown(str(name))
-        return self._switches.setdefault(name, False) if value is False else value
+        return self._false_flags.setdefault(name, False) if value is False else value
 
-    def _switch_on(self) -> None:
-        """A model that variables disable is written for when they are true, and may be invalid until then."""
-        self._switches = dict.fromkeys(self._switches, True)
+    def _enable_flags(self) -> None:
+        """Takes false variables as true. A model that they disable may be valid only when they are true."""
+        self._false_flags = dict.fromkeys(self._false_flags, True)
         self._may_be_enabled |= self._has_read_variables
 
     def _rendered(self, value: object) -> object:
@@ -280,8 +283,7 @@ class DbtScope(TemplateScope):
         return self._render(value)
 
     def _render(self, text: str) -> object:
-        template = compile_macro(str(text))
-        return run_macro(lambda: "".join(template.root_render_func(template.new_context(self, shared=True))))
+        return run_macro(partial(render_untraced, str(text), self))
 
     def _env_var(self, var: str, default: object = NO_DEFAULT) -> object:
         if var in self._overrides:
@@ -298,7 +300,7 @@ class _Var:
         return self._find(*args, **kwargs)
 
 
-class _MacroContext(Members):
+class _MacroContext(LazyObject):
     """`context[name]`, by which templates call a macro whose name they compute."""
 
     def __init__(self, scope: DbtScope) -> None:

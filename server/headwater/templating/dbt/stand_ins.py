@@ -365,7 +365,7 @@ def can_be_overridden(package: str, name: str) -> bool:
 
 @cache
 def _sources(package: str) -> dict[str, str]:
-    """A macro that names these takes further arguments, as other versions of the real one may."""
+    """Each macro mentions `varargs` and `kwargs`, so that it accepts the arguments of the real one's other versions."""
     lenient = "{% do (varargs, kwargs) %}"
     return {
         signature.partition("(")[0]: f"{{% macro {signature} %}}{lenient}{body}{{% endmacro %}}"

@@ -1,6 +1,6 @@
 """Reads YAML into a tree that keeps positions.
 
-It is built from the parser's events, with no recursion and with each alias shared, so no text can crash or flood it.
+It is built from the parser's events, without recursion and sharing each alias, so no text exhausts stack or memory.
 """
 
 from collections.abc import Iterator

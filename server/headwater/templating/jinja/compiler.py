@@ -1,4 +1,4 @@
-"""Compiles a template so that it tells where its output comes from. A broken tag costs only itself.
+"""Compiles a template so that it reports where its output comes from. A broken tag is skipped.
 
 Jinja's parser copies each token's line number to its nodes. It is given offsets instead, so nodes and errors have them.
 """
@@ -18,7 +18,7 @@ from jinja2.runtime import Context
 from jinja2.visitor import NodeTransformer
 
 from headwater.base.lines import Span
-from headwater.templating.jinja.pieces import Literal, TemplatePart, local_names, pieces_of
+from headwater.templating.jinja.pieces import TemplatePart, TemplateText, local_names, pieces_of
 from headwater.templating.jinja.run import CURRENT
 from headwater.templating.jinja.sandbox import Sandbox
 
@@ -31,10 +31,10 @@ _CAPTURES = (nodes.Macro, nodes.CallBlock, nodes.FilterBlock, nodes.AssignBlock)
 
 
 @dataclass
-class Compiled:
+class CompiledTemplate:
     template: Template
     pieces: list[TemplatePart]
-    captured: list[Literal]
+    captured: list[TemplateText]
     """The text of `set`, `call` and `filter` blocks, which some other tag prints."""
     snapshots: dict[int, str]
     """The name of each snapshot, by the start of its tag."""
@@ -74,14 +74,19 @@ def compile_macro(source: str) -> Template:
     return _compile(_with_line_feeds(source), is_traced=False).template
 
 
-def compile_traced(source: str) -> Compiled:
+def render_untraced(source: str, names: dict[str, object]) -> str:
+    template = compile_macro(source)
+    return "".join(template.root_render_func(template.new_context(names, shared=True)))
+
+
+def compile_traced(source: str) -> CompiledTemplate:
     """Blanks out broken tags until the rest compiles, and keeps the first error."""
     source, first_error = _with_line_feeds(source), None
     for attempt in range(_REPAIRS + 1):
         try:
             compiled = _compile(source, is_traced=True)
         except TemplateSyntaxError as error:
-            tag = _culprit(source, error.lineno)
+            tag = _broken_tag(source, error.lineno)
             first_error = first_error or (tag.span() if tag else _last_block(source), error.message or "")
             if tag and attempt < _REPAIRS - 1:
                 source = source[: tag.start()] + _blank(tag) + source[tag.end() :]
@@ -95,7 +100,7 @@ def compile_traced(source: str) -> Compiled:
     return compiled
 
 
-def _culprit(source: str, offset: int) -> re.Match[str] | None:
+def _broken_tag(source: str, offset: int) -> re.Match[str] | None:
     """The tag at an error, or an earlier one that was never closed."""
     earlier = (tag for tag in _ANY_TAG.finditer(source) if tag.start() <= offset)
     return next((tag for tag in earlier if offset < tag.end() or not tag[0].endswith("}")), None)
@@ -114,7 +119,7 @@ def _with_line_feeds(source: str) -> str:
     return source.replace("\r\n", " \n").replace("\r", "\n")
 
 
-def _compile(source: str, *, is_traced: bool) -> Compiled:
+def _compile(source: str, *, is_traced: bool) -> CompiledTemplate:
     environment = sandbox()
     pieces = pieces_of(source, environment)
     parser = Parser(environment, "")
@@ -127,11 +132,13 @@ def _compile(source: str, *, is_traced: bool) -> Compiled:
         template = environment.from_string(tree)
     except SyntaxError as error:  # Python's own limits, such as twenty nested loops, or a `break` outside one.
         raise TemplateSyntaxError(error.msg, len(source)) from error
-    return Compiled(template, pieces or [TemplatePart(0, 0, is_text=True)], instrument.captured, instrument.snapshots)
+    return CompiledTemplate(
+        template, pieces or [TemplatePart(0, 0, is_text=True)], instrument.captured, instrument.snapshots
+    )
 
 
 def _tokens(source: str, pieces: list[TemplatePart], *, shares_tags: bool) -> Iterator[Token]:
-    """Most tags use nothing of their template and recur in many, so each is compiled once and stands as a name."""
+    """A tag that uses no local name is compiled once for all templates, and is replaced by one name token."""
     wrap, bound = sandbox().lexer.wrap, local_names(pieces)
     for piece in pieces:
         tag = source[piece.start : piece.end]
@@ -153,8 +160,7 @@ def _compiles(tag: str) -> bool:
 
 @pass_context
 def _render_shared(context: Context, tag: str) -> str:
-    template = compile_macro(tag)
-    return "".join(template.root_render_func(template.new_context(context.parent, shared=True)))
+    return render_untraced(tag, context.parent)
 
 
 @pass_context
@@ -205,7 +211,7 @@ class _Instrument(NodeTransformer):
     """Routes through the sandbox what Jinja would do directly, and marks the position before each statement."""
 
     def __init__(self, is_traced: bool) -> None:
-        self.captured: list[Literal] = []
+        self.captured: list[TemplateText] = []
         self.snapshots: dict[int, str] = {}
         self._is_traced = is_traced
         self._is_in_macro = False
@@ -255,7 +261,9 @@ class _Instrument(NodeTransformer):
         result: nodes.Expr = node
         match node:
             case nodes.TemplateData() if not self._is_traced and not self._is_in_macro and node.data.strip():
-                self.captured.append(Literal(node.lineno + len(node.data) - len(node.data.lstrip()), node.data.strip()))
+                self.captured.append(
+                    TemplateText(node.lineno + len(node.data) - len(node.data.lstrip()), node.data.strip())
+                )
             case nodes.Name() if node.name.startswith(_SHARED):
                 result = _hook("shared", nodes.Const(node.name.removeprefix(_SHARED)))
             case nodes.Concat():

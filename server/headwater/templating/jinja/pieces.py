@@ -18,7 +18,7 @@ class JinjaToken(NamedTuple):
     text: str
 
 
-class Literal(NamedTuple):
+class TemplateText(NamedTuple):
     start: int
     text: str
 
@@ -33,8 +33,10 @@ class TemplatePart:
     tokens: list[JinjaToken] = field(default_factory=list)
 
     @property
-    def strings(self) -> list[Literal]:
-        return [Literal(start + 1, text[1:-1]) for start, kind, text in self.tokens if kind == "string" and text[2:]]
+    def strings(self) -> list[TemplateText]:
+        return [
+            TemplateText(start + 1, text[1:-1]) for start, kind, text in self.tokens if kind == "string" and text[2:]
+        ]
 
     @property
     def is_expression(self) -> bool:

@@ -6,8 +6,8 @@ from copy import deepcopy
 
 from headwater.templating.jinja.compiler import sandbox
 from headwater.templating.jinja.scope import TemplateScope
-from headwater.templating.jinja.values import Doubt, Unknown, member_of
-from headwater.templating.tracing import Traced
+from headwater.templating.jinja.values import Unknown, UnknownKind, member_of
+from headwater.templating.mapped_sql import MappedSql
 
 # What Airflow gives its templates. Calling a member of one gives a value, where another call may give any SQL.
 _SCHEDULER_NAMES = """
@@ -36,7 +36,7 @@ class _VariableTable(dict[str, object]):
         self._name = name
 
     def __missing__(self, key: str) -> object:
-        return member_of(Unknown(self._name, Doubt.NAME), key)
+        return member_of(Unknown(self._name, UnknownKind.NAME), key)
 
 
 class PlainScope(TemplateScope):
@@ -45,10 +45,10 @@ class PlainScope(TemplateScope):
         super().__init__({**sandbox().globals, **(_DBT_NAMES if _DBT_CALL.search(text) else {}), **given})
 
     def __missing__(self, name: str) -> Unknown:
-        return Unknown(name, Doubt.SETTING if name in _SCHEDULER_NAMES.split() else Doubt.NAME)
+        return Unknown(name, UnknownKind.SETTING if name in _SCHEDULER_NAMES.split() else UnknownKind.NAME)
 
-    def touch_up(self, sql: str) -> Traced:
-        return Traced(_OPTIONAL_CLAUSE.sub(r"  \1  ", sql))
+    def postprocess(self, sql: str) -> MappedSql:
+        return MappedSql(_OPTIONAL_CLAUSE.sub(r"  \1  ", sql))
 
 
 def _value(name: str, value: object) -> object:

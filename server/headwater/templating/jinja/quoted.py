@@ -8,7 +8,7 @@ _COMMENT = r"--[^\n]*\n?|/\*.*?(?:\*/|\Z)"
 
 def quoted_positions(parts: list[tuple[int, str]], quotes: str) -> set[int]:
     """`parts` has each piece of SQL after the position that made it. `quotes` are those that make a string."""
-    # A string is taken to end with its line, so that one odd quote misleads no further.
+    # A string is taken to end with its line, so that a stray quote affects only that line.
     strings = (rf"{quote}(?:[^{quote}\\\n]|\\[^\n]|(?!))*+{quote}" for quote in quotes)
     pattern = re.compile("|".join((_COMMENT, *strings)), re.DOTALL)
     spans = [match.span() for match in pattern.finditer("".join(sql for _, sql in parts))]

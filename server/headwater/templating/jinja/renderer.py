@@ -7,14 +7,14 @@ from itertools import pairwise
 
 from headwater.base.source_map import Origin
 from headwater.model.problems import Code, Problem, Severity
-from headwater.templating.jinja.compiler import Compiled, compile_traced
-from headwater.templating.jinja.pieces import Literal, TemplatePart
+from headwater.templating.jinja.compiler import CompiledTemplate, compile_traced
+from headwater.templating.jinja.pieces import TemplatePart, TemplateText
 from headwater.templating.jinja.quoted import quoted_positions
-from headwater.templating.jinja.run import CURRENT, Answers, Explorer, RenderRun
+from headwater.templating.jinja.run import CURRENT, Answers, BranchExplorer, RenderRun
 from headwater.templating.jinja.sandbox import MacroReturn
 from headwater.templating.jinja.scope import TemplateScope
+from headwater.templating.mapped_sql import ExpansionLimitError, SqlBuilder
 from headwater.templating.results import INCREMENTAL, MacroArgument, Rendered, Rendering
-from headwater.templating.tracing import ExpansionLimitError, Tracer
 
 MAX_TEMPLATE_LENGTH = 2_000_000
 MAX_RENDERINGS = 6
@@ -28,7 +28,7 @@ _WORD = re.compile(r"(?<![\w${])[^\W\d]\w*+(?![.(])")
 
 
 @dataclass
-class _OutputBuffer:
+class _RenderOutput:
     run: RenderRun
     scope: TemplateScope
 
@@ -52,13 +52,13 @@ def render_value(text: str, scope: Callable[[], TemplateScope]) -> str | None:
         output = _render_once(compiled, scope, RenderRun())
     except (ExpansionLimitError, RecursionError, MemoryError):
         return None
-    return None if compiled.error or output.run.failures else "".join(part for _, part in output.run.parts)
+    return None if compiled.error or output.run.failures else output.run.sql
 
 
-def _explore(compiled: Compiled, scope: Callable[[], TemplateScope], is_dbt: bool) -> list[_OutputBuffer]:
-    """Renderings that differ. One that fails is a combination that cannot occur, if any other succeeds."""
-    explorer = Explorer()
-    outputs: list[_OutputBuffer] = []
+def _explore(compiled: CompiledTemplate, scope: Callable[[], TemplateScope], is_dbt: bool) -> list[_RenderOutput]:
+    """A rendering for each branch. If any succeeds, those that fail are taken to be impossible combinations."""
+    explorer = BranchExplorer()
+    outputs: list[_RenderOutput] = []
     answers: Answers | None = {}
     while answers is not None and len(outputs) < MAX_RENDERINGS:
         outputs.append(_render_once(compiled, scope, RenderRun(is_dbt, explorer, dict(answers))))
@@ -70,15 +70,15 @@ def _explore(compiled: Compiled, scope: Callable[[], TemplateScope], is_dbt: boo
     return [output for output in outputs if not output.run.failures] or outputs[:1]
 
 
-def _render_switched_off(compiled: Compiled, scope: Callable[[], TemplateScope]) -> _OutputBuffer | None:
+def _render_switched_off(compiled: CompiledTemplate, scope: Callable[[], TemplateScope]) -> _RenderOutput | None:
     """The query of a model that is all inside a false `if`. It is still a relation, as a disabled one is."""
     output = _render_once(compiled, scope, RenderRun(is_dbt=True, seeks_query=True))
     output.run.gaps.insert(0, (0, "names are not checked, as a condition leaves out this model's query"))
     return output if output.run.has_sql and not output.run.failures else None
 
 
-def _render_once(compiled: Compiled, scope: Callable[[], TemplateScope], run: RenderRun) -> _OutputBuffer:
-    output, token = _OutputBuffer(run, scope()), CURRENT.set(run)
+def _render_once(compiled: CompiledTemplate, scope: Callable[[], TemplateScope], run: RenderRun) -> _RenderOutput:
+    output, token = _RenderOutput(run, scope()), CURRENT.set(run)
     try:
         context = compiled.template.new_context(output.scope, shared=True)
         for sql in compiled.template.root_render_func(context):
@@ -96,28 +96,28 @@ def _render_once(compiled: Compiled, scope: Callable[[], TemplateScope], run: Re
 
 
 class _Assembler:
-    def __init__(self, text: str, compiled: Compiled, is_dbt: bool) -> None:
+    def __init__(self, text: str, compiled: CompiledTemplate, is_dbt: bool) -> None:
         self._text = text
         self._compiled = compiled
         self._is_dbt = is_dbt
-        self._tracer = Tracer(text)
+        self._builder = SqlBuilder(text)
         self._captured = [literal for literal in compiled.captured if len(literal.text) >= _SHORTEST_CAPTURE]
         self._problems: dict[tuple[int, Severity], Problem] = {}
 
-    def assemble(self, outputs: list[_OutputBuffer]) -> Rendered:
+    def assemble(self, outputs: list[_RenderOutput]) -> Rendered:
         renderings: dict[str, Rendering] = {}
         for output in outputs:
-            sql = " ".join("".join(part for _, part in output.run.parts).split())
+            sql = " ".join(output.run.sql.split())
             if sql not in renderings and not (renderings and (not sql or len(self._compiled.snapshots) > 1)):
                 renderings[sql] = self._add(output, is_first=not renderings)
         mentions = tuple(self._mentions(outputs))
         if error := self._compiled.error:
             code, severity = (Code.SYNTAX, Severity.ERROR) if self._is_dbt else (Code.TEMPLATE, Severity.WARNING)
             self._problems = {(0, severity): Problem(code, severity, *error[0], f"invalid Jinja: {error[1]}")}
-        traced, added = self._tracer.finish(), {output.scope.added_columns for output in outputs}
+        mapped, added = self._builder.finish(), {output.scope.added_columns for output in outputs}
         return Rendered(
-            traced.sql,
-            traced.source_map,
+            mapped.sql,
+            mapped.source_map,
             tuple(self._problems.values()),
             renderings=tuple(renderings.values()),
             mentions=mentions,
@@ -126,15 +126,15 @@ class _Assembler:
             snapshots=tuple((name, start) for start, name in self._compiled.snapshots.items()),
         )
 
-    def _add(self, output: _OutputBuffer, *, is_first: bool) -> Rendering:
+    def _add(self, output: _RenderOutput, *, is_first: bool) -> Rendering:
         run, end = output.run, len(self._text)
         if not is_first:
-            self._tracer.add(_SEPARATOR, end, end)
-        start, tracer = self._tracer.length, Tracer(self._text)
+            self._builder.add(_SEPARATOR, end, end)
+        start, builder = self._builder.length, SqlBuilder(self._text)
         for position, sql in self._with_names_for_prose(run.parts):
-            self._trace(tracer, position, sql)
-        traced = tracer.finish()
-        self._tracer.extend(output.scope.touch_up(traced.sql).after(traced.source_map))
+            self._trace(builder, position, sql)
+        mapped = builder.finish()
+        self._builder.extend(output.scope.postprocess(mapped.sql).after(mapped.source_map))
         gaps, fragments = self._doubts(output)
         for position, reason in (*fragments, *gaps[:1]):
             self._note(position, Severity.INFORMATION, reason)
@@ -144,13 +144,13 @@ class _Assembler:
         return Rendering(start, is_partial, is_guess=any(name != INCREMENTAL for name in run.answers))
 
     def _with_names_for_prose(self, parts: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-        """A database that a variable gives as "fill me in" is one whose name is not known."""
+        """Turns a qualifier whose variable holds prose, such as "fill me in", into a placeholder."""
         for (position, sql), (_, following) in pairwise([*parts, (0, "")]):
             is_prose = following.startswith(".") and _PROSE.fullmatch(sql)
             variable = _VARIABLE_TAG.match(self._text, self._compiled.piece_at(position).start) if is_prose else None
             yield position, f"${{{variable[1]}}}" if variable else sql
 
-    def _doubts(self, output: _OutputBuffer) -> tuple[list[tuple[int, str]], list[tuple[int, str]]]:
+    def _doubts(self, output: _RenderOutput) -> tuple[list[tuple[int, str]], list[tuple[int, str]]]:
         """The gaps of a rendering, and the tags that give unknown SQL. Those inside a string do not count."""
         run = output.run
         fragments = [
@@ -161,37 +161,37 @@ class _Assembler:
         quoted = quoted_positions(run.parts, output.scope.string_quotes) if run.gaps or fragments else set()
         return [gap for gap in run.gaps if gap[0] not in quoted], [tag for tag in fragments if tag[0] not in quoted]
 
-    def _trace(self, tracer: Tracer, position: int, sql: str) -> None:
+    def _trace(self, builder: SqlBuilder, position: int, sql: str) -> None:
         piece = self._compiled.piece_at(position)
         if piece.is_text:
-            tracer.add(sql, *_span(piece), Origin.COPIED)
+            builder.add(sql, *_span(piece), Origin.COPIED)
             return
-        self._trace_tag(tracer, piece, sql, piece.strings + self._captured)
+        self._trace_tag(builder, piece, sql, piece.strings + self._captured)
 
-    def _trace_tag(self, tracer: Tracer, tag: TemplatePart, sql: str, literals: list[Literal]) -> None:
+    def _trace_tag(self, builder: SqlBuilder, tag: TemplatePart, sql: str, literals: list[TemplateText]) -> None:
         """The tag generates its output, apart from the words that are copies of the literals."""
         position = 0
         for index, literal in _copies(sql, literals):
-            tracer.add(sql[position:index], *_span(tag))
+            builder.add(sql[position:index], *_span(tag))
             origin = Origin.ARGUMENT if tag.start <= literal.start < tag.end else Origin.COPIED
-            tracer.add(literal.text, literal.start, literal.start + len(literal.text), origin)
+            builder.add(literal.text, literal.start, literal.start + len(literal.text), origin)
             position = index + len(literal.text)
-        tracer.add(sql[position:], *_span(tag))
+        builder.add(sql[position:], *_span(tag))
 
-    def _mentions(self, outputs: list[_OutputBuffer]) -> Iterator[MacroArgument]:
+    def _mentions(self, outputs: list[_RenderOutput]) -> Iterator[MacroArgument]:
         """Puts the words given to unknown macros in a last comment, so that they have a place in the SQL."""
         arguments = [argument for output in outputs for argument in output.run.arguments]
         words = list(dict.fromkeys((position, word) for position, text in arguments for word in _WORD.findall(text)))
         for position, word in words[:_MAX_MENTIONS]:
             tag = self._compiled.piece_at(position)
-            self._tracer.add("\n-- ", *_span(tag))
-            yield MacroArgument(word, self._tracer.length)
+            self._builder.add("\n-- ", *_span(tag))
+            yield MacroArgument(word, self._builder.length)
             inside = [
-                Literal(string.start + index, word)
+                TemplateText(string.start + index, word)
                 for string in tag.strings
-                for index, _ in _copies(string.text, [Literal(0, word)])
+                for index, _ in _copies(string.text, [TemplateText(0, word)])
             ]
-            self._trace_tag(self._tracer, tag, word, inside)
+            self._trace_tag(self._builder, tag, word, inside)
 
     def _note(self, position: int, severity: Severity, message: str) -> None:
         piece = self._compiled.piece_at(position)
@@ -202,7 +202,7 @@ def _span(piece: TemplatePart) -> tuple[int, int]:
     return piece.start, piece.end
 
 
-def _copies(sql: str, literals: list[Literal]) -> list[tuple[int, Literal]]:
+def _copies(sql: str, literals: list[TemplateText]) -> list[tuple[int, TemplateText]]:
     """Where literals stand in the SQL as whole words, in order. A longer one wins, and of equal ones the last."""
     found, taken = [], bytearray(len(sql) if literals else 0)
     for literal in sorted(literals, key=lambda literal: (-len(literal.text), -literal.start)):

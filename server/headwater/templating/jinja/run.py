@@ -1,13 +1,13 @@
-"""The state of one rendering: its budget, its answers to conditions that cannot be known, and what it met."""
+"""The state of one rendering: its budget, its answers to conditions that cannot be known, and its findings."""
 
 import re
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from headwater.templating.tracing import MAX_SQL_LENGTH, ExpansionLimitError
+from headwater.templating.mapped_sql import MAX_SQL_LENGTH, ExpansionLimitError
 
 MAX_STEPS = 500_000
-"""Calls, operations and turns of loops."""
+"""Calls, operations and iterations of loops."""
 MAX_DEPTH = 64
 MAX_CHARACTERS = 10 * MAX_SQL_LENGTH
 """All the text that is made on the way, which nested macros copy several times."""
@@ -18,7 +18,7 @@ Answers = dict[str, bool]
 
 
 @dataclass
-class Explorer:
+class BranchExplorer:
     """Picks the answers of successive renderings, so that each side of each unknown condition is seen."""
 
     seen: set[tuple[str, bool]] = field(default_factory=set)
@@ -40,7 +40,7 @@ class Explorer:
 class RenderRun:
     is_dbt: bool = False
     """Outside dbt, a condition is a parameter of the job even where an unknown function tests it."""
-    explorer: Explorer = field(default_factory=Explorer)
+    explorer: BranchExplorer = field(default_factory=BranchExplorer)
     answers: Answers = field(default_factory=dict)
     seeks_query: bool = False
     """Whether an `if` that holds a query is entered whatever its test says, until there is some SQL."""
@@ -64,8 +64,12 @@ class RenderRun:
         return self.answers[condition]
 
     @property
+    def sql(self) -> str:
+        return "".join(sql for _, sql in self.parts)
+
+    @property
     def has_sql(self) -> bool:
-        return not _NO_SQL.fullmatch("".join(sql for _, sql in self.parts))
+        return not _NO_SQL.fullmatch(self.sql)
 
     def note_gap(self, reason: str) -> None:
         self.gaps.append((self.position, reason))

@@ -1,4 +1,4 @@
-"""Jinja's sandbox, taught to carry unknown values, to keep to a budget, and to go on after a failure.
+"""Jinja's sandbox, extended to carry unknown values, to keep to a budget, and to go on after a failure.
 
 It has no loader, so no template reaches a file, and it shows only the objects that the context holds.
 """
@@ -17,8 +17,8 @@ from jinja2.sandbox import SandboxedEnvironment
 from headwater.model.names import REF_SCHEMA
 from headwater.templating.jinja import values
 from headwater.templating.jinja.run import CURRENT, MAX_DEPTH
-from headwater.templating.jinja.values import Doubt, Missing, Unknown
-from headwater.templating.tracing import ExpansionLimitError
+from headwater.templating.jinja.values import Missing, Unknown, UnknownKind
+from headwater.templating.mapped_sql import ExpansionLimitError
 
 _MAX_BITS = 4096
 _PADDERS = frozenset(
@@ -28,7 +28,7 @@ _MULTIPLIERS = frozenset({"expandtabs", "indent", "join", "replace", "sub", "tra
 _PRINTERS = frozenset({"%", "format", "format_map", "join", "pprint", "string", "tojson", "toyaml", "as_text"})
 _SPLITTERS = re.compile(r"r?(?:split|partition)")
 _STAND_IN = re.compile(rf"\$\{{|{REF_SCHEMA}")
-"""What stands for a name that may have any number of parts."""
+"""A placeholder or a `ref`: either may stand for a name with any number of parts."""
 _WIDTH = re.compile(r"[%:][^\s%{}]{0,3}?(\d{6,})")
 _UNLIKELY_TESTS = frozenset(
     {"none", "undefined", "false", "mapping", "eq", "equalto", "==", "sameas", "in", "lt", "le"}
@@ -81,7 +81,7 @@ class Sandbox(SandboxedEnvironment):
 
     def _member(self, obj: object, name: Any, find: Callable[[Any, Any], object]) -> object:
         if isinstance(obj, Undefined):
-            obj = Unknown(values.label_of(obj), Doubt.NAME)
+            obj = Unknown(values.label_of(obj), UnknownKind.NAME)
         return values.member_of(obj, name) if isinstance(obj, Unknown) else find(obj, name)
 
     def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -93,7 +93,7 @@ class Sandbox(SandboxedEnvironment):
         receiver = getattr(function, "__self__", None)
         if isinstance(receiver, str):
             if args[:1] == (".",) and _SPLITTERS.fullmatch(function.__name__) and _STAND_IN.search(receiver):
-                return Unknown("name.parts", Doubt.DATA, identity=receiver)
+                return Unknown("name.parts", UnknownKind.DATA, identity=receiver)
             args = tuple(map(_with_placeholders, args))
         elif isinstance(receiver, list):
             CURRENT.get().spend(len(receiver) if function.__name__ == "extend" else 0)
@@ -142,7 +142,7 @@ def _attempt(name: str, operation: Callable[[], object], operands: list[object])
         if (unknown := values.first_unknown(operands)) is not None:
             return values.derive(unknown, f" {name}({values.describe(operands)})")
         run.failures.append((run.position, f"{name}: {error}"))
-        return Unknown(name, Doubt.SQL)
+        return Unknown(name, UnknownKind.SQL)
     if isinstance(result, int) and result.bit_length() > _MAX_BITS:
         raise ExpansionLimitError(f"it makes a number of more than {_MAX_BITS} bits")
     run.spend(len(result) if isinstance(result, str | list | tuple | range) else 0, steps=0)
@@ -243,7 +243,7 @@ def _loop(items: Iterable[object], width: int, weight: int) -> Iterator[object]:
     run = CURRENT.get()
     if not isinstance(items, Iterable):
         run.failures.append((run.position, f"cannot loop over {items}"))
-        items = Unknown("loop", Doubt.DATA)
+        items = Unknown("loop", UnknownKind.DATA)
     for item in items:
         run.spend(weight)
         yield _unpack(item, width)
@@ -288,6 +288,6 @@ HOOKS: dict[str, Callable[..., object]] = {
     "<compare>": _compare,
     "<slice>": _slice,
     "<unknown filter>": _unknown_filter,
-    "<unknown name>": lambda name: Unknown(name, Doubt.NAME),
-    "<unknown sql>": lambda name: Unknown(name, Doubt.SQL),
+    "<unknown name>": lambda name: Unknown(name, UnknownKind.NAME),
+    "<unknown sql>": lambda name: Unknown(name, UnknownKind.SQL),
 }

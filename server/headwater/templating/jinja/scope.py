@@ -1,10 +1,10 @@
 """The names of one rendering."""
 
-from headwater.templating.tracing import Traced
+from headwater.templating.mapped_sql import MappedSql
 
 
 class TemplateScope(dict[str, object]):
-    """Has every name, and finds each value when it is first used."""
+    """Contains every name, and computes each value on its first use."""
 
     string_quotes = "'"
     added_columns: tuple[str, ...] | None = None
@@ -20,6 +20,6 @@ class TemplateScope(dict[str, object]):
     def finish(self) -> None:
         """Is called when the template has run to its end."""
 
-    def touch_up(self, sql: str) -> Traced:
+    def postprocess(self, sql: str) -> MappedSql:
         """A last change to the SQL that was rendered with these names."""
-        return Traced(sql)
+        return MappedSql(sql)

@@ -16,13 +16,13 @@ SAME_NAME = ("lower", "upper", "strip", "trim")
 _EQUALS = " == "
 
 
-class Doubt(Enum):
+class UnknownKind(Enum):
     SETTING = auto()
     """A value that is chosen for each run. The SQL should be valid for any of them."""
     DATA = auto()
     """A value from the warehouse. A branch on it may guard SQL that is valid only there."""
     ITEMS = auto()
-    """One that stands for any number of items of a list. SQL that holds it is only a sample."""
+    """Stands for any number of items of a list. SQL that holds it is only a sample."""
     NAME = auto()
     """A name that nothing here defines. It is a setting, unless it is called."""
     SQL = auto()
@@ -35,17 +35,19 @@ class Unknown:
     Its attributes start with an underscore, so the sandbox hides them.
     """
 
-    def __init__(self, label: str, doubt: Doubt = Doubt.SETTING, *, identity: str = "", likely: bool = True) -> None:
+    def __init__(
+        self, label: str, kind: UnknownKind = UnknownKind.SETTING, *, identity: str = "", likely: bool = True
+    ) -> None:
         self._label = label
-        self._doubt = doubt
+        self._kind = kind
         self._identity = identity or label
         self._likely = likely
 
     def __str__(self) -> str:
-        if self._doubt is Doubt.ITEMS:
+        if self._kind is UnknownKind.ITEMS:
             note_gap(self)
         label = re.sub(r"[^\w.]+", "_", self._label)[:_LONGEST_LABEL]
-        if self._doubt is Doubt.SQL:
+        if self._kind is UnknownKind.SQL:
             return f"{FRAGMENT_PREFIX}{label}}}"
         # Equal expressions must give equal table names, and different ones different names.
         suffix = "" if label == self._identity else f"_{crc32(self._identity.encode(errors='replace')) & 0xFFFF:04x}"
@@ -58,7 +60,7 @@ class Unknown:
 
     def __bool__(self) -> bool:
         run = CURRENT.get()
-        if self._doubt in (Doubt.DATA, Doubt.ITEMS) or (self._doubt is Doubt.SQL and run.is_dbt):
+        if self._kind in (UnknownKind.DATA, UnknownKind.ITEMS) or (self._kind is UnknownKind.SQL and run.is_dbt):
             note_gap(self)
         return run.decide(self._identity, self._likely)
 
@@ -76,7 +78,7 @@ class Unknown:
         condition = subject + describe([other])
         if condition not in answers and any(answer and name.startswith(subject) for name, answer in answers.items()):
             return False
-        return bool(Unknown(self._label, self._doubt, identity=condition, likely=False))
+        return bool(Unknown(self._label, self._kind, identity=condition, likely=False))
 
 
 class Missing(Undefined):
@@ -85,25 +87,25 @@ class Missing(Undefined):
     __slots__ = ()
 
 
-class Members:
+class LazyObject:
     """An object whose members are found on demand, such as a package of macros."""
 
-    def __init__(self, name: str, find: Callable[[str], object], doubt: Doubt = Doubt.SETTING) -> None:
+    def __init__(self, name: str, find: Callable[[str], object], kind: UnknownKind = UnknownKind.SETTING) -> None:
         self._name = name
         self._find = find
-        self._doubt = doubt
+        self._kind = kind
 
     def __getitem__(self, member: str) -> object:
         try:
             return self._find(member)
         except KeyError:
-            return Unknown(f"{self._name}.{member}", self._doubt)
+            return Unknown(f"{self._name}.{member}", self._kind)
 
     def __iter__(self) -> Iterator[Unknown]:
-        return iter(Unknown(self._name, self._doubt))
+        return iter(Unknown(self._name, self._kind))
 
     def __str__(self) -> str:
-        return str(Unknown(self._name, self._doubt))
+        return str(Unknown(self._name, self._kind))
 
 
 def label_of(value: Unknown | Undefined) -> str:
@@ -111,14 +113,14 @@ def label_of(value: Unknown | Undefined) -> str:
 
 
 def is_only_a_name(value: Unknown) -> bool:
-    return value._doubt is Doubt.NAME
+    return value._kind is UnknownKind.NAME
 
 
 def derive(value: Unknown, operation: str, *, likely: bool = True) -> Unknown:
     identity = value._identity + operation
     if len(identity) > 10 * _LONGEST_LABEL:
         identity = f"{value._label}#{crc32(identity.encode(errors='replace'))}"
-    return Unknown(value._label, value._doubt, identity=identity, likely=likely)
+    return Unknown(value._label, value._kind, identity=identity, likely=likely)
 
 
 def member_of(value: Unknown, name: object) -> object:
@@ -126,17 +128,17 @@ def member_of(value: Unknown, name: object) -> object:
         return lambda: value
     if value._identity != value._label or not isinstance(name, str) or len(value._label) > _LONGEST_LABEL:
         return derive(value, f".{describe([name])}")
-    return Unknown(f"{value._label}.{name}", value._doubt)
+    return Unknown(f"{value._label}.{name}", value._kind)
 
 
 def result_of(function: Unknown | Undefined, arguments: list[object]) -> Unknown:
     """What calling something unknown gives: another value for a method of a value, and else any SQL."""
     call = f"({describe(arguments)})"
-    if isinstance(function, Unknown) and function._doubt is not Doubt.NAME:
+    if isinstance(function, Unknown) and function._kind is not UnknownKind.NAME:
         return derive(function, call)
     run, label = CURRENT.get(), label_of(function)
     run.arguments += [(run.position, value) for value in flatten(arguments) if isinstance(value, str)]
-    return Unknown(label, Doubt.SQL, identity=label + call)
+    return Unknown(label, UnknownKind.SQL, identity=label + call)
 
 
 def note_gap(value: Unknown) -> None:
@@ -152,7 +154,7 @@ def describe(values: Iterable[object]) -> str:
 
 
 def flatten(values: Iterable[object]) -> Iterator[object]:
-    """The leaves of nested collections. Each is paid for, as a list may hold the same list many times over."""
+    """The leaves of nested collections. Each counts against the budget, as a list may hold another many times."""
     run = CURRENT.get()
     pending = list(values)[::-1]
     while pending:

@@ -1,4 +1,4 @@
-"""Asks git questions. None of the repository's hooks, filters or monitors runs, and nothing is fetched."""
+"""Runs git read-only. None of the repository's hooks, filters or monitors runs, and nothing is fetched."""
 
 import os
 import shutil
@@ -21,15 +21,15 @@ class NoRepositoryError(InputError):
 
 
 def git(folder: str, *arguments: str, given: bytes = b"", may_fail: bool = False) -> bytes:
-    """What it prints. Raises `InputError` if it complains."""
+    """Its standard output. Raises `InputError` if it fails with a message."""
     environment = {name: value for name, value in os.environ.items() if name not in _UNSET} | _SETTINGS
     command = [_program(), "-C", folder, *_OPTIONS, *arguments]
     done = subprocess.run(command, input=given, capture_output=True, env=environment, check=False)
-    complaint = done.stderr.decode(errors="replace").partition("\n")[0]
-    if "not a git repository" in complaint:
+    error = done.stderr.decode(errors="replace").partition("\n")[0]
+    if "not a git repository" in error:
         raise NoRepositoryError(f'"{folder}" is not in a git repository')
-    if done.returncode and complaint and not may_fail:
-        raise InputError(f"git failed: {complaint.removeprefix('fatal: ')}")
+    if done.returncode and error and not may_fail:
+        raise InputError(f"git failed: {error.removeprefix('fatal: ')}")
     return done.stdout if may_fail or not done.returncode else b""
 
 

@@ -1,4 +1,4 @@
-"""How far a link may lead. A repository can hold a link to any file of the machine that opens it."""
+"""Limits where a symbolic link may point: a repository can link to any file of the machine that opens it."""
 
 import os
 

@@ -16,7 +16,7 @@ from headwater.workspace.files.discovery import FOREIGN_FOLDERS
 
 _QUIET_SECONDS = 0.05
 _LONGEST_DELAY_SECONDS = 0.5
-_START_PATIENCE_SECONDS = 0.3
+_START_TIMEOUT_SECONDS = 0.3
 # Reading a file is an event too, so listening to all of them would never end.
 _CHANGES: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
@@ -41,8 +41,8 @@ class Watcher:
         self._changed: set[str] = set()
         self._last_event = 0.0
         self._lock = threading.Lock()
-        self._complaints = _Complaints(on_failure)
-        logging.getLogger("watchdog").addHandler(self._complaints)
+        self._warnings = _WarningHandler(on_failure)
+        logging.getLogger("watchdog").addHandler(self._warnings)
 
     def watch(self, root: str) -> None:
         """Read the folder after this. If a large one is slow to be watched, it is reported as changed once it is."""
@@ -51,7 +51,7 @@ class Watcher:
         is_late = threading.Event()
         starter = threading.Thread(target=self._start, args=(observer, root, is_late), daemon=True)
         starter.start()
-        starter.join(_START_PATIENCE_SECONDS)
+        starter.join(_START_TIMEOUT_SECONDS)
         if starter.is_alive():
             is_late.set()
 
@@ -60,12 +60,12 @@ class Watcher:
             threading.Thread(target=_stop, args=(observer,), daemon=True).start()
 
     def close(self) -> None:
-        logging.getLogger("watchdog").removeHandler(self._complaints)
+        logging.getLogger("watchdog").removeHandler(self._warnings)
         for root in list(self._observers):
             self.unwatch(root)
 
     def _start(self, observer: BaseObserver, root: str, is_late: threading.Event) -> None:
-        # The files directly in a root that is a link would be silent.
+        # If the root is a link, the files directly in it would send no events.
         real_root = paths.real(root)
         handler = _Handler(root, real_root, self._note)
         try:
@@ -109,8 +109,8 @@ class _Handler(events.FileSystemEventHandler):
                 self._note(paths.join(self._root, relative))
 
 
-class _Complaints(logging.Handler):
-    """When watches run out after the start, watchdog only logs it."""
+class _WarningHandler(logging.Handler):
+    """When the system's limit on watches is reached after the start, watchdog only logs a warning."""
 
     def __init__(self, on_failure: Callable[[str], object]) -> None:
         super().__init__(logging.WARNING)

@@ -13,16 +13,16 @@ class ExpansionLimitError(Exception):
     """Expansion went past a limit. The message says which."""
 
 
-class Traced(NamedTuple):
+class MappedSql(NamedTuple):
     sql: str
     source_map: SourceMap = SourceMap()
 
-    def after(self, earlier: SourceMap) -> "Traced":
+    def after(self, earlier: SourceMap) -> "MappedSql":
         """The same SQL, mapped on through the step that made its source."""
         if not earlier.segments:
             return self
         if not self.source_map.segments:
-            return Traced(self.sql, earlier)
+            return MappedSql(self.sql, earlier)
         starts = [segment.start for segment in earlier.segments]
         segments: list[Segment] = []
         for segment in self.source_map.segments:
@@ -31,7 +31,7 @@ class Traced(NamedTuple):
                 segments.append(Segment(segment.start, *span, Origin.GENERATED))
             else:
                 segments += _split_copy(segment, earlier, starts)
-        return Traced(self.sql, SourceMap(tuple(segments)))
+        return MappedSql(self.sql, SourceMap(tuple(segments)))
 
 
 def _split_copy(copy: Segment, earlier: SourceMap, starts: list[int]) -> list[Segment]:
@@ -45,7 +45,7 @@ def _split_copy(copy: Segment, earlier: SourceMap, starts: list[int]) -> list[Se
     ]
 
 
-class Tracer:
+class SqlBuilder:
     """Collects the pieces of one rendering of `source`."""
 
     def __init__(self, source: str) -> None:
@@ -66,12 +66,12 @@ class Tracer:
         if self.length > len(self._source) + MAX_SQL_LENGTH:
             raise ExpansionLimitError(f"it expands by more than {MAX_SQL_LENGTH:,} characters")
 
-    def extend(self, traced: Traced) -> None:
+    def extend(self, mapped: MappedSql) -> None:
         """Adds SQL that is already mapped to the source."""
-        segments = traced.source_map.segments
-        ends = [*(segment.start for segment in segments[1:]), len(traced.sql)]
+        segments = mapped.source_map.segments
+        ends = [*(segment.start for segment in segments[1:]), len(mapped.sql)]
         for segment, end in zip(segments, ends, strict=False):
-            self.add(traced.sql[segment.start : end], segment.source_start, segment.source_end, segment.origin)
+            self.add(mapped.sql[segment.start : end], segment.source_start, segment.source_end, segment.origin)
 
-    def finish(self) -> Traced:
-        return Traced("".join(self._pieces), SourceMap(tuple(self._segments)))
+    def finish(self) -> MappedSql:
+        return MappedSql("".join(self._pieces), SourceMap(tuple(self._segments)))

@@ -1,4 +1,4 @@
-"""Mends rendered SQL where a stand-in for a relation, or for its columns, does not read as the real thing would."""
+"""Corrects rendered SQL where a stand-in for a relation, or for its columns, does not read as the real thing would."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -9,7 +9,7 @@ from headwater.model.names import REF_SCHEMA
 from headwater.templating.dbt.context import DbtFunction
 from headwater.templating.dbt.names import spell
 from headwater.templating.dbt.stars import OWNER
-from headwater.templating.tracing import Traced, Tracer
+from headwater.templating.mapped_sql import MappedSql, SqlBuilder
 
 _NAME = r"""(?:(?:[\w$]|\$\{[^{}]*\})+|"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\])"""
 _REF = re.compile(rf"{REF_SCHEMA}\.(?P<name>{_NAME})")
@@ -31,7 +31,7 @@ _PLAIN_TYPE = re.compile(r"\w[\w ,<>()\[\]]*")
 Edit = tuple[int, int, str]
 
 
-class Sample(NamedTuple):
+class SampleColumn(NamedTuple):
     """The one column that stood for all those of a relation that are not known."""
 
     label: str
@@ -40,7 +40,9 @@ class Sample(NamedTuple):
     """As SQL."""
 
 
-def touch_up(sql: str, aliases: Mapping[str, str], samples: list[Sample], starred: list[str], header: str) -> Traced:
+def postprocess(
+    sql: str, aliases: Mapping[str, str], samples: list[SampleColumn], starred: list[str], header: str
+) -> MappedSql:
     """`aliases` has each model that the template refers to, as SQL, with the name of its table if that differs.
 
     With a `header`, the SQL is the body of that function.
@@ -53,15 +55,15 @@ def touch_up(sql: str, aliases: Mapping[str, str], samples: list[Sample], starre
         edits += [(0, 0, f"{header} return ("), (len(sql), len(sql), "\n)")]
         edits += [(*found.span(), " ") for found in _LAST_SEMICOLON.finditer(sql)]
     if not edits:
-        return Traced(sql)
-    tracer, position = Tracer(sql), 0
+        return MappedSql(sql)
+    builder, position = SqlBuilder(sql), 0
     for start, end, text in sorted(edits):
         if start >= position:
-            tracer.copy(position, start)
-            tracer.add(text, start, end)
+            builder.copy(position, start)
+            builder.add(text, start, end)
             position = end
-    tracer.copy(position, len(sql))
-    return tracer.finish()
+    builder.copy(position, len(sql))
+    return builder.finish()
 
 
 def function_header(rules: Dialect, function: DbtFunction) -> str:
@@ -99,7 +101,7 @@ def _is_known_by(alias: str, model: str, sql: str) -> bool:
     return re.search(rf"(?<![\w.]){re.escape(alias)}\.", sql, re.IGNORECASE) is not None
 
 
-def _star_edits(sql: str, sample: Sample) -> Iterator[Edit]:
+def _star_edits(sql: str, sample: SampleColumn) -> Iterator[Edit]:
     """A select list that copies each unknown column of its only table is a star, which keeps their lineage."""
     column = rf"""["`\[]?\$\{{{re.escape(sample.label)}(?:\.(?:name|column|quoted))?\}}["`\]]?"""
     item = rf"(?:,|\bselect)\s*(?:\w+\.)?(?P<item>{column}(?:\s+(?:as\s+)?{column})?)(?=\s*(?:,|from\b|--))"

@@ -1,7 +1,7 @@
-"""Knows a statement again, without lexing it, if only plain strings and digits tell it from one that has been lexed.
+"""Recognises, without lexing it, a statement that differs from an earlier one only in plain strings and digits.
 
-The cut is rough: at every `'` and around every run of digits. It is trusted for a statement only once the real lexer
-has agreed with it, and the digits that matter, as in `t1` or `GROUP BY 1`, must be the same.
+A fingerprint is the text without digits and without what lies between pairs of `'`. It is cached only once the lexer
+has agreed with it. Digits that are not literals, as in `t1` or `GROUP BY 1`, must also be equal.
 """
 
 import re
@@ -18,40 +18,40 @@ _DIGIT_RUN = re.compile("[0-9]+")
 _PLAIN_STRING = re.compile("'[^']*'")
 
 
-class Stretch(NamedTuple):
+class Lexeme(NamedTuple):
     """A part of a statement, as the real lexer sees it."""
 
     text: str
     is_dropped: bool
-    """Whether it is a comment, or a literal that leaves only a stand-in."""
+    """Whether it is a comment, or a literal that is masked."""
 
 
-class _Family(NamedTuple):
-    telling: tuple[int, ...]
+class _CacheEntry(NamedTuple):
+    significant: tuple[int, ...]
     """Which runs of digits matter."""
     pick: Callable[[list[bytes]], Iterable[bytes]]
     results: dict[bytes, str]
 
 
-class Lookalikes:
+class FingerprintCache:
     def __init__(self) -> None:
-        self._families: dict[bytes, _Family] = {}
+        self._entries: dict[bytes, _CacheEntry] = {}
 
-    def recall(self, sql: str) -> str | None:
-        frame, runs = _rough_cut(sql)
-        family = self._families.get(frame)
-        return family.results.get(b" ".join(family.pick(runs))) if family else None
+    def get(self, sql: str) -> str | None:
+        fingerprint, runs = _fingerprint(sql)
+        entry = self._entries.get(fingerprint)
+        return entry.results.get(b" ".join(entry.pick(runs))) if entry else None
 
-    def learn(self, sql: str, stretches: Iterable[Stretch], result: str) -> None:
-        frame, runs = _rough_cut(sql)
-        if frame and (telling := _telling_runs(stretches)):
-            pick = itemgetter(0, *telling)  # With one index it would give no tuple.
-            family = self._families.setdefault(frame, _Family(telling, pick, {}))
-            if family.telling == telling:
-                family.results[b" ".join(family.pick(runs))] = result
+    def add(self, sql: str, lexemes: Iterable[Lexeme], result: str) -> None:
+        fingerprint, runs = _fingerprint(sql)
+        if fingerprint and (significant := _significant_runs(lexemes)):
+            pick = itemgetter(0, *significant)  # With one index it would give no tuple.
+            entry = self._entries.setdefault(fingerprint, _CacheEntry(significant, pick, {}))
+            if entry.significant == significant:
+                entry.results[b" ".join(entry.pick(runs))] = result
 
 
-def _rough_cut(sql: str) -> tuple[bytes, list[bytes]]:
+def _fingerprint(sql: str) -> tuple[bytes, list[bytes]]:
     """What is left without strings and digits, and the runs of digits. Both are empty if a string's end is unsure."""
     parts = sql.split("'")
     if len(parts) % 2 == 0 or "\\" in sql:
@@ -62,15 +62,15 @@ def _rough_cut(sql: str) -> tuple[bytes, list[bytes]]:
     return b" ".join(padded.translate(_DIGITS_AS_SPACES).split()), padded.translate(_ALL_BUT_DIGITS_AS_SPACES).split()
 
 
-def _telling_runs(stretches: Iterable[Stretch]) -> tuple[int, ...]:
+def _significant_runs(lexemes: Iterable[Lexeme]) -> tuple[int, ...]:
     """Empty if a `'` is anything but the end of a plain string."""
-    telling, count, before = [0], 1, ""
-    for text, is_dropped in stretches:
+    significant, count, before = [0], 1, ""
+    for text, is_dropped in lexemes:
         if "'" not in text:
             runs = len(_DIGIT_RUN.findall(text))
-            telling += () if is_dropped else range(count, count + runs)
+            significant += () if is_dropped else range(count, count + runs)
             count += runs
         elif not (is_dropped and _PLAIN_STRING.fullmatch(text)) or before.endswith(("q", "Q")):
             return ()
         before = text
-    return tuple(telling)
+    return tuple(significant)
