@@ -1,6 +1,7 @@
 """Runs each case of `tests/cases/` from files on disk to lineage JSON."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from headwater.export.lineage_json import encode
 from headwater.export.report import lineage
 from headwater.workers.lanes import Lanes
 from headwater.workspace.workspace import Workspace
+from tests.support.agreement import check_agreement
 from tests.support.cases import check_case
 from tests.support.folders import write_files
 
@@ -28,10 +30,20 @@ def lanes():
     lanes.close()
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_case(case, lanes, tmp_path):
+@pytest.fixture
+def index(case, lanes, tmp_path):
     workspace = Workspace(dialect=case.get("dialect"), lanes=lanes)
     workspace.add_path(write_files(tmp_path / "folder", case["files"]))
     index = workspace.load()
     workspace.cache.close()
+    return index
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_case(case, index):
     check_case(case, json.loads(encode(lineage(index))))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_dependents_and_downstream_agree(case, index):
+    check_agreement(index, random.Random(case["id"]))

@@ -11,7 +11,6 @@ from headwater.cli.loading import DialectOption, PathArgument, loaded
 from headwater.cli.output import OutputOption, write_bytes, write_lines
 from headwater.cli.query_log import SaveOption, SchedulerOption, read_if_log
 from headwater.export import formats
-from headwater.lineage.narrowing import level_to_search, narrowed
 from headwater.model.lineage import Detail, Lineage
 
 
@@ -47,6 +46,7 @@ def lineage(
 ) -> None:
     """Show where each column comes from. PATH may also be a query log."""
     from headwater.export.report import lineage as lineage_of
+    from headwater.lineage.narrowing import level_to_search, narrowed
 
     formats.check_options(form, column, namespace)
     level = detail if column is None else level_to_search(detail)

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from headwater.cli.output import Line, counted
 from headwater.cli.summary import summary_line
-from headwater.lineage.narrowing import ColumnKey, columns_by_key, source_key
-from headwater.model.lineage import Detail, Input, Lineage, ReportedRelation, Source
+from headwater.model.lineage import ColumnKey, Detail, Input, Lineage, ReportedRelation, Source
 
 _DEEPEST = 20
 """A deeper branch goes on in a tree of its own, so that a long chain does not drift off the screen."""
@@ -27,7 +26,7 @@ def workspace_text(lineage: Lineage) -> Iterator[Line]:
 
 def column_text(lineage: Lineage, roots: list[ColumnKey]) -> Iterator[Line]:
     """The sources of each column are listed once, however many paths lead to it."""
-    columns = columns_by_key(lineage)
+    columns = {(r.key, column.name): (r, column) for r in lineage.relations for column in r.columns}
     sources = defaultdict(list, {key: column.sources for key, (_, column) in columns.items()})
     trees, shown = deque(roots), set(roots)
     while trees:
@@ -36,7 +35,7 @@ def column_text(lineage: Lineage, roots: list[ColumnKey]) -> Iterator[Line]:
         stack = _below(sources[root], "", 1)
         while stack:
             source, fork, stem, depth = stack.pop()
-            key, note = source_key(source), ""
+            key, note = _source_key(source), ""
             if sources[key] and key in shown:
                 note = "  (shown elsewhere)"
             elif sources[key] and depth == _DEEPEST:
@@ -120,3 +119,7 @@ def faults_of(lineage: Lineage, *, with_unanalysed: bool) -> str:
     counts = ((errors, "error", ""), (unread, "file", " not fully read"), (unanalysed, "statement", " not analysed"))
     faults = [counted(number, noun) + ending for number, noun, ending in counts if number]
     return f"{', '.join(faults)}: see headwater check" if faults else ""
+
+
+def _source_key(source: Source) -> ColumnKey:
+    return source.relation_id or source.relation, source.column

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
 from headwater.base.work import Work
 from headwater.ide.definition import column_places
 from headwater.impact.dependents import direct_readers
-from headwater.impact.downstream import DEFINING, hops_from, name_certainty, place_in, role_detail, walk
+from headwater.impact.downstream import place_in, role_detail, routed
 from headwater.impact.results import Consequence, Dependents, Group, Route
 from headwater.impact.statements import owner_of, start_of, table_spans
 from headwater.impact.subjects import Subject
 from headwater.index.index import Index
-from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
-from headwater.lineage.graph import ROWS, Hop, LineageGraph, Node, graph_of, node_of
+from headwater.lineage.graph import LOCAL, Hop, LineageGraph, Node, graph_of
 from headwater.lineage.uses import mentions
-from headwater.model.bindings import Action
-from headwater.model.edges import Role
+from headwater.lineage.walk import Direction, walk
 from headwater.model.files import Location
 
 
@@ -57,8 +55,8 @@ def incoming(graph: LineageGraph, node: Node) -> Iterator[Neighbour]:
     else:
         uses = {step: _table_uses(graph, step, node.relation) for step in direct_readers(graph, node.relation)}
     seen: set[tuple[Node, Step]] = set()
-    for hop in hops_from(graph, node):
-        if (hop.target, hop.step) not in seen:
+    for hop in graph.hops_out(node):
+        if graph.is_current(hop.step) and (hop.target, hop.step) not in seen:
             seen.add((hop.target, hop.step))
             place = place_in(graph, hop.target, hop.step)
             yield Neighbour(hop.target, graph.name(hop.target), _detail(hop), place, uses.get(hop.step) or [place])
@@ -69,7 +67,7 @@ def incoming(graph: LineageGraph, node: Node) -> Iterator[Neighbour]:
 
 def outgoing(graph: LineageGraph, node: Node) -> Iterator[Neighbour]:
     """The columns that a column is made of, or the relations that a relation reads."""
-    hops = graph.sources(node) if node.column else _inputs(graph, node)
+    hops = graph.sources(node) if node.column else graph.inputs(node.relation)
     for source, hop in {hop.source: hop for hop in hops}.items():
         location = place_of(graph, source) or start_of(graph.index, hop.step)
         yield Neighbour(source, graph.name(source), _detail(hop), location)
@@ -79,47 +77,29 @@ def sources(index: Index, subject: Subject) -> Work[Dependents]:
     """Everything upstream of a subject, nearest first. A source counts under the first title that fits it."""
     graph = graph_of(index)
     routes = {node: Route((graph.name(node),)) for node in subject.nodes}
-    if not subject.nodes and subject.step:  # A value within a statement. A node with no name stands for it.
-        routes = {Node("", subject.name): Route((subject.name,))}
-    edges = graph.finish(edge for value in subject.values for edge in value.edges)
-
-    def hops_into(node: Node) -> list[Hop]:
-        if subject.step and not node.relation:
-            return [Hop(node_of(e), node, e.role, e.certainty, subject.step, Action.SELECT) for e in edges]
-        return graph.sources(node) if node.column else list(_inputs(graph, node))
-
-    def direct(node: Node) -> Iterator[tuple[Node, Hop]]:
-        return ((hop.source, hop) for hop in hops_into(node) if hop.role.is_direct)
-
-    def any_value(node: Node) -> Iterator[tuple[Node, Hop]]:
-        return ((hop.source, hop) for hop in hops_into(node))
-
-    def with_rows(node: Node) -> Iterator[tuple[Node, Hop]]:
-        return ((hop.source, hop) for hop in (*hops_into(node), *graph.sources(Node(node.relation, ROWS))))
-
+    routes[LOCAL] = Route((subject.name,))
+    local = graph.value_sources(subject.step, subject.values) if subject.step and not subject.nodes else []
     groups, seen = [], set()
-    for consequence, title, moves in (
-        (Consequence.VALUES, "Comes from", direct),
-        (Consequence.VALUES, "Its value is picked by", any_value),
-        (Consequence.ROWS, "Rows depend on", with_rows),
-    ):
+    searches: list[tuple[Consequence, str, Direction, Callable[[Hop], object] | None]] = [
+        (Consequence.VALUES, "Comes from", Direction.UP, lambda hop: hop.role.is_direct and _keeps_kind(hop)),
+        (Consequence.VALUES, "Its value is picked by", Direction.UP, _keeps_kind),
+        (Consequence.ROWS, "Rows depend on", Direction.UP_WITH_ROWS, None),
+    ]
+    for consequence, title, direction, takes in searches:
         groups.append(group := Group(consequence, title, []))
-        for arrival in (yield from walk(graph, routes, moves)):
-            if (node := arrival.node) not in seen:
+        visits = walk(graph, subject.nodes, direction, takes, first_hops=local, surest_first=True)
+        for node, (hop, route) in (yield from routed(graph, routes, visits)).items():
+            if node not in seen and (node.column or consequence is Consequence.VALUES):
                 seen.add(node)
-                detail, place = role_detail(arrival.hop.role), place_of(graph, node)
-                group.items.append(arrival.route.dependent(consequence, detail, place, node.relation))
+                place = place_of(graph, node)
+                group.items.append(route.dependent(consequence, role_detail(hop.role), place, node.relation))
             yield
     return Dependents(subject.name, [group for group in groups if group.items])
 
 
-def _inputs(graph: LineageGraph, node: Node) -> Iterator[Hop]:
-    for step, write in graph.relations.writes(node.relation):
-        bound = graph.index.bound(step)
-        for relation in bound.binding.relations if bound and write.action not in DEFINING else ():
-            if relation != node.relation and not is_variable(relation):
-                certainty = name_certainty(graph, step, relation)
-                yield Hop(Node(relation), node, Role.IDENTITY, certainty, step, write.action)
+def _keeps_kind(hop: Hop) -> bool:
+    """Whether it joins two columns or two relations, and not a column to the rows that it decides."""
+    return bool(hop.source.column) == bool(hop.target.column)
 
 
 def _table_uses(graph: LineageGraph, step: Step, relation: str) -> list[Location]:

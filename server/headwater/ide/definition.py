@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from headwater.binder.columns import Value
-from headwater.index.components import components
+from headwater.index.components import components, reachable
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
@@ -74,15 +74,11 @@ def naming_places(graph: LineageGraph, step: Step, column: Value) -> Iterator[Lo
 def column_places(graph: LineageGraph, first: Node, name: str = "") -> list[Location]:
     """Where a stored column gets its name. For one that no file defines, where it is written, or else first read."""
     places: list[Location] = []
-    todo, seen = [first], {first}
-    for node in todo:
+    for node in reachable([first], lambda each: () if graph.location(each) else _passed_on_from(graph, each)):
         if location := graph.location(node, name):
             places.append(location)
-            continue
-        above = _passed_on_from(graph, node)
-        todo += [each for each in above if each not in seen]
-        seen.update(above)
-        places += [] if above else _undeclared_places(graph, node)
+        elif not _passed_on_from(graph, node):
+            places += _undeclared_places(graph, node)
     return places
 
 
@@ -171,8 +167,7 @@ def _table_definition(graph: LineageGraph, target: TableTarget) -> list[Location
 
 
 def _table_declaration(graph: LineageGraph, target: TableTarget) -> list[Location]:
-    relations = graph.relations
-    starts = [Node(relation, column.id) for relation in target.relations for column in relations.columns(relation)]
+    starts = [node for relation in target.relations for node in graph.columns(relation)]
     if not target.relations and target.range:
         starts = _direct_sources(graph, target.range.table.columns)
     tables = dict.fromkeys(node.relation for node in base_columns(graph, starts))

@@ -14,8 +14,8 @@ from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import copied_from, formulas, inherited_facts, one_line, value_facts
 from headwater.lineage.formula.paragraphs import formula_paragraphs
-from headwater.lineage.graph import LineageGraph, Node, graph_of, node_of
-from headwater.lineage.source_tree import Link, SourceBranch, SourceTree, links_into, source_tree
+from headwater.lineage.graph import Hop, LineageGraph, Node, graph_of, node_of
+from headwater.lineage.source_tree import SourceBranch, SourceTree, source_tree
 from headwater.lineage.targets import ColumnTarget, StarTarget, TableTarget, target_at, trace_of
 from headwater.lineage.values import stored_behind
 from headwater.model.edges import STAR, Certainty, Role
@@ -106,16 +106,16 @@ class _HoverWriter:
         yield f"**{escaped(graph.name(node))}**" + (f" {code(type_name)}" if type_name else "")
         yield escaped(comment)
         yield from formula_paragraphs(graph, step, node, formulas(graph, node)[:_MAX_LISTED])
-        links = links_into(graph, node)
-        if not links:
+        hops = graph.sources(node)
+        if not hops:
             yield self._sourceless(node)
-        yield from self._sources(links, links_into(graph, Node(node.relation)))
+        yield from self._sources(hops, graph.sources(Node(node.relation)))
 
     def _local_column(self, target: ColumnTarget, value: Value) -> Iterator[str]:
         graph, origin = self._graph, value
         while origin.is_copy:
             origin = origin.inputs[0][0]
-        links = [(node_of(edge), edge.role, edge.certainty) for edge in graph.finish(value.edges)]
+        hops = graph.value_sources(target.step, [value])
         type_name, comment = value_facts(graph, value)
         is_variable_use = any(is_variable(edge.relation) for edge in value.edges) and value.stored
         name = value.name if is_variable_use or not value.owner else f"{value.owner}.{value.name}"
@@ -123,19 +123,18 @@ class _HoverWriter:
         yield escaped(comment)
         own = [one_line(self._index, target.step, origin.formula)] if origin.formula else []
         yield from formula_paragraphs(graph, target.step, value, own)
-        yield "" if links else "It comes from no column."
+        yield "" if hops else "It comes from no column."
         tables = (each.table for each in trace_of(self._index, target.step).steps if each.name == value.owner)
-        rows = graph.finish(edge for table in tables for edge in table.rows.edges)
-        yield from self._sources(links, [(node_of(edge), edge.role, edge.certainty) for edge in rows])
+        yield from self._sources(hops, graph.value_sources(target.step, (table.rows for table in tables)))
 
-    def _sources(self, links: list[Link], own_rows: list[Link]) -> Iterator[str]:
-        tree = source_tree(self._graph, links, _MAX_SOURCES)
+    def _sources(self, hops: list[Hop], own_rows: list[Hop]) -> Iterator[str]:
+        tree = source_tree(self._graph, hops, _MAX_SOURCES)
         if tree.branches:
             yield "\n".join(["Comes from", *self._branches(tree.branches, 0)])
         yield self._cut_note(tree)
         yield self._roles("The value is picked by", tree.indirect)
         relations = dict.fromkeys(node.relation for node in tree.nodes)
-        upstream = [link for relation in relations for link in links_into(self._graph, Node(relation))]
+        upstream = [hop for relation in relations for hop in self._graph.sources(Node(relation))]
         yield self._roles("Rows depend on", own_rows + upstream)
 
     def _branches(self, branches: Sequence[SourceBranch], depth: int) -> Iterator[str]:
@@ -159,9 +158,11 @@ class _HoverWriter:
         names = self._inline([f"**{self._column_link(node)}**" for node in bases[:_MAX_LISTED]], len(bases))
         return f"… and {count}" + (f", ending in {names}" if bases else "")
 
-    def _roles(self, heading: str, links: Iterable[Link]) -> str:
+    def _roles(self, heading: str, hops: Iterable[Hop]) -> str:
         """Indirect sources, the most telling first. One that only copies another is shown as that one."""
-        unique = sorted(dict.fromkeys(links), key=lambda link: link[1] not in _DECISIVE)
+        unique = sorted(
+            dict.fromkeys((h.source, h.role, h.certainty) for h in hops), key=lambda e: e[1] not in _DECISIVE
+        )
         roles: dict[Node, dict[str, None]] = {}
         taken = 0
         while taken < len(unique) and len(roles) < _MAX_INDIRECT:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 from headwater.binder.columns import Value
 from headwater.ide.definition import definition
@@ -11,10 +11,11 @@ from headwater.ide.highlights import same_table_places
 from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.lineage.graph import ROWS, LineageGraph, Node, graph_of
-from headwater.lineage.statement_names import calls_of, drops_and_triggers
+from headwater.lineage.statement_names import drops_and_triggers
 from headwater.lineage.targets import ColumnTarget, StarTarget, TableTarget, target_at, trace_of
 from headwater.lineage.uses import mentions
 from headwater.lineage.values import derived_within, used_columns, values_in
+from headwater.lineage.walk import Direction, walk
 from headwater.model.edges import STAR
 from headwater.model.files import Location
 
@@ -37,7 +38,7 @@ def _references(index: Index, path: str, offset: int, include_declaration: bool)
         readers = [step for relation in target.relations for step in graph.readers(relation)]
         yield from same_table_places(index, target, dict.fromkeys([*readers, target.step]))
         yield from (index.locate(*place) for place in drops_and_triggers(index, target.relations))
-        yield from (index.locate(*call) for relation in target.relations for call in calls_of(index, relation))
+        yield from (index.locate(*call) for relation in target.relations for call in graph.calls(relation))
     elif isinstance(target, StarTarget):
         values = values_in(trace_of(index, target.step))
         yield from _from_values(graph, target.step, [value for value in values if value.formula == target.span])
@@ -65,11 +66,9 @@ def _from_values(
 
 
 def _downstream(graph: LineageGraph, nodes: Sequence[Node]) -> Iterator[Location]:
-    level, seen = list(nodes), set(nodes)
-    while level:
+    visits = walk(graph, nodes, Direction.DOWN, lambda hop: hop.target.column not in (ROWS, STAR))
+    below = ([each.node for each in level if each.is_first] for _, level in groupby(visits, lambda each: each.depth))
+    for level in chain([nodes], below):
         for step, group in groupby(mentions(graph, level), key=lambda mention: mention.step):
             spans = sorted({(mention.use.start, mention.use.end) for mention in group})
             yield from (graph.index.locate(step, span) for span in spans)
-        targets = dict.fromkeys(hop.target for node in level for hop in graph.dependents(node))
-        level = [target for target in targets if target.column not in (ROWS, STAR) and target not in seen]
-        seen.update(level)

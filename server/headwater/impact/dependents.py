@@ -8,7 +8,7 @@ from msgspec import structs
 
 from headwater.base.work import Work
 from headwater.impact.breakage import Break, Trial
-from headwater.impact.downstream import DEFINING, downstream, name_certainty, place_in
+from headwater.impact.downstream import downstream, place_in
 from headwater.impact.dropped_objects import is_left_behind
 from headwater.impact.fields import field_breaks
 from headwater.impact.rebinding import BoundStatement, Breakage
@@ -19,7 +19,7 @@ from headwater.impact.unknowns import blind_spots
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
-from headwater.lineage.graph import ROWS, LineageGraph, Node, graph_of
+from headwater.lineage.graph import DEFINING, ROWS, LineageGraph, Node, graph_of
 from headwater.lineage.targets import trace_of
 from headwater.lineage.values import derived_within, named_behind
 
@@ -36,7 +36,7 @@ def dependents(index: Index, subject: Subject) -> Work[Dependents]:
         found, passed_on = yield from breaks(graph, node)
         items += found
         carriers |= passed_on
-        parts = [node] if node.column else [node, *_columns_of(graph, node.relation)]
+        parts = [node] if node.column else [node, *graph.columns(node.relation)]
         starts.update((part, Route((graph.name(part),))) for part in parts)
     items = list(dict.fromkeys([*items, *_local_results(graph, subject, starts)]))
     items += yield from downstream(graph, starts, carriers)
@@ -76,15 +76,11 @@ def direct_readers(graph: LineageGraph, relation: str) -> list[Step]:
     return [step for step in steps if not has_run_once(graph.index, step, relation)]
 
 
-def _columns_of(graph: LineageGraph, relation: str) -> list[Node]:
-    return [Node(relation, column.id) for column in graph.relations.columns(relation)]
-
-
 def _relation_breaks(graph: LineageGraph, relation: str) -> Iterator[Break]:
     route = Route((graph.name(Node(relation)),))
     for step, span in places_that_name(graph, relation):
         if step is not graph.relations.get(relation).maker:
-            yield Break(step, Breakage(span, "", certainty=name_certainty(graph, step, relation)), route)
+            yield Break(step, Breakage(span, "", certainty=graph.name_certainty(step, relation)), route)
 
 
 def _local_breaks(graph: LineageGraph, subject: Subject) -> Iterator[ImpactedItem]:

@@ -1,28 +1,29 @@
 """What breaks if a field of a struct goes. The binder takes any field to exist, so it cannot tell."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from headwater.base.work import finish
 from headwater.impact.breakage import Break
-from headwater.impact.downstream import walk
+from headwater.impact.downstream import routed
 from headwater.impact.rebinding import Breakage
 from headwater.impact.results import Route
 from headwater.lineage.graph import Hop, LineageGraph, Node
 from headwater.lineage.uses import mentions
 from headwater.lineage.values import stored_behind
+from headwater.lineage.walk import Direction, walk
 from headwater.model.edges import STAR, Role
 from headwater.model.shapes import ShapeColumn
 
 
 def field_breaks(graph: LineageGraph, field: Node) -> Iterator[Break]:
     """A field keeps its name wherever its struct is copied."""
-
-    def copies(node: Node) -> Iterable[tuple[Node, Hop]]:
-        hops = (hop for hop in graph.dependents(node) if hop.role is Role.IDENTITY)
-        return ((hop.target, hop) for hop in hops if hop.target.field.rpartition(".")[2] == key)
-
     key, routes = field.field.rpartition(".")[2], {field: Route((graph.name(field),))}
-    routes |= {arrival.node: arrival.route for arrival in finish(walk(graph, routes, copies))}
+
+    def is_copy(hop: Hop) -> bool:
+        return hop.role is Role.IDENTITY and hop.target.field.rpartition(".")[2] == key
+
+    copies = finish(routed(graph, routes, walk(graph, routes, Direction.DOWN, is_copy, surest_first=True)))
+    routes |= {node: route for node, (_, route) in copies.items()}
     for node, route in routes.items():
         for mention in mentions(graph, [node]):
             use = mention.use

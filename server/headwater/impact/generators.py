@@ -10,8 +10,8 @@ from headwater.binder.trace import Trace
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
-from headwater.lineage.graph import Hop, Node, graph_of, node_of, overlap
-from headwater.model.edges import Role
+from headwater.lineage.graph import Hop, Node, graph_of, node_of
+from headwater.model.edges import Role, fields_overlap
 
 _GENERATOR = re.compile(
     r"""\b(?:unnest|(?:pos)?explode(?:_outer)?|inline(?:_outer)?|array\s*join|generate_s\w+|\w+_to_table|regexp_matches
@@ -31,12 +31,23 @@ class Generators:
         self._by_relation: dict[str, list[Hop]] = {}
         self._by_step: dict[Step, list[Hop]] = {}
 
+    def hops_into(self, node: Node) -> list[Hop]:
+        return self._graph.hops_into(node)
+
+    def hops_out(self, node: Node) -> Iterator[Hop]:
+        yield from self._graph.hops_out(node)
+        yield from self.hops_from(node) if node.column else ()
+
     def hops_from(self, node: Node) -> list[Hop]:
         if node.relation not in self._by_relation:
             hops = (hop for step in self._graph.readers(node.relation) for hop in self._hops_of(step))
             self._by_relation[node.relation] = [hop for hop in hops if hop.source.relation == node.relation]
         hops_of_relation = self._by_relation[node.relation]
-        return [hop for hop in hops_of_relation if hop.source.column == node.column and overlap(hop.source, node)]
+        return [
+            hop
+            for hop in hops_of_relation
+            if hop.source.column == node.column and fields_overlap(hop.source.field, node.field)
+        ]
 
     def _hops_of(self, step: Step) -> list[Hop]:
         graph, statement = self._graph, step.statement

@@ -13,7 +13,7 @@ from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.excerpts import Excerpts, shown
 from headwater.lineage.graph import LineageGraph
-from headwater.lineage.statement_names import calls_of, drops_and_triggers, is_trigger
+from headwater.lineage.statement_names import drops_and_triggers, is_trigger
 from headwater.lineage.targets import trace_of
 from headwater.model.bindings import Action
 from headwater.model.files import Location
@@ -119,7 +119,7 @@ def places_that_name(graph: LineageGraph, relation: str) -> Iterator[tuple[Step,
     """Those of today's statements that need a relation or a routine to exist."""
     index = graph.index
     if graph.relations.get(relation).kind in ROUTINE_KINDS:
-        yield from calls_of(index, relation)
+        yield from graph.calls(relation)
     else:
         yield from ((step, span) for step in graph.readers(relation) for span in table_spans(index, step, relation))
     yield from (

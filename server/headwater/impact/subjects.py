@@ -94,4 +94,4 @@ def _nodes_in(graph: LineageGraph, relation: str) -> Iterator[Node]:
     todo = [(Node(relation, each.id), each) for each in graph.relations.columns(relation) if each.id != STAR]
     for node, column in todo:
         yield node
-        todo += [(Node(relation, node.column, f"{node.field}.{f.id}".lstrip(".")), f) for f in column.fields]
+        todo += [(node.below(field.id), field) for field in column.fields]

@@ -1,4 +1,4 @@
-"""The deferred-resolution stack: orders work so that inputs come first, and finds cycles on the way."""
+"""Graph algorithms. `components` is the deferred-resolution stack: it puts inputs first, and finds cycles."""
 
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from typing import TypeVar
@@ -45,3 +45,15 @@ def components(roots: Iterable[N], inputs_of: Callable[[N], Iterable[N]], done: 
                     del order[member], lowest[member]
                 finished.update(members)
                 yield members
+
+
+def reachable(roots: Iterable[N], neighbours: Callable[[N], Iterable[N]]) -> Iterator[N]:
+    """The roots and all that they reach, breadth first."""
+    todo = list(dict.fromkeys(roots))
+    seen = set(todo)
+    for node in todo:
+        yield node
+        for other in neighbours(node):
+            if other not in seen:
+                seen.add(other)
+                todo.append(other)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
@@ -11,8 +12,9 @@ from headwater.index.scripts import Step
 from headwater.lineage.column_info import SqlOf, formulas, inherited_facts
 from headwater.lineage.cte_cards import Locate, card_source, cte_cards
 from headwater.lineage.graph import ROWS, LineageGraph, Node, graph_of, node_of
-from headwater.lineage.listing import Listing, fills, read_by
+from headwater.lineage.listing import Listing
 from headwater.lineage.targets import ColumnTarget, target_at
+from headwater.lineage.walk import Direction, walk
 from headwater.model.cards import Card, CardColumn, CardSource, CardSubject, Focus, SearchResult
 from headwater.model.edges import Role
 
@@ -43,17 +45,16 @@ class GraphView:
     def prepare(self, relations: Iterable[str]) -> Iterator[None]:
         """Does the slow part of making cards, which is reading all their readers, in small pieces."""
         for relation in relations:
-            for reader in self._possible_readers(relation):
-                self._uses_of(reader)
+            for hop in self._graph.hops_out(Node(relation)):
+                self._uses_of(hop.target.relation)
                 yield
 
     def card(self, relation: str, locate: Locate, sql_of: SqlOf | None = None) -> Card:
         """`sql_of` gives the text of formulas, where that is not to be as it was written."""
         sql_of = sql_of or self._graph.index.sql
         graph, info = self._graph, self._graph.relations.get(relation)
-        uses = {reader: self._uses_of(reader).get(relation) for reader in self._possible_readers(relation)}
-        uses.pop(relation, None)
-        readers = {reader: used for reader, used in uses.items() if used is not None and self._matters(reader)}
+        below = dict.fromkeys(hop.target.relation for hop in graph.hops_out(Node(relation)))
+        readers = {reader: self._uses_of(reader)[relation] for reader in below if self._matters(reader)}
         names = {column.id: column.name for column in graph.relations.columns(relation)}
         # A column that it only may own is not among its columns. Links need it all the same.
         for column in sorted(set[str]().union(*readers.values()) - names.keys() - {ROWS}):
@@ -103,36 +104,16 @@ class GraphView:
     def _uses_of(self, relation: str) -> dict[str, set[str]]:
         """The relations that it reads, each with the columns that it takes."""
         if relation not in self._uses:
-            graph = self._graph
             uses = self._uses[relation] = {}
-            for column in (*(each.id for each in graph.relations.columns(relation)), ROWS):
-                for hop in graph.sources(Node(relation, column)):
+            for node in (*self._graph.columns(relation), Node(relation)):
+                for hop in self._graph.hops_into(node):
                     uses.setdefault(hop.source.relation, set()).add(hop.source.column)
-            for step, write in graph.relations.writes(relation):
-                for other in read_by(graph, step) if fills(write) else ():
-                    uses.setdefault(other, set())
         return self._uses[relation]
 
     def _matters(self, relation: str) -> bool:
         """A table that is dropped stays in the graph only if one that lasts was loaded from it."""
-        todo, seen = [relation], {relation}
-        while todo:
-            if not self._graph.relations.get(current := todo.pop()).is_dropped:
-                return True
-            todo += (new := set(self._possible_readers(current)) - seen)
-            seen |= new
-        return False
-
-    def _possible_readers(self, relation: str) -> list[str]:
-        """What is written by the statements that name it, looking through variables."""
-        found, todo = {relation: None}, [relation]
-        while todo:
-            for step in self._graph.readers(todo.pop()):
-                for write in self._graph.relations.writes_of(step):
-                    if write.relation not in found and is_variable(write.relation):
-                        todo.append(write.relation)
-                    found[write.relation] = None
-        return [each for each in found if not is_variable(each)]
+        below = (each.node.relation for each in walk(self._graph, [Node(relation)], Direction.DOWN))
+        return any(not self._graph.relations.get(each).is_dropped for each in chain([relation], below))
 
 
 def graph_view(index: Index) -> GraphView:

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import islice
 
 from headwater.base.lines import Span
 from headwater.binder.columns import Value
+from headwater.index.components import reachable
 from headwater.index.index import Index
 from headwater.index.scripts import Step
-from headwater.lineage.graph import LineageGraph, Node, node_of
+from headwater.lineage.graph import DEFINING, LineageGraph, Node, node_of
 from headwater.model.bindings import Action
 from headwater.model.edges import Role
 
 SqlOf = Callable[[Step, Span], str]
 
-_DEFINING = frozenset({Action.CREATE, Action.ALTER, Action.COMMENT, Action.SELECT})
 _COMMENT_OR_QUOTED = re.compile(r"""('[^']*'|"[^"]*")|(?:--[^\n]*|/\*.*?\*/|\s)+""", re.DOTALL)
 _LOOSE_PUNCTUATION = re.compile(r"""('[^']*'|"[^"]*")|(?<=\() | (?=[),])""")
 _LONGEST_COPY_CHAIN = 100
@@ -26,7 +27,7 @@ def declared_facts(graph: LineageGraph, node: Node) -> tuple[str, str]:
     """The type and the comment that the column's own relation gives it. Later statements win."""
     type_name = comment = ""
     for _, write, entry in graph.entries(node):
-        if write.action in _DEFINING:
+        if write.action in DEFINING or write.action is Action.SELECT:
             type_name, comment = entry.type or type_name, entry.comment or comment
     return type_name, comment
 
@@ -34,15 +35,11 @@ def declared_facts(graph: LineageGraph, node: Node) -> tuple[str, str]:
 def inherited_facts(graph: LineageGraph, node: Node) -> tuple[str, str]:
     """The type and the comment, also where they are those of a column that this one only copies."""
     type_name = comment = ""
-    seen: set[Node] = set()
-    current: Node | None = node
-    while (
-        current is not None and current not in seen and not (type_name and comment) and len(seen) < _LONGEST_COPY_CHAIN
-    ):
-        seen.add(current)
-        own_type, own_comment = declared_facts(graph, current)
+    for each in islice(reachable([node], lambda own: filter(None, [copied_from(graph, own)])), _LONGEST_COPY_CHAIN):
+        own_type, own_comment = declared_facts(graph, each)
         type_name, comment = type_name or own_type, comment or own_comment
-        current = copied_from(graph, current)
+        if type_name and comment:
+            break
     return type_name, comment
 
 

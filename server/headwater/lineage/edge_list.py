@@ -103,8 +103,3 @@ def parts_of(column: ReportedColumn) -> list[tuple[str, list[Source]]]:
     placed = {(each.relation, each.relation_id, each.column) for field in column.fields for each in field.sources}
     rest = [each for each in column.sources if (each.relation, each.relation_id, each.column) not in placed]
     return [("", rest), *((field.name, field.sources) for field in column.fields)]
-
-
-def fields_overlap(one: str, other: str) -> bool:
-    """Whether two paths below one column share any field. The empty path is the whole column."""
-    return not one or not other or f"{one}.".startswith(f"{other}.") or f"{other}.".startswith(f"{one}.")

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from headwater.index.components import components
 from headwater.lineage.graph import ROWS, Hop, LineageGraph, Node
-from headwater.lineage.listing import Listing, columnless_hops
+from headwater.lineage.listing import Listing
 from headwater.model.edges import Certainty, Role, compose
 from headwater.model.lineage import ReportedRelation
 
@@ -32,7 +32,8 @@ def flattened(
     }
     ends = BaseColumns(graph, bases)
     final = {relation for relation in listing.ids if listing.key(relation) in ends_at} or _unread(listing)
-    reached = {hop.source.relation for relation in final for node in _nodes(graph, relation) for hop in ends.hops(node)}
+    nodes = (node for relation in final for node in (Node(relation), *graph.columns(relation)))
+    reached = {hop.source.relation for node in nodes for hop in ends.hops(node)}
     return [
         listing.relation(relation, ends.hops if relation in final else lambda _: [])
         for relation in listing.ids
@@ -41,7 +42,7 @@ def flattened(
 
 
 def _unread(listing: Listing) -> set[str]:
-    inputs = {relation: _inputs_of(listing.graph, relation) for relation in listing.ids}
+    inputs = {relation: {hop.source.relation for hop in listing.graph.inputs(relation)} for relation in listing.ids}
     groups = list(components(listing.ids, lambda relation: inputs.get(relation, ())))
     # Relations that load each other are all final unless something outside reads one.
     read = {each for group in groups for member in group for each in inputs.get(member, set()).difference(group)}
@@ -58,36 +59,23 @@ class BaseColumns:
 
     def hops(self, node: Node) -> list[Hop]:
         """From each base column to the node, each attributed to the last statement on its way."""
-        for group in components([node], lambda each: [hop.source for hop in self._steps(each)], self._origins):
+        for group in components([node], lambda each: [hop.source for hop in self._hops_into(each)], self._origins):
             self._settle(group)
         surest: dict[tuple[Node, Role], Hop] = {}
-        for hop in self._steps(node):
+        for hop in self._hops_into(node):
             for (source, role), certainty in self._along(hop).items():
                 if (source, role) not in surest or certainty < surest[source, role].certainty:
                     surest[source, role] = Hop(source, node, role, certainty, hop.step, hop.action)
         return list(surest.values())
 
-    def _steps(self, node: Node) -> list[Hop]:
-        """The hops into a node. The rows of a relation also depend on the rows of all that it reads."""
-        graph = self._graph
-        if self._is_given_base(node):
-            return []
-        if node.column != ROWS:
-            return graph.sources(node)
-        hops = _hops_into(graph, node.relation)
-        inherited = {
-            hop.source.relation: Hop(
-                Node(hop.source.relation), node, Role.IDENTITY, hop.certainty, hop.step, hop.action
-            )
-            for hop in sorted(hops, key=lambda hop: -hop.certainty)
-        }
-        return [*graph.sources(node), *inherited.values()]
+    def _hops_into(self, node: Node) -> list[Hop]:
+        return [] if self._is_given_base(node) else self._graph.hops_into(node)
 
     def _settle(self, group: list[Node]) -> None:
         members = set(group)
         for node in group:
             # A table whose rows depend only on its own columns is still where they start.
-            steps = (hop for hop in self._steps(node) if node.column != ROWS or hop.source.column == ROWS)
+            steps = (hop for hop in self._hops_into(node) if node.column != ROWS or hop.source.column == ROWS)
             is_fed = any(hop.source not in members for hop in steps)
             is_base = self._is_given_base(node) or not (is_fed or self._is_constant(node))
             self._origins[node] = {(node, Role.IDENTITY): Certainty.PROVEN} if is_base else {}
@@ -105,7 +93,7 @@ class BaseColumns:
 
     def _extend(self, node: Node) -> bool:
         own, has_grown = self._origins[node], False
-        for hop in self._steps(node):
+        for hop in self._hops_into(node):
             for key, certainty in self._along(hop).items():
                 if key not in own or certainty < own[key]:
                     own[key], has_grown = certainty, True
@@ -117,16 +105,3 @@ class BaseColumns:
             key, weakest = (source, compose(hop.role, role)), max(hop.certainty, certainty)
             found[key] = min(found.get(key, weakest), weakest)
         return found
-
-
-def _nodes(graph: LineageGraph, relation: str) -> list[Node]:
-    return [Node(relation), *(Node(relation, column.id) for column in graph.relations.columns(relation))]
-
-
-def _hops_into(graph: LineageGraph, relation: str) -> list[Hop]:
-    hops = [hop for node in _nodes(graph, relation) for hop in graph.sources(node)]
-    return hops + columnless_hops(graph, relation, hops)
-
-
-def _inputs_of(graph: LineageGraph, relation: str) -> set[str]:
-    return {hop.source.relation for hop in _hops_into(graph, relation)} - {relation}

@@ -6,21 +6,27 @@ and evidence from the whole workspace settles which of several tables without de
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct, structs
 
-from headwater.binder.columns import contested
-from headwater.index.definitions import VIEW_KINDS
+from headwater.base.lines import Span
+from headwater.binder.columns import Value, contested
+from headwater.index.components import reachable
+from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS
 from headwater.index.index import Index
+from headwater.index.lookup import Lookup
 from headwater.index.relations import Relations, is_variable
 from headwater.index.scripts import Step
+from headwater.lineage.values import derived_within
 from headwater.model.bindings import POSITION_PREFIX, WHOLE_VALUE, Action, Write, Written
-from headwater.model.edges import STAR, Certainty, Edge, Role, compose
+from headwater.model.edges import STAR, Certainty, Edge, Role, compose, fields_overlap
 from headwater.model.files import Location
 
 ROWS = ""
 """The column of a node that stands for which rows a relation has."""
+DEFINING = frozenset({Action.CREATE, Action.ALTER, Action.COMMENT})
+"""The actions that describe a relation, and put no rows in it."""
 
 
 class Node(Struct, frozen=True, order=True, gc=False):
@@ -30,9 +36,16 @@ class Node(Struct, frozen=True, order=True, gc=False):
     column: str = ROWS
     field: str = ""
 
+    def below(self, field: str) -> Node:
+        return Node(self.relation, self.column, f"{self.field}.{field}".lstrip("."))
+
+
+LOCAL = Node("", "value")
+"""Stands for a value within a statement, such as a column of a CTE."""
+
 
 class Hop(Struct, frozen=True, gc=False):
-    """A finished edge, with the statement that made it."""
+    """A finished edge, with the statement that made it. One from rows to rows says that a relation is read."""
 
     source: Node
     target: Node
@@ -49,12 +62,17 @@ class LineageGraph:
         self._sources: dict[Node, list[Hop]] = {}
         self._fields_met: dict[Node, set[str]] = {}
         self._entries: dict[str, dict[str, list[tuple[Step, Write, Written]]]] = {}
+        self._users: dict[str, list[tuple[str, Step]]] = {}
+        self._reads: dict[tuple[Step, int], dict[str, Certainty]] = {}
 
     def name(self, node: Node) -> str:
         """`relation.column.field`, as users know it."""
         relation = self.relations.get(node.relation).name
         column = self.relations.column_name(node.relation, node.column) if node.column else ""
         return ".".join(part for part in (relation, column, node.field) if part)
+
+    def columns(self, relation: str) -> list[Node]:
+        return [Node(relation, column.id) for column in self.relations.columns(relation)]
 
     def entries(self, node: Node) -> list[tuple[Step, Write, Written]]:
         """What each statement says of a column, or of one of its fields."""
@@ -82,7 +100,7 @@ class LineageGraph:
         return self.index.locate(*named[-1][:2]) if named else None
 
     def sources(self, node: Node) -> list[Hop]:
-        """The hops into a column, or into the rows of a relation."""
+        """The hops from columns into a column, or into the rows of a relation."""
         hops = self._sources.get(node)
         if hops is None:
             raw = self._row_edges(node.relation) if node.column == ROWS else self._column_edges(node)
@@ -94,22 +112,88 @@ class LineageGraph:
             hops = self._sources[node] = list(found)
         return hops
 
-    def dependents(self, node: Node) -> list[Hop]:
-        """The hops out of a column. A column of a struct reaches only the fields that are made of it."""
-        return list(dict.fromkeys(self.hops_out(node)))
+    def inputs(self, relation: str) -> list[Hop]:
+        """The hops into a relation's rows from the rows of all that it reads, even if it takes no column."""
+        return [hop for step, write in self.relations.writes(relation) for hop in self._input_hops(step, write)]
+
+    def value_sources(self, step: Step, values: Iterable[Value]) -> list[Hop]:
+        """The hops into `LOCAL`, for some values of a statement."""
+        edges = self.finish(edge for value in values for edge in value.edges)
+        return [Hop(node_of(edge), LOCAL, edge.role, edge.certainty, step, Action.SELECT) for edge in edges]
+
+    def hops_into(self, node: Node) -> list[Hop]:
+        return self.sources(node) if node.column else [*self.sources(node), *self.inputs(node.relation)]
 
     def hops_out(self, node: Node) -> Iterator[Hop]:
-        """Like `dependents`, for work that has to pause. A hop may come twice."""
-        for target in self._candidates(node):
-            for hop in self.sources(self._widened(target) if target.field else target):
-                source = hop.source
-                if source.relation == node.relation and source.column == node.column and overlap(source, node):
-                    yield hop
+        """The inverse of `hops_into`, found lazily, so a hop may come twice.
+
+        A column of a struct reaches only the fields that are made of it.
+        """
+        for read, step in self.users(node.relation):
+            for write in self.relations.writes_of(step):
+                if is_variable(write.relation):
+                    continue
+                if node.column == ROWS:
+                    yield from self._input_hops(step, write, only=node.relation)
+                    continue
+                for target in _targets_in(write, read, None if is_variable(read) else (node.column, STAR), node):
+                    for hop in self.sources(self._widened(target) if target.field else target):
+                        source = hop.source
+                        is_same = source.relation == node.relation and source.column == node.column
+                        if is_same and fields_overlap(source.field, node.field):
+                            yield hop
+        if node.column != ROWS:
+            yield from self._hops_to_callers(node)
+
+    def users(self, relation: str) -> list[tuple[str, Step]]:
+        """The statements that name a relation or a variable that is set from it, each after the id that it names."""
+        if relation not in self._users:
+            index = self.index
+
+            def steps(read: str) -> list[Step]:
+                return sorted((s for s in index.users(read) if not index.context(s).is_void), key=index.position)
+
+            def variables(read: str) -> list[str]:
+                writes = (write for step in steps(read) for write in self.relations.writes_of(step))
+                return [write.relation for write in writes if is_variable(write.relation)]
+
+            self._users[relation] = [(read, step) for read in reachable([relation], variables) for step in steps(read)]
+        return self._users[relation]
+
+    def assignments(
+        self, step: Step, write: Write, reads: Callable[[Step, Write], Iterable[str]] | None = None
+    ) -> list[tuple[Step, Write]]:
+        """The writes of the variables that one `reads`, and of the variables that those read in turn."""
+
+        def variables(writes: Iterable[tuple[Step, Write]]) -> list[str]:
+            return [read for each in writes for read in (reads or self._read_for)(*each) if is_variable(read)]
+
+        found = reachable(variables([(step, write)]), lambda variable: variables(self.relations.writes(variable)))
+        return [each for variable in found for each in self.relations.writes(variable)]
 
     def readers(self, relation: str) -> list[Step]:
         """Today's statements that name a relation, in the order of the text."""
         index = self.index
         return sorted((step for step in index.users(relation) if self.is_current(step)), key=index.position)
+
+    def calls(self, routine: str) -> Iterator[tuple[Step, Span]]:
+        """The places in today's statements that call a routine."""
+        index = self.index
+        definition = index.registry.definitions.get(routine)
+        if definition is None or definition.kind not in ROUTINE_KINDS:
+            return
+        for step in sorted(filter(self.is_current, index.lookers(definition.slot)), key=index.position):
+            lookup = Lookup(index.registry, index.context(step))
+            for name in step.statement.functions:
+                if any(each.id == routine for each in lookup.routines(name.key)):
+                    yield step, (name.parts[0].start, name.last.end)
+
+    def name_certainty(self, step: Step, relation: str) -> Certainty:
+        """How sure it is that a name in a statement means this relation."""
+        bound = self.index.bound(step)
+        resolutions = bound.environment.tables.values() if bound else ()
+        widths = [len(each.relations) for each in resolutions if any(one.id == relation for one in each.relations)]
+        return Certainty.AMBIGUOUS if min(widths, default=1) > 1 else Certainty.PROVEN
 
     def is_current(self, step: Step) -> bool:
         """Whether a statement is part of today's lineage, and not of a rollback or of a view that is gone."""
@@ -155,28 +239,55 @@ class LineageGraph:
         for step, write in self.relations.writes(relation):
             yield step, write, write.rows
             # What picks the rows of a cursor picks those that are written from it.
-            todo, seen = _variables_in(write), set()
-            while todo:
-                if (variable := todo.pop()) not in seen:
-                    seen.add(variable)
-                    for _, assignment in self.relations.writes(variable):
-                        yield step, write, assignment.rows
-                        todo += _variables_in(assignment)
+            for _, assignment in self.assignments(step, write, lambda _, each: (e.relation for e in _edges_in(each))):
+                yield step, write, assignment.rows
+
+    def _input_hops(self, step: Step, write: Write, only: str = "") -> Iterator[Hop]:
+        for each in ((step, write), *self.assignments(step, write)):
+            for read, certainty in self._read_for(*each).items():
+                if (read == only or not only) and read != write.relation and not is_variable(read):
+                    yield Hop(Node(read), Node(write.relation), Role.IDENTITY, certainty, step, write.action)
+
+    def _read_for(self, step: Step, write: Write) -> dict[str, Certainty]:
+        """The relations and variables that a statement reads for one of its writes."""
+        if (key := (step, id(write))) not in self._reads:
+            bound, edges = self.index.bound(step), _edges_in(write)
+            used = {edge.relation for edge in edges}
+            assumed = used - {edge.relation for edge in edges if edge.certainty is not Certainty.ASSUMED}
+            # A statement also names its other targets, and a definition names the tables that its keys refer to.
+            # Only the rows that it deletes or updates may feed its insert, as with `RETURNING`.
+            returned = (Action.DELETE, Action.UPDATE) if write.action is Action.INSERT else ()
+            written = {each.relation for each in self.relations.writes_of(step) if each.action not in returned}
+            self._reads[key] = {
+                read: Certainty.ASSUMED if read in assumed else self.name_certainty(step, read)
+                for read in (bound.binding.relations if bound else ())
+                if read in used or not (read in written or write.action in DEFINING)
+            }
+        return self._reads[key]
+
+    def _hops_to_callers(self, result: Node) -> Iterator[Hop]:
+        """From the result of a function that reads no relation. It is no source, so no edge leads to it."""
+        definition = self.relations.get(result.relation).definition
+        for step, (start, _) in self.calls(result.relation) if definition and definition.is_pure else ():
+            trace, actions = self.index.trace(step), {w.relation: w.action for w in self.relations.writes_of(step)}
+            values = (*trace.outputs, *(each.value for each in trace.deliveries))
+            derived = derived_within(trace, [v for v in values if v.formula and v.formula[0] <= start < v.formula[1]])
+            targets = [Node(each.relation, each.column) for each in trace.deliveries if id(each.value) in derived]
+            # A call outside any value can only decide rows.
+            for target in targets or map(Node, actions):
+                if target.relation in actions and not is_variable(target.relation):
+                    role = Role.FILTER if target.column == ROWS else Role.TRANSFORMATION
+                    yield Hop(result, target, role, Certainty.PROVEN, step, actions[target.relation])
 
     def _through_variables(self, first: Edge) -> Iterator[Edge]:
-        todo, seen = [first], {first}
-        while todo:
-            outer = todo.pop()
-            if not is_variable(outer.relation):
-                yield outer
-                continue
-            for _, write in self.relations.writes(outer.relation):
+        def assigned(outer: Edge) -> Iterator[Edge]:
+            for _, write in self.relations.writes(outer.relation) if is_variable(outer.relation) else ():
                 for inner in _variable_edges(write, outer.column):
-                    certainty = max(outer.certainty, inner.certainty)
-                    edge = structs.replace(inner, role=compose(outer.role, inner.role), certainty=certainty)
-                    if edge not in seen and len(edge.field) < _LONGEST_FIELD_PATH:
-                        seen.add(edge)
-                        todo.append(edge)
+                    if len(inner.field) < _LONGEST_FIELD_PATH:
+                        certainty = max(outer.certainty, inner.certainty)
+                        yield structs.replace(inner, role=compose(outer.role, inner.role), certainty=certainty)
+
+        return (edge for edge in reachable([first], assigned) if not is_variable(edge.relation))
 
     def _widened(self, node: Node) -> Node:
         """The whole column, once too many of its fields were met. A struct that holds itself has no end of them."""
@@ -185,21 +296,6 @@ class LineageGraph:
         if len(met) < _MAX_FIELDS:
             met.add(node.field)
         return node if node.field in met else whole
-
-    def _candidates(self, node: Node) -> Iterator[Node]:
-        """The nodes that may have a hop from this one."""
-        todo, seen = [node.relation], {node.relation}
-        while todo:
-            relation = todo.pop()
-            columns = None if is_variable(relation) else (node.column, STAR)
-            for step in sorted(self.index.users(relation), key=self.index.position):
-                for write in self.relations.writes_of(step):
-                    targets = list(_targets_in(write, relation, columns, node))
-                    if not is_variable(write.relation):
-                        yield from targets
-                    elif targets and write.relation not in seen:
-                        seen.add(write.relation)
-                        todo.append(write.relation)
 
 
 _LONGEST_FIELD_PATH = 1000
@@ -217,13 +313,9 @@ def node_of(edge: Edge) -> Node:
     return Node(edge.relation, edge.column, edge.field)
 
 
-def overlap(one: Node, other: Node) -> bool:
-    """Whether two parts of the same column share any field."""
-    shorter, longer = sorted((one.field, other.field), key=len)
-    return not shorter or f"{longer}.".startswith(f"{shorter}.")
-
-
 def _targets_in(write: Write, relation: str, columns: tuple[str, str] | None, node: Node) -> Iterator[Node]:
+    """The nodes of a write that may have a hop from `node`, which it reads as some `columns` of a relation."""
+
     def reads(edges: Sequence[Edge]) -> bool:
         return any(edge.relation == relation and (columns is None or edge.column in columns) for edge in edges)
 
@@ -295,6 +387,5 @@ def _variable_edges(write: Write, column: str) -> Sequence[Edge]:
     return [edge for entry in entries for edge in entry.edges]
 
 
-def _variables_in(write: Write) -> list[str]:
-    edges = (*write.rows, *(edge for entry in write.columns for edge in entry.edges))
-    return [edge.relation for edge in edges if is_variable(edge.relation)]
+def _edges_in(write: Write) -> list[Edge]:
+    return [*write.rows, *(edge for entry in write.columns for edge in entry.edges)]

@@ -8,11 +8,12 @@ from typing import TypeVar
 
 from msgspec import structs
 
+from headwater.index.components import reachable
 from headwater.index.definitions import ROUTINE_KINDS
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import declared_facts
-from headwater.lineage.graph import Hop, LineageGraph, Node
+from headwater.lineage.graph import DEFINING, Hop, LineageGraph, Node
 from headwater.model.bindings import Action, Write
 from headwater.model.edges import Certainty, Role
 from headwater.model.lineage import PASSTHROUGH, Field, Input, Read, ReportedColumn, ReportedRelation, Source
@@ -23,7 +24,6 @@ _Edge = TypeVar("_Edge", Source, Input)
 
 _LABELS = {role: (role.type, role.subtype) for role in Role}
 _CERTAINTIES = {certainty: certainty.label for certainty in Certainty}
-_DESCRIBING = (Action.COMMENT, Action.ALTER, Action.CREATE)
 
 
 class Listing:
@@ -35,7 +35,7 @@ class Listing:
             for step in script.offsets if (script := self._index.script(path)) else ():
                 if (body := self._index.context(step).body) and body.owner:
                     self._routine_steps.setdefault(body.owner.id, []).append(step)
-        self.ids = sorted(self._listed(), key=self._order)
+        self.ids = sorted(reachable(filter(self._lasts, graph.relations.ids()), self._read_by), key=self._order)
         """Those that last, and those that any of them was loaded from."""
         self._labels = self._unique_labels()
 
@@ -58,6 +58,10 @@ class Listing:
             columns.append(
                 ReportedColumn(column.name, self._sources(hops, own_path), *declared_facts(graph, node), fields)
             )
+        if hops_into == graph.sources:
+            # `COUNT(*)` reads a relation, and takes none of its columns.
+            taken = {hop.source.relation for hop in all_hops}
+            all_hops += [hop for hop in graph.inputs(relation) if hop.source.relation not in taken]
         return ReportedRelation(
             info.name,
             info.kind.value,
@@ -65,7 +69,7 @@ class Listing:
             columns,
             rows,
             self._reads(relation),
-            self._inputs(relation, all_hops) if hops_into == graph.sources else self._inputs_of_hops(all_hops),
+            self._inputs(all_hops),
             self.label(relation),
             bool(info.definition and info.definition.is_private),
             info.is_dropped,
@@ -101,7 +105,7 @@ class Listing:
 
     def steps_of(self, relation: str) -> list[Step]:
         """The statements that make up a relation's definition."""
-        writers = [step for step, write in self.graph.relations.writes(relation) if fills(write)]
+        writers = [step for step, write in self.graph.relations.writes(relation) if _fills(write)]
         return list(dict.fromkeys([*writers, *self._routine_steps.get(relation, ())]))
 
     def _sources(self, hops: Iterable[Hop], own_path: str) -> list[Source]:
@@ -125,11 +129,7 @@ class Listing:
             for source, column in columns
         )
 
-    def _inputs(self, relation: str, hops: list[Hop]) -> list[Input]:
-        """Those of its hops, and those that it reads without taking any column, as with `COUNT(*)`."""
-        return self._inputs_of_hops([*hops, *columnless_hops(self.graph, relation, hops)])
-
-    def _inputs_of_hops(self, hops: list[Hop]) -> list[Input]:
+    def _inputs(self, hops: list[Hop]) -> list[Input]:
         surest: dict[tuple[str, Action], Certainty] = {}
         makers: dict[tuple[str, Action], set[Step]] = {}
         for hop in hops:
@@ -142,22 +142,21 @@ class Listing:
         name = self.graph.relations.get(relation).name
         return Input(name, action.value, certainty.label, self.label(relation), via(certainty))
 
-    def _listed(self) -> set[str]:
-        listed = {relation for relation in self.graph.relations.ids() if self._lasts(relation)}
-        todo = list(listed)
-        while todo:
-            for step in self.steps_of(todo.pop()):
-                bound = self._index.bound(step)
-                reads = self.graph.finish(bound.binding.reads) if bound and bound.environment.variables else ()
-                new = {*read_by(self.graph, step), *(edge.relation for edge in reads)} - listed
-                listed |= new
-                todo += new
-        return listed
+    def _read_by(self, relation: str) -> Iterator[str]:
+        """Its inputs, and for a routine all else that its body reads."""
+        graph = self.graph
+        yield from (hop.source.relation for hop in graph.inputs(relation))
+        for step in self.steps_of(relation):
+            if bound := self._index.bound(step):
+                written = {write.relation for write in bound.binding.writes}
+                yield from (each for each in bound.binding.relations if each not in written and not is_variable(each))
+                reads = graph.finish(bound.binding.reads) if bound.environment.variables else ()
+                yield from (edge.relation for edge in reads)
 
     def _lasts(self, relation: str) -> bool:
         info = self.graph.relations.get(relation)
         if info.definition is None:
-            return any(fills(write) for _, write in self.graph.relations.writes(relation))
+            return any(_fills(write) for _, write in self.graph.relations.writes(relation))
         if info.is_dropped or info.kind is Kind.TYPE or (info.maker and self._index.context(info.maker).is_void):
             return False
         if info.definition.is_fallback and (winners := self._index.definitions_named(info.definition.key, "")):
@@ -189,27 +188,8 @@ def _innermost_fields(column: ShapeColumn) -> Iterator[str]:
         yield from [f"{field.id}.{path}" for path in _innermost_fields(field)] or [field.id]
 
 
-def columnless_hops(graph: LineageGraph, relation: str, hops: Iterable[Hop]) -> list[Hop]:
-    """From rows to rows, for each relation that one reads, and that none of its `hops` comes from."""
-    seen = {relation, *(hop.source.relation for hop in hops)}
-    return [
-        Hop(Node(other), Node(relation), Role.IDENTITY, Certainty.PROVEN, step, write.action)
-        for step, write in graph.relations.writes(relation)
-        if fills(write)
-        for other in read_by(graph, step)
-        if other not in seen
-    ]
-
-
-def read_by(graph: LineageGraph, step: Step) -> list[str]:
-    bound = graph.index.bound(step)
-    written = {write.relation for write in graph.relations.writes_of(step)}
-    named = bound.binding.relations if bound else ()
-    return [relation for relation in named if relation not in written and not is_variable(relation)]
-
-
-def fills(write: Write) -> bool:
-    return write.action not in _DESCRIBING or any(entry.edges for entry in write.columns)
+def _fills(write: Write) -> bool:
+    return write.action not in DEFINING or any(entry.edges for entry in write.columns)
 
 
 def via(certainty: Certainty) -> str:

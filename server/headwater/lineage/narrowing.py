@@ -1,68 +1,20 @@
-"""Finds what a name means in a lineage, and cuts a lineage down to one column and what it comes from."""
-
-from __future__ import annotations
+"""Cuts a lineage down to one column and what it comes from."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from headwater.base.errors import InputError, ambiguous, unknown
-from headwater.lineage.edge_list import fields_overlap, parts_of
-from headwater.lineage.user_names import fitting, unquoted
-from headwater.model.lineage import Detail, Lineage, ReportedColumn, ReportedRelation, Source
-
-if TYPE_CHECKING:
-    from headwater.index.index import Index
-
-ColumnKey = tuple[str, str]
-"""A relation's key, and a column's name."""
-
-
-def source_key(source: Source) -> ColumnKey:
-    return source.relation_id or source.relation, source.column
-
-
-def columns_by_key(lineage: Lineage) -> dict[ColumnKey, tuple[ReportedRelation, ReportedColumn]]:
-    return {(r.key, column.name): (r, column) for r in lineage.relations for column in r.columns}
-
-
-class Names:
-    def __init__(
-        self, relations: Sequence[ReportedRelation], *, with_relations: bool, with_columns: bool = True
-    ) -> None:
-        self._what = " or ".join(["column"] * with_columns + ["relation"] * with_relations)
-        self._meanings: defaultdict[str, list[tuple[ReportedRelation, ReportedColumn | None]]] = defaultdict(list)
-        self._by_id: dict[str, tuple[ReportedRelation, ReportedColumn | None]] = {}
-        self._first_columns = {each.name: f"{each.name}.{each.columns[0].name}" for each in relations if each.columns}
-        for relation in relations:
-            for column in [*[None] * with_relations, *relation.columns * with_columns]:
-                ending = f".{column.name}" if column else ""
-                self._meanings[relation.name + ending].append((relation, column))
-                if "@" in relation.id:
-                    self._by_id[relation.id + ending] = relation, column
-
-    def find(self, name: str) -> list[tuple[ReportedRelation, ReportedColumn | None]]:
-        """Several where a relation is defined more than once."""
-        if name in self._by_id:
-            return [self._by_id[name]]
-        found = fitting(name, self._meanings)
-        if len(found) > 1:
-            raise ambiguous(name, found)
-        if found:
-            return self._meanings[found[0]]
-        for owner in fitting(name, self._first_columns):
-            raise InputError(f'"{name}" is a relation; name a column of it, such as "{self._first_columns[owner]}"')
-        raise unknown(self._what, name, self._alike(unquoted(name).lower()), lists_all=False)
-
-    def _alike(self, lowered: str) -> set[str]:
-        """Names of as many parts. Comparing with each of a large workspace is slow, so one typo is tried first."""
-        parts = lowered.count(".") + 1
-        alike = {".".join(full.split(".")[-parts:]) for full in self._meanings}
-        owner, _, last = lowered.rpartition(".")
-        near = {each for each in alike if each.lower().startswith(f"{owner}.") or each.lower().endswith(f".{last}")}
-        return near or alike
+from headwater.base.errors import InputError
+from headwater.index.index import Index
+from headwater.lineage.edge_list import parts_of
+from headwater.lineage.flattening import flattened
+from headwater.lineage.graph import Node, graph_of
+from headwater.lineage.levels import Level
+from headwater.lineage.listing import Listing
+from headwater.lineage.user_names import Names
+from headwater.lineage.walk import Direction, walk
+from headwater.model.edges import fields_overlap
+from headwater.model.lineage import ColumnKey, Detail, Lineage, ReportedColumn
 
 
 def level_to_search(detail: Detail) -> Detail:
@@ -74,49 +26,29 @@ def level_to_search(detail: Detail) -> Detail:
 
 def narrowed(index: Index, lineage: Lineage, name: str, detail: Detail) -> tuple[Lineage, list[ColumnKey]]:
     """`lineage` is at `level_to_search(detail)`. Also gives the columns that the name means."""
-    from headwater.lineage.flattening import flattened
-    from headwater.lineage.graph import graph_of
-    from headwater.lineage.listing import Listing
-
     found = Names(lineage.relations, with_relations=False).find(name)
     roots = [(relation.key, column.name) for relation, column in found if column]
+    relations = lineage.relations
     if detail is Detail.FLAT:
         relations = flattened(Listing(graph_of(index)), ends_at={key for key, _ in roots})
-        lineage = replace(lineage, detail=detail.value, relations=relations)
-    followed = _followed(lineage, roots)
-    keys = {key for key, _ in followed}
-    relations = [
-        replace(relation, columns=_kept(relation, followed), rows=[], reads=[], inputs=[])
-        for relation in lineage.relations
-        if relation.key in keys
+    level = Level(relations, detail)
+    starts = [Node(level.labels.of(relation), column.name) for relation, column in found if column]
+    fields: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for node in (*starts, *(each.node for each in walk(level, starts, Direction.UP, lambda hop: hop.source.column))):
+        fields[node.relation][node.column].add(node.field)
+    kept = [
+        replace(
+            each, columns=[_cut(c, own[c.name]) for c in each.columns if c.name in own], rows=[], reads=[], inputs=[]
+        )
+        for each in relations
+        if (own := fields.get(level.labels.of(each)))
     ]
-    return replace(lineage, relations=relations), roots
+    return replace(lineage, detail=detail.value, relations=kept), roots
 
 
-def _followed(lineage: Lineage, roots: list[ColumnKey]) -> dict[ColumnKey, set[str]]:
-    """For each column on the way, the fields that are. The empty one is the whole column."""
-    columns = columns_by_key(lineage)
-    followed: defaultdict[ColumnKey, set[str]] = defaultdict(set)
-    pending = [(root, "") for root in roots]
-    while pending:
-        key, field = pending.pop()
-        if field not in followed[key]:
-            followed[key].add(field)
-            sources = _sources_of(columns[key][1], {field}) if key in columns else []
-            pending += [(source_key(source), source.field) for source in sources]
-    return followed
-
-
-def _sources_of(column: ReportedColumn, fields: set[str]) -> list[Source]:
-    if "" in fields:
-        return column.sources
-    parts = (sources for path, sources in parts_of(column) if any(fields_overlap(path, each) for each in fields))
-    return sorted({source for sources in parts for source in sources})
-
-
-def _kept(relation: ReportedRelation, followed: dict[ColumnKey, set[str]]) -> list[ReportedColumn]:
-    return [
-        replace(column, sources=_sources_of(column, fields), fields=())
-        for column in relation.columns
-        if (fields := followed.get((relation.key, column.name)))
-    ]
+def _cut(column: ReportedColumn, fields: set[str]) -> ReportedColumn:
+    """Keeps the sources of some of its fields."""
+    parts = parts_of(column)
+    kept = [sources for path, sources in parts if any(fields_overlap(path, each) for each in fields)]
+    sources = column.sources if len(kept) == len(parts) else sorted({source for each in kept for source in each})
+    return replace(column, sources=sources, fields=())

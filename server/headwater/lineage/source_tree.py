@@ -2,32 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from msgspec import Struct, field
 
-from headwater.lineage.graph import LineageGraph, Node
-from headwater.model.edges import Certainty, Role
+from headwater.lineage.graph import LOCAL, Hop, LineageGraph, Node
+from headwater.lineage.walk import Direction, walk
+from headwater.model.edges import Certainty
 
 _MAX_COUNTED = 400
 """How many columns are visited to count what is cut. It bounds the time that a hover takes."""
-
-Link = tuple[Node, Role, Certainty]
 
 
 class SourceBranch(Struct, eq=False):
     node: Node
     certainty: Certainty
     """Of the edge from its parent."""
-    children: list[SourceBranch] = field(default_factory=list)
-    is_base: bool = False
-    is_repeated: bool = False
+    is_base: bool
+    is_repeated: bool
     """Whether its sources are shown elsewhere in the tree."""
+    children: list[SourceBranch] = field(default_factory=list)
 
 
 class SourceTree(Struct, eq=False):
     branches: list[SourceBranch]
-    indirect: list[Link]
+    indirect: list[Hop]
     """The columns that only pick a value, anywhere in the tree."""
     nodes: list[Node]
     """Those that are shown, nearest first."""
@@ -38,40 +35,28 @@ class SourceTree(Struct, eq=False):
     """The base columns among them."""
 
 
-def source_tree(graph: LineageGraph, first: Iterable[Link], most: int) -> SourceTree:
+def source_tree(graph: LineageGraph, first: list[Hop], most: int) -> SourceTree:
     """The tree grows level by level, so that what is cut is what lies farthest."""
-    tree = SourceTree([], [], [])
-    shown: set[Node] = set()
-    hidden: list[Node] = []
-    room = most
-    todo = [(tree.branches, list(first))]
-    for siblings, links in todo:
-        tree.indirect += [link for link in links if not link[1].is_direct]
-        surest: dict[Node, Certainty] = {}
-        for node, role, certainty in links:
-            if role.is_direct:
-                surest[node] = min(certainty, surest.get(node, certainty))
-        for node, certainty in surest.items():
-            if room == 0:
-                hidden.append(node)
-                continue
-            room -= 1
-            own = links_into(graph, node)
-            siblings.append(
-                branch := SourceBranch(node, certainty, is_base=not any(role.is_direct for _, role, _ in own))
-            )
-            if node in shown:
-                branch.is_repeated = not branch.is_base
-            else:
-                shown.add(node)
+    tree = SourceTree([], [hop for hop in first if not hop.role.is_direct], [])
+    children, branches, hidden = {LOCAL: tree.branches}, dict[tuple[Node, Node], SourceBranch](), []
+    for visit in walk(graph, (), Direction.UP, lambda hop: hop.role.is_direct, first_hops=first):
+        origin, node, certainty = visit.origin, visit.node, visit.hop.certainty
+        if origin not in children:
+            break
+        if branch := branches.get((origin, node)):
+            branch.certainty = min(branch.certainty, certainty)
+        elif len(branches) == most:
+            hidden.append(node)
+        else:
+            is_base = not any(hop.role.is_direct for hop in graph.sources(node))
+            branch = branches[origin, node] = SourceBranch(node, certainty, is_base, not (is_base or visit.is_first))
+            children[origin].append(branch)
+            if visit.is_first:
+                children[node] = branch.children
                 tree.nodes.append(node)
-                todo.append((branch.children, own))
-    _count_the_rest(graph, tree, hidden[::-1], shown)
+                tree.indirect += [hop for hop in graph.sources(node) if not hop.role.is_direct]
+    _count_the_rest(graph, tree, hidden[::-1], set(tree.nodes))
     return tree
-
-
-def links_into(graph: LineageGraph, node: Node) -> list[Link]:
-    return [(hop.source, hop.role, hop.certainty) for hop in graph.sources(node)]
 
 
 def _count_the_rest(graph: LineageGraph, tree: SourceTree, todo: list[Node], seen: set[Node]) -> None:

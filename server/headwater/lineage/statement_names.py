@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
 from headwater.base.lines import Span
-from headwater.index.definitions import ROUTINE_KINDS
 from headwater.index.index import Index
 from headwater.index.lookup import Lookup
 from headwater.index.scripts import Step
@@ -37,7 +36,7 @@ def named_entries(index: Index, step: Step) -> Iterator[tuple[Node, Written]]:
         for node, entry in todo:
             if entry.span:
                 yield node, entry
-            todo += [(Node(node.relation, node.column, f"{node.field}.{f.id}".lstrip(".")), f) for f in entry.fields]
+            todo += [(node.below(field.id), field) for field in entry.fields]
 
 
 def effect_names(index: Index, step: Step) -> list[tuple[TableName, tuple[str, ...]]]:
@@ -81,18 +80,6 @@ def drops_and_triggers(index: Index, relations: Collection[str]) -> Iterator[tup
             for name, meant in effect_names(index, step):
                 if not set(meant).isdisjoint(relations):
                     yield step, (name.parts[0].start, name.last.end)
-
-
-def calls_of(index: Index, routine: str) -> Iterator[tuple[Step, Span]]:
-    """Also those of a function that reads no relation, which no edge leads from."""
-    definition = index.registry.definitions.get(routine)
-    if definition is None or definition.kind not in ROUTINE_KINDS:
-        return
-    for step in sorted(filter(graph_of(index).is_current, index.lookers(definition.slot)), key=index.position):
-        lookup = Lookup(index.registry, index.context(step))
-        for name in step.statement.functions:
-            if any(each.id == routine for each in lookup.routines(name.key)):
-                yield step, (name.parts[0].start, name.last.end)
 
 
 def declared_names(blocks: Iterable[Block]) -> Iterator[Name]:

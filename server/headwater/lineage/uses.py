@@ -8,12 +8,11 @@ from msgspec import Struct
 
 from headwater.binder.columns import Value
 from headwater.binder.trace import StarUse, Use
-from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
-from headwater.lineage.graph import LineageGraph, Node, node_of, overlap
+from headwater.lineage.graph import LineageGraph, Node
 from headwater.lineage.values import used_columns
 from headwater.model.bindings import Action
-from headwater.model.edges import STAR, Edge, Role
+from headwater.model.edges import STAR, Edge, Role, fields_overlap
 
 
 class Mention(Struct, frozen=True, eq=False, gc=False):
@@ -49,23 +48,16 @@ def _is_used(node: Node, use: Use | StarUse, edge: Edge) -> bool:
     """A struct that is named only on the way to one field does not use its other fields."""
     if isinstance(use, Use) and use.is_prefix and (edge.role is not Role.IDENTITY or len(node.field) > len(edge.field)):
         return False
-    return overlap(node_of(edge), node)
+    return fields_overlap(edge.field, node.field)
 
 
 def _steps_that_may_use(graph: LineageGraph, wanted: dict[str, dict[str, list[Node]]]) -> list[Step]:
-    index = graph.index
     steps: dict[Step, None] = {}
-    relations = list(wanted)
-    for relation in relations:
-        columns = wanted.get(relation)
-        for step in graph.readers(relation):
-            bound = index.bound(step)
-            if step in steps or bound is None:
-                continue
-            writes = bound.binding.writes
+    for relation, step in (user for each in wanted for user in graph.users(each)):
+        if step not in steps and (bound := graph.index.bound(step)) and graph.is_current(step):
+            writes, columns = bound.binding.writes, wanted.get(relation)
             only_reads = len(writes) == 1 and writes[0].action is Action.SELECT and writes[0].relation != relation
             reads = (edge for edge in bound.binding.reads if edge.relation == relation)
             if not only_reads or any(columns is None or edge.column in columns for edge in reads):
                 steps[step] = None
-                relations += [write.relation for write in writes if is_variable(write.relation)]
     return list(steps)

@@ -1,81 +1,99 @@
-"""Follows a list of edges upstream or downstream. Each place is visited once, so paths are never enumerated.
+"""The one walk over lineage. Each node is expanded once, so paths are never enumerated."""
 
-The rows of a relation are a place of their own. Each of its columns depends on them, and they depend on the rows of
-all that it reads.
-"""
-
-from collections import defaultdict
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import count
-from typing import NamedTuple
+from enum import Enum, auto
+from itertools import chain, islice
+from typing import Generic, Protocol, TypeVar
 
-from headwater.lineage.edge_list import Edge, fields_overlap
+from msgspec import Struct
 
-
-class EdgeEnd(NamedTuple):
-    relation: str
-    column: str = ""
-    """Empty for the rows."""
-    field: str = ""
+from headwater.lineage.graph import LOCAL, Node
+from headwater.model.edges import Certainty
 
 
-_Moves = Callable[[EdgeEnd], Iterable[tuple[Edge | None, EdgeEnd]]]
-"""The places one hop away, each with the edge that leads there if there is one."""
-_ByPlace = defaultdict[str, defaultdict[str, list[Edge]]]
+class Direction(Enum):
+    DOWN = auto()
+    UP = auto()
+    UP_WITH_ROWS = auto()
+    """From a column, also to what decides the rows of its relation."""
 
 
-class Network:
-    def __init__(self, edges: Iterable[Edge]) -> None:
-        self._into: _ByPlace = defaultdict(lambda: defaultdict(list))
-        self._out_of: _ByPlace = defaultdict(lambda: defaultdict(list))
-        for edge in edges:
-            self._into[edge.target_relation][edge.target_column].append(edge)
-            self._out_of[edge.source_relation][edge.source_column].append(edge)
-
-    def upstream(self, starts: Iterable[EdgeEnd], depth: int | None, *, with_rows: bool) -> list[Edge]:
-        """Nearest first."""
-        seen_rows: set[str] = set()
-
-        def moves(place: EdgeEnd) -> Iterator[tuple[Edge | None, EdgeEnd]]:
-            into = self._into[place.relation]
-            for edge in into.get(place.column, ()):
-                if fields_overlap(edge.target_field, place.field):
-                    yield edge, _source(edge)
-            if with_rows and place.relation not in seen_rows:
-                seen_rows.add(place.relation)
-                yield from ((edge, _source(edge)) for edge in into.get("", ()))
-                yield from ((None, EdgeEnd(edge.source_relation)) for edges in into.values() for edge in edges)
-
-        return _walk(starts, moves, depth)
-
-    def downstream(self, starts: Iterable[EdgeEnd], depth: int | None) -> list[Edge]:
-        """Nearest first."""
-
-        def moves(place: EdgeEnd) -> Iterator[tuple[Edge | None, EdgeEnd]]:
-            out_of = self._out_of[place.relation]
-            if not place.column:
-                yield from ((edge, EdgeEnd(edge.target_relation)) for edges in out_of.values() for edge in edges)
-                return
-            for edge in out_of.get(place.column, ()):
-                if fields_overlap(edge.source_field, place.field):
-                    yield edge, EdgeEnd(edge.target_relation, edge.target_column, edge.target_field)
-
-        return _walk(starts, moves, depth)
+class Arc(Protocol):
+    @property
+    def source(self) -> Node: ...
+    @property
+    def target(self) -> Node: ...
+    @property
+    def certainty(self) -> Certainty: ...
 
 
-def _source(edge: Edge) -> EdgeEnd:
-    return EdgeEnd(edge.source_relation, edge.source_column, edge.source_field)
+_H = TypeVar("_H", bound=Arc)
+_H_co = TypeVar("_H_co", bound=Arc, covariant=True)
 
 
-def _walk(starts: Iterable[EdgeEnd], moves: _Moves, depth: int | None) -> list[Edge]:
-    found: dict[Edge, None] = {}
-    level = list(starts)
-    seen = set(level)
-    for _ in count() if depth is None else range(depth):
-        steps = [step for place in level for step in moves(place)]
-        found.update((edge, None) for edge, _ in steps if edge)
-        level = list(dict.fromkeys(place for _, place in steps if place not in seen))
-        seen.update(level)
-        if not level:
-            break
-    return list(found)
+class Walkable(Protocol[_H_co]):
+    def hops_into(self, node: Node) -> Iterable[_H_co]: ...
+    def hops_out(self, node: Node) -> Iterable[_H_co]: ...
+
+
+class Visit(Struct, Generic[_H], frozen=True, gc=False):
+    """One hop, taken from `origin` to `node`."""
+
+    origin: Node
+    hop: _H
+    node: Node
+    depth: int
+    is_first: bool
+    """Whether the walk had not been at the node before."""
+
+
+def walk(
+    graph: Walkable[_H],
+    starts: Iterable[Node],
+    direction: Direction,
+    takes: Callable[[_H], object] | None = None,
+    *,
+    first_hops: Iterable[_H] = (),
+    surest_first: bool = False,
+) -> Iterator[Visit[_H]]:
+    """Each hop that passes the test, nearest first. `first_hops` are those of `LOCAL`, which no graph has.
+
+    With `surest_first`, a node is first reached by its most certain path, and only then by its shortest.
+    """
+    depths = dict.fromkeys([LOCAL, *starts], 0)
+    expanded_rows: set[str] = set()
+
+    def hops_at(node: Node) -> Iterator[_H]:
+        if node is LOCAL:
+            yield from first_hops
+        elif direction is Direction.DOWN:
+            yield from graph.hops_out(node)
+        else:
+            yield from graph.hops_into(node) if node.column else ()
+            if (direction is Direction.UP_WITH_ROWS or not node.column) and node.relation not in expanded_rows:
+                expanded_rows.add(node.relation)
+                yield from graph.hops_into(Node(node.relation))
+
+    def visit(origin: Node, hop: _H) -> Visit[_H]:
+        node, depth = hop.target if direction is Direction.DOWN else hop.source, depths[origin] + 1
+        if is_first := node not in depths:
+            depths[node] = depth
+            hops = filter(takes, hops_at(node))
+            if direction is Direction.DOWN:
+                # The caller can pause only between visits, so dead ends are searched here and not all in a row.
+                hops = filter(None, chain(list(islice(hops, 1)), hops))
+            todo.append((node, hops))
+        return Visit(origin, hop, node, depth, is_first)
+
+    todo = deque((node, filter(takes, hops_at(node))) for node in depths)
+    postponed: dict[Certainty, list[tuple[Node, _H]]] = {certainty: [] for certainty in Certainty}
+    for certainty in Certainty:
+        yield from (visit(*each) for each in postponed[certainty])
+        while todo:
+            origin, hops = todo.popleft()
+            for hop in hops:
+                if surest_first and hop.certainty > certainty:
+                    postponed[hop.certainty].append((origin, hop))
+                else:
+                    yield visit(origin, hop)

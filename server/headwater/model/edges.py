@@ -71,3 +71,8 @@ class Edge(Struct, frozen=True, array_like=True, gc=False):
     """The dotted path below `column`, for a part of a struct."""
     rivals: tuple[str, ...] = ()
     """The other relations that could own the column. Evidence from elsewhere may settle it."""
+
+
+def fields_overlap(one: str, other: str) -> bool:
+    """Whether two paths below one column share any field. The empty path is the whole column."""
+    return not one or not other or f"{one}.".startswith(f"{other}.") or f"{other}.".startswith(f"{one}.")

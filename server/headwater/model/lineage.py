@@ -7,6 +7,9 @@ from msgspec import Struct, field
 FORMAT_VERSION = 1
 PASSTHROUGH = "external_script_passthrough"
 
+ColumnKey = tuple[str, str]
+"""A relation's key, and a column's name."""
+
 
 class Detail(StrEnum):
     RELATIONS = "relations"

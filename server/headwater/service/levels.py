@@ -1,43 +1,16 @@
 """Lineage at each level of detail, each part worked out when it is first asked for."""
 
-from functools import cached_property
-
 from headwater.index.index import Index
-from headwater.lineage.edge_list import Edge, Labels, edge_list
+from headwater.lineage.edge_list import Edge
 from headwater.lineage.flattening import flattened
-from headwater.lineage.graph import graph_of
+from headwater.lineage.graph import Node, graph_of
+from headwater.lineage.levels import Level
 from headwater.lineage.listing import Listing
-from headwater.lineage.narrowing import Names
 from headwater.lineage.report import relations_at
-from headwater.lineage.walk import EdgeEnd, Network
+from headwater.lineage.walk import Direction
 from headwater.model.lineage import Detail, ReportedColumn, ReportedRelation
 
 _Found = list[tuple[ReportedRelation, ReportedColumn | None]]
-
-
-class Level:
-    def __init__(self, relations: list[ReportedRelation], detail: Detail, labels: Labels | None = None) -> None:
-        self.relations = relations
-        self.labels = labels or Labels(relations)
-        self._detail = detail
-        self._networks: dict[bool, Network] = {}
-
-    @cached_property
-    def edges(self) -> list[Edge]:
-        return edge_list(self.relations, self._detail, self.labels)
-
-    @cached_property
-    def names(self) -> Names:
-        return Names(self.relations, with_relations=True, with_columns=self._detail is not Detail.TABLES)
-
-    @cached_property
-    def relation_names(self) -> Names:
-        return Names(self.relations, with_relations=True, with_columns=False)
-
-    def network(self, *, is_direct: bool) -> Network:
-        if is_direct not in self._networks:
-            self._networks[is_direct] = Network(e for e in self.edges if not (is_direct and e.type == "indirect"))
-        return self._networks[is_direct]
 
 
 class Levels:
@@ -56,14 +29,15 @@ class Levels:
         level, found = self._find(name, detail)
         if detail is Detail.FLAT:
             level = self._flat(flattened(self._listing, ends_at={relation.key for relation, _ in found}))
-        return level.network(is_direct=is_direct).upstream(_places(level, found), depth, with_rows=not is_direct)
+        direction = Direction.UP if is_direct else Direction.UP_WITH_ROWS
+        return level.follow(_nodes(level, found), direction, depth, is_direct=is_direct)
 
     def downstream(self, name: str, detail: Detail, depth: int | None, *, is_direct: bool) -> list[Edge]:
         level, found = self._find(name, detail)
         if detail is Detail.FLAT:
             starts = {(relation.key, part) for relation, column in found for part in _parts(relation, column)}
             level = self._flat(flattened(self._listing, starts_at=starts))
-        return level.network(is_direct=is_direct).downstream(_places(level, found), depth)
+        return level.follow(_nodes(level, found), Direction.DOWN, depth, is_direct=is_direct)
 
     def _find(self, name: str, detail: Detail) -> tuple[Level, _Found]:
         """A flat answer may start in the middle of a chain, which the flat level itself leaves out."""
@@ -74,8 +48,8 @@ class Levels:
         return Level(relations, Detail.FLAT, self[Detail.RELATIONS].labels)
 
 
-def _places(level: Level, found: _Found) -> list[EdgeEnd]:
-    return [EdgeEnd(level.labels.of(relation), part) for relation, column in found for part in _parts(relation, column)]
+def _nodes(level: Level, found: _Found) -> list[Node]:
+    return [Node(level.labels.of(relation), part) for relation, column in found for part in _parts(relation, column)]
 
 
 def _parts(relation: ReportedRelation, column: ReportedColumn | None) -> list[str]:

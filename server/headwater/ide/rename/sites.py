@@ -218,7 +218,7 @@ def _last_name(index: Index, step: Step, span: Span) -> tuple[str, Span]:
 def _with_fields(node: Node, value: Value) -> Iterator[tuple[Node, Value]]:
     yield node, value
     for field in value.fields:
-        yield from _with_fields(Node(node.relation, node.column, f"{node.field}.{field.key}".lstrip(".")), field)
+        yield from _with_fields(node.below(field.key), field)
 
 
 def _names_in_effect(index: Index, step: Step) -> Iterator[tuple[TableName, tuple[str, ...]]]:

@@ -13,7 +13,7 @@ from headwater.impact.breakage import Break
 from headwater.impact.diff.changes import Change, Difference
 from headwater.impact.diff.losses import Loss, lost_field_names
 from headwater.impact.diff.pairing import Pairing
-from headwater.impact.downstream import downstream, hops_from, place_in, walk
+from headwater.impact.downstream import downstream, place_in, routed
 from headwater.impact.rebinding import BoundStatement, Breakage, breakages
 from headwater.impact.results import Consequence, ImpactedItem, Route
 from headwater.impact.statements import harmless_because, owner_of
@@ -21,6 +21,7 @@ from headwater.impact.unknowns import blind_spots_left
 from headwater.index.scripts import Step
 from headwater.index.state import Bound
 from headwater.lineage.graph import Hop, LineageGraph, Node
+from headwater.lineage.walk import Direction, walk
 from headwater.model.edges import Edge
 from headwater.model.files import Location
 from headwater.model.problems import Severity
@@ -91,8 +92,7 @@ class BrokenNames:
         broken = {each.relation for each in change.effects if each.consequence is Consequence.BREAKS}
         starts = {node: route for node, route in loss.gone.items() if len(route.names) == 1}
         for node in () if loss.old.column else list(starts):
-            columns = (Node(node.relation, each.id) for each in before.relations.columns(node.relation))
-            starts.update((column, Route((before.name(column),))) for column in columns)
+            starts.update((column, Route((before.name(column),))) for column in before.columns(node.relation))
 
         def takes(hop: Hop) -> bool:
             is_lost = hop.source in starts or hop.source in loss.gone
@@ -124,14 +124,14 @@ class BrokenNames:
             column = graph.relations.declared(node.relation).get(node.column)
             return column is not None and (change.difference is Difference.MOVED or not twin or twin.key != column.key)
 
-        def moves(node: Node) -> Iterable[tuple[Node, Hop]]:
-            return ((hop.target, hop) for hop in hops_from(graph, node) if hop.target.column and is_carried(hop.target))
+        def takes(hop: Hop) -> bool:
+            return bool(hop.target.column) and graph.is_current(hop.step) and is_carried(hop.target)
 
         route = Route((graph.name(start),))
         for node in filter(None, (change.old, change.new)):
             self._note_cause(node, (change, route))
-        for arrival in (yield from walk(graph, {start: route}, moves)):
-            node, way = arrival.node, arrival.route
+        visits = walk(graph, [start], Direction.DOWN, takes, surest_first=True)
+        for node, (_, way) in (yield from routed(graph, {start: route}, visits)).items():
             self._note_cause(node, (change, way))
             relation = pairing.later(node.relation) if change.old else node.relation
             if maker := pairing.after.relations.get(relation).maker:

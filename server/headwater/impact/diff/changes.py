@@ -12,13 +12,13 @@ from msgspec import Struct, field
 from headwater.base.work import Work
 from headwater.impact.diff.fingerprints import Fingerprints, Labeller
 from headwater.impact.diff.pairing import Pairing
-from headwater.impact.downstream import DEFINING, place_in
+from headwater.impact.downstream import place_in
 from headwater.impact.results import ImpactedItem
 from headwater.impact.statements import table_spans
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import declared_facts
-from headwater.lineage.graph import ROWS, LineageGraph, Node
+from headwater.lineage.graph import DEFINING, ROWS, LineageGraph, Node
 from headwater.model.bindings import Action
 from headwater.model.edges import STAR
 from headwater.model.files import Location
@@ -129,11 +129,12 @@ def _summary(graph: LineageGraph, relation: str, label: Labeller) -> Work[_Conte
     writes = graph.relations.writes(relation)
     for step in dict.fromkeys(step for step, _ in writes):
         prints = Fingerprints(graph.index, step, label)
-        assignments = {each: Fingerprints(graph.index, each, label).whole() for each in _assignments(graph, step)}
+        setters = {each for write in graph.relations.writes_of(step) for each, _ in graph.assignments(step, write)}
+        assignments = sorted(Fingerprints(graph.index, each, label).whole() for each in setters - {step})
         for delivery in prints.trace.deliveries:
             if delivery.relation == relation:
                 variables = [edge.relation for edge in delivery.value.edges if is_variable(edge.relation)]
-                given = sorted(assignments.values()) if variables else ()
+                given = assignments if variables else ()
                 summary.values.setdefault(delivery.column, []).append(hash((prints.of(delivery.value), *given)))
         if any(own is step and write.action not in DEFINING for own, write in writes):
             outline = prints.outline()
@@ -141,19 +142,6 @@ def _summary(graph: LineageGraph, relation: str, label: Labeller) -> Work[_Conte
             summary.values.setdefault(ROWS, []).append(hash((*(each for each, _ in outline), *prints.generators())))
         yield
     return summary
-
-
-def _assignments(graph: LineageGraph, step: Step) -> list[Step]:
-    """The statements that give their values to the variables that one reads."""
-    found = {step: None}
-    todo = [step]
-    for each in todo:
-        bound = graph.index.bound(each)
-        variables = filter(is_variable, bound.binding.relations if bound else ())
-        fresh = {own: None for variable in variables for own in graph.index.writers(variable) if own not in found}
-        found |= fresh
-        todo += fresh
-    return todo[1:]
 
 
 def _heirs(old: _Contents, new: _Contents) -> dict[str, str]:

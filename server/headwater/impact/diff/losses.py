@@ -19,7 +19,6 @@ from headwater.impact.breakage import Break, Trial
 from headwater.impact.diff.changes import Change, Difference
 from headwater.impact.diff.pairing import Pairing
 from headwater.impact.diff.removals import Removals, is_called
-from headwater.impact.downstream import DEFINING
 from headwater.impact.dropped_objects import is_left_behind
 from headwater.impact.fields import field_breaks, lost_fields
 from headwater.impact.rebinding import BoundStatement, Breakage
@@ -36,8 +35,8 @@ from headwater.impact.statements import (
 from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS, Context
 from headwater.index.lookup import EXTERNAL_PREFIX, Lookup
 from headwater.index.scripts import Step
-from headwater.lineage.graph import LineageGraph, Node
-from headwater.lineage.statement_names import calls_of, effect_names, is_trigger
+from headwater.lineage.graph import DEFINING, LineageGraph, Node
+from headwater.lineage.statement_names import effect_names, is_trigger
 from headwater.lineage.targets import trace_of
 from headwater.lineage.values import stored_behind
 from headwater.model.edges import Certainty
@@ -255,7 +254,7 @@ class Loss:
             if place.is_migration and self._removals.is_provided(definition.key, definition.slot, place):
                 return  # Another table has taken its name.
         steps = filter(after.is_current, after.index.lookers(definition.slot if definition else last))
-        called = {name.key for step, _ in calls_of(before.index, info.id) for name in step.statement.functions}
+        called = {name.key for step, _ in before.calls(info.id) for name in step.statement.functions}
         for step in sorted(steps, key=after.index.position):
             if after.relations.get(self._pairing.later(info.id)).maker is step:
                 continue
