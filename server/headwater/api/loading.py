@@ -5,25 +5,21 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeAlias
 
-from msgspec.structs import replace
-
 from headwater.api.analysis import Analysis
 from headwater.base.errors import InputError
-from headwater.base.paths import common_folder
 from headwater.export.report import placed
 from headwater.lineage.report import summary
 from headwater.model.settings import Settings
+from headwater.service.loading import load_together
 from headwater.service.reports import report_on
-from headwater.sources.catalogs.snapshot import Schema, is_snapshot, schema_text
+from headwater.sources.catalogs.snapshot import Schema, is_snapshot
 from headwater.sources.logs.analysis import analyse_log
 from headwater.sources.logs.files import is_log
 from headwater.sources.sql import SQL_ENDINGS
-from headwater.workspace.settings.file import SETTINGS_FILE, parse_settings
-from headwater.workspace.workspace import Workspace
+from headwater.workspace.settings.file import SETTINGS_FILE
 
 Path: TypeAlias = str | os.PathLike[str]
 
-_SCHEMA_FILE = "<schema>"
 _LIKE_SQL = re.compile(r"[\n;]|^[\s(]*(--|(select|with|create|insert|update|delete|merge|alter|from)\s)", re.IGNORECASE)
 
 
@@ -57,10 +53,7 @@ def analyse(
             raise InputError(f'"{log_path}" is named like a query log, which is read alone, with at most a dialect')
         log = analyse_log(log_path, dialect)
         return Analysis(log.index, log.summary, log.warnings, Settings())
-    with Workspace(dialect=dialect, transform=pre_transform and _guarded(pre_transform)) as workspace:
-        settings = _load(workspace, paths, texts)
-        if schema:
-            _add_schema(workspace, schema, settings)
+    workspace, settings = load_together(paths, texts, dialect, schema, pre_transform and _guarded(pre_transform))
     index = workspace.index
     found = [placed(index, each) for file in sorted(index.paths) for each in report_on(workspace, file).diagnostics]
     return Analysis(index, summary(index), found, settings)
@@ -111,26 +104,3 @@ def _guarded(transform: Callable[[str], str]) -> Callable[[str], str]:
         return result
 
     return guarded
-
-
-def _load(workspace: Workspace, paths: list[str], texts: dict[str, str]) -> Settings:
-    """Texts that bring no settings share those of the first file."""
-    workspace.inventory.top = common_folder(paths) if len(paths) > 1 else ""
-    for path in paths:
-        workspace.add_path(path)
-    workspace.run(workspace.survey())
-    settings = replace(workspace.settings_of(min(workspace.inventory.documents, default="")), exclude=[])
-    if SETTINGS_FILE in texts:
-        settings = parse_settings(texts.pop(SETTINGS_FILE))
-    workspace.inventory.add_texts(texts, settings)
-    workspace.load()
-    return settings
-
-
-def _add_schema(workspace: Workspace, schema: Schema, settings: Settings) -> None:
-    """It comes last, as its names must fold as those of the files do, whose dialect may have to be detected."""
-    counts = summary(workspace.index).dialects
-    dialect = workspace.dialect or max(counts, key=counts.__getitem__, default=None)
-    own = replace(settings, exclude=[], rewrite=[], override=[])
-    workspace.inventory.add_texts({_SCHEMA_FILE: schema_text(schema, dialect)}, own)
-    workspace.load()

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from headwater.cli.check_report import CheckFormat, write_report
-from headwater.cli.database import DEFAULT_TIMEOUT, DatabaseOption, TimeoutOption, refuse_stray_words, with_verdicts
+from headwater.cli.database import DEFAULT_TIMEOUT, DatabaseOption, TimeoutOption, ask_database, refuse_stray_words
 from headwater.cli.loading import DialectOption, PathArgument, loaded
 from headwater.cli.output import OutputOption
 
@@ -27,16 +27,15 @@ def check(
 ) -> None:
     """Report mistakes, with their source lines. Exit with 1 if there is an error."""
     from headwater.model.problems import Severity
+    from headwater.service.loading import require_sql
     from headwater.service.reports import report_on
-    from headwater.service.surroundings import require_sql
 
     refuse_stray_words(path, context.args, database)
     with loaded(path, dialect, output, around=True) as (workspace, files):
         if not allow_empty:
             require_sql(path, workspace)
-        reports = {file: report_on(workspace, file) for file in files}
-        if database is not None:
-            reports = with_verdicts(workspace, reports, database, timeout)
+        found = {} if database is None else ask_database(workspace.index, files, database, timeout)
+        reports = {file: report_on(workspace, file, found.get(file, [])) for file in files}
         write_report(workspace.index, reports, path, form, output, only_unanalysed=unanalysed)
     if any(diagnostic.severity is Severity.ERROR for report in reports.values() for diagnostic in report.diagnostics):
         raise typer.Exit(1)

@@ -39,7 +39,7 @@ def write_report(
     from headwater.export.report import placed
     from headwater.lineage.report import summary
     from headwater.model.problems import Severity
-    from headwater.service.surroundings import names_from
+    from headwater.service.loading import names_from
 
     if only_unanalysed:
         shown = [each for report in reports.values() for each in report.unanalysed]
@@ -60,6 +60,7 @@ def write_report(
 
 def _names_in_repository(path: str) -> Callable[[str], str]:
     """Outside any repository, names count from the current folder."""
-    above = paths.ancestors(paths.normal(path))
-    root = next((folder for folder in above if os.path.exists(paths.join(folder, ".git"))), paths.normal(os.curdir))
+    from headwater.workspace.files.git import repository_of
+
+    root = repository_of(paths.normal(path)) or paths.normal(os.curdir)
     return lambda file: paths.below(root, file) or file

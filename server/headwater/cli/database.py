@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,8 +11,8 @@ import typer
 from headwater.base.errors import InputError
 
 if TYPE_CHECKING:
-    from headwater.service.reports import Report
-    from headwater.workspace.workspace import Workspace
+    from headwater.diagnostics.collect import Diagnostic
+    from headwater.index.index import Index
 
 DatabaseOption = Annotated[
     str | None,
@@ -31,21 +32,11 @@ def refuse_stray_words(path: str, others: list[str], dsn: str | None) -> None:
         raise InputError("check takes one PATH")
 
 
-def with_verdicts(workspace: Workspace, reports: dict[str, Report], dsn: str, timeout: float) -> dict[str, Report]:
-    from msgspec.structs import replace
-
-    from headwater.diagnostics.collect import configured
+def ask_database(index: Index, files: list[str], dsn: str, timeout: float) -> Mapping[str, list[Diagnostic]]:
     from headwater.sources.catalogs.planning import Verdict, compare
 
-    index = workspace.index
-    found, verdicts = compare(index, reports, dsn, timeout)
+    found, verdicts = compare(index, files, dsn, timeout)
     typer.echo(
         f"Queries compared with PostgreSQL: {', '.join(f'{verdicts[each]:,} {each}' for each in Verdict)}", err=True
     )
-    merged = {}
-    for path, report in reports.items():
-        file = index.file(path)
-        added = configured(file, found.get(path, []), workspace.settings_of(path).severity) if file else []
-        diagnostics = sorted([*report.diagnostics, *added], key=lambda diagnostic: diagnostic.location)
-        merged[path] = replace(report, diagnostics=tuple(diagnostics))
-    return merged
+    return found

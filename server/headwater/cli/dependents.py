@@ -26,8 +26,8 @@ def dependents(
     """Show what breaks or changes with a column or a relation."""
     from headwater.cli.impact_text import dependents_text
     from headwater.export.impact_json import dependents_json
+    from headwater.service.loading import names_from
     from headwater.service.questions import dependents_of
-    from headwater.service.surroundings import names_from
 
     with loaded(path, dialect, output, around=True) as (workspace, _):
         index = workspace.index

@@ -14,8 +14,8 @@ from headwater.lineage import excerpts
 from headwater.lineage.report import summary
 from headwater.model.files import Location
 from headwater.model.problems import Severity
+from headwater.service.loading import names_from
 from headwater.service.reports import Report
-from headwater.service.surroundings import names_from
 
 _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.INFORMATION: "bold blue"}
 _CONTEXT = 100

@@ -35,7 +35,7 @@ def loaded(
 
     With `around`, a file brings the workspace around it.
     """
-    from headwater.service.surroundings import load_alone, load_around
+    from headwater.service.loading import load_alone, load_around
     from headwater.workspace.workspace import Workspace
 
     check_destination(output, [path])

@@ -18,6 +18,9 @@ class Abilities:
     applies_edits: bool
     document_changes: bool
     moves_files: bool
+    shows_progress: bool
+    watches_files: bool
+    refreshes_lenses: bool
 
     @classmethod
     def of(cls, capabilities: lsp.ClientCapabilities) -> Self:
@@ -40,4 +43,7 @@ class Abilities:
             applies_edits=bool(stated("workspace.apply_edit")),
             document_changes=bool(stated("workspace.workspace_edit.document_changes")),
             moves_files=lsp.ResourceOperationKind.Rename in operations,
+            shows_progress=bool(stated("window.work_done_progress")),
+            watches_files=bool(stated("workspace.did_change_watched_files.dynamic_registration")),
+            refreshes_lenses=bool(stated("workspace.code_lens.refresh_support")),
         )

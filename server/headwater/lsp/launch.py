@@ -9,15 +9,12 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import IO, TYPE_CHECKING, NoReturn
+from typing import IO, NoReturn
 
 from headwater.base.work import WAIT
 from headwater.lsp.framing import bodies
 from headwater.workers.lanes import Lanes
 from headwater.workers.process import claim_standard_streams
-
-if TYPE_CHECKING:
-    from headwater.lsp.session import Session
 
 _HEAD_START_SECONDS = 0.3
 
@@ -43,13 +40,21 @@ def serve() -> NoReturn:
 def _run(messages: Iterator[bytes], writer: IO[bytes], lanes: Lanes) -> int:
     import asyncio
 
-    from headwater.lsp.session import Session
+    from headwater.lsp.initialization import initialize
+    from headwater.service.session import Session
 
     loop = asyncio.new_event_loop()
     session = Session(loop, lanes)
     if (first := next(messages, None)) is None:
         return 1
-    _start_reading(session, first)
+    with suppress(ValueError, RecursionError):
+        message = json.loads(first)
+        if isinstance(message, dict) and message.get("method") == "initialize":
+            initialize(session, message.get("params"))
+    until = time.monotonic() + _HEAD_START_SECONDS
+    for pause in session.workspace.complete():
+        if pause is WAIT or time.monotonic() > until:
+            break
 
     from headwater.lsp.server import run
 
@@ -61,14 +66,3 @@ def _run(messages: Iterator[bytes], writer: IO[bytes], lanes: Lanes) -> int:
         return loop.run_until_complete(run(session, chain([first], messages), writer))
     finally:
         session.close()
-
-
-def _start_reading(session: "Session", first_message: bytes) -> None:
-    with suppress(ValueError, RecursionError):
-        message = json.loads(first_message)
-        if isinstance(message, dict) and message.get("method") == "initialize":
-            session.initialize(message.get("params"))
-    until = time.monotonic() + _HEAD_START_SECONDS
-    for pause in session.workspace.complete():
-        if pause is WAIT or time.monotonic() > until:
-            return

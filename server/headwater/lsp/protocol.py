@@ -10,9 +10,16 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, LanguageServerProtocol
 
+from headwater.ide.rename.refusal import RefusedError
+from headwater.service.session import WorkspaceChangedError
+
 _log = logging.getLogger(__name__)
 # pygls keeps its own copy of each document, in which it counts lines as editors do not.
 _REPLACED = (lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.TEXT_DOCUMENT_DID_CLOSE)
+_REFUSALS: dict[type, lsp.LSPErrorCodes] = {
+    WorkspaceChangedError: lsp.LSPErrorCodes.ContentModified,
+    RefusedError: lsp.LSPErrorCodes.RequestFailed,
+}
 
 
 class Protocol(LanguageServerProtocol):
@@ -95,6 +102,8 @@ class Protocol(LanguageServerProtocol):
     def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
         """A refusal is an answer, which pygls would log as a fault."""
         error = None if future.cancelled() else future.exception()
+        if code := _REFUSALS.get(type(error)):
+            error = JsonRpcException(str(error), code.value)
         if isinstance(error, JsonRpcException):
             self._request_futures.pop(msg_id, None)
             self._send_response(msg_id, error=error.to_response_error())

@@ -1,24 +1,15 @@
-"""Where handlers sign up. Each module of `headwater.lsp.handlers` is loaded, so a new one needs no other change."""
+"""Where handlers are registered. Each module in `handlers/` is loaded, so a new one needs no other change."""
 
 import importlib
 import pkgutil
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
-
-import msgspec
-from pygls.exceptions import JsonRpcInvalidParams
+from typing import Any, TypeVar
 
 from headwater.lsp import handlers
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
-_T = TypeVar("_T")
-
-
-class Feature(NamedTuple):
-    method: str
-    options: object
-    handler: Callable[..., Any]
-
+Feature = tuple[str, object, Callable[..., Any]]
+"""A method, its options and its handler."""
 
 _features: list[Feature] = []
 
@@ -30,7 +21,7 @@ def feature(method: str, options: object = None) -> Callable[[_Handler], _Handle
     """
 
     def register(handler: _Handler) -> _Handler:
-        _features.append(Feature(method, options, handler))
+        _features.append((method, options, handler))
         return handler
 
     return register
@@ -40,11 +31,3 @@ def all_features() -> list[Feature]:
     for module in pkgutil.iter_modules(handlers.__path__):
         importlib.import_module(f"{handlers.__name__}.{module.name}")
     return _features
-
-
-def checked(params: object, expected: type[_T]) -> _T:
-    """The plain parameters of one of our own methods, as a struct."""
-    try:
-        return msgspec.convert(params, expected)
-    except msgspec.ValidationError as error:
-        raise JsonRpcInvalidParams(str(error)) from None

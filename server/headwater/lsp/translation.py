@@ -1,20 +1,19 @@
 """Turns answers into the protocol's JSON. Plain dicts are several times faster to send than lsprotocol's types."""
 
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any
 
 from lsprotocol import types as lsp
 
 from headwater.base.lines import Lines, PositionEncoding
 from headwater.diagnostics.collect import Diagnostic
-from headwater.index.index import Index
+from headwater.lsp.params import LspPosition
 from headwater.model.files import Location
 from headwater.model.problems import Code, Severity
 
 Json = dict[str, Any]
 
 _SEVERITIES = {severity: lsp.DiagnosticSeverity[severity.title()].value for severity in Severity}
-_NO_LINES = Lines("")
 
 
 class Translator:
@@ -23,11 +22,7 @@ class Translator:
         self._lines = lines
         self._encoding = encoding
 
-    @classmethod
-    def of(cls, index: Index, uri: Callable[[str], str], encoding: PositionEncoding) -> Self:
-        return cls(lambda path: file.lines if (file := index.file(path)) else _NO_LINES, uri, encoding)
-
-    def offset(self, path: str, position: lsp.Position) -> int:
+    def offset(self, path: str, position: lsp.Position | LspPosition) -> int:
         return self._lines(path).offset(position.line, position.character, self._encoding)
 
     def range(self, location: Location) -> Json:

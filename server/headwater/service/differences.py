@@ -1,7 +1,6 @@
 """Compares a folder with its state in a git revision."""
 
 import os
-from collections.abc import Callable
 from typing import NamedTuple
 
 from headwater.base import paths
@@ -9,13 +8,13 @@ from headwater.base.errors import InputError
 from headwater.base.work import finish
 from headwater.impact.diff.comparison import Comparison, compare
 from headwater.index.index import Index
-from headwater.service.surroundings import load_around, require_sql
+from headwater.service.loading import OnProgress, load_around, require_sql
 from headwater.sources.dumps import read_large_file
 from headwater.sources.reading import Content, Unread
 from headwater.sources.registry import source_of
 from headwater.workspace.files.links import LEADS_OUT
 from headwater.workspace.files.revisions import Revision
-from headwater.workspace.workspace import Progress, Workspace
+from headwater.workspace.workspace import Workspace
 
 
 class RevisionDiff(NamedTuple):
@@ -24,9 +23,7 @@ class RevisionDiff(NamedTuple):
     warning: str
 
 
-def difference_from(
-    revision_name: str, path: str, dialect: str | None, on_progress: Callable[[Progress], object] | None = None
-) -> RevisionDiff:
+def difference_from(revision_name: str, path: str, dialect: str | None, on_progress: OnProgress) -> RevisionDiff:
     """Raises `InputError` if the path or the revision cannot be used."""
     if not os.path.isdir(path):
         return _difference_of_file(revision_name, path, dialect, on_progress)
@@ -55,9 +52,7 @@ def difference_from(
     return RevisionDiff(after, comparison, lacking if revision.unavailable else "")
 
 
-def _difference_of_file(
-    revision_name: str, path: str, dialect: str | None, on_progress: Callable[[Progress], object] | None
-) -> RevisionDiff:
+def _difference_of_file(revision_name: str, path: str, dialect: str | None, on_progress: OnProgress) -> RevisionDiff:
     """What the changes of one file do to the workspace around it, as that is now."""
     place = paths.normal(path)
     with Workspace(dialect=dialect) as now:

@@ -3,7 +3,7 @@
 from msgspec import DecodeError, Struct, msgpack
 
 from headwater.base.work import Work
-from headwater.diagnostics.collect import Diagnostic, diagnostics
+from headwater.diagnostics.collect import Diagnostic, configured, diagnostics
 from headwater.model.problems import Code
 from headwater.workspace.loading.cache import new_key
 from headwater.workspace.workspace import Workspace
@@ -16,8 +16,8 @@ class Report(Struct, frozen=True, array_like=True):
     statements: int = 0
 
 
-def report_on(workspace: Workspace, path: str) -> Report:
-    """The file must be bound."""
+def report_on(workspace: Workspace, path: str, extra: list[Diagnostic] | None = None) -> Report:
+    """The file must be bound. `extra` has what others found in it, such as a database."""
     file = workspace.index.file(path)
     if file is None:
         return Report()
@@ -25,6 +25,8 @@ def report_on(workspace: Workspace, path: str) -> Report:
     shown = diagnostics(workspace.index, path, severity)
     every = diagnostics(workspace.index, path, {}) if severity.get(Code.UNANALYSED) == "off" else shown
     unanalysed = tuple(diagnostic for diagnostic in every if diagnostic.code == Code.UNANALYSED)
+    if extra:
+        shown = sorted([*shown, *configured(file, extra, severity)], key=lambda diagnostic: diagnostic.location)
     return Report(tuple(shown), unanalysed, sum(placed.chunk.statement_count for placed in file.chunks))
 
 

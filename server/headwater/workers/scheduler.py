@@ -12,9 +12,8 @@ _SLICE_SECONDS = 0.003
 
 
 class Scheduler:
-    def __init__(self, alarm: Alarm) -> None:
-        """Must be made on the loop."""
-        self._loop = asyncio.get_running_loop()
+    def __init__(self, loop: asyncio.AbstractEventLoop, alarm: Alarm) -> None:
+        self._loop = loop
         self._wakeup = asyncio.Event()
         self._foreground_turns = 0
         alarm.listener = self._on_alarm

@@ -7,7 +7,6 @@ from headwater.ide.completion.items import Candidate, CandidateKind
 from headwater.lsp.registry import feature
 from headwater.lsp.server import APPLY_EDIT, Server
 from headwater.lsp.translation import Json
-from headwater.lsp.workspace_edits import workspace_edit
 from headwater.model.files import Location
 from headwater.service.editing import complete
 
@@ -18,7 +17,7 @@ _KINDS = {
     CandidateKind.RELATION: lsp.CompletionItemKind.Class,
     CandidateKind.SCHEMA: lsp.CompletionItemKind.Module,
 }
-_MENDS, _REWRITES = lsp.CodeActionKind.QuickFix, lsp.CodeActionKind.RefactorRewrite
+_QUICK_FIX, _REWRITE = lsp.CodeActionKind.QuickFix, lsp.CodeActionKind.RefactorRewrite
 
 
 @feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=[".", "'"]))
@@ -26,7 +25,7 @@ async def on_completion(server: Server, params: lsp.CompletionParams) -> Json | 
     cursor = await server.cursor(params.text_document.uri, params.position)
     if cursor is None:
         return None
-    found = await server.run_unchanged(complete(server.session.workspace, cursor.path, cursor.offset))
+    found = await server.session.run_unchanged(complete(server.session.workspace, cursor.path, cursor.offset))
     if found is None:
         return None
     word = server.translator().range(found.location)
@@ -34,7 +33,7 @@ async def on_completion(server: Server, params: lsp.CompletionParams) -> Json | 
     return {"isIncomplete": not found.is_complete, "items": items}
 
 
-@feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions([_MENDS, _REWRITES]))
+@feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions([_QUICK_FIX, _REWRITE]))
 async def on_code_action(server: Server, params: lsp.CodeActionParams) -> list[Json]:
     cursor = await server.cursor(params.text_document.uri, params.range.start)
     if cursor is None:
@@ -65,8 +64,8 @@ def _item(server: Server, candidate: Candidate, place: int, word: Json) -> Json:
 
 
 def _action(server: Server, fix: Fix) -> Json:
-    action = {"title": fix.title, "edit": workspace_edit(server, {fix.edit.location.path: [fix.edit]})}
+    action = {"title": fix.title, "edit": server.workspace_edit({fix.edit.location.path: [fix.edit]})}
     if fix.diagnostic is None:
-        return action | {"kind": _REWRITES.value}
-    mended = [server.translator().diagnostic(fix.diagnostic)]
-    return action | {"kind": _MENDS.value, "diagnostics": mended, "isPreferred": fix.is_preferred}
+        return action | {"kind": _REWRITE.value}
+    fixed = [server.translator().diagnostic(fix.diagnostic)]
+    return action | {"kind": _QUICK_FIX.value, "diagnostics": fixed, "isPreferred": fix.is_preferred}

@@ -15,8 +15,8 @@ from headwater.impact.results import Consequence, Dependents, ImpactedItem
 from headwater.impact.subjects import Subject, subject_at
 from headwater.index.index import Index
 from headwater.lineage.graph import Node, graph_of
-from headwater.lsp.positions import DocumentPosition
-from headwater.lsp.registry import checked, feature
+from headwater.lsp.params import DocumentPosition, checked
+from headwater.lsp.registry import feature
 from headwater.lsp.server import Server
 from headwater.lsp.translation import Json, Translator
 
@@ -55,30 +55,30 @@ async def on_prepare_hierarchy(server: Server, params: lsp.CallHierarchyPrepareP
 
 @feature(lsp.CALL_HIERARCHY_INCOMING_CALLS)
 async def on_incoming(server: Server, params: lsp.CallHierarchyIncomingCallsParams) -> list[Json]:
-    index, to_lsp = await server.run(server.session.workspace.complete()), server.translator()
+    index, to_lsp = await server.session.index(), server.translator()
     node = checked(params.item.data, _HierarchyItem).node
     calls = (
         {"from": _hierarchy_item(to_lsp, each), "fromRanges": [to_lsp.range(use) for use in each.uses]}
         for each in (call_hierarchy.incoming(graph_of(index), node) if node else ())
     )
-    return await server.run_unchanged(collect(calls))
+    return await server.session.run_unchanged(collect(calls))
 
 
 @feature(lsp.CALL_HIERARCHY_OUTGOING_CALLS)
 async def on_outgoing(server: Server, params: lsp.CallHierarchyOutgoingCallsParams) -> list[Json]:
-    index, to_lsp = await server.run(server.session.workspace.complete()), server.translator()
+    index, to_lsp = await server.session.index(), server.translator()
     node = checked(params.item.data, _HierarchyItem).node
     calls = (
         {"to": _hierarchy_item(to_lsp, each), "fromRanges": [params.item.selection_range]}
         for each in (call_hierarchy.outgoing(graph_of(index), node) if node else ())
     )
-    return await server.run_unchanged(collect(calls))
+    return await server.session.run_unchanged(collect(calls))
 
 
 @feature(lsp.TEXT_DOCUMENT_CODE_LENS, lsp.CodeLensOptions(resolve_provider=True))
 async def on_code_lens(server: Server, params: lsp.CodeLensParams) -> list[Json]:
     uri, workspace = params.text_document.uri, server.session.workspace
-    server.indexing.edit_watch.refreshes_lenses = True
+    server.status.has_shown_lenses = True
     path = await server.prepared(uri) if server.session.wants_lenses else None
     if path is None or not workspace.settings_of(path).code_lens:
         return []
@@ -91,7 +91,7 @@ async def on_code_lens(server: Server, params: lsp.CodeLensParams) -> list[Json]
 async def on_resolve_lens(server: Server, lens: lsp.CodeLens) -> lsp.CodeLens:
     data = checked(lens.data, _Lens)
     # Nobody waits for a lens, so it must not hold up what is typed.
-    index = await server.scheduler.run(server.session.workspace.complete(), is_background=True)
+    index = await server.session.index(is_background=True)
     count = dependent_count(index, data.relation)
     title = f"{count:,} dependent{'' if count == 1 else 's'}"
     lens.command = lsp.Command(title, FIND_DEPENDENTS, arguments=[data.uri, lens.range.start])
@@ -101,11 +101,11 @@ async def on_resolve_lens(server: Server, lens: lsp.CodeLens) -> lsp.CodeLens:
 async def _report(
     server: Server, params: DocumentPosition, ask: Callable[[Index, Subject], Work[Dependents]]
 ) -> Json | None:
-    cursor = await server.cursor(params.text_document.uri, params.position.to_lsp(), everything=True)
+    cursor = await server.cursor(params.text_document.uri, params.position, everything=True)
     subject = subject_at(*cursor) if cursor else None
     if cursor is None or subject is None:
         return None
-    return await server.run_unchanged(_translated(server.translator(), ask(cursor.snapshot, subject)))
+    return await server.session.run_unchanged(_translated(server.translator(), ask(cursor.snapshot, subject)))
 
 
 def _translated(to_lsp: Translator, work: Work[Dependents]) -> Work[Json]:

@@ -5,12 +5,12 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from headwater.base.work import Work, collect
-from headwater.lineage.cards import best_matches, focus_at, graph_view
-from headwater.lsp.positions import DocumentId, LspPosition
-from headwater.lsp.registry import checked, feature
+from headwater.lineage.cards import focus_at
+from headwater.lsp.params import DocumentId, LspPosition, checked
+from headwater.lsp.registry import feature
 from headwater.lsp.server import Server
 from headwater.model.cards import GraphAnswer
+from headwater.service.navigation import graph_answer
 
 
 class _Query(Struct, rename="camel"):
@@ -24,19 +24,7 @@ class _Query(Struct, rename="camel"):
 async def on_graph(server: Server, params: object) -> object:
     query = checked(params or {}, _Query)
     if query.text_document:
-        cursor = await server.cursor(query.text_document.uri, query.position.to_lsp(), everything=True)
+        cursor = await server.cursor(query.text_document.uri, query.position, everything=True)
         return msgspec.to_builtins(GraphAnswer(focus_at(*cursor) if cursor else None))
-    await server.run(server.session.workspace.complete())
-    return msgspec.to_builtins(await server.run_unchanged(_answer(server, query)))
-
-
-def _answer(server: Server, query: _Query) -> Work[GraphAnswer]:
-    view, locate = graph_view(server.session.workspace.index), server.translator().location
-    if query.search is not None:
-        names = yield from collect(view.names())
-        return GraphAnswer(matches=best_matches(names, query.search))
-    if query.relations is None and (focus := view.opening()):
-        return GraphAnswer(focus)
-    relations = view.ids if query.relations is None else list(filter(view.has, query.relations))
-    yield from view.prepare(relations)
-    return GraphAnswer(cards=(yield from collect(view.card(relation, locate) for relation in relations)))
+    work = graph_answer(await server.session.index(), server.translator().location, query.relations, query.search)
+    return msgspec.to_builtins(await server.session.run_unchanged(work))

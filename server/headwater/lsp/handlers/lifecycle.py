@@ -2,6 +2,7 @@
 
 from lsprotocol import types as lsp
 
+from headwater.lsp.initialization import configure
 from headwater.lsp.registry import feature
 from headwater.lsp.server import Server
 from headwater.lsp.uris import path_of
@@ -9,12 +10,12 @@ from headwater.lsp.uris import path_of
 
 @feature(lsp.INITIALIZED)
 def initialized(server: Server, params: lsp.InitializedParams) -> None:
-    server.spawn(server.indexing.run())
+    server.session.spawn(server.indexer.run())
 
 
 @feature(lsp.SHUTDOWN)
 def shutdown(server: Server, params: None) -> None:
-    server.stop_working()
+    server.session.stop_working()
 
 
 @feature(lsp.EXIT)
@@ -25,16 +26,16 @@ def exit_(server: Server, params: None) -> None:
 @feature(lsp.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
 def folders_changed(server: Server, params: lsp.DidChangeWorkspaceFoldersParams) -> None:
     for folder in params.event.removed:
-        server.session.remove_folder(folder.uri)
+        server.session.remove_folder(path_of(folder.uri))
     for folder in params.event.added:
-        server.session.add_folder(folder.uri)
+        server.session.add_folder(path_of(folder.uri))
 
 
 @feature(lsp.WORKSPACE_DID_CHANGE_CONFIGURATION)
 def configuration_changed(server: Server, params: lsp.DidChangeConfigurationParams) -> None:
     # Some clients send the settings of every tool, or none at all.
     if isinstance(params.settings, dict) and "headwater" in params.settings:
-        server.session.configure(params.settings)
+        configure(server.session, params.settings)
 
 
 @feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)

@@ -4,13 +4,13 @@ from lsprotocol import types as lsp
 
 from headwater.base.markdown import plain
 from headwater.base.work import collect
-from headwater.ide import definition, macros
+from headwater.ide import definition
 from headwater.ide.highlights import highlights
 from headwater.ide.hover import hover
-from headwater.ide.references import references
 from headwater.lsp.registry import feature
 from headwater.lsp.server import Server
 from headwater.lsp.translation import Json
+from headwater.service.navigation import definitions_at, references_at
 
 
 @feature(lsp.TEXT_DOCUMENT_HOVER)
@@ -28,8 +28,7 @@ async def on_hover(server: Server, params: lsp.HoverParams) -> Json | None:
 @feature(lsp.TEXT_DOCUMENT_DEFINITION)
 async def on_definition(server: Server, params: lsp.DefinitionParams) -> list[Json]:
     cursor = await server.cursor(params.text_document.uri, params.position)
-    found = macros.macro_definitions(*cursor) or definition.definition(*cursor) if cursor else []
-    return list(map(server.translator().location, found))
+    return list(map(server.translator().location, definitions_at(*cursor))) if cursor else []
 
 
 @feature(lsp.TEXT_DOCUMENT_DECLARATION)
@@ -49,6 +48,5 @@ async def on_references(server: Server, params: lsp.ReferenceParams) -> list[Jso
     cursor = await server.cursor(params.text_document.uri, params.position, everything=True)
     if cursor is None:
         return []
-    is_inclusive = params.context.include_declaration
-    found = macros.macro_references(*cursor, is_inclusive) or references(*cursor, is_inclusive)
-    return await server.run_unchanged(collect(map(server.translator().location, found)))
+    found = references_at(*cursor, params.context.include_declaration)
+    return await server.session.run_unchanged(collect(map(server.translator().location, found)))

@@ -35,7 +35,7 @@ async def on_document_symbols(server: Server, params: lsp.DocumentSymbolParams) 
 
 @feature(lsp.WORKSPACE_SYMBOL)
 async def on_workspace_symbols(server: Server, params: lsp.WorkspaceSymbolParams) -> list[Json]:
-    index, to_lsp = await server.run(server.session.workspace.complete()), server.translator()
+    index, to_lsp = await server.session.index(), server.translator()
     has_all_kinds = server.abilities.all_search_kinds
     return [
         _named(symbol, has_all_kinds) | {"location": to_lsp.location(symbol.location), "containerName": symbol.detail}

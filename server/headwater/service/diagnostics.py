@@ -1,37 +1,37 @@
-"""Sends diagnostics. What it sends is always for the newest text, with all that the file reads loaded."""
+"""Keeps each file's diagnostics current. Those that it publishes are for the newest text, with its inputs loaded."""
 
-from __future__ import annotations
-
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
-
-from lsprotocol import types as lsp
 
 from headwater.base.lines import Lines
 from headwater.base.work import Work
-from headwater.lsp.hints import Hints
-from headwater.lsp.translation import Json, Translator
+from headwater.diagnostics.collect import Diagnostic
+from headwater.diagnostics.unused import UnusedColumns
 from headwater.service.reports import Report, inputs_key, recall, remember, report_on
+from headwater.service.session import Session, logging_faults
+from headwater.service.unsaved_edits import UnsavedEdits
 
-if TYPE_CHECKING:
-    from headwater.lsp.server import Server
+LinesOf = Callable[[str], Lines]
+Publish = Callable[[str, Sequence[Diagnostic], LinesOf], None]
+"""Is given a file, all its diagnostics, and the texts in which their positions count."""
 
 _NOTHING = Report()
 
 
-class Publisher:
-    def __init__(self, server: Server) -> None:
+class LiveDiagnostics:
+    def __init__(self, session: Session, publish: Publish) -> None:
         self.reports: dict[str, Report] = {}
         self.statements = 0
         self.unanalysed = 0
-        self._server = server
-        self._workspace = server.session.workspace
-        self._sent: dict[str, tuple[list[Json], int | None]] = {}
-        """What the client holds for each file that is open or has diagnostics, and for which version."""
+        self._session = session
+        self._workspace = session.workspace
+        self._send = publish
+        self._edits = UnsavedEdits(session.workspace)
+        self._hints: dict[str, UnusedColumns] = {}
+        """Only open documents get them."""
         self._pointers: dict[str, set[str]] = {}
         """For a file, those whose diagnostics have pointed into it since it last changed."""
         self._due: set[str] = set()
-        self._hints = Hints(server.session, server.documents)
         self._remembered_scan = -1
 
     def publish_one(self, path: str) -> Work[None]:
@@ -39,8 +39,9 @@ class Publisher:
         while revision != self._workspace.revision:
             yield from self._workspace.prepare([path])
             revision = self._workspace.revision
-            self._due.update(self._hints.take_due())
-            yield from self._hints.prepare(path)
+            self._assign_hints()
+            if finder := self._hints.get(path):
+                yield from finder.refresh(self._workspace.index)
         if self._workspace.inventory.is_current:
             self._take_changes()
             self._publish_bound(path)
@@ -49,15 +50,15 @@ class Publisher:
         while not self._is_up_to_date():
             yield from self._workspace.complete()
             self._take_changes()
-            for path in sorted(self._due, key=lambda path: path not in self._server.documents.versions):
+            for path in sorted(self._due, key=lambda path: path not in self._session.versions):
                 if not self._workspace.is_complete:
                     break
                 self._publish_bound(path)
                 yield
         yield from self._remember()
 
-    def publish_again(self, paths: set[str]) -> Work[None]:
-        self._due |= paths
+    def publish_edit_notes(self) -> Work[None]:
+        self._due.update((yield from self._edits.refresh()))
         yield from self.publish_all()
 
     def publish_remembered(self) -> Work[bool]:
@@ -69,12 +70,11 @@ class Publisher:
             return False
         documents, revision = self._workspace.inventory.documents, self._workspace.revision
         lines = cache(lambda path: Lines(documents[path].content.text))
-        translator = Translator(lines, self._server.documents.uri, self._server.encoding)
         self._due.update(reports)
         for path, report in reports.items():
             if self._workspace.revision != revision:
                 return False
-            self._publish(path, report, translator)
+            self._publish(path, report, lines)
             yield
         return True
 
@@ -85,13 +85,20 @@ class Publisher:
         return not self._due
 
     def _take_changes(self) -> None:
-        self._due.update(self._hints.take_due())
+        self._assign_hints()
         for path in self._workspace.take_changed_paths():
             self._due.add(path)
             self._due.update(self._pointers.pop(path, ()))
 
+    def _assign_hints(self) -> None:
+        """A file that is opened or closed gains or loses them, though its text is the same."""
+        wanted = self._session.versions.keys() if self._session.hints_at_unused_columns else set()
+        if changed := self._hints.keys() ^ wanted:
+            self._hints = {path: self._hints.get(path) or UnusedColumns(path) for path in wanted}
+            self._due |= changed
+
     def _remember(self) -> Work[None]:
-        """Only what follows a change on disk is likely to be met again."""
+        """Caches the reports after a change on disk. A state that only typing made is unlikely to recur."""
         scan = self._workspace.inventory.scan_count
         if scan != self._remembered_scan:
             key = yield from inputs_key(self._workspace)
@@ -102,25 +109,18 @@ class Publisher:
     def _publish_bound(self, path: str) -> None:
         self._due.discard(path)
         # A fault in one file's diagnostics must not hold up those of the others.
-        with self._server.logging_faults():
-            self._publish(path, report_on(self._workspace, path), self._server.translator())
+        with logging_faults():
+            self._publish(path, report_on(self._workspace, path), self._session.lines)
 
-    def _publish(self, path: str, report: Report, translator: Translator) -> None:
+    def _publish(self, path: str, report: Report, lines: LinesOf) -> None:
         self._count(path, report)
         for diagnostic in report.diagnostics:
             for related in diagnostic.related:
                 if related.location.path != path:
                     self._pointers.setdefault(related.location.path, set()).add(path)
-        version = self._server.documents.versions.get(path)
-        extras = (*self._hints.of(path), *self._server.indexing.edit_watch.notes_on(path))
-        diagnostics = [translator.diagnostic(each) for each in (*report.diagnostics, *extras)]
-        sent = self._sent.pop(path, ([], None))
-        if diagnostics or version is not None:
-            self._sent[path] = (diagnostics, version)
-        if diagnostics != sent[0] or version not in (None, sent[1]):
-            params: Json = {"uri": translator.uri(path), "diagnostics": diagnostics}
-            params |= {} if version is None else {"version": version}
-            self._server.protocol.send_plain(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+        finder, severity = self._hints.get(path), self._workspace.settings_of(path).severity
+        hints = finder.hints(self._workspace.index, severity) if finder else []
+        self._send(path, [*report.diagnostics, *hints, *self._edits.notes_on(path)], lines)
 
     def _count(self, path: str, report: Report) -> None:
         old = self.reports.pop(path, _NOTHING)

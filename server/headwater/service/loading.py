@@ -1,20 +1,30 @@
-"""The workspace around one file."""
+"""Loads a workspace once, from what a command or a program was given."""
 
 import os
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from headwater.base import paths
 from headwater.base.errors import InputError
+from headwater.lineage.report import summary
 from headwater.model.files import SourceFile
+from headwater.model.settings import Settings
+from headwater.sources.catalogs.snapshot import Schema, schema_text
 from headwater.sources.logs.files import is_log
 from headwater.sources.registry import PROJECT_SOURCES, source_of
 from headwater.workspace.files.discovery import Finder
-from headwater.workspace.settings.file import SETTINGS_FILE
+from headwater.workspace.files.inventory import Transform
+from headwater.workspace.settings.file import SETTINGS_FILE, parse_settings
 from headwater.workspace.settings.folder import folder_around
 from headwater.workspace.workspace import Progress, Workspace
 
+OnProgress = Callable[[Progress], object] | None
 
-def load_alone(workspace: Workspace, path: str, on_progress: Callable[[Progress], object] | None) -> list[str]:
+_SCHEMA_FILE = "<schema>"
+
+
+def load_alone(workspace: Workspace, path: str, on_progress: OnProgress) -> list[str]:
     """Loads a folder or a file. Gives the files of the index."""
     if os.path.lexists(path) and is_log(path):
         raise InputError(f'"{path}" is not a SQL file: read a query log with `headwater lineage`')
@@ -22,7 +32,7 @@ def load_alone(workspace: Workspace, path: str, on_progress: Callable[[Progress]
     return sorted(workspace.load(on_progress).paths)
 
 
-def load_around(workspace: Workspace, path: str, on_progress: Callable[[Progress], object] | None) -> list[str]:
+def load_around(workspace: Workspace, path: str, on_progress: OnProgress) -> list[str]:
     """Loads a folder, or a file with its surroundings. Gives the files of the index that `path` stands for."""
     file = paths.normal(path)
     if not os.path.isfile(file) or is_log(file):
@@ -42,6 +52,29 @@ def load_around(workspace: Workspace, path: str, on_progress: Callable[[Progress
         workspace.inventory.remove_folder(root)
         workspace.add_path(file)
     return [file] if workspace.load(on_progress).file(file) else []
+
+
+def load_together(
+    places: list[str], texts: dict[str, str], dialect: str | None, schema: Schema | None, transform: Transform | None
+) -> tuple[Workspace, Settings]:
+    """A complete, closed workspace. Texts that bring no settings share those of the first file."""
+    with Workspace(dialect=dialect, transform=transform) as workspace:
+        workspace.inventory.top = paths.common_folder(places) if len(places) > 1 else ""
+        for place in places:
+            workspace.add_path(place)
+        workspace.run(workspace.survey())
+        settings = replace(workspace.settings_of(min(workspace.inventory.documents, default="")), exclude=[])
+        if SETTINGS_FILE in texts:
+            settings = parse_settings(texts.pop(SETTINGS_FILE))
+        workspace.inventory.add_texts(texts, settings)
+        workspace.load()
+        if schema:
+            # It comes last, as its names must fold as those of the files do, whose dialect may have to be detected.
+            counts = summary(workspace.index).dialects
+            text = schema_text(schema, workspace.dialect or max(counts, key=counts.__getitem__, default=None))
+            workspace.inventory.add_texts({_SCHEMA_FILE: text}, replace(settings, exclude=[], rewrite=[], override=[]))
+            workspace.load()
+    return workspace, settings
 
 
 def names_from(path: str) -> Callable[[SourceFile], str]:
@@ -68,9 +101,9 @@ def require_sql(path: str, *workspaces: Workspace) -> None:
 
 def _root_around(file: str) -> str | None:
     """The folder of the settings that hold for a file, or else its project or repository. Never the home folder."""
-    too_wide = paths.ancestors(paths.normal(os.path.realpath(os.path.expanduser("~"))))
+    too_wide = paths.ancestors(paths.real(os.path.expanduser("~")))
     above = paths.ancestors(paths.parent(file))[:-1]
-    above = [folder for folder in above if paths.normal(os.path.realpath(folder)) not in too_wide]
+    above = [folder for folder in above if paths.real(folder) not in too_wide]
     for marks in ([SETTINGS_FILE], [*(source.project_file for source in PROJECT_SOURCES), ".git"]):
         for folder in above:
             if any(os.path.exists(paths.join(folder, mark)) for mark in marks):

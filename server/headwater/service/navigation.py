@@ -1,0 +1,34 @@
+"""Questions that several features answer together."""
+
+from collections.abc import Iterable
+
+from headwater.base.work import Work, collect
+from headwater.ide.definition import definition
+from headwater.ide.macros import macro_definitions, macro_references
+from headwater.ide.references import references
+from headwater.index.index import Index
+from headwater.lineage.cards import best_matches, graph_view
+from headwater.lineage.cte_cards import Locate
+from headwater.model.cards import GraphAnswer
+from headwater.model.files import Location
+
+
+def definitions_at(index: Index, path: str, offset: int) -> list[Location]:
+    return macro_definitions(index, path, offset) or definition(index, path, offset)
+
+
+def references_at(index: Index, path: str, offset: int, with_declaration: bool) -> Iterable[Location]:
+    return macro_references(index, path, offset, with_declaration) or references(index, path, offset, with_declaration)
+
+
+def graph_answer(index: Index, locate: Locate, relations: list[str] | None, search: str | None) -> Work[GraphAnswer]:
+    """The names that match a search, or the cards of some relations, or else where the view should open."""
+    view = graph_view(index)
+    if search is not None:
+        names = yield from collect(view.names())
+        return GraphAnswer(matches=best_matches(names, search))
+    if relations is None and (focus := view.opening()):
+        return GraphAnswer(focus)
+    relations = view.ids if relations is None else list(filter(view.has, relations))
+    yield from view.prepare(relations)
+    return GraphAnswer(cards=(yield from collect(view.card(relation, locate) for relation in relations)))
