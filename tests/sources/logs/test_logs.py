@@ -174,6 +174,20 @@ def test_times(analyse, times, last_seen):
     assert bool(analysis.warnings) == (not last_seen)
 
 
+@pytest.mark.parametrize("batch", [1, 100])
+@pytest.mark.parametrize("form", ["%d/%m/%Y %H:%M", "%m/%d/%Y %I:%M %p", "%d.%m.%y"])
+def test_any_spelling_of_the_dates_gives_the_same_runs(analyse, monkeypatch, form, batch):
+    monkeypatch.setattr(history, "_BATCH_ROWS", batch)
+    runs = [("a", 3, 2), ("a", 2, 4), ("b", 1, 5), ("c", 1, 23), ("b", 4, 1)]
+
+    def log(form):
+        rows = [[f"SELECT {c} FROM t", f"{datetime(2024, *day):{form}}", n] for n, (c, *day) in enumerate(runs)]
+        return analyse(as_csv("query time id", rows)).log
+
+    assert [run.name for run in log(form).runs] == ["2", "3", "1"]
+    assert log(form) == log("%Y-%m-%d")
+
+
 def test_a_temporary_table_belongs_to_its_connection(analyse):
     log = script(
         (1, "CREATE TEMP TABLE work AS SELECT a AS v FROM first"),

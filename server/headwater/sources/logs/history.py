@@ -51,8 +51,8 @@ class History:
     faults: BadRows
     states_schemas: bool
     is_summary: bool
+    time_parser: TimeParser
     failed: int = 0
-    time_parser: TimeParser = field(default_factory=TimeParser)
     groups: list[StatementGroup] = field(default_factory=list)
     # An entry for each row, in 28 bytes.
     group_numbers: "array[int]" = field(default_factory=lambda: array("I"))
@@ -61,26 +61,33 @@ class History:
     counts: "array[int]" = field(default_factory=lambda: array("q"))
 
 
-def read_history(
-    path: str, dialect: str | None, on_batch: Callable[[History, list[StatementGroup]], object]
-) -> History:
+_OnBatch = Callable[[History, list[StatementGroup]], object]
+
+
+def read_history(path: str, dialect: str | None, on_batch: _OnBatch) -> History:
     """`on_batch` is given the history so far, and the groups that are new in it."""
+    history = _read(path, dialect, on_batch, TimeParser())
+    if history.time_parser.has_misread:  # The times decide which row names each group, so they cannot be fixed later.
+        history = _read(path, dialect, on_batch, TimeParser(is_day_first=True))
+    return history
+
+
+def _read(path: str, dialect: str | None, on_batch: _OnBatch, times: TimeParser) -> History:
     with open_table(path, EXPECTED) as table:
         source = Executions(table)
         executions = iter(source)
         sample = list(islice(executions, _SAMPLE))
         stated = dialect or source.dialect
         history = History(
-            stated or _detected(sample), table.unit, table.faults, source.states_schemas, source.is_summary
+            stated or _detected(sample), table.unit, table.faults, source.states_schemas, source.is_summary, times
         )
         recorder = _Recorder(history, is_guess=not stated)
         executions = chain(sample, executions)
-        while batch := list(islice(executions, _BATCH_ROWS)):
+        while not times.has_misread and (batch := list(islice(executions, _BATCH_ROWS))):
             known = len(history.groups)
             recorder.record(batch)
             on_batch(history, history.groups[known:])
-        for row in recorder.ambiguous_rows:
-            history.times[row] = history.time_parser.disambiguated(history.times[row])
+        times.check_order()
         history.failed = source.failed
     return history
 
@@ -94,7 +101,6 @@ class _Recorder:
     """Adds rows to the history. This is the hot loop, so it works on whole columns where it can."""
 
     def __init__(self, history: History, *, is_guess: bool) -> None:
-        self.ambiguous_rows = array("q")
         self._history = history
         self._is_guess = is_guess
         self._mask = LiteralMasker(history.dialect).mask
@@ -126,12 +132,10 @@ class _Recorder:
 
     def _times_one_by_one(self, written: Sequence[object], places: Sequence[int]) -> list[float]:
         history, time_parser, times = self._history, self._history.time_parser, []
-        for row, (value, place) in enumerate(zip(written, places, strict=True), len(history.times)):
+        for value, place in zip(written, places, strict=True):
             time = time_parser.read(value) if value else NO_TIME
             if time is None and text_of(value):
                 history.faults.add("counted without a time: it is not a date and a time", place)
-            elif time and time_parser.was_ambiguous:
-                self.ambiguous_rows.append(row)
             times.append(time or NO_TIME)
         return times
 

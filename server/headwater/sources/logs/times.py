@@ -31,15 +31,20 @@ class _Order(Enum):
 class TimeParser:
     """Reads the times of one log as seconds. Only its other dates can tell whether `1/2/2024` is in January."""
 
-    def __init__(self) -> None:
-        self.was_ambiguous = False
-        """Whether the last time that was read may have its day and month swapped."""
-        self._orders: set[_Order] = set()
+    def __init__(self, *, is_day_first: bool = False) -> None:
+        self._orders = {_Order.DAY_FIRST} if is_day_first else set()
+        """Those that the dates so far have shown."""
+        self._has_ambiguous = False
+        self._has_put_month_first = False
         self._has_zones = True
+
+    @property
+    def has_misread(self) -> bool:
+        """Whether an ambiguous date was read month first, and a later one has shown that the day is first."""
+        return self._has_put_month_first and self._orders == {_Order.DAY_FIRST}
 
     def read(self, value: object) -> float | None:
         """None if it is not a time."""
-        self.was_ambiguous = False
         try:
             if isinstance(value, str) and value[4:5] == "-":
                 with suppress(ValueError):
@@ -62,14 +67,10 @@ class TimeParser:
         except (TypeError, ValueError, OverflowError):
             return None
 
-    def disambiguated(self, seconds: float) -> float:
-        """An ambiguous time, once the whole log has been read."""
-        if len(self._orders) != 1:
+    def check_order(self) -> None:
+        """Call it once the whole log has been read."""
+        if self._has_ambiguous and len(self._orders) != 1:
             raise InputError("its dates may have the day or the month first: save them as 2024-01-31 10:00:00")
-        if _Order.MONTH_FIRST in self._orders:
-            return seconds
-        moment = _EPOCH + timedelta(seconds=seconds)
-        return (moment.replace(month=moment.day, day=moment.month) - _EPOCH).total_seconds()
 
     def text(self, seconds: float) -> str:
         """ISO 8601. It is marked as UTC only if the log gave the zone of every time."""
@@ -92,12 +93,20 @@ class TimeParser:
         if hour is None:
             return None
         if hour.day != hour.month and (date := _YEAR_LAST.match(text)):
-            self.was_ambiguous = hour.day <= 12
-            if not self.was_ambiguous:
-                self._orders.add(_Order.DAY_FIRST if int(date[1]) == hour.day else _Order.MONTH_FIRST)
-            elif date[2] == ".":
-                self._orders.add(_Order.DAY_FIRST)
+            hour = self._in_order_of_log(hour, int(date[1]), date[2])
         return self._seconds(hour) + (int(past[1]) * 60 + float((past[2] or "0").replace(",", ".")) if past else 0)
+
+    def _in_order_of_log(self, moment: datetime, first_number: int, separator: str) -> datetime:
+        if moment.day > 12:
+            self._orders.add(_Order.DAY_FIRST if first_number == moment.day else _Order.MONTH_FIRST)
+            return moment
+        self._has_ambiguous = True
+        if separator == ".":
+            self._orders.add(_Order.DAY_FIRST)
+        if _Order.DAY_FIRST in self._orders:
+            return moment.replace(month=moment.day, day=moment.month)
+        self._has_put_month_first = True
+        return moment
 
     def _read_number(self, number: float) -> float | None:
         if _SPREADSHEET_EPOCH < number < 100_000:
