@@ -38,7 +38,7 @@ def _edit(rng, workspace, root, files, number):
                 hover(workspace.run(workspace.prepare([path])), path, rng.randrange(len(text)), str)
             write_files(root, {name: text})
         workspace.inventory.set_buffer(path, None)
-        workspace.inventory.look_again([path])
+        workspace.inventory.rescan([path])
     if rng.random() < 0.7:  # Otherwise the next edit comes first.
         workspace.load()
         for path in workspace.take_changed_paths():

@@ -5,7 +5,7 @@ import pytest
 
 from headwater.base import paths
 from headwater.sources.reading import read_file
-from headwater.workspace.files.discovery import Finder
+from headwater.workspace.files.discovery import FileFinder
 from headwater.workspace.files.links import LEADS_OUT
 from headwater.workspace.settings.folder import folder_at
 from tests.support.folders import committed, git, write_files
@@ -18,7 +18,7 @@ def found_in(root):
     folder = folder_at(paths.normal(root))
     return {
         paths.below(folder.root, found.path): found.warning or read_file(found.path).warning
-        for found in Finder(folder).find(folder.root)
+        for found in FileFinder(folder).find(folder.root)
     }
 
 
@@ -119,4 +119,4 @@ def test_a_name_in_its_old_letter_case_is_gone(tmp_path, monkeypatch, old):
 
     for name in ("stat", "lstat"):
         monkeypatch.setattr(os, name, ignoring_case(getattr(os, name)))
-    assert [found.path for found in Finder(folder_at(root)).find(f"{root}/{old}")] == [f"{root}/sales/orders.sql"]
+    assert [found.path for found in FileFinder(folder_at(root)).find(f"{root}/{old}")] == [f"{root}/sales/orders.sql"]

@@ -207,7 +207,7 @@ def test_after_any_changes_it_equals_a_fresh_one(opened, lanes, tmp_path, seed):
     rng, live = random.Random(seed), opened(tmp_path)
     for _ in range(25):
         for _ in range(3):
-            live.inventory.look_again(map(paths.normal, change_something(tmp_path, rng)))
+            live.inventory.rescan(map(paths.normal, change_something(tmp_path, rng)))
             path = paths.normal(tmp_path / f"a/{rng.randrange(5)}.sql")
             live.inventory.set_buffer(path, rng.choice([None, None, TSQL, SALES]))
             work = live.complete()

@@ -1,7 +1,7 @@
 """Long work is a generator that pauses often, so that one thread can interleave it with other work."""
 
 import threading
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, TypeVar
 
 _T = TypeVar("_T")
@@ -50,3 +50,15 @@ def finish(work: Work[_T], alarm: Alarm | None = None, on_pause: Callable[[], ob
             on_pause()
         if pause is WAIT and alarm:
             alarm.wait()
+
+
+def batches(items: Iterable[_T], size_of: Callable[[_T], int], limit: int) -> Iterator[list[_T]]:
+    """Each ends with the item that takes it to the limit."""
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        if (size := size + size_of(item)) >= limit:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -7,7 +7,7 @@ from headwater.base.version import __version__
 
 
 def main() -> None:
-    # These two are felt, and need none of the imports that the other commands do.
+    # These two must start fast, and need none of the imports that the other commands do.
     if sys.argv[1:] == ["--version"]:
         print(f"headwater {__version__}")
     elif sys.argv[1:] in (["serve"], ["serve", "--stdio"]):

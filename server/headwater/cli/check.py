@@ -13,9 +13,7 @@ from headwater.cli.output import OutputOption
 def check(
     context: typer.Context,
     path: PathArgument = ".",
-    form: Annotated[
-        CheckFormat, typer.Option("--format", "-f", help="For a terminal, a program or CI.")
-    ] = CheckFormat.TEXT,
+    form: Annotated[CheckFormat, typer.Option("--format", "-f", help="For a terminal, a program or CI.")] = "text",
     dialect: DialectOption = None,
     output: OutputOption = None,
     unanalysed: Annotated[

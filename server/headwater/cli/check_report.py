@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from headwater.base import paths
 from headwater.cli.output import write_bytes, write_lines
@@ -15,12 +14,7 @@ if TYPE_CHECKING:
     from headwater.index.index import Index
     from headwater.service.reports import Report
 
-
-class CheckFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    SARIF = "sarif"
-    GITHUB = "github"
+CheckFormat = Literal["text", "json", "sarif", "github"]
 
 
 def write_report(
@@ -48,13 +42,13 @@ def write_report(
         shown = [
             each for report in reports.values() for each in report.diagnostics if each.severity is not Severity.HINT
         ]
-    if form is CheckFormat.TEXT:
+    if form == "text":
         write_lines(check_text(index, reports, shown, path), output)
-    elif form is CheckFormat.JSON:
+    elif form == "json":
         name_of = names_from(path)
         write_bytes(encode_check(summary(index, reports), (placed(index, each, name_of) for each in shown)), output)
     else:
-        encode = sarif.encode if form is CheckFormat.SARIF else github.encode
+        encode = sarif.encode if form == "sarif" else github.encode
         write_bytes(encode(index, shown, _names_in_repository(path)), output)
 
 

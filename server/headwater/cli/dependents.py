@@ -1,25 +1,19 @@
 """`headwater dependents`."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from headwater.cli.loading import DialectOption, PathArgument, loaded
 from headwater.cli.output import OutputOption, write_bytes, write_lines
 
-
-class DependentsFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
+DependentsFormat = Literal["text", "json"]
 
 
 def dependents(
     name: Annotated[str, typer.Argument(metavar="REL[.COL]", help="A table or a view, or one of its columns.")],
     path: PathArgument = ".",
-    form: Annotated[
-        DependentsFormat, typer.Option("--format", "-f", help="A readable list, or data.")
-    ] = DependentsFormat.TEXT,
+    form: Annotated[DependentsFormat, typer.Option("--format", "-f", help="A readable list, or data.")] = "text",
     dialect: DialectOption = None,
     output: OutputOption = None,
 ) -> None:
@@ -32,7 +26,7 @@ def dependents(
     with loaded(path, dialect, output, around=True) as (workspace, _):
         index = workspace.index
     answer = dependents_of(index, name)
-    if form is DependentsFormat.JSON:
+    if form == "json":
         write_bytes(dependents_json(index, answer, names_from(path)), output)
     else:
         write_lines(dependents_text(index, answer, path), output)

@@ -1,4 +1,4 @@
-"""The file that a command writes. A slip after `-o`, or a link in a repository, must not cost the user a file."""
+"""The file that a command writes. A typo after `-o`, or a link in a repository, must not overwrite an input."""
 
 import os
 import re
@@ -13,7 +13,7 @@ STANDARD_OUTPUT = Path("-")
 # The system's own links to the streams that the shell gave us.
 _OPEN_STREAM = re.compile(r"/dev/std(out|err)|/(dev|proc/self)/fd/\d+")
 _REPORT_STARTS = (b"source_relation,source_column,", b"### Headwater\n")
-"""Of our CSV and Markdown, which dbt takes for a seed or for docs where it finds them."""
+"""How our CSV and Markdown start. In a dbt project they would pass for a seed or for docs."""
 
 
 def check_destination(file: Path | None, read: Iterable[str] = (), *, may_be_saved_log: bool = False) -> None:
@@ -53,7 +53,7 @@ def start_of(file: Path) -> bytes:
 
 
 def write_file(file: Path, data: bytes) -> None:
-    """Whole or not at all."""
+    """Atomically."""
     try:
         if _is_stream(file):
             with file.open("ab") as stream:

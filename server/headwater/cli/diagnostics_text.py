@@ -9,6 +9,7 @@ from rich.cells import cell_len
 from headwater.cli.output import Line, counted
 from headwater.cli.summary import summary_line
 from headwater.diagnostics.collect import Diagnostic
+from headwater.export.report import place_of
 from headwater.index.index import Index
 from headwater.lineage import excerpts
 from headwater.lineage.report import summary
@@ -43,10 +44,8 @@ class Printer:
         self._name_of = names_from(path)
 
     def place(self, location: Location) -> str:
-        file = self._index.file(location.path)
-        assert file
-        line, column = file.lines.position(location.start)
-        return f"{os.path.normpath(os.path.join(self._folder, self._name_of(file)))}:{line + 1}:{column + 1}"
+        file, line, column, _, _ = place_of(self._index, location)
+        return f"{os.path.normpath(os.path.join(self._folder, self._name_of(file)))}:{line}:{column}"
 
     def diagnostic(self, diagnostic: Diagnostic) -> Iterator[Line]:
         style = _STYLES.get(diagnostic.severity, "bold")

@@ -1,7 +1,6 @@
 """`headwater diff`."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -9,19 +8,13 @@ from headwater.cli.destination import check_destination
 from headwater.cli.loading import DialectOption, PathArgument, progress_bar
 from headwater.cli.output import OutputOption, write_bytes, write_lines
 
-
-class DiffFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    MARKDOWN = "markdown"
+DiffFormat = Literal["text", "json", "markdown"]
 
 
 def diff(
     revision: Annotated[str, typer.Argument(metavar="REV", help="A git revision, such as HEAD or main.")],
     path: PathArgument = ".",
-    form: Annotated[
-        DiffFormat, typer.Option("--format", "-f", help="For a terminal, a program or a review.")
-    ] = DiffFormat.TEXT,
+    form: Annotated[DiffFormat, typer.Option("--format", "-f", help="For a terminal, a program or a review.")] = "text",
     dialect: DialectOption = None,
     output: OutputOption = None,
 ) -> None:
@@ -37,9 +30,9 @@ def diff(
     if warning:
         typer.echo(f"headwater: warning: {warning}", err=True)
     check_destination(output, index.paths)
-    if form is DiffFormat.TEXT:
+    if form == "text":
         write_lines(comparison_text(index, comparison, path), output)
-    elif form is DiffFormat.JSON:
+    elif form == "json":
         write_bytes(comparison_json(index, comparison), output)
     else:
         write_bytes(comparison_markdown(index, comparison).encode(errors="replace"), output)

@@ -1,8 +1,7 @@
 """`headwater lineage`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,15 +12,7 @@ from headwater.cli.query_log import SaveOption, SchedulerOption, read_if_log
 from headwater.export import formats
 from headwater.model.lineage import Detail, Lineage
 
-
-class LineageFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    OPENLINEAGE = "openlineage"
-    LINEAGEX = "lineagex"
-    MERMAID = "mermaid"
-    DOT = "dot"
-    CSV = "csv"
+LineageFormat = Literal["text", "json", "openlineage", "lineagex", "mermaid", "dot", "csv"]
 
 
 def lineage(
@@ -33,9 +24,7 @@ def lineage(
         Detail,
         typer.Option(help="One hop between relations; every step; base tables to final columns; or tables only."),
     ] = Detail.RELATIONS,
-    form: Annotated[
-        LineageFormat, typer.Option("--format", "-f", help="A readable tree, or data.")
-    ] = LineageFormat.TEXT,
+    form: Annotated[LineageFormat, typer.Option("--format", "-f", help="A readable tree, or data.")] = "text",
     namespace: Annotated[
         str | None, typer.Option(metavar="URI", help="For OpenLineage: where the tables are, as in postgres://db:5432.")
     ] = None,
@@ -59,16 +48,12 @@ def lineage(
         index, result = workspace.index, lineage_of(workspace.index, level, settings.severity)
         namespace = namespace or settings.openlineage_namespace
     result, roots = (result, []) if column is None else narrowed(index, result, column, detail)
-    if form is LineageFormat.TEXT:
+    if form == "text":
         write_lines(column_text(result, roots) if roots else workspace_text(result), output)
     else:
         _export(result, formats.ExportFormat(form), namespace, output)
     # The other formats have no place to say that lineage is missing.
-    if (
-        form not in (LineageFormat.TEXT, LineageFormat.JSON)
-        and not log
-        and (faults := faults_of(result, with_unanalysed=True))
-    ):
+    if form not in ("text", "json") and not log and (faults := faults_of(result, with_unanalysed=True)):
         typer.echo(f"headwater: warning: {faults}", err=True)
 
 

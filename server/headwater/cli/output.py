@@ -1,4 +1,4 @@
-"""Writes results: styled on a terminal, plain in a pipe, and whole or not at all in a file."""
+"""Writes results: styled on a terminal, plain in a pipe, and atomically in a file."""
 
 import os
 import re
@@ -19,7 +19,7 @@ OutputOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file, not to standard output.")
 ]
 
-# Names and source lines come from files, and must not steer the terminal.
+# Names and source lines come from files, and must not send escape sequences to the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 _LINES_AT_ONCE = 500
 
@@ -60,7 +60,7 @@ def _write_to_standard_output(data: bytes) -> None:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
     except BrokenPipeError:
-        # The reader has seen enough. What is still buffered must not fail again at exit.
+        # The reader has closed the pipe. What is still buffered must not fail again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

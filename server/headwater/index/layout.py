@@ -19,7 +19,7 @@ _UNDO = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|fixtures|expected)/", re.IGNORECASE)
-_NAMED_BY_FOLDER = ("query", "view")
+NAMED_BY_FOLDER = ("query", "view")
 
 
 def timeline_of(file: SourceFile) -> str:
@@ -77,7 +77,7 @@ def query_name(file: SourceFile) -> tuple[str, ...]:
     """The folders that may qualify the file's bare query, and then its name."""
     *folders, name = file.relative_path.split("/")
     stem = name.rpartition(".")[0] or name
-    if stem.lower() not in _NAMED_BY_FOLDER:
+    if stem.lower() not in NAMED_BY_FOLDER:
         return (*folders, stem)
     return tuple(folders) or tuple(file.path.split("/")[-2:-1]) or (stem,)
 

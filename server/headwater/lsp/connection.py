@@ -9,7 +9,7 @@ from pygls.lsp.server import LanguageServer
 from headwater.base.lines import PositionEncoding
 from headwater.base.version import __version__
 from headwater.diagnostics.collect import Diagnostic
-from headwater.lsp.abilities import Abilities
+from headwater.lsp.capabilities import Capabilities
 from headwater.lsp.protocol import Protocol
 from headwater.lsp.translation import Json, Translator
 from headwater.lsp.uris import uri_of
@@ -22,7 +22,7 @@ _log = logging.getLogger(__name__)
 
 class Connection(LanguageServer):
     protocol: Protocol
-    abilities: Abilities
+    capabilities: Capabilities
 
     def __init__(self, session: Session) -> None:
         super().__init__("headwater", __version__, protocol_cls=Protocol)
@@ -57,7 +57,7 @@ class Connection(LanguageServer):
             path: [{"range": to_lsp.range(edit.location), "newText": edit.text} for edit in own]
             for path, own in edits.items()
         }
-        if not moves and not self.abilities.document_changes:
+        if not moves and not self.capabilities.document_changes:
             return {"changes": {self._uri(path): own for path, own in by_path.items()}}
         changes: list[Json] = [
             {"textDocument": {"uri": self._uri(path), "version": self.session.versions.get(path)}, "edits": own}

@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 from lsprotocol import types as lsp
 
 from headwater.index.index import Index
-from headwater.lsp.abilities import Abilities
+from headwater.lsp.capabilities import Capabilities
 from headwater.lsp.connection import Connection
 from headwater.lsp.initialization import initialize
 from headwater.lsp.params import LspPosition
@@ -44,8 +44,8 @@ class Server(Connection):
             self.feature(method, options)(handler)
 
     def _initialize(self, params: object, capabilities: lsp.ClientCapabilities) -> None:
-        self.abilities = Abilities.of(capabilities)
-        if not self.abilities.action_literals:
+        self.capabilities = Capabilities.of(capabilities)
+        if not self.capabilities.action_literals:
             self.command(APPLY_EDIT)(_apply_edit)
         initialize(self.session, params)
 

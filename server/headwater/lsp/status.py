@@ -30,7 +30,7 @@ class StatusReporter:
     def on_busy(self) -> None:
         self._is_shown = asyncio.Event()
         self._send_status()
-        if self._client.abilities.shows_progress:
+        if self._client.capabilities.shows_progress:
             self._session.spawn(self._report_progress(self._is_shown))
 
     def on_idle(self) -> None:
@@ -41,7 +41,7 @@ class StatusReporter:
 
     def on_typing_paused(self) -> None:
         """An edit of one file changes the counts in the lenses of others."""
-        if self.has_shown_lenses and self._client.abilities.refreshes_lenses:
+        if self.has_shown_lenses and self._client.capabilities.refreshes_lenses:
             self._client.protocol.send_request(lsp.WORKSPACE_CODE_LENS_REFRESH)
 
     async def _report_progress(self, is_over: asyncio.Event) -> None:
@@ -86,7 +86,7 @@ class StatusReporter:
             self._fall_back_on_client(session.watch_failure)
 
     def _fall_back_on_client(self, reason: str) -> None:
-        if self._client.abilities.watches_files:
+        if self._client.capabilities.watches_files:
             options = {"watchers": [{"globPattern": "**/*"}]}
             registration = lsp.Registration("headwater-watch", lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
             self._client.client_register_capability(lsp.RegistrationParams([registration]))

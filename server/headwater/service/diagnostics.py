@@ -7,7 +7,7 @@ from headwater.base.lines import Lines
 from headwater.base.work import Work
 from headwater.diagnostics.collect import Diagnostic
 from headwater.diagnostics.unused import UnusedColumns
-from headwater.service.reports import Report, inputs_key, recall, remember, report_on
+from headwater.service.reports import Report, cache_reports, cached_reports, inputs_key, report_on
 from headwater.service.session import Session, logging_faults
 from headwater.service.unsaved_edits import UnsavedEdits
 
@@ -29,10 +29,10 @@ class LiveDiagnostics:
         self._edits = UnsavedEdits(session.workspace)
         self._hints: dict[str, UnusedColumns] = {}
         """Only open documents get them."""
-        self._pointers: dict[str, set[str]] = {}
+        self._referrers: dict[str, set[str]] = {}
         """For a file, those whose diagnostics have pointed into it since it last changed."""
         self._due: set[str] = set()
-        self._remembered_scan = -1
+        self._cached_scan = -1
 
     def publish_one(self, path: str) -> Work[None]:
         revision = None
@@ -55,17 +55,17 @@ class LiveDiagnostics:
                     break
                 self._publish_bound(path)
                 yield
-        yield from self._remember()
+        yield from self._cache()
 
     def publish_edit_notes(self) -> Work[None]:
         self._due.update((yield from self._edits.refresh()))
         yield from self.publish_all()
 
-    def publish_remembered(self) -> Work[bool]:
+    def publish_cached(self) -> Work[bool]:
         """Publishes the results of an earlier run, if that had the very same inputs."""
-        yield from self._workspace.survey()
+        yield from self._workspace.read_files()
         key = yield from inputs_key(self._workspace)
-        reports = recall(self._workspace, key) if key else None
+        reports = cached_reports(self._workspace, key) if key else None
         if reports is None:
             return False
         documents, revision = self._workspace.inventory.documents, self._workspace.revision
@@ -88,7 +88,7 @@ class LiveDiagnostics:
         self._assign_hints()
         for path in self._workspace.take_changed_paths():
             self._due.add(path)
-            self._due.update(self._pointers.pop(path, ()))
+            self._due.update(self._referrers.pop(path, ()))
 
     def _assign_hints(self) -> None:
         """A file that is opened or closed gains or loses them, though its text is the same."""
@@ -97,14 +97,14 @@ class LiveDiagnostics:
             self._hints = {path: self._hints.get(path) or UnusedColumns(path) for path in wanted}
             self._due |= changed
 
-    def _remember(self) -> Work[None]:
+    def _cache(self) -> Work[None]:
         """Caches the reports after a change on disk. A state that only typing made is unlikely to recur."""
         scan = self._workspace.inventory.scan_count
-        if scan != self._remembered_scan:
+        if scan != self._cached_scan:
             key = yield from inputs_key(self._workspace)
             if key and self._is_up_to_date():
-                remember(self._workspace, key, self.reports)
-                self._remembered_scan = scan
+                cache_reports(self._workspace, key, self.reports)
+                self._cached_scan = scan
 
     def _publish_bound(self, path: str) -> None:
         self._due.discard(path)
@@ -117,7 +117,7 @@ class LiveDiagnostics:
         for diagnostic in report.diagnostics:
             for related in diagnostic.related:
                 if related.location.path != path:
-                    self._pointers.setdefault(related.location.path, set()).add(path)
+                    self._referrers.setdefault(related.location.path, set()).add(path)
         finder, severity = self._hints.get(path), self._workspace.settings_of(path).severity
         hints = finder.hints(self._workspace.index, severity) if finder else []
         self._send(path, [*report.diagnostics, *hints, *self._edits.notes_on(path)], lines)

@@ -31,14 +31,14 @@ def difference_from(revision_name: str, path: str, dialect: str | None, on_progr
     with Workspace(dialect=dialect) as now:
         now.add_path(path)
         revision, whole = Revision(revision_name, folder), folder
-        now.run(now.survey())
+        now.run(now.read_files())
         # A link that was not followed must not be followed for the copy either.
         inputs = [file for file, document in now.inventory.documents.items() if document.content.warning != LEADS_OUT]
         if revision.left_out:
             with revision.whole_work_tree(inputs) as whole:
                 now.inventory.remove_folder(folder)
                 now.add_path(whole)
-                now.run(now.survey())
+                now.run(now.read_files())
         after = now.load(on_progress)
     with revision.laid_out(inputs) as copy, Workspace(dialect=dialect) as then:
         try:

@@ -40,7 +40,7 @@ class Indexer:
     async def run(self) -> None:
         self._listener.on_busy()
         with logging_faults():
-            if await self._session.run(self._diagnostics.publish_remembered(), is_background=True):
+            if await self._session.run(self._diagnostics.publish_cached(), is_background=True):
                 self._listener.on_idle()
         await self._catch_up()
         # The index lasts, and the garbage collector would stall requests by walking it.

@@ -13,7 +13,7 @@ from headwater.model.settings import Settings
 from headwater.sources.catalogs.snapshot import Schema, schema_text
 from headwater.sources.logs.files import is_log
 from headwater.sources.registry import PROJECT_SOURCES, source_of
-from headwater.workspace.files.discovery import Finder
+from headwater.workspace.files.discovery import FileFinder
 from headwater.workspace.files.inventory import Transform
 from headwater.workspace.settings.file import SETTINGS_FILE, parse_settings
 from headwater.workspace.settings.folder import folder_around
@@ -40,7 +40,7 @@ def load_around(workspace: Workspace, path: str, on_progress: OnProgress) -> lis
     root = _root_around(file)
     for place in [root] if root else _files_beside(file):
         workspace.add_path(place)
-    workspace.run(workspace.survey())
+    workspace.run(workspace.read_files())
     # A second spelling of one file would define all its relations twice.
     found = workspace.inventory.documents
     same = (each for each in sorted(found) if os.path.exists(each) and os.path.samefile(each, file))
@@ -62,7 +62,7 @@ def load_together(
         workspace.inventory.top = paths.common_folder(places) if len(places) > 1 else ""
         for place in places:
             workspace.add_path(place)
-        workspace.run(workspace.survey())
+        workspace.run(workspace.read_files())
         settings = replace(workspace.settings_of(min(workspace.inventory.documents, default="")), exclude=[])
         if SETTINGS_FILE in texts:
             settings = parse_settings(texts.pop(SETTINGS_FILE))
@@ -118,6 +118,6 @@ def _files_beside(file: str) -> list[str]:
         places = [paths.join(folder.root, name) for name in sorted(os.listdir(folder.root))]
     except OSError:
         return []
-    finder = Finder(folder)
+    finder = FileFinder(folder)
     found = (each for place in places if os.path.isfile(place) for each in finder.find(place))
     return [each.path for each in found if not each.warning]

@@ -1,4 +1,4 @@
-"""Questions that name their subject, and so may name it wrongly."""
+"""Questions about a column or a relation that is given by name."""
 
 from headwater.base.errors import ambiguous, unknown
 from headwater.base.work import finish

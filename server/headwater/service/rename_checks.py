@@ -20,7 +20,7 @@ from headwater.sources.source import Document
 from headwater.workspace.files.inventory import Inventory
 
 _MARKED = ("utf-8-sig", "utf-16", "utf-32")
-"""Editors tell these by their byte order mark, whatever their settings say."""
+"""Editors detect these by their byte order mark, whatever their settings say."""
 
 
 def check_against_disk(inventory: Inventory, plan: RenamePlan) -> Work[None]:
@@ -45,11 +45,11 @@ def check_against_disk(inventory: Inventory, plan: RenamePlan) -> Work[None]:
 
 def once_for_each_file(inventory: Inventory, plan: RenamePlan) -> RenamePlan:
     """Links give one file several paths, and an editor would apply the edits of each. Raises `RefusedError`."""
-    twins = defaultdict(list)
+    same_file = defaultdict(list)
     for path, identity in inventory.identities():
-        twins[identity].append(path)
+        same_file[identity].append(path)
     edits = dict(plan.edits)
-    for own in twins.values():
+    for own in same_file.values():
         if len(own) == 1 or not any(path in edits or path in plan.moves for path in own):
             continue
         own.sort(key=lambda path: (inventory.is_closed(path), os.path.islink(path), path))

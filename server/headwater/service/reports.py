@@ -1,4 +1,4 @@
-"""What there is to tell about each file, and its copy in the cache that makes a warm start instant."""
+"""The diagnostics and counts of each file, and their copy in the cache that makes a warm start instant."""
 
 from msgspec import DecodeError, Struct, msgpack
 
@@ -43,7 +43,7 @@ def inputs_key(workspace: Workspace) -> Work[bytes | None]:
     return key.digest() if workspace.inventory.is_current and workspace.revision == revision else None
 
 
-def recall(workspace: Workspace, key: bytes) -> dict[str, Report] | None:
+def cached_reports(workspace: Workspace, key: bytes) -> dict[str, Report] | None:
     packed = workspace.cache.get(key)
     try:
         return msgpack.decode(packed, type=dict[str, Report]) if packed else None
@@ -51,7 +51,7 @@ def recall(workspace: Workspace, key: bytes) -> dict[str, Report] | None:
         return None
 
 
-def remember(workspace: Workspace, key: bytes, reports: dict[str, Report]) -> None:
+def cache_reports(workspace: Workspace, key: bytes, reports: dict[str, Report]) -> None:
     try:
         packed = msgpack.encode(reports)
     except UnicodeEncodeError:  # A file's name is not Unicode.

@@ -42,7 +42,7 @@ class Session:
         self._tasks: set[asyncio.Task[None]] = set()
         self._option_error = ""
         self._watcher = Watcher(
-            lambda changed: self._post(lambda: self.look_again(changed)),
+            lambda changed: self._post(lambda: self.rescan(changed)),
             lambda reason: self._post(lambda: self._note_watch_failure(reason)),
         )
 
@@ -85,10 +85,10 @@ class Session:
     def close_buffer(self, path: str) -> None:
         self.versions.pop(path, None)
         self.workspace.inventory.set_buffer(path, None)
-        self.look_again([path])
+        self.rescan([path])
 
-    def look_again(self, changed: Iterable[str]) -> None:
-        self.workspace.inventory.look_again(changed)
+    def rescan(self, changed: Iterable[str]) -> None:
+        self.workspace.inventory.rescan(changed)
         self._changed()
 
     async def check_disk(self) -> None:

@@ -42,14 +42,14 @@ def read_large_file(path: bytes, encoding: str | None = None) -> Content:
 
 
 def without_rows(blocks: Iterable[str]) -> Content:
-    sieve = _RowFilter()
+    rows = _RowFilter()
     for window, limit in _windows(blocks):
-        sieve.sift(window, limit)
-        if sieve.kept_size > MAX_TEXT:
+        rows.feed(window, limit)
+        if rows.kept_size > MAX_TEXT:
             return TOO_LONG
-        if sieve.dropped_lines > _MAX_LINES:
+        if rows.dropped_lines > _MAX_LINES:
             return refused(f"it has more than {_MAX_LINES:,} lines")
-    return Content(sieve.kept.getvalue()[1:], ROWS_SKIPPED if sieve.has_dropped else "")
+    return Content(rows.kept.getvalue()[1:], ROWS_SKIPPED if rows.has_dropped else "")
 
 
 def _windows(blocks: Iterable[str]) -> Iterator[tuple[str, int]]:
@@ -78,7 +78,7 @@ class _RowFilter:
         self._open_escape = ""
         self._dropped_columns = 0
 
-    def sift(self, window: str, limit: int) -> None:
+    def feed(self, window: str, limit: int) -> None:
         while self._position < limit:
             if self._data_end:
                 self._drop_data(window, limit, self._data_end)

@@ -1,10 +1,11 @@
-"""Parses one file a few pieces at a time. That spares the pieces that are known, and finds the one that hangs."""
+"""Parses one file a few pieces at a time. That skips those already parsed, and isolates one that hangs."""
 
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator
 from concurrent.futures import Executor, Future
 from typing import Any, ParamSpec, TypeVar
 
+from headwater.base.work import batches
 from headwater.model.files import PlacedChunk, SourceFile
 from headwater.model.statements import Chunk
 from headwater.sources.parsing import ParsedFile, ParseInput, find_pieces, known_pieces, parse_pieces
@@ -31,19 +32,19 @@ def known_chunks(previous: SourceFile | None, dialect: str) -> dict[str, Chunk]:
 
 
 class IncrementalParse:
-    def __init__(self, reading: ParseInput, lanes: Lanes, *, is_urgent: bool, is_suspect: bool = False) -> None:
-        """A suspect file was with a worker when that died, so its pieces go one by one."""
+    def __init__(self, given: ParseInput, lanes: Lanes, *, is_urgent: bool, is_suspect: bool = False) -> None:
+        """A file `is_suspect` if a worker died while it had it. Its pieces are then sent one at a time."""
         self.is_repeatable = True
         """False if a worker failed in a way that it might not again."""
-        self._reading = reading
+        self._input = given
         self._lanes = lanes
-        self._lane = lanes.prompt if is_urgent else lanes.bulk
+        self._lane = lanes.urgent if is_urgent else lanes.bulk
         self._is_suspect = is_suspect
 
     def run(self, known: dict[str, Chunk]) -> Task[ParsedFile]:
-        text = self._reading.text
+        text = self._input.text
         try:
-            pieces = known_pieces(self._reading) or (yield from self._call(self._lane, find_pieces, self._reading))
+            pieces = known_pieces(self._input) or (yield from self._call(self._lane, find_pieces, self._input))
         except WorkerError as error:
             return ParsedFile(None, (PlacedChunk(0, len(text), self._unread(text, error)),))
         sql = pieces.rendered.sql if pieces.rendered else text
@@ -53,9 +54,9 @@ class IncrementalParse:
         return ParsedFile(pieces.rendered, tuple(chunks))
 
     def _parse(self, texts: list[str], known: dict[str, Chunk]) -> Task[None]:
-        groups = [[text] for text in texts] if self._is_suspect else list(_in_batches(texts))
+        groups = [[text] for text in texts] if self._is_suspect else list(batches(texts, len, BATCH_SIZE))
         lane = self._lanes.bulk if sum(map(len, texts)) > BATCH_SIZE and len(groups) > 1 else self._lane
-        futures = [lane.submit(parse_pieces, group, self._reading.dialect) for group in groups]
+        futures = [lane.submit(parse_pieces, group, self._input.dialect) for group in groups]
         for group, future in zip(groups, futures, strict=True):
             yield future
             error = future.exception()
@@ -69,7 +70,7 @@ class IncrementalParse:
 
     def _parse_alone(self, lane: Executor, text: str) -> Task[Chunk]:
         try:
-            (chunk,) = yield from self._call(lane, parse_pieces, [text], self._reading.dialect)
+            (chunk,) = yield from self._call(lane, parse_pieces, [text], self._input.dialect)
         except WorkerError as error:
             return self._unread(text, error)
         return chunk
@@ -86,17 +87,4 @@ class IncrementalParse:
     def _unread(self, text: str, error: WorkerError) -> Chunk:
         # On Windows a deadline counts by the clock, so a busy machine may have caused it.
         self.is_repeatable &= isinstance(error, OverdueError) and sys.platform != "win32"
-        return unread_chunk(text, self._reading.dialect, str(error))
-
-
-def _in_batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    batch: list[str] = []
-    size = 0
-    for text in texts:
-        batch.append(text)
-        size += len(text)
-        if size >= BATCH_SIZE:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+        return unread_chunk(text, self._input.dialect, str(error))

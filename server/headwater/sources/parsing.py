@@ -40,18 +40,18 @@ class ParsedFile(Struct, frozen=True, array_like=True):
     chunks: tuple[PlacedChunk, ...]
 
 
-def known_pieces(reading: ParseInput) -> Pieces | None:
-    return Pieces(None, list(reading.spans)) if reading.spans else None
+def known_pieces(given: ParseInput) -> Pieces | None:
+    return Pieces(None, list(given.spans)) if given.spans else None
 
 
-def find_pieces(reading: ParseInput) -> Pieces:
-    if pieces := known_pieces(reading):
+def find_pieces(given: ParseInput) -> Pieces:
+    if pieces := known_pieces(given):
         return pieces
-    with deadline(_allowance(reading.text)):
-        rendered = render(reading.text, reading.options) if needs_rendering(reading.text, reading.options) else None
-    sql = rendered.sql if rendered else reading.text
+    with deadline(_allowance(given.text)):
+        rendered = render(given.text, given.options) if needs_rendering(given.text, given.options) else None
+    sql = rendered.sql if rendered else given.text
     with deadline(_allowance(sql)):
-        return Pieces(rendered, split(sql, reading.dialect))
+        return Pieces(rendered, split(sql, given.dialect))
 
 
 def parse_pieces(texts: list[str], dialect: str) -> list[Chunk]:
@@ -62,15 +62,15 @@ def parse_pieces(texts: list[str], dialect: str) -> list[Chunk]:
     return chunks
 
 
-def parse_files(readings: list[ParseInput]) -> list[bytes]:
+def parse_files(inputs: list[ParseInput]) -> list[bytes]:
     """The `ParsedFile` of each, packed as the cache holds it."""
-    return [msgpack.encode(_parse_file(reading)) for reading in readings]
+    return [msgpack.encode(_parse_file(given)) for given in inputs]
 
 
-def _parse_file(reading: ParseInput) -> ParsedFile:
-    pieces = find_pieces(reading)
-    sql = pieces.rendered.sql if pieces.rendered else reading.text
-    chunks = parse_pieces([sql[start:end] for start, end in pieces.spans], reading.dialect)
+def _parse_file(given: ParseInput) -> ParsedFile:
+    pieces = find_pieces(given)
+    sql = pieces.rendered.sql if pieces.rendered else given.text
+    chunks = parse_pieces([sql[start:end] for start, end in pieces.spans], given.dialect)
     placed = (PlacedChunk(start, end, chunk) for (start, end), chunk in zip(pieces.spans, chunks, strict=True))
     return ParsedFile(pieces.rendered, tuple(placed))
 

@@ -29,7 +29,7 @@ class LoadPlan(Struct, frozen=True):
 
     path: str
     relative_path: str
-    reading: ParseInput
+    input: ParseInput
     options: BindOptions
     problems: tuple[Problem, ...] = ()
     is_fallback: bool = False
@@ -38,13 +38,13 @@ class LoadPlan(Struct, frozen=True):
     """Given for a file that is not parsed as SQL."""
 
     def source_file(self, parsed: ParsedFile) -> SourceFile:
-        rendered = parsed.rendered or Rendered(self.reading.text)
+        rendered = parsed.rendered or Rendered(self.input.text)
         file = SourceFile(
             path=self.path,
             relative_path=self.relative_path,
-            text=self.reading.text,
+            text=self.input.text,
             sql=rendered.sql,
-            dialect=self.reading.dialect,
+            dialect=self.input.dialect,
             chunks=parsed.chunks,
             source_map=rendered.source_map,
             problems=self.problems + rendered.problems,

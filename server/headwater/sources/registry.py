@@ -7,7 +7,7 @@ from headwater.sources.projects import ProjectSource
 from headwater.sources.source import Source
 from headwater.sources.sql import PlainSql
 
-SOURCES = (SchemaSnapshots(), SavedLogs(), Dbt(), PlainSql())
+SOURCES = [SchemaSnapshots(), SavedLogs(), Dbt(), PlainSql()]
 PROJECT_SOURCES = [source for source in SOURCES if isinstance(source, ProjectSource)]
 
 

@@ -87,11 +87,11 @@ class Source:
         variables = folder.settings.variables
         for override in folder.overrides_for(document.relative_path):
             variables = variables | override.variables
-        reading = ParseInput(text, RenderOptions(dialect, variables, tuple(folder.settings.rewrite)))
+        given = ParseInput(text, RenderOptions(dialect, variables, tuple(folder.settings.rewrite)))
         problems = document.content.problems
         if isinstance(commented := _commented_dialect(text), Problem):
             problems += (commented,)
-        return LoadPlan(document.path, document.name, reading, folder.bind_options, problems, document.is_unlisted)
+        return LoadPlan(document.path, document.name, given, folder.bind_options, problems, document.is_unlisted)
 
 
 def _commented_dialect(text: str) -> str | Problem | None:

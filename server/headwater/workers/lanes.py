@@ -19,7 +19,7 @@ def _warm_up() -> None:
 
 
 class Lanes(NamedTuple):
-    prompt: Executor
+    urgent: Executor
     bulk: Executor
     width: int
     """How many calls `bulk` runs at once."""
@@ -37,7 +37,7 @@ class Lanes(NamedTuple):
         return cls(pool, pool, width)
 
     def close(self) -> None:
-        for pool in (self.prompt, self.bulk):
+        for pool in (self.urgent, self.bulk):
             pool.shutdown(cancel_futures=True)
 
 

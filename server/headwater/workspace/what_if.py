@@ -32,7 +32,7 @@ class WhatIf:
             if self._planner.step(is_thorough=False):
                 yield
                 continue
-            loader.hurry(loader.pending if len(loader.pending) <= _FEW_FILES else ())
+            loader.prioritize(loader.pending if len(loader.pending) <= _FEW_FILES else ())
             yield None if loader.step(takes_bulk=True) else WAIT
 
     def apply(self, index: Index, only: Collection[str] | None) -> Work[Index]:

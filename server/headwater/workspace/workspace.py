@@ -160,7 +160,7 @@ class Workspace:
     def load(self, on_progress: Callable[[Progress], object] | None = None) -> Index:
         return self.run(self.complete(), on_progress)
 
-    def survey(self) -> Work[None]:
+    def read_files(self) -> Work[None]:
         """Reads every file, and parses none."""
         while not self.inventory.is_current:
             yield None if self.inventory.step() else WAIT
@@ -210,7 +210,7 @@ class Workspace:
 
     def parsed(self, piece: str, dialect: str) -> Work[Chunk | None]:
         """One piece of SQL that no file holds. None if the worker failed on it."""
-        future = self._lanes.prompt.submit(parse_pieces, [piece], dialect)
+        future = self._lanes.urgent.submit(parse_pieces, [piece], dialect)
         future.add_done_callback(self.alarm.ring)
         while not future.done():
             yield WAIT
@@ -240,7 +240,7 @@ class Workspace:
                 yield
             if not self._any_pending(wanted):
                 return
-            self._loader.hurry(wanted)
+            self._loader.prioritize(wanted)
             yield None if self._loader.step(takes_bulk=False) else WAIT
 
     def _bind_ahead(self) -> Iterator[bool]:

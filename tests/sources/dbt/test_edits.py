@@ -54,7 +54,7 @@ class Shop:
             (self.root / name).unlink(missing_ok=True)
         else:
             write_files(self.root, {name: content})
-        self.workspace.inventory.look_again([self.path(name)])
+        self.workspace.inventory.rescan([self.path(name)])
         files = map(self.index.file, self.index.paths)
         return {file.relative_path for file in files if file is not before.get(file.path)} - {name}
 

@@ -3,7 +3,7 @@
 import pytest
 
 from headwater.sources.dbt import contents
-from headwater.sources.dbt.layout import FileRole, ProjectHome, read_project_file
+from headwater.sources.dbt.layout import FileRole, ProjectLayout, read_project_file
 from headwater.sources.dbt.reading import digest
 from headwater.templating.dbt.yaml_tree import read_yaml
 
@@ -91,4 +91,4 @@ def test_the_adapter_is_that_of_the_default_target():
 )
 def test_roles(path, role):
     file = read_project_file("model-paths: [./sql/]\nmacro-paths: sql/lib\ntarget-path: out")
-    assert ProjectHome("/shop", file).role_of(f"/shop/{path}") is role
+    assert ProjectLayout("/shop", file).role_of(f"/shop/{path}") is role

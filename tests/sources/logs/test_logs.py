@@ -310,7 +310,7 @@ def test_a_saved_log_follows_the_disk_and_the_settings(analyse, tmp_path):
 
     def edges_after(name, content):
         write_files(folder, {name: content})
-        workspace.inventory.look_again([paths.normal(folder / name)])
+        workspace.inventory.rescan([paths.normal(folder / name)])
         result = lineage(workspace.load())
         return edges_of(result), [each.code for each in result.diagnostics]
 

@@ -42,15 +42,15 @@ async def on_code_action(server: Server, params: lsp.CodeActionParams) -> list[J
     found = fixes(cursor.snapshot, place, server.session.workspace.settings_of(cursor.path).severity)
     actions, wanted = [_action(server, fix) for fix in found], params.context.only
     actions = [action for action in actions if not wanted or action["kind"].startswith(tuple(wanted))]
-    if server.abilities.action_literals:
+    if server.capabilities.action_literals:
         return actions
     commands = [{"title": action["title"], "command": APPLY_EDIT, "arguments": [action["edit"]]} for action in actions]
-    return commands if server.abilities.applies_edits else []
+    return commands if server.capabilities.applies_edits else []
 
 
 def _item(server: Server, candidate: Candidate, place: int, word: Json) -> Json:
     kind = _KINDS[candidate.sort]
-    is_known = server.abilities.all_completion_kinds or kind <= lsp.CompletionItemKind.Reference
+    is_known = server.capabilities.all_completion_kinds or kind <= lsp.CompletionItemKind.Reference
     item: Json = {
         "label": candidate.label,
         "kind": (kind if is_known else lsp.CompletionItemKind.Class).value,

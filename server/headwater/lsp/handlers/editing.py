@@ -28,7 +28,7 @@ def changed(server: Server, params: lsp.DidChangeTextDocumentParams) -> None:
 
 @feature(lsp.TEXT_DOCUMENT_DID_SAVE)
 def saved(server: Server, params: lsp.DidSaveTextDocumentParams) -> None:
-    server.session.look_again([path_of(params.text_document.uri)])
+    server.session.rescan([path_of(params.text_document.uri)])
 
 
 @feature(lsp.TEXT_DOCUMENT_DID_CLOSE)

@@ -40,4 +40,4 @@ def configuration_changed(server: Server, params: lsp.DidChangeConfigurationPara
 
 @feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def files_changed(server: Server, params: lsp.DidChangeWatchedFilesParams) -> None:
-    server.session.look_again(path_of(change.uri) for change in params.changes)
+    server.session.rescan(path_of(change.uri) for change in params.changes)

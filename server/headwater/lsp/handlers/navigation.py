@@ -20,7 +20,7 @@ async def on_hover(server: Server, params: lsp.HoverParams) -> Json | None:
     if found is None:
         return None
     kind, text = (
-        ("markdown", found.markdown) if server.abilities.markdown_hover else ("plaintext", plain(found.markdown))
+        ("markdown", found.markdown) if server.capabilities.markdown_hover else ("plaintext", plain(found.markdown))
     )
     return {"contents": {"kind": kind, "value": text}, "range": to_lsp.range(found.location)}
 

@@ -23,7 +23,7 @@ async def on_rename(server: Server, params: lsp.RenameParams) -> Json | None:
     cursor = await server.cursor(params.text_document.uri, params.position, everything=True)
     if cursor is None:
         return None
-    can_move = server.abilities.moves_files
+    can_move = server.capabilities.moves_files
     work = rename(server.session.workspace, cursor.path, cursor.offset, params.new_name, can_move_files=can_move)
     plan = await server.session.run_unchanged(work)
     if plan.warning:

@@ -24,8 +24,8 @@ _KINDS = {
 async def on_document_symbols(server: Server, params: lsp.DocumentSymbolParams) -> list[Json]:
     path, to_lsp = await server.prepared(params.text_document.uri), server.translator()
     symbols = document_symbols(server.session.workspace.index, path) if path else []
-    has_all_kinds = server.abilities.all_outline_kinds
-    if server.abilities.nested_symbols:
+    has_all_kinds = server.capabilities.all_outline_kinds
+    if server.capabilities.nested_symbols:
         return [_outline(symbol, to_lsp, has_all_kinds) for symbol in symbols]
     return [
         _named(symbol, has_all_kinds) | {"location": to_lsp.location(symbol.whole), "containerName": container}
@@ -36,7 +36,7 @@ async def on_document_symbols(server: Server, params: lsp.DocumentSymbolParams) 
 @feature(lsp.WORKSPACE_SYMBOL)
 async def on_workspace_symbols(server: Server, params: lsp.WorkspaceSymbolParams) -> list[Json]:
     index, to_lsp = await server.session.index(), server.translator()
-    has_all_kinds = server.abilities.all_search_kinds
+    has_all_kinds = server.capabilities.all_search_kinds
     return [
         _named(symbol, has_all_kinds) | {"location": to_lsp.location(symbol.location), "containerName": symbol.detail}
         for symbol in workspace_symbols(index, params.query)

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable
 from headwater.dialects.detection import Clues, clues
 
 PORTABLE = "duckdb"
-"""For SQL that could be anyone's. Its rules for names accept the most, so a wrong guess causes the fewest errors."""
+"""For SQL that fits any warehouse. Its rules for names accept the most, so a wrong guess causes the fewest errors."""
 
 _BY_LIKELIHOOD = (PORTABLE, "snowflake", "bigquery", "databricks", "redshift", "postgres", "tsql", "trino")
 _TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)|\{#.*?(?:#\}|\Z)", re.DOTALL)
@@ -37,7 +37,7 @@ def clues_in(template: str) -> Clues:
 
 
 def adapters_named_in(template: str) -> frozenset[str]:
-    """Those with which it compares its own."""
+    """The adapters with which it compares `target.type`."""
     return frozenset(name for test in _COMPARED.finditer(template) for name in _QUOTED_WORD.findall(test["adapters"]))
 
 
@@ -54,7 +54,7 @@ def adapters_allowed_by(switch: str) -> list[str]:
 
 
 def guess(evidence: Iterable[Clues], implemented: Container[str]) -> str:
-    """Where the models could be anyone's, the project may have `implemented` only some dialects."""
+    """Where the models fit any warehouse, it picks one of the dialects that the project's macros have `implemented`."""
     weights: Counter[str] = Counter()
     for found in evidence:
         for dialect, weight in found:

@@ -1,4 +1,4 @@
-"""Reads `dbt_project.yml`, and tells what part each file below it plays."""
+"""Reads `dbt_project.yml`, and gives each file below it a role."""
 
 import posixpath
 from collections.abc import Iterator
@@ -77,7 +77,7 @@ _FOLDERS: tuple[tuple[tuple[str, ...], str, dict[str, FileRole]], ...] = (
 
 
 @dataclass(frozen=True)
-class ProjectFile:
+class ProjectSettings:
     name: str
     profile: str
     folders: tuple[tuple[str, dict[str, FileRole]], ...]
@@ -94,7 +94,7 @@ class ProjectFile:
 
 
 @lru_cache(maxsize=256)
-def read_project_file(text: str) -> ProjectFile:
+def read_project_file(text: str) -> ProjectSettings:
     tree, problems = read_yaml(text)
     try:
         return _project_file(tree, problems)
@@ -102,9 +102,9 @@ def read_project_file(text: str) -> ProjectFile:
         return _project_file(read_yaml("")[0], (error.problem,))
 
 
-def _project_file(tree: YamlNode, problems: tuple[Problem, ...]) -> ProjectFile:
+def _project_file(tree: YamlNode, problems: tuple[Problem, ...]) -> ProjectSettings:
     name = tree["name"].text or "project"
-    return ProjectFile(
+    return ProjectSettings(
         name=name,
         profile=tree["profile"].text,
         folders=tuple(sorted(_folders(tree), key=lambda entry: -len(entry[0]))),
@@ -171,11 +171,11 @@ def _prefix(folder: str) -> str:
     return "" if folder == "." or "{{" in folder else folder + "/"
 
 
-class ProjectHome(NamedTuple):
+class ProjectLayout(NamedTuple):
     """A dbt project in its folder."""
 
     root: str
-    file: ProjectFile
+    file: ProjectSettings
     host: str | None = None
     """The root of the project into which it is installed as a package."""
 
@@ -188,12 +188,12 @@ class ProjectHome(NamedTuple):
         outside = ((prefix, roles) for prefix, roles in self.file.folders if prefix.startswith("../"))
         return [(posixpath.normpath(paths.join(self.root, prefix)), roles.get(".sql")) for prefix, roles in outside]
 
-    def nested(self, root: str, file: ProjectFile) -> "ProjectHome | None":
+    def nested(self, root: str, file: ProjectSettings) -> "ProjectLayout | None":
         """A project in a folder below this one. None for a copy that dbt made, or a package's own test project."""
         relative = self.relative(root) + "/"
         if self.host is not None or relative.startswith(self.file.target):
             return None
-        return ProjectHome(root, file, self.root if relative.startswith(self.file.installed) else None)
+        return ProjectLayout(root, file, self.root if relative.startswith(self.file.installed) else None)
 
     def claims(self, path: str) -> bool:
         return self.role_of(path) is not None

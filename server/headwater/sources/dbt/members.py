@@ -1,4 +1,4 @@
-"""One file of a dbt project, and what it says. Each reading is made once, when it is first wanted."""
+"""One file of a dbt project, and what it says. Each property is parsed once, when it is first needed."""
 
 import posixpath
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from headwater.base import paths
 from headwater.dialects.detection import Clues
 from headwater.model.problems import Problem
 from headwater.sources.dbt import contents, dialects
-from headwater.sources.dbt.layout import FileRole, ProjectHome, read_variables_file, without_jinja_ending
+from headwater.sources.dbt.layout import FileRole, ProjectLayout, read_variables_file, without_jinja_ending
 from headwater.sources.dbt.reading import digest
 from headwater.sources.source import Document
 from headwater.templating.dbt.blocks import JinjaBlock, blocks_in
@@ -18,7 +18,7 @@ from headwater.templating.dbt.blocks import JinjaBlock, blocks_in
 @dataclass(frozen=True, eq=False)
 class Member:
     document: Document
-    site: ProjectHome
+    layout: ProjectLayout
     role: FileRole
 
     @property
@@ -37,7 +37,7 @@ class Member:
 
     @cached_property
     def variables(self) -> tuple[dict[str, Any], tuple[Problem, ...]]:
-        return read_variables_file(self.text, self.site.file.name)
+        return read_variables_file(self.text, self.layout.file.name)
 
     @cached_property
     def uses(self) -> contents.Uses:

@@ -15,7 +15,7 @@ from headwater.sources.dbt.layout import (
     PROJECT_FILE,
     TEMPLATES,
     FileRole,
-    ProjectHome,
+    ProjectLayout,
     read_project_file,
     without_jinja_ending,
 )
@@ -33,8 +33,8 @@ MAX_ROUNDS = 100
 """How long a chain of models may be in which each asks for the columns of the one before."""
 
 
-class _ShapeRequests(NamedTuple):
-    """What a template has asked, and the columns that it was told."""
+class _TemplateRequests(NamedTuple):
+    """What a template has asked for while it was rendered, and the shapes that it was given."""
 
     asked: tuple[Question, ...] = ()
     shapes: Mapping[Question, DbtShape] = {}
@@ -45,7 +45,7 @@ class DbtPlanner:
         self._flag = flag
         self._documents = documents
         self._emit = emit
-        self._sites: dict[str, ProjectHome] = {}
+        self._layouts: dict[str, ProjectLayout] = {}
         self._shared_macros: set[str] = set()
         """The folders of macros that lie outside the projects that read them."""
         self._members: dict[str, Member] = {}
@@ -54,7 +54,7 @@ class DbtPlanner:
         self._unread: set[str] = set()
         """YAML files, which are read one at each step."""
         self._unplanned: set[str] = set()
-        self._talks: dict[str, _ShapeRequests] = {}
+        self._requests: dict[str, _TemplateRequests] = {}
         self._macro_names: dict[str, set[str]] = {}
         self._shape_askers: set[str] = set()
         self._are_shapes_reviewed = False
@@ -88,11 +88,11 @@ class DbtPlanner:
     def unparsed_paths(self) -> list[str]:
         """The projects' own settings, macros and Python models."""
         roles = (FileRole.PROJECT, FileRole.VARIABLES, FileRole.MACROS, FileRole.PYTHON_MODEL)
-        return [path for path, member in self._members.items() if member.role in roles and member.site.host is None]
+        return [path for path, member in self._members.items() if member.role in roles and member.layout.host is None]
 
     def _project_of(self, path: str) -> Project | None:
         member = self._members.get(path)
-        return self._projects.get(member.site.root) if member else None
+        return self._projects.get(member.layout.root) if member else None
 
     # Changes
 
@@ -102,23 +102,23 @@ class DbtPlanner:
         if not roots:
             return changed
         roots += self._shared_macros
-        self._find_sites()
+        self._find_layouts()
         roots += self._shared_macros
         return {*changed, *(path for path in self._documents if not all(_is_outside(root, path) for root in roots))}
 
-    def _find_sites(self) -> None:
-        self._sites = {}
+    def _find_layouts(self) -> None:
+        self._layouts = {}
         for path in sorted((path for path in self._documents if paths.name_of(path) == PROJECT_FILE), key=len):
             root, file = paths.parent(path), read_project_file(self._documents[path].content.text)
-            outer = self._site_of(path)
-            if site := outer.nested(root, file) if outer else ProjectHome(root, file):
-                self._sites[root] = site
-        shared = (folder for site in self._sites.values() for folder in site.shared_folders)
+            outer = self._layout_of(path)
+            if layout := outer.nested(root, file) if outer else ProjectLayout(root, file):
+                self._layouts[root] = layout
+        shared = (folder for layout in self._layouts.values() for folder in layout.shared_folders)
         self._shared_macros = {folder for folder, role in shared if role is FileRole.MACROS}
 
-    def _site_of(self, path: str) -> ProjectHome | None:
-        folders = paths.ancestors(paths.parent(path)) if self._sites else ()
-        return next((self._sites[folder] for folder in folders if folder in self._sites), None)
+    def _layout_of(self, path: str) -> ProjectLayout | None:
+        folders = paths.ancestors(paths.parent(path)) if self._layouts else ()
+        return next((self._layouts[folder] for folder in folders if folder in self._layouts), None)
 
     def take(self, path: str) -> bool:
         self._are_shapes_reviewed = False
@@ -136,23 +136,23 @@ class DbtPlanner:
         return new is not None
 
     def _member_at(self, path: str) -> Member | None:
-        document, site = self._documents.get(path), self._site_of(path)
+        document, layout = self._documents.get(path), self._layout_of(path)
         if document is None:
             return None
-        if site and (role := site.role_of(path)):
-            return Member(document, site, role)
+        if layout and (role := layout.role_of(path)):
+            return Member(document, layout, role)
         shared = (folder for folder in sorted(self._shared_macros) if not _is_outside(folder, path))
         if without_jinja_ending(path).lower().endswith(".sql") and (folder := next(shared, None)):
-            return Member(document, ProjectHome(folder, read_project_file("")), FileRole.MACROS)
+            return Member(document, ProjectLayout(folder, read_project_file("")), FileRole.MACROS)
         # Profiles may lie anywhere, and an editor may send any YAML near a project.
         if not paths.is_yaml(path):
             return None
         role = FileRole.PROFILES if paths.name_of(path) == PROFILES_FILE else FileRole.UNUSED
-        return Member(document, site or ProjectHome(paths.parent(path), read_project_file("")), role)
+        return Member(document, layout or ProjectLayout(paths.parent(path), read_project_file("")), role)
 
     def _is_only_an_edit(self, old: Member, new: Member) -> bool:
         """Whether only a template's text has changed, in a way that leaves its project's facts as they are."""
-        if old.role is not new.role or new.role not in TEMPLATES or old.site is not new.site:
+        if old.role is not new.role or new.role not in TEMPLATES or old.layout is not new.layout:
             return False
         dialect = self.dialect_of(new.path) if (old.name, old.alias) == (new.name, new.alias) else None
         if dialect is None or dialect.source is not DialectSource.DETECTED:
@@ -162,28 +162,28 @@ class DbtPlanner:
     def _forget(self, path: str) -> None:
         for marked in (self._unplanned, self._unread, self._shape_askers):
             marked.discard(path)
-        self._talks.pop(path, None)
+        self._requests.pop(path, None)
         self._macro_names.pop(path, None)
 
     # Questions
 
     def note_rendering(self, path: str, rendered: Rendered | None) -> None:
         self._are_shapes_reviewed = False
-        talk = self._talks.get(path, _ShapeRequests())
+        requests = self._requests.get(path, _TemplateRequests())
         if path not in self._members:
             return
-        asked = tuple(sorted({*(rendered.questions if rendered else ()), *self._granted_macros(path, talk)}))
-        if asked != talk.asked:
-            self._talks[path] = talk._replace(asked=asked)
+        asked = tuple(sorted({*(rendered.questions if rendered else ()), *self._granted_macros(path, requests)}))
+        if asked != requests.asked:
+            self._requests[path] = requests._replace(asked=asked)
             self._unplanned.add(path)
             if any(question.topic is Topic.COLUMNS for question in asked):
                 self._shape_askers.add(path)
 
-    def _granted_macros(self, path: str, talk: _ShapeRequests) -> list[Question]:
+    def _granted_macros(self, path: str, requests: _TemplateRequests) -> list[Question]:
         """A template asks only for the macros that it lacks. If one were withdrawn, it would ask again without end."""
         project = self._project_of(path)
         macros = project.macros if project else {}
-        return [each for each in talk.asked if each.topic is Topic.MACRO and each.subject[0] in macros]
+        return [each for each in requests.asked if each.topic is Topic.MACRO and each.subject[0] in macros]
 
     def review_shapes(self, index: Index, only: Iterable[str] | None) -> bool:
         self._are_shapes_reviewed |= only is None
@@ -191,11 +191,11 @@ class DbtPlanner:
             return False
         is_new = False
         for path in self._shape_askers if only is None else self._shape_askers.intersection(only):
-            talk = self._talks[path]
-            wanted = (question for question in talk.asked if question.topic is Topic.COLUMNS)
+            requests = self._requests[path]
+            wanted = (question for question in requests.asked if question.topic is Topic.COLUMNS)
             shapes = {question: shape for question in wanted if (shape := shape_in(index, question.subject, path))}
-            if shapes != talk.shapes:
-                self._talks[path] = talk._replace(shapes=shapes)
+            if shapes != requests.shapes:
+                self._requests[path] = requests._replace(shapes=shapes)
                 self._unplanned.add(path)
                 is_new = True
         self._rounds += is_new
@@ -217,18 +217,18 @@ class DbtPlanner:
 
     def _rebuild(self) -> None:
         self._are_projects_stale = False
-        roster: defaultdict[str, list[Member]] = defaultdict(list)
+        by_root: defaultdict[str, list[Member]] = defaultdict(list)
         for path in sorted(self._members):
-            roster[self._members[path].site.root].append(self._members[path])
+            by_root[self._members[path].layout.root].append(self._members[path])
         former, self._projects = self._projects, {}
-        for root, site in self._sites.items():
-            if site.host is None:
-                project = self._projects[root] = Project(site, self._sites.values(), roster, self._flag())
+        for root, layout in self._layouts.items():
+            if layout.host is None:
+                project = self._projects[root] = Project(layout, self._layouts.values(), by_root, self._flag())
                 members = [
                     member
-                    for each in self._sites.values()
+                    for each in self._layouts.values()
                     if root in (each.root, each.host)
-                    for member in roster[each.root]
+                    for member in by_root[each.root]
                 ]
                 self._unplanned.update(self._affected(members, former.get(root), project))
 
@@ -248,10 +248,10 @@ class DbtPlanner:
         ]
 
     def _plan(self, member: Member) -> LoadPlan | None:
-        host = member.site.host
-        if member.site.root in self._shared_macros:
+        host = member.layout.host
+        if member.layout.root in self._shared_macros:
             return replace(member.document.plan(PORTABLE), chunks=())
-        project = self._projects.get(member.site.root if host is None else host)
+        project = self._projects.get(member.layout.root if host is None else host)
         if (
             project is None
             or member.role is FileRole.UNUSED
@@ -260,8 +260,8 @@ class DbtPlanner:
             return None
         if member.role not in TEMPLATES:
             return definition_plan(member, project)
-        talk = self._talks.get(member.path, _ShapeRequests())
-        context, self._macro_names[member.path] = project.context_for(member, talk.asked, talk.shapes)
+        requests = self._requests.get(member.path, _TemplateRequests())
+        context, self._macro_names[member.path] = project.context_for(member, requests.asked, requests.shapes)
         return template_plan(member, project, context, self._flag())
 
 

@@ -30,7 +30,7 @@ def template_plan(member: Member, project: Project, context: DbtContext, flag: s
     plan = _common(member, project, dialect)
     return replace(
         plan,
-        reading=ParseInput(plan.reading.text, replace(plan.reading.options, dbt=context)),
+        input=ParseInput(plan.input.text, replace(plan.input.options, dbt=context)),
         problems=plan.problems + _unknown_sources(member, project) + _unknown_functions(member, project),
         dbt_node=_node(member),
     )
@@ -47,8 +47,8 @@ def definition_plan(member: Member, project: Project) -> LoadPlan | None:
     text = member.text if member.role in (*_SHOWN, FileRole.PROJECT, FileRole.VARIABLES) else ""
     chunks = (PlacedChunk(0, len(text), Chunk(statements)),) if statements else ()
     options = replace(plan.options, is_disabled=member.role in NODES and project.is_disabled(member))
-    reading = ParseInput(text, RenderOptions(dialect))
-    return replace(plan, reading=reading, options=options, problems=problems, chunks=chunks)
+    given = ParseInput(text, RenderOptions(dialect))
+    return replace(plan, input=given, options=options, problems=problems, chunks=chunks)
 
 
 def _common(member: Member, project: Project, dialect: str) -> LoadPlan:
@@ -78,13 +78,13 @@ def _problems(member: Member) -> tuple[Problem, ...]:
         return (Problem(Code.UNREADABLE_FILE, Severity.WARNING, 0, 0, "this file is not a catalog that dbt wrote"),)
     if member.role is FileRole.PYTHON_MODEL:
         return (Problem(Code.TEMPLATE, Severity.INFORMATION, 0, 0, "the columns of a Python model are not traced"),)
-    return member.site.file.problems if member.role is FileRole.PROJECT else ()
+    return member.layout.file.problems if member.role is FileRole.PROJECT else ()
 
 
 def _unknown_sources(member: Member, project: Project) -> tuple[Problem, ...]:
     """Only a warning, as a package or a branch that never runs may explain it."""
     sources, problems = project.facts.sources, []
-    if member.site.shared_folders:
+    if member.layout.shared_folders:
         return ()
     for question, word in member.uses.relations:
         if question.topic is Topic.SOURCE and question.subject not in sources:

@@ -15,7 +15,7 @@ from headwater.model.urls import as_name
 from headwater.sources.dbt import dialects
 from headwater.sources.dbt.configs import Config, merged
 from headwater.sources.dbt.contents import CatalogColumn, SourceEntry, Word, uses_in
-from headwater.sources.dbt.layout import FUNCTIONS, NODES, FileRole, ProjectHome
+from headwater.sources.dbt.layout import FUNCTIONS, NODES, FileRole, ProjectLayout
 from headwater.sources.dbt.members import Member
 from headwater.sources.plans import DialectChoice, DialectSource
 from headwater.templating.dbt.context import (
@@ -33,12 +33,11 @@ from headwater.templating.dbt.names import TARGET_DATABASE
 from headwater.templating.dbt.settings import render_setting
 from headwater.templating.dbt.snapshots import snapshot_columns
 
-Roster = Mapping[str, list[Member]]
-"""The members of each project, by its root."""
+MembersByRoot = Mapping[str, list[Member]]
 _Sources = dict[tuple[str, str], SourceEntry]
 
 
-class Facts(Struct, frozen=True):
+class ProjectFacts(Struct, frozen=True):
     """What any template of a project may depend on, apart from macros."""
 
     base: DbtContext
@@ -60,36 +59,38 @@ class Facts(Struct, frozen=True):
 
 
 class Project:
-    def __init__(self, site: ProjectHome, sites: Iterable[ProjectHome], roster: Roster, flag: str | None) -> None:
+    def __init__(
+        self, layout: ProjectLayout, layouts: Iterable[ProjectLayout], by_root: MembersByRoot, flag: str | None
+    ) -> None:
         by_role: defaultdict[FileRole, list[Member]] = defaultdict(list)
-        for member in roster[site.root]:
+        for member in by_root[layout.root]:
             by_role[member.role].append(member)
         self._by_role = by_role
         self._flag = flag
         self.docs = {name: text for member in by_role[FileRole.DOCS] for name, text in member.docs.items()}
         self.catalog: dict[str, list[CatalogColumn]] = next((m.catalog or {} for m in by_role[FileRole.CATALOG]), {})
 
-        sites = list(sites)
+        layouts = list(layouts)
         declared = [folder for member in by_role[FileRole.PACKAGES] for folder in member.dependencies]
-        local = [posixpath.normpath(paths.join(site.root, folder)) for folder in declared if folder]
+        local = [posixpath.normpath(paths.join(layout.root, folder)) for folder in declared if folder]
         packages = [
-            each for each in sites if each.host == site.root or (each is not site and (each.root or ".") in local)
+            each for each in layouts if each.host == layout.root or (each is not layout and (each.root or ".") in local)
         ]
-        self.macros = _macros([site, *packages], roster)
+        self.macros = _macros([layout, *packages], by_root)
 
-        dialect, adapter = self._dialect(_adapter(site, roster), flag)
-        file = site.file
+        dialect, adapter = self._dialect(_adapter(layout, by_root), flag)
+        file = layout.file
         names = tuple(dict.fromkeys(package.file.name for package in packages))
         variables = next((member.variables[0] for member in by_role[FileRole.VARIABLES]), None) or file.variables
         ceilings = {name: ceiling for member in by_role[FileRole.PACKAGES] for name, ceiling in member.ceilings}
         base = DbtContext(file.name, "", adapter, variables, file.dispatch, names, ceilings)
         self._setting = _renderer(base, dialect.name, by_role[FileRole.PROJECT][0].document.folder.settings.variables)
-        own_nodes = {member.name for member in roster[site.root] if member.role in NODES}
+        own_nodes = {member.name for member in by_root[layout.root] if member.role in NODES}
         entries = [entry for member in by_role[FileRole.PROPERTIES] for entry in member.properties.nodes]
-        members = [member for each in (*packages, site) for member in roster[each.root]]
+        members = [member for each in (*packages, layout) for member in by_root[each.root]]
         sources, self.superseded_sources = self._sources_in_force(members)
-        versions = {each.file.name: _versions(roster[each.root]) for each in (*sites, site) if each.host is None}
-        self.facts = Facts(
+        versions = {each.file.name: _versions(by_root[each.root]) for each in (*layouts, layout) if each.host is None}
+        self.facts = ProjectFacts(
             base,
             dialect,
             self._sources(sources),
@@ -97,10 +98,10 @@ class Project:
             {
                 member.name: package.file.name
                 for package in packages
-                for member in roster[package.root]
+                for member in by_root[package.root]
                 if package.host is not None and member.role in NODES and member.name not in own_nodes
             },
-            len(names) < len(declared) or any(role is not FileRole.MACROS for _, role in site.shared_folders),
+            len(names) < len(declared) or any(role is not FileRole.MACROS for _, role in layout.shared_folders),
             {entry.name.text: entry.alias for entry in entries if entry.alias.isidentifier()}
             | {member.name: member.alias for member in by_role[FileRole.MODEL] if member.alias},
             {entry.name.text: entry.config for entry in entries if entry.config}
@@ -189,7 +190,7 @@ class Project:
 
     def _config_of(self, member: Member, role: FileRole, name: str) -> Config:
         own = self.facts.configs.get(name, {}) if role in NODES else {}
-        return merged([member.site.config_of(member.path, role, name), own])
+        return merged([member.layout.config_of(member.path, role, name), own])
 
     def _is_enabled(self, config: Config) -> bool:
         return (self._setting(str(config.get("enabled", ""))) or "").lower() != "false"
@@ -262,7 +263,7 @@ def _renderer(base: DbtContext, dialect: str, overrides: Mapping[str, object]) -
 
 
 @lru_cache(maxsize=64)
-def _rendered_settings(circumstances: str) -> dict[str, str | None]:
+def _rendered_settings(context_key: str) -> dict[str, str | None]:
     """A project is put together again after each edit of a macro, and its YAML should not be rendered again."""
     return {}
 
@@ -272,22 +273,22 @@ def _base_name(macro: str) -> str:
     return macro.partition("__")[2] or macro
 
 
-def _macros(sites: list[ProjectHome], roster: Roster) -> dict[str, list[Macro]]:
+def _macros(layouts: list[ProjectLayout], by_root: MembersByRoot) -> dict[str, list[Macro]]:
     macros = defaultdict(list)
-    for site in sites:
-        roots = (site.root, *(folder for folder, _ in site.shared_folders))
-        for member in (member for root in roots for member in roster.get(root, ())):
+    for layout in layouts:
+        roots = (layout.root, *(folder for folder, _ in layout.shared_folders))
+        for member in (member for root in roots for member in by_root.get(root, ())):
             for block in member.macros if member.role is FileRole.MACROS else ():
                 for name in {block.name, _base_name(block.name)}:
-                    macros[name].append(Macro(site.file.name, block.name, block.source))
+                    macros[name].append(Macro(layout.file.name, block.name, block.source))
     return dict(macros)
 
 
-def _adapter(site: ProjectHome, roster: Roster) -> str:
+def _adapter(layout: ProjectLayout, by_root: MembersByRoot) -> str:
     """From the nearest profiles that hold the project's profile."""
-    profiles = [member for members in roster.values() for member in members if member.role is FileRole.PROFILES]
-    profiles.sort(key=lambda member: (-len(posixpath.commonprefix([member.path, site.root + "/"])), len(member.path)))
-    return next(filter(None, (member.adapters.get(site.file.profile) for member in profiles)), "")
+    profiles = [member for members in by_root.values() for member in members if member.role is FileRole.PROFILES]
+    profiles.sort(key=lambda member: (-len(posixpath.commonprefix([member.path, layout.root + "/"])), len(member.path)))
+    return next(filter(None, (member.adapters.get(layout.file.profile) for member in profiles)), "")
 
 
 def _versions(members: list[Member]) -> dict[tuple[str, str], str]:

@@ -34,7 +34,7 @@ def read_input(path: str, encoding: str | None = None) -> Content | Unread:
 
 
 def digest(name: str, text: str) -> str:
-    """The part of a file that is kept. Doing it twice changes nothing."""
+    """The part of a file that is kept. It is idempotent."""
     if name.lower().endswith(".csv"):
         header = _HEADER.match(text)
         return header[0] if header else ""

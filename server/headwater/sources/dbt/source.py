@@ -9,7 +9,7 @@ from headwater.sources.dbt.layout import (
     PROFILES_FILE,
     PROJECT_FILE,
     FileRole,
-    ProjectHome,
+    ProjectLayout,
     read_project_file,
     without_jinja_ending,
 )
@@ -40,18 +40,18 @@ class Dbt(ProjectSource):
         if self.holds_sql(path) or paths.name_of(path).lower() in (PROJECT_FILE, PROFILES_FILE):
             return True
         files = (paths.join(folder, PROJECT_FILE) for folder in paths.ancestors(paths.parent(path)))
-        homes = (
-            ProjectHome(paths.parent(file), read_project_file(read_optional(file)))
+        projects = (
+            ProjectLayout(paths.parent(file), read_project_file(read_optional(file)))
             for file in filter(os.path.isfile, files)
         )
-        return any(home.role_of(path) not in (None, FileRole.UNUSED) for home in homes)
+        return any(project.role_of(path) not in (None, FileRole.UNUSED) for project in projects)
 
     def read(self, path: str, encoding: str | None) -> Content | Unread:
         return read_input(path, encoding)
 
-    def layout(self, root: str, project_text: str, outer: Layout | None) -> ProjectHome | None:
+    def layout(self, root: str, project_text: str, outer: Layout | None) -> ProjectLayout | None:
         file = read_project_file(project_text)
-        return outer.nested(root, file) if isinstance(outer, ProjectHome) else ProjectHome(root, file)
+        return outer.nested(root, file) if isinstance(outer, ProjectLayout) else ProjectLayout(root, file)
 
     def planner(self, documents: Mapping[str, Document], emit: Emit, flag: Callable[[], str | None]) -> DbtPlanner:
         return DbtPlanner(documents, emit, flag)

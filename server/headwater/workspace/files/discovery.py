@@ -21,7 +21,7 @@ FOREIGN_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__
 ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 
 
-class Found(NamedTuple):
+class FoundFile(NamedTuple):
     path: str
     warning: str = ""
     """Why it is not read, or why a folder's files cannot be listed."""
@@ -43,8 +43,8 @@ class _FolderRules(NamedTuple):
     """Whether git ignores the folder, so that only the files that it tracks count."""
 
 
-class Finder:
-    """One look at the disk. It remembers the ignore files that it has read, so make a new one after a change."""
+class FileFinder:
+    """One scan of the disk. It remembers the ignore files that it has read, so make a new one after a change."""
 
     def __init__(self, folder: Folder, other_roots: Container[str] = ()) -> None:
         self._folder = folder
@@ -56,7 +56,7 @@ class Finder:
         self._tracked: dict[str, set[str]] = {}
         self._git_failure = ""
 
-    def find(self, path: str) -> Iterator[Found]:
+    def find(self, path: str) -> Iterator[FoundFile]:
         """The inputs at or below a path. It brings the folder's hints for that path up to date, too."""
         hints, root = self._folder.hints, self._folder.root
         path = self._as_listed(path)
@@ -70,7 +70,9 @@ class Finder:
         while pending:
             yield from self._list(pending.pop(), pending)
         if self._git_failure and path == root:
-            yield Found(root, f"files that git ignores were not read, even those that it tracks: {self._git_failure}")
+            yield FoundFile(
+                root, f"files that git ignores were not read, even those that it tracks: {self._git_failure}"
+            )
 
     def _as_listed(self, path: str) -> str:
         """A disk that ignores letter case still finds a file by its old name. Its folder knows the new one."""
@@ -90,10 +92,10 @@ class Finder:
                 self._listings[folder] = set()
         return self._listings[folder]
 
-    def _found(self, file: str) -> Found:
+    def _found(self, file: str) -> FoundFile:
         # A file of credentials is often a link to the user's own. Its source skips it without a warning.
         is_refused = self._bounds.is_crossed_by(file) and not source_of(file).holds_secrets(file)
-        return Found(file, LEADS_OUT if is_refused else "")
+        return FoundFile(file, LEADS_OUT if is_refused else "")
 
     def _read_hint(self, folder: str, name: str) -> str:
         path = paths.join(folder, name)
@@ -107,13 +109,13 @@ class Finder:
         is_wanted = any(source.claims(file) for source in SOURCES) or (scope.project and scope.project.claims(file))
         return bool(is_wanted) and not self._leaves_out(file, scope)
 
-    def _list(self, folder: str, pending: list[str]) -> Iterator[Found]:
+    def _list(self, folder: str, pending: list[str]) -> Iterator[FoundFile]:
         scope = self._scope(folder)
         if scope is None:
             if self._is_loop(folder):
-                yield Found(folder, "this link was not followed: it leads back to a folder that holds it")
+                yield FoundFile(folder, "this link was not followed: it leads back to a folder that holds it")
             elif self._bounds.is_crossed_by(folder) and self._scope_around(folder) and not _is_environment(folder):
-                yield Found(folder, LEADS_OUT)
+                yield FoundFile(folder, LEADS_OUT)
             return
         try:
             with os.scandir(folder) as listing:
@@ -121,7 +123,7 @@ class Finder:
         except FileNotFoundError:
             return
         except OSError as error:
-            yield Found(folder, f"this folder was not read: {reason_of(error)}")
+            yield FoundFile(folder, f"this folder was not read: {reason_of(error)}")
             return
         if (SQLFLUFF_FILE, False) in entries:
             self._note_hint(folder)
@@ -226,7 +228,7 @@ def _ignores_in(folder: str, name: str = IGNORE_FILE) -> _Ignores:
 
 
 def _outer_ignores(root: str) -> _Ignores:
-    """The ignore files above the root, in its repository. Whoever opens an ignored folder wants to see it."""
+    """The ignore files above the root, in its repository. None applies if they ignore the root itself."""
     above = paths.ancestors(root)
     depth = above.index(repository_of(root) or root)
     ignores = tuple(ignore for folder in above[1 : depth + 1] for ignore in _ignores_in(folder))

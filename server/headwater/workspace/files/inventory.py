@@ -17,7 +17,7 @@ from headwater.sources.folders import Folder
 from headwater.sources.reading import MAX_TEXT, TOO_LONG, Content, Unread, refused
 from headwater.sources.registry import PROJECT_SOURCES, SOURCES, source_of
 from headwater.sources.source import Document
-from headwater.workspace.files.discovery import ENVIRONMENT_MARKS, IGNORE_FILE, Finder
+from headwater.workspace.files.discovery import ENVIRONMENT_MARKS, IGNORE_FILE, FileFinder
 from headwater.workspace.settings.file import SETTINGS_FILE
 from headwater.workspace.settings.folder import SQLFLUFF_FILE, folder_around, folder_at
 
@@ -58,7 +58,7 @@ class Inventory:
         """The surroundings of each file that lies in no folder, by that file."""
         self._named_files: set[str] = set()
         self._listed: set[str] = set()
-        self._nowhere = Folder("", Settings())
+        self._memory_folder = Folder("", Settings())
         self._saved: dict[str, Document] = {}
         self._stamps: dict[str, _Stamp | None] = {}
         self._children: defaultdict[str, set[str]] = defaultdict(set)
@@ -78,27 +78,27 @@ class Inventory:
 
     def add_folder(self, root: str) -> None:
         self.folders[root] = folder_at(root)
-        self.look_again([root])
+        self.rescan([root])
 
     def remove_folder(self, root: str) -> None:
         for path in self._known_below(root):
             if self._saved[path].folder.root == root:
                 self._forget(path)
         self.folders.pop(root, None)
-        self.look_again([root])
+        self.rescan([root])
 
     def add_file(self, path: str) -> None:
         """A file that counts whatever its name, and whatever ignores it."""
         self._named_files.add(path)
         self._folder_for(path)
-        self.look_again([path])
+        self.rescan([path])
 
     def add_texts(self, texts: Mapping[str, str], settings: Settings) -> None:
-        self._nowhere = Folder("", settings)
+        self._memory_folder = Folder("", settings)
         for name, text in texts.items():
-            if not self._nowhere.excludes(name):
+            if not self._memory_folder.excludes(name):
                 content = self._content_of(text)
-                self._saved[name] = Document(name, name, self._nowhere, source_of(name, content.text), content)
+                self._saved[name] = Document(name, name, self._memory_folder, source_of(name, content.text), content)
                 self._update(name)
 
     def set_buffer(self, path: str, text: str | None) -> None:
@@ -110,14 +110,14 @@ class Inventory:
             self.buffers[path] = text
         self._update(path)
 
-    def look_again(self, changed: Iterable[str]) -> None:
+    def rescan(self, changed: Iterable[str]) -> None:
         """Each path stands for all that is below it, too."""
         self._stale.update(filter(paths.is_on_disk, changed))
 
     def set_editor_encoding(self, encoding: str | None) -> None:
         if encoding != self.editor_encoding:
             self.editor_encoding = encoding
-            self.look_again([*self.folders, *self._named_files])
+            self.rescan([*self.folders, *self._named_files])
 
     def encoding_of(self, path: str, folder: Folder) -> str | None:
         return folder.encoding_for(_relative(folder, path)) or self.editor_encoding
@@ -139,14 +139,14 @@ class Inventory:
             if _stamp(path) != stamp:
                 changed.append(path)
             yield
-        self.look_again(changed)
+        self.rescan(changed)
         return changed
 
     def draft(self, path: str, text: str) -> Document | None:
         """The document that there would be if a file held this text. None if it is excluded."""
         if known := self.documents.get(path) or self._saved.get(path):
             return _edited(known, self._content_of(text))
-        return self._newcomer(path, text, is_unlisted=False)
+        return self._new_document(path, text, is_unlisted=False)
 
     def saved_under_buffers(self) -> dict[str, str | None]:
         """The text on disk of each document whose buffer differs from it. None for one that has no file."""
@@ -183,7 +183,7 @@ class Inventory:
             if path in self._named_files:
                 self._read(path, self._folder_for(path))
             elif root := self._root_of(path):
-                targets[root].add(_reach_of_change(path, root))
+                targets[root].add(_scope_of_change(path, root))
             yield
         for root, places in targets.items():
             if root in self.folders:
@@ -218,7 +218,7 @@ class Inventory:
         if root in places:
             self.folders[root] = folder_at(root)
         folder = self.folders[root]
-        finder, hints = Finder(folder, self.folders), dict(folder.hints)
+        finder, hints = FileFinder(folder, self.folders), dict(folder.hints)
         for place in sorted(places):
             if place == root or places.isdisjoint(paths.ancestors(paths.parent(place))):
                 for _ in self._scanning_place(place, folder, finder):
@@ -227,9 +227,9 @@ class Inventory:
                         return
         # A hint that came or went with its folder may bear on files that have not changed.
         if root not in places and folder.hints != hints:
-            self.look_again([root])
+            self.rescan([root])
 
-    def _scanning_place(self, place: str, folder: Folder, finder: Finder) -> Iterator[None]:
+    def _scanning_place(self, place: str, folder: Folder, finder: FileFinder) -> Iterator[None]:
         missing = {*self._known_below(place), *(path for path in self._streams if paths.below(place, path) is not None)}
         for found in finder.find(place):
             if found.warning:
@@ -296,7 +296,7 @@ class Inventory:
                 content = replace(content, doubt="the editor has opened this file in another encoding than its own")
             document = _edited(document, content)
         elif text is not None:
-            document = self._newcomer(path, text, is_unlisted=True)
+            document = self._new_document(path, text, is_unlisted=True)
         if document != self.documents.get(path):
             self._changed.add(path)
             self.revision += 1
@@ -305,7 +305,7 @@ class Inventory:
             else:
                 del self.documents[path]
 
-    def _newcomer(self, path: str, text: str, *, is_unlisted: bool) -> Document | None:
+    def _new_document(self, path: str, text: str, *, is_unlisted: bool) -> Document | None:
         folder = self._folder_for(path)
         relative_path = _relative(folder, path)
         if paths.is_on_disk(path) and folder.excludes(relative_path):
@@ -322,7 +322,7 @@ class Inventory:
 
     def _folder_for(self, path: str) -> Folder:
         if not paths.is_on_disk(path):
-            return next(iter(self.folders.values()), self._nowhere)
+            return next(iter(self.folders.values()), self._memory_folder)
         if root := self._root_of(path):
             return self.folders[root]
         if path not in self._lone_folders:
@@ -360,7 +360,7 @@ def _relative(folder: Folder, path: str) -> str:
     return paths.name_of(path.partition("?")[0]).rpartition(":")[2] if ":" in path else path
 
 
-def _reach_of_change(path: str, root: str) -> str:
+def _scope_of_change(path: str, root: str) -> str:
     """What must be looked at again when a path has changed."""
     name = paths.name_of(path)
     if path == root or name == SQLFLUFF_FILE or path == paths.join(root, SETTINGS_FILE):

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from headwater.base import paths
 from headwater.base.errors import InputError
+from headwater.base.work import batches
 from headwater.sources.reading import Content
 from headwater.sources.registry import PROJECT_SOURCES, SOURCES, source_of
 from headwater.workspace.files.git import GIT_FOLDER, git
@@ -178,7 +179,7 @@ class Revision:
         sizes = dict(zip(blobs, listed.splitlines(), strict=False))
         if lacking := next((path for path in blobs if not sizes.get(path, b"").isdigit()), None):
             raise InputError(f'this clone lacks "{lacking}" as it was in "{self.name}"')
-        for batch in _batches({path: int(size) for path, size in sizes.items()}):
+        for batch in batches(sizes, lambda path: int(sizes[path]), _BYTES_AT_ONCE):
             output, start = git(self._folder, "cat-file", "--batch", given=_lines({p: blobs[p] for p in batch})), 0
             for path in batch:
                 start = output.index(b"\n", start) + 1
@@ -232,19 +233,6 @@ def _folders_above(path: str) -> list[str]:
 
 def _lines(blobs: _Blobs) -> bytes:
     return b"".join(blob + b"\n" for blob in blobs.values())
-
-
-def _batches(sizes: Mapping[str, int]) -> Iterator[list[str]]:
-    batch: list[str] = []
-    total = 0
-    for path, size in sizes.items():
-        batch.append(path)
-        total += size
-        if total > _BYTES_AT_ONCE:
-            yield batch
-            batch, total = [], 0
-    if batch:
-        yield batch
 
 
 def _write(path: str, content: bytes) -> None:

@@ -5,12 +5,12 @@ from collections.abc import Container, Iterable, Iterator
 
 from headwater.base.work import Work
 from headwater.index.components import components
+from headwater.index.layout import NAMED_BY_FOLDER
 from headwater.sources.plans import LoadPlan
 from headwater.syntax.prescan import defined_names, read_names
 
-_NAMED_AFTER_FOLDER = ("query", "view")
 _MAX_NAMESAKES = 8
-"""A name that more files define says too little about their order to be worth following."""
+"""A name that more files than this define is not used to order them."""
 
 
 class Definers:
@@ -31,7 +31,7 @@ class Definers:
         while self._unscanned:
             path, plan = self._unscanned.popitem()
             if path in pending:
-                self._texts[path] = plan.reading.text
+                self._texts[path] = plan.input.text
                 for name in _names_of(plan):
                     self._paths_by_name[name].add(path)
                 yield
@@ -51,5 +51,5 @@ class Definers:
 def _names_of(plan: LoadPlan) -> set[str]:
     *folders, file_name = plan.path.lower().split("/")
     stem = file_name.rpartition(".")[0]
-    own_name = folders[-1] if stem in _NAMED_AFTER_FOLDER and folders else stem
-    return {*defined_names(plan.reading.text), own_name.rpartition(".")[2]}
+    own_name = folders[-1] if stem in NAMED_BY_FOLDER and folders else stem
+    return {*defined_names(plan.input.text), own_name.rpartition(".")[2]}

@@ -67,7 +67,7 @@ class Loader:
         if plan.path not in self._running:
             self._queue[plan.path] = None
         if len(self._pending) == _FILES_WORTH_A_WORKER and not self._cache.get(_key_of(plan)):
-            # It starts while the other files are still being found.
+            # This starts a worker while the other files are still being found.
             self._lanes.bulk.submit(parse_files, [])
 
     def discard(self, path: str) -> None:
@@ -76,11 +76,11 @@ class Loader:
         self._running.pop(path, None)
         self._urgent.discard(path)
 
-    def hurry(self, paths: Iterable[str]) -> None:
+    def prioritize(self, paths: Iterable[str]) -> None:
         """A small file that is held up in bulk work is parsed again. Any other waits for the parse under way."""
         for path in paths:
             job = self._running.get(path)
-            if path in self._queue or (job and not job.is_urgent and len(job.plan.reading.text) < BATCH_SIZE):
+            if path in self._queue or (job and not job.is_urgent and len(job.plan.input.text) < BATCH_SIZE):
                 self._urgent.add(path)
 
     def put_last(self, path: str) -> None:
@@ -105,7 +105,7 @@ class Loader:
             if not supply or size >= BATCH_SIZE:
                 break
             job = self._claim(take(), is_urgent)
-            path, length = job.plan.path, len(job.plan.reading.text)
+            path, length = job.plan.path, len(job.plan.input.text)
             size += length
             if packed := self._cache.get(job.key):
                 self._finish_whole(job, packed)
@@ -123,8 +123,8 @@ class Loader:
         return job
 
     def _load_batch(self, jobs: list[_LoadJob]) -> Task[None]:
-        lane = self._lanes.prompt if jobs[0].is_urgent else self._lanes.bulk
-        future = lane.submit(parse_files, [job.plan.reading for job in jobs])
+        lane = self._lanes.urgent if jobs[0].is_urgent else self._lanes.bulk
+        future = lane.submit(parse_files, [job.plan.input for job in jobs])
         yield future
         if future.exception():
             for job in jobs:
@@ -136,10 +136,10 @@ class Loader:
             self._finish_whole(job, packed)
 
     def _load_piecewise(self, job: _LoadJob, *, is_suspect: bool = False) -> Task[None]:
-        reading = job.plan.reading
-        known = known_chunks(self._previous(job.plan.path), reading.dialect)
+        given = job.plan.input
+        known = known_chunks(self._previous(job.plan.path), given.dialect)
         is_keystroke = job.is_urgent and bool(known)
-        parse = IncrementalParse(reading, self._lanes, is_urgent=job.is_urgent, is_suspect=is_suspect)
+        parse = IncrementalParse(given, self._lanes, is_urgent=job.is_urgent, is_suspect=is_suspect)
         parsed = yield from parse.run(known)
         self.is_repeatable &= parse.is_repeatable
         if self.is_repeatable and not is_keystroke:
@@ -147,9 +147,9 @@ class Loader:
         self._finish(job, parsed)
 
     def _finish_whole(self, job: _LoadJob, packed: bytes) -> None:
-        parsed, reading = _PARSED.decode(packed), job.plan.reading
-        if known := known_chunks(self._previous(job.plan.path), reading.dialect):
-            sql = parsed.rendered.sql if parsed.rendered else reading.text
+        parsed, given = _PARSED.decode(packed), job.plan.input
+        if known := known_chunks(self._previous(job.plan.path), given.dialect):
+            sql = parsed.rendered.sql if parsed.rendered else given.text
             chunks = (PlacedChunk(p.start, p.end, known.get(sql[p.start : p.end], p.chunk)) for p in parsed.chunks)
             parsed = ParsedFile(parsed.rendered, tuple(chunks))
         self._finish(job, parsed)
@@ -183,5 +183,5 @@ class Loader:
 
 def _key_of(plan: LoadPlan) -> bytes:
     key = new_key()
-    key.update(msgpack.encode(plan.reading))
+    key.update(msgpack.encode(plan.input))
     return key.digest()

@@ -1,4 +1,4 @@
-"""Gives each document a dialect, and so a plan.
+"""Gives each document a dialect, and has its source make a plan.
 
 An edited file is first read in the dialect that it had, so that a keystroke does not wait for detection.
 """
@@ -29,7 +29,7 @@ class Planner:
         """For each root, the files whose dialect is detected."""
         self._unexamined: set[str] = set()
         self._undecided_roots: set[str] = set()
-        self._has_newcomers = False
+        self._has_new_files = False
         self.projects = [source.planner(documents, self._set, lambda: self.flag) for source in PROJECT_SOURCES]
         """They plan the files that they take. This planner deals with the rest."""
 
@@ -51,7 +51,7 @@ class Planner:
     def dialect_of(self, path: str) -> DialectChoice | None:
         if path not in self._documents or path not in self._plans:
             return None
-        detected = DialectChoice(self._plans[path].reading.dialect, DialectSource.DETECTED)
+        detected = DialectChoice(self._plans[path].input.dialect, DialectSource.DETECTED)
         of_project = next(filter(None, (each.dialect_of(path) for each in self.projects)), None)
         return self._documents[path].stated_dialect(self.flag) or of_project or detected
 
@@ -68,14 +68,14 @@ class Planner:
     def _draft_plans(self, documents: list[Document]) -> list[LoadPlan]:
         """Drafts change the dialect of no other file."""
         dialects = {}
-        newcomers: defaultdict[str, list[tuple[Document, Clues]]] = defaultdict(list)
+        new_files: defaultdict[str, list[tuple[Document, Clues]]] = defaultdict(list)
         for document in documents:
             stated = document.stated_dialect(self.flag)
             if dialect := stated.name if stated else self._detected.get(document.path):
                 dialects[document.path] = dialect
             else:
-                newcomers[document.folder.root].append((document, clues(document.content.text)))
-        for root, evidence in newcomers.items():
+                new_files[document.folder.root].append((document, clues(document.content.text)))
+        for root, evidence in new_files.items():
             dialects = _detect([*self._evidence[root].values(), *evidence]) | dialects
         return [document.plan(dialects[document.path]) for document in documents]
 
@@ -89,14 +89,14 @@ class Planner:
             path = self._redetected.pop()
             if path in self._detected:
                 self._set(path, self._documents[path].plan(self._detected[path]))
-        elif not (is_thorough or self._has_newcomers):
+        elif not (is_thorough or self._has_new_files):
             return False
         elif self._unexamined:
             self._examine(self._documents[self._unexamined.pop()])
         elif self._undecided_roots:
             self._decide(self._undecided_roots.pop())
         else:
-            self._has_newcomers = False
+            self._has_new_files = False
             return False
         return True
 
@@ -122,7 +122,7 @@ class Planner:
         if path in self._detected:
             self._set(path, document.plan(self._detected[path]))
         else:
-            self._has_newcomers = True
+            self._has_new_files = True
 
     def _withdraw(self, path: str) -> None:
         for root, evidence in self._evidence.items():

@@ -7,7 +7,7 @@ from lsprotocol import types as lsp
 
 
 @dataclass(frozen=True)
-class Abilities:
+class Capabilities:
     markdown_hover: bool
     nested_symbols: bool
     all_outline_kinds: bool
