@@ -15,9 +15,9 @@ _CERTAINTIES = [certainty.label for certainty in Certainty]
 _VALUES = {
     ("Lineage", "version"): [FORMAT_VERSION],
     ("Lineage", "detail"): list(Detail),
-    ("Source", "type"): sorted({role.type for role in Role}),
-    ("Source", "subtype"): [role.subtype for role in Role],
-    ("Source", "certainty"): _CERTAINTIES,
+    ("ReportedSource", "type"): sorted({role.type for role in Role}),
+    ("ReportedSource", "subtype"): [role.subtype for role in Role],
+    ("ReportedSource", "certainty"): _CERTAINTIES,
     ("Input", "certainty"): _CERTAINTIES,
     ("PlacedDiagnostic", "severity"): list(Severity),
 }

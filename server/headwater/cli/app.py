@@ -17,10 +17,19 @@ from headwater.cli.graph import graph
 from headwater.cli.lineage import lineage
 from headwater.cli.output import show_help_without_command
 from headwater.cli.schema import schema
-from headwater.cli.serve import serve
 
 _MISUSE = 2
 _FAULT = 3
+
+
+def serve(
+    stdio: Annotated[bool, typer.Option("--stdio", help="Changes nothing. Some editors pass it.")] = False,
+) -> None:
+    """Run the language server on standard input and output."""
+    from headwater.lsp import launch
+
+    launch.serve()
+
 
 app = typer.Typer(
     add_completion=False,

@@ -1,13 +1,14 @@
 """`headwater check`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from headwater.cli.check_report import CheckFormat, write_report
 from headwater.cli.database import DEFAULT_TIMEOUT, DatabaseOption, TimeoutOption, ask_database, refuse_stray_words
 from headwater.cli.loading import DialectOption, PathArgument, loaded
 from headwater.cli.output import OutputOption
+
+CheckFormat = Literal["text", "json", "sarif", "github"]
 
 
 def check(
@@ -24,6 +25,7 @@ def check(
     timeout: TimeoutOption = DEFAULT_TIMEOUT,
 ) -> None:
     """Report mistakes, with their source lines. Exit with 1 if there is an error."""
+    from headwater.cli.check_report import write_report
     from headwater.model.problems import Severity
     from headwater.service.loading import require_sql
     from headwater.service.reports import report_on

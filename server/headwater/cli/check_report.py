@@ -1,40 +1,26 @@
 """What `headwater check` writes, in each format."""
 
-from __future__ import annotations
-
-import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
 
 from headwater.base import paths
+from headwater.cli.diagnostics_text import check_text
 from headwater.cli.output import write_bytes, write_lines
-
-if TYPE_CHECKING:
-    from headwater.index.index import Index
-    from headwater.service.reports import Report
-
-CheckFormat = Literal["text", "json", "sarif", "github"]
+from headwater.export import annotations as github
+from headwater.export import sarif
+from headwater.export.lineage_json import encode_check
+from headwater.export.report import placed
+from headwater.index.index import Index
+from headwater.lineage.report import summary
+from headwater.model.problems import Severity
+from headwater.service.loading import names_from
+from headwater.service.reports import Report
+from headwater.workspace.files.git import repository_of
 
 
 def write_report(
-    index: Index,
-    reports: dict[str, Report],
-    path: str,
-    form: CheckFormat,
-    output: Path | None,
-    *,
-    only_unanalysed: bool,
+    index: Index, reports: dict[str, Report], path: str, form: str, output: Path | None, *, only_unanalysed: bool
 ) -> None:
-    from headwater.cli.diagnostics_text import check_text
-    from headwater.export import annotations as github
-    from headwater.export import sarif
-    from headwater.export.lineage_json import encode_check
-    from headwater.export.report import placed
-    from headwater.lineage.report import summary
-    from headwater.model.problems import Severity
-    from headwater.service.loading import names_from
-
     if only_unanalysed:
         shown = [each for report in reports.values() for each in report.unanalysed]
     else:
@@ -54,7 +40,6 @@ def write_report(
 
 def _names_in_repository(path: str) -> Callable[[str], str]:
     """Outside any repository, names count from the current folder."""
-    from headwater.workspace.files.git import repository_of
 
-    root = repository_of(paths.normal(path)) or paths.normal(os.curdir)
+    root = repository_of(paths.normal(path)) or paths.normal(".")
     return lambda file: paths.below(root, file) or file

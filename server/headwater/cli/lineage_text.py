@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from headwater.cli.output import Line, counted
 from headwater.cli.summary import summary_line
-from headwater.model.lineage import ColumnKey, Detail, Input, Lineage, ReportedRelation, Source
+from headwater.model.lineage import ColumnKey, Detail, Input, Lineage, ReportedRelation, ReportedSource
 
 _DEEPEST = 20
 """A deeper branch goes on in a tree of its own, so that a long chain does not drift off the screen."""
@@ -49,7 +49,7 @@ def column_text(lineage: Lineage, roots: list[ColumnKey]) -> Iterator[Line]:
     yield from _ending(lineage)
 
 
-def _below(sources: list[Source], stem: str, depth: int) -> list[tuple[Source, str, str, int]]:
+def _below(sources: list[ReportedSource], stem: str, depth: int) -> list[tuple[ReportedSource, str, str, int]]:
     """Entries for the stack, so the last comes first."""
     return [
         (source, stem + fork, stem + onward, depth)
@@ -85,11 +85,11 @@ def _labelled(label: Line, edges: list[Line]) -> list[Line]:
     return [[*(indent if number else label), (" ← ", "dim"), *edge] for number, edge in enumerate(edges)] or [label]
 
 
-def _direct_first(sources: list[Source]) -> list[Source]:
+def _direct_first(sources: list[ReportedSource]) -> list[ReportedSource]:
     return sorted(sources, key=lambda source: source.type != "direct")
 
 
-def _source(source: Source, style: str = "") -> Line:
+def _source(source: ReportedSource, style: str = "") -> Line:
     name = ".".join(filter(None, (source.relation, source.column, source.field)))
     notes = [] if source.subtype == "identity" else [source.subtype.replace("_", " ")]
     if source.type != "direct":
@@ -98,7 +98,7 @@ def _source(source: Source, style: str = "") -> Line:
     return [(name, style), (f"  {', '.join(notes)}" if notes else "", "dim"), *_remarks(source)]
 
 
-def _remarks(edge: Source | Input) -> Line:
+def _remarks(edge: ReportedSource | Input) -> Line:
     via = f": {edge.via.replace('_', ' ')}" if edge.via else ""
     doubt = [] if edge.certainty == "proven" else [(f"  [{edge.certainty}{via}]", "yellow")]
     last = f", last {edge.last_seen}" if edge.last_seen else ""
@@ -121,5 +121,5 @@ def faults_of(lineage: Lineage, *, with_unanalysed: bool) -> str:
     return f"{', '.join(faults)}: see headwater check" if faults else ""
 
 
-def _source_key(source: Source) -> ColumnKey:
+def _source_key(source: ReportedSource) -> ColumnKey:
     return source.relation_id or source.relation, source.column

@@ -16,7 +16,7 @@ from headwater.lineage.listing import Listing, via
 from headwater.lineage.values import ValueInput, identity, inputs_of
 from headwater.model.bindings import Action
 from headwater.model.edges import compose
-from headwater.model.lineage import ReportedColumn, ReportedRelation, Source
+from headwater.model.lineage import ReportedColumn, ReportedRelation, ReportedSource
 
 _CALL = re.compile(r"'[^']*'|([^\W\d][\w.]*)\s*\(")
 _NO_FUNCTIONS = frozenset(
@@ -30,7 +30,7 @@ def with_steps(listing: Listing) -> list[ReportedRelation]:
         relation, graph = listing.relation(relation_id), listing.graph
         own_path = definition.place.path if (definition := graph.relations.get(relation_id).definition) else ""
         taken: Counter[str] = Counter()
-        found: dict[str, set[Source]] = {}
+        found: dict[str, set[ReportedSource]] = {}
         for step, action in {step: write.action for step, write in graph.relations.writes(relation_id)}.items():
             trace = graph.index.trace(step)
             statement = _StatementSteps(listing, step, action, trace, relation.key, taken)
@@ -72,14 +72,14 @@ class _StatementSteps:
                 name, "cte" if inner.is_cte else "subquery", self._listing.file_name(path), columns, rows, []
             )
 
-    def sources(self, value: Value, own_path: str) -> set[Source]:
+    def sources(self, value: Value, own_path: str) -> set[ReportedSource]:
         """The nearest columns of steps or stored relations that a value is made of."""
 
         def is_step(column: Value) -> bool:
             is_owned = not column.stored and identity(column) in self._owners
             return column is not value and (is_owned or id(column) in self._rows)
 
-        found: set[Source] = set()
+        found: set[ReportedSource] = set()
         for part in inputs_of(value, is_step, self._functions):
             if not part.is_step:
                 found.update(self._stored_sources(part, own_path))
@@ -87,12 +87,12 @@ class _StatementSteps:
                 found.add(self._step_source(part))
         return found
 
-    def _step_source(self, part: ValueInput) -> Source:
+    def _step_source(self, part: ValueInput) -> ReportedSource:
         owner, role = self._owners[identity(part.column)], part.role
         facts = role.type, role.subtype, part.doubt.label, self._action.value
-        return Source(owner, part.column.name, *facts, via=via(part.doubt), functions=part.functions)
+        return ReportedSource(owner, part.column.name, *facts, via=via(part.doubt), functions=part.functions)
 
-    def _stored_sources(self, part: ValueInput, own_path: str) -> Iterator[Source]:
+    def _stored_sources(self, part: ValueInput, own_path: str) -> Iterator[ReportedSource]:
         for edge in self._listing.graph.finish(part.column.edges):
             role, certainty = compose(part.role, edge.role), max(edge.certainty, part.doubt)
             hop = Hop(node_of(edge), Node(""), role, certainty, self._step, self._action)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from headwater.model.lineage import Detail, Input, Read, ReportedColumn, ReportedRelation, Source
+from headwater.model.lineage import Detail, Input, Read, ReportedColumn, ReportedRelation, ReportedSource
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -68,7 +68,7 @@ class Labels:
     def of(self, relation: ReportedRelation) -> str:
         return self._by_key[relation.key]
 
-    def behind(self, edge: Source | Input | Read) -> str:
+    def behind(self, edge: ReportedSource | Input | Read) -> str:
         return self._by_key.get(edge.relation_id or edge.relation, edge.relation)
 
 
@@ -96,7 +96,7 @@ def edges_into(relation: ReportedRelation, detail: str, labels: Labels) -> Itera
             yield Edge(source, "", "", target, "", "", *facts, (), whole.count, whole.last_seen)
 
 
-def parts_of(column: ReportedColumn) -> list[tuple[str, list[Source]]]:
+def parts_of(column: ReportedColumn) -> list[tuple[str, list[ReportedSource]]]:
     """The sources of each known field, after those of the column that belong to none."""
     if not column.fields:
         return [("", column.sources)]

@@ -16,11 +16,11 @@ from headwater.lineage.column_info import declared_facts
 from headwater.lineage.graph import DEFINING, Hop, LineageGraph, Node
 from headwater.model.bindings import Action, Write
 from headwater.model.edges import Certainty, Role
-from headwater.model.lineage import PASSTHROUGH, Field, Input, Read, ReportedColumn, ReportedRelation, Source
+from headwater.model.lineage import PASSTHROUGH, Field, Input, Read, ReportedColumn, ReportedRelation, ReportedSource
 from headwater.model.shapes import ShapeColumn
 from headwater.model.statements import Kind
 
-_Edge = TypeVar("_Edge", Source, Input)
+_Edge = TypeVar("_Edge", ReportedSource, Input)
 
 _LABELS = {role: (role.type, role.subtype) for role in Role}
 _CERTAINTIES = {certainty: certainty.label for certainty in Certainty}
@@ -75,12 +75,12 @@ class Listing:
             info.is_dropped,
         )
 
-    def source(self, hop: Hop, own_path: str) -> Source:
+    def source(self, hop: Hop, own_path: str) -> ReportedSource:
         return self._with_use(self._bare_source(hop, own_path), (hop.step,))
 
-    def _bare_source(self, hop: Hop, own_path: str) -> Source:
+    def _bare_source(self, hop: Hop, own_path: str) -> ReportedSource:
         node, relations = hop.source, self.graph.relations
-        return Source(
+        return ReportedSource(
             relations.get(node.relation).name,
             relations.column_name(node.relation, node.column),
             *_LABELS[hop.role],
@@ -108,8 +108,8 @@ class Listing:
         writers = [step for step, write in self.graph.relations.writes(relation) if _fills(write)]
         return list(dict.fromkeys([*writers, *self._routine_steps.get(relation, ())]))
 
-    def _sources(self, hops: Iterable[Hop], own_path: str) -> list[Source]:
-        makers: dict[Source, set[Step]] = {}
+    def _sources(self, hops: Iterable[Hop], own_path: str) -> list[ReportedSource]:
+        makers: dict[ReportedSource, set[Step]] = {}
         for hop in hops:
             makers.setdefault(self._bare_source(hop, own_path), set()).add(hop.step)
         return sorted(self._with_use(source, steps) for source, steps in makers.items())

@@ -44,7 +44,7 @@ class Server(Connection):
             self.feature(method, options)(handler)
 
     def _initialize(self, params: object, capabilities: lsp.ClientCapabilities) -> None:
-        self.capabilities = Capabilities.of(capabilities)
+        self.capabilities = Capabilities(capabilities)
         if not self.capabilities.action_literals:
             self.command(APPLY_EDIT)(_apply_edit)
         initialize(self.session, params)

@@ -21,7 +21,7 @@ class Detail(StrEnum):
     TABLES = "tables"
 
 
-class Source(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
+class ReportedSource(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
     relation: str
     column: str
     type: str
@@ -65,12 +65,12 @@ class Field(Struct, gc=False):
     """An innermost field of a struct column, named by its dotted path below the column."""
 
     name: str
-    sources: list[Source]
+    sources: list[ReportedSource]
 
 
 class ReportedColumn(Struct, omit_defaults=True, gc=False):
     name: str
-    sources: list[Source]
+    sources: list[ReportedSource]
     type: str = ""
     comment: str = ""
     fields: tuple[Field, ...] = ()
@@ -82,7 +82,7 @@ class ReportedRelation(Struct, omit_defaults=True, gc=False):
     kind: str
     file: str | None
     columns: list[ReportedColumn]
-    rows: list[Source]
+    rows: list[ReportedSource]
     reads: list[Read]
     inputs: list[Input] = field(default_factory=list)
     id: str = ""

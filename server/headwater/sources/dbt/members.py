@@ -1,18 +1,24 @@
 """One file of a dbt project, and what it says. Each property is parsed once, when it is first needed."""
 
 import posixpath
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from headwater.base import paths
-from headwater.dialects.detection import Clues
 from headwater.model.problems import Problem
 from headwater.sources.dbt import contents, dialects
 from headwater.sources.dbt.layout import FileRole, ProjectLayout, read_variables_file, without_jinja_ending
 from headwater.sources.dbt.reading import digest
 from headwater.sources.source import Document
-from headwater.templating.dbt.blocks import JinjaBlock, blocks_in
+from headwater.templating.dbt.blocks import blocks_in
+
+_T = TypeVar("_T")
+
+
+def _from_text(parse: Callable[[str], _T]) -> cached_property[_T]:
+    return cached_property(lambda member: parse(member.text))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,46 +45,14 @@ class Member:
     def variables(self) -> tuple[dict[str, Any], tuple[Problem, ...]]:
         return read_variables_file(self.text, self.layout.file.name)
 
-    @cached_property
-    def uses(self) -> contents.Uses:
-        return contents.uses_in(self.text)
-
-    @cached_property
-    def alias(self) -> str:
-        return contents.alias_in(self.text)
-
-    @cached_property
-    def clues(self) -> Clues:
-        return dialects.clues_in(self.text)
-
-    @cached_property
-    def named_adapters(self) -> frozenset[str]:
-        return dialects.adapters_named_in(self.text)
-
-    @cached_property
-    def macros(self) -> list[JinjaBlock]:
-        return list(blocks_in(self.text, "macro"))
-
-    @cached_property
-    def properties(self) -> contents.Properties:
-        return contents.properties_in(self.text)
-
-    @cached_property
-    def docs(self) -> dict[str, str]:
-        return contents.docs_in(self.text)
-
-    @cached_property
-    def catalog(self) -> dict[str, list[contents.CatalogColumn]] | None:
-        return contents.catalog_in(self.text)
-
-    @cached_property
-    def dependencies(self) -> list[str]:
-        return contents.dependencies_in(self.text)
-
-    @cached_property
-    def ceilings(self) -> list[tuple[str, tuple[int, ...]]]:
-        return contents.ceilings_in(self.text)
-
-    @cached_property
-    def adapters(self) -> dict[str, str]:
-        return contents.adapters_in(self.text)
+    uses = _from_text(contents.uses_in)
+    alias = _from_text(contents.alias_in)
+    clues = _from_text(dialects.clues_in)
+    named_adapters = _from_text(dialects.adapters_named_in)
+    macros = _from_text(lambda text: list(blocks_in(text, "macro")))
+    properties = _from_text(contents.properties_in)
+    docs = _from_text(contents.docs_in)
+    catalog = _from_text(contents.catalog_in)
+    dependencies = _from_text(contents.dependencies_in)
+    ceilings = _from_text(contents.ceilings_in)
+    adapters = _from_text(contents.adapters_in)
