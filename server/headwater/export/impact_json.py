@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from msgspec import json
-
+from headwater.export.lineage_json import indented
 from headwater.impact.diff.changes import Change
 from headwater.impact.diff.comparison import Comparison
 from headwater.impact.results import Dependents, ImpactedItem, grouped
@@ -59,4 +58,4 @@ def _place(index: Index, location: Location | None, name_of: Callable[[SourceFil
 
 
 def _encoded(content: Json) -> bytes:
-    return json.format(json.encode({"version": FORMAT_VERSION, **content}), indent=2) + b"\n"
+    return indented({"version": FORMAT_VERSION, **content})

@@ -8,12 +8,12 @@ from headwater.model.lineage import FORMAT_VERSION, Lineage, PlacedDiagnostic, S
 
 
 def encode(lineage: Lineage) -> bytes:
-    return _indented(lineage)
+    return indented(lineage)
 
 
 def encode_check(summary: Summary, diagnostics: Iterable[PlacedDiagnostic]) -> bytes:
-    return _indented({"version": FORMAT_VERSION, "summary": summary, "diagnostics": list(diagnostics)})
+    return indented({"version": FORMAT_VERSION, "summary": summary, "diagnostics": list(diagnostics)})
 
 
-def _indented(data: object) -> bytes:
+def indented(data: object) -> bytes:
     return json.format(json.encode(data), indent=2) + b"\n"

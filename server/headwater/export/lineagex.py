@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from msgspec import json
-
+from headwater.export.lineage_json import indented
 from headwater.lineage.edge_list import Edge, Labels, edges_into
 from headwater.model.lineage import Lineage, ReportedRelation
 
@@ -17,7 +16,7 @@ def encode(lineage: Lineage) -> bytes:
         name = labels.of(relation)
         is_base = not edges and relation.kind not in ("view", "materialized_view", "query", "cte", "subquery")
         entries[name] = _base_entry(relation, name) if is_base else _entry(relation, name, edges)
-    return json.format(json.encode(entries), indent=2) + b"\n"
+    return indented(entries)
 
 
 def _base_entry(relation: ReportedRelation, name: str) -> dict[str, object]:

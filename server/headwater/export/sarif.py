@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from urllib.parse import quote
 
-from msgspec import json
-
 from headwater.base.version import __version__
 from headwater.diagnostics.collect import Diagnostic
+from headwater.export.lineage_json import indented
 from headwater.export.report import place_of
 from headwater.index.index import Index
 from headwater.model.files import Location
@@ -66,7 +65,7 @@ def encode(index: Index, diagnostics: Sequence[Diagnostic], name_of: Callable[[s
         "results": list(map(result, diagnostics)),
     }
     log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
-    return json.format(json.encode(log), indent=2) + b"\n"
+    return indented(log)
 
 
 def _rule(code: Code) -> Json:

@@ -13,7 +13,7 @@ _NEVER_READ = frozenset({Kind.PROCEDURE, Kind.TRIGGER, Kind.FUNCTION})
 
 
 def lens_places(index: Index, path: str) -> Iterator[tuple[str, Location]]:
-    """Each lasting relation that a file defines, with the place of its name."""
+    """Each permanent relation that a file defines, with the place of its name."""
     script, relations = index.script(path), graph_of(index).relations
     for step in script.offsets if script else ():
         created = index.context(step).created

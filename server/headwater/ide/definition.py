@@ -83,7 +83,7 @@ def column_places(graph: LineageGraph, first: Node, name: str = "") -> list[Loca
 
 
 def base_columns(graph: LineageGraph, starts: Iterable[Node]) -> list[Node]:
-    """The columns of tables at the ends of the direct edges. Data files are not tables, and end nothing."""
+    """The columns of tables at the ends of the direct edges. Edges from data files are not followed."""
 
     def inputs(node: Node) -> list[Node]:
         direct = (hop.source for hop in graph.sources(node) if hop.role.is_direct)
@@ -106,7 +106,7 @@ def is_stored_data(graph: LineageGraph, node: Node) -> bool:
 
 
 def _variable_declarations(index: Index, target: ColumnTarget) -> list[Location]:
-    """The parameters and declarations above a variable that have its name. For one that has no value yet."""
+    """The parameters and declarations above a variable that have its name. Needed until it is assigned."""
     script, key = index.script(target.step.path), target.uses[0].column.key
     if script is None or key not in index.context(target.step).variables:
         return []

@@ -36,7 +36,7 @@ def macro_references(index: Index, path: str, offset: int, with_declaration: boo
     definitions = macro_definitions(index, path, offset)
     found = []
     for name in {_text(index, place) for place in definitions}:
-        for file in _files(index):
+        for file in (script.file for script in index.scripts):
             calls = (call for call in _calls(file) if call["name"] == name) if name in file.text else ()
             found += [Location(file.path, *call.span("name")) for call in calls]
     return sorted(
@@ -62,10 +62,6 @@ def _nearness(path: str, macro: Location) -> tuple[bool, bool, int]:
     return macro.path == path, not is_installed, layout.shared_depth(path, macro.path)
 
 
-def _files(index: Index) -> Iterator[SourceFile]:
-    return (file for path in index.paths if (file := index.file(path)))
-
-
 def _text(index: Index, place: Location) -> str:
     file = index.file(place.path)
     return file.text[place.start : place.end] if file else ""
@@ -73,7 +69,7 @@ def _text(index: Index, place: Location) -> str:
 
 def _macros(index: Index) -> dict[str, list[Location]]:
     macros = defaultdict(list)
-    for file in _files(index):
+    for file in (script.file for script in index.scripts):
         for block in blocks_in(file.text, "macro") if "endmacro" in file.text else ():
             macros[block.name].append(Location(file.path, block.name_start, block.name_start + len(block.name)))
     return dict(macros)

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from headwater.base.work import Work
-from headwater.impact.breakage import Break, Trial
 from headwater.impact.downstream import downstream, place_in
 from headwater.impact.dropped_objects import is_left_behind
 from headwater.impact.fields import field_breaks
 from headwater.impact.rebinding import BoundStatement, Breakage
 from headwater.impact.results import DROP, RENAME, Consequence, Dependents, ImpactedItem, Route, grouped
-from headwater.impact.statements import RAN_ONCE, excerpt, harmless_because, has_run_once, owner_of, places_that_name
+from headwater.impact.statements import RAN_ONCE, excerpt, harmless_because, has_run_once, places_that_name
 from headwater.impact.subjects import Subject
-from headwater.impact.unknowns import blind_spots
+from headwater.impact.trial import Trial
+from headwater.impact.unknowns import UnknownSearch
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
@@ -31,18 +31,18 @@ def dependents(index: Index, subject: Subject) -> Work[Dependents]:
     graph = graph_of(index)
     items = list(_local_breaks(graph, subject))
     starts: dict[Node, Route] = {}
-    carriers: set[Node] = set()
+    star_copies: set[Node] = set()
     for node in subject.nodes:
         found, passed_on = yield from breaks(graph, node)
         items += found
-        carriers |= passed_on
+        star_copies |= passed_on
         parts = [node] if node.column else [node, *graph.columns(node.relation)]
         starts.update((part, Route((graph.name(part),))) for part in parts)
     items = list(dict.fromkeys([*items, *_local_results(graph, subject, starts)]))
-    items += yield from downstream(graph, starts, carriers)
+    items += yield from downstream(graph, starts, star_copies)
     unknown: list[ImpactedItem] = []
     for node in subject.nodes:
-        unknown += yield from blind_spots(graph, node, carriers, items)
+        unknown += yield from UnknownSearch(graph, node).run((each.relation for each in star_copies), items)
     return Dependents(subject.name, grouped([*items, *dict.fromkeys(unknown)]))
 
 
@@ -51,22 +51,22 @@ def breaks(graph: LineageGraph, node: Node) -> Work[tuple[list[ImpactedItem], se
     if node.field or not node.column:
         items = []
         for each in field_breaks(graph, node) if node.field else _relation_breaks(graph, node.relation):
-            items += _shown(graph, node, each, _BOTH)
+            items += _outcome(graph, node, each, _BOTH)
             yield
         return items, set()
-    readings: dict[Step, BoundStatement] = {}
-    drop, rename = (Trial(graph, node, change, readings) for change in _BOTH)
-    outcomes: dict[object, tuple[Break, tuple[str, ...]]] = {}
+    bindings: dict[Step, BoundStatement] = {}
+    drop, rename = (Trial(graph, node, change, bindings) for change in _BOTH)
+    outcomes: dict[object, tuple[Breakage, tuple[str, ...]]] = {}
     for change, trial in zip(_BOTH, (drop, rename), strict=True):
         for each in (yield from trial.run()):
-            key = each.step, each.breakage.span, each.breakage.is_silent
+            key = each.step, each.span, each.is_silent
             first, when = outcomes.get(key, (each, ()))
             outcomes[key] = first, (*when, change)
     items = []
     for each, when in outcomes.values():
-        items += _shown(graph, node, each, when)
+        items += _outcome(graph, node, each, when)
         yield
-    return items, rename.carriers
+    return items, set(rename.routes)
 
 
 def direct_readers(graph: LineageGraph, relation: str) -> list[Step]:
@@ -76,11 +76,11 @@ def direct_readers(graph: LineageGraph, relation: str) -> list[Step]:
     return [step for step in steps if not has_run_once(graph.index, step, relation)]
 
 
-def _relation_breaks(graph: LineageGraph, relation: str) -> Iterator[Break]:
+def _relation_breaks(graph: LineageGraph, relation: str) -> Iterator[Breakage]:
     route = Route((graph.name(Node(relation)),))
     for step, span in places_that_name(graph, relation):
         if step is not graph.relations.get(relation).maker:
-            yield Break(step, Breakage(span, "", certainty=graph.name_certainty(step, relation)), route)
+            yield Breakage(step, span, certainty=graph.name_certainty(step, relation), route=route)
 
 
 def _local_breaks(graph: LineageGraph, subject: Subject) -> Iterator[ImpactedItem]:
@@ -90,8 +90,7 @@ def _local_breaks(graph: LineageGraph, subject: Subject) -> Iterator[ImpactedIte
     places = {value.span for value in subject.values if value.span}
     for use in trace_of(graph.index, step).uses:
         if named_behind(use.column).span in places:
-            found = Break(step, Breakage((use.start, use.end), ""), Route((subject.name,)))
-            yield _dependent(graph, found, _BOTH)
+            yield _dependent(graph, Breakage(step, (use.start, use.end), route=Route((subject.name,))), _BOTH)
 
 
 def _local_results(graph: LineageGraph, subject: Subject, starts: dict[Node, Route]) -> Iterator[ImpactedItem]:
@@ -109,10 +108,10 @@ def _local_results(graph: LineageGraph, subject: Subject, starts: dict[Node, Rou
             yield route.dependent(kind, "", place_in(graph, node, step), node.relation)
 
 
-def _shown(graph: LineageGraph, subject: Node, found: Break, when: tuple[str, ...]) -> list[ImpactedItem]:
+def _outcome(graph: LineageGraph, subject: Node, found: Breakage, when: tuple[str, ...]) -> list[ImpactedItem]:
     """A migration that has run cannot break. The indexes, keys and computed columns that it left behind can."""
     item, use = _dependent(graph, found, when), found.use
-    if reason := harmless_because(graph.index, found.step, found.breakage.span):
+    if reason := harmless_because(graph.index, found.step, found.span):
         return [structs.replace(item, consequence=Consequence.WARNING, detail=reason, when=())]
     if not has_run_once(graph.index, found.step, subject.relation):
         return [item]
@@ -123,13 +122,7 @@ def _shown(graph: LineageGraph, subject: Node, found: Break, when: tuple[str, ..
     return [structs.replace(item, consequence=Consequence.UNKNOWN, detail=RAN_ONCE, when=())]
 
 
-def _dependent(graph: LineageGraph, found: Break, when: tuple[str, ...]) -> ImpactedItem:
-    breakage, use = found.breakage, found.use
-    location = graph.index.locate(found.step, breakage.span)
-    relation, name = owner_of(graph, found.step)
-    route = found.route.to(name, breakage.certainty)
-    detail = (
-        excerpt(graph.index, location) if not breakage.reason or (use and not breakage.is_silent) else breakage.reason
-    )
-    consequence = Consequence.REBINDS if breakage.is_silent else Consequence.BREAKS
-    return structs.replace(route.dependent(consequence, detail, location, relation), when=when)
+def _dependent(graph: LineageGraph, found: Breakage, when: tuple[str, ...]) -> ImpactedItem:
+    is_plain = not found.reason or (found.use and not found.is_silent)
+    detail = excerpt(graph.index, graph.index.locate(found.step, found.span)) if is_plain else found.reason
+    return structs.replace(found.item(graph, detail), when=when)

@@ -44,7 +44,7 @@ def downstream(
     by_star: Container[Node] = (),
     takes: Callable[[Hop], bool] | None = None,
 ) -> Work[list[ImpactedItem]]:
-    """Whose values and rows change with those of the starts, along the hops that it `takes`."""
+    """Whose values and rows change with those of the starts, along the hops that `takes` accepts."""
     visits = walk(graph.index.derived(Generators), starts, Direction.DOWN, takes, surest_first=True)
     items = []
     for node, (hop, route) in (yield from routed(graph, starts, visits)).items():

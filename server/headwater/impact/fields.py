@@ -1,9 +1,8 @@
-"""What breaks if a field of a struct goes. The binder takes any field to exist, so it cannot tell."""
+"""What breaks if a field of a struct goes. The binder assumes that any field exists, so it cannot tell."""
 
 from collections.abc import Iterator, Sequence
 
 from headwater.base.work import finish
-from headwater.impact.breakage import Break
 from headwater.impact.downstream import routed
 from headwater.impact.rebinding import Breakage
 from headwater.impact.results import Route
@@ -15,7 +14,7 @@ from headwater.model.edges import STAR, Role
 from headwater.model.shapes import ShapeColumn
 
 
-def field_breaks(graph: LineageGraph, field: Node) -> Iterator[Break]:
+def field_breaks(graph: LineageGraph, field: Node) -> Iterator[Breakage]:
     """A field keeps its name wherever its struct is copied."""
     key, routes = field.field.rpartition(".")[2], {field: Route((graph.name(field),))}
 
@@ -28,11 +27,11 @@ def field_breaks(graph: LineageGraph, field: Node) -> Iterator[Break]:
         for mention in mentions(graph, [node]):
             use = mention.use
             if mention.edge.field == node.field and stored_behind(mention.column).key == key:
-                yield Break(mention.step, Breakage((use.start, use.end), "", certainty=mention.edge.certainty), route)
+                yield Breakage(mention.step, (use.start, use.end), certainty=mention.edge.certainty, route=route)
 
 
 def lost_fields(old: Sequence[ShapeColumn], new: Sequence[ShapeColumn]) -> Iterator[str]:
-    """Their paths. Of a struct whose fields are no longer all known, none is sure to be lost."""
+    """Their paths. If some fields of a struct are now unknown, none counts as lost."""
     kept = {field.id: field for field in new}
     for field in old if kept and STAR not in kept else ():
         if field.id in kept:

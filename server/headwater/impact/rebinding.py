@@ -10,33 +10,50 @@ from msgspec import Struct
 from headwater.base.lines import Span
 from headwater.binder.bind import bind
 from headwater.binder.columns import NOTHING, Value
-from headwater.binder.trace import Lineup, StarUse, Trace, Use
+from headwater.binder.trace import Lineup, Trace, Use
+from headwater.impact.results import Consequence, ImpactedItem, Route
+from headwater.impact.statements import owner_of
+from headwater.index.scripts import Step
+from headwater.lineage.graph import LineageGraph
 from headwater.lineage.values import named_behind
 from headwater.model.bindings import Binding, Environment
 from headwater.model.edges import Certainty, Edge
 from headwater.model.problems import Severity
-from headwater.model.statements import Create, Statement
+from headwater.model.statements import Create
 
 
 class BoundStatement(Struct, eq=False):
     """A statement, bound in one environment."""
 
-    statement: Statement
+    step: Step
     binding: Binding
     trace: Trace
 
     @classmethod
-    def of(cls, statement: Statement, environment: Environment) -> BoundStatement:
-        return cls(statement, *bind(statement, environment))
+    def of(cls, step: Step, environment: Environment) -> BoundStatement:
+        return cls(step, *bind(step.statement, environment))
 
 
 class Breakage(Struct, frozen=True, gc=False):
+    """A place that stops working or, if it is silent, comes to mean something else."""
+
+    step: Step
     span: Span
-    reason: str
+    reason: str = ""
     is_silent: bool = False
     certainty: Certainty = Certainty.PROVEN
     edges: tuple[Edge, ...] = ()
-    """The stored columns that stood there in either reading."""
+    """The stored columns that stood there in either binding."""
+    route: Route = Route(())
+    """From what has changed to the column that the statement reads."""
+    use: Use | None = None
+    """Set where the statement names the column."""
+
+    def item(self, graph: LineageGraph, detail: str) -> ImpactedItem:
+        relation, name = owner_of(graph, self.step)
+        consequence = Consequence.REBINDS if self.is_silent else Consequence.BREAKS
+        location = graph.index.locate(self.step, self.span)
+        return self.route.to(name, self.certainty).dependent(consequence, detail, location, relation)
 
 
 def breakages(old: BoundStatement, new: BoundStatement) -> list[Breakage]:
@@ -46,8 +63,8 @@ def breakages(old: BoundStatement, new: BoundStatement) -> list[Breakage]:
         *_new_problems(old, new),
         *_repeated_names(old, new),
         *_rebound_names(old, new),
-        *_natural_keys(old.trace.stars, new.trace.stars),
-        *_moved_columns(old.trace.lineups, new.trace.lineups),
+        *_natural_keys(old, new),
+        *_moved_columns(old, new),
     ):
         if not any(other.span[0] <= breakage.span[1] and breakage.span[0] <= other.span[1] for other in found):
             found.append(breakage)
@@ -62,12 +79,12 @@ def _new_problems(old: BoundStatement, new: BoundStatement) -> Iterator[Breakage
             uses += [use for use in new.trace.uses if use.start == problem.start]
             certainty = Certainty.PROVEN if problem.severity is Severity.ERROR else Certainty.INFERRED
             edges = tuple(edge for use in uses for edge in use.column.edges)
-            yield Breakage((problem.start, problem.end), problem.message, False, certainty, edges)
+            yield Breakage(new.step, (problem.start, problem.end), problem.message, False, certainty, edges)
 
 
 def _repeated_names(old: BoundStatement, new: BoundStatement) -> Iterator[Breakage]:
     """Most databases refuse a table or a view that has two columns of one name."""
-    effect = new.statement.effect
+    effect = new.step.statement.effect
     if not isinstance(effect, Create) or old.binding.shape is None or new.binding.shape is None:
         return
     before, after = (
@@ -78,7 +95,8 @@ def _repeated_names(old: BoundStatement, new: BoundStatement) -> Iterator[Breaka
             values = (each.value for each in new.trace.deliveries if each.value.key == key)
             edges = tuple(edge for value in values for edge in value.edges)
             reason = f'"{effect.name.text}" would have {count} columns called "{key}"'
-            yield Breakage((effect.name.last.start, effect.name.last.end), reason, False, Certainty.INFERRED, edges)
+            span = effect.name.last.start, effect.name.last.end
+            yield Breakage(new.step, span, reason, False, Certainty.INFERRED, edges)
 
 
 def _rebound_names(old: BoundStatement, new: BoundStatement) -> Iterator[Breakage]:
@@ -96,7 +114,7 @@ def _rebound_names(old: BoundStatement, new: BoundStatement) -> Iterator[Breakag
         if is_sure and _meaning(was) != _meaning(now):
             outer = " of the outer query" if _depth(use) > _depth(earlier) else ""
             reason = f'"{was.name}" then means {_described(now)}{outer}, and no longer {_described(was)}'
-            yield Breakage((use.start, use.end), reason, True, Certainty.PROVEN, (*was.edges, *now.edges))
+            yield Breakage(new.step, (use.start, use.end), reason, True, Certainty.PROVEN, (*was.edges, *now.edges))
 
 
 def _is_known(column: Value) -> bool:
@@ -126,30 +144,31 @@ def _described(column: Value) -> str:
     return f"the {'variable' if column.stored else 'alias'} {column.name}"
 
 
-def _natural_keys(old: Sequence[StarUse], new: Sequence[StarUse]) -> Iterator[Breakage]:
-    joins = ([star for star in stars if star.clause == "NATURAL JOIN"] for stars in (old, new))
+def _natural_keys(old: BoundStatement, new: BoundStatement) -> Iterator[Breakage]:
+    joins = ([star for star in each.trace.stars if star.clause == "NATURAL JOIN"] for each in (old, new))
     for was, now in zip(*joins, strict=False):
         places = _places_now(was.columns, now.columns)
         lost = [column for column, place in zip(was.columns, places, strict=True) if place is None]
         gained = [column for place, column in enumerate(now.columns) if place not in places]
         if changed := gained or lost:
             reason = f'NATURAL JOIN {"gains" if gained else "loses"} the key "{changed[0].name}"'
-            yield Breakage((now.start, now.end), reason, True, edges=tuple(e for each in changed for e in each.edges))
+            edges = tuple(edge for each in changed for edge in each.edges)
+            yield Breakage(new.step, (now.start, now.end), reason, True, edges=edges)
 
 
-def _moved_columns(old: Sequence[Lineup], new: Sequence[Lineup]) -> Iterator[Breakage]:
-    before = {lineup.start: lineup for lineup in old}
-    return (breakage for lineup in new if lineup.start in before for breakage in _shifted(before[lineup.start], lineup))
+def _moved_columns(old: BoundStatement, new: BoundStatement) -> Iterator[Breakage]:
+    before = {lineup.start: lineup for lineup in old.trace.lineups}
+    for lineup in new.trace.lineups:
+        yield from _shifted(new.step, before[lineup.start], lineup) if lineup.start in before else ()
 
 
-def _shifted(old: Lineup, new: Lineup) -> Iterator[Breakage]:
-    """A column that stays, and meets another partner or none. One that is only renamed keeps its partner."""
+def _shifted(step: Step, old: Lineup, new: Lineup) -> Iterator[Breakage]:
+    """The first column whose position now matches it with another column, or with none. A rename is no move."""
     span = new.start, new.end
     if any(column.is_wildcard for column in (*old.left, *old.right, *new.left, *new.right)):
         if _imbalance(old) != _imbalance(new):
-            yield Breakage(
-                span, f"{new.purpose} goes by position, and one side changes width", False, Certainty.INFERRED
-            )
+            reason = f"{new.purpose} goes by position, and one side changes width"
+            yield Breakage(step, span, reason, False, Certainty.INFERRED)
         return
     left, right = _places_now(old.left, new.left), _places_now(old.right, new.right)
     for place, (one, other) in enumerate(zip(old.left, old.right, strict=False)):
@@ -160,9 +179,8 @@ def _shifted(old: Lineup, new: Lineup) -> Iterator[Breakage]:
         )
         lost = other if kept is one else one
         partner = f'"{partners[at].name}"' if at is not None and at < len(partners) else "nothing"
-        yield Breakage(
-            span, f'{new.purpose} then matches "{kept.name}" with {partner}, and not with "{lost.name}"', True
-        )
+        reason = f'{new.purpose} then matches "{kept.name}" with {partner}, and not with "{lost.name}"'
+        yield Breakage(step, span, reason, True)
         return
 
 

@@ -27,7 +27,7 @@ class Consequence(StrEnum):
 
 
 class Route(Struct, frozen=True, gc=False):
-    """One way from a subject to a dependent. Only the ends of a long one are kept, so each step costs the same."""
+    """One path from a subject to a dependent. Only the ends of a long one are kept, so each step costs the same."""
 
     names: tuple[str, ...]
     certainty: Certainty = Certainty.PROVEN
@@ -47,7 +47,7 @@ class Route(Struct, frozen=True, gc=False):
     def dependent(
         self, consequence: Consequence, detail: str, location: Location | None, relation: str = ""
     ) -> ImpactedItem:
-        """What stands at its end."""
+        """The item at its end."""
         return ImpactedItem(consequence, self.names[-1], detail, self.certainty, self.path, location, relation)
 
 

@@ -54,15 +54,15 @@ def subject_of(graph: LineageGraph, nodes: list[Node], location: Location | None
 def subjects_named(index: Index, name: str) -> list[Subject]:
     """What `relation`, `relation.column` or `relation.column.field` may mean. A bare name is first a relation's."""
     graph, parts = graph_of(index), set(unquoted(name).lower().split("."))
-    named = (each for each in _lasting(graph) if graph.relations.get(each).name.rpartition(".")[2].lower() in parts)
-    return _fitting(graph, name, named) or _fitting(graph, name, _lasting(graph))
+    named = (each for each in _relations(graph) if graph.relations.get(each).name.rpartition(".")[2].lower() in parts)
+    return _fitting(graph, name, named) or _fitting(graph, name, _relations(graph))
 
 
 def names_like(index: Index, name: str) -> set[str]:
     """The valid names to compare a wrong one with: each with as many parts as it has, or else whole."""
     graph, count = graph_of(index), name.count(".") + 1
     names = set()
-    for relation in _lasting(graph):
+    for relation in _relations(graph):
         own = graph.relations.get(relation).name.split(".")
         names.add(".".join(own[-count:]))
         names.update(".".join([*own, each.name][-max(count, 2) :]) for each in graph.relations.columns(relation))
@@ -77,8 +77,8 @@ def _fitting(graph: LineageGraph, name: str, relations: Iterable[str]) -> list[S
     return [Subject(full, _newest(graph, by_name[full])) for full in fitting(name, by_name)]
 
 
-def _lasting(graph: LineageGraph) -> Iterator[str]:
-    """Relations of today's statements. A table that is dropped in the end may have loaded others."""
+def _relations(graph: LineageGraph) -> Iterator[str]:
+    """Dropped tables are among them, since they may have loaded others."""
     for relation in graph.relations.ids():
         maker = graph.relations.get(relation).maker
         if maker is None or graph.is_current(maker):

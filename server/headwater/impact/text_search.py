@@ -59,9 +59,9 @@ class _Files:
     """What the searches of one index share, as a comparison makes one for each changed column."""
 
     def __init__(self, index: Index) -> None:
-        self._scripts = list(filter(None, map(index.script, index.paths)))
+        self._scripts = index.scripts
         self._naming: dict[str, list[str]] = {}
-        self.troubled = {
+        self.unparsed = {
             each.file.path for each in self._scripts if each.file.problems or any(map(_may_fail, each.offsets))
         }
 
@@ -77,7 +77,7 @@ def _may_fail(step: Step) -> bool:
 
 
 class UnreadSearch:
-    """In a statement that failed, any mention counts. Elsewhere one does only beside a relation that has the name."""
+    """Any mention in an unparsed statement counts. In another statement, only if it also names an owner."""
 
     def __init__(
         self,
@@ -89,7 +89,7 @@ class UnreadSearch:
         is_column: bool,
         tables: Collection[str] = (),
     ) -> None:
-        """`known` has the paths and offsets of words that need no look. `tables` names owners that are gone."""
+        """`known` has the paths and offsets of words to skip. `tables` names owners that are gone."""
         self._index, self._lowered, self._word, self._known = index, name.lower(), word_pattern(name), known
         self._owners, relations = owners, graph_of(index).relations
         self._tables = {each.rpartition(".")[2].lower() for each in tables or (relations.get(o).name for o in owners)}
@@ -100,7 +100,7 @@ class UnreadSearch:
     def paths(self) -> set[str]:
         """The files in which it may find something."""
         files = self._index.derived(_Files)
-        return files.troubled.union(*map(files.naming, self._tables), (step.path for step in self._users))
+        return files.unparsed.union(*map(files.naming, self._tables), (step.path for step in self._users))
 
     def in_script(self, script: Script) -> Iterator[TextMatch]:
         file = script.file
@@ -110,7 +110,7 @@ class UnreadSearch:
             yield from self._in_sql(script)
 
     def _in_yaml(self, file: SourceFile) -> Iterator[TextMatch]:
-        """In dbt's metrics, the arguments of tests, and the like. An entry's own name is read, and prose is no use."""
+        """In dbt's metrics, the arguments of tests, and the like. An entry's own name, and prose, are skipped."""
         for match in self._word.finditer(file.text) if self._names_a_table(file.text.lower()) else ():
             line = file.lines.line_text(file.lines.line_at(match.start()))
             if (file.path, match.start()) not in self._known and not _NAME_OR_PROSE.match(line):

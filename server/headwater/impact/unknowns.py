@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
 from headwater.base.work import Work
-from headwater.impact.diff.pairing import Pairing
 from headwater.impact.results import Consequence, ImpactedItem
 from headwater.impact.statements import excerpt, owner_of, start_of, table_spans
 from headwater.impact.text_search import UNREAD_CODES, TextMatch, UnreadSearch, failure_of, word_pattern
@@ -25,50 +24,17 @@ from headwater.model.statements import Kind
 _STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
 
 
-def blind_spots(
-    graph: LineageGraph, subject: Node, carriers: Iterable[Node], known: Iterable[ImpactedItem]
-) -> Work[list[ImpactedItem]]:
-    """`carriers` are the columns that `*` makes of the subject, and `known` the dependents that have been found."""
-    return _blind_spots(_Search(graph, subject, graph, subject), {each.relation for each in carriers}, (), known)
-
-
-def blind_spots_left(
-    pairing: Pairing, lost: Node, carriers: Iterable[Node], known: Iterable[ImpactedItem]
-) -> Work[list[ImpactedItem]]:
-    """Those that the second state has for a node of the first."""
-    before, relations = pairing.before, {each.relation for each in (lost, *carriers)}
-    search = _Search(pairing.after, Node(pairing.later(lost.relation), lost.column), before, lost)
-    tables = [before.relations.get(each).name for each in relations]
-    return _blind_spots(search, set(map(pairing.later, relations)), tables, known)
-
-
-def _blind_spots(
-    search: _Search, carriers: set[str], tables: Collection[str], known: Iterable[ImpactedItem]
-) -> Work[list[ImpactedItem]]:
-    subject, index = search.subject, search.graph.index
-    starts = {(each.location.path, each.location.start) for each in known if each.location}
-    owners = {subject.relation, *carriers}
-    unread = UnreadSearch(index, search.name, owners, starts, is_column=bool(subject.column), tables=tables)
-    found: list[ImpactedItem] = []
-    for path in sorted(unread.paths()):
-        if script := index.script(path):
-            found += search.unread_file(script.file)
-            found += search.unread_statements(script, unread.in_script(script))
-        yield
-    for relation in index.derived(_placeholder_tables):
-        found += search.placeholder_readers(relation)
-        yield
-    return sorted(found, key=lambda each: each.location or Location("", 0, 0))
-
-
 def _placeholder_tables(index: Index) -> list[str]:
     external = (each for each in index.used_relations() if each.startswith(EXTERNAL_PREFIX))
     return [each for each in external if PLACEHOLDER.search(graph_of(index).relations.get(each).name)]
 
 
-class _Search:
-    def __init__(self, graph: LineageGraph, subject: Node, source: LineageGraph, named: Node) -> None:
-        """The subject's names are those of a node in `source`, which may be an earlier state."""
+class UnknownSearch:
+    def __init__(
+        self, graph: LineageGraph, subject: Node, source: LineageGraph | None = None, named: Node | None = None
+    ) -> None:
+        """For a subject that has been removed, its names are those of the node `named` in the earlier `source`."""
+        source, named = source or graph, named or subject
         self.graph = graph
         self.subject = subject
         self._table = source.relations.get(named.relation).name.rpartition(".")[2]
@@ -77,7 +43,26 @@ class _Search:
         self.name = subject.field.rpartition(".")[2] or self._column or self._table
         self._word = word_pattern(self.name)
 
-    def unread_file(self, file: SourceFile) -> Iterator[ImpactedItem]:
+    def run(
+        self, star_readers: Iterable[str], known: Iterable[ImpactedItem], tables: Collection[str] = ()
+    ) -> Work[list[ImpactedItem]]:
+        """`star_readers` pass the subject on by `*`. `known` is not listed again. `tables` is `UnreadSearch`'s."""
+        subject, index = self.subject, self.graph.index
+        starts = {(each.location.path, each.location.start) for each in known if each.location}
+        owners = {subject.relation, *star_readers}
+        unread = UnreadSearch(index, self.name, owners, starts, is_column=bool(subject.column), tables=tables)
+        found: list[ImpactedItem] = []
+        for path in sorted(unread.paths()):
+            if script := index.script(path):
+                found += self._unread_file(script.file)
+                found += self._unread_statements(script, unread.in_script(script))
+            yield
+        for relation in index.derived(_placeholder_tables):
+            found += self._placeholder_readers(relation)
+            yield
+        return sorted(found, key=lambda each: each.location or Location("", 0, 0))
+
+    def _unread_file(self, file: SourceFile) -> Iterator[ImpactedItem]:
         """A template that could not be rendered has no statements."""
         problem = next((each for each in file.problems if each.code in UNREAD_CODES), None)
         is_lost = problem and (problem.code is Code.UNREADABLE_FILE or not self._word.search(file.sql))
@@ -86,20 +71,20 @@ class _Search:
             location = Location(file.path, *(mention.span() if mention else (0, 0)))
             yield self._unknown(file.relative_path, f"not analysed: {problem.message}", location)
 
-    def unread_statements(self, script: Script, mentions: Iterable[TextMatch]) -> Iterator[ImpactedItem]:
+    def _unread_statements(self, script: Script, mentions: Iterable[TextMatch]) -> Iterator[ImpactedItem]:
         graph, file = self.graph, script.file
         firsts: dict[object, TextMatch] = {}
         for mention in chain(mentions, self._beside_stars(script)):
             firsts.setdefault(mention.step or file.lines.line_at(mention.location.start), mention)
         for mention in firsts.values():
             step, failure = mention.step, mention.step and failure_of(mention.step)
-            # What a migration did in passing is over.
+            # A migration has already run, so only a statement of it that failed to parse may hide a lasting use.
             if (failure or layout.timeline_of(file) == file.path) and (step is None or graph.is_current(step)):
                 name = owner_of(graph, step)[1] if step else file.relative_path
                 detail = failure or f"not analysed: {excerpt(graph.index, mention.location)}"
                 yield self._unknown(name, detail, mention.location)
 
-    def placeholder_readers(self, relation: str) -> Iterator[ImpactedItem]:
+    def _placeholder_readers(self, relation: str) -> Iterator[ImpactedItem]:
         graph = self.graph
         info = graph.relations.get(relation)
         if relation == self.subject.relation or info.kind is not Kind.EXTERNAL or not self._may_be(info.name):

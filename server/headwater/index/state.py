@@ -51,6 +51,10 @@ class IndexState:
         return self._scripts.keys()
 
     @property
+    def scripts(self) -> Collection[Script]:
+        return self._scripts.values()
+
+    @property
     def registry(self) -> Registry:
         return self._registry
 

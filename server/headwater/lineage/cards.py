@@ -23,7 +23,7 @@ _MAX_MATCHES = 50
 
 
 class GraphView:
-    """Worked out on demand, so a card costs only its own neighbours. Get one from `graph_view`."""
+    """Computed on demand, so a card reads only its own neighbours. Get one from `graph_view`."""
 
     def __init__(self, index: Index) -> None:
         self._graph = graph_of(index)
@@ -56,7 +56,7 @@ class GraphView:
         below = dict.fromkeys(hop.target.relation for hop in graph.hops_out(Node(relation)))
         readers = {reader: self._uses_of(reader)[relation] for reader in below if self._matters(reader)}
         names = {column.id: column.name for column in graph.relations.columns(relation)}
-        # A column that it only may own is not among its columns. Links need it all the same.
+        # A column whose owner is ambiguous is not among its columns, but readers' links need a line to start from.
         for column in sorted(set[str]().union(*readers.values()) - names.keys() - {ROWS}):
             names[column] = graph.relations.column_name(relation, column)
         columns = [
@@ -98,8 +98,7 @@ class GraphView:
         )
 
     def _sources(self, node: Node) -> list[CardSource]:
-        hops = self._graph.sources(node)
-        return sorted({card_source(hop.source.relation, hop.source.column, hop.role, hop.certainty) for hop in hops})
+        return sorted(set(map(card_source, self._graph.sources(node))))
 
     def _uses_of(self, relation: str) -> dict[str, set[str]]:
         """The relations that it reads, each with the columns that it takes."""

@@ -11,10 +11,11 @@ from headwater.base.lines import Span
 from headwater.binder.columns import NOTHING, Value
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import SqlOf, flattened
-from headwater.lineage.graph import ROWS, LineageGraph
-from headwater.lineage.values import identity, inputs_of
+from headwater.lineage.graph import ROWS, Hop, LineageGraph, Node
+from headwater.lineage.inner_hops import identity, inner_hops
+from headwater.model.bindings import Action
 from headwater.model.cards import Card, CardColumn, CardSource
-from headwater.model.edges import Certainty, Role, compose
+from headwater.model.edges import Role
 from headwater.model.files import Location
 from headwater.model.shapes import fresh_id
 
@@ -24,8 +25,8 @@ _WITH = re.compile(r"\bwith\b", re.IGNORECASE)
 _LABELS = {role: (role.type, role.subtype) for role in Role}
 
 
-def card_source(relation: str, column: str, role: Role, certainty: Certainty) -> CardSource:
-    return CardSource(relation, column, *_LABELS[role], certainty.label)
+def card_source(hop: Hop) -> CardSource:
+    return CardSource(hop.source.relation, hop.source.column, *_LABELS[hop.role], hop.certainty.label)
 
 
 def cte_cards(graph: LineageGraph, card: Card, locate: Locate, sql_of: SqlOf) -> list[Card]:
@@ -57,14 +58,14 @@ class _StatementCards:
         taken: set[str] = set()
         self._ctes = {fresh_id(f"{prefix}/{cte.name}", taken): cte for cte in self.trace.steps if cte.is_cte}
         self._column_ids: dict[str, list[str]] = {}
-        self._owners: dict[object, tuple[str, str]] = {}
-        """The card and the line of each CTE's columns and rows. A value belongs to the first CTE that has it."""
+        self._owners: dict[object, Node] = {}
+        """The node of each CTE's columns and rows. A value belongs to the first CTE that has it."""
         for cte_id, cte in self._ctes.items():
             taken = {ROWS}
             ids = self._column_ids[cte_id] = [fresh_id(column.key, taken) for column in cte.table.columns]
             for column_id, value in zip([*ids, ROWS], [*cte.table.columns, cte.table.rows], strict=True):
                 if not value.stored and value is not NOTHING:
-                    self._owners.setdefault(identity(value), (cte_id, column_id))
+                    self._owners.setdefault(identity(value), Node(cte_id, column_id))
 
     def cards(self) -> Iterable[Card]:
         for cte_id, cte in self._ctes.items():
@@ -73,34 +74,25 @@ class _StatementCards:
                 CardColumn(
                     column_id,
                     value.name,
-                    sorted(self.sources(value, inputs, (cte_id, column_id))),
+                    sorted(self.sources(value, inputs, Node(cte_id, column_id))),
                     self._place(value.span or value.formula),
                     self._formula(value),
                 )
                 for column_id, value in zip(self._column_ids[cte_id], cte.table.columns, strict=True)
             ]
-            rows = sorted(self.sources(cte.table.rows, inputs, (cte_id, ROWS)))
+            rows = sorted(self.sources(cte.table.rows, inputs, Node(cte_id, ROWS)))
             yield Card(cte_id, cte.name, "cte", self._place(cte.span), columns, rows, sorted(inputs - {cte_id}))
 
-    def sources(self, value: Value, inputs: set[str], own: tuple[str, str] | None = None) -> set[CardSource]:
+    def sources(self, value: Value, inputs: set[str], own: Node | None = None) -> set[CardSource]:
         """The nearest columns of CTEs or stored relations that a value is made of. Their cards join `inputs`."""
 
-        def is_step(column: Value) -> bool:
+        def inner_node(column: Value) -> Node | None:
             owner = self._owners.get(identity(column))
-            return owner is not None and not (column is value and owner == own)
+            return None if column is value and owner == own else owner
 
-        found: set[CardSource] = set()
-        for part in inputs_of(value, is_step):
-            if part.is_step:
-                card, line = self._owners[identity(part.column)]
-                inputs.add(card)
-                found.update([card_source(card, line, part.role, part.doubt)] if line != ROWS else ())
-                continue
-            for edge in self._graph.finish(part.column.edges):
-                role, certainty = compose(part.role, edge.role), max(edge.certainty, part.doubt)
-                found.add(card_source(edge.relation, edge.column, role, certainty))
-                inputs.add(edge.relation)
-        return found
+        hops = [hop for hop, _ in inner_hops(self._graph, self._step, Action.SELECT, value, inner_node)]
+        inputs.update(hop.source.relation for hop in hops)
+        return {card_source(hop) for hop in hops if hop.source.column != ROWS}
 
     def _formula(self, value: Value) -> str:
         return flattened(self._sql_of(self._step, value.formula)) if value.formula and not value.is_copy else ""

@@ -11,11 +11,10 @@ from msgspec import structs
 from headwater.binder.columns import Value
 from headwater.binder.trace import Trace
 from headwater.index.scripts import Step
-from headwater.lineage.graph import ROWS, Hop, Node, node_of
+from headwater.lineage.graph import LOCAL, ROWS, Node
+from headwater.lineage.inner_hops import identity, inner_hops
 from headwater.lineage.listing import Listing, via
-from headwater.lineage.values import ValueInput, identity, inputs_of
 from headwater.model.bindings import Action
-from headwater.model.edges import compose
 from headwater.model.lineage import ReportedColumn, ReportedRelation, ReportedSource
 
 _CALL = re.compile(r"'[^']*'|([^\W\d][\w.]*)\s*\(")
@@ -75,28 +74,26 @@ class _StatementSteps:
     def sources(self, value: Value, own_path: str) -> set[ReportedSource]:
         """The nearest columns of steps or stored relations that a value is made of."""
 
-        def is_step(column: Value) -> bool:
-            is_owned = not column.stored and identity(column) in self._owners
-            return column is not value and (is_owned or id(column) in self._rows)
+        def inner_node(column: Value) -> Node | None:
+            if column is value:
+                return None
+            if id(column) in self._rows:
+                return LOCAL  # The rows of a step are listed with that step.
+            owner = None if column.stored else self._owners.get(identity(column))
+            return Node(owner, column.name) if owner else None
 
         found: set[ReportedSource] = set()
-        for part in inputs_of(value, is_step, self._functions):
-            if not part.is_step:
-                found.update(self._stored_sources(part, own_path))
-            elif id(part.column) not in self._rows:
-                found.add(self._step_source(part))
+        hops = inner_hops(self._listing.graph, self._step, self._action, value, inner_node, self._functions)
+        for hop, functions in hops:
+            node, role = hop.source, hop.role
+            if node.relation in self._names:
+                facts = role.type, role.subtype, hop.certainty.label, hop.action.value
+                found.add(
+                    ReportedSource(node.relation, node.column, *facts, via=via(hop.certainty), functions=functions)
+                )
+            elif node is not LOCAL:
+                found.add(structs.replace(self._listing.source(hop, own_path), functions=functions))
         return found
-
-    def _step_source(self, part: ValueInput) -> ReportedSource:
-        owner, role = self._owners[identity(part.column)], part.role
-        facts = role.type, role.subtype, part.doubt.label, self._action.value
-        return ReportedSource(owner, part.column.name, *facts, via=via(part.doubt), functions=part.functions)
-
-    def _stored_sources(self, part: ValueInput, own_path: str) -> Iterator[ReportedSource]:
-        for edge in self._listing.graph.finish(part.column.edges):
-            role, certainty = compose(part.role, edge.role), max(edge.certainty, part.doubt)
-            hop = Hop(node_of(edge), Node(""), role, certainty, self._step, self._action)
-            yield structs.replace(self._listing.source(hop, own_path), functions=part.functions)
 
     def _functions(self, column: Value) -> tuple[str, ...]:
         if column.is_copy or column.formula is None:

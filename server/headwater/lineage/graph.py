@@ -137,7 +137,7 @@ class LineageGraph:
                     yield from self._input_hops(step, write, only=node.relation)
                     continue
                 for target in _targets_in(write, read, None if is_variable(read) else (node.column, STAR), node):
-                    for hop in self.sources(self._widened(target) if target.field else target):
+                    for hop in self.sources(self._capped(target) if target.field else target):
                         source = hop.source
                         is_same = source.relation == node.relation and source.column == node.column
                         if is_same and fields_overlap(source.field, node.field):
@@ -148,22 +148,23 @@ class LineageGraph:
     def users(self, relation: str) -> list[tuple[str, Step]]:
         """The statements that name a relation or a variable that is set from it, each after the id that it names."""
         if relation not in self._users:
-            index = self.index
-
-            def steps(read: str) -> list[Step]:
-                return sorted((s for s in index.users(read) if not index.context(s).is_void), key=index.position)
-
-            def variables(read: str) -> list[str]:
-                writes = (write for step in steps(read) for write in self.relations.writes_of(step))
-                return [write.relation for write in writes if is_variable(write.relation)]
-
-            self._users[relation] = [(read, step) for read in reachable([relation], variables) for step in steps(read)]
+            index, found, names, seen = self.index, [], [relation], {relation}
+            for read in names:
+                for step in sorted(index.users(read), key=index.position):
+                    if not index.context(step).is_void:
+                        found.append((read, step))
+                        written = (write.relation for write in self.relations.writes_of(step))
+                        names += (new := [each for each in written if is_variable(each) and each not in seen])
+                        seen.update(new)
+            self._users[relation] = found
         return self._users[relation]
 
     def assignments(
         self, step: Step, write: Write, reads: Callable[[Step, Write], Iterable[str]] | None = None
     ) -> list[tuple[Step, Write]]:
         """The writes of the variables that one `reads`, and of the variables that those read in turn."""
+        if not ((bound := self.index.bound(step)) and any(map(is_variable, bound.binding.relations))):
+            return []
 
         def variables(writes: Iterable[tuple[Step, Write]]) -> list[str]:
             return [read for each in writes for read in (reads or self._read_for)(*each) if is_variable(read)]
@@ -204,7 +205,7 @@ class LineageGraph:
         return not (final.is_dropped and final.kind in VIEW_KINDS)
 
     def finish(self, edges: Iterable[Edge]) -> list[Edge]:
-        """Looks through variables, and lets evidence settle rivals."""
+        """Looks through variables, and picks among a column's possible owners by what other statements use."""
         finished: list[Edge] = []
         for edge in edges:
             if is_variable(edge.relation):
@@ -251,17 +252,16 @@ class LineageGraph:
     def _read_for(self, step: Step, write: Write) -> dict[str, Certainty]:
         """The relations and variables that a statement reads for one of its writes."""
         if (key := (step, id(write))) not in self._reads:
-            bound, edges = self.index.bound(step), _edges_in(write)
-            used = {edge.relation for edge in edges}
-            assumed = used - {edge.relation for edge in edges if edge.certainty is not Certainty.ASSUMED}
+            bound, edges = self.index.bound(step), {(edge.relation, edge.certainty) for edge in _edges_in(write)}
+            surest = dict(sorted(edges, reverse=True))
             # A statement also names its other targets, and a definition names the tables that its keys refer to.
             # Only the rows that it deletes or updates may feed its insert, as with `RETURNING`.
             returned = (Action.DELETE, Action.UPDATE) if write.action is Action.INSERT else ()
             written = {each.relation for each in self.relations.writes_of(step) if each.action not in returned}
             self._reads[key] = {
-                read: Certainty.ASSUMED if read in assumed else self.name_certainty(step, read)
+                read: Certainty.ASSUMED if surest.get(read) is Certainty.ASSUMED else self.name_certainty(step, read)
                 for read in (bound.binding.relations if bound else ())
-                if read in used or not (read in written or write.action in DEFINING)
+                if read in surest or not (read in written or write.action in DEFINING)
             }
         return self._reads[key]
 
@@ -289,8 +289,8 @@ class LineageGraph:
 
         return (edge for edge in reachable([first], assigned) if not is_variable(edge.relation))
 
-    def _widened(self, node: Node) -> Node:
-        """The whole column, once too many of its fields were met. A struct that holds itself has no end of them."""
+    def _capped(self, node: Node) -> Node:
+        """The whole column, once too many of its fields were met. A recursive struct has infinitely many."""
         whole = Node(node.relation, node.column)
         met = self._fields_met.setdefault(whole, set())
         if len(met) < _MAX_FIELDS:

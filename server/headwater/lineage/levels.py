@@ -26,7 +26,7 @@ class _EdgeHop(Struct, frozen=True, gc=False):
     certainty: Certainty = Certainty.PROVEN
 
 
-class Level:
+class ReportedGraph:
     def __init__(self, relations: list[ReportedRelation], detail: Detail, labels: Labels | None = None) -> None:
         """`labels` are those of a whole that the relations are a part of."""
         self.relations, self.detail = relations, detail

@@ -35,8 +35,8 @@ class Listing:
             for step in script.offsets if (script := self._index.script(path)) else ():
                 if (body := self._index.context(step).body) and body.owner:
                     self._routine_steps.setdefault(body.owner.id, []).append(step)
-        self.ids = sorted(reachable(filter(self._lasts, graph.relations.ids()), self._read_by), key=self._order)
-        """Those that last, and those that any of them was loaded from."""
+        self.ids = sorted(reachable(filter(self._persists, graph.relations.ids()), self._read_by), key=self._order)
+        """The relations that still exist at the end, and the dropped ones that any of them was loaded from."""
         self._labels = self._unique_labels()
 
     def relation(self, relation: str, hops_into: Callable[[Node], list[Hop]] | None = None) -> ReportedRelation:
@@ -153,7 +153,7 @@ class Listing:
                 reads = graph.finish(bound.binding.reads) if bound.environment.variables else ()
                 yield from (edge.relation for edge in reads)
 
-    def _lasts(self, relation: str) -> bool:
+    def _persists(self, relation: str) -> bool:
         info = self.graph.relations.get(relation)
         if info.definition is None:
             return any(_fills(write) for _, write in self.graph.relations.writes(relation))

@@ -9,7 +9,7 @@ from headwater.index.index import Index
 from headwater.lineage.edge_list import parts_of
 from headwater.lineage.flattening import flattened
 from headwater.lineage.graph import Node, graph_of
-from headwater.lineage.levels import Level
+from headwater.lineage.levels import ReportedGraph
 from headwater.lineage.listing import Listing
 from headwater.lineage.user_names import Names
 from headwater.lineage.walk import Direction, walk
@@ -31,7 +31,7 @@ def narrowed(index: Index, lineage: Lineage, name: str, detail: Detail) -> tuple
     relations = lineage.relations
     if detail is Detail.FLAT:
         relations = flattened(Listing(graph_of(index)), ends_at={key for key, _ in roots})
-    level = Level(relations, detail)
+    level = ReportedGraph(relations, detail)
     starts = [Node(level.labels.of(relation), column.name) for relation, column in found if column]
     fields: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for node in (*starts, *(each.node for each in walk(level, starts, Direction.UP, lambda hop: hop.source.column))):

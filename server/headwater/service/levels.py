@@ -4,7 +4,7 @@ from headwater.index.index import Index
 from headwater.lineage.edge_list import Edge
 from headwater.lineage.flattening import flattened
 from headwater.lineage.graph import Node, graph_of
-from headwater.lineage.levels import Level
+from headwater.lineage.levels import ReportedGraph
 from headwater.lineage.listing import Listing
 from headwater.lineage.report import relations_at
 from headwater.lineage.walk import Direction
@@ -16,13 +16,13 @@ _Found = list[tuple[ReportedRelation, ReportedColumn | None]]
 class Levels:
     def __init__(self, index: Index) -> None:
         self._listing = Listing(graph_of(index))
-        self._levels: dict[Detail, Level] = {}
+        self._levels: dict[Detail, ReportedGraph] = {}
 
-    def __getitem__(self, detail: Detail) -> Level:
+    def __getitem__(self, detail: Detail) -> ReportedGraph:
         if detail not in self._levels:
             # What is left out of the flat level still counts, so that a relation has one name at every level.
             labels = self[Detail.RELATIONS].labels if detail is Detail.FLAT else None
-            self._levels[detail] = Level(relations_at(self._listing, detail), detail, labels)
+            self._levels[detail] = ReportedGraph(relations_at(self._listing, detail), detail, labels)
         return self._levels[detail]
 
     def upstream(self, name: str, detail: Detail, depth: int | None, *, is_direct: bool) -> list[Edge]:
@@ -39,16 +39,16 @@ class Levels:
             level = self._flat(flattened(self._listing, starts_at=starts))
         return level.follow(_nodes(level, found), Direction.DOWN, depth, is_direct=is_direct)
 
-    def _find(self, name: str, detail: Detail) -> tuple[Level, _Found]:
+    def _find(self, name: str, detail: Detail) -> tuple[ReportedGraph, _Found]:
         """A flat answer may start in the middle of a chain, which the flat level itself leaves out."""
         level = self[Detail.RELATIONS if detail is Detail.FLAT else detail]
         return level, level.names.find(name)
 
-    def _flat(self, relations: list[ReportedRelation]) -> Level:
-        return Level(relations, Detail.FLAT, self[Detail.RELATIONS].labels)
+    def _flat(self, relations: list[ReportedRelation]) -> ReportedGraph:
+        return ReportedGraph(relations, Detail.FLAT, self[Detail.RELATIONS].labels)
 
 
-def _nodes(level: Level, found: _Found) -> list[Node]:
+def _nodes(level: ReportedGraph, found: _Found) -> list[Node]:
     return [Node(level.labels.of(relation), part) for relation, column in found for part in _parts(relation, column)]
 
 

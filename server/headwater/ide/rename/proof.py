@@ -31,8 +31,8 @@ def prove(before: Index, after: Index, rename: RenamePlan) -> Iterator[None]:
     """Raises `RefusedError`. Other work may be done at each yield."""
     pairs = list(_changed_steps(before, after, rename))
     made = ((before.context(old).created, after.context(new).created) for old, new in pairs)
-    first = _Reader(before, rename, {path: _Shift(edits) for path, edits in rename.edits.items()}, {})
-    second = _Reader(after, rename, {}, {new.id: old.id for old, new in made if old and new})
+    first = _Meanings(before, rename, {path: _Shift(edits) for path, edits in rename.edits.items()}, {})
+    second = _Meanings(after, rename, {}, {new.id: old.id for old, new in made if old and new})
     change = None
     for old, new in pairs:
         old_trace, new_trace = before.trace(old), after.trace(new)
@@ -64,8 +64,8 @@ class _Shift:
         return offset + self._growth[bisect_right(self._ends, offset)]
 
 
-class _Reader:
-    """Describes the statements of one state: words by their later offsets, and relations by their earlier ids."""
+class _Meanings:
+    """Describes one state so that both compare: identifiers by their new offsets, and relations by their old ids."""
 
     def __init__(self, index: Index, rename: RenamePlan, shifts: Mapping[str, _Shift], ids: Mapping[str, str]) -> None:
         self._index = index

@@ -1,4 +1,4 @@
-"""Saying no, and saying where."""
+"""The error that refuses a rename, and the places that its message names."""
 
 from headwater.index.index import Index
 from headwater.model.files import Location

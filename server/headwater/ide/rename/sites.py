@@ -1,7 +1,7 @@
 """Finds all the places that must keep one name.
 
-Each statement ties words to what they name. A bare select item is one word that both reads a column and names
-another, so the ties run through it, as they do through `*` and `USING`. An alias is another word, and ends them.
+They are a connected component of the graph that links each identifier to what it names. A bare select item both reads
+a column and names another, so it links the two, as `*` and `USING` do. An alias is a new identifier, and links nothing.
 """
 
 from __future__ import annotations
@@ -65,47 +65,47 @@ def find_subject(index: Index, path: str, offset: int) -> Work[RenameSubject | N
         return None
     name, span = _last_name(index, target.step, target.span)
     start = index.locate(target.step, span)
-    ties = _Ties(index, name)
-    ties.examine(target.step)
-    if start not in ties.words:
+    names = _NameGraph(index, name)
+    names.examine(target.step)
+    if start not in names.words:
         raise RefusedError(f'"{name}" is not a name that this workspace gives.')
     found: list[Node | Location] = [start]
     seen = set(found)
     for member in found:
-        for step in ties.steps_near(member):
-            ties.examine(step)
+        for step in names.steps_near(member):
+            names.examine(step)
             yield
-        others = [other for other in ties.neighbours[member] if other not in seen]
+        others = [other for other in names.neighbours[member] if other not in seen]
         seen.update(others)
         found += others
     nodes = [member for member in found if isinstance(member, Node)]
-    sites = [RenameSite(member, ties.words[member]) for member in found if isinstance(member, Location)]
+    sites = [RenameSite(member, names.words[member]) for member in found if isinstance(member, Location)]
     sites += [RenameSite(place, Origin.ARGUMENT) for place in places_in_yaml(index, nodes, name) if place not in seen]
     relations = [node.relation for node in nodes if node.column == ROWS and not is_variable(node.relation)]
     if relations:  # `{{ this }}` follows its model.
         own = {index.registry.makers[each].path for each in relations if each in index.registry.makers}
         sites = [site for site in sites if site.origin is not Origin.GENERATED or site.location.path not in own]
     for site in sites:
-        _check_site(index, site, name, ties.objections.get(site.location))
+        _check_site(index, site, name, names.refusals.get(site.location))
     for node in nodes:
         _check_node(index, node)
     _check_migrations(index, {site.location.path for site in sites}, path)
     return RenameSubject(name, start, sites, relations, {node.relation for node in nodes})
 
 
-class _Ties:
-    """The ties between the words and the stored things of one name, in the statements that have been examined."""
+class _NameGraph:
+    """Links the identifiers, stored columns and relations of one name, in the statements examined so far."""
 
     def __init__(self, index: Index, name: str) -> None:
         self.neighbours: defaultdict[Node | Location, dict[Node | Location, None]] = defaultdict(dict)
         self.words: dict[Location, Origin] = {}
-        self.objections: dict[Location, str] = {}
+        self.refusals: dict[Location, str] = {}
         self._index = index
         self._name = name.lower()
         self._examined: set[Step] = set()
 
     def steps_near(self, member: Node | Location) -> list[Step]:
-        """The statements that may tie something to it, and that are yet to be examined."""
+        """The statements that may link something to it, and that are yet to be examined."""
         index = self._index
         if isinstance(member, Location):
             script = index.script(member.path)  # A template may put one word into several statements.
@@ -124,62 +124,62 @@ class _Ties:
         if step not in self._examined:
             self._examined.add(step)
             trace = self._index.trace(step)
-            self._tie_columns(step, trace)
-            self._tie_stored_columns(step, trace)
-            self._tie_tables(step, trace)
+            self._link_columns(step, trace)
+            self._link_stored_columns(step, trace)
+            self._link_tables(step, trace)
 
-    def _tie_columns(self, step: Step, trace: Trace) -> None:
+    def _link_columns(self, step: Step, trace: Trace) -> None:
         for column in trace.outputs:
             if column.span and self._is_named(column.name):
-                self._tie(step, [column.span])
+                self._link(step, [column.span])
                 if column.is_named_by_data:
-                    self._object(step, column.span, "is a value in the data, from which PIVOT makes a name")
+                    self._refuse(step, column.span, "is a value in the data, from which PIVOT makes a name")
         for use in trace.uses:
             if self._is_named(use.column.name):
                 span, symbols, namer = (use.start, use.end), used_symbols(use), namer_of(use.column)
-                self._tie(step, [span, *symbols])
+                self._link(step, [span, *symbols])
                 if not symbols and not namer.formula:
-                    self._object(step, span, "is not a column that a file defines")
+                    self._refuse(step, span, "is not a column that a file defines")
                 elif not symbols:
-                    self._object(step, span, "is a name that the database makes up. Give the column an alias")
+                    self._refuse(step, span, "is a name that the database makes up. Give the column an alias")
                 elif namer.stored and any(edge.certainty is not Certainty.PROVEN for edge in namer.edges):
-                    self._object(step, span, "may be another table's column, so that use is only a guess")
+                    self._refuse(step, span, "may be another table's column, so that use is only a guess")
                 elif use.clause == "UNPIVOT":
-                    self._object(step, span, "is turned into a value by UNPIVOT, so the data would change")
+                    self._refuse(step, span, "is turned into a value by UNPIVOT, so the data would change")
         for star in trace.stars:
             if star.clause == "NATURAL JOIN":
                 for pair in zip(star.columns[::2], star.columns[1::2], strict=True):
-                    self._tie(step, [each for side in pair if self._is_named(side.name) for each in symbols_of(side)])
+                    self._link(step, [each for side in pair if self._is_named(side.name) for each in symbols_of(side)])
 
-    def _tie_stored_columns(self, step: Step, trace: Trace) -> None:
+    def _link_stored_columns(self, step: Step, trace: Trace) -> None:
         for node, entry in named_entries(self._index, step):
             if entry.span and self._is_named(entry.name):
-                self._tie(step, [node, entry.span])
+                self._link(step, [node, entry.span])
         writes = graph_of(self._index).relations.writes_of(step)
         for write in writes:
             for entry in write.columns:
                 if entry.like and self._is_named(entry.name):
-                    self._tie(step, [Node(write.relation, entry.id), node_of(entry.like)])
+                    self._link(step, [Node(write.relation, entry.id), node_of(entry.like)])
         named_by_query = {write.relation for write in writes if write.action in _BY_NAME}
         for delivery in trace.deliveries:
             if delivery.column and delivery.relation in named_by_query:
                 for node, value in _with_fields(Node(delivery.relation, delivery.column), delivery.value):
                     if self._is_named(value.name):
-                        self._tie(step, [node, *symbols_of(value)])
+                        self._link(step, [node, *symbols_of(value)])
 
-    def _tie_tables(self, step: Step, trace: Trace) -> None:
+    def _link_tables(self, step: Step, trace: Trace) -> None:
         named = [((use.start, use.end), table_symbols(use)) for use in trace.tables if use.start < use.end]
         for table, relations in _names_in_effect(self._index, step):
             named.append(((table.last.start, table.last.end), [Node(relation) for relation in relations]))
         for whole, symbols in named:
             name, span = _last_name(self._index, step, whole)
             if symbols and self._is_named(name):
-                self._tie(step, [span, *symbols])
+                self._link(step, [span, *symbols])
                 files = {self._home(symbol.relation) for symbol in symbols if isinstance(symbol, Node)}
                 if len(files) > 1:
-                    self._object(step, span, f"may be any of {len(files)} definitions, so that use is only a guess")
+                    self._refuse(step, span, f"may be any of {len(files)} definitions, so that use is only a guess")
 
-    def _tie(self, step: Step, symbols: Iterable[Symbol]) -> None:
+    def _link(self, step: Step, symbols: Iterable[Symbol]) -> None:
         members = [symbol if isinstance(symbol, Node) else self._word(step, symbol) for symbol in symbols]
         for other in members[1:]:
             self.neighbours[members[0]][other] = self.neighbours[other][members[0]] = None
@@ -189,8 +189,8 @@ class _Ties:
         self.words[location] = self._index.origin(step, span)
         return location
 
-    def _object(self, step: Step, span: Span, reason: str) -> None:
-        self.objections[self._index.locate(step, span)] = reason
+    def _refuse(self, step: Step, span: Span, reason: str) -> None:
+        self.refusals[self._index.locate(step, span)] = reason
 
     def _home(self, relation: str) -> str:
         maker = self._index.registry.makers.get(relation)
@@ -201,7 +201,7 @@ class _Ties:
 
 
 def all_steps(index: Index) -> Iterator[Step]:
-    return (step for path in index.paths if (script := index.script(path)) for step in script.offsets)
+    return (step for script in index.scripts for step in script.offsets)
 
 
 def _last_name(index: Index, step: Step, span: Span) -> tuple[str, Span]:
@@ -234,11 +234,11 @@ def _made_in_script(index: Index, path: str, name: TableName) -> tuple[str, ...]
     return tuple(each.id for each in made if each and each.kind is not Kind.QUERY and each.key[-len(key) :] == key)
 
 
-def _check_site(index: Index, site: RenameSite, name: str, objection: str | None) -> None:
+def _check_site(index: Index, site: RenameSite, name: str, refusal: str | None) -> None:
     if site.origin is Origin.GENERATED:
-        objection = "comes from a macro, a variable or a rewrite, and cannot be edited there"
-    if objection:
-        raise RefusedError(f'"{name}" at {where(index, site.location)} {objection}.')
+        refusal = "comes from a macro, a variable or a rewrite, and cannot be edited there"
+    if refusal:
+        raise RefusedError(f'"{name}" at {where(index, site.location)} {refusal}.')
 
 
 def _check_node(index: Index, node: Node) -> None:
@@ -266,7 +266,6 @@ def _check_migrations(index: Index, paths: set[str], current: str) -> None:
         file = index.file(path)
         if file is None or (series := layout.timeline_of(file)) == path:
             continue
-        scripts = filter(None, map(index.script, index.paths))
-        newest = layout.in_order(script for script in scripts if layout.timeline_of(script.file) == series)[-1]
+        newest = layout.in_order(script for script in index.scripts if layout.timeline_of(script.file) == series)[-1]
         if path != current or path != newest.file.path:
             raise RefusedError(f"This would rewrite the past migration {file.relative_path}. Add a new one instead.")

@@ -1,4 +1,4 @@
-"""Finds the places that work in one state and fail, or mean something else, in another. Each is laid to a change."""
+"""Finds the places that work in one state and fail, or mean something else, in the next, and the change at fault."""
 
 from __future__ import annotations
 
@@ -9,15 +9,14 @@ from msgspec import structs
 
 from headwater.base.work import Work
 from headwater.diagnostics.collect import diagnostics
-from headwater.impact.breakage import Break
 from headwater.impact.diff.changes import Change, Difference
 from headwater.impact.diff.losses import Loss, lost_field_names
 from headwater.impact.diff.pairing import Pairing
 from headwater.impact.downstream import downstream, place_in, routed
 from headwater.impact.rebinding import BoundStatement, Breakage, breakages
 from headwater.impact.results import Consequence, ImpactedItem, Route
-from headwater.impact.statements import harmless_because, owner_of
-from headwater.impact.unknowns import blind_spots_left
+from headwater.impact.statements import harmless_because
+from headwater.impact.unknowns import UnknownSearch
 from headwater.index.scripts import Step
 from headwater.index.state import Bound
 from headwater.lineage.graph import Hop, LineageGraph, Node
@@ -45,48 +44,49 @@ class BrokenNames:
         for change in changes:
             if change.is_column and change.difference is not Difference.CHANGED:
                 yield from self._follow_stars(change)
-        # The binder words a failure best, and tells a name that is lost from one that comes to mean another column.
+        # The binder goes first: it has the best messages, and tells a lost name from one that now means another column.
         postponed = []
         for loss in losses:
             for found in (yield from loss.places()):
-                is_excused = loss.removal is not None and loss.fate(found).consequence is not Consequence.BREAKS
+                is_excused = loss.removal is not None and loss.outcome(found).consequence is not Consequence.BREAKS
                 if is_excused or (loss.old.column and found.use is None and loss.removal):
-                    self._settle(loss, found)
+                    self._judge(loss, found)
                 else:
                     postponed.append((loss, found))
                 yield
         for old, new in self._rebound:
             if pairing.after.is_current(new):
-                for breakage in breakages(_reading(pairing.before, old), _reading(pairing.after, new)):
-                    self._report(new, breakage, self._cause_of(breakage.edges) or self._cause_near(new))
+                was = BoundStatement.of(old, _bound(pairing.before, old).environment)
+                for breakage in breakages(was, BoundStatement.of(new, _bound(pairing.after, new).environment)):
+                    self._report(breakage, self._cause_of(breakage.edges) or self._cause_near(new))
             yield
         for step in filter(pairing.after.is_current, pairing.inserted):
             for breakage in self._unknown_columns(step):
                 if cause := self._cause_of(breakage.edges):
-                    self._report(step, breakage, cause)
+                    self._report(breakage, cause)
             yield
         for loss, found in postponed:
-            self._settle(loss, found)
+            self._judge(loss, found)
             yield
         for change in changes:
             if change.difference is Difference.CHANGED and change.old and change.new:
-                for step, breakage in lost_field_names(pairing, change.old, change.new):
-                    self._report(step, breakage, (change, Route((change.name,))))
+                for breakage in lost_field_names(pairing, change.old, change.new):
+                    self._report(breakage, (change, Route((change.name,))))
                     yield
         yield from self._new_errors()
         for loss in losses:
-            yield from self._look_beyond(loss)
+            yield from self._add_downstream(loss)
 
-    def _settle(self, loss: Loss, found: Break) -> None:
-        fate, cause = loss.fate(found), (loss.change, found.route)
-        if fate.consequence is None:
-            self._claim(self._pairing.after.index.locate(found.step, found.breakage.span))
+    def _judge(self, loss: Loss, found: Breakage) -> None:
+        outcome = loss.outcome(found)
+        if outcome.consequence is None:
+            self._claim(self._pairing.after.index.locate(found.step, found.span))
         else:
-            breakage = structs.replace(found.breakage, reason=fate.reason or found.breakage.reason)
-            self._report(found.step, breakage, cause, fate.consequence)
+            found = structs.replace(found, reason=outcome.reason or found.reason)
+            self._report(found, (loss.change, found.route), outcome.consequence)
 
-    def _look_beyond(self, loss: Loss) -> Work[None]:
-        """The rest of what `dependents` gave: what is made of the places that break, and what could not be told."""
+    def _add_downstream(self, loss: Loss) -> Work[None]:
+        """Adds what else `dependents` would list: what lies downstream of the breaks, and the unanalysed mentions."""
         pairing, change = self._pairing, loss.change
         before, after = pairing.before, pairing.after
         broken = {each.relation for each in change.effects if each.consequence is Consequence.BREAKS}
@@ -105,7 +105,10 @@ class BrokenNames:
             if is_there and item.name not in listed:
                 location = pairing.later_place(item.location) or after.relations.location(relation)
                 change.beyond.append(structs.replace(item, location=location, relation=relation))
-        for item in (yield from blind_spots_left(pairing, loss.old, loss.gone, change.effects)):
+        node, owners = Node(pairing.later(loss.old.relation), loss.old.column), {each.relation for each in loss.gone}
+        tables = [before.relations.get(each).name for each in owners]
+        search = UnknownSearch(after, node, before, loss.old)
+        for item in (yield from search.run(map(pairing.later, owners), change.effects, tables)):
             if not (item.location and loss.is_beside_removal(item.location.path, item.location.start)):
                 change.effects.append(item)
 
@@ -116,7 +119,7 @@ class BrokenNames:
         assert start is not None, "a change has a column on at least one side"
         other, there = (pairing.after, pairing.later) if change.old else (pairing.before, pairing.earlier)
 
-        def is_carried(node: Node) -> bool:
+        def is_star_copy(node: Node) -> bool:
             own, theirs = graph.relations.get(node.relation).shape, other.relations.get(there(node.relation)).shape
             if own == theirs or any(entry.span for _, _, entry in graph.entries(node)):
                 return False
@@ -125,7 +128,7 @@ class BrokenNames:
             return column is not None and (change.difference is Difference.MOVED or not twin or twin.key != column.key)
 
         def takes(hop: Hop) -> bool:
-            return bool(hop.target.column) and graph.is_current(hop.step) and is_carried(hop.target)
+            return bool(hop.target.column) and graph.is_current(hop.step) and is_star_copy(hop.target)
 
         route = Route((graph.name(start),))
         for node in filter(None, (change.old, change.new)):
@@ -158,21 +161,18 @@ class BrokenNames:
             span = problem.start, problem.end
             key = after.index.sql(step, span).strip('"`[]').lower()
             if problem.severity is Severity.ERROR:
-                yield Breakage(span, problem.message, edges=tuple(Edge(relation, key) for relation in problem.related))
+                edges = tuple(Edge(relation, key) for relation in problem.related)
+                yield Breakage(step, span, problem.message, edges=edges)
 
-    def _report(
-        self, step: Step, breakage: Breakage, cause: Cause | None, consequence: Consequence = Consequence.BREAKS
-    ) -> None:
+    def _report(self, found: Breakage, cause: Cause | None, consequence: Consequence = Consequence.BREAKS) -> None:
         after = self._pairing.after
-        location = after.index.locate(step, breakage.span)
-        if not self._claim(location):
+        if not self._claim(after.index.locate(found.step, found.span)):
             return
-        relation, name = owner_of(after, step)
-        route = cause[1].to(name, breakage.certainty) if cause else Route((name,), breakage.certainty)
-        consequence, detail = Consequence.REBINDS if breakage.is_silent else consequence, breakage.reason
-        if reason := harmless_because(after.index, step, breakage.span):
-            consequence, detail = Consequence.WARNING, f"{reason}, but {detail}"
-        item = route.dependent(consequence, detail, location, relation)
+        item = (structs.replace(found, route=cause[1]) if cause else found).item(after, found.reason)
+        if reason := harmless_because(after.index, found.step, found.span):
+            item = structs.replace(item, consequence=Consequence.WARNING, detail=f"{reason}, but {found.reason}")
+        elif not found.is_silent:
+            item = structs.replace(item, consequence=consequence)
         (cause[0].effects if cause else self.unexplained).append(item)
 
     def _claim(self, location: Location) -> bool:
@@ -190,9 +190,9 @@ class BrokenNames:
         """Whatever else is wrong now and was not: syntax, cycles, and mistakes in the edited statements."""
         pairing = self._pairing
         before, after = pairing.before.index, pairing.after.index
-        knotted = [new for _, new in pairing.kept if _bound(pairing.after, new).cycle_member.problem]
-        paths = {step.path for step in (*pairing.inserted, *knotted)} | set(pairing.edited_paths)
-        paths.update(path for path in after.paths if (file := after.file(path)) and file.problems)
+        in_cycles = [new for _, new in pairing.kept if _bound(pairing.after, new).cycle_member.problem]
+        paths = {step.path for step in (*pairing.inserted, *in_cycles)} | set(pairing.edited_paths)
+        paths.update(script.file.path for script in after.scripts if script.file.problems)
         known: Counter[tuple[str, str]] = Counter()
         for path in {*map(pairing.earlier, paths), *(step.path for step in pairing.deleted)}:
             known.update((each.code, each.message) for each in diagnostics(before, path))
@@ -212,7 +212,3 @@ def _bound(graph: LineageGraph, step: Step) -> Bound:
     bound = graph.index.bound(step)
     assert bound is not None, "both states are settled"
     return bound
-
-
-def _reading(graph: LineageGraph, step: Step) -> BoundStatement:
-    return BoundStatement.of(step.statement, _bound(graph, step).environment)

@@ -97,12 +97,12 @@ class Differ:
 
     def changes(self, relation: str) -> Work[list[Change]]:
         pairing = self._pairing
-        old = yield from _summary(pairing.before, pairing.earlier(relation), self._old_label)
-        new = yield from _summary(pairing.after, relation, _label)
+        old = yield from _contents(pairing.before, pairing.earlier(relation), self._old_label)
+        new = yield from _contents(pairing.after, relation, _label)
         new.edit, new.edited = self._place_of_edit(relation), self._inserted
-        heirs = _heirs(old, new)
-        self._new_ids.update(((old.relation, column), heir) for column, heir in heirs.items())
-        return [*_column_changes(old, new, heirs), *_row_change(old, new)]
+        new_ids = _new_ids_of(old, new)
+        self._new_ids.update(((old.relation, column), new_id) for column, new_id in new_ids.items())
+        return [*_column_changes(old, new, new_ids), *_row_change(old, new)]
 
     def _place_of_edit(self, relation: str) -> Location | None:
         """The relation's name in an edited statement that alters or loads it, or else in its definition."""
@@ -122,10 +122,10 @@ def _label(relation: str, column: str) -> object:
     return (relation.rpartition(":")[2] if is_variable(relation) else relation), column
 
 
-def _summary(graph: LineageGraph, relation: str, label: Labeller) -> Work[_Contents]:
+def _contents(graph: LineageGraph, relation: str, label: Labeller) -> Work[_Contents]:
     declared = graph.relations.declared(relation)
     columns = {each.id: each for each in graph.relations.columns(relation) if each.id in declared}
-    summary = _Contents(graph, relation, columns if graph.relations.get(relation).definition else {})
+    contents = _Contents(graph, relation, columns if graph.relations.get(relation).definition else {})
     writes = graph.relations.writes(relation)
     for step in dict.fromkeys(step for step, _ in writes):
         prints = Fingerprints(graph.index, step, label)
@@ -135,31 +135,31 @@ def _summary(graph: LineageGraph, relation: str, label: Labeller) -> Work[_Conte
             if delivery.relation == relation:
                 variables = [edge.relation for edge in delivery.value.edges if is_variable(edge.relation)]
                 given = assignments if variables else ()
-                summary.values.setdefault(delivery.column, []).append(hash((prints.of(delivery.value), *given)))
+                contents.values.setdefault(delivery.column, []).append(hash((prints.of(delivery.value), *given)))
         if any(own is step and write.action not in DEFINING for own, write in writes):
             outline = prints.outline()
-            summary.outline += [(meaning, step, span) for meaning, span in outline]
-            summary.values.setdefault(ROWS, []).append(hash((*(each for each, _ in outline), *prints.generators())))
+            contents.outline += [(meaning, step, span) for meaning, span in outline]
+            contents.values.setdefault(ROWS, []).append(hash((*(each for each, _ in outline), *prints.generators())))
         yield
-    return summary
+    return contents
 
 
-def _heirs(old: _Contents, new: _Contents) -> dict[str, str]:
+def _new_ids_of(old: _Contents, new: _Contents) -> dict[str, str]:
     """The id that each lasting column has now. One that has lost its name is known by its formula, or by its place."""
     by_key = {column.key: column.id for column in reversed(new.columns.values())}
-    heirs = {own: own if own in new.columns else by_key.get(column.key, "") for own, column in old.columns.items()}
-    newcomers = [column for column in new.columns if column not in heirs.values()]
+    new_ids = {own: own if own in new.columns else by_key.get(column.key, "") for own, column in old.columns.items()}
+    added = [column for column in new.columns if column not in new_ids.values()]
     for own, same_place in zip_longest(old.columns, list(new.columns)[: len(old.columns)]):
-        if not heirs[own]:
-            candidates = [each for each in newcomers if each == same_place or own in old.values]
+        if not new_ids[own]:
+            candidates = [each for each in added if each == same_place or own in old.values]
             alike = [each for each in candidates if old.value(own) == new.value(each)]
             if alike:
-                heirs[own] = same_place if same_place in alike else alike[0]
-                newcomers.remove(heirs[own])
-    return {own: heir for own, heir in heirs.items() if heir}
+                new_ids[own] = same_place if same_place in alike else alike[0]
+                added.remove(new_ids[own])
+    return {own: new_id for own, new_id in new_ids.items() if new_id}
 
 
-def _column_changes(old: _Contents, new: _Contents, heirs: dict[str, str]) -> Iterator[Change]:
+def _column_changes(old: _Contents, new: _Contents, new_ids: dict[str, str]) -> Iterator[Change]:
     def change(difference: Difference, was: str | None, now: str | None, place: str = "") -> Change:
         before, after = Node(old.relation, was) if was else None, Node(new.relation, now) if now else None
         old_name = old.graph.name(before) if before else ""
@@ -167,15 +167,15 @@ def _column_changes(old: _Contents, new: _Contents, heirs: dict[str, str]) -> It
         is_renamed = difference is Difference.RENAMED
         return Change(difference, name, before, after, new.place(now or place), old_name if is_renamed else "")
 
-    inherited = set(heirs.values())
-    matcher = SequenceMatcher(None, list(heirs.values()), [each for each in new.columns if each in inherited], False)
-    in_order = {each for a, _, size in matcher.get_matching_blocks() for each in list(heirs.values())[a : a + size]}
+    kept = set(new_ids.values())
+    matcher = SequenceMatcher(None, list(new_ids.values()), [each for each in new.columns if each in kept], False)
+    in_order = {each for a, _, size in matcher.get_matching_blocks() for each in list(new_ids.values())[a : a + size]}
     for was, same_place in zip_longest(old.columns, list(new.columns)[: len(old.columns)]):
-        if (now := heirs.get(was)) is None and _may_hide(old, new, old.columns[was]):
+        if (now := new_ids.get(was)) is None and _may_hide(old, new, old.columns[was]):
             yield change(Difference.CHANGED, was, was)
             continue
         if now is None:
-            yield change(Difference.REMOVED, was, None, "" if same_place in inherited else same_place or "")
+            yield change(Difference.REMOVED, was, None, "" if same_place in kept else same_place or "")
             continue
         if old.columns[was].key != new.columns[now].key:
             yield change(Difference.RENAMED, was, now)
@@ -183,8 +183,8 @@ def _column_changes(old: _Contents, new: _Contents, heirs: dict[str, str]) -> It
             yield change(Difference.MOVED, was, now)
         if old.value(was) != new.value(now):
             yield change(Difference.CHANGED, was, now)
-    yield from (change(Difference.ADDED, None, now) for now in new.columns if now not in inherited)
-    # The columns that are loaded into a table with no definition neither come nor go.
+    yield from (change(Difference.ADDED, None, now) for now in new.columns if now not in kept)
+    # The columns that are loaded into a table with no definition are never added or removed, only changed.
     for column in sorted({*old.values, *new.values} - {ROWS, *old.columns, *new.columns}):
         if old.value(column) != new.value(column):
             yield change(Difference.CHANGED, column, column)

@@ -17,7 +17,7 @@ from headwater.impact.diff.removals import Removals
 from headwater.impact.downstream import downstream
 from headwater.impact.results import Consequence, ImpactedItem, Route
 from headwater.impact.statements import is_private, is_switched_off, owner_of, start_of
-from headwater.impact.unknowns import blind_spots
+from headwater.impact.unknowns import UnknownSearch
 from headwater.index.components import components
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.index import Index
@@ -54,7 +54,9 @@ def compare(before: Index, after: Index, roots: tuple[str, str] = ("", "")) -> W
     rebound, redirected = yield from _affected(pairing)
     changes = list(_relation_changes(pairing))
     unread = [step for step in pairing.inserted if _is_unread(pairing.after, step)]
-    skipped = {each for step in unread if not _is_as_known(pairing, step) for each in _touched_by(pairing.after, step)}
+    skipped = {
+        each for step in unread if not _was_as_partial(pairing, step) for each in _touched_by(pairing.after, step)
+    }
     differ = Differ(pairing)
     for relation in (yield from _edited_relations(pairing, redirected)):
         if relation not in skipped:
@@ -98,17 +100,17 @@ def _follow(graph: LineageGraph, change: Change, node: Node, reached: list[Node]
             change.effects.append(way.dependent(Consequence.ROWS, "", change.location, each.relation))
     change.effects += yield from downstream(graph, starts)
     if node.column != STAR and not is_private(graph, node.relation):
-        change.effects += yield from blind_spots(graph, node, (), change.effects)
+        change.effects += yield from UnknownSearch(graph, node).run((), change.effects)
 
 
 def _is_loss(pairing: Pairing, change: Change) -> bool:
-    """The binder is sure of a script's own temporary tables."""
+    """Whether a name is taken away. For a temporary table, the binder's own errors are enough."""
     old, is_taken = change.old, change.difference in (Difference.REMOVED, Difference.RENAMED)
     return is_taken and old is not None and old.column != STAR and not is_private(pairing.before, old.relation)
 
 
 def _unseen_removals(pairing: Pairing, removals: Removals, changes: list[Change]) -> list[Change]:
-    """Those that leave the definition as it was, or of which there is none."""
+    """The drops and renames that change no definition: it is in another file, or there is none."""
     seen = {change.old for change in changes if _is_loss(pairing, change)}
     dumps = {dump for node in removals.by_node for dump in removals.dumps_of(node.relation)}
     found = []
@@ -209,7 +211,7 @@ def _touched_by(graph: LineageGraph, step: Step) -> list[str]:
 
 
 def _exists(graph: LineageGraph, relation: str) -> bool:
-    """A table that no file defines is there in any state."""
+    """A table that no file defines exists in both states."""
     if maker := graph.index.registry.makers.get(relation):
         return graph.is_current(maker)
     return relation.startswith((EXTERNAL_PREFIX, FILE_PREFIX))
@@ -223,7 +225,7 @@ def _is_unread(graph: LineageGraph, step: Step) -> bool:
     return graph.is_current(step) and (bool(statement.problems) or statement.is_partial or has_lost_a_name)
 
 
-def _is_as_known(pairing: Pairing, step: Step) -> bool:
+def _was_as_partial(pairing: Pairing, step: Step) -> bool:
     """Whether a template leaves open only what it did before, so that the columns which it names can be compared."""
     now, was = pairing.after.index.file(step.path), pairing.before.index.file(pairing.earlier(step.path))
     if step.statement.problems or not step.statement.is_partial or not (was and now and now.problems):

@@ -19,7 +19,7 @@ _UNKNOWN = Consequence.UNKNOWN
 
 
 def edit_notes(before: Index, after: Index, comparison: Comparison) -> Iterator[Diagnostic]:
-    """A file with a statement that is half typed has lost no relation: that one may only be unreadable."""
+    """No note says that a relation is gone from a file with a half-typed statement, which may be that relation's."""
     unsure = {each.location.path for each in comparison.others if each.location and each.consequence is _UNKNOWN}
     by_place: dict[Location, list[Change]] = {}
     for change in comparison.changes:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from msgspec import Struct, structs
 
@@ -15,7 +16,6 @@ from headwater.base.work import Work
 from headwater.binder.columns import NOTHING
 from headwater.binder.trace import Use, UseKind
 from headwater.dialects.table import get_dialect
-from headwater.impact.breakage import Break, Trial
 from headwater.impact.diff.changes import Change, Difference
 from headwater.impact.diff.pairing import Pairing
 from headwater.impact.diff.removals import Removals, is_called
@@ -32,6 +32,7 @@ from headwater.impact.statements import (
     runs_earlier,
     table_spans,
 )
+from headwater.impact.trial import Trial
 from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS, Context
 from headwater.index.lookup import EXTERNAL_PREFIX, Lookup
 from headwater.index.scripts import Step
@@ -47,13 +48,13 @@ _KEYS = frozenset({"check", "default", "foreign key", "index", "primary key", "s
 
 
 class Outcome(Struct, frozen=True):
-    """What becomes of a place. With no consequence, it has done its work by the time that the name goes."""
+    """What happens to a place. It has no consequence if it has already run when the name is removed."""
 
     consequence: Consequence | None
     reason: str = ""
 
 
-_BREAKS, _OVER = Outcome(Consequence.BREAKS), Outcome(None)
+_BREAKS, _HARMLESS = Outcome(Consequence.BREAKS), Outcome(None)
 
 
 class Loss:
@@ -75,8 +76,8 @@ class Loss:
         self.gone = {self.old: Route((self._name,))}
         """The nodes of the first state that go: it, its dumps, and the columns that `*` makes of those."""
 
-    def places(self) -> Work[list[Break]]:
-        """All that need it, whatever their `fate`."""
+    def places(self) -> Work[list[Breakage]]:
+        """All the places that use it, whatever their `outcome`."""
         route = self.gone[self.old]
         for dump in self._dumps:
             columns = self._pairing.before.relations.columns(dump)
@@ -86,54 +87,54 @@ class Loss:
             return list(self._relation_names())
         if self.removal is None and self._has_column(self._pairing.later(self.old.relation)):
             return []  # Another column has taken its name.
-        found, readings = list[Break](), dict[Step, BoundStatement]()
+        found, bindings = list[Breakage](), dict[Step, BoundStatement]()
         for node in list(self.gone):
-            trial = Trial(self._pairing.before, node, RENAME, readings)
+            trial = Trial(self._pairing.before, node, RENAME, bindings)
             yield from trial.run()
-            self._add_carriers(trial.routes)
+            self._add_star_copies(trial.routes)
             if not self._is_rename:
-                found += self._by_position((yield from Trial(self._pairing.before, node, DROP, readings).run()))
+                found += self._by_position((yield from Trial(self._pairing.before, node, DROP, bindings).run()))
         routes = {self._pairing.later(node.relation): route for node, route in self.gone.items()}
         for step in dict.fromkeys(step for relation in routes for step in self._pairing.after.readers(relation)):
             found += self._column_names(step, routes)
             yield
         return found
 
-    def fate(self, found: Break) -> Outcome:
+    def outcome(self, found: Breakage) -> Outcome:
         after, step = self._pairing.after, found.step
         context = after.index.context(step)
         if (self.removal and step is self.removal.step) or self._is_optional_change(found):
-            return _OVER
+            return _HARMLESS
         if context.is_conditional and self._is_tested_for(step):
             return Outcome(Consequence.UNKNOWN, f'it seems to run only if "{self._name}" exists')
         if context.body and context.body.owner:
             is_remover = self.removal and after.index.context(self.removal.step).body == context.body
-            return _OVER if (is_remover or self._goes_with_table(step)) and self._is_past(step) else _BREAKS
-        if not self._is_past(step):
+            return _HARMLESS if (is_remover or self._goes_with_table(step)) and self._runs_first(step) else _BREAKS
+        if not self._runs_first(step):
             return _BREAKS
         rules = get_dialect(context.place.dialect)
         if context.created and context.created.kind in VIEW_KINDS:
             follows = self.removal and self._is_rename and (rules.drops_take_views or rules.views_follow_tables)
-            return _OVER if follows else _BREAKS
+            return _HARMLESS if follows else _BREAKS
         if found.use and (is_left := is_left_behind(after, step, found.use)) is not None:
             if not is_left or (self.removal and self._is_rename):
-                return _OVER
+                return _HARMLESS
             own = context.created or context.subject
             is_others = found.use.clause == "foreign key" and own and own.id != self._pairing.later(self.old.relation)
             is_key = found.use.clause in _KEYS or found.use.clause.startswith(("unique", "exclu"))
             if self.removal and rules.drops_take_keys and is_key and not is_others:
-                line = excerpt(after.index, after.index.locate(step, found.breakage.span))
+                line = excerpt(after.index, after.index.locate(step, found.span))
                 return Outcome(Consequence.WARNING, f"dropped with the column: {line}")
             return _BREAKS
         is_defining = all(write.action in DEFINING for write in after.relations.writes_of(step))
         if is_defining or self._pairing.is_new(step) or not context.place.is_migration:
-            return _OVER
+            return _HARMLESS
         return Outcome(Consequence.UNKNOWN, RAN_ONCE)
 
     # When a statement runs
 
-    def _is_past(self, step: Step) -> bool:
-        """Whether it has run before the name goes."""
+    def _runs_first(self, step: Step) -> bool:
+        """Whether a statement runs before the name is removed."""
         index, relation = self._pairing.after.index, self._pairing.later(self.old.relation)
         if self.removal is None:
             return has_run_once(index, step, relation)
@@ -143,7 +144,7 @@ class Loss:
         if context.place.is_migration:
             is_view = context.created is not None and context.created.kind in VIEW_KINDS
             return is_view or self._goes_with_table(step) or has_run_once(index, step, relation)
-        # A script that makes a table finds it on each run, whoever drops it in between.
+        # A script that makes a table has it again on each run, even if another drops it.
         made = index.registry.definitions.get(relation)
         is_own_script = made is not None and made.place.path == step.path
         if context.created and context.created.kind is Kind.QUERY:
@@ -158,8 +159,8 @@ class Loss:
             return False
         return body.trigger_table[0][-1] == self.removal.table[-1] and (is_trigger(step) or not self._is_rename)
 
-    def _is_optional_change(self, found: Break) -> bool:
-        """An `ALTER` that names a column only if it is there, or only to be rid of it."""
+    def _is_optional_change(self, found: Breakage) -> bool:
+        """An `ALTER` that names a column only if it is there, or only to drop or rename it."""
         effect = found.step.statement.effect
         if not isinstance(effect, Alter) or found.use is None or found.use.kind is not UseKind.CHANGE:
             return False
@@ -189,32 +190,32 @@ class Loss:
         shape = self._pairing.after.relations.get(relation).shape
         return any(each.key.lower() == self._key and not each.is_hidden for each in shape.columns)
 
-    def _add_carriers(self, routes: dict[Node, Route]) -> None:
-        """An edit may have given a carrier a column of its own, and a view that was made earlier keeps the old name."""
+    def _add_star_copies(self, routes: dict[Node, Route]) -> None:
+        """Not those that the edit now names outright, nor those of a view that was made before a rename."""
         pairing, after = self._pairing, self._pairing.after
         for node, route in routes.items():
             relation = pairing.later(node.relation)
             maker = after.relations.get(relation).maker
             bound = after.index.bound(maker) if maker else None
-            if node in self.gone or maker is None or bound is None or (self._is_rename and self._is_past(maker)):
+            if node in self.gone or maker is None or bound is None or (self._is_rename and self._runs_first(maker)):
                 continue
             is_named = any(entry.span for _, _, entry in after.entries(Node(relation, node.column)))
             if not is_named and any(pairing.later(each.relation) in bound.binding.relations for each in self.gone):
                 self.gone[node] = route
 
-    def _column_names(self, step: Step, routes: dict[str, Route]) -> Iterator[Break]:
+    def _column_names(self, step: Step, routes: dict[str, Route]) -> Iterator[Breakage]:
         after = self._pairing.after
         bound = after.index.bound(step)
         assert bound is not None, "a reader is bound"
         own = {relation: routes[relation] for relation in bound.binding.relations if relation in routes}
-        # Where definitions tie, the name is in doubt only until one of them is seen to lose it.
+        # Where definitions tie, the name breaks as soon as one of them loses it.
         for resolution in bound.environment.tables.values():
             if tied := next((routes[each.id] for each in resolution.relations if each.id in routes), None):
                 own |= {each.id: tied for each in resolution.relations if each.id not in own}
         for use in trace_of(after.index, step).uses:
             if found := self._lost_by(step, use, own):
                 route, certainty = found
-                yield Break(step, self._missing(use.start, use.end, certainty), route, use)
+                yield Breakage(step, (use.start, use.end), self._reason, certainty=certainty, route=route, use=use)
 
     def _lost_by(self, step: Step, use: Use, routes: dict[str, Route]) -> tuple[Route, Certainty] | None:
         after, column = self._pairing.after, stored_behind(use.column)
@@ -227,14 +228,14 @@ class Loss:
         edge = next((each for each in edges if each.relation in routes and not each.field), None)
         return (routes[edge.relation], edge.certainty) if edge and column.key.lower() == self._key else None
 
-    def _by_position(self, breaks: list[Break]) -> Iterator[Break]:
-        """Of what would not fit without the column, that which a doubt keeps from getting an error."""
+    def _by_position(self, breaks: list[Breakage]) -> Iterator[Breakage]:
+        """The matches by position that the column's loss breaks, and on which a doubt keeps the binder silent."""
         pairing = self._pairing
         relation = pairing.later(self.old.relation)
         width = len(pairing.after.relations.columns(relation)) - self._has_column(relation)
         for found in breaks if width < len(pairing.before.relations.columns(self.old.relation)) else ():
             step = pairing.successor(found.step)
-            if step is None or found.use or found.breakage.is_silent or not pairing.after.is_current(step):
+            if step is None or found.use or found.is_silent or not pairing.after.is_current(step):
                 continue
             bound = pairing.after.index.bound(step)
             was, now = _widths(pairing.before, found.step), _widths(pairing.after, step)
@@ -245,7 +246,7 @@ class Loss:
 
     # Relations
 
-    def _relation_names(self) -> Iterator[Break]:
+    def _relation_names(self) -> Iterator[Breakage]:
         before, after = self._pairing.before, self._pairing.after
         info = before.relations.get(self.old.relation)
         definition, last = info.definition, self.old.relation.partition(":")[2].rpartition(".")[2]
@@ -266,7 +267,7 @@ class Loss:
                 if name.last.key == (definition.key[-1] if definition else last):
                     yield from self._lost_name(step, name, is_routine)
 
-    def _lost_name(self, step: Step, name: TableName, is_routine: bool) -> Iterator[Break]:
+    def _lost_name(self, step: Step, name: TableName, is_routine: bool) -> Iterator[Breakage]:
         after = self._pairing.after
         lookup = Lookup(after.index.registry, after.index.context(step))
         if is_routine:
@@ -282,7 +283,7 @@ class Loss:
         if route:
             spans = [span for each in meant for span in table_spans(after.index, step, each)]
             for span in dict.fromkeys(spans or [(name.parts[0].start, name.last.end)]):
-                yield Break(step, self._missing(*span), route)
+                yield Breakage(step, span, self._reason, route=route)
 
     def _is_gone(self, relation: str, step: Step, name: TableName) -> bool:
         """For a name that the second state still takes to mean the lost relation."""
@@ -311,24 +312,23 @@ class Loss:
                 return True
         return False
 
-    def _missing(self, start: int, end: int, certainty: Certainty = Certainty.PROVEN) -> Breakage:
+    @cached_property
+    def _reason(self) -> str:
         index = self._pairing.after.index
         final = index.registry.definitions.get(self._pairing.later(self.old.relation))
         is_off = not self.old.column and final is not None and is_switched_off(index, final.place.path)
-        return Breakage(
-            (start, end), f'"{self._name}" {"is disabled" if is_off else "no longer exists"}', False, certainty
-        )
+        return f'"{self._name}" {"is disabled" if is_off else "no longer exists"}'
 
 
 def _widths(graph: LineageGraph, step: Step) -> list[tuple[int, int]]:
     return [(len(each.left), len(each.right)) for each in graph.index.trace(step).lineups]
 
 
-def lost_field_names(pairing: Pairing, old: Node, new: Node) -> Iterator[tuple[Step, Breakage]]:
-    """The binder takes any field to exist."""
+def lost_field_names(pairing: Pairing, old: Node, new: Node) -> Iterator[Breakage]:
+    """The uses of struct fields that a column has lost. The binder assumes that any field exists."""
     was = pairing.before.relations.declared(old.relation).get(old.column)
     now = pairing.after.relations.declared(new.relation).get(new.column)
     for path in lost_fields(was.fields, now.fields) if was and now else ():
         field = Node(new.relation, new.column, path)
         for found in field_breaks(pairing.after, field):
-            yield found.step, Breakage(found.breakage.span, f'"{pairing.after.name(field)}" no longer exists')
+            yield Breakage(found.step, found.span, f'"{pairing.after.name(field)}" no longer exists')

@@ -13,9 +13,8 @@ from headwater.index.index import Index
 from headwater.index.layout import shared_depth
 from headwater.model.files import Location, SourceFile
 from headwater.templating.dbt import stand_ins
+from headwater.templating.dbt.blocks import blocks_in, code_spans
 
-_DEFINITION = re.compile(r"\{#.*?#\}|\{%[-+]?\s*(?:macro\s+(\w+)|test\s+(\w+))", re.DOTALL)
-_TAG = re.compile(r"\{#.*?#\}|(\{\{.*?\}\}|\{%(?![-+]?\s*(?:macro|test)\b).*?%\})", re.DOTALL)
 _TEST_PREFIX = "test_"
 
 
@@ -47,8 +46,8 @@ def lost_macro_calls(pairing: Pairing) -> Iterator[ImpactedItem]:
 
 def _names(index: Index, path: str) -> set[str]:
     file = index.file(path)
-    found = _DEFINITION.findall(file.text) if file and "{%" in file.text else ()
-    return {macro or _TEST_PREFIX + test for macro, test in found if macro or test}
+    text = file.text if file and "{%" in file.text else ""
+    return {each.name for each in blocks_in(text, "macro")} | {_TEST_PREFIX + t.name for t in blocks_in(text, "test")}
 
 
 def _calls(file: SourceFile, name: str) -> Iterator[tuple[int, int]]:
@@ -61,8 +60,8 @@ def _calls(file: SourceFile, name: str) -> Iterator[tuple[int, int]]:
         return
     pattern = rf"(?<![\w.])(?:(\w+)\.)?{name}(?=\s*\()"
     call = re.compile(rf"""{pattern}|dispatch\s*\(\s*['"]{dispatched}['"]""" if dispatched else pattern)
-    for tag in _TAG.finditer(file.text):
-        for found in call.finditer(file.text, *tag.span(1)) if tag[1] else ():
+    for span in code_spans(file.text):
+        for found in call.finditer(file.text, *span):
             # With a qualifier it may be a package's macro, which then still renders.
             if not found[1] or found[0] in file.sql or any(found[0] in each.message for each in file.problems):
                 yield found.span()

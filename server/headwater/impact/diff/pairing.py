@@ -1,4 +1,4 @@
-"""Says which statements and relations of one state of an index are which in another."""
+"""Matches the statements and relations of one state of an index with those of the next."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class Pairing:
     def __init__(self, before: Index, after: Index, roots: tuple[str, str]) -> None:
         self.before, self.after = graph_of(before), graph_of(after)
         self.kept: list[tuple[Step, Step]] = []
-        """Statements with the same text, which are not sure to be bound alike."""
+        """Statements with the same text, which may be bound differently."""
         self.deleted: list[Step] = []
         self.inserted: list[Step] = []
         """An edited statement is both deleted and inserted."""
@@ -91,7 +91,7 @@ class Pairing:
         self._successors, self._new = dict(self.kept), set(self.inserted)
 
     def _match(self, old: list[ChunkVersion], new: list[ChunkVersion]) -> tuple[list[ChunkVersion], list[ChunkVersion]]:
-        """Pairs off the pieces that are alike, and gives the rest."""
+        """Pairs the chunks that are equal, and returns the rest."""
         waiting: dict[tuple[str, str], list[ChunkVersion]] = {}
         for piece in reversed(old):
             waiting.setdefault((piece.script.file.dialect, piece.text), []).append(piece)
@@ -106,23 +106,23 @@ class Pairing:
 
     def _pair_definitions(self) -> Work[None]:
         before, after = self.before.index.registry.definitions, self.after.index.registry.definitions
-        newcomers: dict[Key, list[Definition]] = {}
+        added: dict[Key, list[Definition]] = {}
         for definition in after.values():
             twin = before.get(self.earlier(definition.id))
             if lasts(definition) and not (twin and lasts(twin)):
-                newcomers.setdefault(definition.key, []).append(definition)
+                added.setdefault(definition.key, []).append(definition)
             yield
         for definition in filter(lasts, before.values()):
             twin = after.get(self.later(definition.id))
             if twin and lasts(twin):
                 self.renamed += [twin.id] if _name(twin) != _name(definition) else []
-            elif heirs := newcomers.get(definition.key):
-                heir = heirs.pop(0)
-                self._later[definition.id], self._earlier[heir.id] = heir.id, definition.id
+            elif moved := added.get(definition.key):
+                successor = moved.pop(0)
+                self._later[definition.id], self._earlier[successor.id] = successor.id, definition.id
             else:
                 self.removed.append(definition)
             yield
-        self.added = [definition for definitions in newcomers.values() for definition in definitions]
+        self.added = [definition for definitions in added.values() for definition in definitions]
 
 
 def _name(definition: Definition) -> Key:

@@ -1,6 +1,6 @@
 """Reads what the new statements of an edit drop, rename or replace, whichever file defines it, and under any `IF`.
 
-The index doubts such statements, as it cannot tell when they run. One that a change brings is there to be run.
+The index doubts such statements, as it cannot tell when they run. But one that a change adds is meant to run.
 """
 
 from __future__ import annotations
@@ -63,7 +63,7 @@ class Removals:
         """By what they take from the first state."""
         self.teardowns: list[Step] = []
         """The first statement of each script that is taken to clear a database, and not to change it."""
-        self._givers: dict[tuple[str, str], list[Step]] = {}
+        self._adders: dict[tuple[str, str], list[Step]] = {}
         """The new statements that add a column, or rename one to it, by the keys of its table and itself."""
         self._made: dict[tuple[str, str], list[Definition]] = {}
         """What each file makes and drops again, by its path and the slot."""
@@ -72,8 +72,8 @@ class Removals:
                 self._made.setdefault((each.place.path, each.slot), []).append(each)
         for step in pairing.inserted:
             if isinstance(effect := step.statement.effect, Alter) and _is_run(pairing.after, step):
-                for key in _given_names(effect):
-                    self._givers.setdefault((effect.name.last.key, key), []).append(step)
+                for key in _added_names(effect):
+                    self._adders.setdefault((effect.name.last.key, key), []).append(step)
         known = {(each.table, each.column) for each in _removals(pairing.before, pairing.deleted)}
         by_path: dict[str, dict[Node, Removal]] = {}
         for removal in (*_removals(pairing.after, pairing.inserted), *self._replacements(), *self._replaced_columns()):
@@ -93,7 +93,7 @@ class Removals:
         made = index.registry.definitions.get(relation)
         if made is None or not made.place.is_migration:
             return []
-        others = [each for each in index.registry.named(made.slot) if each.id != made.id and _is_namesake(each, made)]
+        others = [each for each in index.registry.named(made.slot) if each.id != made.id and _has_same_name(each, made)]
         series = [each.place.path for each in others if each.place.is_migration]
         home = made.place.timeline.partition("\0")[0].rpartition("/")[0] + "/"
 
@@ -126,11 +126,11 @@ class Removals:
                 return False
             if self.is_provided(removal.table, removal.slot, context.place):
                 return True
-            # A script that clears a name and then makes it is at work on a table of its own.
+            # A script that clears a name and then makes it only rebuilds its own table.
             made = () if removal.slot in context.local else self._made.get((removal.step.path, removal.slot), ())
             return any(is_called(each, removal.table, context.place) for each in made)
-        givers = self._givers.get((removal.slot, removal.column), ())
-        return any(not runs_earlier(index, step, removal.step) for step in givers)
+        adders = self._adders.get((removal.slot, removal.column), ())
+        return any(not runs_earlier(index, step, removal.step) for step in adders)
 
     def _replacements(self) -> Iterator[Removal]:
         """The columns that a relation loses where another file makes it again."""
@@ -143,7 +143,7 @@ class Removals:
             final, keys = after.index.registry.definitions.get(own.id, own), _keys(after, own.id)
             name = effect.name if isinstance(effect, Create) else effect.new_name
             is_replacing = _REPLACING.match(after.index.sql(step, (step.statement.start, step.statement.end)))
-            is_again = final.has_predecessor or is_replacing or self._is_heir(final)
+            is_again = final.has_predecessor or is_replacing or self._is_remade(final)
             if not is_again or not lasts(final) or final.key[-1] != name.last.key or STAR in keys:
                 continue
             whole = Removal(step, (name.last.start, name.last.end), name.key, is_replacement=True)
@@ -151,7 +151,7 @@ class Removals:
                 # A file of the same name in another folder is a variant, for another tenant or database.
                 is_variant = old.place.path.rpartition("/")[2] == step.path.rpartition("/")[2]
                 is_series = old.place.is_migration and self._pairing.later(old.place.path) != step.path
-                if _is_namesake(old, final) and (is_series or not is_variant):
+                if _has_same_name(old, final) and (is_series or not is_variant):
                     lost = _keys(before, old.id) - keys - {STAR}
                     yield from (structs.replace(whole, column=key) for key in sorted(lost))
 
@@ -162,9 +162,9 @@ class Removals:
             if isinstance(effect, Alter) and is_replacing and _is_run(self._pairing.after, step):
                 whole = Removal(step, (effect.name.last.start, effect.name.last.end), effect.name.key)
                 held = {key for old in self._relations(whole) for key in _keys(self._pairing.before, old)}
-                yield from (structs.replace(whole, column=key) for key in sorted(held - {STAR, *_given_names(effect)}))
+                yield from (structs.replace(whole, column=key) for key in sorted(held - {STAR, *_added_names(effect)}))
 
-    def _is_heir(self, definition: Definition) -> bool:
+    def _is_remade(self, definition: Definition) -> bool:
         """Whether a migration makes what an earlier one had made."""
         old = self._pairing.before.index.registry.definitions.get(self._pairing.earlier(definition.id))
         return old is not None and old.place.is_migration and definition.place.is_migration
@@ -198,7 +198,7 @@ class Removals:
         return [match.external_id] if before.users(match.external_id) else []
 
     def _is_teardown(self, path: str, found: dict[Node, Removal]) -> bool:
-        """Its name says so, it drops every table, or all along it has only dropped tables that are in use."""
+        """By its name, by dropping every table, or by having held nothing but drops of tables that are in use."""
         before, index = self._pairing.before, self._pairing.after.index
         script = index.script(path)
         if script is None or layout.timeline_of(script.file) != path:
@@ -278,13 +278,13 @@ def _is_rename(change: ChangeColumn) -> bool:
     return change.name.key != change.column.name.key
 
 
-def _given_names(effect: Alter) -> Iterator[str]:
+def _added_names(effect: Alter) -> Iterator[str]:
     for change in effect.changes:
         if isinstance(change, AddColumn) or (isinstance(change, ChangeColumn) and _is_rename(change)):
             yield change.column.name.key
 
 
-def _is_namesake(one: Definition, other: Definition) -> bool:
+def _has_same_name(one: Definition, other: Definition) -> bool:
     if Kind.QUERY in (one.kind, other.kind) or are_unrelated(one.place.dialect, other.place.dialect):
         return False
     return is_called(one, other.key, other.place) or is_called(other, one.key, one.place)

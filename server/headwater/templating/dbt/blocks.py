@@ -1,4 +1,4 @@
-"""Finds the macros, docs and snapshots of a file without parsing it, so that a broken one does not hide the others."""
+"""Finds the macros, tests, docs and snapshots of a file without parsing it, so a broken one hides no other."""
 
 import re
 from collections.abc import Iterator
@@ -9,8 +9,8 @@ from headwater.base.lines import Span
 _TAG = re.compile(
     r"""\{\#.*?(?:\#\}|\Z)
       | \{%[-+]?\s*raw\s*[-+]?%\}.*?(?:endraw|\Z)
-      | \{%[-+]?\s*(?P<kind>macro|docs|snapshot)\s+(?P<name>\w+)
-      | \{%[-+]?\s*end(?P<end>macro|docs|snapshot)\s*[-+]?%\}""",
+      | \{%[-+]?\s*(?P<kind>macro|test|docs|snapshot)\s+(?P<name>\w+)
+      | \{%[-+]?\s*end(?P<end>macro|test|docs|snapshot)\s*[-+]?%\}""",
     re.VERBOSE | re.DOTALL,
 )
 _CODE = re.compile(r"\{#.*?(?:#\}|\Z)|\{[{%](?P<code>.*?)(?:[}%]\}(?![,)\]])|\Z)", re.DOTALL)

@@ -30,15 +30,6 @@ _NEW_NAME = "\0renamed"
 """A name that collides with no other."""
 
 
-class Break(Struct, frozen=True, gc=False):
-    step: Step
-    breakage: Breakage
-    route: Route
-    """To the column that the statement reads."""
-    use: Use | None = None
-    """Set where the statement names the column."""
-
-
 class _Reshape(Struct, frozen=True, gc=False):
     old: Shape
     new: Shape
@@ -59,28 +50,23 @@ class _Reshape(Struct, frozen=True, gc=False):
 class Trial:
     """One drop or rename, tried out."""
 
-    def __init__(self, graph: LineageGraph, subject: Node, change: str, readings: dict[Step, BoundStatement]) -> None:
-        """`readings` holds the statements as they are bound now. Trials on the same graph may share it."""
+    def __init__(self, graph: LineageGraph, subject: Node, change: str, bindings: dict[Step, BoundStatement]) -> None:
+        """`bindings` holds the statements as they are bound now. Trials on the same graph may share it."""
         self._graph = graph
         self._subject = subject
-        self._readings = readings
+        self._bindings = bindings
         self._is_rename = change == RENAME
-        self._breaks: dict[Step, list[Break]] = {}
+        self._breaks: dict[Step, list[Breakage]] = {}
         shape, route = graph.relations.get(subject.relation).shape, Route((graph.name(subject),))
         new = _without(shape, subject.column, is_renamed=self._is_rename)
         self._reshapes = {subject.relation: _Reshape(shape, new, {subject.column: route}, route)}
 
     @property
-    def carriers(self) -> set[Node]:
-        """The columns that `*` makes of the subject."""
-        return set(self.routes)
-
-    @property
     def routes(self) -> dict[Node, Route]:
-        """The way to each of those. One comes after the column that it is made of."""
+        """The route to the subject, and to each column that `*` makes of it. A column comes after its source."""
         return {Node(relation, c): route for relation, each in self._reshapes.items() for c, route in each.gone.items()}
 
-    def run(self) -> Work[list[Break]]:
+    def run(self) -> Work[list[Breakage]]:
         index = self._graph.index
         todo = deque(self._graph.readers(self._subject.relation))
         waiting = set(todo)
@@ -100,20 +86,22 @@ class Trial:
             return ""
         environment = _mapped(bound.environment, self._narrowed)
         is_tied = environment != bound.environment
-        if is_tied or step not in self._readings:
-            self._readings[step] = BoundStatement.of(step.statement, environment)
-        old, new = self._readings[step], BoundStatement.of(step.statement, _mapped(environment, self._changed))
+        if is_tied or step not in self._bindings:
+            self._bindings[step] = BoundStatement.of(step, environment)
+        old, new = self._bindings[step], BoundStatement.of(step, _mapped(environment, self._changed))
         inputs = [self._reshapes[each] for each in bound.binding.relations if each in self._reshapes]
         route = inputs[0].route if inputs else self._reshapes[self._subject.relation].route
         found = self._breaks[step] = self._breaks_in(step, old, new, route)
         if is_tied:
-            self._breaks[step] = [_weakened(each, Certainty.AMBIGUOUS) for each in found]
+            self._breaks[step] = [
+                structs.replace(each, certainty=max(each.certainty, Certainty.AMBIGUOUS)) for each in found
+            ]
         if created == self._subject.relation or bound.cycle_member.members:
             return ""
         before, after = old.binding.shape, new.binding.shape
         is_rebuilt = not has_run_once(self._graph.index, step, self._subject.relation)
         reshape = None
-        if before and after and is_rebuilt and all(each.breakage.is_silent for each in found):
+        if before and after and is_rebuilt and all(each.is_silent for each in found):
             reshape = self._reshape(created, before, after, route)
         earlier = self._reshapes.pop(created, None)
         if reshape:
@@ -131,7 +119,7 @@ class Trial:
         )
 
     def _is_own_storage(self, step: Step, bound: Bound) -> bool:
-        """Whether a statement is the `LOCATION` of the subject's table. Such files mostly name their columns."""
+        """Whether it loads the subject's table from its own `LOCATION`. Such files are mostly read by column name."""
         index, maker = self._graph.index, self._graph.relations.get(self._subject.relation).maker
         script = index.script(step.path)
         is_copy = any(write.action is Action.COPY for write in bound.binding.writes)
@@ -150,10 +138,10 @@ class Trial:
         ]
         return structs.replace(resolution, relations=tuple(relations)) if relations else resolution
 
-    def _breaks_in(self, step: Step, old: BoundStatement, new: BoundStatement, route: Route) -> list[Break]:
+    def _breaks_in(self, step: Step, old: BoundStatement, new: BoundStatement, route: Route) -> list[Breakage]:
         found = {
-            breakage.span: Break(step, breakage, route)
-            for breakage in (*breakages(old, new), *self._blind_writes(step, old))
+            breakage.span: structs.replace(breakage, route=route)
+            for breakage in (*breakages(old, new), *self._positional_loads(step, old))
         }
         # The binder reports only what is sure. A name may also be lost in a table that is open, or that ties.
         for use in old.trace.uses:
@@ -162,13 +150,12 @@ class Trial:
                 if use.kind is UseKind.CHANGE and not self._is_current_name(edge, use):
                     found.pop(span, None)
                     continue
-                breakage = found[span].breakage if span in found else Breakage(span, "")
-                found[span] = _weakened(Break(step, breakage, way, use), edge.certainty)
-        # Once a name is lost, what is matched by position says nothing more.
-        has_lost_name = any(each.use and not each.breakage.is_silent for each in found.values())
-        return [
-            each for _, each in sorted(found.items()) if each.use or not (has_lost_name and each.breakage.is_silent)
-        ]
+                breakage = found.get(span) or Breakage(step, span)
+                certainty = max(breakage.certainty, edge.certainty)
+                found[span] = structs.replace(breakage, certainty=certainty, route=way, use=use)
+        # A statement that fails on a name cannot also change meaning by position.
+        has_lost_name = any(each.use and not each.is_silent for each in found.values())
+        return [each for _, each in sorted(found.items()) if each.use or not (has_lost_name and each.is_silent)]
 
     def _is_current_name(self, edge: Edge, use: Use) -> bool:
         column = self._graph.relations.declared(edge.relation).get(edge.column)
@@ -180,42 +167,36 @@ class Trial:
             if reshape and edge.column in reshape.gone and not edge.field:
                 yield from ((settled, reshape.gone[edge.column]) for settled in self._graph.finish([edge]))
 
-    def _blind_writes(self, step: Step, reading: BoundStatement) -> Iterator[Breakage]:
-        """Rows of data, as in a dump, fill a table's columns by position. How many there are is not kept."""
+    def _positional_loads(self, step: Step, bound: BoundStatement) -> Iterator[Breakage]:
+        """Rows of data, as in a dump, fill columns by position. The parser skips them, so their width is unknown."""
         index = self._graph.index
-        for write in () if self._is_rename else reading.binding.writes:
+        for write in () if self._is_rename else bound.binding.writes:
             if write.relation in self._reshapes and write.action in (Action.INSERT, Action.COPY) and not write.columns:
                 for span in table_spans(index, step, write.relation)[:1]:
                     if not _DEFAULT_VALUES.search(index.sql(step, (span[1], step.statement.end))):
-                        yield Breakage(span, "it fills the columns by position", False, Certainty.INFERRED)
+                        yield Breakage(step, span, "it fills the columns by position", False, Certainty.INFERRED)
 
     def _reshape(self, relation: str, old: Shape, new: Shape, route: Route) -> _Reshape | None:
         graph, kept = self._graph, {column.id for column in new.columns}
         lost = [column.id for column in old.columns if column.id not in kept]
         key = self._subject.column
-        if old.has_wildcard and key not in graph.relations.declared(relation) and self._came_by(Node(relation, key)):
+        if old.has_wildcard and key not in graph.relations.declared(relation) and self._route_to(Node(relation, key)):
             lost.append(key)
             new = _without(new, key, is_renamed=False)
         gone = {}
         for node in (Node(relation, column) for column in lost):
-            way, certainty = self._came_by(node) or (route, Certainty.PROVEN)
+            way, certainty = self._route_to(node) or (route, Certainty.PROVEN)
             gone[node.column] = way.to(graph.name(node), certainty)
         if new == old:
             return None
         return _Reshape(old, new, gone, next(iter(gone.values()), route.to(graph.name(Node(relation)))))
 
-    def _came_by(self, node: Node) -> tuple[Route, Certainty] | None:
+    def _route_to(self, node: Node) -> tuple[Route, Certainty] | None:
         for hop in self._graph.sources(node):
             reshape = self._reshapes.get(hop.source.relation)
             if reshape and hop.source.column in reshape.gone and hop.source.relation != node.relation:
                 return reshape.gone[hop.source.column], hop.certainty
         return None
-
-
-def _weakened(found: Break, certainty: Certainty) -> Break:
-    return structs.replace(
-        found, breakage=structs.replace(found.breakage, certainty=max(found.breakage.certainty, certainty))
-    )
 
 
 def _mapped(environment: Environment, change: Callable[[Resolution], Resolution]) -> Environment:
