@@ -39,3 +39,11 @@ def test_whose_rows_depend_on_a_table(dialect, sql, expected):
 def test_values_pass_through_what_is_dropped_and_do_not_end_there(sql, expected):
     result = analysis(f"CREATE TABLE t (a int); {sql}", "postgres")
     assert [each.name for each in result.dependents("t.a") if each.consequence == "values"] == expected
+
+
+def test_dependents_do_not_depend_on_the_order_of_loading():
+    files = [(f"{name}.sql", "CREATE TEMP TABLE t (a int); INSERT INTO u (a) SELECT a FROM t") for name in "xy"]
+    indexes = [index_of(dict(order)) for order in (files, files[::-1])]
+    first, second = (Analysis(index, summary(index), [], Settings()).dependents("t.a") for index in indexes)
+    assert first == second
+    assert [each.file for each in first if each.consequence == "values"] == ["x.sql"]

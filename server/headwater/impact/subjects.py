@@ -79,7 +79,8 @@ def _fitting(graph: LineageGraph, name: str, relations: Iterable[str]) -> list[S
 
 def _relations(graph: LineageGraph) -> Iterator[str]:
     """Dropped tables are among them, since they may have loaded others."""
-    for relation in graph.relations.ids():
+    # The index has them in the order that the files happened to load.
+    for relation in sorted(graph.relations.ids()):
         maker = graph.relations.get(relation).maker
         if maker is None or graph.is_current(maker):
             yield relation
