@@ -1070,6 +1070,7 @@
     a.sql: |
       CREATE TABLE t (id NUMBER);
       CREATE VIEW v AS SELECT id FROM t WHERE rownum <= fn_batch_size AND idd > 0;
+  warnings: [unknown-column]
   errors: [{code: unknown-column, text: idd}]
 
 - id: real-unnest-of-a-composite-array

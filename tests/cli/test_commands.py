@@ -82,6 +82,13 @@ def test_check_shows_the_source_line(run):
     assert lines[-1] == "1 error, 0 warnings"
 
 
+def test_check_counts_and_lists_what_was_only_partly_checked(run):
+    files = {"headwater.toml": "dialect = 'postgres'", "j.sql": "SELECT j.id FROM a JOIN b USING (id) AS j"}
+    assert "0 not analysed, 1 partly checked" in run("check", files=files)
+    assert "[unanalysed]" not in run("check", files=files)
+    assert "only partly checked: an alias of USING is not followed" in run("check", "--unanalysed", files=files)
+
+
 def test_check_lists_what_was_not_analysed_even_if_it_is_silenced(run):
     settings = "dialect = 'tsql'\nseverity = {unanalysed = 'off'}"
     files = {"headwater.toml": settings, "p.sql": "CREATE PROCEDURE p @q nvarchar(99) AS EXEC (@q)"}

@@ -34,6 +34,10 @@ def failures(*arguments, **options):
     return {title: items for title, items in shown(*answer(*arguments, **options)).items() if " if " in title}
 
 
+def test_a_name_beside_a_placeholder_surely_breaks():
+    assert failures("CREATE VIEW v AS SELECT t.x FROM t ${filter}") == {BOTH: ["v: x"]}
+
+
 @pytest.mark.parametrize(
     ("sql", "expected"),
     [

@@ -35,8 +35,6 @@ def check_agreement(index, rng):
         if namesakes[own.name] > 1 and "@" not in own.id:
             continue  # The name also means other relations.
         items = finish(dependents(index, subject_of(graph, [node]))).items
-        if any(item.detail.startswith("makes rows of") for item in items):
-            continue  # Only impact analysis knows that the argument of `unnest` decides rows.
         by_edges = affected(analysis.downstream(name), starts)
         listed = {
             (label[item.relation], column_in(item.name, reported[item.relation]))

@@ -1,7 +1,8 @@
 """Renders the IR of queries as compact text, for tests to compare.
 
 `_` is a literal, and `name!(…)` a `Call`. An `Operation` is shown by its role: `f`, `agg`, `if`, `over` or `sort`,
-with `+` where it keeps fields. Most other nodes are their class name, and the fields that differ from the default.
+with `+` where it keeps fields and `*` where it makes rows. Most other nodes are their class name, and the fields that
+differ from the default.
 """
 
 from enum import Enum
@@ -33,7 +34,9 @@ def _dotted(parts):
 def _operation(node):
     if node == ir.Operation():
         return "_"
-    return f"{_ROLES[node.role]}{'+' if node.keeps_fields else ''}({_list(node.operands)})"
+    return (
+        f"{_ROLES[node.role]}{'+' if node.keeps_fields else ''}{'*' if node.makes_rows else ''}({_list(node.operands)})"
+    )
 
 
 def _item(node):

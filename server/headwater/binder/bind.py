@@ -11,6 +11,7 @@ from headwater.binder.context import Binder
 from headwater.binder.ctes import excuse_unread
 from headwater.binder.deliveries import by_name, by_position, deliver
 from headwater.binder.expressions import struct_of
+from headwater.binder.gaps import weigh
 from headwater.binder.queries import bind_query
 from headwater.binder.scopes import Scope
 from headwater.binder.tables import Table, unknown_table
@@ -40,11 +41,18 @@ def bind(statement: Statement, environment: Environment) -> tuple[Binding, Trace
         return _unanalysed(statement, environment, described(error))
     if shape is not None and (statement.is_partial or (environment.dbt_node and environment.dbt_node.is_open)):
         shape = structs.replace(shape, caveats=shape.caveats | OPEN)
-    problems = () if statement.is_partial else tuple(dict.fromkeys(binder.problems))
-    if problems and binder.rules.skips_unread_ctes:
-        problems = excuse_unread(binder, problems)
+    problems = _reported(binder, statement) if binder.problems else ()
     reads, spellings = _reads(binder.trace), binder.spellings or _NO_SPELLINGS
     return Binding(shape, tuple(binder.writes), reads, tuple(binder.relations), problems, spellings), binder.trace
+
+
+def _reported(binder: Binder, statement: Statement) -> tuple[Problem, ...]:
+    problems = tuple(dict.fromkeys(binder.problems))
+    if binder.rules.skips_unread_ctes:
+        problems = excuse_unread(binder, problems)
+    if statement.gaps:
+        problems = tuple(weigh(problems, statement.gaps, binder.trace))
+    return tuple(problem for problem in problems if problem.is_reported)
 
 
 def _unanalysed(statement: Statement, environment: Environment, message: str) -> tuple[Binding, Trace]:

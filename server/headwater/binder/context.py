@@ -43,6 +43,8 @@ class Binder:
         self.cte_of_problem: dict[Problem, int] = {}
         self.last_from = Sources([], [], [])
         """The `FROM` clause of the `SELECT` that ended last."""
+        self.row_makers: list[Value] = []
+        """The set-returning calls of the `SELECT` that is being bound."""
         self.clause = ""
         self.use_kind = UseKind.READ
         self._bind_query = bind_query

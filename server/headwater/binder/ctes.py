@@ -1,7 +1,5 @@
 """Binds `WITH` clauses, and settles recursive CTEs."""
 
-from msgspec import structs
-
 from headwater.binder.columns import Value, span_of
 from headwater.binder.context import Binder
 from headwater.binder.renaming import distinguished, renamed
@@ -10,7 +8,7 @@ from headwater.binder.tables import Table, unknown_table
 from headwater.binder.trace import InnerQuery, TableUse
 from headwater.model.edges import Edge
 from headwater.model.names import Name
-from headwater.model.problems import Problem, Severity
+from headwater.model.problems import Doubt, Problem
 from headwater.model.queries import Cte, Query, SetOperation, With
 
 _SPARE_ROUNDS = 3
@@ -47,7 +45,7 @@ def excuse_unread(binder: Binder, problems: tuple[Problem, ...]) -> tuple[Proble
         read.add(reached := stack.pop())
         stack += reads.pop(reached, ())
     return tuple(
-        problem if binder.cte_of_problem.get(problem) in read else structs.replace(problem, severity=Severity.WARNING)
+        problem if binder.cte_of_problem.get(problem) in read else problem.doubted(Doubt.UNREAD_CTE)
         for problem in problems
     )
 

@@ -55,7 +55,7 @@ def collect(binder: Binder, expression: Expression, role: Role, scope: Scope, in
     """Adds the expression's columns to `inputs`."""
     if type(expression) is ColumnRef:
         inputs.append((names.resolve(binder, expression.parts, scope), role))
-    elif type(expression) is Operation:
+    elif type(expression) is Operation and not expression.makes_rows:
         inner = compose(role, expression.role)
         for operand in expression.operands:
             collect(binder, operand, inner, scope, inputs)
@@ -75,11 +75,8 @@ def evaluate(binder: Binder, expression: Expression, scope: Scope) -> Value:
     match expression:
         case ColumnRef():
             return names.resolve(binder, expression.parts, scope)
-        case Operation(keeps_fields=False):
-            return combined(collect_all(binder, expression.operands, expression.role, scope))
         case Operation():
-            value = merged([(evaluate(binder, operand, scope), expression.role) for operand in expression.operands])
-            return binder.budget.struct(value) if value.fields else value
+            return _operation(binder, expression, scope)
         case VariableRef():
             return names.variable(binder, expression.parts, scope) or combined(())
         case Call():
@@ -200,6 +197,16 @@ def _star_value(binder: Binder, star: Star, scope: Scope) -> Value:
         if level.values and REPEATED in level.values:
             return level.values[REPEATED]
     return binder.budget.struct(struct_of(expand_star(binder, star, scope, bind_item, evaluate)[0]))
+
+
+def _operation(binder: Binder, operation: Operation, scope: Scope) -> Value:
+    if operation.keeps_fields:
+        value = merged([(evaluate(binder, operand, scope), operation.role) for operand in operation.operands])
+    else:
+        value = combined(collect_all(binder, operation.operands, operation.role, scope))
+    if operation.makes_rows:
+        binder.row_makers.append(value)
+    return binder.budget.struct(value) if value.fields else value
 
 
 def _call(binder: Binder, call: Call, scope: Scope) -> Value:

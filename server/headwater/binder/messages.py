@@ -9,7 +9,7 @@ from headwater.binder.scopes import Range, Scope
 from headwater.dialects.record import Dialect
 from headwater.dialects.rules import Fold
 from headwater.model.names import Name
-from headwater.model.problems import Code, Problem, Severity
+from headwater.model.problems import Code, Doubt, Problem, Severity
 
 
 def unknown_column(
@@ -23,10 +23,10 @@ def unknown_column(
         message = f'there is no column "{name.text}" here'
     candidates = _resembling(name, (column for owner in owners for column in owner.table.columns)) if suggests else []
     replacements = tuple(rules.spell(column.name, column.key) for column in candidates)
-    hint = doubt or _out_of_reach(name, owners, scope) or _did_you_mean(rules, name, candidates, replacements)
-    return Problem(
+    hint = "" if doubt else _out_of_reach(name, owners, scope) or _did_you_mean(rules, name, candidates, replacements)
+    problem = Problem(
         Code.UNKNOWN_COLUMN,
-        Severity.WARNING if doubt else Severity.ERROR,
+        Severity.ERROR,
         name.start,
         name.end,
         message,
@@ -35,6 +35,7 @@ def unknown_column(
         tuple(relation for owner in owners for relation in owner.relations),
         next((owner.definition for owner in owners if owner.definition), None),
     )
+    return problem.doubted(Doubt.DEFINITION, doubt) if doubt else problem
 
 
 def ambiguous_column(rules: Dialect, name: Name, owners: Sequence[Range], doubt: str) -> Problem:
@@ -47,9 +48,12 @@ def ambiguous_column(rules: Dialect, name: Name, owners: Sequence[Range], doubt:
         where = owners[0].description if owners else "its source"
         message, replacements = f'column "{name.text}" is ambiguous: {where} has several of that name', ()
         hint = "Give each its own alias there."
-    severity = Severity.WARNING if doubt else Severity.ERROR
     related = tuple(relation for owner in owners for relation in owner.relations)
-    return Problem(Code.AMBIGUOUS_COLUMN, severity, name.start, name.end, message, doubt or hint, replacements, related)
+    span = name.start, name.end
+    problem = Problem(
+        Code.AMBIGUOUS_COLUMN, Severity.ERROR, *span, message, "" if doubt else hint, replacements, related
+    )
+    return problem.doubted(Doubt.DEFINITION, doubt) if doubt else problem
 
 
 def unknown_qualifier(rules: Dialect, qualifier: Sequence[Name], scope: Scope) -> Problem:

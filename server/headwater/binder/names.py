@@ -24,6 +24,7 @@ from headwater.dialects.rules import Aliases
 from headwater.model.bindings import WHOLE_VALUE
 from headwater.model.edges import Certainty, Edge
 from headwater.model.names import Name, TableName
+from headwater.model.problems import Doubt
 from headwater.model.shapes import NO_CAVEATS, Caveats, ShapeColumn
 
 _HIDDEN, _BEFORE_COLUMNS = Aliases.HIDDEN, Aliases.BEFORE_COLUMNS
@@ -229,7 +230,10 @@ def _undeclared(
     if not caveats.is_open:
         compared = len(binder.problems) * sum(len(owner.table.columns) for owner in owners)
         suggests = compared < _MAX_COMPARISONS
-        binder.problems.append(messages.unknown_column(binder.rules, name, owners, scope, caveats.doubt, suggests))
+        problem = messages.unknown_column(binder.rules, name, owners, scope, caveats.doubt, suggests)
+        if qualifier is None and re.fullmatch(binder.rules.bare_calls, name.key, re.IGNORECASE):
+            problem = problem.doubted(Doubt.FUNCTION, "It could also be a function that only the database knows.")
+        binder.problems.append(problem)
     # The column may well exist, and its dependents must not go missing.
     unsure = [owner for owner in owners if owner.table.caveats.is_open or owner.table.caveats.doubt]
     if edges := tuple(Edge(relation, name.key) for owner in unsure for relation in owner.relations):

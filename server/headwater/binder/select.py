@@ -82,7 +82,10 @@ class SelectList:
     def _bind(self, place: int) -> tuple[list[Value], Caveats]:
         self._bound[place] = None  # An item does not see its own alias.
         self._binder.clause = "select list"
+        row_makers = len(self._binder.row_makers)
         bound = self._bound[place] = bind_item(self._binder, self._items[place], self.scope)
+        if len(self._binder.row_makers) > row_makers:
+            self._binder.trace.generators += bound[0]
         if self._binder.rules.qualifies_shared_names:
             qualify_shared(self._items[place], bound[0], self.scope)
         return bound
@@ -91,6 +94,7 @@ class SelectList:
 def bind_select(binder: Binder, select: Select, parent: Scope) -> Table:
     items = SelectList(binder, select.items, parent)
     scope = items.scope
+    outer_row_makers, binder.row_makers = binder.row_makers, []
     sources = Sources([], [], [])
     if select.source is not None:
         is_hidden = binder.rules.join_aliases is Aliases.HIDDEN
@@ -104,6 +108,8 @@ def bind_select(binder: Binder, select: Select, parent: Scope) -> Table:
     for window in select.windows:
         binder.clause = "WINDOW"
         evaluate(binder, WindowRef(window.name), scope)
+    rows += [(value, Role.JOIN) for value in binder.row_makers]  # Such a call is a lateral join.
+    binder.row_makers = outer_row_makers
     table.rows = combined(rows)
     binder.trace.selects.append(Selection(select, scope, table))
     binder.last_from = sources

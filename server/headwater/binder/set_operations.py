@@ -1,5 +1,7 @@
 """Binds `UNION`, `INTERSECT`, `EXCEPT` and `VALUES`, which line columns up."""
 
+from collections.abc import Sequence
+
 from headwater.binder import messages
 from headwater.binder.columns import (
     IDENTITY,
@@ -18,10 +20,12 @@ from headwater.binder.expressions import bind_item
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.select import bind_keys, name_by_position
 from headwater.binder.tables import Table, aligned
+from headwater.binder.trace import Selection
 from headwater.dialects.rules import Aliases
 from headwater.model.edges import Certainty, Role
 from headwater.model.names import Name
-from headwater.model.queries import Branch, SetOperation, SetOperator, Values
+from headwater.model.problems import Doubt
+from headwater.model.queries import Branch, ColumnRef, SetOperation, SetOperator, Values
 
 
 class _Stack:
@@ -78,6 +82,7 @@ class _Stack:
 
 
 def bind_set_operation(binder: Binder, operation: SetOperation, scope: Scope) -> Table:
+    earlier_selects = len(binder.trace.selects)
     first = binder.query(operation.first, scope)
     stack = _Stack(first)
     for branch in operation.branches:
@@ -92,7 +97,8 @@ def bind_set_operation(binder: Binder, operation: SetOperation, scope: Scope) ->
     result = stack.table(binder.owner)
     result.ignores_case = first.ignores_case
     if operation.order_by:
-        result.rows = combined([(result.rows, IDENTITY), *_ordering(binder, operation, stack, result, scope)])
+        keys = _ordering(binder, operation, stack, result, scope, binder.trace.selects[earlier_selects:])
+        result.rows = combined([(result.rows, IDENTITY), *keys])
     return result
 
 
@@ -114,7 +120,9 @@ def bind_values(binder: Binder, values: Values, scope: Scope) -> Table:
     return Table(columns)
 
 
-def _ordering(binder: Binder, operation: SetOperation, stack: _Stack, result: Table, parent: Scope) -> list[Input]:
+def _ordering(
+    binder: Binder, operation: SetOperation, stack: _Stack, result: Table, parent: Scope, selects: Sequence[Selection]
+) -> list[Input]:
     binder.clause = "ORDER BY"
     scope = Scope(parent, [Range("", "", result, "the set operation")], [result])
     if binder.rules.order_expression_aliases is not Aliases.HIDDEN or not operation.branches:
@@ -122,9 +130,22 @@ def _ordering(binder: Binder, operation: SetOperation, stack: _Stack, result: Ta
         scope = Scope(Scope(parent, values=stack.names), scope.ranges, scope.tables)
         problems = len(binder.problems)
         inputs = bind_keys(binder, operation.order_by, Role.SORT, result, scope)
-        del binder.problems[problems:]
+        tables = [table for select in selects for table in (select.table, *select.scope.tables)]
+        strangers = {
+            key.parts[0].start
+            for key in operation.order_by
+            if type(key) is ColumnRef and len(key.parts) == 1 and _is_in_none(key.parts[0], tables)
+        }
+        binder.problems[problems:] = [
+            problem if problem.start in strangers else problem.doubted(Doubt.NOT_UNDERSTOOD)
+            for problem in binder.problems[problems:]
+        ]
         return inputs
     return bind_keys(binder, operation.order_by, Role.SORT, result, scope)
+
+
+def _is_in_none(name: Name, tables: Sequence[Table]) -> bool:
+    return all(table.width is not None and not table.find(name) for table in tables)
 
 
 def _namesakes(table: Table, head: Value) -> list[Value]:

@@ -18,7 +18,7 @@ from headwater.binder.trace import Delivery, UseKind
 from headwater.model.bindings import Action, RelationView, Resolution, Write, Written
 from headwater.model.edges import STAR, Certainty
 from headwater.model.names import Name, TableName
-from headwater.model.problems import Severity
+from headwater.model.problems import Doubt
 from headwater.model.queries import ColumnSpec
 from headwater.model.shapes import NO_CAVEATS, WILDCARD, Shape, ShapeColumn, fresh_id
 from headwater.model.statements import (
@@ -176,7 +176,7 @@ def bind_comments(binder: Binder, comments: Sequence[ColumnComment]) -> None:
         binder.use_kind = UseKind.READ
         if comment.is_documentation:
             binder.problems[problems:] = [
-                structs.replace(problem, severity=Severity.WARNING) for problem in binder.problems[problems:]
+                problem.doubted(Doubt.DOCUMENTATION) for problem in binder.problems[problems:]
             ]
         for edge in column.edges if comment.text else ():
             entry = Written(edge.column, column.name, comment=comment.text)

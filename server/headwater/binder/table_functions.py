@@ -62,6 +62,7 @@ _ONE_COLUMN = frozenset(
 def bind_unnest(binder: Binder, unnest: Unnest, scope: Scope) -> Range:
     arrays = [evaluate(binder, array, scope) for array in unnest.arrays]
     source = unnested(binder, arrays, unnest.alias, unnest.offset)
+    source.table.rows = _rows_made_of(arrays)
     if binder.rules.unnest_may_spread and source.value and not source.value.is_scalar:
         source.table.elements = [source.value] if type(unnest.arrays[0]) in (ColumnRef, VariableRef) else ()
     return source
@@ -87,7 +88,7 @@ def unnested(binder: Binder, arrays: Sequence[Value], alias: Alias | None, offse
 def bind_array_join(binder: Binder, join: ArrayJoin, scope: Scope) -> Range:
     arrays = [column for item in join.items for column in bind_item(binder, item, scope)[0]]
     columns = [_named(binder, _element(array), Name(array.name, array.key, 0, 0), "") for array in arrays]
-    return Range("", "", Table(columns), "the ARRAY JOIN")
+    return Range("", "", Table(columns, _rows_made_of(arrays)), "the ARRAY JOIN")
 
 
 def bind_function(binder: Binder, call: FunctionSource, scope: Scope) -> Range:
@@ -114,6 +115,7 @@ def bind_function(binder: Binder, call: FunctionSource, scope: Scope) -> Range:
         table = _builtin_table(binder, function, value, name)
         table = renamed(binder, table, alias.columns, name.text) if alias.columns else table
     table = _with_offset(binder, table, call.offset, name.text)
+    table.rows = _rows_made_of([argument for argument, _ in inputs])
     # PostgreSQL lets the alias of a function stand for its result.
     whole = _named(binder, value, name, name.text) if len(table.columns) == 1 or function in _ONE_COLUMN else None
     source = _range(binder, table, alias.name, name.text, whole)
@@ -156,6 +158,10 @@ def _builtin_table(binder: Binder, function: str, value: Value, name: Name) -> T
         hidden.is_hidden = True
     caveats = NO_CAVEATS if function in _ONE_COLUMN else UNEVEN
     return Table(columns or [wildcard_of(value, name.text)], caveats=caveats, ignores_case=True)
+
+
+def _rows_made_of(arguments: Sequence[Value]) -> Value:
+    return combined([(argument, Role.JOIN) for argument in arguments])
 
 
 def _element(array: Value) -> Value:

@@ -113,6 +113,8 @@ class Trace(Struct, eq=False):
     tables: list[TableUse] = field(default_factory=list)
     outputs: list[Value] = field(default_factory=list)
     """Each column that the statement names: select items, and the entries of column lists."""
+    generators: list[Value] = field(default_factory=list)
+    """The select items that make rows, as `unnest` does."""
     filters: list[Filter] = field(default_factory=list)
     steps: list[InnerQuery] = field(default_factory=list)
     deliveries: list[Delivery] = field(default_factory=list)

@@ -18,7 +18,7 @@ def check(
     dialect: DialectOption = None,
     output: OutputOption = None,
     unanalysed: Annotated[
-        bool, typer.Option("--unanalysed", help="List only the statements that were not analysed, with the reasons.")
+        bool, typer.Option("--unanalysed", help="List only the statements that were not fully checked, and why.")
     ] = False,
     allow_empty: Annotated[bool, typer.Option("--allow-empty", help="Pass if there are no SQL files.")] = False,
     database: DatabaseOption = None,

@@ -6,6 +6,7 @@ from pathlib import Path
 from headwater.base import paths
 from headwater.cli.diagnostics_text import check_text
 from headwater.cli.output import write_bytes, write_lines
+from headwater.diagnostics.collect import gaps_of
 from headwater.export import annotations as github
 from headwater.export import sarif
 from headwater.export.lineage_json import encode_check
@@ -22,7 +23,7 @@ def write_report(
     index: Index, reports: dict[str, Report], path: str, form: str, output: Path | None, *, only_unanalysed: bool
 ) -> None:
     if only_unanalysed:
-        shown = [each for report in reports.values() for each in report.unanalysed]
+        shown = [each for file, report in reports.items() for each in (*report.unanalysed, *gaps_of(index, file))]
     else:
         # A hint is a faint mark in an editor. In a report it would bury what matters.
         shown = [

@@ -12,4 +12,5 @@ def summary_line(summary: Summary) -> Line:
     return [
         (f"{files}, {counted(summary.statements, 'statement')}, ", "dim"),
         (f"{summary.unanalysed:,} not analysed", "yellow" if summary.unanalysed else "dim"),
+        (f", {summary.partly_checked:,} partly checked" if summary.partly_checked else "", "yellow"),
     ]

@@ -19,7 +19,7 @@ from headwater.index.state import Bound
 from headwater.lineage.graph import graph_of
 from headwater.model.files import Location, SourceFile
 from headwater.model.names import FRAGMENT_PREFIX, PLACEHOLDER, REF_SCHEMA, TableName, is_placeholder
-from headwater.model.problems import Code, Problem, Severity
+from headwater.model.problems import Code, Doubt, Problem, Severity
 from headwater.model.statements import Kind, Statement
 from headwater.syntax.lexer import Sort, tokens_in
 
@@ -55,11 +55,23 @@ def diagnostics(index: Index, path: str, severity: Mapping[str, str] | None = No
     for step in () if script.file.logged else script.offsets:
         for problem in _problems_of(index, step):
             if problem.severity is Severity.ERROR and (guessed := guessed_file_behind(index, step, problem)):
-                hint = f"{problem.hint} The encoding of {guessed.relative_path} is in doubt, so this may be misread."
-                problem = structs.replace(problem, severity=Severity.WARNING, hint=hint.lstrip())
+                note = f"The encoding of {guessed.relative_path} is in doubt, so this may be misread."
+                problem = problem.doubted(Doubt.ENCODING, note)
             location = index.locate(step, (problem.start, problem.end))
             found.append(_diagnostic(problem, location, tuple(_related(index, step, problem))))
     return configured(script.file, found, severity or {}) if found else found
+
+
+def gaps_of(index: Index, path: str) -> list[Diagnostic]:
+    """One for each statement that was only partly checked."""
+    script = index.script(path)
+    found: dict[Location, Diagnostic] = {}
+    for step in script.offsets if script else ():
+        if gap := step.statement.unreported_gap:
+            location = index.locate(step, (gap.start, gap.end))
+            message = f"this statement was only partly checked: {gap.reason}"
+            found[location] = Diagnostic(location, Code.UNANALYSED, Severity.INFORMATION, message)
+    return [found[location] for location in sorted(found)]
 
 
 def configured(file: SourceFile, found: list[Diagnostic], severity: Mapping[str, str]) -> list[Diagnostic]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from headwater.dialects.functions import SET_RETURNING
+
 
 class Naming(Enum):
     """What a select item with no alias is called."""
@@ -79,10 +81,13 @@ class Grammar:
     """Whether `explode(…)` and its kin give columns of their own."""
     open_functions: frozenset[str] = frozenset()
     """The functions that may give any number of columns."""
+    set_returning_functions: frozenset[str] = SET_RETURNING
 
     # Expressions
     operators_are_known: bool = True
     """Whether the middle word of `a b c` is surely no operator."""
+    has_standard_predicates: bool = False
+    """Whether `IN` needs brackets, and only a keyword can follow `IS`."""
     colon_paths: bool = False
     angle_types: bool = False
     lambdas: bool = False
@@ -115,6 +120,7 @@ class Grammar:
     has_final: bool = False
     """Whether `FINAL` after a table is no alias."""
     intersect_binds_tighter: bool = True
+    clauses_in_any_order: bool = False
     order_belongs_to_branch: bool = False
     extra_clauses: frozenset[str] = frozenset()
     extra_join_words: frozenset[str] = frozenset()

@@ -158,6 +158,8 @@ class Rules:
     pseudo_prefixes: tuple[str, ...] = ()
     keywords: frozenset[str] = NILADIC
     """Values that look like columns and belong to no table."""
+    bare_calls: str = ""
+    """A pattern for the usual names of functions, where one that takes nothing needs no brackets. It is a guess."""
     soft_keywords: str = "user"
     """A pattern for those that are also common names, and so give way to a table with no definition."""
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterable, Mapping
 
 from headwater.base.work import Work
-from headwater.impact.generators import Generators
 from headwater.impact.results import Consequence, ImpactedItem, Route
 from headwater.impact.statements import start_of
 from headwater.index.scripts import Step
@@ -15,7 +14,6 @@ from headwater.model.edges import STAR, Role
 from headwater.model.files import Location
 
 _ROW_VERBS = {
-    Role.TRANSFORMATION: "makes rows of",
     Role.FILTER: "filters on",
     Role.JOIN: "joins on",
     Role.GROUP_BY: "groups by",
@@ -45,7 +43,7 @@ def downstream(
     takes: Callable[[Hop], bool] | None = None,
 ) -> Work[list[ImpactedItem]]:
     """Whose values and rows change with those of the starts, along the hops that `takes` accepts."""
-    visits = walk(graph.index.derived(Generators), starts, Direction.DOWN, takes, surest_first=True)
+    visits = walk(graph, starts, Direction.DOWN, takes, surest_first=True)
     items = []
     for node, (hop, route) in (yield from routed(graph, starts, visits)).items():
         if _is_gone(graph, node) or not graph.is_current(hop.step):

@@ -18,8 +18,11 @@ from headwater.lineage.graph import LineageGraph
 from headwater.lineage.values import named_behind
 from headwater.model.bindings import Binding, Environment
 from headwater.model.edges import Certainty, Edge
-from headwater.model.problems import Severity
+from headwater.model.problems import Doubt, Severity
 from headwater.model.statements import Create
+
+_DISPELLED = {Doubt.BESIDE_GAP, Doubt.FUNCTION}
+"""The doubts that do not hold for a name which was a column before the change."""
 
 
 class BoundStatement(Struct, eq=False):
@@ -77,7 +80,8 @@ def _new_problems(old: BoundStatement, new: BoundStatement) -> Iterator[Breakage
         if (problem.code, problem.start) not in known:
             uses = [use for use in old.trace.uses if use.start == problem.start]
             uses += [use for use in new.trace.uses if use.start == problem.start]
-            certainty = Certainty.PROVEN if problem.severity is Severity.ERROR else Certainty.INFERRED
+            is_sure = _DISPELLED.issuperset(problem.doubts) if problem.doubts else problem.severity is Severity.ERROR
+            certainty = Certainty.PROVEN if is_sure else Certainty.INFERRED
             edges = tuple(edge for use in uses for edge in use.column.edges)
             yield Breakage(new.step, (problem.start, problem.end), problem.message, False, certainty, edges)
 

@@ -37,4 +37,5 @@ def summary(index: Index, paths: Iterable[str] | None = None) -> Summary:
         sum(placed.chunk.statement_count for file in files for placed in file.chunks),
         sum(problem.code is Code.UNANALYSED for problem in (*problems, *(p for f in files for p in f.problems))),
         dict(sorted(Counter(file.dialect for file in files).items())),
+        len({index.locate(step, (gap.start, gap.end)) for step in steps if (gap := step.statement.unreported_gap)}),
     )

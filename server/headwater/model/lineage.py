@@ -100,6 +100,8 @@ class Summary(Struct):
     unanalysed: int
     dialects: dict[str, int]
     """How many files were read in each."""
+    partly_checked: int = 0
+    """How many other statements have a part that is not understood."""
 
 
 class PlacedDiagnostic(Struct, omit_defaults=True):

@@ -1,8 +1,8 @@
 """What is wrong with a piece of SQL, or could not be told about it."""
 
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 
 class Severity(StrEnum):
@@ -33,6 +33,36 @@ class Code(StrEnum):
     SILENT_REBINDING = "silent-rebinding"
 
 
+class Doubt(Enum):
+    """Why a problem may be no reason for the database to reject the SQL."""
+
+    DEFINITION = auto()
+    """The table may be another one, or in another state."""
+    ENCODING = auto()
+    UNREAD_CTE = auto()
+    """The database does not look into a CTE that nothing reads."""
+    DOCUMENTATION = auto()
+    """The name is in a description, which never runs."""
+    FUNCTION = auto()
+    """The name may be a function that needs no brackets."""
+    BESIDE_GAP = auto()
+    """Another part of the statement is not understood, and could change even the table that a qualifier names."""
+    NOT_UNDERSTOOD = auto()
+    """It follows from a part that is not understood."""
+
+
+SEVERITY_OF: dict[Doubt, Severity | None] = {
+    Doubt.DEFINITION: Severity.WARNING,
+    Doubt.ENCODING: Severity.WARNING,
+    Doubt.UNREAD_CTE: Severity.WARNING,
+    Doubt.DOCUMENTATION: Severity.WARNING,
+    Doubt.FUNCTION: Severity.WARNING,
+    Doubt.BESIDE_GAP: Severity.WARNING,
+    Doubt.NOT_UNDERSTOOD: None,
+}
+"""The one policy for doubts. None is not reported."""
+
+
 class Problem(Struct, frozen=True, array_like=True, gc=False):
     """A diagnostic whose span counts in the same text as whatever holds it."""
 
@@ -50,3 +80,31 @@ class Problem(Struct, frozen=True, array_like=True, gc=False):
     """The ids of relations whose definitions explain the problem."""
     related_span: tuple[int, int] | None = None
     """A CTE or subquery of the same statement that explains it."""
+    doubts: tuple[Doubt, ...] = ()
+
+    @property
+    def is_reported(self) -> bool:
+        return all(SEVERITY_OF[doubt] for doubt in self.doubts)
+
+    def doubted(self, doubt: Doubt, note: str = "") -> "Problem":
+        """The same problem with one more doubt. The note, which explains it, joins the hint."""
+        severity, hint = SEVERITY_OF[doubt] or self.severity, f"{self.hint} {note}".strip()
+        return structs.replace(self, severity=severity, hint=hint, doubts=(*self.doubts, doubt))
+
+
+class Reach(Enum):
+    """What a gap may change."""
+
+    ITSELF = auto()
+    NAMES = auto()
+    """It may define names, or change the columns of a query. A stored table's columns are what they are."""
+    ANYTHING = auto()
+
+
+class Gap(Struct, frozen=True, array_like=True, gc=False):
+    """A part of a statement that is not understood."""
+
+    start: int
+    end: int
+    reach: Reach
+    reason: str

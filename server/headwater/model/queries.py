@@ -57,6 +57,8 @@ class Operation(TaggedNode, frozen=True):
     operands: tuple[Expression, ...] = ()
     keeps_fields: bool = False
     """Whether structs pass through whole, as in `COALESCE`, `CASE`, `ARRAY_AGG` and `list[0]`."""
+    makes_rows: bool = False
+    """Whether it gives several rows for one, as `unnest` does."""
 
 
 class Call(TaggedNode, frozen=True):

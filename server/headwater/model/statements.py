@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from enum import StrEnum
 
-from msgspec import msgpack
+from msgspec import msgpack, structs
 
 from headwater.model.names import Name, TableName
-from headwater.model.problems import Problem
+from headwater.model.problems import Gap, Problem, Reach
 from headwater.model.queries import ColumnSpec, Expression, Part, Query, TaggedNode
 
 
@@ -235,11 +235,22 @@ class Statement(TaggedNode, frozen=True):
     functions: tuple[TableName, ...] = ()
     """The names in its `Call`, `FunctionSource` and `ProcedureResult` nodes."""
     problems: tuple[Problem, ...] = ()
-    is_partial: bool = False
-    """Whether the body was repaired, or holds a fragment that may be any SQL.
+    gaps: tuple[Gap, ...] = ()
 
-    Its shape is then open, and a name that cannot be found is no error.
-    """
+    @property
+    def is_partial(self) -> bool:
+        """Whether some of it is not understood. Its shape is then open."""
+        return bool(self.gaps)
+
+    @property
+    def unreported_gap(self) -> Gap | None:
+        """Its first gap, unless a problem already tells that it was not fully read."""
+        return self.gaps[0] if self.gaps and not self.problems else None
+
+    def with_gap(self, reason: str) -> Statement:
+        """The statement, where it is not known which part is missing or guessed."""
+        gap = Gap(self.start, min(self.start + 1, self.end), Reach.ANYTHING, reason)
+        return structs.replace(self, gaps=(*self.gaps, gap))
 
     def body(self) -> Body | None:
         return _BODY_DECODER.decode(self.packed_body) if self.packed_body else None

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from headwater.base.lines import Span
 from headwater.model.names import Name, TableName
-from headwater.model.problems import Code, Problem
+from headwater.model.problems import Code, Gap, Problem, Reach
 from headwater.model.queries import ColumnRef, Item, Operation, Query, Select, Source, Star
 from headwater.model.statements import Body, Effect, Statement, pack
 from headwater.syntax import faults
@@ -33,8 +33,10 @@ class Draft:
         self.end = cursor.end
         self.effect: Effect | None = None
         """Set as soon as it is known, so that a statement that cannot be read still has it."""
-        self.is_partial = self.script.scope.is_method
         self._head_end = cursor.token.end
+        self._gaps: list[Gap] = []
+        if self.script.scope.is_method:
+            self.gap("a name in a method may be an attribute of its type")
         self._tables: list[TableName] = []
         self._targets: list[TableName] = []
         self._functions: list[TableName] = []
@@ -74,16 +76,18 @@ class Draft:
     def optional_item(self, cursor: Cursor) -> Item | None:
         """An expression that loses only itself if it cannot be parsed."""
         lowering = self._lowerer()
-        problems, was_partial = len(lowering.problems), lowering.is_partial
+        problems, gaps = len(lowering.problems), len(lowering.gaps)
         try:
             item = self.item(cursor)
         except UnreadableError:
             item = None
         if len(lowering.problems) > problems:
             item = None
-        del lowering.problems[problems:]
-        lowering.is_partial = was_partial
+        del lowering.problems[problems:], lowering.gaps[gaps:]
         return item
+
+    def gap(self, reason: str) -> None:
+        self._gaps.append(Gap(self.start, self._head_end, Reach.NAMES, reason))
 
     def warn(self, problem: Problem) -> None:
         self._lowerer().problems.append(problem)
@@ -92,7 +96,7 @@ class Draft:
         lowering = self._lowering
         if lowering is None:
             names = tuple(self._tables), tuple(self._targets), tuple(self._functions)
-            return Statement(self.start, self.end, self.effect, pack(body), *names, is_partial=self.is_partial)
+            return Statement(self.start, self.end, self.effect, pack(body), *names, gaps=tuple(self._gaps))
         problems = lowering.problems
         return Statement(
             self.start,
@@ -103,7 +107,7 @@ class Draft:
             (*self._targets, *lowering.targets),
             (*self._functions, *lowering.functions),
             tuple(map(faults.doubted, problems) if self.script.is_dynamic else problems),
-            self.is_partial or lowering.is_partial,
+            (*self._gaps, *lowering.gaps),
         )
 
     def failed(self, error: UnreadableError) -> Statement:

@@ -45,7 +45,7 @@ def joined(first: PlacedChunk, later: PlacedChunk) -> PlacedChunk | None:
         tables=one.tables + _shifted(other.tables, shift),
         functions=one.functions + _shifted(other.functions, shift),
         problems=one.problems + _shifted(other.problems, shift),
-        is_partial=one.is_partial or other.is_partial,
+        gaps=one.gaps + _shifted(other.gaps, shift),
     )
     return replace(first, chunk=Chunk((statement,), first.chunk.statement_count, is_adjusted=True))
 

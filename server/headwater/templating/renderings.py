@@ -28,6 +28,9 @@ from headwater.model.statements import (
 from headwater.templating import alternatives
 from headwater.templating.results import Rendered
 
+_UNKNOWN_TEMPLATE = "its template holds something unknown"
+_LATER_SNAPSHOT = "only a file's first snapshot gets the columns that dbt adds"
+
 
 def adjusted(file: SourceFile, rendered: Rendered) -> SourceFile:
     chunks = _combined(file, _renderings(file, rendered)) if rendered.renderings else list(file.chunks)
@@ -133,7 +136,7 @@ def _soften(blocks: tuple[Block, ...]) -> tuple[Block, ...]:
 
 def _soften_block(block: Block) -> Block:
     if isinstance(block, Statement):
-        return replace(block, is_partial=True, problems=tuple(map(_as_warning, block.problems)))
+        return replace(block.with_gap(_UNKNOWN_TEMPLATE), problems=tuple(map(_as_warning, block.problems)))
     if isinstance(block, Choice):
         return Choice(tuple(map(_soften, block.arms)))
     if isinstance(block, Routine) and block.header:
@@ -156,7 +159,7 @@ def _as_snapshot(placed: PlacedChunk, file: SourceFile, snapshots: tuple[tuple[s
     if name is None:
         return placed
     effect = Create(TableName((Name(name, get_dialect(file.dialect).key(name), 0, 0),)), Kind.SNAPSHOT)
-    blocks = (replace(each, effect=effect, is_partial=True) for each in statements_in(placed.chunk.blocks))
+    blocks = (replace(each.with_gap(_LATER_SNAPSHOT), effect=effect) for each in statements_in(placed.chunk.blocks))
     return _changed(placed, tuple(blocks))
 
 
@@ -164,7 +167,10 @@ def _with_query(chunks: list[PlacedChunk]) -> list[PlacedChunk]:
     """A model exists even if none of its SQL is known."""
     if any(isinstance(each.effect, Output) for placed in chunks for each in statements_in(placed.chunk.blocks)):
         return chunks
-    return [PlacedChunk(0, 0, Chunk((Statement(0, 0, Output(), is_partial=True),), is_adjusted=True)), *chunks]
+    return [
+        PlacedChunk(0, 0, Chunk((Statement(0, 0, Output()).with_gap(_UNKNOWN_TEMPLATE),), is_adjusted=True)),
+        *chunks,
+    ]
 
 
 def _with_mentions(chunks: list[PlacedChunk], file: SourceFile, rendered: Rendered) -> list[PlacedChunk]:
@@ -183,5 +189,5 @@ def _with_mentions(chunks: list[PlacedChunk], file: SourceFile, rendered: Render
         for word in rendered.mentions
     )
     body = Structure(uses=tuple(ColumnUse("macro argument", values, table, is_lenient=True) for table in tables))
-    statement = Statement(0, len(file.sql) - start, None, pack(body), tables, is_partial=True)
+    statement = Statement(0, len(file.sql) - start, None, pack(body), tables).with_gap(_UNKNOWN_TEMPLATE)
     return [*chunks, PlacedChunk(start, len(file.sql), Chunk((statement,), is_adjusted=True))]

@@ -40,21 +40,21 @@ def check(lower, case):
 def test_expression(dialect, case):
     lowering = Lowering(dialect)
     check(lowering.expression, case)
-    assert (lowering.problems, lowering.is_partial) == ([], False)
+    assert (lowering.problems, bool(lowering.gaps)) == ([], False)
 
 
 @pytest.mark.parametrize(("dialect", "case"), cases("queries", "writes", "placeholders"))
 def test_statement(dialect, case):
     lowering = Lowering(dialect)
     check(lowering.query, case)
-    assert (lowering.problems, lowering.is_partial) == ([], False)
+    assert (lowering.problems, bool(lowering.gaps)) == ([], False)
 
 
 @pytest.mark.parametrize(("dialect", "case"), cases("hidden"))
 def test_placeholder_that_hides_sql_is_no_problem(dialect, case):
     lowering = Lowering(dialect)
     check(lowering.query, case)
-    assert (lowering.problems, lowering.is_partial) == ([], True)
+    assert (lowering.problems, bool(lowering.gaps)) == ([], True)
 
 
 @pytest.mark.parametrize(("dialect", "case"), cases("broken"))
@@ -62,7 +62,7 @@ def test_broken_text_is_repaired_with_one_error(dialect, case):
     lowering = Lowering(dialect)
     check(lowering.query, case)
     (problem,) = lowering.problems
-    assert (problem.code, problem.severity, lowering.is_partial) == (Code.SYNTAX, Severity.ERROR, True)
+    assert (problem.code, problem.severity, bool(lowering.gaps)) == (Code.SYNTAX, Severity.ERROR, True)
     assert (written(case["sql"], problem), problem.message) == (case["at"], case["message"])
 
 

@@ -60,4 +60,4 @@ def test_unparsable(dialect, sql, code, message):
 def test_part_that_is_not_understood_spares_the_rest(dialect, sql, expected):
     lowering = Lowering(dialect)
     assert render(lowering.query(sql, 0)) == expected
-    assert ([problem.code for problem in lowering.problems], lowering.is_partial) == ([Code.UNANALYSED], True)
+    assert ([problem.code for problem in lowering.problems], bool(lowering.gaps)) == ([Code.UNANALYSED], True)

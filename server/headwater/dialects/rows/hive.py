@@ -66,6 +66,7 @@ SPARK = replace(
 )
 DATABRICKS = replace(SPARK, partitions_come_last=False)
 TRINO = Dialect(
+    has_standard_predicates=True,
     dollar_quotes=True,
     trailing_commas=False,
     empty_select=False,

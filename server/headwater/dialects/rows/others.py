@@ -19,10 +19,12 @@ STANDARD = Dialect(
     has_sequences=True,
     has_dual=True,
     operators_are_known=False,
+    clauses_in_any_order=True,
     angle_types=True,
     partition_columns=True,
 )
 TSQL = Dialect(
+    has_standard_predicates=True,
     name_quotes='["',
     nested_comments=True,
     hash_names=True,
@@ -110,7 +112,8 @@ ORACLE = Dialect(
             "sessiontimezone sqlcode sqlerrm sys_guid sysdate systimestamp uid updating user"
         )
     ),
-    soft_keywords=r"(?:versions|get|func|\w?fnc?)_\w+",  # A function that takes nothing needs no brackets.
+    bare_calls=r"(?:get|func|\w?fnc?)_\w+",
+    soft_keywords="versions_(?:endscn|endtime|operation|startscn|starttime|xid)",
 )
 SQLITE = Dialect(
     name_quotes='"`[',

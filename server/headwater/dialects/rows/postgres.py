@@ -26,6 +26,7 @@ _FAMILY = Dialect(
 )
 POSTGRES = replace(
     _FAMILY,
+    has_standard_predicates=True,
     backslash_commands=True,
     sigils=r"(?<![<@^\w])@[^\W\d]\w*|\$\d+",
     trailing_commas=False,
@@ -76,6 +77,7 @@ REDSHIFT = replace(
 )
 DUCKDB = replace(
     _FAMILY,
+    set_returning_functions=word_set("GENERATE_SUBSCRIPTS REGEXP_SPLIT_TO_TABLE UNLIST UNNEST"),
     client_line=r"\.[a-z]",
     sigils=r"\$\w+|#\d+|(?<![<@^\w])@[^\W\d]\w*",
     position_sign="#",

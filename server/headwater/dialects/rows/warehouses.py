@@ -48,6 +48,7 @@ SNOWFLAKE = Dialect(
     soft_keywords="level",
 )
 BIGQUERY = Dialect(
+    set_returning_functions=frozenset(),
     string_quotes="'\"",
     name_quotes="`",
     line_comments=("--", "#"),
@@ -128,7 +129,13 @@ CLICKHOUSE = Dialect(
     values_column="c{number}",
     keywords=COMMON_NILADIC | word_set("inf infinity nan"),
     soft_keywords=(
-        r"_\w+|curdate|current_?(?:database|schema|user)|database|dummy|localtime(?:stamp)?|now|schema"
+        r"curdate|current_?(?:database|schema|user)|database|dummy|localtime(?:stamp)?|now|schema"
+        # The virtual columns of the table engines.
+        r"|_(?:block_number|block_offset|channel_id|database|delivery_tag|disk_name|distance|error|etag|exchange_name"
+        r"|file|filename|headers|key|message_id|offset|part|part_data_version|part_granule_offset|part_index"
+        r"|part_offset|part_starting_offset|part_uuid|partition|partition_id|partition_value|path|raw_message"
+        r"|raw_record|redelivered|row_exists|row_number|sample_factor|shard_num|sign|size|subject|table|tags|time"
+        r"|timestamp|timestamp_ms|topic|version)"
         r"|(?:session_)?user|today"
     ),
 )

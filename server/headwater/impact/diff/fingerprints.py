@@ -10,7 +10,6 @@ from headwater.base.lines import Span
 from headwater.binder.columns import Value
 from headwater.binder.trace import Use, UseKind
 from headwater.dialects.table import get_dialect
-from headwater.impact.generators import generating_items
 from headwater.index.components import components
 from headwater.index.index import Index
 from headwater.index.scripts import Step
@@ -63,7 +62,7 @@ class Fingerprints:
 
     def generators(self) -> list[int]:
         """The select items that make rows, as `unnest` does."""
-        return [self.of(column) for column in generating_items(self.trace, self._sql)]
+        return [self.of(column) for column in self.trace.generators]
 
     def whole(self) -> int:
         """The whole statement, for one that delivers nothing to a relation."""

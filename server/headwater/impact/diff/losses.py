@@ -241,7 +241,7 @@ class Loss:
             was, now = _widths(pairing.before, found.step), _widths(pairing.after, step)
             is_balanced = was != now and [a - b for a, b in was] == [a - b for a, b in now]
             is_reader = bound and any(pairing.later(node.relation) in bound.binding.relations for node in self.gone)
-            if bound and is_reader and not is_balanced and not bound.binding.problems:
+            if bound and is_reader and not is_balanced and all(each.doubts for each in bound.binding.problems):
                 yield structs.replace(found, step=step)
 
     # Relations

@@ -95,9 +95,8 @@ class Definitions:
         text, own = self._member.text, Word(self._member.name, 0, 0)
         tables = tuple(self._called(call) for call in contents.relation_calls(text, 0, len(text)))
         body = Structure(uses=tuple(ColumnUse("Python model", (), table) for table in tables), is_open=True)
-        return Statement(
-            0, len(text), Create(TableName((self._unquoted(own),)), Kind.MODEL), pack(body), tables, is_partial=True
-        )
+        statement = Statement(0, len(text), Create(TableName((self._unquoted(own),)), Kind.MODEL), pack(body), tables)
+        return statement.with_gap("a Python model is never run")
 
     def _called(self, call: RelationCall) -> TableName:
         schema = REF_SCHEMA if call.question.topic is Topic.REF else call.question.subject[0]

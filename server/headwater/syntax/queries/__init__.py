@@ -10,10 +10,10 @@ from typing import TypeVar
 
 from headwater.base.faults import described
 from headwater.model.names import TableName
-from headwater.model.problems import Code, Problem
+from headwater.model.problems import Code, Gap, Problem, Reach
 from headwater.model.queries import Item, Query
 from headwater.syntax.queries import items, queries
-from headwater.syntax.queries.context import Context
+from headwater.syntax.queries.context import HIDDEN_SQL, Context
 from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.queries.failures import Unparsable, unanalysed
 from headwater.syntax.queries.tokens import lexer_of
@@ -34,7 +34,7 @@ class Lowering:
         self.targets: list[TableName] = []
         self.functions: list[TableName] = []
         self.problems: list[Problem] = []
-        self.is_partial = False
+        self.gaps: list[Gap] = []
 
     def query(self, text: str, offset: int) -> Query:
         """Spans are `offset` plus the position in the text. Raises `Unparsable`, and nothing else."""
@@ -53,7 +53,7 @@ class Lowering:
             retried, retried_result = self._attempt(blanked, offset, read)
             if not (retried.error or retried.warning):
                 context, result = retried, retried_result
-                context.is_partial = True
+                context.gaps.append(Gap(offset + start, offset + end, Reach.ANYTHING, HIDDEN_SQL))
                 break
         if isinstance(result, Unparsable):
             raise Unparsable(context.sure_error() or result.problem) from result.__cause__
@@ -80,7 +80,7 @@ class Lowering:
         self.tables += context.tables
         self.targets += context.targets
         self.functions += dict.fromkeys(context.functions)
-        self.is_partial |= context.is_partial
+        self.gaps += context.gaps
         problem = context.sure_error() or context.warning
         if problem and not any(earlier.code is Code.SYNTAX for earlier in self.problems):
             self.problems.append(problem)

@@ -1,6 +1,7 @@
 """Cuts a `SELECT` into its clauses, and reads those that list keys."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from headwater.dialects.reserved import word_set
 from headwater.model.queries import Expression, NamedWindow, Position
@@ -23,6 +24,12 @@ Clauses = list[tuple[str, Cursor]]
 SORTS = word_set("ORDER SORT CLUSTER DISTRIBUTE")
 LIMITS = word_set("LIMIT OFFSET FETCH")
 
+_COMES_BEFORE = {
+    "WHERE": word_set("GROUP HAVING ORDER LIMIT"),
+    "GROUP": word_set("ORDER LIMIT"),
+    "HAVING": word_set("ORDER LIMIT"),
+}
+"""The order on which the databases agree. Some take `HAVING` before `GROUP BY`."""
 _JOIN_STARTS = word_set("CROSS FULL INNER LEFT NATURAL RIGHT")
 _CLAUSE_WORDS = word_set("GROUP ORDER UNION")
 _AFTER_KEY = OPERATORS | word_set("( FILL OPERATOR")
@@ -123,6 +130,18 @@ def cut_clauses(cursor: Cursor) -> Clauses:
         cursor.at += count
         clauses.append((word, cursor.cut(find_clause(cursor))))
     return clauses
+
+
+def check_order(clauses: Clauses) -> None:
+    for (previous, earlier), (word, body) in pairwise(clauses):
+        context = body.context
+        is_swapped = previous in _COMES_BEFORE.get(word, ()) and not context.grammar.clauses_in_any_order
+        if is_swapped and not any(each in PLACEHOLDERS for each in earlier.words[earlier.at : earlier.end]):
+            context.broken(earlier.end, f"{_title(word)} must come before {_title(previous)}")
+
+
+def _title(word: str) -> str:
+    return f"{word} BY" if word in ("GROUP", "ORDER") else word
 
 
 def key(cursor: Cursor) -> Expression:

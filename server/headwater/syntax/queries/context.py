@@ -11,7 +11,7 @@ from sqlglot.parser import Parser
 
 from headwater.dialects.table import get_dialect
 from headwater.model.names import FRAGMENT_PREFIX, Name, TableName
-from headwater.model.problems import Problem
+from headwater.model.problems import Gap, Problem, Reach
 from headwater.model.queries import Item, Query
 from headwater.model.urls import as_name
 from headwater.syntax.queries import brackets
@@ -30,6 +30,7 @@ _PADDING = [""] * 6
 _NAME_PART = re.compile(r"(?:\$?\{[^{}]*\}|\$\([^()]*\)|[^.])+")
 _IN_QUOTES = (QUOTED, STRING)
 _VALUES = {STRING: "this string", NUMBER: "this number", QUOTED: "this quoted name"}
+HIDDEN_SQL = "a placeholder may stand for any SQL"
 _SHOWN_LENGTH = 30
 _STANDARD = lexer_of("").dialect
 
@@ -77,7 +78,9 @@ class Context:
         self.tokens, self.words = self.lexer.tokenize(text, offset, colon_variables)
         self.has_hidden_sql = FRAGMENT_PREFIX in text and (FRAGMENT in self.words or TEMPLATED in self.words)
         """Whether a placeholder stands for more than a value, so that nothing is surely broken."""
-        self.is_partial = self.has_hidden_sql
+        self.gaps: list[Gap] = []
+        if self.has_hidden_sql:
+            self.hides_sql(next(at for at, word in enumerate(self.words) if word in (FRAGMENT, TEMPLATED)))
         self.after = self._pair_brackets()
         """For each token, the index after it and all that it opens."""
         self.words += _PADDING
@@ -87,7 +90,7 @@ class Context:
             while (after := brackets.pair(self.words)) is None:
                 token, message = brackets.balance(self.tokens, self.words)
                 self.error = syntax_error(self.offset + token.start, self.offset + token.end + 1, message)
-                self.is_partial = True
+                self.gaps.append(Gap(self.error.start, self.error.end, Reach.ANYTHING, message))
         except brackets.TooDeepError as error:
             raise self.too_deep(error.args[0]) from None
         if self.grammar.angle_types and "<" in self.words:
@@ -157,9 +160,13 @@ class Context:
             return noun
         return '"' + " ".join(self.source(at, at + 1)[:_SHOWN_LENGTH].split()) + '"'
 
+    def gap(self, at: int, reach: Reach, reason: str) -> None:
+        """Notes that what stands at a token is not fully understood."""
+        self.gaps.append(Gap(*self.span(at, at + 1), reach, reason))
+
     def broken(self, at: int, message: str) -> None:
         """Notes that the text is surely broken at a token, and was repaired. Only the first such place counts."""
-        self.is_partial = True
+        self.gap(at, Reach.ANYTHING, message)
         self.error = self.error or syntax_error(*self.span(at, at + 1), message)
 
     def missing(self, before: int, what: str) -> None:
@@ -169,13 +176,14 @@ class Context:
         else:
             raise self.unreadable(before)
 
-    def hides_sql(self) -> None:
+    def hides_sql(self, at: int) -> None:
         """Notes that a placeholder stands where no value can."""
-        self.is_partial = self.has_hidden_sql = True
+        self.has_hidden_sql = True
+        self.gap(at, Reach.ANYTHING, HIDDEN_SQL)
 
-    def skipped(self, failure: Unparsable) -> None:
+    def skipped(self, failure: Unparsable, reach: Reach = Reach.ANYTHING) -> None:
         """Notes that a part was left out, and the rest was read."""
-        self.is_partial = True
+        self.gaps.append(Gap(failure.problem.start, failure.problem.end, reach, failure.problem.message))
         self.warning = self.warning or failure.problem
 
     def unreadable(self, at: int) -> Unparsable:

@@ -68,7 +68,7 @@ def _headers(cursor: Cursor) -> tuple[list[_Header], list[Cursor]]:
         if header := _header(cursor):
             headers.append(header)
         elif cursor.word in PLACEHOLDERS and cursor.peek():
-            context.hides_sql()
+            context.hides_sql(cursor.at)
             cursor.at += 1
             cursor.take(",")
             continue

@@ -96,7 +96,7 @@ class Cursor:
         """Passes placeholders that stand where no value can."""
         if self.word not in PLACEHOLDERS:
             return False
-        self.context.hides_sql()
+        self.context.hides_sql(self.at)
         self.skip_all(PLACEHOLDERS)
         return True
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from headwater.model.edges import Role
+from headwater.model.problems import Gap, Reach
 from headwater.model.queries import Condition, Expression, Subquery
 from headwater.syntax.queries.context import Context
 from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.queries.failures import Unparsable, unanalysed
 from headwater.syntax.queries.outline import Outline
 from headwater.syntax.queries.outliner import outline, outline_window
-from headwater.syntax.queries.patterns import remembered
 from headwater.syntax.queries.phrases import FOLLOWERS, PREFIXES
 from headwater.syntax.queries.references import LITERAL, reference
 from headwater.syntax.queries.trees import Tree, operation
@@ -62,14 +62,15 @@ def is_plain_name(context: Context, at: int) -> bool:
     return is_name(word) and word not in context.lexer.keywords and word not in PREFIXES and word not in FOLLOWERS
 
 
-def salvaged(cursor: Cursor, failure: Unparsable) -> Expression:
+def salvaged(cursor: Cursor, failure: Unparsable, reach: Reach = Reach.ANYTHING) -> Expression:
     """The columns and subqueries of what could not be parsed.
 
     A bare name counts only in broken text. In valid text that is not understood, it may be a keyword.
     """
     context = cursor.context
     _report_fault(cursor)
-    context.skipped(failure)
+    context.skipped(failure, reach)
+    context.gaps.append(Gap(*cursor.span, reach, failure.problem.message))
     values: list[Expression] = []
     ahead = cursor.copy()
     while ahead:
@@ -106,14 +107,10 @@ def value(cursor: Cursor) -> Expression:
     if (plain := plain_value(cursor)) is not None:
         return plain
     try:
-        return remembered(cursor, lowered) or lowered(cursor)
+        outlined, root = parse(cursor)
+        return Tree(outlined).lower(root)
     except Unparsable as failure:
         return salvaged(cursor, failure)
-
-
-def lowered(cursor: Cursor) -> Expression:
-    outlined, root = parse(cursor)
-    return Tree(outlined).lower(root)
 
 
 def values(cursor: Cursor) -> tuple[Expression, ...]:

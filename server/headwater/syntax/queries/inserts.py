@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name
+from headwater.model.problems import Reach
 from headwater.model.queries import (
     Alias,
     Condition,
@@ -112,7 +113,8 @@ def _options(cursor: Cursor, head: Insert) -> Insert:
 
 def _all_columns(cursor: Cursor) -> tuple[Name, ...]:
     """ClickHouse's `(*)`, which may leave some out."""
-    cursor.context.is_partial |= len(cursor.group()) > 1
+    if len(inside := cursor.group()) > 1:
+        cursor.context.gap(inside.at, Reach.NAMES, "it is not known which columns this list leaves out")
     return ()
 
 

@@ -3,12 +3,12 @@
 from msgspec.structs import replace
 
 from headwater.model.names import Name
+from headwater.model.problems import Reach
 from headwater.model.queries import ColumnRef, Expression, FieldAccess, Item, Position, Star, Subquery, VariableRef
 from headwater.syntax.queries import naming
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.expressions import Parsed, is_plain_name, lowered, parse, plain_value, salvaged
+from headwater.syntax.queries.expressions import Parsed, is_plain_name, parse, plain_value, salvaged
 from headwater.syntax.queries.failures import Unparsable
-from headwater.syntax.queries.patterns import remembered
 from headwater.syntax.queries.phrases import FOLLOWERS
 from headwater.syntax.queries.references import LITERAL
 from headwater.syntax.queries.trees import Tree
@@ -71,8 +71,7 @@ def _item(cursor: Cursor, whole: Cursor | None = None) -> Item:
     has_leading_alias = whole is not None and whole.at < cursor.at and whole.word != VARIABLE
     alias, names = (context.name(cursor.at - 2), ()) if has_leading_alias else _cut_alias(cursor)
     parsed = None
-    # Without an alias the tree is needed, to tell the name that the database gives.
-    if (value := plain_value(cursor) or (remembered(cursor, lowered) if alias else None)) is None:
+    if (value := plain_value(cursor)) is None:
         parsed = parse(cursor, allows_alias=alias is None and not names)
         value = Tree(parsed.outline).lower(parsed.root)
         if whole is not None and type(value) is Subquery and cursor.word == "(":
@@ -84,7 +83,7 @@ def _item(cursor: Cursor, whole: Cursor | None = None) -> Item:
     cast = naming.cast_type(parsed) if parsed else ""
     if alias or names or type(value) in _NAMED_BY_BINDER:
         if alias and context.words[last] in _UNKNOWN_NAMES:
-            context.is_partial = True  # Readers may know the column by any name.
+            context.gap(last, Reach.NAMES, "a placeholder names this column")
         return Item(value, start, end, alias, "", cast, names, bool(names) and cursor.word in _SPREADS_FIELDS)
     return _unnamed_item(cursor, value, parsed, cast)
 
@@ -141,7 +140,9 @@ def _salvaged_item(cursor: Cursor, failure: Unparsable) -> Item:
     has_alias = len(cursor) > 2 and cursor.words[cursor.end - 2] == "AS" and is_word(cursor.last)
     alias = cursor.context.name(cursor.end - 1) if has_alias else None
     expression = Cursor(cursor.context, cursor.at, cursor.end - 2 * has_alias)
-    return Item(salvaged(expression, failure), *expression.span, alias, is_open=alias is None)
+    is_contained = has_alias and not cursor.context.grammar.named_expressions
+    value = salvaged(expression, failure, Reach.ITSELF if is_contained else Reach.ANYTHING)
+    return Item(value, *expression.span, alias, is_open=alias is None)
 
 
 def _fragment_boundary(entry: Cursor) -> int:
@@ -176,7 +177,7 @@ def _missing_comma(entry: Cursor) -> int:
                 stop = at + 1
         at = context.after[at]
     if stop and any(word in PLACEHOLDERS for word in words[stop - 2 : stop + 1]):
-        context.hides_sql()
+        context.hides_sql(stop)
     elif stop:
         context.broken(stop, f"a comma is missing before {context.shown(stop)}")
     return stop

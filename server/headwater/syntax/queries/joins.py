@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from headwater.model.names import Name
+from headwater.model.problems import Reach
 from headwater.model.queries import (
     Alias,
     ArrayJoin,
@@ -142,8 +143,8 @@ class _Chain:
             names = cursor.group() if cursor.word == "(" else cursor.until(aliases.JOIN_WORDS, aliases.join_length)
             join = replace(join, on=match, using=_shared_names(names))
             if cursor.word == "AS":
+                cursor.context.gap(cursor.at, Reach.NAMES, "an alias of USING is not followed")
                 aliases.alias(cursor)
-                cursor.context.is_partial = True  # The binder does not hear of this name.
         else:
             join = replace(join, on=expressions.both(match, _on(cursor) if cursor.take("ON") else None))
         self.joins[index:] = [join]

@@ -101,7 +101,7 @@ class OperandSteps(Level):
             self.open_cases += 1
             self.tokens.append(phrases.CASE)
             if following in PLACEHOLDERS and cursor.peek() in ("ELSE", "END"):  # It holds each `WHEN`.
-                self.context.hides_sql()
+                self.context.hides_sql(cursor.at)
                 self.tokens += (phrases.keyword("WHEN"), VALUE, phrases.keyword("THEN"))
             return True
         if phrase := phrases.BEFORE_OPERAND.take(cursor):

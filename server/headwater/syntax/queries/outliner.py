@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from headwater.dialects import functions
 from headwater.dialects.reserved import word_set
+from headwater.model.problems import Reach
 from headwater.syntax.queries import phrases, references
 from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.queries.level import SUBSCRIPT, WINDOW
@@ -11,7 +12,16 @@ from headwater.syntax.queries.operand_steps import OperandSteps
 from headwater.syntax.queries.outline import Outline
 from headwater.syntax.queries.phrases import CLOSE, COMMA, OPEN, OPERATOR, VALUE
 from headwater.syntax.queries.types import skip_type, skip_units
-from headwater.syntax.queries.words import NUMBER, OPERATORS, PLACEHOLDERS, STRING, is_name, is_word, starts_operand
+from headwater.syntax.queries.words import (
+    NUMBER,
+    OPERATORS,
+    PLACEHOLDERS,
+    STRING,
+    TEMPLATED,
+    is_name,
+    is_word,
+    starts_operand,
+)
 
 _AFTER_OPTIONS = word_set(", ORDER PASSING")
 _BEFORE_BRACKETS = word_set("FILTER GROUP KEEP OVER")
@@ -77,8 +87,11 @@ class _Outliner(OperandSteps):
         if not (is_argument and word == "KEEP" and cursor.peek() != "(") and (
             phrase := phrases.AFTER_OPERAND.take(cursor)
         ):
-            if phrase.words[-1] == "IN" and self.context.grammar.tables_follow_in and cursor.peek() != "(":
-                self.context.is_partial |= is_name(cursor.word) and cursor.word not in PLACEHOLDERS
+            may_name_table = phrase.words[-1] == "IN" and self.context.grammar.tables_follow_in and cursor.peek() != "("
+            if may_name_table and is_name(cursor.word) and cursor.word not in PLACEHOLDERS:
+                self.context.gap(cursor.at, Reach.NAMES, "the name after IN may be a table")
+            if self.context.grammar.has_standard_predicates and not is_argument:
+                self._check_predicate(phrase.words)
             return self._phrase(phrase)
         if cursor.take("OPERATOR", "("):
             cursor.at = self.context.after[cursor.at - 1]
@@ -93,6 +106,16 @@ class _Outliner(OperandSteps):
         cursor.at += 1
         return False
 
+    def _check_predicate(self, words: tuple[str, ...]) -> None:
+        cursor = self.cursor
+        is_column = is_name(cursor.word) and cursor.word not in (*PLACEHOLDERS, TEMPLATED) and cursor.peek() != "("
+        if not (is_column or cursor.word in (NUMBER, STRING)):
+            return
+        if words[-1] == "IN":
+            self.context.broken(cursor.at, f'"(" must follow IN, not {self.context.shown(cursor.at)}')
+        elif words in (("IS",), ("IS", "NOT")):
+            self.context.broken(cursor.at, f"IS cannot compare with {self.context.shown(cursor.at)}: use = or <>")
+
     def _separator(self) -> bool:
         self.cursor.at += 1
         if self.cursor.take("BY"):
@@ -101,9 +124,9 @@ class _Outliner(OperandSteps):
         return True
 
     def _skip_options(self, word: str) -> None:
-        self.cursor.until(_AFTER_OPTIONS)
+        options = self.cursor.until(_AFTER_OPTIONS)
         if word == "AS" and self.context.grammar.named_expressions and self.owner not in functions.CASTS:
-            self.context.is_partial = True  # The binder hears of such an alias only in a SELECT.
+            self.context.gap(options.at, Reach.NAMES, "an alias within an expression is not followed everywhere")
 
     def _skip_suffix(self, word: str) -> bool:
         """Passes a collation, a sort operator, a type test or a unit."""

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from headwater.model.names import Name
+from headwater.model.problems import Gap, Reach
 from headwater.model.queries import (
     Alias,
     Branch,
@@ -114,7 +115,7 @@ def _input_column(key: Item, context: Context) -> Item:
     text = context.text[key.start - context.offset : key.end - context.offset]
     if not text.isdecimal():
         return key
-    context.is_partial = True  # Its name is the input's.
+    context.gaps.append(Gap(key.start, key.end, Reach.NAMES, "the name of the column at this position is not known"))
     return Item(Position(int(text[:9]), key.start, key.end, is_input=True), key.start, key.end)
 
 

@@ -5,6 +5,7 @@ from itertools import islice, product
 from headwater.dialects.grammar import PivotNaming
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name
+from headwater.model.problems import Reach
 from headwater.model.queries import (
     ColumnRef,
     Expression,
@@ -172,7 +173,7 @@ def _unpivot(source: Source, inside: Cursor, cursor: Cursor) -> Unpivot:
     if not labels or not values:
         raise inside.unreadable()
     if len(labels) > 1:
-        cursor.context.is_partial = True  # The IR has room for one.
+        cursor.context.gap(inside.at - 1, Reach.NAMES, "only the first name column of UNPIVOT is followed")
     groups = _groups(inside.group())
     return Unpivot(source, labels[0], values, groups, aliases.alias(cursor), cursor.context.grammar.unpivot_label_first)
 

@@ -2,7 +2,9 @@
 
 from msgspec.structs import replace
 
+from headwater.base.suggest import one_edit_away
 from headwater.dialects.reserved import word_set
+from headwater.model.problems import Reach
 from headwater.model.queries import (
     Branch,
     DerivedTable,
@@ -33,6 +35,7 @@ _WRITES = {
 }
 _OPERATOR_PREFIXES = word_set("FULL INNER LEFT OUTER")
 _BRANCH_STARTS = word_set("SELECT WITH FROM VALUES TABLE ALL DISTINCT BY CORRESPONDING STRICT") | PLACEHOLDERS
+_SLIPS_OF_SELECT = frozenset(one_edit_away("select"))
 _NO_QUERY = Select(())
 _BOUNDARIES = SET_OPERATORS | PLACEHOLDERS | {";"}
 
@@ -106,8 +109,8 @@ def _operator(cursor: Cursor) -> Branch:
     corresponds = cursor.take("CORRESPONDING")
     by_name = cursor.take("BY", "NAME") or corresponds
     if by_name and cursor.take_any(("BY", "ON")):
+        context.gap(cursor.at, Reach.NAMES, "the list that narrows the columns is not followed")
         cursor.skip()
-        context.is_partial = True  # The list narrows the columns, and the IR has no room for it.
     only_shared = "INNER" in prefixes or (corresponds and not prefixes and not is_strict)
     operator = SetOperator("EXCEPT" if word == "MINUS" else word)
     return Branch(
@@ -193,6 +196,8 @@ def _unknown_query(cursor: Cursor) -> Query:
     if not cursor:
         context.missing(start, "a query")
     elif not cursor.skip_placeholders():
+        if cursor.word.lower() in _SLIPS_OF_SELECT:
+            context.broken(start, f"a query cannot start with {context.shown(start)}: did you mean SELECT?")
         raise cursor.unreadable()
     hidden = Item(LITERAL, *context.span(start, cursor.at), is_open=True)
     if not cursor:

@@ -4,6 +4,7 @@ import re
 
 from headwater.model.names import PLACEHOLDER as PLACEHOLDER_PATTERN
 from headwater.model.names import Name
+from headwater.model.problems import Reach
 from headwater.model.queries import ColumnRef, Expression, Operation, Position, Renaming, Star, VariableRef
 from headwater.syntax.queries.context import Context
 from headwater.syntax.queries.cursor import Cursor
@@ -82,7 +83,7 @@ def columns_star(cursor: Cursor, repeats: bool) -> Star:
         inside.skip_all((".", "*"))
         picked = _modified(inside, Star(start, end, qualifier, repeats=repeats))
     else:
-        context.is_partial = True  # A function picks the columns.
+        context.gap(inside.at, Reach.NAMES, "a function picks the columns")
     return _modified(cursor, picked)
 
 
@@ -105,8 +106,8 @@ def _modified(cursor: Cursor, plain: Star) -> Star:
         elif word == "RENAME":
             rename += tuple(Renaming(entry.dotted()[-1], context.name(entry.end - 1)) for entry in _entries(cursor))
         elif word == "APPLY":
+            context.gap(cursor.at - 1, Reach.NAMES, "APPLY gives the columns names that are not known")
             _entries(cursor)
-            context.is_partial = True  # The columns get new names.
         elif picked := _name_pattern(cursor):
             pattern = picked
         else:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from headwater.dialects.functions import CASTS
 from headwater.dialects.reserved import word_set
 from headwater.model.edges import Role
+from headwater.model.problems import Gap, Reach
 from headwater.model.queries import (
     ColumnSpec,
     Condition,
@@ -67,7 +68,9 @@ class _Parts:
 def select(cursor: Cursor, shared_source: Source | None = None) -> Query:
     start = cursor.at
     parts = _Parts()
-    for word, body in clauses.cut_clauses(cursor):
+    cut = clauses.cut_clauses(cursor)
+    clauses.check_order(cut)
+    for word, body in cut:
         _read_clause(parts, word, body)
     items = (implied_star(cursor, start),) if parts.items is None else parts.items
     result = Select(
@@ -199,7 +202,7 @@ def _excludes_from_list(at: Cursor) -> bool:
 
 def _without(items: tuple[Item, ...], names: Cursor) -> tuple[Item, ...]:
     excluded = tuple(map(column_ref, names.split()))
-    names.context.is_partial = True  # A name may belong to another item than the star.
+    names.context.gaps.append(Gap(*names.span, Reach.NAMES, "EXCLUDE is followed only for stars"))
     return tuple(
         replace(item, value=replace(item.value, exclude=excluded)) if isinstance(item.value, Star) else item
         for item in items

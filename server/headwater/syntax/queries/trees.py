@@ -33,6 +33,7 @@ def operation(role: Role, values: Iterable[Expression], keeps_fields: bool = Fal
     for value in values:
         if (
             type(value) is Operation
+            and not value.makes_rows
             and (value.role is _TRANSFORMATION or value.role is role)
             and (value.keeps_fields or not keeps_fields or not value.operands)
         ):
@@ -142,6 +143,9 @@ class Tree:
         is_window = site.function in functions.WINDOW_FUNCTIONS
         is_aggregate = (is_distinct or bool(extras)) and not is_window
         value = self._applied(site, arguments, is_aggregate)
+        if site.function in self.context.grammar.set_returning_functions:
+            keeps_fields = site.function in functions.KEEPS_FIELDS
+            value = replace(operation(_TRANSFORMATION, (value,), keeps_fields), makes_rows=True)
         if not extras:
             return value
         if type(value) is not Operation:

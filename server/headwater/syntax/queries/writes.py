@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from headwater.dialects.reserved import word_set
 from headwater.model.edges import Role
 from headwater.model.names import Name, TableName
+from headwater.model.problems import Reach
 from headwater.model.queries import (
     Alias,
     Assignment,
@@ -149,7 +150,8 @@ def _assignments(entry: Cursor) -> list[Assignment]:
     if entry.is_group:  # A method that changes the column, such as `doc.modify(…)`.
         return [Assignment((ColumnRef(tuple(parts[:-1] or parts)),), item(Cursor(context, start, entry.end)))]
     column = ColumnRef(tuple(parts))
-    context.is_partial |= entry.words[entry.at - 1] in (*PLACEHOLDERS, TEMPLATED)  # It may be any column.
+    if entry.words[entry.at - 1] in (*PLACEHOLDERS, TEMPLATED):
+        context.gap(entry.at - 1, Reach.NAMES, "a placeholder names the column that is set")
     path = entry.until(("=", ":="))
     entry.at += 1
     value = item(entry)
@@ -206,8 +208,8 @@ def tail(cursor: Cursor) -> Returning | None:
         if word == "THEN":
             cursor.at += 1
         if word == "RETURNING" and cursor.take("WITH"):
+            cursor.context.gap(cursor.at, Reach.NAMES, "other names for OLD and NEW are not followed")
             cursor.skip()
-            cursor.context.is_partial = True  # It renames OLD and NEW.
         body = cursor.until(TAIL_WORDS, starts_tail)
         if word in RETURNING_WORDS:
             returning = Returning(select_items(body.until(("INTO", "BULK"))))

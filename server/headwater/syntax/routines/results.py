@@ -75,7 +75,8 @@ def read_return(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         return []
     if scope.returns_rows and cursor.token.is_name and cursor.peek().sort is Sort.END:
         return [draft.finish(CursorRows(cursor.name()))]
-    draft.is_partial = scope.returns_rows
+    if scope.returns_rows:
+        draft.gap("the columns of the rows that it returns are not known")
     return [draft.finish(read_value(cursor, draft))]
 
 

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from msgspec import structs
-
 from headwater.dialects.reserved import word_set
 from headwater.model.statements import AddColumn, Alter, Block, Create, Kind, Statement, UnknownChange
 from headwater.syntax import faults
@@ -82,7 +80,7 @@ def _sure_part(statement: Statement) -> Statement | None:
     if isinstance(effect, Alter) and not faults.has_template(effect.name.last.text):
         may_add = any(isinstance(change, AddColumn | UnknownChange) for change in effect.changes)
         return Statement(statement.start, statement.end, Alter(effect.name, (UnknownChange(),))) if may_add else None
-    return structs.replace(statement, is_partial=True) if _is_sound(statement) else None
+    return statement.with_gap("some of its text is known only when it runs") if _is_sound(statement) else None
 
 
 def _is_sound(block: Statement) -> bool:

@@ -58,7 +58,7 @@ bigquery:
   ir: SetOperation(Select([a]) [Branch(UNION Select([b]) keeps_duplicates by_name only_shared)])
 spark:
 - sql: SELECT posexplode(a), explode(b) AS (k, v), inline(c) FROM parquet.`/p`
-  ir: Select([f(a) as (pos, col), f+(b) as (k, v), f+(c) open] source=FileSource(location=/p))
+  ir: Select([f*(a) as (pos, col), f+*(b) as (k, v), f+*(c) open] source=FileSource(location=/p))
 - sql: SELECT 1 FROM t LATERAL VIEW OUTER explode(a) e AS k, v LEFT ANTI JOIN u ON b
   ir: Select([_] source=Joined(t [Join(left FunctionSource(explode [a] alias=e(k, v))), Join(semi u on=b)]))
 hive:
