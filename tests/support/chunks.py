@@ -6,8 +6,25 @@ from msgspec import Struct
 
 from headwater.model import queries, statements
 from headwater.model.names import Name, TableName
+from headwater.model.trees import children
 from headwater.syntax.reader import read_chunk
 from headwater.syntax.splitter import split
+
+_COMPUTED = (
+    queries.Literal,
+    queries.Unknown,
+    queries.Unary,
+    queries.Binary,
+    queries.Cast,
+    queries.Case,
+    queries.Subscript,
+    queries.Row,
+    queries.Array,
+)
+
+
+def _is_computed(node):
+    return isinstance(node, _COMPUTED) or (isinstance(node, queries.Call) and node.is_built_in)
 
 
 def render_script(sql, dialect):
@@ -68,6 +85,14 @@ def _options(node, *shown):
         yield field if value is True else f"{field}={_show(value)}" if field in defaults else _show(value)
 
 
+def _leaves(node):
+    """What a computation reads."""
+    found = []
+    for child in children(node):
+        found += _leaves(child) if _is_computed(child) else [child]
+    return tuple(found)
+
+
 def _show(node):
     match node:
         case Name() | TableName():
@@ -82,8 +107,10 @@ def _show(node):
             return _show(node.value)
         case queries.Star():
             return "*"
-        case queries.Operation():
-            return f"f{_show(node.operands)}"
+        case _ if _is_computed(node):
+            return f"f{_show(_leaves(node))}"
+        case queries.Call():
+            return f"Call({node.name.text} {_show(node.arguments)})"
         case queries.TableRef():
             return node.name.text
         case queries.Select():

@@ -1,15 +1,20 @@
 """Renders the IR of queries as compact text, for tests to compare.
 
-`_` is a literal, and `name!(…)` a `Call`. An `Operation` is shown by its role: `f`, `agg`, `if`, `over` or `sort`,
-with `+` where it keeps fields and `*` where it makes rows. Most other nodes are their class name, and the fields that
-differ from the default.
+`_` reads nothing, and `name!(…)` is a function that is not built in. A computation is shown by the role that the binder
+gives its operands: `f`, `agg`, `if`, `over` or `sort`, with `+` where it keeps fields and `*` where it makes rows.
+Most other nodes are their class name, and the fields that differ from the default.
 """
 
+from contextvars import ContextVar
+from dataclasses import dataclass
 from enum import Enum
+from itertools import groupby
 
 from msgspec import Struct
 from msgspec.structs import fields
 
+from headwater.binder import roles
+from headwater.dialects.table import get_dialect
 from headwater.model import queries as ir
 from headwater.model.edges import Role
 from headwater.model.names import Name, TableName
@@ -23,6 +28,19 @@ _ROLES = {
 }
 
 
+_COMPUTED = {ir.Literal, ir.Unknown, ir.Unary, ir.Binary, ir.Call, ir.Cast, ir.Case, ir.Subscript, ir.Row, ir.Array}
+_DIALECT = ContextVar("dialect", default=get_dialect("postgres"))  # noqa: B039 - It is frozen.
+
+
+@dataclass
+class _Operation:
+    role: Role
+    operands: list
+    keeps_fields: bool
+    makes_rows: bool = False
+    function: TableName | None = None
+
+
 def _list(nodes):
     return ", ".join(map(render, nodes))
 
@@ -31,12 +49,44 @@ def _dotted(parts):
     return ".".join(part.text for part in parts)
 
 
-def _operation(node):
-    if node == ir.Operation():
+def _reduced(node, dialect):
+    """A computation as (role, operands, marks). It nests others only where they do something else."""
+    if type(node) not in _COMPUTED:
+        return node
+    is_call, keeps_fields = type(node) is ir.Call, roles.keeps_fields(node)
+    role = roles.role_of_arguments(node, dialect) if is_call else Role.TRANSFORMATION
+    groups = groupby(roles.operands(node, dialect), key=lambda operand: operand[1])
+    operands = []
+    for own, group in groups:
+        parts = [_reduced(operand, dialect) for operand, _ in group]
+        operands += parts if own is role else [_operation(own, parts)]
+    if is_call and node.window and not any(own is Role.WINDOW for _, own in roles.operands(node, dialect)):
+        operands.append(_operation(Role.WINDOW, []))
+    if is_call and node.window and node.window.base:
+        operands[-1].operands.insert(0, node.window.base)
+    operation = _operation(role, operands, keeps_fields)
+    operation.function = node.name if is_call and not node.is_built_in else None
+    operation.makes_rows = roles.makes_rows(node, dialect)
+    return operation
+
+
+def _operation(role, parts, keeps_fields=False):
+    operands = []
+    for part in parts:
+        is_alike = isinstance(part, _Operation) and part.role in (Role.TRANSFORMATION, role)
+        is_plain = is_alike and not (part.makes_rows or part.function)
+        is_flat = is_plain and (part.keeps_fields or not keeps_fields or not part.operands)
+        operands += part.operands if is_flat else [part]
+    return _Operation(role, operands, keeps_fields)
+
+
+def _show_operation(node):
+    if not (node.operands or node.function) and node.role not in (Role.AGGREGATION, Role.WINDOW):
         return "_"
-    return (
-        f"{_ROLES[node.role]}{'+' if node.keeps_fields else ''}{'*' if node.makes_rows else ''}({_list(node.operands)})"
-    )
+    name = f"{_dotted(node.function.parts)}!" if node.function else ""
+    role = "" if name and node.role is Role.TRANSFORMATION else _ROLES[node.role]
+    operands = [each for each in map(render, node.operands) if each != "_"]
+    return f"{name}{role}{'+' * node.keeps_fields}{'*' * node.makes_rows}({', '.join(operands)})"
 
 
 def _item(node):
@@ -56,7 +106,7 @@ def _generic(node):
     shown = []
     for field in fields(node):
         value = getattr(node, field.name)
-        if field.name in ("start", "end") or (not field.required and value == field.default):
+        if field.name in ("start", "end", "may_repeat") or (not field.required and value == field.default):
             continue
         shown.append(
             render(value) if field.required else field.name if value is True else f"{field.name}={render(value)}"
@@ -70,17 +120,26 @@ _RENDERERS = {
     tuple: lambda node: f"[{_list(node)}]",
     ir.ColumnRef: lambda node: _dotted(node.parts),
     ir.VariableRef: lambda node: f"var({_dotted(node.parts)})",
-    ir.Call: lambda node: f"{render(node.name)}!({_list(node.arguments)})",
     ir.Condition: lambda node: render(node.value),
     ir.ColumnSpec: lambda node: f"{node.name.text} {node.type}".strip(),
     ir.TableRef: lambda node: " ".join(render(part) for part in (node.name, node.alias, node.offset) if part),
-    ir.Operation: _operation,
+    _Operation: _show_operation,
     ir.Item: _item,
     ir.Alias: _alias,
 }
 
 
+def rendered(node, dialect):
+    """Which functions aggregate or make rows depends on the dialect."""
+    token = _DIALECT.set(get_dialect(dialect))
+    try:
+        return render(node)
+    finally:
+        _DIALECT.reset(token)
+
+
 def render(node):
+    node = _reduced(node, _DIALECT.get())
     if type(node) in _RENDERERS:
         return _RENDERERS[type(node)](node)
     if isinstance(node, Struct):

@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 from headwater.base.lines import Span
 from headwater.model.edges import STAR, Certainty, Edge, Role
 from headwater.model.names import Name
+from headwater.model.queries import Expression
 from headwater.model.shapes import ShapeColumn
 
 # Module constants, because looking a member up on its enum is slow in a hot loop.
@@ -45,6 +46,8 @@ class Value(Struct, eq=False, gc=False):
     """Set for a column of a stored relation. Its edges then point at itself."""
     is_named_by_data: bool = False
     """Whether its name is a value in the rows, as after `PIVOT`."""
+    expression: Expression | None = None
+    """The tree of its formula, unless it is a copy."""
 
 
 Input = tuple[Value, Role]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from headwater.binder import messages, names
+from headwater.binder import messages, names, roles
 from headwater.binder.budget import HEAVY
 from headwater.binder.columns import (
     IDENTITY,
@@ -26,40 +26,49 @@ from headwater.binder.trace import Filter
 from headwater.model.edges import Role, compose
 from headwater.model.names import Name
 from headwater.model.queries import (
+    Array,
+    Binary,
     Call,
+    Case,
+    Cast,
     ColumnRef,
     Condition,
     Expression,
     FieldAccess,
     Item,
     Lambda,
-    Operation,
+    Literal,
     Position,
     Query,
+    Row,
     Select,
     SetOperation,
     Star,
     StructValue,
     Subquery,
+    Subscript,
+    Unary,
+    Unknown,
     VariableRef,
-    WindowRef,
     With,
 )
 from headwater.model.shapes import NO_CAVEATS, OPEN, Caveats
+from headwater.model.trees import walk, window_keys
 
 REPEATED = "\0repeated"
 """The key under which a scope holds the column that `COLUMNS(…)` stands for."""
+
+_COMPUTED = frozenset({Unknown, Unary, Binary, Cast, Case, Subscript, Row, Array})
 
 
 def collect(binder: Binder, expression: Expression, role: Role, scope: Scope, inputs: list[Input]) -> None:
     """Adds the expression's columns to `inputs`."""
     if type(expression) is ColumnRef:
         inputs.append((names.resolve(binder, expression.parts, scope), role))
-    elif type(expression) is Operation and not expression.makes_rows:
-        inner = compose(role, expression.role)
-        for operand in expression.operands:
-            collect(binder, operand, inner, scope, inputs)
-    else:
+    elif type(expression) in _COMPUTED or (type(expression) is Call and _is_plain(binder, expression)):
+        for operand, own in roles.operands(expression, binder.rules):
+            collect(binder, operand, compose(role, own), scope, inputs)
+    elif type(expression) is not Literal:
         inputs.append((evaluate(binder, expression, scope), role))
 
 
@@ -75,12 +84,8 @@ def evaluate(binder: Binder, expression: Expression, scope: Scope) -> Value:
     match expression:
         case ColumnRef():
             return names.resolve(binder, expression.parts, scope)
-        case Operation():
-            return _operation(binder, expression, scope)
         case VariableRef():
             return names.variable(binder, expression.parts, scope) or combined(())
-        case Call():
-            return _call(binder, expression, scope)
         case Subquery():
             return _subquery(binder, expression, scope)
         case StructValue():
@@ -92,18 +97,17 @@ def evaluate(binder: Binder, expression: Expression, scope: Scope) -> Value:
         case Lambda():
             parameters = {name.key: Value(name.text, name.key, span=span_of(name)) for name in expression.parameters}
             return evaluate(binder, expression.body, Scope(scope, values=parameters))
-        case WindowRef():
-            return _window(binder, expression.name, scope)
         case Position():
             return _input_at(binder, expression, scope)
         case Star():
             return _star_value(binder, expression, scope)
+    return _computed(binder, expression, scope)
 
 
 def bind_condition(binder: Binder, condition: Condition, role: Role, scope: Scope) -> Value:
     """What a condition contributes to the rows."""
     value = combined(collect_all(binder, (condition.value,), role, scope))
-    binder.trace.filters.append(Filter(condition.start, condition.end, role, value, binder.owner))
+    binder.trace.filters.append(Filter(condition.start, condition.end, role, value, binder.owner, condition.value))
     return value
 
 
@@ -112,7 +116,7 @@ def bind_item(binder: Binder, item: Item, scope: Scope) -> tuple[list[Value], Ca
     expression = item.value
     if type(expression) is Star and not (expression.repeats and item.alias):
         return expand_star(binder, expression, scope, bind_item, evaluate)
-    if type(expression) is not ColumnRef and (star := _repeating_star(expression)):
+    if item.may_repeat and (star := _repeating_star(expression)):
         return _repeated(binder, item, star, scope)
     value = evaluate(binder, expression, scope)
     if item.names:
@@ -138,6 +142,7 @@ def _output(binder: Binder, item: Item, value: Value, name: Name | None) -> Valu
         binder.budget.spend(len(value.edges))
         inputs = ((value, IDENTITY),) if value.name else value.inputs
         column = Value("", "", value.edges, inputs, value.fields, None, formula, binder.owner, type=item.type)
+        column.expression = item.value
         if name is not None:
             column.name, column.key, column.span = name.text, name.key, span_of(name)
         elif item.implied_name:
@@ -158,26 +163,14 @@ def _own_name(item: Item) -> Name | None:
     if type(expression) is FieldAccess:
         return expression.field
     # A cast keeps the name of its column in some databases, and that name is then where the column is defined.
-    if item.implied_name and type(expression) is Operation and len(expression.operands) == 1:
-        operand = expression.operands[0]
-        if type(operand) is ColumnRef and operand.parts[-1].text.lower() == item.implied_name.lower():
-            return operand.parts[-1]
+    columns = [node for node in walk(expression) if type(node) is ColumnRef] if item.implied_name else []
+    if len(columns) == 1 and columns[0].parts[-1].text.lower() == item.implied_name.lower():
+        return columns[0].parts[-1]
     return None
 
 
 def _repeating_star(expression: Expression) -> Star | None:
-    if type(expression) is Star:
-        return expression if expression.repeats else None
-    if type(expression) is Operation:
-        operands = expression.operands
-    elif type(expression) is Call:
-        operands = expression.arguments
-    else:
-        return None
-    for operand in operands:
-        if type(operand) is not ColumnRef and (star := _repeating_star(operand)):
-            return star
-    return None
+    return next((node for node in walk(expression) if type(node) is Star and node.repeats), None)
 
 
 def _repeated(binder: Binder, item: Item, star: Star, scope: Scope) -> tuple[list[Value], Caveats]:
@@ -199,25 +192,40 @@ def _star_value(binder: Binder, star: Star, scope: Scope) -> Value:
     return binder.budget.struct(struct_of(expand_star(binder, star, scope, bind_item, evaluate)[0]))
 
 
-def _operation(binder: Binder, operation: Operation, scope: Scope) -> Value:
-    if operation.keeps_fields:
-        value = merged([(evaluate(binder, operand, scope), operation.role) for operand in operation.operands])
-    else:
-        value = combined(collect_all(binder, operation.operands, operation.role, scope))
-    if operation.makes_rows:
+def _is_plain(binder: Binder, call: Call) -> bool:
+    """Whether its operands are all that there is to it."""
+    return call.is_built_in and call.window is None and not roles.makes_rows(call, binder.rules)
+
+
+def _computed(binder: Binder, node: Expression, scope: Scope) -> Value:
+    keeps_fields = roles.keeps_fields(node)
+    inputs: list[Input] = []
+    for operand, role in roles.operands(node, binder.rules):
+        if keeps_fields and role.is_direct and type(operand) is not Literal:
+            inputs.append((evaluate(binder, operand, scope), role))
+        else:
+            collect(binder, operand, role, scope, inputs)
+    if type(node) is Call:
+        inputs += _beside_operands(binder, node, scope)
+    value = merged(inputs) if keeps_fields else combined(inputs)
+    if roles.makes_rows(node, binder.rules):
         binder.row_makers.append(value)
     return binder.budget.struct(value) if value.fields else value
 
 
-def _call(binder: Binder, call: Call, scope: Scope) -> Value:
-    inputs = collect_all(binder, call.arguments, TRANSFORMATION, scope)
+def _beside_operands(binder: Binder, call: Call, scope: Scope) -> list[Input]:
+    """The keys of a named window, and the result of a function of the workspace or the owner of a method."""
+    inputs = [(bind_window(binder, call.window.base, scope), Role.WINDOW)] if call.window and call.window.base else []
+    if call.is_built_in:
+        return inputs
+    role = roles.role_of_arguments(call, binder.rules)
     if resolution := binder.environment.functions.get(call.name.key):
         results = visible(binder.table(call.name, resolution).table.columns)
         binder.use_all(0, 0, results)
-        inputs += [(column, TRANSFORMATION) for column in results]
+        inputs += [(column, role) for column in results]
     elif len(call.name.parts) > 1 and (receiver := names.try_resolve(binder, call.name.parts[:-1], scope)):
-        inputs.append((receiver, TRANSFORMATION))
-    return combined(inputs)
+        inputs.append((receiver, role))
+    return inputs
 
 
 def _subquery(binder: Binder, subquery: Subquery, scope: Scope) -> Value:
@@ -241,7 +249,7 @@ def _first_select(query: Query) -> Select | None:
     return query if isinstance(query, Select) else None
 
 
-def _window(binder: Binder, name: Name, scope: Scope) -> Value:
+def bind_window(binder: Binder, name: Name, scope: Scope) -> Value:
     for level in scope.outwards():
         for place, window in enumerate(level.windows):
             if window.name.key == name.key:
@@ -249,7 +257,9 @@ def _window(binder: Binder, name: Name, scope: Scope) -> Value:
                 # Without itself, so that a window that is built on itself comes to an end.
                 others = [*level.windows[:place], *level.windows[place + 1 :]]
                 inner = Scope(level.parent, level.ranges, level.tables, level.aliases, level.find_alias, (), others)
-                return combined(collect_all(binder, window.keys, Role.WINDOW, inner))
+                base = window.window.base
+                inputs = [(bind_window(binder, base, inner), Role.WINDOW)] if base else []
+                return combined(inputs + collect_all(binder, window_keys(window.window), Role.WINDOW, inner))
     return combined(())
 
 

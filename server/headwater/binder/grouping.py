@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
+from headwater.binder import roles
 from headwater.binder.columns import Value, visible
 from headwater.binder.context import Binder
 from headwater.binder.scopes import Scope
+from headwater.dialects.record import Dialect
 from headwater.dialects.rules import Aliases
 from headwater.model.edges import Role
 from headwater.model.names import Name
-from headwater.model.queries import Call, ColumnRef, Expression, Operation, Position, Select, Star
-
-_ACROSS_ROWS = (Role.AGGREGATION, Role.WINDOW)
+from headwater.model.queries import Call, ColumnRef, Expression, Position, Select, Star
+from headwater.model.trees import walk
 
 
 def after_grouping(
@@ -20,7 +21,8 @@ def after_grouping(
 ) -> Scope:
     """The scope for the expressions of the clause that is being bound."""
     if aliases is Aliases.BEFORE_COLUMNS_OUTSIDE_AGGREGATES:
-        scope = _aliases_first(scope, expressions, _grouped(select) if binder.clause == "HAVING" else set())
+        aggregated = {name for each in expressions for name in _aggregated(each, binder.rules)}
+        scope = _aliases_first(scope, aggregated, _grouped(select) if binder.clause == "HAVING" else set())
     else:
         scope = scope.seeing(aliases)
     if aliases is Aliases.HIDDEN or len(scope.ranges) < 2 or not binder.rules.selected_names_win:
@@ -28,15 +30,15 @@ def after_grouping(
     return structs.replace(scope, values=_selected(select, scope))
 
 
-def aggregates(expression: Expression) -> bool:
-    return (type(expression) is Operation and expression.role in _ACROSS_ROWS) or any(
-        map(aggregates, _parts(expression))
-    )
+def aggregates(expression: Expression, dialect: Dialect) -> bool:
+    """Whether it reads across rows."""
+    calls = (node for node in walk(expression) if type(node) is Call)
+    return any(call.window or roles.role_of_arguments(call, dialect) is Role.AGGREGATION for call in calls)
 
 
-def _aliases_first(scope: Scope, expressions: Sequence[Expression], grouped: set[str]) -> Scope:
+def _aliases_first(scope: Scope, aggregated: set[Name], grouped: set[str]) -> Scope:
     """Aliases come before columns, apart from the `grouped` ones and those in aggregates."""
-    aggregated, find = set(_aggregated(expressions, False)), scope.find_alias
+    find = scope.find_alias
 
     def find_alias(name: Name, is_first: bool) -> Value | None:
         gives_way = is_first and (name.key in grouped or name in aggregated)
@@ -45,18 +47,14 @@ def _aliases_first(scope: Scope, expressions: Sequence[Expression], grouped: set
     return structs.replace(scope, aliases=Aliases.BEFORE_COLUMNS, find_alias=find_alias)
 
 
-def _aggregated(expressions: Sequence[Expression], is_inside: bool) -> Iterator[Name]:
-    for each in expressions:
-        if type(each) is ColumnRef and is_inside:
-            yield each.parts[0]
-        enters = type(each) is Operation and each.role in (*_ACROSS_ROWS, Role.SORT)
-        yield from _aggregated(_parts(each), is_inside or enters)
-
-
-def _parts(expression: Expression) -> Sequence[Expression]:
-    if type(expression) is Operation:
-        return expression.operands
-    return expression.arguments if type(expression) is Call else ()
+def _aggregated(expression: Expression, dialect: Dialect) -> Iterator[Name]:
+    """The names within aggregates, and among the keys of windows."""
+    is_aggregate = type(expression) is Call and roles.role_of_arguments(expression, dialect) is Role.AGGREGATION
+    for operand, role in roles.operands(expression, dialect):
+        if is_aggregate or role is Role.WINDOW:
+            yield from (node.parts[0] for node in walk(operand) if type(node) is ColumnRef)
+        else:
+            yield from _aggregated(operand, dialect)
 
 
 def _grouped(select: Select) -> set[str]:

@@ -112,5 +112,6 @@ def _others(binder: Binder, scope: Scope, used: Sequence[Value]) -> list[Value]:
 def _named(binder: Binder, name: Name, value: Value, item: Item | None = None) -> Value:
     formula = (item.start, item.end) if item else None
     column = Value(name.text, name.key, value.edges, value.inputs, (), span_of(name), formula, binder.owner)
+    column.expression = item.value if item else None
     binder.trace.outputs.append(column)
     return column

@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from headwater.binder import messages
 from headwater.binder.columns import IDENTITY, NOTHING, Input, Value, combined, copied, visible, wildcard_of
 from headwater.binder.context import Binder
-from headwater.binder.expressions import bind_condition, bind_item, collect, collect_all, column_at, evaluate
+from headwater.binder.expressions import (
+    bind_condition,
+    bind_item,
+    bind_window,
+    collect,
+    collect_all,
+    column_at,
+    evaluate,
+)
 from headwater.binder.grouping import after_grouping, aggregates
 from headwater.binder.joins import bind_source
 from headwater.binder.renaming import qualify_shared
@@ -15,7 +23,7 @@ from headwater.binder.trace import Selection
 from headwater.dialects.rules import Aliases
 from headwater.model.edges import Role
 from headwater.model.names import Name
-from headwater.model.queries import ColumnRef, Expression, Item, Position, Select, WindowRef
+from headwater.model.queries import ColumnRef, Expression, Item, Position, Select
 from headwater.model.shapes import NO_CAVEATS, Caveats
 
 
@@ -76,7 +84,8 @@ class SelectList:
 
     def ungrouped(self) -> list[Value]:
         """The columns that `GROUP BY ALL` groups by."""
-        places = [place for place, item in enumerate(self._items[: self._width]) if not aggregates(item.value)]
+        items, dialect = self._items[: self._width], self._binder.rules
+        places = [place for place, item in enumerate(items) if not aggregates(item.value, dialect)]
         return [column for place in places if (bound := self._bound[place]) for column in bound[0]]
 
     def _bind(self, place: int) -> tuple[list[Value], Caveats]:
@@ -107,7 +116,7 @@ def bind_select(binder: Binder, select: Select, parent: Scope) -> Table:
     rows += _arrangement(binder, select, items, table)
     for window in select.windows:
         binder.clause = "WINDOW"
-        evaluate(binder, WindowRef(window.name), scope)
+        bind_window(binder, window.name, scope)
     rows += [(value, Role.JOIN) for value in binder.row_makers]  # Such a call is a lateral join.
     binder.row_makers = outer_row_makers
     table.rows = combined(rows)

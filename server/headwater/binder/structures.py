@@ -202,7 +202,7 @@ def _computed(binder: Binder, entry: Written, spec: ColumnSpec, own: Range) -> W
     assert spec.computed is not None, "only a generated column has a formula"
     binder.clause = "computed column"
     value = combined(collect_all(binder, (spec.computed.value,), TRANSFORMATION, Scope(None, [own], [own.table])))
-    value.formula = (spec.computed.start, spec.computed.end)
+    value.formula, value.expression = (spec.computed.start, spec.computed.end), spec.computed.value
     binder.trace.deliveries += [Delivery(relation, entry.id, value) for relation in own.relations]
     return structs.replace(entry, edges=value.edges, formula=value.formula)
 

@@ -12,7 +12,7 @@ from headwater.binder.columns import Value
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.tables import Table
 from headwater.model.edges import Role
-from headwater.model.queries import Select
+from headwater.model.queries import Expression, Select
 
 
 class UseKind(Enum):
@@ -67,6 +67,7 @@ class Filter(Struct, eq=False, gc=False):
     role: Role
     value: Value
     owner: str
+    expression: Expression
 
 
 class InnerQuery(Struct, eq=False, gc=False):

@@ -22,7 +22,9 @@ class Lexicon:
     versioned_comments: bool = False
     """Whether `/*!50001 … */` holds code."""
     hash_names: bool = False
-    """Whether `#` may be part of a name."""
+    """Whether `#` and `@` may be part of a name."""
+    digits_start_names: bool = False
+    """Whether `1_000` is a name."""
     path_names: bool = False
     """Whether a table's name may hold hyphens, and dots inside its quotes."""
 

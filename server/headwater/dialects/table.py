@@ -12,6 +12,7 @@ _RECORDS = {
     "bigquery": warehouses.BIGQUERY,
     "clickhouse": warehouses.CLICKHOUSE,
     "databricks": hive.DATABRICKS,
+    "dax": others.STANDARD,
     "doris": mysql.DORIS,
     "duckdb": postgres.DUCKDB,
     "dune": others.DUNE,
@@ -23,6 +24,7 @@ _RECORDS = {
     "oracle": others.ORACLE,
     "postgres": postgres.POSTGRES,
     "presto": hive.PRESTO,
+    "prql": others.STANDARD,
     "redshift": postgres.REDSHIFT,
     "risingwave": postgres.POSTGRES,
     "singlestore": mysql.SINGLESTORE,
@@ -35,7 +37,7 @@ _RECORDS = {
     "trino": hive.TRINO,
     "tsql": others.TSQL,
 }
-_WITHOUT_RECORD = ("dax", "dremio", "drill", "druid", "prql", "solr", "tableau")
+_WITHOUT_RECORD = ("dremio", "drill", "druid", "solr", "tableau")
 
 DIALECTS = tuple(sorted({*_RECORDS, *_WITHOUT_RECORD} - {""}))
 """sqlglot's names."""

@@ -186,6 +186,6 @@ def tokens_of_code(script: Script, start: int, end: int) -> Iterator[Token]:
     lexicon = get_dialect(script.file.dialect)
     for token in tokens_in(script.file.sql, start, end, lexicon):
         if token.sort is Sort.STRING and token.text.startswith("$"):
-            yield from tokens_of_code(script, *string_interior(token, lexicon)[:2])
+            yield from tokens_of_code(script, *string_interior(script.file.sql, token.start, token.end, lexicon)[:2])
         else:
             yield token

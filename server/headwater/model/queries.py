@@ -1,6 +1,6 @@
 """The IR of queries and of the statements that write rows.
 
-It keeps only what binding needs: scopes, names, and the role of each part of an expression.
+It keeps what binding needs: scopes, names and expressions. Brackets, comments and hints are left out.
 Spans count from the start of the chunk that holds the statement.
 """
 
@@ -10,7 +10,6 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from headwater.model.edges import Role
 from headwater.model.names import Name, TableName
 
 
@@ -47,25 +46,113 @@ class Position(TaggedNode, frozen=True):
     is_input: bool = False
 
 
-class Operation(TaggedNode, frozen=True):
-    """Any computation. Operands nest only where the role changes, and a literal has none.
+class Literal(TaggedNode, frozen=True):
+    """A constant, or a keyword among the arguments of a call."""
 
-    `CASE WHEN a THEN b + c END` is `Operation(TRANSFORMATION, (Operation(CONDITIONAL, (a,)), b, c))`.
+    start: int
+    end: int
+    type: str = ""
+    """As written before a string: `DATE '2024-01-01'`."""
+
+
+class Unknown(TaggedNode, frozen=True):
+    """A value that the text does not show: a placeholder, a sequence's number, or what is broken or not understood."""
+
+    start: int
+    end: int
+    operands: tuple[Expression, ...] = ()
+    """The columns and subqueries that could be made out in it."""
+
+
+class Unary(TaggedNode, frozen=True):
+    """An operator before its operand, or a test such as `IS NULL` after it."""
+
+    operator: str
+    operand: Expression
+    start: int
+    end: int
+
+
+class Binary(TaggedNode, frozen=True):
+    """Operators of one precedence, applied from left to right. A long chain is flat, and so needs no recursion.
+
+    `a BETWEEN b AND c` has the operators `BETWEEN` and `AND`. A placeholder between two operands is the operator `?`.
     """
 
-    role: Role = Role.TRANSFORMATION
-    operands: tuple[Expression, ...] = ()
-    keeps_fields: bool = False
-    """Whether structs pass through whole, as in `COALESCE`, `CASE`, `ARRAY_AGG` and `list[0]`."""
-    makes_rows: bool = False
-    """Whether it gives several rows for one, as `unnest` does."""
+    operators: tuple[str, ...]
+    operands: tuple[Expression, ...]
+    start: int
+    end: int
+
+
+class Window(Part, frozen=True):
+    base: Name | None = None
+    """A window that the `WINDOW` clause names."""
+    partition_by: tuple[Expression, ...] = ()
+    order_by: tuple[Expression, ...] = ()
+    frame: tuple[Expression, ...] = ()
+    """The distances of its bounds."""
 
 
 class Call(TaggedNode, frozen=True):
-    """A call of a function that the workspace may define, or of a method of a column: `shape.area()`."""
+    """A call of a function, or of a method of a column: `shape.area()`."""
 
     name: TableName
     arguments: tuple[Expression, ...]
+    start: int
+    end: int
+    function: str = ""
+    """The name in upper case. Empty where it has a qualifier that only the workspace could define."""
+    is_built_in: bool = False
+    is_distinct: bool = False
+    order_by: tuple[Expression, ...] = ()
+    """The keys of an `ORDER BY` among the arguments, or of `KEEP`."""
+    within_group: tuple[Expression, ...] = ()
+    filter: Expression | None = None
+    window: Window | None = None
+
+
+class Cast(TaggedNode, frozen=True):
+    operand: Expression
+    type: str
+    """As written."""
+    start: int
+    end: int
+    options: tuple[Expression, ...] = ()
+    """Further arguments, such as the style of `CONVERT`."""
+
+
+class Case(TaggedNode, frozen=True):
+    subject: Expression | None
+    tests: tuple[Expression, ...]
+    results: tuple[Expression, ...]
+    """One for each test."""
+    default: Expression | None
+    start: int
+    end: int
+
+
+class Subscript(TaggedNode, frozen=True):
+    """`list[i]`, a slice, or a path into JSON, of which only the indexes are kept."""
+
+    base: Expression
+    indexes: tuple[Expression, ...]
+    start: int
+    end: int
+
+
+class Row(TaggedNode, frozen=True):
+    """Values in one pair of brackets: `(a, b)`, or the list after `IN`."""
+
+    values: tuple[Expression, ...]
+    start: int
+    end: int
+
+
+class Array(TaggedNode, frozen=True):
+    elements: tuple[Expression, ...]
+    start: int
+    end: int
 
 
 class Subquery(TaggedNode, frozen=True):
@@ -93,12 +180,6 @@ class Lambda(TaggedNode, frozen=True):
 
     parameters: tuple[Name, ...]
     body: Expression
-
-
-class WindowRef(TaggedNode, frozen=True):
-    """Stands for the keys of a window that the `WINDOW` clause names."""
-
-    name: Name
 
 
 class Renaming(Part, frozen=True):
@@ -140,6 +221,8 @@ class Item(Part, frozen=True):
     """
     is_open: bool = False
     """Whether it may stand for any number of columns: a bare placeholder, `inline(…)` or DuckDB's `unnest(struct)`."""
+    may_repeat: bool = False
+    """Whether it holds a `COLUMNS(…)`."""
 
 
 class Condition(Part, frozen=True):
@@ -299,7 +382,7 @@ class MatchRecognize(TaggedNode, frozen=True):
 
 class NamedWindow(Part, frozen=True):
     name: Name
-    keys: tuple[Expression, ...]
+    window: Window
 
 
 class Select(TaggedNode, frozen=True):
@@ -498,13 +581,20 @@ Expression = (
     ColumnRef
     | VariableRef
     | Position
-    | Operation
+    | Literal
+    | Unknown
+    | Unary
+    | Binary
     | Call
+    | Cast
+    | Case
+    | Subscript
+    | Row
+    | Array
     | Subquery
     | StructValue
     | FieldAccess
     | Lambda
-    | WindowRef
     | Star
 )
 Source = (

@@ -10,7 +10,7 @@ from headwater.model.names import Name, TableName
 from headwater.model.problems import Problem
 from headwater.model.urls import as_name
 from headwater.syntax.joined_names import joined_name
-from headwater.syntax.lexer import Sort, Token, string_interior, string_value, tokens_in
+from headwater.syntax.lexer import Sort, Token, quoted_name, string_interior, string_value, tokens_in
 from headwater.syntax.script import ParseState, RoutineScope
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
@@ -191,16 +191,15 @@ class Cursor:
         """Passes the string that is here, if one is. Strings that stand side by side are one."""
         parts = []
         while self.token.sort is Sort.STRING:
-            parts.append(string_value(self.advance(), self.script.lexicon))
+            parts.append(string_value(self.advance().text, self.script.lexicon))
         return "".join(parts) if parts else None
 
     def name(self) -> Name:
         token, key = self.token, self.script.rules.key
         if token.sort is Sort.QUOTED:
-            closer = token.text[-1]
-            text = as_name(token.text[1:-1].replace(closer * 2, closer))
+            text = as_name(quoted_name(token.text))
         elif token.sort is Sort.STRING:
-            text = as_name(string_value(token, self.script.lexicon))
+            text = as_name(string_value(token.text, self.script.lexicon))
         elif token.sort in (Sort.WORD, Sort.VARIABLE, Sort.NUMBER):
             text = token.text
         else:
@@ -226,7 +225,7 @@ class Cursor:
         """Passes a string that holds a dotted name, such as `'dbo.[Order Lines]'`."""
         if self.token.sort is not Sort.STRING:
             raise UnreadableError("the name is not a constant")
-        start, end, _ = string_interior(self.advance(), self.script.lexicon)
+        start, end, _ = string_interior(self.script.text, self.start, self.advance().end, self.script.lexicon)
         return Cursor(self.script, start, end).table_name()
 
     def names(self) -> tuple[Name, ...]:

@@ -14,13 +14,9 @@ from headwater.syntax.ddl.heads import is_private, read_head
 from headwater.syntax.ddl.tables import read_relation
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Sort
-from headwater.syntax.rows import repeated_rows
 from headwater.syntax.transfers import read_location, unload
 
 WRITING_VERBS = word_set("INSERT REPLACE UPDATE DELETE MERGE UPSERT")
-
-_MANY_ROWS = 2000
-"""The length from which an `INSERT` is worth a search for repeated rows."""
 
 _VERBS = WRITING_VERBS | word_set("SELECT VALUES CREATE")
 _AFTER_FILE = word_set("FROM WHERE GROUP ORDER LIMIT UNION")
@@ -100,8 +96,7 @@ def _seek_into(cursor: Cursor) -> bool:
 
 def _read_write(cursor: Cursor, draft: Draft, whole: Cursor) -> Sequence[Block]:
     draft.effect = None
-    script, is_long = draft.script, cursor.end - cursor.start > _MANY_ROWS
-    blanks = repeated_rows(script.text, cursor.start, cursor.end, script.lexicon) if is_long else []
+    script, blanks = draft.script, []
     if script.scope.is_procedural and _RETURNS_INTO.search(cursor.text):
         cursor.until(("RETURNING", "RETURN"))
         if _seek_into(cursor):

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from headwater.base.lines import Span
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Code, Gap, Problem, Reach
-from headwater.model.queries import ColumnRef, Item, Operation, Query, Select, Source, Star
+from headwater.model.queries import ColumnRef, Item, Literal, Query, Select, Source, Star
 from headwater.model.statements import Body, Effect, Statement, pack
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor, UnreadableError
@@ -70,7 +70,7 @@ class Draft:
         """Lowers what is left of the cursor as an expression."""
         token = cursor.token
         if cursor.peek().sort is Sort.END and token.sort in (Sort.STRING, Sort.NUMBER):
-            return Item(Operation(), token.start, token.end)
+            return Item(Literal(token.start, token.end), token.start, token.end)
         return self._lower(self._lowerer().expression, cursor.text, cursor.start)
 
     def optional_item(self, cursor: Cursor) -> Item | None:

@@ -1,4 +1,4 @@
-"""Tokens, made only as they are asked for. They serve DDL and blocks: queries go to sqlglot as text."""
+"""The one lexer. Placeholders and variables are kinds of token, and `words` says what stands for each kind."""
 
 import re
 from collections.abc import Iterator
@@ -8,31 +8,188 @@ from functools import cache
 from msgspec import Struct
 
 from headwater.dialects.record import Dialect
-from headwater.model.names import PLACEHOLDER, UNQUOTED_PLACEHOLDER
-from headwater.syntax import quoting
+from headwater.dialects.reserved import word_set
+from headwater.model import names
+from headwater.syntax import quoting, rows
+from headwater.syntax.words import (
+    FRAGMENT,
+    NUMBER,
+    PLACEHOLDER,
+    QUOTED,
+    RESERVED,
+    STRING,
+    TEMPLATED,
+    UNCLOSED,
+    VARIABLE,
+    ends_operand,
+)
 
-NAME_PLACEHOLDER = rf"{PLACEHOLDER.pattern}|{UNQUOTED_PLACEHOLDER}|\{{[\w.]*+\}}|&&?[^\W\d]\w*+(?:\.(?=[\w.]))?|&\d"
-"""The placeholders that may be part of a name."""
+Lexeme = tuple[str, int, int]
+"""A token's word, start and end."""
+
+_KINDS = {"string": STRING, "number": NUMBER, "quoted": QUOTED, "variable": VARIABLE, "parameter": PLACEHOLDER}
+_BEFORE_NAMES = word_set("EXISTS FUNCTION INDEX LIMIT PROCEDURE SCHEMA TABLE TO UPDATE USE VIEW")
+_STARTS_KEYS = re.compile(r"(?:ORDER|GROUP|PARTITION)\s+BY\b", re.IGNORECASE)
+_ESCAPES = {r"\n": "\n", r"\t": "\t", r"\r": ""}
+
+
+def lex(text: str, start: int, end: int, dialect: Dialect) -> list[Lexeme]:
+    """The tokens to parse. The rows of an `INSERT` that differ from an earlier one only in literals are left out."""
+    if end - start < rows.FEWEST_CHARACTERS:
+        return list(scan(text, start, end, dialect))
+    found: list[Lexeme] = []
+    while start < end:
+        offset, start = start, end
+        for lexeme in scan(text, offset, end, dialect):
+            found.append(lexeme)
+            if lexeme[0] in ("INSERT", "REPLACE") and (repeats := rows.repeated_rows(text, lexeme[1], end, dialect)):
+                start = lexeme[2]
+                for first, last in repeats:
+                    found += scan(text, start, first, dialect)
+                    start = last
+                break
+    return found
+
+
+def scan(text: str, start: int, end: int, dialect: Dialect) -> Iterator[Lexeme]:
+    """Every token, made only as it is asked for."""
+    pattern, word = _token_pattern(dialect), ""
+    while start < end:
+        offset, start = start, end
+        for match in pattern.finditer(text, offset, end):
+            group = match.lastgroup
+            if group is None:
+                return
+            first, last = match.span(group)
+            if group == "word":
+                word = match[group].upper()
+            elif group == "sign" or group == "symbol":
+                word = match[group]
+            elif group == "name":
+                if text[first] == "&" and dialect.has_bitwise_and and ends_operand(word) and word not in _BEFORE_NAMES:
+                    word, start = "&", first + 1
+                    yield word, first, start
+                    break
+                word, last = _name(text, first, last, dialect)
+                if last < match.end():
+                    start = last
+                    yield word, first, last
+                    break
+            elif group == "opener":
+                closed = quoting.closing_offset(text, match[group], first, end, dialect)
+                if closed is None or match[group] != "/*":
+                    word = UNCLOSED if closed is None else STRING
+                    yield word, first, closed or end
+                start = closed or end
+                break
+            else:
+                word = _KINDS[group]
+            yield word, first, last
+
+
+def _name(text: str, start: int, end: int, dialect: Dialect) -> tuple[str, int]:
+    """The word for a name that may hold placeholders, and its end. A keyword that touches one stays apart."""
+    holes = [hole.span() for hole in _placeholder_pattern(dialect).finditer(text, start, end)]
+    head = text[start : holes[0][0] if holes else end].upper()
+    if not holes or head in RESERVED:
+        # No word of a name starts with a sign.
+        return f"_{head}" if head[0] in "#$" else head, holes[0][0] if holes else end
+    tail = holes[-1][1]
+    if text[tail:end].upper() in RESERVED or _STARTS_KEYS.match(text, tail):
+        end = tail
+    if sum(last - first for first, last in holes) < end - start:
+        return TEMPLATED, end
+    return FRAGMENT if names.FRAGMENT_PREFIX in text[start:end] else PLACEHOLDER, end
+
+
+def string_interior(text: str, start: int, end: int, dialect: Dialect) -> tuple[int, int, str]:
+    """The span inside a string's quotes, and the quote that is escaped there, if one is."""
+    if text[start] == "$":
+        width = text.index("$", start + 1) + 1 - start
+        return start + width, end - width, ""
+    quote = text[end - 1]
+    opening = text.index(quote, start)
+    if text.endswith(("q", "Q"), start, opening):
+        return opening + 2, end - 2, ""
+    width = 3 if dialect.triple_quotes and text.startswith(quote * 3, opening, end) else 1
+    return opening + width, end - width, quote
+
+
+def string_value(written: str, dialect: Dialect) -> str:
+    start, end, quote = string_interior(written, 0, len(written), dialect)
+    value = written[start:end]
+    if not quote:
+        return value
+    if dialect.backslash_escapes or written[0] in "eE":
+        escape = rf"\\([\Wntr])|{quote}({quote})"  # Before another letter, a backslash is part of a pattern or a path.
+        return re.sub(escape, lambda match: _ESCAPES.get(match[0], match[1] or quote), value)
+    return value.replace(quote * 2, quote)
+
+
+def quoted_name(written: str) -> str:
+    """What stands between the quotes."""
+    closer = written[-1]
+    return written[3 if written[0] in "uU" else 1 : -1].replace(closer * 2, closer)
+
+
+@cache
+def _placeholder_pattern(dialect: Dialect) -> re.Pattern[str]:
+    """The placeholders that may be part of a name."""
+    typed = r"(?::[^{}]++)?" if dialect.named_expressions else ""
+    ampersand = r"&&?\w++\.?" if dialect.dot_ends_placeholder else r"&&?[^\W\d]\w*+"
+    return re.compile(
+        rf"{names.PLACEHOLDER.pattern}|\$\{{(?:[^{{}}]|\{{[^{{}}]*+\}}|(?!))*+\}}|[#]\{{\w++\}}"
+        rf"|{names.UNQUOTED_PLACEHOLDER}|\{{[\w.]*+{typed}\}}|(?<![^\W_])(?<!\))%[sd](?![^\W_])"
+        + (rf"|(?<![^\W_]){ampersand}" if dialect.has_bitwise_and else f"|{ampersand}")
+    )
+
+
+@cache
+def _token_pattern(dialect: Dialect) -> re.Pattern[str]:
+    hole = _placeholder_pattern(dialect).pattern
+    # To a database any character beyond ASCII may be part of a name. `\w` would leave out combining marks.
+    letter = r"(?:\w|[^\x00-\x7f\s])"
+    rest = rf"(?:{hole}|{letter}++{'|#|@(?=[A-Za-z])' * dialect.hash_names}|\$(?!\$)|(?!))*+"
+    after_digits = rf"(?!{letter}|\$(?!\$)|\{{)|(?=(?i:{'|'.join(sorted(RESERVED))}|END)\b)"
+    digits = "[0-9]++" if dialect.digits_start_names else "[0-9][0-9_]*+"
+    exponent = r"[eE][+-]?[0-9]++"
+    return re.compile(
+        rf"""(?:\s++|{quoting.line_comment_pattern(dialect)}|\{{%[^{{}}]*?%\}}|\{{\#[^{{}}]*?\#\}}|(?!))*+(?:"""
+        # The first two are only short cuts, for nine tokens in ten.
+        r"""(?P<word>[A-Za-z_][A-Za-z0-9_]*+(?![$#@&{<%'"\x80-\U0010ffff]))"""
+        r"|(?P<sign>[,);]|\((?!\+\))|=(?!>)|\.(?!\.))"
+        rf"|(?P<string>(?:[nN]?[qQ]|[eEnNxX]|[rRbB]{{1,2}}|[uU]&|_utf8\w*+)?(?:{quoting.string_pattern(dialect)}))"
+        rf"|(?P<number>{digits}\.(?!\.)(?:{digits})?(?:{exponent})?(?:(?i:BD|[DF])\b)?"
+        rf"|(?:0[xX][0-9a-fA-F_]*+|0[bBoO][0-7_]++|{digits}(?:{exponent})?)(?:{after_digits}))"
+        rf"""|(?P<quoted>(?:[uU]&(?="))?(?:{quoting.name_pattern(dialect)})|`[^`\n]*+`)"""
+        rf"|(?P<opener>{quoting.opener_pattern(dialect)})"
+        rf"""|(?P<variable>(?:(?<![\w$#])(?:{dialect.sigils})|(?<![\w:)\]\['"`}}]):\w++){rest})"""
+        rf"|(?P<name>(?:{hole}|{letter}|(?<![\w$#])(?:{dialect.signed_names or '(?!)'})){rest})"
+        rf"""|(?P<parameter>(?<![\w:)\]\['"`}}]):(?:'\w++'|"\w++")|(?<![\w$#])\$\w++(?!\$){rest})"""
+        r"|(?P<symbol>:=|::|=>|->|\|\||\.\.|\(\+\)|\S))?",
+        re.DOTALL,
+    )
+
+
+NAME_PLACEHOLDER = (
+    rf"{names.PLACEHOLDER.pattern}|{names.UNQUOTED_PLACEHOLDER}|\{{[\w.]*+\}}|&&?[^\W\d]\w*+(?:\.(?=[\w.]))?|&\d"
+)
 
 
 class Sort(Enum):
     WORD = auto()
     QUOTED = auto()
-    """A name in quotes."""
     VARIABLE = auto()
-    """`@name` or `:name`."""
     STRING = auto()
     NUMBER = auto()
     SYMBOL = auto()
     UNCLOSED = auto()
-    """A quote or a comment that runs to the end."""
     END = auto()
 
 
 class Token(Struct, frozen=True, gc=False):
     sort: Sort
     word: str
-    """A word in upper case, or a symbol. Empty for everything else, so that quoted text is never a keyword."""
     text: str
     start: int
     end: int
@@ -42,66 +199,29 @@ class Token(Struct, frozen=True, gc=False):
         return self.sort is Sort.WORD or self.sort is Sort.QUOTED
 
 
+_SORTS = {
+    STRING: Sort.STRING,
+    NUMBER: Sort.NUMBER,
+    QUOTED: Sort.QUOTED,
+    VARIABLE: Sort.VARIABLE,
+    UNCLOSED: Sort.UNCLOSED,
+}
+
+
 def tokens_in(text: str, start: int, end: int, lexicon: Dialect) -> Iterator[Token]:
-    next_match = _token_pattern(lexicon).match
-    while (match := next_match(text, start, end)) and (group := match.lastgroup):
-        first, start = match.span(group)
-        written = match[group]
-        if group == "word":
-            yield Token(Sort.WORD, written.upper(), written, first, start)
-        elif group == "symbol":
-            yield Token(Sort.SYMBOL, written, written, first, start)
-        elif group != "opener":
-            yield Token(_SORTS[group], "", written, first, start)
-        elif (closed := quoting.closing_offset(text, written, first, end, lexicon)) is None:
-            yield Token(Sort.UNCLOSED, "", written, first, end)
-            return
+    for word, first, last in scan(text, start, end, lexicon):
+        written = text[first:last]
+        if word == UNCLOSED:
+            yield Token(Sort.UNCLOSED, "", written[: 2 if written[0] == "/" else 1], first, last)
+        elif word in _SORTS:
+            yield Token(_SORTS[word], "", written, first, last)
+        elif word == PLACEHOLDER and (written[0] == ":" or (written[0] == "$" and written[1].isalnum())):
+            yield Token(Sort.VARIABLE, "", written, first, last)
         else:
-            start = closed
-            if written != "/*":
-                yield Token(Sort.STRING, "", text[first:closed], first, closed)
-
-
-def string_interior(token: Token, lexicon: Dialect) -> tuple[int, int, str]:
-    """The span inside a string's quotes, and the quote that is escaped there, if one is."""
-    text = token.text
-    if text[0] == "$":
-        width = text.index("$", 1) + 1
-        return token.start + width, token.end - width, ""
-    quote = text[-1]
-    prefix = text.index(quote)
-    if text[:prefix].endswith(("q", "Q")):
-        return token.start + prefix + 2, token.end - 2, ""
-    width = 3 if lexicon.triple_quotes and text.startswith(quote * 3, prefix) else 1
-    return token.start + prefix + width, token.end - width, quote
-
-
-def string_value(token: Token, lexicon: Dialect) -> str:
-    start, end, quote = string_interior(token, lexicon)
-    value = token.text[start - token.start : end - token.start]
-    if not quote:
-        return value
-    if lexicon.backslash_escapes or token.text[0] in "eE":
-        return re.sub(rf"\\(.)|{quote}({quote})", lambda match: _ESCAPES.get(match[0], match[1] or quote), value)
-    return value.replace(quote * 2, quote)
-
-
-_ESCAPES = {r"\n": "\n", r"\t": "\t", r"\r": ""}
-_SORTS = {"quoted": Sort.QUOTED, "string": Sort.STRING, "number": Sort.NUMBER, "variable": Sort.VARIABLE}
-
-
-@cache
-def _token_pattern(lexicon: Dialect) -> re.Pattern[str]:
-    # To a database any character beyond ASCII may be part of a name. `\w` would leave out combining marks.
-    letter = rf"(?:[\w{'#' * lexicon.hash_names}]|[^\x00-\x7f\s])"
-    return re.compile(
-        rf"""(?:\s++|{quoting.line_comment_pattern(lexicon)}|\{{%[^{{}}]*?%\}}|\{{\#[^{{}}]*?\#\}}|(?!))*+(?:"""
-        rf"(?P<string>(?:[nN]?[qQ]|[eEnNxX]|[rRbB]{{1,2}}|[uU]&|_utf8\w*+)?(?:{quoting.string_pattern(lexicon)}))"
-        r"|(?P<number>(?:0x[\da-fA-F]*+|\d++(?:\.(?!\.)\d*+)?)(?![\w$]))"
-        rf"|(?P<word>(?:{letter}|{NAME_PLACEHOLDER})(?:{letter}++|{NAME_PLACEHOLDER}|\$(?!\$)|(?!))*+)"
-        rf"|(?P<quoted>{quoting.name_pattern(lexicon)})"
-        r"""|(?P<variable>@++[\w$#@]++|(?<![\w:\])"`]):(?:\w++|"\w++")|(?<![\w$])\$\w++(?!\$))"""
-        rf"|(?P<opener>{quoting.opener_pattern(lexicon)})"
-        r"|(?P<symbol>:=|::|=>|\|\||\.\.|\S))?",
-        re.DOTALL,
-    )
+            yield Token(
+                Sort.WORD if word[0].isalnum() or word[0] == "_" or word[0] > "~" else Sort.SYMBOL,
+                written.upper(),
+                written,
+                first,
+                last,
+            )

@@ -7,9 +7,11 @@ from headwater.base.lines import Span
 from headwater.dialects.record import Dialect
 from headwater.syntax import quoting
 
-ROWS_HEAD = re.compile(r"INSERT\s[^;'()]{1,300}?(?:\([^;'()]{1,8000}+\)\s*+)?\bVALUES\b", re.IGNORECASE)
+ROWS_HEAD = re.compile(r"(?:INSERT|REPLACE)\s[^;'()]{1,300}?(?:\([^;'()]{1,8000}+\)\s*+)?\bVALUES\b", re.IGNORECASE)
 """An `INSERT` up to its rows."""
 
+FEWEST_CHARACTERS = 500
+"""A shorter text is not worth a search for repeated rows."""
 _DEEPEST_BRACKET = 4
 
 

@@ -11,13 +11,13 @@ from headwater.syntax.script import ParseState
 
 def unquoted(script: ParseState, strings: Sequence[Token]) -> Cursor:
     """A cursor over what the strings hold, one after another. All that stands between them becomes spaces."""
-    start, end, quote = string_interior(strings[0], script.lexicon)
+    start, end, quote = string_interior(script.text, strings[0].start, strings[0].end, script.lexicon)
     if len(strings) == 1 and not (quote and _escapes(script, strings[0], quote).search(script.text, start, end)):
         return Cursor(script, start, end)
     parts = [script.text[:start]]
     offset = start
     for token in strings:
-        first, end, quote = string_interior(token, script.lexicon)
+        first, end, quote = string_interior(script.text, token.start, token.end, script.lexicon)
         text = script.text[first:end]
         parts += [" " * (first - offset), _unescaped(text, quote, _escapes(script, token, quote)) if quote else text]
         offset = end

@@ -9,7 +9,7 @@ from headwater.model.names import Name
 from headwater.model.problems import Code, Severity
 from headwater.model.queries import PivotColumn
 from headwater.syntax.queries import Lowering, Unparsable
-from tests.support.ir_text import render, walk
+from tests.support.ir_text import rendered, walk
 
 OFFSET = 100
 
@@ -27,9 +27,9 @@ def written(sql, node):
     return sql[node.start - OFFSET : node.end - OFFSET]
 
 
-def check(lower, case):
+def check(lower, case, dialect):
     result = lower(case["sql"], OFFSET)
-    assert render(result) == case["ir"]
+    assert rendered(result, dialect) == case["ir"]
     made_up = {node.name for node in walk(result) if isinstance(node, PivotColumn)}
     for name in walk(result):
         if isinstance(name, Name) and name.start < name.end and name not in made_up:
@@ -39,28 +39,28 @@ def check(lower, case):
 @pytest.mark.parametrize(("dialect", "case"), cases("expressions"))
 def test_expression(dialect, case):
     lowering = Lowering(dialect)
-    check(lowering.expression, case)
+    check(lowering.expression, case, dialect)
     assert (lowering.problems, bool(lowering.gaps)) == ([], False)
 
 
 @pytest.mark.parametrize(("dialect", "case"), cases("queries", "writes", "placeholders"))
 def test_statement(dialect, case):
     lowering = Lowering(dialect)
-    check(lowering.query, case)
+    check(lowering.query, case, dialect)
     assert (lowering.problems, bool(lowering.gaps)) == ([], False)
 
 
 @pytest.mark.parametrize(("dialect", "case"), cases("hidden"))
 def test_placeholder_that_hides_sql_is_no_problem(dialect, case):
     lowering = Lowering(dialect)
-    check(lowering.query, case)
+    check(lowering.query, case, dialect)
     assert (lowering.problems, bool(lowering.gaps)) == ([], True)
 
 
 @pytest.mark.parametrize(("dialect", "case"), cases("broken"))
 def test_broken_text_is_repaired_with_one_error(dialect, case):
     lowering = Lowering(dialect)
-    check(lowering.query, case)
+    check(lowering.query, case, dialect)
     (problem,) = lowering.problems
     assert (problem.code, problem.severity, bool(lowering.gaps)) == (Code.SYNTAX, Severity.ERROR, True)
     assert (written(case["sql"], problem), problem.message) == (case["at"], case["message"])

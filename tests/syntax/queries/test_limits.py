@@ -4,8 +4,8 @@ import pytest
 
 from headwater.dialects.table import DIALECTS
 from headwater.model.problems import Code
+from headwater.syntax.brackets import MAX_DEPTH
 from headwater.syntax.queries import Lowering, Unparsable
-from headwater.syntax.queries.brackets import MAX_DEPTH
 from tests.support.ir_text import render
 
 
@@ -20,7 +20,6 @@ def test_long_chains_need_no_recursion():
     assert len(lowering.expression(" + ".join(["a"] * 5000), 0).value.operands) == 5000
     assert len(lowering.query(" UNION ".join(["SELECT a"] * 2000), 0).branches) == 1999
     assert len(lowering.query("SELECT FROM t" + " JOIN u" * 500, 0).source.joins) == 500
-    assert render(lowering.expression("NOT " * 5000 + "a", 0)) == "f(a)"
 
 
 def test_rows_after_the_literal_ones_keep_their_place():

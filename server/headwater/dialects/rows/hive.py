@@ -12,6 +12,7 @@ HIVE = Dialect(
     string_quotes="'\"",
     name_quotes="`",
     backslash_escapes=True,
+    digits_start_names=True,
     client_line=r"!|DFS\b",
     path_statement=r"(?:ADD|DELETE|LIST)\s++(?:JAR|FILE|ARCHIVE)S?\s",
     alter_verbs_carry=True,

@@ -14,6 +14,7 @@ MYSQL = Dialect(
     name_quotes="`",
     line_comments=("--", "#"),
     backslash_escapes=True,
+    digits_start_names=True,
     versioned_comments=True,
     client_line=r"(?:SOURCE|TEE|NOTEE|PAGER|WARNINGS|SYSTEM)\b",
     backslash_commands=True,

@@ -99,7 +99,9 @@ def take_path_setting(cursor: Cursor) -> bool:
 def read_search_path(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     entries = cursor.entries()
     if len(entries) == 1 and cursor.previous.sort is Sort.STRING:
-        start, end, _ = string_interior(cursor.previous, cursor.script.lexicon)
+        start, end, _ = string_interior(
+            cursor.script.text, cursor.previous.start, cursor.previous.end, cursor.script.lexicon
+        )
         entries = Cursor(cursor.script, start, end).entries()
     path = [entry.table_name() for entry in entries if entry.word != "DEFAULT" and entry.token.sort is not Sort.SYMBOL]
     return _effect(draft, SetSearchPath(tuple(name for name in path if name.text not in _SYSTEM_SCHEMAS)))

@@ -1,22 +1,22 @@
 """Lowers queries, the statements that write rows, and expressions to the IR.
 
-sqlglot tokenizes the text in its dialect. Statements and clauses are cut from those tokens, which gives every part its
-exact span, and lets one broken or unknown part spare the rest. sqlglot parses each expression that is more than a
-column, from an outline of its tokens (see `outline`), and its tree gives each column its role (see `trees`).
+Clauses and lists are cut from the tokens before they are read, so that one broken or unknown part spares the rest.
 """
 
 from collections.abc import Callable
 from typing import TypeVar
 
 from headwater.base.faults import described
+from headwater.dialects import vocabulary
 from headwater.model.names import TableName
 from headwater.model.problems import Code, Gap, Problem, Reach
 from headwater.model.queries import Item, Query
-from headwater.syntax.queries import items, queries
+from headwater.syntax.expressions import items
+from headwater.syntax.expressions.parser import expression
+from headwater.syntax.queries import queries
 from headwater.syntax.queries.context import HIDDEN_SQL, Context
 from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.queries.failures import Unparsable, unanalysed
-from headwater.syntax.queries.tokens import lexer_of
 
 __all__ = ["Lowering", "Unparsable"]
 
@@ -44,7 +44,7 @@ class Lowering:
         return self._lower(text, offset, items.item)
 
     def is_built_in(self, function: str) -> bool:
-        return function.upper() in lexer_of(self._dialect).functions
+        return function.upper() in vocabulary.function_names(self._dialect)
 
     def _lower(self, text: str, offset: int, read: Callable[[Cursor], _Result]) -> _Result:
         context, result = self._attempt(text, offset, read)
@@ -63,7 +63,7 @@ class Lowering:
     def _attempt(
         self, text: str, offset: int, read: Callable[[Cursor], _Result]
     ) -> tuple[Context, _Result | Unparsable]:
-        context = Context(text, offset, self._dialect, self._colon_variables, queries.query, items.item)
+        context = Context(text, offset, self._dialect, self._colon_variables, queries.query, items.item, expression)
         try:
             return context, read(Cursor(context, 0, len(context.tokens)))
         except Unparsable as unparsable:

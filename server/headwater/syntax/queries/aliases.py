@@ -3,7 +3,7 @@
 from headwater.dialects.reserved import word_set
 from headwater.model.queries import Alias, ColumnSpec
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.words import NUMBER, PLACEHOLDERS, STRING, is_name, is_word
+from headwater.syntax.words import NUMBER, PLACEHOLDERS, STRING, is_name, is_word
 
 _JOIN_STARTS = word_set("ANTI ARRAY ASOF CROSS DIRECTED FULL INNER LEFT NATURAL OUTER POSITIONAL RIGHT SEMI")
 _JOIN_MODIFIERS = _JOIN_STARTS | word_set("ALL ANY HASH LOOKUP LOOP MERGE PASTE REMOTE")

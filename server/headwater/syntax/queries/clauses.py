@@ -5,10 +5,11 @@ from itertools import pairwise
 
 from headwater.dialects.reserved import word_set
 from headwater.model.queries import Expression, NamedWindow, Position
-from headwater.syntax.queries import expressions
+from headwater.model.trees import reads_nothing
+from headwater.syntax.expressions import values as expressions
+from headwater.syntax.expressions.windows import window
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.references import LITERAL
-from headwater.syntax.queries.words import (
+from headwater.syntax.words import (
     NUMBER,
     OPERATORS,
     PLACEHOLDERS,
@@ -193,7 +194,7 @@ def limit_values(cursor: Cursor) -> tuple[Expression, ...]:
     cursor.skip_all(_LIMIT_WORDS)
     while cursor.last in _LIMIT_WORDS:
         cursor.end -= 1
-    return tuple(value for value in expressions.values(cursor) if value is not LITERAL)
+    return tuple(value for value in expressions.values(cursor) if not reads_nothing(value))
 
 
 def named_windows(cursor: Cursor) -> tuple[NamedWindow, ...]:
@@ -203,6 +204,6 @@ def named_windows(cursor: Cursor) -> tuple[NamedWindow, ...]:
             continue
         name = entry.name()
         entry.expect("AS")
-        windows.append(NamedWindow(name, expressions.window_keys(entry.group() if entry.word == "(" else entry.rest())))
+        windows.append(NamedWindow(name, window(entry.group() if entry.word == "(" else entry.rest())))
         entry.finish()
     return tuple(windows)

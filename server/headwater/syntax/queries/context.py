@@ -7,17 +7,24 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from sqlglot.parser import Parser
-
 from headwater.dialects.table import get_dialect
 from headwater.model.names import FRAGMENT_PREFIX, Name, TableName
 from headwater.model.problems import Gap, Problem, Reach
-from headwater.model.queries import Item, Query
+from headwater.model.queries import Expression, Item, Query
 from headwater.model.urls import as_name
-from headwater.syntax.queries import brackets
+from headwater.syntax import brackets, lexer
 from headwater.syntax.queries.failures import Unparsable, syntax_error, unanalysed
-from headwater.syntax.queries.tokens import lexer_of
-from headwater.syntax.queries.words import FRAGMENT, NUMBER, PLACEHOLDERS, QUOTED, STRING, TEMPLATED
+from headwater.syntax.words import (
+    FRAGMENT,
+    NUMBER,
+    PLACEHOLDER,
+    PLACEHOLDERS,
+    QUOTED,
+    STRING,
+    TEMPLATED,
+    UNCLOSED,
+    VARIABLE,
+)
 
 if TYPE_CHECKING:
     from headwater.syntax.queries.cursor import Cursor
@@ -32,7 +39,6 @@ _IN_QUOTES = (QUOTED, STRING)
 _VALUES = {STRING: "this string", NUMBER: "this number", QUOTED: "this quoted name"}
 HIDDEN_SQL = "a placeholder may stand for any SQL"
 _SHOWN_LENGTH = 30
-_STANDARD = lexer_of("").dialect
 
 
 @dataclass
@@ -56,14 +62,18 @@ class Context:
         colon_variables: bool,
         read_query: Callable[[Cursor], Query],
         read_item: Callable[[Cursor], Item],
+        read_expression: Callable[..., Expression],
     ) -> None:
         self.text = text
         self.offset = offset
         self.grammar = get_dialect(dialect)
         self.key = get_dialect(dialect).key
         self.default_schema = get_dialect(dialect).default_schema
-        self.lexer = lexer_of(dialect)
-        self.parser = Parser(dialect=_STANDARD)
+        self.dialect = dialect
+        self.read_expression = read_expression
+        self.depth = 0
+        self.aliases: set[int] = set()
+        self.repeating_stars = 0
         self.read_query = read_query
         self.read_item = read_item
 
@@ -75,7 +85,17 @@ class Context:
         self.error: Problem | None = None
         self.warning: Problem | None = None
 
-        self.tokens, self.words = self.lexer.tokenize(text, offset, colon_variables)
+        self.tokens = lexer.lex(text, 0, len(text), self.grammar)
+        if not colon_variables and ":" in text:
+            self.tokens = [(PLACEHOLDER if w == VARIABLE and text[s] == ":" else w, s, e) for w, s, e in self.tokens]
+        self.words = [token[0] for token in self.tokens]
+        if self.words[-1:] == [UNCLOSED]:
+            start = self.tokens[-1][1]
+            if text[start] in "'\"`" and "\\" not in text:
+                raise Unparsable(syntax_error(offset + start, offset + start + 1, "this quote is never closed"))
+            raise Unparsable(
+                unanalysed(offset + start, offset + start + 1, "a string or a comment here could not be read")
+            )
         self.has_hidden_sql = FRAGMENT_PREFIX in text and (FRAGMENT in self.words or TEMPLATED in self.words)
         """Whether a placeholder stands for more than a value, so that nothing is surely broken."""
         self.gaps: list[Gap] = []
@@ -88,8 +108,9 @@ class Context:
     def _pair_brackets(self) -> list[int]:
         try:
             while (after := brackets.pair(self.words)) is None:
-                token, message = brackets.balance(self.tokens, self.words)
-                self.error = syntax_error(self.offset + token.start, self.offset + token.end + 1, message)
+                self.tokens, token, message = brackets.balance(self.tokens)
+                self.words = [token[0] for token in self.tokens]
+                self.error = syntax_error(self.offset + token[1], self.offset + token[2], message)
                 self.gaps.append(Gap(self.error.start, self.error.end, Reach.ANYTHING, message))
         except brackets.TooDeepError as error:
             raise self.too_deep(error.args[0]) from None
@@ -102,8 +123,8 @@ class Context:
     def span(self, at: int, end: int) -> tuple[int, int]:
         """Where the tokens are. No tokens are at the end of the one before."""
         end = min(end, len(self.tokens))
-        stop = self.offset + (self.tokens[end - 1].end + 1 if end else 0)
-        return (self.offset + self.tokens[at].start if at < end else stop), stop
+        stop = self.offset + (self.tokens[end - 1][2] if end else 0)
+        return (self.offset + self.tokens[at][1] if at < end else stop), stop
 
     def source(self, at: int, end: int) -> str:
         start, stop = self.span(at, end)
@@ -111,7 +132,7 @@ class Context:
 
     def touches(self, at: int) -> bool:
         """Whether nothing stands between a token and the one before it."""
-        return 0 < at < len(self.tokens) and self.tokens[at].start == self.tokens[at - 1].end + 1
+        return 0 < at < len(self.tokens) and self.tokens[at][1] == self.tokens[at - 1][2]
 
     def follows_dot(self, at: int) -> bool:
         """Whether a word is a part of a dotted name or a JSON path, whatever it says."""
@@ -119,13 +140,19 @@ class Context:
         return (previous == "." or (previous == ":" and self.grammar.colon_paths)) and self.touches(at)
 
     def name(self, at: int) -> Name:
-        token, word = self.tokens[at], self.words[at]
-        start, end = token.start, token.end + 1
+        word, start, end = self.tokens[at]
         if word in _IN_QUOTES:
-            text = as_name(token.text)
+            text = as_name(self.value(at))
             return Name(text, self.key(text, True), self.offset + start, self.offset + end)
         text = self.text[start:end]
         return Name(text, self.key(text), self.offset + start, self.offset + end)
+
+    def value(self, at: int) -> str:
+        """A token without its quotes."""
+        word, text = self.words[at], self.source(at, at + 1)
+        if word == STRING:
+            return lexer.string_value(text, self.grammar)
+        return lexer.quoted_name(text) if word == QUOTED else text
 
     def implied_name(self, text: str, at: int) -> Name:
         """A name that the database supplies, placed after a token."""
@@ -156,7 +183,7 @@ class Context:
 
     def shown(self, at: int) -> str:
         """A token, for a message. Messages end up in the logs of CI, so they quote no value."""
-        if (noun := _VALUES.get(self.words[at])) and len(self.tokens[at].text) > 1:
+        if (noun := _VALUES.get(self.words[at])) and len(self.value(at)) > 1:
             return noun
         return '"' + " ".join(self.source(at, at + 1)[:_SHOWN_LENGTH].split()) + '"'
 
@@ -202,8 +229,8 @@ class Context:
         if problem is None:
             return []
         tokens = [token for token, word in zip(self.tokens, self.words, strict=False) if word in PLACEHOLDERS]
-        tokens.sort(key=lambda token: abs(self.offset + token.start - problem.start))
-        return [(token.start, token.end + 1) for token in tokens[:MAX_RETRIES]]
+        tokens.sort(key=lambda token: abs(self.offset + token[1] - problem.start))
+        return [token[1:] for token in tokens[:MAX_RETRIES]]
 
     def sure_error(self) -> Problem | None:
         return None if self.has_hidden_sql else self.error

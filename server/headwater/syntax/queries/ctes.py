@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name
 from headwater.model.queries import ColumnSpec, Cte, Item, Query, With
+from headwater.syntax.expressions.items import item
 from headwater.syntax.queries.aliases import column_specs
 from headwater.syntax.queries.context import CteScope
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.items import item
-from headwater.syntax.queries.words import PLACEHOLDERS, is_word
+from headwater.syntax.words import PLACEHOLDERS, is_word
 
 _STATEMENTS = word_set("DELETE FROM INSERT MERGE SELECT UPDATE")
 

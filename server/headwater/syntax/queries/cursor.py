@@ -8,7 +8,7 @@ from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.syntax.queries.context import Context
 from headwater.syntax.queries.failures import Unparsable
-from headwater.syntax.queries.words import NUMBER, PLACEHOLDERS, QUOTED, STRING, is_name, is_word
+from headwater.syntax.words import NUMBER, PLACEHOLDERS, QUOTED, STRING, is_name, is_word
 
 SET_OPERATORS = word_set("UNION INTERSECT EXCEPT MINUS")
 
@@ -179,15 +179,14 @@ class Cursor:
         context = self.context
         parts = context.name_parts(self.at)
         self.at += 1
-        while self.word == ".":
-            gap = 2 if self.peek() == "." else 1  # T-SQL and Snowflake may leave the schema out.
-            word = self.peek(gap)
-            if not (is_name(word) or (is_word(word) and context.touches(self.at + gap))):
+        while self.word in (".", ".."):
+            word = self.peek()
+            if not (is_name(word) or (is_word(word) and context.touches(self.at + 1))):
                 break
-            if gap == 2:
+            if self.word == "..":  # T-SQL and Snowflake may leave the schema out.
                 parts.append(context.implied_name(context.default_schema, self.at))
-            parts += context.name_parts(self.at + gap)
-            self.at += gap + 1
+            parts += context.name_parts(self.at + 1)
+            self.at += 2
         if self.word == "!" and self.peek(2) == "(" and is_name(self.peek()) and context.grammar.bang_methods:
             parts.append(context.name(self.at + 1))
             self.at += 2
@@ -199,7 +198,7 @@ class Cursor:
         if self._continues_path():
             self.at = start
             parts = self._path()
-        elif self.take("."):
+        elif self.take_any((".", "..")):
             self.context.missing(self.at, "a name")
         return TableName(tuple(parts))
 

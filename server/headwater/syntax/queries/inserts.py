@@ -20,11 +20,12 @@ from headwater.model.queries import (
     Upsert,
     Values,
 )
-from headwater.syntax.queries import aliases, expressions, joins, writes
+from headwater.syntax.expressions import values as expressions
+from headwater.syntax.expressions.items import item
+from headwater.syntax.queries import aliases, joins, writes
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.items import item
 from headwater.syntax.queries.selects import implied_star, select
-from headwater.syntax.queries.words import PLACEHOLDERS, STRING, is_name
+from headwater.syntax.words import PLACEHOLDERS, STRING, is_name
 
 _QUERY_WORDS = word_set("DEFAULT FROM SELECT TABLE VALUE VALUES WITH (")
 _NOT_ALIASES = _QUERY_WORDS | word_set("BY FORMAT MAP OUTPUT OVERRIDING PARTITION REDUCE REPLACE SET SETTINGS")

@@ -16,10 +16,11 @@ from headwater.model.queries import (
     JoinKind,
     Source,
 )
-from headwater.syntax.queries import aliases, expressions, pivots, sources
+from headwater.syntax.expressions import values as expressions
+from headwater.syntax.expressions.items import select_items
+from headwater.syntax.queries import aliases, pivots, sources
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.items import select_items
-from headwater.syntax.queries.words import PLACEHOLDERS, is_name
+from headwater.syntax.words import PLACEHOLDERS, is_name
 
 _KINDS = {
     "SEMI": JoinKind.SEMI,

@@ -26,14 +26,15 @@ from headwater.model.queries import (
     Star,
     TableRef,
 )
-from headwater.syntax.queries import aliases, clauses, expressions, joins, writes
+from headwater.syntax.expressions import values as expressions
+from headwater.syntax.expressions.items import item, select_items
+from headwater.syntax.expressions.references import column_ref
+from headwater.syntax.queries import aliases, clauses, joins, writes
 from headwater.syntax.queries.context import Context
 from headwater.syntax.queries.cursor import SET_OPERATORS, Cursor
 from headwater.syntax.queries.failures import Unparsable, unanalysed
-from headwater.syntax.queries.items import item, select_items
-from headwater.syntax.queries.references import column_ref
 from headwater.syntax.queries.selects import implied_star, select
-from headwater.syntax.queries.words import is_word
+from headwater.syntax.words import is_word
 
 
 def find_pipe(cursor: Cursor) -> int:

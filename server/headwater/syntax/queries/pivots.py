@@ -10,18 +10,20 @@ from headwater.model.queries import (
     ColumnRef,
     Expression,
     Item,
+    Literal,
     MatchRecognize,
     Pivot,
     PivotColumn,
     Source,
     Unpivot,
 )
-from headwater.syntax.queries import aliases, clauses, expressions
+from headwater.syntax.expressions import values as expressions
+from headwater.syntax.expressions.items import item, select_items
+from headwater.syntax.expressions.references import column_ref
+from headwater.syntax.queries import aliases, clauses
 from headwater.syntax.queries.context import Context
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.items import item, select_items
-from headwater.syntax.queries.references import LITERAL, column_ref
-from headwater.syntax.queries.words import NUMBER, PLACEHOLDERS, QUOTED, STRING, is_name, is_word
+from headwater.syntax.words import NUMBER, PLACEHOLDERS, QUOTED, STRING, is_name, is_word
 
 MAX_PIVOT_COLUMNS = 10_000
 """Several lists of values multiply. Past this, the columns count as unknown."""
@@ -88,7 +90,8 @@ def pivot_statement(source: Source, cursor: Cursor) -> Pivot:
         keys.append(expressions.value(entry.until(("IN",))))
         lists.append(_value_names(entry.group(), keys) if entry.take("IN") and entry.word == "(" else [])
     aggregates = select_items(cursor.until(("GROUP",))) if cursor.take("USING") else ()
-    aggregates = aggregates or (Item(LITERAL, *cursor.context.span(cursor.at, cursor.at)),)
+    span = cursor.context.span(cursor.at, cursor.at)
+    aggregates = aggregates or (Item(Literal(*span), *span),)
     return Pivot(source, aggregates, tuple(keys), _pivot_columns(cursor.context, aggregates, lists), _group_by(cursor))
 
 

@@ -16,14 +16,15 @@ from headwater.model.queries import (
     SetOperation,
     SetOperator,
     Source,
+    Unknown,
     Values,
 )
+from headwater.model.trees import reads_nothing
+from headwater.syntax.expressions.items import item
 from headwater.syntax.queries import aliases, clauses, ctes, inserts, joins, pipes, pivots, updates
 from headwater.syntax.queries.cursor import SET_OPERATORS, Cursor
-from headwater.syntax.queries.items import item
-from headwater.syntax.queries.references import LITERAL
 from headwater.syntax.queries.selects import implied_star, select
-from headwater.syntax.queries.words import PLACEHOLDERS, is_word
+from headwater.syntax.words import PLACEHOLDERS, is_word
 
 _WRITES = {
     "INSERT": inserts.insert,
@@ -199,7 +200,8 @@ def _unknown_query(cursor: Cursor) -> Query:
         if cursor.word.lower() in _SLIPS_OF_SELECT:
             context.broken(start, f"a query cannot start with {context.shown(start)}: did you mean SELECT?")
         raise cursor.unreadable()
-    hidden = Item(LITERAL, *context.span(start, cursor.at), is_open=True)
+    span = context.span(start, cursor.at)
+    hidden = Item(Unknown(*span), *span, is_open=True)
     if not cursor:
         return Select((hidden,), FileSource())
     # The placeholder holds the start of a SELECT.
@@ -233,7 +235,7 @@ def _values(cursor: Cursor) -> Query:
         alias = aliases.alias(entry)  # Spark names the columns after the last row.
         entry.finish()
         row = tuple([_cell(cell) for cell in cells])
-        if not rows or len(row) != len(rows[0]) or any(cell.value is not LITERAL for cell in row):
+        if not rows or len(row) != len(rows[0]) or not all(reads_nothing(cell.value) for cell in row):
             rows.append(row)
     if not rows:
         cursor.context.missing(cursor.at, "a row")

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from headwater.dialects.functions import CASTS
 from headwater.dialects.reserved import word_set
-from headwater.model.edges import Role
 from headwater.model.problems import Gap, Reach
 from headwater.model.queries import (
     ColumnSpec,
@@ -16,7 +15,6 @@ from headwater.model.queries import (
     ExternalScript,
     Item,
     NamedWindow,
-    Operation,
     Query,
     Select,
     SetOperation,
@@ -25,14 +23,17 @@ from headwater.model.queries import (
     Subquery,
     With,
 )
-from headwater.syntax.queries import clauses, expressions
+from headwater.syntax.expressions import values as expressions
+from headwater.syntax.expressions.calls import implied_call
+from headwater.syntax.expressions.items import item, select_items
+from headwater.syntax.expressions.references import column_ref
+from headwater.syntax.expressions.salvage import is_plain_name
+from headwater.syntax.queries import clauses
 from headwater.syntax.queries.aliases import column_specs
 from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.queries.failures import Unparsable, unanalysed
-from headwater.syntax.queries.items import item, select_items
 from headwater.syntax.queries.joins import from_clause
-from headwater.syntax.queries.references import column_ref
-from headwater.syntax.queries.words import NUMBER, PLACEHOLDERS, STRING, VARIABLE, ends_operand, is_name, starts_operand
+from headwater.syntax.words import NUMBER, PLACEHOLDERS, STRING, VARIABLE, ends_operand, is_name, starts_operand
 
 _HINTS = word_set("""
     ALL HIGH_PRIORITY SQL_BIG_RESULT SQL_BUFFER_RESULT SQL_CACHE SQL_CALC_FOUND_ROWS SQL_NO_CACHE SQL_SMALL_RESULT
@@ -93,7 +94,8 @@ def select(cursor: Cursor, shared_source: Source | None = None) -> Query:
         script = ExternalScript(replace(result, order_by=()), parts.script_columns, mixes_columns=True)
         return SetOperation(script, (), parts.order_by) if parts.order_by else script
     if parts.is_document and items:
-        return Select((Item(Operation(Role.AGGREGATION, (Subquery(result),)), items[0].start, items[-1].end),))
+        span = items[0].start, items[-1].end
+        return Select((Item(implied_call(cursor.context, "XMLAGG", (Subquery(result),), *span), *span),))
     named = tuple(_inner_aliases(Cursor(cursor.context, start, cursor.end)))
     return With((), result, named) if named else result
 
@@ -162,7 +164,7 @@ def _hidden_where(rest: Cursor) -> list[Condition]:
         return []
     if rest.words[rest.at - 1] not in PLACEHOLDERS:
         is_comparison = rest.peek(3 if rest.peek() == "." else 1) in ("=", "<", ">")
-        if not (is_comparison and expressions.is_plain_name(context, rest.at)):
+        if not (is_comparison and is_plain_name(context, rest.at)):
             context.skipped(rest.unreadable())
             return []
         context.broken(rest.at, f"WHERE or ON is missing before {context.shown(rest.at)}")

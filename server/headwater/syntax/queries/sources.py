@@ -20,20 +20,24 @@ from headwater.model.queries import (
     Join,
     Joined,
     JoinKind,
+    Literal,
     Select,
     Source,
     Star,
     Subquery,
     TableRef,
+    Unknown,
     Unnest,
 )
+from headwater.model.trees import window_keys
+from headwater.syntax.expressions import values as expressions
+from headwater.syntax.expressions.calls import subquery
+from headwater.syntax.expressions.windows import window
 from headwater.syntax.joined_names import joined_name
-from headwater.syntax.queries import aliases, expressions
+from headwater.syntax.queries import aliases
 from headwater.syntax.queries.context import Context
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.operands import subquery
-from headwater.syntax.queries.references import LITERAL
-from headwater.syntax.queries.words import FRAGMENT, NUMBER, OPERATORS, PLACEHOLDERS, QUOTED, STRING, VARIABLE, is_name
+from headwater.syntax.words import FRAGMENT, NUMBER, OPERATORS, PLACEHOLDERS, QUOTED, STRING, VARIABLE, is_name
 
 _DUAL = (("dual",), ("sys", "dual"))
 _FILE_FORMATS = word_set("AVRO BINARYFILE CSV DELTA ICEBERG JSON ORC PARQUET TEXT XML")
@@ -70,7 +74,7 @@ def source(cursor: Cursor, is_lateral: bool) -> Source:
         return file
     if word in ("ONLY", "STREAM", "UNPIVOT") and is_name(cursor.peek()) and _is_prefix(cursor):
         cursor.at += 1
-    cursor.skip_all((".", "::"))  # T-SQL may leave out the first parts.
+    cursor.skip_all((".", "..", "::"))  # T-SQL may leave out the first parts.
     start = cursor.at
     if cursor.take("ROWS", "FROM"):
         calls = tuple(expressions.value(entry.until(("AS",))) for entry in cursor.group().split())
@@ -101,7 +105,7 @@ def _table(cursor: Cursor, name: TableName, at: int) -> Source:
     if names_cte(cursor.context, name, at):
         return CteRef(name.last, alias)
     if cursor.context.grammar.has_dual and name.key in _DUAL:
-        dummy = Item(LITERAL, name.last.start, name.last.end, implied_name="DUMMY")
+        dummy = Item(Literal(name.last.start, name.last.end), name.last.start, name.last.end, implied_name="DUMMY")
         return DerivedTable(Select((dummy,)), alias or Alias(name.last))
     cursor.context.tables.append(name)
     return TableRef(name, alias, offset)
@@ -196,7 +200,7 @@ def _argument(entry: Cursor) -> Expression:
         return expressions.value(entry)
     start, end = entry.context.span(entry.at, entry.at + 1)
     if entry.take_any(_OBJECT_WORDS) != "TABLE":
-        return LITERAL
+        return Unknown(start, end)
     is_query = entry.opens_query()
     table = source(entry.group() if entry.word == "(" and not is_query else entry, is_lateral=False)
     return Subquery(Select((Item(Star(start, end), start, end),), table))
@@ -267,7 +271,7 @@ def _function(
     cursor.context.functions.append(name)
     columns = columns or _declared_columns(cursor)
     if cursor.take("OVER"):
-        arguments += expressions.window_keys(cursor.group())
+        arguments += window_keys(window(cursor.group()))
     alias, offset = _numbered_alias(cursor, 2 if _PAIR_FUNCTION.fullmatch(name.last.text.upper()) else 1)
     return FunctionSource(name, arguments, alias, columns, offset)
 

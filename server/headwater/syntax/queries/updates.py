@@ -18,9 +18,10 @@ from headwater.model.queries import (
     TableRef,
     Update,
 )
-from headwater.syntax.queries import expressions, joins, sources, writes
+from headwater.syntax.expressions import values as expressions
+from headwater.syntax.expressions.items import item
+from headwater.syntax.queries import joins, sources, writes
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.items import item
 from headwater.syntax.queries.selects import implied_star
 
 _AFTER_SOURCE = writes.TAIL_WORDS | {"WHERE"}

@@ -3,27 +3,29 @@
 from collections.abc import Iterator
 
 from headwater.dialects.reserved import word_set
-from headwater.model.edges import Role
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Reach
 from headwater.model.queries import (
     Alias,
     Assignment,
+    Binary,
     ColumnRef,
     Condition,
     CteRef,
     Item,
     Joined,
-    Operation,
     Returning,
+    Row,
     Source,
     TableRef,
+    Unknown,
 )
-from headwater.syntax.queries import clauses, expressions, sources
+from headwater.syntax.expressions import values as expressions
+from headwater.syntax.expressions.items import item, select_items
+from headwater.syntax.queries import clauses, sources
 from headwater.syntax.queries.context import Context
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.items import item, select_items
-from headwater.syntax.queries.words import (
+from headwater.syntax.words import (
     OPERATORS,
     PLACEHOLDERS,
     STRING,
@@ -155,9 +157,12 @@ def _assignments(entry: Cursor) -> list[Assignment]:
     path = entry.until(("=", ":="))
     entry.at += 1
     value = item(entry)
-    if path:  # `+=`, or a part of the column.
-        operands = (column,) if path.word in OPERATORS else (expressions.value(Cursor(context, start, path.end)),)
-        value = Item(Operation(operands=(*operands, value.value)), value.start, value.end)
+    if path.word in OPERATORS:  # As in `+=`.
+        span = parts[0].start, value.end
+        value = Item(Binary((path.word,), (column, value.value), *span), *span)
+    elif path:  # A part of the column.
+        operands = expressions.value(Cursor(context, start, path.end)), value.value
+        value = Item(Unknown(value.start, value.end, operands), value.start, value.end)
     return [Assignment((column,), value)]
 
 
@@ -177,7 +182,7 @@ def where(cursor: Cursor) -> Condition | None:
         found = None if test.sees("CURRENT", "OF") else expressions.condition(test)
     if cursor.take("ORDER", "BY"):
         keys = cursor.until(TAIL_WORDS, starts_tail)
-        found = expressions.both(found, Condition(Operation(Role.SORT, clauses.sort_keys(keys)), *keys.span))
+        found = expressions.both(found, Condition(Row(clauses.sort_keys(keys), *keys.span), *keys.span))
     return found
 
 

@@ -145,7 +145,7 @@ def _with_additions(values: list[list[Token]], key: str) -> list[list[Token]]:
 def _is_blank(value: list[Token], script: ParseState) -> bool:
     if len(value) != 1:
         return False
-    return value[0].word == "NULL" or (value[0].sort is Sort.STRING and not string_value(value[0], script.lexicon))
+    return value[0].word == "NULL" or (value[0].sort is Sort.STRING and not string_value(value[0].text, script.lexicon))
 
 
 def _strings_of(tokens: Sequence[Token], script: ParseState, *, follows_variables: bool = True) -> list[Token] | None:
@@ -166,7 +166,7 @@ def _strings_of(tokens: Sequence[Token], script: ParseState, *, follows_variable
 
 def _can_be_joined(first: Token, second: Token, script: ParseState) -> bool:
     """Whether spaces may stand between two strings, which they cannot if the joint is inside a name."""
-    left, right = string_value(first, script.lexicon)[-1:], string_value(second, script.lexicon)[:1]
+    left, right = string_value(first.text, script.lexicon)[-1:], string_value(second.text, script.lexicon)[:1]
     has_line_break = any(word in script.text[first.end : second.start].upper() for word in _LINE_BREAKS)
     is_in_name = all(side.isalnum() or side in ("_", "") for side in (left, right))
     return first.end <= second.start and (has_line_break or not is_in_name)
@@ -177,7 +177,7 @@ def is_harmless(value: list[Token], script: ParseState) -> bool:
     head = next((token for token in value if token.word not in ("(", "FORMAT", "CONCAT")), None)
     if head is None or head.sort is not Sort.STRING:
         return False
-    verb, noun, *_ = [*string_value(head, script.lexicon).upper().split(), "", ""]
+    verb, noun, *_ = [*string_value(head.text, script.lexicon).upper().split(), "", ""]
     text = " ".join(token.text for token in value if token.sort is Sort.STRING)
     if _MOVES_DATA.search(text) and verb not in ("DENY", "GRANT", "REVOKE"):  # More may follow the first statement.
         return False

@@ -120,7 +120,7 @@ class RoutineReader:
                 self._read_result()
             elif cursor.take("LANGUAGE"):
                 self._language = cursor.name().text.upper()
-            elif cursor.take_any("AS", "IS") or cursor.take("-", ">"):
+            elif cursor.take_any("AS", "IS") or cursor.take("->"):
                 if cursor.token.sort is not Sort.STRING:
                     return True
                 self._strings = self._strings or [cursor.token]

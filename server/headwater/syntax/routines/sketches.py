@@ -33,7 +33,7 @@ def sketched_writes(value: Sequence[Token], script: ParseState) -> list[Block]:
     if not is_in_order or not any(_WRITES.search(string.text) for string in strings):
         return []
     whole = unquoted(script, strings)
-    text = _with_holes(whole, strings, value)
+    text = _with_holes(whole, strings, value, script)
     if not is_formatted and any(token.word not in _JOINTS for token in value[value.index(strings[-1]) + 1 :]):
         text += _HOLE * _SHORTEST_HOLE
     text = _SPECIFIER.sub(lambda match: _HOLE * len(match[0]), text) if is_formatted else text
@@ -57,15 +57,16 @@ def _outermost_strings(value: Sequence[Token]) -> list[Token]:
     return strings
 
 
-def _with_holes(whole: Cursor, strings: Sequence[Token], value: Sequence[Token]) -> str:
+def _with_holes(whole: Cursor, strings: Sequence[Token], value: Sequence[Token], script: ParseState) -> str:
     """The text, with a hole wherever something unknown stands between two strings."""
-    text, lexicon = whole.script.text, whole.script.lexicon
+    text = whole.script.text
     operands = [token for token in value if token.word not in _JOINTS and token.sort is not Sort.NUMBER]
     neighbours = set(pairwise(operands))
     parts, offset = [], whole.start
     for first, second in pairwise(strings):
         if (first, second) not in neighbours:
-            start, end = string_interior(first, lexicon)[1], string_interior(second, lexicon)[0]
+            start = string_interior(script.text, first.start, first.end, script.lexicon)[1]
+            end = string_interior(script.text, second.start, second.end, script.lexicon)[0]
             parts += [text[offset:start], _HOLE * (end - start)]
             offset = end
     return "".join([*parts, text[offset : whole.end]])

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from headwater.model.edges import Role
-from headwater.model.queries import ColumnRef, Expression, Item, Operation, Query, Select, Subquery, VariableRef
+from headwater.model.queries import ColumnRef, Expression, Item, Query, Select, Subquery, Unknown, VariableRef
 from headwater.model.statements import Block
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.tables import at_query
@@ -27,7 +26,7 @@ def read_value(cursor: Cursor, draft: Draft) -> Query:
 
 def read_item(cursor: Cursor, draft: Draft) -> Item:
     start = cursor.start
-    return draft.optional_item(cursor) or Item(Operation(Role.TRANSFORMATION, _parts(cursor, draft)), start, cursor.end)
+    return draft.optional_item(cursor) or Item(Unknown(start, cursor.end, _parts(cursor, draft)), start, cursor.end)
 
 
 def evaluated(cursor: Cursor) -> Sequence[Block]:
@@ -45,7 +44,7 @@ def mentioned(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     parts = tuple(part for part in _parts(cursor, draft) if not isinstance(part, ColumnRef) or len(part.parts) > 1)
     if not any(isinstance(part, ColumnRef | Subquery) or _is_dotted_variable(part) for part in parts):
         return []
-    return [draft.finish(Select((Item(Operation(Role.TRANSFORMATION, parts), start, cursor.end),)))]
+    return [draft.finish(Select((Item(Unknown(start, cursor.end, parts), start, cursor.end),)))]
 
 
 def _is_dotted_variable(part: Expression) -> bool:

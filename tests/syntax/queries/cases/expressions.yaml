@@ -18,9 +18,9 @@ postgres:
 - sql: percentile_cont(0.5) WITHIN GROUP (ORDER BY a)
   ir: agg(a)
 - sql: lag(a, 1) OVER (w PARTITION BY b ORDER BY c ROWS BETWEEN 1 PRECEDING AND CURRENT ROW)
-  ir: f+(a, over(WindowRef(w), b, c))
+  ir: f+(a, over(w, b, c))
 - sql: rank() OVER w
-  ir: f(over(WindowRef(w)))
+  ir: f(over(w))
 - sql: extract(year FROM a AT TIME ZONE zone)
   ir: f(a, zone)
 - sql: trim(BOTH 'x' FROM a) || substring(b FROM c FOR d) || position(e IN f)
@@ -48,7 +48,7 @@ postgres:
 - sql: s.mine(a, b)
   ir: s.mine!(a, b)
 - sql: mine(a ORDER BY b)
-  ir: agg(mine!(a), sort(b))
+  ir: mine!agg(a, sort(b))
 - sql: EXISTS (SELECT 1 FROM t)
   ir: Subquery(Select([_] source=t) is_exists)
 - sql: a = ANY (SELECT b FROM t)
@@ -63,7 +63,7 @@ snowflake:
 - sql: IFF(a, b, c)
   ir: f+(if(a), b, c)
 - sql: DECODE(a, b, c, d, e, f)
-  ir: f(if(a), if(b), c, if(d), e, f)
+  ir: f(if(a, b), c, if(d), e, f)
 - sql: DATEADD(day, month, a)
   ir: f(month, a)
 - sql: LISTAGG(a, ',') WITHIN GROUP (ORDER BY b)
@@ -118,7 +118,7 @@ duckdb:
 - sql: '{''x'': a, ''y'': {''z'': b}}'
   ir: StructValue([a as x, StructValue([b as z]) as y])
 - sql: '[x + a FOR x IN b IF c]'
-  ir: f(b, Lambda([x] f(f(x, a), if(c))))
+  ir: f(b, Lambda([x] f+(if(c), f(x, a))))
 - sql: list_transform(a, x -> x + b)
   ir: f(a, Lambda([x] f(x, b)))
 - sql: json_type(a -> 'b')
@@ -133,7 +133,7 @@ tsql:
 - sql: CONVERT(varchar(10), a, 112)
   ir: f(a)::varchar(10)
 - sql: x.cell.value('@a', 'int')
-  ir: x.cell.value!(_, _)
+  ir: x.cell.value!()
 - sql: NEXT VALUE FOR dbo.s
   ir: _
 - sql: '@a + @@ROWCOUNT'

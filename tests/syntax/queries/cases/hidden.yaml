@@ -8,7 +8,7 @@ postgres:
 - sql: SELECT ${?m} t.a AS b, ${?m} FROM ${?m} t
   ir: Select([_ open, t.a as b, _ open] source=FileSource(alias=t))
 - sql: SELECT f(${?m} a), CASE ${?m} ELSE b END AS c FROM t ${?m} d = 1
-  ir: Select([f!(f(a)), f+(b) as c] source=t where=[f(d)])
+  ir: Select([f!(a), f+(b) as c] source=t where=[f(d)])
 - sql: SELECT a FROM t ${?m} u ON b
   ir: Select([a] source=Joined(t [Join(inner u on=b)]))
 - sql: SELECT a ${?m} SELECT b

@@ -3,7 +3,7 @@ postgres:
   ir: Select([b as c, Star(qualifier=[t])] source=s.t where=[d] group_by=[Position(1), e, f] having=g distinct_on=[a]
     order_by=[h] limit=[var($1)])
 - sql: SELECT a offset, t.from FROM t WINDOW w AS (v ORDER BY b)
-  ir: Select([a as offset, t.from] source=t windows=[NamedWindow(w [WindowRef(v), b])])
+  ir: Select([a as offset, t.from] source=t windows=[NamedWindow(w Window(base=v order_by=[b]))])
 - sql: SELECT FROM a NATURAL JOIN b LEFT JOIN c USING (k), d
   ir: Select([] source=Joined(a [Join(inner b natural=NATURAL), Join(left c using=[k]), Join(comma d)]))
 - sql: SELECT FROM a JOIN b JOIN c ON x ON y

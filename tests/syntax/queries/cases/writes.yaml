@@ -26,7 +26,7 @@ mysql:
 - sql: UPDATE t JOIN u ON a SET t.b = u.b
   ir: Update(None [Assignment([t.b] u.b)] source=Joined(t [Join(inner u on=a)]))
 - sql: DELETE FROM t WHERE a ORDER BY b LIMIT 1
-  ir: Delete(t where=f(a, sort(b)))
+  ir: Delete(t where=f(a, b))
 hive:
 - sql: INSERT OVERWRITE TABLE t PARTITION (a = 1, b) SELECT c FROM u
   ir: Insert(t Select([c] source=u) partitions=[Partition(a value=_), Partition(b)])

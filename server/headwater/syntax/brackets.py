@@ -1,12 +1,11 @@
 """Pairs brackets, and closes those that half-typed text leaves open."""
 
-from sqlglot.tokenizer_core import Token, TokenType
-
 from headwater.dialects.reserved import word_set
-from headwater.syntax.queries.words import NUMBER, STRING, is_word
+from headwater.syntax.lexer import Lexeme
+from headwater.syntax.words import NUMBER, STRING, is_word
 
 MAX_DEPTH = 200
-"""How deep brackets and `CASE` may nest. Far deeper, sqlglot's compiled parser would end the process."""
+"""How deep brackets and operators may nest. The parser and the binder recurse."""
 
 _CLOSER_OF = {"(": ")", "[": "]", "{": "}"}
 _BRACKETS = word_set("( ) [ ] { }")
@@ -53,22 +52,22 @@ def pair_angles(words: list[str], after: list[int]) -> None:
         at = after[at] if stack and word == "(" else at + 1
 
 
-def balance(tokens: list[Token], words: list[str]) -> tuple[Token, str]:
-    """Adds and drops closing brackets, in place, until all pair. Gives the first fault's token and message."""
-    missing = sum(1 if word in _CLOSER_OF else -1 for word in words if word in _BRACKETS)
-    given = list(zip(tokens, words, strict=True))
-    tokens.clear()
-    words.clear()
+def balance(given: list[Lexeme]) -> tuple[list[Lexeme], Lexeme, str]:
+    """The tokens, with closing brackets added and dropped until all pair. Also the first fault's token and message."""
+    missing = sum(1 if word in _CLOSER_OF else -1 for word, _, _ in given if word in _BRACKETS)
+    tokens: list[Lexeme] = []
+    words: list[str] = []
     stack: list[int] = []
-    faults: list[tuple[Token, str]] = []
+    faults: list[tuple[Lexeme, str]] = []
 
     def close() -> None:
         opener = stack.pop()
         faults.append((tokens[opener], "this bracket is never closed"))
-        tokens.append(Token(TokenType.R_PAREN, "", start=tokens[-1].end + 1, end=tokens[-1].end))
         words.append(_CLOSER_OF[words[opener]])
+        tokens.append((words[-1], tokens[-1][2], tokens[-1][2]))
 
-    for token, word in given:
+    for token in given:
+        word = token[0]
         while stack and missing > 0 and _must_close(words, stack[-1], word):
             close()
             missing -= 1
@@ -83,7 +82,7 @@ def balance(tokens: list[Token], words: list[str]) -> tuple[Token, str]:
         words.append(word)
     while stack:
         close()
-    return faults[0]
+    return tokens, *faults[0]
 
 
 def _must_close(words: list[str], opener: int, word: str) -> bool:

@@ -15,12 +15,14 @@ FRAGMENT = "fragment"
 """A placeholder that may stand for any SQL."""
 TEMPLATED = "templated"
 """A name that holds a placeholder."""
+UNCLOSED = "'unclosed"
+"""A quote or a comment that runs to the end."""
 
 
 LITERALS = frozenset({STRING, NUMBER, "NULL", "TRUE", "FALSE"})
 PLACEHOLDERS = frozenset({PLACEHOLDER, FRAGMENT})
 OPENERS = word_set("( [ {")
-OPERATORS = word_set("+ - * / % ^ & | ~ ! < > = # @ ? -> => :=")
+OPERATORS = word_set("+ - * / % ^ & | ~ ! < > = # @ ? || -> => :=")
 RESERVED = word_set(
     "AND AS BETWEEN CASE DISTINCT ELSE FROM HAVING IN INTO IS JOIN LIKE NOT ON OR SELECT THEN UNION USING WHEN WHERE"
 )

@@ -1,18 +1,15 @@
-"""The entries of select lists, and the values that are lowered like them."""
-
-from msgspec.structs import replace
+"""The entries of select lists, and the values that are read like them."""
 
 from headwater.model.names import Name
 from headwater.model.problems import Reach
-from headwater.model.queries import ColumnRef, Expression, FieldAccess, Item, Position, Star, Subquery, VariableRef
-from headwater.syntax.queries import naming
+from headwater.model.queries import Cast, ColumnRef, Expression, FieldAccess, Item, Position, Star, Unknown, VariableRef
+from headwater.syntax.expressions import naming, widths
+from headwater.syntax.expressions.operators import FOLLOWERS
+from headwater.syntax.expressions.parser import expression
+from headwater.syntax.expressions.salvage import is_plain_name, salvaged
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.expressions import Parsed, is_plain_name, parse, plain_value, salvaged
 from headwater.syntax.queries.failures import Unparsable
-from headwater.syntax.queries.phrases import FOLLOWERS
-from headwater.syntax.queries.references import LITERAL
-from headwater.syntax.queries.trees import Tree
-from headwater.syntax.queries.words import (
+from headwater.syntax.words import (
     FRAGMENT,
     PLACEHOLDERS,
     QUOTED,
@@ -70,39 +67,58 @@ def _item(cursor: Cursor, whole: Cursor | None = None) -> Item:
     last = cursor.end - 1
     has_leading_alias = whole is not None and whole.at < cursor.at and whole.word != VARIABLE
     alias, names = (context.name(cursor.at - 2), ()) if has_leading_alias else _cut_alias(cursor)
-    parsed = None
-    if (value := plain_value(cursor)) is None:
-        parsed = parse(cursor, allows_alias=alias is None and not names)
-        value = Tree(parsed.outline).lower(parsed.root)
-        if whole is not None and type(value) is Subquery and cursor.word == "(":
-            value = replace(value, width=1)
-        if parsed.outline.alias:
-            alias = parsed.outline.alias
-            cursor.end -= 1
+    stars = context.repeating_stars
+    value, bare_alias = _value_and_alias(cursor, may_have_alias=alias is None and not names)
+    alias, may_repeat = alias or bare_alias, context.repeating_stars > stars
+    if whole is not None:
+        value = widths.sized(value, 1)
     start, end = cursor.span
-    cast = naming.cast_type(parsed) if parsed else ""
-    if alias or names or type(value) in _NAMED_BY_BINDER:
+    cast = value.type if type(value) is Cast else ""
+    if alias or names or may_repeat or type(value) in _NAMED_BY_BINDER:
         if alias and context.words[last] in _UNKNOWN_NAMES:
             context.gap(last, Reach.NAMES, "a placeholder names this column")
-        return Item(value, start, end, alias, "", cast, names, bool(names) and cursor.word in _SPREADS_FIELDS)
-    return _unnamed_item(cursor, value, parsed, cast)
+        is_open = bool(names) and cursor.word in _SPREADS_FIELDS
+        return Item(value, start, end, alias, "", cast, names, is_open, may_repeat)
+    return _unnamed_item(cursor, value, cast)
 
 
-def _unnamed_item(cursor: Cursor, value: Expression, parsed: Parsed | None, cast: str) -> Item:
+def _value_and_alias(cursor: Cursor, may_have_alias: bool) -> tuple[Expression, Name | None]:
+    """Reads all of the cursor, and takes an alias with no `AS` off its end."""
+    context, ahead, last = cursor.context, cursor.copy(), cursor.end - 1
+    if not (may_have_alias and last > cursor.at and _may_be_alias(cursor)):
+        last = -1
+    context.aliases.add(last)
+    try:
+        value = expression(ahead)
+    finally:
+        context.aliases.discard(last)
+    if ahead.at == last:
+        cursor.end = last
+        return value, context.name(last)
+    ahead.finish()
+    return value, None
+
+
+def _may_be_alias(cursor: Cursor) -> bool:
+    word = cursor.last
+    if word == STRING:
+        return cursor.context.grammar.string_aliases and cursor.words[cursor.end - 2] != STRING
+    return is_name(word) and word not in ("ISNULL", "NOTNULL") and word not in PLACEHOLDERS
+
+
+def _unnamed_item(cursor: Cursor, value: Expression, cast: str) -> Item:
     start, end = cursor.span
     grammar, word = cursor.context.grammar, cursor.word
     is_call = cursor.peek() == "(" and cursor.context.after[cursor.at + 1] == cursor.end
-    if value is LITERAL and (cursor.last in _UNKNOWN_NAMES or cursor.last == QUOTED) and len(cursor) in (1, 3):
+    if type(value) is Unknown and (cursor.last in _UNKNOWN_NAMES or cursor.last == QUOTED) and len(cursor) in (1, 3):
         return Item(value, start, end, is_open=True)
     if is_call and grammar.has_generators and word in _EXPLODES:
         return Item(value, start, end, names=_exploded_names(cursor))
     if is_call and word in grammar.open_functions:
         return Item(value, start, end, is_open=True)
-    if parsed and any(type(hole) is Star and hole.repeats for hole in parsed.outline.holes.values()):
-        return Item(value, start, end, type=cast)
     if type(value) is VariableRef and len(value.parts) > 1:
         return Item(value, start, end, implied_name=value.parts[-1].text)
-    return Item(value, start, end, None, naming.implied_name(cursor, parsed), cast)
+    return Item(value, start, end, None, naming.implied_name(cursor, value), cast)
 
 
 def _exploded_names(call: Cursor) -> tuple[Name, ...]:
@@ -139,10 +155,10 @@ def _is_bare(modifier: Cursor) -> bool:
 def _salvaged_item(cursor: Cursor, failure: Unparsable) -> Item:
     has_alias = len(cursor) > 2 and cursor.words[cursor.end - 2] == "AS" and is_word(cursor.last)
     alias = cursor.context.name(cursor.end - 1) if has_alias else None
-    expression = Cursor(cursor.context, cursor.at, cursor.end - 2 * has_alias)
+    text = Cursor(cursor.context, cursor.at, cursor.end - 2 * has_alias)
     is_contained = has_alias and not cursor.context.grammar.named_expressions
-    value = salvaged(expression, failure, Reach.ITSELF if is_contained else Reach.ANYTHING)
-    return Item(value, *expression.span, alias, is_open=alias is None)
+    value = salvaged(text, failure, Reach.ITSELF if is_contained else Reach.ANYTHING)
+    return Item(value, *text.span, alias, is_open=alias is None)
 
 
 def _fragment_boundary(entry: Cursor) -> int:

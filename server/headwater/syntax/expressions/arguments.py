@@ -3,13 +3,21 @@
 from headwater.dialects import functions
 from headwater.dialects.grammar import DateParts
 from headwater.dialects.record import Dialect
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.words import QUOTED, is_name, is_word
+from headwater.syntax.words import QUOTED, is_name, is_word
 
 _CONVERSIONS = ("CONVERT", "TRY_CONVERT")
 _LATE_PARTS = {"LAST_DAY": 1, "TRUNC": 1}
 
+SEPARATORS = word_set("FOR FROM PASSING PLACING SEPARATOR SIMILAR VALUE")
+"""They do what a comma does."""
+OPTIONS = word_set("""
+    ABSENT ALLOW AS ASCII BY DEFAULT EMPTY ENCODING ERROR FALSE FORMAT INDENT KEEP LEVEL LIMIT NO NULL OMIT ON
+    PRESERVE PRETTY RETURNING STRICT STRIP TO TRUE TRUNCATE UNKNOWN USING WELLFORMED WITH WITHOUT
+""")
+"""After an argument, they start text that names no column."""
 HAS_KEYWORD_ARGUMENT = frozenset(
     {
         "XMLROOT",
@@ -62,14 +70,18 @@ def _part_position(function: str, count: int, grammar: Dialect) -> int | None:
     return None
 
 
-def is_cast_type(function: str) -> bool:
-    """Whether the function's keyword argument is the type of its result."""
-    return function in _CONVERSIONS
+def cast_type(function: str, inside: Cursor, keyword: Cursor | None) -> str:
+    """The type as written, where the call is a cast."""
+    if function in functions.CASTS:
+        return inside.context.source(inside.find(("AS",)) + 1, inside.end)
+    return keyword.text if keyword and function in _CONVERSIONS else ""
 
 
 def lambda_parameters(cursor: Cursor, function: str) -> tuple[Name, ...]:
     """Takes the `x ->`, `(x, i) ->`, `x INT ->` or `lambda x:` that starts an argument, if any."""
     context = cursor.context
+    if "->" not in (cursor.peek(), cursor.peek(2)) and cursor.word not in ("(", "LAMBDA"):
+        return ()
     if cursor.word == "LAMBDA" and is_name(cursor.peek()) and cursor.peek(2) in (":", ","):
         cursor.at += 1
         parameters = tuple(entry.name() for entry in cursor.until((":",)).split())

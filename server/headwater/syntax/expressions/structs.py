@@ -5,9 +5,9 @@ from math import ceil
 
 from msgspec.structs import replace
 
-from headwater.model.queries import Expression, Item, Operation, StructValue
+from headwater.model.queries import Array, Expression, Item, StructValue
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.words import NUMBER, STRING, is_word
+from headwater.syntax.words import NUMBER, STRING, is_word
 
 
 def struct_value(cursor: Cursor) -> StructValue | None:
@@ -38,8 +38,7 @@ def typed_array(cursor: Cursor) -> Expression | None:
     rows = [_typed_row(declared, row) for row in ahead.group().split()] if ahead.word == "[" else []
     if not rows or None in rows:
         return None
-    cursor.at = ahead.at
-    return Operation(operands=tuple(filter(None, rows)), keeps_fields=True)
+    return Array(tuple(filter(None, rows)), *cursor.cut(ahead.at).span)
 
 
 def cast_row(cursor: Cursor) -> Expression | None:
@@ -68,9 +67,8 @@ def stacked_rows(cursor: Cursor) -> Expression | None:
     width = ceil(len(entries) / int(count.text))
     names = [context.implied_name(f"col{index}", ahead.at - 1) for index in range(width)]
     cells = [replace(context.read_item(entry), alias=name) for entry, name in zip(entries, cycle(names))]
-    cursor.at = ahead.at
     rows = (StructValue(tuple(cells[start : start + width])) for start in range(0, len(cells), width))
-    return Operation(operands=tuple(rows), keeps_fields=True)
+    return Array(tuple(rows), *cursor.cut(ahead.at).span)
 
 
 def _typed_row(declared: list[Cursor], row: Cursor) -> StructValue | None:

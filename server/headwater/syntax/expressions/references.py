@@ -5,12 +5,10 @@ import re
 from headwater.model.names import PLACEHOLDER as PLACEHOLDER_PATTERN
 from headwater.model.names import Name
 from headwater.model.problems import Reach
-from headwater.model.queries import ColumnRef, Expression, Operation, Position, Renaming, Star, VariableRef
+from headwater.model.queries import ColumnRef, Expression, Literal, Position, Renaming, Star, Unknown, VariableRef
 from headwater.syntax.queries.context import Context
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.words import FRAGMENT, PLACEHOLDER, QUOTED, STRING, TEMPLATED, VARIABLE, is_name
-
-LITERAL = Operation()
+from headwater.syntax.words import FRAGMENT, PLACEHOLDER, QUOTED, STRING, TEMPLATED, VARIABLE, is_name
 
 _NOT_PLAIN = frozenset({FRAGMENT, PLACEHOLDER, QUOTED, TEMPLATED, VARIABLE})
 _SUFFIXED_NUMBER = re.compile(r"\d[\d.]*(?:E[+-]?\d+)?(?:[LSYDF]|BD)")
@@ -25,14 +23,14 @@ def reference(context: Context, parts: list[Name], at: int, end: int) -> Express
     if first in _NOT_PLAIN or last in _NOT_PLAIN:
         return _unusual_reference(context, parts, first, last)
     if first[0].isdigit() and _SUFFIXED_NUMBER.fullmatch(first):
-        return LITERAL
+        return Literal(*context.span(at, end))
     if last in _SEQUENCE_WORDS and len(parts) > 1 and context.grammar.has_sequences:
-        return LITERAL
+        return Unknown(*context.span(at, end))
     return ColumnRef(tuple(parts))
 
 
 def _unusual_reference(context: Context, parts: list[Name], first: str, last: str) -> Expression:
-    name = parts[-1]
+    name, unknown = parts[-1], Unknown(parts[0].start, parts[-1].end)
     if last == VARIABLE and name.text[:1] == context.grammar.position_sign and name.text[1:].isdecimal():
         qualifier = parts[-2] if len(parts) > 1 else None
         return Position(int(name.text[1:10]), name.start, name.end, qualifier, is_input=True)
@@ -44,16 +42,11 @@ def _unusual_reference(context: Context, parts: list[Name], first: str, last: st
     if last == QUOTED and context.grammar.quotes_hold_patterns and _NAME_PATTERN.search(name.text):
         return Star(name.start, name.end, tuple(parts[:-1]), pattern=f"(?i)^(?:{name.text})$")
     if last == QUOTED:
-        return LITERAL if PLACEHOLDER_PATTERN.search(name.text) or _is_empty_binary(name) else ColumnRef(tuple(parts))
+        return unknown if PLACEHOLDER_PATTERN.search(name.text) else ColumnRef(tuple(parts))
     if last in _NOT_PLAIN or (last in _SEQUENCE_WORDS and context.grammar.has_sequences):
-        return LITERAL
+        return unknown
     # Only an alias or a table that is written with the same placeholder could match, and `:new.id` has none.
-    return LITERAL if first == FRAGMENT or parts[0].text[:1] == ":" else ColumnRef(tuple(parts))
-
-
-def _is_empty_binary(name: Name) -> bool:
-    """Whether it is `0x`, which the tokenizer takes for a quoted name."""
-    return name.text in ("0x", "0X") and name.end - name.start == len(name.text)
+    return unknown if first == FRAGMENT or parts[0].text[:1] == ":" else ColumnRef(tuple(parts))
 
 
 def column_ref(cursor: Cursor) -> ColumnRef:
@@ -72,6 +65,7 @@ def columns_star(cursor: Cursor, repeats: bool) -> Star:
     start, end = context.span(cursor.at, cursor.at + 1)
     cursor.at += 1
     inside = cursor.group()
+    context.repeating_stars += repeats
     picked = Star(start, end, repeats=repeats)
     if inside.word == STRING and len(inside) == 1:
         picked = Star(start, end, pattern=inside.name().text, repeats=repeats)

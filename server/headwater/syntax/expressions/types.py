@@ -3,7 +3,7 @@
 from headwater.dialects.functions import INTERVAL_UNITS
 from headwater.dialects.reserved import word_set
 from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.words import NUMBER
+from headwater.syntax.words import NUMBER
 
 _SECOND_WORDS = {
     "DOUBLE": word_set("PRECISION"),

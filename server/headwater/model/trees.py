@@ -1,0 +1,74 @@
+"""Walks the tree of an expression. A subquery is a leaf."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from headwater.model.queries import (
+    Array,
+    Binary,
+    Call,
+    Case,
+    Cast,
+    Expression,
+    FieldAccess,
+    Lambda,
+    Literal,
+    Row,
+    Star,
+    StructValue,
+    Subscript,
+    Unary,
+    Unknown,
+    Window,
+)
+
+
+def window_keys(window: Window | None) -> tuple[Expression, ...]:
+    return (*window.partition_by, *window.order_by, *window.frame) if window else ()
+
+
+def _present(*nodes: Expression | None) -> list[Expression]:
+    return [node for node in nodes if node is not None]
+
+
+_CHILDREN: dict[type, Callable[[Any], Sequence[Expression]]] = {
+    Unknown: lambda node: node.operands,
+    Unary: lambda node: (node.operand,),
+    Binary: lambda node: node.operands,
+    Call: lambda node: _present(
+        *node.arguments, *node.order_by, *node.within_group, node.filter, *window_keys(node.window)
+    ),
+    Cast: lambda node: (node.operand, *node.options),
+    Case: lambda node: _present(
+        node.subject, *(part for arm in zip(node.tests, node.results, strict=True) for part in arm), node.default
+    ),
+    Subscript: lambda node: (node.base, *node.indexes),
+    Row: lambda node: node.values,
+    Array: lambda node: node.elements,
+    StructValue: lambda node: [field.value for field in node.fields],
+    FieldAccess: lambda node: (node.base,),
+    Lambda: lambda node: (node.body,),
+    Star: lambda node: _present(node.base),
+}
+_COMPUTED = frozenset({Literal, Unknown, Unary, Binary, Cast, Case, Subscript, Row, Array})
+
+
+def children(node: Expression) -> Sequence[Expression]:
+    """In the order of the text."""
+    return get(node) if (get := _CHILDREN.get(type(node))) else ()
+
+
+def walk(root: Expression) -> Iterator[Expression]:
+    """Every node, each before its children."""
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        yield node
+        stack += reversed(children(node))
+
+
+def reads_nothing(root: Expression) -> bool:
+    """Whether it is made of literals, placeholders and built-in functions alone."""
+    return type(root) is Literal or all(
+        type(node) in _COMPUTED or (type(node) is Call and node.is_built_in) for node in walk(root)
+    )

@@ -1,0 +1,207 @@
+"""Calls, with their arguments and the clauses after them, and other lists in brackets."""
+
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from headwater.dialects import functions, vocabulary
+from headwater.dialects.reserved import word_set
+from headwater.model.names import Name, TableName
+from headwater.model.problems import Reach
+from headwater.model.queries import Call, Cast, Expression, Lambda, Literal, Query, Row, Subquery, Window
+from headwater.syntax.expressions import arguments, widths, windows
+from headwater.syntax.queries.context import Context
+from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.words import PLACEHOLDERS, is_name, is_word, starts_operand
+
+CLAUSES = word_set("FILTER KEEP OVER WITHIN")
+
+_AFTER_OPTIONS = word_set(", ORDER PASSING")
+_TAKES_ALIASES = word_set("XMLATTRIBUTES XMLCOLATTVAL XMLFOREST")
+_TRIMS = {"LEADING": "LTRIM", "TRAILING": "RTRIM"}
+
+
+@dataclass(slots=True)
+class _Contents:
+    """What stands in the brackets of a call."""
+
+    values: list[Expression] = field(default_factory=list)
+    is_distinct: bool = False
+    order_by: tuple[Expression, ...] = ()
+    filter: Expression | None = None
+
+
+def subquery(inside: Cursor) -> Query:
+    """Reads it once, though a repair may come back to it."""
+    done = inside.context.subqueries
+    start = inside.at
+    if start not in done:
+        done[start] = inside.context.read_query(inside)
+    return done[start]
+
+
+def bracketed(cursor: Cursor) -> Expression:
+    """Takes a subquery, a row, or one value in brackets."""
+    start = cursor.at
+    values = listed_values(cursor.group())
+    return values[0] if len(values) == 1 else Row(values, *cursor.context.span(start, cursor.at))
+
+
+def listed_values(inside: Cursor) -> tuple[Expression, ...]:
+    if inside.starts_query():
+        start, end = inside.span
+        return (Subquery(subquery(inside), start=start, end=end),)
+    values = []
+    while inside:
+        values.append(inside.context.read_expression(inside))
+        if inside.word == "AS":
+            _skip_options(inside, "")
+        if inside:
+            _take_comma(inside)
+    return tuple(values)
+
+
+def _take_comma(inside: Cursor) -> None:
+    inside.expect(",")
+    if not inside and not inside.context.grammar.trailing_commas:
+        inside.context.missing(inside.at, "an expression")
+
+
+def call(cursor: Cursor, start: int, parts: list[Name], receiver: tuple[Expression, ...] = ()) -> Expression:
+    """Reads from the bracket on. A method has the value before its dot as its first argument."""
+    context, word = cursor.context, cursor.words[cursor.at - 1]
+    function = _function(word, parts)
+    inside = cursor.group()
+    keyword = arguments.keyword_argument(function, inside) if function in arguments.HAS_KEYWORD_ARGUMENT else None
+    written_type = arguments.cast_type(function, inside, keyword)
+    if function == "TRIM":
+        function = _TRIMS.get(inside.word, function)
+    contents = _Contents(list(receiver))
+    _read_contents(inside, word, keyword, contents)
+    while cursor.word == "(":  # As in `quantile(0.9)(x)`.
+        _read_contents(cursor.group(), word, None, contents)
+    if function == "NTH_VALUE" and cursor.peek() in ("FIRST", "LAST") and cursor.take("FROM"):
+        cursor.at += 1
+    values, span = contents.values, context.span(start, cursor.at)
+    if written_type and (values := [each for each in values if not (keyword and each == Literal(*keyword.span))]):
+        return Cast(values[0], written_type, *span, tuple(values[1:]))
+    name, is_built_in = TableName(tuple(parts)), is_built_in_function(context, function)
+    if not is_built_in:
+        context.functions.append(name)
+    given = widths.taken_by(function, values)
+    return Call(name, given, *span, function, is_built_in, contents.is_distinct, contents.order_by, (), contents.filter)
+
+
+def implied_call(context: Context, function: str, values: tuple[Expression, ...], start: int, end: int) -> Call:
+    """The call of a built-in function that some other syntax stands for."""
+    name = Name(function, context.key(function), start, start)
+    return Call(TableName((name,)), values, start, end, function, is_built_in=True)
+
+
+def _function(word: str, parts: list[Name]) -> str:
+    if len(parts) == 1 or (len(parts) == 2 and parts[0].text.upper() in functions.SYSTEM_SCHEMAS):
+        return word
+    dotted = f"{parts[0].text.upper()}.{word}"
+    return dotted if dotted in functions.SKETCH_AGGREGATES else ""
+
+
+def is_built_in_function(context: Context, function: str) -> bool:
+    return (
+        function in functions.BUILT_IN
+        or function in vocabulary.function_names(context.dialect)
+        or (context.grammar.combinators and functions.COMBINED_AGGREGATE.fullmatch(function) is not None)
+    )
+
+
+def _read_contents(inside: Cursor, function: str, keyword: Cursor | None, contents: _Contents) -> None:
+    if function != "TRIM" and inside.starts_query():
+        contents.values += listed_values(inside)
+        return
+    contents.is_distinct |= inside.take("DISTINCT")
+    is_due = True
+    while inside:
+        if inside.take("ORDER", "BY") or inside.take("HAVING", "MAX") or inside.take("HAVING", "MIN"):
+            contents.order_by += windows.keys(inside)
+            is_due = False
+        elif is_due:
+            is_due = _read_argument(inside, function, keyword, contents.values)
+        elif inside.take("WHERE"):
+            contents.filter = inside.context.read_expression(inside)
+        else:
+            is_due = _take_separator(inside, function)
+
+
+def _read_argument(inside: Cursor, function: str, keyword: Cursor | None, values: list[Expression]) -> bool:
+    """Tells whether an argument is still due, as after `BOTH`."""
+    read, word, following = inside.context.read_expression, inside.word, inside.peek()
+    if keyword and inside.at == keyword.at:
+        values.append(Literal(*keyword.span))
+        inside.at = keyword.end
+        return keyword.last == "FROM"
+    is_leading = word in functions.LEADING_KEYWORDS.get(function, ())
+    if word == "FROM" or (is_leading and (starts_operand(following) or following == "FROM")):
+        inside.at += 1
+        return True
+    if word == "RETURNING" and is_name(following):
+        return False
+    if parameters := arguments.lambda_parameters(inside, function):
+        values.append(Lambda(parameters, inside.context.read_item(inside.until((",",))).value))
+    elif function == "POSITION" and not values and (stop := inside.find(("IN",))) < inside.end:
+        values.append(read(first := inside.cut(stop)))
+        first.finish()
+        inside.at += 1
+        return True
+    else:
+        values.append(read(inside))
+    return False
+
+
+def _take_separator(inside: Cursor, function: str) -> bool:
+    """Takes what follows an argument. Tells whether another is due."""
+    word = inside.word
+    if inside.take_any(arguments.SEPARATORS):
+        if inside.take("BY"):
+            inside.skip()
+        if not inside:
+            inside.context.missing(inside.at, "an expression")
+        return True
+    if word in arguments.OPTIONS:
+        _skip_options(inside, function)
+    elif function in _TAKES_ALIASES and is_word(word):
+        inside.at += 1
+    else:
+        _take_comma(inside)
+        return True
+    return False
+
+
+def _skip_options(inside: Cursor, function: str) -> None:
+    context = inside.context
+    if inside.word == "AS" and context.grammar.named_expressions and function not in functions.CASTS:
+        context.gap(inside.at, Reach.NAMES, "an alias within an expression is not followed everywhere")
+    inside.until(_AFTER_OPTIONS)
+
+
+def with_clause(cursor: Cursor, value: Expression, start: int) -> Call | None:
+    """The call with the `FILTER`, `WITHIN GROUP`, `KEEP` or `OVER` that is here, if one is."""
+    context, word = cursor.context, cursor.word
+    if not (word == "OVER" or cursor.sees(word, "(") or cursor.sees("WITHIN", "GROUP", "(")):
+        return None
+    cursor.at += 2 if word == "WITHIN" else 1
+    if not isinstance(value, Call):  # A placeholder holds the call, or brackets stand around it.
+        value = implied_call(context, "", (value,), *context.span(start, start + 1))
+    if word == "OVER" and cursor.word != "(":
+        value = replace(value, window=Window() if cursor.take_any(PLACEHOLDERS) else Window(cursor.name()))
+    elif word == "FILTER":
+        inside = cursor.group()
+        inside.take("WHERE")
+        value = replace(value, filter=context.read_expression(inside))
+        inside.finish()
+    elif word == "OVER":
+        value = replace(value, window=windows.window(cursor.group()))
+    else:
+        inside = cursor.group()
+        inside.skip_all(("DENSE_RANK", "FIRST", "LAST"))
+        keys = windows.window(inside).order_by
+        value = replace(value, order_by=value.order_by + keys) if word == "KEEP" else replace(value, within_group=keys)
+    return replace(value, end=context.span(start, cursor.at)[1])

@@ -1,0 +1,237 @@
+"""The operands that start with a name, a keyword, or a square or curly bracket."""
+
+import re
+from collections.abc import Callable
+
+from headwater.dialects.functions import INTERVAL_UNITS
+from headwater.dialects.operators import Precedence
+from headwater.dialects.reserved import word_set
+from headwater.model.names import Name
+from headwater.model.queries import (
+    Array,
+    Case,
+    ColumnRef,
+    Expression,
+    Item,
+    Lambda,
+    Literal,
+    Row,
+    StructValue,
+    Subquery,
+    Unary,
+    Unknown,
+)
+from headwater.syntax.expressions import calls, references, structs
+from headwater.syntax.expressions.types import skip_type, skip_units
+from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.words import NUMBER, PLACEHOLDERS, STRING, VARIABLE, ends_operand, is_name, starts_operand
+
+_LITERAL_TYPES = word_set("DATE DATETIME JSON TIME TIMESTAMP TIMESTAMPTZ")
+_MULTIWORD_TYPES = word_set("BIT CHAR CHARACTER DECIMAL DOUBLE NUMERIC RANGE TIME TIMESTAMP TIMESTAMPTZ VARCHAR")
+_CURSOR_ATTRIBUTE = re.compile(r"BULK_\w+|FOUND|ISOPEN|NOTFOUND|ROWCOUNT")
+_INTERVAL_STOPS = INTERVAL_UNITS | word_set(", AND AS ELSE END INTERVAL OR THEN WHEN")
+
+
+def named(cursor: Cursor) -> Expression:
+    """Takes a column, a variable, a call or a typed literal."""
+    context, start, word, following = cursor.context, cursor.at, cursor.word, cursor.peek()
+    if following in ("=>", ":=") or (following == "::" and context.grammar.static_methods):
+        cursor.at += 2  # The name of a parameter or of a type.
+        return context.read_expression(cursor, Precedence.SIGN)
+    may_be_type = following == STRING or word in _MULTIWORD_TYPES or word in _LITERAL_TYPES
+    if may_be_type and (written := _literal_type(cursor)):
+        return Literal(*context.span(start, cursor.at), written)
+    parts = cursor.dotted()
+    if cursor.word == "(":
+        return calls.call(cursor, start, parts)
+    if cursor.word == "." and cursor.peek() not in (NUMBER, STRING, ":", "^"):
+        cursor.at += 1
+        if cursor.word == "*":
+            return references.star(cursor, tuple(parts))
+        context.missing(cursor.at, "a name")
+    elif cursor.word == "%" and context.touches(cursor.at) and _CURSOR_ATTRIBUTE.fullmatch(cursor.peek()):
+        cursor.at += 2
+    else:
+        return references.reference(context, parts, start, cursor.at)
+    return Unknown(*context.span(start, cursor.at))
+
+
+def listed(cursor: Cursor) -> Expression:
+    """Takes `[a, b]` or a comprehension."""
+    start, inside = cursor.at, cursor.group()
+    span = cursor.context.span(start, cursor.at)
+    if inside.find(("FOR",), lambda at: at.peek(2) in ("IN", ",")) < inside.end:
+        return calls.implied_call(cursor.context, "LIST_TRANSFORM", _comprehension(inside), *span)
+    elements = calls.listed_values(inside)
+    if elements and type(elements[0]) is StructValue:  # It names the fields, so the others may be written `(a, b)`.
+        elements = tuple(map(_as_struct, elements))
+    return Array(elements, *span)
+
+
+def _as_struct(value: Expression) -> Expression:
+    return StructValue(tuple(Item(cell, 0, 0) for cell in value.values)) if type(value) is Row else value
+
+
+def braced(cursor: Cursor) -> Expression:
+    """Takes a struct, an ODBC escape, or Snowflake's `{*}`."""
+    start, inside = cursor.at, cursor.group()
+    if inside.peek() == ":":
+        return structs.braced_struct(inside)
+    inside.take("FN")
+    return Row(calls.listed_values(inside), *cursor.context.span(start, cursor.at))
+
+
+def _value_of(cursor: Cursor) -> Expression:
+    return cursor.context.read_item(cursor).value
+
+
+def _literal_type(cursor: Cursor) -> str:
+    """Takes a literal such as `DATE '2024-01-01'`, and gives its type. Takes nothing where there is none."""
+    word, ahead = cursor.word, cursor.copy()
+    if word in _MULTIWORD_TYPES:
+        skip_type(ahead)
+    else:
+        ahead.dotted()
+    if ahead.word == STRING:
+        may_be_alias = cursor.context.grammar.string_aliases and not ahead.peek()
+        if may_be_alias and word not in _LITERAL_TYPES and not cursor.context.touches(ahead.at):
+            return ""
+    elif word not in _LITERAL_TYPES or (ahead.word not in PLACEHOLDERS and ahead.word != VARIABLE):
+        return ""
+    written = cursor.cut(ahead.at).text
+    cursor.at += 1
+    return written
+
+
+def _comprehension(inside: Cursor) -> tuple[Expression, Lambda]:
+    """The list and the function of `[x + 1 FOR x IN list IF x > 0]`."""
+    span = inside.span
+    element = _value_of(inside.until(("FOR",)))
+    inside.expect("FOR")
+    parameters = tuple(entry.name() for entry in inside.until(("IN",)).split())
+    inside.expect("IN")
+    source = _value_of(inside.until(("IF",), lambda at: ends_operand(at.words[at.at - 1])))
+    if inside.take("IF"):
+        element = Case(None, (_value_of(inside),), (element,), None, *span)
+    return source, Lambda(parameters, element)
+
+
+# Each of these takes its operand, or gives None where the word is only a name.
+
+
+def _interval(cursor: Cursor) -> Expression | None:
+    start = cursor.at
+    cursor.at += 1
+    if cursor.sees("(", NUMBER, ")", STRING):
+        cursor.skip()
+    if not starts_operand(cursor.word):
+        return None
+    stop = cursor.at + 1
+    if cursor.word != STRING or cursor.peek() == "||":
+        unit = cursor.find(_INTERVAL_STOPS, lambda at: _ends_amount(at, cursor.at))
+        if unit < cursor.end and cursor.words[unit] in INTERVAL_UNITS:
+            stop = unit
+        elif cursor.word not in PLACEHOLDERS and cursor.word not in (VARIABLE, STRING, "?"):
+            return None
+    amount = _value_of(cursor.cut(stop))
+    while skip_units(cursor) and cursor.word in (NUMBER, STRING) and cursor.peek() in INTERVAL_UNITS:
+        cursor.at += 1
+    span = cursor.context.span(start, cursor.at)
+    return Literal(*span, "interval") if type(amount) is Literal else Unary("INTERVAL", amount, *span)
+
+
+def _ends_amount(at: Cursor, start: int) -> bool:
+    """The search stops at the next `INTERVAL`, so that a chain of columns of that name takes linear time."""
+    return at.at > start and (at.word == "INTERVAL" or ends_operand(at.words[at.at - 1]))
+
+
+def _collection(cursor: Cursor) -> Expression | None:
+    """`ARRAY[1, 2]`, with any type, or `MAP {k: v}`."""
+    start, is_map = cursor.at, cursor.word == "MAP"
+    if array := structs.typed_array(cursor):
+        return array
+    cursor.at += 1
+    if is_typed := cursor.word == "<":
+        cursor.skip()
+    if cursor.word == "[" and not is_map:
+        return listed(cursor)
+    if cursor.take_any(PLACEHOLDERS):  # Such as `MAP {}`.
+        return Unknown(*cursor.context.span(start, cursor.at))
+    if (cursor.word == "{" and is_map) or (cursor.word == "(" and is_typed and cursor.at > start + 2):
+        values = calls.listed_values(cursor.group())
+        return calls.implied_call(cursor.context, cursor.words[start], values, *cursor.context.span(start, cursor.at))
+    return None
+
+
+def _exists(cursor: Cursor) -> Expression | None:
+    cursor.at += 1
+    return Subquery(calls.subquery(cursor.group()), is_exists=True) if cursor.opens_query() else None
+
+
+def _struct(cursor: Cursor) -> Expression | None:
+    is_typed = cursor.peek() == "<" and cursor.context.after[cursor.at + 1] > cursor.at + 2
+    return structs.struct_value(cursor) if is_typed or cursor.peek() == "(" else None
+
+
+def _columns(cursor: Cursor) -> Expression | None:
+    return references.columns_star(cursor, repeats=True) if cursor.peek() == "(" else None
+
+
+def _next_value(cursor: Cursor) -> Expression | None:
+    start = cursor.at
+    if not (cursor.take(cursor.word, "VALUE", "FOR") or cursor.take("NEXTVAL", "FOR")):
+        return None
+    cursor.dotted()
+    if cursor.take("OVER"):
+        cursor.skip()
+    return Unknown(*cursor.context.span(start, cursor.at))
+
+
+def _inserted_value(cursor: Cursor) -> Expression | None:
+    """MySQL's `VALUES(c)`."""
+    if cursor.peek() != "(" or not is_name(cursor.peek(2)):
+        return None
+    row = cursor.context.implied_name("excluded", cursor.at + 1)
+    cursor.at += 1
+    return ColumnRef((row, cursor.group().dotted()[-1]))
+
+
+def _with_variables(cursor: Cursor) -> Expression | None:
+    """BigQuery's `WITH(a AS x + 1, a * a)`."""
+    start = cursor.at
+    cursor.at += 1
+    entries = cursor.group().split() if cursor.word == "(" else []
+    if not entries:
+        return None
+    names: list[Name] = []
+    values: list[Expression] = []
+    for entry in entries:
+        visible = tuple(names)
+        if entry.peek() == "AS":
+            names.append(entry.name())
+            entry.at += 1
+        values.append(Lambda(visible, _value_of(entry)))
+    return Row(tuple(values), *cursor.context.span(start, cursor.at))
+
+
+def _named_column(cursor: Cursor) -> Expression | None:
+    """`IDENTIFIER('a')`, unless it names a function."""
+    if not cursor.sees("IDENTIFIER", "(", STRING, ")") or cursor.peek(4) == "(":
+        return None
+    cursor.at += 1
+    return ColumnRef(tuple(cursor.group().names_in_string()))
+
+
+KEYWORD_OPERANDS: dict[str, Callable[[Cursor], Expression | None]] = {
+    "INTERVAL": _interval,
+    "EXISTS": _exists,
+    "COLUMNS": _columns,
+    "VALUES": _inserted_value,
+    "WITH": _with_variables,
+    "IDENTIFIER": _named_column,
+    **dict.fromkeys(("ARRAY", "MAP"), _collection),
+    "CAST": structs.cast_row,
+    "STACK": structs.stacked_rows,
+    **dict.fromkeys(("STRUCT", "STRUCT_PACK", "NAMED_STRUCT"), _struct),
+    **dict.fromkeys(("NEXT", "NEXTVAL", "PREVIOUS"), _next_value),
+}

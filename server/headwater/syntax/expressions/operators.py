@@ -1,0 +1,76 @@
+"""Takes the operator that follows an operand."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from headwater.dialects.operators import INFIX, POSTFIX, precedence_of
+from headwater.dialects.reserved import word_set
+from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.words import OPERATORS, PLACEHOLDERS, is_word, starts_operand
+
+
+class Phrases:
+    """Runs of keywords, each written with single spaces."""
+
+    def __init__(self, phrases: Iterable[str]) -> None:
+        self.by_first_word: dict[str, list[tuple[str, list[str]]]] = defaultdict(list)
+        for phrase in sorted(phrases, key=len, reverse=True):
+            self.by_first_word[phrase.split()[0]].append((phrase, phrase.split()))
+
+    def take(self, cursor: Cursor) -> str:
+        """Takes the longest phrase that starts here."""
+        at, end = cursor.at, cursor.end
+        for phrase, words in self.by_first_word.get(cursor.word, ()):
+            if cursor.words[at : at + len(words)] == words and at + len(words) <= end:
+                cursor.at += len(words)
+                return phrase
+        return ""
+
+
+_KEYWORDS = Phrases(operator for operator in (*INFIX, *POSTFIX) if is_word(operator) or operator == ":")
+
+FOLLOWERS = frozenset(_KEYWORDS.by_first_word) | word_set("""
+    ASC CLUSTER COLLATE DESC DISTRIBUTE ELSE END FILTER FORMAT GROUPS HAVING IGNORE KEEP ORDER OVER PARTITION RANGE
+    RESPECT ROWS SORT THEN WHEN WITH WITHOUT
+""")
+"""The words that go on with an expression, where a name would start another."""
+HIDDEN = "?"
+"""The operator that a placeholder holds."""
+
+
+def take_operator(cursor: Cursor, floor: int) -> str:
+    """Takes the operator here, if it binds tighter than `floor`."""
+    start, word = cursor.at, cursor.word
+    if word in OPERATORS:
+        operator = take_signs(cursor)
+    elif word in _KEYWORDS.by_first_word and start not in cursor.context.aliases:
+        operator = _KEYWORDS.take(cursor)
+    elif word in PLACEHOLDERS:
+        cursor.skip_placeholders()
+        is_between = starts_operand(cursor.word) and cursor.word not in FOLLOWERS
+        if not is_between or cursor.at in cursor.context.aliases:
+            return take_operator(cursor, floor)
+        operator = HIDDEN
+    else:
+        return ""
+    if not operator or precedence_of(operator) <= floor or (operator == "OPERATOR" and cursor.word != "("):
+        cursor.at = start
+        return ""
+    if operator == "OPERATOR" or (operator in POSTFIX and operator.endswith((" OF", " OF TYPE"))):
+        cursor.skip()  # The operator's name, or a list of types.
+    elif cursor.peek() == "UNIQUE" and cursor.take_any(("WITH", "WITHOUT")):  # After `IS JSON`.
+        cursor.skip_all(("UNIQUE", "KEYS"))
+    return operator
+
+
+def take_signs(cursor: Cursor) -> str:
+    """Takes signs that touch as one operator. A last `+` or `-` belongs to the operand, as in `a*-1`."""
+    context, words, start = cursor.context, cursor.words, cursor.at
+    cursor.at += 1
+    while cursor.word in OPERATORS and context.touches(cursor.at):
+        if cursor.word == "?" and not (context.grammar.json_arrows and words[cursor.at - 1] in ("@", "?")):
+            break  # A parameter.
+        cursor.at += 1
+    if cursor.at - start > 1 and words[cursor.at - 1] in ("+", "-"):
+        cursor.at -= 1
+    return "".join(words[start : cursor.at])

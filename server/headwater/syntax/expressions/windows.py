@@ -1,0 +1,57 @@
+"""What stands in the brackets of `OVER`, and the lists of sort keys within an expression."""
+
+from headwater.dialects.operators import Precedence
+from headwater.dialects.reserved import word_set
+from headwater.model.queries import Expression, Window
+from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.words import OPERATORS, PLACEHOLDERS, is_name
+
+_FRAMES = word_set("ROWS RANGE GROUPS")
+_FRAME_WORDS = word_set("AND BETWEEN CURRENT EXCLUDE FOLLOWING GROUP NO OTHERS PRECEDING ROW TIES UNBOUNDED")
+_BEFORE_KEYS = word_set("PARTITION DISTRIBUTE CLUSTER ORDER SORT")
+
+
+def window(inside: Cursor) -> Window:
+    word = inside.word
+    starts_clause = inside.peek() == "BY" or (word in _FRAMES and inside.peek()) or word in PLACEHOLDERS
+    base = inside.name() if is_name(word) and not starts_clause else None
+    partition_by: tuple[Expression, ...] = ()
+    order_by: tuple[Expression, ...] = ()
+    frame: list[Expression] = []
+    while inside:
+        if inside.peek() == "BY" and (word := inside.take_any(_BEFORE_KEYS)):
+            inside.at += 1
+            if word in ("ORDER", "SORT"):
+                order_by += keys(inside)
+            else:
+                partition_by += keys(inside)
+        elif inside.take_any(_FRAMES):
+            while inside:
+                if not inside.take_any(_FRAME_WORDS):
+                    frame.append(_distance(inside))
+        elif not inside.skip_placeholders():
+            raise inside.unreadable()
+    return Window(base, partition_by, order_by, tuple(frame))
+
+
+def _distance(inside: Cursor) -> Expression:
+    start = inside.at
+    value = inside.context.read_expression(inside, Precedence.COMPARISON)
+    if inside.word not in ("PRECEDING", "FOLLOWING") and inside.words[start] not in PLACEHOLDERS:
+        raise inside.unreadable()
+    return value
+
+
+def keys(cursor: Cursor) -> tuple[Expression, ...]:
+    """Takes keys with their directions, up to the first word that goes on with none."""
+    found = []
+    while True:
+        found.append(cursor.context.read_expression(cursor))
+        if cursor.peek() in OPERATORS and cursor.take("USING"):
+            cursor.skip_all(OPERATORS)
+        cursor.take_any(("ASC", "DESC"))
+        if cursor.peek() in ("FIRST", "LAST") and cursor.take("NULLS"):
+            cursor.at += 1
+        cursor.skip_placeholders()
+        if not cursor.take(",") or (not cursor and cursor.context.grammar.trailing_commas):
+            return tuple(found)
