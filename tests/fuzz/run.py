@@ -1,4 +1,4 @@
-"""Fuzzes one target with atheris: `python -m tests.fuzz.run lowering FOLDER -max_total_time=1200`.
+"""Fuzzes one target with atheris: `python -m tests.fuzz.run queries FOLDER -max_total_time=1200`.
 
 FOLDER keeps the corpus between runs, and the shortest input of each fault. Further options go to libFuzzer.
 """
@@ -14,11 +14,10 @@ import atheris
 
 # Only these layers guide the search. The index and the features run at full speed.
 with atheris.instrument_imports(include=["headwater"]):
-    import headwater.syntax.detection
-    import headwater.syntax.scanner
-
     import headwater.binder.bind
+    import headwater.dialects.detection
     import headwater.syntax.reader
+    import headwater.syntax.splitting.splitter
     import headwater.templating.dbt.scope
     import headwater.templating.jinja.plain
     import headwater.templating.jinja.renderer

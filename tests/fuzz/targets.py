@@ -15,8 +15,8 @@ from headwater.export.report import lineage
 from headwater.index.index import Index
 from headwater.model.files import PlacedChunk, SourceFile
 from headwater.model.settings import Rewrite
-from headwater.syntax import queries, reader
-from headwater.syntax.splitter import split
+from headwater.syntax import faults, reader
+from headwater.syntax.splitting.splitter import split
 from headwater.templating.dbt.context import DbtContext, Macro
 from headwater.templating.render import RenderOptions, render
 
@@ -44,7 +44,7 @@ def _raising(report):
 def exposed_faults():
     with (
         patch.object(bind, "_unanalysed", _raising(bind._unanalysed)),
-        patch.object(queries, "unanalysed", _raising(queries.unanalysed)),
+        patch.object(faults, "unanalysed", _raising(faults.unanalysed)),
         patch.object(reader, "unread_chunk", _raising(reader.unread_chunk)),
     ):
         yield
@@ -95,7 +95,7 @@ def check_template(text, dialect):
                 assert all(own == source or own.isspace() for own, source in pairs), "a copy differs from its source"
 
 
-CHECKS = {"scripts": check_script, "repair": check_half_typed, "lowering": check_sql, "templates": check_template}
+CHECKS = {"scripts": check_script, "repair": check_half_typed, "queries": check_sql, "templates": check_template}
 
 
 def _load(path):

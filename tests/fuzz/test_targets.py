@@ -14,11 +14,11 @@ def test_seeds(target):
             CHECKS[target](text, dialect)
 
 
-@pytest.mark.parametrize("faulty", ["syntax.queries.queries.query", "syntax.dml.Output", "binder.bind._bind_statement"])
+@pytest.mark.parametrize("faulty", ["syntax.reader.query", "syntax.dml.Output", "binder.bind._bind_statement"])
 def test_a_fault_of_ours_is_not_hidden_from_the_fuzzers(monkeypatch, caplog, faulty):
     monkeypatch.setattr(f"headwater.{faulty}", lambda *_: 1 / 0)
     with exposed_faults(), pytest.raises(ZeroDivisionError):
-        CHECKS["lowering"]("SELECT a FROM t", "postgres")
+        CHECKS["queries"]("SELECT a FROM t", "postgres")
     caplog.clear()  # The fault is this test's own.
 
 

@@ -8,7 +8,7 @@ from headwater.model import queries, statements
 from headwater.model.names import Name, TableName
 from headwater.model.trees import children
 from headwater.syntax.reader import read_chunk
-from headwater.syntax.splitter import split
+from headwater.syntax.splitting.splitter import split
 
 _COMPUTED = (
     queries.Literal,
@@ -80,7 +80,9 @@ def _options(node, *shown):
     defaults = dict(zip(reversed(node.__struct_fields__), reversed(node.__struct_defaults__), strict=False))
     for field in node.__struct_fields__:
         value = getattr(node, field)
-        if field in (*shown, "start", "end") or (field in defaults and value == defaults[field]):
+        if field in (*shown, "start", "end", "replaces", "takes_defaults") or (
+            field in defaults and value == defaults[field]
+        ):
             continue
         yield field if value is True else f"{field}={_show(value)}" if field in defaults else _show(value)
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from headwater.index.index import Index
 from headwater.model.files import PlacedChunk, SourceFile
 from headwater.syntax.reader import read_chunk
-from headwater.syntax.splitter import split
+from headwater.syntax.splitting.splitter import split
 
 ROOT = "/warehouse/"
 

@@ -106,7 +106,9 @@ def _generic(node):
     shown = []
     for field in fields(node):
         value = getattr(node, field.name)
-        if field.name in ("start", "end", "may_repeat") or (not field.required and value == field.default):
+        if field.name in ("start", "end", "may_repeat", "takes_defaults") or (
+            not field.required and value == field.default
+        ):
             continue
         shown.append(
             render(value) if field.required else field.name if value is True else f"{field.name}={render(value)}"

@@ -12,9 +12,9 @@ from msgspec import Struct
 from headwater.model.names import Name
 from headwater.model.problems import Code
 from headwater.model.statements import Alter, Create, Kind, Rename, statements_in
-from headwater.syntax.prescan import defined_names
 from headwater.syntax.reader import read_chunk, unread_chunk
-from headwater.syntax.splitter import split
+from headwater.syntax.splitting.prescan import defined_names
+from headwater.syntax.splitting.splitter import split
 from tests.support.chunks import render_script
 
 CASE = re.compile(r"^== (\w+): ([^\n]+)\n(.*?)^=>\n(.*?)(?=^== |\Z)", re.MULTILINE | re.DOTALL)
@@ -98,7 +98,7 @@ def test_a_run_of_literal_inserts_is_counted_but_not_all_read(dialect, row):
 def test_of_many_rows_those_that_differ_are_kept():
     rows = [f"({number}, @a)" for number in range(300)] + ["(1, @b)", "(2, @a)", "(3, (SELECT z FROM u))"]
     rendered = render_script(f"INSERT t VALUES {', '.join(rows)}", "tsql")
-    assert rendered == "Insert[t Values[((f(), @a), (f(), @b), (f(), Subquery[select(z) from u]))]]"
+    assert rendered == "Insert[t Values[((f(), @a), (f(), @b), (f(), @a), (f(), Subquery[select(z) from u]))]]"
 
 
 def test_statement_names_all_the_tables_of_its_body():
@@ -134,9 +134,9 @@ def test_unread_piece_keeps_what_it_creates(text, created):
     assert problem.message.endswith("it took too long")
 
 
-def test_the_server_can_split_and_give_up_without_the_parser():
+def test_the_server_can_split_and_give_up_without_sqlglot():
     code = (
-        "import sys; from headwater.syntax import prescan, reader, splitter;"
+        "import sys; from headwater.syntax import reader; from headwater.syntax.splitting import splitter;"
         "splitter.split('SELECT 1', 'tsql'); reader.unread_chunk('CREATE VIEW v AS SELECT 1', 'tsql', 'x');"
         "print('sqlglot' in sys.modules)"
     )

@@ -6,7 +6,7 @@ from headwater.model.statements import statements_in
 from headwater.model.urls import without_credentials
 from headwater.sources.logs.literals import LiteralMasker, without_bare_values
 from headwater.syntax.reader import read_chunk
-from headwater.syntax.splitter import split
+from headwater.syntax.splitting.splitter import split
 from tests.support.indexes import index_of
 from tests.test_cases import CASES
 

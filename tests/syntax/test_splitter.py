@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from headwater.syntax.splitter import split
+from headwater.syntax.splitting.splitter import split
 
 SCRIPTS = {
     "quotes and comments": ("postgres", "-- a;\n«SELECT ';', \"b;\" /* c; /* d; */ e; */ FROM t»;; «SELECT E'\\';'»"),

@@ -21,7 +21,10 @@ from headwater.model.files import Location, SourceFile
 from headwater.model.names import FRAGMENT_PREFIX, PLACEHOLDER, REF_SCHEMA, TableName, is_placeholder
 from headwater.model.problems import Code, Doubt, Problem, Severity
 from headwater.model.statements import Kind, Statement
-from headwater.syntax.lexer import Sort, tokens_in
+from headwater.syntax.lexer import tokens_in
+from headwater.syntax.words import (
+    STRING,
+)
 
 OFF = "off"
 _MAX_RELATED = 5
@@ -94,7 +97,7 @@ def _conflicts(file: SourceFile) -> Iterator[Diagnostic]:
         tokens = tokens_in(file.text, 0, len(file.text), get_dialect(file.dialect))
         token = next((each for each in tokens if each.end > found.start()), None)
         is_sql = file.sql == file.text and not is_yaml(file.path) and not file.path.endswith(".csv")
-        is_prose = token is None or token.start > found.start() or (token.sort is Sort.STRING and token.text[0] != "$")
+        is_prose = token is None or token.start > found.start() or (token.word == STRING and token.text[0] != "$")
         if not (is_sql and is_prose):
             location = Location(file.path, *found.span(1))
             yield Diagnostic(location, Code.SYNTAX, Severity.ERROR, "a merge conflict is not resolved")

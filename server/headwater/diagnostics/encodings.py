@@ -9,7 +9,10 @@ from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.model.files import SourceFile
 from headwater.model.problems import Code, Problem
-from headwater.syntax.lexer import Sort, tokens_in
+from headwater.syntax.lexer import tokens_in
+from headwater.syntax.words import (
+    STRING,
+)
 
 _BEFORE_SIGN = re.compile(r"[^\x00-\x7f][\\`\[\]{}]")
 
@@ -33,7 +36,7 @@ def _may_be_misread(index: Index, step: Step, dialect: str) -> bool:
     sql = index.sql(step, (step.statement.start, step.statement.end))
     if sql.isascii():
         return False
-    code = (token.text for token in tokens_in(sql, 0, len(sql), get_dialect(dialect)) if token.sort is not Sort.STRING)
+    code = (token.text for token in tokens_in(sql, 0, len(sql), get_dialect(dialect)) if token.word != STRING)
     return bool(_BEFORE_SIGN.search(sql)) or not all(map(str.isascii, code))
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 
 from headwater.base.lines import Span
@@ -10,19 +9,14 @@ from headwater.base.source_map import Origin
 from headwater.binder.columns import NOTHING, Value
 from headwater.binder.trace import Trace
 from headwater.diagnostics.collect import Diagnostic, configured
+from headwater.dialects.functions import HAS_EFFECTS
 from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.model.bindings import Binding
 from headwater.model.names import PLACEHOLDER
 from headwater.model.problems import Code, Severity
-
-_WITH = re.compile(r"\bwith\b", re.IGNORECASE)
-_GIVES_ROWS = re.compile(
-    r"(?:unnest|explode\w*|inline\w*|stack|generate_\w+|array_?join|_to_table|_elements\w*|_each\w*|_keys|_matches"
-    r"|_path_query|_recordset|nextval|setval)\s*\(",
-    re.IGNORECASE,
-)
-"""Calls that matter even where their value does not."""
+from headwater.model.queries import Call
+from headwater.model.trees import walk
 
 Finding = tuple[Span, str]
 
@@ -61,7 +55,7 @@ class UnusedColumns:
 def _unused_in(index: Index, step: Step) -> list[Finding]:
     statement = step.statement
     sql = index.sql(step, (statement.start, statement.end))
-    if statement.problems or statement.is_partial or not _WITH.search(sql) or PLACEHOLDER.search(sql):
+    if statement.problems or statement.is_partial or not statement.has_ctes or PLACEHOLDER.search(sql):
         return []
     trace = index.trace(step)
     if any(use.column is NOTHING for use in trace.uses) or any(each.clause == "NATURAL JOIN" for each in trace.stars):
@@ -74,11 +68,15 @@ def _unused_in(index: Index, step: Step) -> list[Finding]:
         for column in cte.table.columns:
             if not column.span or not column.formula or _place(column) in used:
                 continue
-            if index.origin(step, column.span) is Origin.COPIED and not _GIVES_ROWS.search(
-                index.sql(step, column.formula)
-            ):
+            if index.origin(step, column.span) is Origin.COPIED and not _has_effects(column):
                 found.append((column.span, f'nothing uses the column "{column.name}" of CTE "{cte.name}"'))
     return found
+
+
+def _has_effects(column: Value) -> bool:
+    """Whether it holds a call that may matter even where its value does not."""
+    calls = (node for node in walk(column.expression) if type(node) is Call) if column.expression else ()
+    return any(call.function in HAS_EFFECTS or not call.is_built_in for call in calls)
 
 
 def _used_places(trace: Trace) -> set[object]:

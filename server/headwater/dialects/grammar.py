@@ -52,7 +52,6 @@ class Grammar:
     """Whether `a &b` is an operation, and not a placeholder after `a`."""
     dot_ends_placeholder: bool = False
     """Whether the dot of `&name.` belongs to it."""
-    dots_split_quoted: bool = False
     has_sequences: bool = False
     """Whether `name.NEXTVAL` reads a sequence."""
     has_dual: bool = False
@@ -130,6 +129,8 @@ class Grammar:
     # Writes
     writable_ctes: bool = False
     has_output: bool = False
+    compound_assignments: bool = False
+    """Whether `a += b` adds to `a`."""
     rows_may_follow: bool = False
     """Whether `INSERT … VALUES` may end there, and leave the rows to the client."""
     partition_columns: bool = False

@@ -2,19 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
 from headwater.binder.trace import Use, UseKind
+from headwater.dialects.table import get_dialect
 from headwater.index import layout
 from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.lineage.graph import LineageGraph
-
-_NOUN = r"(?:INDEX|CONSTRAINT|POLICY|KEY)\s+(?:CONCURRENTLY\s+)?(?:IF\s+(?:NOT\s+)?EXISTS\s+)?"
-_NAME = r"[\w.\"`\[\]]+"
-_NAMING = re.compile(rf"\b(?<!PRIMARY )(?<!FOREIGN ){_NOUN}({_NAME})", re.IGNORECASE)
-_DROPPING = re.compile(rf"--[^\n]*|/\*.*?\*/|\bDROP\s+{_NOUN}({_NAME}(?:\s*,\s*{_NAME})*)", re.IGNORECASE | re.DOTALL)
-_BRACKETS = re.compile(r"\([^()]*\)")
+from headwater.syntax import searches
 
 
 def is_left_behind(graph: LineageGraph, step: Step, use: Use) -> bool | None:
@@ -42,12 +36,12 @@ class Retired:
         """Whether what holds an offset of a statement has a name, and is dropped by it later."""
         index, timeline = self._index, self._index.context(step).place.timeline
         before = index.sql(step, (step.statement.start, offset))
-        namings = list(_NAMING.finditer(before))
-        if not namings or _ends_entry(before[namings[-1].end() :]):
+        name = searches.object_being_defined(before, get_dialect(index.context(step).place.dialect))
+        if not name:
             return False
         if step.path not in self._order:
             self._read(timeline)
-        dropped_at = self._drops.get((timeline, _key(namings[-1][1])), (-1, 0))
+        dropped_at = self._drops.get((timeline, name), (-1, 0))
         return dropped_at > (self._order[step.path], index.position(step)[1] + len(before))
 
     def _read(self, timeline: str) -> None:
@@ -55,18 +49,6 @@ class Retired:
         series = layout.in_order(script for script in scripts if layout.timeline_of(script.file) == timeline)
         for number, script in enumerate(series):
             self._order[script.file.path] = number
-            for drop in _DROPPING.finditer(script.file.sql) if "drop" in script.file.sql.lower() else ():
-                for name in drop[1].split(",") if drop[1] else ():
-                    self._drops[timeline, _key(name)] = number, drop.start()
-
-
-def _ends_entry(sql: str) -> bool:
-    """Whether a comma outside brackets starts another entry of a list, which the name does not cover."""
-    count = 1
-    while count:
-        sql, count = _BRACKETS.subn("", sql)
-    return "," in sql.partition("(")[0]
-
-
-def _key(name: str) -> str:
-    return name.strip().rpartition(".")[2].strip('"`[]').lower()
+            sql, dialect = script.file.sql, get_dialect(script.file.dialect)
+            for name, offset in searches.dropped_objects(sql, dialect) if "drop" in sql.lower() else ():
+                self._drops[timeline, name] = number, offset

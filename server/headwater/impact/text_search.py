@@ -19,7 +19,12 @@ from headwater.lineage.statement_names import declared_names, effect_names, name
 from headwater.lineage.targets import steps_at, trace_of
 from headwater.model.files import Location, PlacedChunk, SourceFile
 from headwater.model.problems import Code
-from headwater.syntax.lexer import Sort, Token, string_interior, tokens_in
+from headwater.syntax import searches
+from headwater.syntax.lexer import Token
+from headwater.syntax.words import (
+    QUOTED,
+    STRING,
+)
 
 UNREAD_CODES = frozenset({Code.UNANALYSED, Code.SYNTAX, Code.TEMPLATE, Code.UNREADABLE_FILE})
 
@@ -173,19 +178,13 @@ class UnreadSearch:
         return any(edge.relation in self._owners for edge in sources) or not (sources or is_named_here)
 
     def _may_be_the_name(self, sql: str, placed: PlacedChunk, token: Token) -> bool:
-        if token.sort is Sort.STRING:
+        if token.word == STRING:
             is_name = token.text.rstrip("']").lower().endswith(self._lowered) and " " not in token.text
             is_argument = is_name and _TAKES_NAMES.search(sql, placed.start, placed.end)
             return bool(is_argument or _LIKE_SQL.search(token.text))
         is_qualified = sql[token.start - 1 : token.start] == "."
-        return token.sort is Sort.QUOTED or (token.is_name and (is_qualified or not self._needs_qualifier))
+        return token.word == QUOTED or (token.is_name and (is_qualified or not self._needs_qualifier))
 
 
 def tokens_of_code(script: Script, start: int, end: int) -> Iterator[Token]:
-    """The body of a routine is a string, but is code all the same."""
-    lexicon = get_dialect(script.file.dialect)
-    for token in tokens_in(script.file.sql, start, end, lexicon):
-        if token.sort is Sort.STRING and token.text.startswith("$"):
-            yield from tokens_of_code(script, *string_interior(script.file.sql, token.start, token.end, lexicon)[:2])
-        else:
-            yield token
+    return searches.tokens_of_code(script.file.sql, start, end, get_dialect(script.file.dialect))

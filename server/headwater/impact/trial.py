@@ -6,7 +6,6 @@ shape, so a failure is reported only where it is.
 
 from __future__ import annotations
 
-import re
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 
@@ -23,9 +22,9 @@ from headwater.lineage.graph import LineageGraph, Node
 from headwater.lineage.values import stored_behind
 from headwater.model.bindings import Action, Environment, Resolution
 from headwater.model.edges import STAR, Certainty, Edge
+from headwater.model.queries import Insert
 from headwater.model.shapes import Shape, ShapeColumn
 
-_DEFAULT_VALUES = re.compile(r"\bdefault\s+values\b", re.IGNORECASE)
 _NEW_NAME = "\0renamed"
 """A name that collides with no other."""
 
@@ -173,7 +172,7 @@ class Trial:
         for write in () if self._is_rename else bound.binding.writes:
             if write.relation in self._reshapes and write.action in (Action.INSERT, Action.COPY) and not write.columns:
                 for span in table_spans(index, step, write.relation)[:1]:
-                    if not _DEFAULT_VALUES.search(index.sql(step, (span[1], step.statement.end))):
+                    if not (isinstance(body := step.statement.body(), Insert) and body.takes_defaults):
                         yield Breakage(step, span, "it fills the columns by position", False, Certainty.INFERRED)
 
     def _reshape(self, relation: str, old: Shape, new: Shape, route: Route) -> _Reshape | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from msgspec import structs
@@ -36,7 +35,6 @@ from headwater.model.statements import (
 Outcome = tuple[Definition | None, Definition | None]
 """The definition that a statement makes, and the one that it alters or adds to."""
 _NEITHER: Outcome = (None, None)
-_PARAMETER_LIST = re.compile(r"\s*\((?:[^()]|\([^()]*\)|(?!))*+\)")
 
 
 def is_private_name(key: Key) -> bool:
@@ -112,16 +110,13 @@ class Effects:
                 self._attach(effect)
         return _NEITHER
 
-    def define_routine(self, header: Step, effect: Create, routine: Routine, start: int) -> Definition:
-        """`start` is where the header's chunk starts in the file's SQL."""
+    def define_routine(self, header: Step, effect: Create, routine: Routine) -> Definition:
         definition = self._named(effect.name, effect.kind, header, effect.is_temporary)
         statements, table = [header.statement, *statements_in(routine.body)], routine.trigger_table
         if table is not None:  # Triggers of one name may be on different tables.
             definition = structs.replace(definition, signature=table.last.key)
         elif self._rules.overloads_routines:
-            parameters = _PARAMETER_LIST.match(self._file.sql, start + effect.name.last.end)
-            signature = "".join(parameters[0].lower().split()) if parameters else ""
-            definition = structs.replace(definition, signature=signature)
+            definition = structs.replace(definition, signature=routine.signature)
         if effect.kind is Kind.FUNCTION and not any(statement.tables for statement in statements):
             calls = dict.fromkeys(function.key for statement in statements for function in statement.functions)
             definition = structs.replace(definition, is_pure=True, calls=tuple(calls))

@@ -190,7 +190,7 @@ class _TimelineWalk:
             effects.body = outer_body
         else:
             step, statements = self._steps[id(header)], [header, *statements_in(routine.body)]
-            definition = effects.define_routine(step, header.effect, routine, self._script.offsets[step])
+            definition = effects.define_routine(step, header.effect, routine)
             if self._shares_names and definition.kind is Kind.FUNCTION and not routine.parameters:
                 effects.catalog.timeline.bare_names.add(definition.key[-1])
             named = {table.last.key for statement in statements for table in statement.tables}

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from itertools import islice
 
 from headwater.base.lines import Span
 from headwater.binder.columns import Value
+from headwater.dialects.table import get_dialect
 from headwater.index.components import reachable
 from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.lineage.graph import DEFINING, LineageGraph, Node, node_of
 from headwater.model.bindings import Action
 from headwater.model.edges import Role
+from headwater.syntax.display import on_one_line
 
 SqlOf = Callable[[Step, Span], str]
 
-_COMMENT_OR_QUOTED = re.compile(r"""('[^']*'|"[^"]*")|(?:--[^\n]*|/\*.*?\*/|\s)+""", re.DOTALL)
-_LOOSE_PUNCTUATION = re.compile(r"""('[^']*'|"[^"]*")|(?<=\() | (?=[),])""")
 _LONGEST_COPY_CHAIN = 100
 """It bounds the time that a hover takes."""
 
@@ -67,14 +66,9 @@ def copied_from(graph: LineageGraph, node: Node) -> Node | None:
 def formulas(graph: LineageGraph, node: Node, sql_of: SqlOf | None = None) -> list[str]:
     """The expressions that give a column its value, one for each statement that does more than copy."""
     spans = [(step, entry.formula) for step, _, entry in graph.entries(node) if entry.formula]
-    return list(dict.fromkeys(flattened((sql_of or graph.index.sql)(step, span)) for step, span in spans))
+    return list(dict.fromkeys(one_line(graph.index, step, span, sql_of) for step, span in spans))
 
 
-def one_line(index: Index, step: Step, span: Span) -> str:
-    """A piece of SQL without its comments and line breaks."""
-    return flattened(index.sql(step, span))
-
-
-def flattened(sql: str) -> str:
-    spaced = _COMMENT_OR_QUOTED.sub(lambda match: match[1] or " ", sql).strip()
-    return _LOOSE_PUNCTUATION.sub(lambda match: match[1] or "", spaced)
+def one_line(index: Index, step: Step, span: Span, sql_of: SqlOf | None = None) -> str:
+    """An expression of a statement, without its comments and line breaks."""
+    return on_one_line((sql_of or index.sql)(step, span), get_dialect(index.context(step).place.dialect))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable
 
 from msgspec import structs
@@ -10,7 +9,7 @@ from msgspec import structs
 from headwater.base.lines import Span
 from headwater.binder.columns import NOTHING, Value
 from headwater.index.scripts import Step
-from headwater.lineage.column_info import SqlOf, flattened
+from headwater.lineage.column_info import SqlOf, one_line
 from headwater.lineage.graph import ROWS, Hop, LineageGraph, Node
 from headwater.lineage.inner_hops import identity, inner_hops
 from headwater.model.bindings import Action
@@ -21,7 +20,6 @@ from headwater.model.shapes import fresh_id
 
 Locate = Callable[[Location], object]
 
-_WITH = re.compile(r"\bwith\b", re.IGNORECASE)
 _LABELS = {role: (role.type, role.subtype) for role in Role}
 
 
@@ -33,7 +31,7 @@ def cte_cards(graph: LineageGraph, card: Card, locate: Locate, sql_of: SqlOf) ->
     """What `Card.steps` holds."""
     steps = dict.fromkeys(step for step, _ in graph.relations.writes(card.id))
     # Tracing binds a statement again, so it is spared where there can be no CTE.
-    if not any(_WITH.search(graph.index.sql(step, (step.statement.start, step.statement.end))) for step in steps):
+    if not any(step.statement.has_ctes for step in steps):
         return []
     cards: list[Card] = []
     found: dict[str, set[CardSource]] = {}
@@ -95,7 +93,8 @@ class _StatementCards:
         return {card_source(hop) for hop in hops if hop.source.column != ROWS}
 
     def _formula(self, value: Value) -> str:
-        return flattened(self._sql_of(self._step, value.formula)) if value.formula and not value.is_copy else ""
+        span = None if value.is_copy else value.formula
+        return one_line(self._graph.index, self._step, span, self._sql_of) if span else ""
 
     def _place(self, span: Span | None) -> object:
         return self._locate(self._graph.index.locate(self._step, span)) if span else None

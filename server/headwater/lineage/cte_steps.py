@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -16,11 +15,8 @@ from headwater.lineage.inner_hops import identity, inner_hops
 from headwater.lineage.listing import Listing, via
 from headwater.model.bindings import Action
 from headwater.model.lineage import ReportedColumn, ReportedRelation, ReportedSource
-
-_CALL = re.compile(r"'[^']*'|([^\W\d][\w.]*)\s*\(")
-_NO_FUNCTIONS = frozenset(
-    "all and any as between by else exists filter from group in is not on or over select then when where".split()
-)
+from headwater.model.queries import Call, Cast
+from headwater.model.trees import walk
 
 
 def with_steps(listing: Listing) -> list[ReportedRelation]:
@@ -83,7 +79,7 @@ class _StatementSteps:
             return Node(owner, column.name) if owner else None
 
         found: set[ReportedSource] = set()
-        hops = inner_hops(self._listing.graph, self._step, self._action, value, inner_node, self._functions)
+        hops = inner_hops(self._listing.graph, self._step, self._action, value, inner_node, _functions)
         for hop, functions in hops:
             node, role = hop.source, hop.role
             if node.relation in self._names:
@@ -95,8 +91,11 @@ class _StatementSteps:
                 found.add(structs.replace(self._listing.source(hop, own_path), functions=functions))
         return found
 
-    def _functions(self, column: Value) -> tuple[str, ...]:
-        if column.is_copy or column.formula is None:
-            return ()
-        names = _CALL.findall(self._listing.graph.index.sql(self._step, column.formula))
-        return tuple(dict.fromkeys(name.upper() for name in names if name and name.lower() not in _NO_FUNCTIONS))
+
+def _functions(column: Value) -> tuple[str, ...]:
+    nodes = (node for node in walk(column.expression) if isinstance(node, Call | Cast)) if column.expression else ()
+    return tuple(dict.fromkeys(name for node in nodes if (name := _function_name(node))))
+
+
+def _function_name(node: Call | Cast) -> str:
+    return node.name.text.upper() if isinstance(node, Call) else "CAST"

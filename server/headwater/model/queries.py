@@ -529,6 +529,8 @@ class Insert(TaggedNode, frozen=True):
     returning: Returning | None = None
     is_copy: bool = False
     """Whether it is a `COPY`, `LOAD` or `UNLOAD`."""
+    takes_defaults: bool = False
+    """`DEFAULT VALUES`."""
 
 
 class Update(TaggedNode, frozen=True):

@@ -103,6 +103,8 @@ class Create(TaggedNode, frozen=True):
     comment: str = ""
     follows_source: bool = False
     """Whether it changes when the table that it is made from is altered: a child, a history table or a synonym."""
+    replaces: bool = False
+    """Whether it says so, with `OR REPLACE` or `ALTER`."""
 
 
 class AddColumn(TaggedNode, frozen=True):
@@ -236,6 +238,7 @@ class Statement(TaggedNode, frozen=True):
     """The names in its `Call`, `FunctionSource` and `ProcedureResult` nodes."""
     problems: tuple[Problem, ...] = ()
     gaps: tuple[Gap, ...] = ()
+    has_ctes: bool = False
 
     @property
     def is_partial(self) -> bool:
@@ -280,6 +283,8 @@ class Routine(TaggedNode, frozen=True):
     trigger_table: TableName | None = None
     row_names: tuple[Name, ...] = ()
     """What stands for a row of that table, beyond `new`, `old`, `inserted` and `deleted`."""
+    signature: str = ""
+    """The list of parameters in lower case and with no spaces, which tells overloads apart."""
 
 
 Block = Statement | Choice | Loop | Routine

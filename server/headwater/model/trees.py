@@ -1,19 +1,24 @@
-"""Walks the tree of an expression. A subquery is a leaf."""
+"""Walks the tree of an expression, in which a subquery is a leaf, and builds the trees that keywords imply."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from headwater.model.names import Name
 from headwater.model.queries import (
     Array,
     Binary,
     Call,
     Case,
     Cast,
+    ColumnRef,
     Expression,
     FieldAccess,
+    Item,
     Lambda,
     Literal,
     Row,
+    Select,
+    Source,
     Star,
     StructValue,
     Subscript,
@@ -72,3 +77,12 @@ def reads_nothing(root: Expression) -> bool:
     return type(root) is Literal or all(
         type(node) in _COMPUTED or (type(node) is Call and node.is_built_in) for node in walk(root)
     )
+
+
+def all_of(source: Source, offset: int) -> Select:
+    """An implied `SELECT * FROM source`."""
+    return Select((Item(Star(offset, offset), offset, offset),), source)
+
+
+def column_item(parts: tuple[Name, ...]) -> Item:
+    return Item(ColumnRef(parts), parts[0].start, parts[-1].end)

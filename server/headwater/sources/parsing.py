@@ -6,7 +6,7 @@ from headwater.base.lines import Span
 from headwater.model.files import PlacedChunk
 from headwater.model.statements import Chunk
 from headwater.syntax.reader import read_chunk
-from headwater.syntax.splitter import split
+from headwater.syntax.splitting.splitter import split
 from headwater.templating.render import RenderOptions, needs_rendering, render
 from headwater.templating.results import Rendered
 from headwater.workers.process import deadline

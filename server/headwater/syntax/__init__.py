@@ -1,1 +1,1 @@
-"""Turns SQL into the IR. This is the only package that imports sqlglot."""
+"""Turns SQL into the IR: one lexer, one cursor over its tokens, and a reader for each kind of statement."""

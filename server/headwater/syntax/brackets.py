@@ -9,7 +9,10 @@ MAX_DEPTH = 200
 
 _CLOSER_OF = {"(": ")", "[": "]", "{": "}"}
 _BRACKETS = word_set("( ) [ ] { }")
-_GENERIC_TYPES = word_set("ARRAY MAP RANGE STRUCT")
+GENERIC_TYPES = word_set("ARRAY MAP RANGE STRUCT")
+DECLARED_GENERIC_TYPES = GENERIC_TYPES | word_set("MULTISET ROW TABLE UNIONTYPE")
+"""In a query, these further words are more likely to be compared."""
+_OPENER_OF = {closer: opener for opener, closer in _CLOSER_OF.items()}
 _TYPE_SIGNS = frozenset({",", ":", "(", ".", NUMBER, STRING})
 _QUERY_STARTS = word_set("DELETE FROM INSERT MERGE SELECT UPDATE WITH")
 _CLAUSES = word_set("FROM GROUP HAVING JOIN QUALIFY UNION WHERE")
@@ -37,19 +40,34 @@ def pair(words: list[str]) -> list[int] | None:
     return None if stack else after
 
 
-def pair_angles(words: list[str], after: list[int]) -> None:
-    """Pairs the signs of `STRUCT<…>`, whose commas separate nothing outside it."""
-    stack: list[int] = []
-    at = 0
-    while at < len(words):
-        word = words[at]
-        if word == "<" and words[at - 1] in _GENERIC_TYPES:
-            stack.append(at)
-        elif stack and word == ">":
+def pair_loosely(words: list[str]) -> list[int]:
+    """Like `pair`, for several statements. A bracket that is never closed leads past the end."""
+    after = list(range(1, len(words) + 1))
+    stacks: dict[str, list[int]] = {opener: [] for opener in _CLOSER_OF}
+    for at in [at for at, word in enumerate(words) if word in _BRACKETS]:
+        if words[at] in stacks:
+            stacks[words[at]].append(at)
+            after[at] = len(words) + 1
+        elif stack := stacks[_OPENER_OF[words[at]]]:
             after[stack.pop()] = at + 1
-        elif stack and (word in ("AND", "OR", "FROM", "THEN") or not (is_word(word) or word in _TYPE_SIGNS)):
-            stack.clear()
-        at = after[at] if stack and word == "(" else at + 1
+    return after
+
+
+def pair_angles(words: list[str], after: list[int], types: frozenset[str]) -> None:
+    """Pairs the signs of `STRUCT<…>`, whose commas separate nothing outside it."""
+    starts = [at for at, word in enumerate(words) if word == "<" and words[at - 1] in types] if "<" in words else []
+    for start in reversed(starts):
+        at = start + 1
+        while at < len(words) and (_may_be_in_type(words, at) or (words[at] == "<" and after[at] > at + 1)):
+            at = after[at]
+        if at < len(words) and words[at] == ">":
+            after[start] = at + 1
+
+
+def _may_be_in_type(words: list[str], at: int) -> bool:
+    if words[at] in ("AND", "OR", "FROM", "THEN"):
+        return words[at + 1 : at + 2] == [":"]  # The name of a field.
+    return is_word(words[at]) or words[at] in _TYPE_SIGNS
 
 
 def balance(given: list[Lexeme]) -> tuple[list[Lexeme], Lexeme, str]:

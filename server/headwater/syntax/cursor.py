@@ -1,256 +1,401 @@
-"""A place in a run of tokens, with the small steps that every reader takes."""
+"""A run of tokens that is read from the left."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Container, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
+from operator import itemgetter
 
+from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
-from headwater.model.problems import Problem
-from headwater.model.urls import as_name
+from headwater.syntax.context import Context
+from headwater.syntax.faults import Unparsable
 from headwater.syntax.joined_names import joined_name
-from headwater.syntax.lexer import Sort, Token, quoted_name, string_interior, string_value, tokens_in
+from headwater.syntax.lexer import Token, scan, string_interior
 from headwater.syntax.script import ParseState, RoutineScope
+from headwater.syntax.words import NUMBER, PLACEHOLDERS, QUOTED, STRING, is_name, is_word
 
-_CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
-_ANGLED_TYPES = frozenset({"ARRAY", "MAP", "MULTISET", "ROW", "STRUCT", "TABLE", "UNIONTYPE"})
-_PATH_PART = re.compile(r"(?:\$\{[^{}]*\}|\{\{[^{}]*\}\}|[^.])+")
-_NOTHING = Token(Sort.END, "", "", 0, 0)
-_NO_TOKENS: Iterator[Token] = iter(())
+SET_OPERATORS = word_set("UNION INTERSECT EXCEPT MINUS")
 
-
-class UnreadableError(Exception):
-    """A statement could not be read. Without a problem, the text has yet to be judged."""
-
-    def __init__(self, reason: str, problem: Problem | None = None) -> None:
-        super().__init__(reason)
-        self.problem = problem
+_AFTER_BRACKETED_QUERY = SET_OPERATORS | word_set(") ORDER LIMIT OFFSET FETCH")
+_NAMED_STATEMENTS = word_set("TABLE INSERT UPDATE DELETE MERGE PIVOT UNPIVOT")
+_PATH_SIGNS = frozenset({"-", "*", ":", NUMBER})
 
 
 class Cursor:
-    """Reads `script.text` from `start` to `end`. Keywords are given in upper case."""
+    """`at` and `end` are indexes of tokens, and `start` and `stop` offsets in the text. Keywords are in upper case.
 
-    __slots__ = ("_index", "_source", "_tokens", "end", "script", "token")
+    Searches pass over all that is inside brackets, and raise `Unparsable` at one that is not closed.
+    """
 
-    def __init__(self, script: ParseState, start: int, end: int, tokens: list[Token] | None = None) -> None:
-        self.script = script
+    __slots__ = ("at", "context", "end", "words")
+
+    def __init__(self, context: Context, at: int, end: int) -> None:
+        self.context = context
+        self.words = context.words
+        self.at = at
         self.end = end
-        self._tokens = tokens or []
-        self._source = tokens_in(script.text, start, end, script.lexicon) if tokens is None else _NO_TOKENS
-        self._index = 0
-        self.token = self.peek(0)
 
-    # Looking
+    @classmethod
+    def over(cls, script: ParseState, start: int, stop: int) -> Cursor:
+        """Lexes a stretch of the script's text."""
+        context = Context.of_text(script, start, stop)
+        return cls(context, 0, len(context.tokens))
 
-    def peek(self, ahead: int = 1) -> Token:
-        index, tokens = self._index + ahead, self._tokens
-        if index < 0:
-            return _NOTHING
-        while index >= len(tokens):
-            token = next(self._source, None)
-            if token is None:
-                return Token(Sort.END, "", "", self.end, self.end)
-            tokens.append(token)
-        return tokens[index]
+    def __len__(self) -> int:
+        return max(self.end - self.at, 0)
+
+    def __bool__(self) -> bool:
+        return self.at < self.end
 
     @property
     def word(self) -> str:
-        return self.token.word
+        return self.words[self.at] if self.at < self.end else ""
+
+    @property
+    def last(self) -> str:
+        return self.words[self.end - 1] if self.at < self.end else ""
+
+    @property
+    def previous(self) -> str:
+        return self.words[self.at - 1]
+
+    @property
+    def script(self) -> ParseState:
+        return self.context.script
 
     @property
     def start(self) -> int:
-        return self.token.start
+        return self.span[0]
 
     @property
-    def is_done(self) -> bool:
-        return self.token.sort is Sort.END
+    def stop(self) -> int:
+        return self.span[1]
 
     @property
-    def previous(self) -> Token:
-        return self._tokens[self._index - 1] if self._index else Token(Sort.END, "", "", self.start, self.start)
+    def previous_stop(self) -> int:
+        return self.context.span(self.at, self.at)[1]
+
+    @property
+    def touches(self) -> bool:
+        """Whether a token is here, with nothing between it and the one before."""
+        return self.at < self.end and self.context.touches(self.at)
+
+    @property
+    def token(self) -> Token:
+        start, stop = self.context.span(self.at, min(self.at + 1, self.end))
+        return Token(self.word, self.context.text[start:stop], start, stop)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.context.span(self.at, self.end)
 
     @property
     def text(self) -> str:
-        """All that is left."""
-        return self.script.text[self.start : self.end]
+        return self.context.source(self.at, self.end)
 
-    def at(self, *phrase: str) -> bool:
-        if self.token.word != phrase[0]:
-            return False
-        return all(self.peek(ahead).word == phrase[ahead] for ahead in range(1, len(phrase)))
+    @property
+    def is_group(self) -> bool:
+        """Whether all of it is in one pair of round brackets."""
+        return self.word == "(" and self.context.after[self.at] == self.end
 
-    def remaining(self) -> list[Token]:
-        self._tokens.extend(self._source)
-        return self._tokens[self._index :]
+    def peek(self, distance: int = 1) -> str:
+        return self.words[self.at + distance] if self.at + distance < self.end else ""
 
     def copy(self) -> Cursor:
-        """A second cursor at this place, to look ahead with."""
-        other = Cursor(self.script, self.start, self.end, [])
-        other._tokens, other._source, other._index, other.token = self._tokens, self._source, self._index, self.token
-        return other
+        return Cursor(self.context, self.at, self.end)
 
     def up_to(self, later: Cursor) -> Cursor:
         """What lies between this cursor and a copy of it that has moved on."""
-        tokens = self._tokens[self._index : later._index]
-        return Cursor(self.script, self.start, tokens[-1].end if tokens else self.start, tokens)
+        return Cursor(self.context, self.at, later.at)
+
+    def holds(self, word: str) -> bool:
+        """Whether the word is left anywhere, even in brackets."""
+        return word in self.words[self.at : self.end]
+
+    def remaining(self) -> list[Token]:
+        text = self.context.text
+        return [Token(word, text[low:high], low, high) for word, low, high in self.context.tokens[self.at : self.end]]
 
     @contextmanager
     def scoped(self, scope: RoutineScope) -> Iterator[None]:
-        outer, self.script = self.script, self.script.within(scope)
+        outer = self.script
+        self.context = self.context.within(outer.within(scope))
         try:
             yield
         finally:
-            self.script = outer
+            self.context = self.context.within(outer)
 
-    # Moving
+    def unreadable(self) -> Unparsable:
+        return self.context.unreadable(self.at)
 
-    def advance(self) -> Token:
-        token = self.token
-        if token.sort is not Sort.END:
-            self._index += 1
-            self.token = self.peek(0)
-        return token
+    # Taking
 
-    def jump_to(self, offset: int) -> None:
-        self._tokens, self._index = [], 0
-        self._source = tokens_in(self.script.text, offset, self.end, self.script.lexicon)
-        self.token = self.peek(0)
+    def sees(self, *words: str) -> bool:
+        stop = self.at + len(words)
+        return self.words[self.at] == words[0] and stop <= self.end and tuple(self.words[self.at : stop]) == words
 
-    def take(self, *phrase: str) -> bool:
-        if not self.at(*phrase):
+    def take(self, *words: str) -> bool:
+        if self.words[self.at] != words[0] or not self.sees(*words):
             return False
-        for _ in phrase:
-            self.advance()
+        self.at += len(words)
         return True
 
-    def take_any(self, *choices: str) -> str:
-        return self.advance().word if self.token.word in choices else ""
+    def advance(self) -> str:
+        """Takes one token, and gives its word."""
+        word = self.word
+        self.at += self.at < self.end
+        return word
+
+    def jump_to(self, offset: int) -> None:
+        """Goes on from an offset. Where what it passes has put the quotes out of step, the rest is lexed again."""
+        context = self.context
+        stop = context.stop if self.end == len(context.tokens) else self.stop
+        self.at = bisect_left(context.tokens, offset, hi=self.end, key=itemgetter(1))
+        _, expected, _ = next(scan(context.text, offset, stop, context.dialect), ("", None, None))
+        if expected != (self.start if self else None) or self.previous_stop > offset:
+            self.context = Context.of_text(context.script, offset, stop)
+            self.words, self.at, self.end = self.context.words, 0, len(self.context.tokens)
+
+    def take_any(self, words: Container[str]) -> str:
+        word = self.word
+        if word not in words:
+            return ""
+        self.at += 1
+        return word
+
+    def skip_all(self, words: Container[str]) -> None:
+        while self.word in words:
+            self.at += 1
 
     def skip(self) -> None:
-        """Passes one token, or a whole bracket."""
-        word = self.token.word
-        if word in _CLOSERS and (word != "<" or self.at_angle):
-            self.group()
-        else:
-            self.advance()
+        """Passes a token, with all that it opens."""
+        if self.at < self.end:
+            if self.context.after[self.at] > self.end:
+                raise self.unreadable()
+            self.at = self.context.after[self.at]
 
-    @property
-    def at_angle(self) -> bool:
-        """Whether this is the `<` of a type."""
-        return self.token.word == "<" and self.previous.word in _ANGLED_TYPES and self.peek().is_name
+    def skip_placeholders(self) -> bool:
+        """Passes placeholders that stand where no value can."""
+        if self.word not in PLACEHOLDERS:
+            return False
+        self.context.hides_sql(self.at)
+        self.skip_all(PLACEHOLDERS)
+        return True
 
-    def group(self, *, holds_statements: bool = False) -> Cursor:
-        """Passes the bracket that opens here, and gives its inside."""
-        opener = self.token.word
-        if opener not in _CLOSERS:
-            raise UnreadableError("a bracket was expected")
-        closer, depth = _CLOSERS[opener], 1
-        start, first = self.advance().end, self._index
-        while not self.is_done and (holds_statements or self.token.word != ";"):
-            token = self.advance()
-            depth += (token.word == opener) - (token.word == closer)
-            if not depth:
-                return Cursor(self.script, start, token.start, self._tokens[first : self._index - 1])
-        raise UnreadableError("a bracket is not closed")
+    def expect(self, *words: str) -> None:
+        if not self.take(*words):
+            raise self.unreadable()
 
-    def until(self, stops: Container[str]) -> Cursor:
-        """Passes and gives all before the first of `stops` that is outside brackets and `CASE`."""
-        first, cases = self.copy(), 0
-        while not self.is_done:
-            word = self.token.word
-            if word in stops and (not cases or word == ";") and self.previous.word != ".":
+    def finish(self) -> None:
+        self.skip_placeholders()
+        if self:
+            raise self.unreadable()
+
+    def group(self) -> Cursor:
+        """Takes a pair of brackets, and gives what is inside."""
+        start = self.at
+        if start >= self.end or not start + 1 < self.context.after[start] <= self.end:
+            raise self.unreadable()
+        self.at = self.context.after[start]
+        return Cursor(self.context, start + 1, self.at - 1)
+
+    def cut(self, stop: int) -> Cursor:
+        """Takes all before an index."""
+        taken = Cursor(self.context, self.at, stop)
+        self.at = stop
+        return taken
+
+    def rest(self) -> Cursor:
+        return self.cut(self.end)
+
+    def find(self, stops: Container[str], accepts: Callable[[Cursor], object] | None = None) -> int:
+        """The index of the first of the keywords that `accepts` agrees to, or the end."""
+        context, words, at, end = self.context, self.words, self.at, self.end
+        after = context.after
+        while at < end:
+            if (
+                words[at] in stops
+                and not (context.follows_dot(at) and is_word(words[at]))
+                and (accepts is None or accepts(Cursor(context, at, end)))
+            ):
+                return at
+            at = after[at]
+        if at > end > self.at:
+            raise self.unreadable()
+        return end
+
+    def until(self, stops: Container[str], accepts: Callable[[Cursor], object] | None = None) -> Cursor:
+        return self.cut(self.find(stops, accepts))
+
+    def expression_until(self, stops: frozenset[str] | tuple[str, ...]) -> Cursor:
+        """Like `until`, where the stops may also be words of a `CASE`. A semicolon ends even that."""
+        start, cases = self.at, 0
+        while self:
+            word = "" if self.previous == "." else self.word
+            if word in stops and (not cases or word == ";"):
                 break
-            if word == "CASE" and self.previous.word != ".":
-                cases += 1
-            elif word == "END" and cases:
-                cases -= 1
+            cases += (word == "CASE") - (word == "END" and cases > 0)
             self.skip()
-        return first.up_to(self)
+        return Cursor(self.context, start, self.at)
 
-    def seek(self, *phrase: str) -> bool:
-        """Moves past the next `phrase` outside brackets, or to the end."""
-        while not self.is_done:
-            if self.take(*phrase):
-                return True
-            self.skip()
-        return False
+    def seek(self, *words: str) -> bool:
+        """Moves past the next run of these words, or to the end."""
+        self.at = self.find(words[:1], lambda at: at.sees(*words))
+        return self.take(*words)
 
-    def entries(self, separator: str = ",") -> list[Cursor]:
-        """Passes the rest, and gives the entries of the list that it is."""
+    def seek_any(self, words: Container[str]) -> str:
+        """Moves past the next of the words and gives it, or moves to the end."""
+        self.until(words)
+        return self.advance()
+
+    def entries(self) -> list[Cursor]:
+        """Takes the rest, and gives the entries between its commas. An empty one is left out without a word."""
         found = []
-        while not self.is_done:
-            if not (entry := self.until((separator,))).is_done:
-                found.append(entry)
+        while self:
+            found.append(self.until((",",)))
             self.advance()
-        return found
+        return list(filter(None, found))
+
+    def split(self) -> list[Cursor]:
+        """The entries between commas. An empty entry is left out, and is an error unless the dialect allows it."""
+        context, words, end = self.context, self.words, self.end
+        after = context.after
+        entries = []
+        start = at = self.at
+        while at < end:
+            if words[at] == ",":
+                if start < at:
+                    entries.append(Cursor(context, start, at))
+                else:
+                    context.broken(at, "nothing stands before this comma")
+                start = at + 1
+            at = after[at]
+        if start < end:
+            entries.append(Cursor(context, start, end))
+        elif entries and not context.dialect.trailing_commas:
+            context.broken(end - 1, "nothing follows this comma")
+        return entries
 
     # Names and strings
 
     def string(self) -> str | None:
-        """Passes the string that is here, if one is. Strings that stand side by side are one."""
-        parts = []
-        while self.token.sort is Sort.STRING:
-            parts.append(string_value(self.advance().text, self.script.lexicon))
-        return "".join(parts) if parts else None
+        """Takes the string that is here, if one is. Strings that stand side by side are one."""
+        start = self.at
+        self.skip_all((STRING,))
+        return "".join(map(self.context.value, range(start, self.at))) if self.at > start else None
 
     def name(self) -> Name:
-        token, key = self.token, self.script.rules.key
-        if token.sort is Sort.QUOTED:
-            text = as_name(quoted_name(token.text))
-        elif token.sort is Sort.STRING:
-            text = as_name(string_value(token.text, self.script.lexicon))
-        elif token.sort in (Sort.WORD, Sort.VARIABLE, Sort.NUMBER):
-            text = token.text
-        else:
-            raise UnreadableError("a name was expected")
-        self.advance()
-        return Name(text, key(text, token.sort in (Sort.QUOTED, Sort.STRING)), token.start, token.end)
+        word = self.word
+        if not is_word(word) and word not in (STRING, NUMBER):
+            raise self.unreadable()
+        self.at += 1
+        return self.context.name(self.at - 1)
+
+    def dotted(self) -> list[Name]:
+        """Takes names joined by dots. A dot that no name follows is left."""
+        if not is_word(self.word):
+            raise self.unreadable()
+        context = self.context
+        parts = context.name_parts(self.at)
+        self.at += 1
+        while self.word in (".", ".."):
+            word = self.peek()
+            if not (is_name(word) or (is_word(word) and context.touches(self.at + 1))):
+                break
+            if self.word == "..":  # T-SQL and Snowflake may leave the schema out.
+                parts.append(context.implied_name(context.dialect.default_schema, self.at))
+            parts += context.name_parts(self.at + 1)
+            self.at += 2
+        if self.word == "!" and self.peek(2) == "(" and is_name(self.peek()) and context.dialect.bang_methods:
+            parts.append(context.name(self.at + 1))
+            self.at += 2
+        return parts
 
     def table_name(self) -> TableName:
-        if self.at("IDENTIFIER", "("):
-            self.advance()
-            inside = self.group()
-            if joined := joined_name(inside.text, inside.start, self.script.rules.key):
-                return joined
-            return inside.name_in_string() if inside.token.sort is Sort.STRING else inside.table_name()
-        parts = self._name_parts()
-        while self.token.word in (".", "..") and self.peek().sort not in (Sort.SYMBOL, Sort.END):
-            if self.advance().word == ".." and self.script.rules.default_schema:
-                parts.append(self.script.implied(self.script.rules.default_schema, self.start))
-            parts += self._name_parts()
+        start = self.at
+        parts = self.dotted()
+        if self._continues_path():
+            self.at = start
+            parts = self._path()
+        elif self.take_any((".", "..")):
+            self.context.missing(self.at, "a name")
         return TableName(tuple(parts))
 
-    def name_in_string(self) -> TableName:
-        """Passes a string that holds a dotted name, such as `'dbo.[Order Lines]'`."""
-        if self.token.sort is not Sort.STRING:
-            raise UnreadableError("the name is not a constant")
-        start, end, _ = string_interior(self.script.text, self.start, self.advance().end, self.script.lexicon)
-        return Cursor(self.script, start, end).table_name()
+    def object_name(self) -> TableName:
+        """Like `table_name`, where it can be no function, and so may also be a string or `IDENTIFIER(…)`."""
+        if self.sees("IDENTIFIER", "("):
+            self.at += 1
+            inside = self.group()
+            return inside.name_in_strings() or inside.table_name()
+        return TableName((self.name(),)) if self.word in (STRING, NUMBER) and self.peek() != "." else self.table_name()
+
+    def _continues_path(self) -> bool:
+        word = self.word
+        if word == ".":
+            return self.peek() == NUMBER
+        return word in _PATH_SIGNS and self.context.dialect.path_names and self.context.touches(self.at)
+
+    def _path(self) -> list[Name]:
+        """A name that the lexer took apart at dashes or digits, such as `my-project.logs.2024_*`."""
+        context, first = self.context, self.at
+        parts: list[Name] = []
+        while self and (self.at == first or context.touches(self.at)):
+            start = self.at
+            if self.word == QUOTED:
+                parts += context.name_parts(start)
+                self.at += 1
+                continue
+            while (is_word(self.word) or self.word in _PATH_SIGNS or self.word == ".") and self.word != QUOTED:
+                self.at += 1
+                if not context.touches(self.at):
+                    break
+            if start == self.at:
+                break
+            text = context.source(start, self.at).replace(":", ".")
+            if text.strip("."):
+                pieces = context.split_name(Name(text, "", *context.span(start, self.at)), is_quoted=False)
+                parts += pieces
+        return parts
+
+    def name_in_strings(self) -> TableName | None:
+        """The name in a string, as `'dbo.[Order Lines]'`, or in several values that `||` joins."""
+        if len(self) != 1 or self.word != STRING:
+            return joined_name(self.text, self.start, self.context.key)
+        start, stop, _ = string_interior(self.context.text, *self.span, self.context.dialect)
+        return Cursor.over(self.script, start, stop).object_name()
 
     def names(self) -> tuple[Name, ...]:
-        """Passes a bracketed list, and gives the name that starts each entry."""
-        return tuple(entry.name() for entry in self.group().entries())
+        """Takes a bracketed list, and gives the name that each entry starts with."""
+        return tuple([entry.name() for entry in self.group().split()])
 
-    def _name_parts(self) -> list[Name]:
-        if not self.script.lexicon.path_names:
-            return [self.name()]
-        start = self.start
-        if self.token.sort is Sort.QUOTED:
-            name = self.name()
-            if "." not in name.text:
-                return [name]
-            path, start = name.text, start + 1
-        else:
-            self.name()
-            while self.token.word in ("-", ":") and self.start == self.previous.end:
-                self.advance()
-                self.name()
-            if self.previous.text.endswith("."):  # The number in `project-1.dataset` took the dot.
-                self.name()
-            path = self.script.text[start : self.previous.end]
-        key = self.script.rules.key
-        parts = [Name(m[0], key(m[0]), start + m.start(), start + m.end()) for m in _PATH_PART.finditer(path)]
-        if not parts:
-            raise UnreadableError("a name was expected")
-        return parts
+    # Queries
+
+    def starts_query(self) -> bool:
+        """Whether a query starts here, rather than an expression or a join."""
+        words, after, at = self.words, self.context.after, self.at
+        while at < self.end and words[at] == "(":
+            if after[at] < self.end and words[after[at]] not in _AFTER_BRACKETED_QUERY:
+                return False
+            at += 1
+        while words[at] in PLACEHOLDERS and words[at + 1] in ("SELECT", "WITH", *PLACEHOLDERS):
+            at += 1
+        word, following = words[at], words[at + 1]
+        if at >= self.end or following == ".":
+            return False
+        if word in ("SELECT", "FROM"):
+            return True
+        if word == "WITH":
+            return following != "(" or self.context.dialect.named_expressions
+        if word == "VALUES":
+            return following in ("(", "ROW", STRING, NUMBER) or following in PLACEHOLDERS
+        return word in _NAMED_STATEMENTS and (is_name(following) or following in ("INTO", "FROM") or _pivots(self, at))
+
+    def opens_query(self) -> bool:
+        """Whether the bracket here holds a query."""
+        return self.word == "(" and self.copy().group().starts_query()
+
+
+def _pivots(cursor: Cursor, at: int) -> bool:
+    return cursor.words[at].endswith("PIVOT") and cursor.words[at + 1] in ("(", STRING)

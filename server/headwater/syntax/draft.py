@@ -1,46 +1,49 @@
-"""A statement while it is being read: it gathers names and problems, and is the one way to the lowering."""
+"""A statement while it is being read. It gathers the names and the problems of all its queries and expressions."""
 
-from __future__ import annotations
+from collections.abc import Callable
+from typing import TypeVar
 
-import re
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, TypeVar
-
-from msgspec.structs import replace
-
-from headwater.base.lines import Span
-from headwater.model.names import Name, TableName
+from headwater.base.faults import described
+from headwater.model.names import TableName
 from headwater.model.problems import Code, Gap, Problem, Reach
-from headwater.model.queries import ColumnRef, Item, Literal, Query, Select, Source, Star
+from headwater.model.queries import Item, Query
 from headwater.model.statements import Body, Effect, Statement, pack
 from headwater.syntax import faults
-from headwater.syntax.cursor import Cursor, UnreadableError
-from headwater.syntax.lexer import Sort
+from headwater.syntax.context import HIDDEN_SQL, Context
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.faults import Unparsable
+from headwater.syntax.lexer import Lexeme
+from headwater.syntax.script import ParseState
+from headwater.syntax.words import PLACEHOLDERS
 
-if TYPE_CHECKING:
-    from headwater.syntax.queries import Lowering
+_MAX_RETRIES = 4
+"""How many placeholders are left out in turn, to read a query that fails with them."""
 
-_ELEMENT = re.compile(r"\bINTO\s++\w++|(?<![\w.])(?P<name>\w++)\([\w.+\- ]++\)", re.IGNORECASE)
-_Lowered = TypeVar("_Lowered")
+_Result = TypeVar("_Result")
 
 
 class Draft:
-    """Spans all that is left of the cursor that it is made from."""
-
-    def __init__(self, cursor: Cursor) -> None:
-        self.script = cursor.script
-        self.start = cursor.start
-        self.end = cursor.end
+    def __init__(self, script: ParseState, start: int, end: int, head_end: int | None = None) -> None:
+        """A problem with the whole statement is placed at its head."""
+        self.script = script
+        self.start = start
+        self.end = end
         self.effect: Effect | None = None
         """Set as soon as it is known, so that a statement that cannot be read still has it."""
-        self._head_end = cursor.token.end
-        self._gaps: list[Gap] = []
-        if self.script.scope.is_method:
-            self.gap("a name in a method may be an attribute of its type")
+        self._head_end = end if head_end is None else head_end
         self._tables: list[TableName] = []
         self._targets: list[TableName] = []
         self._functions: list[TableName] = []
-        self._lowering: Lowering | None = None
+        self._problems: list[Problem] = []
+        self._gaps: list[Gap] = []
+        self._has_ctes = False
+        if script.scope.is_method:
+            self.gap("a name in a method may be an attribute of its type")
+
+    @classmethod
+    def of(cls, cursor: Cursor) -> "Draft":
+        """It spans all that is left of the cursor."""
+        return cls(cursor.script, *cursor.span, cursor.context.span(cursor.at, min(cursor.at + 1, cursor.end))[1])
 
     def reads(self, table: TableName) -> TableName:
         self._tables.append(table)
@@ -54,104 +57,109 @@ class Draft:
         self._functions.append(function)
         return function
 
-    def query(self, cursor: Cursor, blanks: Iterable[Span] = ()) -> Query:
-        """Lowers what is left of the cursor, without the parts in `blanks`."""
-        text, offset, parts = cursor.script.text, cursor.start, []
-        for start, end in sorted(blanks):
-            parts += [text[offset:start], " " * (end - start)]
-            offset = end
-        return self.query_in("".join([*parts, text[offset : cursor.end]]), cursor.start)
-
-    def query_in(self, text: str, offset: int) -> Query:
-        """Lowers a rewording of the statement, in which each name stands at its own place."""
-        return self._lower(self._lowerer().query, text, offset)
-
-    def item(self, cursor: Cursor) -> Item:
-        """Lowers what is left of the cursor as an expression."""
-        token = cursor.token
-        if cursor.peek().sort is Sort.END and token.sort in (Sort.STRING, Sort.NUMBER):
-            return Item(Literal(token.start, token.end), token.start, token.end)
-        return self._lower(self._lowerer().expression, cursor.text, cursor.start)
-
-    def optional_item(self, cursor: Cursor) -> Item | None:
-        """An expression that loses only itself if it cannot be parsed."""
-        lowering = self._lowerer()
-        problems, gaps = len(lowering.problems), len(lowering.gaps)
-        try:
-            item = self.item(cursor)
-        except UnreadableError:
-            item = None
-        if len(lowering.problems) > problems:
-            item = None
-        del lowering.problems[problems:], lowering.gaps[gaps:]
-        return item
-
     def gap(self, reason: str) -> None:
         self._gaps.append(Gap(self.start, self._head_end, Reach.NAMES, reason))
 
     def warn(self, problem: Problem) -> None:
-        self._lowerer().problems.append(problem)
+        self._problems.append(problem)
+
+    def refusal(self, reason: str) -> Unparsable:
+        return Unparsable(faults.unanalysed_statement(self.start, self._head_end, reason))
+
+    # Each of these reads what is left of a cursor, which stays where it is.
+
+    def query(self, cursor: Cursor, without: Cursor | None = None) -> Query:
+        """`without` is a clause that the caller has read, such as an `INTO`, which may stand anywhere."""
+        tokens, cut = cursor.context.tokens, without or Cursor(cursor.context, cursor.end, cursor.end)
+        return self._read(cursor, tokens[cursor.at : cut.at] + tokens[cut.end : cursor.end], cursor.context.read_query)
+
+    def headless_query(self, cursor: Cursor) -> Query:
+        """A query that lacks the word `SELECT`, as PL/pgSQL's expressions do."""
+        tokens = [("SELECT", cursor.start, cursor.start), *cursor.context.tokens[cursor.at : cursor.end]]
+        return self._read(cursor, tokens, cursor.context.read_query)
+
+    def item(self, cursor: Cursor) -> Item:
+        return self.part(cursor, cursor.context.read_item)
+
+    def part(self, cursor: Cursor, read: Callable[[Cursor], _Result]) -> _Result:
+        return self._read(cursor, cursor.context.tokens[cursor.at : cursor.end], read)
+
+    def optional_item(self, cursor: Cursor) -> Item | None:
+        """An expression that loses only itself if it cannot be parsed."""
+        problems, gaps = len(self._problems), len(self._gaps)
+        try:
+            item = self.item(cursor)
+        except Unparsable:
+            item = None
+        if len(self._problems) > problems:
+            item = None
+        del self._problems[problems:], self._gaps[gaps:]
+        return item
+
+    def _read(self, cursor: Cursor, tokens: list[Lexeme], read: Callable[[Cursor], _Result]) -> _Result:
+        context, result = _attempt(cursor, tokens, read)
+        for suspect in _suspect_placeholders(context):
+            retried, retried_result = _attempt(cursor, [token for token in tokens if token[1:] != suspect], read)
+            if not (retried.error or retried.warning):
+                context, result = retried, retried_result
+                context.gaps.append(Gap(*suspect, Reach.ANYTHING, HIDDEN_SQL))
+                break
+        if isinstance(result, Unparsable):
+            raise Unparsable(context.sure_error() or result.problem) from result.__cause__
+        self._tables += context.tables
+        self._targets += context.targets
+        self._functions += dict.fromkeys(context.functions)
+        self._gaps += context.gaps
+        self._has_ctes |= context.has_ctes
+        problem = context.sure_error() or context.warning
+        if problem and not any(earlier.code is Code.SYNTAX for earlier in self._problems):
+            self._problems.append(problem)
+        return result
+
+    # The ways in which it ends.
 
     def finish(self, body: Body | None = None) -> Statement:
-        lowering = self._lowering
-        if lowering is None:
-            names = tuple(self._tables), tuple(self._targets), tuple(self._functions)
-            return Statement(self.start, self.end, self.effect, pack(body), *names, gaps=tuple(self._gaps))
-        problems = lowering.problems
+        names = tuple(self._tables), tuple(self._targets), tuple(self._functions)
+        problems = tuple(map(faults.doubted, self._problems) if self.script.is_dynamic else self._problems)
         return Statement(
-            self.start,
-            self.end,
-            self.effect,
-            pack(body),
-            (*self._tables, *lowering.tables),
-            (*self._targets, *lowering.targets),
-            (*self._functions, *lowering.functions),
-            tuple(map(faults.doubted, problems) if self.script.is_dynamic else problems),
-            (*self._gaps, *lowering.gaps),
+            self.start, self.end, self.effect, pack(body), *names, problems, tuple(self._gaps), self._has_ctes
         )
 
-    def failed(self, error: UnreadableError) -> Statement:
+    def failed(self, error: Unparsable) -> Statement:
         """The statement with its effect, no body and one problem."""
-        problem = error.problem
-        if problem is None or problem.code is not Code.SYNTAX:
-            problem = faults.unbalanced(self.script, self.start, self.end) or problem
-        return self.with_problem(problem or faults.unanalysed(self.start, self._head_end, str(error)))
+        is_sure = error.problem.code is Code.SYNTAX
+        return self.with_problem((None if is_sure else self.unbalanced()) or error.problem)
+
+    def unbalanced(self) -> Problem | None:
+        return faults.unbalanced(self.script.text, self.start, self.end, self.script.dialect)
 
     def with_problem(self, problem: Problem) -> Statement:
         if self.script.is_dynamic or faults.has_template(self.script.text[self.start : self.end]):
             problem = faults.doubted(problem)
-        if problem.end > self.end:  # It is in words that were added to the statement.
-            problem = replace(problem, start=self.start, end=self._head_end)
         return Statement(self.start, self.end, self.effect, problems=(problem,))
 
-    def _lowerer(self) -> Lowering:
-        if self._lowering is None:
-            from headwater.syntax.queries import Lowering
 
-            self._lowering = Lowering(self.script.dialect, colon_variables=self.script.scope.is_procedural)
-        return self._lowering
-
-    def _lower(self, lower: Callable[[str, int], _Lowered], text: str, offset: int) -> _Lowered:
-        from headwater.syntax.queries import Unparsable
-
-        if self.script.lexicon.bracketed_elements and self.script.scope.is_procedural:
-            text = _ELEMENT.sub(self._without_index, text)
-        try:
-            return lower(text, offset)
-        except Unparsable as error:
-            raise UnreadableError(error.problem.message, error.problem) from error
-
-    def _without_index(self, element: re.Match[str]) -> str:
-        """An element stands for its whole variable, and would otherwise read as a call."""
-        name = element["name"]
-        is_variable = name and self.script.scope.declares(self.script.implied(name, 0))
-        return name.ljust(len(element[0])) if is_variable and not self._lowerer().is_built_in(name) else element[0]
+def _attempt(
+    cursor: Cursor, tokens: list[Lexeme], read: Callable[[Cursor], _Result]
+) -> tuple[Context, _Result | Unparsable]:
+    context = Context.of_query(cursor.script, tokens, *cursor.span)
+    try:
+        return context, read(Cursor(context, 0, len(context.tokens)))
+    except Unparsable as unparsable:
+        failure = unparsable
+    except RecursionError:
+        failure = Unparsable(faults.unanalysed(*context.span(0, 1), "the SQL is nested too deeply"))
+    except Exception as error:  # A fault of ours must cost one statement, and say so.
+        failure = Unparsable(faults.unanalysed(*context.span(0, 1), described(error)))
+        failure.__cause__ = error
+    context.warning = failure.problem
+    return context, failure
 
 
-def all_of(source: Source, offset: int) -> Select:
-    """An implied `SELECT * FROM source`."""
-    return Select((Item(Star(offset, offset), offset, offset),), source)
-
-
-def column_item(parts: tuple[Name, ...]) -> Item:
-    return Item(ColumnRef(parts), parts[0].start, parts[-1].end)
+def _suspect_placeholders(context: Context) -> list[tuple[int, int]]:
+    """The spans of the placeholders nearest to a problem. Any of them may stand for a clause."""
+    problem = context.sure_error() or context.warning
+    if problem is None:
+        return []
+    spans = [(start, end) for word, start, end in context.tokens if word in PLACEHOLDERS]
+    return sorted(spans, key=lambda span: abs(span[0] - problem.start))[:_MAX_RETRIES]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from headwater.dialects.reserved import word_set
 from headwater.model.queries import Condition, Insert, Select, TableRef
 from headwater.model.statements import Block
-from headwater.syntax.cursor import Cursor, UnreadableError
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.heads import Head
 from headwater.syntax.dml import read_write
 from headwater.syntax.draft import Draft
@@ -26,11 +26,11 @@ def read_flow(cursor: Cursor, draft: Draft, _head: Head) -> Sequence[Block]:
 def read_changes(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     """`APPLY CHANGES INTO` and `AUTO CDC INTO`, which copy columns by name."""
     if not cursor.seek("INTO"):
-        raise UnreadableError("it has no target")
-    target = TableRef(draft.writes(cursor.table_name()))
+        raise draft.refusal("it has no target")
+    target = TableRef(draft.writes(cursor.object_name()))
     rows = draft.query(cursor.until(("KEYS", "WHERE")))
-    while not cursor.is_done and isinstance(rows, Select):
-        word = cursor.advance().word
+    while cursor and isinstance(rows, Select):
+        word = cursor.advance()
         if word in ("APPLY", "SEQUENCE"):
             cursor.seek("WHEN" if word == "APPLY" else "BY")
         elif word == "TRACK":

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
 from functools import cache
+from itertools import islice
 
 from msgspec import Struct
 
@@ -16,39 +16,72 @@ from headwater.syntax.words import (
     NUMBER,
     PLACEHOLDER,
     QUOTED,
+    REPEATS,
     RESERVED,
     STRING,
     TEMPLATED,
     UNCLOSED,
     VARIABLE,
     ends_operand,
+    is_identifier,
 )
 
 Lexeme = tuple[str, int, int]
 """A token's word, start and end."""
 
+MAX_TOKENS = 1_000_000
+
+_REPEATS_READ = 50
+"""How many literal `INSERT`s with one head are read. The rest of such a run is a dump's data: only its names count."""
 _KINDS = {"string": STRING, "number": NUMBER, "quoted": QUOTED, "variable": VARIABLE, "parameter": PLACEHOLDER}
 _BEFORE_NAMES = word_set("EXISTS FUNCTION INDEX LIMIT PROCEDURE SCHEMA TABLE TO UPDATE USE VIEW")
 _STARTS_KEYS = re.compile(r"(?:ORDER|GROUP|PARTITION)\s+BY\b", re.IGNORECASE)
 _ESCAPES = {r"\n": "\n", r"\t": "\t", r"\r": ""}
 
 
+class Token(Struct, frozen=True, gc=False):
+    word: str
+    text: str
+    start: int
+    end: int
+
+    @property
+    def is_name(self) -> bool:
+        return is_identifier(self.word)
+
+
+def tokens_in(text: str, start: int, end: int, dialect: Dialect) -> Iterator[Token]:
+    return (Token(word, text[first:last], first, last) for word, first, last in scan(text, start, end, dialect))
+
+
 def lex(text: str, start: int, end: int, dialect: Dialect) -> list[Lexeme]:
-    """The tokens to parse. The rows of an `INSERT` that differ from an earlier one only in literals are left out."""
-    if end - start < rows.FEWEST_CHARACTERS:
-        return list(scan(text, start, end, dialect))
-    found: list[Lexeme] = []
+    """The tokens to parse, of which there is one more than `MAX_TOKENS` at most."""
+    has_rows = end - start > rows.FEWEST_CHARACTERS and "VALUES" in text[start:end].upper()
+    return list(islice((_without_data if has_rows else scan)(text, start, end, dialect), MAX_TOKENS + 1))
+
+
+def _without_data(text: str, start: int, end: int, dialect: Dialect) -> Iterator[Lexeme]:
+    """Leaves out rows that differ from an earlier one only in literals, and folds a long run of like `INSERT`s."""
+    previous_head, count = "", 0
     while start < end:
         offset, start = start, end
-        for lexeme in scan(text, offset, end, dialect):
-            found.append(lexeme)
-            if lexeme[0] in ("INSERT", "REPLACE") and (repeats := rows.repeated_rows(text, lexeme[1], end, dialect)):
-                start = lexeme[2]
-                for first, last in repeats:
-                    found += scan(text, start, first, dialect)
-                    start = last
+        for word, first, last in scan(text, offset, end, dialect):
+            yield word, first, last
+            if word not in ("INSERT", "REPLACE") or not (head := rows.ROWS_HEAD.match(text, first, end)):
+                continue
+            previous_head, count = head[0], count + 1 if head[0] == previous_head else 1
+            repeats = rows.repeated_inserts(text, first, end, dialect)[1:] if count >= _REPEATS_READ else []
+            skipped = rows.repeated_rows(text, head.end(), end, dialect)
+            if skipped or len(repeats) > 1:
+                start = last
+                for low, high in skipped:
+                    yield from scan(text, start, low, dialect)
+                    start = high
+                if len(repeats) > 1:
+                    yield from scan(text, start, repeats[0], dialect)
+                    yield REPEATS, repeats[0], repeats[-1]
+                    start = repeats[-1]
                 break
-    return found
 
 
 def scan(text: str, start: int, end: int, dialect: Dialect) -> Iterator[Lexeme]:
@@ -169,59 +202,3 @@ def _token_pattern(dialect: Dialect) -> re.Pattern[str]:
         r"|(?P<symbol>:=|::|=>|->|\|\||\.\.|\(\+\)|\S))?",
         re.DOTALL,
     )
-
-
-NAME_PLACEHOLDER = (
-    rf"{names.PLACEHOLDER.pattern}|{names.UNQUOTED_PLACEHOLDER}|\{{[\w.]*+\}}|&&?[^\W\d]\w*+(?:\.(?=[\w.]))?|&\d"
-)
-
-
-class Sort(Enum):
-    WORD = auto()
-    QUOTED = auto()
-    VARIABLE = auto()
-    STRING = auto()
-    NUMBER = auto()
-    SYMBOL = auto()
-    UNCLOSED = auto()
-    END = auto()
-
-
-class Token(Struct, frozen=True, gc=False):
-    sort: Sort
-    word: str
-    text: str
-    start: int
-    end: int
-
-    @property
-    def is_name(self) -> bool:
-        return self.sort is Sort.WORD or self.sort is Sort.QUOTED
-
-
-_SORTS = {
-    STRING: Sort.STRING,
-    NUMBER: Sort.NUMBER,
-    QUOTED: Sort.QUOTED,
-    VARIABLE: Sort.VARIABLE,
-    UNCLOSED: Sort.UNCLOSED,
-}
-
-
-def tokens_in(text: str, start: int, end: int, lexicon: Dialect) -> Iterator[Token]:
-    for word, first, last in scan(text, start, end, lexicon):
-        written = text[first:last]
-        if word == UNCLOSED:
-            yield Token(Sort.UNCLOSED, "", written[: 2 if written[0] == "/" else 1], first, last)
-        elif word in _SORTS:
-            yield Token(_SORTS[word], "", written, first, last)
-        elif word == PLACEHOLDER and (written[0] == ":" or (written[0] == "$" and written[1].isalnum())):
-            yield Token(Sort.VARIABLE, "", written, first, last)
-        else:
-            yield Token(
-                Sort.WORD if word[0].isalnum() or word[0] == "_" or word[0] > "~" else Sort.SYMBOL,
-                written.upper(),
-                written,
-                first,
-                last,
-            )

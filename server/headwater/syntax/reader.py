@@ -4,12 +4,15 @@ from headwater.base.faults import described
 from headwater.dialects.table import get_dialect
 from headwater.model.statements import Chunk, Routine, Statement
 from headwater.syntax import faults
-from headwater.syntax.cursor import Cursor, UnreadableError
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.heads import KINDS, ROUTINE_KINDS, read_head
+from headwater.syntax.expressions.items import item
+from headwater.syntax.expressions.parser import expression
+from headwater.syntax.faults import Unparsable
+from headwater.syntax.queries.queries import query
 from headwater.syntax.quoting import plain_spaces, without_client_marks
-from headwater.syntax.routines.batches import BATCHES
-from headwater.syntax.routines.blocks import BLOCKS
-from headwater.syntax.script import ParseState, RoutineScope, StatementCount
+from headwater.syntax.routines import batches, blocks
+from headwater.syntax.script import ParseState, Readers, RoutineScope, StatementCount
 
 _LONGEST_HEAD = 2000
 
@@ -17,34 +20,33 @@ _LONGEST_HEAD = 2000
 def read_chunk(text: str, dialect: str) -> Chunk:
     """Never raises: what cannot be read becomes a problem. Spans count from the start of `text`."""
     try:
-        cursor = _cursor_over(text, dialect)
-        blocks = cursor.script.grammar.read_all(cursor)
+        cursor = cursor_over(text, dialect)
+        found = cursor.script.readers.statements(cursor)
+    except Unparsable as error:
+        return unread_chunk(text, dialect, str(error))
     except RecursionError:
         return unread_chunk(text, dialect, "it is nested too deeply")
     except Exception as error:  # A fault of ours must cost one piece, and not the file.
         return unread_chunk(text, dialect, described(error))
-    return Chunk(tuple(blocks), cursor.script.tally.statements)
+    return Chunk(tuple(found), cursor.script.tally.statements)
 
 
 def unread_chunk(text: str, dialect: str, reason: str) -> Chunk:
     """A piece that is not to be parsed: one warning, and whatever its head says that it creates."""
-    cursor = _cursor_over(text[:_LONGEST_HEAD], dialect)
-    problem = faults.unanalysed(cursor.start, cursor.token.end, reason)
+    cursor = cursor_over(text[:_LONGEST_HEAD], dialect)
+    problem = faults.unanalysed_statement(cursor.start, cursor.token.end, reason)
     try:
         head = read_head(cursor) if cursor.word == "CREATE" else None
-        effect = head.creates(cursor.table_name()) if head and head.noun in KINDS else None
-    except (UnreadableError, RecursionError):
+        effect = head.creates(cursor.object_name()) if head and head.noun in KINDS else None
+    except (Unparsable, RecursionError):
         effect = None
     statement = Statement(0, len(text), effect, problems=(problem,))
     return Chunk((Routine((), statement) if effect and effect.kind in ROUTINE_KINDS else statement,), 1)
 
 
-def _cursor_over(text: str, dialect: str) -> Cursor:
-    lexicon = get_dialect(dialect)
-    text = without_client_marks(plain_spaces(text), lexicon)
-    grammar = BATCHES if lexicon.has_batches else BLOCKS
-    return Cursor(
-        ParseState(text, dialect, lexicon, get_dialect(dialect), grammar, RoutineScope(), StatementCount()),
-        0,
-        len(text),
-    )
+def cursor_over(text: str, dialect_name: str) -> Cursor:
+    dialect = get_dialect(dialect_name)
+    text = without_client_marks(plain_spaces(text), dialect)
+    statements = (batches.read_all, batches.read_all) if dialect.has_batches else (blocks.read_all, blocks.read_body)
+    readers = Readers(*statements, query, item, expression)
+    return Cursor.over(ParseState(text, dialect_name, dialect, readers, RoutineScope(), StatementCount()), 0, len(text))

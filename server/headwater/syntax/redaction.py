@@ -23,7 +23,13 @@ from headwater.model.queries import ColumnSpec, FileSource, Item
 from headwater.model.statements import Statement
 from headwater.model.urls import without_credentials
 from headwater.syntax import quoting
-from headwater.syntax.lexer import Sort, tokens_in
+from headwater.syntax.lexer import tokens_in
+from headwater.syntax.words import (
+    QUOTED,
+    STRING,
+    UNCLOSED,
+    is_identifier,
+)
 
 _WORD = re.compile(r"\w+")
 _HARMLESS_STRING = re.compile(
@@ -84,13 +90,11 @@ class Redactor:
         tokens = list(tokens_in(sql, start, end, self._lexicon)) if _QUERY.match(sql, start) else []
         pairs = list(pairwise(tokens))
         # Where quotes are misread, what looks like code may be the inside of a string.
-        is_misread = any(
-            b.sort is Sort.UNCLOSED or (a.sort is Sort.STRING and b.is_name and a.end == b.start) for a, b in pairs
-        )
+        is_misread = any(b.word == UNCLOSED or (a.word == STRING and b.is_name and a.end == b.start) for a, b in pairs)
         for before, token in pairs:
-            if token.word == "VALUES" or (is_misread and token.sort is Sort.STRING):
+            if token.word == "VALUES" or (is_misread and token.word == STRING):
                 return
-            if token.sort is Sort.WORD and before.word not in ("=", "=>", "PASSWORD"):
+            if is_identifier(token.word) and token.word != QUOTED and before.word not in ("=", "=>", "PASSWORD"):
                 yield token.text.lower()
 
     def hidden(self, text: str, start: int, end: int) -> Iterator[Span]:

@@ -13,6 +13,7 @@ ROWS_HEAD = re.compile(r"(?:INSERT|REPLACE)\s[^;'()]{1,300}?(?:\([^;'()]{1,8000}
 FEWEST_CHARACTERS = 500
 """A shorter text is not worth a search for repeated rows."""
 _DEEPEST_BRACKET = 4
+_GAP = re.compile(r"[\s;]*+")
 
 
 class _RowPatterns:
@@ -31,20 +32,34 @@ class _RowPatterns:
 _patterns = cache(_RowPatterns)
 
 
-def rows_end(text: str, start: int, end: int, lexicon: Dialect) -> int:
+def _rows_end(text: str, start: int, end: int, lexicon: Dialect) -> int:
     """The end of the rows at `start` that hold no subquery, comment or unusual quote."""
     rows = _patterns(lexicon).rows.match(text, start, end)
     return rows.end() if rows else start
 
 
-def repeated_rows(text: str, start: int, end: int, lexicon: Dialect) -> list[Span]:
-    """The rows of the `INSERT` at `start` that differ from an earlier one only in literals, with their commas."""
-    patterns = _patterns(lexicon)
-    head = ROWS_HEAD.match(text, start, end)
-    row = patterns.first_row.match(text, head.end(), end) if head else None
+def repeated_inserts(text: str, start: int, end: int, dialect: Dialect) -> list[int]:
+    """Where each of the `INSERT`s at `start` begins that have one head. All but the last hold only plain rows."""
+    head, starts = ROWS_HEAD.match(text, start, end), [start]
+    while head:
+        stop = _rows_end(text, starts[-1] + len(head[0]), end, dialect)
+        gap = _GAP.match(text, stop, end)
+        if not gap or text.find("@", starts[-1], stop) >= 0 or not text.startswith(head[0], gap.end(), end):
+            break
+        starts.append(gap.end())
+    return starts
+
+
+def repeated_rows(text: str, start: int, end: int, dialect: Dialect) -> list[Span]:
+    """The rows at `start` that differ from an earlier one only in literals, with their commas.
+
+    The last row is never among them, since it shows where the statement ends.
+    """
+    patterns = _patterns(dialect)
+    row = patterns.first_row.match(text, start, end)
     seen = set()
     spans: list[Span] = []
-    while row:
+    while row and (following := patterns.next_row.match(text, row.end(), end)):
         skeleton = patterns.literal.sub("", row[1])
         if skeleton not in seen:
             seen.add(skeleton)
@@ -52,5 +67,5 @@ def repeated_rows(text: str, start: int, end: int, lexicon: Dialect) -> list[Spa
             spans[-1] = (spans[-1][0], row.end())
         else:
             spans.append(row.span())
-        row = patterns.next_row.match(text, row.end(), end)
+        row = following
     return spans

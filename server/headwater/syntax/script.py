@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from headwater.dialects.record import Dialect
 from headwater.model.names import Name, TableName
+from headwater.model.queries import Expression, Item, Query
 from headwater.model.statements import Block, Kind
 from headwater.syntax.lexer import Token
-
-if TYPE_CHECKING:
-    from headwater.syntax.cursor import Cursor
 
 
 @dataclass(slots=True)
@@ -51,21 +49,23 @@ class RoutineScope:
         self.values.setdefault(variable.key, []).append(value)
 
 
-class BlockReaders(NamedTuple):
-    """The way back to the reader of a procedural language, for statements that hold statements."""
+class Readers(NamedTuple):
+    """Statements, queries and expressions hold each other. This is the one way back up. Each takes a cursor."""
 
-    read_all: Callable[[Cursor], list[Block]]
-    read_body: Callable[[Cursor], list[Block]]
+    statements: Callable[..., list[Block]]
+    body: Callable[..., list[Block]]
     """Reads the body of a routine, where that is not in a string."""
+    query: Callable[..., Query]
+    item: Callable[..., Item]
+    expression: Callable[..., Expression]
 
 
 @dataclass(slots=True)
 class ParseState:
     text: str
-    dialect: str
-    lexicon: Dialect
-    rules: Dialect
-    grammar: BlockReaders
+    dialect_name: str
+    dialect: Dialect
+    readers: Readers
     scope: RoutineScope
     tally: StatementCount
     is_dynamic: bool = False
@@ -75,4 +75,4 @@ class ParseState:
         return replace(self, scope=scope)
 
     def implied(self, text: str, offset: int) -> Name:
-        return Name(text, self.rules.key(text), offset, offset)
+        return Name(text, self.dialect.key(text), offset, offset)

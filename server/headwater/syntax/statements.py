@@ -10,13 +10,13 @@ from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName, is_placeholder
 from headwater.model.statements import Block, Create, Effect, Output, Statement
 from headwater.syntax import dml, faults, flows, transfers
-from headwater.syntax.cursor import Cursor, UnreadableError
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl import mentions, naming
 from headwater.syntax.ddl.alter import read_alter
 from headwater.syntax.ddl.heads import Head, read_head
 from headwater.syntax.ddl.tables import read_relation, read_type_definition
 from headwater.syntax.draft import Draft
-from headwater.syntax.lexer import Sort
+from headwater.syntax.faults import Unparsable
 
 Reader = Callable[[Cursor, Draft], Sequence[Block]]
 
@@ -36,11 +36,11 @@ _HOLDS_QUERY = re.compile(r"\bAS[\s(]+(?:SELECT|WITH)\b", re.IGNORECASE)
 
 
 def read_statement(cursor: Cursor, reader: Reader | None = None) -> Sequence[Block]:
-    """Reads all that is left of the cursor. It never raises `UnreadableError`."""
-    draft = Draft(cursor)
+    """Reads all that is left of the cursor. It never raises `Unparsable`."""
+    draft = Draft.of(cursor)
     try:
         return (reader or read_by_verb)(cursor, draft)
-    except UnreadableError as error:
+    except Unparsable as error:
         return [draft.failed(error)]
 
 
@@ -68,26 +68,25 @@ def with_effect(block: Block, effect: Effect | None) -> Block:
 
 
 def _read_unknown(cursor: Cursor, draft: Draft) -> Sequence[Block]:
-    token = cursor.token
-    if is_placeholder(token.text):
+    if is_placeholder(cursor.token.text):
         cursor.advance()
         if cursor.word in _READERS:
             return read_by_verb(cursor, draft)
-        raise UnreadableError("a placeholder stands for it")
-    if cursor.peek().word not in ("(", ".", ":", "=", ":=") and cursor.peek().sort is not Sort.END:
+        raise draft.refusal("a placeholder stands for it")
+    if cursor.peek() not in ("(", ".", ":", "=", ":=") and cursor.peek() != "":
         _refuse_near_miss(cursor, _MISTAKEN_VERBS)
-    raise UnreadableError("it is of no known kind", faults.unanalysed(token.start, token.end, "it is of no known kind"))
+    raise draft.refusal("it is of no known kind")
 
 
 def _refuse_near_miss(cursor: Cursor, keywords: Sequence[str]) -> None:
     token = cursor.token
-    if not (token.word.isalpha() and 3 < len(token.word) < 9):
+    if not (token.word.isalpha() and token.word.isupper() and 3 < len(token.word) < 9):
         return
     for keyword in closest(token.word, keywords, most=1, cutoff=0.74):
         if abs(len(keyword) - len(token.word)) < 2:
             problem = faults.syntax_error(token.start, token.end, f'"{token.text}" is not a keyword')
             problem = replace(problem, hint=f'Did you mean "{keyword}"?', replacements=(keyword,))
-            raise UnreadableError(problem.message, problem)
+            raise Unparsable(problem)
 
 
 def _read_create(cursor: Cursor, draft: Draft) -> Sequence[Block]:
@@ -101,8 +100,8 @@ def _read_create(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if head.noun == "MODEL" and _HOLDS_QUERY.search(cursor.text):  # It holds what it has learnt from the columns.
         return read_relation(cursor, draft, Head("TABLE", head.modifiers, head.if_not_exists))
     if cursor.word in ("TABLE", "VIEW") or _HOLDS_QUERY.search(cursor.text):
-        raise UnreadableError(f"CREATE {head.noun} is not read")
-    _refuse_near_miss(Cursor(cursor.script, cursor.previous.start, cursor.end), ("TABLE", "VIEW"))
+        raise draft.refusal(f"CREATE {head.noun} is not read")
+    _refuse_near_miss(Cursor(cursor.context, cursor.at - 1, cursor.end), ("TABLE", "VIEW"))
     return []
 
 
@@ -111,9 +110,8 @@ def _read_schema(cursor: Cursor) -> Sequence[Block]:
     cursor.take("AUTHORIZATION")
     schema = cursor.name()
     blocks: list[Block] = []
-    while cursor.until(("CREATE",)) and not cursor.is_done:
-        element = cursor.copy()
-        cursor.advance()
+    while cursor.seek("CREATE"):
+        element = Cursor(cursor.context, cursor.at - 1, cursor.end)
         cursor.until(("CREATE", "GRANT"))
         blocks += [_in_schema(block, schema) for block in read_statement(element.up_to(cursor))]
     return blocks
@@ -140,7 +138,7 @@ def _read_setting(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 
 
 def _read_write(cursor: Cursor, draft: Draft) -> Sequence[Block]:
-    following = cursor.peek().word
+    following = cursor.peek()
     if cursor.word == "REPLACE" and following in ("TABLE", "VIEW"):
         return _read_create(cursor, draft)
     if cursor.word == "UPDATE" and following in _NOT_ROWS and not cursor.copy().seek("SET"):
@@ -151,7 +149,7 @@ def _read_write(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 def _read_prepare(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     cursor.until(("AS", "FROM"))
     cursor.advance()
-    return [] if cursor.is_done else without_output(read_by_verb(cursor, draft))
+    return [] if not cursor else without_output(read_by_verb(cursor, draft))
 
 
 def _read_cache(cursor: Cursor, draft: Draft) -> Sequence[Block]:

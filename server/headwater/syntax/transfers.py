@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from headwater.model.names import Name, TableName
 from headwater.model.queries import FileSource, Insert, Query, Select, TableRef
 from headwater.model.statements import Block, Statement
-from headwater.syntax.cursor import Cursor, UnreadableError
-from headwater.syntax.draft import Draft, all_of, column_item
-from headwater.syntax.lexer import Sort
+from headwater.model.trees import all_of, column_item
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.draft import Draft
 from headwater.syntax.unquoting import unquoted
+from headwater.syntax.words import (
+    STRING,
+)
 
 _STREAMS = ("STDIN", "STDOUT", "PSTDIN", "PSTDOUT")
 
@@ -24,16 +27,16 @@ def unload(draft: Draft, rows: Query, location: Name | None) -> Statement:
 
 def read_location(cursor: Cursor) -> Name | None:
     """Passes a path or a stage. A stream or a program has no name."""
-    if cursor.take_any(*_STREAMS, "PROGRAM") or cursor.is_done:
+    if cursor.take_any((*_STREAMS, "PROGRAM")) or not cursor:
         return None
     start = cursor.start
     text = cursor.string()
     if text is None:
         cursor.advance()
-        while not cursor.is_done and cursor.start == cursor.previous.end and cursor.word != ")":
+        while cursor.touches and cursor.word != ")":
             cursor.advance()
-        text = cursor.script.text[start : cursor.previous.end]
-    return Name(text, text, start, cursor.previous.end)
+        text = cursor.script.text[start : cursor.previous_stop]
+    return Name(text, text, start, cursor.previous_stop)
 
 
 def read_copy(cursor: Cursor, draft: Draft) -> Sequence[Block]:
@@ -47,23 +50,23 @@ def read_copy(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if cursor.word == "(":
         rows = draft.query(cursor.group())
         return [unload(draft, rows, read_location(cursor) if cursor.take("TO") else None)]
-    table = cursor.table_name()
+    table = cursor.object_name()
     columns = cursor.names() if cursor.word == "(" else ()
     cursor.until(("FROM", "TO"))
     if cursor.take("TO"):
         return [unload(draft, _rows_of(draft, table, columns), read_location(cursor))]
     if not cursor.take("FROM"):
-        raise UnreadableError("COPY has neither FROM nor TO")
+        raise draft.refusal("COPY has neither FROM nor TO")
     return [load(draft, table, read_location(cursor), columns)]
 
 
 def _read_copy_into(cursor: Cursor, draft: Draft) -> Statement:
-    if cursor.token.sort is Sort.STRING or cursor.token.text.startswith("@"):
+    if cursor.word == STRING or cursor.token.text.startswith("@"):
         location = read_location(cursor)
         cursor.seek("FROM")
-        rows = draft.query(cursor.group()) if cursor.word == "(" else _rows_of(draft, cursor.table_name(), ())
+        rows = draft.query(cursor.group()) if cursor.word == "(" else _rows_of(draft, cursor.object_name(), ())
         return unload(draft, rows, location)
-    table = cursor.table_name()
+    table = cursor.object_name()
     columns = cursor.names() if cursor.word == "(" else ()
     cursor.seek("FROM")
     if cursor.word == "(":  # A query over the file, whose own columns have no definition.
@@ -82,20 +85,20 @@ def _rows_of(draft: Draft, table: TableName, columns: tuple[Name, ...]) -> Selec
 def read_load(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     """`LOAD DATA` of Hive, MySQL and BigQuery. Any other `LOAD` brings in a library."""
     cursor.advance()
-    if not cursor.take_any("DATA", "XML"):
+    if not cursor.take_any(("DATA", "XML")):
         return []
     cursor.until(("INFILE", "INPATH", "INTO", "OVERWRITE"))
-    location = read_location(cursor) if cursor.take_any("INFILE", "INPATH") else None
+    location = read_location(cursor) if cursor.take_any(("INFILE", "INPATH")) else None
     cursor.until(("INTO", "OVERWRITE"))
-    while cursor.take_any("OVERWRITE", "INTO", "TEMP", "TEMPORARY", "TABLE"):
+    while cursor.take_any(("OVERWRITE", "INTO", "TEMP", "TEMPORARY", "TABLE")):
         pass
-    table = cursor.table_name()
+    table = cursor.object_name()
     columns: tuple[Name, ...] = ()
-    while not cursor.is_done and cursor.word != "SET":
+    while cursor and cursor.word != "SET":
         if cursor.take("FROM", "FILES"):
             location = _option(cursor.group(), "URIS")
             break
-        if cursor.word == "(" and location and cursor.previous.word != "PARTITION":
+        if cursor.word == "(" and location and cursor.previous != "PARTITION":
             columns = tuple(name for name in cursor.names() if not name.text.startswith("@"))
         else:
             cursor.skip()
@@ -108,14 +111,14 @@ def read_load(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 
 def read_bulk_insert(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     cursor.take("BULK", "INSERT")
-    table = cursor.table_name()
+    table = cursor.object_name()
     return [load(draft, table, read_location(cursor) if cursor.take("FROM") else None)]
 
 
 def read_unload(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     cursor.advance()
     query = cursor.group()
-    if query.token.sort is Sort.STRING:
+    if query.word == STRING:
         query = unquoted(query.script, [query.token])
     rows = draft.query(query)
     return [unload(draft, rows, read_location(cursor) if cursor.take("TO") else None)]
@@ -124,7 +127,7 @@ def read_unload(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 def read_export(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     cursor.advance()
     if cursor.take("TABLE"):
-        rows = _rows_of(draft, cursor.table_name(), ())
+        rows = _rows_of(draft, cursor.object_name(), ())
         return [unload(draft, rows, read_location(cursor) if cursor.seek("TO") else None)]
     if not cursor.take("DATA") or not cursor.seek("OPTIONS"):
         return []
@@ -137,4 +140,4 @@ def _option(options: Cursor, name: str) -> Name | None:
     if not options.seek(name, "="):
         return None
     options.take("[")
-    return read_location(options) if options.token.sort is Sort.STRING else None
+    return read_location(options) if options.word == STRING else None

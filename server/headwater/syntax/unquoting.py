@@ -11,21 +11,21 @@ from headwater.syntax.script import ParseState
 
 def unquoted(script: ParseState, strings: Sequence[Token]) -> Cursor:
     """A cursor over what the strings hold, one after another. All that stands between them becomes spaces."""
-    start, end, quote = string_interior(script.text, strings[0].start, strings[0].end, script.lexicon)
+    start, end, quote = string_interior(script.text, strings[0].start, strings[0].end, script.dialect)
     if len(strings) == 1 and not (quote and _escapes(script, strings[0], quote).search(script.text, start, end)):
-        return Cursor(script, start, end)
+        return Cursor.over(script, start, end)
     parts = [script.text[:start]]
     offset = start
     for token in strings:
-        first, end, quote = string_interior(script.text, token.start, token.end, script.lexicon)
+        first, end, quote = string_interior(script.text, token.start, token.end, script.dialect)
         text = script.text[first:end]
         parts += [" " * (first - offset), _unescaped(text, quote, _escapes(script, token, quote)) if quote else text]
         offset = end
-    return Cursor(replace(script, text="".join(parts)), start, end)
+    return Cursor.over(replace(script, text="".join(parts)), start, end)
 
 
 def _escapes(script: ParseState, token: Token, quote: str) -> re.Pattern[str]:
-    has_backslashes = script.lexicon.backslash_escapes or token.text[0] in "eE"
+    has_backslashes = script.dialect.backslash_escapes or token.text[0] in "eE"
     return re.compile(rf"{quote}{quote}|\\." if has_backslashes else quote * 2, re.DOTALL)
 
 

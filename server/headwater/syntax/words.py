@@ -18,6 +18,8 @@ TEMPLATED = "templated"
 UNCLOSED = "'unclosed"
 """A quote or a comment that runs to the end."""
 
+REPEATS = "'repeats"
+"""A run of `INSERT`s that differ only in their rows."""
 
 LITERALS = frozenset({STRING, NUMBER, "NULL", "TRUE", "FALSE"})
 PLACEHOLDERS = frozenset({PLACEHOLDER, FRAGMENT})
@@ -29,6 +31,8 @@ RESERVED = word_set(
 """The words that no database takes for a name, and that more must follow."""
 
 _SIGNS = "'#()[]{},.;:+-*/%^&|~!<>=@?\\`\"$"
+_NOT_SIGNS = frozenset({"", STRING, NUMBER, UNCLOSED, REPEATS})
+_KINDS = _NOT_SIGNS | {QUOTED, VARIABLE, PLACEHOLDER, FRAGMENT, TEMPLATED}
 _OPERAND_ENDS = frozenset({STRING, NUMBER, ")", "]", "}", "?", "(+)"})
 _OPERAND_STARTS = frozenset({STRING, NUMBER, "CASE", "NOT", *"([{+-~?"})
 
@@ -36,6 +40,20 @@ _OPERAND_STARTS = frozenset({STRING, NUMBER, "CASE", "NOT", *"([{+-~?"})
 def is_word(word: str) -> bool:
     """Whether it is a keyword or any kind of name. The empty word, past the end, is not."""
     return word[:1] not in _SIGNS
+
+
+def is_identifier(word: str) -> bool:
+    """Whether it is a keyword or a name, and no variable."""
+    return word[:1] not in _SIGNS and word != VARIABLE
+
+
+def is_sign(word: str) -> bool:
+    return word[:1] in _SIGNS and word not in _NOT_SIGNS
+
+
+def is_spelt_out(word: str) -> bool:
+    """Whether the word is the token's own text, as that of a keyword, a plain name or a sign is."""
+    return word not in _KINDS
 
 
 def is_name(word: str) -> bool:

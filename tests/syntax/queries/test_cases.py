@@ -8,8 +8,8 @@ import yaml
 from headwater.model.names import Name
 from headwater.model.problems import Code, Severity
 from headwater.model.queries import PivotColumn
-from headwater.syntax.queries import Lowering, Unparsable
 from tests.support.ir_text import rendered, walk
+from tests.support.parsing import Parsed
 
 OFFSET = 100
 
@@ -27,53 +27,37 @@ def written(sql, node):
     return sql[node.start - OFFSET : node.end - OFFSET]
 
 
-def check(lower, case, dialect):
-    result = lower(case["sql"], OFFSET)
+def check(dialect, case, **options):
+    parsed = Parsed(dialect, case["sql"], OFFSET, **options)
+    result = parsed.node
     assert rendered(result, dialect) == case["ir"]
     made_up = {node.name for node in walk(result) if isinstance(node, PivotColumn)}
     for name in walk(result):
         if isinstance(name, Name) and name.start < name.end and name not in made_up:
             assert written(case["sql"], name).strip("\"`'[]") == name.text
+    return parsed.problems, parsed.statement.is_partial
 
 
 @pytest.mark.parametrize(("dialect", "case"), cases("expressions"))
 def test_expression(dialect, case):
-    lowering = Lowering(dialect)
-    check(lowering.expression, case, dialect)
-    assert (lowering.problems, bool(lowering.gaps)) == ([], False)
+    assert check(dialect, case, is_expression=True) == ([], False)
 
 
 @pytest.mark.parametrize(("dialect", "case"), cases("queries", "writes", "placeholders"))
 def test_statement(dialect, case):
-    lowering = Lowering(dialect)
-    check(lowering.query, case, dialect)
-    assert (lowering.problems, bool(lowering.gaps)) == ([], False)
+    assert check(dialect, case) == ([], False)
 
 
 @pytest.mark.parametrize(("dialect", "case"), cases("hidden"))
 def test_placeholder_that_hides_sql_is_no_problem(dialect, case):
-    lowering = Lowering(dialect)
-    check(lowering.query, case, dialect)
-    assert (lowering.problems, bool(lowering.gaps)) == ([], True)
+    assert check(dialect, case) == ([], True)
 
 
 @pytest.mark.parametrize(("dialect", "case"), cases("broken"))
 def test_broken_text_is_repaired_with_one_error(dialect, case):
-    lowering = Lowering(dialect)
-    check(lowering.query, case, dialect)
-    (problem,) = lowering.problems
-    assert (problem.code, problem.severity, bool(lowering.gaps)) == (Code.SYNTAX, Severity.ERROR, True)
+    (problem,), is_partial = check(dialect, case)
+    assert (problem.code, problem.severity, is_partial) == (Code.SYNTAX, Severity.ERROR, True)
     assert (written(case["sql"], problem), problem.message) == (case["at"], case["message"])
-
-
-def problems_of(dialect, sql):
-    lowering = Lowering(dialect)
-    try:
-        lowering.query(sql, 0)
-    except Unparsable as failure:
-        assert failure.__cause__ is None, sql
-        return [failure.problem]
-    return lowering.problems
 
 
 def spaces_in(sql):
@@ -83,7 +67,7 @@ def spaces_in(sql):
 @pytest.mark.parametrize(("dialect", "case"), cases("queries", "writes"))
 def test_every_prefix_has_at_most_one_problem_inside_it(dialect, case):
     for end in range(len(case["sql"])):
-        problems = problems_of(dialect, case["sql"][:end])
+        problems = Parsed(dialect, case["sql"][:end]).problems
         assert len(problems) <= 1
         assert all(0 <= problem.start <= problem.end <= end for problem in problems)
 
@@ -92,5 +76,5 @@ def test_every_prefix_has_at_most_one_problem_inside_it(dialect, case):
 def test_a_fragment_anywhere_is_no_error(dialect, case):
     sql = case["sql"]
     for at in spaces_in(sql):
-        problems = problems_of(dialect, sql[:at] + " ${?macro}" + sql[at:])
+        problems = Parsed(dialect, sql[:at] + " ${?macro}" + sql[at:]).problems
         assert not [problem for problem in problems if problem.code is Code.SYNTAX]

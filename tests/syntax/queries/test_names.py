@@ -4,12 +4,12 @@ import pytest
 
 from headwater.model.names import Name
 from headwater.model.queries import Condition, Item
-from headwater.syntax.queries import Lowering
 from tests.support.ir_text import render, walk
+from tests.support.parsing import Parsed, parse_item, parse_query
 
 
 def nodes(dialect, sql, kind):
-    return [node for node in walk(Lowering(dialect).query(sql, 0)) if isinstance(node, kind)]
+    return [node for node in walk(parse_query(dialect, sql)) if isinstance(node, kind)]
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_each_part_of_a_name_has_its_span_and_key(dialect, table, expected):
     ],
 )
 def test_implied_name(dialect, expression, expected):
-    assert Lowering(dialect).expression(expression, 0).implied_name == expected
+    assert parse_item(dialect, expression).implied_name == expected
 
 
 @pytest.mark.parametrize(
@@ -88,15 +88,14 @@ def test_implied_name(dialect, expression, expected):
     ],
 )
 def test_names_that_are_used(dialect, sql, tables, targets, functions):
-    lowering = Lowering(dialect)
-    lowering.query(sql, 0)
+    statement = Parsed(dialect, sql).statement
     found = [
         " ".join(sorted({name.text for name in names}))
-        for names in (lowering.tables, lowering.targets, lowering.functions)
+        for names in (statement.tables, statement.targets, statement.functions)
     ]
     assert found == [tables, targets, functions]
 
 
 @pytest.mark.parametrize(("colon_variables", "expected"), [(True, "f(var(x), var(NEW.y))"), (False, "_")])
 def test_colon_starts_a_variable_only_in_a_routine(colon_variables, expected):
-    assert render(Lowering("oracle", colon_variables=colon_variables).expression(":x + :NEW.y", 0)) == expected
+    assert render(Parsed("oracle", ":x + :NEW.y", is_expression=True, is_procedural=colon_variables).node) == expected

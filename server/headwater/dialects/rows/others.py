@@ -48,6 +48,7 @@ TSQL = Dialect(
     unpivot_label_first=False,
     writable_ctes=True,
     has_output=True,
+    compound_assignments=True,
     quotes="[]",
     reserved_words=reserved.TSQL,
     default_schema="dbo",

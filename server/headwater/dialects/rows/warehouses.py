@@ -57,7 +57,6 @@ BIGQUERY = Dialect(
     path_names=True,
     set_assigns=True,
     sigils=r"@@?(?:\w+|`[^`]*`)",
-    dots_split_quoted=True,
     empty_select=False,
     angle_types=True,
     lambdas=True,

@@ -3,7 +3,11 @@
 from collections.abc import Container, Iterator
 
 from headwater.dialects.table import get_dialect
-from headwater.syntax.lexer import Sort, Token, tokens_in
+from headwater.syntax.lexer import Token, tokens_in
+from headwater.syntax.words import (
+    QUOTED,
+    is_sign,
+)
 
 _CLAUSE_STARTS = frozenset({"SELECT", "WHERE", "ON", "HAVING", "QUALIFY", "BY", "SET"})
 _CLAUSE_ENDS = frozenset("FROM JOIN WHERE GROUP HAVING QUALIFY WINDOW ORDER LIMIT UNION INTERSECT EXCEPT ;".split())
@@ -15,7 +19,10 @@ _BEFORE_NAMES = _CLAUSE_STARTS | frozenset(
 def simpler_texts(text: str, at: int, dialect: str) -> Iterator[str]:
     """The name at `at` alone in its clause: first with the rest of the text, and then with only its `FROM`."""
     tokens = list(tokens_in(text, 0, len(text), get_dialect(dialect)))
-    own = next((place for place, token in enumerate(tokens) if token.start == at and token.sort is Sort.WORD), None)
+    own = next(
+        (place for place, token in enumerate(tokens) if token.start == at and token.is_name and token.word != QUOTED),
+        None,
+    )
     if own is None:
         return
     first = own
@@ -37,7 +44,7 @@ def simpler_texts(text: str, at: int, dialect: str) -> Iterator[str]:
 
 def _may_precede_name(token: Token) -> bool:
     """After the end of an expression, a word is an alias or a keyword."""
-    return token.word in _BEFORE_NAMES or (token.sort is Sort.SYMBOL and token.word not in (")", "]", "::"))
+    return token.word in _BEFORE_NAMES or (is_sign(token.word) and token.word not in (")", "]", "::"))
 
 
 def _closers(before: list[Token]) -> str:

@@ -22,6 +22,7 @@ from headwater.model.files import Location
 from headwater.model.statements import Assign, Block, Choice, Create, Loop, Statement
 from headwater.syntax.lexer import Token
 from headwater.syntax.routines.boundaries import VERBS
+from headwater.syntax.words import QUOTED, STRING
 
 _TEST_STARTS = frozenset({"CASE", "ELSEIF", "ELSIF", "IF", "UNTIL", "WHEN", "WHILE"})
 _TEST_ENDS = (VERBS - {"UPDATE"}) | {";", "DO", "LOOP", "THEN"}
@@ -136,7 +137,7 @@ def _up_to_end(tokens: Sequence[Token], start: int, inside: set[int]) -> Sequenc
 
 
 def _test(piece: ChunkVersion, tokens: Sequence[Token]) -> _Test:
-    spelt = tuple(token.word or (token.text.upper() if token.text[0] in "@:" else token.text) for token in tokens)
+    spelt = tuple(token.text if token.word in (STRING, QUOTED) else token.text.upper() for token in tokens)
     return _Test(spelt, _located(piece, tokens[0].start - piece.placed.start, tokens[-1].end - piece.placed.start))
 
 
@@ -153,7 +154,7 @@ def _truncated(graph: LineageGraph, piece: ChunkVersion) -> Iterator[tuple[str, 
     place = graph.index.context(piece.steps[0]).place if piece.steps else bare.place
     lookup = Lookup(graph.index.registry, Context(Place(file.path, "", file.dialect, place.search_path), {}, {}, {}))
     for parts in _truncated_names(tokens_of_code(piece.script, placed.start, placed.end)):
-        key = tuple(get_dialect(file.dialect).key(each.text.strip('"`[]'), not each.word) for each in parts)
+        key = tuple(get_dialect(file.dialect).key(each.text.strip('"`[]'), each.word == QUOTED) for each in parts)
         key = tuple(".".join(key).split("."))  # BigQuery quotes a whole name at once.
         match = lookup.table(key, ".".join(key), is_written=True)
         location = _located(piece, parts[0].start - placed.start, parts[-1].end - placed.start)

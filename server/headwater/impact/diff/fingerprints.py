@@ -15,6 +15,7 @@ from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.model.statements import Create
 from headwater.syntax.lexer import Token, tokens_in
+from headwater.syntax.words import is_spelt_out
 
 Labeller = Callable[[str, str], object]
 """Given a relation's id and a column's, gives what is equal for the same column in either state."""
@@ -132,7 +133,7 @@ class Fingerprints:
         """Letter case counts in a path into JSON, as in `payload:Customer.Name`."""
         sql, start = self._sql, token.start
         is_path = sql[start - 1] in ":." and _IN_PATH.search(sql, max(start - _LONGEST_PATH, 0), start)
-        return token.word if token.word and not is_path else token.text.replace("\r\n", "\n")
+        return token.word if is_spelt_out(token.word) and not is_path else token.text.replace("\r\n", "\n")
 
 
 def _through(use: Use | None, value: int) -> int:

@@ -6,7 +6,6 @@ another state. None of that holds for a name that worked before the change, and 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -43,6 +42,7 @@ from headwater.lineage.values import stored_behind
 from headwater.model.edges import Certainty
 from headwater.model.names import TableName
 from headwater.model.statements import Alter, ChangeColumn, DropColumn, Kind
+from headwater.syntax import searches
 
 _KEYS = frozenset({"check", "default", "foreign key", "index", "primary key", "sequence", "statistics"})
 
@@ -174,10 +174,9 @@ class Loss:
     def _is_tested_for(self, step: Step) -> bool:
         """Whether an `IF` above a statement asks the catalog for the name, which it does in a string."""
         index = self._pairing.after.index
-        name = re.escape(self._name.rpartition(".")[2])
-        test = r"\b(?:els)?if\b(?:(?!\b(?:then|begin)\b)[^;])*?(?:_name|\bname|attname|relname|_id|_length|regclass)\b"
-        sql = index.sql(step, (0, step.statement.start))
-        return bool(re.search(rf"{test}[^;]{{0,80}}?['.\[]{name}\]?'", sql, re.IGNORECASE))
+        dialect = get_dialect(index.context(step).place.dialect)
+        above = index.sql(step, (0, step.statement.start))
+        return self._name.rpartition(".")[2].lower() in searches.names_tested_for(above, dialect)
 
     def is_beside_removal(self, path: str, offset: int) -> bool:
         """Whether a place is in the very statement or block that takes the name away."""

@@ -33,9 +33,9 @@ from headwater.model.statements import (
     Rename,
     UnknownChange,
 )
+from headwater.syntax import searches
 
 _TEARDOWN = re.compile(r"(?<![a-z])(?:tear_?down|uninstall|destroy|drop_?all)(?![a-z])|(?:^|/)reset\.\w+$", re.I)
-_REPLACING = re.compile(r"\s*(?:CREATE\s+OR\s+)?(?:REPLACE|ALTER)\b", re.IGNORECASE)
 
 
 class Removal(Struct, frozen=True):
@@ -142,7 +142,7 @@ class Removals:
                 continue
             final, keys = after.index.registry.definitions.get(own.id, own), _keys(after, own.id)
             name = effect.name if isinstance(effect, Create) else effect.new_name
-            is_replacing = _REPLACING.match(after.index.sql(step, (step.statement.start, step.statement.end)))
+            is_replacing = isinstance(effect, Rename) or effect.replaces
             is_again = final.has_predecessor or is_replacing or self._is_remade(final)
             if not is_again or not lasts(final) or final.key[-1] != name.last.key or STAR in keys:
                 continue
@@ -265,11 +265,10 @@ def _is_run(graph: LineageGraph, step: Step) -> bool:
     owner, file = context.body.owner if context.body else None, script.file
     if owner is None:
         return True
-    call = re.compile(
-        rf"""^\s*(?:CALL|EXEC(?:UTE)?|SELECT)\s+(?:\S+\.)?["`\[]?{re.escape(owner.key[-1])}\b""", re.I | re.M
-    )
+    dialect = get_dialect(file.dialect)
     return any(
-        call.search(file.sql[placed.start : placed.end]) and not any(index.context(each).body for each in steps)
+        not any(index.context(each).body for each in steps)
+        and owner.key[-1].lower() in searches.called_names(file.sql[placed.start : placed.end], dialect)
         for placed, steps in zip(file.chunks, script.steps, strict=True)
     )
 

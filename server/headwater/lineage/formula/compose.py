@@ -12,12 +12,14 @@ from headwater.binder.trace import Filter, Trace
 from headwater.dialects.table import get_dialect
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
-from headwater.lineage.column_info import flattened, one_line
-from headwater.lineage.formula.brackets import loosest_operators, needs_brackets, words_of
+from headwater.lineage.column_info import one_line
+from headwater.lineage.formula.brackets import Outermost, needs_brackets, outermost, slots
 from headwater.lineage.graph import LineageGraph, Node, node_of
 from headwater.lineage.targets import trace_of
 from headwater.model.bindings import Action
 from headwater.model.edges import Certainty, Role
+from headwater.model.queries import Binary, Expression, Unary
+from headwater.syntax.display import on_one_line
 
 LONGEST_FORMULA = 300
 _MAX_ALTERNATIVES = 6
@@ -31,8 +33,7 @@ _FILLING = frozenset({Action.SELECT, Action.INSERT, Action.CLONE, Action.RENAME}
 class Formula(Struct, frozen=True):
     text: str
     filters: tuple[str, ...] = ()
-    operators: frozenset[str] = frozenset()
-    """Its loosest ones."""
+    outermost: Outermost = Outermost()
     choices: tuple[Alternatives, ...] = ()
     """The names in it that stand for one of several formulas."""
     depth: int = 0
@@ -98,7 +99,7 @@ class Composer:
         self._graph = graph
         self._index = graph.index
         file = graph.index.file(step.path)
-        self._lexicon = get_dialect(file.dialect if file else "")
+        self._dialect = get_dialect(file.dialect if file else "")
         self._statements = {step: _TraceIndex(step, trace_of(graph.index, step))}
         self._nodes: dict[Node, Formula] = {}
         self._values: dict[Value, Formula | None] = {}
@@ -161,7 +162,7 @@ class Composer:
         if column.is_named_by_data or column.is_wildcard:
             return None
         if column.formula:
-            return self._expression(statement, column.formula)
+            return self._expression(statement, column.formula, column.expression) if column.expression else None
         if not column.inputs or any(role is not Role.IDENTITY for _, role in column.inputs):
             return None
         alternatives = [self.of_value(step, inner) for inner, _ in column.inputs[: _MAX_ALTERNATIVES + 1]]
@@ -169,39 +170,43 @@ class Composer:
         name = f"{column.owner}.{column.name}".removeprefix(".")
         return _one_of(name, known) if len(known) == len(alternatives) else None
 
-    def _expression(self, statement: _TraceIndex, span: Span) -> Formula | None:
+    def _expression(self, statement: _TraceIndex, span: Span, root: Expression) -> Formula | None:
         step = statement.step
         sql = self._index.sql(step, span)
-        if len(flattened(sql)) > LONGEST_FORMULA:
+        if len(on_one_line(sql, self._dialect)) > LONGEST_FORMULA:
             raise TooLargeError
         holes = statement.holes(span, sql)
         if holes is None:
             return None
-        tokens = words_of(sql, self._lexicon)
+        places = slots(root)
+        own = outermost(root) if isinstance(root, Binary | Unary) and root.start == span[0] else Outermost()
         inner = [self.of_value(step, hole.column) if statement.is_sure(hole.column) else None for hole in holes]
         pieces, done, parts = [], 0, []
         for hole, formula in zip(holes, inner, strict=True):
             if formula is None or _is_told_apart_by_alias(hole, formula, holes, inner):
                 continue
             start, end = hole.start - span[0], hole.end - span[0]
-            before, after = [t for t in tokens if t.end <= start], [t for t in tokens if t.start >= end]
-            is_loose = needs_brackets(formula.operators, before, after)
+            slot = places.get(hole.end)
+            has_brackets = sql[:start].rstrip().endswith("(") and sql[end:].lstrip().startswith(")")
+            is_loose = slot is not None and not has_brackets and needs_brackets(formula.outermost, slot)
+            if not (is_loose or has_brackets) and formula.outermost.precedence is own.precedence:
+                own = Outermost(own.precedence, own.operators | formula.outermost.operators)
             pieces += [sql[done:start], f"({formula.text})" if is_loose else formula.text]
             parts.append(formula)
             done = end
-        text = flattened("".join([*pieces, sql[done:]]))
+        text = on_one_line("".join([*pieces, sql[done:]]), self._dialect)
         if len(text) > LONGEST_FORMULA:
             raise TooLargeError
         filters = tuple(dict.fromkeys(each for part in parts for each in part.filters))
         choices = tuple(dict.fromkeys(each for part in parts for each in part.choices))
         depth = 1 + max((part.depth for part in parts), default=0)
-        return Formula(text, filters, loosest_operators(words_of(text, self._lexicon)), choices, depth)
+        return Formula(text, filters, own, choices, depth)
 
     def _condition(self, statement: _TraceIndex, condition: Filter) -> str:
         """In terms of base columns if that is short, and else as it is written."""
         span, nodes, values = (condition.start, condition.end), set(self._nodes), set(self._values)
         try:
-            formula = self._expression(statement, span)
+            formula = self._expression(statement, span, condition.expression)
         except TooLargeError:
             formula = None
             self._nodes = {node: self._nodes[node] for node in nodes}

@@ -16,9 +16,9 @@ from headwater.model.files import Logged, PlacedChunk, SourceFile
 from headwater.model.names import Key, Name, TableName
 from headwater.model.queries import ColumnSpec, Insert, TableRef
 from headwater.model.statements import Alter, Block, Create, Rename, SetSearchPath, Statement, Structure, pack
+from headwater.model.trees import all_of
 from headwater.sources.logs.saved import LoggedRun, SavedLog, source_map
 from headwater.sources.logs.statements import temporaries_in
-from headwater.syntax.draft import all_of
 
 _Spot = tuple[int, int]
 """The number of a chunk, and of a block in it."""

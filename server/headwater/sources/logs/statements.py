@@ -22,7 +22,7 @@ from headwater.model.statements import (
 from headwater.sources.incremental import IncrementalParse
 from headwater.sources.logs.literals import without_bare_values
 from headwater.sources.parsing import ParseInput
-from headwater.syntax.splitter import split
+from headwater.syntax.splitting.splitter import split
 from headwater.templating.render import RenderOptions
 from headwater.workers.lanes import Lanes
 

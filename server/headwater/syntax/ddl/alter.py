@@ -21,13 +21,18 @@ from headwater.model.statements import (
     Structure,
     UnknownChange,
 )
-from headwater.syntax.cursor import Cursor, UnreadableError
+from headwater.model.trees import all_of
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.columns import read_column, read_description, read_type
 from headwater.syntax.ddl.constraints import at_constraint, key_uses, read_constraint, use_of
 from headwater.syntax.ddl.heads import Head
 from headwater.syntax.ddl.tables import TableDefinition, at_query, read_relation
-from headwater.syntax.draft import Draft, all_of
-from headwater.syntax.lexer import Sort
+from headwater.syntax.draft import Draft
+from headwater.syntax.queries.updates import mutation
+from headwater.syntax.words import (
+    STRING,
+    is_identifier,
+)
 
 _NOT_COLUMNS = word_set("CHECK CONSTRAINT FOREIGN PARTITION PARTITIONS PRIMARY SUBPARTITION UNIQUE")
 _NOT_COLUMN_PHRASES = {
@@ -51,19 +56,19 @@ def read_alter(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]:
     """Reads from the name on."""
     cursor.take("IF", "EXISTS")
     cursor.take("ONLY")
-    if cursor.at("ALL", "IN"):
+    if cursor.sees("ALL", "IN"):
         return []
     if head.noun == "VIEW" and _redefines_view(cursor.copy()):
         return read_relation(cursor, draft, head)
-    name = cursor.table_name()
+    name = cursor.object_name()
     cursor.take("*")
     if cursor.take("ON", "CLUSTER"):
         cursor.advance()
     if head.noun == "TYPE":
-        is_changed = cursor.peek().word == "ATTRIBUTE"
+        is_changed = cursor.peek() == "ATTRIBUTE"
         return [Statement(draft.start, draft.end, Alter(name, (UnknownChange(),)))] if is_changed else []
     if cursor.word in ("UPDATE", "DELETE"):
-        return [_read_mutation(cursor, draft, name)]
+        return [draft.finish(draft.part(cursor, lambda verb: mutation(verb, name)))]
     if cursor.word == "PARTITION":
         return []
     draft.effect = Alter(name, (UnknownChange(),))
@@ -72,15 +77,6 @@ def read_alter(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]:
 
 def _redefines_view(cursor: Cursor) -> bool:
     return cursor.seek("AS") and at_query(cursor)
-
-
-def _read_mutation(cursor: Cursor, draft: Draft, name: TableName) -> Statement:
-    """Reads ClickHouse's `ALTER TABLE t UPDATE …` as the usual statement."""
-    verb = cursor.advance()
-    opening, joint = ("UPDATE ", " SET ") if verb.word == "UPDATE" else ("DELETE FROM ", " ")
-    start, end = name.parts[0].start, name.last.end
-    table = draft.script.text[start:end] + joint.ljust(cursor.start - end)
-    return draft.finish(draft.query_in(opening + table + cursor.text, start - len(opening)))
 
 
 class _Alteration:
@@ -120,7 +116,7 @@ class _Alteration:
 
     def _read_action(self, entry: Cursor) -> None:
         if entry.take("WITH"):
-            entry.take_any("CHECK", "NOCHECK")
+            entry.take_any(("CHECK", "NOCHECK"))
         if entry.word in ("ATTACH", "EXCHANGE", "SWITCH", "APPEND", "MOVE") and not self._read_next_entry:
             self._move_rows(entry)
         elif entry.word in self._readers and not (self._read_next_entry and self._at_column_named_like_verb(entry)):
@@ -128,14 +124,14 @@ class _Alteration:
                 entry.advance()
                 self._read_next_entry = None
                 reader(entry)
-                if entry.previous.word != ")":  # Only after a bracket may a verb follow without a comma.
+                if entry.previous != ")":  # Only after a bracket may a verb follow without a comma.
                     break
-        elif self._read_next_entry and entry.script.lexicon.alter_verbs_carry:
+        elif self._read_next_entry and entry.script.dialect.alter_verbs_carry:
             self._read_next_entry(entry)
 
     @staticmethod
     def _at_column_named_like_verb(entry: Cursor) -> bool:
-        return entry.script.lexicon.alter_verbs_carry and entry.word not in ("ADD", "DROP", "ALTER", "SET")
+        return entry.script.dialect.alter_verbs_carry and entry.word not in ("ADD", "DROP", "ALTER", "SET")
 
     def _each(self, cursor: Cursor, read: Callable[[Cursor], None]) -> None:
         """Reads one entry, or a bracket of them."""
@@ -150,7 +146,7 @@ class _Alteration:
 
     def _add_element(self, cursor: Cursor) -> None:
         cursor.take("IF", "NOT", "EXISTS")
-        if at_constraint(cursor) or (cursor.word == "DEFAULT" and cursor.script.lexicon.has_batches):
+        if at_constraint(cursor) or (cursor.word == "DEFAULT" and cursor.script.dialect.has_batches):
             self._uses += read_constraint(cursor, self._draft)
         elif not _at_other_object(cursor):
             _take_column_word(cursor)
@@ -159,21 +155,21 @@ class _Alteration:
     def _add_column(self, cursor: Cursor) -> None:
         cursor.take("IF", "NOT", "EXISTS")
         column = read_column(cursor, self._draft, self._uses)
-        if "." not in column.name.text or cursor.script.text[column.name.start] in cursor.script.lexicon.name_quotes:
+        if "." not in column.name.text or cursor.script.text[column.name.start] in cursor.script.dialect.name_quotes:
             self._changes.append(AddColumn(column, *_read_place(cursor)))
 
     def _drop(self, cursor: Cursor) -> None:
         if _take_column_word(cursor) or cursor.word == "(":
-            if cursor.at("IF", "EXISTS", "("):
+            if cursor.sees("IF", "EXISTS", "("):
                 cursor.take("IF", "EXISTS")
             self._each(cursor, self._drop_column)
             return
         ahead = cursor.copy()
         ahead.take("IF", "EXISTS")
-        is_lone_name = ahead.peek().sort is Sort.END or ahead.peek().word in ("CASCADE", "RESTRICT")
-        if is_lone_name and not _at_other_object(ahead) and not cursor.script.lexicon.has_batches:
+        is_lone_name = not ahead.peek() or ahead.peek() in ("CASCADE", "RESTRICT")
+        if is_lone_name and not _at_other_object(ahead) and not cursor.script.dialect.has_batches:
             self._each(cursor, self._drop_column)
-        elif cursor.script.lexicon.has_batches:
+        elif cursor.script.dialect.has_batches:
             self._read_next_entry = self._drop  # `DROP CONSTRAINT c, COLUMN a`.
 
     def _drop_column(self, cursor: Cursor) -> None:
@@ -203,7 +199,7 @@ class _Alteration:
             column = ColumnSpec(name, comment=read_description(cursor.group()))
         elif cursor.take("COMMENT"):
             column = ColumnSpec(name, comment=cursor.string() or "")
-        elif cursor.word not in _ONLY_MENTIONS and not cursor.at("OPTIONS", "("):
+        elif cursor.word not in _ONLY_MENTIONS and not cursor.sees("OPTIONS", "("):
             column = read_type(cursor, name)
         self._changes.append(ChangeColumn(name, column, if_exists))
 
@@ -217,17 +213,17 @@ class _Alteration:
 
     def _modify_column(self, cursor: Cursor) -> None:
         _take_column_word(cursor)
-        if cursor.peek().word in _ONLY_MENTIONS or cursor.word == "IF":
+        if cursor.peek() in _ONLY_MENTIONS or cursor.word == "IF":
             self._alter_column(cursor)
-        elif cursor.peek().sort not in (Sort.END, Sort.STRING) and not at_constraint(cursor):
+        elif cursor.peek() not in ("", STRING) and not at_constraint(cursor):
             column = read_column(cursor, self._draft, self._uses)
             if "." not in column.name.text:
                 self._changes.append(ChangeColumn(column.name, column, False, *_read_place(cursor)))
 
     def _change(self, cursor: Cursor) -> None:
         _take_column_word(cursor)
-        is_comment = cursor.peek().word == "COMMENT" and cursor.peek(2).sort is Sort.STRING
-        if is_comment or cursor.peek().word in ("SET", "DROP", "."):
+        is_comment = cursor.peek() == "COMMENT" and cursor.peek(2) == STRING
+        if is_comment or cursor.peek() in ("SET", "DROP", "."):
             self._alter_column(cursor)
             return
         if_exists = cursor.take("IF", "EXISTS")
@@ -236,13 +232,13 @@ class _Alteration:
         self._changes.append(ChangeColumn(name, column, if_exists, *_read_place(cursor)))
 
     def _rename(self, cursor: Cursor) -> None:
-        if _take_column_word(cursor) or (cursor.peek().word == "TO" and cursor.word != "TO"):
+        if _take_column_word(cursor) or (cursor.peek() == "TO" and cursor.word != "TO"):
             if_exists = cursor.take("IF", "EXISTS")
             name = cursor.name()
             if cursor.take("TO"):
                 self._changes.append(ChangeColumn(name, ColumnSpec(cursor.name()), if_exists))
-        elif (cursor.take_any("TO", "AS") or not cursor.copy().seek("TO")) and cursor.word != "PARTITION":
-            self._then(Rename(self._name, cursor.table_name()))
+        elif (cursor.take_any(("TO", "AS")) or not cursor.copy().seek("TO")) and cursor.word != "PARTITION":
+            self._then(Rename(self._name, cursor.object_name()))
 
     def _replace(self, cursor: Cursor) -> None:
         if _take_column_word(cursor):
@@ -254,8 +250,10 @@ class _Alteration:
     def _set(self, cursor: Cursor) -> None:
         if cursor.take("SCHEMA"):
             last = self._name.last
-            schema = cursor.table_name()
-            self._then(Rename(self._name, TableName((*schema.parts, replace(last, start=cursor.end, end=cursor.end)))))
+            schema = cursor.object_name()
+            self._then(
+                Rename(self._name, TableName((*schema.parts, replace(last, start=cursor.stop, end=cursor.stop))))
+            )
         elif cursor.take("UNUSED"):
             self._drop(cursor)
         elif cursor.take("COMMENT", "="):
@@ -277,9 +275,9 @@ class _Alteration:
 
     def _swap(self, cursor: Cursor) -> None:
         if not cursor.take("WITH"):
-            raise UnreadableError("SWAP lacks WITH")
+            raise self._draft.refusal("SWAP lacks WITH")
         cursor.take("TABLE")
-        self._then(Rename(self._name, cursor.table_name(), is_swap=True))
+        self._then(Rename(self._name, cursor.object_name(), is_swap=True))
 
     def _cluster(self, cursor: Cursor) -> None:
         if cursor.take("BY"):
@@ -288,12 +286,12 @@ class _Alteration:
     def _move_rows(self, cursor: Cursor) -> None:
         """Reads an action by which the rows of one table come to be in another."""
         verb = cursor.word
-        if cursor.take("ATTACH", "PARTITION") and cursor.token.is_name and cursor.peek().word != "FROM":
-            source, target = cursor.table_name(), self._name
-        elif cursor.until(("FROM", "TABLE", "TO")) and (joint := cursor.advance().word):
+        if cursor.take("ATTACH", "PARTITION") and is_identifier(cursor.word) and cursor.peek() != "FROM":
+            source, target = cursor.object_name(), self._name
+        elif joint := cursor.seek_any(("FROM", "TABLE", "TO")):
             if verb == "MOVE" and not cursor.take("TABLE"):
                 return
-            other = cursor.table_name()
+            other = cursor.object_name()
             source, target = (self._name, other) if joint == "TO" else (other, self._name)
         else:
             return
@@ -305,7 +303,7 @@ class _Alteration:
         self._afterwards.append(Statement(self._draft.start, self._draft.end, effect))
 
     def _another_draft(self) -> Draft:
-        return Draft(Cursor(self._draft.script, self._draft.start, self._draft.end))
+        return Draft(self._draft.script, self._draft.start, self._draft.end)
 
 
 def _read_place(cursor: Cursor) -> tuple[Name | None, bool]:
@@ -318,12 +316,12 @@ def _is_computed(change: ColumnChange) -> bool:
 
 
 def _take_column_word(cursor: Cursor) -> bool:
-    if cursor.word == "COLUMNS" and cursor.peek().sort is Sort.END:
+    if cursor.word == "COLUMNS" and not cursor.peek():
         return False
-    return bool(cursor.take_any("COLUMN", "COLUMNS"))
+    return bool(cursor.take_any(("COLUMN", "COLUMNS")))
 
 
 def _at_other_object(cursor: Cursor) -> bool:
     word = cursor.word
-    is_index = word in cursor.script.lexicon.index_words
-    return is_index or word in _NOT_COLUMNS or (word, cursor.peek().word) in _NOT_COLUMN_PHRASES
+    is_index = word in cursor.script.dialect.index_words
+    return is_index or word in _NOT_COLUMNS or (word, cursor.peek()) in _NOT_COLUMN_PHRASES

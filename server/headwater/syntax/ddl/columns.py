@@ -6,10 +6,14 @@ from headwater.dialects.reserved import word_set
 from headwater.model.names import Name
 from headwater.model.queries import ColumnSpec, Condition
 from headwater.model.statements import ColumnUse
-from headwater.syntax.cursor import Cursor, UnreadableError
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.constraints import read_reference, use_of
 from headwater.syntax.draft import Draft
-from headwater.syntax.lexer import Sort
+from headwater.syntax.words import (
+    UNCLOSED,
+    is_identifier,
+    is_sign,
+)
 
 _AFTER_TYPE = word_set(
     ":= = AFTER ALIAS AS AUTO_INCREMENT AUTOINCREMENT CHARSET CHECK CODEC COLLATE COMMENT COMPRESSION CONSTRAINT "
@@ -30,18 +34,18 @@ def read_column(cursor: Cursor, draft: Draft, uses: list[ColumnUse]) -> ColumnSp
         name = Name(f"{name.text}.{part.text}", f"{name.key}.{part.key}", name.start, part.end)
     cursor.take(":")
     column = read_type(cursor, name)
-    while not cursor.is_done and cursor.word not in ("FIRST", "AFTER"):
+    while cursor and cursor.word not in ("FIRST", "AFTER"):
         column = _read_option(cursor, column, draft, uses)
     return column
 
 
 def read_type(cursor: Cursor, name: Name) -> ColumnSpec:
-    start, first = cursor.start, cursor.copy()
-    while not cursor.is_done and not _ends_type(cursor):
+    first = cursor.copy()
+    while cursor and not _ends_type(cursor):
         cursor.skip()
-    if cursor.start == start:
+    if cursor.at == first.at:
         return ColumnSpec(name)
-    written = " ".join(cursor.script.text[start : cursor.previous.end].split())
+    written = " ".join(first.up_to(cursor).text.split())
     return ColumnSpec(name, written, fields=_read_fields(first))
 
 
@@ -57,12 +61,12 @@ def read_description(options: Cursor) -> str:
 def _ends_type(cursor: Cursor) -> bool:
     word = cursor.word
     if word == "WITH":
-        return cursor.peek().word not in ("TIME", "LOCAL")
-    return (word in _AFTER_TYPE and cursor.previous.word != ".") or cursor.at("CHARACTER", "SET")
+        return cursor.peek() not in ("TIME", "LOCAL")
+    return (word in _AFTER_TYPE and cursor.previous != ".") or cursor.sees("CHARACTER", "SET")
 
 
 def _read_fields(cursor: Cursor) -> tuple[ColumnSpec, ...]:
-    word = cursor.advance().word
+    word = cursor.advance()
     if cursor.word not in ("(", "<") or (word not in _STRUCTS and word not in _WRAPPERS):
         return ()
     inside = cursor.group()
@@ -70,7 +74,7 @@ def _read_fields(cursor: Cursor) -> tuple[ColumnSpec, ...]:
         return _read_fields(inside)
     fields = []
     for entry in inside.entries():
-        if not entry.token.is_name or entry.peek().word in ("(", "<") or entry.peek().sort is Sort.END:
+        if not is_identifier(entry.word) or entry.peek() in ("(", "<") or not entry.peek():
             return ()  # Its fields have no names.
         fields.append(_read_field(entry))
     return tuple(fields)
@@ -85,7 +89,7 @@ def _read_field(entry: Cursor) -> ColumnSpec:
 
 
 def _read_comment(cursor: Cursor) -> str:
-    if cursor.advance().word == "OPTIONS":
+    if cursor.advance() == "OPTIONS":
         return read_description(cursor.group()) if cursor.word == "(" else ""
     cursor.take("=")
     return cursor.string() or ""
@@ -95,13 +99,13 @@ def _read_option(cursor: Cursor, column: ColumnSpec, draft: Draft, uses: list[Co
     word = cursor.word
     if word in ("COMMENT", "OPTIONS"):
         return replace(column, comment=_read_comment(cursor) or column.comment)
-    if cursor.token.sort is Sort.UNCLOSED:
-        raise UnreadableError("a quote is not closed")
+    if cursor.word == UNCLOSED:
+        raise draft.refusal("a quote is not closed")
     cursor.skip()
     if word in ("AS", "MATERIALIZED", "ALIAS") and cursor.word != "IDENTITY":
         return _read_formula(cursor, column, draft, is_hidden=word != "AS")
     if word == "IDENTITY":
-        return replace(column, is_automatic=cursor.script.lexicon.identity_is_skipped)
+        return replace(column, is_automatic=cursor.script.dialect.identity_is_skipped)
     if word in ("HIDDEN", "INVISIBLE", "EPHEMERAL"):
         return replace(column, is_hidden=True, is_automatic=True)
     if word == "REFERENCES":
@@ -114,11 +118,11 @@ def _read_option(cursor: Cursor, column: ColumnSpec, draft: Draft, uses: list[Co
 
 
 def _read_formula(cursor: Cursor, column: ColumnSpec, draft: Draft, *, is_hidden: bool) -> ColumnSpec:
-    if cursor.word in ("ROW", "TRANSACTION_ID", "SEQUENCE_NUMBER") and cursor.peek().word in ("START", "END", "BEGIN"):
+    if cursor.word in ("ROW", "TRANSACTION_ID", "SEQUENCE_NUMBER") and cursor.peek() in ("START", "END", "BEGIN"):
         return column
     ahead = cursor.copy()
     ahead.skip()
-    is_bracketed = cursor.word == "(" and ahead.token.sort is not Sort.SYMBOL
+    is_bracketed = cursor.word == "(" and not is_sign(ahead.word)
     item = draft.optional_item(cursor.group() if is_bracketed else cursor.until(_AFTER_FORMULA))
     computed = Condition(item.value, item.start, item.end) if item else None
     return replace(column, computed=computed, is_hidden=is_hidden, is_automatic=item is None)

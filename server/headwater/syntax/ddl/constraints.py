@@ -7,7 +7,11 @@ from headwater.model.statements import ColumnUse
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
 from headwater.syntax.faults import has_template
-from headwater.syntax.lexer import Sort
+from headwater.syntax.words import (
+    NUMBER,
+    is_identifier,
+    is_sign,
+)
 
 _KEY_SUFFIXES = word_set("ASC DESC COLLATE NULLS WITH WITHOUT")
 _NOT_KEYS = word_set("AUTO HASH KEY LIST NONE RANDOM RANGE REFERENCE ROUNDROBIN SYSTEM")
@@ -16,8 +20,8 @@ _PURPOSES = {"PRIMARY": "primary key", "UNIQUE": "unique key", "FOREIGN": "forei
 
 def at_constraint(cursor: Cursor) -> bool:
     """Whether an entry of a table's definition is a constraint or an index, and not a column."""
-    word, following = cursor.word, cursor.peek().word
-    if word in ("CONSTRAINT", "UNIQUE") or word in cursor.script.lexicon.index_words:
+    word, following = cursor.word, cursor.peek()
+    if word in ("CONSTRAINT", "UNIQUE") or word in cursor.script.dialect.index_words:
         return True
     if word in ("CHECK", "EXCLUDE", "REF"):
         return following in ("(", "USING", "NOT")
@@ -37,16 +41,16 @@ def read_constraint(cursor: Cursor, draft: Draft) -> list[ColumnUse]:
         cursor.take("IF", "NOT", "EXISTS")
         if cursor.word not in (*_PURPOSES, "CHECK"):
             cursor.advance()
-    word = cursor.advance().word
+    word = cursor.advance()
     if word == "DEFAULT":
         return [ColumnUse("default", (ColumnRef((cursor.name(),)),))] if cursor.seek("FOR") else []
     if word in ("CHECK", "EXPECT"):
         cursor.take("NOT", "FOR", "REPLICATION")
         return use_of("check", cursor.group() if cursor.word == "(" else cursor, draft)
-    if word not in _PURPOSES and word not in cursor.script.lexicon.index_words and word != "PERIOD":
+    if word not in _PURPOSES and word not in cursor.script.dialect.index_words and word != "PERIOD":
         return []
     before = cursor.until(("(",))
-    if cursor.is_done or word == "PROJECTION" or any(token.word == "TYPE" for token in before.remaining()[1:]):
+    if not cursor or word == "PROJECTION" or any(token.word == "TYPE" for token in before.remaining()[1:]):
         return []
     purpose = _PURPOSES.get(word, "period" if word == "PERIOD" else "index")
     return [ColumnUse(purpose, read_keys(cursor.group(), draft)), *read_index_options(cursor, draft, purpose)]
@@ -55,8 +59,8 @@ def read_constraint(cursor: Cursor, draft: Draft) -> list[ColumnUse]:
 def read_index_options(cursor: Cursor, draft: Draft, purpose: str, table: TableName | None = None) -> list[ColumnUse]:
     """Reads what may follow a list of keys."""
     uses = []
-    while not cursor.is_done:
-        if cursor.take_any("INCLUDE", "STORING") and cursor.word == "(":
+    while cursor:
+        if cursor.take_any(("INCLUDE", "STORING")) and cursor.word == "(":
             uses.append(ColumnUse(purpose, read_keys(cursor.group(), draft), table))
         elif cursor.take("WHERE"):
             uses += use_of(purpose, cursor.until(("WITH", "ON", "DEFERRABLE", "TABLESPACE")), draft, table)
@@ -69,7 +73,7 @@ def read_index_options(cursor: Cursor, draft: Draft, purpose: str, table: TableN
 
 def read_reference(cursor: Cursor, draft: Draft) -> list[ColumnUse]:
     """Reads what follows `REFERENCES`."""
-    table = draft.reads(cursor.table_name())
+    table = draft.reads(cursor.object_name())
     return [ColumnUse("foreign key", read_keys(cursor.group(), draft) if cursor.word == "(" else (), table)]
 
 
@@ -83,24 +87,22 @@ def read_keys(keys: Cursor, draft: Draft) -> tuple[Expression, ...]:
 
 
 def _read_key(entry: Cursor, draft: Draft) -> Expression | None:
-    if entry.word == "PERIOD" and entry.peek().is_name and entry.peek().word not in _KEY_SUFFIXES:
+    if entry.word == "PERIOD" and is_identifier(entry.peek()) and entry.peek() not in _KEY_SUFFIXES:
         entry.advance()
-    following = entry.peek()
-    has_prefix_length = following.word == "(" and entry.peek(2).sort is Sort.NUMBER and entry.peek(3).word == ")"
-    if entry.token.is_name and entry.word != "CASE" and (following.sort is not Sort.SYMBOL or has_prefix_length):
+    has_prefix_length = (entry.peek(), entry.peek(2), entry.peek(3)) == ("(", NUMBER, ")")
+    if is_identifier(entry.word) and entry.word != "CASE" and (not is_sign(entry.peek()) or has_prefix_length):
         return ColumnRef((entry.name(),))
     expression = entry.until(_KEY_SUFFIXES)
-    tokens = expression.remaining()
-    closers = [index for index, token in enumerate(tokens) if token.word == ")"]
-    if closers and tokens[closers[-1] + 1 :][:1] and tokens[closers[-1] + 1].is_name and tokens[-1].word != "END":
-        expression = Cursor(entry.script, tokens[0].start, tokens[closers[-1]].end)  # An operator class follows.
+    closer = max((at for at in range(expression.at, expression.end) if entry.words[at] == ")"), default=expression.end)
+    if closer + 1 < expression.end and is_identifier(entry.words[closer + 1]) and expression.last != "END":
+        expression.end = closer + 1  # An operator class follows.
     item = draft.optional_item(expression)
     return item.value if item else None
 
 
 def at_lone_name(entry: Cursor) -> bool:
     """Whether all that is left is a name that was written out."""
-    return entry.token.is_name and entry.peek().sort is Sort.END and not has_template(entry.text)
+    return is_identifier(entry.word) and not entry.peek() and not has_template(entry.text)
 
 
 def key_uses(purpose: str, keys: Cursor) -> list[ColumnUse]:
@@ -108,7 +110,7 @@ def key_uses(purpose: str, keys: Cursor) -> list[ColumnUse]:
     columns, others = [], []
     for entry in keys.entries():
         inner = entry.copy()
-        if inner.peek().word == "(" and inner.advance().word not in _NOT_KEYS:
+        if inner.peek() == "(" and inner.advance() not in _NOT_KEYS:
             inner = inner.group()
         if at_lone_name(inner) and inner.word not in _NOT_KEYS:
             columns.append(ColumnRef((inner.name(),)))
@@ -120,8 +122,8 @@ def key_uses(purpose: str, keys: Cursor) -> list[ColumnUse]:
 def loose_use(purpose: str, cursor: Cursor, table: TableName | None = None) -> ColumnUse:
     """Takes each name that is no function for a column, in a clause whose grammar is the database's own."""
     values = []
-    while not cursor.is_done:
-        if cursor.token.is_name and cursor.peek().word not in ("(", ".", "=") and cursor.previous.word != ".":
+    while cursor:
+        if is_identifier(cursor.word) and cursor.peek() not in ("(", ".", "=") and cursor.previous != ".":
             values.append(ColumnRef((cursor.name(),)))
         else:
             cursor.advance()

@@ -6,7 +6,10 @@ from headwater.dialects.reserved import word_set
 from headwater.model.names import TableName
 from headwater.model.statements import Create, Kind
 from headwater.syntax.cursor import Cursor
-from headwater.syntax.lexer import Sort
+from headwater.syntax.words import (
+    VARIABLE,
+    is_identifier,
+)
 
 _MODIFIERS = word_set(
     "AGGREGATE ALTER BITMAP BLOCKCHAIN CLUSTERED COLUMN COLUMNSTORE CONSTRAINT DIMENSION DUPLICATED DYNAMIC "
@@ -37,6 +40,7 @@ class Head:
     noun: str
     """What is made, such as `TABLE` or `INDEX`."""
     modifiers: set[str]
+    """Also the verb."""
     if_not_exists: bool
 
     def creates(self, name: TableName, comment: str = "") -> Create:
@@ -45,7 +49,8 @@ class Head:
             kind = Kind.MATERIALIZED_VIEW
         # Every session sees the definition of a global temporary table.
         is_temporary = not (_TEMPORARY.isdisjoint(self.modifiers) or "GLOBAL" in self.modifiers)
-        return Create(name, kind, is_temporary or is_private(name), self.if_not_exists, comment)
+        replaces = not self.modifiers.isdisjoint(("REPLACE", "ALTER"))
+        return Create(name, kind, is_temporary or is_private(name), self.if_not_exists, comment, replaces=replaces)
 
 
 def is_private(name: TableName) -> bool:
@@ -57,16 +62,15 @@ def is_private(name: TableName) -> bool:
 
 def read_head(cursor: Cursor) -> Head:
     """Passes the verb and all else before the name."""
-    cursor.advance()
-    modifiers = set()
+    modifiers = {cursor.advance()}
     while cursor.word in _MODIFIERS or cursor.word in ("ALGORITHM", "DEFINER", "SQL"):
-        word = cursor.advance().word
+        word = cursor.advance()
         modifiers.add(word)
         if cursor.take("=") or (word == "SQL" and cursor.take("SECURITY")):
             _skip_value(cursor)
-    noun = cursor.advance().word
-    if noun == "TABLE" and cursor.word == "FUNCTION" and cursor.peek().is_name and cursor.peek().word != "AS":
-        noun = cursor.advance().word
+    noun = cursor.advance()
+    if noun == "TABLE" and cursor.word == "FUNCTION" and is_identifier(cursor.peek()) and cursor.peek() != "AS":
+        noun = cursor.advance()
         modifiers.add("TABLE")
     if noun in ("PACKAGE", "TYPE") and cursor.take("BODY"):
         modifiers.add(noun)
@@ -81,7 +85,7 @@ def read_head(cursor: Cursor) -> Head:
 def _skip_value(cursor: Cursor) -> None:
     """Passes a word or an account, such as `app`@`%`."""
     cursor.advance()
-    while not cursor.is_done and cursor.start == cursor.previous.end:
+    while cursor.touches:
         cursor.skip()
-    if cursor.word == "@" or cursor.token.sort is Sort.VARIABLE:
+    if cursor.word == "@" or cursor.word == VARIABLE:
         _skip_value(cursor)

@@ -9,18 +9,21 @@ from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.constraints import at_lone_name, loose_use, read_index_options, read_keys, use_of
 from headwater.syntax.ddl.heads import Head
 from headwater.syntax.draft import Draft
+from headwater.syntax.words import (
+    is_identifier,
+)
 
 
 def read_index(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]:
     if not cursor.seek("ON") or cursor.word == "CLUSTER":
         return []
-    if cursor.peek().is_name and cursor.peek().word != "USING":
-        cursor.take_any("ONLY", "TABLE")
-    table = draft.reads(cursor.table_name())
+    if is_identifier(cursor.peek()) and cursor.peek() != "USING":
+        cursor.take_any(("ONLY", "TABLE"))
+    table = draft.reads(cursor.object_name())
     before_keys = cursor.until(("(", "WITH", "ON"))
     if cursor.word != "(":
         return []
-    has_alias = not before_keys.is_done and before_keys.word != "USING"
+    has_alias = before_keys and before_keys.word != "USING"
     if has_alias or cursor.copy().seek("FROM") or head.modifiers & {"FULLTEXT", "SEARCH"}:
         return _uses(draft, [loose_use("index", cursor.group(), table)])
     keys = ColumnUse("index", read_keys(cursor.group(), draft), table)
@@ -33,16 +36,16 @@ def read_statistics(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]
     cursor.seek("ON")
     keys = cursor.until(("FROM",))
     cursor.advance()
-    return _uses(draft, [ColumnUse("statistics", read_keys(keys, draft), draft.reads(cursor.table_name()))])
+    return _uses(draft, [ColumnUse("statistics", read_keys(keys, draft), draft.reads(cursor.object_name()))])
 
 
 def read_policy(cursor: Cursor, draft: Draft, _head: Head) -> Sequence[Block]:
     if not cursor.seek("ON"):
         return []
-    table = draft.reads(cursor.table_name())
+    table = draft.reads(cursor.object_name())
     uses = []
-    while not cursor.is_done:
-        if cursor.take_any("USING", "CHECK") and cursor.word == "(":
+    while cursor:
+        if cursor.take_any(("USING", "CHECK")) and cursor.word == "(":
             uses += use_of("policy", cursor.group(), draft, table)
         else:
             cursor.skip()
@@ -54,26 +57,27 @@ def read_grant(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if not cursor.take("ON"):
         return []
     columns: list[Name] = []
-    while privileges.until(("(",)) and not privileges.is_done:
+    while privileges.seek("("):
+        privileges.at -= 1
         columns += privileges.names()
     if not columns:
         return []
     cursor.take("TABLE")
-    if cursor.peek().word == "::":
-        cursor.jump_to(cursor.peek().end)
+    if cursor.peek() == "::":
+        cursor.at += 2
     values = tuple(ColumnRef((column,)) for column in columns)
-    return _uses(draft, [ColumnUse("grant", values, draft.reads(cursor.table_name()))])
+    return _uses(draft, [ColumnUse("grant", values, draft.reads(cursor.object_name()))])
 
 
 def read_comment(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     cursor.advance()
     cursor.take("IF", "EXISTS")
     cursor.take("ON")
-    cursor.take_any("MATERIALIZED", "FOREIGN")
-    noun = cursor.take_any("COLUMN", "TABLE", "VIEW")
-    if not noun or cursor.peek().word == "LOG":
+    cursor.take_any(("MATERIALIZED", "FOREIGN"))
+    noun = cursor.take_any(("COLUMN", "TABLE", "VIEW"))
+    if not noun or cursor.peek() == "LOG":
         return []
-    name = cursor.table_name()
+    name = cursor.object_name()
     cursor.take("IS")
     text = cursor.string() or ""
     if noun != "COLUMN":
@@ -85,7 +89,7 @@ def read_comment(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 
 
 def read_sequence(cursor: Cursor, draft: Draft, _head: Head) -> Sequence[Block]:
-    parts = cursor.table_name().parts if cursor.seek("OWNED", "BY") else ()
+    parts = cursor.object_name().parts if cursor.seek("OWNED", "BY") else ()
     if len(parts) < 2:
         return []
     return _uses(draft, [ColumnUse("sequence", (ColumnRef(parts[-1:]),), draft.reads(TableName(parts[:-1])))])
@@ -96,11 +100,11 @@ def read_analyze(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     cursor.advance()
     if cursor.word == "(":
         cursor.skip()
-    while cursor.take_any("ANALYSE", "ANALYZE", "COMPRESSION", "FREEZE", "FULL", "TABLE", "VERBOSE"):
+    while cursor.take_any(("ANALYSE", "ANALYZE", "COMPRESSION", "FREEZE", "FULL", "TABLE", "VERBOSE")):
         pass
-    if not cursor.token.is_name or cursor.word in ("SELECT", "WITH"):
+    if not is_identifier(cursor.word) or cursor.word in ("SELECT", "WITH"):
         return []
-    table = cursor.table_name()
+    table = cursor.object_name()
     if cursor.word == "(":
         cursor = cursor.group()
     elif not cursor.seek("FOR", "COLUMNS"):
@@ -116,7 +120,7 @@ def read_optimize(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if not keys.seek("ZORDER", "BY"):
         return []
     values = read_keys(keys.group() if keys.word == "(" else keys, draft)
-    return _uses(draft, [ColumnUse("clustering key", values, draft.reads(cursor.table_name()))])
+    return _uses(draft, [ColumnUse("clustering key", values, draft.reads(cursor.object_name()))])
 
 
 def _uses(draft: Draft, uses: list[ColumnUse]) -> Sequence[Block]:

@@ -8,22 +8,24 @@ from headwater.model.queries import ColumnSpec
 from headwater.model.statements import AddColumn, Alter, Block, DropColumn
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
-from headwater.syntax.lexer import Sort
+from headwater.syntax.words import (
+    STRING,
+)
 
 CALL = re.compile(r"(?:SELECT|PERFORM)\s++(?:\w++\.)?(?:Add|Drop)GeometryColumn\s*+\(\s*+[':]", re.IGNORECASE)
 
 
 def read_call(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     """The first arguments are the parts of the column's name, of which any qualifier may be empty."""
-    function = cursor.until(("(",)).remaining()[-1].word
+    function = cursor.until(("(",)).last
     parts: list[Name] = []
     for argument in cursor.group().entries():
         if argument.text.startswith(":") and not parts:  # A schema that psql fills in.
             continue
-        if argument.token.sort is not Sort.STRING or argument.token.text.strip("'-").isdigit():
+        if argument.word != STRING or argument.token.text.strip("'-").isdigit():
             break
-        if argument.token.text != "''":
-            parts.append(argument.name_in_string().last)
+        if argument.token.text != "''" and (name := argument.name_in_strings()):
+            parts.append(name.last)
     if len(parts) < 2:
         return []
     *table, column = parts

@@ -10,13 +10,20 @@ from headwater.dialects.reserved import word_set
 from headwater.model.names import FRAGMENT_PREFIX, Name, TableName, is_placeholder
 from headwater.model.queries import ColumnSpec, CteRef, Insert, Query, TableRef, With
 from headwater.model.statements import Block, ColumnUse, Create, Kind, Like, Statement, Structure
+from headwater.model.trees import all_of
 from headwater.syntax import faults
-from headwater.syntax.cursor import Cursor, UnreadableError
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.columns import read_column, read_description
 from headwater.syntax.ddl.constraints import at_constraint, key_uses, read_constraint
 from headwater.syntax.ddl.heads import Head
-from headwater.syntax.draft import Draft, all_of
-from headwater.syntax.lexer import Sort
+from headwater.syntax.draft import Draft
+from headwater.syntax.faults import Unparsable
+from headwater.syntax.queries.ctes import recursive_cte
+from headwater.syntax.words import (
+    STRING,
+    UNCLOSED,
+    is_identifier,
+)
 
 _QUERY_WORDS = word_set("SELECT WITH VALUES FROM TABLE PIVOT UNPIVOT PIVOT_WIDER PIVOT_LONGER")
 _KEY_CLAUSES = {
@@ -51,11 +58,11 @@ _TAIL = 160
 """How far from its end a statement is searched for options."""
 
 
-def read_relation(cursor: Cursor, draft: Draft, head: Head, ctes: int | None = None) -> Sequence[Block]:
-    """Reads from the name on. `ctes` is where a `WITH` before the `CREATE` ends."""
-    if cursor.is_done or (cursor.word == "AS" and cursor.peek().word in _QUERY_WORDS):
+def read_relation(cursor: Cursor, draft: Draft, head: Head, ctes: Cursor | None = None) -> Sequence[Block]:
+    """Reads from the name on. `ctes` is a `WITH` that stands before the `CREATE`."""
+    if not cursor or (cursor.word == "AS" and cursor.peek() in _QUERY_WORDS):
         raise _half_typed(cursor, f"the {head.noun.lower()} has no name")
-    name = cursor.table_name()
+    name = cursor.object_name()
     draft.effect = head.creates(name)
     definition = TableDefinition(draft, head)
     definition.read(cursor)
@@ -63,9 +70,9 @@ def read_relation(cursor: Cursor, draft: Draft, head: Head, ctes: int | None = N
         draft.effect = replace(head.creates(name, definition.comment), follows_source=definition.has_parent)
     if "RECURSIVE" in head.modifiers:
         return [draft.finish(_read_recursive_view(cursor, draft, name.last, definition.structure()))]
-    if _ENCRYPTED_BODY.match(cursor.script.text, cursor.start, cursor.end):
+    if _ENCRYPTED_BODY.match(cursor.script.text, cursor.start, cursor.stop):
         return [draft.finish(definition.structure())]
-    query = None if cursor.is_done else _read_query(cursor, draft, ctes)
+    query = None if not cursor else _read_query(cursor, draft, ctes)
     if query and definition.feeds:
         draft.effect = None
         target = TableRef(draft.writes(definition.feeds))
@@ -73,19 +80,19 @@ def read_relation(cursor: Cursor, draft: Draft, head: Head, ctes: int | None = N
         return [view, draft.finish(Insert(target, query, by_name=True))]
     if query is None and head.noun == "VIEW" and not (definition.clone_of or definition.provider):
         raise _half_typed(cursor, "the view has no query")
-    if query is None and cursor.previous.end == name.last.end and not head.modifiers & {"STREAMING", "LIVE"}:
+    if query is None and cursor.previous_stop == name.last.end and not head.modifiers & {"STREAMING", "LIVE"}:
         raise _half_typed(cursor, "the table has no columns")
     return [draft.finish(definition.structure(query)), *definition.companions(name)]
 
 
 def read_type_definition(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]:
     """Reads a composite, table or object type. Other types have no columns."""
-    name = cursor.table_name()
+    name = cursor.object_name()
     cursor.until(("AS", "IS", "UNDER"))
     definition = TableDefinition(draft, head)
-    if cursor.advance().word == "UNDER":
+    if cursor.advance() == "UNDER":
         definition.read_like(cursor)
-    cursor.take_any("TABLE", "OBJECT", "STRUCT")
+    cursor.take_any(("TABLE", "OBJECT", "STRUCT"))
     if cursor.word != "(":
         return []
     draft.effect = head.creates(name)
@@ -93,44 +100,37 @@ def read_type_definition(cursor: Cursor, draft: Draft, head: Head) -> Sequence[B
     return [draft.finish(definition.structure())]
 
 
-def _half_typed(cursor: Cursor, message: str) -> UnreadableError:
-    return UnreadableError(message, faults.syntax_error(cursor.previous.start, cursor.previous.end, message))
+def _half_typed(cursor: Cursor, message: str) -> Unparsable:
+    return Unparsable(faults.syntax_error(*cursor.context.span(cursor.at - 1, cursor.at), message))
 
 
-def _read_query(cursor: Cursor, draft: Draft, ctes: int | None) -> Query | None:
-    script, start, end = cursor.script, cursor.start, cursor.end
+def _read_query(cursor: Cursor, draft: Draft, ctes: Cursor | None) -> Query:
     if cursor.word == "EXECUTE":
-        raise UnreadableError("its query is a prepared statement")
-    if _TRAILING.search(script.text, max(start, end - _TAIL), end):
-        while not cursor.is_done and not (cursor.start > start and _TRAILING.match(script.text, cursor.start)):
-            cursor.skip()
-        cursor = Cursor(script, start, cursor.previous.end)
+        raise draft.refusal("its query is a prepared statement")
+    text, start = cursor.script.text, cursor.start
+    if _TRAILING.search(text, max(start, cursor.stop - _TAIL), cursor.stop):
+        words = ("WITH", "DISTRIBUTED", "COMMENT")
+        cursor = cursor.until(words, lambda at: at.start > start and _TRAILING.match(text, at.start))
     if ctes is None:
         return draft.query(cursor)
-    return draft.query(Cursor(script, draft.start, cursor.end), [(ctes, start)])
+    return draft.query(Cursor(cursor.context, ctes.at, cursor.end), Cursor(cursor.context, ctes.end, cursor.at))
 
 
 def _read_recursive_view(cursor: Cursor, draft: Draft, name: Name, structure: Structure) -> Structure:
     """Reads the view as the recursive CTE that it stands for."""
-    if faults.unbalanced(draft.script, cursor.start, cursor.end):
-        raise UnreadableError("it is not balanced")
-    opening = f"WITH RECURSIVE {draft.script.text[name.start : name.end]} AS ("
-    query = draft.query_in(f"{opening}{cursor.text}\n) SELECT 1", cursor.start - len(opening))
-    if not isinstance(query, With) or not query.ctes:
-        raise UnreadableError("its query is not recursive")
     implied = Name(name.text, name.key, name.end, name.end)
     columns = tuple(column for column in structure.columns if isinstance(column, ColumnSpec))
-    cte = replace(query.ctes[0], name=implied, columns=columns)
+    cte = draft.part(cursor, lambda query: recursive_cte(query, implied, columns))
     return replace(structure, query=With((cte,), all_of(CteRef(implied), name.end)))
 
 
 def at_query(cursor: Cursor) -> bool:
     ahead = 0
-    while cursor.peek(ahead).word == "(":
+    while cursor.peek(ahead) == "(":
         ahead += 1
-    word = cursor.peek(ahead).word
+    word = cursor.peek(ahead)
     if word == "WITH":  # Not a list of options.
-        following = cursor.peek(ahead + 1).word
+        following = cursor.peek(ahead + 1)
         if ahead or following in ("RECURSIVE", "XMLNAMESPACES"):
             return True
         return at_cte(cursor)
@@ -139,14 +139,14 @@ def at_query(cursor: Cursor) -> bool:
 
 def at_cte(cursor: Cursor) -> bool:
     """Whether a `WITH` is followed by `name [(columns)] AS (`."""
-    if not cursor.peek().is_name or cursor.peek().word in _VIEW_OPTIONS:
+    if not is_identifier(cursor.peek()) or cursor.peek() in _VIEW_OPTIONS:
         return False
     ahead = 2
-    if cursor.peek(ahead).word == "(":
-        while cursor.peek(ahead + 1).is_name and cursor.peek(ahead + 2).word in (",", ")"):
+    if cursor.peek(ahead) == "(":
+        while is_identifier(cursor.peek(ahead + 1)) and cursor.peek(ahead + 2) in (",", ")"):
             ahead += 2
         ahead += 1
-    return cursor.peek(ahead).word == "AS" and cursor.peek(ahead + 1).word in ("(", "MATERIALIZED", "NOT")
+    return cursor.peek(ahead) == "AS" and cursor.peek(ahead + 1) in ("(", "MATERIALIZED", "NOT")
 
 
 class TableDefinition:
@@ -169,30 +169,30 @@ class TableDefinition:
 
     def read(self, cursor: Cursor) -> None:
         """Reads up to the query, or to the end if there is none."""
-        name_end = cursor.previous.end
-        if "EXTERNAL" in self._head.modifiers and (row := cursor.script.lexicon.external_row):
+        name_end = cursor.previous_stop
+        if "EXTERNAL" in self._head.modifiers and (row := cursor.script.dialect.external_row):
             self._columns.append(ColumnSpec(cursor.script.implied(row, name_end)))
-        while not cursor.is_done and not at_query(cursor):
-            if cursor.word == "AS" and cursor.previous.word not in _OPTIONS_WITH_AS:
+        while cursor and not at_query(cursor):
+            if cursor.word == "AS" and cursor.previous not in _OPTIONS_WITH_AS:
                 cursor.advance()
                 if self._read_after_as(cursor):
                     return
-            elif cursor.word == "(" and (cursor.previous.end == name_end or self._expects_list(cursor)):
+            elif cursor.word == "(" and (cursor.previous_stop == name_end or self._expects_list(cursor)):
                 self.read_elements(cursor.group())
-            elif cursor.token.sort is Sort.UNCLOSED or cursor.word == ")":
-                raise UnreadableError("it is not balanced")
+            elif cursor.word == UNCLOSED or cursor.word == ")":
+                raise self._draft.refusal("it is not balanced")
             else:
                 self._read_option(cursor)
 
     def read_elements(self, elements: Cursor) -> None:
         self._has_list = True
-        self._is_open |= _may_hide_columns(elements) or (elements.is_done and "FOREIGN" in self._head.modifiers)
+        self._is_open |= _may_hide_columns(elements) or (not elements and "FOREIGN" in self._head.modifiers)
         if _DOUBLE_COMMA.search(elements.text):
             self._report_empty_entry(elements)
         for entry in elements.entries():
             if entry.take("LIKE"):
                 self.read_like(entry)
-            elif self._head.noun == "TYPE" and entry.word in _METHOD_WORDS and entry.peek(2).sort is not Sort.END:
+            elif self._head.noun == "TYPE" and entry.word in _METHOD_WORDS and entry.peek(2) != "":
                 continue
             elif at_constraint(entry):
                 self._uses += read_constraint(entry, self._draft)
@@ -208,7 +208,7 @@ class TableDefinition:
         """The statements that the definition implies."""
         if not self._history:
             return []
-        draft = Draft(Cursor(self._draft.script, self._history.parts[0].start, self._history.last.end))
+        draft = Draft(self._draft.script, self._history.parts[0].start, self._history.last.end)
         draft.effect = Create(self._history, Kind.TABLE, if_not_exists=True, follows_source=True)
         return [draft.finish(Structure(clone_of=draft.reads(_implied(name, draft.start))))]
 
@@ -222,40 +222,42 @@ class TableDefinition:
         """Whether a bracket that does not follow the name holds the columns all the same."""
         if self._has_list or self._lists_only_options:
             return False
-        previous = cursor.previous
-        is_after_option = previous.word in (")", "GRANTS") or previous.sort is Sort.STRING
-        is_after_option |= is_placeholder(previous.text) and cursor.peek(-2).word not in ("BY", "=")
-        return is_after_option or cursor.peek(-2).word in ("CLUSTER", ",") or self.feeds is not None
+        is_after_option = cursor.previous in (")", "GRANTS", STRING)
+        is_after_option |= is_placeholder(cursor.context.source(cursor.at - 1, cursor.at)) and cursor.peek(-2) not in (
+            "BY",
+            "=",
+        )
+        return is_after_option or cursor.peek(-2) in ("CLUSTER", ",") or self.feeds is not None
 
     def _read_after_as(self, cursor: Cursor) -> bool:
         """Tells whether a query starts here."""
-        if cursor.is_done:
+        if not cursor:
             raise _half_typed(cursor, "a query must follow AS")
         if cursor.take("CLONE", "OF") or cursor.take("REPLICA", "OF"):
-            self.clone_of = self._draft.reads(cursor.table_name())
-        elif cursor.take_any("NODE", "EDGE", "FILETABLE"):
+            self.clone_of = self._draft.reads(cursor.object_name())
+        elif cursor.take_any(("NODE", "EDGE", "FILETABLE")):
             self._is_open |= not self._has_list
-        elif cursor.script.lexicon.as_copies_structure and cursor.word not in _QUERY_WORDS and cursor.word != "(":
+        elif cursor.script.dialect.as_copies_structure and cursor.word not in _QUERY_WORDS and cursor.word != "(":
             self.read_like(cursor)
         else:
             return True
         return False
 
     def _read_option(self, cursor: Cursor) -> None:
-        word, following = cursor.word, cursor.peek().word
-        if cursor.take("PARTITION", "OF") or (cursor.previous.word != "AS" and cursor.take("OF")):
+        word, following = cursor.word, cursor.peek()
+        if cursor.take("PARTITION", "OF") or (cursor.previous != "AS" and cursor.take("OF")):
             self.read_like(cursor)
             self._lists_only_options = self.has_parent = True
-            self._is_open |= word == "OF" and cursor.script.lexicon.object_tables
+            self._is_open |= word == "OF" and cursor.script.dialect.object_tables
             if cursor.word == "(":
                 self.read_elements(cursor.group())
         elif cursor.take("PARTITIONED", "BY") and cursor.word == "(":
             self._read_partitions(cursor.group())
         elif word in _KEY_CLAUSES and (following in ("BY", "KEY") or word.endswith("KEY")):
             self._read_keys(cursor)
-        elif cursor.at("INHERITS", "("):
+        elif cursor.sees("INHERITS", "("):
             cursor.advance()
-            parents = [Like(self._draft.reads(entry.table_name())) for entry in cursor.group().entries()]
+            parents = [Like(self._draft.reads(entry.object_name())) for entry in cursor.group().entries()]
             self._columns[:0] = parents
             self.has_parent = True
         elif word == "(":
@@ -268,9 +270,9 @@ class TableDefinition:
         if word == "LIKE":
             self.read_like(cursor)
         elif (word == "CLONE" or (word == "COPY" and cursor.word not in ("GRANTS", "TAGS"))) and not self._has_list:
-            self.clone_of = self._draft.reads(cursor.table_name())
-        elif word == "TO" and "MATERIALIZED" in self._head.modifiers and cursor.script.lexicon.views_feed_tables:
-            self.feeds = cursor.table_name()
+            self.clone_of = self._draft.reads(cursor.object_name())
+        elif word == "TO" and "MATERIALIZED" in self._head.modifiers and cursor.script.dialect.views_feed_tables:
+            self.feeds = cursor.object_name()
         elif word == "COMMENT":
             cursor.take("=")
             self.comment = cursor.string() or self.comment
@@ -281,27 +283,27 @@ class TableDefinition:
 
     def read_properties(self, properties: Cursor) -> None:
         self.comment = read_description(properties.copy()) or self.comment
-        while not properties.is_done:
+        while properties:
             if properties.take("HISTORY_TABLE", "="):
-                self._history = properties.table_name()
+                self._history = properties.object_name()
             else:
                 properties.advance()
 
     def _read_keys(self, cursor: Cursor) -> None:
-        purpose = _KEY_CLAUSES[cursor.advance().word]
-        cursor.take_any("BY", "KEY")
-        if cursor.peek().word in ("(", "COLUMNS") and cursor.take_any("RANGE", "LIST", "HASH", "KEY", "LINEAR"):
+        purpose = _KEY_CLAUSES[cursor.advance()]
+        cursor.take_any(("BY", "KEY"))
+        if cursor.peek() in ("(", "COLUMNS") and cursor.take_any(("RANGE", "LIST", "HASH", "KEY", "LINEAR")):
             cursor.take("COLUMNS")
         ends = ("LAYOUT", "LIFETIME", "SOURCE") if self._head.noun == "DICTIONARY" else _AFTER_KEYS
         self._uses += key_uses(purpose, cursor.group() if cursor.word == "(" else cursor.until(ends))
 
     def _read_partitions(self, partitions: Cursor) -> None:
         for entry in partitions.entries():
-            if entry.peek().is_name:
+            if is_identifier(entry.peek()):
                 self._columns.append(replace(read_column(entry, self._draft, self._uses), is_partition=True))
                 continue
-            reorders = entry.script.lexicon.partitions_come_last and self.provider not in ("DELTA", "ICEBERG")
-            if reorders and entry.peek().sort is Sort.END:
+            reorders = entry.script.dialect.partitions_come_last and self.provider not in ("DELTA", "ICEBERG")
+            if reorders and not entry.peek():
                 self._move_to_end(entry.copy().name())
             self._uses += key_uses("partition key", entry)
 
@@ -313,8 +315,8 @@ class TableDefinition:
                 return
 
     def read_like(self, cursor: Cursor) -> None:
-        name = cursor.table_name()
-        if cursor.script.lexicon.as_copies_structure and cursor.word == "(":  # A table function.
+        name = cursor.object_name()
+        if cursor.script.dialect.as_copies_structure and cursor.word == "(":  # A table function.
             self._is_open = True
         else:
             self._columns.append(Like(self._draft.reads(name)))
@@ -325,10 +327,10 @@ def _may_hide_columns(elements: Cursor) -> bool:
     if not faults.has_template(elements.text):
         return False
     cursor = elements.copy()
-    while not cursor.is_done:
-        gap = cursor.script.text[cursor.previous.end : cursor.start]
-        is_first = cursor.previous.word == "," or cursor.start == elements.start or "\n" in gap
-        if is_first and (is_placeholder(cursor.token.text) or cursor.word.startswith(FRAGMENT_PREFIX)):
+    while cursor:
+        gap = cursor.script.text[cursor.previous_stop : cursor.start]
+        is_first = cursor.previous == "," or cursor.start == elements.start or "\n" in gap
+        if is_first and (is_placeholder(cursor.token.text) or cursor.token.text.startswith(FRAGMENT_PREFIX)):
             return True
         cursor.skip()
     return False

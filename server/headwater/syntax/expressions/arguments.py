@@ -5,7 +5,7 @@ from headwater.dialects.grammar import DateParts
 from headwater.dialects.record import Dialect
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name
-from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.words import QUOTED, is_name, is_word
 
 _CONVERSIONS = ("CONVERT", "TRY_CONVERT")
@@ -33,24 +33,24 @@ HAS_KEYWORD_ARGUMENT = frozenset(
 
 def keyword_argument(function: str, inside: Cursor) -> Cursor | None:
     """The tokens among the arguments that only look like a value."""
-    grammar = inside.context.grammar
+    dialect = inside.context.dialect
     if function == "EXTRACT" and (stop := inside.find(("FROM",))) < inside.end:
         return Cursor(inside.context, inside.at, stop + 1)
     if function == "XMLROOT":
         return Cursor(inside.context, inside.find((",",)) + 1, inside.end)
     entries = inside.split()
-    position = grammar.convert_type if function in _CONVERSIONS else functions.KEYWORD_POSITIONS.get(function)
+    position = dialect.convert_type if function in _CONVERSIONS else functions.KEYWORD_POSITIONS.get(function)
     if position is not None:
         return entries[position] if position < len(entries) else None
-    position = _part_position(function, len(entries), grammar)
+    position = _part_position(function, len(entries), dialect)
     if position == 0 and function == "DATE_TRUNC" and entries and not _may_be_part(entries[0]):
         position = 1  # Only BigQuery's order can be meant, as in a template for several databases.
     if position is None or position >= len(entries):
         return None
     part = entries[position]
-    if len(part) == 1 and part.word == QUOTED and not position and grammar.date_parts is DateParts.FIRST:
+    if len(part) == 1 and part.word == QUOTED and not position and dialect.date_parts is DateParts.FIRST:
         return part if part.text[1:-1].upper() in functions.DATE_PARTS else None
-    is_alone = len(part) == 1 or (part.sees("WEEK", "(") and grammar.date_parts is DateParts.LAST)
+    is_alone = len(part) == 1 or (part.sees("WEEK", "(") and dialect.date_parts is DateParts.LAST)
     return part if is_alone and part.word in functions.DATE_PARTS else None
 
 
@@ -58,14 +58,14 @@ def _may_be_part(entry: Cursor) -> bool:
     return len(entry) == 1 and (not entry.word.isupper() or entry.word in functions.DATE_PARTS)
 
 
-def _part_position(function: str, count: int, grammar: Dialect) -> int | None:
-    if grammar.date_parts is DateParts.NOWHERE:
+def _part_position(function: str, count: int, dialect: Dialect) -> int | None:
+    if dialect.date_parts is DateParts.NOWHERE:
         return None
-    if grammar.date_parts is DateParts.LAST and function in functions.PART_POSITIONS:
+    if dialect.date_parts is DateParts.LAST and function in functions.PART_POSITIONS:
         return functions.PART_POSITIONS[function]
     if function in functions.DATE_ARITHMETIC and count >= 3:
         return 0
-    if grammar.date_parts is DateParts.FIRST:
+    if dialect.date_parts is DateParts.FIRST:
         return 0 if function in functions.TAKES_PART_FIRST else _LATE_PARTS.get(function)
     return None
 
@@ -89,9 +89,9 @@ def lambda_parameters(cursor: Cursor, function: str) -> tuple[Name, ...]:
         return parameters
     ahead = cursor.copy()
     ahead.skip()
-    if is_name(cursor.word) and is_name(ahead.word) and not context.grammar.json_arrows:
+    if is_name(cursor.word) and is_name(ahead.word) and not context.dialect.json_arrows:
         ahead.skip()
-    if ahead.word != "->" or ahead.peek() == ">" or not _takes_lambda(function, context.grammar):
+    if ahead.word != "->" or ahead.peek() == ">" or not _takes_lambda(function, context.dialect):
         return ()
     entries = cursor.copy().group().split() if cursor.word == "(" else [cursor.copy()]
     if not all(is_word(entry.word) for entry in entries):
@@ -100,5 +100,5 @@ def lambda_parameters(cursor: Cursor, function: str) -> tuple[Name, ...]:
     return tuple(entry.name() for entry in entries)
 
 
-def _takes_lambda(function: str, grammar: Dialect) -> bool:
-    return grammar.lambdas or functions.TAKES_LAMBDA.fullmatch(function) is not None
+def _takes_lambda(function: str, dialect: Dialect) -> bool:
+    return dialect.lambdas or functions.TAKES_LAMBDA.fullmatch(function) is not None

@@ -9,9 +9,9 @@ from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Reach
 from headwater.model.queries import Call, Cast, Expression, Lambda, Literal, Query, Row, Subquery, Window
+from headwater.syntax.context import Context
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import arguments, widths, windows
-from headwater.syntax.queries.context import Context
-from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.words import PLACEHOLDERS, is_name, is_word, starts_operand
 
 CLAUSES = word_set("FILTER KEEP OVER WITHIN")
@@ -63,13 +63,13 @@ def listed_values(inside: Cursor) -> tuple[Expression, ...]:
 
 def _take_comma(inside: Cursor) -> None:
     inside.expect(",")
-    if not inside and not inside.context.grammar.trailing_commas:
+    if not inside and not inside.context.dialect.trailing_commas:
         inside.context.missing(inside.at, "an expression")
 
 
 def call(cursor: Cursor, start: int, parts: list[Name], receiver: tuple[Expression, ...] = ()) -> Expression:
     """Reads from the bracket on. A method has the value before its dot as its first argument."""
-    context, word = cursor.context, cursor.words[cursor.at - 1]
+    context, word = cursor.context, cursor.previous
     function = _function(word, parts)
     inside = cursor.group()
     keyword = arguments.keyword_argument(function, inside) if function in arguments.HAS_KEYWORD_ARGUMENT else None
@@ -108,8 +108,8 @@ def _function(word: str, parts: list[Name]) -> str:
 def is_built_in_function(context: Context, function: str) -> bool:
     return (
         function in functions.BUILT_IN
-        or function in vocabulary.function_names(context.dialect)
-        or (context.grammar.combinators and functions.COMBINED_AGGREGATE.fullmatch(function) is not None)
+        or function in vocabulary.function_names(context.script.dialect_name)
+        or (context.dialect.combinators and functions.COMBINED_AGGREGATE.fullmatch(function) is not None)
     )
 
 
@@ -177,7 +177,7 @@ def _take_separator(inside: Cursor, function: str) -> bool:
 
 def _skip_options(inside: Cursor, function: str) -> None:
     context = inside.context
-    if inside.word == "AS" and context.grammar.named_expressions and function not in functions.CASTS:
+    if inside.word == "AS" and context.dialect.named_expressions and function not in functions.CASTS:
         context.gap(inside.at, Reach.NAMES, "an alias within an expression is not followed everywhere")
     inside.until(_AFTER_OPTIONS)
 

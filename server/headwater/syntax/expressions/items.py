@@ -1,14 +1,26 @@
 """The entries of select lists, and the values that are read like them."""
 
+from headwater.dialects.operators import COMPOUND
 from headwater.model.names import Name
 from headwater.model.problems import Reach
-from headwater.model.queries import Cast, ColumnRef, Expression, FieldAccess, Item, Position, Star, Unknown, VariableRef
+from headwater.model.queries import (
+    Binary,
+    Cast,
+    ColumnRef,
+    Expression,
+    FieldAccess,
+    Item,
+    Position,
+    Star,
+    Unknown,
+    VariableRef,
+)
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import naming, widths
 from headwater.syntax.expressions.operators import FOLLOWERS
 from headwater.syntax.expressions.parser import expression
 from headwater.syntax.expressions.salvage import is_plain_name, salvaged
-from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.failures import Unparsable
+from headwater.syntax.faults import Unparsable
 from headwater.syntax.words import (
     FRAGMENT,
     PLACEHOLDERS,
@@ -46,7 +58,7 @@ def select_items(cursor: Cursor) -> tuple[Item, ...]:
             entries.append(Cursor(context, stop, entry.end))
             entry.end = stop
         try:
-            items.append(_item(_with_leading_alias(entry), entry))
+            items.append(compound_assignment(entry) or _item(_with_leading_alias(entry), entry))
         except Unparsable as failure:
             if stop := _missing_comma(entry):
                 entries += (Cursor(context, stop, entry.end), Cursor(context, entry.at, stop))
@@ -55,9 +67,18 @@ def select_items(cursor: Cursor) -> tuple[Item, ...]:
     return tuple(items)
 
 
+def compound_assignment(entry: Cursor) -> Item | None:
+    """The value of `@total += x`, if that is here."""
+    if not (entry.word == VARIABLE and entry.peek(2) == "=" and entry.peek() in COMPOUND):
+        return None
+    variable = VariableRef((entry.context.name(entry.at),))
+    operand = item(Cursor(entry.context, entry.at + 3, entry.end)).value
+    return Item(Binary((entry.peek(),), (variable, operand), *entry.span), *entry.span)
+
+
 def _with_leading_alias(entry: Cursor) -> Cursor:
     """The entry without its `alias =`."""
-    sign = entry.context.grammar.alias_sign
+    sign = entry.context.dialect.alias_sign
     has_alias = sign and entry.peek() == sign and (is_name(entry.word) or entry.word == STRING)
     return Cursor(entry.context, entry.at + 2 if has_alias else entry.at, entry.end)
 
@@ -102,19 +123,19 @@ def _value_and_alias(cursor: Cursor, may_have_alias: bool) -> tuple[Expression, 
 def _may_be_alias(cursor: Cursor) -> bool:
     word = cursor.last
     if word == STRING:
-        return cursor.context.grammar.string_aliases and cursor.words[cursor.end - 2] != STRING
+        return cursor.context.dialect.string_aliases and cursor.words[cursor.end - 2] != STRING
     return is_name(word) and word not in ("ISNULL", "NOTNULL") and word not in PLACEHOLDERS
 
 
 def _unnamed_item(cursor: Cursor, value: Expression, cast: str) -> Item:
     start, end = cursor.span
-    grammar, word = cursor.context.grammar, cursor.word
+    dialect, word = cursor.context.dialect, cursor.word
     is_call = cursor.peek() == "(" and cursor.context.after[cursor.at + 1] == cursor.end
     if type(value) is Unknown and (cursor.last in _UNKNOWN_NAMES or cursor.last == QUOTED) and len(cursor) in (1, 3):
         return Item(value, start, end, is_open=True)
-    if is_call and grammar.has_generators and word in _EXPLODES:
+    if is_call and dialect.has_generators and word in _EXPLODES:
         return Item(value, start, end, names=_exploded_names(cursor))
-    if is_call and word in grammar.open_functions:
+    if is_call and word in dialect.open_functions:
         return Item(value, start, end, is_open=True)
     if type(value) is VariableRef and len(value.parts) > 1:
         return Item(value, start, end, implied_name=value.parts[-1].text)
@@ -141,7 +162,7 @@ def _cut_alias(cursor: Cursor) -> tuple[Name | None, tuple[Name, ...]]:
     if last == "AS" and cursor and not context.follows_dot(end - 1):
         context.missing(end, "a name")
         cursor.end -= 1
-    elif last == ")" and context.grammar.has_generators and (stop := cursor.find(("AS",))) < end:
+    elif last == ")" and context.dialect.has_generators and (stop := cursor.find(("AS",))) < end:
         cursor.end = stop
         return None, Cursor(context, stop + 1, end).names()
     return None, ()
@@ -156,7 +177,7 @@ def _salvaged_item(cursor: Cursor, failure: Unparsable) -> Item:
     has_alias = len(cursor) > 2 and cursor.words[cursor.end - 2] == "AS" and is_word(cursor.last)
     alias = cursor.context.name(cursor.end - 1) if has_alias else None
     text = Cursor(cursor.context, cursor.at, cursor.end - 2 * has_alias)
-    is_contained = has_alias and not cursor.context.grammar.named_expressions
+    is_contained = has_alias and not cursor.context.dialect.named_expressions
     value = salvaged(text, failure, Reach.ITSELF if is_contained else Reach.ANYTHING)
     return Item(value, *text.span, alias, is_open=alias is None)
 
@@ -179,7 +200,7 @@ def _fragment_boundary(entry: Cursor) -> int:
 def _missing_comma(entry: Cursor) -> int:
     """Where a second item surely starts, or 0. It is reported."""
     context, words = entry.context, entry.words
-    if not context.grammar.operators_are_known:
+    if not context.dialect.operators_are_known:
         return 0
     at, stop = context.after[entry.at], 0
     while at < entry.end and not stop:

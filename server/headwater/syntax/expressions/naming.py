@@ -23,7 +23,7 @@ from headwater.model.queries import (
     Values,
     With,
 )
-from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.words import NUMBER, STRING, is_word
 
 _POSTGRES_TYPES = {
@@ -52,28 +52,30 @@ _LONGEST_VALUE = 5
 
 
 def implied_name(cursor: Cursor, value: Expression) -> str:
-    grammar = cursor.context.grammar
-    if grammar.naming is Naming.POSITION:
+    dialect = cursor.context.dialect
+    if dialect.naming is Naming.POSITION:
         return ""
-    if grammar.naming is Naming.FUNCTION:
+    if dialect.naming is Naming.FUNCTION:
         return _function_name(value)
-    if grammar.casts_keep_names and (kept := _kept_name(cursor, value)):
+    if dialect.casts_keep_names and (kept := _kept_name(cursor, value)):
         return kept
-    if grammar.count_name and len(cursor) == 4 and cursor.sees("COUNT", "(", "*"):
-        return grammar.count_name
-    if len(cursor) == 1 and cursor.word == STRING and grammar.strings_name_themselves:
+    if dialect.count_name and len(cursor) == 4 and cursor.sees("COUNT", "(", "*"):
+        return dialect.count_name
+    if len(cursor) == 1 and cursor.word == STRING and dialect.strings_name_themselves:
         text = cursor.context.name(cursor.at).text
-        is_used = re.search(rf"(?<![\w'\"]){re.escape(text)}(?![\w'\"])", cursor.context.text)
+        is_used = re.search(
+            rf"(?<![\w'\"]){re.escape(text)}(?![\w'\"])", cursor.context.source(0, len(cursor.context.tokens))
+        )
         return text if is_used or len(text) <= _LONGEST_VALUE else "…"
     text = _without_values(cursor)
-    if grammar.naming is Naming.TEXT:
+    if dialect.naming is Naming.TEXT:
         return text
-    return text.upper() if grammar.naming is Naming.UPPER_TEXT else "".join(text.upper().split())
+    return text.upper() if dialect.naming is Naming.UPPER_TEXT else "".join(text.upper().split())
 
 
 def _without_values(cursor: Cursor) -> str:
     """Names are passed on to others, and a value may be a key: `decrypt(card, '…')`."""
-    context, parts, done = cursor.context, [], cursor.span[0] - cursor.context.offset
+    context, parts, done = cursor.context, [], cursor.span[0]
     for at in range(cursor.at, cursor.end):
         _, start, end = context.tokens[at]
         parts.append(" " if context.text[done:start].strip() else context.text[done:start])

@@ -21,10 +21,19 @@ from headwater.model.queries import (
     Unary,
     Unknown,
 )
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import calls, references, structs
 from headwater.syntax.expressions.types import skip_type, skip_units
-from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.words import NUMBER, PLACEHOLDERS, STRING, VARIABLE, ends_operand, is_name, starts_operand
+from headwater.syntax.words import (
+    NUMBER,
+    PLACEHOLDERS,
+    STRING,
+    VARIABLE,
+    ends_operand,
+    is_name,
+    is_word,
+    starts_operand,
+)
 
 _LITERAL_TYPES = word_set("DATE DATETIME JSON TIME TIMESTAMP TIMESTAMPTZ")
 _MULTIWORD_TYPES = word_set("BIT CHAR CHARACTER DECIMAL DOUBLE NUMERIC RANGE TIME TIMESTAMP TIMESTAMPTZ VARCHAR")
@@ -35,13 +44,16 @@ _INTERVAL_STOPS = INTERVAL_UNITS | word_set(", AND AS ELSE END INTERVAL OR THEN 
 def named(cursor: Cursor) -> Expression:
     """Takes a column, a variable, a call or a typed literal."""
     context, start, word, following = cursor.context, cursor.at, cursor.word, cursor.peek()
-    if following in ("=>", ":=") or (following == "::" and context.grammar.static_methods):
+    if following in ("=>", ":=") or (following == "::" and context.dialect.static_methods):
         cursor.at += 2  # The name of a parameter or of a type.
         return context.read_expression(cursor, Precedence.SIGN)
     may_be_type = following == STRING or word in _MULTIWORD_TYPES or word in _LITERAL_TYPES
     if may_be_type and (written := _literal_type(cursor)):
         return Literal(*context.span(start, cursor.at), written)
     parts = cursor.dotted()
+    if cursor.word == "(" and _is_element(cursor, parts):
+        cursor.skip()  # It stands for its whole variable.
+        parts += cursor.dotted() if is_name(cursor.peek()) and cursor.take(".") else []
     if cursor.word == "(":
         return calls.call(cursor, start, parts)
     if cursor.word == "." and cursor.peek() not in (NUMBER, STRING, ":", "^"):
@@ -54,6 +66,16 @@ def named(cursor: Cursor) -> Expression:
     else:
         return references.reference(context, parts, start, cursor.at)
     return Unknown(*context.span(start, cursor.at))
+
+
+def _is_element(cursor: Cursor, parts: list[Name]) -> bool:
+    """Whether it is PL/SQL's `rows(i)`, which looks like a call."""
+    context, scope = cursor.context, cursor.script.scope
+    if not (context.dialect.bracketed_elements and scope.is_procedural and len(parts) == 1):
+        return False
+    index = cursor.words[cursor.at + 1 : context.after[cursor.at] - 1]
+    is_simple = bool(index) and all(is_word(word) or word in (NUMBER, ".", "+", "-") for word in index)
+    return is_simple and scope.declares(parts[0]) and not calls.is_built_in_function(context, cursor.previous)
 
 
 def listed(cursor: Cursor) -> Expression:
@@ -93,7 +115,7 @@ def _literal_type(cursor: Cursor) -> str:
     else:
         ahead.dotted()
     if ahead.word == STRING:
-        may_be_alias = cursor.context.grammar.string_aliases and not ahead.peek()
+        may_be_alias = cursor.context.dialect.string_aliases and not ahead.peek()
         if may_be_alias and word not in _LITERAL_TYPES and not cursor.context.touches(ahead.at):
             return ""
     elif word not in _LITERAL_TYPES or (ahead.word not in PLACEHOLDERS and ahead.word != VARIABLE):
@@ -110,7 +132,7 @@ def _comprehension(inside: Cursor) -> tuple[Expression, Lambda]:
     inside.expect("FOR")
     parameters = tuple(entry.name() for entry in inside.until(("IN",)).split())
     inside.expect("IN")
-    source = _value_of(inside.until(("IF",), lambda at: ends_operand(at.words[at.at - 1])))
+    source = _value_of(inside.until(("IF",), lambda at: ends_operand(at.previous)))
     if inside.take("IF"):
         element = Case(None, (_value_of(inside),), (element,), None, *span)
     return source, Lambda(parameters, element)
@@ -142,7 +164,7 @@ def _interval(cursor: Cursor) -> Expression | None:
 
 def _ends_amount(at: Cursor, start: int) -> bool:
     """The search stops at the next `INTERVAL`, so that a chain of columns of that name takes linear time."""
-    return at.at > start and (at.word == "INTERVAL" or ends_operand(at.words[at.at - 1]))
+    return at.at > start and (at.word == "INTERVAL" or ends_operand(at.previous))
 
 
 def _collection(cursor: Cursor) -> Expression | None:
@@ -219,7 +241,8 @@ def _named_column(cursor: Cursor) -> Expression | None:
     if not cursor.sees("IDENTIFIER", "(", STRING, ")") or cursor.peek(4) == "(":
         return None
     cursor.at += 1
-    return ColumnRef(tuple(cursor.group().names_in_string()))
+    name = cursor.group().name_in_strings()
+    return ColumnRef(name.parts) if name else None
 
 
 KEYWORD_OPERANDS: dict[str, Callable[[Cursor], Expression | None]] = {

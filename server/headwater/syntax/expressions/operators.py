@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from headwater.dialects.operators import INFIX, POSTFIX, precedence_of
 from headwater.dialects.reserved import word_set
-from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.words import OPERATORS, PLACEHOLDERS, is_word, starts_operand
 
 
@@ -68,7 +68,7 @@ def take_signs(cursor: Cursor) -> str:
     context, words, start = cursor.context, cursor.words, cursor.at
     cursor.at += 1
     while cursor.word in OPERATORS and context.touches(cursor.at):
-        if cursor.word == "?" and not (context.grammar.json_arrows and words[cursor.at - 1] in ("@", "?")):
+        if cursor.word == "?" and not (context.dialect.json_arrows and words[cursor.at - 1] in ("@", "?")):
             break  # A parameter.
         cursor.at += 1
     if cursor.at - start > 1 and words[cursor.at - 1] in ("+", "-"):

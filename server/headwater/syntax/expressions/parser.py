@@ -9,10 +9,10 @@ from headwater.dialects.reserved import word_set
 from headwater.model.problems import Reach
 from headwater.model.queries import Binary, Case, Expression, Literal, Unary, Unknown
 from headwater.syntax.brackets import MAX_DEPTH
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import calls, operands, references, suffixes, widths
 from headwater.syntax.expressions.arguments import OPTIONS, SEPARATORS
 from headwater.syntax.expressions.operators import FOLLOWERS, HIDDEN, take_operator, take_signs
-from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.words import (
     LITERALS,
     NUMBER,
@@ -87,9 +87,9 @@ def _check_predicate(cursor: Cursor, operator: str) -> None:
     if not (is_in or operator in ("IS", "IS NOT")):
         return
     is_plain = is_name(word) and word not in PLACEHOLDERS and cursor.peek() != "("
-    if is_in and is_plain and context.grammar.tables_follow_in:
+    if is_in and is_plain and context.dialect.tables_follow_in:
         context.gap(cursor.at, Reach.NAMES, "the name after IN may be a table")
-    if context.grammar.has_standard_predicates and ((is_plain and word != TEMPLATED) or word in (NUMBER, STRING)):
+    if context.dialect.has_standard_predicates and ((is_plain and word != TEMPLATED) or word in (NUMBER, STRING)):
         shown = context.shown(cursor.at)
         message = f'"(" must follow IN, not {shown}' if is_in else f"IS cannot compare with {shown}: use = or <>"
         context.broken(cursor.at, message)
@@ -97,7 +97,7 @@ def _check_predicate(cursor: Cursor, operator: str) -> None:
 
 def _expect(cursor: Cursor, word: str) -> None:
     """Takes a keyword, which a placeholder before it may hold."""
-    if cursor.take(word) or cursor.words[cursor.at - 1] in PLACEHOLDERS:
+    if cursor.take(word) or cursor.previous in PLACEHOLDERS:
         return
     if cursor:
         raise cursor.unreadable()
@@ -161,7 +161,7 @@ def _keyword_operand(cursor: Cursor, word: str) -> Expression | None:
         if value := read(ahead):
             cursor.at = ahead.at
         return value
-    if word in _NEVER_OPERANDS and not (following == "(" and cursor.context.grammar.lambdas):
+    if word in _NEVER_OPERANDS and not (following == "(" and cursor.context.dialect.lambdas):
         return _missing_operand(cursor)
     if word in PLACEHOLDERS and _is_before_operand(cursor):  # It ends in an operator or a comma.
         cursor.skip_placeholders()
@@ -196,15 +196,15 @@ def _case(cursor: Cursor) -> Case:
     cursor.at += 1
     if cursor.peek() in ("ELSE", "END"):  # A placeholder may hold each `WHEN`.
         cursor.skip_placeholders()
-    is_hidden = cursor.words[cursor.at - 1] in PLACEHOLDERS
+    is_hidden = cursor.previous in PLACEHOLDERS
     subject = None if cursor.word == "WHEN" or is_hidden else expression(cursor)
-    if cursor and cursor.word != "WHEN" and cursor.words[cursor.at - 1] not in PLACEHOLDERS:
+    if cursor and cursor.word != "WHEN" and cursor.previous not in PLACEHOLDERS:
         raise cursor.unreadable()
     tests, results = [], []
     while cursor.take("WHEN"):
         tests.append(expression(cursor))
         _expect(cursor, "THEN")
-        has_result = cursor.words[cursor.at - 1] == "THEN"
+        has_result = cursor.previous == "THEN"
         results.append(expression(cursor) if has_result else Unknown(*cursor.context.span(cursor.at, cursor.at)))
     default = expression(cursor) if cursor.take("ELSE") else None
     _expect(cursor, "END")

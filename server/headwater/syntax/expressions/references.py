@@ -6,8 +6,8 @@ from headwater.model.names import PLACEHOLDER as PLACEHOLDER_PATTERN
 from headwater.model.names import Name
 from headwater.model.problems import Reach
 from headwater.model.queries import ColumnRef, Expression, Literal, Position, Renaming, Star, Unknown, VariableRef
-from headwater.syntax.queries.context import Context
-from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.context import Context
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.words import FRAGMENT, PLACEHOLDER, QUOTED, STRING, TEMPLATED, VARIABLE, is_name
 
 _NOT_PLAIN = frozenset({FRAGMENT, PLACEHOLDER, QUOTED, TEMPLATED, VARIABLE})
@@ -24,26 +24,26 @@ def reference(context: Context, parts: list[Name], at: int, end: int) -> Express
         return _unusual_reference(context, parts, first, last)
     if first[0].isdigit() and _SUFFIXED_NUMBER.fullmatch(first):
         return Literal(*context.span(at, end))
-    if last in _SEQUENCE_WORDS and len(parts) > 1 and context.grammar.has_sequences:
+    if last in _SEQUENCE_WORDS and len(parts) > 1 and context.dialect.has_sequences:
         return Unknown(*context.span(at, end))
     return ColumnRef(tuple(parts))
 
 
 def _unusual_reference(context: Context, parts: list[Name], first: str, last: str) -> Expression:
     name, unknown = parts[-1], Unknown(parts[0].start, parts[-1].end)
-    if last == VARIABLE and name.text[:1] == context.grammar.position_sign and name.text[1:].isdecimal():
+    if last == VARIABLE and name.text[:1] == context.dialect.position_sign and name.text[1:].isdecimal():
         qualifier = parts[-2] if len(parts) > 1 else None
         return Position(int(name.text[1:10]), name.start, name.end, qualifier, is_input=True)
     if first == VARIABLE:
         variable = parts[0]
-        if variable.text[:1] in (":", context.grammar.session_sign):
+        if variable.text[:1] in (":", context.dialect.session_sign):
             parts[0] = Name(variable.text[1:], variable.key[1:], variable.start + 1, variable.end)
         return VariableRef(tuple(parts))
-    if last == QUOTED and context.grammar.quotes_hold_patterns and _NAME_PATTERN.search(name.text):
+    if last == QUOTED and context.dialect.quotes_hold_patterns and _NAME_PATTERN.search(name.text):
         return Star(name.start, name.end, tuple(parts[:-1]), pattern=f"(?i)^(?:{name.text})$")
     if last == QUOTED:
         return unknown if PLACEHOLDER_PATTERN.search(name.text) else ColumnRef(tuple(parts))
-    if last in _NOT_PLAIN or (last in _SEQUENCE_WORDS and context.grammar.has_sequences):
+    if last in _NOT_PLAIN or (last in _SEQUENCE_WORDS and context.dialect.has_sequences):
         return unknown
     # Only an alias or a table that is written with the same placeholder could match, and `:new.id` has none.
     return unknown if first == FRAGMENT or parts[0].text[:1] == ":" else ColumnRef(tuple(parts))

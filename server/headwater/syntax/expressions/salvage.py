@@ -6,11 +6,11 @@ from headwater.dialects import vocabulary
 from headwater.dialects.operators import PREFIX_WORDS
 from headwater.model.problems import Gap, Reach
 from headwater.model.queries import Expression, Subquery, Unknown
+from headwater.syntax.context import Context
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions.operators import FOLLOWERS
 from headwater.syntax.expressions.references import reference
-from headwater.syntax.queries.context import Context
-from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.failures import Unparsable
+from headwater.syntax.faults import Unparsable
 from headwater.syntax.words import NUMBER, STRING, is_name
 
 _MOST_TOKENS = 100
@@ -20,7 +20,7 @@ _MOST_TOKENS = 100
 def is_plain_name(context: Context, at: int) -> bool:
     """Whether a word is a name, and no keyword that is known."""
     word = context.words[at]
-    is_keyword = word in PREFIX_WORDS or word in FOLLOWERS or word in vocabulary.keywords(context.dialect)
+    is_keyword = word in PREFIX_WORDS or word in FOLLOWERS or word in vocabulary.keywords(context.script.dialect_name)
     return is_name(word) and not is_keyword
 
 
@@ -60,7 +60,7 @@ def _columns_by_sqlglot(cursor: Cursor) -> set[int]:
 
     logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
     try:
-        tree = sqlglot.parse_one(cursor.text, read=cursor.context.dialect, into=exp.Condition)
+        tree = sqlglot.parse_one(cursor.text, read=cursor.context.script.dialect_name, into=exp.Condition)
     except Exception:  # Besides ParseError, sqlglot meets odd input with TypeError, IndexError and others.
         return set()
     columns = () if tree.find(exp.Query) else tree.find_all(exp.Column)
@@ -70,7 +70,7 @@ def _columns_by_sqlglot(cursor: Cursor) -> set[int]:
 def _report_fault(cursor: Cursor) -> None:
     """Reports what is surely wrong with the expression, if anything is."""
     context, words = cursor.context, cursor.words
-    if not context.grammar.operators_are_known:
+    if not context.dialect.operators_are_known:
         return
     inside = [word for at, word in enumerate(words[cursor.at : cursor.end], cursor.at) if words[at - 1] != "."]
     for opening, closing in (("BETWEEN", "AND"), ("WHEN", "THEN")):

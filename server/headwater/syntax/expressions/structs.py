@@ -6,7 +6,8 @@ from math import ceil
 from msgspec.structs import replace
 
 from headwater.model.queries import Array, Expression, Item, StructValue
-from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.expressions.calls import implied_call
 from headwater.syntax.words import NUMBER, STRING, is_word
 
 
@@ -58,7 +59,7 @@ def cast_row(cursor: Cursor) -> Expression | None:
 def stacked_rows(cursor: Cursor) -> Expression | None:
     """Takes `stack(2, a, b, c, d)`, which deals its values out into that many rows."""
     context = cursor.context
-    if not (context.grammar.has_generators and cursor.sees("STACK", "(", NUMBER, ",")):
+    if not (context.dialect.has_generators and cursor.sees("STACK", "(", NUMBER, ",")):
         return None
     ahead = Cursor(context, cursor.at + 1, cursor.end)
     count, *entries = ahead.group().split()
@@ -68,7 +69,8 @@ def stacked_rows(cursor: Cursor) -> Expression | None:
     names = [context.implied_name(f"col{index}", ahead.at - 1) for index in range(width)]
     cells = [replace(context.read_item(entry), alias=name) for entry, name in zip(entries, cycle(names))]
     rows = (StructValue(tuple(cells[start : start + width])) for start in range(0, len(cells), width))
-    return Array(tuple(rows), *cursor.cut(ahead.at).span)
+    span = cursor.cut(ahead.at).span
+    return implied_call(context, "STACK", (Array(tuple(rows), *span),), *span)
 
 
 def _typed_row(declared: list[Cursor], row: Cursor) -> StructValue | None:

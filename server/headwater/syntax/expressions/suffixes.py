@@ -5,10 +5,10 @@ from msgspec.structs import replace
 from headwater.dialects.functions import INTERVAL_UNITS
 from headwater.dialects.reserved import word_set
 from headwater.model.queries import Cast, Expression, FieldAccess, Subscript, Unknown
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import calls, references
 from headwater.syntax.expressions.operators import Phrases
 from headwater.syntax.expressions.types import skip_type, skip_units
-from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.words import NUMBER, PLACEHOLDERS, STRING, is_name, is_word
 
 _MODES = Phrases(
@@ -38,14 +38,14 @@ def take_suffix(cursor: Cursor, value: Expression, start: int) -> Expression | N
     if cursor.take("."):
         return _member(cursor, value, start)
     if word == ":":
-        return _json_path(cursor, value, start) if context.grammar.colon_paths else None
+        return _json_path(cursor, value, start) if context.dialect.colon_paths else None
     if word in calls.CLAUSES:
         return calls.with_clause(cursor, value, start)
     if cursor.take("COLLATE"):
         if not cursor.take(STRING):
             cursor.dotted()
         return value
-    has_units = cursor.words[cursor.at - 1] in _BEFORE_UNITS and skip_units(cursor)
+    has_units = cursor.previous in _BEFORE_UNITS and skip_units(cursor)
     return value if has_units or _MODES.take(cursor) else None
 
 

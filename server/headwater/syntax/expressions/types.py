@@ -2,7 +2,7 @@
 
 from headwater.dialects.functions import INTERVAL_UNITS
 from headwater.dialects.reserved import word_set
-from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.words import NUMBER
 
 _SECOND_WORDS = {

@@ -1,10 +1,10 @@
 """Reads all of a run of tokens as one expression. What cannot be read costs only that expression."""
 
 from headwater.model.queries import Binary, Call, Condition, Expression
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions.parser import expression
 from headwater.syntax.expressions.salvage import salvaged
-from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.failures import Unparsable
+from headwater.syntax.faults import Unparsable
 
 
 def whole(cursor: Cursor) -> Expression:

@@ -3,7 +3,7 @@
 from headwater.dialects.operators import Precedence
 from headwater.dialects.reserved import word_set
 from headwater.model.queries import Expression, Window
-from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.words import OPERATORS, PLACEHOLDERS, is_name
 
 _FRAMES = word_set("ROWS RANGE GROUPS")
@@ -53,5 +53,5 @@ def keys(cursor: Cursor) -> tuple[Expression, ...]:
         if cursor.peek() in ("FIRST", "LAST") and cursor.take("NULLS"):
             cursor.at += 1
         cursor.skip_placeholders()
-        if not cursor.take(",") or (not cursor and cursor.context.grammar.trailing_commas):
+        if not cursor.take(",") or (not cursor and cursor.context.dialect.trailing_commas):
             return tuple(found)

@@ -2,7 +2,7 @@
 
 from headwater.dialects.reserved import word_set
 from headwater.model.queries import Alias, ColumnSpec
-from headwater.syntax.queries.cursor import Cursor
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.words import NUMBER, PLACEHOLDERS, STRING, is_name, is_word
 
 _JOIN_STARTS = word_set("ANTI ARRAY ASOF CROSS DIRECTED FULL INNER LEFT NATURAL OUTER POSITIONAL RIGHT SEMI")
@@ -34,7 +34,7 @@ def join_length(cursor: Cursor) -> int:
         return 1
     if word == "LATERAL":
         return 2 if cursor.peek() == "VIEW" else 0
-    if word not in _JOIN_STARTS and word not in cursor.context.grammar.extra_join_words:
+    if word not in _JOIN_STARTS and word not in cursor.context.dialect.extra_join_words:
         return 0
     length = 1
     while cursor.peek(length) in _JOIN_MODIFIERS:

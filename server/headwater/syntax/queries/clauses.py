@@ -6,9 +6,9 @@ from itertools import pairwise
 from headwater.dialects.reserved import word_set
 from headwater.model.queries import Expression, NamedWindow, Position
 from headwater.model.trees import reads_nothing
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.windows import window
-from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.words import (
     NUMBER,
     OPERATORS,
@@ -38,7 +38,7 @@ _LIMIT_WORDS = word_set("ALL FIRST NEXT ONLY PERCENT ROW ROWS TIES WITH APPROX A
 
 
 def _reserved(at: Cursor) -> int:
-    return at.words[at.at - 1] != "AS" or at.peek() not in ("", ",", "FROM")
+    return at.previous != "AS" or at.peek() not in ("", ",", "FROM")
 
 
 def _from(at: Cursor) -> int:
@@ -51,13 +51,13 @@ def _from(at: Cursor) -> int:
 
 
 def _by(at: Cursor) -> int:
-    if at.words[at.at - 1] == "FOR":  # An index hint.
+    if at.previous == "FOR":  # An index hint.
         return 0
     return 2 if at.peek() == "BY" else 3 if at.sees("ORDER", "SIBLINGS", "BY") else 0
 
 
 def _follows_operand(at: Cursor) -> bool:
-    previous = at.words[at.at - 1]
+    previous = at.previous
     if previous == "*":
         return not ends_operand(at.words[at.at - 2])
     is_trailing_comma = previous == "," and at.peek() == NUMBER
@@ -68,7 +68,7 @@ def _before_operand(at: Cursor) -> int:
     """A clause whose keyword may also be a column or an alias."""
     following = at.peek()
     is_operand = starts_operand(following) and following not in _JOIN_STARTS and following not in _CLAUSE_WORDS
-    return is_operand and _follows_operand(at) and at.words[at.at - 1] != "OVER"
+    return is_operand and _follows_operand(at) and at.previous != "OVER"
 
 
 def _before(words: str, width: int = 1) -> Callable[[Cursor], int]:
@@ -78,11 +78,11 @@ def _before(words: str, width: int = 1) -> Callable[[Cursor], int]:
 
 def _script(at: Cursor) -> int:
     """Hive's `MAP a, b USING 'script'`, which stands for a select list."""
-    return ends_operand(at.words[at.at - 1]) and at.find(("USING",), lambda using: using.peek() == STRING) < at.end
+    return ends_operand(at.previous) and at.find(("USING",), lambda using: using.peek() == STRING) < at.end
 
 
 def _if_known(at: Cursor) -> int:
-    return at.word in at.context.grammar.extra_clauses and _before_operand(at)
+    return at.word in at.context.dialect.extra_clauses and _before_operand(at)
 
 
 _CLAUSES: dict[str, Callable[[Cursor], int]] = {
@@ -102,7 +102,7 @@ _CLAUSES: dict[str, Callable[[Cursor], int]] = {
     "USING": _before("SAMPLE"),
     "EMIT": _before("CHANGES ON"),
     "WITH": _before("CASCADED CHECK CS CUBE DATA LOCAL NO READ ROLLUP RR RS TOTALS UR"),
-    "GROUPING": lambda at: 2 * (at.peek() == "SETS" and ends_operand(at.words[at.at - 1])),
+    "GROUPING": lambda at: 2 * (at.peek() == "SETS" and ends_operand(at.previous)),
     "OPTION": lambda at: at.peek() == "(" and _follows_operand(at),
     "SETTINGS": lambda at: at.peek(2) == "=" and _before_operand(at),
     "WINDOW": lambda at: is_name(at.peek()) and at.peek(2) == "AS" and _follows_operand(at),
@@ -116,7 +116,7 @@ def find_clause(cursor: Cursor) -> int:
 
 def starts_clause(at: Cursor) -> int:
     """How many keywords start a clause here."""
-    if at.sees("WITH", "LOCAL", "TIME") or (at.word == "GROUPING" and at.words[at.at - 1] in ("ALL", "DISTINCT")):
+    if at.sees("WITH", "LOCAL", "TIME") or (at.word == "GROUPING" and at.previous in ("ALL", "DISTINCT")):
         return 0
     return _CLAUSES[at.word](at)
 
@@ -136,7 +136,7 @@ def cut_clauses(cursor: Cursor) -> Clauses:
 def check_order(clauses: Clauses) -> None:
     for (previous, earlier), (word, body) in pairwise(clauses):
         context = body.context
-        is_swapped = previous in _COMES_BEFORE.get(word, ()) and not context.grammar.clauses_in_any_order
+        is_swapped = previous in _COMES_BEFORE.get(word, ()) and not context.dialect.clauses_in_any_order
         if is_swapped and not any(each in PLACEHOLDERS for each in earlier.words[earlier.at : earlier.end]):
             context.broken(earlier.end, f"{_title(word)} must come before {_title(previous)}")
 

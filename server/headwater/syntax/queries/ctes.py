@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name
 from headwater.model.queries import ColumnSpec, Cte, Item, Query, With
+from headwater.syntax.context import CteScope
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions.items import item
 from headwater.syntax.queries.aliases import column_specs
-from headwater.syntax.queries.context import CteScope
-from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.words import PLACEHOLDERS, is_word
 
 _STATEMENTS = word_set("DELETE FROM INSERT MERGE SELECT UPDATE")
@@ -29,9 +29,10 @@ def with_query(cursor: Cursor) -> Query:
     headers, values = _headers(cursor)
     scopes = [_scope(header.body, is_recursive) for header in headers]
     visible: dict[str, CteScope] = {}
-    if is_recursive or context.grammar.forward_ctes:
+    if is_recursive or context.dialect.forward_ctes:
         visible = {header.name.key: scope for header, scope in zip(headers, scopes, strict=True)}
     context.ctes.append(visible)
+    context.has_ctes = True
     try:
         ctes = []
         for header, scope in zip(headers, scopes, strict=True):
@@ -45,6 +46,15 @@ def with_query(cursor: Cursor) -> Query:
         context.ctes.pop()
 
 
+def recursive_cte(cursor: Cursor, name: Name, columns: tuple[ColumnSpec, ...]) -> Cte:
+    """Reads the query of a recursive view, which sees the view's own name."""
+    scope = _scope(cursor, is_recursive=True)
+    cursor.context.ctes.append({name.key: scope})
+    cursor.context.has_ctes = True
+    query = cursor.context.read_query(cursor)
+    return Cte(name, query, columns, scope.is_recursive)
+
+
 def _joined(ctes: tuple[Cte, ...], query: Query, values: tuple[Item, ...]) -> Query:
     return With(ctes, query, values) if ctes or values else query
 
@@ -52,7 +62,7 @@ def _joined(ctes: tuple[Cte, ...], query: Query, values: tuple[Item, ...]) -> Qu
 def _scope(body: Cursor, is_recursive: bool) -> CteScope:
     """Only a union can be recursive. Without the keyword, its first branch still reads the table of that name."""
     visible_from = body.end
-    if is_recursive or body.context.grammar.implicit_recursion:
+    if is_recursive or body.context.dialect.implicit_recursion:
         inside = body.words[body.at : body.end]
         if "UNION" in inside:
             outermost = body.find(("UNION",))
@@ -74,14 +84,10 @@ def _headers(cursor: Cursor) -> tuple[list[_Header], list[Cursor]]:
             continue
         elif cursor.take("XMLNAMESPACES"):
             cursor.skip()
-        elif context.grammar.named_expressions and cursor.word not in _STATEMENTS:
+        elif context.dialect.named_expressions and cursor.word not in _STATEMENTS:
             values.append(cursor.until((",", *_STATEMENTS)))
         else:
-            if (
-                cursor.words[cursor.at - 1] == ","
-                and cursor.word in _STATEMENTS
-                and not context.grammar.trailing_commas
-            ):
+            if cursor.previous == "," and cursor.word in _STATEMENTS and not context.dialect.trailing_commas:
                 context.broken(cursor.at - 1, "no CTE follows this comma")
             return headers, values
         if not cursor.take(",") and cursor.word not in PLACEHOLDERS:
@@ -103,7 +109,7 @@ def _header(cursor: Cursor) -> _Header | None:
         ahead.skip()
     has_as = ahead.take("AS")
     ahead.skip_all(("NOT", "MATERIALIZED"))
-    if ahead.word != "(" or not (has_as or (ahead.opens_query() and not cursor.context.grammar.ctes_need_as)):
+    if ahead.word != "(" or not (has_as or (ahead.opens_query() and not cursor.context.dialect.ctes_need_as)):
         return None
     body = ahead.group()
     header = _Header(name, column_specs(columns) if columns else (), body, _added_columns(ahead))

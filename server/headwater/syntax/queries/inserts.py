@@ -20,10 +20,10 @@ from headwater.model.queries import (
     Upsert,
     Values,
 )
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.items import item
 from headwater.syntax.queries import aliases, joins, writes
-from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.queries.selects import implied_star, select
 from headwater.syntax.words import PLACEHOLDERS, STRING, is_name
 
@@ -49,16 +49,12 @@ def insert(cursor: Cursor, shared_source: Source | None = None) -> Query:
         head = _assigned(head, rows)
     elif shared_source is not None:
         head = replace(head, query=select(rows, shared_source))
-    elif _has_rows(rows):
+    elif rows.sees("DEFAULT", "VALUES"):
+        head = replace(head, takes_defaults=True)
+    elif not (cursor.context.dialect.rows_may_follow and (len(rows) == 1 or rows.word == "FORMAT")):
         head = replace(head, query=cursor.context.read_query(rows))
     upsert = _upsert(cursor, row_alias)
     return replace(head, upsert=upsert, returning=writes.tail(cursor) or returning)
-
-
-def _has_rows(rows: Cursor) -> bool:
-    if rows.context.grammar.rows_may_follow and (len(rows) == 1 or rows.word == "FORMAT"):
-        return False
-    return not rows.sees("DEFAULT", "VALUES")
 
 
 def _ends_rows(at: Cursor) -> bool:
@@ -120,7 +116,7 @@ def _all_columns(cursor: Cursor) -> tuple[Name, ...]:
 
 
 def _partitions(cursor: Cursor) -> tuple[Partition, ...]:
-    if not cursor.context.grammar.partition_columns:
+    if not cursor.context.dialect.partition_columns:
         return ()
     return tuple(
         Partition(entry.name(), item(entry) if entry.take("=") else None)

@@ -16,10 +16,10 @@ from headwater.model.queries import (
     JoinKind,
     Source,
 )
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.items import select_items
 from headwater.syntax.queries import aliases, pivots, sources
-from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.words import PLACEHOLDERS, is_name
 
 _KINDS = {
@@ -35,7 +35,7 @@ _AFTER_CONDITION = aliases.JOIN_WORDS | {",", "ON", "PIVOT", "UNPIVOT"}
 
 def from_clause(cursor: Cursor) -> Source | None:
     """Takes as much as is a list of `FROM` items."""
-    is_dual = cursor.word == "DUAL" and len(cursor) == 1 and cursor.context.grammar.has_dual
+    is_dual = cursor.word == "DUAL" and len(cursor) == 1 and cursor.context.dialect.has_dual
     if is_dual and cursor.words[cursor.at - 2] != "*" and "DUMMY" not in cursor.words:
         cursor.rest()
         return None
@@ -111,8 +111,8 @@ class _Chain:
         self.joins.append(Join(JoinKind.INNER, _from_item(cursor) if cursor.at < test else FileSource()))
 
     def _read_comma(self, cursor: Cursor) -> None:
-        if cursor or not cursor.context.grammar.trailing_commas:
-            self.awaiting = [len(self.joins)] if cursor.context.grammar.comma_takes_on else []
+        if cursor or not cursor.context.dialect.trailing_commas:
+            self.awaiting = [len(self.joins)] if cursor.context.dialect.comma_takes_on else []
             self.joins.append(Join(JoinKind.COMMA, _from_item(cursor)))
 
     def _read_join(self, cursor: Cursor, length: int) -> None:

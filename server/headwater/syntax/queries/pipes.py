@@ -26,13 +26,13 @@ from headwater.model.queries import (
     Star,
     TableRef,
 )
+from headwater.syntax.context import Context
+from headwater.syntax.cursor import SET_OPERATORS, Cursor
 from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.items import item, select_items
 from headwater.syntax.expressions.references import column_ref
+from headwater.syntax.faults import Unparsable, unanalysed
 from headwater.syntax.queries import aliases, clauses, joins, writes
-from headwater.syntax.queries.context import Context
-from headwater.syntax.queries.cursor import SET_OPERATORS, Cursor
-from headwater.syntax.queries.failures import Unparsable, unanalysed
 from headwater.syntax.queries.selects import implied_star, select
 from headwater.syntax.words import is_word
 
@@ -113,7 +113,7 @@ def _undirected_items(cursor: Cursor) -> list[Item]:
 
 def _input_column(key: Item, context: Context) -> Item:
     """Here a number counts the columns of the input."""
-    text = context.text[key.start - context.offset : key.end - context.offset]
+    text = context.text[key.start : key.end]
     if not text.isdecimal():
         return key
     context.gaps.append(Gap(key.start, key.end, Reach.NAMES, "the name of the column at this position is not known"))

@@ -17,12 +17,12 @@ from headwater.model.queries import (
     Source,
     Unpivot,
 )
+from headwater.syntax.context import Context
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.items import item, select_items
 from headwater.syntax.expressions.references import column_ref
 from headwater.syntax.queries import aliases, clauses
-from headwater.syntax.queries.context import Context
-from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.words import NUMBER, PLACEHOLDERS, QUOTED, STRING, is_name, is_word
 
 MAX_PIVOT_COLUMNS = 10_000
@@ -104,14 +104,14 @@ def _value_names(values: Cursor, keys: list[Expression]) -> list[Name]:
     if values.starts_query():
         keys.append(expressions.value(Cursor(values.context, values.at - 1, values.end + 1)))
         return []
-    if values.word == "ANY" or values.words[values.at - 1] != "(" or values.find(PLACEHOLDERS) < values.end:
+    if values.word == "ANY" or values.previous != "(" or values.find(PLACEHOLDERS) < values.end:
         return []
     return [_cut_alias(entry) or _value_name(entry) for entry in values.split()]
 
 
 def _value_name(entry: Cursor) -> Name:
     context = entry.context
-    naming = context.grammar.pivot_naming
+    naming = context.dialect.pivot_naming
     texts = []
     for part in _unwrapped(entry):
         text = part.text
@@ -137,7 +137,7 @@ def _pivot_columns(context: Context, aggregates: tuple[Item, ...], lists: list[l
 
 
 def _column_name(context: Context, values: tuple[Name, ...], aggregate: Item, has_several: bool) -> Name:
-    naming = context.grammar.pivot_naming
+    naming = context.dialect.pivot_naming
     parts = [(value.text, value.key) for value in values]
     label = None
     if aggregate.alias and (has_several or naming is not PivotNaming.ALIAS_IF_SEVERAL):
@@ -178,7 +178,7 @@ def _unpivot(source: Source, inside: Cursor, cursor: Cursor) -> Unpivot:
     if len(labels) > 1:
         cursor.context.gap(inside.at - 1, Reach.NAMES, "only the first name column of UNPIVOT is followed")
     groups = _groups(inside.group())
-    return Unpivot(source, labels[0], values, groups, aliases.alias(cursor), cursor.context.grammar.unpivot_label_first)
+    return Unpivot(source, labels[0], values, groups, aliases.alias(cursor), cursor.context.dialect.unpivot_label_first)
 
 
 def unpivot_statement(source: Source, cursor: Cursor) -> Unpivot:
@@ -198,7 +198,7 @@ def unpivot_statement(source: Source, cursor: Cursor) -> Unpivot:
 
 def _starts_match_clause(at: Cursor) -> bool:
     expected = {"AFTER": "MATCH", "ALL": "ROWS", "ONE": "ROW", "ORDER": "BY", "PARTITION": "BY", "PATTERN": "("}
-    return at.peek() == expected.get(at.word, at.peek()) and at.words[at.at - 1] not in ("AS", ",")
+    return at.peek() == expected.get(at.word, at.peek()) and at.previous not in ("AS", ",")
 
 
 def _match_recognize(source: Source, inside: Cursor, cursor: Cursor) -> MatchRecognize:

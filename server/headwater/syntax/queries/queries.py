@@ -20,9 +20,9 @@ from headwater.model.queries import (
     Values,
 )
 from headwater.model.trees import reads_nothing
+from headwater.syntax.cursor import SET_OPERATORS, Cursor
 from headwater.syntax.expressions.items import item
 from headwater.syntax.queries import aliases, clauses, ctes, inserts, joins, pipes, pivots, updates
-from headwater.syntax.queries.cursor import SET_OPERATORS, Cursor
 from headwater.syntax.queries.selects import implied_star, select
 from headwater.syntax.words import PLACEHOLDERS, is_word
 
@@ -58,7 +58,7 @@ def query(cursor: Cursor) -> Query:
         return _WRITES[word](cursor)
     if word == "FROM" and cursor.find(("INSERT",), inserts.starts_insert) < cursor.end:
         return inserts.hive_multi_insert(cursor)
-    if "|>" in cursor.context.text and pipes.find_pipe(cursor) < cursor.end:
+    if cursor.holds("|") and pipes.find_pipe(cursor) < cursor.end:
         return pipes.piped(cursor, _operator)
     stop = _find_operator(cursor)
     return _branch(cursor) if stop == cursor.end else _set_operation(cursor, stop)
@@ -68,7 +68,7 @@ def query(cursor: Cursor) -> Query:
 
 
 def _is_operator(at: Cursor) -> bool:
-    word, previous, following = at.word, at.words[at.at - 1], at.peek()
+    word, previous, following = at.word, at.previous, at.peek()
     if word in PLACEHOLDERS:  # Between two queries it can only be an operator.
         return following == "SELECT"
     if word == ";":
@@ -120,7 +120,7 @@ def _operator(cursor: Cursor) -> Branch:
 
 
 def _set_operation(cursor: Cursor, stop: int) -> Query:
-    grammar = cursor.context.grammar
+    dialect = cursor.context.dialect
     first = _branch(cursor.cut(stop))
     branches: list[Branch] = []
     order_by: tuple[Expression, ...] = ()
@@ -129,12 +129,12 @@ def _set_operation(cursor: Cursor, stop: int) -> Query:
         if cursor.peek() == "SELECT":
             cursor.skip_placeholders()
         part = cursor.rest() if cursor.word == "WITH" else cursor.cut(_find_operator(cursor))
-        if cursor or grammar.order_belongs_to_branch or part.word == "WITH":
+        if cursor or dialect.order_belongs_to_branch or part.word == "WITH":
             right = _branch(part)
         else:
             right, order_by = _last_branch(part)
         branches.append(replace(operator, query=right))
-    if grammar.intersect_binds_tighter:
+    if dialect.intersect_binds_tighter:
         branches = _nest_intersections(branches)
     return SetOperation(first, tuple(branches), order_by)
 
@@ -244,7 +244,7 @@ def _values(cursor: Cursor) -> Query:
 
 
 def _cells(row: Cursor) -> list[Cursor]:
-    if row.context.grammar.values_spread_rows:
+    if row.context.dialect.values_spread_rows:
         inner = row.copy()
         inner.take("ROW")
         if inner.is_group and not inner.opens_query():

@@ -23,15 +23,15 @@ from headwater.model.queries import (
     Subquery,
     With,
 )
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.calls import implied_call
 from headwater.syntax.expressions.items import item, select_items
 from headwater.syntax.expressions.references import column_ref
 from headwater.syntax.expressions.salvage import is_plain_name
+from headwater.syntax.faults import Unparsable, unanalysed
 from headwater.syntax.queries import clauses
 from headwater.syntax.queries.aliases import column_specs
-from headwater.syntax.queries.cursor import Cursor
-from headwater.syntax.queries.failures import Unparsable, unanalysed
 from headwater.syntax.queries.joins import from_clause
 from headwater.syntax.words import NUMBER, PLACEHOLDERS, STRING, VARIABLE, ends_operand, is_name, starts_operand
 
@@ -103,11 +103,11 @@ def select(cursor: Cursor, shared_source: Source | None = None) -> Query:
 def _inner_aliases(cursor: Cursor) -> Iterator[Item]:
     """ClickHouse's `f(a + 1 AS b)`, whose name holds in the whole query."""
     context = cursor.context
-    while cursor and context.grammar.named_expressions:
+    while cursor and context.dialect.named_expressions:
         if cursor.word != "(" or cursor.opens_query():
             cursor.skip()
             continue
-        names_nothing = cursor.words[cursor.at - 1] in _NOT_NAMING
+        names_nothing = cursor.previous in _NOT_NAMING
         inside = cursor.group()
         for entry in inside.split():
             yield from _inner_aliases(entry.copy())
@@ -162,7 +162,7 @@ def _hidden_where(rest: Cursor) -> list[Condition]:
     if rest.word in ("GROUP", "ORDER") and rest.peek() not in PLACEHOLDERS:
         context.missing(rest.at + 1, "BY")
         return []
-    if rest.words[rest.at - 1] not in PLACEHOLDERS:
+    if rest.previous not in PLACEHOLDERS:
         is_comparison = rest.peek(3 if rest.peek() == "." else 1) in ("=", "<", ">")
         if not (is_comparison and is_plain_name(context, rest.at)):
             context.skipped(rest.unreadable())
@@ -188,7 +188,7 @@ def _read_select_list(parts: _Parts, body: Cursor) -> None:
         body.at += 1
         _read_script(parts, body, using)
         return
-    if not body and not context.grammar.empty_select:
+    if not body and not context.dialect.empty_select:
         context.missing(body.at, "a select list")
     exclusion = Cursor(context, body.find(("EXCLUDE",), _excludes_from_list), body.end)
     parts.items = select_items(body.cut(exclusion.at))
@@ -198,7 +198,7 @@ def _read_select_list(parts: _Parts, body: Cursor) -> None:
 
 def _excludes_from_list(at: Cursor) -> bool:
     """Whether it is Redshift's `EXCLUDE`, which ends the whole list, and no part of a star."""
-    previous = at.words[at.at - 1]
+    previous = at.previous
     return ends_operand(previous) and previous not in (")", STRING) and (at.peek() == "(" or is_name(at.peek()))
 
 

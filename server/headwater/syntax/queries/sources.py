@@ -30,13 +30,12 @@ from headwater.model.queries import (
     Unnest,
 )
 from headwater.model.trees import window_keys
+from headwater.syntax.context import Context
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.calls import subquery
 from headwater.syntax.expressions.windows import window
-from headwater.syntax.joined_names import joined_name
 from headwater.syntax.queries import aliases
-from headwater.syntax.queries.context import Context
-from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.words import FRAGMENT, NUMBER, OPERATORS, PLACEHOLDERS, QUOTED, STRING, VARIABLE, is_name
 
 _DUAL = (("dual",), ("sys", "dual"))
@@ -66,7 +65,7 @@ def source(cursor: Cursor, is_lateral: bool) -> Source:
         return DerivedTable(subquery(cursor.group()), decorated_alias(cursor), is_lateral)
     if word == "VALUES" and cursor.starts_query():
         return DerivedTable(context.read_query(_unbracketed_values(cursor)), aliases.alias(cursor), is_lateral)
-    if cursor.peek() == ":" == context.grammar.alias_sign:
+    if cursor.peek() == ":" == context.dialect.alias_sign:
         alias = Alias(cursor.name())
         cursor.at += 1
         return with_alias(source(cursor, is_lateral), alias)
@@ -90,7 +89,7 @@ def _is_prefix(cursor: Cursor) -> bool:
     return (
         cursor.word == "ONLY"
         or cursor.peek(2) == "."
-        or (cursor.word == "STREAM" and cursor.context.grammar.names_files)
+        or (cursor.word == "STREAM" and cursor.context.dialect.names_files)
     )
 
 
@@ -104,7 +103,7 @@ def _table(cursor: Cursor, name: TableName, at: int) -> Source:
     offset = offset or _with_offset(cursor)
     if names_cte(cursor.context, name, at):
         return CteRef(name.last, alias)
-    if cursor.context.grammar.has_dual and name.key in _DUAL:
+    if cursor.context.dialect.has_dual and name.key in _DUAL:
         dummy = Item(Literal(name.last.start, name.last.end), name.last.start, name.last.end, implied_name="DUMMY")
         return DerivedTable(Select((dummy,)), alias or Alias(name.last))
     cursor.context.tables.append(name)
@@ -134,7 +133,7 @@ def _unbracketed_values(cursor: Cursor) -> Cursor:
 
 def _file(cursor: Cursor) -> Source | None:
     context, word = cursor.context, cursor.word
-    grammar = context.grammar
+    dialect = context.dialect
     if word == FRAGMENT and cursor.peek() != ".":
         cursor.skip_all(PLACEHOLDERS)
         return FileSource(None, decorated_alias(cursor))
@@ -143,13 +142,13 @@ def _file(cursor: Cursor) -> Source | None:
     ):
         cursor.at += 1
         return FileSource(None, decorated_alias(cursor))
-    has_format = grammar.names_files and word in _FILE_FORMATS and cursor.sees(word, ".", QUOTED)
+    has_format = dialect.names_files and word in _FILE_FORMATS and cursor.sees(word, ".", QUOTED)
     if has_format and _PATH_SIGN.search(context.name(cursor.at + 2).text):
         cursor.at += 2
         return FileSource(cursor.name(), decorated_alias(cursor))
-    is_stage = word == VARIABLE and grammar.has_stages
-    is_path = word == QUOTED and grammar.names_files and _FILE_NAME.search(context.name(cursor.at).text)
-    if not (is_stage or is_path or (word == STRING and (grammar.names_files or grammar.has_stages))):
+    is_stage = word == VARIABLE and dialect.has_stages
+    is_path = word == QUOTED and dialect.names_files and _FILE_NAME.search(context.name(cursor.at).text)
+    if not (is_stage or is_path or (word == STRING and (dialect.names_files or dialect.has_stages))):
         return _table(cursor, TableName((cursor.name(),)), cursor.at - 1) if word == STRING else None
     location = cursor.name()
     if cursor.word == "(":
@@ -188,7 +187,7 @@ def _call(cursor: Cursor, start: int, name: TableName) -> Source:
 
 
 def _is_unusual_argument(entry: Cursor) -> bool:
-    is_option = entry.peek() == "=" and entry.context.grammar.names_files
+    is_option = entry.peek() == "=" and entry.context.dialect.names_files
     return is_option or (entry.peek(2) if entry.peek() == "=>" else entry.word) in _OBJECT_WORDS
 
 
@@ -210,31 +209,24 @@ def _unwrapped(cursor: Cursor, inside: Cursor, function: str) -> Source:
     """What `TABLE(…)` or `IDENTIFIER(…)` holds."""
     context = cursor.context
     if inside.starts_query():
-        if context.grammar.has_collections:
+        if context.dialect.has_collections:
             return _function(cursor, TableName((context.name(inside.at - 2),)), (Subquery(subquery(inside)),))
         return DerivedTable(subquery(inside), decorated_alias(cursor), is_lateral=True)
-    if name := name_in_string(inside):
+    if name := inside.name_in_strings():
         return _table(cursor, name, inside.at)
     is_variable = len(inside) == 1 and (inside.word == VARIABLE or inside.word in PLACEHOLDERS)
-    if is_variable and is_placeholder(inside.text) and (function == "IDENTIFIER" or context.grammar.has_stages):
+    if is_variable and is_placeholder(inside.text) and (function == "IDENTIFIER" or context.dialect.has_stages):
         return _table(cursor, TableName((inside.name(),)), inside.at - 1)
     ahead = inside.copy()
     if is_name(ahead.word) and ahead.word not in ("CAST", "MULTISET"):
         ahead.table_name()
-        if ahead.is_group or (not ahead and (function != "TABLE" or context.grammar.names_files)):
+        if ahead.is_group or (not ahead and (function != "TABLE" or context.dialect.names_files)):
             found = FileSource() if function == "IDENTIFIER" else source(inside, is_lateral=True)
             return with_alias(found, decorated_alias(cursor))
-    if function == "IDENTIFIER" or (inside.word == VARIABLE and context.grammar.has_stages):
+    if function == "IDENTIFIER" or (inside.word == VARIABLE and context.dialect.has_stages):
         return FileSource(None, decorated_alias(cursor))
     # A collection, whose columns only its type knows.
     return _function(cursor, TableName((context.name(inside.at - 2),)), (expressions.value(inside),))
-
-
-def name_in_string(cursor: Cursor) -> TableName | None:
-    context = cursor.context
-    if len(cursor) != 1 or cursor.word != STRING or cursor.text[0] != "'":
-        return joined_name(cursor.text, cursor.span[0], context.key)
-    return TableName(tuple(cursor.names_in_string()))
 
 
 def _document_table(cursor: Cursor, name: TableName, inside: Cursor) -> Source:
@@ -318,7 +310,7 @@ def _skip_decoration(cursor: Cursor) -> bool:
     word, following = cursor.word, cursor.peek()
     if (word == "WITH" and following == "(") or (word == "@" and following):
         cursor.at += 1
-    elif word == "FINAL" and cursor.context.grammar.has_final:
+    elif word == "FINAL" and cursor.context.dialect.has_final:
         pass
     elif cursor.take("NOT", "INDEXED") or cursor.take("FOR", "PATH"):
         return True
@@ -357,7 +349,7 @@ def _skip_time(cursor: Cursor) -> bool:
     cursor.at += 2 if cursor.word == "FOR" else 1
     wants_operand = True
     while cursor and cursor.word != ",":
-        word, previous = cursor.word, cursor.words[cursor.at - 1]
+        word, previous = cursor.word, cursor.previous
         is_keyword = word in _TIME_WORDS and (word != "AS" or cursor.peek() == "OF")
         if (
             is_keyword

@@ -18,10 +18,10 @@ from headwater.model.queries import (
     TableRef,
     Update,
 )
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.items import item
 from headwater.syntax.queries import joins, sources, writes
-from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.queries.selects import implied_star
 
 _AFTER_SOURCE = writes.TAIL_WORDS | {"WHERE"}
@@ -34,7 +34,7 @@ _ACTIONS = word_set("DELETE DO ERROR INSERT UPDATE")
 
 def _ends_clause(at: Cursor) -> bool:
     if at.word == "FROM":
-        return at.words[at.at - 1] not in ("DISTINCT", "SYSTEM_TIME")
+        return at.previous not in ("DISTINCT", "SYSTEM_TIME")
     if at.word == "USING":
         return at.peek() != "(" or at.words[at.at + 2] in ("SELECT", "WITH", "VALUES", "(")
     return at.word == "WHERE" or writes.starts_tail(at)
@@ -79,6 +79,15 @@ def update(cursor: Cursor) -> Query:
     return Update(
         None, assignments, Joined(joined, (Join(JoinKind.COMMA, source),)) if source else joined, where, returning
     )
+
+
+def mutation(cursor: Cursor, name: TableName) -> Query:
+    """ClickHouse's `ALTER TABLE t UPDATE …` or `DELETE`, from its verb on."""
+    target, is_delete = writes.target(cursor.context, name, None), cursor.advance() == "DELETE"
+    changes = cursor.until(("WHERE",))
+    assignments = () if is_delete else writes.assignments(changes.until(("IN",), lambda at: at.peek() == "PARTITION"))
+    where, _ = writes.where(cursor), writes.tail(cursor)
+    return Delete(target, None, where) if is_delete else Update(target, assignments, None, where)
 
 
 def _assigned_tables(source: Source, assignments: tuple[Assignment, ...]) -> list[TableName]:
@@ -144,7 +153,7 @@ def _last_on(cursor: Cursor) -> int:
 
 def _ends_arm(at: Cursor) -> bool:
     if at.word != "WHEN":
-        return at.words[at.at - 1] != "THEN" and writes.starts_tail(at)
+        return at.previous != "THEN" and writes.starts_tail(at)
     distance = 2 if at.peek() == "NOT" else 1
     return at.peek(distance) == "MATCHED" and at.peek(distance + 1) in ("THEN", "AND", "BY", "")
 

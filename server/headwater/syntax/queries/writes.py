@@ -20,11 +20,11 @@ from headwater.model.queries import (
     TableRef,
     Unknown,
 )
+from headwater.syntax.context import Context
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.items import item, select_items
 from headwater.syntax.queries import clauses, sources
-from headwater.syntax.queries.context import Context
-from headwater.syntax.queries.cursor import Cursor
 from headwater.syntax.words import (
     OPERATORS,
     PLACEHOLDERS,
@@ -60,10 +60,10 @@ def starts_tail(at: Cursor) -> bool:
     expected = {"THEN": "RETURN", "LOG": "ERRORS", "ORDER": "BY", "OPTION": "("}.get(word)
     if expected:
         return following == expected
-    if word == "OUTPUT" and not at.context.grammar.has_output:
+    if word == "OUTPUT" and not at.context.dialect.has_output:
         return False
     is_clause = following == "*" or starts_operand(following) or (word == "RETURNING" and following in ("", "WITH"))
-    previous = at.words[at.at - 1]
+    previous = at.previous
     return is_clause and (ends_operand(previous) or previous == "*") and previous != "SET"
 
 
@@ -72,13 +72,9 @@ def target_name(cursor: Cursor) -> TableName:
         cursor.context.missing(cursor.at, "a table")
     if cursor.word == "ONLY" and is_name(cursor.peek()):
         cursor.at += 1
-    if cursor.word in ("IDENTIFIER", "ONLY") and cursor.peek() == "(":
-        cursor.at += 1
-        inside = cursor.group()
-        return sources.name_in_string(inside) or (
-            TableName((inside.name(),)) if inside.word == STRING else inside.table_name()
-        )
-    name = TableName((cursor.name(),)) if cursor.word == STRING else cursor.table_name()
+    if cursor.peek() == "(" and cursor.take("ONLY"):
+        return cursor.group().object_name()
+    name = cursor.object_name()
     cursor.take("*")
     return name
 
@@ -92,7 +88,7 @@ def target(context: Context, name: TableName, alias: Alias | None, source: Sourc
                 if isinstance(leaf, TableRef):
                     context.targets.append(leaf.name)
                 return TableRef(name)
-    if context.grammar.writable_ctes and sources.names_cte(context, name, len(context.tokens)):
+    if context.dialect.writable_ctes and sources.names_cte(context, name, len(context.tokens)):
         return CteRef(name.last, alias)
     context.tables.append(name)
     context.targets.append(name)
@@ -118,7 +114,7 @@ def column_list(cursor: Cursor) -> tuple[Name, ...]:
 def _column_name(entry: Cursor) -> Name:
     if entry.word == STRING:
         return entry.name()
-    return entry.dotted()[0 if entry.context.grammar.inserts_into_fields else -1]
+    return entry.dotted()[0 if entry.context.dialect.inserts_into_fields else -1]
 
 
 def assignments(cursor: Cursor) -> tuple[Assignment, ...]:
@@ -136,7 +132,7 @@ def _assignments(entry: Cursor) -> list[Assignment]:
         if entry:
             context.missing(entry.end, "a value")
         return []
-    if context.grammar.has_collections and entry.take("ROW", "="):
+    if context.dialect.has_collections and entry.take("ROW", "="):
         return [Assignment((), item(entry), is_whole_row=True)]
     if entry.word == "(":
         columns = tuple(ColumnRef(tuple(column.dotted())) for column in entry.group().split())
@@ -152,7 +148,7 @@ def _assignments(entry: Cursor) -> list[Assignment]:
     if entry.is_group:  # A method that changes the column, such as `doc.modify(…)`.
         return [Assignment((ColumnRef(tuple(parts[:-1] or parts)),), item(Cursor(context, start, entry.end)))]
     column = ColumnRef(tuple(parts))
-    if entry.words[entry.at - 1] in (*PLACEHOLDERS, TEMPLATED):
+    if entry.previous in (*PLACEHOLDERS, TEMPLATED):
         context.gap(entry.at - 1, Reach.NAMES, "a placeholder names the column that is set")
     path = entry.until(("=", ":="))
     entry.at += 1
@@ -189,9 +185,9 @@ def where(cursor: Cursor) -> Condition | None:
 def output(cursor: Cursor, stops: frozenset[str]) -> Returning | None:
     """Takes T-SQL's `OUTPUT` clauses. Of two, the one that fills a table counts."""
     found = None
-    while cursor.word == "OUTPUT" and cursor.context.grammar.has_output:
+    while cursor.word == "OUTPUT" and cursor.context.dialect.has_output:
         cursor.at += 1
-        items = select_items(cursor.until(stops | {"INTO", "OUTPUT"}, lambda at: at.words[at.at - 1] != "AS"))
+        items = select_items(cursor.until(stops | {"INTO", "OUTPUT"}, lambda at: at.previous != "AS"))
         returning = Returning(items)
         if cursor.take("INTO"):
             name = cursor.table_name()

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from headwater.model.statements import Block, Choice, Loop
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
-from headwater.syntax.lexer import Sort
-from headwater.syntax.nesting import TRANSACTION_WORDS
 from headwater.syntax.routines import calls, results, variables
 from headwater.syntax.routines.boundaries import take_statement, take_test
 from headwater.syntax.routines.definitions import read_definition
 from headwater.syntax.routines.triggers import updated_columns
 from headwater.syntax.routines.values import evaluated, mentioned
 from headwater.syntax.routines.walking import read_run, read_simple, take_to_semicolon
-from headwater.syntax.script import BlockReaders
+from headwater.syntax.splitting.nesting import TRANSACTION_WORDS
 from headwater.syntax.statements import Reader, read_by_verb
+from headwater.syntax.words import (
+    UNCLOSED,
+    is_identifier,
+)
 
 
 def read_all(cursor: Cursor) -> list[Block]:
@@ -23,38 +25,38 @@ def read_all(cursor: Cursor) -> list[Block]:
 
 def _read_one(cursor: Cursor) -> Sequence[Block]:
     word = cursor.word
-    if cursor.peek().word == ":" and cursor.token.is_name:  # A label.
+    if cursor.peek() == ":" and is_identifier(cursor.word):  # A label.
         cursor.seek(":")
         return []
-    if word == "BEGIN" and cursor.peek().word not in TRANSACTION_WORDS - {";"}:
+    if word == "BEGIN" and cursor.peek() not in TRANSACTION_WORDS - {";"}:
         return _read_block(cursor)
     if word in ("IF", "WHILE"):
         return _read_if(cursor) if word == "IF" else _read_while(cursor)
-    if word in ("END", "ELSE") and cursor.peek().word != "CONVERSATION":
+    if word in ("END", "ELSE") and cursor.peek() != "CONVERSATION":
         cursor.advance()
-        cursor.take_any("TRY", "CATCH")
+        cursor.take_any(("TRY", "CATCH"))
         return []
     if word in ("CREATE", "ALTER"):
         if (definition := read_definition(cursor)) is not None:
             return definition
-        if "VIEW" in (cursor.peek().word, cursor.peek(3).word):  # It is alone in its batch.
+        if "VIEW" in (cursor.peek(), cursor.peek(3)):  # It is alone in its batch.
             statement, is_unclosed = take_to_semicolon(cursor)
             return read_simple(statement, read_by_verb, is_unclosed=is_unclosed)
     statement = take_statement(cursor)
-    return read_simple(statement, _read_simple, is_unclosed=cursor.previous.sort is Sort.UNCLOSED)
+    return read_simple(statement, _read_simple, is_unclosed=cursor.previous == UNCLOSED)
 
 
 def _read_block(cursor: Cursor) -> Sequence[Block]:
     cursor.advance()
     if cursor.take("ATOMIC", "WITH"):
         cursor.skip()
-    is_try = cursor.take_any("TRY", "CATCH") == "TRY"
+    is_try = cursor.take_any(("TRY", "CATCH")) == "TRY"
     blocks = read_run(cursor, _read_one, ("END",))
     cursor.advance()
-    cursor.take_any("TRY", "CATCH")
+    cursor.take_any(("TRY", "CATCH"))
     while is_try and cursor.take(";"):
         pass
-    if is_try and cursor.at("BEGIN", "CATCH"):
+    if is_try and cursor.sees("BEGIN", "CATCH"):
         return [*blocks, Choice((tuple(_read_block(cursor)), ()))]
     return blocks
 
@@ -80,7 +82,7 @@ def _read_while(cursor: Cursor) -> Sequence[Block]:
 def _read_arm(cursor: Cursor) -> tuple[Block, ...]:
     while cursor.take(";"):
         pass
-    blocks = () if cursor.is_done or cursor.word in ("END", "ELSE") else tuple(_read_one(cursor))
+    blocks = () if not cursor or cursor.word in ("END", "ELSE") else tuple(_read_one(cursor))
     while cursor.take(";"):
         pass
     return blocks
@@ -89,7 +91,7 @@ def _read_arm(cursor: Cursor) -> tuple[Block, ...]:
 def _read_simple(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if cursor.word == "INSERT" and _inserts_result(cursor.copy()):
         return calls.read_insert_exec(cursor, draft)
-    is_bare_call = cursor.word.startswith(("SP_", "XP_")) or cursor.peek().word in (".", "..")
+    is_bare_call = cursor.word.startswith(("SP_", "XP_")) or cursor.peek() in (".", "..")
     return (calls.read_exec if is_bare_call else _READERS.get(cursor.word, read_by_verb))(cursor, draft)
 
 
@@ -108,5 +110,3 @@ _READERS: dict[str, Reader] = {
     "PRINT": mentioned,
     "RAISERROR": mentioned,
 }
-
-BATCHES = BlockReaders(read_all, read_body=read_all)

@@ -8,16 +8,19 @@ from headwater.model.statements import Assign, Block, Choice, Loop, Routine, sta
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.dml import read_targets
 from headwater.syntax.draft import Draft
-from headwater.syntax.lexer import Sort
-from headwater.syntax.nesting import TRANSACTION_WORDS
 from headwater.syntax.routines import commands, variables
 from headwater.syntax.routines.boundaries import take_statement
 from headwater.syntax.routines.definitions import read_definition, read_member
 from headwater.syntax.routines.run_ons import next_statement
 from headwater.syntax.routines.values import evaluated, read_value
 from headwater.syntax.routines.walking import read_run, read_simple, take_to_semicolon
-from headwater.syntax.script import BlockReaders
+from headwater.syntax.splitting.nesting import TRANSACTION_WORDS
 from headwater.syntax.statements import Reader, read_statement
+from headwater.syntax.words import (
+    PLACEHOLDERS,
+    VARIABLE,
+    is_identifier,
+)
 
 _WORKSHEET_VERBS = word_set("DELETE DROP INSERT SELECT UPDATE WITH")
 _LOOP_OPENERS = ("LOOP", "DO", ";")
@@ -30,9 +33,9 @@ def read_all(cursor: Cursor) -> list[Block]:
     return read_run(cursor, _read_one)
 
 
-def _read_body(cursor: Cursor) -> list[Block]:
+def read_body(cursor: Cursor) -> list[Block]:
     """Reads the body of a routine that is not in a string."""
-    if cursor.script.lexicon.slash_ends_blocks and cursor.word != "CALL":
+    if cursor.script.dialect.slash_ends_blocks and cursor.word != "CALL":
         cursor.take("DECLARE")
         return _read_section_and_block(cursor)
     return list(_read_one(cursor))
@@ -42,25 +45,25 @@ def _read_one(cursor: Cursor) -> Sequence[Block]:
     word, script = cursor.word, cursor.script
     if word in ("CREATE", "REPLACE") and (definition := read_definition(cursor)) is not None:
         return definition
-    if word == "<" and cursor.peek().word == "<":
+    if word == "<" and cursor.peek() == "<":
         cursor.until((">",))
         cursor.take(">", ">")
         return []
-    if cursor.token.sort is Sort.VARIABLE and _skip_directive(cursor):
+    if word in (VARIABLE, *PLACEHOLDERS) and _skip_directive(cursor):
         return []
     if word == "#" and script.scope.is_procedural:  # A compiler option.
         cursor.until(("DECLARE", "BEGIN", "<"))
         return []
-    if cursor.peek().word == ":" and cursor.token.is_name and cursor.peek(2).word in _COMPOUNDS:
+    if cursor.peek() == ":" and is_identifier(cursor.word) and cursor.peek(2) in _COMPOUNDS:
         cursor.seek(":")
         return _read_one(cursor)
-    if word == "WITH" and cursor.peek().word in ("FUNCTION", "PROCEDURE") and cursor.peek(3).word in ("(", "RETURN"):
+    if word == "WITH" and cursor.peek() in ("FUNCTION", "PROCEDURE") and cursor.peek(3) in ("(", "RETURN"):
         cursor.advance()
         return read_run(cursor, _read_declaration, ("SELECT", "WITH"))
     if word in _COMPOUNDS and _at_compound(cursor):
         with cursor.scoped(replace(script.scope, is_procedural=True)):
             blocks = _COMPOUNDS[word](cursor)
-        opens_scope = word == "DECLARE" and script.lexicon.declare_sections and not script.scope.is_procedural
+        opens_scope = word == "DECLARE" and script.dialect.declare_sections and not script.scope.is_procedural
         return [Routine(tuple(blocks))] if opens_scope else blocks
     if script.scope.is_procedural:
         return _read_to_semicolon(cursor, commands.read_command)
@@ -69,14 +72,14 @@ def _read_one(cursor: Cursor) -> Sequence[Block]:
 
 def _read_at_top_level(cursor: Cursor) -> Sequence[Block]:
     """Reads a simple statement where semicolons may be left out."""
-    script, start, word = cursor.script, cursor.start, cursor.word
+    word = cursor.word
     statement, is_unclosed = take_to_semicolon(cursor)
     if not is_unclosed and (following := next_statement(statement)):
-        statement = Cursor(script, start, start + len(script.text[start:following].rstrip()))
-        cursor.jump_to(following)
-    blocks = read_simple(statement, commands.read_command, is_unclosed=is_unclosed)
+        statement.end = following.at
+        cursor.jump_to(following.start)
+    blocks = read_simple(statement.copy(), commands.read_command, is_unclosed=is_unclosed)
     if (word in _WORKSHEET_VERBS or word == "CREATE") and _has_problem(blocks):
-        return _read_worksheet(Cursor(script, start, statement.end)) or blocks
+        return _read_worksheet(statement) or blocks
     return blocks
 
 
@@ -87,7 +90,7 @@ def _has_problem(blocks: Sequence[Block]) -> bool:
 def _read_worksheet(cursor: Cursor) -> list[Block]:
     """Reads statements that are meant to be run one by one, and so lack semicolons, if each is sound on its own."""
     statements: list[Cursor] = []
-    while not cursor.is_done:
+    while cursor:
         if statements and (cursor.word not in _WORKSHEET_VERBS or cursor.script.text[cursor.start - 1] != "\n"):
             return []
         statements.append(take_statement(cursor))
@@ -100,13 +103,13 @@ def _read_worksheet(cursor: Cursor) -> list[Block]:
 
 def _at_compound(cursor: Cursor) -> bool:
     script, following = cursor.script, cursor.peek()
-    if following.word == ":=":
+    if following == ":=":
         return False
-    if cursor.word == "BEGIN" and (following.word in TRANSACTION_WORDS or following.sort is Sort.END):
-        return following.word in ("NAME", "READ", "WORK") and cursor.peek(2).word in (":=", "=", "(")
-    if cursor.word == "DECLARE" and not script.lexicon.declare_sections:
-        return cursor.peek(2).word == "HANDLER"
-    return script.scope.is_procedural or script.lexicon.top_level_blocks
+    if cursor.word == "BEGIN" and (following in TRANSACTION_WORDS or not following):
+        return following in ("NAME", "READ", "WORK") and cursor.peek(2) in (":=", "=", "(")
+    if cursor.word == "DECLARE" and not script.dialect.declare_sections:
+        return cursor.peek(2) == "HANDLER"
+    return script.scope.is_procedural or script.dialect.top_level_blocks
 
 
 def _read_to_semicolon(cursor: Cursor, reader: Reader) -> Sequence[Block]:
@@ -122,19 +125,19 @@ def _pass_end(cursor: Cursor) -> None:
     """Passes `END` and the words that name what it ends."""
     if cursor.take("END"):
         for _ in range(4):
-            if cursor.token.is_name and cursor.word not in ("END", "CREATE", "SELECT"):
+            if is_identifier(cursor.word) and cursor.word not in ("END", "CREATE", "SELECT"):
                 cursor.advance()
 
 
 def _read_declare(cursor: Cursor) -> Sequence[Block]:
     cursor.advance()
-    if cursor.script.lexicon.declare_sections:
+    if cursor.script.dialect.declare_sections:
         return _read_section_and_block(cursor)
     cursor.seek("FOR")  # A handler: its conditions, and then one statement.
     while True:
-        while cursor.take_any(*_CONDITION_WORDS) in ("SQLSTATE", "VALUE", "NOT"):
+        while cursor.take_any(_CONDITION_WORDS) in ("SQLSTATE", "VALUE", "NOT"):
             pass
-        if cursor.previous.word not in ("SQLWARNING", "SQLEXCEPTION", "FOUND"):
+        if cursor.previous not in ("SQLWARNING", "SQLEXCEPTION", "FOUND"):
             cursor.advance()
         if not cursor.take(","):
             return [Choice((tuple(_read_one(cursor)), ()))]
@@ -151,11 +154,11 @@ def _read_section_and_block(cursor: Cursor) -> list[Block]:
 def _read_declaration(cursor: Cursor) -> Sequence[Block]:
     if cursor.take("DECLARE"):
         return []
-    while cursor.word in _MEMBER_WORDS and cursor.peek().word in (*_MEMBER_WORDS, "FUNCTION", "PROCEDURE"):
+    while cursor.word in _MEMBER_WORDS and cursor.peek() in (*_MEMBER_WORDS, "FUNCTION", "PROCEDURE"):
         cursor.advance()
-    if cursor.word in ("FUNCTION", "PROCEDURE") and cursor.script.lexicon.slash_ends_blocks:
+    if cursor.word in ("FUNCTION", "PROCEDURE") and cursor.script.dialect.slash_ends_blocks:
         return read_member(cursor)
-    if cursor.word in _TIMINGS and cursor.peek().word in ("EACH", "STATEMENT", "OF"):  # In a compound trigger.
+    if cursor.word in _TIMINGS and cursor.peek() in ("EACH", "STATEMENT", "OF"):  # In a compound trigger.
         cursor.seek("IS")
         return _read_section_and_block(cursor)
     if _skip_directive(cursor):
@@ -167,7 +170,7 @@ def _skip_directive(cursor: Cursor) -> bool:
     """Passes one word of conditional compilation, with its test. All the branches are then read."""
     word = cursor.token.text.upper()
     if word in ("$IF", "$ELSIF", "$ERROR"):
-        while not cursor.is_done and cursor.token.text.upper() not in ("$THEN", "$END"):
+        while cursor and cursor.token.text.upper() not in ("$THEN", "$END"):
             cursor.advance()
     elif word not in ("$ELSE", "$END"):
         return False
@@ -193,10 +196,10 @@ def _read_choice(cursor: Cursor) -> Sequence[Block]:
     tests: list[Block] = []
     arms: list[tuple[Block, ...]] = []
     if cursor.take("CASE"):
-        tests += evaluated(cursor.until(("WHEN", ";")))
+        tests += evaluated(cursor.expression_until(("WHEN", ";")))
     further = ("WHEN",) if cursor.word == "WHEN" else ("ELSIF", "ELSEIF")
-    while cursor.take_any(*further) or (not arms and cursor.take("IF")):
-        tests += evaluated(cursor.until(("THEN", ";")))
+    while cursor.take_any(further) or (not arms and cursor.take("IF")):
+        tests += evaluated(cursor.expression_until(("THEN", ";")))
         cursor.advance()
         arms.append(_read_arm(cursor, *further, "ELSE"))
     arms.append(_read_arm(cursor) if cursor.take("ELSE") else ())
@@ -205,14 +208,14 @@ def _read_choice(cursor: Cursor) -> Sequence[Block]:
 
 
 def _read_loop(cursor: Cursor) -> Sequence[Block]:
-    word = cursor.advance().word
+    word = cursor.advance()
     before: Sequence[Block] = ()
     if word not in ("LOOP", "REPEAT"):
         head = cursor.until(_LOOP_OPENERS)
         before = evaluated(head) if word == "WHILE" else read_statement(head, _read_iteration)
         cursor.advance()
     body = _read_arm(cursor, "UNTIL")
-    after = evaluated(cursor.until(("END", ";"))) if cursor.take("UNTIL") else ()
+    after = evaluated(cursor.expression_until(("END", ";"))) if cursor.take("UNTIL") else ()
     _pass_end(cursor)
     return [*before, Loop((*body, *after))]
 
@@ -234,8 +237,7 @@ def _read_iteration(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 
 
 def _holds_range(cursor: Cursor) -> bool:
-    cursor.until(("..", "TO"))
-    return not cursor.is_done
+    return bool(cursor.seek_any(("..", "TO")))
 
 
 def _read_forall(cursor: Cursor) -> Sequence[Block]:
@@ -253,5 +255,3 @@ _COMPOUNDS: dict[str, Callable[[Cursor], Sequence[Block]]] = {
     "FORALL": _read_forall,
     **dict.fromkeys(("LOOP", "WHILE", "REPEAT", "FOR", "FOREACH"), _read_loop),
 }
-
-BLOCKS = BlockReaders(read_all, _read_body)

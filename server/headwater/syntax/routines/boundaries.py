@@ -3,8 +3,12 @@
 from headwater.dialects.reserved import word_set
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.tables import at_query
-from headwater.syntax.lexer import Sort
-from headwater.syntax.rows import rows_end
+from headwater.syntax.words import (
+    REPEATS,
+    STRING,
+    VARIABLE,
+    is_identifier,
+)
 
 VERBS = word_set(
     "ALTER BACKUP BEGIN BREAK BULK CHECKPOINT CLOSE COMMIT CONTINUE CREATE DBCC DEALLOCATE DECLARE DELETE DENY DISABLE "
@@ -31,15 +35,14 @@ def take_test(cursor: Cursor) -> Cursor:
 
 
 def _take(cursor: Cursor, verb: str) -> Cursor:
-    script, start, end = cursor.script, cursor.start, cursor.start
+    start = cursor.copy()
     progress = _StatementState(verb)
     brackets = cases = 0
-    is_first = True
-    while not cursor.is_done:
+    while cursor:
         word = cursor.word
-        if word == ";" and cursor.peek().sort is not Sort.STRING:
+        if (word == ";" and cursor.peek() != STRING) or word == REPEATS:
             break
-        if (brackets or cases) and word in _NEVER_IN_BRACKETS and cursor.previous.word != ".":
+        if (brackets or cases) and word in _NEVER_IN_BRACKETS and cursor.previous != ".":
             break
         if word == "(":
             brackets += 1
@@ -48,14 +51,10 @@ def _take(cursor: Cursor, verb: str) -> Cursor:
             brackets -= brackets > 0
         elif word == "CASE" or (word == "END" and cases):
             cases += 1 if word == "CASE" else -1
-        elif not (is_first or brackets or cases) and progress.ends_before(cursor):
+        elif not (cursor.at == start.at or brackets or cases) and progress.ends_before(cursor):
             break
-        end = cursor.advance().end
-        if word == "VALUES" and cursor.word == "(":
-            end = rows_end(script.text, end, cursor.end, script.lexicon)
-            cursor.jump_to(end)
-        is_first = False
-    return Cursor(script, start, end)
+        cursor.advance()
+    return start.up_to(cursor)
 
 
 class _StatementState:
@@ -66,16 +65,18 @@ class _StatementState:
         self._is_incomplete = verb in ("INSERT", "UPDATE", "GRANT", "DENY", "REVOKE", "WITH")
 
     def note_bracket(self, cursor: Cursor) -> None:
-        if self._verb == "INSERT" and cursor.peek().word == "SELECT":
+        if self._verb == "INSERT" and cursor.peek() == "SELECT":
             self._is_incomplete = False
 
     def ends_before(self, cursor: Cursor) -> bool:
         word, following = cursor.word, cursor.peek()
-        if (following.word == ":" and cursor.token.is_name) or cursor.token.text.lower() in (":r", ":setvar"):
+        if (following == ":" and is_identifier(cursor.word)) or (
+            word == VARIABLE and cursor.token.text.lower() in (":r", ":setvar")
+        ):
             return True
         if self._is_incomplete and self._completes(word):
             return False
-        if word not in VERBS or cursor.previous.word == ".":
+        if word not in VERBS or cursor.previous == ".":
             return False
         if self._is_incomplete and self._verb in ("GRANT", "DENY", "REVOKE"):
             return False
@@ -91,10 +92,10 @@ class _StatementState:
         return not self._is_incomplete
 
     def _goes_on(self, cursor: Cursor) -> bool:
-        previous, following = cursor.previous.word, cursor.peek().word
+        previous, following = cursor.previous, cursor.peek()
         match cursor.word:
             case "SELECT":
-                return previous in _BEFORE_QUERY and (previous != "ALL" or cursor.peek(-2).word == "UNION")
+                return previous in _BEFORE_QUERY and (previous != "ALL" or cursor.peek(-2) == "UNION")
             case "WITH":
                 if at_query(cursor):
                     gives_rows = self._verb == "INSERT" and self._is_incomplete
@@ -105,11 +106,11 @@ class _StatementState:
                 return previous in ("UPDATE", "DELETE") or following == "("
             case "IF":
                 has_not = following == "NOT"
-                return cursor.peek(1 + has_not).word == "EXISTS" and cursor.peek(2 + has_not).word != "("
+                return cursor.peek(1 + has_not) == "EXISTS" and cursor.peek(2 + has_not) != "("
             case "ALTER" | "DROP" if following in _PARTS_OF_TABLES:
                 return self._verb == "ALTER"
             case "FETCH":
-                return previous in ("ROW", "ROWS") or cursor.peek(3).word in ("ROW", "ROWS")
+                return previous in ("ROW", "ROWS") or cursor.peek(3) in ("ROW", "ROWS")
             case "ENABLE" | "DISABLE":
                 return following != "TRIGGER" or self._verb == "ALTER"
             case "THROW":

@@ -16,12 +16,18 @@ from headwater.model.statements import (
     Structure,
 )
 from headwater.syntax import faults
-from headwater.syntax.cursor import Cursor, UnreadableError
+from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.columns import read_column_list
 from headwater.syntax.draft import Draft
-from headwater.syntax.lexer import Sort
+from headwater.syntax.faults import Unparsable
 from headwater.syntax.routines import dynamic
 from headwater.syntax.routines.boundaries import take_statement
+from headwater.syntax.words import (
+    STRING,
+    VARIABLE,
+    is_identifier,
+    is_spelt_out,
+)
 
 _SCRIPT = "sp_execute_external_script"
 _DYNAMIC = "sp_executesql"
@@ -43,12 +49,12 @@ class _Exec:
     """An `EXEC`, taken apart."""
 
     def __init__(self, cursor: Cursor, draft: Draft) -> None:
-        cursor.take_any("EXEC", "EXECUTE")
-        if cursor.token.sort is Sort.VARIABLE and cursor.peek().word == "=":
+        cursor.take_any(("EXEC", "EXECUTE"))
+        if cursor.word == VARIABLE and cursor.peek() == "=":
             cursor.seek("=")
         self.text = cursor.group() if cursor.word == "(" else None
         self.is_remote = cursor.word == "AT"
-        self.name = None if self.text else cursor.table_name()
+        self.name = None if self.text is not None else cursor.object_name()
         self.procedure = self.name.last.key if self.name else ""
         self.arguments: dict[str, Cursor] = {}
         for position, entry in enumerate(cursor.until(("WITH",)).entries() if self.name else ()):
@@ -60,39 +66,39 @@ class _Exec:
     def _add_argument(self, position: int, entry: Cursor) -> None:
         order = _PARAMETERS.get(self.procedure, ())
         parameter = order[position] if position < len(order) else str(position)
-        if entry.token.sort is Sort.VARIABLE and entry.peek().word == "=":
+        if entry.word == VARIABLE and entry.peek() == "=":
             parameter = entry.name().key[1:]
             entry.advance()
         self.arguments[parameter] = entry
-        if entry.token.sort is Sort.VARIABLE and entry.peek().word in ("OUT", "OUTPUT"):
+        if entry.word == VARIABLE and entry.peek() in ("OUT", "OUTPUT"):
             entry.script.scope.note(entry.copy().name(), [])
 
     def word(self, parameter: str) -> str:
         """An argument that is a string or a bare word, in upper case."""
         argument = self.arguments.get(parameter)
-        return (argument.copy().string() or argument.word).upper() if argument else ""
+        return (argument.copy().string() or argument.word * is_spelt_out(argument.word)).upper() if argument else ""
 
     def rows(self, draft: Draft, columns: tuple[ColumnSpec, ...]) -> Query | None:
         if self.name and self.procedure not in (_SCRIPT, _DYNAMIC):
-            variables = [each.copy() for each in self.arguments.values() if each.token.sort is Sort.VARIABLE]
+            variables = [each.copy() for each in self.arguments.values() if each.word == VARIABLE]
             return ProcedureResult(draft.calls(self.name), tuple(VariableRef((v.name(),)) for v in variables), columns)
         source = self.text or self.arguments.get("input_data_1")
         text = dynamic.constant(source.remaining(), draft.script) if source and not self.is_remote else None
-        query = _read_query(text, draft) if text else None
+        query = None if text is None else _read_query(text, draft)
         if self.procedure == _SCRIPT:
             return ExternalScript(query, columns)
-        if source and not text and not dynamic.is_harmless(source.remaining(), draft.script):
+        if source and text is None and not dynamic.is_harmless(source.remaining(), draft.script):
             draft.warn(dynamic.not_constant(source))
         return query
 
 
 def read_exec(cursor: Cursor, draft: Draft) -> Sequence[Block]:
-    if cursor.peek().word == "AS":
+    if cursor.peek() == "AS":
         return []
     call = _Exec(cursor, draft)
     if reader := _SYSTEM_READERS.get(call.procedure):
         return reader(call, draft)
-    if call.text:
+    if call.text is not None:
         return [] if call.is_remote else dynamic.read_text(call.text, draft)
     if call.name and call.name.last.text.startswith("@"):
         return []
@@ -102,7 +108,7 @@ def read_exec(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     first, *others = call.result_sets
     statements = [draft.finish(call.rows(draft, first))]
     for columns in others:
-        further = Draft(Cursor(draft.script, columns[0].name.start, draft.end))
+        further = Draft(draft.script, columns[0].name.start, draft.end)
         further.effect = Output()
         statements.append(further.finish(ExternalScript(None, columns)))
     return statements
@@ -113,7 +119,7 @@ def read_insert_exec(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if cursor.take("TOP"):
         cursor.skip()
     cursor.take("INTO")
-    table = draft.writes(cursor.table_name())
+    table = draft.writes(cursor.object_name())
     if cursor.take("WITH"):
         cursor.skip()
     columns = cursor.names() if cursor.word == "(" else ()
@@ -133,18 +139,18 @@ def _read_result_sets(cursor: Cursor, draft: Draft) -> list[tuple[ColumnSpec, ..
 def _read_query(text: Cursor, draft: Draft) -> Query | None:
     """Lowers the one query in a string. Anything else that may give rows of tables gets a warning."""
     draft.script = text.script
-    while text.take_any(";") or (text.word in ("SET", "USE") and take_statement(text)):
+    while text.take(";") or (text.word in ("SET", "USE") and take_statement(text)):
         pass
-    if text.is_done or text.word == "DBCC":
+    if not text or text.word == "DBCC":
         return None
     start = text.start
     try:
         query = take_statement(text)
         if query.word not in ("SELECT", "WITH", "(") or any(token.word != ";" for token in text.remaining()):
-            raise UnreadableError("its text is not a single query")
+            raise Unparsable(faults.unanalysed_statement(start, text.stop, "its text is not a single query"))
         return draft.query(query)
-    except UnreadableError as error:
-        draft.warn(error.problem or faults.unanalysed(start, text.end, str(error)))
+    except Unparsable as error:
+        draft.warn(error.problem)
         return None
 
 
@@ -152,14 +158,16 @@ def _read_rename(call: _Exec, draft: Draft) -> Sequence[Block]:
     old, new, sort = call.arguments.get("objname"), call.arguments.get("newname"), call.word("objtype")
     if not old or not new or sort not in ("", "COLUMN", "OBJECT"):
         return []
-    name, new_name = _name_in(old), _whole_name(new)
+    if new.word == VARIABLE:
+        raise draft.refusal("the name is not a constant")
+    name, new_name = _name_in(old, draft), _whole_name(new)
     if sort == "COLUMN" or (not sort and len(name.parts) > 2):
         if len(name.parts) < 2:
             return []
         draft.effect = Alter(TableName(name.parts[:-1]), (ChangeColumn(name.last, ColumnSpec(new_name), not sort),))
         return [draft.finish()]
     statements = [Statement(draft.start, draft.end, Rename(name, TableName((new_name,))))]
-    if not sort and len(name.parts) == 2 and name.parts[0].key != draft.script.rules.default_schema:
+    if not sort and len(name.parts) == 2 and name.parts[0].key != draft.script.dialect.default_schema:
         # `a.b` is a table in a schema, or a column of a table.
         change = ChangeColumn(name.last, ColumnSpec(new_name), if_exists=True)
         statements.append(Statement(draft.start, draft.end, Alter(TableName(name.parts[:1]), (change,))))
@@ -168,21 +176,22 @@ def _read_rename(call: _Exec, draft: Draft) -> Sequence[Block]:
 
 def _read_refresh(call: _Exec, draft: Draft) -> Sequence[Block]:
     module = call.arguments.get("viewname") or call.arguments.get("name")
-    if not module or module.token.sort is Sort.VARIABLE:
+    if not module or module.word == VARIABLE:
         return []
-    return [Statement(draft.start, draft.end, Refresh(_name_in(module)))]
+    return [Statement(draft.start, draft.end, Refresh(_name_in(module, draft)))]
 
 
-def _name_in(argument: Cursor) -> TableName:
-    return argument.table_name() if argument.token.is_name else argument.name_in_string()
+def _name_in(argument: Cursor, draft: Draft) -> TableName:
+    name = argument.object_name() if is_identifier(argument.word) else argument.name_in_strings()
+    if name is None:
+        raise draft.refusal("the name is not a constant")
+    return name
 
 
 def _whole_name(argument: Cursor) -> Name:
     """A name that is all of a string, and spans its inside."""
-    if argument.token.sort is Sort.VARIABLE:
-        raise UnreadableError("the name is not a constant")
     token, name = argument.token, argument.name()
-    if token.sort is not Sort.STRING:
+    if token.word != STRING:
         return name
     spaces = len(name.text) - len(name.text.rstrip())  # The database ignores those that end a name.
     start = token.start + token.text.index("'") + 1
@@ -195,7 +204,7 @@ def _read_description(call: _Exec, draft: Draft) -> Sequence[Block]:
     value = call.arguments.get("value")
     if not (schema and table and value and is_about_table and call.word("name") in ("MS_DESCRIPTION", "DESCRIPTION")):
         return []
-    if any(argument and argument.token.sort is Sort.VARIABLE for argument in (schema, table, column)):
+    if any(argument and argument.word == VARIABLE for argument in (schema, table, column)):
         return []
     name = draft.reads(TableName((_whole_name(schema), _whole_name(table))))
     part = _whole_name(column) if column and call.word("level2type") == "COLUMN" else None

@@ -6,13 +6,16 @@ from headwater.model.statements import Block, Routine
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl import spatial
 from headwater.syntax.draft import Draft
-from headwater.syntax.lexer import Sort
 from headwater.syntax.routines import dynamic, results, variables
 from headwater.syntax.routines.functions import SQL_LANGUAGES, implicit_variables
 from headwater.syntax.routines.values import evaluated, mentioned
 from headwater.syntax.script import RoutineScope
 from headwater.syntax.statements import Reader, is_known_verb, read_by_verb, without_output
 from headwater.syntax.unquoting import unquoted
+from headwater.syntax.words import (
+    STRING,
+    is_identifier,
+)
 
 
 def read_command(cursor: Cursor, draft: Draft) -> Sequence[Block]:
@@ -21,12 +24,12 @@ def read_command(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         return _ANYWHERE.get(word, read_by_verb)(cursor, draft)
     if word not in ("SET", "SELECT", "RETURN") and variables.at_assignment(cursor):
         return variables.read_assignment(cursor, draft)
-    if cursor.peek().word != "." and (reader := _IN_BLOCKS.get(word)):
+    if cursor.peek() != "." and (reader := _IN_BLOCKS.get(word)):
         return reader(cursor, draft)
-    if cursor.at("(", "SELF", "AS"):  # A method of the supertype.
+    if cursor.sees("(", "SELF", "AS"):  # A method of the supertype.
         return []
-    is_call = cursor.peek().word in (".", "(") or cursor.peek().sort is Sort.END
-    if is_call and (cursor.peek().word == "." or not is_known_verb(word)):
+    is_call = cursor.peek() in (".", "(") or not cursor.peek()
+    if is_call and (cursor.peek() == "." or not is_known_verb(word)):
         return _read_arguments(cursor, draft)
     return read_by_verb(cursor, draft)
 
@@ -39,10 +42,10 @@ def _read_arguments(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 def _read_perform(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if spatial.CALL.match(cursor.text):
         return spatial.read_call(cursor, draft)
-    verb = cursor.advance()
+    cursor.advance()
     if not cursor.copy().seek("FROM"):
         return evaluated(cursor)
-    return [draft.finish(draft.query_in("SELECT".ljust(cursor.start - verb.start) + cursor.text, verb.start))]
+    return [draft.finish(draft.headless_query(cursor))]
 
 
 def _read_exit(cursor: Cursor, _draft: Draft) -> Sequence[Block]:
@@ -52,13 +55,13 @@ def _read_exit(cursor: Cursor, _draft: Draft) -> Sequence[Block]:
 def _read_declare(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     cursor.advance()
     cursor.take("OR", "REPLACE")
-    if cursor.peek().is_name and cursor.peek(2).sort is not Sort.END:
-        cursor.take_any("VARIABLE", "VAR")
+    if is_identifier(cursor.peek()) and cursor.peek(2) != "":
+        cursor.take_any(("VARIABLE", "VAR"))
     return variables.read_declaration(cursor, draft)
 
 
 def _read_prepare(cursor: Cursor, draft: Draft) -> Sequence[Block]:
-    if cursor.peek(2).word != "FROM" or not cursor.script.lexicon.prepares_strings:
+    if cursor.peek(2) != "FROM" or not cursor.script.dialect.prepares_strings:
         return read_by_verb(cursor, draft)
     cursor.seek("FROM")
     return dynamic.read_text(cursor, draft)
@@ -66,15 +69,15 @@ def _read_prepare(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 
 def _read_do(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     tokens = cursor.remaining()
-    strings = [token for token in tokens if token.sort is Sort.STRING]
-    if not strings or not cursor.script.lexicon.declare_sections:
+    strings = [token for token in tokens if token.word == STRING]
+    if not strings or not cursor.script.dialect.declare_sections:
         return mentioned(cursor, draft)
     if cursor.seek("LANGUAGE"):
         if cursor.name().text.upper() not in SQL_LANGUAGES:
             return []
-        strings = [token for token in strings if token != cursor.previous]
+        strings = [token for token in strings if token.end != cursor.previous_stop]
     body = unquoted(draft.script.within(RoutineScope(is_procedural=True)), strings[:1])
-    blocks = [*implicit_variables(body.script, draft.start), *body.script.grammar.read_all(body)]
+    blocks = [*implicit_variables(body.script, draft.start), *body.script.readers.statements(body)]
     return [Routine(tuple(without_output(blocks)))]
 
 

@@ -12,11 +12,14 @@ from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.dml import read_targets
 from headwater.syntax.draft import Draft
-from headwater.syntax.lexer import Sort, Token, string_value
+from headwater.syntax.lexer import Token, string_value
 from headwater.syntax.routines.sketches import sketched_writes
 from headwater.syntax.script import ParseState
 from headwater.syntax.statements import is_output, with_effect, without_output
 from headwater.syntax.unquoting import unquoted
+from headwater.syntax.words import (
+    STRING,
+)
 
 _JOINTS = word_set("+ || ( ) , CONCAT")
 _LINE_BREAKS = word_set("CHAR CHR NCHAR")
@@ -43,23 +46,23 @@ def read_execute(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     cursor.advance()
     is_immediate = cursor.take("IMMEDIATE")
     script = cursor.script
-    if not (is_immediate or (script.scope.is_procedural and script.lexicon.declare_sections)) or cursor.word == "TASK":
+    if not (is_immediate or (script.scope.is_procedural and script.dialect.declare_sections)) or cursor.word == "TASK":
         return []  # A prepared statement, which was read where it was prepared.
     blocks = read_text(cursor.until(("INTO", "USING", "BULK", "RETURNING")), draft)
     if cursor.seek("INTO"):
         cursor.take("STRICT")
         return delivered(blocks, Assign(read_targets(cursor)), draft)
-    return without_output(blocks) if script.scope.is_procedural and script.lexicon.declare_sections else blocks
+    return without_output(blocks) if script.scope.is_procedural and script.dialect.declare_sections else blocks
 
 
 def read_text(expression: Cursor, draft: Draft) -> Sequence[Block]:
     """Reads the SQL that an expression gives."""
     script = expression.script
     values = _values_of(expression.remaining(), script)
-    if len(values) == 1 and (cursor := constant(values[0], script)):
-        return script.grammar.read_all(cursor)
+    if len(values) == 1 and (cursor := constant(values[0], script)) is not None:
+        return script.readers.statements(cursor)
     if len(values) == 1 and (arms := _constant_arms(values[0], script)):
-        return [Choice(tuple(tuple(without_output(script.grammar.read_all(arm))) for arm in arms))]
+        return [Choice(tuple(tuple(without_output(script.readers.statements(arm))) for arm in arms))]
     if all(is_harmless(value, script) for value in values):
         return []
     sketched = sketched_writes(values[0], script) if len(values) == 1 else []
@@ -67,13 +70,13 @@ def read_text(expression: Cursor, draft: Draft) -> Sequence[Block]:
 
 
 def not_constant(expression: Cursor) -> Problem:
-    return faults.unanalysed(expression.start, expression.end, "its text is only known when it runs")
+    return faults.unanalysed_statement(expression.start, expression.stop, "its text is only known when it runs")
 
 
 def holds_text(cursor: Cursor) -> bool:
     """Whether the name that is here is a variable that was given a string."""
     values = cursor.script.scope.values.get(_key(cursor.token), ())
-    return any(token.sort is Sort.STRING for value in values for token in value[:3])
+    return any(token.word == STRING for value in values for token in value[:3])
 
 
 def constant(tokens: Sequence[Token], script: ParseState) -> Cursor | None:
@@ -81,9 +84,7 @@ def constant(tokens: Sequence[Token], script: ParseState) -> Cursor | None:
     strings = _strings_of(tokens, script)
     if not strings or not all(_can_be_joined(first, second, script) for first, second in pairwise(strings)):
         return None
-    cursor = unquoted(script, strings)
-    cursor.script = replace(cursor.script, is_dynamic=True, scope=replace(script.scope, values={}, executed={}))
-    return cursor
+    return unquoted(replace(script, is_dynamic=True, scope=replace(script.scope, values={}, executed={})), strings)
 
 
 def delivered(blocks: Sequence[Block], effect: Assign, draft: Draft) -> Sequence[Block]:
@@ -104,14 +105,14 @@ def delivered_as(blocks: Sequence[Block], effect: Effect) -> Sequence[Block]:
 
 def _constant_arms(value: list[Token], script: ParseState) -> list[Cursor]:
     """The texts of `IF(test, 'a', 'b')`, which is how MySQL's scripts make a statement conditional."""
-    cursor = Cursor(script, value[0].start, value[-1].end, value) if value else None
-    while cursor and cursor.take_any("(", "SELECT"):
+    cursor = Cursor.over(script, value[0].start, value[-1].end) if any(each.word == "IF" for each in value) else None
+    while cursor and cursor.take_any(("(", "SELECT")):
         pass
     if not (cursor and cursor.take("IF") and cursor.word == "("):
         return []
     arms = [constant(entry.remaining(), script) for entry in cursor.group().entries()[1:]]
     is_whole = all(token.word == ")" for token in cursor.remaining())
-    return [arm for arm in arms if arm] if is_whole and all(arms) else []
+    return [arm for arm in arms if arm is not None] if is_whole and None not in arms else []
 
 
 def _key(token: Token) -> str:
@@ -145,7 +146,7 @@ def _with_additions(values: list[list[Token]], key: str) -> list[list[Token]]:
 def _is_blank(value: list[Token], script: ParseState) -> bool:
     if len(value) != 1:
         return False
-    return value[0].word == "NULL" or (value[0].sort is Sort.STRING and not string_value(value[0].text, script.lexicon))
+    return value[0].word == "NULL" or (value[0].word == STRING and not string_value(value[0].text, script.dialect))
 
 
 def _strings_of(tokens: Sequence[Token], script: ParseState, *, follows_variables: bool = True) -> list[Token] | None:
@@ -155,7 +156,7 @@ def _strings_of(tokens: Sequence[Token], script: ParseState, *, follows_variable
             token.text in ("9", "10", "13") and index > 1 and tokens[index - 2].word in _LINE_BREAKS
         )
         values = script.scope.values.get(_key(token), ()) if follows_variables else ()
-        if token.sort is Sort.STRING:
+        if token.word == STRING:
             strings.append(token)
         elif len(values) == 1 and (held := _strings_of(values[0], script, follows_variables=False)):
             strings += held
@@ -166,7 +167,7 @@ def _strings_of(tokens: Sequence[Token], script: ParseState, *, follows_variable
 
 def _can_be_joined(first: Token, second: Token, script: ParseState) -> bool:
     """Whether spaces may stand between two strings, which they cannot if the joint is inside a name."""
-    left, right = string_value(first.text, script.lexicon)[-1:], string_value(second.text, script.lexicon)[:1]
+    left, right = string_value(first.text, script.dialect)[-1:], string_value(second.text, script.dialect)[:1]
     has_line_break = any(word in script.text[first.end : second.start].upper() for word in _LINE_BREAKS)
     is_in_name = all(side.isalnum() or side in ("_", "") for side in (left, right))
     return first.end <= second.start and (has_line_break or not is_in_name)
@@ -175,10 +176,10 @@ def _can_be_joined(first: Token, second: Token, script: ParseState) -> bool:
 def is_harmless(value: list[Token], script: ParseState) -> bool:
     """Whether the text starts as a statement that neither moves data nor names a column."""
     head = next((token for token in value if token.word not in ("(", "FORMAT", "CONCAT")), None)
-    if head is None or head.sort is not Sort.STRING:
+    if head is None or head.word != STRING:
         return False
-    verb, noun, *_ = [*string_value(head.text, script.lexicon).upper().split(), "", ""]
-    text = " ".join(token.text for token in value if token.sort is Sort.STRING)
+    verb, noun, *_ = [*string_value(head.text, script.dialect).upper().split(), "", ""]
+    text = " ".join(token.text for token in value if token.word == STRING)
     if _MOVES_DATA.search(text) and verb not in ("DENY", "GRANT", "REVOKE"):  # More may follow the first statement.
         return False
     if (verb, noun) == ("ALTER", "TABLE"):

@@ -7,18 +7,23 @@ from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnSpec, TableRef
 from headwater.model.statements import Block, Create, Kind, Return, Routine, Statement, Structure
+from headwater.model.trees import all_of
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.columns import read_type
 from headwater.syntax.ddl.tables import at_query
-from headwater.syntax.draft import Draft, all_of
-from headwater.syntax.lexer import Sort, Token
+from headwater.syntax.draft import Draft
+from headwater.syntax.lexer import Token
 from headwater.syntax.routines import dynamic, results, variables
 from headwater.syntax.routines.values import read_value
 from headwater.syntax.routines.walking import take_to_semicolon
 from headwater.syntax.script import ParseState, RoutineScope
 from headwater.syntax.statements import read_statement, with_effect, without_output
 from headwater.syntax.unquoting import unquoted
+from headwater.syntax.words import (
+    STRING,
+    VARIABLE,
+)
 
 SQL_LANGUAGES = word_set("SQL PLPGSQL PLSQL EDBSPL")
 
@@ -34,7 +39,7 @@ _STARTS_BODY = word_set(
 
 
 def implicit_variables(script: ParseState, offset: int, *, is_trigger: bool = False) -> list[Block]:
-    names = sorted(script.lexicon.implicit_variables.union(script.lexicon.trigger_variables if is_trigger else ()))
+    names = sorted(script.dialect.implicit_variables.union(script.dialect.trigger_variables if is_trigger else ()))
     return variables.declared(script, [script.implied(name, offset) for name in names])
 
 
@@ -52,6 +57,7 @@ class RoutineReader:
         self._result = results.scalar_result(draft, effect.name.last) if self._is_function else None
         self._result_table: Name | None = None
         self._result_columns: tuple[Name, ...] = ()
+        self._signature = ""
         self._language = ""
         self._strings: list[Token] = []
 
@@ -62,33 +68,35 @@ class RoutineReader:
             self._result = Structure(is_open=True)
         has_parameters = self._read_parameters()
         is_inline = self._read_options()
-        draft.end = cursor.previous.end
-        if not is_inline and not self._strings and cursor.script.lexicon.slash_ends_blocks:
+        draft.end = cursor.previous_stop
+        if not is_inline and not self._strings and cursor.script.dialect.slash_ends_blocks:
             return self._prologue  # It is only announced here.
         if self._is_function and self._strings and not has_parameters:
             return []  # It only gives a name to a class.
         with cursor.scoped(self._scope()):
             body = self._read_inline_body() if is_inline else self._read_quoted_body()
-            body += self._epilogue(max(cursor.previous.end, draft.end))
+            body += self._epilogue(max(cursor.previous_stop, draft.end))
         if body and isinstance(body[0], Statement) and body[0].effect is self._effect:
-            return [Routine(tuple(self._prologue), body[0], tuple(self._parameters))]
-        return [Routine((*self._prologue, *body), draft.finish(self._result), tuple(self._parameters))]
+            return [Routine(tuple(self._prologue), body[0], tuple(self._parameters), signature=self._signature)]
+        return [
+            Routine(
+                (*self._prologue, *body), draft.finish(self._result), tuple(self._parameters), signature=self._signature
+            )
+        ]
 
     def _read_parameters(self) -> bool:
         cursor = self._cursor
         if cursor.take("ON", "CLUSTER"):
             cursor.advance()
-        if cursor.script.lexicon.lambda_functions:
+        if cursor.script.dialect.lambda_functions:
             cursor.take("AS")
             self._parameters += cursor.names() if cursor.word == "(" else [cursor.name()]
             return True
         if cursor.word == "(":
             parameters = cursor.group()
-        elif cursor.token.sort is Sort.VARIABLE:
-            start = cursor.copy()
-            while cursor.until(("AS", "WITH", "FOR")) and cursor.previous.sort is Sort.VARIABLE and cursor.take("AS"):
-                pass
-            parameters = start.up_to(cursor)
+            self._signature = "".join(cursor.context.source(parameters.at - 1, cursor.at).lower().split())
+        elif cursor.word == VARIABLE:
+            parameters = cursor.until(("AS", "WITH", "FOR"), lambda at: at.word != "AS" or at.previous != VARIABLE)
         else:
             return False
         self._prologue += variables.anchors(parameters.copy())
@@ -98,30 +106,30 @@ class RoutineReader:
 
     def _read_parameter(self, entry: Cursor) -> None:
         modes = _take_modes(entry)
-        is_unnamed = entry.peek().sort is Sort.END and "OUT" in modes
+        is_unnamed = not entry.peek() and "OUT" in modes
         name = entry.name()
         modes |= _take_modes(entry)
         self._parameters.append(name)
-        if any(token.word == "READONLY" for token in entry.remaining()):
+        if entry.holds("READONLY"):
             entry.take("AS")
-            self._prologue.append(variables.typed_table(entry, Draft(entry), name))
+            self._prologue.append(variables.typed_table(entry, Draft.of(entry), name))
         if "OUT" in modes or "INOUT" in modes:
             written = entry.script.implied(f"column{len(self._outputs) + 1}", name.start) if is_unnamed else name
             self._outputs.append(read_type(entry, written))
 
     def _read_options(self) -> bool:
         """Reads up to a body that is not in a string, and tells whether there is one."""
-        cursor, lexicon = self._cursor, self._cursor.script.lexicon
-        while not cursor.is_done and cursor.word != ";":
+        cursor, dialect = self._cursor, self._cursor.script.dialect
+        while cursor and cursor.word != ";":
             word = cursor.word
             if cursor.take("RETURNS", "NULL") or cursor.take("EXECUTE", "AS") or cursor.take("EXEC", "AS"):
                 cursor.advance()
-            elif word == "RETURNS" or (word == "RETURN" and lexicon.slash_ends_blocks):
+            elif word == "RETURNS" or (word == "RETURN" and dialect.slash_ends_blocks):
                 self._read_result()
             elif cursor.take("LANGUAGE"):
                 self._language = cursor.name().text.upper()
-            elif cursor.take_any("AS", "IS") or cursor.take("->"):
-                if cursor.token.sort is not Sort.STRING:
+            elif cursor.take_any(("AS", "IS")) or cursor.take("->"):
+                if cursor.word != STRING:
                     return True
                 self._strings = self._strings or [cursor.token]
             elif self._at_body():
@@ -132,11 +140,11 @@ class RoutineReader:
 
     def _at_body(self) -> bool:
         cursor = self._cursor
-        word, lexicon = cursor.word, cursor.script.lexicon
-        if cursor.peek().word == ":":
+        word, dialect = cursor.word, cursor.script.dialect
+        if cursor.peek() == ":":
             return True
         if word == "SET":
-            return not lexicon.declare_sections and cursor.previous.word != "CHARACTER"
+            return not dialect.declare_sections and cursor.previous != "CHARACTER"
         return word in _STARTS_BODY and (word != "WITH" or at_query(cursor))
 
     def _read_result(self) -> None:
@@ -144,11 +152,11 @@ class RoutineReader:
         cursor.advance()
         if cursor.take("SELF", "AS", "RESULT"):
             return
-        if cursor.token.sort is Sort.VARIABLE:
+        if cursor.word == VARIABLE:
             self._result_table = cursor.name()
             columns = cursor.copy()
             columns.advance()
-            self._prologue.append(variables.table_variable(columns, Draft(columns), self._result_table))
+            self._prologue.append(variables.table_variable(columns, Draft.of(columns), self._result_table))
         is_table = cursor.word == "TABLE"
         result = results.read_result(cursor, self._draft, self._effect.name.last)
         if not self._is_function:
@@ -156,18 +164,18 @@ class RoutineReader:
             self._result_columns = tuple(spec.name for spec in specs if isinstance(spec, ColumnSpec))
             return
         self._result = result
-        if is_table and result and cursor.script.lexicon.result_columns_are_variables:
+        if is_table and result and cursor.script.dialect.result_columns_are_variables:
             self._outputs = [column for column in result.columns if isinstance(column, ColumnSpec)]
 
     def _scope(self) -> RoutineScope:
         outer = self._cursor.script.scope
-        if self._is_function and self._outputs and not self._cursor.script.lexicon.slash_ends_blocks:
+        if self._is_function and self._outputs and not self._cursor.script.dialect.slash_ends_blocks:
             self._result = Structure(tuple(self._outputs))
         elif self._is_function:
             self._outputs = []
         scope = RoutineScope(
             Kind.TRIGGER if self._is_function and self._result is None else self._effect.kind,
-            is_procedural=not self._cursor.script.lexicon.has_batches,
+            is_procedural=not self._cursor.script.dialect.has_batches,
             is_method=outer.is_method,
             outputs=tuple(TableName((column.name,)) for column in self._outputs),
             result_columns=self._result_columns,
@@ -180,14 +188,14 @@ class RoutineReader:
 
     def _read_inline_body(self) -> list[Block]:
         cursor = self._cursor
-        lexicon = cursor.script.lexicon
+        dialect = cursor.script.dialect
         if cursor.word in ("EXTERNAL", "LANGUAGE", "MLE") or self._language not in ("", *SQL_LANGUAGES):
             take_to_semicolon(cursor)
             return []
-        is_block = cursor.word in ("BEGIN", "DECLARE") or lexicon.slash_ends_blocks or cursor.peek().word == ":"
+        is_block = cursor.word in ("BEGIN", "DECLARE") or dialect.slash_ends_blocks or cursor.peek() == ":"
         if is_block or not self._is_function:
-            is_sql = cursor.at("BEGIN", "ATOMIC") and not lexicon.has_batches
-            blocks = cursor.script.grammar.read_body(cursor)
+            is_sql = cursor.sees("BEGIN", "ATOMIC") and not dialect.has_batches
+            blocks = cursor.script.readers.body(cursor)
             return self._returning_last(blocks) if is_sql else blocks
         cursor.take("RETURN")
         if cursor.take("TABLE"):
@@ -202,29 +210,29 @@ class RoutineReader:
         body = unquoted(self._cursor.script, self._strings)
         script = body.script
         is_block = self._language not in ("", "SQL") or body.word in ("DECLARE", "BEGIN", "<")
-        if self._is_function and not is_block and not script.lexicon.quoted_statements:
+        if self._is_function and not is_block and not script.dialect.quoted_statements:
             return list(read_statement(take_to_semicolon(body)[0], self._read_formula))
         if not is_block:
             self._outputs = []
-            return self._returning_last(script.grammar.read_all(body))
+            return self._returning_last(script.readers.statements(body))
         offset = self._draft.start
         self._prologue += implicit_variables(script, offset, is_trigger=script.scope.kind is Kind.TRIGGER)
         named = [column.name for column in self._outputs if column.name not in self._parameters]
         self._prologue += variables.declared(script, named)
-        return script.grammar.read_all(body)
+        return script.readers.statements(body)
 
     def _foreign_writes(self, body: Token) -> list[Block]:
         """A warning for a body in another language that seems to write tables."""
         if not (write := _WRITES_TABLE.search(self._cursor.script.text, body.start, body.end)):
             return []
-        problem = faults.unanalysed(*write.span(), f"it is run by code in {self._language.lower()}")
+        problem = faults.unanalysed_statement(*write.span(), f"it is run by code in {self._language.lower()}")
         return [Statement(body.start, body.end, problems=(problem,))]
 
     def _read_formula(self, cursor: Cursor, draft: Draft) -> Sequence[Block]:
         """Reads a body that is one expression or one query."""
         self._outputs = []
-        if cursor.word == "(" and (ahead := cursor.copy()).group() and ahead.word == "OPTIONS":
-            cursor = cursor.up_to(ahead)
+        if cursor.word == "(":
+            cursor = cursor.until(("OPTIONS",), lambda at: at.at == at.context.after[cursor.at])
         if self._result == Structure(is_open=True) and (at_query(cursor) or cursor.word == "FROM"):
             draft.start, draft.effect = self._draft.start, self._effect
             return [draft.finish(Structure(query=draft.query(cursor)))]
@@ -245,7 +253,7 @@ class RoutineReader:
 
     def _epilogue(self, offset: int) -> Sequence[Block]:
         """The return that the end of a function's body implies."""
-        draft = Draft(Cursor(self._cursor.script, offset, offset))
+        draft = Draft(self._cursor.script, offset, offset)
         if name := self._result_table:
             draft.effect = Return()
             table = draft.reads(TableName((Name(name.text, name.key, offset, offset),)))
@@ -256,8 +264,8 @@ class RoutineReader:
 
 def _take_modes(entry: Cursor) -> set[str]:
     modes = set()
-    while entry.word in _MODES and entry.peek().sort is not Sort.END:
-        modes.add(entry.advance().word)
+    while entry.word in _MODES and entry.peek() != "":
+        modes.add(entry.advance())
     return modes
 
 

@@ -8,12 +8,15 @@ from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnSpec, CursorRows, Select
 from headwater.model.statements import Assign, Block, Kind, Like, Output, Return, Statement, Structure, pack
+from headwater.model.trees import column_item
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.columns import read_column_list
-from headwater.syntax.draft import Draft, column_item
-from headwater.syntax.lexer import Sort
+from headwater.syntax.draft import Draft
 from headwater.syntax.routines import dynamic
 from headwater.syntax.routines.values import evaluated, read_value
+from headwater.syntax.words import (
+    is_identifier,
+)
 
 SCALAR_TYPES = word_set(
     "ANYARRAY ANYELEMENT ARRAY BIGINT BINARY BINARY_INTEGER BIT BLOB BOOL BOOLEAN BPCHAR BYTEA BYTES CHAR CHARACTER "
@@ -30,7 +33,7 @@ def scalar_result(draft: Draft, name: Name, written_type: str = "") -> Structure
 
 def read_result(cursor: Cursor, draft: Draft, name: Name) -> Structure | None:
     """Passes the type after `RETURNS`. A trigger's function has no result, and a table without columns an open one."""
-    if cursor.take_any("TRIGGER", "EVENT_TRIGGER"):
+    if cursor.take_any(("TRIGGER", "EVENT_TRIGGER")):
         return None
     if cursor.word == "TABLE":
         cursor.advance()
@@ -38,12 +41,12 @@ def read_result(cursor: Cursor, draft: Draft, name: Name) -> Structure | None:
         return Structure(columns, is_open=not columns)
     is_set = cursor.take("SETOF")
     start, word = cursor.start, cursor.word
-    type_name = cursor.table_name()
+    type_name = cursor.object_name()
     is_scalar = type_name.last.text.upper() in SCALAR_TYPES or cursor.word in ("(", "<", "[", "%")
     while cursor.word in ("(", "<", "[") or cursor.word in ("PRECISION", "VARYING"):
         cursor.skip()
     if is_scalar:
-        return scalar_result(draft, name, cursor.script.text[start : cursor.previous.end])
+        return scalar_result(draft, name, cursor.script.text[start : cursor.previous_stop])
     if word == "RECORD" or cursor.word == "PIPELINED":
         return Structure(is_open=True)
     if is_set:
@@ -56,7 +59,7 @@ def read_return(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     """`RETURN [QUERY | NEXT]` and `PIPE ROW`."""
     scope = cursor.script.scope
     cursor.advance()
-    if cursor.at("TABLE", "("):
+    if cursor.sees("TABLE", "("):
         cursor.advance()
         return _returned_table(CursorRows(cursor.group().name()), draft)
     if scope.kind is not Kind.FUNCTION:
@@ -64,16 +67,16 @@ def read_return(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     draft.effect = Return()
     if cursor.take("QUERY", "EXECUTE"):
         return dynamic.delivered_as(dynamic.read_text(cursor.until(("USING",)), draft), Return())
-    if cursor.word == "QUERY" and cursor.peek().sort is not Sort.END:
+    if cursor.word == "QUERY" and cursor.peek() != "":
         cursor.advance()
         return [draft.finish(draft.query(cursor))]
-    if cursor.take("NEXT") and cursor.is_done:
-        return returned_outputs(draft, cursor.end)
-    if cursor.previous.word == "PIPE" and cursor.take("ROW"):
+    if cursor.take("NEXT") and not cursor:
+        return returned_outputs(draft, cursor.stop)
+    if cursor.previous == "PIPE" and cursor.take("ROW"):
         cursor = cursor.group()
-    if cursor.is_done:
+    if not cursor:
         return []
-    if scope.returns_rows and cursor.token.is_name and cursor.peek().sort is Sort.END:
+    if scope.returns_rows and is_identifier(cursor.word) and not cursor.peek():
         return [draft.finish(CursorRows(cursor.name()))]
     if scope.returns_rows:
         draft.gap("the columns of the rows that it returns are not known")

@@ -24,24 +24,25 @@ _LEADS_ON = word_set(", . AS DO ELSE FOR ON OR THEN")
 _MAIN_VERBS = word_set("CREATE DELETE FROM INSERT MERGE SELECT UPDATE")
 
 
-def next_statement(statement: Cursor) -> int | None:
-    """The offset of the first further statement that starts a line, outside all brackets."""
+def next_statement(statement: Cursor) -> Cursor | None:
+    """From the first further statement that starts a line, outside all brackets."""
     verb, text = statement.word, statement.script.text
     ends_at_query = verb in _HOLDS_NO_QUERY
-    if not (ends_at_query or _STARTS_LINE.search(text, statement.start, statement.end)):
+    if not (ends_at_query or _STARTS_LINE.search(text, statement.start, statement.stop)):
         return None
     cursor = statement.copy()
     if not _pass_opening(cursor):
         return None
-    depth, ctes = 0, None
-    while not cursor.is_done:
+    depth = 0
+    ctes: Cursor | None = None
+    while cursor:
         word = cursor.word
         depth += (word == "(") - (word == ")")
-        if not depth and "\n" in text[cursor.previous.end : cursor.start] and cursor.previous.word not in _LEADS_ON:
-            if _STARTS_HERE.match(text, cursor.start, cursor.end) or (ends_at_query and word == "SELECT"):
-                return ctes or cursor.start
-            ctes = cursor.start if word == "WITH" and at_cte(cursor) else ctes
-        elif not depth and word == "WITH" and cursor.previous.word == "AS":  # Its main verb starts no new statement.
+        if not depth and "\n" in text[cursor.previous_stop : cursor.start] and cursor.previous not in _LEADS_ON:
+            if _STARTS_HERE.match(text, cursor.start, cursor.stop) or (ends_at_query and word == "SELECT"):
+                return ctes or cursor
+            ctes = cursor.copy() if word == "WITH" and at_cte(cursor) else ctes
+        elif not depth and word == "WITH" and cursor.previous == "AS":  # Its main verb starts no new statement.
             _pass_opening(cursor)
             continue
         if not depth and word == "SELECT":
@@ -52,13 +53,17 @@ def next_statement(statement: Cursor) -> int | None:
 
 def _pass_opening(cursor: Cursor) -> bool:
     """Passes the verb, with any CTEs or privileges. Tells whether the words of a statement would start a new one."""
-    if cursor.word in _HOSTS or (cursor.word, cursor.peek().word) in _HOST_PHRASES or not cursor.word.isalpha():
+    if (
+        cursor.word in _HOSTS
+        or (cursor.word, cursor.peek()) in _HOST_PHRASES
+        or not (cursor.word.isalpha() and cursor.word.isupper())
+    ):
         return False
     if cursor.word in _GRANTS:
         cursor.until(("TO", "FROM"))
     elif cursor.word == "WITH":
         depth = 0
-        while not cursor.is_done and (depth or cursor.word not in _MAIN_VERBS):
-            word = cursor.advance().word
+        while cursor and (depth or cursor.word not in _MAIN_VERBS):
+            word = cursor.advance()
             depth += (word == "(") - (word == ")")
-    return cursor.advance().word != "FROM"  # One source may feed several inserts.
+    return cursor.advance() != "FROM"  # One source may feed several inserts.

@@ -9,9 +9,13 @@ from headwater.dialects.reserved import word_set
 from headwater.model.statements import AddColumn, Alter, Block, Create, Kind, Statement, UnknownChange
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
-from headwater.syntax.lexer import Sort, Token, string_interior
+from headwater.syntax.lexer import Token, string_interior
 from headwater.syntax.script import ParseState, StatementCount
 from headwater.syntax.unquoting import unquoted
+from headwater.syntax.words import (
+    NUMBER,
+    STRING,
+)
 
 _JOINTS = word_set("+ || , CHAR CHR NCHAR ( )")
 _WRITES = re.compile(r"\b(?:INSERT|REPLACE|MERGE|UPDATE|DELETE|CREATE|ALTER)\b", re.IGNORECASE)
@@ -40,9 +44,9 @@ def sketched_writes(value: Sequence[Token], script: ParseState) -> list[Block]:
     text = _OTHER_HOLE.sub(_placeholder, _QUALIFIER_HOLE.sub(lambda match: " " * len(match[0]), text))
     scope = replace(script.scope, values={}, executed={})
     inner = replace(
-        script, text=script.text[: whole.start] + text, scope=scope, tally=StatementCount(), is_dynamic=True
+        script, text=script.text[: whole.context.start] + text, scope=scope, tally=StatementCount(), is_dynamic=True
     )
-    blocks = script.grammar.read_all(Cursor(inner, whole.start, len(inner.text)))
+    blocks = script.readers.statements(Cursor.over(inner, whole.context.start, len(inner.text)))
     return [kept for each in blocks if isinstance(each, Statement) and (kept := _sure_part(each))]
 
 
@@ -52,7 +56,7 @@ def _outermost_strings(value: Sequence[Token]) -> list[Token]:
     level = 1 if value and value[0].word in ("CONCAT", "FORMAT", "(") else 0
     for token in value:
         depth += (token.word == "(") - (token.word == ")")
-        if token.sort is Sort.STRING and depth == level:
+        if token.word == STRING and depth == level:
             strings.append(token)
     return strings
 
@@ -60,16 +64,16 @@ def _outermost_strings(value: Sequence[Token]) -> list[Token]:
 def _with_holes(whole: Cursor, strings: Sequence[Token], value: Sequence[Token], script: ParseState) -> str:
     """The text, with a hole wherever something unknown stands between two strings."""
     text = whole.script.text
-    operands = [token for token in value if token.word not in _JOINTS and token.sort is not Sort.NUMBER]
+    operands = [token for token in value if token.word not in _JOINTS and token.word != NUMBER]
     neighbours = set(pairwise(operands))
-    parts, offset = [], whole.start
+    parts, offset = [], whole.context.start
     for first, second in pairwise(strings):
         if (first, second) not in neighbours:
-            start = string_interior(script.text, first.start, first.end, script.lexicon)[1]
-            end = string_interior(script.text, second.start, second.end, script.lexicon)[0]
+            start = string_interior(script.text, first.start, first.end, script.dialect)[1]
+            end = string_interior(script.text, second.start, second.end, script.dialect)[0]
             parts += [text[offset:start], _HOLE * (end - start)]
             offset = end
-    return "".join([*parts, text[offset : whole.end]])
+    return "".join([*parts, text[offset : whole.context.stop]])
 
 
 def _placeholder(hole: re.Match[str]) -> str:

@@ -9,8 +9,11 @@ from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.tables import at_query
 from headwater.syntax.dml import variable_name
 from headwater.syntax.draft import Draft
-from headwater.syntax.lexer import Sort
 from headwater.syntax.statements import read_statement
+from headwater.syntax.words import (
+    VARIABLE,
+    is_identifier,
+)
 
 _MAY_READ_COLUMNS = re.compile(r"""\bSELECT\b|[^\W\d][\w"\]`]*+\.["\[`]?[^\W\d]""", re.IGNORECASE)
 
@@ -20,13 +23,13 @@ def read_value(cursor: Cursor, draft: Draft) -> Query:
     if cursor.word in ("SELECT", "WITH"):
         return draft.query(cursor)
     if _has_from(cursor.copy()):  # PL/pgSQL's expressions are queries that lack their SELECT.
-        return draft.query_in(f"SELECT {cursor.text}", cursor.start - len("SELECT "))
+        return draft.headless_query(cursor)
     return Select(tuple(read_item(entry, draft) for entry in cursor.entries()))
 
 
 def read_item(cursor: Cursor, draft: Draft) -> Item:
     start = cursor.start
-    return draft.optional_item(cursor) or Item(Unknown(start, cursor.end, _parts(cursor, draft)), start, cursor.end)
+    return draft.optional_item(cursor) or Item(Unknown(start, cursor.stop, _parts(cursor, draft)), start, cursor.stop)
 
 
 def evaluated(cursor: Cursor) -> Sequence[Block]:
@@ -44,7 +47,7 @@ def mentioned(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     parts = tuple(part for part in _parts(cursor, draft) if not isinstance(part, ColumnRef) or len(part.parts) > 1)
     if not any(isinstance(part, ColumnRef | Subquery) or _is_dotted_variable(part) for part in parts):
         return []
-    return [draft.finish(Select((Item(Unknown(start, cursor.end, parts), start, cursor.end),)))]
+    return [draft.finish(Select((Item(Unknown(start, cursor.stop, parts), start, cursor.stop),)))]
 
 
 def _is_dotted_variable(part: Expression) -> bool:
@@ -52,18 +55,18 @@ def _is_dotted_variable(part: Expression) -> bool:
 
 
 def _has_from(cursor: Cursor) -> bool:
-    return "from" in cursor.text.lower() and cursor.seek("FROM") and cursor.peek(-2).word != "DISTINCT"
+    return cursor.holds("FROM") and cursor.seek("FROM") and cursor.peek(-2) != "DISTINCT"
 
 
 def _parts(cursor: Cursor, draft: Draft) -> tuple[Expression, ...]:
     """The subqueries and the names in an expression. Some of the names will be keywords."""
     parts: list[Expression] = []
-    while not cursor.is_done:
-        is_variable = cursor.token.sort is Sort.VARIABLE
-        if cursor.word == "(" and cursor.peek().word != "(" and at_query(cursor):
+    while cursor:
+        is_variable = cursor.word == VARIABLE
+        if cursor.word == "(" and cursor.peek() != "(" and at_query(cursor):
             parts.append(Subquery(draft.query(cursor.group())))
-        elif is_variable or cursor.token.is_name:
-            first, *others = cursor.table_name().parts
+        elif is_variable or is_identifier(cursor.word):
+            first, *others = cursor.object_name().parts
             if cursor.word not in ("(", "=>") and (is_variable or others or draft.script.scope.declares(first)):
                 names = (variable_name(first), *others)
                 parts.append(VariableRef(names) if is_variable else ColumnRef(names))

@@ -19,18 +19,24 @@ from headwater.model.statements import (
     Structure,
     pack,
 )
+from headwater.model.trees import column_item
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.heads import Head
 from headwater.syntax.ddl.naming import read_search_path, take_path_setting
 from headwater.syntax.ddl.tables import TableDefinition, at_query
 from headwater.syntax.dml import read_target, read_targets
-from headwater.syntax.draft import Draft, column_item
-from headwater.syntax.lexer import Sort
+from headwater.syntax.draft import Draft
+from headwater.syntax.expressions.items import compound_assignment
 from headwater.syntax.routines import dynamic
 from headwater.syntax.routines.results import SCALAR_TYPES
 from headwater.syntax.routines.values import read_value
 from headwater.syntax.script import ParseState
 from headwater.syntax.statements import read_statement
+from headwater.syntax.words import (
+    VARIABLE,
+    is_identifier,
+    is_sign,
+)
 
 _VALUE_MARKS = (":=", "=", "DEFAULT")
 _TABLE_VARIABLE = re.compile(
@@ -47,25 +53,25 @@ def declared(script: ParseState, names: Sequence[Name]) -> list[Block]:
 def read_declarations(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     """`DECLARE @a int = 1, @b TABLE (…)`, in which each variable has its own type."""
     cursor.advance()
-    if cursor.token.sort is not Sort.VARIABLE:
+    if cursor.word != VARIABLE:
         return read_declaration(cursor, draft)
     return [block for entry in cursor.entries() for block in read_statement(entry, read_declaration)]
 
 
 def read_declaration(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     """Reads one or more names with their type and value, or a cursor."""
-    if cursor.word in ("PRAGMA", "TYPE", "SUBTYPE") and cursor.peek().is_name and cursor.peek(2).word in ("IS", "("):
+    if cursor.word in ("PRAGMA", "TYPE", "SUBTYPE") and is_identifier(cursor.peek()) and cursor.peek(2) in ("IS", "("):
         return anchors(cursor)
-    is_cursor = cursor.word == "CURSOR" and cursor.peek().is_name and cursor.take("CURSOR")
+    is_cursor = cursor.word == "CURSOR" and is_identifier(cursor.peek()) and cursor.take("CURSOR")
     names = [cursor.name()]
     while cursor.take(","):
         names.append(cursor.name())
-    while cursor.take_any(*_CURSOR_OPTIONS):
+    while cursor.take_any(_CURSOR_OPTIONS):
         pass
     if cursor.take("CURSOR") or is_cursor:
         return _read_cursor(cursor, draft, names[0])
     cursor.take("AS")
-    if cursor.at("TABLE", "("):
+    if cursor.sees("TABLE", "("):
         cursor.advance()
         return [table_variable(cursor, draft, names[0])]
     if _is_used_as_table(cursor, names[0]):
@@ -73,7 +79,7 @@ def read_declaration(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     is_alias = cursor.take("ALIAS", "FOR")
     written_type = cursor.copy() if is_alias else cursor.until(_VALUE_MARKS)
     blocks = [*anchors(written_type), *declared(draft.script, names)]
-    if not (is_alias or cursor.take_any(*_VALUE_MARKS)):
+    if not (is_alias or cursor.take_any(_VALUE_MARKS)):
         return blocks
     value = _assigned(cursor, draft, (TableName((names[0],)),))
     return [*blocks, *value, *(_copy(names[0], other) for other in names[1:])]
@@ -90,16 +96,16 @@ def table_variable(cursor: Cursor, draft: Draft, name: Name) -> Statement:
 def typed_table(cursor: Cursor, draft: Draft, name: Name) -> Statement:
     """Reads the name of a variable's table type."""
     draft.effect = Create(TableName((name,)), Kind.TABLE, is_temporary=True)
-    return draft.finish(Structure((Like(draft.reads(cursor.table_name())),)))
+    return draft.finish(Structure((Like(draft.reads(cursor.object_name())),)))
 
 
 def _is_used_as_table(cursor: Cursor, name: Name) -> bool:
     """Whether a variable with a type of the user's own holds rows, which only its use can tell."""
     ahead = cursor.copy()
-    if not name.text.startswith("@") or not ahead.token.is_name or ahead.word in SCALAR_TYPES:
+    if not name.text.startswith("@") or not is_identifier(ahead.word) or ahead.word in SCALAR_TYPES:
         return False
-    ahead.table_name()
-    uses = _TABLE_VARIABLE.finditer(cursor.script.text, cursor.end) if ahead.is_done else ()
+    ahead.object_name()
+    uses = _TABLE_VARIABLE.finditer(cursor.script.text, cursor.stop) if not ahead else ()
     return any(use[1].lower() == name.key for use in uses)
 
 
@@ -110,17 +116,17 @@ def _copy(original: Name, other: Name) -> Statement:
 
 def anchors(cursor: Cursor) -> list[Block]:
     """The uses of columns in `table.column%TYPE`."""
-    if "%" not in cursor.text:
+    if not cursor.holds("%"):
         return []
-    draft, uses = Draft(cursor), []
-    while not cursor.is_done:
-        if not cursor.token.is_name:
+    draft, uses = Draft.of(cursor), []
+    while cursor:
+        if not is_identifier(cursor.word):
             cursor.advance()
             continue
-        parts = cursor.table_name().parts
+        parts = cursor.object_name().parts
         if cursor.script.scope.declares(parts[0]):
             continue
-        if cursor.at("%", "TYPE") and len(parts) > 1:
+        if cursor.sees("%", "TYPE") and len(parts) > 1:
             uses.append(ColumnUse("%TYPE", (ColumnRef(parts[-1:]),), draft.reads(TableName(parts[:-1]))))
     return [draft.finish(Structure(uses=tuple(uses)))] if uses else []
 
@@ -133,14 +139,14 @@ def _read_cursor(cursor: Cursor, draft: Draft, name: Name) -> Sequence[Block]:
     )
     cursor.until(("FOR", "IS"))
     cursor.advance()
-    return blocks if cursor.is_done else [*blocks, *read_rows(cursor, draft, (TableName((name,)),))]
+    return blocks if not cursor else [*blocks, *read_rows(cursor, draft, (TableName((name,)),))]
 
 
 def read_rows(cursor: Cursor, draft: Draft, targets: tuple[TableName, ...]) -> Sequence[Block]:
     """Reads what a cursor or a loop runs over: a query, dynamic SQL, or another cursor."""
     effect = Assign(targets, is_cursor=True)
     draft.script.scope.declared.update(target.parts[0].key for target in targets)
-    if cursor.word == "(" and cursor.peek().word in ("EXECUTE", "CALL", "SHOW", "DESCRIBE"):
+    if cursor.word == "(" and cursor.peek() in ("EXECUTE", "CALL", "SHOW", "DESCRIBE"):
         cursor = cursor.group()
     if cursor.word in ("CALL", "SHOW", "DESCRIBE", "EXPLAIN"):
         return declared(draft.script, [target.parts[0] for target in targets])
@@ -149,23 +155,18 @@ def read_rows(cursor: Cursor, draft: Draft, targets: tuple[TableName, ...]) -> S
         return [draft.finish(draft.query(_without_cursor_options(cursor)))]
     is_dynamic = cursor.take("EXECUTE")
     cursor.take("IMMEDIATE")
-    if is_dynamic or not cursor.token.is_name or cursor.peek().word == "||" or dynamic.holds_text(cursor):
+    if is_dynamic or not is_identifier(cursor.word) or cursor.peek() == "||" or dynamic.holds_text(cursor):
         return dynamic.delivered(dynamic.read_text(cursor.until(("USING",)), draft), effect, draft)
     draft.effect = effect
-    return [draft.finish(CursorRows(cursor.table_name().last))]
+    return [draft.finish(CursorRows(cursor.object_name().last))]
 
 
 def _without_cursor_options(cursor: Cursor) -> Cursor:
-    start = cursor.start
-    if "for" not in cursor.text.lower():
-        return cursor
-    while not cursor.is_done and not (cursor.word == "FOR" and cursor.peek().word in ("UPDATE", "READ")):
-        cursor.skip()
-    return Cursor(cursor.script, start, cursor.previous.end)
+    return cursor.until(("FOR",), lambda at: at.peek() in ("UPDATE", "READ")) if cursor.holds("FOR") else cursor
 
 
 def at_assignment(cursor: Cursor) -> bool:
-    if cursor.token.sort is Sort.SYMBOL or cursor.peek().word not in (":=", "=", ".", "[", "("):
+    if is_sign(cursor.word) or cursor.peek() not in (":=", "=", ".", "[", "("):
         return False
     ahead = cursor.copy()
     ahead.advance()
@@ -174,35 +175,39 @@ def at_assignment(cursor: Cursor) -> bool:
             ahead.advance()
         else:
             ahead.skip()
-    return ahead.word == ":=" or (ahead.word == "=" and cursor.peek().word != "(")
+    return ahead.word == ":=" or (ahead.word == "=" and cursor.peek() != "(")
 
 
 def read_assignment(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     """`x := value`, `@x += value` or `(x, y) = value`."""
-    whole = cursor.remaining()
+    whole = cursor.copy()
     targets = read_targets(cursor.group()) if cursor.word == "(" else (read_target(cursor),)
-    is_element = cursor.previous.word in (")", "]") and whole[0].word != "("
-    if cursor.word not in _VALUE_MARKS and cursor.peek().word != "=" and not cursor.at("TO"):
+    is_element = cursor.previous in (")", "]") and whole.word != "("
+    if cursor.word not in _VALUE_MARKS and cursor.peek() != "=" and not cursor.sees("TO"):
         return []
-    is_compound = cursor.advance().word not in (*_VALUE_MARKS, "TO") and cursor.take("=")
+    is_compound = cursor.advance() not in (*_VALUE_MARKS, "TO") and cursor.take("=")
     if cursor.take("CURSOR"):
         return _read_cursor(cursor, draft, targets[0].last)
+    if is_compound and (value := draft.part(whole, compound_assignment)):
+        draft.script.scope.note(targets[0].parts[0], whole.remaining())
+        draft.effect = Assign(targets)
+        return [draft.finish(Select((value,)))]
     if is_compound or is_element:
-        draft.script.scope.note(targets[0].parts[0], whole)
+        draft.script.scope.note(targets[0].parts[0], whole.remaining())
         draft.effect = Assign(targets, keeps_value=True)
         return [draft.finish(read_value(cursor, draft))]
     return _assigned(cursor, draft, targets)
 
 
 def _assigned(cursor: Cursor, draft: Draft, targets: tuple[TableName, ...]) -> Sequence[Block]:
-    if cursor.word == "(" and cursor.peek().word in ("EXECUTE", "CALL", "SHOW", "DESCRIBE"):
+    if cursor.word == "(" and cursor.peek() in ("EXECUTE", "CALL", "SHOW", "DESCRIBE"):
         return read_rows(cursor, draft, targets)
     draft.script.scope.note(targets[0].parts[0], cursor.remaining())
     draft.effect = Assign(targets)
     inside = cursor.copy()
     if cursor.word == "(" and (len(targets) > 1 or at_query(cursor)):
         group = inside.group()
-        cursor = group if inside.is_done and (len(targets) > 1 or group.word in ("SELECT", "WITH")) else cursor
+        cursor = group if not inside and (len(targets) > 1 or group.word in ("SELECT", "WITH")) else cursor
     return [draft.finish(read_value(cursor, draft))]
 
 
@@ -212,20 +217,20 @@ def read_set(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         return read_search_path(cursor, draft)
     cursor.advance()
     script = cursor.script
-    is_named = cursor.peek().word != "=" and cursor.take_any("VAR", "VARIABLE")
-    is_marked = cursor.token.sort is Sort.VARIABLE and not cursor.token.text.startswith("@@")
-    takes_plain_names = script.lexicon.set_assigns or (
-        script.scope.is_procedural and not script.lexicon.declare_sections
+    is_named = cursor.peek() != "=" and cursor.take_any(("VAR", "VARIABLE"))
+    is_marked = cursor.word == VARIABLE and not cursor.token.text.startswith("@@")
+    takes_plain_names = script.dialect.set_assigns or (
+        script.scope.is_procedural and not script.dialect.declare_sections
     )
-    is_plain = takes_plain_names and cursor.token.sort is not Sort.VARIABLE
-    if not (is_named or is_marked or is_plain or "select" in cursor.text.lower()) or cursor.word == "HIVEVAR":
+    is_plain = takes_plain_names and cursor.word != VARIABLE
+    if not (is_named or is_marked or is_plain or cursor.holds("SELECT")) or cursor.word == "HIVEVAR":
         return []
     return [block for entry in cursor.entries() for block in read_statement(entry, read_assignment)]
 
 
 def read_open(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     cursor.advance()
-    if cursor.is_done or not cursor.copy().seek("FOR"):
+    if not cursor or not cursor.copy().seek("FOR"):
         return []
     target = read_target(cursor)
     cursor.seek("FOR")
@@ -236,10 +241,10 @@ def read_open(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 
 
 def read_fetch(cursor: Cursor, draft: Draft) -> Sequence[Block]:
-    before = cursor.until(("INTO", "BULK")).remaining()
+    before = cursor.until(("INTO", "BULK"))
     is_bulk = cursor.take("BULK", "COLLECT")
     if not cursor.take("INTO") or len(before) < 2:
         return []
-    source = Cursor(cursor.script, before[-1].start, before[-1].end)
+    source = Cursor(before.context, before.end - 1, before.end)
     draft.effect = Assign(read_targets(cursor), is_cursor=is_bulk)
     return [draft.finish(CursorRows(read_target(source).last))]

@@ -127,6 +127,11 @@ class DbtScope(TemplateScope):
             "adapter": LazyObject("adapter", adapter.__getitem__, UnknownKind.DATA),
             "api": LazyObject("api", api.__getitem__),
             "_known_columns": self._known_columns,
+            "_spelt": lambda names: ", ".join(
+                name if name[0] in '"`[' or name.isidentifier() else quote(self._rules, name)
+                for name in map(str, names)
+                if name
+            ),
             "_stored_name": lambda name, sql: stored_name(self._rules, name, key_of(self._rules, sql)),
             "_may_be": lambda package, *version: self._dbt.ceilings.get(package, (*version, 1)) > (*version, 0),
             "_takes_star": lambda relation: takes_star(self._shape_of(relation)),

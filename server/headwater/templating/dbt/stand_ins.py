@@ -87,7 +87,7 @@ _STAR = """
 {%- set renamed = dict(zip(rename | map('lower'), rename.values())) %}
 {%- set comma = joiner(', ') %}
 {%- if is_open and not (prefix or suffix or rename) and _takes_star(from) %}
-    {{- owner or _owner_of(from) }}*{% if except %} except ({{ except | join(', ') }}){% endif %}
+    {{- owner or _owner_of(from) }}*{% if except %} except ({{ _spelt(except) }}){% endif %}
 {%- else %}
     {%- for key, (name, sql) in columns.items() if key not in skipped %}
         {{- comma() ~ owner ~ sql }}
@@ -117,7 +117,7 @@ _UNION_RELATIONS = """
     select {% if source_column_name %}{{ comma() }}'' as {{ source_column_name }}{% endif %}
     {%- if open and not wanted %}
         {%- set hidden = skipped if is_open else skipped | select('in', columns) | list %}
-        {{- comma() }}*{% if hidden %} except ({{ hidden | join(', ') }}){% endif %}
+        {{- comma() }}*{% if hidden %} except ({{ _spelt(hidden) }}){% endif %}
     {%- else %}
         {%- for key, sql in every.items() %}
             {{- comma() }}{{ columns[key][1] if key in columns else sql if is_open else 'null' }} as {{ sql }}

@@ -7,7 +7,7 @@ from headwater.base.work import Work
 from headwater.index.components import components
 from headwater.index.layout import NAMED_BY_FOLDER
 from headwater.sources.plans import LoadPlan
-from headwater.syntax.prescan import defined_names, read_names
+from headwater.syntax.splitting.prescan import defined_names, read_names
 
 _MAX_NAMESAKES = 8
 """A name that more files than this define is not used to order them."""

@@ -5,7 +5,7 @@ from itertools import chain, pairwise
 
 from headwater.dialects.record import Dialect
 from headwater.dialects.reserved import word_set
-from headwater.syntax.lexer import Sort, Token
+from headwater.syntax.lexer import Token
 
 TRANSACTION_WORDS = word_set(
     "; DEFERRED DISTRIBUTED EXCLUSIVE IMMEDIATE ISOLATION NAME READ TRAN TRANSACTION WORK CONVERSATION DIALOG"
@@ -18,20 +18,20 @@ _AROUND_COLUMN = word_set(". , = ) ( FROM")
 _VALUE_CASE = "a CASE that is a value"
 
 
-def block_end(tokens: Iterable[Token], lexicon: Dialect) -> int | None:
+def block_end(tokens: Iterable[Token], dialect: Dialect) -> int | None:
     """The offset of the first semicolon outside all blocks and brackets, if there is one."""
     blocks: list[str] = []
     previous = ";"
     brackets = 0
     is_declaring = False
-    for token, following in pairwise(chain(tokens, [Token(Sort.END, ";", "", 0, 0)])):
+    for token, following in pairwise(chain(tokens, [Token(";", "", 0, 0)])):
         word = token.word
         if word == ";" and not (blocks or is_declaring or (brackets > 0 and _holds_statements(following))):
             return token.start
         if word in ("(", ")"):
             brackets += 1 if word == "(" else -1
         elif word == "DECLARE" and not blocks:
-            is_declaring = lexicon.declare_sections
+            is_declaring = dialect.declare_sections
         elif word == "END":
             if blocks and previous != "." and _closes(blocks[-1], previous, following.word):
                 blocks.pop()

@@ -12,10 +12,10 @@ from headwater.base.lines import Span
 from headwater.dialects.record import Dialect
 from headwater.dialects.table import get_dialect
 from headwater.syntax.lexer import tokens_in
-from headwater.syntax.nesting import block_end
 from headwater.syntax.quoting import plain_spaces
 from headwater.syntax.rows import ROWS_HEAD
-from headwater.syntax.skipping import Skipper, Stop
+from headwater.syntax.splitting.nesting import block_end
+from headwater.syntax.splitting.skipping import Skipper, Stop
 
 _LONGEST_RUN = 200_000
 """How many characters of `INSERT`s may share a piece."""

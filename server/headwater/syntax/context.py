@@ -1,0 +1,147 @@
+"""The tokens that a cursor reads, and what has been found in them so far."""
+
+from __future__ import annotations
+
+from copy import copy
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from headwater.model.names import FRAGMENT_PREFIX, TableName
+from headwater.model.problems import Gap, Problem, Reach
+from headwater.model.queries import Query
+from headwater.syntax import brackets, lexer
+from headwater.syntax.faults import Unparsable, syntax_error, unanalysed
+from headwater.syntax.lexer import Lexeme
+from headwater.syntax.script import ParseState
+from headwater.syntax.tokens import Tokens
+from headwater.syntax.words import FRAGMENT, PLACEHOLDER, TEMPLATED, UNCLOSED, VARIABLE
+
+HIDDEN_SQL = "a placeholder may stand for any SQL"
+
+
+@dataclass
+class CteScope:
+    """A CTE that names may refer to."""
+
+    visible_from: int
+    """The index of the first token that sees it."""
+    body: range = field(default=range(0))
+    is_recursive: bool = False
+
+
+class Context(Tokens):
+    """Each query has one of its own, so that what is found in it can be kept or dropped as a whole."""
+
+    def __init__(self, script: ParseState, tokens: list[Lexeme], after: list[int], start: int, stop: int) -> None:
+        super().__init__(script, tokens, after, start, stop)
+        self.read_query = script.readers.query
+        self.read_item = script.readers.item
+        self.read_expression = script.readers.expression
+
+        self.tables: list[TableName] = []
+        self.targets: list[TableName] = []
+        self.functions: list[TableName] = []
+        self.gaps: list[Gap] = []
+        self.error: Problem | None = None
+        self.warning: Problem | None = None
+        self.has_hidden_sql = False
+        """Whether a placeholder stands for more than a value, so that nothing is surely broken."""
+
+        self.ctes: list[dict[str, CteScope]] = []
+        self.has_ctes = False
+        self.subqueries: dict[int, Query] = {}
+        self.depth = 0
+        self.aliases: set[int] = set()
+        """The last tokens of the items that are being read, where those may be aliases with no `AS`."""
+        self.repeating_stars = 0
+
+    @classmethod
+    def of_text(cls, script: ParseState, start: int, stop: int) -> Context:
+        """Lexes any number of statements. Their brackets need not pair."""
+        tokens = lexer.lex(script.text, start, stop, script.dialect)
+        if len(tokens) > lexer.MAX_TOKENS:
+            raise Unparsable(unanalysed(*tokens[0][1:], f"it has over {lexer.MAX_TOKENS:,} tokens"))
+        words = [token[0] for token in tokens]
+        after = brackets.pair_loosely(words)
+        brackets.pair_angles(words, after, brackets.DECLARED_GENERIC_TYPES)
+        return cls(script, tokens, after, start, stop)
+
+    @classmethod
+    def of_query(cls, script: ParseState, tokens: list[Lexeme], start: int, stop: int) -> Context:
+        """Takes the tokens of one query or expression, and repairs its brackets."""
+        text = script.text
+        if not script.scope.is_procedural and text.find(":", start, stop) >= 0:  # Only a client can fill in `:x`.
+            tokens = [(PLACEHOLDER, *t[1:]) if t[0] == VARIABLE and text[t[1]] == ":" else t for t in tokens]
+        words, error = [token[0] for token in tokens], None
+        if words[-1:] == [UNCLOSED]:
+            raise Unparsable(unanalysed(tokens[-1][1], tokens[-1][1] + 1, "a string or a comment here is not closed"))
+        try:
+            while (after := brackets.pair(words)) is None:
+                tokens, token, message = brackets.balance(tokens)
+                words, error = [token[0] for token in tokens], syntax_error(*token[1:], message)
+        except brackets.TooDeepError as too_deep:
+            raise _too_deep(*tokens[too_deep.args[0]][1:]) from None
+        if script.dialect.angle_types:
+            brackets.pair_angles(words, after, brackets.GENERIC_TYPES)
+        context = cls(script, tokens, after, start, stop)
+        context._note_hidden_sql()
+        if error:
+            context.error = error
+            context.gaps.append(Gap(error.start, error.end, Reach.ANYTHING, error.message))
+        return context
+
+    def within(self, script: ParseState) -> Context:
+        """The same tokens in another scope."""
+        other = copy(self)
+        other.script = script
+        return other
+
+    def _note_hidden_sql(self) -> None:
+        if FRAGMENT in self.words or (TEMPLATED in self.words and FRAGMENT_PREFIX in self.text[self.start : self.stop]):
+            self.hides_sql(next(at for at, word in enumerate(self.words) if word in (FRAGMENT, TEMPLATED)))
+        elif self.text.find("{%", self.start, self.stop) >= 0:  # The lexer passes over a tag that was not rendered.
+            for at, (before, token) in enumerate(pairwise(self.tokens), 1):
+                if self.text[before[2] : token[1]].lstrip().startswith("{%"):
+                    self.hides_sql(at)
+
+    def gap(self, at: int, reach: Reach, reason: str) -> None:
+        """Notes that what stands at a token is not fully understood."""
+        self.gaps.append(Gap(*self.span(at, at + 1), reach, reason))
+
+    def broken(self, at: int, message: str) -> None:
+        """Notes that the text is surely broken at a token, and was repaired. Only the first such place counts."""
+        self.gap(at, Reach.ANYTHING, message)
+        self.error = self.error or syntax_error(*self.span(at, at + 1), message)
+
+    def missing(self, before: int, what: str) -> None:
+        """Notes that something must stand before a token, and does not."""
+        if before:
+            self.broken(before - 1, f"{what} must follow {self.shown(before - 1)}")
+        else:
+            raise self.unreadable(before)
+
+    def hides_sql(self, at: int) -> None:
+        """Notes that a placeholder stands where no value can."""
+        self.has_hidden_sql = True
+        self.gap(at, Reach.ANYTHING, HIDDEN_SQL)
+
+    def skipped(self, failure: Unparsable, reach: Reach = Reach.ANYTHING) -> None:
+        """Notes that a part was left out, and the rest was read."""
+        self.gaps.append(Gap(failure.problem.start, failure.problem.end, reach, failure.problem.message))
+        self.warning = self.warning or failure.problem
+
+    def unreadable(self, at: int) -> Unparsable:
+        if not self.tokens:
+            return Unparsable(unanalysed(self.start, self.start, "there is no SQL to read"))
+        at = min(at, len(self.tokens) - 1)
+        return Unparsable(unanalysed(*self.span(at, at + 1), f"the SQL at {self.shown(at)} could not be read"))
+
+    def too_deep(self, at: int) -> Unparsable:
+        return _too_deep(*self.span(at, at + 1))
+
+    def sure_error(self) -> Problem | None:
+        return None if self.has_hidden_sql else self.error
+
+
+def _too_deep(start: int, end: int) -> Unparsable:
+    return Unparsable(unanalysed(start, end, f"the SQL is nested more than {brackets.MAX_DEPTH} levels deep"))

@@ -1,0 +1,1 @@
+"""Cuts a file into pieces, and takes a quick look at it, with no parsing."""
