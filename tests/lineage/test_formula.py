@@ -91,3 +91,13 @@ def test_past_the_limit_the_steps_are_shown():
     own, steps = formula(f"WITH s0 AS (SELECT a FROM raw.t), {ctes} SELECT a - 1 AS $0y FROM s60")
     assert own == "`a - 1`"
     assert steps.splitlines() == ["Steps", *(f"- s{n + 1}.a `a * a + {n}`" for n in range(59, 53, -1)), "- …"]
+
+
+@pytest.mark.parametrize(
+    ("assignment", "expected"),
+    [("a -= b", "a - b"), ("a *= b + c", "a * (b + c)"), ("a += -- more\n abs(b - c)", "a + abs(b - c)")],
+)
+def test_compound_assignment_keeps_its_operator(assignment, expected):
+    schema = "CREATE TABLE t (a int, b int, c int);"
+    index = index_of({"t.sql": schema, "q.sql": f"UPDATE t SET {assignment}"}, "tsql")
+    assert f"`{expected}`" in hover(index, ROOT + "t.sql", schema.index("a int"), lambda _: "").markdown

@@ -12,7 +12,7 @@ from headwater.syntax.splitting.splitter import split
 
 _COMPUTED = (
     queries.Literal,
-    queries.Unknown,
+    queries.Opaque,
     queries.Unary,
     queries.Binary,
     queries.Cast,

@@ -28,7 +28,7 @@ _ROLES = {
 }
 
 
-_COMPUTED = {ir.Literal, ir.Unknown, ir.Unary, ir.Binary, ir.Call, ir.Cast, ir.Case, ir.Subscript, ir.Row, ir.Array}
+_COMPUTED = {ir.Literal, ir.Opaque, ir.Unary, ir.Binary, ir.Call, ir.Cast, ir.Case, ir.Subscript, ir.Row, ir.Array}
 _DIALECT = ContextVar("dialect", default=get_dialect("postgres"))  # noqa: B039 - It is frozen.
 
 

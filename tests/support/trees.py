@@ -38,6 +38,6 @@ def bracketed(node):
             return f"(AT {_all([node.base, *node.indexes])})"
         case ir.Row():
             return f"(ROW {_all(node.values)})"
-        case ir.Unknown():
+        case ir.Opaque():
             return f"(? {_all(node.operands)})"
     raise AssertionError(node)

@@ -3,17 +3,17 @@
 from msgspec import structs
 
 from headwater.base.faults import described
-from headwater.binder import structures
-from headwater.binder.assignments import assign
 from headwater.binder.budget import OverBudgetError
 from headwater.binder.columns import IDENTITY, Value, visible
 from headwater.binder.context import Binder
 from headwater.binder.ctes import excuse_unread
-from headwater.binder.deliveries import by_name, by_position, deliver
 from headwater.binder.expressions import struct_of
 from headwater.binder.gaps import weigh
 from headwater.binder.queries import bind_query
 from headwater.binder.scopes import Scope
+from headwater.binder.statements import structures
+from headwater.binder.statements.assignments import assign
+from headwater.binder.statements.deliveries import by_name, by_position, deliver
 from headwater.binder.tables import Table, unknown_table
 from headwater.binder.trace import Trace, UseKind
 from headwater.model.bindings import Action, Binding, Environment, Resolution

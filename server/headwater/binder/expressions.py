@@ -38,6 +38,7 @@ from headwater.model.queries import (
     Item,
     Lambda,
     Literal,
+    Opaque,
     Position,
     Query,
     Row,
@@ -48,7 +49,6 @@ from headwater.model.queries import (
     Subquery,
     Subscript,
     Unary,
-    Unknown,
     VariableRef,
     With,
 )
@@ -58,7 +58,7 @@ from headwater.model.trees import walk, window_keys
 REPEATED = "\0repeated"
 """The key under which a scope holds the column that `COLUMNS(…)` stands for."""
 
-_COMPUTED = frozenset({Unknown, Unary, Binary, Cast, Case, Subscript, Row, Array})
+_COMPUTED = frozenset({Opaque, Unary, Binary, Cast, Case, Subscript, Row, Array})
 
 
 def collect(binder: Binder, expression: Expression, role: Role, scope: Scope, inputs: list[Input]) -> None:

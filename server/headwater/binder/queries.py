@@ -1,11 +1,11 @@
 """Sends each kind of query to the module that binds it."""
 
-from headwater.binder import routines, writes
 from headwater.binder.context import Binder
 from headwater.binder.ctes import bind_ctes
 from headwater.binder.scopes import Scope
 from headwater.binder.select import bind_select
 from headwater.binder.set_operations import bind_set_operation, bind_values
+from headwater.binder.statements import routines, writes
 from headwater.binder.tables import Table
 from headwater.model.queries import (
     CursorRows,

@@ -14,8 +14,8 @@ from headwater.binder.expressions import (
     column_at,
     evaluate,
 )
+from headwater.binder.from_clause.joins import bind_source
 from headwater.binder.grouping import after_grouping, aggregates
-from headwater.binder.joins import bind_source
 from headwater.binder.renaming import qualify_shared
 from headwater.binder.scopes import Scope, Sources
 from headwater.binder.tables import Table

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct, field
 
-from headwater.binder.alterations import Alteration
+from headwater.binder.statements.alterations import Alteration
 from headwater.index.scripts import Step
 from headwater.model.names import Key
 from headwater.model.statements import ChangeColumn, DropColumn, Kind

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from headwater.binder.alterations import Alteration
+from headwater.binder.statements.alterations import Alteration
 from headwater.dialects.table import get_dialect
 from headwater.index import layout, matching
 from headwater.index.catalog import Catalog

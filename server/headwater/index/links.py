@@ -8,7 +8,7 @@ from itertools import count
 
 from msgspec import Struct, structs
 
-from headwater.binder.alterations import altered
+from headwater.binder.statements.alterations import altered
 from headwater.dialects.table import get_dialect
 from headwater.index import matching
 from headwater.index.definitions import Attachment, Body, Context, Definition

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct, structs
 
-from headwater.binder.alterations import Alteration
+from headwater.binder.statements.alterations import Alteration
 from headwater.dialects.table import are_unrelated, get_dialect
 from headwater.index import layout, matching
 from headwater.index.definitions import (

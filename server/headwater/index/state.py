@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from headwater.base.lines import Span
 from headwater.base.source_map import Origin
-from headwater.binder.alterations import altered
 from headwater.binder.bind import bind
+from headwater.binder.statements.alterations import altered
 from headwater.binder.trace import Trace
 from headwater.index.cycles import CycleMember
 from headwater.index.definitions import Context, Definition, Place

@@ -55,7 +55,7 @@ class Literal(TaggedNode, frozen=True):
     """As written before a string: `DATE '2024-01-01'`."""
 
 
-class Unknown(TaggedNode, frozen=True):
+class Opaque(TaggedNode, frozen=True):
     """A value that the text does not show: a placeholder, a sequence's number, or what is broken or not understood."""
 
     start: int
@@ -317,7 +317,7 @@ class JoinKind(StrEnum):
 
 class Join(Part, frozen=True):
     kind: JoinKind
-    source: Source
+    source: FromItem
     on: Condition | None = None
     using: tuple[Name, ...] = ()
     natural: Name | None = None
@@ -327,7 +327,7 @@ class Join(Part, frozen=True):
 class Joined(TaggedNode, frozen=True):
     """Items joined from left to right. Only brackets nest."""
 
-    first: Source
+    first: FromItem
     joins: tuple[Join, ...]
     alias: Alias | None = None
 
@@ -346,7 +346,7 @@ class PivotColumn(Part, frozen=True):
 
 
 class Pivot(TaggedNode, frozen=True):
-    source: Source
+    source: FromItem
     aggregates: tuple[Item, ...]
     keys: tuple[Expression, ...]
     columns: tuple[PivotColumn, ...]
@@ -357,7 +357,7 @@ class Pivot(TaggedNode, frozen=True):
 
 
 class Unpivot(TaggedNode, frozen=True):
-    source: Source
+    source: FromItem
     label: Name
     values: tuple[Name, ...]
     groups: tuple[tuple[Expression, ...], ...]
@@ -367,7 +367,7 @@ class Unpivot(TaggedNode, frozen=True):
 
 
 class MatchRecognize(TaggedNode, frozen=True):
-    source: Source
+    source: FromItem
     partition_by: tuple[Item, ...]
     order_by: tuple[Expression, ...]
     measures: tuple[Item, ...]
@@ -387,7 +387,7 @@ class NamedWindow(Part, frozen=True):
 
 class Select(TaggedNode, frozen=True):
     items: tuple[Item, ...]
-    source: Source | None = None
+    source: FromItem | None = None
     where: tuple[Condition, ...] = ()
     """Also `PREWHERE`, `START WITH` and `CONNECT BY`."""
     group_by: tuple[Expression, ...] = ()
@@ -538,7 +538,7 @@ class Update(TaggedNode, frozen=True):
 
     target: TableRef | CteRef | None
     assignments: tuple[Assignment, ...]
-    source: Source | None = None
+    source: FromItem | None = None
     where: Condition | None = None
     returning: Returning | None = None
 
@@ -547,7 +547,7 @@ class Delete(TaggedNode, frozen=True):
     """The target may also stand in `source`, by name or alias."""
 
     target: TableRef | CteRef
-    source: Source | None = None
+    source: FromItem | None = None
     where: Condition | None = None
     returning: Returning | None = None
 
@@ -567,7 +567,7 @@ class MergeArm(Part, frozen=True):
 
 class Merge(TaggedNode, frozen=True):
     target: TableRef | CteRef
-    source: Source
+    source: FromItem
     on: Condition | None
     arms: tuple[MergeArm, ...]
     returning: Returning | None = None
@@ -584,7 +584,7 @@ Expression = (
     | VariableRef
     | Position
     | Literal
-    | Unknown
+    | Opaque
     | Unary
     | Binary
     | Call
@@ -599,7 +599,7 @@ Expression = (
     | Lambda
     | Star
 )
-Source = (
+FromItem = (
     TableRef
     | CteRef
     | DerivedTable

@@ -13,17 +13,17 @@ from headwater.model.queries import (
     ColumnRef,
     Expression,
     FieldAccess,
+    FromItem,
     Item,
     Lambda,
     Literal,
+    Opaque,
     Row,
     Select,
-    Source,
     Star,
     StructValue,
     Subscript,
     Unary,
-    Unknown,
     Window,
 )
 
@@ -37,7 +37,7 @@ def _present(*nodes: Expression | None) -> list[Expression]:
 
 
 _CHILDREN: dict[type, Callable[[Any], Sequence[Expression]]] = {
-    Unknown: lambda node: node.operands,
+    Opaque: lambda node: node.operands,
     Unary: lambda node: (node.operand,),
     Binary: lambda node: node.operands,
     Call: lambda node: _present(
@@ -55,7 +55,7 @@ _CHILDREN: dict[type, Callable[[Any], Sequence[Expression]]] = {
     Lambda: lambda node: (node.body,),
     Star: lambda node: _present(node.base),
 }
-_COMPUTED = frozenset({Literal, Unknown, Unary, Binary, Cast, Case, Subscript, Row, Array})
+_COMPUTED = frozenset({Literal, Opaque, Unary, Binary, Cast, Case, Subscript, Row, Array})
 
 
 def children(node: Expression) -> Sequence[Expression]:
@@ -79,7 +79,7 @@ def reads_nothing(root: Expression) -> bool:
     )
 
 
-def all_of(source: Source, offset: int) -> Select:
+def all_of(source: FromItem, offset: int) -> Select:
     """An implied `SELECT * FROM source`."""
     return Select((Item(Star(offset, offset), offset, offset),), source)
 

@@ -29,7 +29,7 @@ class CteScope:
     is_recursive: bool = False
 
 
-class Context(Tokens):
+class ParseContext(Tokens):
     """Each query has one of its own, so that what is found in it can be kept or dropped as a whole."""
 
     def __init__(self, script: ParseState, tokens: list[Lexeme], after: list[int], start: int, stop: int) -> None:
@@ -56,7 +56,7 @@ class Context(Tokens):
         self.repeating_stars = 0
 
     @classmethod
-    def of_text(cls, script: ParseState, start: int, stop: int) -> Context:
+    def of_text(cls, script: ParseState, start: int, stop: int) -> ParseContext:
         """Lexes any number of statements. Their brackets need not pair."""
         tokens = lexer.lex(script.text, start, stop, script.dialect)
         if len(tokens) > lexer.MAX_TOKENS:
@@ -67,7 +67,7 @@ class Context(Tokens):
         return cls(script, tokens, after, start, stop)
 
     @classmethod
-    def of_query(cls, script: ParseState, tokens: list[Lexeme], start: int, stop: int) -> Context:
+    def of_query(cls, script: ParseState, tokens: list[Lexeme], start: int, stop: int) -> ParseContext:
         """Takes the tokens of one query or expression, and repairs its brackets."""
         text = script.text
         if not script.scope.is_procedural and text.find(":", start, stop) >= 0:  # Only a client can fill in `:x`.
@@ -90,7 +90,7 @@ class Context(Tokens):
             context.gaps.append(Gap(error.start, error.end, Reach.ANYTHING, error.message))
         return context
 
-    def within(self, script: ParseState) -> Context:
+    def within(self, script: ParseState) -> ParseContext:
         """The same tokens in another scope."""
         other = copy(self)
         other.script = script

@@ -9,7 +9,7 @@ from operator import itemgetter
 
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
-from headwater.syntax.context import Context
+from headwater.syntax.context import ParseContext
 from headwater.syntax.faults import Unparsable
 from headwater.syntax.joined_names import joined_name
 from headwater.syntax.lexer import Token, scan, string_interior
@@ -31,7 +31,7 @@ class Cursor:
 
     __slots__ = ("at", "context", "end", "words")
 
-    def __init__(self, context: Context, at: int, end: int) -> None:
+    def __init__(self, context: ParseContext, at: int, end: int) -> None:
         self.context = context
         self.words = context.words
         self.at = at
@@ -40,7 +40,7 @@ class Cursor:
     @classmethod
     def over(cls, script: ParseState, start: int, stop: int) -> Cursor:
         """Lexes a stretch of the script's text."""
-        context = Context.of_text(script, start, stop)
+        context = ParseContext.of_text(script, start, stop)
         return cls(context, 0, len(context.tokens))
 
     def __len__(self) -> int:
@@ -155,7 +155,7 @@ class Cursor:
         self.at = bisect_left(context.tokens, offset, hi=self.end, key=itemgetter(1))
         _, expected, _ = next(scan(context.text, offset, stop, context.dialect), ("", None, None))
         if expected != (self.start if self else None) or self.previous_stop > offset:
-            self.context = Context.of_text(context.script, offset, stop)
+            self.context = ParseContext.of_text(context.script, offset, stop)
             self.words, self.at, self.end = self.context.words, 0, len(self.context.tokens)
 
     def take_any(self, words: Container[str]) -> str:

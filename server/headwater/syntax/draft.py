@@ -9,7 +9,7 @@ from headwater.model.problems import Code, Gap, Problem, Reach
 from headwater.model.queries import Item, Query
 from headwater.model.statements import Body, Effect, Statement, pack
 from headwater.syntax import faults
-from headwater.syntax.context import HIDDEN_SQL, Context
+from headwater.syntax.context import HIDDEN_SQL, ParseContext
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.faults import Unparsable
 from headwater.syntax.lexer import Lexeme
@@ -141,8 +141,8 @@ class Draft:
 
 def _attempt(
     cursor: Cursor, tokens: list[Lexeme], read: Callable[[Cursor], _Result]
-) -> tuple[Context, _Result | Unparsable]:
-    context = Context.of_query(cursor.script, tokens, *cursor.span)
+) -> tuple[ParseContext, _Result | Unparsable]:
+    context = ParseContext.of_query(cursor.script, tokens, *cursor.span)
     try:
         return context, read(Cursor(context, 0, len(context.tokens)))
     except Unparsable as unparsable:
@@ -156,7 +156,7 @@ def _attempt(
     return context, failure
 
 
-def _suspect_placeholders(context: Context) -> list[tuple[int, int]]:
+def _suspect_placeholders(context: ParseContext) -> list[tuple[int, int]]:
     """The spans of the placeholders nearest to a problem. Any of them may stand for a clause."""
     problem = context.sure_error() or context.warning
     if problem is None:

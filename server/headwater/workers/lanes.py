@@ -15,7 +15,7 @@ def _warm_up() -> None:
     from headwater.syntax.reader import read_chunk
     from headwater.templating.render import RenderOptions, render
 
-    read_chunk(render("SELECT a FROM t", RenderOptions("postgres")).sql, "postgres")
+    read_chunk(render("SELECT lower(a) FROM t", RenderOptions("postgres")).sql, "postgres")
 
 
 class Lanes(NamedTuple):

@@ -9,7 +9,7 @@ from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Reach
 from headwater.model.queries import Call, Cast, Expression, Lambda, Literal, Query, Row, Subquery, Window
-from headwater.syntax.context import Context
+from headwater.syntax.context import ParseContext
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import arguments, widths, windows
 from headwater.syntax.words import PLACEHOLDERS, is_name, is_word, starts_operand
@@ -22,7 +22,7 @@ _TRIMS = {"LEADING": "LTRIM", "TRAILING": "RTRIM"}
 
 
 @dataclass(slots=True)
-class _Contents:
+class _CallParts:
     """What stands in the brackets of a call."""
 
     values: list[Expression] = field(default_factory=list)
@@ -76,7 +76,7 @@ def call(cursor: Cursor, start: int, parts: list[Name], receiver: tuple[Expressi
     written_type = arguments.cast_type(function, inside, keyword)
     if function == "TRIM":
         function = _TRIMS.get(inside.word, function)
-    contents = _Contents(list(receiver))
+    contents = _CallParts(list(receiver))
     _read_contents(inside, word, keyword, contents)
     while cursor.word == "(":  # As in `quantile(0.9)(x)`.
         _read_contents(cursor.group(), word, None, contents)
@@ -92,7 +92,7 @@ def call(cursor: Cursor, start: int, parts: list[Name], receiver: tuple[Expressi
     return Call(name, given, *span, function, is_built_in, contents.is_distinct, contents.order_by, (), contents.filter)
 
 
-def implied_call(context: Context, function: str, values: tuple[Expression, ...], start: int, end: int) -> Call:
+def implied_call(context: ParseContext, function: str, values: tuple[Expression, ...], start: int, end: int) -> Call:
     """The call of a built-in function that some other syntax stands for."""
     name = Name(function, context.key(function), start, start)
     return Call(TableName((name,)), values, start, end, function, is_built_in=True)
@@ -105,7 +105,7 @@ def _function(word: str, parts: list[Name]) -> str:
     return dotted if dotted in functions.SKETCH_AGGREGATES else ""
 
 
-def is_built_in_function(context: Context, function: str) -> bool:
+def is_built_in_function(context: ParseContext, function: str) -> bool:
     return (
         function in functions.BUILT_IN
         or function in vocabulary.function_names(context.script.dialect_name)
@@ -113,7 +113,7 @@ def is_built_in_function(context: Context, function: str) -> bool:
     )
 
 
-def _read_contents(inside: Cursor, function: str, keyword: Cursor | None, contents: _Contents) -> None:
+def _read_contents(inside: Cursor, function: str, keyword: Cursor | None, contents: _CallParts) -> None:
     if function != "TRIM" and inside.starts_query():
         contents.values += listed_values(inside)
         return

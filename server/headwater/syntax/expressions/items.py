@@ -10,9 +10,9 @@ from headwater.model.queries import (
     Expression,
     FieldAccess,
     Item,
+    Opaque,
     Position,
     Star,
-    Unknown,
     VariableRef,
 )
 from headwater.syntax.cursor import Cursor
@@ -131,7 +131,7 @@ def _unnamed_item(cursor: Cursor, value: Expression, cast: str) -> Item:
     start, end = cursor.span
     dialect, word = cursor.context.dialect, cursor.word
     is_call = cursor.peek() == "(" and cursor.context.after[cursor.at + 1] == cursor.end
-    if type(value) is Unknown and (cursor.last in _UNKNOWN_NAMES or cursor.last == QUOTED) and len(cursor) in (1, 3):
+    if type(value) is Opaque and (cursor.last in _UNKNOWN_NAMES or cursor.last == QUOTED) and len(cursor) in (1, 3):
         return Item(value, start, end, is_open=True)
     if is_call and dialect.has_generators and word in _EXPLODES:
         return Item(value, start, end, names=_exploded_names(cursor))

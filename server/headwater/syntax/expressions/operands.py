@@ -15,11 +15,11 @@ from headwater.model.queries import (
     Item,
     Lambda,
     Literal,
+    Opaque,
     Row,
     StructValue,
     Subquery,
     Unary,
-    Unknown,
 )
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import calls, references, structs
@@ -65,7 +65,7 @@ def named(cursor: Cursor) -> Expression:
         cursor.at += 2
     else:
         return references.reference(context, parts, start, cursor.at)
-    return Unknown(*context.span(start, cursor.at))
+    return Opaque(*context.span(start, cursor.at))
 
 
 def _is_element(cursor: Cursor, parts: list[Name]) -> bool:
@@ -178,7 +178,7 @@ def _collection(cursor: Cursor) -> Expression | None:
     if cursor.word == "[" and not is_map:
         return listed(cursor)
     if cursor.take_any(PLACEHOLDERS):  # Such as `MAP {}`.
-        return Unknown(*cursor.context.span(start, cursor.at))
+        return Opaque(*cursor.context.span(start, cursor.at))
     if (cursor.word == "{" and is_map) or (cursor.word == "(" and is_typed and cursor.at > start + 2):
         values = calls.listed_values(cursor.group())
         return calls.implied_call(cursor.context, cursor.words[start], values, *cursor.context.span(start, cursor.at))
@@ -206,7 +206,7 @@ def _next_value(cursor: Cursor) -> Expression | None:
     cursor.dotted()
     if cursor.take("OVER"):
         cursor.skip()
-    return Unknown(*cursor.context.span(start, cursor.at))
+    return Opaque(*cursor.context.span(start, cursor.at))
 
 
 def _inserted_value(cursor: Cursor) -> Expression | None:

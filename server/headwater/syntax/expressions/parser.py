@@ -1,13 +1,13 @@
 """The Pratt loop: operands, what follows them closely, and the operators between them.
 
-Where an operand is missing, it notes the error and goes on with an `Unknown`. What it cannot read raises `Unparsable`.
+Where an operand is missing, it notes the error and goes on with an `Opaque`. What it cannot read raises `Unparsable`.
 """
 
 from headwater.dialects.functions import INTERVAL_UNITS
 from headwater.dialects.operators import POSTFIX, PREFIX_WORDS, Precedence, precedence_of, prefix_precedence
 from headwater.dialects.reserved import word_set
 from headwater.model.problems import Reach
-from headwater.model.queries import Binary, Case, Expression, Literal, Unary, Unknown
+from headwater.model.queries import Binary, Case, Expression, Literal, Opaque, Unary
 from headwater.syntax.brackets import MAX_DEPTH
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import calls, operands, references, suffixes, widths
@@ -121,7 +121,7 @@ def _operand(cursor: Cursor) -> Expression:
         cursor.at += cursor.sees("*", "COLUMNS", "(")
         return references.star(cursor) if cursor.word == "*" else references.columns_star(cursor, repeats=False)
     if cursor.take("?", NUMBER) or cursor.take("?"):
-        return Unknown(*context.span(start, cursor.at))
+        return Opaque(*context.span(start, cursor.at))
     if cursor.take(".", NUMBER):
         return Literal(*context.span(start, cursor.at))
     if word in _NEVER_OPERANDS or (cursor.words[start - 1] in _BEFORE_TESTS and _at_comparison(cursor)):
@@ -131,9 +131,9 @@ def _operand(cursor: Cursor) -> Expression:
     raise cursor.unreadable()
 
 
-def _missing_operand(cursor: Cursor) -> Unknown:
+def _missing_operand(cursor: Cursor) -> Opaque:
     cursor.context.missing(cursor.at, "an expression")
-    return Unknown(*cursor.context.span(cursor.at, cursor.at))
+    return Opaque(*cursor.context.span(cursor.at, cursor.at))
 
 
 def _at_comparison(cursor: Cursor) -> bool:
@@ -205,7 +205,7 @@ def _case(cursor: Cursor) -> Case:
         tests.append(expression(cursor))
         _expect(cursor, "THEN")
         has_result = cursor.previous == "THEN"
-        results.append(expression(cursor) if has_result else Unknown(*cursor.context.span(cursor.at, cursor.at)))
+        results.append(expression(cursor) if has_result else Opaque(*cursor.context.span(cursor.at, cursor.at)))
     default = expression(cursor) if cursor.take("ELSE") else None
     _expect(cursor, "END")
     return Case(subject, tuple(tests), tuple(results), default, *cursor.context.span(start, cursor.at))

@@ -5,8 +5,8 @@ import re
 from headwater.model.names import PLACEHOLDER as PLACEHOLDER_PATTERN
 from headwater.model.names import Name
 from headwater.model.problems import Reach
-from headwater.model.queries import ColumnRef, Expression, Literal, Position, Renaming, Star, Unknown, VariableRef
-from headwater.syntax.context import Context
+from headwater.model.queries import ColumnRef, Expression, Literal, Opaque, Position, Renaming, Star, VariableRef
+from headwater.syntax.context import ParseContext
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.words import FRAGMENT, PLACEHOLDER, QUOTED, STRING, TEMPLATED, VARIABLE, is_name
 
@@ -17,7 +17,7 @@ _SEQUENCE_WORDS = ("NEXTVAL", "CURRVAL")
 _WILDCARDS = {"%": ".*", "_": ".", "*": ".*", "?": "."}
 
 
-def reference(context: Context, parts: list[Name], at: int, end: int) -> Expression:
+def reference(context: ParseContext, parts: list[Name], at: int, end: int) -> Expression:
     """What the dotted name in a run of tokens stands for."""
     first, last = context.words[at], context.words[end - 1]
     if first in _NOT_PLAIN or last in _NOT_PLAIN:
@@ -25,12 +25,12 @@ def reference(context: Context, parts: list[Name], at: int, end: int) -> Express
     if first[0].isdigit() and _SUFFIXED_NUMBER.fullmatch(first):
         return Literal(*context.span(at, end))
     if last in _SEQUENCE_WORDS and len(parts) > 1 and context.dialect.has_sequences:
-        return Unknown(*context.span(at, end))
+        return Opaque(*context.span(at, end))
     return ColumnRef(tuple(parts))
 
 
-def _unusual_reference(context: Context, parts: list[Name], first: str, last: str) -> Expression:
-    name, unknown = parts[-1], Unknown(parts[0].start, parts[-1].end)
+def _unusual_reference(context: ParseContext, parts: list[Name], first: str, last: str) -> Expression:
+    name, unknown = parts[-1], Opaque(parts[0].start, parts[-1].end)
     if last == VARIABLE and name.text[:1] == context.dialect.position_sign and name.text[1:].isdecimal():
         qualifier = parts[-2] if len(parts) > 1 else None
         return Position(int(name.text[1:10]), name.start, name.end, qualifier, is_input=True)

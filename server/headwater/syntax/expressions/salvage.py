@@ -5,8 +5,8 @@ import logging
 from headwater.dialects import vocabulary
 from headwater.dialects.operators import PREFIX_WORDS
 from headwater.model.problems import Gap, Reach
-from headwater.model.queries import Expression, Subquery, Unknown
-from headwater.syntax.context import Context
+from headwater.model.queries import Expression, Opaque, Subquery
+from headwater.syntax.context import ParseContext
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions.operators import FOLLOWERS
 from headwater.syntax.expressions.references import reference
@@ -17,14 +17,14 @@ _MOST_TOKENS = 100
 """What sqlglot is given. Its time can grow fast with nesting, and deep enough its compiled parser ends the process."""
 
 
-def is_plain_name(context: Context, at: int) -> bool:
+def is_plain_name(context: ParseContext, at: int) -> bool:
     """Whether a word is a name, and no keyword that is known."""
     word = context.words[at]
     is_keyword = word in PREFIX_WORDS or word in FOLLOWERS or word in vocabulary.keywords(context.script.dialect_name)
     return is_name(word) and not is_keyword
 
 
-def salvaged(cursor: Cursor, failure: Unparsable, reach: Reach = Reach.ANYTHING) -> Unknown:
+def salvaged(cursor: Cursor, failure: Unparsable, reach: Reach = Reach.ANYTHING) -> Opaque:
     """Its columns and subqueries.
 
     In valid text a bare name may be a keyword, so it counts only where sqlglot takes it for a column.
@@ -48,7 +48,7 @@ def salvaged(cursor: Cursor, failure: Unparsable, reach: Reach = Reach.ANYTHING)
                 values.append(reference(context, parts, start, ahead.at))
         else:
             ahead.at += 1
-    return Unknown(*cursor.span, tuple(values))
+    return Opaque(*cursor.span, tuple(values))
 
 
 def _columns_by_sqlglot(cursor: Cursor) -> set[int]:

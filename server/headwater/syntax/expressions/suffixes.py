@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from headwater.dialects.functions import INTERVAL_UNITS
 from headwater.dialects.reserved import word_set
-from headwater.model.queries import Cast, Expression, FieldAccess, Subscript, Unknown
+from headwater.model.queries import Cast, Expression, FieldAccess, Opaque, Subscript
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import calls, references
 from headwater.syntax.expressions.operators import Phrases
@@ -34,7 +34,7 @@ def take_suffix(cursor: Cursor, value: Expression, start: int) -> Expression | N
         return Subscript(value, calls.listed_values(inside), *context.span(start, cursor.at))
     if word == "(":  # An element of an element, or a call of what a function gives.
         values = (value, *calls.listed_values(cursor.group()))
-        return Unknown(*context.span(start, cursor.at), values)
+        return Opaque(*context.span(start, cursor.at), values)
     if cursor.take("."):
         return _member(cursor, value, start)
     if word == ":":

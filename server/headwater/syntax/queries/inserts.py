@@ -10,13 +10,13 @@ from headwater.model.queries import (
     Condition,
     DerivedTable,
     FileSource,
+    FromItem,
     Insert,
     Item,
     MultiInsert,
     Partition,
     Query,
     Select,
-    Source,
     Upsert,
     Values,
 )
@@ -36,7 +36,7 @@ def starts_insert(at: Cursor) -> bool:
     return at.peek() in ("INTO", "OVERWRITE")
 
 
-def insert(cursor: Cursor, shared_source: Source | None = None) -> Query:
+def insert(cursor: Cursor, shared_source: FromItem | None = None) -> Query:
     writes.skip_modifiers(cursor)
     cursor.take("OVERWRITE")
     if cursor.word == "WHEN" or (cursor.word in ("ALL", "FIRST") and cursor.peek() in ("INTO", "WHEN")):

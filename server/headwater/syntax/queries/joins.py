@@ -10,11 +10,11 @@ from headwater.model.queries import (
     ColumnSpec,
     Condition,
     FileSource,
+    FromItem,
     FunctionSource,
     Join,
     Joined,
     JoinKind,
-    Source,
 )
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import values as expressions
@@ -33,7 +33,7 @@ _KINDS = {
 _AFTER_CONDITION = aliases.JOIN_WORDS | {",", "ON", "PIVOT", "UNPIVOT"}
 
 
-def from_clause(cursor: Cursor) -> Source | None:
+def from_clause(cursor: Cursor) -> FromItem | None:
     """Takes as much as is a list of `FROM` items."""
     is_dual = cursor.word == "DUAL" and len(cursor) == 1 and cursor.context.dialect.has_dual
     if is_dual and cursor.words[cursor.at - 2] != "*" and "DUMMY" not in cursor.words:
@@ -42,14 +42,14 @@ def from_clause(cursor: Cursor) -> Source | None:
     return joined(cursor)
 
 
-def joined(cursor: Cursor, first: Source | None = None) -> Source:
+def joined(cursor: Cursor, first: FromItem | None = None) -> FromItem:
     chain = _Chain(first or _from_item(cursor))
     while cursor and chain.read_step(cursor):
         pass
     return chain.source()
 
 
-def _from_item(cursor: Cursor, is_lateral: bool = False) -> Source:
+def _from_item(cursor: Cursor, is_lateral: bool = False) -> FromItem:
     if not cursor or cursor.word in ("ON", ",", "JOIN"):
         cursor.context.missing(cursor.at, "a table")
         return FileSource()
@@ -63,7 +63,7 @@ def _from_item(cursor: Cursor, is_lateral: bool = False) -> Source:
     return pivots.reshaped(sources.source(cursor, is_lateral), cursor)
 
 
-def _bracketed(inside: Cursor, cursor: Cursor) -> Source:
+def _bracketed(inside: Cursor, cursor: Cursor) -> FromItem:
     source = joined(inside)
     inside.finish()
     alias = sources.decorated_alias(cursor)
@@ -75,13 +75,13 @@ def _bracketed(inside: Cursor, cursor: Cursor) -> Source:
 class _Chain:
     """The items so far."""
 
-    def __init__(self, first: Source) -> None:
+    def __init__(self, first: FromItem) -> None:
         self.first = first
         self.joins: list[Join] = []
         self.awaiting: list[int] = []
         """The joins that an `ON` may still belong to."""
 
-    def source(self) -> Source:
+    def source(self) -> FromItem:
         return Joined(self.first, tuple(self.joins)) if self.joins else self.first
 
     def read_step(self, cursor: Cursor) -> bool:

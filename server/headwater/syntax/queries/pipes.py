@@ -13,6 +13,7 @@ from headwater.model.queries import (
     Branch,
     CteRef,
     DerivedTable,
+    FromItem,
     Item,
     Join,
     Joined,
@@ -22,11 +23,10 @@ from headwater.model.queries import (
     Renaming,
     Select,
     SetOperation,
-    Source,
     Star,
     TableRef,
 )
-from headwater.syntax.context import Context
+from headwater.syntax.context import ParseContext
 from headwater.syntax.cursor import SET_OPERATORS, Cursor
 from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.items import item, select_items
@@ -64,7 +64,7 @@ def piped(cursor: Cursor, read_operator: Callable[[Cursor], Branch]) -> Query:
     return Select((star,), source)
 
 
-def _after(source: Source, star: Item, step: Cursor) -> Source:
+def _after(source: FromItem, star: Item, step: Cursor) -> FromItem:
     if step.word == "SELECT":
         return DerivedTable(select(step, source))
     if step.take("AGGREGATE"):
@@ -87,7 +87,7 @@ def _after(source: Source, star: Item, step: Cursor) -> Source:
     return source
 
 
-def _beside(source: Source, query: Select) -> Source:
+def _beside(source: FromItem, query: Select) -> FromItem:
     """A step that keeps the tables' names is a lateral query, which sees them and adds its own columns."""
     join = Join(JoinKind.INNER, DerivedTable(query, is_lateral=True))
     if isinstance(source, Joined) and source.alias is None:
@@ -95,7 +95,7 @@ def _beside(source: Source, query: Select) -> Source:
     return Joined(source, (join,))
 
 
-def _aggregated(source: Source, step: Cursor) -> Select:
+def _aggregated(source: FromItem, step: Cursor) -> Select:
     measures = _undirected_items(step.until(("GROUP",)))
     step.skip_all(("GROUP", "AND", "ORDER", "BY"))
     if step.word in ("ROLLUP", "CUBE") and step.peek() == "(":
@@ -111,7 +111,7 @@ def _undirected_items(cursor: Cursor) -> list[Item]:
     return [item(entry.until(("ASC", "DESC"))) for entry in cursor.split()]
 
 
-def _input_column(key: Item, context: Context) -> Item:
+def _input_column(key: Item, context: ParseContext) -> Item:
     """Here a number counts the columns of the input."""
     text = context.text[key.start : key.end]
     if not text.isdecimal():
@@ -120,12 +120,12 @@ def _input_column(key: Item, context: Context) -> Item:
     return Item(Position(int(text[:9]), key.start, key.end, is_input=True), key.start, key.end)
 
 
-def _combined(first: Query, operator: Branch, step: Cursor) -> Source:
+def _combined(first: Query, operator: Branch, step: Cursor) -> FromItem:
     branches = tuple(replace(operator, query=step.context.read_query(entry)) for entry in step.split())
     return DerivedTable(SetOperation(first, branches))
 
 
-def _changed(source: Source, everything: Item, step: Cursor, later: Cursor) -> Source:
+def _changed(source: FromItem, everything: Item, step: Cursor, later: Cursor) -> FromItem:
     """`DROP`, `RENAME` and `SET`, which are the modifiers of a star."""
     context, word = step.context, step.word
     step.at += 1
@@ -151,7 +151,7 @@ def _assigned(entry: Cursor) -> Item:
     return replace(item(entry), alias=name)
 
 
-def _table_names(source: Source) -> list[Name]:
+def _table_names(source: FromItem) -> list[Name]:
     names = []
     for leaf in writes.leaves(source):
         alias = getattr(leaf, "alias", None)
@@ -162,6 +162,6 @@ def _table_names(source: Source) -> list[Name]:
     return names
 
 
-def _only_alias(source: Source) -> Alias | None:
+def _only_alias(source: FromItem) -> Alias | None:
     names = _table_names(source)
     return Alias(replace(names[0], start=names[0].end)) if len(names) == 1 else None

@@ -9,15 +9,15 @@ from headwater.model.problems import Reach
 from headwater.model.queries import (
     ColumnRef,
     Expression,
+    FromItem,
     Item,
     Literal,
     MatchRecognize,
     Pivot,
     PivotColumn,
-    Source,
     Unpivot,
 )
-from headwater.syntax.context import Context
+from headwater.syntax.context import ParseContext
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.items import item, select_items
@@ -33,7 +33,7 @@ RESHAPERS = word_set("PIVOT UNPIVOT MATCH_RECOGNIZE")
 _MATCH_CLAUSES = word_set("AFTER ALL DEFINE INITIAL MEASURES ONE ORDER PARTITION PATTERN SEEK SUBSET")
 
 
-def reshaped(source: Source, cursor: Cursor) -> Source:
+def reshaped(source: FromItem, cursor: Cursor) -> FromItem:
     while cursor.word in RESHAPERS and aliases.starts_keyword(cursor):
         word = cursor.take_any(RESHAPERS)
         is_xml = cursor.word == "XML"
@@ -68,7 +68,7 @@ def _cut_alias(entry: Cursor) -> Name | None:
 # PIVOT
 
 
-def _pivot(source: Source, inside: Cursor, cursor: Cursor, is_xml: bool) -> Pivot:
+def _pivot(source: FromItem, inside: Cursor, cursor: Cursor, is_xml: bool) -> Pivot:
     aggregates = select_items(inside.until(("FOR",)))
     inside.expect("FOR")
     keys: list[Expression] = []
@@ -82,7 +82,7 @@ def _pivot(source: Source, inside: Cursor, cursor: Cursor, is_xml: bool) -> Pivo
     return Pivot(source, aggregates, tuple(keys), columns, _group_by(inside), aliases.alias(cursor))
 
 
-def pivot_statement(source: Source, cursor: Cursor) -> Pivot:
+def pivot_statement(source: FromItem, cursor: Cursor) -> Pivot:
     """DuckDB's `PIVOT t ON k USING sum(x) GROUP BY g`, from after the table."""
     keys: list[Expression] = []
     lists = []
@@ -125,7 +125,9 @@ def _value_name(entry: Cursor) -> Name:
     return Name(text, context.key(text, True), *entry.span)
 
 
-def _pivot_columns(context: Context, aggregates: tuple[Item, ...], lists: list[list[Name]]) -> tuple[PivotColumn, ...]:
+def _pivot_columns(
+    context: ParseContext, aggregates: tuple[Item, ...], lists: list[list[Name]]
+) -> tuple[PivotColumn, ...]:
     combinations = list(islice(product(*lists), MAX_PIVOT_COLUMNS + 1)) if lists else []
     if len(combinations) * len(aggregates) > MAX_PIVOT_COLUMNS:
         return ()
@@ -136,7 +138,7 @@ def _pivot_columns(context: Context, aggregates: tuple[Item, ...], lists: list[l
     )
 
 
-def _column_name(context: Context, values: tuple[Name, ...], aggregate: Item, has_several: bool) -> Name:
+def _column_name(context: ParseContext, values: tuple[Name, ...], aggregate: Item, has_several: bool) -> Name:
     naming = context.dialect.pivot_naming
     parts = [(value.text, value.key) for value in values]
     label = None
@@ -168,7 +170,7 @@ def _names(cursor: Cursor) -> tuple[Name, ...]:
     return cursor.names() if cursor.word == "(" else tuple(entry.dotted()[-1] for entry in cursor.split())
 
 
-def _unpivot(source: Source, inside: Cursor, cursor: Cursor) -> Unpivot:
+def _unpivot(source: FromItem, inside: Cursor, cursor: Cursor) -> Unpivot:
     values = _names(inside.until(("FOR",)))
     inside.expect("FOR")
     labels = _names(inside.until(("IN",)))
@@ -181,7 +183,7 @@ def _unpivot(source: Source, inside: Cursor, cursor: Cursor) -> Unpivot:
     return Unpivot(source, labels[0], values, groups, aliases.alias(cursor), cursor.context.dialect.unpivot_label_first)
 
 
-def unpivot_statement(source: Source, cursor: Cursor) -> Unpivot:
+def unpivot_statement(source: FromItem, cursor: Cursor) -> Unpivot:
     """DuckDB's `UNPIVOT t ON a, b INTO NAME n VALUE v`, from after the table."""
     cursor.expect("ON")
     groups = _groups(cursor.until(("INTO",)))
@@ -201,7 +203,7 @@ def _starts_match_clause(at: Cursor) -> bool:
     return at.peek() == expected.get(at.word, at.peek()) and at.previous not in ("AS", ",")
 
 
-def _match_recognize(source: Source, inside: Cursor, cursor: Cursor) -> MatchRecognize:
+def _match_recognize(source: FromItem, inside: Cursor, cursor: Cursor) -> MatchRecognize:
     context = cursor.context
     found: dict[str, Cursor] = {}
     while word := inside.take_any(_MATCH_CLAUSES):

@@ -10,13 +10,13 @@ from headwater.model.queries import (
     DerivedTable,
     Expression,
     FileSource,
+    FromItem,
     Item,
+    Opaque,
     Query,
     Select,
     SetOperation,
     SetOperator,
-    Source,
-    Unknown,
     Values,
 )
 from headwater.model.trees import reads_nothing
@@ -183,7 +183,7 @@ def _branch(cursor: Cursor) -> Query:
     return _unknown_query(cursor)
 
 
-def _statement_source(word: str, cursor: Cursor) -> Source:
+def _statement_source(word: str, cursor: Cursor) -> FromItem:
     source = joins.joined(cursor)
     if word != "TABLE":
         source = (pivots.pivot_statement if word == "PIVOT" else pivots.unpivot_statement)(source, cursor)
@@ -201,7 +201,7 @@ def _unknown_query(cursor: Cursor) -> Query:
             context.broken(start, f"a query cannot start with {context.shown(start)}: did you mean SELECT?")
         raise cursor.unreadable()
     span = context.span(start, cursor.at)
-    hidden = Item(Unknown(*span), *span, is_open=True)
+    hidden = Item(Opaque(*span), *span, is_open=True)
     if not cursor:
         return Select((hidden,), FileSource())
     # The placeholder holds the start of a SELECT.

@@ -13,12 +13,12 @@ from headwater.model.queries import (
     Condition,
     Expression,
     ExternalScript,
+    FromItem,
     Item,
     NamedWindow,
     Query,
     Select,
     SetOperation,
-    Source,
     Star,
     Subquery,
     With,
@@ -48,7 +48,7 @@ _SCRIPT_WORDS = word_set("TRANSFORM MAP REDUCE")
 class _Parts:
     """A `Select` while its clauses are being read."""
 
-    source: Source | None = None
+    source: FromItem | None = None
     items: tuple[Item, ...] | None = None
     where: list[Condition] = field(default_factory=list)
     group_by: tuple[Expression, ...] = ()
@@ -66,7 +66,7 @@ class _Parts:
     is_document: bool = False
 
 
-def select(cursor: Cursor, shared_source: Source | None = None) -> Query:
+def select(cursor: Cursor, shared_source: FromItem | None = None) -> Query:
     start = cursor.at
     parts = _Parts()
     cut = clauses.cut_clauses(cursor)

@@ -15,22 +15,22 @@ from headwater.model.queries import (
     DerivedTable,
     Expression,
     FileSource,
+    FromItem,
     FunctionSource,
     Item,
     Join,
     Joined,
     JoinKind,
     Literal,
+    Opaque,
     Select,
-    Source,
     Star,
     Subquery,
     TableRef,
-    Unknown,
     Unnest,
 )
 from headwater.model.trees import window_keys
-from headwater.syntax.context import Context
+from headwater.syntax.context import ParseContext
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.calls import subquery
@@ -59,7 +59,7 @@ _BRACKETED_DECORATIONS = word_set("AT BEFORE CHANGES FORCE IGNORE PARTITION SUBP
 _TIME_WORDS = word_set("ALL AND AS BETWEEN CONTAINED FROM IN MAXVALUE MINVALUE OF SCN TO")
 
 
-def source(cursor: Cursor, is_lateral: bool) -> Source:
+def source(cursor: Cursor, is_lateral: bool) -> FromItem:
     context, word = cursor.context, cursor.word
     if word == "(":
         return DerivedTable(subquery(cursor.group()), decorated_alias(cursor), is_lateral)
@@ -93,11 +93,11 @@ def _is_prefix(cursor: Cursor) -> bool:
     )
 
 
-def with_alias(item: Source, alias: Alias | None) -> Source:
+def with_alias(item: FromItem, alias: Alias | None) -> FromItem:
     return item if alias is None or isinstance(item, ArrayJoin) else replace(item, alias=alias)
 
 
-def _table(cursor: Cursor, name: TableName, at: int) -> Source:
+def _table(cursor: Cursor, name: TableName, at: int) -> FromItem:
     alias = decorated_alias(cursor)
     offset = cursor.name() if cursor.word == "AT" and is_name(cursor.peek()) and cursor.take("AT") else None
     offset = offset or _with_offset(cursor)
@@ -110,7 +110,7 @@ def _table(cursor: Cursor, name: TableName, at: int) -> Source:
     return TableRef(name, alias, offset)
 
 
-def names_cte(context: Context, name: TableName, at: int) -> bool:
+def names_cte(context: ParseContext, name: TableName, at: int) -> bool:
     if len(name.parts) > 1:
         return False
     for scopes in reversed(context.ctes):
@@ -131,7 +131,7 @@ def _unbracketed_values(cursor: Cursor) -> Cursor:
     return Cursor(cursor.context, start, cursor.at)
 
 
-def _file(cursor: Cursor) -> Source | None:
+def _file(cursor: Cursor) -> FromItem | None:
     context, word = cursor.context, cursor.word
     dialect = context.dialect
     if word == FRAGMENT and cursor.peek() != ".":
@@ -159,7 +159,7 @@ def _file(cursor: Cursor) -> Source | None:
 # Functions
 
 
-def _call(cursor: Cursor, start: int, name: TableName) -> Source:
+def _call(cursor: Cursor, start: int, name: TableName) -> FromItem:
     context = cursor.context
     function = cursor.words[start] if len(name.parts) == 1 else ""
     inside = cursor.group()
@@ -199,13 +199,13 @@ def _argument(entry: Cursor) -> Expression:
         return expressions.value(entry)
     start, end = entry.context.span(entry.at, entry.at + 1)
     if entry.take_any(_OBJECT_WORDS) != "TABLE":
-        return Unknown(start, end)
+        return Opaque(start, end)
     is_query = entry.opens_query()
     table = source(entry.group() if entry.word == "(" and not is_query else entry, is_lateral=False)
     return Subquery(Select((Item(Star(start, end), start, end),), table))
 
 
-def _unwrapped(cursor: Cursor, inside: Cursor, function: str) -> Source:
+def _unwrapped(cursor: Cursor, inside: Cursor, function: str) -> FromItem:
     """What `TABLE(…)` or `IDENTIFIER(…)` holds."""
     context = cursor.context
     if inside.starts_query():
@@ -229,7 +229,7 @@ def _unwrapped(cursor: Cursor, inside: Cursor, function: str) -> Source:
     return _function(cursor, TableName((context.name(inside.at - 2),)), (expressions.value(inside),))
 
 
-def _document_table(cursor: Cursor, name: TableName, inside: Cursor) -> Source:
+def _document_table(cursor: Cursor, name: TableName, inside: Cursor) -> FromItem:
     """`JSON_TABLE` or `XMLTABLE`."""
     head = inside.until(("COLUMNS",))
     passing = head.find(("PASSING",))
@@ -242,7 +242,7 @@ def _document_table(cursor: Cursor, name: TableName, inside: Cursor) -> Source:
     return _function(cursor, name, arguments, columns)
 
 
-def _prediction(cursor: Cursor, name: TableName, inside: Cursor) -> Source:
+def _prediction(cursor: Cursor, name: TableName, inside: Cursor) -> FromItem:
     """T-SQL's `PREDICT(MODEL = m, DATA = t AS d)`: the data, joined to a function of all its columns."""
     options = {entry.word: Cursor(inside.context, entry.at + 2, entry.end) for entry in inside.split()}
     if not options.get("DATA"):
@@ -259,7 +259,7 @@ def _declared_columns(cursor: Cursor) -> tuple[ColumnSpec, ...]:
 
 def _function(
     cursor: Cursor, name: TableName, arguments: tuple[Expression, ...], columns: tuple[ColumnSpec, ...] = ()
-) -> Source:
+) -> FromItem:
     cursor.context.functions.append(name)
     columns = columns or _declared_columns(cursor)
     if cursor.take("OVER"):
@@ -268,7 +268,7 @@ def _function(
     return FunctionSource(name, arguments, alias, columns, offset)
 
 
-def _unnest(cursor: Cursor, arrays: tuple[Expression, ...]) -> Source:
+def _unnest(cursor: Cursor, arrays: tuple[Expression, ...]) -> FromItem:
     return Unnest(arrays, *_numbered_alias(cursor, len(arrays)))
 
 

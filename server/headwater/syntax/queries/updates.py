@@ -8,13 +8,13 @@ from headwater.model.queries import (
     Alias,
     Assignment,
     Delete,
+    FromItem,
     Join,
     Joined,
     JoinKind,
     Merge,
     MergeArm,
     Query,
-    Source,
     TableRef,
     Update,
 )
@@ -40,7 +40,7 @@ def _ends_clause(at: Cursor) -> bool:
     return at.word == "WHERE" or writes.starts_tail(at)
 
 
-def _source(cursor: Cursor) -> Source:
+def _source(cursor: Cursor) -> FromItem:
     source = joins.joined(cursor)
     cursor.finish()
     return source
@@ -90,7 +90,7 @@ def mutation(cursor: Cursor, name: TableName) -> Query:
     return Delete(target, None, where) if is_delete else Update(target, assignments, None, where)
 
 
-def _assigned_tables(source: Source, assignments: tuple[Assignment, ...]) -> list[TableName]:
+def _assigned_tables(source: FromItem, assignments: tuple[Assignment, ...]) -> list[TableName]:
     """The tables of a join that the assignments may write. A column with no qualifier may be in any."""
     columns = [column.parts for assignment in assignments for column in assignment.columns]
     qualifiers = {parts[-2].key if len(parts) > 1 else None for parts in columns}

@@ -12,15 +12,15 @@ from headwater.model.queries import (
     ColumnRef,
     Condition,
     CteRef,
+    FromItem,
     Item,
     Joined,
+    Opaque,
     Returning,
     Row,
-    Source,
     TableRef,
-    Unknown,
 )
-from headwater.syntax.context import Context
+from headwater.syntax.context import ParseContext
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.items import item, select_items
@@ -79,7 +79,7 @@ def target_name(cursor: Cursor) -> TableName:
     return name
 
 
-def target(context: Context, name: TableName, alias: Alias | None, source: Source | None = None) -> Target:
+def target(context: ParseContext, name: TableName, alias: Alias | None, source: FromItem | None = None) -> Target:
     """The target, which is noted as written. It may be only the alias of a table in `source`."""
     if source is not None and len(name.parts) == 1 and alias is None:
         for leaf in leaves(source):
@@ -95,7 +95,7 @@ def target(context: Context, name: TableName, alias: Alias | None, source: Sourc
     return TableRef(name, alias)
 
 
-def leaves(source: Source) -> Iterator[Source]:
+def leaves(source: FromItem) -> Iterator[FromItem]:
     if isinstance(source, Joined):
         yield from leaves(source.first)
         for join in source.joins:
@@ -158,7 +158,7 @@ def _assignments(entry: Cursor) -> list[Assignment]:
         value = Item(Binary((path.word,), (column, value.value), *span), *span)
     elif path:  # A part of the column.
         operands = expressions.value(Cursor(context, start, path.end)), value.value
-        value = Item(Unknown(value.start, value.end, operands), value.start, value.end)
+        value = Item(Opaque(value.start, value.end, operands), value.start, value.end)
     return [Assignment((column,), value)]
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from headwater.model.queries import ColumnRef, Expression, Item, Query, Select, Subquery, Unknown, VariableRef
+from headwater.model.queries import ColumnRef, Expression, Item, Opaque, Query, Select, Subquery, VariableRef
 from headwater.model.statements import Block
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.tables import at_query
@@ -29,7 +29,7 @@ def read_value(cursor: Cursor, draft: Draft) -> Query:
 
 def read_item(cursor: Cursor, draft: Draft) -> Item:
     start = cursor.start
-    return draft.optional_item(cursor) or Item(Unknown(start, cursor.stop, _parts(cursor, draft)), start, cursor.stop)
+    return draft.optional_item(cursor) or Item(Opaque(start, cursor.stop, _parts(cursor, draft)), start, cursor.stop)
 
 
 def evaluated(cursor: Cursor) -> Sequence[Block]:
@@ -47,7 +47,7 @@ def mentioned(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     parts = tuple(part for part in _parts(cursor, draft) if not isinstance(part, ColumnRef) or len(part.parts) > 1)
     if not any(isinstance(part, ColumnRef | Subquery) or _is_dotted_variable(part) for part in parts):
         return []
-    return [draft.finish(Select((Item(Unknown(start, cursor.stop, parts), start, cursor.stop),)))]
+    return [draft.finish(Select((Item(Opaque(start, cursor.stop, parts), start, cursor.stop),)))]
 
 
 def _is_dotted_variable(part: Expression) -> bool:

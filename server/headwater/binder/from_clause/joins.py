@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from headwater.binder import names, pivots, table_functions
+from headwater.binder import names
 from headwater.binder.columns import IDENTITY, TRANSFORMATION, Value, combined, merged, named_like, visible
 from headwater.binder.context import Binder
 from headwater.binder.expressions import bind_condition
+from headwater.binder.from_clause import pivots, table_functions
+from headwater.binder.from_clause.sources import aliased, bind_cte_ref, bind_derived, bind_file, bind_table
 from headwater.binder.scopes import AliasFinder, Range, Scope, Sources, scope_over, single
-from headwater.binder.sources import aliased, bind_cte_ref, bind_derived, bind_file, bind_table
 from headwater.binder.tables import Table
 from headwater.dialects.rules import Aliases
 from headwater.model.edges import Role
@@ -19,13 +20,13 @@ from headwater.model.queries import (
     CteRef,
     DerivedTable,
     FileSource,
+    FromItem,
     FunctionSource,
     Join,
     Joined,
     JoinKind,
     MatchRecognize,
     Pivot,
-    Source,
     TableRef,
     Unnest,
     Unpivot,
@@ -34,7 +35,7 @@ from headwater.model.shapes import NO_CAVEATS
 
 
 def bind_source(
-    binder: Binder, source: Source, parent: Scope, aliases: AliasFinder | None = None, lateral: Scope | None = None
+    binder: Binder, source: FromItem, parent: Scope, aliases: AliasFinder | None = None, lateral: Scope | None = None
 ) -> Sources:
     """`lateral` has the items before this one. `aliases` finds those of the select list, where `ON` sees them."""
     lateral = lateral or parent

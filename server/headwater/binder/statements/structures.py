@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from headwater.binder import names
-from headwater.binder.alterations import altered, declared_column
 from headwater.binder.budget import HEAVY
 from headwater.binder.columns import NOTHING, TRANSFORMATION, Value, combined, copied, span_of, visible
 from headwater.binder.context import Binder
-from headwater.binder.deliveries import written
 from headwater.binder.expressions import collect_all
 from headwater.binder.renaming import distinguished, renamed
 from headwater.binder.scopes import Range, Scope
+from headwater.binder.statements.alterations import altered, declared_column
+from headwater.binder.statements.deliveries import written
 from headwater.binder.tables import Table
 from headwater.binder.trace import Delivery, UseKind
 from headwater.model.bindings import Action, RelationView, Resolution, Write, Written

@@ -5,9 +5,9 @@ from msgspec import structs
 from headwater.binder import names
 from headwater.binder.columns import IDENTITY, Value, combined, merged, named_like, span_of, visible
 from headwater.binder.context import Binder
-from headwater.binder.deliveries import by_position, deliver, target_column
 from headwater.binder.scopes import Scope
-from headwater.binder.structures import define_from
+from headwater.binder.statements.deliveries import by_position, deliver, target_column
+from headwater.binder.statements.structures import define_from
 from headwater.binder.tables import Table
 from headwater.model.bindings import POSITION_PREFIX, Action, assignment_id
 from headwater.model.edges import STAR

@@ -6,9 +6,9 @@ from headwater.binder import names
 from headwater.binder.columns import span_of, visible
 from headwater.binder.context import Binder
 from headwater.binder.ctes import cte_range
+from headwater.binder.from_clause.table_functions import unnested
 from headwater.binder.renaming import distinguished, renamed
 from headwater.binder.scopes import Range, Scope
-from headwater.binder.table_functions import unnested
 from headwater.binder.tables import unknown_table
 from headwater.binder.trace import InnerQuery, TableUse
 from headwater.model.bindings import FILE_PREFIX, RelationView, Resolution

@@ -7,7 +7,13 @@ from msgspec import structs
 from headwater.binder import names
 from headwater.binder.columns import IDENTITY, Input, Value, combined, merged, named_like, visible
 from headwater.binder.context import Binder
-from headwater.binder.deliveries import (
+from headwater.binder.expressions import bind_condition, bind_item, collect_all
+from headwater.binder.from_clause.joins import bind_source
+from headwater.binder.from_clause.sources import bind_target
+from headwater.binder.renaming import renamed
+from headwater.binder.scopes import Range, Scope, Sources, scope_over, single
+from headwater.binder.select import SelectList
+from headwater.binder.statements.deliveries import (
     Pair,
     by_name,
     by_position,
@@ -17,12 +23,6 @@ from headwater.binder.deliveries import (
     placed,
     target_column,
 )
-from headwater.binder.expressions import bind_condition, bind_item, collect_all
-from headwater.binder.joins import bind_source
-from headwater.binder.renaming import renamed
-from headwater.binder.scopes import Range, Scope, Sources, scope_over, single
-from headwater.binder.select import SelectList
-from headwater.binder.sources import bind_target
 from headwater.binder.tables import Table
 from headwater.binder.trace import TableUse, UseKind
 from headwater.model.bindings import Action
@@ -33,11 +33,11 @@ from headwater.model.queries import (
     Condition,
     CteRef,
     Delete,
+    FromItem,
     Insert,
     Merge,
     MergeArm,
     Returning,
-    Source,
     Subquery,
     TableRef,
     Update,
@@ -138,7 +138,7 @@ def _merge_arm(
 
 
 def _target_and_sources(
-    binder: Binder, reference: TableRef | CteRef | None, source: Source | None, parent: Scope
+    binder: Binder, reference: TableRef | CteRef | None, source: FromItem | None, parent: Scope
 ) -> tuple[Range | None, Sources]:
     """The target of an `UPDATE` or `DELETE`, which its `FROM` clause may hold again or give an alias."""
     if reference is None:

@@ -1,0 +1,1 @@
+"""Binds the items of `FROM`, and the joins between them."""
