@@ -130,3 +130,33 @@
   dialect: sqlite
   files:
     a.sql: SELECT a FROM t WHERE a IS b AND a NOT IN others;
+
+- id: placeholder-holds-both-bounds
+  dialect: postgres
+  files:
+    a.sql: SELECT a FROM t WHERE b BETWEEN ${range}
+
+- id: broken-lists
+  dialect: mysql
+  files:
+    rows.sql: INSERT INTO t (a, b) VALUES (1, 2) (3, 4);
+    call.sql: SELECT count(DISTINCT) FROM t;
+  errors: [{code: syntax, file: rows.sql}, {code: syntax, file: call.sql}]
+
+- id: hyphen-in-the-name-of-a-field
+  dialect: athena
+  files:
+    t.sql: CREATE EXTERNAL TABLE t (a struct<content-type:string,z:int>, b int);
+    q.sql: SELECT b, nope FROM t;
+  errors: [{code: unknown-column, text: nope}]
+
+- id: number-touches-a-name
+  dialect: tsql
+  files:
+    t.sql: CREATE TABLE t (a int, b int);
+    q.sql: SELECT TOP 1b, a*2c FROM t;
+
+- id: star-replaced-by-nothing
+  dialect: duckdb
+  files:
+    a.sql: CREATE VIEW v AS SELECT * REPLACE (* AS pay);

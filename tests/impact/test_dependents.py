@@ -134,6 +134,14 @@ def test_indexes_and_constraints_that_a_migration_drops_do_not_break():
     assert failures(files, tables="") == {BOTH: ["t: X", "V2__tidy.sql: x"]}
 
 
+def test_an_index_that_dynamic_sql_drops_does_not_break():
+    files = {
+        "V1__start.sql": "CREATE TABLE t (x int); CREATE INDEX one ON t (x)",
+        "V2__tidy.sql": "DO $$ BEGIN EXECUTE 'DROP INDEX one'; END $$",
+    }
+    assert failures(files, tables="") == {}
+
+
 def test_where_definitions_tie_a_break_is_ambiguous():
     files = {"a/t.sql": "CREATE TABLE t (x int, y int)", "b/t.sql": "CREATE TABLE t (y int, k int, l int)"}
     files["q.sql"] = "SELECT x FROM t; INSERT INTO t VALUES (1, 2)"

@@ -104,6 +104,13 @@ HARMLESS = [
     ({"t.sql": TABLE, "old.sql": "ALTER TABLE orders DROP IF EXISTS amount;"}, {"c.sql": RENAME}),
     ({"t.sql": TABLE, "r.sql": GUARDED.replace(DROP, "UPDATE orders SET amount = 0;")}, {"c.sql": DROP}),
     (
+        {
+            "t.sql": TABLE,
+            "r.sql": GUARDED.replace(DROP, "UPDATE orders SET amount = 0;").replace("attname", '"attname"'),
+        },
+        {"c.sql": DROP},
+    ),
+    (
         STAR | {"v.sql": "CREATE VIEW v AS SELECT trim(amount) AS amount FROM raw;"},
         {"v.sql": "CREATE VIEW v AS TABLE raw;"},
     ),

@@ -29,6 +29,7 @@ def formula(sql):
         ("a * b", "2 / x", "2 / (t.a * t.b)"),
         ("-a", "-x", "-(-t.a)"),
         ("a + b", "x::text", "(t.a + t.b)::text"),
+        ("a || b", "x.lower()", "(t.a || t.b).lower()"),
         ("a::int", "x * 2", "t.a::int * 2"),
         ("a + b", "x > 2", "t.a + t.b > 2"),
         ("a + b", "2 <> x", "2 <> t.a + t.b"),

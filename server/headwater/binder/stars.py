@@ -53,8 +53,8 @@ def expand_star(
         is_bare = len(excluded.parts) == 1
         changes.append((named(name) if is_bare else [names.resolve(binder, excluded.parts, scope)], name, None))
     for item in star.replace:
-        if item.alias:
-            changes.append((named(item.alias), item.alias, bind_item(binder, item, scope)[0][0]))
+        if item.alias and (values := bind_item(binder, item, scope)[0]):
+            changes.append((named(item.alias), item.alias, values[0]))
     for renaming in star.rename:
         old = named(renaming.old)
         new = next((new for _, name, new in changes if new and name.key == renaming.old.key), old[0])

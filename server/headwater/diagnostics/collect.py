@@ -22,9 +22,7 @@ from headwater.model.names import FRAGMENT_PREFIX, PLACEHOLDER, REF_SCHEMA, Tabl
 from headwater.model.problems import Code, Doubt, Problem, Severity
 from headwater.model.statements import Kind, Statement
 from headwater.syntax.lexer import tokens_in
-from headwater.syntax.words import (
-    STRING,
-)
+from headwater.syntax.words import STRING
 
 OFF = "off"
 _MAX_RELATED = 5

@@ -10,9 +10,7 @@ from headwater.index.scripts import Step
 from headwater.model.files import SourceFile
 from headwater.model.problems import Code, Problem
 from headwater.syntax.lexer import tokens_in
-from headwater.syntax.words import (
-    STRING,
-)
+from headwater.syntax.words import STRING
 
 _BEFORE_SIGN = re.compile(r"[^\x00-\x7f][\\`\[\]{}]")
 

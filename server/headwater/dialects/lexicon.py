@@ -11,6 +11,8 @@ class Lexicon:
     name_quotes: str = '"`'
     """What may open a quoted name."""
     line_comments: tuple[str, ...] = ("--",)
+    dashes_may_subtract: bool = False
+    """Whether `a--1` is a subtraction, since a comment needs a space after its dashes."""
     nested_comments: bool = False
     backslash_escapes: bool = False
     escape_strings: bool = False
@@ -25,6 +27,8 @@ class Lexicon:
     """Whether `#` and `@` may be part of a name."""
     digits_start_names: bool = False
     """Whether `1_000` is a name."""
+    letters_end_numbers: bool = False
+    """Whether `1a` is a number and a name."""
     path_names: bool = False
     """Whether a table's name may hold hyphens, and dots inside its quotes."""
 

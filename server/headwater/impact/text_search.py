@@ -21,10 +21,7 @@ from headwater.model.files import Location, PlacedChunk, SourceFile
 from headwater.model.problems import Code
 from headwater.syntax import searches
 from headwater.syntax.lexer import Token
-from headwater.syntax.words import (
-    QUOTED,
-    STRING,
-)
+from headwater.syntax.words import QUOTED, STRING
 
 UNREAD_CODES = frozenset({Code.UNANALYSED, Code.SYNTAX, Code.TEMPLATE, Code.UNREADABLE_FILE})
 

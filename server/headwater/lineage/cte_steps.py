@@ -98,4 +98,4 @@ def _functions(column: Value) -> tuple[str, ...]:
 
 
 def _function_name(node: Call | Cast) -> str:
-    return node.name.text.upper() if isinstance(node, Call) else "CAST"
+    return node.name.text.upper() if isinstance(node, Call) else node.function

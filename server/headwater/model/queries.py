@@ -120,6 +120,7 @@ class Cast(TaggedNode, frozen=True):
     end: int
     options: tuple[Expression, ...] = ()
     """Further arguments, such as the style of `CONVERT`."""
+    function: str = "CAST"
 
 
 class Case(TaggedNode, frozen=True):

@@ -11,7 +11,7 @@ from headwater.templating.render import RenderOptions, needs_rendering, render
 from headwater.templating.results import Rendered
 from headwater.workers.process import deadline
 
-# About ten times what the uncompiled parser needs.
+# About ten times what the parser needs.
 _BASE_SECONDS = 2.0
 _SECONDS_PER_CHARACTER = 50e-6
 

@@ -13,7 +13,7 @@ GENERIC_TYPES = word_set("ARRAY MAP RANGE STRUCT")
 DECLARED_GENERIC_TYPES = GENERIC_TYPES | word_set("MULTISET ROW TABLE UNIONTYPE")
 """In a query, these further words are more likely to be compared."""
 _OPENER_OF = {closer: opener for opener, closer in _CLOSER_OF.items()}
-_TYPE_SIGNS = frozenset({",", ":", "(", ".", NUMBER, STRING})
+_TYPE_SIGNS = frozenset({",", ":", "(", ".", "-", "#", "@", NUMBER, STRING})
 _QUERY_STARTS = word_set("DELETE FROM INSERT MERGE SELECT UPDATE WITH")
 _CLAUSES = word_set("FROM GROUP HAVING JOIN QUALIFY UNION WHERE")
 _BEFORE_SELECT = word_set("( ALL DISTINCT EXCEPT INTERSECT MINUS NAME UNION")

@@ -250,8 +250,8 @@ class Cursor:
         self.until(words)
         return self.advance()
 
-    def entries(self) -> list[Cursor]:
-        """Takes the rest, and gives the entries between its commas. An empty one is left out without a word."""
+    def take_entries(self) -> list[Cursor]:
+        """Takes the rest, and gives the entries between its commas. An empty one is left out, and is no error."""
         found = []
         while self:
             found.append(self.until((",",)))

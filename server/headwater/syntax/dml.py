@@ -13,9 +13,7 @@ from headwater.syntax.ddl.heads import is_private, read_head
 from headwater.syntax.ddl.tables import read_relation
 from headwater.syntax.draft import Draft
 from headwater.syntax.transfers import read_location, unload
-from headwater.syntax.words import (
-    VARIABLE,
-)
+from headwater.syntax.words import VARIABLE
 
 WRITING_VERBS = word_set("INSERT REPLACE UPDATE DELETE MERGE UPSERT")
 
@@ -152,7 +150,7 @@ def _read_assignments(cursor: Cursor, draft: Draft) -> bool:
         cursor.take("PERCENT")
         cursor.take("WITH", "TIES")
     targets = []
-    for entry in cursor.until(("FROM", "WHERE")).entries():
+    for entry in cursor.until(("FROM", "WHERE")).take_entries():
         is_compound = entry.peek() in COMPOUND and entry.peek(2) == "="
         if entry.word != VARIABLE or not (is_compound or entry.peek() == "="):
             return False

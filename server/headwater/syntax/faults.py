@@ -56,4 +56,4 @@ def unbalanced(text: str, start: int, end: int, dialect: Dialect) -> Problem | N
             if not brackets:
                 return syntax_error(first, last, "this bracket closes nothing")
             brackets.pop()
-    return syntax_error(brackets[-1], brackets[-1] + 1, "this bracket is not closed") if brackets else None
+    return syntax_error(brackets[-1], brackets[-1] + 1, "this bracket is never closed") if brackets else None

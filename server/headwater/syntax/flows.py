@@ -38,8 +38,8 @@ def read_changes(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         clause = cursor.until(_CLAUSES)
         if word == "COLUMNS":
             listed = clause.group() if clause.word == "(" else clause
-            rows = replace(rows, items=tuple(map(draft.item, listed.entries())))
+            rows = replace(rows, items=tuple(map(draft.item, listed.take_entries())))
         elif word in _DECIDE_ROWS:
-            tests = [Condition(test.value, test.start, test.end) for test in map(draft.item, clause.entries())]
+            tests = [Condition(test.value, test.start, test.end) for test in map(draft.item, clause.take_entries())]
             rows = replace(rows, where=(*rows.where, *tests))
     return [draft.finish(Insert(target, rows, by_name=True))]

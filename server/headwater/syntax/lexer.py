@@ -125,7 +125,7 @@ def _name(text: str, start: int, end: int, dialect: Dialect) -> tuple[str, int]:
     holes = [hole.span() for hole in _placeholder_pattern(dialect).finditer(text, start, end)]
     head = text[start : holes[0][0] if holes else end].upper()
     if not holes or head in RESERVED:
-        # No word of a name starts with a sign.
+        # `is_word` looks at the first character alone, so `#t` needs a letter before it.
         return f"_{head}" if head[0] in "#$" else head, holes[0][0] if holes else end
     tail = holes[-1][1]
     if text[tail:end].upper() in RESERVED or _STARTS_KEYS.match(text, tail):
@@ -173,7 +173,7 @@ def _placeholder_pattern(dialect: Dialect) -> re.Pattern[str]:
     return re.compile(
         rf"{names.PLACEHOLDER.pattern}|\$\{{(?:[^{{}}]|\{{[^{{}}]*+\}}|(?!))*+\}}|[#]\{{\w++\}}"
         rf"|{names.UNQUOTED_PLACEHOLDER}|\{{[\w.]*+{typed}\}}|(?<![^\W_])(?<!\))%[sd](?![^\W_])"
-        + (rf"|(?<![^\W_]){ampersand}" if dialect.has_bitwise_and else f"|{ampersand}")
+        + (rf"|(?<![^\W_])(?<!&){ampersand}" if dialect.has_bitwise_and else f"|{ampersand}")
     )
 
 
@@ -182,8 +182,11 @@ def _token_pattern(dialect: Dialect) -> re.Pattern[str]:
     hole = _placeholder_pattern(dialect).pattern
     # To a database any character beyond ASCII may be part of a name. `\w` would leave out combining marks.
     letter = r"(?:\w|[^\x00-\x7f\s])"
-    rest = rf"(?:{hole}|{letter}++{'|#|@(?=[A-Za-z])' * dialect.hash_names}|\$(?!\$)|(?!))*+"
+    marks = rf'|#|@(?=[A-Za-z]|{hole})|@"[^"\n]*+"' if dialect.hash_names else ""
+    rest = rf"(?:{hole}|{letter}++{marks}|\$(?!\$)|(?!))*+"
     after_digits = rf"(?!{letter}|\$(?!\$)|\{{)|(?=(?i:{'|'.join(sorted(RESERVED))}|END)\b)"
+    if dialect.letters_end_numbers:
+        after_digits += r"|(?<![_xX])(?=[A-Za-z])"
     digits = "[0-9]++" if dialect.digits_start_names else "[0-9][0-9_]*+"
     exponent = r"[eE][+-]?[0-9]++"
     return re.compile(

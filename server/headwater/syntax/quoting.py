@@ -37,58 +37,60 @@ def _enclosed(quote: str, *, escapes: bool, one_line: bool) -> str:
     return rf"{re.escape(quote)}(?:[^{barred}]++|{closing}{closing}{escape}|(?!))*+{closing}"
 
 
-def string_pattern(lexicon: Dialect, *, one_line: bool = False) -> str:
+def string_pattern(dialect: Dialect, *, one_line: bool = False) -> str:
     """Matches from the opening quote. With `one_line`, only plain strings that are quick to find the end of."""
     plain = "|".join(
-        _enclosed(quote, escapes=lexicon.backslash_escapes, one_line=one_line) for quote in lexicon.string_quotes
+        _enclosed(quote, escapes=dialect.backslash_escapes, one_line=one_line) for quote in dialect.string_quotes
     )
     special = []
-    if lexicon.triple_quotes:
+    if dialect.triple_quotes:
         plain = f"(?!'''|\"\"\")(?:{plain})"
-        special += [rf"{q}{{3}}(?:[^{q}\\]++|\\.|{q}(?!{q}{q})|(?!))*+{q}{{3}}" for q in lexicon.string_quotes]
-    if lexicon.escape_strings:
+        special += [rf"{q}{{3}}(?:[^{q}\\]++|\\.|{q}(?!{q}{q})|(?!))*+{q}{{3}}" for q in dialect.string_quotes]
+    if dialect.escape_strings:
         plain = rf"(?<!\b[eE])(?:{plain})"
         special.append(r"(?<=\b[eE])" + _enclosed("'", escapes=True, one_line=False))
-    if lexicon.q_quotes:
+    if dialect.q_quotes:
         plain = rf"(?<!\b[qQ])(?<!\b[nN][qQ])(?:{plain})"
         special.append(_Q_QUOTED)
     return plain if one_line else "|".join([plain, *special])
 
 
-def name_pattern(lexicon: Dialect, *, one_line: bool = False) -> str:
-    return "|".join(_enclosed(quote, escapes=False, one_line=one_line or quote != '"') for quote in lexicon.name_quotes)
+def name_pattern(dialect: Dialect, *, one_line: bool = False) -> str:
+    return "|".join(_enclosed(quote, escapes=False, one_line=one_line or quote != '"') for quote in dialect.name_quotes)
 
 
-def line_comment_pattern(lexicon: Dialect) -> str:
-    marks = "|".join(lexicon.line_comments).replace("//", "(?<![:/])//")  # Not those of a URL.
+def line_comment_pattern(dialect: Dialect) -> str:
+    marks = "|".join(dialect.line_comments).replace("//", "(?<![:/])//")  # Not those of a URL.
+    if dialect.dashes_may_subtract:
+        marks = marks.replace("--", r"(?<![\w)`])(?<![\w)`] )--|--(?![\w(`@])")
     return rf"(?:{marks})[^\n]*+"
 
 
-def opener_pattern(lexicon: Dialect) -> str:
+def opener_pattern(dialect: Dialect) -> str:
     """Matches what opens a quote or a block comment."""
-    openers = [f"[{re.escape(lexicon.string_quotes + lexicon.name_quotes)}]"]
-    openers.append(r"/\*(?!M?!)" if lexicon.versioned_comments else r"/\*")
-    if lexicon.dollar_quotes:
+    openers = [f"[{re.escape(dialect.string_quotes + dialect.name_quotes)}]"]
+    openers.append(r"/\*(?!M?!)" if dialect.versioned_comments else r"/\*")
+    if dialect.dollar_quotes:
         openers.append(DOLLAR_TAG)
     return "|".join(openers)
 
 
-def closing_offset(text: str, opener: str, start: int, end: int, lexicon: Dialect) -> int | None:
+def closing_offset(text: str, opener: str, start: int, end: int, dialect: Dialect) -> int | None:
     """The offset after the quote or comment that `opener` opens at `start`, unless it is never closed."""
     if opener == "/*":
-        return _comment_end(text, start, end, lexicon)
+        return _comment_end(text, start, end, dialect)
     if opener[0] == "$":
         found = text.find(opener, start + len(opener), end)
         return found + len(opener) if found >= 0 else None
-    match = _quoted(lexicon).match(text, start, end)
+    match = _quoted(dialect).match(text, start, end)
     return match.end() if match else None
 
 
-def _comment_end(text: str, start: int, end: int, lexicon: Dialect) -> int | None:
+def _comment_end(text: str, start: int, end: int, dialect: Dialect) -> int | None:
     first = text.find("*/", start + 2, end)
     if first < 0:
         return None
-    if lexicon.nested_comments and text.find("/*", start + 2, first) >= 0:
+    if dialect.nested_comments and text.find("/*", start + 2, first) >= 0:
         depth = 0
         for mark in _COMMENT_MARK.finditer(text, start, end):
             depth += 1 if mark[0] == "/*" else -1
@@ -99,19 +101,19 @@ def _comment_end(text: str, start: int, end: int, lexicon: Dialect) -> int | Non
 
 
 @cache
-def _quoted(lexicon: Dialect) -> re.Pattern[str]:
-    return re.compile(f"{string_pattern(lexicon)}|{name_pattern(lexicon)}", re.DOTALL)
+def _quoted(dialect: Dialect) -> re.Pattern[str]:
+    return re.compile(f"{string_pattern(dialect)}|{name_pattern(dialect)}", re.DOTALL)
 
 
-def without_client_marks(text: str, lexicon: Dialect) -> str:
+def without_client_marks(text: str, dialect: Dialect) -> str:
     """Blanks psql's commands, an extension's own schema, and the marks around the code in `/*!50001 … */`."""
     text = text.replace(_EXTENSION_SCHEMA, " " * len(_EXTENSION_SCHEMA))
-    text = _QUOTED_TAG.sub(r" \1 ", text) if '"{{' in text and '"' in lexicon.name_quotes else text
-    if lexicon.versioned_comments and ("/*!" in text or "/*M!" in text):
+    text = _QUOTED_TAG.sub(r" \1 ", text) if '"{{' in text and '"' in dialect.name_quotes else text
+    if dialect.versioned_comments and ("/*!" in text or "/*M!" in text):
         marks = r"/\*M?!\d*|\*/"
-    elif lexicon.backslash_commands and "\\" in text and re.search(PASSIVE_COMMAND, text):
+    elif dialect.backslash_commands and "\\" in text and re.search(PASSIVE_COMMAND, text):
         marks = PASSIVE_COMMAND
     else:
         return text
-    kept = rf"{_quoted(lexicon).pattern}|{line_comment_pattern(lexicon)}|/\*(?!M?!).*?(?:\*/|\Z)"
+    kept = rf"{_quoted(dialect).pattern}|{line_comment_pattern(dialect)}|/\*(?!M?!).*?(?:\*/|\Z)"
     return re.sub(rf"(?s)({kept})|{marks}", lambda match: match[1] or " " * len(match[0]), text)

@@ -24,12 +24,7 @@ from headwater.model.statements import Statement
 from headwater.model.urls import without_credentials
 from headwater.syntax import quoting
 from headwater.syntax.lexer import tokens_in
-from headwater.syntax.words import (
-    QUOTED,
-    STRING,
-    UNCLOSED,
-    is_identifier,
-)
+from headwater.syntax.words import QUOTED, STRING, UNCLOSED, is_identifier
 
 _WORD = re.compile(r"\w+")
 _HARMLESS_STRING = re.compile(
@@ -55,7 +50,7 @@ class Redactor:
     def __init__(
         self, sql: str, dialect: str, chunks: Iterable[PlacedChunk], source_map: SourceMap | None = None
     ) -> None:
-        self._lexicon = get_dialect(dialect)
+        self._dialect = get_dialect(dialect)
         self._names: set[str] = set()
         spans = [span for placed in chunks for span in self._read(sql, placed)]
         self.name_spans = sorted([source_map.to_source(*span) for span in spans] if source_map else spans)
@@ -87,7 +82,7 @@ class Redactor:
 
     def _words_of_query(self, sql: str, start: int, end: int) -> Iterator[str]:
         """A query that could not be read has no IR. Its words count as names, unless they may be a setting's value."""
-        tokens = list(tokens_in(sql, start, end, self._lexicon)) if _QUERY.match(sql, start) else []
+        tokens = list(tokens_in(sql, start, end, self._dialect)) if _QUERY.match(sql, start) else []
         pairs = list(pairwise(tokens))
         # Where quotes are misread, what looks like code may be the inside of a string.
         is_misread = any(b.word == UNCLOSED or (a.word == STRING and b.is_name and a.end == b.start) for a, b in pairs)
@@ -99,7 +94,7 @@ class Redactor:
 
     def hidden(self, text: str, start: int, end: int) -> Iterator[Span]:
         """The stretches to hide, in order. Quotes and the marks of comments stay."""
-        return self._hidden(text[start:end], start, _pattern(self._lexicon))
+        return self._hidden(text[start:end], start, _pattern(self._dialect))
 
     def _hidden(self, text: str, offset: int, pattern: re.Pattern[str]) -> Iterator[Span]:
         previous, is_in_rows, name_end = "", False, -1
@@ -119,12 +114,12 @@ class Redactor:
                     yield offset + start, offset + end
             elif kind == "number":
                 if (is_in_rows or not _SMALL_NUMBER.fullmatch(written)) and written not in self._names:
-                    yield offset + start, offset + end
+                    yield offset + start, self._before_name(offset + start, offset + end)
             elif kind == "tag":
                 yield from self._hidden(text[start:end], offset + start, _IN_TAG)
             elif kind == "quoted":
                 is_ref = is_in_tag and _NAMING_CALL.search(text, max(start - _LOOK_BACK, 0), start)
-                is_name = text[start] in self._lexicon.name_quotes and previous in ("as", "constraint", "language")
+                is_name = text[start] in self._dialect.name_quotes and previous in ("as", "constraint", "language")
                 if not (is_ref or is_name):
                     yield from self._in_quotes(text[start:end], offset + start, previous)
             elif kind and written:
@@ -132,6 +127,11 @@ class Redactor:
             elif written == ";":
                 is_in_rows = False
             previous = written
+
+    def _before_name(self, start: int, end: int) -> int:
+        """Where a number ends, given that a name may touch it, as in `TOP 1a`."""
+        at = bisect_left(self.name_spans, (start + 1, 0))
+        return min(end, self.name_spans[at][0]) if at < len(self.name_spans) else end
 
     def _in_quotes(self, quoted: str, start: int, previous: str) -> Iterator[Span]:
         opener = _OPENER.match(quoted)
@@ -146,7 +146,7 @@ class Redactor:
             yield from ((first + low, first + high) for low, high in _left_out(inside, kept))
         elif has_name or (quoted[0] == "$" and previous in _BEFORE_BODY):
             code = inside if quoted[0] == "$" else _QUOTED_TWICE.sub(r" '\1' ", inside)
-            yield from self._hidden(code, first, _pattern(self._lexicon))
+            yield from self._hidden(code, first, _pattern(self._dialect))
         else:
             yield first, first + len(inside)
 
@@ -176,17 +176,17 @@ _IN_TAG = re.compile(rf"""(?P<quoted>{_JINJA_STRING})|['"](?P<rest>.*)|{_VALUES}
 
 
 @cache
-def _pattern(lexicon: Dialect) -> re.Pattern[str]:
-    quotes = re.escape(lexicon.string_quotes + lexicon.name_quotes)
-    dollars = rf"|(?P<dollar>{quoting.DOLLAR_TAG}).*?(?P=dollar)" * lexicon.dollar_quotes
-    comment = r"(?:(?!\*/|/\*).|/\*.*?\*/|(?!))*+" if lexicon.nested_comments else r"(?:(?!\*/).|(?!))*+"
+def _pattern(dialect: Dialect) -> re.Pattern[str]:
+    quotes = re.escape(dialect.string_quotes + dialect.name_quotes)
+    dollars = rf"|(?P<dollar>{quoting.DOLLAR_TAG}).*?(?P=dollar)" * dialect.dollar_quotes
+    comment = r"(?:(?!\*/|/\*).|/\*.*?\*/|(?!))*+" if dialect.nested_comments else r"(?:(?!\*/).|(?!))*+"
     return re.compile(
         rf"""\{{[{{%](?P<tag>(?:{_JINJA_STRING}|(?![}}%]\}}|\{{[{{%])[^'"]|(?!))*+)[}}%]\}}"""
         r"|\{\#(?P<note>.*?)(?:\#\}|\Z)"
-        rf"|(?:{'|'.join(lexicon.line_comments)})(?<!://) ?(?P<line>[^\r\n]*+)"
-        rf"|/\*{'(?!M?!)' * lexicon.versioned_comments}(?P<block>{comment})"
+        rf"|(?:{'|'.join(dialect.line_comments)})(?<!://) ?(?P<line>[^\r\n]*+)"
+        rf"|/\*{'(?!M?!)' * dialect.versioned_comments}(?P<block>{comment})"
         r"|\b(?:[nN]?[qQ]|[eEnNxX]|[rRbB]{1,2})(?=['\"])"
-        rf"|(?P<quoted>{_STRING_WITH_TAGS}|{quoting.string_pattern(lexicon)}|{quoting.name_pattern(lexicon)}{dollars})"
+        rf"|(?P<quoted>{_STRING_WITH_TAGS}|{quoting.string_pattern(dialect)}|{quoting.name_pattern(dialect)}{dollars})"
         rf"|[{quotes}](?P<rest>.*)|{_VALUES}|;",
         re.DOTALL,
     )

@@ -17,8 +17,8 @@ _GAP = re.compile(r"[\s;]*+")
 
 
 class _RowPatterns:
-    def __init__(self, lexicon: Dialect) -> None:
-        string = quoting.string_pattern(lexicon, one_line=True)
+    def __init__(self, dialect: Dialect) -> None:
+        string = quoting.string_pattern(dialect, one_line=True)
         plain = rf"""[^'"`\[()$;/#-]++|{string}|\[\w++\]|-(?!-)|/(?!\*)"""
         row = "(?!)"
         for _ in range(_DEEPEST_BRACKET):
@@ -32,9 +32,9 @@ class _RowPatterns:
 _patterns = cache(_RowPatterns)
 
 
-def _rows_end(text: str, start: int, end: int, lexicon: Dialect) -> int:
+def _rows_end(text: str, start: int, end: int, dialect: Dialect) -> int:
     """The end of the rows at `start` that hold no subquery, comment or unusual quote."""
-    rows = _patterns(lexicon).rows.match(text, start, end)
+    rows = _patterns(dialect).rows.match(text, start, end)
     return rows.end() if rows else start
 
 

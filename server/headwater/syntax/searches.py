@@ -51,7 +51,9 @@ def dropped_objects(sql: str, dialect: Dialect) -> Iterator[tuple[str, int]]:
     """Each index, constraint or policy that is dropped, with the offset of its `DROP`."""
     tokens = _tokens(sql, dialect)
     for at, token in enumerate(tokens):
-        if token.word == "DROP" and tokens[noun := at + 1 + (tokens[at + 1].word == "FOREIGN")].word in _OBJECTS:
+        if token.word == STRING and "drop" in token.text.lower():  # It may be dynamic SQL.
+            yield from ((name, token.start) for name, _ in dropped_objects(string_value(token.text, dialect), dialect))
+        elif token.word == "DROP" and tokens[noun := at + 1 + (tokens[at + 1].word == "FOREIGN")].word in _OBJECTS:
             name, after = _name_at(tokens, noun + 1)
             while name:
                 yield name, token.start
@@ -77,9 +79,10 @@ def names_tested_for(sql: str, dialect: Dialect) -> set[str]:
     """The names, in strings, that the tests of `IF` ask the catalog about."""
     found, is_in_test, asks_catalog = set(), False, False
     for token in _tokens(sql, dialect):
+        name = quoted_name(token.text).upper() if token.word == QUOTED else token.word
         if token.word in ("IF", "ELSIF", "THEN", "BEGIN", ";"):
             is_in_test, asks_catalog = token.word.endswith("IF"), False
-        elif is_in_test and (token.word in _CATALOG_WORDS or token.word.endswith(_CATALOG_ENDINGS)):
+        elif is_in_test and (name in _CATALOG_WORDS or name.endswith(_CATALOG_ENDINGS)):
             asks_catalog = True
         elif asks_catalog and token.word == STRING:
             found.add(string_value(token.text, dialect).rpartition(".")[2].strip("[]").lower())

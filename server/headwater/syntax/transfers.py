@@ -9,9 +9,7 @@ from headwater.model.trees import all_of, column_item
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
 from headwater.syntax.unquoting import unquoted
-from headwater.syntax.words import (
-    STRING,
-)
+from headwater.syntax.words import STRING
 
 _STREAMS = ("STDIN", "STDOUT", "PSTDIN", "PSTDOUT")
 
@@ -103,7 +101,7 @@ def read_load(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         else:
             cursor.skip()
     if cursor.take("SET"):
-        assigned = [entry.name() for entry in cursor.entries()]
+        assigned = [entry.name() for entry in cursor.take_entries()]
         listed = {column.key for column in columns}
         columns += tuple(name for name in assigned if listed and name.key not in listed)
     return [load(draft, table, location, columns)]

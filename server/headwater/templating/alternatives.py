@@ -46,6 +46,7 @@ def joined(first: PlacedChunk, later: PlacedChunk) -> PlacedChunk | None:
         functions=one.functions + _shifted(other.functions, shift),
         problems=one.problems + _shifted(other.problems, shift),
         gaps=one.gaps + _shifted(other.gaps, shift),
+        has_ctes=one.has_ctes or other.has_ctes,
     )
     return replace(first, chunk=Chunk((statement,), first.chunk.statement_count, is_adjusted=True))
 

@@ -4,16 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from headwater.binder.columns import (
-    IDENTITY,
-    TRANSFORMATION,
-    Input,
-    Value,
-    combined,
-    span_of,
-    visible,
-    wildcard_of,
-)
+from headwater.binder.columns import IDENTITY, TRANSFORMATION, Input, Value, combined, span_of, visible, wildcard_of
 from headwater.binder.context import Binder
 from headwater.binder.expressions import bind_item, collect_all, evaluate
 from headwater.binder.scopes import Range, Scope, Sources, scope_over

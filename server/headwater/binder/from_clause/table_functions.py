@@ -3,14 +3,7 @@
 from collections.abc import Sequence
 
 from headwater.binder import names
-from headwater.binder.columns import (
-    TRANSFORMATION,
-    Value,
-    combined,
-    merged,
-    span_of,
-    wildcard_of,
-)
+from headwater.binder.columns import TRANSFORMATION, Value, combined, merged, span_of, wildcard_of
 from headwater.binder.context import Binder
 from headwater.binder.expressions import bind_item, collect_all, evaluate
 from headwater.binder.renaming import renamed

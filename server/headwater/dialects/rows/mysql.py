@@ -13,6 +13,7 @@ MYSQL = Dialect(
     string_quotes="'\"",
     name_quotes="`",
     line_comments=("--", "#"),
+    dashes_may_subtract=True,
     backslash_escapes=True,
     digits_start_names=True,
     versioned_comments=True,
@@ -65,6 +66,7 @@ SINGLESTORE = replace(
 DORIS = replace(
     MYSQL,
     index_words=word_set("INDEX"),
+    dashes_may_subtract=False,
     angle_types=True,
     lambdas=True,
     using_follows_first_table=False,

@@ -24,6 +24,7 @@ STANDARD = Dialect(
     partition_columns=True,
 )
 TSQL = Dialect(
+    letters_end_numbers=True,
     has_standard_predicates=True,
     name_quotes='["',
     nested_comments=True,

@@ -9,6 +9,7 @@ from headwater.dialects.reserved import word_set
 from headwater.dialects.rules import NILADIC, Aliases, Fold
 
 _FAMILY = Dialect(
+    letters_end_numbers=True,
     name_quotes='"',
     nested_comments=True,
     escape_strings=True,

@@ -7,6 +7,7 @@ from headwater.dialects.reserved import word_set
 from headwater.dialects.rules import COMMON_NILADIC, NILADIC, Aliases, Fold
 
 SNOWFLAKE = Dialect(
+    letters_end_numbers=True,
     name_quotes='"',
     line_comments=("--", "//"),
     backslash_escapes=True,

@@ -4,10 +4,7 @@ from collections.abc import Container, Iterator
 
 from headwater.dialects.table import get_dialect
 from headwater.syntax.lexer import Token, tokens_in
-from headwater.syntax.words import (
-    QUOTED,
-    is_sign,
-)
+from headwater.syntax.words import QUOTED, is_sign
 
 _CLAUSE_STARTS = frozenset({"SELECT", "WHERE", "ON", "HAVING", "QUALIFY", "BY", "SET"})
 _CLAUSE_ENDS = frozenset("FROM JOIN WHERE GROUP HAVING QUALIFY WINDOW ORDER LIMIT UNION INTERSECT EXCEPT ;".split())

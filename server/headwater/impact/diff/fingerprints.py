@@ -33,9 +33,9 @@ class Fingerprints:
         self.trace = trace = index.trace(step)
         self._label = label
         self._statement = statement = step.statement
-        sql, lexicon = index.sql(step, (0, statement.end)), get_dialect(index.context(step).place.dialect)
+        sql, dialect = index.sql(step, (0, statement.end)), get_dialect(index.context(step).place.dialect)
         self._sql = sql
-        self._tokens = [each for each in tokens_in(sql, statement.start, len(sql), lexicon) if each.word not in _NOISE]
+        self._tokens = [each for each in tokens_in(sql, statement.start, len(sql), dialect) if each.word not in _NOISE]
         self._starts = [token.start for token in self._tokens]
         self._uses = {use.start: use for use in trace.uses}
         self._uses_by_end = {use.end: use for use in trace.uses}

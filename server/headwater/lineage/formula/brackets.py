@@ -36,13 +36,14 @@ def outermost(node: Expression) -> Outermost:
 
 def slots(root: Expression) -> dict[int, Slot]:
     """By the end of each part of each column's name."""
-    return {
-        part.end: Slot(parent, place, child.parts[0].start)
-        for parent in walk(root)
-        for place, child in enumerate(children(parent))
-        if isinstance(child, ColumnRef)
-        for part in child.parts
-    }
+    found: dict[int, Slot] = {}
+    for parent in walk(root):
+        if isinstance(parent, Call):  # What qualifies a method may be a column.
+            found.update((part.end, Slot(parent, 0, parent.start)) for part in parent.name.parts[:-1])
+        for place, child in enumerate(children(parent)):
+            if isinstance(child, ColumnRef):
+                found.update((part.end, Slot(parent, place, child.parts[0].start)) for part in child.parts)
+    return found
 
 
 def needs_brackets(inner: Outermost, slot: Slot) -> bool:

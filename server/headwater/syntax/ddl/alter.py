@@ -29,10 +29,7 @@ from headwater.syntax.ddl.heads import Head
 from headwater.syntax.ddl.tables import TableDefinition, at_query, read_relation
 from headwater.syntax.draft import Draft
 from headwater.syntax.queries.updates import mutation
-from headwater.syntax.words import (
-    STRING,
-    is_identifier,
-)
+from headwater.syntax.words import STRING, is_identifier
 
 _NOT_COLUMNS = word_set("CHECK CONSTRAINT FOREIGN PARTITION PARTITIONS PRIMARY SUBPARTITION UNIQUE")
 _NOT_COLUMN_PHRASES = {
@@ -105,7 +102,7 @@ class _Alteration:
         }
 
     def read(self, cursor: Cursor) -> list[Statement]:
-        for entry in cursor.entries():
+        for entry in cursor.take_entries():
             self._read_action(entry)
         if not (self._changes or self._uses or self._comments):
             return self._afterwards
@@ -136,7 +133,7 @@ class _Alteration:
     def _each(self, cursor: Cursor, read: Callable[[Cursor], None]) -> None:
         """Reads one entry, or a bracket of them."""
         self._read_next_entry = read
-        for entry in cursor.group().entries() if cursor.word == "(" else [cursor]:
+        for entry in cursor.group().take_entries() if cursor.word == "(" else [cursor]:
             read(entry)
 
     def _add(self, cursor: Cursor) -> None:

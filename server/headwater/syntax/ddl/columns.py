@@ -9,11 +9,7 @@ from headwater.model.statements import ColumnUse
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.constraints import read_reference, use_of
 from headwater.syntax.draft import Draft
-from headwater.syntax.words import (
-    UNCLOSED,
-    is_identifier,
-    is_sign,
-)
+from headwater.syntax.words import UNCLOSED, is_identifier, is_sign
 
 _AFTER_TYPE = word_set(
     ":= = AFTER ALIAS AS AUTO_INCREMENT AUTOINCREMENT CHARSET CHECK CODEC COLLATE COMMENT COMPRESSION CONSTRAINT "
@@ -50,7 +46,7 @@ def read_type(cursor: Cursor, name: Name) -> ColumnSpec:
 
 
 def read_column_list(columns: Cursor, draft: Draft) -> tuple[ColumnSpec, ...]:
-    return tuple(read_column(entry, draft, []) for entry in columns.entries())
+    return tuple(read_column(entry, draft, []) for entry in columns.take_entries())
 
 
 def read_description(options: Cursor) -> str:
@@ -73,7 +69,7 @@ def _read_fields(cursor: Cursor) -> tuple[ColumnSpec, ...]:
     if word in _WRAPPERS:
         return _read_fields(inside)
     fields = []
-    for entry in inside.entries():
+    for entry in inside.take_entries():
         if not is_identifier(entry.word) or entry.peek() in ("(", "<") or not entry.peek():
             return ()  # Its fields have no names.
         fields.append(_read_field(entry))

@@ -7,11 +7,7 @@ from headwater.model.statements import ColumnUse
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
 from headwater.syntax.faults import has_template
-from headwater.syntax.words import (
-    NUMBER,
-    is_identifier,
-    is_sign,
-)
+from headwater.syntax.words import NUMBER, is_identifier, is_sign
 
 _KEY_SUFFIXES = word_set("ASC DESC COLLATE NULLS WITH WITHOUT")
 _NOT_KEYS = word_set("AUTO HASH KEY LIST NONE RANDOM RANGE REFERENCE ROUNDROBIN SYSTEM")
@@ -83,7 +79,7 @@ def use_of(purpose: str, expression: Cursor, draft: Draft, table: TableName | No
 
 
 def read_keys(keys: Cursor, draft: Draft) -> tuple[Expression, ...]:
-    return tuple(value for entry in keys.entries() if (value := _read_key(entry, draft)))
+    return tuple(value for entry in keys.take_entries() if (value := _read_key(entry, draft)))
 
 
 def _read_key(entry: Cursor, draft: Draft) -> Expression | None:
@@ -108,7 +104,7 @@ def at_lone_name(entry: Cursor) -> bool:
 def key_uses(purpose: str, keys: Cursor) -> list[ColumnUse]:
     """The uses in a list of keys. An entry is surely a column where it is only a name, or one function of a name."""
     columns, others = [], []
-    for entry in keys.entries():
+    for entry in keys.take_entries():
         inner = entry.copy()
         if inner.peek() == "(" and inner.advance() not in _NOT_KEYS:
             inner = inner.group()

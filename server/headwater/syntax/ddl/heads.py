@@ -6,10 +6,7 @@ from headwater.dialects.reserved import word_set
 from headwater.model.names import TableName
 from headwater.model.statements import Create, Kind
 from headwater.syntax.cursor import Cursor
-from headwater.syntax.words import (
-    VARIABLE,
-    is_identifier,
-)
+from headwater.syntax.words import VARIABLE, is_identifier
 
 _MODIFIERS = word_set(
     "AGGREGATE ALTER BITMAP BLOCKCHAIN CLUSTERED COLUMN COLUMNSTORE CONSTRAINT DIMENSION DUPLICATED DYNAMIC "

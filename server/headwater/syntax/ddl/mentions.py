@@ -9,9 +9,7 @@ from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.constraints import at_lone_name, loose_use, read_index_options, read_keys, use_of
 from headwater.syntax.ddl.heads import Head
 from headwater.syntax.draft import Draft
-from headwater.syntax.words import (
-    is_identifier,
-)
+from headwater.syntax.words import is_identifier
 
 
 def read_index(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]:
@@ -109,7 +107,7 @@ def read_analyze(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         cursor = cursor.group()
     elif not cursor.seek("FOR", "COLUMNS"):
         return []
-    columns = [entry.name() for entry in cursor.entries() if at_lone_name(entry)]
+    columns = [entry.name() for entry in cursor.take_entries() if at_lone_name(entry)]
     values = tuple(ColumnRef((column,)) for column in columns)
     return _uses(draft, [ColumnUse("ANALYZE", values, draft.reads(table))] if values else [])
 

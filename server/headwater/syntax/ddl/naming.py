@@ -10,10 +10,7 @@ from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.heads import KINDS, ROUTINE_KINDS, Head, read_head
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import string_interior
-from headwater.syntax.words import (
-    STRING,
-    is_sign,
-)
+from headwater.syntax.words import STRING, is_sign
 
 _SYSTEM_SCHEMAS = ("$user", "pg_catalog", "pg_temp")
 
@@ -22,11 +19,11 @@ def read_drop(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     noun = read_head(cursor).noun
     cursor.take("IF", "EXISTS")
     if noun == "SCHEMA" and cursor.copy().seek("CASCADE"):
-        return [Statement(each.start, each.stop, MoveSchema(each.object_name().last)) for each in cursor.entries()]
+        return [Statement(each.start, each.stop, MoveSchema(each.object_name().last)) for each in cursor.take_entries()]
     kind = KINDS.get(noun)
     if kind is None or kind is Kind.TRIGGER:
         return []
-    names = [entry.object_name() for entry in cursor.entries()]
+    names = [entry.object_name() for entry in cursor.take_entries()]
     return _effect(draft, Drop(tuple(names), is_routine=kind in ROUTINE_KINDS)) if names else []
 
 
@@ -38,7 +35,7 @@ def read_rename(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     cursor.take_any(("TABLE", "TABLES", "VIEW", "OBJECT", "DICTIONARY", "DICTIONARIES"))
     cursor.take("IF", "EXISTS")
     statements = []
-    for entry in cursor.entries():
+    for entry in cursor.take_entries():
         start, name = entry.start, entry.object_name()
         if entry.take_any(("TO", "AND", "AS")):
             statements.append(Statement(start, entry.stop, Rename(name, entry.object_name(), is_swap)))
@@ -101,10 +98,10 @@ def take_path_setting(cursor: Cursor) -> bool:
 
 
 def read_search_path(cursor: Cursor, draft: Draft) -> Sequence[Block]:
-    entries = cursor.entries()
+    entries = cursor.take_entries()
     if len(entries) == 1 and entries[0].word == STRING:
         start, end, _ = string_interior(cursor.script.text, *entries[0].span, cursor.script.dialect)
-        entries = Cursor.over(cursor.script, start, end).entries()
+        entries = Cursor.over(cursor.script, start, end).take_entries()
     path = [entry.object_name() for entry in entries if entry.word != "DEFAULT" and not is_sign(entry.word)]
     return _effect(draft, SetSearchPath(tuple(name for name in path if name.text not in _SYSTEM_SCHEMAS)))
 

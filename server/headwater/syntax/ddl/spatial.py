@@ -8,9 +8,7 @@ from headwater.model.queries import ColumnSpec
 from headwater.model.statements import AddColumn, Alter, Block, DropColumn
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
-from headwater.syntax.words import (
-    STRING,
-)
+from headwater.syntax.words import STRING
 
 CALL = re.compile(r"(?:SELECT|PERFORM)\s++(?:\w++\.)?(?:Add|Drop)GeometryColumn\s*+\(\s*+[':]", re.IGNORECASE)
 
@@ -19,7 +17,7 @@ def read_call(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     """The first arguments are the parts of the column's name, of which any qualifier may be empty."""
     function = cursor.until(("(",)).last
     parts: list[Name] = []
-    for argument in cursor.group().entries():
+    for argument in cursor.group().take_entries():
         if argument.text.startswith(":") and not parts:  # A schema that psql fills in.
             continue
         if argument.word != STRING or argument.token.text.strip("'-").isdigit():

@@ -19,11 +19,7 @@ from headwater.syntax.ddl.heads import Head
 from headwater.syntax.draft import Draft
 from headwater.syntax.faults import Unparsable
 from headwater.syntax.queries.ctes import recursive_cte
-from headwater.syntax.words import (
-    STRING,
-    UNCLOSED,
-    is_identifier,
-)
+from headwater.syntax.words import STRING, UNCLOSED, is_identifier
 
 _QUERY_WORDS = word_set("SELECT WITH VALUES FROM TABLE PIVOT UNPIVOT PIVOT_WIDER PIVOT_LONGER")
 _KEY_CLAUSES = {
@@ -189,7 +185,7 @@ class TableDefinition:
         self._is_open |= _may_hide_columns(elements) or (not elements and "FOREIGN" in self._head.modifiers)
         if _DOUBLE_COMMA.search(elements.text):
             self._report_empty_entry(elements)
-        for entry in elements.entries():
+        for entry in elements.take_entries():
             if entry.take("LIKE"):
                 self.read_like(entry)
             elif self._head.noun == "TYPE" and entry.word in _METHOD_WORDS and entry.peek(2) != "":
@@ -257,7 +253,7 @@ class TableDefinition:
             self._read_keys(cursor)
         elif cursor.sees("INHERITS", "("):
             cursor.advance()
-            parents = [Like(self._draft.reads(entry.object_name())) for entry in cursor.group().entries()]
+            parents = [Like(self._draft.reads(entry.object_name())) for entry in cursor.group().take_entries()]
             self._columns[:0] = parents
             self.has_parent = True
         elif word == "(":
@@ -298,7 +294,7 @@ class TableDefinition:
         self._uses += key_uses(purpose, cursor.group() if cursor.word == "(" else cursor.until(ends))
 
     def _read_partitions(self, partitions: Cursor) -> None:
-        for entry in partitions.entries():
+        for entry in partitions.take_entries():
             if is_identifier(entry.peek()):
                 self._columns.append(replace(read_column(entry, self._draft, self._uses), is_partition=True))
                 continue

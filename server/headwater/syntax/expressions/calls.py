@@ -84,7 +84,7 @@ def call(cursor: Cursor, start: int, parts: list[Name], receiver: tuple[Expressi
         cursor.at += 1
     values, span = contents.values, context.span(start, cursor.at)
     if written_type and (values := [each for each in values if not (keyword and each == Literal(*keyword.span))]):
-        return Cast(values[0], written_type, *span, tuple(values[1:]))
+        return Cast(values[0], written_type, *span, tuple(values[1:]), function)
     name, is_built_in = TableName(tuple(parts)), is_built_in_function(context, function)
     if not is_built_in:
         context.functions.append(name)
@@ -117,7 +117,10 @@ def _read_contents(inside: Cursor, function: str, keyword: Cursor | None, conten
     if function != "TRIM" and inside.starts_query():
         contents.values += listed_values(inside)
         return
-    contents.is_distinct |= inside.take("DISTINCT")
+    if inside.take("DISTINCT"):
+        contents.is_distinct = True
+        if not inside:
+            inside.context.missing(inside.at, "an expression")
     is_due = True
     while inside:
         if inside.take("ORDER", "BY") or inside.take("HAVING", "MAX") or inside.take("HAVING", "MIN"):

@@ -72,8 +72,9 @@ def _chain(cursor: Cursor, start: int, first: Expression, operator: str) -> Bina
         values.append(widths.compared(values[-1], operator, right))
         if "BETWEEN" in operator:
             _expect(cursor, "AND")
-            operator = "AND"
-            continue
+            if cursor.previous not in PLACEHOLDERS:  # That may hold both bounds.
+                operator = "AND"
+                continue
         before = cursor.at
         operator = take_operator(cursor, precedence - 1)
         if not operator or operator in POSTFIX or (operator in (":", "!") and not cursor):

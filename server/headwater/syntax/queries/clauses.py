@@ -9,15 +9,7 @@ from headwater.model.trees import reads_nothing
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.windows import window
-from headwater.syntax.words import (
-    NUMBER,
-    OPERATORS,
-    PLACEHOLDERS,
-    STRING,
-    ends_operand,
-    is_name,
-    starts_operand,
-)
+from headwater.syntax.words import NUMBER, OPERATORS, PLACEHOLDERS, STRING, ends_operand, is_name, starts_operand
 
 Clauses = list[tuple[str, Cursor]]
 """Each clause's first word, and what follows its keywords."""

@@ -232,6 +232,9 @@ def _values(cursor: Cursor) -> Query:
         if entry.peek() == "(":
             entry.take("ROW")
         cells = _cells(entry.group()) if entry.word == "(" else [entry.rest()]
+        if entry.word == "(":
+            cursor.context.broken(entry.at, "a comma is missing before this row")
+            entry.rest()
         alias = aliases.alias(entry)  # Spark names the columns after the last row.
         entry.finish()
         row = tuple([_cell(cell) for cell in cells])

@@ -13,10 +13,7 @@ from headwater.syntax.routines.values import evaluated, mentioned
 from headwater.syntax.routines.walking import read_run, read_simple, take_to_semicolon
 from headwater.syntax.splitting.nesting import TRANSACTION_WORDS
 from headwater.syntax.statements import Reader, read_by_verb
-from headwater.syntax.words import (
-    UNCLOSED,
-    is_identifier,
-)
+from headwater.syntax.words import UNCLOSED, is_identifier
 
 
 def read_all(cursor: Cursor) -> list[Block]:

@@ -16,11 +16,7 @@ from headwater.syntax.routines.values import evaluated, read_value
 from headwater.syntax.routines.walking import read_run, read_simple, take_to_semicolon
 from headwater.syntax.splitting.nesting import TRANSACTION_WORDS
 from headwater.syntax.statements import Reader, read_statement
-from headwater.syntax.words import (
-    PLACEHOLDERS,
-    VARIABLE,
-    is_identifier,
-)
+from headwater.syntax.words import PLACEHOLDERS, VARIABLE, is_identifier
 
 _WORKSHEET_VERBS = word_set("DELETE DROP INSERT SELECT UPDATE WITH")
 _LOOP_OPENERS = ("LOOP", "DO", ";")

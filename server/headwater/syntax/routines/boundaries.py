@@ -3,12 +3,7 @@
 from headwater.dialects.reserved import word_set
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.tables import at_query
-from headwater.syntax.words import (
-    REPEATS,
-    STRING,
-    VARIABLE,
-    is_identifier,
-)
+from headwater.syntax.words import REPEATS, STRING, VARIABLE, is_identifier
 
 VERBS = word_set(
     "ALTER BACKUP BEGIN BREAK BULK CHECKPOINT CLOSE COMMIT CONTINUE CREATE DBCC DEALLOCATE DECLARE DELETE DENY DISABLE "

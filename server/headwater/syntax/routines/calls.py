@@ -22,12 +22,7 @@ from headwater.syntax.draft import Draft
 from headwater.syntax.faults import Unparsable
 from headwater.syntax.routines import dynamic
 from headwater.syntax.routines.boundaries import take_statement
-from headwater.syntax.words import (
-    STRING,
-    VARIABLE,
-    is_identifier,
-    is_spelt_out,
-)
+from headwater.syntax.words import STRING, VARIABLE, is_identifier, is_spelt_out
 
 _SCRIPT = "sp_execute_external_script"
 _DYNAMIC = "sp_executesql"
@@ -57,7 +52,7 @@ class _Exec:
         self.name = None if self.text is not None else cursor.object_name()
         self.procedure = self.name.last.key if self.name else ""
         self.arguments: dict[str, Cursor] = {}
-        for position, entry in enumerate(cursor.until(("WITH",)).entries() if self.name else ()):
+        for position, entry in enumerate(cursor.until(("WITH",)).take_entries() if self.name else ()):
             self._add_argument(position, entry)
         if self.procedure == _DYNAMIC:
             self.text = self.arguments.get("stmt") or self.arguments.get("statement")
@@ -132,7 +127,7 @@ def read_insert_exec(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 def _read_result_sets(cursor: Cursor, draft: Draft) -> list[tuple[ColumnSpec, ...]]:
     if not cursor.seek("RESULT", "SETS") or cursor.word != "(":
         return []
-    lists = [read_column_list(entry.group(), draft) for entry in cursor.group().entries() if entry.word == "("]
+    lists = [read_column_list(entry.group(), draft) for entry in cursor.group().take_entries() if entry.word == "("]
     return [columns for columns in lists if columns]
 
 

@@ -12,10 +12,7 @@ from headwater.syntax.routines.values import evaluated, mentioned
 from headwater.syntax.script import RoutineScope
 from headwater.syntax.statements import Reader, is_known_verb, read_by_verb, without_output
 from headwater.syntax.unquoting import unquoted
-from headwater.syntax.words import (
-    STRING,
-    is_identifier,
-)
+from headwater.syntax.words import STRING, is_identifier
 
 
 def read_command(cursor: Cursor, draft: Draft) -> Sequence[Block]:

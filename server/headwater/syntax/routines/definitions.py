@@ -14,9 +14,7 @@ from headwater.syntax.routines import triggers
 from headwater.syntax.routines.functions import RoutineReader
 from headwater.syntax.routines.walking import take_to_semicolon
 from headwater.syntax.script import RoutineScope
-from headwater.syntax.words import (
-    NUMBER,
-)
+from headwater.syntax.words import NUMBER
 
 _READERS = {
     "TRIGGER": triggers.read_trigger,

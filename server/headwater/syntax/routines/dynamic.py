@@ -17,9 +17,7 @@ from headwater.syntax.routines.sketches import sketched_writes
 from headwater.syntax.script import ParseState
 from headwater.syntax.statements import is_output, with_effect, without_output
 from headwater.syntax.unquoting import unquoted
-from headwater.syntax.words import (
-    STRING,
-)
+from headwater.syntax.words import STRING
 
 _JOINTS = word_set("+ || ( ) , CONCAT")
 _LINE_BREAKS = word_set("CHAR CHR NCHAR")
@@ -110,7 +108,7 @@ def _constant_arms(value: list[Token], script: ParseState) -> list[Cursor]:
         pass
     if not (cursor and cursor.take("IF") and cursor.word == "("):
         return []
-    arms = [constant(entry.remaining(), script) for entry in cursor.group().entries()[1:]]
+    arms = [constant(entry.remaining(), script) for entry in cursor.group().take_entries()[1:]]
     is_whole = all(token.word == ")" for token in cursor.remaining())
     return [arm for arm in arms if arm is not None] if is_whole and None not in arms else []
 

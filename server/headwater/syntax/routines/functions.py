@@ -20,10 +20,7 @@ from headwater.syntax.routines.walking import take_to_semicolon
 from headwater.syntax.script import ParseState, RoutineScope
 from headwater.syntax.statements import read_statement, with_effect, without_output
 from headwater.syntax.unquoting import unquoted
-from headwater.syntax.words import (
-    STRING,
-    VARIABLE,
-)
+from headwater.syntax.words import STRING, VARIABLE
 
 SQL_LANGUAGES = word_set("SQL PLPGSQL PLSQL EDBSPL")
 
@@ -100,7 +97,7 @@ class RoutineReader:
         else:
             return False
         self._prologue += variables.anchors(parameters.copy())
-        for entry in parameters.entries():
+        for entry in parameters.take_entries():
             self._read_parameter(entry)
         return True
 

@@ -14,9 +14,7 @@ from headwater.syntax.ddl.columns import read_column_list
 from headwater.syntax.draft import Draft
 from headwater.syntax.routines import dynamic
 from headwater.syntax.routines.values import evaluated, read_value
-from headwater.syntax.words import (
-    is_identifier,
-)
+from headwater.syntax.words import is_identifier
 
 SCALAR_TYPES = word_set(
     "ANYARRAY ANYELEMENT ARRAY BIGINT BINARY BINARY_INTEGER BIT BLOB BOOL BOOLEAN BPCHAR BYTEA BYTES CHAR CHARACTER "

@@ -12,10 +12,7 @@ from headwater.syntax.cursor import Cursor
 from headwater.syntax.lexer import Token, string_interior
 from headwater.syntax.script import ParseState, StatementCount
 from headwater.syntax.unquoting import unquoted
-from headwater.syntax.words import (
-    NUMBER,
-    STRING,
-)
+from headwater.syntax.words import NUMBER, STRING
 
 _JOINTS = word_set("+ || , CHAR CHR NCHAR ( )")
 _WRITES = re.compile(r"\b(?:INSERT|REPLACE|MERGE|UPDATE|DELETE|CREATE|ALTER)\b", re.IGNORECASE)

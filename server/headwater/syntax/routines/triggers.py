@@ -13,9 +13,7 @@ from headwater.syntax.routines.values import evaluated
 from headwater.syntax.routines.walking import take_to_semicolon
 from headwater.syntax.script import RoutineScope
 from headwater.syntax.statements import without_output
-from headwater.syntax.words import (
-    is_identifier,
-)
+from headwater.syntax.words import is_identifier
 
 _OPTIONS = word_set(
     "AFTER BEFORE CROSSEDITION DEFERRABLE DEFERRED DISABLE EACH ENABLE FOR FORWARD IMMEDIATE INITIALLY NOT REVERSE ROW "
@@ -61,7 +59,7 @@ def _read_table(cursor: Cursor) -> TableName | None:
 def _listed_columns(events: Cursor, draft: Draft, table: TableName) -> tuple[ColumnUse, ...]:
     if not events.seek("UPDATE", "OF"):
         return ()
-    columns = tuple(ColumnRef((entry.name(),)) for entry in events.until(("OR",)).entries())
+    columns = tuple(ColumnRef((entry.name(),)) for entry in events.until(("OR",)).take_entries())
     return (ColumnUse("trigger", columns, draft.reads(table)),)
 
 

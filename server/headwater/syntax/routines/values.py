@@ -10,10 +10,7 @@ from headwater.syntax.ddl.tables import at_query
 from headwater.syntax.dml import variable_name
 from headwater.syntax.draft import Draft
 from headwater.syntax.statements import read_statement
-from headwater.syntax.words import (
-    VARIABLE,
-    is_identifier,
-)
+from headwater.syntax.words import VARIABLE, is_identifier
 
 _MAY_READ_COLUMNS = re.compile(r"""\bSELECT\b|[^\W\d][\w"\]`]*+\.["\[`]?[^\W\d]""", re.IGNORECASE)
 
@@ -24,7 +21,7 @@ def read_value(cursor: Cursor, draft: Draft) -> Query:
         return draft.query(cursor)
     if _has_from(cursor.copy()):  # PL/pgSQL's expressions are queries that lack their SELECT.
         return draft.headless_query(cursor)
-    return Select(tuple(read_item(entry, draft) for entry in cursor.entries()))
+    return Select(tuple(read_item(entry, draft) for entry in cursor.take_entries()))
 
 
 def read_item(cursor: Cursor, draft: Draft) -> Item:

@@ -32,11 +32,7 @@ from headwater.syntax.routines.results import SCALAR_TYPES
 from headwater.syntax.routines.values import read_value
 from headwater.syntax.script import ParseState
 from headwater.syntax.statements import read_statement
-from headwater.syntax.words import (
-    VARIABLE,
-    is_identifier,
-    is_sign,
-)
+from headwater.syntax.words import VARIABLE, is_identifier, is_sign
 
 _VALUE_MARKS = (":=", "=", "DEFAULT")
 _TABLE_VARIABLE = re.compile(
@@ -55,7 +51,7 @@ def read_declarations(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     cursor.advance()
     if cursor.word != VARIABLE:
         return read_declaration(cursor, draft)
-    return [block for entry in cursor.entries() for block in read_statement(entry, read_declaration)]
+    return [block for entry in cursor.take_entries() for block in read_statement(entry, read_declaration)]
 
 
 def read_declaration(cursor: Cursor, draft: Draft) -> Sequence[Block]:
@@ -135,7 +131,7 @@ def _read_cursor(cursor: Cursor, draft: Draft, name: Name) -> Sequence[Block]:
     parameters = cursor.group() if cursor.word == "(" else None
     blocks = anchors(parameters.copy()) if parameters else []
     blocks += declared(
-        draft.script, [name, *(entry.name() for entry in parameters.entries())] if parameters else [name]
+        draft.script, [name, *(entry.name() for entry in parameters.take_entries())] if parameters else [name]
     )
     cursor.until(("FOR", "IS"))
     cursor.advance()
@@ -225,7 +221,7 @@ def read_set(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     is_plain = takes_plain_names and cursor.word != VARIABLE
     if not (is_named or is_marked or is_plain or cursor.holds("SELECT")) or cursor.word == "HIVEVAR":
         return []
-    return [block for entry in cursor.entries() for block in read_statement(entry, read_assignment)]
+    return [block for entry in cursor.take_entries() for block in read_statement(entry, read_assignment)]
 
 
 def read_open(cursor: Cursor, draft: Draft) -> Sequence[Block]:

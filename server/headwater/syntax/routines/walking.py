@@ -13,9 +13,7 @@ from headwater.syntax.rows import ROWS_HEAD, repeated_inserts
 from headwater.syntax.splitting.skipping import Skipper, Stop
 from headwater.syntax.splitting.splitter import client_command
 from headwater.syntax.statements import Reader, read_statement
-from headwater.syntax.words import (
-    REPEATS,
-)
+from headwater.syntax.words import REPEATS
 
 _LISTS_IN_ONE = 200
 

@@ -34,16 +34,16 @@ class Stop(Enum):
 
 
 class Skipper:
-    def __init__(self, sql: str, lexicon: Dialect) -> None:
+    def __init__(self, sql: str, dialect: Dialect) -> None:
         self._sql = sql
-        self._lexicon = lexicon
+        self._dialect = dialect
         self._failed_searches = 0
-        self._patterns = _patterns(lexicon, ";")
+        self._patterns = _patterns(dialect, ";")
         self.terminator = ";"
 
     def end_statements_with(self, terminator: str) -> None:
         self.terminator = terminator
-        self._patterns = _patterns(self._lexicon, terminator)
+        self._patterns = _patterns(self._dialect, terminator)
 
     def past_comments(self, offset: int, end: int) -> int:
         """The offset of the next thing that is neither a space, a closed comment nor a terminator."""
@@ -74,7 +74,7 @@ class Skipper:
     def _closing(self, opener: str, start: int, end: int) -> int | None:
         if self._failed_searches > _MAX_FAILED_SEARCHES:
             return None
-        closed = quoting.closing_offset(self._sql, opener, start, end, self._lexicon)
+        closed = quoting.closing_offset(self._sql, opener, start, end, self._dialect)
         self._failed_searches += closed is None
         return closed
 
@@ -88,18 +88,18 @@ class Skipper:
 
 
 class _Patterns:
-    def __init__(self, lexicon: Dialect, terminator: str) -> None:
+    def __init__(self, dialect: Dialect, terminator: str) -> None:
         ending = re.escape(terminator)
-        comment = quoting.line_comment_pattern(lexicon)
-        if lexicon.backslash_commands:
+        comment = quoting.line_comment_pattern(dialect)
+        if dialect.backslash_commands:
             comment += f"|{quoting.PASSIVE_COMMAND}"
-        opener = quoting.opener_pattern(lexicon)
-        separator = rf"(?:{lexicon.separator_line or '(?!)'})(?:\n|\Z)|DELIMITER[ \t]++[^\s'\"\w]++[ \t]*+(?:\n|\Z)"
+        opener = quoting.opener_pattern(dialect)
+        separator = rf"(?:{dialect.separator_line or '(?!)'})(?:\n|\Z)|DELIMITER[ \t]++[^\s'\"\w]++[ \t]*+(?:\n|\Z)"
         stop_line = rf"\n[ \t]*+(?i:{separator})|\n(?i:{_NEW_STATEMENT})"
-        backslash = r"\\[a-zA-Z]" if lexicon.backslash_commands else "(?!)"
-        marks = lexicon.string_quotes + lexicon.name_quotes + "".join(lexicon.line_comments) + terminator[0]
+        backslash = r"\\[a-zA-Z]" if dialect.backslash_commands else "(?!)"
+        marks = dialect.string_quotes + dialect.name_quotes + "".join(dialect.line_comments) + terminator[0]
         marks = re.escape("".join(sorted({*marks, *"/$\\\n"})))
-        quoted = f"{quoting.string_pattern(lexicon, one_line=True)}|{quoting.name_pattern(lexicon, one_line=True)}"
+        quoted = f"{quoting.string_pattern(dialect, one_line=True)}|{quoting.name_pattern(dialect, one_line=True)}"
 
         self.opener = re.compile(opener)
         self.blank = re.compile(rf"(?:\s++|{ending}|;|{comment}|\{{\#[^{{}}]*?\#\}}|(?!))*+")

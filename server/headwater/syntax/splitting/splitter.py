@@ -50,27 +50,27 @@ _RUNS_TEXT = re.compile(r"PREPARE\s|EXECUTE\s++IMMEDIATE\s", re.IGNORECASE)
 _STARTS_BATCH = re.compile(r"\n\w+\s++(?:OR|VIEW|PROC|FUNCTION|TRIGGER)", re.IGNORECASE)
 
 
-def split(sql: str, dialect: str) -> list[Span]:
+def split(sql: str, dialect_name: str) -> list[Span]:
     """The spans of the pieces, without the spaces and terminators around them or the comments before them."""
-    return list(_Scanner(plain_spaces(sql), get_dialect(dialect)).pieces())
+    return list(_Scanner(plain_spaces(sql), get_dialect(dialect_name)).pieces())
 
 
 @cache
-def client_command(lexicon: Dialect) -> re.Pattern[str]:
+def client_command(dialect: Dialect) -> re.Pattern[str]:
     """Matches what only the client reads, where a statement could start."""
-    separator = lexicon.separator_line and rf"(?:{lexicon.separator_line})(?=\n|\Z)"
-    starts = filter(None, [r"\\(?!copy\b)|\#|//", lexicon.client_line, separator])
-    return re.compile(rf"(?:{'|'.join(starts)})[^\n]*+|(?:{lexicon.path_statement or '(?!)'})[^;]*+", re.IGNORECASE)
+    separator = dialect.separator_line and rf"(?:{dialect.separator_line})(?=\n|\Z)"
+    starts = filter(None, [r"\\(?!copy\b)|\#|//", dialect.client_line, separator])
+    return re.compile(rf"(?:{'|'.join(starts)})[^\n]*+|(?:{dialect.path_statement or '(?!)'})[^;]*+", re.IGNORECASE)
 
 
 @cache
-def _head_pattern(lexicon: Dialect) -> re.Pattern[str]:
+def _head_pattern(dialect: Dialect) -> re.Pattern[str]:
     """Tells by its first words how to find the end of a piece."""
-    blocks = r"BEGIN(?!\s++TRAN)|IF|WHILE|LOOP|REPEAT|FOR|CASE" + ("|DECLARE" if lexicon.declare_sections else "")
-    block = rf"<<|(?:\w++\s*+:\s*+)?(?:{blocks})\b" if lexicon.top_level_blocks else "(?!)"
+    blocks = r"BEGIN(?!\s++TRAN)|IF|WHILE|LOOP|REPEAT|FOR|CASE" + ("|DECLARE" if dialect.declare_sections else "")
+    block = rf"<<|(?:\w++\s*+:\s*+)?(?:{blocks})\b" if dialect.top_level_blocks else "(?!)"
     return re.compile(
         rf"DELIMITER[ \t]++(?P<delimiter>\S++)|(?P<line>{_CLIENT_COPY}|{_CLIENT_USE})"
-        rf"|(?P<client>{client_command(lexicon).pattern})"
+        rf"|(?P<client>{client_command(dialect).pattern})"
         rf"|(?P<block>{_ROUTINE}|{block}|WITH\s++(?:FUNCTION|PROCEDURE)\s++\w++\s*+\()|(?P<host>{_HOST})"
         r"|(?P<copy>COPY\b)|(?P<insert>INSERT\b)|(?P<assignment>SET\b|DECLARE\b)",
         re.IGNORECASE,
@@ -83,10 +83,10 @@ def _needs_batch(statement: str) -> bool:
 
 
 class _Scanner:
-    def __init__(self, sql: str, lexicon: Dialect) -> None:
+    def __init__(self, sql: str, dialect: Dialect) -> None:
         self._sql = sql
-        self._lexicon = lexicon
-        self._skipper = Skipper(sql, lexicon)
+        self._dialect = dialect
+        self._skipper = Skipper(sql, dialect)
         self._end = 0
         self._may_hold_data = True
 
@@ -105,7 +105,7 @@ class _Scanner:
             yield from self._pieces_in(start, len(self._sql))
 
     def _pieces_in(self, offset: int, end: int) -> Iterator[Span]:
-        sql, skipper, heads = self._sql, self._skipper, _head_pattern(self._lexicon)
+        sql, skipper, heads = self._sql, self._skipper, _head_pattern(self._dialect)
         self._end = end
         while (start := skipper.past_comments(offset, end)) < end:
             head = heads.match(sql, start, end)
@@ -119,12 +119,12 @@ class _Scanner:
                 offset = self._past_data(offset)
 
     def _piece_end(self, start: int, sort: str | None) -> int:
-        if self._lexicon.has_batches and sort == "block":
+        if self._dialect.has_batches and sort == "block":
             return self._separator_after(start)
         if sort == "block" and self._skipper.terminator == ";":
             return self._block_end(start)
         end = self._statement_end(start, is_host=sort in ("host", "block"))
-        if self._lexicon.has_batches and _needs_batch(self._sql[start:end].lower()):
+        if self._dialect.has_batches and _needs_batch(self._sql[start:end].lower()):
             return self._separator_after(start)
         if sort == "assignment" and self._sql.startswith(";", end) and self._skipper.terminator == ";":
             following = self._skipper.past_comments(end, self._end)
@@ -139,9 +139,9 @@ class _Scanner:
         return max(offset, start + 1)
 
     def _block_end(self, start: int) -> int:
-        if self._lexicon.slash_ends_blocks:
+        if self._dialect.slash_ends_blocks:
             return self._separator_after(start)
-        end = block_end(tokens_in(self._sql, start, self._end, self._lexicon), self._lexicon)
+        end = block_end(tokens_in(self._sql, start, self._end, self._dialect), self._dialect)
         if end is None:
             return self._separator_after(start)
         first_end, stop = self._skipper.next_stop(start, end)
@@ -157,7 +157,7 @@ class _Scanner:
             if stop is Stop.UNCLOSED:
                 return offset
             if stop is Stop.NEW_STATEMENT and (
-                self._lexicon.slash_ends_blocks or _STARTS_BATCH.match(self._sql, offset)
+                self._dialect.slash_ends_blocks or _STARTS_BATCH.match(self._sql, offset)
             ):
                 return offset
             offset += 1
