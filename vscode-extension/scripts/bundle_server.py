@@ -6,7 +6,6 @@ Downloads are kept under node_modules/.cache, so only the first run needs a pack
 
 import hashlib
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -40,9 +39,9 @@ TARGETS = [
 
 
 def requirements() -> list[str]:
-    """The project's own, without the extra that compiles the parser."""
+    """The project's own."""
     listed = tomllib.loads((PROJECT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
-    return [re.sub(r"\[\w+\]", "", line) for line in listed if not line.startswith(ONLY_FOR_THE_COMMAND_LINE)]
+    return [line for line in listed if not line.startswith(ONLY_FOR_THE_COMMAND_LINE)]
 
 
 def download(wanted: list[str], platform: str, python: str) -> list[Path]:
