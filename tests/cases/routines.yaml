@@ -535,3 +535,12 @@
   direct: {long_stays.who: [bookings.guest]}
   origins: {daily.held: [bookings.deposit], daily.best: [bookings.price]}
   rows: {long_stays: [bookings.nights]}
+
+- id: session-variable-holds-a-statement
+  dialect: snowflake
+  files:
+    a.sql: |
+      SET job = 'CREATE TABLE g AS SELECT x FROM t';
+      EXECUTE IMMEDIATE $job;
+  direct: {g.x: [t.x]}
+  warnings: []

@@ -8,6 +8,7 @@ from headwater.dialects.rules import COMMON_NILADIC, NILADIC, Aliases, Fold
 
 SNOWFLAKE = Dialect(
     letters_end_numbers=True,
+    set_assigns=True,
     name_quotes='"',
     line_comments=("--", "//"),
     backslash_escapes=True,

@@ -24,7 +24,7 @@ from headwater.syntax.cursor import SET_OPERATORS, Cursor
 from headwater.syntax.expressions.items import item
 from headwater.syntax.queries import aliases, clauses, ctes, inserts, joins, pipes, pivots, updates
 from headwater.syntax.queries.selects import implied_star, select
-from headwater.syntax.words import PLACEHOLDERS, is_word
+from headwater.syntax.words import LITERALS, PLACEHOLDERS, is_word
 
 _WRITES = {
     "INSERT": inserts.insert,
@@ -232,7 +232,7 @@ def _values(cursor: Cursor) -> Query:
         if entry.peek() == "(":
             entry.take("ROW")
         cells = _cells(entry.group()) if entry.word == "(" else [entry.rest()]
-        if entry.word == "(":
+        if entry.word == "(" and entry.peek() in LITERALS:
             cursor.context.broken(entry.at, "a comma is missing before this row")
             entry.rest()
         alias = aliases.alias(entry)  # Spark names the columns after the last row.

@@ -114,7 +114,7 @@ def _constant_arms(value: list[Token], script: ParseState) -> list[Cursor]:
 
 
 def _key(token: Token) -> str:
-    return token.text.lower().removeprefix(":")
+    return token.text.lower().lstrip(":$")
 
 
 def _values_of(tokens: list[Token], script: ParseState) -> list[list[Token]]:
