@@ -45,7 +45,7 @@ CREATE TABLE shops (id int, town text);
         (
             "SELECT x FROM old.shops",
             'warning: table "shops" has no column "x" | '
-            '"old.shops" was taken to mean "shops", but may be another table.',
+            'This may be another table: "old.shops" was taken to mean "shops".',
         ),
         ("SELECT id FROM ordres", 'warning: no file defines "ordres" | Did you mean "orders"?'),
         ("CREATE VIEW v AS SELECT 1 FROM v", 'error: view "v" depends on itself | '),

@@ -786,7 +786,7 @@
       INSERT INTO kept SELECT * FROM log;
       DROP TABLE log;
       CREATE TABLE log (id int, at date, who text);
-  warnings: [unknown-column]
+  warnings: [unknown-column, column-count]
 
 - id: real-migrations-of-one-version
   about: Nothing says which of two files with one version runs first.

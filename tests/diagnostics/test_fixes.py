@@ -40,5 +40,31 @@ CREATE TABLE t (id int, "Net Pay" int); CREATE TABLE u (id int, amount int);
 )
 def test_fixes(sql, expected):
     with drafted(SCHEMA + sql) as (workspace, path, offset):
-        found = fixes(workspace.index, Location(path, offset, offset))
+        found = [
+            fix for fix in fixes(workspace.index, Location(path, offset, offset)) if fix.edit.location.path == path
+        ]
         assert [edited(workspace.index.file(path).text, [fix.edit]) for fix in found] == expected
+
+
+@pytest.mark.parametrize(
+    ("file", "definition", "expected"),
+    [
+        ("t.sql", "CREATE TABLE t (id int, UNIQUE (id));", "CREATE TABLE t (id int, note varchar(255), UNIQUE (id));"),
+        ("t.sql", "CREATE TABLE t (n numeric(9, 2));", "CREATE TABLE t (n numeric(9, 2), note varchar(255));"),
+        ("t.sql", "CREATE TABLE t (\r\n  id int\r\n);", "CREATE TABLE t (\r\n  id int,\r\n  note varchar(255)\r\n);"),
+        ("t.sql", "CREATE TABLE t (\n id int -- key\n);", "CREATE TABLE t (\n id int, -- key\n note varchar(255)\n);"),
+        ("t.sql", "CREATE VIEW t AS SELECT id FROM s;", "CREATE VIEW t AS SELECT id, note FROM s;"),
+        ("t.sql", "SELECT a.id FROM s a, other b", "SELECT a.id, a.note FROM s a, other b"),
+        ("t.sql", "SELECT id FROM s GROUP BY id", None),
+        ("t.sql", "SELECT max(id) AS id FROM s", None),
+        ("t.sql", "SELECT id FROM other", None),
+        ("m/V1__t.sql", "CREATE TABLE t (id int);", None),
+    ],
+)
+def test_a_missing_column_is_added_to_its_definition(file, definition, expected):
+    tables = "CREATE TABLE s (id int, note text); CREATE TABLE other (id int);"
+    with drafted(f"--- s.sql\n{tables}\n--- {file}\n{definition}\n--- main.sql\nSELECT no$0te FROM t") as draft:
+        workspace, path, offset = draft
+        edits = [fix.edit for fix in fixes(workspace.index, Location(path, offset, offset))]
+        texts = [edited(workspace.index.file(edit.location.path).text, [edit]).strip() for edit in edits]
+        assert texts == [expected] * bool(expected)

@@ -159,4 +159,6 @@ def test_the_rival_that_a_hint_names_does_not_depend_on_the_order_of_edits():
     rivals = [source_file(f"m/{schema}.sql", f"CREATE TABLE {schema}.td (x int)") for schema in ("one", "two")]
     for first, second in (rivals, rivals[::-1]):
         index = index_of(files).with_changes([first]).with_changes([second])
-        assert [each.hint for each in diagnostics(index, ROOT + "m/q.sql")] == ['"td" may also mean "one.td".']
+        assert [each.hint for each in diagnostics(index, ROOT + "m/q.sql")] == [
+            'This may be another table: "td" may also mean "one.td".'
+        ]

@@ -1,6 +1,6 @@
 """The binder's diagnostics, in the user's words, with the fact apart from the advice."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from headwater.base.lines import Span
 from headwater.base.suggest import closest
@@ -9,11 +9,11 @@ from headwater.binder.scopes import Range, Scope
 from headwater.dialects.record import Dialect
 from headwater.dialects.rules import Fold
 from headwater.model.names import Name
-from headwater.model.problems import Code, Doubt, Problem, Severity
+from headwater.model.problems import Code, Doubt, Lack, Problem, Reason, Severity
 
 
 def unknown_column(
-    rules: Dialect, name: Name, owners: Sequence[Range], scope: Scope, doubt: str, suggests: bool
+    rules: Dialect, name: Name, owners: Sequence[Range], scope: Scope, doubt: Reason | None, suggests: bool
 ) -> Problem:
     if len(owners) == 1:
         message = f'{owners[0].description} has no column "{name.text}"'
@@ -23,7 +23,7 @@ def unknown_column(
         message = f'there is no column "{name.text}" here'
     candidates = _resembling(name, (column for owner in owners for column in owner.table.columns)) if suggests else []
     replacements = tuple(rules.spell(column.name, column.key) for column in candidates)
-    hint = "" if doubt else _out_of_reach(name, owners, scope) or _did_you_mean(rules, name, candidates, replacements)
+    hint = _out_of_reach(name, owners, scope) or _did_you_mean(rules, name, candidates, replacements)
     problem = Problem(
         Code.UNKNOWN_COLUMN,
         Severity.ERROR,
@@ -32,13 +32,14 @@ def unknown_column(
         message,
         hint,
         replacements,
-        tuple(relation for owner in owners for relation in owner.relations),
+        tuple(dict.fromkeys(relation for owner in owners for relation in owner.relations or _starred_in(owner))),
         next((owner.definition for owner in owners if owner.definition), None),
+        lack=Lack(name.text, name.key),
     )
-    return problem.doubted(Doubt.DEFINITION, doubt) if doubt else problem
+    return problem.doubted_for(doubt)
 
 
-def ambiguous_column(rules: Dialect, name: Name, owners: Sequence[Range], doubt: str) -> Problem:
+def ambiguous_column(rules: Dialect, name: Name, owners: Sequence[Range], doubt: Reason | None) -> Problem:
     spelt = rules.spell(name.text, name.key)
     if len(owners) > 1:
         message = f'column "{name.text}" is ambiguous: it is in {_listed([owner.name for owner in owners], "and")}'
@@ -50,10 +51,8 @@ def ambiguous_column(rules: Dialect, name: Name, owners: Sequence[Range], doubt:
         hint = "Give each its own alias there."
     related = tuple(relation for owner in owners for relation in owner.relations)
     span = name.start, name.end
-    problem = Problem(
-        Code.AMBIGUOUS_COLUMN, Severity.ERROR, *span, message, "" if doubt else hint, replacements, related
-    )
-    return problem.doubted(Doubt.DEFINITION, doubt) if doubt else problem
+    problem = Problem(Code.AMBIGUOUS_COLUMN, Severity.ERROR, *span, message, hint, replacements, related)
+    return problem if doubt and doubt.doubt is Doubt.MORE_COLUMNS else problem.doubted_for(doubt)
 
 
 def unknown_qualifier(rules: Dialect, qualifier: Sequence[Name], scope: Scope) -> Problem:
@@ -73,8 +72,8 @@ def unknown_qualifier(rules: Dialect, qualifier: Sequence[Name], scope: Scope) -
     return Problem(Code.UNKNOWN_QUALIFIER, Severity.ERROR, start, end, message, hint, replacements)
 
 
-def column_count(span: Span, message: str, related: tuple[str, ...] = ()) -> Problem:
-    return Problem(Code.COLUMN_COUNT, Severity.ERROR, span[0], span[1], message, related=related)
+def column_count(span: Span, message: str, related: tuple[str, ...] = (), lack: Lack | None = None) -> Problem:
+    return Problem(Code.COLUMN_COUNT, Severity.ERROR, span[0], span[1], message, related=related, lack=lack)
 
 
 def unknown_position(span: Span, number: int, width: int) -> Problem:
@@ -84,6 +83,14 @@ def unknown_position(span: Span, number: int, width: int) -> Problem:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def _starred_in(source: Range) -> Iterator[str]:
+    """The stored relations whose columns a CTE or a subquery passes on with `*`."""
+    for column in source.table.columns:
+        while column.is_copy and column.span is None:
+            column = column.inputs[0][0]
+        yield from (edge.relation for edge in column.edges) if column.stored else ()
 
 
 def _resembling(name: Name, columns: Iterable[Value]) -> list[Value]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from headwater.binder import messages
 from headwater.binder.columns import (
     IDENTITY,
@@ -19,12 +21,12 @@ from headwater.binder.columns import (
 from headwater.binder.context import Binder
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.tables import Table
-from headwater.binder.trace import TableUse
+from headwater.binder.trace import TableUse, UseKind
 from headwater.dialects.rules import Aliases
 from headwater.model.bindings import WHOLE_VALUE
 from headwater.model.edges import Certainty, Edge
 from headwater.model.names import Name, TableName
-from headwater.model.problems import Doubt
+from headwater.model.problems import Doubt, Lack, Reason
 from headwater.model.shapes import NO_CAVEATS, Caveats, ShapeColumn
 
 _HIDDEN, _BEFORE_COLUMNS = Aliases.HIDDEN, Aliases.BEFORE_COLUMNS
@@ -114,6 +116,9 @@ def column_of(binder: Binder, source: Range, name: Name, scope: Scope) -> Value:
         return binder.use(name, Value(name.text, name.key), scope, source)
     if source.value is not None and not (source.value.is_scalar or source.value.fields):
         return binder.use(name, binder.budget.field(field_of(source.value, name)), scope, source)
+    if name.key in binder.environment.row_functions and binder.use_kind is UseKind.READ:
+        row = whole_row(binder, source, name)
+        return Value(name.text, name.key, row.edges, row.inputs)
     return _undeclared(binder, name, [table], [source], scope, source)
 
 
@@ -226,21 +231,28 @@ def _undeclared(
         return binder.use(name, binder.budget.field(field_of(elements[-1], name)), scope, qualifier)
     if re.fullmatch(binder.rules.soft_keywords, name.key, re.IGNORECASE):
         return Value(name.text, name.key)
-    caveats = _caveats(tables)
-    if not caveats.is_open:
+    doubt = next(filter(None, (_doubt_about(name, table) for table in tables)), None)
+    if not _caveats(tables).is_open:
         compared = len(binder.problems) * sum(len(owner.table.columns) for owner in owners)
         suggests = compared < _MAX_COMPARISONS
-        problem = messages.unknown_column(binder.rules, name, owners, scope, caveats.doubt, suggests)
+        problem = messages.unknown_column(binder.rules, name, owners, scope, doubt, suggests)
         if qualifier is None and re.fullmatch(binder.rules.bare_calls, name.key, re.IGNORECASE):
             problem = problem.doubted(Doubt.FUNCTION, "It could also be a function that only the database knows.")
+        if binder.use_kind is UseKind.WRITE:
+            problem = structs.replace(problem, lack=Lack(name.text, name.key, is_written=True))
         binder.problems.append(problem)
     # The column may well exist, and its dependents must not go missing.
-    unsure = [owner for owner in owners if owner.table.caveats.is_open or owner.table.caveats.doubt]
+    unsure = [owner for owner in owners if owner.table.caveats.is_open or _doubt_about(name, owner.table)]
     if edges := tuple(Edge(relation, name.key) for owner in unsure for relation in owner.relations):
         binder.spellings[name.key] = name.text
         column = Value(name.text, name.key, edges, stored=ShapeColumn(name.text, name.key, name.key))
         return binder.use(name, weakened(column, Certainty.AMBIGUOUS) if len(edges) > 1 else column, scope, qualifier)
     return binder.miss(name, scope, None, qualifier)
+
+
+def _doubt_about(name: Name, table: Table) -> Reason | None:
+    doubt = table.caveats.doubt
+    return doubt if doubt and doubt.covers(name.key) else None
 
 
 def _dotted(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value | None:
@@ -270,6 +282,8 @@ def _dotted(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value | None
             return _qualified(binder, hidden, parts, split, scope)
     if (value := variable(binder, parts, scope)) is not None:
         return value
+    if parts[-2].key == binder.rules.variable_qualifier != "":
+        return variable(binder, parts[-1:], scope)
     # A parameter may be qualified by the name of its routine or block.
     return variable(binder, parts[1:], scope) if binder.environment.is_in_routine else None
 
@@ -350,7 +364,7 @@ def _is_pseudo_column(binder: Binder, name: Name) -> bool:
 
 def _may_be_column(name: Name, scope: Scope) -> bool:
     return any(
-        table.wildcards_for(name) or table.elements or table.caveats.is_open or table.caveats.doubt
+        table.wildcards_for(name) or table.elements or table.caveats.is_open or _doubt_about(name, table)
         for level in scope.outwards()
         for table in level.tables
     )

@@ -14,9 +14,10 @@ from headwater.model.queries import ColumnRef, ColumnSpec, Item, Star
 def renamed(binder: Binder, table: Table, specs: Sequence[ColumnSpec], owner: str) -> Table:
     """The table with its first columns under the listed names."""
     columns = visible(table.columns)
-    if (width := table.width) is not None and len(specs) > width:
+    if (width := table.defined_width) is not None and len(specs) > width:
         message = f"{messages.counted(len(specs), 'name')} are given for {messages.counted(width, 'column')}"
-        binder.problems.append(messages.column_count((specs[width].name.start, specs[-1].name.end), message))
+        problem = messages.column_count((specs[width].name.start, specs[-1].name.end), message)
+        binder.problems.append(problem.doubted_for(table.caveats.doubt))
     is_past_wildcard = any(column.is_wildcard for column in columns[: len(specs)])
     sources: list[list[Value]] = [[] for _ in specs]
     for index, column, _ in aligned([Value(spec.name.text, spec.name.key) for spec in specs], columns):

@@ -1,6 +1,6 @@
 """Binds one `SELECT`: its select list, and the clauses that decide its rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from headwater.binder import messages
 from headwater.binder.columns import IDENTITY, NOTHING, Input, Value, combined, copied, visible, wildcard_of
@@ -23,7 +23,7 @@ from headwater.binder.trace import Selection
 from headwater.dialects.rules import Aliases
 from headwater.model.edges import Role
 from headwater.model.names import Name
-from headwater.model.queries import ColumnRef, Expression, Item, Position, Select
+from headwater.model.queries import Call, ColumnRef, Expression, Item, Position, Select
 from headwater.model.shapes import NO_CAVEATS, Caveats
 
 
@@ -109,6 +109,8 @@ def bind_select(binder: Binder, select: Select, parent: Scope) -> Table:
         is_hidden = binder.rules.join_aliases is Aliases.HIDDEN
         sources = bind_source(binder, select.source, parent, None if is_hidden else items.promise_alias)
     scope.ranges, scope.tables, scope.windows = sources.ranges, sources.tables, select.windows
+    if binder.rules.time_windows and select.group_by:
+        scope.tables = [*scope.tables, *_time_windows(binder, select, scope)]
     table = items.bind()
     rows: list[Input] = [(column, IDENTITY) for column in sources.rows if column.inputs]
     rows += [(column, Role.JOIN) for name in items.promised if (column := items.find_alias(name, False))]
@@ -128,6 +130,16 @@ def bind_select(binder: Binder, select: Select, parent: Scope) -> Table:
         fields = [field if field.is_wildcard else copied(field, binder.owner) for field in value.fields]
         return table.with_columns(fields) if fields else table.with_columns([value, wildcard_of(value, binder.owner)])
     return table
+
+
+def _time_windows(binder: Binder, select: Select, scope: Scope) -> Iterator[Table]:
+    for key in select.group_by:
+        if type(key) is Call and key.function in ("WINDOW", "SESSION_WINDOW"):
+            roll_back = binder.checkpoint()  # The key is bound again with the others.
+            time, name = evaluate(binder, key, scope), key.function.lower()
+            roll_back()
+            ends = tuple(Value(end, end, time.edges, time.inputs) for end in ("start", "end"))
+            yield Table([Value(name, name, time.edges, time.inputs, ends, is_hidden=True)])
 
 
 def bind_keys(binder: Binder, keys: Sequence[Expression], role: Role, result: Table, scope: Scope) -> list[Input]:
@@ -154,7 +166,7 @@ def _repeated_key(binder: Binder, key: ColumnRef, found: Sequence[Value], scope:
     is_sure = rules.rejects_ambiguous_keys and all(table.width is not None for table in scope.tables)
     if is_sure and (not is_of_select or _surely_differ(binder, found)):
         owners = [source for source in scope.ranges if source.table.find(name)]
-        binder.problems.append(messages.ambiguous_column(rules, name, owners, ""))
+        binder.problems.append(messages.ambiguous_column(rules, name, owners, None))
     return binder.use(name, found[0], scope)
 
 

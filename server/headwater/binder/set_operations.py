@@ -37,7 +37,7 @@ class _Stack:
         self.rows: list[Input] = [(first.rows, IDENTITY)]
         self.uncompared = list(self.heads)
         self.caveats = first.caveats
-        self.width = first.width
+        self.width = first.defined_width
         self.names: dict[str, Value] = {}
         """The names that later branches give, which some databases accept in `ORDER BY`."""
 
@@ -74,7 +74,7 @@ class _Stack:
                 earlier = [through(wildcards, Name(column.name, column.key, 0, 0))] if wildcards else []
                 kept.append((column, [(each, IDENTITY) for each in (*earlier, column)]))
         self.heads, self.inputs = [head for head, _ in kept], [inputs for _, inputs in kept]
-        self.width = len(kept) if self.width is not None and table.width is not None else None
+        self.width = len(kept) if self.width is not None and table.defined_width is not None else None
 
     def table(self, owner: str) -> Table:
         columns = [named_like(head, merged(own), owner) for head, own in zip(self.heads, self.inputs, strict=True)]
@@ -87,10 +87,11 @@ def bind_set_operation(binder: Binder, operation: SetOperation, scope: Scope) ->
     stack = _Stack(first)
     for branch in operation.branches:
         table = binder.query(branch.query, scope)
-        if not branch.by_name and stack.width is not None and table.width not in (None, stack.width):
-            left, right = messages.counted(stack.width, "column"), table.width
+        if not branch.by_name and stack.width is not None and table.defined_width not in (None, stack.width):
+            left, right = messages.counted(stack.width, "column"), table.defined_width
             message = f"{branch.operator} has {left} on its left and {right} on its right"
-            binder.problems.append(messages.column_count((branch.start, branch.end), message))
+            problem = messages.column_count((branch.start, branch.end), message)
+            binder.problems.append(problem.doubted_for((stack.caveats | table.caveats).doubt))
         if not branch.by_name:
             binder.line_up((branch.start, branch.end), branch.operator, stack.heads, visible(table.columns))
         stack.add(branch, table)

@@ -54,8 +54,13 @@ class Table:
     @property
     def width(self) -> int | None:
         """How many columns `*` gives, where that is sure."""
+        return None if self.caveats.doubt else self.defined_width
+
+    @property
+    def defined_width(self) -> int | None:
+        """The width, if the definitions are the ones meant."""
         caveats = self.caveats
-        if self.wildcards or self.elements or caveats.is_open or caveats.doubt or caveats.is_uneven:
+        if self.wildcards or self.elements or caveats.is_open or caveats.is_uneven:
             return None
         return len(visible(self.columns))
 

@@ -1,14 +1,14 @@
 """Diagnostics as a compiler prints them."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from rich.cells import cell_len
 
 from headwater.cli.output import Line, counted
 from headwater.cli.summary import summary_line
-from headwater.diagnostics.collect import Diagnostic
+from headwater.diagnostics.collect import SAME_CAUSE, Diagnostic
 from headwater.export.report import place_of
 from headwater.index.index import Index
 from headwater.lineage import excerpts
@@ -26,13 +26,27 @@ _CONTEXT = 100
 def check_text(index: Index, reports: dict[str, Report], shown: list[Diagnostic], path: str) -> Iterator[Line]:
     printer = Printer(index, path)
     counts = Counter(diagnostic.severity for report in reports.values() for diagnostic in report.diagnostics)
-    for diagnostic in shown:
-        yield from printer.diagnostic(diagnostic)
+    for first, *others in _by_cause(shown):
+        yield from printer.diagnostic(first)
+        yield from printer.repeats(first, others)
         yield []
     yield summary_line(summary(index, reports))
     errors, warnings = counts[Severity.ERROR], counts[Severity.WARNING]
     style = _STYLES[Severity.ERROR] if errors else _STYLES[Severity.WARNING] if warnings else "bold green"
     yield [(f"{counted(errors, 'error')}, {counted(warnings, 'warning')}", style)]
+
+
+def _by_cause(shown: list[Diagnostic]) -> Iterator[list[Diagnostic]]:
+    """Those of several files that miss the same thing in one definition go together, in the place of the first."""
+    groups: defaultdict[object, list[Diagnostic]] = defaultdict(list)
+    for each in shown:
+        groups[each.cause, each.severity].append(each)
+    for each in shown:
+        group = groups[each.cause, each.severity]
+        if each.cause is None or group[0].location.path == group[-1].location.path:
+            yield [each]
+        elif each is group[0]:
+            yield group
 
 
 class Printer:
@@ -55,7 +69,14 @@ class Printer:
         if diagnostic.hint:
             yield [("  hint: ", "cyan"), (diagnostic.hint, "")]
         for related in diagnostic.related:
-            yield [(f"  {self.place(related.location)}: {related.message}", "dim")]
+            if related.message != SAME_CAUSE:
+                yield [(f"  {self.place(related.location)}: {related.message}", "dim")]
+
+    def repeats(self, first: Diagnostic, others: list[Diagnostic]) -> Iterator[Line]:
+        if others:
+            files = len({each.location.path for each in (first, *others)})
+            yield [(f"  the same in {counted(len(others), 'more place')}, in {files} files in all:", "")]
+        yield from ([(f"    {self.place(each.location)}", "dim")] for each in others)
 
     def _excerpt(self, location: Location, style: str) -> Iterator[Line]:
         file = self._index.file(location.path)

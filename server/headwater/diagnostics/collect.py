@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from msgspec import Struct, structs
 
 from headwater.base.paths import is_yaml
 from headwater.base.suggest import closest
 from headwater.diagnostics.encodings import guessed_file_behind
+from headwater.diagnostics.evidence import Cause, Evidence
 from headwater.dialects.table import get_dialect
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.effects import is_private_name
@@ -19,12 +21,13 @@ from headwater.index.state import Bound
 from headwater.lineage.graph import graph_of
 from headwater.model.files import Location, SourceFile
 from headwater.model.names import FRAGMENT_PREFIX, PLACEHOLDER, REF_SCHEMA, TableName, is_placeholder
-from headwater.model.problems import Code, Doubt, Problem, Severity
+from headwater.model.problems import ABOUT_DEFINITIONS, Code, Doubt, Problem, Severity
 from headwater.model.statements import Kind, Statement
 from headwater.syntax.lexer import tokens_in
 from headwater.syntax.words import STRING
 
 OFF = "off"
+SAME_CAUSE = "also here"
 _MAX_RELATED = 5
 _SHORTEST_NAME_TO_CORRECT = 5
 _CONFLICT = re.compile(r"^(<{7}) (?=.*?^={7}\r?$.*?^>{7} )", re.MULTILINE | re.DOTALL)
@@ -44,6 +47,10 @@ class Diagnostic(Struct, frozen=True, gc=False):
     hint: str = ""
     replacements: tuple[str, ...] = ()
     related: tuple[Related, ...] = ()
+    is_doubted: bool = False
+    """Whether it would be an error, if its table's definition were surely the one meant."""
+    cause: Cause | None = None
+    """What a definition lacks."""
 
 
 def diagnostics(index: Index, path: str, severity: Mapping[str, str] | None = None) -> list[Diagnostic]:
@@ -58,8 +65,10 @@ def diagnostics(index: Index, path: str, severity: Mapping[str, str] | None = No
             if problem.severity is Severity.ERROR and (guessed := guessed_file_behind(index, step, problem)):
                 note = f"The encoding of {guessed.relative_path} is in doubt, so this may be misread."
                 problem = problem.doubted(Doubt.ENCODING, note)
-            location = index.locate(step, (problem.start, problem.end))
-            found.append(_diagnostic(problem, location, tuple(_related(index, step, problem))))
+            evidence = index.derived(Evidence)
+            problem, cause = problem.doubted_for(evidence.doubt_about(step, problem)), evidence.cause_of(problem)
+            related = *_related(index, step, problem), *(_agreeing(index, path, cause) if cause else ())
+            found.append(_diagnostic(problem, index.locate(step, (problem.start, problem.end)), related, cause))
     return configured(script.file, found, severity or {}) if found else found
 
 
@@ -112,10 +121,12 @@ def _ignored_lines(file: SourceFile) -> dict[int | None, list[str]]:
     return ignored
 
 
-def _diagnostic(problem: Problem, location: Location, related: tuple[Related, ...] = ()) -> Diagnostic:
-    return Diagnostic(
-        location, problem.code, problem.severity, problem.message, problem.hint, problem.replacements, related
-    )
+def _diagnostic(
+    problem: Problem, location: Location, related: tuple[Related, ...] = (), cause: Cause | None = None
+) -> Diagnostic:
+    is_doubted = bool(problem.doubts) and all(doubt in ABOUT_DEFINITIONS for doubt in problem.doubts)
+    texts = problem.message, problem.hint, problem.replacements
+    return Diagnostic(location, problem.code, problem.severity, *texts, related, is_doubted, cause)
 
 
 def _problems_of(index: Index, step: Step) -> Iterator[Problem]:
@@ -187,3 +198,10 @@ def _related(index: Index, step: Step, problem: Problem) -> Iterator[Related]:
         relations = graph_of(index).relations
         if relation in index.registry.definitions and (location := relations.location(relation)):
             yield Related(location, f'"{relations.get(relation).name}" is defined here')
+
+
+def _agreeing(index: Index, path: str, cause: Cause) -> Iterator[Related]:
+    """The other files that miss the same thing."""
+    firsts = (own[0] for other, own in index.derived(Evidence).witnesses(cause).items() if other != path)
+    for step, problem in islice(firsts, _MAX_RELATED):
+        yield Related(index.locate(step, (problem.start, problem.end)), SAME_CAUSE)

@@ -1,4 +1,4 @@
-"""Quick fixes: take a suggested name, qualify an ambiguous column, and expand `*`."""
+"""Quick fixes: take a suggested name, qualify an ambiguous column, add a missing one, and expand `*`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,9 @@ from headwater.base.source_map import Origin
 from headwater.binder.columns import Value
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.trace import Selection
+from headwater.diagnostics.additions import addition
 from headwater.diagnostics.collect import Diagnostic, diagnostics
+from headwater.diagnostics.evidence import Evidence
 from headwater.dialects.record import Dialect
 from headwater.dialects.table import get_dialect
 from headwater.index.index import Index
@@ -42,7 +44,8 @@ def fixes(index: Index, place: Location, severity: Mapping[str, str] | None = No
         return []
     touched = [each for each in diagnostics(index, place.path, severity) if _touch(each.location, place)]
     replacements = [fix for diagnostic in touched for fix in _replacements(script.file, diagnostic)]
-    return [*replacements, *_expansions(index, script, place)]
+    additions = [fix for diagnostic in touched for fix in _additions(index, diagnostic)]
+    return [*replacements, *additions, *_expansions(index, script, place)]
 
 
 def _touch(one: Location, other: Location) -> bool:
@@ -57,6 +60,14 @@ def _replacements(file: SourceFile, diagnostic: Diagnostic) -> Iterator[Fix]:
     for place, text in enumerate(diagnostic.replacements):
         title = f"Qualify as {text}" if is_ambiguous else f"Change to {text}"
         yield Fix(title, Edit(location, text), diagnostic, is_preferred=place == 0 and not is_ambiguous)
+
+
+def _additions(index: Index, diagnostic: Diagnostic) -> Iterator[Fix]:
+    cause, path = diagnostic.cause, diagnostic.location.path
+    witnesses = index.derived(Evidence).witnesses(cause).get(path, ()) if cause and cause.key else ()
+    name = next((problem.lack.column for _, problem in witnesses if problem.lack), "")
+    if cause and name and (found := addition(index, cause, name, path)):
+        yield Fix(*found, diagnostic)
 
 
 def _expansions(index: Index, script: Script, place: Location) -> Iterator[Fix]:

@@ -48,6 +48,8 @@ class Grammar:
     """What precedes the number of an input column."""
     session_sign: str = ""
     """What marks a use of a variable that `SET` names without it."""
+    graph_patterns: bool = False
+    """Whether `MATCH(a-(b)->c)` names tables."""
     has_bitwise_and: bool = True
     """Whether `a &b` is an operation, and not a placeholder after `a`."""
     dot_ends_placeholder: bool = False

@@ -150,6 +150,14 @@ class Rules:
     typed_lists_add_columns: bool = False
     """Whether the column list of `CREATE TABLE … AS` adds to the query's columns, rather than naming them."""
 
+    text_type: str = "varchar(255)"
+    """For a new column of which nothing is known."""
+    time_windows: bool = False
+    """Whether `GROUP BY window(time, …)` gives a column of that name, with a start and an end."""
+    variable_qualifier: str = ""
+    """What may stand before the name of a variable."""
+    row_functions: bool = False
+    """Whether `t.f` calls a function that takes a row of `t`."""
     unnamed_column: str = "_col{index}"
     """The name of an expression that has none, from its `index`, its `number` or the `unnamed` ones before it."""
     values_column: str = "column{number}"

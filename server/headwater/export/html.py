@@ -17,6 +17,8 @@ from headwater.base.lines import PositionEncoding
 from headwater.index.index import Index
 from headwater.lineage.cards import graph_view
 from headwater.lineage.excerpts import Excerpts, Shown
+from headwater.lineage.graph import graph_of
+from headwater.lineage.other_names import relations_behind
 from headwater.lineage.user_names import fitting
 from headwater.model.cards import Card, CardSource, CardSubject, Focus, GraphAnswer
 from headwater.model.files import Location
@@ -121,7 +123,10 @@ class _Packer:
 def _focus_on(index: Index, name: str) -> Focus:
     """Where a name fits several, a relation is a better place to open on than a column."""
     matches = {match.label: match for match in reversed(list(graph_view(index).names()))}
-    best = min((matches[each] for each in fitting(name, matches)), key=lambda each: bool(each.column), default=None)
+    graph = graph_of(index)
+    own = (graph.relations.get(relation).name + rest for relation, rest in relations_behind(graph, name))
+    found = fitting(name, matches) or [full for each in own for full in fitting(each, matches)]
+    best = min((matches[each] for each in found), key=lambda each: bool(each.column), default=None)
     if best is None:
         raise unknown("column or relation", name, matches, lists_all=False)
     return Focus(best.relation, None if best.column is None else best)

@@ -6,10 +6,11 @@ from collections.abc import Callable, Container, Iterable, Mapping
 
 from headwater.base.work import Work
 from headwater.impact.results import Consequence, ImpactedItem, Route
-from headwater.impact.statements import start_of
+from headwater.impact.statements import has_run_once, start_of
 from headwater.index.scripts import Step
 from headwater.lineage.graph import ROWS, Hop, LineageGraph, Node
 from headwater.lineage.walk import Direction, Visit, walk
+from headwater.model.bindings import Action
 from headwater.model.edges import STAR, Role
 from headwater.model.files import Location
 
@@ -43,7 +44,11 @@ def downstream(
     takes: Callable[[Hop], bool] | None = None,
 ) -> Work[list[ImpactedItem]]:
     """Whose values and rows change with those of the starts, along the hops that `takes` accepts."""
-    visits = walk(graph, starts, Direction.DOWN, takes, surest_first=True)
+
+    def counts(hop: Hop) -> bool:
+        return not _picked_rows_once(graph, hop) and (takes is None or takes(hop))
+
+    visits = walk(graph, starts, Direction.DOWN, counts, surest_first=True)
     items = []
     for node, (hop, route) in (yield from routed(graph, starts, visits)).items():
         if _is_gone(graph, node) or not graph.is_current(hop.step):
@@ -69,6 +74,12 @@ def place_in(graph: LineageGraph, node: Node, step: Step) -> Location:
 
 def role_detail(role: Role) -> str:
     return "" if role is Role.IDENTITY else role.subtype.replace("_", " ")
+
+
+def _picked_rows_once(graph: LineageGraph, hop: Hop) -> bool:
+    """Whether it is the test of a past migration's `DELETE` or `UPDATE`, which today's values no longer go through."""
+    is_test = hop.target.column == ROWS and hop.action in (Action.DELETE, Action.UPDATE)
+    return is_test and has_run_once(graph.index, hop.step, hop.source.relation)
 
 
 def _is_gone(graph: LineageGraph, node: Node) -> bool:

@@ -18,10 +18,10 @@ from headwater.lineage.graph import LineageGraph
 from headwater.lineage.values import named_behind
 from headwater.model.bindings import Binding, Environment
 from headwater.model.edges import Certainty, Edge
-from headwater.model.problems import Doubt, Severity
+from headwater.model.problems import ABOUT_DEFINITIONS, Doubt, Problem, Severity
 from headwater.model.statements import Create
 
-_DISPELLED = {Doubt.BESIDE_GAP, Doubt.FUNCTION}
+_DISPELLED = {Doubt.BESIDE_GAP, Doubt.FUNCTION, *ABOUT_DEFINITIONS}
 """The doubts that do not hold for a name which was a column before the change."""
 
 
@@ -74,14 +74,18 @@ def breakages(old: BoundStatement, new: BoundStatement) -> list[Breakage]:
     return found
 
 
+def is_sure_after_change(problem: Problem) -> bool:
+    """What a change takes away is never doubted."""
+    return _DISPELLED.issuperset(problem.doubts) if problem.doubts else problem.severity is Severity.ERROR
+
+
 def _new_problems(old: BoundStatement, new: BoundStatement) -> Iterator[Breakage]:
     known = {(problem.code, problem.start) for problem in old.binding.problems}
     for problem in new.binding.problems:
         if (problem.code, problem.start) not in known:
             uses = [use for use in old.trace.uses if use.start == problem.start]
             uses += [use for use in new.trace.uses if use.start == problem.start]
-            is_sure = _DISPELLED.issuperset(problem.doubts) if problem.doubts else problem.severity is Severity.ERROR
-            certainty = Certainty.PROVEN if is_sure else Certainty.INFERRED
+            certainty = Certainty.PROVEN if is_sure_after_change(problem) else Certainty.INFERRED
             edges = tuple(edge for use in uses for edge in use.column.edges)
             yield Breakage(new.step, (problem.start, problem.end), problem.message, False, certainty, edges)
 

@@ -11,6 +11,7 @@ from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.graph import LineageGraph, Node, graph_of
+from headwater.lineage.other_names import relations_behind
 from headwater.lineage.targets import ColumnTarget, TableTarget, target_at, trace_of
 from headwater.lineage.user_names import fitting, unquoted
 from headwater.lineage.values import named_behind
@@ -55,7 +56,7 @@ def subjects_named(index: Index, name: str) -> list[Subject]:
     """What `relation`, `relation.column` or `relation.column.field` may mean. A bare name is first a relation's."""
     graph, parts = graph_of(index), set(unquoted(name).lower().split("."))
     named = (each for each in _relations(graph) if graph.relations.get(each).name.rpartition(".")[2].lower() in parts)
-    return _fitting(graph, name, named) or _fitting(graph, name, _relations(graph))
+    return _fitting(graph, name, named) or _fitting(graph, name, _relations(graph)) or _by_other_name(graph, name)
 
 
 def names_like(index: Index, name: str) -> set[str]:
@@ -75,6 +76,13 @@ def _fitting(graph: LineageGraph, name: str, relations: Iterable[str]) -> list[S
         for node in _nodes_in(graph, relation):
             by_name.setdefault(graph.name(node), []).append(node)
     return [Subject(full, _newest(graph, by_name[full])) for full in fitting(name, by_name)]
+
+
+def _by_other_name(graph: LineageGraph, name: str) -> list[Subject]:
+    """Where the SQL's name for a table ties between definitions, it means them all."""
+    own = ((graph.relations.get(relation).name + rest, relation) for relation, rest in relations_behind(graph, name))
+    nodes = [node for full, relation in own for each in _fitting(graph, full, [relation]) for node in each.nodes]
+    return [subject_of(graph, nodes)] if nodes else []
 
 
 def _relations(graph: LineageGraph) -> Iterator[str]:

@@ -17,7 +17,7 @@ from headwater.index.scripts import Script, Step
 from headwater.lineage.graph import LineageGraph, Node, graph_of
 from headwater.model.edges import STAR, Certainty
 from headwater.model.files import Location, SourceFile
-from headwater.model.names import PLACEHOLDER, is_placeholder
+from headwater.model.names import PLACEHOLDER, has_placeholder, is_placeholder
 from headwater.model.problems import Code
 from headwater.model.statements import Kind
 
@@ -26,7 +26,12 @@ _STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
 
 def _placeholder_tables(index: Index) -> list[str]:
     external = (each for each in index.used_relations() if each.startswith(EXTERNAL_PREFIX))
-    return [each for each in external if PLACEHOLDER.search(graph_of(index).relations.get(each).name)]
+    return [each for each in external if any(map(has_placeholder, _parts(graph_of(index).relations.get(each).name)))]
+
+
+def _parts(name: str) -> list[str]:
+    """In lower case. A dot inside a placeholder separates nothing."""
+    return re.split(r"\.(?![^{}()]*[})])", name.lower())
 
 
 class UnknownSearch:
@@ -38,6 +43,7 @@ class UnknownSearch:
         self.graph = graph
         self.subject = subject
         self._table = source.relations.get(named.relation).name.rpartition(".")[2]
+        self._qualifiers = _parts(source.relations.get(named.relation).name)[:-1]
         self._column = source.relations.column_name(named.relation, named.column) if named.column else ""
         self._full_name = source.name(named)
         self.name = subject.field.rpartition(".")[2] or self._column or self._table
@@ -57,7 +63,7 @@ class UnknownSearch:
                 found += self._unread_file(script.file)
                 found += self._unread_statements(script, unread.in_script(script))
             yield
-        for relation in index.derived(_placeholder_tables):
+        for relation in dict.fromkeys((*index.derived(_placeholder_tables), *self._stated_namesakes())):
             found += self._placeholder_readers(relation)
             yield
         return sorted(found, key=lambda each: each.location or Location("", 0, 0))
@@ -84,10 +90,27 @@ class UnknownSearch:
                 detail = failure or f"not analysed: {excerpt(graph.index, mention.location)}"
                 yield self._unknown(name, detail, mention.location)
 
+    def _stated_namesakes(self) -> Iterator[str]:
+        """The undefined tables of the subject's name, where its own qualifier is a placeholder."""
+        index = self.graph.index
+        is_templated = any(map(has_placeholder, self._qualifiers))
+        for step in sorted(index.lookers(self._table.lower()), key=index.position) if is_templated else ():
+            bound = index.bound(step)
+            yield from (each for each in bound.binding.relations if each.startswith(EXTERNAL_PREFIX)) if bound else ()
+
+    def _may_fill(self, name: str) -> bool:
+        """Whether a name is the subject's table's, once placeholders on either side have their values."""
+        *qualifiers, last = _parts(name)
+        pairs = list(zip(reversed(qualifiers), reversed(self._qualifiers), strict=False))
+        is_open = any(has_placeholder(part) for part in (*qualifiers, *self._qualifiers))
+        agrees = all(one == other or has_placeholder(one) or has_placeholder(other) for one, other in pairs)
+        return last == self._table.lower() and is_open and agrees
+
     def _placeholder_readers(self, relation: str) -> Iterator[ImpactedItem]:
         graph = self.graph
         info = graph.relations.get(relation)
-        if relation == self.subject.relation or info.kind is not Kind.EXTERNAL or not self._may_be(info.name):
+        is_alike = self._may_be(info.name) or self._may_fill(info.name)
+        if relation == self.subject.relation or info.kind is not Kind.EXTERNAL or not is_alike:
             return
         for step in graph.readers(relation):
             if not self.subject.column or self._may_use_column(step, relation):

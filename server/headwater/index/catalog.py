@@ -49,18 +49,20 @@ class Catalog:
         self._ids[stem] += 1
         return stem if self._ids[stem] == 1 else f"{stem}#{self._ids[stem]}"
 
-    def find(self, key: Key, place: Place, *, is_routine: bool = False, surely: bool = False) -> Definition | None:
+    def find(
+        self, key: Key, place: Place, *, is_routine: bool = False, is_type: bool = False, surely: bool = False
+    ) -> Definition | None:
         """The live definition that a name means. With `surely`, one that only shares its last part does not do."""
-        best: tuple[int, Definition] | None = None
+        best: tuple[tuple[bool, int], Definition] | None = None
         for definition in self.slots.get(routine_slot(key[-1]) if is_routine else key[-1], ()):
-            if definition.is_dropped or definition.kind is Kind.QUERY:
+            if definition.is_dropped or definition.kind is Kind.QUERY or (is_type and definition.kind is not Kind.TYPE):
                 continue
             rank = matching.rank(key, place, definition)
             if rank is None or (rank > matching.SAME_SCHEMA and (surely or definition.kind is not Kind.TABLE)):
                 continue
-            rank = matching.precedence(rank, place)
-            if best is None or rank <= best[0]:
-                best = rank, definition
+            order = definition.kind is Kind.TYPE, matching.precedence(rank, place)
+            if best is None or order <= best[0]:
+                best = order, definition
         return best[1] if best else None
 
     def namesakes(self, definition: Definition) -> list[Definition]:
@@ -72,6 +74,7 @@ class Catalog:
             if not other.is_dropped
             and other.is_private == definition.is_private
             and (other.kind is Kind.QUERY) == (definition.kind is Kind.QUERY)
+            and (other.kind is Kind.TYPE) == (definition.kind is Kind.TYPE)
             and matching.without_default_schema(other.key, other.place) == plain
         ]
 

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from headwater.binder.statements.alterations import Alteration
 from headwater.index.scripts import Step
 from headwater.model.names import Key
-from headwater.model.statements import ChangeColumn, DropColumn, Kind
+from headwater.model.statements import ChangeColumn, DropColumn, Handover, Kind
 
 ROUTINE_KINDS = frozenset({Kind.FUNCTION, Kind.PROCEDURE, Kind.TRIGGER})
 VIEW_KINDS = frozenset({Kind.VIEW, Kind.MATERIALIZED_VIEW})
@@ -34,6 +34,8 @@ class Place(Struct, frozen=True, gc=False):
     """The database and the first entry, as written."""
     is_logged: bool = False
     """Whether it is in a query log, where the search path is a fact."""
+    era: str = ""
+    """The file or folder around it that belongs to one moment: an upgrade, a release or an archive."""
 
     @property
     def is_migration(self) -> bool:
@@ -58,6 +60,8 @@ class Definition(Struct, frozen=True, gc=False):
     is_pure: bool = False
     """Whether it is a function that reads no relation itself. It is then a source only if one that it calls is."""
     calls: tuple[Key, ...] = ()
+    handover: Handover | None = None
+    """For a routine, what its text may do to a table whose name it is given."""
     is_successor: bool = False
     """Whether it has taken the place of the relation that the reading statement was written for."""
     signature: str = ""
@@ -116,6 +120,21 @@ class Attachment(Struct, frozen=True, gc=False):
     """The table's id, where the timeline defines it."""
 
 
+class Load(Struct, frozen=True, gc=False):
+    """Says that a table is filled from one whose name only adds qualifiers to its own. They are two tables."""
+
+    source: Key
+
+
+class RowFunction(Struct, frozen=True, gc=False):
+    """A function that takes a row of a table."""
+
+    name: str
+
+
+Fact = Handover | Load | RowFunction
+
+
 class Body(Struct, frozen=True, gc=False):
     """The routine around a statement."""
 
@@ -157,6 +176,8 @@ class Timeline(Struct, eq=False):
     """The step that gives each definition its shape."""
     patches: list[Patch] = field(default_factory=list)
     attachments: list[Attachment] = field(default_factory=list)
+    facts: set[tuple[str, Fact]] = field(default_factory=set)
+    """What else it says of tables, each after the slot that it is about."""
     loaded: set[Key] = field(default_factory=set)
     """The qualified names that it writes to and does not define, and the bare form of any that it has read before."""
     bare_names: set[str] = field(default_factory=set)

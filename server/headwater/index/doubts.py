@@ -8,22 +8,27 @@ from headwater.index.definitions import VIEW_KINDS, Context, Definition, removes
 from headwater.index.matching import Ranked
 from headwater.index.registry import Registry
 from headwater.model.names import Key
+from headwater.model.problems import Doubt, Reason
 from headwater.model.statements import Kind
 
 
 def doubt_about(
     key: Key, text: str, best: Sequence[Ranked], ranked: Sequence[Ranked], context: Context, registry: Registry
-) -> str:
-    """A sentence for the user, or nothing where the match is sure."""
+) -> Reason | None:
     rank, definition = best[0]
-    if rank in matching.LOOSE or _may_be_its_source(rank, definition, context):
-        return f'"{text}" was taken to mean "{definition.name}", but may be another table.'
-    if reason := _other_place(definition, context) or _other_time(definition, context, registry):
-        return f'"{definition.name}" {reason}.'
+    if rank in matching.LOOSE or _may_be_its_source(rank, definition, context) or _adds_database(key, best[0], context):
+        return Reason(Doubt.OTHER_TABLE, f'"{text}" was taken to mean "{definition.name}"')
+    if reason := _other_place(key, definition, context):
+        return Reason(Doubt.OTHER_TABLE, f'"{definition.name}" {reason}')
+    if context.is_void and not context.is_undo:
+        return Reason(Doubt.OTHER_TIME, "this routine is later replaced or dropped")
+    if reason := _other_time(definition, context, registry):
+        return Reason(Doubt.OTHER_TIME, f'"{definition.name}" {reason}')
     rival = _rival(key, best[0], ranked, context) if len(ranked) > len(best) else None
     if rival is None:
-        return ""
-    return f'"{text}" may also mean "{rival.name}"' + (" as it is defined elsewhere." if rival.name == text else ".")
+        return None
+    elsewhere = " as it is defined elsewhere" if rival.name == text else ""
+    return Reason(Doubt.OTHER_TABLE, f'"{text}" may also mean "{rival.name}"{elsewhere}')
 
 
 def runs_before(context: Context, table: Definition) -> bool:
@@ -44,12 +49,23 @@ def _may_be_its_source(rank: int, query: Definition, context: Context) -> bool:
     return layout.shared_depth(path, context.place.path) < path.count("/") - 1
 
 
-def _other_place(definition: Definition, context: Context) -> str:
+def _adds_database(key: Key, match: Ranked, context: Context) -> bool:
+    """Whether the name states a database that neither the definition, its folders nor a `USE` does."""
+    rank, definition = match
+    if rank != matching.SAME_SCHEMA or len(key) <= max(len(definition.key), 2):
+        return False
+    return context.place.database != key[:1] and key[0].lower() not in definition.place.path.lower().split("/")
+
+
+def _other_place(key: Key, definition: Definition, context: Context) -> str:
     place = context.place
     if definition.test_folder and not place.path.startswith(definition.test_folder):
         return "is defined only for tests, perhaps with fewer columns"
     if are_unrelated(definition.place.dialect, place.dialect) and not definition.is_fallback:
         return f"is defined for {definition.place.dialect}, and may differ in {place.dialect}"
+    if len(key) == 1 and not (place.spelling or definition.is_fallback):
+        project = layout.sibling_project(place.path, definition.place.path)
+        return f'is defined in the project "{project}"' if project else ""
     return ""
 
 
@@ -69,7 +85,13 @@ def _other_time(definition: Definition, context: Context, registry: Registry) ->
         is_early = (definition.has_predecessor or has_lost_columns) and runs_before(context, definition)
         is_unmade = place.is_migration and all(each.id != definition.id for each in context.local.get(slot, ()))
         return "is made or changed after this runs" if is_early or (is_unmade and has_lost_columns) else ""
-    if place.is_migration and definition.place.is_migration and (definition.is_remade or has_lost_columns):
+    made = definition.place
+    is_step = made.is_migration and made.era  # Migrations in several folders are still in order.
+    if place.era and not (made.path.startswith(place.era) or (is_step and place.is_migration)):
+        return "is defined elsewhere, perhaps as it was before or after this script"
+    if made.era and not (place.path.startswith(made.era) or is_step):
+        return "is defined by a dated or retired script"
+    if place.is_migration and made.is_migration and (definition.is_remade or has_lost_columns):
         return "is changed by other migrations, which may run later"
     if _is_changed_later(definition, context, registry):
         return "is defined elsewhere, perhaps as later changes leave it"

@@ -10,17 +10,19 @@ from headwater.binder.statements.alterations import Alteration
 from headwater.dialects.table import get_dialect
 from headwater.index import layout, matching
 from headwater.index.catalog import Catalog
-from headwater.index.definitions import VIEW_KINDS, Attachment, Body, Definition, Patch, Place
+from headwater.index.definitions import VIEW_KINDS, Attachment, Body, Definition, Load, Patch, Place, RowFunction
 from headwater.index.scripts import Step
 from headwater.model.bindings import result_set_key
 from headwater.model.files import Logged, SourceFile
 from headwater.model.names import Key, TableName, is_placeholder
+from headwater.model.queries import Insert, Merge
 from headwater.model.statements import (
     AddColumn,
     Alter,
     AttachTrigger,
     Create,
     Drop,
+    Handover,
     Kind,
     MoveSchema,
     Output,
@@ -29,6 +31,7 @@ from headwater.model.statements import (
     Return,
     Routine,
     SetSearchPath,
+    Statement,
     statements_in,
 )
 
@@ -68,6 +71,7 @@ class Effects:
         self._edition = layout.version_folder(file) if place.is_migration else ""
         self._queries: list[Definition] = []
         self._logged: Logged | None = None
+        self._handover: Handover | None = None
 
     @property
     def is_conditional(self) -> bool:
@@ -82,9 +86,17 @@ class Effects:
         for setting in logged.settings:
             self._set_search_path(setting)
 
+    def note_handover(self, handover: Handover | None) -> None:
+        """Is told that of each chunk in turn."""
+        self._handover = handover
+        if handover and not self.is_undo:
+            self.catalog.timeline.facts.update((table, handover) for table in handover.tables)
+
     def apply(self, step: Step) -> Outcome:
         statement = step.statement
         for target in statement.targets:
+            if source := self._longer_source(statement, target):
+                self.catalog.timeline.facts.add((source[-1], Load(source)))
             if len(key := matching.qualified(target.key, self.place)) > 1 and key[-1] not in self.catalog.slots:
                 self.catalog.timeline.loaded.add(key)
         match effect := statement.effect:
@@ -110,8 +122,18 @@ class Effects:
                 self._attach(effect)
         return _NEITHER
 
+    def _longer_source(self, statement: Statement, target: TableName) -> Key | None:
+        """The name of the main source of a load, if that is the target's with a further qualifier."""
+        source = next((table.key for table in statement.tables if table != target), ())
+        own = matching.qualified(target.key, self.place)
+        is_longer = len(matching.without_default_schema(source, self.place)) > len(own) and source[-len(own) :] == own
+        return source if is_longer and isinstance(statement.body(), Insert | Merge) else None
+
     def define_routine(self, header: Step, effect: Create, routine: Routine) -> Definition:
         definition = self._named(effect.name, effect.kind, header, effect.is_temporary)
+        definition = structs.replace(definition, handover=self._handover)
+        if routine.row_type:
+            self.catalog.timeline.facts.add((routine.row_type, RowFunction(definition.key[-1])))
         statements, table = [header.statement, *statements_in(routine.body)], routine.trigger_table
         if table is not None:  # Triggers of one name may be on different tables.
             definition = structs.replace(definition, signature=table.last.key)
@@ -215,7 +237,9 @@ class Effects:
 
     def _drop(self, effect: Drop) -> None:
         for name in effect.names:
-            if found := self.catalog.find(name.key, self.place, is_routine=effect.is_routine, surely=True):
+            if found := self.catalog.find(
+                name.key, self.place, is_routine=effect.is_routine, is_type=effect.is_type, surely=True
+            ):
                 for each in (found,) if effect.is_routine else self.catalog.namesakes(found):
                     self.catalog.drop(each, self._edition)
             elif not effect.is_routine:

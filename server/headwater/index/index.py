@@ -25,6 +25,7 @@ from headwater.index.multimap import MultiMap
 from headwater.index.scripts import Script, Step, counterparts, script_of
 from headwater.index.state import Bound, IndexState
 from headwater.index.timeline import run_timeline
+from headwater.model.bindings import Binding
 from headwater.model.files import SourceFile
 from headwater.model.shapes import WILDCARD, Shape
 
@@ -57,6 +58,8 @@ class Index(IndexState):
         """The cycles whose members have been marked stale since the last update."""
         self._changed_paths: set[str] = set()
         self._changed_names: set[str] = set()
+        self._changed_lacks: set[str] = set()
+        """The slots where the evidence has changed by which a missing column is judged."""
         self._updates = 0
         self._derived: dict[object, object] = {}
 
@@ -116,7 +119,7 @@ class Index(IndexState):
     def with_changes(self, files: Iterable[SourceFile] = (), removed: Iterable[str] = ()) -> Index:
         """A second, settled state. Its changed paths are those that the change has touched."""
         other = self.copy()
-        other._changed_paths, other._changed_names = set(), set()
+        other._changed_paths, other._changed_names, other._changed_lacks = set(), set(), set()
         other.update(files, removed)
         for _ in other.settle():
             pass
@@ -126,6 +129,8 @@ class Index(IndexState):
         """The files whose diagnostics may differ since the last call, removed ones included."""
         paths, self._changed_paths = self._changed_paths, set()
         names, self._changed_names = self._changed_names, set()
+        slots, self._changed_lacks = self._changed_lacks, set()
+        paths.update(step.path for slot in slots for step in self._lackers.get(slot))
         if len(names) > _MAX_NAMES_TO_TRACE:
             return paths | self._scripts.keys()
         near = (slot for name in names for slot in one_edit_away(name))
@@ -267,9 +272,14 @@ class Index(IndexState):
         environment = environment_of(links, self._contexts[step], file, shapes)
         binding = old.binding if old and old.environment == environment else bind(step.statement, environment)[0]
         names_unknown_table = any(relation.startswith(EXTERNAL_PREFIX) for relation in binding.relations)
-        self._set_bound(step, Bound(environment, binding, cycle_member, names_unknown_table))
+        self._set_bound(step, Bound(environment, binding, cycle_member, names_unknown_table, self._lacking(binding)))
         if self._contexts[step].created is not None:
             self._set_shape(step, binding.shape if links.created else None)
+
+    def _lacking(self, binding: Binding) -> tuple[str, ...]:
+        relations = (relation for problem in binding.problems if problem.lack for relation in problem.related)
+        definitions = filter(None, map(self._registry.definitions.get, relations))
+        return tuple({definition.slot: None for definition in definitions}) if binding.problems else ()
 
     def _set_shape(self, step: Step, shape: Shape | None) -> None:
         created = self._contexts[step].created
@@ -284,6 +294,7 @@ class Index(IndexState):
         else:
             self._shapes[created.id] = shape
         self._stale.update(dict.fromkeys(self._dependents.get(created.id)))
+        self._changed_lacks.add(created.slot)
 
     def _set_links(self, step: Step, links: Links | None) -> None:
         old = self._links.pop(step, None)
@@ -302,6 +313,9 @@ class Index(IndexState):
             self._stale.update((member, None) for member in others if member in self._bound)
         self._users.move(step, old.binding.relations if old else (), bound.binding.relations if bound else ())
         self._writers.move(step, _written_by(old), _written_by(bound))
+        was, now = old.lacking if old else (), bound.lacking if bound else ()
+        self._lackers.move(step, was, now)
+        self._changed_lacks.update(was, now)
         self._changed_paths.add(step.path)
         self._derived.clear()
 

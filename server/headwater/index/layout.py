@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from headwater.dialects.reserved import word_set
 from headwater.dialects.table import get_dialect
 from headwater.index.scripts import Script
 from headwater.model.files import SourceFile
@@ -19,6 +20,18 @@ _UNDO = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|fixtures|expected)/", re.IGNORECASE)
+_DATED = re.compile(
+    r"""(?<![\d.])(?:(?:19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d|[0-3]\d[-_.][0-3]\d[-_.](?:19|20)\d\d(?!\d))
+    | (?<![a-z])v\d+[._]\d | (?<![\d.])\d+\.\d+(?:\.\d|[-_]+(?:to[-_]+)?v?\d+\.\d) | ^v\d+__""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_UPGRADE_WORDS = word_set(
+    "changelog changelogs deltas hotfix hotfixes migrate migration migrations patches upgrade upgrades"
+)
+_RETIRED_WORDS = word_set("archive archived archives attic backup backups deprecated legacy obsolete old retired")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_HOLDS_PROJECTS = word_set("apps examples modules packages products projects samples services")
+_HOLDS_ANYTHING = word_set("bigquery bq datasets etl models queries sql sqls src tables views")
 NAMED_BY_FOLDER = ("query", "view")
 
 
@@ -49,6 +62,38 @@ def test_folder(file: SourceFile) -> str:
     """The outermost folder of tests that holds the file, if any."""
     found = _TEST_FOLDER.search(file.relative_path)
     return _root(file) + file.relative_path[: found.end()] if found else ""
+
+
+def era_of(file: SourceFile) -> str:
+    """The innermost file or folder that is dated, versioned or retired, or else the folder of upgrades, if any."""
+    if file.dbt_node or file.logged or file.is_fallback or file.options.dbt_project:
+        return ""
+    parts = file.relative_path.split("/")
+    for depth in range(len(parts), 0, -1):
+        name = parts[depth - 1]
+        words = {word.lower() for word in _WORD.findall(name)} if depth < len(parts) else set()
+        if _DATED.search(name) or words & _RETIRED_WORDS or words & _UPGRADE_WORDS:
+            return _root(file) + "/".join(parts[:depth]) + ("/" if depth < len(parts) else "")
+    return ""
+
+
+def sibling_project(path: str, other: str) -> str:
+    """The project of the `other` file, if the two are in a folder of projects, or in folders of like layout."""
+    depth = shared_depth(path, other)
+    own, theirs = path.lower().split("/")[:-1], other.lower().split("/")[:-1]
+    if min(len(own), len(theirs)) <= depth:
+        return ""
+    is_alike = len(own) > depth + 1 and own[depth + 1 : depth + 2] == theirs[depth + 1 : depth + 2]
+    return other.split("/")[depth] if is_alike or own[depth - 1] in _HOLDS_PROJECTS else ""
+
+
+def is_named_by_folder(path: str) -> bool:
+    return path.rpartition("/")[2].rpartition(".")[0].lower() in NAMED_BY_FOLDER
+
+
+def is_qualifier(folder: str) -> bool:
+    """Whether a folder above a `query.sql` may be named after a schema or a project."""
+    return folder.lower() not in _HOLDS_ANYTHING
 
 
 def in_order(scripts: Iterable[Script]) -> list[Script]:

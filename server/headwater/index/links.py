@@ -19,6 +19,7 @@ from headwater.index.timeline import assignment_stem, slots_of
 from headwater.model.bindings import Environment, RelationView, Resolution, result_set_key
 from headwater.model.files import SourceFile
 from headwater.model.names import Key, TableName
+from headwater.model.problems import Doubt, Reason
 from headwater.model.shapes import UNKNOWN_SHAPE, Shape
 from headwater.model.statements import Alter, Assign, AttachTrigger, Create, Drop, Kind, Rename
 
@@ -26,6 +27,7 @@ _ROW_NAMES = ("new", "old", "inserted", "deleted")
 _NONE: dict[str, Resolution] = {}
 _NO_NAMES: frozenset[str] = frozenset()
 _NO_FUNCTIONS: dict[Key, Resolution] = {}
+_MAY_HAVE_RUN = Reason(Doubt.OTHER_TIME, "its definition may already include this change, or lack an earlier one")
 _altered = lru_cache(maxsize=2048)(altered)
 """Each reader of a table applies the same changes, and a trigger's function may read hundreds of tables."""
 
@@ -41,6 +43,7 @@ class Links(Struct, frozen=True, gc=False):
     trigger: tuple[tuple[str, ...], Match] | None = None
     """The names of a trigger's rows, and their table."""
     bare_names: frozenset[str] = frozenset()
+    row_functions: frozenset[str] = frozenset()
 
     def matches(self) -> list[Match]:
         found = [*self.tables.values(), *self.functions.values()]
@@ -85,7 +88,7 @@ def link(step: Step, context: Context, registry: Registry) -> Links:
             subject = subject or lookup.table(effect.name.key, effect.name.text, is_written=True)
             is_unsure = bool(effect.changes) and (context.is_conditional or not context.subject)
             if (is_unsure or effect.name.last.key in context.unordered) and not subject.doubt:
-                subject = structs.replace(subject, doubt="The table may be in another state when this runs.")
+                subject = structs.replace(subject, doubt=_MAY_HAVE_RUN)
         case Rename() if subject is None:
             moves = _moves(effect, context, lookup)
         case Drop() | AttachTrigger():
@@ -93,7 +96,8 @@ def link(step: Step, context: Context, registry: Registry) -> Links:
     bare_names: frozenset[str] = _NO_NAMES
     if get_dialect(context.place.dialect).qualified_globals:
         lookup.slots[BARE_NAMES], bare_names = None, registry.bare_names()
-    return Links(tables, functions, tuple(lookup.slots), created, subject, moves, trigger, bare_names)
+    row_functions = frozenset([name for slot in lookup.slots for name in registry.row_functions(slot)]) or _NO_NAMES
+    return Links(tables, functions, tuple(lookup.slots), created, subject, moves, trigger, bare_names, row_functions)
 
 
 class Shapes:
@@ -143,6 +147,7 @@ def environment_of(links: Links, context: Context, file: SourceFile, shapes: Sha
         file.dbt_node,
         context.body is not None,
         links.bare_names,
+        links.row_functions,
     )
 
 
@@ -206,11 +211,12 @@ def _attached_rows(registry: Registry, function: Definition) -> tuple[tuple[tupl
     if not definitions:
         return (tuple(names), matches[0] if matches else Match((), "", "")), tuple(slots)
     is_unsure = function.place.is_migration or any(match.doubt or not match.definitions for match in matches)
-    doubt = "The trigger's table may have other columns when this runs." if is_unsure else ""
+    doubt = Reason(Doubt.OTHER_TIME, "the function runs on whatever its triggers are on by then") if is_unsure else None
     return (tuple(names), Match(definitions, "", "", doubt)), tuple(slots)
 
 
 def _attached_table(registry: Registry, attachment: Attachment) -> Match:
-    lookup = Lookup(registry, Context(attachment.place, {}, {}, {}))
+    """The trigger fires after its own script has run, so it sees the table from outside that."""
+    lookup = Lookup(registry, Context(structs.replace(attachment.place, timeline=""), {}, {}, {}))
     known = registry.definitions.get(attachment.known_table)
     return _known(lookup.final_state(known)) if known else lookup.table(attachment.table, attachment.table_name)

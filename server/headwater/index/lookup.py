@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 from headwater.binder.statements.alterations import Alteration
 from headwater.dialects.table import are_unrelated, get_dialect
 from headwater.index import layout, matching
+from headwater.index.components import reachable
 from headwater.index.definitions import (
     DBT_KINDS,
     ROUTINE_KINDS,
@@ -24,6 +25,7 @@ from headwater.index.effects import is_private_name, qualified_name
 from headwater.index.matching import Ranked
 from headwater.index.registry import Registry
 from headwater.model.names import REF_SCHEMA, Key
+from headwater.model.problems import Doubt, Reason
 from headwater.model.statements import Kind
 
 EXTERNAL_PREFIX = "external:"
@@ -37,7 +39,7 @@ class Match(Struct, frozen=True, gc=False):
     """Several where they tie, and none for a table that no file defines."""
     external_id: str
     external_name: str
-    doubt: str = ""
+    doubt: Reason | None = None
     is_loose: bool = False
     """Whether the match is to be given up if the definition turns out to be built from the statement."""
 
@@ -68,10 +70,35 @@ class Lookup:
         fixed = () if context.created and context.created.follows_source else local
         definitions = tuple([each if each in fixed else self._patched(each, key) for _, each in best])
         is_loose = bool(best) and best[0][0] >= matching.SAME_SCHEMA
-        doubt = doubt_about(key, text, best, ranked, context, self._registry) if best else ""
+        doubt = doubt_about(key, text, best, ranked, context, self._registry) if best else None
+        if best and doubt is None and best[0][1].kind is Kind.TABLE:
+            doubt = self._given_away(best[0][1])
         if definitions and not is_loose:
             return Match(definitions, "", "", doubt)
         return Match(definitions, *self._external(key, text), doubt, is_loose)
+
+    def _given_away(self, table: Definition) -> Reason | None:
+        """The doubt about a table whose name is given to SQL that adds columns to any table."""
+        handovers = self._registry.handovers(table.slot)
+        callees = reachable(sorted({name for each in handovers for name in each.callees}), self._callees_of)
+        helpers = [
+            each for name in callees for each in self._called(name) if each.handover and each.handover.added_columns
+        ]
+        added = {
+            key for each in (*handovers, *(each.handover for each in helpers)) if each for key in each.added_columns
+        }
+        if not added:
+            return None
+        taker = f'"{helpers[0].name}"' if helpers else "dynamic SQL"
+        text = f'"{table.name}" may be given to {taker}, which adds columns'
+        return Reason(Doubt.MORE_COLUMNS, text, () if "" in added else tuple(sorted(added)))
+
+    def _called(self, name: str) -> list[Definition]:
+        self.slots[routine_slot(name)] = None
+        return self._registry.helpers(routine_slot(name))
+
+    def _callees_of(self, name: str) -> list[str]:
+        return [callee for each in self._called(name) if each.handover for callee in each.handover.callees]
 
     def _models(self, key: Key) -> tuple[Definition, ...]:
         """What a `ref` means. Within a project, a node that is enabled hides those that are not."""
@@ -127,6 +154,8 @@ class Lookup:
                 continue
             if rank == matching.OFF_THE_PATH and place.is_logged:
                 continue
+            if len(key) > len(definition.key) and self._registry.loads_namesake(key):
+                continue
             if definition.kind is Kind.QUERY:
                 if rank != matching.BY_FOLDERS and (is_written or definition.place.path == place.path):
                     continue
@@ -154,6 +183,8 @@ class Lookup:
             is_own = definition.place.timeline == place.timeline and definition not in local
             return is_own and (definition.kind is Kind.TABLE or bool(created and created.id == definition.id))
 
+        wants_type = created is not None and created.key[-1].startswith("@")
+        ranked = _preferring(ranked, lambda each: (each.kind is Kind.TYPE) == wants_type)
         ranked = _preferring(ranked, lambda each: not each.is_dropped or each not in local)
         ranked = _preferring(ranked, lambda each: not each.is_in_routine or each.is_private)
         ranked = _preferring(ranked, lambda each: place.path.startswith(each.test_folder))
@@ -205,7 +236,7 @@ class Lookup:
             return f"{EXTERNAL_PREFIX}{place.path}#{key[-1]}", text
         if len(place.search_path) < 2:
             text, key = qualified_name(text, key, place)
-        if len(key) > 1 or not (place.search_path or place.is_logged):
+        if not self._registry.loads_namesake(key) and (len(key) > 1 or not (place.search_path or place.is_logged)):
             # A table that is loaded as `sales.orders` may be read as `db.sales.orders`, or as `orders`.
             loaded = [other for other in self._registry.loaded(key[-1]) if len(other) > 1 or other == key]
             alike = [other for other in loaded if other[-len(key) :] == key or key[-len(other) :] == other]

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
+from headwater.base import paths
+from headwater.dialects.reserved import word_set
 from headwater.dialects.table import get_dialect
+from headwater.index import layout
 from headwater.index.definitions import Definition, Place
 from headwater.model.names import Key, is_placeholder
 from headwater.model.statements import Kind
@@ -26,13 +29,16 @@ BY_FILE_NAME_ONLY = 700
 
 LOOSE = frozenset({OFF_THE_PATH, MORE_QUALIFIED, BY_FILE_NAME_ONLY})
 """The ranks at which the definition may be of another table."""
+_SYSTEM = word_set("account_usage information_schema msdb performance_schema pg_catalog sys syscat sysibm")
 
 
 def rank(key: Key, place: Place, definition: Definition) -> int | None:
     """None where the two cannot be the same relation. Their last parts are equal."""
     own = definition.key
+    if len(key) > 1 and _is_elsewhere(key, own):
+        return None
     if definition.kind is Kind.QUERY:
-        return _rank_query(key, definition)
+        return _rank_query(key, place, definition)
     if key == own:
         return TEMPORARY if definition.is_private else EXACT
     if len(key) == 1 and not place.search_path and all(map(is_placeholder, own[:-1])):
@@ -80,7 +86,7 @@ def _rank_by_last_parts(key: Key, place: Place, own: Key) -> int | None:
     is_guess = False
     for written, stated in zip(reversed(key), reversed(own), strict=False):
         if written != stated:
-            if written and stated and not is_placeholder(written) and not is_placeholder(stated):
+            if written and stated and not is_placeholder(written):
                 return None
             is_guess = is_guess or bool(written and stated)
     if is_guess or len(own) == 1:
@@ -91,13 +97,31 @@ def _rank_by_last_parts(key: Key, place: Place, own: Key) -> int | None:
     return OFF_THE_PATH if is_other_database else SAME_SCHEMA
 
 
-def _rank_query(key: Key, query: Definition) -> int | None:
+def _is_elsewhere(key: Key, own: Key) -> bool:
+    """Whether a name is on a linked server, or in the database's own catalog, and the definition is not."""
+    return (len(key) > 3 and len(own) < len(key)) or any(part in _SYSTEM and part not in own for part in key[:-1])
+
+
+def _rank_query(key: Key, place: Place, query: Definition) -> int | None:
+    if len(key) > 1 and _contradicts_folders(key, place, query):
+        return None
     has_same_folder = len(key) > 1 and len(query.key) > 1 and key[-2] == query.key[-2]
     if has_same_folder:
         return BY_FOLDERS
     if any(_agree(key, name) for name in query.built_from if name[-2:] != query.key[-2:] or len(name) == 1):
         return None
     return BY_FILE_NAME if len(key) == 1 else BY_FILE_NAME_ONLY
+
+
+def _contradicts_folders(key: Key, place: Place, query: Definition) -> bool:
+    if is_placeholder(key[-2]):
+        home = paths.parent(query.place.path)
+        return home != paths.parent(place.path) and (len(query.key) < 2 or not place.path.startswith(f"{home}/"))
+    pairs = zip(reversed(key[:-1]), reversed(query.key[:-1]), strict=False)
+    return layout.is_named_by_folder(query.place.path) and any(
+        written.lower() != folder.lower() and layout.is_qualifier(folder) and not is_placeholder(written)
+        for written, folder in pairs
+    )
 
 
 def _agree(key: Key, other: Key) -> bool:

@@ -6,13 +6,24 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import TypeVar, cast
 
 from headwater.base.suggest import one_edit_away
-from headwater.index.definitions import Attachment, Definition, Patch, Place, Timeline, routine_slot
+from headwater.index.definitions import (
+    Attachment,
+    Definition,
+    Fact,
+    Load,
+    Patch,
+    Place,
+    RowFunction,
+    Timeline,
+    routine_slot,
+)
 from headwater.index.multimap import MultiMap
 from headwater.index.scripts import Step
 from headwater.model.names import Key
+from headwater.model.statements import Handover
 
-Entry = Patch | Attachment | tuple[str, Key]
-"""The last is a name that a timeline loads without defining it."""
+Entry = Patch | Attachment | tuple[str, Fact | Key]
+"""What has no place of its own follows the name of its timeline. A key is of a table that is loaded and not defined."""
 Subjects = dict[tuple[Key, Place], set[str]]
 """The ids of the definitions that a name means in a place."""
 Subject = TypeVar("Subject", bound=Hashable)
@@ -30,6 +41,7 @@ class Registry:
         """By id, private and dropped ones included."""
         self.makers: dict[str, Step] = {}
         self._named: MultiMap[str] = MultiMap()
+        self._helpers: MultiMap[str] = MultiMap()
         self._bare: MultiMap[str] = MultiMap()
         """The timelines that declare each bare name."""
         self._bare_names: frozenset[str] | None = None
@@ -42,7 +54,7 @@ class Registry:
         other = Registry()
         other.definitions, other.makers = self.definitions.copy(), self.makers.copy()
         other._named, other._others = self._named.copy(), self._others.copy()
-        other._bare = self._bare.copy()
+        other._bare, other._helpers = self._bare.copy(), self._helpers.copy()
         return other
 
     def has(self, slot: str) -> bool:
@@ -59,6 +71,10 @@ class Registry:
     def named(self, slot: str) -> list[Definition]:
         """The definitions that other timelines can see."""
         return [self.definitions[relation] for relation in self._named.get(slot)]
+
+    def helpers(self, slot: str) -> list[Definition]:
+        """The routines of a slot that may do something to a table that they are given, dropped ones too."""
+        return [self.definitions[relation] for relation in sorted(self._helpers.get(slot))]
 
     def patches(self, slot: str) -> list[Patch]:
         found = [entry for entry in self._others.get(slot) if isinstance(entry, Patch)]
@@ -83,8 +99,21 @@ class Registry:
             self._bare_names = frozenset(self._bare.keys())
         return self._bare_names
 
+    def handovers(self, slot: str) -> list[Handover]:
+        return [fact for fact in self._facts(slot) if isinstance(fact, Handover)]
+
+    def row_functions(self, slot: str) -> list[str]:
+        return [fact.name for fact in self._facts(slot) if isinstance(fact, RowFunction)]
+
+    def loads_namesake(self, key: Key) -> bool:
+        """Whether a table is loaded into one whose name is the same, but for a qualifier that it lacks."""
+        return Load(key) in self._facts(key[-1])
+
     def loaded(self, slot: str) -> set[Key]:
-        return {entry[1] for entry in self._others.get(slot) if isinstance(entry, tuple)}
+        return {fact for fact in self._facts(slot) if isinstance(fact, tuple)}
+
+    def _facts(self, slot: str) -> list[Fact | Key]:
+        return [entry[1] for entry in self._others.get(slot) if isinstance(entry, tuple)]
 
     def replace(self, name: str, old: Timeline, new: Timeline) -> set[str]:
         """Takes a new outcome of a timeline. Gives the slots that changed."""
@@ -99,6 +128,8 @@ class Registry:
                 self._withdraw(relation, touched)
                 self.definitions[relation] = definition
                 touched.add(definition.slot)
+                if definition.handover:
+                    self._helpers.add(definition.slot, relation)
                 if _is_public(definition):
                     self._named.add(definition.slot, relation)
         self.makers.update(new.makers)
@@ -128,6 +159,7 @@ class Registry:
         if definition := self.definitions.pop(relation, None):
             del self.makers[relation]
             self._named.discard(definition.slot, relation)
+            self._helpers.discard(definition.slot, relation)
             touched.add(definition.slot)
 
 
@@ -138,4 +170,5 @@ def _is_public(definition: Definition) -> bool:
 def _other_entries(name: str, timeline: Timeline) -> Iterator[tuple[str, Entry]]:
     yield from ((patch.key[-1], patch) for patch in timeline.patches)
     yield from ((routine_slot(attachment.function[-1]), attachment) for attachment in timeline.attachments)
+    yield from ((slot, (name, fact)) for slot, fact in timeline.facts)
     yield from ((key[-1], (name, key)) for key in timeline.loaded)

@@ -62,6 +62,8 @@ def counterparts(old: Script, new: Script) -> list[tuple[Step, Step]] | None:
         blocks = (*one.chunks[place].chunk.blocks, *other.chunks[place].chunk.blocks)
         if len(before) != 1 or len(after) != 1 or not all(isinstance(block, Statement) for block in blocks):
             return None
+        if one.chunks[place].chunk.handover != other.chunks[place].chunk.handover:
+            return None
         outline = _outline(before[0].statement)
         if outline is None or outline != _outline(after[0].statement) or after[0] in old.offsets:
             return None

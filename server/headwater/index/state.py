@@ -29,6 +29,8 @@ class Bound(Struct, frozen=True, gc=False):
     binding: Binding
     cycle_member: CycleMember
     names_unknown_table: bool
+    lacking: tuple[str, ...] = ()
+    """The slots of the relations in which it misses something."""
 
 
 class IndexState:
@@ -43,6 +45,7 @@ class IndexState:
         self._shapes: dict[str, Shape] = {}
         self._lookers: MultiMap[Step] = MultiMap()
         """The steps that looked in each slot."""
+        self._lackers: MultiMap[Step] = MultiMap()
         self._users: MultiMap[Step] = MultiMap()
         self._writers: MultiMap[Step] = MultiMap()
 
@@ -81,6 +84,10 @@ class IndexState:
     def lookers(self, slot: str) -> Collection[Step]:
         """The steps that have a name with this last part, whatever it turned out to mean."""
         return self._lookers.get(slot)
+
+    def lackers(self, slot: str) -> Collection[Step]:
+        """The steps that miss something in a relation whose name has this last part."""
+        return self._lackers.get(slot)
 
     def writers(self, relation: str) -> Collection[Step]:
         return self._writers.get(relation)

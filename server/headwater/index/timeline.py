@@ -46,7 +46,8 @@ def run_timeline(name: str, scripts: Sequence[Script]) -> Timeline:
         scripts = layout.in_order(scripts)
         unordered = layout.unordered_changes(scripts)
     for script, slots in zip(scripts, unordered, strict=True):
-        _TimelineWalk(catalog, script, Place(script.file.path, name, script.file.dialect), slots).run()
+        place = Place(script.file.path, name, script.file.dialect, era=layout.era_of(script.file))
+        _TimelineWalk(catalog, script, place, slots).run()
     if timeline.loaded:
         _note_namesakes_read(timeline)
     if any(definition.is_dropped for definition in timeline.definitions.values()):
@@ -92,6 +93,7 @@ class _TimelineWalk:
             if logged := self._script.file.logged.get(placed.start):
                 effects.enter(logged)
                 self._variables = _NONE if logged.starts_script else self._variables
+            effects.note_handover(placed.chunk.handover)
             self._blocks(placed.chunk.blocks)
         # A routine may run after its file has, and so also sees the tables that are made below it.
         catalog = effects.catalog

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from headwater.lineage.edge_list import Edge, Labels, edge_list
 from headwater.lineage.graph import Node
-from headwater.lineage.user_names import Names
+from headwater.lineage.user_names import Names, Respell
 from headwater.lineage.walk import Direction, walk
 from headwater.model.edges import Certainty, fields_overlap
 from headwater.model.lineage import Detail, ReportedRelation
@@ -27,18 +27,25 @@ class _EdgeHop(Struct, frozen=True, gc=False):
 
 
 class ReportedGraph:
-    def __init__(self, relations: list[ReportedRelation], detail: Detail, labels: Labels | None = None) -> None:
+    def __init__(
+        self,
+        relations: list[ReportedRelation],
+        detail: Detail,
+        labels: Labels | None = None,
+        respell: Respell = lambda _: [],
+    ) -> None:
         """`labels` are those of a whole that the relations are a part of."""
         self.relations, self.detail = relations, detail
+        self._respell = respell
         self.labels = labels or Labels(relations)
 
     @cached_property
     def names(self) -> Names:
-        return Names(self.relations, with_relations=True, with_columns=self.detail is not Detail.TABLES)
+        return Names(self.relations, self._respell, with_relations=True, with_columns=self.detail is not Detail.TABLES)
 
     @cached_property
     def relation_names(self) -> Names:
-        return Names(self.relations, with_relations=True, with_columns=False)
+        return Names(self.relations, self._respell, with_relations=True, with_columns=False)
 
     @cached_property
     def edges(self) -> list[Edge]:

@@ -37,7 +37,8 @@ class Listing:
                     self._routine_steps.setdefault(body.owner.id, []).append(step)
         self.ids = sorted(reachable(filter(self._persists, graph.relations.ids()), self._read_by), key=self._order)
         """The relations that still exist at the end, and the dropped ones that any of them was loaded from."""
-        self._labels = self._unique_labels()
+        self.labels = self._unique_labels()
+        """By id, what tells apart the relations that share a name."""
 
     def relation(self, relation: str, hops_into: Callable[[Node], list[Hop]] | None = None) -> ReportedRelation:
         """`hops_into` gives the sources of each column, and of the rows. By default they are one hop away."""
@@ -87,14 +88,14 @@ class Listing:
             _CERTAINTIES[hop.certainty],
             hop.action.value,
             node.field,
-            self._labels.get(node.relation, ""),
+            self.labels.get(node.relation, ""),
             "" if hop.step.path == own_path else self.file_name(hop.step.path),
             via(hop.certainty),
         )
 
     def label(self, relation: str) -> str:
         """The id that a report gives to a relation whose name is not unique."""
-        return self._labels.get(relation, "")
+        return self.labels.get(relation, "")
 
     def key(self, relation: str) -> str:
         return self.label(relation) or self.graph.relations.get(relation).name

@@ -1,6 +1,7 @@
 """Cuts a lineage down to one column and what it comes from."""
 
 from collections import defaultdict
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from headwater.lineage.flattening import flattened
 from headwater.lineage.graph import Node, graph_of
 from headwater.lineage.levels import ReportedGraph
 from headwater.lineage.listing import Listing
+from headwater.lineage.other_names import own_names
 from headwater.lineage.user_names import Names
 from headwater.lineage.walk import Direction, walk
 from headwater.model.edges import fields_overlap
@@ -26,11 +28,12 @@ def level_to_search(detail: Detail) -> Detail:
 
 def narrowed(index: Index, lineage: Lineage, name: str, detail: Detail) -> tuple[Lineage, list[ColumnKey]]:
     """`lineage` is at `level_to_search(detail)`. Also gives the columns that the name means."""
-    found = Names(lineage.relations, with_relations=False).find(name)
+    listing = Listing(graph_of(index))
+    found = Names(lineage.relations, partial(own_names, listing), with_relations=False).find(name)
     roots = [(relation.key, column.name) for relation, column in found if column]
     relations = lineage.relations
     if detail is Detail.FLAT:
-        relations = flattened(Listing(graph_of(index)), ends_at={key for key, _ in roots})
+        relations = flattened(listing, ends_at={key for key, _ in roots})
     level = ReportedGraph(relations, detail)
     starts = [Node(level.labels.of(relation), column.name) for relation, column in found if column]
     fields: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))

@@ -1,12 +1,16 @@
 """What a name means when a user types it in a command or a call."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from headwater.base.errors import InputError, ambiguous, unknown
 from headwater.model.lineage import ReportedColumn, ReportedRelation
 
 _QUOTES = str.maketrans("", "", '"`[]')
+
+
+Respell = Callable[[str], list[str]]
+"""Gives a name as it is with its relation's own name, where it starts with another."""
 
 
 def unquoted(typed: str) -> str:
@@ -27,8 +31,14 @@ def fitting(typed: str, names: Collection[str]) -> list[str]:
 
 class Names:
     def __init__(
-        self, relations: Sequence[ReportedRelation], *, with_relations: bool, with_columns: bool = True
+        self,
+        relations: Sequence[ReportedRelation],
+        respell: Respell,
+        *,
+        with_relations: bool,
+        with_columns: bool = True,
     ) -> None:
+        self._respell = respell
         self._what = " or ".join(["column"] * with_columns + ["relation"] * with_relations)
         self._meanings: defaultdict[str, list[tuple[ReportedRelation, ReportedColumn | None]]] = defaultdict(list)
         self._by_id: dict[str, tuple[ReportedRelation, ReportedColumn | None]] = {}
@@ -49,6 +59,11 @@ class Names:
             raise ambiguous(name, found)
         if found:
             return self._meanings[found[0]]
+        if found := self._respell(name):
+            by_id = [self._by_id[each] for each in found if each in self._by_id]
+            own = (full for each in found if each not in self._by_id for full in fitting(each, self._meanings))
+            if meanings := [*by_id, *(meaning for full in own for meaning in self._meanings[full])]:
+                return meanings
         for owner in fitting(name, self._first_columns):
             raise InputError(f'"{name}" is a relation; name a column of it, such as "{self._first_columns[owner]}"')
         raise unknown(self._what, name, self._alike(unquoted(name).lower()), lists_all=False)

@@ -11,7 +11,7 @@ from headwater.base.lines import Span
 from headwater.model.edges import Edge
 from headwater.model.files import BindOptions, DbtNode
 from headwater.model.names import Key
-from headwater.model.problems import Problem
+from headwater.model.problems import Problem, Reason
 from headwater.model.shapes import Shape
 from headwater.model.statements import Kind
 
@@ -36,7 +36,7 @@ class Resolution(Struct, frozen=True, gc=False):
     """What a name means: one relation, or several definitions that tie."""
 
     relations: tuple[RelationView, ...]
-    doubt: str = ""
+    doubt: Reason | None = None
 
 
 class Environment(Struct, frozen=True, gc=False):
@@ -60,6 +60,8 @@ class Environment(Struct, frozen=True, gc=False):
     is_in_routine: bool = False
     bare_names: frozenset[str] = frozenset()
     """Constants of packages and functions without parameters, which look like columns."""
+    row_functions: frozenset[str] = frozenset()
+    """The functions that take a row of one of its tables, and so may stand as its columns do."""
 
 
 class Action(StrEnum):

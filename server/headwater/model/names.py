@@ -70,6 +70,10 @@ def is_placeholder(text: str) -> bool:
     return _ONLY_PLACEHOLDER.fullmatch(text) is not None
 
 
+def has_placeholder(text: str) -> bool:
+    return is_placeholder(text) or PLACEHOLDER.search(text) is not None
+
+
 _ONLY_PLACEHOLDER = re.compile(
     rf"{PLACEHOLDER.pattern}|{UNQUOTED_PLACEHOLDER}|&&?\w+\.?|:\w+|\$[^\W\d]\w*|\{{[\w.]*\}}|\?|%s"
 )

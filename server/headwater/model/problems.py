@@ -36,8 +36,9 @@ class Code(StrEnum):
 class Doubt(Enum):
     """Why a problem may be no reason for the database to reject the SQL."""
 
-    DEFINITION = auto()
-    """The table may be another one, or in another state."""
+    OTHER_TABLE = auto()
+    OTHER_TIME = auto()
+    MORE_COLUMNS = auto()
     ENCODING = auto()
     UNREAD_CTE = auto()
     """The database does not look into a CTE that nothing reads."""
@@ -52,7 +53,9 @@ class Doubt(Enum):
 
 
 SEVERITY_OF: dict[Doubt, Severity | None] = {
-    Doubt.DEFINITION: Severity.WARNING,
+    Doubt.OTHER_TABLE: Severity.WARNING,
+    Doubt.OTHER_TIME: Severity.WARNING,
+    Doubt.MORE_COLUMNS: Severity.WARNING,
     Doubt.ENCODING: Severity.WARNING,
     Doubt.UNREAD_CTE: Severity.WARNING,
     Doubt.DOCUMENTATION: Severity.WARNING,
@@ -61,6 +64,34 @@ SEVERITY_OF: dict[Doubt, Severity | None] = {
     Doubt.NOT_UNDERSTOOD: None,
 }
 """The one policy for doubts. None is not reported."""
+ABOUT_DEFINITIONS = {
+    Doubt.OTHER_TABLE: "This may be another table",
+    Doubt.OTHER_TIME: "The table may differ when this runs",
+    Doubt.MORE_COLUMNS: "The table may have more columns",
+}
+"""The doubts that a definition is the one meant, and is whole, in the user's words."""
+
+
+class Reason(Struct, frozen=True, array_like=True, gc=False):
+    """Why a definition is in doubt."""
+
+    doubt: Doubt
+    text: str
+    """A clause for the user."""
+    columns: tuple[str, ...] = ()
+    """The keys of the only columns that may be missing from the definition, where they are known."""
+
+    def covers(self, key: str) -> bool:
+        return not self.columns or key in self.columns
+
+
+class Lack(Struct, frozen=True, array_like=True, gc=False):
+    """What a statement wants of a stored relation, and does not find: a column, or else another width."""
+
+    column: str = ""
+    key: str = ""
+    extra_values: int = 0
+    is_written: bool = False
 
 
 class Problem(Struct, frozen=True, array_like=True, gc=False):
@@ -81,6 +112,8 @@ class Problem(Struct, frozen=True, array_like=True, gc=False):
     related_span: tuple[int, int] | None = None
     """A CTE or subquery of the same statement that explains it."""
     doubts: tuple[Doubt, ...] = ()
+    lack: Lack | None = None
+    """What the `related` relations would need for this to be no problem."""
 
     @property
     def is_reported(self) -> bool:
@@ -90,6 +123,9 @@ class Problem(Struct, frozen=True, array_like=True, gc=False):
         """The same problem with one more doubt. The note, which explains it, joins the hint."""
         severity, hint = SEVERITY_OF[doubt] or self.severity, f"{self.hint} {note}".strip()
         return structs.replace(self, severity=severity, hint=hint, doubts=(*self.doubts, doubt))
+
+    def doubted_for(self, reason: Reason | None) -> "Problem":
+        return self.doubted(reason.doubt, f"{ABOUT_DEFINITIONS[reason.doubt]}: {reason.text}.") if reason else self
 
 
 class Reach(Enum):

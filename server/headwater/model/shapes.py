@@ -5,6 +5,7 @@ from __future__ import annotations
 from msgspec import Struct
 
 from headwater.model.edges import STAR
+from headwater.model.problems import Reason
 
 
 class Caveats(Struct, frozen=True, gc=False):
@@ -12,7 +13,7 @@ class Caveats(Struct, frozen=True, gc=False):
 
     is_open: bool = False
     """Whether a mistake, which is reported where it is, may have hidden a column."""
-    doubt: str = ""
+    doubt: Reason | None = None
     """Why this may not be the table that the SQL means. A missing column is then only a warning."""
     is_uneven: bool = False
     """Whether the table may have only some of the columns, as when they are pooled from definitions that differ."""
@@ -20,7 +21,12 @@ class Caveats(Struct, frozen=True, gc=False):
     def __or__(self, other: Caveats) -> Caveats:
         if other is NO_CAVEATS or other is self:
             return self
-        return Caveats(self.is_open or other.is_open, self.doubt or other.doubt, self.is_uneven or other.is_uneven)
+        doubt = (
+            other.doubt
+            if not self.doubt or (other.doubt and self.doubt.columns and not other.doubt.columns)
+            else self.doubt
+        )
+        return Caveats(self.is_open or other.is_open, doubt, self.is_uneven or other.is_uneven)
 
 
 NO_CAVEATS = Caveats()

@@ -135,7 +135,14 @@ class UnknownChange(TaggedNode, frozen=True):
     """Whether only the columns that the statement goes on to add are left, as after `REPLACE COLUMNS`."""
 
 
-ColumnChange = AddColumn | DropColumn | ChangeColumn | UnknownChange
+class PossibleGain(TaggedNode, frozen=True):
+    """From now on the table may gain columns that no statement names."""
+
+    reason: str
+    """A clause for the user."""
+
+
+ColumnChange = AddColumn | DropColumn | ChangeColumn | UnknownChange | PossibleGain
 
 
 class Alter(TaggedNode, frozen=True):
@@ -156,6 +163,7 @@ class Rename(TaggedNode, frozen=True):
 class Drop(TaggedNode, frozen=True):
     names: tuple[TableName, ...]
     is_routine: bool = False
+    is_type: bool = False
 
 
 class MoveSchema(TaggedNode, frozen=True):
@@ -285,9 +293,20 @@ class Routine(TaggedNode, frozen=True):
     """What stands for a row of that table, beyond `new`, `old`, `inserted` and `deleted`."""
     signature: str = ""
     """The list of parameters in lower case and with no spaces, which tells overloads apart."""
+    row_type: str = ""
+    """The key of the type of its first parameter, where that may be a table."""
 
 
 Block = Statement | Choice | Loop | Routine
+
+
+class Handover(Part, frozen=True):
+    """What a piece of SQL may do to tables that it names only in strings. All names are the keys of last parts."""
+
+    tables: tuple[str, ...]
+    callees: tuple[str, ...]
+    added_columns: tuple[str, ...]
+    """What it adds to a table whose name is only known when it runs. Empty stands for a name that is unknown too."""
 
 
 class Chunk(Part, frozen=True):
@@ -298,6 +317,7 @@ class Chunk(Part, frozen=True):
     """How many statements were found, those that need no analysis included."""
     is_adjusted: bool = False
     """Whether it was changed to suit the template that it came from, so that it depends on more than its text."""
+    handover: Handover | None = None
 
 
 def pack(body: Body | None) -> bytes:

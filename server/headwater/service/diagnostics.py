@@ -120,7 +120,8 @@ class LiveDiagnostics:
                     self._referrers.setdefault(related.location.path, set()).add(path)
         finder, severity = self._hints.get(path), self._workspace.settings_of(path).severity
         hints = finder.hints(self._workspace.index, severity) if finder else []
-        self._send(path, [*report.diagnostics, *hints, *self._edits.notes_on(path)], lines)
+        found = self._edits.without_doubts(path, report.diagnostics)
+        self._send(path, [*found, *hints, *self._edits.notes_on(path)], lines)
 
     def _count(self, path: str, report: Report) -> None:
         old = self.reports.pop(path, _NOTHING)

@@ -1,11 +1,14 @@
 """Lineage at each level of detail, each part worked out when it is first asked for."""
 
+from functools import partial
+
 from headwater.index.index import Index
 from headwater.lineage.edge_list import Edge
 from headwater.lineage.flattening import flattened
 from headwater.lineage.graph import Node, graph_of
 from headwater.lineage.levels import ReportedGraph
 from headwater.lineage.listing import Listing
+from headwater.lineage.other_names import own_names
 from headwater.lineage.report import relations_at
 from headwater.lineage.walk import Direction
 from headwater.model.lineage import Detail, ReportedColumn, ReportedRelation
@@ -22,7 +25,8 @@ class Levels:
         if detail not in self._levels:
             # What is left out of the flat level still counts, so that a relation has one name at every level.
             labels = self[Detail.RELATIONS].labels if detail is Detail.FLAT else None
-            self._levels[detail] = ReportedGraph(relations_at(self._listing, detail), detail, labels)
+            respell = partial(own_names, self._listing)
+            self._levels[detail] = ReportedGraph(relations_at(self._listing, detail), detail, labels, respell)
         return self._levels[detail]
 
     def upstream(self, name: str, detail: Detail, depth: int | None, *, is_direct: bool) -> list[Edge]:

@@ -1,19 +1,20 @@
-"""Checks a rename against the disk. The editor applies the edits to the files as they are, not as they were indexed."""
+"""Checks edits against the disk. The editor applies the edits to the files as they are, not as they were indexed."""
 
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from headwater.base.decoding import PADDING, NotTextError, decode_stream
 from headwater.base.lines import Lines
-from headwater.base.work import Work
+from headwater.base.work import Work, finish
 from headwater.ide.rename.leftovers import Leftover
 from headwater.ide.rename.plan import RenamePlan
 from headwater.ide.rename.refusal import RefusedError
 from headwater.impact.text_search import word_pattern
+from headwater.model.edits import Edit
 from headwater.sources.dumps import ROWS_SKIPPED
 from headwater.sources.reading import ENCODING_ADVICE, reason_of
 from headwater.sources.source import Document
@@ -26,21 +27,34 @@ _MARKED = ("utf-8-sig", "utf-16", "utf-32")
 def check_against_disk(inventory: Inventory, plan: RenamePlan) -> Work[None]:
     """Raises `RefusedError` unless each edit will meet the text that it was made for."""
     for path, edits in plan.edits.items():
-        document = inventory.documents[path]
-        if doubt := document.content.doubt:
-            raise RefusedError(f"{document.name} cannot be edited safely: {doubt}. {ENCODING_ADVICE}")
-        if inventory.is_closed(path):
-            lines = Lines(document.content.text)
-            pending = {lines.line_at(edit.location.start) for edit in edits}
-            for number, line in enumerate(_lines_on_disk(inventory, document, is_edited=True)):
-                if number in pending and line == lines.line_text(number):
-                    pending.remove(number)
-                yield
-            if pending:
-                raise _mismatch(document)
+        yield from check_file(inventory, path, edits)
     changed = yield from inventory.check_disk()
     if path := next(filter(inventory.is_closed, changed), ""):
         raise _changed(inventory.documents[path])
+
+
+def check_file(inventory: Inventory, path: str, edits: Iterable[Edit]) -> Work[None]:
+    """Raises `RefusedError` unless the lines to edit are on the disk as they were indexed."""
+    document = inventory.documents[path]
+    if doubt := document.content.doubt:
+        raise RefusedError(f"{document.name} cannot be edited safely: {doubt}. {ENCODING_ADVICE}")
+    if inventory.is_closed(path):
+        lines = Lines(document.content.text)
+        pending = {lines.line_at(edit.location.start) for edit in edits}
+        for number, line in enumerate(_lines_on_disk(inventory, document, is_edited=True)):
+            if number in pending and line == lines.line_text(number):
+                pending.remove(number)
+            yield
+        if pending:
+            raise _mismatch(document)
+
+
+def is_safe(inventory: Inventory, edit: Edit) -> bool:
+    try:
+        finish(check_file(inventory, edit.location.path, [edit]))
+    except RefusedError:
+        return False
+    return True
 
 
 def once_for_each_file(inventory: Inventory, plan: RenamePlan) -> RenamePlan:

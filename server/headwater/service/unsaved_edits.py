@@ -1,10 +1,16 @@
 """What the unsaved edits do, as notes on the files that they affect."""
 
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
 from headwater.base.work import Work, collect
 from headwater.diagnostics.collect import Diagnostic, configured
 from headwater.impact.diff.comparison import compare
 from headwater.impact.diff.edit_notes import edit_notes
+from headwater.impact.results import Consequence
 from headwater.index.index import Index
+from headwater.model.problems import Severity
 from headwater.workspace.workspace import Workspace
 
 
@@ -13,6 +19,8 @@ class UnsavedEdits:
         self._workspace = workspace
         self._notes: dict[str, tuple[str, list[Diagnostic]]] = {}
         """For each file, its text when they were made, and its notes."""
+        self._broken: dict[str, tuple[str, set[int]]] = {}
+        """For each file, its text at that time, and the starts of the names that the edits have taken away."""
         self._saved: tuple[object, Index] | None = None
         """The index of the saved texts, with what it depends on."""
 
@@ -22,18 +30,35 @@ class UnsavedEdits:
         file = self._workspace.index.file(path)
         return notes if file and file.text == text else []
 
+    def without_doubts(self, path: str, found: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+        """What an edit takes away is an error, whatever else is in doubt about its table."""
+        text, starts = self._broken.get(path, ("", set()))
+        file, chosen = self._workspace.index.file(path), self._workspace.settings_of(path).severity
+        for each in found:
+            is_broken = each.is_doubted and each.location.start in starts and file and file.text == text
+            is_error = is_broken and each.code not in chosen
+            yield replace(each, severity=Severity.ERROR, hint="An unsaved edit takes it away.") if is_error else each
+
     def refresh(self) -> Work[set[str]]:
         """Gives the files whose notes may differ. The index must be complete, and not change meanwhile."""
         after, by_path = self._workspace.index, dict[str, list[Diagnostic]]()
+        broken: dict[str, tuple[str, set[int]]] = {}
         if before := (yield from self._saved_state()):
             comparison = yield from compare(before, after)
+            for effect in (effect for change in comparison.changes for effect in change.effects):
+                if (
+                    effect.consequence is Consequence.BREAKS
+                    and (place := effect.location)
+                    and (file := after.file(place.path))
+                ):
+                    broken.setdefault(place.path, (file.text, set()))[1].add(place.start)
             for note in (yield from collect(edit_notes(before, after, comparison))):
                 by_path.setdefault(note.location.path, []).append(note)
-        former, self._notes = self._notes, {}
+        former, self._notes, self._broken = self._notes.keys() | self._broken.keys(), {}, broken
         for path, own in by_path.items():
             if file := after.file(path):
                 self._notes[path] = file.text, configured(file, own, self._workspace.settings_of(path).severity)
-        return former.keys() | self._notes.keys()
+        return former | self._notes.keys() | broken.keys()
 
     def _saved_state(self) -> Work[Index | None]:
         workspace = self._workspace

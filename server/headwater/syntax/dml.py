@@ -8,7 +8,7 @@ from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.model.statements import Assign, Block, Create, Kind, Output, Statement, Structure
 from headwater.syntax.cursor import Cursor
-from headwater.syntax.ddl import spatial
+from headwater.syntax.ddl import evolution, spatial
 from headwater.syntax.ddl.heads import is_private, read_head
 from headwater.syntax.ddl.tables import read_relation
 from headwater.syntax.draft import Draft
@@ -64,6 +64,8 @@ def read_targets(cursor: Cursor) -> tuple[TableName, ...]:
 def read_target(cursor: Cursor) -> TableName:
     """Passes a variable, a field of one, or an element of one, which stands for the whole."""
     first, *others = cursor.object_name().parts
+    if others and (first, *others)[-2].key == cursor.script.dialect.variable_qualifier != "":
+        first, others = others[-1], []
     while cursor.word == "[" or (cursor.word == "(" and cursor.touches):
         cursor.skip()
         while cursor.take("."):
@@ -92,12 +94,13 @@ def _seek_into(cursor: Cursor) -> bool:
 
 
 def _read_write(cursor: Cursor, draft: Draft, whole: Cursor) -> Sequence[Block]:
-    draft.effect = None
+    draft.effect, verb = None, cursor.copy()
     if draft.script.scope.is_procedural and (cursor.holds("RETURNING") or cursor.holds("RETURN")):
         cursor.until(("RETURNING", "RETURN"))
         if _seek_into(cursor):
             _read_into_variables(cursor, draft)
-    return [draft.finish(draft.query(whole))]
+    statement = draft.finish(draft.query(whole))
+    return [*evolution.widened_by(verb, statement.targets), statement]
 
 
 def _read_select(cursor: Cursor, draft: Draft, whole: Cursor) -> Statement:

@@ -9,6 +9,7 @@ from headwater.syntax.ddl.heads import KINDS, ROUTINE_KINDS, read_head
 from headwater.syntax.expressions.items import item
 from headwater.syntax.expressions.parser import expression
 from headwater.syntax.faults import Unparsable
+from headwater.syntax.handovers import handover_in
 from headwater.syntax.queries.queries import query
 from headwater.syntax.quoting import plain_spaces, without_client_marks
 from headwater.syntax.routines import batches, blocks
@@ -22,13 +23,14 @@ def read_chunk(text: str, dialect: str) -> Chunk:
     try:
         cursor = cursor_over(text, dialect)
         found = cursor.script.readers.statements(cursor)
+        handover = handover_in(cursor.script.text, cursor.script.dialect)
     except Unparsable as error:
         return unread_chunk(text, dialect, str(error))
     except RecursionError:
         return unread_chunk(text, dialect, "it is nested too deeply")
     except Exception as error:  # A fault of ours must cost one piece, and not the file.
         return unread_chunk(text, dialect, described(error))
-    return Chunk(tuple(found), cursor.script.tally.statements)
+    return Chunk(tuple(found), cursor.script.tally.statements, handover=handover)
 
 
 def unread_chunk(text: str, dialect: str, reason: str) -> Chunk:

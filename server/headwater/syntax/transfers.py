@@ -7,6 +7,7 @@ from headwater.model.queries import FileSource, Insert, Query, Select, TableRef
 from headwater.model.statements import Block, Statement
 from headwater.model.trees import all_of, column_item
 from headwater.syntax.cursor import Cursor
+from headwater.syntax.ddl import evolution
 from headwater.syntax.draft import Draft
 from headwater.syntax.unquoting import unquoted
 from headwater.syntax.words import STRING
@@ -41,7 +42,8 @@ def read_copy(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     cursor.take("\\")
     cursor.advance()
     if cursor.take("INTO"):
-        return [_read_copy_into(cursor, draft)]
+        options, statement = cursor.copy(), _read_copy_into(cursor, draft)
+        return [*(change for table in statement.targets for change in evolution.enabled_by(options, table)), statement]
     if cursor.word in ("FROM", "FILES"):  # A whole database, or files as they are.
         return []
     cursor.take("BINARY")

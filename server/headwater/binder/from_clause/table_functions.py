@@ -106,7 +106,11 @@ def bind_function(binder: Binder, call: FunctionSource, scope: Scope) -> Range:
         table = Table([_named(binder, each, spec.name, name.text, spec.type) for each, spec in pairs])
     else:
         table = _builtin_table(binder, function, value, name)
-        table = renamed(binder, table, alias.columns, name.text) if alias.columns else table
+        if alias.columns:  # A listed name may repeat a later one of the function's own.
+            table = renamed(binder, table, alias.columns, name.text)
+            table.caveats |= (
+                UNEVEN if len({column.key for column in table.columns}) < len(table.columns) else NO_CAVEATS
+            )
     table = _with_offset(binder, table, call.offset, name.text)
     table.rows = _rows_made_of([argument for argument, _ in inputs])
     # PostgreSQL lets the alias of a function stand for its result.

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from msgspec import structs
 
 from headwater.model.edges import STAR
+from headwater.model.problems import Doubt, Reason
 from headwater.model.queries import ColumnSpec
-from headwater.model.shapes import UNEVEN, WILDCARD, Shape, ShapeColumn, fresh_id
-from headwater.model.statements import AddColumn, ChangeColumn, ColumnChange, DropColumn
+from headwater.model.shapes import UNEVEN, WILDCARD, Caveats, Shape, ShapeColumn, fresh_id
+from headwater.model.statements import AddColumn, ChangeColumn, ColumnChange, DropColumn, PossibleGain
 
 Alteration = tuple[ColumnChange, bool]
 """A change, and whether it is sure to have happened. After an unsure one, a column's old name is still no error."""
@@ -40,6 +41,9 @@ def altered(shape: Shape, alterations: Iterable[Alteration]) -> Shape:
     taken = {*retired, *(column.id for column in columns)}
     caveats = shape.caveats
     for change, is_sure in alterations:
+        if isinstance(change, PossibleGain):
+            caveats |= Caveats(doubt=Reason(Doubt.MORE_COLUMNS, change.reason))
+            continue
         caveats = caveats if is_sure else caveats | UNEVEN
         if isinstance(change, AddColumn):
             _add(columns, change, taken)
@@ -50,13 +54,18 @@ def altered(shape: Shape, alterations: Iterable[Alteration]) -> Shape:
             columns += [] if any(column.id == STAR for column in columns) else [WILDCARD]
         elif (place := _place(columns, change.name.key)) is not None:
             old = columns.pop(place)
-            if isinstance(change, ChangeColumn):
+            # A dump of today's schema already has the name that an old upgrade gives.
+            if isinstance(change, ChangeColumn) and (change.column.name.key == old.key or _is_free(columns, change)):
                 columns.insert(_new_place(columns, change, place), _changed(old, change.column))
             else:
                 retired.append(old.id)
             if not is_sure and _place(columns, old.key) is None:
                 columns.append(structs.replace(old, is_hidden=True))
     return Shape(tuple(columns), caveats, tuple(retired))
+
+
+def _is_free(columns: list[ShapeColumn], change: ChangeColumn) -> bool:
+    return all(column.key != change.column.name.key or column.is_hidden for column in columns)
 
 
 def _add(columns: list[ShapeColumn], change: AddColumn, taken: set[str]) -> None:

@@ -24,6 +24,7 @@ from headwater.binder.trace import Delivery, UseKind
 from headwater.model.bindings import WHOLE_VALUE, Action, Write, Written
 from headwater.model.edges import Certainty
 from headwater.model.names import Name
+from headwater.model.problems import Lack
 
 Pair = tuple[Value, Value]
 """A column of the target, and the value that it gets."""
@@ -107,28 +108,33 @@ def insert_pairs(
 ) -> list[Pair]:
     """Matches the values of an `INSERT` to its column list, or to the target's columns less the `skipped` keys."""
     given = visible(values.columns)
+    width, doubt, lack = values.defined_width, values.caveats.doubt, None
     place = (listed[0].start, listed[-1].end) if listed else target.span or (0, 0)
     if listed:
         columns = [target_column(binder, target, name, scope) for name in listed]
-        fits = values.width in (None, len(columns))
+        fits = width in (None, len(columns))
     elif target.table.wildcards:
         return by_name(binder, target.table, given, Certainty.INFERRED)
     else:
         everything = [column for column in visible(target.table.columns) if column.key not in skipped]
-        takes_all = values.width == len(everything)
+        takes_all = width == len(everything)
         columns = [column for column in everything if takes_all or not _fills_itself(binder, column)]
-        if binder.rules.inserts_whole_rows and values.width == 1 < len(columns):
+        if binder.rules.inserts_whole_rows and width == 1 < len(columns):
             return by_record(columns, given[0])
         may_be_short = binder.rules.short_inserts or (binder.rules.inserts_empty_rows and not given)
-        is_short = may_be_short and (values.width or 0) < len(columns)
-        fits = is_short or values.width in (None, len(columns)) or target.table.width is None
+        is_short = may_be_short and (width or 0) < len(columns)
+        fits = is_short or width in (None, len(columns)) or target.table.defined_width is None
+        doubt, lack = (
+            doubt or target.table.caveats.doubt,
+            Lack(extra_values=(width or 0) - len(columns), is_written=True),
+        )
         outer_kind, binder.use_kind = binder.use_kind, UseKind.WRITE
         binder.use_all(*place, columns[: values.width])
         binder.use_kind = outer_kind
-    if not fits and values.width is not None:
+    if not fits and width is not None:
         expected = messages.counted(len(columns), "column")
-        message = f"{messages.counted(values.width, 'value')} cannot fill {expected} of {target.description}"
-        binder.problems.append(messages.column_count(place, message, target.relations))
+        message = f"{messages.counted(width, 'value')} cannot fill {expected} of {target.description}"
+        binder.problems.append(messages.column_count(place, message, target.relations, lack).doubted_for(doubt))
     binder.line_up(place, "INSERT", columns, given)
     return [(column, value) for column, value in by_position(columns, given) if column is not NOTHING]
 

@@ -9,6 +9,7 @@ from headwater.dialects.reserved import word_set
 from headwater.dialects.rules import NILADIC, Aliases
 
 HIVE = Dialect(
+    text_type="string",
     string_quotes="'\"",
     name_quotes="`",
     backslash_escapes=True,
@@ -41,6 +42,8 @@ HIVE = Dialect(
 )
 SPARK = replace(
     HIVE,
+    time_windows=True,
+    variable_qualifier="session",
     nested_comments=True,
     dollar_quotes=True,
     client_line=r"!|%(?:md|py|python|r|scala|sh)\b[\s\S]*+|%\w+",  # Another language takes its whole cell.

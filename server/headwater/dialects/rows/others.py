@@ -24,6 +24,7 @@ STANDARD = Dialect(
     partition_columns=True,
 )
 TSQL = Dialect(
+    graph_patterns=True,
     letters_end_numbers=True,
     has_standard_predicates=True,
     name_quotes='["',

@@ -27,6 +27,7 @@ _FAMILY = Dialect(
 )
 POSTGRES = replace(
     _FAMILY,
+    row_functions=True,
     has_standard_predicates=True,
     backslash_commands=True,
     sigils=r"(?<![<@^\w])@[^\W\d]\w*|\$\d+",

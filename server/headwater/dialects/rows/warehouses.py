@@ -50,6 +50,7 @@ SNOWFLAKE = Dialect(
     soft_keywords="level",
 )
 BIGQUERY = Dialect(
+    text_type="STRING",
     set_returning_functions=frozenset(),
     string_quotes="'\"",
     name_quotes="`",

@@ -13,7 +13,7 @@ from headwater.impact.diff.changes import Change, Difference
 from headwater.impact.diff.losses import Loss, lost_field_names
 from headwater.impact.diff.pairing import Pairing
 from headwater.impact.downstream import downstream, place_in, routed
-from headwater.impact.rebinding import BoundStatement, Breakage, breakages
+from headwater.impact.rebinding import BoundStatement, Breakage, breakages, is_sure_after_change
 from headwater.impact.results import Consequence, ImpactedItem, Route
 from headwater.impact.statements import harmless_because
 from headwater.impact.unknowns import UnknownSearch
@@ -160,7 +160,7 @@ class BrokenNames:
         for problem in _bound(after, step).binding.problems:
             span = problem.start, problem.end
             key = after.index.sql(step, span).strip('"`[]').lower()
-            if problem.severity is Severity.ERROR:
+            if is_sure_after_change(problem):
                 edges = tuple(Edge(relation, key) for relation in problem.related)
                 yield Breakage(step, span, problem.message, edges=edges)
 

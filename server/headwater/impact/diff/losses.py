@@ -270,7 +270,7 @@ class Loss:
         after = self._pairing.after
         lookup = Lookup(after.index.registry, after.index.context(step))
         if is_routine:
-            meant, doubt = [each.id for each in lookup.routines(name.key)], ""
+            meant, doubt = [each.id for each in lookup.routines(name.key)], None
         else:
             match = lookup.table(name.key, name.text, is_written=name in step.statement.targets)
             meant, doubt = [each.id for each in match.definitions] or [match.external_id], match.doubt

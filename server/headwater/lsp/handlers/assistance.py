@@ -9,6 +9,7 @@ from headwater.lsp.server import APPLY_EDIT, Server
 from headwater.lsp.translation import Json
 from headwater.model.files import Location
 from headwater.service.editing import complete
+from headwater.service.rename_checks import is_safe
 
 _KINDS = {
     CandidateKind.COLUMN: lsp.CompletionItemKind.Field,
@@ -40,6 +41,8 @@ async def on_code_action(server: Server, params: lsp.CodeActionParams) -> list[J
         return []
     place = Location(cursor.path, cursor.offset, server.translator().offset(cursor.path, params.range.end))
     found = fixes(cursor.snapshot, place, server.session.workspace.settings_of(cursor.path).severity)
+    inventory = server.session.workspace.inventory
+    found = [fix for fix in found if fix.edit.location.path == cursor.path or is_safe(inventory, fix.edit)]
     actions, wanted = [_action(server, fix) for fix in found], params.context.only
     actions = [action for action in actions if not wanted or action["kind"].startswith(tuple(wanted))]
     if server.capabilities.action_literals:

@@ -23,6 +23,7 @@ from headwater.model.statements import (
 )
 from headwater.model.trees import all_of
 from headwater.syntax.cursor import Cursor
+from headwater.syntax.ddl import evolution
 from headwater.syntax.ddl.columns import read_column, read_description, read_type
 from headwater.syntax.ddl.constraints import at_constraint, key_uses, read_constraint, use_of
 from headwater.syntax.ddl.heads import Head
@@ -69,7 +70,8 @@ def read_alter(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]:
     if cursor.word == "PARTITION":
         return []
     draft.effect = Alter(name, (UnknownChange(),))
-    return _Alteration(draft, head, name).read(cursor)
+    evolves = evolution.enabled_by(cursor, name) if cursor.word == "SET" else []
+    return [*_Alteration(draft, head, name).read(cursor), *evolves]
 
 
 def _redefines_view(cursor: Cursor) -> bool:

@@ -24,7 +24,7 @@ def read_drop(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if kind is None or kind is Kind.TRIGGER:
         return []
     names = [entry.object_name() for entry in cursor.take_entries()]
-    return _effect(draft, Drop(tuple(names), is_routine=kind in ROUTINE_KINDS)) if names else []
+    return _effect(draft, Drop(tuple(names), kind in ROUTINE_KINDS, kind is Kind.TYPE)) if names else []
 
 
 def read_rename(cursor: Cursor, draft: Draft) -> Sequence[Block]:

@@ -13,6 +13,7 @@ from headwater.model.statements import Block, ColumnUse, Create, Kind, Like, Sta
 from headwater.model.trees import all_of
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
+from headwater.syntax.ddl import evolution
 from headwater.syntax.ddl.columns import read_column, read_description
 from headwater.syntax.ddl.constraints import at_constraint, key_uses, read_constraint
 from headwater.syntax.ddl.heads import Head
@@ -42,6 +43,7 @@ _AFTER_KEYS = frozenset(_KEY_CLAUSES) | word_set(
 _METHOD_WORDS = word_set("CONSTRUCTOR FINAL INSTANTIABLE MAP MEMBER NOT ORDER OVERRIDING PRAGMA STATIC")
 _VIEW_OPTIONS = word_set("ENCRYPTION RECOMPILE OPTIONS ROWID SCHEMABINDING TAG VIEW_METADATA")
 _OPTIONS_WITH_AS = word_set("DEFINED NULL RETURN STORE STORED SYSTEM_TIME TIMESTAMP VERSION")
+_LEDGER_COLUMNS = [f"ledger_{end}_{fact}" for fact in ("transaction_id", "sequence_number") for end in ("start", "end")]
 _TRAILING = re.compile(
     r"\b(?:WITH\s+(?:(?:NO\s+)?DATA\b(?!\s*(?:AS\b|\())|(?:CASCADED\s+|LOCAL\s+)?CHECK\s+OPTION|READ\s+ONLY"
     r"|NO\s+SCHEMA\s+BINDING)|DISTRIBUTED\s+(?:BY|RANDOMLY|REPLICATED)|COMMENT\s+')",
@@ -60,8 +62,9 @@ def read_relation(cursor: Cursor, draft: Draft, head: Head, ctes: Cursor | None 
         raise _half_typed(cursor, f"the {head.noun.lower()} has no name")
     name = cursor.object_name()
     draft.effect = head.creates(name)
-    definition = TableDefinition(draft, head)
+    definition, options = TableDefinition(draft, head), cursor.copy()
     definition.read(cursor)
+    evolves = evolution.enabled_by(options.up_to(cursor), name) if head.noun == "TABLE" else []
     if definition.comment or definition.has_parent:
         draft.effect = replace(head.creates(name, definition.comment), follows_source=definition.has_parent)
     if "RECURSIVE" in head.modifiers:
@@ -78,7 +81,7 @@ def read_relation(cursor: Cursor, draft: Draft, head: Head, ctes: Cursor | None 
         raise _half_typed(cursor, "the view has no query")
     if query is None and cursor.previous_stop == name.last.end and not head.modifiers & {"STREAMING", "LIVE"}:
         raise _half_typed(cursor, "the table has no columns")
-    return [draft.finish(definition.structure(query)), *definition.companions(name)]
+    return [draft.finish(definition.structure(query)), *definition.companions(name), *evolves]
 
 
 def read_type_definition(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]:
@@ -249,6 +252,10 @@ class TableDefinition:
                 self.read_elements(cursor.group())
         elif cursor.take("PARTITIONED", "BY") and cursor.word == "(":
             self._read_partitions(cursor.group())
+        elif cursor.take("PARTITION", "COLUMNS"):  # Without a list, they are whatever the paths of the files hold.
+            self._is_open |= cursor.word != "("
+            if cursor.word == "(":
+                self._read_partitions(cursor.group())
         elif word in _KEY_CLAUSES and (following in ("BY", "KEY") or word.endswith("KEY")):
             self._read_keys(cursor)
         elif cursor.sees("INHERITS", "("):
@@ -282,8 +289,15 @@ class TableDefinition:
         while properties:
             if properties.take("HISTORY_TABLE", "="):
                 self._history = properties.object_name()
+            elif properties.take("LEDGER", "=", "ON"):
+                self._add_hidden(_LEDGER_COLUMNS, properties)
             else:
                 properties.advance()
+
+    def _add_hidden(self, names: Sequence[str], at: Cursor) -> None:
+        declared = {column.name.key for column in self._columns if isinstance(column, ColumnSpec)}
+        implied = (at.script.implied(name, at.previous_stop) for name in names if name not in declared)
+        self._columns += [ColumnSpec(name, "bigint", is_automatic=True, is_hidden=True) for name in implied]
 
     def _read_keys(self, cursor: Cursor) -> None:
         purpose = _KEY_CLAUSES[cursor.advance()]

@@ -47,6 +47,10 @@ def named(cursor: Cursor) -> Expression:
     if following in ("=>", ":=") or (following == "::" and context.dialect.static_methods):
         cursor.at += 2  # The name of a parameter or of a type.
         return context.read_expression(cursor, Precedence.SIGN)
+    if word == "MATCH" and following == "(" and context.dialect.graph_patterns:
+        cursor.at += 1
+        cursor.skip()
+        return Opaque(*context.span(start, cursor.at))
     may_be_type = following == STRING or word in _MULTIWORD_TYPES or word in _LITERAL_TYPES
     if may_be_type and (written := _literal_type(cursor)):
         return Literal(*context.span(start, cursor.at), written)

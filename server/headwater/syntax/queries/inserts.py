@@ -25,7 +25,7 @@ from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.items import item
 from headwater.syntax.queries import aliases, joins, writes
 from headwater.syntax.queries.selects import implied_star, select
-from headwater.syntax.words import PLACEHOLDERS, STRING, is_name
+from headwater.syntax.words import PLACEHOLDERS, STRING, ends_operand, is_name
 
 _QUERY_WORDS = word_set("DEFAULT FROM SELECT TABLE VALUE VALUES WITH (")
 _NOT_ALIASES = _QUERY_WORDS | word_set("BY FORMAT MAP OUTPUT OVERRIDING PARTITION REDUCE REPLACE SET SETTINGS")
@@ -102,10 +102,27 @@ def _options(cursor: Cursor, head: Insert) -> Insert:
             cursor.at = min(cursor.at + 2, cursor.end)
         elif cursor.peek(2) != "AS" and is_name(cursor.peek(2)) and cursor.take("WITH", "LABEL"):
             cursor.at += 1
-        elif cursor.take_any(("REPLACE", "SETTINGS")):
+        elif cursor.take("REPLACE"):
+            _skip_replaced_rows(cursor)
+        elif cursor.take("SETTINGS"):
             cursor.until(("SELECT", "VALUES", "WITH", "TABLE", "FORMAT"))
         elif not (cursor.take("BY", "POSITION") or cursor.take("IF", "NOT", "EXISTS")):
             return head
+
+
+def _skip_replaced_rows(cursor: Cursor) -> None:
+    """Passes the test of `REPLACE ON`, `USING` or `WHERE`. The query after it may have brackets and an alias."""
+    starts = ("SELECT", "VALUES", "WITH", "TABLE", "(")
+    cursor.until(
+        starts,
+        lambda at: at.word != "(" or (at.opens_query() and ends_operand(at.previous) and at.previous != "EXISTS"),
+    )
+    if cursor.word == "(":
+        rest = cursor.copy()
+        rest.skip()
+        query_end = rest.at
+        if aliases.alias(rest) and not rest:
+            cursor.end = query_end
 
 
 def _all_columns(cursor: Cursor) -> tuple[Name, ...]:

@@ -20,7 +20,7 @@ from headwater.syntax.routines.walking import take_to_semicolon
 from headwater.syntax.script import ParseState, RoutineScope
 from headwater.syntax.statements import read_statement, with_effect, without_output
 from headwater.syntax.unquoting import unquoted
-from headwater.syntax.words import STRING, VARIABLE
+from headwater.syntax.words import STRING, VARIABLE, is_identifier
 
 SQL_LANGUAGES = word_set("SQL PLPGSQL PLSQL EDBSPL")
 
@@ -55,6 +55,7 @@ class RoutineReader:
         self._result_table: Name | None = None
         self._result_columns: tuple[Name, ...] = ()
         self._signature = ""
+        self._row_type = ""
         self._language = ""
         self._strings: list[Token] = []
 
@@ -74,12 +75,11 @@ class RoutineReader:
             body = self._read_inline_body() if is_inline else self._read_quoted_body()
             body += self._epilogue(max(cursor.previous_stop, draft.end))
         if body and isinstance(body[0], Statement) and body[0].effect is self._effect:
-            return [Routine(tuple(self._prologue), body[0], tuple(self._parameters), signature=self._signature)]
-        return [
-            Routine(
-                (*self._prologue, *body), draft.finish(self._result), tuple(self._parameters), signature=self._signature
-            )
-        ]
+            header, body = body[0], []
+        else:
+            header = draft.finish(self._result)
+        blocks, parameters = (*self._prologue, *body), tuple(self._parameters)
+        return [Routine(blocks, header, parameters, signature=self._signature, row_type=self._row_type)]
 
     def _read_parameters(self) -> bool:
         cursor = self._cursor
@@ -98,6 +98,8 @@ class RoutineReader:
             return False
         self._prologue += variables.anchors(parameters.copy())
         for entry in parameters.take_entries():
+            if not self._parameters and self._is_function and cursor.script.dialect.row_functions:
+                self._row_type = _row_type(entry)
             self._read_parameter(entry)
         return True
 
@@ -257,6 +259,13 @@ class RoutineReader:
             return [draft.finish(all_of(TableRef(table), offset))]
         is_readable = self._language in ("", *SQL_LANGUAGES)
         return results.returned_outputs(draft, offset) if self._is_function and self._outputs and is_readable else []
+
+
+def _row_type(parameter: Cursor) -> str:
+    if not is_identifier(parameter.last):
+        return ""
+    name = parameter.context.name(parameter.end - 1)
+    return "" if name.text.upper() in results.SCALAR_TYPES else name.key
 
 
 def _take_modes(entry: Cursor) -> set[str]:

@@ -31,21 +31,21 @@ def scalar_result(draft: Draft, name: Name, written_type: str = "") -> Structure
 
 def read_result(cursor: Cursor, draft: Draft, name: Name) -> Structure | None:
     """Passes the type after `RETURNS`. A trigger's function has no result, and a table without columns an open one."""
-    if cursor.take_any(("TRIGGER", "EVENT_TRIGGER")):
-        return None
     if cursor.word == "TABLE":
         cursor.advance()
         columns = read_column_list(cursor.group(), draft) if cursor.word in ("(", "<") else ()
         return Structure(columns, is_open=not columns)
     is_set = cursor.take("SETOF")
-    start, word = cursor.start, cursor.word
+    start = cursor.start
     type_name = cursor.object_name()
+    if type_name.last.text.upper() in ("TRIGGER", "EVENT_TRIGGER"):
+        return None
     is_scalar = type_name.last.text.upper() in SCALAR_TYPES or cursor.word in ("(", "<", "[", "%")
     while cursor.word in ("(", "<", "[") or cursor.word in ("PRECISION", "VARYING"):
         cursor.skip()
     if is_scalar:
         return scalar_result(draft, name, cursor.script.text[start : cursor.previous_stop])
-    if word == "RECORD" or cursor.word == "PIPELINED":
+    if type_name.last.text.upper() == "RECORD" or cursor.word == "PIPELINED":
         return Structure(is_open=True)
     if is_set:
         return Structure((Like(draft.reads(type_name)),))

@@ -120,7 +120,7 @@ class _Scanner:
 
     def _piece_end(self, start: int, sort: str | None) -> int:
         if self._dialect.has_batches and sort == "block":
-            return self._separator_after(start)
+            return self._separator_after(start, is_one_statement=True)
         if sort == "block" and self._skipper.terminator == ";":
             return self._block_end(start)
         end = self._statement_end(start, is_host=sort in ("host", "block"))
@@ -134,27 +134,33 @@ class _Scanner:
     def _statement_end(self, start: int, *, is_host: bool = False) -> int:
         """A host is a statement that may hold the words of another, as `EXPLAIN` does."""
         offset, stop = self._skipper.next_stop(start, self._end)
-        while stop is Stop.NEW_STATEMENT and (is_host or self._skipper.terminator != ";"):
+        is_delimited = self._skipper.terminator != ";"
+        while (stop is Stop.NEW_STATEMENT and (is_host or is_delimited)) or (
+            stop is Stop.UNCLOSED
+            and is_host
+            and is_delimited
+            and not self._sql.startswith(self._skipper.terminator, offset)
+        ):
             offset, stop = self._skipper.next_stop(offset + 1, self._end)
         return max(offset, start + 1)
 
     def _block_end(self, start: int) -> int:
         if self._dialect.slash_ends_blocks:
-            return self._separator_after(start)
+            return self._separator_after(start, is_one_statement=True)
         end = block_end(tokens_in(self._sql, start, self._end, self._dialect), self._dialect)
         if end is None:
             return self._separator_after(start)
         first_end, stop = self._skipper.next_stop(start, end)
         return max(first_end, start + 1) if stop is Stop.SEPARATOR else end
 
-    def _separator_after(self, start: int) -> int:
+    def _separator_after(self, start: int, *, is_one_statement: bool = False) -> int:
         """The end of a batch. Where the separator was left out, a statement that cannot be in a block ends it."""
         offset = start
         while True:
             offset, stop = self._skipper.next_stop(offset, self._end)
             if stop in (Stop.SEPARATOR, Stop.END):
                 return max(offset, start + 1)
-            if stop is Stop.UNCLOSED:
+            if stop is Stop.UNCLOSED and not is_one_statement:  # The rest of a block still needs its variables.
                 return offset
             if stop is Stop.NEW_STATEMENT and (
                 self._dialect.slash_ends_blocks or _STARTS_BATCH.match(self._sql, offset)

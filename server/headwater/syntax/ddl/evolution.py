@@ -1,0 +1,31 @@
+"""Schema evolution: the options by which a load adds columns to its table."""
+
+from headwater.model.names import Name, TableName
+from headwater.model.statements import Alter, PossibleGain, Statement, UnknownChange
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.words import STRING
+
+_OPTIONS = frozenset({"ENABLE_SCHEMA_EVOLUTION", "MERGESCHEMA", "DELTA.SCHEMA.AUTOMERGE.ENABLED"})
+
+
+def enabled_by(statement: Cursor, table: TableName) -> list[Statement]:
+    """The change that it implies, if a statement turns evolution on. Any later load may then add columns."""
+    if not statement.holds("TRUE") and not statement.holds(STRING):
+        return []
+    tokens = [
+        token.text.strip("'\"").upper() if token.word == STRING else token.word for token in statement.remaining()
+    ]
+    is_on = any(word in _OPTIONS and "TRUE" in tokens[at + 1 : at + 3] for at, word in enumerate(tokens))
+    return [_change(statement, table, PossibleGain(f'"{table.text}" has schema evolution'))] if is_on else []
+
+
+def widened_by(write: Cursor, targets: tuple[TableName, ...]) -> list[Statement]:
+    """For a write `WITH SCHEMA EVOLUTION`, whose target takes whatever columns it is given."""
+    evolves = (write.peek(), write.peek(2), write.peek(3)) == ("WITH", "SCHEMA", "EVOLUTION")
+    return [_change(write, table, UnknownChange()) for table in targets if evolves]
+
+
+def _change(statement: Cursor, table: TableName, change: PossibleGain | UnknownChange) -> Statement:
+    offset = statement.start
+    implied = TableName(tuple(Name(part.text, part.key, offset, offset) for part in table.parts))
+    return Statement(offset, offset, Alter(implied, (change,)))
