@@ -275,3 +275,29 @@
         INSERT INTO notes SELECT given FROM drafts;
       END //
   errors: [{code: syntax}]
+
+- id: more-columns-do-not-excuse-too-few-values
+  dialect: snowflake
+  files:
+    t.sql: CREATE TABLE bins (id int, size int) ENABLE_SCHEMA_EVOLUTION = TRUE;
+    q.sql: INSERT INTO bins VALUES (1); INSERT INTO bins VALUES (1, 2, 3);
+  warnings: [column-count]
+  errors: [{code: column-count}]
+
+- id: outdated-definition-behind-a-star
+  dialect: hive
+  files:
+    first.sql: CREATE TABLE IF NOT EXISTS logs (id int);
+    a.sql: INSERT INTO logs SELECT id, host FROM web
+    b.sql: INSERT INTO logs SELECT id, host FROM app
+    read.sql: SELECT host FROM (SELECT * FROM logs) l
+  warnings: [column-count, column-count, unknown-column]
+
+- id: upgrades-that-are-not-the-whole-history
+  dialect: mysql
+  files:
+    schema.sql: CREATE TABLE bins (id int); CREATE TABLE crates (id int, size int);
+    upgrades/1.sql: ALTER TABLE crates ADD size int; CREATE TABLE bins (id int); CREATE TABLE own (id int);
+    upgrades/2.sql: ALTER TABLE bins ADD UNIQUE (shelf); UPDATE own SET nope = 1;
+  warnings: [unknown-column]
+  errors: [{code: unknown-column, text: nope}]

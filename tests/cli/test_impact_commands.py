@@ -63,7 +63,7 @@ def test_diff_in_each_format(tmp_path):
 
 
 def test_a_name_in_a_pull_request_mentions_nobody(tmp_path):
-    write_files(committed(tmp_path, SHOP), {"new.sql": 'SELECT "@ann" AS a, "<b>" AS b FROM orders'})
+    write_files(committed(tmp_path, SHOP), {"new.sql": 'SELECT id, "@ann" AS a, "<b>" AS b FROM orders'})
     markdown = headwater(tmp_path, "diff", "HEAD", "--format", "markdown", status=1)
     assert 'has no column `"@ann"`' in markdown
     assert r'has no column "\<b\>"' in markdown
@@ -189,3 +189,43 @@ def test_a_change_in_a_submodule_is_a_change(tmp_path):
     assert headwater(committed(tmp_path, {"sales.sql": SALES}), "diff", "HEAD") == "No column was seen to change.\n"
     committed(inner, {"orders.sql": ORDERS.replace(", discount numeric", "")})
     assert "sales.sql:1" in headwater(tmp_path, "diff", "HEAD", status=1)
+
+
+TWINS = {
+    "east/orders.sql": "CREATE TABLE orders (id int, total int);",
+    "west/orders.sql": "CREATE TABLE orders (id int, total int);",
+    "east/sums.sql": "CREATE VIEW sums AS SELECT total FROM shop.orders;",
+}
+
+
+@pytest.mark.parametrize("name", ["shop.orders.total", '"SHOP".orders.total', "orders@east/orders.sql.total"])
+def test_a_table_answers_to_every_name_that_is_written_or_printed(tmp_path, name):
+    write_files(tmp_path, TWINS)
+    assert "east/sums.sql" in headwater(tmp_path, "dependents", name)
+    lineage = json.loads(headwater(tmp_path, "lineage", "--column", name, "--format", "json"))
+    assert [each["file"] for each in lineage["relations"]] == ["east/orders.sql"]
+    assert "unknown" in headwater(tmp_path, "dependents", "depot.orders.total", status=2)
+
+
+def test_a_stated_schema_may_be_the_placeholder(tmp_path):
+    files = {"t.sql": "CREATE TABLE ${out}.bins (id int);", "q.sql": "SELECT id FROM depot.bins"}
+    found = json.loads(headwater(write_files(tmp_path, files), "dependents", "${out}.bins.id", "--format", "json"))
+    assert [(each["consequence"], each["file"]) for each in found["dependents"]] == [("unknown", "q.sql")]
+
+
+def test_diff_does_not_doubt_what_it_takes_away(tmp_path):
+    table = "CREATE TABLE IF NOT EXISTS bins (id int, size int);"
+    files = {"t.sql": table, "old/q.sql": "SELECT size FROM bins", "load.sql": "INSERT INTO bins VALUES (1, 2)"}
+    committed(tmp_path, files | {"fill.sql": "UPDATE bins SET size = 1"})
+    write_files(tmp_path, {"t.sql": table.replace(", size int", "")})
+    found = json.loads(headwater(tmp_path, "diff", "HEAD", "--format", "json", status=1))
+    broken = {each["file"] for each in found["changes"][0]["dependents"] if each["consequence"] == "breaks"}
+    assert broken == {"old/q.sql", "load.sql", "fill.sql"}
+
+
+def test_check_gives_one_cause_once(tmp_path):
+    files = {f"{name}.sql": "SELECT id, size FROM bins" for name in "abc"} | {"t.sql": "CREATE TABLE bins (id int)"}
+    lines = headwater(write_files(tmp_path, files), "check", status=1).splitlines()
+    assert sum("error[" in line for line in lines) == 1
+    assert lines[4:7] == ["  the same in 2 more places, in 3 files in all:", "    b.sql:1:12", "    c.sql:1:12"]
+    assert lines[-1] == "3 errors, 0 warnings"

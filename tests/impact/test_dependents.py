@@ -268,3 +268,11 @@ def test_sources_are_grouped_by_what_they_do():
     index = index_of({"tables.sql": TABLES, "q.sql": sql})
     found = shown(index, finish(sources(index, *subjects_named(index, "q.a"))))
     assert found == {"Comes from": ["v.a", "t.x"], "Its value is picked by": ["t.y"], "Rows depend on": ["t.id"]}
+
+
+def test_the_test_of_a_past_delete_decides_no_rows():
+    files = {
+        "V1__start.sql": "CREATE TABLE t (id int, x int); CREATE VIEW v AS SELECT id FROM t;",
+        "V2__tidy.sql": "DELETE FROM t WHERE x = 0; ANALYZE t (x)",
+    }
+    assert shown(*answer(files, tables="")) == {UNKNOWN: ["t: x"]}

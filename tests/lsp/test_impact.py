@@ -116,3 +116,37 @@ async def test_silent_rebinding_is_shown_in_the_closed_reader(tmp_path):
         assert notes(editor, "silent-rebinding") == [("paid.sql", "id", message)]
         editor.close("views/sales.sql")
         await editor.until(lambda: not notes(editor, "silent-rebinding"))
+
+
+def severities(editor, name):
+    found = editor.client.diagnostics.get(editor.uri(name), ())
+    return [each.severity.name for each in found if each.code == "unknown-column"]
+
+
+async def test_what_an_unsaved_edit_takes_away_is_not_doubted(tmp_path):
+    files = {"t.sql": "CREATE TABLE bins (id int, size int);", "q.sql": "SELECT size, nope FROM depot.bins"}
+    async with editing(write_files(tmp_path, files)) as editor:
+        editor.open("t.sql")
+        editor.replace("t.sql", "size", "volume")
+        await editor.until(lambda: severities(editor, "q.sql") == ["Error", "Warning"])
+        editor.close("t.sql")
+        await editor.until(lambda: severities(editor, "q.sql") == ["Warning"])
+
+
+async def test_files_that_agree_are_linked_and_judged_together(tmp_path):
+    files = {"t.sql": "CREATE TABLE IF NOT EXISTS bins (id int);", "q.sql": "SELECT id, size FROM bins"}
+    async with editing(write_files(tmp_path, files | {"load.sql": "UPDATE bins SET id = 1"})) as editor:
+        await editor.until(lambda: severities(editor, "q.sql") == ["Error"])
+        editor.open("load.sql")
+        editor.replace("load.sql", "id", "size")
+        await editor.until(lambda: severities(editor, "q.sql") == ["Warning"])
+        [found] = editor.client.diagnostics[editor.uri("q.sql")]
+        links = [editor.place(each.location.uri, each.location.range) for each in found.related_information]
+        assert links == [("t.sql", "bins"), ("load.sql", "size")]
+
+        request = lsp.CodeActionParams(editor.document("q.sql"), found.range, lsp.CodeActionContext([]))
+        [action] = await editor.client.text_document_code_action_async(request)
+        assert action.title == 'Add column "size" to "bins", as varchar(255)'
+
+        editor.close("load.sql")
+        await editor.until(lambda: severities(editor, "q.sql") == ["Error"])

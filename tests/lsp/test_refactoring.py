@@ -67,7 +67,7 @@ async def test_quick_fixes(tmp_path):
             actions = await editor.client.text_document_code_action_async(params)
             return {edit[1:] for action in actions for edit in edits_in(editor, action.edit)}
 
-        assert await fixes("amont") == {("amont", "amount")}
+        assert await fixes("amont") == {("amont", "amount"), ("", ", amont varchar(255)")}
         assert await fixes("id") == {("id", "orders.id"), ("id", "sales.id")}
         assert await fixes("*") == {("*", "id, net")}
         assert await fixes("*", [lsp.CodeActionKind.QuickFix]) == set()

@@ -36,9 +36,10 @@ class Evidence:
         self._by_slot: dict[str, dict[Cause, dict[str, list[Witness]]]] = {}
 
     def cause_of(self, problem: Problem) -> Cause | None:
-        """Only where one definition is at fault."""
-        is_single = len(problem.related) == 1 and problem.related[0] in self._index.registry.definitions
-        return _cause(problem.related[0], problem.lack) if problem.lack and is_single else None
+        """Only where one name is at fault. Of definitions that tie, the first stands for all."""
+        definitions = [self._index.registry.definitions.get(relation) for relation in problem.related]
+        names = {each and each.key for each in definitions}
+        return _cause(problem.related[0], problem.lack) if problem.lack and len(names) == 1 and all(names) else None
 
     def witnesses(self, cause: Cause) -> dict[str, list[Witness]]:
         """By file, the places that miss the same thing."""
@@ -113,12 +114,12 @@ class _Misfit:
 
     def reason(self) -> Reason | None:
         definition = self._definition
-        if definition.place.timeline == self._place.timeline or definition.kind in DBT_KINDS or not self._keys:
+        if definition.place.path == self._place.path or definition.kind in DBT_KINDS or not self._keys:
             return None  # The statement's own script made it, or a `ref` names it.
         rivals = sorted(self._index.registry.named(definition.slot), key=lambda each: each.id)
         if file := next((self._index.file(each.place.path) for each in rivals if self._fits_better(each)), None):
             return Reason(Doubt.OTHER_TABLE, f"the one that {file.relative_path} defines fits")
-        if self._fits_nowhere():
+        if definition.place.timeline != self._place.timeline and self._fits_nowhere():
             return Reason(Doubt.OTHER_TABLE, f'"{definition.name}" has none of the columns that are named')
         return None
 
@@ -127,7 +128,11 @@ class _Misfit:
         own, place = self._definition, rival.place
         is_copy = paths.name_of(place.path) == paths.name_of(own.place.path)
         is_foreign = get_dialect(place.dialect).family != get_dialect(self._place.dialect).family
-        is_apart = rival.is_fallback or not self._place.path.startswith(rival.test_folder)
+        is_apart = (
+            rival.is_fallback
+            or place.timeline == own.place.timeline
+            or not self._place.path.startswith(rival.test_folder)
+        )
         if is_copy or is_foreign or is_apart or rival.kind in (Kind.QUERY, Kind.TYPE) or rival.is_dropped:
             return False
         ranks = (matching.rank(key, self._place, rival) for key in self._keys)

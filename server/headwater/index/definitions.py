@@ -164,6 +164,8 @@ class Context(Struct, frozen=True, gc=False):
     """Whether it is no part of today's lineage: it is in a rollback, or in a routine that was replaced or dropped."""
     unordered: frozenset[str] = frozenset()
     """The slots that other migrations of its own version change, and that may have done so first."""
+    is_in_partial_series: bool = False
+    """Whether its migrations alter tables that they do not make, and so are not the whole history."""
 
 
 class Timeline(Struct, eq=False):

@@ -81,6 +81,8 @@ def _other_time(definition: Definition, context: Context, registry: Registry) ->
     if is_dropped or (earlier and not is_own and any(patch.is_drop for patch in earlier)):
         return "was dropped or replaced earlier in this script"
     has_lost_columns = bool(definition.alterations) and removes_names(definition.alterations)
+    if is_own and context.is_in_partial_series and _is_in_dump(definition, context, registry):
+        return "is also in a schema, and these upgrades may not be all that it has had"
     if is_own:
         is_early = (definition.has_predecessor or has_lost_columns) and runs_before(context, definition)
         is_unmade = place.is_migration and all(each.id != definition.id for each in context.local.get(slot, ()))
@@ -96,6 +98,13 @@ def _other_time(definition: Definition, context: Context, registry: Registry) ->
     if _is_changed_later(definition, context, registry):
         return "is defined elsewhere, perhaps as later changes leave it"
     return ""
+
+
+def _is_in_dump(definition: Definition, context: Context, registry: Registry) -> bool:
+    """Whether a table that an earlier upgrade made is also defined outside any upgrade."""
+    others = (each for each in registry.named(definition.slot) if each.kind is Kind.TABLE and not each.test_folder)
+    is_earlier = definition.place.era and definition.place.path != context.place.path
+    return bool(is_earlier) and any(not each.place.era for each in others)
 
 
 def _is_changed_later(definition: Definition, context: Context, registry: Registry) -> bool:

@@ -85,7 +85,9 @@ def link(step: Step, context: Context, registry: Registry) -> Links:
         case Create() if context.created and (outside := _defined_outside(context.created, effect.name, lookup)):
             created, subject = "", outside
         case Alter():
-            subject = subject or lookup.table(effect.name.key, effect.name.text, is_written=True)
+            named = lookup.table(effect.name.key, effect.name.text, is_written=True)
+            is_same = context.subject is not None and context.subject in named.definitions
+            subject = structs.replace(subject, doubt=named.doubt) if subject and is_same else subject or named
             is_unsure = bool(effect.changes) and (context.is_conditional or not context.subject)
             if (is_unsure or effect.name.last.key in context.unordered) and not subject.doubt:
                 subject = structs.replace(subject, doubt=_MAY_HAVE_RUN)

@@ -56,6 +56,9 @@ def run_timeline(name: str, scripts: Sequence[Script]) -> Timeline:
         _follow_alterations(timeline)
     if len(scripts) > 1:
         _follow_additions(timeline)
+        if any(not patch.is_in_routine for patch in timeline.patches):
+            contexts = timeline.contexts.items()
+            timeline.contexts = {step: structs.replace(each, is_in_partial_series=True) for step, each in contexts}
     return timeline
 
 

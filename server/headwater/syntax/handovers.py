@@ -18,7 +18,7 @@ _ALTERS_UNNAMED = re.compile(
     r"\bALTER\s++TABLE\s++(?:IF\s++EXISTS\s++)?(?:ONLY\s++)?(?:[\w.`\"\[\]]*+\s*+\Z|\S*?[%{?])", re.IGNORECASE
 )
 _ADDS = re.compile(
-    r"\bADD\b\s*+(?:COLUMN\b\s*+)?+(?:IF\s++NOT\s++EXISTS\s*+)?+"
+    r"\bADD\b\s*+(?:COLUMN\b\s*+|(?!))?+(?:IF\s++NOT\s++EXISTS\s*+|(?!))?+"
     r"(?!(?:CHECK|CONSTRAINT|FOREIGN|INDEX|PARTITION|PRIMARY|UNIQUE)\b)"
     # A list without further `ADD`s, or a name with a hole in it, is not known.
     r"(?:(?P<quote>[\"`\[])?(?P<name>\w++)[\"`\]]?\s++(?=\w)(?!.*,(?!\s*+(?:ADD\b|\d))))?",

@@ -35,6 +35,7 @@ _CALLED = re.compile(r"(?:\.\w++|(?!))*+\s*+\(|\{\{")
 _SET = re.compile(r" *+:?=(?!=)|:(?!\S)")
 _QUOTED_TWICE = re.compile(r"(?:''|\\')(.*?)(?:''|\\')", re.DOTALL)
 _QUERY = re.compile(r"(?:SELECT|WITH|INSERT|UPDATE|DELETE|MERGE)\b|\w+(?:\s+\w+){0,4}\s+(?:TABLE|VIEW)\b", re.I)
+_BEFORE_QUOTED_NAME = word_set("as constraint language pg_catalog returns")
 _BEFORE_BODY = word_set("as do immediate")
 _BEFORE_NAME = word_set("collate constraint exec index")
 """The IR has no use for these names."""
@@ -119,7 +120,7 @@ class Redactor:
                 yield from self._hidden(text[start:end], offset + start, _IN_TAG)
             elif kind == "quoted":
                 is_ref = is_in_tag and _NAMING_CALL.search(text, max(start - _LOOK_BACK, 0), start)
-                is_name = text[start] in self._dialect.name_quotes and previous in ("as", "constraint", "language")
+                is_name = text[start] in self._dialect.name_quotes and previous in _BEFORE_QUOTED_NAME
                 if not (is_ref or is_name):
                     yield from self._in_quotes(text[start:end], offset + start, previous)
             elif kind and written:

@@ -24,7 +24,7 @@ from headwater.binder.trace import Delivery, UseKind
 from headwater.model.bindings import WHOLE_VALUE, Action, Write, Written
 from headwater.model.edges import Certainty
 from headwater.model.names import Name
-from headwater.model.problems import Lack
+from headwater.model.problems import Doubt, Lack
 
 Pair = tuple[Value, Value]
 """A column of the target, and the value that it gets."""
@@ -132,6 +132,8 @@ def insert_pairs(
         binder.use_all(*place, columns[: values.width])
         binder.use_kind = outer_kind
     if not fits and width is not None:
+        if doubt and doubt.doubt is Doubt.MORE_COLUMNS and (width > len(columns)) == (doubt is values.caveats.doubt):
+            doubt = None  # Further columns on that side would only widen the gap.
         expected = messages.counted(len(columns), "column")
         message = f"{messages.counted(width, 'value')} cannot fill {expected} of {target.description}"
         binder.problems.append(messages.column_count(place, message, target.relations, lack).doubted_for(doubt))
