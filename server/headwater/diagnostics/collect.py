@@ -12,6 +12,7 @@ from headwater.base.paths import is_yaml
 from headwater.base.suggest import closest
 from headwater.diagnostics.encodings import guessed_file_behind
 from headwater.diagnostics.evidence import Cause, Evidence
+from headwater.diagnostics.included import written_at
 from headwater.dialects.table import get_dialect
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.effects import is_private_name
@@ -60,15 +61,19 @@ def diagnostics(index: Index, path: str, severity: Mapping[str, str] | None = No
         return []
     found = [_diagnostic(problem, Location(path, problem.start, problem.end)) for problem in script.file.problems]
     found += _conflicts(script.file)
-    for step in () if script.file.logged else script.offsets:
+    hosts = filter(None, map(index.script, script.file.includers or [path]))
+    for step in () if script.file.logged else (step for host in hosts for step in host.offsets):
         for problem in _problems_of(index, step):
             if problem.severity is Severity.ERROR and (guessed := guessed_file_behind(index, step, problem)):
                 note = f"The encoding of {guessed.relative_path} is in doubt, so this may be misread."
                 problem = problem.doubted(Doubt.ENCODING, note)
-            evidence = index.derived(Evidence)
-            problem, cause = problem.doubted_for(evidence.doubt_about(step, problem)), evidence.cause_of(problem)
-            related = *_related(index, step, problem), *(_agreeing(index, path, cause) if cause else ())
-            found.append(_diagnostic(problem, index.locate(step, (problem.start, problem.end)), related, cause))
+            location, tags = written_at(index, step, (problem.start, problem.end))
+            if location.path == path:
+                evidence = index.derived(Evidence)
+                problem, cause = problem.doubted_for(evidence.doubt_about(step, problem)), evidence.cause_of(problem)
+                related = *_related(index, step, problem), *(Related(tag, "it is included here") for tag in tags)
+                agreeing = _agreeing(index, path, cause) if cause else ()
+                found.append(_diagnostic(problem, location, (*related, *agreeing), cause))
     return configured(script.file, found, severity or {}) if found else found
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import pairwise
 
@@ -47,6 +47,13 @@ def clues(text: str) -> Clues:
     for weight, dialects in found:
         for dialect in dialects:
             weights[dialect] += weight
+    return tuple(sorted(weights.items()))
+
+
+def summed(evidence: Iterable[Clues]) -> Clues:
+    weights: Counter[str] = Counter()
+    for found in evidence:
+        weights.update(dict(found))
     return tuple(sorted(weights.items()))
 
 

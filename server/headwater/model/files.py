@@ -1,5 +1,7 @@
 """A file as the index receives it: its text, its SQL, and the IR of each piece."""
 
+from __future__ import annotations
+
 from functools import cached_property
 
 from msgspec import Struct, field
@@ -61,6 +63,32 @@ class BindOptions(Struct, frozen=True, array_like=True):
     """Whether dbt does not build what the file defines."""
 
 
+class IncludedFile(Struct, frozen=True, array_like=True):
+    """A file, and its span when the texts of all that a template includes are laid end to end."""
+
+    path: str
+    start: int
+    end: int
+
+
+class Included(Struct, frozen=True, array_like=True):
+    """Where included SQL was written. A file's own source map leads only to the `include` tag."""
+
+    files: tuple[IncludedFile, ...] = ()
+    source_map: SourceMap = SourceMap()
+
+    def locate(self, start: int, end: int) -> Location | None:
+        """None for a span of the SQL that starts in the template itself."""
+        first = self.source_map.to_source(start, start)[0]
+        file = next((each for each in self.files if each.start <= first <= each.end), None)
+        if file is None:
+            return None
+        low, high = self.source_map.to_source(start, end)
+        if low < file.start or high > file.end:
+            low, high = first, min(first + 1, file.end)
+        return Location(file.path, low - file.start, high - file.start)
+
+
 class SourceFile(Struct, frozen=True, dict=True):
     path: str
     """What identifies the file: an absolute path with forward slashes, or the URI of a buffer that has none."""
@@ -81,6 +109,9 @@ class SourceFile(Struct, frozen=True, dict=True):
     """Whether its definitions lose to any other, as those of a schema snapshot or a dbt catalog do."""
     logged: dict[int, Logged] = field(default_factory=dict)
     """In a query log, by the start of each chunk. A database has run these, so they get no diagnostics."""
+    included: Included = Included()
+    includers: tuple[str, ...] = ()
+    """The files that include this one. Its problems are those that their statements have in its text."""
 
     @cached_property
     def lines(self) -> Lines:

@@ -45,7 +45,7 @@ def load_around(workspace: Workspace, path: str, on_progress: OnProgress) -> lis
     found = workspace.inventory.documents
     same = (each for each in sorted(found) if os.path.exists(each) and os.path.samefile(each, file))
     file = file if file in found else next(same, file)
-    if file not in found:
+    if file not in found or found[file].is_dormant:
         workspace.add_path(file)
     if not workspace.load(on_progress).file(file) and root and source_of(file).holds_sql(file):
         # Its project leaves it out, as dbt does what is in `target/`. So it is read alone.
@@ -92,7 +92,7 @@ def require_sql(path: str, *workspaces: Workspace) -> None:
         documents = workspace.inventory.documents
         named = documents.get(paths.normal(path)) if os.path.isfile(path) else None
         for document in [named] if named else documents.values():
-            if named or document.source.holds_sql(document.path):
+            if named or (document.source.holds_sql(document.path) and not document.is_dormant):
                 if document.content.text or not document.content.warning:
                     return
                 reason = reason or f" that could be read ({document.name}: {document.content.warning})"

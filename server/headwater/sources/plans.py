@@ -4,10 +4,12 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from headwater.model.files import BindOptions, DbtNode, PlacedChunk, SourceFile
 from headwater.model.problems import Problem
 from headwater.sources.parsing import ParsedFile, ParseInput
+from headwater.templating.fragments import Fragment, as_fragment
 from headwater.templating.renderings import adjusted
 from headwater.templating.results import Rendered
 
@@ -36,6 +38,8 @@ class LoadPlan(Struct, frozen=True):
     dbt_node: DbtNode | None = None
     chunks: tuple[PlacedChunk, ...] | None = None
     """Given for a file that is not parsed as SQL."""
+    fragment: Fragment | None = None
+    """Given for a file that another names in an `include`."""
 
     def source_file(self, parsed: ParsedFile) -> SourceFile:
         rendered = parsed.rendered or Rendered(self.input.text)
@@ -52,4 +56,9 @@ class LoadPlan(Struct, frozen=True):
             dbt_node=self.dbt_node,
             is_fallback=self.is_fallback,
         )
-        return adjusted(file, rendered) if rendered.renderings or self.dbt_node else file
+        if rendered.included.files:
+            root = self.path.removesuffix(self.input.options.includes.path)
+            files = tuple(replace(each, path=root + each.path) for each in rendered.included.files)
+            file = replace(file, included=replace(rendered.included, files=files))
+        file = adjusted(file, rendered) if rendered.renderings or self.dbt_node else file
+        return as_fragment(file, self.fragment) if self.fragment else file

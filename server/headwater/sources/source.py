@@ -11,6 +11,8 @@ from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan
 from headwater.sources.reading import Content, Unread, read_file
 from headwater.templating.render import RenderOptions
 
+TEMPLATE_ENDINGS = (".j2", ".jinja", ".jinja2", ".tmpl", ".tpl")
+
 
 class Document(Struct, frozen=True):
     path: str
@@ -21,6 +23,8 @@ class Document(Struct, frozen=True):
     is_unlisted: bool = False
     """Whether it is here only while it is open: a new, ignored or outside file. It shadows no other."""
     path_from_top: str = ""
+    is_dormant: bool = False
+    """Whether it counts only where a template includes it, as its name does not say that it is SQL."""
 
     @property
     def name(self) -> str:
@@ -57,6 +61,10 @@ class Source:
     def holds_sql(self, path: str) -> bool:
         """False for a file that only supports others."""
         return self.claims(path)
+
+    def is_includable(self, path: str) -> bool:
+        """Whether a template may include it."""
+        return self.holds_sql(path) or path.lower().endswith(TEMPLATE_ENDINGS)
 
     def holds_secrets(self, path: str) -> bool:
         """If so, nothing but what `read` gives may be copied."""

@@ -9,6 +9,7 @@ from headwater.model.problems import Code, Problem, Severity
 from headwater.model.settings import Rewrite, Variable
 from headwater.templating import placeholders
 from headwater.templating.dbt.context import DbtContext, Question
+from headwater.templating.includes import Includes
 from headwater.templating.jinja.detection import is_template
 from headwater.templating.mapped_sql import ExpansionLimitError, MappedSql
 from headwater.templating.results import Rendered
@@ -20,6 +21,7 @@ class RenderOptions(Struct, frozen=True):
     variables: dict[str, Variable] = field(default_factory=dict)
     rewrites: tuple[Rewrite, ...] = ()
     dbt: DbtContext | None = None
+    includes: Includes = Includes()
 
 
 def needs_rendering(text: str, options: RenderOptions) -> bool:
@@ -53,13 +55,16 @@ def _rewrite(text: str, options: RenderOptions) -> Rendered:
 
 def _render_jinja(text: str, options: RenderOptions) -> Rendered:
     from headwater.templating.dbt.scope import DbtScope
+    from headwater.templating.jinja.library import Library
     from headwater.templating.jinja.plain import PlainScope
     from headwater.templating.jinja.renderer import render_template
 
     dbt, asked = options.dbt, set[Question]()
     if dbt is None:
-        return render_template(text, lambda: PlainScope(text, options.variables), is_dbt=False)
-    rendered = render_template(text, lambda: DbtScope(dbt, options.dialect, options.variables, asked), is_dbt=True)
+        library = Library(options.includes, lambda other: _rewrite(other, options).mapped)
+        rendered = render_template(text, lambda: PlainScope(text, options.variables), library)
+        return replace(rendered, requests=tuple(sorted(library.requests)))
+    rendered = render_template(text, lambda: DbtScope(dbt, options.dialect, options.variables, asked))
     return replace(rendered, questions=tuple(sorted(asked)))
 
 
@@ -69,7 +74,7 @@ def _follow(earlier: Rendered, later: Rendered) -> Rendered:
     for problem in later.problems:
         start, end = earlier.source_map.to_source(problem.start, problem.end)
         problems.append(replace(problem, start=start, end=end))
-    source_map = MappedSql(later.sql, later.source_map).after(earlier.source_map).source_map
+    source_map = later.mapped.after(earlier.source_map).source_map
     snapshots = tuple((name, earlier.source_map.to_source(start, start)[0]) for name, start in later.snapshots)
     return replace(later, source_map=source_map, problems=tuple(problems), snapshots=snapshots)
 
@@ -85,12 +90,18 @@ def _fill(rendered: Rendered, options: RenderOptions) -> Rendered:
         return min(filled.source_map.to_rendered(offset), default=(0, 0))[0]
 
     return replace(
-        rendered,
-        sql=filled.sql,
-        source_map=filled.after(rendered.source_map).source_map,
+        _changed(rendered, filled),
         renderings=tuple(replace(each, start=moved(each.start)) for each in rendered.renderings),
         mentions=tuple(replace(each, start=moved(each.start)) for each in rendered.mentions),
     )
+
+
+def _changed(rendered: Rendered, step: MappedSql) -> Rendered:
+    """With the SQL that a later step has made of its own."""
+    included = rendered.included
+    if included.files:
+        included = replace(included, source_map=step.after(included.source_map).source_map)
+    return replace(rendered, sql=step.sql, source_map=step.after(rendered.source_map).source_map, included=included)
 
 
 def _skipped(message: str) -> Problem:

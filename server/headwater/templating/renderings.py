@@ -67,7 +67,7 @@ def _renderings(file: SourceFile, rendered: Rendered) -> list[list[PlacedChunk]]
     kept = [(rendering, group) for rendering, group in tried if not rendering.is_partial or _is_readable(group)]
     return [
         [
-            _changed(placed, _soften(placed.chunk.blocks))
+            softened(placed, _UNKNOWN_TEMPLATE)
             if rendering.is_partial or (rendering.is_guess and is_ever_valid and _has_error(placed.chunk))
             else placed
             for placed in group
@@ -130,24 +130,29 @@ def _changed(placed: PlacedChunk, blocks: tuple[Block, ...]) -> PlacedChunk:
     return replace(placed, chunk=replace(placed.chunk, blocks=blocks, is_adjusted=True))
 
 
-def _soften(blocks: tuple[Block, ...]) -> tuple[Block, ...]:
-    return tuple(map(_soften_block, blocks))
+def softened(placed: PlacedChunk, reason: str) -> PlacedChunk:
+    """A chunk that may not be what runs, and so gets no errors."""
+    return _changed(placed, _soften(placed.chunk.blocks, reason))
 
 
-def _soften_block(block: Block) -> Block:
+def _soften(blocks: tuple[Block, ...], reason: str) -> tuple[Block, ...]:
+    return tuple(_soften_block(block, reason) for block in blocks)
+
+
+def _soften_block(block: Block, reason: str) -> Block:
     if isinstance(block, Statement):
-        return replace(block.with_gap(_UNKNOWN_TEMPLATE), problems=tuple(map(_as_warning, block.problems)))
+        return replace(block.with_gap(reason), problems=tuple(_as_warning(each, reason) for each in block.problems))
     if isinstance(block, Choice):
-        return Choice(tuple(map(_soften, block.arms)))
+        return Choice(tuple(_soften(arm, reason) for arm in block.arms))
     if isinstance(block, Routine) and block.header:
-        block = replace(block, header=_soften_block(block.header))
-    return replace(block, body=_soften(block.body))
+        block = replace(block, header=_soften_block(block.header, reason))
+    return replace(block, body=_soften(block.body, reason))
 
 
-def _as_warning(problem: Problem) -> Problem:
+def _as_warning(problem: Problem, reason: str) -> Problem:
     if problem.severity is not Severity.ERROR:
         return problem
-    message = f"this statement was not analysed, as its template holds something unknown ({problem.message})"
+    message = f"this statement was not analysed, as {reason} ({problem.message})"
     return Problem(Code.UNANALYSED, Severity.WARNING, problem.start, problem.end, message)
 
 

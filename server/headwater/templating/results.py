@@ -3,8 +3,11 @@
 from msgspec import Struct
 
 from headwater.base.source_map import SourceMap
+from headwater.model.files import Included
 from headwater.model.problems import Problem
 from headwater.templating.dbt.context import Question
+from headwater.templating.includes import Request
+from headwater.templating.mapped_sql import MappedSql
 
 INCREMENTAL = "is_incremental()"
 """The only unknown condition whose branches both surely run."""
@@ -33,7 +36,7 @@ class Rendered(Struct, frozen=True):
     problems: tuple[Problem, ...] = ()
     """With spans in the text as written."""
     renderings: tuple[Rendering, ...] = ()
-    """Empty if the text is no Jinja template."""
+    """Empty if the text is no template."""
     mentions: tuple[MacroArgument, ...] = ()
     snapshots: tuple[tuple[str, int], ...] = ()
     """The name of each dbt snapshot, and where its tag starts in the text."""
@@ -42,3 +45,11 @@ class Rendered(Struct, frozen=True):
     is_disabled: bool = False
     questions: tuple[Question, ...] = ()
     """What the template asked of its dbt project."""
+    requests: tuple[Request, ...] = ()
+    """The files that it asked for."""
+    included: Included = Included()
+    """With paths from the top of the workspace folder."""
+
+    @property
+    def mapped(self) -> MappedSql:
+        return MappedSql(self.sql, self.source_map)

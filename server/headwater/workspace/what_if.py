@@ -53,5 +53,5 @@ class WhatIf:
             self._files[path] = None
 
     def _take_file(self, file: SourceFile, rendered: Rendered | None) -> None:
-        self._planner.note_rendering(file.path, rendered)
+        self._planner.note_rendering(file, rendered)
         self._files[file.path] = file

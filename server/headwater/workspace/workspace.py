@@ -150,7 +150,8 @@ class Workspace:
     def take_changed_paths(self) -> set[str]:
         """The files whose diagnostics may differ since the last call, those that are gone included."""
         touched, self._touched = self._touched, set()
-        return touched | self.index.take_changed_paths()
+        touched |= self.index.take_changed_paths()
+        return touched.union(*map(self._planner.inclusions.parts_of, touched))
 
     # Work
 
@@ -186,6 +187,10 @@ class Workspace:
         """Loads and binds, ahead of all else, some files and what they read. It does not wait for large dumps."""
         while True:
             yield from self._load_first(wanted)
+            # An included file is checked in the files that include it.
+            if hosts := set().union(*map(self._planner.inclusions.hosts_of, wanted)).difference(wanted):
+                wanted = [*wanted, *sorted(hosts)]
+                continue
             if self._loader.pending:
                 yield from self._definers.scan(self._loader.pending)
                 if missing := self._missing_inputs(wanted):
@@ -280,6 +285,6 @@ class Workspace:
             self.index.update(removed=[path])
 
     def _take_file(self, file: SourceFile, rendered: Rendered | None) -> None:
-        self._planner.note_rendering(file.path, rendered)
+        self._planner.note_rendering(file, rendered)
         self._touched.add(file.path)
         self.index.update([file])

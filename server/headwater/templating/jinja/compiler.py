@@ -69,9 +69,9 @@ def sandbox() -> Sandbox:
 
 
 @lru_cache(maxsize=8192)
-def compile_macro(source: str) -> Template:
+def compile_macro(source: str, path: str = "") -> Template:
     """A template whose output is not traced. Raises `TemplateSyntaxError`."""
-    return _compile(_with_line_feeds(source), is_traced=False).template
+    return _compile(_with_line_feeds(source), path, is_traced=False).template
 
 
 def render_untraced(source: str, names: dict[str, object]) -> str:
@@ -79,12 +79,12 @@ def render_untraced(source: str, names: dict[str, object]) -> str:
     return "".join(template.root_render_func(template.new_context(names, shared=True)))
 
 
-def compile_traced(source: str) -> CompiledTemplate:
-    """Blanks out broken tags until the rest compiles, and keeps the first error."""
+def compile_traced(source: str, path: str = "") -> CompiledTemplate:
+    """Blanks out broken tags until the rest compiles, and keeps the first error. Includes start from `path`."""
     source, first_error = _with_line_feeds(source), None
     for attempt in range(_REPAIRS + 1):
         try:
-            compiled = _compile(source, is_traced=True)
+            compiled = _compile(source, path, is_traced=True)
         except TemplateSyntaxError as error:
             tag = _broken_tag(source, error.lineno)
             first_error = first_error or (tag.span() if tag else _last_block(source), error.message or "")
@@ -95,7 +95,7 @@ def compile_traced(source: str) -> CompiledTemplate:
         else:
             break
     else:
-        compiled = _compile(_ANY_TAG.sub(_blank, source), is_traced=True)
+        compiled = _compile(_ANY_TAG.sub(_blank, source), path, is_traced=True)
     compiled.error = first_error
     return compiled
 
@@ -119,12 +119,12 @@ def _with_line_feeds(source: str) -> str:
     return source.replace("\r\n", " \n").replace("\r", "\n")
 
 
-def _compile(source: str, *, is_traced: bool) -> CompiledTemplate:
+def _compile(source: str, path: str, *, is_traced: bool) -> CompiledTemplate:
     environment = sandbox()
     pieces = pieces_of(source, environment)
     parser = Parser(environment, "")
     parser.stream = TokenStream(_tokens(source, pieces, shares_tags=is_traced), None, None)
-    instrument = _Instrument(is_traced)
+    instrument = _Instrument(path, is_traced)
     tree = parser.parse()
     instrument.visit(tree)
     tree.set_environment(environment)
@@ -210,9 +210,10 @@ def _width(target: nodes.Node) -> nodes.Const:
 class _Instrument(NodeTransformer):
     """Routes through the sandbox what Jinja would do directly, and marks the position before each statement."""
 
-    def __init__(self, is_traced: bool) -> None:
+    def __init__(self, path: str, is_traced: bool) -> None:
         self.captured: list[TemplateText] = []
         self.snapshots: dict[int, str] = {}
+        self._path = path
         self._is_traced = is_traced
         self._is_in_macro = False
 
@@ -249,13 +250,24 @@ class _Instrument(NodeTransformer):
                 node.iter = _hook("loop", node.iter, _width(node.target), nodes.Const(weight))  # type: ignore[arg-type]
             case nodes.Assign(target=nodes.Tuple()):
                 node.node = _hook("unpack", node.node, _width(node.target))  # type: ignore[arg-type]
-            case nodes.Include() | nodes.Extends():
+            case nodes.Include():
+                flags = nodes.Const(node.ignore_missing), nodes.Const(self._is_traced)
+                return [nodes.Output([self._other_file("include", node, *flags)])]
+            case nodes.Extends():
                 return [nodes.Output([_hook("unknown sql", nodes.Const("include"))])]
             case nodes.Import():
-                return [_import(node.target)]
+                return [_assign(node.target, self._other_file("import", node, nodes.Const(node.target)))]
             case nodes.FromImport():
-                return [_import(name if isinstance(name, str) else name[1]) for name in node.names]
+                module = self._other_file("import", node, nodes.Const("import"))
+                pairs = ((name, name) if isinstance(name, str) else name for name in node.names)
+                return [_assign(alias, _hook("imported", module, nodes.Const(name))) for name, alias in pairs]
         return [node]
+
+    def _other_file(
+        self, hook: str, node: nodes.Include | nodes.Import | nodes.FromImport, *arguments: nodes.Expr
+    ) -> nodes.Expr:
+        context = nodes.DerivedContextReference() if node.with_context else nodes.Const(None)
+        return _hook(hook, node.template, nodes.Const(self._path), context, *arguments)
 
     def _expression(self, node: nodes.Expr) -> nodes.Expr:
         result: nodes.Expr = node
@@ -284,5 +296,5 @@ class _Instrument(NodeTransformer):
         return result
 
 
-def _import(name: str) -> nodes.Node:
-    return nodes.Assign(nodes.Name(name, "store"), _hook("unknown name", nodes.Const(name)))
+def _assign(name: str, value: nodes.Expr) -> nodes.Node:
+    return nodes.Assign(nodes.Name(name, "store"), value)

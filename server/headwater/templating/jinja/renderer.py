@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from headwater.base.source_map import Origin
+from headwater.model.files import Included
 from headwater.model.problems import Code, Problem, Severity
 from headwater.templating.jinja.compiler import CompiledTemplate, compile_traced
+from headwater.templating.jinja.library import Library
 from headwater.templating.jinja.pieces import TemplatePart, TemplateText
 from headwater.templating.jinja.quoted import quoted_positions
 from headwater.templating.jinja.run import CURRENT, Answers, BranchExplorer, RenderRun
@@ -33,12 +35,13 @@ class _RenderOutput:
     scope: TemplateScope
 
 
-def render_template(text: str, scope: Callable[[], TemplateScope], *, is_dbt: bool) -> Rendered:
+def render_template(text: str, scope: Callable[[], TemplateScope], library: Library | None = None) -> Rendered:
+    """Only a dbt model has no library."""
     try:
         if len(text) > MAX_TEMPLATE_LENGTH:
             raise ExpansionLimitError(f"it is longer than {MAX_TEMPLATE_LENGTH:,} characters")
-        compiled = compile_traced(text)
-        return _Assembler(text, compiled, is_dbt).assemble(_explore(compiled, scope, is_dbt))
+        compiled = compile_traced(text, library.path if library else "")
+        return _Assembler(text, compiled, library).assemble(_explore(compiled, scope, library))
     except (ExpansionLimitError, RecursionError, MemoryError) as error:
         reason = error if isinstance(error, ExpansionLimitError) else "it nests too deeply"
         problem = Problem(Code.UNANALYSED, Severity.WARNING, 0, 0, f"the template was not rendered: {reason}")
@@ -55,13 +58,15 @@ def render_value(text: str, scope: Callable[[], TemplateScope]) -> str | None:
     return None if compiled.error or output.run.failures else output.run.sql
 
 
-def _explore(compiled: CompiledTemplate, scope: Callable[[], TemplateScope], is_dbt: bool) -> list[_RenderOutput]:
+def _explore(
+    compiled: CompiledTemplate, scope: Callable[[], TemplateScope], library: Library | None
+) -> list[_RenderOutput]:
     """A rendering for each branch. If any succeeds, those that fail are taken to be impossible combinations."""
-    explorer = BranchExplorer()
+    explorer, is_dbt = BranchExplorer(), library is None
     outputs: list[_RenderOutput] = []
     answers: Answers | None = {}
     while answers is not None and len(outputs) < MAX_RENDERINGS:
-        outputs.append(_render_once(compiled, scope, RenderRun(is_dbt, explorer, dict(answers))))
+        outputs.append(_render_once(compiled, scope, RenderRun(is_dbt, explorer, dict(answers), library=library)))
         answers = explorer.next_answers(outputs[-1].run.answers)
     if answers is not None:
         outputs[0].run.gaps.append((0, "the columns may be incomplete: there are too many unknown conditions to try"))
@@ -79,6 +84,7 @@ def _render_switched_off(compiled: CompiledTemplate, scope: Callable[[], Templat
 
 def _render_once(compiled: CompiledTemplate, scope: Callable[[], TemplateScope], run: RenderRun) -> _RenderOutput:
     output, token = _RenderOutput(run, scope()), CURRENT.set(run)
+    run.scope = output.scope
     try:
         context = compiled.template.new_context(output.scope, shared=True)
         for sql in compiled.template.root_render_func(context):
@@ -96,10 +102,13 @@ def _render_once(compiled: CompiledTemplate, scope: Callable[[], TemplateScope],
 
 
 class _Assembler:
-    def __init__(self, text: str, compiled: CompiledTemplate, is_dbt: bool) -> None:
+    def __init__(self, text: str, compiled: CompiledTemplate, library: Library | None) -> None:
         self._text = text
         self._compiled = compiled
-        self._is_dbt = is_dbt
+        self._is_dbt = library is None
+        self._included_files = library.included if library else {}
+        self._included = SqlBuilder(text)
+        """The same SQL, mapped to the included files."""
         self._builder = SqlBuilder(text)
         self._captured = [literal for literal in compiled.captured if len(literal.text) >= _SHORTEST_CAPTURE]
         self._problems: dict[tuple[int, Severity], Problem] = {}
@@ -124,6 +133,7 @@ class _Assembler:
             added_columns=added.pop() if len(added) == 1 else None,
             is_disabled=any(output.scope.is_disabled for output in outputs),
             snapshots=tuple((name, start) for start, name in self._compiled.snapshots.items()),
+            included=Included(tuple(self._included_files.values()), self._included.finish().source_map),
         )
 
     def _add(self, output: _RenderOutput, *, is_first: bool) -> Rendering:
@@ -131,12 +141,22 @@ class _Assembler:
         if not is_first:
             self._builder.add(_SEPARATOR, end, end)
         start, builder = self._builder.length, SqlBuilder(self._text)
-        for position, sql in self._with_names_for_prose(run.parts):
-            self._trace(builder, position, sql)
+        included = SqlBuilder(self._text)
+        for number, (position, sql) in enumerate(self._with_names_for_prose(run.parts)):
+            if part := run.included_parts.get(number):
+                builder.add(part.sql, *_span(self._compiled.piece_at(position)))
+                included.extend(part)
+            else:
+                self._trace(builder, position, sql)
+                included.add(sql, 0, 0)
         mapped = builder.finish()
-        self._builder.extend(output.scope.postprocess(mapped.sql).after(mapped.source_map))
+        final = output.scope.postprocess(mapped.sql)
+        self._builder.extend(final.after(mapped.source_map))
+        if self._included_files:
+            self._included.add("" if is_first else _SEPARATOR, 0, 0)
+            self._included.extend(final.after(included.finish().source_map))
         gaps, fragments = self._doubts(output)
-        for position, reason in (*fragments, *gaps[:1]):
+        for position, reason in (*run.notes, *fragments, *gaps[:1]):
             self._note(position, Severity.INFORMATION, reason)
         for position, message in run.failures[:1]:
             self._note(position, Severity.WARNING, f"the template could not be fully rendered: {message}"[:300])

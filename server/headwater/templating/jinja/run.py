@@ -1,10 +1,15 @@
 """The state of one rendering: its budget, its answers to conditions that cannot be known, and its findings."""
 
 import re
+from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from headwater.templating.mapped_sql import MAX_SQL_LENGTH, ExpansionLimitError
+from headwater.templating.mapped_sql import MAX_SQL_LENGTH, ExpansionLimitError, MappedSql
+
+if TYPE_CHECKING:
+    from headwater.templating.jinja.library import Library
 
 MAX_STEPS = 500_000
 """Calls, operations and iterations of loops."""
@@ -54,6 +59,13 @@ class RenderRun:
     """Where the template went wrong. Rendering goes on, with an unknown value."""
     arguments: list[tuple[int, str]] = field(default_factory=list)
     """The strings given to unknown macros, which may name columns."""
+    notes: list[tuple[int, str]] = field(default_factory=list)
+    """Why a tag gives unknown SQL, where there is more to say than that it does."""
+    scope: Mapping[str, object] = field(default_factory=dict)
+    library: "Library | None" = None
+    """None in dbt, which has no `include` or `import`."""
+    included_parts: dict[int, MappedSql] = field(default_factory=dict)
+    """By their numbers, the parts that came from other files, mapped to those."""
     steps: int = 0
     depth: int = 0
     characters: int = 0

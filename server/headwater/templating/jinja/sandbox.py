@@ -279,6 +279,22 @@ def _unknown_filter(value: object, name: str) -> Unknown:
     return Unknown(name, identity=f"{values.describe([value])}|{name}")
 
 
+def _include(names: object, origin: str, context: Context | None, is_optional: bool, is_traced: bool) -> object:
+    if library := CURRENT.get().library:
+        return library.include(names, origin, context, is_optional=is_optional, is_traced=is_traced)
+    return Unknown("include", UnknownKind.SQL)
+
+
+def _import(name: object, origin: str, context: Context | None, alias: str) -> object:
+    library = CURRENT.get().library
+    return library.module(name, origin, context, alias) if library else Unknown(alias, UnknownKind.NAME)
+
+
+def _imported(module: object, name: str) -> object:
+    member = module[name] if isinstance(module, values.LazyObject) else module
+    return Unknown(name, UnknownKind.NAME) if isinstance(member, Unknown) and values.is_only_a_name(member) else member
+
+
 HOOKS: dict[str, Callable[..., object]] = {
     "<mark>": _mark,
     "<seeks query>": _seeks_query,
@@ -288,6 +304,8 @@ HOOKS: dict[str, Callable[..., object]] = {
     "<compare>": _compare,
     "<slice>": _slice,
     "<unknown filter>": _unknown_filter,
-    "<unknown name>": lambda name: Unknown(name, UnknownKind.NAME),
+    "<include>": _include,
+    "<import>": _import,
+    "<imported>": _imported,
     "<unknown sql>": lambda name: Unknown(name, UnknownKind.SQL),
 }

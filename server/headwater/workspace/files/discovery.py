@@ -12,6 +12,7 @@ from headwater.sources.folders import Folder
 from headwater.sources.projects import Layout
 from headwater.sources.reading import read_optional, reason_of
 from headwater.sources.registry import PROJECT_SOURCES, SOURCES, source_of
+from headwater.sources.source import TEMPLATE_ENDINGS
 from headwater.workspace.files.git import GIT_FOLDER, NoRepositoryError, repository_of, tracked_though_ignored
 from headwater.workspace.files.links import LEADS_OUT, LinkBoundary
 from headwater.workspace.settings.folder import SQLFLUFF_FILE
@@ -25,6 +26,7 @@ class FoundFile(NamedTuple):
     path: str
     warning: str = ""
     """Why it is not read, or why a folder's files cannot be listed."""
+    is_dormant: bool = False
 
 
 _Ignores = tuple[tuple[str, IgnoreFile], ...]
@@ -95,7 +97,7 @@ class FileFinder:
     def _found(self, file: str) -> FoundFile:
         # A file of credentials is often a link to the user's own. Its source skips it without a warning.
         is_refused = self._bounds.is_crossed_by(file) and not source_of(file).holds_secrets(file)
-        return FoundFile(file, LEADS_OUT if is_refused else "")
+        return FoundFile(file, LEADS_OUT if is_refused else "", is_dormant=not self._is_claimed(file))
 
     def _read_hint(self, folder: str, name: str) -> str:
         path = paths.join(folder, name)
@@ -106,8 +108,14 @@ class FileFinder:
         scope = self._scope(paths.parent(file))
         if scope is None:
             return False
-        is_wanted = any(source.claims(file) for source in SOURCES) or (scope.project and scope.project.claims(file))
-        return bool(is_wanted) and not self._leaves_out(file, scope)
+        is_wanted = self._is_claimed(file) or file.lower().endswith(TEMPLATE_ENDINGS)
+        return is_wanted and not self._leaves_out(file, scope)
+
+    def _is_claimed(self, file: str) -> bool:
+        scope = self._scope(paths.parent(file))
+        return any(source.claims(file) for source in SOURCES) or bool(
+            scope and scope.project and scope.project.claims(file)
+        )
 
     def _list(self, folder: str, pending: list[str]) -> Iterator[FoundFile]:
         scope = self._scope(folder)

@@ -58,6 +58,7 @@ class Inventory:
         """The surroundings of each file that lies in no folder, by that file."""
         self._named_files: set[str] = set()
         self._listed: set[str] = set()
+        self._dormant: set[str] = set()
         self._memory_folder = Folder("", Settings())
         self._saved: dict[str, Document] = {}
         self._stamps: dict[str, _Stamp | None] = {}
@@ -232,6 +233,7 @@ class Inventory:
     def _scanning_place(self, place: str, folder: Folder, finder: FileFinder) -> Iterator[None]:
         missing = {*self._known_below(place), *(path for path in self._streams if paths.below(place, path) is not None)}
         for found in finder.find(place):
+            (self._dormant.add if found.is_dormant else self._dormant.discard)(found.path)
             if found.warning:
                 self._stamps.pop(found.path, None)
                 self._save(found.path, folder, Content(warning=found.warning))
@@ -262,7 +264,10 @@ class Inventory:
             content = replace(content, text=self._transform(content.text))
         from_top = paths.encodable(paths.below(self.top, path) or "") if self.top else ""
         source = source_of(path, content.text)
-        self._saved[path] = Document(path, _relative(folder, path), folder, source, content, path_from_top=from_top)
+        is_dormant = path in self._dormant and path not in self._named_files
+        self._saved[path] = Document(
+            path, _relative(folder, path), folder, source, content, path_from_top=from_top, is_dormant=is_dormant
+        )
         child = path
         while child not in (siblings := self._children[paths.parent(child)]):
             siblings.add(child)
@@ -272,6 +277,7 @@ class Inventory:
     def _forget(self, path: str) -> None:
         self._stop_streaming(path)
         self._stamps.pop(path, None)
+        self._dormant.discard(path)
         if self._saved.pop(path, None):
             if not self._children.get(path):
                 self._children[paths.parent(path)].discard(path)
@@ -295,6 +301,8 @@ class Inventory:
             if REPLACED in text and REPLACED not in document.content.text:
                 content = replace(content, doubt="the editor has opened this file in another encoding than its own")
             document = _edited(document, content)
+            if document.is_dormant:
+                document = replace(document, is_dormant=False, is_unlisted=True)
         elif text is not None:
             document = self._new_document(path, text, is_unlisted=True)
         if document != self.documents.get(path):

@@ -12,6 +12,7 @@ from headwater.base.errors import InputError
 from headwater.base.work import batches
 from headwater.sources.reading import Content
 from headwater.sources.registry import PROJECT_SOURCES, SOURCES, source_of
+from headwater.sources.source import TEMPLATE_ENDINGS
 from headwater.workspace.files.git import GIT_FOLDER, git
 from headwater.workspace.settings.file import SETTINGS_FILE
 from headwater.workspace.settings.folder import SQLFLUFF_FILE
@@ -19,7 +20,12 @@ from headwater.workspace.settings.folder import SQLFLUFF_FILE
 # No `.gitignore` is laid out: what a revision holds is tracked, and so never ignored.
 _FROM_ABOVE = (SQLFLUFF_FILE, SETTINGS_FILE)
 _PROJECT_IGNORES = tuple(source.ignore_file for source in PROJECT_SOURCES)
-_ENDINGS = (*_FROM_ABOVE, *_PROJECT_IGNORES, *(ending for source in SOURCES for ending in source.endings))
+_ENDINGS = (
+    *_FROM_ABOVE,
+    *_PROJECT_IGNORES,
+    *TEMPLATE_ENDINGS,
+    *(ending for source in SOURCES for ending in source.endings),
+)
 _FILE_MODES = (b"100644", b"100755")
 _LINK_MODE = b"120000"
 _LARGE_FILE_POINTER = b"version https://git-lfs."

@@ -6,13 +6,17 @@ An edited file is first read in the dialect that it had, so that a keystroke doe
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from headwater.dialects.detection import Clues, choose, clues
+from msgspec.structs import replace
+
+from headwater.dialects.detection import Clues, choose, clues, summed
 from headwater.index.index import Index
+from headwater.model.files import SourceFile
 from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan
 from headwater.sources.projects import Emit
 from headwater.sources.registry import PROJECT_SOURCES
 from headwater.sources.source import Document
 from headwater.templating.results import Rendered
+from headwater.workspace.loading.inclusions import Inclusions
 
 
 class Planner:
@@ -22,6 +26,8 @@ class Planner:
         self._documents = documents
         self._emit = emit
         self._plans: dict[str, LoadPlan] = {}
+        self._plain: dict[str, str | None] = {}
+        """The dialect in which each file of no project was last planned."""
         self._unplanned: set[str] = set()
         self._detected: dict[str, str] = {}
         self._redetected: set[str] = set()
@@ -30,20 +36,22 @@ class Planner:
         self._unexamined: set[str] = set()
         self._undecided_roots: set[str] = set()
         self._has_new_files = False
+        self.inclusions = Inclusions(documents)
         self.projects = [source.planner(documents, self._set, lambda: self.flag) for source in PROJECT_SOURCES]
         """They plan the files that they take. This planner deals with the rest."""
 
     @property
     def is_current(self) -> bool:
         has_work = self._unplanned or self._unexamined or self._undecided_roots or self._redetected
-        return not has_work and all(each.is_current for each in self.projects)
+        return not (has_work or self.inclusions.stale) and all(each.is_current for each in self.projects)
 
     def replan(self, changed: Collection[str]) -> None:
         self._unplanned.update(self._affected_by(changed))
 
-    def note_rendering(self, path: str, rendered: Rendered | None) -> None:
+    def note_rendering(self, file: SourceFile, rendered: Rendered | None) -> None:
+        self.inclusions.note_rendering(file, rendered)
         for each in self.projects:
-            each.note_rendering(path, rendered)
+            each.note_rendering(file.path, rendered)
 
     def review_shapes(self, index: Index, only: Collection[str] | None = None) -> bool:
         return sum(each.review_shapes(index, only) for each in self.projects) > 0
@@ -60,12 +68,15 @@ class Planner:
         documents = {path: document for path, document in {**self._documents, **drafts}.items() if document}
         fork = Planner(documents, emit)
         fork._plans, fork.projects = dict(self._plans), [each.fork(documents, fork._set) for each in self.projects]
+        fork.inclusions, fork._plain = Inclusions(documents, self.inclusions), dict(self._plain)
         others = [path for path in fork._affected_by(drafts.keys()) if not fork._is_taken(path)]
-        for plan in self._draft_plans([documents[path] for path in others if path in documents]):
-            emit(plan.path, plan)
+        dialects = self._draft_dialects([documents[path] for path in others if path in documents])
+        for path in others:
+            fork._plans.pop(path, None)
+            fork._set_plain(path, dialects.get(path))
         return fork
 
-    def _draft_plans(self, documents: list[Document]) -> list[LoadPlan]:
+    def _draft_dialects(self, documents: list[Document]) -> dict[str, str]:
         """Drafts change the dialect of no other file."""
         dialects = {}
         new_files: defaultdict[str, list[tuple[Document, Clues]]] = defaultdict(list)
@@ -73,11 +84,11 @@ class Planner:
             stated = document.stated_dialect(self.flag)
             if dialect := stated.name if stated else self._detected.get(document.path):
                 dialects[document.path] = dialect
-            else:
-                new_files[document.folder.root].append((document, clues(document.content.text)))
+            elif not document.is_dormant:
+                new_files[document.folder.root].append((document, self._clues(document)))
         for root, evidence in new_files.items():
             dialects = _detect([*self._evidence[root].values(), *evidence]) | dialects
-        return [document.plan(dialects[document.path]) for document in documents]
+        return dialects
 
     def step(self, *, is_thorough: bool) -> bool:
         """Deals with one file. Unless it is thorough, it stops once each file has some dialect."""
@@ -88,7 +99,11 @@ class Planner:
         elif self._redetected:
             path = self._redetected.pop()
             if path in self._detected:
-                self._set(path, self._documents[path].plan(self._detected[path]))
+                self._set_plain(path, self._detected[path])
+        elif self.inclusions.stale:
+            path = self.inclusions.stale.pop()
+            if path in self._plain:
+                self._set_plain(path, self._plain[path])
         elif not (is_thorough or self._has_new_files):
             return False
         elif self._unexamined:
@@ -101,7 +116,8 @@ class Planner:
         return True
 
     def _affected_by(self, changed: Collection[str]) -> set[str]:
-        return {*changed, *(path for each in self.projects for path in each.affected_by(changed))}
+        of_projects = (path for each in self.projects for path in each.affected_by(changed))
+        return {*changed, *of_projects, *self.inclusions.affected_by(changed)}
 
     def _is_taken(self, path: str) -> bool:
         """Each planner is told of the path, as it may have held it before."""
@@ -111,16 +127,19 @@ class Planner:
         document = self._documents.get(path)
         stated = document.stated_dialect(self.flag) if document else None
         is_taken = self._is_taken(path)
-        if document is None or stated or is_taken:
+        if document is None or stated or is_taken or document.is_dormant:
             self._unexamined.discard(path)
             self._detected.pop(path, None)
             self._withdraw(path)
-            if not is_taken:
-                self._set(path, document.plan(stated.name) if document and stated else None)
+            if is_taken:
+                self._plain.pop(path, None)
+                self.inclusions.forget(path)
+            else:
+                self._set_plain(path, stated.name if stated else None)
             return
         self._unexamined.add(path)
         if path in self._detected:
-            self._set(path, document.plan(self._detected[path]))
+            self._set_plain(path, self._detected[path])
         else:
             self._has_new_files = True
 
@@ -130,18 +149,37 @@ class Planner:
                 self._undecided_roots.add(root)
 
     def _examine(self, document: Document) -> None:
-        root, found = document.folder.root, clues(document.content.text)
+        root, found = document.folder.root, self._clues(document)
         old, old_clues = self._evidence[root].get(document.path, (None, None))
         if not old or (old.folder, old.is_unlisted, old_clues) != (document.folder, document.is_unlisted, found):
             self._withdraw(document.path)
             self._undecided_roots.add(root)
         self._evidence[root][document.path] = (document, found)
 
+    def _clues(self, document: Document) -> Clues:
+        return summed(map(clues, self.inclusions.texts_of(document)))
+
     def _decide(self, root: str) -> None:
         for path, dialect in _detect(list(self._evidence[root].values())).items():
             if self._detected.get(path) != dialect:
                 self._detected[path] = dialect
                 self._redetected.add(path)
+
+    def _set_plain(self, path: str, dialect: str | None) -> None:
+        """Plans a file of no project."""
+        document, plan = self._documents.get(path), None
+        self._plain[path] = dialect
+        if document and dialect and not document.is_dormant:
+            plan = self.inclusions.completed(document, document.plan(dialect))
+        else:
+            self.inclusions.forget(path)
+        if document is None:
+            del self._plain[path]
+        elif document.is_dormant and (fragment := self.inclusions.fragment(path)):
+            # It is in the index only to hold the problems that are found in its text.
+            if host := next(filter(None, map(self._plans.get, fragment.includers)), None):
+                plan = replace(document.plan(host.input.dialect), chunks=(), fragment=fragment)
+        self._set(path, plan)
 
     def _set(self, path: str, plan: LoadPlan | None) -> None:
         if plan == self._plans.get(path):
