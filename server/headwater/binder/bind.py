@@ -19,9 +19,9 @@ from headwater.binder.trace import Trace, UseKind
 from headwater.model.bindings import Action, Binding, Environment, Resolution
 from headwater.model.edges import Certainty, Edge
 from headwater.model.names import Name, TableName
-from headwater.model.problems import Code, Problem, Severity
+from headwater.model.problems import Code, Doubt, Problem, Reason, Severity
 from headwater.model.queries import ColumnSpec
-from headwater.model.shapes import OPEN, UNKNOWN_SHAPE, Shape
+from headwater.model.shapes import OPEN, UNKNOWN_SHAPE, Caveats, Shape
 from headwater.model.statements import Alter, Assign, Body, Create, Output, Rename, Return, Statement, Structure
 
 _READ = UseKind.READ
@@ -41,6 +41,9 @@ def bind(statement: Statement, environment: Environment) -> tuple[Binding, Trace
         return _unanalysed(statement, environment, described(error))
     if shape is not None and (statement.is_partial or (environment.dbt_node and environment.dbt_node.is_open)):
         shape = structs.replace(shape, caveats=shape.caveats | OPEN)
+    if shape is not None and environment.dbt_node and environment.dbt_node.doubt:
+        reason = Reason(Doubt.MORE_COLUMNS, environment.dbt_node.doubt)
+        shape = structs.replace(shape, caveats=shape.caveats | Caveats(doubt=reason))
     problems = _reported(binder, statement) if binder.problems else ()
     reads, spellings = _reads(binder.trace), binder.spellings or _NO_SPELLINGS
     return Binding(shape, tuple(binder.writes), reads, tuple(binder.relations), problems, spellings), binder.trace

@@ -32,6 +32,8 @@ class DbtNode(Struct, frozen=True, array_like=True):
     """Columns that dbt adds to the query's own, as it does to a snapshot."""
     is_open: bool = False
     """Whether the template met something unknown that may add columns."""
+    doubt: str = ""
+    """Why it may have more columns than its query gives, so that a missing one is only a warning."""
 
 
 class Logged(Struct, frozen=True, array_like=True, gc=False):

@@ -251,6 +251,8 @@ class ColumnSpec(TaggedNode, frozen=True):
     """Whether `*` leaves it out."""
     is_partition: bool = False
     """Whether it is a partition column in Hive's sense: these come last."""
+    missing_in: int = 0
+    """Where a template gives the list in several versions, a bit for each that lacks it."""
 
 
 class Alias(Part, frozen=True):

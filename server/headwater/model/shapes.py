@@ -48,6 +48,8 @@ class ShapeColumn(Struct, frozen=True, gc=False):
     is_partition: bool = False
     excluded: frozenset[str] = frozenset()
     """For the `*` column, the keys that it cannot stand for."""
+    missing_in: int = 0
+    """As in `ColumnSpec`."""
 
 
 class Shape(Struct, frozen=True, gc=False, cache_hash=True):

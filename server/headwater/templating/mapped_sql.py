@@ -3,7 +3,10 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from headwater.base.source_map import Origin, Segment, SourceMap
+from headwater.model.files import Included
 
 MAX_SQL_LENGTH = 10_000_000
 """The most characters that expanding a file may add to it."""
@@ -32,6 +35,9 @@ class MappedSql(NamedTuple):
             else:
                 segments += _split_copy(segment, earlier, starts)
         return MappedSql(self.sql, SourceMap(tuple(segments)))
+
+    def included_after(self, earlier: Included) -> Included:
+        return replace(earlier, source_map=self.after(earlier.source_map).source_map) if earlier.files else earlier
 
 
 def _split_copy(copy: Segment, earlier: SourceMap, starts: list[int]) -> list[Segment]:

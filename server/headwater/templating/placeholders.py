@@ -7,7 +7,6 @@ import re
 from collections.abc import Mapping
 
 from headwater.dialects.table import get_dialect
-from headwater.templating.branches import has_branches, without_branches
 from headwater.templating.mapped_sql import MappedSql, SqlBuilder
 
 _READS_AMPERSANDS = frozenset({"oracle", "snowflake", "exasol"})
@@ -52,7 +51,7 @@ _LOOK_BACK = 2000
 
 def may_have_values(text: str, variables: Mapping[str, object]) -> bool:
     """A quick test that is true whenever `fill` would change the text."""
-    if has_branches(text) or any(name.lower() in text.lower() for name in variables):
+    if any(name.lower() in text.lower() for name in variables):
         return True
     if "${" in text or "($" in text:
         return "set" in text.lower()
@@ -60,7 +59,7 @@ def may_have_values(text: str, variables: Mapping[str, object]) -> bool:
 
 
 def fill(text: str, dialect: str, variables: Mapping[str, object]) -> MappedSql:
-    return _PlaceholderFiller(without_branches(text), dialect, variables).run()
+    return _PlaceholderFiller(text, dialect, variables).run()
 
 
 class _PlaceholderFiller:

@@ -1,18 +1,19 @@
-"""Turns a file's text into SQL: `[[rewrite]]` first, then Jinja, then placeholders."""
+"""Turns a text into SQL: `[[rewrite]]` first, then Jinja, then other templates' branches, then placeholders."""
 
 import re
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from headwater.base.source_map import Origin
 from headwater.model.problems import Code, Problem, Severity
 from headwater.model.settings import Rewrite, Variable
-from headwater.templating import placeholders
+from headwater.templating import branches, placeholders
 from headwater.templating.dbt.context import DbtContext, Question
 from headwater.templating.includes import Includes
 from headwater.templating.jinja.detection import is_template
-from headwater.templating.mapped_sql import ExpansionLimitError, MappedSql
-from headwater.templating.results import Rendered
+from headwater.templating.mapped_sql import MAX_SQL_LENGTH, ExpansionLimitError, MappedSql, SqlBuilder
+from headwater.templating.results import SEPARATOR, Rendered, Rendering
 from headwater.templating.rewrites import rewrite
 
 
@@ -29,6 +30,7 @@ def needs_rendering(text: str, options: RenderOptions) -> bool:
     return (
         bool(options.rewrites or options.dbt)
         or is_template(text, options.variables)
+        or branches.has_branches(text)
         or placeholders.may_have_values(text, options.variables)
     )
 
@@ -38,6 +40,8 @@ def render(text: str, options: RenderOptions) -> Rendered:
     rendered = _rewrite(text, options)
     if options.dbt or is_template(rendered.sql, options.variables):
         rendered = _follow(rendered, _render_jinja(rendered.sql, options))
+    if options.dbt is None and branches.has_branches(rendered.sql):
+        rendered = _branch(rendered)
     if options.dbt is None and placeholders.may_have_values(rendered.sql, options.variables):
         rendered = _fill(rendered, options)
     return rendered
@@ -79,6 +83,25 @@ def _follow(earlier: Rendered, later: Rendered) -> Rendered:
     return replace(later, source_map=source_map, problems=tuple(problems), snapshots=snapshots)
 
 
+def _branch(rendered: Rendered) -> Rendered:
+    (texts, is_complete), size = branches.versions_of(rendered.sql), len(rendered.sql)
+    kept = texts[: 1 + MAX_SQL_LENGTH // (size + len(SEPARATOR))]
+    if not is_complete or len(kept) < len(texts):
+        problem = _skipped("some branches were not read: there are too many to try")
+        rendered = replace(rendered, problems=(*rendered.problems, problem))
+    if len(kept) == 1:
+        return replace(rendered, sql=kept[0])
+    builder, renderings, start = SqlBuilder(rendered.sql), list[Rendering](), 0
+    for text in kept:
+        builder.add(SEPARATOR if renderings else "", size, size)
+        start = builder.length
+        builder.add(text, 0, size, Origin.COPIED)
+        own = rendered.renderings or [Rendering(0)]
+        renderings += (Rendering(start + each.start, each.is_partial, is_guess=True) for each in own)
+    mentions = tuple(replace(each, start=start + each.start) for each in rendered.mentions)
+    return replace(_changed(rendered, builder.finish()), renderings=tuple(renderings), mentions=mentions)
+
+
 def _fill(rendered: Rendered, options: RenderOptions) -> Rendered:
     try:
         filled = placeholders.fill(rendered.sql, options.dialect, options.variables)
@@ -98,9 +121,7 @@ def _fill(rendered: Rendered, options: RenderOptions) -> Rendered:
 
 def _changed(rendered: Rendered, step: MappedSql) -> Rendered:
     """With the SQL that a later step has made of its own."""
-    included = rendered.included
-    if included.files:
-        included = replace(included, source_map=step.after(included.source_map).source_map)
+    included = step.included_after(rendered.included)
     return replace(rendered, sql=step.sql, source_map=step.after(rendered.source_map).source_map, included=included)
 
 

@@ -1,14 +1,12 @@
 """Adjusts the statements of a template to what its rendering could not know."""
 
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from headwater.dialects.table import get_dialect
 from headwater.model.files import DbtNode, PlacedChunk, SourceFile
-from headwater.model.names import Key, Name, TableName
+from headwater.model.names import Name, TableName
 from headwater.model.problems import Code, Problem, Severity
 from headwater.model.queries import ColumnRef
 from headwater.model.statements import (
@@ -25,20 +23,25 @@ from headwater.model.statements import (
     pack,
     statements_in,
 )
-from headwater.templating import alternatives
-from headwater.templating.results import Rendered
+from headwater.templating.combining import combined
+from headwater.templating.results import MENTION_PREFIX, Rendered
 
 _UNKNOWN_TEMPLATE = "its template holds something unknown"
 _LATER_SNAPSHOT = "only a file's first snapshot gets the columns that dbt adds"
 
 
 def adjusted(file: SourceFile, rendered: Rendered) -> SourceFile:
-    chunks = _combined(file, _renderings(file, rendered)) if rendered.renderings else list(file.chunks)
+    if rendered.renderings:
+        tail = rendered.mentions[0].start - len(MENTION_PREFIX) if rendered.mentions else len(file.sql)
+        file = combined(file, _renderings(file, rendered), tail)
+    chunks = list(file.chunks)
     if file.dbt_node:
         if rendered.snapshots:
             file = replace(file, dbt_node=_snapshot_node(file.dbt_node, rendered))
             chunks = [_as_snapshot(placed, file, rendered.snapshots) for placed in chunks]
         chunks = _with_query(chunks)
+    if file.dbt_node and rendered.doubt:
+        file = replace(file, dbt_node=replace(file.dbt_node, doubt=rendered.doubt))
     if rendered.is_disabled:
         file = replace(file, options=replace(file.options, is_optional=True, is_disabled=True))
     if rendered.mentions:
@@ -74,48 +77,6 @@ def _renderings(file: SourceFile, rendered: Rendered) -> list[list[PlacedChunk]]
         ]
         for rendering, group in kept or tried[:1]
     ]
-
-
-def _combined(file: SourceFile, groups: list[list[PlacedChunk]]) -> list[PlacedChunk]:
-    """The first rendering, and what the others add to it. The index adds up a dbt model's queries by itself."""
-    chunks = list(groups[0])
-    if len(groups) == 1:
-        return chunks
-    seen = {_words(file, placed) for placed in chunks}
-    places = {subject: number for number, subject in enumerate(_subjects(chunks)) if subject}
-    for group in groups[1:]:
-        for placed, subject in zip(group, _subjects(group), strict=True):
-            if (words := _words(file, placed)) in seen:
-                continue
-            seen.add(words)
-            number = places.get(subject) if subject else None
-            if number is None or not _join(chunks, number, placed, is_model=file.dbt_node is not None):
-                chunks.append(placed)
-    return chunks
-
-
-def _join(chunks: list[PlacedChunk], number: int, later: PlacedChunk, *, is_model: bool) -> bool:
-    if is_model and not alternatives.adds_columns(chunks[number], later):
-        return False
-    try:
-        both = alternatives.joined(chunks[number], later)
-    except RecursionError:
-        return False
-    if both:
-        chunks[number] = replace(both, end=later.end) if number == len(chunks) - 1 else both
-    return both is not None
-
-
-def _subjects(chunks: list[PlacedChunk]) -> Iterator[tuple[Key, int] | None]:
-    """What each chunk defines, and how many have done so before it."""
-    counts: Counter[Key] = Counter()
-    for subject in map(alternatives.subject_of, chunks):
-        yield None if subject is None else (subject, counts[subject])
-        counts[subject or ()] += subject is not None
-
-
-def _words(file: SourceFile, placed: PlacedChunk) -> str:
-    return " ".join(file.sql[placed.start : placed.end].split()).strip("; ")
 
 
 def _is_readable(chunks: list[PlacedChunk]) -> bool:
@@ -180,7 +141,8 @@ def _with_query(chunks: list[PlacedChunk]) -> list[PlacedChunk]:
 
 def _with_mentions(chunks: list[PlacedChunk], file: SourceFile, rendered: Rendered) -> list[PlacedChunk]:
     """A word that was given to an unknown macro counts as a use of any input's column of that name."""
-    start, rules = rendered.mentions[0].start, get_dialect(file.dialect)
+    first, rules = rendered.mentions[0].start, get_dialect(file.dialect)
+    start = first + len(file.sql) - len(rendered.sql)
     if chunks and chunks[-1].end > start:
         chunks = [*chunks[:-1], replace(chunks[-1], end=max(start, chunks[-1].start))]
     inputs = {
@@ -190,7 +152,7 @@ def _with_mentions(chunks: list[PlacedChunk], file: SourceFile, rendered: Render
         TableName(tuple(Name(part.text, part.key, 0, 0) for part in table.parts)) for table in inputs.values()
     )
     values = tuple(
-        ColumnRef((Name(word.text, rules.key(word.text), word.start - start, word.start - start + len(word.text)),))
+        ColumnRef((Name(word.text, rules.key(word.text), word.start - first, word.start - first + len(word.text)),))
         for word in rendered.mentions
     )
     body = Structure(uses=tuple(ColumnUse("macro argument", values, table, is_lenient=True) for table in tables))

@@ -9,6 +9,9 @@ from headwater.templating.dbt.context import Question
 from headwater.templating.includes import Request
 from headwater.templating.mapped_sql import MappedSql
 
+SEPARATOR = "\n;\n"
+"""Stands between renderings."""
+MENTION_PREFIX = "\n-- "
 INCREMENTAL = "is_incremental()"
 """The only unknown condition whose branches both surely run."""
 
@@ -43,6 +46,8 @@ class Rendered(Struct, frozen=True):
     added_columns: tuple[str, ...] | None = None
     """What dbt adds to a snapshot's query. None if that is not known."""
     is_disabled: bool = False
+    doubt: str = ""
+    """As in `DbtNode`."""
     questions: tuple[Question, ...] = ()
     """What the template asked of its dbt project."""
     requests: tuple[Request, ...] = ()

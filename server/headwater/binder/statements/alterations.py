@@ -33,6 +33,7 @@ def declared_column(spec: ColumnSpec, taken: set[str]) -> ShapeColumn:
         spec.is_automatic,
         spec.computed is not None,
         spec.is_partition,
+        missing_in=spec.missing_in,
     )
 
 

@@ -119,15 +119,15 @@ def insert_pairs(
         everything = [column for column in visible(target.table.columns) if column.key not in skipped]
         takes_all = width == len(everything)
         columns = [column for column in everything if takes_all or not _fills_itself(binder, column)]
+        if any(column.stored and column.stored.missing_in for column in columns):
+            return _by_any_version(binder, place, columns, values)
         if binder.rules.inserts_whole_rows and width == 1 < len(columns):
             return by_record(columns, given[0])
         may_be_short = binder.rules.short_inserts or (binder.rules.inserts_empty_rows and not given)
         is_short = may_be_short and (width or 0) < len(columns)
         fits = is_short or width in (None, len(columns)) or target.table.defined_width is None
-        doubt, lack = (
-            doubt or target.table.caveats.doubt,
-            Lack(extra_values=(width or 0) - len(columns), is_written=True),
-        )
+        doubt = doubt or target.table.caveats.doubt
+        lack = Lack(extra_values=(width or 0) - len(columns), is_written=True)
         outer_kind, binder.use_kind = binder.use_kind, UseKind.WRITE
         binder.use_all(*place, columns[: values.width])
         binder.use_kind = outer_kind
@@ -139,6 +139,21 @@ def insert_pairs(
         binder.problems.append(messages.column_count(place, message, target.relations, lack).doubted_for(doubt))
     binder.line_up(place, "INSERT", columns, given)
     return [(column, value) for column, value in by_position(columns, given) if column is not NOTHING]
+
+
+def _by_any_version(binder: Binder, place: tuple[int, int], columns: Sequence[Value], values: Table) -> list[Pair]:
+    """For a table whose columns depend on a template's condition. The versions of the right width count."""
+    marks = [column.stored.missing_in if column.stored else 0 for column in columns]
+    versions = [
+        [column for column, mark in zip(columns, marks, strict=True) if not mark >> number & 1]
+        for number in range(max(marks).bit_length() + 1)
+    ]
+    fitting = [version for version in versions if len(version) == values.width] or versions
+    outer_kind, binder.use_kind = binder.use_kind, UseKind.WRITE
+    binder.use_all(*place, columns)
+    binder.use_kind = outer_kind
+    pairs = (pair for version in fitting for pair in by_position(version, visible(values.columns)))
+    return list({(column.key, id(value)): (column, value) for column, value in pairs}.values())
 
 
 def by_record(columns: Sequence[Value], row: Value) -> list[Pair]:

@@ -20,7 +20,7 @@ from headwater.model.edges import STAR, Certainty
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Doubt
 from headwater.model.queries import ColumnSpec
-from headwater.model.shapes import NO_CAVEATS, WILDCARD, Shape, ShapeColumn, fresh_id
+from headwater.model.shapes import NO_CAVEATS, UNEVEN, WILDCARD, Shape, ShapeColumn, fresh_id
 from headwater.model.statements import (
     AddColumn,
     Alter,
@@ -113,6 +113,7 @@ def declare(binder: Binder, effect: Create, structure: Structure) -> Shape:
             taken.discard(entry.name.key)  # A column that is declared again, as with INHERITS, is the same column.
             columns[entry.name.key] = column = declared_column(entry, taken)
             entries[entry.name.key] = _declared(column.id, entry)
+    caveats |= UNEVEN if any(column.missing_in for column in columns.values()) else NO_CAVEATS
     shape = Shape((*columns.values(), *([WILDCARD] if structure.is_open and STAR not in columns else [])), caveats)
     own = own_range(binder, effect, shape)
     for spec in structure.columns:
@@ -172,7 +173,7 @@ def bind_comments(binder: Binder, comments: Sequence[ColumnComment]) -> None:
             continue
         binder.clause = "test" if comment.is_tested else "description" if comment.is_documentation else "comment"
         binder.use_kind, problems = UseKind.CHANGE, len(binder.problems)
-        column = names.column_of(binder, source, comment.column, Scope())
+        column = names.column_of(binder, source, _documented(comment, comment.column, source), Scope())
         binder.use_kind = UseKind.READ
         if comment.is_documentation:
             binder.problems[problems:] = [
@@ -181,6 +182,13 @@ def bind_comments(binder: Binder, comments: Sequence[ColumnComment]) -> None:
         for edge in column.edges if comment.text else ():
             entry = Written(edge.column, column.name, comment=comment.text)
             binder.writes.append(Write(edge.relation, Action.COMMENT, (entry,)))
+
+
+def _documented(comment: ColumnComment, name: Name, source: Range) -> Name:
+    """dbt's YAML may spell a quoted column without its quotes, unless a test puts that name into SQL."""
+    if not comment.is_documentation or comment.is_tested or source.table.find(name):
+        return name
+    return next((structs.replace(name, key=each.key) for each in source.table.columns if each.name == name.text), name)
 
 
 def _redeclare(binder: Binder, change: AddColumn | ChangeColumn, table: Range) -> None:

@@ -26,6 +26,18 @@ _DOCS_BODY = re.compile(r"%\}(.*)\{%", re.DOTALL)
 _NOT_A_NAME = re.compile(r"\{\{|\|\||\w\(.*\)")
 """A template, or an expression, which is listed as a column so that a test can run on it."""
 _STRUCT = re.compile(r"\b(?:struct|record)\b", re.IGNORECASE)
+_MACRO_PACKAGES = frozenset(
+    {
+        "audit_helper",
+        "codegen",
+        "dbt_date",
+        "dbt_expectations",
+        "dbt_external_tables",
+        "dbt_utils",
+        "fivetran_utils",
+        "spark_utils",
+    }
+)
 _UPPER_BOUND = re.compile(r"(<?=?) *(\d{1,9})\.(\d{1,9})\.(\d{1,9})")
 
 
@@ -100,6 +112,15 @@ def dependencies_in(text: str) -> list[str]:
         return [package["local"].text for package in read_yaml(text)[0]["packages"]]
     except YamlError:
         return [""]
+
+
+def may_bring_models(text: str) -> bool:
+    """Whether any of the packages is not a well-known library of macros."""
+    try:
+        packages = read_yaml(text)[0]["packages"]
+        return any(package["package"].text.rpartition("/")[2] not in _MACRO_PACKAGES for package in packages)
+    except YamlError:
+        return True
 
 
 def ceilings_in(text: str) -> list[tuple[str, tuple[int, ...]]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from headwater.base.suggest import closest
 from headwater.dialects.table import get_dialect
 from headwater.model.names import REF_SCHEMA, Name, TableName
 from headwater.model.queries import ColumnSpec
@@ -73,7 +74,10 @@ class Definitions:
         )
 
     def _documentation(self, entry: Entry, model: str) -> Statement:
-        table = self._table(RefTarget(REF_SCHEMA, model), entry.name)
+        place = entry.name
+        if self._may_be_in_package(model):
+            place = Word(place.text, place.start, place.start)  # A name that has no extent is not reported.
+        table = self._table(RefTarget(REF_SCHEMA, model), place)
         comments = [ColumnComment(table, None, self._described(entry.description), is_documentation=True)]
         comments += [
             ColumnComment(table, self._column(column), self._described(column.description), True, column.is_tested)
@@ -81,6 +85,11 @@ class Definitions:
             if "." not in column.name.text
         ]
         return _statement(None, Structure(comments=tuple(comments)), _words(entry), (table,))
+
+    def _may_be_in_package(self, model: str) -> bool:
+        """A name that is close to one of the project's own is taken for a slip."""
+        own = self._project.node_names
+        return self._project.facts.may_lack_models and model not in own and not closest(model, own)
 
     def _seed(self) -> Statement:
         words = contents.seed_columns(self._member.text)

@@ -2,18 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 
-from headwater.dialects.detection import Clues, clues
+from headwater.dialects.detection import Clues, clues, summed
 
 PORTABLE = "duckdb"
 """For SQL that fits any warehouse. Its rules for names accept the most, so a wrong guess causes the fewest errors."""
 
 _BY_LIKELIHOOD = (PORTABLE, "snowflake", "bigquery", "databricks", "redshift", "postgres", "tsql", "trino")
 _TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)|\{#.*?(?:#\}|\Z)", re.DOTALL)
-_ADAPTS = re.compile(r"target\.type|adapter\.type")
+_ADAPTS = re.compile(r"""target(?:\.type|\[\s*['"]type)|adapter\.type""")
 _IS_ADAPTER = r"""target\.type\s*(?:==|in\b)\s*(?P<adapters>['"]\w+['"]|[\[(][^\])]*)"""
-_COMPARED = re.compile(_IS_ADAPTER.replace("==", "[=!]="))
 _SWITCH = re.compile(rf"(?!.*\b(?:or|not|if)\b).*?{_IS_ADAPTER}")
 _ENABLED = re.compile(r"""\benabled['"]?\s*[=:](.*?)(?:,\s*\w+\s*=[^=]|\}\}|$)""", re.MULTILINE)
 _WHOLE_IF = re.compile(r"\A\s*\{%-?\s*if\b([^%]*)%\}(?!.*\{%-?\s*el(?:se|if)\b).*endif\s*-?%\}\s*\Z", re.DOTALL)
@@ -27,18 +26,17 @@ _CONFIG_MARKS = {
 }
 
 
+def asks_for_adapter(template: str) -> bool:
+    return _ADAPTS.search(template) is not None
+
+
 def clues_in(template: str) -> Clues:
     """A template that asks which adapter it runs on holds the SQL of several."""
-    if _ADAPTS.search(template):
+    if asks_for_adapter(template):
         return ()
     tags = " ".join(tag for tag in _TAG.findall(template) if "config" in tag)
     configured = ((dialect, _CONFIG_WEIGHT) for dialect, mark in _CONFIG_MARKS.items() if mark.search(tags))
     return (*clues(_TAG.sub(" x ", template)), *configured)
-
-
-def adapters_named_in(template: str) -> frozenset[str]:
-    """The adapters with which it compares `target.type`."""
-    return frozenset(name for test in _COMPARED.finditer(template) for name in _QUOTED_WORD.findall(test["adapters"]))
 
 
 def switch_in(template: str) -> str:
@@ -53,12 +51,6 @@ def adapters_allowed_by(switch: str) -> list[str]:
     return _QUOTED_WORD.findall(test["adapters"]) if test else []
 
 
-def guess(evidence: Iterable[Clues], implemented: Container[str]) -> str:
-    """Where the models fit any warehouse, it picks one of the dialects that the project's macros have `implemented`."""
-    weights: Counter[str] = Counter()
-    for found in evidence:
-        for dialect, weight in found:
-            weights[dialect] += weight
-    if not weights:
-        return next(filter(implemented.__contains__, _BY_LIKELIHOOD), PORTABLE)
+def guess(evidence: Iterable[Clues]) -> str:
+    weights = Counter(dict(summed(evidence)))
     return max((*_BY_LIKELIHOOD, *sorted(weights)), key=weights.__getitem__)

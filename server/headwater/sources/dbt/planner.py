@@ -157,7 +157,7 @@ class DbtPlanner:
         dialect = self.dialect_of(new.path) if (old.name, old.alias) == (new.name, new.alias) else None
         if dialect is None or dialect.source is not DialectSource.DETECTED:
             return dialect is not None
-        return (old.clues, old.named_adapters) == (new.clues, new.named_adapters)
+        return old.clues == new.clues
 
     def _forget(self, path: str) -> None:
         for marked in (self._unplanned, self._unread, self._shape_askers):
@@ -239,6 +239,7 @@ class DbtPlanner:
             name for name in old.macros.keys() | new.macros.keys() if old.macros.get(name) != new.macros.get(name)
         }
         has_new_descriptions = (old.docs, old.catalog) != (new.docs, new.catalog)
+        has_new_descriptions |= new.facts.may_lack_models and old.node_names != new.node_names
         has_new_descriptions |= old.superseded_sources != new.superseded_sources
         return [
             member.path

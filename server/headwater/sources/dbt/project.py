@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from msgspec import Struct
@@ -49,6 +49,8 @@ class ProjectFacts(Struct, frozen=True):
     """The package of each model that only an installed package has."""
     has_missing_packages: bool
     """Also true if it has models outside its own folder, which are not read as its own."""
+    may_lack_models: bool
+    """Whether a package that is not installed may hold models."""
     aliases: dict[str, str]
     configs: dict[str, Config]
     """What the YAML files other than the project's own set for each node."""
@@ -86,6 +88,7 @@ class Project:
         base = DbtContext(file.name, "", adapter, variables, file.dispatch, names, ceilings)
         self._setting = _renderer(base, dialect.name, by_role[FileRole.PROJECT][0].document.folder.settings.variables)
         own_nodes = {member.name for member in by_root[layout.root] if member.role in NODES}
+        self.node_names = sorted(own_nodes)
         entries = [entry for member in by_role[FileRole.PROPERTIES] for entry in member.properties.nodes]
         members = [member for each in (*packages, layout) for member in by_root[each.root]]
         sources, self.superseded_sources = self._sources_in_force(members)
@@ -102,6 +105,7 @@ class Project:
                 if package.host is not None and member.role in NODES and member.name not in own_nodes
             },
             len(names) < len(declared) or any(role is not FileRole.MACROS for _, role in layout.shared_folders),
+            len(names) < len(declared) and any(member.may_bring_models for member in by_role[FileRole.PACKAGES]),
             {entry.name.text: entry.alias for entry in entries if entry.alias.isidentifier()}
             | {member.name: member.alias for member in by_role[FileRole.MODEL] if member.alias},
             {entry.name.text: entry.config for entry in entries if entry.config}
@@ -125,13 +129,17 @@ class Project:
         hints = map(document.folder.hints.get, paths.ancestors(paths.parent(document.relative_path)))
         if hint := next(filter(None, hints), None):
             return DialectChoice(hint, DialectSource.DETECTED), adapter
-        models = self._by_role[FileRole.MODEL]
-        adapters = {
-            block.name.partition("__")[0] for member in self._by_role[FileRole.MACROS] for block in member.macros
-        }
-        adapters.update(*(member.named_adapters for member in models))
-        guessed = dialects.guess((member.clues for member in models), set(map(dialect_of, adapters)))
+        guessed = dialects.guess(member.clues for member in self._portable_models())
         return DialectChoice(guessed, DialectSource.DETECTED), adapter
+
+    def _portable_models(self) -> Iterator[Member]:
+        """One that YAML enables only for some adapters says nothing of the project's."""
+        entries = (entry for member in self._by_role[FileRole.PROPERTIES] for entry in member.properties.nodes)
+        configs = {entry.name.text: entry.config for entry in entries}
+        for member in self._by_role[FileRole.MODEL]:
+            config = member.layout.config_of(member.path, member.role, member.name) | configs.get(member.name, {})
+            if not dialects.asks_for_adapter(str(config.get("enabled", ""))):
+                yield member
 
     def _sources_in_force(self, members: list[Member]) -> tuple[_Sources, set[tuple[str, Word, Word]]]:
         """Of several with one name, the last that is enabled. Also gives where each other one is."""

@@ -11,6 +11,7 @@ from msgspec import Struct, field
 
 from headwater.model.names import Key
 
+HOOKS = ("pre_hook", "pre-hook", "post_hook", "post-hook")
 TABLE_SETTINGS = ("meta", "snapshot_meta_column_names")
 """The settings of a node whose values are tables."""
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from headwater.dialects.record import Dialect
 from headwater.model.names import REF_SCHEMA
+from headwater.templating.dbt.comments import code_of
 from headwater.templating.dbt.context import DbtFunction
 from headwater.templating.dbt.names import spell
 from headwater.templating.dbt.stars import OWNER
@@ -14,18 +15,16 @@ from headwater.templating.mapped_sql import MappedSql, SqlBuilder
 _NAME = r"""(?:(?:[\w$]|\$\{[^{}]*\})+|"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\])"""
 _REF = re.compile(rf"{REF_SCHEMA}\.(?P<name>{_NAME})")
 _CLAUSE = r"(?:where|on|using|join|left|right|inner|full|cross|natural|group|order|having|qualify|limit|union|except)"
-_NO_ALIAS = re.compile(rf"\s*(?:[,);]|--|\Z|{_CLAUSE}\b)", re.IGNORECASE)
+_NO_ALIAS = re.compile(rf"\s*(?:[,);]|\Z|{_CLAUSE}\b)", re.IGNORECASE)
 _ONLY_SOURCE = r"\bfrom\s+{}(?:\s+(?:as\s+)?\w+)??\s*(?:[);]|\Z|(?:where|qualify|order|limit|union)\b)"
 _JOINED_SOURCE = r"from\s+{}(?:\s+(?:as\s+)?(?P<alias>\w+))??\s*(?:,|\b(?:join|left|right|inner|full|cross)\b)"
-_UNKNOWN_CTES = re.compile(
-    r"\A(?:\s|--[^\n]*+|(?!))*+(?P<opening>\$\{\?[^{}]*\}\s*,)(?=\s*\w+\s+as\s*\()", re.IGNORECASE
-)
+_UNKNOWN_CTES = re.compile(r"\A\s*+(?P<opening>\$\{\?[^{}]*\}\s*,)(?=\s*\w+\s+as\s*\()", re.IGNORECASE)
 """An unknown macro that writes the start of a WITH clause, which the model carries on."""
 _FROM = re.compile(r"[()]|\bfrom\b", re.IGNORECASE)
 SCHEMA = "${this.schema}"
 _MAX_PARTITION = re.compile(r"_dbt_max_partition\b")
 """A variable that dbt declares before an incremental model on BigQuery."""
-_LAST_SEMICOLON = re.compile(r";(?=(?:\s|--[^\n]*+|(?!))*+\Z)")
+_LAST_SEMICOLON = re.compile(r";(?=\s*+\Z)")
 _PLAIN_TYPE = re.compile(r"\w[\w ,<>()\[\]]*")
 
 Edit = tuple[int, int, str]
@@ -41,19 +40,20 @@ class SampleColumn(NamedTuple):
 
 
 def postprocess(
-    sql: str, aliases: Mapping[str, str], samples: list[SampleColumn], starred: list[str], header: str
+    sql: str, rules: Dialect, aliases: Mapping[str, str], samples: list[SampleColumn], starred: list[str], header: str
 ) -> MappedSql:
     """`aliases` has each model that the template refers to, as SQL, with the name of its table if that differs.
 
     With a `header`, the SQL is the body of that function.
     """
-    edits = [*_ref_edits(sql, aliases), *(edit for sample in set(samples) for edit in _star_edits(sql, sample))]
-    edits += [(*found.span(), _owner(sql, found, starred)) for found in OWNER.finditer(sql)]
+    code = code_of(sql, rules)
+    edits = [*_ref_edits(sql, code, aliases), *(edit for sample in set(samples) for edit in _star_edits(code, sample))]
+    edits += [(*found.span(), _owner(code, found, starred)) for found in OWNER.finditer(sql)]
     edits += [(*found.span(), "${max_partition}") for found in _MAX_PARTITION.finditer(sql)]
-    edits += [(*found.span("opening"), "with ") for found in _UNKNOWN_CTES.finditer(sql)]
+    edits += [(*found.span("opening"), "with ") for found in _UNKNOWN_CTES.finditer(code)]
     if header:
         edits += [(0, 0, f"{header} return ("), (len(sql), len(sql), "\n)")]
-        edits += [(*found.span(), " ") for found in _LAST_SEMICOLON.finditer(sql)]
+        edits += [(*found.span(), " ") for found in _LAST_SEMICOLON.finditer(code)]
     if not edits:
         return MappedSql(sql)
     builder, position = SqlBuilder(sql), 0
@@ -76,15 +76,15 @@ def _type(written: str) -> str:
     return written if _PLAIN_TYPE.fullmatch(written) else "variant"
 
 
-def _ref_edits(sql: str, aliases: Mapping[str, str]) -> Iterator[Edit]:
+def _ref_edits(sql: str, code: str, aliases: Mapping[str, str]) -> Iterator[Edit]:
     """dbt writes a relation in quotes, so a word may touch it. A longer name made from it is another table."""
-    used = {model for model, alias in aliases.items() if _is_known_by(alias, model, sql)}
+    used = {model for model, alias in aliases.items() if _is_known_by(alias, model, code)}
     for ref in _REF.finditer(sql):
         name, start = ref["name"], ref.start()
         if sql[start - 1 : start].isalpha():
             yield start, start, " "
         if name in aliases:
-            if name in used and _NO_ALIAS.match(sql, ref.end()):
+            if name in used and code[start] != " " and _NO_ALIAS.match(code, ref.end()):
                 yield ref.end(), ref.end(), f" {aliases[name]}"
         elif model := next(
             (each for each in aliases if name.removeprefix(each).isalpha() and name.startswith(each)), None
@@ -104,7 +104,7 @@ def _is_known_by(alias: str, model: str, sql: str) -> bool:
 def _star_edits(sql: str, sample: SampleColumn) -> Iterator[Edit]:
     """A select list that copies each unknown column of its only table is a star, which keeps their lineage."""
     column = rf"""["`\[]?\$\{{{re.escape(sample.label)}(?:\.(?:name|column|quoted))?\}}["`\]]?"""
-    item = rf"(?:,|\bselect)\s*(?:\w+\.)?(?P<item>{column}(?:\s+(?:as\s+)?{column})?)(?=\s*(?:,|from\b|--))"
+    item = rf"(?:,|\bselect)\s*(?:\w+\.)?(?P<item>{column}(?:\s+(?:as\s+)?{column})?)(?=\s*(?:,|from\b))"
     only_source = re.compile(_ONLY_SOURCE.format(re.escape(sample.relation)), re.IGNORECASE)
     for match in re.finditer(item, sql, re.IGNORECASE):
         if only_source.match(sql, _next_from(sql, match.end())):

@@ -14,6 +14,7 @@ from headwater.templating.dbt.config import (
     NO_DEFAULT,
     Config,
     added_columns,
+    hooks_of,
     is_incremental,
     reason_not_to_check,
     set_sql_header,
@@ -28,6 +29,7 @@ from headwater.templating.dbt.context import (
     dispatch_names,
 )
 from headwater.templating.dbt.functions import FUNCTIONS
+from headwater.templating.dbt.hooks import doubt_from
 from headwater.templating.dbt.names import key_of, quote, spell, stored_name
 from headwater.templating.dbt.postprocess import SCHEMA, SampleColumn, function_header, postprocess
 from headwater.templating.dbt.relations import AdapterColumn, AdapterRelation, adapter_members, key_of_relation
@@ -72,7 +74,7 @@ class DbtScope(TemplateScope):
     def postprocess(self, sql: str) -> MappedSql:
         function = self._dbt.function
         header = function_header(self._rules, function) if function else ""
-        return postprocess(sql, self._aliases, self._samples, self._starred, header)
+        return postprocess(sql, self._rules, self._aliases, self._samples, self._starred, header)
 
     @property
     def is_disabled(self) -> bool:
@@ -85,6 +87,7 @@ class DbtScope(TemplateScope):
         is_stale = self.is_disabled and not self._may_be_enabled
         if reason := "this model is disabled" if is_stale else reason_not_to_check(self._config):
             CURRENT.get().gaps.insert(0, (0, f"names are not checked, as {reason}"))
+        self.doubt = doubt_from(hooks_of(self._config), self._render, self._rules)
 
     def _project_names(self) -> dict[str, object]:
         dbt, given = self._dbt, self._overrides.get("target")
@@ -134,7 +137,7 @@ class DbtScope(TemplateScope):
             ),
             "_stored_name": lambda name, sql: stored_name(self._rules, name, key_of(self._rules, sql)),
             "_may_be": lambda package, *version: self._dbt.ceilings.get(package, (*version, 1)) > (*version, 0),
-            "_takes_star": lambda relation: takes_star(self._shape_of(relation)),
+            "_takes_star": lambda relation: takes_star(self._shape_of(relation), self._rules),
             "_owner_of": lambda relation: hold_owner(self._starred, relation),
             "_is_known": lambda value: first_unknown([value]) is None,
             "_unknown": lambda label: Unknown(label, UnknownKind.DATA),

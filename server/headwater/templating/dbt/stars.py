@@ -2,6 +2,8 @@
 
 import re
 
+from headwater.dialects.record import Dialect
+from headwater.templating.dbt.comments import code_of
 from headwater.templating.dbt.context import DbtShape
 from headwater.templating.jinja.run import CURRENT
 
@@ -11,10 +13,10 @@ _WIDENED = re.compile(r"\*\s*+(?:,|except\b|exclude\b|\Z)|,\s*+(?:\w++\.)?\*", r
 """A star with other columns beside it."""
 
 
-def takes_star(shape: DbtShape) -> bool:
+def takes_star(shape: DbtShape, rules: Dialect) -> bool:
     """A star keeps the lineage of the unknown columns, but also gives any that an earlier CTE has added."""
     run = CURRENT.get()
-    if shape.has_wildcard and any(_WIDENED.search(sql) for _, sql in run.parts):
+    if shape.has_wildcard and _WIDENED.search(code_of(run.sql, rules)):
         run.note_gap("the columns may not be exact: those that dbt_utils.star lists are not all known")
     return shape.has_wildcard
 

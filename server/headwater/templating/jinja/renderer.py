@@ -16,13 +16,12 @@ from headwater.templating.jinja.run import CURRENT, Answers, BranchExplorer, Ren
 from headwater.templating.jinja.sandbox import MacroReturn
 from headwater.templating.jinja.scope import TemplateScope
 from headwater.templating.mapped_sql import ExpansionLimitError, SqlBuilder
-from headwater.templating.results import INCREMENTAL, MacroArgument, Rendered, Rendering
+from headwater.templating.results import INCREMENTAL, MENTION_PREFIX, SEPARATOR, MacroArgument, Rendered, Rendering
 
 MAX_TEMPLATE_LENGTH = 2_000_000
 MAX_RENDERINGS = 6
 _MAX_MENTIONS = 500
 _SHORTEST_CAPTURE = 8
-_SEPARATOR = "\n;\n"
 _FRAGMENT = re.compile(r"\$\{\?([^{}]*)\}")
 _PROSE = re.compile(r"<[\w -]+>|(?!.*\b(?:from|join) )\w+(?: \w+)+", re.IGNORECASE)
 _VARIABLE_TAG = re.compile(r"""\{\{-?\s*(?:env_)?var\s*\(\s*['"](\w+)""")
@@ -132,6 +131,7 @@ class _Assembler:
             mentions=mentions,
             added_columns=added.pop() if len(added) == 1 else None,
             is_disabled=any(output.scope.is_disabled for output in outputs),
+            doubt=max(output.scope.doubt for output in outputs),
             snapshots=tuple((name, start) for start, name in self._compiled.snapshots.items()),
             included=Included(tuple(self._included_files.values()), self._included.finish().source_map),
         )
@@ -139,7 +139,7 @@ class _Assembler:
     def _add(self, output: _RenderOutput, *, is_first: bool) -> Rendering:
         run, end = output.run, len(self._text)
         if not is_first:
-            self._builder.add(_SEPARATOR, end, end)
+            self._builder.add(SEPARATOR, end, end)
         start, builder = self._builder.length, SqlBuilder(self._text)
         included = SqlBuilder(self._text)
         for number, (position, sql) in enumerate(self._with_names_for_prose(run.parts)):
@@ -153,7 +153,7 @@ class _Assembler:
         final = output.scope.postprocess(mapped.sql)
         self._builder.extend(final.after(mapped.source_map))
         if self._included_files:
-            self._included.add("" if is_first else _SEPARATOR, 0, 0)
+            self._included.add("" if is_first else SEPARATOR, 0, 0)
             self._included.extend(final.after(included.finish().source_map))
         gaps, fragments = self._doubts(output)
         for position, reason in (*run.notes, *fragments, *gaps[:1]):
@@ -204,7 +204,7 @@ class _Assembler:
         words = list(dict.fromkeys((position, word) for position, text in arguments for word in _WORD.findall(text)))
         for position, word in words[:_MAX_MENTIONS]:
             tag = self._compiled.piece_at(position)
-            self._builder.add("\n-- ", *_span(tag))
+            self._builder.add(MENTION_PREFIX, *_span(tag))
             yield MacroArgument(word, self._builder.length)
             inside = [
                 TemplateText(string.start + index, word)

@@ -9,6 +9,8 @@ class TemplateScope(dict[str, object]):
     string_quotes = "'"
     added_columns: tuple[str, ...] | None = None
     """What dbt adds to a snapshot's query, once that is known."""
+    doubt = ""
+    """Why a dbt model may have columns that its query does not give."""
 
     def __contains__(self, name: object) -> bool:
         return True

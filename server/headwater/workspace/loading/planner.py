@@ -175,10 +175,9 @@ class Planner:
             self.inclusions.forget(path)
         if document is None:
             del self._plain[path]
-        elif document.is_dormant and (fragment := self.inclusions.fragment(path)):
+        elif document.is_dormant and (fragment := self.inclusions.fragment(path)) and fragment.includers:
             # It is in the index only to hold the problems that are found in its text.
-            if host := next(filter(None, map(self._plans.get, fragment.includers)), None):
-                plan = replace(document.plan(host.input.dialect), chunks=(), fragment=fragment)
+            plan = replace(document.plan(self._plain.get(fragment.includers[0]) or ""), chunks=(), fragment=fragment)
         self._set(path, plan)
 
     def _set(self, path: str, plan: LoadPlan | None) -> None:

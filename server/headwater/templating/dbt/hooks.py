@@ -1,0 +1,46 @@
+"""Tells whether a model's hooks may give it columns that its query does not."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from headwater.dialects.record import Dialect
+from headwater.model.names import FRAGMENT_PREFIX
+from headwater.templating.dbt.comments import code_of
+from headwater.templating.jinja.run import CURRENT, Answers, BranchExplorer, RenderRun
+
+_MAX_RENDERINGS = 6
+_NOT_COLUMN = r"(?:constraint|primary|foreign|unique|check|index|key|partition|row\s++access|search\s++optimization)\b"
+_ADDS_COLUMN = re.compile(
+    rf"\balter\s++table\b[^;]*?\b(?:add\s++(?!(?:if\s++not\s++exists\s++)?{_NOT_COLUMN})|(?:rename|change)\s++(?!to\b))"
+    r"|(?:\A|;)\s*+(?:call|do|exec|execute|\$\{)",
+    re.IGNORECASE,
+)
+"""A routine, dynamic SQL or an unknown statement may do so too."""
+
+
+def doubt_from(hooks: Iterable[object], render: Callable[[str], object], rules: Dialect) -> str:
+    """Why the model may have more columns. Empty if there is no reason."""
+    if any(_may_add_columns(str(hook), render, rules) for hook in hooks):
+        return "A hook of the model may add columns."
+    return ""
+
+
+def _may_add_columns(hook: str, render: Callable[[str], object], rules: Dialect) -> bool:
+    """It is rendered in runs of its own, as what it meets says nothing of the model's query."""
+    explorer = BranchExplorer()
+    answers: Answers | None = {}
+    for _ in range(_MAX_RENDERINGS):
+        if answers is None:
+            break
+        run = RenderRun(True, explorer, dict(answers))
+        token = CURRENT.set(run)
+        try:
+            code = code_of(str(render(hook)) if "{" in hook.replace("${", "") else hook, rules)
+        except Exception:
+            return True
+        finally:
+            CURRENT.reset(token)
+        if run.failures or FRAGMENT_PREFIX in code or _ADDS_COLUMN.search(code):
+            return True
+        answers = explorer.next_answers(run.answers)
+    return answers is not None
