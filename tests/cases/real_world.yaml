@@ -982,7 +982,7 @@
   errors: [{code: syntax, text: ","}, {code: syntax, text: GROUP}]
 
 - id: real-go-template-branches
-  about: Branches of whole statements all count. Within a statement, the first does.
+  about: Branches all count.
   dialect: postgres
   files:
     a.sql: |
@@ -1006,7 +1006,7 @@
       INSERT INTO u (x, y)
       SELECT {@version == 1} ? {t.a,} {@version == 2} ? {t.b,} {@exact} ? {t.c} : {0}
       FROM t;
-  direct: {u.x: [t.a], u.y: [t.c]}
+  direct: {u.x: [t.a, t.b], u.y: [t.c]}
   warnings: []
 
 - id: real-placeholder-between-percent-signs

@@ -363,8 +363,8 @@
   origins: {reader.tag: [sales.tags]}
   warnings: []
 
-- id: dbt-dialect-from-adapters-that-models-name
-  about: Portable SQL is read for an adapter that the models name, as their other branch may be for different ones.
+- id: dbt-portable-sql-takes-the-branch-for-postgres
+  about: The other branch may be for warehouses that are less like DuckDB.
   files:
     dbt_project.yml: "name: shop"
     seeds/sales.csv: "town\n"
@@ -507,4 +507,151 @@
       where sold_on > {{ dbt_date.n_months_ago(3) }}
   direct: {ages.month_name: [days.month_name], ages.age: [sales.sold_on]}
   errors: [{code: unknown-column, text: month_nme}]
+  warnings: []
+
+- id: include-counts-in-its-includer
+  about: An included file sees its includer's names and CTEs. Names are found beside the file, then further up.
+  dialect: postgres
+  files:
+    tables.sql: CREATE TABLE trips (id int, km int, fare int);
+    marts/fares.sql: |
+      {% set measure = 'km' %}
+      CREATE VIEW fares AS WITH long_trips AS (SELECT * FROM trips)
+      {% include 'parts/body.sql' %}
+    marts/parts/body.sql: |
+      SELECT {{ measure }} AS size, {% include 'shared/columns.j2' %} {% include 'extra.sql' ignore missing %} FROM long_trips
+    shared/columns.j2: "{% for c in ['id', 'fare'] %}{% include 'one.sql' %}{{ ',' if not loop.last }}{% endfor %}"
+    shared/one.sql: "{{ c }} AS trip_{{ c }}"
+  columns: {fares: [size, trip_id, trip_fare]}
+  direct: {fares.size: [trips.km], fares.trip_fare: [trips.fare]}
+  absent: [long_trips]
+  warnings: []
+
+- id: include-mistake-is-marked-once-where-it-is-written
+  dialect: postgres
+  files:
+    headwater.toml: |
+      variables = {db = "public"}
+      [[rewrite]]
+      pattern = "PICK"
+      replace = "SELECT"
+    tables.sql: CREATE TABLE trips (id int, km int);
+    a.sql: "CREATE VIEW ${db}.a AS {% include ['none.sql', 'parts/' ~ 'body.sql'] %}"
+    b.sql: "CREATE VIEW b AS {% include 'parts/body.sql' %} WHERE kms > 0"
+    parts/body.sql: PICK id, miles FROM ${db}.trips
+  errors:
+    - {code: unknown-column, file: parts/body.sql, text: miles}
+    - {code: unknown-column, file: b.sql, text: kms}
+
+- id: include-of-whole-statements-defines-them-once
+  dialect: postgres
+  files:
+    main.sql: "{% include 'steps/make.sql' %} {% include 'steps/trim.sql' %}"
+    steps/make.sql: CREATE TABLE t (a int, b int); CREATE VIEW v AS SELECT a FROM t;
+    steps/trim.sql: ALTER TABLE t DROP COLUMN b;
+    steps/reader.sql: CREATE VIEW w AS SELECT a FROM v;
+  columns: {t: [a]}
+  certainty: {w.a <- t.a: proven}
+  warnings: []
+
+- id: include-in-each-arm
+  dialect: bigquery
+  files:
+    stock.sql: |
+      CREATE VIEW stock AS
+      {% if site == 'old' or site == 'both' %}{% include './old/stock.sql' %}{% endif %}
+      {% if site == 'both' %} UNION ALL {% endif %}
+      {% if site == 'new' or site == 'both' %}{% include './new/stock.sql' %}{% endif %}
+    old/stock.sql: SELECT qty AS amount FROM bins
+    new/stock.sql: SELECT units AS amount FROM shelves
+    total.sql: SELECT amount FROM stock
+  origins: {total.amount: [bins.qty, shelves.units]}
+  warnings: []
+
+- id: import-expands-macros
+  dialect: postgres
+  files:
+    lib/money.sql: |
+      {% import 'base.sql' as base %}
+      {% set rate = 'vat' %}
+      {% macro gross(x) %}{{ base.cents(x) }} * {{ rate }}{% endmacro %}
+      {% macro origin() %}{% include 'origin.tpl' %}{% endmacro %}
+    lib/base.sql: "{% macro cents(x) %}{{ x }} / 100{% endmacro %}"
+    lib/origin.tpl: FROM bills
+    jobs/v.sql: |
+      {% import 'lib/money.sql' as money %}{% from '../lib/base.sql' import cents as units %}
+      CREATE VIEW v AS SELECT {{ money.gross('net') }} AS gross, {{ units('tip') }} AS tip {{ money.origin() }}
+  direct: {v.gross: [bills.net, bills.vat], v.tip: [bills.tip]}
+  warnings: []
+
+- id: include-cycle-ends
+  dialect: postgres
+  files:
+    a.sql: "CREATE VIEW a AS SELECT x FROM t; {% include 'b.sql' %}"
+    b.sql: "CREATE VIEW b AS SELECT y FROM t; {% include 'a.sql' %}"
+  direct: {a.x: [t.x], b.y: [t.y]}
+
+- id: include-that-is-not-reached-gets-no-errors
+  dialect: postgres
+  files:
+    headwater.toml: variables = {full = false}
+    a.sql: "SELECT 1 AS one; {% if full %}{% include 'b.sql' %}{% endif %}"
+    b.sql: SELECT times FROM (SELECT 1 AS x) s
+
+- id: arms-of-a-column-list
+  about: The table has the columns of either arm. An INSERT by position fills the version that it fits.
+  dialect: snowflake
+  files:
+    t.sql: |
+      CREATE TABLE t (id int, {% if wide %} lat int, lon int, {% elif named %} town text, {% endif %} total int);
+      INSERT INTO t SELECT a, b, c, d FROM four;
+    load.sql: |
+      INSERT INTO t SELECT a, b, c FROM three;
+      SELECT lat, town, tonw FROM t;
+  direct: {t.total: [four.d, three.c], t.town: [three.b], t.lon: [four.c]}
+  errors: [{code: unknown-column, text: tonw}]
+
+- id: arms-of-alter-stay-in-order
+  dialect: postgres
+  files:
+    t.sql: |
+      CREATE TABLE t (id int, a int, b int);
+      ALTER TABLE t {% if x %} ADD COLUMN p int {% else %} ADD COLUMN q int {% endif %};
+      {% if x %} ALTER TABLE t DROP COLUMN a; {% else %} ALTER TABLE t RENAME COLUMN b TO c; {% endif %}
+      CREATE VIEW v AS SELECT p, q, a, b, c FROM t;
+      INSERT INTO t SELECT 1, 2, 3;
+  warnings: []
+
+- id: arms-of-a-routine
+  dialect: postgres
+  files:
+    p.sql: |
+      CREATE PROCEDURE p() LANGUAGE plpgsql AS $$ BEGIN
+        INSERT INTO u (x) SELECT {% if y %} a {% else %} b {% endif %} FROM t;
+      END $$;
+  direct: {u.x: [t.a, t.b]}
+
+- id: go-arms-all-count
+  about: Blocks with one test take the same side, and a later arm still sees the script's temporary tables.
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE t (a int, b int, c int, d int);
+      CREATE TABLE s (e int);
+      CREATE TEMP TABLE stage AS SELECT * FROM t;
+      INSERT INTO u (x) SELECT
+        {{if eq .k 1}} a {{else if eq .k 2}} {{if .deep}} b {{else}} c {{end}} {{else}} d {{end}} FROM stage;
+      DROP TABLE stage;
+      CREATE VIEW v AS SELECT {{if .own}} t.a {{else}} s.e {{end}} AS y FROM {{if not .own}} s {{else}} t {{end}};
+      CREATE TABLE w (id int, {{if .own}} p int {{else}} q int {{end}});
+      SELECT p, q FROM w;
+  origins: {u.x: [t.a, t.b, t.c, t.d], v.y: [t.a, s.e]}
+  warnings: []
+
+- id: sqlrender-arms-all-count
+  dialect: tsql
+  files:
+    a.sql: |
+      SELECT {@exact} ? {t.a} : {t.b} AS x INTO u FROM t;
+  direct: {u.x: [t.a, t.b]}
   warnings: []

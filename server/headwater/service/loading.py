@@ -51,7 +51,10 @@ def load_around(workspace: Workspace, path: str, on_progress: OnProgress) -> lis
         # Its project leaves it out, as dbt does what is in `target/`. So it is read alone.
         workspace.inventory.remove_folder(root)
         workspace.add_path(file)
-    return [file] if workspace.load(on_progress).file(file) else []
+    index = workspace.load(on_progress)
+    # What is wrong in included SQL is marked in the included file.
+    loaded = index.file(file)
+    return [file, *(each.path for each in loaded.included.files if index.file(each.path))] if loaded else []
 
 
 def load_together(

@@ -19,6 +19,7 @@ _SQLRENDER_TAG = r"""
   | (?P<open>\{[^{}]*+\}\s*+\?\s*+\{) | (?P<comment>\{DEFAULT\s[^{}]*+\}) | \{[^{}]*+\} | (?P<close>\})
 """
 _NOT_LINE_END = re.compile(r"[^\r\n]")
+_NAME_PART = re.compile(r"[\w.]")
 _AROUND_TEST = re.compile(r"\A[\s{}-]*+(?:else\s++)?(?:if\s)?|[\s{}?-]++\Z")
 _NEGATION = re.compile(r"\A(?:not\s|!)(?=\s*+[.$@][\w.]++\Z)|\Ane(?=\s)|!=")
 
@@ -28,7 +29,7 @@ class _TemplateLanguage(NamedTuple):
     """Matches only in a template of this language."""
     tags: re.Pattern[str]
     has_placeholders: bool
-    """Whether its tags read as placeholders. Those within a statement are then kept, to mark its text as unsure."""
+    """Whether its tags read as placeholders. They are then kept where they mark the text as unsure."""
 
 
 _LANGUAGES = (
@@ -91,10 +92,18 @@ def _parse(text: str) -> tuple[list[_Block], list[Span]]:
             elif open_blocks and tag["close"]:
                 blocks.append(block := open_blocks.pop())
                 block.close = tag.span()
-                block.keeps_tags = language.has_placeholders and text.find(";", block.arms[0].tag[1], tag.start()) < 0
+                block.keeps_tags = language.has_placeholders and _is_unsure(text, block)
             elif tag["comment"]:
                 comments.append(tag.span())
     return sorted(blocks, key=lambda block: block.arms[0].tag), comments
+
+
+def _is_unsure(text: str, block: _Block) -> bool:
+    """Within a statement: a loop, an arm that may be left out, or a part of a name."""
+    (start, inside), (closing, end) = block.arms[0].tag, block.close
+    is_choice = len(block.arms) > 1 and not block.arms[0].test.startswith("range ")
+    is_in_name = _NAME_PART.search(text[max(start - 1, 0) : start] + text[end : end + 1]) is not None
+    return text.find(";", inside, closing) < 0 and (is_in_name or not is_choice)
 
 
 def _arm(tag: re.Match[str]) -> _Arm:

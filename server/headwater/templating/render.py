@@ -97,7 +97,7 @@ def _branch(rendered: Rendered) -> Rendered:
         start = builder.length
         builder.add(text, 0, size, Origin.COPIED)
         own = rendered.renderings or [Rendering(0)]
-        renderings += (Rendering(start + each.start, each.is_partial, is_guess=True) for each in own)
+        renderings += (replace(each, start=start + each.start, is_guess=True) for each in own)
     mentions = tuple(replace(each, start=start + each.start) for each in rendered.mentions)
     return replace(_changed(rendered, builder.finish()), renderings=tuple(renderings), mentions=mentions)
 

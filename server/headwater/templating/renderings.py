@@ -68,6 +68,8 @@ def _renderings(file: SourceFile, rendered: Rendered) -> list[list[PlacedChunk]]
     # A rendering with guessed values may not parse. It is dropped, as the template already has a notice.
     tried = list(zip(rendered.renderings, groups, strict=True))
     kept = [(rendering, group) for rendering, group in tried if not rendering.is_partial or _is_readable(group)]
+    if any(_is_readable(group) and group for _, group in kept):
+        kept = [(rendering, group) for rendering, group in kept if not rendering.is_unlikely or _is_readable(group)]
     return [
         [
             softened(placed, _UNKNOWN_TEMPLATE)

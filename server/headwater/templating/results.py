@@ -24,6 +24,8 @@ class Rendering(Struct, frozen=True, array_like=True):
     """Whether the real SQL may have other columns, as after a loop over the result of a query."""
     is_guess: bool = False
     """Whether its answers may be a combination that never occurs."""
+    is_unlikely: bool = False
+    """Whether a setting has none of the values that the template provides for."""
 
 
 class MacroArgument(Struct, frozen=True, array_like=True):

@@ -13,6 +13,7 @@ _BY_LIKELIHOOD = (PORTABLE, "snowflake", "bigquery", "databricks", "redshift", "
 _TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)|\{#.*?(?:#\}|\Z)", re.DOTALL)
 _ADAPTS = re.compile(r"""target(?:\.type|\[\s*['"]type)|adapter\.type""")
 _IS_ADAPTER = r"""target\.type\s*(?:==|in\b)\s*(?P<adapters>['"]\w+['"]|[\[(][^\])]*)"""
+_COMPARED = re.compile(_IS_ADAPTER.replace("==", "[=!]="))
 _SWITCH = re.compile(rf"(?!.*\b(?:or|not|if)\b).*?{_IS_ADAPTER}")
 _ENABLED = re.compile(r"""\benabled['"]?\s*[=:](.*?)(?:,\s*\w+\s*=[^=]|\}\}|$)""", re.MULTILINE)
 _WHOLE_IF = re.compile(r"\A\s*\{%-?\s*if\b([^%]*)%\}(?!.*\{%-?\s*el(?:se|if)\b).*endif\s*-?%\}\s*\Z", re.DOTALL)
@@ -37,6 +38,12 @@ def clues_in(template: str) -> Clues:
     tags = " ".join(tag for tag in _TAG.findall(template) if "config" in tag)
     configured = ((dialect, _CONFIG_WEIGHT) for dialect, mark in _CONFIG_MARKS.items() if mark.search(tags))
     return (*clues(_TAG.sub(" x ", template)), *configured)
+
+
+def stand_in_adapter(template: str) -> str:
+    """For `PORTABLE` as a guess: the nearest adapter that a template has a branch for. Its `else` may be for others."""
+    named = {name for test in _COMPARED.finditer(template) for name in _QUOTED_WORD.findall(test["adapters"])}
+    return next((adapter for adapter in (PORTABLE, "postgres") if adapter in named), "")
 
 
 def switch_in(template: str) -> str:

@@ -19,6 +19,7 @@ from headwater.sources.dbt.layout import FUNCTIONS, NODES, FileRole, ProjectLayo
 from headwater.sources.dbt.members import Member
 from headwater.sources.plans import DialectChoice, DialectSource
 from headwater.templating.dbt.context import (
+    HOOKS,
     DbtContext,
     DbtFunction,
     DbtShape,
@@ -176,13 +177,18 @@ class Project:
         """Also gives each name that was looked for among the macros."""
         questions = sorted({*asked, *(call.question for call in member.uses.relations)})
         names = {*member.uses.calls, *(question.subject[0] for question in questions if question.topic is Topic.MACRO)}
-        macros, config = self._reach(names), self._config_of(member, member.role, member.name)
+        config = self._config_of(member, member.role, member.name)
+        names.update(*(_calls_in(str(hook)) for name in HOOKS for hook in config.get(name, ())))
+        macros = self._reach(names)
         is_enabled = self._is_enabled(config)
         switch = str(config.pop("enabled", ""))
         foreign = self._foreign_adapter(member, switch)
+        is_portable = self.facts.dialect == DialectChoice(dialects.PORTABLE, DialectSource.DETECTED)
         context = replace(
             self.facts.base,
-            adapter=foreign or self.facts.base.adapter,
+            adapter=foreign
+            or self.facts.base.adapter
+            or (dialects.stand_in_adapter(member.text) if is_portable else ""),
             is_foreign=bool(foreign),
             model=member.name,
             is_enabled=is_enabled,

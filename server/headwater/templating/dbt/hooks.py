@@ -7,8 +7,9 @@ from headwater.dialects.record import Dialect
 from headwater.model.names import FRAGMENT_PREFIX
 from headwater.templating.dbt.comments import code_of
 from headwater.templating.jinja.run import CURRENT, Answers, BranchExplorer, RenderRun
+from headwater.templating.jinja.values import Unknown, UnknownKind
 
-_MAX_RENDERINGS = 6
+_MAX_RENDERINGS = 24
 _NOT_COLUMN = r"(?:constraint|primary|foreign|unique|check|index|key|partition|row\s++access|search\s++optimization)\b"
 _ADDS_COLUMN = re.compile(
     rf"\balter\s++table\b[^;]*?\b(?:add\s++(?!(?:if\s++not\s++exists\s++)?{_NOT_COLUMN})|(?:rename|change)\s++(?!to\b))"
@@ -25,6 +26,12 @@ def doubt_from(hooks: Iterable[object], render: Callable[[str], object], rules: 
     return ""
 
 
+def run_query(sql: object, *_: object) -> Unknown:
+    """In a hook, what a macro runs by itself counts as much as what it gives."""
+    CURRENT.get().parts.append((0, f"{sql}\n;"))
+    return Unknown("run_query", UnknownKind.DATA)
+
+
 def _may_add_columns(hook: str, render: Callable[[str], object], rules: Dialect) -> bool:
     """It is rendered in runs of its own, as what it meets says nothing of the model's query."""
     explorer = BranchExplorer()
@@ -35,11 +42,12 @@ def _may_add_columns(hook: str, render: Callable[[str], object], rules: Dialect)
         run = RenderRun(True, explorer, dict(answers))
         token = CURRENT.set(run)
         try:
-            code = code_of(str(render(hook)) if "{" in hook.replace("${", "") else hook, rules)
+            sql = str(render(hook)) if "{" in hook.replace("${", "") else hook
         except Exception:
             return True
         finally:
             CURRENT.reset(token)
+        code = code_of(run.sql + sql, rules)
         if run.failures or FRAGMENT_PREFIX in code or _ADDS_COLUMN.search(code):
             return True
         answers = explorer.next_answers(run.answers)

@@ -15,6 +15,7 @@ from headwater.templating.jinja.quoted import quoted_positions
 from headwater.templating.jinja.run import CURRENT, Answers, BranchExplorer, RenderRun
 from headwater.templating.jinja.sandbox import MacroReturn
 from headwater.templating.jinja.scope import TemplateScope
+from headwater.templating.jinja.values import matches_no_value
 from headwater.templating.mapped_sql import ExpansionLimitError, SqlBuilder
 from headwater.templating.results import INCREMENTAL, MENTION_PREFIX, SEPARATOR, MacroArgument, Rendered, Rendering
 
@@ -161,7 +162,8 @@ class _Assembler:
         for position, message in run.failures[:1]:
             self._note(position, Severity.WARNING, f"the template could not be fully rendered: {message}"[:300])
         is_partial = bool(gaps or run.failures or self._compiled.error)
-        return Rendering(start, is_partial, is_guess=any(name != INCREMENTAL for name in run.answers))
+        is_guess = any(name != INCREMENTAL for name in run.answers)
+        return Rendering(start, is_partial, is_guess, matches_no_value(run.answers))
 
     def _with_names_for_prose(self, parts: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
         """Turns a qualifier whose variable holds prose, such as "fill me in", into a placeholder."""

@@ -4,12 +4,9 @@ import re
 from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 from headwater.templating.mapped_sql import MAX_SQL_LENGTH, ExpansionLimitError, MappedSql
-
-if TYPE_CHECKING:
-    from headwater.templating.jinja.library import Library
 
 MAX_STEPS = 500_000
 """Calls, operations and iterations of loops."""
@@ -41,6 +38,14 @@ class BranchExplorer:
         return next((answers for side, answers in self.untried.items() if side not in self.seen), None)
 
 
+class OtherFiles(Protocol):
+    """What `library.py` gives the sandbox. `context` is Jinja's, at the tag."""
+
+    def include(self, names: object, origin: str, context: Any, *, is_optional: bool, is_traced: bool) -> str: ...
+
+    def module(self, name: object, origin: str, context: Any, alias: str) -> object: ...
+
+
 @dataclass
 class RenderRun:
     is_dbt: bool = False
@@ -62,7 +67,7 @@ class RenderRun:
     notes: list[tuple[int, str]] = field(default_factory=list)
     """Why a tag gives unknown SQL, where there is more to say than that it does."""
     scope: Mapping[str, object] = field(default_factory=dict)
-    library: "Library | None" = None
+    library: OtherFiles | None = None
     """None in dbt, which has no `include` or `import`."""
     included_parts: dict[int, MappedSql] = field(default_factory=dict)
     """By their numbers, the parts that came from other files, mapped to those."""

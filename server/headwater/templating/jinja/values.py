@@ -1,6 +1,7 @@
 """Values that cannot be known without running the template for real. Whatever is made from one is unknown too."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from zlib import crc32
@@ -8,7 +9,7 @@ from zlib import crc32
 from jinja2 import Undefined
 
 from headwater.model.names import FRAGMENT_PREFIX
-from headwater.templating.jinja.run import CURRENT
+from headwater.templating.jinja.run import CURRENT, Answers
 
 _LONGEST_LABEL = 60
 SAME_NAME = ("lower", "upper", "strip", "trim")
@@ -139,6 +140,13 @@ def result_of(function: Unknown | Undefined, arguments: list[object]) -> Unknown
     run, label = CURRENT.get(), label_of(function)
     run.arguments += [(run.position, value) for value in flatten(arguments) if isinstance(value, str)]
     return Unknown(label, UnknownKind.SQL, identity=label + call)
+
+
+def matches_no_value(answers: Answers) -> bool:
+    """Whether a setting was compared with several values, and taken to be none of them."""
+    compared = [(name.partition(_EQUALS)[0], answer) for name, answer in answers.items() if _EQUALS in name]
+    counts = Counter(subject for subject, _ in compared)
+    return any(count > 1 and (subject, True) not in compared for subject, count in counts.items())
 
 
 def note_gap(value: Unknown) -> None:

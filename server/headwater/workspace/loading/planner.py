@@ -72,8 +72,10 @@ class Planner:
         others = [path for path in fork._affected_by(drafts.keys()) if not fork._is_taken(path)]
         dialects = self._draft_dialects([documents[path] for path in others if path in documents])
         for path in others:
-            fork._plans.pop(path, None)
-            fork._set_plain(path, dialects.get(path))
+            fork._plain[path] = dialects.get(path)
+            if path in dialects:
+                fork._plans.pop(path, None)
+        fork.inclusions.stale.update(others)
         return fork
 
     def _draft_dialects(self, documents: list[Document]) -> dict[str, str]:
