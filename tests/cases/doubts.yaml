@@ -301,3 +301,14 @@
     upgrades/2.sql: ALTER TABLE bins ADD UNIQUE (shelf); UPDATE own SET nope = 1;
   warnings: [unknown-column]
   errors: [{code: unknown-column, text: nope}]
+
+- id: migration-that-is-not-sql
+  dialect: postgres
+  files:
+    m/10_start.sql: CREATE TABLE bins (id int); CREATE TABLE crates (id int); UPDATE bins SET early = 1;
+    m/20_shelves.js: knex.schema.alterTable('bins', (t) => t.integer('shelf'));
+    m/25_report.py: print("crates")
+    m/30_fill.sql: UPDATE bins SET shelf = 1; UPDATE crates SET size = 1;
+    q.sql: SELECT id, shelf FROM bins
+  warnings: [unknown-column, unknown-column]
+  errors: [{code: unknown-column, text: early}, {code: unknown-column, text: size}]

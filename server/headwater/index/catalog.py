@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Container
 
 from msgspec import structs
 
@@ -10,7 +11,7 @@ from headwater.dialects.table import get_dialect
 from headwater.index import matching
 from headwater.index.definitions import VIEW_KINDS, Definition, Patch, Place, Timeline, routine_slot
 from headwater.model.names import Key
-from headwater.model.statements import Kind
+from headwater.model.statements import Kind, PossibleGain
 
 Slots = dict[str, tuple[Definition, ...]]
 
@@ -133,6 +134,12 @@ class Catalog:
             self._retire(current, edition)
             views = (self.timeline.definitions.get(view) for view in self._views_of.pop(current.id, ()))
             pending += [view for view in views if view and not view.is_dropped]
+
+    def widen(self, names: Container[str], gain: PossibleGain) -> None:
+        """Notes that the live tables of these names, which are in lower case, may have gained columns."""
+        for table in [each for slot, own in self.slots.items() if slot.lower() in names for each in own]:
+            if table.kind is Kind.TABLE and not table.is_dropped:
+                self.put(structs.replace(table, alterations=(*table.alterations, (gain, True))), table)
 
     def patch(self, patch: Patch, *, is_public: bool) -> None:
         self.patches[patch.key[-1]] = (*self.patches.get(patch.key[-1], ()), patch)

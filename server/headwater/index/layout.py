@@ -7,7 +7,7 @@ from itertools import groupby
 from headwater.dialects.reserved import word_set
 from headwater.dialects.table import get_dialect
 from headwater.index.scripts import Script
-from headwater.model.files import SourceFile
+from headwater.model.files import OtherStep, SourceFile
 from headwater.model.statements import Alter, Create, Kind
 
 _VERSIONED = re.compile(r"(?:^|/)[vVuU]?\d+(?=[._\- /]|$)")
@@ -105,6 +105,14 @@ def in_order(scripts: Iterable[Script]) -> list[Script]:
         return [*((0, *_natural(folder)) for folder in folders), (stage, *_natural(name))]
 
     return sorted(scripts, key=key)
+
+
+def steps_after(script: Script, following: Script | None) -> list[OtherStep]:
+    """The steps that are not SQL, between a migration and the next."""
+    folder, _, name = script.file.relative_path.rpartition("/")
+    next_folder, _, next_name = following.file.relative_path.rpartition("/") if following else (None, "", "")
+    later = (each for each in script.file.options.other_steps if _natural(each.name) > _natural(name))
+    return [each for each in later if next_folder != folder or _natural(each.name) < _natural(next_name)]
 
 
 def unordered_changes(scripts: Sequence[Script]) -> list[frozenset[str]]:

@@ -27,6 +27,7 @@ from headwater.model.statements import (
     Drop,
     Kind,
     Loop,
+    PossibleGain,
     Rename,
     Routine,
     Statement,
@@ -45,9 +46,11 @@ def run_timeline(name: str, scripts: Sequence[Script]) -> Timeline:
     if len(scripts) > 1:
         scripts = layout.in_order(scripts)
         unordered = layout.unordered_changes(scripts)
-    for script, slots in zip(scripts, unordered, strict=True):
+    for script, following, slots in zip(scripts, [*scripts[1:], None], unordered, strict=True):
         place = Place(script.file.path, name, script.file.dialect, era=layout.era_of(script.file))
         _TimelineWalk(catalog, script, place, slots).run()
+        for other in layout.steps_after(script, following) if place.is_migration else ():
+            catalog.widen(set(other.words), PossibleGain(f"{other.name} is not SQL, and may add some"))
     if timeline.loaded:
         _note_namesakes_read(timeline)
     if any(definition.is_dropped for definition in timeline.definitions.values()):

@@ -49,6 +49,14 @@ class Logged(Struct, frozen=True, array_like=True, gc=False):
     """Its database and its search path."""
 
 
+class OtherStep(Struct, frozen=True, array_like=True):
+    """A migration that is not SQL, and that may add columns to the tables that it names."""
+
+    name: str
+    words: tuple[str, ...]
+    """In lower case."""
+
+
 class BindOptions(Struct, frozen=True, array_like=True):
     """The settings that change what a file's statements mean."""
 
@@ -63,6 +71,8 @@ class BindOptions(Struct, frozen=True, array_like=True):
     """The name of the file's project, in lower case."""
     is_disabled: bool = False
     """Whether dbt does not build what the file defines."""
+    other_steps: tuple[OtherStep, ...] = ()
+    """Those in the file's folder."""
 
 
 class IncludedFile(Struct, frozen=True, array_like=True):

@@ -1,8 +1,10 @@
 """A workspace folder, and the settings that hold for each file in it."""
 
+from msgspec.structs import replace
+
 from headwater.base import paths
 from headwater.base.globs import globs_of
-from headwater.model.files import BindOptions
+from headwater.model.files import BindOptions, OtherStep
 from headwater.model.settings import Override, Settings
 
 
@@ -15,6 +17,8 @@ class Folder:
         """Why its settings file could not be used, so that the defaults stand in."""
         self.hints: dict[str, str] = {}
         """The dialects that `.sqlfluff` files name, by the relative path of their folder."""
+        self.other_steps: dict[str, tuple[OtherStep, ...]] = {}
+        """By the relative path of their folder."""
         self.bind_options = BindOptions(
             settings.assume_external_script_passthrough,
             tuple((name, tuple(fields)) for name, fields in settings.structs.items()),
@@ -31,9 +35,21 @@ class Folder:
         path = paths.join(self._settings_prefix, relative_path)
         return [override for globs, override in self._overrides if globs.verdict(path)]
 
+    def bind_options_for(self, relative_path: str) -> BindOptions:
+        steps = self.other_steps.get(relative_path.rpartition("/")[0])
+        return replace(self.bind_options, other_steps=steps) if steps else self.bind_options
+
     def encoding_for(self, relative_path: str) -> str | None:
         named = (entry.encoding for entry in reversed(self.overrides_for(relative_path)))
         return next(filter(None, named), self.settings.encoding)
 
     def fingerprint(self) -> str:
-        return ascii((self.root, self._settings_prefix, self.settings, sorted(self.hints.items())))
+        return ascii(
+            (
+                self.root,
+                self._settings_prefix,
+                self.settings,
+                sorted(self.hints.items()),
+                sorted(self.other_steps.items()),
+            )
+        )

@@ -99,7 +99,8 @@ class Source:
         problems = document.content.problems
         if isinstance(commented := _commented_dialect(text), Problem):
             problems += (commented,)
-        return LoadPlan(document.path, document.name, given, folder.bind_options, problems, document.is_unlisted)
+        options = folder.bind_options_for(document.relative_path)
+        return LoadPlan(document.path, document.name, given, options, problems, document.is_unlisted)
 
 
 def _commented_dialect(text: str) -> str | Problem | None:

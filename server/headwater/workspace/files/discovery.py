@@ -9,6 +9,7 @@ from headwater.base.errors import InputError
 from headwater.base.globs import IgnoreFile
 from headwater.dialects.names import sqlfluff_dialect
 from headwater.sources.folders import Folder
+from headwater.sources.other_steps import may_be_step, step_of
 from headwater.sources.projects import Layout
 from headwater.sources.reading import read_optional, reason_of
 from headwater.sources.registry import PROJECT_SOURCES, SOURCES, source_of
@@ -135,12 +136,22 @@ class FileFinder:
             return
         if (SQLFLUFF_FILE, False) in entries:
             self._note_hint(folder)
+        self._note_other_steps(folder, [name for name, is_folder in entries if not is_folder], scope)
         for name, is_folder in entries:
             path = paths.join(folder, name)
             if is_folder:
                 pending.append(path)
             elif self._takes(path):
                 yield self._found(path)
+
+    def _note_other_steps(self, folder: str, files: list[str], scope: _FolderRules) -> None:
+        names = [name for name in files if may_be_step(name) and not self._leaves_out(paths.join(folder, name), scope)]
+        has_sql = names and any(source_of(name).holds_sql(name) for name in files)
+        steps = tuple(filter(None, (step_of(name, self._read_hint(folder, name)) for name in names if has_sql)))
+        home = paths.below(self._folder.root, folder) or ""
+        self._folder.other_steps.pop(home, None)
+        if steps:
+            self._folder.other_steps[home] = steps
 
     def _note_hint(self, folder: str) -> None:
         if hint := sqlfluff_dialect(self._read_hint(folder, SQLFLUFF_FILE)):

@@ -14,6 +14,7 @@ from headwater.base.work import Alarm, Work
 from headwater.model.settings import Settings
 from headwater.sources.dumps import read_large_file
 from headwater.sources.folders import Folder
+from headwater.sources.other_steps import may_be_step
 from headwater.sources.reading import MAX_TEXT, TOO_LONG, Content, Unread, refused
 from headwater.sources.registry import PROJECT_SOURCES, SOURCES, source_of
 from headwater.sources.source import Document
@@ -219,7 +220,7 @@ class Inventory:
         if root in places:
             self.folders[root] = folder_at(root)
         folder = self.folders[root]
-        finder, hints = FileFinder(folder, self.folders), dict(folder.hints)
+        finder, hints = FileFinder(folder, self.folders), (dict(folder.hints), dict(folder.other_steps))
         for place in sorted(places):
             if place == root or places.isdisjoint(paths.ancestors(paths.parent(place))):
                 for _ in self._scanning_place(place, folder, finder):
@@ -227,7 +228,7 @@ class Inventory:
                     if self.folders.get(root) is not folder:
                         return
         # A hint that came or went with its folder may bear on files that have not changed.
-        if root not in places and folder.hints != hints:
+        if root not in places and (folder.hints, folder.other_steps) != hints:
             self.rescan([root])
 
     def _scanning_place(self, place: str, folder: Folder, finder: FileFinder) -> Iterator[None]:
@@ -373,4 +374,4 @@ def _scope_of_change(path: str, root: str) -> str:
     name = paths.name_of(path)
     if path == root or name == SQLFLUFF_FILE or path == paths.join(root, SETTINGS_FILE):
         return root
-    return paths.parent(path) if name in _FOLDER_RULES else path
+    return paths.parent(path) if name in _FOLDER_RULES or may_be_step(name) else path

@@ -1,0 +1,18 @@
+"""The steps of a series of migrations that are not SQL. They are only searched for words, and never run."""
+
+import re
+
+from headwater.model.files import OtherStep
+
+_NAME = re.compile(r"[vV]?\d.*\.(?:cs|go|groovy|java|js|kt|mjs|php|pl|py|rb|sh|ts|xml|ya?ml)", re.DOTALL)
+_ADDS_COLUMNS = re.compile(r"alter[\s_]*+table|add_?(?:column|field)|change_?table|schema::table", re.IGNORECASE)
+_WORD = re.compile(r"\w++")
+
+
+def may_be_step(name: str) -> bool:
+    return _NAME.fullmatch(name) is not None
+
+
+def step_of(name: str, text: str) -> OtherStep | None:
+    """None for one that does not seem to change any table."""
+    return OtherStep(name, tuple(sorted(set(_WORD.findall(text.lower()))))) if _ADDS_COLUMNS.search(text) else None
