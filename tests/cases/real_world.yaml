@@ -1286,3 +1286,29 @@
       DROP TABLE users;
       ALTER TABLE new_users RENAME TO users;
   warnings: [unknown-column]
+
+- id: real-keyword-beside-columns-of-its-name
+  dialect: redshift
+  files:
+    q.sql: SELECT s.id, current_user FROM (SELECT id, current_user, current_user FROM t) s
+
+- id: real-assignment-in-a-select-list-is-no-column
+  dialect: mysql
+  files:
+    q.sql: SELECT s.id FROM (SELECT id, @last := id FROM t) s
+  direct: {q.id: [t.id]}
+
+- id: real-hive-names-a-cast-after-its-column
+  dialect: hive
+  files:
+    q.sql: SELECT s.day FROM (SELECT cast(day AS int) FROM t) s
+  direct: {q.day: [t.day]}
+
+- id: real-stream-that-a-later-migration-remakes
+  dialect: snowflake
+  files:
+    tables/V1.1__t.sql: CREATE TABLE a (id int, day date); CREATE TABLE b (id int);
+    streams/V1.2__s.sql: CREATE STREAM s ON TABLE a;
+    loads/V1.3__fill.sql: INSERT INTO g SELECT id, day FROM s;
+    streams/V2.1__s.sql: CREATE OR REPLACE STREAM s ON TABLE b;
+  warnings: [unknown-column]

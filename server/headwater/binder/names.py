@@ -196,7 +196,7 @@ def _bare_and_undeclared(binder: Binder, name: Name, scope: Scope, nearest_open:
         return value
     rules = binder.rules
     is_quoted = name.end - name.start > len(name.text)
-    if (name.text.lower() in rules.keywords and not is_quoted) or _is_pseudo_column(binder, name):
+    if _is_keyword(binder, name) or _is_pseudo_column(binder, name):
         return Value(name.text, name.key)
     levels = list(scope.outwards())
     ranges = [source for level in levels for source in level.ranges]
@@ -321,7 +321,7 @@ def one_among(
 def _one_of(binder: Binder, name: Name, found: Sequence[Value], ranges: Sequence[Range]) -> Value:
     if len(found) > 1:
         found = visible(found) or found[:1]
-    if len(found) == 1 or binder.rules.first_match_wins:
+    if len(found) == 1 or binder.rules.first_match_wins or _is_keyword(binder, name):
         return found[0]
     owners = [source for source in ranges if source.table.find(name)]
     if len(owners) <= 1 and (binder.rules.renames_duplicates or (binder.rules.merges_repeats and _are_one(found))):
@@ -356,6 +356,10 @@ def _caveats(tables: Sequence[Table]) -> Caveats:
 
 def _note_qualifier(binder: Binder, qualifier: Sequence[Name], source: Range) -> None:
     binder.trace.tables.append(TableUse(qualifier[0].start, qualifier[-1].end, source, is_qualifier=True))
+
+
+def _is_keyword(binder: Binder, name: Name) -> bool:
+    return name.text.lower() in binder.rules.keywords and name.end - name.start <= len(name.text)
 
 
 def _is_pseudo_column(binder: Binder, name: Name) -> bool:

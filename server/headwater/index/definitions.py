@@ -69,7 +69,7 @@ class Definition(Struct, frozen=True, gc=False):
     has_predecessor: bool = False
     """Whether its timeline first dropped or renamed a table of that name, which it does not define."""
     is_remade: bool = False
-    """Whether its timeline had defined another table of that name before."""
+    """Whether its timeline had defined another relation of that name before."""
     is_optional: bool = False
     """Whether it is made only under some condition."""
     follows_source: bool = False

@@ -153,7 +153,7 @@ class Effects:
             definition = structs.replace(definition, follows_source=True)
         if self._has_dropped_unseen(definition.key):
             definition = structs.replace(definition, has_predecessor=True)
-        if any(each.kind is Kind.TABLE for each in self.catalog.slots.get(definition.slot, ())):
+        if any(each.kind is not Kind.QUERY for each in self.catalog.slots.get(definition.slot, ())):
             definition = structs.replace(definition, is_remade=True)
         if self.is_conditional or effect.if_not_exists:
             definition = structs.replace(definition, is_optional=True)

@@ -9,6 +9,7 @@ from headwater.dialects.reserved import word_set
 from headwater.dialects.rules import NILADIC, Aliases
 
 HIVE = Dialect(
+    casts_keep_names=True,
     text_type="string",
     string_quotes="'\"",
     name_quotes="`",
@@ -51,7 +52,6 @@ SPARK = replace(
     names_files=True,
     naming=Naming.TEXT,
     count_name="count(1)",
-    casts_keep_names=True,
     colon_paths=True,
     pivot_naming=PivotNaming.ALIAS_IF_SEVERAL,
     reserved_words=frozenset(),

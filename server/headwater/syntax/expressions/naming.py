@@ -53,12 +53,12 @@ _LONGEST_VALUE = 5
 
 def implied_name(cursor: Cursor, value: Expression) -> str:
     dialect = cursor.context.dialect
-    if dialect.naming is Naming.POSITION:
-        return ""
     if dialect.naming is Naming.FUNCTION:
         return _function_name(value)
     if dialect.casts_keep_names and (kept := _kept_name(cursor, value)):
         return kept
+    if dialect.naming is Naming.POSITION:
+        return ""
     if dialect.count_name and len(cursor) == 4 and cursor.sees("COUNT", "(", "*"):
         return dialect.count_name
     if len(cursor) == 1 and cursor.word == STRING and dialect.strings_name_themselves:

@@ -44,6 +44,9 @@ _INTERVAL_STOPS = INTERVAL_UNITS | word_set(", AND AS ELSE END INTERVAL OR THEN 
 def named(cursor: Cursor) -> Expression:
     """Takes a column, a variable, a call or a typed literal."""
     context, start, word, following = cursor.context, cursor.at, cursor.word, cursor.peek()
+    if word == VARIABLE and following == ":=":
+        cursor.at += 2
+        return Unary(":=", context.read_expression(cursor), *context.span(start, cursor.at))
     if following in ("=>", ":=") or (following == "::" and context.dialect.static_methods):
         cursor.at += 2  # The name of a parameter or of a type.
         return context.read_expression(cursor, Precedence.SIGN)

@@ -22,7 +22,7 @@ _ADDS_COLUMN = re.compile(
 def doubt_from(hooks: Iterable[object], render: Callable[[str], object], rules: Dialect) -> str:
     """Why the model may have more columns. Empty if there is no reason."""
     if any(_may_add_columns(str(hook), render, rules) for hook in hooks):
-        return "A hook of the model may add columns."
+        return "a hook of the model may add some"
     return ""
 
 
