@@ -1312,3 +1312,31 @@
     loads/V1.3__fill.sql: INSERT INTO g SELECT id, day FROM s;
     streams/V2.1__s.sql: CREATE OR REPLACE STREAM s ON TABLE b;
   warnings: [unknown-column]
+
+- id: real-cursor-variable-over-several-columns
+  dialect: tsql
+  files:
+    q.sql: |
+      DECLARE @c CURSOR, @a int, @b int;
+      SET @c = CURSOR FOR SELECT t.a, t.b FROM t
+      FETCH NEXT FROM @c INTO @a, @b
+      INSERT g (b) VALUES (@b)
+  direct: {g.b: [t.b]}
+
+- id: real-oracle-groups-by-a-constant
+  dialect: oracle
+  files:
+    q.sql: SELECT a, 0 AS n FROM t GROUP BY a, 0
+
+- id: real-go-between-spark-migrations
+  files:
+    m/1_make.sql: |
+      CREATE TABLE t (id STRING) USING DELTA TBLPROPERTIES (delta.autoOptimize.optimizeWrite = true)
+    m/2_widen.sql: |
+      ALTER TABLE t ADD COLUMN seen TIMESTAMP
+      GO
+      UPDATE t SET seen = now()
+    m/3_view.sql: |
+      CREATE TABLE u USING DELTA TBLPROPERTIES (a = 'b') AS SELECT seen FROM t LATERAL VIEW explode(array(1)) e
+  direct: {u.seen: [t.seen]}
+  warnings: []

@@ -87,7 +87,9 @@ def choose(clues_by_path: Mapping[str, Clues], hints_by_folder: Mapping[str, str
         return within_parent(folder, weights)
 
     def within_parent(path: str, weights: Counter[str]) -> str:
-        return _leader(weights, folder_dialect(_parent(path)), _PLAIN, of_folder[""])
+        name = path.rpartition("/")[2]
+        is_migration = name[:1].isdigit() and not _named_in(name)  # A series is for one database.
+        return _leader(weights, folder_dialect(_parent(path)), _PLAIN + is_migration, of_folder[""])
 
     return {path: within_parent(path, weights) for path, weights in of_file.items()}
 

@@ -48,6 +48,8 @@ class Grammar:
     """What precedes the number of an input column."""
     session_sign: str = ""
     """What marks a use of a variable that `SET` names without it."""
+    groups_by_position: bool = True
+    """Whether `GROUP BY 1` means a column, rather than a constant."""
     graph_patterns: bool = False
     """Whether `MATCH(a-(b)->c)` names tables."""
     has_bitwise_and: bool = True

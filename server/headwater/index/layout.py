@@ -26,7 +26,7 @@ _DATED = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _UPGRADE_WORDS = word_set(
-    "changelog changelogs deltas hotfix hotfixes migrate migration migrations patches updates upgrade upgrades"
+    "changelog changelogs changes deltas hotfix hotfixes migrate migration migrations patches updates upgrade upgrades"
 )
 _RETIRED_WORDS = word_set("archive archived archives attic backup backups deprecated legacy obsolete old retired")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")

@@ -9,6 +9,7 @@ from headwater.dialects.reserved import word_set
 from headwater.dialects.rules import NILADIC, Aliases
 
 HIVE = Dialect(
+    separator_line=r"GO[ \t]*",  # Tools that run migrations have taken it from SQL Server.
     casts_keep_names=True,
     text_type="string",
     string_quotes="'\"",

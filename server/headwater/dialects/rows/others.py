@@ -71,6 +71,7 @@ TSQL = Dialect(
     keywords=NILADIC | word_set("user"),
 )
 ORACLE = Dialect(
+    groups_by_position=False,
     name_quotes='"',
     q_quotes=True,
     hash_names=True,

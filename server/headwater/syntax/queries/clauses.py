@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from headwater.dialects.reserved import word_set
-from headwater.model.queries import Expression, NamedWindow, Position
+from headwater.model.queries import Expression, Literal, NamedWindow, Position
 from headwater.model.trees import reads_nothing
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import values as expressions
@@ -176,6 +176,8 @@ def group_keys(cursor: Cursor) -> tuple[Expression, ...]:
             entry.take_any(("ROLLUP", "CUBE"))
         if entry.is_group and not entry.opens_query():
             entries += reversed(entry.group().split())
+        elif len(entry) == 1 and entry.word == NUMBER and not entry.context.dialect.groups_by_position:
+            keys.append(Literal(*entry.span))
         else:
             keys.append(key(entry))
     return tuple(keys)

@@ -1,7 +1,8 @@
 """Splits a file into top-level pieces, each of which can be read from its own text alone.
 
 A piece is a statement, a routine, a block, a batch that shares variables, or a run of like `INSERT`s.
-What only the client reads is in no piece: terminators, its commands, `COPY` data and the down half of a migration.
+What only the client reads is in no piece: terminators, its commands, `COPY` data, YAML front matter and the down half
+of a migration.
 """
 
 import re
@@ -21,10 +22,12 @@ _LONGEST_RUN = 200_000
 """How many characters of `INSERT`s may share a piece."""
 
 _MARKER = re.compile(
-    r"--[ \t]*+(?:(?P<down>(?:\+goose |\+migrate |migrate:)(?i:down)\b|//[ \t]*@UNDO\b|-? ?!Downs\b)"
+    r"--[ \t]*+(?:(?P<down>(?:\+goose |\+migrate |migrate:)(?i:down)\b|//[ \t]*@UNDO\b|-? ?!Downs\b"
+    r"|-- create above / drop below -|Down Migration[ \t]*+\n)"
     r"|(?:\+goose |\+migrate |migrate:)(?i:up)\b|-? ?!Ups\b"
     r"|COMMAND -{5}|changeset \S+:|\#SET TERMINATOR (?P<terminator>\S+))"
 )
+_FRONT_MATTER = re.compile(r"---[ \t]*+\n\w++:.*?\n---[ \t]*+$", re.DOTALL | re.MULTILINE)
 _GAP = r"(?:\s|/\*M?!\d*|\*/|(?!))++"
 _ROUTINE = (
     rf"(?:/\*M?!\d*\s*)?(?:CREATE|REPLACE|ALTER(?!\s++\w++\s++\S++\s++(?:ENABLE|DISABLE|COMPILE|RENAME)\b)){_GAP}"
@@ -91,8 +94,8 @@ class _Scanner:
         self._may_hold_data = True
 
     def pieces(self) -> Iterator[Span]:
-        start, is_down = 0, False
-        for marker in _MARKER.finditer(self._sql):
+        start, is_down = front.end() if (front := _FRONT_MATTER.match(self._sql)) else 0, False
+        for marker in _MARKER.finditer(self._sql, start):
             line = marker.start() - len("# ") * self._sql.endswith("# ", 0, marker.start())
             if line and self._sql[line - 1] != "\n":
                 continue
