@@ -1340,3 +1340,49 @@
       CREATE TABLE u USING DELTA TBLPROPERTIES (a = 'b') AS SELECT seen FROM t LATERAL VIEW explode(array(1)) e
   direct: {u.seen: [t.seen]}
   warnings: []
+
+- id: real-spark-column-called-from
+  dialect: spark
+  files:
+    t.sql: CREATE TABLE t (id int, `from` string);
+    q.sql: SELECT id, from, t.from AS sender FROM t WHERE from IS NOT NULL
+    bad.sql: SELECT id, FROM t
+  direct: {q.sender: [t.from]}
+  errors: [{code: syntax, file: bad.sql}]
+
+- id: real-placeholder-with-a-kind
+  dialect: tsql
+  files:
+    q.sql: SELECT id FROM t WHERE age > born - {param:age-gap} AND id IN (SELECT id FROM {param:people})
+  direct: {q.id: [t.id]}
+  warnings: []
+
+- id: real-backquotes-in-a-postgres-folder
+  dialect: postgres
+  files:
+    q.sql: SELECT org.id FROM `archive.events`
+
+- id: real-oracle-pivot-with-one-bare-aggregate
+  dialect: oracle
+  files:
+    t.sql: CREATE TABLE t (kind varchar2(9), a number, b number);
+    q.sql: SELECT * FROM t PIVOT (max(a), max(b) top FOR kind IN ('x' AS x))
+  columns: {q: [x, x_top]}
+
+- id: real-case-of-a-seed-through-a-star
+  dialect: postgres
+  files:
+    dbt_project.yml: "name: p"
+    seeds/kinds.csv: "Type\na\n"
+    models/staged.sql: select * from {{ ref('kinds') }}
+    models/used.sql: select "Type" as kind from {{ ref('staged') }}
+  origins: {used.kind: [kinds.Type]}
+
+- id: real-file-that-says-it-is-a-fragment
+  dialect: postgres
+  files:
+    fragments/joins.sql: SELECT id FROM t WHERE
+    cohort.template.sql: SELECT id FROM t WHERE id IN (/* codes */, 1)
+    templates/whole.sql: SELECT id FROM t WHERE
+  warnings: [syntax, syntax]
+  errors: [{code: syntax, file: templates/whole.sql}]

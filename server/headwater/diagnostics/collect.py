@@ -14,6 +14,7 @@ from headwater.diagnostics.encodings import guessed_file_behind
 from headwater.diagnostics.evidence import Cause, Evidence
 from headwater.diagnostics.included import written_at
 from headwater.dialects.table import get_dialect
+from headwater.index import layout
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.effects import is_private_name
 from headwater.index.index import Index
@@ -67,6 +68,8 @@ def diagnostics(index: Index, path: str, severity: Mapping[str, str] | None = No
             if problem.severity is Severity.ERROR and (guessed := guessed_file_behind(index, step, problem)):
                 note = f"The encoding of {guessed.relative_path} is in doubt, so this may be misread."
                 problem = problem.doubted(Doubt.ENCODING, note)
+            if problem.code is Code.SYNTAX and layout.is_fragment(script.file):
+                problem = problem.doubted(Doubt.FRAGMENT, "By its name, a program may complete this file first.")
             location, tags = written_at(index, step, (problem.start, problem.end))
             if location.path == path:
                 evidence = index.derived(Evidence)

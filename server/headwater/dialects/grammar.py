@@ -50,6 +50,11 @@ class Grammar:
     """What marks a use of a variable that `SET` names without it."""
     groups_by_position: bool = True
     """Whether `GROUP BY 1` means a column, rather than a constant."""
+    pivots_name_aggregates: bool = True
+    """Whether one of several aggregates that has no alias still adds to the names of its columns."""
+    brace_values: bool = True
+    """Whether `{a:b}` may be a value. Otherwise it is a placeholder."""
+    from_may_be_name: bool = False
     graph_patterns: bool = False
     """Whether `MATCH(a-(b)->c)` names tables."""
     has_bitwise_and: bool = True

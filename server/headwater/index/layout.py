@@ -30,6 +30,8 @@ _UPGRADE_WORDS = word_set(
 )
 _RETIRED_WORDS = word_set("archive archived archives attic backup backups deprecated legacy obsolete old retired")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_FRAGMENT_WORDS = word_set("fragment snippet template tmpl")
+_HOLDS_FRAGMENTS = word_set("fragments partials snippets")
 _HOLDS_PROJECTS = word_set("apps examples modules packages products projects samples services")
 _HOLDS_ANYTHING = word_set("bigquery bq datasets etl models queries sql sqls src tables views")
 NAMED_BY_FOLDER = ("query", "view")
@@ -85,6 +87,14 @@ def sibling_project(path: str, other: str) -> str:
         return ""
     is_alike = len(own) > depth + 1 and own[depth + 1 : depth + 2] == theirs[depth + 1 : depth + 2]
     return other.split("/")[depth] if is_alike or own[depth - 1] in _HOLDS_PROJECTS else ""
+
+
+def is_fragment(file: SourceFile) -> bool:
+    """Whether its name or its folder says that it is not whole SQL. A folder of templates mostly holds whole SQL."""
+    *folders, name = file.relative_path.split("/")
+    words = {word.lower() for word in _WORD.findall(name)}
+    is_named_so = words & _FRAGMENT_WORDS or any(folder.lower() in _HOLDS_FRAGMENTS for folder in folders)
+    return bool(is_named_so) and not file.options.dbt_project
 
 
 def is_named_by_folder(path: str) -> bool:

@@ -130,7 +130,7 @@ class Shapes:
             shape = _altered(shape, definition.alterations)
         dialect = definition.place.dialect
         is_foreign = dialect != self._dialect and get_dialect(dialect).fold is not get_dialect(self._dialect).fold
-        ignores_case = is_foreign or definition.kind in (Kind.SEED, Kind.SOURCE)
+        ignores_case = is_foreign or shape.ignores_case or definition.kind in (Kind.SEED, Kind.SOURCE)
         return RelationView(definition.id, definition.name, definition.kind, shape, ignores_case)
 
 

@@ -40,6 +40,8 @@ class Doubt(Enum):
     OTHER_TIME = auto()
     MORE_COLUMNS = auto()
     ENCODING = auto()
+    FRAGMENT = auto()
+    """A program may complete the file before it runs."""
     UNREAD_CTE = auto()
     """The database does not look into a CTE that nothing reads."""
     DOCUMENTATION = auto()
@@ -57,6 +59,7 @@ SEVERITY_OF: dict[Doubt, Severity | None] = {
     Doubt.OTHER_TIME: Severity.WARNING,
     Doubt.MORE_COLUMNS: Severity.WARNING,
     Doubt.ENCODING: Severity.WARNING,
+    Doubt.FRAGMENT: Severity.WARNING,
     Doubt.UNREAD_CTE: Severity.WARNING,
     Doubt.DOCUMENTATION: Severity.WARNING,
     Doubt.FUNCTION: Severity.WARNING,

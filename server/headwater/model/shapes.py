@@ -59,6 +59,8 @@ class Shape(Struct, frozen=True, gc=False, cache_hash=True):
     caveats: Caveats = NO_CAVEATS
     retired: tuple[str, ...] = ()
     """The ids of dropped columns, which a new column must not take."""
+    ignores_case: bool = False
+    """Whether it is made from columns whose letter case in the database is not known, as those of a seed."""
 
     @property
     def has_wildcard(self) -> bool:

@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from headwater.dialects.reserved import word_set
 from headwater.model.names import FRAGMENT_PREFIX, TableName
 from headwater.model.problems import Gap, Problem, Reach
 from headwater.model.queries import Query
@@ -17,6 +18,9 @@ from headwater.syntax.tokens import Tokens
 from headwater.syntax.words import FRAGMENT, PLACEHOLDER, TEMPLATED, UNCLOSED, VARIABLE
 
 HIDDEN_SQL = "a placeholder may stand for any SQL"
+
+_BEFORE_OPERAND = word_set("( , . = AND BY DISTINCT ON OR SELECT WHERE")
+_AFTER_OPERAND = word_set("! ) , < = > AND AS FROM IN IS NOT OR")
 
 
 @dataclass
@@ -72,6 +76,8 @@ class ParseContext(Tokens):
         text = script.text
         if not script.scope.is_procedural and text.find(":", start, stop) >= 0:  # Only a client can fill in `:x`.
             tokens = [(PLACEHOLDER, *t[1:]) if t[0] == VARIABLE and text[t[1]] == ":" else t for t in tokens]
+        if script.dialect.from_may_be_name:
+            tokens = _with_from_as_name(tokens)
         words, error = [token[0] for token in tokens], None
         if words[-1:] == [UNCLOSED]:
             raise Unparsable(unanalysed(tokens[-1][1], tokens[-1][1] + 1, "a string or a comment here is not closed"))
@@ -85,6 +91,8 @@ class ParseContext(Tokens):
             brackets.pair_angles(words, after, brackets.GENERIC_TYPES)
         context = cls(script, tokens, after, start, stop)
         context._note_hidden_sql()
+        if "`" not in script.dialect.name_quotes and text.find("`", start, stop) >= 0:
+            context._note_foreign_quotes()
         if error:
             context.error = error
             context.gaps.append(Gap(error.start, error.end, Reach.ANYTHING, error.message))
@@ -103,6 +111,10 @@ class ParseContext(Tokens):
             for at, (before, token) in enumerate(pairwise(self.tokens), 1):
                 if self.text[before[2] : token[1]].lstrip().startswith("{%"):
                     self.hides_sql(at)
+
+    def _note_foreign_quotes(self) -> None:
+        if at := next((at for at, token in enumerate(self.tokens) if self.text.startswith("`", token[1])), 0):
+            self.gap(at, Reach.NAMES, "its backquotes are of another dialect")
 
     def gap(self, at: int, reach: Reach, reason: str) -> None:
         """Notes that what stands at a token is not fully understood."""
@@ -141,6 +153,15 @@ class ParseContext(Tokens):
 
     def sure_error(self) -> Problem | None:
         return None if self.has_hidden_sql else self.error
+
+
+def _with_from_as_name(tokens: list[Lexeme]) -> list[Lexeme]:
+    """`FROM` is a column where an operand is due, and no table can follow."""
+    words = ["", *(token[0] for token in tokens), ""]
+    return [
+        ("_FROM", *token[1:]) if token[0] == "FROM" and before in _BEFORE_OPERAND and after in _AFTER_OPERAND else token
+        for before, token, after in zip(words, tokens, words[2:], strict=False)
+    ]
 
 
 def _too_deep(start: int, end: int) -> Unparsable:

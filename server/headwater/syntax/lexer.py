@@ -169,6 +169,8 @@ def quoted_name(written: str) -> str:
 def _placeholder_pattern(dialect: Dialect) -> re.Pattern[str]:
     """The placeholders that may be part of a name."""
     typed = r"(?::[^{}]++)?" if dialect.named_expressions else ""
+    # With a hyphen in it, it is hardly a struct of one field.
+    typed = typed or (r"(?::[^\W\d]\w*+-[^\W\d][\w-]*+)?" if dialect.brace_values else r"(?::[\w.=-]++)?")
     ampersand = r"&&?\w++\.?" if dialect.dot_ends_placeholder else r"&&?[^\W\d]\w*+"
     return re.compile(
         rf"{names.PLACEHOLDER.pattern}|\$\{{(?:[^{{}}]|\{{[^{{}}]*+\}}|(?!))*+\}}|[#]\{{\w++\}}"

@@ -62,7 +62,7 @@ def altered(shape: Shape, alterations: Iterable[Alteration]) -> Shape:
                 retired.append(old.id)
             if not is_sure and _place(columns, old.key) is None:
                 columns.append(structs.replace(old, is_hidden=True))
-    return Shape(tuple(columns), caveats, tuple(retired))
+    return Shape(tuple(columns), caveats, tuple(retired), shape.ignores_case)
 
 
 def _is_free(columns: list[ShapeColumn], change: ChangeColumn) -> bool:

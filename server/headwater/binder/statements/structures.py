@@ -77,6 +77,7 @@ def define_from(binder: Binder, relation: str, table: Table, action: Action, spe
     taken: set[str] = set()
     columns, entries = [], []
     wildcards = [column for column in table.columns if column.is_wildcard]
+    is_starred = any(column.is_copy and column.span is None for column in table.columns)
     for value in distinguished(binder, table).columns:
         if value.is_wildcard:
             column = structs.replace(WILDCARD, excluded=frozenset.intersection(*(w.excluded for w in wildcards)))
@@ -89,7 +90,7 @@ def define_from(binder: Binder, relation: str, table: Table, action: Action, spe
         binder.trace.deliveries.append(Delivery(relation, column.id, value))
     binder.trace.deliveries.append(Delivery(relation, "", table.rows))
     binder.writes.append(Write(relation, action, tuple(entries), table.rows.edges))
-    return Shape(tuple(columns), table.caveats)
+    return Shape(tuple(columns), table.caveats, ignores_case=table.ignores_case and is_starred)
 
 
 def declare(binder: Binder, effect: Create, structure: Structure) -> Shape:

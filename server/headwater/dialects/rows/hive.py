@@ -45,6 +45,7 @@ HIVE = Dialect(
 SPARK = replace(
     HIVE,
     time_windows=True,
+    from_may_be_name=True,
     variable_qualifier="session",
     nested_comments=True,
     dollar_quotes=True,

@@ -24,6 +24,7 @@ STANDARD = Dialect(
     partition_columns=True,
 )
 TSQL = Dialect(
+    brace_values=False,
     graph_patterns=True,
     letters_end_numbers=True,
     has_standard_predicates=True,
@@ -71,6 +72,8 @@ TSQL = Dialect(
     keywords=NILADIC | word_set("user"),
 )
 ORACLE = Dialect(
+    pivots_name_aggregates=False,
+    brace_values=False,
     groups_by_position=False,
     name_quotes='"',
     q_quotes=True,

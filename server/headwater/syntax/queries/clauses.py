@@ -167,7 +167,7 @@ def group_keys(cursor: Cursor) -> tuple[Expression, ...]:
     """The keys, with grouping sets flattened."""
     if not cursor:
         cursor.context.missing(cursor.at, "an expression")
-    keys = []
+    keys: list[Expression] = []
     entries = cursor.split()
     entries.reverse()
     while entries:

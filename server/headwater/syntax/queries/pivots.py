@@ -144,7 +144,7 @@ def _column_name(context: ParseContext, values: tuple[Name, ...], aggregate: Ite
     label = None
     if aggregate.alias and (has_several or naming is not PivotNaming.ALIAS_IF_SEVERAL):
         label = (aggregate.alias.text, aggregate.alias.key)
-    elif has_several and aggregate.implied_name:
+    elif has_several and aggregate.implied_name and context.dialect.pivots_name_aggregates:
         label = (aggregate.implied_name, context.key(aggregate.implied_name, True))
     if naming is PivotNaming.ALIAS_THEN_VALUE and (label or parts[0][0][:1].isdigit()):
         parts.insert(0, label or ("", ""))

@@ -221,7 +221,8 @@ def read_set(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     is_plain = takes_plain_names and cursor.word != VARIABLE
     if not (is_named or is_marked or is_plain or cursor.holds("SELECT")) or cursor.word == "HIVEVAR":
         return []
-    return [block for entry in cursor.take_entries() for block in read_statement(entry, read_assignment)]
+    entries = [cursor.rest()] if cursor.peek(2) == "CURSOR" else cursor.take_entries()
+    return [block for entry in entries for block in read_statement(entry, read_assignment)]
 
 
 def read_open(cursor: Cursor, draft: Draft) -> Sequence[Block]:
