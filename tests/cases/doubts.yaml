@@ -290,7 +290,7 @@
     first.sql: CREATE TABLE IF NOT EXISTS logs (id int);
     a.sql: INSERT INTO logs SELECT id, host FROM web
     b.sql: INSERT INTO logs SELECT id, host FROM app
-    read.sql: SELECT host FROM (SELECT * FROM logs) l
+    read.sql: SELECT host FROM (SELECT * FROM logs UNION ALL SELECT * FROM logs) l
   warnings: [column-count, column-count, unknown-column]
 
 - id: upgrades-that-are-not-the-whole-history
@@ -312,3 +312,26 @@
     q.sql: SELECT id, shelf FROM bins
   warnings: [unknown-column, unknown-column]
   errors: [{code: unknown-column, text: early}, {code: unknown-column, text: size}]
+
+- id: table-that-a-script-in-another-language-remakes
+  dialect: snowflake
+  files:
+    t.sql: CREATE TABLE work.bins (id int);
+    p.sql: |
+      CREATE PROCEDURE remake() RETURNS string LANGUAGE javascript AS $$
+        snowflake.execute({sqlText: `CREATE OR REPLACE TABLE work.bins AS SELECT ${columns} FROM raw.bins`});
+      $$;
+    q.sql: SELECT id, shelf FROM work.bins
+  warnings: [unanalysed, unknown-column]
+
+- id: table-given-to-a-helper-in-another-language
+  dialect: snowflake
+  files:
+    t.sql: CREATE TABLE ${work}.bins_${env} (id int); CALL widen(UPPER('${work}.bins_${env}'));
+    p.sql: |
+      CREATE PROCEDURE widen(target string) RETURNS string LANGUAGE javascript AS $$
+        snowflake.execute({sqlText: `ALTER TABLE ` + TARGET + `
+          ADD COLUMN ` + missing()});
+      $$;
+    q.sql: SELECT id, shelf FROM ${work}.bins_${env}
+  warnings: [unknown-column]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from headwater.base.lines import Span
 from headwater.base.suggest import closest
-from headwater.binder.columns import Value
+from headwater.binder.columns import IDENTITY, Value
 from headwater.binder.scopes import Range, Scope
 from headwater.dialects.record import Dialect
 from headwater.dialects.rules import Fold
@@ -87,10 +87,13 @@ def counted(number: int, noun: str) -> str:
 
 def _starred_in(source: Range) -> Iterator[str]:
     """The stored relations whose columns a CTE or a subquery passes on with `*`."""
-    for column in source.table.columns:
-        while column.is_copy and column.span is None:
-            column = column.inputs[0][0]
-        yield from (edge.relation for edge in column.edges) if column.stored else ()
+    todo, seen = list(source.table.columns), set[int]()
+    for column in todo:
+        if column.stored:
+            yield from (edge.relation for edge in column.edges)
+        elif column.span is None and id(column) not in seen:
+            seen.add(id(column))
+            todo += [each for each, role in column.inputs if role is IDENTITY]
 
 
 def _resembling(name: Name, columns: Iterable[Value]) -> list[Value]:

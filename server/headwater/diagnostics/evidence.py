@@ -36,10 +36,21 @@ class Evidence:
         self._by_slot: dict[str, dict[Cause, dict[str, list[Witness]]]] = {}
 
     def cause_of(self, problem: Problem) -> Cause | None:
-        """Only where one name is at fault. Of definitions that tie, the first stands for all."""
-        definitions = [self._index.registry.definitions.get(relation) for relation in problem.related]
-        names = {each and each.key for each in definitions}
-        return _cause(problem.related[0], problem.lack) if problem.lack and len(names) == 1 and all(names) else None
+        """Of several tables that lack a column, the one at fault is that in which another statement misses it too."""
+        definitions = self._index.registry.definitions
+        if problem.lack is None or not problem.related or any(each not in definitions for each in problem.related):
+            return None
+        causes = [_cause(relation, problem.lack) for relation in problem.related]
+        if self._names_one_table(problem):
+            return causes[0]  # Of definitions that tie, the first stands for all.
+        return next((cause for cause in causes if self._is_named_alone(cause)), None)
+
+    def _names_one_table(self, problem: Problem) -> bool:
+        definitions = map(self._index.registry.definitions.get, problem.related)
+        return len({each and each.key for each in definitions}) == 1
+
+    def _is_named_alone(self, cause: Cause) -> bool:
+        return any(self._names_one_table(problem) for own in self.witnesses(cause).values() for _, problem in own)
 
     def witnesses(self, cause: Cause) -> dict[str, list[Witness]]:
         """By file, the places that miss the same thing."""
@@ -61,11 +72,13 @@ class Evidence:
             return None
         for definition in filter(None, map(self._index.registry.definitions.get, problem.related)):
             misfit = _Misfit(self._index, step, definition)
-            if reason := self._outvoted(definition, problem.lack) or (misfit.reason() if problem.lack.key else None):
+            if reason := self._outvoted(definition, problem.lack, is_slip=bool(problem.replacements)) or (
+                misfit.reason() if problem.lack.key else None
+            ):
                 return reason
         return None
 
-    def _outvoted(self, table: Definition, lack: Lack) -> Reason | None:
+    def _outvoted(self, table: Definition, lack: Lack, *, is_slip: bool) -> Reason | None:
         """`IF NOT EXISTS` changes no table that is there, and `AS SELECT` is often only the first of several loads."""
         maker = self._index.bound(self._index.registry.makers[table.id])
         is_selected = maker and any(write.action is Action.SELECT for write in maker.binding.writes)
@@ -74,17 +87,17 @@ class Evidence:
         for cause, witnesses in self._in_slot(table.slot).items():
             files = [own for path, own in witnesses.items() if path != table.place.path]
             is_written = any(each.lack and each.lack.is_written for own in files for _, each in own)
-            if cause.relation == table.id and len(files) > 1 and is_written and _explains(cause, lack):
+            if cause.relation == table.id and len(files) > 1 and is_written and _explains(cause, lack, is_slip):
                 text = f'{len(files)} files agree on what "{table.name}" lacks, so its definition may be out of date'
                 return Reason(Doubt.OTHER_TIME if cause.extra_values < 0 else Doubt.MORE_COLUMNS, text)
         return None
 
 
-def _explains(cause: Cause, lack: Lack) -> bool:
-    """Extra values may fill columns of any name, and a column that is missing makes the table wider."""
+def _explains(cause: Cause, lack: Lack, is_slip: bool) -> bool:
+    """Extra values may fill any column that is no mere slip, and a column that is missing makes the table wider."""
     if bool(cause.key) == bool(lack.key):
         return (cause.key, cause.extra_values) == (lack.key, lack.extra_values)
-    return cause.extra_values > 0 or lack.extra_values > 0
+    return (cause.extra_values > 0 and not is_slip) or lack.extra_values > 0
 
 
 def _cause(relation: str, lack: Lack) -> Cause:

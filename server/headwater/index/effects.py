@@ -26,6 +26,7 @@ from headwater.model.statements import (
     Kind,
     MoveSchema,
     Output,
+    PossibleGain,
     Refresh,
     Rename,
     Return,
@@ -206,7 +207,9 @@ class Effects:
         if table is None:
             self._patch(effect.name, alterations=alterations)
         elif self.catalog.is_routine and not table.is_in_routine:
-            self._patch(effect.name, alterations=tuple([a for a in alterations if isinstance(a[0], AddColumn)]))
+            self._patch(
+                effect.name, alterations=tuple([a for a in alterations if isinstance(a[0], AddColumn | PossibleGain)])
+            )
         return table
 
     def _rename(self, step: Step, effect: Rename) -> Outcome:

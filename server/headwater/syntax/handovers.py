@@ -1,6 +1,7 @@
 """Finds the tables that may be given, by name in a string, to SQL that adds columns to whichever table it gets."""
 
 import re
+from itertools import pairwise
 
 from headwater.dialects.record import Dialect
 from headwater.dialects.reserved import word_set
@@ -15,7 +16,8 @@ _MAY_CALL = re.compile(
 )
 _BEFORE_CALLS = word_set("; BEGIN CALL ELSE EXEC EXECUTE LOOP PERFORM SELECT THEN")
 _ALTERS_UNNAMED = re.compile(
-    r"\bALTER\s++TABLE\s++(?:IF\s++EXISTS\s++)?(?:ONLY\s++)?(?:[\w.`\"\[\]]*+\s*+\Z|\S*?[%{?])", re.IGNORECASE
+    r"\bALTER\s++TABLE\s++(?:IF\s++EXISTS\s++)?(?:ONLY\s++)?(?:[\w.`\"\[\]]*+\s*+\Z|[`'\"]\s*+\+|\S*?[%{?])",
+    re.IGNORECASE,
 )
 _ADDS = re.compile(
     r"\bADD\b\s*+(?:COLUMN\b\s*+|(?!))?+(?:IF\s++NOT\s++EXISTS\s*+|(?!))?+"
@@ -24,7 +26,10 @@ _ADDS = re.compile(
     r"(?:(?P<quote>[\"`\[])?(?P<name>\w++)[\"`\]]?\s++(?=\w)(?!.*,(?!\s*+(?:ADD\b|\d))))?",
     re.IGNORECASE | re.DOTALL,
 )
-_TABLE_NAME = re.compile(r"(?:[\w$\"`\[\]]++\.){0,2}[\"`\[]?([^\W\d][\w$]*+)[\"`\]]?")
+_TABLE_NAME = re.compile(r"(?:\S*\.)??[\"`\[]?((?:[\w$]|\{+[^{}\s]*+\}+)+)[\"`\]]?")
+"""Its group is the last part, in which a placeholder may have dots of its own."""
+_LONGEST_NAME = 200
+_OTHER_LANGUAGES = word_set("JAVA JAVASCRIPT JS PLPYTHON3U PLV8 PYTHON SCALA")
 
 
 def handover_in(text: str, dialect: Dialect) -> Handover | None:
@@ -32,13 +37,17 @@ def handover_in(text: str, dialect: Dialect) -> Handover | None:
         return None
     tokens = list(tokens_of_code(text, 0, len(text), dialect))
     strings = [string_value(token.text, dialect) for token in tokens if token.word == STRING]
+    if any(first.word == "LANGUAGE" and second.word in _OTHER_LANGUAGES for first, second in pairwise(tokens)):
+        strings.append(text)  # Its quotes are not SQL's.
     additions = (
         [found for each in strings for found in _ADDS.finditer(each)]
         if any(map(_ALTERS_UNNAMED.search, strings))
         else []
     )
     added = {dialect.key(each["name"] or "", bool(each["quote"])) for each in additions}
-    names = {match[1] for match in map(_TABLE_NAME.fullmatch, strings) if match}
+    names = {
+        match[1] for match in (_TABLE_NAME.fullmatch(each) for each in strings if len(each) < _LONGEST_NAME) if match
+    }
     tables = {dialect.key(name, is_quoted) for name in names for is_quoted in (False, True)}
     callees = {_callee(tokens, at + 1, dialect) for at, token in enumerate(tokens) if token.word in _BEFORE_CALLS} - {
         ""

@@ -16,16 +16,17 @@ def enabled_by(statement: Cursor, table: TableName) -> list[Statement]:
         token.text.strip("'\"").upper() if token.word == STRING else token.word for token in statement.remaining()
     ]
     is_on = any(word in _OPTIONS and "TRUE" in tokens[at + 1 : at + 3] for at, word in enumerate(tokens))
-    return [_change(statement, table, PossibleGain(f'"{table.text}" has schema evolution'))] if is_on else []
+    return [change(statement, table, PossibleGain(f'"{table.text}" has schema evolution'))] if is_on else []
 
 
 def widened_by(write: Cursor, targets: tuple[TableName, ...]) -> list[Statement]:
     """For a write `WITH SCHEMA EVOLUTION`, whose target takes whatever columns it is given."""
     evolves = (write.peek(), write.peek(2), write.peek(3)) == ("WITH", "SCHEMA", "EVOLUTION")
-    return [_change(write, table, UnknownChange()) for table in targets if evolves]
+    return [change(write, table, UnknownChange()) for table in targets if evolves]
 
 
-def _change(statement: Cursor, table: TableName, change: PossibleGain | UnknownChange) -> Statement:
+def change(statement: Cursor, table: TableName, gain: PossibleGain | UnknownChange) -> Statement:
+    """An `ALTER TABLE` that a statement only implies."""
     offset = statement.start
     implied = TableName(tuple(Name(part.text, part.key, offset, offset) for part in table.parts))
-    return Statement(offset, offset, Alter(implied, (change,)))
+    return Statement(offset, offset, Alter(implied, (gain,)))

@@ -1,15 +1,16 @@
 """Functions and procedures: their parameters, their result, and where their body is."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnSpec, TableRef
-from headwater.model.statements import Block, Create, Kind, Return, Routine, Statement, Structure
+from headwater.model.statements import Block, Create, Kind, PossibleGain, Return, Routine, Statement, Structure
 from headwater.model.trees import all_of
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
+from headwater.syntax.ddl import evolution
 from headwater.syntax.ddl.columns import read_type
 from headwater.syntax.ddl.tables import at_query
 from headwater.syntax.draft import Draft
@@ -29,6 +30,7 @@ _WRITES_TABLE = re.compile(
     r"|CREATE\s++(?:OR\s++REPLACE\s++)?(?:TABLE|VIEW))\b",
     re.IGNORECASE,
 )
+_RESHAPES_TABLE = re.compile(r"\b(?:REPLACE|ALTER)\s++TABLE\s++(?P<name>[^\s(;`']++)", re.IGNORECASE)
 _MODES = word_set("IN INOUT NOCOPY OUT VARIADIC")
 _STARTS_BODY = word_set(
     "BEGIN CALL CASE DECLARE DELETE IF INSERT LOOP REPEAT REPLACE RETURN SELECT SET TRUNCATE UPDATE WHILE WITH"
@@ -225,7 +227,16 @@ class RoutineReader:
         if not (write := _WRITES_TABLE.search(self._cursor.script.text, body.start, body.end)):
             return []
         problem = faults.unanalysed_statement(*write.span(), f"it is run by code in {self._language.lower()}")
-        return [Statement(body.start, body.end, problems=(problem,))]
+        return [Statement(body.start, body.end, problems=(problem,)), *self._foreign_changes(body)]
+
+    def _foreign_changes(self, body: Token) -> Iterator[Statement]:
+        """The tables that such a body seems to remake or to alter may have any columns afterwards."""
+        script = self._cursor.script
+        gain = PossibleGain(f"code in {self._language.lower()} remakes or alters it")
+        for found in _RESHAPES_TABLE.finditer(script.text, body.start, body.end):
+            name = Cursor.over(script, *found.span("name"))
+            if is_identifier(name.word):
+                yield evolution.change(name, TableName(tuple(name.dotted())), gain)
 
     def _read_formula(self, cursor: Cursor, draft: Draft) -> Sequence[Block]:
         """Reads a body that is one expression or one query."""
