@@ -335,3 +335,88 @@
       $$;
     q.sql: SELECT id, shelf FROM ${work}.bins_${env}
   warnings: [unknown-column]
+
+- id: ordinary-layouts-cast-no-doubt
+  dialect: postgres
+  files:
+    tables/sales/t.sql: CREATE TABLE bins (id int);
+    migrations/init.sql: CREATE TABLE crates (id int);
+    views/sales/a.sql: SELECT id, one FROM bins
+    daily_updates/b.sql: SELECT id, two FROM bins
+    old_age_pension/c.sql: SELECT id, three FROM crates
+    email_template.sql: CREATE TABLE email_template (id int;
+  errors:
+    - {code: unknown-column, text: one}
+    - {code: unknown-column, text: two}
+    - {code: unknown-column, text: three}
+    - {code: syntax}
+
+- id: names-of-upgrade-scripts
+  dialect: mysql
+  files:
+    schema.sql: CREATE TABLE bins (id int);
+    upgrade_1_to_2.sql: UPDATE bins SET a = 1;
+    sql/migrate_v3.sql: UPDATE bins SET b = 1;
+    releases/3.2/fill.sql: UPDATE bins SET c = 1;
+  warnings: [unknown-column, unknown-column, unknown-column]
+
+- id: folder-that-names-no-project
+  dialect: bigquery
+  files:
+    analytics/marts/orders/query.sql: SELECT id FROM raw.sales
+    q.sql: SELECT id FROM `my-p.marts.orders`
+  origins: {q.id: [sales.id]}
+
+- id: a-stated-rename-is-not-outvoted
+  dialect: postgres
+  files:
+    m/1.sql: CREATE TABLE IF NOT EXISTS bins (id int, size int);
+    m/2.sql: ALTER TABLE bins RENAME size TO volume;
+    load.sql: UPDATE bins SET size = 1
+    q.sql: SELECT id, size FROM bins
+  errors: [{code: unknown-column, file: load.sql}, {code: unknown-column, file: q.sql}]
+
+- id: ways-to-call-a-helper
+  dialect: postgres
+  files:
+    f.sql: |
+      CREATE FUNCTION widen(t text) RETURNS int LANGUAGE plpgsql AS $$
+      BEGIN EXECUTE format($f$ALTER TABLE %I ADD seen date$f$, t); RETURN 1; END $$;
+    t.sql: |
+      CREATE TABLE a (id int); CREATE TABLE b (id int); CREATE TABLE c (id int);
+      SELECT * FROM widen('a');
+      SELECT 1, widen('b');
+      DO $$ DECLARE n int; BEGIN n := widen('c'); END $$;
+    q.sql: SELECT a.seen, b.seen, c.seen FROM a, b, c
+  warnings: [unanalysed, unknown-column, unknown-column, unknown-column]
+
+- id: helper-whose-result-is-kept
+  dialect: tsql
+  files:
+    f.sql: CREATE PROC dbo.widen @t sysname AS EXEC('ALTER TABLE ' + @t + ' ADD seen date');
+    t.sql: CREATE TABLE a (id int); DECLARE @rc int; EXEC @rc = dbo.widen 'a';
+    q.sql: SELECT id, seen FROM a
+  warnings: [unanalysed, unknown-column]
+
+- id: evolution-for-a-session
+  dialect: databricks
+  files:
+    t.sql: CREATE TABLE bins (id int, colour string);
+    load.sql: |
+      SET spark.databricks.delta.schema.autoMerge.enabled = true;
+      MERGE INTO bins USING news ON bins.id = news.id WHEN NOT MATCHED THEN INSERT *;
+    q.sql: SELECT id, shelf, colur FROM bins
+  warnings: [unknown-column]
+  errors: [{code: unknown-column, text: colur}]
+
+- id: bad-quote-in-a-scripting-block
+  dialect: snowflake
+  files:
+    t.sql: CREATE TABLE notes (body text);
+    p.sql: |
+      DECLARE given text;
+      BEGIN
+        given := 'it's';
+        INSERT INTO notes (body) VALUES (given);
+      END;
+  errors: [{code: syntax}]

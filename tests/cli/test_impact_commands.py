@@ -207,6 +207,12 @@ def test_a_table_answers_to_every_name_that_is_written_or_printed(tmp_path, name
     assert "unknown" in headwater(tmp_path, "dependents", "depot.orders.total", status=2)
 
 
+@pytest.mark.parametrize("name", ["[shop]..orders.total", "orders@east/orders.sql.total"])
+def test_a_schema_may_be_left_out_of_such_names(tmp_path, name):
+    files = {path: text.replace("E orders", "E dbo.orders").replace("shop.", "shop..") for path, text in TWINS.items()}
+    assert "east/sums.sql" in headwater(write_files(tmp_path, files), "dependents", name, "--dialect", "tsql")
+
+
 def test_a_stated_schema_may_be_the_placeholder(tmp_path):
     files = {"t.sql": "CREATE TABLE ${out}.bins (id int);", "q.sql": "SELECT id FROM depot.bins"}
     found = json.loads(headwater(write_files(tmp_path, files), "dependents", "${out}.bins.id", "--format", "json"))

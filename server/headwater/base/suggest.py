@@ -1,5 +1,6 @@
 """Finds the names that a mistyped one may have meant."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -24,3 +25,15 @@ def one_edit_away(name: str) -> list[str]:
 
 
 _LETTERS = "abcdefghijklmnopqrstuvwxyz_"
+
+
+def is_slip(typed: str, meant: str) -> bool:
+    """Whether a long name differs only by one wrong key, or by a letter or two too many or too few.
+
+    Names that differ in their digits are a series, such as `line1` and `line2`.
+    """
+    short, long = sorted((typed, meant), key=len)
+    if len(short) < 5 or len(long) - len(short) > 2 or re.sub(r"\D", "", short) != re.sub(r"\D", "", long):
+        return False
+    letters = iter(long)
+    return typed != meant and (all(letter in letters for letter in short) or typed in one_edit_away(meant))

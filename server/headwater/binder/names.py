@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
+from headwater.base.suggest import is_slip
 from headwater.binder import messages
 from headwater.binder.columns import (
     IDENTITY,
@@ -252,6 +253,8 @@ def _undeclared(
 
 def _doubt_about(name: Name, table: Table) -> Reason | None:
     doubt = table.caveats.doubt
+    if doubt and doubt.doubt is Doubt.MORE_COLUMNS and not doubt.columns:
+        return None if any(is_slip(name.key, column.key) for column in table.columns) else doubt
     return doubt if doubt and doubt.covers(name.key) else None
 
 

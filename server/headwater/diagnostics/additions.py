@@ -16,7 +16,8 @@ from headwater.model.queries import ColumnSpec, Select, With
 from headwater.model.statements import Kind, Structure
 from headwater.syntax.reader import cursor_over
 
-_COMMENT_AFTER = re.compile(r"(?:[ \t]*+(?P<comma>,))?(?P<comment>[ \t]*+--[^\r\n]*+)")
+_BLOCK_TAG = re.compile(r"\{%[-+]?\s*+(end)?(?:for|if)\b")
+_COMMENT_AFTER = re.compile(r"(?:[ \t]*+(?P<comma>,))?(?P<comment>[ \t]*+(?:(?:--|#)[^\r\n]*+|/\*[^\r\n]*?\*/))")
 
 
 def addition(index: Index, cause: Cause, name: str, reader: str) -> tuple[str, Edit] | None:
@@ -26,6 +27,8 @@ def addition(index: Index, cause: Cause, name: str, reader: str) -> tuple[str, E
     has_run = definition.place.is_migration and maker.path != reader
     if file is None or definition.is_fallback or has_run or maker.statement.problems or maker.statement.is_partial:
         return None
+    if "'" in name:
+        return None  # The definition may stand in a string.
     rules, body = get_dialect(file.dialect), maker.statement.body()
     structure = body if isinstance(body, Structure) else Structure(query=body)
     title, column = f'Add column "{name}" to "{definition.name}"', Name(name, cause.key, 0, 0)
@@ -36,6 +39,8 @@ def addition(index: Index, cause: Cause, name: str, reader: str) -> tuple[str, E
     written = [each.name.start for each in specs if each.name.end > each.name.start]
     if definition.kind is not Kind.TABLE or not written or file.sql != file.text:
         return None
+    if any(each.name.key == cause.key for each in specs):
+        return None  # It was there, and has been dropped or renamed since.
     start = written[-1]
     entry = cursor_over(index.sql(maker, (start, maker.statement.end)), file.dialect).until((",", ")"))
     last = index.locate(maker, (start, start + entry.stop))
@@ -51,10 +56,19 @@ def _to_select_list(index: Index, file: SourceFile, maker: Step, structure: Stru
     rules, ranges, last = get_dialect(file.dialect), selection.scope.ranges, query.items[-1]
     owners = [each for each in ranges if each.table.find(name)]
     is_aggregate = any(aggregates(item.value, rules) for item in query.items)
-    if len(owners) != 1 or is_aggregate or index.origin(maker, (last.start, last.end)) is not Origin.COPIED:
+    span = last.start, max(last.end, last.alias.end if last.alias else 0)
+    place = index.locate(maker, span)
+    is_written_once = index.origin(maker, span) is Origin.COPIED and _is_outside_blocks(file.text, place.end)
+    if len(owners) != 1 or is_aggregate or not is_written_once or selection.table.find(name):
         return None
     qualifier = f"{rules.spell(owners[0].name, owners[0].key)}." if len(ranges) > 1 and owners[0].name else ""
-    return _after(file, index.locate(maker, (last.start, last.end)), qualifier + rules.spell(name.text, name.key))
+    return _after(file, place, qualifier + rules.spell(name.text, name.key))
+
+
+def _is_outside_blocks(text: str, offset: int) -> bool:
+    """Whether no loop or condition of a template is open there."""
+    tags = _BLOCK_TAG.findall(text, 0, offset)
+    return tags.count("end") == tags.count("")
 
 
 def _after(file: SourceFile, last: Location, entry: str) -> Edit:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec import Struct
@@ -15,7 +16,7 @@ from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.model.bindings import Action
 from headwater.model.problems import Doubt, Lack, Problem, Reason, Severity
-from headwater.model.statements import Kind
+from headwater.model.statements import ChangeColumn, DropColumn, Kind
 
 Witness = tuple[Step, Problem]
 
@@ -34,6 +35,8 @@ class Evidence:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._by_slot: dict[str, dict[Cause, dict[str, list[Witness]]]] = {}
+        self._agreed: dict[str, dict[Cause, int]] = {}
+        """For each table, what outvotes its definition, and by how many files."""
 
     def cause_of(self, problem: Problem) -> Cause | None:
         """Of several tables that lack a column, the one at fault is that in which another statement misses it too."""
@@ -72,32 +75,42 @@ class Evidence:
             return None
         for definition in filter(None, map(self._index.registry.definitions.get, problem.related)):
             misfit = _Misfit(self._index, step, definition)
-            if reason := self._outvoted(definition, problem.lack, is_slip=bool(problem.replacements)) or (
-                misfit.reason() if problem.lack.key else None
-            ):
+            reason = self._outvoted(definition, problem, problem.lack)
+            if reason := reason or (misfit.reason() if problem.lack.key else None):
                 return reason
         return None
 
-    def _outvoted(self, table: Definition, lack: Lack, *, is_slip: bool) -> Reason | None:
+    def _outvoted(self, table: Definition, problem: Problem, lack: Lack) -> Reason | None:
+        if table.id not in self._agreed:
+            self._agreed[table.id] = dict(self._agreements(table))
+        agreed, own = self._agreed[table.id], _cause(table.id, lack)
+        others = (cause for cause in agreed if not cause.key or not lack.key)
+        cause = own if own in agreed else next((each for each in others if _explains(each, problem, lack)), None)
+        if cause is None:
+            return None
+        text = f'{agreed[cause]} files agree on what "{table.name}" lacks, so its definition may be out of date'
+        return Reason(Doubt.OTHER_TIME if cause.extra_values < 0 else Doubt.MORE_COLUMNS, text)
+
+    def _agreements(self, table: Definition) -> Iterator[tuple[Cause, int]]:
         """`IF NOT EXISTS` changes no table that is there, and `AS SELECT` is often only the first of several loads."""
         maker = self._index.bound(self._index.registry.makers[table.id])
         is_selected = maker and any(write.action is Action.SELECT for write in maker.binding.writes)
         if table.kind is not Kind.TABLE or not (table.is_optional or is_selected):
-            return None
+            return
+        # What the SQL is seen to take away was not overlooked.
+        removed = {change.name.key for change, _ in table.alterations if isinstance(change, DropColumn | ChangeColumn)}
         for cause, witnesses in self._in_slot(table.slot).items():
             files = [own for path, own in witnesses.items() if path != table.place.path]
             is_written = any(each.lack and each.lack.is_written for own in files for _, each in own)
-            if cause.relation == table.id and len(files) > 1 and is_written and _explains(cause, lack, is_slip):
-                text = f'{len(files)} files agree on what "{table.name}" lacks, so its definition may be out of date'
-                return Reason(Doubt.OTHER_TIME if cause.extra_values < 0 else Doubt.MORE_COLUMNS, text)
-        return None
+            if cause.relation == table.id and len(files) > 1 and is_written and cause.key not in removed:
+                yield cause, len(files)
 
 
-def _explains(cause: Cause, lack: Lack, is_slip: bool) -> bool:
+def _explains(cause: Cause, problem: Problem, lack: Lack) -> bool:
     """Extra values may fill any column that is no mere slip, and a column that is missing makes the table wider."""
-    if bool(cause.key) == bool(lack.key):
-        return (cause.key, cause.extra_values) == (lack.key, lack.extra_values)
-    return (cause.extra_values > 0 and not is_slip) or lack.extra_values > 0
+    if lack.key:
+        return cause.extra_values > 0 and not problem.replacements
+    return bool(cause.key) and lack.extra_values > 0
 
 
 def _cause(relation: str, lack: Lack) -> Cause:

@@ -91,8 +91,8 @@ def _other_time(definition: Definition, context: Context, registry: Registry) ->
     is_step = made.is_migration and made.era  # Migrations in several folders are still in order.
     if place.era and not (made.path.startswith(place.era) or (is_step and place.is_migration)):
         return "is defined elsewhere, perhaps as it was before or after this script"
-    if made.era and not (place.path.startswith(made.era) or is_step):
-        return "is defined by a dated or retired script"
+    if layout.is_retired(made.era) and not place.path.startswith(made.era):
+        return "is defined by a retired script"
     if place.is_migration and made.is_migration and (definition.is_remade or has_lost_columns):
         return "is changed by other migrations, which may run later"
     if _is_changed_later(definition, context, registry):

@@ -31,6 +31,7 @@ from headwater.model.statements import (
     Rename,
     Return,
     Routine,
+    SetEvolution,
     SetSearchPath,
     Statement,
     statements_in,
@@ -73,6 +74,7 @@ class Effects:
         self._queries: list[Definition] = []
         self._logged: Logged | None = None
         self._handover: Handover | None = None
+        self._evolves = False
 
     @property
     def is_conditional(self) -> bool:
@@ -96,6 +98,8 @@ class Effects:
     def apply(self, step: Step) -> Outcome:
         statement = step.statement
         for target in statement.targets:
+            if self._evolves:
+                self._alter(Alter(target, (PossibleGain(f'"{target.text}" is loaded with schema evolution'),)))
             if source := self._longer_source(statement, target):
                 self.catalog.timeline.facts.add((source[-1], Load(source)))
             if len(key := matching.qualified(target.key, self.place)) > 1 and key[-1] not in self.catalog.slots:
@@ -119,6 +123,8 @@ class Effects:
                 self._refresh(effect)
             case SetSearchPath():
                 self._set_search_path(effect)
+            case SetEvolution():
+                self._evolves = effect.is_on
             case AttachTrigger():
                 self._attach(effect)
         return _NEITHER

@@ -28,12 +28,21 @@ _DATED = re.compile(
 _UPGRADE_WORDS = word_set(
     "changelog changelogs changes deltas hotfix hotfixes migrate migration migrations patches updates upgrade upgrades"
 )
-_RETIRED_WORDS = word_set("archive archived archives attic backup backups deprecated legacy obsolete old retired")
+_RETIRED_WORDS = word_set(
+    "archive archived archives attic backup backups deprecated historical legacy obsolete old retired"
+)
+_PLAIN_WORDS = word_set("code data database db etl files queries reports schema script scripts sql tables views")
+"""What may stand beside those in the name of a folder. With any other word, it is about something else."""
+_RELEASE = re.compile(r"\d+\.\d+")
+_UPGRADE_SCRIPT = re.compile(
+    r"(?:upgrade|migrate|migration|patch|hotfix)[-_ .]*(?:to|from)?[-_ .]*v?\d|update[-_]v?\d+[-_.]\d", re.IGNORECASE
+)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
-_FRAGMENT_WORDS = word_set("fragment snippet template tmpl")
+_FRAGMENT_ENDINGS = word_set("fragment snippet template tmpl")
 _HOLDS_FRAGMENTS = word_set("fragments partials snippets")
 _HOLDS_PROJECTS = word_set("apps examples modules packages products projects samples services")
-_HOLDS_ANYTHING = word_set("bigquery bq datasets etl models queries sql sqls src tables views")
+_HOLDS_ANYTHING = word_set("bigquery bq database datasets db etl models queries scripts sql sqls src tables views")
+_HOLDS_OBJECTS = word_set("ddl dml functions procedures procs schema sql tables triggers views")
 NAMED_BY_FOLDER = ("query", "view")
 
 
@@ -72,11 +81,23 @@ def era_of(file: SourceFile) -> str:
         return ""
     parts = file.relative_path.split("/")
     for depth in range(len(parts), 0, -1):
-        name = parts[depth - 1]
-        words = {word.lower() for word in _WORD.findall(name)} if depth < len(parts) else set()
-        if _DATED.search(name) or words & _RETIRED_WORDS or words & _UPGRADE_WORDS:
-            return _root(file) + "/".join(parts[:depth]) + ("/" if depth < len(parts) else "")
+        name, is_folder = parts[depth - 1], depth < len(parts)
+        words = _words_of(name) - _PLAIN_WORDS
+        if is_folder:
+            is_of_a_time = bool(_RELEASE.fullmatch(name) or (words and words <= _UPGRADE_WORDS | _RETIRED_WORDS))
+        else:
+            is_of_a_time = bool(_UPGRADE_SCRIPT.search(name))
+        if is_of_a_time or _DATED.search(name):
+            return _root(file) + "/".join(parts[:depth]) + "/" * is_folder
     return ""
+
+
+def is_retired(era: str) -> bool:
+    return era.endswith("/") and not _RETIRED_WORDS.isdisjoint(_words_of(era.split("/")[-2]))
+
+
+def _words_of(name: str) -> set[str]:
+    return {word.lower() for word in _WORD.findall(name)}
 
 
 def sibling_project(path: str, other: str) -> str:
@@ -85,15 +106,18 @@ def sibling_project(path: str, other: str) -> str:
     own, theirs = path.lower().split("/")[:-1], other.lower().split("/")[:-1]
     if min(len(own), len(theirs)) <= depth:
         return ""
-    is_alike = len(own) > depth + 1 and own[depth + 1 : depth + 2] == theirs[depth + 1 : depth + 2]
+    if not _HOLDS_OBJECTS.isdisjoint((own[depth], theirs[depth])):
+        return ""
+    is_alike = (
+        len(own) > depth + 1 and own[depth + 1] in _HOLDS_ANYTHING and own[depth + 1] in theirs[depth + 1 : depth + 2]
+    )
     return other.split("/")[depth] if is_alike or own[depth - 1] in _HOLDS_PROJECTS else ""
 
 
 def is_fragment(file: SourceFile) -> bool:
-    """Whether its name or its folder says that it is not whole SQL. A folder of templates mostly holds whole SQL."""
-    *folders, name = file.relative_path.split("/")
-    words = {word.lower() for word in _WORD.findall(name)}
-    is_named_so = words & _FRAGMENT_WORDS or any(folder.lower() in _HOLDS_FRAGMENTS for folder in folders)
+    """Whether its ending or its folder says that it is not whole SQL. A folder of templates mostly holds whole SQL."""
+    *folders, name = file.relative_path.lower().split("/")
+    is_named_so = _FRAGMENT_ENDINGS.intersection(name.split(".")[1:]) or _HOLDS_FRAGMENTS.intersection(folders)
     return bool(is_named_so) and not file.options.dbt_project
 
 

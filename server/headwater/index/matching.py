@@ -117,11 +117,15 @@ def _contradicts_folders(key: Key, place: Place, query: Definition) -> bool:
     if is_placeholder(key[-2]):
         home = paths.parent(query.place.path)
         return home != paths.parent(place.path) and (len(query.key) < 2 or not place.path.startswith(f"{home}/"))
-    pairs = zip(reversed(key[:-1]), reversed(query.key[:-1]), strict=False)
-    return layout.is_named_by_folder(query.place.path) and any(
-        written.lower() != folder.lower() and layout.is_qualifier(folder) and not is_placeholder(written)
-        for written, folder in pairs
-    )
+    if not layout.is_named_by_folder(query.place.path) or len(query.key) < 2:
+        return False
+    if key[-2].lower() != query.key[-2].lower():
+        return layout.is_qualifier(query.key[-2])
+    if min(len(key), len(query.key)) < 3 or is_placeholder(key[-3]) or key[-3].lower() == query.key[-3].lower():
+        return False
+    # Most folders that far up name no project. One does if it looks so, or if the reader's own folder beside it does.
+    depth = query.place.path.count("/") - 3
+    return "-" in query.key[-3] or place.path.lower().split("/")[depth : depth + 1] == [key[-3].lower()]
 
 
 def _agree(key: Key, other: Key) -> bool:

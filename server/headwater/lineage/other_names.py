@@ -4,20 +4,25 @@ from collections.abc import Iterator
 
 from headwater.lineage.graph import LineageGraph
 from headwater.lineage.listing import Listing
-from headwater.lineage.user_names import unquoted
+from headwater.lineage.user_names import fitting, unquoted
 
 
 def relations_behind(graph: LineageGraph, typed: str) -> list[tuple[str, str]]:
     """The ids of the relations that the start of a name means, each with the rest of it: nothing, or a dot and more."""
     if "@" in typed:
-        labels = Listing(graph).labels.items()
-        fitting = [(relation, typed[len(label) :]) for relation, label in labels if f"{typed}.".startswith(f"{label}.")]
-        if fitting:
-            return fitting
+        name, _, place = typed.partition("@")
+        labels = ((relation, *label.partition("@")[::2]) for relation, label in Listing(graph).labels.items())
+        found = [
+            (relation, place.removeprefix(file))
+            for relation, own, file in labels
+            if file and f"{place}.".startswith(f"{file}.") and fitting(name, [own])
+        ]
+        if found:
+            return found
     parts = unquoted(typed).split(".")
     for count in range(len(parts), 0, -1):
-        if found := sorted(set(_reached_by(graph, parts[:count]))):
-            return [(relation, "".join(f".{part}" for part in parts[count:])) for relation in found]
+        if reached := sorted(set(_reached_by(graph, parts[:count]))):
+            return [(relation, "".join(f".{part}" for part in parts[count:])) for relation in reached]
     return []
 
 
@@ -32,9 +37,7 @@ def _reached_by(graph: LineageGraph, parts: list[str]) -> Iterator[str]:
     for step in {step for slot in (last, last.lower(), last.swapcase()) for step in index.lookers(slot)}:
         bound = index.bound(step)
         for name in step.statement.tables if bound else ():
-            is_spelt = wanted in (
-                name.text.lower(),
-                ".".join(part.text for part in name.parts if part.end > part.start).lower(),
-            )
+            written = ".".join(part.text if part.end > part.start else "" for part in name.parts)
+            is_spelt = wanted in (name.text.lower(), written.lower())
             resolution = bound.environment.tables.get(name.key) if bound and is_spelt else None
             yield from (each.id for each in (resolution.relations if resolution else ()))

@@ -187,6 +187,12 @@ class SetSearchPath(TaggedNode, frozen=True):
     """Whether the one entry is a database that holds schemas, as in T-SQL."""
 
 
+class SetEvolution(TaggedNode, frozen=True):
+    """Says whether the later writes of a script may add columns to their tables."""
+
+    is_on: bool
+
+
 class Declare(TaggedNode, frozen=True):
     """Brings variables into scope with no value. Parameters and the counters of loops are declared too."""
 
@@ -224,7 +230,7 @@ class AttachTrigger(TaggedNode, frozen=True):
     """The names that `REFERENCING` gives to transition tables."""
 
 
-_NameEffect = Create | Alter | Rename | Drop | MoveSchema | Refresh | SetSearchPath
+_NameEffect = Create | Alter | Rename | Drop | MoveSchema | Refresh | SetSearchPath | SetEvolution
 Effect = _NameEffect | Declare | Assign | Output | Return | AttachTrigger
 
 

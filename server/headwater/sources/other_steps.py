@@ -4,8 +4,10 @@ import re
 
 from headwater.model.files import OtherStep
 
-_NAME = re.compile(r"[vV]?\d.*\.(?:cs|go|groovy|java|js|kt|mjs|php|pl|py|rb|sh|ts|xml|ya?ml)", re.DOTALL)
-_ADDS_COLUMNS = re.compile(r"alter[\s_]*+table|add_?(?:column|field)|change_?table|schema::table", re.IGNORECASE)
+_NAME = re.compile(r"[vV]?\d.*\.(?:[cm]?js|cs|exs|go|groovy|java|kt|php|pl|py|rb|rs|sh|ts|xml|ya?ml)", re.DOTALL)
+_ADDS_COLUMNS = re.compile(
+    r"alter[\s_]*+table|add_?(?:column|field)|change_?table|schema(?:::|\.)table|automigrate", re.IGNORECASE
+)
 _WORD = re.compile(r"\w++")
 
 

@@ -113,7 +113,9 @@ class ParseContext(Tokens):
                     self.hides_sql(at)
 
     def _note_foreign_quotes(self) -> None:
-        if at := next((at for at, token in enumerate(self.tokens) if self.text.startswith("`", token[1])), 0):
+        """A dotted name in backquotes is BigQuery's, where any name may have fields."""
+        texts = (self.text[start:end] for _, start, end in self.tokens)
+        if at := next((at for at, text in enumerate(texts) if text.startswith("`") and "." in text), 0):
             self.gap(at, Reach.NAMES, "its backquotes are of another dialect")
 
     def gap(self, at: int, reach: Reach, reason: str) -> None:

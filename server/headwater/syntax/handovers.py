@@ -1,22 +1,21 @@
 """Finds the tables that may be given, by name in a string, to SQL that adds columns to whichever table it gets."""
 
 import re
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from headwater.dialects.functions import BUILT_IN
 from headwater.dialects.record import Dialect
 from headwater.dialects.reserved import word_set
-from headwater.model.statements import Handover
+from headwater.model.statements import Block, Create, Handover, statements_in
 from headwater.syntax.lexer import Token, quoted_name, string_value
 from headwater.syntax.searches import tokens_of_code
-from headwater.syntax.words import QUOTED, STRING
+from headwater.syntax.words import QUOTED, RESERVED, STRING
 
-_MAY_CALL = re.compile(
-    r"\b(?:CALL|EXEC|EXECUTE|PERFORM|PREPARE)\b|^\s*+(?:SELECT\s++[\w.\"]++\s*+\(|BEGIN\b)",
-    re.IGNORECASE | re.MULTILINE,
-)
-_BEFORE_CALLS = word_set("; BEGIN CALL ELSE EXEC EXECUTE LOOP PERFORM SELECT THEN")
+_RUNS_TEXT = re.compile(r"\b(?:BEGIN|CALL|EXEC|EXECUTE|PREPARE)\b", re.IGNORECASE)
+_ALTERS_IN_CODE = re.compile(r"\bALTER\s++TABLE\s++(?:IF\s++EXISTS\s++)?(?:ONLY\s++)?(?:%|IDENTIFIER\b)", re.IGNORECASE)
 _ALTERS_UNNAMED = re.compile(
-    r"\bALTER\s++TABLE\s++(?:IF\s++EXISTS\s++)?(?:ONLY\s++)?(?:[\w.`\"\[\]]*+\s*+\Z|[`'\"]\s*+\+|\S*?[%{?])",
+    r"\bALTER\s++TABLE\s++(?:IF\s++EXISTS\s++)?(?:ONLY\s++)?(?:[\w.`\"\[\]]*+\s*+\Z|[`'\"]++\s*+[+|]|\S*?[%{?]|IDENTIFIER\b)",
     re.IGNORECASE,
 )
 _ADDS = re.compile(
@@ -32,36 +31,35 @@ _LONGEST_NAME = 200
 _OTHER_LANGUAGES = word_set("JAVA JAVASCRIPT JS PLPYTHON3U PLV8 PYTHON SCALA")
 
 
-def handover_in(text: str, dialect: Dialect) -> Handover | None:
-    if not _MAY_CALL.search(text):
+def handover_in(text: str, dialect: Dialect, blocks: Iterable[Block]) -> Handover | None:
+    is_call = any(each.functions and not isinstance(each.effect, Create) for each in statements_in(blocks))
+    if not (is_call or _RUNS_TEXT.search(text)):
         return None
     tokens = list(tokens_of_code(text, 0, len(text), dialect))
     strings = [string_value(token.text, dialect) for token in tokens if token.word == STRING]
-    if any(first.word == "LANGUAGE" and second.word in _OTHER_LANGUAGES for first, second in pairwise(tokens)):
-        strings.append(text)  # Its quotes are not SQL's.
-    additions = (
-        [found for each in strings for found in _ADDS.finditer(each)]
-        if any(map(_ALTERS_UNNAMED.search, strings))
-        else []
-    )
-    added = {dialect.key(each["name"] or "", bool(each["quote"])) for each in additions}
-    names = {
-        match[1] for match in (_TABLE_NAME.fullmatch(each) for each in strings if len(each) < _LONGEST_NAME) if match
-    }
-    tables = {dialect.key(name, is_quoted) for name in names for is_quoted in (False, True)}
-    callees = {_callee(tokens, at + 1, dialect) for at, token in enumerate(tokens) if token.word in _BEFORE_CALLS} - {
-        ""
-    }
-    return Handover(*(tuple(sorted(each)) for each in (tables, callees, added))) if callees or added else None
+    is_foreign = any(one.word == "LANGUAGE" and other.word in _OTHER_LANGUAGES for one, other in pairwise(tokens))
+    # There, the dynamic SQL is in no plain string.
+    added = _added_columns([text] if is_foreign or _ALTERS_IN_CODE.search(text) else strings, dialect)
+    names = filter(None, (_TABLE_NAME.fullmatch(each) for each in strings if len(each) < _LONGEST_NAME))
+    tables = {dialect.key(name[1], is_quoted) for name in names for is_quoted in (False, True)}
+    callees = set(_callees(tokens, dialect))
+    return Handover(tuple(sorted(tables)), tuple(sorted(callees)), tuple(sorted(added))) if callees or added else None
 
 
-def _callee(tokens: list[Token], start: int, dialect: Dialect) -> str:
-    """The key of the routine whose call starts at a token, if one does."""
-    at = start
-    while at + 2 < len(tokens) and tokens[at + 1].word == ".":
-        at += 2
-    if at + 1 >= len(tokens) or not tokens[at].is_name:
-        return ""
-    token, is_quoted = tokens[at], tokens[at].word == QUOTED
-    is_call = tokens[at + 1].word == "(" or tokens[start - 1].word in ("EXEC", "EXECUTE")
-    return dialect.key(quoted_name(token.text) if is_quoted else token.text, is_quoted) if is_call else ""
+def _added_columns(pieces: list[str], dialect: Dialect) -> set[str]:
+    if not any(map(_ALTERS_UNNAMED.search, pieces)):
+        return set()
+    additions = (found for each in pieces for found in _ADDS.finditer(each))
+    return {dialect.key(each["name"] or "", bool(each["quote"])) for each in additions}
+
+
+def _callees(tokens: list[Token], dialect: Dialect) -> Iterator[str]:
+    """The key of each name that is not built in, and that a bracket follows or that `EXEC` runs."""
+    is_executed = False
+    for token, following in pairwise(tokens):
+        is_last_part = token.is_name and following.word != "."
+        is_call = is_last_part and (following.word == "(" or is_executed)
+        if is_call and token.word not in BUILT_IN and token.word not in RESERVED:
+            is_quoted = token.word == QUOTED
+            yield dialect.key(quoted_name(token.text) if is_quoted else token.text, is_quoted).rpartition(".")[2]
+        is_executed = token.word in ("EXEC", "EXECUTE") or (is_executed and not is_last_part)

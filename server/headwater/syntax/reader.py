@@ -23,7 +23,7 @@ def read_chunk(text: str, dialect: str) -> Chunk:
     try:
         cursor = cursor_over(text, dialect)
         found = cursor.script.readers.statements(cursor)
-        handover = handover_in(cursor.script.text, cursor.script.dialect)
+        handover = handover_in(cursor.script.text, cursor.script.dialect, found)
     except Unparsable as error:
         return unread_chunk(text, dialect, str(error))
     except RecursionError:

@@ -1,11 +1,14 @@
 """Schema evolution: the options by which a load adds columns to its table."""
 
+import re
+
 from headwater.model.names import Name, TableName
-from headwater.model.statements import Alter, PossibleGain, Statement, UnknownChange
+from headwater.model.statements import Alter, PossibleGain, SetEvolution, Statement, UnknownChange
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.words import STRING
 
-_OPTIONS = frozenset({"ENABLE_SCHEMA_EVOLUTION", "MERGESCHEMA", "DELTA.SCHEMA.AUTOMERGE.ENABLED"})
+_AUTO_MERGE = re.compile(r"spark\.databricks\.delta\.schema\.autoMerge\.enabled=(?:'?(true)'?|.*)", re.IGNORECASE)
+_OPTIONS = frozenset({"ENABLE_SCHEMA_EVOLUTION", "MERGESCHEMA", "WRITE.SPARK.ACCEPT-ANY-SCHEMA"})
 
 
 def enabled_by(statement: Cursor, table: TableName) -> list[Statement]:
@@ -17,6 +20,12 @@ def enabled_by(statement: Cursor, table: TableName) -> list[Statement]:
     ]
     is_on = any(word in _OPTIONS and "TRUE" in tokens[at + 1 : at + 3] for at, word in enumerate(tokens))
     return [change(statement, table, PossibleGain(f'"{table.text}" has schema evolution'))] if is_on else []
+
+
+def read_setting(cursor: Cursor) -> list[Statement]:
+    """Delta's setting for a whole session, if that is what is set."""
+    found = _AUTO_MERGE.fullmatch("".join(cursor.text.split())) if cursor.word == "SPARK" else None
+    return [Statement(*cursor.span, SetEvolution(is_on=bool(found[1])))] if found else []
 
 
 def widened_by(write: Cursor, targets: tuple[TableName, ...]) -> list[Statement]:

@@ -21,6 +21,7 @@ from headwater.model.statements import (
 )
 from headwater.model.trees import column_item
 from headwater.syntax.cursor import Cursor
+from headwater.syntax.ddl import evolution
 from headwater.syntax.ddl.heads import Head
 from headwater.syntax.ddl.naming import read_search_path, take_path_setting
 from headwater.syntax.ddl.tables import TableDefinition, at_query
@@ -212,6 +213,8 @@ def read_set(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if take_path_setting(cursor):
         return read_search_path(cursor, draft)
     cursor.advance()
+    if setting := evolution.read_setting(cursor):
+        return setting
     script = cursor.script
     is_named = cursor.peek() != "=" and cursor.take_any(("VAR", "VARIABLE"))
     is_marked = cursor.word == VARIABLE and not cursor.token.text.startswith("@@")

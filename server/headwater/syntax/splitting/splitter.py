@@ -152,7 +152,7 @@ class _Scanner:
             return self._separator_after(start, is_one_statement=True)
         end = block_end(tokens_in(self._sql, start, self._end, self._dialect), self._dialect)
         if end is None:
-            return self._separator_after(start)
+            return self._separator_after(start, is_one_statement=True)
         first_end, stop = self._skipper.next_stop(start, end)
         return max(first_end, start + 1) if stop is Stop.SEPARATOR else end
 
