@@ -24,7 +24,7 @@ SCRIPTS = {
     "an unclosed comment": ("postgres", "«SELECT /* a»;\n«SELECT 2»;"),
     "a long string": ("postgres", "«SELECT 'a;\nSELECT b;\n'»; «SELECT 2»"),
     "a long string before an unclosed one": ("postgres", "«SELECT 'a;\nb'»;\n«SELECT 'c»;\n«SELECT 3»"),
-    "tern": ("postgres", "«CREATE TABLE t ()»;\n---- create above / drop below ----\nDROP TABLE t;"),
+    "tern": ("postgres", "«CREATE TABLE t ()»;\n ---- create above / drop below ----\nDROP TABLE t;"),
     "front matter": ("clickhouse", "---\ntable: t\ncache:\n  ttl: 1m\n---\n«SELECT 1»;\n---\n«SELECT 2»"),
     "ruled comment": ("postgres", "---\n«SELECT 1»;\n---\n«SELECT 2»"),
     "goose": ("postgres", "-- +goose Up\n«CREATE TABLE t ()»;\n-- +goose Down\nDROP TABLE t;"),

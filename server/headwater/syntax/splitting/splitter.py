@@ -21,6 +21,8 @@ from headwater.syntax.splitting.skipping import Skipper, Stop
 _LONGEST_RUN = 200_000
 """How many characters of `INSERT`s may share a piece."""
 
+_LONGEST_INDENT = 8
+
 _MARKER = re.compile(
     r"--[ \t]*+(?:(?P<down>(?:\+goose |\+migrate |migrate:)(?i:down)\b|//[ \t]*@UNDO\b|-? ?!Downs\b"
     r"|-- create above / drop below -|Down Migration[ \t]*+\n)"
@@ -96,8 +98,8 @@ class _Scanner:
     def pieces(self) -> Iterator[Span]:
         start, is_down = front.end() if (front := _FRONT_MATTER.match(self._sql)) else 0, False
         for marker in _MARKER.finditer(self._sql, start):
-            line = marker.start() - len("# ") * self._sql.endswith("# ", 0, marker.start())
-            if line and self._sql[line - 1] != "\n":
+            line = self._sql.rfind("\n", max(marker.start() - _LONGEST_INDENT, 0), marker.start()) + 1
+            if marker.start() - line > _LONGEST_INDENT or self._sql[line : marker.start()].strip() not in ("", "#"):
                 continue
             if not is_down:
                 yield from self._pieces_in(start, line)
