@@ -8,9 +8,9 @@ from headwater.dialects.functions import BUILT_IN
 from headwater.dialects.record import Dialect
 from headwater.dialects.reserved import word_set
 from headwater.model.statements import Block, Create, Handover, statements_in
-from headwater.syntax.lexer import Token, quoted_name, string_value
-from headwater.syntax.searches import tokens_of_code
-from headwater.syntax.words import QUOTED, RESERVED, STRING
+from headwater.syntax.lexer import Lexeme, quoted_name, scan, string_interior, string_value
+from headwater.syntax.tokens import Tokens
+from headwater.syntax.words import QUOTED, RESERVED, STRING, is_identifier
 
 _RUNS_TEXT = re.compile(r"\b(?:BEGIN|CALL|EXEC|EXECUTE|PREPARE)\b", re.IGNORECASE)
 _ALTERS_IN_CODE = re.compile(r"\bALTER\s++TABLE\s++(?:IF\s++EXISTS\s++)?(?:ONLY\s++)?(?:%|IDENTIFIER\b)", re.IGNORECASE)
@@ -31,35 +31,50 @@ _LONGEST_NAME = 200
 _OTHER_LANGUAGES = word_set("JAVA JAVASCRIPT JS PLPYTHON3U PLV8 PYTHON SCALA")
 
 
-def handover_in(text: str, dialect: Dialect, blocks: Iterable[Block]) -> Handover | None:
+def handover_in(chunk: Tokens, blocks: Iterable[Block]) -> Handover | None:
+    text, dialect = chunk.text, chunk.dialect
     is_call = any(each.functions and not isinstance(each.effect, Create) for each in statements_in(blocks))
     if not (is_call or _RUNS_TEXT.search(text)):
         return None
-    tokens = list(tokens_of_code(text, 0, len(text), dialect))
-    strings = [string_value(token.text, dialect) for token in tokens if token.word == STRING]
-    is_foreign = any(one.word == "LANGUAGE" and other.word in _OTHER_LANGUAGES for one, other in pairwise(tokens))
-    # There, the dynamic SQL is in no plain string.
-    added = _added_columns([text] if is_foreign or _ALTERS_IN_CODE.search(text) else strings, dialect)
-    names = filter(None, (_TABLE_NAME.fullmatch(each) for each in strings if len(each) < _LONGEST_NAME))
-    tables = {dialect.key(name[1], is_quoted) for name in names for is_quoted in (False, True)}
-    callees = set(_callees(tokens, dialect))
+    tokens = list(_with_bodies(chunk.tokens, text, dialect))
+    strings = [text[start:end] for word, start, end in tokens if word == STRING]
+    names = (_TABLE_NAME.fullmatch(string_value(each, dialect)) for each in set(strings) if _may_be_name(each))
+    tables = {dialect.key(name[1], is_quoted) for name in names if name for is_quoted in (False, True)}
+    callees = set(_callees(tokens, text, dialect))
+    added = _added_columns(tokens, strings, text, dialect) if "alter" in text.lower() else set()
     return Handover(tuple(sorted(tables)), tuple(sorted(callees)), tuple(sorted(added))) if callees or added else None
 
 
-def _added_columns(pieces: list[str], dialect: Dialect) -> set[str]:
+def _with_bodies(tokens: Iterable[Lexeme], text: str, dialect: Dialect) -> Iterator[Lexeme]:
+    for token in tokens:
+        if token[0] == STRING and text[token[1]] == "$":
+            yield from _with_bodies(scan(text, *string_interior(text, *token[1:], dialect)[:2], dialect), text, dialect)
+        else:
+            yield token
+
+
+def _may_be_name(string: str) -> bool:
+    return len(string) < _LONGEST_NAME and " " not in string
+
+
+def _added_columns(tokens: list[Lexeme], strings: list[str], text: str, dialect: Dialect) -> set[str]:
+    is_foreign = any(one[0] == "LANGUAGE" and other[0] in _OTHER_LANGUAGES for one, other in pairwise(tokens))
+    # There, the dynamic SQL is in no plain string.
+    pieces = [text] if is_foreign or _ALTERS_IN_CODE.search(text) else [string_value(each, dialect) for each in strings]
     if not any(map(_ALTERS_UNNAMED.search, pieces)):
         return set()
     additions = (found for each in pieces for found in _ADDS.finditer(each))
     return {dialect.key(each["name"] or "", bool(each["quote"])) for each in additions}
 
 
-def _callees(tokens: list[Token], dialect: Dialect) -> Iterator[str]:
+def _callees(tokens: list[Lexeme], text: str, dialect: Dialect) -> Iterator[str]:
     """The key of each name that is not built in, and that a bracket follows or that `EXEC` runs."""
     is_executed = False
-    for token, following in pairwise(tokens):
-        is_last_part = token.is_name and following.word != "."
-        is_call = is_last_part and (following.word == "(" or is_executed)
-        if is_call and token.word not in BUILT_IN and token.word not in RESERVED:
-            is_quoted = token.word == QUOTED
-            yield dialect.key(quoted_name(token.text) if is_quoted else token.text, is_quoted).rpartition(".")[2]
-        is_executed = token.word in ("EXEC", "EXECUTE") or (is_executed and not is_last_part)
+    for (word, start, end), following in pairwise(tokens):
+        if word in ("EXEC", "EXECUTE"):
+            is_executed = True
+        elif (following[0] == "(" or is_executed) and is_identifier(word) and following[0] != ".":
+            is_executed, written = False, text[start:end]
+            if word not in BUILT_IN and word not in RESERVED:
+                key = dialect.key(quoted_name(written), True) if word == QUOTED else dialect.key(written)
+                yield key.rpartition(".")[2]

@@ -22,8 +22,8 @@ def read_chunk(text: str, dialect: str) -> Chunk:
     """Never raises: what cannot be read becomes a problem. Spans count from the start of `text`."""
     try:
         cursor = cursor_over(text, dialect)
-        found = cursor.script.readers.statements(cursor)
-        handover = handover_in(cursor.script.text, cursor.script.dialect, found)
+        tokens, found = cursor.context, cursor.script.readers.statements(cursor)
+        handover = handover_in(tokens, found)
     except Unparsable as error:
         return unread_chunk(text, dialect, str(error))
     except RecursionError:
