@@ -235,3 +235,18 @@ def test_check_gives_one_cause_once(tmp_path):
     assert sum("error[" in line for line in lines) == 1
     assert lines[4:7] == ["  the same in 2 more places, in 3 files in all:", "    b.sql:1:12", "    c.sql:1:12"]
     assert lines[-1] == "3 errors, 0 warnings"
+
+
+def test_diff_lists_the_programs_that_name_what_was_taken_away(tmp_path):
+    programs = {f"app/p{number:02}.rb": "\nrun('SELECT stock FROM item')" for number in range(12)}
+    committed(tmp_path, programs | {"001_init.sql": "CREATE TABLE item (id int, stock int);"})
+    write_files(tmp_path, {"002_rename.sql": "ALTER TABLE item RENAME COLUMN stock TO on_hand;"})
+    lines = headwater(tmp_path, "diff", "HEAD").splitlines()
+    assert lines[1] == '  Could not tell   app/p00.rb:2:13   not analysed: names "item" and "stock"'
+    assert [line.strip() for line in lines[11:]] == [
+        "… and 2 more of such files, which --format json lists",
+        "1 change: may do more in 12 files.",
+    ]
+    (change,) = json.loads(headwater(tmp_path, "diff", "HEAD", "--format", "json"))["changes"]
+    assert [(each["file"], each["line"]) for each in change["dependents"]] == [(name, 2) for name in programs]
+    assert "`app/p00.rb:2`" in headwater(tmp_path, "diff", "HEAD", "--format", "markdown")

@@ -130,3 +130,9 @@ def test_the_field_of_a_relationship_is_found_however_the_yaml_is_laid_out(tmp_p
 def test_a_file_that_could_not_be_read_is_listed(tmp_path):
     write_files(tmp_path, TABLE | {"packed.sql": bytes(range(256))})
     assert renamed(tmp_path)[1] == '"amount" may stand in what could not be read: packed.sql.'
+
+
+def test_a_program_that_names_the_column_is_listed_and_not_edited(tmp_path):
+    write_files(tmp_path, TABLE | {"app/a.go": '\nq := "select amount from t"', "app/b.go": "amount := 1"})
+    warning = '"amount" also stands in text that is not analysed, and was left there: app/a.go:2.'
+    assert renamed(tmp_path) == (["t.sql"], warning)

@@ -22,6 +22,7 @@ from headwater.model import lineage as data
 from headwater.model.lineage import FORMAT_VERSION, Detail, Lineage, PlacedDiagnostic, Summary
 from headwater.model.settings import Settings
 from headwater.service.levels import Levels
+from headwater.workspace.files.search import FileSearch
 
 if TYPE_CHECKING:
     import networkx
@@ -44,7 +45,14 @@ class Analysis:
     base columns straight to final ones, or `tables` for no columns.
     """
 
-    def __init__(self, index: Index, summary: Summary, found: Iterable[PlacedDiagnostic], settings: Settings) -> None:
+    def __init__(
+        self,
+        index: Index,
+        summary: Summary,
+        found: Iterable[PlacedDiagnostic],
+        settings: Settings,
+        search: FileSearch | None = None,
+    ) -> None:
         """Call `analyse` instead."""
         self.summary = summary
         """How many files and statements were read, in which dialects, and how many statements were not analysed."""
@@ -52,6 +60,7 @@ class Analysis:
         """What is wrong with the SQL, or could not be told."""
         self._index = index
         self._settings = settings
+        self._search = search or FileSearch()
 
     def __repr__(self) -> str:
         summary, errors = self.summary, sum(each.severity == "error" for each in self.diagnostics)
@@ -110,7 +119,7 @@ class Analysis:
         """What would break or change with a column or a relation, gravest first, as `headwater dependents` lists it."""
         from headwater.service.questions import dependents_of
 
-        return PrintedList(map(self._dependent, dependents_of(self._index, name).items))
+        return PrintedList(map(self._dependent, dependents_of(self._index, name, self._search).items))
 
     def to_rows(self, detail: DetailName = "relations") -> list[dict[str, Any]]:
         """A dictionary for each edge, as pandas and Polars take them."""
@@ -161,7 +170,7 @@ class Analysis:
         facts = item.consequence.value, item.name, item.when, item.detail, item.certainty.label, item.path
         if item.location is None:
             return Dependent(*facts, None, None, None)
-        file, line, column, _, _ = place_of(self._index, item.location)
+        file, line, column, _, _ = place_of(self._index, item.location, item.file)
         return Dependent(*facts, file.relative_path, line, column)
 
 

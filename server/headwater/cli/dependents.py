@@ -24,8 +24,8 @@ def dependents(
     from headwater.service.questions import dependents_of
 
     with loaded(path, dialect, output, around=True) as (workspace, _):
-        index = workspace.index
-    answer = dependents_of(index, name)
+        index, search = workspace.index, workspace.file_search()
+    answer = dependents_of(index, name, search)
     if form == "json":
         write_bytes(dependents_json(index, answer, names_from(path)), output)
     else:

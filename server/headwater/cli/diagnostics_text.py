@@ -13,7 +13,7 @@ from headwater.export.report import place_of
 from headwater.index.index import Index
 from headwater.lineage import excerpts
 from headwater.lineage.report import summary
-from headwater.model.files import Location
+from headwater.model.files import Location, SourceFile
 from headwater.model.problems import Severity
 from headwater.service.loading import names_from
 from headwater.service.reports import Report
@@ -57,8 +57,8 @@ class Printer:
         self._folder = path if os.path.isdir(path) else os.path.dirname(path)
         self._name_of = names_from(path)
 
-    def place(self, location: Location) -> str:
-        file, line, column, _, _ = place_of(self._index, location)
+    def place(self, location: Location, outside: SourceFile | None = None) -> str:
+        file, line, column, _, _ = place_of(self._index, location, outside)
         return f"{os.path.normpath(os.path.join(self._folder, self._name_of(file)))}:{line}:{column}"
 
     def diagnostic(self, diagnostic: Diagnostic) -> Iterator[Line]:

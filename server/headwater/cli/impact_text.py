@@ -9,9 +9,9 @@ from headwater.impact.diff.comparison import Comparison
 from headwater.impact.diff.wording import heading, verdict
 from headwater.impact.results import Consequence, Dependents, Group, ImpactedItem, grouped
 from headwater.index.index import Index
-from headwater.model.files import Location
+from headwater.model.files import Location, SourceFile
 
-Placer = Callable[[Location], str]
+Placer = Callable[[Location, SourceFile | None], str]
 
 _MAX_PLACES = 10
 _STYLES = {
@@ -32,7 +32,7 @@ def dependents_text(index: Index, answer: Dependents, path: str) -> Iterator[Lin
 def comparison_text(index: Index, comparison: Comparison, path: str) -> Iterator[Line]:
     place = Printer(index, path).place
     for change in comparison.changes:
-        yield [(heading(change), "bold"), (f"  {place(change.location)}" if change.location else "", "dim")]
+        yield [(heading(change), "bold"), (f"  {place(change.location, None)}" if change.location else "", "dim")]
         yield from _groups(grouped(change.dependents), place)
     if comparison.others:
         yield [("Other findings", "bold")]
@@ -52,17 +52,23 @@ def _groups(groups: Sequence[Group], place: Placer) -> Iterator[Line]:
 
 
 def _places(items: Sequence[ImpactedItem], place: Placer) -> Iterator[Line]:
-    """A file of data may name a column on each of its lines."""
-    by_file = groupby(items, key=lambda item: (item.name, item.location and item.location.path))
+    """A file of data may name a column on each of its lines, and a common name stands in hundreds of programs."""
+    searched = [item for item in items if item.file]
+    shown = [*(item for item in items if not item.file), *searched[:_MAX_PLACES]]
+    by_file = groupby(shown, key=lambda item: (item.name, item.location and item.location.path))
     runs = [list(run) for _, run in by_file]
-    places = {item: place(item.location) if item.location else item.name for run in runs for item in run[:_MAX_PLACES]}
-    width = max(map(len, places.values()))
-    for run in runs:
-        for item in run[:_MAX_PLACES]:
+    places = [
+        [place(item.location, item.file) if item.location else item.name for item in run[:_MAX_PLACES]] for run in runs
+    ]
+    width = max(len(each) for own in places for each in own)
+    for run, own in zip(runs, places, strict=True):
+        for item, where in zip(run, own, strict=False):
             way = f"  (through {' -> '.join(item.path[1:-1])})" if len(item.path) > 2 else ""
-            yield [(f"{places[item]:{width}}   ", "cyan"), (item.detail, ""), (way, "dim"), *_doubt(item)]
+            yield [(f"{where:{width}}   ", "cyan"), (item.detail, ""), (way, "dim"), *_doubt(item)]
         if len(run) > _MAX_PLACES:
             yield [(f"… and {len(run) - _MAX_PLACES:,} more in that file", "dim")]
+    if len(searched) > _MAX_PLACES:
+        yield [(f"… and {len(searched) - _MAX_PLACES:,} more of such files, which --format json lists", "dim")]
 
 
 def _paths(items: Sequence[ImpactedItem]) -> Iterator[Line]:

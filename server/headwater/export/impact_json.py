@@ -16,7 +16,7 @@ Json = dict[str, object]
 
 
 def dependents_json(index: Index, answer: Dependents, name_of: Callable[[SourceFile], str]) -> bytes:
-    listed = [_dependent(index, item) | _place(index, item.location, name_of) for item in answer.items]
+    listed = [_dependent(index, item) | _place(item.file_in(index), item.location, name_of) for item in answer.items]
     return _encoded({"subject": answer.subject, "dependents": listed})
 
 
@@ -32,7 +32,7 @@ def _change(index: Index, change: Change) -> Json:
         "of": "column" if change.is_column else "relation",
         "name": change.name,
         **({"old_name": change.old_name} if change.old_name else {}),
-        **_place(index, change.location),
+        **_place(index.file(change.location.path) if change.location else None, change.location),
         "dependents": [_dependent(index, item) for group in grouped(change.dependents) for item in group.items],
     }
 
@@ -45,12 +45,13 @@ def _dependent(index: Index, item: ImpactedItem) -> Json:
         "detail": item.detail,
         "certainty": item.certainty.label,
         "path": item.path,
-        **_place(index, item.location),
+        **_place(item.file_in(index), item.location),
     }
 
 
-def _place(index: Index, location: Location | None, name_of: Callable[[SourceFile], str] | None = None) -> Json:
-    file = index.file(location.path) if location else None
+def _place(
+    file: SourceFile | None, location: Location | None, name_of: Callable[[SourceFile], str] | None = None
+) -> Json:
     if location is None or file is None:
         return {}
     line, column = file.lines.position(location.start)

@@ -39,7 +39,7 @@ def _effects(index: Index, effects: Sequence[ImpactedItem]) -> Iterator[str]:
 
 def _item(index: Index, item: ImpactedItem) -> str:
     text = code(item.name)
-    if item.location and (file := index.file(item.location.path)):
+    if item.location and (file := item.file_in(index)):
         text += " in " + code(f"{file.relative_path}:{file.lines.line_at(item.location.start) + 1}")
     text += f": {_inert(item.detail)}" if item.detail else ""
     return text + (f" ({item.certainty.label})" if item.is_guess else "")

@@ -33,9 +33,11 @@ def placed(
     )
 
 
-def place_of(index: Index, location: Location) -> tuple[SourceFile, int, int, int, int]:
+def place_of(
+    index: Index, location: Location, outside: SourceFile | None = None
+) -> tuple[SourceFile, int, int, int, int]:
     """The file, then the line and column of the start and of the end, counted from 1."""
-    file = index.file(location.path)
+    file = outside or index.file(location.path)
     assert file
     (line, column), (end_line, end_column) = file.lines.position(location.start), file.lines.position(location.end)
     return file, line + 1, column + 1, end_line + 1, end_column + 1

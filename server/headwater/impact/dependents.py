@@ -15,7 +15,7 @@ from headwater.impact.results import DROP, RENAME, Consequence, Dependents, Impa
 from headwater.impact.statements import RAN_ONCE, excerpt, harmless_because, has_run_once, places_that_name
 from headwater.impact.subjects import Subject
 from headwater.impact.trial import Trial
-from headwater.impact.unknowns import UnknownSearch
+from headwater.impact.unknowns import UnknownSearch, public_names
 from headwater.index.index import Index
 from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
@@ -41,9 +41,12 @@ def dependents(index: Index, subject: Subject) -> Work[Dependents]:
     items = list(dict.fromkeys([*items, *_local_results(graph, subject, starts)]))
     items += yield from downstream(graph, starts, star_copies)
     unknown: list[ImpactedItem] = []
+    searches, star_readers = [], {each.relation for each in star_copies}
     for node in subject.nodes:
-        unknown += yield from UnknownSearch(graph, node).run((each.relation for each in star_copies), items)
-    return Dependents(subject.name, grouped([*items, *dict.fromkeys(unknown)]))
+        search = UnknownSearch(graph, node)
+        unknown += yield from search.run(star_readers, items)
+        searches += search.terms(public_names(graph, star_readers))
+    return Dependents(subject.name, grouped([*items, *dict.fromkeys(unknown)]), tuple(searches))
 
 
 def breaks(graph: LineageGraph, node: Node) -> Work[tuple[list[ImpactedItem], set[Node]]]:

@@ -7,8 +7,10 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from headwater.impact.mentions import SearchTerms
+from headwater.index.index import Index
 from headwater.model.edges import Certainty
-from headwater.model.files import Location
+from headwater.model.files import Location, SourceFile
 
 DROP, RENAME = "drop", "rename"
 _FIRST_NAMES, _LAST_NAMES = 3, 4
@@ -64,6 +66,11 @@ class ImpactedItem(Struct, frozen=True, gc=False):
     """The id of the relation that it is, or is part of."""
     when: tuple[str, ...] = ()
     """For what would break or rebind: on a `DROP`, a `RENAME` or both."""
+    file: SourceFile | None = None
+    """The file of its location, if that is not one of the index."""
+
+    def file_in(self, index: Index) -> SourceFile | None:
+        return self.file or (index.file(self.location.path) if self.location else None)
 
     @property
     def is_guess(self) -> bool:
@@ -80,6 +87,8 @@ class Dependents(Struct, frozen=True):
     subject: str
     groups: list[Group]
     """None is empty. The gravest come first, and what could not be told comes last."""
+    searches: tuple[SearchTerms, ...] = ()
+    """What is still to be looked for in the files that the index does not hold."""
 
     @property
     def items(self) -> list[ImpactedItem]:

@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
 from headwater.base.work import Work
+from headwater.impact.mentions import SearchTerms
 from headwater.impact.results import Consequence, ImpactedItem
-from headwater.impact.statements import excerpt, owner_of, start_of, table_spans
+from headwater.impact.statements import excerpt, is_private, owner_of, start_of, table_spans
 from headwater.impact.text_search import UNREAD_CODES, TextMatch, UnreadSearch, failure_of, word_pattern
 from headwater.index import layout
 from headwater.index.index import Index
@@ -34,6 +35,11 @@ def _parts(name: str) -> list[str]:
     return re.split(r"\.(?![^{}()]*[})])", name.lower())
 
 
+def public_names(graph: LineageGraph, relations: Iterable[str]) -> list[str]:
+    """Of the relations that a program could read."""
+    return [graph.relations.get(each).name for each in relations if not is_private(graph, each)]
+
+
 class UnknownSearch:
     def __init__(
         self, graph: LineageGraph, subject: Node, source: LineageGraph | None = None, named: Node | None = None
@@ -48,6 +54,12 @@ class UnknownSearch:
         self._full_name = source.name(named)
         self.name = subject.field.rpartition(".")[2] or self._column or self._table
         self._word = word_pattern(self.name)
+        self._is_private = is_private(source, named.relation)
+
+    def terms(self, star_readers: Iterable[str] = ()) -> list[SearchTerms]:
+        """What to look for in other files. `star_readers` are names. Nothing outside reaches a temporary table."""
+        terms = SearchTerms.of(self._full_name, (self._table, *star_readers), self.name if self._column else "")
+        return [] if self._is_private else [terms]
 
     def run(
         self, star_readers: Iterable[str], known: Iterable[ImpactedItem], tables: Collection[str] = ()

@@ -8,7 +8,7 @@ from lsprotocol import types as lsp
 from headwater.base.lines import Lines, PositionEncoding
 from headwater.diagnostics.collect import Diagnostic
 from headwater.lsp.params import LspPosition
-from headwater.model.files import Location
+from headwater.model.files import Location, SourceFile
 from headwater.model.problems import Code, Severity
 
 Json = dict[str, Any]
@@ -25,14 +25,15 @@ class Translator:
     def offset(self, path: str, position: lsp.Position | LspPosition) -> int:
         return self._lines(path).offset(position.line, position.character, self._encoding)
 
-    def range(self, location: Location) -> Json:
-        lines = self._lines(location.path)
+    def range(self, location: Location, outside: SourceFile | None = None) -> Json:
+        """`outside` is the file, if the index does not hold it."""
+        lines = outside.lines if outside else self._lines(location.path)
         line, column = lines.position(location.start, self._encoding)
         end_line, end_column = lines.position(location.end, self._encoding)
         return {"start": {"line": line, "character": column}, "end": {"line": end_line, "character": end_column}}
 
-    def location(self, location: Location) -> Json:
-        return {"uri": self.uri(location.path), "range": self.range(location)}
+    def location(self, location: Location, outside: SourceFile | None = None) -> Json:
+        return {"uri": self.uri(location.path), "range": self.range(location, outside)}
 
     def link(self, location: Location) -> str:
         """A target for a Markdown link."""

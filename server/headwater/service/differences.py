@@ -9,6 +9,7 @@ from headwater.base.work import finish
 from headwater.impact.diff.comparison import Comparison, compare
 from headwater.index.index import Index
 from headwater.service.loading import OnProgress, load_around, require_sql
+from headwater.service.searches import add_mentions
 from headwater.sources.dumps import read_large_file
 from headwater.sources.reading import Content, Unread
 from headwater.sources.registry import source_of
@@ -34,6 +35,8 @@ def difference_from(revision_name: str, path: str, dialect: str | None, on_progr
         now.run(now.read_files())
         # A link that was not followed must not be followed for the copy either.
         inputs = [file for file, document in now.inventory.documents.items() if document.content.warning != LEADS_OUT]
+        # The copy of a sparse checkout holds only inputs, so the folder itself is searched.
+        search = now.file_search() if revision.left_out else None
         if revision.left_out:
             with revision.whole_work_tree(inputs) as whole:
                 now.inventory.remove_folder(folder)
@@ -48,6 +51,7 @@ def difference_from(revision_name: str, path: str, dialect: str | None, on_progr
         before = then.load(on_progress)
     require_sql(path, now, then)
     comparison = finish(compare(before, after, (copy + "/", whole.rstrip("/") + "/")))
+    finish(add_mentions(comparison, search or now.file_search()))
     lacking = f"this sparse, partial clone lacks {len(revision.unavailable):,} of the files, so they were not compared"
     return RevisionDiff(after, comparison, lacking if revision.unavailable else "")
 
@@ -65,4 +69,6 @@ def _difference_of_file(revision_name: str, path: str, dialect: str | None, on_p
             content = source_of(earlier).read(earlier, encoding)
             content = read_large_file(os.fsencode(earlier), encoding) if content is Unread.LARGE else content
         before = now.run(now.what_if({file: content.text if isinstance(content, Content) else None}))
-        return RevisionDiff(now.index, finish(compare(before, now.index)), "")
+        comparison = finish(compare(before, now.index))
+        finish(add_mentions(comparison, now.file_search()))
+        return RevisionDiff(now.index, comparison, "")

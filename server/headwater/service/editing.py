@@ -9,11 +9,14 @@ from headwater.base.work import Work
 from headwater.ide.completion.items import Completions
 from headwater.ide.completion.probe import complete_in_file, complete_in_piece, probe_at
 from headwater.ide.completion.relations import complete_call
-from headwater.ide.rename.leftovers import table_pattern
+from headwater.ide.rename.leftovers import Leftover, table_pattern
 from headwater.ide.rename.plan import RenamePlan, plan_rename, texts_after
 from headwater.ide.rename.proof import prove
 from headwater.ide.rename.refusal import RefusedError
 from headwater.ide.rename.sites import RenameSubject, find_subject
+from headwater.impact.mentions import SearchTerms
+from headwater.impact.unknowns import public_names
+from headwater.lineage.graph import graph_of
 from headwater.service.rename_checks import check_against_disk, in_skipped_rows, once_for_each_file
 from headwater.workspace.workspace import Workspace
 
@@ -38,9 +41,20 @@ def rename(workspace: Workspace, path: str, offset: int, name: str, *, can_move_
     inventory = workspace.inventory
     if subject.owners:
         skipped = yield from in_skipped_rows(inventory, subject.name, table_pattern(workspace.index, subject))
-        plan = replace(plan, leftovers=plan.leftovers + skipped)
+        others = yield from _in_other_files(workspace, subject)
+        plan = replace(plan, leftovers=plan.leftovers + skipped + others)
     yield from check_against_disk(inventory, plan)
     return once_for_each_file(inventory, plan)
+
+
+def _in_other_files(workspace: Workspace, subject: RenameSubject) -> Work[list[Leftover]]:
+    tables = public_names(graph_of(workspace.index), subject.owners)
+    terms = SearchTerms.of(subject.name, tables, "" if subject.relations else subject.name)
+    (mentions,) = yield from workspace.file_search().mentions([terms])
+    return [
+        Leftover(file.relative_path, file.lines.line_at(location.start) + 1 if file.text else 0)
+        for file, location, *_ in mentions
+    ]
 
 
 def complete(workspace: Workspace, path: str, offset: int) -> Work[Completions | None]:

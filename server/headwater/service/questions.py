@@ -6,13 +6,15 @@ from headwater.impact.dependents import dependents
 from headwater.impact.results import Dependents
 from headwater.impact.subjects import names_like, subjects_named
 from headwater.index.index import Index
+from headwater.service.searches import with_mentions
+from headwater.workspace.files.search import FileSearch
 
 
-def dependents_of(index: Index, name: str) -> Dependents:
+def dependents_of(index: Index, name: str, search: FileSearch) -> Dependents:
     """Raises `InputError` unless the name means one column or relation of the index, which must be settled."""
     subjects = subjects_named(index, name)
     if not subjects:
         raise unknown("column or relation", name, names_like(index, name), lists_all=False)
     if len(subjects) > 1:
         raise ambiguous(name, [subject.name for subject in subjects])
-    return finish(dependents(index, subjects[0]))
+    return finish(with_mentions(finish(dependents(index, subjects[0])), search))

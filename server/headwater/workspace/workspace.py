@@ -24,6 +24,7 @@ from headwater.sources.plans import DialectChoice, LoadPlan
 from headwater.templating.results import Rendered
 from headwater.workers.lanes import Lanes
 from headwater.workspace.files.inventory import Inventory, Transform
+from headwater.workspace.files.search import FileSearch
 from headwater.workspace.loading.cache import Cache, default_location
 from headwater.workspace.loading.definers import Definers
 from headwater.workspace.loading.loader import Loader
@@ -142,6 +143,14 @@ class Workspace:
         unparsed = (path for each in self._planner.projects for path in each.unparsed_paths())
         documents = map(self.inventory.documents.get, unparsed)
         return {document.name: document.content.text for document in documents if document}
+
+    def file_search(self) -> FileSearch:
+        """Of the files around the workspace that hold no statement of the index."""
+        folders, documents = self.inventory.folders.values(), self.inventory.documents
+        lone = () if folders else [each.folder for each in documents.values() if each.folder.root]
+        unparsed = {path for each in self._planner.projects for path in each.unparsed_paths()}
+        analysed = (path for path, each in documents.items() if self.index.file(path) or not each.is_dormant)
+        return FileSearch(folders, lone, set(analysed) - unparsed)
 
     def settings_of(self, path: str) -> Settings:
         document = self.inventory.documents.get(path)

@@ -16,7 +16,7 @@ from headwater.impact.downstream import downstream, place_in, routed
 from headwater.impact.rebinding import BoundStatement, Breakage, breakages, is_sure_after_change
 from headwater.impact.results import Consequence, ImpactedItem, Route
 from headwater.impact.statements import harmless_because
-from headwater.impact.unknowns import UnknownSearch
+from headwater.impact.unknowns import UnknownSearch, public_names
 from headwater.index.scripts import Step
 from headwater.index.state import Bound
 from headwater.lineage.graph import Hop, LineageGraph, Node
@@ -108,6 +108,7 @@ class BrokenNames:
         node, owners = Node(pairing.later(loss.old.relation), loss.old.column), {each.relation for each in loss.gone}
         tables = [before.relations.get(each).name for each in owners]
         search = UnknownSearch(after, node, before, loss.old)
+        change.searches += search.terms(public_names(before, owners))
         for item in (yield from search.run(map(pairing.later, owners), change.effects, tables)):
             if not (item.location and loss.is_beside_removal(item.location.path, item.location.start)):
                 change.effects.append(item)

@@ -13,6 +13,7 @@ from headwater.base.work import Work
 from headwater.impact.diff.fingerprints import Fingerprints, Labeller
 from headwater.impact.diff.pairing import Pairing
 from headwater.impact.downstream import place_in
+from headwater.impact.mentions import SearchTerms
 from headwater.impact.results import ImpactedItem
 from headwater.impact.statements import table_spans
 from headwater.index.relations import is_variable
@@ -52,6 +53,8 @@ class Change(Struct, eq=False):
     """What is made of the places that it breaks. A summary does not count these."""
     part: str = ""
     """What has changed of a relation, if not its rows."""
+    searches: list[SearchTerms] = field(default_factory=list)
+    """What is still to be looked for in the files that the index does not hold."""
 
     @property
     def dependents(self) -> list[ImpactedItem]:

@@ -100,7 +100,9 @@ def _follow(graph: LineageGraph, change: Change, node: Node, reached: list[Node]
             change.effects.append(way.dependent(Consequence.ROWS, "", change.location, each.relation))
     change.effects += yield from downstream(graph, starts)
     if node.column != STAR and not is_private(graph, node.relation):
-        change.effects += yield from UnknownSearch(graph, node).run((), change.effects)
+        search = UnknownSearch(graph, node)
+        change.effects += yield from search.run((), change.effects)
+        change.searches += search.terms()
 
 
 def _is_loss(pairing: Pairing, change: Change) -> bool:

@@ -19,6 +19,7 @@ from headwater.lsp.params import DocumentPosition, checked
 from headwater.lsp.registry import feature
 from headwater.lsp.server import Server
 from headwater.lsp.translation import Json, Translator
+from headwater.service.searches import with_mentions
 
 FIND_DEPENDENTS = "headwater.findDependents"
 """A command of the client's."""
@@ -37,7 +38,11 @@ class _Lens(Struct):
 
 @feature("headwater/dependents")
 async def on_dependents(server: Server, params: object) -> Json | None:
-    return await _report(server, checked(params, DocumentPosition), dependents)
+    def ask(index: Index, subject: Subject) -> Work[Dependents]:
+        answer = yield from dependents(index, subject)
+        return (yield from with_mentions(answer, server.session.workspace.file_search()))
+
+    return await _report(server, checked(params, DocumentPosition), ask)
 
 
 @feature("headwater/sources")
@@ -123,7 +128,7 @@ def _report_item(to_lsp: Translator, item: ImpactedItem) -> Json:
         "detail": item.detail,
         "certainty": item.certainty.label,
         "path": item.path,
-        "location": to_lsp.location(item.location) if item.location else None,
+        "location": to_lsp.location(item.location, item.file) if item.location else None,
     }
 
 

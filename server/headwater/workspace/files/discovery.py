@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from headwater.base import paths
@@ -77,6 +78,27 @@ class FileFinder:
                 root, f"files that git ignores were not read, even those that it tracks: {self._git_failure}"
             )
 
+    def walk(self, *, is_deep: bool) -> Iterator[str]:
+        """The regular files of every kind, in the folders that are not left out. No link is followed."""
+        pending = [self._folder.root]
+        while pending:
+            folder = pending.pop()
+            with suppress(OSError), os.scandir(folder) as listing:
+                for entry in listing:
+                    path = paths.join(folder, entry.name)
+                    if entry.is_file(follow_symlinks=False):
+                        yield path
+                    elif is_deep and entry.is_dir(follow_symlinks=False) and self.enters(path):
+                        pending.append(path)
+
+    def enters(self, folder: str) -> bool:
+        return self._scope(folder) is not None
+
+    def counts(self, file: str) -> bool:
+        """Whether no setting or ignore file leaves it out."""
+        scope = self._scope(paths.parent(file))
+        return scope is not None and not self._leaves_out(file, scope)
+
     def _as_listed(self, path: str) -> str:
         """A disk that ignores letter case still finds a file by its old name. Its folder knows the new one."""
         listed = path
@@ -106,11 +128,7 @@ class FileFinder:
 
     def _takes(self, file: str) -> bool:
         """Whether a file at this path would be an input."""
-        scope = self._scope(paths.parent(file))
-        if scope is None:
-            return False
-        is_wanted = self._is_claimed(file) or file.lower().endswith(TEMPLATE_ENDINGS)
-        return is_wanted and not self._leaves_out(file, scope)
+        return (self._is_claimed(file) or file.lower().endswith(TEMPLATE_ENDINGS)) and self.counts(file)
 
     def _is_claimed(self, file: str) -> bool:
         scope = self._scope(paths.parent(file))

@@ -1,0 +1,69 @@
+"""Finds a column beside its table in a file of any language."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from headwater.base.lines import Span
+from headwater.model.files import Location, SourceFile
+
+
+class SearchTerms(NamedTuple):
+    subject: str
+    """The full name of a column or a relation."""
+    tables: frozenset[str]
+    """In lower case, without qualifiers: its relation, and those that pass it on by `*`."""
+    column: str
+    """In lower case. Empty for a relation."""
+
+    @classmethod
+    def of(cls, subject: str, relations: Iterable[str], column: str) -> "SearchTerms":
+        return cls(
+            subject, frozenset(filter(None, (_lowered(r.rpartition(".")[2]) for r in relations))), _lowered(column)
+        )
+
+
+class Mention(NamedTuple):
+    file: SourceFile
+    location: Location
+    detail: str
+    distance: int = 0
+    """How many characters lie between the two names."""
+
+
+def mention_in(file: SourceFile, terms: SearchTerms) -> Mention | None:
+    """The column's name that is nearest to a table's. No line is quoted, as its secrets could not be masked."""
+    lowered = _lowered(file.text)
+    tables = sorted(span for table in terms.tables for span in _spans(table, lowered))
+    if not tables:
+        return None
+    if not terms.column:
+        return Mention(file, Location(file.path, *tables[0]), f'not analysed: names "{file.text[slice(*tables[0])]}"')
+    pairs = (
+        (abs(column[0] - table[0]), column, table)
+        for column in _spans(terms.column, lowered)
+        for table in _around(tables, column)
+        if table != column
+    )
+    if (nearest := min(pairs, default=None)) is None:
+        return None
+    distance, column, table = nearest
+    detail = f'not analysed: names "{file.text[slice(*table)]}" and "{file.text[slice(*column)]}"'
+    return Mention(file, Location(file.path, *column), detail, distance)
+
+
+def _lowered(text: str) -> str:
+    """As long as the text. Only the dotted capital I becomes two characters in lower case."""
+    return text.replace("İ", "i").lower()
+
+
+def _spans(word: str, lowered: str) -> list[Span]:
+    """The word comes first in the pattern, which makes the search far faster. In a string, it may follow `\\n`."""
+    word = re.escape(word)
+    return [match.span() for match in re.finditer(rf"{word}(?!\w)(?:(?<!\w{word})|(?<=\\[nrt]{word}))", lowered)]
+
+
+def _around(spans: list[Span], place: Span) -> list[Span]:
+    after = bisect_left(spans, place)
+    return spans[max(after - 1, 0) : after + 2]

@@ -1,0 +1,150 @@
+"""Searches the source and configuration files that are not analysed. Nothing is read until a question is asked."""
+
+import codecs
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from headwater.base import paths
+from headwater.base.decoding import HEAD_SIZE
+from headwater.base.work import Work
+from headwater.dialects.reserved import word_set
+from headwater.impact.mentions import Mention, SearchTerms, mention_in
+from headwater.model.files import Location, SourceFile
+from headwater.sources.folders import Folder
+from headwater.sources.reading import MAX_TEXT, decoded, reason_of
+from headwater.workspace.files.discovery import FileFinder
+from headwater.workspace.files.git import repository_of
+from headwater.workspace.settings.file import SETTINGS_FILE
+from headwater.workspace.settings.folder import folder_at
+
+_PROSE = word_set("adoc asciidoc markdown md mdx org pdf po pot rst rtf tex textile txt")
+_DATA = word_set("csv dat diff drawio geojson jsonl log ndjson out patch psv snap svg tsv")
+_GENERATED = word_set("lock lockfile map sum")
+_SKIPPED_ENDINGS = _PROSE | _DATA | _GENERATED
+_SKIPPED_NAME = re.compile(
+    r"(authors|change(s|log)|copying|licen[cs]e|news|notice|readme|todo)$|.*[-.](lock|min)\.\w+$"
+)
+_BUNDLE_ENDINGS = (".js", ".mjs", ".cjs", ".css", ".html", ".htm")
+_BUNDLE_LINE = 500
+"""A bundle's lines are longer than this, on average."""
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+
+
+class FileSearch:
+    """It remembers which files name each table, so make a new one after a change."""
+
+    def __init__(
+        self, folders: Iterable[Folder] = (), beside: Iterable[Folder] = (), analysed: Iterable[str] = ()
+    ) -> None:
+        """A folder is searched with its repository. Outside one, no search goes below a folder `beside` a lone file."""
+        self._folders = {folder.root: folder for folder in folders}
+        self._beside = {folder.root: folder for folder in beside}
+        self._analysed = set(analysed)
+        self._files: dict[str, Folder] | None = None
+        self._naming: dict[str, list[str]] = {}
+
+    def mentions(self, searches: Sequence[SearchTerms]) -> Work[list[list[Mention]]]:
+        """For each search, one mention in each file. Those whose names stand closest come first."""
+        if tables := {table for terms in searches for table in terms.tables}.difference(self._naming):
+            yield from self._scan(tables)
+        found = []
+        for terms in searches:
+            mentions = []
+            for path in sorted({path for table in terms.tables for path in self._naming[table]}):
+                if mention := self._mention(path, terms):
+                    mentions.append(mention)
+                yield
+            found.append(sorted(mentions, key=lambda each: each.distance))
+        return found
+
+    def _scan(self, tables: Collection[str]) -> Work[None]:
+        if self._files is None:
+            self._files = yield from self._list()
+        needles = {table: _needle(table) for table in tables}
+        naming: dict[str, list[str]] = {table: [] for table in tables}
+        for path in self._files:
+            try:
+                haystack = _haystack(_source_bytes(path))
+                named = [table for table, needle in needles.items() if haystack and needle in haystack]
+            except OSError:
+                named = list(tables)
+            for table in named:
+                naming[table].append(path)
+            yield
+        self._naming |= naming
+
+    def _list(self) -> Work[dict[str, Folder]]:
+        files = {}
+        for folder, finder, is_deep in self._finders():
+            for path in finder.walk(is_deep=is_deep):
+                if path not in self._analysed and _may_be_source(path) and finder.counts(path):
+                    files[path] = folder
+                yield
+        return files
+
+    def _finders(self) -> Iterator[tuple[Folder, FileFinder, bool]]:
+        own = self._beside | self._folders
+        repositories = {root: _repository_around(root) for root in own}
+        deep = {root: folder for root, folder in own.items() if root in self._folders or repositories[root]}
+        deep = {top.root: top for top in repositories.values() if top} | deep
+        for root, folder in (own | deep).items():
+            yield folder, FileFinder(folder, deep), root in deep
+
+    def _mention(self, path: str, terms: SearchTerms) -> Mention | None:
+        assert self._files, "the files were listed by the scan"
+        try:
+            data = _source_bytes(path)
+        except OSError as error:
+            return Mention(self._file(path, ""), Location(path, 0, 0), f"not read: {reason_of(error)}", MAX_TEXT)
+        if _needle(terms.column) not in _haystack(data):
+            return None
+        folder = self._files[path]
+        text = decoded(data, folder.encoding_for(paths.below(folder.root, path) or "")).text
+        return mention_in(self._file(path, text), terms)
+
+    def _file(self, path: str, text: str) -> SourceFile:
+        """It is named from the nearest folder, as the files of the index are."""
+        roots = (root for root in (*self._folders, *self._beside) if root[:2] == path[:2] or root.startswith("/"))
+        names = (os.path.relpath(path, root).replace(os.sep, "/") for root in roots)
+        name = min(names, key=lambda each: (each.count("../"), len(each)))
+        return SourceFile(path, paths.encodable(name), text, "", "")
+
+
+def _repository_around(root: str) -> Folder | None:
+    """Not one that leaves the folder out, nor one that is the home folder, as some keep their settings in git."""
+    top = repository_of(root)
+    if top is None or paths.real(top) in paths.ancestors(paths.real(os.path.expanduser("~"))):
+        return None
+    repository = folder_at(top)
+    return repository if FileFinder(repository).enters(root) else None
+
+
+def _may_be_source(path: str) -> bool:
+    name = paths.name_of(path).lower()
+    _, dot, ending = name.rpartition(".")
+    return not (dot and ending in _SKIPPED_ENDINGS) and name != SETTINGS_FILE and not _SKIPPED_NAME.match(name)
+
+
+def _source_bytes(path: str) -> bytes:
+    """Nothing for a binary file, a bundle, a file so large that it is data, or one that has gone."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(HEAD_SIZE)
+            if (0 in data and not data.startswith(_WIDE_MARKS)) or os.fstat(file.fileno()).st_size > MAX_TEXT:
+                return b""
+            data += file.read()
+    except FileNotFoundError:
+        return b""
+    is_bundle = path.endswith(_BUNDLE_ENDINGS) and len(data) > HEAD_SIZE + _BUNDLE_LINE * data.count(b"\n")
+    return b"" if is_bundle else data
+
+
+def _haystack(data: bytes) -> bytes:
+    """Decoding every file would be slow. ASCII is the same in each encoding, but for the zeros of UTF-16."""
+    return data.replace(b"\0", b"").lower()
+
+
+def _needle(name: str) -> bytes:
+    """The longest part of a name that is ASCII."""
+    return max(re.split(r"[^\x00-\x7f]", name), key=len).encode()
