@@ -40,7 +40,7 @@ class Dependent:
     """Something that would break or change with a column or a relation."""
 
     consequence: str
-    """`breaks`, `rebinds`, `values`, `rows`, `star`, `warning` or `unknown`."""
+    """`breaks`, `rebinds`, `values`, `rows`, `star`, `exposure`, `warning` or `unknown`."""
     name: str
     """A column, a relation, or the file of a statement that makes neither."""
     when: tuple[str, ...]

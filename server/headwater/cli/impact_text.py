@@ -17,6 +17,7 @@ _MAX_PLACES = 10
 _STYLES = {
     Consequence.BREAKS: "bold red",
     Consequence.REBINDS: "bold yellow",
+    Consequence.EXPOSURE: "bold yellow",
     Consequence.WARNING: "yellow",
     Consequence.UNKNOWN: "yellow",
 }

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from headwater.base.markdown import code, escaped
 from headwater.impact.diff.comparison import Comparison
 from headwater.impact.diff.wording import heading, reach, verdict
-from headwater.impact.results import ImpactedItem, grouped
+from headwater.impact.results import Consequence, ImpactedItem, grouped
 from headwater.index.index import Index
 
 # GitHub makes mentions, references, emoji and links of such words after it has read the escapes, but not in code.
@@ -16,11 +16,19 @@ _MAX_CHARACTERS = 60_000
 
 
 def comparison_markdown(index: Index, comparison: Comparison) -> str:
+    exposures = {each.location: each for each in comparison.effects if each.consequence is Consequence.EXPOSURE}
     sections = [("**Other findings**", comparison.others)] if comparison.others else []
     for change in comparison.changes:
         outcome = f": {escaped(reach(index, change.effects))}" if change.effects else ""
-        sections.append((heading(change, code) + outcome, change.dependents))
+        sections.append(
+            (
+                heading(change, code) + outcome,
+                [each for each in change.dependents if each.consequence is not Consequence.EXPOSURE],
+            )
+        )
     text = f"### Headwater\n\n{escaped(verdict(index, comparison))}\n\n"
+    if exposures:
+        text += "".join(f"{line}\n" for line in ("- **Exposures**", *_listed(index, [*exposures.values()], "  ")))
     for number, (title, effects) in enumerate(sections):
         section = "".join(f"{line}\n" for line in (f"- {title}", *_effects(index, effects)))
         if len(text) + len(section) > _MAX_CHARACTERS:
@@ -32,9 +40,13 @@ def comparison_markdown(index: Index, comparison: Comparison) -> str:
 def _effects(index: Index, effects: Sequence[ImpactedItem]) -> Iterator[str]:
     for group in grouped(effects):
         yield f"  - {escaped(group.title)}"
-        yield from (f"    - {_item(index, item)}" for item in group.items[:_MAX_ITEMS])
-        if len(group.items) > _MAX_ITEMS:
-            yield f"    - … and {len(group.items) - _MAX_ITEMS:,} more"
+        yield from _listed(index, group.items, "    ")
+
+
+def _listed(index: Index, items: Sequence[ImpactedItem], indent: str) -> Iterator[str]:
+    yield from (f"{indent}- {_item(index, item)}" for item in items[:_MAX_ITEMS])
+    if len(items) > _MAX_ITEMS:
+        yield f"{indent}- … and {len(items) - _MAX_ITEMS:,} more"
 
 
 def _item(index: Index, item: ImpactedItem) -> str:

@@ -9,10 +9,18 @@ from msgspec import structs
 from headwater.base.work import Work
 from headwater.impact.downstream import downstream, place_in
 from headwater.impact.dropped_objects import is_left_behind
+from headwater.impact.exposures import exposures
 from headwater.impact.fields import field_breaks
 from headwater.impact.rebinding import BoundStatement, Breakage
 from headwater.impact.results import DROP, RENAME, Consequence, Dependents, ImpactedItem, Route, grouped
-from headwater.impact.statements import RAN_ONCE, excerpt, harmless_because, has_run_once, places_that_name
+from headwater.impact.statements import (
+    RAN_ONCE,
+    excerpt,
+    harmless_because,
+    has_run_once,
+    is_own_setting,
+    places_that_name,
+)
 from headwater.impact.subjects import Subject
 from headwater.impact.trial import Trial
 from headwater.impact.unknowns import UnknownSearch, public_names
@@ -40,6 +48,7 @@ def dependents(index: Index, subject: Subject) -> Work[Dependents]:
         starts.update((part, Route((graph.name(part),))) for part in parts)
     items = list(dict.fromkeys([*items, *_local_results(graph, subject, starts)]))
     items += yield from downstream(graph, starts, star_copies)
+    items += list(exposures(graph, ((node.relation, starts[node]) for node in subject.nodes), items))
     unknown: list[ImpactedItem] = []
     searches, star_readers = [], {each.relation for each in star_copies}
     for node in subject.nodes:
@@ -75,7 +84,9 @@ def breaks(graph: LineageGraph, node: Node) -> Work[tuple[list[ImpactedItem], se
 def direct_readers(graph: LineageGraph, relation: str) -> list[Step]:
     """The statements that name a relation and will run again, apart from its own definition."""
     maker = graph.relations.get(relation).maker
-    steps = (step for step in graph.readers(relation) if step is not maker)
+    steps = (
+        step for step in graph.readers(relation) if step is not maker and not is_own_setting(graph, step, relation)
+    )
     return [step for step in steps if not has_run_once(graph.index, step, relation)]
 
 

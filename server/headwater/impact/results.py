@@ -23,6 +23,8 @@ class Consequence(StrEnum):
     VALUES = "values"
     ROWS = "rows"
     STAR = "star"
+    EXPOSURE = "exposure"
+    """A dashboard or the like, which dbt's YAML says reads an affected model."""
     WARNING = "warning"
     """Nothing fails, and something is left out of date or goes unnoticed."""
     UNKNOWN = "unknown"
@@ -98,6 +100,7 @@ class Dependents(Struct, frozen=True):
 _TITLES = {
     Consequence.BREAKS: "Breaks",
     Consequence.REBINDS: "Changes meaning",
+    Consequence.EXPOSURE: "Exposures",
     Consequence.VALUES: "Values change",
     Consequence.ROWS: "Rows change",
     Consequence.STAR: "Passed on by *",

@@ -17,7 +17,7 @@ from headwater.lineage.statement_names import drops_and_triggers, is_trigger
 from headwater.lineage.targets import trace_of
 from headwater.model.bindings import Action
 from headwater.model.files import Location
-from headwater.model.statements import Kind
+from headwater.model.statements import Kind, Structure
 
 RAN_ONCE = "a migration, which breaks only if it runs again"
 _BEFORE, _AFTER = 40, 60
@@ -85,11 +85,15 @@ def harmless_because(index: Index, step: Step, span: Span) -> str:
         return "a disabled model names it"
     if step.statement.effect is not None or not is_yaml(step.path):
         return ""
-    uses = trace_of(index, step).uses
-    is_needed = any(use.start == span[0] and use.clause != "description" for use in uses)
-    return (
-        "" if is_needed or any(use.clause not in ("description", "test") for use in uses) else "the YAML describes it"
-    )
+    is_needed = any(use.start == span[0] and use.clause != "description" for use in trace_of(index, step).uses)
+    is_description = isinstance(body := step.statement.body(), Structure) and bool(body.comments)
+    return "the YAML describes it" if is_description and not is_needed else ""
+
+
+def is_own_setting(graph: LineageGraph, step: Step, relation: str) -> bool:
+    """Whether a statement is a key in the `config` of the dbt model that it names, and so goes with the model."""
+    maker, file = graph.relations.get(relation).maker, graph.index.file(step.path)
+    return bool(maker and maker.path == step.path and file and file.dbt_node and step.statement.effect is None)
 
 
 def chunk_of(index: Index, step: Step) -> Location:
@@ -121,7 +125,11 @@ def places_that_name(graph: LineageGraph, relation: str) -> Iterator[tuple[Step,
     if graph.relations.get(relation).kind in ROUTINE_KINDS:
         yield from graph.calls(relation)
     else:
-        yield from ((step, span) for step in graph.readers(relation) for span in table_spans(index, step, relation))
+        for step in graph.readers(relation):
+            spans = () if is_own_setting(graph, step, relation) else table_spans(index, step, relation)
+            yield from (
+                (step, span) for span in spans if span[0] < span[1] or not is_yaml(step.path) or len(spans) == 1
+            )
     yield from (
         each for each in drops_and_triggers(index, [relation]) if is_trigger(each[0]) and graph.is_current(each[0])
     )

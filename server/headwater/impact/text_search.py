@@ -17,7 +17,7 @@ from headwater.index.scripts import Script, Step
 from headwater.lineage.graph import graph_of
 from headwater.lineage.statement_names import declared_names, effect_names, named_entries
 from headwater.lineage.targets import steps_at, trace_of
-from headwater.model.files import Location, PlacedChunk, SourceFile
+from headwater.model.files import Location, PlacedChunk
 from headwater.model.problems import Code
 from headwater.syntax import searches
 from headwater.syntax.lexer import Token
@@ -107,15 +107,18 @@ class UnreadSearch:
     def in_script(self, script: Script) -> Iterator[TextMatch]:
         file = script.file
         if is_yaml(file.path):
-            yield from self._in_yaml(file)
+            yield from self._in_yaml(script)
         elif not file.logged and self._lowered in file.sql.lower():
             yield from self._in_sql(script)
 
-    def _in_yaml(self, file: SourceFile) -> Iterator[TextMatch]:
+    def _in_yaml(self, script: Script) -> Iterator[TextMatch]:
         """In dbt's metrics, the arguments of tests, and the like. An entry's own name, and prose, are skipped."""
+        file = script.file
         for match in self._word.finditer(file.text) if self._names_a_table(file.text.lower()) else ():
             line = file.lines.line_text(file.lines.line_at(match.start()))
-            if (file.path, match.start()) not in self._known and not _NAME_OR_PROSE.match(line):
+            if (file.path, match.start()) in self._known or _NAME_OR_PROSE.match(line):
+                continue
+            if not any(self._is_bound(step, match.start()) for step in steps_at(script, match.start(), match.start())):
                 yield TextMatch(Location(file.path, *match.span()), None)
 
     def _in_sql(self, script: Script) -> Iterator[TextMatch]:

@@ -45,7 +45,7 @@ class Doubt(Enum):
     UNREAD_CTE = auto()
     """The database does not look into a CTE that nothing reads."""
     DOCUMENTATION = auto()
-    """The name is in a description, which never runs."""
+    """The name is in a description or a setting of dbt's, and not in SQL as it runs."""
     FUNCTION = auto()
     """The name may be a function that needs no brackets."""
     BESIDE_GAP = auto()

@@ -59,6 +59,20 @@ class ColumnUse(Part, frozen=True):
     """By default the table that the statement creates or alters."""
     is_lenient: bool = False
     """Whether a name that is no column may be something else, and so gets no error."""
+    is_setting: bool = False
+    """Whether it stands in dbt's YAML or `config`, where a missing column is a warning."""
+
+
+SEMANTIC_NAME = "semantic name"
+"""The purpose of an entity, a dimension or a measure of dbt's that means the column of its own name."""
+
+
+class Exposure(Part, frozen=True):
+    """A dashboard or another reader outside the warehouse, as dbt's YAML declares it."""
+
+    name: str
+    type: str
+    owner: str
 
 
 class ColumnComment(Part, frozen=True):
@@ -85,6 +99,8 @@ class Structure(TaggedNode, frozen=True):
     """Whether there may be more columns than these."""
     added_columns: tuple[str, ...] = ()
     """What a dbt snapshot has beyond the columns of `clone_of`."""
+    exposure: Exposure | None = None
+    """What reads the tables of `uses`."""
 
 
 Body = Structure | Query

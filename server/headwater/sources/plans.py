@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from headwater.model.files import BindOptions, DbtNode, PlacedChunk, SourceFile
 from headwater.model.problems import Problem
+from headwater.sources.model_keys import with_keys
 from headwater.sources.parsing import ParsedFile, ParseInput
 from headwater.templating.fragments import Fragment, as_fragment
 from headwater.templating.renderings import adjusted
@@ -60,5 +61,5 @@ class LoadPlan(Struct, frozen=True):
             root = self.path.removesuffix(self.input.options.includes.path)
             files = tuple(replace(each, path=root + each.path) for each in rendered.included.files)
             file = replace(file, included=replace(rendered.included, files=files))
-        file = adjusted(file, rendered) if rendered.renderings or self.dbt_node else file
+        file = with_keys(adjusted(file, rendered), rendered) if rendered.renderings or self.dbt_node else file
         return as_fragment(file, self.fragment) if self.fragment else file

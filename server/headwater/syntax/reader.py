@@ -47,8 +47,12 @@ def unread_chunk(text: str, dialect: str, reason: str) -> Chunk:
 
 
 def cursor_over(text: str, dialect_name: str) -> Cursor:
+    return Cursor.over(state_of(text, dialect_name), 0, len(text))
+
+
+def state_of(text: str, dialect_name: str) -> ParseState:
     dialect = get_dialect(dialect_name)
     text = without_client_marks(plain_spaces(text), dialect)
     statements = (batches.read_all, batches.read_all) if dialect.has_batches else (blocks.read_all, blocks.read_body)
     readers = Readers(*statements, query, item, expression)
-    return Cursor.over(ParseState(text, dialect_name, dialect, readers, RoutineScope(), StatementCount()), 0, len(text))
+    return ParseState(text, dialect_name, dialect, readers, RoutineScope(), StatementCount())

@@ -32,7 +32,8 @@ _LATER_SNAPSHOT = "only a file's first snapshot gets the columns that dbt adds"
 
 def adjusted(file: SourceFile, rendered: Rendered) -> SourceFile:
     if rendered.renderings:
-        tail = rendered.mentions[0].start - len(MENTION_PREFIX) if rendered.mentions else len(file.sql)
+        comments = rendered.keys or rendered.mentions
+        tail = comments[0].start - len(MENTION_PREFIX) if comments else len(file.sql)
         file = combined(file, _renderings(file, rendered), tail)
     chunks = list(file.chunks)
     if file.dbt_node:

@@ -35,6 +35,14 @@ class MacroArgument(Struct, frozen=True, array_like=True):
     start: int
 
 
+class ModelKey(Struct, frozen=True, array_like=True):
+    """SQL in a dbt model's `config` that names the model's columns, with its place in the SQL."""
+
+    purpose: str
+    sql: str
+    start: int
+
+
 class Rendered(Struct, frozen=True):
     sql: str
     source_map: SourceMap = SourceMap()
@@ -42,7 +50,9 @@ class Rendered(Struct, frozen=True):
     """With spans in the text as written."""
     renderings: tuple[Rendering, ...] = ()
     """Empty if the text is no template."""
+    keys: tuple[ModelKey, ...] = ()
     mentions: tuple[MacroArgument, ...] = ()
+    """These follow the keys, in comments at the end of the SQL."""
     snapshots: tuple[tuple[str, int], ...] = ()
     """The name of each dbt snapshot, and where its tag starts in the text."""
     added_columns: tuple[str, ...] | None = None

@@ -163,6 +163,8 @@ def bind_uses(binder: Binder, uses: Sequence[ColumnUse], own: Range | None) -> N
         binder.use_kind = UseKind.READ
         if use.is_lenient:
             del binder.problems[problems:]
+        elif use.is_setting:
+            binder.problems[problems:] = [each.doubted(Doubt.DOCUMENTATION) for each in binder.problems[problems:]]
 
 
 def bind_comments(binder: Binder, comments: Sequence[ColumnComment]) -> None:

@@ -32,7 +32,7 @@ from headwater.model.bindings import WHOLE_VALUE, Action
 from headwater.model.edges import Certainty
 from headwater.model.files import Location
 from headwater.model.names import TableName
-from headwater.model.statements import Drop, Kind
+from headwater.model.statements import SEMANTIC_NAME, Drop, Kind
 
 _BY_NAME = frozenset({Action.SELECT, Action.CLONE, Action.RENAME, Action.ASSIGN})
 _LAST_NAME = re.compile(r"""(?:"((?:[^"]|"")+)"|\[((?:[^\]]|\]\])+)\]|`([^`.]+)`|([\w$#@-]+)`?)\Z""")
@@ -146,6 +146,8 @@ class _NameGraph:
                     self._refuse(step, span, "may be another table's column, so that use is only a guess")
                 elif use.clause == "UNPIVOT":
                     self._refuse(step, span, "is turned into a value by UNPIVOT, so the data would change")
+                elif use.clause == SEMANTIC_NAME:
+                    self._refuse(step, span, "is also a name that metrics use. Give it an `expr` first")
         for star in trace.stars:
             if star.clause == "NATURAL JOIN":
                 for pair in zip(star.columns[::2], star.columns[1::2], strict=True):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from headwater.base.work import Work
 from headwater.impact.diff.broken_names import BrokenNames
@@ -15,6 +16,7 @@ from headwater.impact.diff.macros import lost_macro_calls
 from headwater.impact.diff.pairing import Pairing
 from headwater.impact.diff.removals import Removals
 from headwater.impact.downstream import downstream
+from headwater.impact.exposures import exposures
 from headwater.impact.results import Consequence, ImpactedItem, Route
 from headwater.impact.statements import is_private, is_switched_off, owner_of, start_of
 from headwater.impact.unknowns import UnknownSearch
@@ -81,6 +83,9 @@ def compare(before: Index, after: Index, roots: tuple[str, str] = ("", "")) -> W
     for change in changes:
         if change.difference is Difference.CHANGED and change.new:
             yield from _follow(pairing.after, change, change.new, reached.get(change, []))
+    for change in changes:
+        change.effects += list(_exposures(pairing, change))
+        yield
     calls = list(lost_macro_calls(pairing))
     callers = {each.location.path for each in calls if each.location}
     unread = [step for step in unread if step.path not in callers]
@@ -103,6 +108,20 @@ def _follow(graph: LineageGraph, change: Change, node: Node, reached: list[Node]
         search = UnknownSearch(graph, node)
         change.effects += yield from search.run((), change.effects)
         change.searches += search.terms()
+
+
+def _exposures(pairing: Pairing, change: Change) -> Iterator[ImpactedItem]:
+    """A column that only comes or moves does nothing to those that read its relation."""
+    if change.difference in (Difference.ADDED, Difference.MOVED):
+        failures = (each for each in change.dependents if each.consequence is not Consequence.STAR)
+        return exposures(pairing.after, (), failures)
+    if change.old and not change.old.column and change.difference is not Difference.CHANGED:
+        # No name leads to a relation that is gone, so its exposures are those of the first state.
+        beyond = [replace(each, relation=pairing.earlier(each.relation)) for each in change.dependents]
+        found = exposures(pairing.before, [(change.old.relation, Route((change.name,)))], beyond)
+        return (replace(each, location=place) for each in found if (place := pairing.later_place(each.location)))
+    relations = [change.new.relation] if change.new else [pairing.later(change.old.relation)] if change.old else []
+    return exposures(pairing.after, ((each, Route((change.name,))) for each in relations), change.dependents)
 
 
 def _is_loss(pairing: Pairing, change: Change) -> bool:

@@ -40,7 +40,7 @@ def verdict(index: Index, comparison: Comparison) -> str:
 
 def reach(index: Index, effects: Sequence[ImpactedItem]) -> str:
     """Such as "breaks 2 files; changes 14 columns in 6 views"."""
-    breaks, rebinds, values, rows, star, warnings, unknown = (
+    breaks, rebinds, values, rows, star, exposures, warnings, unknown = (
         [effect for effect in effects if effect.consequence is each] for each in Consequence
     )
     columns = counted(len({(each.relation, each.name) for each in values}), "column")
@@ -50,6 +50,7 @@ def reach(index: Index, effects: Sequence[ImpactedItem]) -> str:
         (values, f"changes {columns} in {_relations(index, values)}"),
         (rows, f"changes the rows of {_relations(index, rows)}"),
         (star, f"reaches {_relations(index, star)} through *"),
+        (exposures, f"reaches {counted(len({each.location for each in exposures}), 'exposure')}"),
         (warnings, f"has {counted(len(warnings), 'warning')}"),
         (unknown, f"may do more in {_files(unknown)}"),
     )

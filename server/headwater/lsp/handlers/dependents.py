@@ -24,7 +24,11 @@ from headwater.service.searches import with_mentions
 FIND_DEPENDENTS = "headwater.findDependents"
 """A command of the client's."""
 
-_REPORT_KINDS = {Consequence.REBINDS: Consequence.BREAKS, Consequence.WARNING: Consequence.UNKNOWN}
+_REPORT_KINDS = {
+    Consequence.REBINDS: Consequence.BREAKS,
+    Consequence.EXPOSURE: Consequence.VALUES,
+    Consequence.WARNING: Consequence.UNKNOWN,
+}
 
 
 class _HierarchyItem(Struct):

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from msgspec import DecodeError, Struct, json
 
 from headwater.model.problems import Problem
+from headwater.model.statements import Exposure
 from headwater.sources.dbt.configs import Config, config_in, merged
+from headwater.sources.dbt.snippets import Snippet, entry_snippets, semantic_snippets
 from headwater.sources.tabular.delimited import first_rows
 from headwater.templating.dbt.blocks import blocks_in, code_spans
 from headwater.templating.dbt.context import DbtFunction, Question, Topic
@@ -191,6 +193,7 @@ class Entry:
     columns: tuple[ColumnEntry, ...]
     alias: str = ""
     config: Config = field(default_factory=dict)
+    snippets: tuple[Snippet, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -219,6 +222,16 @@ class Version:
 
 
 @dataclass(frozen=True)
+class Reader:
+    """An exposure or a semantic model."""
+
+    name: Word
+    inputs: tuple[RelationCall, ...]
+    snippets: tuple[Snippet, ...] = ()
+    exposure: Exposure | None = None
+
+
+@dataclass(frozen=True)
 class Properties:
     sources: tuple[SourceEntry, ...] = ()
     nodes: tuple[Entry, ...] = ()
@@ -227,6 +240,7 @@ class Properties:
     """Those that the YAML itself defines, each with what it copies."""
     functions: tuple[tuple[str, DbtFunction], ...] = ()
     """Each after the name of the file that holds its body."""
+    readers: tuple[Reader, ...] = ()
     problems: tuple[Problem, ...] = ()
 
 
@@ -234,12 +248,14 @@ def properties_in(text: str) -> Properties:
     tree, problems = read_yaml(text)
     try:
         nodes = [node for section in ("models", "seeds", "snapshots") for node in _named(tree[section])]
+        snapshots = set(tree["snapshots"])
         return Properties(
-            tuple(entry for source in _named(tree["sources"]) for entry in _source_entries(source)),
-            tuple(_entry(node) for node in nodes if not node["versions"]),
+            tuple(entry for source in _named(tree["sources"]) for entry in _source_entries(source, text)),
+            tuple(_with_snippets(node, text, is_snapshot=node in snapshots) for node in nodes if not node["versions"]),
             tuple(version for node in nodes for version in _versions(node)),
             tuple(_snapshot(node, text) for node in _named(tree["snapshots"]) if node["relation"]),
             tuple(function for node in _named(tree["functions"]) for function in _functions(node)),
+            tuple(_readers(tree, text)),
             problems,
         )
     except YamlError as error:
@@ -259,6 +275,25 @@ def _entry(node: YamlNode) -> Entry:
     return Entry(_word(node["name"]), node["description"].text.strip(), _columns(node), alias, config)
 
 
+def _with_snippets(node: YamlNode, text: str, *, is_snapshot: bool = False) -> Entry:
+    return replace(_entry(node), snippets=tuple(entry_snippets(node, text, is_snapshot=is_snapshot)))
+
+
+def _readers(tree: YamlNode, text: str) -> Iterator[Reader]:
+    def inputs(value: YamlNode) -> tuple[RelationCall, ...]:
+        return tuple(call for each in value for call in relation_calls(text, each.start, each.end))
+
+    def enabled(section: str) -> list[YamlNode]:
+        return [each for each in _named(tree[section]) if each["config"]["enabled"].text.lower() != "false"]
+
+    for node in enabled("exposures"):
+        owner = node["owner"]["name"].text or node["owner"]["email"].text
+        facts = (" ".join(each.split()) for each in (node["name"].text, node["type"].text or "exposure", owner))
+        yield Reader(_word(node["name"]), inputs(node["depends_on"]), exposure=Exposure(*facts))
+    for node in enabled("semantic_models"):
+        yield Reader(_word(node["name"]), inputs(node["model"])[:1], tuple(semantic_snippets(node, text)))
+
+
 def _columns(node: YamlNode) -> tuple[ColumnEntry, ...]:
     has_contract = node["config"]["contract"]["enforced"].text.lower() == "true"
     return tuple(
@@ -274,12 +309,12 @@ def _columns(node: YamlNode) -> tuple[ColumnEntry, ...]:
     )
 
 
-def _source_entries(source: YamlNode) -> Iterator[SourceEntry]:
+def _source_entries(source: YamlNode, text: str) -> Iterator[SourceEntry]:
     # BigQuery and Databricks have their own words for these.
     database = source["database"].text or source["project"].text or source["catalog"].text
     schema = source["schema"].text or source["dataset"].text or source["name"].text
     for table in _named(source["tables"]):
-        entry = _entry(table)
+        entry = _with_snippets(table, text)
         entry = replace(entry, config=config_in(source["config"]) | entry.config)
         yield SourceEntry(_word(source["name"]), entry, database, schema, table["identifier"].text or entry.name.text)
 

@@ -1,7 +1,8 @@
 """Builds the IR of the files that define relations without SQL: YAML, seeds and Python models."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from headwater.base.suggest import closest
 from headwater.dialects.table import get_dialect
@@ -9,10 +10,14 @@ from headwater.model.names import REF_SCHEMA, Name, TableName
 from headwater.model.queries import ColumnSpec
 from headwater.model.statements import ColumnComment, ColumnUse, Create, Kind, Statement, Structure, pack
 from headwater.sources.dbt import contents
-from headwater.sources.dbt.contents import CatalogColumn, ColumnEntry, Entry, RelationCall, SourceEntry, Word
+from headwater.sources.dbt.contents import CatalogColumn, ColumnEntry, Entry, Reader, RelationCall, SourceEntry, Word
 from headwater.sources.dbt.layout import FileRole
 from headwater.sources.dbt.members import Member
 from headwater.sources.dbt.project import Project
+from headwater.sources.dbt.snippets import Snippet
+from headwater.syntax.reader import state_of
+from headwater.syntax.script import ParseState
+from headwater.syntax.snippets import expressions_in
 from headwater.templating.dbt.context import RefTarget, Topic
 from headwater.templating.dbt.names import key_of, split_quotes
 from headwater.templating.dbt.snapshots import SNAPSHOT_COLUMNS
@@ -50,6 +55,26 @@ class Definitions:
             yield self._documentation(entry, entry.name.text)
         for version in properties.versions:
             yield self._documentation(version.entry, versions[version.model, version.number])
+        yield from (self._reader(reader) for reader in properties.readers if reader.inputs)
+
+    @cached_property
+    def _state(self) -> ParseState:
+        return state_of(self._member.text, self._project.facts.dialect.name)
+
+    def _uses(self, snippets: Iterable[Snippet], own: TableName | None) -> tuple[ColumnUse, ...]:
+        uses = []
+        for purpose, span, other in snippets:
+            call = next(contents.relation_calls(self._member.text, *other), None) if other else None
+            if (call or not other) and (values := expressions_in(self._state, *span)):
+                uses.append(ColumnUse(purpose, values, self._called(call) if call else own, is_setting=True))
+        return tuple(uses)
+
+    def _reader(self, reader: Reader) -> Statement:
+        tables = tuple(map(self._called, reader.inputs))
+        named = tuple(ColumnUse("exposure" if reader.exposure else "semantic model", (), table) for table in tables)
+        uses = self._uses(reader.snippets, _unplaced(tables[0]))
+        words = [reader.name, *(call.last for call in reader.inputs), *_places(reader.snippets)]
+        return _statement(None, Structure(uses=named + uses, exposure=reader.exposure), words, tables)
 
     def _source(self, entry: SourceEntry) -> Statement:
         table, project = entry.table, self._project
@@ -61,7 +86,9 @@ class Definitions:
         else:
             columns = [self._declared(column) for column in documented.values()]
         effect = Create(name, Kind.SOURCE, comment=self._described(table.description))
-        return _statement(effect, Structure(tuple(columns), is_open=not found), _words(table))
+        # A test against a model would make the source seem to read it.
+        uses = self._uses((each for each in table.snippets if not each.other), None)
+        return _statement(effect, Structure(tuple(columns), uses=uses, is_open=not found), _words(table))
 
     def _declared(self, column: ColumnEntry) -> ColumnSpec:
         return ColumnSpec(self._column(column), column.type, self._described(column.description))
@@ -84,7 +111,11 @@ class Definitions:
             for column in entry.columns
             if "." not in column.name.text
         ]
-        return _statement(None, Structure(comments=tuple(comments)), _words(entry), (table,))
+        uses = self._uses(entry.snippets, _unplaced(table))
+        others = (use.table for use in uses if use.table and use.table != _unplaced(table))
+        return _statement(
+            None, Structure(uses=uses, comments=tuple(comments)), _words(entry), (table, *dict.fromkeys(others))
+        )
 
     def _may_be_in_package(self, model: str) -> bool:
         """A name that is close to one of the project's own is taken for a slip."""
@@ -131,7 +162,16 @@ class Definitions:
 
 
 def _words(entry: Entry) -> list[Word]:
-    return [entry.name, *(column.name for column in entry.columns)]
+    return [entry.name, *(column.name for column in entry.columns), *_places(entry.snippets)]
+
+
+def _places(snippets: Iterable[Snippet]) -> list[Word]:
+    return [Word("", *span) for each in snippets for span in (each.span, each.other) if span]
+
+
+def _unplaced(table: TableName) -> TableName:
+    """For a further use of a name that is written once."""
+    return TableName(tuple(Name(part.text, part.key, part.start, part.start) for part in table.parts))
 
 
 def _statement(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from headwater.templating.dbt.context import HOOKS, TABLE_SETTINGS
+from headwater.templating.dbt.keys import key_settings, keys_in
 from headwater.templating.dbt.snapshots import snapshot_columns
 from headwater.templating.jinja.values import Unknown, UnknownKind
 from headwater.templating.results import INCREMENTAL
@@ -86,6 +87,11 @@ def hooks_of(config: Config) -> list[object]:
     given = (settings[name] for settings in (config._inherited, config._values) for name in HOOKS if name in settings)
     hooks = (hook for value in given for hook in (value if isinstance(value, list | tuple) else [value]))
     return [hook.get("sql", "") if isinstance(hook, dict) else hook for hook in hooks]
+
+
+def model_keys(config: Config, *, is_snapshot: bool) -> tuple[tuple[str, str, str], ...]:
+    named = key_settings({**config._inherited, **config._values}, is_snapshot=is_snapshot)
+    return tuple((name, purpose, sql) for name, purpose in named.items() for sql in keys_in(config._values.get(name)))
 
 
 def added_columns(config: Config) -> tuple[str, ...] | None:

@@ -38,6 +38,19 @@ class TemplatePart:
             TemplateText(start + 1, text[1:-1]) for start, kind, text in self.tokens if kind == "string" and text[2:]
         ]
 
+    def strings_of(self, argument: str) -> list[TemplateText]:
+        """Those in the value of a keyword argument, or of a dictionary's key."""
+        found, depth = [], -1
+        tokens = [token for token in self.tokens if token[1] != "whitespace"]
+        for (start, kind, text), (_, _, following) in pairwise(tokens):
+            if depth < 0:
+                depth = 0 if text.strip("'\"") == argument and following in ("=", ":") else -1
+            elif kind == "operator":
+                depth += (text in "([{") - (text in ")]}" or (text == "," and not depth))
+            elif kind == "string" and following != ":":
+                found.append(TemplateText(start + 1, text[1:-1]))
+        return found
+
     @property
     def is_expression(self) -> bool:
         return (self.tokens[0].kind, self.tokens[-1].kind) == ("variable_begin", "variable_end")

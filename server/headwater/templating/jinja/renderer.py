@@ -17,7 +17,15 @@ from headwater.templating.jinja.sandbox import MacroReturn
 from headwater.templating.jinja.scope import TemplateScope
 from headwater.templating.jinja.values import matches_no_value
 from headwater.templating.mapped_sql import ExpansionLimitError, SqlBuilder
-from headwater.templating.results import INCREMENTAL, MENTION_PREFIX, SEPARATOR, MacroArgument, Rendered, Rendering
+from headwater.templating.results import (
+    INCREMENTAL,
+    MENTION_PREFIX,
+    SEPARATOR,
+    MacroArgument,
+    ModelKey,
+    Rendered,
+    Rendering,
+)
 
 MAX_TEMPLATE_LENGTH = 2_000_000
 MAX_RENDERINGS = 6
@@ -119,6 +127,7 @@ class _Assembler:
             sql = " ".join(output.run.sql.split())
             if sql not in renderings and not (renderings and (not sql or len(self._compiled.snapshots) > 1)):
                 renderings[sql] = self._add(output, is_first=not renderings)
+        keys = tuple(self._keys(outputs)) if len(self._compiled.snapshots) < 2 else ()
         mentions = tuple(self._mentions(outputs))
         if error := self._compiled.error:
             code, severity = (Code.SYNTAX, Severity.ERROR) if self._is_dbt else (Code.TEMPLATE, Severity.WARNING)
@@ -129,6 +138,7 @@ class _Assembler:
             mapped.source_map,
             tuple(self._problems.values()),
             renderings=tuple(renderings.values()),
+            keys=keys,
             mentions=mentions,
             added_columns=added.pop() if len(added) == 1 else None,
             is_disabled=any(output.scope.is_disabled for output in outputs),
@@ -199,6 +209,20 @@ class _Assembler:
             builder.add(literal.text, literal.start, literal.start + len(literal.text), origin)
             position = index + len(literal.text)
         builder.add(sql[position:], *_span(tag))
+
+    def _keys(self, outputs: list[_RenderOutput]) -> Iterator[ModelKey]:
+        """Puts a model's keys in comments at the end, so that they have a place in the SQL."""
+        keys = dict.fromkeys(key for output in outputs for key in output.scope.model_keys)
+        tags = [each for each in self._compiled.pieces if not each.is_text] if keys else []
+        for setting, purpose, sql in keys:
+            given = [(tag, tag.strings_of(setting)) for tag in tags if setting in self._text[tag.start : tag.end]]
+            written = [(tag, [each]) for tag, strings in given for each in strings if each.text == sql]
+            # One that is computed has the place of the tag that sets it.
+            for tag, literals in written or [(tag, []) for tag, _ in given[:1]]:
+                self._builder.add(MENTION_PREFIX, *_span(tag))
+                line = re.sub(r"[\r\n]", " ", sql)
+                yield ModelKey(purpose, line, self._builder.length)
+                self._trace_tag(self._builder, tag, line, [each._replace(text=line) for each in literals])
 
     def _mentions(self, outputs: list[_RenderOutput]) -> Iterator[MacroArgument]:
         """Puts the words given to unknown macros in a last comment, so that they have a place in the SQL."""

@@ -11,6 +11,8 @@ class TemplateScope(dict[str, object]):
     """What dbt adds to a snapshot's query, once that is known."""
     doubt = ""
     """Why a dbt model may have columns that its query does not give."""
+    model_keys: tuple[tuple[str, str, str], ...] = ()
+    """The SQL in a dbt model's own `config` that names its columns, each after its setting and its purpose."""
 
     def __contains__(self, name: object) -> bool:
         return True

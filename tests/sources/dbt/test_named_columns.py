@@ -1,0 +1,180 @@
+"""The keys, tests, semantic models and exposures of a dbt project depend on its columns."""
+
+import pytest
+
+import headwater
+from headwater.export.impact_markdown import comparison_markdown
+from headwater.ide.rename.plan import texts_after
+from headwater.ide.rename.refusal import RefusedError
+from headwater.service.editing import rename
+from headwater.workspace.workspace import Workspace
+from tests.support.comparisons import on_disk
+from tests.support.folders import write_files
+
+QUERY = "select 1 as id, 2 as shop, 3 as total, 4 as note"
+PROJECT = {"dbt_project.yml": "name: p\n", "models/sales.sql": QUERY, "models/shops.sql": "select 1 as code"}
+COLUMNS = ("id", "shop", "total", "note")
+BOARD = {
+    "models/report.sql": "select total from {{ ref('sales') }}",
+    "models/exposures.yml": """
+exposures:
+  - {name: board, type: dashboard, owner: {name: Finance}, depends_on: [ref('report')]}
+  - {name: map, type: application, owner: {email: geo@example.com}, depends_on: [ref('shops')]}
+""",
+}
+
+
+def analysed(folder, files):
+    return headwater.analyse(write_files(folder, PROJECT | files), dialect="bigquery")
+
+
+def breaking(analysis, model="sales", columns=COLUMNS):
+    assert analysis.diagnostics == []
+    return [
+        name for name in columns if any(each.consequence == "breaks" for each in analysis.dependents(f"{model}.{name}"))
+    ]
+
+
+def configured(config):
+    return {"models/sales.sql": f"{{{{ config({config}) }}}}\n{QUERY}"}
+
+
+def described(body):
+    return {"models/schema.yml": f"models:\n  - name: sales\n    {body}\n"}
+
+
+def renamed(folder, files, word):
+    write_files(folder, PROJECT | files)
+    with Workspace(dialect="bigquery") as workspace:
+        workspace.add_path(folder)
+        file = workspace.load().file((folder / "models/sales.sql").as_posix())
+        plan = workspace.run(rename(workspace, file.path, file.text.rindex(word), "fresh"))
+        texts = texts_after(workspace.index, plan)
+    return {path.removeprefix(f"{folder.as_posix()}/"): text for path, text in texts.items()}, plan.warning
+
+
+@pytest.mark.parametrize(
+    ("config", "columns"),
+    [
+        ("materialized='incremental', unique_key=['id', 'shop']", ["id", "shop"]),
+        ("materialized='incremental', unique_key='id || shop'", ["id", "shop"]),
+        ("materialized='incremental', unique_key='i' ~ 'd'", ["id"]),
+        ("{'materialized': 'table', 'cluster_by': ['total']}", ["total"]),
+        ("materialized='table', partition_by={'field': 'shop', 'data_type': 'note'}", ["shop"]),
+        ("materialized='table', indexes=[{'columns': ['id']}, {'columns': ['note'], 'type': 'hash'}]", ["id", "note"]),
+        ("materialized='table', dist='all', unique_key='id'", []),
+        ("materialized='incremental', incremental_strategy='append', unique_key='id'", []),
+        ("cluster_by='id'", []),
+    ],
+)
+def test_a_key_breaks_only_where_dbt_uses_it(tmp_path, config, columns):
+    assert breaking(analysed(tmp_path, configured(config))) == columns
+
+
+def test_keys_beside_branches_and_unknown_macros(tmp_path):
+    sql = """{{ config(materialized='incremental', unique_key='id') }}
+    select id, shop, total, note from raw.sales where {{ recent('total') }} {% if is_incremental() %} and shop > 0 {% endif %}"""
+    found = analysed(tmp_path, {"models/sales.sql": sql}).dependents("sales.id")
+    assert [(each.line, each.column) for each in found if each.consequence == "breaks"] == [(1, 51)]
+
+
+def test_a_model_is_no_dependent_of_its_own(tmp_path):
+    assert analysed(tmp_path, configured("materialized='table', cluster_by='id'")).dependents("sales") == []
+
+
+@pytest.mark.parametrize(("strategy", "columns"), [("timestamp", ["id", "shop"]), ("check", ["id", "shop", "total"])])
+def test_snapshots(tmp_path, strategy, columns):
+    config = f"strategy='{strategy}', unique_key='id', updated_at='shop', check_cols=['total']"
+    block = f"{{% snapshot old %}}{{{{ config({config}) }}}} select * from {{{{ ref('sales') }}}}{{% endsnapshot %}}"
+    assert breaking(analysed(tmp_path / "sql", {"snapshots/old.sql": block})) == columns
+    config = f"{{strategy: {strategy}, unique_key: id, updated_at: shop, check_cols: [total]}}"
+    entry = f"snapshots:\n  - name: old\n    relation: ref('sales')\n    config: {config}\n"
+    assert breaking(analysed(tmp_path / "yaml", {"snapshots/old.yml": entry})) == columns
+
+
+@pytest.mark.parametrize(
+    ("body", "columns"),
+    [
+        ("tests: [dbt_utils.unique_combination_of_columns: {combination_of_columns: [id, shop]}]", ["id", "shop"]),
+        ("data_tests: [{name: t, test_name: unique, arguments: {column_name: 'id || note'}}]", ["id", "note"]),
+        ("columns: [{name: id, tests: [unique: {config: {where: \"shop = 'note'\"}}]}]", ["id", "shop"]),
+        (
+            "tests:\n      - dbt_utils.expression_is_true:\n          expression: >\n            id <\n            total",
+            ["id", "total"],
+        ),
+        ("tests: [unique: {column_name: id, config: {enabled: false}}]", []),
+        ("tests: [our_own: {combination_of_columns: [id]}]", []),
+        ("tests: [dbt_utils.expression_is_true: {expression: 'id in (select x from y)'}]", []),
+        ("config: {materialized: incremental, unique_key: [id], partition_by: {field: shop}}", ["id", "shop"]),
+        ("config: {contract: {enforced: true}}\n    constraints: [{type: check, expression: total > 0}]", ["total"]),
+        ("constraints: [{type: primary_key, columns: [id]}]", []),
+    ],
+)
+def test_what_the_yaml_names(tmp_path, body, columns):
+    assert breaking(analysed(tmp_path, described(body))) == columns
+
+
+def test_a_relationship_names_the_other_model(tmp_path):
+    body = "columns: [{name: shop, tests: [relationships: {to: ref('shops'), field: code}]}]"
+    assert breaking(analysed(tmp_path, described(body)), "shops", ["code"]) == ["code"]
+
+
+def test_a_typo_gets_a_warning_at_its_place(tmp_path):
+    files = configured("materialized='table', cluster_by='shpo'") | described("tests: [unique: {column_name: totl}]")
+    found = analysed(tmp_path, files).diagnostics
+    assert [(each.file, each.line, each.column, each.severity, each.code) for each in found] == [
+        ("models/sales.sql", 1, 45, "warning", "unknown-column"),
+        ("models/schema.yml", 3, 35, "warning", "unknown-column"),
+    ]
+
+
+def test_rename_edits_each_setting_that_names_the_column(tmp_path):
+    config = "materialized='incremental', unique_key='{0}', tags=['id'], cluster_by=['shop', '{0}']"
+    body = "tests: [unique: {{column_name: {0} + shop, where: {0} > 0}}]"
+    texts, _ = renamed(tmp_path, configured(config.format("id")) | described(body.format("id")), "id")
+    expected = configured(config.format("fresh")) | described(body.format("fresh"))
+    assert texts == {name: text.replace("as id", "as fresh") for name, text in expected.items()}
+
+
+def test_semantic_models(tmp_path):
+    semantic = "semantic_models: [{name: s, model: ref('sales'), dimensions: [name: shop], measures: [{name: id, expr: total}]}]"
+    files = {"models/semantic.yml": semantic}
+    assert breaking(analysed(tmp_path, files)) == ["shop", "total"]
+    assert renamed(tmp_path, files, "total")[0]["models/semantic.yml"] == semantic.replace("total", "fresh")
+    with pytest.raises(RefusedError, match="is also a name that metrics use"):
+        renamed(tmp_path, files, "shop")
+
+
+def test_an_exposure_is_listed_when_a_model_that_it_reads_is_affected(tmp_path):
+    analysis = analysed(tmp_path, BOARD)
+
+    def exposed(name):
+        return [(each.detail, each.path) for each in analysis.dependents(name) if each.consequence == "exposure"]
+
+    assert [(detail, path[-1]) for detail, path in exposed("sales.total")] == [
+        ('dashboard "board", owned by Finance', "board")
+    ]
+    assert exposed("shops.code") == [('application "map", owned by geo@example.com', ("shops.code", "map"))]
+    assert exposed("sales.note") == []
+
+
+@pytest.mark.parametrize(
+    ("change", "is_exposed"),
+    [
+        ({"models/sales.sql": QUERY.replace("3 as", "5 as")}, True),
+        ({"models/sales.sql": QUERY.replace("3 as total,", "")}, True),
+        ({"models/report.sql": None}, True),
+        ({"models/sales.sql": QUERY.replace("4 as", "5 as")}, False),
+        ({"models/shops.sql": "select 1 as code, 2 as town"}, False),
+    ],
+)
+def test_a_comment_leads_with_the_exposures(tmp_path, change, is_exposed):
+    _, after, comparison = on_disk(tmp_path, PROJECT | BOARD, change, "bigquery")
+    comment = comparison_markdown(after, comparison)
+    assert (comment.splitlines()[4] == "- **Exposures**", comment.count("Finance")) == (is_exposed, is_exposed)
+
+
+def test_taking_a_key_away_fails_the_comparison(tmp_path):
+    files = PROJECT | configured("materialized='incremental', unique_key='id'")
+    change = {"models/sales.sql": files["models/sales.sql"].replace("1 as id,", "")}
+    assert on_disk(tmp_path, files, change, "bigquery")[2].breaks_something
