@@ -250,3 +250,12 @@ def test_diff_lists_the_programs_that_name_what_was_taken_away(tmp_path):
     (change,) = json.loads(headwater(tmp_path, "diff", "HEAD", "--format", "json"))["changes"]
     assert [(each["file"], each["line"]) for each in change["dependents"]] == [(name, 2) for name in programs]
     assert "`app/p00.rb:2`" in headwater(tmp_path, "diff", "HEAD", "--format", "markdown")
+
+
+def test_guesses_about_placeholders_come_last_and_are_folded(tmp_path):
+    guesses = {f"a{number}.sql": f"SELECT stock FROM ${{table_{number}}}" for number in range(9)}
+    files = {"item.sql": "CREATE TABLE item (stock int);", "y.sql": "GRANT 5 stock item;", "z.py": "item.stock"}
+    lines = headwater(write_files(tmp_path, guesses | files), "dependents", "item.stock").splitlines()
+    assert [line[19:].partition(":")[0] for line in lines[1:6]] == ["y.sql", "z.py", "a0.sql", "a1.sql", "a2.sql"]
+    assert lines[3].endswith("${table_0} may be item; set it under [variables] in headwater.toml")
+    assert [line.strip() for line in lines[6:]] == ["… and 6 more of such placeholders, which --format json lists"]

@@ -195,7 +195,7 @@ def test_what_could_not_be_told_comes_last():
         "b.sql": "CREATE VIEW v AS SELECT x FROM FROM; CREATE VIEW w AS SELECT y /* x */ FROM t WHERE WHERE;",
     }
     title, items = list(shown(*answer(files)).items())[-1]
-    assert (title, items) == (UNKNOWN, ["a: ${table}", "v: x"])
+    assert (title, items) == (UNKNOWN, ["v: x", "a: ${table}"])
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,18 @@ from headwater.cli.diagnostics_text import Printer
 from headwater.cli.output import Line
 from headwater.impact.diff.comparison import Comparison
 from headwater.impact.diff.wording import heading, verdict
-from headwater.impact.results import Consequence, Dependents, Group, ImpactedItem, grouped
+from headwater.impact.results import Consequence, Dependents, Group, ImpactedItem, Lead, grouped
 from headwater.index.index import Index
 from headwater.model.files import Location, SourceFile
 
 Placer = Callable[[Location, SourceFile | None], str]
 
-_MAX_PLACES = 10
+_FOLDS = {
+    Lead.SQL: (10, "in that file"),
+    Lead.OTHER_FILE: (10, "of such files, which --format json lists"),
+    Lead.PLACEHOLDER: (3, "of such placeholders, which --format json lists"),
+}
+"""How many of a kind are shown, and what the rest are called."""
 _STYLES = {
     Consequence.BREAKS: "bold red",
     Consequence.REBINDS: "bold yellow",
@@ -53,23 +58,20 @@ def _groups(groups: Sequence[Group], place: Placer) -> Iterator[Line]:
 
 
 def _places(items: Sequence[ImpactedItem], place: Placer) -> Iterator[Line]:
-    """A file of data may name a column on each of its lines, and a common name stands in hundreds of programs."""
-    searched = [item for item in items if item.file]
-    shown = [*(item for item in items if not item.file), *searched[:_MAX_PLACES]]
-    by_file = groupby(shown, key=lambda item: (item.name, item.location and item.location.path))
-    runs = [list(run) for _, run in by_file]
-    places = [
-        [place(item.location, item.file) if item.location else item.name for item in run[:_MAX_PLACES]] for run in runs
-    ]
-    width = max(len(each) for own in places for each in own)
-    for run, own in zip(runs, places, strict=True):
-        for item, where in zip(run, own, strict=False):
+    """A file of data may name a column on each of its lines, and weak leads may come in hundreds."""
+    runs = []
+    for _, own in groupby(items, key=lambda item: item.lead or (item.name, item.location and item.location.path)):
+        run = list(own)
+        limit, rest = _FOLDS[run[0].lead]
+        shown = [(place(item.location, item.file) if item.location else item.name, item) for item in run[:limit]]
+        runs.append((shown, f"… and {len(run) - limit:,} more {rest}" if len(run) > limit else ""))
+    width = max(len(where) for shown, _ in runs for where, _ in shown)
+    for shown, more in runs:
+        for where, item in shown:
             way = f"  (through {' -> '.join(item.path[1:-1])})" if len(item.path) > 2 else ""
             yield [(f"{where:{width}}   ", "cyan"), (item.detail, ""), (way, "dim"), *_doubt(item)]
-        if len(run) > _MAX_PLACES:
-            yield [(f"… and {len(run) - _MAX_PLACES:,} more in that file", "dim")]
-    if len(searched) > _MAX_PLACES:
-        yield [(f"… and {len(searched) - _MAX_PLACES:,} more of such files, which --format json lists", "dim")]
+        if more:
+            yield [(more, "dim")]
 
 
 def _paths(items: Sequence[ImpactedItem]) -> Iterator[Line]:

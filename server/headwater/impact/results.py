@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 
 from msgspec import Struct
 
@@ -28,6 +28,14 @@ class Consequence(StrEnum):
     WARNING = "warning"
     """Nothing fails, and something is left out of date or goes unnoticed."""
     UNKNOWN = "unknown"
+
+
+class Lead(IntEnum):
+    """What points to a dependent, the strongest first."""
+
+    SQL = 0
+    OTHER_FILE = 1
+    PLACEHOLDER = 2
 
 
 class Route(Struct, frozen=True, gc=False):
@@ -68,6 +76,7 @@ class ImpactedItem(Struct, frozen=True, gc=False):
     """The id of the relation that it is, or is part of."""
     when: tuple[str, ...] = ()
     """For what would break or rebind: on a `DROP`, a `RENAME` or both."""
+    lead: Lead = Lead.SQL
     file: SourceFile | None = None
     """The file of its location, if that is not one of the index."""
 
@@ -116,6 +125,6 @@ def grouped(items: Iterable[ImpactedItem]) -> list[Group]:
         for consequence, title in _TITLES.items()
         for when, condition in _CONDITIONS.items()
     }
-    for item in items:
+    for item in sorted(items, key=lambda each: each.lead):
         groups[item.consequence, item.when].items.append(item)
     return [group for group in groups.values() if group.items]

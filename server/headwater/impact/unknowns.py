@@ -6,9 +6,11 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
+from msgspec.structs import replace
+
 from headwater.base.work import Work
 from headwater.impact.mentions import SearchTerms
-from headwater.impact.results import Consequence, ImpactedItem
+from headwater.impact.results import Consequence, ImpactedItem, Lead
 from headwater.impact.statements import excerpt, is_private, owner_of, start_of, table_spans
 from headwater.impact.text_search import UNREAD_CODES, TextMatch, UnreadSearch, failure_of, word_pattern
 from headwater.index import layout
@@ -17,17 +19,28 @@ from headwater.index.lookup import EXTERNAL_PREFIX
 from headwater.index.scripts import Script, Step
 from headwater.lineage.graph import LineageGraph, Node, graph_of
 from headwater.model.edges import STAR, Certainty
-from headwater.model.files import Location, SourceFile
+from headwater.model.files import DbtNode, Location, SourceFile
 from headwater.model.names import PLACEHOLDER, has_placeholder, is_placeholder
 from headwater.model.problems import Code
 from headwater.model.statements import Kind
 
 _STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
+_HOOK = re.compile(r"\b(?:pre|post)[-_]hook\b")
 
 
 def _placeholder_tables(index: Index) -> list[str]:
     external = (each for each in index.used_relations() if each.startswith(EXTERNAL_PREFIX))
     return [each for each in external if any(map(has_placeholder, _parts(graph_of(index).relations.get(each).name)))]
+
+
+def _hooked(index: Index) -> dict[str, list[tuple[SourceFile, DbtNode]]]:
+    """The dbt models whose hooks have each word."""
+    found: dict[str, list[tuple[SourceFile, DbtNode]]] = {}
+    for file in (script.file for script in index.scripts):
+        if (node := file.dbt_node) and not file.options.is_disabled:
+            for word in node.hook_words:
+                found.setdefault(word, []).append((file, node))
+    return found
 
 
 def _parts(name: str) -> list[str]:
@@ -75,10 +88,22 @@ class UnknownSearch:
                 found += self._unread_file(script.file)
                 found += self._unread_statements(script, unread.in_script(script))
             yield
+        found += self._hooks(owners)
         for relation in dict.fromkeys((*index.derived(_placeholder_tables), *self._stated_namesakes())):
             found += self._placeholder_readers(relation)
             yield
         return sorted(found, key=lambda each: each.location or Location("", 0, 0))
+
+    def _hooks(self, owners: Collection[str]) -> Iterator[ImpactedItem]:
+        """A hook reaches its own model as `this`, and another by name."""
+        relations, table = self.graph.relations, self._table.lower()
+        homes = {maker.path for each in owners if (maker := relations.get(each).maker)}
+        for file, node in self.graph.index.derived(_hooked).get(self.name.lower(), ()):
+            is_own = file.path in homes
+            if (self._column and is_own) or (not is_own and table in node.hook_words):
+                place = _HOOK.search(file.text)
+                location = Location(file.path, *(place.span() if place else (0, 0)))
+                yield self._unknown(node.name, f'not analysed: a hook of the model names "{self.name}"', location)
 
     def _unread_file(self, file: SourceFile) -> Iterator[ImpactedItem]:
         """A template that could not be rendered has no statements."""
@@ -128,7 +153,8 @@ class UnknownSearch:
             if not self.subject.column or self._may_use_column(step, relation):
                 spans = table_spans(graph.index, step, relation)
                 location = graph.index.locate(step, spans[0]) if spans else start_of(graph.index, step)
-                yield self._unknown(owner_of(graph, step)[1], f"{info.name} may be {self._table}", location)
+                detail = f"{info.name} may be {self._table}; set it under [variables] in headwater.toml"
+                yield replace(self._unknown(owner_of(graph, step)[1], detail, location), lead=Lead.PLACEHOLDER)
 
     def _may_use_column(self, step: Step, relation: str) -> bool:
         bound = self.graph.index.bound(step)

@@ -34,6 +34,8 @@ class DbtNode(Struct, frozen=True, array_like=True):
     """Whether the template met something unknown that may add columns."""
     doubt: str = ""
     """Why it may have more columns than its query gives, so that a missing one is only a warning."""
+    hook_words: tuple[str, ...] = ()
+    """The words of its rendered hooks, in lower case. Their SQL is not analysed."""
 
 
 class Logged(Struct, frozen=True, array_like=True, gc=False):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from headwater.base.work import Work
 from headwater.impact.diff.comparison import Comparison
 from headwater.impact.mentions import Mention, SearchTerms
-from headwater.impact.results import Consequence, Dependents, ImpactedItem, grouped
+from headwater.impact.results import Consequence, Dependents, ImpactedItem, Lead, grouped
 from headwater.model.edges import Certainty
 from headwater.workspace.files.search import FileSearch
 
@@ -28,5 +28,12 @@ def _items(terms: SearchTerms, mentions: Iterable[Mention]) -> Iterable[Impacted
     for file, location, detail, _ in mentions:
         name = file.relative_path
         yield ImpactedItem(
-            Consequence.UNKNOWN, name, detail, Certainty.ASSUMED, (terms.subject, name), location, file=file
+            Consequence.UNKNOWN,
+            name,
+            detail,
+            Certainty.ASSUMED,
+            (terms.subject, name),
+            location,
+            lead=Lead.OTHER_FILE,
+            file=file,
         )

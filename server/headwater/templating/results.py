@@ -59,7 +59,8 @@ class Rendered(Struct, frozen=True):
     """What dbt adds to a snapshot's query. None if that is not known."""
     is_disabled: bool = False
     doubt: str = ""
-    """As in `DbtNode`."""
+    hook_words: tuple[str, ...] = ()
+    """Both as in `DbtNode`."""
     questions: tuple[Question, ...] = ()
     """What the template asked of its dbt project."""
     requests: tuple[Request, ...] = ()

@@ -73,7 +73,8 @@ def test_a_key_breaks_only_where_dbt_uses_it(tmp_path, config, columns):
 
 def test_keys_beside_branches_and_unknown_macros(tmp_path):
     sql = """{{ config(materialized='incremental', unique_key='id') }}
-    select id, shop, total, note from raw.sales where {{ recent('total') }} {% if is_incremental() %} and shop > 0 {% endif %}"""
+    select id, shop, total, note from raw.sales where {{ recent('total') }}
+    {% if is_incremental() %} and shop > 0 {% endif %}"""
     found = analysed(tmp_path, {"models/sales.sql": sql}).dependents("sales.id")
     assert [(each.line, each.column) for each in found if each.consequence == "breaks"] == [(1, 51)]
 
@@ -99,7 +100,7 @@ def test_snapshots(tmp_path, strategy, columns):
         ("data_tests: [{name: t, test_name: unique, arguments: {column_name: 'id || note'}}]", ["id", "note"]),
         ("columns: [{name: id, tests: [unique: {config: {where: \"shop = 'note'\"}}]}]", ["id", "shop"]),
         (
-            "tests:\n      - dbt_utils.expression_is_true:\n          expression: >\n            id <\n            total",
+            "tests:\r\n    - expression_is_true:\r\n        expression: >\r\n          id <\r\n          total",
             ["id", "total"],
         ),
         ("tests: [unique: {column_name: id, config: {enabled: false}}]", []),
@@ -137,7 +138,8 @@ def test_rename_edits_each_setting_that_names_the_column(tmp_path):
 
 
 def test_semantic_models(tmp_path):
-    semantic = "semantic_models: [{name: s, model: ref('sales'), dimensions: [name: shop], measures: [{name: id, expr: total}]}]"
+    semantic = """semantic_models:
+    - {name: s, model: ref('sales'), dimensions: [name: shop], measures: [{name: id, expr: total}]}"""
     files = {"models/semantic.yml": semantic}
     assert breaking(analysed(tmp_path, files)) == ["shop", "total"]
     assert renamed(tmp_path, files, "total")[0]["models/semantic.yml"] == semantic.replace("total", "fresh")
@@ -178,3 +180,19 @@ def test_taking_a_key_away_fails_the_comparison(tmp_path):
     files = PROJECT | configured("materialized='incremental', unique_key='id'")
     change = {"models/sales.sql": files["models/sales.sql"].replace("1 as id,", "")}
     assert on_disk(tmp_path, files, change, "bigquery")[2].breaks_something
+
+
+def test_a_hook_that_names_the_column_could_not_be_told(tmp_path):
+    files = configured('post_hook="{{ policy() }}"') | {
+        "macros/policy.sql": "{% macro policy() %} create policy own on {{ this }} using (shop = 1) {% endmacro %}",
+        "models/shops.sql": """{{ config(pre_hook="update {{ ref('sales') }} set total = 0") }} select 1 as code""",
+        "models/other.sql": """{{ config(pre_hook="update {{ this }} set note = 0") }} select 1 as note""",
+    }
+    analysis = analysed(tmp_path, files)
+    found = {name: [(each.consequence, each.file) for each in analysis.dependents(f"sales.{name}")] for name in COLUMNS}
+    assert found == {
+        "id": [],
+        "shop": [("unknown", "models/sales.sql")],
+        "total": [("unknown", "models/shops.sql")],
+        "note": [],
+    }

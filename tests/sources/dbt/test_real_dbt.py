@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+import headwater
 from headwater.export.report import lineage
 from headwater.workspace.workspace import Workspace
 from tests.support.folders import write_files
@@ -62,3 +63,33 @@ def test_each_node_of_a_case_has_the_columns_that_dbt_builds(case, tmp_path):
     ours, theirs = our_columns(tmp_path), built_columns(tmp_path)
     assert {name for name, _ in theirs} >= case["columns"].keys()
     assert {node: ours.get(node) for node in theirs} == theirs
+
+
+KEYED = {
+    "dbt_project.yml": "{name: shop, profile: shop}",
+    "profiles.yml": PROFILES,
+    "snapshots/old.yml": """snapshots:
+      - {name: old, relation: "ref('sales')", config: {strategy: check, unique_key: code, check_cols: [state]}}""",
+    "models/schema.yml": """models:
+      - name: sales
+        data_tests: [not_null: {arguments: {column_name: code + shop}, config: {where: total > 0}}]
+        columns: [{name: note, description: Only described.}]""",
+}
+KEYED_COLUMNS = ("id", "code", "state", "shop", "total", "note")
+
+
+def keyed_project(root, without=""):
+    columns = ", ".join(f"1 as {name}" for name in KEYED_COLUMNS if name != without)
+    model = f"{{{{ config(materialized='incremental', unique_key='id') }}}} select {columns}"
+    return write_files(root, KEYED | {"models/sales.sql": model})
+
+
+def builds_twice(root):
+    command = [DBT, "build", "--no-send-anonymous-usage-stats", "--profiles-dir", str(root)]
+    return all(subprocess.run(command, cwd=root, capture_output=True, timeout=300).returncode == 0 for _ in range(2))
+
+
+@pytest.mark.parametrize("column", KEYED_COLUMNS)
+def test_a_column_breaks_exactly_when_dbt_fails_without_it(tmp_path, column):
+    found = headwater.analyse(keyed_project(tmp_path / "whole")).dependents(f"sales.{column}")
+    assert any(each.consequence == "breaks" for each in found) != builds_twice(keyed_project(tmp_path / "cut", column))

@@ -1,7 +1,8 @@
-"""Tells whether a model's hooks may give it columns that its query does not."""
+"""Tells what a model's hooks name, and whether they may give it columns that its query does not."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from headwater.dialects.record import Dialect
 from headwater.model.names import FRAGMENT_PREFIX
@@ -10,6 +11,8 @@ from headwater.templating.jinja.run import CURRENT, Answers, BranchExplorer, Ren
 from headwater.templating.jinja.values import Unknown, UnknownKind
 
 _MAX_RENDERINGS = 24
+_UNKNOWN_SQL = FRAGMENT_PREFIX + "}"
+_WORD = re.compile(r"[^\W\d]\w*")
 _NOT_COLUMN = r"(?:constraint|primary|foreign|unique|check|index|key|partition|row\s++access|search\s++optimization)\b"
 _ADDS_COLUMN = re.compile(
     rf"\balter\s++table\b[^;]*?\b(?:add\s++(?!(?:if\s++not\s++exists\s++)?{_NOT_COLUMN})|(?:rename|change)\s++(?!to\b))"
@@ -19,11 +22,23 @@ _ADDS_COLUMN = re.compile(
 """A routine, dynamic SQL or an unknown statement may do so too."""
 
 
-def doubt_from(hooks: Iterable[object], render: Callable[[str], object], rules: Dialect) -> str:
+class HookFacts(NamedTuple):
+    doubt: str
     """Why the model may have more columns. Empty if there is no reason."""
-    if any(_may_add_columns(str(hook), render, rules) for hook in hooks):
-        return "a hook of the model may add some"
-    return ""
+    words: frozenset[str]
+    """In lower case."""
+
+
+def read_hooks(hooks: Iterable[object], render: Callable[[str], object], rules: Dialect) -> HookFacts:
+    words: set[str] = set()
+    may_add = False
+    for hook in map(str, hooks):
+        for sql in _renderings(hook, render):
+            code = code_of(sql, rules)
+            may_add = may_add or FRAGMENT_PREFIX in code or bool(_ADDS_COLUMN.search(code))
+            words.update(_WORD.findall(sql.lower()))
+        words.update(_WORD.findall(hook.lower()))
+    return HookFacts("a hook of the model may add some" if may_add else "", frozenset(words))
 
 
 def run_query(sql: object, *_: object) -> Unknown:
@@ -32,23 +47,24 @@ def run_query(sql: object, *_: object) -> Unknown:
     return Unknown("run_query", UnknownKind.DATA)
 
 
-def _may_add_columns(hook: str, render: Callable[[str], object], rules: Dialect) -> bool:
-    """It is rendered in runs of its own, as what it meets says nothing of the model's query."""
+def _renderings(hook: str, render: Callable[[str], object]) -> Iterator[str]:
+    """In runs of their own, as what a hook meets says nothing of the model's query. A failure gives unknown SQL."""
     explorer = BranchExplorer()
     answers: Answers | None = {}
     for _ in range(_MAX_RENDERINGS):
         if answers is None:
-            break
+            return
         run = RenderRun(True, explorer, dict(answers))
         token = CURRENT.set(run)
         try:
             sql = str(render(hook)) if "{" in hook.replace("${", "") else hook
         except Exception:
-            return True
+            break
         finally:
             CURRENT.reset(token)
-        code = code_of(run.sql + sql, rules)
-        if run.failures or FRAGMENT_PREFIX in code or _ADDS_COLUMN.search(code):
-            return True
+        yield run.sql + sql
+        if run.failures:
+            break
         answers = explorer.next_answers(run.answers)
-    return answers is not None
+    if answers is not None:
+        yield _UNKNOWN_SQL

@@ -30,7 +30,7 @@ from headwater.templating.dbt.context import (
     dispatch_names,
 )
 from headwater.templating.dbt.functions import FUNCTIONS
-from headwater.templating.dbt.hooks import doubt_from, run_query
+from headwater.templating.dbt.hooks import read_hooks, run_query
 from headwater.templating.dbt.names import key_of, quote, spell, stored_name
 from headwater.templating.dbt.postprocess import SCHEMA, SampleColumn, function_header, postprocess
 from headwater.templating.dbt.relations import AdapterColumn, AdapterRelation, adapter_members, key_of_relation
@@ -90,7 +90,7 @@ class DbtScope(TemplateScope):
         if reason := "this model is disabled" if is_stale else reason_not_to_check(self._config):
             CURRENT.get().gaps.insert(0, (0, f"names are not checked, as {reason}"))
         self["run_query"], asked = run_query, set(self._asked)
-        self.doubt = doubt_from(hooks_of(self._config), self._render, self._rules)
+        self.doubt, self.hook_words = read_hooks(hooks_of(self._config), self._render, self._rules)
         # The columns that a hook loops over are not worth another rendering of the model.
         self._asked -= {question for question in self._asked - asked if question.topic is Topic.COLUMNS}
 

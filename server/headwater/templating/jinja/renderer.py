@@ -143,6 +143,7 @@ class _Assembler:
             added_columns=added.pop() if len(added) == 1 else None,
             is_disabled=any(output.scope.is_disabled for output in outputs),
             doubt=max(output.scope.doubt for output in outputs),
+            hook_words=tuple(sorted({word for output in outputs for word in output.scope.hook_words})),
             snapshots=tuple((name, start) for start, name in self._compiled.snapshots.items()),
             included=Included(tuple(self._included_files.values()), self._included.finish().source_map),
         )
