@@ -85,9 +85,18 @@ def harmless_because(index: Index, step: Step, span: Span) -> str:
         return "a disabled model names it"
     if step.statement.effect is not None or not is_yaml(step.path):
         return ""
-    is_needed = any(use.start == span[0] and use.clause != "description" for use in trace_of(index, step).uses)
-    is_description = isinstance(body := step.statement.body(), Structure) and bool(body.comments)
-    return "the YAML describes it" if is_description and not is_needed else ""
+    if not (isinstance(body := step.statement.body(), Structure) and body.comments):
+        return ""
+    purposes = {use.clause for use in trace_of(index, step).uses if use.start == span[0]}
+    if purposes <= {"description"}:
+        return "the YAML describes it"
+    bound = index.bound(step)
+    model = bound.environment.tables.get(body.comments[0].table.key) if bound else None
+    makers = (index.registry.makers.get(each.id) for each in (model.relations if model else ()))
+    file = next((index.file(maker.path) for maker in makers if maker), None)
+    if file is None or file.options.is_disabled:
+        return "the YAML of a model that is not built names it"
+    return "the model's own config overrides it" if file.dbt_node and purposes <= {*file.dbt_node.overridden} else ""
 
 
 def is_own_setting(graph: LineageGraph, step: Step, relation: str) -> bool:

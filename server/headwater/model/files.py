@@ -36,6 +36,8 @@ class DbtNode(Struct, frozen=True, array_like=True):
     """Why it may have more columns than its query gives, so that a missing one is only a warning."""
     hook_words: tuple[str, ...] = ()
     """The words of its rendered hooks, in lower case. Their SQL is not analysed."""
+    overridden: tuple[str, ...] = ()
+    """The purposes of the keys in its YAML that its own `config` puts out of use."""
 
 
 class Logged(Struct, frozen=True, array_like=True, gc=False):

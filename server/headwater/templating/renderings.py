@@ -41,8 +41,13 @@ def adjusted(file: SourceFile, rendered: Rendered) -> SourceFile:
             file = replace(file, dbt_node=_snapshot_node(file.dbt_node, rendered))
             chunks = [_as_snapshot(placed, file, rendered.snapshots) for placed in chunks]
         chunks = _with_query(chunks)
-    if file.dbt_node and (rendered.doubt or rendered.hook_words):
-        file = replace(file, dbt_node=replace(file.dbt_node, doubt=rendered.doubt, hook_words=rendered.hook_words))
+    if file.dbt_node:
+        file = replace(
+            file,
+            dbt_node=replace(
+                file.dbt_node, doubt=rendered.doubt, hook_words=rendered.hook_words, overridden=rendered.overridden
+            ),
+        )
     if rendered.is_disabled:
         file = replace(file, options=replace(file.options, is_optional=True, is_disabled=True))
     if rendered.mentions:

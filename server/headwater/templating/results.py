@@ -60,7 +60,8 @@ class Rendered(Struct, frozen=True):
     is_disabled: bool = False
     doubt: str = ""
     hook_words: tuple[str, ...] = ()
-    """Both as in `DbtNode`."""
+    overridden: tuple[str, ...] = ()
+    """These three as in `DbtNode`."""
     questions: tuple[Question, ...] = ()
     """What the template asked of its dbt project."""
     requests: tuple[Request, ...] = ()

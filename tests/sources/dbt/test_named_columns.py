@@ -29,7 +29,7 @@ def analysed(folder, files):
 
 
 def breaking(analysis, model="sales", columns=COLUMNS):
-    assert analysis.diagnostics == []
+    assert [each for each in analysis.diagnostics if each.severity != "information"] == []
     return [
         name for name in columns if any(each.consequence == "breaks" for each in analysis.dependents(f"{model}.{name}"))
     ]
@@ -43,12 +43,12 @@ def described(body):
     return {"models/schema.yml": f"models:\n  - name: sales\n    {body}\n"}
 
 
-def renamed(folder, files, word):
+def renamed(folder, files, word, new="fresh"):
     write_files(folder, PROJECT | files)
     with Workspace(dialect="bigquery") as workspace:
         workspace.add_path(folder)
         file = workspace.load().file((folder / "models/sales.sql").as_posix())
-        plan = workspace.run(rename(workspace, file.path, file.text.rindex(word), "fresh"))
+        plan = workspace.run(rename(workspace, file.path, file.text.rindex(word), new))
         texts = texts_after(workspace.index, plan)
     return {path.removeprefix(f"{folder.as_posix()}/"): text for path, text in texts.items()}, plan.warning
 
@@ -65,6 +65,8 @@ def renamed(folder, files, word):
         ("materialized='table', dist='all', unique_key='id'", []),
         ("materialized='incremental', incremental_strategy='append', unique_key='id'", []),
         ("cluster_by='id'", []),
+        ("materialized='table', dist='ROUND_ROBIN'", []),
+        ("materialized='incremental', incremental_strategy='delete+insert', merge_update_columns=['id']", []),
     ],
 )
 def test_a_key_breaks_only_where_dbt_uses_it(tmp_path, config, columns):
@@ -104,6 +106,7 @@ def test_snapshots(tmp_path, strategy, columns):
             ["id", "total"],
         ),
         ("tests: [unique: {column_name: id, config: {enabled: false}}]", []),
+        ("tests: [unique: {column_name: id, where: total > __3_days_ago__}]", ["id"]),
         ("tests: [our_own: {combination_of_columns: [id]}]", []),
         ("tests: [dbt_utils.expression_is_true: {expression: 'id in (select x from y)'}]", []),
         ("config: {materialized: incremental, unique_key: [id], partition_by: {field: shop}}", ["id", "shop"]),
@@ -196,3 +199,33 @@ def test_a_hook_that_names_the_column_could_not_be_told(tmp_path):
         "total": [("unknown", "models/shops.sql")],
         "note": [],
     }
+
+
+def test_rename_leaves_the_other_words_of_a_setting(tmp_path):
+    config = "materialized='table', partition_by={{'data_type': 'note', 'field': '{0}'}}, "
+    config += "indexes=[{{'columns': ['{0}'], 'type': 'note'}}]"
+    texts, _ = renamed(tmp_path, configured(config.format("note")), "note")
+    assert texts["models/sales.sql"].splitlines()[0] == f"{{{{ config({config.format('fresh')}) }}}}"
+    with pytest.raises(RefusedError, match="cannot be edited there"):
+        renamed(tmp_path, configured("materialized='table', cluster_by=var('note', 'note')"), "note")
+
+
+@pytest.mark.parametrize(
+    ("config", "columns"),
+    [("tags='a'", ["id"]), ("cluster_by='shop'", ["shop"]), ("materialized='view'", []), ("enabled=false", [])],
+)
+def test_the_models_own_config_wins_over_its_yaml(tmp_path, config, columns):
+    files = configured(config) | described("config: {materialized: table, cluster_by: id}")
+    assert breaking(analysed(tmp_path, files)) == columns
+
+
+def test_a_new_name_that_needs_quotes_gets_them_in_a_key(tmp_path):
+    texts, _ = renamed(tmp_path, configured("materialized='table', cluster_by='shop'"), "shop", "order")
+    assert "cluster_by='`order`'" in texts["models/sales.sql"]
+
+
+def test_a_value_in_a_key_is_not_quoted_back(tmp_path):
+    files = configured("materialized='incremental', unique_key=\"id || 'hunter2'\"")
+    files |= described("tests: [unique: {column_name: id, where: \"note <> 'hunter2'\"}]")
+    found = analysed(tmp_path, files).dependents("sales.id")
+    assert ["hunter2" in each.detail for each in found] == [False, False]

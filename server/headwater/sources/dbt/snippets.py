@@ -1,5 +1,6 @@
 """Finds the SQL in dbt's YAML that names columns: in tests, constraints, keys and semantic models."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -27,6 +28,8 @@ _TEST_ARGUMENTS = {
 """For the tests of dbt, dbt_utils and dbt_expectations: the arguments that name columns of the tested model."""
 _OTHER_MODEL = {"relationships": ("to", "field"), "relationships_where": ("to", "field", "to_condition")}
 """The argument that names another model, then those that name its columns."""
+_TEMPLATED = re.compile(r"\{|\b__\w+__\b")
+"""Jinja, or a placeholder that a project's own `get_where_subquery` replaces."""
 
 
 class Snippet(NamedTuple):
@@ -85,5 +88,5 @@ def _snippets(purpose: str, value: YamlNode, text: str) -> Iterator[Snippet]:
     for node in value:
         is_block = text.startswith(("|", ">"), node.start) and "\n" in text[node.start : node.end]
         start = text.index("\n", node.start) if is_block else node.start
-        if node.text and "{" not in node.text and text[start : node.end].split() == node.text.split():
+        if node.text and not _TEMPLATED.search(node.text) and text[start : node.end].split() == node.text.split():
             yield Snippet(purpose, (start, node.end))

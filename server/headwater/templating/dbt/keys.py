@@ -16,7 +16,7 @@ _MERGING = {"unique_key": "unique key", "merge_update_columns": "merged column"}
 _SNAPSHOT = {"unique_key": "unique key", "updated_at": "snapshot column", "check_cols": "snapshot column"}
 _NOT_STORED = (None, "", "view", "ephemeral")
 _NOT_MERGED = ("append", "insert_overwrite")
-_NOT_COLUMNS = ("all", "auto", "even", "_partitiontime", "_partitiondate")
+_NOT_COLUMNS = ("all", "auto", "even", "replicate", "round_robin", "_partitiontime", "_partitiondate")
 INNER_KEYS = ("field", "columns")
 """Where a setting is a mapping, as `partition_by` and each of `indexes` are, these hold its columns."""
 
@@ -31,7 +31,8 @@ def key_settings(settings: Mapping[str, object], *, is_snapshot: bool) -> dict[s
         return {}
     strategy = settings.get("incremental_strategy")
     merges = materialized == "incremental" and not (isinstance(strategy, str) and strategy in _NOT_MERGED)
-    return _STORAGE | _MERGING if merges else _STORAGE
+    unused = "merge_update_columns" if isinstance(strategy, str) and strategy != "merge" else ""
+    return _STORAGE | {name: noun for name, noun in _MERGING.items() if merges and name != unused}
 
 
 def keys_in(value: object) -> Iterator[str]:

@@ -17,6 +17,7 @@ from headwater.templating.dbt.config import (
     hooks_of,
     is_incremental,
     model_keys,
+    overridden_keys,
     reason_not_to_check,
     set_sql_header,
 )
@@ -85,6 +86,7 @@ class DbtScope(TemplateScope):
         if self._dbt.is_snapshot:
             self.added_columns = added_columns(self._config)
         self.model_keys = model_keys(self._config, is_snapshot=self._dbt.is_snapshot)
+        self.overridden = overridden_keys(self._config, is_snapshot=self._dbt.is_snapshot)
         # A model that can never run is often stale, or written for another warehouse.
         is_stale = self.is_disabled and not self._may_be_enabled
         if reason := "this model is disabled" if is_stale else reason_not_to_check(self._config):

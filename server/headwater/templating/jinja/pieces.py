@@ -1,5 +1,6 @@
 """Cuts a template into tags and text with Jinja's lexer, and finds where each token stands."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -38,17 +39,22 @@ class TemplatePart:
             TemplateText(start + 1, text[1:-1]) for start, kind, text in self.tokens if kind == "string" and text[2:]
         ]
 
-    def strings_of(self, argument: str) -> list[TemplateText]:
-        """Those in the value of a keyword argument, or of a dictionary's key."""
-        found, depth = [], -1
+    def strings_of(self, argument: str, keys: Container[str]) -> list[TemplateText]:
+        """Those that are the value of a keyword argument, or in its lists, or in its dictionaries under `keys`."""
+        found = []
+        counts: list[bool] = []  # For the value and each open bracket in it, whether a string there is wanted.
         tokens = [token for token in self.tokens if token[1] != "whitespace"]
-        for (start, kind, text), (_, _, following) in pairwise(tokens):
-            if depth < 0:
-                depth = 0 if text.strip("'\"") == argument and following in ("=", ":") else -1
-            elif kind == "operator":
-                depth += (text in "([{") - (text in ")]}" or (text == "," and not depth))
-            elif kind == "string" and following != ":":
+        for before, (start, kind, text), after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+            if not counts:
+                counts = [True] if text.strip("'\"") == argument and after[2] in ("=", ":") else []
+            elif kind == "string" and after[2] == ":" and len(counts) > 1:
+                counts[-1] = counts[-2] and text[1:-1] in keys
+            elif kind == "string" and counts[-1] and not {before[2], after[2]} & {"==", "!="}:
                 found.append(TemplateText(start + 1, text[1:-1]))
+            elif kind == "operator" and text in ("(", "[", "{"):
+                counts.append(counts[-1] and (before[1] != "name" or before[2] == "else"))
+            elif kind == "operator" and (text in (")", "]", "}") or (text == "," and len(counts) == 1)):
+                counts.pop()
         return found
 
     @property

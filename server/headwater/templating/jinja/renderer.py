@@ -8,6 +8,7 @@ from itertools import pairwise
 from headwater.base.source_map import Origin
 from headwater.model.files import Included
 from headwater.model.problems import Code, Problem, Severity
+from headwater.templating.dbt.keys import INNER_KEYS
 from headwater.templating.jinja.compiler import CompiledTemplate, compile_traced
 from headwater.templating.jinja.library import Library
 from headwater.templating.jinja.pieces import TemplatePart, TemplateText
@@ -144,6 +145,7 @@ class _Assembler:
             is_disabled=any(output.scope.is_disabled for output in outputs),
             doubt=max(output.scope.doubt for output in outputs),
             hook_words=tuple(sorted({word for output in outputs for word in output.scope.hook_words})),
+            overridden=max(output.scope.overridden for output in outputs),
             snapshots=tuple((name, start) for start, name in self._compiled.snapshots.items()),
             included=Included(tuple(self._included_files.values()), self._included.finish().source_map),
         )
@@ -216,14 +218,20 @@ class _Assembler:
         keys = dict.fromkeys(key for output in outputs for key in output.scope.model_keys)
         tags = [each for each in self._compiled.pieces if not each.is_text] if keys else []
         for setting, purpose, sql in keys:
-            given = [(tag, tag.strings_of(setting)) for tag in tags if setting in self._text[tag.start : tag.end]]
-            written = [(tag, [each]) for tag, strings in given for each in strings if each.text == sql]
+            given = [
+                (tag, tag.strings_of(setting, INNER_KEYS)) for tag in tags if setting in self._text[tag.start : tag.end]
+            ]
+            written = [(tag, each.start) for tag, strings in given for each in strings if each.text == sql]
             # One that is computed has the place of the tag that sets it.
-            for tag, literals in written or [(tag, []) for tag, _ in given[:1]]:
+            for tag, start in written or [(tag, 0) for tag, _ in given[:1]]:
                 self._builder.add(MENTION_PREFIX, *_span(tag))
                 line = re.sub(r"[\r\n]", " ", sql)
                 yield ModelKey(purpose, line, self._builder.length)
-                self._trace_tag(self._builder, tag, line, [each._replace(text=line) for each in literals])
+                if written:
+                    # dbt puts a key into SQL as it stands, so a name in it needs its own quotes.
+                    self._builder.add(line, start, start + len(line), Origin.COPIED)
+                else:
+                    self._builder.add(line, *_span(tag))
 
     def _mentions(self, outputs: list[_RenderOutput]) -> Iterator[MacroArgument]:
         """Puts the words given to unknown macros in a last comment, so that they have a place in the SQL."""

@@ -12,6 +12,7 @@ class TemplateScope(dict[str, object]):
     doubt = ""
     """Why a dbt model may have columns that its query does not give."""
     hook_words: frozenset[str] = frozenset()
+    overridden: tuple[str, ...] = ()
     model_keys: tuple[tuple[str, str, str], ...] = ()
     """The SQL in a dbt model's own `config` that names its columns, each after its setting and its purpose."""
 
