@@ -66,3 +66,8 @@ def common_folder(places: Iterable[str]) -> str:
 def encodable(text: str) -> str:
     """Replaces what UTF-8 cannot hold: the stray bytes of a file name, or half of an editor's surrogate pair."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def holds_home(folder: str) -> bool:
+    """Whether it is the user's home folder, or one above that."""
+    return real(folder) in ancestors(real(os.path.expanduser("~")))

@@ -64,6 +64,10 @@ class TableName(Struct, frozen=True, array_like=True, gc=False):
     def last(self) -> Name:
         return self.parts[-1]
 
+    def implied_at(self, offset: int) -> "TableName":
+        """The same name with no extent, for a use that is not written."""
+        return TableName(tuple(Name(part.text, part.key, offset, offset) for part in self.parts))
+
 
 def is_placeholder(text: str) -> bool:
     """Whether a name is nothing but a placeholder, in any of the styles that are read."""

@@ -104,9 +104,8 @@ def require_sql(path: str, *workspaces: Workspace) -> None:
 
 def _root_around(file: str) -> str | None:
     """The folder of the settings that hold for a file, or else its project or repository. Never the home folder."""
-    too_wide = paths.ancestors(paths.real(os.path.expanduser("~")))
     above = paths.ancestors(paths.parent(file))[:-1]
-    above = [folder for folder in above if paths.real(folder) not in too_wide]
+    above = [folder for folder in above if not paths.holds_home(folder)]
     for marks in ([SETTINGS_FILE], [*(source.project_file for source in PROJECT_SOURCES), ".git"]):
         for folder in above:
             if any(os.path.exists(paths.join(folder, mark)) for mark in marks):

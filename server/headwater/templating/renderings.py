@@ -37,17 +37,14 @@ def adjusted(file: SourceFile, rendered: Rendered) -> SourceFile:
         file = combined(file, _renderings(file, rendered), tail)
     chunks = list(file.chunks)
     if file.dbt_node:
+        node = replace(
+            file.dbt_node, doubt=rendered.doubt, hook_words=rendered.hook_words, overridden=rendered.overridden
+        )
         if rendered.snapshots:
-            file = replace(file, dbt_node=_snapshot_node(file.dbt_node, rendered))
+            node = _snapshot_node(node, rendered)
             chunks = [_as_snapshot(placed, file, rendered.snapshots) for placed in chunks]
         chunks = _with_query(chunks)
-    if file.dbt_node:
-        file = replace(
-            file,
-            dbt_node=replace(
-                file.dbt_node, doubt=rendered.doubt, hook_words=rendered.hook_words, overridden=rendered.overridden
-            ),
-        )
+        file = replace(file, dbt_node=node)
     if rendered.is_disabled:
         file = replace(file, options=replace(file.options, is_optional=True, is_disabled=True))
     if rendered.mentions:
@@ -156,9 +153,7 @@ def _with_mentions(chunks: list[PlacedChunk], file: SourceFile, rendered: Render
     inputs = {
         table.key: table for placed in chunks for each in statements_in(placed.chunk.blocks) for table in each.tables
     }
-    tables = tuple(
-        TableName(tuple(Name(part.text, part.key, 0, 0) for part in table.parts)) for table in inputs.values()
-    )
+    tables = tuple(table.implied_at(0) for table in inputs.values())
     values = tuple(
         ColumnRef((Name(word.text, rules.key(word.text), word.start - first, word.start - first + len(word.text)),))
         for word in rendered.mentions

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from headwater.templating.dbt.context import HOOKS, TABLE_SETTINGS
+from headwater.templating.dbt.context import HOOKS, TABLE_SETTINGS, listed
 from headwater.templating.dbt.yaml_tree import YamlNode
 
 Config = dict[str, Any]
@@ -25,12 +25,8 @@ def merged(configs: Iterable[Config]) -> Config:
     result: Config = {}
     for config in configs:
         earlier, later = result.get(_META), config.get(_META)
-        hooks = {name: _listed(result.get(name, [])) + _listed(config[name]) for name in HOOKS if name in config}
+        hooks = {name: listed(result.get(name, [])) + listed(config[name]) for name in HOOKS if name in config}
         result |= config | hooks
         if isinstance(earlier, dict) and isinstance(later, dict):
             result[_META] = earlier | later
     return result
-
-
-def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]

@@ -10,7 +10,7 @@ from msgspec import DecodeError, Struct, json
 from headwater.model.problems import Problem
 from headwater.model.statements import Exposure
 from headwater.sources.dbt.configs import Config, config_in, merged
-from headwater.sources.dbt.snippets import Snippet, entry_snippets, semantic_snippets
+from headwater.sources.dbt.snippets import Snippet, enforces_contract, entry_snippets, semantic_snippets
 from headwater.sources.tabular.delimited import first_rows
 from headwater.templating.dbt.blocks import blocks_in, code_spans
 from headwater.templating.dbt.context import DbtFunction, Question, Topic
@@ -295,7 +295,7 @@ def _readers(tree: YamlNode, text: str) -> Iterator[Reader]:
 
 
 def _columns(node: YamlNode) -> tuple[ColumnEntry, ...]:
-    has_contract = node["config"]["contract"]["enforced"].text.lower() == "true"
+    has_contract = enforces_contract(node)
     return tuple(
         ColumnEntry(
             _word(column["name"]),

@@ -72,7 +72,7 @@ class Definitions:
     def _reader(self, reader: Reader) -> Statement:
         tables = tuple(map(self._called, reader.inputs))
         named = tuple(ColumnUse("exposure" if reader.exposure else "semantic model", (), table) for table in tables)
-        uses = self._uses(reader.snippets, _unplaced(tables[0]))
+        uses = self._uses(reader.snippets, tables[0].implied_at(tables[0].last.start))
         words = [reader.name, *(call.last for call in reader.inputs), *_places(reader.snippets)]
         return _statement(None, Structure(uses=named + uses, exposure=reader.exposure), words, tables)
 
@@ -111,8 +111,9 @@ class Definitions:
             for column in entry.columns
             if "." not in column.name.text
         ]
-        uses = self._uses(entry.snippets, _unplaced(table))
-        others = (use.table for use in uses if use.table and use.table != _unplaced(table))
+        own = table.implied_at(place.start)
+        uses = self._uses(entry.snippets, own)
+        others = (use.table for use in uses if use.table and use.table != own)
         return _statement(
             None, Structure(uses=uses, comments=tuple(comments)), _words(entry), (table, *dict.fromkeys(others))
         )
@@ -167,11 +168,6 @@ def _words(entry: Entry) -> list[Word]:
 
 def _places(snippets: Iterable[Snippet]) -> list[Word]:
     return [Word("", *span) for each in snippets for span in (each.span, each.other) if span]
-
-
-def _unplaced(table: TableName) -> TableName:
-    """For a further use of a name that is written once."""
-    return TableName(tuple(Name(part.text, part.key, part.start, part.start) for part in table.parts))
 
 
 def _statement(

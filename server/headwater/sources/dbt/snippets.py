@@ -39,10 +39,14 @@ class Snippet(NamedTuple):
     """Where a `ref` or a `source` says whose columns they are, if not the entry's own."""
 
 
+def enforces_contract(entry: YamlNode) -> bool:
+    return entry["config"]["contract"]["enforced"].text.lower() == "true"
+
+
 def entry_snippets(entry: YamlNode, text: str, *, is_snapshot: bool = False) -> Iterator[Snippet]:
     """Those of a model, a seed, a snapshot or the table of a source."""
     config = entry["config"]
-    has_contract = config["contract"]["enforced"].text.lower() == "true"
+    has_contract = enforces_contract(entry)
     for owner in (entry, *entry["columns"]):
         for test in (*owner["tests"], *owner["data_tests"]):
             yield from _in_test(test, text, is_on_column=owner is not entry)

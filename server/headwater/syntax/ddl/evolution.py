@@ -2,7 +2,7 @@
 
 import re
 
-from headwater.model.names import Name, TableName
+from headwater.model.names import TableName
 from headwater.model.statements import Alter, PossibleGain, SetEvolution, Statement, UnknownChange
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.words import STRING
@@ -37,5 +37,4 @@ def widened_by(write: Cursor, targets: tuple[TableName, ...]) -> list[Statement]
 def change(statement: Cursor, table: TableName, gain: PossibleGain | UnknownChange) -> Statement:
     """An `ALTER TABLE` that a statement only implies."""
     offset = statement.start
-    implied = TableName(tuple(Name(part.text, part.key, offset, offset) for part in table.parts))
-    return Statement(offset, offset, Alter(implied, (gain,)))
+    return Statement(offset, offset, Alter(table.implied_at(offset), (gain,)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from headwater.templating.dbt.context import HOOKS, TABLE_SETTINGS
+from headwater.templating.dbt.context import HOOKS, TABLE_SETTINGS, listed
 from headwater.templating.dbt.keys import key_settings, keys_in
 from headwater.templating.dbt.snapshots import snapshot_columns
 from headwater.templating.jinja.values import Unknown, UnknownKind
@@ -85,7 +85,7 @@ def reason_not_to_check(config: Config) -> str:
 def hooks_of(config: Config) -> list[object]:
     """Those of YAML and of the template add up. One may be given as `{"sql": …}`."""
     given = (settings[name] for settings in (config._inherited, config._values) for name in HOOKS if name in settings)
-    hooks = (hook for value in given for hook in (value if isinstance(value, list | tuple) else [value]))
+    hooks = (hook for value in given for hook in listed(value))
     return [hook.get("sql", "") if isinstance(hook, dict) else hook for hook in hooks]
 
 

@@ -126,3 +126,8 @@ def dialect_of(adapter: str) -> str:
 def dispatch_names(name: str, adapter: str) -> list[str]:
     """The macros that `adapter.dispatch` tries, in order."""
     return [f"{prefix}__{name}" for prefix in (adapter, _PARENT_ADAPTERS.get(adapter), "default") if prefix]
+
+
+def listed(value: object) -> list[object]:
+    """Where dbt takes a list, it also takes one entry alone."""
+    return list(value) if isinstance(value, list | tuple) else [value]

@@ -34,8 +34,9 @@ def read_hooks(hooks: Iterable[object], render: Callable[[str], object], rules: 
     may_add = False
     for hook in map(str, hooks):
         for sql in _renderings(hook, render):
-            code = code_of(sql, rules)
-            may_add = may_add or FRAGMENT_PREFIX in code or bool(_ADDS_COLUMN.search(code))
+            if not may_add:
+                code = code_of(sql, rules)
+                may_add = FRAGMENT_PREFIX in code or bool(_ADDS_COLUMN.search(code))
             words.update(_WORD.findall(sql.lower()))
         words.update(_WORD.findall(hook.lower()))
     return HookFacts("a hook of the model may add some" if may_add else "", frozenset(words))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from headwater.templating.dbt.context import listed
+
 _STORAGE = {
     "partition_by": "partition key",
     "partitioned_by": "partition key",
@@ -37,9 +39,9 @@ def key_settings(settings: Mapping[str, object], *, is_snapshot: bool) -> dict[s
 
 def keys_in(value: object) -> Iterator[str]:
     """The SQL in a setting's value."""
-    for entry in value if isinstance(value, list | tuple) else [value]:
+    for entry in listed(value):
         for inner in [entry.get(key) for key in INNER_KEYS] if isinstance(entry, dict) else [entry]:
-            for text in inner if isinstance(inner, list | tuple) else [inner]:
+            for text in listed(inner):
                 if isinstance(text, str) and is_key(text):
                     yield text
 

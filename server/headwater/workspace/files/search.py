@@ -114,7 +114,7 @@ class FileSearch:
 def _repository_around(root: str) -> Folder | None:
     """Not one that leaves the folder out, nor one that is the home folder, as some keep their settings in git."""
     top = repository_of(root)
-    if top is None or paths.real(top) in paths.ancestors(paths.real(os.path.expanduser("~"))):
+    if top is None or paths.holds_home(top):
         return None
     repository = folder_at(top)
     return repository if FileFinder(repository).enters(root) else None
