@@ -13,7 +13,7 @@
       CALL prepare_table('public.ships');
     all_ships.sql: SELECT * FROM ships
     q.sql: SELECT seen FROM all_ships; SELECT id, sighted FROM docks; SELECT id, sunk FROM ships;
-  warnings: [unanalysed, unknown-column]
+  warnings: [unknown-column]
   errors: [{code: unknown-column, text: sighted}, {code: unknown-column, text: sunk}]
 
 - id: tables-altered-in-a-loop
@@ -21,11 +21,11 @@
   files:
     tables.sql: |
       CREATE TABLE ships (id int);
-      DO $$ DECLARE t text; BEGIN FOREACH t IN ARRAY ARRAY['ships'] LOOP
+      DO $$ DECLARE t text; BEGIN FOREACH t IN ARRAY string_to_array('ships', ',') LOOP
         EXECUTE format('ALTER TABLE %I ADD %I date', t, 'seen');
       END LOOP; END $$;
     q.sql: SELECT seen FROM ships
-  warnings: [unanalysed, unknown-column]
+  warnings: [unknown-column]
 
 - id: helper-that-adds-no-column
   dialect: tsql
@@ -388,7 +388,7 @@
       SELECT 1, widen('b');
       DO $$ DECLARE n int; BEGIN n := widen('c'); END $$;
     q.sql: SELECT a.seen, b.seen, c.seen FROM a, b, c
-  warnings: [unanalysed, unknown-column, unknown-column, unknown-column]
+  warnings: [unknown-column, unknown-column, unknown-column]
 
 - id: helper-whose-result-is-kept
   dialect: tsql
@@ -396,7 +396,7 @@
     f.sql: CREATE PROC dbo.widen @t sysname AS EXEC('ALTER TABLE ' + @t + ' ADD seen date');
     t.sql: CREATE TABLE a (id int); DECLARE @rc int; EXEC @rc = dbo.widen 'a';
     q.sql: SELECT id, seen FROM a
-  warnings: [unanalysed, unknown-column]
+  warnings: [unknown-column]
 
 - id: evolution-for-a-session
   dialect: databricks

@@ -449,7 +449,7 @@
   warnings: []
 
 - id: real-constant-text-through-format
-  about: Text that is only missing values is built at run time, and says so.
+  about: A table that is only known at run time is a placeholder.
   dialect: postgres
   files:
     a.sql: |
@@ -458,8 +458,8 @@
         EXECUTE 'INSERT INTO t SELECT a FROM s WHERE a > $1' USING 1;
         EXECUTE format('INSERT INTO %I SELECT a FROM s', name);
       END $$;
-  direct: {t.x: [s.a]}
-  warnings: [unanalysed]
+  direct: {t.x: [s.a], "${@name}.a": [s.a]}
+  warnings: []
 
 - id: real-sqlite-upsert-and-update-from
   dialect: sqlite
@@ -531,9 +531,9 @@
       EXEC (@s);
       SET @s = N'USE ' + @db + N'; INSERT u (y) SELECT b FROM t';
       EXEC (@s);
-  direct: {u.x: [t.b]}
+  direct: {u.x: [t.b], u.y: ["${@db}.dbo.t.b"]}
   only_rows: {u: [t.c]}
-  warnings: [unanalysed]
+  warnings: []
 
 - id: real-session-variables-name-tables
   dialect: snowflake
@@ -1144,7 +1144,7 @@
   warnings: []
 
 - id: real-dynamic-sql-with-holes
-  about: Its text is not sure, so it is reported. A write that names its tables outright is traced all the same.
+  about: What is not known of a text is a placeholder. A qualifier of that kind puts a missing column in doubt.
   dialect: snowflake
   files:
     a.sql: |
@@ -1156,9 +1156,9 @@
         EXECUTE IMMEDIATE 'INSERT INTO gold.two (x) SELECT a FROM silver.src' || t;
       END;
     two.sql: CREATE TABLE gold.two (x int);
-  direct: {gold.one.x: [silver.src.a], gold.two.x: []}
+  direct: {gold.one.x: [silver.src.a], gold.two.x: ["src_${@t}.a", "src${@t}.a"]}
   rows: {gold.one: [silver.src.day]}
-  warnings: [unanalysed, unanalysed, unanalysed]
+  warnings: [unknown-column]
 
 - id: real-formatted-sql-with-holes
   dialect: postgres
@@ -1169,8 +1169,8 @@
         EXECUTE format('UPDATE %I.dst SET x = s.a FROM src s WHERE s.b = %L', 'mart', 1);
         EXECUTE format('INSERT INTO %I (x) SELECT b FROM src', 'dst');
       END $$;
-  direct: {dst.x: [src.a]}
-  warnings: [unanalysed, unanalysed]
+  direct: {mart.dst.x: [src.a, src.b]}
+  warnings: []
 
 - id: real-column-added-by-dynamic-sql
   dialect: oracle
@@ -1186,7 +1186,7 @@
       CREATE TABLE forms (body CLOB CHECK (body IS JSON (STRICT)));
     v.sql: CREATE VIEW v AS SELECT kind FROM prefs;
   direct: {v.kind: [prefs.kind]}
-  warnings: [unanalysed]
+  warnings: []
 
 - id: real-clickhouse-dots-in-column-names
   dialect: clickhouse

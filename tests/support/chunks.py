@@ -53,7 +53,7 @@ def _block(block, text):
             return ["loop", *_indented(body, text)]
         case statements.Routine():
             head = _statement(block.header, text) if block.header else "block"
-            head += f" takes {_show(block.parameters)}" if block.parameters else ""
+            head += f" takes {_show(tuple(each.name for each in block.parameters))}" if block.parameters else ""
             head += f" on {block.trigger_table.text}" if block.trigger_table else ""
             head += f" rows {_show(block.row_names)}" if block.row_names else ""
             return [head, *_indented(block.body, text)]
@@ -113,6 +113,8 @@ def _show(node):
             return f"f{_show(_leaves(node))}"
         case queries.Call():
             return f"Call({node.name.text} {_show(node.arguments)})"
+        case statements.Receiver():
+            return node.variable.text
         case queries.TableRef():
             return node.name.text
         case queries.Select():

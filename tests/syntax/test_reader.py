@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from msgspec import Struct
 
-from headwater.model.names import Name
+from headwater.model.names import RUN_TIME_PREFIX, Name
 from headwater.model.problems import Code
 from headwater.model.statements import Alter, Create, Kind, Rename, statements_in
 from headwater.syntax.reader import read_chunk, unread_chunk
@@ -59,7 +59,9 @@ def test_saved_otherwise_it_reads_the_same(dialect, sql, expected, line_end):
 def test_names_span_their_own_text(dialect, sql, expected):
     for statement, text in read(sql, dialect):
         for name in names_in((statement, statement.body())):
-            assert name.start == name.end or text[name.start : name.end].strip("\"'`[]") == name.text
+            written = text[name.start : name.end].strip("\"'`[]")
+            is_put_together = RUN_TIME_PREFIX in name.text or "' + '" in written
+            assert written in ("", name.text) or is_put_together
 
 
 @each_case

@@ -4,7 +4,7 @@ from msgspec import structs
 
 from headwater.base.faults import described
 from headwater.binder.budget import OverBudgetError
-from headwater.binder.columns import IDENTITY, Value, visible
+from headwater.binder.columns import IDENTITY, Value, combined, visible
 from headwater.binder.context import Binder
 from headwater.binder.ctes import excuse_unread
 from headwater.binder.expressions import struct_of
@@ -12,7 +12,7 @@ from headwater.binder.gaps import weigh
 from headwater.binder.queries import bind_query
 from headwater.binder.scopes import Scope
 from headwater.binder.statements import structures
-from headwater.binder.statements.assignments import assign
+from headwater.binder.statements.assignments import assign, hand_back, receive
 from headwater.binder.statements.deliveries import by_name, by_position, deliver
 from headwater.binder.tables import Table, unknown_table
 from headwater.binder.trace import Trace, UseKind
@@ -20,9 +20,22 @@ from headwater.model.bindings import Action, Binding, Environment, Resolution
 from headwater.model.edges import Certainty, Edge
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Code, Doubt, Problem, Reason, Severity
-from headwater.model.queries import ColumnSpec
+from headwater.model.queries import ColumnSpec, ProcedureResult
 from headwater.model.shapes import OPEN, UNKNOWN_SHAPE, Caveats, Shape
-from headwater.model.statements import Alter, Assign, Body, Create, Output, Rename, Return, Statement, Structure
+from headwater.model.statements import (
+    Alter,
+    Assign,
+    Body,
+    Create,
+    HandBack,
+    Invoke,
+    Output,
+    Rename,
+    Return,
+    Statement,
+    Structure,
+)
+from headwater.model.variables import routine_taking
 
 _READ = UseKind.READ
 _NO_SPELLINGS: dict[str, str] = {}
@@ -77,8 +90,16 @@ def _bind_statement(binder: Binder, statement: Statement, body: Body | None) -> 
         structures.bind_comments(binder, body.comments)
         return None
     table = unknown_table() if body is None else binder.query(body, Scope())
+    if table.rows.edges and environment.functions and not isinstance(effect, Invoke):
+        # A function in a query is called once for each of its rows.
+        passed = (structs.replace(w, rows=table.rows.edges) if routine_taking(w.relation) else w for w in binder.writes)
+        binder.writes[:] = list(passed)
     if isinstance(effect, Assign):
         assign(binder, effect, table)
+    elif isinstance(effect, Invoke) and isinstance(body, ProcedureResult):
+        receive(binder, effect, body)
+    elif isinstance(effect, HandBack) and environment.created:
+        hand_back(binder, effect, table)
     elif isinstance(effect, Output):
         return _output(binder, table)
     elif isinstance(effect, Return) and environment.subject:
@@ -128,7 +149,10 @@ def _return(binder: Binder, function: Resolution, table: Table) -> None:
     elif len(columns) == 1 and len(values) > 1 and not columns[0].is_wildcard:
         values = [struct_of(values)]
     is_open = bool(target.table.wildcards)
-    pairs = by_name(binder, target.table, values, Certainty.PROVEN) if is_open else by_position(columns, values)
+    if is_open and len(values) == 1 and values[0].fields and not values[0].name:  # It may fill any column.
+        pairs = [(wildcard, combined(values[0].inputs)) for wildcard in target.table.wildcards]
+    else:
+        pairs = by_name(binder, target.table, values, Certainty.PROVEN) if is_open else by_position(columns, values)
     deliver(binder, Action.RETURN, target, pairs, [(table.rows, IDENTITY)])
 
 

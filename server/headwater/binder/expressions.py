@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from headwater.binder import messages, names, roles
+from headwater.binder.arguments import pass_arguments
 from headwater.binder.budget import HEAVY
 from headwater.binder.columns import (
     IDENTITY,
@@ -199,18 +200,31 @@ def _is_plain(binder: Binder, call: Call) -> bool:
 
 def _computed(binder: Binder, node: Expression, scope: Scope) -> Value:
     keeps_fields = roles.keeps_fields(node)
+    routine = binder.environment.functions.get(node.name.key) if type(node) is Call and not node.is_built_in else None
     inputs: list[Input] = []
+    given: dict[int, Value] = {}
     for operand, role in roles.operands(node, binder.rules):
-        if keeps_fields and role.is_direct and type(operand) is not Literal:
+        if routine:
+            start = len(inputs)
+            collect(binder, operand, role, scope, inputs)
+            given[id(operand)] = as_argument(operand, inputs[start:])
+        elif keeps_fields and role.is_direct and type(operand) is not Literal:
             inputs.append((evaluate(binder, operand, scope), role))
         else:
             collect(binder, operand, role, scope, inputs)
     if type(node) is Call:
         inputs += _beside_operands(binder, node, scope)
+        if routine:
+            pass_arguments(binder, routine, [given.get(id(each), NOTHING) for each in node.arguments], node.parameters)
     value = merged(inputs) if keeps_fields else combined(inputs)
     if roles.makes_rows(node, binder.rules):
         binder.row_makers.append(value)
     return binder.budget.struct(value) if value.fields else value
+
+
+def as_argument(expression: Expression, inputs: Sequence[Input]) -> Value:
+    """The value that a routine gets, from the inputs that `collect` found in an argument."""
+    return inputs[0][0] if len(inputs) == 1 and type(expression) in _NAMES else combined(inputs)
 
 
 def _beside_operands(binder: Binder, call: Call, scope: Scope) -> list[Input]:

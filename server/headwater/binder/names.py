@@ -24,11 +24,14 @@ from headwater.binder.scopes import Range, Scope
 from headwater.binder.tables import Table
 from headwater.binder.trace import TableUse, UseKind
 from headwater.dialects.rules import Aliases
-from headwater.model.bindings import WHOLE_VALUE
 from headwater.model.edges import Certainty, Edge
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Doubt, Lack, Reason
 from headwater.model.shapes import NO_CAVEATS, Caveats, ShapeColumn
+from headwater.model.variables import WHOLE_VALUE, shared_id
+
+CALL = "EXEC"
+"""The clause of a procedure's arguments."""
 
 _HIDDEN, _BEFORE_COLUMNS = Aliases.HIDDEN, Aliases.BEFORE_COLUMNS
 _MAX_QUALIFIER_PARTS = 4
@@ -48,6 +51,8 @@ def resolve(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value:
     if binder.rules.dotted_fields and (_may_be_column(parts[0], scope) or _is_pseudo_column(binder, parts[0])):
         return _fields(binder, _bare(binder, parts[0], scope), parts[1:], scope)
     is_reported = not _is_outside_queries(binder, scope) and not _may_be_global(binder, parts[-1], scope)
+    if not is_reported and (value := _package_variable(binder, parts, scope)):
+        return value
     problem = messages.unknown_qualifier(binder.rules, parts[:-1], scope) if is_reported else None
     return binder.miss(parts[-1], scope, problem)
 
@@ -76,8 +81,26 @@ def variable(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value | Non
             return whole_row(binder, row, name)
         return _fields(binder, column_of(binder, row, parts[1], scope), parts[2:], scope)
     assignments = binder.environment.variables.get(name.key)
-    if assignments is None:
-        return None
+    return None if assignments is None else _value_of(binder, assignments, parts, scope)
+
+
+def assignments_of(binder: Binder, name: Name) -> tuple[str, ...] | None:
+    """The ids of the values that a variable may have. A package's body also sees those of its specification."""
+    environment = binder.environment
+    is_declared_elsewhere = environment.package and name.key in environment.bare_names
+    return environment.variables.get(
+        name.key, (shared_id(environment.package, name.key),) if is_declared_elsewhere else None
+    )
+
+
+def _package_variable(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value | None:
+    if assignments := assignments_of(binder, parts[0]):
+        return _value_of(binder, assignments, parts, scope)
+    at = next((at for at in range(1, len(parts)) if parts[at].key in binder.environment.bare_names), 0)
+    return _value_of(binder, (shared_id(parts[at - 1].key, parts[at].key),), parts[at:], scope) if at else None
+
+
+def _value_of(binder: Binder, assignments: tuple[str, ...], parts: Sequence[Name], scope: Scope) -> Value:
     binder.relations.update(dict.fromkeys(assignments))
     last = parts[min(len(parts), 2) - 1]
     column_id = last.key if len(parts) > 1 else WHOLE_VALUE
@@ -211,7 +234,7 @@ def _bare_and_undeclared(binder: Binder, name: Name, scope: Scope, nearest_open:
             return _undeclared(binder, name, level.tables, level.ranges, scope)
     is_value = (is_quoted and rules.unknown_quoted_is_string) or name.key in binder.environment.bare_names
     if is_value or _is_outside_queries(binder, scope):
-        return Value(name.text, name.key)
+        return _package_variable(binder, (name,), scope) or Value(name.text, name.key)
     nearest = next((level.ranges for level in levels if level.ranges), ())
     return _undeclared(binder, name, [table for level in levels for table in level.tables], nearest, scope)
 
@@ -385,4 +408,5 @@ def _may_be_global(binder: Binder, name: Name, scope: Scope) -> bool:
 
 def _is_outside_queries(binder: Binder, scope: Scope) -> bool:
     """Whether this is procedural code, where a name may be one of many things that are not columns."""
-    return binder.environment.is_in_routine and not any(level.ranges for level in scope.outwards())
+    is_procedural = binder.environment.is_in_routine or binder.clause == CALL
+    return is_procedural and not any(level.ranges for level in scope.outwards())

@@ -6,10 +6,11 @@ from headwater.binder.scopes import Scope
 from headwater.binder.select import bind_select
 from headwater.binder.set_operations import bind_set_operation, bind_values
 from headwater.binder.statements import routines, writes
-from headwater.binder.tables import Table
+from headwater.binder.tables import Table, unknown_table
 from headwater.model.queries import (
     CursorRows,
     Delete,
+    DynamicSql,
     ExternalScript,
     Insert,
     Merge,
@@ -52,5 +53,7 @@ def bind_query(binder: Binder, query: Query, scope: Scope) -> Table:
             return routines.bind_procedure_result(binder, query, scope)
         case ExternalScript():
             return routines.bind_external_script(binder, query, scope)
+        case DynamicSql():
+            return unknown_table()
         case CursorRows():
             return routines.bind_cursor_rows(binder, query)

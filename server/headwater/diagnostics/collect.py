@@ -22,7 +22,7 @@ from headwater.index.scripts import Step
 from headwater.index.state import Bound
 from headwater.lineage.graph import graph_of
 from headwater.model.files import Location, SourceFile
-from headwater.model.names import FRAGMENT_PREFIX, PLACEHOLDER, REF_SCHEMA, TableName, is_placeholder
+from headwater.model.names import FRAGMENT_PREFIX, PLACEHOLDER, REF_SCHEMA, RUN_TIME_PREFIX, TableName, is_placeholder
 from headwater.model.problems import ABOUT_DEFINITIONS, Code, Doubt, Problem, Severity
 from headwater.model.statements import Kind, Statement
 from headwater.syntax.lexer import tokens_in
@@ -162,6 +162,9 @@ def _unknown_table(index: Index, name: TableName, bound: Bound, statement: State
         return _unknown_model(index, name, bound.environment.options.has_missing_packages, is_sure)
     if len(name.parts) == 1 and is_placeholder(last.text) and not last.text.startswith(FRAGMENT_PREFIX):
         variable = re.sub(r"^\W+|\W+$", "", last.text.removesuffix(")s"))
+        if last.text.startswith(RUN_TIME_PREFIX):
+            message = f'"{variable}" is only known when this runs, so lineage stops at this table'
+            return Problem(Code.PLACEHOLDER_TABLE, Severity.HINT, last.start, last.end, message)
         hint = f'To name it, set "{variable}" under [variables] in headwater.toml.'
         message = f'"{last.text}" has no value, so lineage stops at this table'
         return Problem(Code.PLACEHOLDER_TABLE, Severity.HINT, last.start, last.end, message, hint)

@@ -77,6 +77,10 @@ class Lexicon:
     quoted_statements: bool = False
     """Whether a function's body in a string is statements, rather than one expression or query."""
     result_columns_are_variables: bool = False
+    declares_loop_records: bool = False
+    """Whether the record of a `FOR` loop is a variable of the block around it."""
+    has_identifier_clause: bool = False
+    """Whether `IDENTIFIER(variable)` is the table that the variable names."""
     prepares_strings: bool = False
     """Whether `PREPARE s FROM` is followed by a string, rather than by a statement."""
     implicit_variables: frozenset[str] = frozenset()

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from headwater.binder.columns import Value
 from headwater.index.components import components, reachable
 from headwater.index.index import Index
-from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import copied_from
 from headwater.lineage.graph import LineageGraph, Node, graph_of, node_of
@@ -18,6 +17,7 @@ from headwater.model.bindings import Action
 from headwater.model.edges import STAR
 from headwater.model.files import Location
 from headwater.model.statements import Kind
+from headwater.model.variables import is_variable
 
 
 def definition(index: Index, path: str, offset: int) -> list[Location]:

@@ -10,7 +10,6 @@ from headwater.base.markdown import code, escaped, linked
 from headwater.binder.columns import Value, visible
 from headwater.ide.definition import is_stored_data
 from headwater.index.index import Index
-from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import copied_from, formulas, inherited_facts, one_line, value_facts
 from headwater.lineage.formula.paragraphs import formula_paragraphs
@@ -21,6 +20,7 @@ from headwater.lineage.values import stored_behind
 from headwater.model.edges import STAR, Certainty, Role
 from headwater.model.files import Location
 from headwater.model.statements import Kind
+from headwater.model.variables import is_variable
 
 _MAX_SOURCES = 24
 _MAX_LISTED = 8

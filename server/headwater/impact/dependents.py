@@ -25,11 +25,11 @@ from headwater.impact.subjects import Subject
 from headwater.impact.trial import Trial
 from headwater.impact.unknowns import UnknownSearch, public_names
 from headwater.index.index import Index
-from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.graph import DEFINING, ROWS, LineageGraph, Node, graph_of
 from headwater.lineage.targets import trace_of
 from headwater.lineage.values import derived_within, named_behind
+from headwater.model.variables import is_variable
 
 _BOTH = (DROP, RENAME)
 

@@ -9,7 +9,6 @@ from headwater.base.paths import is_yaml
 from headwater.index import layout
 from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS
 from headwater.index.index import Index
-from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.excerpts import Excerpts, shown
 from headwater.lineage.graph import LineageGraph
@@ -18,6 +17,7 @@ from headwater.lineage.targets import trace_of
 from headwater.model.bindings import Action
 from headwater.model.files import Location
 from headwater.model.statements import Kind, Structure
+from headwater.model.variables import is_variable
 
 RAN_ONCE = "a migration, which breaks only if it runs again"
 _BEFORE, _AFTER = 40, 60

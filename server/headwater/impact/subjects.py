@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from headwater.binder.columns import Value
 from headwater.index.index import Index
-from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.graph import LineageGraph, Node, graph_of
 from headwater.lineage.other_names import relations_behind
@@ -17,6 +16,7 @@ from headwater.lineage.user_names import fitting, unquoted
 from headwater.lineage.values import named_behind
 from headwater.model.edges import STAR
 from headwater.model.files import Location
+from headwater.model.variables import is_variable
 
 
 class Subject(Struct, frozen=True):

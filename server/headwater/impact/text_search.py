@@ -12,13 +12,13 @@ from headwater.binder.trace import Use
 from headwater.dialects.reserved import word_set
 from headwater.dialects.table import get_dialect
 from headwater.index.index import Index
-from headwater.index.relations import is_variable
 from headwater.index.scripts import Script, Step
 from headwater.lineage.graph import graph_of
 from headwater.lineage.statement_names import declared_names, effect_names, named_entries
 from headwater.lineage.targets import steps_at, trace_of
 from headwater.model.files import Location, PlacedChunk
 from headwater.model.problems import Code
+from headwater.model.variables import is_variable
 from headwater.syntax import searches
 from headwater.syntax.lexer import Token
 from headwater.syntax.words import QUOTED, STRING

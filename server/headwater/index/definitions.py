@@ -10,6 +10,7 @@ from headwater.binder.statements.alterations import Alteration
 from headwater.index.scripts import Step
 from headwater.model.names import Key
 from headwater.model.statements import ChangeColumn, DropColumn, Handover, Kind
+from headwater.model.variables import NO_PARAMETERS, Signature
 
 ROUTINE_KINDS = frozenset({Kind.FUNCTION, Kind.PROCEDURE, Kind.TRIGGER})
 VIEW_KINDS = frozenset({Kind.VIEW, Kind.MATERIALIZED_VIEW})
@@ -60,6 +61,7 @@ class Definition(Struct, frozen=True, gc=False):
     is_pure: bool = False
     """Whether it is a function that reads no relation itself. It is then a source only if one that it calls is."""
     calls: tuple[Key, ...] = ()
+    parameters: Signature = NO_PARAMETERS
     handover: Handover | None = None
     """For a routine, what its text may do to a table whose name it is given."""
     is_successor: bool = False
@@ -132,7 +134,14 @@ class RowFunction(Struct, frozen=True, gc=False):
     name: str
 
 
-Fact = Handover | Load | RowFunction
+class Loan(Struct, frozen=True, gc=False):
+    """A temporary table, as it is when a routine is called. That routine sees it, and so do those that it calls."""
+
+    table: Definition
+    routine: Key
+
+
+Fact = Handover | Load | RowFunction | Loan
 
 
 class Body(Struct, frozen=True, gc=False):
@@ -143,6 +152,7 @@ class Body(Struct, frozen=True, gc=False):
     """Its key and its name."""
     is_trigger_function: bool = False
     row_names: tuple[str, ...] = ()
+    package: str = ""
 
 
 class Context(Struct, frozen=True, gc=False):
@@ -166,6 +176,8 @@ class Context(Struct, frozen=True, gc=False):
     """The slots that other migrations of its own version change, and that may have done so first."""
     is_in_partial_series: bool = False
     """Whether its migrations alter tables that they do not make, and so are not the whole history."""
+    shared: Mapping[str, str] = {}
+    """As in `Environment`."""
 
 
 class Timeline(Struct, eq=False):

@@ -10,7 +10,7 @@ from headwater.binder.statements.alterations import Alteration
 from headwater.dialects.table import get_dialect
 from headwater.index import layout, matching
 from headwater.index.catalog import Catalog
-from headwater.index.definitions import VIEW_KINDS, Attachment, Body, Definition, Load, Patch, Place, RowFunction
+from headwater.index.definitions import VIEW_KINDS, Attachment, Body, Definition, Load, Loan, Patch, Place, RowFunction
 from headwater.index.scripts import Step
 from headwater.model.bindings import result_set_key
 from headwater.model.files import Logged, SourceFile
@@ -19,6 +19,7 @@ from headwater.model.queries import Insert, Merge
 from headwater.model.statements import (
     AddColumn,
     Alter,
+    Assign,
     AttachTrigger,
     Create,
     Drop,
@@ -36,6 +37,7 @@ from headwater.model.statements import (
     Statement,
     statements_in,
 )
+from headwater.model.variables import Signature
 
 Outcome = tuple[Definition | None, Definition | None]
 """The definition that a statement makes, and the one that it alters or adds to."""
@@ -75,6 +77,8 @@ class Effects:
         self._logged: Logged | None = None
         self._handover: Handover | None = None
         self._evolves = False
+        self._temporary: set[str] = set()
+        """The slots of the temporary tables that it has made."""
 
     @property
     def is_conditional(self) -> bool:
@@ -104,6 +108,11 @@ class Effects:
                 self.catalog.timeline.facts.add((source[-1], Load(source)))
             if len(key := matching.qualified(target.key, self.place)) > 1 and key[-1] not in self.catalog.slots:
                 self.catalog.timeline.loaded.add(key)
+        for slot in self._temporary if statement.functions else ():
+            tables = (each for each in self.catalog.slots.get(slot, ()) if each.is_private and not each.is_dropped)
+            self.catalog.timeline.facts.update(
+                (slot, Loan(each, f.key)) for each in tables for f in statement.functions
+            )
         match effect := statement.effect:
             case Create():
                 return self._create(step, effect)
@@ -146,9 +155,9 @@ class Effects:
             definition = structs.replace(definition, signature=table.last.key)
         elif self._rules.overloads_routines:
             definition = structs.replace(definition, signature=routine.signature)
-        if effect.kind is Kind.FUNCTION and not any(statement.tables for statement in statements):
-            calls = dict.fromkeys(function.key for statement in statements for function in statement.functions)
-            definition = structs.replace(definition, is_pure=True, calls=tuple(calls))
+        is_pure = effect.kind is Kind.FUNCTION and not any(map(_reaches_out, statements))
+        calls = dict.fromkeys(function.key for statement in statements for function in statement.functions)
+        definition = structs.replace(definition, is_pure=is_pure, calls=tuple(calls), parameters=_signature(routine))
         return self._add(definition, header)
 
     def _create(self, step: Step, effect: Create) -> Outcome:
@@ -164,6 +173,8 @@ class Effects:
             definition = structs.replace(definition, is_remade=True)
         if self.is_conditional or effect.if_not_exists:
             definition = structs.replace(definition, is_optional=True)
+        if effect.is_temporary and effect.kind is Kind.TABLE and not (self._logged or definition.slot.startswith("@")):
+            self._temporary.add(definition.slot)
         arm = self.arm if effect.kind is Kind.TABLE else None
         if arm is not None:
             arm.displaced.extend(each for each in self.catalog.namesakes(definition) if each.id not in arm.made)
@@ -329,6 +340,26 @@ class Effects:
         self.catalog.timeline.makers[definition.id] = maker
         self.catalog.create(definition, self._edition)
         return definition
+
+
+def _reaches_out(statement: Statement) -> bool:
+    """Whether it names a relation. A type that only lends its columns is none."""
+    effect = statement.effect
+    is_type = isinstance(effect, Create) and effect.kind is Kind.TYPE
+    return not is_type and len(statement.tables) > (isinstance(effect, Assign) and effect.row_type is not None)
+
+
+def _signature(routine: Routine) -> Signature:
+    """The outputs of a function that are no inputs make its result, and take no argument."""
+    is_function = (
+        routine.header and isinstance(routine.header.effect, Create) and routine.header.effect.kind is Kind.FUNCTION
+    )
+    parameters = [each for each in routine.parameters if each.is_input or not is_function]
+    return Signature(
+        tuple([each.name.key for each in parameters]),
+        frozenset(each.name.key for each in parameters if each.is_input),
+        frozenset(each.name.key for each in parameters if each.is_output),
+    )
 
 
 def qualified_name(text: str, key: Key, place: Place) -> tuple[str, Key]:

@@ -23,11 +23,12 @@ from headwater.index.links import Links, Shapes, environment_of, link
 from headwater.index.lookup import EXTERNAL_PREFIX
 from headwater.index.multimap import MultiMap
 from headwater.index.scripts import Script, Step, counterparts, script_of
-from headwater.index.state import Bound, IndexState
+from headwater.index.state import THROUGH_VIEWS, Bound, IndexState
 from headwater.index.timeline import run_timeline
 from headwater.model.bindings import Binding
 from headwater.model.files import SourceFile
 from headwater.model.shapes import WILDCARD, Shape
+from headwater.model.statements import Kind
 
 T = TypeVar("T")
 
@@ -272,7 +273,10 @@ class Index(IndexState):
         environment = environment_of(links, self._contexts[step], file, shapes)
         binding = old.binding if old and old.environment == environment else bind(step.statement, environment)[0]
         names_unknown_table = any(relation.startswith(EXTERNAL_PREFIX) for relation in binding.relations)
-        self._set_bound(step, Bound(environment, binding, cycle_member, names_unknown_table, self._lacking(binding)))
+        targets = (each for target in step.statement.targets for each in environment.tables[target.key].relations)
+        writes_view = bool(step.statement.targets) and any(each.kind is Kind.VIEW for each in targets)
+        lacking = self._lacking(binding)
+        self._set_bound(step, Bound(environment, binding, cycle_member, names_unknown_table, lacking, writes_view))
         if self._contexts[step].created is not None:
             self._set_shape(step, binding.shape if links.created else None)
 
@@ -321,4 +325,5 @@ class Index(IndexState):
 
 
 def _written_by(bound: Bound | None) -> list[str]:
-    return [write.relation for write in bound.binding.writes] if bound else []
+    written = [write.relation for write in bound.binding.writes] if bound else []
+    return [*written, THROUGH_VIEWS] if bound and bound.writes_view else written

@@ -15,13 +15,15 @@ from headwater.index.definitions import Attachment, Body, Context, Definition
 from headwater.index.lookup import Lookup, Match
 from headwater.index.registry import BARE_NAMES, Registry
 from headwater.index.scripts import Step
-from headwater.index.timeline import assignment_stem, slots_of
+from headwater.index.timeline import slots_of
+from headwater.index.variables import assignment_stem
 from headwater.model.bindings import Environment, RelationView, Resolution, result_set_key
 from headwater.model.files import SourceFile
 from headwater.model.names import Key, TableName
 from headwater.model.problems import Doubt, Reason
 from headwater.model.shapes import UNKNOWN_SHAPE, Shape
-from headwater.model.statements import Alter, Assign, AttachTrigger, Create, Drop, Kind, Rename
+from headwater.model.statements import Alter, Assign, AttachTrigger, Create, Drop, HandBack, Invoke, Kind, Rename
+from headwater.model.variables import output_stem
 
 _ROW_NAMES = ("new", "old", "inserted", "deleted")
 _NONE: dict[str, Resolution] = {}
@@ -80,8 +82,10 @@ def link(step: Step, context: Context, registry: Registry) -> Links:
     subject = _known(context.subject) if context.subject else None
     moves: tuple[tuple[Match, Match | None], ...] = ()
     match effect := statement.effect:
-        case Assign():
+        case Assign() | Invoke():
             created = assignment_stem(step)
+        case HandBack() if context.body and context.body.owner:
+            created = output_stem(context.body.owner.id)
         case Create() if context.created and (outside := _defined_outside(context.created, effect.name, lookup)):
             created, subject = "", outside
         case Alter():
@@ -131,7 +135,7 @@ class Shapes:
         dialect = definition.place.dialect
         is_foreign = dialect != self._dialect and get_dialect(dialect).fold is not get_dialect(self._dialect).fold
         ignores_case = is_foreign or shape.ignores_case or definition.kind in (Kind.SEED, Kind.SOURCE)
-        return RelationView(definition.id, definition.name, definition.kind, shape, ignores_case)
+        return RelationView(definition.id, definition.name, definition.kind, shape, ignores_case, definition.parameters)
 
 
 def environment_of(links: Links, context: Context, file: SourceFile, shapes: Shapes) -> Environment:
@@ -150,6 +154,8 @@ def environment_of(links: Links, context: Context, file: SourceFile, shapes: Sha
         context.body is not None,
         links.bare_names,
         links.row_functions,
+        context.shared,
+        context.body.package if context.body else "",
     )
 
 

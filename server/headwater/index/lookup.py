@@ -66,6 +66,8 @@ class Lookup:
         if not is_settled and not is_private_name(key):
             seen = {each.id for each in local}
             ranked += self._ranked(key, [d for d in self._registry.named(slot) if d.id not in seen], is_written)
+        if not ranked and len(key) == 1 and (lent := self._lent(slot)):
+            return Match(lent, "", "", Reason(Doubt.OTHER_TABLE, "it is made by whatever calls this routine"))
         best = ranked if len(ranked) < 2 else self._best(ranked, local)
         fixed = () if context.created and context.created.follows_source else local
         definitions = tuple([each if each in fixed else self._patched(each, key) for _, each in best])
@@ -76,6 +78,25 @@ class Lookup:
         if definitions and not is_loose:
             return Match(definitions, "", "", doubt)
         return Match(definitions, *self._external(key, text), doubt, is_loose)
+
+    def _lent(self, slot: str) -> tuple[Definition, ...]:
+        """The temporary tables that the callers of the routine around the statement have made."""
+        owner = self._context.body.owner if self._context.body else None
+        loans = self._registry.loans(slot) if owner else []
+
+        def called(key: Key) -> list[Key]:
+            return [callee for routine in self.routines(key) for callee in routine.calls]
+
+        def leads_here(first: Key) -> bool:
+            return any(
+                owner and each.id == owner.id for key in reachable([first], called) for each in self.routines(key)
+            )
+
+        keys = set(filter(leads_here, {loan.routine for loan in loans}))
+        tables = sorted(
+            (loan.table for loan in loans if loan.routine in keys), key=lambda t: (t.id, len(t.alterations))
+        )
+        return tuple({table.id: table for table in tables}.values())
 
     def _given_away(self, table: Definition) -> Reason | None:
         """The doubt about a table whose name is given to SQL that adds columns to any table."""

@@ -11,6 +11,7 @@ from headwater.index.definitions import (
     Definition,
     Fact,
     Load,
+    Loan,
     Patch,
     Place,
     RowFunction,
@@ -101,6 +102,9 @@ class Registry:
 
     def handovers(self, slot: str) -> list[Handover]:
         return [fact for fact in self._facts(slot) if isinstance(fact, Handover)]
+
+    def loans(self, slot: str) -> list[Loan]:
+        return [fact for fact in self._facts(slot) if isinstance(fact, Loan)]
 
     def row_functions(self, slot: str) -> list[str]:
         return [fact.name for fact in self._facts(slot) if isinstance(fact, RowFunction)]

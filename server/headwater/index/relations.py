@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -12,11 +13,14 @@ from headwater.index.definitions import Definition
 from headwater.index.index import Index
 from headwater.index.layout import query_name
 from headwater.index.scripts import Step
-from headwater.model.bindings import FILE_PREFIX, VARIABLE_PREFIX, Action, Environment, RelationView, Write
+from headwater.index.state import THROUGH_VIEWS
+from headwater.index.views import through_views
+from headwater.model.bindings import FILE_PREFIX, Action, Environment, RelationView, Write
 from headwater.model.edges import STAR, Certainty
 from headwater.model.files import Location
 from headwater.model.shapes import UNKNOWN_SHAPE, Shape, ShapeColumn
 from headwater.model.statements import Assign, Create, Kind, Output, Rename
+from headwater.model.variables import is_from_elsewhere, is_variable, variable_name
 
 Names = dict[str, str]
 """Names of columns, by id."""
@@ -42,6 +46,7 @@ class Relations:
         self._index = index
         self._infos: dict[str, RelationInfo] = {}
         self._writes: dict[str, list[tuple[Step, Write]]] = {}
+        self._redirected: dict[Step, tuple[Write, ...]] = {}
         self._declared: dict[str, dict[str, ShapeColumn]] = {}
         self._proven: dict[str, Names] = {}
         self._known: dict[str, Names] = {}
@@ -64,7 +69,10 @@ class Relations:
         found = self._writes.get(relation)
         if found is None:
             index, maker = self._index, self._index.registry.makers.get(relation)
-            steps = [step for step in index.writers(relation) if step is maker or not index.context(step).is_void]
+            writers = index.writers(relation)
+            if behind_views := self._writers_through_views.get(relation):
+                writers = {*writers, *behind_views}
+            steps = [step for step in writers if step is maker or not index.context(step).is_void]
             if len(steps) > 1:
                 steps.sort(key=lambda step: (step is not maker, index.position(step)))
             found = self._writes[relation] = [
@@ -74,7 +82,20 @@ class Relations:
 
     def writes_of(self, step: Step) -> tuple[Write, ...]:
         bound = self._index.bound(step)
-        return bound.binding.writes if bound else ()
+        if bound is None or not bound.writes_view:
+            return bound.binding.writes if bound else ()
+        if step not in self._redirected:
+            writes = (each for write in bound.binding.writes for each in through_views(self._index, write))
+            self._redirected[step] = tuple(writes)
+        return self._redirected[step]
+
+    @cached_property
+    def _writers_through_views(self) -> dict[str, list[Step]]:
+        found: dict[str, list[Step]] = {}
+        for step in self._index.writers(THROUGH_VIEWS):
+            for write in self.writes_of(step):
+                found.setdefault(write.relation, []).append(step)
+        return found
 
     def columns(self, relation: str) -> list[ShapeColumn]:
         """In order. Those known only from use follow the `*` that stands for them."""
@@ -152,8 +173,8 @@ class Relations:
         if relation.startswith(FILE_PREFIX):
             return RelationInfo(relation, relation.removeprefix(FILE_PREFIX), Kind.FILE, UNKNOWN_SHAPE)
         if is_variable(relation):
-            maker = next(iter(index.writers(relation)), None)
-            return RelationInfo(relation, relation.split(":", 2)[2], Kind.VARIABLE, Shape(), maker=maker)
+            maker = None if is_from_elsewhere(relation) else next(iter(index.writers(relation)), None)
+            return RelationInfo(relation, variable_name(relation), Kind.VARIABLE, Shape(), maker=maker)
         environments = (bound.environment for step in index.users(relation) if (bound := index.bound(step)))
         names = {
             each.name for environment in environments for each in _relations_in(environment) if each.id == relation
@@ -228,10 +249,6 @@ class Relations:
                 if is_defined_here and len(stars) == 1 and relation in self._star_sources(write.relation):
                     readers.add(write.relation)
         return sorted(readers)
-
-
-def is_variable(relation: str) -> bool:
-    return relation.startswith(VARIABLE_PREFIX)
 
 
 def _relations_in(environment: Environment) -> Iterator[RelationView]:

@@ -23,6 +23,9 @@ from headwater.model.files import Location, Logged, SourceFile
 from headwater.model.shapes import Shape
 from headwater.model.statements import Statement
 
+THROUGH_VIEWS = "\0views"
+"""Its writers are the steps that write any view or synonym."""
+
 
 class Bound(Struct, frozen=True, gc=False):
     environment: Environment
@@ -31,6 +34,7 @@ class Bound(Struct, frozen=True, gc=False):
     names_unknown_table: bool
     lacking: tuple[str, ...] = ()
     """The slots of the relations in which it misses something."""
+    writes_view: bool = False
 
 
 class IndexState:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from msgspec import structs
 
 from headwater.dialects.table import get_dialect
-from headwater.index import layout
+from headwater.index import layout, matching
 from headwater.index.catalog import Catalog, Slots, with_later_changes
 from headwater.index.definitions import VIEW_KINDS, Body, Context, Definition, Place, Timeline, routine_slot
 from headwater.index.effects import Arm, Effects
 from headwater.index.scripts import Script, Step
-from headwater.model.bindings import VARIABLE_PREFIX, assignment_id
-from headwater.model.names import Key
+from headwater.index.variables import NO_VARIABLES, Variables, added_up
+from headwater.model.names import Key, TableName
 from headwater.model.statements import (
     AddColumn,
     Alter,
@@ -25,16 +25,18 @@ from headwater.model.statements import (
     Create,
     Declare,
     Drop,
+    Invoke,
     Kind,
     Loop,
     PossibleGain,
+    Receiver,
     Rename,
     Routine,
     Statement,
     statements_in,
 )
+from headwater.model.variables import parameter_id
 
-Variables = Mapping[str, tuple[str, ...]]
 _NONE: dict[str, tuple[()]] = {}
 _NO_SLOTS: frozenset[str] = frozenset()
 
@@ -65,10 +67,6 @@ def run_timeline(name: str, scripts: Sequence[Script]) -> Timeline:
     return timeline
 
 
-def assignment_stem(step: Step) -> str:
-    return f"{VARIABLE_PREFIX}{step.serial}"
-
-
 class _Deferred(NamedTuple):
     """A routine, with the state of the walk where it was defined."""
 
@@ -78,6 +76,7 @@ class _Deferred(NamedTuple):
     place: Place
     slots: Slots
     steps: dict[int, Step]
+    package: str
 
 
 class _TimelineWalk:
@@ -88,7 +87,10 @@ class _TimelineWalk:
         self._unordered = unordered
         self._effects = Effects(catalog, script.file, place)
         self._steps: dict[int, Step] = {}
-        self._variables: Variables = _NONE
+        self._variables = NO_VARIABLES
+        self._package = ""
+        self._scope = ""
+        """What names the block being walked, if routines in it share its variables."""
         self._shares_names = get_dialect(place.dialect).qualified_globals
         self._later: list[_Deferred] = []
 
@@ -98,13 +100,14 @@ class _TimelineWalk:
             self._steps = {id(step.statement): step for step in steps}
             if logged := self._script.file.logged.get(placed.start):
                 effects.enter(logged)
-                self._variables = _NONE if logged.starts_script else self._variables
+                self._variables = NO_VARIABLES if logged.starts_script else self._variables
             effects.note_handover(placed.chunk.handover)
             self._blocks(placed.chunk.blocks)
         # A routine may run after its file has, and so also sees the tables that are made below it.
         catalog = effects.catalog
         for deferred in self._later:
-            self._variables, self._steps = deferred.variables, deferred.steps
+            self._variables, self._steps = deferred.variables.after_others_ran(), deferred.steps
+            self._package = deferred.package
             effects.place, effects.catalog = deferred.place, catalog.for_routine(deferred.slots)
             self._routine_body(deferred.routine, deferred.definition)
 
@@ -127,9 +130,9 @@ class _TimelineWalk:
             context = structs.replace(context, created=created, subject=subject)
         self._effects.catalog.timeline.contexts[step] = context
         if isinstance(statement.effect, Declare):
-            self._variables = {**self._variables, **{name.key: () for name in statement.effect.names}}
-        elif isinstance(statement.effect, Assign):
-            self._assign(step, statement.effect, is_sure=True)
+            self._variables = self._variables.declared({name.key: () for name in statement.effect.names}, self._scope)
+        elif isinstance(statement.effect, Assign | Invoke):
+            self._assign(step, is_sure=True)
 
     def _context(self, statement: Statement) -> Context:
         effects = self._effects
@@ -144,22 +147,45 @@ class _TimelineWalk:
             effects.place,
             local,
             patches or _NONE,
-            self._variables,
+            self._variables.values,
             effects.body,
             is_conditional=effects.is_conditional,
             is_undo=effects.is_undo,
             is_void=effects.is_undo,
             unordered=self._unordered,
+            shared=self._variables.shared,
         )
 
-    def _assign(self, step: Step, effect: Assign, *, is_sure: bool) -> None:
-        variables = dict(self._variables)
-        for target in effect.targets:
-            key = target.parts[0].key
-            overwrites = is_sure and not effect.keeps_value and len(target.parts) == 1
-            earlier = () if overwrites else variables.get(key, ())
-            variables[key] = tuple(dict.fromkeys((*earlier, assignment_id(assignment_stem(step), key))))
-        self._variables = variables
+    def _assign(self, step: Step, *, is_sure: bool) -> None:
+        effect, targets, maybe = step.statement.effect, list[TableName](), list[TableName]()
+        if isinstance(effect, Assign):
+            (targets if is_sure and not effect.keeps_value else maybe).extend(effect.targets)
+        elif isinstance(effect, Invoke):
+            self._variables = self._variables.after_others_ran()
+            for receiver in effect.receivers:
+                if (is_set := self._is_set(effect, receiver)) is not False:
+                    (targets if is_sure and is_set else maybe).append(receiver.variable)
+        for names, overwrites in ((targets, True), (maybe, False)):
+            # `a.b`, where `a` is no variable, is one of another package.
+            own = [
+                n
+                for n in names
+                if len(n.parts) == 1 or n.parts[0].key in self._variables.values or not self._shares_names
+            ]
+            if own:
+                self._variables = self._variables.assigned(step, own, self._package, overwrites=overwrites)
+
+    def _is_set(self, call: Invoke, receiver: Receiver) -> bool | None:
+        """Whether a call sets one of its arguments. None where only another file can tell."""
+        key = receiver.variable.parts[0].key
+        if receiver.is_sure or not (key in self._variables.values or key.startswith("@")):
+            return receiver.is_sure
+        known = self._effects.catalog.slots.get(routine_slot(call.name.last.key), ())
+        signatures = [
+            each.parameters for each in known if matching.rank(call.name.key, self._effects.place, each) is not None
+        ]
+        answers = {each.key_of(receiver.position, receiver.parameter) in each.outputs for each in signatures}
+        return answers.pop() if len(answers) == 1 else None
 
     def _choice(self, choice: Choice) -> None:
         effects, before, outcomes = self._effects, self._variables, []
@@ -173,29 +199,21 @@ class _TimelineWalk:
         effects.arm = outer
         for definition in displaced:
             effects.catalog.restore(definition)
-        self._variables = _added_up(outcomes or [before])
+        self._variables = added_up(outcomes or [before])
 
     def _loop(self, loop: Loop) -> None:
         # Any iteration may see what an earlier one assigned, and the loop may be left anywhere.
         for statement in statements_in(loop.body):
-            if isinstance(statement.effect, Assign):
-                self._assign(self._steps[id(statement)], statement.effect, is_sure=False)
+            if isinstance(statement.effect, Assign | Invoke):
+                self._assign(self._steps[id(statement)], is_sure=False)
         at_any_time = self._variables
         self._blocks(loop.body)
-        self._variables = _added_up([at_any_time, self._variables])
+        self._variables = added_up([at_any_time, self._variables])
 
     def _routine(self, routine: Routine) -> None:
         effects, header = self._effects, routine.header
         if header is None or not isinstance(header.effect, Create):
-            outer_variables, outer_body = self._variables, effects.body
-            self._routine_body(routine, None)
-            # Assignments to the variables around a block outlast it. Its own variables do not.
-            declared = {name.key for name in routine.parameters} | _declared_in(routine.body)
-            kept = {key: ids for key, ids in self._variables.items() if key not in declared}
-            if self._shares_names and _is_package(routine):
-                effects.catalog.timeline.bare_names.update(self._variables)
-            self._variables = {**outer_variables, **kept} or _NONE
-            effects.body = outer_body
+            self._block(routine)
         else:
             step, statements = self._steps[id(header)], [header, *statements_in(routine.body)]
             definition = effects.define_routine(step, header.effect, routine)
@@ -203,12 +221,38 @@ class _TimelineWalk:
                 effects.catalog.timeline.bare_names.add(definition.key[-1])
             named = {table.last.key for statement in statements for table in statement.tables}
             slots = {slot: effects.catalog.slots[slot] for slot in named & effects.catalog.slots.keys()}
-            self._later.append(_Deferred(routine, definition, self._variables, effects.place, slots, self._steps))
+            state = self._variables, effects.place, slots, self._steps, self._package
+            self._later.append(_Deferred(routine, definition, *state))
+
+    def _block(self, block: Routine) -> None:
+        effects = self._effects
+        variables, package, scope, body, place = (
+            self._variables,
+            self._package,
+            self._scope,
+            effects.body,
+            effects.place,
+        )
+        self._package = block.package.key if block.package else package
+        self._routine_body(block, None)
+        if block.package:
+            effects.catalog.timeline.bare_names.update(self._variables.values)
+        self._variables = variables if block.package else self._variables.outside(variables, _declared_in(block.body))
+        self._package, self._scope, effects.body = package, scope, body
+        if get_dialect(place.dialect).has_batches:  # `USE` ends with the dynamic SQL that holds it.
+            effects.place = place
 
     def _routine_body(self, routine: Routine, definition: Definition | None) -> None:
         effects, header = self._effects, routine.header
-        if routine.parameters:
-            self._variables = {**self._variables, **{name.key: () for name in routine.parameters}}
+        members = (each.header for each in routine.body if isinstance(each, Routine) and each.header)
+        self._scope = (
+            routine.package.key
+            if routine.package
+            else next((f"{self._steps[id(each)].serial}" for each in members), "")
+        )
+        if definition and routine.parameters:
+            given = {each.name.key: (parameter_id(definition.id, each.name.key),) for each in routine.parameters}
+            self._variables = self._variables.declared(given, self._scope)
         table = routine.trigger_table
         if definition or table or effects.body is None:
             effects.body = Body(
@@ -216,6 +260,7 @@ class _TimelineWalk:
                 (table.key, table.text) if table else None,
                 definition is not None and definition.kind is Kind.FUNCTION and not (header and header.packed_body),
                 tuple([name.key for name in routine.row_names]),
+                self._package,
             )
         if header is None or definition is None:
             self._blocks(routine.body)
@@ -246,27 +291,9 @@ def slots_of(statement: Statement, body: Body | None) -> Iterator[str]:
         yield body.trigger_table[0][-1]
 
 
-def _is_package(routine: Routine) -> bool:
-    """Whether a block may be a package, which declares things and runs nothing."""
-    return all(
-        isinstance(block, Routine) or (isinstance(block, Statement) and not block.targets) for block in routine.body
-    )
-
-
 def _declared_in(blocks: Sequence[Block]) -> set[str]:
     effects = (block.effect for block in blocks if isinstance(block, Statement))
     return {name.key for effect in effects if isinstance(effect, Declare) for name in effect.names}
-
-
-def _added_up(outcomes: Sequence[Variables]) -> Variables:
-    if all(outcome is outcomes[0] for outcome in outcomes):
-        return outcomes[0]
-    total = dict(outcomes[0])
-    for outcome in outcomes[1:]:
-        for key, assignments in outcome.items():
-            if total.setdefault(key, assignments) is not assignments:
-                total[key] = tuple(dict.fromkeys((*total[key], *assignments)))
-    return total
 
 
 def _note_namesakes_read(timeline: Timeline) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from headwater.index.index import Index
-from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import SqlOf, formulas, inherited_facts
 from headwater.lineage.cte_cards import Locate, card_source, cte_cards
@@ -17,6 +16,7 @@ from headwater.lineage.targets import ColumnTarget, target_at
 from headwater.lineage.walk import Direction, walk
 from headwater.model.cards import Card, CardColumn, CardSource, CardSubject, Focus, SearchResult
 from headwater.model.edges import Role
+from headwater.model.variables import is_variable
 
 _SMALL_WORKSPACE = 25
 _MAX_MATCHES = 50

@@ -7,21 +7,26 @@ and evidence from the whole workspace settles which of several tables without de
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 
 from msgspec import Struct, structs
 
 from headwater.base.lines import Span
-from headwater.binder.columns import Value, contested
+from headwater.binder.columns import Value
 from headwater.index.components import reachable
 from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS
 from headwater.index.index import Index
 from headwater.index.lookup import Lookup
-from headwater.index.relations import Relations, is_variable
+from headwater.index.relations import Relations
 from headwater.index.scripts import Step
+from headwater.lineage.fields import descend, field_edges, through_stars
 from headwater.lineage.values import derived_within
-from headwater.model.bindings import POSITION_PREFIX, WHOLE_VALUE, Action, Write, Written
-from headwater.model.edges import STAR, Certainty, Edge, Role, compose, fields_overlap
+from headwater.lineage.variables import Stop, VariableFlow, parameters_of
+from headwater.model.bindings import Action, Write, Written
+from headwater.model.edges import STAR, Certainty, Edge, Role, fields_overlap
 from headwater.model.files import Location
+from headwater.model.statements import Invoke, Kind
+from headwater.model.variables import is_variable, routine_giving, routine_taking
 
 ROWS = ""
 """The column of a node that stands for which rows a relation has."""
@@ -59,6 +64,7 @@ class LineageGraph:
     def __init__(self, index: Index) -> None:
         self.index = index
         self.relations = Relations(index)
+        self._variables = VariableFlow(self.relations)
         self._sources: dict[Node, list[Hop]] = {}
         self._fields_met: dict[Node, set[str]] = {}
         self._entries: dict[str, dict[str, list[tuple[Step, Write, Written]]]] = {}
@@ -85,7 +91,7 @@ class LineageGraph:
         found = by_column.get(node.column, [])
         if not node.field:
             return found
-        narrowed = [(step, write, _descend(entry, node.field)) for step, write, entry in found]
+        narrowed = [(step, write, descend(entry, node.field)) for step, write, entry in found]
         return [(step, write, entry) for step, write, (entry, rest) in narrowed if not rest]
 
     def location(self, node: Node, name: str = "") -> Location | None:
@@ -104,10 +110,11 @@ class LineageGraph:
         hops = self._sources.get(node)
         if hops is None:
             raw = self._row_edges(node.relation) if node.column == ROWS else self._column_edges(node)
+            stop = parameters_of(node.relation) if self._is_function(node.relation) else None
             found = {
                 Hop(node_of(edge), node, edge.role, edge.certainty, step, write.action): None
                 for step, write, edges in raw
-                for edge in self.finish(edges)
+                for edge in self.finish(self._with_passed(edges, step), stop)
             }
             hops = self._sources[node] = list(found)
         return hops
@@ -118,7 +125,7 @@ class LineageGraph:
 
     def value_sources(self, step: Step, values: Iterable[Value]) -> list[Hop]:
         """The hops into `LOCAL`, for some values of a statement."""
-        edges = self.finish(edge for value in values for edge in value.edges)
+        edges = self.finish(self._with_passed([edge for value in values for edge in value.edges], step))
         return [Hop(node_of(edge), LOCAL, edge.role, edge.certainty, step, Action.SELECT) for edge in edges]
 
     def hops_into(self, node: Node) -> list[Hop]:
@@ -136,7 +143,8 @@ class LineageGraph:
                 if node.column == ROWS:
                     yield from self._input_hops(step, write, only=node.relation)
                     continue
-                for target in _targets_in(write, read, None if is_variable(read) else (node.column, STAR), node):
+                targets = _targets_in(write, read, None if is_variable(read) else (node.column, STAR), node)
+                for target in chain(targets, self._targets_of_calls(step, write)):
                     for hop in self.sources(self._capped(target) if target.field else target):
                         source = hop.source
                         is_same = source.relation == node.relation and source.column == node.column
@@ -166,11 +174,20 @@ class LineageGraph:
         if not ((bound := self.index.bound(step)) and any(map(is_variable, bound.binding.relations))):
             return []
 
-        def variables(writes: Iterable[tuple[Step, Write]]) -> list[str]:
-            return [read for each in writes for read in (reads or self._read_for)(*each) if is_variable(read)]
+        def variables(writes: Iterable[tuple[Step, Write]], is_called: bool) -> list[tuple[str, bool]]:
+            """Inside a routine that gives something back, the arguments of its other calls do not count."""
+            read = (name for each in writes for name in (reads or self._read_for)(*each) if is_variable(name))
+            return [
+                (name, is_called or bool(routine_giving(name)))
+                for name in read
+                if not (is_called and routine_taking(name))
+            ]
 
-        found = reachable(variables([(step, write)]), lambda variable: variables(self.relations.writes(variable)))
-        return [each for variable in found for each in self.relations.writes(variable)]
+        first = variables([(step, write)], self._is_function(write.relation))
+        found = reachable(first, lambda state: variables(self.relations.writes(state[0]), state[1]))
+        return [
+            each for variable in dict.fromkeys(name for name, _ in found) for each in self.relations.writes(variable)
+        ]
 
     def readers(self, relation: str) -> list[Step]:
         """Today's statements that name a relation, in the order of the text."""
@@ -204,17 +221,32 @@ class LineageGraph:
         final = self.index.registry.definitions.get(context.created.id, context.created)
         return not (final.is_dropped and final.kind in VIEW_KINDS)
 
-    def finish(self, edges: Iterable[Edge]) -> list[Edge]:
+    def finish(self, edges: Iterable[Edge], stop: Stop | None = None) -> list[Edge]:
         """Looks through variables, and picks among a column's possible owners by what other statements use."""
         finished: list[Edge] = []
         for edge in edges:
             if is_variable(edge.relation):
-                finished += [settled for each in self._through_variables(edge) if (settled := self._settle(each))]
+                origins = (each for each in self._variables.origins(edge, stop) if not is_variable(each.relation))
+                finished += filter(None, map(self._settle, origins))
             elif not edge.rivals:
                 finished.append(edge)
             elif settled := self._settle(edge):
                 finished.append(settled)
         return finished
+
+    def _with_passed(self, edges: Sequence[Edge], step: Step) -> Sequence[Edge]:
+        if not step.statement.functions:
+            return edges
+        return [*edges, *(each for edge in edges for each in self._variables.passed(edge, step))]
+
+    def _targets_of_calls(self, step: Step, write: Write) -> Iterator[Node]:
+        """The nodes of a write that an argument of a table function may reach."""
+        for function in filter(None, {routine_taking(each.relation) for each in self.relations.writes_of(step)}):
+            yield from _targets_in(write, function, None, Node(function))
+
+    def _is_function(self, relation: str) -> bool:
+        definition = self.index.registry.definitions.get(relation)
+        return definition is not None and definition.kind is Kind.FUNCTION
 
     def _settle(self, edge: Edge) -> Edge | None:
         if not edge.rivals or edge.column == STAR:
@@ -229,12 +261,12 @@ class LineageGraph:
     def _column_edges(self, node: Node) -> Iterator[tuple[Step, Write, Sequence[Edge]]]:
         entries = self.entries(Node(node.relation, node.column))
         for step, write, entry in entries:
-            yield step, write, _field_edges(entry, node.field)
+            yield step, write, field_edges(entry, node.field)
         if node.column not in self.relations.declared(node.relation):
             named = {id(write) for _, write, _ in entries}
             for step, write in self.relations.writes(node.relation):
                 if id(write) not in named:
-                    yield step, write, _through_stars(write.columns, node.column, node.field)
+                    yield step, write, through_stars(write.columns, node.column, node.field)
 
     def _row_edges(self, relation: str) -> Iterator[tuple[Step, Write, Sequence[Edge]]]:
         for step, write in self.relations.writes(relation):
@@ -258,10 +290,11 @@ class LineageGraph:
             # Only the rows that it deletes or updates may feed its insert, as with `RETURNING`.
             returned = (Action.DELETE, Action.UPDATE) if write.action is Action.INSERT else ()
             written = {each.relation for each in self.relations.writes_of(step) if each.action not in returned}
+            is_by_call = isinstance(step.statement.effect, Invoke) or routine_taking(write.relation)
             self._reads[key] = {
                 read: Certainty.ASSUMED if surest.get(read) is Certainty.ASSUMED else self.name_certainty(step, read)
                 for read in (bound.binding.relations if bound else ())
-                if read in surest or not (read in written or write.action in DEFINING)
+                if read in surest or not (read in written or write.action in DEFINING or is_by_call)
             }
         return self._reads[key]
 
@@ -279,16 +312,6 @@ class LineageGraph:
                     role = Role.FILTER if target.column == ROWS else Role.TRANSFORMATION
                     yield Hop(result, target, role, Certainty.PROVEN, step, actions[target.relation])
 
-    def _through_variables(self, first: Edge) -> Iterator[Edge]:
-        def assigned(outer: Edge) -> Iterator[Edge]:
-            for _, write in self.relations.writes(outer.relation) if is_variable(outer.relation) else ():
-                for inner in _variable_edges(write, outer.column):
-                    if len(inner.field) < _LONGEST_FIELD_PATH:
-                        certainty = max(outer.certainty, inner.certainty)
-                        yield structs.replace(inner, role=compose(outer.role, inner.role), certainty=certainty)
-
-        return (edge for edge in reachable([first], assigned) if not is_variable(edge.relation))
-
     def _capped(self, node: Node) -> Node:
         """The whole column, once too many of its fields were met. A recursive struct has infinitely many."""
         whole = Node(node.relation, node.column)
@@ -298,10 +321,7 @@ class LineageGraph:
         return node if node.field in met else whole
 
 
-_LONGEST_FIELD_PATH = 1000
 _MAX_FIELDS = 500
-_DEEPEST_FIELD = 8
-"""A deeper field is traced as the struct that holds it, since each union of two fields doubles the paths."""
 
 
 def graph_of(index: Index) -> LineageGraph:
@@ -335,56 +355,6 @@ def _targets_in(write: Write, relation: str, columns: tuple[str, str] | None, no
             yield from (Node(write.relation, entry.id, path) for path in parts(entry, ""))
             if entry.id == STAR:
                 yield Node(write.relation, node.column, node.field)
-
-
-def _descend(entry: Written, path: str) -> tuple[Written, list[str]]:
-    """The deepest known field along a path, and the rest of the path."""
-    rest = path.split(".") if path else []
-    while rest and (field := next((each for each in entry.fields if each.id == rest[0]), None)):
-        entry, rest = field, rest[1:]
-    return entry, rest
-
-
-def _field_edges(entry: Written, path: str) -> Sequence[Edge]:
-    if not path:
-        return entry.edges
-    entry, rest = _descend(entry, path)
-    if rest and any(field.id == STAR for field in entry.fields):
-        return _through_stars(entry.fields, rest[0], ".".join(rest[1:]))
-    return [_below(edge, ".".join(rest)) for edge in entry.edges]
-
-
-def _through_stars(entries: Sequence[Written], column: str, field: str) -> Sequence[Edge]:
-    """The edges of a column that one of the entries called `*` must stand for."""
-
-    def narrowed(edge: Edge) -> Edge:
-        if edge.column == STAR and edge.role.is_direct:
-            return _below(structs.replace(edge, column=column), field)
-        return _below(_below(edge, column), field)
-
-    groups = list(dict.fromkeys(tuple(map(narrowed, entry.edges)) for entry in entries if entry.id == STAR))
-    return groups[0] if len(groups) == 1 else contested(groups)
-
-
-def _below(edge: Edge, path: str) -> Edge:
-    if not path or edge.role is not Role.IDENTITY:
-        return edge
-    parts = f"{edge.field}.{path}".removeprefix(".").split(".")
-    return structs.replace(edge, field=".".join(parts[:_DEEPEST_FIELD]))
-
-
-def _variable_edges(write: Write, column: str) -> Sequence[Edge]:
-    entries: Sequence[Written] = write.columns
-    if column.startswith(POSITION_PREFIX) and column[1:].isdigit():
-        before = entries[: int(column[1:]) + 1]
-        entries = [entry for entry in before if entry.id == STAR] or before[-1:]
-    elif column not in (WHOLE_VALUE, STAR):
-        named = [entry for entry in entries if entry.id == column]
-        if not named and (edges := _through_stars(entries, column, "")):
-            return edges
-        # A lone value may be a struct that has such a field. A record has only the fields that it was given.
-        entries = named or (entries if len(entries) == 1 and write.action is Action.ASSIGN else ())
-    return [edge for entry in entries for edge in entry.edges]
 
 
 def _edges_in(write: Write) -> list[Edge]:

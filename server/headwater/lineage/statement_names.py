@@ -86,7 +86,7 @@ def declared_names(blocks: Iterable[Block]) -> Iterator[Name]:
     """Variables and parameters."""
     for block in _blocks_in(blocks):
         if isinstance(block, Routine):
-            yield from block.parameters
+            yield from (parameter.name for parameter in block.parameters)
         elif isinstance(block, Statement) and isinstance(block.effect, Declare):
             yield from block.effect.names
 

@@ -13,12 +13,12 @@ from headwater.binder.columns import NOTHING, Value
 from headwater.binder.scopes import Range
 from headwater.binder.trace import StarUse, Trace, Use
 from headwater.index.index import Index
-from headwater.index.relations import is_variable
 from headwater.index.scripts import Script, Step
 from headwater.lineage.graph import Node, graph_of, node_of
 from headwater.lineage.statement_names import effect_names, named_entries
 from headwater.lineage.values import stored_behind
 from headwater.model.files import Location
+from headwater.model.variables import is_variable
 
 _TRACES_KEPT = 64
 
@@ -83,9 +83,9 @@ def steps_at(script: Script, low: int, high: int) -> Iterator[Step]:
         start = chunks[place].start
         if start > high:
             break
-        for step in reversed(script.steps[place]):
-            if start + step.statement.start <= high and low <= start + step.statement.end:
-                yield step
+        steps = reversed(script.steps[place])
+        found = [step for step in steps if start + step.statement.start <= high and low <= start + step.statement.end]
+        yield from sorted(found, key=lambda step: step.statement.end - step.statement.start)
 
 
 def _recent_traces(index: Index) -> Callable[[Step], Trace]:

@@ -14,11 +14,7 @@ from headwater.model.names import Key
 from headwater.model.problems import Problem, Reason
 from headwater.model.shapes import Shape
 from headwater.model.statements import Kind
-
-WHOLE_VALUE = ""
-"""The column by which an edge reads all of a variable."""
-POSITION_PREFIX = "#"
-"""Starts the column by which an edge reads a cursor by position, from `#0`."""
+from headwater.model.variables import NO_PARAMETERS, Signature
 
 
 class RelationView(Struct, frozen=True, gc=False):
@@ -30,6 +26,7 @@ class RelationView(Struct, frozen=True, gc=False):
     shape: Shape
     ignores_case: bool = False
     """Whether its columns match in any case, because it was defined under other rules than the reader's."""
+    parameters: Signature = NO_PARAMETERS
 
 
 class Resolution(Struct, frozen=True, gc=False):
@@ -62,6 +59,10 @@ class Environment(Struct, frozen=True, gc=False):
     """Constants of packages and functions without parameters, which look like columns."""
     row_functions: frozenset[str] = frozenset()
     """The functions that take a row of one of its tables, and so may stand as its columns do."""
+    shared: Mapping[str, str] = {}
+    """For each variable that other routines see too, the id under which they do."""
+    package: str = ""
+    """The key of the package around it."""
 
 
 class Action(StrEnum):
@@ -124,8 +125,6 @@ class Binding(Struct, frozen=True, gc=False):
     """How it writes the columns and files that no definition names, by id."""
 
 
-VARIABLE_PREFIX = "variable:"
-"""Starts the id of an assignment."""
 FILE_PREFIX = "file:"
 """Starts the id of a relation that is a data file. The rest is its location."""
 
@@ -133,8 +132,3 @@ FILE_PREFIX = "file:"
 def result_set_key(procedure: Key, number: int) -> Key:
     """The name of a procedure's second result set, or of a later one."""
     return (*procedure[:-1], f"{procedure[-1]}#{number}")
-
-
-def assignment_id(stem: str, key: str) -> str:
-    """The id of the value that one statement gives to one variable."""
-    return f"{stem}:{key}"

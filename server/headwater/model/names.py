@@ -25,6 +25,9 @@ UNQUOTED_PLACEHOLDER = (
 FRAGMENT_PREFIX = "${?"
 """Starts a placeholder that may stand for any SQL at all, such as the output of an unknown macro."""
 
+RUN_TIME_PREFIX = "${@"
+"""Starts a placeholder for a part of dynamic SQL that is only known when it runs."""
+
 MASKED = "?"
 """What each string of a query log holds."""
 

@@ -140,6 +140,9 @@ class Reach(Enum):
     ANYTHING = auto()
 
 
+UNKNOWN_TEXT = "some of its text is only known when it runs"
+
+
 class Gap(Struct, frozen=True, array_like=True, gc=False):
     """A part of a statement that is not understood."""
 

@@ -110,6 +110,8 @@ class Call(TaggedNode, frozen=True):
     within_group: tuple[Expression, ...] = ()
     filter: Expression | None = None
     window: Window | None = None
+    parameters: tuple[str, ...] = ()
+    """Where any argument is given by name, the key for each. It is empty for one that goes by position."""
 
 
 class Cast(TaggedNode, frozen=True):
@@ -298,6 +300,8 @@ class FunctionSource(TaggedNode, frozen=True):
     columns: tuple[ColumnSpec, ...] = ()
     """Columns that the call itself declares, as `JSON_TABLE`, `XMLTABLE` and `OPENJSON … WITH` do."""
     offset: Name | None = None
+    parameters: tuple[str, ...] = ()
+    """As in `Call`."""
 
 
 class FileSource(TaggedNode, frozen=True):
@@ -460,12 +464,14 @@ class With(TaggedNode, frozen=True):
 
 
 class ProcedureResult(TaggedNode, frozen=True):
-    """The rows of `EXEC procedure`."""
+    """The call of a procedure, and the rows that it gives."""
 
     name: TableName
     arguments: tuple[Expression, ...] = ()
     columns: tuple[ColumnSpec, ...] = ()
     """From `WITH RESULT SETS`."""
+    parameters: tuple[str, ...] = ()
+    """As in `Call`."""
 
 
 class ExternalScript(TaggedNode, frozen=True):
@@ -477,6 +483,16 @@ class ExternalScript(TaggedNode, frozen=True):
     """Empty where the result is not declared."""
     mixes_columns: bool = False
     """Whether each output is a transformation of all inputs, rather than assumed to pass one through."""
+
+
+class DynamicSql(TaggedNode, frozen=True):
+    """SQL that an expression gives as text. Where the text can be worked out, what it says takes this node's place."""
+
+    text: Expression
+    start: int
+    end: int
+    bindings: tuple[Item, ...] = ()
+    """The values of its markers. One with an alias goes by that name."""
 
 
 class CursorRows(TaggedNode, frozen=True):
@@ -616,4 +632,4 @@ FromItem = (
     | MatchRecognize
 )
 Write = Insert | Update | Delete | Merge | MultiInsert
-Query = Select | SetOperation | Values | With | ProcedureResult | ExternalScript | CursorRows | Write
+Query = Select | SetOperation | Values | With | ProcedureResult | ExternalScript | DynamicSql | CursorRows | Write

@@ -6,7 +6,7 @@ Its body is large, is read only by the binder, and stays packed until then.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 
 from msgspec import msgpack, structs
@@ -47,6 +47,8 @@ class Like(TaggedNode, frozen=True):
     """The columns of another relation or type, without its data: `LIKE`, `INHERITS`, `PARTITION OF`, `SETOF`."""
 
     table: TableName
+    is_guess: bool = False
+    """Whether the name may be that of a type without columns. It then counts only if it is defined."""
 
 
 class ColumnUse(Part, frozen=True):
@@ -227,6 +229,36 @@ class Assign(TaggedNode, frozen=True):
     """Whether the target stands for many rows, as a cursor or the record of a `FOR` loop does."""
     keeps_value: bool = False
     """Whether the earlier value counts too, as with `+=`."""
+    row_type: TableName | None = None
+    """The declared type of a lone target, where that may name the fields of a record."""
+
+
+RESULT = "\0result"
+"""Stands for what a procedure returns, as if that were a parameter."""
+
+
+class Receiver(Part, frozen=True):
+    """A variable that a call may set."""
+
+    variable: TableName
+    position: int
+    parameter: str = ""
+    """The key, where the call names the parameter."""
+    is_sure: bool = False
+    """Whether the call says so itself, as with `OUTPUT`."""
+
+
+class Invoke(TaggedNode, frozen=True):
+    """Calls a procedure. The body is a `ProcedureResult`."""
+
+    name: TableName
+    receivers: tuple[Receiver, ...] = ()
+
+
+class HandBack(TaggedNode, frozen=True):
+    """Gives the columns of the body to the caller, as the values of these parameters."""
+
+    parameters: tuple[str, ...]
 
 
 class Output(TaggedNode, frozen=True):
@@ -247,7 +279,7 @@ class AttachTrigger(TaggedNode, frozen=True):
 
 
 _NameEffect = Create | Alter | Rename | Drop | MoveSchema | Refresh | SetSearchPath | SetEvolution
-Effect = _NameEffect | Declare | Assign | Output | Return | AttachTrigger
+Effect = _NameEffect | Declare | Assign | Invoke | HandBack | Output | Return | AttachTrigger
 
 
 # Scripts
@@ -269,6 +301,8 @@ class Statement(TaggedNode, frozen=True):
     problems: tuple[Problem, ...] = ()
     gaps: tuple[Gap, ...] = ()
     has_ctes: bool = False
+    runs_text: bool = False
+    """Whether it holds dynamic SQL, or a name in a variable, that is yet to be worked out."""
 
     @property
     def is_partial(self) -> bool:
@@ -299,6 +333,12 @@ class Loop(TaggedNode, frozen=True):
     body: tuple[Block, ...]
 
 
+class Parameter(Part, frozen=True):
+    name: Name
+    is_input: bool = True
+    is_output: bool = False
+
+
 class Routine(TaggedNode, frozen=True):
     """A scope for variables and temporary tables: a routine, a trigger, a package or an anonymous block."""
 
@@ -309,7 +349,7 @@ class Routine(TaggedNode, frozen=True):
     A function's header has its result as the body: a `Structure` with the column `return`, with declared
     columns, or with a query. A procedure or a trigger has no body. A routine in a package is named after it.
     """
-    parameters: tuple[Name, ...] = ()
+    parameters: tuple[Parameter, ...] = ()
     trigger_table: TableName | None = None
     row_names: tuple[Name, ...] = ()
     """What stands for a row of that table, beyond `new`, `old`, `inserted` and `deleted`."""
@@ -317,6 +357,8 @@ class Routine(TaggedNode, frozen=True):
     """The list of parameters in lower case and with no spaces, which tells overloads apart."""
     row_type: str = ""
     """The key of the type of its first parameter, where that may be a table."""
+    package: Name | None = None
+    """Its name, if it is a package."""
 
 
 Block = Statement | Choice | Loop | Routine
@@ -359,6 +401,19 @@ def statements_in(blocks: Iterable[Block]) -> Iterable[Statement]:
             if isinstance(block, Routine) and block.header:
                 yield block.header
             yield from statements_in(block.body)
+
+
+def with_statements(blocks: Iterable[Block], change: Callable[[Statement], Sequence[Statement]]) -> list[Block]:
+    """The blocks, with what `change` gives in the place of each statement. A routine keeps its header."""
+    changed: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Statement):
+            changed += change(block)
+        elif isinstance(block, Choice):
+            changed.append(Choice(tuple([tuple(with_statements(arm, change)) for arm in block.arms])))
+        else:
+            changed.append(structs.replace(block, body=tuple(with_statements(block.body, change))))
+    return changed
 
 
 _ENCODER = msgpack.Encoder()

@@ -53,6 +53,7 @@ class ParseContext(Tokens):
 
         self.ctes: list[dict[str, CteScope]] = []
         self.has_ctes = False
+        self.runs_text = False
         self.subqueries: dict[int, Query] = {}
         self.depth = 0
         self.aliases: set[int] = set()

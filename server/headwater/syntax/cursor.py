@@ -362,7 +362,10 @@ class Cursor:
     def name_in_strings(self) -> TableName | None:
         """The name in a string, as `'dbo.[Order Lines]'`, or in several values that `||` joins."""
         if len(self) != 1 or self.word != STRING:
-            return joined_name(self.text, self.start, self.context.key)
+            is_joined = self.holds("||") or (
+                self.previous == "(" and self.peek(-2) == "IDENTIFIER" and self.word.isupper()
+            )
+            return joined_name(self.text, self.start, self.context.key) if is_joined else None
         start, stop, _ = string_interior(self.context.text, *self.span, self.context.dialect)
         return Cursor.over(self.script, start, stop).object_name()
 

@@ -56,8 +56,7 @@ def read_targets(cursor: Cursor) -> tuple[TableName, ...]:
     targets = [read_target(cursor)]
     while cursor.take(","):
         targets.append(read_target(cursor))
-    for target in targets:
-        cursor.script.scope.note(target.parts[0], [])
+    cursor.script.scope.declared.update(target.parts[0].key for target in targets)
     return tuple(targets)
 
 
@@ -157,10 +156,7 @@ def _read_assignments(cursor: Cursor, draft: Draft) -> bool:
         is_compound = entry.peek() in COMPOUND and entry.peek(2) == "="
         if entry.word != VARIABLE or not (is_compound or entry.peek() == "="):
             return False
-        value = entry.remaining()[0 if is_compound else 2 :]
-        name = entry.name()
-        targets.append(TableName((name,)))
-        draft.script.scope.note(name, value)
+        targets.append(TableName((entry.name(),)))
     if targets:
         draft.effect = Assign(tuple(targets))
     return bool(targets)

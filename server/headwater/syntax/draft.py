@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from headwater.base.faults import described
 from headwater.model.names import TableName
 from headwater.model.problems import Code, Gap, Problem, Reach
 from headwater.model.queries import Item, Query
-from headwater.model.statements import Body, Effect, Statement, pack
+from headwater.model.statements import Assign, Body, Effect, Statement, pack
 from headwater.syntax import faults
 from headwater.syntax.context import HIDDEN_SQL, ParseContext
 from headwater.syntax.cursor import Cursor
@@ -30,6 +32,7 @@ class Draft:
         self.end = end
         self.effect: Effect | None = None
         """Set as soon as it is known, so that a statement that cannot be read still has it."""
+        self.runs_text = False
         self._head_end = end if head_end is None else head_end
         self._tables: list[TableName] = []
         self._targets: list[TableName] = []
@@ -111,6 +114,7 @@ class Draft:
         self._functions += dict.fromkeys(context.functions)
         self._gaps += context.gaps
         self._has_ctes |= context.has_ctes
+        self.runs_text |= context.runs_text
         problem = context.sure_error() or context.warning
         if problem and not any(earlier.code is Code.SYNTAX for earlier in self._problems):
             self._problems.append(problem)
@@ -119,11 +123,27 @@ class Draft:
     # The ways in which it ends.
 
     def finish(self, body: Body | None = None) -> Statement:
+        if isinstance(self.effect, Assign) and len(self.effect.targets) == 1:
+            self._note_row_type(self.effect)
         names = tuple(self._tables), tuple(self._targets), tuple(self._functions)
         problems = tuple(map(faults.doubted, self._problems) if self.script.is_dynamic else self._problems)
+        runs_text = self.runs_text or self.script.names_in_variables(self.start, self.end)
+        self.script.tally.dynamic_statements += runs_text
         return Statement(
-            self.start, self.end, self.effect, pack(body), *names, problems, tuple(self._gaps), self._has_ctes
+            self.start,
+            self.end,
+            self.effect,
+            pack(body),
+            *names,
+            problems,
+            tuple(self._gaps),
+            self._has_ctes,
+            runs_text,
         )
+
+    def _note_row_type(self, effect: Assign) -> None:
+        if row_type := self.script.scope.row_types.get(effect.targets[0].parts[0].key):
+            self.effect = replace(effect, row_type=self.reads(row_type.implied_at(self.start)))
 
     def failed(self, error: Unparsable) -> Statement:
         """The statement with its effect, no body and one problem."""

@@ -28,7 +28,7 @@ def joined_name(text: str, offset: int, key: Callable[[str], str]) -> TableName 
             parts.append((other, start))
             start += len(other) + 1
         position += len(each) + len("||")
-    if len(written) < 2 or not all(part for part, _ in parts):
+    if not all(part for part, _ in parts):
         return None
     names = []
     for part, start in parts:

@@ -2,10 +2,11 @@
 
 from headwater.base.faults import described
 from headwater.dialects.table import get_dialect
-from headwater.model.statements import Chunk, Routine, Statement
+from headwater.model.statements import Block, Chunk, Routine, Statement
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.heads import KINDS, ROUTINE_KINDS, read_head
+from headwater.syntax.dynamic.expansion import expanded
 from headwater.syntax.expressions.items import item
 from headwater.syntax.expressions.parser import expression
 from headwater.syntax.faults import Unparsable
@@ -13,9 +14,11 @@ from headwater.syntax.handovers import handover_in
 from headwater.syntax.queries.queries import query
 from headwater.syntax.quoting import plain_spaces, without_client_marks
 from headwater.syntax.routines import batches, blocks
-from headwater.syntax.script import ParseState, Readers, RoutineScope, StatementCount
+from headwater.syntax.script import ParseState, Readers, RoutineScope, Tally, TextBudget
 
 _LONGEST_HEAD = 2000
+_DYNAMIC_CHARACTERS = 100_000
+_DYNAMIC_REPEATS = 3
 
 
 def read_chunk(text: str, dialect: str) -> Chunk:
@@ -53,6 +56,13 @@ def cursor_over(text: str, dialect_name: str) -> Cursor:
 def state_of(text: str, dialect_name: str) -> ParseState:
     dialect = get_dialect(dialect_name)
     text = without_client_marks(plain_spaces(text), dialect)
-    statements = (batches.read_all, batches.read_all) if dialect.has_batches else (blocks.read_all, blocks.read_body)
-    readers = Readers(*statements, query, item, expression)
-    return ParseState(text, dialect_name, dialect, readers, RoutineScope(), StatementCount())
+    readers = Readers(_read_all, batches.read_all if dialect.has_batches else blocks.read_body, query, item, expression)
+    budget = TextBudget(_DYNAMIC_CHARACTERS + _DYNAMIC_REPEATS * len(text))
+    return ParseState(text, dialect_name, dialect, readers, RoutineScope(), Tally(budget))
+
+
+def _read_all(cursor: Cursor) -> list[Block]:
+    script = cursor.script
+    earlier = script.tally.dynamic_statements
+    found = (batches.read_all if script.dialect.has_batches else blocks.read_all)(cursor)
+    return expanded(found, script) if script.tally.dynamic_statements > earlier else found

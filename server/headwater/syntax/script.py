@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -10,12 +11,27 @@ from headwater.dialects.record import Dialect
 from headwater.model.names import Name, TableName
 from headwater.model.queries import Expression, Item, Query
 from headwater.model.statements import Block, Kind
-from headwater.syntax.lexer import Token
+
+_NAME_IN_VARIABLE = re.compile(r"\((?:(?<=IDENTIFIER\()|(?<=TABLE\()(?=:))", re.IGNORECASE)
 
 
 @dataclass(slots=True)
-class StatementCount:
+class TextBudget:
+    """How many more characters of dynamic SQL may be read, so that a piece stays within its deadline."""
+
+    left: int
+
+    def allows(self, characters: int) -> bool:
+        is_within = characters <= self.left
+        self.left -= characters * is_within
+        return is_within
+
+
+@dataclass(slots=True)
+class Tally:
+    budget: TextBudget
     statements: int = 0
+    dynamic_statements: int = 0
 
 
 @dataclass(slots=True)
@@ -30,23 +46,19 @@ class RoutineScope:
     is_method: bool = False
     """Whether it is in the body of an object type, whose attributes may stand wherever a column can."""
     outputs: tuple[TableName, ...] = ()
-    """The variables that hold a function's result."""
+    """The variables that hold a function's result, or that a procedure hands back."""
     result_columns: tuple[Name, ...] = ()
     """The columns that a procedure declares for the table that it returns."""
     returns_rows: bool = False
     """Whether a function gives a whole row or a set of them, rather than one value."""
-    values: dict[str, list[list[Token]]] = field(default_factory=dict)
-    """By a variable's key, the tokens of each value that it has been given so far. An unknown value has none."""
-
-    executed: dict[str, int] = field(default_factory=dict)
-    """How many of a variable's values have been run as SQL."""
     declared: set[str] = field(default_factory=set)
+    tables: set[str] = field(default_factory=set)
+    """The keys of the variables that are tables."""
+    row_types: dict[str, TableName] = field(default_factory=dict)
+    """By key, the type of each variable that may be a record, or a collection of records."""
 
     def declares(self, name: Name) -> bool:
-        return name.key in self.declared or name.key in self.values
-
-    def note(self, variable: Name, value: list[Token]) -> None:
-        self.values.setdefault(variable.key, []).append(value)
+        return name.key in self.declared
 
 
 class Readers(NamedTuple):
@@ -67,12 +79,16 @@ class ParseState:
     dialect: Dialect
     readers: Readers
     scope: RoutineScope
-    tally: StatementCount
+    tally: Tally
     is_dynamic: bool = False
     """Whether this is SQL in a string, which the database may never be given as it stands."""
 
     def within(self, scope: RoutineScope) -> ParseState:
         return replace(self, scope=scope)
+
+    def names_in_variables(self, start: int, end: int) -> bool:
+        """Whether a stretch of the text may take the name of a table from a variable."""
+        return self.dialect.has_identifier_clause and _NAME_IN_VARIABLE.search(self.text, start, end) is not None
 
     def implied(self, text: str, offset: int) -> Name:
         return Name(text, self.dialect.key(text), offset, offset)

@@ -55,8 +55,8 @@ def joined(first: PlacedChunk, later: PlacedChunk, version: int) -> PlacedChunk 
         both = _joined(one, other, version) or Choice(((one,), (other,)))
     elif isinstance(one, Routine) and isinstance(other, Routine) and one.header and other.header:
         header = _joined(one.header, other.header, version) or one.header
-        known = {name.key for name in one.parameters}
-        parameters = (*one.parameters, *(name for name in other.parameters if name.key not in known))
+        known = {each.name.key for each in one.parameters}
+        parameters = (*one.parameters, *(each for each in other.parameters if each.name.key not in known))
         body = (Choice((one.body, other.body)),) if one.body or other.body else ()
         both = replace(one, header=header, parameters=parameters, body=body)
     if both is None:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from headwater.binder import names
+from headwater.binder.arguments import pass_arguments
 from headwater.binder.columns import TRANSFORMATION, Value, combined, merged, span_of, wildcard_of
 from headwater.binder.context import Binder
-from headwater.binder.expressions import bind_item, collect_all, evaluate
+from headwater.binder.expressions import bind_item, evaluate
 from headwater.binder.renaming import renamed
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.tables import Table
@@ -90,7 +91,9 @@ def bind_function(binder: Binder, call: FunctionSource, scope: Scope) -> Range:
     if resolution := binder.environment.functions.get(call.name.key):
         source = binder.table(call.name, resolution)
         if source.table.columns:
-            return _workspace_function(binder, call, source, name, scope)
+            given = [evaluate(binder, argument, scope) for argument in call.arguments]
+            pass_arguments(binder, resolution, given, call.parameters)
+            return _workspace_function(binder, call, source, name, given)
     inputs = [(evaluate(binder, argument, scope), TRANSFORMATION) for argument in call.arguments]
     if len(call.name.parts) > 1 and (receiver := names.try_resolve(binder, call.name.parts[:-1], scope)):
         inputs.append((receiver, TRANSFORMATION))
@@ -120,10 +123,12 @@ def bind_function(binder: Binder, call: FunctionSource, scope: Scope) -> Range:
     return source
 
 
-def _workspace_function(binder: Binder, call: FunctionSource, source: Range, name: Name, scope: Scope) -> Range:
+def _workspace_function(
+    binder: Binder, call: FunctionSource, source: Range, name: Name, values: Sequence[Value]
+) -> Range:
     """Its body says where its columns come from. The arguments pick the rows."""
     table = source.table.with_columns(source.table.columns)
-    table.rows = combined(collect_all(binder, call.arguments, Role.FILTER, scope))
+    table.rows = combined([(value, Role.FILTER) for value in values])
     is_scalar = [column.key for column in table.columns] == ["return"]
     if call.alias and call.alias.columns:
         table = renamed(binder, table, call.alias.columns, name.text)

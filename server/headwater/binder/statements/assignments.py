@@ -1,18 +1,23 @@
 """Binds the assignment of variables. Each assignment is a small relation that lineage later looks through."""
 
+from collections.abc import Sequence
+
 from msgspec import structs
 
 from headwater.binder import names
-from headwater.binder.columns import IDENTITY, Value, combined, merged, named_like, span_of, visible
+from headwater.binder.arguments import overloads
+from headwater.binder.columns import IDENTITY, NOTHING, Value, combined, merged, named_like, span_of, visible
 from headwater.binder.context import Binder
 from headwater.binder.scopes import Scope
-from headwater.binder.statements.deliveries import by_position, deliver, target_column
+from headwater.binder.statements.deliveries import by_position, by_record, deliver, target_column
 from headwater.binder.statements.structures import define_from
-from headwater.binder.tables import Table
-from headwater.model.bindings import POSITION_PREFIX, Action, assignment_id
-from headwater.model.edges import STAR
-from headwater.model.names import TableName
-from headwater.model.statements import Assign
+from headwater.binder.tables import Table, stored_table
+from headwater.model.bindings import Action
+from headwater.model.edges import Certainty, Edge
+from headwater.model.names import Name, TableName
+from headwater.model.queries import ProcedureResult
+from headwater.model.statements import RESULT, Assign, HandBack, Invoke, Kind
+from headwater.model.variables import WHOLE_VALUE, assignment_id, is_variable, output_stem, shared_id
 
 
 def assign(binder: Binder, effect: Assign, table: Table) -> None:
@@ -22,40 +27,104 @@ def assign(binder: Binder, effect: Assign, table: Table) -> None:
         values = [named_like(value, merged([(value, IDENTITY), (table.rows, IDENTITY)])) for value in values]
     rows = table.rows if effect.is_cursor else combined(())
     if len(effect.targets) == 1:
-        _assign_one(binder, effect.targets[0], Table(values, rows))
+        target = effect.targets[0]
+        if fields := _as_fields(binder, effect, values):
+            _keep(binder, target.parts[0], Table(fields, rows), Action.ASSIGN)
+        else:
+            _assign_one(binder, target, Table(values, rows))
         return
     slots = [Value(target.last.text, target.last.key) for target in effect.targets]
     binder.line_up((effect.targets[0].parts[0].start, effect.targets[-1].last.end), "INTO", slots, values)
+    for target, value in zip(effect.targets, _filled(slots, values), strict=True):
+        _assign_one(binder, target, Table([value], rows))
+
+
+def hand_back(binder: Binder, effect: HandBack, table: Table) -> None:
+    slots = [Value(key, key) for key in effect.parameters]
+    for slot, value in zip(slots, _filled(slots, visible(table.columns)), strict=True):
+        define_from(
+            binder,
+            _noted(binder, assignment_id(binder.environment.created, slot.key)),
+            Table([value], table.rows),
+            Action.ASSIGN,
+        )
+
+
+def receive(binder: Binder, effect: Invoke, call: ProcedureResult) -> None:
+    """Gives variables what the procedure hands back."""
+    resolution = binder.environment.functions.get(call.name.key)
+    fitting = overloads(resolution, len(call.arguments), call.parameters) if resolution else []
+    certainty = Certainty.AMBIGUOUS if len(fitting) > 1 else Certainty.PROVEN
+    for receiver in effect.receivers:
+        keys = ((each, each.parameters.key_of(receiver.position, receiver.parameter)) for each in fitting)
+        outputs = [
+            assignment_id(output_stem(each.id), key) for each, key in keys if key in {RESULT, *each.parameters.outputs}
+        ]
+        if outputs:
+            edges = tuple([Edge(_noted(binder, output), WHOLE_VALUE, IDENTITY, certainty) for output in outputs])
+            _assign_one(binder, receiver.variable, Table([Value("", "", edges)]))
+
+
+def _filled(slots: Sequence[Value], values: Sequence[Value]) -> list[Value]:
     given = by_position(slots, values)
-    for position, (target, slot) in enumerate(zip(effect.targets, slots, strict=True)):
-        own = [(_at_position(binder, value, position), IDENTITY) for column, value in given if column is slot]
-        _assign_one(binder, target, Table([named_like(slot, merged(own))], rows))
+    return [
+        named_like(slot, merged([(value, IDENTITY) for column, value in given if column is slot])) for slot in slots
+    ]
+
+
+def _as_fields(binder: Binder, effect: Assign, values: Sequence[Value]) -> list[Value]:
+    """The fields of a record whose type is known, in order, each with what the assignment gives it."""
+    resolution = binder.environment.tables.get(effect.row_type.key) if effect.row_type else None
+    if not (resolution and resolution.relations and values) or resolution.relations[0].kind is Kind.EXTERNAL:
+        return []
+    # Its type lends the names alone, so the statement does not read it.
+    stored = stored_table(resolution, (), binder.rules.key)
+    fields = [Value(column.name, column.key) for column in visible(stored.columns)]
+    parts, first = effect.targets[0].parts, values[0]
+    if stored.wildcards or (len(parts) > 1 and not stored.find(parts[1])):
+        return []
+    if len(parts) > 1:
+        return [_as_field(field, first if field.key == parts[1].key else NOTHING) for field in fields]
+    if len(values) == 1 < len(fields) and not first.is_wildcard:
+        is_record = len(first.fields) == len(fields) or all(is_variable(edge.relation) for edge in first.edges)
+        return [_as_field(*pair) for pair in by_record(fields, first)] if is_record and not effect.keeps_value else []
+    if any(value.is_wildcard and not all(is_variable(edge.relation) for edge in value.edges) for value in values):
+        return []
+    given = dict(by_position(fields, values))
+    return [_as_field(field, given.get(field, NOTHING)) for field in fields]
+
+
+def _as_field(field: Value, value: Value) -> Value:
+    return value if value.key == field.key else named_like(field, merged([(value, IDENTITY)]))
 
 
 def _assign_one(binder: Binder, target: TableName, table: Table) -> None:
-    variable = target.parts[0]
-    if len(target.parts) > 1 and (row := names.trigger_row(binder, variable)):
+    environment, parts = binder.environment, target.parts
+    if len(parts) > 1 and (row := names.trigger_row(binder, parts[0])):
         binder.clause = "SET"
-        column = target_column(binder, row, target.parts[1], Scope())
+        column = target_column(binder, row, parts[1], Scope())
         deliver(binder, Action.UPDATE, row, [(column, value) for value in table.columns], [])
         return
+    package = ""
+    if len(parts) > 1 and parts[1].key in environment.bare_names and names.assignments_of(binder, parts[0]) is None:
+        package, parts = parts[0].key, parts[1:]
     if len(table.columns) == 1 and not table.columns[0].is_wildcard:
         # A field of a record is named by the assignment. A lone value keeps its name, since it may fill a record.
         last, value = target.last, table.columns[0]
-        name, key = (last.text, last.key) if len(target.parts) > 1 or not value.name else (value.name, value.key)
+        name, key = (last.text, last.key) if len(parts) > 1 or not value.name else (value.name, value.key)
         table = table.with_columns([structs.replace(value, name=name, key=key, span=value.span or span_of(last))])
-    relation = assignment_id(binder.environment.created, variable.key)
-    binder.relations[relation] = None
-    define_from(binder, relation, table, Action.UPDATE if len(target.parts) > 1 else Action.ASSIGN)
+    _keep(binder, parts[0], table, Action.UPDATE if len(parts) > 1 else Action.ASSIGN, package)
 
 
-def _at_position(binder: Binder, value: Value, position: int) -> Value:
-    """Narrows all the columns of a cursor to the one that a `FETCH` takes."""
-    assignments = {each for ids in binder.environment.variables.values() for each in ids} if value.is_wildcard else ()
-    edges = tuple(
-        structs.replace(edge, column=f"{POSITION_PREFIX}{position}")
-        if edge.column == STAR and edge.relation in assignments
-        else edge
-        for edge in value.edges
-    )
-    return structs.replace(value, edges=edges, is_wildcard=False)
+def _keep(binder: Binder, variable: Name, table: Table, action: Action, package: str = "") -> None:
+    """Other routines see a variable of a package too."""
+    environment, key = binder.environment, variable.key
+    define_from(binder, _noted(binder, assignment_id(environment.created, key)), table, action)
+    package = package or ("" if key in environment.variables else environment.package)
+    if shared := shared_id(package, key) if package else environment.shared.get(key):
+        binder.writes.append(structs.replace(binder.writes[-1], relation=_noted(binder, shared)))
+
+
+def _noted(binder: Binder, variable: str) -> str:
+    binder.relations[variable] = None
+    return variable

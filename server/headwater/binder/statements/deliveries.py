@@ -21,10 +21,11 @@ from headwater.binder.context import Binder
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.tables import Table, aligned
 from headwater.binder.trace import Delivery, UseKind
-from headwater.model.bindings import WHOLE_VALUE, Action, Write, Written
-from headwater.model.edges import Certainty
+from headwater.model.bindings import Action, Write, Written
+from headwater.model.edges import STAR, Certainty, Edge
 from headwater.model.names import Name
 from headwater.model.problems import Doubt, Lack
+from headwater.model.variables import WHOLE_VALUE, field_at, is_variable
 
 Pair = tuple[Value, Value]
 """A column of the target, and the value that it gets."""
@@ -75,10 +76,27 @@ def placed(column: Value, name: Name) -> Value:
 
 
 def by_position(columns: Sequence[Value], values: Sequence[Value]) -> list[Pair]:
-    return [
-        (columns[index], value if is_sure else weakened(value, Certainty.AMBIGUOUS))
-        for index, value, is_sure in aligned(columns, values)
-    ]
+    stars = [place for place, value in enumerate(values) if value.is_wildcard]
+    pairs = []
+    for index, value, is_sure in aligned(columns, values):
+        column = columns[index]
+        if value.is_wildcard and len(stars) == 1 and not column.is_wildcard:
+            value = field_of_record(value, index - stars[0], column)
+        pairs.append((column, value if is_sure else weakened(value, Certainty.AMBIGUOUS)))
+    return pairs
+
+
+def field_of_record(record: Value, position: int, column: Value) -> Value:
+    """Narrows all the fields of a variable to the one that a column takes. Other values stay as they are."""
+    edges = tuple(
+        structs.replace(edge, column=field_at(position, column.key)) if _is_whole_variable(edge) else edge
+        for edge in record.edges
+    )
+    return record if edges == record.edges else Value(column.name, column.key, edges, ((record, IDENTITY),))
+
+
+def _is_whole_variable(edge: Edge) -> bool:
+    return edge.column in (STAR, WHOLE_VALUE) and edge.role is IDENTITY and is_variable(edge.relation)
 
 
 def by_name(binder: Binder, target: Table, values: Sequence[Value], certainty: Certainty) -> list[Pair]:
@@ -158,14 +176,10 @@ def _by_any_version(binder: Binder, place: tuple[int, int], columns: Sequence[Va
 
 def by_record(columns: Sequence[Value], row: Value) -> list[Pair]:
     """Gives each column its own part of a record or an object."""
-    return [(column, _part_of_row(row, column)) for column in columns]
-
-
-def _part_of_row(row: Value, column: Value) -> Value:
-    edges = tuple(
-        structs.replace(edge, column=column.key) if edge.column == WHOLE_VALUE else edge for edge in row.edges
-    )
-    return weakened(Value(column.name, column.key, edges), Certainty.INFERRED)
+    if len(row.fields) == len(columns):
+        return by_position(columns, row.fields)
+    guess = row if all(map(_is_whole_variable, row.edges)) else weakened(row, Certainty.INFERRED)
+    return [(column, field_of_record(guess, position, column)) for position, column in enumerate(columns)]
 
 
 def _fills_itself(binder: Binder, column: Value) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import count
 
+from headwater.binder.arguments import pass_arguments
 from headwater.binder.columns import (
     IDENTITY,
     TRANSFORMATION,
@@ -16,7 +17,8 @@ from headwater.binder.columns import (
     weakened,
 )
 from headwater.binder.context import Binder
-from headwater.binder.expressions import collect_all
+from headwater.binder.expressions import evaluate
+from headwater.binder.names import CALL, assignments_of
 from headwater.binder.renaming import renamed
 from headwater.binder.scopes import Scope
 from headwater.binder.tables import Table, unknown_table
@@ -27,9 +29,11 @@ from headwater.model.shapes import UNEVEN
 
 
 def bind_procedure_result(binder: Binder, call: ProcedureResult, scope: Scope) -> Table:
-    binder.clause = "EXEC"
-    rows = combined(collect_all(binder, call.arguments, Role.FILTER, scope))
-    resolution = binder.environment.functions.get(call.name.key)
+    binder.clause = CALL
+    values = [evaluate(binder, argument, scope) for argument in call.arguments]
+    rows = combined([(value, Role.FILTER) for value in values])
+    if resolution := binder.environment.functions.get(call.name.key):
+        pass_arguments(binder, resolution, values, call.parameters)
     stored = binder.table(call.name, resolution).table if resolution else unknown_table()
     columns = visible(stored.columns or unknown_table().columns)
     binder.use_all(call.name.last.start, call.name.last.end, columns)
@@ -73,7 +77,7 @@ def bind_external_script(binder: Binder, script: ExternalScript, scope: Scope) -
 
 def bind_cursor_rows(binder: Binder, rows: CursorRows) -> Table:
     """A cursor is read without its shape: the graph looks its columns up when an answer is made."""
-    assignments = binder.environment.variables.get(rows.cursor.key, ())
+    assignments = assignments_of(binder, rows.cursor) or ()
     binder.relations.update(dict.fromkeys(assignments))
     return Table([Value(STAR, STAR, tuple(Edge(each, STAR) for each in assignments), is_wildcard=True)])
 

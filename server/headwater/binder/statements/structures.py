@@ -20,7 +20,7 @@ from headwater.model.edges import STAR, Certainty
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Doubt
 from headwater.model.queries import ColumnSpec
-from headwater.model.shapes import NO_CAVEATS, UNEVEN, WILDCARD, Shape, ShapeColumn, fresh_id
+from headwater.model.shapes import NO_CAVEATS, OPEN, UNEVEN, WILDCARD, Shape, ShapeColumn, fresh_id
 from headwater.model.statements import (
     AddColumn,
     Alter,
@@ -29,6 +29,7 @@ from headwater.model.statements import (
     ColumnUse,
     Create,
     DropColumn,
+    Kind,
     Like,
     Structure,
 )
@@ -98,11 +99,12 @@ def declare(binder: Binder, effect: Create, structure: Structure) -> Shape:
     taken: set[str] = set()
     columns: dict[str, ShapeColumn] = {}
     entries: dict[str, Written] = {}
-    caveats = NO_CAVEATS
+    caveats, is_open = NO_CAVEATS, structure.is_open
     for entry in structure.columns:
         if isinstance(entry, Like):
-            table = binder.table(entry.table).table
-            caveats |= table.caveats
+            table = _model(binder, entry)
+            is_open |= entry.is_guess and not table.columns
+            caveats |= table.caveats | OPEN if entry.is_guess else table.caveats
             for model in table.columns:
                 if model.stored and model.key not in columns:
                     column_id = STAR if model.is_wildcard else fresh_id(model.key, taken)
@@ -115,13 +117,19 @@ def declare(binder: Binder, effect: Create, structure: Structure) -> Shape:
             columns[entry.name.key] = column = declared_column(entry, taken)
             entries[entry.name.key] = _declared(column.id, entry)
     caveats |= UNEVEN if any(column.missing_in for column in columns.values()) else NO_CAVEATS
-    shape = Shape((*columns.values(), *([WILDCARD] if structure.is_open and STAR not in columns else [])), caveats)
+    shape = Shape((*columns.values(), *([WILDCARD] if is_open and STAR not in columns else [])), caveats)
     own = own_range(binder, effect, shape)
     for spec in structure.columns:
         if isinstance(spec, ColumnSpec) and spec.computed:
             entries[spec.name.key] = _computed(binder, entries[spec.name.key], spec, own)
     binder.writes.append(Write(binder.environment.created, Action.CREATE, tuple(entries.values())))
     return shape
+
+
+def _model(binder: Binder, like: Like) -> Table:
+    resolution = binder.environment.tables.get(like.table.key)
+    is_defined = resolution and any(relation.kind is not Kind.EXTERNAL for relation in resolution.relations)
+    return binder.table(like.table).table if is_defined or not like.is_guess else Table([])
 
 
 def own_range(binder: Binder, effect: Create, shape: Shape) -> Range:

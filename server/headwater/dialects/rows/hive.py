@@ -52,6 +52,7 @@ SPARK = replace(
     client_line=r"!|%(?:md|py|python|r|scala|sh)\b[\s\S]*+|%\w+",  # Another language takes its whole cell.
     partitions_come_last=True,
     names_files=True,
+    has_identifier_clause=True,
     naming=Naming.TEXT,
     count_name="count(1)",
     colon_paths=True,

@@ -18,6 +18,7 @@ _FAMILY = Dialect(
     declare_sections=True,
     quoted_statements=True,
     result_columns_are_variables=True,
+    declares_loop_records=True,
     json_arrows=True,
     implicit_variables=word_set("found sqlerrm sqlstate"),
     trigger_variables=word_set(

@@ -14,7 +14,6 @@ from headwater.ide.rename.plan import RenamePlan
 from headwater.ide.rename.refusal import RefusedError, where
 from headwater.impact.text_search import word_pattern
 from headwater.index.index import Index
-from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.graph import Node, graph_of, node_of
 from headwater.lineage.name_origins import Symbol, symbols_of, table_symbols, used_symbols
@@ -22,6 +21,7 @@ from headwater.model.edges import Certainty, Edge
 from headwater.model.edits import Edit
 from headwater.model.problems import Severity
 from headwater.model.statements import Kind
+from headwater.model.variables import is_variable
 
 Meaning = tuple[Span, Hashable]
 """A place in a statement, and what it means in terms that a rename leaves alone."""

@@ -22,17 +22,17 @@ from headwater.ide.rename.refusal import RefusedError, where
 from headwater.index import layout
 from headwater.index.definitions import ROUTINE_KINDS
 from headwater.index.index import Index
-from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.graph import ROWS, Node, graph_of, node_of
 from headwater.lineage.name_origins import Symbol, namer_of, symbols_of, table_symbols, used_symbols
 from headwater.lineage.statement_names import effect_names, is_trigger, named_entries
 from headwater.lineage.targets import ColumnTarget, TableTarget, target_at
-from headwater.model.bindings import WHOLE_VALUE, Action
+from headwater.model.bindings import Action
 from headwater.model.edges import Certainty
 from headwater.model.files import Location
 from headwater.model.names import TableName
 from headwater.model.statements import SEMANTIC_NAME, Drop, Kind
+from headwater.model.variables import WHOLE_VALUE, is_variable
 
 _BY_NAME = frozenset({Action.SELECT, Action.CLONE, Action.RENAME, Action.ASSIGN})
 _LAST_NAME = re.compile(r"""(?:"((?:[^"]|"")+)"|\[((?:[^\]]|\]\])+)\]|`([^`.]+)`|([\w$#@-]+)`?)\Z""")
@@ -189,6 +189,8 @@ class _NameGraph:
     def _word(self, step: Step, span: Span) -> Location:
         location = self._index.locate(step, span)
         self.words[location] = self._index.origin(step, span)
+        if "'" in self._index.sql(step, span)[1:-1] and "'" not in self._name:
+            self.refusals[location] = "is put together from several strings"
         return location
 
     def _refuse(self, step: Step, span: Span, reason: str) -> None:

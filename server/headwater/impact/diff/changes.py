@@ -16,7 +16,6 @@ from headwater.impact.downstream import place_in
 from headwater.impact.mentions import SearchTerms
 from headwater.impact.results import ImpactedItem
 from headwater.impact.statements import table_spans
-from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import declared_facts
 from headwater.lineage.graph import DEFINING, ROWS, LineageGraph, Node
@@ -25,6 +24,7 @@ from headwater.model.edges import STAR
 from headwater.model.files import Location
 from headwater.model.shapes import ShapeColumn
 from headwater.model.statements import Alter, Kind
+from headwater.model.variables import is_variable, variable_name
 
 _NAMING = DEFINING | {Action.SELECT}
 
@@ -122,7 +122,7 @@ class Differ:
 
 
 def _label(relation: str, column: str) -> object:
-    return (relation.rpartition(":")[2] if is_variable(relation) else relation), column
+    return (variable_name(relation) if is_variable(relation) else relation), column
 
 
 def _contents(graph: LineageGraph, relation: str, label: Labeller) -> Work[_Contents]:

@@ -24,13 +24,13 @@ from headwater.index.components import components
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.index import Index
 from headwater.index.lookup import EXTERNAL_PREFIX
-from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.graph import LineageGraph, Node
 from headwater.model.bindings import FILE_PREFIX, Environment
 from headwater.model.edges import STAR, Certainty
 from headwater.model.shapes import Shape
 from headwater.model.statements import Alter
+from headwater.model.variables import is_variable
 
 
 class Comparison(Struct, frozen=True):

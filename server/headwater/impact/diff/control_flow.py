@@ -16,10 +16,10 @@ from headwater.impact.text_search import tokens_of_code
 from headwater.index import layout
 from headwater.index.definitions import Context, Place
 from headwater.index.lookup import Lookup
-from headwater.index.relations import is_variable
 from headwater.lineage.graph import LineageGraph, Node
 from headwater.model.files import Location
 from headwater.model.statements import Assign, Block, Choice, Create, Loop, Statement
+from headwater.model.variables import is_variable
 from headwater.syntax.lexer import Token
 from headwater.syntax.routines.boundaries import VERBS
 from headwater.syntax.words import QUOTED, STRING

@@ -10,7 +10,6 @@ from headwater.base.lines import Span
 from headwater.binder.columns import Value
 from headwater.binder.trace import Filter, Trace
 from headwater.dialects.table import get_dialect
-from headwater.index.relations import is_variable
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import one_line
 from headwater.lineage.formula.brackets import Outermost, needs_brackets, outermost, slots
@@ -19,6 +18,7 @@ from headwater.lineage.targets import trace_of
 from headwater.model.bindings import Action
 from headwater.model.edges import Certainty, Role
 from headwater.model.queries import Binary, Expression, Unary
+from headwater.model.variables import is_variable
 from headwater.syntax.display import on_one_line
 
 LONGEST_FORMULA = 300

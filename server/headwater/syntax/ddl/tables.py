@@ -91,12 +91,22 @@ def read_type_definition(cursor: Cursor, draft: Draft, head: Head) -> Sequence[B
     definition = TableDefinition(draft, head)
     if cursor.advance() == "UNDER":
         definition.read_like(cursor)
+    if (cursor.sees("TABLE", "OF") or cursor.word == "VARRAY") and cursor.seek("OF"):
+        return _read_collection(cursor, draft, head.creates(name))
     cursor.take_any(("TABLE", "OBJECT", "STRUCT"))
     if cursor.word != "(":
         return []
     draft.effect = head.creates(name)
     definition.read_elements(cursor.group())
     return [draft.finish(definition.structure())]
+
+
+def _read_collection(cursor: Cursor, draft: Draft, effect: Create) -> Sequence[Block]:
+    """It has the columns of its elements."""
+    if not is_identifier(cursor.word):
+        return []
+    draft.effect = effect
+    return [draft.finish(Structure((Like(draft.reads(cursor.object_name()), is_guess=True),)))]
 
 
 def _half_typed(cursor: Cursor, message: str) -> Unparsable:

@@ -29,6 +29,8 @@ class _CallParts:
     is_distinct: bool = False
     order_by: tuple[Expression, ...] = ()
     filter: Expression | None = None
+    parameters: dict[int, str] = field(default_factory=dict)
+    """The keys of those that are named, by position."""
 
 
 def subquery(inside: Cursor) -> Query:
@@ -89,7 +91,10 @@ def call(cursor: Cursor, start: int, parts: list[Name], receiver: tuple[Expressi
     if not is_built_in:
         context.functions.append(name)
     given = widths.taken_by(function, values)
-    return Call(name, given, *span, function, is_built_in, contents.is_distinct, contents.order_by, (), contents.filter)
+    made = Call(name, given, *span, function, is_built_in, contents.is_distinct, contents.order_by, (), contents.filter)
+    if contents.parameters and not is_built_in:
+        return replace(made, parameters=tuple([contents.parameters.get(at, "") for at in range(len(given))]))
+    return made
 
 
 def implied_call(context: ParseContext, function: str, values: tuple[Expression, ...], start: int, end: int) -> Call:
@@ -127,6 +132,8 @@ def _read_contents(inside: Cursor, function: str, keyword: Cursor | None, conten
             contents.order_by += windows.keys(inside)
             is_due = False
         elif is_due:
+            if inside.peek() in ("=>", ":="):
+                contents.parameters[len(contents.values)] = inside.context.key(inside.token.text)
             is_due = _read_argument(inside, function, keyword, contents.values)
         elif inside.take("WHERE"):
             contents.filter = inside.context.read_expression(inside)

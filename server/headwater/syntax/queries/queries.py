@@ -238,7 +238,8 @@ def _values(cursor: Cursor) -> Query:
         alias = aliases.alias(entry)  # Spark names the columns after the last row.
         entry.finish()
         row = tuple([_cell(cell) for cell in cells])
-        if not rows or len(row) != len(rows[0]) or not all(reads_nothing(cell.value) for cell in row):
+        may_be_filled = cursor.script.is_dynamic  # Its markers and its strings may yet be given variables.
+        if not rows or len(row) != len(rows[0]) or may_be_filled or not all(reads_nothing(cell.value) for cell in row):
             rows.append(row)
     if not rows:
         cursor.context.missing(cursor.at, "a row")

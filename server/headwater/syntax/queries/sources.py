@@ -181,9 +181,12 @@ def _call(cursor: Cursor, start: int, name: TableName) -> FromItem:
     if function in ("JSON_TABLE", "XMLTABLE"):
         return _document_table(cursor, name, inside)
     entries = inside.split()
+    keys = tuple([context.key(entry.token.text) if entry.peek() in ("=>", ":=") else "" for entry in entries])
     if any(_is_unusual_argument(entry) for entry in entries):
-        return _function(cursor, name, tuple(map(_argument, entries)))
-    return _function(cursor, name, expressions.call_arguments(Cursor(context, start, cursor.at)))
+        arguments = tuple(map(_argument, entries))
+    else:
+        arguments = expressions.call_arguments(Cursor(context, start, cursor.at))
+    return replace(_function(cursor, name, arguments), parameters=keys if any(keys) else ())
 
 
 def _is_unusual_argument(entry: Cursor) -> bool:
@@ -259,7 +262,7 @@ def _declared_columns(cursor: Cursor) -> tuple[ColumnSpec, ...]:
 
 def _function(
     cursor: Cursor, name: TableName, arguments: tuple[Expression, ...], columns: tuple[ColumnSpec, ...] = ()
-) -> FromItem:
+) -> FunctionSource:
     cursor.context.functions.append(name)
     columns = columns or _declared_columns(cursor)
     if cursor.take("OVER"):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from headwater.dialects.reserved import word_set
-from headwater.model.statements import Assign, Block, Choice, Loop, Routine, statements_in
+from headwater.model.statements import Assign, Block, Choice, Declare, Loop, Routine, Statement, statements_in
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.dml import read_targets
 from headwater.syntax.draft import Draft
@@ -19,6 +19,7 @@ from headwater.syntax.statements import Reader, read_statement
 from headwater.syntax.words import PLACEHOLDERS, VARIABLE, is_identifier
 
 _WORKSHEET_VERBS = word_set("DELETE DROP INSERT SELECT UPDATE WITH")
+_SCOPES = word_set("BEGIN DECLARE FOR")
 _LOOP_OPENERS = ("LOOP", "DO", ";")
 _MEMBER_WORDS = word_set("CONSTRUCTOR FINAL INSTANTIABLE MAP MEMBER NOT ORDER OVERRIDING STATIC")
 _TIMINGS = word_set("BEFORE AFTER INSTEAD")
@@ -57,13 +58,21 @@ def _read_one(cursor: Cursor) -> Sequence[Block]:
         cursor.advance()
         return read_run(cursor, _read_declaration, ("SELECT", "WITH"))
     if word in _COMPOUNDS and _at_compound(cursor):
-        with cursor.scoped(replace(script.scope, is_procedural=True)):
-            blocks = _COMPOUNDS[word](cursor)
-        opens_scope = word == "DECLARE" and script.dialect.declare_sections and not script.scope.is_procedural
-        return [Routine(tuple(blocks))] if opens_scope else blocks
+        return _read_compound(cursor)
     if script.scope.is_procedural:
         return _read_to_semicolon(cursor, commands.read_command)
     return _read_at_top_level(cursor)
+
+
+def _read_compound(cursor: Cursor) -> Sequence[Block]:
+    word, script = cursor.word, cursor.script
+    row_types = dict(script.scope.row_types) if word in _SCOPES else script.scope.row_types
+    with cursor.scoped(replace(script.scope, is_procedural=True, package=(), row_types=row_types)):
+        blocks = _COMPOUNDS[word](cursor)
+    declares = any(isinstance(block, Statement) and isinstance(block.effect, Declare) for block in blocks)
+    opens_scope = script.scope.is_procedural and word in _SCOPES and declares
+    is_outermost = word == "DECLARE" and script.dialect.declare_sections and not script.scope.is_procedural
+    return [Routine(tuple(blocks))] if opens_scope or is_outermost else blocks
 
 
 def _read_at_top_level(cursor: Cursor) -> Sequence[Block]:
@@ -229,7 +238,10 @@ def _read_iteration(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     is_count = cursor.word == "REVERSE" or (cursor.word != "SELECT" and _holds_range(cursor.copy()))
     if is_count or cursor.word in ("INDICES", "PAIRS"):
         return variables.declared(draft.script, [target.last for target in targets])
-    return variables.read_rows(cursor, draft, targets)
+    if cursor.script.dialect.declares_loop_records:  # There the record is declared beforehand.
+        return variables.read_rows(cursor, draft, targets)
+    cursor.script.scope.row_types.pop(targets[0].last.key, None)
+    return [*variables.declared(draft.script, [targets[0].last]), *variables.read_rows(cursor, draft, targets)]
 
 
 def _holds_range(cursor: Cursor) -> bool:

@@ -3,25 +3,40 @@
 from collections.abc import Callable, Sequence
 
 from headwater.model.names import Name, TableName
-from headwater.model.queries import ColumnSpec, ExternalScript, Insert, ProcedureResult, Query, TableRef, VariableRef
+from headwater.model.queries import (
+    ColumnSpec,
+    Expression,
+    ExternalScript,
+    Insert,
+    Item,
+    Literal,
+    ProcedureResult,
+    Query,
+    Subquery,
+    TableRef,
+    VariableRef,
+)
 from headwater.model.statements import (
+    RESULT,
     Alter,
     Block,
     ChangeColumn,
     ColumnComment,
+    Invoke,
     Output,
+    Receiver,
     Refresh,
     Rename,
     Statement,
     Structure,
 )
+from headwater.model.trees import all_of
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.columns import read_column_list
 from headwater.syntax.draft import Draft
-from headwater.syntax.faults import Unparsable
 from headwater.syntax.routines import dynamic
-from headwater.syntax.routines.boundaries import take_statement
+from headwater.syntax.unquoting import unquoted
 from headwater.syntax.words import STRING, VARIABLE, is_identifier, is_spelt_out
 
 _SCRIPT = "sp_execute_external_script"
@@ -45,13 +60,16 @@ class _Exec:
 
     def __init__(self, cursor: Cursor, draft: Draft) -> None:
         cursor.take_any(("EXEC", "EXECUTE"))
+        self.receivers: list[Receiver] = []
         if cursor.word == VARIABLE and cursor.peek() == "=":
-            cursor.seek("=")
+            self.receivers.append(Receiver(TableName((cursor.name(),)), 0, RESULT, is_sure=True))
+            cursor.advance()
         self.text = cursor.group() if cursor.word == "(" else None
         self.is_remote = cursor.word == "AT"
         self.name = None if self.text is not None else cursor.object_name()
         self.procedure = self.name.last.key if self.name else ""
         self.arguments: dict[str, Cursor] = {}
+        self._values: list[tuple[str, Cursor]] = []
         for position, entry in enumerate(cursor.until(("WITH",)).take_entries() if self.name else ()):
             self._add_argument(position, entry)
         if self.procedure == _DYNAMIC:
@@ -59,14 +77,15 @@ class _Exec:
         self.result_sets = _read_result_sets(cursor, draft)
 
     def _add_argument(self, position: int, entry: Cursor) -> None:
-        order = _PARAMETERS.get(self.procedure, ())
-        parameter = order[position] if position < len(order) else str(position)
+        order, key = _PARAMETERS.get(self.procedure, ()), ""
         if entry.word == VARIABLE and entry.peek() == "=":
-            parameter = entry.name().key[1:]
+            key = entry.name().key
             entry.advance()
-        self.arguments[parameter] = entry
         if entry.word == VARIABLE and entry.peek() in ("OUT", "OUTPUT"):
-            entry.script.scope.note(entry.copy().name(), [])
+            entry = entry.cut(entry.at + 1)
+            self.receivers.append(Receiver(TableName((entry.copy().name(),)), position, key, is_sure=True))
+        self.arguments[key[1:] or (order[position] if position < len(order) else "")] = entry
+        self._values.append((key, entry))
 
     def word(self, parameter: str) -> str:
         """An argument that is a string or a bare word, in upper case."""
@@ -75,16 +94,34 @@ class _Exec:
 
     def rows(self, draft: Draft, columns: tuple[ColumnSpec, ...]) -> Query | None:
         if self.name and self.procedure not in (_SCRIPT, _DYNAMIC):
-            variables = [each.copy() for each in self.arguments.values() if each.word == VARIABLE]
-            return ProcedureResult(draft.calls(self.name), tuple(VariableRef((v.name(),)) for v in variables), columns)
+            arguments = tuple([_table(value, draft) or _argument(value) for _, value in self._values])
+            keys = tuple([key for key, _ in self._values])
+            return ProcedureResult(draft.calls(self.name), arguments, columns, keys if any(keys) else ())
         source = self.text or self.arguments.get("input_data_1")
-        text = dynamic.constant(source.remaining(), draft.script) if source and not self.is_remote else None
-        query = None if text is None else _read_query(text, draft)
-        if self.procedure == _SCRIPT:
-            return ExternalScript(query, columns)
-        if source and text is None and not dynamic.is_harmless(source.remaining(), draft.script):
-            draft.warn(dynamic.not_constant(source))
-        return query
+        query = dynamic.dynamic_sql(source, draft, self._bindings()) if source else None
+        return ExternalScript(query, columns) if self.procedure == _SCRIPT else query
+
+    def _bindings(self) -> list[Item]:
+        """The values for the parameters that the second argument of `sp_executesql` declares."""
+        declared = self.arguments.get("params")
+        entries = []
+        if self.procedure == _DYNAMIC and declared and declared.word == STRING:
+            entries = unquoted(declared.script, [declared.token]).take_entries()
+        keys = [entry.script.dialect.key(entry.token.text) for entry in entries]
+        given = ((key or "".join(keys[at : at + 1]), value) for at, (key, value) in enumerate(self._values[2:]))
+        return [Item(_argument(value), *value.span, Name(key, key, 0, 0)) for key, value in given if key]
+
+
+def _argument(value: Cursor) -> Expression:
+    """It can only be a variable or a constant."""
+    return VariableRef((value.copy().name(),)) if value.word == VARIABLE else Literal(*value.span)
+
+
+def _table(value: Cursor, draft: Draft) -> Expression | None:
+    """The rows of a table variable."""
+    if value.word != VARIABLE or (name := value.copy().name()).key not in value.script.scope.tables:
+        return None
+    return Subquery(all_of(TableRef(draft.reads(TableName((name,)))), name.end))
 
 
 def read_exec(cursor: Cursor, draft: Draft) -> Sequence[Block]:
@@ -94,10 +131,12 @@ def read_exec(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if reader := _SYSTEM_READERS.get(call.procedure):
         return reader(call, draft)
     if call.text is not None:
-        return [] if call.is_remote else dynamic.read_text(call.text, draft)
-    if call.name and call.name.last.text.startswith("@"):
+        draft.effect = Output()
+        return [] if call.is_remote else [draft.finish(call.rows(draft, ()))]
+    if call.name is None or call.name.last.text.startswith("@"):
         return []
     if not call.result_sets:
+        draft.effect = None if call.procedure == _SCRIPT else Invoke(call.name, tuple(call.receivers))
         return [draft.finish(call.rows(draft, ()))]
     draft.effect = Output()
     first, *others = call.result_sets
@@ -120,7 +159,9 @@ def read_insert_exec(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     columns = cursor.names() if cursor.word == "(" else ()
     cursor.until(("EXEC", "EXECUTE"))
     call = _Exec(cursor, draft)
-    rows = call.rows(draft, call.result_sets[0] if call.result_sets else ())
+    if call.is_remote:
+        draft.warn(faults.unanalysed_statement(draft.start, draft.end, "its rows come from another server"))
+    rows = None if call.is_remote else call.rows(draft, call.result_sets[0] if call.result_sets else ())
     return [draft.finish(Insert(TableRef(table), rows, columns))]
 
 
@@ -129,24 +170,6 @@ def _read_result_sets(cursor: Cursor, draft: Draft) -> list[tuple[ColumnSpec, ..
         return []
     lists = [read_column_list(entry.group(), draft) for entry in cursor.group().take_entries() if entry.word == "("]
     return [columns for columns in lists if columns]
-
-
-def _read_query(text: Cursor, draft: Draft) -> Query | None:
-    """Lowers the one query in a string. Anything else that may give rows of tables gets a warning."""
-    draft.script = text.script
-    while text.take(";") or (text.word in ("SET", "USE") and take_statement(text)):
-        pass
-    if not text or text.word == "DBCC":
-        return None
-    start = text.start
-    try:
-        query = take_statement(text)
-        if query.word not in ("SELECT", "WITH", "(") or any(token.word != ";" for token in text.remaining()):
-            raise Unparsable(faults.unanalysed_statement(start, text.stop, "its text is not a single query"))
-        return draft.query(query)
-    except Unparsable as error:
-        draft.warn(error.problem)
-        return None
 
 
 def _read_rename(call: _Exec, draft: Draft) -> Sequence[Block]:

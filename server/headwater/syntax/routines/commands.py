@@ -6,7 +6,7 @@ from headwater.model.statements import Block, Routine
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl import spatial
 from headwater.syntax.draft import Draft
-from headwater.syntax.routines import dynamic, results, variables
+from headwater.syntax.routines import dynamic, invocations, results, variables
 from headwater.syntax.routines.functions import SQL_LANGUAGES, implicit_variables
 from headwater.syntax.routines.values import evaluated, mentioned
 from headwater.syntax.script import RoutineScope
@@ -27,13 +27,8 @@ def read_command(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         return []
     is_call = cursor.peek() in (".", "(") or not cursor.peek()
     if is_call and (cursor.peek() == "." or not is_known_verb(word)):
-        return _read_arguments(cursor, draft)
+        return invocations.read_call(cursor, draft)
     return read_by_verb(cursor, draft)
-
-
-def _read_arguments(cursor: Cursor, draft: Draft) -> Sequence[Block]:
-    cursor.until(("(",))
-    return mentioned(cursor, draft)
 
 
 def _read_perform(cursor: Cursor, draft: Draft) -> Sequence[Block]:
@@ -49,6 +44,11 @@ def _read_exit(cursor: Cursor, _draft: Draft) -> Sequence[Block]:
     return evaluated(cursor) if cursor.seek("WHEN") else []
 
 
+def _read_leave(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    """It may leave the whole procedure."""
+    return results.returned_outputs(draft, cursor.stop)
+
+
 def _read_declare(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     cursor.advance()
     cursor.take("OR", "REPLACE")
@@ -60,8 +60,7 @@ def _read_declare(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 def _read_prepare(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if cursor.peek(2) != "FROM" or not cursor.script.dialect.prepares_strings:
         return read_by_verb(cursor, draft)
-    cursor.seek("FROM")
-    return dynamic.read_text(cursor, draft)
+    return dynamic.read_prepare(cursor, draft)
 
 
 def _read_do(cursor: Cursor, draft: Draft) -> Sequence[Block]:
@@ -90,7 +89,7 @@ _ANYWHERE: dict[str, Reader] = {
     "EXECUTE": dynamic.read_execute,
     "PREPARE": _read_prepare,
     "DO": _read_do,
-    **dict.fromkeys(("CALL", "EXEC"), _read_arguments),
+    **dict.fromkeys(("CALL", "EXEC"), invocations.read_call),
     **dict.fromkeys(("ASSERT", "RAISE", "SIGNAL", "RESIGNAL"), mentioned),
     "RETURN": results.read_return,
 }
@@ -101,6 +100,7 @@ _IN_BLOCKS: dict[str, Reader] = {
     "PERFORM": _read_perform,
     "PIPE": results.read_return,
     "EXIT": _read_exit,
+    "LEAVE": _read_leave,
     "CONTINUE": _read_exit,
     "ASYNC": _read_async,
     "AWAIT": mentioned,

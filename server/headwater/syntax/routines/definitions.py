@@ -63,7 +63,7 @@ def _read_package(cursor: Cursor, draft: Draft, name: TableName, *, is_type: boo
         cursor.rest()
         raise draft.refusal("its source is not there")
     with cursor.scoped(RoutineScope(is_procedural=True, package=name.parts, is_method=is_type)):
-        return [Routine(tuple(cursor.script.readers.body(cursor)))]
+        return [Routine(tuple(cursor.script.readers.body(cursor)), package=name.last)]
 
 
 def read_member(cursor: Cursor) -> Sequence[Block]:

@@ -2,11 +2,23 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnSpec, TableRef
-from headwater.model.statements import Block, Create, Kind, PossibleGain, Return, Routine, Statement, Structure
+from headwater.model.statements import (
+    Block,
+    Create,
+    HandBack,
+    Kind,
+    Parameter,
+    PossibleGain,
+    Return,
+    Routine,
+    Statement,
+    Structure,
+)
 from headwater.model.trees import all_of
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
@@ -15,7 +27,7 @@ from headwater.syntax.ddl.columns import read_type
 from headwater.syntax.ddl.tables import at_query
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Token
-from headwater.syntax.routines import dynamic, results, variables
+from headwater.syntax.routines import dynamic, records, results, variables
 from headwater.syntax.routines.values import read_value
 from headwater.syntax.routines.walking import take_to_semicolon
 from headwater.syntax.script import ParseState, RoutineScope
@@ -50,7 +62,7 @@ class RoutineReader:
         self._draft = draft
         self._effect = effect
         self._is_function = effect.kind is Kind.FUNCTION
-        self._parameters: list[Name] = []
+        self._parameters: list[Parameter] = []
         self._outputs: list[ColumnSpec] = []
         self._prologue: list[Block] = []
         self._result = results.scalar_result(draft, effect.name.last) if self._is_function else None
@@ -60,14 +72,18 @@ class RoutineReader:
         self._row_type = ""
         self._language = ""
         self._strings: list[Token] = []
+        self._tables: set[str] = set()
+        self._row_types = dict(cursor.script.scope.row_types)
 
     def read(self, *, returns_table: bool = False) -> Sequence[Block]:
         cursor, draft = self._cursor, self._draft
         draft.effect = self._effect
         if returns_table:
             self._result = Structure(is_open=True)
-        has_parameters = self._read_parameters()
-        is_inline = self._read_options()
+        outer = cursor.script.scope
+        with cursor.scoped(replace(outer, tables=self._tables, row_types=self._row_types)):
+            has_parameters = self._read_parameters()
+            is_inline = self._read_options()
         draft.end = cursor.previous_stop
         if not is_inline and not self._strings and cursor.script.dialect.slash_ends_blocks:
             return self._prologue  # It is only announced here.
@@ -89,7 +105,7 @@ class RoutineReader:
             cursor.advance()
         if cursor.script.dialect.lambda_functions:
             cursor.take("AS")
-            self._parameters += cursor.names() if cursor.word == "(" else [cursor.name()]
+            self._parameters += map(Parameter, cursor.names() if cursor.word == "(" else [cursor.name()])
             return True
         if cursor.word == "(":
             parameters = cursor.group()
@@ -110,11 +126,15 @@ class RoutineReader:
         is_unnamed = not entry.peek() and "OUT" in modes
         name = entry.name()
         modes |= _take_modes(entry)
-        self._parameters.append(name)
+        if entry.script.dialect.has_batches and entry.last in ("OUT", "OUTPUT"):
+            modes.add("INOUT")
+        is_output = not modes.isdisjoint(("OUT", "INOUT"))
+        self._parameters.append(Parameter(name, "OUT" not in modes or "IN" in modes, is_output))
+        records.note_row_type(name, entry)
         if entry.holds("READONLY"):
             entry.take("AS")
-            self._prologue.append(variables.typed_table(entry, Draft.of(entry), name))
-        if "OUT" in modes or "INOUT" in modes:
+            self._prologue += variables.table_parameter(entry, name)
+        if is_output:
             written = entry.script.implied(f"column{len(self._outputs) + 1}", name.start) if is_unnamed else name
             self._outputs.append(read_type(entry, written))
 
@@ -174,18 +194,17 @@ class RoutineReader:
             self._result = Structure(tuple(self._outputs))
         elif self._is_function:
             self._outputs = []
-        scope = RoutineScope(
+        return RoutineScope(
             Kind.TRIGGER if self._is_function and self._result is None else self._effect.kind,
             is_procedural=not self._cursor.script.dialect.has_batches,
             is_method=outer.is_method,
             outputs=tuple(TableName((column.name,)) for column in self._outputs),
             result_columns=self._result_columns,
             returns_rows=self._result is not None and not _is_scalar(self._result),
-            declared=outer.declared | {name.key for name in self._parameters},
+            declared=outer.declared | {each.name.key for each in self._parameters},
+            tables=self._tables,
+            row_types=self._row_types,
         )
-        for name in self._parameters:
-            scope.note(name, [])
-        return scope
 
     def _read_inline_body(self) -> list[Block]:
         cursor = self._cursor
@@ -214,11 +233,11 @@ class RoutineReader:
         if self._is_function and not is_block and not script.dialect.quoted_statements:
             return list(read_statement(take_to_semicolon(body)[0], self._read_formula))
         if not is_block:
-            self._outputs = []
             return self._returning_last(script.readers.statements(body))
         offset = self._draft.start
         self._prologue += implicit_variables(script, offset, is_trigger=script.scope.kind is Kind.TRIGGER)
-        named = [column.name for column in self._outputs if column.name not in self._parameters]
+        parameters = [each.name for each in self._parameters]
+        named = [column.name for column in self._outputs if column.name not in parameters]
         self._prologue += variables.declared(script, named)
         return script.readers.statements(body)
 
@@ -252,9 +271,9 @@ class RoutineReader:
 
     def _returning_last(self, blocks: list[Block]) -> list[Block]:
         """The body of a function in plain SQL, whose last statement gives its result."""
-        self._outputs = []
+        keys, self._outputs = tuple([column.name.key for column in self._outputs]), []
         if not self._is_function or not blocks:
-            return blocks
+            return list(dynamic.delivered_as(blocks, HandBack(keys))) if keys else blocks
         *earlier, last = dynamic.delivered_as(blocks, Return())
         if isinstance(last, Statement) and last.targets and last.effect is None:
             has_rows = "RETURNING" in self._cursor.script.text[last.start : last.end].upper()
@@ -269,7 +288,7 @@ class RoutineReader:
             table = draft.reads(TableName((Name(name.text, name.key, offset, offset),)))
             return [draft.finish(all_of(TableRef(table), offset))]
         is_readable = self._language in ("", *SQL_LANGUAGES)
-        return results.returned_outputs(draft, offset) if self._is_function and self._outputs and is_readable else []
+        return results.returned_outputs(draft, offset) if self._outputs and is_readable else []
 
 
 def _row_type(parameter: Cursor) -> str:

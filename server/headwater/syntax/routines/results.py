@@ -6,15 +6,27 @@ from msgspec.structs import replace
 
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
-from headwater.model.queries import ColumnSpec, CursorRows, Select
-from headwater.model.statements import Assign, Block, Kind, Like, Output, Return, Statement, Structure, pack
+from headwater.model.queries import Call, ColumnRef, ColumnSpec, CursorRows, Item, Query, Row, Select, StructValue
+from headwater.model.statements import (
+    RESULT,
+    Assign,
+    Block,
+    HandBack,
+    Kind,
+    Like,
+    Output,
+    Return,
+    Statement,
+    Structure,
+    pack,
+)
 from headwater.model.trees import column_item
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.columns import read_column_list
 from headwater.syntax.draft import Draft
 from headwater.syntax.routines import dynamic
 from headwater.syntax.routines.values import evaluated, read_value
-from headwater.syntax.words import is_identifier
+from headwater.syntax.words import LITERALS, is_identifier
 
 SCALAR_TYPES = word_set(
     "ANYARRAY ANYELEMENT ARRAY BIGINT BINARY BINARY_INTEGER BIT BLOB BOOL BOOLEAN BPCHAR BYTEA BYTES CHAR CHARACTER "
@@ -45,8 +57,11 @@ def read_result(cursor: Cursor, draft: Draft, name: Name) -> Structure | None:
         cursor.skip()
     if is_scalar:
         return scalar_result(draft, name, cursor.script.text[start : cursor.previous_stop])
-    if type_name.last.text.upper() == "RECORD" or cursor.word == "PIPELINED":
+    if type_name.last.text.upper() == "RECORD":
         return Structure(is_open=True)
+    if cursor.word == "PIPELINED":
+        element = cursor.script.scope.row_types.get(type_name.last.key, type_name)
+        return Structure((Like(draft.reads(element.implied_at(name.end)), is_guess=True),))
     if is_set:
         return Structure((Like(draft.reads(type_name)),))
     # The type may be a domain, or a row whose columns a caller selects.
@@ -61,24 +76,50 @@ def read_return(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         cursor.advance()
         return _returned_table(CursorRows(cursor.group().name()), draft)
     if scope.kind is not Kind.FUNCTION:
-        return evaluated(cursor)
+        return [*_procedure_result(cursor, draft), *returned_outputs(Draft.of(cursor), cursor.stop)]
     draft.effect = Return()
     if cursor.take("QUERY", "EXECUTE"):
-        return dynamic.delivered_as(dynamic.read_text(cursor.until(("USING",)), draft), Return())
+        return dynamic.read_text(cursor, draft, Return())
     if cursor.word == "QUERY" and cursor.peek() != "":
         cursor.advance()
         return [draft.finish(draft.query(cursor))]
     if cursor.take("NEXT") and not cursor:
         return returned_outputs(draft, cursor.stop)
-    if cursor.previous == "PIPE" and cursor.take("ROW"):
+    if is_piped := cursor.previous == "PIPE" and cursor.take("ROW"):
         cursor = cursor.group()
     if not cursor:
-        return []
+        return returned_outputs(draft, cursor.stop)
     if scope.returns_rows and is_identifier(cursor.word) and not cursor.peek():
         return [draft.finish(CursorRows(cursor.name()))]
-    if scope.returns_rows:
-        draft.gap("the columns of the rows that it returns are not known")
-    return [draft.finish(read_value(cursor, draft))]
+    value = read_value(cursor, draft)
+    if not scope.returns_rows:
+        return [draft.finish(value)]
+    if row := _row_in(value, is_piped=is_piped):
+        return [draft.finish(row)]
+    draft.gap("the columns of the rows that it returns are not known")
+    return [draft.finish(value)]
+
+
+def _row_in(value: Query, *, is_piped: bool) -> Query | None:
+    """A record, or the fields of a row or of a new object."""
+    match value:
+        case Select(items=[Item(value=ColumnRef(parts=[record]))], source=None):
+            return CursorRows(record)
+        case Select(items=[Item(value=Row(values=values)) as item], source=None):
+            pass
+        case Select(items=[Item(value=Call(arguments=values) as call) as item]) if is_piped or call.function == "ROW":
+            pass
+        case _:
+            return None
+    return Select((replace(item, value=StructValue(tuple([Item(each, 0, 0) for each in values])), implied_name=""),))
+
+
+def _procedure_result(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    is_literal = len(cursor) == 1 and cursor.word in LITERALS
+    if not cursor or is_literal or cursor.script.scope.kind is not Kind.PROCEDURE:
+        return evaluated(cursor)
+    draft.effect = HandBack((RESULT,))
+    return [draft.finish(read_value(cursor.copy(), draft))]
 
 
 def _returned_table(rows: CursorRows, draft: Draft) -> Sequence[Block]:
@@ -94,10 +135,12 @@ def _returned_table(rows: CursorRows, draft: Draft) -> Sequence[Block]:
 
 
 def returned_outputs(draft: Draft, offset: int) -> Sequence[Block]:
-    """An implied return of the variables that hold a function's result."""
-    outputs = draft.script.scope.outputs
-    if not outputs:
+    """An implied return of the variables that hold a function's result, or that a procedure hands back."""
+    scope = draft.script.scope
+    if not scope.outputs:
         return []
-    draft.effect = Return()
-    items = tuple(column_item((Name(each.last.text, each.last.key, offset, offset),)) for each in outputs)
-    return [draft.finish(Select(items))]
+    draft.start = draft.end = offset
+    draft.effect = (
+        Return() if scope.kind is Kind.FUNCTION else HandBack(tuple([each.last.key for each in scope.outputs]))
+    )
+    return [draft.finish(Select(tuple([column_item(each.implied_at(offset).parts) for each in scope.outputs])))]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from headwater.model.queries import ColumnRef, Expression, Item, Opaque, Query, Select, Subquery, VariableRef
 from headwater.model.statements import Block
@@ -9,9 +10,11 @@ from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.tables import at_query
 from headwater.syntax.dml import variable_name
 from headwater.syntax.draft import Draft
+from headwater.syntax.expressions.calls import is_built_in_function
 from headwater.syntax.statements import read_statement
-from headwater.syntax.words import VARIABLE, is_identifier
+from headwater.syntax.words import VARIABLE, is_identifier, is_name
 
+_NO_ROUTINES = ("EXISTS", "UPDATE", "UPDATING")
 _MAY_READ_COLUMNS = re.compile(r"""\bSELECT\b|[^\W\d][\w"\]`]*+\.["\[`]?[^\W\d]""", re.IGNORECASE)
 
 
@@ -31,7 +34,7 @@ def read_item(cursor: Cursor, draft: Draft) -> Item:
 
 def evaluated(cursor: Cursor) -> Sequence[Block]:
     """An expression, or a list of them, whose value goes nowhere."""
-    if not _MAY_READ_COLUMNS.search(cursor.text):
+    if not (_MAY_READ_COLUMNS.search(cursor.text) or _calls_routine(cursor)):
         return []
     return read_statement(cursor, lambda cursor, draft: [draft.finish(read_value(cursor, draft))])
 
@@ -45,6 +48,13 @@ def mentioned(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if not any(isinstance(part, ColumnRef | Subquery) or _is_dotted_variable(part) for part in parts):
         return []
     return [draft.finish(Select((Item(Opaque(start, cursor.stop, parts), start, cursor.stop),)))]
+
+
+def _calls_routine(cursor: Cursor) -> bool:
+    """With arguments, which it may store."""
+    words = cursor.words[cursor.at : cursor.end]
+    called = (word for word, following in pairwise(words) if following == "(" and is_name(word))
+    return any(word not in _NO_ROUTINES and not is_built_in_function(cursor.context, word) for word in called)
 
 
 def _is_dotted_variable(part: Expression) -> bool:

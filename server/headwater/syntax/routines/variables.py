@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
-from headwater.model.queries import ColumnRef, CursorRows, Select
+from headwater.model.queries import ColumnRef, CursorRows, Insert, Select, TableRef
 from headwater.model.statements import (
     Assign,
     Block,
@@ -28,7 +28,7 @@ from headwater.syntax.ddl.tables import TableDefinition, at_query
 from headwater.syntax.dml import read_target, read_targets
 from headwater.syntax.draft import Draft
 from headwater.syntax.expressions.items import compound_assignment
-from headwater.syntax.routines import dynamic
+from headwater.syntax.routines import dynamic, invocations, records
 from headwater.syntax.routines.results import SCALAR_TYPES
 from headwater.syntax.routines.values import read_value
 from headwater.syntax.script import ParseState
@@ -58,7 +58,8 @@ def read_declarations(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 def read_declaration(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     """Reads one or more names with their type and value, or a cursor."""
     if cursor.word in ("PRAGMA", "TYPE", "SUBTYPE") and is_identifier(cursor.peek()) and cursor.peek(2) in ("IS", "("):
-        return anchors(cursor)
+        types = [] if cursor.word == "PRAGMA" else records.read_type_declaration(cursor.copy(), draft)
+        return [*anchors(cursor), *types]
     is_cursor = cursor.word == "CURSOR" and is_identifier(cursor.peek()) and cursor.take("CURSOR")
     names = [cursor.name()]
     while cursor.take(","):
@@ -75,6 +76,7 @@ def read_declaration(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         return [typed_table(cursor, draft, names[0])]
     is_alias = cursor.take("ALIAS", "FOR")
     written_type = cursor.copy() if is_alias else cursor.until(_VALUE_MARKS)
+    records.note_row_type(names[0], written_type)
     blocks = [*anchors(written_type), *declared(draft.script, names)]
     if not (is_alias or cursor.take_any(_VALUE_MARKS)):
         return blocks
@@ -84,6 +86,7 @@ def read_declaration(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 
 def table_variable(cursor: Cursor, draft: Draft, name: Name) -> Statement:
     """Reads the bracket of columns."""
+    draft.script.scope.tables.add(name.key)
     draft.effect = Create(TableName((name,)), Kind.TABLE, is_temporary=True)
     definition = TableDefinition(draft, Head("TABLE", set(), if_not_exists=False))
     definition.read_elements(cursor.group())
@@ -92,8 +95,16 @@ def table_variable(cursor: Cursor, draft: Draft, name: Name) -> Statement:
 
 def typed_table(cursor: Cursor, draft: Draft, name: Name) -> Statement:
     """Reads the name of a variable's table type."""
+    draft.script.scope.tables.add(name.key)
     draft.effect = Create(TableName((name,)), Kind.TABLE, is_temporary=True)
     return draft.finish(Structure((Like(draft.reads(cursor.object_name())),)))
+
+
+def table_parameter(cursor: Cursor, name: Name) -> list[Statement]:
+    """Reads its type. The rows that callers give it come through the variable of its name."""
+    implied, fill = TableName((name,)).implied_at(name.end), Draft(cursor.script, name.end, name.end)
+    rows = Insert(TableRef(fill.writes(implied)), CursorRows(implied.last))
+    return [typed_table(cursor, Draft.of(cursor), name), fill.finish(rows)]
 
 
 def _is_used_as_table(cursor: Cursor, name: Name) -> bool:
@@ -139,8 +150,13 @@ def _read_cursor(cursor: Cursor, draft: Draft, name: Name) -> Sequence[Block]:
     return blocks if not cursor else [*blocks, *read_rows(cursor, draft, (TableName((name,)),))]
 
 
-def read_rows(cursor: Cursor, draft: Draft, targets: tuple[TableName, ...]) -> Sequence[Block]:
-    """Reads what a cursor or a loop runs over: a query, dynamic SQL, or another cursor."""
+def read_rows(
+    cursor: Cursor, draft: Draft, targets: tuple[TableName, ...], *, is_text: bool = False
+) -> Sequence[Block]:
+    """Reads what a cursor or a loop runs over: a query, dynamic SQL, or another cursor.
+
+    `is_text` rules out the last.
+    """
     effect = Assign(targets, is_cursor=True)
     draft.script.scope.declared.update(target.parts[0].key for target in targets)
     if cursor.word == "(" and cursor.peek() in ("EXECUTE", "CALL", "SHOW", "DESCRIBE"):
@@ -150,10 +166,9 @@ def read_rows(cursor: Cursor, draft: Draft, targets: tuple[TableName, ...]) -> S
     if at_query(cursor) or cursor.word in ("VALUES", "TABLE", "WITH", "INSERT", "UPDATE", "DELETE"):
         draft.effect = effect
         return [draft.finish(draft.query(_without_cursor_options(cursor)))]
-    is_dynamic = cursor.take("EXECUTE")
-    cursor.take("IMMEDIATE")
-    if is_dynamic or not is_identifier(cursor.word) or cursor.peek() == "||" or dynamic.holds_text(cursor):
-        return dynamic.delivered(dynamic.read_text(cursor.until(("USING",)), draft), effect, draft)
+    if cursor.take("EXECUTE") or is_text or not is_identifier(cursor.word) or cursor.peek() == "||":
+        cursor.take("IMMEDIATE")
+        return dynamic.read_text(cursor, draft, effect)
     draft.effect = effect
     return [draft.finish(CursorRows(cursor.object_name().last))]
 
@@ -186,20 +201,20 @@ def read_assignment(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if cursor.take("CURSOR"):
         return _read_cursor(cursor, draft, targets[0].last)
     if is_compound and (value := draft.part(whole, compound_assignment)):
-        draft.script.scope.note(targets[0].parts[0], whole.remaining())
         draft.effect = Assign(targets)
         return [draft.finish(Select((value,)))]
     if is_compound or is_element:
-        draft.script.scope.note(targets[0].parts[0], whole.remaining())
         draft.effect = Assign(targets, keeps_value=True)
         return [draft.finish(read_value(cursor, draft))]
     return _assigned(cursor, draft, targets)
 
 
 def _assigned(cursor: Cursor, draft: Draft, targets: tuple[TableName, ...]) -> Sequence[Block]:
-    if cursor.word == "(" and cursor.peek() in ("EXECUTE", "CALL", "SHOW", "DESCRIBE"):
+    if cursor.sees("(", "CALL"):
+        return invocations.read_call(cursor.group(), draft, targets[0])
+    if cursor.word == "(" and cursor.peek() in ("EXECUTE", "SHOW", "DESCRIBE"):
         return read_rows(cursor, draft, targets)
-    draft.script.scope.note(targets[0].parts[0], cursor.remaining())
+    draft.script.scope.declared.add(targets[0].parts[0].key)
     draft.effect = Assign(targets)
     inside = cursor.copy()
     if cursor.word == "(" and (len(targets) > 1 or at_query(cursor)):
@@ -234,7 +249,7 @@ def read_open(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         return []
     target = read_target(cursor)
     cursor.seek("FOR")
-    blocks = read_rows(cursor, draft, (target,))
+    blocks = read_rows(cursor, draft, (target,), is_text=True)
     scope = draft.script.scope
     is_handed_out = scope.kind is Kind.PROCEDURE and any(output.key == target.key for output in scope.outputs)
     return dynamic.delivered_as(blocks, Output()) if is_handed_out else blocks

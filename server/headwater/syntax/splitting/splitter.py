@@ -1,6 +1,6 @@
 """Splits a file into top-level pieces, each of which can be read from its own text alone.
 
-A piece is a statement, a routine, a block, a batch that shares variables, or a run of like `INSERT`s.
+A piece is a statement, a routine, a block, statements that share variables, or a run of like `INSERT`s.
 What only the client reads is in no piece: terminators, its commands, `COPY` data, YAML front matter and the down half
 of a migration.
 """
@@ -15,6 +15,7 @@ from headwater.dialects.table import get_dialect
 from headwater.syntax.lexer import tokens_in
 from headwater.syntax.quoting import plain_spaces
 from headwater.syntax.rows import ROWS_HEAD
+from headwater.syntax.splitting.gathering import RUNS_TEXT, Gathering
 from headwater.syntax.splitting.nesting import block_end
 from headwater.syntax.splitting.skipping import Skipper, Stop
 
@@ -22,6 +23,7 @@ _LONGEST_RUN = 200_000
 """How many characters of `INSERT`s may share a piece."""
 
 _LONGEST_INDENT = 8
+_JOINABLE = (None, "block", "host", "insert")
 
 _MARKER = re.compile(
     r"--[ \t]*+(?:(?P<down>(?:\+goose |\+migrate |migrate:)(?i:down)\b|//[ \t]*@UNDO\b|-? ?!Downs\b"
@@ -51,7 +53,6 @@ _BATCH_WORDS = [
         ("if", r"(?!\s++exists\s++[^(])"),
     )
 ]
-_RUNS_TEXT = re.compile(r"PREPARE\s|EXECUTE\s++IMMEDIATE\s", re.IGNORECASE)
 _STARTS_BATCH = re.compile(r"\n\w+\s++(?:OR|VIEW|PROC|FUNCTION|TRIGGER)", re.IGNORECASE)
 
 
@@ -77,7 +78,7 @@ def _head_pattern(dialect: Dialect) -> re.Pattern[str]:
         rf"DELIMITER[ \t]++(?P<delimiter>\S++)|(?P<line>{_CLIENT_COPY}|{_CLIENT_USE})"
         rf"|(?P<client>{client_command(dialect).pattern})"
         rf"|(?P<block>{_ROUTINE}|{block}|WITH\s++(?:FUNCTION|PROCEDURE)\s++\w++\s*+\()|(?P<host>{_HOST})"
-        r"|(?P<copy>COPY\b)|(?P<insert>INSERT\b)|(?P<assignment>SET\b|DECLARE\b)",
+        r"|(?P<copy>COPY\b)|(?P<insert>INSERT\b)",
         re.IGNORECASE,
     )
 
@@ -112,16 +113,22 @@ class _Scanner:
     def _pieces_in(self, offset: int, end: int) -> Iterator[Span]:
         sql, skipper, heads = self._sql, self._skipper, _head_pattern(self._dialect)
         self._end = end
+        gathering = Gathering(sql) if not self._dialect.has_batches and RUNS_TEXT.search(sql, offset, end) else None
         while (start := skipper.past_comments(offset, end)) < end:
             head = heads.match(sql, start, end)
             sort = head.lastgroup if head else None
             offset = head.end() if head and sort in ("delimiter", "client", "line") else self._piece_end(start, sort)
             if head and sort == "delimiter":
                 skipper.end_statements_with(head["delimiter"])
+            elif gathering and sort != "client":
+                gathering.add(start, self._trimmed(start, offset))
             elif sort != "client":
                 yield start, self._trimmed(start, offset)
+            if gathering and not (sort in _JOINABLE and skipper.terminator == ";" and sql.startswith(";", offset)):
+                gathering.interrupt()
             if sort in ("copy", "line") and _FROM_STDIN.search(sql, start, offset):
                 offset = self._past_data(offset)
+        yield from gathering.pieces if gathering else ()
 
     def _piece_end(self, start: int, sort: str | None) -> int:
         if self._dialect.has_batches and sort == "block":
@@ -131,9 +138,6 @@ class _Scanner:
         end = self._statement_end(start, is_host=sort in ("host", "block"))
         if self._dialect.has_batches and _needs_batch(self._sql[start:end].lower()):
             return self._separator_after(start)
-        if sort == "assignment" and self._sql.startswith(";", end) and self._skipper.terminator == ";":
-            following = self._skipper.past_comments(end, self._end)
-            return self._statement_end(following) if _RUNS_TEXT.match(self._sql, following, self._end) else end
         return self._run_end(start, end) if sort == "insert" else end
 
     def _statement_end(self, start: int, *, is_host: bool = False) -> int:

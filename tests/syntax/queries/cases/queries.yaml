@@ -40,7 +40,7 @@ snowflake:
     is_recursive)] Select([Star] source=CteRef(t)))
 - sql: SELECT $1 FROM @s/a.csv (FILE_FORMAT => f) c, TABLE(FLATTEN(INPUT => c.x)) f
   ir: Select([Position(1 is_input)] source=Joined(FileSource(location=@s/a.csv alias=c) [Join(comma FunctionSource(FLATTEN
-    [c.x] alias=f))]))
+    [c.x] alias=f parameters=[input]))]))
 - sql: SELECT * FROM t PIVOT (SUM(a) FOR b IN ('x', 2))
   ir: Select([Star] source=Pivot(t [agg(a)] [b] [PivotColumn('x' 0), PivotColumn(2 0)]))
 - sql: SELECT * FROM t MATCH_RECOGNIZE (PARTITION BY a ORDER BY b MEASURES MAX(up.c) AS m PATTERN (up+) DEFINE up AS d)
