@@ -91,11 +91,11 @@ def test_column_lists_among_skipped_rows_are_listed(tmp_path):
 @pytest.mark.parametrize(
     ("word", "places"),
     [
-        ("order_id", "dbt_project.yml:2, macros/key.sql:1, models/other.sql:1."),
-        ("orders", "dbt_project.yml:2, models/other.sql:1, models/py.py:1."),
+        ("order_id", "dbt_project.yml:2, macros/key.sql:1."),
+        ("orders", "dbt_project.yml:2, models/py.py:1."),
     ],
 )
-def test_dbts_settings_macros_and_hooks_are_listed(tmp_path, word, places):
+def test_dbts_settings_macros_and_python_are_listed(tmp_path, word, places):
     files = {
         "dbt_project.yml": "name: p\nmodels: {p: {orders: {+unique_key: order_id}}}",
         "macros/key.sql": "{% macro key() %}alter table {{ this }} add unique (order_id){% endmacro %}",

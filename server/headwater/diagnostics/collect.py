@@ -201,6 +201,8 @@ def _model_names(index: Index) -> list[str]:
 
 
 def _related(index: Index, step: Step, problem: Problem) -> Iterator[Related]:
+    if (place := index.written(step, (problem.start, problem.end))[0]).path != step.path:
+        yield Related(place, "it is written in this hook")
     if problem.related_span:
         yield Related(
             index.locate(step, problem.related_span), f'"{index.sql(step, problem.related_span)}" is defined here'

@@ -48,4 +48,4 @@ def same_table_places(index: Index, target: TableTarget, steps: Iterable[Step]) 
             else:
                 is_same = not is_alias and other.definition == own.definition
             if is_same and use.start < use.end:
-                yield index.locate(step, (use.start, use.end))
+                yield index.written(step, (use.start, use.end))[0]

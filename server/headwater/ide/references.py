@@ -71,4 +71,4 @@ def _downstream(graph: LineageGraph, nodes: Sequence[Node]) -> Iterator[Location
     for level in chain([nodes], below):
         for step, group in groupby(mentions(graph, level), key=lambda mention: mention.step):
             spans = sorted({(mention.use.start, mention.use.end) for mention in group})
-            yield from (graph.index.locate(step, span) for span in spans)
+            yield from (graph.index.written(step, span)[0] for span in spans)

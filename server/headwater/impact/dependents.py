@@ -138,5 +138,7 @@ def _outcome(graph: LineageGraph, subject: Node, found: Breakage, when: tuple[st
 
 def _dependent(graph: LineageGraph, found: Breakage, when: tuple[str, ...]) -> ImpactedItem:
     is_plain = not found.reason or (found.use and not found.is_silent)
-    detail = excerpt(graph.index, graph.index.locate(found.step, found.span)) if is_plain else found.reason
+    place, _ = graph.index.written(found.step, found.span)
+    line = excerpt(graph.index, place) if place.path == found.step.path else "a hook of the model names it"
+    detail = line if is_plain else found.reason
     return structs.replace(found.item(graph, detail), when=when)

@@ -55,7 +55,7 @@ class Breakage(Struct, frozen=True, gc=False):
     def item(self, graph: LineageGraph, detail: str) -> ImpactedItem:
         relation, name = owner_of(graph, self.step)
         consequence = Consequence.REBINDS if self.is_silent else Consequence.BREAKS
-        location = graph.index.locate(self.step, self.span)
+        location, _ = graph.index.written(self.step, self.span)
         return self.route.to(name, self.certainty).dependent(consequence, detail, location, relation)
 
 

@@ -16,7 +16,7 @@ from headwater.lineage.statement_names import drops_and_triggers, is_trigger
 from headwater.lineage.targets import trace_of
 from headwater.model.bindings import Action
 from headwater.model.files import Location
-from headwater.model.statements import Kind, Structure
+from headwater.model.statements import Kind, Output, Structure
 from headwater.model.variables import is_variable
 
 RAN_ONCE = "a migration, which breaks only if it runs again"
@@ -100,9 +100,11 @@ def harmless_because(index: Index, step: Step, span: Span) -> str:
 
 
 def is_own_setting(graph: LineageGraph, step: Step, relation: str) -> bool:
-    """Whether a statement is a key in the `config` of the dbt model that it names, and so goes with the model."""
+    """Whether a statement is a key or a hook of the dbt model that it names, and so goes with the model."""
     maker, file = graph.relations.get(relation).maker, graph.index.file(step.path)
-    return bool(maker and maker.path == step.path and file and file.dbt_node and step.statement.effect is None)
+    return bool(maker and maker.path == step.path and file and file.dbt_node) and not isinstance(
+        step.statement.effect, Output
+    )
 
 
 def chunk_of(index: Index, step: Step) -> Location:

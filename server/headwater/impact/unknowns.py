@@ -34,7 +34,7 @@ def _placeholder_tables(index: Index) -> list[str]:
 
 
 def _hooked(index: Index) -> dict[str, list[tuple[SourceFile, DbtNode]]]:
-    """The dbt models whose hooks have each word."""
+    """The dbt models whose hooks have each word in a part that is not analysed."""
     found: dict[str, list[tuple[SourceFile, DbtNode]]] = {}
     for file in (script.file for script in index.scripts):
         if (node := file.dbt_node) and not file.options.is_disabled:

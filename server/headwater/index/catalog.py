@@ -9,8 +9,8 @@ from msgspec import structs
 
 from headwater.dialects.table import get_dialect
 from headwater.index import matching
-from headwater.index.definitions import VIEW_KINDS, Definition, Patch, Place, Timeline, routine_slot
-from headwater.model.names import Key
+from headwater.index.definitions import DBT_KINDS, VIEW_KINDS, Definition, Patch, Place, Timeline, routine_slot
+from headwater.model.names import REF_SCHEMA, Key
 from headwater.model.statements import Kind, PossibleGain
 
 Slots = dict[str, tuple[Definition, ...]]
@@ -58,6 +58,8 @@ class Catalog:
         for definition in self.slots.get(routine_slot(key[-1]) if is_routine else key[-1], ()):
             if definition.is_dropped or definition.kind is Kind.QUERY or (is_type and definition.kind is not Kind.TYPE):
                 continue
+            if REF_SCHEMA in key and definition.kind in DBT_KINDS:
+                return definition
             rank = matching.rank(key, place, definition)
             if rank is None or (rank > matching.SAME_SCHEMA and (surely or definition.kind is not Kind.TABLE)):
                 continue

@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 from headwater.binder.statements.alterations import Alteration
 from headwater.dialects.table import are_unrelated, get_dialect
 from headwater.index import layout, matching
+from headwater.index.catalog import with_later_changes
 from headwater.index.components import reachable
 from headwater.index.definitions import (
     DBT_KINDS,
@@ -128,7 +129,10 @@ class Lookup:
             nodes = [each for each in nodes if each.dbt_project == key[0].lower()]
         builders = {each.dbt_project for each in nodes if not each.is_disabled}
         ranked = [(0, each) for each in nodes if not (each.is_disabled and each.dbt_project in builders)]
-        return tuple([each for _, each in _nearest(ranked, self._context.place)])
+        # A model's own file may meet it before or after any of its hooks.
+        local = {each.id: each for each in self._context.local.get(key[-1], ())}
+        found = (each for _, each in _nearest(ranked, self._context.place))
+        return tuple([self._patched(with_later_changes(each, local.get(each.id, each)), key) for each in found])
 
     def function(self, key: Key) -> Match | None:
         """The routines of that name that are sources."""

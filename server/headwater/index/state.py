@@ -116,6 +116,17 @@ class IndexState:
         offset = script.offsets[step]
         return Location(step.path, *script.file.source_map.to_source(offset + span[0], offset + span[1]))
 
+    def written(self, step: Step, span: Span) -> tuple[Location, Origin]:
+        """Like `locate` and `origin`, but a dbt hook that YAML gives a model is in that YAML."""
+        script = self._scripts[step.path]
+        start, end = (script.offsets[step] + each for each in span)
+        for hook in script.file.borrowed:
+            if hook.start <= start < hook.end:
+                own, place = (start - hook.start, end - hook.start), hook.place
+                low, high = hook.source_map.to_source(*own)
+                return Location(place.path, place.start + low, place.start + high), hook.source_map.origin(*own)
+        return self.locate(step, span), self.origin(step, span)
+
     def origin(self, step: Step, span: Span) -> Origin:
         """Whether the user wrote a span of a statement, or a template made it."""
         script = self._scripts[step.path]

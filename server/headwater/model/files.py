@@ -35,7 +35,7 @@ class DbtNode(Struct, frozen=True, array_like=True):
     doubt: str = ""
     """Why it may have more columns than its query gives, so that a missing one is only a warning."""
     hook_words: tuple[str, ...] = ()
-    """The words of its rendered hooks, in lower case. Their SQL is not analysed."""
+    """In lower case, the words of the parts of its hooks that are not analysed."""
     overridden: tuple[str, ...] = ()
     """The purposes of the keys in its YAML that its own `config` puts out of use."""
 
@@ -105,6 +105,16 @@ class Included(Struct, frozen=True, array_like=True):
         return Location(file.path, low - file.start, high - file.start)
 
 
+class Borrowed(Struct, frozen=True, array_like=True):
+    """The span in a dbt model's SQL of a hook that is written in YAML."""
+
+    start: int
+    end: int
+    place: Location
+    source_map: SourceMap
+    """From the span to the place, each counted from its start."""
+
+
 class SourceFile(Struct, frozen=True, dict=True):
     path: str
     """What identifies the file: an absolute path with forward slashes, or the URI of a buffer that has none."""
@@ -126,6 +136,7 @@ class SourceFile(Struct, frozen=True, dict=True):
     logged: dict[int, Logged] = field(default_factory=dict)
     """In a query log, by the start of each chunk. A database has run these, so they get no diagnostics."""
     included: Included = Included()
+    borrowed: tuple[Borrowed, ...] = ()
     includers: tuple[str, ...] = ()
     """The files that include this one. Its problems are those that their statements have in its text."""
 

@@ -51,7 +51,11 @@ def find_pieces(given: ParseInput) -> Pieces:
         rendered = render(given.text, given.options) if needs_rendering(given.text, given.options) else None
     sql = rendered.sql if rendered else given.text
     with deadline(_allowance(sql)):
-        return Pieces(rendered, split(sql, given.dialect))
+        # A quote or a bracket that is left open in one hook must not take in the next.
+        hooks = [(hook.start, hook.end) for hook in rendered.hooks] if rendered else []
+        parts = [(0, hooks[0][0] if hooks else len(sql)), *hooks]
+        spans = [(low + start, low + end) for low, high in parts for start, end in split(sql[low:high], given.dialect)]
+        return Pieces(rendered, spans)
 
 
 def parse_pieces(texts: list[str], dialect: str) -> list[Chunk]:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from headwater.model.files import BindOptions, DbtNode, PlacedChunk, SourceFile
 from headwater.model.problems import Problem
+from headwater.sources.model_hooks import HookHome, with_hooks, without_hooks
 from headwater.sources.model_keys import with_keys
 from headwater.sources.parsing import ParsedFile, ParseInput
 from headwater.templating.fragments import Fragment, as_fragment
@@ -41,8 +42,10 @@ class LoadPlan(Struct, frozen=True):
     """Given for a file that is not parsed as SQL."""
     fragment: Fragment | None = None
     """Given for a file that another names in an `include`."""
+    hook_homes: tuple[HookHome, ...] = ()
 
-    def source_file(self, parsed: ParsedFile) -> SourceFile:
+    def source_file(self, whole: ParsedFile) -> SourceFile:
+        parsed = without_hooks(whole)
         rendered = parsed.rendered or Rendered(self.input.text)
         file = SourceFile(
             path=self.path,
@@ -62,4 +65,5 @@ class LoadPlan(Struct, frozen=True):
             files = tuple(replace(each, path=root + each.path) for each in rendered.included.files)
             file = replace(file, included=replace(rendered.included, files=files))
         file = with_keys(adjusted(file, rendered), rendered) if rendered.renderings or self.dbt_node else file
+        file = with_hooks(file, whole, self.hook_homes)
         return as_fragment(file, self.fragment) if self.fragment else file

@@ -39,7 +39,7 @@ def combined(file: SourceFile, groups: list[list[PlacedChunk]], tail: int) -> So
             shift, done = builder.length - start, max(min(placed.end, tail), placed.start)
             builder.copy(start, done)
             moved.append(PlacedChunk(placed.start + shift, done + shift, placed.chunk))
-        chunks += (each if len(entry.renderings) == len(groups) else _unsure(each) for each in _joined(moved))
+        chunks += (each if len(entry.renderings) == len(groups) else unsure(each) for each in _joined(moved))
     builder.copy(min(ends[-1], tail), len(file.sql))
     laid_out = builder.finish()
     return replace(
@@ -101,7 +101,7 @@ def _joined(versions: list[PlacedChunk]) -> list[PlacedChunk]:
     return chunks
 
 
-def _unsure(placed: PlacedChunk) -> PlacedChunk:
+def unsure(placed: PlacedChunk) -> PlacedChunk:
     """A change that only some renderings make may not happen, as in a script's own `IF`."""
     chunk = placed.chunk
     if not any(isinstance(statement.effect, Alter | Drop | Rename) for statement in statements_in(chunk.blocks)):

@@ -37,9 +37,7 @@ def adjusted(file: SourceFile, rendered: Rendered) -> SourceFile:
         file = combined(file, _renderings(file, rendered), tail)
     chunks = list(file.chunks)
     if file.dbt_node:
-        node = replace(
-            file.dbt_node, doubt=rendered.doubt, hook_words=rendered.hook_words, overridden=rendered.overridden
-        )
+        node = replace(file.dbt_node, overridden=rendered.overridden)
         if rendered.snapshots:
             node = _snapshot_node(node, rendered)
             chunks = [_as_snapshot(placed, file, rendered.snapshots) for placed in chunks]

@@ -43,6 +43,21 @@ class ModelKey(Struct, frozen=True, array_like=True):
     start: int
 
 
+class Hook(Struct, frozen=True, array_like=True):
+    """The span of one rendering of a dbt hook."""
+
+    start: int
+    end: int
+    is_pre: bool
+    is_partial: bool
+    is_sure: bool
+    """Whether it runs whatever the unknown conditions are."""
+    inherited: int | None
+    """Its number among the hooks that YAML gives the model."""
+    source_map: SourceMap
+    """To the hook's own text."""
+
+
 class Rendered(Struct, frozen=True):
     sql: str
     source_map: SourceMap = SourceMap()
@@ -53,15 +68,16 @@ class Rendered(Struct, frozen=True):
     keys: tuple[ModelKey, ...] = ()
     mentions: tuple[MacroArgument, ...] = ()
     """These follow the keys, in comments at the end of the SQL."""
+    hooks: tuple[Hook, ...] = ()
+    """These come after all other SQL."""
     snapshots: tuple[tuple[str, int], ...] = ()
     """The name of each dbt snapshot, and where its tag starts in the text."""
     added_columns: tuple[str, ...] | None = None
     """What dbt adds to a snapshot's query. None if that is not known."""
     is_disabled: bool = False
-    doubt: str = ""
     hook_words: tuple[str, ...] = ()
     overridden: tuple[str, ...] = ()
-    """These three as in `DbtNode`."""
+    """These two as in `DbtNode`."""
     questions: tuple[Question, ...] = ()
     """What the template asked of its dbt project."""
     requests: tuple[Request, ...] = ()

@@ -13,6 +13,7 @@ from typing import NamedTuple, Self, TypeVar
 
 from headwater.base import paths
 from headwater.base.errors import InputError, missing_path
+from headwater.base.paths import is_yaml
 from headwater.base.work import WAIT, Alarm, Work, finish
 from headwater.dialects.names import dialect_named
 from headwater.index.index import Index
@@ -149,6 +150,8 @@ class Workspace:
         folders, documents = self.inventory.folders.values(), self.inventory.documents
         lone = () if folders else [each.folder for each in documents.values() if each.folder.root]
         unparsed = {path for each in self._planner.projects for path in each.unparsed_paths()}
+        # The index searches the YAML that it holds by itself.
+        unparsed -= {path for path in unparsed if is_yaml(path) and self.index.file(path)}
         analysed = (path for path, each in documents.items() if self.index.file(path) or not each.is_dormant)
         return FileSearch(folders, lone, set(analysed) - unparsed)
 

@@ -2,18 +2,11 @@
 
 import pytest
 
-import headwater
 from headwater.export.impact_markdown import comparison_markdown
-from headwater.ide.rename.plan import texts_after
 from headwater.ide.rename.refusal import RefusedError
-from headwater.service.editing import rename
-from headwater.workspace.workspace import Workspace
 from tests.support.comparisons import on_disk
-from tests.support.folders import write_files
+from tests.support.dbt import PROJECT, QUERY, analysed, breaking, configured, described, renamed
 
-QUERY = "select 1 as id, 2 as shop, 3 as total, 4 as note"
-PROJECT = {"dbt_project.yml": "name: p\n", "models/sales.sql": QUERY, "models/shops.sql": "select 1 as code"}
-COLUMNS = ("id", "shop", "total", "note")
 BOARD = {
     "models/report.sql": "select total from {{ ref('sales') }}",
     "models/exposures.yml": """
@@ -22,35 +15,6 @@ exposures:
   - {name: map, type: application, owner: {email: geo@example.com}, depends_on: [ref('shops')]}
 """,
 }
-
-
-def analysed(folder, files):
-    return headwater.analyse(write_files(folder, PROJECT | files), dialect="bigquery")
-
-
-def breaking(analysis, model="sales", columns=COLUMNS):
-    assert [each for each in analysis.diagnostics if each.severity != "information"] == []
-    return [
-        name for name in columns if any(each.consequence == "breaks" for each in analysis.dependents(f"{model}.{name}"))
-    ]
-
-
-def configured(config):
-    return {"models/sales.sql": f"{{{{ config({config}) }}}}\n{QUERY}"}
-
-
-def described(body):
-    return {"models/schema.yml": f"models:\n  - name: sales\n    {body}\n"}
-
-
-def renamed(folder, files, word, new="fresh"):
-    write_files(folder, PROJECT | files)
-    with Workspace(dialect="bigquery") as workspace:
-        workspace.add_path(folder)
-        file = workspace.load().file((folder / "models/sales.sql").as_posix())
-        plan = workspace.run(rename(workspace, file.path, file.text.rindex(word), new))
-        texts = texts_after(workspace.index, plan)
-    return {path.removeprefix(f"{folder.as_posix()}/"): text for path, text in texts.items()}, plan.warning
 
 
 @pytest.mark.parametrize(
@@ -183,22 +147,6 @@ def test_taking_a_key_away_fails_the_comparison(tmp_path):
     files = PROJECT | configured("materialized='incremental', unique_key='id'")
     change = {"models/sales.sql": files["models/sales.sql"].replace("1 as id,", "")}
     assert on_disk(tmp_path, files, change, "bigquery")[2].breaks_something
-
-
-def test_a_hook_that_names_the_column_could_not_be_told(tmp_path):
-    files = configured('post_hook="{{ policy() }}"') | {
-        "macros/policy.sql": "{% macro policy() %} create policy own on {{ this }} using (shop = 1) {% endmacro %}",
-        "models/shops.sql": """{{ config(pre_hook="update {{ ref('sales') }} set total = 0") }} select 1 as code""",
-        "models/other.sql": """{{ config(pre_hook="update {{ this }} set note = 0") }} select 1 as note""",
-    }
-    analysis = analysed(tmp_path, files)
-    found = {name: [(each.consequence, each.file) for each in analysis.dependents(f"sales.{name}")] for name in COLUMNS}
-    assert found == {
-        "id": [],
-        "shop": [("unknown", "models/sales.sql")],
-        "total": [("unknown", "models/shops.sql")],
-        "note": [],
-    }
 
 
 def test_rename_leaves_the_other_words_of_a_setting(tmp_path):

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from headwater.base.lines import Lines
+from headwater.dialects.table import get_dialect
 from headwater.ide.rename.sites import RenameSubject
 from headwater.impact.text_search import UnreadSearch, word_pattern
 from headwater.index.definitions import DBT_KINDS
@@ -13,6 +14,7 @@ from headwater.index.index import Index
 from headwater.index.scripts import Script
 from headwater.lineage.graph import graph_of
 from headwater.model.problems import Code
+from headwater.templating.dbt.comments import code_of
 
 _MAX_LINES_TOLD = 3
 
@@ -34,7 +36,8 @@ def leftovers(index: Index, subject: RenameSubject, unparsed: Mapping[str, str])
         script = index.script(path)
         if script and not script.file.text and any(each.code is Code.UNREADABLE_FILE for each in script.file.problems):
             yield Leftover(script.file.relative_path)
-        elif script and lowered in (file := script.file).text.lower():
+        elif script and lowered in script.file.text.lower():
+            file = script.file
             found = [mention.location.start for mention in search.in_script(script)] if subject.owners else []
             if path in edited or file.problems or table.search(file.text):
                 found += _in_tags(script, word)
@@ -42,10 +45,12 @@ def leftovers(index: Index, subject: RenameSubject, unparsed: Mapping[str, str])
             yield from (Leftover(file.relative_path, line) for line in lines)
     # A hook or a macro can reach any model as `this`, without its name.
     is_model = any(graph_of(index).relations.get(owner).kind in DBT_KINDS for owner in subject.owners)
+    named_starts = {(held.relative_path, start) for path, start in starts if (held := index.file(path))}
     for name, text in unparsed.items() if subject.owners else ():
         if lowered in text.lower() and (is_model or table.search(text)):
             lines_of = Lines(text)
-            yield from (Leftover(name, lines_of.line_at(match.start()) + 1) for match in word.finditer(text))
+            found = [match.start() for match in word.finditer(text) if (name, match.start()) not in named_starts]
+            yield from (Leftover(name, lines_of.line_at(start) + 1) for start in found)
 
 
 def table_pattern(index: Index, subject: RenameSubject) -> re.Pattern[str]:
@@ -71,9 +76,14 @@ def warning_of(name: str, places: Sequence[Leftover]) -> str:
 
 
 def _in_tags(script: Script, word: re.Pattern[str]) -> Iterator[int]:
-    """In the parts of a template that did not become SQL: its configuration, and branches that were not taken."""
+    """In the parts of a template that did not become SQL: its configuration, and branches that were not taken.
+
+    The strings of a hook count as such.
+    """
     file = script.file
     for match in word.finditer(file.text) if file.sql != file.text else ():
         places = file.source_map.to_rendered(match.start() + 1) if file.source_map.segments else ()
-        if not any(start == end for start, end in places):
+        is_in_hook = file.dbt_node and match[0].lower() in file.dbt_node.hook_words
+        code = code_of(file.sql, get_dialect(file.dialect)) if is_in_hook else ""
+        if not any(start == end and code[start - 1 : start] != " " for start, end in places):
             yield match.start()

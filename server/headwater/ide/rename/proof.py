@@ -108,8 +108,8 @@ class _Meanings:
         return frozenset(self._node(each) if isinstance(each, Node) else self._offset(step, each) for each in symbols)
 
     def _offset(self, step: Step, span: Span) -> int:
-        start, shift = self._index.locate(step, span).start, self._shifts.get(step.path)
-        return shift(start) if shift else start
+        place, _ = self._index.written(step, span)
+        return shift(place.start) if (shift := self._shifts.get(place.path)) else place.start
 
     def _edges(self, edges: Iterable[Edge]) -> Hashable:
         return frozenset((self._node(node_of(edge)), edge.role, edge.certainty) for edge in self._graph.finish(edges))

@@ -64,7 +64,7 @@ def find_subject(index: Index, path: str, offset: int) -> Work[RenameSubject | N
     if not isinstance(target, ColumnTarget | TableTarget):
         return None
     name, span = _last_name(index, target.step, target.span)
-    start = index.locate(target.step, span)
+    start, _ = index.written(target.step, span)
     names = _NameGraph(index, name)
     names.examine(target.step)
     if start not in names.words:
@@ -84,6 +84,8 @@ def find_subject(index: Index, path: str, offset: int) -> Work[RenameSubject | N
     relations = [node.relation for node in nodes if node.column == ROWS and not is_variable(node.relation)]
     if relations:  # `{{ this }}` follows its model.
         own = {index.registry.makers[each].path for each in relations if each in index.registry.makers}
+        hooks = (hook.place for each in own if (file := index.file(each)) for hook in file.borrowed)
+        own.update(place.path for place in hooks)
         sites = [site for site in sites if site.origin is not Origin.GENERATED or site.location.path not in own]
     for site in sites:
         _check_site(index, site, name, names.refusals.get(site.location))
@@ -187,14 +189,14 @@ class _NameGraph:
             self.neighbours[members[0]][other] = self.neighbours[other][members[0]] = None
 
     def _word(self, step: Step, span: Span) -> Location:
-        location = self._index.locate(step, span)
-        self.words[location] = self._index.origin(step, span)
+        location, origin = self._index.written(step, span)
+        self.words[location] = origin
         if "'" in self._index.sql(step, span)[1:-1] and "'" not in self._name:
             self.refusals[location] = "is put together from several strings"
         return location
 
     def _refuse(self, step: Step, span: Span, reason: str) -> None:
-        self.refusals[self._index.locate(step, span)] = reason
+        self.refusals[self._index.written(step, span)[0]] = reason
 
     def _home(self, relation: str) -> str:
         maker = self._index.registry.makers.get(relation)

@@ -167,7 +167,7 @@ class BrokenNames:
 
     def _report(self, found: Breakage, cause: Cause | None, consequence: Consequence = Consequence.BREAKS) -> None:
         after = self._pairing.after
-        if not self._claim(after.index.locate(found.step, found.span)):
+        if not self._claim(after.index.written(found.step, found.span)[0]):
             return
         item = (structs.replace(found, route=cause[1]) if cause else found).item(after, found.reason)
         if reason := harmless_because(after.index, found.step, found.span):

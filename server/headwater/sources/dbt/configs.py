@@ -1,8 +1,9 @@
 """The configuration that YAML gives a node. Its values are as written, and may hold Jinja."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
+from headwater.base.lines import Span
 from headwater.templating.dbt.context import HOOKS, TABLE_SETTINGS, listed
 from headwater.templating.dbt.yaml_tree import YamlNode
 
@@ -11,13 +12,28 @@ Config = dict[str, Any]
 _META = "meta"
 
 
+class WrittenHook(NamedTuple):
+    text: str
+    span: Span | None
+    """None unless the text stands in the file as it is."""
+
+
 def config_in(node: YamlNode) -> Config:
     """A mapping whose key has no `+` may be a folder's."""
     return {
-        key.removeprefix("+"): child.plain()
+        key.removeprefix("+"): _hooks(child) if key.removeprefix("+") in HOOKS else child.plain()
         for key, child in node.items()
         if key.startswith("+") or key in TABLE_SETTINGS or key in HOOKS or not isinstance(child.value, dict)
     }
+
+
+def _hooks(value: YamlNode) -> list[WrittenHook]:
+    nodes = (each["sql"] or each for each in value)
+    return [
+        WrittenHook(each.document.text[slice(*span)] if (span := each.written) else each.text, span)
+        for each in nodes
+        if each.text and each.plain() is not None
+    ]
 
 
 def merged(configs: Iterable[Config]) -> Config:

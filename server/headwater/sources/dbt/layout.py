@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from headwater.base import paths
 from headwater.model.problems import Problem
 from headwater.sources.dbt.configs import Config, config_in, merged
+from headwater.templating.dbt.context import HOOKS
 from headwater.templating.dbt.yaml_tree import MAX_DEPTH, YamlError, YamlNode, read_yaml
 
 PROJECT_FILE = "dbt_project.yml"
@@ -91,6 +92,10 @@ class ProjectSettings:
     """Each after what it is for: a section, then folders and a name, as in `models/staging/`. Outer ones first."""
     allows_jinja_endings: bool = False
     problems: tuple[Problem, ...] = ()
+
+    @property
+    def holds_sql(self) -> bool:
+        return any(name in HOOKS for _, config in self.configs for name in config)
 
 
 @lru_cache(maxsize=256)

@@ -33,6 +33,7 @@ def template_plan(member: Member, project: Project, context: DbtContext, flag: s
         input=ParseInput(plan.input.text, replace(plan.input.options, dbt=context)),
         problems=plan.problems + _unknown_sources(member, project) + _unknown_functions(member, project),
         dbt_node=_node(member),
+        hook_homes=tuple(project.hook_homes(member)),
     )
 
 
@@ -41,7 +42,8 @@ def definition_plan(member: Member, project: Project) -> LoadPlan | None:
     dialect = project.facts.dialect.name
     plan = _common(member, project, dialect)
     problems = plan.problems + _problems(member)
-    if member.role not in _SHOWN and not problems:
+    is_shown = member.role in _SHOWN or (member.role is FileRole.PROJECT and member.layout.file.holds_sql)
+    if not is_shown and not problems:
         return None
     statements = Definitions(member, project).statements()
     text = member.text if member.role in (*_SHOWN, FileRole.PROJECT, FileRole.VARIABLES) else ""

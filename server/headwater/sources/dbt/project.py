@@ -10,13 +10,15 @@ from msgspec.structs import replace
 
 from headwater.base import paths
 from headwater.dialects.table import DIALECTS
+from headwater.model.files import Location
 from headwater.model.names import REF_SCHEMA
 from headwater.model.urls import as_name
 from headwater.sources.dbt import dialects
 from headwater.sources.dbt.configs import Config, merged
 from headwater.sources.dbt.contents import CatalogColumn, SourceEntry, Word, uses_in
-from headwater.sources.dbt.layout import FUNCTIONS, NODES, FileRole, ProjectLayout
+from headwater.sources.dbt.layout import FUNCTIONS, NODES, PROJECT_FILE, FileRole, ProjectLayout
 from headwater.sources.dbt.members import Member
+from headwater.sources.model_hooks import HookHome
 from headwater.sources.plans import DialectChoice, DialectSource
 from headwater.templating.dbt.context import (
     HOOKS,
@@ -55,6 +57,7 @@ class ProjectFacts(Struct, frozen=True):
     aliases: dict[str, str]
     configs: dict[str, Config]
     """What the YAML files other than the project's own set for each node."""
+    config_paths: dict[str, str]
     functions: dict[str, DbtFunction]
     """By the name of the file that holds the body."""
     function_names: frozenset[str]
@@ -114,6 +117,14 @@ class Project:
                 versions[file.name][version.model, version.number]: version.entry.config
                 for member in by_role[FileRole.PROPERTIES]
                 for version in member.properties.versions
+            },
+            {
+                name: member.path
+                for member in by_role[FileRole.PROPERTIES]
+                for name in (
+                    *(entry.name.text for entry in member.properties.nodes if entry.config),
+                    *(versions[file.name][each.model, each.number] for each in member.properties.versions),
+                )
             },
             dict(function for member in by_role[FileRole.PROPERTIES] for function in member.properties.functions),
             frozenset(member.name for member in members if member.role in FUNCTIONS),
@@ -178,7 +189,8 @@ class Project:
         questions = sorted({*asked, *(call.question for call in member.uses.relations)})
         names = {*member.uses.calls, *(question.subject[0] for question in questions if question.topic is Topic.MACRO)}
         config = self._config_of(member, member.role, member.name)
-        names.update(*(_calls_in(str(hook)) for name in HOOKS for hook in config.get(name, ())))
+        hooks = tuple((name, hook.text) for name in HOOKS for hook in config.pop(name, ()))
+        names.update(*(_calls_in(text) for _, text in hooks))
         macros = self._reach(names)
         is_enabled = self._is_enabled(config)
         switch = str(config.pop("enabled", ""))
@@ -194,6 +206,7 @@ class Project:
             is_enabled=is_enabled,
             is_switchable="var(" in switch,
             config=config,
+            hooks=hooks,
             macros=macros,
             targets=tuple((question, target) for question in questions if (target := self.target_of(question))),
             shapes=tuple((question, shapes[question]) for question in questions if question in shapes),
@@ -201,6 +214,16 @@ class Project:
             function=self.facts.functions.get(member.name) if member.role is FileRole.FUNCTION else None,
         )
         return context, names
+
+    def hook_homes(self, member: Member) -> Iterator[HookHome]:
+        """In the order of the context's hooks."""
+        own = self.facts.configs.get(member.name, {}) if member.role in NODES else {}
+        shared = member.layout.config_of(member.path, member.role, member.name)
+        files = paths.join(member.layout.root, PROJECT_FILE), self.facts.config_paths.get(member.name, "")
+        for name in HOOKS:
+            for config, path in zip((shared, own), files, strict=True):
+                for hook in config.get(name, ()):
+                    yield HookHome(Location(path, *hook.span) if hook.span else None, config is shared)
 
     def _config_of(self, member: Member, role: FileRole, name: str) -> Config:
         own = self.facts.configs.get(name, {}) if role in NODES else {}

@@ -7,6 +7,7 @@ from typing import Any
 from headwater.templating.dbt.context import HOOKS, TABLE_SETTINGS, listed
 from headwater.templating.dbt.keys import key_settings, keys_in
 from headwater.templating.dbt.snapshots import snapshot_columns
+from headwater.templating.jinja.scope import HookText
 from headwater.templating.jinja.values import Unknown, UnknownKind
 from headwater.templating.results import INCREMENTAL
 
@@ -82,11 +83,14 @@ def reason_not_to_check(config: Config) -> str:
     return "the SQL header declares variables" if isinstance(header, str) and _DECLARE.search(header) else ""
 
 
-def hooks_of(config: Config) -> list[object]:
+def hooks_of(config: Config, inherited: Iterable[tuple[str, str]]) -> tuple[HookText, ...]:
     """Those of YAML and of the template add up. One may be given as `{"sql": …}`."""
-    given = (settings[name] for settings in (config._inherited, config._values) for name in HOOKS if name in settings)
-    hooks = (hook for value in given for hook in listed(value))
-    return [hook.get("sql", "") if isinstance(hook, dict) else hook for hook in hooks]
+    hooks = [HookText(text, name.startswith("pre"), number) for number, (name, text) in enumerate(inherited)]
+    for name in HOOKS:
+        own = (hook.get("sql") if isinstance(hook, dict) else hook for hook in listed(config._values.get(name)))
+        hooks += (HookText(str(hook), name.startswith("pre")) for hook in own if hook is not None)
+    materialized = config.get("materialized", "")
+    return () if isinstance(materialized, str) and materialized == "ephemeral" else tuple(hooks)
 
 
 def model_keys(config: Config, *, is_snapshot: bool) -> tuple[tuple[str, str, str], ...]:

@@ -91,6 +91,8 @@ class DbtContext(Struct, frozen=True):
     """Whether only another warehouse than the project's builds the model. `adapter` is then that one."""
     config: dict[str, Any] = field(default_factory=dict)
     """The rest of what YAML sets for the model."""
+    hooks: tuple[tuple[str, str], ...] = ()
+    """Those of YAML, each after its setting."""
     macros: tuple[Macro, ...] = ()
     targets: tuple[tuple[Question, RefTarget], ...] = ()
     """Sources, and the refs that mean something other than the model of that name."""

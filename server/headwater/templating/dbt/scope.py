@@ -31,7 +31,6 @@ from headwater.templating.dbt.context import (
     dispatch_names,
 )
 from headwater.templating.dbt.functions import FUNCTIONS
-from headwater.templating.dbt.hooks import read_hooks, run_query
 from headwater.templating.dbt.names import key_of, quote, spell, stored_name
 from headwater.templating.dbt.postprocess import SCHEMA, SampleColumn, function_header, postprocess
 from headwater.templating.dbt.relations import AdapterColumn, AdapterRelation, adapter_members, key_of_relation
@@ -42,6 +41,7 @@ from headwater.templating.jinja.sandbox import run_macro
 from headwater.templating.jinja.scope import TemplateScope
 from headwater.templating.jinja.values import LazyObject, Missing, Unknown, UnknownKind, first_unknown
 from headwater.templating.mapped_sql import MappedSql
+from headwater.templating.results import SEPARATOR
 
 _SETTINGS = ["dbt_metadata_envs", "invocation_args_dict", "invocation_id", "run_started_at", "thread_id"]
 
@@ -63,7 +63,7 @@ class DbtScope(TemplateScope):
         self._samples: list[SampleColumn] = []
         self._starred: list[str] = []
         self._config = Config(dbt.config, self._rendered, self._enable_flags)
-        self._has_read_variables = False
+        self._has_read_variables = self._is_in_hook = False
         self._may_be_enabled = dbt.is_switchable
         self._false_flags: dict[str, bool] = {}
         """The variables that were found to be false, and whether each is now taken to be true."""
@@ -91,10 +91,8 @@ class DbtScope(TemplateScope):
         is_stale = self.is_disabled and not self._may_be_enabled
         if reason := "this model is disabled" if is_stale else reason_not_to_check(self._config):
             CURRENT.get().gaps.insert(0, (0, f"names are not checked, as {reason}"))
-        self["run_query"], asked = run_query, set(self._asked)
-        self.doubt, self.hook_words = read_hooks(hooks_of(self._config), self._render, self._rules)
-        # The columns that a hook loops over are not worth another rendering of the model.
-        self._asked -= {question for question in self._asked - asked if question.topic is Topic.COLUMNS}
+        self.hooks = hooks_of(self._config, self._dbt.hooks)
+        self["run_query"], self._is_in_hook = _run_query, True
 
     def _project_names(self) -> dict[str, object]:
         dbt, given = self._dbt, self._overrides.get("target")
@@ -104,6 +102,7 @@ class DbtScope(TemplateScope):
         return {
             **{name: Unknown(name) for name in _SETTINGS},
             **relations,
+            **dict.fromkeys(("after_commit", "before_begin", "in_transaction"), lambda sql: sql),
             "builtins": LazyObject("builtins", relations.__getitem__),
             "config": self._config,
             "context": _MacroContext(self),
@@ -243,7 +242,9 @@ class DbtScope(TemplateScope):
         if not isinstance(relation, AdapterRelation) or relation == self["this"]:
             return DbtShape()
         question = Question(Topic.COLUMNS, key_of_relation(relation))
-        self._asked.add(question)
+        # The columns that a hook loops over are not worth another rendering of the model.
+        if not self._is_in_hook:
+            self._asked.add(question)
         return self._shapes.get(question, DbtShape())
 
     def _columns_in(self, relation: object) -> list[object]:
@@ -304,6 +305,13 @@ class DbtScope(TemplateScope):
         if var in self._overrides:
             return str(self._overrides[var])
         return Unknown(str(var)) if default is NO_DEFAULT else default
+
+
+def _run_query(sql: object, *_: object) -> Unknown:
+    """In a hook, what a macro runs by itself counts as much as what it gives."""
+    run = CURRENT.get()
+    run.queries.append((run.position, f"{sql}{SEPARATOR}"))
+    return Unknown("run_query", UnknownKind.DATA)
 
 
 class _Var:

@@ -4,9 +4,10 @@ It is built from the parser's events, without recursion and sharing each alias, 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from headwater.base.lines import Span
 from headwater.model.problems import Code, Problem, Severity
 
 MAX_DEPTH = 100
@@ -21,7 +22,8 @@ class YamlError(Exception):
 
 
 @dataclass(slots=True)
-class _NodeBudget:
+class _Document:
+    text: str
     visits_left: int
 
     def spend(self, visits: int) -> None:
@@ -35,14 +37,16 @@ class YamlNode:
     """A missing key gives an empty node, so a file with the wrong structure raises no error."""
 
     value: "str | list[YamlNode] | dict[str, YamlNode]"
-    budget: _NodeBudget
+    document: _Document
     start: int = 0
     end: int = 0
     is_quoted: bool = False
+    keys: list["YamlNode"] = field(default_factory=list)
+    """Those of a mapping, as they are written."""
 
     def __getitem__(self, key: str) -> "YamlNode":
         found = self.value.get(key) if isinstance(self.value, dict) else None
-        return found or YamlNode("", self.budget)
+        return found or YamlNode("", self.document)
 
     def __bool__(self) -> bool:
         return bool(self.value) or self.is_quoted
@@ -50,12 +54,12 @@ class YamlNode:
     def __iter__(self) -> Iterator["YamlNode"]:
         """The entries of a list. A lone value counts as a list of one."""
         entries = self.value if isinstance(self.value, list) else [self] if self else []
-        self.budget.spend(len(entries))
+        self.document.spend(len(entries))
         return iter(entries)
 
     def items(self) -> list[tuple[str, "YamlNode"]]:
         entries = list(self.value.items()) if isinstance(self.value, dict) else []
-        self.budget.spend(len(entries))
+        self.document.spend(len(entries))
         return entries
 
     def walk(self) -> set["YamlNode"]:
@@ -72,6 +76,14 @@ class YamlNode:
     def text(self) -> str:
         return self.value if isinstance(self.value, str) else ""
 
+    @property
+    def written(self) -> Span | None:
+        """Where its text stands in the file as it is, white space apart. None if it has escapes."""
+        text = self.document.text
+        is_block = text.startswith(("|", ">"), self.start) and "\n" in text[self.start : self.end]
+        start = text.index("\n", self.start) if is_block else self.start
+        return (start, self.end) if self.text and text[start : self.end].split() == self.text.split() else None
+
     def plain(self, depth: int = 0) -> Any:
         """As Python's own values. Dates stay text."""
         if depth > MAX_DEPTH:
@@ -80,7 +92,7 @@ class YamlNode:
             return {key: node.plain(depth + 1) for key, node in self.items()}
         if isinstance(self.value, list):
             return [node.plain(depth + 1) for node in self]
-        self.budget.spend(len(self.value) // 100)
+        self.document.spend(len(self.value) // 100)
         return self.value if self.is_quoted else _scalar(self.value)
 
 
@@ -94,7 +106,7 @@ def read_yaml(text: str) -> tuple[YamlNode, tuple[Problem, ...]]:
     """The first document. After a mistake, as much of it as came before."""
     import yaml
 
-    builder = _Builder(_NodeBudget(len(text) + SPARE_VISITS))
+    builder = _Builder(_Document(text, len(text) + SPARE_VISITS))
     try:
         for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
             builder.take(event)
@@ -108,17 +120,17 @@ def read_yaml(text: str) -> tuple[YamlNode, tuple[Problem, ...]]:
 
 
 class _Builder:
-    def __init__(self, budget: _NodeBudget) -> None:
-        self._budget = budget
+    def __init__(self, document: _Document) -> None:
+        self._document = document
         self._documents: list[YamlNode] = []
-        self._open: list[list[YamlNode] | dict[str, YamlNode]] = [self._documents]
+        self._open: list[YamlNode] = [YamlNode(self._documents, document)]
         self._keys: list[YamlNode | None] = [None]
         """For each open mapping, the key that waits for its value."""
         self._anchors: dict[str, YamlNode] = {}
 
     @property
     def root(self) -> YamlNode:
-        return self._documents[0] if self._documents else YamlNode("", self._budget)
+        return self._documents[0] if self._documents else YamlNode("", self._document)
 
     def take(self, event: Any) -> None:
         kind = type(event).__name__
@@ -127,36 +139,37 @@ class _Builder:
             start, end = event.start_mark.index + quotes, event.end_mark.index - quotes
             if event.anchor:
                 start = max(start, end - len(event.value))
-            self._add(YamlNode(event.value, self._budget, start, end, bool(event.style)), event.anchor)
+            self._add(YamlNode(event.value, self._document, start, end, bool(event.style)), event.anchor)
         elif kind in ("MappingStartEvent", "SequenceStartEvent"):
             self._enter({} if kind == "MappingStartEvent" else [], event)
         elif kind in ("MappingEndEvent", "SequenceEndEvent"):
             self._keys.pop()
-            self._merge(self._open.pop())
+            self._merge(self._open.pop().value)
         elif kind == "AliasEvent":
-            self._add(self._anchors.get(event.anchor) or YamlNode("", self._budget), None)
+            self._add(self._anchors.get(event.anchor) or YamlNode("", self._document), None)
 
     def _enter(self, collection: list[YamlNode] | dict[str, YamlNode], event: Any) -> None:
         start = event.start_mark.index
         if len(self._open) > MAX_DEPTH:
             raise YamlError(f"it nests more than {MAX_DEPTH} deep", start)
-        self._add(YamlNode(collection, self._budget, start, start), event.anchor)
-        self._open.append(collection)
+        self._add(node := YamlNode(collection, self._document, start, start), event.anchor)
+        self._open.append(node)
         self._keys.append(None)
 
     def _add(self, node: YamlNode, anchor: str | None) -> None:
         if anchor:
             self._anchors[anchor] = node
-        parent, key = self._open[-1], self._keys[-1]
+        parent, key = self._open[-1].value, self._keys[-1]
         if isinstance(parent, list):
             parent.append(node)
         elif key is None:
             self._keys[-1] = node
-        else:
+        elif isinstance(parent, dict):
             parent[key.text] = node
+            self._open[-1].keys.append(key)
             self._keys[-1] = None
 
-    def _merge(self, collection: list[YamlNode] | dict[str, YamlNode]) -> None:
+    def _merge(self, collection: object) -> None:
         if isinstance(collection, dict) and "<<" in collection:
             for base in collection.pop("<<"):
                 for key, node in base.items():

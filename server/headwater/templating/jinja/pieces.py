@@ -39,7 +39,7 @@ class TemplatePart:
             TemplateText(start + 1, text[1:-1]) for start, kind, text in self.tokens if kind == "string" and text[2:]
         ]
 
-    def strings_of(self, argument: str, keys: Container[str]) -> list[TemplateText]:
+    def strings_of(self, argument: str, keys: Container[str], *, in_calls: bool = False) -> list[TemplateText]:
         """Those that are the value of a keyword argument, or in its lists, or in its dictionaries under `keys`."""
         found = []
         counts: list[bool] = []  # For the value and each open bracket in it, whether a string there is wanted.
@@ -52,7 +52,7 @@ class TemplatePart:
             elif kind == "string" and counts[-1] and not {before[2], after[2]} & {"==", "!="}:
                 found.append(TemplateText(start + 1, text[1:-1]))
             elif kind == "operator" and text in ("(", "[", "{"):
-                counts.append(counts[-1] and (before[1] != "name" or before[2] == "else"))
+                counts.append(counts[-1] and (in_calls or before[1] != "name" or before[2] == "else"))
             elif kind == "operator" and (text in (")", "]", "}") or (text == "," and len(counts) == 1)):
                 counts.pop()
         return found

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
-from headwater.base.source_map import Origin
+from headwater.base.source_map import Origin, Segment, SourceMap
 from headwater.model.files import Included
+from headwater.model.names import FRAGMENT_PREFIX
 from headwater.model.problems import Code, Problem, Severity
+from headwater.templating.dbt.context import HOOKS
 from headwater.templating.dbt.keys import INNER_KEYS
 from headwater.templating.jinja.compiler import CompiledTemplate, compile_traced
 from headwater.templating.jinja.library import Library
@@ -15,13 +19,14 @@ from headwater.templating.jinja.pieces import TemplatePart, TemplateText
 from headwater.templating.jinja.quoted import quoted_positions
 from headwater.templating.jinja.run import CURRENT, Answers, BranchExplorer, RenderRun
 from headwater.templating.jinja.sandbox import MacroReturn
-from headwater.templating.jinja.scope import TemplateScope
+from headwater.templating.jinja.scope import HookText, TemplateScope
 from headwater.templating.jinja.values import matches_no_value
-from headwater.templating.mapped_sql import ExpansionLimitError, SqlBuilder
+from headwater.templating.mapped_sql import ExpansionLimitError, MappedSql, SqlBuilder
 from headwater.templating.results import (
     INCREMENTAL,
     MENTION_PREFIX,
     SEPARATOR,
+    Hook,
     MacroArgument,
     ModelKey,
     Rendered,
@@ -30,12 +35,15 @@ from headwater.templating.results import (
 
 MAX_TEMPLATE_LENGTH = 2_000_000
 MAX_RENDERINGS = 6
+_MAX_HOOK_RENDERINGS = 24
 _MAX_MENTIONS = 500
 _SHORTEST_CAPTURE = 8
 _FRAGMENT = re.compile(r"\$\{\?([^{}]*)\}")
 _PROSE = re.compile(r"<[\w -]+>|(?!.*\b(?:from|join) )\w+(?: \w+)+", re.IGNORECASE)
 _VARIABLE_TAG = re.compile(r"""\{\{-?\s*(?:env_)?var\s*\(\s*['"](\w+)""")
 _WORD = re.compile(r"(?<![\w${])[^\W\d]\w*+(?![.(])")
+_UNKNOWN_HOOK = MappedSql(FRAGMENT_PREFIX + "}", SourceMap((Segment(0, 0, 0, Origin.GENERATED),)))
+_compile_hook = lru_cache(maxsize=2048)(compile_traced)
 
 
 @dataclass
@@ -91,14 +99,37 @@ def _render_switched_off(compiled: CompiledTemplate, scope: Callable[[], Templat
     return output if output.run.has_sql and not output.run.failures else None
 
 
-def _render_once(compiled: CompiledTemplate, scope: Callable[[], TemplateScope], run: RenderRun) -> _RenderOutput:
+def _render_hook(text: str, scope: TemplateScope) -> dict[MappedSql, bool]:
+    """Each rendering, and whether it is partial. What a hook meets says nothing of the model's query."""
+    explorer, found = BranchExplorer(), dict[MappedSql, bool]()
+    answers: Answers | None = {}
+    with suppress(ExpansionLimitError, RecursionError, MemoryError):
+        compiled = _compile_hook(text)
+        for _ in range(_MAX_HOOK_RENDERINGS):
+            run = RenderRun(True, explorer, dict(answers or {}))
+            output = _render_once(compiled, lambda: scope, run, finishes=False)
+            run.parts[:0] = run.queries
+            assembler = _Assembler(text, compiled, None)
+            is_partial = assembler.add(output, is_first=True).is_partial
+            found.setdefault(assembler.mapped, is_partial)
+            if run.failures or compiled.error:
+                break
+            if (answers := explorer.next_answers(run.answers)) is None:
+                return found
+    return found | {_UNKNOWN_HOOK: True}
+
+
+def _render_once(
+    compiled: CompiledTemplate, scope: Callable[[], TemplateScope], run: RenderRun, *, finishes: bool = True
+) -> _RenderOutput:
     output, token = _RenderOutput(run, scope()), CURRENT.set(run)
     run.scope = output.scope
     try:
         context = compiled.template.new_context(output.scope, shared=True)
         for sql in compiled.template.root_render_func(context):
             run.parts.append((run.position, str(sql)))  # Jinja passes on whatever a `call` block returns.
-        output.scope.finish()
+        if finishes:
+            output.scope.finish()
     except MacroReturn:
         pass
     except (ExpansionLimitError, RecursionError, MemoryError):
@@ -121,19 +152,25 @@ class _Assembler:
         self._builder = SqlBuilder(text)
         self._captured = [literal for literal in compiled.captured if len(literal.text) >= _SHORTEST_CAPTURE]
         self._problems: dict[tuple[int, Severity], Problem] = {}
+        self._hook_words: set[str] = set()
+
+    @property
+    def mapped(self) -> MappedSql:
+        return self._builder.finish()
 
     def assemble(self, outputs: list[_RenderOutput]) -> Rendered:
         renderings: dict[str, Rendering] = {}
         for output in outputs:
             sql = " ".join(output.run.sql.split())
             if sql not in renderings and not (renderings and (not sql or len(self._compiled.snapshots) > 1)):
-                renderings[sql] = self._add(output, is_first=not renderings)
+                renderings[sql] = self.add(output, is_first=not renderings)
         keys = tuple(self._keys(outputs)) if len(self._compiled.snapshots) < 2 else ()
         mentions = tuple(self._mentions(outputs))
+        hooks = tuple(self._hooks(outputs))
         if error := self._compiled.error:
             code, severity = (Code.SYNTAX, Severity.ERROR) if self._is_dbt else (Code.TEMPLATE, Severity.WARNING)
             self._problems = {(0, severity): Problem(code, severity, *error[0], f"invalid Jinja: {error[1]}")}
-        mapped, added = self._builder.finish(), {output.scope.added_columns for output in outputs}
+        mapped, added = self.mapped, {output.scope.added_columns for output in outputs}
         return Rendered(
             mapped.sql,
             mapped.source_map,
@@ -143,14 +180,14 @@ class _Assembler:
             mentions=mentions,
             added_columns=added.pop() if len(added) == 1 else None,
             is_disabled=any(output.scope.is_disabled for output in outputs),
-            doubt=max(output.scope.doubt for output in outputs),
-            hook_words=tuple(sorted({word for output in outputs for word in output.scope.hook_words})),
+            hooks=hooks,
+            hook_words=tuple(sorted(self._hook_words)),
             overridden=max(output.scope.overridden for output in outputs),
             snapshots=tuple((name, start) for start, name in self._compiled.snapshots.items()),
             included=Included(tuple(self._included_files.values()), self._included.finish().source_map),
         )
 
-    def _add(self, output: _RenderOutput, *, is_first: bool) -> Rendering:
+    def add(self, output: _RenderOutput, *, is_first: bool) -> Rendering:
         run, end = output.run, len(self._text)
         if not is_first:
             self._builder.add(SEPARATOR, end, end)
@@ -247,6 +284,37 @@ class _Assembler:
                 for index, _ in _copies(string.text, [TemplateText(0, word)])
             ]
             self._trace_tag(self._builder, tag, word, inside)
+
+    def _hooks(self, outputs: list[_RenderOutput]) -> Iterator[Hook]:
+        scopes = {hook: output.scope for output in outputs for hook in output.scope.hooks}
+        for hook, scope in scopes.items():
+            renderings, written = _render_hook(hook.text, scope), self._place_of(hook)
+            is_sure = len(renderings) == 1 and all(hook in output.scope.hooks for output in outputs)
+            for mapped, is_partial in renderings.items():
+                if is_partial or FRAGMENT_PREFIX in mapped.sql:
+                    self._hook_words.update(re.findall(r"\w+", hook.text.lower()))
+                start = self._builder.length
+                self._builder.extend(mapped.after(written))
+                # `this` means only the first of several snapshots.
+                is_partial |= len(self._compiled.snapshots) > 1
+                if mapped.sql.strip():
+                    end = self._builder.length
+                    yield Hook(start, end, hook.is_pre, is_partial, is_sure, hook.inherited, mapped.source_map)
+
+    def _place_of(self, hook: HookText) -> SourceMap:
+        """From a hook's text to the template: one string, or the pieces of which its setting is made."""
+        builder, tags = SqlBuilder(self._text), [each for each in self._compiled.pieces if not each.is_text]
+        setters = [tag for tag in tags if "hook" in self._text[tag.start : tag.end]]
+        whole = [each.start for tag in tags for each in tag.strings if each.text == hook.text]
+        if hook.inherited is not None:
+            builder.add(hook.text, 0, 0)
+        elif whole:
+            builder.add(hook.text, whole[0], whole[0] + len(hook.text), Origin.COPIED)
+        else:
+            given = (tag.strings_of(name, ("sql",), in_calls=True) for tag in setters for name in HOOKS)
+            literals = [*(each for strings in given for each in strings), *self._captured]
+            self._trace_tag(builder, (setters or tags)[-1], hook.text, literals)
+        return builder.finish().source_map
 
     def _note(self, position: int, severity: Severity, message: str) -> None:
         piece = self._compiled.piece_at(position)

@@ -64,6 +64,8 @@ class RenderRun:
     """Where the template went wrong. Rendering goes on, with an unknown value."""
     arguments: list[tuple[int, str]] = field(default_factory=list)
     """The strings given to unknown macros, which may name columns."""
+    queries: list[tuple[int, str]] = field(default_factory=list)
+    """Like `parts`, what the macros of a hook run by themselves."""
     notes: list[tuple[int, str]] = field(default_factory=list)
     """Why a tag gives unknown SQL, where there is more to say than that it does."""
     scope: Mapping[str, object] = field(default_factory=dict)

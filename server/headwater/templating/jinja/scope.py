@@ -1,6 +1,17 @@
 """The names of one rendering."""
 
+from typing import NamedTuple
+
 from headwater.templating.mapped_sql import MappedSql
+
+
+class HookText(NamedTuple):
+    """A template that dbt renders and runs around a model."""
+
+    text: str
+    is_pre: bool
+    inherited: int | None = None
+    """As in `Hook`."""
 
 
 class TemplateScope(dict[str, object]):
@@ -9,9 +20,7 @@ class TemplateScope(dict[str, object]):
     string_quotes = "'"
     added_columns: tuple[str, ...] | None = None
     """What dbt adds to a snapshot's query, once that is known."""
-    doubt = ""
-    """Why a dbt model may have columns that its query does not give."""
-    hook_words: frozenset[str] = frozenset()
+    hooks: tuple[HookText, ...] = ()
     overridden: tuple[str, ...] = ()
     model_keys: tuple[tuple[str, str, str], ...] = ()
     """The SQL in a dbt model's own `config` that names its columns, each after its setting and its purpose."""
