@@ -592,10 +592,10 @@
       CREATE TABLE t (a INT64, b INT64); CREATE TABLE u (x INT64, y INT64);
       CREATE MODEL d.m OPTIONS (model_type = 'linear_reg') AS SELECT a AS label FROM t;
       CREATE VIEW scores AS SELECT score FROM ML.PREDICT(MODEL d.m, TABLE t);
-      CREATE VIEW near AS SELECT distance FROM VECTOR_SEARCH(TABLE t, 'a', TABLE u, top_k => 2);
+      CREATE VIEW near AS SELECT distance FROM VECTOR_SEARCH(TABLE t, 'a', TABLE u, 'x', top_k => 2);
       CREATE VIEW private AS SELECT WITH AGGREGATION_THRESHOLD OPTIONS (threshold = 5) b FROM t GROUP BY b;
       MERGE u USING t ON FALSE WHEN NOT MATCHED THEN INSERT ROW;
-  direct: {m.label: [t.a], scores.score: [t.a, t.b], near.distance: [t.a, t.b, u.x, u.y], private.b: [t.b], u.y: [t.b]}
+  direct: {m.label: [t.a], scores.score: [t.a, t.b], near.distance: [t.a, u.x], private.b: [t.b], u.y: [t.b]}
   warnings: []
 
 - id: real-names-that-are-no-columns

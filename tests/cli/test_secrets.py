@@ -21,7 +21,7 @@ STATEMENTS = {
         "CREATE USER etl WITH PASSWORD 'MARKER_1'; CREATE VIEW beside AS SELECT email, wrong FROM users",
         "INSERT INTO users (id, email) VALUES (98765, 'MARKER_2'), (2, E'it\\'s MARKER_3')",
         "CREATE VIEW opened AS SELECT decrypt(email, 'MARKER_4') AS email /* MARKER_5 */ FROM users -- MARKER_6\n",
-        "CREATE VIEW far AS SELECT a FROM dblink('host=h password=MARKER_7', $q$SELECT MARKER_8$q$) AS t (a int)",
+        "CREATE VIEW far AS SELECT a FROM dblink('host=h password=MARKER_7', $q$SELECT 'MARKER_8' a$q$) AS t (a int)",
         "CREATE FUNCTION f() RETURNS void AS $$ BEGIN CREATE ROLE r PASSWORD 'MARKER_9'; "
         "EXECUTE 'INSERT INTO copies SELECT id, email || ''MARKER_10'' FROM users'; END $$ LANGUAGE plpgsql",
         "CREATE TABLE defaults (token text DEFAULT 'MARKER_11', n int DEFAULT 98765)",

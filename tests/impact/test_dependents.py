@@ -203,7 +203,7 @@ def test_what_could_not_be_told_comes_last():
     [
         ("CREATE PUBLICATION p FOR TABLE t (x); CREATE PUBLICATION o FOR TABLE u (x)", "t.x", ["q.sql: x"]),
         ("TRUNCATE t; -- t", "t", ["q.sql: t"]),
-        ("SELECT * FROM crosstab('SELECT x, y, y FROM t') AS c (a int, b int)", "t.x", ["q: x"]),
+        ("SELECT * FROM ts_stat('SELECT x FROM t') AS c (a int, b int)", "t.x", ["q: x"]),
         ("SELECT 'x' AS x, u.z AS t FROM t, u", "t.x", None),
         ("DO $$ DECLARE r record; BEGIN FOR r IN TABLE t LOOP PERFORM r.x; END LOOP; END $$", "t.x", ["q.sql: x"]),
     ],

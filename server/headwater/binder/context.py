@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from msgspec import structs
 
 from headwater.base.lines import Span
 from headwater.binder.budget import HEAVY, Budget
-from headwater.binder.columns import NOTHING, Value, span_of
+from headwater.binder.columns import NOTHING, Value, span_of, weakened
 from headwater.binder.scopes import Range, Scope, Sources
 from headwater.binder.tables import Table, stored_table, unknown_table
 from headwater.binder.trace import Lineup, StarUse, TableUse, Trace, Use, UseKind
 from headwater.dialects.table import get_dialect
 from headwater.model.bindings import Environment, Resolution, Write
+from headwater.model.edges import Certainty
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Problem
 from headwater.model.queries import Query
+from headwater.model.shapes import OPEN
 from headwater.model.statements import Kind
 
 QueryBinder = Callable[["Binder", Query, Scope], Table]
@@ -47,6 +50,7 @@ class Binder:
         """The set-returning calls of the `SELECT` that is being bound."""
         self.clause = ""
         self.use_kind = UseKind.READ
+        self._is_guessing = False
         self._bind_query = bind_query
 
     def query(self, query: Query, scope: Scope, owner: str | None = None) -> Table:
@@ -57,6 +61,16 @@ class Binder:
         table = self._bind_query(self, query, scope)
         self.owner, self.clause = outer_owner, outer_clause
         return table
+
+    @contextmanager
+    def guessing(self, is_guess: bool) -> Iterator[None]:
+        """For SQL whose tables may only be namesakes of the workspace's, and whose rules may be others."""
+        outer, problems = self._is_guessing, len(self.problems)
+        self._is_guessing |= is_guess
+        yield
+        self._is_guessing = outer
+        if is_guess:
+            del self.problems[problems:]
 
     def use(self, name: Name, column: Value, scope: Scope, qualifier: Range | None = None) -> Value:
         self.trace.uses.append(Use(name.start, name.end, column, self.use_kind, self.clause, scope, qualifier))
@@ -83,6 +97,9 @@ class Binder:
         ids = tuple([relation.id for relation in resolution.relations])
         self.relations.update(dict.fromkeys(ids))
         table = stored_table(resolution, self.environment.options.structs, self.rules.key)
+        if self._is_guessing and first.kind is not Kind.EXTERNAL:
+            columns = [weakened(column, Certainty.INFERRED) for column in table.columns]
+            table = Table(columns, NOTHING, table.caveats | OPEN, (), ignores_case=True)
         description = f'{_NOUNS.get(first.kind, first.kind.value)} "{first.name}"'
         return Range(last.text, last.key, table, description, span_of(last), False, name.key, ids)
 

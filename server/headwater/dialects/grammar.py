@@ -1,9 +1,11 @@
 """Where dialects read the same text differently. Syntax that can mean only one thing is accepted in all of them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from headwater.dialects.functions import SET_RETURNING
+from headwater.dialects.table_functions import TABLE_FUNCTIONS, TableFunction
 
 
 class Naming(Enum):
@@ -134,6 +136,7 @@ class Grammar:
     extra_join_words: frozenset[str] = frozenset()
     pivot_naming: PivotNaming = PivotNaming.VALUE_THEN_ALIAS
     unpivot_label_first: bool = True
+    table_functions: Mapping[str, TableFunction] = field(default_factory=lambda: TABLE_FUNCTIONS)
 
     # Writes
     writable_ctes: bool = False

@@ -304,6 +304,30 @@ class FunctionSource(TaggedNode, frozen=True):
     """As in `Call`."""
 
 
+class PassThrough(TaggedNode, frozen=True):
+    """A built-in function that reads a table or a query, and gives `items` for each of its rows."""
+
+    function: Name
+    source: FromItem
+    items: tuple[Item, ...]
+    arguments: tuple[Expression, ...] = ()
+    """Those that pick rows."""
+    is_guess: bool = False
+    """Whether the tables that it names may not be the workspace's, as when they are in another database."""
+    is_uneven: bool = False
+    """Whether a star among the items gives only some columns."""
+    alias: Alias | None = None
+
+
+class Crosstab(TaggedNode, frozen=True):
+    function: Name
+    source: FromItem
+    categories: DerivedTable | None
+    columns: tuple[ColumnSpec, ...]
+    """Those that it has if its alias lists none."""
+    alias: Alias | None = None
+
+
 class FileSource(TaggedNode, frozen=True):
     """Rows from a file or a stage. With no location, from somewhere that cannot be named."""
 
@@ -493,6 +517,10 @@ class DynamicSql(TaggedNode, frozen=True):
     end: int
     bindings: tuple[Item, ...] = ()
     """The values of its markers. One with an alias goes by that name."""
+    server: Name | None = None
+    """The other database that runs it."""
+    dialect: str | None = None
+    """Where it is not that of the text around it."""
 
 
 class CursorRows(TaggedNode, frozen=True):
@@ -538,7 +566,7 @@ class Upsert(Part, frozen=True):
 
 
 class Insert(TaggedNode, frozen=True):
-    target: TableRef | CteRef | FileSource
+    target: Target
     query: Query | None
     """None where the rows name no column: literals, `DEFAULT VALUES` or `COPY … FROM STDIN`."""
     columns: tuple[Name, ...] = ()
@@ -555,7 +583,7 @@ class Insert(TaggedNode, frozen=True):
 class Update(TaggedNode, frozen=True):
     """The target may also stand in `source`, by name or alias. MySQL's joined form has only `source`."""
 
-    target: TableRef | CteRef | None
+    target: Target | None
     assignments: tuple[Assignment, ...]
     source: FromItem | None = None
     where: Condition | None = None
@@ -565,7 +593,7 @@ class Update(TaggedNode, frozen=True):
 class Delete(TaggedNode, frozen=True):
     """The target may also stand in `source`, by name or alias."""
 
-    target: TableRef | CteRef
+    target: Target
     source: FromItem | None = None
     where: Condition | None = None
     returning: Returning | None = None
@@ -585,7 +613,7 @@ class MergeArm(Part, frozen=True):
 
 
 class Merge(TaggedNode, frozen=True):
-    target: TableRef | CteRef
+    target: Target
     source: FromItem
     on: Condition | None
     arms: tuple[MergeArm, ...]
@@ -624,6 +652,8 @@ FromItem = (
     | DerivedTable
     | Unnest
     | FunctionSource
+    | PassThrough
+    | Crosstab
     | FileSource
     | Joined
     | ArrayJoin
@@ -631,5 +661,6 @@ FromItem = (
     | Unpivot
     | MatchRecognize
 )
+Target = TableRef | CteRef | DerivedTable | PassThrough | FileSource
 Write = Insert | Update | Delete | Merge | MultiInsert
 Query = Select | SetOperation | Values | With | ProcedureResult | ExternalScript | DynamicSql | CursorRows | Write

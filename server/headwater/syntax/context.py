@@ -119,6 +119,16 @@ class ParseContext(Tokens):
         if at := next((at for at, text in enumerate(texts) if text.startswith("`") and "." in text), 0):
             self.gap(at, Reach.NAMES, "its backquotes are of another dialect")
 
+    def names_cte(self, name: TableName, at: int) -> bool:
+        if len(name.parts) > 1:
+            return False
+        for scopes in reversed(self.ctes):
+            scope = scopes.get(name.last.key)
+            if scope and (at >= scope.visible_from or at < scope.body.start):
+                scope.is_recursive |= at in scope.body
+                return True
+        return False
+
     def gap(self, at: int, reach: Reach, reason: str) -> None:
         """Notes that what stands at a token is not fully understood."""
         self.gaps.append(Gap(*self.span(at, at + 1), reach, reason))

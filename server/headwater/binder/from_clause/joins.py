@@ -8,15 +8,17 @@ from headwater.binder import names
 from headwater.binder.columns import IDENTITY, TRANSFORMATION, Value, combined, merged, named_like, visible
 from headwater.binder.context import Binder
 from headwater.binder.expressions import bind_condition
-from headwater.binder.from_clause import pivots, table_functions
+from headwater.binder.from_clause import passing, pivots, table_functions
 from headwater.binder.from_clause.sources import aliased, bind_cte_ref, bind_derived, bind_file, bind_table
 from headwater.binder.scopes import AliasFinder, Range, Scope, Sources, scope_over, single
 from headwater.binder.tables import Table
 from headwater.dialects.rules import Aliases
 from headwater.model.edges import Role
-from headwater.model.names import Name
+from headwater.model.names import MASKED, Name
 from headwater.model.queries import (
+    Alias,
     ArrayJoin,
+    Crosstab,
     CteRef,
     DerivedTable,
     FileSource,
@@ -26,8 +28,10 @@ from headwater.model.queries import (
     Joined,
     JoinKind,
     MatchRecognize,
+    PassThrough,
     Pivot,
     TableRef,
+    Target,
     Unnest,
     Unpivot,
 )
@@ -54,6 +58,14 @@ def bind_source(
             return single(table_functions.bind_unnest(binder, source, lateral))
         case FunctionSource():
             return single(table_functions.bind_function(binder, source, lateral))
+        case PassThrough():
+            with binder.guessing(source.is_guess):
+                inner = bind_source(binder, source.source, Scope() if source.is_guess else parent)
+            return single(_listed(binder, passing.pass_through(binder, source, inner, lateral), source.alias))
+        case Crosstab():
+            data = bind_source(binder, source.source, Scope()).tables[0]
+            headings = bind_derived(binder, source.categories, Scope()).table.columns if source.categories else ()
+            return single(aliased(binder, passing.crosstab(binder, source, data, headings), source.alias))
         case ArrayJoin():
             return single(table_functions.bind_array_join(binder, source, lateral))
         case FileSource():
@@ -61,6 +73,24 @@ def bind_source(
         case Pivot() | Unpivot() | MatchRecognize():
             inner = bind_source(binder, source.source, parent, None, lateral)
             return single(aliased(binder, pivots.reshape(binder, source, inner, parent), source.alias))
+
+
+def bind_target(binder: Binder, target: Target, scope: Scope) -> Range:
+    """The table that a statement writes."""
+    if isinstance(target, TableRef):
+        return aliased(binder, binder.table(target.name), target.alias)
+    if isinstance(target, FileSource) and (file := target.location) and file.text.rpartition("/")[2] == MASKED:
+        # Nothing says that it is the file which another logged statement reads.
+        target = FileSource(Name(f"{file.text} (written)", file.key, file.start, file.end))
+    return bind_source(binder, target, scope).ranges[0]
+
+
+def _listed(binder: Binder, source: Range, alias: Alias | None) -> Range:
+    """A list with types declares all the columns of a function, as that of `dblink` does."""
+    source = aliased(binder, source, alias)
+    if alias and alias.columns and alias.columns[0].type:
+        source.table = Table(source.table.columns[: len(alias.columns)], source.table.rows)
+    return source
 
 
 def _bind_joined(binder: Binder, joined: Joined, parent: Scope, aliases: AliasFinder | None, lateral: Scope) -> Sources:

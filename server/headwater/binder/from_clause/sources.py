@@ -26,16 +26,6 @@ def bind_table(binder: Binder, table: TableRef, lateral: Scope) -> Range:
     return aliased(binder, binder.table(table.name), table.alias)
 
 
-def bind_target(binder: Binder, target: TableRef | CteRef | FileSource, scope: Scope) -> Range:
-    """The table that a statement writes."""
-    if isinstance(target, TableRef):
-        return aliased(binder, binder.table(target.name), target.alias)
-    if isinstance(target, FileSource) and (file := target.location) and file.text.rpartition("/")[2] == MASKED:
-        # Nothing says that it is the file which another logged statement reads.
-        target = FileSource(Name(f"{file.text} (written)", file.key, file.start, file.end))
-    return bind_cte_ref(binder, target, scope) if isinstance(target, CteRef) else bind_file(binder, target)
-
-
 def bind_cte_ref(binder: Binder, reference: CteRef, scope: Scope) -> Range:
     return aliased(binder, cte_range(binder, reference.name, scope), reference.alias)
 

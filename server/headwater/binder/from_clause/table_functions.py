@@ -11,46 +11,13 @@ from headwater.binder.renaming import renamed
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.tables import Table
 from headwater.binder.trace import TableUse
+from headwater.dialects.table_functions import VALUE_FUNCTIONS, ValueFunction
 from headwater.model.edges import Role
 from headwater.model.names import Name
 from headwater.model.queries import Alias, ArrayJoin, ColumnRef, ColumnSpec, FunctionSource, Unnest, VariableRef
 from headwater.model.shapes import NO_CAVEATS, UNEVEN
 
-_FIXED_COLUMNS = {
-    "each": "key value",
-    "flatten": "seq key path index value this",
-    "json_each_text": "key value",
-    "jsonb_each": "key value",
-    "jsonb_each_text": "key value",
-    "openjson": "key value type",
-    "split_to_table": "seq index value",
-    "strtok_split_to_table": "seq index value",
-}
-"""Built-in functions whose columns are the same in every database that has them."""
-_USUAL_COLUMNS = {
-    "explode": "col key value",
-    "explode_outer": "col key value",
-    "generate_series": "value generate_series",
-    "json_array_elements": "value",
-    "json_array_elements_text": "value",
-    "json_each": "key value type atom id parent fullkey path",
-    "json_tree": "key value type atom id parent fullkey path",
-    "jsonb_array_elements": "value",
-    "jsonb_array_elements_text": "value",
-    "posexplode": "pos col key value",
-    "posexplode_outer": "pos col key value",
-    "range": "range id",
-    "string_split": "value ordinal",
-}
-"""Those whose columns depend on the database or the arguments. `*` gives the first few."""
-_USUAL_WIDTH = {"json_each": 2, "json_tree": 8, "posexplode": 2, "posexplode_outer": 2}
-_SPREADS_FIELDS = ("inline", "inline_outer", "stack")
-_ONE_COLUMN = frozenset(
-    "generate_series generate_subscripts json_array_elements json_array_elements_text json_object_keys "
-    "jsonb_array_elements jsonb_array_elements_text jsonb_object_keys jsonb_path_query regexp_matches "
-    "regexp_split_to_table skeys string_to_table svals".split()
-)
-"""Those with one column, which takes the name of the alias unless it has a name of its own."""
+_UNKNOWN = ValueFunction()
 
 
 def bind_unnest(binder: Binder, unnest: Unnest, scope: Scope) -> Range:
@@ -98,12 +65,12 @@ def bind_function(binder: Binder, call: FunctionSource, scope: Scope) -> Range:
     if len(call.name.parts) > 1 and (receiver := names.try_resolve(binder, call.name.parts[:-1], scope)):
         inputs.append((receiver, TRANSFORMATION))
     value = merged(inputs) if len(inputs) == 1 else combined(inputs)
-    function = call.name.last.key.lower()
+    function = VALUE_FUNCTIONS.get(call.name.last.key.lower(), _UNKNOWN)
     if call.columns:
         table = Table([_named(binder, combined(inputs), spec.name, name.text, spec.type) for spec in call.columns])
         table = renamed(binder, table, alias.columns, name.text) if alias.columns else table
-    elif alias.columns and function not in _FIXED_COLUMNS:
-        is_spread = function in _SPREADS_FIELDS and len(value.fields) == len(alias.columns)
+    elif alias.columns and not function.is_fixed:
+        is_spread = function.spreads_fields and len(value.fields) == len(alias.columns)
         values = value.fields if is_spread else [value] * len(alias.columns)
         pairs = zip(values, alias.columns, strict=True)
         table = Table([_named(binder, each, spec.name, name.text, spec.type) for each, spec in pairs])
@@ -117,7 +84,7 @@ def bind_function(binder: Binder, call: FunctionSource, scope: Scope) -> Range:
     table = _with_offset(binder, table, call.offset, name.text)
     table.rows = _rows_made_of([argument for argument, _ in inputs])
     # PostgreSQL lets the alias of a function stand for its result.
-    whole = _named(binder, value, name, name.text) if len(table.columns) == 1 or function in _ONE_COLUMN else None
+    whole = _named(binder, value, name, name.text) if len(table.columns) == 1 or function.is_single else None
     source = _range(binder, table, alias.name, name.text, whole)
     source.name, source.key = name.text, name.key
     return source
@@ -144,21 +111,18 @@ def _workspace_function(
     return result_range
 
 
-def _builtin_table(binder: Binder, function: str, value: Value, name: Name) -> Table:
-    def column(text: str) -> Value:
-        return _named(binder, value, Name(text, text, 0, 0), name.text)
-
-    if function in _FIXED_COLUMNS:
-        return Table([column(text) for text in _FIXED_COLUMNS[function].split()], ignores_case=True)
-    if function in _SPREADS_FIELDS and value.fields:
+def _builtin_table(binder: Binder, function: ValueFunction, value: Value, name: Name) -> Table:
+    columns = [_named(binder, value, Name(text, text, 0, 0), name.text) for text in function.columns.split()]
+    if function.is_fixed:
+        return Table(columns, ignores_case=True)
+    if function.spreads_fields and value.fields:
         return Table(value.fields)
-    columns = [column(text) for text in _USUAL_COLUMNS.get(function, "").split()]
-    if function in _ONE_COLUMN and "array_elements" not in function:
+    if function.is_named_by_alias:
         own = _named(binder, value, name, name.text)
         columns = [own, *(other for other in columns if other.key != own.key)]
-    for hidden in columns[_USUAL_WIDTH.get(function, 1) :]:
+    for hidden in columns[function.width :]:
         hidden.is_hidden = True
-    caveats = NO_CAVEATS if function in _ONE_COLUMN else UNEVEN
+    caveats = NO_CAVEATS if function.is_single else UNEVEN
     return Table(columns or [wildcard_of(value, name.text)], caveats=caveats, ignores_case=True)
 
 

@@ -8,8 +8,7 @@ from headwater.binder import names
 from headwater.binder.columns import IDENTITY, Input, Value, combined, merged, named_like, visible
 from headwater.binder.context import Binder
 from headwater.binder.expressions import bind_condition, bind_item, collect_all
-from headwater.binder.from_clause.joins import bind_source
-from headwater.binder.from_clause.sources import bind_target
+from headwater.binder.from_clause.joins import bind_source, bind_target
 from headwater.binder.renaming import renamed
 from headwater.binder.scopes import Range, Scope, Sources, scope_over, single
 from headwater.binder.select import SelectList
@@ -40,6 +39,7 @@ from headwater.model.queries import (
     Returning,
     Subquery,
     TableRef,
+    Target,
     Update,
     Upsert,
     Values,
@@ -106,7 +106,7 @@ def bind_merge(binder: Binder, merge: Merge, parent: Scope) -> Table:
     target = bind_target(binder, merge.target, parent)
     sources = bind_source(binder, merge.source, parent)
     scope = Scope(parent, [target, *sources.ranges], [target.table, *sources.tables])
-    rows: list[Input] = [(column, IDENTITY) for column in sources.rows]
+    rows: list[Input] = [(column, IDENTITY) for column in (target.table.rows, *sources.rows)]
     if merge.on:
         binder.clause = "ON"
         rows.append((bind_condition(binder, merge.on, Role.JOIN, scope), IDENTITY))
@@ -138,7 +138,7 @@ def _merge_arm(
 
 
 def _target_and_sources(
-    binder: Binder, reference: TableRef | CteRef | None, source: FromItem | None, parent: Scope
+    binder: Binder, reference: Target | None, source: FromItem | None, parent: Scope
 ) -> tuple[Range | None, Sources]:
     """The target of an `UPDATE` or `DELETE`, which its `FROM` clause may hold again or give an alias."""
     if reference is None:
@@ -146,7 +146,7 @@ def _target_and_sources(
     if source is None:
         target = bind_target(binder, reference, parent)
         return target, single(target)
-    if binder.rules.target_joins_itself or reference.alias:
+    if binder.rules.target_joins_itself or reference.alias or not isinstance(reference, TableRef | CteRef):
         target = bind_target(binder, reference, parent)
         sources = bind_source(binder, source, parent, None, Scope(parent, [target], ()))
     else:
@@ -154,7 +154,9 @@ def _target_and_sources(
         if same := _same_item(binder, reference, sources.ranges):
             return same, sources
         target = bind_target(binder, reference, parent)
-    return target, Sources([target, *sources.ranges], [target.table, *sources.tables], sources.rows)
+    return target, Sources(
+        [target, *sources.ranges], [target.table, *sources.tables], [target.table.rows, *sources.rows]
+    )
 
 
 def _same_item(binder: Binder, reference: TableRef | CteRef, ranges: Sequence[Range]) -> Range | None:

@@ -7,6 +7,7 @@ from headwater.dialects.grammar import DateParts, Naming
 from headwater.dialects.record import Dialect
 from headwater.dialects.reserved import word_set
 from headwater.dialects.rules import NILADIC, Aliases, Fold
+from headwater.dialects.table_functions import DUCKDB_FUNCTIONS
 
 _FAMILY = Dialect(
     letters_end_numbers=True,
@@ -84,6 +85,7 @@ DUCKDB = replace(
     client_line=r"\.[a-z]",
     sigils=r"\$\w+|#\d+|(?<![<@^\w])@[^\W\d]\w*",
     position_sign="#",
+    table_functions=DUCKDB_FUNCTIONS,
     names_files=True,
     empty_select=False,
     string_aliases=True,

@@ -5,6 +5,7 @@ from headwater.dialects.grammar import DateParts, Naming, PivotNaming
 from headwater.dialects.record import Dialect
 from headwater.dialects.reserved import word_set
 from headwater.dialects.rules import COMMON_NILADIC, NILADIC, Aliases, Fold
+from headwater.dialects.table_functions import CLICKHOUSE_FUNCTIONS
 
 SNOWFLAKE = Dialect(
     letters_end_numbers=True,
@@ -106,6 +107,7 @@ CLICKHOUSE = Dialect(
     combinators=True,
     named_expressions=True,
     has_final=True,
+    table_functions=CLICKHOUSE_FUNCTIONS,
     order_belongs_to_branch=True,
     extra_clauses=word_set("FORMAT"),
     extra_join_words=word_set("ALL ANY GLOBAL PASTE"),

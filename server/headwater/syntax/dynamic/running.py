@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from msgspec import Struct, structs
 
+from headwater.dialects.table import get_dialect
+from headwater.model.names import Name, TableName
 from headwater.model.problems import UNKNOWN_TEXT, Gap, Problem, Reach
 from headwater.model.queries import (
     Branch,
@@ -50,6 +53,8 @@ class Run:
         """`done` has the variants that were run before. A variable keeps one only if no branch has replaced it."""
         self.arms: list[Sequence[Block]] = []
         self.problem: Problem | None = None
+        if node.dialect is not None:
+            script = replace(script, dialect_name=node.dialect, dialect=get_dialect(node.dialect))
         self._node, self._script = node, script
         self._seen: set[Statement] = set()
         variants = variants_of(text)
@@ -118,7 +123,7 @@ class Run:
     def inside(self, host: Statement) -> Statement:
         """For a host that takes the text as a subquery."""
         if query := self._as_one_query(by_name=False):
-            host = _with_rows(host, self._node, query)
+            host = _with_rows(host, self._node, _on_server(query, self._node.server) if self._node.server else query)
         if query is None or any(arm[:-1] for arm in self.arms):
             self._fail("its text is not a single query")
         return structs.replace(host, problems=(*host.problems, self.problem)) if self.problem else host
@@ -153,6 +158,18 @@ def _rows_of(statement: Statement) -> Query | None:
     if isinstance(body, Insert | Update | Delete | Merge):
         return body if body.returning else None
     return body if isinstance(statement.effect, Output) or isinstance(body, ProcedureResult) else None
+
+
+def _on_server(query: Statement, server: Name) -> Statement:
+    """Its names, qualified by the database that runs it."""
+    own = set(query.tables)
+
+    def swap(node: Struct) -> Struct | None:
+        if not (isinstance(node, TableName) and node in own):
+            return None
+        return TableName((*TableName((server,)).implied_at(node.parts[0].start).parts, *node.parts))
+
+    return rewritten(structs.replace(query, functions=()), swap)
 
 
 def _with_rows(host: Statement, node: DynamicSql, query: Statement) -> Statement:

@@ -107,6 +107,8 @@ def _header(cursor: Cursor) -> _Header | None:
     columns = ahead.group() if ahead.word == "(" and not ahead.opens_query() else None
     if ahead.take("USING", "KEY"):
         ahead.skip()
+    if ahead.take("MAX", "RECURSION", "LEVEL"):
+        ahead.skip()
     has_as = ahead.take("AS")
     ahead.skip_all(("NOT", "MATERIALIZED"))
     if ahead.word != "(" or not (has_as or (ahead.opens_query() and not cursor.context.dialect.ctes_need_as)):

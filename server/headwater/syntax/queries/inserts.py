@@ -78,14 +78,13 @@ def _head(cursor: Cursor) -> Insert:
         return Insert(FileSource(location), None)
     if cursor.word == "TABLE" and is_name(cursor.peek()) and cursor.peek() != "VALUES":
         cursor.at += 1
-    if cursor.word in ("FUNCTION", "OPENQUERY", "OPENROWSET") and "(" in (cursor.peek(), cursor.peek(2)):
-        cursor.until(("(",))
-        cursor.skip()
-        return _options(cursor, Insert(FileSource(), None))
-    name = writes.target_name(cursor)
+    inline = writes.inline_target(cursor, has_list=True)
+    name = None if inline else writes.target_name(cursor)
     has_alias = cursor.take("AS") and cursor.word not in _QUERY_WORDS
     has_alias |= is_name(cursor.word) and cursor.word not in _NOT_ALIASES and cursor.word not in PLACEHOLDERS
-    return _options(cursor, Insert(writes.target(context, name, Alias(cursor.name()) if has_alias else None), None))
+    alias = Alias(cursor.name()) if has_alias else None
+    target = writes.target(context, name, alias) if name else replace(inline or FileSource(), alias=alias)
+    return _options(cursor, Insert(target, None))
 
 
 def _options(cursor: Cursor, head: Insert) -> Insert:

@@ -30,12 +30,12 @@ from headwater.model.queries import (
     Unnest,
 )
 from headwater.model.trees import window_keys
-from headwater.syntax.context import ParseContext
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.calls import subquery
 from headwater.syntax.expressions.windows import window
 from headwater.syntax.queries import aliases
+from headwater.syntax.queries.table_calls import table_call
 from headwater.syntax.words import FRAGMENT, NUMBER, OPERATORS, PLACEHOLDERS, QUOTED, STRING, VARIABLE, is_name
 
 _DUAL = (("dual",), ("sys", "dual"))
@@ -46,10 +46,7 @@ _FILE_READER = re.compile(
     r"READ_(?:CSV|JSON|NDJSON|PARQUET|FILES|XLSX|AVRO|TEXT|BLOB)\w*|(?:PARQUET|DELTA|ICEBERG)_SCAN|ST_READ|CLOUD_FILES"
     r"|FILE|URL|S3|GCS|HDFS|OPENROWSET"
 )
-_OPAQUE_FUNCTIONS = word_set("""
-    CHANGETABLE CLUSTER CLUSTERALLREPLICAS CONTAINSTABLE DICTIONARY DIRECTORY FREETEXTTABLE GRAPH_TABLE MERGE
-    OPENDATASOURCE OPENQUERY PYTHON REMOTE REMOTESECURE SEMANTIC_VIEW
-""")
+_OPAQUE_FUNCTIONS = word_set("DIRECTORY GRAPH_TABLE PYTHON SEMANTIC_VIEW")
 """Their arguments name tables and options, and are no values."""
 _WRAPPERS = word_set("DYNAMIC_TABLE_REFRESH_BOUNDARY IDENTIFIER ONLY STREAM TABLE THE VIEW")
 _OBJECT_WORDS = word_set("CONNECTION DESCRIPTOR MODEL TABLE")
@@ -62,7 +59,7 @@ _TIME_WORDS = word_set("ALL AND AS BETWEEN CONTAINED FROM IN MAXVALUE MINVALUE O
 def source(cursor: Cursor, is_lateral: bool) -> FromItem:
     context, word = cursor.context, cursor.word
     if word == "(":
-        return DerivedTable(subquery(cursor.group()), decorated_alias(cursor), is_lateral)
+        return DerivedTable(subquery(_unrestricted(cursor.group())), decorated_alias(cursor), is_lateral)
     if word == "VALUES" and cursor.starts_query():
         return DerivedTable(context.read_query(_unbracketed_values(cursor)), aliases.alias(cursor), is_lateral)
     if cursor.peek() == ":" == context.dialect.alias_sign:
@@ -85,6 +82,14 @@ def source(cursor: Cursor, is_lateral: bool) -> FromItem:
     return _table(cursor, name, start)
 
 
+def _unrestricted(query: Cursor) -> Cursor:
+    """An inline view without its `WITH CHECK OPTION` or `WITH READ ONLY`."""
+    end = query.end - 2 * (query.words[query.end - 2] == "CONSTRAINT")
+    if query.words[end - 3 : end] in (["WITH", "CHECK", "OPTION"], ["WITH", "READ", "ONLY"]):
+        query.end = end - 3
+    return query
+
+
 def _is_prefix(cursor: Cursor) -> bool:
     return (
         cursor.word == "ONLY"
@@ -101,24 +106,13 @@ def _table(cursor: Cursor, name: TableName, at: int) -> FromItem:
     alias = decorated_alias(cursor)
     offset = cursor.name() if cursor.word == "AT" and is_name(cursor.peek()) and cursor.take("AT") else None
     offset = offset or _with_offset(cursor)
-    if names_cte(cursor.context, name, at):
+    if cursor.context.names_cte(name, at):
         return CteRef(name.last, alias)
     if cursor.context.dialect.has_dual and name.key in _DUAL:
         dummy = Item(Literal(name.last.start, name.last.end), name.last.start, name.last.end, implied_name="DUMMY")
         return DerivedTable(Select((dummy,)), alias or Alias(name.last))
     cursor.context.tables.append(name)
     return TableRef(name, alias, offset)
-
-
-def names_cte(context: ParseContext, name: TableName, at: int) -> bool:
-    if len(name.parts) > 1:
-        return False
-    for scopes in reversed(context.ctes):
-        scope = scopes.get(name.last.key)
-        if scope and (at >= scope.visible_from or at < scope.body.start):
-            scope.is_recursive |= at in scope.body
-            return True
-    return False
 
 
 def _unbracketed_values(cursor: Cursor) -> Cursor:
@@ -169,15 +163,13 @@ def _call(cursor: Cursor, start: int, name: TableName) -> FromItem:
         return _unnest(cursor, expressions.values(inside))
     if function == "PREDICT" and inside.word == "MODEL":
         return _prediction(cursor, name, inside)
+    if (found := table_call(cursor, name, inside, source)) is not None:
+        return with_alias(found, _declared_alias(cursor))
     has_properties = inside.word in (QUOTED, STRING) and inside.peek() == "="
     if function in _OPAQUE_FUNCTIONS or _FILE_READER.fullmatch(function) or has_properties:
         inside.skip_all(("BULK", "["))
         is_file = inside.word == STRING and function not in _OPAQUE_FUNCTIONS and not has_properties
-        declared = _declared_columns(cursor)
-        alias = decorated_alias(cursor)
-        if declared:
-            alias = Alias(alias.name if alias else None, declared)
-        return FileSource(inside.name() if is_file else None, alias)
+        return FileSource(inside.name() if is_file else None, _declared_alias(cursor))
     if function in ("JSON_TABLE", "XMLTABLE"):
         return _document_table(cursor, name, inside)
     entries = inside.split()
@@ -260,6 +252,11 @@ def _declared_columns(cursor: Cursor) -> tuple[ColumnSpec, ...]:
     return aliases.column_specs(cursor.group()) if cursor.peek() == "(" and cursor.take("WITH") else ()
 
 
+def _declared_alias(cursor: Cursor) -> Alias | None:
+    declared, alias = _declared_columns(cursor), decorated_alias(cursor)
+    return Alias(alias.name if alias else None, declared) if declared else alias
+
+
 def _function(
     cursor: Cursor, name: TableName, arguments: tuple[Expression, ...], columns: tuple[ColumnSpec, ...] = ()
 ) -> FunctionSource:
@@ -277,6 +274,14 @@ def _unnest(cursor: Cursor, arrays: tuple[Expression, ...]) -> FromItem:
 
 def _numbered_alias(cursor: Cursor, width: int) -> tuple[Alias | None, Name | None]:
     """The alias of a function that gives at least `width` columns, and the column that numbers its rows."""
+    ahead = cursor.copy()
+    if ahead.take("WITH", "OFFSET") and (alias := aliases.alias(ahead)) and alias.columns:  # Redshift's form.
+        cursor.at = ahead.at
+        listed = [column.name for column in alias.columns[width:]]
+        return Alias(alias.name, alias.columns[:width]), (
+            *listed,
+            cursor.script.implied("offset_col", ahead.previous_stop),
+        )[0]
     offset = _with_offset(cursor)
     has_ordinality = cursor.take("WITH", "ORDINALITY")
     at = cursor.at - 1

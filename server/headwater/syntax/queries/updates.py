@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from headwater.dialects.reserved import word_set
 from headwater.model.names import TableName
 from headwater.model.queries import (
-    Alias,
     Assignment,
     Delete,
     FromItem,
@@ -16,6 +15,7 @@ from headwater.model.queries import (
     MergeArm,
     Query,
     TableRef,
+    Target,
     Update,
 )
 from headwater.syntax.cursor import Cursor
@@ -46,15 +46,17 @@ def _source(cursor: Cursor) -> FromItem:
     return source
 
 
-def _lone_table(cursor: Cursor) -> tuple[TableName, Alias | None] | None:
-    """The name and alias, where the tokens hold nothing else."""
+def _lone_target(cursor: Cursor, source: FromItem | None = None) -> Target | None:
+    """The target, where the tokens hold nothing else."""
+    ahead = cursor.copy()
+    if inline := writes.inline_target(ahead):
+        return None if ahead else inline
     if cursor.word == "(":
         return None
-    ahead = cursor.copy()
     name = writes.target_name(ahead)
     alias = sources.decorated_alias(ahead)
     ahead.skip_placeholders()
-    return None if ahead else (name, alias)
+    return None if ahead else writes.target(cursor.context, name, alias, source)
 
 
 def update(cursor: Cursor) -> Query:
@@ -72,8 +74,8 @@ def update(cursor: Cursor) -> Query:
         source = _source(cursor.until(_AFTER_SOURCE, _ends_clause))
     where = writes.where(cursor)
     returning = writes.tail(cursor) or returning
-    if lone := _lone_table(tables):
-        return Update(writes.target(context, *lone, source), assignments, source, where, returning)
+    if target := _lone_target(tables, source):
+        return Update(target, assignments, source, where, returning)
     joined = _source(tables)
     context.targets += _assigned_tables(joined, assignments)
     return Update(
@@ -114,9 +116,9 @@ def delete(cursor: Cursor) -> Query:
     for entry in tables.split():
         if entry.words[entry.end - 2 : entry.end] == [".", "*"]:
             entry.end -= 2
-        if (lone := _lone_table(entry)) is None:
+        if (target := _lone_target(entry, source)) is None:
             raise entry.unreadable()
-        targets.append(writes.target(context, *lone, source))
+        targets.append(target)
     if not targets:
         if not cursor and source is None:
             context.missing(cursor.at, "a table")
@@ -129,9 +131,8 @@ def merge(cursor: Cursor) -> Query:
     cursor.take("WITH", "SCHEMA", "EVOLUTION")
     cursor.take("INTO")
     tables = cursor.until(("USING",))
-    if (lone := _lone_table(tables)) is None:
+    if (target := _lone_target(tables)) is None:
         raise tables.unreadable()
-    target = writes.target(cursor.context, *lone)
     cursor.expect("USING")
     head = cursor.until(_AFTER_ARM, _ends_arm)
     source = _source(head.cut(_last_on(head)))

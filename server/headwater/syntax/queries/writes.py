@@ -12,13 +12,19 @@ from headwater.model.queries import (
     ColumnRef,
     Condition,
     CteRef,
+    DerivedTable,
+    FileSource,
     FromItem,
     Item,
     Joined,
     Opaque,
+    PassThrough,
     Returning,
     Row,
+    Select,
     TableRef,
+    Target,
+    With,
 )
 from headwater.syntax.context import ParseContext
 from headwater.syntax.cursor import Cursor
@@ -36,10 +42,9 @@ from headwater.syntax.words import (
     starts_operand,
 )
 
-Target = TableRef | CteRef
-
 RETURNING_WORDS = word_set("OUTPUT RETURN RETURNING THEN")
 TAIL_WORDS = RETURNING_WORDS | word_set("LIMIT LOG OPTION ORDER SETTINGS")
+_REMOTE_TARGETS = word_set("OPENDATASOURCE OPENQUERY OPENROWSET")
 _MODIFIERS = word_set("DELAYED HIGH_PRIORITY IGNORE LOW_PRIORITY QUICK")
 
 
@@ -88,11 +93,43 @@ def target(context: ParseContext, name: TableName, alias: Alias | None, source: 
                 if isinstance(leaf, TableRef):
                     context.targets.append(leaf.name)
                 return TableRef(name)
-    if context.dialect.writable_ctes and sources.names_cte(context, name, len(context.tokens)):
+    if context.dialect.writable_ctes and context.names_cte(name, len(context.tokens)):
         return CteRef(name.last, alias)
     context.tables.append(name)
     context.targets.append(name)
     return TableRef(name, alias)
+
+
+def inline_target(cursor: Cursor, *, has_list: bool = False) -> Target | None:
+    """Takes a query in brackets, or a call such as `OPENQUERY(…)`. With `has_list`, the columns to fill may follow."""
+    context, ahead = cursor.context, cursor.copy()
+    is_function = ahead.peek(2) == "(" and ahead.take("FUNCTION")
+    start = ahead.at
+    if is_function or (ahead.word in _REMOTE_TARGETS and ahead.peek() == "("):
+        ahead.at += 1
+    elif not ahead.opens_query():
+        return None
+    ahead.skip()
+    while ahead.take("."):
+        ahead.advance()
+    found = sources.source(Cursor(context, start, ahead.at), is_lateral=False)
+    cursor.at = ahead.at
+    if not has_list:
+        found = sources.with_alias(found, sources.decorated_alias(cursor))
+    context.targets += _tables_behind(found)
+    return found if isinstance(found, TableRef | DerivedTable | PassThrough) else FileSource()
+
+
+def _tables_behind(source: FromItem) -> Iterator[TableName]:
+    for leaf in leaves(source):
+        query = leaf.query if isinstance(leaf, DerivedTable) else None
+        query = query.query if isinstance(query, With) else query
+        if isinstance(leaf, TableRef):
+            yield leaf.name
+        elif isinstance(leaf, PassThrough):
+            yield from _tables_behind(leaf.source)
+        elif isinstance(query, Select) and query.source:
+            yield from _tables_behind(query.source)
 
 
 def leaves(source: FromItem) -> Iterator[FromItem]:
