@@ -59,7 +59,7 @@ def test_diff_in_each_format(tmp_path):
     [change] = json.loads(headwater(tmp_path, "diff", "HEAD", "--format", "json", status=1))["changes"]
     assert (change["change"], change["old_name"], change["dependents"][0]["name"]) == ("renamed", "sales.net", "report")
     markdown = headwater(tmp_path, "diff", "HEAD", "--format", "markdown", status=1)
-    assert "- Renamed `sales.net` to `sales.paid`: breaks 1 file\n  - Breaks\n    - `report` in " in markdown
+    assert "**Breaks**\n- `report` in `views/report.sql:1`: " in markdown
 
 
 def test_a_name_in_a_pull_request_mentions_nobody(tmp_path):

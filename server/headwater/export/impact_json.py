@@ -7,6 +7,7 @@ from collections.abc import Callable
 from headwater.export.lineage_json import indented
 from headwater.impact.diff.changes import Change
 from headwater.impact.diff.comparison import Comparison
+from headwater.impact.diff.formulas import before_and_after
 from headwater.impact.results import Dependents, ImpactedItem, grouped
 from headwater.index.index import Index
 from headwater.model.files import Location, SourceFile
@@ -21,17 +22,19 @@ def dependents_json(index: Index, answer: Dependents, name_of: Callable[[SourceF
 
 
 def comparison_json(index: Index, comparison: Comparison) -> bytes:
-    changes = [_change(index, change) for change in comparison.changes]
+    changes = [_change(index, comparison, change) for change in comparison.changes]
     others = [_dependent(index, item) for item in comparison.others]
     return _encoded({"breaks": comparison.breaks_something, "changes": changes, "others": others})
 
 
-def _change(index: Index, change: Change) -> Json:
+def _change(index: Index, comparison: Comparison, change: Change) -> Json:
+    before, after = before_and_after(comparison.pairing, change)
     return {
         "change": change.difference,
         "of": "column" if change.is_column else "relation",
         "name": change.name,
         **({"old_name": change.old_name} if change.old_name else {}),
+        **({"before": before, "after": after} if before or after else {}),
         **_place(index.file(change.location.path) if change.location else None, change.location),
         "dependents": [_dependent(index, item) for group in grouped(change.dependents) for item in group.items],
     }

@@ -140,7 +140,7 @@ def test_an_exposure_is_listed_when_a_model_that_it_reads_is_affected(tmp_path):
 def test_a_comment_leads_with_the_exposures(tmp_path, change, is_exposed):
     _, after, comparison = on_disk(tmp_path, PROJECT | BOARD, change, "bigquery")
     comment = comparison_markdown(after, comparison)
-    assert (comment.splitlines()[4] == "- **Exposures**", comment.count("Finance")) == (is_exposed, is_exposed)
+    assert (comment.splitlines()[4] == "**Exposures**", comment.count("Finance")) == (is_exposed, is_exposed)
 
 
 def test_taking_a_key_away_fails_the_comparison(tmp_path):

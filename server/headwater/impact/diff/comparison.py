@@ -39,6 +39,7 @@ class Comparison(Struct, frozen=True):
     changes: list[Change]
     others: list[ImpactedItem]
     """New errors that no change explains, and edited statements that could not be compared."""
+    pairing: Pairing
 
     @property
     def effects(self) -> list[ImpactedItem]:
@@ -91,7 +92,7 @@ def compare(before: Index, after: Index, roots: tuple[str, str] = ("", "")) -> W
     unread = [step for step in unread if step.path not in callers]
     others = [*broken_names.unexplained, *calls]
     others += [_teardown(pairing.after, step) for step in removals.teardowns]
-    return Comparison(changes, [*others, *(_not_compared(pairing.after, step) for step in unread)])
+    return Comparison(changes, [*others, *(_not_compared(pairing.after, step) for step in unread)], pairing)
 
 
 def _follow(graph: LineageGraph, change: Change, node: Node, reached: list[Node]) -> Work[None]:

@@ -51,7 +51,7 @@ def reach(index: Index, effects: Sequence[ImpactedItem]) -> str:
         (rows, f"changes the rows of {_relations(index, rows)}"),
         (star, f"reaches {_relations(index, star)} through *"),
         (exposures, f"reaches {counted(len({each.location for each in exposures}), 'exposure')}"),
-        (warnings, f"has {counted(len(warnings), 'warning')}"),
+        (warnings, f"has {counted(len({(each.location, each.detail) for each in warnings}), 'warning')}"),
         (unknown, f"may do more in {_files(unknown)}"),
     )
     return "; ".join(words for items, words in parts if items)
