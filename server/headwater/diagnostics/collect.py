@@ -13,6 +13,7 @@ from headwater.base.suggest import closest
 from headwater.diagnostics.encodings import guessed_file_behind
 from headwater.diagnostics.evidence import Cause, Evidence
 from headwater.diagnostics.included import written_at
+from headwater.diagnostics.placeholder_tables import variable_of
 from headwater.dialects.table import get_dialect
 from headwater.index import layout
 from headwater.index.definitions import DBT_KINDS
@@ -161,11 +162,13 @@ def _unknown_table(index: Index, name: TableName, bound: Bound, statement: State
         is_sure = statement.effect is not None and not (statement.is_partial or bound.environment.options.is_optional)
         return _unknown_model(index, name, bound.environment.options.has_missing_packages, is_sure)
     if len(name.parts) == 1 and is_placeholder(last.text) and not last.text.startswith(FRAGMENT_PREFIX):
-        variable = re.sub(r"^\W+|\W+$", "", last.text.removesuffix(")s"))
         if last.text.startswith(RUN_TIME_PREFIX):
+            variable = re.sub(r"^\W+|\W+$", "", last.text)
             message = f'"{variable}" is only known when this runs, so lineage stops at this table'
             return Problem(Code.PLACEHOLDER_TABLE, Severity.HINT, last.start, last.end, message)
-        hint = f'To name it, set "{variable}" under [variables] in headwater.toml.'
+        variable = variable_of(last.text, bound.environment.dialect)
+        advice = f'set "{variable}" under [variables]' if variable else "replace it with a [[rewrite]]"
+        hint = f"To name it, {advice} in headwater.toml."
         message = f'"{last.text}" has no value, so lineage stops at this table'
         return Problem(Code.PLACEHOLDER_TABLE, Severity.HINT, last.start, last.end, message, hint)
     if len(last.key) < _SHORTEST_NAME_TO_CORRECT or is_private_name(name.key) or index.registry.has(last.key):

@@ -42,10 +42,14 @@ def fixes(index: Index, place: Location, severity: Mapping[str, str] | None = No
     script = index.script(place.path)
     if script is None:
         return []
-    touched = [each for each in diagnostics(index, place.path, severity) if _touch(each.location, place)]
+    touched = diagnostics_at(index, place, severity)
     replacements = [fix for diagnostic in touched for fix in _replacements(script.file, diagnostic)]
     additions = [fix for diagnostic in touched for fix in _additions(index, diagnostic)]
     return [*replacements, *additions, *_expansions(index, script, place)]
+
+
+def diagnostics_at(index: Index, place: Location, severity: Mapping[str, str] | None) -> list[Diagnostic]:
+    return [each for each in diagnostics(index, place.path, severity) if _touch(each.location, place)]
 
 
 def _touch(one: Location, other: Location) -> bool:

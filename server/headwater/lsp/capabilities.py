@@ -26,6 +26,7 @@ class Capabilities:
         self.applies_edits = bool(stated("workspace.apply_edit"))
         self.document_changes = bool(stated("workspace.workspace_edit.document_changes"))
         self.moves_files = lsp.ResourceOperationKind.Rename in operations
+        self.creates_files = self.document_changes and lsp.ResourceOperationKind.Create in operations
         self.shows_progress = bool(stated("window.work_done_progress"))
         self.watches_files = bool(stated("workspace.did_change_watched_files.dynamic_registration"))
         self.refreshes_lenses = bool(stated("workspace.code_lens.refresh_support"))

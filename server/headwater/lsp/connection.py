@@ -50,9 +50,11 @@ class Connection(LanguageServer):
             params |= {} if version is None else {"version": version}
             self.protocol.send_plain(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
-    def workspace_edit(self, edits: Mapping[str, Sequence[Edit]], moves: Mapping[str, str] | None = None) -> Json:
+    def workspace_edit(
+        self, edits: Mapping[str, Sequence[Edit]], moves: Mapping[str, str] | None = None, lines: LinesOf | None = None
+    ) -> Json:
         """In the richest form that the client takes. Versions let it refuse edits of a text that has changed since."""
-        to_lsp = self.translator()
+        to_lsp = self.translator(lines)
         by_path = {
             path: [{"range": to_lsp.range(edit.location), "newText": edit.text} for edit in own]
             for path, own in edits.items()

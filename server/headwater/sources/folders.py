@@ -27,6 +27,12 @@ class Folder:
         self._excluded = globs_of(settings.exclude)
         self._overrides = [(globs_of(override.files), override) for override in settings.override]
 
+    @property
+    def settings_home(self) -> str:
+        """The folder that has, or would have, its settings file."""
+        homes = paths.ancestors(self.root)
+        return next(home for home in homes if paths.below(home, self.root) == self._settings_prefix)
+
     def excludes(self, relative_path: str) -> bool:
         """A folder's path ends with a slash."""
         return bool(self._excluded.verdict(paths.join(self._settings_prefix, relative_path)))

@@ -2,14 +2,19 @@
 
 from lsprotocol import types as lsp
 
-from headwater.diagnostics.fixes import Fix, fixes
+from headwater.base.lines import Lines
+from headwater.diagnostics.collect import Diagnostic
+from headwater.diagnostics.fixes import Fix, diagnostics_at, fixes
 from headwater.ide.completion.items import Candidate, CandidateKind
 from headwater.lsp.registry import feature
 from headwater.lsp.server import APPLY_EDIT, Server
 from headwater.lsp.translation import Json
 from headwater.model.files import Location
+from headwater.model.problems import Code
+from headwater.service.diagnostics import LinesOf
 from headwater.service.editing import complete
 from headwater.service.rename_checks import is_safe
+from headwater.service.variable_fixes import variable_fixes
 
 _KINDS = {
     CandidateKind.COLUMN: lsp.CompletionItemKind.Field,
@@ -36,19 +41,37 @@ async def on_completion(server: Server, params: lsp.CompletionParams) -> Json | 
 
 @feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions([_QUICK_FIX, _REWRITE]))
 async def on_code_action(server: Server, params: lsp.CodeActionParams) -> list[Json]:
-    cursor = await server.cursor(params.text_document.uri, params.range.start)
-    if cursor is None:
+    workspace, wanted = server.session.workspace, params.context.only
+    place = await _place(server, params)
+    if place and _placeholder_hints(server, place):
+        place = await _place(server, params, everything=True)
+    if place is None:
         return []
-    place = Location(cursor.path, cursor.offset, server.translator().offset(cursor.path, params.range.end))
-    found = fixes(cursor.snapshot, place, server.session.workspace.settings_of(cursor.path).severity)
-    inventory = server.session.workspace.inventory
-    found = [fix for fix in found if fix.edit.location.path == cursor.path or is_safe(inventory, fix.edit)]
-    actions, wanted = [_action(server, fix) for fix in found], params.context.only
+    found = fixes(workspace.index, place, workspace.settings_of(place.path).severity)
+    found = [fix for fix in found if fix.edit.location.path == place.path or is_safe(workspace.inventory, fix.edit)]
+    actions = [_action(server, fix) for fix in found]
+    settings = (each for hint in _placeholder_hints(server, place) for each in variable_fixes(workspace, hint))
+    actions += [
+        _setting(server, *each) for each in settings if each.text is not None or server.capabilities.creates_files
+    ]
     actions = [action for action in actions if not wanted or action["kind"].startswith(tuple(wanted))]
     if server.capabilities.action_literals:
         return actions
     commands = [{"title": action["title"], "command": APPLY_EDIT, "arguments": [action["edit"]]} for action in actions]
     return commands if server.capabilities.applies_edits else []
+
+
+async def _place(server: Server, params: lsp.CodeActionParams, *, everything: bool = False) -> Location | None:
+    cursor = await server.cursor(params.text_document.uri, params.range.start, everything=everything)
+    if cursor is None:
+        return None
+    return Location(cursor.path, cursor.offset, server.translator().offset(cursor.path, params.range.end))
+
+
+def _placeholder_hints(server: Server, place: Location) -> list[Diagnostic]:
+    workspace = server.session.workspace
+    touched = diagnostics_at(workspace.index, place, workspace.settings_of(place.path).severity)
+    return [each for each in touched if each.code is Code.PLACEHOLDER_TABLE]
 
 
 def _item(server: Server, candidate: Candidate, place: int, word: Json) -> Json:
@@ -66,8 +89,16 @@ def _item(server: Server, candidate: Candidate, place: int, word: Json) -> Json:
     return item | ({"documentation": candidate.comment} if candidate.comment else {})
 
 
-def _action(server: Server, fix: Fix) -> Json:
-    action = {"title": fix.title, "edit": server.workspace_edit({fix.edit.location.path: [fix.edit]})}
+def _setting(server: Server, fix: Fix, text: str | None) -> Json:
+    action = _action(server, fix, lambda _: Lines(text or ""))
+    if text is None:
+        uri = server.translator().uri(fix.edit.location.path)
+        action["edit"]["documentChanges"].insert(0, {"kind": "create", "uri": uri})
+    return action
+
+
+def _action(server: Server, fix: Fix, lines: LinesOf | None = None) -> Json:
+    action = {"title": fix.title, "edit": server.workspace_edit({fix.edit.location.path: [fix.edit]}, lines=lines)}
     if fix.diagnostic is None:
         return action | {"kind": _REWRITE.value}
     fixed = [server.translator().diagnostic(fix.diagnostic)]
