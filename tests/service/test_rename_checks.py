@@ -136,3 +136,10 @@ def test_a_program_that_names_the_column_is_listed_and_not_edited(tmp_path):
     write_files(tmp_path, TABLE | {"app/a.go": '\nq := "select amount from t"', "app/b.go": "amount := 1"})
     warning = '"amount" also stands in text that is not analysed, and was left there: app/a.go:2.'
     assert renamed(tmp_path) == (["t.sql"], warning)
+
+
+def test_many_programs_are_counted_and_the_sql_is_always_listed(tmp_path):
+    programs = {f"p{number:02}.go": f"amount {' ' * (12 - number)} t" for number in range(12)}
+    warning = renamed(write_files(tmp_path, TABLE | programs | {"z.sql": "SELECT amount FROM FROM t"}))[1]
+    listed = ", ".join(f"{name}:1" for name in (*list(programs)[2:], "z.sql"))
+    assert warning.endswith(f": {listed}. It is in 2 more files too, which Find Dependents lists before a rename.")

@@ -52,7 +52,7 @@ def _in_other_files(workspace: Workspace, subject: RenameSubject) -> Work[list[L
     terms = SearchTerms.of(subject.name, tables, "" if subject.relations else subject.name)
     (mentions,) = yield from workspace.file_search().mentions([terms])
     return [
-        Leftover(file.relative_path, file.lines.line_at(location.start) + 1 if file.text else 0)
+        Leftover(file.relative_path, file.lines.line_at(location.start) + 1 if file.text else 0, is_other_file=True)
         for file, location, *_ in mentions
     ]
 

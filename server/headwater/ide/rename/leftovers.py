@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from headwater.base.lines import Lines
+from headwater.binder.messages import counted
 from headwater.dialects.table import get_dialect
 from headwater.ide.rename.sites import RenameSubject
 from headwater.impact.text_search import UnreadSearch, word_pattern
@@ -17,6 +18,7 @@ from headwater.model.problems import Code
 from headwater.templating.dbt.comments import code_of
 
 _MAX_LINES_TOLD = 3
+_MAX_OTHER_FILES = 10
 
 
 class Leftover(NamedTuple):
@@ -24,6 +26,8 @@ class Leftover(NamedTuple):
     """As answers name it."""
     line: int = 0
     """0 for a file that could not be read."""
+    is_other_file: bool = False
+    """Whether the search of files that are not analysed found it. Those come the likeliest first."""
 
 
 def leftovers(index: Index, subject: RenameSubject, unparsed: Mapping[str, str]) -> Iterator[Leftover]:
@@ -60,16 +64,22 @@ def table_pattern(index: Index, subject: RenameSubject) -> re.Pattern[str]:
 
 
 def warning_of(name: str, places: Sequence[Leftover]) -> str:
-    """It names every file."""
+    """It names every file that no other answer would. The rest, if they are many, are counted."""
+    folded = [place for place in places if place.is_other_file and place.line][_MAX_OTHER_FILES:]
+    shown = {(place.file, place.line) for place in {*places} - {*folded} if place.line}
     told = []
-    for file, own in groupby(sorted({place for place in places if place.line}), key=lambda place: place.file):
-        lines = [f"{file}:{place.line}" for place in own]
+    for file, own in groupby(sorted(shown), key=lambda place: place[0]):
+        lines = [f"{file}:{line}" for _, line in own]
         more = f" and {len(lines) - _MAX_LINES_TOLD} more there" if len(lines) > _MAX_LINES_TOLD else ""
         told.append(", ".join(lines[:_MAX_LINES_TOLD]) + more)
     unread = [place.file for place in places if not place.line]
     sentences = []
     if told:
         sentences.append(f'"{name}" also stands in text that is not analysed, and was left there: {", ".join(told)}.')
+    if folded:
+        sentences.append(
+            f"It is in {counted(len(folded), 'more file')} too, which Find Dependents lists before a rename."
+        )
     if unread:
         sentences.append(f'"{name}" may stand in what could not be read: {", ".join(unread)}.')
     return " ".join(sentences)
