@@ -23,6 +23,8 @@ def listed(path, name="members.nickname"):
         ("Members.java", READER),
         ("Makefile", READER),
         ("load.ps1", READER.encode("utf-16")),
+        ("unmarked.ps1", READER.encode("utf-16-le")),
+        ("padded.py", f"# padded\0\n{READER}"),
         ("load.pl", f"# оплачен и отправлен\n{READER}".encode("cp1251")),
         ("schema.rs", "table! {\n  MEMBERS (id) {\r\n NickName -> Text }}"),
         ("board.json", json.dumps({"sql": "select\nnickname\nfrom\tmembers"})),
@@ -50,6 +52,12 @@ def test_a_file_that_names_both_could_not_be_told(tmp_path, name, content):
 )
 def test_what_is_no_reader_is_left_out(tmp_path, files):
     assert listed(write_files(tmp_path, MEMBERS | files | {"app.rb": READER})) == ["app.rb"]
+
+
+@pytest.mark.parametrize("spelling", ["café", "cafe\u0301", "caf\\u00E9"])
+def test_an_accent_is_found_however_it_is_written(tmp_path, spelling):
+    files = {"t.sql": "CREATE TABLE menu (café int);", "a.json": f'{{"menu": "{spelling}"}}', "b.json": "menu cafe"}
+    assert listed(write_files(tmp_path, files), "menu.café") == ["a.json"]
 
 
 def test_the_nearest_pair_gives_the_place_and_the_order_and_no_value_is_quoted(tmp_path):

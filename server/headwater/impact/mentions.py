@@ -1,9 +1,11 @@
 """Finds a column beside its table in a file of any language."""
 
+import json
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
+from unicodedata import normalize
 
 from headwater.base.lines import Span
 from headwater.model.files import Location, SourceFile
@@ -60,8 +62,13 @@ def _lowered(text: str) -> str:
 
 def _spans(word: str, lowered: str) -> list[Span]:
     """The word comes first in the pattern, which makes the search far faster. In a string, it may follow `\\n`."""
-    word = re.escape(word)
-    return [match.span() for match in re.finditer(rf"{word}(?!\w)(?:(?<!\w{word})|(?<=\\[nrt]{word}))", lowered)]
+    patterns = (rf"{each}(?!\w)(?:(?<!\w{each})|(?<=\\[nrt]{each}))" for each in map(re.escape, _spellings(word)))
+    return [match.span() for pattern in patterns for match in re.finditer(pattern, lowered)]
+
+
+def _spellings(word: str) -> set[str]:
+    """An accent may be a character of its own, or be escaped as in JSON."""
+    return {word, normalize("NFC", word), normalize("NFD", word), json.dumps(word)[1:-1]}
 
 
 def _around(spans: list[Span], place: Span) -> list[Span]:

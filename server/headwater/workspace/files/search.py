@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from headwater.base import paths
@@ -28,6 +29,8 @@ _SKIPPED_NAME = re.compile(
 _BUNDLE_ENDINGS = (".js", ".mjs", ".cjs", ".css", ".html", ".htm")
 _BUNDLE_LINE = 500
 """A bundle's lines are longer than this, on average."""
+_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19\x7f]")
+"""Zeros alone do not make a file binary: UTF-16 has them, and so do the fields of some exports."""
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
@@ -131,7 +134,8 @@ def _source_bytes(path: str) -> bytes:
     try:
         with open(path, "rb") as file:
             data = file.read(HEAD_SIZE)
-            if (0 in data and not data.startswith(_WIDE_MARKS)) or os.fstat(file.fileno()).st_size > MAX_TEXT:
+            is_binary = 0 in data and _CONTROL.search(data) and not data.startswith(_WIDE_MARKS)
+            if is_binary or os.fstat(file.fileno()).st_size > MAX_TEXT:
                 return b""
             data += file.read()
     except FileNotFoundError:
@@ -146,5 +150,5 @@ def _haystack(data: bytes) -> bytes:
 
 
 def _needle(name: str) -> bytes:
-    """The longest part of a name that is ASCII."""
-    return max(re.split(r"[^\x00-\x7f]", name), key=len).encode()
+    """The longest part of a name that is ASCII, however its accents are written."""
+    return max(re.split(r"[^\x00-\x7f]", unicodedata.normalize("NFC", name)), key=len).encode()
