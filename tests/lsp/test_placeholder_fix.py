@@ -62,6 +62,23 @@ async def test_lineage_goes_on_in_each_style(tmp_path):
             assert "orders.amount" in await editor.hover(name, "amount")
 
 
+@pytest.mark.parametrize(
+    ("dialect", "table", "placeholder", "value"),
+    [
+        ("postgres", 'raw."Order Lines"', "${t}", 'raw."Order Lines"'),
+        ("tsql", "dbo.[Order Lines]", "[$(t)]", "Order Lines"),
+        ("bigquery", "`raw.Lines`", "`${t}`", "raw.Lines"),
+    ],
+)
+async def test_the_value_is_quoted_as_its_place_needs(tmp_path, dialect, table, placeholder, value):
+    files = {"t.sql": f"CREATE TABLE {table} (amount int)", "q.sql": f"SELECT amount FROM {placeholder}"}
+    async with editing(write_files(tmp_path, files), options={"dialect": dialect}) as editor:
+        [action] = await fixes(editor, "q.sql", placeholder)
+        assert action.title == f'Set "t" to {value} in headwater.toml'
+        apply_and_save(editor, action)
+        assert "Lines.amount" in await editor.hover("q.sql", "amount")
+
+
 async def test_a_dbt_variable(tmp_path):
     files = TABLES | {"dbt_project.yml": "name: shop", "models/n.sql": "select amount from ${never_filled}"}
     files |= {"models/m.sql": "select amount from {{ var('input') }}"}

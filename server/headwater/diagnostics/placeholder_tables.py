@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from headwater.base.source_map import Origin
 from headwater.diagnostics.included import written_at
-from headwater.index.definitions import VIEW_KINDS
+from headwater.dialects.record import Dialect
+from headwater.dialects.table import get_dialect
+from headwater.index.definitions import VIEW_KINDS, Definition
 from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.index.state import Bound
@@ -45,7 +47,9 @@ def unset_at(index: Index, location: Location) -> Unset | None:
         span = name.last.start, name.last.end
         variable = variable_of(name.last.text, file.dialect) if written_at(index, step, span)[0] == location else ""
         if variable and _takes(index, file, step, name.last, variable):
-            return Unset(variable, _likely_tables(index, bound, name))
+            quote = index.sql(step, span).partition(name.text)[0]
+            values = (_spelt(each, get_dialect(file.dialect), quote) for each in _likely_tables(index, bound, name))
+            return Unset(variable, list(dict.fromkeys(values))[:_MAX_TABLES])
     return None
 
 
@@ -72,7 +76,7 @@ def _takes(index: Index, file: SourceFile, step: Step, name: Name, variable: str
     return any(_PROBE in filled.sql[start:end] for start, end in places)
 
 
-def _likely_tables(index: Index, bound: Bound, name: TableName) -> list[str]:
+def _likely_tables(index: Index, bound: Bound, name: TableName) -> list[Definition]:
     """Those with every column that the statement surely uses: first by its other uses, then the narrowest."""
     relations, binding = graph_of(index).relations, bound.binding
     own = {each.id for each in bound.environment.tables[name.key].relations}
@@ -84,8 +88,15 @@ def _likely_tables(index: Index, bound: Bound, name: TableName) -> list[str]:
     for each in index.registry.definitions.values():
         is_table = each.kind in _TABLE_KINDS and not (each.is_private or each.is_dropped)
         if is_table and each.id != bound.environment.created:
-            info = relations.get(each.id)
             columns = {column.name.lower() for column in relations.columns(each.id)} - {STAR}
             if needed <= columns and used & columns:
-                ranked.append((each.id in binding.relations, len(used - columns), len(columns), info.name))
-    return list(dict.fromkeys(table for *_, table in sorted(ranked)))[:_MAX_TABLES]
+                ranked.append((each.id in binding.relations, len(used - columns), len(columns), each.name, each.id))
+    return [index.registry.definitions[relation] for *_, relation in sorted(ranked)]
+
+
+def _spelt(table: Definition, dialect: Dialect, quote: str) -> str:
+    """Inside quotes a name has one part, except in BigQuery's."""
+    parts = table.name.split(".")
+    if quote:
+        return table.name if dialect.path_names else parts[-1]
+    return ".".join(map(dialect.spell, parts, table.key[-len(parts) :])) if len(parts) <= len(table.key) else table.name
