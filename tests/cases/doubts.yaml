@@ -322,7 +322,7 @@
         snowflake.execute({sqlText: `CREATE OR REPLACE TABLE work.bins AS SELECT ${columns} FROM raw.bins`});
       $$;
     q.sql: SELECT id, shelf FROM work.bins
-  warnings: [unanalysed, unknown-column]
+  warnings: [unknown-column]
 
 - id: table-given-to-a-helper-in-another-language
   dialect: snowflake

@@ -652,8 +652,8 @@
   dialect: snowflake
   files:
     a.sql: |
-      CREATE PROCEDURE loads() RETURNS string LANGUAGE JAVASCRIPT AS $$
-        snowflake.execute({sqlText: "INSERT INTO u SELECT * FROM t"});
+      CREATE PROCEDURE loads() RETURNS string LANGUAGE PYTHON AS $$
+        def run(session): session.sql("INSERT INTO u SELECT * FROM t").collect()
       $$;
       CREATE FUNCTION twice(x float) RETURNS float LANGUAGE JAVASCRIPT AS 'return 2 * X';
   warnings: [unanalysed]

@@ -225,7 +225,7 @@ def test_text_that_is_not_analysed_is_warned_of():
     ("sql", "is_warned_of"),
     [
         ("SELECT pg_get_serial_sequence('t', 'a')", True),
-        ("SELECT * FROM crosstab('SELECT a, b, b FROM t') AS c (k int, v int)", True),
+        ("SELECT * FROM crosstab('SELECT a, b, b FROM t') AS c (k int, v int)", False),
         ("CREATE FUNCTION f(r t) RETURNS int LANGUAGE sql AS $$ SELECT r.a $$", True),
         ("CREATE FUNCTION f() RETURNS int LANGUAGE plpython3u AS $$ plpy.execute('SELECT a FROM t') $$", True),
         ("SELECT 'a' AS a FROM t WHERE b::text = 'a'", False),
@@ -235,6 +235,21 @@ def test_text_that_is_not_analysed_is_warned_of():
 def test_a_name_that_a_statement_may_hide(sql, is_warned_of):
     plan, _ = renamed(f"CREATE TABLE t ($0a int, b int);\n{sql}")
     assert plan.warning.endswith("left there: main.sql:2.") is is_warned_of
+
+
+def test_names_in_dynamic_sql_are_renamed_where_they_are_written():
+    check(
+        "CREATE TABLE t («$0a» int, b int);\n"
+        "DO $$ DECLARE list text := 'b, «a»'; BEGIN\n"
+        "  EXECUTE format('SELECT %s FROM t WHERE b::text = ''x'' AND %I > 0', list, '«a»');\n"
+        "END $$",
+        "z",
+    )
+
+
+def test_a_name_that_several_strings_make_up_is_refused():
+    with pytest.raises(RefusedError, match="put together from several strings"):
+        renamed("CREATE TABLE t ($0total int);\nDO $$ BEGIN EXECUTE 'SELECT to' || 'tal FROM t'; END $$")
 
 
 def test_a_name_in_another_letter_case_is_left_where_case_counts():

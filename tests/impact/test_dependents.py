@@ -142,6 +142,29 @@ def test_an_index_that_dynamic_sql_drops_does_not_break():
     assert failures(files, tables="") == {}
 
 
+def test_dynamic_sql_breaks_where_it_names_the_column_and_may_where_it_is_not_known():
+    sql = """CREATE PROCEDURE p(test text, name text, n int) LANGUAGE plpgsql AS $$ BEGIN
+        EXECUTE format('DELETE FROM t WHERE %I > %L', 'x', n);
+        EXECUTE 'DELETE FROM t WHERE ' || test;
+        EXECUTE 'DELETE FROM u WHERE ' || test;
+        EXECUTE format('DELETE FROM %I WHERE x = 1', name);
+    END $$"""
+    assert shown(*answer(sql)) == {BOTH: ["p: x"], ROWS: ["t"], UNKNOWN: ["p: test", "p: name"]}
+
+
+def test_values_reach_what_a_called_procedure_writes():
+    files = {
+        "p.sql": "CREATE PROCEDURE put(a int, b int) LANGUAGE sql AS $$ INSERT INTO u (z, w) VALUES (a, b) $$",
+        "q.sql": "DO $$ DECLARE r record; BEGIN SELECT x, y INTO r FROM t; CALL put(r.y, r.x); END $$",
+    }
+    assert shown(*answer(files))[VALUES] == ["u.w"]
+
+
+def test_the_indexes_of_another_table_are_no_mention():
+    sql = "CREATE PROCEDURE p() BEGIN SELECT y FROM t; CREATE TABLE other (x int, KEY x (x)); END"
+    assert shown(*answer(sql, dialect="mysql")) == {}
+
+
 def test_where_definitions_tie_a_break_is_ambiguous():
     files = {"a/t.sql": "CREATE TABLE t (x int, y int)", "b/t.sql": "CREATE TABLE t (y int, k int, l int)"}
     files["q.sql"] = "SELECT x FROM t; INSERT INTO t VALUES (1, 2)"

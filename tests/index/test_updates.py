@@ -46,6 +46,10 @@ STATEMENTS = [
     "CREATE TRIGGER fires AFTER INSERT ON {t} FOR EACH ROW EXECUTE FUNCTION h()",
     "CREATE PROCEDURE p() LANGUAGE plpgsql AS $$ BEGIN CREATE TABLE {t} AS SELECT {c} FROM {u}; END $$",
     "DO $$ DECLARE k int; BEGIN SELECT {c} INTO k FROM {u}; INSERT INTO {t} ({d}) VALUES (k); END $$",
+    "CREATE OR REPLACE PROCEDURE put({c} int, OUT o int) LANGUAGE plpgsql AS $$ BEGIN"
+    " INSERT INTO {t} (x) VALUES ({c}); SELECT {d} INTO o FROM {n}; END $$",
+    "DO $$ DECLARE k int; BEGIN SELECT {c} INTO k FROM {u}; CALL put(k, k); INSERT INTO {t} (y) VALUES (k); END $$",
+    "DO $$ DECLARE r {u}%ROWTYPE; BEGIN SELECT {c}, {d} INTO r FROM {v}; INSERT INTO {t} VALUES (r.*); END $$",
 ]
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.judges import breaks, changes, removals
+from tests.judges import breaks, calls, changes, removals
 from tests.judges.warehouse import generate
 from tests.support.folders import write_files
 from tests.support.postgres import running
@@ -33,6 +33,12 @@ def test_all_that_changes_in_duckdb_was_predicted(folder):
     verdict = changes.judge(folder, trials=6)
     assert (verdict.unusable, verdict.missed) == (set(), [])
     assert verdict.differences >= 10
+
+
+def test_all_that_routines_pass_on_in_postgres_was_predicted(server):
+    verdict = calls.judge(server, range(6))
+    assert verdict.missed == []
+    assert verdict.differences >= 30
 
 
 def test_diff_fails_on_all_that_dependents_said_would_break():

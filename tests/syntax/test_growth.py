@@ -28,6 +28,8 @@ SHAPES = {
     "fragments": lambda n: "SELECT " + "${?m} a AS b " * n,
     "angles": lambda n: "SELECT " + "ARRAY<" * n,
     "columns": lambda n: "CREATE TABLE t (" + "a int CHECK (a > 0), " * n + "b int)",
+    "dynamic statements": lambda n: "BEGIN " + "SET q = 'SELECT a FROM ' || t; EXECUTE IMMEDIATE q; " * n + "END",
+    "holes": lambda n: "EXECUTE IMMEDIATE 'SELECT ' || " + "a || ', ' || " * n + "'1'",
     "statements": lambda n: "BEGIN " + "IF a THEN UPDATE t SET a = 1; END IF; " * n + "END",
 }
 

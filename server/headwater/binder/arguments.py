@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from headwater.binder.columns import Value, weakened_edges
 from headwater.binder.context import Binder
 from headwater.model.bindings import Action, RelationView, Resolution, Write, Written
-from headwater.model.edges import Certainty
-from headwater.model.variables import parameter_id
+from headwater.model.edges import Certainty, Edge
+from headwater.model.variables import RUNS, is_variable, parameter_id, routine_taking
 
 
 def pass_arguments(binder: Binder, routine: Resolution, values: Sequence[Value], named: Sequence[str]) -> None:
@@ -23,6 +25,29 @@ def pass_arguments(binder: Binder, routine: Resolution, values: Sequence[Value],
                     for each in value.fields or [value]
                 ]
                 binder.writes.append(Write(parameter_id(overload.id, key), Action.ASSIGN, tuple(entries)))
+
+
+def note_runs(binder: Binder, rows: Value) -> None:
+    """What a statement does, it does for each row of the loops around it, and in each call of its routine.
+
+    A function in a query is also called for each of that query's `rows`.
+    """
+    environment = binder.environment
+    if not (runs := environment.variables.get(RUNS, ())) and not environment.functions:
+        return
+    picked = (*rows.edges, *(edge for write in binder.writes if not is_variable(write.relation) for edge in write.rows))
+    always = tuple([Edge(each, RUNS) for each in runs])
+    in_loops = tuple([edge for edge in always if not routine_taking(edge.relation)])
+    added: list[Edge] = []
+    for place, write in enumerate(binder.writes):
+        if edges := in_loops if is_variable(write.relation) else always:
+            binder.writes[place] = structs.replace(write, rows=(*write.rows, *edges))
+            added += edges
+    for routine in (each for resolution in environment.functions.values() for each in resolution.relations):
+        if always or picked:
+            binder.writes.append(Write(parameter_id(routine.id, RUNS), Action.ASSIGN, (), (*picked, *always)))
+            added += always
+    binder.relations.update((edge.relation, None) for edge in added)
 
 
 def overloads(routine: Resolution, count: int, named: Sequence[str]) -> list[RelationView]:

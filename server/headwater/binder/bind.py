@@ -3,6 +3,7 @@
 from msgspec import structs
 
 from headwater.base.faults import described
+from headwater.binder.arguments import note_runs
 from headwater.binder.budget import OverBudgetError
 from headwater.binder.columns import IDENTITY, Value, combined, visible
 from headwater.binder.context import Binder
@@ -20,7 +21,7 @@ from headwater.model.bindings import Action, Binding, Environment, Resolution
 from headwater.model.edges import Certainty, Edge
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Code, Doubt, Problem, Reason, Severity
-from headwater.model.queries import ColumnSpec, ProcedureResult
+from headwater.model.queries import ColumnSpec, ProcedureResult, StructValue
 from headwater.model.shapes import OPEN, UNKNOWN_SHAPE, Caveats, Shape
 from headwater.model.statements import (
     Alter,
@@ -35,7 +36,6 @@ from headwater.model.statements import (
     Statement,
     Structure,
 )
-from headwater.model.variables import routine_taking
 
 _READ = UseKind.READ
 _NO_SPELLINGS: dict[str, str] = {}
@@ -44,6 +44,7 @@ _NO_SPELLINGS: dict[str, str] = {}
 def bind(statement: Statement, environment: Environment) -> tuple[Binding, Trace]:
     """Never fails: a statement that is too deep or too large for the binder is reported as not analysed."""
     binder = Binder(environment, bind_query)
+    binder.sees_variables = not statement.is_dynamic
     try:
         shape = _bind_statement(binder, statement, statement.body())
     except RecursionError:
@@ -90,10 +91,6 @@ def _bind_statement(binder: Binder, statement: Statement, body: Body | None) -> 
         structures.bind_comments(binder, body.comments)
         return None
     table = unknown_table() if body is None else binder.query(body, Scope())
-    if table.rows.edges and environment.functions and not isinstance(effect, Invoke):
-        # A function in a query is called once for each of its rows.
-        passed = (structs.replace(w, rows=table.rows.edges) if routine_taking(w.relation) else w for w in binder.writes)
-        binder.writes[:] = list(passed)
     if isinstance(effect, Assign):
         assign(binder, effect, table)
     elif isinstance(effect, Invoke) and isinstance(body, ProcedureResult):
@@ -101,9 +98,11 @@ def _bind_statement(binder: Binder, statement: Statement, body: Body | None) -> 
     elif isinstance(effect, HandBack) and environment.created:
         hand_back(binder, effect, table)
     elif isinstance(effect, Output):
+        note_runs(binder, table.rows)
         return _output(binder, table)
     elif isinstance(effect, Return) and environment.subject:
         _return(binder, environment.subject, table)
+    note_runs(binder, combined(()) if isinstance(effect, Invoke) else table.rows)
     return None
 
 
@@ -112,6 +111,7 @@ def _create(binder: Binder, effect: Create, structure: Structure | None) -> Shap
     if structure is None:
         return UNKNOWN_SHAPE if environment.created else None
     table = structures.contents(binder, structure)
+    note_runs(binder, table.rows if table else combined(()))
     if not environment.created:  # The table is defined elsewhere, and this only loads it.
         if table is not None and environment.subject:
             _add_to(binder, Action.SELECT, environment.subject, table)
@@ -149,7 +149,7 @@ def _return(binder: Binder, function: Resolution, table: Table) -> None:
     elif len(columns) == 1 and len(values) > 1 and not columns[0].is_wildcard:
         values = [struct_of(values)]
     is_open = bool(target.table.wildcards)
-    if is_open and len(values) == 1 and values[0].fields and not values[0].name:  # It may fill any column.
+    if is_open and len(values) == 1 and type(values[0].expression) is StructValue:  # It may fill any column.
         pairs = [(wildcard, combined(values[0].inputs)) for wildcard in target.table.wildcards]
     else:
         pairs = by_name(binder, target.table, values, Certainty.PROVEN) if is_open else by_position(columns, values)

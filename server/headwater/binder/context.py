@@ -48,6 +48,8 @@ class Binder:
         """The `FROM` clause of the `SELECT` that ended last."""
         self.row_makers: list[Value] = []
         """The set-returning calls of the `SELECT` that is being bound."""
+        self.sees_variables = True
+        """Whether a plain name may be one."""
         self.clause = ""
         self.use_kind = UseKind.READ
         self._is_guessing = False

@@ -86,7 +86,7 @@ def evaluate(binder: Binder, expression: Expression, scope: Scope) -> Value:
         case ColumnRef():
             return names.resolve(binder, expression.parts, scope)
         case VariableRef():
-            return names.variable(binder, expression.parts, scope) or combined(())
+            return names.marked_variable(binder, expression.parts, scope) or combined(())
         case Subquery():
             return _subquery(binder, expression, scope)
         case StructValue():

@@ -25,7 +25,7 @@ from headwater.binder.tables import Table
 from headwater.binder.trace import TableUse, UseKind
 from headwater.dialects.rules import Aliases
 from headwater.model.edges import Certainty, Edge
-from headwater.model.names import Name, TableName
+from headwater.model.names import Name, TableName, has_placeholder
 from headwater.model.problems import Doubt, Lack, Reason
 from headwater.model.shapes import NO_CAVEATS, Caveats, ShapeColumn
 from headwater.model.variables import WHOLE_VALUE, shared_id
@@ -50,6 +50,13 @@ def resolve(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value:
         return _bare(binder, whole, scope)
     if binder.rules.dotted_fields and (_may_be_column(parts[0], scope) or _is_pseudo_column(binder, parts[0])):
         return _fields(binder, _bare(binder, parts[0], scope), parts[1:], scope)
+    unnamed = [
+        each for level in scope.outwards() for each in level.ranges if not each.has_alias and has_placeholder(each.key)
+    ]
+    if (
+        len(unnamed) == 1 and unnamed[0].table.wildcards and not binder.rules.qualified_globals
+    ):  # The qualifier may be what fills it.
+        return weakened(column_of(binder, unnamed[0], parts[-1], scope), Certainty.INFERRED)
     is_reported = not _is_outside_queries(binder, scope) and not _may_be_global(binder, parts[-1], scope)
     if not is_reported and (value := _package_variable(binder, parts, scope)):
         return value
@@ -74,6 +81,11 @@ def try_resolve(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value | 
 
 
 def variable(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value | None:
+    """What a name without a sign means as a variable."""
+    return marked_variable(binder, parts, scope) if binder.sees_variables else None
+
+
+def marked_variable(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value | None:
     """The value of a variable, of a field of a record, or of a column of a trigger's row."""
     name = parts[0]
     if row := trigger_row(binder, name):
@@ -163,7 +175,7 @@ def whole_row(binder: Binder, source: Range, name: Name) -> Value:
 
 
 def _bare(binder: Binder, name: Name, scope: Scope) -> Value:
-    if binder.rules.variables_win and name.key in binder.environment.variables:
+    if binder.rules.variables_win and name.key in binder.environment.variables and binder.sees_variables:
         return variable(binder, (name,), scope) or NOTHING
     nearest_open: Scope | None = None
     level: Scope | None = scope

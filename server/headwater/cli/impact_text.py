@@ -14,11 +14,13 @@ from headwater.model.files import Location, SourceFile
 Placer = Callable[[Location, SourceFile | None], str]
 
 _FOLDS = {
-    Lead.SQL: (10, "in that file"),
+    Lead.SQL: (20, "of such places, which --format json lists"),
     Lead.OTHER_FILE: (10, "of such files, which --format json lists"),
+    Lead.DYNAMIC: (3, "of such statements, which --format json lists"),
     Lead.PLACEHOLDER: (3, "of such placeholders, which --format json lists"),
 }
 """How many of a kind are shown, and what the rest are called."""
+_IN_ONE_FILE = (10, "in that file")
 _STYLES = {
     Consequence.BREAKS: "bold red",
     Consequence.REBINDS: "bold yellow",
@@ -60,9 +62,12 @@ def _groups(groups: Sequence[Group], place: Placer) -> Iterator[Line]:
 def _places(items: Sequence[ImpactedItem], place: Placer) -> Iterator[Line]:
     """A file of data may name a column on each of its lines, and weak leads may come in hundreds."""
     runs = []
-    for _, own in groupby(items, key=lambda item: item.lead or (item.name, item.location and item.location.path)):
+    is_unknown = items[0].consequence is Consequence.UNKNOWN
+    for _, own in groupby(
+        items, lambda item: item.lead if is_unknown else (item.name, item.location and item.location.path)
+    ):
         run = list(own)
-        limit, rest = _FOLDS[run[0].lead]
+        limit, rest = _FOLDS[run[0].lead] if is_unknown else _IN_ONE_FILE
         shown = [(place(item.location, item.file) if item.location else item.name, item) for item in run[:limit]]
         runs.append((shown, f"… and {len(run) - limit:,} more {rest}" if len(run) > limit else ""))
     width = max(len(where) for shown, _ in runs for where, _ in shown)

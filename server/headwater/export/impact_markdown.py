@@ -18,7 +18,12 @@ _T = TypeVar("_T")
 _LIVE_WORD = re.compile(r"[@#]|:\S|\bgh-\d|[\da-f]{7}", re.IGNORECASE)
 _FLOWS = (Consequence.VALUES, Consequence.ROWS, Consequence.STAR)
 _GRAVE = (Consequence.BREAKS, Consequence.REBINDS)
-_LEADS = {Lead.SQL: ("", None), Lead.OTHER_FILE: (" (other files)", 10), Lead.PLACEHOLDER: (" (placeholders)", 3)}
+_LEADS = {
+    Lead.SQL: ("", None),
+    Lead.OTHER_FILE: (" (other files)", 10),
+    Lead.DYNAMIC: (" (dynamic SQL)", 3),
+    Lead.PLACEHOLDER: (" (placeholders)", 3),
+}
 """What a title gains, and how many of the weaker leads are listed."""
 _OPEN_LINES, _OPEN_BYTES, _FOLDED_BYTES = 10, 5_000, 36_000
 """For each of the five open sections, and for the whole fold. GitHub takes 65,536 characters."""

@@ -35,7 +35,8 @@ class Lead(IntEnum):
 
     SQL = 0
     OTHER_FILE = 1
-    PLACEHOLDER = 2
+    DYNAMIC = 2
+    PLACEHOLDER = 3
 
 
 class Route(Struct, frozen=True, gc=False):

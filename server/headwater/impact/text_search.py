@@ -18,6 +18,7 @@ from headwater.lineage.statement_names import declared_names, effect_names, name
 from headwater.lineage.targets import steps_at, trace_of
 from headwater.model.files import Location, PlacedChunk
 from headwater.model.problems import Code
+from headwater.model.statements import Create, Kind
 from headwater.model.variables import is_variable
 from headwater.syntax import searches
 from headwater.syntax.lexer import Token
@@ -161,12 +162,22 @@ class UnreadSearch:
         index, trace = self._index, trace_of(self._index, step)
         if uses := [use for use in trace.uses if use.start <= offset < use.end]:
             return not any(self._may_be_field_of_row(step, use) for use in uses)
+        if self._defines_another_table(step):
+            return True
         spans = [(use.start, use.end) for use in trace.tables]
         spans += [column.span for column in trace.outputs if column.span]
         spans += [entry.span for _, entry in named_entries(index, step) if entry.span]
         names = (*step.statement.functions, *(name for name, _ in effect_names(index, step)))
         spans += [(name.parts[0].start, name.last.end) for name in names]
         return any(start <= offset < end for start, end in spans)
+
+    def _defines_another_table(self, step: Step) -> bool:
+        """Its other words are then the names of its own columns and indexes."""
+        effect = step.statement.effect
+        if not isinstance(effect, Create) or effect.kind is not Kind.TABLE or step in self._users:
+            return False
+        sql = self._index.sql(step, (step.statement.start, step.statement.end))
+        return not self._names_a_table(sql.lower())
 
     def _may_be_field_of_row(self, step: Step, use: Use) -> bool:
         """A variable has no shape, so `row.name` is known only by where its value comes from."""

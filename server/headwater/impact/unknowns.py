@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from itertools import chain
 
 from msgspec.structs import replace
@@ -20,8 +20,8 @@ from headwater.index.scripts import Script, Step
 from headwater.lineage.graph import LineageGraph, Node, graph_of
 from headwater.model.edges import STAR, Certainty
 from headwater.model.files import DbtNode, Location, SourceFile
-from headwater.model.names import PLACEHOLDER, has_placeholder, is_placeholder
-from headwater.model.problems import Code
+from headwater.model.names import PLACEHOLDER, RUN_TIME_PREFIX, has_placeholder, is_placeholder
+from headwater.model.problems import UNKNOWN_TEXT, Code
 from headwater.model.statements import Kind
 
 _STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
@@ -89,10 +89,12 @@ class UnknownSearch:
                 found += self._unread_statements(script, unread.in_script(script))
             yield
         found += self._hooks(owners)
+        found += self._open_texts(owners, starts) if subject.column else ()
         for relation in dict.fromkeys((*index.derived(_placeholder_tables), *self._stated_namesakes())):
             found += self._placeholder_readers(relation)
             yield
-        return sorted(found, key=lambda each: each.location or Location("", 0, 0))
+        once = {(each.location, each.detail): each for each in reversed(found)}  # Variants of a text share places.
+        return sorted(once.values(), key=lambda each: each.location or Location("", 0, 0))
 
     def _hooks(self, owners: Collection[str]) -> Iterator[ImpactedItem]:
         """A hook reaches its own model as `this`, and another by name."""
@@ -104,6 +106,16 @@ class UnknownSearch:
                 place = _HOOK.search(file.text)
                 location = Location(file.path, *(place.span() if place else (0, 0)))
                 yield self._unknown(node.name, f'not analysed: a hook of the model names "{self.name}"', location)
+
+    def _open_texts(self, owners: Iterable[str], known: Container[tuple[str, int]]) -> Iterator[ImpactedItem]:
+        """Dynamic SQL that reads the table, with a part that may name any of its columns."""
+        graph = self.graph
+        for step in dict.fromkeys(step for owner in sorted(owners) for step in graph.readers(owner)):
+            if gap := next((each for each in step.statement.gaps if each.reason == UNKNOWN_TEXT), None):
+                location = graph.index.locate(step, (gap.start, gap.end))
+                detail = f"dynamic SQL on {self._table}, and this part is only known when it runs"
+                if (location.path, location.start) not in known:
+                    yield replace(self._unknown(owner_of(graph, step)[1], detail, location), lead=Lead.DYNAMIC)
 
     def _unread_file(self, file: SourceFile) -> Iterator[ImpactedItem]:
         """A template that could not be rendered has no statements."""
@@ -153,7 +165,12 @@ class UnknownSearch:
             if not self.subject.column or self._may_use_column(step, relation):
                 spans = table_spans(graph.index, step, relation)
                 location = graph.index.locate(step, spans[0]) if spans else start_of(graph.index, step)
-                detail = f"{info.name} may be {self._table}; set it under [variables] in headwater.toml"
+                advice = (
+                    "it is only known at run time"
+                    if RUN_TIME_PREFIX in info.name
+                    else "set it under [variables] in headwater.toml"
+                )
+                detail = f"{info.name} may be {self._table}; {advice}"
                 yield replace(self._unknown(owner_of(graph, step)[1], detail, location), lead=Lead.PLACEHOLDER)
 
     def _may_use_column(self, step: Step, relation: str) -> bool:

@@ -245,6 +245,9 @@ class Index(IndexState):
             if not self._is_cycle(group):
                 self._refresh(first, NOT_IN_CYCLE)
             else:
+                for step in group:  # One that now only loads its table may be bound after those that read it.
+                    if self._contexts[step].created and not self._links[step].created:
+                        self._set_shape(step, None)
                 for step, cycle_member in order_cycle(group, self._links, self._contexts):
                     self._refresh(step, cycle_member)
                 for step in group:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec import structs
@@ -35,7 +36,7 @@ from headwater.model.statements import (
     Statement,
     statements_in,
 )
-from headwater.model.variables import parameter_id
+from headwater.model.variables import RUNS, parameter_id
 
 _NONE: dict[str, tuple[()]] = {}
 _NO_SLOTS: frozenset[str] = frozenset()
@@ -203,12 +204,27 @@ class _TimelineWalk:
 
     def _loop(self, loop: Loop) -> None:
         # Any iteration may see what an earlier one assigned, and the loop may be left anywhere.
-        for statement in statements_in(loop.body):
-            if isinstance(statement.effect, Assign | Invoke):
-                self._assign(self._steps[id(statement)], is_sure=False)
+        self._assign_all(loop.body)
         at_any_time = self._variables
+        runs = at_any_time.values.get(RUNS, ())
+        if cursors := [each for key in loop.cursors for each in at_any_time.values.get(key, ())]:
+            self._variables = at_any_time.declared({RUNS: (*runs, *cursors)}, "")
         self._blocks(loop.body)
-        self._variables = added_up([at_any_time, self._variables])
+        self._variables = added_up(
+            [at_any_time, self._variables.declared({RUNS: runs}, "") if cursors else self._variables]
+        )
+
+    def _assign_all(self, blocks: Iterable[Block]) -> None:
+        for block in blocks:
+            if isinstance(block, Statement):
+                if isinstance(block.effect, Assign | Invoke):
+                    self._assign(self._steps[id(block)], is_sure=False)
+            elif isinstance(block, Routine):
+                outer = self._variables
+                self._assign_all(() if block.header else block.body)
+                self._variables = self._variables.outside(outer, _declared_in(block.body))
+            else:
+                self._assign_all(block.body if isinstance(block, Loop) else chain.from_iterable(block.arms))
 
     def _routine(self, routine: Routine) -> None:
         effects, header = self._effects, routine.header
@@ -250,7 +266,8 @@ class _TimelineWalk:
             if routine.package
             else next((f"{self._steps[id(each)].serial}" for each in members), "")
         )
-        if definition and routine.parameters:
+        if definition and definition.kind is not Kind.TRIGGER:
+            self._variables = self._variables.declared({RUNS: (parameter_id(definition.id, RUNS),)}, "")
             given = {each.name.key: (parameter_id(definition.id, each.name.key),) for each in routine.parameters}
             self._variables = self._variables.declared(given, self._scope)
         table = routine.trigger_table

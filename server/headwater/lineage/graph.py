@@ -6,8 +6,9 @@ and evidence from the whole workspace settles which of several tables without de
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain, takewhile
 
 from msgspec import Struct, structs
 
@@ -19,9 +20,10 @@ from headwater.index.index import Index
 from headwater.index.lookup import Lookup
 from headwater.index.relations import Relations
 from headwater.index.scripts import Step
+from headwater.lineage.closure import Closure
 from headwater.lineage.fields import descend, field_edges, through_stars
 from headwater.lineage.values import derived_within
-from headwater.lineage.variables import Stop, VariableFlow, parameters_of
+from headwater.lineage.variables import VariableFlow
 from headwater.model.bindings import Action, Write, Written
 from headwater.model.edges import STAR, Certainty, Edge, Role, fields_overlap
 from headwater.model.files import Location
@@ -49,6 +51,11 @@ LOCAL = Node("", "value")
 """Stands for a value within a statement, such as a column of a CTE."""
 
 
+_Read = tuple[str, bool]
+"""A variable, and whether it was reached through a routine's result. The arguments of other calls then do not count."""
+_PLAIN = Edge("", "")
+
+
 class Hop(Struct, frozen=True, gc=False):
     """A finished edge, with the statement that made it. One from rows to rows says that a relation is read."""
 
@@ -65,7 +72,11 @@ class LineageGraph:
         self.index = index
         self.relations = Relations(index)
         self._variables = VariableFlow(self.relations)
+        self._rows = Closure(partial(self._rows_behind, ""))
+        self._inputs = Closure(self._inputs_behind)
         self._sources: dict[Node, list[Hop]] = {}
+        self._sources_by_column: dict[Node, dict[tuple[str, str], list[Hop]]] = {}
+        self._variable_targets: dict[Node, dict[Node, None]] = {}
         self._fields_met: dict[Node, set[str]] = {}
         self._entries: dict[str, dict[str, list[tuple[Step, Write, Written]]]] = {}
         self._users: dict[str, list[tuple[str, Step]]] = {}
@@ -110,11 +121,11 @@ class LineageGraph:
         hops = self._sources.get(node)
         if hops is None:
             raw = self._row_edges(node.relation) if node.column == ROWS else self._column_edges(node)
-            stop = parameters_of(node.relation) if self._is_function(node.relation) else None
+            boundary = self._boundary(node.relation)
             found = {
                 Hop(node_of(edge), node, edge.role, edge.certainty, step, write.action): None
                 for step, write, edges in raw
-                for edge in self.finish(self._with_passed(edges, step), stop)
+                for edge in self.finish(self._with_passed(edges, step), boundary)
             }
             hops = self._sources[node] = list(found)
         return hops
@@ -136,22 +147,19 @@ class LineageGraph:
 
         A column of a struct reaches only the fields that are made of it.
         """
-        for read, step in self.users(node.relation):
-            for write in self.relations.writes_of(step):
-                if is_variable(write.relation):
-                    continue
-                if node.column == ROWS:
+        if node.column == ROWS:
+            for step in dict.fromkeys(step for _, step in self.users(node.relation)):
+                for write in self._stored_writes(step):
                     yield from self._input_hops(step, write, only=node.relation)
-                    continue
-                targets = _targets_in(write, read, None if is_variable(read) else (node.column, STAR), node)
-                for target in chain(targets, self._targets_of_calls(step, write)):
-                    for hop in self.sources(self._capped(target) if target.field else target):
-                        source = hop.source
-                        is_same = source.relation == node.relation and source.column == node.column
-                        if is_same and fields_overlap(source.field, node.field):
-                            yield hop
-        if node.column != ROWS:
-            yield from self._hops_to_callers(node)
+            return
+        for target in dict.fromkeys(self._targets_of(node)):
+            hops = self._by_source(self._capped(target) if target.field else target)
+            yield from (
+                hop
+                for hop in hops.get((node.relation, node.column), ())
+                if fields_overlap(hop.source.field, node.field)
+            )
+        yield from self._hops_to_callers(node)
 
     def users(self, relation: str) -> list[tuple[str, Step]]:
         """The statements that name a relation or a variable that is set from it, each after the id that it names."""
@@ -167,27 +175,16 @@ class LineageGraph:
             self._users[relation] = found
         return self._users[relation]
 
-    def assignments(
-        self, step: Step, write: Write, reads: Callable[[Step, Write], Iterable[str]] | None = None
-    ) -> list[tuple[Step, Write]]:
-        """The writes of the variables that one `reads`, and of the variables that those read in turn."""
-        if not ((bound := self.index.bound(step)) and any(map(is_variable, bound.binding.relations))):
-            return []
+    def assignments(self, step: Step, write: Write) -> list[tuple[Step, Write]]:
+        """The writes of the variables that one reads, and of the variables that those read in turn."""
 
-        def variables(writes: Iterable[tuple[Step, Write]], is_called: bool) -> list[tuple[str, bool]]:
-            """Inside a routine that gives something back, the arguments of its other calls do not count."""
-            read = (name for each in writes for name in (reads or self._read_for)(*each) if is_variable(name))
-            return [
-                (name, is_called or bool(routine_giving(name)))
-                for name in read
-                if not (is_called and routine_taking(name))
-            ]
+        def following(variable: _Read) -> Iterator[_Read]:
+            for each in self.relations.writes(variable[0]):
+                yield from self._variables_read(each[0], self._read_for(*each), variable[1])
 
-        first = variables([(step, write)], self._is_function(write.relation))
-        found = reachable(first, lambda state: variables(self.relations.writes(state[0]), state[1]))
-        return [
-            each for variable in dict.fromkeys(name for name, _ in found) for each in self.relations.writes(variable)
-        ]
+        first = self._variables_read(step, self._read_for(step, write), bool(self._boundary(write.relation)))
+        variables = dict.fromkeys(variable for variable, _ in reachable(first, following))
+        return [each for variable in variables for each in self.relations.writes(variable)]
 
     def readers(self, relation: str) -> list[Step]:
         """Today's statements that name a relation, in the order of the text."""
@@ -221,12 +218,15 @@ class LineageGraph:
         final = self.index.registry.definitions.get(context.created.id, context.created)
         return not (final.is_dropped and final.kind in VIEW_KINDS)
 
-    def finish(self, edges: Iterable[Edge], stop: Stop | None = None) -> list[Edge]:
-        """Looks through variables, and picks among a column's possible owners by what other statements use."""
+    def finish(self, edges: Iterable[Edge], boundary: str = "") -> list[Edge]:
+        """Looks through variables, and picks among a column's possible owners by what other statements use.
+
+        `boundary` is as in `VariableFlow.origins`.
+        """
         finished: list[Edge] = []
         for edge in edges:
             if is_variable(edge.relation):
-                origins = (each for each in self._variables.origins(edge, stop) if not is_variable(each.relation))
+                origins = (each for each in self._variables.origins(edge, boundary) if not is_variable(each.relation))
                 finished += filter(None, map(self._settle, origins))
             elif not edge.rivals:
                 finished.append(edge)
@@ -239,14 +239,38 @@ class LineageGraph:
             return edges
         return [*edges, *(each for edge in edges for each in self._variables.passed(edge, step))]
 
-    def _targets_of_calls(self, step: Step, write: Write) -> Iterator[Node]:
-        """The nodes of a write that an argument of a table function may reach."""
-        for function in filter(None, {routine_taking(each.relation) for each in self.relations.writes_of(step)}):
-            yield from _targets_in(write, function, None, Node(function))
+    def _stored_writes(self, step: Step) -> list[Write]:
+        return [write for write in self.relations.writes_of(step) if not is_variable(write.relation)]
 
-    def _is_function(self, relation: str) -> bool:
+    def _targets_of(self, node: Node) -> Iterator[Node]:
+        """The nodes that may have a hop from a column."""
+        for _, step in takewhile(lambda user: user[0] == node.relation, self.users(node.relation)):
+            for write in self._stored_writes(step):
+                yield from _targets_in(write, node.relation, (node.column, STAR), node)
+        for target in self._targets_of_variables(Node(node.relation, STAR, node.field)):
+            yield from (target, Node(target.relation, node.column, node.field)) if target.column == STAR else (target,)
+
+    def _targets_of_variables(self, every_column: Node) -> Collection[Node]:
+        """The nodes that the variables which are set from a relation may reach, or its arguments to table functions."""
+        if every_column not in self._variable_targets:
+            found = self._variable_targets[every_column] = {}
+            for read, step in self.users(every_column.relation):
+                for through in (*filter(is_variable, [read]), *self._variables.arguments(step)):
+                    for write in self._stored_writes(step):
+                        found.update(dict.fromkeys(_targets_in(write, through, None, every_column)))
+        return self._variable_targets[every_column]
+
+    def _by_source(self, target: Node) -> Mapping[tuple[str, str], list[Hop]]:
+        if target not in self._sources_by_column:
+            found = self._sources_by_column[target] = {}
+            for hop in self.sources(target):
+                found.setdefault((hop.source.relation, hop.source.column), []).append(hop)
+        return self._sources_by_column[target]
+
+    def _boundary(self, relation: str) -> str:
+        """The result of a function is not made of what its callers give it. Each of them has its own arguments."""
         definition = self.index.registry.definitions.get(relation)
-        return definition is not None and definition.kind is Kind.FUNCTION
+        return relation if definition is not None and definition.kind is Kind.FUNCTION else ""
 
     def _settle(self, edge: Edge) -> Edge | None:
         if not edge.rivals or edge.column == STAR:
@@ -269,17 +293,47 @@ class LineageGraph:
                     yield step, write, through_stars(write.columns, node.column, node.field)
 
     def _row_edges(self, relation: str) -> Iterator[tuple[Step, Write, Sequence[Edge]]]:
+        boundary = self._boundary(relation)
+        # What picks the rows of a cursor picks those that are written from it.
+        behind = Closure(partial(self._rows_behind, boundary)) if boundary else self._rows
         for step, write in self.relations.writes(relation):
-            yield step, write, write.rows
-            # What picks the rows of a cursor picks those that are written from it.
-            for _, assignment in self.assignments(step, write, lambda _, each: (e.relation for e in _edges_in(each))):
-                yield step, write, assignment.rows
+            variables = self._variables_read(step, [edge.relation for edge in _edges_in(write)], bool(boundary))
+            yield step, write, [*write.rows, *dict.fromkeys(edge for each in variables for edge in behind.ends(each))]
+
+    def _rows_behind(self, boundary: str, variable: _Read) -> list[tuple[Edge, _Read | None]]:
+        steps: list[tuple[Edge, _Read | None]] = []
+        for step, write in self.relations.writes(variable[0]):
+            steps += [(edge, None) for edge in self.finish(write.rows, boundary)]
+            read = self._variables_read(step, [edge.relation for edge in _edges_in(write)], variable[1])
+            steps += [(_PLAIN, each) for each in read]
+        return steps
 
     def _input_hops(self, step: Step, write: Write, only: str = "") -> Iterator[Hop]:
-        for each in ((step, write), *self.assignments(step, write)):
-            for read, certainty in self._read_for(*each).items():
-                if (read == only or not only) and read != write.relation and not is_variable(read):
-                    yield Hop(Node(read), Node(write.relation), Role.IDENTITY, certainty, step, write.action)
+        own = self._read_for(step, write)
+        variables = self._variables_read(step, own, bool(self._boundary(write.relation)))
+        behind = ((edge.relation, edge.certainty) for each in variables for edge in self._inputs.ends(each))
+        for read, certainty in dict.fromkeys(chain(own.items(), behind)):
+            if (read == only or not only) and read != write.relation and not is_variable(read):
+                yield Hop(Node(read), Node(write.relation), Role.IDENTITY, certainty, step, write.action)
+
+    def _inputs_behind(self, variable: _Read) -> list[tuple[Edge, _Read | None]]:
+        steps: list[tuple[Edge, _Read | None]] = []
+        for step, write in self.relations.writes(variable[0]):
+            read = self._read_for(step, write)
+            steps += [(Edge(each, ROWS, certainty=read[each]), None) for each in read if not is_variable(each)]
+            steps += [(_PLAIN, each) for each in self._variables_read(step, read, variable[1])]
+        return steps
+
+    def _variables_read(self, step: Step, relations: Iterable[str], is_called: bool) -> list[_Read]:
+        """The variables among what a statement reads. With a routine's result, it reads the arguments that it gives."""
+        found: dict[_Read, None] = {}
+        for relation in relations:
+            routine = routine_giving(relation)
+            given = self._variables.arguments(step).get(routine or relation, ())
+            for each in (relation, *(edge.relation for write in given for edge in _edges_in(write))):
+                if is_variable(each) and not (is_called and routine_taking(each)):
+                    found[each, is_called or (each is relation and bool(routine))] = None
+        return list(found)
 
     def _read_for(self, step: Step, write: Write) -> dict[str, Certainty]:
         """The relations and variables that a statement reads for one of its writes."""

@@ -13,12 +13,13 @@ from headwater.index.definitions import ROUTINE_KINDS
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import declared_facts
 from headwater.lineage.graph import DEFINING, Hop, LineageGraph, Node
+from headwater.lineage.variables import ALL_ROUTINES
 from headwater.model.bindings import Action, Write
 from headwater.model.edges import Certainty, Role
 from headwater.model.lineage import PASSTHROUGH, Field, Input, Read, ReportedColumn, ReportedRelation, ReportedSource
 from headwater.model.shapes import ShapeColumn
 from headwater.model.statements import Kind
-from headwater.model.variables import is_from_elsewhere, is_variable
+from headwater.model.variables import is_variable
 
 _Edge = TypeVar("_Edge", ReportedSource, Input)
 
@@ -124,7 +125,7 @@ class Listing:
     def _reads(self, relation: str) -> list[Read]:
         relations = self.graph.relations
         raw = [edge for step in self.steps_of(relation) if (b := self._index.bound(step)) for edge in b.binding.reads]
-        columns = {(edge.relation, edge.column) for edge in self.graph.finish(raw, is_from_elsewhere)}
+        columns = {(edge.relation, edge.column) for edge in self.graph.finish(raw, ALL_ROUTINES)}
         return sorted(
             Read(relations.get(source).name, relations.column_name(source, column), self.label(source))
             for source, column in columns
@@ -151,7 +152,7 @@ class Listing:
             if bound := self._index.bound(step):
                 written = {write.relation for write in bound.binding.writes}
                 yield from (each for each in bound.binding.relations if each not in written and not is_variable(each))
-                reads = graph.finish(bound.binding.reads, is_from_elsewhere) if bound.environment.variables else ()
+                reads = graph.finish(bound.binding.reads, ALL_ROUTINES) if bound.environment.variables else ()
                 yield from (edge.relation for edge in reads)
 
     def _persists(self, relation: str) -> bool:

@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import structs
 
 from headwater.binder.columns import weakened_edges
-from headwater.index.components import reachable
 from headwater.index.relations import Relations
 from headwater.index.scripts import Step
+from headwater.lineage.closure import Closure, all_chained, chained
 from headwater.lineage.fields import through_stars
 from headwater.model.bindings import Action, Write, Written
 from headwater.model.edges import STAR, Certainty, Edge, Role, compose
-from headwater.model.variables import WHOLE_VALUE, is_variable, position_in, routine_giving, routine_taking
+from headwater.model.variables import (
+    RUNS,
+    WHOLE_VALUE,
+    is_from_elsewhere,
+    is_variable,
+    position_in,
+    routine_giving,
+    routine_taking,
+)
 
-Stop = Callable[[str], bool]
-"""Tells the variables that are not to be looked through."""
+ALL_ROUTINES = "\0all"
+"""As a boundary, it keeps a search to the variables of the routine in which it starts."""
 
+_Field = tuple[str, str]
+"""A variable, and a column of it."""
 _LONGEST_FIELD_PATH = 1000
-_DEEPEST_CALL = 40
-
-
-def parameters_of(routine: str) -> Stop:
-    return lambda variable: routine_taking(variable) == routine
+_DEEPEST_CALL = 30
 
 
 class VariableFlow:
@@ -31,69 +37,87 @@ class VariableFlow:
 
     def __init__(self, relations: Relations) -> None:
         self._relations = relations
-        self._summaries: dict[Edge, list[Edge]] = {}
-        self._open: set[Edge] = set()
+        self._closures: dict[str, Closure[_Field]] = {}
+        self._assigned: dict[_Field, list[Edge]] = {}
+        self._arguments: dict[Step, dict[str, list[Write]]] = {}
+        self._open: list[str] = []
+        """The routines whose results are being worked out."""
 
-    def origins(self, first: Edge, stop: Stop | None = None) -> Iterator[Edge]:
-        """The edges to stored columns, and to the variables that `stop` tells, that an edge comes to."""
+    def origins(self, first: Edge, boundary: str = "") -> Iterable[Edge]:
+        """The edges to stored columns that an edge comes to. It stops at the parameters of the routine `boundary`."""
+        if _is_end(first, boundary):
+            return [first]
+        return all_chained(first, self._closure(boundary).ends((first.relation, first.column)))
 
-        def is_end(edge: Edge) -> bool:
-            return not is_variable(edge.relation) or (stop is not None and stop(edge.relation))
-
-        def assigned(outer: Edge) -> Iterator[Edge]:
-            return iter(()) if is_end(outer) else self._one_step(outer)
-
-        return filter(is_end, reachable([first], assigned))
+    def arguments(self, step: Step) -> Mapping[str, list[Write]]:
+        """What a statement gives to parameters, by routine."""
+        if step not in self._arguments:
+            found = self._arguments[step] = {}
+            for write in self._relations.writes_of(step) if step.statement.functions else ():
+                if routine := routine_taking(write.relation):
+                    found.setdefault(routine, []).append(write)
+        return self._arguments[step]
 
     def passed(self, edge: Edge, step: Step) -> list[Edge]:
         """For an edge to a column of a table function, those to the arguments that the statement gives that column."""
-        writes = self._relations.writes_of(step) if step.statement.functions and edge.column != "return" else ()
-        if not any(routine_taking(write.relation) == edge.relation for write in writes):
+        if edge.column == "return" or edge.relation not in self.arguments(step):
             return []
         return self._at_call(edge, edge.relation, step, keeps_own=False)
 
-    def _one_step(self, outer: Edge) -> Iterator[Edge]:
-        for step, write in self._relations.writes(outer.relation):
-            for inner in _edges_of(write, outer.column):
-                if routine := routine_giving(inner.relation):
-                    found = self._at_call(inner, routine, step, keeps_own=True)
-                else:
-                    found = [inner, *self.passed(inner, step)]
-                yield from (_chained(outer, each) for each in found if len(each.field) < _LONGEST_FIELD_PATH)
+    def _closure(self, boundary: str) -> Closure[_Field]:
+        def steps(field: _Field) -> list[tuple[Edge, _Field | None]]:
+            edges = self._one_step(field, boundary)
+            return [(edge, None if _is_end(edge, boundary) else (edge.relation, edge.column)) for edge in edges]
+
+        return self._closures.get(boundary) or self._closures.setdefault(boundary, Closure(steps))
+
+    def _one_step(self, field: _Field, boundary: str) -> list[Edge]:
+        writes = self._relations.writes(field[0])
+        given = [(step, edge) for step, write in writes for edge in _edges_of(write, field[1])]
+        if boundary == ALL_ROUTINES:
+            return [edge for _, edge in given]
+        if field not in self._assigned:
+            found: list[Edge] = []
+            for step, edge in given:
+                routine = routine_giving(edge.relation)
+                found += (
+                    self._at_call(edge, routine, step, keeps_own=True) if routine else [edge, *self.passed(edge, step)]
+                )
+            self._assigned[field] = [edge for edge in dict.fromkeys(found) if len(edge.field) < _LONGEST_FIELD_PATH]
+        return self._assigned[field]
 
     def _at_call(self, result: Edge, routine: str, call: Step, *, keeps_own: bool) -> list[Edge]:
-        arguments = [write for write in self._relations.writes_of(call) if routine_taking(write.relation) == routine]
-        summary = self._summary(Edge(result.relation, result.column), routine)
-        if summary is None:
-            given = [edge for write in arguments for edge in _edges_of(write, WHOLE_VALUE)]
+        """The result's own sources, and the arguments for the parameters that it comes from."""
+        arguments = self.arguments(call).get(routine, ())
+        if routine in self._open or len(self._open) > _DEEPEST_CALL:  # Any argument may then count.
             mixed = structs.replace(result, role=compose(result.role, Role.TRANSFORMATION))
-            return [*([result] if keeps_own else []), *(_chained(mixed, edge) for edge in given)]
-        found = [edge for edge in summary if not is_variable(edge.relation)] if keeps_own else []
-        for edge in summary:
-            own = (write for write in arguments if write.relation == edge.relation)
-            found += [_chained(edge, inner) for write in own for inner in _edges_of(write, edge.column)]
-        return [_chained(result, edge) for edge in found]
-
-    def _summary(self, result: Edge, routine: str) -> list[Edge] | None:
-        """The stored columns and the parameters that a result comes from. None within a routine that calls itself."""
-        if result not in self._summaries:
-            if result in self._open or len(self._open) > _DEEPEST_CALL:
-                return None
-            self._open.add(result)
-            found = [end for edge in self._one_step(result) for end in self.origins(edge, parameters_of(routine))]
-            self._open.remove(result)
-            self._summaries[result] = list(dict.fromkeys(found))
-        return self._summaries[result]
+            given = [chained(mixed, edge) for write in arguments for edge in _edges_of(write, WHOLE_VALUE)]
+            return [result, *given] if keeps_own else given
+        self._open.append(routine)
+        ends = self._closure(routine).ends((result.relation, result.column))
+        self._open.pop()
+        found = [edge for edge in ends if not is_variable(edge.relation)] if keeps_own else []
+        for write in arguments:
+            for edge in (each for each in ends if each.relation == write.relation):
+                found += all_chained(edge, _edges_of(write, edge.column))
+        return list(all_chained(result, found))
 
 
-def _chained(outer: Edge, inner: Edge) -> Edge:
-    role, certainty = compose(outer.role, inner.role), max(outer.certainty, inner.certainty)
-    return structs.replace(inner, role=role, certainty=certainty)
+def _is_end(edge: Edge, boundary: str) -> bool:
+    if not is_variable(edge.relation):
+        return True
+    return (
+        is_from_elsewhere(edge.relation)
+        if boundary == ALL_ROUTINES
+        else routine_taking(edge.relation) == boundary != ""
+    )
 
 
 def _edges_of(write: Write, column: str) -> Sequence[Edge]:
     """What one assignment gives to a field of its variable, or to all of it."""
     entries: Sequence[Written] = write.columns
+    if column == RUNS:
+        return ()
     if column in (WHOLE_VALUE, STAR):
         return [edge for entry in entries for edge in entry.edges]
     is_lone = len(entries) == 1 and write.action is Action.ASSIGN

@@ -303,6 +303,8 @@ class Statement(TaggedNode, frozen=True):
     has_ctes: bool = False
     runs_text: bool = False
     """Whether it holds dynamic SQL, or a name in a variable, that is yet to be worked out."""
+    is_dynamic: bool = False
+    """Whether it was read from a text that a routine runs, where a plain name is none of that routine's variables."""
 
     @property
     def is_partial(self) -> bool:
@@ -331,6 +333,8 @@ class Choice(TaggedNode, frozen=True):
 
 class Loop(TaggedNode, frozen=True):
     body: tuple[Block, ...]
+    cursors: tuple[str, ...] = ()
+    """The keys of the variables for each of whose rows it runs."""
 
 
 class Parameter(Part, frozen=True):

@@ -5,6 +5,9 @@ from msgspec import Struct
 VARIABLE_PREFIX = "variable:"
 WHOLE_VALUE = ""
 """The column by which an edge reads all of a variable."""
+RUNS = "\0runs"
+"""Stands for how often a statement runs: a variable with the cursors of the loops around it, and a parameter of every
+routine. As a column of a variable it has no value, so that only what picks that variable's rows counts."""
 
 _PARAMETER, _OUTPUT, _SHARED = (f"{VARIABLE_PREFIX}{kind}/" for kind in ("parameter", "output", "shared"))
 _POSITION = "#"

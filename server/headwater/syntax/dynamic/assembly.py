@@ -21,7 +21,9 @@ from headwater.model.statements import (
     Block,
     ChangeColumn,
     ColumnChange,
+    Declare,
     DropColumn,
+    Routine,
     Statement,
     UnknownChange,
     statements_in,
@@ -60,10 +62,9 @@ class Assembly:
         self._map = SourceMap(tuple([_segment(at, part) for at, part in zip(starts, variant, strict=False)]))
         self._holes = [(at, part) for at, part in zip(starts, variant, strict=False) if isinstance(part, Hole)]
         self._blanks = [at for at, text in zip(starts, texts, strict=False) if not text]
-        scope = RoutineScope(script.scope.kind, script.scope.is_procedural and not script.dialect.prepares_strings)
         # Its statements are not counted: the one that runs them is.
         tally = Tally(budget=script.tally.budget)
-        self._script = replace(script, text=self.text, scope=scope, tally=tally, is_dynamic=True)
+        self._script = replace(script, text=self.text, scope=RoutineScope(), tally=tally, is_dynamic=True)
         self._cursor = Cursor.over(self._script, 0, len(self.text))
         self._starts = [start for _, start, _ in self._cursor.context.tokens]
         self._values: dict[int, Expression] = {}
@@ -92,7 +93,13 @@ class Assembly:
             is_read = any(each.start <= gap.start < each.end for each in statements)
             if not (is_read or is_harmless(self._words_around(gap.start, statements))):
                 failures.append(faults.unanalysed_statement(gap.start, gap.end, UNKNOWN_TEXT))
-        blocks = with_statements(blocks, lambda statement: self._finished(statement, gaps))
+        has_own = any(isinstance(each, Routine) for each in blocks) or any(
+            isinstance(s.effect, Declare) for s in statements
+        )
+        is_dynamic = not (has_own or self._script.dialect.variable_qualifier)
+        blocks = with_statements(
+            blocks, lambda each: self._finished(structs.replace(each, is_dynamic=is_dynamic), gaps)
+        )
         return Reading(self._placed(tuple(blocks)), self._placed(failures[0]) if failures else None)
 
     def _finished(self, statement: Statement, gaps: Sequence[Gap]) -> list[Statement]:

@@ -97,7 +97,7 @@ class _Walk:
             self._only_assigns = True
             self._arms(((), loop.body))
             self._only_assigns = False
-        return Loop(self._arms((loop.body, ()))[0])
+        return structs.replace(loop, body=self._arms((loop.body, ()))[0])
 
     def _routine(self, routine: Routine) -> Routine:
         outer = self._values

@@ -133,7 +133,7 @@ class Run:
         is_taken = is_insert or isinstance(host.effect, Assign) or isinstance(statement.effect, Output)
         if not (is_taken and _rows_of(statement)):
             return [statement]
-        filled = _with_rows(structs.replace(host, problems=()), self._node, statement)
+        filled = _with_rows(structs.replace(host, problems=(), is_dynamic=statement.is_dynamic), self._node, statement)
         return [filled if is_insert else structs.replace(filled, start=statement.start, end=statement.end)]
 
     def _as_one_query(self, *, by_name: bool) -> Statement | None:

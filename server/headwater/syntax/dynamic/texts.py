@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import product
+from itertools import chain, product
 from math import prod
 
 from msgspec import Struct
@@ -54,7 +54,7 @@ Variant = tuple[Piece | Hole, ...]
 
 
 def joined(texts: Iterable[Text]) -> Text:
-    return tuple([part for text in texts for part in text])
+    return tuple(chain.from_iterable(texts))
 
 
 def either(decision: int, arms: Sequence[Text]) -> Text:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from headwater.model.statements import Block, Choice, Loop
+from headwater.model.statements import Block, Choice
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
 from headwater.syntax.routines import calls, results, variables
@@ -10,7 +10,7 @@ from headwater.syntax.routines.boundaries import take_statement, take_test
 from headwater.syntax.routines.definitions import read_definition
 from headwater.syntax.routines.triggers import updated_columns
 from headwater.syntax.routines.values import evaluated, mentioned
-from headwater.syntax.routines.walking import read_run, read_simple, take_to_semicolon
+from headwater.syntax.routines.walking import loop_of, read_run, read_simple, take_to_semicolon
 from headwater.syntax.splitting.nesting import TRANSACTION_WORDS
 from headwater.syntax.statements import Reader, read_by_verb
 from headwater.syntax.words import UNCLOSED, is_identifier
@@ -73,7 +73,7 @@ def _read_if(cursor: Cursor) -> Sequence[Block]:
 
 def _read_while(cursor: Cursor) -> Sequence[Block]:
     cursor.advance()
-    return [Loop((*evaluated(take_test(cursor)), *_read_arm(cursor)))]
+    return [loop_of((*evaluated(take_test(cursor)), *_read_arm(cursor)))]
 
 
 def _read_arm(cursor: Cursor) -> tuple[Block, ...]:

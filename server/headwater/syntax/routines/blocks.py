@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from headwater.dialects.reserved import word_set
-from headwater.model.statements import Assign, Block, Choice, Declare, Loop, Routine, Statement, statements_in
+from headwater.model.statements import Assign, Block, Choice, Declare, Routine, Statement, statements_in
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.dml import read_targets
 from headwater.syntax.draft import Draft
@@ -13,7 +13,7 @@ from headwater.syntax.routines.boundaries import take_statement
 from headwater.syntax.routines.definitions import read_definition, read_member
 from headwater.syntax.routines.run_ons import next_statement
 from headwater.syntax.routines.values import evaluated, read_value
-from headwater.syntax.routines.walking import read_run, read_simple, take_to_semicolon
+from headwater.syntax.routines.walking import loop_of, read_run, read_simple, take_to_semicolon
 from headwater.syntax.splitting.nesting import TRANSACTION_WORDS
 from headwater.syntax.statements import Reader, read_statement
 from headwater.syntax.words import PLACEHOLDERS, VARIABLE, is_identifier
@@ -222,7 +222,7 @@ def _read_loop(cursor: Cursor) -> Sequence[Block]:
     body = _read_arm(cursor, "UNTIL")
     after = evaluated(cursor.expression_until(("END", ";"))) if cursor.take("UNTIL") else ()
     _pass_end(cursor)
-    return [*before, Loop((*body, *after))]
+    return [*before, loop_of((*body, *after), before)]
 
 
 def _read_iteration(cursor: Cursor, draft: Draft) -> Sequence[Block]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from headwater.model.statements import Block, Routine
+from headwater.model.names import TableName
+from headwater.model.statements import Block, Create, Kind, Routine
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl import spatial
 from headwater.syntax.draft import Draft
 from headwater.syntax.routines import dynamic, invocations, results, variables
-from headwater.syntax.routines.functions import SQL_LANGUAGES, implicit_variables
+from headwater.syntax.routines.functions import SQL_LANGUAGES, RoutineReader, implicit_variables
 from headwater.syntax.routines.values import evaluated, mentioned
 from headwater.syntax.script import RoutineScope
 from headwater.syntax.statements import Reader, is_known_verb, read_by_verb, without_output
@@ -77,6 +78,17 @@ def _read_do(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     return [Routine(tuple(without_output(blocks)))]
 
 
+def _read_with(cursor: Cursor, draft: Draft) -> Sequence[Block]:
+    """`WITH name AS PROCEDURE … CALL name(…)` defines one for that call alone."""
+    if cursor.peek(2) != "AS" or cursor.peek(3) != "PROCEDURE":
+        return read_by_verb(cursor, draft)
+    cursor.advance()
+    effect = Create(TableName((cursor.name(),)), Kind.PROCEDURE, is_temporary=True)
+    cursor.seek("PROCEDURE")
+    procedure = RoutineReader(cursor.until(("CALL",)), draft, effect).read()
+    return [*procedure, *invocations.read_call(cursor, Draft.of(cursor))]
+
+
 def _read_async(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     cursor.advance()
     return read_by_verb(cursor.group(), draft)
@@ -89,6 +101,7 @@ _ANYWHERE: dict[str, Reader] = {
     "EXECUTE": dynamic.read_execute,
     "PREPARE": _read_prepare,
     "DO": _read_do,
+    "WITH": _read_with,
     **dict.fromkeys(("CALL", "EXEC"), invocations.read_call),
     **dict.fromkeys(("ASSERT", "RAISE", "SIGNAL", "RESIGNAL"), mentioned),
     "RETURN": results.read_return,

@@ -1,7 +1,6 @@
 """Functions and procedures: their parameters, their result, and where their body is."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from headwater.dialects.reserved import word_set
@@ -13,21 +12,19 @@ from headwater.model.statements import (
     HandBack,
     Kind,
     Parameter,
-    PossibleGain,
     Return,
     Routine,
     Statement,
     Structure,
 )
 from headwater.model.trees import all_of
-from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
-from headwater.syntax.ddl import evolution
 from headwater.syntax.ddl.columns import read_type
 from headwater.syntax.ddl.tables import at_query
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Token
 from headwater.syntax.routines import dynamic, records, results, variables
+from headwater.syntax.routines.foreign import read_foreign_body
 from headwater.syntax.routines.values import read_value
 from headwater.syntax.routines.walking import take_to_semicolon
 from headwater.syntax.script import ParseState, RoutineScope
@@ -37,12 +34,6 @@ from headwater.syntax.words import STRING, VARIABLE, is_identifier
 
 SQL_LANGUAGES = word_set("SQL PLPGSQL PLSQL EDBSPL")
 
-_WRITES_TABLE = re.compile(
-    r"\b(?:(?:INSERT|MERGE|COPY)\s++(?:INTO|OVERWRITE)|UPDATE\s++\S++\s++SET|DELETE\s++FROM|save_?as_?table"
-    r"|CREATE\s++(?:OR\s++REPLACE\s++)?(?:TABLE|VIEW))\b",
-    re.IGNORECASE,
-)
-_RESHAPES_TABLE = re.compile(r"\b(?:REPLACE|ALTER)\s++TABLE\s++(?P<name>[^\s(;`']++)", re.IGNORECASE)
 _MODES = word_set("IN INOUT NOCOPY OUT VARIADIC")
 _STARTS_BODY = word_set(
     "BEGIN CALL CASE DECLARE DELETE IF INSERT LOOP REPEAT REPLACE RETURN SELECT SET TRUNCATE UPDATE WHILE WITH"
@@ -226,7 +217,7 @@ class RoutineReader:
         if not self._strings:
             return []
         if self._language not in ("", *SQL_LANGUAGES):
-            return self._foreign_writes(self._strings[0])
+            return read_foreign_body(self._cursor.script, self._strings[0], self._language)
         body = unquoted(self._cursor.script, self._strings)
         script = body.script
         is_block = self._language not in ("", "SQL") or body.word in ("DECLARE", "BEGIN", "<")
@@ -240,22 +231,6 @@ class RoutineReader:
         named = [column.name for column in self._outputs if column.name not in parameters]
         self._prologue += variables.declared(script, named)
         return script.readers.statements(body)
-
-    def _foreign_writes(self, body: Token) -> list[Block]:
-        """A warning for a body in another language that seems to write tables."""
-        if not (write := _WRITES_TABLE.search(self._cursor.script.text, body.start, body.end)):
-            return []
-        problem = faults.unanalysed_statement(*write.span(), f"it is run by code in {self._language.lower()}")
-        return [Statement(body.start, body.end, problems=(problem,)), *self._foreign_changes(body)]
-
-    def _foreign_changes(self, body: Token) -> Iterator[Statement]:
-        """The tables that such a body seems to remake or to alter may have any columns afterwards."""
-        script = self._cursor.script
-        gain = PossibleGain(f"code in {self._language.lower()} remakes or alters it")
-        for found in _RESHAPES_TABLE.finditer(script.text, body.start, body.end):
-            name = Cursor.over(script, *found.span("name"))
-            if is_identifier(name.word):
-                yield evolution.change(name, TableName(tuple(name.dotted())), gain)
 
     def _read_formula(self, cursor: Cursor, draft: Draft) -> Sequence[Block]:
         """Reads a body that is one expression or one query."""

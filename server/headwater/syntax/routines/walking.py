@@ -4,8 +4,8 @@ from collections.abc import Callable, Container, Sequence
 from itertools import pairwise
 
 from headwater.model.names import Name, TableName
-from headwater.model.queries import Insert, MultiInsert, TableRef
-from headwater.model.statements import Block, statements_in
+from headwater.model.queries import CursorRows, Insert, MultiInsert, TableRef
+from headwater.model.statements import Assign, Block, Loop, Statement, statements_in
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
 from headwater.syntax.faults import Unparsable
@@ -41,6 +41,14 @@ def read_run(cursor: Cursor, read_one: Callable[[Cursor], Sequence[Block]], stop
         if cursor.start == start:
             cursor.advance()
     return blocks
+
+
+def loop_of(body: Sequence[Block], head: Sequence[Block] = ()) -> Loop:
+    """It runs for the rows that its `head` assigns, or that its body fetches."""
+    cursors = [each.effect.targets[0].parts[0].key for each in statements_in(head) if isinstance(each.effect, Assign)]
+    bodies = (each.body() for each in body if isinstance(each, Statement) and isinstance(each.effect, Assign))
+    cursors += [rows.cursor.key for rows in bodies if isinstance(rows, CursorRows)]
+    return Loop(tuple(body), tuple(cursors))
 
 
 def _skip_client_command(cursor: Cursor) -> bool:

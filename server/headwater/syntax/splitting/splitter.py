@@ -53,6 +53,7 @@ _BATCH_WORDS = [
         ("if", r"(?!\s++exists\s++[^(])"),
     )
 ]
+_BLOCK_AFTER_GAP = re.compile(r"\n[ \t]*+\n(?:DECLARE|BEGIN)\s", re.IGNORECASE)
 _STARTS_BATCH = re.compile(r"\n\w+\s++(?:OR|VIEW|PROC|FUNCTION|TRIGGER)", re.IGNORECASE)
 
 
@@ -138,6 +139,9 @@ class _Scanner:
         end = self._statement_end(start, is_host=sort in ("host", "block"))
         if self._dialect.has_batches and _needs_batch(self._sql[start:end].lower()):
             return self._separator_after(start)
+        block = _BLOCK_AFTER_GAP.search(self._sql, start, end) if self._dialect.slash_ends_blocks else None
+        if block and self._skipper.next_stop(start, block.start())[1] is Stop.END:  # In a worksheet.
+            return block.start()
         return self._run_end(start, end) if sort == "insert" else end
 
     def _statement_end(self, start: int, *, is_host: bool = False) -> int:
