@@ -31,9 +31,9 @@ def described(body):
     return {"models/schema.yml": f"models:\n  - name: sales\n    {body}\n"}
 
 
-def renamed(folder, files, word, new="fresh"):
+def renamed(folder, files, word, new="fresh", dialect="bigquery"):
     write_files(folder, PROJECT | files)
-    with Workspace(dialect="bigquery") as workspace:
+    with Workspace(dialect=dialect) as workspace:
         workspace.add_path(folder)
         file = workspace.load().file((folder / "models/sales.sql").as_posix())
         plan = workspace.run(rename(workspace, file.path, file.text.rindex(word), new))

@@ -16,7 +16,7 @@ from headwater.lineage.statement_names import drops_and_triggers, is_trigger
 from headwater.lineage.targets import trace_of
 from headwater.model.bindings import Action
 from headwater.model.files import Location
-from headwater.model.statements import Kind, Output, Structure
+from headwater.model.statements import DESCRIPTION, Kind, Output, Structure
 from headwater.model.variables import is_variable
 
 RAN_ONCE = "a migration, which breaks only if it runs again"
@@ -85,13 +85,16 @@ def harmless_because(index: Index, step: Step, span: Span) -> str:
         return "a disabled model names it"
     if step.statement.effect is not None or not is_yaml(step.path):
         return ""
-    if not (isinstance(body := step.statement.body(), Structure) and body.comments):
+    if not (isinstance(body := step.statement.body(), Structure) and body.uses and body.uses[0].purpose == DESCRIPTION):
         return ""
+    own, *others = step.statement.tables
     purposes = {use.clause for use in trace_of(index, step).uses if use.start == span[0]}
-    if purposes <= {"description"}:
+    if not purposes and any(each.last.end == span[1] for each in others):
+        return "a test refers to it, and dbt would skip that test"
+    if purposes <= {DESCRIPTION}:
         return "the YAML describes it"
     bound = index.bound(step)
-    model = bound.environment.tables.get(body.comments[0].table.key) if bound else None
+    model = bound.environment.tables.get(own.key) if bound else None
     makers = (index.registry.makers.get(each.id) for each in (model.relations if model else ()))
     file = next((index.file(maker.path) for maker in makers if maker), None)
     if file is None or file.options.is_disabled:

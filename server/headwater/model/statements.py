@@ -67,6 +67,12 @@ class ColumnUse(Part, frozen=True):
 
 SEMANTIC_NAME = "semantic name"
 """The purpose of an entity, a dimension or a measure of dbt's that means the column of its own name."""
+METRIC = "metric"
+"""The purpose of a word in a metric or a saved query. It stands for columns, and keeps its name when they change."""
+UNIT_TEST = "unit test"
+"""The purpose of a column's name in a unit test's rows, which is never quoted as SQL."""
+DESCRIPTION = "description"
+"""The purpose of what dbt's YAML only describes."""
 
 
 class Exposure(Part, frozen=True):

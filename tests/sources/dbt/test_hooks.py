@@ -73,7 +73,7 @@ def test_a_typo_is_an_error_at_its_place(tmp_path):
     [
         "{{ audit.mask(this, 'shop') }}",
         "{{ 1 // 0 }} {{ mask('shop') }}",
-        "reshuffle {{ this }} by shop",
+        "reshuffle {{ this }} by shop {{ var('how') }}",
         "call partition_table('{{ this }}', 'shop')",
         "create or replace table {{ this }} as select shop from {{ this }}",
     ],

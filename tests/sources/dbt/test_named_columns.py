@@ -5,7 +5,7 @@ import pytest
 from headwater.export.impact_markdown import comparison_markdown
 from headwater.ide.rename.refusal import RefusedError
 from tests.support.comparisons import on_disk
-from tests.support.dbt import PROJECT, QUERY, analysed, breaking, configured, described, renamed
+from tests.support.dbt import COLUMNS, PROJECT, QUERY, analysed, breaking, configured, described, referring, renamed
 
 BOARD = {
     "models/report.sql": "select total from {{ ref('sales') }}",
@@ -177,3 +177,121 @@ def test_a_value_in_a_key_is_not_quoted_back(tmp_path):
     files |= described("tests: [unique: {column_name: id, where: \"note <> 'hunter2'\"}]")
     found = analysed(tmp_path, files).dependents("sales.id")
     assert ["hunter2" in each.detail for each in found] == [False, False]
+
+
+def project(body):
+    return {"dbt_project.yml": f"name: p\n{body}\n"}
+
+
+@pytest.mark.parametrize(
+    ("files", "columns"),
+    [
+        (project("models: {+materialized: table, p: {+cluster_by: code, sales: {+cluster_by: [id]}}}"), ["id"]),
+        (project("models: {+unique_key: id}") | configured("materialized='incremental'"), ["id"]),
+        (project("models: {+unique_key: id}") | configured("materialized='incremental', unique_key='shop'"), ["shop"]),
+        (project("models: {+materialized: incremental}") | described("config: {unique_key: total}"), ["total"]),
+        (configured("materialized='table'") | described("config: {partition_by: {field: note}}"), ["note"]),
+        (project("models: {p: {sales: {+materialized: table, +sort: id}}}") | configured("enabled=false"), []),
+    ],
+)
+def test_a_key_counts_wherever_its_materialization_is_set(tmp_path, files, columns):
+    assert breaking(analysed(tmp_path, files)) == columns
+
+
+UNIT = "unit_tests:\n  - name: t\n    model: {}\n    given:\n      - input: {}\n        {}\n    expect: {}\n"
+FIXTURE = UNIT.format("shops", "ref('sales')", "format: csv\n        fixture: rows", "{rows: []}")
+NAMING = {
+    "project key": project("models: {p: {sales: {+materialized: table, +cluster_by: total}}}"),
+    "given": {"models/u.yml": UNIT.format("shops", "ref('sales')", "rows: [{total: 1}]", "{rows: [{code: 1}]}")},
+    "expect": {"models/u.yml": UNIT.format("sales", "ref('shops')", "rows: []", "{rows: [{total: note}]}")},
+    "csv": {
+        "models/u.yml": UNIT.format("sales", "this", "format: csv\n        rows: |\n          total\n          id", "")
+    },
+    "fixture": {"tests/fixtures/rows.csv": "total", "models/u.yml": FIXTURE},
+    "old metric": {"models/m.yml": "metrics: [{name: m, model: ref('sales'), filters: [{field: total, value: x}]}]"},
+    "model's metric": described("semantic_model: true\n    metrics: [{name: m, type: simple, agg: sum, expr: total}]"),
+    "version": described("versions: [{v: 1}]\n    tests: [unique: {column_name: total}]"),
+    "source": {
+        "models/s.yml": """sources: [{name: raw, tables: [{name: t, columns: [
+            {name: a, tests: [relationships: {to: ref('sales'), field: total}]}]}]}]"""
+    },
+}
+
+
+@pytest.mark.parametrize("files", NAMING.values(), ids=NAMING)
+def test_a_name_breaks_is_found_is_renamed_and_is_checked(tmp_path, files):
+    home = next(iter(files))
+    assert breaking(analysed(tmp_path, files)) == ["total"]
+    assert referring(tmp_path, files, "total") == [(home, "total")]
+    texts, warning = renamed(tmp_path, files, "total")
+    assert (texts[home], warning) == (files[home].replace("total", "fresh"), "")
+    found = analysed(tmp_path, files | {home: files[home].replace("total", "totl")}).diagnostics
+    assert [(each.file, each.severity, each.code) for each in found] == [(home, "warning", "unknown-column")]
+
+
+def test_a_version_has_only_the_tests_of_its_own_columns(tmp_path):
+    body = """columns: [{name: id, tests: [unique: {where: shop > 0}]}]
+    versions: [{v: 1, columns: [{include: all, exclude: [id]}], tests: [unique: {column_name: note}]}, {v: 2}]"""
+    analysis = analysed(tmp_path, described(body) | {"models/sales_v1.sql": QUERY})
+    assert (breaking(analysis, "sales_v1"), breaking(analysis)) == (["note"], ["id", "shop"])
+
+
+def test_a_metric_breaks_with_the_columns_of_its_measures_and_dimensions(tmp_path):
+    metrics = """metrics:
+      - {name: m, type_params: {measure: {name: revenue}}, filter: "{{ Dimension('sale__place') }} = 1"}
+saved_queries:
+      - {name: q, query_params: {group_by: ["Dimension('sale__place')", "TimeDimension('metric_time', 'day')"]}}"""
+    files = {
+        "models/metrics.yml": metrics,
+        "models/semantic.yml": """semantic_models:
+        - {name: s, model: ref('sales'), entities: [{name: sale, type: primary, expr: id}],
+           dimensions: [{name: place, expr: shop}], measures: [{name: revenue, expr: total * 2}]}""",
+    }
+    analysis = analysed(tmp_path, files)
+    found = {name: [e.line for e in analysis.dependents(f"sales.{name}") if "metrics" in e.file] for name in COLUMNS}
+    assert (analysis.diagnostics, found) == ([], {"id": [], "shop": [2, 4], "total": [2], "note": []})
+    assert ("models/metrics.yml", "revenue") in referring(tmp_path, files, "total")
+    assert sorted(renamed(tmp_path, files, "total")[0]) == ["models/sales.sql", "models/semantic.yml"]
+    slips = files | {"models/metrics.yml": metrics.replace("revenue", "revnue").replace("place", "plaec", 1)}
+    assert [each.message for each in analysed(tmp_path, slips).diagnostics] == [
+        'no semantic model has the measure "revnue"',
+        'no semantic model has the dimension or entity "sale__plaec"',
+    ]
+
+
+@pytest.mark.parametrize(
+    ("setting", "columns"),
+    [
+        ("data_tests: {+enabled: false}\nunit_tests: {p: {sales: {+enabled: false}}}", ["shop"]),
+        ("tests: {p: {unique_sales_id: {+enabled: false}, other: {+enabled: false}}}", ["shop", "total", "note"]),
+    ],
+)
+def test_a_test_that_the_project_disables_breaks_nothing(tmp_path, setting, columns):
+    tests = "columns: [{name: id, tests: [unique]}, {name: shop, tests: [unique: {config: {enabled: true}}]}]"
+    files = (
+        project(setting) | described(tests) | NAMING["expect"] | {"tests/t.sql": "select note from {{ ref('sales') }}"}
+    )
+    assert breaking(analysed(tmp_path, files)) == columns
+
+
+def test_dbt_skips_a_relationship_to_a_model_that_is_gone(tmp_path):
+    body = "columns: [{name: shop, tests: [relationships: {to: ref('shops'), field: code}]}]"
+    found = analysed(tmp_path, described(body)).dependents("shops")
+    assert [(each.consequence, each.detail) for each in found] == [
+        ("warning", "a test refers to it, and dbt would skip that test")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("dialect", "before", "after"),
+    [
+        ("bigquery", "shop", "'`order`'"),
+        ("bigquery", "id + shop", "id + `order`"),
+        ("postgres", "shop + shop", """'"order" + "order"'"""),
+        ("postgres", '"id + shop"', """'id + "order"'"""),
+    ],
+)
+def test_a_new_name_that_needs_quotes_leaves_the_yaml_valid(tmp_path, dialect, before, after):
+    body = "tests: [unique: {{column_name: {}}}]"
+    texts, _ = renamed(tmp_path, described(body.format(before)), "shop", "order", dialect)
+    assert texts["models/schema.yml"] == described(body.format(after))["models/schema.yml"]

@@ -1,4 +1,4 @@
-"""The names in dbt's YAML that no statement reads: each `ref(…)`, and the `field` of a relationship."""
+"""Renames in dbt's YAML: the names that no statement reads, and the quotes that a new name needs."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from headwater.base.lines import Span
 from headwater.base.paths import is_yaml
 from headwater.dialects.table import get_dialect
+from headwater.ide.rename.refusal import RefusedError
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.index import Index
 from headwater.lineage.graph import ROWS, Node
-from headwater.model.files import Location
+from headwater.model.edits import Edit
+from headwater.model.files import Location, SourceFile
 from headwater.model.names import REF_SCHEMA
 from headwater.templating.dbt.yaml_tree import read_yaml
 
@@ -29,6 +31,27 @@ def places_in_yaml(index: Index, nodes: Sequence[Node], name: str) -> Iterator[L
             meant = index.definitions_named((REF_SCHEMA, get_dialect(file.dialect).key(model)), file.path)
             if file.text[start:end].lower() == name and any(each.id in models for each in meant):
                 yield Location(file.path, start, end)
+
+
+def yaml_quotes(file: SourceFile, edits: Sequence[Edit]) -> list[Edit]:
+    """More edits, which put a value in single quotes where YAML would take a name's quotes for its own."""
+    quoted = [each for each in edits if each.text[0] in '"`['] if is_yaml(file.path) else []
+    added: list[Edit] = []
+    for node in read_yaml(file.text)[0].walk() if quoted else ():
+        first = next((each for each in quoted if node.start <= each.location.start < node.end), None)
+        if first is None:
+            continue
+        is_double = node.is_quoted and file.text[node.start - 1] == '"'
+        is_first = first.location.start == node.start
+        if first.text[0] == '"' if is_double else not node.is_quoted and (is_first or first.text[0] == "["):
+            if "'" in node.text:
+                place = f"{file.relative_path}:{file.lines.line_at(node.start) + 1}"
+                raise RefusedError(
+                    f"The name needs quotes, and the value at {place} has others. Use a `|` block there."
+                )
+            ends = ((node.start - is_double, node.start), (node.end, node.end + is_double))
+            added += (Edit(Location(file.path, *span), "'") for span in ends)
+    return added
 
 
 def _refs(text: str) -> Iterator[tuple[str, Span]]:

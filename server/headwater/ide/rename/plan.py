@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from headwater.base.source_map import Origin
 from headwater.dialects.table import get_dialect
+from headwater.ide.rename.dbt_tests import yaml_quotes
 from headwater.ide.rename.leftovers import Leftover, leftovers, warning_of
 from headwater.ide.rename.refusal import RefusedError, where
 from headwater.ide.rename.sites import RenameSite, RenameSubject
@@ -52,6 +53,8 @@ def plan_rename(
     edits: defaultdict[str, list[Edit]] = defaultdict(list)
     for site in subject.sites:
         edits[site.location.path].append(_edit(index, site, subject.name, name))
+    for path, own in edits.items():
+        own += yaml_quotes(_file(index, path), own)
     for relation in subject.relations:
         _check_name_is_free(index, relation, name)
     moves = dict(_moves(index, subject, name, can_move_files))
@@ -84,7 +87,9 @@ def _edit(index: Index, site: RenameSite, old: str, name: NewName) -> Edit:
     sign = "" if name.text.startswith(("#", "@")) else old[: len(old) - len(old.lstrip("#@"))]
     text = sign + name.text
     if site.origin is Origin.ARGUMENT and not re.fullmatch(r"\w+", text):
-        raise RefusedError(f"The name is given to a macro at {where(index, location)}, so it must be a plain word.")
+        raise RefusedError(
+            f"The name is given to a macro or a unit test at {where(index, location)}, so it must be a plain word."
+        )
     key = rules.key(text, name.is_quoted)
     spelt = text if re.fullmatch(r"[#@]+\w+", text) and old[0] in "#@" else rules.spell(text, key)
     quotes = written[:1] + written[-1:]

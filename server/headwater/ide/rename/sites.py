@@ -31,7 +31,7 @@ from headwater.model.bindings import Action
 from headwater.model.edges import Certainty
 from headwater.model.files import Location
 from headwater.model.names import TableName
-from headwater.model.statements import SEMANTIC_NAME, Drop, Kind
+from headwater.model.statements import METRIC, SEMANTIC_NAME, UNIT_TEST, Drop, Kind
 from headwater.model.variables import WHOLE_VALUE, is_variable
 
 _BY_NAME = frozenset({Action.SELECT, Action.CLONE, Action.RENAME, Action.ASSIGN})
@@ -137,9 +137,11 @@ class _NameGraph:
                 if column.is_named_by_data:
                     self._refuse(step, column.span, "is a value in the data, from which PIVOT makes a name")
         for use in trace.uses:
-            if self._is_named(use.column.name):
+            if self._is_named(use.column.name) and use.clause != METRIC:
                 span, symbols, namer = (use.start, use.end), used_symbols(use), namer_of(use.column)
                 self._link(step, [span, *symbols])
+                if use.clause == UNIT_TEST:
+                    self.words[self._index.locate(step, span)] = Origin.ARGUMENT
                 if not symbols and not namer.formula:
                     self._refuse(step, span, "is not a column that a file defines")
                 elif not symbols:

@@ -8,12 +8,23 @@ from typing import NamedTuple
 from msgspec import DecodeError, Struct, json
 
 from headwater.model.problems import Problem
-from headwater.model.statements import Exposure
+from headwater.model.statements import UNIT_TEST, Exposure
+from headwater.sources.dbt import semantics
 from headwater.sources.dbt.configs import Config, config_in, merged
-from headwater.sources.dbt.snippets import Snippet, enforces_contract, entry_snippets, semantic_snippets
+from headwater.sources.dbt.snippets import (
+    GenericTest,
+    KeyValue,
+    Snippet,
+    enforces_contract,
+    entry_snippets,
+    key_values,
+    row_snippets,
+    tests_of,
+)
 from headwater.sources.tabular.delimited import first_rows
 from headwater.templating.dbt.blocks import blocks_in, code_spans
 from headwater.templating.dbt.context import DbtFunction, Question, Topic
+from headwater.templating.dbt.keys import KEY_SETTINGS
 from headwater.templating.dbt.yaml_tree import YamlError, YamlNode, read_yaml
 
 _CALLED = re.compile(r"\b(\w++)\s*\(")
@@ -23,7 +34,20 @@ _RELATION_CALL = re.compile(
     re.VERBOSE,
 )
 _FUNCTION_CALL = re.compile(r"""(?<![\w.])function\s*\(\s*['"]([^'"{}\n]*)['"]\s*\)""")
-_ALIAS = re.compile(r"""\bconfig\s*\([^%]{0,2000}?\balias['"]?\s*[=:]\s*['"](\w+)['"]""")
+_STRING = "|".join(rf"{quote}(?:[^{quote}\\]|\\.|(?!))*+{quote}" for quote in "'\"")
+_CONFIG = re.compile(rf"\bconfig\s*\((?:{_STRING}|(?!\)\s*-?[}}%]\}}).|(?!))*+", re.DOTALL)
+_SETTING = re.compile(
+    rf"""['"]?\b(\w++)['"]?\s*[=:](?!=)\s*(?:(['"]\w++['"]|[Ff]alse)(?=\s*(?:[,)}}]|\Z)))?|{_STRING}"""
+)
+_PLANNED = KEY_SETTINGS | {
+    "alias",
+    "enabled",
+    "incremental_strategy",
+    "materialized",
+    "schema",
+    "strategy",
+    "target_schema",
+}
 _DOCS_BODY = re.compile(r"%\}(.*)\{%", re.DOTALL)
 _NOT_A_NAME = re.compile(r"\{\{|\|\||\w\(.*\)")
 """A template, or an expression, which is listed as a column so that a test can run on it."""
@@ -81,9 +105,10 @@ def relation_calls(text: str, start: int, end: int) -> Iterator[RelationCall]:
         yield RelationCall(Question(Topic(call["topic"]), subject), Word(call[last], *call.span(last)))
 
 
-def alias_in(template: str) -> str:
-    alias = _ALIAS.search(template) if "alias" in template else None
-    return alias[1] if alias else ""
+def settings_in(template: str) -> dict[str, str]:
+    """Those of a template's own `config` that other files depend on. A value that is no plain word is empty."""
+    found = (each for call in _CONFIG.finditer(template) for each in _SETTING.findall(template, *call.span()))
+    return {name: value.strip("'\"") for name, value in found if name in _PLANNED}
 
 
 def docs_in(text: str) -> dict[str, str]:
@@ -181,7 +206,10 @@ class ColumnEntry:
     type: str
     description: str
     is_quoted: bool
-    is_tested: bool
+    has_contract: bool
+    tests: tuple[GenericTest, ...]
+    details: Config
+    """The rest of what `model.columns` gives for it."""
 
 
 @dataclass(frozen=True)
@@ -194,6 +222,7 @@ class Entry:
     alias: str = ""
     config: Config = field(default_factory=dict)
     snippets: tuple[Snippet, ...] = ()
+    keys: tuple[KeyValue, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -223,12 +252,18 @@ class Version:
 
 @dataclass(frozen=True)
 class Reader:
-    """An exposure or a semantic model."""
+    """An exposure, a semantic model, a metric, a saved query, or one set of a unit test's rows."""
 
+    purpose: str
     name: Word
     inputs: tuple[RelationCall, ...]
     snippets: tuple[Snippet, ...] = ()
     exposure: Exposure | None = None
+    fixture: str = ""
+    """The name of the CSV file that has the rows."""
+    elements: tuple[semantics.ElementName, ...] = ()
+    model: str = ""
+    """The one that a unit test is of."""
 
 
 @dataclass(frozen=True)
@@ -241,6 +276,7 @@ class Properties:
     functions: tuple[tuple[str, DbtFunction], ...] = ()
     """Each after the name of the file that holds its body."""
     readers: tuple[Reader, ...] = ()
+    elements: tuple[semantics.Element, ...] = ()
     problems: tuple[Problem, ...] = ()
 
 
@@ -248,14 +284,14 @@ def properties_in(text: str) -> Properties:
     tree, problems = read_yaml(text)
     try:
         nodes = [node for section in ("models", "seeds", "snapshots") for node in _named(tree[section])]
-        snapshots = set(tree["snapshots"])
         return Properties(
-            tuple(entry for source in _named(tree["sources"]) for entry in _source_entries(source, text)),
-            tuple(_with_snippets(node, text, is_snapshot=node in snapshots) for node in nodes if not node["versions"]),
+            tuple(entry for source in _named(tree["sources"]) for entry in _source_entries(source)),
+            tuple(_entry(node) for node in nodes if not node["versions"]),
             tuple(version for node in nodes for version in _versions(node)),
-            tuple(_snapshot(node, text) for node in _named(tree["snapshots"]) if node["relation"]),
+            tuple(_snapshot(node) for node in _named(tree["snapshots"]) if node["relation"]),
             tuple(function for node in _named(tree["functions"]) for function in _functions(node)),
-            tuple(_readers(tree, text)),
+            (*_readers(tree), *_unit_tests(tree)),
+            tuple(_elements(tree)),
             problems,
         )
     except YamlError as error:
@@ -270,51 +306,94 @@ def _word(node: YamlNode) -> Word:
     return Word(node.text.strip(), node.start, node.end)
 
 
-def _entry(node: YamlNode) -> Entry:
-    alias, config = node["config"]["alias"].text, config_in(node["config"])
-    return Entry(_word(node["name"]), node["description"].text.strip(), _columns(node), alias, config)
-
-
-def _with_snippets(node: YamlNode, text: str, *, is_snapshot: bool = False) -> Entry:
-    return replace(_entry(node), snippets=tuple(entry_snippets(node, text, is_snapshot=is_snapshot)))
-
-
-def _readers(tree: YamlNode, text: str) -> Iterator[Reader]:
-    def inputs(value: YamlNode) -> tuple[RelationCall, ...]:
-        return tuple(call for each in value for call in relation_calls(text, each.start, each.end))
-
-    def enabled(section: str) -> list[YamlNode]:
-        return [each for each in _named(tree[section]) if each["config"]["enabled"].text.lower() != "false"]
-
-    for node in enabled("exposures"):
-        owner = node["owner"]["name"].text or node["owner"]["email"].text
-        facts = (" ".join(each.split()) for each in (node["name"].text, node["type"].text or "exposure", owner))
-        yield Reader(_word(node["name"]), inputs(node["depends_on"]), exposure=Exposure(*facts))
-    for node in enabled("semantic_models"):
-        yield Reader(_word(node["name"]), inputs(node["model"])[:1], tuple(semantic_snippets(node, text)))
-
-
-def _columns(node: YamlNode) -> tuple[ColumnEntry, ...]:
-    has_contract = enforces_contract(node)
-    return tuple(
-        ColumnEntry(
-            _word(column["name"]),
-            column["data_type"].text,
-            column["description"].text.strip(),
-            column["quote"].text.lower() == "true",
-            has_contract or any([*column["tests"], *column["data_tests"]]),
-        )
-        for column in _named(node["columns"])
-        if not _NOT_A_NAME.search(column["name"].text)
+def _entry(node: YamlNode, version: YamlNode | None = None) -> Entry:
+    """A version's own settings, tests and columns take the place of its model's."""
+    version = version or node["no version"]
+    name, configs = node["name"].text.strip(), (node["config"], version["config"])
+    has_contract = enforces_contract(version if version["config"]["contract"] else node)
+    columns = [*_inherited(node, version), *_named(version["columns"])]
+    tested = version if version["tests"] or version["data_tests"] else node
+    snippets = entry_snippets(tested, columns, name, has_contract)
+    keys = (key for key in key_values(node["config"]) if not version["config"][key.setting])
+    return Entry(
+        _word(node["name"]),
+        node["description"].text.strip(),
+        tuple(_column(each, name, has_contract) for each in columns if not _NOT_A_NAME.search(each["name"].text)),
+        (version["config"] if version else node["config"])["alias"].text,
+        merged(map(config_in, configs)),
+        (*snippets, *semantics.semantic_snippets(_own_declarations(node))),
+        (*keys, *key_values(version["config"])),
     )
 
 
-def _source_entries(source: YamlNode, text: str) -> Iterator[SourceEntry]:
+def _column(column: YamlNode, model: str, has_contract: bool) -> ColumnEntry:
+    details = {key: value.plain() for key in ("meta", "tags") if (value := column["config"][key] or column[key])}
+    return ColumnEntry(
+        _word(column["name"]),
+        column["data_type"].text,
+        column["description"].text.strip(),
+        column["quote"].text.lower() == "true",
+        has_contract,
+        tuple(test for test, _, _ in tests_of(column, f"{model}_{column['name'].text}")),
+        details,
+    )
+
+
+def _calls(value: YamlNode) -> tuple[RelationCall, ...]:
+    return tuple(call for each in value for call in relation_calls(each.document.text, each.start, each.end))
+
+
+def _ref_to(name: YamlNode) -> RelationCall:
+    return RelationCall(Question(Topic.REF, ("", name.text, "")), _word(name))
+
+
+def _enabled(entries: YamlNode) -> list[YamlNode]:
+    return [each for each in _named(entries) if each["config"]["enabled"].text.lower() != "false"]
+
+
+def _own_declarations(model: YamlNode) -> list[semantics.Declaration]:
+    switch = model["semantic_model"]
+    is_semantic = switch and (switch["enabled"] or switch).text.lower() != "false"
+    return semantics.declarations(model) if is_semantic else []
+
+
+def _elements(tree: YamlNode) -> Iterator[semantics.Element]:
+    for node in _enabled(tree["semantic_models"]):
+        for call in _calls(node["model"])[:1]:
+            yield from semantics.elements_of(node, semantics.declarations(node), call.question)
+    for node in _named(tree["models"]):
+        yield from semantics.elements_of(node, _own_declarations(node), _ref_to(node["name"]).question)
+
+
+def _readers(tree: YamlNode) -> Iterator[Reader]:
+    for node in _enabled(tree["exposures"]):
+        owner = node["owner"]["name"].text or node["owner"]["email"].text
+        facts = (" ".join(each.split()) for each in (node["name"].text, node["type"].text or "exposure", owner))
+        yield Reader("exposure", _word(node["name"]), _calls(node["depends_on"]), exposure=Exposure(*facts))
+    for node in _enabled(tree["semantic_models"]):
+        snippets = semantics.semantic_snippets(semantics.declarations(node))
+        yield Reader("semantic model", _word(node["name"]), _calls(node["model"])[:1], tuple(snippets))
+    sections = (tree["metrics"], tree["saved_queries"], *(model["metrics"] for model in tree["models"]))
+    for node in (each for section in sections for each in _enabled(section)):
+        snippets, names = semantics.metric_snippets(node), tuple(semantics.element_names(node))
+        yield Reader("metric", _word(node["name"]), _calls(node["model"])[:1], tuple(snippets), elements=names)
+
+
+def _unit_tests(tree: YamlNode) -> Iterator[Reader]:
+    for test in (each for each in _enabled(tree["unit_tests"]) if each["model"].text):
+        name, model = _word(test["name"]), test["model"]
+        for rows in (*test["given"], test["expect"]):
+            inputs = (_ref_to(model),) if rows["input"].text in ("", "this") else _calls(rows["input"])[:1]
+            fixture = rows["fixture"].text if rows["format"].text == "csv" else ""
+            yield Reader(UNIT_TEST, name, inputs, tuple(row_snippets(rows)), fixture=fixture, model=model.text)
+
+
+def _source_entries(source: YamlNode) -> Iterator[SourceEntry]:
     # BigQuery and Databricks have their own words for these.
     database = source["database"].text or source["project"].text or source["catalog"].text
     schema = source["schema"].text or source["dataset"].text or source["name"].text
     for table in _named(source["tables"]):
-        entry = _with_snippets(table, text)
+        entry = _entry(table)
         entry = replace(entry, config=config_in(source["config"]) | entry.config)
         yield SourceEntry(_word(source["name"]), entry, database, schema, table["identifier"].text or entry.name.text)
 
@@ -331,18 +410,18 @@ def _versions(model: YamlNode) -> Iterator[Version]:
     numbers = [version["v"].text for version in versions]
     latest = model["latest_version"].text or max(numbers, key=lambda number: (len(number), number), default="")
     for version, number in zip(versions, numbers, strict=True):
-        shared = _entry(model)
-        columns = (*_inherited(shared.columns, version), *_columns(version))
-        entry = replace(shared, columns=columns, config=merged([shared.config, config_in(version["config"])]))
-        yield Version(shared.name.text, number, version["defined_in"].text, number == latest, entry)
+        entry = _entry(model, version)
+        yield Version(entry.name.text, number, version["defined_in"].text, number == latest, entry)
 
 
-def _inherited(columns: tuple[ColumnEntry, ...], version: YamlNode) -> list[ColumnEntry]:
+def _inherited(model: YamlNode, version: YamlNode) -> list[YamlNode]:
     rule = next((entry for entry in version["columns"] if entry["include"]), version["no rule"])
     included, excluded = ({name.text for name in rule[key]} for key in ("include", "exclude"))
+    excluded |= {each["name"].text for each in version["columns"]}
     takes_all = not included or not included.isdisjoint({"*", "all"})
-    return [each for each in columns if each.name.text not in excluded and (takes_all or each.name.text in included)]
+    named = ((each["name"].text, each) for each in _named(model["columns"]))
+    return [each for name, each in named if name not in excluded and (takes_all or name in included)]
 
 
-def _snapshot(node: YamlNode, text: str) -> tuple[Word, RelationCall | None]:
-    return _word(node["name"]), next(relation_calls(text, node["relation"].start, node["relation"].end), None)
+def _snapshot(node: YamlNode) -> tuple[Word, RelationCall | None]:
+    return _word(node["name"]), next(iter(_calls(node["relation"])), None)

@@ -1,20 +1,37 @@
-"""Builds the IR of the files that define relations without SQL: YAML, seeds and Python models."""
+"""Builds the IR of the files that define relations without SQL: YAML, seeds, fixtures and Python models."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from headwater.base.suggest import closest
 from headwater.dialects.table import get_dialect
 from headwater.model.names import REF_SCHEMA, Name, TableName
-from headwater.model.queries import ColumnSpec
-from headwater.model.statements import ColumnComment, ColumnUse, Create, Kind, Statement, Structure, pack
+from headwater.model.problems import Code, Problem, Severity
+from headwater.model.queries import ColumnRef, ColumnSpec, Expression
+from headwater.model.statements import (
+    DESCRIPTION,
+    METRIC,
+    UNIT_TEST,
+    ColumnComment,
+    ColumnUse,
+    Create,
+    Kind,
+    Statement,
+    Structure,
+    pack,
+)
+from headwater.model.trees import walk
 from headwater.sources.dbt import contents
 from headwater.sources.dbt.contents import CatalogColumn, ColumnEntry, Entry, Reader, RelationCall, SourceEntry, Word
-from headwater.sources.dbt.layout import FileRole
+from headwater.sources.dbt.layout import DATA_TESTS, FileRole
+from headwater.sources.dbt.links import readers_in_force
 from headwater.sources.dbt.members import Member
 from headwater.sources.dbt.project import Project
-from headwater.sources.dbt.snippets import Snippet
+from headwater.sources.dbt.semantics import ElementName
+from headwater.sources.dbt.snippets import GenericTest, Snippet
 from headwater.syntax.reader import state_of
 from headwater.syntax.script import ParseState
 from headwater.syntax.snippets import expressions_in
@@ -35,6 +52,13 @@ class Definitions:
         member = self._member
         if member.role is FileRole.PROPERTIES:
             return tuple(sorted(self._properties(), key=lambda statement: statement.start))
+        if member.role is FileRole.PROJECT:
+            keys = self._project.links.project_keys.items()
+            return tuple(
+                self._about(self._table(RefTarget(REF_SCHEMA, n), Word(n, 0, 0)), own) for n, own in keys if own
+            )
+        if member.role is FileRole.FIXTURE:
+            return tuple(self._fixture())
         if member.role is FileRole.SEED:
             return (self._seed(),)
         return (self._python_model(),) if member.role is FileRole.PYTHON_MODEL else ()
@@ -43,7 +67,7 @@ class Definitions:
         properties, versions = self._member.properties, self._project.facts.versions[self._project.facts.base.project]
         for source in properties.sources:
             if (self._member.path, source.source, source.table.name) not in self._project.superseded_sources:
-                yield self._source(source)
+                yield from self._source(source)
         for word, call in properties.snapshots:
             origin = self._called(call) if call else None
             added = self._project.snapshot_columns(self._member, word.text)
@@ -55,7 +79,8 @@ class Definitions:
             yield self._documentation(entry, entry.name.text)
         for version in properties.versions:
             yield self._documentation(version.entry, versions[version.model, version.number])
-        yield from (self._reader(reader) for reader in properties.readers if reader.inputs)
+        for reader in readers_in_force(self._member, self._project.is_enabled):
+            yield from [self._reader(reader)] if reader.inputs else map(self._element, reader.elements)
 
     @cached_property
     def _state(self) -> ParseState:
@@ -63,20 +88,55 @@ class Definitions:
 
     def _uses(self, snippets: Iterable[Snippet], own: TableName | None) -> tuple[ColumnUse, ...]:
         uses = []
-        for purpose, span, other in snippets:
+        for snippet in (each for each in snippets if each.test is None or self._runs(each.test)):
+            other = snippet.other
             call = next(contents.relation_calls(self._member.text, *other), None) if other else None
-            if (call or not other) and (values := expressions_in(self._state, *span)):
-                uses.append(ColumnUse(purpose, values, self._called(call) if call else own, is_setting=True))
+            if (call or not other) and (values := self._values(snippet)):
+                uses.append(ColumnUse(snippet.purpose, values, self._called(call) if call else own, is_setting=True))
         return tuple(uses)
+
+    def _values(self, snippet: Snippet) -> tuple[Expression, ...]:
+        if snippet.purpose != UNIT_TEST:
+            return expressions_in(self._state, *snippet.span)
+        return (ColumnRef((self._name(Word(self._member.text[slice(*snippet.span)], *snippet.span)),)),)
+
+    def _runs(self, test: GenericTest) -> bool:
+        if test.is_enabled is not None:
+            return test.is_enabled
+        return self._project.is_enabled(self._member.layout.test_config(self._member.path, DATA_TESTS, test.name))
 
     def _reader(self, reader: Reader) -> Statement:
         tables = tuple(map(self._called, reader.inputs))
-        named = tuple(ColumnUse("exposure" if reader.exposure else "semantic model", (), table) for table in tables)
+        named = tuple(ColumnUse(reader.purpose, (), table) for table in tables)
         uses = self._uses(reader.snippets, tables[0].implied_at(tables[0].last.start))
         words = [reader.name, *(call.last for call in reader.inputs), *_places(reader.snippets)]
         return _statement(None, Structure(uses=named + uses, exposure=reader.exposure), words, tables)
 
-    def _source(self, entry: SourceEntry) -> Statement:
+    def _element(self, name: ElementName) -> Statement:
+        """The name uses the columns of the measure or the dimension that it means."""
+        elements, word = self._project.links.elements, Word(name.text, name.start, name.end)
+        if element := name.meaning(elements):
+            table = self._called(RelationCall(element.model, Word(element.model.subject[1], word.start, word.start)))
+            roots = expressions_in(state_of(element.sql, self._project.facts.dialect.name), 0, len(element.sql))
+            columns = (each.parts[-1] for root in roots for each in walk(root) if isinstance(each, ColumnRef))
+            values = tuple(ColumnRef((replace(each, start=word.start, end=word.end),)) for each in columns)
+            return _statement(None, Structure(uses=(ColumnUse(METRIC, values, table, True),)), [word], (table,))
+        facts = self._project.facts
+        if facts.may_lack_models or facts.installed_nodes or name.is_declared(elements):
+            return Statement(word.start, word.end)
+        message = f'no semantic model has the {"measure" if name.is_measure else "dimension or entity"} "{word.text}"'
+        problem = Problem(Code.UNKNOWN_COLUMN, Severity.WARNING, word.start, word.end, message)
+        return Statement(word.start, word.end, problems=(problem,))
+
+    def _fixture(self) -> Iterator[Statement]:
+        snippets = tuple(
+            Snippet(UNIT_TEST, (word.start, word.end)) for word in contents.seed_columns(self._member.text)
+        )
+        for question in sorted(self._project.links.fixtures.get(self._member.name, ())):
+            call = RelationCall(question, Word(question.subject[1], 0, 0))
+            yield self._reader(Reader(UNIT_TEST, call.last, (call,), snippets))
+
+    def _source(self, entry: SourceEntry) -> Iterator[Statement]:
         table, project = entry.table, self._project
         name = self._table(project.facts.sources[entry.call], table.name)
         documented = {column.name.text.lower(): column for column in table.columns if "." not in column.name.text}
@@ -86,9 +146,11 @@ class Definitions:
         else:
             columns = [self._declared(column) for column in documented.values()]
         effect = Create(name, Kind.SOURCE, comment=self._described(table.description))
-        # A test against a model would make the source seem to read it.
         uses = self._uses((each for each in table.snippets if not each.other), None)
-        return _statement(effect, Structure(tuple(columns), uses=uses, is_open=not found), _words(table))
+        yield _statement(effect, Structure(tuple(columns), uses=uses, is_open=not found), _words(table))
+        # In the same statement, a test against a model would make the source seem to read it.
+        if others := [each for each in table.snippets if each.other]:
+            yield self._about(name.implied_at(table.name.start), others)
 
     def _declared(self, column: ColumnEntry) -> ColumnSpec:
         return ColumnSpec(self._column(column), column.type, self._described(column.description))
@@ -107,16 +169,32 @@ class Definitions:
         table = self._table(RefTarget(REF_SCHEMA, model), place)
         comments = [ColumnComment(table, None, self._described(entry.description), is_documentation=True)]
         comments += [
-            ColumnComment(table, self._column(column), self._described(column.description), True, column.is_tested)
+            ColumnComment(
+                table, self._column(column), self._described(column.description), True, self._is_tested(column)
+            )
             for column in entry.columns
             if "." not in column.name.text
         ]
-        own = table.implied_at(place.start)
-        uses = self._uses(entry.snippets, own)
-        others = (use.table for use in uses if use.table and use.table != own)
-        return _statement(
-            None, Structure(uses=uses, comments=tuple(comments)), _words(entry), (table, *dict.fromkeys(others))
-        )
+        purposes = self._project.links.key_purposes.get(model, {})
+        keys = (Snippet(purposes[key.setting], key.span) for key in entry.keys if key.setting in purposes)
+        return self._about(table, [*entry.snippets, *keys], tuple(comments), _words(entry))
+
+    def _is_tested(self, column: ColumnEntry) -> bool:
+        return column.has_contract or any(map(self._runs, column.tests))
+
+    def _about(
+        self,
+        table: TableName,
+        snippets: Sequence[Snippet],
+        comments: tuple[ColumnComment, ...] = (),
+        words: Sequence[Word] = (),
+    ) -> Statement:
+        """What dbt passes over if the table is not built."""
+        words = [*words, *_places(snippets)]
+        own = table.implied_at(words[0].start)
+        uses = (ColumnUse(DESCRIPTION, (), own), *self._uses(snippets, own))
+        others = dict.fromkeys(use.table for use in uses if use.table and use.table != own)
+        return _statement(None, Structure(uses=uses, comments=comments), words, (table if comments else own, *others))
 
     def _may_be_in_package(self, model: str) -> bool:
         """A name that is close to one of the project's own is taken for a slip."""
@@ -150,10 +228,13 @@ class Definitions:
         return TableName((*names, Name(*identifier, place.start, place.end)))
 
     def _column(self, column: ColumnEntry) -> Name:
+        return self._name(column.name, is_quoted=column.is_quoted)
+
+    def _name(self, word: Word, *, is_quoted: bool = False) -> Name:
         """A name that cannot be written without quotes has them."""
-        text, has_quotes = split_quotes(column.name.text)
-        is_quoted = has_quotes or column.is_quoted or not text.replace("$", "_").isidentifier()
-        return Name(text, self._rules.key(text, is_quoted), column.name.start, column.name.end)
+        text, has_quotes = split_quotes(word.text)
+        is_quoted |= has_quotes or not text.replace("$", "_").isidentifier()
+        return Name(text, self._rules.key(text, is_quoted), word.start, word.end)
 
     def _unquoted(self, word: Word) -> Name:
         return Name(word.text, self._rules.key(word.text), word.start, word.end)

@@ -1,7 +1,7 @@
 """Reads `dbt_project.yml`, and gives each file below it a role."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import lru_cache
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from headwater.base import paths
 from headwater.model.problems import Problem
 from headwater.sources.dbt.configs import Config, config_in, merged
+from headwater.sources.dbt.snippets import KeyValue, key_values
 from headwater.templating.dbt.context import HOOKS
 from headwater.templating.dbt.yaml_tree import MAX_DEPTH, YamlError, YamlNode, read_yaml
 
@@ -31,6 +32,8 @@ class FileRole(Enum):
     QUERY = auto()
     """A singular test or an analysis."""
     SEED = auto()
+    FIXTURE = auto()
+    """The rows of unit tests, as CSV."""
     FUNCTION = auto()
     SCRIPT_FUNCTION = auto()
     """A function in Python or JavaScript."""
@@ -59,6 +62,7 @@ _SECTIONS = {
     FileRole.SNAPSHOT: "snapshots",
     FileRole.FUNCTION: "functions",
 }
+DATA_TESTS, UNIT_TESTS = ("tests", "data_tests"), ("unit_tests",)
 _ANYWHERE = {".yml": FileRole.PROPERTIES, ".yaml": FileRole.PROPERTIES, ".md": FileRole.DOCS}
 # The settings that name folders, newest first; the default; and the role of each ending there.
 _FOLDERS: tuple[tuple[tuple[str, ...], str, dict[str, FileRole]], ...] = (
@@ -90,12 +94,14 @@ class ProjectSettings:
     dispatch: dict[str, list[str]] = field(default_factory=dict)
     configs: tuple[tuple[str, Config], ...] = ()
     """Each after what it is for: a section, then folders and a name, as in `models/staging/`. Outer ones first."""
+    keys: tuple[tuple[str, KeyValue], ...] = ()
+    """Likewise."""
     allows_jinja_endings: bool = False
     problems: tuple[Problem, ...] = ()
 
     @property
     def holds_sql(self) -> bool:
-        return any(name in HOOKS for _, config in self.configs for name in config)
+        return bool(self.keys) or any(name in HOOKS for _, config in self.configs for name in config)
 
 
 @lru_cache(maxsize=256)
@@ -109,6 +115,8 @@ def read_project_file(text: str) -> ProjectSettings:
 
 def _project_file(tree: YamlNode, problems: tuple[Problem, ...]) -> ProjectSettings:
     name = tree["name"].text or "project"
+    sections = dict.fromkeys((*_SECTIONS.values(), *DATA_TESTS, *UNIT_TESTS))
+    levels = [each for section in sections for each in _levels(tree, section, name)]
     return ProjectSettings(
         name=name,
         profile=tree["profile"].text,
@@ -120,7 +128,8 @@ def _project_file(tree: YamlNode, problems: tuple[Problem, ...]) -> ProjectSetti
             entry["macro_namespace"].text: [package.text for package in entry["search_order"]]
             for entry in tree["dispatch"]
         },
-        configs=tuple(each for section in dict.fromkeys(_SECTIONS.values()) for each in _configs(tree, section, name)),
+        configs=tuple((prefix, config) for prefix, node in levels if (config := config_in(node))),
+        keys=tuple((prefix, key) for prefix, node in levels for key in key_values(node)),
         allows_jinja_endings=tree["flags"]["allow_jinja_file_extensions"].plain() is True,
         problems=problems,
     )
@@ -146,12 +155,11 @@ def without_jinja_ending(path: str) -> str:
     return stem if ending.lower() in JINJA_ENDINGS and stem.lower().endswith((".sql", ".md")) else path
 
 
-def _configs(tree: YamlNode, section: str, project: str) -> Iterator[tuple[str, Config]]:
-    yield f"{section}/", config_in(tree[section])
+def _levels(tree: YamlNode, section: str, project: str) -> Iterator[tuple[str, YamlNode]]:
+    yield f"{section}/", tree[section]
     pending = [(f"{section}/", tree[section][project])]
     for prefix, node in pending:
-        if config := config_in(node):
-            yield prefix, config
+        yield prefix, node
         if prefix.count("/") < MAX_DEPTH:
             pending += [(f"{prefix}{key}/", child) for key, child in node.items() if not key.startswith("+")]
 
@@ -165,7 +173,7 @@ def _folders(tree: YamlNode) -> list[tuple[str, dict[str, FileRole]]]:
             if default == "tests":
                 folders += [
                     (prefix + "generic/", {".sql": FileRole.MACROS}),
-                    (prefix + "fixtures/", {".sql": FileRole.UNUSED}),
+                    (prefix + "fixtures/", {".sql": FileRole.UNUSED, ".csv": FileRole.FIXTURE}),
                 ]
     return folders
 
@@ -223,16 +231,37 @@ class ProjectLayout(NamedTuple):
 
     def config_of(self, path: str, role: FileRole, name: str) -> Config:
         """What `dbt_project.yml` sets for a node that a file defines."""
-        relative = self.relative(path)
-        folders = (prefix for prefix, roles in self.file.folders if role in roles.values())
-        top = next(filter(relative.startswith, folders), "")
-        stem, ending = posixpath.splitext(relative.removeprefix(top))
+        if role is FileRole.QUERY and any(prefix == f"{self._top(path)}generic/" for prefix, _ in self.file.folders):
+            return self.test_config(path, DATA_TESTS, name)
+        return self._config_at([self._full_name(path, role, name)])
+
+    def test_config(self, path: str, sections: Iterable[str], name: str) -> Config:
+        folder = posixpath.dirname(self.relative(path).removeprefix(self._top(path)))
+        return self._config_at([posixpath.join(section, folder, name, "") for section in sections])
+
+    def keys_of(self, path: str, role: FileRole, name: str) -> list[KeyValue]:
+        """Those of `config_of`, with their places."""
+        full_name = self._full_name(path, role, name)
+        innermost = {
+            setting: prefix
+            for prefix, config in self.file.configs
+            if full_name.startswith(prefix)
+            for setting in config
+        }
+        return [key for prefix, key in self.file.keys if innermost.get(key.setting) == prefix]
+
+    def _config_at(self, names: list[str]) -> Config:
+        return merged(config for name in names for prefix, config in self.file.configs if name.startswith(prefix))
+
+    def _top(self, path: str, role: FileRole | None = None) -> str:
+        folders = (prefix for prefix, roles in self.file.folders if role is None or role in roles.values())
+        return next(filter(self.relative(path).startswith, folders), "")
+
+    def _full_name(self, path: str, role: FileRole, name: str) -> str:
+        stem, ending = posixpath.splitext(self.relative(path).removeprefix(self._top(path, role)))
         # The file of a `snapshot` block counts as one more folder.
         folder = stem if role is FileRole.SNAPSHOT and ending.lower() not in _ANYWHERE else posixpath.dirname(stem)
-        full_name = posixpath.join(_SECTIONS.get(role, ""), folder, name, "")
-        return merged(
-            config for prefix, config in self.file.configs if role in _SECTIONS and full_name.startswith(prefix)
-        )
+        return posixpath.join(_SECTIONS[role], folder, name, "") if role in _SECTIONS else ""
 
     def verdict(self, path: str) -> bool | None:
         """What dbt builds and installs is ignored by git, and still read in part."""

@@ -46,7 +46,7 @@ class Member:
         return read_variables_file(self.text, self.layout.file.name)
 
     uses = _from_text(contents.uses_in)
-    alias = _from_text(contents.alias_in)
+    settings = _from_text(contents.settings_in)
     clues = _from_text(dialects.clues_in)
     macros = _from_text(lambda text: list(blocks_in(text, "macro")))
     properties = _from_text(contents.properties_in)

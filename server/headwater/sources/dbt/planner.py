@@ -154,7 +154,7 @@ class DbtPlanner:
         """Whether only a template's text has changed, in a way that leaves its project's facts as they are."""
         if old.role is not new.role or new.role not in TEMPLATES or old.layout is not new.layout:
             return False
-        dialect = self.dialect_of(new.path) if (old.name, old.alias) == (new.name, new.alias) else None
+        dialect = self.dialect_of(new.path) if (old.name, old.settings) == (new.name, new.settings) else None
         if dialect is None or dialect.source is not DialectSource.DETECTED:
             return dialect is not None
         return old.clues == new.clues
@@ -238,14 +238,14 @@ class DbtPlanner:
         edited = {
             name for name in old.macros.keys() | new.macros.keys() if old.macros.get(name) != new.macros.get(name)
         }
-        has_new_descriptions = (old.docs, old.catalog) != (new.docs, new.catalog)
+        has_new_descriptions = (old.docs, old.catalog, old.links) != (new.docs, new.catalog, new.links)
         has_new_descriptions |= new.facts.may_lack_models and old.node_names != new.node_names
         has_new_descriptions |= old.superseded_sources != new.superseded_sources
         return [
             member.path
             for member in members
             if not edited.isdisjoint(self._macro_names.get(member.path, ()))
-            or (has_new_descriptions and member.role is FileRole.PROPERTIES)
+            or (has_new_descriptions and member.role in (FileRole.PROPERTIES, FileRole.PROJECT, FileRole.FIXTURE))
         ]
 
     def _plan(self, member: Member) -> LoadPlan | None:

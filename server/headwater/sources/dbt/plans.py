@@ -17,7 +17,7 @@ from headwater.templating.dbt.context import DbtContext, Topic, dialect_of
 from headwater.templating.dbt.snapshots import SNAPSHOT_COLUMNS
 from headwater.templating.render import RenderOptions
 
-_SHOWN = frozenset({FileRole.SEED, FileRole.PROPERTIES, FileRole.PYTHON_MODEL, FileRole.MACROS})
+_SHOWN = frozenset({FileRole.SEED, FileRole.FIXTURE, FileRole.PROPERTIES, FileRole.PYTHON_MODEL, FileRole.MACROS})
 
 
 def dialect_in(member: Member, project: Project, flag: str | None) -> str:

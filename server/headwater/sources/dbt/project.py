@@ -17,6 +17,7 @@ from headwater.sources.dbt import dialects
 from headwater.sources.dbt.configs import Config, merged
 from headwater.sources.dbt.contents import CatalogColumn, SourceEntry, Word, uses_in
 from headwater.sources.dbt.layout import FUNCTIONS, NODES, PROJECT_FILE, FileRole, ProjectLayout
+from headwater.sources.dbt.links import link_yaml
 from headwater.sources.dbt.members import Member
 from headwater.sources.model_hooks import HookHome
 from headwater.sources.plans import DialectChoice, DialectSource
@@ -111,7 +112,7 @@ class Project:
             len(names) < len(declared) or any(role is not FileRole.MACROS for _, role in layout.shared_folders),
             len(names) < len(declared) and any(member.may_bring_models for member in by_role[FileRole.PACKAGES]),
             {entry.name.text: entry.alias for entry in entries if entry.alias.isidentifier()}
-            | {member.name: member.alias for member in by_role[FileRole.MODEL] if member.alias},
+            | {member.name: alias for member in by_role[FileRole.MODEL] if (alias := member.settings.get("alias"))},
             {entry.name.text: entry.config for entry in entries if entry.config}
             | {
                 versions[file.name][version.model, version.number]: version.entry.config
@@ -129,6 +130,7 @@ class Project:
             dict(function for member in by_role[FileRole.PROPERTIES] for function in member.properties.functions),
             frozenset(member.name for member in members if member.role in FUNCTIONS),
         )
+        self.links = link_yaml(by_root[layout.root], self.facts.configs, self.is_enabled)
 
     def _dialect(self, adapter: str, flag: str | None) -> tuple[DialectChoice, str]:
         """One dialect for the whole project, and the adapter if that agrees with it."""
@@ -156,7 +158,7 @@ class Project:
     def _sources_in_force(self, members: list[Member]) -> tuple[_Sources, set[tuple[str, Word, Word]]]:
         """Of several with one name, the last that is enabled. Also gives where each other one is."""
         entries = [(m.path, entry) for m in members if m.role is FileRole.PROPERTIES for entry in m.properties.sources]
-        entries.sort(key=lambda each: self._is_enabled(each[1].table.config))
+        entries.sort(key=lambda each: self.is_enabled(each[1].table.config))
         sources = {entry.call: entry for _, entry in entries}
         return sources, {
             (path, each.source, each.table.name) for path, each in entries if sources[each.call] is not each
@@ -192,7 +194,7 @@ class Project:
         hooks = tuple((name, hook.text) for name in HOOKS for hook in config.pop(name, ()))
         names.update(*(_calls_in(text) for _, text in hooks))
         macros = self._reach(names)
-        is_enabled = self._is_enabled(config)
+        is_enabled = self.is_enabled(config)
         switch = str(config.pop("enabled", ""))
         foreign = self._foreign_adapter(member, switch)
         is_portable = self.facts.dialect == DialectChoice(dialects.PORTABLE, DialectSource.DETECTED)
@@ -229,12 +231,12 @@ class Project:
         own = self.facts.configs.get(name, {}) if role in NODES else {}
         return merged([member.layout.config_of(member.path, role, name), own])
 
-    def _is_enabled(self, config: Config) -> bool:
+    def is_enabled(self, config: Config) -> bool:
         return (self._setting(str(config.get("enabled", ""))) or "").lower() != "false"
 
     def is_disabled(self, member: Member) -> bool:
         """As far as YAML says."""
-        return not self._is_enabled(self._config_of(member, member.role, member.name))
+        return not self.is_enabled(self._config_of(member, member.role, member.name))
 
     def snapshot_columns(self, member: Member, name: str) -> tuple[str, ...] | None:
         """For a snapshot that YAML alone defines."""

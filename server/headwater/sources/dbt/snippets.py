@@ -1,12 +1,12 @@
-"""Finds the SQL in dbt's YAML that names columns: in tests, constraints, keys and semantic models."""
+"""Finds the SQL in dbt's YAML that names columns: in tests, constraints, keys and unit tests."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from headwater.base.lines import Span
-from headwater.model.statements import SEMANTIC_NAME
-from headwater.templating.dbt.keys import INNER_KEYS, is_key, key_settings
+from headwater.model.statements import UNIT_TEST
+from headwater.templating.dbt.keys import INNER_KEYS, KEY_SETTINGS, is_key
 from headwater.templating.dbt.yaml_tree import YamlNode
 
 _OWN_COLUMN = ("column_name",)
@@ -30,6 +30,15 @@ _OTHER_MODEL = {"relationships": ("to", "field"), "relationships_where": ("to", 
 """The argument that names another model, then those that name its columns."""
 _TEMPLATED = re.compile(r"\{|\b__\w+__\b")
 """Jinja, or a placeholder that a project's own `get_where_subquery` replaces."""
+_LINE = re.compile(r"\S[^\r\n]*")
+_CELL = re.compile(r'[^\s,"](?:[^,"]*[^\s,"])?')
+
+
+class GenericTest(NamedTuple):
+    name: str
+    """By which `dbt_project.yml` configures it."""
+    is_enabled: bool | None
+    """None unless its own entry says."""
 
 
 class Snippet(NamedTuple):
@@ -37,60 +46,73 @@ class Snippet(NamedTuple):
     span: Span
     other: Span | None = None
     """Where a `ref` or a `source` says whose columns they are, if not the entry's own."""
+    test: GenericTest | None = None
+
+
+class KeyValue(NamedTuple):
+    setting: str
+    span: Span
 
 
 def enforces_contract(entry: YamlNode) -> bool:
     return entry["config"]["contract"]["enforced"].text.lower() == "true"
 
 
-def entry_snippets(entry: YamlNode, text: str, *, is_snapshot: bool = False) -> Iterator[Snippet]:
+def tests_of(owner: YamlNode, subject: str) -> Iterator[tuple[GenericTest, str, YamlNode]]:
+    """Each with its kind and its settings. `subject` is the model's name, and after an underscore any column's."""
+    for test in (*owner["tests"], *owner["data_tests"]):
+        named = [(test["test_name"].text, test)] if test["test_name"] else test.items()[:1] or [(test.text, test)]
+        for kind, body in named:
+            switch = (body["config"]["enabled"] or body["enabled"]).text.lower()
+            name = body["name"].text or f"{kind.replace('.', '_')}_{subject}"
+            yield GenericTest(name, switch == "true" if switch else None), kind.rpartition(".")[2], body
+
+
+def entry_snippets(entry: YamlNode, columns: Iterable[YamlNode], model: str, has_contract: bool) -> Iterator[Snippet]:
     """Those of a model, a seed, a snapshot or the table of a source."""
-    config = entry["config"]
-    has_contract = enforces_contract(entry)
-    for owner in (entry, *entry["columns"]):
-        for test in (*owner["tests"], *owner["data_tests"]):
-            yield from _in_test(test, text, is_on_column=owner is not entry)
+    for owner in (entry, *columns):
+        for test, kind, body in tests_of(owner, model if owner is entry else f"{model}_{owner['name'].text}"):
+            yield from (each._replace(test=test) for each in _in_test(kind, body, is_on_column=owner is not entry))
         for constraint in owner["constraints"] if has_contract else ():
-            yield from _snippets("constraint", constraint["columns"], text)
+            yield from snippets_in("constraint", constraint["columns"])
             if constraint["type"].text == "check":
-                yield from _snippets("constraint", constraint["expression"], text)
-    settings = {name: node.text for name, node in config.items()}
-    for name, purpose in key_settings(settings, is_snapshot=is_snapshot).items():
-        for value in config[name]:
+                yield from snippets_in("constraint", constraint["expression"])
+
+
+def key_values(config: YamlNode) -> Iterator[KeyValue]:
+    """Whether dbt uses them depends on the rest of a model's configuration."""
+    for name, setting in config.items():
+        for value in setting if name.removeprefix("+") in KEY_SETTINGS else ():
             for key in (each for node in (value, *(value[inner] for inner in INNER_KEYS)) for each in node):
-                yield from _snippets(purpose, key, text) if is_key(key.text) else ()
+                if is_key(key.text) and key.plain() is not None:
+                    yield from (KeyValue(name.removeprefix("+"), each.span) for each in snippets_in("", key))
 
 
-def semantic_snippets(model: YamlNode, text: str) -> Iterator[Snippet]:
-    """An element with no `expr` is the column of its name."""
-    for section, purpose in (("entities", "entity"), ("dimensions", "dimension"), ("measures", "measure")):
-        for element in model[section]:
-            expression = element["expr"]
-            yield from _snippets(purpose if expression else SEMANTIC_NAME, expression or element["name"], text)
+def row_snippets(fixture: YamlNode) -> Iterator[Snippet]:
+    """The names of the columns in a unit test's own rows."""
+    rows = fixture["rows"]
+    yield from (Snippet(UNIT_TEST, span) for row in rows for key in row.keys if (span := key.written))
+    if fixture["format"].text == "csv" and (span := rows.written) and (line := _LINE.search(rows.document.text, *span)):
+        yield from (Snippet(UNIT_TEST, cell.span()) for cell in _CELL.finditer(rows.document.text, *line.span()))
 
 
-def _in_test(test: YamlNode, text: str, *, is_on_column: bool) -> Iterator[Snippet]:
-    named = [(test["test_name"].text, test)] if test["test_name"] else test.items()[:1]
-    for full_name, body in named:
-        name, arguments, config = full_name.rpartition(".")[2], body["arguments"] or body, body["config"] or body
-        if config["enabled"].text.lower() not in ("", "true") or arguments["quote_columns"].text.lower() == "true":
-            continue
-        yield from _snippets("test", config["where"] or body["where"], text)
-        is_expectation = name.startswith("expect_column_")
-        for argument in (*_TEST_ARGUMENTS.get(name, ()), *(["row_condition"] if is_expectation else [])):
-            # On a column, the expression is only what follows the column's name.
-            if not (is_on_column and argument == "expression"):
-                yield from _snippets("test", arguments[argument], text)
-        if name in _OTHER_MODEL:
-            other, *theirs = (arguments[argument] for argument in _OTHER_MODEL[name])
-            for node in theirs:
-                yield from (each._replace(other=(other.start, other.end)) for each in _snippets("test", node, text))
+def _in_test(kind: str, body: YamlNode, *, is_on_column: bool) -> Iterator[Snippet]:
+    arguments = body["arguments"] or body
+    if arguments["quote_columns"].text.lower() == "true":
+        return
+    yield from snippets_in("test", body["config"]["where"] or body["where"])
+    for argument in (*_TEST_ARGUMENTS.get(kind, ()), *(["row_condition"] if kind.startswith("expect_column_") else [])):
+        # On a column, the expression is only what follows the column's name.
+        if not (is_on_column and argument == "expression"):
+            yield from snippets_in("test", arguments[argument])
+    if kind in _OTHER_MODEL:
+        other, *theirs = (arguments[argument] for argument in _OTHER_MODEL[kind])
+        for node in theirs:
+            yield from (each._replace(other=(other.start, other.end)) for each in snippets_in("test", node))
 
 
-def _snippets(purpose: str, value: YamlNode, text: str) -> Iterator[Snippet]:
+def snippets_in(purpose: str, value: YamlNode) -> Iterator[Snippet]:
     """Only text that stands in the file as it is has positions: none with escapes, and none with Jinja."""
     for node in value:
-        is_block = text.startswith(("|", ">"), node.start) and "\n" in text[node.start : node.end]
-        start = text.index("\n", node.start) if is_block else node.start
-        if node.text and not _TEMPLATED.search(node.text) and text[start : node.end].split() == node.text.split():
-            yield Snippet(purpose, (start, node.end))
+        if (span := node.written) and not _TEMPLATED.search(node.text):
+            yield Snippet(purpose, span)

@@ -101,7 +101,7 @@ def model_keys(config: Config, *, is_snapshot: bool) -> tuple[tuple[str, str, st
 def overridden_keys(config: Config, *, is_snapshot: bool) -> tuple[str, ...]:
     """The purposes of the keys that YAML gives, and the template's own settings put out of use."""
     used = key_settings({**config._inherited, **config._values}, is_snapshot=is_snapshot)
-    given = key_settings(config._inherited, is_snapshot=is_snapshot)
+    given = key_settings(config._inherited, is_snapshot=is_snapshot) | used
     lost = (name for name in given if name in config._inherited and (name in config._values or name not in used))
     return tuple(given[name] for name in lost)
 

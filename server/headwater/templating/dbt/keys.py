@@ -15,7 +15,8 @@ _STORAGE = {
     "indexes": "index",
 }
 _MERGING = {"unique_key": "unique key", "merge_update_columns": "merged column"}
-_SNAPSHOT = {"unique_key": "unique key", "updated_at": "snapshot column", "check_cols": "snapshot column"}
+_SNAPSHOT = {"unique_key": "unique key", "updated_at": "snapshot column", "check_cols": "checked column"}
+KEY_SETTINGS = frozenset(_STORAGE | _MERGING | _SNAPSHOT)
 _NOT_STORED = (None, "", "view", "ephemeral")
 _NOT_MERGED = ("append", "insert_overwrite")
 _NOT_COLUMNS = ("all", "auto", "even", "replicate", "round_robin", "_partitiontime", "_partitiondate")
