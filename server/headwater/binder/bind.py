@@ -5,7 +5,7 @@ from msgspec import structs
 from headwater.base.faults import described
 from headwater.binder.arguments import note_runs
 from headwater.binder.budget import OverBudgetError
-from headwater.binder.columns import IDENTITY, Value, combined, visible
+from headwater.binder.columns import IDENTITY, combined, visible
 from headwater.binder.context import Binder
 from headwater.binder.ctes import excuse_unread
 from headwater.binder.expressions import struct_of
@@ -132,9 +132,7 @@ def _create(binder: Binder, effect: Create, structure: Structure | None) -> Shap
 def _output(binder: Binder, table: Table) -> Shape | None:
     environment = binder.environment
     if environment.created:
-        added = environment.dbt_node.added_columns if environment.dbt_node else ()
-        if added:
-            table = table.with_columns([*table.columns, *(Value(name, binder.rules.key(name)) for name in added)])
+        table = structures.with_added(binder, table, environment.dbt_node.added_columns if environment.dbt_node else ())
         return structures.define_from(binder, environment.created, table, Action.SELECT)
     if environment.subject:
         _add_to(binder, Action.SELECT, environment.subject, table)

@@ -59,7 +59,7 @@ class Diagnostic(Struct, frozen=True, gc=False):
 def diagnostics(index: Index, path: str, severity: Mapping[str, str] | None = None) -> list[Diagnostic]:
     """In the order of the text. `severity` gives codes another severity, or "off"."""
     script = index.script(path)
-    if script is None:
+    if script is None or script.file.options.is_installed:
         return []
     found = [_diagnostic(problem, Location(path, problem.start, problem.end)) for problem in script.file.problems]
     found += _conflicts(script.file)
@@ -85,7 +85,7 @@ def gaps_of(index: Index, path: str) -> list[Diagnostic]:
     """One for each statement that was only partly checked."""
     script = index.script(path)
     found: dict[Location, Diagnostic] = {}
-    for step in script.offsets if script else ():
+    for step in script.offsets if script and not script.file.options.is_installed else ():
         if gap := step.statement.unreported_gap:
             location = index.locate(step, (gap.start, gap.end))
             message = f"this statement was only partly checked: {gap.reason}"

@@ -14,4 +14,5 @@ def written_at(index: Index, step: Step, span: Span) -> tuple[Location, tuple[Lo
         place = script.file.included.locate(offset + span[0], offset + span[1])
         if place and (part := index.file(place.path)) and step.path in part.includers:
             return place, (own,)
-    return own, ()
+    hook, _ = index.written(step, span)
+    return hook if hook.path == own.path else own, ()

@@ -139,6 +139,6 @@ def _outcome(graph: LineageGraph, subject: Node, found: Breakage, when: tuple[st
 def _dependent(graph: LineageGraph, found: Breakage, when: tuple[str, ...]) -> ImpactedItem:
     is_plain = not found.reason or (found.use and not found.is_silent)
     place, _ = graph.index.written(found.step, found.span)
-    line = excerpt(graph.index, place) if place.path == found.step.path else "a hook of the model names it"
+    line = excerpt(graph.index, place) if place == graph.index.locate(found.step, found.span) else "a hook names it"
     detail = line if is_plain else found.reason
     return structs.replace(found.item(graph, detail), when=when)

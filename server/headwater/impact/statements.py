@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from headwater.base.lines import Span
 from headwater.base.paths import is_yaml
 from headwater.index import layout
-from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS
+from headwater.index.definitions import DBT_KINDS, ROUTINE_KINDS, VIEW_KINDS
 from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.lineage.excerpts import Excerpts, shown
@@ -104,10 +104,9 @@ def harmless_because(index: Index, step: Step, span: Span) -> str:
 
 def is_own_setting(graph: LineageGraph, step: Step, relation: str) -> bool:
     """Whether a statement is a key or a hook of the dbt model that it names, and so goes with the model."""
-    maker, file = graph.relations.get(relation).maker, graph.index.file(step.path)
-    return bool(maker and maker.path == step.path and file and file.dbt_node) and not isinstance(
-        step.statement.effect, Output
-    )
+    info = graph.relations.get(relation)
+    is_own = info.kind in DBT_KINDS and info.maker and info.maker.path == step.path and not is_yaml(step.path)
+    return bool(is_own) and not isinstance(step.statement.effect, Output)
 
 
 def chunk_of(index: Index, step: Step) -> Location:

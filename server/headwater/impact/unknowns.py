@@ -19,13 +19,13 @@ from headwater.index.lookup import EXTERNAL_PREFIX
 from headwater.index.scripts import Script, Step
 from headwater.lineage.graph import LineageGraph, Node, graph_of
 from headwater.model.edges import STAR, Certainty
-from headwater.model.files import DbtNode, Location, SourceFile
+from headwater.model.files import Location, SourceFile
 from headwater.model.names import PLACEHOLDER, RUN_TIME_PREFIX, has_placeholder, is_placeholder
 from headwater.model.problems import UNKNOWN_TEXT, Code
 from headwater.model.statements import Kind
 
 _STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
-_HOOK = re.compile(r"\b(?:pre|post)[-_]hook\b")
+_HOOK = re.compile(r"\b(?:(?:pre|post)[-_]hook|on-run-(?:start|end))\b")
 
 
 def _placeholder_tables(index: Index) -> list[str]:
@@ -33,13 +33,12 @@ def _placeholder_tables(index: Index) -> list[str]:
     return [each for each in external if any(map(has_placeholder, _parts(graph_of(index).relations.get(each).name)))]
 
 
-def _hooked(index: Index) -> dict[str, list[tuple[SourceFile, DbtNode]]]:
-    """The dbt models whose hooks have each word in a part that is not analysed."""
-    found: dict[str, list[tuple[SourceFile, DbtNode]]] = {}
-    for file in (script.file for script in index.scripts):
-        if (node := file.dbt_node) and not file.options.is_disabled:
-            for word in node.hook_words:
-                found.setdefault(word, []).append((file, node))
+def _hooked(index: Index) -> dict[str, list[SourceFile]]:
+    """The files whose dbt hooks have each word in a part that is not analysed."""
+    found: dict[str, list[SourceFile]] = {}
+    for file in (script.file for script in index.scripts if not script.file.options.is_disabled):
+        for word in file.hook_words:
+            found.setdefault(word, []).append(file)
     return found
 
 
@@ -67,11 +66,16 @@ class UnknownSearch:
         self._full_name = source.name(named)
         self.name = subject.field.rpartition(".")[2] or self._column or self._table
         self._word = word_pattern(self.name)
+        maker = source.relations.get(named.relation).maker
+        home = source.index.file(maker.path) if maker else None
+        self._aliases = [alias] if home and (alias := home.options.stored_as[1]) else []
         self._is_private = is_private(source, named.relation)
 
     def terms(self, star_readers: Iterable[str] = ()) -> list[SearchTerms]:
         """What to look for in other files. `star_readers` are names. Nothing outside reaches a temporary table."""
-        terms = SearchTerms.of(self._full_name, (self._table, *star_readers), self.name if self._column else "")
+        terms = SearchTerms.of(
+            self._full_name, (self._table, *self._aliases, *star_readers), self.name if self._column else ""
+        )
         return [] if self._is_private else [terms]
 
     def run(
@@ -100,12 +104,13 @@ class UnknownSearch:
         """A hook reaches its own model as `this`, and another by name."""
         relations, table = self.graph.relations, self._table.lower()
         homes = {maker.path for each in owners if (maker := relations.get(each).maker)}
-        for file, node in self.graph.index.derived(_hooked).get(self.name.lower(), ()):
+        for file in self.graph.index.derived(_hooked).get(self.name.lower(), ()):
             is_own = file.path in homes
-            if (self._column and is_own) or (not is_own and table in node.hook_words):
+            if (self._column and is_own) or (not is_own and table in file.hook_words):
                 place = _HOOK.search(file.text)
                 location = Location(file.path, *(place.span() if place else (0, 0)))
-                yield self._unknown(node.name, f'not analysed: a hook of the model names "{self.name}"', location)
+                name = file.dbt_node.name if file.dbt_node else file.relative_path
+                yield self._unknown(name, f'not analysed: a hook names "{self.name}"', location)
 
     def _open_texts(self, owners: Iterable[str], known: Container[tuple[str, int]]) -> Iterator[ImpactedItem]:
         """Dynamic SQL that reads the table, with a part that may name any of its columns."""

@@ -141,7 +141,16 @@ class Loan(Struct, frozen=True, gc=False):
     routine: Key
 
 
-Fact = Handover | Load | RowFunction | Loan
+class Alias(Struct, frozen=True, gc=False):
+    """Says that a dbt node is stored under a name."""
+
+    node: str
+    """The slot of its definition."""
+    schema: str
+    """In lower case, and empty if it is not known. dbt puts the target's schema and an underscore before it."""
+
+
+Fact = Handover | Load | RowFunction | Loan | Alias
 
 
 class Body(Struct, frozen=True, gc=False):

@@ -10,7 +10,19 @@ from headwater.binder.statements.alterations import Alteration
 from headwater.dialects.table import get_dialect
 from headwater.index import layout, matching
 from headwater.index.catalog import Catalog
-from headwater.index.definitions import VIEW_KINDS, Attachment, Body, Definition, Load, Loan, Patch, Place, RowFunction
+from headwater.index.definitions import (
+    DBT_KINDS,
+    VIEW_KINDS,
+    Alias,
+    Attachment,
+    Body,
+    Definition,
+    Load,
+    Loan,
+    Patch,
+    Place,
+    RowFunction,
+)
 from headwater.index.scripts import Step
 from headwater.model.bindings import result_set_key
 from headwater.model.files import Logged, SourceFile
@@ -338,6 +350,10 @@ class Effects:
     def _add(self, definition: Definition, maker: Step) -> Definition:
         definition = structs.replace(definition, id=self.catalog.new_id(self.place.path, definition.slot))
         self.catalog.timeline.makers[definition.id] = maker
+        (schema, alias), node = self._file.options.stored_as, self._file.dbt_node
+        if (schema or alias) and definition.kind in DBT_KINDS and (node is None or node.name == definition.name):
+            slot = self._rules.key(alias or definition.name)
+            self.catalog.timeline.facts.add((slot, Alias(definition.slot, schema.lower())))
         self.catalog.create(definition, self._edition)
         return definition
 

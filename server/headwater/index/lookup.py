@@ -70,6 +70,8 @@ class Lookup:
         if not ranked and len(key) == 1 and (lent := self._lent(slot)):
             return Match(lent, "", "", Reason(Doubt.OTHER_TABLE, "it is made by whatever calls this routine"))
         best = ranked if len(ranked) < 2 else self._best(ranked, local)
+        if all(rank > matching.SAME_SCHEMA for rank, _ in best) and (stored := self._stored(key, text, bool(best))):
+            return stored
         fixed = () if context.created and context.created.follows_source else local
         definitions = tuple([each if each in fixed else self._patched(each, key) for _, each in best])
         is_loose = bool(best) and best[0][0] >= matching.SAME_SCHEMA
@@ -79,6 +81,21 @@ class Lookup:
         if definitions and not is_loose:
             return Match(definitions, "", "", doubt)
         return Match(definitions, *self._external(key, text), doubt, is_loose)
+
+    def _stored(self, key: Key, text: str, has_rival: bool) -> Match | None:
+        """The dbt nodes that have a name in the warehouse. Without its schema, the name is a guess."""
+        if not (aliases := self._registry.aliases(key[-1])):
+            return None
+        created, schema = self._context.created, key[-2].lower() if len(key) > 1 else ""
+        sure = {each.node for each in aliases if each.schema and f"_{schema}".endswith(f"_{each.schema}")}
+        may_guess = not has_rival and not (created and created.kind in DBT_KINDS)
+        slots = sorted(sure or {each.node for each in aliases if may_guess and not (schema and each.schema)})
+        self.slots.update(dict.fromkeys(slots))
+        nodes = [each for slot in slots for each in self._models((REF_SCHEMA, slot))]
+        if not (nodes := [each for each in nodes if not (created and created.id == each.id)]):
+            return None
+        doubt = None if sure else Reason(Doubt.OTHER_TABLE, f'"{text}" was taken to mean "{nodes[0].name}"')
+        return Match(tuple(nodes), *self._external(key, text), doubt, is_loose=True)
 
     def _lent(self, slot: str) -> tuple[Definition, ...]:
         """The temporary tables that the callers of the routine around the statement have made."""

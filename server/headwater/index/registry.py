@@ -7,6 +7,7 @@ from typing import TypeVar, cast
 
 from headwater.base.suggest import one_edit_away
 from headwater.index.definitions import (
+    Alias,
     Attachment,
     Definition,
     Fact,
@@ -102,6 +103,9 @@ class Registry:
 
     def handovers(self, slot: str) -> list[Handover]:
         return [fact for fact in self._facts(slot) if isinstance(fact, Handover)]
+
+    def aliases(self, slot: str) -> list[Alias]:
+        return [fact for fact in self._facts(slot) if isinstance(fact, Alias)]
 
     def loans(self, slot: str) -> list[Loan]:
         return [fact for fact in self._facts(slot) if isinstance(fact, Loan)]

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from headwater.base.lines import Lines
 from headwater.base.source_map import SourceMap
 from headwater.model.problems import Problem
-from headwater.model.statements import Chunk, Kind, SetSearchPath
+from headwater.model.statements import AddedColumn, Chunk, Kind, SetSearchPath
 
 
 class PlacedChunk(Struct, frozen=True, array_like=True, gc=False):
@@ -28,14 +28,12 @@ class DbtNode(Struct, frozen=True, array_like=True):
 
     name: str
     kind: Kind = Kind.MODEL
-    added_columns: tuple[str, ...] = ()
+    added_columns: tuple[AddedColumn, ...] = ()
     """Columns that dbt adds to the query's own, as it does to a snapshot."""
     is_open: bool = False
     """Whether the template met something unknown that may add columns."""
     doubt: str = ""
     """Why it may have more columns than its query gives, so that a missing one is only a warning."""
-    hook_words: tuple[str, ...] = ()
-    """In lower case, the words of the parts of its hooks that are not analysed."""
     overridden: tuple[str, ...] = ()
     """The purposes of the keys in its YAML that its own `config` puts out of use."""
 
@@ -75,6 +73,10 @@ class BindOptions(Struct, frozen=True, array_like=True):
     """The name of the file's project, in lower case."""
     is_disabled: bool = False
     """Whether dbt does not build what the file defines."""
+    is_installed: bool = False
+    """Whether it belongs to an installed dbt package, and so is not the user's to correct or to rename."""
+    stored_as: tuple[str, str] = ("", "")
+    """The schema and the alias that a dbt node is given, where they are known."""
     other_steps: tuple[OtherStep, ...] = ()
     """Those in the file's folder."""
 
@@ -137,6 +139,8 @@ class SourceFile(Struct, frozen=True, dict=True):
     """In a query log, by the start of each chunk. A database has run these, so they get no diagnostics."""
     included: Included = Included()
     borrowed: tuple[Borrowed, ...] = ()
+    hook_words: tuple[str, ...] = ()
+    """In lower case, the words of the parts of its dbt hooks that are not analysed."""
     includers: tuple[str, ...] = ()
     """The files that include this one. Its problems are those that their statements have in its text."""
 

@@ -11,6 +11,7 @@ from enum import StrEnum
 
 from msgspec import msgpack, structs
 
+from headwater.model.edges import Role
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Gap, Problem, Reach
 from headwater.model.queries import ColumnSpec, Expression, Part, Query, TaggedNode
@@ -94,6 +95,14 @@ class ColumnComment(Part, frozen=True):
     """Whether dbt also runs a test on the column, or enforces a contract."""
 
 
+class AddedColumn(Part, frozen=True):
+    """A column that dbt adds to a snapshot."""
+
+    name: str
+    sources: tuple[tuple[str, Role], ...] = ()
+    """Words, of which those that name columns of the snapshot's query count."""
+
+
 class Structure(TaggedNode, frozen=True):
     """The body of DDL. With a query, `columns` names the query's columns by position."""
 
@@ -105,7 +114,7 @@ class Structure(TaggedNode, frozen=True):
     comments: tuple[ColumnComment, ...] = ()
     is_open: bool = False
     """Whether there may be more columns than these."""
-    added_columns: tuple[str, ...] = ()
+    added_columns: tuple[AddedColumn, ...] = ()
     """What a dbt snapshot has beyond the columns of `clone_of`."""
     exposure: Exposure | None = None
     """What reads the tables of `uses`."""

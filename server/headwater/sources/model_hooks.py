@@ -1,4 +1,4 @@
-"""Makes a dbt model's hooks statements of its file, before and after its query."""
+"""Makes a dbt node's hooks statements of its file, before and after its query."""
 
 import re
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from headwater.model.statements import Alter, Create, Drop, Output, Rename, Stat
 from headwater.sources.parsing import ParsedFile
 from headwater.templating.combining import unsure
 from headwater.templating.dbt.comments import code_of
-from headwater.templating.mapped_sql import MappedSql, SqlBuilder
+from headwater.templating.mapped_sql import SqlBuilder
 from headwater.templating.renderings import softened
 from headwater.templating.results import SEPARATOR, Hook, Rendered
 
@@ -54,13 +54,12 @@ def without_hooks(parsed: ParsedFile) -> ParsedFile:
 def with_hooks(file: SourceFile, parsed: ParsedFile, homes: Sequence[HookHome]) -> SourceFile:
     """`file` was made from what `without_hooks` left."""
     rendered, node = parsed.rendered, file.dbt_node
-    if not (rendered and rendered.hooks and node):
+    if not (rendered and rendered.hooks):
         return file
     script = _Script(file, rendered, parsed.chunks, homes)
     script.add_hooks(is_pre=True)
     script.add_model()
     script.add_hooks(is_pre=False)
-    node = replace(node, doubt=_MAY_ADD if script.may_add else "", hook_words=tuple(sorted(script.words)))
     mapped = script.builder.finish()
     return replace(
         file,
@@ -68,7 +67,8 @@ def with_hooks(file: SourceFile, parsed: ParsedFile, homes: Sequence[HookHome]) 
         source_map=mapped.source_map,
         chunks=tuple(script.chunks),
         borrowed=tuple(script.borrowed),
-        dbt_node=node,
+        hook_words=tuple(sorted(script.words)),
+        dbt_node=node and replace(node, doubt=_MAY_ADD if script.may_add else ""),
     )
 
 
@@ -89,7 +89,9 @@ class _Script:
     def add_model(self) -> None:
         self._separate()
         file, shift = self._file, self.builder.length
-        self.builder.extend(MappedSql(file.sql, file.source_map))
+        whole = SqlBuilder(file.sql)
+        whole.copy(0, len(file.sql))
+        self.builder.extend(whole.finish().after(file.source_map))
         self.chunks += (PlacedChunk(each.start + shift, each.end + shift, each.chunk) for each in file.chunks)
 
     def add_hooks(self, *, is_pre: bool) -> None:

@@ -43,8 +43,15 @@ class LoadPlan(Struct, frozen=True):
     fragment: Fragment | None = None
     """Given for a file that another names in an `include`."""
     hook_homes: tuple[HookHome, ...] = ()
+    hook_words: tuple[str, ...] = ()
+    hooked: "LoadPlan | None" = None
+    """The plan of a file that is no template. `input` then only renders its hooks."""
 
     def source_file(self, whole: ParsedFile) -> SourceFile:
+        if self.hooked:
+            return with_hooks(
+                self.hooked.source_file(ParsedFile(None, self.hooked.chunks or ())), whole, self.hook_homes
+            )
         parsed = without_hooks(whole)
         rendered = parsed.rendered or Rendered(self.input.text)
         file = SourceFile(
@@ -59,6 +66,7 @@ class LoadPlan(Struct, frozen=True):
             options=self.options,
             dbt_node=self.dbt_node,
             is_fallback=self.is_fallback,
+            hook_words=self.hook_words,
         )
         if rendered.included.files:
             root = self.path.removesuffix(self.input.options.includes.path)

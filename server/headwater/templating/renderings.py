@@ -53,9 +53,9 @@ def adjusted(file: SourceFile, rendered: Rendered) -> SourceFile:
 def _snapshot_node(node: DbtNode, rendered: Rendered) -> DbtNode:
     """The snapshots of one file are rendered together, so a setting may be that of any of them."""
     added = rendered.added_columns
-    if added is None or (len(rendered.snapshots) > 1 and added != node.added_columns):
-        return replace(node, is_open=True)
-    return replace(node, added_columns=added)
+    if added is not None and len(rendered.snapshots) == 1:
+        return replace(node, added_columns=added)
+    return replace(node, is_open=[each.name for each in added or ()] != [each.name for each in node.added_columns])
 
 
 def _renderings(file: SourceFile, rendered: Rendered) -> list[list[PlacedChunk]]:

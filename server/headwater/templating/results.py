@@ -5,6 +5,7 @@ from msgspec import Struct
 from headwater.base.source_map import SourceMap
 from headwater.model.files import Included
 from headwater.model.problems import Problem
+from headwater.model.statements import AddedColumn
 from headwater.templating.dbt.context import Question
 from headwater.templating.includes import Request
 from headwater.templating.mapped_sql import MappedSql
@@ -72,12 +73,13 @@ class Rendered(Struct, frozen=True):
     """These come after all other SQL."""
     snapshots: tuple[tuple[str, int], ...] = ()
     """The name of each dbt snapshot, and where its tag starts in the text."""
-    added_columns: tuple[str, ...] | None = None
+    added_columns: tuple[AddedColumn, ...] | None = None
     """What dbt adds to a snapshot's query. None if that is not known."""
     is_disabled: bool = False
     hook_words: tuple[str, ...] = ()
+    """As in `SourceFile`."""
     overridden: tuple[str, ...] = ()
-    """These two as in `DbtNode`."""
+    """As in `DbtNode`."""
     questions: tuple[Question, ...] = ()
     """What the template asked of its dbt project."""
     requests: tuple[Request, ...] = ()

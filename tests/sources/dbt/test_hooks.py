@@ -21,6 +21,7 @@ WRITTEN = {
     "yaml": described(f"config: {{post_hook: {{sql: '{HOOK}'}}}}"),
     "folded": described("config:\n      pre-hook: >\n        delete from {{ this }}\n        where shop = 0"),
     "project": {"dbt_project.yml": f"name: p\nmodels: {{p: {{sales: {{+post-hook: ['{HOOK}']}}}}}}"},
+    "end of run": {"dbt_project.yml": "name: p\non-run-end:\n  - delete from {{ ref('sales') }} where shop = 0"},
     "other model": {
         "models/shops.sql": """{{ config(pre_hook="update {{ ref('sales') }} set shop = 0") }} select 1 as code"""
     },
@@ -102,6 +103,24 @@ models:
     analysis = analysed(tmp_path, {"dbt_project.yml": project})
     assert (analysis.diagnostics, outcomes(analysis), analysis.dependents("sales")) == ([], {}, [])
     assert sorted(each.name for each in analysis.relations()) == ["sales", "shops"]
+
+
+def test_a_seed_has_hooks(tmp_path):
+    hooks = "['alter table {{ this }} add column net int', 'update {{ this }} set net = gross']"
+    files = {"dbt_project.yml": f"name: p\nseeds: {{+post-hook: {hooks}}}", "seeds/fees.csv": "id,gross"}
+    analysis = analysed(tmp_path, files | {"models/shops.sql": "select net from {{ ref('fees') }}"})
+    assert breaking(analysis, "fees", ["id", "gross"]) == ["gross"]
+    assert [each.file for each in analysis.dependents("fees") if each.consequence == "breaks"] == ["models/shops.sql"]
+
+
+def test_the_hook_of_a_snapshot_in_yaml_could_not_be_told(tmp_path):
+    files = {
+        "dbt_project.yml": f"name: p\nsnapshots: {{+post-hook: '{HOOK}'}}",
+        "snapshots/old.yml": "snapshots: [{name: old, relation: ref('sales')}]",
+    }
+    assert [(each.consequence, each.file) for each in analysed(tmp_path, files).dependents("old.shop")] == [
+        ("unknown", "snapshots/old.yml")
+    ]
 
 
 def test_an_ephemeral_model_runs_no_hook(tmp_path):

@@ -66,21 +66,40 @@ def test_each_node_of_a_case_has_the_columns_that_dbt_builds(case, tmp_path):
 
 
 KEYED = {
-    "dbt_project.yml": "{name: shop, profile: shop}",
+    "dbt_project.yml": """
+name: shop
+profile: shop
+on-run-start: create table if not exists log (model text, note text)
+on-run-end: select max(batch) from {{ ref('sales') }}
+models:
+  +post-hook: insert into log (model) values ('{{ this }}')
+  shop: {sales: {+unique_key: id, +post-hook: "update {{ this }} set region = 2"}}
+data_tests: {shop: {unique_sales_note: {+enabled: false}}}
+""",
     "profiles.yml": PROFILES,
+    "macros/flag.sql": "{% macro flag() %} update {{ this }} set flag = kind {% endmacro %}",
     "snapshots/old.yml": """snapshots:
       - {name: old, relation: "ref('sales')", config: {strategy: check, unique_key: code, check_cols: [state]}}""",
-    "models/schema.yml": """models:
-      - name: sales
-        data_tests: [not_null: {arguments: {column_name: code + shop}, config: {where: total > 0}}]
-        columns: [{name: note, description: Only described.}]""",
+    "models/report.sql": "select flag from {{ ref('sales') }}",
+    "models/schema.yml": """
+models:
+  - name: sales
+    data_tests: [not_null: {arguments: {column_name: code}, config: {where: total > 0}}]
+    columns: [{name: note, description: Its test is disabled., data_tests: [unique]}]
+unit_tests:
+  - {name: t, model: report, given: [{input: "ref('sales')", rows: [{flag: 1, size: 1}]}], expect: {rows: [flag: 1]}}
+""",
 }
-KEYED_COLUMNS = ("id", "code", "state", "shop", "total", "note")
+KEYED_COLUMNS = ("id", "code", "state", "total", "note", "region", "kind", "stale", "size", "batch")
+HOOKS = """pre_hook="{% if is_incremental() %} delete from {{ this }} where stale = 0 {% endif %}",
+    post_hook=["alter table {{ this }} add column if not exists flag int", "{{ flag() }}"]"""
 
 
 def keyed_project(root, without=""):
     columns = ", ".join(f"1 as {name}" for name in KEYED_COLUMNS if name != without)
-    model = f"{{{{ config(materialized='incremental', unique_key='id') }}}} select {columns}"
+    model = (
+        f"{{{{ config(materialized='incremental', on_schema_change='append_new_columns', {HOOKS}) }}}} select {columns}"
+    )
     return write_files(root, KEYED | {"models/sales.sql": model})
 
 

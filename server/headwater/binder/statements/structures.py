@@ -6,7 +6,18 @@ from msgspec import structs
 
 from headwater.binder import names
 from headwater.binder.budget import HEAVY
-from headwater.binder.columns import NOTHING, TRANSFORMATION, Value, combined, copied, span_of, visible
+from headwater.binder.columns import (
+    NOTHING,
+    TRANSFORMATION,
+    Input,
+    Value,
+    combined,
+    copied,
+    edges_of,
+    span_of,
+    through,
+    visible,
+)
 from headwater.binder.context import Binder
 from headwater.binder.expressions import collect_all
 from headwater.binder.renaming import distinguished, renamed
@@ -23,6 +34,7 @@ from headwater.model.queries import ColumnSpec
 from headwater.model.shapes import NO_CAVEATS, OPEN, UNEVEN, WILDCARD, Shape, ShapeColumn, fresh_id
 from headwater.model.statements import (
     AddColumn,
+    AddedColumn,
     Alter,
     ChangeColumn,
     ColumnComment,
@@ -40,8 +52,7 @@ _PROVEN = Certainty.PROVEN
 def contents(binder: Binder, structure: Structure) -> Table | None:
     """The rows that a new relation starts with, under the names that it gives them."""
     if structure.clone_of is not None:
-        table = cloned(binder, binder.table(structure.clone_of))
-        return table.with_columns([*table.columns, *(Value(name, name.lower()) for name in structure.added_columns)])
+        return with_added(binder, cloned(binder, binder.table(structure.clone_of)), structure.added_columns)
     if structure.query is None:
         return None
     table = binder.query(structure.query, Scope())
@@ -55,6 +66,20 @@ def contents(binder: Binder, structure: Structure) -> Table | None:
     last = [spec for spec in structure.columns if isinstance(spec, ColumnSpec) and spec.is_partition]
     partitions = [(table.find(spec.name) or [Value(spec.name.text, spec.name.key)])[0] for spec in last]
     return table.with_columns([*(c for c in table.columns if c not in partitions), *partitions]) if last else table
+
+
+def with_added(binder: Binder, table: Table, added: Sequence[AddedColumn]) -> Table:
+    """A dbt snapshot's rows. Its settings are checked where they are written."""
+    columns = list(table.columns)
+    for column in added:
+        inputs: list[Input] = []
+        for word, role in column.sources:
+            text = word.strip('"`')
+            name = Name(text, binder.rules.key(text, text != word), 0, 0)
+            wildcards = table.wildcards_for(name)
+            inputs += ((each, role) for each in table.find(name) or ([through(wildcards, name)] if wildcards else ()))
+        columns.append(Value(column.name, binder.rules.key(column.name), edges_of(inputs), inputs))
+    return table.with_columns(columns) if added else table
 
 
 def _attributes(binder: Binder, structure: Structure, table: Table) -> list[ColumnSpec]:

@@ -91,9 +91,9 @@ def _in_tags(script: Script, word: re.Pattern[str]) -> Iterator[int]:
     The strings of a hook count as such.
     """
     file = script.file
-    for match in word.finditer(file.text) if file.sql != file.text else ():
+    for match in word.finditer(file.text) if not file.sql.startswith(file.text) else ():
         places = file.source_map.to_rendered(match.start() + 1) if file.source_map.segments else ()
-        is_in_hook = file.dbt_node and match[0].lower() in file.dbt_node.hook_words
+        is_in_hook = match[0].lower() in file.hook_words
         code = code_of(file.sql, get_dialect(file.dialect)) if is_in_hook else ""
         if not any(start == end and code[start - 1 : start] != " " for start, end in places):
             yield match.start()

@@ -245,6 +245,8 @@ def _made_in_script(index: Index, path: str, name: TableName) -> tuple[str, ...]
 def _check_site(index: Index, site: RenameSite, name: str, refusal: str | None) -> None:
     if site.origin is Origin.GENERATED:
         refusal = "comes from a macro, a variable or a rewrite, and cannot be edited there"
+    if (file := index.file(site.location.path)) and file.options.is_installed:
+        refusal = "is in an installed package, which `dbt deps` would put back"
     if refusal:
         raise RefusedError(f'"{name}" at {where(index, site.location)} {refusal}.')
 
@@ -259,7 +261,8 @@ def _check_node(index: Index, node: Node) -> None:
     advice = " To change the name from here on, give it an alias." if node.column else ""
     if info.definition is None:
         raise RefusedError(f'No file defines "{info.name}", so the database would keep the old name.{advice}')
-    if info.kind is Kind.SOURCE or info.definition.is_fallback:
+    home = index.file(info.definition.place.path)
+    if info.kind is Kind.SOURCE or info.definition.is_fallback or (home and home.options.is_installed):
         raise RefusedError(f'"{info.name}" is made outside this workspace, and would keep the old name.{advice}')
     if node.column == ROWS and info.kind in ROUTINE_KINDS:
         raise RefusedError("Routines cannot be renamed.")

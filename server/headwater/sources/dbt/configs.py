@@ -21,13 +21,13 @@ class WrittenHook(NamedTuple):
 def config_in(node: YamlNode) -> Config:
     """A mapping whose key has no `+` may be a folder's."""
     return {
-        key.removeprefix("+"): _hooks(child) if key.removeprefix("+") in HOOKS else child.plain()
+        key.removeprefix("+"): hooks_in(child) if key.removeprefix("+") in HOOKS else child.plain()
         for key, child in node.items()
         if key.startswith("+") or key in (*TABLE_SETTINGS, *HOOKS, "partition_by") or not isinstance(child.value, dict)
     }
 
 
-def _hooks(value: YamlNode) -> list[WrittenHook]:
+def hooks_in(value: YamlNode) -> list[WrittenHook]:
     nodes = (each["sql"] or each for each in value)
     return [
         WrittenHook(each.document.text[slice(*span)] if (span := each.written) else each.text, span)

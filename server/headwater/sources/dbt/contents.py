@@ -233,6 +233,8 @@ class SourceEntry:
     schema: str
     identifier: str
     """Like `database` and `schema`, it may hold Jinja."""
+    is_list: bool = False
+    """Whether `identifier` is a template that gives all the source's tables."""
 
     @property
     def call(self) -> tuple[str, str]:
@@ -392,10 +394,30 @@ def _source_entries(source: YamlNode) -> Iterator[SourceEntry]:
     # BigQuery and Databricks have their own words for these.
     database = source["database"].text or source["project"].text or source["catalog"].text
     schema = source["schema"].text or source["dataset"].text or source["name"].text
+    if "{{" in (tables := source["tables"]).text:
+        entry = Entry(Word("", tables.start, tables.start), "", (), config=config_in(source["config"]))
+        yield SourceEntry(_word(source["name"]), entry, database, schema, tables.text, is_list=True)
     for table in _named(source["tables"]):
         entry = _entry(table)
         entry = replace(entry, config=config_in(source["config"]) | entry.config)
         yield SourceEntry(_word(source["name"]), entry, database, schema, table["identifier"].text or entry.name.text)
+
+
+def listed_tables(source: SourceEntry, rendered: str) -> list[SourceEntry]:
+    """Python writes a list as YAML would. Each name in it has the place of the template."""
+    place = source.table.name
+    try:
+        tables = [(_entry(each), each["identifier"].text) for each in _named(read_yaml(rendered)[0])]
+    except YamlError:
+        return []
+    entries = []
+    for table, identifier in tables:
+        columns = tuple(replace(each, name=place._replace(text=each.name.text)) for each in table.columns)
+        entry = Entry(
+            place._replace(text=table.name.text), table.description, columns, "", source.table.config | table.config
+        )
+        entries.append(replace(source, table=entry, identifier=identifier or table.name.text, is_list=False))
+    return entries
 
 
 def _functions(function: YamlNode) -> Iterator[tuple[str, DbtFunction]]:

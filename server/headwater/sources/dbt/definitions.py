@@ -65,7 +65,7 @@ class Definitions:
 
     def _properties(self) -> Iterator[Statement]:
         properties, versions = self._member.properties, self._project.facts.versions[self._project.facts.base.project]
-        for source in properties.sources:
+        for source in self._project.sources_in(self._member):
             if (self._member.path, source.source, source.table.name) not in self._project.superseded_sources:
                 yield from self._source(source)
         for word, call in properties.snapshots:

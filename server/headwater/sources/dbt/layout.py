@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from headwater.base import paths
 from headwater.model.problems import Problem
-from headwater.sources.dbt.configs import Config, config_in, merged
+from headwater.sources.dbt.configs import Config, WrittenHook, config_in, hooks_in, merged
 from headwater.sources.dbt.snippets import KeyValue, key_values
 from headwater.templating.dbt.context import HOOKS
 from headwater.templating.dbt.yaml_tree import MAX_DEPTH, YamlError, YamlNode, read_yaml
@@ -93,15 +93,19 @@ class ProjectSettings:
     variables: dict[str, Any] = field(default_factory=dict)
     dispatch: dict[str, list[str]] = field(default_factory=dict)
     configs: tuple[tuple[str, Config], ...] = ()
-    """Each after what it is for: a section, then folders and a name, as in `models/staging/`. Outer ones first."""
+    """Each after what it is for: a section, then folders and a name, as in `models/staging/`. Outer ones first.
+
+    Those for a package start with its name and a colon.
+    """
     keys: tuple[tuple[str, KeyValue], ...] = ()
     """Likewise."""
+    run_hooks: tuple[WrittenHook, ...] = ()
     allows_jinja_endings: bool = False
     problems: tuple[Problem, ...] = ()
 
     @property
     def holds_sql(self) -> bool:
-        return bool(self.keys) or any(name in HOOKS for _, config in self.configs for name in config)
+        return bool(self.keys or self.run_hooks) or any(name in HOOKS for _, config in self.configs for name in config)
 
 
 @lru_cache(maxsize=256)
@@ -130,6 +134,7 @@ def _project_file(tree: YamlNode, problems: tuple[Problem, ...]) -> ProjectSetti
         },
         configs=tuple((prefix, config) for prefix, node in levels if (config := config_in(node))),
         keys=tuple((prefix, key) for prefix, node in levels for key in key_values(node)),
+        run_hooks=(*hooks_in(tree["on-run-start"]), *hooks_in(tree["on-run-end"])),
         allows_jinja_endings=tree["flags"]["allow_jinja_file_extensions"].plain() is True,
         problems=problems,
     )
@@ -157,7 +162,8 @@ def without_jinja_ending(path: str) -> str:
 
 def _levels(tree: YamlNode, section: str, project: str) -> Iterator[tuple[str, YamlNode]]:
     yield f"{section}/", tree[section]
-    pending = [(f"{section}/", tree[section][project])]
+    packages = ((key, node) for key, node in tree[section].items() if not key.startswith("+"))
+    pending = [(f"{section}/" if key == project else f"{key}:{section}/", node) for key, node in packages]
     for prefix, node in pending:
         yield prefix, node
         if prefix.count("/") < MAX_DEPTH:
@@ -226,14 +232,26 @@ class ProjectLayout(NamedTuple):
         for prefix, roles in self.file.folders:
             if role is None and relative.startswith(prefix):
                 role = roles.get(ending)
-        is_of_use = self.host is None or role in (*NODES, *FUNCTIONS, FileRole.PROJECT, FileRole.MACROS)
+        is_of_use = self.host is None or role in (
+            *NODES,
+            *FUNCTIONS,
+            FileRole.PROJECT,
+            FileRole.MACROS,
+            FileRole.PROPERTIES,
+        )
         return role if is_of_use else FileRole.UNUSED
 
     def config_of(self, path: str, role: FileRole, name: str) -> Config:
         """What `dbt_project.yml` sets for a node that a file defines."""
+        if role is FileRole.PROJECT:
+            return {"post_hook": self.file.run_hooks}
         if role is FileRole.QUERY and any(prefix == f"{self._top(path)}generic/" for prefix, _ in self.file.folders):
             return self.test_config(path, DATA_TESTS, name)
         return self._config_at([self._full_name(path, role, name)])
+
+    def config_for(self, package: "ProjectLayout", path: str, role: FileRole, name: str) -> Config:
+        """What this project sets for a node of a package."""
+        return self._config_at([f"{package.file.name}:{package._full_name(path, role, name)}"])
 
     def test_config(self, path: str, sections: Iterable[str], name: str) -> Config:
         folder = posixpath.dirname(self.relative(path).removeprefix(self._top(path)))

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from msgspec.structs import replace
 
 from headwater.base import paths
+from headwater.index.components import reachable
 from headwater.index.index import Index
 from headwater.sources.dbt.dialects import PORTABLE
 from headwater.sources.dbt.layout import (
@@ -20,8 +21,9 @@ from headwater.sources.dbt.layout import (
     without_jinja_ending,
 )
 from headwater.sources.dbt.members import Member
-from headwater.sources.dbt.plans import definition_plan, template_plan
-from headwater.sources.dbt.project import Project
+from headwater.sources.dbt.packages import named_in
+from headwater.sources.dbt.plans import definition_plan, hooked_plan, template_plan
+from headwater.sources.dbt.project import MODEL_COLUMNS, Project
 from headwater.sources.dbt.shapes import shape_in
 from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan
 from headwater.sources.projects import Emit
@@ -56,6 +58,11 @@ class DbtPlanner:
         self._unplanned: set[str] = set()
         self._requests: dict[str, _TemplateRequests] = {}
         self._macro_names: dict[str, set[str]] = {}
+        self._package_refs: dict[str, set[str]] = {}
+        """By path, the paths of the nodes of installed packages that a file names."""
+        self._needed: set[str] = set()
+        """Those of them that the projects reach."""
+        self._are_needs_stale = False
         self._shape_askers: set[str] = set()
         self._are_shapes_reviewed = False
         self._rounds = 0
@@ -70,7 +77,7 @@ class DbtPlanner:
 
     @property
     def is_current(self) -> bool:
-        return not (self._are_projects_stale or self._unplanned)
+        return not (self._are_projects_stale or self._unplanned or self._are_needs_stale)
 
     @property
     def has_current_shapes(self) -> bool:
@@ -92,7 +99,9 @@ class DbtPlanner:
 
     def _project_of(self, path: str) -> Project | None:
         member = self._members.get(path)
-        return self._projects.get(member.layout.root) if member else None
+        if member is None:
+            return None
+        return self._projects.get(member.layout.root if member.layout.host is None else member.layout.host)
 
     # Changes
 
@@ -152,7 +161,12 @@ class DbtPlanner:
 
     def _is_only_an_edit(self, old: Member, new: Member) -> bool:
         """Whether only a template's text has changed, in a way that leaves its project's facts as they are."""
-        if old.role is not new.role or new.role not in TEMPLATES or old.layout is not new.layout:
+        if (
+            old.role is not new.role
+            or new.role not in TEMPLATES
+            or old.layout is not new.layout
+            or new.layout.host is not None
+        ):
             return False
         dialect = self.dialect_of(new.path) if (old.name, old.settings) == (new.name, new.settings) else None
         if dialect is None or dialect.source is not DialectSource.DETECTED:
@@ -164,6 +178,7 @@ class DbtPlanner:
             marked.discard(path)
         self._requests.pop(path, None)
         self._macro_names.pop(path, None)
+        self._package_refs.pop(path, None)
 
     # Questions
 
@@ -211,12 +226,23 @@ class DbtPlanner:
         elif self._unplanned:
             path = self._unplanned.pop()
             self._emit(path, self._plan(self._members[path]))
+        elif self._are_needs_stale:
+            self._review_needs()
         else:
             return False
         return True
 
+    def _review_needs(self) -> None:
+        self._are_needs_stale = False
+        refs = self._package_refs
+        starts = [each for path, own in refs.items() if self._members[path].layout.host is None for each in own]
+        starts += (each.installed_paths[name] for each in self._projects.values() for name in each.installed_readers)
+        needed = set(reachable(starts, lambda path: refs.get(path, ())))
+        self._unplanned |= (needed ^ self._needed) & self._members.keys()
+        self._needed = needed
+
     def _rebuild(self) -> None:
-        self._are_projects_stale = False
+        self._are_projects_stale, self._are_needs_stale = False, True
         by_root: defaultdict[str, list[Member]] = defaultdict(list)
         for path in sorted(self._members):
             by_root[self._members[path].layout.root].append(self._members[path])
@@ -233,7 +259,7 @@ class DbtPlanner:
                 self._unplanned.update(self._affected(members, former.get(root), project))
 
     def _affected(self, members: list[Member], old: Project | None, new: Project) -> list[str]:
-        if old is None or old.facts != new.facts:
+        if old is None or (old.facts, old.installed_paths) != (new.facts, new.installed_paths):
             return [member.path for member in members]
         edited = {
             name for name in old.macros.keys() | new.macros.keys() if old.macros.get(name) != new.macros.get(name)
@@ -245,25 +271,40 @@ class DbtPlanner:
             member.path
             for member in members
             if not edited.isdisjoint(self._macro_names.get(member.path, ()))
+            or (
+                MODEL_COLUMNS in self._macro_names.get(member.path, ())
+                and old.columns_of(member.name) != new.columns_of(member.name)
+            )
+            or (edited and old.snapshot_hook_words(member) != new.snapshot_hook_words(member))
             or (has_new_descriptions and member.role in (FileRole.PROPERTIES, FileRole.PROJECT, FileRole.FIXTURE))
         ]
 
     def _plan(self, member: Member) -> LoadPlan | None:
-        host = member.layout.host
         if member.layout.root in self._shared_macros:
             return replace(member.document.plan(PORTABLE), chunks=())
-        project = self._projects.get(member.layout.root if host is None else host)
-        if (
-            project is None
-            or member.role is FileRole.UNUSED
-            or (host is not None and member.role is not FileRole.MACROS)
-        ):
+        project = self._project_of(member.path)
+        is_needed = member.layout.host is None or member.role is FileRole.MACROS or member.path in self._needed
+        if project is None or member.role is FileRole.UNUSED or not is_needed:
             return None
-        if member.role not in TEMPLATES:
-            return definition_plan(member, project)
-        requests = self._requests.get(member.path, _TemplateRequests())
-        context, self._macro_names[member.path] = project.context_for(member, requests.asked, requests.shapes)
-        return template_plan(member, project, context, self._flag())
+        is_template, named = member.role in TEMPLATES, named_in(member, project.installed_paths)
+        plan = None if is_template else definition_plan(member, project)
+        if is_template or any(project.hook_homes(member)):
+            requests = self._requests.get(member.path, _TemplateRequests())
+            context, self._macro_names[member.path] = project.context_for(member, requests.asked, requests.shapes)
+            named.update(map(project.node_of, (*requests.asked, *(call.question for call in member.uses.relations))))
+            plan = (
+                hooked_plan(plan, member, project, context)
+                if plan
+                else template_plan(member, project, context, self._flag())
+            )
+        self._note_refs(member, project, named)
+        return plan
+
+    def _note_refs(self, member: Member, project: Project, names: Iterable[str]) -> None:
+        installed = project.installed_paths
+        refs = {installed[name] for name in names if name in installed} if installed else set()
+        if refs != self._package_refs.get(member.path, set()):
+            self._package_refs[member.path], self._are_needs_stale = refs, True
 
 
 def _is_outside(root: str, path: str) -> bool:

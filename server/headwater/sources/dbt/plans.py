@@ -50,7 +50,21 @@ def definition_plan(member: Member, project: Project) -> LoadPlan | None:
     chunks = (PlacedChunk(0, len(text), Chunk(statements)),) if statements else ()
     options = replace(plan.options, is_disabled=member.role in NODES and project.is_disabled(member))
     given = ParseInput(text, RenderOptions(dialect))
-    return replace(plan, input=given, options=options, problems=problems, chunks=chunks)
+    return replace(
+        plan,
+        input=given,
+        options=options,
+        problems=problems,
+        chunks=chunks,
+        hook_words=project.snapshot_hook_words(member),
+    )
+
+
+def hooked_plan(plan: LoadPlan, member: Member, project: Project, context: DbtContext) -> LoadPlan:
+    """For a seed, a Python model or `dbt_project.yml`. All hooks go after its text, whose offsets must stay."""
+    context = replace(context, hooks=tuple(("post_hook", text) for _, text in context.hooks))
+    given = ParseInput("", replace(_common(member, project, plan.input.dialect).input.options, dbt=context))
+    return replace(plan, input=given, chunks=None, hook_homes=tuple(project.hook_homes(member)), hooked=plan)
 
 
 def _common(member: Member, project: Project, dialect: str) -> LoadPlan:
@@ -61,6 +75,8 @@ def _common(member: Member, project: Project, dialect: str) -> LoadPlan:
         has_missing_packages=project.facts.has_missing_packages,
         is_optional=is_test,
         dbt_project=project.facts.base.project.lower(),
+        is_installed=member.layout.host is not None and member.role in NODES,
+        stored_as=project.stored_name(member) if member.role in NODES else ("", ""),
     )
     return replace(plan, options=options)
 

@@ -1,6 +1,7 @@
 """Puts together what the files of one dbt project say, and gives each template the part that it uses."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
@@ -12,13 +13,15 @@ from headwater.base import paths
 from headwater.dialects.table import DIALECTS
 from headwater.model.files import Location
 from headwater.model.names import REF_SCHEMA
+from headwater.model.statements import AddedColumn
 from headwater.model.urls import as_name
 from headwater.sources.dbt import dialects
 from headwater.sources.dbt.configs import Config, merged
-from headwater.sources.dbt.contents import CatalogColumn, SourceEntry, Word, uses_in
-from headwater.sources.dbt.layout import FUNCTIONS, NODES, PROJECT_FILE, FileRole, ProjectLayout
+from headwater.sources.dbt.contents import CatalogColumn, Entry, SourceEntry, Word, listed_tables, uses_in
+from headwater.sources.dbt.layout import FUNCTIONS, NODES, PROJECT_FILE, TEMPLATES, FileRole, ProjectLayout
 from headwater.sources.dbt.links import link_yaml
 from headwater.sources.dbt.members import Member
+from headwater.sources.dbt.packages import readers_of_host
 from headwater.sources.model_hooks import HookHome
 from headwater.sources.plans import DialectChoice, DialectSource
 from headwater.templating.dbt.context import (
@@ -36,6 +39,10 @@ from headwater.templating.dbt.context import (
 from headwater.templating.dbt.names import TARGET_DATABASE
 from headwater.templating.dbt.settings import render_setting
 from headwater.templating.dbt.snapshots import snapshot_columns
+
+MODEL_COLUMNS = "model.columns"
+"""Stands among the names of the macros that a template uses."""
+_MODEL_COLUMNS = re.compile(r"\bmodel\W{1,4}(?:get\W{1,4})?columns\b")
 
 MembersByRoot = Mapping[str, list[Member]]
 _Sources = dict[tuple[str, str], SourceEntry]
@@ -74,6 +81,7 @@ class Project:
             by_role[member.role].append(member)
         self._by_role = by_role
         self._flag = flag
+        self._layout = layout
         self.docs = {name: text for member in by_role[FileRole.DOCS] for name, text in member.docs.items()}
         self.catalog: dict[str, list[CatalogColumn]] = next((m.catalog or {} for m in by_role[FileRole.CATALOG]), {})
 
@@ -94,39 +102,33 @@ class Project:
         self._setting = _renderer(base, dialect.name, by_role[FileRole.PROJECT][0].document.folder.settings.variables)
         own_nodes = {member.name for member in by_root[layout.root] if member.role in NODES}
         self.node_names = sorted(own_nodes)
-        entries = [entry for member in by_role[FileRole.PROPERTIES] for entry in member.properties.nodes]
+        installed = [by_root[package.root] for package in packages if package.host is not None]
+        described = [member for own in (*installed, by_root[layout.root]) for member in own]
+        yamls = [member for member in described if member.role is FileRole.PROPERTIES]
+        nodes = {member.name: member for own in installed for member in own if member.role in NODES}
+        nodes = {name: member for name, member in nodes.items() if name not in own_nodes}
+        self.installed_paths = {name: member.path for name, member in nodes.items()}
+        self.installed_readers = nodes.keys() & readers_of_host(installed, by_root[layout.root], variables)
         members = [member for each in (*packages, layout) for member in by_root[each.root]]
         sources, self.superseded_sources = self._sources_in_force(members)
         versions = {each.file.name: _versions(by_root[each.root]) for each in (*layouts, layout) if each.host is None}
+        versions[file.name] = _versions(described)
+        entries = {
+            name: (member.path, entry) for member in yamls for name, entry in _entries(member, versions[file.name])
+        }
+        self._entries = {name: entry for name, (_, entry) in entries.items()}
         self.facts = ProjectFacts(
             base,
             dialect,
             self._sources(sources),
             versions,
-            {
-                member.name: package.file.name
-                for package in packages
-                for member in by_root[package.root]
-                if package.host is not None and member.role in NODES and member.name not in own_nodes
-            },
+            {name: member.layout.file.name for name, member in nodes.items()},
             len(names) < len(declared) or any(role is not FileRole.MACROS for _, role in layout.shared_folders),
             len(names) < len(declared) and any(member.may_bring_models for member in by_role[FileRole.PACKAGES]),
-            {entry.name.text: entry.alias for entry in entries if entry.alias.isidentifier()}
+            {name: entry.alias for name, (_, entry) in entries.items() if entry.alias.isidentifier()}
             | {member.name: alias for member in by_role[FileRole.MODEL] if (alias := member.settings.get("alias"))},
-            {entry.name.text: entry.config for entry in entries if entry.config}
-            | {
-                versions[file.name][version.model, version.number]: version.entry.config
-                for member in by_role[FileRole.PROPERTIES]
-                for version in member.properties.versions
-            },
-            {
-                name: member.path
-                for member in by_role[FileRole.PROPERTIES]
-                for name in (
-                    *(entry.name.text for entry in member.properties.nodes if entry.config),
-                    *(versions[file.name][each.model, each.number] for each in member.properties.versions),
-                )
-            },
+            {name: entry.config for name, (_, entry) in entries.items() if entry.config},
+            {name: path for name, (path, entry) in entries.items() if entry.config},
             dict(function for member in by_role[FileRole.PROPERTIES] for function in member.properties.functions),
             frozenset(member.name for member in members if member.role in FUNCTIONS),
         )
@@ -155,9 +157,14 @@ class Project:
             if not dialects.asks_for_adapter(str(config.get("enabled", ""))):
                 yield member
 
+    def sources_in(self, member: Member) -> Iterator[SourceEntry]:
+        """A source's whole list of tables may be a template."""
+        for entry in member.properties.sources:
+            yield from listed_tables(entry, self._setting(entry.identifier) or "") if entry.is_list else [entry]
+
     def _sources_in_force(self, members: list[Member]) -> tuple[_Sources, set[tuple[str, Word, Word]]]:
         """Of several with one name, the last that is enabled. Also gives where each other one is."""
-        entries = [(m.path, entry) for m in members if m.role is FileRole.PROPERTIES for entry in m.properties.sources]
+        entries = [(m.path, entry) for m in members if m.role is FileRole.PROPERTIES for entry in self.sources_in(m)]
         entries.sort(key=lambda each: self.is_enabled(each[1].table.config))
         sources = {entry.call: entry for _, entry in entries}
         return sources, {
@@ -198,13 +205,18 @@ class Project:
         switch = str(config.pop("enabled", ""))
         foreign = self._foreign_adapter(member, switch)
         is_portable = self.facts.dialect == DialectChoice(dialects.PORTABLE, DialectSource.DETECTED)
+        if any(
+            _MODEL_COLUMNS.search(text) for text in (member.text, *(m.source for m in macros), *(h for _, h in hooks))
+        ):
+            names.add(MODEL_COLUMNS)
         context = replace(
-            self.facts.base,
+            self._base_of(member.layout),
+            columns=self.columns_of(member.name) if MODEL_COLUMNS in names else None,
             adapter=foreign
             or self.facts.base.adapter
             or (dialects.stand_in_adapter(member.text) if is_portable else ""),
             is_foreign=bool(foreign),
-            model=member.name,
+            model="" if member.role is FileRole.PROJECT else member.name,
             is_enabled=is_enabled,
             is_switchable="var(" in switch,
             config=config,
@@ -216,6 +228,32 @@ class Project:
             function=self.facts.functions.get(member.name) if member.role is FileRole.FUNCTION else None,
         )
         return context, names
+
+    def columns_of(self, model: str) -> dict[str, Config]:
+        """What `model.columns` gives."""
+        return {
+            each.name.text: {"name": each.name.text, "description": each.description, "data_type": each.type or None}
+            | {"quote": each.is_quoted, "meta": {}, "tags": []}
+            | each.details
+            for each in (self._entries[model].columns if model in self._entries else ())
+        }
+
+    def _base_of(self, layout: ProjectLayout) -> DbtContext:
+        """A package has its own variables, unless the project gives them values."""
+        base, name = self.facts.base, layout.file.name
+        if layout.host is None:
+            return base
+        scoped = base.variables.get(name)
+        variables = layout.file.variables | base.variables | (scoped if isinstance(scoped, dict) else {})
+        return replace(base, project=name, variables=variables, packages=(base.project, *base.packages))
+
+    def stored_name(self, member: Member) -> tuple[str, str]:
+        """The schema and the alias that a node is given. Each is empty unless it is known."""
+        config = self._config_of(member, member.role, member.name)
+        config |= member.settings if member.role in TEMPLATES else {}
+        values = (config.get("target_schema") or config.get("schema"), config.get("alias"))
+        schema, alias = (self._setting(each) or "" if isinstance(each, str) else "" for each in values)
+        return "" if "${" in schema else schema, "" if "${" in alias else alias
 
     def hook_homes(self, member: Member) -> Iterator[HookHome]:
         """In the order of the context's hooks."""
@@ -229,7 +267,9 @@ class Project:
 
     def _config_of(self, member: Member, role: FileRole, name: str) -> Config:
         own = self.facts.configs.get(name, {}) if role in NODES else {}
-        return merged([member.layout.config_of(member.path, role, name), own])
+        given = {} if member.layout.host is None else self._layout.config_for(member.layout, member.path, role, name)
+        given = {setting: value for setting, value in given.items() if setting not in HOOKS}
+        return merged([member.layout.config_of(member.path, role, name), own, given])
 
     def is_enabled(self, config: Config) -> bool:
         return (self._setting(str(config.get("enabled", ""))) or "").lower() != "false"
@@ -238,13 +278,21 @@ class Project:
         """As far as YAML says."""
         return not self.is_enabled(self._config_of(member, member.role, member.name))
 
-    def snapshot_columns(self, member: Member, name: str) -> tuple[str, ...] | None:
+    def snapshot_columns(self, member: Member, name: str) -> tuple[AddedColumn, ...] | None:
         """For a snapshot that YAML alone defines."""
 
         def render(value: object) -> object:
             return (self._setting(value) or "${unknown}") if isinstance(value, str) and value else value
 
         return snapshot_columns(self._config_of(member, FileRole.SNAPSHOT, name), render)
+
+    def snapshot_hook_words(self, member: Member) -> tuple[str, ...]:
+        """The hooks of the snapshots that a YAML file defines are not rendered."""
+        snapshots = member.properties.snapshots if member.role is FileRole.PROPERTIES else ()
+        configs = (self._config_of(member, FileRole.SNAPSHOT, word.text) for word, _ in snapshots)
+        texts = [hook.text for config in configs for name in HOOKS for hook in config.get(name, ())]
+        texts += [macro.source for macro in self._reach(set().union(*map(_calls_in, texts)))]
+        return tuple(sorted(set(re.findall(r"\w+", " ".join(texts).lower()))))
 
     def _foreign_adapter(self, member: Member, switch: str) -> str:
         """The adapter that a model is written for, if that is not the project's and the user has given no dialect."""
@@ -266,6 +314,13 @@ class Project:
                 pending += called
         return tuple(sorted(found, key=lambda macro: (macro.package, macro.name, macro.source)))
 
+    def node_of(self, question: Question) -> str:
+        """The node that a `ref` means, if it is this project's or an installed package's."""
+        target = self.target_of(question)
+        if target is None:
+            return question.subject[1] if question.topic is Topic.REF else ""
+        return target.identifier if target.schema == REF_SCHEMA and not target.database else ""
+
     def target_of(self, question: Question) -> RefTarget | None:
         """None where a call means what it says."""
         facts = self.facts
@@ -274,6 +329,8 @@ class Project:
         if question.topic is not Topic.REF:
             return None
         package, name, version = question.subject
+        if facts.installed_nodes.get(facts.versions[facts.base.project].get((name, version), name)) == package:
+            package = ""
         if (versions := facts.versions.get(package or facts.base.project)) is None:
             return RefTarget(package, name)
         if package not in ("", facts.base.project):
@@ -282,7 +339,7 @@ class Project:
         model = versions.get((name, version), name)
         if (name, version) in versions or (name in facts.aliases and not version):
             return RefTarget(REF_SCHEMA, model, facts.aliases.get(model, ""))
-        return RefTarget(facts.installed_nodes[name], name) if name in facts.installed_nodes else None
+        return None
 
 
 @lru_cache(maxsize=8192)
@@ -328,6 +385,11 @@ def _adapter(layout: ProjectLayout, by_root: MembersByRoot) -> str:
     profiles = [member for members in by_root.values() for member in members if member.role is FileRole.PROFILES]
     profiles.sort(key=lambda member: (-len(posixpath.commonprefix([member.path, layout.root + "/"])), len(member.path)))
     return next(filter(None, (member.adapters.get(layout.file.profile) for member in profiles)), "")
+
+
+def _entries(member: Member, versions: Mapping[tuple[str, str], str]) -> Iterator[tuple[str, Entry]]:
+    yield from ((entry.name.text, entry) for entry in member.properties.nodes)
+    yield from ((versions[each.model, each.number], each.entry) for each in member.properties.versions)
 
 
 def _versions(members: list[Member]) -> dict[tuple[str, str], str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from headwater.model.statements import AddedColumn
 from headwater.templating.dbt.context import HOOKS, TABLE_SETTINGS, listed
 from headwater.templating.dbt.keys import key_settings, keys_in
 from headwater.templating.dbt.snapshots import snapshot_columns
@@ -106,7 +107,7 @@ def overridden_keys(config: Config, *, is_snapshot: bool) -> tuple[str, ...]:
     return tuple(given[name] for name in lost)
 
 
-def added_columns(config: Config) -> tuple[str, ...] | None:
+def added_columns(config: Config) -> tuple[AddedColumn, ...] | None:
     return snapshot_columns({**config._inherited, **config._values}, config._render)
 
 

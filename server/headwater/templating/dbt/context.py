@@ -91,6 +91,8 @@ class DbtContext(Struct, frozen=True):
     """Whether only another warehouse than the project's builds the model. `adapter` is then that one."""
     config: dict[str, Any] = field(default_factory=dict)
     """The rest of what YAML sets for the model."""
+    columns: dict[str, Any] | None = None
+    """Those that YAML lists for the model. None unless the template is seen to ask for them."""
     hooks: tuple[tuple[str, str], ...] = ()
     """Those of YAML, each after its setting."""
     macros: tuple[Macro, ...] = ()

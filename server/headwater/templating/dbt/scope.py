@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
 from functools import partial
 from itertools import product
 
@@ -99,6 +100,7 @@ class DbtScope(TemplateScope):
         target = {"type": self._adapter, **(given if isinstance(given, dict) else {})}
         relations = {"ref": self._ref, "source": self._source, "function": self._function}
         model = {"name": dbt.model, "alias": dbt.model, "package_name": dbt.project, "resource_type": "model"}
+        columns = {} if dbt.columns is None else {"columns": deepcopy(dbt.columns)}
         return {
             **{name: Unknown(name) for name in _SETTINGS},
             **relations,
@@ -111,13 +113,13 @@ class DbtScope(TemplateScope):
             "execute": True,
             "flags": LazyObject("flags", {"WHICH": "run"}.__getitem__),
             "is_incremental": lambda: is_incremental(self._config),
-            "model": LazyObject("model", {**model, "config": self._config}.__getitem__),
+            "model": LazyObject("model", {**model, **columns, "config": self._config}.__getitem__),
             "project_name": dbt.project,
             "render": self._render,
             "set_sql_header": set_sql_header,
             "should_full_refresh": lambda: Unknown("flags.FULL_REFRESH", likely=False),
             "target": LazyObject("target", target.__getitem__),
-            "this": AdapterRelation(self._rules, REF_SCHEMA, dbt.model),
+            "this": AdapterRelation(self._rules, REF_SCHEMA, dbt.model) if dbt.model else Unknown("this"),
             "var": _Var(self._var, lambda name: name in self._overrides or name in dbt.variables),
         }
 
@@ -239,7 +241,7 @@ class DbtScope(TemplateScope):
 
     def _shape_of(self, relation: object) -> DbtShape:
         # A model's own columns would be an answer that depends on itself.
-        if not isinstance(relation, AdapterRelation) or relation == self["this"]:
+        if not isinstance(relation, AdapterRelation) or (self._dbt.model and relation == self["this"]):
             return DbtShape()
         question = Question(Topic.COLUMNS, key_of_relation(relation))
         # The columns that a hook loops over are not worth another rendering of the model.

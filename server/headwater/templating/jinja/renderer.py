@@ -170,7 +170,7 @@ class _Assembler:
         if error := self._compiled.error:
             code, severity = (Code.SYNTAX, Severity.ERROR) if self._is_dbt else (Code.TEMPLATE, Severity.WARNING)
             self._problems = {(0, severity): Problem(code, severity, *error[0], f"invalid Jinja: {error[1]}")}
-        mapped, added = self.mapped, {output.scope.added_columns for output in outputs}
+        mapped, added = self.mapped, [output.scope.added_columns for output in outputs]
         return Rendered(
             mapped.sql,
             mapped.source_map,
@@ -178,7 +178,9 @@ class _Assembler:
             renderings=tuple(renderings.values()),
             keys=keys,
             mentions=mentions,
-            added_columns=added.pop() if len(added) == 1 else None,
+            added_columns=added[0]
+            if len({tuple(column.name for column in each or ()) for each in added}) == 1
+            else None,
             is_disabled=any(output.scope.is_disabled for output in outputs),
             hooks=hooks,
             hook_words=tuple(sorted(self._hook_words)),

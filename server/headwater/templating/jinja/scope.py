@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from headwater.model.statements import AddedColumn
 from headwater.templating.mapped_sql import MappedSql
 
 
@@ -18,7 +19,7 @@ class TemplateScope(dict[str, object]):
     """Contains every name, and computes each value on its first use."""
 
     string_quotes = "'"
-    added_columns: tuple[str, ...] | None = None
+    added_columns: tuple[AddedColumn, ...] | None = None
     """What dbt adds to a snapshot's query, once that is known."""
     hooks: tuple[HookText, ...] = ()
     overridden: tuple[str, ...] = ()

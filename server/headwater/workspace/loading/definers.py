@@ -52,4 +52,8 @@ def _names_of(plan: LoadPlan) -> set[str]:
     *folders, file_name = plan.path.lower().split("/")
     stem = file_name.rpartition(".")[0]
     own_name = folders[-1] if stem in NAMED_BY_FOLDER and folders else stem
-    return {*defined_names(plan.input.text), own_name.rpartition(".")[2]}
+    return {
+        *defined_names(plan.input.text),
+        own_name.rpartition(".")[2],
+        *filter(None, [plan.options.stored_as[1].lower()]),
+    }
