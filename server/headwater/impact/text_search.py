@@ -63,10 +63,21 @@ class _Files:
 
     def __init__(self, index: Index) -> None:
         self._scripts = index.scripts
+        self._hooked = [each.file for each in self._scripts if each.file.borrowed]
         self._naming: dict[str, list[str]] = {}
         self.unparsed = {
             each.file.path for each in self._scripts if each.file.problems or any(map(_may_fail, each.offsets))
         }
+
+    def is_in_hook(self, path: str, start: int, word: str) -> bool:
+        """Whether a word of a YAML file is analysed as a part of a dbt hook."""
+        hooks = ((file, hook) for file in self._hooked for hook in file.borrowed if hook.place.path == path)
+        return any(
+            low == high and word not in file.hook_words
+            for file, hook in hooks
+            if hook.place.start <= start < hook.place.end
+            for low, high in hook.source_map.to_rendered(start + 1 - hook.place.start)
+        )
 
     def naming(self, table: str) -> list[str]:
         if table not in self._naming:
@@ -118,6 +129,8 @@ class UnreadSearch:
         for match in self._word.finditer(file.text) if self._names_a_table(file.text.lower()) else ():
             line = file.lines.line_text(file.lines.line_at(match.start()))
             if (file.path, match.start()) in self._known or _NAME_OR_PROSE.match(line):
+                continue
+            if self._index.derived(_Files).is_in_hook(file.path, match.start(), self._lowered):
                 continue
             if not any(self._is_bound(step, match.start()) for step in steps_at(script, match.start(), match.start())):
                 yield TextMatch(Location(file.path, *match.span()), None)

@@ -105,6 +105,15 @@ models:
     assert sorted(each.name for each in analysis.relations()) == ["sales", "shops"]
 
 
+def test_a_model_is_renamed_in_hooks_and_this_follows_it(tmp_path):
+    project = f"name: p\nmodels: {{+post-hook: '{HOOK}'}}\non-run-end: select 1 from {{{{ ref('shops') }}}}"
+    files = {"dbt_project.yml": project, "models/shops.sql": "select 1 as shop"}
+    files |= {"models/sales.sql": "select shop from {{ ref('shops') }}"}
+    texts, warning = renamed(tmp_path, files, "shops")
+    assert (texts["dbt_project.yml"], warning) == (project.replace("shops", "fresh"), "")
+    assert "unknown" not in {each.consequence for each in analysed(tmp_path, files).dependents("shops")}
+
+
 def test_a_seed_has_hooks(tmp_path):
     hooks = "['alter table {{ this }} add column net int', 'update {{ this }} set net = gross']"
     files = {"dbt_project.yml": f"name: p\nseeds: {{+post-hook: {hooks}}}", "seeds/fees.csv": "id,gross"}

@@ -85,7 +85,7 @@ def find_subject(index: Index, path: str, offset: int) -> Work[RenameSubject | N
     if relations:  # `{{ this }}` follows its model.
         own = {index.registry.makers[each].path for each in relations if each in index.registry.makers}
         hooks = (hook.place for each in own if (file := index.file(each)) for hook in file.borrowed)
-        own.update(place.path for place in hooks)
+        own |= {place.path for place in hooks}
         sites = [site for site in sites if site.origin is not Origin.GENERATED or site.location.path not in own]
     for site in sites:
         _check_site(index, site, name, names.refusals.get(site.location))
