@@ -104,6 +104,24 @@ def test_a_macro_updates_only_the_models_that_use_it(shop):
     assert "rate" in shop.index.file(shop.path(PAYMENTS)).sql
 
 
+def test_what_one_file_says_of_another_follows_each_edit(shop):
+    project = shop.text("dbt_project.yml").partition("\nmodels:")[0]
+    unit = "unit_tests: [{name: t, model: extra, expect: {format: csv, fixture: rows}}]"
+    steps = [
+        ("models/extra.sql", "select 1 as a", []),
+        ("dbt_project.yml", project + "\nmodels: {+unique_key: b}", []),
+        ("models/extra.sql", "{{ config(materialized='incremental') }} select 1 as a", [("dbt_project.yml", "b")]),
+        ("dbt_project.yml", project, []),
+        ("tests/fixtures/rows.csv", "a,c\n", []),
+        ("models/unit.yml", unit, [("tests/fixtures/rows.csv", "c")]),
+        ("models/extra.sql", "select {{ model.columns | join(', ') or 'a' }}, 1 as c from raw.t", []),
+        ("models/extra.yml", "models: [{name: extra, columns: [{name: d}]}]", [("tests/fixtures/rows.csv", "a")]),
+    ]
+    for name, text, expected in steps:
+        shop.save(name, text)
+        assert [each for each in shop.problems() if len(each[1]) == 1] == expected
+
+
 def test_yaml_updates_only_the_models_that_use_it(shop):
     assert shop.edit("models/sources.yml", "One row", "A row") == set()
     assert shop.edit("models/sources.yml", "raw_payments", "takings") == {PAYMENTS}

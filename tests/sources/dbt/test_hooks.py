@@ -16,6 +16,7 @@ WRITTEN = {
     "joined": configured("post_hook='delete from ' ~ this ~ ' where shop = 0'"),
     "block": {"models/sales.sql": f"{{% set h %}}{HOOK}{{% endset %}}{{{{ config(post_hook=h) }}}} {QUERY}"},
     "branch": configured(f'post_hook="{{% if is_incremental() %}}{HOOK}{{% endif %}}"'),
+    "statement": configured(f'post_hook="{{% call statement() %}}{HOOK}{{% endcall %}}"'),
     "argument": configured("post_hook=\"{{ purge('shop') }}\"") | MACRO,
     "call": configured("post_hook=purge('shop')") | MACRO,
     "yaml": described(f"config: {{post_hook: {{sql: '{HOOK}'}}}}"),
@@ -59,7 +60,8 @@ def test_a_name_that_a_hook_needs_in_other_models_too_is_not_renamed(tmp_path):
 def test_taking_away_what_a_hook_names_fails_the_comparison(tmp_path, name):
     files = PROJECT | WRITTEN[name]
     change = {"models/sales.sql": files["models/sales.sql"].replace("2 as shop,", "")}
-    assert on_disk(tmp_path, files, change, "bigquery")[2].breaks_something
+    comparison = on_disk(tmp_path, files, change, "bigquery")[2]
+    assert (comparison.breaks_something, comparison.others) == (True, [])
 
 
 def test_a_typo_is_an_error_at_its_place(tmp_path):

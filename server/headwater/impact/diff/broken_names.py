@@ -169,6 +169,7 @@ class BrokenNames:
         after = self._pairing.after
         if not self._claim(after.index.written(found.step, found.span)[0]):
             return
+        self._claim(after.index.locate(found.step, found.span))  # A hook's error is marked in its model.
         item = (structs.replace(found, route=cause[1]) if cause else found).item(after, found.reason)
         if reason := harmless_because(after.index, found.step, found.span):
             item = structs.replace(item, consequence=Consequence.WARNING, detail=f"{reason}, but {found.reason}")

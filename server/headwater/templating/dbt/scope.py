@@ -93,7 +93,7 @@ class DbtScope(TemplateScope):
         if reason := "this model is disabled" if is_stale else reason_not_to_check(self._config):
             CURRENT.get().gaps.insert(0, (0, f"names are not checked, as {reason}"))
         self.hooks = hooks_of(self._config, self._dbt.hooks)
-        self["run_query"], self._is_in_hook = _run_query, True
+        self["run_query"], self["statement"], self._is_in_hook = _run_query, _statement, True
 
     def _project_names(self) -> dict[str, object]:
         dbt, given = self._dbt, self._overrides.get("target")
@@ -314,6 +314,11 @@ def _run_query(sql: object, *_: object) -> Unknown:
     run = CURRENT.get()
     run.queries.append((run.position, f"{sql}{SEPARATOR}"))
     return Unknown("run_query", UnknownKind.DATA)
+
+
+def _statement(*_: object, caller: Callable[[], str], **__: object) -> str:
+    _run_query(caller())
+    return ""
 
 
 class _Var:
