@@ -83,7 +83,7 @@ class Registry:
         return sorted(found, key=lambda patch: (patch.place.timeline, patch.number))
 
     def subjects(self, slot: str) -> Subjects:
-        """Where lookups remember what the patches of a slot apply to. It is emptied when its definitions change."""
+        """Where lookups remember what the patches of a slot apply to. It is emptied when the slot changes."""
         return self._subjects.setdefault(slot, {})
 
     def memoized(self, compute: Callable[[Registry, Subject], Result], subject: Subject) -> Result:
@@ -141,8 +141,6 @@ class Registry:
                 if _is_public(definition):
                     self._named.add(definition.slot, relation)
         self.makers.update(new.makers)
-        for slot in touched if self._subjects else ():
-            self._subjects.pop(slot, None)
         if touched and self._near:
             self._forget_near(touched)
         if old.bare_names != new.bare_names:
@@ -154,7 +152,10 @@ class Registry:
             self._others.discard(slot, entry)
         for slot, entry in after - before:
             self._others.add(slot, entry)
-        return touched.union([slot for slot, _ in before ^ after])
+        touched.update(slot for slot, _ in before ^ after)
+        for slot in touched if self._subjects else ():
+            self._subjects.pop(slot, None)
+        return touched
 
     def _forget_near(self, slots: set[str]) -> None:
         if len(slots) > len(self._near):  # Computing them all again is then cheaper.
