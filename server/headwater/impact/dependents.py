@@ -26,9 +26,10 @@ from headwater.impact.trial import Trial
 from headwater.impact.unknowns import UnknownSearch, public_names
 from headwater.index.index import Index
 from headwater.index.scripts import Step
-from headwater.lineage.graph import DEFINING, ROWS, LineageGraph, Node, graph_of
+from headwater.lineage.graph import ROWS, LineageGraph, Node, graph_of
 from headwater.lineage.targets import trace_of
 from headwater.lineage.values import derived_within, named_behind
+from headwater.model.bindings import DEFINING
 from headwater.model.variables import is_variable
 
 _BOTH = (DROP, RENAME)
@@ -94,7 +95,7 @@ def _relation_breaks(graph: LineageGraph, relation: str) -> Iterator[Breakage]:
     route = Route((graph.name(Node(relation)),))
     for step, span in places_that_name(graph, relation):
         if step is not graph.relations.get(relation).maker:
-            yield Breakage(step, span, certainty=graph.name_certainty(step, relation), route=route)
+            yield Breakage(step, span, certainty=graph.reads.name_certainty(step, relation), route=route)
 
 
 def _local_breaks(graph: LineageGraph, subject: Subject) -> Iterator[ImpactedItem]:

@@ -11,8 +11,8 @@ from headwater.dialects.table import get_dialect
 from headwater.index.components import reachable
 from headwater.index.index import Index
 from headwater.index.scripts import Step
-from headwater.lineage.graph import DEFINING, LineageGraph, Node, node_of
-from headwater.model.bindings import Action
+from headwater.lineage.graph import LineageGraph, Node, node_of
+from headwater.model.bindings import DEFINING, Action
 from headwater.model.edges import Role
 from headwater.syntax.display import on_one_line
 

@@ -7,33 +7,28 @@ and evidence from the whole workspace settles which of several tables without de
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import partial
-from itertools import chain, takewhile
+from itertools import takewhile
 
 from msgspec import Struct, structs
 
 from headwater.base.lines import Span
 from headwater.binder.columns import Value
-from headwater.index.components import reachable
 from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS
 from headwater.index.index import Index
 from headwater.index.lookup import Lookup
 from headwater.index.relations import Relations
 from headwater.index.scripts import Step
-from headwater.lineage.closure import Closure
 from headwater.lineage.fields import descend, field_edges, through_stars
+from headwater.lineage.reads import Reads
 from headwater.lineage.values import derived_within
 from headwater.lineage.variables import VariableFlow
 from headwater.model.bindings import Action, Write, Written
 from headwater.model.edges import STAR, Certainty, Edge, Role, fields_overlap
 from headwater.model.files import Location
-from headwater.model.statements import Invoke, Kind
-from headwater.model.variables import is_variable, routine_giving, routine_taking
+from headwater.model.variables import is_variable
 
 ROWS = ""
 """The column of a node that stands for which rows a relation has."""
-DEFINING = frozenset({Action.CREATE, Action.ALTER, Action.COMMENT})
-"""The actions that describe a relation, and put no rows in it."""
 
 
 class Node(Struct, frozen=True, order=True, gc=False):
@@ -49,11 +44,6 @@ class Node(Struct, frozen=True, order=True, gc=False):
 
 LOCAL = Node("", "value")
 """Stands for a value within a statement, such as a column of a CTE."""
-
-
-_Read = tuple[str, bool]
-"""A variable, and whether it was reached through a routine's result. The arguments of other calls then do not count."""
-_PLAIN = Edge("", "")
 
 
 class Hop(Struct, frozen=True, gc=False):
@@ -72,15 +62,13 @@ class LineageGraph:
         self.index = index
         self.relations = Relations(index)
         self._variables = VariableFlow(self.relations)
-        self._rows = Closure(partial(self._rows_behind, ""))
-        self._inputs = Closure(self._inputs_behind)
+        self.reads = Reads(index, self.relations, self._variables, self.finish)
         self._sources: dict[Node, list[Hop]] = {}
         self._sources_by_column: dict[Node, dict[tuple[str, str], list[Hop]]] = {}
         self._variable_targets: dict[Node, dict[Node, None]] = {}
         self._fields_met: dict[Node, set[str]] = {}
         self._entries: dict[str, dict[str, list[tuple[Step, Write, Written]]]] = {}
         self._users: dict[str, list[tuple[str, Step]]] = {}
-        self._reads: dict[tuple[Step, int], dict[str, Certainty]] = {}
 
     def name(self, node: Node) -> str:
         """`relation.column.field`, as users know it."""
@@ -120,8 +108,8 @@ class LineageGraph:
         """The hops from columns into a column, or into the rows of a relation."""
         hops = self._sources.get(node)
         if hops is None:
-            raw = self._row_edges(node.relation) if node.column == ROWS else self._column_edges(node)
-            boundary = self._boundary(node.relation)
+            raw = self.reads.row_edges(node.relation) if node.column == ROWS else self._column_edges(node)
+            boundary = self.reads.boundary(node.relation)
             found = {
                 Hop(node_of(edge), node, edge.role, edge.certainty, step, write.action): None
                 for step, write, edges in raw
@@ -175,17 +163,6 @@ class LineageGraph:
             self._users[relation] = found
         return self._users[relation]
 
-    def assignments(self, step: Step, write: Write) -> list[tuple[Step, Write]]:
-        """The writes of the variables that one reads, and of the variables that those read in turn."""
-
-        def following(variable: _Read) -> Iterator[_Read]:
-            for each in self.relations.writes(variable[0]):
-                yield from self._variables_read(each[0], self._read_for(*each), variable[1])
-
-        first = self._variables_read(step, self._read_for(step, write), bool(self._boundary(write.relation)))
-        variables = dict.fromkeys(variable for variable, _ in reachable(first, following))
-        return [each for variable in variables for each in self.relations.writes(variable)]
-
     def readers(self, relation: str) -> list[Step]:
         """Today's statements that name a relation, in the order of the text."""
         index = self.index
@@ -202,13 +179,6 @@ class LineageGraph:
             for name in step.statement.functions:
                 if any(each.id == routine for each in lookup.routines(name.key)):
                     yield step, (name.parts[0].start, name.last.end)
-
-    def name_certainty(self, step: Step, relation: str) -> Certainty:
-        """How sure it is that a name in a statement means this relation."""
-        bound = self.index.bound(step)
-        resolutions = bound.environment.tables.values() if bound else ()
-        widths = [len(each.relations) for each in resolutions if any(one.id == relation for one in each.relations)]
-        return Certainty.AMBIGUOUS if min(widths, default=1) > 1 else Certainty.PROVEN
 
     def is_current(self, step: Step) -> bool:
         """Whether a statement is part of today's lineage, and not of a rollback or of a view that is gone."""
@@ -267,11 +237,6 @@ class LineageGraph:
                 found.setdefault((hop.source.relation, hop.source.column), []).append(hop)
         return self._sources_by_column[target]
 
-    def _boundary(self, relation: str) -> str:
-        """The result of a function is not made of what its callers give it. Each of them has its own arguments."""
-        definition = self.index.registry.definitions.get(relation)
-        return relation if definition is not None and definition.kind is Kind.FUNCTION else ""
-
     def _settle(self, edge: Edge) -> Edge | None:
         if not edge.rivals or edge.column == STAR:
             return edge
@@ -292,65 +257,10 @@ class LineageGraph:
                 if id(write) not in named:
                     yield step, write, through_stars(write.columns, node.column, node.field)
 
-    def _row_edges(self, relation: str) -> Iterator[tuple[Step, Write, Sequence[Edge]]]:
-        boundary = self._boundary(relation)
-        # What picks the rows of a cursor picks those that are written from it.
-        behind = Closure(partial(self._rows_behind, boundary)) if boundary else self._rows
-        for step, write in self.relations.writes(relation):
-            variables = self._variables_read(step, [edge.relation for edge in _edges_in(write)], bool(boundary))
-            yield step, write, [*write.rows, *dict.fromkeys(edge for each in variables for edge in behind.ends(each))]
-
-    def _rows_behind(self, boundary: str, variable: _Read) -> list[tuple[Edge, _Read | None]]:
-        steps: list[tuple[Edge, _Read | None]] = []
-        for step, write in self.relations.writes(variable[0]):
-            steps += [(edge, None) for edge in self.finish(write.rows, boundary)]
-            read = self._variables_read(step, [edge.relation for edge in _edges_in(write)], variable[1])
-            steps += [(_PLAIN, each) for each in read]
-        return steps
-
     def _input_hops(self, step: Step, write: Write, only: str = "") -> Iterator[Hop]:
-        own = self._read_for(step, write)
-        variables = self._variables_read(step, own, bool(self._boundary(write.relation)))
-        behind = ((edge.relation, edge.certainty) for each in variables for edge in self._inputs.ends(each))
-        for read, certainty in dict.fromkeys(chain(own.items(), behind)):
-            if (read == only or not only) and read != write.relation and not is_variable(read):
+        for read, certainty in self.reads.relations(step, write):
+            if read == only or not only:
                 yield Hop(Node(read), Node(write.relation), Role.IDENTITY, certainty, step, write.action)
-
-    def _inputs_behind(self, variable: _Read) -> list[tuple[Edge, _Read | None]]:
-        steps: list[tuple[Edge, _Read | None]] = []
-        for step, write in self.relations.writes(variable[0]):
-            read = self._read_for(step, write)
-            steps += [(Edge(each, ROWS, certainty=read[each]), None) for each in read if not is_variable(each)]
-            steps += [(_PLAIN, each) for each in self._variables_read(step, read, variable[1])]
-        return steps
-
-    def _variables_read(self, step: Step, relations: Iterable[str], is_called: bool) -> list[_Read]:
-        """The variables among what a statement reads. With a routine's result, it reads the arguments that it gives."""
-        found: dict[_Read, None] = {}
-        for relation in relations:
-            routine = routine_giving(relation)
-            given = self._variables.arguments(step).get(routine or relation, ())
-            for each in (relation, *(edge.relation for write in given for edge in _edges_in(write))):
-                if is_variable(each) and not (is_called and routine_taking(each)):
-                    found[each, is_called or (each is relation and bool(routine))] = None
-        return list(found)
-
-    def _read_for(self, step: Step, write: Write) -> dict[str, Certainty]:
-        """The relations and variables that a statement reads for one of its writes."""
-        if (key := (step, id(write))) not in self._reads:
-            bound, edges = self.index.bound(step), {(edge.relation, edge.certainty) for edge in _edges_in(write)}
-            surest = dict(sorted(edges, reverse=True))
-            # A statement also names its other targets, and a definition names the tables that its keys refer to.
-            # Only the rows that it deletes or updates may feed its insert, as with `RETURNING`.
-            returned = (Action.DELETE, Action.UPDATE) if write.action is Action.INSERT else ()
-            written = {each.relation for each in self.relations.writes_of(step) if each.action not in returned}
-            is_by_call = isinstance(step.statement.effect, Invoke) or routine_taking(write.relation)
-            self._reads[key] = {
-                read: Certainty.ASSUMED if surest.get(read) is Certainty.ASSUMED else self.name_certainty(step, read)
-                for read in (bound.binding.relations if bound else ())
-                if read in surest or not (read in written or write.action in DEFINING or is_by_call)
-            }
-        return self._reads[key]
 
     def _hops_to_callers(self, result: Node) -> Iterator[Hop]:
         """From the result of a function that reads no relation. It is no source, so no edge leads to it."""
@@ -409,7 +319,3 @@ def _targets_in(write: Write, relation: str, columns: tuple[str, str] | None, no
             yield from (Node(write.relation, entry.id, path) for path in parts(entry, ""))
             if entry.id == STAR:
                 yield Node(write.relation, node.column, node.field)
-
-
-def _edges_in(write: Write) -> list[Edge]:
-    return [*write.rows, *(edge for entry in write.columns for edge in entry.edges)]

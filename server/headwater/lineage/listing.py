@@ -12,9 +12,9 @@ from headwater.index.components import reachable
 from headwater.index.definitions import ROUTINE_KINDS
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import declared_facts
-from headwater.lineage.graph import DEFINING, Hop, LineageGraph, Node
+from headwater.lineage.graph import Hop, LineageGraph, Node
 from headwater.lineage.variables import ALL_ROUTINES
-from headwater.model.bindings import Action, Write
+from headwater.model.bindings import DEFINING, Action, Write
 from headwater.model.edges import Certainty, Role
 from headwater.model.lineage import PASSTHROUGH, Field, Input, Read, ReportedColumn, ReportedRelation, ReportedSource
 from headwater.model.shapes import ShapeColumn

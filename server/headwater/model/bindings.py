@@ -83,6 +83,10 @@ class Action(StrEnum):
     RETURN = "return"
 
 
+DEFINING = frozenset({Action.CREATE, Action.ALTER, Action.COMMENT})
+"""The actions that describe a relation, and put no rows in it."""
+
+
 class Written(Struct, frozen=True, gc=False):
     """What one statement says of one column: where it is named, and what flows into it."""
 

@@ -18,8 +18,8 @@ from headwater.impact.results import ImpactedItem
 from headwater.impact.statements import table_spans
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import declared_facts
-from headwater.lineage.graph import DEFINING, ROWS, LineageGraph, Node
-from headwater.model.bindings import Action
+from headwater.lineage.graph import ROWS, LineageGraph, Node
+from headwater.model.bindings import DEFINING, Action
 from headwater.model.edges import STAR
 from headwater.model.files import Location
 from headwater.model.shapes import ShapeColumn
@@ -132,7 +132,9 @@ def _contents(graph: LineageGraph, relation: str, label: Labeller) -> Work[_Cont
     writes = graph.relations.writes(relation)
     for step in dict.fromkeys(step for step, _ in writes):
         prints = Fingerprints(graph.index, step, label)
-        setters = {each for write in graph.relations.writes_of(step) for each, _ in graph.assignments(step, write)}
+        setters = {
+            each for write in graph.relations.writes_of(step) for each, _ in graph.reads.assignments(step, write)
+        }
         assignments = sorted(Fingerprints(graph.index, each, label).whole() for each in setters - {step})
         for delivery in prints.trace.deliveries:
             if delivery.relation == relation:

@@ -35,10 +35,11 @@ from headwater.impact.trial import Trial
 from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS, Context
 from headwater.index.lookup import EXTERNAL_PREFIX, Lookup
 from headwater.index.scripts import Step
-from headwater.lineage.graph import DEFINING, LineageGraph, Node
+from headwater.lineage.graph import LineageGraph, Node
 from headwater.lineage.statement_names import effect_names, is_trigger
 from headwater.lineage.targets import trace_of
 from headwater.lineage.values import stored_behind
+from headwater.model.bindings import DEFINING
 from headwater.model.edges import Certainty
 from headwater.model.names import TableName
 from headwater.model.statements import Alter, ChangeColumn, DropColumn, Kind
