@@ -230,3 +230,165 @@
         SELECT seed FROM t UNION ALL SELECT n + 1 FROM up) SELECT n FROM up;
   direct: {v.n: [t.seed]}
   warnings: []
+
+- id: wildcard-tables-read-every-shard
+  about: Shards that are only loaded count too. Views, other datasets and the table being built do not.
+  dialect: bigquery
+  files:
+    a.sql: |
+      CREATE TABLE d.log_all AS SELECT n, extra FROM `d.log_*`;
+    b.sql: |
+      CREATE TABLE d.log_1 (n INT64);
+      CREATE TABLE d.log_2 (n INT64, extra INT64);
+      INSERT d.log_3 (n) SELECT k FROM d.src;
+      CREATE VIEW d.log_view AS SELECT 1 AS n;
+      CREATE TABLE other.log_4 (n INT64);
+  direct: {log_all.n: [log_1.n, log_2.n, log_3.n], log_all.extra: [log_2.extra, log_3.extra]}
+  certainty: {log_all.n <- log_1.n: proven}
+  warnings: []
+
+- id: a-column-that-no-known-shard-has
+  dialect: bigquery
+  files:
+    a.sql: CREATE TABLE d.log_1 (n INT64); CREATE VIEW d.v AS SELECT other FROM d.log_*;
+  warnings: [unknown-column]
+
+- id: merge-reads-the-tables-that-fit
+  dialect: clickhouse
+  files:
+    a.sql: |
+      CREATE TABLE db.log_1 (n Int8) ENGINE = Log;
+      CREATE TABLE db.log_2 (n Int8) ENGINE = Log;
+      CREATE TABLE db.backlog_1 (n Int8) ENGINE = Log;
+      CREATE VIEW v AS SELECT n, _table FROM merge('db', '^log_[0-9]+$');
+  direct: {v.n: [log_1.n, log_2.n]}
+  warnings: []
+
+- id: earlier-results-are-counted-back
+  about: Every statement counts, even one that has no lineage.
+  dialect: snowflake
+  files:
+    a.sql: |
+      CREATE TABLE t (a INT, b INT);
+      SELECT a AS n FROM t;
+      SELECT b AS n FROM t;
+      CREATE TABLE older AS SELECT n FROM TABLE(RESULT_SCAN(LAST_QUERY_ID(-2)));
+      SELECT b AS n FROM t;
+      SHOW TABLES;
+      CREATE TABLE shown AS SELECT "name" FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
+      CREATE TABLE past_show AS SELECT $1 AS n FROM TABLE(RESULT_SCAN(LAST_QUERY_ID(-3)));
+  origins: {older.n: [t.a], past_show.n: [t.b]}
+  direct: {shown.name: []}
+  warnings: []
+
+- id: semantic-views
+  about: Formulas use each other in any order, and a logical table tells namesakes apart.
+  dialect: snowflake
+  files:
+    a.sql: |
+      CREATE TABLE sales (id INT, buyer INT, amount INT, name TEXT, day DATE);
+      CREATE TABLE people (id INT, name TEXT);
+      CREATE SEMANTIC VIEW shop
+        TABLES (s AS sales PRIMARY KEY (id) WITH SYNONYMS ('orders'), people PRIMARY KEY (id) COMMENT = 'buyers')
+        RELATIONSHIPS (s (buyer) REFERENCES people)
+        FACTS (PRIVATE s.net AS amount * 2)
+        DIMENSIONS (s.name AS name, people.name AS people.name, s.year AS YEAR(day) COMMENT = 'of the sale')
+        METRICS (each AS s.total / people.heads, s.total AS SUM(net), people.heads AS COUNT(id),
+                 s.running AS SUM(total) OVER (PARTITION BY EXCLUDING s.year ORDER BY s.year));
+      CREATE VIEW clause AS SELECT * FROM SEMANTIC_VIEW(shop METRICS each DIMENSIONS people.name WHERE s.year > 1);
+      CREATE VIEW plain AS SELECT s.name, AGG(total) AS total FROM shop GROUP BY s.name;
+      CREATE VIEW far AS SELECT * FROM SEMANTIC_VIEW(undefined METRICS x.m);
+      CREATE VIEW wrong AS SELECT * FROM SEMANTIC_VIEW(shop METRICS people.total);
+  columns: {clause: [each, name]}
+  origins:
+    clause.each: [sales.amount, people.id]
+    clause.name: [people.name]
+    plain.name: [sales.name]
+    plain.total: [sales.amount]
+    far.m: [undefined.m]
+  rows: {shop: [sales.buyer, people.id], clause: [shop.year]}
+  errors: [{code: unknown-column, text: total}]
+  warnings: []
+
+- id: metric-views
+  dialect: databricks
+  files:
+    a.sql: |
+      CREATE TABLE sales (buyer INT, amount INT, state INT);
+      CREATE TABLE people (id INT, name STRING);
+      CREATE VIEW shop WITH METRICS LANGUAGE YAML AS $$
+      version: 1.1
+      source: sales
+      filter: state > 0
+      joins:
+        - name: p
+          source: people
+          on: source.buyer = p.id
+      dimensions:
+        - name: Buyer Name
+          expr: "upper(p.name)"
+      measures:
+        - name: total
+          expr: |-
+            SUM(amount)
+        - name: twice
+          expr: MEASURE(total) * 2
+      $$;
+      CREATE VIEW v AS SELECT `Buyer Name` AS who, MEASURE(twice) AS twice FROM shop GROUP BY ALL;
+  columns: {shop: [Buyer Name, total, twice]}
+  origins: {v.who: [people.name], v.twice: [sales.amount]}
+  rows: {shop: [sales.state, sales.buyer, people.id]}
+  warnings: []
+
+- id: schemas-in-strings
+  dialect: databricks
+  files:
+    a.sql: |
+      CREATE TABLE t (raw STRING, given STRING);
+      CREATE VIEW nested AS SELECT j.at.* FROM (SELECT from_xml(raw, 'id INT, at STRUCT<x: INT, y: INT>') j FROM t);
+      CREATE VIEW listed AS SELECT inline(from_json(raw, 'array<struct<a:int,b:decimal(4,2)>>')) FROM t;
+      CREATE VIEW sampled AS SELECT from_json(raw, schema_of_json('{"b": 1, "a": 2}')).* FROM t;
+      CREATE VIEW split AS SELECT from_csv(raw, 'a INT, b INT', map('sep', ';')).* FROM t;
+      CREATE VIEW unknown AS SELECT from_json(raw, 'a INT' || given).other FROM t;
+  columns: {nested: [x, y], listed: [a, b], sampled: [a, b], split: [a, b]}
+  direct: {nested.y: [t.raw], unknown.other: [t.raw, t.given]}
+  warnings: []
+
+- id: a-structure-in-json
+  checked: duckdb
+  dialect: duckdb
+  files:
+    a.sql: |
+      CREATE TABLE t (raw JSON);
+      CREATE VIEW v AS SELECT j.* FROM (SELECT from_json(raw, '{"b": "INTEGER", "a": "VARCHAR"}') AS j FROM t);
+  columns: {v: [b, a]}
+
+- id: column-phrases
+  dialect: teradata
+  files:
+    a.sql: |
+      CREATE TABLE t (hired DATE, a INT, b INT, code VARCHAR(3));
+      CREATE VIEW v AS
+      SELECT hired (FORMAT 'YY') (CHAR(2)), a + b (NAMED total, TITLE 'Sum'), t.b (DECIMAL(5,2), FORMAT '9') AS c,
+             a (INTEGER), code (TITLE 'Code'), YEAR(DATE) AS this_year
+      FROM t WHERE code (NOT CASESPECIFIC) = 'x';
+  columns: {v: [hired, total, c, a, code, this_year]}
+  direct: {v.total: [t.a, t.b], v.this_year: []}
+  edges: {v.code <- t.code: {subtype: identity}, v.a <- t.a: {subtype: transformation}}
+  warnings: []
+
+- id: clauses-that-change-no-lineage
+  files:
+    headwater.toml: |
+      override = [
+        {files = "a.sql", dialect = "databricks"}, {files = "b.sql", dialect = "tsql"},
+        {files = "c.sql", dialect = "trino"}, {files = "d.sql", dialect = "teradata"},
+        {files = "e.sql", dialect = "oracle"},
+      ]
+    a.sql: SELECT s.n FROM STREAM(t) WATERMARK ts DELAY OF INTERVAL 10 SECONDS s;
+    b.sql: WITH CHANGE_TRACKING_CONTEXT (@who) UPDATE u SET n = t.n FROM t;
+    c.sql: WITH SESSION query_max_run_time = '2h' SELECT n FROM t;
+    d.sql: REPLACE VIEW d AS LOCKING ROW FOR ACCESS SELECT n FROM t;
+    e.sql: SELECT n, con_id FROM CONTAINERS(t);
+  direct: {a.n: [t.n], u.n: [t.n], c.n: [t.n], d.n: [t.n], e.n: [t.n], e.con_id: []}
+  warnings: []

@@ -166,3 +166,21 @@ def test_the_rival_that_a_hint_names_does_not_depend_on_the_order_of_edits():
         assert [each.hint for each in diagnostics(index, ROOT + "m/q.sql")] == [
             'This may be another table: "td" may also mean "one.td".'
         ]
+
+
+def test_a_wildcard_table_follows_its_shards():
+    texts, index = {"v.sql": "CREATE VIEW d.v AS SELECT n FROM `d.log_*`"}, Index()
+    index.update([source_file("v.sql", texts["v.sql"], "bigquery")])
+    for name, text, shards in [
+        ("a.sql", "CREATE TABLE d.log_1 (n INT64)", ["d.log_1"]),
+        ("b.sql", "INSERT d.log_2 (n) VALUES (1)", ["d.log_1", "d.log_2"]),
+        ("a.sql", "CREATE TABLE d.other (n INT64)", ["d.log_2"]),
+        ("b.sql", "", ["d.log_*"]),
+    ]:
+        list(index.settle())
+        texts[name] = text
+        index.update([source_file(name, text, "bigquery")])
+        list(index.settle())
+        assert lineage(index) == lineage(index_of(texts, "bigquery"))
+        view = next(each for each in lineage(index).relations if each.name == "d.v")
+        assert [source.relation for source in view.columns[0].sources] == shards

@@ -48,6 +48,8 @@ class Value(Struct, eq=False, gc=False):
     """Whether its name is a value in the rows, as after `PIVOT`."""
     expression: Expression | None = None
     """The tree of its formula, unless it is a copy."""
+    logical_table: str = ""
+    """As in `ShapeColumn`."""
 
 
 Input = tuple[Value, Role]

@@ -33,6 +33,7 @@ from headwater.model.queries import (
     Case,
     Cast,
     ColumnRef,
+    ColumnSpec,
     Condition,
     Expression,
     FieldAccess,
@@ -217,9 +218,19 @@ def _computed(binder: Binder, node: Expression, scope: Scope) -> Value:
         if routine:
             pass_arguments(binder, routine, [given.get(id(each), NOTHING) for each in node.arguments], node.parameters)
     value = merged(inputs) if keeps_fields else combined(inputs)
+    if type(node) is Call and node.fields:
+        value.fields = _parsed(value, node.fields)
     if roles.makes_rows(node, binder.rules):
         binder.row_makers.append(value)
     return binder.budget.struct(value) if value.fields else value
+
+
+def _parsed(whole: Value, fields: Sequence[ColumnSpec]) -> tuple[Value, ...]:
+    """Each comes from all of the text."""
+    return tuple(
+        Value(each.name.text, each.name.key, whole.edges, whole.inputs, _parsed(whole, each.fields), type=each.type)
+        for each in fields
+    )
 
 
 def as_argument(expression: Expression, inputs: Sequence[Input]) -> Value:

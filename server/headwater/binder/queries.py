@@ -4,6 +4,7 @@ from headwater.binder.context import Binder
 from headwater.binder.ctes import bind_ctes
 from headwater.binder.scopes import Scope
 from headwater.binder.select import bind_select
+from headwater.binder.semantic_models import bind_semantic_model
 from headwater.binder.set_operations import bind_set_operation, bind_values
 from headwater.binder.statements import routines, writes
 from headwater.binder.tables import Table, unknown_table
@@ -18,6 +19,7 @@ from headwater.model.queries import (
     ProcedureResult,
     Query,
     Select,
+    SemanticModel,
     SetOperation,
     Update,
     Values,
@@ -55,5 +57,7 @@ def bind_query(binder: Binder, query: Query, scope: Scope) -> Table:
             return routines.bind_external_script(binder, query, scope)
         case DynamicSql():
             return unknown_table()
+        case SemanticModel():
+            return bind_semantic_model(binder, query)
         case CursorRows():
             return routines.bind_cursor_rows(binder, query)

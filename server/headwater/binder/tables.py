@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
-from headwater.binder.columns import NOTHING, Value, visible
+from headwater.binder.columns import NOTHING, Value, through, visible
 from headwater.model.bindings import RelationView, Resolution
 from headwater.model.edges import STAR, Certainty, Edge, Role
 from headwater.model.names import Name
@@ -15,7 +15,7 @@ Structs = tuple[tuple[str, tuple[str, ...]], ...]
 
 
 class Table:
-    __slots__ = ("_by_key", "caveats", "columns", "elements", "ignores_case", "merged", "rows")
+    __slots__ = ("_by_key", "caveats", "columns", "elements", "ignores_case", "logical_tables", "merged", "rows")
 
     def __init__(
         self,
@@ -34,6 +34,8 @@ class Table:
         self.ignores_case = ignores_case
         self.merged: Sequence[Value] = ()
         """Those of its columns that `USING` or `NATURAL` made of two."""
+        self.logical_tables: Sequence[str] = ()
+        """Those of a semantic view."""
         self._by_key: dict[str, list[Value]] | None = None
 
     def find(self, name: Name) -> Sequence[Value]:
@@ -98,13 +100,19 @@ def stored_table(resolution: Resolution, structs: Structs, key_of: Callable[[str
     ignores_case = any(relation.ignores_case for relation in relations)
     if len(relations) == 1:
         columns = list(_stored_columns(relations[0], Certainty.PROVEN, structs, key_of))
-        return Table(columns, NOTHING, caveats, (), ignores_case)
+        table = Table(columns, NOTHING, caveats, (), ignores_case)
+        table.logical_tables = sorted({each.logical_table for each in relations[0].shape.columns} - {""})
+        return table
+    certainty = Certainty.PROVEN if resolution.is_union else Certainty.AMBIGUOUS
     pooled: dict[str, Value] = {}
     for relation in relations:
-        for column in _stored_columns(relation, Certainty.AMBIGUOUS, structs, key_of):
+        for column in _stored_columns(relation, certainty, structs, key_of):
             first = pooled.setdefault(column.key, column)
             if first is not column:
                 first.edges += column.edges
+    if resolution.is_union and (unknown := pooled.get(STAR)):
+        for column in filter(lambda each: each is not unknown, pooled.values()):
+            column.edges += through([unknown], Name(column.name, column.key, 0, 0)).edges
     if len({tuple(column.key for column in relation.shape.columns) for relation in relations}) > 1:
         caveats |= UNEVEN
     return Table(list(pooled.values()), NOTHING, caveats, (), ignores_case)

@@ -70,6 +70,8 @@ class Grammar:
     """Whether a quoted name in `FROM` may be a path."""
     has_collections: bool = False
     """Whether `TABLE(SELECT …)` gives the elements of the query's one value, rather than its rows."""
+    scans_results: bool = False
+    """Whether a query may read the result of an earlier statement."""
     has_stages: bool = False
     """Whether `@name` in `FROM` is a place for files, rather than a table variable."""
 
@@ -116,6 +118,8 @@ class Grammar:
     """Whether `MAX` and `MIN` of several arguments are no aggregates."""
     combinators: bool = False
     """Whether suffixes make new aggregates, as in `sumIf`."""
+    column_phrases: bool = False
+    """Whether a type, a title or a name may follow a value in brackets."""
     named_expressions: bool = False
     """Whether any expression may have an alias, in `WITH` too."""
 

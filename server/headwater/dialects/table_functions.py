@@ -192,3 +192,8 @@ DUCKDB_FUNCTIONS = {
     **_each("mysql_scan postgres_scan postgres_scan_pushdown", TableFunction("server schema name")),
     "sqlite_scan": TableFunction("server name"),
 }
+ORACLE_FUNCTIONS = {
+    **TABLE_FUNCTIONS,
+    "containers": TableFunction("name", "* CON_ID"),
+    "shards": TableFunction("name", "* ORA_SHARD_ID"),
+}

@@ -120,6 +120,9 @@ class Shapes:
 
     def resolve(self, match: Match) -> Resolution:
         definitions = match.definitions
+        if match.shards:
+            relations = (relation for shard in match.shards for relation in self.resolve(shard).relations)
+            return Resolution(tuple(relations), match.doubt, is_union=True)
         if match.is_loose:
             definitions = tuple([each for each in definitions if each.id not in self._given_up])
         if definitions:

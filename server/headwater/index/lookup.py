@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct, structs
 
@@ -25,7 +25,7 @@ from headwater.index.doubts import doubt_about, runs_before
 from headwater.index.effects import is_private_name, qualified_name
 from headwater.index.matching import Ranked
 from headwater.index.registry import Registry
-from headwater.model.names import REF_SCHEMA, Key
+from headwater.model.names import REF_SCHEMA, RESULT_PREFIX, Key
 from headwater.model.problems import Doubt, Reason
 from headwater.model.statements import Kind
 
@@ -43,6 +43,8 @@ class Match(Struct, frozen=True, gc=False):
     doubt: Reason | None = None
     is_loose: bool = False
     """Whether the match is to be given up if the definition turns out to be built from the statement."""
+    shards: tuple[Match, ...] = ()
+    """What each name that fits a pattern means."""
 
 
 class Lookup:
@@ -58,6 +60,8 @@ class Lookup:
         context, slot = self._context, key[-1]
         self.slots[slot] = None
         local = context.local.get(slot, ())
+        if slot.startswith(RESULT_PREFIX):
+            return Match(local, "", "")
         if REF_SCHEMA in key:
             return Match(self._models(key), f"{EXTERNAL_PREFIX}{slot}", text)
         if len(key) == 1 and get_dialect(context.place.dialect).own_schema_first:
@@ -69,6 +73,10 @@ class Lookup:
             ranked += self._ranked(key, [d for d in self._registry.named(slot) if d.id not in seen], is_written)
         if not ranked and len(key) == 1 and (lent := self._lent(slot)):
             return Match(lent, "", "", Reason(Doubt.OTHER_TABLE, "it is made by whatever calls this routine"))
+        if not ranked and "*" in slot and (shards := tuple(self._shards(key, text))):
+            reason = Reason(Doubt.OTHER_TABLE, f'"{text}" may also match tables that no file defines')
+            defined = tuple([each for shard in shards for each in shard.definitions])
+            return Match(defined, *self._external(key, text), reason, any(s.is_loose for s in shards), shards)
         best = ranked if len(ranked) < 2 else self._best(ranked, local)
         if all(rank > matching.SAME_SCHEMA for rank, _ in best) and (stored := self._stored(key, text, bool(best))):
             return stored
@@ -96,6 +104,17 @@ class Lookup:
             return None
         doubt = None if sure else Reason(Doubt.OTHER_TABLE, f'"{text}" was taken to mean "{nodes[0].name}"')
         return Match(tuple(nodes), *self._external(key, text), doubt, is_loose=True)
+
+    def _shards(self, key: Key, text: str) -> Iterator[Match]:
+        """The tables that the workspace defines or loads, and whose names fit a pattern."""
+        created = self._context.created
+        for slot in self._registry.fitting(key[-1]):
+            own = (*key[:-1], slot)
+            match = self.table(own, "".join([*text.rpartition(".")[:2], slot]))
+            if not match.definitions:
+                yield from [match] if any(each[-2:] == own[-2:] for each in self._registry.loaded(slot)) else []
+            elif all(_is_shard(each, match) and not (created and created.id == each.id) for each in match.definitions):
+                yield match
 
     def _lent(self, slot: str) -> tuple[Definition, ...]:
         """The temporary tables that the callers of the routine around the statement have made."""
@@ -284,6 +303,11 @@ class Lookup:
             alike = [other for other in loaded if other[-len(key) :] == key or key[-len(other) :] == other]
             key = alike[0] if len(alike) == 1 else key
         return EXTERNAL_PREFIX + ".".join(matching.without_default_schema(key, place)), text
+
+
+def _is_shard(definition: Definition, match: Match) -> bool:
+    """A bare query is one only if its folders say so."""
+    return definition.kind not in VIEW_KINDS and not (definition.kind is Kind.QUERY and match.doubt)
 
 
 def _surely_exists(definition: Definition) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
+from fnmatch import fnmatchcase
 from typing import TypeVar, cast
 
 from headwater.base.suggest import one_edit_away
@@ -48,6 +49,8 @@ class Registry:
         """The timelines that declare each bare name."""
         self._bare_names: frozenset[str] | None = None
         self._near: dict[str, list[str]] = {}
+        self._patterns: set[str] = set()
+        """The slots with stars that were looked up. Each changes with any slot that fits it."""
         self._others: MultiMap[Entry] = MultiMap()
         self._subjects: dict[str, Subjects] = {}
         self._memo: dict[tuple[object, Hashable], object] = {}
@@ -57,6 +60,7 @@ class Registry:
         other.definitions, other.makers = self.definitions.copy(), self.makers.copy()
         other._named, other._others = self._named.copy(), self._others.copy()
         other._bare, other._helpers = self._bare.copy(), self._helpers.copy()
+        other._patterns = self._patterns.copy()
         return other
 
     def has(self, slot: str) -> bool:
@@ -69,6 +73,12 @@ class Registry:
                 self._near.clear()
             self._near[slot] = sorted(self._named.keys() & one_edit_away(slot))
         return self._near[slot]
+
+    def fitting(self, pattern: str) -> list[str]:
+        self._patterns.add(pattern)
+        start = pattern.partition("*")[0]
+        slots = {slot for slots in (self._named, self._others) for slot in slots.keys() if slot.startswith(start)}  # noqa: SIM118
+        return sorted(slot for slot in slots if "*" not in slot and fnmatchcase(slot, pattern))
 
     def named(self, slot: str) -> list[Definition]:
         """The definitions that other timelines can see."""
@@ -155,7 +165,7 @@ class Registry:
         touched.update(slot for slot, _ in before ^ after)
         for slot in touched if self._subjects else ():
             self._subjects.pop(slot, None)
-        return touched
+        return touched.union([each for each in self._patterns if any(fnmatchcase(slot, each) for slot in touched)])
 
     def _forget_near(self, slots: set[str]) -> None:
         if len(slots) > len(self._near):  # Computing them all again is then cheaper.

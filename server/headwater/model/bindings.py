@@ -34,6 +34,8 @@ class Resolution(Struct, frozen=True, gc=False):
 
     relations: tuple[RelationView, ...]
     doubt: Reason | None = None
+    is_union: bool = False
+    """Whether the name is a pattern, and means all of them."""
 
 
 class Environment(Struct, frozen=True, gc=False):

@@ -37,6 +37,9 @@ REF_SCHEMA = "__ref__"
 A part before it names the project.
 """
 
+RESULT_PREFIX = "\0result "
+"""Starts the key of the name that stands for the rows of an earlier statement. The rest says how far back that is."""
+
 
 class Name(Struct, frozen=True, array_like=True, gc=False):
     """One identifier. A name that is implied rather than written has an empty span."""

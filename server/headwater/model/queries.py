@@ -112,6 +112,8 @@ class Call(TaggedNode, frozen=True):
     window: Window | None = None
     parameters: tuple[str, ...] = ()
     """Where any argument is given by name, the key for each. It is empty for one that goes by position."""
+    fields: tuple[ColumnSpec, ...] = ()
+    """Those of its result, where an argument declares them."""
 
 
 class Cast(TaggedNode, frozen=True):
@@ -269,6 +271,8 @@ class TableRef(TaggedNode, frozen=True):
     alias: Alias | None = None
     offset: Name | None = None
     """The index column of an array path: `t.legs AS leg AT n`."""
+    logical_tables: tuple[str, ...] = ()
+    """The qualifiers that the query takes for tables of this semantic view."""
 
 
 class CteRef(TaggedNode, frozen=True):
@@ -523,6 +527,25 @@ class DynamicSql(TaggedNode, frozen=True):
     """Where it is not that of the text around it."""
 
 
+class LogicalColumn(Part, frozen=True):
+    """A fact, a dimension or a metric."""
+
+    table: str
+    """The key of its logical table. Empty for a metric that is made of those of several."""
+    item: Item
+
+
+class SemanticModel(TaggedNode, frozen=True):
+    """What defines a semantic view or a metric view."""
+
+    tables: tuple[FromItem, ...]
+    columns: tuple[LogicalColumn, ...]
+    joins: tuple[Condition, ...]
+    where: Condition | None = None
+    prefers_stored: bool = False
+    """Whether a name in a formula means the first table's column, though the view has one of that name too."""
+
+
 class CursorRows(TaggedNode, frozen=True):
     """The current row of a cursor."""
 
@@ -663,4 +686,15 @@ FromItem = (
 )
 Target = TableRef | CteRef | DerivedTable | PassThrough | FileSource
 Write = Insert | Update | Delete | Merge | MultiInsert
-Query = Select | SetOperation | Values | With | ProcedureResult | ExternalScript | DynamicSql | CursorRows | Write
+Query = (
+    Select
+    | SetOperation
+    | Values
+    | With
+    | ProcedureResult
+    | ExternalScript
+    | DynamicSql
+    | SemanticModel
+    | CursorRows
+    | Write
+)

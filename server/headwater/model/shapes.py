@@ -50,6 +50,8 @@ class ShapeColumn(Struct, frozen=True, gc=False):
     """For the `*` column, the keys that it cannot stand for."""
     missing_in: int = 0
     """As in `ColumnSpec`."""
+    logical_table: str = ""
+    """In a semantic view, the key of what may qualify it."""
 
 
 class Shape(Struct, frozen=True, gc=False, cache_hash=True):

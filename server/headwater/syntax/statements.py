@@ -39,7 +39,10 @@ def read_statement(cursor: Cursor, reader: Reader | None = None) -> Sequence[Blo
     """Reads all that is left of the cursor. It never raises `Unparsable`."""
     draft = Draft.of(cursor)
     try:
-        return (reader or read_by_verb)(cursor, draft)
+        blocks = (reader or read_by_verb)(cursor, draft)
+        # Even a `SHOW` counts where a result is found by counting back. Outside a block, its chunk tells of it.
+        is_counted = not blocks and cursor.script.dialect.scans_results and cursor.script.scope.is_procedural
+        return [Statement(draft.start, draft.start)] if is_counted else blocks
     except Unparsable as error:
         return [draft.failed(error)]
 

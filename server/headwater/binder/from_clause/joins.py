@@ -9,7 +9,14 @@ from headwater.binder.columns import IDENTITY, TRANSFORMATION, Value, combined, 
 from headwater.binder.context import Binder
 from headwater.binder.expressions import bind_condition
 from headwater.binder.from_clause import passing, pivots, table_functions
-from headwater.binder.from_clause.sources import aliased, bind_cte_ref, bind_derived, bind_file, bind_table
+from headwater.binder.from_clause.sources import (
+    aliased,
+    bind_cte_ref,
+    bind_derived,
+    bind_file,
+    bind_table,
+    with_logical_tables,
+)
 from headwater.binder.scopes import AliasFinder, Range, Scope, Sources, scope_over, single
 from headwater.binder.tables import Table
 from headwater.dialects.rules import Aliases
@@ -46,7 +53,7 @@ def bind_source(
     binder.clause = "FROM"
     match source:
         case TableRef():
-            return single(bind_table(binder, source, lateral))
+            return with_logical_tables(bind_table(binder, source, lateral), source.logical_tables)
         case CteRef():
             return single(bind_cte_ref(binder, source, parent))
         case Joined():

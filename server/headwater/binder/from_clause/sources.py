@@ -1,5 +1,7 @@
 """Binds the simple `FROM` items: tables, CTEs, subqueries and files."""
 
+from collections.abc import Sequence
+
 from msgspec import structs
 
 from headwater.binder import names
@@ -8,7 +10,7 @@ from headwater.binder.context import Binder
 from headwater.binder.ctes import cte_range
 from headwater.binder.from_clause.table_functions import unnested
 from headwater.binder.renaming import distinguished, renamed
-from headwater.binder.scopes import Range, Scope
+from headwater.binder.scopes import Range, Scope, Sources, single
 from headwater.binder.tables import unknown_table
 from headwater.binder.trace import InnerQuery, TableUse
 from headwater.model.bindings import FILE_PREFIX, RelationView, Resolution
@@ -24,6 +26,17 @@ def bind_table(binder: Binder, table: TableRef, lateral: Scope) -> Range:
     if binder.rules.array_paths and len(parts) > 1 and (array := names.try_resolve(binder, parts, lateral)):
         return unnested(binder, [array], table.alias or Alias(parts[-1]), table.offset)
     return aliased(binder, binder.table(table.name), table.alias)
+
+
+def with_logical_tables(source: Range, assumed: Sequence[str]) -> Sources:
+    """The tables of a semantic view qualify its columns. If the view is not known, they are the `assumed` ones."""
+    sources, table = single(source), source.table
+    for key in table.logical_tables or assumed:
+        columns = [each for each in table.columns if each.stored and each.stored.logical_table in (key, "")]
+        columns = [each for each in columns if each.stored and each.stored.logical_table] or columns
+        if key != source.key:
+            sources.ranges.append(structs.replace(source, name=key, key=key, table=table.with_columns(columns)))
+    return sources
 
 
 def bind_cte_ref(binder: Binder, reference: CteRef, scope: Scope) -> Range:

@@ -258,4 +258,7 @@ def _shape_column(value: Value, taken: set[str], notes_scalars: bool) -> ShapeCo
     field_ids: set[str] = set()
     fields = tuple([_shape_column(field, field_ids, notes_scalars) for field in value.fields]) if value.fields else ()
     is_scalar = notes_scalars and value.is_scalar
-    return ShapeColumn(value.name, value.key, fresh_id(value.key, taken), fields, is_scalar, value.is_hidden)
+    column_id = fresh_id(value.key, taken)
+    return ShapeColumn(
+        value.name, value.key, column_id, fields, is_scalar, value.is_hidden, logical_table=value.logical_table
+    )

@@ -7,6 +7,7 @@ from headwater.dialects.grammar import DateParts, Naming, PivotNaming
 from headwater.dialects.record import Dialect
 from headwater.dialects.reserved import word_set
 from headwater.dialects.rules import COMMON_NILADIC, NILADIC, Aliases, Fold
+from headwater.dialects.table_functions import ORACLE_FUNCTIONS
 
 _SQLPLUS_COMMANDS = (
     r"(?:REM(?:ARK)?|PRO(?:MPT)?|SET(?!\s+(?:TRANSACTION|ROLE|CONSTRAINTS?)\b)|SPO(?:OL)?|WHENEVER|SHOW?|EXIT|QUIT"
@@ -90,6 +91,7 @@ ORACLE = Dialect(
     has_sequences=True,
     has_dual=True,
     has_collections=True,
+    table_functions=ORACLE_FUNCTIONS,
     trailing_commas=False,
     empty_select=False,
     naming=Naming.DENSE_UPPER_TEXT,
@@ -160,6 +162,8 @@ TERADATA = replace(
     STANDARD,
     hash_names=True,
     client_line=r"\.[a-z]",
+    column_phrases=True,
+    casts_keep_names=True,
     pseudo_columns=word_set("partition rowid"),
     pseudo_prefixes=("partition#l",),
     soft_keywords="account|database|date|session|time|user",

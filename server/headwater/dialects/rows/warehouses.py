@@ -15,6 +15,7 @@ SNOWFLAKE = Dialect(
     backslash_escapes=True,
     dollar_quotes=True,
     has_stages=True,
+    scans_results=True,
     has_identifier_clause=True,
     client_line="!",
     path_statement=r"(?:PUT|GET|LIST|LS|REMOVE|RM)\s++(?:'|@|file:)",

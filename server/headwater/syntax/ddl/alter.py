@@ -24,10 +24,11 @@ from headwater.model.statements import (
 from headwater.model.trees import all_of
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl import evolution
-from headwater.syntax.ddl.columns import read_column, read_description, read_type
+from headwater.syntax.ddl.columns import read_column
 from headwater.syntax.ddl.constraints import at_constraint, key_uses, read_constraint, use_of
 from headwater.syntax.ddl.heads import Head
 from headwater.syntax.ddl.tables import TableDefinition, at_query, read_relation
+from headwater.syntax.ddl.types import read_description, read_type
 from headwater.syntax.draft import Draft
 from headwater.syntax.queries.updates import mutation
 from headwater.syntax.words import STRING, is_identifier

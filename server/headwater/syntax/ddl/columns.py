@@ -8,18 +8,11 @@ from headwater.model.queries import ColumnSpec, Condition
 from headwater.model.statements import ColumnUse
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.constraints import read_reference, use_of
+from headwater.syntax.ddl.types import read_comment, read_type
 from headwater.syntax.draft import Draft
-from headwater.syntax.words import UNCLOSED, is_identifier, is_sign
+from headwater.syntax.words import UNCLOSED, is_sign
 
-_AFTER_TYPE = word_set(
-    ":= = AFTER ALIAS AS AUTO_INCREMENT AUTOINCREMENT CHARSET CHECK CODEC COLLATE COMMENT COMPRESSION CONSTRAINT "
-    "DEFAULT DISTKEY ENCODE ENCRYPT EPHEMERAL FILESTREAM FIRST FOREIGN GENERATED HIDDEN IDENTITY INDEX INVISIBLE KEY "
-    "MASK MASKED MASKING MATERIALIZED NOT NULL ON OPTIONS PRIMARY REFERENCES ROWGUIDCOL SORTKEY SPARSE STORAGE TAG TTL "
-    "UNIQUE USING VISIBLE"
-)
 _AFTER_FORMULA = word_set("PERSISTED STORED VIRTUAL CODEC COMMENT TTL CONSTRAINT PRIMARY UNIQUE AFTER FIRST")
-_STRUCTS = word_set("NESTED OBJECT RECORD ROW STRUCT TUPLE")
-_WRAPPERS = word_set("ARRAY LIST NULLABLE")
 
 
 def read_column(cursor: Cursor, draft: Draft, uses: list[ColumnUse]) -> ColumnSpec:
@@ -35,66 +28,14 @@ def read_column(cursor: Cursor, draft: Draft, uses: list[ColumnUse]) -> ColumnSp
     return column
 
 
-def read_type(cursor: Cursor, name: Name) -> ColumnSpec:
-    first = cursor.copy()
-    while cursor and not _ends_type(cursor):
-        cursor.skip()
-    if cursor.at == first.at:
-        return ColumnSpec(name)
-    written = " ".join(first.up_to(cursor).text.split())
-    return ColumnSpec(name, written, fields=_read_fields(first))
-
-
 def read_column_list(columns: Cursor, draft: Draft) -> tuple[ColumnSpec, ...]:
     return tuple(read_column(entry, draft, []) for entry in columns.take_entries())
-
-
-def read_description(options: Cursor) -> str:
-    """The description in the inside of `OPTIONS (…)`."""
-    return (options.seek("DESCRIPTION", "=") and options.string()) or ""
-
-
-def _ends_type(cursor: Cursor) -> bool:
-    word = cursor.word
-    if word == "WITH":
-        return cursor.peek() not in ("TIME", "LOCAL")
-    return (word in _AFTER_TYPE and cursor.previous != ".") or cursor.sees("CHARACTER", "SET")
-
-
-def _read_fields(cursor: Cursor) -> tuple[ColumnSpec, ...]:
-    word = cursor.advance()
-    if cursor.word not in ("(", "<") or (word not in _STRUCTS and word not in _WRAPPERS):
-        return ()
-    inside = cursor.group()
-    if word in _WRAPPERS:
-        return _read_fields(inside)
-    fields = []
-    for entry in inside.take_entries():
-        if not is_identifier(entry.word) or entry.peek() in ("(", "<") or not entry.peek():
-            return ()  # Its fields have no names.
-        fields.append(_read_field(entry))
-    return tuple(fields)
-
-
-def _read_field(entry: Cursor) -> ColumnSpec:
-    name = entry.name()
-    entry.take(":")
-    field = read_type(entry, name)
-    entry.until(("COMMENT", "OPTIONS"))
-    return replace(field, comment=_read_comment(entry))
-
-
-def _read_comment(cursor: Cursor) -> str:
-    if cursor.advance() == "OPTIONS":
-        return read_description(cursor.group()) if cursor.word == "(" else ""
-    cursor.take("=")
-    return cursor.string() or ""
 
 
 def _read_option(cursor: Cursor, column: ColumnSpec, draft: Draft, uses: list[ColumnUse]) -> ColumnSpec:
     word = cursor.word
     if word in ("COMMENT", "OPTIONS"):
-        return replace(column, comment=_read_comment(cursor) or column.comment)
+        return replace(column, comment=read_comment(cursor) or column.comment)
     if cursor.word == UNCLOSED:
         raise draft.refusal("a quote is not closed")
     cursor.skip()

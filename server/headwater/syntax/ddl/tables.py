@@ -14,9 +14,11 @@ from headwater.model.trees import all_of
 from headwater.syntax import faults
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl import evolution
-from headwater.syntax.ddl.columns import read_column, read_description
+from headwater.syntax.ddl.columns import read_column
 from headwater.syntax.ddl.constraints import at_constraint, key_uses, read_constraint
 from headwater.syntax.ddl.heads import Head
+from headwater.syntax.ddl.semantic_views import read_metric_view, read_semantic_view
+from headwater.syntax.ddl.types import read_description
 from headwater.syntax.draft import Draft
 from headwater.syntax.faults import Unparsable
 from headwater.syntax.queries.ctes import recursive_cte
@@ -60,6 +62,8 @@ def read_relation(cursor: Cursor, draft: Draft, head: Head, ctes: Cursor | None 
     """Reads from the name on. `ctes` is a `WITH` that stands before the `CREATE`."""
     if not cursor or (cursor.word == "AS" and cursor.peek() in _QUERY_WORDS):
         raise _half_typed(cursor, f"the {head.noun.lower()} has no name")
+    if "SEMANTIC" in head.modifiers:
+        return read_semantic_view(cursor, draft, head)
     name = cursor.object_name()
     draft.effect = head.creates(name)
     definition, options = TableDefinition(draft, head), cursor.copy()
@@ -69,6 +73,8 @@ def read_relation(cursor: Cursor, draft: Draft, head: Head, ctes: Cursor | None 
         draft.effect = replace(head.creates(name, definition.comment), follows_source=definition.has_parent)
     if "RECURSIVE" in head.modifiers:
         return [draft.finish(_read_recursive_view(cursor, draft, name.last, definition.structure()))]
+    if definition.has_metrics:
+        return [draft.finish(definition.structure(read_metric_view(cursor, draft)))]
     if _ENCRYPTED_BODY.match(cursor.script.text, cursor.start, cursor.stop):
         return [draft.finish(definition.structure())]
     query = None if not cursor else _read_query(cursor, draft, ctes)
@@ -170,6 +176,7 @@ class TableDefinition:
         self._has_list = False
         self._lists_only_options = False
         self.has_parent = False
+        self.has_metrics = False
         self.provider = ""
         self._history: TableName | None = None
         self.clone_of: TableName | None = None
@@ -289,6 +296,8 @@ class TableDefinition:
         elif word == "COMMENT":
             cursor.take("=")
             self.comment = cursor.string() or self.comment
+        elif word == "LANGUAGE" and cursor.word == "YAML":
+            self.has_metrics = True
         elif word == "USING":
             self.provider = cursor.word
         elif word in ("SERDE", "TEMPLATE") and not self._has_list:

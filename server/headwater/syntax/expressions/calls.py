@@ -11,7 +11,8 @@ from headwater.model.problems import Reach
 from headwater.model.queries import Call, Cast, Expression, Lambda, Literal, Query, Row, Subquery, Window
 from headwater.syntax.context import ParseContext
 from headwater.syntax.cursor import Cursor
-from headwater.syntax.expressions import arguments, widths, windows
+from headwater.syntax.expressions import arguments, schemas, widths, windows
+from headwater.syntax.expressions.phrases import at_phrases
 from headwater.syntax.words import PLACEHOLDERS, is_name, is_word, starts_operand
 
 CLAUSES = word_set("FILTER KEEP OVER WITHIN")
@@ -74,13 +75,14 @@ def call(cursor: Cursor, start: int, parts: list[Name], receiver: tuple[Expressi
     context, word = cursor.context, cursor.previous
     function = _function(word, parts)
     inside = cursor.group()
+    first = inside.at
     keyword = arguments.keyword_argument(function, inside) if function in arguments.HAS_KEYWORD_ARGUMENT else None
     written_type = arguments.cast_type(function, inside, keyword)
     if function == "TRIM":
         function = _TRIMS.get(inside.word, function)
     contents = _CallParts(list(receiver))
     _read_contents(inside, word, keyword, contents)
-    while cursor.word == "(":  # As in `quantile(0.9)(x)`.
+    while cursor.word == "(" and not at_phrases(cursor):  # As in `quantile(0.9)(x)`.
         _read_contents(cursor.group(), word, None, contents)
     if function == "NTH_VALUE" and cursor.peek() in ("FIRST", "LAST") and cursor.take("FROM"):
         cursor.at += 1
@@ -92,6 +94,8 @@ def call(cursor: Cursor, start: int, parts: list[Name], receiver: tuple[Expressi
         context.functions.append(name)
     given = widths.taken_by(function, values)
     made = Call(name, given, *span, function, is_built_in, contents.is_distinct, contents.order_by, (), contents.filter)
+    if function in schemas.TAKE_SCHEMA:
+        return replace(made, fields=schemas.schema_fields(Cursor(context, first, inside.end)))
     if contents.parameters and not is_built_in:
         return replace(made, parameters=tuple([contents.parameters.get(at, "") for at in range(len(given))]))
     return made

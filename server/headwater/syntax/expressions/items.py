@@ -19,6 +19,7 @@ from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import naming, widths
 from headwater.syntax.expressions.operators import FOLLOWERS
 from headwater.syntax.expressions.parser import expression
+from headwater.syntax.expressions.phrases import phrase_alias
 from headwater.syntax.expressions.salvage import is_plain_name, salvaged
 from headwater.syntax.faults import Unparsable
 from headwater.syntax.words import (
@@ -91,6 +92,8 @@ def _item(cursor: Cursor, whole: Cursor | None = None) -> Item:
     stars = context.repeating_stars
     value, bare_alias = _value_and_alias(cursor, may_have_alias=alias is None and not names)
     alias, may_repeat = alias or bare_alias, context.repeating_stars > stars
+    if context.dialect.column_phrases:
+        alias = alias or phrase_alias(cursor)
     if whole is not None:
         value = widths.sized(value, 1)
     start, end = cursor.span

@@ -22,7 +22,7 @@ from headwater.model.queries import (
     Unary,
 )
 from headwater.syntax.cursor import Cursor
-from headwater.syntax.expressions import calls, references, structs
+from headwater.syntax.expressions import calls, phrases, references, structs
 from headwater.syntax.expressions.types import skip_type, skip_units
 from headwater.syntax.words import (
     NUMBER,
@@ -61,7 +61,7 @@ def named(cursor: Cursor) -> Expression:
     if cursor.word == "(" and _is_element(cursor, parts):
         cursor.skip()  # It stands for its whole variable.
         parts += cursor.dotted() if is_name(cursor.peek()) and cursor.take(".") else []
-    if cursor.word == "(":
+    if cursor.word == "(" and not (context.dialect.column_phrases and _has_phrases(cursor)):
         return calls.call(cursor, start, parts)
     if cursor.word == "." and cursor.peek() not in (NUMBER, STRING, ":", "^"):
         cursor.at += 1
@@ -73,6 +73,12 @@ def named(cursor: Cursor) -> Expression:
     else:
         return references.reference(context, parts, start, cursor.at)
     return Opaque(*context.span(start, cursor.at))
+
+
+def _has_phrases(cursor: Cursor) -> bool:
+    """`hired (DATE)` is a cast, and `YEAR(DATE)` a call."""
+    is_function = calls.is_built_in_function(cursor.context, cursor.previous) and cursor.peek(-2) != "."
+    return phrases.is_surely_phrases(cursor) or (phrases.at_phrases(cursor) and not is_function)
 
 
 def _is_element(cursor: Cursor, parts: list[Name]) -> bool:

@@ -6,7 +6,7 @@ from headwater.dialects.functions import INTERVAL_UNITS
 from headwater.dialects.reserved import word_set
 from headwater.model.queries import Cast, Expression, FieldAccess, Opaque, Subscript
 from headwater.syntax.cursor import Cursor
-from headwater.syntax.expressions import calls, references
+from headwater.syntax.expressions import calls, phrases, references
 from headwater.syntax.expressions.operators import Phrases
 from headwater.syntax.expressions.types import skip_type, skip_units
 from headwater.syntax.words import NUMBER, PLACEHOLDERS, STRING, is_name, is_word
@@ -32,6 +32,8 @@ def take_suffix(cursor: Cursor, value: Expression, start: int) -> Expression | N
         inside = cursor.group()
         inside.skip_all((":",))
         return Subscript(value, calls.listed_values(inside), *context.span(start, cursor.at))
+    if word == "(" and phrases.at_phrases(cursor):
+        return phrases.with_phrases(cursor, value, start)
     if word == "(":  # An element of an element, or a call of what a function gives.
         values = (value, *calls.listed_values(cursor.group()))
         return Opaque(*context.span(start, cursor.at), values)

@@ -24,6 +24,7 @@ def window(inside: Cursor) -> Window:
             if word in ("ORDER", "SORT"):
                 order_by += keys(inside)
             else:
+                inside.at += inside.word == "EXCLUDING" and is_name(inside.peek()) and inside.peek(2) != "BY"
                 partition_by += keys(inside)
         elif inside.take_any(_FRAMES):
             while inside:

@@ -82,8 +82,10 @@ def _headers(cursor: Cursor) -> tuple[list[_Header], list[Cursor]]:
             cursor.at += 1
             cursor.take(",")
             continue
-        elif cursor.take("XMLNAMESPACES"):
+        elif cursor.take_any(("XMLNAMESPACES", "CHANGE_TRACKING_CONTEXT")):
             cursor.skip()
+        elif cursor.word == "SESSION" and "=" in (cursor.peek(2), cursor.peek(4)):  # Trino's settings for one query.
+            cursor.until(("WITH", *_STATEMENTS))
         elif context.dialect.named_expressions and cursor.word not in _STATEMENTS:
             values.append(cursor.until((",", *_STATEMENTS)))
         else:

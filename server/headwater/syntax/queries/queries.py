@@ -51,6 +51,8 @@ def query(cursor: Cursor) -> Query:
             return ctes.with_query(cursor)
         if not (cursor.starts_query() or cursor.word in _WRITES):
             cursor.at = start
+    if cursor.word in ("LOCK", "LOCKING") and cursor.holds("FOR"):  # Teradata's, which changes no row.
+        cursor.until(("SELECT", "WITH", "("))
     word = cursor.word
     if cursor.take("WITH"):
         return ctes.with_query(cursor)

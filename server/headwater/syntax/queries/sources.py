@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from headwater.dialects.functions import INTERVAL_UNITS
 from headwater.dialects.reserved import word_set
-from headwater.model.names import Name, TableName, is_placeholder
+from headwater.model.names import RESULT_PREFIX, Name, TableName, is_placeholder
 from headwater.model.queries import (
     Alias,
     ArrayJoin,
@@ -35,6 +35,7 @@ from headwater.syntax.expressions import values as expressions
 from headwater.syntax.expressions.calls import subquery
 from headwater.syntax.expressions.windows import window
 from headwater.syntax.queries import aliases
+from headwater.syntax.queries.semantic_queries import semantic_query
 from headwater.syntax.queries.table_calls import table_call
 from headwater.syntax.words import FRAGMENT, NUMBER, OPERATORS, PLACEHOLDERS, QUOTED, STRING, VARIABLE, is_name
 
@@ -46,8 +47,9 @@ _FILE_READER = re.compile(
     r"READ_(?:CSV|JSON|NDJSON|PARQUET|FILES|XLSX|AVRO|TEXT|BLOB)\w*|(?:PARQUET|DELTA|ICEBERG)_SCAN|ST_READ|CLOUD_FILES"
     r"|FILE|URL|S3|GCS|HDFS|OPENROWSET"
 )
-_OPAQUE_FUNCTIONS = word_set("DIRECTORY GRAPH_TABLE PYTHON SEMANTIC_VIEW")
+_OPAQUE_FUNCTIONS = word_set("DIRECTORY GRAPH_TABLE PYTHON")
 """Their arguments name tables and options, and are no values."""
+_EARLIER_QUERY = re.compile(r"LAST_QUERY_ID\((?:-(\d{1,4}))?\)|:?SQLID|", re.IGNORECASE)
 _WRAPPERS = word_set("DYNAMIC_TABLE_REFRESH_BOUNDARY IDENTIFIER ONLY STREAM TABLE THE VIEW")
 _OBJECT_WORDS = word_set("CONNECTION DESCRIPTOR MODEL TABLE")
 _PAIR_FUNCTION = re.compile(r"\w*EACH(?:_TEXT)?")
@@ -161,6 +163,11 @@ def _call(cursor: Cursor, start: int, name: TableName) -> FromItem:
         return _unwrapped(cursor, inside, function)
     if function == "UNNEST":
         return _unnest(cursor, expressions.values(inside))
+    if function == "SEMANTIC_VIEW":
+        return DerivedTable(semantic_query(inside), decorated_alias(cursor))
+    if function == "RESULT_SCAN" and (found_id := _EARLIER_QUERY.fullmatch("".join(inside.text.split()))):
+        result = Name(name.last.text, f"{RESULT_PREFIX}{int(found_id[1] or 1)}", name.last.start, name.last.end)
+        return _table(cursor, TableName((result,)), start)
     if function == "PREDICT" and inside.word == "MODEL":
         return _prediction(cursor, name, inside)
     if (found := table_call(cursor, name, inside, source)) is not None:
@@ -322,6 +329,9 @@ def _skip_decoration(cursor: Cursor) -> bool:
         pass
     elif cursor.take("NOT", "INDEXED") or cursor.take("FOR", "PATH"):
         return True
+    elif word == "WATERMARK" and cursor.copy().seek("DELAY", "OF", "INTERVAL"):
+        cursor.seek("DELAY", "OF", "INTERVAL")
+        cursor.at += cursor.peek() in INTERVAL_UNITS
     elif word == "FOR" and following not in ("", "("):
         return _skip_time(cursor)
     elif word == "TABLESAMPLE" or (word == "SAMPLE" and aliases.starts_keyword(cursor)):

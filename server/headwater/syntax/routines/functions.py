@@ -19,8 +19,8 @@ from headwater.model.statements import (
 )
 from headwater.model.trees import all_of
 from headwater.syntax.cursor import Cursor
-from headwater.syntax.ddl.columns import read_type
 from headwater.syntax.ddl.tables import at_query
+from headwater.syntax.ddl.types import read_type
 from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import Token
 from headwater.syntax.routines import dynamic, records, results, variables

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
+from fnmatch import filter as fitting
 
 from headwater.base.work import Work
 from headwater.index.components import components
@@ -37,6 +38,7 @@ class Definers:
                 yield
 
     def of(self, names: Iterable[str]) -> set[str]:
+        names = (each for name in names for each in (fitting(self._paths_by_name, name) if "*" in name else (name,)))
         return {path for name in names for path in self._paths_by_name.get(name, ())}
 
     def inputs_first(self, paths: Iterable[str]) -> Iterator[str]:

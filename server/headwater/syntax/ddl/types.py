@@ -1,0 +1,70 @@
+"""A declared type, with the fields of its structs and their comments."""
+
+from msgspec.structs import replace
+
+from headwater.dialects.reserved import word_set
+from headwater.model.names import Name
+from headwater.model.queries import ColumnSpec
+from headwater.syntax.cursor import Cursor
+from headwater.syntax.words import is_identifier
+
+_AFTER_TYPE = word_set(
+    ":= = AFTER ALIAS AS AUTO_INCREMENT AUTOINCREMENT CHARSET CHECK CODEC COLLATE COMMENT COMPRESSION CONSTRAINT "
+    "DEFAULT DISTKEY ENCODE ENCRYPT EPHEMERAL FILESTREAM FIRST FOREIGN GENERATED HIDDEN IDENTITY INDEX INVISIBLE KEY "
+    "MASK MASKED MASKING MATERIALIZED NOT NULL ON OPTIONS PRIMARY REFERENCES ROWGUIDCOL SORTKEY SPARSE STORAGE TAG TTL "
+    "UNIQUE USING VISIBLE"
+)
+_STRUCTS = word_set("NESTED OBJECT RECORD ROW STRUCT TUPLE")
+_WRAPPERS = word_set("ARRAY LIST NULLABLE")
+
+
+def read_type(cursor: Cursor, name: Name) -> ColumnSpec:
+    first = cursor.copy()
+    while cursor and not _ends_type(cursor):
+        cursor.skip()
+    if cursor.at == first.at:
+        return ColumnSpec(name)
+    written = " ".join(first.up_to(cursor).text.split())
+    return ColumnSpec(name, written, fields=read_fields(first))
+
+
+def read_description(options: Cursor) -> str:
+    """The description in the inside of `OPTIONS (…)`."""
+    return (options.seek("DESCRIPTION", "=") and options.string()) or ""
+
+
+def _ends_type(cursor: Cursor) -> bool:
+    word = cursor.word
+    if word == "WITH":
+        return cursor.peek() not in ("TIME", "LOCAL")
+    return (word in _AFTER_TYPE and cursor.previous != ".") or cursor.sees("CHARACTER", "SET")
+
+
+def read_fields(cursor: Cursor) -> tuple[ColumnSpec, ...]:
+    word = cursor.advance()
+    if cursor.word not in ("(", "<") or (word not in _STRUCTS and word not in _WRAPPERS):
+        return ()
+    inside = cursor.group()
+    if word in _WRAPPERS:
+        return read_fields(inside)
+    fields = []
+    for entry in inside.take_entries():
+        if not is_identifier(entry.word) or entry.peek() in ("(", "<") or not entry.peek():
+            return ()  # Its fields have no names.
+        fields.append(read_field(entry))
+    return tuple(fields)
+
+
+def read_field(entry: Cursor) -> ColumnSpec:
+    name = entry.name()
+    entry.take(":")
+    field = read_type(entry, name)
+    entry.until(("COMMENT", "OPTIONS"))
+    return replace(field, comment=read_comment(entry))
+
+
+def read_comment(cursor: Cursor) -> str:
+    if cursor.advance() == "OPTIONS":
+        return read_description(cursor.group()) if cursor.word == "(" else ""
+    cursor.take("=")
+    return cursor.string() or ""
