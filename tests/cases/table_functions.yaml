@@ -281,6 +281,26 @@
   direct: {shown.name: []}
   warnings: []
 
+- id: a-query-id-in-a-variable
+  dialect: snowflake
+  files:
+    a.sql: |
+      CREATE TABLE t (a INT, b INT);
+      SELECT a AS n FROM t;
+      SET first = LAST_QUERY_ID();
+      SELECT b AS n FROM t;
+      CREATE TABLE kept AS SELECT n FROM TABLE(RESULT_SCAN($first));
+      CREATE PROCEDURE p() RETURNS INT LANGUAGE SQL AS $$ BEGIN
+        SELECT b AS n FROM t;
+        LET id := SQLID;
+        SHOW TABLES;
+        INSERT INTO shown (n) SELECT $1 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
+        INSERT INTO held (n) SELECT n FROM TABLE(RESULT_SCAN(:id));
+      END $$;
+  origins: {kept.n: [t.a], held.n: [t.b]}
+  direct: {shown.n: []}
+  warnings: []
+
 - id: semantic-views
   about: Formulas use each other in any order, and a logical table tells namesakes apart.
   dialect: snowflake

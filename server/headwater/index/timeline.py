@@ -13,9 +13,10 @@ from headwater.index import layout, matching
 from headwater.index.catalog import Catalog, Slots, with_later_changes
 from headwater.index.definitions import VIEW_KINDS, Body, Context, Definition, Place, Timeline, routine_slot
 from headwater.index.effects import Arm, Effects
+from headwater.index.results import Results
 from headwater.index.scripts import Script, Step
 from headwater.index.variables import NO_VARIABLES, Variables, added_up
-from headwater.model.names import RESULT_PREFIX, Key, TableName
+from headwater.model.names import Key, TableName
 from headwater.model.statements import (
     AddColumn,
     Alter,
@@ -29,7 +30,6 @@ from headwater.model.statements import (
     Invoke,
     Kind,
     Loop,
-    Output,
     PossibleGain,
     Receiver,
     Rename,
@@ -96,8 +96,7 @@ class _TimelineWalk:
         self._shares_names = get_dialect(place.dialect).qualified_globals
         self._later: list[_Deferred] = []
         self._scans_results = get_dialect(place.dialect).scans_results
-        self._results: list[Definition | None] = []
-        """One for each of the statements that have surely just run, in order."""
+        self._results = Results()
 
     def run(self) -> None:
         effects = self._effects
@@ -105,17 +104,17 @@ class _TimelineWalk:
             self._steps = {id(step.statement): step for step in steps}
             if logged := self._script.file.logged.get(placed.start):
                 effects.enter(logged)
-                self._results.clear()
+                self._results.forget()
                 self._variables = NO_VARIABLES if logged.starts_script else self._variables
             effects.note_handover(placed.chunk.handover)
             self._blocks(placed.chunk.blocks)
             if not steps:
-                self._results += [None] * placed.chunk.statement_count
+                self._results.pass_over(placed.chunk.statement_count)
         # A routine may run after its file has, and so also sees the tables that are made below it.
         catalog = effects.catalog
         for deferred in self._later:
             self._variables, self._steps = deferred.variables.after_others_ran(), deferred.steps
-            self._package, self._results = deferred.package, []
+            self._package, self._results = deferred.package, Results()
             effects.place, effects.catalog = deferred.place, catalog.for_routine(deferred.slots)
             self._routine_body(deferred.routine, deferred.definition)
 
@@ -124,22 +123,22 @@ class _TimelineWalk:
             if isinstance(block, Statement):
                 self._statement(block)
                 continue
-            self._results.clear()
+            self._results.forget()
             if isinstance(block, Choice):
                 self._choice(block)
             elif isinstance(block, Loop):
                 self._loop(block)
             else:
                 self._routine(block)
-            self._results.clear()
+            self._results.forget()
 
     def _statement(self, statement: Statement) -> None:
         step = self._steps[id(statement)]
         context = self._context(statement)
         created, subject = self._effects.apply(step)
         if self._scans_results:
-            context = self._with_results(statement, context)
-            self._results.append(created if isinstance(statement.effect, Output) else None)
+            context = self._results.seen_by(statement, context)
+            self._results.note(statement, created)
         if created or subject:
             context = structs.replace(context, created=created, subject=subject)
         self._effects.catalog.timeline.contexts[step] = context
@@ -147,13 +146,6 @@ class _TimelineWalk:
             self._variables = self._variables.declared({name.key: () for name in statement.effect.names}, self._scope)
         elif isinstance(statement.effect, Assign | Invoke):
             self._assign(step, is_sure=True)
-
-    def _with_results(self, statement: Statement, context: Context) -> Context:
-        for slot in (table.last.key for table in statement.tables if table.last.key.startswith(RESULT_PREFIX)):
-            back = int(slot.removeprefix(RESULT_PREFIX))
-            if 0 < back <= len(self._results) and (result := self._results[-back]):
-                context = structs.replace(context, local={**context.local, slot: (result,)})
-        return context
 
     def _context(self, statement: Statement) -> Context:
         effects = self._effects
@@ -213,7 +205,7 @@ class _TimelineWalk:
         outer, displaced = effects.arm, list[Definition]()
         for arm in choice.arms:
             self._variables, effects.arm = before, Arm(set(), displaced)
-            self._results.clear()
+            self._results.forget()
             self._blocks(arm)
             outcomes.append(self._variables)
             if outer is not None:

@@ -38,7 +38,7 @@ A part before it names the project.
 """
 
 RESULT_PREFIX = "\0result "
-"""Starts the key of the name that stands for the rows of an earlier statement. The rest says how far back that is."""
+"""Starts the key of a name for the rows of an earlier statement. Then comes how far back, or `$` and a variable."""
 
 
 class Name(Struct, frozen=True, array_like=True, gc=False):

@@ -34,6 +34,8 @@ def read_semantic_view(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Blo
     clauses: dict[str, list[Cursor]] = {clause: [] for clause in _CLAUSES}
     while clause := cursor.seek_any(_CLAUSES):
         clauses[clause] = cursor.group().take_entries()
+    if not clauses["TABLES"]:
+        raise draft.refusal("it lists no tables")
     tables: list[FromItem] = []
     uses: list[ColumnUse] = []
     primary_keys: dict[str, tuple[Name, ...]] = {}

@@ -49,7 +49,7 @@ _FILE_READER = re.compile(
 )
 _OPAQUE_FUNCTIONS = word_set("DIRECTORY GRAPH_TABLE PYTHON")
 """Their arguments name tables and options, and are no values."""
-_EARLIER_QUERY = re.compile(r"LAST_QUERY_ID\((?:-(\d{1,4}))?\)|:?SQLID|", re.IGNORECASE)
+_EARLIER_QUERY = re.compile(r"LAST_QUERY_ID\((?:-(\d{1,4}))?\)|:?SQLID||[:$](\w+)", re.IGNORECASE)
 _WRAPPERS = word_set("DYNAMIC_TABLE_REFRESH_BOUNDARY IDENTIFIER ONLY STREAM TABLE THE VIEW")
 _OBJECT_WORDS = word_set("CONNECTION DESCRIPTOR MODEL TABLE")
 _PAIR_FUNCTION = re.compile(r"\w*EACH(?:_TEXT)?")
@@ -166,7 +166,8 @@ def _call(cursor: Cursor, start: int, name: TableName) -> FromItem:
     if function == "SEMANTIC_VIEW":
         return DerivedTable(semantic_query(inside), decorated_alias(cursor))
     if function == "RESULT_SCAN" and (found_id := _EARLIER_QUERY.fullmatch("".join(inside.text.split()))):
-        result = Name(name.last.text, f"{RESULT_PREFIX}{int(found_id[1] or 1)}", name.last.start, name.last.end)
+        which = f"${context.key(found_id[2])}" if found_id[2] else int(found_id[1] or 1)
+        result = Name(name.last.text, f"{RESULT_PREFIX}{which}", name.last.start, name.last.end)
         return _table(cursor, TableName((result,)), start)
     if function == "PREDICT" and inside.word == "MODEL":
         return _prediction(cursor, name, inside)
