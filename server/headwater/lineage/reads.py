@@ -69,7 +69,8 @@ class Reads:
         """How sure it is that a name in a statement means this relation."""
         bound = self._index.bound(step)
         resolutions = bound.environment.tables.values() if bound else ()
-        widths = [len(each.relations) for each in resolutions if any(one.id == relation for one in each.relations)]
+        naming = (each for each in resolutions if any(one.id == relation for one in each.relations))
+        widths = [1 if each.is_union else len(each.relations) for each in naming]
         return Certainty.AMBIGUOUS if min(widths, default=1) > 1 else Certainty.PROVEN
 
     def boundary(self, relation: str) -> str:
