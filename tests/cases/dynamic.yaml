@@ -242,7 +242,7 @@
   files:
     a.sql: |
       CREATE PROCEDURE p() RETURNS string LANGUAGE JAVASCRIPT AS $$
-        snowflake.execute({sqlText: ["BEGIN; INSERT INTO", name(), "SELECT 1"].join(" ")});
+        snowflake.execute({sqlText: parts("BEGIN; INSERT INTO", name(), "SELECT 1")});
       $$;
   warnings: [unanalysed]
 
@@ -265,3 +265,48 @@
       CREATE TABLE src (amount int); CREATE TABLE dst (n int);
       CREATE PROCEDURE p(amount int) BEGIN PREPARE s FROM 'INSERT INTO dst SELECT amount FROM src'; EXECUTE s; END;
   direct: {dst.n: [src.amount]}
+
+- id: an-arm-that-returns-leaves-no-text
+  dialect: tsql
+  files:
+    t.sql: &two CREATE TABLE s (a int, b int); CREATE TABLE t (x int, y int);
+    q.sql: |
+      CREATE PROC q @f int AS BEGIN
+        DECLARE @sql nvarchar(max) = 'INSERT t (x) SELECT a FROM s';
+        IF @f = 2 BEGIN SET @sql = 'INSERT s (a) SELECT y FROM t'; EXEC(@sql); RETURN; END;
+        SET @sql += ' WHERE b = 1'; EXEC(@sql);
+      END
+  rows: {t: [s.b]}
+  warnings: []
+
+- id: a-loop-is-left-with-the-text-of-its-exit
+  dialect: postgres
+  files:
+    t.sql: *two
+    q.sql: |
+      DO $$ DECLARE v text := 'INSERT INTO t (x) SELECT a FROM s'; BEGIN
+        LOOP IF random() > .5 THEN v := v || ' WHERE b = 1'; EXIT; END IF; v := 'SELECT 1'; EXIT; END LOOP;
+        EXECUTE v;
+      END $$;
+  rows: {t: [s.b]}
+
+- id: replace-ignores-case-in-tsql
+  dialect: tsql
+  files:
+    t.sql: *two
+    q.sql: DECLARE @sql nvarchar(99) = 'INSERT t (x) SELECT COLNAME FROM s'; SET @sql = REPLACE(@sql, 'ColName', 'b'); EXEC(@sql);
+  direct: {t.x: [s.b]}
+
+- id: javascript-joins-lines-and-returns-messages
+  dialect: snowflake
+  files:
+    t.sql: *two
+    q.sql: |
+      CREATE PROCEDURE p() RETURNS string LANGUAGE JAVASCRIPT AS $$
+        var text = ["INSERT INTO t (x)", "SELECT b", "FROM s",].join("\n");
+        try { snowflake.execute({sqlText: text}); } catch (e) { return "Insert into t failed: " + e.message; }
+        if (locked) throw "Delete from t failed because of a lock";
+        return "Create table done";
+      $$;
+  direct: {t.x: [s.b]}
+  warnings: []

@@ -164,6 +164,11 @@ REFUSALS = [
     ("CREATE TABLE t ($0a int, b int); SELECT b AS z FROM t GROUP BY z", "something else"),
     ("CREATE TABLE z (a int); WITH $0c AS (SELECT 1 AS a) SELECT a FROM z", "something else"),
     ("CREATE TABLE $0t (a int); SELECT a FROM z", "something else"),
+    (
+        "CREATE TABLE t ($0a int); DO $$ DECLARE c text := 'a'; BEGIN "
+        "EXECUTE format('UPDATE t SET %I = 0', c); EXECUTE format('UPDATE nowhere SET %I = 0', c); END $$",
+        "something else",
+    ),
     ("SELECT $0a FROM nowhere", 'No file defines "nowhere"'),
     ("CREATE VIEW v AS SELECT * FROM nowhere; SELECT $0a FROM v", 'No file defines "v.a"'),
     (TABLES + "SELECT $0count FROM (SELECT count(*) FROM t) s", "Give the column an alias"),

@@ -152,6 +152,22 @@ def test_dynamic_sql_breaks_where_it_names_the_column_and_may_where_it_is_not_kn
     assert shown(*answer(sql)) == {BOTH: ["p: x"], ROWS: ["t"], UNKNOWN: ["p: test", "p: name"]}
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "EXECUTE format('DELETE FROM t%s', test);",
+        "v := 'DELETE FROM t'; CALL narrow(v); EXECUTE v;",
+        "v := 'DELETE FROM t'; BEGIN v := v || ' WHERE x = 1'; v := ''; EXCEPTION WHEN others THEN EXECUTE v; END;",
+        "CALL summarise('t', 'x');",
+    ],
+)
+def test_text_that_is_not_followed_may_depend_on_the_column(body):
+    sql = f"CREATE PROCEDURE p(test text) LANGUAGE plpgsql AS $$ DECLARE v text; BEGIN {body} END $$;"
+    if "narrow" in body:
+        sql += "CREATE PROCEDURE narrow(INOUT v text) LANGUAGE plpgsql AS $$ BEGIN v := v || ' WHERE x = 1'; END $$"
+    assert list(shown(*answer(sql))) == [UNKNOWN]
+
+
 def test_values_reach_what_a_called_procedure_writes():
     files = {
         "p.sql": "CREATE PROCEDURE put(a int, b int) LANGUAGE sql AS $$ INSERT INTO u (z, w) VALUES (a, b) $$",

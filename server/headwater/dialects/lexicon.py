@@ -43,6 +43,8 @@ class Lexicon:
 
     has_batches: bool = False
     """Whether semicolons are optional, variables start with `@`, and a routine ends with its batch."""
+    replace_ignores_case: bool = False
+    """Whether `REPLACE` does, under the default collation."""
     top_level_blocks: bool = True
     """Whether `BEGIN` and `IF` start a block outside a routine."""
     declare_sections: bool = False

@@ -29,6 +29,10 @@ UNREAD_CODES = frozenset({Code.UNANALYSED, Code.SYNTAX, Code.TEMPLATE, Code.UNRE
 _LIKE_SQL = re.compile(
     r"\bselect\b.+\bfrom\b|\b(?:insert|merge)\s+into\b|\bupdate\b.+\bset\b|\bdelete\s+from\b", re.I | re.S
 )
+_LIKE_CLAUSE = re.compile(
+    r"'\s++(?:(?:where|and|or|having|on)\s[^']*?(?:[=<>]|\b(?:in|is|like|between)\b)|(?:order|group)\s++by\b)", re.I
+)
+"""A piece that may be appended to dynamic SQL where the text's value is not followed."""
 _TAKES_NAMES = re.compile(
     r"\b(?:object_id|col_length|identifier|pg_get_serial_sequence|(?:to_)?regclass|to_jsonb?|row_to_json)\b", re.I
 )
@@ -108,6 +112,7 @@ class UnreadSearch:
         self._owners, relations = owners, graph_of(index).relations
         self._tables = {each.rpartition(".")[2].lower() for each in tables or (relations.get(o).name for o in owners)}
         self._table = word_pattern(*self._tables)
+        self._quoted_table = re.compile(rf"""['.]["\[]?{self._table.pattern}["\]]?'""", re.IGNORECASE)
         self._needs_qualifier = self._lowered in _KEYWORDS or (is_column and self._lowered in self._tables)
         self._users = {step for owner in owners for step in index.users(owner)}
 
@@ -141,6 +146,7 @@ class UnreadSearch:
             text = file.sql[placed.start : placed.end].lower()
             if self._lowered in text:
                 is_near = not self._users.isdisjoint(steps) or self._names_a_table(text)
+                is_near = is_near or bool(_LIKE_CLAUSE.search(text) and self._names_a_table(file.sql.lower()))
                 if is_near or any(map(failure_of, steps)):
                     yield from self._in_chunk(script, placed, is_near)
 
@@ -204,8 +210,9 @@ class UnreadSearch:
     def _may_be_the_name(self, sql: str, placed: PlacedChunk, token: Token) -> bool:
         if token.word == STRING:
             is_name = token.text.rstrip("']").lower().endswith(self._lowered) and " " not in token.text
-            is_argument = is_name and _TAKES_NAMES.search(sql, placed.start, placed.end)
-            return bool(is_argument or _LIKE_SQL.search(token.text))
+            signs = [_TAKES_NAMES] if self._lowered in self._tables else [_TAKES_NAMES, self._quoted_table]
+            is_argument = is_name and any(each.search(sql, placed.start, placed.end) for each in signs)
+            return bool(is_argument or _LIKE_SQL.search(token.text) or _LIKE_CLAUSE.match(token.text.lstrip("Nn")))
         is_qualified = sql[token.start - 1 : token.start] == "."
         return token.word == QUOTED or (token.is_name and (is_qualified or not self._needs_qualifier))
 

@@ -166,8 +166,10 @@ class UnknownSearch:
         is_alike = self._may_be(info.name) or self._may_fill(info.name)
         if relation == self.subject.relation or info.kind is not Kind.EXTERNAL or not is_alike:
             return
+        # What is appended to the whole name may be a further clause.
+        may_go_on = _parts(info.name)[-1].startswith(self._table.lower() + RUN_TIME_PREFIX)
         for step in graph.readers(relation):
-            if not self.subject.column or self._may_use_column(step, relation):
+            if may_go_on or not self.subject.column or self._may_use_column(step, relation):
                 spans = table_spans(graph.index, step, relation)
                 location = graph.index.locate(step, spans[0]) if spans else start_of(graph.index, step)
                 advice = (

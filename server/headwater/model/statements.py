@@ -340,10 +340,20 @@ class Statement(TaggedNode, frozen=True):
         return _BODY_DECODER.decode(self.packed_body) if self.packed_body else None
 
 
+class Jump(StrEnum):
+    """Where a statement goes on to, if not to the next."""
+
+    NONE = ""
+    OUT_OF_ROUTINE = "routine"
+    OUT_OF_ITERATION = "iteration"
+
+
 class Choice(TaggedNode, frozen=True):
     """`IF`, `CASE`, `TRY … CATCH` or an exception handler. A choice that may run nothing has an empty arm."""
 
     arms: tuple[tuple[Block, ...], ...]
+    jumps: tuple[Jump, ...] = ()
+    """How each arm ends. Empty if none jumps."""
 
 
 class Loop(TaggedNode, frozen=True):
@@ -429,7 +439,7 @@ def with_statements(blocks: Iterable[Block], change: Callable[[Statement], Seque
         if isinstance(block, Statement):
             changed += change(block)
         elif isinstance(block, Choice):
-            changed.append(Choice(tuple([tuple(with_statements(arm, change)) for arm in block.arms])))
+            changed.append(Choice(tuple([tuple(with_statements(arm, change)) for arm in block.arms]), block.jumps))
         else:
             changed.append(structs.replace(block, body=tuple(with_statements(block.body, change))))
     return changed

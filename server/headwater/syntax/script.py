@@ -10,7 +10,7 @@ from typing import NamedTuple
 from headwater.dialects.record import Dialect
 from headwater.model.names import Name, TableName
 from headwater.model.queries import Expression, Item, Query
-from headwater.model.statements import Block, Kind
+from headwater.model.statements import Block, Jump, Kind
 
 _NAME_IN_VARIABLE = re.compile(r"\((?:(?<=IDENTIFIER\()|(?<=TABLE\()(?=:))", re.IGNORECASE)
 
@@ -32,6 +32,8 @@ class Tally:
     budget: TextBudget
     statements: int = 0
     dynamic_statements: int = 0
+    last_jump: Jump = Jump.NONE
+    """That of the statement that was just read."""
 
 
 @dataclass(slots=True)

@@ -35,6 +35,7 @@ TSQL = Dialect(
     client_line=r":(?:setvar|r|on|connect|out|error|exit|quit|reset|xml|list\w*)\b|!!",
     separator_line=r"GO(?:[ \t]+\d+)?[ \t;]*(?:--[^\n]*|/\*[^\n]*\*/[ \t]*)?",
     has_batches=True,
+    replace_ignores_case=True,
     use_picks_database=True,
     index_words=word_set("INDEX"),
     alter_verbs_carry=True,

@@ -49,7 +49,7 @@ def prove(before: Index, after: Index, rename: RenamePlan) -> Iterator[None]:
         yield
     if change is not None and (file := before.file(change.path)):
         word = file.text[change.start : change.end]
-        subject = f'"{word}"' if word and "\n" not in word else "the statement"
+        subject = f'"{word}"' if word and "\n" not in word and "'" not in word else "the statement"
         raise RefusedError(f"After the rename, {subject} at {where(before, change)} would mean something else.")
 
 
@@ -105,7 +105,11 @@ class _Meanings:
         return Counter({"column": sum(map(_repeats, lists)), "table or alias": sum(map(_repeats, aliases))})
 
     def _describe(self, step: Step, symbols: Iterable[Symbol]) -> Hashable:
-        return frozenset(self._node(each) if isinstance(each, Node) else self._offset(step, each) for each in symbols)
+        return frozenset(self._named(each) if isinstance(each, Node) else self._offset(step, each) for each in symbols)
+
+    def _named(self, node: Node) -> Hashable:
+        """No column of an undefined table is renamed, but a constant of dynamic SQL may also name one."""
+        return node if self._graph.relations.get(node.relation).kind is Kind.EXTERNAL else self._node(node)
 
     def _offset(self, step: Step, span: Span) -> int:
         place, _ = self._index.written(step, span)

@@ -160,7 +160,7 @@ class Evaluator:
         if function in _FORMATS:
             return self._formatted(first, arguments[1:]) if has_pieces(first) else None
         if function == "REPLACE" and len(arguments) == 3:
-            return _replaced(*arguments)
+            return self._replaced(*arguments)
         if function in _QUOTE_VALUES or (function == "QUOTENAME" and _constant(arguments[-1]) == "'"):
             return _quoted_value(first, call.start, call.end)
         if function in _QUOTE_NAMES:
@@ -169,6 +169,10 @@ class Evaluator:
             digits = self._script.text[code.start : code.end]
             return (Piece(chr(int(digits)), call.start, call.end),) if re.fullmatch(r"\d{1,3}", digits) else None
         return (Piece(" ", call.start, call.end),) if function == "SPACE" else None
+
+    def _replaced(self, text: Text, old: Text, new: Text) -> Text | None:
+        needle, flags = _constant(old), re.IGNORECASE if self._script.dialect.replace_ignores_case else re.NOFLAG
+        return substituted(text, re.compile(re.escape(needle), flags), lambda _: new) if needle else None
 
     def _formatted(self, template: Text, arguments: Sequence[Text]) -> Text | None:
         variants = variants_of(template)
@@ -219,8 +223,3 @@ def _quoted_value(text: Text, start: int, end: int) -> Text:
     variables = tuple([variable for hole in holes for variable in hole.variables])
     hole = replace(holes[0], variables=variables) if holes else Hole("value", start, end)
     return Piece("'", hole.start, hole.start), hole, Piece("'", hole.end, hole.end)
-
-
-def _replaced(text: Text, old: Text, new: Text) -> Text | None:
-    needle = _constant(old)
-    return substituted(text, re.compile(re.escape(needle)), lambda _: new) if needle else None

@@ -16,6 +16,7 @@ from headwater.model.statements import (
     Create,
     Declare,
     Invoke,
+    Jump,
     Loop,
     Routine,
     Statement,
@@ -56,6 +57,8 @@ class _Walk:
         self._shared: set[str] = set()
         """What the routines of a package assign. Its value at the start of any of them is not known."""
         self._only_assigns = False
+        self._left: list[dict[str, Text]] | None = None
+        """In a loop, the values with which an iteration was left early."""
 
     def blocks(self, blocks: Sequence[Block]) -> list[Block]:
         found: list[Block] = []
@@ -63,18 +66,21 @@ class _Walk:
             if isinstance(block, Statement):
                 found += self._statement(block)
             elif isinstance(block, Choice):
-                found.append(Choice(self._arms(block.arms)))
+                found.append(Choice(self._arms(block.arms, block.jumps), block.jumps))
             else:
                 found.append(self._loop(block) if isinstance(block, Loop) else self._routine(block))
         return found
 
-    def _arms(self, arms: Sequence[Sequence[Block]]) -> tuple[tuple[Block, ...], ...]:
+    def _arms(self, arms: Sequence[Sequence[Block]], jumps: Sequence[Jump] = ()) -> tuple[tuple[Block, ...], ...]:
         before, outcomes, found = self._values, [], []
-        for arm in arms:
+        for arm, jump in zip(arms, jumps or [Jump.NONE] * len(arms), strict=True):
             self._values = dict(before)
             found.append(tuple(self.blocks(arm)))
-            outcomes.append(self._values)
-        self._merge(outcomes)
+            if jump is Jump.OUT_OF_ITERATION and self._left is not None:
+                self._left.append(self._values)
+            elif jump is not Jump.OUT_OF_ROUTINE:
+                outcomes.append(self._values)
+        self._merge(outcomes or [before])
         return tuple(found)
 
     def _merge(self, outcomes: Sequence[dict[str, Text]]) -> None:
@@ -95,9 +101,16 @@ class _Walk:
         """Its body is read as it runs the first time, and the second."""
         if not self._only_assigns and any(statement.runs_text for statement in statements_in(loop.body)):
             self._only_assigns = True
-            self._arms(((), loop.body))
+            self._iteration(((), loop.body))
             self._only_assigns = False
-        return structs.replace(loop, body=self._arms((loop.body, ()))[0])
+        return structs.replace(loop, body=self._iteration((loop.body, ()))[0])
+
+    def _iteration(self, arms: Sequence[Sequence[Block]]) -> tuple[tuple[Block, ...], ...]:
+        outer, self._left = self._left, []
+        found = self._arms(arms)
+        self._merge([self._values, *self._left])
+        self._left = outer
+        return found
 
     def _routine(self, routine: Routine) -> Routine:
         outer = self._values

@@ -28,6 +28,7 @@ _STATEMENT = re.compile(
     r"|CALL\s++[^\s(]++\s*+(?=\())(?!\w)",
     re.IGNORECASE | re.DOTALL,
 )
+_BEFORE_MESSAGE = re.compile(r"\b(?:return|throw|Error|log)[\s(]*+\Z")
 _CLOSERS = {"(": ")", "[": "]"}
 
 
@@ -53,7 +54,9 @@ def statements_in_javascript(script: ParseState, start: int, end: int) -> tuple[
         variants = [each for each in variants_of(text).covering if each not in done]
         if any(_STATEMENT.match("".join(p.text if isinstance(p, Piece) else "x" for p in each)) for each in variants):
             node = DynamicSql(Opaque(at.start, at.end), at.start, at.end)
-            blocks += Run(node, text, script, done).in_place_of(Statement(at.start, at.end, None, pack(node)))
+            run = Run(node, text, script, done)
+            if not (run.problem and _BEFORE_MESSAGE.search(script.text, max(at.start - 30, start), at.start)):
+                blocks += run.in_place_of(Statement(at.start, at.end, None, pack(node)))
             pieces += (part for variant in variants for part in variant if isinstance(part, Piece))
     return blocks, pieces
 
@@ -76,7 +79,7 @@ class _Scanner:
             is_plain = token.kind == "name" and self._tokens[self._at - 1].text != "."
             if is_plain and self._tokens[self._at + 1].text in ("=", "+="):
                 self._assign(token, depth)
-            elif token.kind == "string" or (is_plain and self._is_variable(token)):
+            elif token.kind == "string" or self._joiner() or (is_plain and self._is_variable(token)):
                 yield self._concatenation(), token
             else:
                 self._at += 1
@@ -86,9 +89,8 @@ class _Scanner:
         is_appended, earlier = self._tokens[self._at + 1].text == "+=", self._variables.get(name.text)
         self._at += 2
         first = self._tokens[self._at]
-        if not (
-            first.kind == "string" or self._is_variable(first) or is_appended or self._tokens[self._at + 1].text == "+"
-        ):
+        is_text = first.kind == "string" or self._is_variable(first) or self._joiner()
+        if not (is_text or is_appended or self._tokens[self._at + 1].text == "+"):
             if name.text not in self._unused:
                 self._variables.pop(name.text, None)
             return
@@ -115,6 +117,8 @@ class _Scanner:
         if token.kind == "string" or self._is_variable(token):
             self._at += 1
             return self._string(token) if token.kind == "string" else self._value(token.text, token.start, token.end)
+        if joiner := self._joiner():
+            return self._joined_list(joiner)
         self._at += token.kind == "name"
         while (sign := self._tokens[self._at].text) in (".", *_CLOSERS):
             self._at = min(self._at + 2, len(self._tokens) - 2) if sign == "." else self._past_brackets(sign)
@@ -123,6 +127,24 @@ class _Scanner:
                 re.sub(r"\W", "", token.text) or "value", token.start, max(self._tokens[self._at - 1].end, token.start)
             ),
         )
+
+    def _joiner(self) -> int:
+        """At `["…", …].join("…")`, the number of the separator's token. Otherwise 0."""
+        if self._tokens[self._at].text != "[" or self._tokens[self._at + 1].kind != "string":
+            return 0
+        end = self._past_brackets("[")
+        call = [token.kind if token.kind == "string" else token.text for token in self._tokens[end : end + 5]]
+        return end + 3 if call == [".", "join", "(", "string", ")"] else 0
+
+    def _joined_list(self, joiner: int) -> Text:
+        parts: list[Text] = []
+        while self._tokens[self._at].text in "[," and self._at + 1 < joiner - 4:
+            self._at += 1
+            parts += self._string(self._tokens[joiner]), self._concatenation()
+        if self._at < joiner - 5:
+            parts.append((Hole("value", self._tokens[self._at].start, self._tokens[joiner - 4].end),))
+        self._at = joiner + 2
+        return joined(parts[1:])
 
     def _past_brackets(self, opener: str) -> int:
         depth = 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from headwater.model.statements import Block, Choice
+from headwater.model.statements import Block, Jump
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
 from headwater.syntax.routines import calls, results, variables
@@ -10,7 +10,7 @@ from headwater.syntax.routines.boundaries import take_statement, take_test
 from headwater.syntax.routines.definitions import read_definition
 from headwater.syntax.routines.triggers import updated_columns
 from headwater.syntax.routines.values import evaluated, mentioned
-from headwater.syntax.routines.walking import loop_of, read_run, read_simple, take_to_semicolon
+from headwater.syntax.routines.walking import Arms, loop_of, read_run, read_simple, take_to_semicolon
 from headwater.syntax.splitting.nesting import TRANSACTION_WORDS
 from headwater.syntax.statements import Reader, read_by_verb
 from headwater.syntax.words import UNCLOSED, is_identifier
@@ -54,26 +54,34 @@ def _read_block(cursor: Cursor) -> Sequence[Block]:
     while is_try and cursor.take(";"):
         pass
     if is_try and cursor.sees("BEGIN", "CATCH"):
-        return [*blocks, Choice((tuple(_read_block(cursor)), ()))]
+        arms = Arms(cursor)
+        arms.add(_read_block(cursor))
+        arms.add(())
+        return [*blocks, arms.choice()]
     return blocks
 
 
 def _read_if(cursor: Cursor) -> Sequence[Block]:
     """Reads a chain of `ELSE IF` as one choice, with all its tests before it."""
     tests: list[Block] = []
-    arms = []
+    arms = Arms(cursor)
     while cursor.take("IF"):
         test = take_test(cursor)
         tests += [*updated_columns(test.copy()), *evaluated(test)]
-        arms.append(_read_arm(cursor))
+        arms.add(_read_arm(cursor))
         if not cursor.take("ELSE"):
-            return [*tests, Choice((*arms, ()))]
-    return [*tests, Choice((*arms, _read_arm(cursor)))]
+            arms.add(())
+            break
+    else:
+        arms.add(_read_arm(cursor))
+    return [*tests, arms.choice()]
 
 
 def _read_while(cursor: Cursor) -> Sequence[Block]:
     cursor.advance()
-    return [loop_of((*evaluated(take_test(cursor)), *_read_arm(cursor)))]
+    loop = loop_of((*evaluated(take_test(cursor)), *_read_arm(cursor)))
+    cursor.script.tally.last_jump = Jump.NONE
+    return [loop]
 
 
 def _read_arm(cursor: Cursor) -> tuple[Block, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from headwater.dialects.reserved import word_set
-from headwater.model.statements import Assign, Block, Choice, Declare, Routine, Statement, statements_in
+from headwater.model.statements import Assign, Block, Choice, Declare, Jump, Routine, Statement, statements_in
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.dml import read_targets
 from headwater.syntax.draft import Draft
@@ -13,7 +13,7 @@ from headwater.syntax.routines.boundaries import take_statement
 from headwater.syntax.routines.definitions import read_definition, read_member
 from headwater.syntax.routines.run_ons import next_statement
 from headwater.syntax.routines.values import evaluated, read_value
-from headwater.syntax.routines.walking import loop_of, read_run, read_simple, take_to_semicolon
+from headwater.syntax.routines.walking import Arms, loop_of, read_run, read_simple, take_to_semicolon
 from headwater.syntax.splitting.nesting import TRANSACTION_WORDS
 from headwater.syntax.statements import Reader, read_statement
 from headwater.syntax.words import PLACEHOLDERS, VARIABLE, is_identifier
@@ -188,28 +188,30 @@ def _read_begin(cursor: Cursor) -> Sequence[Block]:
     cursor.take("NOT", "ATOMIC")
     cursor.take("ATOMIC")
     blocks = _read_arm(cursor, "EXCEPTION")
-    handlers = []
     if cursor.take("EXCEPTION"):
+        handlers = Arms(cursor)
         while cursor.word == "WHEN" and cursor.seek("THEN"):
-            handlers.append(_read_arm(cursor, "WHEN"))
+            handlers.add(_read_arm(cursor, "WHEN"))
+        handlers.add(())
+        blocks = (*blocks, handlers.choice())
     _pass_end(cursor)
-    return [*blocks, Choice((*handlers, ()))] if handlers else blocks
+    return blocks
 
 
 def _read_choice(cursor: Cursor) -> Sequence[Block]:
     """Reads `IF` or `CASE`, with all its tests before it."""
     tests: list[Block] = []
-    arms: list[tuple[Block, ...]] = []
+    arms = Arms(cursor)
     if cursor.take("CASE"):
         tests += evaluated(cursor.expression_until(("WHEN", ";")))
     further = ("WHEN",) if cursor.word == "WHEN" else ("ELSIF", "ELSEIF")
     while cursor.take_any(further) or (not arms and cursor.take("IF")):
         tests += evaluated(cursor.expression_until(("THEN", ";")))
         cursor.advance()
-        arms.append(_read_arm(cursor, *further, "ELSE"))
-    arms.append(_read_arm(cursor) if cursor.take("ELSE") else ())
+        arms.add(_read_arm(cursor, *further, "ELSE"))
+    arms.add(_read_arm(cursor) if cursor.take("ELSE") else ())
     _pass_end(cursor)
-    return [*tests, Choice(tuple(arms))]
+    return [*tests, arms.choice()]
 
 
 def _read_loop(cursor: Cursor) -> Sequence[Block]:
@@ -222,6 +224,7 @@ def _read_loop(cursor: Cursor) -> Sequence[Block]:
     body = _read_arm(cursor, "UNTIL")
     after = evaluated(cursor.expression_until(("END", ";"))) if cursor.take("UNTIL") else ()
     _pass_end(cursor)
+    cursor.script.tally.last_jump = Jump.NONE
     return [*before, loop_of((*body, *after), before)]
 
 

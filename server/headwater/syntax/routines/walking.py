@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from headwater.model.names import Name, TableName
 from headwater.model.queries import CursorRows, Insert, MultiInsert, TableRef
-from headwater.model.statements import Assign, Block, Loop, Statement, statements_in
+from headwater.model.statements import Assign, Block, Choice, Jump, Loop, Statement, statements_in
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
 from headwater.syntax.faults import Unparsable
@@ -16,6 +16,10 @@ from headwater.syntax.statements import Reader, read_statement
 from headwater.syntax.words import REPEATS
 
 _LISTS_IN_ONE = 200
+_JUMPS = {
+    **dict.fromkeys(("RETURN", "THROW", "SIGNAL", "RESIGNAL", "RAISE_APPLICATION_ERROR"), Jump.OUT_OF_ROUTINE),
+    **dict.fromkeys(("BREAK", "CONTINUE", "EXIT", "ITERATE", "LEAVE"), Jump.OUT_OF_ITERATION),
+}
 
 
 def read_run(cursor: Cursor, read_one: Callable[[Cursor], Sequence[Block]], stops: Container[str] = ()) -> list[Block]:
@@ -41,6 +45,35 @@ def read_run(cursor: Cursor, read_one: Callable[[Cursor], Sequence[Block]], stop
         if cursor.start == start:
             cursor.advance()
     return blocks
+
+
+class Arms:
+    """Gathers the arms of a choice. Add each as soon as it has been read."""
+
+    def __init__(self, cursor: Cursor) -> None:
+        self._tally = cursor.script.tally
+        self._arms: list[tuple[Block, ...]] = []
+        self._jumps: list[Jump] = []
+        self._tally.last_jump = Jump.NONE
+
+    def __bool__(self) -> bool:
+        return bool(self._arms)
+
+    def add(self, arm: Sequence[Block]) -> None:
+        self._arms.append(tuple(arm))
+        self._jumps.append(self._tally.last_jump)
+        self._tally.last_jump = Jump.NONE
+
+    def choice(self) -> Choice:
+        return Choice(tuple(self._arms), tuple(self._jumps) if any(self._jumps) else ())
+
+
+def _jump_of(statement: Cursor) -> Jump:
+    if statement.sees("RAISE", "EXCEPTION"):
+        return Jump.OUT_OF_ROUTINE
+    jump = _JUMPS.get(statement.word, Jump.NONE)
+    may_go_on = jump and (statement.peek() in ("NEXT", "QUERY", ":=") or statement.holds("WHEN"))
+    return Jump.NONE if may_go_on else jump
 
 
 def loop_of(body: Sequence[Block], head: Sequence[Block] = ()) -> Loop:
@@ -119,7 +152,9 @@ def take_to_semicolon(cursor: Cursor) -> tuple[Cursor, bool]:
 def read_simple(statement: Cursor, reader: Reader, *, is_unclosed: bool = False) -> Sequence[Block]:
     statement.script.tally.statements += 1
     whole = Draft.of(statement) if is_unclosed else None
+    jump = _jump_of(statement)
     blocks = read_statement(statement, reader)
+    statement.script.tally.last_jump = jump
     if whole and not any(each.problems for each in statements_in(blocks)) and (problem := whole.unbalanced()):
         return [*blocks, whole.with_problem(problem)]
     return blocks
