@@ -308,6 +308,43 @@
   origins: {v.x: [src.b], v.y: [src.a], w.z: [src.a, src.b]}
   absent: [unknown_rows]
 
+- id: parameters-by-number
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE s (a int, b int); CREATE TABLE t (c1 int, c2 int, c3 int, c4 int, c5 int, c6 int, c7 int, c8 int);
+      CREATE FUNCTION named(k int, m int) RETURNS void LANGUAGE sql AS $$ INSERT INTO t (c1, c2) VALUES ($1, $2) $$;
+      CREATE FUNCTION unnamed(double precision, double precision) RETURNS void LANGUAGE plpgsql AS $$
+      DECLARE m ALIAS FOR $2;
+      BEGIN
+        INSERT INTO t (c3, c4) VALUES ($1, m);
+        EXECUTE 'INSERT INTO t (c5) VALUES ($1)' USING $2;
+      END $$;
+      CREATE FUNCTION hidden(k int, m int) RETURNS void LANGUAGE plpgsql AS $$
+      DECLARE k int := $2; BEGIN INSERT INTO t (c6, c7) VALUES ($1, k); END $$;
+      CREATE FUNCTION inputs(OUT o int, int, int) LANGUAGE sql AS $$ INSERT INTO t (c8) VALUES ($2); SELECT 1 $$;
+      SELECT named(a, b), unnamed(a, b), hidden(a, b), inputs(a, b) FROM s;
+  direct: {t.c1: [s.a], t.c2: [s.b], t.c3: [s.a], t.c4: [s.b], t.c5: [s.b], t.c6: [s.a], t.c7: [s.b], t.c8: [s.b]}
+
+- id: outputs-by-number
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE s (a int, b int); CREATE TABLE t (x int, y int);
+      CREATE PROCEDURE p(INOUT int, INOUT int) LANGUAGE plpgsql AS $$
+      DECLARE r ALIAS FOR $2; BEGIN $1 := (SELECT a FROM s); SELECT b INTO r FROM s; END $$;
+      DO $$ DECLARE u int; w int; BEGIN CALL p(u, w); INSERT INTO t VALUES (u, w); END $$;
+  direct: {t.x: [s.a], t.y: [s.b]}
+
+- id: variadic-parameter-takes-all-further-arguments
+  dialect: postgres
+  files:
+    a.sql: |
+      CREATE TABLE s (a int, b int, c int); CREATE TABLE t (x int, y int);
+      CREATE FUNCTION f(k int, VARIADIC v int[]) RETURNS void LANGUAGE sql AS $$ INSERT INTO t SELECT k, unnest(v) $$;
+      SELECT f(a, b, c) FROM s;
+  direct: {t.x: [s.a], t.y: [s.b, s.c]}
+
 # --- Writes through views
 
 - id: write-through-a-synonym-and-two-views

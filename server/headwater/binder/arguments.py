@@ -53,5 +53,5 @@ def note_runs(binder: Binder, rows: Value) -> None:
 def overloads(routine: Resolution, count: int, named: Sequence[str]) -> list[RelationView]:
     """Those that can take the arguments. One that takes just so many wins."""
     fitting = [each for each in routine.relations if {"", *each.parameters.keys}.issuperset(named)]
-    fitting = [each for each in fitting if count <= len(each.parameters.keys)] or fitting
+    fitting = [each for each in fitting if count <= len(each.parameters.keys) or each.parameters.variadic] or fitting
     return [each for each in fitting if count == len(each.parameters.keys)] or fitting

@@ -46,6 +46,8 @@ class Grammar:
     """A regular expression for variables."""
     signed_names: str = ""
     """A regular expression for names that start with a sign."""
+    numbered_parameters: bool = False
+    """Whether `$1` is the first parameter of a routine, which then needs no name."""
     position_sign: str = ""
     """What precedes the number of an input column."""
     session_sign: str = ""

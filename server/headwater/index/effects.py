@@ -375,6 +375,7 @@ def _signature(routine: Routine) -> Signature:
         tuple([each.name.key for each in parameters]),
         frozenset(each.name.key for each in parameters if each.is_input),
         frozenset(each.name.key for each in parameters if each.is_output),
+        next((each.name.key for each in parameters if each.is_variadic), ""),
     )
 
 

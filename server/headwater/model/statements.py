@@ -366,6 +366,7 @@ class Parameter(Part, frozen=True):
     name: Name
     is_input: bool = True
     is_output: bool = False
+    is_variadic: bool = False
 
 
 class Routine(TaggedNode, frozen=True):

@@ -19,10 +19,12 @@ class Signature(Struct, frozen=True, gc=False):
     keys: tuple[str, ...] = ()
     inputs: frozenset[str] = frozenset()
     outputs: frozenset[str] = frozenset()
+    variadic: str = ""
+    """The one that takes all further arguments."""
 
     def key_of(self, position: int, named: str) -> str:
         """The parameter that an argument is for, or empty."""
-        return named or "".join(self.keys[position : position + 1])
+        return named or "".join(self.keys[position : position + 1]) or self.variadic
 
 
 NO_PARAMETERS = Signature()

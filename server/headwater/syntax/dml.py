@@ -69,7 +69,7 @@ def read_target(cursor: Cursor) -> TableName:
         cursor.skip()
         while cursor.take("."):
             cursor.advance()
-    return TableName((variable_name(first), *others))
+    return TableName((cursor.script.unaliased(variable_name(first)), *others))
 
 
 def variable_name(name: Name) -> Name:

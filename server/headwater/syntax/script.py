@@ -58,6 +58,8 @@ class RoutineScope:
     """The keys of the variables that are tables."""
     row_types: dict[str, TableName] = field(default_factory=dict)
     """By key, the type of each variable that may be a record, or a collection of records."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """The key of the variable that another key, such as `$1`, stands for."""
 
     def declares(self, name: Name) -> bool:
         return name.key in self.declared
@@ -91,6 +93,11 @@ class ParseState:
     def names_in_variables(self, start: int, end: int) -> bool:
         """Whether a stretch of the text may take the name of a table from a variable."""
         return self.dialect.has_identifier_clause and _NAME_IN_VARIABLE.search(self.text, start, end) is not None
+
+    def unaliased(self, name: Name) -> Name:
+        """With the key of the variable that it stands for. In dynamic SQL, `$1` is a value of `USING` instead."""
+        key = None if self.is_dynamic else self.scope.aliases.get(name.key)
+        return Name(name.text, key, name.start, name.end) if key else name
 
     def implied(self, text: str, offset: int) -> Name:
         return Name(text, self.dialect.key(text), offset, offset)

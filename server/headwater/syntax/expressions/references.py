@@ -38,7 +38,7 @@ def _unusual_reference(context: ParseContext, parts: list[Name], first: str, las
         variable = parts[0]
         if variable.text[:1] in (":", context.dialect.session_sign):
             parts[0] = Name(variable.text[1:], variable.key[1:], variable.start + 1, variable.end)
-        return VariableRef(tuple(parts))
+        return VariableRef((context.script.unaliased(parts[0]), *parts[1:]))
     if last == QUOTED and context.dialect.quotes_hold_patterns and _NAME_PATTERN.search(name.text):
         return Star(name.start, name.end, tuple(parts[:-1]), pattern=f"(?i)^(?:{name.text})$")
     if last == QUOTED:

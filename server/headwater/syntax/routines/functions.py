@@ -35,6 +35,7 @@ from headwater.syntax.words import STRING, VARIABLE, is_identifier
 SQL_LANGUAGES = word_set("SQL PLPGSQL PLSQL EDBSPL")
 
 _MODES = word_set("IN INOUT NOCOPY OUT VARIADIC")
+_AFTER_TYPE_WORD = word_set("% ( . = ARRAY DEFAULT PRECISION VARYING WITH WITHOUT [")
 _STARTS_BODY = word_set(
     "BEGIN CALL CASE DECLARE DELETE IF INSERT LOOP REPEAT REPLACE RETURN SELECT SET TRUNCATE UPDATE WHILE WITH"
 )
@@ -114,20 +115,23 @@ class RoutineReader:
 
     def _read_parameter(self, entry: Cursor) -> None:
         modes = _take_modes(entry)
-        is_unnamed = not entry.peek() and "OUT" in modes
-        name = entry.name()
+        if entry.script.dialect.numbered_parameters and (not entry.peek() or entry.peek() in _AFTER_TYPE_WORD):
+            is_column = not modes.isdisjoint(("OUT", "INOUT"))
+            text = f"column{len(self._outputs) + 1}" if is_column else f"${len(self._parameters) + 1}"
+            name = entry.script.implied(text, entry.start)
+        else:
+            name = entry.name()
         modes |= _take_modes(entry)
         if entry.script.dialect.has_batches and entry.last in ("OUT", "OUTPUT"):
             modes.add("INOUT")
         is_output = not modes.isdisjoint(("OUT", "INOUT"))
-        self._parameters.append(Parameter(name, "OUT" not in modes or "IN" in modes, is_output))
+        self._parameters.append(Parameter(name, "OUT" not in modes or "IN" in modes, is_output, "VARIADIC" in modes))
         records.note_row_type(name, entry)
         if entry.holds("READONLY"):
             entry.take("AS")
             self._prologue += variables.table_parameter(entry, name)
         if is_output:
-            written = entry.script.implied(f"column{len(self._outputs) + 1}", name.start) if is_unnamed else name
-            self._outputs.append(read_type(entry, written))
+            self._outputs.append(read_type(entry, name))
 
     def _read_options(self) -> bool:
         """Reads up to a body that is not in a string, and tells whether there is one."""
@@ -195,7 +199,13 @@ class RoutineReader:
             declared=outer.declared | {each.name.key for each in self._parameters},
             tables=self._tables,
             row_types=self._row_types,
+            aliases=self._numbers() if self._cursor.script.dialect.numbered_parameters else {},
         )
+
+    def _numbers(self) -> dict[str, str]:
+        """Plain SQL numbers only the inputs."""
+        counted = [each for each in self._parameters if each.is_input or self._language not in ("", "SQL")]
+        return {f"${number}": each.name.key for number, each in enumerate(counted, 1)}
 
     def _read_inline_body(self) -> list[Block]:
         cursor = self._cursor

@@ -143,4 +143,5 @@ def returned_outputs(draft: Draft, offset: int) -> Sequence[Block]:
     draft.effect = (
         Return() if scope.kind is Kind.FUNCTION else HandBack(tuple([each.last.key for each in scope.outputs]))
     )
-    return [draft.finish(Select(tuple([column_item(each.implied_at(offset).parts) for each in scope.outputs])))]
+    names = [draft.script.unaliased(each.implied_at(offset).last) for each in scope.outputs]
+    return [draft.finish(Select(tuple([column_item((name,)) for name in names])))]

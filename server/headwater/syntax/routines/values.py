@@ -75,7 +75,7 @@ def _parts(cursor: Cursor, draft: Draft) -> tuple[Expression, ...]:
         elif is_variable or is_identifier(cursor.word):
             first, *others = cursor.object_name().parts
             if cursor.word not in ("(", "=>") and (is_variable or others or draft.script.scope.declares(first)):
-                names = (variable_name(first), *others)
+                names = (draft.script.unaliased(variable_name(first)), *others)
                 parts.append(VariableRef(names) if is_variable else ColumnRef(names))
         else:
             cursor.advance()

@@ -77,11 +77,31 @@ def read_declaration(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     is_alias = cursor.take("ALIAS", "FOR")
     written_type = cursor.copy() if is_alias else cursor.until(_VALUE_MARKS)
     records.note_row_type(names[0], written_type)
-    blocks = [*anchors(written_type), *declared(draft.script, names)]
+    if is_alias and (output := _unnamed_output(cursor.copy())):
+        value = _assigned(cursor, draft, (TableName((names[0],)),))
+        aliases = draft.script.scope.aliases
+        aliases.update({key: names[0].key for key in (output, *aliases) if aliases.get(key, key) == output})
+        return value  # It is not declared, since the routine hands it back after this block has ended.
+    blocks = [*anchors(written_type), *_kept_by_number(draft.script, names[0]), *declared(draft.script, names)]
     if not (is_alias or cursor.take_any(_VALUE_MARKS)):
         return blocks
     value = _assigned(cursor, draft, (TableName((names[0],)),))
     return [*blocks, *value, *(_copy(names[0], other) for other in names[1:])]
+
+
+def _unnamed_output(cursor: Cursor) -> str:
+    """The key of the `OUT` parameter here, if it has no name of its own."""
+    key = cursor.script.unaliased(cursor.name()).key
+    outputs = (each.last for each in cursor.script.scope.outputs)
+    return key if any(each.key == key and each.start == each.end for each in outputs) else ""
+
+
+def _kept_by_number(script: ParseState, name: Name) -> list[Statement]:
+    """A variable may hide the name of a parameter, but not its number."""
+    numbers = [number for number, key in script.scope.aliases.items() if key == name.key]
+    for number in numbers:
+        del script.scope.aliases[number]
+    return [_copy(name, script.implied(number, name.start)) for number in numbers]
 
 
 def table_variable(cursor: Cursor, draft: Draft, name: Name) -> Statement:
