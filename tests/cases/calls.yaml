@@ -345,6 +345,29 @@
       SELECT f(a, b, c) FROM s;
   direct: {t.x: [s.a], t.y: [s.b, s.c]}
 
+- id: pipelined-function-without-brackets
+  dialect: oracle
+  files:
+    a.sql: |
+      CREATE TABLE s (a NUMBER, b NUMBER); CREATE TABLE t (x NUMBER, y NUMBER);
+      CREATE TYPE pair AS OBJECT (i NUMBER, j NUMBER);
+      /
+      CREATE TYPE pairs AS TABLE OF pair;
+      /
+      CREATE FUNCTION f RETURN pairs PIPELINED IS
+      BEGIN FOR r IN (SELECT a, b FROM s) LOOP PIPE ROW (pair(r.b, r.a)); END LOOP; END;
+      /
+      CREATE PACKAGE BODY k AS
+        FUNCTION g RETURN pairs PIPELINED IS
+        BEGIN FOR r IN (SELECT a, b FROM s) LOOP PIPE ROW (pair(r.a, r.b)); END LOOP; END;
+      END;
+      /
+      INSERT INTO t SELECT i, j FROM TABLE(f);
+      CREATE VIEW v AS SELECT p.i FROM TABLE(k.g) p;
+      CREATE TABLE nested (f pairs);
+      CREATE VIEW w AS SELECT p.i FROM nested, TABLE(f) p;
+  origins: {t.x: [s.b], t.y: [s.a], v.i: [s.a], w.i: [nested.f]}
+
 # --- Writes through views
 
 - id: write-through-a-synonym-and-two-views

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from headwater.binder import names
 from headwater.binder.arguments import pass_arguments
 from headwater.binder.columns import TRANSFORMATION, Value, combined, merged, span_of, wildcard_of
@@ -13,7 +15,7 @@ from headwater.binder.tables import Table
 from headwater.binder.trace import TableUse
 from headwater.dialects.table_functions import VALUE_FUNCTIONS, ValueFunction
 from headwater.model.edges import Role
-from headwater.model.names import Name
+from headwater.model.names import Name, TableName
 from headwater.model.queries import Alias, ArrayJoin, ColumnRef, ColumnSpec, FunctionSource, Unnest, VariableRef
 from headwater.model.shapes import NO_CAVEATS, UNEVEN
 
@@ -53,6 +55,7 @@ def bind_array_join(binder: Binder, join: ArrayJoin, scope: Scope) -> Range:
 
 
 def bind_function(binder: Binder, call: FunctionSource, scope: Scope) -> Range:
+    call = _bare_call(binder, call, scope) or call
     alias = call.alias or Alias(None)
     name = alias.name or call.name.last
     if resolution := binder.environment.functions.get(call.name.key):
@@ -88,6 +91,16 @@ def bind_function(binder: Binder, call: FunctionSource, scope: Scope) -> Range:
     source = _range(binder, table, alias.name, name.text, whole)
     source.name, source.key = name.text, name.key
     return source
+
+
+def _bare_call(binder: Binder, call: FunctionSource, scope: Scope) -> FunctionSource | None:
+    """`TABLE(f)` calls a function, unless a column or a variable has that name."""
+    match call.arguments:
+        case [ColumnRef(parts=parts)] if call.name.text.upper() == "TABLE":
+            name = TableName(parts)
+            if name.key in binder.environment.functions and names.try_resolve(binder, parts, scope) is None:
+                return structs.replace(call, name=name, arguments=())
+    return None
 
 
 def _workspace_function(

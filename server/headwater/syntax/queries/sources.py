@@ -222,10 +222,12 @@ def _unwrapped(cursor: Cursor, inside: Cursor, function: str) -> FromItem:
         return _table(cursor, TableName((inside.name(),)), inside.at - 1)
     ahead = inside.copy()
     if is_name(ahead.word) and ahead.word not in ("CAST", "MULTISET"):
-        ahead.table_name()
+        name = ahead.table_name()
         if ahead.is_group or (not ahead and (function != "TABLE" or context.dialect.names_files)):
             found = FileSource() if function == "IDENTIFIER" else source(inside, is_lateral=True)
             return with_alias(found, decorated_alias(cursor))
+        if not ahead and context.dialect.has_collections and not context.script.scope.declares(name.parts[0]):
+            context.functions.append(name)  # It may be a call with no brackets, which only the binder can tell.
     if function == "IDENTIFIER" or (inside.word == VARIABLE and context.dialect.has_stages):
         return FileSource(None, decorated_alias(cursor))
     # A collection, whose columns only its type knows.
