@@ -368,6 +368,21 @@
       CREATE VIEW w AS SELECT p.i FROM nested, TABLE(f) p;
   origins: {t.x: [s.b], t.y: [s.a], v.i: [s.a], w.i: [nested.f]}
 
+- id: record-argument-by-position
+  dialect: oracle
+  files:
+    a.sql: |
+      CREATE TABLE s (a NUMBER, b NUMBER); CREATE TABLE u (m NUMBER, n NUMBER);
+      CREATE TABLE t (x NUMBER, y NUMBER, z NUMBER);
+      CREATE PROCEDURE g(r IN s%ROWTYPE) IS BEGIN INSERT INTO t (x, y) VALUES (r.b, r.a); END;
+      /
+      CREATE PROCEDURE h(r IN undefined%ROWTYPE) IS BEGIN INSERT INTO t (z) VALUES (r.b); END;
+      /
+      BEGIN FOR z IN (SELECT m, n FROM u) LOOP g(z); h(z); END LOOP; END;
+      /
+  direct: {t.x: [u.n], t.y: [u.m], t.z: [u.m, u.n]}
+  certainty: {t.x <- u.n: proven, t.z <- u.m: ambiguous}
+
 # --- Writes through views
 
 - id: write-through-a-synonym-and-two-views

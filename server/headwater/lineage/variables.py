@@ -30,6 +30,8 @@ _Field = tuple[str, str]
 """A variable, and a column of it."""
 _LONGEST_FIELD_PATH = 1000
 _DEEPEST_CALL = 30
+_ACROSS_CALL = "\0across:"
+"""Marks the name of a field on the other side of a call, where the record may have other names."""
 
 
 class VariableFlow:
@@ -122,7 +124,15 @@ def _edges_of(write: Write, column: str) -> Sequence[Edge]:
         return [edge for entry in entries for edge in entry.edges]
     is_lone = len(entries) == 1 and write.action is Action.ASSIGN
     if is_lone and any(map(_copies_variable, entries[0].edges)):
+        is_call = routine_taking(write.relation) or routine_giving(write.relation)
+        if is_call and not (column.startswith(_ACROSS_CALL) or position_in(column)):
+            column = _ACROSS_CALL + column
         return [structs.replace(edge, column=column) if _copies_variable(edge) else edge for edge in entries[0].edges]
+    if column.startswith(_ACROSS_CALL):
+        key = column.removeprefix(_ACROSS_CALL)
+        if write.action is not Action.ASSIGN or is_lone or any(entry.id in (key, STAR) for entry in entries):
+            return _edges_of(write, key)
+        return weakened_edges(tuple(_edges_of(write, WHOLE_VALUE)), Certainty.AMBIGUOUS)
     if place := position_in(column):
         before = entries[: place[0] + 1]
         if write.action is Action.ASSIGN and not any(entry.id == STAR for entry in before):

@@ -82,6 +82,7 @@ class RoutineReader:
         if self._is_function and self._strings and not has_parameters:
             return []  # It only gives a name to a class.
         with cursor.scoped(self._scope()):
+            self._prologue += records.typed_parameters(cursor.script, self._parameters)
             body = self._read_inline_body() if is_inline else self._read_quoted_body()
             body += self._epilogue(max(cursor.previous_stop, draft.end))
         if body and isinstance(body[0], Statement) and body[0].effect is self._effect:

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 
 from headwater.model.names import Name, TableName
-from headwater.model.statements import Block, Create, Kind, Like, Structure
+from headwater.model.queries import Select
+from headwater.model.statements import Assign, Block, Create, Kind, Like, Parameter, Structure
+from headwater.model.trees import column_item
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.columns import read_column_list
 from headwater.syntax.draft import Draft
 from headwater.syntax.routines.results import SCALAR_TYPES
+from headwater.syntax.script import ParseState
 from headwater.syntax.words import is_identifier
 
 
@@ -17,6 +20,16 @@ def note_row_type(name: Name, written_type: Cursor) -> None:
         row_types[name.key] = found
     else:
         row_types.pop(name.key, None)
+
+
+def typed_parameters(script: ParseState, parameters: Sequence[Parameter]) -> list[Block]:
+    """A record gives its fields to a parameter by position, as if the parameter were assigned to itself."""
+    blocks: list[Block] = []
+    for name in (each.name for each in parameters if each.is_input and each.name.key in script.scope.row_types):
+        draft, implied = Draft(script, name.end, name.end), TableName((name,)).implied_at(name.end)
+        draft.effect = Assign((implied,))
+        blocks.append(draft.finish(Select((column_item(implied.parts),))))
+    return blocks
 
 
 def read_type_declaration(cursor: Cursor, draft: Draft) -> Sequence[Block]:
