@@ -383,6 +383,30 @@
   direct: {t.x: [u.n], t.y: [u.m], t.z: [u.m, u.n]}
   certainty: {t.x <- u.n: proven, t.z <- u.m: ambiguous}
 
+- id: ref-cursors-handed-back
+  dialect: oracle
+  files:
+    tables.sql: |
+      CREATE TABLE s (a NUMBER, b NUMBER, live NUMBER);
+      CREATE TABLE t (x NUMBER, y NUMBER); CREATE TABLE t2 (x NUMBER, y NUMBER);
+    routines.sql: |
+      CREATE PROCEDURE g(c OUT SYS_REFCURSOR) IS BEGIN OPEN c FOR SELECT b, a FROM s WHERE live = 1; END;
+      /
+      CREATE FUNCTION h RETURN k.any_cursor IS c k.any_cursor; BEGIN OPEN c FOR 'SELECT a, b FROM s'; RETURN c; END;
+      /
+      CREATE FUNCTION outer_h RETURN SYS_REFCURSOR IS BEGIN RETURN h(); END;
+      /
+    load.sql: |
+      DECLARE c SYS_REFCURSOR; d SYS_REFCURSOR; u NUMBER; w NUMBER;
+      BEGIN
+        g(c); FETCH c INTO u, w; INSERT INTO t VALUES (u, w);
+        d := outer_h(); FETCH d INTO u, w; INSERT INTO t2 VALUES (u, w);
+      END;
+      /
+  columns: {g: [b, a]}
+  direct: {t.x: [s.b], t.y: [s.a], t2.x: [s.a], t2.y: [s.b]}
+  rows: {t: [s.live]}
+
 # --- Writes through views
 
 - id: write-through-a-synonym-and-two-views

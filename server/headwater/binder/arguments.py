@@ -8,7 +8,16 @@ from headwater.binder.columns import Value, weakened_edges
 from headwater.binder.context import Binder
 from headwater.model.bindings import Action, RelationView, Resolution, Write, Written
 from headwater.model.edges import Certainty, Edge
-from headwater.model.variables import RUNS, is_variable, parameter_id, routine_taking
+from headwater.model.statements import RESULT
+from headwater.model.variables import (
+    RUNS,
+    WHOLE_VALUE,
+    assignment_id,
+    is_variable,
+    output_stem,
+    parameter_id,
+    routine_taking,
+)
 
 
 def pass_arguments(binder: Binder, routine: Resolution, values: Sequence[Value], named: Sequence[str]) -> None:
@@ -25,6 +34,17 @@ def pass_arguments(binder: Binder, routine: Resolution, values: Sequence[Value],
                     for each in value.fields or [value]
                 ]
                 binder.writes.append(Write(parameter_id(overload.id, key), Action.ASSIGN, tuple(entries)))
+
+
+def returned_cursor(binder: Binder, routine: Resolution, count: int, named: Sequence[str]) -> tuple[Edge, ...]:
+    """The edges to the cursor that a function hands back, if it does."""
+    fitting = overloads(routine, count, named)
+    if not all(each.parameters.returns_cursor for each in fitting):
+        return ()
+    certainty = Certainty.AMBIGUOUS if len(fitting) > 1 else Certainty.PROVEN
+    outputs = [assignment_id(output_stem(each.id), RESULT) for each in fitting]
+    binder.relations.update(dict.fromkeys(outputs))
+    return tuple([Edge(output, WHOLE_VALUE, certainty=certainty) for output in outputs])
 
 
 def note_runs(binder: Binder, rows: Value) -> None:

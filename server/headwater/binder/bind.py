@@ -98,6 +98,8 @@ def _bind_statement(binder: Binder, statement: Statement, body: Body | None) -> 
     elif isinstance(effect, HandBack) and environment.created:
         hand_back(binder, effect, table)
     elif isinstance(effect, Output):
+        if effect.cursor:
+            assign(binder, effect.cursor, table)
         note_runs(binder, table.rows)
         return _output(binder, table)
     elif isinstance(effect, Return) and environment.subject:

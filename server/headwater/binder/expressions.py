@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from headwater.binder import messages, names, roles
-from headwater.binder.arguments import pass_arguments
+from headwater.binder.arguments import pass_arguments, returned_cursor
 from headwater.binder.budget import HEAVY
 from headwater.binder.columns import (
     IDENTITY,
@@ -217,6 +217,8 @@ def _computed(binder: Binder, node: Expression, scope: Scope) -> Value:
         inputs += _beside_operands(binder, node, scope)
         if routine:
             pass_arguments(binder, routine, [given.get(id(each), NOTHING) for each in node.arguments], node.parameters)
+            if edges := returned_cursor(binder, routine, len(node.arguments), node.parameters):
+                return Value("", "", edges, inputs)
     value = merged(inputs) if keeps_fields else combined(inputs)
     if type(node) is Call and node.fields:
         value.fields = _parsed(value, node.fields)

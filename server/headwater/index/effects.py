@@ -35,6 +35,7 @@ from headwater.model.statements import (
     AttachTrigger,
     Create,
     Drop,
+    HandBack,
     Handover,
     Kind,
     MoveSchema,
@@ -376,6 +377,7 @@ def _signature(routine: Routine) -> Signature:
         frozenset(each.name.key for each in parameters if each.is_input),
         frozenset(each.name.key for each in parameters if each.is_output),
         next((each.name.key for each in parameters if each.is_variadic), ""),
+        bool(is_function) and any(isinstance(each.effect, HandBack) for each in statements_in(routine.body)),
     )
 
 

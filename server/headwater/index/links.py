@@ -22,7 +22,18 @@ from headwater.model.files import SourceFile
 from headwater.model.names import Key, TableName
 from headwater.model.problems import Doubt, Reason
 from headwater.model.shapes import UNKNOWN_SHAPE, Shape
-from headwater.model.statements import Alter, Assign, AttachTrigger, Create, Drop, HandBack, Invoke, Kind, Rename
+from headwater.model.statements import (
+    Alter,
+    Assign,
+    AttachTrigger,
+    Create,
+    Drop,
+    HandBack,
+    Invoke,
+    Kind,
+    Output,
+    Rename,
+)
 from headwater.model.variables import output_stem
 
 _ROW_NAMES = ("new", "old", "inserted", "deleted")
@@ -46,6 +57,7 @@ class Links(Struct, frozen=True, gc=False):
     """The names of a trigger's rows, and their table."""
     bare_names: frozenset[str] = frozenset()
     row_functions: frozenset[str] = frozenset()
+    cursor_stem: str = ""
 
     def matches(self) -> list[Match]:
         found = [*self.tables.values(), *self.functions.values()]
@@ -103,7 +115,10 @@ def link(step: Step, context: Context, registry: Registry) -> Links:
     if get_dialect(context.place.dialect).qualified_globals:
         lookup.slots[BARE_NAMES], bare_names = None, registry.bare_names()
     row_functions = frozenset([name for slot in lookup.slots for name in registry.row_functions(slot)]) or _NO_NAMES
-    return Links(tables, functions, tuple(lookup.slots), created, subject, moves, trigger, bare_names, row_functions)
+    stem = assignment_stem(step) if isinstance(effect, Output) and effect.cursor else ""
+    return Links(
+        tables, functions, tuple(lookup.slots), created, subject, moves, trigger, bare_names, row_functions, stem
+    )
 
 
 class Shapes:
@@ -159,6 +174,7 @@ def environment_of(links: Links, context: Context, file: SourceFile, shapes: Sha
         links.row_functions,
         context.shared,
         context.body.package if context.body else "",
+        links.cursor_stem,
     )
 
 

@@ -30,6 +30,7 @@ from headwater.model.statements import (
     Invoke,
     Kind,
     Loop,
+    Output,
     PossibleGain,
     Receiver,
     Rename,
@@ -144,7 +145,7 @@ class _TimelineWalk:
         self._effects.catalog.timeline.contexts[step] = context
         if isinstance(statement.effect, Declare):
             self._variables = self._variables.declared({name.key: () for name in statement.effect.names}, self._scope)
-        elif isinstance(statement.effect, Assign | Invoke):
+        elif isinstance(statement.effect, Assign | Invoke | Output):
             self._assign(step, is_sure=True)
 
     def _context(self, statement: Statement) -> Context:
@@ -171,6 +172,7 @@ class _TimelineWalk:
 
     def _assign(self, step: Step, *, is_sure: bool) -> None:
         effect, targets, maybe = step.statement.effect, list[TableName](), list[TableName]()
+        effect = effect.cursor if isinstance(effect, Output) else effect
         if isinstance(effect, Assign):
             (targets if is_sure and not effect.keeps_value else maybe).extend(effect.targets)
         elif isinstance(effect, Invoke):
@@ -230,7 +232,7 @@ class _TimelineWalk:
     def _assign_all(self, blocks: Iterable[Block]) -> None:
         for block in blocks:
             if isinstance(block, Statement):
-                if isinstance(block.effect, Assign | Invoke):
+                if isinstance(block.effect, Assign | Invoke | Output):
                     self._assign(self._steps[id(block)], is_sure=False)
             elif isinstance(block, Routine):
                 outer = self._variables

@@ -65,6 +65,8 @@ class Environment(Struct, frozen=True, gc=False):
     """For each variable that other routines see too, the id under which they do."""
     package: str = ""
     """The key of the package around it."""
+    cursor_stem: str = ""
+    """Stands in for `created` in the id of a cursor's value, where the statement also makes a result set."""
 
 
 class Action(StrEnum):

@@ -279,6 +279,9 @@ class HandBack(TaggedNode, frozen=True):
 class Output(TaggedNode, frozen=True):
     """The body's rows go to the caller. Outside a routine it is a bare query, inside a procedure a result set."""
 
+    cursor: Assign | None = None
+    """What it also does, where the rows go out through a cursor that is a parameter."""
+
 
 class Return(TaggedNode, frozen=True):
     """The body, a query, fills the columns of the function around it by position."""

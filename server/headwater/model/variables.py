@@ -21,6 +21,7 @@ class Signature(Struct, frozen=True, gc=False):
     outputs: frozenset[str] = frozenset()
     variadic: str = ""
     """The one that takes all further arguments."""
+    returns_cursor: bool = False
 
     def key_of(self, position: int, named: str) -> str:
         """The parameter that an argument is for, or empty."""

@@ -58,6 +58,9 @@ class RoutineScope:
     """The keys of the variables that are tables."""
     row_types: dict[str, TableName] = field(default_factory=dict)
     """By key, the type of each variable that may be a record, or a collection of records."""
+    cursors: set[str] = field(default_factory=set)
+    """The keys of the variables that were opened for a query."""
+    returns_cursor: bool = False
     aliases: dict[str, str] = field(default_factory=dict)
     """The key of the variable that another key, such as `$1`, stands for."""
 

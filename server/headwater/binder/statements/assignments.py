@@ -119,7 +119,9 @@ def _assign_one(binder: Binder, target: TableName, table: Table) -> None:
 def _keep(binder: Binder, variable: Name, table: Table, action: Action, package: str = "") -> None:
     """Other routines see a variable of a package too."""
     environment, key = binder.environment, variable.key
-    define_from(binder, _noted(binder, assignment_id(environment.created, key)), table, action)
+    define_from(
+        binder, _noted(binder, assignment_id(environment.cursor_stem or environment.created, key)), table, action
+    )
     package = package or ("" if key in environment.variables else environment.package)
     if shared := shared_id(package, key) if package else environment.shared.get(key):
         binder.writes.append(structs.replace(binder.writes[-1], relation=_noted(binder, shared)))

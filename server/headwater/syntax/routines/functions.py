@@ -60,6 +60,7 @@ class RoutineReader:
         self._result = results.scalar_result(draft, effect.name.last) if self._is_function else None
         self._result_table: Name | None = None
         self._result_columns: tuple[Name, ...] = ()
+        self._returns_cursor = False
         self._signature = ""
         self._row_type = ""
         self._language = ""
@@ -175,6 +176,7 @@ class RoutineReader:
             columns.advance()
             self._prologue.append(variables.table_variable(columns, Draft.of(columns), self._result_table))
         is_table = cursor.word == "TABLE"
+        self._returns_cursor = cursor.word in ("REFCURSOR", "SYS_REFCURSOR")
         result = results.read_result(cursor, self._draft, self._effect.name.last)
         if not self._is_function:
             specs = result.columns if result and is_table else ()
@@ -197,6 +199,7 @@ class RoutineReader:
             outputs=tuple(TableName((column.name,)) for column in self._outputs),
             result_columns=self._result_columns,
             returns_rows=self._result is not None and not _is_scalar(self._result),
+            returns_cursor=self._returns_cursor,
             declared=outer.declared | {each.name.key for each in self._parameters},
             tables=self._tables,
             row_types=self._row_types,

@@ -91,9 +91,12 @@ def read_return(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         return returned_outputs(draft, cursor.stop)
     if scope.returns_rows and is_identifier(cursor.word) and not cursor.peek():
         return [draft.finish(CursorRows(cursor.name()))]
+    is_cursor = scope.returns_cursor or (len(cursor) == 1 and cursor.context.name(cursor.at).key in scope.cursors)
     value = read_value(cursor, draft)
     if not scope.returns_rows:
-        return [draft.finish(value)]
+        returned = draft.finish(value)
+        # A cursor has no shape, so it also goes back as a variable does, with its columns in order.
+        return [returned, replace(returned, effect=HandBack((RESULT,)), problems=())] if is_cursor else [returned]
     if row := _row_in(value, is_piped=is_piped):
         return [draft.finish(row)]
     draft.gap("the columns of the rows that it returns are not known")

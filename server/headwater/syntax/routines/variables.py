@@ -272,7 +272,8 @@ def read_open(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     blocks = read_rows(cursor, draft, (target,), is_text=True)
     scope = draft.script.scope
     is_handed_out = scope.kind is Kind.PROCEDURE and any(output.key == target.key for output in scope.outputs)
-    return dynamic.delivered_as(blocks, Output()) if is_handed_out else blocks
+    scope.cursors.add(target.last.key)
+    return dynamic.delivered_as(blocks, Output(Assign((target,), is_cursor=True))) if is_handed_out else blocks
 
 
 def read_fetch(cursor: Cursor, draft: Draft) -> Sequence[Block]:
