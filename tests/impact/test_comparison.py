@@ -3,6 +3,7 @@ import pytest
 from headwater.base.work import finish
 from headwater.impact.diff.comparison import compare
 from headwater.impact.diff.edit_notes import edit_notes
+from headwater.impact.diff.formulas import before_and_after
 from headwater.impact.diff.wording import heading
 from tests.support.indexes import ROOT, index_of, source_file
 
@@ -80,6 +81,17 @@ def test_what_an_edit_of_a_table_changes(edits, expected):
 def test_a_changed_variable_changes_what_is_loaded_from_it():
     sql = "DO $$ DECLARE n int; BEGIN n := 1; INSERT INTO u (z, w) SELECT n, x FROM t; END $$"
     assert "Changed u.z" in map(heading, compared({"edited.sql": sql}, ":= 1", ":= 2")[2].changes)
+
+
+@pytest.mark.parametrize("home", ["edited.sql", "p.sql"])
+def test_a_change_through_a_call_is_shown_at_the_assignment(home):
+    files = {"edited.sql": "DECLARE @v int; SELECT @v = x FROM t; EXEC p @v", "p.sql": ""}
+    files[home] = "CREATE PROCEDURE p @k int AS INSERT u (z) VALUES (@k)\nGO\n" + files[home]
+    _, after, comparison = compared(files, "= x", "= x + id", dialect="tsql")
+    [change] = comparison.changes
+    assert heading(change) == "Changed u.z"
+    assert marked(after, change.location) == "x + id"
+    assert before_and_after(comparison.pairing, change) == ("x", "x + id")
 
 
 READERS = {

@@ -6,6 +6,7 @@ from itertools import groupby
 from headwater.cli.diagnostics_text import Printer
 from headwater.cli.output import Line
 from headwater.impact.diff.comparison import Comparison
+from headwater.impact.diff.formulas import before_and_after
 from headwater.impact.diff.wording import heading, verdict
 from headwater.impact.results import Consequence, Dependents, Group, ImpactedItem, Lead, grouped
 from headwater.index.index import Index
@@ -41,6 +42,12 @@ def comparison_text(index: Index, comparison: Comparison, path: str) -> Iterator
     place = Printer(index, path).place
     for change in comparison.changes:
         yield [(heading(change), "bold"), (f"  {place(change.location, None)}" if change.location else "", "dim")]
+        if change.is_by_variable:  # The statement that loads the column shows nothing of it.
+            before, after = before_and_after(comparison.pairing, change)
+            yield [
+                ("  Through a variable", "dim"),
+                (f": {before} is now {after}" if before != after and before and after else "", ""),
+            ]
         yield from _groups(grouped(change.dependents), place)
     if comparison.others:
         yield [("Other findings", "bold")]

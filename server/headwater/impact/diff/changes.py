@@ -10,12 +10,13 @@ from itertools import zip_longest
 from msgspec import Struct, field
 
 from headwater.base.work import Work
+from headwater.impact.diff.assignments import assigned_values
 from headwater.impact.diff.fingerprints import Fingerprints, Labeller
 from headwater.impact.diff.pairing import Pairing
 from headwater.impact.downstream import place_in
 from headwater.impact.mentions import SearchTerms
 from headwater.impact.results import ImpactedItem
-from headwater.impact.statements import table_spans
+from headwater.impact.statements import start_of, table_spans
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import declared_facts
 from headwater.lineage.graph import ROWS, LineageGraph, Node
@@ -55,6 +56,8 @@ class Change(Struct, eq=False):
     """What has changed of a relation, if not its rows."""
     searches: list[SearchTerms] = field(default_factory=list)
     """What is still to be looked for in the files that the index does not hold."""
+    is_by_variable: bool = False
+    """Whether the edit is in what gives a variable or a parameter its value."""
 
     @property
     def dependents(self) -> list[ImpactedItem]:
@@ -75,11 +78,24 @@ class _Contents(Struct):
     """Where a change is shown that has no place of its own."""
     edited: Container[Step] = ()
     values: dict[str, list[int]] = field(default_factory=dict)
+    formulas: dict[str, list[int]] = field(default_factory=dict)
+    """As `values`, without what the variables in them are given."""
+    setters: dict[Step, int] = field(default_factory=dict)
     outline: list[tuple[object, Step, tuple[int, int]]] = field(default_factory=list)
 
     def value(self, column: str) -> tuple[str, list[int]]:
         type_name = declared_facts(self.graph, Node(self.relation, column))[0] if column else ""
         return "".join(type_name.lower().split()), sorted(self.values.get(column, ()))
+
+    def edited_assignment(self, column: str, old: _Contents, was: str) -> Location | None:
+        """Where a variable that the column takes was edited, if its own formulas are as they were."""
+        if sorted(self.formulas.get(column, ())) != sorted(old.formulas.get(was, ())):
+            return None
+        index, known = self.graph.index, set(old.setters.values())
+        for step, value in assigned_values(self.graph, Node(self.relation, column)):
+            if step in self.edited and step in self.setters and self.setters[step] not in known:
+                return index.locate(step, value.formula) if value.formula else start_of(index, step)
+        return None
 
     def place(self, column: str) -> Location | None:
         node = Node(self.relation, column)
@@ -135,11 +151,14 @@ def _contents(graph: LineageGraph, relation: str, label: Labeller) -> Work[_Cont
         setters = {
             each for write in graph.relations.writes_of(step) for each, _ in graph.reads.assignments(step, write)
         }
-        assignments = sorted(Fingerprints(graph.index, each, label).whole() for each in setters - {step})
+        for each in setters - {step} - contents.setters.keys():
+            contents.setters[each] = Fingerprints(graph.index, each, label).whole()
+        assignments = sorted(contents.setters[each] for each in setters - {step})
         for delivery in prints.trace.deliveries:
             if delivery.relation == relation:
                 variables = [edge.relation for edge in delivery.value.edges if is_variable(edge.relation)]
                 given = assignments if variables else ()
+                contents.formulas.setdefault(delivery.column, []).append(prints.of(delivery.value))
                 contents.values.setdefault(delivery.column, []).append(hash((prints.of(delivery.value), *given)))
         if any(own is step and write.action not in DEFINING for own, write in writes):
             outline = prints.outline()
@@ -170,6 +189,8 @@ def _column_changes(old: _Contents, new: _Contents, new_ids: dict[str, str]) -> 
         old_name = old.graph.name(before) if before else ""
         name = new.graph.name(after) if after else old_name
         is_renamed = difference is Difference.RENAMED
+        if difference is Difference.CHANGED and was and now and (edit := new.edited_assignment(now, old, was)):
+            return Change(difference, name, before, after, edit, is_by_variable=True)
         return Change(difference, name, before, after, new.place(now or place), old_name if is_renamed else "")
 
     kept = set(new_ids.values())

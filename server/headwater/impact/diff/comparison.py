@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from headwater.base.work import Work
+from headwater.impact.diff.assignments import with_takers
 from headwater.impact.diff.broken_names import BrokenNames
 from headwater.impact.diff.changes import Change, Differ, Difference
 from headwater.impact.diff.control_flow import control_changes
@@ -203,8 +204,12 @@ def _disabled(pairing: Pairing) -> Iterator[Node]:
 def _edited_relations(pairing: Pairing, redirected: list[Step]) -> Work[list[str]]:
     """Those that both states have, each after the others that it reads."""
     before, after = pairing.before, pairing.after
-    touched = {pairing.later(each): None for step in pairing.deleted for each in _touched_by(before, step)}
-    touched |= {each: None for step in (*pairing.inserted, *redirected) for each in _touched_by(after, step)}
+    touched = {
+        pairing.later(each): None for step in with_takers(before, pairing.deleted) for each in _touched_by(before, step)
+    }
+    touched |= {
+        each: None for step in with_takers(after, (*pairing.inserted, *redirected)) for each in _touched_by(after, step)
+    }
     for definition in (*pairing.removed, *pairing.added):
         touched.pop(pairing.later(definition.id), None)
     edited = {each: None for each in touched if _exists(before, pairing.earlier(each)) and _exists(after, each)}

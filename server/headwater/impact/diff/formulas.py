@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from headwater.base.lines import Span
 from headwater.binder.columns import Value
+from headwater.impact.diff.assignments import assigned_values
 from headwater.impact.diff.changes import Change, Difference
 from headwater.impact.diff.pairing import Pairing
 from headwater.index.components import components
@@ -32,7 +33,8 @@ def before_and_after(pairing: Pairing, change: Change) -> tuple[str, str]:
     old, new, before, after = change.old, change.new, pairing.before, pairing.after
     if change.difference is not Difference.CHANGED or change.part or not (old and new):
         return "", ""
-    was, now = _expressions(before, old), _expressions(after, new)
+    expressions = _assignments if change.is_by_variable else _expressions
+    was, now = expressions(before, old), expressions(after, new)
     gone = [each for text, each in was.items() if text not in now]
     come = [each for text, each in now.items() if text not in was]
     if change.is_column and (gone or come):
@@ -48,6 +50,12 @@ def _expressions(graph: LineageGraph, node: Node) -> dict[str, _Expression]:
     """By their text: a column's formulas in its own statements, the outermost first, or a relation's conditions."""
     steps = dict.fromkeys(step for step, _ in graph.relations.writes(node.relation))
     found = (each for step in steps for each in _in_statement(graph, step, node))
+    return {one_line(graph.index, each.step, each.span): each for each in found}
+
+
+def _assignments(graph: LineageGraph, node: Node) -> dict[str, _Expression]:
+    """By their text: the formulas of the variables that a column takes."""
+    found = (_Expression(step, value.formula) for step, value in assigned_values(graph, node) if value.formula)
     return {one_line(graph.index, each.step, each.span): each for each in found}
 
 
