@@ -407,6 +407,21 @@
   direct: {t.x: [s.b], t.y: [s.a], t2.x: [s.a], t2.y: [s.b]}
   rows: {t: [s.live]}
 
+- id: session-variable-across-calls
+  dialect: mysql
+  files:
+    tables.sql: CREATE TABLE s (a int, b int); CREATE TABLE t (w int, x int, y int, z int);
+    p.sql: CREATE PROCEDURE p() BEGIN SELECT b INTO @g FROM s; INSERT INTO t (w) VALUES (@h); END;
+    q.sql: CREATE PROCEDURE q() BEGIN CALL p(); INSERT INTO t (x) VALUES (@g); END;
+    run.sql: |
+      SELECT a INTO @h FROM s;
+      SET @g = 0;
+      INSERT INTO t (y) VALUES (@g);
+      CALL p();
+      INSERT INTO t (z) VALUES (@g);
+  direct: {t.w: [s.a], t.x: [s.b], t.y: [], t.z: [s.b]}
+  certainty: {t.x <- s.b: inferred}
+
 # --- Writes through views
 
 - id: write-through-a-synonym-and-two-views

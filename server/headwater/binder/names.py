@@ -28,7 +28,7 @@ from headwater.model.edges import Certainty, Edge
 from headwater.model.names import Name, TableName, has_placeholder
 from headwater.model.problems import Doubt, Lack, Reason
 from headwater.model.shapes import NO_CAVEATS, Caveats, ShapeColumn
-from headwater.model.variables import WHOLE_VALUE, shared_id
+from headwater.model.variables import WHOLE_VALUE, is_session_key, session_id, shared_id
 
 CALL = "EXEC"
 """The clause of a procedure's arguments."""
@@ -93,6 +93,9 @@ def marked_variable(binder: Binder, parts: Sequence[Name], scope: Scope) -> Valu
             return whole_row(binder, row, name)
         return _fields(binder, column_of(binder, row, parts[1], scope), parts[2:], scope)
     assignments = binder.environment.variables.get(name.key)
+    if assignments is None and binder.rules.session_variables and is_session_key(name.key):
+        setters = (True, False) if binder.environment.is_in_routine else (True,)
+        assignments = tuple([session_id(name.key, in_routines=each) for each in setters])
     return None if assignments is None else _value_of(binder, assignments, parts, scope)
 
 

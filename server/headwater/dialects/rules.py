@@ -113,6 +113,8 @@ class Rules:
     """Whether the name of a `FROM` item is a value."""
     row_subqueries: bool = False
     """Whether a subquery of several columns may stand for one value, a row."""
+    session_variables: bool = False
+    """Whether `@x` lasts for the connection, so that routines and their callers share it."""
     qualified_globals: bool = False
     """Whether `a.b` may be a constant or a function of a package, with no brackets."""
     first_match_wins: bool = False

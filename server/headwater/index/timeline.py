@@ -95,6 +95,7 @@ class _TimelineWalk:
         self._scope = ""
         """What names the block being walked, if routines in it share its variables."""
         self._shares_names = get_dialect(place.dialect).qualified_globals
+        self._has_session = get_dialect(place.dialect).session_variables
         self._later: list[_Deferred] = []
         self._scans_results = get_dialect(place.dialect).scans_results
         self._results = Results()
@@ -189,6 +190,7 @@ class _TimelineWalk:
             ]
             if own:
                 self._variables = self._variables.assigned(step, own, self._package, overwrites=overwrites)
+                self._variables = self._variables.in_session(own) if self._has_session else self._variables
 
     def _is_set(self, call: Invoke, receiver: Receiver) -> bool | None:
         """Whether a call sets one of its arguments. None where only another file can tell."""

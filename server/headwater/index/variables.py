@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from headwater.index.scripts import Step
 from headwater.model.names import TableName
-from headwater.model.variables import VARIABLE_PREFIX, assignment_id, shared_id
+from headwater.model.variables import VARIABLE_PREFIX, assignment_id, is_session_key, session_id, shared_id
 
 _Value = TypeVar("_Value")
 
@@ -45,6 +45,12 @@ class Variables(Struct, frozen=True, gc=False):
             earlier = () if overwrites and len(target.parts) == 1 else values.get(key, ())
             values[key] = tuple(dict.fromkeys((*earlier, assignment_id(assignment_stem(step), key))))
         return Variables(values, shared)
+
+    def in_session(self, targets: Iterable[TableName]) -> Variables:
+        """Where `@x` belongs to the connection, any routine that is called may set it."""
+        keys = (target.parts[0].key for target in targets)
+        ids = {key: session_id(key, in_routines=True) for key in keys if is_session_key(key) and key not in self.shared}
+        return structs.replace(self, shared={**self.shared, **ids}) if ids else self
 
     def after_others_ran(self) -> Variables:
         """Any routine may have set the variables that it sees."""

@@ -59,6 +59,15 @@ def shared_id(scope: str, key: str) -> str:
     return assignment_id(_SHARED + scope, key)
 
 
+def session_id(key: str, *, in_routines: bool) -> str:
+    """All that routines, or else scripts, give to a variable of the connection."""
+    return shared_id("@routines" if in_routines else "@scripts", key)
+
+
+def is_session_key(key: str) -> bool:
+    return key.startswith("@") and not key.startswith("@@")
+
+
 def routine_taking(relation: str) -> str:
     """The id of the routine whose parameter this is, or empty."""
     return relation[len(_PARAMETER) :].rpartition(":")[0] if relation.startswith(_PARAMETER) else ""

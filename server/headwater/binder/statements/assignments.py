@@ -6,18 +6,36 @@ from msgspec import structs
 
 from headwater.binder import names
 from headwater.binder.arguments import overloads
-from headwater.binder.columns import IDENTITY, NOTHING, Value, combined, merged, named_like, span_of, visible
+from headwater.binder.columns import (
+    IDENTITY,
+    NOTHING,
+    Value,
+    combined,
+    merged,
+    named_like,
+    span_of,
+    visible,
+    weakened_edges,
+)
 from headwater.binder.context import Binder
 from headwater.binder.scopes import Scope
 from headwater.binder.statements.deliveries import by_position, by_record, deliver, target_column
 from headwater.binder.statements.structures import define_from
 from headwater.binder.tables import Table, stored_table
-from headwater.model.bindings import Action
+from headwater.model.bindings import Action, Write
 from headwater.model.edges import Certainty, Edge
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ProcedureResult
 from headwater.model.statements import RESULT, Assign, HandBack, Invoke, Kind
-from headwater.model.variables import WHOLE_VALUE, assignment_id, is_variable, output_stem, shared_id
+from headwater.model.variables import (
+    WHOLE_VALUE,
+    assignment_id,
+    is_session_key,
+    is_variable,
+    output_stem,
+    session_id,
+    shared_id,
+)
 
 
 def assign(binder: Binder, effect: Assign, table: Table) -> None:
@@ -122,6 +140,16 @@ def _keep(binder: Binder, variable: Name, table: Table, action: Action, package:
     define_from(
         binder, _noted(binder, assignment_id(environment.cursor_stem or environment.created, key)), table, action
     )
+    if binder.rules.session_variables and is_session_key(key):
+        # Only the name says that another routine means this value: it may run on another connection.
+        write, shared_by = binder.writes[-1], session_id(key, in_routines=environment.is_in_routine)
+        entries = [
+            structs.replace(each, edges=weakened_edges(each.edges, Certainty.INFERRED)) for each in write.columns
+        ]
+        binder.writes.append(
+            Write(_noted(binder, shared_by), action, tuple(entries), weakened_edges(write.rows, Certainty.INFERRED))
+        )
+        return
     package = package or ("" if key in environment.variables else environment.package)
     if shared := shared_id(package, key) if package else environment.shared.get(key):
         binder.writes.append(structs.replace(binder.writes[-1], relation=_noted(binder, shared)))

@@ -9,6 +9,7 @@ from headwater.dialects.reserved import word_set
 from headwater.dialects.rules import COMMON_NILADIC, Aliases
 
 MYSQL = Dialect(
+    session_variables=True,
     has_standard_predicates=True,
     string_quotes="'\"",
     name_quotes="`",
