@@ -3,7 +3,7 @@
 import json
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -41,10 +41,11 @@ def mention_in(file: SourceFile, terms: SearchTerms) -> Mention | None:
     if not tables:
         return None
     if not terms.column:
-        return Mention(file, Location(file.path, *tables[0]), f'not analysed: names "{file.text[slice(*tables[0])]}"')
+        table = next(_outside_sql(file, tables), None)
+        return table and Mention(file, Location(file.path, *table), f'not analysed: names "{file.text[slice(*table)]}"')
     pairs = (
         (abs(column[0] - table[0]), column, table)
-        for column in _spans(terms.column, lowered)
+        for column in _outside_sql(file, _spans(terms.column, lowered))
         for table in _around(tables, column)
         if table != column
     )
@@ -53,6 +54,10 @@ def mention_in(file: SourceFile, terms: SearchTerms) -> Mention | None:
     distance, column, table = nearest
     detail = f'not analysed: names "{file.text[slice(*table)]}" and "{file.text[slice(*column)]}"'
     return Mention(file, Location(file.path, *column), detail, distance)
+
+
+def _outside_sql(file: SourceFile, words: Iterable[Span]) -> Iterator[Span]:
+    return (word for word in words if not any(start <= word[0] < end for start, end in file.sql_spans or ()))
 
 
 def _lowered(text: str) -> str:

@@ -21,7 +21,7 @@ from headwater.lineage.graph import LineageGraph, Node, graph_of
 from headwater.model.edges import STAR, Certainty
 from headwater.model.files import Location, SourceFile
 from headwater.model.names import PLACEHOLDER, RUN_TIME_PREFIX, has_placeholder, is_placeholder
-from headwater.model.problems import UNKNOWN_TEXT, Code
+from headwater.model.problems import DATA_FRAME, UNKNOWN_TEXT, Code
 from headwater.model.statements import Kind
 
 _STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
@@ -113,12 +113,16 @@ class UnknownSearch:
                 yield self._unknown(name, f'not analysed: a hook names "{self.name}"', location)
 
     def _open_texts(self, owners: Iterable[str], known: Container[tuple[str, int]]) -> Iterator[ImpactedItem]:
-        """Dynamic SQL that reads the table, with a part that may name any of its columns."""
+        """Code that reads the table, with a part that may name any of its columns."""
         graph = self.graph
+        details = {
+            UNKNOWN_TEXT: f"dynamic SQL on {self._table}, and this part is only known when it runs",
+            DATA_FRAME: f"a data frame is made of {self._table}, and its code is not traced",
+        }
         for step in dict.fromkeys(step for owner in sorted(owners) for step in graph.readers(owner)):
-            if gap := next((each for each in step.statement.gaps if each.reason == UNKNOWN_TEXT), None):
+            if gap := next((each for each in step.statement.gaps if each.reason in details), None):
                 location = graph.index.locate(step, (gap.start, gap.end))
-                detail = f"dynamic SQL on {self._table}, and this part is only known when it runs"
+                detail = details[gap.reason]
                 if (location.path, location.start) not in known:
                     yield replace(self._unknown(owner_of(graph, step)[1], detail, location), lead=Lead.DYNAMIC)
 

@@ -58,7 +58,8 @@ def _without_strays(text: str, start: int, end: int) -> str:
 
 
 def _is_sql(file: SourceFile) -> bool:
-    return not (file.logged or file.path.lower().endswith((".yml", ".yaml", ".py", ".csv")))
+    is_other = file.sql_spans is not None or file.path.lower().endswith((".yml", ".yaml", ".py", ".csv"))
+    return not (file.logged or is_other)
 
 
 class Excerpts:

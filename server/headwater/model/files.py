@@ -6,7 +6,7 @@ from functools import cached_property
 
 from msgspec import Struct, field
 
-from headwater.base.lines import Lines
+from headwater.base.lines import Lines, Span
 from headwater.base.source_map import SourceMap
 from headwater.model.problems import Problem
 from headwater.model.statements import AddedColumn, Chunk, Kind, SetSearchPath
@@ -143,6 +143,8 @@ class SourceFile(Struct, frozen=True, dict=True):
     """In lower case, the words of the parts of its dbt hooks that are not analysed."""
     includers: tuple[str, ...] = ()
     """The files that include this one. Its problems are those that their statements have in its text."""
+    sql_spans: tuple[Span, ...] | None = None
+    """In a file of another language, the parts of `text` that were read as SQL, in order."""
 
     @cached_property
     def lines(self) -> Lines:

@@ -141,6 +141,7 @@ class Reach(Enum):
 
 
 UNKNOWN_TEXT = "some of its text is only known when it runs"
+DATA_FRAME = "data-frame code is not traced"
 
 
 class Gap(Struct, frozen=True, array_like=True, gc=False):

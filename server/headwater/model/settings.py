@@ -27,6 +27,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     """Of the files that are not Unicode."""
     assume_external_script_passthrough: bool = True
     exclude: list[str] = field(default_factory=list)
+    read: dict[str, bool] = field(default_factory=dict)
+    """Switches off a kind of file that holds SQL in another language."""
     logs: list[str] = field(default_factory=list)
     """The paths of saved query logs."""
     variables: dict[str, Variable] = field(default_factory=dict)

@@ -12,7 +12,7 @@ from headwater.workspace.files.search import FileSearch
 
 def with_mentions(answer: Dependents, search: FileSearch) -> Work[Dependents]:
     found = yield from search.mentions(answer.searches)
-    items = (item for each in zip(answer.searches, found, strict=True) for item in _items(*each))
+    items = (item for each in zip(answer.searches, found, strict=True) for item in _items(*each, answer.items))
     once = {item.name: item for item in items}
     return Dependents(answer.subject, grouped([*answer.items, *once.values()]))
 
@@ -21,11 +21,15 @@ def add_mentions(comparison: Comparison, search: FileSearch) -> Work[None]:
     asked = [(change, terms) for change in comparison.changes for terms in change.searches]
     found = yield from search.mentions([terms for _, terms in asked])
     for (change, terms), mentions in zip(asked, found, strict=True):
-        change.effects += _items(terms, mentions)
+        change.effects += list(_items(terms, mentions, change.effects))
 
 
-def _items(terms: SearchTerms, mentions: Iterable[Mention]) -> Iterable[ImpactedItem]:
+def _items(terms: SearchTerms, mentions: Iterable[Mention], known: Iterable[ImpactedItem]) -> Iterable[ImpactedItem]:
+    """A program that is listed for its SQL is not listed again for the code around that."""
+    listed = {each.location.path for each in known if each.location and (each.when or each.lead is Lead.DYNAMIC)}
     for file, location, detail, _ in mentions:
+        if file.sql_spans is not None and file.path in listed:
+            continue
         name = file.relative_path
         yield ImpactedItem(
             Consequence.UNKNOWN,

@@ -5,6 +5,7 @@ from msgspec import Struct, msgpack
 from headwater.base.lines import Span
 from headwater.model.files import PlacedChunk
 from headwater.model.statements import Chunk
+from headwater.sources.snippets import Host, laid_out
 from headwater.syntax.reader import read_chunk
 from headwater.syntax.splitting.splitter import split
 from headwater.templating.render import RenderOptions, needs_rendering, render
@@ -23,6 +24,8 @@ class ParseInput(Struct, frozen=True, array_like=True):
     options: RenderOptions
     spans: tuple[Span, ...] = ()
     """Its pieces, where they are known. The text is then plain SQL."""
+    host: Host | None = None
+    """Given where the text is in another language."""
 
     @property
     def dialect(self) -> str:
@@ -48,14 +51,22 @@ def find_pieces(given: ParseInput) -> Pieces:
     if pieces := known_pieces(given):
         return pieces
     with deadline(_allowance(given.text)):
-        rendered = render(given.text, given.options) if needs_rendering(given.text, given.options) else None
+        rendered, parts = _sql_of(given)
     sql = rendered.sql if rendered else given.text
     with deadline(_allowance(sql)):
-        # A quote or a bracket that is left open in one hook must not take in the next.
-        hooks = [(hook.start, hook.end) for hook in rendered.hooks] if rendered else []
-        parts = [(0, hooks[0][0] if hooks else len(sql)), *hooks]
         spans = [(low + start, low + end) for low, high in parts for start, end in split(sql[low:high], given.dialect)]
         return Pieces(rendered, spans)
+
+
+def _sql_of(given: ParseInput) -> tuple[Rendered | None, list[Span]]:
+    """With its parts. A quote or a bracket that is left open in one must not take in the next."""
+    if given.host is not None:
+        return laid_out(given.host.snippets(given.text, given.options))
+    if not needs_rendering(given.text, given.options):
+        return None, [(0, len(given.text))]
+    rendered = render(given.text, given.options)
+    hooks = [(hook.start, hook.end) for hook in rendered.hooks]
+    return rendered, [(0, hooks[0][0] if hooks else len(rendered.sql)), *hooks]
 
 
 def parse_pieces(texts: list[str], dialect: str) -> list[Chunk]:

@@ -11,6 +11,7 @@ from headwater.model.problems import Problem
 from headwater.sources.model_hooks import HookHome, with_hooks, without_hooks
 from headwater.sources.model_keys import with_keys
 from headwater.sources.parsing import ParsedFile, ParseInput
+from headwater.sources.snippets import with_snippets
 from headwater.templating.fragments import Fragment, as_fragment
 from headwater.templating.renderings import adjusted
 from headwater.templating.results import Rendered
@@ -68,6 +69,8 @@ class LoadPlan(Struct, frozen=True):
             is_fallback=self.is_fallback,
             hook_words=self.hook_words,
         )
+        if self.input.host is not None and parsed.rendered:
+            return with_snippets(file, rendered.snippets, parsed.chunks)
         if rendered.included.files:
             root = self.path.removesuffix(self.input.options.includes.path)
             files = tuple(replace(each, path=root + each.path) for each in rendered.included.files)

@@ -2,12 +2,19 @@
 
 from headwater.sources.catalogs.source import SchemaSnapshots
 from headwater.sources.dbt.source import Dbt
+from headwater.sources.hosts import HostSource
 from headwater.sources.logs.files import SavedLogs
 from headwater.sources.projects import ProjectSource
 from headwater.sources.source import Source
 from headwater.sources.sql import PlainSql
 
-SOURCES = [SchemaSnapshots(), SavedLogs(), Dbt(), PlainSql()]
+SOURCES = [
+    SchemaSnapshots(),
+    SavedLogs(),
+    Dbt(),
+    PlainSql(),
+]
+HOST_SOURCES = [source for source in SOURCES if isinstance(source, HostSource)]
 PROJECT_SOURCES = [source for source in SOURCES if isinstance(source, ProjectSource)]
 
 

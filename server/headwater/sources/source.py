@@ -9,6 +9,7 @@ from headwater.sources.folders import Folder
 from headwater.sources.parsing import ParseInput
 from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan
 from headwater.sources.reading import Content, Unread, read_file
+from headwater.sources.relatives import Relatives
 from headwater.templating.render import RenderOptions
 
 TEMPLATE_ENDINGS = (".j2", ".jinja", ".jinja2", ".tmpl", ".tpl")
@@ -24,7 +25,7 @@ class Document(Struct, frozen=True):
     """Whether it is here only while it is open: a new, ignored or outside file. It shadows no other."""
     path_from_top: str = ""
     is_dormant: bool = False
-    """Whether it counts only where a template includes it, as its name does not say that it is SQL."""
+    """Whether nothing says that it holds SQL. It then counts only where a template includes it."""
 
     @property
     def name(self) -> str:
@@ -78,6 +79,22 @@ class Source:
 
     def read(self, path: str, encoding: str | None) -> Content | Unread:
         return read_file(path, encoding)
+
+    def settled(self, document: Document) -> Document:
+        """The document as it is kept, now that its text is known."""
+        return document
+
+    def facts(self, document: Document) -> object:
+        """What the plans of other files may ask for, by its class. It is worked out on each edit, in the server."""
+        return None
+
+    def implied_dialect(self, document: Document, relatives: Relatives) -> str | None:
+        """The dialect that its project or its code settles."""
+        return None
+
+    def plan_among(self, document: Document, dialect: str, relatives: Relatives) -> LoadPlan | None:
+        """The plan of a file that belongs to no `ProjectSource`'s project."""
+        return self.plan(document, dialect)
 
     def stated_dialect(self, document: Document, flag: str | None) -> DialectChoice | None:
         """The dialect that the user gave. None if it has to be detected."""

@@ -1,5 +1,6 @@
 """Reads the expressions that a setting holds, such as a key or a filter in dbt's YAML."""
 
+from headwater.model.names import TableName
 from headwater.model.queries import Expression
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
@@ -17,3 +18,14 @@ def expressions_in(script: ParseState, start: int, stop: int) -> tuple[Expressio
         return ()
     values = tuple(item.value for item in items if item)
     return values if len(values) == len(items) and not draft.finish().tables else ()
+
+
+def column_list_in(script: ParseState) -> tuple[TableName, tuple[Expression, ...]] | None:
+    """Reads a text that is `table (expression, …)`."""
+    try:
+        cursor = Cursor.over(script, 0, len(script.text))
+        table, inside = cursor.object_name(), cursor.group()
+    except Unparsable:
+        return None
+    values = expressions_in(script, inside.start, inside.stop)
+    return (table, values) if values else None

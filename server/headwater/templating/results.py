@@ -1,5 +1,7 @@
 """What rendering gives."""
 
+from __future__ import annotations
+
 from msgspec import Struct
 
 from headwater.base.source_map import SourceMap
@@ -59,6 +61,23 @@ class Hook(Struct, frozen=True, array_like=True):
     """To the hook's own text."""
 
 
+class Snippet(Struct, frozen=True, array_like=True):
+    """SQL from a file of another language."""
+
+    rendered: Rendered
+    """Its source map leads to that file's text, and has a segment for each part of the SQL."""
+    is_sure: bool = True
+    """Whether it is known to be SQL. If not, it is left out unless all of it parses."""
+    gap: str = ""
+    """Why it may not be all that runs, as a clause. Its shape is then open, and it gets no errors."""
+    may_not_run: bool = False
+    """Whether what it drops or alters may stay as it was."""
+    purpose: str = ""
+    """A noun, for a setting that names columns. The SQL is then `table (expression, …)`."""
+    reader: str = ""
+    """Why any column may be used, for a query that only stands for a program's use of its table."""
+
+
 class Rendered(Struct, frozen=True):
     sql: str
     source_map: SourceMap = SourceMap()
@@ -86,6 +105,8 @@ class Rendered(Struct, frozen=True):
     """The files that it asked for."""
     included: Included = Included()
     """With paths from the top of the workspace folder."""
+    snippets: tuple[Snippet, ...] = ()
+    """In a file of another language. `sql` is theirs end to end, and nothing else is set."""
 
     @property
     def mapped(self) -> MappedSql:

@@ -20,6 +20,7 @@ from headwater.index.index import Index
 from headwater.model.files import SourceFile
 from headwater.model.settings import Settings
 from headwater.model.statements import Chunk
+from headwater.sources.hosts import HostSource
 from headwater.sources.parsing import parse_pieces
 from headwater.sources.plans import DialectChoice, LoadPlan
 from headwater.templating.results import Rendered
@@ -146,14 +147,17 @@ class Workspace:
         return {document.name: document.content.text for document in documents if document}
 
     def file_search(self) -> FileSearch:
-        """Of the files around the workspace that hold no statement of the index."""
+        """Of all the text around the workspace that is no statement of the index."""
         folders, documents = self.inventory.folders.values(), self.inventory.documents
         lone = () if folders else [each.folder for each in documents.values() if each.folder.root]
         unparsed = {path for each in self._planner.projects for path in each.unparsed_paths()}
         # The index searches the YAML that it holds by itself.
         unparsed -= {path for path in unparsed if is_yaml(path) and self.index.file(path)}
-        analysed = (path for path, each in documents.items() if self.index.file(path) or not each.is_dormant)
-        return FileSearch(folders, lone, set(analysed) - unparsed)
+        files = {path: self.index.file(path) for path in documents}
+        hosts = {path: file for path, file in files.items() if file and file.sql_spans is not None}
+        unread = {path for path, each in documents.items() if each.is_dormant or isinstance(each.source, HostSource)}
+        analysed = {path for path, file in files.items() if file or path not in unread}
+        return FileSearch(folders, lone, analysed - unparsed - hosts.keys(), hosts)
 
     def settings_of(self, path: str) -> Settings:
         document = self.inventory.documents.get(path)

@@ -25,6 +25,7 @@ from headwater.sources.dbt.packages import named_in
 from headwater.sources.dbt.plans import definition_plan, hooked_plan, template_plan
 from headwater.sources.dbt.project import MODEL_COLUMNS, Project
 from headwater.sources.dbt.shapes import shape_in
+from headwater.sources.hosts import HostSource
 from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan
 from headwater.sources.projects import Emit
 from headwater.sources.source import Document
@@ -154,7 +155,7 @@ class DbtPlanner:
         if without_jinja_ending(path).lower().endswith(".sql") and (folder := next(shared, None)):
             return Member(document, ProjectLayout(folder, read_project_file("")), FileRole.MACROS)
         # Profiles may lie anywhere, and an editor may send any YAML near a project.
-        if not paths.is_yaml(path):
+        if not paths.is_yaml(path) or isinstance(document.source, HostSource):
             return None
         role = FileRole.PROFILES if paths.name_of(path) == PROFILES_FILE else FileRole.UNUSED
         return Member(document, layout or ProjectLayout(paths.parent(path), read_project_file("")), role)

@@ -13,7 +13,7 @@ from headwater.sources.folders import Folder
 from headwater.sources.other_steps import may_be_step, step_of
 from headwater.sources.projects import Layout
 from headwater.sources.reading import read_optional, reason_of
-from headwater.sources.registry import PROJECT_SOURCES, SOURCES, source_of
+from headwater.sources.registry import HOST_SOURCES, PROJECT_SOURCES, SOURCES, source_of
 from headwater.sources.source import TEMPLATE_ENDINGS
 from headwater.workspace.files.git import GIT_FOLDER, NoRepositoryError, repository_of, tracked_though_ignored
 from headwater.workspace.files.links import LEADS_OUT, LinkBoundary
@@ -59,6 +59,7 @@ class FileFinder:
         self._listings: dict[str, set[str]] = {}
         self._tracked: dict[str, set[str]] = {}
         self._git_failure = ""
+        self._hosts = [source for source in HOST_SOURCES if folder.settings.read.get(source.kind, True)]
 
     def find(self, path: str) -> Iterator[FoundFile]:
         """The inputs at or below a path. It brings the folder's hints for that path up to date, too."""
@@ -128,7 +129,8 @@ class FileFinder:
 
     def _takes(self, file: str) -> bool:
         """Whether a file at this path would be an input."""
-        return (self._is_claimed(file) or file.lower().endswith(TEMPLATE_ENDINGS)) and self.counts(file)
+        may_count = file.lower().endswith(TEMPLATE_ENDINGS) or any(source.may_own(file) for source in self._hosts)
+        return (may_count or self._is_claimed(file)) and self.counts(file)
 
     def _is_claimed(self, file: str) -> bool:
         scope = self._scope(paths.parent(file))

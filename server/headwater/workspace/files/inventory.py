@@ -14,6 +14,7 @@ from headwater.base.work import Alarm, Work
 from headwater.model.settings import Settings
 from headwater.sources.dumps import read_large_file
 from headwater.sources.folders import Folder
+from headwater.sources.hosts import HostSource
 from headwater.sources.other_steps import may_be_step
 from headwater.sources.reading import MAX_TEXT, TOO_LONG, Content, Unread, refused
 from headwater.sources.registry import PROJECT_SOURCES, SOURCES, source_of
@@ -100,7 +101,8 @@ class Inventory:
         for name, text in texts.items():
             if not self._memory_folder.excludes(name):
                 content = self._content_of(text)
-                self._saved[name] = Document(name, name, self._memory_folder, source_of(name, content.text), content)
+                source = source_of(name, content.text)
+                self._saved[name] = source.settled(Document(name, name, self._memory_folder, source, content))
                 self._update(name)
 
     def set_buffer(self, path: str, text: str | None) -> None:
@@ -266,9 +268,13 @@ class Inventory:
         from_top = paths.encodable(paths.below(self.top, path) or "") if self.top else ""
         source = source_of(path, content.text)
         is_dormant = path in self._dormant and path not in self._named_files
-        self._saved[path] = Document(
+        document = Document(
             path, _relative(folder, path), folder, source, content, path_from_top=from_top, is_dormant=is_dormant
         )
+        document = source.settled(document)
+        # Most programs hold no SQL. Their texts are not kept.
+        is_idle = is_dormant and document.is_dormant and isinstance(source, HostSource)
+        self._saved[path] = replace(document, content=Content()) if is_idle else document
         child = path
         while child not in (siblings := self._children[paths.parent(child)]):
             siblings.add(child)
@@ -302,7 +308,7 @@ class Inventory:
             if REPLACED in text and REPLACED not in document.content.text:
                 content = replace(content, doubt="the editor has opened this file in another encoding than its own")
             document = _edited(document, content)
-            if document.is_dormant:
+            if document.is_dormant and not isinstance(document.source, HostSource):
                 document = replace(document, is_dormant=False, is_unlisted=True)
         elif text is not None:
             document = self._new_document(path, text, is_unlisted=True)
@@ -320,7 +326,8 @@ class Inventory:
         if paths.is_on_disk(path) and folder.excludes(relative_path):
             return None
         content = self._content_of(text)
-        return Document(path, relative_path, folder, source_of(path, content.text), content, is_unlisted)
+        source = source_of(path, content.text)
+        return source.settled(Document(path, relative_path, folder, source, content, is_unlisted))
 
     def _content_of(self, text: str) -> Content:
         if len(text) > MAX_TEXT:
@@ -354,9 +361,9 @@ def _stamp(path: str) -> _Stamp | None:
 def _edited(document: Document, content: Content) -> Document:
     """An edit may give a file to another source, unless the settings name it."""
     is_listed = document.path in document.source.listed_in(document.folder)
-    return replace(
-        document, source=document.source if is_listed else source_of(document.path, content.text), content=content
-    )
+    source = document.source if is_listed else source_of(document.path, content.text)
+    was_dormant = document.is_dormant and not isinstance(document.source, HostSource)
+    return source.settled(replace(document, source=source, content=content, is_dormant=was_dormant))
 
 
 def _text_of(document: Document | None) -> str | None:

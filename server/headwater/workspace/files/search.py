@@ -4,7 +4,7 @@ import codecs
 import os
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from headwater.base import paths
 from headwater.base.decoding import HEAD_SIZE
@@ -13,7 +13,9 @@ from headwater.dialects.reserved import word_set
 from headwater.impact.mentions import Mention, SearchTerms, mention_in
 from headwater.model.files import Location, SourceFile
 from headwater.sources.folders import Folder
+from headwater.sources.hosts import HostSource
 from headwater.sources.reading import MAX_TEXT, decoded, reason_of
+from headwater.sources.registry import source_of
 from headwater.workspace.files.discovery import FileFinder
 from headwater.workspace.files.git import repository_of
 from headwater.workspace.settings.file import SETTINGS_FILE
@@ -38,9 +40,17 @@ class FileSearch:
     """It remembers which files name each table, so make a new one after a change."""
 
     def __init__(
-        self, folders: Iterable[Folder] = (), beside: Iterable[Folder] = (), analysed: Iterable[str] = ()
+        self,
+        folders: Iterable[Folder] = (),
+        beside: Iterable[Folder] = (),
+        analysed: Iterable[str] = (),
+        hosts: Mapping[str, SourceFile] | None = None,
     ) -> None:
-        """A folder is searched with its repository. Outside one, no search goes below a folder `beside` a lone file."""
+        """A folder is searched with its repository. Outside one, no search goes below a folder `beside` a lone file.
+
+        The `hosts` are files in other languages. What lies around their SQL is searched.
+        """
+        self._hosts = hosts or {}
         self._folders = {folder.root: folder for folder in folders}
         self._beside = {folder.root: folder for folder in beside}
         self._analysed = set(analysed)
@@ -68,7 +78,8 @@ class FileSearch:
         naming: dict[str, list[str]] = {table: [] for table in tables}
         for path in self._files:
             try:
-                haystack = _haystack(_source_bytes(path))
+                host = self._hosts.get(path)
+                haystack = _haystack(host.text.encode() if host else _source_bytes(path))
                 named = [table for table, needle in needles.items() if haystack and needle in haystack]
             except OSError:
                 named = list(tables)
@@ -96,6 +107,8 @@ class FileSearch:
 
     def _mention(self, path: str, terms: SearchTerms) -> Mention | None:
         assert self._files, "the files were listed by the scan"
+        if host := self._hosts.get(path):
+            return mention_in(host, terms)
         try:
             data = _source_bytes(path)
         except OSError as error:
@@ -104,7 +117,8 @@ class FileSearch:
             return None
         folder = self._files[path]
         text = decoded(data, folder.encoding_for(paths.below(folder.root, path) or "")).text
-        return mention_in(self._file(path, text), terms)
+        source = source_of(path)
+        return mention_in(self._file(path, source.code_in(text) if isinstance(source, HostSource) else text), terms)
 
     def _file(self, path: str, text: str) -> SourceFile:
         """It is named from the nearest folder, as the files of the index are."""

@@ -11,9 +11,11 @@ from msgspec.structs import replace
 from headwater.dialects.detection import Clues, choose, clues, summed
 from headwater.index.index import Index
 from headwater.model.files import SourceFile
+from headwater.sources.hosts import HostSource
 from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan
 from headwater.sources.projects import Emit
 from headwater.sources.registry import PROJECT_SOURCES
+from headwater.sources.relatives import Facts, Relatives
 from headwater.sources.source import Document
 from headwater.templating.results import Rendered
 from headwater.workspace.loading.inclusions import Inclusions
@@ -28,6 +30,9 @@ class Planner:
         self._plans: dict[str, LoadPlan] = {}
         self._plain: dict[str, str | None] = {}
         """The dialect in which each file of no project was last planned."""
+        self._facts = Facts()
+        self._unread: set[str] = set()
+        """The files whose facts may have changed."""
         self._unplanned: set[str] = set()
         self._detected: dict[str, str] = {}
         self._redetected: set[str] = set()
@@ -42,10 +47,11 @@ class Planner:
 
     @property
     def is_current(self) -> bool:
-        has_work = self._unplanned or self._unexamined or self._undecided_roots or self._redetected
+        has_work = self._unread or self._unplanned or self._unexamined or self._undecided_roots or self._redetected
         return not (has_work or self.inclusions.stale) and all(each.is_current for each in self.projects)
 
     def replan(self, changed: Collection[str]) -> None:
+        self._unread.update(changed)
         self._unplanned.update(self._affected_by(changed))
 
     def note_rendering(self, file: SourceFile, rendered: Rendered | None) -> None:
@@ -69,8 +75,10 @@ class Planner:
         fork = Planner(documents, emit)
         fork._plans, fork.projects = dict(self._plans), [each.fork(documents, fork._set) for each in self.projects]
         fork.inclusions, fork._plain = Inclusions(documents, self.inclusions), dict(self._plain)
-        others = [path for path in fork._affected_by(drafts.keys()) if not fork._is_taken(path)]
-        dialects = self._draft_dialects([documents[path] for path in others if path in documents])
+        fork._facts = Facts(self._facts)
+        askers = {asker for path in drafts for asker in fork._read_facts(path)}
+        others = [path for path in fork._affected_by(drafts.keys()) | askers if not fork._is_taken(path)]
+        dialects = self._draft_dialects([documents[path] for path in others if path in documents], fork._facts)
         for path in others:
             fork._plain[path] = dialects.get(path)
             if path in dialects:
@@ -78,13 +86,12 @@ class Planner:
         fork.inclusions.stale.update(others)
         return fork
 
-    def _draft_dialects(self, documents: list[Document]) -> dict[str, str]:
+    def _draft_dialects(self, documents: list[Document], facts: Facts) -> dict[str, str]:
         """Drafts change the dialect of no other file."""
         dialects = {}
         new_files: defaultdict[str, list[tuple[Document, Clues]]] = defaultdict(list)
         for document in documents:
-            stated = document.stated_dialect(self.flag)
-            if dialect := stated.name if stated else self._detected.get(document.path):
+            if dialect := self._given_dialect(document, facts) or self._detected.get(document.path):
                 dialects[document.path] = dialect
             elif not document.is_dormant:
                 new_files[document.folder.root].append((document, self._clues(document)))
@@ -94,7 +101,9 @@ class Planner:
 
     def step(self, *, is_thorough: bool) -> bool:
         """Deals with one file. Unless it is thorough, it stops once each file has some dialect."""
-        if self._unplanned:
+        if self._unread:
+            self._unplanned |= self._read_facts(self._unread.pop())
+        elif self._unplanned:
             self._plan(self._unplanned.pop())
         elif any(each.step() for each in self.projects):
             pass
@@ -121,13 +130,23 @@ class Planner:
         of_projects = (path for each in self.projects for path in each.affected_by(changed))
         return {*changed, *of_projects, *self.inclusions.affected_by(changed)}
 
+    def _read_facts(self, path: str) -> set[str]:
+        document = self._documents.get(path)
+        return self._facts.note(path, document.source.facts(document) if document and not document.is_dormant else None)
+
+    def _given_dialect(self, document: Document, facts: Facts) -> str | None:
+        if stated := document.stated_dialect(self.flag):
+            return stated.name
+        relatives = Relatives(facts, document.path)
+        return None if document.is_dormant else document.source.implied_dialect(document, relatives)
+
     def _is_taken(self, path: str) -> bool:
         """Each planner is told of the path, as it may have held it before."""
         return sum(each.take(path) for each in self.projects) > 0
 
     def _plan(self, path: str) -> None:
         document = self._documents.get(path)
-        stated = document.stated_dialect(self.flag) if document else None
+        stated = self._given_dialect(document, self._facts) if document else None
         is_taken = self._is_taken(path)
         if document is None or stated or is_taken or document.is_dormant:
             self._unexamined.discard(path)
@@ -137,7 +156,7 @@ class Planner:
                 self._plain.pop(path, None)
                 self.inclusions.forget(path)
             else:
-                self._set_plain(path, stated.name if stated else None)
+                self._set_plain(path, stated)
             return
         self._unexamined.add(path)
         if path in self._detected:
@@ -159,6 +178,8 @@ class Planner:
         self._evidence[root][document.path] = (document, found)
 
     def _clues(self, document: Document) -> Clues:
+        if isinstance(document.source, HostSource):
+            return clues(document.source.rough_sql(document.content.text))
         return summed(map(clues, self.inclusions.texts_of(document)))
 
     def _decide(self, root: str) -> None:
@@ -172,7 +193,9 @@ class Planner:
         document, plan = self._documents.get(path), None
         self._plain[path] = dialect
         if document and dialect and not document.is_dormant:
-            plan = self.inclusions.completed(document, document.plan(dialect))
+            plan = document.source.plan_among(document, dialect, Relatives(self._facts, path))
+        if document and plan:
+            plan = self.inclusions.completed(document, plan)
         else:
             self.inclusions.forget(path)
         if document is None:
@@ -193,8 +216,8 @@ class Planner:
 
 
 def _detect(evidence: list[tuple[Document, Clues]]) -> dict[str, str]:
-    """Files outside the workspace take their dialect from their neighbours, but do not vote on it."""
-    members = [entry for entry in evidence if not entry[0].is_unlisted]
+    """Files outside the workspace, and in other languages, take their neighbours' dialect but do not vote on it."""
+    members = [entry for entry in evidence if not (entry[0].is_unlisted or isinstance(entry[0].source, HostSource))]
     return _choose(members) if len(members) == len(evidence) else _choose(evidence) | _choose(members)
 
 

@@ -14,6 +14,7 @@ from headwater.dialects.names import dialect_named
 from headwater.model.problems import Code, Severity
 from headwater.model.settings import Override, Rewrite, Settings
 from headwater.sources.reading import Content, Unread, read_file
+from headwater.sources.registry import HOST_SOURCES
 
 SETTINGS_FILE = "headwater.toml"
 
@@ -79,6 +80,9 @@ def _checked(settings: Settings) -> Settings:
         globs_of(override.files)
     for rewrite in settings.rewrite:
         _check_rewrite(rewrite)
+    kinds = [source.kind for source in HOST_SOURCES]
+    if strays := [kind for kind in settings.read if kind not in kinds]:
+        raise unknown("kind of file", strays[0], kinds)
     for code, severity in settings.severity.items():
         if code not in list(Code):
             raise unknown("diagnostic code", code, Code)

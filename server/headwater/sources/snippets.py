@@ -1,0 +1,133 @@
+"""The pieces of SQL in a file of another language, and the one script that they make."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from headwater.base.lines import Span
+from headwater.base.source_map import Origin
+from headwater.model.files import PlacedChunk, SourceFile
+from headwater.model.problems import Code, Gap, Problem, Reach
+from headwater.model.statements import (
+    Block,
+    Chunk,
+    ColumnUse,
+    Statement,
+    Structure,
+    pack,
+    statements_in,
+    with_statements,
+)
+from headwater.syntax.reader import state_of
+from headwater.syntax.snippets import column_list_in
+from headwater.templating.combining import unsure
+from headwater.templating.mapped_sql import MappedSql, SqlBuilder
+from headwater.templating.render import RenderOptions, needs_rendering, render
+from headwater.templating.renderings import adjusted, softened
+from headwater.templating.results import SEPARATOR, Rendered, Snippet
+
+
+class Host(Struct, frozen=True, tag=True):
+    """Finds the SQL in a text. It runs in a worker, and its fields are a part of the key in the cache."""
+
+    def snippets(self, text: str, options: RenderOptions) -> Iterable[Snippet]:
+        """In the order in which they run. It never raises: a text that is not valid has none."""
+        raise NotImplementedError
+
+
+def as_written(mapped: MappedSql) -> Rendered:
+    return Rendered(mapped.sql, mapped.source_map)
+
+
+def as_template(mapped: MappedSql, options: RenderOptions) -> Rendered:
+    """Renders a piece as a SQL file would be."""
+    if not needs_rendering(mapped.sql, options):
+        return as_written(mapped)
+    rendered = render(mapped.sql, options)
+    problems = (_moved(each, mapped.source_map.to_source(each.start, each.end)) for each in rendered.problems)
+    return replace(rendered, source_map=rendered.mapped.after(mapped.source_map).source_map, problems=tuple(problems))
+
+
+def laid_out(snippets: Iterable[Snippet]) -> tuple[Rendered, list[Span]]:
+    """Their SQL end to end, and the span of each that is to be parsed as statements."""
+    own = tuple(snippets)
+    starts = zip(own, _starts(own), strict=True)
+    spans = [(start, start + len(each.rendered.sql)) for each, start in starts if not each.purpose]
+    return Rendered("".join(each.rendered.sql + SEPARATOR for each in own), snippets=own), spans
+
+
+def with_snippets(host: SourceFile, snippets: Sequence[Snippet], chunks: Sequence[PlacedChunk]) -> SourceFile:
+    """`chunks` are those of what `laid_out` gave."""
+    builder, placed, problems, at = SqlBuilder(host.text), list[PlacedChunk](), list(host.problems), 0
+    for snippet, start in zip(snippets, _starts(snippets), strict=True):
+        first, rendered = at, snippet.rendered
+        while at < len(chunks) and chunks[at].start < start + len(rendered.sql):
+            at += 1
+        own = tuple(_shifted(each, -start) for each in chunks[first:at])
+        part = replace(host, sql=rendered.sql, source_map=rendered.source_map, chunks=own)
+        part = _as_use(part, snippet) if snippet.purpose else adjusted(part, rendered)
+        if snippet.is_sure or _is_readable(part):
+            placed += (_shifted(_finished(each, snippet), builder.length) for each in part.chunks)
+            problems += rendered.problems
+            builder.extend(MappedSql(part.sql, part.source_map))
+            end = part.source_map.to_source(len(part.sql), len(part.sql))[1]
+            builder.add(SEPARATOR, end, end)
+    sql, source_map = builder.finish()
+    copies = {(each.source_start, each.source_end) for each in source_map.segments if each.origin < Origin.GENERATED}
+    return replace(
+        host,
+        sql=sql,
+        source_map=source_map,
+        chunks=tuple(placed),
+        problems=tuple(dict.fromkeys(problems)),
+        sql_spans=tuple(sorted(copies)),
+    )
+
+
+def _starts(snippets: Iterable[Snippet]) -> Iterator[int]:
+    start = 0
+    for each in snippets:
+        yield start
+        start += len(each.rendered.sql) + len(SEPARATOR)
+
+
+def _as_use(part: SourceFile, snippet: Snippet) -> SourceFile:
+    found = column_list_in(state_of(part.sql, part.dialect))
+    if found is None:
+        return replace(part, chunks=())
+    table, values = found
+    body = Structure(uses=(ColumnUse(snippet.purpose, values, table, is_setting=True),))
+    chunk = Chunk((Statement(0, len(part.sql), None, pack(body), (table,)),), is_adjusted=True)
+    return replace(part, chunks=(PlacedChunk(0, len(part.sql), chunk),))
+
+
+def _is_readable(part: SourceFile) -> bool:
+    statements = [each for placed in part.chunks for each in statements_in(placed.chunk.blocks)]
+    problems = (problem for each in statements for problem in each.problems)
+    return bool(statements) and not any(each.code in (Code.SYNTAX, Code.UNANALYSED) for each in problems)
+
+
+def _finished(placed: PlacedChunk, snippet: Snippet) -> PlacedChunk:
+    if snippet.reader:
+        blocks = with_statements(placed.chunk.blocks, lambda each: [_read_by_program(each, snippet.reader)])
+        placed = _with_blocks(placed, blocks)
+    placed = softened(placed, snippet.gap) if snippet.gap else placed
+    return unsure(placed) if snippet.may_not_run else placed
+
+
+def _read_by_program(statement: Statement, reason: str) -> Statement:
+    name = statement.tables[0].last if statement.tables else statement
+    return replace(statement, effect=None, gaps=(Gap(name.start, name.end, Reach.ANYTHING, reason), *statement.gaps))
+
+
+def _with_blocks(placed: PlacedChunk, blocks: Iterable[Block]) -> PlacedChunk:
+    return replace(placed, chunk=replace(placed.chunk, blocks=tuple(blocks), is_adjusted=True))
+
+
+def _shifted(placed: PlacedChunk, shift: int) -> PlacedChunk:
+    return PlacedChunk(placed.start + shift, placed.end + shift, placed.chunk)
+
+
+def _moved(problem: Problem, span: Span) -> Problem:
+    return replace(problem, start=span[0], end=span[1])
