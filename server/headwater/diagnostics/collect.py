@@ -71,6 +71,12 @@ def diagnostics(index: Index, path: str, severity: Mapping[str, str] | None = No
                 problem = problem.doubted(Doubt.ENCODING, note)
             if problem.code is Code.SYNTAX and layout.is_fragment(script.file):
                 problem = problem.doubted(Doubt.FRAGMENT, "By its name, a program may complete this file first.")
+            if problem.severity is Severity.ERROR and (
+                note := script.file.doubts.get(script.offsets.get(step, -1), "")
+            ):
+                problem = problem.doubted(Doubt.FRAGMENT, note)
+            if problem.code is Code.PLACEHOLDER_TABLE and path.endswith((".py", ".ipynb")):
+                continue  # A program gives it its value.
             location, tags = written_at(index, step, (problem.start, problem.end))
             if location.path == path:
                 evidence = index.derived(Evidence)

@@ -117,7 +117,7 @@ class UnknownSearch:
         graph = self.graph
         details = {
             UNKNOWN_TEXT: f"dynamic SQL on {self._table}, and this part is only known when it runs",
-            DATA_FRAME: f"a data frame is made of {self._table}, and its code is not traced",
+            DATA_FRAME: f"data-frame code uses {self._table}, and is not traced",
         }
         for step in dict.fromkeys(step for owner in sorted(owners) for step in graph.readers(owner)):
             if gap := next((each for each in step.statement.gaps if each.reason in details), None):
@@ -171,7 +171,7 @@ class UnknownSearch:
         if relation == self.subject.relation or info.kind is not Kind.EXTERNAL or not is_alike:
             return
         # What is appended to the whole name may be a further clause.
-        may_go_on = _parts(info.name)[-1].startswith(self._table.lower() + RUN_TIME_PREFIX)
+        may_go_on = _parts(info.name)[-1].startswith(self._table.lower() + "${")
         for step in graph.readers(relation):
             if may_go_on or not self.subject.column or self._may_use_column(step, relation):
                 spans = table_spans(graph.index, step, relation)

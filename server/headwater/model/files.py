@@ -145,6 +145,8 @@ class SourceFile(Struct, frozen=True, dict=True):
     """The files that include this one. Its problems are those that their statements have in its text."""
     sql_spans: tuple[Span, ...] | None = None
     """In a file of another language, the parts of `text` that were read as SQL, in order."""
+    doubts: dict[int, str] = field(default_factory=dict)
+    """There, by the start of a chunk, why its errors are only warnings."""
 
     @cached_property
     def lines(self) -> Lines:

@@ -58,7 +58,7 @@ class HostSource(Source, ABC):
 
     def plan_among(self, document: Document, dialect: str, relatives: Relatives) -> LoadPlan | None:
         host, plan = self.host(document, relatives), self.plan(document, dialect)
-        return replace(plan, input=replace(plan.input, host=host)) if host is not None else None
+        return replace(plan, input=replace(plan.input, host=host.packed())) if host is not None else None
 
     def settled(self, document: Document) -> Document:
         text = self.code_in(document.content.text)

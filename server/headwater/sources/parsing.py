@@ -5,7 +5,7 @@ from msgspec import Struct, msgpack
 from headwater.base.lines import Span
 from headwater.model.files import PlacedChunk
 from headwater.model.statements import Chunk
-from headwater.sources.snippets import Host, laid_out
+from headwater.sources.snippets import PackedHost, laid_out
 from headwater.syntax.reader import read_chunk
 from headwater.syntax.splitting.splitter import split
 from headwater.templating.render import RenderOptions, needs_rendering, render
@@ -24,7 +24,7 @@ class ParseInput(Struct, frozen=True, array_like=True):
     options: RenderOptions
     spans: tuple[Span, ...] = ()
     """Its pieces, where they are known. The text is then plain SQL."""
-    host: Host | None = None
+    host: PackedHost | None = None
     """Given where the text is in another language."""
 
     @property
@@ -61,7 +61,7 @@ def find_pieces(given: ParseInput) -> Pieces:
 def _sql_of(given: ParseInput) -> tuple[Rendered | None, list[Span]]:
     """With its parts. A quote or a bracket that is left open in one must not take in the next."""
     if given.host is not None:
-        return laid_out(given.host.snippets(given.text, given.options))
+        return laid_out(given.host.unpacked().snippets(given.text, given.options))
     if not needs_rendering(given.text, given.options):
         return None, [(0, len(given.text))]
     rendered = render(given.text, given.options)

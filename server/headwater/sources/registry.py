@@ -4,13 +4,17 @@ from headwater.sources.catalogs.source import SchemaSnapshots
 from headwater.sources.dbt.source import Dbt
 from headwater.sources.hosts import HostSource
 from headwater.sources.logs.files import SavedLogs
+from headwater.sources.notebooks.source import Notebooks
 from headwater.sources.projects import ProjectSource
+from headwater.sources.python.source import Python
 from headwater.sources.source import Source
 from headwater.sources.sql import PlainSql
 
 SOURCES = [
     SchemaSnapshots(),
     SavedLogs(),
+    Notebooks(),
+    Python(),
     Dbt(),
     PlainSql(),
 ]

@@ -1,8 +1,9 @@
 """The pieces of SQL in a file of another language, and the one script that they make."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pkgutil import resolve_name
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from headwater.base.lines import Span
@@ -28,12 +29,26 @@ from headwater.templating.renderings import adjusted, softened
 from headwater.templating.results import SEPARATOR, Rendered, Snippet
 
 
-class Host(Struct, frozen=True, tag=True):
+class Host(Struct, frozen=True):
     """Finds the SQL in a text. It runs in a worker, and its fields are a part of the key in the cache."""
 
     def snippets(self, text: str, options: RenderOptions) -> Iterable[Snippet]:
         """In the order in which they run. It never raises: a text that is not valid has none."""
         raise NotImplementedError
+
+    def packed(self) -> "PackedHost":
+        return PackedHost(f"{type(self).__module__}:{type(self).__name__}", msgpack.encode(self, order="sorted"))
+
+
+class PackedHost(Struct, frozen=True, array_like=True):
+    """A host on its way to a worker, which imports only the kinds that it meets."""
+
+    class_name: str
+    fields: bytes
+
+    def unpacked(self) -> Host:
+        host: Host = msgpack.decode(self.fields, type=resolve_name(self.class_name))
+        return host
 
 
 def as_written(mapped: MappedSql) -> Rendered:
@@ -60,6 +75,7 @@ def laid_out(snippets: Iterable[Snippet]) -> tuple[Rendered, list[Span]]:
 def with_snippets(host: SourceFile, snippets: Sequence[Snippet], chunks: Sequence[PlacedChunk]) -> SourceFile:
     """`chunks` are those of what `laid_out` gave."""
     builder, placed, problems, at = SqlBuilder(host.text), list[PlacedChunk](), list(host.problems), 0
+    doubts: dict[int, str] = {}
     for snippet, start in zip(snippets, _starts(snippets), strict=True):
         first, rendered = at, snippet.rendered
         while at < len(chunks) and chunks[at].start < start + len(rendered.sql):
@@ -69,6 +85,7 @@ def with_snippets(host: SourceFile, snippets: Sequence[Snippet], chunks: Sequenc
         part = _as_use(part, snippet) if snippet.purpose else adjusted(part, rendered)
         if snippet.is_sure or _is_readable(part):
             placed += (_shifted(_finished(each, snippet), builder.length) for each in part.chunks)
+            doubts.update((each.start + builder.length, snippet.doubt) for each in part.chunks if snippet.doubt)
             problems += rendered.problems
             builder.extend(MappedSql(part.sql, part.source_map))
             end = part.source_map.to_source(len(part.sql), len(part.sql))[1]
@@ -82,6 +99,7 @@ def with_snippets(host: SourceFile, snippets: Sequence[Snippet], chunks: Sequenc
         chunks=tuple(placed),
         problems=tuple(dict.fromkeys(problems)),
         sql_spans=tuple(sorted(copies)),
+        doubts=doubts,
     )
 
 

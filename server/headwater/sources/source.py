@@ -1,11 +1,13 @@
 """A kind of input, and one text of that kind. `registry.py` lists the kinds."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from headwater.base.errors import InputError
 from headwater.dialects.names import dialect_comment, dialect_named
 from headwater.model.problems import Code, Problem, Severity
 from headwater.sources.folders import Folder
+from headwater.sources.operators import params_for, with_params
 from headwater.sources.parsing import ParseInput
 from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan
 from headwater.sources.reading import Content, Unread, read_file
@@ -94,7 +96,10 @@ class Source:
 
     def plan_among(self, document: Document, dialect: str, relatives: Relatives) -> LoadPlan | None:
         """The plan of a file that belongs to no `ProjectSource`'s project."""
-        return self.plan(document, dialect)
+        plan = self.plan(document, dialect)
+        if "params" not in plan.input.text or not (params := params_for(document.path, relatives)):
+            return plan
+        return replace(plan, input=replace(plan.input, options=with_params(plan.input.options, params)))
 
     def stated_dialect(self, document: Document, flag: str | None) -> DialectChoice | None:
         """The dialect that the user gave. None if it has to be detected."""

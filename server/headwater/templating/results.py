@@ -70,6 +70,8 @@ class Snippet(Struct, frozen=True, array_like=True):
     """Whether it is known to be SQL. If not, it is left out unless all of it parses."""
     gap: str = ""
     """Why it may not be all that runs, as a clause. Its shape is then open, and it gets no errors."""
+    doubt: str = ""
+    """Why its errors are only warnings, as a sentence."""
     may_not_run: bool = False
     """Whether what it drops or alters may stay as it was."""
     purpose: str = ""

@@ -1,0 +1,1 @@
+"""Jupyter notebooks, and Databricks notebooks that are saved as Python."""

@@ -1,0 +1,81 @@
+"""Notebooks as a source."""
+
+import re
+from collections.abc import Iterable
+
+from headwater.sources.hosts import HostSource
+from headwater.sources.notebooks import databricks
+from headwater.sources.notebooks.jupyter import Notebook
+from headwater.sources.python import drivers, likeness
+from headwater.sources.reading import MEGABYTE
+from headwater.sources.relatives import Relatives
+from headwater.sources.snippets import Host
+from headwater.sources.source import Document
+from headwater.templating.mapped_sql import MappedSql
+from headwater.templating.render import RenderOptions
+from headwater.templating.results import Snippet
+
+_SQL_MAGIC = re.compile(r"%(?:bigquery|duckdb|\w*sql)\b")
+
+
+class NotebookFile(Host, frozen=True):
+    def snippets(self, text: str, options: RenderOptions) -> Iterable[Snippet]:
+        from headwater.sources.notebooks.cells import Cell, snippets_in
+
+        return snippets_in((Cell(*each) for each in _cells(text)), options, is_databricks=_is_databricks(text))
+
+
+class Notebooks(HostSource):
+    kind = "notebooks"
+    endings = (".ipynb",)
+    is_guest = True
+    max_bytes = 64 * MEGABYTE
+
+    def owns(self, path: str, text: str) -> bool:
+        return super().owns(path, text) or (path.endswith(".py") and databricks.HEADER.match(text) is not None)
+
+    def may_own(self, path: str) -> bool:
+        """Jupyter keeps old copies in a folder of its own."""
+        return path.lower().endswith((".ipynb", ".py")) and "/.ipynb_checkpoints/" not in path
+
+    def holds_sql(self, path: str) -> bool:
+        return True
+
+    def code_in(self, text: str) -> str:
+        try:
+            return Notebook(text).without_outputs()
+        except ValueError:
+            return text
+
+    def is_wanted(self, path: str, text: str) -> bool:
+        code = _code(text)
+        has_cell = _SQL_MAGIC.search(code) or any(language == "sql" for _, language in _cells(text))
+        return bool(has_cell) or likeness.may_hold_sql(code)
+
+    def implied_dialect(self, document: Document, relatives: Relatives) -> str | None:
+        text = document.content.text
+        if _is_databricks(text):
+            return "databricks"
+        return "bigquery" if "%%bigquery" in text else drivers.only_dialect(_code(text))
+
+    def rough_sql(self, text: str) -> str:
+        cells = (code.sql for code, language in _cells(text) if language == "sql" or _SQL_MAGIC.search(code.sql))
+        return "\n;\n".join((likeness.long_strings(_code(text)), *cells))
+
+    def host(self, document: Document, relatives: Relatives) -> Host:
+        return NotebookFile()
+
+
+def _is_databricks(text: str) -> bool:
+    return databricks.HEADER.match(text) is not None or "application/vnd.databricks." in text
+
+
+def _cells(text: str) -> list[tuple[MappedSql, str]]:
+    try:
+        return list(databricks.code_cells(text) if databricks.HEADER.match(text) else Notebook(text).code_cells())
+    except ValueError:
+        return []
+
+
+def _code(text: str) -> str:
+    return "\n".join(code.sql for code, _ in _cells(text))

@@ -1,0 +1,1 @@
+"""SQL in the strings of Python programs."""

@@ -1,0 +1,116 @@
+"""Gathers the texts of a program that may be SQL, and makes snippets of them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from headwater.base.source_map import Origin, SourceMap
+from headwater.model.names import FRAGMENT_PREFIX
+from headwater.model.problems import UNKNOWN_TEXT
+from headwater.model.settings import Variable
+from headwater.sources.operators import with_params
+from headwater.sources.python.likeness import is_like_sql, starts_as_sql
+from headwater.sources.snippets import as_template
+from headwater.syntax.dynamic.texts import Hole, Piece, Text, Variant, substituted, variants_of
+from headwater.templating.mapped_sql import MappedSql, SqlBuilder
+from headwater.templating.render import RenderOptions
+from headwater.templating.results import Snippet
+
+_BEFORE_VALUE = re.compile(r"(?:[=<>+/-]|\b(?:between|i?like|interval|limit|offset|top)|\bin\s*+\(?)\s*+\Z", re.I)
+_BEFORE_NAME = re.compile(
+    r"\b(?:catalog|database|exists|from|index|into|join|only|schema|table|truncate|update|use|using|view)\s++"
+    r"""(?:[\w.`"\[\]-]|\$\{\w++\}|(?!))*+\Z""",
+    re.IGNORECASE,
+)
+_CLAUSE = re.compile(r"\b(?:select|values|on|returning)\b", re.IGNORECASE)
+_NOT_CODE = re.compile(r"'[^']*+'|--[^\n]*+\n|(?P<open>'|--)")
+_DOUBLED_PERCENT = re.compile("%%")
+_LOOK_BACK = 200
+_UNSURE_ARMS = "its text depends on tests that may rule each other out"
+_NOT_RUN_HERE = "The program may complete this text before it runs it."
+
+
+@dataclass(eq=False)
+class Finding:
+    text: Text
+    at: int
+    """Where it is used."""
+    is_run: bool = False
+    """Whether it is handed to a call that runs SQL."""
+    is_cell: bool = False
+    is_bound: bool = False
+    """Whether a driver puts values in it."""
+    may_not_run: bool = False
+    params: dict[str, Variable] = field(default_factory=dict)
+    gap: str = ""
+    reader: str = ""
+    is_replaced: bool = False
+    """Whether a statement that saves its rows stands for it."""
+
+
+def snippets_of(findings: list[Finding], code: MappedSql, options: RenderOptions, doubt: str) -> Iterator[Snippet]:
+    """`findings` are in the order of their evaluation. `doubt` is about them all."""
+    for finding, variants, are_sure in sorted(_distinct(findings), key=lambda each: each[0].at):
+        own = with_params(options, finding.params)
+        for variant in variants:
+            mapped, is_open = _assembled(variant, code.source_map, own)
+            yield Snippet(
+                as_template(mapped, own),
+                is_sure=finding.is_run and are_sure and not is_open,
+                gap=finding.gap or (UNKNOWN_TEXT if is_open else "" if are_sure else _UNSURE_ARMS),
+                doubt=doubt if finding.is_run else _NOT_RUN_HERE,
+                may_not_run=finding.may_not_run or not finding.is_run,
+                reader=finding.reader,
+            )
+
+
+def _distinct(findings: list[Finding]) -> Iterator[tuple[Finding, list[Variant], bool]]:
+    """A text that is not run counts only if no other was made of it."""
+    done: set[object] = set()
+    used: set[int] = set()
+    for finding in (*(each for each in findings if each.is_run), *(e for e in reversed(findings) if not e.is_run)):
+        variants, kept = variants_of(_as_sent(finding)), []
+        for variant in variants.covering:
+            starts = [part.start for part in variant if isinstance(part, Piece) and part.text.strip()]
+            is_new = (variant, repr(finding.params)) not in done if finding.is_run else used.isdisjoint(starts[:1])
+            if starts and is_new and _is_sql(variant, finding):
+                kept.append(variant)
+        for variant in kept:
+            done.add((variant, repr(finding.params)))
+            used.update(part.start for part in variant if isinstance(part, Piece))
+        if kept and not finding.is_replaced:
+            yield finding, kept, variants.are_sure
+
+
+def _as_sent(finding: Finding) -> Text:
+    percent = (Piece("%", finding.at, finding.at),)
+    return substituted(finding.text, _DOUBLED_PERCENT, lambda _: percent) if finding.is_bound else finding.text
+
+
+def _is_sql(variant: Variant, finding: Finding) -> bool:
+    text = "".join(part.text if isinstance(part, Piece) else "x_" for part in variant)
+    return finding.is_cell or (starts_as_sql if finding.is_run else is_like_sql)(text)
+
+
+def _assembled(variant: Variant, source_map: SourceMap, options: RenderOptions) -> tuple[MappedSql, bool]:
+    """Also tells whether a hole may hold any SQL."""
+    builder, sql, is_open = SqlBuilder(""), "", False
+    for part, following in zip(variant, (*variant[1:], None), strict=True):
+        if isinstance(part, Piece):
+            text, is_copy = part.text, len(part.text) == part.end - part.start
+        else:
+            is_qualifier = isinstance(following, Piece) and following.text.startswith(".")
+            is_closed = is_qualifier or part.name in options.variables or _is_name_or_value(part, sql)
+            text, is_copy = f"{'${' if is_closed else FRAGMENT_PREFIX}{part.name}}}", False
+            is_open |= not is_closed
+        builder.add(text, part.start, part.end, Origin.COPIED if is_copy else Origin.GENERATED)
+        sql += text
+    return builder.finish().after(source_map), is_open
+
+
+def _is_name_or_value(hole: Hole, before: str) -> bool:
+    start = max(len(before) - _LOOK_BACK, 0)
+    if hole.is_value or _BEFORE_VALUE.search(before, start) or _BEFORE_NAME.search(before, start):
+        return True
+    is_in_row = [each.lower() for each in _CLAUSE.findall(before)[-1:]] == ["values"] and before.rstrip()[-1:] in "(,"
+    return is_in_row or any(each["open"] for each in _NOT_CODE.finditer(before))
