@@ -75,12 +75,13 @@ def diagnostics(index: Index, path: str, severity: Mapping[str, str] | None = No
                 note := script.file.doubts.get(script.offsets.get(step, -1), "")
             ):
                 problem = problem.doubted(Doubt.FRAGMENT, note)
-            if problem.code is Code.PLACEHOLDER_TABLE and path.endswith((".py", ".ipynb")):
-                continue  # A program gives it its value.
+            if problem.code is Code.PLACEHOLDER_TABLE and script.file.options.is_program:
+                continue  # The program gives it its value.
             location, tags = written_at(index, step, (problem.start, problem.end))
             if location.path == path:
                 evidence = index.derived(Evidence)
                 problem, cause = problem.doubted_for(evidence.doubt_about(step, problem)), evidence.cause_of(problem)
+                problem = _in_program(problem) if script.file.options.is_program else problem
                 related = *_related(index, step, problem), *(Related(tag, "it is included here") for tag in tags)
                 agreeing = _agreeing(index, path, cause) if cause else ()
                 found.append(_diagnostic(problem, location, (*related, *agreeing), cause))
@@ -142,6 +143,12 @@ def _diagnostic(
     is_doubted = bool(problem.doubts) and all(doubt in ABOUT_DEFINITIONS for doubt in problem.doubts)
     texts = problem.message, problem.hint, problem.replacements
     return Diagnostic(location, problem.code, problem.severity, *texts, related, is_doubted, cause)
+
+
+def _in_program(problem: Problem) -> Problem:
+    """A program may use another database than the folder defines, and may make and change its tables without SQL."""
+    may_be_other = not ABOUT_DEFINITIONS.keys().isdisjoint(problem.doubts) or problem.code is Code.UNKNOWN_RELATION
+    return structs.replace(problem, severity=Severity.INFORMATION) if may_be_other else problem
 
 
 def _problems_of(index: Index, step: Step) -> Iterator[Problem]:

@@ -37,6 +37,8 @@ class Place(Struct, frozen=True, gc=False):
     """Whether it is in a query log, where the search path is a fact."""
     era: str = ""
     """The file or folder around it that belongs to one moment: an upgrade, a release or an archive."""
+    is_program: bool = False
+    """Whether it is in a program, whose connection may have any search path."""
 
     @property
     def is_migration(self) -> bool:

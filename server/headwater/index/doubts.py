@@ -7,7 +7,7 @@ from headwater.index import layout, matching
 from headwater.index.definitions import VIEW_KINDS, Context, Definition, removes_names
 from headwater.index.matching import Ranked
 from headwater.index.registry import Registry
-from headwater.model.names import Key
+from headwater.model.names import Key, has_placeholder
 from headwater.model.problems import Doubt, Reason
 from headwater.model.statements import Kind
 
@@ -16,7 +16,8 @@ def doubt_about(
     key: Key, text: str, best: Sequence[Ranked], ranked: Sequence[Ranked], context: Context, registry: Registry
 ) -> Reason | None:
     rank, definition = best[0]
-    if rank in matching.LOOSE or _may_be_its_source(rank, definition, context) or _adds_database(key, best[0], context):
+    is_loose = rank in matching.LOOSE or (rank == matching.LESS_QUALIFIED and context.place.is_program)
+    if is_loose or _may_be_its_source(rank, definition, context) or _adds_database(key, best[0], context):
         return Reason(Doubt.OTHER_TABLE, f'"{text}" was taken to mean "{definition.name}"')
     if reason := _other_place(key, definition, context):
         return Reason(Doubt.OTHER_TABLE, f'"{definition.name}" {reason}')
@@ -61,6 +62,8 @@ def _other_place(key: Key, definition: Definition, context: Context) -> str:
     place = context.place
     if definition.test_folder and not place.path.startswith(definition.test_folder):
         return "is defined only for tests, perhaps with fewer columns"
+    if (place.is_program or definition.place.is_program) and has_placeholder(key[-1]):
+        return "is only named when a program runs"
     if are_unrelated(definition.place.dialect, place.dialect) and not definition.is_fallback:
         return f"is defined for {definition.place.dialect}, and may differ in {place.dialect}"
     if len(key) == 1 and not (place.spelling or definition.is_fallback):
@@ -91,6 +94,8 @@ def _other_time(definition: Definition, context: Context, registry: Registry) ->
     is_step = made.is_migration and made.era  # Migrations in several folders are still in order.
     if place.era and not (made.path.startswith(place.era) or (is_step and place.is_migration)):
         return "is defined elsewhere, perhaps as it was before or after this script"
+    if place.is_program and made.era and not made.is_migration:
+        return "is defined by one upgrade, and may have changed since"
     if layout.is_retired(made.era) and not place.path.startswith(made.era):
         return "is defined by a retired script"
     if place.is_migration and made.is_migration and (definition.is_remade or has_lost_columns):

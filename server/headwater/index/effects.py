@@ -210,8 +210,10 @@ class Effects:
         *folders, name = (node.name,) if node else layout.query_name(self._file)
         name = self._logged.name if self._logged else name
         name += f"#{len(self._queries) + 1}" if self._queries else ""
-        # No SQL can read a logged query, so its key is one that no name has.
-        key = (f"\0{name}",) if self._logged else tuple(map(self._rules.key, (*folders, name)))
+        key = tuple(map(self._rules.key, (*folders, name)))
+        # No SQL can read the query of a log or a program, so its key is one that no name has.
+        if self._logged or self._file.options.is_program:
+            key = (f"\0{name}",) if self._logged else (*key[:-1], f"\0{key[-1]}")
         self._queries.append(self._add(self._definition(node.kind if node else Kind.QUERY, name, key, step), step))
         return self._queries[-1], None
 

@@ -52,7 +52,8 @@ def run_timeline(name: str, scripts: Sequence[Script]) -> Timeline:
         scripts = layout.in_order(scripts)
         unordered = layout.unordered_changes(scripts)
     for script, following, slots in zip(scripts, [*scripts[1:], None], unordered, strict=True):
-        place = Place(script.file.path, name, script.file.dialect, era=layout.era_of(script.file))
+        file = script.file
+        place = Place(file.path, name, file.dialect, era=layout.era_of(file), is_program=file.options.is_program)
         _TimelineWalk(catalog, script, place, slots).run()
         for other in layout.steps_after(script, following) if place.is_migration else ():
             catalog.widen(set(other.words), PossibleGain(f"{other.name} is not SQL, and may add some"))

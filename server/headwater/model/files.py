@@ -79,6 +79,8 @@ class BindOptions(Struct, frozen=True, array_like=True):
     """The schema and the alias that a dbt node is given, where they are known."""
     other_steps: tuple[OtherStep, ...] = ()
     """Those in the file's folder."""
+    is_program: bool = False
+    """Whether the file's own code picks the connection and takes the rows of its queries, so that no SQL reads them."""
 
 
 class IncludedFile(Struct, frozen=True, array_like=True):

@@ -58,7 +58,8 @@ class HostSource(Source, ABC):
 
     def plan_among(self, document: Document, dialect: str, relatives: Relatives) -> LoadPlan | None:
         host, plan = self.host(document, relatives), self.plan(document, dialect)
-        return replace(plan, input=replace(plan.input, host=host.packed())) if host is not None else None
+        options = replace(plan.options, is_program=self.is_guest)
+        return None if host is None else replace(plan, input=replace(plan.input, host=host.packed()), options=options)
 
     def settled(self, document: Document) -> Document:
         text = self.code_in(document.content.text)

@@ -11,9 +11,11 @@ from headwater.base.source_map import Origin
 from headwater.model.files import PlacedChunk, SourceFile
 from headwater.model.problems import Code, Gap, Problem, Reach
 from headwater.model.statements import (
+    Alter,
     Block,
     Chunk,
     ColumnUse,
+    PossibleGain,
     Statement,
     Structure,
     pack,
@@ -128,15 +130,20 @@ def _is_readable(part: SourceFile) -> bool:
 
 def _finished(placed: PlacedChunk, snippet: Snippet) -> PlacedChunk:
     if snippet.reader:
-        blocks = with_statements(placed.chunk.blocks, lambda each: [_read_by_program(each, snippet.reader)])
+        blocks = with_statements(placed.chunk.blocks, lambda each: _use_by_program(each, snippet))
         placed = _with_blocks(placed, blocks)
     placed = softened(placed, snippet.gap) if snippet.gap else placed
     return unsure(placed) if snippet.may_not_run else placed
 
 
-def _read_by_program(statement: Statement, reason: str) -> Statement:
-    name = statement.tables[0].last if statement.tables else statement
-    return replace(statement, effect=None, gaps=(Gap(name.start, name.end, Reach.ANYTHING, reason), *statement.gaps))
+def _use_by_program(statement: Statement, snippet: Snippet) -> list[Statement]:
+    gaps = (Gap(table.last.start, table.last.end, Reach.ANYTHING, snippet.reader) for table in statement.tables)
+    gain = (PossibleGain("data-frame code writes it"),)
+    changes = (Statement(statement.end, statement.end, Alter(table, gain)) for table in statement.tables)
+    return [
+        replace(statement, effect=None, gaps=(*gaps, *statement.gaps)),
+        *(changes if snippet.may_add_columns else ()),
+    ]
 
 
 def _with_blocks(placed: PlacedChunk, blocks: Iterable[Block]) -> PlacedChunk:

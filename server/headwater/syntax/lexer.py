@@ -201,7 +201,8 @@ def _token_pattern(dialect: Dialect) -> re.Pattern[str]:
         rf"|(?:0[xX][0-9a-fA-F_]*+|0[bBoO][0-7_]++|{digits}(?:{exponent})?)(?:{after_digits}))"
         rf"""|(?P<quoted>(?:[uU]&(?="))?(?:{quoting.name_pattern(dialect)})|`[^`\n]*+`)"""
         rf"|(?P<opener>{quoting.opener_pattern(dialect)})"
-        rf"""|(?P<variable>(?:(?<![\w$#])(?:{dialect.sigils})|(?<![\w:)\]\['"`}}]):\w++){rest})"""
+        rf"|(?P<variable>(?:(?<![\w$#])(?:{dialect.sigils})"
+        rf"""|(?:(?<![\w:)\]\['"`}}])|(?<=(?i:\barray\[))):\w++){rest})"""
         rf"|(?P<name>(?:{hole}|{letter}|(?<![\w$#])(?:{dialect.signed_names or '(?!)'})){rest})"
         rf"""|(?P<parameter>(?<![\w:)\]\['"`}}]):(?:'\w++'|"\w++")|(?<![\w$#])\$\w++(?!\$){rest})"""
         r"|(?P<symbol>:=|::|=>|->|\|\||\.\.|\(\+\)|\S))?",

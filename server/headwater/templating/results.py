@@ -78,6 +78,8 @@ class Snippet(Struct, frozen=True, array_like=True):
     """A noun, for a setting that names columns. The SQL is then `table (expression, …)`."""
     reader: str = ""
     """Why any column may be used, for a query that only stands for a program's use of its table."""
+    may_add_columns: bool = False
+    """Whether that use writes the table, and may change its columns."""
 
 
 class Rendered(Struct, frozen=True):

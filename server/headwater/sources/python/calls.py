@@ -127,7 +127,8 @@ class Calls:
             frame.finding.is_replaced = True
 
     def _use(self, call: Call, table: Text) -> None:
-        self.note(Finding((call.word("SELECT 1 FROM "), *table), call.span[1], is_run=True, reader=DATA_FRAME))
+        query, may_add = (call.word("SELECT 1 FROM "), *table), call.name in _SAVE - {"insertInto"}
+        self.note(Finding(query, call.span[1], is_run=True, reader=DATA_FRAME, may_add_columns=may_add))
 
 
 def _is_table_name(text: Text) -> bool:

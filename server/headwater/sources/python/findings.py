@@ -27,6 +27,7 @@ _NOT_CODE = re.compile(r"'[^']*+'|--[^\n]*+\n|(?P<open>'|--)")
 _DOUBLED_PERCENT = re.compile("%%")
 _LOOK_BACK = 200
 _UNSURE_ARMS = "its text depends on tests that may rule each other out"
+_UNKNOWN_ROWS = "its rows are filled in when it runs"
 _NOT_RUN_HERE = "The program may complete this text before it runs it."
 
 
@@ -44,6 +45,7 @@ class Finding:
     params: dict[str, Variable] = field(default_factory=dict)
     gap: str = ""
     reader: str = ""
+    may_add_columns: bool = False
     is_replaced: bool = False
     """Whether a statement that saves its rows stands for it."""
 
@@ -53,14 +55,15 @@ def snippets_of(findings: list[Finding], code: MappedSql, options: RenderOptions
     for finding, variants, are_sure in sorted(_distinct(findings), key=lambda each: each[0].at):
         own = with_params(options, finding.params)
         for variant in variants:
-            mapped, is_open = _assembled(variant, code.source_map, own)
+            mapped, gap = _assembled(variant, code.source_map, own)
             yield Snippet(
                 as_template(mapped, own),
-                is_sure=finding.is_run and are_sure and not is_open,
-                gap=finding.gap or (UNKNOWN_TEXT if is_open else "" if are_sure else _UNSURE_ARMS),
+                is_sure=finding.is_run and are_sure and not gap,
+                gap=finding.gap or gap or ("" if are_sure else _UNSURE_ARMS),
                 doubt=doubt if finding.is_run else _NOT_RUN_HERE,
                 may_not_run=finding.may_not_run or not finding.is_run,
                 reader=finding.reader,
+                may_add_columns=finding.may_add_columns,
             )
 
 
@@ -92,25 +95,27 @@ def _is_sql(variant: Variant, finding: Finding) -> bool:
     return finding.is_cell or (starts_as_sql if finding.is_run else is_like_sql)(text)
 
 
-def _assembled(variant: Variant, source_map: SourceMap, options: RenderOptions) -> tuple[MappedSql, bool]:
-    """Also tells whether a hole may hold any SQL."""
-    builder, sql, is_open = SqlBuilder(""), "", False
+def _assembled(variant: Variant, source_map: SourceMap, options: RenderOptions) -> tuple[MappedSql, str]:
+    """With its gap, if it has one."""
+    builder, sql, gaps = SqlBuilder(""), "", set[str]()
     for part, following in zip(variant, (*variant[1:], None), strict=True):
         if isinstance(part, Piece):
             text, is_copy = part.text, len(part.text) == part.end - part.start
         else:
             is_qualifier = isinstance(following, Piece) and following.text.startswith(".")
-            is_closed = is_qualifier or part.name in options.variables or _is_name_or_value(part, sql)
-            text, is_copy = f"{'${' if is_closed else FRAGMENT_PREFIX}{part.name}}}", False
-            is_open |= not is_closed
+            gap = "" if is_qualifier or part.name in options.variables else _gap_of(part, sql)
+            text, is_copy = f"{FRAGMENT_PREFIX if gap == UNKNOWN_TEXT else '${'}{part.name}}}", False
+            gaps.add(gap)
         builder.add(text, part.start, part.end, Origin.COPIED if is_copy else Origin.GENERATED)
         sql += text
-    return builder.finish().after(source_map), is_open
+    return builder.finish().after(source_map), UNKNOWN_TEXT if UNKNOWN_TEXT in gaps else max(gaps, default="")
 
 
-def _is_name_or_value(hole: Hole, before: str) -> bool:
+def _gap_of(hole: Hole, before: str) -> str:
+    """Empty where it stands for a table's name or for a value."""
     start = max(len(before) - _LOOK_BACK, 0)
     if hole.is_value or _BEFORE_VALUE.search(before, start) or _BEFORE_NAME.search(before, start):
-        return True
-    is_in_row = [each.lower() for each in _CLAUSE.findall(before)[-1:]] == ["values"] and before.rstrip()[-1:] in "(,"
-    return is_in_row or any(each["open"] for each in _NOT_CODE.finditer(before))
+        return ""
+    if any(each["open"] for each in _NOT_CODE.finditer(before)):
+        return ""
+    return _UNKNOWN_ROWS if [each.lower() for each in _CLAUSE.findall(before)[-1:]] == ["values"] else UNKNOWN_TEXT

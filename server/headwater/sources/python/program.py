@@ -100,6 +100,9 @@ class Program:
         self._forget(target)
         if isinstance(target, ast.Subscript) and isinstance(target.value, ast.Name):
             names.pop(target.value.id, None)
+        elif isinstance(target, ast.Tuple) and isinstance(value, list) and len(value) == len(target.elts):
+            for each, part in zip(target.elts, value, strict=True):
+                self._assign(each, part)
         # A placeholder is named after the variable, and not after what gave it its value.
         elif isinstance(target, ast.Name) and value is not None and not _is_unknown(value):
             names[target.id] = value

@@ -233,6 +233,8 @@ def _values(cursor: Cursor) -> Query:
     for entry in cursor.split():
         if entry.peek() == "(":
             entry.take("ROW")
+        elif entry.word in PLACEHOLDERS:
+            entry.context.gap(entry.at, Reach.NAMES, "its rows are filled in when it runs")
         cells = _cells(entry.group()) if entry.word == "(" else [entry.rest()]
         if entry.word == "(" and entry.peek() in LITERALS:
             cursor.context.broken(entry.at, "a comma is missing before this row")
