@@ -1,0 +1,1 @@
+"""Dataform projects: SQLX files, and the JavaScript that is constant."""

@@ -1,0 +1,3 @@
+const STAGING = "staging";
+
+module.exports = { STAGING, VAT: 0.2 };

@@ -1,0 +1,6 @@
+defaultProject: shop
+defaultLocation: EU
+defaultDataset: mart
+defaultAssertionDataset: checks
+vars:
+  rawDataset: raw
