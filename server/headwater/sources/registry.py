@@ -1,6 +1,7 @@
 """The one list of sources. The workspace knows them through this module alone."""
 
 from headwater.sources.catalogs.source import SchemaSnapshots
+from headwater.sources.dataform.source import Dataform
 from headwater.sources.dbt.source import Dbt
 from headwater.sources.hosts import HostSource
 from headwater.sources.logs.files import SavedLogs
@@ -15,6 +16,7 @@ SOURCES = [
     SavedLogs(),
     Notebooks(),
     Python(),
+    Dataform(),
     Dbt(),
     PlainSql(),
 ]
