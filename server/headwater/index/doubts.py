@@ -76,6 +76,8 @@ def _other_time(definition: Definition, context: Context, registry: Registry) ->
     place, slot = context.place, definition.slot
     if definition.is_successor:
         return "was replaced after this was written"
+    if definition.place.is_program and definition.is_remade and definition not in context.local.get(slot, ()):
+        return "is made more than once by a program"
     if slot in context.unordered:
         return "is changed by another migration of this version, which may run first"
     is_own = definition.place.timeline == place.timeline

@@ -57,7 +57,7 @@ class Evaluator:
         return value if isinstance(value := self.part(node), tuple) else self.hole(node)
 
     def hole(self, node: ast.expr, *, is_value: bool = False) -> Text:
-        return (Hole(_name_of(node) or "value", *self._span(node), is_value=is_value),)
+        return (Hole(name_of(node) or "value", *self._span(node), is_value=is_value),)
 
     def _span(self, node: ast.expr) -> Span:
         return self._field or self.code.span(node)
@@ -139,7 +139,7 @@ class Evaluator:
         return formatting.interpolated(left, _texts_in(given), self._span(node.right))
 
     def _call(self, node: ast.Call) -> Value | None:
-        name = _name_of(node.func)
+        name = name_of(node.func)
         receiver = self.part(node.func.value) if isinstance(node.func, ast.Attribute) else None
         if not isinstance(node.func, ast.Attribute | ast.Name):
             self.value(node.func)
@@ -192,14 +192,14 @@ def bound_in(node: ast.AST) -> list[str]:
     return found
 
 
-def _name_of(node: ast.expr) -> str:
+def name_of(node: ast.expr) -> str:
     match node:
         case ast.Name(id=name) | ast.Attribute(attr=name):
             return name
         case ast.Subscript(slice=ast.Constant(value=str(key))) if key.isidentifier():
             return key
         case ast.Call():
-            return _name_of(node.func)
+            return name_of(node.func)
     return ""
 
 

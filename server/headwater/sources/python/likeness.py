@@ -12,23 +12,21 @@ _COPY = r"copy\s[\s\S]{0,2000}?\b(?:from|to|into)\s++(?:std|['@])"
 _SESSION = r"(?:begin|set|use|declare|truncate|do)\b[^;]{0,500}+;"
 _STATEMENT = re.compile(
     rf"""{_PREAMBLE}(?:{_SESSION}{_PREAMBLE}){{0,9}}(?P<verb>
-        select\b[\s\S]*?\bfrom\b | with\s[\s\S]*?\bas\s*+\( | update\s[\s\S]*?\bset\s
+        select\b[\s\S]*?\bfrom\b | update\s[\s\S]*?\bset\s
+      | with\s++(?:recursive\s++|--.*+\s++){{0,9}}[^\s(]++\s*+(?:\([\w\s,"]*+\)\s*+)?as\s*+(?:\w++\s++){{0,2}}\(
       | (?:insert|replace|merge)\s++(?:\w++\s++){{0,2}}(?:into|overwrite)\s | delete\s++(?:\w++\s++)?from\s
       | (?:insert|merge)\s++\S++\s[\s\S]*?\b(?:select|values|using)\b | {_DDL} | {_COPY}
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
 _START = re.compile(rf"{_PREAMBLE}(?P<verb>(?:{_VERB}|set|truncate)\s++\S)", re.IGNORECASE)
-_IN_CODE = re.compile(
-    rf"""['"]{_PREAMBLE}(?:
-        select\b[\s\S]{{0,20000}}?(?<![^\s'"n])from\b(?![\w. ]+?\simport\s)
-      | with\s[^;]{{0,200}}?\bas\s*+(?:\w++\s++){{0,2}}\( | update\s[\s\S]{{0,300}}?set\s
-      | (?:insert|replace|merge|delete)\s[\s\S]{{0,200}}?\b(?:into|overwrite|from|select|values|using)\b
-      | (?:call|exec|execute)\s++[\w.\[\]{{}}]++\s*+[(@] | {_DDL} | {_COPY} | {_SESSION}
-    )""",
-    re.VERBOSE,
-)
-_TABLE_CALL = re.compile(r"\.table\(|saveastable\(|insertinto\(|writeto\(|to_sql\(|read_sql|\.forname\(|\.sql\(")
+_OPENING = re.compile(rf"""['"]{_PREAMBLE}(?P<verb>{_VERB}|set|truncate)(?![\w-])""")
+_UNFINISHED = re.compile(r"""\s*+[+,]?\s*+(?:\\\s++)?[fr]?['"]|\s*+\+""")
+_DOCSTRING = re.compile(r"""(?::[ \t]*+\r?\n\s*+|\A\s*+)r?(?:\"{3}|'{3})\Z""")
+_RUN_ONLY = re.compile(r"(?:CALL|DO|EXEC|EXECUTE|SELECT|WITH)\s")
+_FIRST_WORDS = ("merge", "select", "update")
+_STRING_LENGTH = 20_000
+_TABLE_CALLS = (".table(", "saveastable(", "insertinto(", "writeto(", "to_sql(", "read_sql", ".forname(", ".sql(")
 _LONG_STRING = re.compile(r"(\"{3}|'{3})(.*?)\1", re.DOTALL)
 _QUOTED = re.compile(r"""'[^']*+'|"[^"]*+"|--.*|/\*[\s\S]*?\*/""")
 _ENGLISH = re.compile(r"\s(?:the|an|your|this|that|these|which|you|please|was|failed)\s|\w[.!?:]\s*+\Z")
@@ -37,8 +35,27 @@ _SIGN_OF_SQL = re.compile(r"[*=(_]|\w\.\w|\b(?:FROM|SET|INTO|TABLE)\b")
 
 def may_hold_sql(code: str) -> bool:
     """A quick test of a whole program."""
-    lowered = code.lower()
-    return bool(_TABLE_CALL.search(lowered) or _IN_CODE.search(lowered))
+    lowered = code.replace("İ", "i").lower()
+    if any(call in lowered for call in _TABLE_CALLS):
+        return True
+    return any(_may_open_sql(code, opening) for opening in _OPENING.finditer(lowered))
+
+
+def _may_open_sql(code: str, opening: re.Match[str]) -> bool:
+    start, verb = opening.start() + 1, code[slice(*opening.span("verb"))]
+    if _DOCSTRING.search(code, max(start - 100, 0), start):
+        return False
+    quote = code[start - 1] * (3 if code[start - 3 : start] == code[start - 1] * 3 else 1)
+    if len(quote) == 1 and "\n" in opening[0] and "\\\n" not in opening[0].replace("\r", ""):
+        return False  # It closes a string.
+    end = code.find(quote, opening.end(), start + _STRING_LENGTH)
+    text = code[opening.start("verb") : end if end > 0 else start + _STRING_LENGTH].replace("\\n", " ")
+    if is_like_sql(text) or (verb.isupper() and _RUN_ONLY.match(text)):
+        return True
+    # The rest of the statement may be in further strings.
+    is_first = verb.lower() in _FIRST_WORDS and text != verb and not _is_prose(text, verb)
+    may_start = is_first or (verb.isupper() and (text != verb or verb == "SELECT"))
+    return may_start and _UNFINISHED.match(code, end + len(quote)) is not None
 
 
 def starts_as_sql(text: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from headwater.sources.python.calls import Calls, Value
-from headwater.sources.python.expressions import Evaluator, Names, bound_in
+from headwater.sources.python.expressions import Evaluator, Names, bound_in, name_of
 from headwater.sources.python.findings import Finding
 from headwater.sources.python.literals import Code, parsed
 from headwater.syntax.dynamic.texts import Hole, Text, has_pieces, start_of
@@ -81,10 +81,7 @@ class Program:
                 self._branches([node.orelse, *(handler.body for handler in node.handlers)])
                 self._block(node.finalbody)
             case ast.With() | ast.AsyncWith():
-                for item in node.items:
-                    evaluator.value(item.context_expr)
-                    self._forget(item.optional_vars)
-                self._block(node.body)
+                self._with(node)
             case ast.For() | ast.AsyncFor() | ast.While():
                 self._loop(node)
             case _:
@@ -110,6 +107,16 @@ class Program:
     def _forget(self, target: ast.AST | None) -> None:
         for name in bound_in(target) if target else ():
             self._evaluator.names.pop(name, None)
+
+    def _with(self, node: ast.With | ast.AsyncWith) -> None:
+        for item in node.items:
+            self._evaluator.value(item.context_expr)
+            self._forget(item.optional_vars)
+        first = len(self.calls.findings)
+        self._block(node.body)
+        # A test may hold SQL that is wrong on purpose.
+        if any("raises" in name_of(item.context_expr).lower() for item in node.items):
+            del self.calls.findings[first:]
 
     def _class(self, node: ast.ClassDef) -> None:
         outer, first = self._evaluator.names, len(self._functions)
