@@ -26,6 +26,7 @@ from headwater.syntax.expressions import calls, phrases, references, structs
 from headwater.syntax.expressions.types import skip_type, skip_units
 from headwater.syntax.words import (
     NUMBER,
+    PLACEHOLDER,
     PLACEHOLDERS,
     STRING,
     VARIABLE,
@@ -38,7 +39,7 @@ from headwater.syntax.words import (
 _LITERAL_TYPES = word_set("DATE DATETIME JSON TIME TIMESTAMP TIMESTAMPTZ")
 _MULTIWORD_TYPES = word_set("BIT CHAR CHARACTER DECIMAL DOUBLE NUMERIC RANGE TIME TIMESTAMP TIMESTAMPTZ VARCHAR")
 _CURSOR_ATTRIBUTE = re.compile(r"BULK_\w+|FOUND|ISOPEN|NOTFOUND|ROWCOUNT")
-_INTERVAL_STOPS = INTERVAL_UNITS | word_set(", AND AS ELSE END INTERVAL OR THEN WHEN")
+_INTERVAL_STOPS = INTERVAL_UNITS | {PLACEHOLDER} | word_set(", AND AS ELSE END INTERVAL OR THEN WHEN")
 
 
 def named(cursor: Cursor) -> Expression:
@@ -161,14 +162,17 @@ def _interval(cursor: Cursor) -> Expression | None:
         cursor.skip()
     if not starts_operand(cursor.word):
         return None
-    stop = cursor.at + 1
+    stop, has_placeholder_unit = cursor.at + 1, False
     if cursor.word != STRING or cursor.peek() == "||":
         unit = cursor.find(_INTERVAL_STOPS, lambda at: _ends_amount(at, cursor.at))
         if unit < cursor.end and cursor.words[unit] in INTERVAL_UNITS:
             stop = unit
+        elif unit < cursor.end and cursor.words[unit] == PLACEHOLDER:
+            stop, has_placeholder_unit = unit, True
         elif cursor.word not in PLACEHOLDERS and cursor.word not in (VARIABLE, STRING, "?"):
             return None
     amount = _value_of(cursor.cut(stop))
+    cursor.at += has_placeholder_unit
     while skip_units(cursor) and cursor.word in (NUMBER, STRING) and cursor.peek() in INTERVAL_UNITS:
         cursor.at += 1
     span = cursor.context.span(start, cursor.at)
