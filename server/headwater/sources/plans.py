@@ -47,6 +47,8 @@ class LoadPlan(Struct, frozen=True):
     hook_words: tuple[str, ...] = ()
     hooked: "LoadPlan | None" = None
     """The plan of a file that is no template. `input` then only renders its hooks."""
+    defines: tuple[str, ...] = ()
+    """In lower case, the names of its relations, where a scan for `CREATE` would not find them."""
 
     def source_file(self, whole: ParsedFile) -> SourceFile:
         if self.hooked:

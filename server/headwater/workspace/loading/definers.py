@@ -56,6 +56,7 @@ def _names_of(plan: LoadPlan) -> set[str]:
     own_name = folders[-1] if stem in NAMED_BY_FOLDER and folders else stem
     return {
         *defined_names(plan.input.text),
+        *plan.defines,
         own_name.rpartition(".")[2],
         *filter(None, [plan.options.stored_as[1].lower()]),
     }
