@@ -10,7 +10,7 @@ from headwater.index.components import components
 from headwater.index.definitions import VIEW_KINDS, Context, Definition
 from headwater.index.links import Links
 from headwater.index.scripts import Step
-from headwater.model.names import REF_SCHEMA, Key
+from headwater.model.names import LOOKML_SCHEMA, REF_SCHEMA, Key
 from headwater.model.problems import Code, Problem, Severity
 from headwater.model.statements import Kind
 
@@ -85,6 +85,7 @@ def _errors(
             for key, match in links[step].tables.items()
             if len(match.definitions) == 1 and match.definitions[0].id in views
             if not match.is_loose and not match.doubt
+            if key[0] != LOOKML_SCHEMA  # Views may use each other's fields.
             if REF_SCHEMA not in key or views[match.definitions[0].id] is not step  # An incremental model.
         }
 

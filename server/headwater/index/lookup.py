@@ -25,7 +25,7 @@ from headwater.index.doubts import doubt_about, runs_before
 from headwater.index.effects import is_private_name, qualified_name
 from headwater.index.matching import Ranked
 from headwater.index.registry import Registry
-from headwater.model.names import REF_SCHEMA, RESULT_PREFIX, Key
+from headwater.model.names import LOOKML_SCHEMA, REF_SCHEMA, RESULT_PREFIX, Key
 from headwater.model.problems import Doubt, Reason
 from headwater.model.statements import Kind
 
@@ -64,6 +64,9 @@ class Lookup:
             return Match(local, "", "")
         if REF_SCHEMA in key:
             return Match(self._models(key), f"{EXTERNAL_PREFIX}{slot}", text)
+        if key[0] == LOOKML_SCHEMA:
+            found = tuple([each for each in self._registry.named(slot) if each.key == key])
+            return Match(found, EXTERNAL_PREFIX + ".".join(key), text)
         if len(key) == 1 and get_dialect(context.place.dialect).own_schema_first:
             key = self._in_own_schema(slot, local) or key
         ranked = self._ranked(key, local, is_written)

@@ -7,7 +7,7 @@ from headwater.dialects.reserved import word_set
 from headwater.dialects.table import get_dialect
 from headwater.index import layout
 from headwater.index.definitions import Definition, Place
-from headwater.model.names import Key, is_placeholder
+from headwater.model.names import LOOKML_SCHEMA, Key, is_placeholder
 from headwater.model.statements import Kind
 
 Ranked = tuple[int, Definition]
@@ -35,6 +35,8 @@ _SYSTEM = word_set("account_usage information_schema msdb performance_schema pg_
 def rank(key: Key, place: Place, definition: Definition) -> int | None:
     """None where the two cannot be the same relation. Their last parts are equal."""
     own = definition.key
+    if LOOKML_SCHEMA in (key[0], own[0]):
+        return EXACT if key == own else None
     if len(key) > 1 and _is_elsewhere(key, own):
         return None
     if definition.kind is Kind.QUERY:

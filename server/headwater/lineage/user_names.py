@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from headwater.base.errors import InputError, ambiguous, unknown
 from headwater.model.lineage import ReportedColumn, ReportedRelation
+from headwater.model.names import LOOKML_PREFIX
 
 _QUOTES = str.maketrans("", "", '"`[]')
 
@@ -22,11 +23,13 @@ def unquoted(typed: str) -> str:
 def fitting(typed: str, names: Collection[str]) -> list[str]:
     """Leading qualifiers may be left out, and letter case counts only where it tells two names apart."""
     lowered = unquoted(typed).lower()
-    return sorted(
+    found = sorted(
         [name for name in (typed, unquoted(typed)) if name in names][:1]
         or [name for name in names if name.lower() == lowered]
         or [name for name in names if name.lower().endswith(f".{lowered}")]
     )
+    # A LookML view is often named like its table, which is then the one meant.
+    return [name for name in found if not name.startswith(LOOKML_PREFIX)] or found
 
 
 class Names:

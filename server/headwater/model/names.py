@@ -37,6 +37,16 @@ REF_SCHEMA = "__ref__"
 A part before it names the project.
 """
 
+LOOKML_SCHEMA = "__lookml__"
+"""Starts the name of a relation of LookML's, which no other name can mean.
+
+Then come its role and its file, as in `view_1f3a`, and its own name.
+"""
+LOOKML_FIELDS = "_view"
+"""Qualifies a LookML view's own fields in its formulas."""
+LOOKML_PREFIX = "lookml."
+"""Starts such a name as it is shown."""
+
 RESULT_PREFIX = "\0result "
 """Starts the key of a name for the rows of an earlier statement. Then comes how far back, or `$` and a variable."""
 
@@ -64,6 +74,9 @@ class TableName(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def text(self) -> str:
+        if len(self.parts) == 3 and self.parts[0].key == LOOKML_SCHEMA:
+            role = self.parts[1].key.partition("_")[0]
+            return LOOKML_PREFIX + self.last.text + ("" if role == "view" else f"#{role}")
         return ".".join([part.text for part in self.parts if part.key != REF_SCHEMA])
 
     @property

@@ -544,6 +544,8 @@ class SemanticModel(TaggedNode, frozen=True):
     where: Condition | None = None
     prefers_stored: bool = False
     """Whether a name in a formula means the first table's column, though the view has one of that name too."""
+    fields: str = ""
+    """If given, the only qualifier that leads to its own columns. Its formulas may then name tables that it lacks."""
 
 
 class CursorRows(TaggedNode, frozen=True):

@@ -30,7 +30,7 @@ from headwater.lineage.targets import ColumnTarget, TableTarget, target_at
 from headwater.model.bindings import Action
 from headwater.model.edges import Certainty
 from headwater.model.files import Location
-from headwater.model.names import TableName
+from headwater.model.names import LOOKML_SCHEMA, TableName
 from headwater.model.statements import METRIC, SEMANTIC_NAME, UNIT_TEST, Drop, Kind
 from headwater.model.variables import WHOLE_VALUE, is_variable
 
@@ -87,6 +87,8 @@ def find_subject(index: Index, path: str, offset: int) -> Work[RenameSubject | N
         hooks = (hook.place for each in own if (file := index.file(each)) for hook in file.borrowed)
         own |= {place.path for place in hooks}
         sites = [site for site in sites if site.origin is not Origin.GENERATED or site.location.path not in own]
+    for node in nodes:
+        _check_lookml(index, node)
     for site in sites:
         _check_site(index, site, name, names.refusals.get(site.location))
     for node in nodes:
@@ -249,6 +251,15 @@ def _check_site(index: Index, site: RenameSite, name: str, refusal: str | None) 
         refusal = "is in an installed package, which `dbt deps` would put back"
     if refusal:
         raise RefusedError(f'"{name}" at {where(index, site.location)} {refusal}.')
+
+
+def _check_lookml(index: Index, node: Node) -> None:
+    """Of LookML's names, only the columns of a derived table are known to no dashboard."""
+    own = index.registry.definitions.get(node.relation)
+    if own and own.key[0] == LOOKML_SCHEMA and not (node.column and own.key[1].startswith("table")):
+        advice = " To rename only its column, give the field a `sql` parameter." if node.column else ""
+        name = graph_of(index).name(node)
+        raise RefusedError(f'This would rename "{name}", which saved Looks and dashboards may use.{advice}')
 
 
 def _check_node(index: Index, node: Node) -> None:

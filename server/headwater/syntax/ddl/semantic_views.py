@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from headwater.model.names import Name
+from headwater.model.names import LOOKML_FIELDS, LOOKML_SCHEMA, Name
 from headwater.model.queries import (
     Alias,
     ColumnRef,
@@ -21,6 +21,7 @@ from headwater.model.statements import Block, ColumnUse, Structure
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.heads import Head
 from headwater.syntax.draft import Draft
+from headwater.syntax.faults import Unparsable
 from headwater.syntax.lexer import string_interior
 from headwater.syntax.words import STRING, is_name
 from headwater.templating.dbt.yaml_tree import YamlNode, read_yaml
@@ -30,12 +31,14 @@ _CLAUSES = ("TABLES", "RELATIONSHIPS", "FACTS", "DIMENSIONS", "METRICS")
 
 def read_semantic_view(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Block]:
     """Reads from the name on."""
-    draft.effect = head.creates(cursor.object_name())
+    draft.effect = head.creates(own := cursor.object_name())
     clauses: dict[str, list[Cursor]] = {clause: [] for clause in _CLAUSES}
     while clause := cursor.seek_any(_CLAUSES):
         clauses[clause] = cursor.group().take_entries()
     if not clauses["TABLES"]:
         raise draft.refusal("it lists no tables")
+    if own.key[0] == LOOKML_SCHEMA:
+        return [draft.finish(Structure(query=_lookml_model(clauses, draft)))]
     tables: list[FromItem] = []
     uses: list[ColumnUse] = []
     primary_keys: dict[str, tuple[Name, ...]] = {}
@@ -55,6 +58,32 @@ def read_semantic_view(cursor: Cursor, draft: Draft, head: Head) -> Sequence[Blo
     joins = tuple([_relationship(entry, primary_keys) for entry in clauses["RELATIONSHIPS"]])
     columns = tuple([_logical_column(entry, draft) for clause in _CLAUSES[2:] for entry in clauses[clause]])
     return [draft.finish(Structure(query=SemanticModel(tuple(tables), columns, joins), uses=tuple(uses)))]
+
+
+def _lookml_model(clauses: dict[str, list[Cursor]], draft: Draft) -> SemanticModel:
+    """What a LookML view or explore is written as. A formula that cannot be read costs only itself."""
+
+    def table(entry: Cursor) -> FromItem:
+        alias = Alias(name) if (name := _label(entry)) else None
+        if entry.opens_query():
+            return DerivedTable(draft.query(entry.group()), alias)
+        return TableRef(draft.reads(entry.table_name()), alias)
+
+    def item(entry: Cursor) -> Item:
+        try:
+            return draft.item(entry)
+        except Unparsable as error:
+            draft.warn(error.problem)
+            return Item(Row((), *entry.span), *entry.span)
+
+    def column(entry: Cursor) -> LogicalColumn:
+        name = entry.dotted()[-1]
+        entry.expect("AS")
+        return LogicalColumn(LOOKML_FIELDS, replace(item(entry), alias=name, is_open=False))
+
+    joins = tuple([Condition(each.value, each.start, each.end) for each in map(item, clauses["RELATIONSHIPS"])])
+    tables, columns = tuple(map(table, clauses["TABLES"])), tuple(map(column, clauses["DIMENSIONS"]))
+    return SemanticModel(tables, columns, joins, fields=LOOKML_FIELDS)
 
 
 def _label(entry: Cursor) -> Name | None:
