@@ -5,6 +5,7 @@ from headwater.sources.dataform.source import Dataform
 from headwater.sources.dbt.source import Dbt
 from headwater.sources.hosts import HostSource
 from headwater.sources.logs.files import SavedLogs
+from headwater.sources.lookml.source import Lookml
 from headwater.sources.notebooks.source import Notebooks
 from headwater.sources.projects import ProjectSource
 from headwater.sources.python.source import Python
@@ -17,6 +18,7 @@ SOURCES = [
     Notebooks(),
     Python(),
     Dataform(),
+    Lookml(),
     Dbt(),
     PlainSql(),
 ]

@@ -1,0 +1,1 @@
+"""LookML, the modelling language of Looker."""
