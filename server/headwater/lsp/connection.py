@@ -10,14 +10,24 @@ from headwater.base.lines import PositionEncoding
 from headwater.base.version import __version__
 from headwater.diagnostics.collect import Diagnostic
 from headwater.lsp.capabilities import Capabilities
+from headwater.lsp.notebooks import Notebook
 from headwater.lsp.protocol import Protocol
 from headwater.lsp.translation import Json, Translator
-from headwater.lsp.uris import uri_of
+from headwater.lsp.uris import path_of, uri_of
 from headwater.model.edits import Edit
 from headwater.service.diagnostics import LinesOf
 from headwater.service.session import Session
 
 _log = logging.getLogger(__name__)
+_NOTEBOOKS = lsp.NotebookDocumentSyncOptions(
+    [
+        lsp.NotebookDocumentFilterWithNotebook(
+            lsp.NotebookDocumentFilterPattern("**/*.ipynb", scheme="file"),
+            [lsp.NotebookCellLanguage("python"), lsp.NotebookCellLanguage("sql")],
+        )
+    ],
+    save=True,
+)
 
 
 class Connection(LanguageServer):
@@ -25,12 +35,14 @@ class Connection(LanguageServer):
     capabilities: Capabilities
 
     def __init__(self, session: Session) -> None:
-        super().__init__("headwater", __version__, protocol_cls=Protocol)
+        super().__init__("headwater", __version__, protocol_cls=Protocol, notebook_document_sync=_NOTEBOOKS)
         self.session = session
         self.uris: dict[str, str] = {}
         """By path, as the client spells them if it ever has."""
-        self._sent: dict[str, tuple[list[Json], int | None]] = {}
-        """What the client holds for each file that is open or has diagnostics, and for which version."""
+        self.notebooks: dict[str, Notebook] = {}
+        """Those that are open, by path."""
+        self._sent: dict[str, dict[str, tuple[list[Json], int | None]]] = {}
+        """By path and URI, what the client holds for each document that is open or has diagnostics, and its version."""
 
     @property
     def encoding(self) -> PositionEncoding:
@@ -38,32 +50,40 @@ class Connection(LanguageServer):
 
     def translator(self, lines: LinesOf | None = None) -> Translator:
         """For the texts of the live index, unless others are given."""
-        return Translator(lines or self.session.lines, self._uri, self.encoding)
+        return Translator(lines or self.session.lines, self._uri, self.encoding, self.notebooks)
+
+    def path_of(self, uri: str) -> str:
+        """That of a cell is its notebook's."""
+        return next((path for path, each in self.notebooks.items() if uri in each.cells), None) or path_of(uri)
 
     def publish(self, path: str, found: Sequence[Diagnostic], lines: LinesOf) -> None:
-        diagnostics, version = list(map(self.translator(lines).diagnostic, found)), self.session.versions.get(path)
-        sent = self._sent.pop(path, ([], None))
-        if diagnostics or version is not None:
-            self._sent[path] = (diagnostics, version)
-        if diagnostics != sent[0] or version not in (None, sent[1]):
-            params: Json = {"uri": self._uri(path), "diagnostics": diagnostics}
-            params |= {} if version is None else {"version": version}
-            self.protocol.send_plain(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+        to_lsp, versions, sent = self.translator(lines), self._versions(path), self._sent.pop(path, {})
+        by_uri: dict[str, list[Json]] = {uri: [] for uri in (*sent, *versions)}
+        for each in found:
+            by_uri.setdefault(to_lsp.location(each.location)["uri"], []).append(to_lsp.diagnostic(each))
+        for uri, diagnostics in by_uri.items():
+            version, (old, old_version) = versions.get(uri), sent.get(uri, ([], None))
+            if diagnostics or version is not None:
+                self._sent.setdefault(path, {})[uri] = (diagnostics, version)
+            if diagnostics != old or version not in (None, old_version):
+                params: Json = {"uri": uri, "diagnostics": diagnostics}
+                params |= {} if version is None else {"version": version}
+                self.protocol.send_plain(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
     def workspace_edit(
         self, edits: Mapping[str, Sequence[Edit]], moves: Mapping[str, str] | None = None, lines: LinesOf | None = None
     ) -> Json:
         """In the richest form that the client takes. Versions let it refuse edits of a text that has changed since."""
-        to_lsp = self.translator(lines)
-        by_path = {
-            path: [{"range": to_lsp.range(edit.location), "newText": edit.text} for edit in own]
-            for path, own in edits.items()
-        }
+        to_lsp, by_uri, versions = self.translator(lines), dict[str, list[Json]](), dict[str, int]()
+        for path, own in edits.items():
+            versions |= self._versions(path)
+            for edit in own:
+                place = to_lsp.location(edit.location)
+                by_uri.setdefault(place["uri"], []).append({"range": place["range"], "newText": edit.text})
         if not moves and not self.capabilities.document_changes:
-            return {"changes": {self._uri(path): own for path, own in by_path.items()}}
+            return {"changes": by_uri}
         changes: list[Json] = [
-            {"textDocument": {"uri": self._uri(path), "version": self.session.versions.get(path)}, "edits": own}
-            for path, own in by_path.items()
+            {"textDocument": {"uri": uri, "version": versions.get(uri)}, "edits": own} for uri, own in by_uri.items()
         ]
         for old, new in (moves or {}).items():
             changes.append({"kind": "rename", "oldUri": self._uri(old), "newUri": self._uri(new)})
@@ -75,6 +95,12 @@ class Connection(LanguageServer):
     def report_server_error(self, error: Exception, source: object) -> None:
         """pygls would show a pop-up."""
         _log.error("A fault in Headwater: %s", error, exc_info=error)
+
+    def _versions(self, path: str) -> dict[str, int]:
+        """By URI, of a file if it is open, or of its cells."""
+        if notebook := self.notebooks.get(path):
+            return {uri: cell.version for uri, cell in notebook.cells.items()}
+        return {self._uri(path): self.session.versions[path]} if path in self.session.versions else {}
 
     def _uri(self, path: str) -> str:
         if path not in self.uris:

@@ -15,7 +15,14 @@ from headwater.service.session import WorkspaceChangedError
 
 _log = logging.getLogger(__name__)
 # pygls keeps its own copy of each document, in which it counts lines as editors do not.
-_REPLACED = (lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.TEXT_DOCUMENT_DID_CLOSE)
+_REPLACED = (
+    lsp.TEXT_DOCUMENT_DID_OPEN,
+    lsp.TEXT_DOCUMENT_DID_CHANGE,
+    lsp.TEXT_DOCUMENT_DID_CLOSE,
+    lsp.NOTEBOOK_DOCUMENT_DID_OPEN,
+    lsp.NOTEBOOK_DOCUMENT_DID_CHANGE,
+    lsp.NOTEBOOK_DOCUMENT_DID_CLOSE,
+)
 _REFUSALS: dict[type, lsp.LSPErrorCodes] = {
     WorkspaceChangedError: lsp.LSPErrorCodes.ContentModified,
     RefusedError: lsp.LSPErrorCodes.RequestFailed,

@@ -8,6 +8,7 @@ from typing import IO, NamedTuple
 
 from lsprotocol import types as lsp
 
+from headwater.ide.host_strings import sql_span_around
 from headwater.index.index import Index
 from headwater.lsp.capabilities import Capabilities
 from headwater.lsp.connection import Connection
@@ -15,8 +16,9 @@ from headwater.lsp.initialization import initialize
 from headwater.lsp.params import LspPosition
 from headwater.lsp.registry import all_features
 from headwater.lsp.status import StatusReporter
-from headwater.lsp.uris import path_of
+from headwater.model.files import Location
 from headwater.service.diagnostics import LiveDiagnostics
+from headwater.service.host_edits import is_guest
 from headwater.service.indexer import Indexer
 from headwater.service.session import Session
 
@@ -49,15 +51,30 @@ class Server(Connection):
             self.command(APPLY_EDIT)(_apply_edit)
         initialize(self.session, params)
 
+    def set_buffer(self, path: str, text: str, version: int) -> None:
+        if self.session.set_buffer(path, text, version):
+            self.indexer.put_first(path)
+
     async def prepared(self, uri: str, *, everything: bool = False) -> str | None:
         """The path of a document, once it is bound. None if it is unknown."""
-        return path if await self.session.prepare(path := path_of(uri), everything=everything) else None
+        return path if await self.session.prepare(path := self.path_of(uri), everything=everything) else None
 
     async def cursor(
         self, uri: str, at: lsp.Position | LspPosition, *, everything: bool = False
     ) -> FilePosition | None:
-        path = await self.prepared(uri, everything=everything)
-        return FilePosition(self.session.workspace.index, path, self.translator().offset(path, at)) if path else None
+        """None outside the SQL of a file that another tool serves. That answer does not wait for other files."""
+        if everything and is_guest(self.session.workspace, self.path_of(uri)) and not await self.cursor(uri, at):
+            return None
+        if (path := await self.prepared(uri, everything=everything)) is None:
+            return None
+        offset = self.translator().offset(path, uri, at)
+        is_ours = self.answers_at(Location(path, offset, offset))
+        return FilePosition(self.session.workspace.index, path, offset) if is_ours else None
+
+    def answers_at(self, place: Location) -> bool:
+        workspace = self.session.workspace
+        file = workspace.index.file(place.path)
+        return not is_guest(workspace, place.path) or bool(file and sql_span_around(file, place.start, place.end))
 
 
 async def _apply_edit(server: Server, edit: lsp.WorkspaceEdit) -> None:

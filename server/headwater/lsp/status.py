@@ -67,7 +67,7 @@ class StatusReporter:
         self._tell_of_faults()
         status = {
             "indexing": self._is_shown is not None,
-            "files": len(self._session.workspace.inventory.documents),
+            "files": sum(not each.is_dormant for each in self._session.workspace.inventory.documents.values()),
             "statements": self._diagnostics.statements,
             "unanalysed": self._diagnostics.unanalysed,
         }

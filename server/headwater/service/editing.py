@@ -9,6 +9,8 @@ from headwater.base.work import Work
 from headwater.ide.completion.items import Completions
 from headwater.ide.completion.probe import complete_in_file, complete_in_piece, probe_at
 from headwater.ide.completion.relations import complete_call
+from headwater.ide.completion.strings import probe_in_host, simpler_pieces
+from headwater.ide.host_strings import keeps_string
 from headwater.ide.rename.leftovers import Leftover, table_pattern
 from headwater.ide.rename.plan import RenamePlan, plan_rename, texts_after
 from headwater.ide.rename.proof import prove
@@ -17,6 +19,9 @@ from headwater.ide.rename.sites import RenameSubject, find_subject
 from headwater.impact.mentions import SearchTerms
 from headwater.impact.unknowns import public_names
 from headwater.lineage.graph import graph_of
+from headwater.model.edits import Edit
+from headwater.model.files import SourceFile
+from headwater.service.host_edits import check_rename, is_guest
 from headwater.service.rename_checks import check_against_disk, in_skipped_rows, once_for_each_file
 from headwater.workspace.workspace import Workspace
 
@@ -33,6 +38,7 @@ def rename(workspace: Workspace, path: str, offset: int, name: str, *, can_move_
     if subject is None:
         raise RefusedError("There is no column, CTE, alias or relation here.")
     plan = plan_rename(workspace.index, subject, name, workspace.unparsed_code(), can_move_files=can_move_files)
+    check_rename(workspace, plan)
     for old, new in plan.moves.items():
         if old.lower() != new.lower() and paths.is_on_disk(new) and os.path.lexists(new):
             raise RefusedError(f"The name would collide with the file {os.path.basename(new)}.")
@@ -63,6 +69,12 @@ def complete(workspace: Workspace, path: str, offset: int) -> Work[Completions |
     file = index.file(path)
     if file is None:
         return None
+    if file.sql_spans is not None:
+        found = yield from _complete_in_host(workspace, file, offset)
+        if found is None or not is_guest(workspace, path):
+            return found
+        safe = [each for each in found.candidates if keeps_string(file, Edit(found.location, each.text))]
+        return replace(found, candidates=safe)
     if found := complete_call(index, file, offset, workspace.external_tables(path)):
         return found
     probe = probe_at(file, offset)
@@ -71,6 +83,21 @@ def complete(workspace: Workspace, path: str, offset: int) -> Work[Completions |
             found = complete_in_file(index, probe, (yield from workspace.what_if({path: text}, only=[path])))
         elif chunk := (yield from workspace.parsed(text, file.dialect)):
             found = complete_in_piece(index, probe, text, chunk)
+        if found and (found.candidates or not found.is_complete):
+            return found
+    return None
+
+
+def _complete_in_host(workspace: Workspace, file: SourceFile, offset: int) -> Work[Completions | None]:
+    probe, texts = probe_in_host(file, offset) or (None, [])
+    if probe is None or probe.is_in_number:
+        return None
+    for text in texts:
+        marked = yield from workspace.what_if({file.path: text}, only=[file.path])
+        found, again = complete_in_file(workspace.index, probe, marked), marked.file(file.path)
+        for piece in simpler_pieces(again) if again else ():
+            if not (found and found.candidates) and (chunk := (yield from workspace.parsed(piece, file.dialect))):
+                found = complete_in_piece(marked, probe, piece, chunk)
         if found and (found.candidates or not found.is_complete):
             return found
     return None

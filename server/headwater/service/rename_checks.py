@@ -117,6 +117,8 @@ def _lines_on_disk(inventory: Inventory, document: Document, *, is_edited: bool 
 def _mismatch(document: Document) -> RefusedError:
     if document.content.warning == ROWS_SKIPPED:
         return RefusedError(f"{document.name} has the name on a line with rows of data, which were skipped.")
+    if document.path.lower().endswith(".ipynb"):
+        return RefusedError(f"{document.name} cannot be edited safely while it is closed. Open it first.")
     return _changed(document)
 
 

@@ -12,6 +12,7 @@ from headwater.base.errors import InputError
 from headwater.base.lines import Lines
 from headwater.base.work import Work
 from headwater.index.index import Index
+from headwater.sources.hosts import HostSource
 from headwater.workers.lanes import Lanes
 from headwater.workers.scheduler import Scheduler
 from headwater.workspace.files.watcher import Watcher
@@ -50,6 +51,11 @@ class Session:
     def settings_errors(self) -> list[str]:
         return [error for error in (self._option_error, *self.workspace.inventory.settings_errors) if error]
 
+    def is_dormant(self, path: str) -> bool:
+        """Whether a file is in another language, and holds no SQL."""
+        document = self.workspace.inventory.documents.get(path)
+        return document is not None and document.is_dormant and isinstance(document.source, HostSource)
+
     # Changes
 
     def configure(self, dialect: str | None, encoding: str | None) -> None:
@@ -77,10 +83,15 @@ class Session:
         self.workspace.inventory.remove_folder(root)
         self._changed()
 
-    def set_buffer(self, path: str, text: str, version: int) -> None:
+    def set_buffer(self, path: str, text: str, version: int) -> bool:
+        """Returns whether that makes any work. Typing in a program with no SQL makes none."""
+        was_idle = self.is_dormant(path)
         self.versions[path] = version
         self.workspace.inventory.set_buffer(path, text)
+        if was_idle and self.is_dormant(path):
+            return False
         self._changed()
+        return True
 
     def close_buffer(self, path: str) -> None:
         self.versions.pop(path, None)
@@ -104,6 +115,8 @@ class Session:
 
     async def prepare(self, path: str, *, everything: bool = False) -> bool:
         """Binds a file and what it reads, or else all files. Returns whether there is such a file."""
+        if self.is_dormant(path):
+            return False
         index = await self.run(self.workspace.complete() if everything else self.workspace.prepare([path]))
         return index.file(path) is not None
 

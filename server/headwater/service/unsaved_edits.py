@@ -63,6 +63,8 @@ class UnsavedEdits:
     def _saved_state(self) -> Work[Index | None]:
         workspace = self._workspace
         texts = workspace.inventory.saved_under_buffers()
+        # The text of a program with no SQL is not kept, so its buffer always differs.
+        texts = {path: text for path, text in texts.items() if text != "" or workspace.index.file(path)}
         key = texts, workspace.inventory.scan_count, workspace.dialect
         if all(text is None for text in texts.values()):
             self._saved = None

@@ -58,11 +58,12 @@ class Probe(Struct, frozen=True):
         return (own.start, max(own.end, end)) if own else (start, end)
 
 
-def probe_at(file: SourceFile, offset: int) -> Probe:
+def probe_at(file: SourceFile, offset: int, within: Span | None = None) -> Probe:
+    low, high = within or (0, len(file.text))
     opening, closing = map(re.escape, get_dialect(file.dialect).quotes)
-    before = re.search(rf"((?<!\w)[{opening}\"])?([\w#]*)\Z", file.text[max(offset - _LONGEST_WORD, 0) : offset])
+    before = re.search(rf"((?<!\w)[{opening}\"])?([\w#]*)\Z", file.text[max(offset - _LONGEST_WORD, low) : offset])
     assert before is not None, "the pattern matches the empty text"
-    after = re.compile(rf"\w*[{closing}\"]?" if before[1] else r"\w*").match(file.text, offset)
+    after = re.compile(rf"\w*[{closing}\"]?" if before[1] else r"\w*").match(file.text, offset, high)
     return Probe(file, Location(file.path, offset - len(before[0]), after.end() if after else offset), before[2])
 
 
@@ -72,7 +73,8 @@ def complete_in_piece(index: Index, probe: Probe, text: str, chunk: Chunk) -> Co
     statement = next((each for each in reversed([*statements_in(chunk.blocks)]) if each.start <= at < each.end), None)
     if statement is None or script is None:
         return None
-    context = _context_for(index, script, statement, probe.word.start)
+    cursor = script.file.sql.find(MARKER) if probe.is_templated else probe.word.start
+    context = _context_for(index, script, statement, cursor)
     return _complete(index, probe, statement, index.try_out(statement, context), at)
 
 

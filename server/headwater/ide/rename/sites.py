@@ -247,7 +247,10 @@ def _made_in_script(index: Index, path: str, name: TableName) -> tuple[str, ...]
 def _check_site(index: Index, site: RenameSite, name: str, refusal: str | None) -> None:
     if site.origin is Origin.GENERATED:
         refusal = "comes from a macro, a variable or a rewrite, and cannot be edited there"
-    if (file := index.file(site.location.path)) and file.options.is_installed:
+    file = index.file(site.location.path)
+    if site.origin is Origin.GENERATED and file and file.sql_spans is not None:
+        refusal = "is put together by code, or written with escapes, and cannot be edited there"
+    if file and file.options.is_installed:
         refusal = "is in an installed package, which `dbt deps` would put back"
     if refusal:
         raise RefusedError(f'"{name}" at {where(index, site.location)} {refusal}.')

@@ -13,6 +13,7 @@ from headwater.model.files import Location
 from headwater.model.problems import Code
 from headwater.service.diagnostics import LinesOf
 from headwater.service.editing import complete
+from headwater.service.host_edits import fitted
 from headwater.service.rename_checks import is_safe
 from headwater.service.variable_fixes import variable_fixes
 
@@ -28,10 +29,11 @@ _QUICK_FIX, _REWRITE = lsp.CodeActionKind.QuickFix, lsp.CodeActionKind.RefactorR
 
 @feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=[".", "'"]))
 async def on_completion(server: Server, params: lsp.CompletionParams) -> Json | None:
-    cursor = await server.cursor(params.text_document.uri, params.position)
-    if cursor is None:
+    # Not `server.cursor`: a string that is half typed may not count as SQL yet.
+    if (path := await server.prepared(params.text_document.uri)) is None:
         return None
-    found = await server.session.run_unchanged(complete(server.session.workspace, cursor.path, cursor.offset))
+    offset = server.translator().offset(path, params.text_document.uri, params.position)
+    found = await server.session.run_unchanged(complete(server.session.workspace, path, offset))
     if found is None:
         return None
     word = server.translator().range(found.location)
@@ -48,6 +50,7 @@ async def on_code_action(server: Server, params: lsp.CodeActionParams) -> list[J
     if place is None:
         return []
     found = fixes(workspace.index, place, workspace.settings_of(place.path).severity)
+    found = [own for fix in found if (own := fitted(workspace, fix))]
     found = [fix for fix in found if fix.edit.location.path == place.path or is_safe(workspace.inventory, fix.edit)]
     actions = [_action(server, fix) for fix in found]
     settings = (each for hint in _placeholder_hints(server, place) for each in variable_fixes(workspace, hint))
@@ -65,7 +68,8 @@ async def _place(server: Server, params: lsp.CodeActionParams, *, everything: bo
     cursor = await server.cursor(params.text_document.uri, params.range.start, everything=everything)
     if cursor is None:
         return None
-    return Location(cursor.path, cursor.offset, server.translator().offset(cursor.path, params.range.end))
+    end = server.translator().offset(cursor.path, params.text_document.uri, params.range.end)
+    return Location(cursor.path, cursor.offset, end)
 
 
 def _placeholder_hints(server: Server, place: Location) -> list[Diagnostic]:

@@ -67,7 +67,7 @@ async def on_incoming(server: Server, params: lsp.CallHierarchyIncomingCallsPara
     index, to_lsp = await server.session.index(), server.translator()
     node = checked(params.item.data, _HierarchyItem).node
     calls = (
-        {"from": _hierarchy_item(to_lsp, each), "fromRanges": [to_lsp.range(use) for use in each.uses]}
+        {"from": (item := _hierarchy_item(to_lsp, each)), "fromRanges": to_lsp.ranges_in(item["uri"], each.uses)}
         for each in (call_hierarchy.incoming(graph_of(index), node) if node else ())
     )
     return await server.session.run_unchanged(collect(calls))
@@ -93,7 +93,11 @@ async def on_code_lens(server: Server, params: lsp.CodeLensParams) -> list[Json]
         return []
     to_lsp = server.translator()
     places = lens_places(workspace.index, path)
-    return [{"range": to_lsp.range(place), "data": {"uri": uri, "relation": relation}} for relation, place in places]
+    return [
+        {"range": to_lsp.range(place), "data": {"uri": uri, "relation": relation}}
+        for relation, place in places
+        if server.answers_at(place) and to_lsp.is_in(uri, place)
+    ]
 
 
 @feature(lsp.CODE_LENS_RESOLVE)
@@ -137,13 +141,13 @@ def _report_item(to_lsp: Translator, item: ImpactedItem) -> Json:
 
 
 def _hierarchy_item(to_lsp: Translator, neighbour: Neighbour) -> Json:
-    node, span = neighbour.node, to_lsp.range(neighbour.location)
+    node, place = neighbour.node, to_lsp.location(neighbour.location)
     return {
         "name": neighbour.name,
         "kind": (lsp.SymbolKind.Field if node and node.column else lsp.SymbolKind.Struct).value,
         "detail": neighbour.detail,
-        "uri": to_lsp.uri(neighbour.location.path),
-        "range": span,
-        "selectionRange": span,
+        "uri": place["uri"],
+        "range": place["range"],
+        "selectionRange": place["range"],
         "data": msgspec.to_builtins(_HierarchyItem(node)),
     }

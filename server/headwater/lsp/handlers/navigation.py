@@ -40,7 +40,8 @@ async def on_declaration(server: Server, params: lsp.DeclarationParams) -> list[
 @feature(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
 async def on_highlight(server: Server, params: lsp.DocumentHighlightParams) -> list[Json]:
     cursor, to_lsp = await server.cursor(params.text_document.uri, params.position), server.translator()
-    return [{"range": to_lsp.range(found)} for found in highlights(*cursor)] if cursor else []
+    found = filter(server.answers_at, highlights(*cursor)) if cursor else ()
+    return [{"range": each} for each in to_lsp.ranges_in(params.text_document.uri, found)]
 
 
 @feature(lsp.TEXT_DOCUMENT_REFERENCES)

@@ -9,7 +9,8 @@ from headwater.lsp.translation import Json
 @feature("headwater/fileInfo")
 async def on_file_info(server: Server, params: object) -> Json | None:
     path = await server.prepared(checked(params, DocumentParams).text_document.uri)
-    dialect = server.session.workspace.dialect_of(path) if path else None
+    file = server.session.workspace.index.file(path) if path else None
+    dialect = server.session.workspace.dialect_of(file.path) if file and file.sql_spans != () else None
     return {"dialect": dialect.name, "dialectSource": dialect.source.value} if dialect else None
 
 

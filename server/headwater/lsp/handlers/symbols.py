@@ -8,6 +8,7 @@ from headwater.ide.symbols import Symbol, document_symbols, workspace_symbols
 from headwater.lsp.registry import feature
 from headwater.lsp.server import Server
 from headwater.lsp.translation import Json, Translator
+from headwater.service.host_edits import is_guest
 
 _KINDS = {
     "column": lsp.SymbolKind.Field,
@@ -22,6 +23,8 @@ _KINDS = {
 
 @feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
 async def on_document_symbols(server: Server, params: lsp.DocumentSymbolParams) -> list[Json]:
+    if is_guest(server.session.workspace, server.path_of(params.text_document.uri)):
+        return []
     path, to_lsp = await server.prepared(params.text_document.uri), server.translator()
     symbols = document_symbols(server.session.workspace.index, path) if path else []
     has_all_kinds = server.capabilities.all_outline_kinds
