@@ -7,13 +7,11 @@ import json
 import re
 import shutil
 import sys
-from contextlib import suppress
 
-import psutil
 import pytest
 
 from tests.editors.tools import MARKUP_NAMES, MARKUP_SQL, SAMPLES, expect, require
-from tests.editors.workbench import eventually, open_workbench
+from tests.editors.workbench import eventually, open_workbench, servers
 
 
 @pytest.fixture(scope="module")
@@ -46,16 +44,6 @@ def plant_code(folder):
     (folder / ".vscode").mkdir()
     settings = {"headwater.python": str(program), "headwater.serverPath": str(program)}
     (folder / ".vscode" / "settings.json").write_text(json.dumps(settings))
-
-
-def servers(code):
-    """The bundled servers of this window, among the processes that this test run started."""
-    found = []
-    for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            if re.search(rf"{re.escape(str(code.home))}.*launch\.py serve", " ".join(child.cmdline())):
-                found.append(child)
-    return found
 
 
 def test_the_bundled_server_runs_and_nothing_of_the_folder_does(code):

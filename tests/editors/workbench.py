@@ -8,8 +8,10 @@ import signal
 import subprocess
 import time
 import venv
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import quote
+
+import psutil
 
 from tests.editors.tools import chromium, expect, npm, run
 
@@ -85,11 +87,12 @@ class Workbench:
         expect(self.active_tab).to_contain_text(name)
         expect(self.status_bar).to_contain_text(f"Ln {line}, Col {column}")
 
-    def hover(self):
+    def hover(self, closing_key="Escape"):
+        """In a notebook, Escape would leave the cell."""
         hover = self.page.locator(".monaco-hover:visible")
 
         def shows():  # A hover that is asked for too early never appears.
-            for keys in ("Escape", "Control+k", "Control+i"):
+            for keys in filter(None, (closing_key, "Control+k", "Control+i")):
                 self.page.keyboard.press(keys)
             self.page.wait_for_timeout(700)
             return hover.count() and hover.first.inner_text().strip() not in ("", "Loading...")
@@ -110,6 +113,16 @@ class Workbench:
     def problems(self):
         self.command("Problems: Focus on Problems View")
         return self.page.locator(".markers-panel")
+
+
+def servers(code):
+    """The bundled servers of this window, among the processes that this test run started."""
+    found = []
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if re.search(rf"{re.escape(str(code.home))}.*launch\.py serve", " ".join(child.cmdline())):
+                found.append(child)
+    return found
 
 
 def _write_settings(home, scope, settings):

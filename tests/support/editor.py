@@ -64,6 +64,20 @@ class Editor:
         found = await self.client.text_document_hover_async(lsp.HoverParams(**self.at(name, word)))
         return found and found.contents.value
 
+    async def rename(self, name, word, new_name):
+        return await self.client.text_document_rename_async(lsp.RenameParams(new_name=new_name, **self.at(name, word)))
+
+    async def fixes(self, name, word, title):
+        """The code actions at the first `word` whose titles hold `title`."""
+        at = self.at(name, word)["position"]
+        params = lsp.CodeActionParams(self.document(name), lsp.Range(at, at), lsp.CodeActionContext([]))
+        return [each for each in await self.client.text_document_code_action_async(params) if title in each.title]
+
+    def edits(self, edit):
+        """Each as the name of its file, the text that it replaces, and the new text."""
+        by_uri = edit.changes or {each.text_document.uri: each.edits for each in edit.document_changes}
+        return sorted((*self.place(uri, each.range), each.new_text) for uri, own in by_uri.items() for each in own)
+
     async def request(self, method, params=None):
         return await self.client.protocol.send_request_async(method, params)
 
@@ -76,12 +90,15 @@ class Editor:
         return name, self.text(name)[start:end]
 
     def errors(self):
-        """The errors on show, each as the name of its file and the text that it marks."""
+        return self.marked(lsp.DiagnosticSeverity.Error)
+
+    def marked(self, mildest=lsp.DiagnosticSeverity.Warning):
+        """The diagnostics on show, each as the name of its file and the text that it marks."""
         return {
             self.place(uri, found.range)
             for uri, diagnostics in self.client.diagnostics.items()
             for found in diagnostics
-            if found.severity == lsp.DiagnosticSeverity.Error
+            if found.severity <= mildest
         }
 
     async def shows(self, *errors):

@@ -1,12 +1,14 @@
 import * as vscode from "vscode";
 import { contributes } from "../package.json";
-import { sqlEditor } from "./editor";
+import { isSql, sqlEditor } from "./editor";
 
 const DIALECTS = contributes.configuration.properties["headwater.dialect"].enum;
 const COMMENT = /^[ \t]*--[ \t]*headwater:[ \t]*dialect[ \t]*=[ \t]*\w+[ \t]*(\r?\n)?/m;
 
 export async function selectDialect(): Promise<void> {
-  const editor = sqlEditor();
+  const active = sqlEditor();
+  // A comment of SQL would break a file in any other language.
+  const editor = active && isSql(active.document) ? active : undefined;
   const dialects = DIALECTS.map((label) => ({
     label,
     description: label === "auto" ? "From headwater.toml, or detected" : undefined,

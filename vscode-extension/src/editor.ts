@@ -1,5 +1,7 @@
 import * as vscode from "vscode";
 import type { Location, TextDocumentPositionParams } from "vscode-languageclient/node";
+import { CELL_SCHEME, isGuest, isModel } from "./hosts";
+import { inCell } from "./notebooks";
 
 /** VS Code's own SQL, and the names that other extensions give to SQL files. */
 export const LANGUAGES = [
@@ -19,10 +21,14 @@ export function isSql(document: vscode.TextDocument): boolean {
   return LANGUAGES.includes(document.languageId) && SCHEMES.includes(document.uri.scheme);
 }
 
+export function isServed(document: vscode.TextDocument): boolean {
+  return isSql(document) || isModel(document) || isGuest(document);
+}
+
 /** The SQL editor that has the focus, or else one that is visible beside whatever has. */
 export function sqlEditor(): vscode.TextEditor | undefined {
   return [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors].find(
-    (editor) => editor && isSql(editor.document),
+    (editor) => editor && isServed(editor.document),
   );
 }
 
@@ -36,11 +42,17 @@ export function rangeOf({ range: { start, end } }: Location): vscode.Range {
 }
 
 export function placeOf({ uri, range }: Location): string {
-  return `${vscode.workspace.asRelativePath(vscode.Uri.parse(uri))}:${range.start.line + 1}`;
+  const place = vscode.Uri.parse(uri);
+  // Neither a line of a cell nor one of the JSON means anything for a notebook as a whole.
+  if (place.path.endsWith(".ipynb")) return vscode.workspace.asRelativePath(vscode.Uri.file(place.path));
+  return `${vscode.workspace.asRelativePath(place)}:${range.start.line + 1}`;
 }
 
-export function reveal(location: Location, options: vscode.TextDocumentShowOptions = {}) {
-  return vscode.window.showTextDocument(vscode.Uri.parse(location.uri), { selection: rangeOf(location), ...options });
+export async function reveal(location: Location, options: vscode.TextDocumentShowOptions = {}): Promise<void> {
+  const { uri, range } = await inCell(new vscode.Location(vscode.Uri.parse(location.uri), rangeOf(location)));
+  const shown = { selection: range, ...options };
+  if (uri.scheme === CELL_SCHEME) await vscode.commands.executeCommand("vscode.open", uri, shown);
+  else await vscode.window.showTextDocument(uri, shown);
 }
 
 /** Lists and the status bar would draw `$(name)`, which is also a placeholder in SQL, as an icon. */

@@ -1,11 +1,14 @@
 import * as vscode from "vscode";
 import type { Position } from "vscode-languageclient/node";
 import { selectDialect } from "./dialect";
-import { cursorOf, LANGUAGES, sqlEditor } from "./editor";
+import { cursorOf, Debounced, isSql, reveal, sqlEditor } from "./editor";
 import { GraphPanel } from "./graphPanel";
+import { isModel, seemsToHoldSql } from "./hosts";
 import { ReportView } from "./reportView";
 import { Server } from "./server";
 import { StatusBar } from "./statusBar";
+
+const PROJECT_FILES = "{headwater.toml,dbt_project.yml,workflow_settings.yaml,dataform.json}";
 
 let running: Server | undefined;
 
@@ -18,22 +21,41 @@ export function activate(context: vscode.ExtensionContext): void {
     findDependents: reportCommand(new ReportView("dependents", server, context)),
     findSources: reportCommand(new ReportView("sources", server, context)),
     showGraph: () => graph.show(),
+    reveal,
     selectDialect,
     listUnanalysed: () => statusBar.listUnanalysed(),
     restart: () => server.restart(),
     showLog: () => server.log.show(),
   };
+  const restartIfNeeded = () => (server.status === "unneeded" ? undefined : server.restart());
   context.subscriptions.push(
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`headwater.${name}`, run)),
-    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
+    vscode.workspace.onDidGrantWorkspaceTrust(restartIfNeeded),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (["python", "serverPath"].some((name) => change.affectsConfiguration(`headwater.${name}`))) {
-        await server.restart();
+        await restartIfNeeded();
       }
     }),
   );
-  void vscode.commands.executeCommand("setContext", "headwater.languages", LANGUAGES);
-  void server.restart();
+  startOnSql(server, context);
+}
+
+function startOnSql(server: Server, { subscriptions }: vscode.ExtensionContext): void {
+  const holdsSql = (document: vscode.TextDocument) => isSql(document) || isModel(document) || seemsToHoldSql(document);
+  const look = (document?: vscode.TextDocument) => {
+    if (server.status === "unneeded" && document && holdsSql(document)) server.need();
+  };
+  const typed = new Debounced(1000, () => look(vscode.window.activeTextEditor?.document));
+  subscriptions.push(
+    typed,
+    vscode.workspace.onDidOpenTextDocument(look),
+    vscode.workspace.onDidChangeTextDocument(typed.call),
+    vscode.workspace.onDidOpenNotebookDocument((notebook) =>
+      notebook.getCells().forEach((cell) => look(cell.document)),
+    ),
+  );
+  vscode.workspace.textDocuments.forEach(look);
+  void vscode.workspace.findFiles(PROJECT_FILES, null, 1).then((found) => found.length && server.need());
 }
 
 export function deactivate(): Promise<void> | undefined {

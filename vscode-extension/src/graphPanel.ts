@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { Focus, GraphQuery, Location, ToEditor, ToView } from "../view/protocol";
-import { cursorOf, Debounced, isSql, rangeOf, reveal, sqlEditor } from "./editor";
+import { cursorOf, Debounced, isServed, rangeOf, reveal, sqlEditor } from "./editor";
 import type { Server } from "./server";
 
 /** The lineage graph's panel. It passes the view's questions to the server, and tells the view of the cursor. */
@@ -20,9 +20,11 @@ export class GraphPanel {
       this.moved,
       this.changed,
       server.onDidChange(this.changed.call),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => isSql(document) && this.changed.call()),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => isServed(document) && this.changed.call()),
       vscode.window.onDidChangeActiveTextEditor(this.moved.call),
-      vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => isSql(textEditor.document) && this.moved.call()),
+      vscode.window.onDidChangeTextEditorSelection(
+        ({ textEditor }) => isServed(textEditor.document) && this.moved.call(),
+      ),
     );
   }
 
@@ -47,7 +49,7 @@ export class GraphPanel {
 
   private async followCursor(): Promise<void> {
     const editor = vscode.window.activeTextEditor;
-    if (!editor || !isSql(editor.document)) return;
+    if (!editor || !isServed(editor.document)) return;
     if (!this.revealed || !editor.selection.isEqual(rangeOf(this.revealed))) await this.sendCursor("cursor");
   }
 

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { TextDocumentPositionParams } from "vscode-languageclient/node";
-import { placeOf, rangeOf } from "./editor";
+import { placeOf } from "./editor";
 import type { Group, Item } from "./protocol";
 import type { Server } from "./server";
 
@@ -70,13 +70,12 @@ export class ReportView implements vscode.TreeDataProvider<Group | Item> {
 
 function itemRow({ label, detail, certainty, path, location }: Item): vscode.TreeItem {
   const description = [certainty === "proven" ? "" : `(${certainty})`, detail].filter(Boolean).join(" ");
-  const options = location && { selection: rangeOf(location), preserveFocus: true };
   return {
     label,
     description,
     tooltip: [label, description, path.join(" → "), location && placeOf(location)].filter(Boolean).join("\n"),
     command: location
-      ? { command: "vscode.open", title: "Open", arguments: [vscode.Uri.parse(location.uri), options] }
+      ? { command: "headwater.reveal", title: "Open", arguments: [location, { preserveFocus: true }] }
       : undefined,
   };
 }

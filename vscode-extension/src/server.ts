@@ -8,13 +8,15 @@ import {
   State,
 } from "vscode-languageclient/node";
 import { LANGUAGES, SCHEMES } from "./editor";
+import { CELLS, GUESTS, MODELS } from "./hosts";
 import { type Launch, Launcher, LaunchError, type Python } from "./launch";
+import { inCells } from "./notebooks";
 import type { Requests, Status } from "./protocol";
 
 /** The server's process: starting it, asking it, and hearing from it. */
 export class Server {
   readonly log = vscode.window.createOutputChannel("Headwater", { log: true });
-  status: Status | "starting" | "stopped" = "starting";
+  status: Status | "unneeded" | "starting" | "stopped" = "unneeded";
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
   private readonly launcher: Launcher;
@@ -26,7 +28,14 @@ export class Server {
     context.subscriptions.push(this.log, this.changes);
   }
 
+  /** Nothing runs, and nothing shows, until there is SQL or the user asks. */
+  need(): void {
+    if (this.status === "unneeded") void this.restart();
+  }
+
   restart(): Promise<void> {
+    this.update("starting");
+    void vscode.commands.executeCommand("setContext", "headwater.languages", LANGUAGES);
     this.starting = this.starting
       .then(() => this.stop())
       .then(() => this.start())
@@ -41,6 +50,7 @@ export class Server {
   }
 
   async ask<M extends keyof Requests>(method: M, params: Requests[M][0]): Promise<Requests[M][1]> {
+    this.need();
     await this.starting;
     if (!this.client || this.status === "stopped") throw new Error("Headwater's server is not running.");
     return this.client.sendRequest<Requests[M][1]>(method, params).catch((error: unknown) => {
@@ -72,19 +82,31 @@ export class Server {
   /** The client itself restarts a server that crashes, unless it does so five times in three minutes. */
   private createClient({ command, args }: Launch, selector: DocumentSelector): LanguageClient {
     const server = { command, args, options: { cwd: this.context.extensionPath } };
-    return new LanguageClient("headwater", "Headwater", server, {
-      documentSelector: selector,
+    const client = new LanguageClient("headwater", "Headwater", server, {
+      documentSelector: [...selector, ...GUESTS, ...CELLS],
       outputChannel: this.log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       initializationOptions: settings,
       synchronize: { configurationSection: ["headwater", "files.encoding", "files.autoGuessEncoding"] },
       middleware: {
+        provideDefinition: (document, at, token, next) => inCells(next(document, at, token)),
+        provideDeclaration: (document, at, token, next) => inCells(next(document, at, token)),
+        provideReferences: (document, at, options, token, next) => inCells(next(document, at, options, token)),
         workspace: {
           didChangeConfiguration: async () =>
             this.client?.sendNotification("workspace/didChangeConfiguration", { settings: { headwater: settings() } }),
         },
       },
     });
+    // VS Code asks only one provider for a call hierarchy, and the outline of a program is not ours either.
+    for (const feature of [
+      client.getFeature("textDocument/prepareCallHierarchy"),
+      client.getFeature("textDocument/documentSymbol"),
+    ]) {
+      const initialize = feature.initialize.bind(feature);
+      feature.initialize = (capabilities) => initialize(capabilities, selector);
+    }
+    return client;
   }
 
   private update(status: Server["status"]): void {
@@ -140,6 +162,7 @@ async function documentSelector(): Promise<DocumentSelector> {
   const projects = await vscode.workspace.findFiles("**/dbt_project.yml", "**/{dbt_packages,node_modules}/**", 50);
   return [
     ...LANGUAGES.flatMap((language) => SCHEMES.map((scheme) => ({ language, scheme }))),
+    ...MODELS,
     ...projects.map((project) => ({
       scheme: "file",
       pattern: { baseUri: vscode.Uri.joinPath(project, "..").toString(), pattern: "**/*.{yml,yaml}" },

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { Debounced, isSql, placeOf, reveal, withoutIcons } from "./editor";
+import { Debounced, isServed, placeOf, reveal, withoutIcons } from "./editor";
+import { isGuest } from "./hosts";
 import type { Server } from "./server";
 
 const DIALECT_SOURCES = {
@@ -27,8 +28,9 @@ export class StatusBar {
       refresh,
       server.onDidChange(() => this.showStatus()),
       server.onDidChange(refresh.call),
+      vscode.window.onDidChangeActiveTextEditor(() => this.showStatus()),
       vscode.window.onDidChangeActiveTextEditor(refresh.call),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => isSql(document) && refresh.call()),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => isServed(document) && refresh.call()),
     );
   }
 
@@ -46,6 +48,12 @@ export class StatusBar {
 
   private showStatus(): void {
     const { status } = this.server;
+    const document = vscode.window.activeTextEditor?.document;
+    if (status === "unneeded" || (document && isGuest(document) && status !== "stopped")) {
+      this.state.hide();
+      this.unanalysed.hide();
+      return;
+    }
     this.state.command = status === "stopped" ? "headwater.restart" : "headwater.showLog";
     if (typeof status === "string") {
       this.state.text = status === "stopped" ? "$(error) Headwater stopped" : "$(sync~spin) Headwater starting";
@@ -63,11 +71,13 @@ export class StatusBar {
   }
 
   private async refresh(): Promise<void> {
+    if (this.server.status === "unneeded") return;
     const document = vscode.window.activeTextEditor?.document;
-    const textDocument = document && isSql(document) && { uri: document.uri.toString() };
+    const textDocument = document && isServed(document) && { uri: document.uri.toString() };
     const info = textDocument && (await this.server.ask("headwater/fileInfo", { textDocument }).catch(() => null));
     if (document !== vscode.window.activeTextEditor?.document) return;
-    if (!info) return this.dialect.hide();
+    void vscode.commands.executeCommand("setContext", "headwater.hasSql", Boolean(info));
+    if (!info || isGuest(document)) return this.dialect.hide();
     this.dialect.text = `$(database) ${info.dialect}`;
     this.dialect.tooltip = `The SQL dialect, ${DIALECT_SOURCES[info.dialectSource]}. Click to change it.`;
     this.dialect.show();

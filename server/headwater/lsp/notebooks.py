@@ -35,6 +35,8 @@ class _Line(NamedTuple):
 
 
 class Notebook:
+    """Each value that its source blanks out is on one line, so offsets here are those of the analysed text."""
+
     def __init__(self, cells: list[Cell], metadata: dict[str, Any]) -> None:
         self.cells = {cell.uri: cell for cell in cells}
         self.metadata = metadata
