@@ -11,11 +11,11 @@ JOB = '''\
 password = "hunter2"
 
 
-def load(cursor):
+def load(cursor, least):
     note = "é😀"; cursor.execute("CREATE VIEW sales AS SELECT id, amount - discount AS net FROM orders")
     for row in cursor.execute(f"""
         SELECT net
-        FROM sales WHERE id > {password}"""):
+        FROM sales WHERE id > {least}"""):
         print(row)
 '''
 
@@ -48,7 +48,7 @@ async def test_only_the_sql_gets_answers(tmp_path):
     async with editing(workspace(tmp_path)) as editor:
         client, document = editor.client, editor.document("job.py")
         editor.open("job.py")
-        for word in ("password", "hunter2", "load", "cursor.execute", "password}", "print"):
+        for word in ("password", "hunter2", "load", "cursor.execute", "least}", "print"):
             assert await answers(editor, word) == set(), word
         assert len(await answers(editor, "discount")) == 9
         assert not await client.text_document_document_symbol_async(lsp.DocumentSymbolParams(document))
@@ -102,7 +102,7 @@ async def test_the_settings_switch_python_off(tmp_path):
         ('db.execute("SELECT id,\\nam| FROM orders")', "am"),
         ('db.execute("SELECT CASE WHEN coalesce(am| FROM orders")', "am"),
         ('db.execute("SELECT id FROM orders WHERE am|', "am"),
-        ('query = "SELECT id, | FROM orders WHERE"', ""),
+        ('query = "SELECT id, | FROM orders"', ""),
         ('db.execute(f"SELECT {x}, " "am|" " FROM orders")', "am"),
     ],
 )

@@ -19,6 +19,7 @@ from headwater.lsp.params import DocumentPosition, checked
 from headwater.lsp.registry import feature
 from headwater.lsp.server import Server
 from headwater.lsp.translation import Json, Translator
+from headwater.service.host_edits import is_guest
 from headwater.service.searches import with_mentions
 
 FIND_DEPENDENTS = "headwater.findDependents"
@@ -92,11 +93,15 @@ async def on_code_lens(server: Server, params: lsp.CodeLensParams) -> list[Json]
     if path is None or not workspace.settings_of(path).code_lens:
         return []
     to_lsp = server.translator()
-    places = lens_places(workspace.index, path)
+    places = list(lens_places(workspace.index, path))
+    if is_guest(workspace, path):  # A bare query has no name in the text, and gets no lens in another tool's file.
+        places = [
+            (relation, place) for relation, place in places if place.start < place.end and server.answers_at(place)
+        ]
     return [
         {"range": to_lsp.range(place), "data": {"uri": uri, "relation": relation}}
         for relation, place in places
-        if server.answers_at(place) and to_lsp.is_in(uri, place)
+        if to_lsp.is_in(uri, place)
     ]
 
 
