@@ -153,9 +153,9 @@ async def test_files_that_agree_are_linked_and_judged_together(tmp_path):
 
 
 async def test_a_program_that_names_the_column_is_listed_at_its_place(tmp_path):
-    program = {"app/job.py": "import db\ndb.run('😀', 'select discount from orders')\n"}
+    program = {"app/job.rb": "require 'db'\ndb.run('😀', 'select discount from orders')\n"}
     async with editing(write_files(tmp_path, FILES | program)) as editor:
         report = await editor.request("headwater/dependents", position_in(editor, "orders.sql", "discount"))
         [item] = report.groups[-1].items
-        assert (report.groups[-1].kind, item.location.uri) == ("unknown", editor.uri("app/job.py"))
+        assert (report.groups[-1].kind, item.location.uri) == ("unknown", editor.uri("app/job.rb"))
         assert (item.location.range.start.line, item.location.range.start.character) == (1, 21)

@@ -140,3 +140,13 @@ async def test_a_star_is_expanded_on_one_line(tmp_path):
     async with editing(workspace(tmp_path, 'db.execute("SELECT * FROM orders")\n', **{"orders.sql": table})) as editor:
         [fix] = await editor.fixes("job.py", "*", "Expand")
         assert editor.edits(fix.edit) == [("job.py", "*", f"{'a' * 50}, {'b' * 50}")]
+
+
+async def test_a_report_quotes_none_of_the_code_around_the_sql(tmp_path):
+    job = 'secret = db.secret(4321, secret=1).execute(f"SELECT id FROM orders WHERE amount > {secret()}", secret)\n'
+    async with editing(workspace(tmp_path, job)) as editor:
+        report = await editor.request("headwater/dependents", lsp.HoverParams(**editor.at("orders.sql", "amount")))
+        details = " ".join(item.detail for group in report.groups for item in group.items)
+        assert "amount >" in details
+        assert "secret" not in details
+        assert "4321" not in details

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, count
 
 from headwater.base.lines import Lines, PositionEncoding, Span
@@ -62,6 +62,16 @@ def _is_sql(file: SourceFile) -> bool:
     return not (file.logged or is_other)
 
 
+def _program_code(file: SourceFile) -> Iterator[Span]:
+    """All of a program but its SQL. What looks like a function or a setting of SQL may be anything there."""
+    if file.sql_spans is not None and file.path.lower().endswith((".py", ".ipynb")):
+        done = 0
+        for start, end in (*file.sql_spans, (len(file.text), len(file.text))):
+            if done < start:
+                yield done, start
+            done = max(done, end)
+
+
 class Excerpts:
     """Redacts only the chunks that are asked for, each once. Get one from `index.derived`."""
 
@@ -79,7 +89,7 @@ class Excerpts:
                 # In YAML, a quote need not be closed.
                 units = [(0, size)] if _is_sql(file) else (line.span() for line in _IN_LINE.finditer(file.text))
                 hidden = (span for unit in units for span in redactor.hidden(file.text, *unit))
-                self._texts[file.path] = _hide(file.text, 0, size, hidden)
+                self._texts[file.path] = _hide(_hide(file.text, 0, size, hidden), 0, size, _program_code(file))
             return self._texts[file.path][start:end]
         parts = []
         for number in count(bisect_left(file.chunks, start + 1, key=lambda placed: placed.end)):
