@@ -229,3 +229,16 @@
     good.py: db.execute("INSERT INTO sums (a) SELECT id FROM parts")
   direct: {sums.a: [parts.id]}
   warnings: []
+
+- id: python-functions-make-one-table-in-turn
+  about: A trigger is read with the table of its own function. The end of the text closes a comment in SQLite.
+  files:
+    trials.py: |
+      import sqlite3
+      def one(db):
+          db.execute("CREATE TABLE t (a, b)")
+          db.execute("CREATE TRIGGER copy AFTER INSERT ON t BEGIN UPDATE t SET b = new.a; END; /* Keeps b.")
+      def two(db):
+          db.execute("CREATE TABLE t (c)")
+  direct: {t.b: [t.a]}
+  warnings: []

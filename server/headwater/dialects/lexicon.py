@@ -14,6 +14,7 @@ class Lexicon:
     dashes_may_subtract: bool = False
     """Whether `a--1` is a subtraction, since a comment needs a space after its dashes."""
     nested_comments: bool = False
+    end_closes_comments: bool = False
     backslash_escapes: bool = False
     escape_strings: bool = False
     """Whether `E'…'` has backslash escapes."""

@@ -89,7 +89,7 @@ def closing_offset(text: str, opener: str, start: int, end: int, dialect: Dialec
 def _comment_end(text: str, start: int, end: int, dialect: Dialect) -> int | None:
     first = text.find("*/", start + 2, end)
     if first < 0:
-        return None
+        return end if dialect.end_closes_comments else None
     if dialect.nested_comments and text.find("/*", start + 2, first) >= 0:
         depth = 0
         for mark in _COMMENT_MARK.finditer(text, start, end):

@@ -126,6 +126,7 @@ ORACLE = Dialect(
     soft_keywords="versions_(?:endscn|endtime|operation|startscn|starttime|xid)",
 )
 SQLITE = Dialect(
+    end_closes_comments=True,
     name_quotes='"`[',
     client_line=r"\.[a-z]",
     top_level_blocks=False,
