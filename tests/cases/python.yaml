@@ -32,6 +32,7 @@
       db.execute("SELECT id FROM parts WHERE id = ANY(array[:id]) AND id IN :ids AND weight = %(weight)s::int", values)
       execute_values(cursor, "INSERT INTO parts (id, label) VALUES %s", rows)
       execute_values(cursor, "UPDATE parts SET label = v.l FROM (VALUES %s) AS v (i, l) WHERE id = v.i", rows)
+      db.execute_values("SELECT i FROM parts, (VALUES ?) AS v (i, l)", rows)
       db.execute(f"INSERT INTO parts (id, label, weight) VALUES ({marks})", row)
       db.execute(f"INSERT INTO parts ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})", row)
       db.execute(f"SELECT {columns} FROM parts {where} ORDER BY {order}")
@@ -231,7 +232,7 @@
   warnings: []
 
 - id: python-functions-make-one-table-in-turn
-  about: A trigger is read with the table of its own function. The end of the text closes a comment in SQLite.
+  about: Either may be the one that runs. The end of the text closes a comment in SQLite.
   files:
     trials.py: |
       import sqlite3
@@ -240,5 +241,13 @@
           db.execute("CREATE TRIGGER copy AFTER INSERT ON t BEGIN UPDATE t SET b = new.a; END; /* Keeps b.")
       def two(db):
           db.execute("CREATE TABLE t (c)")
-  direct: {t.b: [t.a]}
+  warnings: []
+
+- id: a-file-of-sql-defines-a-table-before-a-program-does
+  dialect: postgres
+  files:
+    schema/t.sql: *tables
+    app/scratch.py: db.execute("CREATE TABLE parts (id int)")
+    app/v.sql: CREATE VIEW v AS SELECT label FROM parts
+  certainty: {v.label <- parts.label: proven}
   warnings: []

@@ -62,7 +62,7 @@ def test_a_kind_that_is_switched_off_is_still_searched(tmp_path):
 
 def test_an_unknown_kind_is_a_mistake(tmp_path):
     write_files(tmp_path, PARTS | {"headwater.toml": "[read]\npyton = false"})
-    with pytest.raises(headwater.InputError, match='unknown kind of file "pyton".*"python"'):
+    with pytest.raises(headwater.InputError, match=r'unknown kind of file "pyton".*"python"'):
         headwater.analyse(tmp_path)
 
 

@@ -158,9 +158,6 @@ def _at_either_time(earlier: tuple[Definition, ...], later: tuple[Definition, ..
     if all(definition.is_dropped for definition in later) and earlier:
         return earlier
     known = {definition.id: definition for definition in earlier}
-    # A program's functions run in any order, so a table that another makes anew may never meet this routine.
-    if earlier and any(each.place.is_program and each.id not in known for each in later):
-        return earlier
     return tuple([with_later_changes(each, known.get(each.id, each)) for each in later])
 
 

@@ -76,8 +76,9 @@ def _other_time(definition: Definition, context: Context, registry: Registry) ->
     place, slot = context.place, definition.slot
     if definition.is_successor:
         return "was replaced after this was written"
-    if definition.place.is_program and definition.is_remade and definition not in context.local.get(slot, ()):
-        return "is made more than once by a program"
+    is_from_program = definition.place.is_program and definition not in context.local.get(slot, ())
+    if is_from_program and (definition.is_remade or any(each.id != definition.id for each in registry.named(slot))):
+        return "is made by a program, and also elsewhere"
     if slot in context.unordered:
         return "is changed by another migration of this version, which may run first"
     is_own = definition.place.timeline == place.timeline

@@ -259,6 +259,7 @@ class Lookup:
         # The first schema on the path spells the same name, so the nearer of those two definitions wins.
         ranked = _least(ranked, lambda entry: matching.EXACT if entry[0] == matching.FIRST_ON_PATH else entry[0])
         ranked = _preferring(ranked, lambda each: not is_defined_later(each))
+        ranked = _preferring(ranked, lambda each: not each.place.is_program or each.place.path == place.path)
         ranked = _nearest(_preferring(ranked, lambda each: each in local), place)
         return _least(ranked, lambda entry: matching.precedence(entry[0], place))
 

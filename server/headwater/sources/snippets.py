@@ -13,8 +13,11 @@ from headwater.model.problems import Code, Gap, Problem, Reach
 from headwater.model.statements import (
     Alter,
     Block,
+    Choice,
     Chunk,
     ColumnUse,
+    Create,
+    Kind,
     PossibleGain,
     Statement,
     Structure,
@@ -133,7 +136,15 @@ def _finished(placed: PlacedChunk, snippet: Snippet) -> PlacedChunk:
         blocks = with_statements(placed.chunk.blocks, lambda each: _use_by_program(each, snippet))
         placed = _with_blocks(placed, blocks)
     placed = softened(placed, snippet.gap) if snippet.gap else placed
+    if snippet.may_not_run and any(map(_needs_free_name, statements_in(placed.chunk.blocks))):
+        return _with_blocks(placed, [Choice((placed.chunk.blocks, ()))])
     return unsure(placed) if snippet.may_not_run else placed
+
+
+def _needs_free_name(statement: Statement) -> bool:
+    """Of two such statements for one table, either may be the one that runs."""
+    effect = statement.effect
+    return isinstance(effect, Create) and effect.kind is Kind.TABLE and not (effect.replaces or effect.is_temporary)
 
 
 def _use_by_program(statement: Statement, snippet: Snippet) -> list[Statement]:

@@ -392,7 +392,7 @@ class Cursor:
         if word == "WITH":
             return following != "(" or self.context.dialect.named_expressions
         if word == "VALUES":
-            return following in ("(", "ROW", STRING, NUMBER) or following in PLACEHOLDERS
+            return following in ("(", "?", "ROW", STRING, NUMBER) or following in PLACEHOLDERS
         return word in _NAMED_STATEMENTS and (is_name(following) or following in ("INTO", "FROM") or _pivots(self, at))
 
     def opens_query(self) -> bool:

@@ -233,7 +233,7 @@ def _values(cursor: Cursor) -> Query:
     for entry in cursor.split():
         if entry.peek() == "(":
             entry.take("ROW")
-        elif entry.word in PLACEHOLDERS:
+        elif entry.word in PLACEHOLDERS or entry.word == "?":
             entry.context.gap(entry.at, Reach.NAMES, "its rows are filled in when it runs")
         cells = _cells(entry.group()) if entry.word == "(" else [entry.rest()]
         if entry.word == "(" and entry.peek() in LITERALS:
