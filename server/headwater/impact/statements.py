@@ -83,10 +83,13 @@ def harmless_because(index: Index, step: Step, span: Span) -> str:
     """Why dbt builds all the same if the name at a span goes. Empty if it does not."""
     if is_switched_off(index, step.path):
         return "a disabled model names it"
-    if step.statement.effect is not None or not is_yaml(step.path):
+    is_in_host = (home := index.file(step.path)) is not None and home.sql_spans is not None
+    if step.statement.effect is not None or not (is_in_host or is_yaml(step.path)):
         return ""
     if not (isinstance(body := step.statement.body(), Structure) and body.uses and body.uses[0].purpose == DESCRIPTION):
         return ""
+    if is_in_host:
+        return "a description names it"
     own, *others = step.statement.tables
     purposes = {use.clause for use in trace_of(index, step).uses if use.start == span[0]}
     if not purposes and any(each.last.end == span[1] for each in others):

@@ -123,7 +123,7 @@ class UnreadSearch:
 
     def in_script(self, script: Script) -> Iterator[TextMatch]:
         file = script.file
-        if is_yaml(file.path):
+        if is_yaml(file.path) and file.sql_spans is None:
             yield from self._in_yaml(script)
         elif not file.logged and self._lowered in file.sql.lower():
             yield from self._in_sql(script)
