@@ -10,7 +10,7 @@ from headwater.sources.notebooks.source import Notebooks
 from headwater.sources.projects import ProjectSource
 from headwater.sources.python.source import Python
 from headwater.sources.source import Source
-from headwater.sources.sql import PlainSql
+from headwater.sources.sql import OracleSql, PlainSql
 
 SOURCES = [
     SchemaSnapshots(),
@@ -20,6 +20,7 @@ SOURCES = [
     Dataform(),
     Lookml(),
     Dbt(),
+    OracleSql(),
     PlainSql(),
 ]
 HOST_SOURCES = [source for source in SOURCES if isinstance(source, HostSource)]
