@@ -1,5 +1,6 @@
 """The one list of sources. The workspace knows them through this module alone."""
 
+from headwater.sources.bigquery_schemas.source import BigQuerySchemas
 from headwater.sources.catalogs.source import SchemaSnapshots
 from headwater.sources.dataform.source import Dataform
 from headwater.sources.dbt.source import Dbt
@@ -15,6 +16,7 @@ from headwater.sources.sql import OracleSql, PlainSql
 SOURCES = [
     SchemaSnapshots(),
     SavedLogs(),
+    BigQuerySchemas(),
     Notebooks(),
     Python(),
     Dataform(),

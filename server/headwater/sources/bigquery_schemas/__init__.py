@@ -1,0 +1,1 @@
+"""BigQuery's schema files, as `bq` and the API write them."""
