@@ -12,11 +12,15 @@ from headwater.sources.projects import ProjectSource
 from headwater.sources.python.source import Python
 from headwater.sources.source import Source
 from headwater.sources.sql import OracleSql, PlainSql
+from headwater.sources.sqlmesh.python_models import PythonModels
+from headwater.sources.sqlmesh.source import SqlMesh
 
 SOURCES = [
     SchemaSnapshots(),
     SavedLogs(),
+    SqlMesh(),
     BigQuerySchemas(),
+    PythonModels(),
     Notebooks(),
     Python(),
     Dataform(),

@@ -1,0 +1,1 @@
+"""SQLMesh projects: models, audits, metrics and external models."""

@@ -1,0 +1,3 @@
+AUDIT (name positive_amounts);
+
+SELECT id FROM @this_model WHERE gross < 0;
