@@ -77,8 +77,8 @@ def _other_time(definition: Definition, context: Context, registry: Registry) ->
     if definition.is_successor:
         return "was replaced after this was written"
     is_from_program = definition.place.is_program and definition not in context.local.get(slot, ())
-    if is_from_program and (definition.is_remade or any(each.id != definition.id for each in registry.named(slot))):
-        return "is made by a program, and also elsewhere"
+    if is_from_program and (definition.is_remade or registry.patches(slot) or len(registry.named(slot)) > 1):
+        return "is made by a program, and made or changed elsewhere too"
     if slot in context.unordered:
         return "is changed by another migration of this version, which may run first"
     is_own = definition.place.timeline == place.timeline
