@@ -1,0 +1,141 @@
+"""Dataform in the editor, and with bad input."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import headwater
+from headwater.base import paths
+from headwater.export.report import lineage
+from headwater.ide.definition import definition
+from headwater.ide.hover import hover
+from headwater.ide.rename.plan import texts_after
+from headwater.ide.rename.refusal import RefusedError
+from headwater.service.editing import rename
+from headwater.sources.dataform.host import DataformHost
+from headwater.templating.render import RenderOptions
+from headwater.workspace.workspace import Workspace
+from tests.support.folders import write_files
+
+SAMPLE = Path(__file__).parents[3] / "workspace_samples" / "dataform_shop"
+ORDERS, BUYERS, REVENUE = "staging/orders.sqlx", "staging/customers.sqlx", "marts/revenue.sqlx"
+
+
+class Shop:
+    def __init__(self, root, workspace):
+        self.root, self.workspace = root, workspace
+
+    def at(self, file, word):
+        path = self.root / "definitions" / file
+        return paths.normal(path), path.read_bytes().decode().index(word) + 1
+
+    def renamed(self, file, word, name):
+        plan = self.workspace.run(rename(self.workspace, *self.at(file, word), name))
+        texts = texts_after(self.workspace.index, plan)
+        return {path.rpartition("/definitions/")[2]: text for path, text in texts.items()}
+
+    def replaced(self, file, old, new):
+        return (self.root / "definitions" / file).read_bytes().decode().replace(old, new)
+
+
+@pytest.fixture
+def shop(tmp_path):
+    root = shutil.copytree(SAMPLE, tmp_path / "shop")
+    with Workspace() as workspace:
+        workspace.add_path(root)
+        yield Shop(root, workspace)
+
+
+@pytest.mark.parametrize("word", ['buyers")', 'ref("buyers', '{ref("buyers'])
+def test_a_ref_leads_to_its_action(shop, word):
+    index, cursor = shop.workspace.load(), shop.at(REVENUE, word)
+    (found,) = definition(index, *cursor)
+    assert (found.path, found.start + 1) == shop.at(BUYERS, "buyers")
+    assert "shop.staging.buyers" in hover(index, *cursor, str).markdown
+
+
+def test_a_column_is_renamed_in_settings_and_strings(shop):
+    assert shop.renamed(ORDERS, "order_id,", "sale_id") == {ORDERS: shop.replaced(ORDERS, "order_id", "sale_id")}
+    after = shop.renamed(REVENUE, "day, SUM", "sold_on")
+    assert after[REVENUE] == shop.replaced(REVENUE, "day", "sold_on")
+    assert "MAX_BY(sold_on, net) AS day" in after["marts/best_days.js"]
+
+
+def test_a_name_that_needs_quotes_is_not_put_into_javascript(shop):
+    with pytest.raises(RefusedError):
+        shop.renamed(ORDERS, "order_id,", "order id")
+
+
+def test_a_table_is_renamed_in_its_config_and_its_refs(shop):
+    files = (BUYERS, REVENUE, "marts/mailing_list.sqlx", "checks/no_lost_buyers.sqlx")
+    assert shop.renamed(REVENUE, "buyers", "people") == {file: shop.replaced(file, "buyers", "people") for file in files}
+
+
+def test_a_table_that_its_file_names_moves(shop):
+    check, old = "checks/no_lost_buyers.sqlx", "marts/mailing_list.sqlx"
+    assert shop.renamed(check, "mailing_list", "readers") == {
+        check: shop.replaced(check, "mailing_list", "readers"),
+        old: None,
+        "marts/readers.sqlx": shop.replaced(old, "", ""),
+    }
+
+
+def test_an_edit_to_a_declaration_or_a_setting_changes_its_readers(shop):
+    reader, _ = shop.at(BUYERS, "SELECT")
+    assert "`sales`.`crm`.customers" in shop.workspace.load().file(reader).sql
+    shop.workspace.inventory.set_buffer(shop.at("sources/crm.js", "crm")[0], 'declare({name: "customers"})')
+    assert "`shop`.`mart`.customers" in shop.workspace.load().file(reader).sql
+    shop.workspace.inventory.set_buffer(paths.normal(shop.root / "workflow_settings.yaml"), "defaultDataset: new")
+    assert "FROM `new`.customers" in shop.workspace.load().file(reader).sql
+
+
+def test_dependents_are_found_in_settings_tests_and_unknown_javascript(tmp_path):
+    files = {
+        "a.sqlx": 'config { type: "table",\nassertions: { nonNull: ["fee"] } }\nSELECT 1 AS fee',
+        "b.sqlx": 'config { type: "view" }\n\n${helpers.latest(ref("a"))}',
+        "c.sqlx": 'config { type: "test", dataset: "a" }\nSELECT 1 AS fee',
+    }
+    found = headwater.analyse(write_files(tmp_path, files)).dependents("a.fee")
+    assert {(each.consequence, each.file, each.line) for each in found} == {
+        ("breaks", "a.sqlx", 2),
+        ("unknown", "b.sqlx", 3),
+        ("unknown", "c.sqlx", 1),
+    }
+
+
+DOUBLING = "".join(f"const a{n + 1} = `${{a{n}}}${{a{n}}}`;" for n in range(60))
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"workflow_settings.yaml": "a: [b"},
+        {"dataform.json": "[1"},
+        {"dataform.json": '{"warehouse": [], "vars": 3}'},
+        {"definitions/bad.js": "declare({name: `x${"},
+        {"definitions/bad.js": "publish(" + "[" * 5000},
+        {"definitions/bad.js": "publish('').query(); operate('x').queries([]); assert(,)"},
+        {"definitions/bad.sqlx": 'config { type: "table", name: '},
+        {"definitions/bad.sqlx": 'config { type: "table", name: "" } SELECT 1 AS x'},
+        {"definitions/bad.sqlx": 'config { type: "view" } SELECT ${ref('},
+        {"definitions/bad.sqlx": "js { const a = b, b = a } SELECT ${a}"},
+        {"definitions/bad.sqlx": f"js {{ const a0 = 'x'; {DOUBLING} }} SELECT ${{a60}}"},
+    ],
+)
+def test_bad_input_costs_only_itself(tmp_path, bad):
+    good = {"workflow_settings.yaml": "", "definitions/good.sqlx": 'config { type: "table" } SELECT x FROM raw.t'}
+    with Workspace() as workspace:
+        workspace.add_path(write_files(tmp_path, good | bad))
+        report = lineage(workspace.load())
+    assert [column.name for each in report.relations if each.name == "good" for column in each.columns] == ["x"]
+    assert [each for each in report.diagnostics if each.severity == "error"] == []
+
+
+@pytest.mark.parametrize("file", [ORDERS, REVENUE, "marts/best_days.js"])
+def test_a_file_that_is_being_typed_keeps_its_positions(file):
+    whole = (SAMPLE / "definitions" / file).read_text(encoding="utf-8")
+    host = DataformHost("a" if file.endswith(".sqlx") else None, {}, ())
+    for text in (each for at in range(len(whole)) for each in (whole[:at], whole[:at] + whole[at + 1 :])):
+        for snippet in host.snippets(text, RenderOptions("bigquery")):
+            assert all(0 <= s.source_start <= s.source_end <= len(text) for s in snippet.rendered.source_map.segments)
