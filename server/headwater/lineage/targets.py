@@ -73,6 +73,10 @@ def target_at(index: Index, path: str, offset: int) -> Target | None:
                 covers = partial(_covers, low - start, high - start, is_touching)
                 if target := _column(index, step, covers) or _table(index, step, covers) or _star(index, step, covers):
                     return target
+                # A template may generate only the qualifiers of a table's name.
+                last = high - start - 1
+                if is_touching and low < high and (target := _table(index, step, partial(_covers, last, last, False))):
+                    return target
     return None
 
 
