@@ -21,7 +21,7 @@ from headwater.lineage.graph import LineageGraph, Node, graph_of
 from headwater.model.edges import STAR, Certainty
 from headwater.model.files import Location, SourceFile
 from headwater.model.names import PLACEHOLDER, RUN_TIME_PREFIX, has_placeholder, is_placeholder
-from headwater.model.problems import DATA_FRAME, UNKNOWN_TEXT, Code
+from headwater.model.problems import DATA_FRAME, UNIT_TEST, UNKNOWN_TEXT, Code
 from headwater.model.statements import Kind
 
 _STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
@@ -118,6 +118,7 @@ class UnknownSearch:
         details = {
             UNKNOWN_TEXT: f"dynamic SQL on {self._table}, and this part is only known when it runs",
             DATA_FRAME: f"data-frame code uses {self._table}, and is not traced",
+            UNIT_TEST: f"a unit test compares the rows of {self._table}",
         }
         for step in dict.fromkeys(step for owner in sorted(owners) for step in graph.readers(owner)):
             if gap := next((each for each in step.statement.gaps if each.reason in details), None):

@@ -142,6 +142,7 @@ class Reach(Enum):
 
 UNKNOWN_TEXT = "some of its text is only known when it runs"
 DATA_FRAME = "data-frame code is not traced"
+UNIT_TEST = "a unit test compares its rows"
 
 
 class Gap(Struct, frozen=True, array_like=True, gc=False):
