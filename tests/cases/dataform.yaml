@@ -106,7 +106,7 @@
       ''' AS rule, '${name()}' AS own -- ${ref("b")}
       FROM `raw.hits`
   columns: {a: [n, rule, own]}
-  reads: {a: [raw.hits]}
+  direct: {a.n: [raw.hits.url]}
   warnings: []
 
 - id: dataform-setting-names-a-missing-column
@@ -127,7 +127,9 @@
   files:
     dataform.json: '{"warehouse": "snowflake", "defaultSchema": "MART"}'
     definitions/a.sqlx: 'config { type: "table" } SELECT doc:size::int AS size FROM raw.docs'
-    definitions/b.sqlx: 'config { type: "view" } SELECT size FROM ${ref("a")}'
+    definitions/b.sqlx: |
+      config { type: "incremental" }
+      SELECT size FROM ${ref("a")} ${when(incremental(), `WHERE size > (SELECT MAX(size) FROM ${self()})`)}
   origins: {mart.b.size: [raw.docs.doc]}
   warnings: []
 

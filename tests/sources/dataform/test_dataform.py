@@ -62,6 +62,16 @@ def test_a_column_is_renamed_in_settings_and_strings(shop):
     assert "MAX_BY(sold_on, net) AS day" in after["marts/best_days.js"]
 
 
+def test_a_column_is_renamed_where_a_later_run_reads_it(tmp_path):
+    text = """config { type: "incremental" }
+        SELECT at_time AS seen FROM raw.log ${when(incremental(), `WHERE at_time > (SELECT MAX(seen) FROM ${self()})`)}
+    """
+    with Workspace() as workspace:
+        workspace.add_path(write_files(tmp_path, {"definitions/log.sqlx": text}))
+        project = Shop(tmp_path, workspace)
+        assert project.renamed("log.sqlx", "seen", "met") == {"log.sqlx": project.replaced("log.sqlx", "seen", "met")}
+
+
 def test_a_name_that_needs_quotes_is_not_put_into_javascript(shop):
     with pytest.raises(RefusedError):
         shop.renamed(ORDERS, "order_id,", "order id")
@@ -69,16 +79,23 @@ def test_a_name_that_needs_quotes_is_not_put_into_javascript(shop):
 
 def test_a_table_is_renamed_in_its_config_and_its_refs(shop):
     files = (BUYERS, REVENUE, "marts/mailing_list.sqlx", "checks/no_lost_buyers.sqlx")
-    assert shop.renamed(REVENUE, "buyers", "people") == {file: shop.replaced(file, "buyers", "people") for file in files}
+    assert shop.renamed(REVENUE, "buyers", "people") == {
+        file: shop.replaced(file, "buyers", "people") for file in files
+    }
 
 
 def test_a_table_that_its_file_names_moves(shop):
-    check, old = "checks/no_lost_buyers.sqlx", "marts/mailing_list.sqlx"
-    assert shop.renamed(check, "mailing_list", "readers") == {
-        check: shop.replaced(check, "mailing_list", "readers"),
-        old: None,
-        "marts/readers.sqlx": shop.replaced(old, "", ""),
+    reader = "marts/best_days.js"
+    assert shop.renamed(reader, "revenue", "income") == {
+        reader: shop.replaced(reader, "revenue", "income"),
+        REVENUE: None,
+        "marts/income.sqlx": shop.replaced(REVENUE, "", ""),
     }
+
+
+def test_a_table_that_an_operation_makes_as_self_is_not_renamed(shop):
+    with pytest.raises(RefusedError):
+        shop.renamed("checks/no_lost_buyers.sqlx", "mailing_list", "readers")
 
 
 def test_an_edit_to_a_declaration_or_a_setting_changes_its_readers(shop):
@@ -94,6 +111,7 @@ def test_dependents_are_found_in_settings_tests_and_unknown_javascript(tmp_path)
     files = {
         "a.sqlx": 'config { type: "table",\nassertions: { nonNull: ["fee"] } }\nSELECT 1 AS fee',
         "b.sqlx": 'config { type: "view" }\n\n${helpers.latest(ref("a"))}',
+        "d.sqlx": 'config { type: "view" }\nSELECT\n${helpers.rounded("fee")}\nFROM ${ref("a")}',
         "c.sqlx": 'config { type: "test", dataset: "a" }\nSELECT 1 AS fee',
     }
     found = headwater.analyse(write_files(tmp_path, files)).dependents("a.fee")
@@ -101,6 +119,7 @@ def test_dependents_are_found_in_settings_tests_and_unknown_javascript(tmp_path)
         ("breaks", "a.sqlx", 2),
         ("unknown", "b.sqlx", 3),
         ("unknown", "c.sqlx", 1),
+        ("unknown", "d.sqlx", 3),
     }
 
 

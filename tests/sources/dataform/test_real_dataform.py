@@ -47,7 +47,8 @@ def our_inputs(root):
     analysis = headwater.analyse(root)
     inputs = {each.name: set() for each in analysis.relations() if each.file}
     for edge in analysis.edges():
-        inputs[edge.target.relation] |= {edge.source.relation} - {edge.target.relation}
+        source, target = (".".join(name.removesuffix(" (rows)").split(".")[:3]) for name in (edge.source, edge.target))
+        inputs[target] |= {source} - {target}
     return inputs
 
 

@@ -36,7 +36,7 @@ class Context(Constants):
                 self.references.add(end)
                 return self.reference([self.value(each) for each in arguments], start, end)
             case "self", []:
-                return String(self.own_name(start, end, (Piece(plain(self._action.setting("name")), start, end),)))
+                return String((Piece(plain(self.own_name(start, end, self._action.setting("name"))), start, end),))
             case (("database" | "schema" | "name") as part, []):
                 parts = dict(zip(("database", "schema", "name"), self._final(target_of(self._action)), strict=True))
                 return String((Piece(parts[part] or f"${{{part}}}", start, end),))
@@ -113,4 +113,5 @@ class Context(Constants):
 
 
 def target_of(action: Action) -> Target:
-    return Target(*(plain(action.setting(key)) for key in ("database", "schema", "name", "type")))
+    database, schema, name = (plain(action.setting(key)) for key in ("database", "schema", "name"))
+    return Target(database, schema, name or "${name}", action.type)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 
+from headwater.model.problems import UNIT_TEST, UNKNOWN_TEXT
 from headwater.sources.dataform.actions import Action, actions_in
 from headwater.sources.dataform.constants import UNKNOWN, Array, Piece, String, Text, Value, plain
 from headwater.sources.dataform.context import Context
@@ -54,7 +55,7 @@ class _Compiler:
         if action.type == "test":
             # `dataset` is here the table that is tested.
             tested = self._context.reference([action.config.get("schema")], action.start, action.start)
-            yield self._reader(tested, "a unit test compares its rows")
+            yield self._reader(tested, UNIT_TEST)
         elif not is_disabled:
             yield from self._settings()
         yield from self._other_references()
@@ -93,6 +94,9 @@ class _Compiler:
         action = self._action
         kind = "VIEW" if action.type in ("view", "assertion") else "TABLE"
         name = self._context.own_name(action.start, action.start, action.setting("name"))
+        # A later run adds to the table. Written so, a query that reads its own table knows that table's columns.
+        if self._context.is_incremental and plain(name) in plain(query):
+            return _before("INSERT INTO ", name), *name, _before("BY NAME\n", query)
         description = plain(action.setting("description"))
         is_described = description and "`" in plain(name) and not UNKNOWN.search(description)
         options = f"OPTIONS (description = {json.dumps(description, ensure_ascii=False)}) " if is_described else ""
@@ -130,7 +134,7 @@ class _Compiler:
                     values = [self._context.value(each) for each in entries(arguments)]
                     table = self._context.reference(values or [None], name.start, arguments.end)
                     if not UNKNOWN.search(table.pieces[1].sql):
-                        yield self._reader(table, "JavaScript is not run")
+                        yield self._reader(table, UNKNOWN_TEXT)
 
     def _reader(self, table: String, reason: str) -> Snippet:
         pieces = (_before("SELECT 1 FROM ", table.pieces), *table.pieces)
