@@ -7,7 +7,7 @@
     club/members/schema.json: |
       [{"name": "id", "type": "INTEGER", "description": "A \"key\"."},
        {"name": "homes", "type": "RECORD", "mode": "REPEATED", "fields": [
-         {"name": "town", "type": "STRING", "description": "Where."}, {"name": "order", "type": "FLOAT"}]}]
+         {"name": "town", "type": "STRING", "description": "Where \ud83c\udfe0"}, {"name": "order", "type": "FLOAT"}]}]
     v.sql: CREATE VIEW v AS SELECT id, h.*, nickname FROM club.members, UNNEST(homes) AS h
   columns: {club.members: [id, homes], v: [id, town, order, nickname]}
   errors: [{code: unknown-column, file: v.sql, text: nickname}]

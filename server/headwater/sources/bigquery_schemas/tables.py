@@ -16,6 +16,7 @@ _TYPE = re.compile(
     r"(?:STRING|BYTES|INT64|FLOAT64|BOOL|(?:BIG)?(?:NUMERIC|DECIMAL)|DATE|TIME|DATETIME|TIMESTAMP|GEOGRAPHY|JSON"
     r"|INTERVAL|RANGE|STRUCT)"
 )
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F][\da-fA-F]{2}")
 _NAME = re.compile(r"[^`\\\r\n]+")
 
 
@@ -23,8 +24,8 @@ class SchemaFile(Host, frozen=True):
     table: tuple[str, ...]
 
     def snippets(self, text: str, options: RenderOptions) -> Iterable[Snippet]:
-        # JSON is YAML, but for its tabs.
-        root, problems = read_yaml(text.replace("\t", " "))
+        # JSON is YAML, but for its tabs and its escaped halves of characters.
+        root, problems = read_yaml(_SURROGATE.sub(r"\\ufffd", text.replace("\t", " ")))
         fields = root if isinstance(root.value, list) else root["fields"] or root["schema"]["fields"]
         if problems or not all(map(_NAME.fullmatch, self.table)):
             return ()
