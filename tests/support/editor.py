@@ -38,9 +38,9 @@ class Editor:
     def text(self, name):
         return self.texts[name] if name in self.texts else (self.root / name).read_bytes().decode()
 
-    def open(self, name, text=None):
+    def open(self, name, text=None, language="sql"):
         self.texts[name] = self.text(name) if text is None else text
-        item = lsp.TextDocumentItem(self.uri(name), "sql", next(self._versions[name]), self.texts[name])
+        item = lsp.TextDocumentItem(self.uri(name), language, next(self._versions[name]), self.texts[name])
         self.client.text_document_did_open(lsp.DidOpenTextDocumentParams(item))
 
     def replace(self, name, old, new):

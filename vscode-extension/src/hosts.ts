@@ -8,7 +8,8 @@ export const MODELS = [{ scheme: "file", pattern: "**/*.{sqlx,lkml}" }];
 /** Other extensions serve these, and the server answers only inside their SQL. */
 export const GUESTS = [
   { scheme: "file", pattern: "**/*.py" },
-  { scheme: "file", pattern: "**/schema.{json,yaml}" },
+  { scheme: "file", pattern: "**/schema.{json,yaml,yml}" },
+  { scheme: "file", pattern: "**/definitions/**/*.js" },
 ];
 
 const NOTEBOOK = { scheme: "file", pattern: "**/*.ipynb" };

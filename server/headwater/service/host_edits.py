@@ -16,9 +16,12 @@ _LINE_BREAK = re.compile(r"\s*\n\s*")
 
 
 def is_guest(workspace: Workspace, path: str) -> bool:
-    """Whether another tool serves a file's language."""
+    """Whether another tool serves a file's language, as it does the scripts and settings beside a project's models."""
     document = workspace.inventory.documents.get(path)
-    return document is not None and isinstance(document.source, HostSource) and document.source.is_guest
+    source, file = document and document.source, workspace.index.file(path)
+    if file and file.sql_spans is None:  # A dbt project has taken it.
+        return False
+    return isinstance(source, HostSource) and (source.is_guest or not source.holds_sql(path))
 
 
 def check_rename(workspace: Workspace, plan: RenamePlan) -> None:

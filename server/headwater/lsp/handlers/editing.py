@@ -6,14 +6,18 @@ from headwater.lsp.registry import feature
 from headwater.lsp.server import Server
 from headwater.lsp.translation import changed_text
 from headwater.lsp.uris import path_of
+from headwater.sources.registry import source_of
+from headwater.sources.sql import PlainSql
+
+_OTHER_LANGUAGES = frozenset({"javascript", "json", "jsonc", "python", "yaml"})
 
 
 @feature(lsp.TEXT_DOCUMENT_DID_OPEN)
 def opened(server: Server, params: lsp.DidOpenTextDocumentParams) -> None:
     document, path = params.text_document, path_of(params.text_document.uri)
-    # A script with no ending would be taken for SQL.
-    is_script = document.language_id == "python" and not path.lower().endswith(".py")
-    if not is_script and path not in server.notebooks:
+    # A file that no other source owns would be taken for SQL.
+    is_foreign = document.language_id in _OTHER_LANGUAGES and isinstance(source_of(path, document.text), PlainSql)
+    if not is_foreign and path not in server.notebooks:
         server.uris[path] = document.uri
         server.set_buffer(path, document.text, document.version)
 
