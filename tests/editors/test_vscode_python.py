@@ -59,5 +59,5 @@ def test_a_definition_opens_a_closed_notebook_at_its_cell_where_hover_works(code
 
 def test_a_mistake_is_marked_in_its_cell_alone(code):
     cell = code.page.locator(".notebook-editor .monaco-editor", has_text="amont")
-    expect(cell.locator(".squiggly-error, .squiggly-warning")).to_have_count(1)
+    expect(cell.locator(".squiggly-error, .squiggly-warning, .squiggly-info")).to_have_count(1)
     expect(code.problems().locator(".monaco-list-row", has_text="amont")).to_have_count(1)

@@ -92,7 +92,7 @@ class Editor:
     def errors(self):
         return self.marked(lsp.DiagnosticSeverity.Error)
 
-    def marked(self, mildest=lsp.DiagnosticSeverity.Warning):
+    def marked(self, mildest=lsp.DiagnosticSeverity.Information):
         """The diagnostics on show, each as the name of its file and the text that it marks."""
         return {
             self.place(uri, found.range)

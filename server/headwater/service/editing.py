@@ -10,7 +10,7 @@ from headwater.ide.completion.items import Completions
 from headwater.ide.completion.probe import complete_in_file, complete_in_piece, probe_at
 from headwater.ide.completion.relations import complete_call
 from headwater.ide.completion.strings import probe_in_host, simpler_pieces
-from headwater.ide.host_strings import keeps_string
+from headwater.ide.host_strings import keeps_string, sql_span_around
 from headwater.ide.rename.leftovers import Leftover, table_pattern
 from headwater.ide.rename.plan import RenamePlan, plan_rename, texts_after
 from headwater.ide.rename.proof import prove
@@ -92,6 +92,8 @@ def _complete_in_host(workspace: Workspace, file: SourceFile, offset: int) -> Wo
     probe, texts = probe_in_host(file, offset) or (None, [])
     if probe is None or probe.is_in_number:
         return None
+    if not sql_span_around(file, offset, offset):  # Nothing has asked for the tables of this string yet.
+        yield from workspace.complete()
     for text in texts:
         marked = yield from workspace.what_if({file.path: text}, only=[file.path])
         found, again = complete_in_file(workspace.index, probe, marked), marked.file(file.path)
