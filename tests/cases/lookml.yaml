@@ -139,7 +139,7 @@
         sql_table_name: users ;;
         dimension: id { primary_key: yes }
         dimension: town {}
-        dimension: last { sql: ${sales.user_id} ;; }
+        dimension: last { sql: ${sales.user_id} + sales.amount ;; }
       }
     shop.model.lkml: |
       explore: shop {
@@ -148,7 +148,7 @@
         join: buyer { from: people  sql_on: ${sales.user_id} = ${buyer.lost} ;; }
         join: people { foreign_key: user_id }
       }
-  origins: {sales.town: [users.town], people.last: [orders.user_id]}
+  origins: {sales.town: [users.town], people.last: [orders.user_id, orders.amount]}
   rows: {"shop#explore": [sales.user_id, people.id, orders.status]}
   errors: [{code: unknown-column, file: shop.model.lkml, text: lost}]
 

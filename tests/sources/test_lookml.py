@@ -95,3 +95,16 @@ def test_an_edit_to_a_view_reaches_those_that_extend_it():
         workspace.add_texts({path: VIEW.replace("status", "id")})
         workspace.load()
         assert "_orders.id" in workspace.index.file("other.lkml").sql
+
+
+def test_dependents_of_a_field_include_those_of_its_own_view(tmp_path):
+    write_files(tmp_path, {"t.sql": TABLE, "orders.view.lkml": VIEW})
+    found = headwater.analyse(tmp_path, dialect="postgres").dependents("lookml.orders.amount")
+    assert [(each.consequence, each.line) for each in found] == [("breaks", 6), ("values", 6)]
+
+
+def test_an_imported_view_may_read_the_table_of_its_name(tmp_path):
+    refinement = 'include: "//hub/orders.view"\nview: +orders { measure: most { type: max  sql: ${amount} ;; } }'
+    write_files(tmp_path, {"t.sql": TABLE, "a.lkml": refinement})
+    found = headwater.analyse(tmp_path, dialect="postgres").dependents("orders.amount")
+    assert {(each.consequence, each.file) for each in found} == {("unknown", "a.lkml")}

@@ -34,7 +34,9 @@ def check_agreement(index, rng):
         name = (own.id if "@" in own.id else own.name) + ending
         if namesakes[own.name] > 1 and "@" not in own.id:
             continue  # The name also means other relations.
-        items = finish(dependents(index, subject_of(graph, [node]))).items
+        if (subject := subject_of(graph, [node])).step:
+            continue  # No edge joins two fields of one LookML view.
+        items = finish(dependents(index, subject)).items
         by_edges = affected(analysis.downstream(name), starts)
         listed = {
             (label[item.relation], column_in(item.name, reported[item.relation]))

@@ -117,6 +117,8 @@ def _local_results(graph: LineageGraph, subject: Subject, starts: dict[Node, Rou
     for delivery in trace.deliveries:
         if id(delivery.value) in derived and not is_variable(delivery.relation):
             node = Node(delivery.relation, delivery.column)
+            if node in subject.nodes and subject.name == graph.name(node):
+                continue  # A LookML field is its own delivery.
             route = starts[node] = Route((subject.name, graph.name(node)))
             kind = Consequence.STAR if node in subject.nodes else Consequence.VALUES
             kind = Consequence.ROWS if node.column == ROWS else kind

@@ -16,6 +16,7 @@ from headwater.lineage.user_names import fitting, unquoted
 from headwater.lineage.values import named_behind
 from headwater.model.edges import STAR
 from headwater.model.files import Location
+from headwater.model.names import is_lookml_view
 from headwater.model.variables import is_variable
 
 
@@ -49,7 +50,15 @@ def subject_at(index: Index, path: str, offset: int) -> Subject | None:
 
 
 def subject_of(graph: LineageGraph, nodes: list[Node], location: Location | None = None) -> Subject:
-    return Subject(", ".join(dict.fromkeys(map(graph.name, nodes))), nodes, location)
+    name = ", ".join(dict.fromkeys(map(graph.name, nodes)))
+    for node in nodes:
+        info = graph.relations.get(node.relation)
+        if node.column and info.maker and info.definition and is_lookml_view(info.definition.key):
+            # The other fields of its view use it within one statement, where no edge shows that.
+            deliveries = trace_of(graph.index, info.maker).deliveries
+            values = [each.value for each in deliveries if Node(each.relation, each.column) == node]
+            return Subject(name, nodes, location, info.maker, values)
+    return Subject(name, nodes, location)
 
 
 def subjects_named(index: Index, name: str) -> list[Subject]:
@@ -75,7 +84,7 @@ def _fitting(graph: LineageGraph, name: str, relations: Iterable[str]) -> list[S
     for relation in relations:
         for node in _nodes_in(graph, relation):
             by_name.setdefault(graph.name(node), []).append(node)
-    return [Subject(full, _newest(graph, by_name[full])) for full in fitting(name, by_name)]
+    return [subject_of(graph, _newest(graph, by_name[full])) for full in fitting(name, by_name)]
 
 
 def _by_other_name(graph: LineageGraph, name: str) -> list[Subject]:

@@ -20,7 +20,14 @@ from headwater.index.scripts import Script, Step
 from headwater.lineage.graph import LineageGraph, Node, graph_of
 from headwater.model.edges import STAR, Certainty
 from headwater.model.files import Location, SourceFile
-from headwater.model.names import PLACEHOLDER, RUN_TIME_PREFIX, has_placeholder, is_placeholder
+from headwater.model.names import (
+    LOOKML_PREFIX,
+    LOOKML_SCHEMA,
+    PLACEHOLDER,
+    RUN_TIME_PREFIX,
+    has_placeholder,
+    is_placeholder,
+)
 from headwater.model.problems import DATA_FRAME, UNIT_TEST, UNKNOWN_TEXT, Code
 from headwater.model.statements import Kind
 
@@ -97,6 +104,7 @@ class UnknownSearch:
         for relation in dict.fromkeys((*index.derived(_placeholder_tables), *self._stated_namesakes())):
             found += self._placeholder_readers(relation)
             yield
+        found += self._imported_views()
         once = {(each.location, each.detail): each for each in reversed(found)}  # Variants of a text share places.
         return sorted(once.values(), key=lambda each: each.location or Location("", 0, 0))
 
@@ -126,6 +134,17 @@ class UnknownSearch:
                 detail = details[gap.reason]
                 if (location.path, location.start) not in known:
                     yield replace(self._unknown(owner_of(graph, step)[1], detail, location), lead=Lead.DYNAMIC)
+
+    def _imported_views(self) -> Iterator[ImpactedItem]:
+        """A LookML view that no file declares may read the table of its name, and pass a column on as a field."""
+        graph, name = self.graph, f"{LOOKML_PREFIX}{self._table}".lower()
+        for step in sorted(graph.index.lookers(self._table.lower()), key=graph.index.position):
+            for relation in bound.binding.relations if (bound := graph.index.bound(step)) else ():
+                is_absent = relation.startswith(EXTERNAL_PREFIX + LOOKML_SCHEMA) and relation != self.subject.relation
+                is_alike = is_absent and graph.relations.get(relation).name.lower() == name
+                if is_alike and (not self._column or self._may_use_column(step, relation)):
+                    detail = f"no file declares the view {self._table}, which may read this table"
+                    yield self._unknown(owner_of(graph, step)[1], detail, start_of(graph.index, step))
 
     def _unread_file(self, file: SourceFile) -> Iterator[ImpactedItem]:
         """A template that could not be rendered has no statements."""

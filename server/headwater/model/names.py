@@ -88,6 +88,11 @@ class TableName(Struct, frozen=True, array_like=True, gc=False):
         return TableName(tuple(Name(part.text, part.key, offset, offset) for part in self.parts))
 
 
+def is_lookml_view(key: Key) -> bool:
+    """Whether it is a relation whose columns are LookML's fields, which those of a derived table are not."""
+    return key[0] == LOOKML_SCHEMA and key[1].startswith(("view", "refinement"))
+
+
 def is_placeholder(text: str) -> bool:
     """Whether a name is nothing but a placeholder, in any of the styles that are read."""
     return _ONLY_PLACEHOLDER.fullmatch(text) is not None

@@ -30,7 +30,7 @@ from headwater.lineage.targets import ColumnTarget, TableTarget, target_at
 from headwater.model.bindings import Action
 from headwater.model.edges import Certainty
 from headwater.model.files import Location
-from headwater.model.names import LOOKML_SCHEMA, TableName
+from headwater.model.names import LOOKML_SCHEMA, TableName, is_lookml_view
 from headwater.model.statements import METRIC, SEMANTIC_NAME, UNIT_TEST, Drop, Kind
 from headwater.model.variables import WHOLE_VALUE, is_variable
 
@@ -259,7 +259,7 @@ def _check_site(index: Index, site: RenameSite, name: str, refusal: str | None) 
 def _check_lookml(index: Index, node: Node) -> None:
     """Of LookML's names, only the columns of a derived table are known to no dashboard."""
     own = index.registry.definitions.get(node.relation)
-    if own and own.key[0] == LOOKML_SCHEMA and not (node.column and own.key[1].startswith("table")):
+    if own and own.key[0] == LOOKML_SCHEMA and (not node.column or is_lookml_view(own.key)):
         advice = " To rename only its column, give the field a `sql` parameter." if node.column else ""
         name = graph_of(index).name(node)
         raise RefusedError(f'This would rename "{name}", which saved Looks and dashboards may use.{advice}')

@@ -32,25 +32,26 @@ _INTERVALS = ("second", "minute", "hour", "day", "week", "month", "quarter", "ye
 
 class Column(NamedTuple):
     field: Text
-    formula: Parts | None
-    """None where only a view that is absent could tell."""
+    formula: Parts
     path: str
     """The file that has the SQL."""
 
 
 def columns_of(field: Node, is_whole: bool) -> Iterator[tuple[str, Column]]:
-    """`is_whole` is false where the field may only add to one that is not known."""
+    """`is_whole` is false where the field may only add to one that is not known. With no SQL, it then gives none."""
     formula, name = _formula(field, is_whole), field.text
-    paths = (part.text.path for part in formula or () if isinstance(part, Part))
+    if not formula:
+        return
+    paths = (part.text.path for part in formula if isinstance(part, Part))
     path = field["sql"].value.path or next(paths, field.value.path)
     if field.key != "dimension_group":
         yield name, Column(field.value, formula, path)
     elif field["type"].text == "duration" or field["sql_start"]:
-        for unit in [each.text for each in field["intervals"].children] or _INTERVALS * bool(formula):
-            yield f"{unit}s_{name}", Column(field.value, formula and (f"in_{unit}s(", *formula, ")"), path)
+        for unit in [each.text for each in field["intervals"].children] or _INTERVALS:
+            yield f"{unit}s_{name}", Column(field.value, (f"in_{unit}s(", *formula, ")"), path)
     else:
-        for frame in [each.text for each in field["timeframes"].children] or _TIMEFRAMES * bool(formula):
-            own = formula if frame == "raw" else formula and (f"{frame}_of(", *formula, ")")
+        for frame in [each.text for each in field["timeframes"].children] or _TIMEFRAMES:
+            own = formula if frame == "raw" else (f"{frame}_of(", *formula, ")")
             yield f"{name}_{frame}", Column(field.value, own, path)
 
 

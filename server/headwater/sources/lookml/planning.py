@@ -12,7 +12,6 @@ from headwater.model.names import LOOKML_FIELDS, LOOKML_SCHEMA
 from headwater.sources.lookml.fields import Column, expression, filtered_fields
 from headwater.sources.lookml.project import Entity, Project, nearest
 from headwater.sources.lookml.statements import (
-    REFERENCE,
     SQL_TABLE_NAME,
     TABLE,
     Form,
@@ -26,7 +25,7 @@ from headwater.sources.lookml.statements import (
 from headwater.sources.lookml.tree import Node, Text
 
 _CONSTANT = re.compile(r"@\{(\w+)\}")
-_QUALIFIER = re.compile(r"(?<![\w.])(\w++)\.")
+_QUALIFIER = re.compile(r"\{[^{}]*+\}|'[^']*+'|(?<![\w.])(\w++)\.")
 _CONDITIONS = ("sql_on", "sql_where", "sql_always_where", "sql_always_having")
 _MAX_TABLES = 8
 
@@ -51,6 +50,11 @@ def _name(name: str, form: Form = Form.NAME) -> Part:
     return Part(form, Text(), name)
 
 
+def _qualifiers(parts: Parts) -> list[str]:
+    texts = (each.text.text for each in parts if isinstance(each, Part) and each.form is Form.EXPRESSION)
+    return list(dict.fromkeys(word for text in texts for word in _QUALIFIER.findall(text) if word))
+
+
 def _query_of(view: Entity) -> Node:
     return view.table["sql"] or view.table["explore_source"]
 
@@ -70,7 +74,7 @@ def _is_same_in(view: Entity, parent: Entity, field: str) -> bool:
     for name in names:
         if (column := view.columns.get(name)) != parent.columns.get(name):
             return False
-        names += {each for each in references(column.formula or ()) if each not in names} if column else ()
+        names += {each for each in references(column.formula) if each not in names} if column else ()
     return True
 
 
@@ -110,7 +114,10 @@ class _Draft:
         if len(tables) > 1 or any("{%" in each.text.text for each in tables[0] if isinstance(each, Part)):
             tables, gap = [("(SELECT * FROM ", *each, "\n)") for each in tables], "its table is one of several"
         head = self._head("SEMANTIC VIEW", "view" if is_home else "refinement")
-        rest = ("\n", *(part for each in self._read_views() for part in (", ", *each)), ") DIMENSIONS (", *body)
+        aliases = ((each, self._project.aliases.get(each, ())) for each in _qualifiers(body) if each != view.name)
+        joined = filter(None, [self._joined_table(alias, views[0]) for alias, views in aliases if len(views) == 1])
+        others = (part for each in (*joined, *self._read_views()) for part in (", ", *each))
+        rest = ("\n", *others, ") DIMENSIONS (", *body)
         start = (*head, " TABLES (", _name(view.name, Form.ALIAS), " AS ")
         return self._finish([(*start, *table, *rest, ")") for table in tables], gap)
 
@@ -134,16 +141,18 @@ class _Draft:
         if not (body := listed(tests)):
             return
         self._resolve(body, own)
-        tables: list[Parts] = []
-        plain = REFERENCE.sub("", " ".join(each.text.text for each in body if isinstance(each, Part)))
-        for alias in dict.fromkeys([own, *_QUALIFIER.findall(plain)]):
-            if (view := self._joined.get(alias)) and "{%" not in view.table.text:
-                tables.append((_name(alias, Form.ALIAS), " AS ", *self._table(view), "\n"))
-            elif alias == own:  # A bare name is taken for a column of the first table.
-                tables.append(("${?table}",))
+        # A bare name is taken for a column of the first table.
+        first = self._joined_table(own, self._joined[own]) or ("${?table}",)
+        others = (self._joined_table(each, self._joined.get(each)) for each in _qualifiers(body) if each != own)
+        tables = [first, *filter(None, others)]
         head = self._head("SEMANTIC VIEW", "explore")
         sources = listed([*tables, *self._read_views()])
         yield self._finish([(*head, " TABLES (", *sources, ") RELATIONSHIPS (", *body, ")")])
+
+    def _joined_table(self, alias: str, view: Entity | None) -> Parts:
+        """For SQL that names the table of a view by its alias, without `${…}`."""
+        is_known = view and "{%" not in view.table.text
+        return (_name(alias, Form.ALIAS), " AS ", *self._table(view), "\n") if view and is_known else ()
 
     def _primary_key(self, join: Node) -> Iterator[Parts]:
         """The other side of a `foreign_key`."""
@@ -189,8 +198,6 @@ class _Draft:
     def _formula(self, name: str) -> Parts:
         """A field that a refinement or a parent gives is read from that relation, if it means the same there."""
         view, column = self._entity, self._own[name]
-        if column.formula is None:
-            return f"{self._alias(None, view.name, name)}.", Part(Form.NAME, column.field, name)
         is_refined = _home(view, name)[1] != self._path
         for owner in [view] if is_refined else (each for each in view.parents if _is_same_in(view, each, name)):
             return f"{self._alias(owner, owner.name, name)}.", _name(name)
