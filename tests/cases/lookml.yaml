@@ -108,6 +108,8 @@
     a.view.lkml: |
       view: +users { dimension: a { sql: ${TABLE}.gone + ${theirs} ;; }  dimension: b { hidden: yes } }
       explore: +users { sql_always_where: ${users.other} > 0 ;; }
+      explore: shop { from: users  join: j { from: towns  sql_on: ${shop.town} = ${j.name} ;; } }
+  rows: {"shop#explore": [lookml.users.town, lookml.towns.name]}
   warnings: []
 
 - id: lookml-includes

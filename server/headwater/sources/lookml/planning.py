@@ -242,6 +242,7 @@ class _Draft:
             if len(views) > 1 or (views[0] and views[0].children):
                 return None
             view = views[0] if views[0] and views[0].is_whole else None
+            alias = views[0].name if views[0] and view is None else alias
         return Target((f"{self._alias(view, alias, field)}.",), is_qualifier=True)
 
     def _views_called(self, alias: str) -> list[Entity | None]:

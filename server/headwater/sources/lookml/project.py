@@ -15,7 +15,7 @@ from headwater.index.layout import shared_depth
 from headwater.sources.lookml.fields import FIELD_KEYS, FIELD_KINDS, Column, columns_of
 from headwater.sources.lookml.includes import IMPORTED, Includes
 from headwater.sources.lookml.statements import EXTENDED
-from headwater.sources.lookml.tree import Node
+from headwater.sources.lookml.tree import Node, Text
 
 _NAME = re.compile(r"\+?\w+")
 _NAMED = (*FIELD_KINDS, "join")
@@ -73,12 +73,13 @@ class Project:
         refinements.sort(key=lambda each: len(self._includes.seen_from(each.value.path)))
         for node in (*(each for each in nodes if not each.text.startswith("+")), *refinements):
             self._add(node)
+        self._absent: dict[str, Entity] = {}
         self._merged: set[Entity] = set()
         entities = [each for own in self._named.values() for each in own]
         for entity in entities:
             self._merge(entity, 0)
         self.aliases: defaultdict[str, list[Entity | None]] = defaultdict(list)
-        """The views that explores know by each name. None is one that is absent."""
+        """The views that explores know by each name. None is one whose own name is not known."""
         self.unnested: set[Entity | None] = set()
         """The views that a join's own SQL supplies with rows."""
         for explore in (each for each in entities if each.merged.key == "explore"):
@@ -103,8 +104,14 @@ class Project:
         own = node["view_name"].text or explore.name
         names = {own: node["from"].text or own}
         names |= {each.text: each["from"].text or each.text for each in node.all("join")}
-        views = {alias: next(iter(self.included("view", name, explore.path)), None) for alias, name in names.items()}
+        views: dict[str, Entity | None] = {alias: self._view(name, explore.path) for alias, name in names.items()}
         return views if explore.is_whole or node["from"] or node["view_name"] else views | {own: None}
+
+    def _view(self, name: str, path: str) -> Entity:
+        """One that no file declares has nothing but its name."""
+        node = Node("view", Text(name))
+        found = self.included("view", name, path)
+        return found[0] if found else self._absent.setdefault(name, Entity([node], node, [], [], is_whole=False))
 
     def _add(self, node: Node) -> None:
         name, path = node.text.removeprefix("+"), node.value.path
