@@ -148,14 +148,14 @@ def _sql_in(keywords: dict[str, Value]) -> list[Text]:
     return [text for key in (*_SQL_KEYWORDS, "hql") for text in _texts(keywords.get(key))]
 
 
-def _variables(params: Value | None) -> dict[str, Variable]:
-    """Those whose values are known."""
-    found = {key: _variable(value) for key, value in params.items()} if isinstance(params, dict) else {}
-    return {key: value for key, value in found.items() if value is not None}
-
-
-def _variable(value: Value) -> Variable | None:
-    if isinstance(value, list):
-        items = [_variable(each) for each in value]
-        return None if None in items else list[object](items)
-    return dict[str, object](_variables(value)) if isinstance(value, dict) else constant(value)
+def _variables(params: Value | None, *, is_nested: bool = False) -> dict[str, Variable]:
+    """Those whose values are known: strings, lists of them, and one level of dictionaries."""
+    found: dict[str, Variable] = {}
+    for key, value in params.items() if isinstance(params, dict) else ():
+        if isinstance(value, dict) and not is_nested:
+            found[key] = dict[str, object](_variables(value, is_nested=True))
+        elif isinstance(value, list) and None not in (items := list[object](map(constant, value))):
+            found[key] = items
+        elif (text := constant(value)) is not None:
+            found[key] = text
+    return found

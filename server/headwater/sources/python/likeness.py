@@ -2,7 +2,8 @@
 
 import re
 
-_PREAMBLE = r"(?:[\s(]|\\[nrt\n]|--.*?(?:\n|\\n)|/\*[\s\S]*?\*/|\{%[\s\S]*?%\}|\{\#[\s\S]*?\#\}|(?!))*+"
+_COMMENT = r"--.{0,300}?(?:\n|\\n)|/\*[\s\S]{0,1000}?\*/|\{[%\#][\s\S]{0,1000}?[%\#]\}"
+_PREAMBLE = rf"(?:[\s(]|\\[nrt\n]|{_COMMENT}|(?!))*+"
 _OBJECT = r"(?:table|view|index|function|procedure|trigger|type|schema)"
 _VERB = (
     r"(?:alter|begin|call|copy|create|declare|delete|do|drop|exec|execute|insert|merge|replace|select|update|use|with)"

@@ -1,0 +1,2 @@
+name: club
+profile: club

@@ -1,0 +1,4 @@
+sources:
+  - name: club
+    tables:
+      - name: members

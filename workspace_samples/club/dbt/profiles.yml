@@ -1,0 +1,5 @@
+club:
+  target: dev
+  outputs:
+    dev:
+      type: postgres
