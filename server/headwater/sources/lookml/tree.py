@@ -9,10 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 _TOKEN = re.compile(
-    r"""(?:[\s,;\ufeff]++|\#[^\r\n]*+)*+(?:
-        (?P<sql_key>sql\w*+|\w+_sql|html|expression\w*+)\s*+:\s*+(?P<sql>(?:[^;]++|;(?!;))*+);;
+    r"""(?:[\s,;\ufeff]++|\#[^\r\n]*+|(?!))*+(?:
+        (?P<sql_key>sql\w*+|\w+_sql|html|expression\w*+)\s*+:\s*+(?P<sql>(?:[^;]++|;(?!;)|(?!))*+);;
       | (?P<key>[\w.+-]++)\s*+:
-      | "(?P<string>(?:[^"\\]++|\\.)*+)"
+      | "(?P<string>(?:[^"\\]++|\\.|(?!))*+)"
       | (?P<word>[^\s,;:"\#{}\[\]]++)
       | (?P<open>[{\[]) | (?P<close>[}\]]) | \Z
     )""",
