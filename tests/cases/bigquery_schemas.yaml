@@ -47,3 +47,12 @@
   absent: [forms, events, broken, models]
   direct: {m.x: [raw.things.x], m.y: [raw.hits.y]}
   warnings: []
+
+- id: schema-file-in-lower-case
+  about: A bare list of fields needs no modes or capitals. Nor do fields with a type that only BigQuery has.
+  files:
+    club/members/schema.json: '[{"name": "id", "type": "integer"}, {"name": "town", "type": "string"}]'
+    club/fees/schema.yaml: "fields: [{name: amount, type: float64}]"
+    club/events/schema.json: '[{"type": "record", "name": "e", "fields": [{"name": "id", "type": "long"}]}]'
+  columns: {club.members: [id, town], club.fees: [amount]}
+  absent: [events]

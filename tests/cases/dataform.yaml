@@ -149,3 +149,38 @@
     t.sql: CREATE TABLE t (x int);
     app/definitions/events.js: publish("news", "SELECT x FROM t")
   absent: [news]
+
+- id: dataform-column-of-later-runs
+  about: A column that only later runs select is left out, unless `onSchemaChange` adds it.
+  files:
+    definitions/a.sqlx: 'config { type: "table" } SELECT 1 AS id, 2 AS fee'
+    definitions/b.sqlx: |
+      config { type: "incremental" }
+      SELECT id ${when(incremental(), `, fee`)} FROM ${ref("a")}
+      ${when(incremental(), `WHERE id > (SELECT MAX(id) FROM ${self()})`)}
+    definitions/c.sqlx: |
+      config { type: "incremental", onSchemaChange: "EXTEND" }
+      SELECT id ${when(incremental(), `, fee`)} FROM ${ref("a")}
+      ${when(incremental(), `WHERE id > (SELECT MAX(id) FROM ${self()})`)}
+    definitions/d.sqlx: 'config { type: "view" } SELECT fee FROM ${ref("c")}'
+  columns: {b: [id], c: [id, fee]}
+  origins: {d.fee: [a.fee]}
+  warnings: []
+
+- id: dataform-loops-and-functions
+  about: A loop over a constant array makes an action for each item. The context may have any name.
+  files:
+    workflow_settings.yaml: *settings
+    includes/names.js: 'module.exports.RAW = "lake";'
+    definitions/all.js: |
+      const tables = [{name: "u", key: "id"}, {name: "v", key: "code"}];
+      ["u", "v"].forEach(name => declare({schema: names.RAW, name}));
+      tables.forEach(function (table) {
+        const copy = table.name + "_copy";
+        publish(copy).query(x => `SELECT ${table.key} AS k FROM ${x.ref(table.name)}`);
+      });
+      ["u"].forEach(name => { if (skips(name)) return; publish("skipped").query("SELECT 1 AS n") });
+      publish("w").query(function (ctx) { return `SELECT k FROM ${ctx.ref("v_copy")}`; });
+  absent: [skipped]
+  direct: {mart.u_copy.k: [p.lake.u.id], mart.v_copy.k: [p.lake.v.code], mart.w.k: [mart.v_copy.k]}
+  warnings: []

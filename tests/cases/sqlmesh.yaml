@@ -142,4 +142,26 @@
     t.sql: CREATE TABLE t (x int);
     a.sql: MODEL (name s.a); SELECT x + 1 AS b, b * 2 AS c FROM t WHERE b > 0
     b.sql: MODEL (name s.b); SELECT x + 1 AS b, y AS y FROM t WHERE x > 0 ORDER BY b
+    c.sql: MODEL (name s.c); SELECT SUM(x) AS total FROM t HAVING total > 0
+  direct: {s.a.c: [t.x]}
   errors: [{code: unknown-column, file: b.sql, text: y}]
+  warnings: []
+
+- id: sqlmesh-disabled-model
+  about: SQLMesh does not load it, so it gets no error.
+  dialect: postgres
+  files:
+    a.sql: MODEL (name s.a); SELECT 1 AS id
+    b.sql: MODEL (name s.b, enabled false, grain lost); SELECT id, gone FROM s.a
+  direct: {s.b.id: [s.a.id]}
+  warnings: []
+
+- id: sqlmesh-deduplicate
+  about: It passes every column on, and its keys choose the rows.
+  dialect: postgres
+  files:
+    a.sql: MODEL (name s.a); SELECT 1 AS id, 2 AS day
+    b.sql: MODEL (name s.b); WITH latest AS (@DEDUPLICATE(s.a, [id], ['day DESC'])) SELECT * FROM latest
+  columns: {s.b: [id, day]}
+  rows: {s.b: [s.a.id, s.a.day]}
+  warnings: []

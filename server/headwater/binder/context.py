@@ -14,7 +14,7 @@ from headwater.binder.columns import NOTHING, Value, span_of, weakened
 from headwater.binder.scopes import Range, Scope, Sources
 from headwater.binder.tables import Table, stored_table, unknown_table
 from headwater.binder.trace import Lineup, StarUse, TableUse, Trace, Use, UseKind
-from headwater.dialects.table import get_dialect
+from headwater.dialects.table import get_dialect, with_visible_aliases
 from headwater.model.bindings import Environment, Resolution, Write
 from headwater.model.edges import Certainty
 from headwater.model.names import Name, TableName
@@ -31,7 +31,7 @@ class Binder:
 
     def __init__(self, environment: Environment, bind_query: QueryBinder) -> None:
         self.environment = environment
-        self.rules = get_dialect(environment.dialect)
+        self.rules = (with_visible_aliases if environment.options.expands_aliases else get_dialect)(environment.dialect)
         self.trace = Trace()
         self.budget = Budget()
         self.problems: list[Problem] = []

@@ -81,6 +81,8 @@ def _branches(relation: ReportedRelation, detail: str) -> Iterator[tuple[Line, l
 
 def _labelled(label: Line, edges: list[Line]) -> list[Line]:
     """The first edge stands beside the label, and the others under that one."""
+    # Several statements may give the same edge.
+    edges = [list(edge) for edge in dict.fromkeys(map(tuple, edges))]
     indent: Line = [(" " * sum(len(text) for text, _ in label), "")]
     return [[*(indent if number else label), (" ← ", "dim"), *edge] for number, edge in enumerate(edges)] or [label]
 

@@ -5,6 +5,7 @@ from functools import cache
 
 from headwater.dialects.record import Dialect
 from headwater.dialects.rows import hive, mysql, others, postgres, warehouses
+from headwater.dialects.rules import Aliases
 
 _RECORDS = {
     "": others.STANDARD,
@@ -45,6 +46,25 @@ DIALECTS = tuple(sorted({*_RECORDS, *_WITHOUT_RECORD} - {""}))
 
 def get_dialect(name: str) -> Dialect:
     return _RECORDS.get(name) or (_quoted_as_in_sqlglot(name) if name in _WITHOUT_RECORD else others.STANDARD)
+
+
+@cache
+def with_visible_aliases(name: str) -> Dialect:
+    """The dialect, if the select list and the clauses that filter and group could use that list's aliases."""
+    dialect = get_dialect(name)
+
+    def visible(aliases: Aliases) -> Aliases:
+        return Aliases.AFTER_COLUMNS if aliases is Aliases.HIDDEN else aliases
+
+    return replace(
+        dialect,
+        select_aliases=visible(dialect.select_aliases),
+        where_aliases=visible(dialect.where_aliases),
+        group_aliases=visible(dialect.group_aliases),
+        group_expression_aliases=visible(dialect.group_expression_aliases),
+        having_aliases=visible(dialect.having_aliases),
+        qualify_aliases=visible(dialect.qualify_aliases),
+    )
 
 
 def are_unrelated(one: str, other: str) -> bool:

@@ -16,7 +16,7 @@ from headwater.lineage.values import stored_behind
 from headwater.model.bindings import Action
 from headwater.model.edges import STAR
 from headwater.model.files import Location
-from headwater.model.statements import Kind
+from headwater.model.statements import DECLARATION, Kind, Structure
 from headwater.model.variables import is_variable
 
 
@@ -177,12 +177,21 @@ def _table_declaration(graph: LineageGraph, target: TableTarget) -> list[Locatio
 
 
 def _relation_places(graph: LineageGraph, relation: str) -> list[Location]:
-    """Where a relation is defined. For one that no file defines, where it is loaded."""
+    """Where a relation is defined. For one that no file defines, where it is declared, or else loaded."""
     if location := graph.relations.location(relation):
         return [location]
+    declarations = (step for step in graph.readers(relation) if _is_declaration(step))
+    names = ((step, step.statement.tables[0].last) for step in declarations)
+    if places := [graph.index.locate(step, (name.start, name.end)) for step, name in names]:
+        return places
     writers = dict.fromkeys(step for step, _ in graph.relations.writes(relation))
     uses = ((step, use) for step in writers for use in trace_of(graph.index, step).tables if not use.is_qualifier)
     return [graph.index.locate(step, (use.start, use.end)) for step, use in uses if relation in use.range.relations]
+
+
+def _is_declaration(step: Step) -> bool:
+    body = step.statement.body() if step.statement.effect is None else None
+    return isinstance(body, Structure) and any(use.purpose == DECLARATION for use in body.uses)
 
 
 def _unique(locations: Iterable[Location]) -> list[Location]:

@@ -81,6 +81,8 @@ class BindOptions(Struct, frozen=True, array_like=True):
     """Those in the file's folder."""
     is_program: bool = False
     """Whether the file's own code picks the connection and takes the rows of its queries, so that no SQL reads them."""
+    expands_aliases: bool = False
+    """Whether a tool puts the expression in the place of a select list's alias, before the database sees it."""
 
 
 class IncludedFile(Struct, frozen=True, array_like=True):

@@ -72,6 +72,8 @@ METRIC = "metric"
 """The purpose of a word in a metric or a saved query. It stands for columns, and keeps its name when they change."""
 UNIT_TEST = "unit test"
 """The purpose of a column's name in a unit test's rows, which is never quoted as SQL."""
+DECLARATION = "declaration"
+"""The purpose of a setting that only says that a table exists."""
 DESCRIPTION = "description"
 """The purpose of what dbt's YAML only describes."""
 

@@ -7,6 +7,7 @@ import pytest
 
 import headwater
 from headwater.base import paths
+from headwater.cli.lineage_text import workspace_text
 from headwater.export.report import lineage
 from headwater.ide.definition import definition
 from headwater.ide.hover import hover
@@ -158,3 +159,44 @@ def test_a_file_that_is_being_typed_keeps_its_positions(file):
     for text in (each for at in range(len(whole)) for each in (whole[:at], whole[:at] + whole[at + 1 :])):
         for snippet in host.snippets(text, RenderOptions("bigquery")):
             assert all(0 <= s.source_start <= s.source_end <= len(text) for s in snippet.rendered.source_map.segments)
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("raw.js", 'declare({schema: "lake", name: "visits"})'),
+        ("raw.js", '["hits", "visits"].forEach(name => declare({schema: "lake", name}))'),
+        ("visits.sqlx", 'config { type: "declaration", schema: "lake" }'),
+    ],
+)
+def test_a_ref_leads_to_its_declaration(tmp_path, file, text):
+    reader = 'config { type: "view" } SELECT id FROM ${ref("visits")}'
+    files = {"dataform.json": "{}", f"definitions/{file}": text, "definitions/a.sqlx": reader}
+    with Workspace() as workspace:
+        workspace.add_path(write_files(tmp_path, files))
+        (found,) = definition(workspace.load(), *Shop(tmp_path, workspace).at("a.sqlx", "visits"))
+    assert (paths.name_of(found.path), found.start) == (file, max(text.find("visits"), 0))
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "cause"),
+    [
+        ("workflow_settings.yaml", "defaultDataset: mart\nvars: [a", "YAML"),
+        ("workflow_settings.yaml", "- mart", "not a mapping"),
+        ("dataform.json", '{"defaultSchema": "mart",}', "not valid JSON"),
+    ],
+)
+def test_settings_that_are_not_valid_get_a_warning(tmp_path, file, text, cause):
+    with Workspace() as workspace:
+        workspace.add_path(write_files(tmp_path, {file: text, "definitions/a.sqlx": "SELECT 1 AS x"}))
+        (found,) = lineage(workspace.load()).diagnostics
+    assert (found.file, found.code, found.severity) == (file, "settings", "warning")
+    assert cause in found.message
+
+
+def test_text_lineage_shows_an_edge_of_both_runs_once(tmp_path):
+    text = 'config { type: "incremental" } SELECT x FROM raw.t ${when(incremental(), `JOIN ${self()} USING (x)`)}'
+    with Workspace() as workspace:
+        workspace.add_path(write_files(tmp_path, {"a.sqlx": text}))
+        lines = workspace_text(lineage(workspace.load()))
+    assert sum("".join(part for part, _ in line).endswith("← raw.t.x") for line in lines) == 1

@@ -111,3 +111,23 @@ def test_a_rename_edits_the_keys_and_the_readers(tmp_path):
         plan = workspace.run(rename(workspace, file.path, file.text.rindex("id"), "code"))
         texts = {Path(path).name: text for path, text in texts_after(workspace.index, plan).items()}
     assert texts == {name: re.sub(r"\bid\b", "code", text) for name, text in files.items()}
+
+
+@pytest.mark.parametrize(
+    "query", ["@latest(s.a)", "SELECT 1 AS n FROM @latest(source := s.a)", "SELECT @STAR(s.a, prefix := 'a_') FROM s.a"]
+)
+def test_an_unknown_macro_may_use_any_column_of_its_table(tmp_path, query):
+    files = {"a.sql": "MODEL (name s.a); SELECT 1 AS fee", "b.sql": f"MODEL (name s.b);\n{query}"}
+    assert places(write_files(tmp_path, files), "s.a.fee") == {("b.sql", 2, "unknown")}
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"config.yaml": "model_defaults:\n  audits:\n    - not_null(columns := (fee))"},
+        {"config.py": "import sqlmesh\nModelDefaultsConfig(audits=['not_null(columns := (fee))'])"},
+    ],
+)
+def test_a_default_audit_uses_its_columns(tmp_path, config):
+    files = config | {"a.sql": "MODEL (name s.a);\nSELECT 1 AS fee"}
+    assert places(write_files(tmp_path, files), "s.a.fee") == {("a.sql", 1, "breaks")}

@@ -15,6 +15,11 @@ _NAMES = ("schema.yaml", "schema.yml", "schema.json")
 _FIELDS = re.compile(r"""\A\s*+\[\s*+\{|\A\s*+\{.*?"fields"\s*:|^fields\s*:|\A(?:---|\s)*- """, re.M | re.S)
 _BIGQUERY_WORD = re.compile(r"""\btype["']?\s*:\s*["']?[A-Z]{3}|\bmode["']?\s*:\s*["']?(?i:nullable|re[qp])""")
 """Avro's, Spark's and Frictionless schemas also have fields, with types in lower case and no modes."""
+_OWN_TYPE = re.compile(r"""\btype["']?\s*:\s*["']?(?i:int64|float64|bignumeric|geography)\b""")
+_BARE_LIST = re.compile(r"""\A\s*+(?:\[\s*+\{|(?:---\s++)?- )""")
+"""Those others are objects, but for a list of Avro's records."""
+_TYPED = re.compile(r"""\btype["']?\s*:\s*["']?(?:string|integer|float|numeric|bool|date|timestamp)""")
+_AVRO_WORD = re.compile(r"""["'](?:namespace|symbols|long|int|double|null|nullable)["']""")
 _CONTAINERS = frozenset({"bigquery", "bq", "datasets", "projects", "schema", "schemas", "sql", "tables", "views"})
 """Folders that name no project, dataset or table."""
 
@@ -31,7 +36,9 @@ class BigQuerySchemas(HostSource):
         return False
 
     def is_wanted(self, path: str, text: str) -> bool:
-        return bool(_BIGQUERY_WORD.search(text) and _FIELDS.search(text))
+        if _BIGQUERY_WORD.search(text) or _OWN_TYPE.search(text):
+            return bool(_FIELDS.search(text))
+        return bool(_BARE_LIST.match(text) and _TYPED.search(text) and not _AVRO_WORD.search(text))
 
     def settled(self, document: Document) -> Document:
         """Any other file of this name is left as it is, as it may be a dbt project's."""

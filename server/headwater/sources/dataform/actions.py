@@ -1,10 +1,11 @@
 """Finds a file's actions: the one of a SQLX file, or the top-level calls of a JavaScript file."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from headwater.sources.dataform.constants import Constants, Piece, String, Text, Value, plain
-from headwater.sources.dataform.javascript import Tokens, entries, read_group, statements
+from headwater.sources.dataform.constants import Array, Constants, Piece, String, Text, Value, plain
+from headwater.sources.dataform.javascript import Token, Tokens, entries, function_in, read_group, split, statements
 from headwater.sources.dataform.sqlx import read_sqlx
 
 _TYPES = {"declare": "declaration", "publish": "table", "operate": "operations", "assert": "assertion"}
@@ -15,6 +16,8 @@ _BLOCKS = {
     "postOps": "post_operations",
     "where": "incremental_where",
 }
+_NAMED_EXPORT = re.compile(r"(?:module\.)?exports(\.\w+)")
+_MAX_TURNS = 200
 _NEWER_KEYS = {"dataset": "schema", "project": "database"}
 
 
@@ -47,8 +50,15 @@ def actions_in(text: str, stem: str | None, known: Mapping[str, str]) -> Iterato
         yield Action(defaults | _config(constants.value(sqlx.config)), blocks, sqlx.js, constants, start)
         return
     code = read_group(text, 0, 0).inside
+    yield from _actions(text, code, code, known)
+
+
+def _actions(text: str, block: Tokens, code: Tokens, known: Mapping[str, str]) -> Iterator[Action]:
     constants = Constants(text, code, known)
-    for statement in statements(code):
+    for statement in statements(block):
+        # Only the outermost loops, which bounds the work.
+        for body, scope in _turns(statement, constants) if block is code else ():
+            yield from _actions(text, body, (*code, *scope, _token("sign", ";", len(text))), known)
         call = statement[3:] if statement[0].text in ("const", "let", "var") else statement
         if len(call) > 1 and call[0].text in _TYPES and call[1].kind == "(":
             action = Action({"type": _implied(_TYPES[call[0].text], call[0].start)}, {}, code, constants, call[0].start)
@@ -58,6 +68,26 @@ def actions_in(text: str, stem: str | None, known: Mapping[str, str]) -> Iterato
                 _apply(action, method.text, arguments.inside)
             if "name" in action.config:
                 yield action
+
+
+def _turns(statement: Tokens, constants: Constants) -> Iterator[tuple[Tokens, Tokens]]:
+    """For each item of a `forEach` over a constant array, the body, and the code that puts the item in scope."""
+    if len(statement) < 4 or statement[-2].text not in ("forEach", "map"):
+        return
+    array, function = statement[:-3], function_in(next(iter(entries(statement[-1])), ()))
+    if function and function.parameter and isinstance(value := constants.value(array), Array):
+        body, at = function.body[0].inside if function.body[0].kind == "{" else function.body, statement[0].start
+        end = _token("sign", ";", at)
+        head = (end, _token("word", "const", at), _token("word", function.parameter, at), _token("sign", "=", at))
+        # An `if` may skip some items.
+        turns = 0 if any(token.text == "if" for token in body) else min(len(value.items), _MAX_TURNS)
+        for number in range(turns):
+            index = Token("[", at, at, inside=(_token("number", str(number), at),))
+            yield body, (*head, *array, index, end, *body)
+
+
+def _token(kind: str, text: str, offset: int) -> Token:
+    return Token(kind, offset, offset, text)
 
 
 def _apply(action: Action, method: str, argument: Tokens) -> None:
@@ -95,4 +125,6 @@ def exports_of(text: str) -> dict[str, str]:
     for statement in statements(code):
         if [token.text for token in statement[:4]] == ["module", ".", "exports", "="]:
             add("", constants.value(statement[4:]))
+        elif named := _NAMED_EXPORT.fullmatch("".join(token.text for token in split(statement, "=")[0])):
+            add(named[1], constants.value(split(statement, "=")[-1]))
     return found

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from headwater.base.source_map import Origin
-from headwater.sources.dataform.javascript import Token, Tokens, entries, split, statements
+from headwater.sources.dataform.javascript import Token, Tokens, entries, function_in, split, statements
 from headwater.templating.mapped_sql import ExpansionLimitError
 
 UNKNOWN = re.compile(r"\$\{\??([^{}\n]*)\}")
@@ -58,6 +58,8 @@ class Constants:
         self._source = source
         self._known = known
         self._steps = 0
+        self.parameters: set[str] = set()
+        """Those of the functions whose results were asked for."""
         self._names: dict[str, Tokens] = {}
         changes = Counter(_CHANGED.findall(source, code[0].start, code[-1].end) if code else ())
         for statement in statements(code):
@@ -78,8 +80,9 @@ class Constants:
         if not tokens:
             return None
         signs = [token.text if token.kind == "sign" else "" for token in tokens]
-        if signs[1:2] == ["=>"]:
-            return self._result(tokens[2:])
+        if function := function_in(tokens):
+            self.parameters.add(function.parameter)
+            return self._result(function.body)
         if "?" in signs and (colon := _matching_colon(signs)):
             at = signs.index("?")
             return self.choice(tokens[:at], tokens[at + 1 : colon], tokens[colon + 1 :])
@@ -146,6 +149,8 @@ class Constants:
             at += 2 if token.text == "." else 1
             if isinstance(value, dict) and key in value:
                 value = value[key]
+            elif isinstance(value, Array) and key.isdecimal() and int(key[:9]) < len(value.items):
+                value = value.items[int(key[:9])]
             elif isinstance(value, Unknown) and re.fullmatch(r"\w+", key):
                 value = Unknown(f"{value.label}.{key}")
             elif isinstance(value, Unknown) and token.kind == "(":
@@ -172,7 +177,7 @@ class Constants:
             return self._unknown((token,))
         # It is out of scope meanwhile, as it may be defined by itself.
         tokens = self._names.pop(token.text)
-        is_function = len(split(tokens, "=>")) > 1
+        is_function = len(split(tokens, "=>")) > 1 or function_in(tokens)
         value = self._unknown((token,)) if is_function else self.value(tokens)
         self._names[token.text] = tokens
         return value

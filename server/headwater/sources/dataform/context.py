@@ -8,7 +8,7 @@ from headwater.sources.dataform.constants import Array, Constants, Piece, String
 from headwater.sources.dataform.javascript import Tokens, split
 from headwater.sources.dataform.project import CONFIG, Target
 
-_FUNCTION = re.compile(r"(?:(?:c|ctx|context)\.)?(ref|resolve|self|name|schema|database|when|incremental)")
+_FUNCTION = re.compile(r"(?:(?P<owner>[\w$]+)\.)?(ref|resolve|self|name|schema|database|when|incremental)")
 
 
 class Context(Constants):
@@ -26,7 +26,8 @@ class Context(Constants):
 
     def call(self, name: str, arguments: list[Tokens], start: int, end: int) -> Value:
         found = _FUNCTION.fullmatch(name)
-        match found[1] if found else "", arguments:
+        is_own = found and found["owner"] in (None, "c", "ctx", "context", *self.parameters)
+        match found[2] if found and is_own else "", arguments:
             case "incremental", []:
                 return self.is_incremental
             case "when", [condition, then, *otherwise]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from headwater.model.problems import UNIT_TEST, UNKNOWN_TEXT
+from headwater.model.statements import DECLARATION
 from headwater.sources.dataform.actions import Action, actions_in
 from headwater.sources.dataform.constants import UNKNOWN, Array, Piece, String, Text, Value, plain
 from headwater.sources.dataform.context import Context
@@ -20,6 +21,7 @@ _SETTINGS = {
     "clusterBy": "cluster key",
     "updatePartitionFilter": "partition filter",
 }
+_ADDS_COLUMNS = ("EXTEND", "SYNCHRONIZE")
 _ASSERTIONS = ("uniqueKey", "uniqueKeys", "nonNull", "rowConditions")
 
 
@@ -34,7 +36,6 @@ class DataformHost(Host, frozen=True):
             return [
                 snippet
                 for action in actions_in(text, self.stem, self.known)
-                if action.type != "declaration"
                 for snippet in _Compiler(text, action, Context(text, action, self.known, self.targets)).snippets()
             ]
         except (ExpansionLimitError, RecursionError):
@@ -50,6 +51,10 @@ class _Compiler:
 
     def snippets(self) -> Iterator[Snippet]:
         action = self._action
+        if action.type == "declaration":
+            name = self._context.own_name(action.start, action.start, action.setting("name"))
+            yield Snippet(as_written(_mapped(self._source, (*name, _after("(1)", name)))), purpose=DECLARATION)
+            return
         is_disabled = action.config.get("disabled") is True
         yield Snippet(self._renderings(), gap="it is disabled" if is_disabled else "", may_not_run=is_disabled)
         if action.type == "test":
@@ -86,21 +91,23 @@ class _Compiler:
                     _after("\n) AS subquery WHERE ", query),
                     *filters[0],
                 )
-            queries[:1] = [(*self._header(query), *query)]
+            queries[:1] = [(*header, *query) for header in self._headers(query)]
         for statement in (*self._statements("pre_operations"), *queries, *self._statements("post_operations")):
             yield from (*statement, _after(SEPARATOR, statement))
 
-    def _header(self, query: Text) -> Text:
+    def _headers(self, query: Text) -> Iterator[Text]:
         action = self._action
         kind = "VIEW" if action.type in ("view", "assertion") else "TABLE"
         name = self._context.own_name(action.start, action.start, action.setting("name"))
-        # A later run adds to the table. Written so, a query that reads its own table knows that table's columns.
-        if self._context.is_incremental and plain(name) in plain(query):
-            return _before("INSERT INTO ", name), *name, _before("BY NAME\n", query)
+        reads_itself = self._context.is_incremental and plain(name) in plain(query)
         description = plain(action.setting("description"))
         is_described = description and "`" in plain(name) and not UNKNOWN.search(description)
         options = f"OPTIONS (description = {json.dumps(description, ensure_ascii=False)}) " if is_described else ""
-        return _before(f"CREATE OR REPLACE {kind} ", name), *name, _before(f"{options}AS\n", query)
+        if not reads_itself or plain(action.setting("onSchemaChange")).upper() in _ADDS_COLUMNS:
+            yield _before(f"CREATE OR REPLACE {kind} ", name), *name, _before(f"{options}AS\n", query)
+        # A later run adds to the table. Written so, a query that reads its own table knows that table's columns.
+        if reads_itself:
+            yield _before("INSERT INTO ", name), *name, _before("BY NAME\n", query)
 
     def _statements(self, block: str) -> list[Text]:
         found = []

@@ -100,6 +100,20 @@ def statements(tokens: Tokens) -> Iterator[Tokens]:
             yield part[first:]
 
 
+class Function(NamedTuple):
+    parameter: str
+    """The first, if it is a plain name."""
+    body: Tokens
+
+
+def function_in(tokens: Tokens) -> Function | None:
+    if len(tokens) > 2 and tokens[1].kind == "sign" and tokens[1].text == "=>":
+        return Function((tokens[0].inside or tokens)[0].text, tokens[2:])
+    if len(tokens) == 3 and tokens[0].text == "function":
+        return Function((tokens[1].inside or tokens[1:])[0].text, tokens[2:])
+    return None
+
+
 def calls(tokens: Tokens, *names: str) -> Iterator[tuple[Token, Token]]:
     """The name and the arguments of each call, at any depth."""
     for at, token in enumerate(tokens):

@@ -7,7 +7,7 @@ from headwater.sources.dataform.actions import actions_in, exports_of
 from headwater.sources.dataform.context import target_of
 from headwater.sources.dataform.host import DataformHost
 from headwater.sources.dataform.project import CONFIG, DataformFacts, projects_of, root_of
-from headwater.sources.dataform.settings import read_settings
+from headwater.sources.dataform.settings import SettingsFile, problems_in, read_settings
 from headwater.sources.hosts import HostSource
 from headwater.sources.relatives import Relatives
 from headwater.sources.snippets import Host
@@ -39,7 +39,7 @@ class Dataform(HostSource):
     def is_wanted(self, path: str, text: str) -> bool:
         if not path.endswith(".js"):
             return True
-        return "module.exports" in text if _is_include(path) else bool(_ACTION.search(text))
+        return "exports" in text if _is_include(path) else bool(_ACTION.search(text))
 
     def facts(self, document: Document) -> DataformFacts | None:
         path, text = document.path, document.content.text
@@ -60,6 +60,9 @@ class Dataform(HostSource):
 
     def host(self, document: Document, relatives: Relatives) -> Host | None:
         path, projects = document.path, relatives.summary(DataformFacts, projects_of)
+        if paths.name_of(path) in _SETTINGS_FILES:
+            is_json = path.endswith(".json")
+            return SettingsFile(is_json) if problems_in(document.content.text, is_json=is_json) else None
         root, is_sqlx = root_of(path, projects), self.holds_sql(path)
         if not (is_sqlx or (root and path.startswith(paths.join(root, "definitions/")))):
             return None

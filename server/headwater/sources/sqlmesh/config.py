@@ -1,4 +1,4 @@
-"""Takes the dialect and the variables from a project's settings. The rest may hold passwords, and is not kept."""
+"""Takes the dialect, the variables and the audits from the settings. The rest may hold passwords, and is not kept."""
 
 import ast
 import json
@@ -25,6 +25,8 @@ _UNKNOWN = "__unknown__"
 class Config(Struct, frozen=True):
     dialect: str | None = None
     variables: dict[str, Any] = {}
+    audits: tuple[str, ...] = ()
+    """The calls in `model_defaults`."""
 
 
 def is_config_name(path: str) -> bool:
@@ -44,16 +46,19 @@ def imports_sqlmesh(text: str) -> bool:
 def digest(path: str, text: str) -> str:
     """The part that is kept, as JSON. It is idempotent."""
     config = config_in(path, text)
-    return json.dumps({"model_defaults": {"dialect": config.dialect}, "variables": config.variables})
+    defaults = {"dialect": config.dialect, "audits": config.audits}
+    return json.dumps({"model_defaults": defaults, "variables": config.variables})
 
 
 def config_in(path: str, text: str) -> Config:
     is_python = path.endswith(".py") and not text.startswith(_DIGEST)
     try:
-        dialect, variables = _from_python(text) if is_python else _from_yaml(text)
+        dialect, variables, audits = _from_python(text) if is_python else _from_yaml(text)
     except (YamlError, SyntaxError, ValueError, RecursionError, MemoryError):
         return Config()
-    return Config(known_dialect(dialect), {name.lower(): value for name, value in variables if _is_known(value)})
+    known = {name.lower(): value for name, value in variables if _is_known(value)}
+    calls = (each for each in audits if isinstance(each, str) and _is_known(each)) if isinstance(audits, list) else ()
+    return Config(known_dialect(dialect), known, tuple(calls))
 
 
 def known_dialect(setting: str) -> str | None:
@@ -69,15 +74,16 @@ def _is_known(value: object) -> bool:
     return isinstance(value, str | int | float) and _UNKNOWN not in str(value)
 
 
-def _from_yaml(text: str) -> tuple[str, list[tuple[str, object]]]:
+def _from_yaml(text: str) -> tuple[str, list[tuple[str, object]], object]:
     root = read_yaml(_JINJA.sub(_UNKNOWN, text))[0]
     gateways = root["gateways"]
     default = gateways[root["default_gateway"].text] or next((each for _, each in gateways.items()), gateways)
     dialect = default["model_defaults"]["dialect"] or root["model_defaults"]["dialect"]
-    return dialect.text, [(name, node.plain()) for each in (root, default) for name, node in each["variables"].items()]
+    variables = [(name, node.plain()) for each in (root, default) for name, node in each["variables"].items()]
+    return dialect.text, variables, root["model_defaults"]["audits"].plain()
 
 
-def _from_python(text: str) -> tuple[str, list[tuple[str, object]]]:
+def _from_python(text: str) -> tuple[str, list[tuple[str, object]], object]:
     """Only literals count, and names that the module gives one. A file may hold several configurations."""
     with warnings.catch_warnings(action="ignore"):
         module = ast.parse(text.lstrip())
@@ -104,6 +110,6 @@ def _from_python(text: str) -> tuple[str, list[tuple[str, object]]]:
     plain = (table.get("dialect") for table in map(literal, named.values()) if isinstance(table, dict))
     tables = [each for each in arguments(main, "Config", "variables")[:1] if isinstance(each, ast.Dict)]
     pairs = (pair for table in tables for pair in zip(table.keys, table.values, strict=True))
-    return str(next(filter(None, (*dialects, *plain)), "")), [
-        (str(literal(key)), literal(value)) for key, value in pairs
-    ]
+    variables = [(str(literal(key)), literal(value)) for key, value in pairs]
+    audits = next(map(literal, arguments(main, "ModelDefaultsConfig", "audits")), None)
+    return str(next(filter(None, (*dialects, *plain)), "")), variables, audits

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from headwater.dialects.reserved import word_set
 from headwater.model.names import FRAGMENT_PREFIX
-from headwater.sources.sqlmesh.tree import Node, Nodes, after, entries_of, joined, led, listed, text_of
+from headwater.sources.sqlmesh.tree import Node, Nodes, after, entries_of, joined, led, listed, placed, text_of
 from headwater.templating.mapped_sql import ExpansionLimitError
 
 Variables = Mapping[str, Nodes]
@@ -33,9 +33,11 @@ class Macros:
         """The tests of `@IF` that were met, and whose values are not known."""
         self.assumed = ""
         """The one of those that is taken to hold."""
+        self.tables: dict[int, Nodes] = {}
+        """Those that were handed to unknown macros, by where they are named."""
         self._budget = _MAX_NODES
 
-    def expand(self, nodes: Nodes, local: Variables | None = None) -> list[Node]:
+    def expand(self, nodes: Nodes, local: Variables | None = None, *, is_statement: bool = False) -> list[Node]:
         """`local` has the parameters of the lambdas around the nodes."""
         local, expanded, at = local or {}, list[Node](), 0
         while at < len(nodes):
@@ -44,7 +46,11 @@ class Macros:
             at += 1
             if re.fullmatch(r"@\w+", node.text) and following and _is_call(node, following[0]):
                 call = node._replace(end=following[0].stop)
-                new = led(self._call(call, entries_of(following[0].inside), local), node.lead or " ")
+                arguments = entries_of(following[0].inside)
+                new = led(self._call(call, arguments, local), node.lead or " ")
+                is_relation = (is_statement and len(nodes) == 2) or (at > 1 and nodes[at - 2].word in ("FROM", "JOIN"))
+                if text_of(new[:1]).startswith(FRAGMENT_PREFIX) and (is_relation or node.word == "@STAR"):
+                    self._note_tables(arguments, local)
                 at += 1
             elif node.inside:
                 new = [node._replace(inside=tuple(self.expand(node.inside, local)))]
@@ -60,6 +66,13 @@ class Macros:
             expanded += new
         return expanded
 
+    def _note_tables(self, arguments: list[list[Node]], local: Variables) -> None:
+        """A name without a schema may be that of a column or a CTE."""
+        for each in arguments:
+            name = self.expand(each[2:] if _is_named(each) else each, local)
+            if len(name) in (3, 5) and all(part.is_name for part in name[::2]) and not text_of(name[1::2]).strip("."):
+                self.tables[name[0].start] = name
+
     def _spend(self, nodes: Nodes) -> None:
         for node in nodes:
             self._budget -= 1 + len(node.text) // 10
@@ -71,7 +84,7 @@ class Macros:
         value = known.get(node.text[1:].lower()) if node.text[0] == "@" else None
         if value and not (is_name and value[0].is_string):
             # What the settings give has no place in the file.
-            return value if value[0].end else [_placed(each, node) for each in value]
+            return value if value[0].end else [placed(each, node) for each in value]
 
         def filled(match: re.Match[str]) -> str:
             name = (match[1] or match[2]).lower()
@@ -118,6 +131,8 @@ class Macros:
         if name == "UNION" and values[0][0].is_string and values[1:]:
             operator = "UNION ALL" if values[0][0].word == "'ALL'" else "UNION"
             return [call.made("SELECT * FROM"), *joined(values[1:], f"{operator} BY NAME SELECT * FROM")]
+        if name == "DEDUPLICATE" and len(values) == 3 and not any(map(_is_named, values)):
+            return _deduplicated(call, *values)
         return _star(call, values) if name == "STAR" else ()
 
     def _apply(self, function: Nodes, values: list[list[Node]], local: Variables) -> Nodes:
@@ -140,6 +155,14 @@ class Macros:
         return condition == self.assumed
 
 
+def _deduplicated(call: Node, table: Nodes, keys: Nodes, order: Nodes) -> Nodes:
+    """Each key of the order is SQL in a string."""
+    sorts = joined([each.unquoted() if each.is_string else each for each in entry] for entry in listed(order))
+    window = [call.made("PARTITION BY"), *joined(listed(keys)), call.made("ORDER BY"), *sorts]
+    head = [call.made("SELECT * FROM"), *led(table), call.made("QUALIFY ROW_NUMBER() OVER (")]
+    return [*head, *window, after(call, ") = 1")]
+
+
 def _star(call: Node, values: list[list[Node]]) -> Nodes:
     given = dict(zip(_STAR_PARAMETERS, (each for each in values if not _is_named(each)), strict=False))
     given |= {each[0].text.lower().replace("except_", "exclude"): each[2:] for each in values if _is_named(each)}
@@ -150,11 +173,6 @@ def _star(call: Node, values: list[list[Node]]) -> Nodes:
         [each[-1].unquoted() if each[-1].is_string else each[-1]] for each in listed(given.get("exclude", []))
     )
     return [*star, call.made("EXCEPT ("), *excluded, after(call, ")")] if excluded else star
-
-
-def _placed(node: Node, place: Node) -> Node:
-    inside = tuple(_placed(each, place) for each in node.inside)
-    return place.made(node.text)._replace(inside=inside, closer=node.closer and place.made(node.closer.text))
 
 
 def _takes_name(previous: Node) -> bool:

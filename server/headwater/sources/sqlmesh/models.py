@@ -8,16 +8,15 @@ from msgspec.structs import replace
 
 from headwater.base.source_map import Origin
 from headwater.dialects.reserved import word_set
-from headwater.dialects.rules import Aliases
 from headwater.dialects.table import get_dialect
 from headwater.model.names import FRAGMENT_PREFIX
-from headwater.model.problems import Code, Problem, Severity
+from headwater.model.problems import UNKNOWN_TEXT, Code, Problem, Severity
 from headwater.model.statements import statements_in as parsed_statements
 from headwater.sources.snippets import Host, as_template, as_written
 from headwater.sources.sqlmesh import blocks
 from headwater.sources.sqlmesh.blocks import Properties
 from headwater.sources.sqlmesh.macros import Macros, Variables, literal
-from headwater.sources.sqlmesh.transpiling import reuses_alias, transpiled, with_plain_casts
+from headwater.sources.sqlmesh.transpiling import transpiled, with_plain_casts
 from headwater.sources.sqlmesh.tree import (
     UNKNOWN_QUERY,
     Node,
@@ -28,6 +27,7 @@ from headwater.sources.sqlmesh.tree import (
     joined,
     led,
     listed,
+    placed,
     statements_in,
     text_of,
     write,
@@ -44,7 +44,6 @@ _QUERY = re.compile(r"(?:@?WITH|SELECT|FROM|VALUES|@UNION|\()\Z|JINJA_QUERY")
 _MARKERS = word_set("ON_VIRTUAL_UPDATE_BEGIN ON_VIRTUAL_UPDATE_END")
 _PROSE = word_set("description column_descriptions owner tags cron start end stamp")
 _MAX_CONDITIONS = 8
-_REUSED_ALIAS = "SQLMesh may replace an alias of the select list by its expression."
 
 
 class ModelFile(Host, frozen=True):
@@ -53,6 +52,8 @@ class ModelFile(Host, frozen=True):
     variables: dict[str, Any]
     audited: dict[str, tuple[str, ...]]
     """The models that ask for each of the file's audits."""
+    default_audits: tuple[str, ...] = ()
+    """The calls that the project's settings add to every model."""
 
     def snippets(self, text: str, options: RenderOptions) -> Iterable[Snippet]:
         try:
@@ -90,7 +91,9 @@ class _FileWriter:
         for keyword, properties, body in sections:
             if keyword.word == "MODEL":
                 for variables in self._blueprints(properties):
-                    yield from self._model_snippets(keyword, properties, body, variables)
+                    snippets = self._model_snippets(keyword, properties, body, variables)
+                    is_disabled = blocks.word_of(properties, "enabled").upper() == "FALSE"
+                    yield from (_disabled(each) for each in snippets if not each.purpose) if is_disabled else snippets
             elif keyword.word == "AUDIT":
                 yield from self._audit_snippets(keyword, properties, body)
             else:
@@ -131,7 +134,11 @@ class _FileWriter:
                 yield self._query(statement, lambda nodes: _definition(name, model, columns, nodes))
             else:
                 yield self._statement(statement)
-        for purpose, value in blocks.column_uses(model):
+        for table in macros.tables.values():
+            yield Snippet(self._written([before(table[0], "SELECT 1 FROM"), *led(table)]), reader=UNKNOWN_TEXT)
+        calls = [call for each in self._file.default_audits for call in statements_in(each, self._options.dialect)]
+        defaults = {"audits": [placed(node, at) for node in joined(calls)]}
+        for purpose, value in (*blocks.column_uses(model), *blocks.column_uses(defaults)):
             yield self._use(purpose, name, transpiled(macros.expand(value)))
         if (description := model.get("description")) and description[0].is_string:
             comment = [before(name[0], "COMMENT ON TABLE"), *name, after(name[-1], "IS"), *led(description[:1])]
@@ -159,10 +166,7 @@ class _FileWriter:
             if not rendered.sql or any(each.problems for chunk in versions for each in parsed_statements(chunk.blocks)):
                 unknown = self._written(wrap([statement[0].made(UNKNOWN_QUERY)]))
                 return Snippet(replace(unknown, problems=rendered.problems))
-        rules = get_dialect(self._options.dialect)
-        hides_aliases = Aliases.HIDDEN in (rules.select_aliases, rules.where_aliases)
-        is_doubted = hides_aliases and any(map(reuses_alias, statements_in(rendered.sql, self._options.dialect)))
-        return Snippet(rendered, doubt=_REUSED_ALIAS if is_doubted else "")
+        return Snippet(rendered)
 
     def _statement(self, statement: Nodes) -> Snippet:
         """With a macro in it, one that does not parse is only searched as text."""
@@ -178,10 +182,10 @@ class _FileWriter:
         macros, builder, renderings = self._macros, SqlBuilder(self._text), list[Rendering]()
         for rendering, statements in versions:
             macros.conditions, macros.assumed = [], ""
-            expansions = [[macros.expand(each) for each in statements]]
+            expansions = [[macros.expand(each, is_statement=True) for each in statements]]
             for condition in macros.conditions[:_MAX_CONDITIONS]:
                 macros.assumed = condition
-                expansions.insert(-1, [macros.expand(each) for each in statements])
+                expansions.insert(-1, [macros.expand(each, is_statement=True) for each in statements])
             if len(macros.conditions) > _MAX_CONDITIONS:
                 rendering = replace(rendering, is_partial=True)
             for expansion in filter(any, expansions):
@@ -226,6 +230,10 @@ class _FileWriter:
         builder = SqlBuilder(self._text)
         write(nodes, self._text, builder)
         return as_written(builder.finish())
+
+
+def _disabled(snippet: Snippet) -> Snippet:
+    return replace(snippet, gap="it is disabled", may_not_run=True)
 
 
 def _definition(name: Nodes, model: Properties, columns: Nodes, query: Nodes) -> Nodes:

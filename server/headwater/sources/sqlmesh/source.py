@@ -84,10 +84,12 @@ class SqlMesh(HostSource):
             for audit, models in askers.items()
             if audit in text
         }
-        return ModelFile(default_name(document), variables, audited)
+        return ModelFile(default_name(document), variables, audited, config.audits)
 
     def plan(self, document: Document, dialect: str) -> LoadPlan:
-        return replace(super().plan(document, dialect), is_fallback=is_external_models(document.path))
+        plan = super().plan(document, dialect)
+        options = replace(plan.options, expands_aliases=True)
+        return replace(plan, options=options, is_fallback=is_external_models(document.path))
 
     def _first_block(self, document: Document) -> blocks.Properties:
         statement = next(statements_in(document.content.text, ""), []) if self.holds_sql(document.path) else []

@@ -1,7 +1,7 @@
 """Rewrites what SQLMesh accepts and an engine may not, as SQLMesh itself does before it runs a query."""
 
 from headwater.dialects.reserved import word_set
-from headwater.sources.sqlmesh.tree import Node, Nodes, after, before, tokens_of
+from headwater.sources.sqlmesh.tree import Node, Nodes, after, before
 
 _ENDS_SELECT_LIST = word_set("FROM WHERE UNION INTERSECT EXCEPT")
 _FOLLOWS_LIST = word_set(", FROM WHERE HAVING QUALIFY UNION SELECT")
@@ -39,22 +39,6 @@ def with_plain_casts(nodes: Nodes) -> list[Node]:
             result[-1:] = [before(result[-1], "("), result[-1], after(result[-1], ")")]
         result.append(node._replace(inside=tuple(with_plain_casts(node.inside))))
     return result
-
-
-def reuses_alias(nodes: Nodes) -> bool:
-    """Whether a query names an alias of its own select list, which SQLMesh replaces by its expression."""
-    aliases, earlier, is_listing = set[str](), set[str](), False
-    for previous, node in zip([None, *nodes], nodes, strict=False):
-        names = {each.word for each in tokens_of([node])}
-        if node.word in ("SELECT", "FROM", "GROUP", "ORDER"):
-            is_listing = node.word == "SELECT"
-            aliases = aliases if node.word == "FROM" else set()
-        elif is_listing and previous and previous.word == "AS" and node.word not in earlier:
-            aliases.add(node.word)
-        elif (names & aliases and not (previous and previous.text == ".")) or reuses_alias(node.inside):
-            return True
-        earlier = set() if node.text == "," else earlier | names
-    return False
 
 
 def _starts_item(nodes: Nodes) -> bool:

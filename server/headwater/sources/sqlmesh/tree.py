@@ -136,6 +136,12 @@ def after(node: Node, sql: str) -> Node:
     return Node(sql, node.stop, node.stop, is_generated=True)
 
 
+def placed(node: Node, place: Node) -> Node:
+    """SQL from the settings, which stands at a token of the file."""
+    inside = tuple(placed(each, place) for each in node.inside)
+    return place.made(node.text)._replace(inside=inside, closer=node.closer and place.made(node.closer.text))
+
+
 def tokens_of(nodes: Nodes) -> Iterator[Node]:
     for node in nodes:
         yield node
