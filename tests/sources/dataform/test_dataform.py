@@ -63,10 +63,11 @@ def test_a_column_is_renamed_in_settings_and_strings(shop):
     assert "MAX_BY(sold_on, net) AS day" in after["marts/best_days.js"]
 
 
-def test_a_column_is_renamed_where_a_later_run_reads_it(tmp_path):
-    text = """config { type: "incremental" }
+@pytest.mark.parametrize("on_change", ["IGNORE", "EXTEND"])
+def test_a_column_is_renamed_where_a_later_run_reads_it(tmp_path, on_change):
+    text = """config { type: "incremental", onSchemaChange: "MODE" }
         SELECT at_time AS seen FROM raw.log ${when(incremental(), `WHERE at_time > (SELECT MAX(seen) FROM ${self()})`)}
-    """
+    """.replace("MODE", on_change)
     with Workspace() as workspace:
         workspace.add_path(write_files(tmp_path, {"definitions/log.sqlx": text}))
         project = Shop(tmp_path, workspace)

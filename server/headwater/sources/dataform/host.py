@@ -1,6 +1,7 @@
 """Makes of each action the script that Dataform would run, and a use of each column that its settings name."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 
 from headwater.model.problems import UNIT_TEST, UNKNOWN_TEXT
@@ -21,6 +22,7 @@ _SETTINGS = {
     "clusterBy": "cluster key",
     "updatePartitionFilter": "partition filter",
 }
+_SELECT_LIST = re.compile(r"\bSELECT\b(.*?)(?:\bFROM\s*([^\s)]*)|\Z)", re.IGNORECASE | re.DOTALL)
 _ADDS_COLUMNS = ("EXTEND", "SYNCHRONIZE")
 _ASSERTIONS = ("uniqueKey", "uniqueKeys", "nonNull", "rowConditions")
 
@@ -48,6 +50,8 @@ class _Compiler:
         self._source = source
         self._action = action
         self._context = context
+        self._select_lists: set[str] = set()
+        """Those of the queries that define the table so far. Only another can add a column."""
 
     def snippets(self) -> Iterator[Snippet]:
         action = self._action
@@ -103,7 +107,10 @@ class _Compiler:
         description = plain(action.setting("description"))
         is_described = description and "`" in plain(name) and not UNKNOWN.search(description)
         options = f"OPTIONS (description = {json.dumps(description, ensure_ascii=False)}) " if is_described else ""
-        if not reads_itself or plain(action.setting("onSchemaChange")).upper() in _ADDS_COLUMNS:
+        lists = {found[1].strip() for found in _SELECT_LIST.finditer(plain(query)) if found[2] != plain(name).strip()}
+        is_extended = plain(action.setting("onSchemaChange")).upper() in _ADDS_COLUMNS
+        if not reads_itself or (is_extended and not lists <= self._select_lists):
+            self._select_lists |= lists
             yield _before(f"CREATE OR REPLACE {kind} ", name), *name, _before(f"{options}AS\n", query)
         # A later run adds to the table. Written so, a query that reads its own table knows that table's columns.
         if reads_itself:
