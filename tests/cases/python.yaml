@@ -141,6 +141,10 @@
           db.execute("ALTER TABLE parts DROP COLUMN label")
       def labels(db):
           return db.execute("SELECT label FROM parts")
+      def tidy(db):
+          db.execute("ALTER TABLE parts RENAME weight TO mass; DROP TABLE sums")
+    v.sql: CREATE VIEW v AS SELECT * FROM parts; CREATE VIEW w AS SELECT * FROM sums
+  columns: {v: [id, label, weight, mass], w: [a, b, c, d, e]}
 
 - id: airflow-params-serve-a-file
   dialect: postgres
@@ -250,4 +254,80 @@
     app/scratch.py: db.execute("CREATE TABLE parts (id int)")
     app/v.sql: CREATE VIEW v AS SELECT label FROM parts
   certainty: {v.label <- parts.label: proven}
+  warnings: []
+
+- id: alembic-revisions
+  dialect: postgres
+  files:
+    t.sql: *tables
+    alembic/versions/a3f2_tier.py: |
+      def upgrade():
+          op.add_column("parts", sa.Column("tier", sa.Text))
+          op.execute("UPDATE parts SET tier = label")
+          op.execute("ALTER TABLE parts ADD COLUMN size int")
+          with op.batch_alter_table("sums") as batch:
+              batch.add_column(sa.Column("f", sa.Integer))
+      def downgrade():
+          op.execute("ALTER TABLE parts DROP COLUMN size")
+    app.py: db.execute("SELECT tier, size, f FROM parts, sums")
+  columns: {parts: [id, label, weight, tier, size]}
+  direct: {parts.tier: [parts.label]}
+  warnings: []
+
+- id: python-runs-in-another-order-than-it-is-written
+  dialect: postgres
+  files:
+    t.sql: *tables
+    app.py: |
+      def tiers(db):
+          return db.execute("SELECT tier FROM parts")
+      try:
+          db.execute("SELECT size FROM parts LIMIT 1")
+      except OperationalError:
+          db.execute("ALTER TABLE parts ADD COLUMN size int, ADD COLUMN tier text")
+    wide.py: |
+      for name, type in columns:
+          db.execute(f"ALTER TABLE sums ADD COLUMN {name} {type}")
+      db.execute("SELECT z FROM sums")
+  warnings: []
+
+- id: python-composed-and-escaped-sql
+  dialect: postgres
+  files:
+    t.sql: CREATE TABLE users ("userId" int); CREATE TABLE ids (n int, m int)
+    app.py: |
+      db.execute(sql.SQL("INSERT INTO ids (n) SELECT {} FROM users").format(sql.Identifier("userId")))
+      db.execute(text(r"INSERT INTO ids (m) SELECT n + :step\:\:int FROM ids"))
+      db.execute(f"SELECT {alias}.n FROM ids")
+  direct: {ids.n: [users.userId], ids.m: [ids.n]}
+  warnings: []
+
+- id: python-other-query-languages
+  files:
+    t.sql: *tables
+    app.py: |
+      sf.query("SELECT Id, Account.Name FROM Contact")
+      st.text("select one (or more) from list")
+      session.run("MERGE (a:Person {name: $name})")
+      graph.query("SELECT ?s WHERE { ?s ?p ?o }")
+      agent.run("select best label from parts by rating")
+  warnings: []
+
+- id: python-query-after-a-hash-comment
+  dialect: bigquery
+  files:
+    app.py: client.query("#standardSQL\nCREATE TABLE d.copy AS SELECT id FROM d.parts")
+  direct: {d.copy.id: [d.parts.id]}
+
+- id: frames-widen-and-hide-tables
+  files:
+    t.sql: CREATE TABLE db.parts (id int); CREATE TABLE people (id int)
+    job.py: |
+      spark.sql("SELECT 1 AS id, 2 AS extra").write.option("mergeSchema", "true").mode("append").saveAsTable("db.parts")
+      spark.sql("SELECT id, extra FROM db.parts").createOrReplaceGlobalTempView("shared")
+      spark.sql("CREATE TABLE db.ids AS SELECT id FROM global_temp.shared")
+    local.py: |
+      con.register("people", frame)
+      con.execute("SELECT age FROM people")
+  direct: {db.ids.id: [shared.id], shared.id: [db.parts.id]}
   warnings: []

@@ -73,6 +73,22 @@ def test_data_frame_code_may_use_any_column(tmp_path, code):
     assert dependents(write_files(tmp_path, PARTS | {"job.py": code}), "parts.id") == [("unknown", "job.py", 1)]
 
 
+@pytest.mark.parametrize(
+    ("code", "is_listed"),
+    [
+        ('spark.read.jdbc(url, "public.parts")', True),
+        ('load = lambda name: spark.table(name); load(name="parts")', True),
+        ('import pandas; frame["parts"] = {"parts": 1}', False),
+        ('route("parts")', False),
+    ],
+)
+def test_a_string_that_is_a_tables_name_may_give_a_data_frame(tmp_path, code, is_listed):
+    assert (
+        dependents(write_files(tmp_path, PARTS | {"job.py": code}), "parts.id")
+        == [("unknown", "job.py", 1)] * is_listed
+    )
+
+
 @pytest.mark.parametrize("indent", [None, 1])
 def test_outputs_are_not_kept_and_the_code_keeps_its_place(tmp_path, indent):
     text = notebook("x = 1", "%%sql\nSELECT label FROM parts", output="weight of parts, hunter2", indent=indent)

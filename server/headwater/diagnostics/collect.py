@@ -71,10 +71,8 @@ def diagnostics(index: Index, path: str, severity: Mapping[str, str] | None = No
                 problem = problem.doubted(Doubt.ENCODING, note)
             if problem.code is Code.SYNTAX and layout.is_fragment(script.file):
                 problem = problem.doubted(Doubt.FRAGMENT, "By its name, a program may complete this file first.")
-            if problem.severity is Severity.ERROR and (
-                note := script.file.doubts.get(script.offsets.get(step, -1), "")
-            ):
-                problem = problem.doubted(Doubt.FRAGMENT, note)
+            if problem.severity is Severity.ERROR:
+                problem = problem.doubted_for(script.file.doubts.get(script.offsets.get(step, -1)))
             if problem.code is Code.PLACEHOLDER_TABLE and script.file.options.is_program:
                 continue  # The program gives it its value.
             location, tags = written_at(index, step, (problem.start, problem.end))
@@ -148,7 +146,8 @@ def _diagnostic(
 def _in_program(problem: Problem) -> Problem:
     """A program may use another database than the folder defines, and may make and change its tables without SQL."""
     may_be_other = not ABOUT_DEFINITIONS.keys().isdisjoint(problem.doubts) or problem.code is Code.UNKNOWN_RELATION
-    return structs.replace(problem, severity=Severity.INFORMATION) if may_be_other else problem
+    may_be_completed = Doubt.FRAGMENT in problem.doubts and problem.code is not Code.UNKNOWN_COLUMN
+    return structs.replace(problem, severity=Severity.INFORMATION) if may_be_other or may_be_completed else problem
 
 
 def _problems_of(index: Index, step: Step) -> Iterator[Problem]:

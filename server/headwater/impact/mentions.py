@@ -10,6 +10,11 @@ from unicodedata import normalize
 from headwater.base.lines import Span
 from headwater.model.files import Location, SourceFile
 
+_FRAME_LIBRARY = re.compile(r"spark|pandas|polars|bigquery|awsglue|awswrangler|\bibis\b|\bdask\b")
+_OPENS_NAME = re.compile(r"""[(,=]\s*+\[?f?\\?["'](?:[\w{}-]++[.:]|(?!))*+\Z""")
+"""Not as a subscript."""
+_CLOSES_NAME = re.compile(r"""\\?["'](?!\s*+:)""")
+
 
 class SearchTerms(NamedTuple):
     subject: str
@@ -50,10 +55,26 @@ def mention_in(file: SourceFile, terms: SearchTerms) -> Mention | None:
         if table != column
     )
     if (nearest := min(pairs, default=None)) is None:
-        return None
+        return _named_for_frame(file, lowered, tables)
     distance, column, table = nearest
     detail = f'not analysed: names "{file.text[slice(*table)]}" and "{file.text[slice(*column)]}"'
     return Mention(file, Location(file.path, *column), detail, distance)
+
+
+def may_make_frames(path: str) -> bool:
+    """Whether a file may use all of a table's columns by naming only the table."""
+    return path.endswith((".py", ".ipynb"))
+
+
+def _named_for_frame(file: SourceFile, lowered: str, tables: Iterable[Span]) -> Mention | None:
+    """A string that is only a table's name, in a program that works with data frames."""
+    if not (may_make_frames(file.path) and _FRAME_LIBRARY.search(lowered)):
+        return None
+    for start, end in _outside_sql(file, tables):
+        if _OPENS_NAME.search(lowered, max(start - 200, 0), start) and _CLOSES_NAME.match(lowered, end):
+            detail = f'data-frame code is not traced, and names "{file.text[start:end]}"'
+            return Mention(file, Location(file.path, start, end), detail, len(lowered))
+    return None
 
 
 def _outside_sql(file: SourceFile, words: Iterable[Span]) -> Iterator[Span]:

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from headwater.base.lines import Lines, Span
 from headwater.base.source_map import SourceMap
-from headwater.model.problems import Problem
+from headwater.model.problems import Problem, Reason
 from headwater.model.statements import AddedColumn, Chunk, Kind, SetSearchPath
 
 
@@ -149,8 +149,8 @@ class SourceFile(Struct, frozen=True, dict=True):
     """The files that include this one. Its problems are those that their statements have in its text."""
     sql_spans: tuple[Span, ...] | None = None
     """In a file of another language, the parts of `text` that were read as SQL, in order."""
-    doubts: dict[int, str] = field(default_factory=dict)
-    """There, by the start of a chunk, why its errors are only warnings."""
+    doubts: dict[int, Reason] = field(default_factory=dict)
+    """There, by the start of a chunk, why the database may accept what seems an error."""
 
     @cached_property
     def lines(self) -> Lines:

@@ -128,7 +128,9 @@ class Problem(Struct, frozen=True, array_like=True, gc=False):
         return structs.replace(self, severity=severity, hint=hint, doubts=(*self.doubts, doubt))
 
     def doubted_for(self, reason: Reason | None) -> "Problem":
-        return self.doubted(reason.doubt, f"{ABOUT_DEFINITIONS[reason.doubt]}: {reason.text}.") if reason else self
+        if reason is None:
+            return self
+        return self.doubted(reason.doubt, f"{ABOUT_DEFINITIONS.get(reason.doubt, 'This is not sure')}: {reason.text}.")
 
 
 class Reach(Enum):

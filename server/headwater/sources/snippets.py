@@ -1,6 +1,6 @@
 """The pieces of SQL in a file of another language, and the one script that they make."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pkgutil import resolve_name
 
 from msgspec import Struct, msgpack
@@ -9,14 +9,19 @@ from msgspec.structs import replace
 from headwater.base.lines import Span
 from headwater.base.source_map import Origin
 from headwater.model.files import PlacedChunk, SourceFile
-from headwater.model.problems import Code, Gap, Problem, Reach
+from headwater.model.problems import Code, Doubt, Gap, Problem, Reach, Reason
+from headwater.model.queries import ColumnSpec
 from headwater.model.statements import (
+    AddColumn,
     Alter,
     Block,
+    ChangeColumn,
     Choice,
     Chunk,
+    ColumnChange,
     ColumnUse,
     Create,
+    DropColumn,
     Kind,
     PossibleGain,
     Statement,
@@ -25,6 +30,7 @@ from headwater.model.statements import (
     statements_in,
     with_statements,
 )
+from headwater.syntax.dynamic.assembly import sure_changes
 from headwater.syntax.reader import state_of
 from headwater.syntax.snippets import column_list_in
 from headwater.templating.combining import unsure
@@ -80,7 +86,7 @@ def laid_out(snippets: Iterable[Snippet]) -> tuple[Rendered, list[Span]]:
 def with_snippets(host: SourceFile, snippets: Sequence[Snippet], chunks: Sequence[PlacedChunk]) -> SourceFile:
     """`chunks` are those of what `laid_out` gave."""
     builder, placed, problems, at = SqlBuilder(host.text), list[PlacedChunk](), list(host.problems), 0
-    doubts: dict[int, str] = {}
+    doubts, functions = dict[int, Reason](), set[int]()
     for snippet, start in zip(snippets, _starts(snippets), strict=True):
         first, rendered = at, snippet.rendered
         while at < len(chunks) and chunks[at].start < start + len(rendered.sql):
@@ -91,6 +97,7 @@ def with_snippets(host: SourceFile, snippets: Sequence[Snippet], chunks: Sequenc
         if snippet.is_sure or _is_readable(part):
             placed += (_shifted(_finished(each, snippet), builder.length) for each in part.chunks)
             doubts.update((each.start + builder.length, snippet.doubt) for each in part.chunks if snippet.doubt)
+            functions.update(each.start + builder.length for each in part.chunks if snippet.may_not_run)
             problems += rendered.problems
             builder.extend(MappedSql(part.sql, part.source_map))
             end = part.source_map.to_source(len(part.sql), len(part.sql))[1]
@@ -104,7 +111,7 @@ def with_snippets(host: SourceFile, snippets: Sequence[Snippet], chunks: Sequenc
         chunks=tuple(placed),
         problems=tuple(dict.fromkeys(problems)),
         sql_spans=tuple(sorted(copies)),
-        doubts=doubts,
+        doubts=doubts | dict(_changed_later(placed, functions) if host.options.is_program else ()),
     )
 
 
@@ -133,12 +140,45 @@ def _is_readable(part: SourceFile) -> bool:
 
 def _finished(placed: PlacedChunk, snippet: Snippet) -> PlacedChunk:
     if snippet.reader:
-        blocks = with_statements(placed.chunk.blocks, lambda each: _use_by_program(each, snippet))
-        placed = _with_blocks(placed, blocks)
+        placed = _with_blocks(placed, with_statements(placed.chunk.blocks, lambda each: _use_by_program(each, snippet)))
+    elif any(isinstance(each.effect, Alter) for each in statements_in(placed.chunk.blocks)):
+        placed = _with_blocks(placed, with_statements(placed.chunk.blocks, lambda each: [_known(each, snippet)]))
     placed = softened(placed, snippet.gap) if snippet.gap else placed
     if snippet.may_not_run and any(map(_needs_free_name, statements_in(placed.chunk.blocks))):
         return _with_blocks(placed, [Choice((placed.chunk.blocks, ()))])
     return unsure(placed) if snippet.may_not_run else placed
+
+
+def _known(statement: Statement, snippet: Snippet) -> Statement:
+    """What may never run takes no column away from other files."""
+    if not isinstance(effect := statement.effect, Alter):
+        return statement
+    changes = [sure for change in effect.changes for sure in sure_changes(change)]
+    if snippet.may_not_run:
+        changes = [kept for change in changes for kept in _without_loss(change)]
+    return replace(statement, effect=replace(effect, changes=tuple(changes)))
+
+
+def _without_loss(change: ColumnChange) -> list[ColumnChange]:
+    if not isinstance(change, DropColumn | ChangeColumn):
+        return [change]
+    mention = ChangeColumn(change.name, ColumnSpec(change.name), if_exists=True)
+    if isinstance(change, DropColumn):
+        return [mention]
+    return [change] if change.column.name.key == change.name.key else [mention, AddColumn(change.column)]
+
+
+def _changed_later(chunks: Sequence[PlacedChunk], functions: Container[int]) -> Iterator[tuple[int, Reason]]:
+    """A program's code need not run in the order of its text. `functions` has the starts of the chunks in them."""
+    altered, made = set[str](), set[str]()
+    for placed in reversed(chunks):
+        statements = list(statements_in(placed.chunk.blocks))
+        changed = altered | made if placed.start in functions else altered
+        if table := next((name for each in statements for name in each.tables if name.last.key in changed), None):
+            yield placed.start, Reason(Doubt.OTHER_TIME, f'the program also changes "{table.text}" further down')
+        for effect in (each.effect for each in statements):
+            if isinstance(effect, Alter | Create):
+                (altered if isinstance(effect, Alter) else made).add(effect.name.last.key)
 
 
 def _needs_free_name(statement: Statement) -> bool:

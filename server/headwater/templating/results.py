@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from headwater.base.source_map import SourceMap
 from headwater.model.files import Included
-from headwater.model.problems import Problem
+from headwater.model.problems import Problem, Reason
 from headwater.model.statements import AddedColumn
 from headwater.templating.dbt.context import Question
 from headwater.templating.includes import Request
@@ -70,8 +70,8 @@ class Snippet(Struct, frozen=True, array_like=True):
     """Whether it is known to be SQL. If not, it is left out unless all of it parses."""
     gap: str = ""
     """Why it may not be all that runs, as a clause. Its shape is then open, and it gets no errors."""
-    doubt: str = ""
-    """Why its errors are only warnings, as a sentence."""
+    doubt: Reason | None = None
+    """Why the database may accept what seems an error."""
     may_not_run: bool = False
     """Whether what it drops or alters may stay as it was."""
     purpose: str = ""

@@ -9,7 +9,7 @@ from headwater.ide.host_strings import sql_span_around
 from headwater.model.files import SourceFile
 
 _OPEN_STRING = re.compile(
-    r"""((?:\\?"){3}|'''|\\?"|')(?:\s|\\n)*+(?:select|with|insert|update|delete|merge|create)\b(?:(?!\1).)*+\Z""",
+    r"""((?:\\?"){3}|'''|\\?"|')(?:\s|\\n|(?!))*+(?:select|with|insert|update|delete|merge|create)\b(?:(?!\1).|(?!))*+\Z""",
     re.IGNORECASE | re.DOTALL,
 )
 _WORD_SO_FAR = re.compile(r"(?:\\[nrt])?(\w*)\Z")

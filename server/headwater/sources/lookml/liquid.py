@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-_TAG = re.compile(r"\{%-?\s*+(\w++)((?:[^%{]++|%(?!\})|\{(?!%))*+)%\}|\{\{((?:[^{}]++|\$?\{\w*+\})*+)\}\}")
+_TAG = re.compile(r"\{%-?\s*+(\w++)((?:[^%{]++|%(?!\})|\{(?!%)|(?!))*+)%\}|\{\{((?:[^{}]++|\$?\{\w*+\}|(?!))*+)\}\}")
 _OPENING = ("if", "unless", "case")
 _BRANCH = ("elsif", "else", "when")
 _HIDING = ("comment", "capture")

@@ -10,7 +10,7 @@ from headwater.sources.relatives import Relatives
 from headwater.sources.snippets import Host
 from headwater.sources.source import Document
 
-_SQL = re.compile(r"^[ \t]*+sql\w*+:((?:[^;]++|;(?!;))*+)", re.MULTILINE)
+_SQL = re.compile(r"^[ \t]*+sql\w*+:((?:[^;]++|;(?!;)|(?!))*+)", re.MULTILINE)
 _VIEW = re.compile(r"\bview:\s*+\+?(\w+)")
 _NOT_SQL = re.compile(r"[$@]\{[^{}]*+\}|\{%[^%]*+%\}|\{\{[^{}]*+\}\}")
 

@@ -9,16 +9,24 @@ from headwater.model.problems import DATA_FRAME
 from headwater.model.settings import Variable
 from headwater.sources.python.findings import Finding
 from headwater.sources.python.formatting import constant
-from headwater.syntax.dynamic.texts import Piece, Text, has_pieces
+from headwater.syntax.dynamic.texts import Hole, Piece, Text, has_pieces
 
 _RUN_SQL = re.compile(
     r"exec(?:ute)?(?:many|script|_(?:batch|driver_sql|query|sql|string|values))?|fetch(?:_?(?:all|one|row|val))?"
-    r"|read_(?:database|gbq|sql|sql_query)|get_(?:df|first|pandas_df|records)|copy_expert|query|raw|run|sql|text|RunSQL"
+    r"|read_(?:database|gbq|sql|sql_query)|get_(?:df|first|pandas_df|records)|copy_expert|sql|RunSQL"
 )
+_MAY_RUN_SQL = frozenset({"query", "raw", "run", "text"})
+_DATABASE = re.compile(r"|sa|sqlalchemy|objects|\w*(?:bq|client|con|conn|connection|cur|cursor|db|hook|session)", re.I)
+_DUCKDB = re.compile(r"duckdb|\w*(?:con|conn|connection|db)")
 _SQL_KEYWORDS = ("sql", "query", "operation", "statement", "sqlQuery")
 _OPERATOR = re.compile(r".*(?:Operator|Sensor)|partial")
 _READ_TABLE = frozenset({"table", "read_table", "read_sql_table", "read_sql", "forName"})
-_MAKE_VIEW = re.compile(r"create(?:OrReplace)?TempView|registerTempTable")
+_MAKE_VIEW = {
+    **dict.fromkeys(("createTempView", "createOrReplaceTempView", "registerTempTable"), "TEMPORARY VIEW "),
+    **dict.fromkeys(("createGlobalTempView", "createOrReplaceGlobalTempView"), "TEMPORARY VIEW global_temp."),
+    "create_or_replace_temp_view": "TEMPORARY VIEW ",
+    "create_or_replace_view": "VIEW ",
+}
 _SAVE = frozenset({"saveAsTable", "save_as_table", "insertInto", "toTable", "to_sql", "to_gbq", "writeTo"})
 _KEEP_COLUMNS = frozenset(
     "alias bucketBy cache checkpoint clusterBy coalesce distinct format hint limit localCheckpoint mode option options "
@@ -35,6 +43,8 @@ class Frame:
     query: Text
     finding: Finding | None = None
     is_appended: bool = False
+    is_merged: bool = False
+    """Whether a table that it is added to gains the columns that it lacks."""
 
 
 Value = Text | Frame | list["Value"] | dict[str, "Value"]
@@ -47,6 +57,12 @@ class Call:
     arguments: list[Value]
     keywords: dict[str, Value]
     span: Span
+
+    @property
+    def owner(self) -> str:
+        """The last name before the dot, where its value is not known."""
+        first = self.receiver[0] if isinstance(self.receiver, tuple) and self.receiver else None
+        return first.name if isinstance(first, Hole) else ""
 
     def word(self, text: str) -> Piece:
         """SQL that the call stands for."""
@@ -75,25 +91,32 @@ class Calls:
             self._dag_params = _variables(call.keywords.get("params"))
         elif _OPERATOR.fullmatch(call.name) or "task_id" in call.keywords:
             self._operator(call)
-        elif table and _MAKE_VIEW.fullmatch(call.name):
+        elif table and call.name in _MAKE_VIEW:
+            self._save(call, (call.word(f"CREATE OR REPLACE {_MAKE_VIEW[call.name]}"), *table, call.word(" AS ")))
+        elif table and call.name == "register" and _DUCKDB.fullmatch(call.owner):
             self._save(call, (call.word("CREATE OR REPLACE TEMPORARY VIEW "), *table, call.word(" AS ")))
+        elif table and call.owner == "op":
+            self._alembic(call, table)
         elif table and call.name in _SAVE:
             self._write(call, table)
         elif table and call.name in _READ_TABLE and call.receiver is not None:
             self._use(call, table)
             return Frame((call.word("SELECT * FROM "), *table))
-        elif _RUN_SQL.fullmatch(call.name):
+        elif _RUN_SQL.fullmatch(call.name) or (call.name in _MAY_RUN_SQL and _DATABASE.fullmatch(call.owner)):
             return self._run(call)
         elif isinstance(call.receiver, Frame) and call.name in _KEEP_COLUMNS:
             is_appended = call.name == "mode" and constant(first) == "append"
-            return replace(call.receiver, is_appended=call.receiver.is_appended or is_appended)
+            words = (*call.keywords, constant(first))
+            frame = replace(call.receiver, is_merged=True) if "mergeSchema" in words else call.receiver
+            return replace(frame, is_appended=True) if is_appended else frame
         return None
 
     def _run(self, call: Call) -> Value | None:
         given = [*call.arguments[:2], *(call.keywords.get(key) for key in _SQL_KEYWORDS)]
         sql = next((each for each in given if isinstance(each, list) or _is_text(each)), None)
         is_bound = call.name.startswith("exec") and len(call.arguments) + len(call.keywords) > 1
-        findings = [self.note(Finding(text, call.span[1], is_run=True, is_bound=is_bound)) for text in _texts(sql)]
+        blank = Finding((), call.span[1], is_run=True, is_surely_sql=call.name not in _MAY_RUN_SQL, is_bound=is_bound)
+        findings = [self.note(replace(blank, text=text)) for text in _texts(sql)]
         return Frame(findings[0].text, findings[0]) if findings and call.name == "sql" else None
 
     def _operator(self, call: Call) -> None:
@@ -106,6 +129,20 @@ class Calls:
             else:
                 self.note(Finding(text, call.span[1], is_run=True, params=params))
 
+    def _alembic(self, call: Call, table: Text) -> None:
+        """Only the columns that it may add are followed, so that SQL may name them."""
+        if schema := _texts(call.keywords.get("schema")):
+            table = (*schema[0], call.word("."), *table)
+        added = call.arguments[1:] if call.name == "add_column" else []
+        column = call.keywords.get("new_column_name", next(iter(added), None))
+        if column is not None or call.name == "batch_alter_table":
+            self._add_column(call, table, column)
+
+    def _add_column(self, call: Call, table: Text, column: Value | None) -> None:
+        name = column if isinstance(column, tuple) and constant(column) else (call.word("${column}"),)
+        text = (call.word("ALTER TABLE "), *table, call.word(" ADD COLUMN IF NOT EXISTS "), *name)
+        self.note(Finding(text, call.span[1], is_run=True))
+
     def _write(self, call: Call, table: Text) -> None:
         frame = call.receiver
         if not isinstance(frame, Frame) or call.name == "writeTo":
@@ -113,6 +150,8 @@ class Calls:
         elif call.name == "insertInto":
             self._save(call, (call.word("INSERT INTO "), *table, call.word(" ")))
         elif frame.is_appended or constant(call.keywords.get("mode")) == "append":
+            if frame.is_merged:
+                self._add_column(call, table, None)
             self._save(call, (call.word("INSERT INTO "), *table, call.word(" BY NAME ")))
         else:
             self._save(call, (call.word("CREATE OR REPLACE TABLE "), *table, call.word(" AS ")))

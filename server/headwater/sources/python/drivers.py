@@ -3,6 +3,7 @@
 import re
 
 from headwater.dialects.table import are_unrelated
+from headwater.model.problems import Doubt, Reason
 
 _MODULES = {
     "bigquery": r"bigquery|pandas_gbq",
@@ -32,7 +33,7 @@ def only_dialect(code: str) -> str | None:
     return dialects.pop() if len(dialects) == 1 else None
 
 
-def doubt_about(code: str, dialect: str) -> str:
-    """Empty unless the program may send its SQL to another kind of database."""
+def doubt_about(code: str, dialect: str) -> Reason | None:
+    """None unless the program may send its SQL to another kind of database."""
     others = sorted(each for each in dialects_of(code) if are_unrelated(each, dialect))
-    return f"The program may run this on {others[0]}, where tables and rules differ." if others else ""
+    return Reason(Doubt.OTHER_TABLE, f"the program may run this on {others[0]}") if others else None

@@ -10,7 +10,7 @@ from headwater.sources.python import formatting
 from headwater.sources.python.calls import Call, Calls, Frame, Value
 from headwater.sources.python.findings import Finding
 from headwater.sources.python.literals import Code
-from headwater.syntax.dynamic.texts import Hole, Piece, Text, either, has_pieces, is_within_limits
+from headwater.syntax.dynamic.texts import Hole, Piece, Text, either, has_pieces, is_within_limits, start_of
 
 _KEEP_RECEIVER = frozenset("bindparams columns lower lstrip render rstrip strip substitute upper".split())
 _KEEP_ARGUMENT = frozenset("SQL Template cleandoc dedent list sorted str tuple".split())
@@ -168,7 +168,9 @@ def _on_strings(call: Call) -> Value | None:
     if call.name == "dict":
         return call.keywords
     if call.name == "Identifier":
-        return formatting.separated((call.word("."),), texts)
+        return formatting.separated((call.word("."),), [_quoted(each) for each in texts])
+    if call.name == "Column" and texts:
+        return texts[0]
     if not isinstance(receiver, tuple) or (receiver and not has_pieces(receiver)):
         return None
     if call.name == "format":
@@ -179,6 +181,15 @@ def _on_strings(call: Call) -> Value | None:
     if call.name == "replace" and len(texts) == 2:
         return formatting.replaced(receiver, *texts)
     return receiver if call.name in _KEEP_RECEIVER else None
+
+
+def _quoted(name: Text) -> Text:
+    """Quotes are left out where they change nothing, so that the name can be renamed."""
+    text = formatting.constant(name)
+    if not text or (text.isidentifier() and text.islower()):
+        return name
+    start, end = start_of(name), start_of(name[-1:]) + len(formatting.constant(name[-1:]) or "")
+    return Piece('"', start, start), *name, Piece('"', end, end)
 
 
 def bound_in(node: ast.AST) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from headwater.base.source_map import Origin, SourceMap
 from headwater.model.names import FRAGMENT_PREFIX
-from headwater.model.problems import UNKNOWN_TEXT
+from headwater.model.problems import UNKNOWN_TEXT, Doubt, Reason
 from headwater.model.settings import Variable
 from headwater.sources.operators import with_params
 from headwater.sources.python.likeness import is_like_sql, starts_as_sql
@@ -18,17 +18,18 @@ from headwater.templating.results import Snippet
 
 _BEFORE_VALUE = re.compile(r"(?:[=<>+/-]|\b(?:between|i?like|interval|limit|offset|top)|\bin\s*+\(?)\s*+\Z", re.I)
 _BEFORE_NAME = re.compile(
-    r"\b(?:catalog|database|exists|from|index|into|join|only|schema|table|truncate|update|use|using|view)\s++"
+    r"\b(?:catalog|database|exists|from|index|into|join|only|references|schema|table|truncate|update|use|using|view)\s++"
     r"""(?:[\w.`"\[\]-]|\$\{\w++\}|(?!))*+\Z""",
     re.IGNORECASE,
 )
 _CLAUSE = re.compile(r"\b(?:select|values|on|returning)\b", re.IGNORECASE)
 _NOT_CODE = re.compile(r"'[^']*+'|--[^\n]*+\n|(?P<open>'|--)")
-_DOUBLED_PERCENT = re.compile("%%")
+_ESCAPED_COLON = re.compile(r"\\:")
+_BOUND_ESCAPE = re.compile(r"%%|\\:")
 _LOOK_BACK = 200
 _UNSURE_ARMS = "its text depends on tests that may rule each other out"
 _UNKNOWN_ROWS = "its rows are filled in when it runs"
-_NOT_RUN_HERE = "The program may complete this text before it runs it."
+_NOT_RUN_HERE = Reason(Doubt.FRAGMENT, "the program may complete this text before it runs it")
 
 
 @dataclass(eq=False)
@@ -39,6 +40,8 @@ class Finding:
     is_run: bool = False
     """Whether it is handed to a call that runs SQL."""
     is_cell: bool = False
+    is_surely_sql: bool = True
+    """False where calls of that name also take other languages."""
     is_bound: bool = False
     """Whether a driver puts values in it."""
     may_not_run: bool = False
@@ -50,7 +53,9 @@ class Finding:
     """Whether a statement that saves its rows stands for it."""
 
 
-def snippets_of(findings: list[Finding], code: MappedSql, options: RenderOptions, doubt: str) -> Iterator[Snippet]:
+def snippets_of(
+    findings: list[Finding], code: MappedSql, options: RenderOptions, doubt: Reason | None
+) -> Iterator[Snippet]:
     """`findings` are in the order of their evaluation. `doubt` is about them all."""
     for finding, variants, are_sure in sorted(_distinct(findings), key=lambda each: each[0].at):
         own = with_params(options, finding.params)
@@ -60,7 +65,7 @@ def snippets_of(findings: list[Finding], code: MappedSql, options: RenderOptions
                 as_template(mapped, own),
                 is_sure=finding.is_run and are_sure and not gap,
                 gap=finding.gap or gap or ("" if are_sure else _UNSURE_ARMS),
-                doubt=doubt if finding.is_run else _NOT_RUN_HERE,
+                doubt=doubt or (None if finding.is_run else _NOT_RUN_HERE),
                 may_not_run=finding.may_not_run or not finding.is_run,
                 reader=finding.reader,
                 may_add_columns=finding.may_add_columns,
@@ -86,13 +91,14 @@ def _distinct(findings: list[Finding]) -> Iterator[tuple[Finding, list[Variant],
 
 
 def _as_sent(finding: Finding) -> Text:
-    percent = (Piece("%", finding.at, finding.at),)
-    return substituted(finding.text, _DOUBLED_PERCENT, lambda _: percent) if finding.is_bound else finding.text
+    """Drivers double a percent sign, and SQLAlchemy escapes a colon."""
+    escapes = _BOUND_ESCAPE if finding.is_bound else _ESCAPED_COLON
+    return substituted(finding.text, escapes, lambda escape: (Piece(escape[0][1], finding.at, finding.at),))
 
 
 def _is_sql(variant: Variant, finding: Finding) -> bool:
     text = "".join(part.text if isinstance(part, Piece) else "x_" for part in variant)
-    return finding.is_cell or (starts_as_sql if finding.is_run else is_like_sql)(text)
+    return finding.is_cell or (starts_as_sql if finding.is_run and finding.is_surely_sql else is_like_sql)(text)
 
 
 def _assembled(variant: Variant, source_map: SourceMap, options: RenderOptions) -> tuple[MappedSql, str]:
@@ -102,7 +108,8 @@ def _assembled(variant: Variant, source_map: SourceMap, options: RenderOptions) 
         if isinstance(part, Piece):
             text, is_copy = part.text, len(part.text) == part.end - part.start
         else:
-            is_qualifier = isinstance(following, Piece) and following.text.startswith(".")
+            is_repeated = sum(isinstance(each, Hole) and each.name == part.name for each in variant[:_LOOK_BACK]) > 1
+            is_qualifier = is_repeated and isinstance(following, Piece) and following.text.startswith(".")
             gap = "" if is_qualifier or part.name in options.variables else _gap_of(part, sql)
             text, is_copy = f"{FRAGMENT_PREFIX if gap == UNKNOWN_TEXT else '${'}{part.name}}}", False
             gaps.add(gap)

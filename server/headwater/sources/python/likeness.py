@@ -2,7 +2,7 @@
 
 import re
 
-_COMMENT = r"--.{0,300}?(?:\n|\\n)|/\*[\s\S]{0,1000}?\*/|\{[%\#][\s\S]{0,1000}?[%\#]\}"
+_COMMENT = r"(?:--|\#).{0,300}?(?:\n|\\n)|/\*[\s\S]{0,1000}?\*/|\{[%\#][\s\S]{0,1000}?[%\#]\}"
 _PREAMBLE = rf"(?:[\s(]|\\[nrt\n]|{_COMMENT}|(?!))*+"
 _OBJECT = r"(?:table|view|index|function|procedure|trigger|type|schema)"
 _VERB = (
@@ -27,7 +27,10 @@ _DOCSTRING = re.compile(r"""(?::[ \t]*+\r?\n\s*+|\A\s*+)r?(?:\"{3}|'{3})\Z""")
 _RUN_ONLY = re.compile(r"(?:CALL|DO|EXEC|EXECUTE|SELECT|WITH)\s")
 _FIRST_WORDS = ("merge", "select", "update")
 _STRING_LENGTH = 20_000
-_TABLE_CALLS = (".table(", "saveastable(", "insertinto(", "writeto(", "to_sql(", "read_sql", ".forname(", ".sql(")
+_TABLE_CALLS = (
+    *(".table(", "saveastable(", "insertinto(", "writeto(", "to_sql(", "read_sql", ".forname(", ".sql("),
+    *("op.add_column(", "op.batch_alter_table(", "new_column_name"),
+)
 _LONG_STRING = re.compile(r"(\"{3}|'{3})(.*?)\1", re.DOTALL)
 _QUOTED = re.compile(r"""'[^']*+'|"[^"]*+"|--.*|/\*[\s\S]*?\*/""")
 _ENGLISH = re.compile(r"\s(?:the|an|your|this|that|these|which|you|please|was|failed)\s|\w[.!?:]\s*+\Z")

@@ -1,6 +1,7 @@
 """Walks the statements of a program, and follows what its variables hold. Nothing is run."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -12,6 +13,9 @@ from headwater.sources.python.literals import Code, parsed
 from headwater.syntax.dynamic.texts import Hole, Text, has_pieces, start_of
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
+_MIGRATES = re.compile(r"up|forwards?|migrate|(?:run_)?upgrade")
+_UNDOES = re.compile(r"down|backwards?|downgrade")
+"""The names that migration tools call. One that undoes a step is about the tables of another time."""
 _JUMPS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 
 
@@ -40,8 +44,8 @@ class Program:
         self._block(body)
         names, functions = evaluator.names, self._functions
         changing = _changing_in(owner) if functions else set()
-        self.calls.may_not_run = True
-        for function, of_class in functions:
+        for function, of_class in (each for each in functions if not _UNDOES.fullmatch(each[0].name)):
+            self.calls.may_not_run = not _MIGRATES.fullmatch(function.name)
             hidden = changing.union(bound_in(function.args))
             evaluator.names = {name: value for name, value in (names | of_class).items() if name not in hidden}
             self._scope(function, function.body)

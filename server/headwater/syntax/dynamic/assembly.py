@@ -111,7 +111,7 @@ class Assembly:
         own += [Gap(each.start, each.end, Reach.ANYTHING, each.message) for each in statement.problems]
         effect = statement.effect
         if isinstance(effect, Alter):
-            effect = Alter(effect.name, tuple([sure for change in effect.changes for sure in _sure_changes(change)]))
+            effect = Alter(effect.name, tuple([sure for change in effect.changes for sure in sure_changes(change)]))
         return [structs.replace(statement, effect=effect, problems=(), gaps=(*own, *statement.gaps))]
 
     def _examine_holes(self) -> Iterator[Gap]:
@@ -201,7 +201,7 @@ def _segment(at: int, part: Piece | Hole) -> Segment:
     return Segment(at, part.start, part.end, Origin.COPIED if is_copy else Origin.GENERATED)
 
 
-def _sure_changes(change: ColumnChange) -> list[ColumnChange]:
+def sure_changes(change: ColumnChange) -> list[ColumnChange]:
     """A column that is added under an unknown name may be any. One that is dropped so may be none of ours."""
     if isinstance(change, DropColumn | ChangeColumn) and has_placeholder(change.name.text):
         return [UnknownChange()] if isinstance(change, ChangeColumn) and change.column.name != change.name else []

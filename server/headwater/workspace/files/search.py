@@ -10,7 +10,7 @@ from headwater.base import paths
 from headwater.base.decoding import HEAD_SIZE
 from headwater.base.work import Work
 from headwater.dialects.reserved import word_set
-from headwater.impact.mentions import Mention, SearchTerms, mention_in
+from headwater.impact.mentions import Mention, SearchTerms, may_make_frames, mention_in
 from headwater.model.files import Location, SourceFile
 from headwater.sources.folders import Folder
 from headwater.sources.hosts import HostSource
@@ -113,7 +113,7 @@ class FileSearch:
             data = _source_bytes(path)
         except OSError as error:
             return Mention(self._file(path, ""), Location(path, 0, 0), f"not read: {reason_of(error)}", MAX_TEXT)
-        if _needle(terms.column) not in _haystack(data):
+        if _needle(terms.column) not in _haystack(data) and not may_make_frames(path):
             return None
         folder = self._files[path]
         text = decoded(data, folder.encoding_for(paths.below(folder.root, path) or "")).text
