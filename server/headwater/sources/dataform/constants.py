@@ -11,7 +11,7 @@ from headwater.templating.mapped_sql import ExpansionLimitError
 
 UNKNOWN = re.compile(r"\$\{\??([^{}\n]*)\}")
 _CHANGED = re.compile(
-    r"(?<![\w$.])([\w$]++)(?:\.\w++(?!\()|\[[^\]\n]*+\])*+"
+    r"(?<![\w$.])([\w$]++)(?:\.\w++(?!\()|\[[^\]\n]*+\]|(?!))*+"
     r"(?:\s*+(?:[-+*|&?]{0,2}=(?![=>])|\+\+|--)|\.(?:push|pop|shift|unshift|splice|sort|reverse)\()"
 )
 _ORIGINS = {"sql": Origin.COPIED, "text": Origin.ARGUMENT, "escape": Origin.GENERATED}

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _TOKEN = re.compile(
-    r"""(?:\s++|//[^\n]*+|/\*.*?(?:\*/|\Z))*+
+    r"""(?:\s++|//[^\n]*+|/\*.*?(?:\*/|\Z)|(?!))*+
     (?:(?P<number>\d[\w.]*+)|(?P<word>[\w$]++)|(?P<quote>["'`])|(?P<open>[(\[{])|(?P<close>[)\]}]|\Z)
     |(?P<sign>\.\.\.|=>|[=!]==?|&&|\|\||\?\?|.))""",
     re.VERBOSE | re.DOTALL,
 )
-_REGEX = re.compile(r"/(?:\\.|\[(?:\\.|[^\]\n\\])*+\]|[^/\n\\\[])++/\w*")
+_REGEX = re.compile(r"/(?:\\.|\[(?:\\.|[^\]\n\\]|(?!))*+\]|[^/\n\\\[]|(?!))++/\w*")
 _ESCAPE = r"(?P<escape>\\(?:u\{\w+\}|u\w{4}|x\w\w|\r\n|[\s\S]))"
 _IN_STRING = {
     "'": re.compile(rf"{_ESCAPE}|['\n]|\Z"),
