@@ -331,3 +331,11 @@
       con.execute("SELECT age FROM people")
   direct: {db.ids.id: [shared.id], shared.id: [db.parts.id]}
   warnings: []
+
+- id: python-tests-show-the-table-that-a-program-meets
+  dialect: postgres
+  files:
+    t.sql: *tables
+    app.py: db.execute("SELECT id, tier FROM parts")
+    tests/test_app.py: db.execute("CREATE TABLE parts (id int, tier text)")
+  warnings: []

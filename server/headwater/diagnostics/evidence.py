@@ -150,14 +150,14 @@ class _Misfit:
         return None
 
     def _fits_better(self, rival: Definition) -> bool:
-        """A copy of the same file, for another database or version, is no rival."""
+        """A copy of the same file, for another database or version, is no rival. For a program, a test's may be."""
         own, place = self._definition, rival.place
         is_copy = paths.name_of(place.path) == paths.name_of(own.place.path)
         is_foreign = get_dialect(place.dialect).family != get_dialect(self._place.dialect).family
         is_apart = (
             rival.is_fallback
             or place.timeline == own.place.timeline
-            or not self._place.path.startswith(rival.test_folder)
+            or not (self._place.is_program or self._place.path.startswith(rival.test_folder))
         )
         if is_copy or is_foreign or is_apart or rival.kind in (Kind.QUERY, Kind.TYPE) or rival.is_dropped:
             return False

@@ -76,7 +76,8 @@ def _other_time(definition: Definition, context: Context, registry: Registry) ->
     place, slot = context.place, definition.slot
     if definition.is_successor:
         return "was replaced after this was written"
-    is_from_program = definition.place.is_program and definition not in context.local.get(slot, ())
+    is_just_made = definition.place.path == place.path and definition in context.local.get(slot, ())
+    is_from_program = definition.place.is_program and not is_just_made
     if is_from_program and (definition.is_remade or registry.patches(slot) or len(registry.named(slot)) > 1):
         return "is made by a program, and made or changed elsewhere too"
     if slot in context.unordered:
