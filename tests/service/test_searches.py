@@ -61,9 +61,9 @@ def test_an_accent_is_found_however_it_is_written(tmp_path, spelling):
 
 
 def test_the_nearest_pair_gives_the_place_and_the_order_and_no_value_is_quoted(tmp_path):
-    files = {"a.py": "members = load(1)\n\n\nnickname = 2", "b.py": f"nickname = 1\n\n\nkey = 'hunter2'; {READER}"}
+    files = {"a.rb": "members = load(1)\n\n\nnickname = 2", "b.rb": f"nickname = 1\n\n\nkey = 'hunter2'; {READER}"}
     found = headwater.analyse(write_files(tmp_path, MEMBERS | files)).dependents("members.nickname")
-    assert [(each.file, each.line, each.column) for each in found] == [("b.py", 4, 30), ("a.py", 4, 1)]
+    assert [(each.file, each.line, each.column) for each in found] == [("b.rb", 4, 30), ("a.rb", 4, 1)]
     assert found[0].detail == 'not analysed: names "members" and "nickname"'
 
 
@@ -87,9 +87,9 @@ def test_a_dbt_macro_and_a_script_beside_the_models_are_searched(tmp_path):
         "dbt_project.yml": "name: p",
         "models/members.sql": "select 1 as nickname",
         "macros/mask.sql": "{% macro mask() %} update members set nickname = null {% endmacro %}",
-        "scripts/export.py": READER,
+        "scripts/export.rb": READER,
     }
-    assert sorted(listed(write_files(tmp_path, files))) == ["macros/mask.sql", "scripts/export.py"]
+    assert sorted(listed(write_files(tmp_path, files))) == ["macros/mask.sql", "scripts/export.rb"]
 
 
 def test_the_repository_is_searched_and_outside_one_only_the_folder(tmp_path):
