@@ -57,7 +57,7 @@ def _may_open_sql(code: str, opening: re.Match[str]) -> bool:
     if is_like_sql(text) or (verb.isupper() and _RUN_ONLY.match(text)):
         return True
     # The rest of the statement may be in further strings.
-    is_first = verb.lower() in _FIRST_WORDS and text != verb and not _is_prose(text, verb)
+    is_first = verb.lower() in _FIRST_WORDS and text[len(verb) :][:1].isspace() and not _is_prose(text, verb)
     may_start = is_first or (verb.isupper() and (text != verb or verb == "SELECT"))
     return may_start and _UNFINISHED.match(code, end + len(quote)) is not None
 
