@@ -28,13 +28,6 @@ def window(tmp_path_factory):
         yield opened
 
 
-@pytest.fixture
-def code(window, request):
-    yield window
-    window.page.screenshot(path=window.home / f"{request.node.name}.png")
-    window.page.keyboard.press("Escape")
-
-
 def plant_code(folder):
     """Code that leaves a file behind if the extension ever runs it."""
     (folder / "json.py").write_text(f"open({str(folder / 'ran')!r}, 'w')")

@@ -27,13 +27,6 @@ def window(tmp_path_factory):
         yield opened
 
 
-@pytest.fixture
-def code(window, request):
-    yield window
-    window.page.screenshot(path=window.home / f"{request.node.name}.png")
-    window.page.keyboard.press("Escape")
-
-
 def test_python_without_sql_starts_no_server(code):
     code.go_to("plain.py", "prompt")
     code.command("Headwater: Show Log")  # It runs once the extension is active.

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from headwater.base.lines import Lines, Span
 from headwater.base.source_map import SourceMap
 from headwater.model.problems import Problem, Reason
-from headwater.model.statements import AddedColumn, Chunk, Kind, SetSearchPath
+from headwater.model.statements import AddedColumn, Block, Chunk, Kind, SetSearchPath
 
 
 class PlacedChunk(Struct, frozen=True, array_like=True, gc=False):
@@ -18,6 +19,13 @@ class PlacedChunk(Struct, frozen=True, array_like=True, gc=False):
     start: int
     end: int
     chunk: Chunk
+
+    def shifted(self, shift: int) -> PlacedChunk:
+        return PlacedChunk(self.start + shift, self.end + shift, self.chunk)
+
+    def with_blocks(self, blocks: Iterable[Block]) -> PlacedChunk:
+        """It then depends on more than its text."""
+        return PlacedChunk(self.start, self.end, structs.replace(self.chunk, blocks=tuple(blocks), is_adjusted=True))
 
 
 class DbtNode(Struct, frozen=True, array_like=True):

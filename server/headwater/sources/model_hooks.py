@@ -92,7 +92,7 @@ class _Script:
         whole = SqlBuilder(file.sql)
         whole.copy(0, len(file.sql))
         self.builder.extend(whole.finish().after(file.source_map))
-        self.chunks += (PlacedChunk(each.start + shift, each.end + shift, each.chunk) for each in file.chunks)
+        self.chunks += (each.shifted(shift) for each in file.chunks)
 
     def add_hooks(self, *, is_pre: bool) -> None:
         for hook in self._rendered.hooks:
@@ -139,9 +139,8 @@ class _Script:
             part.copy(placed.start - hook.start, placed.end - hook.start)
             own = part.finish().after(hook.source_map).source_map
             self.borrowed.append(Borrowed(start, self.builder.length, home.place, own))
-        blocks = tuple(with_statements(placed.chunk.blocks, _without_result))
-        chunk = replace(placed.chunk, blocks=blocks, is_adjusted=True)
-        placed = PlacedChunk(start, self.builder.length, chunk)
+        blocks = with_statements(placed.chunk.blocks, _without_result)
+        placed = PlacedChunk(start, self.builder.length, placed.chunk).with_blocks(blocks)
         placed = softened(placed, _NOT_KNOWN) if hook.is_partial else placed
         self.chunks.append(placed if hook.is_sure else unsure(placed))
 

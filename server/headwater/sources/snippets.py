@@ -9,12 +9,11 @@ from msgspec.structs import replace
 from headwater.base.lines import Span
 from headwater.base.source_map import Origin
 from headwater.model.files import PlacedChunk, SourceFile
-from headwater.model.problems import Code, Doubt, Gap, Problem, Reach, Reason
+from headwater.model.problems import Code, Doubt, Gap, Reach, Reason
 from headwater.model.queries import ColumnSpec
 from headwater.model.statements import (
     AddColumn,
     Alter,
-    Block,
     ChangeColumn,
     Choice,
     Chunk,
@@ -35,7 +34,7 @@ from headwater.syntax.reader import state_of
 from headwater.syntax.snippets import column_list_in
 from headwater.templating.combining import unsure
 from headwater.templating.mapped_sql import MappedSql, SqlBuilder
-from headwater.templating.render import RenderOptions, needs_rendering, render
+from headwater.templating.render import RenderOptions, follow, needs_rendering, render
 from headwater.templating.renderings import adjusted, softened
 from headwater.templating.results import SEPARATOR, Rendered, Snippet
 
@@ -68,11 +67,8 @@ def as_written(mapped: MappedSql) -> Rendered:
 
 def as_template(mapped: MappedSql, options: RenderOptions) -> Rendered:
     """Renders a piece as a SQL file would be."""
-    if not needs_rendering(mapped.sql, options):
-        return as_written(mapped)
-    rendered = render(mapped.sql, options)
-    problems = (_moved(each, mapped.source_map.to_source(each.start, each.end)) for each in rendered.problems)
-    return replace(rendered, source_map=rendered.mapped.after(mapped.source_map).source_map, problems=tuple(problems))
+    written = as_written(mapped)
+    return follow(written, render(mapped.sql, options)) if needs_rendering(mapped.sql, options) else written
 
 
 def laid_out(snippets: Iterable[Snippet]) -> tuple[Rendered, list[Span]]:
@@ -91,11 +87,11 @@ def with_snippets(host: SourceFile, snippets: Sequence[Snippet], chunks: Sequenc
         first, rendered = at, snippet.rendered
         while at < len(chunks) and chunks[at].start < start + len(rendered.sql):
             at += 1
-        own = tuple(_shifted(each, -start) for each in chunks[first:at])
+        own = tuple(each.shifted(-start) for each in chunks[first:at])
         part = replace(host, sql=rendered.sql, source_map=rendered.source_map, chunks=own)
         part = _as_use(part, snippet) if snippet.purpose else adjusted(part, rendered)
         if snippet.is_sure or _is_readable(part):
-            placed += (_shifted(_finished(each, snippet), builder.length) for each in part.chunks)
+            placed += (_finished(each, snippet).shifted(builder.length) for each in part.chunks)
             doubts.update((each.start + builder.length, snippet.doubt) for each in part.chunks if snippet.doubt)
             functions.update(each.start + builder.length for each in part.chunks if snippet.may_not_run)
             problems += rendered.problems
@@ -140,12 +136,12 @@ def _is_readable(part: SourceFile) -> bool:
 
 def _finished(placed: PlacedChunk, snippet: Snippet) -> PlacedChunk:
     if snippet.reader:
-        placed = _with_blocks(placed, with_statements(placed.chunk.blocks, lambda each: _use_by_program(each, snippet)))
+        placed = placed.with_blocks(with_statements(placed.chunk.blocks, lambda each: _use_by_program(each, snippet)))
     elif any(isinstance(each.effect, Alter) for each in statements_in(placed.chunk.blocks)):
-        placed = _with_blocks(placed, with_statements(placed.chunk.blocks, lambda each: [_known(each, snippet)]))
+        placed = placed.with_blocks(with_statements(placed.chunk.blocks, lambda each: [_known(each, snippet)]))
     placed = softened(placed, snippet.gap) if snippet.gap else placed
     if snippet.may_not_run and any(map(_needs_free_name, statements_in(placed.chunk.blocks))):
-        return _with_blocks(placed, [Choice((placed.chunk.blocks, ()))])
+        return placed.with_blocks([Choice((placed.chunk.blocks, ()))])
     return unsure(placed) if snippet.may_not_run else placed
 
 
@@ -195,15 +191,3 @@ def _use_by_program(statement: Statement, snippet: Snippet) -> list[Statement]:
         replace(statement, effect=None, gaps=(*gaps, *statement.gaps)),
         *(changes if snippet.may_add_columns else ()),
     ]
-
-
-def _with_blocks(placed: PlacedChunk, blocks: Iterable[Block]) -> PlacedChunk:
-    return replace(placed, chunk=replace(placed.chunk, blocks=tuple(blocks), is_adjusted=True))
-
-
-def _shifted(placed: PlacedChunk, shift: int) -> PlacedChunk:
-    return PlacedChunk(placed.start + shift, placed.end + shift, placed.chunk)
-
-
-def _moved(problem: Problem, span: Span) -> Problem:
-    return replace(problem, start=span[0], end=span[1])

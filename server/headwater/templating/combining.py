@@ -106,4 +106,4 @@ def unsure(placed: PlacedChunk) -> PlacedChunk:
     chunk = placed.chunk
     if not any(isinstance(statement.effect, Alter | Drop | Rename) for statement in statements_in(chunk.blocks)):
         return placed
-    return replace(placed, chunk=replace(chunk, blocks=(Choice((chunk.blocks, ())),), is_adjusted=True))
+    return placed.with_blocks([Choice((chunk.blocks, ()))])

@@ -39,7 +39,7 @@ def render(text: str, options: RenderOptions) -> Rendered:
     """Never raises: a step that fails is left out, with a warning."""
     rendered = _rewrite(text, options)
     if options.dbt or is_template(rendered.sql, options.variables):
-        rendered = _follow(rendered, _render_jinja(rendered.sql, options))
+        rendered = follow(rendered, _render_jinja(rendered.sql, options))
     if options.dbt is None and branches.has_branches(rendered.sql):
         rendered = _branch(rendered)
     if options.dbt is None and placeholders.may_have_values(rendered.sql, options.variables):
@@ -72,7 +72,7 @@ def _render_jinja(text: str, options: RenderOptions) -> Rendered:
     return replace(rendered, questions=tuple(sorted(asked)))
 
 
-def _follow(earlier: Rendered, later: Rendered) -> Rendered:
+def follow(earlier: Rendered, later: Rendered) -> Rendered:
     """A later step's result, with its positions taken back through the earlier one."""
     problems = list(earlier.problems)
     for problem in later.problems:

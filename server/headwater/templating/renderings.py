@@ -90,13 +90,9 @@ def _has_error(chunk: Chunk) -> bool:
     return any(problem.severity is Severity.ERROR for each in statements_in(chunk.blocks) for problem in each.problems)
 
 
-def _changed(placed: PlacedChunk, blocks: tuple[Block, ...]) -> PlacedChunk:
-    return replace(placed, chunk=replace(placed.chunk, blocks=blocks, is_adjusted=True))
-
-
 def softened(placed: PlacedChunk, reason: str) -> PlacedChunk:
     """A chunk that may not be what runs, and so gets no errors."""
-    return _changed(placed, _soften(placed.chunk.blocks, reason))
+    return placed.with_blocks(_soften(placed.chunk.blocks, reason))
 
 
 def _soften(blocks: tuple[Block, ...], reason: str) -> tuple[Block, ...]:
@@ -129,7 +125,7 @@ def _as_snapshot(placed: PlacedChunk, file: SourceFile, snapshots: tuple[tuple[s
         return placed
     effect = Create(TableName((Name(name, get_dialect(file.dialect).key(name), 0, 0),)), Kind.SNAPSHOT)
     blocks = (replace(each.with_gap(_LATER_SNAPSHOT), effect=effect) for each in statements_in(placed.chunk.blocks))
-    return _changed(placed, tuple(blocks))
+    return placed.with_blocks(blocks)
 
 
 def _with_query(chunks: list[PlacedChunk]) -> list[PlacedChunk]:

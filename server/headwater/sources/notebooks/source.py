@@ -48,19 +48,18 @@ class Notebooks(HostSource):
             return text
 
     def is_wanted(self, path: str, text: str) -> bool:
-        code = _code(text)
-        has_cell = _SQL_MAGIC.search(code) or any(language == "sql" for _, language in _cells(text))
-        return bool(has_cell) or likeness.may_hold_sql(code)
+        cells = _cells(text)
+        return bool(_sql_cells(cells)) or likeness.may_hold_sql(_code(cells))
 
     def implied_dialect(self, document: Document, relatives: Relatives) -> str | None:
         text = document.content.text
         if _is_databricks(text):
             return "databricks"
-        return "bigquery" if "%%bigquery" in text else drivers.only_dialect(_code(text))
+        return "bigquery" if "%%bigquery" in text else drivers.only_dialect(_code(_cells(text)))
 
     def rough_sql(self, text: str) -> str:
-        cells = (code.sql for code, language in _cells(text) if language == "sql" or _SQL_MAGIC.search(code.sql))
-        return "\n;\n".join((likeness.long_strings(_code(text)), *cells))
+        cells = _cells(text)
+        return "\n;\n".join((likeness.long_strings(_code(cells)), *_sql_cells(cells)))
 
     def host(self, document: Document, relatives: Relatives) -> Host:
         return NotebookFile()
@@ -77,5 +76,9 @@ def _cells(text: str) -> list[tuple[MappedSql, str]]:
         return []
 
 
-def _code(text: str) -> str:
-    return "\n".join(code.sql for code, _ in _cells(text))
+def _code(cells: list[tuple[MappedSql, str]]) -> str:
+    return "\n".join(code.sql for code, _ in cells)
+
+
+def _sql_cells(cells: list[tuple[MappedSql, str]]) -> list[str]:
+    return [code.sql for code, language in cells if language == "sql" or _SQL_MAGIC.search(code.sql)]

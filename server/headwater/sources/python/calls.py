@@ -8,8 +8,7 @@ from headwater.model.names import FRAGMENT_PREFIX
 from headwater.model.problems import DATA_FRAME
 from headwater.model.settings import Variable
 from headwater.sources.python.findings import Finding
-from headwater.sources.python.formatting import constant
-from headwater.syntax.dynamic.texts import Hole, Piece, Text, has_pieces
+from headwater.syntax.dynamic.texts import Hole, Piece, Text, constant, has_pieces
 
 _RUN_SQL = re.compile(
     r"exec(?:ute)?(?:many|script|_(?:batch|driver_sql|query|sql|string|values))?|fetch(?:_?(?:all|one|row|val))?"

@@ -10,7 +10,19 @@ from headwater.sources.python import formatting
 from headwater.sources.python.calls import Call, Calls, Frame, Value
 from headwater.sources.python.findings import Finding
 from headwater.sources.python.literals import Code
-from headwater.syntax.dynamic.texts import Hole, Piece, Text, either, has_pieces, is_within_limits, start_of
+from headwater.syntax.dynamic.texts import (
+    Hole,
+    Piece,
+    Text,
+    constant,
+    either,
+    has_pieces,
+    is_within_limits,
+    joined,
+    replaced,
+    separated,
+    start_of,
+)
 
 _KEEP_RECEIVER = frozenset("bindparams columns lower lstrip render rstrip strip substitute upper".split())
 _KEEP_ARGUMENT = frozenset("SQL Template cleandoc dedent list sorted str tuple".split())
@@ -77,7 +89,7 @@ class Evaluator:
             case ast.Attribute(attr="write"):
                 return frame if isinstance(frame := self.part(node.value), Frame) else None
             case ast.Subscript():
-                table, key = self.part(node.value), formatting.constant(self.part(node.slice))
+                table, key = self.part(node.value), constant(self.part(node.slice))
                 return table.get(key) if isinstance(table, dict) and key else None
             case ast.BinOp(op=ast.Add() | ast.Mod()):
                 return self._operation(node)
@@ -87,7 +99,7 @@ class Evaluator:
             case ast.List() | ast.Tuple() | ast.Set():
                 return [self.value(each) for each in node.elts]
             case ast.Dict():
-                keys = [formatting.constant(key and self.part(key)) for key in node.keys]
+                keys = [constant(key and self.part(key)) for key in node.keys]
                 return {key: value for key, value in zip(keys, map(self.value, node.values), strict=True) if key}
             case ast.Call():
                 return self._call(node)
@@ -124,7 +136,7 @@ class Evaluator:
                     self.hole(field.value, is_value=True) if field.conversion == ord("r") else self.text(field.value)
                 )
                 self._field = None
-        return formatting.separated((), text)
+        return joined(text)
 
     def _operation(self, node: ast.BinOp) -> Value | None:
         left, right = self.part(node.left), self.part(node.right)
@@ -168,7 +180,7 @@ def _on_strings(call: Call) -> Value | None:
     if call.name == "dict":
         return call.keywords
     if call.name == "Identifier":
-        return formatting.separated((call.word("."),), [_quoted(each) for each in texts])
+        return separated((call.word("."),), [_quoted(each) for each in texts])
     if call.name == "Column" and texts:
         return texts[0]
     if not isinstance(receiver, tuple) or (receiver and not has_pieces(receiver)):
@@ -177,18 +189,18 @@ def _on_strings(call: Call) -> Value | None:
         return formatting.formatted(receiver, _texts_in(_numbered(call.arguments) | call.keywords), call.span)
     if call.name == "join" and call.arguments and isinstance(items := call.arguments[0], list):
         unknown = (Hole("value", *call.span),)
-        return formatting.separated(receiver, [each if isinstance(each, tuple) else unknown for each in items])
+        return separated(receiver, [each if isinstance(each, tuple) else unknown for each in items])
     if call.name == "replace" and len(texts) == 2:
-        return formatting.replaced(receiver, *texts)
+        return replaced(receiver, texts[0], texts[1])
     return receiver if call.name in _KEEP_RECEIVER else None
 
 
 def _quoted(name: Text) -> Text:
     """Quotes are left out where they change nothing, so that the name can be renamed."""
-    text = formatting.constant(name)
+    text = constant(name)
     if not text or (text.isidentifier() and text.islower()):
         return name
-    start, end = start_of(name), start_of(name[-1:]) + len(formatting.constant(name[-1:]) or "")
+    start, end = start_of(name), start_of(name[-1:]) + len(constant(name[-1:]) or "")
     return Piece('"', start, start), *name, Piece('"', end, end)
 
 

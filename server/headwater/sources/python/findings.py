@@ -11,7 +11,7 @@ from headwater.model.settings import Variable
 from headwater.sources.operators import with_params
 from headwater.sources.python.likeness import is_like_sql, starts_as_sql
 from headwater.sources.snippets import as_template
-from headwater.syntax.dynamic.texts import Hole, Piece, Text, Variant, substituted, variants_of
+from headwater.syntax.dynamic.texts import UNSURE_ARMS, Hole, Piece, Text, Variant, substituted, variants_of
 from headwater.templating.mapped_sql import MappedSql, SqlBuilder
 from headwater.templating.render import RenderOptions
 from headwater.templating.results import Snippet
@@ -27,7 +27,6 @@ _NOT_CODE = re.compile(r"'[^']*+'|--[^\n]*+\n|(?P<open>'|--)")
 _ESCAPED_COLON = re.compile(r"\\:")
 _BOUND_ESCAPE = re.compile(r"%%|\\:")
 _LOOK_BACK = 200
-_UNSURE_ARMS = "its text depends on tests that may rule each other out"
 _UNKNOWN_ROWS = "its rows are filled in when it runs"
 _NOT_RUN_HERE = Reason(Doubt.FRAGMENT, "the program may complete this text before it runs it")
 
@@ -64,7 +63,7 @@ def snippets_of(
             yield Snippet(
                 as_template(mapped, own),
                 is_sure=finding.is_run and are_sure and not gap,
-                gap=finding.gap or gap or ("" if are_sure else _UNSURE_ARMS),
+                gap=finding.gap or gap or ("" if are_sure else UNSURE_ARMS),
                 doubt=doubt or (None if finding.is_run else _NOT_RUN_HERE),
                 may_not_run=finding.may_not_run or not finding.is_run,
                 reader=finding.reader,
@@ -106,7 +105,7 @@ def _assembled(variant: Variant, source_map: SourceMap, options: RenderOptions) 
     builder, sql, gaps = SqlBuilder(""), "", set[str]()
     for part, following in zip(variant, (*variant[1:], None), strict=True):
         if isinstance(part, Piece):
-            text, is_copy = part.text, len(part.text) == part.end - part.start
+            text, is_copy = part.text, part.is_copy
         else:
             is_repeated = sum(isinstance(each, Hole) and each.name == part.name for each in variant[:_LOOK_BACK]) > 1
             is_qualifier = is_repeated and isinstance(following, Piece) and following.text.startswith(".")

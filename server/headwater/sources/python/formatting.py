@@ -1,23 +1,17 @@
 """What Python's operations on strings give, where parts of them are not known."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import count
 
 from headwater.base.lines import Span
-from headwater.syntax.dynamic.texts import Hole, Piece, Text, joined, substituted
+from headwater.syntax.dynamic.texts import Hole, Piece, Text, substituted
 
 _FIELD = re.compile(r"\{\{|\}\}|\{(?P<key>\w*+)(?P<path>[.\[][^{}!:]*+)?(?:!(?P<conversion>\w))?(?::[^{}]*+)?\}")
 _SPECIFIER = re.compile(r"%(?:\((?P<key>\w++)\))?[-+ #0]*+\d*+(?:\.\d++)?(?P<type>[%sdifr])")
 
 Arguments = Mapping[str, Text]
 """By name, or by position as a numeral."""
-
-
-def constant(text: object) -> str | None:
-    if not isinstance(text, tuple) or not all(isinstance(part, Piece) for part in text):
-        return None
-    return "".join(part.text for part in text)
 
 
 def formatted(template: Text, arguments: Arguments, span: Span) -> Text:
@@ -46,12 +40,3 @@ def interpolated(template: Text, arguments: Arguments, span: Span) -> Text:
 def _argument(arguments: Arguments, key: str, span: Span, *, is_value: bool) -> Text:
     name = "value" if key.isdecimal() else key
     return (Hole(name, *span, is_value=is_value),) if is_value or key not in arguments else arguments[key]
-
-
-def separated(separator: Text, items: Sequence[Text]) -> Text:
-    return joined(each for item in items for each in (separator, item))[len(separator) :]
-
-
-def replaced(text: Text, old: Text, new: Text) -> Text | None:
-    needle = constant(old)
-    return substituted(text, re.compile(re.escape(needle)), lambda _: new) if needle else None

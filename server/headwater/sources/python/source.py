@@ -36,10 +36,11 @@ class Python(HostSource):
         return _may_name_sql_files(text) or likeness.may_hold_sql(text)
 
     def facts(self, document: Document) -> SqlFiles | None:
+        if not _may_name_sql_files(document.content.text):
+            return None
         from headwater.sources.python.program import calls_in
 
-        text = document.content.text
-        return SqlFiles(tuple(calls_in(text).sql_files)) if _may_name_sql_files(text) else None
+        return SqlFiles(tuple(calls_in(document.content.text).sql_files))
 
     def implied_dialect(self, document: Document, relatives: Relatives) -> str | None:
         return drivers.only_dialect(document.content.text)

@@ -197,7 +197,7 @@ class Assembly:
 
 
 def _segment(at: int, part: Piece | Hole) -> Segment:
-    is_copy = isinstance(part, Piece) and len(part.text) == part.end - part.start
+    is_copy = isinstance(part, Piece) and part.is_copy
     return Segment(at, part.start, part.end, Origin.COPIED if is_copy else Origin.GENERATED)
 
 

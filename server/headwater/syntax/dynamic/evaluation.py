@@ -28,10 +28,13 @@ from headwater.syntax.dynamic.texts import (
     Hole,
     Piece,
     Text,
+    constant,
     either,
     has_pieces,
     is_within_limits,
     joined,
+    replaced,
+    separated,
     substituted,
     variants_of,
 )
@@ -152,16 +155,16 @@ class Evaluator:
         if function == "CONCAT":
             return joined(arguments)
         if function == "CONCAT_WS":
-            return joined(each for argument in arguments[1:] for each in (first, argument))[len(first) :]
+            return separated(first, arguments[1:])
         if function in _FIRST_NOT_NULL:
-            return first if _constant(first) else self._one_of([each for each in arguments if _constant(each) != ""])
+            return first if constant(first) else self._one_of([each for each in arguments if constant(each) != ""])
         if function in _TEST_FIRST:
             return self._one_of(arguments[1:])
         if function in _FORMATS:
             return self._formatted(first, arguments[1:]) if has_pieces(first) else None
         if function == "REPLACE" and len(arguments) == 3:
-            return self._replaced(*arguments)
-        if function in _QUOTE_VALUES or (function == "QUOTENAME" and _constant(arguments[-1]) == "'"):
+            return replaced(first, arguments[1], arguments[2], ignores_case=self._script.dialect.replace_ignores_case)
+        if function in _QUOTE_VALUES or (function == "QUOTENAME" and constant(arguments[-1]) == "'"):
             return _quoted_value(first, call.start, call.end)
         if function in _QUOTE_NAMES:
             return self._quoted_name(first)
@@ -169,10 +172,6 @@ class Evaluator:
             digits = self._script.text[code.start : code.end]
             return (Piece(chr(int(digits)), call.start, call.end),) if re.fullmatch(r"\d{1,3}", digits) else None
         return (Piece(" ", call.start, call.end),) if function == "SPACE" else None
-
-    def _replaced(self, text: Text, old: Text, new: Text) -> Text | None:
-        needle, flags = _constant(old), re.IGNORECASE if self._script.dialect.replace_ignores_case else re.NOFLAG
-        return substituted(text, re.compile(re.escape(needle), flags), lambda _: new) if needle else None
 
     def _formatted(self, template: Text, arguments: Sequence[Text]) -> Text | None:
         variants = variants_of(template)
@@ -199,17 +198,12 @@ class Evaluator:
 
     def _quoted_name(self, name: Text) -> Text:
         dialect, first, last = self._script.dialect, name[:1], name[-1:]
-        text = _constant(name)
+        text = constant(name)
         is_plain = not text or (_PLAIN_NAME.fullmatch(text) and dialect.spell(text, dialect.key(text, True)) == text)
         match first, last:
             case [Piece(start=start)], [Piece(end=end)] if not is_plain:
                 return Piece(dialect.quotes[0], start, start), *name, Piece(dialect.quotes[1], end, end)
         return name
-
-
-def _constant(text: Text) -> str | None:
-    pieces = [part.text for part in text if isinstance(part, Piece)]
-    return "".join(pieces) if len(pieces) == len(text) else None
 
 
 def _as_text(text: Text) -> Text:

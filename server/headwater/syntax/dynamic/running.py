@@ -39,11 +39,9 @@ from headwater.model.statements import (
 from headwater.syntax import faults
 from headwater.syntax.dynamic.assembly import Assembly
 from headwater.syntax.dynamic.rewriting import rewritten
-from headwater.syntax.dynamic.texts import MAX_VARIANTS, Piece, Text, Variant, variants_of
+from headwater.syntax.dynamic.texts import MAX_VARIANTS, UNSURE_ARMS, Piece, Text, Variant, variants_of
 from headwater.syntax.faults import Unparsable
 from headwater.syntax.script import ParseState
-
-_UNSURE_ARMS = "its text depends on tests that may rule each other out"
 
 
 class Run:
@@ -98,7 +96,7 @@ class Run:
             return [statement]
         # Its names may stand anywhere in the piece, and none is surely a mistake.
         spans = (self._node.start, self._node.end), (0, len(self._script.text))
-        gaps = (Gap(*span, Reach.NAMES, _UNSURE_ARMS) for span in spans)
+        gaps = (Gap(*span, Reach.NAMES, UNSURE_ARMS) for span in spans)
         return [structs.replace(statement, gaps=(*statement.gaps, *gaps))]
 
     def _fail(self, reason: str) -> None:

@@ -12,6 +12,7 @@ from msgspec import Struct
 from headwater.model.queries import VariableRef
 
 MAX_VARIANTS = 16
+UNSURE_ARMS = "its text depends on tests that may rule each other out"
 _MAX_PARTS = 5000
 _MAX_DEPTH = 30
 
@@ -23,8 +24,12 @@ class Piece(Struct, frozen=True, gc=False):
     start: int
     end: int
 
+    @property
+    def is_copy(self) -> bool:
+        return len(self.text) == self.end - self.start
+
     def cut(self, low: int, high: int) -> Piece:
-        if len(self.text) != self.end - self.start:
+        if not self.is_copy:
             return Piece(self.text[low:high], self.start, self.end)
         return Piece(self.text[low:high], self.start + low, self.start + high)
 
@@ -55,6 +60,17 @@ Variant = tuple[Piece | Hole, ...]
 
 def joined(texts: Iterable[Text]) -> Text:
     return tuple(chain.from_iterable(texts))
+
+
+def separated(separator: Text, items: Iterable[Text]) -> Text:
+    return joined(each for item in items for each in (separator, item))[len(separator) :]
+
+
+def constant(value: object) -> str | None:
+    """None unless it is a text that is wholly known."""
+    if not isinstance(value, tuple) or not all(isinstance(part, Piece) for part in value):
+        return None
+    return "".join(part.text for part in value)
 
 
 def either(decision: int, arms: Sequence[Text]) -> Text:
@@ -102,6 +118,12 @@ def substituted(text: Text, pattern: re.Pattern[str], give: Callable[[re.Match[s
                     break
             parts.append(part.cut(done, len(part.text)))
     return tuple([part for part in parts if type(part) is not Piece or part.text])
+
+
+def replaced(text: Text, old: Text, new: Text, *, ignores_case: bool = False) -> Text | None:
+    """None unless `old` is known."""
+    needle, flags = constant(old), re.IGNORECASE if ignores_case else re.NOFLAG
+    return substituted(text, re.compile(re.escape(needle), flags), lambda _: new) if needle else None
 
 
 class Variants(Struct, frozen=True):
