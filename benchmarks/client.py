@@ -11,6 +11,10 @@ from pathlib import Path
 from typing import Any
 
 PATIENCE_SECONDS = 300
+CAPABILITIES = {
+    "window": {"workDoneProgress": True},
+    "workspace": {"workspaceEdit": {"documentChanges": True, "resourceOperations": ["create"]}},
+}
 
 
 class Client:
@@ -20,6 +24,8 @@ class Client:
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
         self.errors: dict[str, int] = {}
         """How many each file has, by URI."""
+        self.diagnostics: dict[str, int] = {}
+        """Likewise, with warnings."""
         self.indexed_at = 0.0
         self._replies: dict[int, Any] = {}
         self._has_ended = False
@@ -27,7 +33,7 @@ class Client:
         self._news = threading.Condition()
         self._sending = threading.Lock()
         threading.Thread(target=self._listen, daemon=True).start()
-        self.request("initialize", rootUri=folder.as_uri(), capabilities={"window": {"workDoneProgress": True}})
+        self.request("initialize", rootUri=folder.as_uri(), capabilities=CAPABILITIES)
         self.notify("initialized")
 
     def close(self) -> None:
@@ -39,7 +45,7 @@ class Client:
         number = next(self._ids)
         self._send({"id": number, "method": method, "params": params or None})
         self.wait(lambda: number in self._replies)
-        return self._replies.pop(number)["result"]
+        return self._replies.pop(number).get("result")
 
     def notify(self, method: str, **params: Any) -> None:
         self._send({"method": method, "params": params})
@@ -92,5 +98,6 @@ class Client:
             threading.Thread(target=self._send, args=({"id": message["id"], "result": None},)).start()
         elif method == "textDocument/publishDiagnostics":
             self.errors[params["uri"]] = sum(each["severity"] == 1 for each in params["diagnostics"])
+            self.diagnostics[params["uri"]] = sum(each["severity"] <= 2 for each in params["diagnostics"])
         elif method == "$/progress" and params["value"]["kind"] == "end":
             self.indexed_at = self.indexed_at or time.perf_counter()

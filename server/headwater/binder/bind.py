@@ -71,6 +71,11 @@ def bind(statement: Statement, environment: Environment) -> tuple[Binding, Trace
     return Binding(shape, writes, reads, relations, problems, spellings, tuple(sorted(binder.user_types))), binder.trace
 
 
+def binding_of(statement: Statement, environment: Environment) -> Binding:
+    """What the index keeps."""
+    return bind(statement, environment)[0]
+
+
 def _bind_query(binder: Binder, query: Query, scope: Scope) -> Table:
     duplicates.check_query(binder, query)
     return bind_query(binder, query, scope)

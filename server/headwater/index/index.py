@@ -14,7 +14,7 @@ from typing import TypeVar, cast
 from msgspec import structs
 
 from headwater.base.suggest import one_edit_away
-from headwater.binder.bind import bind
+from headwater.binder.bind import binding_of
 from headwater.index import layout
 from headwater.index.components import components
 from headwater.index.cycles import NOT_IN_CYCLE, CycleMember, order_cycle
@@ -26,10 +26,10 @@ from headwater.index.multimap import MultiMap
 from headwater.index.scripts import Script, Step, counterparts, script_of
 from headwater.index.state import TAGGED, THROUGH_VIEWS, Bound, IndexState
 from headwater.index.timeline import run_timeline
-from headwater.model.bindings import Binding
+from headwater.model.bindings import Binding, Environment
 from headwater.model.files import SourceFile
 from headwater.model.shapes import WILDCARD, Shape
-from headwater.model.statements import Kind
+from headwater.model.statements import Kind, Statement
 from headwater.model.tags import Policy
 
 T = TypeVar("T")
@@ -67,6 +67,8 @@ class Index(IndexState):
         """The slots where the evidence has changed by which a missing column is judged."""
         self.policies: list[Policy] = []
         """They change no binding. They are here so that every answer, and every copy, has them."""
+        self.bind: Callable[[Statement, Environment], Binding] = binding_of
+        """A cache may stand in for it."""
         self._updates = 0
         self._derived: dict[object, object] = {}
 
@@ -124,8 +126,9 @@ class Index(IndexState):
     def copy(self) -> Index:
         other = copy.copy(self)
         for name, value in vars(self).items():
-            if not isinstance(value, int):
+            if name not in ("bind", "_updates"):
                 setattr(other, name, value.copy())
+        other.bind = binding_of  # A state that is only tried is not worth caching.
         other._derived.clear()
         return other
 
@@ -287,7 +290,7 @@ class Index(IndexState):
         links, file = self._links[step], self._scripts[step.path].file
         shapes = Shapes(self._shapes, file.dialect, cycle_member.unready, cycle_member.given_up)
         environment = environment_of(links, self._contexts[step], file, shapes, self._registry)
-        binding = old.binding if old and old.environment == environment else bind(step.statement, environment)[0]
+        binding = old.binding if old and old.environment == environment else self.bind(step.statement, environment)
         names_unknown_table = any(relation.startswith(EXTERNAL_PREFIX) for relation in binding.relations)
         targets = (each for target in step.statement.targets for each in environment.tables[target.key].relations)
         writes_view = bool(step.statement.targets) and any(each.kind is Kind.VIEW for each in targets)
