@@ -8,7 +8,6 @@ from headwater.diagnostics.evidence import Cause
 from headwater.dialects.table import get_dialect
 from headwater.index.index import Index
 from headwater.index.scripts import Step
-from headwater.lineage.targets import trace_of
 from headwater.model.edits import Edit
 from headwater.model.files import Location, SourceFile
 from headwater.model.names import Name
@@ -50,7 +49,7 @@ def addition(index: Index, cause: Cause, name: str, reader: str) -> tuple[str, E
 def _to_select_list(index: Index, file: SourceFile, maker: Step, structure: Structure, name: Name) -> Edit | None:
     """Only where one of the query's sources has the column, and selecting it leaves the rows as they are."""
     query = structure.query.query if isinstance(structure.query, With) else structure.query
-    selection = next((each for each in trace_of(index, maker).selects if each.select == query), None)
+    selection = next((each for each in index.trace(maker).selects if each.select == query), None)
     if not isinstance(query, Select) or selection is None or query.group_by or query.group_by_all or query.is_distinct:
         return None
     rules, ranges, last = get_dialect(file.dialect), selection.scope.ranges, query.items[-1]

@@ -20,7 +20,7 @@ from headwater.dialects.table import get_dialect
 from headwater.index.index import Index
 from headwater.index.scripts import Script, Step
 from headwater.lineage.name_origins import symbols_of
-from headwater.lineage.targets import steps_at, trace_of
+from headwater.lineage.targets import steps_at
 from headwater.model.edits import Edit
 from headwater.model.files import Location, SourceFile
 from headwater.model.names import Name
@@ -81,7 +81,7 @@ def _expansions(index: Index, script: Script, place: Location) -> Iterator[Fix]:
     steps = {step: None for span in script.file.source_map.to_rendered(place.start) for step in steps_at(script, *span)}
     found: dict[Location, set[Fix | None]] = {}
     for step in steps:
-        for selection in trace_of(index, step).selects:
+        for selection in index.trace(step).selects:
             for item in selection.select.items:
                 if type(item.value) is Star and _touch(at := index.locate(step, (item.start, item.end)), place):
                     found.setdefault(at, set()).add(_expansion(index, script.file, step, selection, item))
@@ -97,7 +97,7 @@ def _expansion(index: Index, file: SourceFile, step: Step, selection: Selection,
     is_unsure = caveats.is_open or caveats.doubt or caveats.is_uneven or step.statement.is_partial
     if has_modifiers or is_unsure or index.origin(step, span) is not Origin.COPIED:
         return None
-    columns = next((use.columns for use in trace_of(index, step).stars if use.start == star.start), ())
+    columns = next((use.columns for use in index.trace(step).stars if use.start == star.start), ())
     if not columns or not all(symbols_of(column) and not column.is_wildcard for column in columns):
         return None
     rules = get_dialect(file.dialect)

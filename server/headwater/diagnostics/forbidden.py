@@ -14,7 +14,6 @@ from headwater.index.scripts import Step
 from headwater.lineage.card_places import value_place
 from headwater.lineage.graph import Node, graph_of
 from headwater.lineage.tags import Arrival, tags_of
-from headwater.lineage.targets import trace_of
 from headwater.model.edges import Certainty, Form
 from headwater.model.files import SourceFile
 from headwater.model.problems import Code, Problem, Severity
@@ -89,7 +88,7 @@ class Prohibitions:
         }
 
     def place(self, step: Step, node: Node) -> Span:
-        trace = trace_of(self._index, step)
+        trace = self._index.trace(step)
         values = (
             each.value for each in trace.deliveries if (each.relation, each.column) == (node.relation, node.column)
         )

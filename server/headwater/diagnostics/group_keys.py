@@ -11,7 +11,7 @@ from headwater.dialects.rules import Aliases
 from headwater.dialects.table import get_dialect
 from headwater.index.index import Index
 from headwater.index.scripts import Script, Step
-from headwater.lineage.targets import steps_at, trace_of
+from headwater.lineage.targets import steps_at
 from headwater.model.edits import Edit
 from headwater.model.files import Location, SourceFile
 from headwater.model.queries import ColumnRef, Item, Opaque, Position, Select, Star
@@ -32,7 +32,7 @@ def key_additions(index: Index, script: Script, place: Location) -> list[tuple[s
     steps = {step: None for span in script.file.source_map.to_rendered(place.start) for step in steps_at(script, *span)}
     options = set()
     for step in steps:
-        ungrouped = trace_of(index, step).ungrouped
+        ungrouped = index.trace(step).ungrouped
         for own in (each for each in ungrouped if index.locate(step, (each.start, each.end)) == place):
             lacking = [each for each in ungrouped if each.selection is own.selection]
             keys = {each: _key_for(index, step, each, lacking) for each in lacking}

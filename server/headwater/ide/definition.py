@@ -13,7 +13,7 @@ from headwater.lineage.column_info import copied_from
 from headwater.lineage.graph import Hop, LineageGraph, Node, graph_of, node_of
 from headwater.lineage.row_origins import row_origins
 from headwater.lineage.statement_names import declared_names
-from headwater.lineage.targets import ColumnTarget, StarTarget, TableTarget, target_at, trace_of
+from headwater.lineage.targets import ColumnTarget, StarTarget, TableTarget, target_at
 from headwater.lineage.values import stored_behind
 from headwater.model.bindings import Action
 from headwater.model.edges import STAR
@@ -174,7 +174,7 @@ def _undeclared_places(graph: LineageGraph, node: Node) -> list[Location]:
     for step in graph.readers(node.relation):
         bound = index.bound(step)
         if bound and any((e.relation, e.column) == (node.relation, node.column) for e in bound.binding.reads):
-            trace = trace_of(index, step)
+            trace = index.trace(step)
             named = [(u.start, u.end) for u in trace.uses if node in stored_nodes(u.column)]
             stars = [(star.start, star.end) for star in trace.stars if node.column == STAR]
             return [index.locate(step, span) for span in (*named, *stars)][:1]
@@ -218,7 +218,7 @@ def _relation_places(graph: LineageGraph, relation: str) -> list[Location]:
     if places := [graph.index.locate(step, (name.start, name.end)) for step, name in names]:
         return places
     writers = dict.fromkeys(step for step, _ in graph.relations.writes(relation))
-    uses = ((step, use) for step in writers for use in trace_of(graph.index, step).tables if not use.is_qualifier)
+    uses = ((step, use) for step in writers for use in graph.index.trace(step).tables if not use.is_qualifier)
     return [graph.index.locate(step, (use.start, use.end)) for step, use in uses if relation in use.range.relations]
 
 

@@ -8,7 +8,7 @@ from headwater.ide.definition import definition, naming_places, stored_nodes
 from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.lineage.graph import graph_of
-from headwater.lineage.targets import ColumnTarget, TableTarget, target_at, trace_of
+from headwater.lineage.targets import ColumnTarget, TableTarget, target_at
 from headwater.model.files import Location
 
 
@@ -26,7 +26,7 @@ def highlights(index: Index, path: str, offset: int) -> list[Location]:
         steps = {target.step, *(step for node in nodes for step in index.users(node.relation) if step.path == path)}
         found += wanted
         for step in steps:
-            for use in trace_of(index, step).uses:
+            for use in index.trace(step).uses:
                 is_same = nodes.intersection(stored_nodes(use.column))
                 if is_same or (step is target.step and wanted.intersection(naming_places(graph, step, use.column))):
                     found.append(index.locate(step, (use.start, use.end)))
@@ -39,7 +39,7 @@ def same_table_places(index: Index, target: TableTarget, steps: Iterable[Step]) 
     is_local = own is not None and (not target.relations or (target.is_qualifier and own.has_alias))
     users = {target.step} if is_local else {step for relation in target.relations for step in index.users(relation)}
     for step in steps:
-        for use in trace_of(index, step).tables if step in users else ():
+        for use in index.trace(step).tables if step in users else ():
             other, is_alias = use.range, use.is_qualifier and use.range.has_alias
             if own is None or not is_local:
                 is_same = not is_alias and not set(target.relations).isdisjoint(other.relations)

@@ -28,7 +28,7 @@ from headwater.lineage.column_info import (
 from headwater.lineage.formula.paragraphs import formula_paragraphs
 from headwater.lineage.graph import LineageGraph, Node, graph_of, node_of
 from headwater.lineage.tags import tags_of
-from headwater.lineage.targets import ColumnTarget, StarTarget, TableTarget, target_at, trace_of
+from headwater.lineage.targets import ColumnTarget, StarTarget, TableTarget, target_at
 from headwater.lineage.values import stored_behind
 from headwater.lineage.writers import has_several, private_to, statement_name, writings
 from headwater.model.edges import STAR, Certainty
@@ -150,7 +150,7 @@ class _HoverWriter:
         own = [one_line(self._index, target.step, origin.formula)] if origin.formula else []
         yield from formula_paragraphs(graph, target.step, value, own)
         yield "" if hops else "It comes from no column."
-        tables = (each.table for each in trace_of(self._index, target.step).steps if each.name == value.owner)
+        tables = (each.table for each in self._index.trace(target.step).steps if each.name == value.owner)
         own_rows = graph.value_sources(target.step, (table.rows for table in tables))
         yield from self._sources.paragraphs(hops, own_rows, [], [(target.step, value)])
 

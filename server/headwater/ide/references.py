@@ -12,7 +12,7 @@ from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.lineage.graph import ROWS, LineageGraph, Node, graph_of
 from headwater.lineage.statement_names import drops_and_triggers
-from headwater.lineage.targets import ColumnTarget, StarTarget, TableTarget, target_at, trace_of
+from headwater.lineage.targets import ColumnTarget, StarTarget, TableTarget, target_at
 from headwater.lineage.uses import mentions
 from headwater.lineage.values import derived_within, used_columns, values_in
 from headwater.lineage.walk import Direction, walk
@@ -40,7 +40,7 @@ def _references(index: Index, path: str, offset: int, include_declaration: bool)
         yield from (index.locate(*place) for place in drops_and_triggers(index, target.relations))
         yield from (index.locate(*call) for relation in target.relations for call in graph.calls(relation))
     elif isinstance(target, StarTarget):
-        values = values_in(trace_of(index, target.step))
+        values = values_in(index.trace(target.step))
         yield from _from_values(graph, target.step, [value for value in values if value.formula == target.span])
     elif isinstance(target, ColumnTarget):
         if target.nodes and not target.defined:
@@ -56,7 +56,7 @@ def _from_values(
 
     `own` are the stored columns or fields that the values are.
     """
-    trace = trace_of(graph.index, step)
+    trace = graph.index.trace(step)
     derived = derived_within(trace, values)
     spans = {(use.start, use.end) for use, column in used_columns(trace) if id(column) in derived}
     yield from (graph.index.locate(step, span) for span in sorted(spans))

@@ -11,7 +11,6 @@ from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.lineage.graph import Node, graph_of
 from headwater.lineage.statement_names import named_entries
-from headwater.lineage.targets import trace_of
 from headwater.model.files import Location
 from headwater.model.statements import Kind
 
@@ -68,7 +67,7 @@ def workspace_symbols(index: Index, query: str) -> list[Symbol]:
 
 
 def _ctes(index: Index, step: Step) -> Iterator[Symbol]:
-    for inner in trace_of(index, step).steps:
+    for inner in index.trace(step).steps:
         if inner.is_cte and inner.span:
             places = [(c.name, index.locate(step, c.span)) for c in inner.table.columns if c.span]
             columns = tuple(Symbol(name, COLUMN, place, place) for name, place in places)

@@ -9,7 +9,6 @@ from headwater.impact.statements import owner_of
 from headwater.impact.subjects import Subject, nodes_in, subject_of, subject_within
 from headwater.index.index import Index
 from headwater.lineage.graph import LineageGraph, Node, graph_of
-from headwater.lineage.targets import trace_of
 from headwater.lineage.values import named_behind
 
 
@@ -70,7 +69,7 @@ def _locals_named(graph: LineageGraph, path: str, owner: str, name: str) -> Work
     script, found = graph.index.script(path), []
     for step in script.offsets if script else ():
         if owner_of(graph, step)[1] == owner:
-            trace = trace_of(graph.index, step)
+            trace = graph.index.trace(step)
             values = map(named_behind, [*trace.outputs, *(use.column for use in trace.uses)])
             named = {each.span: each for each in values if ".".join(filter(None, (each.owner, each.name))) == name}
             found += [subject_within(graph.index, step, [value]) for value in named.values()]

@@ -27,7 +27,6 @@ from headwater.impact.unknowns import UnknownSearch, public_names
 from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.lineage.graph import ROWS, LineageGraph, Node, graph_of
-from headwater.lineage.targets import trace_of
 from headwater.lineage.values import derived_within, named_behind
 from headwater.model.bindings import DEFINING
 from headwater.model.variables import is_variable
@@ -103,7 +102,7 @@ def _local_breaks(graph: LineageGraph, subject: Subject) -> Iterator[ImpactedIte
     if (step := subject.step) is None:
         return
     places = {value.span for value in subject.values if value.span}
-    for use in trace_of(graph.index, step).uses:
+    for use in graph.index.trace(step).uses:
         if named_behind(use.column).span in places:
             yield _dependent(graph, Breakage(step, (use.start, use.end), route=Route((subject.name,))), _BOTH)
 
@@ -112,7 +111,7 @@ def _local_results(graph: LineageGraph, subject: Subject, starts: dict[Node, Rou
     """What a statement makes of one of its own values. Each is added to `starts`."""
     if (step := subject.step) is None:
         return
-    trace = trace_of(graph.index, step)
+    trace = graph.index.trace(step)
     derived = derived_within(trace, subject.values)
     for delivery in trace.deliveries:
         if id(delivery.value) in derived and not is_variable(delivery.relation):

@@ -13,7 +13,6 @@ from headwater.index.scripts import Step
 from headwater.lineage.excerpts import Excerpts, shown
 from headwater.lineage.graph import LineageGraph
 from headwater.lineage.statement_names import drops_and_triggers, is_trigger
-from headwater.lineage.targets import trace_of
 from headwater.model.bindings import Action
 from headwater.model.files import Location
 from headwater.model.statements import DESCRIPTION, Kind, Output, Structure
@@ -91,7 +90,7 @@ def harmless_because(index: Index, step: Step, span: Span) -> str:
     if is_in_host:
         return "a description names it"
     own, *others = step.statement.tables
-    purposes = {use.clause for use in trace_of(index, step).uses if use.start == span[0]}
+    purposes = {use.clause for use in index.trace(step).uses if use.start == span[0]}
     if not purposes and any(each.last.end == span[1] for each in others):
         return "a test refers to it, and dbt would skip that test"
     if purposes <= {DESCRIPTION}:

@@ -14,7 +14,7 @@ from headwater.index.scripts import Step
 from headwater.lineage.graph import LineageGraph, Node, graph_of
 from headwater.lineage.name_table import NameTable
 from headwater.lineage.other_names import relations_behind
-from headwater.lineage.targets import ColumnTarget, TableTarget, target_at, trace_of
+from headwater.lineage.targets import ColumnTarget, TableTarget, target_at
 from headwater.lineage.user_names import fitting, unquoted
 from headwater.lineage.values import named_behind
 from headwater.model.edges import STAR
@@ -51,7 +51,7 @@ def subject_at(index: Index, path: str, offset: int) -> Subject | None:
 
 def subject_within(index: Index, step: Step, values: list[Value], location: Location | None = None) -> Subject:
     """A column of a CTE or a subquery."""
-    deliveries = trace_of(index, step).deliveries
+    deliveries = index.trace(step).deliveries
     passed_on = [
         Node(each.relation, each.column)
         for each in deliveries
@@ -67,7 +67,7 @@ def subject_of(graph: LineageGraph, nodes: list[Node], location: Location | None
         info = graph.relations.get(node.relation)
         if node.column and info.maker and info.definition and is_lookml_view(info.definition.key):
             # The other fields of its view use it within one statement, where no edge shows that.
-            deliveries = trace_of(graph.index, info.maker).deliveries
+            deliveries = graph.index.trace(info.maker).deliveries
             values = [each.value for each in deliveries if Node(each.relation, each.column) == node]
             return Subject(name, nodes, location, info.maker, values)
     return Subject(name, nodes, location)

@@ -17,7 +17,7 @@ from headwater.index.index import Index
 from headwater.index.scripts import Script, Step
 from headwater.lineage.graph import graph_of
 from headwater.lineage.statement_names import declared_names, effect_names, named_entries
-from headwater.lineage.targets import steps_at, trace_of
+from headwater.lineage.targets import steps_at
 from headwater.model.files import Location, PlacedChunk, SourceFile
 from headwater.model.problems import Code
 from headwater.model.statements import Create, Kind
@@ -91,7 +91,7 @@ class _Files:
     def bound_names(self, step: Step) -> tuple[list[Span], list[Use]]:
         """The places of the names that a statement's binding knows, and the uses that come from no stored column."""
         if step not in self._bound_names:
-            index, trace = self._index, trace_of(self._index, step)
+            index, trace = self._index, self._index.trace(step)
             spans = [(use.start, use.end) for use in trace.uses] + [(use.start, use.end) for use in trace.tables]
             spans += [column.span for column in trace.outputs if column.span]
             spans += [entry.span for _, entry in named_entries(index, step) if entry.span]

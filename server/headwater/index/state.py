@@ -27,6 +27,7 @@ THROUGH_VIEWS = "\0views"
 """Its writers are the steps that write any view or synonym."""
 TAGGED = "\0tagged"
 """Its writers are the steps that put a tag on any column, or take one off."""
+_TRACES_KEPT = 64
 
 
 class Bound(Struct, frozen=True, gc=False):
@@ -54,6 +55,8 @@ class IndexState:
         self._lackers: MultiMap[Step] = MultiMap()
         self._users: MultiMap[Step] = MultiMap()
         self._writers: MultiMap[Step] = MultiMap()
+        self._traces: dict[Step, tuple[Environment, Trace]] = {}
+        """The least recently used come first. Each outlasts the edits that leave its environment equal."""
 
     @property
     def paths(self) -> Collection[str]:
@@ -102,9 +105,17 @@ class IndexState:
         return self._users.keys()
 
     def trace(self, step: Step) -> Trace:
-        """The details of a binding. They are large and quick to make, so they are not kept."""
+        """The details of a binding. They are large, so only the last few are kept: requests come in runs."""
         bound = self._bound.get(step)
-        return bind(step.statement, bound.environment)[1] if bound else Trace()
+        if bound is None:
+            return Trace()
+        kept = self._traces.pop(step, None)
+        if kept is None or kept[0] != bound.environment:
+            kept = bound.environment, bind(step.statement, bound.environment)[1]
+        self._traces[step] = kept
+        if len(self._traces) > _TRACES_KEPT:
+            del self._traces[next(iter(self._traces))]
+        return kept[1]
 
     def try_out(self, statement: Statement, context: Context) -> Trace:
         """How a statement that is in no file would be bound, with the shapes as they are. Nothing changes."""

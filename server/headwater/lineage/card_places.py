@@ -11,7 +11,7 @@ from headwater.binder.columns import Value
 from headwater.binder.trace import Trace
 from headwater.index.scripts import Step
 from headwater.lineage.graph import LineageGraph, Node
-from headwater.lineage.targets import ColumnTarget, trace_of
+from headwater.lineage.targets import ColumnTarget
 from headwater.lineage.unread import unread_part
 from headwater.model.edges import STAR, Role
 from headwater.model.files import Location
@@ -30,7 +30,7 @@ def column_place(graph: LineageGraph, node: Node) -> Location | None:
         return named
     for step, write in graph.relations.writes(node.relation):
         if any(entry.id in (node.column, STAR) for entry in write.columns):
-            trace = trace_of(index, step)
+            trace = index.trace(step)
             values = {each.column: each.value for each in trace.deliveries if each.relation == node.relation}
             value = values.get(node.column) or values.get(STAR)
             if span := value and value_place(trace, value):
@@ -63,7 +63,7 @@ def delivered_as(graph: LineageGraph, target: ColumnTarget) -> list[Node]:
     spans = {next(filter(None, (each.span for each in _originals(value))), None) for value in target.values} - {None}
     return [
         Node(delivery.relation, delivery.column)
-        for delivery in trace_of(graph.index, target.step).deliveries
+        for delivery in graph.index.trace(target.step).deliveries
         if delivery.column and not is_variable(delivery.relation)
         if any(each.span in spans for each in _originals(delivery.value))
     ]

@@ -16,7 +16,6 @@ from headwater.lineage.declared_tags import has_tags
 from headwater.lineage.graph import ROWS, Hop, LineageGraph, Node
 from headwater.lineage.inner_hops import identity, inner_hops
 from headwater.lineage.tags import tags_of
-from headwater.lineage.targets import trace_of
 from headwater.model.bindings import Action
 from headwater.model.cards import Card, CardColumn, CardSource, CardTag
 from headwater.model.edges import Role
@@ -57,7 +56,7 @@ def cte_cards(graph: LineageGraph, card: Card, locate: Locate, sql_of: SqlOf) ->
 class _StatementCards:
     def __init__(self, graph: LineageGraph, step: Step, prefix: str, locate: Locate, sql_of: SqlOf) -> None:
         self._graph, self._step, self._locate, self._sql_of = graph, step, locate, sql_of
-        self.trace = trace_of(graph.index, step)
+        self.trace = graph.index.trace(step)
         taken: set[str] = set()
         self._ctes = {fresh_id(f"{prefix}/{cte.name}", taken): cte for cte in self.trace.steps if cte.is_cte}
         self._column_ids: dict[str, list[str]] = {}

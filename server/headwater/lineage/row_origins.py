@@ -16,7 +16,6 @@ from headwater.binder.trace import Filter, Selection, Trace
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import one_line
 from headwater.lineage.graph import LineageGraph, Node, node_of
-from headwater.lineage.targets import trace_of
 from headwater.lineage.writers import statement_name
 from headwater.model.bindings import Action
 from headwater.model.edges import Role
@@ -180,7 +179,7 @@ class _RowWalk:
                 self._found.is_complete = False
                 return None
             self._effort -= _EFFORT_PER_STATEMENT + len(step.statement.packed_body)
-            self._statements[step] = _Statement(trace_of(self._graph.index, step))
+            self._statements[step] = _Statement(self._graph.index.trace(step))
         return self._statements[step]
 
 

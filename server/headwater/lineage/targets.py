@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 
 from msgspec import Struct
 
 from headwater.base.lines import Span
 from headwater.binder.columns import NOTHING, Value
 from headwater.binder.scopes import Range
-from headwater.binder.trace import StarUse, Trace, Use
+from headwater.binder.trace import StarUse, Use
 from headwater.index.index import Index
 from headwater.index.scripts import Script, Step
 from headwater.lineage.graph import Node, graph_of, node_of
@@ -19,8 +19,6 @@ from headwater.lineage.statement_names import effect_names, named_entries
 from headwater.lineage.values import stored_behind
 from headwater.model.files import Location
 from headwater.model.variables import is_variable
-
-_TRACES_KEPT = 64
 
 
 class Target(Struct, eq=False):
@@ -56,11 +54,6 @@ class TableTarget(Target, eq=False):
     is_qualifier: bool = False
 
 
-def trace_of(index: Index, step: Step) -> Trace:
-    """A step's trace. The last few are kept, since requests come in runs on the same text."""
-    return index.derived(_recent_traces)(step)
-
-
 def target_at(index: Index, path: str, offset: int) -> Target | None:
     """A cursor just after a name is on it, unless another starts there."""
     script = index.script(path)
@@ -92,10 +85,6 @@ def steps_at(script: Script, low: int, high: int) -> Iterator[Step]:
         yield from sorted(found, key=lambda step: step.statement.end - step.statement.start)
 
 
-def _recent_traces(index: Index) -> Callable[[Step], Trace]:
-    return lru_cache(_TRACES_KEPT)(index.trace)
-
-
 def _covers(low: int, high: int, is_touching: bool, span: Span | None) -> bool:
     if span is None or span[0] == span[1]:
         return False
@@ -105,7 +94,7 @@ def _covers(low: int, high: int, is_touching: bool, span: Span | None) -> bool:
 
 
 def _column(index: Index, step: Step, covers: Callable[[Span | None], bool]) -> Target | None:
-    trace = trace_of(index, step)
+    trace = index.trace(step)
     entries = [(node, entry.span) for node, entry in named_entries(index, step) if covers(entry.span)]
     spans = [
         *(column.span for column in trace.outputs if covers(column.span)),
@@ -129,7 +118,7 @@ def _column(index: Index, step: Step, covers: Callable[[Span | None], bool]) -> 
 
 
 def _table(index: Index, step: Step, covers: Callable[[Span | None], bool]) -> Target | None:
-    for use in trace_of(index, step).tables:
+    for use in index.trace(step).tables:
         if covers(span := (use.start, use.end)):
             return TableTarget(step, span, index.locate(step, span), use.range.relations, use.range, use.is_qualifier)
     for name, relations in effect_names(index, step):
@@ -139,7 +128,7 @@ def _table(index: Index, step: Step, covers: Callable[[Span | None], bool]) -> T
 
 
 def _star(index: Index, step: Step, covers: Callable[[Span | None], bool]) -> Target | None:
-    for star in trace_of(index, step).stars:
+    for star in index.trace(step).stars:
         if covers(span := (star.start, star.end)):
             return StarTarget(step, span, index.locate(step, span), star)
     return None

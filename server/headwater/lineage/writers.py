@@ -11,7 +11,6 @@ from headwater.base.lines import Span
 from headwater.index.scripts import Step
 from headwater.lineage.column_info import SqlOf, one_line
 from headwater.lineage.graph import LineageGraph, Node
-from headwater.lineage.targets import trace_of
 from headwater.model.bindings import DEFINING
 from headwater.model.files import Location
 from headwater.model.variables import is_variable, variable_name
@@ -64,7 +63,7 @@ def _in_values(graph: LineageGraph, step: Step, node: Node) -> Span | None:
     """The expression in a routine's one row of `VALUES`. The rows of a script are data, and may be many."""
     if not graph.index.context(step).body or len(step.statement.packed_body) > _LARGEST_ROW:
         return None
-    deliveries = trace_of(graph.index, step).deliveries
+    deliveries = graph.index.trace(step).deliveries
     value = next((each.value for each in deliveries if Node(each.relation, each.column) == node), None)
     while value and len(value.inputs) == 1 and (value.is_copy or not value.formula):
         value = value.inputs[0][0]

@@ -37,7 +37,6 @@ from headwater.index.lookup import EXTERNAL_PREFIX, Lookup
 from headwater.index.scripts import Step
 from headwater.lineage.graph import LineageGraph, Node
 from headwater.lineage.statement_names import effect_names, is_trigger
-from headwater.lineage.targets import trace_of
 from headwater.lineage.values import stored_behind
 from headwater.model.bindings import DEFINING
 from headwater.model.edges import Certainty
@@ -212,7 +211,7 @@ class Loss:
         for resolution in bound.environment.tables.values():
             if tied := next((routes[each.id] for each in resolution.relations if each.id in routes), None):
                 own |= {each.id: tied for each in resolution.relations if each.id not in own}
-        for use in trace_of(after.index, step).uses:
+        for use in after.index.trace(step).uses:
             if found := self._lost_by(step, use, own):
                 route, certainty = found
                 yield Breakage(step, (use.start, use.end), self._reason, certainty=certainty, route=route, use=use)

@@ -14,7 +14,6 @@ from headwater.index.scripts import Step
 from headwater.lineage.column_info import one_line
 from headwater.lineage.formula.brackets import Outermost, needs_brackets, outermost, slots
 from headwater.lineage.graph import LineageGraph, Node, node_of
-from headwater.lineage.targets import trace_of
 from headwater.model.bindings import Action
 from headwater.model.edges import Certainty, Role
 from headwater.model.queries import Binary, Expression, Unary
@@ -100,7 +99,7 @@ class Composer:
         self._index = graph.index
         file = graph.index.file(step.path)
         self._dialect = get_dialect(file.dialect if file else "")
-        self._statements = {step: _TraceIndex(step, trace_of(graph.index, step))}
+        self._statements = {step: _TraceIndex(step, graph.index.trace(step))}
         self._nodes: dict[Node, Formula] = {}
         self._values: dict[Value, Formula | None] = {}
         self._visits = self._effort = 0
@@ -218,7 +217,7 @@ class Composer:
             self._effort += _EFFORT_PER_STATEMENT + len(step.statement.packed_body)
             if self._effort > _MAX_EFFORT:
                 raise TooLargeError
-            self._statements[step] = _TraceIndex(step, trace_of(self._index, step))
+            self._statements[step] = _TraceIndex(step, self._index.trace(step))
         return self._statements[step]
 
     def _visit(self) -> None:

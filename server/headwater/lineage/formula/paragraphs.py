@@ -11,7 +11,6 @@ from headwater.index.scripts import Step
 from headwater.lineage.column_info import one_line
 from headwater.lineage.formula.compose import LONGEST_FORMULA, Composer, Formula, TooLargeError, alternatives_of
 from headwater.lineage.graph import LineageGraph, Node
-from headwater.lineage.targets import trace_of
 
 _MAX_FILTERS = 3
 _MAX_CHOICES = 2
@@ -62,7 +61,7 @@ def _steps(graph: LineageGraph, step: Step, subject: Node | Value, written: Sequ
     """Those inside the statement that makes the column. The tree of sources has those of other relations."""
     values = [subject] if isinstance(subject, Value) else []
     if isinstance(subject, Node) and (maker := graph.relations.get(subject.relation).maker):
-        step, deliveries = maker, trace_of(graph.index, maker).deliveries
+        step, deliveries = maker, graph.index.trace(maker).deliveries
         values = [each.value for each in deliveries if Node(each.relation, each.column) == subject]
     texts = (
         (f"{column.owner}.{column.name}", one_line(graph.index, step, column.formula))
