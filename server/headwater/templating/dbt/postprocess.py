@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from headwater.dialects.record import Dialect
-from headwater.model.names import REF_SCHEMA
+from headwater.model.names import FRAGMENT_PREFIX, REF_SCHEMA
 from headwater.templating.dbt.comments import code_of
 from headwater.templating.dbt.context import DbtFunction
 from headwater.templating.dbt.names import spell
@@ -46,9 +46,14 @@ def postprocess(
 
     With a `header`, the SQL is the body of that function.
     """
-    code = code_of(sql, rules)
-    edits = [*_ref_edits(sql, code, aliases), *(edit for sample in set(samples) for edit in _star_edits(code, sample))]
-    edits += [(*found.span(), _owner(code, found, starred)) for found in OWNER.finditer(sql)]
+    owners, lowered = list(OWNER.finditer(sql)), sql.lower()
+    samples = [each for each in set(samples) if f"${{{each.label.lower()}" in lowered]
+    aliased = {model: alias for model, alias in aliases.items() if alias and f"{alias.lower()}." in lowered}
+    # Most models give no reason to tell code from comments and strings.
+    code = code_of(sql, rules) if owners or samples or aliased or header or FRAGMENT_PREFIX in sql else ""
+    used = {model for model, alias in aliased.items() if _is_known_by(alias, model, code)}
+    edits = [*_ref_edits(sql, code, aliases, used), *(edit for each in samples for edit in _star_edits(code, each))]
+    edits += [(*found.span(), _owner(code, found, starred)) for found in owners]
     edits += [(*found.span(), "${max_partition}") for found in _MAX_PARTITION.finditer(sql)]
     edits += [(*found.span("opening"), "with ") for found in _UNKNOWN_CTES.finditer(code)]
     if header:
@@ -76,9 +81,8 @@ def _type(written: str) -> str:
     return written if _PLAIN_TYPE.fullmatch(written) else "variant"
 
 
-def _ref_edits(sql: str, code: str, aliases: Mapping[str, str]) -> Iterator[Edit]:
+def _ref_edits(sql: str, code: str, aliases: Mapping[str, str], used: set[str]) -> Iterator[Edit]:
     """dbt writes a relation in quotes, so a word may touch it. A longer name made from it is another table."""
-    used = {model for model, alias in aliases.items() if _is_known_by(alias, model, code)}
     for ref in _REF.finditer(sql):
         name, start = ref["name"], ref.start()
         if sql[start - 1 : start].isalpha():
@@ -96,7 +100,7 @@ def _ref_edits(sql: str, code: str, aliases: Mapping[str, str]) -> Iterator[Edit
 
 def _is_known_by(alias: str, model: str, sql: str) -> bool:
     """Whether columns are qualified by the name that the model has in the warehouse."""
-    if not alias or f"{model}." in sql or f"{alias.lower()}." not in sql.lower():
+    if f"{model}." in sql or f"{alias.lower()}." not in sql.lower():
         return False
     return re.search(rf"(?<![\w.]){re.escape(alias)}\.", sql, re.IGNORECASE) is not None
 
@@ -105,8 +109,8 @@ def _star_edits(sql: str, sample: SampleColumn) -> Iterator[Edit]:
     """A select list that copies each unknown column of its only table is a star, which keeps their lineage."""
     column = rf"""["`\[]?\$\{{{re.escape(sample.label)}(?:\.(?:name|column|quoted))?\}}["`\]]?"""
     item = rf"(?:,|\bselect)\s*(?:\w+\.)?(?P<item>{column}(?:\s+(?:as\s+)?{column})?)(?=\s*(?:,|from\b))"
-    only_source = re.compile(_ONLY_SOURCE.format(re.escape(sample.relation)), re.IGNORECASE)
     for match in re.finditer(item, sql, re.IGNORECASE):
+        only_source = re.compile(_ONLY_SOURCE.format(re.escape(sample.relation)), re.IGNORECASE)
         if only_source.match(sql, _next_from(sql, match.end())):
             yield *match.span("item"), f"* except ({', '.join(sample.known)})" if sample.known else "*"
 

@@ -37,9 +37,9 @@ from headwater.templating.dbt.names import key_of, quote, spell, stored_name
 from headwater.templating.dbt.postprocess import SCHEMA, SampleColumn, function_header, postprocess
 from headwater.templating.dbt.relations import AdapterColumn, AdapterRelation, adapter_members, key_of_relation
 from headwater.templating.dbt.stars import hold_owner, takes_star
-from headwater.templating.jinja.compiler import compile_macro, render_untraced, sandbox
+from headwater.templating.jinja.compiler import compile_macro, context_of, render_untraced
 from headwater.templating.jinja.run import CURRENT
-from headwater.templating.jinja.sandbox import run_macro
+from headwater.templating.jinja.sandbox import run_macro, sandbox
 from headwater.templating.jinja.scope import TemplateScope
 from headwater.templating.jinja.values import LazyObject, Missing, Unknown, UnknownKind, first_unknown
 from headwater.templating.mapped_sql import MappedSql
@@ -59,6 +59,7 @@ class DbtScope(TemplateScope):
         self._sources = {(macro.package, macro.name): macro.source for macro in dbt.macros}
         self._packages = list(dict.fromkeys([dbt.project, "dbt", *dbt.packages]))
         self._macros: dict[str, Callable[..., object]] = {}
+        self._members: dict[tuple[str, str], Callable[..., object] | None] = {}
         self._targets = dict(dbt.targets)
         self._shapes = dict(dbt.shapes)
         self._aliases = {spell(self._rules, dbt.model): ""}
@@ -165,7 +166,9 @@ class DbtScope(TemplateScope):
         return self._first(self._packages, [name]) or self._missing(name)
 
     def _member(self, package: str, name: str) -> object:
-        if macro := self._override(package, name) or self._first([package], [name]):
+        if (package, name) not in self._members:
+            self._members[package, name] = self._override(package, name) or self._first([package], [name])
+        if macro := self._members[package, name]:
             return macro
         if package == "dbt" and dict.__contains__(self, name):
             return self[name]
@@ -217,7 +220,7 @@ class DbtScope(TemplateScope):
                 CURRENT.get().stand_ins.add(stands_in_for)
             if source not in self._macros:
                 template = compile_macro(source)
-                context = template.new_context(self, shared=True)
+                context = context_of(template, self)
                 list(template.root_render_func(context))
                 self._macros[source] = context.vars[name]
             return run_macro(partial(self._macros[source], *args, **kwargs))

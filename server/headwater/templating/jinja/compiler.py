@@ -5,34 +5,40 @@ Jinja's parser copies each token's line number to its nodes. It is given offsets
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import groupby
+from functools import cache, lru_cache, partial
+from operator import attrgetter
+from typing import Any
 
 from jinja2 import Template, TemplateSyntaxError, nodes, pass_context
 from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
 from jinja2.parser import Parser
 from jinja2.runtime import Context
-from jinja2.visitor import NodeTransformer
 
 from headwater.base.lines import Span
-from headwater.templating.jinja.pieces import TemplatePart, TemplateText, local_names, pieces_of
+from headwater.templating.jinja.instrument import SHARED, Instrument, hook
+from headwater.templating.jinja.pieces import TemplatePart, TemplateText, local_names, pieces_of, tag_tokens
 from headwater.templating.jinja.run import CURRENT
-from headwater.templating.jinja.sandbox import Sandbox
+from headwater.templating.jinja.sandbox import Sandbox, sandbox
 
 _REPAIRS = 3
-_SHARED = "<shared>"
 _BLOCK_TAG = re.compile(r"\{%(?:(?!\{%).)*?%\}", re.DOTALL)
 _ANY_TAG = re.compile(r"\{[{%#](?:(?:(?!\{[{%]).)*?[}%#]\}|[^\n]*)", re.DOTALL)
-_SELECT = re.compile(r"\bselect\b", re.IGNORECASE)
-_CAPTURES = (nodes.Macro, nodes.CallBlock, nodes.FilterBlock, nodes.AssignBlock)
+_START = attrgetter("start")
+_STRINGS = "<strings>"
+"""The variable that holds the strings of a tag."""
+
+Names = dict[str, object]
+_Part = tuple[int, bool, str]
+"""A position, whether it is text, and the text or the shared tag."""
 
 
 @dataclass
 class CompiledTemplate:
-    template: Template
+    render: Callable[[Names], Iterable[object]]
+    """Gives the SQL that it does not add to the current run by itself."""
     pieces: list[TemplatePart]
     captured: list[TemplateText]
     """The text of `set`, `call` and `filter` blocks, which some other tag prints."""
@@ -41,7 +47,7 @@ class CompiledTemplate:
     error: tuple[Span, str] | None = None
 
     def piece_at(self, offset: int) -> TemplatePart:
-        return self.pieces[max(bisect_right(self.pieces, offset, key=lambda piece: piece.start) - 1, 0)]
+        return self.pieces[max(bisect_right(self.pieces, offset, key=_START) - 1, 0)]
 
 
 class _DbtBlocks(Extension):
@@ -57,26 +63,38 @@ class _DbtBlocks(Extension):
         body = parser.parse_statements((f"name:end{tag.value}",), drop_needle=True)
         if tag.value != "snapshot":
             return nodes.Scope([], lineno=tag.lineno)
-        return nodes.Scope([nodes.Output([_hook("snapshot", nodes.Const(name))], lineno=tag.lineno), *body])
+        return nodes.Scope([nodes.Output([hook("snapshot", nodes.Const(name))], lineno=tag.lineno), *body])
 
 
 @cache
-def sandbox() -> Sandbox:
-    environment = Sandbox()
+def _environment() -> Sandbox:
+    """The sandbox, with the tags and the filters that compiled code uses."""
+    environment = sandbox()
     environment.add_extension(_DbtBlocks)
-    environment.filters.update({_SHARED: _render_shared, "<emit>": _emit})
+    environment.filters[SHARED] = pass_context(lambda context, tag: _render_shared(tag, context.parent))
+    environment.filters["<emit>"] = pass_context(lambda context, parts: _emit(parts, context.parent))
+    environment.filters["<string>"] = pass_context(lambda context, number: context.vars[_STRINGS][number])
     return environment
+
+
+def context_of(template: Template, names: Names) -> Context:
+    return Context(template.environment, names, None, template.blocks)
+
+
+def _run(template: Template, names: Names) -> Iterator[str]:
+    return template.root_render_func(context_of(template, names))
 
 
 @lru_cache(maxsize=8192)
 def compile_macro(source: str, path: str = "") -> Template:
     """A template whose output is not traced. Raises `TemplateSyntaxError`."""
-    return _compile(_with_line_feeds(source), path, is_traced=False).template
+    source = _with_line_feeds(source)
+    tokens = (token for piece in pieces_of(source) for token in _converted(piece))
+    return _generate(tokens, Instrument(path, is_traced=False), len(source))
 
 
-def render_untraced(source: str, names: dict[str, object]) -> str:
-    template = compile_macro(source)
-    return "".join(template.root_render_func(template.new_context(names, shared=True)))
+def render_untraced(source: str, names: Names) -> str:
+    return "".join(_run(compile_macro(source), names))
 
 
 def compile_traced(source: str, path: str = "") -> CompiledTemplate:
@@ -84,7 +102,7 @@ def compile_traced(source: str, path: str = "") -> CompiledTemplate:
     source, first_error = _with_line_feeds(source), None
     for attempt in range(_REPAIRS + 1):
         try:
-            compiled = _compile(source, path, is_traced=True)
+            compiled = _compile(source, path)
         except TemplateSyntaxError as error:
             tag = _broken_tag(source, error.lineno)
             first_error = first_error or (tag.span() if tag else _last_block(source), error.message or "")
@@ -95,7 +113,7 @@ def compile_traced(source: str, path: str = "") -> CompiledTemplate:
         else:
             break
     else:
-        compiled = _compile(_ANY_TAG.sub(_blank, source), path, is_traced=True)
+        compiled = _compile(_ANY_TAG.sub(_blank, source), path)
     compiled.error = first_error
     return compiled
 
@@ -119,182 +137,99 @@ def _with_line_feeds(source: str) -> str:
     return source.replace("\r\n", " \n").replace("\r", "\n")
 
 
-def _compile(source: str, path: str, *, is_traced: bool) -> CompiledTemplate:
-    environment = sandbox()
-    pieces = pieces_of(source, environment)
+def _compile(source: str, path: str) -> CompiledTemplate:
+    """A tag that uses no local name is shared: it is compiled by itself, once for all templates."""
+    pieces = pieces_of(source)
+    bound, parts = local_names(pieces), list[_Part]()
+    code = [piece for piece in pieces if piece.tokens[0].kind != "comment_begin"]
+    for piece in code:
+        text = source[piece.start : piece.end]
+        if piece.is_text or (not piece.uses_any(bound) and _shared_tag(text)):
+            parts.append((piece.start, piece.is_text, text))
+    pieces = pieces or [TemplatePart(0, 0, is_text=True)]
+    if len(parts) == len(code):
+        return CompiledTemplate(partial(_emit, parts), pieces, [], {})
+    instrument = Instrument(path, is_traced=True)
+    template = _generate(_tokens(code, parts), instrument, len(source))
+    return CompiledTemplate(partial(_run, template), pieces, instrument.captured, instrument.snapshots)
+
+
+def _tokens(pieces: list[TemplatePart], parts: list[_Part]) -> Iterator[Token]:
+    shared = {start: tag for start, is_text, tag in parts if not is_text}
+    for piece in pieces:
+        if tag := shared.get(piece.start):
+            yield Token(piece.start, "variable_begin", "")
+            yield Token(piece.start, "name", SHARED + tag)
+            yield Token(piece.start, "variable_end", "")
+        else:
+            yield from _converted(piece)
+
+
+def _converted(piece: TemplatePart) -> Iterator[Token]:
+    return sandbox().lexer.wrap([(piece.start + start, kind, text) for start, kind, text in piece.tokens])
+
+
+def _generate(tokens: Iterable[Token], instrument: Instrument, end: int) -> Template:
+    environment = _environment()
     parser = Parser(environment, "")
-    parser.stream = TokenStream(_tokens(source, pieces, shares_tags=is_traced), None, None)
-    instrument = _Instrument(path, is_traced)
+    parser.stream = TokenStream(tokens, None, None)
     tree = parser.parse()
     instrument.visit(tree)
     tree.set_environment(environment)
     try:
-        template = environment.from_string(tree)
+        return environment.from_string(tree)
     except SyntaxError as error:  # Python's own limits, such as twenty nested loops, or a `break` outside one.
-        raise TemplateSyntaxError(error.msg, len(source)) from error
-    return CompiledTemplate(
-        template, pieces or [TemplatePart(0, 0, is_text=True)], instrument.captured, instrument.snapshots
-    )
+        raise TemplateSyntaxError(error.msg, end) from error
 
 
-def _tokens(source: str, pieces: list[TemplatePart], *, shares_tags: bool) -> Iterator[Token]:
-    """A tag that uses no local name is compiled once for all templates, and is replaced by one name token."""
-    wrap, bound = sandbox().lexer.wrap, local_names(pieces)
-    for piece in pieces:
-        tag = source[piece.start : piece.end]
-        if shares_tags and piece.is_expression and not piece.uses_any(bound) and _compiles(tag):
-            yield Token(piece.start, "variable_begin", "")
-            yield Token(piece.start, "name", _SHARED + tag)
-            yield Token(piece.start, "variable_end", "")
-        else:
-            yield from wrap(piece.tokens)
+@dataclass(slots=True)
+class _SharedTag:
+    template: Template
+    strings: list[str]
 
 
-def _compiles(tag: str) -> bool:
+@lru_cache(maxsize=8192)
+def _shared_tag(text: str) -> _SharedTag | None:
+    """None unless it is an expression that compiles. Tags that differ only in their strings have the same code."""
+    written = tag_tokens(text)
+    if not written or written[0].kind != "variable_begin":
+        return None
+    form: list[tuple[str, object]] = []
+    strings: list[str] = []
     try:
-        compile_macro(tag)
+        if any(token.text == "if" for token in written):  # Its code holds its position, for a message.
+            return _SharedTag(compile_macro(text), strings)
+        for _, kind, value in sandbox().lexer.wrap(written):
+            if kind != "string":
+                form.append((kind, value))
+            elif form[-1][0] == "string":
+                strings[-1] += value
+            else:
+                form.append((kind, str(len(strings))))
+                strings.append(value)
+        return _SharedTag(_compile_form(tuple(form)), strings)
     except TemplateSyntaxError:
-        return False
-    return True
+        return None
 
 
-@pass_context
-def _render_shared(context: Context, tag: str) -> str:
-    return render_untraced(tag, context.parent)
+@lru_cache(maxsize=8192)
+def _compile_form(form: tuple[tuple[str, Any], ...]) -> Template:
+    """Each string among the tokens holds only its number."""
+    return _generate((Token(0, *token) for token in form), Instrument("", is_traced=False, numbers_strings=True), 0)
 
 
-@pass_context
-def _emit(context: Context, parts: tuple[tuple[int, bool, str], ...]) -> None:
+def _render_shared(text: str, names: Names) -> str:
+    tag = _shared_tag(text)
+    assert tag
+    context = context_of(tag.template, names)
+    context.vars[_STRINGS] = tag.strings
+    return "".join(tag.template.root_render_func(context))
+
+
+def _emit(parts: Iterable[_Part], names: Names) -> tuple[()]:
     """Adds a stretch of text and shared tags to the output. It is data, as code for each would be slow to compile."""
     run = CURRENT.get()
     for run.position, is_text, text in parts:
         run.spend(len(text))
-        run.parts.append((run.position, text if is_text else _render_shared(context, text)))
-
-
-def _part(node: nodes.Expr) -> tuple[int, bool, str] | None:
-    """What `_emit` takes for a node, if it takes it."""
-    match node:
-        case nodes.TemplateData():
-            return node.lineno, True, node.data
-        case nodes.Filter(name="<shared>", node=nodes.Const(value=tag)):
-            return node.lineno, False, tag
-    return None
-
-
-def _traced_output(children: list[nodes.Expr]) -> Iterator[nodes.Node]:
-    for is_data, group in groupby(children, key=lambda child: _part(child) is not None):
-        if is_data:
-            yield nodes.ExprStmt(_hook("emit", nodes.Const(tuple(map(_part, group)))))
-        else:
-            for child in group:
-                yield from (nodes.ExprStmt(_mark(child)), nodes.Output([child]))
-
-
-def _mark(node: nodes.Node) -> nodes.Expr:
-    return _hook("mark", nodes.Const(node.lineno))
-
-
-def _hook(name: str, value: nodes.Expr, *arguments: nodes.Expr) -> nodes.Filter:
-    return nodes.Filter(value, f"<{name}>", list(arguments), [], None, None)
-
-
-def _holds_query(body: list[nodes.Node]) -> bool:
-    return any(_SELECT.search(text.data) for node in body for text in node.find_all(nodes.TemplateData))
-
-
-def _width(target: nodes.Node) -> nodes.Const:
-    return nodes.Const(len(target.items) if isinstance(target, nodes.Tuple) else 0)
-
-
-class _Instrument(NodeTransformer):
-    """Routes through the sandbox what Jinja would do directly, and marks the position before each statement."""
-
-    def __init__(self, path: str, is_traced: bool) -> None:
-        self.captured: list[TemplateText] = []
-        self.snapshots: dict[int, str] = {}
-        self._path = path
-        self._is_traced = is_traced
-        self._is_in_macro = False
-
-    def visit(self, node: nodes.Node, *args: object, **kwargs: object) -> nodes.Node | list[nodes.Node]:
-        outer = self._is_traced, self._is_in_macro
-        if isinstance(node, nodes.If) and self._is_traced and _holds_query(node.body):
-            node.test = nodes.Or(node.test, _hook("seeks query", nodes.Const(None)))
-        if isinstance(node, _CAPTURES):
-            self._is_traced, self._is_in_macro = False, self._is_in_macro or isinstance(node, nodes.Macro)
-        self.generic_visit(node)
-        self._is_traced, self._is_in_macro = outer
-        if isinstance(node, nodes.Expr):
-            return self._expression(node)
-        if not isinstance(node, nodes.Stmt):
-            return node
-        statements = self._statement(node)
-        if not self._is_traced or isinstance(node, nodes.Scope):
-            return statements
-        if isinstance(node, nodes.Output) and statements[0] is node:
-            return list(_traced_output(node.nodes))
-        if isinstance(node, nodes.If):
-            # An `elif` is an `If` in a list that may hold nothing else, so the mark goes in the test.
-            node.test = nodes.Or(_mark(node), node.test)
-            return node
-        return [nodes.ExprStmt(_mark(node)), *statements]
-
-    def _statement(self, node: nodes.Stmt) -> list[nodes.Node]:
-        match node:
-            case nodes.Output(nodes=[nodes.Filter(name="<snapshot>", node=nodes.Const(value=name))]):
-                self.snapshots[node.lineno] = name
-                return [nodes.Output([nodes.Const(";" if len(self.snapshots) > 1 else "")], lineno=node.lineno)]
-            case nodes.For():
-                weight = sum(len(text.data) for text in node.find_all(nodes.TemplateData))
-                node.iter = _hook("loop", node.iter, _width(node.target), nodes.Const(weight))  # type: ignore[arg-type]
-            case nodes.Assign(target=nodes.Tuple()):
-                node.node = _hook("unpack", node.node, _width(node.target))  # type: ignore[arg-type]
-            case nodes.Include():
-                flags = nodes.Const(node.ignore_missing), nodes.Const(self._is_traced)
-                return [nodes.Output([self._other_file("include", node, *flags)])]
-            case nodes.Extends():
-                return [nodes.Output([_hook("unknown sql", nodes.Const("include"))])]
-            case nodes.Import():
-                return [_assign(node.target, self._other_file("import", node, nodes.Const(node.target)))]
-            case nodes.FromImport():
-                module = self._other_file("import", node, nodes.Const("import"))
-                pairs = ((name, name) if isinstance(name, str) else name for name in node.names)
-                return [_assign(alias, _hook("imported", module, nodes.Const(name))) for name, alias in pairs]
-        return [node]
-
-    def _other_file(
-        self, hook: str, node: nodes.Include | nodes.Import | nodes.FromImport, *arguments: nodes.Expr
-    ) -> nodes.Expr:
-        context = nodes.DerivedContextReference() if node.with_context else nodes.Const(None)
-        return _hook(hook, node.template, nodes.Const(self._path), context, *arguments)
-
-    def _expression(self, node: nodes.Expr) -> nodes.Expr:
-        result: nodes.Expr = node
-        match node:
-            case nodes.TemplateData() if not self._is_traced and not self._is_in_macro and node.data.strip():
-                self.captured.append(
-                    TemplateText(node.lineno + len(node.data) - len(node.data.lstrip()), node.data.strip())
-                )
-            case nodes.Name() if node.name.startswith(_SHARED):
-                result = _hook("shared", nodes.Const(node.name.removeprefix(_SHARED)))
-            case nodes.Concat():
-                result = _hook("concatenate", nodes.List(node.nodes))
-            case nodes.Compare(ops=[operand]):
-                name = operand.op.removeprefix("not")
-                result = _hook("compare", node.expr, nodes.Const(name), operand.expr)
-                result = result if name == operand.op else nodes.Not(result)
-            case nodes.Getitem(arg=nodes.Slice(start=start, stop=stop, step=step)):
-                result = _hook("slice", node.node, *(bound or nodes.Const(None) for bound in (start, stop, step)))
-            case nodes.Filter(node=nodes.Expr() as value) if (
-                node.name not in sandbox().filters and node.name != "<snapshot>"
-            ):
-                result = _hook("unknown filter", value, nodes.Const(node.name))
-            case nodes.Test() if node.name not in sandbox().tests:
-                result = _hook("unknown filter", node.node, nodes.Const(node.name))
-        result.lineno = node.lineno
-        return result
-
-
-def _assign(name: str, value: nodes.Expr) -> nodes.Node:
-    return nodes.Assign(nodes.Name(name, "store"), value)
+        run.parts.append((run.position, text if is_text else _render_shared(text, names)))
+    return ()

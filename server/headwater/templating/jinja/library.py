@@ -56,7 +56,7 @@ class Library:
         with self._inside(path):
             if compiled.error:
                 run.failures.append((0, f'invalid Jinja in "{path}": {compiled.error[1]}'))
-            for sql in compiled.template.root_render_func(compiled.template.new_context(_InnerScope(context), True)):
+            for sql in compiled.render(_InnerScope(context)):
                 run.parts.append((run.position, str(sql)))
             for number in range(first, len(run.parts)):
                 if number not in run.included_parts:

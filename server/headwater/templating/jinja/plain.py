@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from copy import deepcopy
 
-from headwater.templating.jinja.compiler import sandbox
+from headwater.templating.jinja.sandbox import sandbox
 from headwater.templating.jinja.scope import TemplateScope
 from headwater.templating.jinja.values import Unknown, UnknownKind, member_of
 from headwater.templating.mapped_sql import MappedSql

@@ -126,8 +126,7 @@ def _render_once(
     output, token = _RenderOutput(run, scope()), CURRENT.set(run)
     run.scope = output.scope
     try:
-        context = compiled.template.new_context(output.scope, shared=True)
-        for sql in compiled.template.root_render_func(context):
+        for sql in compiled.render(output.scope):
             run.parts.append((run.position, str(sql)))  # Jinja passes on whatever a `call` block returns.
         if finishes:
             output.scope.finish()
@@ -162,7 +161,7 @@ class _Assembler:
     def assemble(self, outputs: list[_RenderOutput]) -> Rendered:
         renderings: dict[str, Rendering] = {}
         for output in outputs:
-            sql = " ".join(output.run.sql.split())
+            sql = " ".join(output.run.sql.split()) if len(outputs) > 1 else ""
             if sql not in renderings and not (renderings and (not sql or len(self._compiled.snapshots) > 1)):
                 renderings[sql] = self.add(output, is_first=not renderings)
         keys = tuple(self._keys(outputs)) if len(self._compiled.snapshots) < 2 else ()
@@ -207,7 +206,8 @@ class _Assembler:
                 included.extend(part)
             else:
                 self._trace(builder, position, sql)
-                included.add(sql, 0, 0)
+                if self._included_files:
+                    included.add(sql, 0, 0)
         mapped = builder.finish()
         final = output.scope.postprocess(mapped.sql)
         self._builder.extend(final.after(mapped.source_map))
@@ -246,14 +246,14 @@ class _Assembler:
     def _trace(self, builder: SqlBuilder, position: int, sql: str) -> None:
         piece = self._compiled.piece_at(position)
         if piece.is_text:
-            builder.add(sql, *_span(piece), Origin.COPIED)
-            return
-        self._trace_tag(builder, piece, sql, piece.strings + self._captured)
+            builder.add(sql, piece.start, piece.end, Origin.COPIED)
+        elif sql:
+            self._trace_tag(builder, piece, sql, piece.strings + self._captured)
 
     def _trace_tag(self, builder: SqlBuilder, tag: TemplatePart, sql: str, literals: list[TemplateText]) -> None:
         """The tag generates its output, apart from the words that are copies of the literals."""
         position = 0
-        for index, literal in _copies(sql, literals):
+        for index, literal in _copies(sql, literals) if literals else ():
             builder.add(sql[position:index], *_span(tag))
             origin = Origin.ARGUMENT if tag.start <= literal.start < tag.end else Origin.COPIED
             builder.add(literal.text, literal.start, literal.start + len(literal.text), origin)

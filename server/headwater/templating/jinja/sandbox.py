@@ -6,7 +6,7 @@ It has no loader, so no template reaches a file, and it shows only the objects t
 import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Sized
-from functools import partial, wraps
+from functools import cache, partial, wraps
 from types import GeneratorType
 from typing import Any
 
@@ -26,6 +26,11 @@ _PADDERS = frozenset(
 )
 _MULTIPLIERS = frozenset({"expandtabs", "indent", "join", "replace", "sub", "translate", "wordwrap"})
 _PRINTERS = frozenset({"%", "format", "format_map", "join", "pprint", "string", "tojson", "toyaml", "as_text"})
+_GROWERS = _PADDERS | _MULTIPLIERS | _PRINTERS | {"*", "**"}
+_NOT_KNOWN = (Unknown, Undefined)
+_RECURSIVE = (Macro, LoopContext)
+_SEQUENCES = (str, list, tuple, range)
+_COLLECTIONS = (list, tuple, dict)
 _SPLITTERS = re.compile(r"r?(?:split|partition)")
 _STAND_IN = re.compile(rf"\$\{{|{REF_SCHEMA}")
 """A placeholder or a `ref`: either may stand for a name with any number of parts."""
@@ -72,22 +77,17 @@ class Sandbox(SandboxedEnvironment):
         self.filters.update(HOOKS)
 
     def getattr(self, obj: Any, attribute: str) -> Any:
-        return self._member(obj, attribute, super().getattr)
+        return _unknown_member(obj, attribute) if isinstance(obj, _NOT_KNOWN) else super().getattr(obj, attribute)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
         if isinstance(argument, Unknown):
             return values.derive(argument, "[key]")
-        return self._member(obj, argument, super().getitem)
-
-    def _member(self, obj: object, name: Any, find: Callable[[Any, Any], object]) -> object:
-        if isinstance(obj, Undefined):
-            obj = Unknown(values.label_of(obj), UnknownKind.NAME)
-        return values.member_of(obj, name) if isinstance(obj, Unknown) else find(obj, name)
+        return _unknown_member(obj, argument) if isinstance(obj, _NOT_KNOWN) else super().getitem(obj, argument)
 
     def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         kwargs.pop("_loop_vars", None)
         kwargs.pop("_block_vars", None)
-        if isinstance(function, Unknown | Undefined):
+        if isinstance(function, _NOT_KNOWN):
             kwargs.pop("caller", None)
             return values.result_of(function, [*args, *kwargs.values()])
         receiver = getattr(function, "__self__", None)
@@ -100,7 +100,7 @@ class Sandbox(SandboxedEnvironment):
         name = function.name if isinstance(function, Macro) else getattr(function, "__name__", "call")
         operands = [getattr(getattr(function, "__wrapped__", None), "__self__", receiver), *args, *kwargs.values()]
         call = partial(super().call, context, function, *args, **kwargs)
-        if isinstance(function, Macro | LoopContext):
+        if isinstance(function, _RECURSIVE):
             return _attempt(f"macro {name}", partial(run_macro, call), operands)
         return _attempt(name, call, operands)
 
@@ -113,6 +113,16 @@ class Sandbox(SandboxedEnvironment):
 
     def call_unop(self, context: Context, operator: str, arg: Any) -> Any:
         return _attempt(operator, lambda: self.unop_table[operator](arg), [arg])
+
+
+@cache
+def sandbox() -> Sandbox:
+    return Sandbox()
+
+
+def _unknown_member(owner: Unknown | Undefined, name: object) -> object:
+    unknown = owner if isinstance(owner, Unknown) else Unknown(values.label_of(owner), UnknownKind.NAME)
+    return values.member_of(unknown, name)
 
 
 def run_macro(call: Callable[[], object]) -> object:
@@ -131,7 +141,7 @@ def run_macro(call: Callable[[], object]) -> object:
 def _attempt(name: str, operation: Callable[[], object], operands: list[object]) -> object:
     """The result of an operation, or an unknown value if it fails."""
     run = CURRENT.get()
-    run.spend(_growth(name, operands))
+    run.spend(_growth(name, operands) if name in _GROWERS else 0)
     try:
         result = operation()
         if isinstance(result, GeneratorType):
@@ -143,9 +153,10 @@ def _attempt(name: str, operation: Callable[[], object], operands: list[object])
             return values.derive(unknown, f" {name}({values.describe(operands)})")
         run.failures.append((run.position, f"{name}: {error}"))
         return Unknown(name, UnknownKind.SQL)
-    if isinstance(result, int) and result.bit_length() > _MAX_BITS:
+    if isinstance(result, _SEQUENCES):
+        run.spend(len(result), 0)
+    elif isinstance(result, int) and result.bit_length() > _MAX_BITS:
         raise ExpansionLimitError(f"it makes a number of more than {_MAX_BITS} bits")
-    run.spend(len(result) if isinstance(result, str | list | tuple | range) else 0, steps=0)
     return result
 
 
@@ -155,10 +166,8 @@ def _growth(name: str, operands: list[object]) -> int:
         formats = values.describe(operands)
         if name != "join":
             return sum(int(width[:12]) for width in _WIDTH.findall(formats))
-    elif name not in _PADDERS and name not in _MULTIPLIERS and name not in ("*", "**"):
-        return 0
     number = max((abs(operand) for operand in operands if isinstance(operand, int)), default=0)
-    sizes = sorted(len(operand) for operand in operands if isinstance(operand, str | list | tuple | range))
+    sizes = sorted(len(operand) for operand in operands if isinstance(operand, _SEQUENCES))
     if name == "*":
         return number * sizes[-1] if sizes else 0
     if name == "**":
@@ -197,14 +206,14 @@ def _lenient(name: str, function: Callable[..., object], *, is_test: bool = Fals
 
 
 def _text(value: object) -> str:
-    if isinstance(value, list | tuple | dict):
+    if isinstance(value, _COLLECTIONS):
         values.describe([value])
     return str(value)
 
 
 @pass_context
 def _finalize(context: Context, value: object) -> str:
-    text = _text(value)
+    text = value if type(value) is str else _text(value)
     CURRENT.get().spend(len(text))
     return text
 
@@ -262,6 +271,9 @@ def _concatenate(parts: list[object]) -> str:
 
 
 def _compare(left: object, name: str, right: object) -> object:
+    if type(left) is str and type(right) is str:  # It cannot fail.
+        CURRENT.get().spend()
+        return _COMPARISONS[name](left, right)
     if isinstance(right, Unknown) and name == "in":
         return values.derive(right, f" has {values.describe([left])}")
     if isinstance(left, Unknown) and name not in ("eq", "ne") and not isinstance(right, Sized):
