@@ -18,7 +18,7 @@ def found_in(root):
     folder = folder_at(paths.normal(root))
     return {
         paths.below(folder.root, found.path): found.warning or read_file(found.path).warning
-        for found in FileFinder(folder).find(folder.root)
+        for found in filter(None, FileFinder(folder).find(folder.root))
     }
 
 
@@ -119,4 +119,6 @@ def test_a_name_in_its_old_letter_case_is_gone(tmp_path, monkeypatch, old):
 
     for name in ("stat", "lstat"):
         monkeypatch.setattr(os, name, ignoring_case(getattr(os, name)))
-    assert [found.path for found in FileFinder(folder_at(root)).find(f"{root}/{old}")] == [f"{root}/sales/orders.sql"]
+    assert [each.path for each in FileFinder(folder_at(root)).find(f"{root}/{old}") if each] == [
+        f"{root}/sales/orders.sql"
+    ]

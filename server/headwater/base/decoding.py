@@ -5,6 +5,7 @@ import encodings.aliases
 import io
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import IO, NamedTuple
 
 HEAD_SIZE = 8192
@@ -38,17 +39,22 @@ class Charset(NamedTuple):
 
 def charset_of(blocks: Iterable[bytes], named: str | None = None) -> Charset:
     """`named` is the codec of files that are not Unicode. Raises `NotTextError`."""
-    import chardet
-
     # Plain ASCII is no evidence, and a large export may have its first accent near the end.
-    evidence = next((block for block in blocks if not block.isascii() or 0 in block), b"")
-    candidates = _UNICODE + _GUESSES
-    found = chardet.detect(evidence, max_bytes=len(evidence) + 1, include_encodings=candidates, compat_names=False)
-    if (codec := found["encoding"]) is None:
+    codec = _detected(next((block for block in blocks if not block.isascii() or 0 in block), b""))
+    if codec is None:
         raise NotTextError
     if codec in _UNICODE:
         return Charset(codec)
     return Charset(named) if named and named not in _UNICODE else Charset(codec, is_guess=True)
+
+
+@lru_cache(maxsize=1)  # Most files give no evidence.
+def _detected(evidence: bytes) -> str | None:
+    import chardet
+
+    candidates = _UNICODE + _GUESSES
+    found = chardet.detect(evidence, max_bytes=len(evidence) + 1, include_encodings=candidates, compat_names=False)
+    return found["encoding"]
 
 
 def decode(data: bytes, named: str | None = None) -> tuple[str, Charset]:

@@ -37,7 +37,9 @@ def below(folder: str, path: str) -> str | None:
 
 
 def parent(path: str) -> str:
-    return os.path.dirname(path)
+    head = path.rpartition("/")[0]
+    # `dirname` is slow, and only needed for roots.
+    return head if len(head) > len("c:") and head[1] != "/" and head[-1] != "/" else os.path.dirname(path)
 
 
 def name_of(path: str) -> str:

@@ -140,4 +140,4 @@ def _files_beside(file: str) -> list[str]:
         return []
     finder = FileFinder(folder)
     found = (each for place in places if os.path.isfile(place) for each in finder.find(place))
-    return [each.path for each in found if not each.warning]
+    return [each.path for each in found if each and not each.warning]

@@ -43,7 +43,7 @@ class Folder:
 
     def excludes(self, relative_path: str) -> bool:
         """A folder's path ends with a slash."""
-        return bool(self._excluded.verdict(paths.join(self._settings_prefix, relative_path)))
+        return bool(self.settings.exclude and self._excluded.verdict(paths.join(self._settings_prefix, relative_path)))
 
     def overrides_for(self, relative_path: str) -> list[Override]:
         path = paths.join(self._settings_prefix, relative_path)

@@ -1,5 +1,7 @@
 """The one list of sources. The workspace knows them through this module alone."""
 
+from functools import lru_cache
+
 from headwater.sources.bigquery_schemas.source import BigQuerySchemas
 from headwater.sources.catalogs.source import SchemaSnapshots
 from headwater.sources.dataform.source import Dataform
@@ -35,4 +37,20 @@ PROJECT_SOURCES = [source for source in SOURCES if isinstance(source, ProjectSou
 
 def source_of(path: str, text: str = "") -> Source:
     """The first that owns a file. A file that none owns, and that the user has named or opened, is plain SQL."""
-    return next((source for source in SOURCES if source.owns(path, text)), SOURCES[-1])
+    for source in sources_for(path):
+        if source.owns(path, text):
+            return source
+    return SOURCES[-1]
+
+
+def sources_for(path: str) -> tuple[Source, ...]:
+    """Those that may read a file, to judge by its last ending."""
+    return _with_ending(path.rpartition("/")[2].rpartition(".")[2].lower())
+
+
+@lru_cache(maxsize=256)
+def _with_ending(last: str) -> tuple[Source, ...]:
+    def fits(source: Source) -> bool:
+        return not source.endings or any(ending.rpartition(".")[2] == last for ending in source.endings)
+
+    return tuple(filter(fits, SOURCES))

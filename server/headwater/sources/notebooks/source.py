@@ -27,16 +27,16 @@ class NotebookFile(Host, frozen=True):
 
 class Notebooks(HostSource):
     kind = "notebooks"
-    endings = (".ipynb",)
+    endings = (".ipynb", ".py")
     is_guest = True
     max_bytes = 64 * MEGABYTE
 
     def owns(self, path: str, text: str) -> bool:
-        return super().owns(path, text) or (path.endswith(".py") and databricks.HEADER.match(text) is not None)
+        return databricks.HEADER.match(text) is not None if path.endswith(".py") else path.lower().endswith(".ipynb")
 
     def may_own(self, path: str) -> bool:
         """Jupyter keeps old copies in a folder of its own."""
-        return path.lower().endswith((".ipynb", ".py")) and "/.ipynb_checkpoints/" not in path
+        return path.lower().endswith(self.endings) and "/.ipynb_checkpoints/" not in path
 
     def holds_sql(self, path: str) -> bool:
         return True

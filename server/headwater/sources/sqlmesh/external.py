@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 
-from headwater.base import paths
 from headwater.dialects.table import get_dialect
 from headwater.sources.snippets import Host, as_written
 from headwater.sources.sqlmesh.tree import UNKNOWN_QUERY, Node, after, before, joined, write
@@ -16,8 +15,8 @@ _PLAIN_NAME = re.compile(r"[^\W\d]\w*|[\"`].*")
 
 
 def is_external_models(path: str) -> bool:
-    stem, _, ending = paths.name_of(path).rpartition(".")
-    return ending in ("yaml", "yml") and "external_models" in (stem, paths.name_of(paths.parent(path)))
+    stem, _, ending = path.rpartition(".")
+    return ending in ("yaml", "yml") and "external_models" in stem.split("/")[-2:]
 
 
 class ExternalModels(Host, frozen=True):

@@ -8,13 +8,15 @@ from typing import NamedTuple
 from headwater.base import paths
 from headwater.base.errors import InputError
 from headwater.base.globs import IgnoreFile
+from headwater.base.work import Work
 from headwater.dialects.names import sqlfluff_dialect
 from headwater.sources.folders import Folder
+from headwater.sources.hosts import HostSource
 from headwater.sources.other_steps import may_be_step, step_of
 from headwater.sources.projects import Layout
 from headwater.sources.reading import read_optional, reason_of
-from headwater.sources.registry import HOST_SOURCES, PROJECT_SOURCES, SOURCES, source_of
-from headwater.sources.source import TEMPLATE_ENDINGS
+from headwater.sources.registry import HOST_SOURCES, PROJECT_SOURCES, source_of, sources_for
+from headwater.sources.source import TEMPLATE_ENDINGS, Source
 from headwater.workspace.files.git import GIT_FOLDER, NoRepositoryError, repository_of, tracked_though_ignored
 from headwater.workspace.files.links import LinkBoundary
 from headwater.workspace.settings.folder import SQLFLUFF_FILE
@@ -22,6 +24,7 @@ from headwater.workspace.settings.folder import SQLFLUFF_FILE
 IGNORE_FILE = ".gitignore"
 FOREIGN_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
 ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+_ENTRIES_AT_ONCE = 1000
 
 
 class FoundFile(NamedTuple):
@@ -31,6 +34,7 @@ class FoundFile(NamedTuple):
     is_dormant: bool = False
 
 
+_Entries = dict[str, os.DirEntry[str]]
 _Ignores = tuple[tuple[str, IgnoreFile], ...]
 """Each ignore file with the folder that holds it, nearest first."""
 
@@ -61,17 +65,19 @@ class FileFinder:
         self._listings: dict[str, set[str]] = {}
         self._tracked: dict[str, set[str]] = {}
         self._git_failure = ""
-        self._hosts = [source for source in HOST_SOURCES if folder.settings.read.get(source.kind, True)]
+        self._hosts: dict[Source, HostSource] = {
+            source: source for source in HOST_SOURCES if folder.settings.read.get(source.kind, True)
+        }
 
-    def find(self, path: str) -> Iterator[FoundFile]:
-        """The inputs at or below a path. It brings the folder's hints for that path up to date, too."""
+    def find(self, path: str) -> Iterator[FoundFile | None]:
+        """The inputs at or below a path, with None for a pause. It brings the folder's hints there up to date, too."""
         hints, root = self._folder.hints, self._folder.root
         path = self._as_listed(path)
         for home in [home for home in hints if paths.below(path, paths.join(root, home)) is not None]:
             del hints[home]
         if not os.path.isdir(path):
             if self.takes(path) and os.path.lexists(path):
-                yield self._found(path)
+                yield self._found(path, self.is_claimed(path), os.path.islink(path))
             return
         pending = [path]
         while pending:
@@ -120,10 +126,10 @@ class FileFinder:
                 self._listings[folder] = set()
         return self._listings[folder]
 
-    def _found(self, file: str) -> FoundFile:
+    def _found(self, file: str, is_claimed: bool, is_link: bool) -> FoundFile:
         # A file of credentials is often a link to the user's own. Its source skips it without a warning.
-        is_refused = self._bounds.is_crossed_by(file) and not source_of(file).holds_secrets(file)
-        return FoundFile(file, self._bounds.refusal if is_refused else "", is_dormant=not self.is_claimed(file))
+        is_refused = is_link and not self._bounds.holds(file) and not source_of(file).holds_secrets(file)
+        return FoundFile(file, self._bounds.refusal if is_refused else "", not is_claimed)
 
     def _read_hint(self, folder: str, name: str) -> str:
         path = paths.join(folder, name)
@@ -135,16 +141,17 @@ class FileFinder:
 
     def takes(self, file: str) -> bool:
         """Whether a file at this path would be an input."""
-        may_count = file.lower().endswith(TEMPLATE_ENDINGS) or any(source.may_own(file) for source in self._hosts)
-        return (may_count or self.is_claimed(file)) and self.counts(file)
+        return (self.is_claimed(file) or self._may_count(file)) and self.counts(file)
 
     def is_claimed(self, file: str) -> bool:
-        scope = self._scope(paths.parent(file))
-        return any(source.claims(file) for source in SOURCES) or bool(
-            scope and scope.project and scope.project.claims(file)
-        )
+        return _is_claimed(file, self._scope(paths.parent(file)))
 
-    def _list(self, folder: str, pending: list[str]) -> Iterator[FoundFile]:
+    def _may_count(self, file: str) -> bool:
+        """Whether it is read though nothing claims it: it may be included, or hold SQL in another language."""
+        hosts = filter(None, map(self._hosts.get, sources_for(file)))
+        return file.lower().endswith(TEMPLATE_ENDINGS) or any(host.may_own(file) for host in hosts)
+
+    def _list(self, folder: str, pending: list[str]) -> Iterator[FoundFile | None]:
         scope = self._scope(folder)
         if scope is None:
             if self._is_loop(folder):
@@ -153,23 +160,23 @@ class FileFinder:
                 yield FoundFile(folder, self._bounds.refusal)
             return
         try:
-            with os.scandir(folder) as listing:
-                entries = sorted((entry.name, _is_folder(entry)) for entry in listing)
+            files, folders = yield from _entries_of(folder)
         except FileNotFoundError:
             return
         except OSError as error:
             yield FoundFile(folder, f"this folder was not read: {reason_of(error)}")
             return
-        self.listed[folder] = {name for name, _ in entries}
-        if (SQLFLUFF_FILE, False) in entries:
+        self.listed[folder] = {*files, *folders}
+        pending += (paths.join(folder, name) for name in sorted(folders))
+        if SQLFLUFF_FILE in files:
             self._note_hint(folder)
-        self._note_other_steps(folder, [name for name, is_folder in entries if not is_folder], scope)
-        for name, is_folder in entries:
+        names = sorted(files)
+        self._note_other_steps(folder, names, scope)
+        for name in names:
             path = paths.join(folder, name)
-            if is_folder:
-                pending.append(path)
-            elif self.takes(path):
-                yield self._found(path)
+            is_claimed = _is_claimed(path, scope)
+            is_taken = (is_claimed or self._may_count(path)) and not self._leaves_out(path, scope)
+            yield self._found(path, is_claimed, files[name].is_symlink()) if is_taken else None
 
     def _note_other_steps(self, folder: str, files: list[str], scope: _FolderRules) -> None:
         names = [name for name in files if may_be_step(name) and not self._leaves_out(paths.join(folder, name), scope)]
@@ -257,6 +264,25 @@ class FileFinder:
                 ignores = self._own_ignores(folder, source.ignore_file) + scope.project_ignores
                 scope = scope._replace(project=layout or scope.project, project_ignores=ignores)
         return scope
+
+
+def _entries_of(folder: str) -> Work[tuple[_Entries, _Entries]]:
+    """Its files and its folders."""
+    files: _Entries = {}
+    folders: _Entries = {}
+    with os.scandir(folder) as listing:
+        for number, entry in enumerate(listing):
+            (folders if _is_folder(entry) else files)[entry.name] = entry
+            if number % _ENTRIES_AT_ONCE == 0:
+                yield
+    return files, folders
+
+
+def _is_claimed(file: str, scope: _FolderRules | None) -> bool:
+    for source in sources_for(file):
+        if source.claims(file):
+            return True
+    return bool(scope and scope.project and scope.project.claims(file))
 
 
 def _is_environment(folder: str) -> bool:

@@ -18,7 +18,7 @@ from headwater.sources.other_steps import may_be_step, step_of
 from headwater.sources.reading import MAX_TEXT, TOO_LONG, Content, Unread, read_optional, refused
 from headwater.sources.registry import PROJECT_SOURCES, SOURCES, source_of
 from headwater.sources.source import TEMPLATE_ENDINGS, Document
-from headwater.workspace.files.discovery import ENVIRONMENT_MARKS, IGNORE_FILE, FileFinder
+from headwater.workspace.files.discovery import ENVIRONMENT_MARKS, IGNORE_FILE, FileFinder, FoundFile
 from headwater.workspace.files.links import OUTSIDE, LinkBoundary
 from headwater.workspace.files.stamps import Listings, Stamp, stamp_of
 from headwater.workspace.settings.file import SETTINGS_FILE
@@ -127,7 +127,8 @@ class Inventory:
             self.rescan([*self.folders, *self._named_files])
 
     def encoding_of(self, path: str, folder: Folder) -> str | None:
-        return folder.encoding_for(_relative(folder, path)) or self.editor_encoding
+        named = folder.encoding_for(_relative(folder, path)) if folder.settings.override else folder.settings.encoding
+        return named or self.editor_encoding
 
     def is_closed(self, path: str) -> bool:
         """Whether its text is that of a file on disk."""
@@ -268,13 +269,9 @@ class Inventory:
     def _scanning_place(self, place: str, folder: Folder, finder: FileFinder) -> Iterator[None]:
         missing = {*self._known_below(place), *(path for path in self._streams if paths.below(place, path) is not None)}
         for found in finder.find(place):
-            (self._dormant.add if found.is_dormant else self._dormant.discard)(found.path)
-            if found.warning:
-                self._stamps.pop(found.path, None)
-                self._save(found.path, folder, Content(warning=found.warning))
-            else:
-                self._read(found.path, folder)
-            missing.discard(found.path)
+            if found:
+                self._take_found(found, folder)
+                missing.discard(found.path)
             self._listings.take(finder.listed)
             yield
         self._listings.take(finder.listed)
@@ -282,6 +279,14 @@ class Inventory:
             if self._root_of(path) == folder.root:
                 self._forget(path)
         yield
+
+    def _take_found(self, found: FoundFile, folder: Folder) -> None:
+        (self._dormant.add if found.is_dormant else self._dormant.discard)(found.path)
+        if found.warning:
+            self._stamps.pop(found.path, None)
+            self._save(found.path, folder, Content(warning=found.warning))
+        else:
+            self._read(found.path, folder)
 
     def _read(self, path: str, folder: Folder) -> None:
         self._stop_streaming(path)
@@ -310,9 +315,9 @@ class Inventory:
         is_idle = is_dormant and document.is_dormant and isinstance(source, HostSource)
         self._saved[path] = replace(document, content=Content()) if is_idle else document
         child = path
-        while child not in (siblings := self._children[paths.parent(child)]):
+        while child not in (siblings := self._children[parent := paths.parent(child)]):
             siblings.add(child)
-            child = paths.parent(child)
+            child = parent
         self._update(path)
 
     def _forget(self, path: str) -> None:
