@@ -1,4 +1,4 @@
-"""Runs each case of `tests/cases/` from files on disk to lineage JSON."""
+"""Runs each case of `tests/cases/` from files on disk to lineage JSON, with an empty cache and again."""
 
 import json
 import random
@@ -10,6 +10,7 @@ import yaml
 from headwater.export.lineage_json import encode
 from headwater.export.report import lineage
 from headwater.workers.lanes import Lanes
+from headwater.workspace.loading import bindings
 from headwater.workspace.workspace import Workspace
 from tests.support.agreement import check_agreement
 from tests.support.cases import check_case
@@ -30,20 +31,20 @@ def lanes():
     lanes.close()
 
 
-@pytest.fixture
-def index(case, lanes, tmp_path):
+def loaded(case, folder, lanes):
     workspace = Workspace(dialect=case.get("dialect"), lanes=lanes)
-    workspace.add_path(write_files(tmp_path / "folder", case["files"]))
+    workspace.add_path(folder)
     index = workspace.load()
     workspace.cache.close()
     return index
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_case(case, index):
-    check_case(case, json.loads(encode(lineage(index))))
-
-
-@pytest.mark.parametrize("case", CASES)
-def test_dependents_and_downstream_agree(case, index):
+def test_case(case, lanes, tmp_path, monkeypatch):
+    monkeypatch.setattr(bindings, "_SMALLEST_BODY", 0)
+    folder = write_files(tmp_path / "folder", case["files"])
+    index = loaded(case, folder, lanes)
+    report = encode(lineage(index))
+    check_case(case, json.loads(report))
+    assert encode(lineage(loaded(case, folder, lanes))) == report, "the cache gives another result"
     check_agreement(index, random.Random(case["id"]))

@@ -45,13 +45,30 @@ def test_workers_that_cannot_start_say_why():
         pool.submit(worker_tasks.process_id).result()
 
 
-def test_a_busy_worker_dies_with_an_isolated_parent_that_has_no_main_guard(pytestconfig):
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_forks_have_what_their_parent_imported_and_are_replaced_like_others(pytestconfig):
+    script = """
+import os, psutil
+from headwater.workers.pool import OverdueError, WorkerPool
+from tests.support import worker_tasks
+with WorkerPool(2, worker_tasks.warm_up, may_fork=True) as pool:
+    assert psutil.Process(pool.submit(worker_tasks.process_id).result()).cmdline() == psutil.Process().cmdline()
+    assert isinstance(pool.submit(worker_tasks.spin).exception(), OverdueError)
+    assert "status 9" in str(pool.submit(worker_tasks.crash).exception())
+    assert pool.submit(worker_tasks.swap, (1, "a")).result() == ("a", 1)
+assert not psutil.Process().children()
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=pytestconfig.rootpath, check=True)
+
+
+@pytest.mark.parametrize("may_fork", [False, sys.platform == "linux"])
+def test_a_busy_worker_dies_with_an_isolated_parent_that_has_no_main_guard(pytestconfig, may_fork):
     script = f"""
 import sys, time
 sys.path.insert(0, {str(pytestconfig.rootpath)!r})
 from headwater.workers.pool import WorkerPool
 from tests.support import worker_tasks
-pool = WorkerPool(1, worker_tasks.warm_up)
+pool = WorkerPool(2, worker_tasks.warm_up, may_fork={may_fork})
 worker = pool.submit(worker_tasks.process_id).result()
 call = pool.submit(worker_tasks.sleep, 60.0)
 time.sleep(0.1)

@@ -1,3 +1,4 @@
+import random
 import shutil
 import sqlite3
 import subprocess
@@ -86,10 +87,10 @@ def test_a_locked_one_is_still_read(location):
 
 
 def test_the_oldest_entries_make_room(location):
-    cache = Cache(location, most_bytes=200_000)
+    cache, value = Cache(location, most_bytes=200_000), random.Random(1).randbytes(2000)
     for number in range(500):
-        cache.put([(b"%d" % number, bytes(2000))])
-    assert (cache.get(b"0"), cache.get(b"499")) == (None, bytes(2000))
+        cache.put([(b"%d" % number, value)])
+    assert (cache.get(b"0"), cache.get(b"499")) == (None, value)
     cache.close()
     assert location.stat().st_size < 300_000
 
@@ -109,7 +110,7 @@ import os, pathlib, resource, sys
 from headwater.workspace.loading.cache import Cache
 cache = Cache(pathlib.Path(sys.argv[1]))
 {fault}
-cache.put([(b"big", bytes(5_000_000))])
+cache.put([(b"big", os.urandom(5_000_000))])
 """
     subprocess.run([sys.executable, "-c", script, location], check=True)
     cache = Cache(location)

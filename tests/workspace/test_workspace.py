@@ -138,7 +138,8 @@ def test_a_stale_cache_gives_no_wrong_answer(opened, tmp_path):
 
 
 def test_a_warm_start_needs_no_worker(opened, tmp_path):
-    expected = files_of(opened(write_files(tmp_path, SHOP)))
+    expected = files_of(first := opened(write_files(tmp_path, SHOP)))
+    first.cache.close()
     closed = Lanes.for_batch()
     closed.close()
     workspace = Workspace(lanes=closed)

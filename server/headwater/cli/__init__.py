@@ -18,5 +18,7 @@ def main() -> None:
         # What outlives one statement lasts until the command ends, so a full collection would find nothing.
         gc.set_threshold(100_000, 10, 1_000_000)
         from headwater.cli.app import run
+        from headwater.workers.lanes import allow_forks
 
+        allow_forks()
         run()

@@ -1,13 +1,16 @@
 """`headwater check`."""
 
+import os
 from typing import Annotated, Literal
 
 import typer
 
+from headwater.base import paths
 from headwater.base.errors import InputError
 from headwater.cli.database import DEFAULT_TIMEOUT, DatabaseOption, TimeoutOption, ask_database, refuse_stray_words
-from headwater.cli.loading import DialectOption, PathArgument, loaded, progress_bar
-from headwater.cli.output import OutputOption
+from headwater.cli.destination import check_destination
+from headwater.cli.loading import DialectOption, PathArgument, progress_bar
+from headwater.cli.output import Outcome, OutputOption
 
 CheckFormat = Literal["text", "json", "sarif", "github"]
 
@@ -29,33 +32,34 @@ def check(
     timeout: TimeoutOption = DEFAULT_TIMEOUT,
 ) -> None:
     """Report mistakes, with their source lines. Exit with 1 if there is an error."""
-    from headwater.cli.check_report import write_report
-    from headwater.model.problems import Severity
-    from headwater.service.listing import listed_in
-    from headwater.service.loading import require_sql
-    from headwater.service.reports import report_on
+    from headwater.service.cached_answers import remembered
+    from headwater.service.loading import load_read, read_around, require_sql
+    from headwater.workspace.files.git import repository_of
+    from headwater.workspace.workspace import Workspace
+
+    def work_out() -> Outcome:
+        from headwater.cli.check_report import checked
+
+        with progress_bar() as on_progress:
+            files = load_read(workspace, file, on_progress)
+        if not allow_empty:
+            require_sql(path, workspace)
+        found = {} if database is None else ask_database(workspace.index, files, database, timeout)
+        return checked(workspace, path, files, found, form, since, only_unanalysed=unanalysed)
 
     refuse_stray_words(path, context.args, database)
     if since is not None and database is not None:
         raise InputError("--since cannot be used with --database, which tells nothing of an earlier revision")
-    with loaded(path, dialect, output, around=True) as (workspace, files):
-        if not allow_empty:
-            require_sql(path, workspace)
-        index = workspace.index
-        if since is None:
-            found = {} if database is None else ask_database(index, files, database, timeout)
-            reports = {file: report_on(workspace, file, found.get(file, [])) for file in files}
-            shown = [
-                each for file in files for each in listed_in(index, file, reports[file], only_unanalysed=unanalysed)
-            ]
-            counts = None
+    check_destination(output, [path])
+    with Workspace(dialect=dialect) as workspace:
+        with progress_bar() as on_progress:
+            file = read_around(workspace, path, on_progress)
+        check_destination(output, [*workspace.inventory.folders, *workspace.inventory.documents])
+        if since is None and database is None:
+            places = path, file, os.getcwd(), repository_of(paths.normal(path))
+            outcome = remembered(workspace, ("check", places, form, unanalysed, allow_empty), Outcome, work_out)
         else:
-            from headwater.service.since import findings_since
-
-            with progress_bar() as on_progress:
-                reports, shown, counts = findings_since(
-                    since, workspace, path, files, on_progress, only_unanalysed=unanalysed
-                )
-        write_report(index, reports, shown, counts, path, form, output)
-    if any(diagnostic.severity is Severity.ERROR for report in reports.values() for diagnostic in report.diagnostics):
+            outcome = work_out()
+        outcome.write(output)
+    if outcome.has_errors:
         raise typer.Exit(1)

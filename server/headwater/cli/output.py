@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
@@ -22,6 +22,23 @@ OutputOption = Annotated[
 # Names and source lines come from files, and must not send escape sequences to the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 _LINES_AT_ONCE = 500
+
+
+class Outcome(NamedTuple):
+    """All that a command gives, as plain data."""
+
+    report: list[Line] | bytes
+    has_errors: bool
+    note: str = ""
+    """For standard error."""
+
+    def write(self, file: Path | None) -> None:
+        if isinstance(self.report, bytes):
+            write_bytes(self.report, file)
+        else:
+            write_lines(self.report, file)
+        if self.note:
+            typer.echo(self.note, err=True)
 
 
 def write_lines(lines: Iterable[Line], file: Path | None = None) -> None:

@@ -9,7 +9,8 @@ from headwater.diagnostics.collect import Diagnostic
 from headwater.diagnostics.forbidden import prohibitions_of
 from headwater.diagnostics.unused import UnusedColumns
 from headwater.model.problems import Code
-from headwater.service.reports import Report, cache_reports, cached_reports, inputs_key, report_on
+from headwater.service.cached_answers import cache_answer, cached_answer, inputs_key
+from headwater.service.reports import Report, report_on
 from headwater.service.session import Session, logging_faults
 from headwater.service.unsaved_edits import UnsavedEdits
 
@@ -18,6 +19,7 @@ Publish = Callable[[str, Sequence[Diagnostic], LinesOf], None]
 """Is given a file, all its diagnostics, and the texts in which their positions count."""
 
 _NOTHING = Report()
+_QUESTION = "reports"
 _READERS_AT_ONCE = 10
 
 
@@ -99,8 +101,8 @@ class LiveDiagnostics:
     def publish_cached(self) -> Work[bool]:
         """Publishes the results of an earlier run, if that had the very same inputs."""
         yield from self._workspace.read_files()
-        key = yield from inputs_key(self._workspace)
-        reports = cached_reports(self._workspace, key) if key else None
+        key = yield from inputs_key(self._workspace, _QUESTION)
+        reports = cached_answer(self._workspace, key, dict[str, Report])
         if reports is None:
             return False
         documents, revision = self._workspace.inventory.documents, self._workspace.revision
@@ -147,9 +149,9 @@ class LiveDiagnostics:
         """Caches the reports after a change on disk. A state that only typing made is unlikely to recur."""
         scan = self._workspace.inventory.scan_count
         if scan != self._cached_scan:
-            key = yield from inputs_key(self._workspace)
+            key = yield from inputs_key(self._workspace, _QUESTION)
             if key and self._is_up_to_date():
-                cache_reports(self._workspace, key, self.reports)
+                cache_answer(self._workspace, key, self.reports)
                 self._cached_scan = scan
 
     def _publish_bound(self, path: str) -> None:

@@ -26,32 +26,47 @@ _SCHEMA_FILE = "<schema>"
 
 def load_alone(workspace: Workspace, path: str, on_progress: OnProgress) -> list[str]:
     """Loads a folder or a file. Gives the files of the index."""
-    if os.path.lexists(path) and is_log(path):
-        raise InputError(f'"{path}" is not a SQL file: read a query log with `headwater lineage`')
-    workspace.add_path(path)
-    return sorted(workspace.load(on_progress).paths)
+    _add_alone(workspace, path)
+    return load_read(workspace, None, on_progress)
 
 
 def load_around(workspace: Workspace, path: str, on_progress: OnProgress) -> list[str]:
     """Loads a folder, or a file with its surroundings. Gives the files of the index that `path` stands for."""
+    return load_read(workspace, read_around(workspace, path, on_progress), on_progress)
+
+
+def read_around(workspace: Workspace, path: str, on_progress: OnProgress) -> str | None:
+    """The first half of `load_around`, which parses nothing. For a file, it gives the workspace's spelling of it."""
     file = paths.normal(path)
     if not os.path.isfile(file) or is_log(file):
-        return load_alone(workspace, path, on_progress)
+        _add_alone(workspace, path)
+        workspace.run(workspace.read_files(), on_progress)
+        return None
     root = _root_of(paths.parent(file))
     for place in [root] if root else _files_beside(file):
         workspace.add_path(place)
-    workspace.run(workspace.read_files())
+    workspace.run(workspace.read_files(), on_progress)
     # A second spelling of one file would define all its relations twice.
     found = workspace.inventory.documents
     same = (each for each in sorted(found) if os.path.exists(each) and os.path.samefile(each, file))
     file = file if file in found else next(same, file)
     if file not in found or found[file].is_dormant:
         workspace.add_path(file)
-    if not workspace.load(on_progress).file(file) and root and source_of(file).holds_sql(file):
-        # Its project leaves it out, as dbt does what is in `target/`. So it is read alone.
-        workspace.inventory.remove_folder(root)
-        workspace.add_path(file)
+        workspace.run(workspace.read_files())
+    return file
+
+
+def load_read(workspace: Workspace, file: str | None, on_progress: OnProgress) -> list[str]:
+    """The second half of `load_around`."""
     index = workspace.load(on_progress)
+    if file is None:
+        return sorted(index.paths)
+    if not index.file(file) and workspace.inventory.folders and source_of(file).holds_sql(file):
+        # Its project leaves it out, as dbt does what is in `target/`. So it is read alone.
+        for root in list(workspace.inventory.folders):
+            workspace.inventory.remove_folder(root)
+        workspace.add_path(file)
+        workspace.load(on_progress)
     # What is wrong in included SQL is marked in the included file.
     loaded = index.file(file)
     return [file, *(each.path for each in loaded.included.files if index.file(each.path))] if loaded else []
@@ -118,6 +133,12 @@ def require_sql(path: str, *workspaces: Workspace) -> None:
                     return
                 reason = reason or f" that could be read ({document.name}: {document.content.warning})"
     raise InputError(f'there are no SQL files in "{path}"{reason}')
+
+
+def _add_alone(workspace: Workspace, path: str) -> None:
+    if os.path.lexists(path) and is_log(path):
+        raise InputError(f'"{path}" is not a SQL file: read a query log with `headwater lineage`')
+    workspace.add_path(path)
 
 
 def _root_of(inner: str) -> str | None:

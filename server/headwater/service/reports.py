@@ -1,14 +1,12 @@
-"""The diagnostics and counts of each file, and their copy in the cache that makes a warm start instant."""
+"""The diagnostics and counts of each file."""
 
 from collections.abc import Mapping
 
-from msgspec import DecodeError, Struct, msgpack
+from msgspec import Struct
 
-from headwater.base.work import Work
 from headwater.diagnostics.collect import Diagnostic, configured, diagnostics
 from headwater.index.index import Index
 from headwater.model.problems import Code
-from headwater.workspace.loading.cache import new_key
 from headwater.workspace.workspace import Workspace
 
 
@@ -34,33 +32,3 @@ def report_in(index: Index, path: str, severity: Mapping[str, str], extra: list[
     if extra:
         shown = sorted([*shown, *configured(file, extra, severity)], key=lambda diagnostic: diagnostic.location)
     return Report(tuple(shown), unanalysed, sum(placed.chunk.statement_count for placed in file.chunks))
-
-
-def inputs_key(workspace: Workspace) -> Work[bytes | None]:
-    """A digest of all that the reports depend on. None if that changed in the meantime."""
-    documents, revision = dict(workspace.inventory.documents), workspace.revision
-    key = new_key()
-    folders = {id(document.folder): document.folder for document in documents.values()}.values()
-    key.update(repr((workspace.dialect, sorted(folder.fingerprint() for folder in folders))).encode())
-    for path in sorted(documents):
-        document = documents[path]
-        key.update(msgpack.encode((ascii(path), document.relative_path, document.is_unlisted, document.content)))
-        yield
-    return key.digest() if workspace.inventory.is_current and workspace.revision == revision else None
-
-
-def cached_reports(workspace: Workspace, key: bytes) -> dict[str, Report] | None:
-    packed = workspace.cache.get(key)
-    try:
-        return msgpack.decode(packed, type=dict[str, Report]) if packed else None
-    except DecodeError:
-        return None
-
-
-def cache_reports(workspace: Workspace, key: bytes, reports: dict[str, Report]) -> None:
-    try:
-        packed = msgpack.encode(reports)
-    except UnicodeEncodeError:  # A file's name is not Unicode.
-        return
-    if workspace.is_repeatable:
-        workspace.cache.put([(key, packed)])

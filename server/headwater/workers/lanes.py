@@ -8,6 +8,13 @@ from typing import NamedTuple, Self
 from headwater.workers.pool import WorkerPool
 
 _MAX_WORKERS = 8
+_may_fork = False
+
+
+def allow_forks() -> None:
+    """Only for a process that is all ours. Another program's may be vast, or have threads that Python cannot see."""
+    global _may_fork
+    _may_fork = sys.platform == "linux"
 
 
 def _warm_up() -> None:
@@ -33,7 +40,7 @@ class Lanes(NamedTuple):
     @classmethod
     def for_batch(cls) -> Self:
         """No worker starts unless the cache misses."""
-        pool = WorkerPool(width := _processors(), _warm_up)
+        pool = WorkerPool(width := _processors(), _warm_up, may_fork=_may_fork)
         return cls(pool, pool, width)
 
     @classmethod

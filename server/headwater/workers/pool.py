@@ -1,6 +1,6 @@
 """A pool of worker processes, in which a call that hangs or crashes costs only that call.
 
-Workers are plain subprocesses. Unlike those of `multiprocessing`, they never run the user's main script again.
+Workers are plain subprocesses, or forks. Unlike those of `multiprocessing`, they never run the user's script again.
 """
 
 import os
@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from msgspec import Raw, msgpack
 
+from headwater.workers.forks import Fork
 from headwater.workers.process import OVERDUE_STATUS, Reply, Request, receive, send, signature
 
 _P = ParamSpec("_P")
@@ -49,20 +50,24 @@ class _Job(NamedTuple):
     arguments: tuple[object, ...]
 
 
+def _launched(is_background: bool) -> subprocess.Popen[bytes]:
+    search_path = [os.path.abspath(entry) for entry in sys.path]
+    flags = ["-I" if sys.flags.isolated else "-P", *(["-B"] if sys.dont_write_bytecode else [])]
+    popen = subprocess.Popen(
+        [sys.executable, *flags, "-c", _LAUNCH, *search_path],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    if is_background and sys.platform != "win32":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, popen.pid, os.getpriority(os.PRIO_PROCESS, 0) + _BACKGROUND_NICENESS)
+    return popen
+
+
 class _Process:
-    def __init__(self, is_background: bool) -> None:
-        search_path = [os.path.abspath(entry) for entry in sys.path]
-        flags = ["-I" if sys.flags.isolated else "-P", *(["-B"] if sys.dont_write_bytecode else [])]
-        self._popen = subprocess.Popen(
-            [sys.executable, *flags, "-c", _LAUNCH, *search_path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-        if is_background and sys.platform != "win32":
-            with suppress(OSError):
-                niceness = os.getpriority(os.PRIO_PROCESS, 0) + _BACKGROUND_NICENESS
-                os.setpriority(os.PRIO_PROCESS, self._popen.pid, niceness)
+    def __init__(self, popen: subprocess.Popen[bytes] | Fork) -> None:
+        self._popen = popen
 
     @property
     def is_alive(self) -> bool:
@@ -88,23 +93,33 @@ class _Process:
 
     def close(self) -> None:
         self.kill()
-        with suppress(OSError), self._popen:
-            pass
+        for stream in filter(None, (self._popen.stdin, self._popen.stdout)):
+            with suppress(OSError):
+                stream.close()
+        self._popen.wait()
 
 
 class WorkerPool(Executor):
     """Starts workers as calls queue up, and stops idle ones until only `resident` are left."""
 
     def __init__(
-        self, size: int, warm_up: Callable[[], None], *, resident: int = 0, is_background: bool = False
+        self,
+        size: int,
+        warm_up: Callable[[], None],
+        *,
+        resident: int = 0,
+        is_background: bool = False,
+        may_fork: bool = False,
     ) -> None:
         self._size = size
         self._warm_up = warm_up
         self._resident = resident
         self._is_background = is_background
+        self._may_fork = may_fork
         self._jobs: deque[_Job] = deque()
         self._threads: set[threading.Thread] = set()
         self._processes: set[_Process] = set()
+        self._spares: list[_Process] = []
         self._last_start = time.monotonic()
         self._idle = 0
         self._failed_starts = 0
@@ -142,6 +157,9 @@ class WorkerPool(Executor):
             threads = list(self._threads)
         for thread in threads if wait else ():
             thread.join()
+        with self._wakeup:
+            while self._spares:
+                self._spares.pop().close()
 
     def _needs_worker(self) -> bool:
         count = len(self._threads)
@@ -151,6 +169,11 @@ class WorkerPool(Executor):
         return is_stuck or len(self._jobs) > _BACKLOG_PER_WORKER * count
 
     def _add_worker(self) -> None:
+        if self._may_fork and not self._spares and threading.active_count() == 1:
+            # Once a thread runs, a fork is not safe. So all that may be needed are made now.
+            self._warm_up()
+            with suppress(OSError):
+                self._spares += (_Process(Fork()) for _ in range(self._size))
         thread = threading.Thread(target=self._serve, name="headwater-worker", daemon=True)
         self._threads.add(thread)
         self._last_start = time.monotonic()
@@ -207,7 +230,9 @@ class WorkerPool(Executor):
         raise WorkerError(f"no worker process could be started ({self._start_failure})")
 
     def _start_process(self) -> _Process:
-        process = _Process(self._is_background)
+        with self._wakeup:
+            process = self._spares.pop() if self._spares else None
+        process = process or _Process(_launched(self._is_background))
         with self._wakeup:
             self._processes.add(process)
         try:

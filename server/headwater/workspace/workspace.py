@@ -16,6 +16,7 @@ from headwater.base import paths
 from headwater.base.errors import InputError, missing_path
 from headwater.base.paths import is_yaml
 from headwater.base.work import WAIT, Alarm, Work, finish
+from headwater.binder.bind import binding_of
 from headwater.dialects.names import dialect_named
 from headwater.index.index import Index
 from headwater.model.files import SourceFile
@@ -29,6 +30,7 @@ from headwater.templating.results import Rendered
 from headwater.workers.lanes import Lanes
 from headwater.workspace.files.inventory import Inventory, Transform
 from headwater.workspace.files.search import FileSearch
+from headwater.workspace.loading.bindings import CachedBindings
 from headwater.workspace.loading.cache import Cache, default_location
 from headwater.workspace.loading.definers import Definers
 from headwater.workspace.loading.loader import Loader
@@ -66,6 +68,8 @@ class Workspace:
         self._planner = Planner(self.inventory.documents, self._take_plan)
         self._planner.flag = flag
         self._loader = Loader(self._lanes, self.cache, self.alarm, self.index.file, self._take_file)
+        self._bindings = CachedBindings(self.cache)
+        self.index.bind = self._bindings.bind
         self._definers = Definers()
         self._touched: set[str] = set()
 
@@ -212,6 +216,7 @@ class Workspace:
                     break
             if self._is_loaded and self.index.is_settled:
                 self._planner.review_shapes(self.index)
+        self.index.bind = binding_of  # From here on come edits, which are unlikely to recur.
         return self.index
 
     def prepare(self, wanted: Collection[str]) -> Work[Index]:
@@ -343,5 +348,6 @@ class Workspace:
 
     def _take_file(self, file: SourceFile, rendered: Rendered | None) -> None:
         self._planner.note_rendering(file, rendered)
+        self._bindings.may_hit = self._loader.has_used_cache
         self._touched.add(file.path)
         self.index.update([file])

@@ -10,22 +10,28 @@ import os
 import sqlite3
 import sys
 import zlib
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from headwater.base import version
+from headwater.base.work import Work, finish
+
+Entry = tuple[bytes, bytes]
+"""A key and its value."""
 
 _MAX_BYTES = 512 * 2**20
 _NONCE_BYTES = 16
+_ENTRIES_AT_ONCE = 10
 _LOCK_PATIENCE_SECONDS = 0.05
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 _SET_UP = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = OFF;
-    CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, checksum INTEGER, value BLOB);
+    CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, value BLOB);
 """
 _log = logging.getLogger(__name__)
 
@@ -38,26 +44,28 @@ def default_location() -> Path:
     return user_cache_path("headwater", appauthor=False) / "cache.sqlite"
 
 
-def new_key() -> hashlib.blake2b:
+def new_key() -> "hashlib._Hash":
     """A hash to feed with all that went into an entry. It already covers the code."""
     return _code_fingerprint().copy()
 
 
 @cache
-def _code_fingerprint() -> hashlib.blake2b:
-    fingerprint = hashlib.blake2b(f"{version.__version__} {sys.version}".encode(), digest_size=20)
-    for file in sorted(Path(version.__file__).parents[1].rglob("*")):
-        if "__pycache__" not in file.parts:
-            with suppress(OSError):
-                fingerprint.update(file.read_bytes())
-    # Installing another version, or the compiled build, changes a library's folder. Importing it would be slow.
-    for library in ("sqlglot", "jinja2"):
+def _code_fingerprint() -> "hashlib._Hash":
+    """Installing another version, or the compiled build, changes a library's folder. Importing it would be slow."""
+    stamps = [*_stamps_in(os.path.dirname(os.path.dirname(version.__file__)), is_deep=True)]
+    for library in ("sqlglot", "jinja2", "yaml"):
         if (spec := find_spec(library)) and spec.origin:
-            with suppress(OSError):
-                folder = Path(spec.origin).parent
-                files = sorted((file.name, file.stat().st_mtime_ns) for file in folder.iterdir() if file.is_file())
-                fingerprint.update(repr(files).encode())
-    return fingerprint
+            stamps += _stamps_in(os.path.dirname(spec.origin), is_deep=False)
+    return hashlib.sha256(ascii((version.__version__, sys.version, sorted(stamps))).encode())
+
+
+def _stamps_in(folder: str, *, is_deep: bool) -> Iterator[tuple[str, int, int]]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if not entry.is_dir():
+                yield entry.path, entry.stat().st_size, entry.stat().st_mtime_ns
+            elif is_deep and entry.name != "__pycache__":
+                yield from _stamps_in(entry.path, is_deep=True)
 
 
 class Cache:
@@ -67,33 +75,53 @@ class Cache:
         self._most_bytes = most_bytes
         self._connection: sqlite3.Connection | None = None
         self._was_rebuilt = False
+        self._unwritten: deque[Callable[[], Entry]] = deque()
 
     def get(self, key: bytes) -> bytes | None:
         try:
             connection = self._connect()
-            query = "SELECT checksum, value FROM entries WHERE key = ?"
+            query = "SELECT value FROM entries WHERE key = ?"
             row = connection.execute(query, (_label(key),)).fetchone() if connection else None
         except (sqlite3.Error, OSError) as error:
             self._recover(error)
             return None
-        # SQLite does not notice damage inside a value.
-        if not row or not isinstance(row[1], bytes):
+        if not row or not isinstance(row[0], bytes):
             return None
-        value = _crypted(key, row[1][:_NONCE_BYTES], row[1][_NONCE_BYTES:])
-        return value if row[0] == _checksum(key, value) else None
+        try:
+            return zlib.decompress(_crypted(key, row[0][:_NONCE_BYTES], row[0][_NONCE_BYTES:]))
+        except zlib.error:  # Its checksum tells of damage inside a value, which SQLite does not notice.
+            return None
 
-    def put(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
+    def put(self, entries: Iterable[Entry]) -> None:
         nonce = os.urandom(_NONCE_BYTES)
-        rows = [(_label(key), _checksum(key, value), nonce + _crypted(key, nonce, value)) for key, value in entries]
+        rows = [(_label(key), nonce + _crypted(key, nonce, zlib.compress(value, 1))) for key, value in entries]
         try:
             if rows and (connection := self._connect()):
                 with connection:
-                    connection.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
+                    connection.executemany("INSERT OR REPLACE INTO entries (key, value) VALUES (?, ?)", rows)
                     self._evict(connection)
         except (sqlite3.Error, OSError) as error:
             self._recover(error)
 
+    def put_later(self, entry: Callable[[], Entry]) -> None:
+        """It is made and written by `flush` or `close`, when nobody is waiting for an answer."""
+        if self._location:
+            self._unwritten.append(entry)
+
+    def flush(self) -> Work[None]:
+        while self._unwritten:
+            entries = []
+            for _ in range(min(len(self._unwritten), _ENTRIES_AT_ONCE)):
+                with suppress(UnicodeEncodeError):  # A file's name is not Unicode.
+                    entries.append(self._unwritten.popleft()())
+            self.put(entries)
+            yield
+
     def close(self) -> None:
+        finish(self.flush())
+        self._disconnect()
+
+    def _disconnect(self) -> None:
         if self._connection:
             with suppress(sqlite3.Error):
                 self._connection.close()
@@ -106,7 +134,7 @@ class Cache:
             try:
                 self._connection.executescript(_SET_UP)
             except sqlite3.Error:
-                self.close()
+                self._disconnect()
                 raise
         return self._connection
 
@@ -125,7 +153,7 @@ class Cache:
         if is_locked and self._connection:
             return
         _log.info("The cache at %s cannot be used: %s", self._location, error)
-        self.close()
+        self._disconnect()
         if kind.startswith(_DAMAGE) and not self._was_rebuilt:
             self._was_rebuilt = True
             for ending in ("", "-wal", "-shm"):
@@ -143,7 +171,3 @@ def _crypted(key: bytes, nonce: bytes, data: bytes) -> bytes:
     """Encrypts, or decrypts, with SHAKE as a stream cipher."""
     stream = hashlib.shake_128(nonce + key).digest(len(data))
     return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))
-
-
-def _checksum(key: bytes, value: bytes) -> int:
-    return zlib.crc32(value, zlib.crc32(key))

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict, deque
 from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import msgpack
@@ -13,7 +14,7 @@ from headwater.sources.parsing import ParsedFile, parse_files
 from headwater.sources.plans import LoadPlan
 from headwater.templating.results import Rendered
 from headwater.workers.lanes import Lanes
-from headwater.workspace.loading.cache import Cache, new_key
+from headwater.workspace.loading.cache import Cache, Entry, new_key
 
 # Enough to keep each worker busy, and few enough that little is wasted when the settings change.
 _TASKS_PER_WORKER = 6
@@ -41,6 +42,7 @@ class Loader:
     ) -> None:
         self.is_repeatable = True
         """False once a file has lost a statement to a fault that might not happen again."""
+        self.has_used_cache = False
         self._lanes = lanes
         self._cache = cache
         self._alarm = alarm
@@ -108,7 +110,8 @@ class Loader:
             path, length = job.plan.path, len(job.plan.input.text)
             size += length
             if packed := self._cache.get(job.key):
-                self._finish_whole(job, packed)
+                self.has_used_cache = True
+                self._finish_whole(job, _PARSED.decode(packed))
             elif length > BATCH_SIZE or (is_urgent and self._previous(path)):
                 self._start(self._load_piecewise(job))
             else:
@@ -130,10 +133,10 @@ class Loader:
             for job in jobs:
                 self._start(self._load_piecewise(job, is_suspect=True))
             return
-        results = list(zip(jobs, future.result(), strict=True))
-        self._cache.put((job.key, packed) for job, packed in results)
-        for job, packed in results:
-            self._finish_whole(job, packed)
+        for job, packed in zip(jobs, future.result(), strict=True):
+            parsed = _PARSED.decode(packed)
+            self._cache.put_later(partial(_entry, job.key, parsed))
+            self._finish_whole(job, parsed)
 
     def _load_piecewise(self, job: _LoadJob, *, is_suspect: bool = False) -> Task[None]:
         given = job.plan.input
@@ -143,11 +146,11 @@ class Loader:
         parsed = yield from parse.run(known)
         self.is_repeatable &= parse.is_repeatable
         if self.is_repeatable and not is_keystroke:
-            self._cache.put([(job.key, msgpack.encode(parsed))])
+            self._cache.put_later(partial(_entry, job.key, parsed))
         self._finish(job, parsed)
 
-    def _finish_whole(self, job: _LoadJob, packed: bytes) -> None:
-        parsed, given = _PARSED.decode(packed), job.plan.input
+    def _finish_whole(self, job: _LoadJob, parsed: ParsedFile) -> None:
+        given = job.plan.input
         if known := known_chunks(self._previous(job.plan.path), given.dialect):
             sql = parsed.rendered.sql if parsed.rendered else given.text
             chunks = (PlacedChunk(p.start, p.end, known.get(sql[p.start : p.end], p.chunk)) for p in parsed.chunks)
@@ -179,6 +182,10 @@ class Loader:
             future.add_done_callback(wake)
         else:
             self._task_count -= 1
+
+
+def _entry(key: bytes, parsed: ParsedFile) -> Entry:
+    return key, msgpack.encode(parsed)
 
 
 def _key_of(plan: LoadPlan) -> bytes:
