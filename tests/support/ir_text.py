@@ -53,8 +53,10 @@ def _reduced(node, dialect):
     """A computation as (role, operands, marks). It nests others only where they do something else."""
     if type(node) not in _COMPUTED:
         return node
-    is_call, keeps_fields = type(node) is ir.Call, roles.keeps_fields(node)
-    role = roles.role_of_arguments(node, dialect) if is_call else Role.TRANSFORMATION
+    is_call = type(node) is ir.Call
+    traits = roles.traits(node.function, len(node.arguments), dialect) if is_call else None
+    keeps_fields = traits.keeps_fields if is_call else type(node) in roles.KEEP_FIELDS
+    role = roles.role_of_arguments(node, traits) if is_call else Role.TRANSFORMATION
     groups = groupby(roles.operands(node, dialect), key=lambda operand: operand[1])
     operands = []
     for own, group in groups:
@@ -66,7 +68,7 @@ def _reduced(node, dialect):
         operands[-1].operands.insert(0, node.window.base)
     operation = _operation(role, operands, keeps_fields)
     operation.function = node.name if is_call and not node.is_built_in else None
-    operation.makes_rows = roles.makes_rows(node, dialect)
+    operation.makes_rows = is_call and traits.makes_rows
     return operation
 
 

@@ -215,5 +215,7 @@ def _implied_name(resolution: Resolution) -> TableName:
 
 def _reads(trace: Trace) -> tuple[Edge, ...]:
     columns = [use.column for use in trace.uses if use.kind is _READ]
-    columns += [column for star in trace.stars if star.kind is _READ for column in star.columns]
-    return tuple({edge: None for column in columns if column.stored for edge in column.edges})
+    for star in trace.stars:
+        if star.kind is _READ:
+            columns += star.columns
+    return tuple({edge: None for column in columns if column.stored for edge in column.edges}) if columns else ()

@@ -17,7 +17,7 @@ from headwater.model.types import UNKNOWN, Type
 IDENTITY = Role.IDENTITY
 TRANSFORMATION = Role.TRANSFORMATION
 _FIRST_INDIRECT = Role.CONDITIONAL
-_READABLE = Form.READABLE
+_PROVEN = Certainty.PROVEN
 
 
 class Value(Struct, eq=False, gc=False):
@@ -66,26 +66,31 @@ def span_of(name: Name) -> Span | None:
 def edges_of(inputs: Sequence[Input]) -> tuple[Edge, ...]:
     if len(inputs) == 1 and inputs[0][1] is IDENTITY:
         return inputs[0][0].edges
-    found: dict[Edge, None] = {}
+    found = []
     for column, role in inputs:
-        is_indirect = role >= _FIRST_INDIRECT
-        for edge in column.edges:
-            if is_indirect or role > edge.role:  # `compose`, written out for speed.
-                form = _READABLE if is_indirect else edge.form
-                edge = Edge(edge.relation, edge.column, role, edge.certainty, edge.field, edge.rivals, form)
-            found[edge] = None
-    return tuple(found)
+        for edge in column.edges:  # `compose`, written out for speed.
+            if role >= _FIRST_INDIRECT:
+                edge = Edge(edge.relation, edge.column, role, edge.certainty, edge.field, edge.rivals)
+            elif role > edge.role:
+                edge = Edge(edge.relation, edge.column, role, edge.certainty, edge.field, edge.rivals, edge.form)
+            found.append(edge)
+    return tuple(dict.fromkeys(found) if len(found) > 1 else found)
 
 
 def combined(inputs: Sequence[Input]) -> Value:
     """A nameless value that is made of the inputs."""
-    return Value("", "", edges_of(inputs), inputs)
+    return Value("", "", edges_of(inputs) if inputs else (), inputs)
 
 
 def merged(inputs: Sequence[Input]) -> Value:
     """Like `combined`, where the value is one of the direct inputs, so that each field has only its own sources."""
-    if not any(column.fields for column, _ in inputs):
-        return combined(inputs)
+    for column, _ in inputs:
+        if column.fields:
+            return _with_merged_fields(inputs)
+    return Value("", "", edges_of(inputs), inputs)
+
+
+def _with_merged_fields(inputs: Sequence[Input]) -> Value:
     by_key: dict[str, list[Input]] = {}
     others = [(column, role) for column, role in inputs if not column.fields or not role.is_direct]
     first = next((column.fields for column, role in inputs if column.fields and role.is_direct), ())
@@ -136,7 +141,7 @@ def copied(column: Value, owner: str, name: Name | None = None, formula: Span | 
         column.edges,
         ((column, IDENTITY),),
         column.fields,
-        span_of(name) if name else None,
+        (name.start, name.end) if name and name.end > name.start else None,
         formula,
         owner,
         True,
@@ -158,7 +163,7 @@ def weakened(column: Value, certainty: Certainty, rivals: tuple[str, ...] = ()) 
 
 
 def weakened_edges(edges: tuple[Edge, ...], certainty: Certainty, rivals: tuple[str, ...] = ()) -> tuple[Edge, ...]:
-    if certainty is Certainty.PROVEN:
+    if certainty is _PROVEN:
         return edges
     return tuple(
         structs.replace(edge, certainty=max(edge.certainty, certainty), rivals=rivals or edge.rivals) for edge in edges
@@ -167,8 +172,12 @@ def weakened_edges(edges: tuple[Edge, ...], certainty: Certainty, rivals: tuple[
 
 def concealed(edges: tuple[Edge, ...], form: Form) -> tuple[Edge, ...]:
     """The edges, seen through a hash or a summary."""
-    hidden = (structs.replace(edge, form=form) if edge.role.is_direct and edge.form < form else edge for edge in edges)
-    return tuple(dict.fromkeys(hidden))
+    hidden = {}
+    for edge in edges:
+        if edge.role < _FIRST_INDIRECT and edge.form < form:
+            edge = Edge(edge.relation, edge.column, edge.role, edge.certainty, edge.field, edge.rivals, form)
+        hidden[edge] = edge
+    return tuple(hidden)
 
 
 def field_of(column: Value, name: Name) -> Value:

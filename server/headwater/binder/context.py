@@ -6,27 +6,39 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from headwater.base.lines import Span
 from headwater.binder.budget import HEAVY, Budget
 from headwater.binder.columns import NOTHING, Value, field_of, span_of, typed, weakened
 from headwater.binder.scopes import Range, Scope, Sources
-from headwater.binder.tables import Table, stored_table, unknown_table
+from headwater.binder.stored import stored_relation
+from headwater.binder.tables import Table, unknown_table
 from headwater.binder.trace import Lineup, StarUse, TableUse, Trace, Use, UseKind
 from headwater.datatypes.systems import type_system
 from headwater.datatypes.user_types import resolved
+from headwater.dialects.signatures import FunctionKind
 from headwater.dialects.table import get_dialect, with_visible_aliases
 from headwater.model.bindings import Environment, Resolution, Write
 from headwater.model.edges import Certainty
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Doubt, Problem, Reason
-from headwater.model.queries import Query
+from headwater.model.queries import Call, Query
 from headwater.model.shapes import OPEN
 from headwater.model.statements import Kind
 from headwater.model.types import STRUCT, TABLE, Type
 
 QueryBinder = Callable[["Binder", Query, Scope], Table]
+
+
+class PlacedCall(Struct, gc=False):
+    """A call that cannot stand everywhere: an aggregate, a window function, or one that gives rows."""
+
+    call: Call
+    kind: FunctionKind | None
+    clause: str
+    inner: Sequence[PlacedCall]
+    """Those among its operands."""
 
 
 class Binder:
@@ -56,6 +68,10 @@ class Binder:
         """The `FROM` clause of the `SELECT` that ended last."""
         self.row_makers: list[Value] = []
         """The set-returning calls of the `SELECT` that is being bound."""
+        self.placed: list[PlacedCall] = []
+        """Each `SELECT` takes its own away when it ends."""
+        self.suspects: list[object] = []
+        """The queries and `FROM` items that the second pass must look at."""
         self.sees_variables = True
         """Whether a plain name may be one."""
         self.clause = ""
@@ -119,19 +135,20 @@ class Binder:
         last = name.parts[-1]
         if resolution is None or not resolution.relations:
             return Range(last.text, last.key, unknown_table(), f'"{name.text}"', span_of(last))
-        first = resolution.relations[0]
-        ids = tuple([relation.id for relation in resolution.relations])
-        self.relations.update(dict.fromkeys(ids))
-        table = stored_table(
-            resolution, self.environment.options.structs, self.rules.key, self.types, self.environment.user_types
+        environment = self.environment
+        stored = stored_relation(
+            resolution, environment.options.structs, self.rules, self.types, environment.user_types
         )
+        table = stored.table
+        for relation in stored.ids:
+            self.relations[relation] = None
         self.user_types |= table.user_types
-        self.type_doubt = self.type_doubt or _type_doubt(resolution) or self._retyped(last, table)
-        if self._is_guessing and first.kind is not Kind.EXTERNAL:
+        if self.type_doubt is None and (stored.type_doubt or environment.extensions.retyped):
+            self.type_doubt = stored.type_doubt or self._retyped(last, table)
+        if self._is_guessing and resolution.relations[0].kind is not Kind.EXTERNAL:
             columns = [weakened(column, Certainty.INFERRED) for column in table.columns]
             table = Table(columns, NOTHING, table.caveats | OPEN, (), ignores_case=True)
-        description = f'{_NOUNS.get(first.kind, first.kind.value)} "{first.name}"'
-        return Range(last.text, last.key, table, description, span_of(last), False, name.key, ids)
+        return Range(last.text, last.key, table, stored.description, span_of(last), False, name.key, stored.ids)
 
     def _retyped(self, name: Name, table: Table) -> Reason | None:
         for own, key in sorted(self.environment.extensions.retyped):
@@ -156,13 +173,3 @@ class Binder:
                 del items[length:]
 
         return roll_back
-
-
-def _type_doubt(resolution: Resolution) -> Reason | None:
-    """That a table may have more columns says nothing against the types of those that it has."""
-    shapes = [relation.shape for relation in resolution.relations]
-    doubts = resolution.doubt, *(doubt for shape in shapes for doubt in (shape.type_doubt, shape.caveats.doubt))
-    return next((doubt for doubt in doubts if doubt and doubt.doubt is not Doubt.MORE_COLUMNS), None)
-
-
-_NOUNS = {Kind.MATERIALIZED_VIEW: "materialized view", Kind.EXTERNAL: "table"}

@@ -1,13 +1,15 @@
 """Finds the columns of an expression, each with the role that it plays there, and its type."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, repeat
+from typing import Any
 
 from msgspec import structs
 
-from headwater.binder import messages, names, roles
+from headwater.binder import messages, names
 from headwater.binder.arguments import pass_arguments, returned_cursor
 from headwater.binder.budget import HEAVY
+from headwater.binder.checks.screening import note_call
 from headwater.binder.columns import (
     IDENTITY,
     NOTHING,
@@ -26,18 +28,16 @@ from headwater.binder.columns import (
 )
 from headwater.binder.context import Binder
 from headwater.binder.generators import generated_columns
-from headwater.binder.inference import checked, column_types, infer, literal_type
+from headwater.binder.inference import INFERENCES, checked, column_types, infer_call, literal_type
+from headwater.binder.names import resolve
+from headwater.binder.roles import KEEP_FIELDS, RUNS, Run, Traits, call_runs, form_of, role_of_arguments, traits
 from headwater.binder.scopes import Scope
 from headwater.binder.stars import expand_star
 from headwater.binder.trace import Filter
-from headwater.model.edges import Role, compose
+from headwater.model.edges import Role
 from headwater.model.names import Name
 from headwater.model.queries import (
-    Array,
-    Binary,
     Call,
-    Case,
-    Cast,
     ColumnRef,
     ColumnSpec,
     Condition,
@@ -46,7 +46,6 @@ from headwater.model.queries import (
     Item,
     Lambda,
     Literal,
-    Opaque,
     Position,
     Query,
     Row,
@@ -55,8 +54,6 @@ from headwater.model.queries import (
     Star,
     StructValue,
     Subquery,
-    Subscript,
-    Unary,
     VariableRef,
     With,
 )
@@ -67,28 +64,52 @@ from headwater.model.types import STRUCT, UNKNOWN, Type
 REPEATED = "\0repeated"
 """The key under which a scope holds the column that `COLUMNS(…)` stands for."""
 
-_COMPUTED = frozenset({Opaque, Unary, Binary, Cast, Case, Subscript, Row, Array})
+_FIRST_INDIRECT = Role.CONDITIONAL
 
 
 def collect(binder: Binder, expression: Expression, role: Role, scope: Scope, inputs: list[Input]) -> Type:
     """Adds the expression's columns to `inputs`, and gives its type."""
-    if type(expression) is Literal:
-        return literal_type(binder, expression)
-    if type(expression) is ColumnRef:
-        value = names.resolve(binder, expression.parts, scope)
-    elif type(expression) in _COMPUTED or (type(expression) is Call and _is_plain(binder, expression)):
-        types: list[Type] = []
-        for operand, own in roles.operands(expression, binder.rules):
-            if type(operand) is Lambda:
-                inputs.append((_lambda(binder, expression, operand, types, scope), compose(role, own)))
-                types.append(inputs[-1][0].type)
+    return _operands(binder, None, (((expression,), role),), IDENTITY, scope, inputs, [])[0]
+
+
+def _operands(
+    binder: Binder,
+    node: Expression | None,
+    runs: Sequence[Run],
+    outer: Role,
+    scope: Scope,
+    inputs: list[Input],
+    types: list[Type],
+    keeps_fields: bool = False,
+) -> list[Type]:
+    """Adds the columns of a node's operands to `inputs`, and their types to `types`. The node has the `outer` role."""
+    for operands, own in runs:
+        role = outer if outer >= _FIRST_INDIRECT or outer > own else own  # `compose`, written out for speed.
+        for operand in operands:
+            if type(operand) is ColumnRef:
+                value = resolve(binder, operand.parts, scope)
+            elif type(operand) is Literal:
+                types.append(literal_type(binder, operand))
+                continue
+            elif type(operand) is Lambda:
+                value = _lambda(binder, node, operand, types, scope)
+            elif keeps_fields and role < _FIRST_INDIRECT:
+                value = evaluate(binder, operand, scope)
+            elif runs_of := RUNS.get(type(operand)):
+                inner = _operands(binder, operand, runs_of(operand), role, scope, inputs, [])
+                types.append(INFERENCES[type(operand)](binder, operand, inner))
+                continue
+            elif type(operand) is Call and (plain := _plain_traits(binder, operand)):
+                earlier = len(binder.placed)
+                inner = _operands(binder, operand, call_runs(operand, plain), role, scope, inputs, [])
+                note_call(binder, operand, earlier)
+                types.append(infer_call(binder, operand, inner))
+                continue
             else:
-                types.append(collect(binder, operand, compose(role, own), scope, inputs))
-        return infer(binder, expression, types)
-    else:
-        value = evaluate(binder, expression, scope)
-    inputs.append((value, role))
-    return value.type
+                value = evaluate(binder, operand, scope)
+            inputs.append((value, role))
+            types.append(value.type)
+    return types
 
 
 def _lambda(binder: Binder, call: Expression | None, function: Lambda, earlier: Sequence[Type], scope: Scope) -> Value:
@@ -109,28 +130,17 @@ def collect_all(binder: Binder, expressions: Sequence[Expression], role: Role, s
 
 def evaluate(binder: Binder, expression: Expression, scope: Scope) -> Value:
     """The expression as one value, with its fields if it is a struct."""
-    match expression:
-        case ColumnRef():
-            return names.resolve(binder, expression.parts, scope)
-        case VariableRef():
-            return names.marked_variable(binder, expression.parts, scope) or combined(())
-        case Subquery():
-            return _subquery(binder, expression, scope)
-        case StructValue():
-            fields = [column for item in expression.fields for column in bind_item(binder, item, scope)[0]]
-            struct = _typed_struct(binder, fields)
-            struct.type = binder.declared_type(expression.type) if expression.type else struct.type
-            return binder.budget.struct(struct)
-        case FieldAccess():
-            base = evaluate(binder, expression.base, scope)
-            return binder.use(expression.field, binder.field(base, expression.field), scope)
-        case Lambda():
-            return _lambda(binder, None, expression, (), scope)
-        case Position():
-            return _input_at(binder, expression, scope)
-        case Star():
-            return _star_value(binder, expression, scope)
-    return _computed(binder, expression, scope)
+    return _EVALUATORS[type(expression)](binder, expression, scope)
+
+
+def _struct(binder: Binder, struct: StructValue, scope: Scope) -> Value:
+    value = _typed_struct(binder, [column for item in struct.fields for column in bind_item(binder, item, scope)[0]])
+    value.type = binder.declared_type(struct.type) if struct.type else value.type
+    return binder.budget.struct(value)
+
+
+def _field(binder: Binder, access: FieldAccess, scope: Scope) -> Value:
+    return binder.use(access.field, binder.field(evaluate(binder, access.base, scope), access.field), scope)
 
 
 def bind_condition(binder: Binder, condition: Condition, role: Role, scope: Scope) -> Value:
@@ -139,8 +149,8 @@ def bind_condition(binder: Binder, condition: Condition, role: Role, scope: Scop
     given = collect(binder, condition.value, role, scope, inputs)
     if type(condition.value) is not Row:  # The keys that order an `UPDATE` stand as one.
         rule = binder.types.having if binder.clause == "HAVING" else binder.types.condition
-        checked(binder, (condition.start, condition.end), rule, given)
-    value = combined(inputs)
+        checked(binder, condition, rule, given)
+    value = Value("", "", edges_of(inputs), inputs)
     binder.trace.filters.append(Filter(condition.start, condition.end, role, value, binder.owner, condition.value))
     return value
 
@@ -148,11 +158,17 @@ def bind_condition(binder: Binder, condition: Condition, role: Role, scope: Scop
 def bind_item(binder: Binder, item: Item, scope: Scope) -> tuple[list[Value], Caveats]:
     """The columns of one entry of a select list. One whose name goes by position has an empty name."""
     expression = item.value
+    if type(expression) is ColumnRef and not (item.names or item.is_open):
+        value = resolve(binder, expression.parts, scope)
+        formula = (item.start, item.end) if item.end > item.start else None
+        column = copied(value, binder.owner, item.alias or expression.parts[-1], formula)
+        binder.trace.outputs.append(column)
+        return [column], OPEN if value is NOTHING and item.alias is None else NO_CAVEATS
     if type(expression) is Star and not (expression.repeats and item.alias):
         return expand_star(binder, expression, scope, bind_item, evaluate)
     if item.may_repeat and (star := _repeating_star(expression)):
         return _repeated(binder, item, star, scope)
-    value = evaluate(binder, expression, scope)
+    value = _EVALUATORS[type(expression)](binder, expression, scope)
     if binder.rules.has_generators and (listed := generated_columns(binder, item, value.type)) != item.names:
         item = structs.replace(item, names=listed)
     if item.names:
@@ -162,8 +178,7 @@ def bind_item(binder: Binder, item: Item, scope: Scope) -> tuple[list[Value], Ca
         return [_output(binder, item, each, name) for each, name in zip(values, item.names, strict=True)], NO_CAVEATS
     if item.is_open:
         return binder.fields(value) or [wildcard_of(merged([(value, TRANSFORMATION)]), binder.owner)], NO_CAVEATS
-    is_name_lost = value is NOTHING and item.alias is None and type(expression) is ColumnRef
-    return [_output(binder, item, value, item.alias or _own_name(item))], OPEN if is_name_lost else NO_CAVEATS
+    return [_output(binder, item, value, item.alias or _own_name(item))], NO_CAVEATS
 
 
 def struct_of(fields: Sequence[Value]) -> Value:
@@ -186,8 +201,8 @@ def _output(binder: Binder, item: Item, value: Value, name: Name | None) -> Valu
     else:
         binder.budget.spend(len(value.edges))
         inputs = ((value, IDENTITY),) if value.name else value.inputs
-        column = Value("", "", value.edges, inputs, value.fields, None, formula, binder.owner, type=value.type)
-        column.expression = item.value
+        column = Value("", "", value.edges, inputs, value.fields, None, formula, binder.owner)
+        column.type, column.expression = value.type, item.value
         if name is not None:
             column.name, column.key, column.span = name.text, name.key, span_of(name)
         elif item.implied_name:
@@ -198,13 +213,11 @@ def _output(binder: Binder, item: Item, value: Value, name: Name | None) -> Valu
     return column
 
 
-_NAMES = (ColumnRef, VariableRef, Position)
+_NAMES = frozenset({ColumnRef, VariableRef, Position})
 
 
 def _own_name(item: Item) -> Name | None:
     expression = item.value
-    if type(expression) is ColumnRef:
-        return expression.parts[-1]
     if type(expression) is FieldAccess:
         return expression.field
     # A cast keeps the name of its column in some databases, and that name is then where the column is defined.
@@ -237,45 +250,61 @@ def _star_value(binder: Binder, star: Star, scope: Scope) -> Value:
     return binder.budget.struct(struct_of(expand_star(binder, star, scope, bind_item, evaluate)[0]))
 
 
-def _is_plain(binder: Binder, call: Call) -> bool:
-    """Whether its operands are all that there is to it."""
-    rules = binder.rules
-    return call.is_built_in and not (call.window or roles.makes_rows(call, rules) or roles.form_of(call, rules))
+def _plain_traits(binder: Binder, call: Call) -> Traits | None:
+    """None unless its operands are all that there is to it."""
+    if call.window or not call.is_built_in:
+        return None
+    own = traits(call.function, len(call.arguments), binder.rules)
+    return None if own.makes_rows or form_of(call, own) else own
 
 
 def _computed(binder: Binder, node: Expression, scope: Scope) -> Value:
-    keeps_fields = roles.keeps_fields(node)
-    routine = binder.environment.functions.get(node.name.key) if type(node) is Call and not node.is_built_in else None
     inputs: list[Input] = []
-    given: dict[int, Value] = {}
+    keeps_fields = type(node) in KEEP_FIELDS
+    types = _operands(binder, node, RUNS[type(node)](node), IDENTITY, scope, inputs, [], keeps_fields)
+    value = merged(inputs) if keeps_fields else Value("", "", edges_of(inputs), inputs)
+    value.type = INFERENCES[type(node)](binder, node, types)
+    return binder.budget.struct(value) if value.fields else value
+
+
+def _called(binder: Binder, call: Call, scope: Scope) -> Value:
+    own, earlier = traits(call.function, len(call.arguments), binder.rules), len(binder.placed)
+    routine = None if call.is_built_in else binder.environment.functions.get(call.name.key)
+    inputs: list[Input] = []
     types: list[Type] = []
-    for operand, role in roles.operands(node, binder.rules):
-        start = len(inputs)
-        if type(operand) is Lambda:
-            inputs.append((_lambda(binder, node, operand, types, scope), role))
-            types.append(inputs[-1][0].type)
-        elif keeps_fields and role.is_direct and type(operand) is not Literal:
-            inputs.append((evaluate(binder, operand, scope), role))
-            types.append(inputs[-1][0].type)
-        else:
-            types.append(collect(binder, operand, role, scope, inputs))
-        if routine:
-            given[id(operand)] = as_argument(operand, inputs[start:])
-    if type(node) is Call:
-        inputs += _beside_operands(binder, node, scope)
-        if routine:
-            pass_arguments(binder, routine, [given.get(id(each), NOTHING) for each in node.arguments], node.parameters)
-            if edges := returned_cursor(binder, routine, len(node.arguments), node.parameters):
-                return Value("", "", edges, inputs)
-    value = merged(inputs) if keeps_fields else combined(inputs)
-    if type(node) is Call and not routine and (form := roles.form_of(node, binder.rules)):
+    if routine:
+        arguments = _arguments(binder, call, own, scope, inputs, types)
+    else:
+        _operands(binder, call, call_runs(call, own), IDENTITY, scope, inputs, types, own.keeps_fields)
+    note_call(binder, call, earlier)
+    if not call.is_built_in or (call.window and call.window.base):
+        inputs += _beside_operands(binder, call, own, scope)
+    if routine:
+        pass_arguments(binder, routine, arguments, call.parameters)
+        if edges := returned_cursor(binder, routine, len(call.arguments), call.parameters):
+            return Value("", "", edges, inputs)
+    value = merged(inputs) if own.keeps_fields else Value("", "", edges_of(inputs), inputs)
+    if not routine and (form := form_of(call, own)):
         value.edges = concealed(value.edges, form)
-    value.type = literal_type(binder, node) if type(node) is Literal else infer(binder, node, types)
-    if type(node) is Call and node.fields:
-        value.fields = _parsed(value, node.fields)
-    if roles.makes_rows(node, binder.rules):
+    value.type = infer_call(binder, call, types)
+    if call.fields:
+        value.fields = _parsed(value, call.fields)
+    if own.makes_rows:
         binder.row_makers.append(value)
     return binder.budget.struct(value) if value.fields else value
+
+
+def _arguments(
+    binder: Binder, call: Call, own: Traits, scope: Scope, inputs: list[Input], types: list[Type]
+) -> list[Value]:
+    """Binds the operands of a routine's call one by one, to give the value of each argument."""
+    given: dict[int, Value] = {}
+    for operands, role in call_runs(call, own):
+        for operand in operands:
+            start = len(inputs)
+            _operands(binder, call, (((operand,), role),), IDENTITY, scope, inputs, types, own.keeps_fields)
+            given[id(operand)] = as_argument(operand, inputs[start:])
+    return [given.get(id(each), NOTHING) for each in call.arguments]
 
 
 def _parsed(whole: Value, fields: Sequence[ColumnSpec]) -> tuple[Value, ...]:
@@ -290,12 +319,12 @@ def as_argument(expression: Expression, inputs: Sequence[Input]) -> Value:
     return inputs[0][0] if len(inputs) == 1 and type(expression) in _NAMES else combined(inputs)
 
 
-def _beside_operands(binder: Binder, call: Call, scope: Scope) -> list[Input]:
+def _beside_operands(binder: Binder, call: Call, own: Traits, scope: Scope) -> list[Input]:
     """The keys of a named window, and the result of a function of the workspace or the owner of a method."""
     inputs = [(bind_window(binder, call.window.base, scope), Role.WINDOW)] if call.window and call.window.base else []
     if call.is_built_in:
         return inputs
-    role = roles.role_of_arguments(call, binder.rules)
+    role = role_of_arguments(call, own)
     if resolution := binder.environment.functions.get(call.name.key):
         results = visible(binder.table(call.name, resolution).table.columns)
         binder.use_all(0, 0, results)
@@ -365,3 +394,18 @@ def column_at(binder: Binder, position: Position, columns: Sequence[Value], is_s
     if is_sure:
         binder.problems.append(messages.unknown_position((position.start, position.end), position.number, len(columns)))
     return combined([(wildcard, TRANSFORMATION)] if wildcard else ())
+
+
+_EVALUATORS: dict[type, Callable[[Binder, Any, Scope], Value]] = {
+    **dict.fromkeys(RUNS, _computed),
+    ColumnRef: lambda binder, column, scope: resolve(binder, column.parts, scope),
+    VariableRef: lambda binder, variable, scope: names.marked_variable(binder, variable.parts, scope) or combined(()),
+    Literal: lambda binder, literal, _: Value("", "", type=literal_type(binder, literal)),
+    Call: _called,
+    Subquery: _subquery,
+    StructValue: _struct,
+    FieldAccess: _field,
+    Lambda: lambda binder, function, scope: _lambda(binder, None, function, (), scope),
+    Position: _input_at,
+    Star: _star_value,
+}

@@ -15,17 +15,19 @@ from headwater.model.names import Name
 from headwater.model.queries import Call, ColumnRef, Expression, Position, Select, Star
 from headwater.model.trees import walk
 
+_HIDDEN, _OUTSIDE_AGGREGATES = Aliases.HIDDEN, Aliases.BEFORE_COLUMNS_OUTSIDE_AGGREGATES
+
 
 def after_grouping(
     binder: Binder, select: Select, scope: Scope, aliases: Aliases, expressions: Sequence[Expression]
 ) -> Scope:
     """The scope for the expressions of the clause that is being bound."""
-    if aliases is Aliases.BEFORE_COLUMNS_OUTSIDE_AGGREGATES:
+    if aliases is _OUTSIDE_AGGREGATES:
         aggregated = {name for each in expressions for name in _aggregated(each, binder.rules)}
         scope = _aliases_first(scope, aggregated, _grouped(select) if binder.clause == "HAVING" else set())
     else:
         scope = scope.seeing(aliases)
-    if aliases is Aliases.HIDDEN or len(scope.ranges) < 2 or not binder.rules.selected_names_win:
+    if aliases is _HIDDEN or len(scope.ranges) < 2 or not binder.rules.selected_names_win:
         return scope
     return structs.replace(scope, values=_selected(select, scope))
 
@@ -33,7 +35,11 @@ def after_grouping(
 def aggregates(expression: Expression, dialect: Dialect) -> bool:
     """Whether it reads across rows."""
     calls = (node for node in walk(expression) if type(node) is Call)
-    return any(call.window or roles.role_of_arguments(call, dialect) is Role.AGGREGATION for call in calls)
+    return any(call.window or _is_aggregate(call, dialect) for call in calls)
+
+
+def _is_aggregate(call: Call, dialect: Dialect) -> bool:
+    return roles.role_of_arguments(call, roles.traits(call.function, len(call.arguments), dialect)) is Role.AGGREGATION
 
 
 def _aliases_first(scope: Scope, aggregated: set[Name], grouped: set[str]) -> Scope:
@@ -49,7 +55,7 @@ def _aliases_first(scope: Scope, aggregated: set[Name], grouped: set[str]) -> Sc
 
 def _aggregated(expression: Expression, dialect: Dialect) -> Iterator[Name]:
     """The names within aggregates, and among the keys of windows."""
-    is_aggregate = type(expression) is Call and roles.role_of_arguments(expression, dialect) is Role.AGGREGATION
+    is_aggregate = type(expression) is Call and _is_aggregate(expression, dialect)
     for operand, role in roles.operands(expression, dialect):
         if is_aggregate or role is Role.WINDOW:
             yield from (node.parts[0] for node in walk(operand) if type(node) is ColumnRef)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import ParamSpec
+from typing import Any, TypeVarTuple
 
 from headwater.base.lines import Span
 from headwater.binder.arguments import RETURN, routine_result
@@ -22,6 +22,7 @@ from headwater.model.queries import (
     Case,
     Cast,
     ColumnRef,
+    Condition,
     Expression,
     FieldAccess,
     Literal,
@@ -32,14 +33,17 @@ from headwater.model.queries import (
     Subquery,
     Subscript,
     Unary,
-    Window,
 )
 from headwater.model.trees import children, extent, reads_nothing, walk
 from headwater.model.types import KEYWORD, TABLE, UNKNOWN, Type
 
 _MOST_REPEATS = 64
 """In a longer list, a type counts only the first time, and at the end."""
-_P = ParamSpec("_P")
+Place = Span | Expression | Condition
+"""Where a rejection is reported. The span of a node is only worked out if there is one."""
+
+_Given = TypeVarTuple("_Given")
+_COMPARISON = Precedence.COMPARISON
 _Outcome = Type | RejectedError
 _SAME_AS = {"==": "=", "!=": "<>", "^=": "<>", "IS DISTINCT FROM": "=", "IS NOT DISTINCT FROM": "="}
 _MADE_OF = {"IN": "=", "BETWEEN": ">=", "LIKE": "~~", "ILIKE": "~~*"}
@@ -48,14 +52,20 @@ _LIKE_COMMAS = frozenset({"FOR", "FROM", "PLACING"})
 _CHANGE_RESULT = frozenset({"AS", "RETURNING"})
 
 
-def checked(binder: Binder, span: Span, rule: Callable[_P, Type | None], *args: _P.args, **kwargs: _P.kwargs) -> Type:
-    """What a rule of the type system gives. A rejection is reported at the span, and gives the unknown type."""
-    try:
-        return rule(*args, **kwargs) or UNKNOWN
-    except RejectedError as rejection:
-        given = [each for argument in args for each in (argument if isinstance(argument, list) else [argument])]
-        operator = next((each for each in given if isinstance(each, str)), "=")
-        return report(binder, span, rejection, "", [each for each in given if isinstance(each, Type)], operator)
+def checked(binder: Binder, place: Place, rule: Callable[[*_Given], Type | None], *given: *_Given) -> Type:
+    """What a rule of the type system gives. A rejection is reported at the place, and gives the unknown type."""
+    outcome = _outcome(rule, *given)
+    if type(outcome) is Type:
+        return outcome
+    parts = [each for argument in given for each in (argument if isinstance(argument, tuple) else [argument])]
+    operator = next((each for each in parts if isinstance(each, str)), "=")
+    return report(binder, _span(place), outcome, "", [each for each in parts if isinstance(each, Type)], operator)
+
+
+def _span(place: Place) -> Span:
+    if isinstance(place, Condition):
+        return place.start, place.end
+    return place if isinstance(place, tuple) else extent(place)
 
 
 def report(
@@ -78,21 +88,18 @@ def report(
 
 
 def lined_up(
-    binder: Binder, rule: Callable[[Sequence[Type]], Type], typed: Sequence[tuple[Type, Span]], subject: str
+    binder: Binder, rule: Callable[[Sequence[Type]], Type], types: Sequence[Type], places: Sequence[Place], subject: str
 ) -> Type:
     """The one type of several values. A rejection is reported at the first that does not fit those before it."""
-    places: dict[Type, Span] = {}
-    for each, span in typed:
-        places.setdefault(each, span)
-    types = list(places)
-    try:
-        return rule([each for each, _ in typed] if len(typed) <= _MOST_REPEATS else [*types, typed[-1][0]])
-    except RejectedError as rejection:
-        culprit, so_far = types[-1], types[0]
-        with suppress(RejectedError):
-            for culprit in types[1:]:
-                so_far = rule((so_far, culprit))
-        return report(binder, places[culprit], rejection, subject, types)
+    outcome = _outcome(rule, tuple(types) if len(types) <= _MOST_REPEATS else (*dict.fromkeys(types), types[-1]))
+    if type(outcome) is Type:
+        return outcome
+    distinct = list(dict.fromkeys(types))
+    culprit, so_far = distinct[-1], distinct[0]
+    with suppress(RejectedError):
+        for culprit in distinct[1:]:
+            so_far = rule((so_far, culprit))
+    return report(binder, _span(places[types.index(culprit)]), outcome, subject, distinct)
 
 
 def literal_type(binder: Binder, literal: Literal, sign: str = "") -> Type:
@@ -100,53 +107,33 @@ def literal_type(binder: Binder, literal: Literal, sign: str = "") -> Type:
         return UNKNOWN
     text = literal.text and sign + literal.text
     outcome = _literal(binder.types, literal.kind, text, literal.type or literal.prefix)
-    return outcome if isinstance(outcome, Type) else report(binder, extent(literal), outcome)
+    return outcome if type(outcome) is Type else report(binder, extent(literal), outcome)
 
 
-def infer(binder: Binder, node: Expression, types: Sequence[Type]) -> Type:
-    """`types` are those of the node's operands, in the order of `roles.operands`."""
-    system = binder.types
-    match node:
-        case Binary():
-            return _chain(binder, node, types)
-        case Call():
-            return _call(binder, node, types)
-        case Cast():
-            return _cast(binder, node, types[0])
-        case Case():
-            return _case(binder, node, types)
-        case Unary():
-            return _unary(binder, node, types[0])
-        case Subscript():
-            index = node.indexes[0] if node.indexes else None
-            index_type = literal_type(binder, index) if type(index) is Literal else UNKNOWN
-            # In a key, a name that an alias does not fit may fall back to the column.
-            return checked(
-                binder,
-                (0, 0) if binder.clause == "ORDER BY" else extent(node),
-                system.subscript,
-                types[0],
-                node.form,
-                index_type,
-            )
-        case Array():
-            if node.type:
-                return binder.declared_type(node.type)
-            return UNKNOWN if _has_star(node.elements) else checked(binder, extent(node), system.array, types)
-        case Row() if len(types) > 1 and not _has_star(node.values):
-            return system.bracketed(list(map(_label, node.values)), types)
-    return UNKNOWN
+def _subscript(binder: Binder, node: Subscript, types: Sequence[Type]) -> Type:
+    index = node.indexes[0] if node.indexes else None
+    index_type = literal_type(binder, index) if type(index) is Literal else UNKNOWN
+    # In a key, a name that an alias does not fit may fall back to the column.
+    place = (0, 0) if binder.clause == "ORDER BY" else node
+    return checked(binder, place, binder.types.subscript, types[0], node.form, index_type)
 
 
-def call_type(binder: Binder, site: CallSite, arguments: Sequence[Expression], span: Span, is_plain: bool) -> Type:
-    """The result of a built-in function. Where its arguments may be more or other than they seem, none is wrong."""
-    if site.name in binder.environment.redefined:
+def _array(binder: Binder, array: Array, types: Sequence[Type]) -> Type:
+    if array.type:
+        return binder.declared_type(array.type)
+    return UNKNOWN if _has_star(array.elements) else checked(binder, array, binder.types.array, tuple(types))
+
+
+def _row(binder: Binder, row: Row, types: Sequence[Type]) -> Type:
+    if len(types) < 2 or _has_star(row.values):
         return UNKNOWN
-    outcome = _called(binder.types, site)
-    if isinstance(outcome, Type):
-        return outcome
-    is_open = any(type(each) in (Star, Opaque) or _is_spread(each) for each in arguments)
-    return report(binder, span, outcome, "", site.arguments) if is_plain and not is_open else UNKNOWN
+    return binder.types.bracketed(list(map(_label, row.values)), types)
+
+
+def call_type(binder: Binder, site: CallSite) -> Type:
+    """The result of a built-in function whose arguments may be other than they seem, so that none is wrong."""
+    outcome = UNKNOWN if site.name in binder.environment.redefined else _called(binder.types, *site)
+    return outcome if isinstance(outcome, Type) else UNKNOWN
 
 
 def column_types(result: Type, count: int) -> list[Type]:
@@ -159,12 +146,13 @@ def _is_spread(argument: Expression) -> bool:
     return type(argument) is Unary and argument.operator in ("VARIADIC", "?", "*")
 
 
-def _cast(binder: Binder, cast: Cast, given: Type) -> Type:
+def _cast(binder: Binder, cast: Cast, types: Sequence[Type]) -> Type:
+    given = types[0]
     if type(cast.operand) is Array:  # Each element is cast, so they need no common type.
         arrays = {extent(each) for each in walk(cast.operand) if type(each) is Array} if binder.problems else set()
         binder.problems[:] = [each for each in binder.problems if (each.start, each.end) not in arrays]
         given = UNKNOWN
-    return checked(binder, extent(cast), binder.types.cast, given, binder.declared_type(cast.type), cast.function)
+    return checked(binder, cast, binder.types.cast, given, binder.declared_type(cast.type), cast.function)
 
 
 def _label(value: Expression) -> str:
@@ -183,41 +171,52 @@ def _may_fold_to_null(operands: Sequence[Expression]) -> bool:
 
 
 def _has_star(values: Sequence[Expression]) -> bool:
-    return any(type(value) is Star and not value.repeats for value in values)
+    return Star in map(type, values) and any(type(value) is Star and not value.repeats for value in values)
 
 
-def _call(binder: Binder, call: Call, types: Sequence[Type]) -> Type:
+def infer_call(binder: Binder, call: Call, types: Sequence[Type]) -> Type:
+    """`types` are those of its operands, in the order of `roles.call_runs`."""
     binder.trace.calls.append(call)
-    is_folded = call.function in binder.types.changed_by_nulls and _may_fold_to_null(call.arguments)
-    if is_folded or not _CHANGE_RESULT.isdisjoint(call.keywords):
+    function, arguments, system = call.function, call.arguments, binder.types
+    is_folded = function in system.changed_by_nulls and _may_fold_to_null(arguments)
+    if is_folded or (call.keywords and not _CHANGE_RESULT.isdisjoint(call.keywords)):
         return UNKNOWN
     if not call.is_built_in and (columns := routine_result(binder, call)) is not None:
         is_one_value = len(columns) == 1 or (columns and columns[0][0].key == RETURN)
         return columns[0][1] if is_one_value else UNKNOWN
-    count = len(call.arguments)
-    if count == 1 and type(call.arguments[0]) is Star and len(types) < len(children(call)):  # As in `count(*)`.
+    count = len(arguments)
+    if count == 1 and type(arguments[0]) is Star and len(types) < len(children(call)):  # As in `count(*)`.
         types = [UNKNOWN, *types]
-    after_order = count + len(call.order_by)
-    ordered = tuple(types[after_order : after_order + len(call.within_group)])
+    ordered: tuple[Type, ...] = ()
     if call.is_distinct or len(types) > count:
         _check_clauses(binder, call, types)
-    if call.function in QUANTIFIERS and count == 1 and not _is_aggregate(binder, call):
-        return types[0] if type(call.arguments[0]) is Subquery else binder.types.element(types[0])
-    site = CallSite(call.function or call.name.text.upper(), tuple(types[:count]), call.parameters, ordered)
-    name = call.name.parts[0].start, call.name.last.end
+        ordered = tuple(types[count + len(call.order_by) :][: len(call.within_group)]) if call.within_group else ()
+        types = types[:count]
+    if function in QUANTIFIERS and count == 1 and not _is_aggregate(binder, call):
+        return types[0] if type(arguments[0]) is Subquery else system.element(types[0])
+    name = function or call.name.text.upper()
+    if name in binder.environment.extensions.functions:
+        return UNKNOWN
+    outcome = _called(system, name, tuple(types), call.parameters, ordered, False)
+    if type(outcome) is Type:
+        return outcome
     is_plain = _LIKE_COMMAS.issuperset(call.keywords) and call.keywords != ("FOR",)  # That form has rules of its own.
-    return call_type(binder, site, call.arguments, name, is_plain)
+    # Where its arguments may be more or other than they seem, none is wrong.
+    if not is_plain or any(type(each) in (Star, Opaque) or _is_spread(each) for each in arguments):
+        return UNKNOWN
+    return report(binder, (call.name.parts[0].start, call.name.last.end), outcome, "", types)
 
 
 def _check_clauses(binder: Binder, call: Call, types: Sequence[Type]) -> None:
-    window = call.window or Window()
-    distinct = call.arguments if call.is_distinct else ()
-    keys = set(map(id, (*distinct, *call.order_by, *call.within_group, *window.partition_by, *window.order_by)))
-    for operand, given in zip(children(call), types, strict=True):
+    system, start = binder.types, 0 if call.is_distinct else len(call.arguments)
+    keys = (call.arguments + call.order_by + call.within_group)[start:]
+    filters = (call.filter,) if call.filter else ()
+    of_window = call.window.partition_by + call.window.order_by if call.window else ()
+    for operand, given in zip(keys + filters + of_window, types[start:], strict=False):
         if operand is call.filter:
-            checked(binder, extent(operand), binder.types.condition, given)
-        elif given.name and id(operand) in keys:
-            checked(binder, extent(operand), binder.types.key, given)
+            checked(binder, operand, system.condition, given)
+        elif given.name:
+            checked(binder, operand, system.key, given)
 
 
 def _is_aggregate(binder: Binder, call: Call) -> bool:
@@ -225,93 +224,108 @@ def _is_aggregate(binder: Binder, call: Call) -> bool:
     return bool(binder.types.catalog.overloads(call.function))
 
 
-def _unary(binder: Binder, node: Unary, operand: Type) -> Type:
+def _unary(binder: Binder, node: Unary, types: Sequence[Type]) -> Type:
     system, operator = binder.types, node.operator
     if operator == "NOT":
-        checked(binder, extent(node.operand), system.condition, operand)
+        checked(binder, node.operand, system.condition, types[0])
         return system.boolean
-    if POSTFIX.get(operator) is Precedence.COMPARISON:
+    if POSTFIX.get(operator) is _COMPARISON:
         return system.boolean
     if operator == "INTERVAL":
         return system.interval(None)
     if operator == "-" and type(node.operand) is Literal and node.operand.kind is LiteralKind.NUMBER:
         return literal_type(binder, node.operand, "-")
-    return checked(binder, extent(node), system.unary, operator, operand)
+    return checked(binder, node, system.unary, operator, types[0])
 
 
 def _chain(binder: Binder, node: Binary, types: Sequence[Type]) -> Type:
-    system = binder.types
-    first = node.operators[0]
-    if first in ("AND", "OR") and ":" not in node.operators:
-        for operand, given in zip(node.operands, types, strict=True):
+    system, operators = binder.types, node.operators
+    first = operators[0]
+    if first in ("AND", "OR") and ":" not in operators:
+        for place, given in enumerate(types):
             if given is not system.boolean and given.name:
-                checked(binder, extent(operand), system.condition, given)
+                checked(binder, node.operands[place], system.condition, given)
         return system.boolean
-    if precedence_of(first, binder.rules.precedences) is Precedence.COMPARISON:
-        operator = _SAME_AS.get(first) or first.removeprefix("NOT ")
-        try:
-            _compare(system, operator, node, types)
-        except RejectedError as rejection:
-            report(binder, extent(node), rejection, "", types, _MADE_OF.get(operator.partition(" ")[0], operator))
-        return UNKNOWN if "AGAINST" in node.operators else system.boolean
+    if precedence_of(first, binder.rules.precedences) is _COMPARISON:
+        if types[0].name and types[1].name:
+            _compare(binder, node, types)
+        return UNKNOWN if "AGAINST" in operators else system.boolean
     if first in system.changed_by_nulls and _may_fold_to_null(node.operands):
         return UNKNOWN
     result = types[0]
-    for operator, operand, right in zip(node.operators, node.operands[1:], types[1:], strict=True):
-        outcome = _operated(system, operator, result, right)
+    for place, operator in enumerate(operators, 1):
+        operand, right = node.operands[place], types[place]
+        outcome = _outcome(system.binary, operator, result, right)
         if type(operand) is Call and operand.function in QUANTIFIERS:
-            outcome = system.boolean
-        span = node.start, extent(operand)[1]
-        result = outcome if isinstance(outcome, Type) else report(binder, span, outcome, "", (result, right), operator)
+            result = system.boolean
+        elif type(outcome) is Type:
+            result = outcome
+        else:
+            result = report(binder, (node.start, extent(operand)[1]), outcome, "", (result, right), operator)
     return result
 
 
-def _compare(system: TypeSystem, operator: str, node: Binary, types: Sequence[Type]) -> None:
+def _compare(binder: Binder, node: Binary, types: Sequence[Type]) -> None:
     """Databases group a run of comparisons in different ways, so only one that stands alone is checked."""
-    rest = list(node.operators[1:])
+    system, first, rest = binder.types, node.operators[0], node.operators[1:]
+    operator = _SAME_AS.get(first) or first.removeprefix("NOT ")
     left, right = types[0], types[1]
-    if not (left.name and right.name):
-        return
-    if operator.startswith("BETWEEN") and rest == ["AND"]:
-        system.compare(">=", left, right)
-        system.compare("<=", left, types[2])
-    elif operator == "IN" and not rest:
+    if operator == "IN" and not rest:
         listed = node.operands[1]
         is_list = type(listed) is Row and (type(node.operands[0]) is not Row or type(listed.values[0]) is Row)
-        system.among(left, list(dict.fromkeys(right.parts)) if is_list else [right])
-    elif rest in ([], ["ESCAPE"]):
-        system.compare(operator, left, right)
+        outcome = _outcome(system.among, left, tuple(dict.fromkeys(right.parts)) if is_list else (right,))
+    elif not rest or rest == ("ESCAPE",):
+        outcome = _outcome(system.compare, operator, left, right)
+    elif rest == ("AND",) and operator.startswith("BETWEEN"):
+        outcome = _outcome(system.compare, ">=", left, right)
+        outcome = _outcome(system.compare, "<=", left, types[2]) if type(outcome) is Type else outcome
+    else:
+        return
+    if type(outcome) is not Type:
+        report(binder, extent(node), outcome, "", types, _MADE_OF.get(operator.partition(" ")[0], operator))
 
 
 def _case(binder: Binder, case: Case, types: Sequence[Type]) -> Type:
     system, start = binder.types, case.subject is not None
-    for test, given in zip(case.tests, types[start:], strict=False):
+    for place, test in enumerate(case.tests, start):
         if case.subject is None:
-            checked(binder, extent(test), system.condition, given)
+            checked(binder, test, system.condition, types[place])
         else:
-            checked(binder, extent(test), system.compare, "=", types[0], given)
-    results = case.results if case.default is None else (*case.results, case.default)
-    typed = [(given, extent(result)) for given, result in zip(types[start + len(case.tests) :], results, strict=True)]
-    if case.default is None:
-        typed.append((system.null(), extent(case)))
-    return lined_up(binder, system.case, typed, "CASE")
+            checked(binder, test, system.compare, "=", types[0], types[place])
+    results = types[start + len(case.tests) :]
+    results = results if case.default else [*results, system.null()]
+    return lined_up(binder, system.case, results, (*case.results, case.default or case), "CASE")
+
+
+INFERENCES: dict[type, Callable[[Binder, Any, Sequence[Type]], Type]] = {
+    Unary: _unary,
+    Binary: _chain,
+    Cast: _cast,
+    Case: _case,
+    Subscript: _subscript,
+    Opaque: lambda *_: UNKNOWN,
+    Row: _row,
+    Array: _array,
+}
+"""Each gives a node's type from those of its operands, which are in the order of `roles.RUNS`."""
 
 
 # The same few operations come up again and again. A rejection is given back, so that it is remembered too.
 
 
 @lru_cache(maxsize=8192)
-def _called(system: TypeSystem, site: CallSite) -> _Outcome:
+def _outcome(rule: Callable[..., Type | None], *given: Any) -> _Outcome:
     try:
-        return system.call(site)
+        return rule(*given) or UNKNOWN
     except RejectedError as rejection:
         return rejection.with_traceback(None)
 
 
-@lru_cache(maxsize=4096)
-def _operated(system: TypeSystem, operator: str, left: Type, right: Type) -> _Outcome:
+@lru_cache(maxsize=8192)
+def _called(system: TypeSystem, *site: Any) -> _Outcome:
+    """It takes the fields of a `CallSite`, which is slow to make."""
     try:
-        return system.binary(operator, left, right)
+        return system.call(CallSite(*site))
     except RejectedError as rejection:
         return rejection.with_traceback(None)
 

@@ -23,7 +23,7 @@ from headwater.binder.dotted_names import check_field, check_one_owner, lacks_fi
 from headwater.binder.generated_names import by_generated_name
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.tables import Table
-from headwater.binder.trace import TableUse, UseKind
+from headwater.binder.trace import TableUse, Use, UseKind
 from headwater.dialects.rules import Aliases
 from headwater.model.edges import Certainty, Edge
 from headwater.model.names import Name, TableName, has_placeholder
@@ -45,8 +45,32 @@ _MAX_COMPARISONS = 5000
 
 def resolve(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value:
     """The value of a dotted name. A name that means nothing is reported, and gives `NOTHING`."""
+    # Most names are those of one column of the nearest `FROM` clause, which nothing hides.
+    name, rules, trace = parts[-1], binder.rules, binder.trace
     if len(parts) == 1:
-        return _bare(binder, parts[0], scope)
+        if scope.values or scope.aliases is _BEFORE_COLUMNS or rules.variables_win or rules.array_paths:
+            return _bare(binder, name, scope)
+        source = None
+        found: tuple[Value, ...] = ()
+        for table in scope.tables:
+            found += table.find(name)
+        if len(found) != 1:
+            return _bare(binder, name, scope)
+    else:
+        qualifier, source, count = parts[0], None, 0
+        for each in scope.ranges:
+            if each.key == qualifier.key:
+                source, count = each, count + 1
+        if source is None or count > 1 or len(parts) > 2 or scope.values or qualifier.key == rules.alias_qualifier:
+            return _resolve_dotted(binder, parts, scope)
+        if len(found := source.table.find(name)) != 1:
+            return _resolve_dotted(binder, parts, scope)
+        trace.tables.append(TableUse(qualifier.start, qualifier.end, source, True))
+    trace.uses.append(Use(name.start, name.end, found[0], binder.use_kind, binder.clause, scope, source))
+    return found[0]
+
+
+def _resolve_dotted(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value:
     if parts[0].key == binder.rules.alias_qualifier and (alias := _qualified_alias(parts, scope)):
         return fields_of(binder, binder.use(parts[1], alias, scope), parts[2:], scope)
     column = _dotted(binder, parts, scope)
@@ -176,7 +200,7 @@ def column_of(binder: Binder, source: Range, name: Name, scope: Scope) -> Value:
     """The column of one `FROM` item."""
     table = source.table
     if found := table.find(name):
-        return binder.use(name, _one_of(binder, name, found, [source]), scope, source)
+        return binder.use(name, found[0] if len(found) == 1 else _one_of(binder, name, found, [source]), scope, source)
     if _is_pseudo_column(binder, name) and _has_pseudo_columns(binder, source):
         return binder.use(name, Value(name.text, name.key), scope, source)
     if source.value is not None and not (source.value.is_scalar or source.value.fields):

@@ -1,9 +1,10 @@
 """Binds one `SELECT`: its select list, and the clauses that decide its rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from headwater.binder import messages
-from headwater.binder.columns import IDENTITY, NOTHING, Input, Value, combined, copied, visible, wildcard_of
+from headwater.binder.checks.screening import is_plainly_right
+from headwater.binder.columns import IDENTITY, Input, Value, combined, copied, visible, wildcard_of
 from headwater.binder.context import Binder
 from headwater.binder.expressions import (
     bind_condition,
@@ -21,88 +22,117 @@ from headwater.binder.renaming import qualify_shared
 from headwater.binder.scopes import Scope, Sources
 from headwater.binder.tables import Table
 from headwater.binder.trace import Selection
+from headwater.dialects.record import Dialect
 from headwater.dialects.rules import Aliases
 from headwater.model.edges import Role
 from headwater.model.names import Name
-from headwater.model.queries import Call, ColumnRef, Expression, Item, Literal, Position, Select
+from headwater.model.queries import Call, ColumnRef, Condition, Expression, Item, Literal, Position, Select
 from headwater.model.shapes import NO_CAVEATS, Caveats
-from headwater.model.trees import extent
 from headwater.model.types import Type
+
+# Module constants, because looking a member up on its enum is slow.
+_HIDDEN, _BEFORE_COLUMNS = Aliases.HIDDEN, Aliases.BEFORE_COLUMNS
+_FILTER, _GROUP_BY, _DISTINCT, _SORT = Role.FILTER, Role.GROUP_BY, Role.DISTINCT, Role.SORT
 
 
 class SelectList:
     """Binds items on demand, since in some databases one may use an alias that comes after it."""
 
+    __slots__ = (
+        "_binder",
+        "_bound",
+        "_caveats",
+        "_implies_aliases",
+        "_items",
+        "_places",
+        "_width",
+        "promised",
+        "scope",
+    )
+
     def __init__(self, binder: Binder, items: Sequence[Item], parent: Scope) -> None:
-        self._binder = binder
+        rules = binder.rules
+        self._binder: Binder | None = binder
         self._width = len(items)
-        if binder.rules.select_aliases is Aliases.BEFORE_COLUMNS:
+        if rules.select_aliases is _BEFORE_COLUMNS:
             shared = [level.named_expressions for level in parent.outwards() if level.named_expressions]
             items = [*items, *(item for named in shared for item in named.values())]
-        self._items = items
-        self._bound: dict[int, tuple[list[Value], Caveats] | None] = {}
-        self._places: dict[str, list[int]] = {}
+            binder.suspects += shared  # They are bound in whichever clause first uses them.
+        self._items, self._implies_aliases = items, rules.implied_aliases
+        self._bound: dict[int, Sequence[Value]] = {}
+        self._caveats: dict[int, Caveats] = {}
+        self._places: dict[str, list[int]] | None = None
         self.promised: list[Name] = []
-        aliases = []
-        for place, item in enumerate(items):
-            if item.alias:
-                aliases.append(item.alias)
-                self._places.setdefault(item.alias.key, []).append(place)
-            elif binder.rules.implied_aliases and (key := _implied_key(item)):
-                self._places.setdefault(key, []).append(place)
-        self.scope = Scope(parent, (), (), binder.rules.select_aliases, self.find_alias, aliases)
+        aliases = [item.alias for item in items if item.alias]
+        self.scope = Scope(parent, (), (), rules.select_aliases, self.find_alias, aliases)
 
     def find_alias(self, name: Name, looks_ahead: bool) -> Value | None:
-        for place in reversed(self._places.get(name.key, ())):
-            if looks_ahead and place not in self._bound:
-                self._bind(place)
-            if (bound := self._bound.get(place)) and bound[0]:
-                return bound[0][0]
+        for place in reversed(self._places_of(name)):
+            if looks_ahead and self._binder:
+                self._bind(self._binder, (place,))
+            if columns := self._bound.get(place):
+                return columns[0]
         return None
 
     def promise_alias(self, name: Name, looks_ahead: bool) -> Value | None:
         """An alias that `ON` uses. Its sources come later, since the select list needs all of `FROM` first."""
-        places = self._places.get(name.key)
+        places = self._places_of(name)
         alias = self._items[places[-1]].alias if places else None
         if alias is None:
             return None
         self.promised.append(alias)
         return Value(alias.text, alias.key, span=(alias.start, alias.end))
 
-    def bind(self) -> Table:
+    def bind(self, binder: Binder) -> Table:
+        self._bind(binder, range(self._width))
         columns: list[Value] = []
-        caveats = NO_CAVEATS
         for place in range(self._width):
-            own_columns, own_caveats = self._bound.get(place) or self._bind(place)
-            columns += own_columns
-            if own_caveats is not NO_CAVEATS:
-                caveats |= own_caveats
-        name_by_position(columns, self._binder.rules.unnamed_column)
-        tables = self.scope.tables
-        elements = [element for table in tables for element in table.elements] if caveats.is_uneven else ()
-        return Table(columns, NOTHING, caveats, elements, any(table.ignores_case for table in tables))
+            columns += self._bound[place]
+        name_by_position(columns, binder.rules.unnamed_column)
+        table = Table(columns)
+        for place in sorted(self._caveats) if self._caveats else ():
+            table.caveats |= self._caveats[place] if place < self._width else NO_CAVEATS
+        for source in self.scope.tables:
+            table.ignores_case |= source.ignores_case
+            if table.caveats.is_uneven:
+                table.elements = [*table.elements, *source.elements]
+        return table
 
     def close(self) -> None:
         """Scopes outlive the binding and refer to this. Letting go of them and of the binder leaves no cycle."""
-        self._bound = dict.fromkeys(range(len(self._items))) | self._bound
-        del self._binder, self.scope
+        self._binder = None
+        del self.scope
 
-    def ungrouped(self) -> list[Value]:
+    def ungrouped(self, dialect: Dialect) -> list[Value]:
         """The columns that `GROUP BY ALL` groups by."""
-        items, dialect = self._items[: self._width], self._binder.rules
-        places = [place for place, item in enumerate(items) if not aggregates(item.value, dialect)]
-        return [column for place in places if (bound := self._bound[place]) for column in bound[0]]
+        places = [place for place, item in enumerate(self._items[: self._width]) if not aggregates(item.value, dialect)]
+        return [column for place in places for column in self._bound[place]]
 
-    def _bind(self, place: int) -> tuple[list[Value], Caveats]:
-        self._bound[place] = None  # An item does not see its own alias.
-        self._binder.clause = "select list"
-        row_makers = len(self._binder.row_makers)
-        bound = self._bound[place] = bind_item(self._binder, self._items[place], self.scope)
-        if len(self._binder.row_makers) > row_makers:
-            self._binder.trace.generators += bound[0]
-        if self._binder.rules.qualifies_shared_names:
-            qualify_shared(self._items[place], bound[0], self.scope)
-        return bound
+    def _bind(self, binder: Binder, places: Iterable[int]) -> None:
+        items, bound, scope, row_makers = self._items, self._bound, self.scope, binder.row_makers
+        for place in places:
+            if place in bound:
+                continue
+            bound[place] = ()  # An item does not see its own alias.
+            binder.clause, earlier = "select list", len(row_makers)
+            columns, caveats = bind_item(binder, items[place], scope)
+            bound[place] = columns
+            if caveats is not NO_CAVEATS:
+                self._caveats[place] = caveats
+            if row_makers and len(row_makers) > earlier:
+                binder.trace.generators += columns
+            if binder.rules.qualifies_shared_names:
+                qualify_shared(items[place], columns, scope)
+
+    def _places_of(self, name: Name) -> Sequence[int]:
+        if self._places is None:
+            self._places = {}
+            for place, item in enumerate(self._items):
+                if item.alias:
+                    self._places.setdefault(item.alias.key, []).append(place)
+                elif self._implies_aliases and (key := _implied_key(item)):
+                    self._places.setdefault(key, []).append(place)
+        return self._places.get(name.key, ())
 
 
 def _implied_key(item: Item) -> str:
@@ -113,30 +143,44 @@ def _implied_key(item: Item) -> str:
 
 
 def bind_select(binder: Binder, select: Select, parent: Scope) -> Table:
+    rules, trace = binder.rules, binder.trace
+    first_use, first_call, suspects = len(trace.uses), len(binder.placed), len(binder.suspects)
     items = SelectList(binder, select.items, parent)
     scope = items.scope
     outer_row_makers, binder.row_makers = binder.row_makers, []
-    sources = Sources([], [], [])
-    if select.source is not None:
-        is_hidden = binder.rules.join_aliases is Aliases.HIDDEN
-        sources = bind_source(binder, select.source, parent, None if is_hidden else items.promise_alias)
+    if select.source is None:
+        sources = Sources([], [], [])
+    else:
+        aliases = None if rules.join_aliases is _HIDDEN else items.promise_alias
+        sources = bind_source(binder, select.source, parent, aliases)
     scope.ranges, scope.tables, scope.windows = sources.ranges, sources.tables, select.windows
-    if binder.rules.time_windows and select.group_by:
+    if rules.time_windows and select.group_by:
         scope.tables = [*scope.tables, *_time_windows(binder, select, scope)]
-    table = items.bind()
-    rows: list[Input] = [(column, IDENTITY) for column in sources.rows if column.inputs]
-    rows += [(column, Role.JOIN) for name in items.promised if (column := items.find_alias(name, False))]
-    rows += _filters(binder, select, scope)
-    rows += _arrangement(binder, select, items, table)
+    table = items.bind(binder)
+    rows: list[Input] = []
+    for value in sources.rows:
+        if value.inputs:
+            rows.append((value, IDENTITY))
+    for name in items.promised:
+        if column := items.find_alias(name, False):
+            rows.append((column, Role.JOIN))
+    _filter(binder, select, scope, rows)
+    _arrange(binder, select, items, table, rows)
     for window in select.windows:
         binder.clause = "WINDOW"
         bind_window(binder, window.name, scope)
-    rows += [(value, Role.JOIN) for value in binder.row_makers]  # Such a call is a lateral join.
+    for value in binder.row_makers:  # Such a call is a lateral join.
+        rows.append((value, Role.JOIN))
     binder.row_makers = outer_row_makers
     table.rows = combined(rows)
-    binder.trace.selects.append(Selection(select, scope, table))
+    trace.selects.append(selection := Selection(select, scope, table))
     binder.last_from = sources
     items.close()
+    if len(binder.suspects) > suspects or not is_plainly_right(
+        binder, selection, binder.placed[first_call:], first_use
+    ):
+        binder.suspects.append(select)
+    del binder.placed[first_call:]
     if select.as_value and table.columns:
         value = table.columns[0]
         fields = [field if field.is_wildcard else copied(field, binder.owner) for field in binder.fields(value)]
@@ -168,7 +212,7 @@ def bind_keys(binder: Binder, keys: Sequence[Expression], role: Role, result: Ta
             given = _key_type(binder, column)
         else:
             given = collect(binder, key, role, scope, inputs)
-        checked(binder, extent(key), binder.types.sort if role is Role.SORT else binder.types.key, given)
+        checked(binder, key, binder.types.sort if role is _SORT else binder.types.key, given)
     return inputs
 
 
@@ -212,32 +256,35 @@ def name_by_position(columns: Sequence[Value], pattern: str) -> None:
             unnamed += 1
 
 
-def _filters(binder: Binder, select: Select, scope: Scope) -> list[Input]:
+def _filter(binder: Binder, select: Select, scope: Scope, inputs: list[Input]) -> None:
     rules = binder.rules
-    clauses = [("WHERE", condition, rules.where_aliases) for condition in select.where]
+    for condition in select.where:
+        binder.clause = "WHERE"
+        inputs.append((bind_condition(binder, condition, _FILTER, scope.seeing(rules.where_aliases)), IDENTITY))
     if select.having:
-        clauses.append(("HAVING", select.having, rules.having_aliases))
+        inputs.append(_group_filter(binder, select, scope, "HAVING", select.having, rules.having_aliases))
     if select.qualify:
-        clauses.append(("QUALIFY", select.qualify, rules.qualify_aliases))
-    inputs = []
-    for binder.clause, condition, aliases in clauses:
-        if binder.clause == "WHERE":
-            own_scope = scope.seeing(aliases)
-        else:
-            own_scope = after_grouping(binder, select, scope, aliases, (condition.value,))
-        inputs.append((bind_condition(binder, condition, Role.FILTER, own_scope), IDENTITY))
-    return inputs
+        inputs.append(_group_filter(binder, select, scope, "QUALIFY", select.qualify, rules.qualify_aliases))
 
 
-def _arrangement(binder: Binder, select: Select, items: SelectList, result: Table) -> list[Input]:
-    """What grouping, `DISTINCT`, ordering and limits contribute to the rows."""
+def _group_filter(
+    binder: Binder, select: Select, scope: Scope, clause: str, condition: Condition, aliases: Aliases
+) -> Input:
+    binder.clause = clause
+    scope = after_grouping(binder, select, scope, aliases, (condition.value,))
+    return bind_condition(binder, condition, _FILTER, scope), IDENTITY
+
+
+def _arrange(binder: Binder, select: Select, items: SelectList, result: Table, inputs: list[Input]) -> None:
+    """Adds what grouping, `DISTINCT`, ordering and limits contribute to the rows."""
     scope = items.scope
-    inputs = _grouping(binder, select, scope, result) if select.group_by else []
+    if select.group_by:
+        inputs += _grouping(binder, select, scope, result)
     if select.group_by_all:
-        inputs += [(column, Role.GROUP_BY) for column in items.ungrouped()]
+        inputs += [(column, _GROUP_BY) for column in items.ungrouped(binder.rules)]
     if select.is_distinct and not select.distinct_on:
-        inputs += [(column, Role.DISTINCT) for column in result.columns]
         for column in result.columns:
+            inputs.append((column, _DISTINCT))
             checked(binder, column.formula or (0, 0), binder.types.key, _key_type(binder, column))
     if select.distinct_on or select.order_by:
         binder.clause = "DISTINCT ON"
@@ -250,7 +297,6 @@ def _arrangement(binder: Binder, select: Select, items: SelectList, result: Tabl
         binder.clause = "LIMIT"
         is_hidden = binder.rules.limit_hides_columns and all(table.width is not None for table in scope.tables)
         inputs += collect_all(binder, select.limit, Role.FILTER, scope.parent if is_hidden and scope.parent else scope)
-    return inputs
 
 
 def _grouping(binder: Binder, select: Select, scope: Scope, result: Table) -> list[Input]:
@@ -261,19 +307,20 @@ def _grouping(binder: Binder, select: Select, scope: Scope, result: Table) -> li
     for key in select.group_by:
         name = key.parts[0] if type(key) is ColumnRef and len(key.parts) == 1 else None
         if type(key) is Position or (name and _means_output(name, aliases, scope, result)):
-            inputs += bind_keys(binder, (key,), Role.GROUP_BY, result, key_scope)
+            inputs += bind_keys(binder, (key,), _GROUP_BY, result, key_scope)
         else:
-            checked(binder, extent(key), binder.types.key, collect(binder, key, Role.GROUP_BY, key_scope, inputs))
+            checked(binder, key, binder.types.key, collect(binder, key, _GROUP_BY, key_scope, inputs))
     return inputs
 
 
 def _means_output(name: Name, aliases: Aliases, scope: Scope, result: Table) -> bool:
     outputs = result.find(name)
-    if aliases is Aliases.HIDDEN or not outputs:
+    if aliases is _HIDDEN or not outputs:
         return False
-    if aliases is Aliases.BEFORE_COLUMNS:
+    if aliases is _BEFORE_COLUMNS:
         return True
-    if any(table.find(name) for table in scope.tables):
-        return False
+    for table in scope.tables:
+        if table.find(name):
+            return False
     # `SELECT lower(a) AS a` shows that a table with no definition has an `a`, and that column wins.
     return outputs[0].is_copy or not any(edge.column == name.key for edge in outputs[0].edges)

@@ -1,6 +1,6 @@
 """Binds `UNION`, `INTERSECT`, `EXCEPT` and `VALUES`, which line columns up."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import repeat
 
 from headwater.base.lines import Span
@@ -122,7 +122,7 @@ class _Stack:
             if self.has_alternatives:
                 columns[-1].type = agreed([binder.types.settled(each) for each, _ in types])
             elif types:
-                columns[-1].type = lined_up(binder, binder.types.stacked, types, subject) if types[1:] else types[0][0]
+                columns[-1].type = _common(binder, binder.types.stacked, types, subject) if types[1:] else types[0][0]
         return Table(columns, combined(self.rows), self.caveats)
 
 
@@ -166,11 +166,18 @@ def bind_values(binder: Binder, values: Values, scope: Scope, is_inserted: bool 
     for index, head in enumerate(rows[0]):
         value = merged([(row[index], IDENTITY) for row in rows if index < len(row)])
         types = [(row[index].type, row[index].formula or (0, 0)) for row in rows if index < len(row)]
-        value.type = UNKNOWN if is_inserted else lined_up(binder, binder.types.listed, types, "VALUES")
+        value.type = UNKNOWN if is_inserted else _common(binder, binder.types.listed, types, "VALUES")
         is_named = head.is_wildcard or (index < len(values.rows[0]) and values.rows[0][index].alias)
         columns.append(named_like(head if is_named else Value("", ""), value, binder.owner))
     name_by_position(columns, binder.rules.values_column)
     return Table(columns)
+
+
+def _common(
+    binder: Binder, rule: Callable[[Sequence[Type]], Type], typed: Sequence[tuple[Type, Span]], subject: str
+) -> Type:
+    types, places = zip(*typed, strict=True)
+    return lined_up(binder, rule, types, places, subject)
 
 
 def _ordering(

@@ -2,21 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterator, Sequence, Set
-from functools import lru_cache
+from collections.abc import Iterator, Sequence, Set
 
-from headwater.binder.columns import NOTHING, Value, through, visible
-from headwater.datatypes.system import TypeSystem
-from headwater.datatypes.user_types import resolved
-from headwater.model.bindings import RelationView, Resolution
-from headwater.model.edges import STAR, Certainty, Edge, Role
-from headwater.model.extensions import UserTypes
+from headwater.binder.columns import NOTHING, Value, visible
+from headwater.model.edges import STAR
 from headwater.model.names import Name
-from headwater.model.shapes import NO_CAVEATS, UNEVEN, Caveats, ShapeColumn
-from headwater.model.types import ARRAY, UNKNOWN, Type
-
-Structs = tuple[tuple[str, tuple[str, ...]], ...]
+from headwater.model.shapes import NO_CAVEATS, Caveats
 
 
 class Table:
@@ -45,14 +36,14 @@ class Table:
         """Those of a semantic view."""
         self.user_types: Set[str] = _NO_KEYS
         """The keys of the types that were looked for to give its columns theirs."""
-        self._by_key: dict[str, list[Value]] | None = None
+        self._by_key: dict[str, tuple[Value, ...]] | None = None
 
-    def find(self, name: Name) -> Sequence[Value]:
+    def find(self, name: Name) -> tuple[Value, ...]:
         """The columns that are known to have this name."""
-        found = self._keyed().get(name.key)
+        found = (self._by_key or self._keyed()).get(name.key)
         if found is None and self.ignores_case:
             lowered = name.text.lower()
-            return [column for column in self.columns if column.name.lower() == lowered and not column.is_wildcard]
+            return tuple([each for each in self.columns if each.name.lower() == lowered and not each.is_wildcard])
         return found or ()
 
     def wildcards_for(self, name: Name) -> list[Value]:
@@ -60,7 +51,7 @@ class Table:
 
     @property
     def wildcards(self) -> Sequence[Value]:
-        return self._keyed().get(_WILDCARDS, ())
+        return (self._by_key or self._keyed()).get(_WILDCARDS, ())
 
     @property
     def width(self) -> int | None:
@@ -78,144 +69,26 @@ class Table:
     def with_columns(self, columns: Sequence[Value]) -> Table:
         return Table(columns, self.rows, self.caveats, self.elements, self.ignores_case)
 
-    def _keyed(self) -> dict[str, list[Value]]:
-        if self._by_key is None:
-            by_key: dict[str, list[Value]] = {}
-            self._by_key = by_key
+    def _keyed(self) -> dict[str, tuple[Value, ...]]:
+        by_key: dict[str, tuple[Value, ...]] = {
+            _WILDCARDS if column.is_wildcard else column.key: (column,) for column in self.columns
+        }
+        if len(by_key) < len(self.columns):
+            namesakes: dict[str, list[Value]] = {key: [] for key in by_key}
             for column in self.columns:
-                key = _WILDCARDS if column.is_wildcard else column.key
-                if key in by_key:
-                    by_key[key].append(column)
-                else:
-                    by_key[key] = [column]
-        return self._by_key
+                namesakes[_WILDCARDS if column.is_wildcard else column.key].append(column)
+            by_key = {key: tuple(columns) for key, columns in namesakes.items()}
+        self._by_key = by_key
+        return by_key
 
 
 _WILDCARDS = "\0"
-_BARE_SIZED_TYPE = re.compile(r"[\w ]*(?:binary|bit|char|dec|num)[\w ]*", re.IGNORECASE)
 _NO_KEYS: frozenset[str] = frozenset()
 
 
 def unknown_table() -> Table:
     """Columns of which nothing is known, not even where they come from."""
     return Table([Value(STAR, STAR, is_wildcard=True)])
-
-
-@lru_cache(maxsize=256)
-def stored_table(
-    resolution: Resolution, structs: Structs, key_of: Callable[[str], str], types: TypeSystem, known: UserTypes
-) -> Table:
-    """The columns of a relation. Where definitions tie, those of any of them, with an edge to each that has it."""
-    relations = resolution.relations
-    caveats = Caveats(doubt=resolution.doubt) if resolution.doubt else NO_CAVEATS
-    for relation in relations:
-        caveats |= relation.shape.caveats
-    ignores_case = any(relation.ignores_case for relation in relations)
-    asked: set[str] = set()
-
-    def type_of(written: str) -> Type:
-        return resolved(types.parse(written), types, known, asked)
-
-    if len(relations) == 1:
-        columns = list(_stored_columns(relations[0], Certainty.PROVEN, structs, key_of, type_of))
-        table = Table(columns, NOTHING, caveats, (), ignores_case)
-        table.logical_tables = sorted({each.logical_table for each in relations[0].shape.columns} - {""})
-        table.user_types = asked
-        return table
-    certainty = Certainty.PROVEN if resolution.is_union else Certainty.AMBIGUOUS
-    pooled: dict[str, Value] = {}
-    for relation in relations:
-        for column in _stored_columns(relation, certainty, structs, key_of, type_of):
-            first = pooled.setdefault(column.key, column)
-            if first is not column:
-                first.edges += column.edges
-                first.type = first.type if first.type == column.type else UNKNOWN
-    if resolution.is_union and (unknown := pooled.get(STAR)):
-        for column in filter(lambda each: each is not unknown, pooled.values()):
-            column.edges += through([unknown], Name(column.name, column.key, 0, 0)).edges
-    if len({tuple(column.key for column in relation.shape.columns) for relation in relations}) > 1:
-        caveats |= UNEVEN
-    table = Table(list(pooled.values()), NOTHING, caveats, (), ignores_case)
-    table.user_types = asked
-    return table
-
-
-def _stored_columns(
-    relation: RelationView,
-    certainty: Certainty,
-    structs: Structs,
-    key_of: Callable[[str], str],
-    type_of: Callable[[str], Type],
-) -> Iterator[Value]:
-    relation_id, owner, identity = relation.id, relation.name, Role.IDENTITY
-    for column in _with_structs(relation, structs, key_of) if structs else relation.shape.columns:
-        edge = Edge(relation_id, column.id, identity, certainty)
-        own = column.type if column.type != UNKNOWN else type_of(column.declared_type)
-        lacks_size = relation.is_listed and own.sizes and _BARE_SIZED_TYPE.fullmatch(column.declared_type)
-        if relation.has_foreign_types or lacks_size:  # A copy of it is still told by the name that it was given.
-            own = Type(alias=column.declared_type or column.type.alias)
-        fields = column.fields or (own.parts and _fields_of_type(own))
-        yield Value(
-            column.name,
-            column.key,
-            (edge,),
-            fields=_stored_fields(fields, edge, owner, own) if fields else (),
-            owner=owner,
-            is_scalar=column.is_scalar,
-            is_wildcard=column.id == STAR,
-            is_hidden=column.is_hidden,
-            excluded=column.excluded,
-            type=own,
-            stored=column,
-        )
-
-
-def _fields_of_type(given: Type) -> tuple[ShapeColumn, ...]:
-    """Those of a composite type that the workspace defines, or of an array of one."""
-    struct = given.parts[0] if given.name == ARRAY else given
-    labelled = zip(struct.labels, struct.parts, strict=False) if struct.alias else ()
-    return tuple([ShapeColumn(label, label, label, _fields_of_type(part)) for label, part in labelled])
-
-
-def _stored_fields(declared: Sequence[ShapeColumn], whole: Edge, owner: str, struct: Type) -> tuple[Value, ...]:
-    fields = []
-    for field in declared:
-        is_wildcard = field.id == STAR
-        path = whole.field if is_wildcard else f"{whole.field}.{field.key}".removeprefix(".")
-        edge = Edge(whole.relation, whole.column, whole.role, whole.certainty, path)
-        own = struct.field(field.name)
-        nested = _stored_fields(field.fields, edge, owner, own)
-        fields.append(
-            Value(
-                field.name,
-                field.key,
-                (edge,),
-                fields=nested,
-                owner=owner,
-                is_scalar=field.is_scalar,
-                is_wildcard=is_wildcard,
-                type=own,
-                stored=field,
-            )
-        )
-    return tuple(fields)
-
-
-def _with_structs(relation: RelationView, structs: Structs, key_of: Callable[[str], str]) -> list[ShapeColumn]:
-    """The relation's columns, with the fields that the settings give to some."""
-    columns = list(relation.shape.columns)
-    own_parts = relation.name.lower().split(".")[::-1]
-    for path, names in structs:
-        table, _, name = path.rpartition(".")
-        if any(a != b for a, b in zip(table.lower().split(".")[::-1], own_parts, strict=False)):
-            continue
-        key, fields = key_of(name), tuple(ShapeColumn(field, key_of(field), key_of(field)) for field in names)
-        place = next((index for index, column in enumerate(columns) if column.key == key), None)
-        if place is not None and not columns[place].fields:
-            columns[place] = ShapeColumn(columns[place].name, key, columns[place].id, fields)
-        elif place is None and relation.shape.has_wildcard:
-            columns.append(ShapeColumn(name, key, key, fields, is_hidden=True))
-    return columns
 
 
 def aligned(left: Sequence[Value], right: Sequence[Value]) -> Iterator[tuple[int, Value, bool]]:

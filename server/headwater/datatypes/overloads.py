@@ -47,6 +47,8 @@ def candidates(site: CallSite, overloads: Sequence[Overload], pattern: Callable[
 
 def _formals_for(site: CallSite, overload: Overload) -> list[str] | None:
     formals, count = overload.formals, len(site.arguments)
+    if len(formals) == count and not site.parameters:
+        return [formal.type for formal in formals]
     spare = max(count - len(formals), 0)
     types = [formal.type for formal in formals for _ in range(1 + spare * formal.is_variadic)][:count]
     by_name = {formal.name.lower(): formal.type for formal in formals}

@@ -70,7 +70,7 @@ STAR = "*"
 """The column that stands for all those of a relation that are not known by name."""
 
 
-class Edge(Struct, frozen=True, array_like=True, gc=False):
+class Edge(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     """A source column, and what it does for whatever holds the edge."""
 
     relation: str

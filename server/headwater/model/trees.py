@@ -31,32 +31,37 @@ from headwater.model.queries import (
 
 
 def window_keys(window: Window | None) -> tuple[Expression, ...]:
-    return (*window.partition_by, *window.order_by, *window.frame) if window else ()
+    return window.partition_by + window.order_by + window.frame if window else ()
 
 
-def _present(*nodes: Expression | None) -> list[Expression]:
-    return [node for node in nodes if node is not None]
+def _of_call(call: Call) -> Sequence[Expression]:
+    condition = (call.filter,) if call.filter else ()
+    return call.arguments + call.order_by + call.within_group + condition + window_keys(call.window)
+
+
+def _of_case(case: Case) -> Sequence[Expression]:
+    nodes = [case.subject] if case.subject else []
+    for arm in zip(case.tests, case.results, strict=True):
+        nodes += arm
+    return [*nodes, case.default] if case.default else nodes
 
 
 _CHILDREN: dict[type, Callable[[Any], Sequence[Expression]]] = {
     Opaque: lambda node: node.operands,
     Unary: lambda node: (node.operand,),
     Binary: lambda node: node.operands,
-    Call: lambda node: _present(
-        *node.arguments, *node.order_by, *node.within_group, node.filter, *window_keys(node.window)
-    ),
+    Call: _of_call,
     Cast: lambda node: (node.operand, *node.options),
-    Case: lambda node: _present(
-        node.subject, *(part for arm in zip(node.tests, node.results, strict=True) for part in arm), node.default
-    ),
+    Case: _of_case,
     Subscript: lambda node: (node.base, *node.indexes),
     Row: lambda node: node.values,
     Array: lambda node: node.elements,
     StructValue: lambda node: [field.value for field in node.fields],
     FieldAccess: lambda node: (node.base,),
     Lambda: lambda node: (node.body,),
-    Star: lambda node: _present(node.base),
+    Star: lambda node: (node.base,) if node.base else (),
 }
+_WITHOUT_SPAN = frozenset({ColumnRef, VariableRef, FieldAccess, Lambda, StructValue})
 _COMPUTED = frozenset({Literal, Opaque, Unary, Binary, Cast, Case, Subscript, Row, Array})
 
 
@@ -71,21 +76,20 @@ def walk(root: Expression) -> Iterator[Expression]:
     while stack:
         node = stack.pop()
         yield node
-        stack += reversed(children(node))
+        if get := _CHILDREN.get(type(node)):
+            stack += reversed(get(node))
 
 
 def extent(node: Expression) -> Span:
     """Where it stands in the text. It is empty for one that is only implied."""
-    match node:
-        case ColumnRef() | VariableRef():
-            return node.parts[0].start, node.parts[-1].end
-        case FieldAccess():
-            return extent(node.base)[0] or node.field.start, node.field.end
-        case Lambda():
-            return extent(node.body)
-        case StructValue():
-            return (node.fields[0].start, node.fields[-1].end) if node.fields else (0, 0)
-    return node.start, node.end
+    if type(node) not in _WITHOUT_SPAN:
+        return node.start, node.end  # type: ignore[union-attr]
+    if isinstance(node, FieldAccess):
+        return extent(node.base)[0] or node.field.start, node.field.end
+    if isinstance(node, Lambda):
+        return extent(node.body)
+    parts = node.fields if isinstance(node, StructValue) else node.parts  # type: ignore[union-attr]
+    return (parts[0].start, parts[-1].end) if parts else (0, 0)
 
 
 def reads_nothing(root: Expression) -> bool:

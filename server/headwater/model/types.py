@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from msgspec import Struct, structs
+from typing import final
+
+from msgspec import Struct
 
 ARRAY = "array"
 MAP = "map"
@@ -13,6 +15,7 @@ KEYWORD = "keyword"
 """An argument that is no value, such as a date part. No column has this type either."""
 
 
+@final
 class Type(Struct, frozen=True, gc=False, cache_hash=True):
     name: str = ""
     """Empty where nothing is known of how it behaves."""
@@ -32,14 +35,15 @@ class Type(Struct, frozen=True, gc=False, cache_hash=True):
     @property
     def is_known(self) -> bool:
         """Whether all of it is, so that an error may rest on it."""
-        return bool(self.name) and all(part.is_known for part in self.parts)
+        return bool(self.name) and (not self.parts or all(part.is_known for part in self.parts))
 
     @property
     def plain(self) -> Type:
         """The same type, for a value that is no constant."""
         if not (self.is_literal or self.parts):
             return self
-        return structs.replace(self, parts=tuple([part.plain for part in self.parts]), is_literal=False, value=None)
+        parts = tuple([part.plain for part in self.parts]) if self.parts else ()
+        return Type(self.name, self.sizes, parts, self.labels, self.alias)
 
     def field(self, label: str) -> Type:
         lowered = label.lower()

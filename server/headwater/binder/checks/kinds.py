@@ -15,10 +15,11 @@ _QUANTIFIERS = ("ALL", "ANY", "SOME")
 
 def kind_of(binder: Binder, call: Call) -> FunctionKind | None:
     """None for a function that may be anything: one that is unknown, only implied, or may be a user's aggregate."""
-    name, environment = call.name.last, binder.environment
-    if name.start == name.end or call.function in environment.redefined or name.key in environment.variables:
+    parts, environment = call.name.parts, binder.environment
+    name = parts[-1]
+    if name.start == name.end or call.function in environment.extensions.functions or name.key in environment.variables:
         return None
-    is_method = call.name.parts[0].start > call.start
+    is_method = parts[0].start > call.start
     if is_method:
         return None
     if not call.is_built_in and (

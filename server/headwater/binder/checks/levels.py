@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from headwater.binder.scopes import Scope
 from headwater.binder.trace import Selection
 from headwater.model.names import Name
 from headwater.model.queries import Call, Expression, NamedWindow
@@ -64,3 +65,11 @@ class Level(Struct, eq=False):
 
     def of(self, clause: str) -> Sequence[Entry]:
         return self.entries.get(clause, ())
+
+
+def is_correlated(scope: Scope) -> bool:
+    """Whether a `SELECT` sees the columns of a query around it."""
+    outer = scope.parent
+    while outer is not None and not (outer.ranges or outer.tables):
+        outer = outer.parent
+    return outer is not None

@@ -8,7 +8,7 @@ from headwater.binder.checks import calls, distinct
 from headwater.binder.checks.clauses import clauses_of, parts_of, queries_in
 from headwater.binder.checks.keys import Keys
 from headwater.binder.checks.kinds import AGGREGATE, TABLE, WINDOW, has_aggregate_clause, kind_of
-from headwater.binder.checks.levels import SELECT_LIST, Entry, Level, Mention
+from headwater.binder.checks.levels import SELECT_LIST, Entry, Level, Mention, is_correlated
 from headwater.binder.checks.references import References
 from headwater.binder.checks.ungrouped import Grouping, sure_item
 from headwater.binder.context import Binder
@@ -43,7 +43,7 @@ _AN_AGGREGATE, _A_WINDOW, _A_SUBQUERY = "an aggregate", "a window function", "a 
 
 
 def check_grouping(binder: Binder, body: Body | None) -> None:
-    if body is not None and _has_work(binder):
+    if (binder.suspects or binder.placed) and body is not None and _has_work(binder):
         _Walk(binder).query(body)
 
 
@@ -70,6 +70,8 @@ class _Walk:
         self._level = Level(None, 0, is_correlated=False)
         self._reported = {(each.start, each.end) for each in binder.problems if each.severity is Severity.ERROR}
         self._cte: int | None = None
+        self._suspects = set(map(id, binder.suspects))
+        self._open_entries = 0
         # All that was met so far, so that what is in a node is a slice.
         self._mentions: list[Mention] = []
         self._nodes: list[Expression] = []
@@ -77,7 +79,8 @@ class _Walk:
 
     def query(self, query: Body, is_exists: bool = False) -> None:
         if type(query) is Select:
-            if selection := self._selections.get(id(query)):
+            # An expression needs the names of its subqueries, however plain those are.
+            if (self._open_entries or id(query) in self._suspects) and (selection := self._selections.get(id(query))):
                 self._select(selection, is_exists)
             return
         for cte in query.ctes if type(query) is With else ():
@@ -103,8 +106,7 @@ class _Walk:
 
     def _select(self, selection: Selection, is_exists: bool) -> None:
         select, scope, checks = selection.select, selection.scope, self._checks
-        is_correlated = any(each.ranges or each.tables for each in scope.outwards() if each is not scope)
-        with self._entering(selection, is_correlated) as level:
+        with self._entering(selection, is_correlated(scope)) as level:
             self._references.owners.update(dict.fromkeys(scope.ranges, level))
             if any(each.unaliased or each.table.logical_tables for each in scope.ranges):
                 self._references.overlapping.update(scope.ranges)
@@ -151,7 +153,9 @@ class _Walk:
         level = self._level
         mentions, nodes = len(self._mentions), len(self._nodes)
         aggregates, windows = len(level.aggregates), len(level.windows)
+        self._open_entries += 1
         self._expression(node, is_wrapped=False)
+        self._open_entries -= 1
         found = self._mentions[mentions:], self._nodes[nodes:], level.aggregates[aggregates:], level.windows[windows:]
         level.entries.setdefault(level.clause, []).append(Entry(level.clause, node, *found))
 

@@ -53,19 +53,20 @@ def bind_source(
     """`lateral` has the items before this one. `aliases` finds those of the select list, where `ON` sees them."""
     lateral = lateral or parent
     binder.clause = "FROM"
+    if isinstance(source, TableRef):
+        return with_logical_tables(bind_table(binder, source, lateral), source.logical_tables)
+    if isinstance(source, CteRef):
+        return single(bind_cte_ref(binder, source, parent))
+    if isinstance(source, Joined):
+        return _bind_joined(binder, source, parent, aliases, lateral)
     match source:
-        case TableRef():
-            return with_logical_tables(bind_table(binder, source, lateral), source.logical_tables)
-        case CteRef():
-            return single(bind_cte_ref(binder, source, parent))
-        case Joined():
-            return _bind_joined(binder, source, parent, aliases, lateral)
         case DerivedTable():
             sees_neighbours = source.is_lateral or binder.rules.implicit_lateral
             return single(bind_derived(binder, source, lateral if sees_neighbours else parent))
         case Unnest():
             return single(table_functions.bind_unnest(binder, source, lateral))
         case FunctionSource():
+            binder.suspects.append(source)  # Not all of its arguments are bound as expressions.
             return single(table_functions.bind_function(binder, source, lateral))
         case PassThrough():
             with binder.guessing(source.is_guess):
@@ -80,6 +81,7 @@ def bind_source(
         case FileSource():
             return single(bind_file(binder, source))
         case Pivot() | Unpivot() | MatchRecognize():
+            binder.suspects.append(source)
             inner = bind_source(binder, source.source, parent, None, lateral)
             return single(aliased(binder, pivots.reshape(binder, source, inner, parent), source.alias))
 

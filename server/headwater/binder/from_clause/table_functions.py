@@ -179,7 +179,7 @@ def _result_type(binder: Binder, call: FunctionSource, arguments: Sequence[Value
     types = tuple([argument.type for argument in arguments])
     site = CallSite(call.name.text.upper(), types, call.parameters, is_in_from=True)
     # Its clauses and options are not kept, so nothing shows that a call is wrong.
-    result = call_type(binder, site, call.arguments, (0, 0), is_plain=False)
+    result = call_type(binder, site)
     return result if result.name == TABLE else binder.types.settled(result)
 
 

@@ -21,7 +21,8 @@ from headwater.binder.context import Binder
 from headwater.binder.scopes import Scope
 from headwater.binder.statements.deliveries import by_position, by_record, deliver, target_column
 from headwater.binder.statements.structures import define_from
-from headwater.binder.tables import Table, stored_table
+from headwater.binder.stored import stored_relation
+from headwater.binder.tables import Table
 from headwater.model.bindings import Action, Write
 from headwater.model.edges import Certainty, Edge
 from headwater.model.names import Name, TableName
@@ -96,7 +97,7 @@ def _as_fields(binder: Binder, effect: Assign, values: Sequence[Value]) -> list[
     if not (resolution and resolution.relations and values) or resolution.relations[0].kind is Kind.EXTERNAL:
         return []
     # Its type lends the names alone, so the statement does not read it.
-    stored = stored_table(resolution, (), binder.rules.key, binder.types, binder.environment.user_types)
+    stored = stored_relation(resolution, (), binder.rules, binder.types, binder.environment.user_types).table
     fields = [Value(column.name, column.key) for column in visible(stored.columns)]
     parts, first = effect.targets[0].parts, values[0]
     if stored.wildcards or (len(parts) > 1 and not stored.find(parts[1])):

@@ -38,8 +38,11 @@ def written(column_id: str, name: str, value: Value, span: Span | None, certaint
     origin = value
     while origin.is_copy:
         origin = origin.inputs[0][0]
+    edges = weakened_edges(value.edges, certainty) if certainty else value.edges
+    if not value.fields:
+        return Written(column_id, name, edges, span, origin.formula)
     fields = tuple([written(field.key, field.name, field, field.span, certainty) for field in value.fields])
-    return Written(column_id, name, weakened_edges(value.edges, certainty), span, origin.formula, "", "", fields)
+    return Written(column_id, name, edges, span, origin.formula, fields=fields)
 
 
 def deliver(binder: Binder, action: Action, target: Range, pairs: Sequence[Pair], rows: Sequence[Input]) -> None:

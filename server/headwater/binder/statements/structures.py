@@ -1,6 +1,7 @@
 """Binds DDL: the columns that a statement declares, and the indexes, keys and comments that name columns."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from msgspec import structs
 
@@ -29,6 +30,7 @@ from headwater.binder.statements.alterations import altered, declared_column, ke
 from headwater.binder.statements.deliveries import written
 from headwater.binder.tables import Table
 from headwater.binder.trace import Delivery, UseKind
+from headwater.datatypes.system import TypeSystem
 from headwater.model.bindings import Action, RelationView, Resolution, Write, Written
 from headwater.model.edges import STAR, Certainty, Edge, Form
 from headwater.model.files import DbtNode
@@ -50,7 +52,7 @@ from headwater.model.statements import (
     Structure,
     key_columns,
 )
-from headwater.model.types import UNKNOWN
+from headwater.model.types import UNKNOWN, Type
 
 _PROVEN = Certainty.PROVEN
 _DOCUMENTED = Reason(Doubt.DOCUMENTATION, "a type here is only what YAML or a catalog says")
@@ -106,33 +108,31 @@ def cloned(binder: Binder, source: Range) -> Table:
 
 def define_from(binder: Binder, relation: str, table: Table, action: Action, specs: Sequence[ColumnSpec] = ()) -> Shape:
     """Defines a relation as the result of a query."""
-    comments = {spec.name.key: spec.comment for spec in specs if spec.comment}
+    comments = {spec.name.key: spec.comment for spec in specs if spec.comment} if specs else None
     binder.budget.spend(len(table.columns) * HEAVY)
     taken: set[str] = set()
-    columns, entries = [], []
-    wildcards = [column for column in table.columns if column.is_wildcard]
+    columns, entries, deliveries = [], [], binder.trace.deliveries
     node = binder.environment.dbt_node if relation == binder.environment.created else None
     documented, doubt = dict(node.types) if node else {}, binder.type_doubt
-    is_starred = any(column.is_copy and column.span is None for column in table.columns)
     for value in distinguished(binder, table).columns:
         if value.is_wildcard:
-            column = structs.replace(WILDCARD, excluded=frozenset.intersection(*(w.excluded for w in wildcards)))
+            column = structs.replace(WILDCARD, excluded=frozenset.intersection(*(w.excluded for w in table.wildcards)))
         else:
-            column = _shape_column(value, taken, binder.rules.unnest_spreads_structs)
-            column = structs.replace(column, type=binder.types.stored(value.type)) if value.type != UNKNOWN else column
+            column = _shape_column(binder, value, taken, value.type)
             if node and (text := documented.get(value.name.lower())) and (node.has_contract or column.type == UNKNOWN):
                 column, doubt = structs.replace(column, declared_type=text, type=UNKNOWN), doubt or _doubt_of(node)
-        if not value.is_wildcard or value is wildcards[0]:
+        if not value.is_wildcard or value is table.wildcards[0]:
             columns.append(column)
         entry = written(column.id, value.name, value, value.span, _PROVEN)
-        entries.append(structs.replace(entry, comment=comments[value.key]) if value.key in comments else entry)
-        binder.trace.deliveries.append(Delivery(relation, column.id, value))
-    binder.trace.deliveries.append(Delivery(relation, "", table.rows))
+        if comments and value.key in comments:
+            entry = structs.replace(entry, comment=comments[value.key])
+        entries.append(entry)
+        deliveries.append(Delivery(relation, column.id, value))
+    deliveries.append(Delivery(relation, "", table.rows))
     tags = _tags_of(specs, {column.key: column for column in columns}) if specs else ()
-    binder.writes.append(Write(relation, action, tuple(entries), table.rows.edges, tags=tags))
-    return Shape(
-        tuple(columns), table.caveats, (), table.ignores_case and is_starred, doubt, bool(node and node.has_contract)
-    )
+    binder.writes.append(Write(relation, action, tuple(entries), table.rows.edges, "", tags))
+    ignores_case = table.ignores_case and any(column.is_copy and column.span is None for column in table.columns)
+    return Shape(tuple(columns), table.caveats, (), ignores_case, doubt, bool(node and node.has_contract))
 
 
 def _doubt_of(node: DbtNode) -> Reason | None:
@@ -316,14 +316,29 @@ def _computed(binder: Binder, entry: Written, spec: ColumnSpec, own: Range) -> W
     return structs.replace(entry, edges=value.edges, formula=value.formula)
 
 
-def _shape_column(value: Value, taken: set[str], notes_scalars: bool) -> ShapeColumn:
+def _shape_column(binder: Binder, value: Value, taken: set[str], given: Type) -> ShapeColumn:
     """Being a scalar is left out where no reader asks, so that a new formula does not change the shape."""
     if value.is_wildcard:
         return WILDCARD
-    field_ids: set[str] = set()
-    fields = tuple([_shape_column(field, field_ids, notes_scalars) for field in value.fields]) if value.fields else ()
-    is_scalar = notes_scalars and value.is_scalar
+    fields: tuple[ShapeColumn, ...] = ()
+    if value.fields:
+        field_ids: set[str] = set()
+        fields = tuple([_shape_column(binder, field, field_ids, UNKNOWN) for field in value.fields])
+    is_scalar = value.is_scalar and binder.rules.unnest_spreads_structs
     column_id = fresh_id(value.key, taken)
+    own = _stored_type(binder.types, given)
     return ShapeColumn(
-        value.name, value.key, column_id, fields, is_scalar, value.is_hidden, logical_table=value.logical_table
+        value.name,
+        value.key,
+        column_id,
+        fields,
+        is_scalar,
+        value.is_hidden,
+        logical_table=value.logical_table,
+        type=own,
     )
+
+
+@lru_cache(maxsize=1024)
+def _stored_type(types: TypeSystem, given: Type) -> Type:
+    return UNKNOWN if given == UNKNOWN else types.stored(given)

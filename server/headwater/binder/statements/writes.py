@@ -335,7 +335,7 @@ def _returning(binder: Binder, returning: Returning | None, target: Range, rows:
         scope = Scope(scope, [target], [target.table])
     items = SelectList(binder, returning.items, Scope(scope.parent, row_ranges, ()))
     items.scope.ranges, items.scope.tables = scope.ranges, scope.tables
-    table = items.bind()
+    table = items.bind(binder)
     items.close()
     table.rows = combined(rows)
     if returning.into is None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import structs
 
 from headwater.datatypes import rejections
-from headwater.datatypes.overloads import CallSite, agreed, candidates
+from headwater.datatypes.overloads import CallSite, Candidate, agreed, candidates
 from headwater.datatypes.postgres import extensions, spelling
 from headwater.datatypes.postgres.casts import (
     INTERNAL_NAMES,
@@ -198,12 +198,18 @@ def _without_values(site: CallSite) -> CallSite:
 @lru_cache(maxsize=4096)
 def _chosen(catalog: Catalog, site: CallSite, is_operator: bool) -> list[Fit]:
     """`=` alone has some seventy overloads, and the same few pairs of types come up again and again."""
+    found = _candidates(catalog, site._replace(arguments=(UNKNOWN,) * len(site.arguments)), is_operator)
+    return best_fits(site.arguments, found, is_operator)
+
+
+@lru_cache(maxsize=1024)
+def _candidates(catalog: Catalog, site: CallSite, is_operator: bool) -> list[Candidate]:
     overloads = [
         each
         for each in catalog.overloads(site.name)
         if each.kind is not FunctionKind.KEYWORD and (each.kind is FunctionKind.OPERATOR) == is_operator
     ]
-    return best_fits(site.arguments, candidates(site, overloads, spelling.pattern), is_operator)
+    return candidates(site, overloads, spelling.pattern)
 
 
 def _is_ordered_set(overload: Overload) -> bool:
