@@ -283,14 +283,13 @@ class Workspace:
         return self.inventory.is_current and self._planner.is_current and not self._loader.pending
 
     def _replan(self) -> None:
-        changed = self.inventory.take_changed()
+        if not (changed := self.inventory.take_changed()):
+            return
         self._planner.replan(changed)
         # New severities change a file's diagnostics, and not its plan.
         self._touched |= changed
         documents = self.inventory.documents
-        if changed and (
-            self.index.policies or any(documents[each].folder.policy for each in changed & documents.keys())
-        ):
+        if self.index.policies or any(documents[each].folder.policy for each in changed if each in documents):
             folders = dict.fromkeys(document.folder for document in documents.values())
             self.index.set_policies(sorted(filter(None, (each.policy for each in folders)), key=lambda each: each.root))
 
