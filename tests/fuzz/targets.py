@@ -102,11 +102,13 @@ def _load(path):
     return yaml.load(path.read_text("utf-8"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
+def cases(*names):
+    return [case for name in names for case in _load(_TESTS / "cases" / f"{name}.yaml")]
+
+
 def _workspace_files(*names):
-    for name in names:
-        for case in _load(_TESTS / "cases" / f"{name}.yaml"):
-            texts = [text for path, text in case["files"].items() if path.endswith(".sql")]
-            yield from ((text, case.get("dialect")) for text in texts)
+    for case in cases(*names):
+        yield from ((text, case.get("dialect")) for path, text in case["files"].items() if path.endswith(".sql"))
 
 
 def _scripts():
