@@ -7,6 +7,7 @@ from itertools import chain, takewhile
 from headwater.dialects.table import get_dialect
 from headwater.index.index import Index
 from headwater.index.scripts import Step
+from headwater.lineage.graph import graph_of
 from headwater.model.files import SourceFile
 from headwater.model.problems import Code, Problem
 from headwater.syntax.lexer import tokens_in
@@ -43,12 +44,12 @@ def _doubt_in(file: SourceFile) -> Problem | None:
 
 
 def _files_upstream(index: Index, step: Step) -> Iterator[SourceFile]:
-    steps, seen = [step], {step}
+    steps, seen, followed = [step], {step}, set[str]()
     for each in steps:
         if file := index.file(each.path):
             yield file
         bound = index.bound(each)
-        for relation in bound.binding.relations if bound else ():
+        for relation in graph_of(index).relations.joins.expanded(bound.binding.relations, followed) if bound else ():
             sources = (index.registry.makers.get(relation), *index.writers(relation))
             steps += (new := [source for source in sources if source and source not in seen])
             seen.update(new)

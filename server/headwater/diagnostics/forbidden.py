@@ -74,12 +74,13 @@ class Prohibitions:
         index, relations = self._index, self._graph.relations
         if not (self._rules and changed):
             return set()
-        scripts = list(map(index.script, changed))
+        scripts, seen = list(map(index.script, changed)), set[str]()
         # What a file wrote before it was removed is no longer known.
         first = (step for script in (scripts if all(scripts) else index.scripts) if script for step in script.offsets)
 
         def next_steps(step: Step) -> Iterator[Step]:
-            return (user for write in relations.writes_of(step) for user in index.users(write.relation))
+            written = relations.joins.with_holders([write.relation for write in relations.writes_of(step)], seen)
+            return (user for relation in written for user in index.users(relation))
 
         return {
             step.path

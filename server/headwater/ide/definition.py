@@ -84,7 +84,7 @@ def _constants(graph: LineageGraph, starts: list[Node]) -> list[Location]:
 
 def naming_places(graph: LineageGraph, step: Step, column: Value) -> Iterator[Location]:
     """Where a value of a statement gets its name."""
-    todo, seen = [column], set()
+    todo, seen, followed = [column], set(), set[str]()
     for current in todo:
         if id(current) in seen:
             continue
@@ -98,7 +98,8 @@ def naming_places(graph: LineageGraph, step: Step, column: Value) -> Iterator[Lo
         else:
             for edge in current.edges:
                 if is_variable(edge.relation):
-                    yield from filter(None, [graph.relations.location(edge.relation)])
+                    assignments = graph.relations.joins.expanded([edge.relation], followed)
+                    yield from filter(None, map(graph.relations.location, assignments))
                 elif edge.role.is_direct:
                     for each in graph.finish([edge]):
                         yield from column_places(graph, node_of(each), current.name)

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from headwater.ide.definition import definition, naming_places, stored_nodes
 from headwater.index.index import Index
 from headwater.index.scripts import Step
-from headwater.lineage.graph import graph_of
+from headwater.lineage.graph import LineageGraph, Node, graph_of
 from headwater.lineage.targets import ColumnTarget, TableTarget, target_at
 from headwater.model.files import Location
+from headwater.model.variables import is_variable
 
 
 def highlights(index: Index, path: str, offset: int) -> list[Location]:
@@ -23,6 +24,7 @@ def highlights(index: Index, path: str, offset: int) -> list[Location]:
     elif isinstance(target, ColumnTarget):
         wanted = {*definition(index, path, offset), target.location}
         nodes = {node for use in target.uses for node in stored_nodes(use.column)} | set(target.nodes)
+        nodes.update(*(_sharing_an_assignment(graph, node) for node in nodes if is_variable(node.relation)))
         steps = {target.step, *(step for node in nodes for step in index.users(node.relation) if step.path == path)}
         found += wanted
         for step in steps:
@@ -31,6 +33,14 @@ def highlights(index: Index, path: str, offset: int) -> list[Location]:
                 if is_same or (step is target.step and wanted.intersection(naming_places(graph, step, use.column))):
                     found.append(index.locate(step, (use.start, use.end)))
     return sorted({location for location in found if location.path == path and location.start < location.end})
+
+
+def _sharing_an_assignment(graph: LineageGraph, node: Node) -> list[Node]:
+    joins = graph.relations.joins
+    return [
+        Node(each, node.column, node.field)
+        for each in joins.with_holders(joins.expanded([node.relation], set()), set())
+    ]
 
 
 def same_table_places(index: Index, target: TableTarget, steps: Iterable[Step]) -> Iterator[Location]:

@@ -292,3 +292,5 @@ class Timeline(Struct, eq=False):
     """The qualified names that it writes to and does not define, and the bare form of any that it has read before."""
     bare_names: set[str] = field(default_factory=set)
     """The variables of its packages and its functions, which SQL elsewhere may name as it does a column."""
+    joins: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The members of each."""

@@ -44,6 +44,8 @@ class Registry:
         self.definitions: dict[str, Definition] = {}
         """By id, private and dropped ones included."""
         self.makers: dict[str, Step] = {}
+        self.joins: dict[tuple[str, str], tuple[str, ...]] = {}
+        """By timeline and id."""
         self.extensions = ExtensionRegistry()
         self._named: MultiMap[str] = MultiMap()
         self._helpers: MultiMap[str] = MultiMap()
@@ -60,6 +62,7 @@ class Registry:
     def copy(self) -> Registry:
         other = Registry()
         other.definitions, other.makers = self.definitions.copy(), self.makers.copy()
+        other.joins = self.joins.copy()
         other._named, other._others = self._named.copy(), self._others.copy()
         other._bare, other._helpers = self._bare.copy(), self._helpers.copy()
         other._patterns, other.extensions = self._patterns.copy(), self.extensions.copy()
@@ -153,6 +156,10 @@ class Registry:
                 if _is_public(definition):
                     self._named.add(definition.slot, relation)
         self.makers.update(new.makers)
+        for join in old.joins:
+            del self.joins[name, join]
+        for join, members in new.joins.items():
+            self.joins[name, join] = members
         if touched and self._near:
             self._forget_near(touched)
         if old.bare_names != new.bare_names:

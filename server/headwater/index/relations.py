@@ -11,6 +11,7 @@ from msgspec import Struct
 from headwater.index.components import components
 from headwater.index.definitions import Definition
 from headwater.index.index import Index
+from headwater.index.joins import Joins
 from headwater.index.layout import query_name
 from headwater.index.scripts import Step
 from headwater.index.state import THROUGH_VIEWS
@@ -88,6 +89,10 @@ class Relations:
             writes = (each for write in bound.binding.writes for each in through_views(self._index, write))
             self._redirected[step] = tuple(writes)
         return self._redirected[step]
+
+    @cached_property
+    def joins(self) -> Joins:
+        return Joins((join, members) for (_, join), members in self._index.registry.joins.items())
 
     @cached_property
     def _writers_through_views(self) -> dict[str, list[Step]]:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from functools import cached_property
-from itertools import count
 
 from msgspec import Struct
 
 from headwater.base.paths import is_yaml
 from headwater.index.steering import has_branches, may_run_drops, unseen_changes
 from headwater.model.files import SourceFile
-from headwater.model.statements import Create, Output, Statement, statements_in
+from headwater.model.statements import Assign, Create, Effect, Invoke, Kind, Output, Statement, statements_in
+from headwater.model.variables import short_digest
 
-_SERIALS = count()
+_DATA_KINDS = frozenset({Kind.TABLE, Kind.VIEW})
 
 
 class Step(Struct, frozen=True, eq=False, gc=False):
@@ -20,7 +20,8 @@ class Step(Struct, frozen=True, eq=False, gc=False):
 
     path: str
     statement: Statement
-    serial: int
+    name: str = ""
+    """For the ids of its variables, if it may have any. It is a digest of its path and content, the same in any run."""
 
 
 class Script(Struct, frozen=True, eq=False, dict=True):
@@ -47,19 +48,48 @@ def script_of(file: SourceFile, previous: Script | None) -> Script:
     """A chunk that `previous` also has, by identity, keeps its steps."""
     reusable: dict[int, list[tuple[Step, ...]]] = {}
     if previous is not None:
-        for placed, steps in zip(reversed(previous.file.chunks), reversed(previous.steps), strict=True):
-            reusable.setdefault(id(placed.chunk), []).append(steps)
+        for placed, own in zip(reversed(previous.file.chunks), reversed(previous.steps), strict=True):
+            reusable.setdefault(id(placed.chunk), []).append(own)
+    kept = [spare.pop() if (spare := reusable.get(id(placed.chunk))) else None for placed in file.chunks]
+    namer = _Namer(file.path, kept)
     all_steps, offsets = [], {}
-    for placed in file.chunks:
-        if spare := reusable.get(id(placed.chunk)):
-            steps = spare.pop()
-        else:
+    for placed, steps in zip(file.chunks, kept, strict=True):
+        if steps is None:
             statements = {id(statement): statement for statement in statements_in(placed.chunk.blocks)}
-            steps = tuple([Step(file.path, statement, next(_SERIALS)) for statement in statements.values()])
+            steps = tuple([Step(file.path, statement, namer.name(statement)) for statement in statements.values()])
         all_steps.append(steps)
         for step in steps:
             offsets[step] = placed.start
     return Script(file, tuple(all_steps), offsets)
+
+
+class _Namer:
+    """Statements that are alike get a number too."""
+
+    def __init__(self, path: str, kept: list[tuple[Step, ...] | None]) -> None:
+        self._path = path
+        self._kept = kept
+        self._counts: dict[str, int] = {}
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        return {step.name for steps in self._kept if steps for step in steps}
+
+    def name(self, statement: Statement) -> str:
+        if not _may_have_variables(statement.effect):
+            return ""
+        digest = short_digest(f"{self._path}:{statement.start}:", statement.packed_body)
+        while True:
+            self._counts[digest] = number = self._counts.get(digest, 0) + 1
+            if (name := f"{digest}.{number}") not in self._taken:
+                return name
+
+
+def _may_have_variables(effect: Effect | None) -> bool:
+    """The first routine in a block names the variables that they all share."""
+    if type(effect) is Create:
+        return effect.kind not in _DATA_KINDS
+    return effect.cursor is not None if type(effect) is Output else type(effect) in (Assign, Invoke)
 
 
 def counterparts(old: Script, new: Script) -> list[tuple[Step, Step]] | None:

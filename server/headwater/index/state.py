@@ -119,7 +119,7 @@ class IndexState:
 
     def try_out(self, statement: Statement, context: Context) -> Trace:
         """How a statement that is in no file would be bound, with the shapes as they are. Nothing changes."""
-        step, file = Step(context.place.path, statement, -1), self._scripts[context.place.path].file
+        step, file = Step(context.place.path, statement, "trial"), self._scripts[context.place.path].file
         shapes = Shapes(self._shapes, file.dialect, (), ())
         return bind(
             statement, environment_of(link(step, context, self._registry), context, file, shapes, self._registry)

@@ -120,6 +120,7 @@ class _TimelineWalk:
         self._effects = Effects(catalog, script.file, place)
         self._steps: dict[int, Step] = {}
         self._variables = NO_VARIABLES
+        self._joins = catalog.timeline.joins
         self._package = ""
         self._scope = ""
         """What names the block being walked, if routines in it share its variables."""
@@ -243,7 +244,7 @@ class _TimelineWalk:
                 if len(n.parts) == 1 or n.parts[0].key in self._variables.values or not self._shares_names
             ]
             if own:
-                self._variables = self._variables.assigned(step, own, self._package, overwrites=overwrites)
+                self._variables = self._variables.assigned(step, own, self._package, self._joins, overwrites=overwrites)
                 self._variables = self._variables.in_session(own) if self._has_session else self._variables
 
     def _is_set(self, call: Invoke, receiver: Receiver) -> bool | None:
@@ -271,7 +272,7 @@ class _TimelineWalk:
         effects.arm = outer
         for definition in displaced:
             effects.catalog.restore(definition)
-        self._variables = added_up(outcomes or [before])
+        self._variables = added_up(outcomes or [before], self._joins)
 
     def _loop(self, loop: Loop) -> None:
         # Any iteration may see what an earlier one assigned, and the loop may be left anywhere.
@@ -282,7 +283,7 @@ class _TimelineWalk:
             self._variables = at_any_time.declared({RUNS: (*runs, *cursors)}, "")
         self._blocks(loop.body)
         self._variables = added_up(
-            [at_any_time, self._variables.declared({RUNS: runs}, "") if cursors else self._variables]
+            [at_any_time, self._variables.declared({RUNS: runs}, "") if cursors else self._variables], self._joins
         )
 
     def _assign_all(self, blocks: Iterable[Block]) -> None:
@@ -335,9 +336,7 @@ class _TimelineWalk:
         effects, header = self._effects, routine.header
         members = (each.header for each in routine.body if isinstance(each, Routine) and each.header)
         self._scope = (
-            routine.package.key
-            if routine.package
-            else next((f"{self._steps[id(each)].serial}" for each in members), "")
+            routine.package.key if routine.package else next((self._steps[id(each)].name for each in members), "")
         )
         if definition and definition.kind is not Kind.TRIGGER:
             self._variables = self._variables.declared({RUNS: (parameter_id(definition.id, RUNS),)}, "")

@@ -2,20 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, MutableMapping, Sequence
 from typing import TypeVar
 
 from msgspec import Struct, structs
 
 from headwater.index.scripts import Step
 from headwater.model.names import TableName
-from headwater.model.variables import VARIABLE_PREFIX, assignment_id, is_session_key, session_id, shared_id
+from headwater.model.variables import (
+    VARIABLE_PREFIX,
+    assignment_id,
+    is_from_elsewhere,
+    is_session_key,
+    join_id,
+    session_id,
+    shared_id,
+)
 
 _Value = TypeVar("_Value")
+JoinTable = MutableMapping[str, tuple[str, ...]]
+
+MAX_REACHING = 8
+"""More values of one variable than this become a join."""
 
 
 def assignment_stem(step: Step) -> str:
-    return f"{VARIABLE_PREFIX}{step.serial}"
+    return f"{VARIABLE_PREFIX}{step.name}"
 
 
 class Variables(Struct, frozen=True, gc=False):
@@ -34,7 +46,9 @@ class Variables(Struct, frozen=True, gc=False):
         values = {key: (*given, ids[key]) for key, given in first_values.items()}
         return Variables({**self.values, **values}, {**self.shared, **ids})
 
-    def assigned(self, step: Step, targets: Iterable[TableName], package: str, *, overwrites: bool) -> Variables:
+    def assigned(
+        self, step: Step, targets: Iterable[TableName], package: str, joins: JoinTable, *, overwrites: bool
+    ) -> Variables:
         """In a package, a name that is not declared is one of its specification's."""
         values, shared = dict(self.values), self.shared
         for target in targets:
@@ -43,7 +57,7 @@ class Variables(Struct, frozen=True, gc=False):
                 shared = {**shared, key: shared_id(package, key)}
                 values[key] = (shared[key],)
             earlier = () if overwrites and len(target.parts) == 1 else values.get(key, ())
-            values[key] = tuple(dict.fromkeys((*earlier, assignment_id(assignment_stem(step), key))))
+            values[key] = _any_of((*earlier, assignment_id(assignment_stem(step), key)), key, joins)
         return Variables(values, shared)
 
     def in_session(self, targets: Iterable[TableName]) -> Variables:
@@ -65,7 +79,7 @@ class Variables(Struct, frozen=True, gc=False):
 NO_VARIABLES = Variables()
 
 
-def added_up(outcomes: Sequence[Variables]) -> Variables:
+def added_up(outcomes: Sequence[Variables], joins: JoinTable) -> Variables:
     """After a choice."""
     if all(outcome is outcomes[0] for outcome in outcomes):
         return outcomes[0]
@@ -74,8 +88,18 @@ def added_up(outcomes: Sequence[Variables]) -> Variables:
         shared = shared if outcome.shared is shared else {**outcome.shared, **shared}
         for key, assignments in outcome.values.items():
             if total.setdefault(key, assignments) is not assignments:
-                total[key] = tuple(dict.fromkeys((*total[key], *assignments)))
+                total[key] = _any_of((*total[key], *assignments), key, joins)
     return Variables(total, shared)
+
+
+def _any_of(values: tuple[str, ...], key: str, joins: JoinTable) -> tuple[str, ...]:
+    """What other routines give stays out of a join, since a search may have to stop there."""
+    values = tuple(dict.fromkeys(values))
+    own = tuple([each for each in values if not is_from_elsewhere(each)]) if len(values) > MAX_REACHING else ()
+    if len(own) <= MAX_REACHING:
+        return values
+    joins[join := join_id(own, key)] = own
+    return tuple(dict.fromkeys([each if is_from_elsewhere(each) else join for each in values]))
 
 
 def _without(mapping: Mapping[str, _Value], keys: Collection[str]) -> dict[str, _Value]:

@@ -162,8 +162,8 @@ class LineageGraph:
                     if not index.context(step).is_void:
                         found.append((read, step))
                         written = (write.relation for write in self.relations.writes_of(step))
-                        names += (new := [each for each in written if is_variable(each) and each not in seen])
-                        seen.update(new)
+                        if variables := list(filter(is_variable, written)):
+                            names += self.relations.joins.with_holders(variables, seen)
             self._users[relation] = found
         return self._users[relation]
 

@@ -58,6 +58,7 @@ class Reads:
         """The writes of the variables that one reads, and of the variables that those read in turn."""
 
         def following(variable: _Read) -> Iterator[_Read]:
+            yield from self._joined(variable)
             for each in self._relations.writes(variable[0]):
                 yield from self._variables_read(each[0], self._read_for(*each), variable[1])
 
@@ -79,7 +80,7 @@ class Reads:
         return relation if definition is not None and definition.kind is Kind.FUNCTION else ""
 
     def _rows_behind(self, boundary: str, variable: _Read) -> list[tuple[Edge, _Read | None]]:
-        steps: list[tuple[Edge, _Read | None]] = []
+        steps: list[tuple[Edge, _Read | None]] = [(_PLAIN, each) for each in self._joined(variable)]
         for step, write in self._relations.writes(variable[0]):
             steps += [(edge, None) for edge in self._finish(write.rows, boundary)]
             read = self._variables_read(step, [edge.relation for edge in _edges_in(write)], variable[1])
@@ -87,12 +88,15 @@ class Reads:
         return steps
 
     def _inputs_behind(self, variable: _Read) -> list[tuple[Edge, _Read | None]]:
-        steps: list[tuple[Edge, _Read | None]] = []
+        steps: list[tuple[Edge, _Read | None]] = [(_PLAIN, each) for each in self._joined(variable)]
         for step, write in self._relations.writes(variable[0]):
             read = self._read_for(step, write)
             steps += [(Edge(each, "", certainty=read[each]), None) for each in read if not is_variable(each)]
             steps += [(_PLAIN, each) for each in self._variables_read(step, read, variable[1])]
         return steps
+
+    def _joined(self, variable: _Read) -> list[_Read]:
+        return [(member, variable[1]) for member in self._relations.joins.members(variable[0])]
 
     def _variables_read(self, step: Step, relations: Iterable[str], is_called: bool) -> list[_Read]:
         """The variables among what a statement reads. With a routine's result, it reads the arguments that it gives."""

@@ -74,6 +74,8 @@ class VariableFlow:
         return self._closures.get(boundary) or self._closures.setdefault(boundary, Closure(steps))
 
     def _one_step(self, field: _Field, boundary: str) -> list[Edge]:
+        if members := self._relations.joins.members(field[0]):
+            return [Edge(member, field[1]) for member in members]
         writes = self._relations.writes(field[0])
         given = [(step, edge) for step, write in writes for edge in _edges_of(write, field[1])]
         if boundary == ALL_ROUTINES:

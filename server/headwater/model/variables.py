@@ -1,5 +1,7 @@
 """The ids under which the values of variables are kept. Each is a small relation that lineage looks through."""
 
+from hashlib import blake2b
+
 from msgspec import Struct
 
 VARIABLE_PREFIX = "variable:"
@@ -42,6 +44,15 @@ def variable_name(variable: str) -> str:
 def assignment_id(stem: str, key: str) -> str:
     """The value that one statement gives to one variable."""
     return f"{stem}:{key}"
+
+
+def join_id(members: tuple[str, ...], key: str) -> str:
+    """Any of several values of one variable."""
+    return assignment_id(f"{VARIABLE_PREFIX}join/{short_digest(' '.join(members))}", key)
+
+
+def short_digest(text: str, more: bytes = b"") -> str:
+    return blake2b(text.encode(errors="surrogatepass") + more, digest_size=8).hexdigest()
 
 
 def parameter_id(routine: str, key: str) -> str:

@@ -113,6 +113,10 @@ class _NameGraph:
         self._index = index
         self._name = name.lower()
         self._examined: set[Step] = set()
+        self._joins = graph_of(index).relations.joins
+        self._opened: set[Node] = set()
+        self._searched: set[str] = set()
+        """The relations and joins whose users were examined."""
 
     def steps_near(self, member: Node | Location) -> list[Step]:
         """The statements that may link something to it, and that are yet to be examined."""
@@ -122,7 +126,12 @@ class _NameGraph:
             steps = list(script.offsets) if script and script.file.source_map.segments else []
         else:
             maker = index.registry.makers.get(member.relation)
-            steps = [*index.users(member.relation), *index.writers(member.relation), *([maker] if maker else [])]
+            named = self._joins.with_holders([member.relation], self._searched)
+            steps = [
+                *(step for each in named for step in index.users(each)),
+                *index.writers(member.relation),
+                *([maker] if maker else []),
+            ]
             if member.column == ROWS:
                 steps += [
                     step for step in all_steps(index) if isinstance(step.statement.effect, Drop) or is_trigger(step)
@@ -195,8 +204,15 @@ class _NameGraph:
 
     def _link(self, step: Step, symbols: Iterable[Symbol]) -> None:
         members = [symbol if isinstance(symbol, Node) else self._word(step, symbol) for symbol in symbols]
-        for other in members[1:]:
-            self.neighbours[members[0]][other] = self.neighbours[other][members[0]] = None
+        pairs = [(members[0], other) for other in members[1:]]
+        for one, other in pairs:
+            for node in (one, other):
+                if isinstance(node, Node) and node not in self._opened:  # A use of a join is one of its members.
+                    self._opened.add(node)
+                    pairs += [
+                        (node, Node(each, node.column, node.field)) for each in self._joins.members(node.relation)
+                    ]
+            self.neighbours[one][other] = self.neighbours[other][one] = None
 
     def _word(self, step: Step, span: Span) -> Location:
         location, origin = self._index.written(step, span)

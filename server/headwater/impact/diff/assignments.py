@@ -8,17 +8,23 @@ from headwater.binder.columns import Value
 from headwater.index.components import reachable
 from headwater.index.scripts import Step
 from headwater.lineage.graph import LineageGraph, Node
+from headwater.model.bindings import Written
 from headwater.model.variables import is_variable
 
 
 def assigned_values(graph: LineageGraph, node: Node) -> Iterator[tuple[Step, Value]]:
     """What is given to the variables that a column takes, the nearest first. An argument has no formula."""
 
-    def behind(variable: str) -> list[str]:
-        entries = (entry for _, write in graph.relations.writes(variable) for entry in write.columns)
-        return [edge.relation for entry in entries for edge in entry.edges if is_variable(edge.relation)]
+    expanded: set[str] = set()
 
-    first = [edge.relation for _, _, entry in graph.entries(node) for edge in entry.edges if is_variable(edge.relation)]
+    def variables_in(entries: Iterable[Written]) -> list[str]:
+        named = [edge.relation for entry in entries for edge in entry.edges if is_variable(edge.relation)]
+        return list(graph.relations.joins.expanded(named, expanded))
+
+    def behind(variable: str) -> list[str]:
+        return variables_in(entry for _, write in graph.relations.writes(variable) for entry in write.columns)
+
+    first = variables_in(entry for _, _, entry in graph.entries(node))
     for variable in reachable(first, behind):
         for step in dict.fromkeys(step for step, _ in graph.relations.writes(variable)):
             deliveries = graph.index.trace(step).deliveries
@@ -29,9 +35,12 @@ def assigned_values(graph: LineageGraph, node: Node) -> Iterator[tuple[Step, Val
 def with_takers(graph: LineageGraph, steps: Iterable[Step]) -> Iterator[Step]:
     """The statements, and all that take a value from them through variables."""
 
+    seen: set[str] = set()
+
     def takers(step: Step) -> Iterator[Step]:
-        for write in graph.relations.writes_of(step):
-            yield from graph.readers(write.relation) if is_variable(write.relation) else ()
+        variables = [write.relation for write in graph.relations.writes_of(step) if is_variable(write.relation)]
+        for variable in graph.relations.joins.with_holders(variables, seen):
+            yield from graph.readers(variable)
 
     return reachable(steps, takers)
 
