@@ -78,11 +78,12 @@ MYSQL_ORDER = {"&&": Precedence.AND, "^": Precedence.POWER, **dict.fromkeys(("->
 SQLITE_ORDER = dict.fromkeys(("||", "->", "->>"), Precedence.POWER)
 
 _AFTER_OPERAND = INFIX | POSTFIX
+_OTHER = Precedence.OTHER
 
 
 def precedence_of(operator: str, own: Mapping[str, Precedence] | None = None) -> Precedence:
     """Of one that follows an operand. `own` has a dialect's exceptions."""
-    return own[operator] if own and operator in own else _AFTER_OPERAND.get(operator, Precedence.OTHER)
+    return own[operator] if own and operator in own else _AFTER_OPERAND.get(operator, _OTHER)
 
 
 def prefix_precedence(operator: str) -> Precedence:

@@ -1,6 +1,7 @@
 """How each database treats names."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -17,6 +18,9 @@ class Fold(Enum):
     """Quoted names match in any case too."""
     NONE = auto()
     """Letter case always counts."""
+
+
+_UNFOLDED, _INSENSITIVE = Fold.NONE, Fold.INSENSITIVE
 
 
 class Aliases(Enum):
@@ -232,15 +236,21 @@ class Rules:
     soft_keywords: str = "user"
     """A pattern for those that are also common names, and so give way to a table with no definition."""
 
+    @property
+    def folding(self) -> Callable[[str], str]:
+        """Gives the `key` of a name with no quotes."""
+        return str if self.fold is _UNFOLDED else str.lower
+
     def key(self, text: str, is_quoted: bool = False) -> str:
         """What a name is compared by. Names that are folded become lower case in every dialect, so dialects can mix."""
-        if self.fold is Fold.NONE:
+        fold = self.fold
+        if fold is _UNFOLDED:
             return text
         if is_quoted and self.pads_names:
             text = text.rstrip(" ") or text
-        if not is_quoted or self.fold is Fold.INSENSITIVE:
+        if not is_quoted or fold is _INSENSITIVE:
             return text.lower()
-        return text if self.fold is Fold.LOWER else text.swapcase()
+        return text if fold is Fold.LOWER else text.swapcase()
 
     def spell(self, text: str, key: str | None = None) -> str:
         """A name as SQL, in quotes if it needs them to be read, or to have that key."""

@@ -70,24 +70,28 @@ def _sql_of(given: ParseInput) -> tuple[Rendered | None, list[Span]]:
 
 
 def parse_pieces(texts: list[str], dialect: str) -> list[Chunk]:
-    chunks = []
-    for text in texts:
-        with deadline(_allowance(text)):
-            chunks.append(read_chunk(text, dialect))
-    return chunks
+    return [_chunk(text, dialect) for text in texts]
 
 
 def parse_files(inputs: list[ParseInput]) -> list[bytes]:
-    """The `ParsedFile` of each, packed as the cache holds it."""
-    return [msgpack.encode(_parse_file(given)) for given in inputs]
+    """The `ParsedFile` of each, packed as the cache holds it.
+
+    Each step is taken for all of them in turn, which keeps its code in the processor's caches.
+    """
+    found = [find_pieces(given) for given in inputs]
+    parsed = [_parsed(given, pieces) for given, pieces in zip(inputs, found, strict=True)]
+    return list(map(msgpack.encode, parsed))
 
 
-def _parse_file(given: ParseInput) -> ParsedFile:
-    pieces = find_pieces(given)
+def _parsed(given: ParseInput, pieces: Pieces) -> ParsedFile:
     sql = pieces.rendered.sql if pieces.rendered else given.text
-    chunks = parse_pieces([sql[start:end] for start, end in pieces.spans], given.dialect)
-    placed = (PlacedChunk(start, end, chunk) for (start, end), chunk in zip(pieces.spans, chunks, strict=True))
+    placed = [PlacedChunk(start, end, _chunk(sql[start:end], given.dialect)) for start, end in pieces.spans]
     return ParsedFile(pieces.rendered, tuple(placed))
+
+
+def _chunk(text: str, dialect: str) -> Chunk:
+    with deadline(_allowance(text)):
+        return read_chunk(text, dialect)
 
 
 def _allowance(text: str) -> float:

@@ -1,5 +1,7 @@
 """Pairs brackets, and closes those that half-typed text leaves open."""
 
+from itertools import compress, count
+
 from headwater.dialects.reserved import word_set
 from headwater.syntax.lexer import Lexeme
 from headwater.syntax.words import NUMBER, STRING, is_word
@@ -24,11 +26,15 @@ class TooDeepError(Exception):
     """Its argument is the index of the token that passes the limit."""
 
 
-def pair(words: list[str]) -> list[int] | None:
+def places(words: list[str]) -> list[int]:
+    return list(compress(count(), map(_BRACKETS.__contains__, words)))
+
+
+def pair(words: list[str], brackets: list[int]) -> list[int] | None:
     """For each token, the index after it and all that it opens. None where the brackets do not pair."""
     after = list(range(1, len(words) + 1))
     stack: list[int] = []
-    for at in [at for at, word in enumerate(words) if word in _BRACKETS]:
+    for at in brackets:
         if words[at] in _CLOSER_OF:
             stack.append(at)
             if len(stack) > MAX_DEPTH:
@@ -40,11 +46,11 @@ def pair(words: list[str]) -> list[int] | None:
     return None if stack else after
 
 
-def pair_loosely(words: list[str]) -> list[int]:
+def pair_loosely(words: list[str], brackets: list[int]) -> list[int]:
     """Like `pair`, for several statements. A bracket that is never closed leads past the end."""
     after = list(range(1, len(words) + 1))
-    stacks: dict[str, list[int]] = {opener: [] for opener in _CLOSER_OF}
-    for at in [at for at, word in enumerate(words) if word in _BRACKETS]:
+    stacks: dict[str, list[int]] = {"(": [], "[": [], "{": []}
+    for at in brackets:
         if words[at] in stacks:
             stacks[words[at]].append(at)
             after[at] = len(words) + 1
@@ -55,7 +61,7 @@ def pair_loosely(words: list[str]) -> list[int]:
 
 def pair_angles(words: list[str], after: list[int], types: frozenset[str]) -> None:
     """Pairs the signs of `STRUCT<…>`, whose commas separate nothing outside it."""
-    starts = [at for at, word in enumerate(words) if word == "<" and words[at - 1] in types] if "<" in words else []
+    starts = [at for at, word in enumerate(words) if word == "<" and words[at - 1] in types]
     for start in reversed(starts):
         at = start + 1
         while at < len(words) and (_may_be_in_type(words, at) or (words[at] == "<" and after[at] > at + 1)):

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from copy import copy
-from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import pairwise
 
-from msgspec import structs
+from msgspec import Struct, structs
 
+from headwater.base.lines import Span
 from headwater.dialects.forms import Form
 from headwater.dialects.reserved import word_set
 from headwater.model.names import FRAGMENT_PREFIX, TableName
@@ -16,7 +16,7 @@ from headwater.model.problems import Gap, Problem, Reach
 from headwater.model.queries import Query
 from headwater.syntax import brackets, lexer
 from headwater.syntax.faults import Unparsable, syntax_error, unanalysed
-from headwater.syntax.lexer import Lexeme
+from headwater.syntax.lexer import Lexeme, words_of
 from headwater.syntax.script import ParseState
 from headwater.syntax.tokens import Tokens
 from headwater.syntax.words import FRAGMENT, PLACEHOLDER, PLACEHOLDERS, RESERVED, TEMPLATED, UNCLOSED, VARIABLE
@@ -27,24 +27,42 @@ _BEFORE_OPERAND = word_set("( , . = AND BY DISTINCT ON OR SELECT WHERE")
 _AFTER_OPERAND = word_set("! ) , < = > AND AS FROM IN IS NOT OR")
 
 
-@dataclass
-class CteScope:
+class CteScope(Struct):
     """A CTE that names may refer to."""
 
     visible_from: int
     """The index of the first token that sees it."""
-    body: range = field(default=range(0))
+    body: range = range(0)
     is_recursive: bool = False
+
+
+class Excerpt(Struct, gc=False):
+    """Tokens whose brackets are not paired yet."""
+
+    tokens: list[Lexeme]
+    words: list[str]
+    brackets: list[int]
+    """The index of each."""
+
+    @staticmethod
+    def of(tokens: list[Lexeme]) -> Excerpt:
+        words = words_of(tokens)
+        return Excerpt(tokens, words, brackets.places(words))
 
 
 class ParseContext(Tokens):
     """Each query has one of its own, so that what is found in it can be kept or dropped as a whole."""
 
-    def __init__(self, script: ParseState, tokens: list[Lexeme], after: list[int], start: int, stop: int) -> None:
-        super().__init__(script, tokens, after, start, stop)
-        self.read_query = script.readers.query
-        self.read_item = script.readers.item
-        self.read_expression = script.readers.expression
+    __slots__ = (
+        "_brackets", "aliases", "ctes", "depth", "error", "functions", "gaps", "has_ctes", "has_hidden_sql",
+        "read_expression", "read_item", "read_query", "repeating_stars", "runs_text", "star_naming", "subqueries",
+        "tables", "targets", "warning",
+    )  # fmt: skip
+
+    def __init__(self, script: ParseState, given: Excerpt, after: list[int], span: Span) -> None:
+        Tokens.__init__(self, script, given.tokens, given.words, after, span)
+        self._brackets = given.brackets
+        _, _, self.read_query, self.read_item, self.read_expression = script.readers
 
         self.tables: list[TableName] = []
         self.targets: list[TableName] = []
@@ -72,38 +90,46 @@ class ParseContext(Tokens):
         tokens = lexer.lex(script.text, start, stop, script.dialect)
         if len(tokens) > lexer.MAX_TOKENS:
             raise Unparsable(unanalysed(*tokens[0][1:], f"it has over {lexer.MAX_TOKENS:,} tokens"))
-        words = [token[0] for token in tokens]
-        after = brackets.pair_loosely(words)
-        brackets.pair_angles(words, after, brackets.DECLARED_GENERIC_TYPES)
-        return cls(script, tokens, after, start, stop)
+        given = Excerpt.of(tokens)
+        context = cls(script, given, brackets.pair_loosely(given.words, given.brackets), (start, stop))
+        if "<" in context.present:
+            brackets.pair_angles(given.words, context.after, brackets.DECLARED_GENERIC_TYPES)
+        return context
 
     @classmethod
-    def of_query(cls, script: ParseState, tokens: list[Lexeme], start: int, stop: int) -> ParseContext:
+    def of_query(cls, script: ParseState, given: Excerpt, span: Span) -> ParseContext:
         """Takes the tokens of one query or expression, and repairs its brackets."""
-        text = script.text
-        if not script.scope.is_procedural and text.find(":", start, stop) >= 0:  # Only a client can fill in `:x`.
-            tokens = [(PLACEHOLDER, *t[1:]) if t[0] == VARIABLE and text[t[1]] == ":" else t for t in tokens]
-        if script.dialect.from_may_be_name:
-            tokens = _with_keywords_as_names(tokens)
-        words, error = [token[0] for token in tokens], None
-        if words[-1:] == [UNCLOSED]:
-            raise Unparsable(unanalysed(tokens[-1][1], tokens[-1][1] + 1, "a string or a comment here is not closed"))
+        text, dialect, (start, stop), error = script.text, script.dialect, span, None
+        if not script.scope.is_procedural and text.find(":", start, stop) >= 0 and VARIABLE in given.words:
+            given = Excerpt.of([_as_parameter(token, text) for token in given.tokens])
+        if dialect.from_may_be_name:
+            given = Excerpt.of(_with_keywords_as_names(given.tokens))
+        if given.words and given.words[-1] == UNCLOSED:
+            quote = given.tokens[-1][1]
+            raise Unparsable(unanalysed(quote, quote + 1, "a string or a comment here is not closed"))
         try:
-            while (after := brackets.pair(words)) is None:
-                tokens, token, message = brackets.balance(tokens)
-                words, error = [token[0] for token in tokens], syntax_error(*token[1:], message)
+            while (after := brackets.pair(given.words, given.brackets)) is None:
+                tokens, token, message = brackets.balance(given.tokens)
+                given, error = Excerpt.of(tokens), syntax_error(*token[1:], message)
         except brackets.TooDeepError as too_deep:
-            raise _too_deep(*tokens[too_deep.args[0]][1:]) from None
-        if script.dialect.angle_types:
-            brackets.pair_angles(words, after, brackets.GENERIC_TYPES)
-        context = cls(script, tokens, after, start, stop)
+            raise _too_deep(*given.tokens[too_deep.args[0]][1:]) from None
+        context = cls(script, given, after, span)
+        if "<" in context.present and dialect.angle_types:
+            brackets.pair_angles(given.words, after, brackets.GENERIC_TYPES)
         context._note_hidden_sql()
-        if "`" not in script.dialect.name_quotes and text.find("`", start, stop) >= 0:
+        if "`" not in dialect.name_quotes and text.find("`", start, stop) >= 0:
             context._note_foreign_quotes()
         if error:
             context.error = error
             context.gaps.append(Gap(error.start, error.end, Reach.ANYTHING, error.message))
         return context
+
+    def excerpt(self, at: int, end: int) -> Excerpt:
+        tokens, places = self.tokens[at:end], self._brackets
+        inside = places[bisect_left(places, at) : bisect_left(places, end)]
+        return Excerpt(
+            tokens, self.words[at : at + len(tokens)], [place - at for place in inside] if inside else inside
+        )
 
     def within(self, script: ParseState) -> ParseContext:
         """The same tokens in another scope."""
@@ -112,7 +138,8 @@ class ParseContext(Tokens):
         return other
 
     def _note_hidden_sql(self) -> None:
-        if FRAGMENT in self.words or (TEMPLATED in self.words and FRAGMENT_PREFIX in self.text[self.start : self.stop]):
+        present = self.present
+        if FRAGMENT in present or (TEMPLATED in present and FRAGMENT_PREFIX in self.text[self.start : self.stop]):
             self.hides_sql(next(at for at, word in enumerate(self.words) if word in (FRAGMENT, TEMPLATED)))
         elif self.text.find("{%", self.start, self.stop) >= 0:  # The lexer passes over a tag that was not rendered.
             for at, (before, token) in enumerate(pairwise(self.tokens), 1):
@@ -126,10 +153,10 @@ class ParseContext(Tokens):
             self.gap(at, Reach.NAMES, "its backquotes are of another dialect")
 
     def names_cte(self, name: TableName, at: int) -> bool:
-        if len(name.parts) > 1:
+        if not self.ctes or len(name.parts) > 1:
             return False
         for scopes in reversed(self.ctes):
-            scope = scopes.get(name.last.key)
+            scope = scopes.get(name.parts[-1].key)
             if scope and (at >= scope.visible_from or at < scope.body.start):
                 scope.is_recursive |= at in scope.body
                 return True
@@ -146,12 +173,8 @@ class ParseContext(Tokens):
 
     def uses(self, form: Form, at: int) -> None:
         """Notes syntax that only some databases accept. A placeholder anywhere may hold what makes it right."""
-        if form in self.dialect.rejected_forms and not self.error and not self._has_placeholders:
+        if form in self.dialect.rejected_forms and not self.error and PLACEHOLDERS.isdisjoint(self.present):
             self.error = structs.replace(syntax_error(*self.span(at, at + 1), form.value), is_by_dialect=True)
-
-    @cached_property
-    def _has_placeholders(self) -> bool:
-        return not PLACEHOLDERS.isdisjoint(self.words)
 
     def missing(self, before: int, what: str) -> None:
         """Notes that something must stand before a token, and does not."""
@@ -181,6 +204,12 @@ class ParseContext(Tokens):
 
     def sure_error(self) -> Problem | None:
         return None if self.has_hidden_sql else self.error
+
+
+def _as_parameter(token: Lexeme, text: str) -> Lexeme:
+    """Outside a routine, only a client can fill in `:x`."""
+    word, start, end = token
+    return (PLACEHOLDER, start, end) if word == VARIABLE and text[start] == ":" else token
 
 
 def _with_keywords_as_names(tokens: list[Lexeme]) -> list[Lexeme]:

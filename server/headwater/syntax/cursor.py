@@ -7,6 +7,8 @@ from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from operator import itemgetter
 
+from msgspec import Struct
+
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.syntax.context import ParseContext
@@ -22,30 +24,30 @@ DESCRIPTIONS = word_set("DESC DESCRIBE SHOW SUMMARIZE")
 _AFTER_BRACKETED_QUERY = SET_OPERATORS | word_set(") ORDER LIMIT OFFSET FETCH")
 _NAMED_STATEMENTS = word_set("TABLE INSERT UPDATE DELETE MERGE PIVOT PIVOT_LONGER PIVOT_WIDER UNPIVOT")
 _PATH_SIGNS = frozenset({"-", "*", ":", NUMBER})
+_AFTER_PART = _PATH_SIGNS | {".", ".."}
+QUERY_STARTS = _NAMED_STATEMENTS | DESCRIPTIONS | PLACEHOLDERS | word_set("( FROM SELECT VALUES WITH")
 
 
-class Cursor:
+class Cursor(Struct, eq=False, gc=False):
     """`at` and `end` are indexes of tokens, and `start` and `stop` offsets in the text. Keywords are in upper case.
 
     Searches pass over all that is inside brackets, and raise `Unparsable` at one that is not closed.
     """
 
-    __slots__ = ("at", "context", "end", "words")
-
-    def __init__(self, context: ParseContext, at: int, end: int) -> None:
-        self.context = context
-        self.words = context.words
-        self.at = at
-        self.end = end
+    context: ParseContext
+    words: list[str]
+    """Those of the context."""
+    at: int
+    end: int
 
     @classmethod
     def over(cls, script: ParseState, start: int, stop: int) -> Cursor:
         """Lexes a stretch of the script's text."""
         context = ParseContext.of_text(script, start, stop)
-        return cls(context, 0, len(context.tokens))
+        return cls(context, context.words, 0, context.count)
 
     def __len__(self) -> int:
-        return max(self.end - self.at, 0)
+        return self.end - self.at if self.at < self.end else 0
 
     def __bool__(self) -> bool:
         return self.at < self.end
@@ -68,11 +70,11 @@ class Cursor:
 
     @property
     def start(self) -> int:
-        return self.span[0]
+        return self.context.span(self.at, self.end)[0]
 
     @property
     def stop(self) -> int:
-        return self.span[1]
+        return self.context.span(self.at, self.end)[1]
 
     @property
     def previous_stop(self) -> int:
@@ -85,8 +87,10 @@ class Cursor:
 
     @property
     def token(self) -> Token:
-        start, stop = self.context.span(self.at, min(self.at + 1, self.end))
-        return Token(self.word, self.context.text[start:stop], start, stop)
+        if self.at >= self.end:
+            return Token("", "", *self.span)
+        word, start, stop = self.context.tokens[self.at]
+        return Token(word, self.context.text[start:stop], start, stop)
 
     @property
     def span(self) -> tuple[int, int]:
@@ -99,21 +103,25 @@ class Cursor:
     @property
     def is_group(self) -> bool:
         """Whether all of it is in one pair of round brackets."""
-        return self.word == "(" and self.context.after[self.at] == self.end
+        return self.at < self.end and self.words[self.at] == "(" and self.context.after[self.at] == self.end
 
     def peek(self, distance: int = 1) -> str:
         return self.words[self.at + distance] if self.at + distance < self.end else ""
 
     def copy(self) -> Cursor:
-        return Cursor(self.context, self.at, self.end)
+        return Cursor(self.context, self.words, self.at, self.end)
+
+    def between(self, at: int, end: int) -> Cursor:
+        """Other tokens of the same context."""
+        return Cursor(self.context, self.words, at, end)
 
     def up_to(self, later: Cursor) -> Cursor:
         """What lies between this cursor and a copy of it that has moved on."""
-        return Cursor(self.context, self.at, later.at)
+        return Cursor(self.context, self.words, self.at, later.at)
 
     def holds(self, word: str) -> bool:
         """Whether the word is left anywhere, even in brackets."""
-        return word in self.words[self.at : self.end]
+        return word in self.context.present and word in self.words[self.at : self.end]
 
     def remaining(self) -> list[Token]:
         text = self.context.text
@@ -133,21 +141,31 @@ class Cursor:
 
     # Taking
 
-    def sees(self, *words: str) -> bool:
-        stop = self.at + len(words)
-        return self.words[self.at] == words[0] and stop <= self.end and tuple(self.words[self.at : stop]) == words
-
-    def take(self, *words: str) -> bool:
-        if self.words[self.at] != words[0] or not self.sees(*words):
+    def sees(self, word: str, *others: str) -> bool:
+        at = self.at
+        if self.words[at] != word:
             return False
-        self.at += len(words)
-        return True
+        stop = at + 1 + len(others)
+        return stop <= self.end and tuple(self.words[at + 1 : stop]) == others
+
+    def take(self, word: str, second: str = "", third: str = "", fourth: str = "") -> bool:
+        """Takes all of the words or none. With `*words`, the call would take twice as long."""
+        if self.words[self.at] != word or self.at >= self.end:
+            return False
+        if not second:
+            self.at += 1
+            return True
+        others = (second, third, fourth) if fourth else (second, third) if third else (second,)
+        is_here = self.sees(word, *others)
+        self.at += is_here * (1 + len(others))
+        return is_here
 
     def advance(self) -> str:
         """Takes one token, and gives its word."""
-        word = self.word
-        self.at += self.at < self.end
-        return word
+        if self.at >= self.end:
+            return ""
+        self.at += 1
+        return self.words[self.at - 1]
 
     def jump_to(self, offset: int) -> None:
         """Goes on from an offset. Where what it passes has put the quotes out of step, the rest is lexed again."""
@@ -160,14 +178,14 @@ class Cursor:
             self.words, self.at, self.end = self.context.words, 0, len(self.context.tokens)
 
     def take_any(self, words: Container[str]) -> str:
-        word = self.word
+        word = self.words[self.at] if self.at < self.end else ""
         if word not in words:
             return ""
         self.at += 1
         return word
 
     def skip_all(self, words: Container[str]) -> None:
-        while self.word in words:
+        while self.at < self.end and self.words[self.at] in words:
             self.at += 1
 
     def skip(self) -> None:
@@ -179,7 +197,7 @@ class Cursor:
 
     def skip_placeholders(self) -> bool:
         """Passes placeholders that stand where no value can."""
-        if self.word not in PLACEHOLDERS:
+        if self.at >= self.end or self.words[self.at] not in PLACEHOLDERS:
             return False
         self.context.hides_sql(self.at)
         self.skip_all(PLACEHOLDERS)
@@ -190,9 +208,10 @@ class Cursor:
             raise self.unreadable()
 
     def finish(self) -> None:
-        self.skip_placeholders()
-        if self:
-            raise self.unreadable()
+        if self.at < self.end:
+            self.skip_placeholders()
+            if self:
+                raise self.unreadable()
 
     def group(self) -> Cursor:
         """Takes a pair of brackets, and gives what is inside."""
@@ -200,11 +219,11 @@ class Cursor:
         if start >= self.end or not start + 1 < self.context.after[start] <= self.end:
             raise self.unreadable()
         self.at = self.context.after[start]
-        return Cursor(self.context, start + 1, self.at - 1)
+        return Cursor(self.context, self.words, start + 1, self.at - 1)
 
     def cut(self, stop: int) -> Cursor:
         """Takes all before an index."""
-        taken = Cursor(self.context, self.at, stop)
+        taken = Cursor(self.context, self.words, self.at, stop)
         self.at = stop
         return taken
 
@@ -218,8 +237,8 @@ class Cursor:
         while at < end:
             if (
                 words[at] in stops
-                and not (context.follows_dot(at) and is_word(words[at]))
-                and (accepts is None or accepts(Cursor(context, at, end)))
+                and not (words[at - 1] in (".", ":") and context.follows_dot(at) and is_word(words[at]))
+                and (accepts is None or accepts(Cursor(context, words, at, end)))
             ):
                 return at
             at = after[at]
@@ -239,7 +258,7 @@ class Cursor:
                 break
             cases += (word == "CASE") - (word == "END" and cases > 0)
             self.skip()
-        return Cursor(self.context, start, self.at)
+        return Cursor(self.context, self.words, start, self.at)
 
     def seek(self, *words: str) -> bool:
         """Moves past the next run of these words, or to the end."""
@@ -254,10 +273,11 @@ class Cursor:
     def take_entries(self) -> list[Cursor]:
         """Takes the rest, and gives the entries between its commas. An empty one is left out, and is no error."""
         found = []
-        while self:
-            found.append(self.until((",",)))
-            self.advance()
-        return list(filter(None, found))
+        while self.at < self.end:
+            if self.at < (stop := self.find((",",))):
+                found.append(Cursor(self.context, self.words, self.at, stop))
+            self.at = min(stop + 1, self.end)
+        return found
 
     def split(self) -> list[Cursor]:
         """The entries between commas. An empty entry is left out, and is an error unless the dialect allows it."""
@@ -268,13 +288,13 @@ class Cursor:
         while at < end:
             if words[at] == ",":
                 if start < at:
-                    entries.append(Cursor(context, start, at))
+                    entries.append(Cursor(context, words, start, at))
                 else:
                     context.broken(at, "nothing stands before this comma")
                 start = at + 1
             at = after[at]
         if start < end:
-            entries.append(Cursor(context, start, end))
+            entries.append(Cursor(context, words, start, end))
         elif entries and not context.dialect.trailing_commas:
             context.broken(end - 1, "nothing follows this comma")
         return entries
@@ -288,7 +308,7 @@ class Cursor:
         return "".join(map(self.context.value, range(start, self.at))) if self.at > start else None
 
     def name(self) -> Name:
-        word = self.word
+        word = self.words[self.at] if self.at < self.end else ""
         if word == "IDENTIFIER" and (spelt := self.identifier_clause()):
             return spelt[-1]
         if not is_word(word) and word not in (STRING, NUMBER):
@@ -298,22 +318,22 @@ class Cursor:
 
     def dotted(self) -> list[Name]:
         """Takes names joined by dots. A dot that no name follows is left."""
-        if not is_word(self.word):
+        context, words, end = self.context, self.words, self.end
+        if self.at >= end or not is_word(words[self.at]):
             raise self.unreadable()
-        context = self.context
-        if self.word == "IDENTIFIER" and self.peek(4) not in ("(", ".") and (spelt := self.identifier_clause()):
+        if words[self.at] == "IDENTIFIER" and self.peek(4) not in ("(", ".") and (spelt := self.identifier_clause()):
             return spelt
-        parts = context.name_parts(self.at)
+        parts = context.name_parts(self.at) if context.dialect.path_names else [context.name(self.at)]
         self.at += 1
-        while self.word in (".", ".."):
-            word = self.peek()
+        while self.at < end and words[self.at] in (".", ".."):
+            word = words[self.at + 1] if self.at + 1 < end else ""
             if not (is_name(word) or (is_word(word) and context.touches(self.at + 1))):
                 break
-            if self.word == "..":  # T-SQL and Snowflake may leave the schema out.
+            if words[self.at] == "..":  # T-SQL and Snowflake may leave the schema out.
                 parts.append(context.implied_name(context.dialect.default_schema, self.at))
             parts += context.name_parts(self.at + 1)
             self.at += 2
-        if self.word == "!" and self.peek(2) == "(" and is_name(self.peek()) and context.dialect.bang_methods:
+        if words[self.at] == "!" and self.peek(2) == "(" and is_name(self.peek()) and context.dialect.bang_methods:
             parts.append(context.name(self.at + 1))
             self.at += 2
         return parts
@@ -322,7 +342,7 @@ class Cursor:
         """Takes `IDENTIFIER('a.b')`, if that is here and holds only strings."""
         if not self.sees("IDENTIFIER", "(", STRING):
             return []
-        ahead = Cursor(self.context, self.at + 1, self.end)
+        ahead = Cursor(self.context, self.words, self.at + 1, self.end)
         inside = ahead.group()
         is_constant = all(word in (STRING, "||") for word in self.words[inside.at : inside.end])
         if not (is_constant and (name := inside.name_in_strings())):
@@ -333,11 +353,12 @@ class Cursor:
     def table_name(self) -> TableName:
         start = self.at
         parts = self.dotted()
-        if self._continues_path():
-            self.at = start
-            parts = self._path()
-        elif self.take_any((".", "..")):
-            self.context.missing(self.at, "a name")
+        if self.words[self.at] in _AFTER_PART:
+            if self._continues_path():
+                self.at = start
+                parts = self._path()
+            elif self.take_any((".", "..")):
+                self.context.missing(self.at, "a name")
         return TableName(tuple(parts))
 
     def object_name(self) -> TableName:
@@ -394,7 +415,10 @@ class Cursor:
 
     def starts_query(self) -> bool:
         """Whether a query starts here, rather than an expression or a join."""
-        words, after, at = self.words, self.context.after, self.at
+        words, at = self.words, self.at
+        if words[at] not in QUERY_STARTS:
+            return False
+        after = self.context.after
         while at < self.end and words[at] == "(":
             if after[at] < self.end and words[after[at]] not in _AFTER_BRACKETED_QUERY:
                 return False

@@ -11,10 +11,9 @@ from headwater.model.problems import Code, Gap, Problem, Reach
 from headwater.model.queries import Item, Query
 from headwater.model.statements import Assign, Body, Effect, Statement, pack
 from headwater.syntax import faults
-from headwater.syntax.context import HIDDEN_SQL, ParseContext
+from headwater.syntax.context import HIDDEN_SQL, Excerpt, ParseContext
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.faults import Unparsable
-from headwater.syntax.lexer import Lexeme
 from headwater.syntax.script import ParseState
 from headwater.syntax.words import PLACEHOLDERS
 
@@ -46,7 +45,9 @@ class Draft:
     @classmethod
     def of(cls, cursor: Cursor) -> "Draft":
         """It spans all that is left of the cursor."""
-        return cls(cursor.script, *cursor.span, cursor.context.span(cursor.at, min(cursor.at + 1, cursor.end))[1])
+        context = cursor.context
+        start, end = context.span(cursor.at, cursor.end)
+        return cls(context.script, start, end, context.tokens[cursor.at][2] if cursor.at < cursor.end else end)
 
     def reads(self, table: TableName) -> TableName:
         self._tables.append(table)
@@ -73,19 +74,22 @@ class Draft:
 
     def query(self, cursor: Cursor, without: Cursor | None = None) -> Query:
         """`without` is a clause that the caller has read, such as an `INTO`, which may stand anywhere."""
-        tokens, cut = cursor.context.tokens, without or Cursor(cursor.context, cursor.end, cursor.end)
-        return self._read(cursor, tokens[cursor.at : cut.at] + tokens[cut.end : cursor.end], cursor.context.read_query)
+        context = cursor.context
+        if not without:
+            return self.part(cursor, context.read_query)
+        tokens = context.tokens[cursor.at : without.at] + context.tokens[without.end : cursor.end]
+        return self._read(cursor, Excerpt.of(tokens), context.read_query)
 
     def headless_query(self, cursor: Cursor) -> Query:
         """A query that lacks the word `SELECT`, as PL/pgSQL's expressions do."""
         tokens = [("SELECT", cursor.start, cursor.start), *cursor.context.tokens[cursor.at : cursor.end]]
-        return self._read(cursor, tokens, cursor.context.read_query)
+        return self._read(cursor, Excerpt.of(tokens), cursor.context.read_query)
 
     def item(self, cursor: Cursor) -> Item:
         return self.part(cursor, cursor.context.read_item)
 
     def part(self, cursor: Cursor, read: Callable[[Cursor], _Result]) -> _Result:
-        return self._read(cursor, cursor.context.tokens[cursor.at : cursor.end], read)
+        return self._read(cursor, cursor.context.excerpt(cursor.at, cursor.end), read)
 
     def optional_item(self, cursor: Cursor) -> Item | None:
         """An expression that loses only itself if it cannot be parsed."""
@@ -99,10 +103,11 @@ class Draft:
         del self._problems[problems:], self._gaps[gaps:]
         return item
 
-    def _read(self, cursor: Cursor, tokens: list[Lexeme], read: Callable[[Cursor], _Result]) -> _Result:
-        context, result = _attempt(cursor, tokens, read)
-        for suspect in _suspect_placeholders(context):
-            retried, retried_result = _attempt(cursor, [token for token in tokens if token[1:] != suspect], read)
+    def _read(self, cursor: Cursor, given: Excerpt, read: Callable[[Cursor], _Result]) -> _Result:
+        context, result = _attempt(cursor, given, read)
+        for suspect in _suspect_placeholders(context) if context.error or context.warning else ():
+            others = [token for token in given.tokens if token[1:] != suspect]
+            retried, retried_result = _attempt(cursor, Excerpt.of(others), read)
             if not (retried.error or retried.warning):
                 context, result = retried, retried_result
                 context.gaps.append(Gap(*suspect, Reach.ANYTHING, HIDDEN_SQL))
@@ -111,7 +116,8 @@ class Draft:
             raise Unparsable(context.sure_error() or result.problem) from result.__cause__
         self._tables += context.tables
         self._targets += context.targets
-        self._functions += dict.fromkeys(context.functions)
+        if context.functions:
+            self._functions += dict.fromkeys(context.functions)
         self._gaps += context.gaps
         self._has_ctes |= context.has_ctes
         self.runs_text |= context.runs_text
@@ -125,7 +131,6 @@ class Draft:
     def finish(self, body: Body | None = None) -> Statement:
         if isinstance(self.effect, Assign) and len(self.effect.targets) == 1:
             self._note_row_type(self.effect)
-        names = tuple(self._tables), tuple(self._targets), tuple(self._functions)
         problems = tuple(map(faults.doubted, self._problems) if self.script.is_dynamic else self._problems)
         runs_text = self.runs_text or self.script.names_in_variables(self.start, self.end)
         self.script.tally.dynamic_statements += runs_text
@@ -134,7 +139,9 @@ class Draft:
             self.end,
             self.effect,
             pack(body),
-            *names,
+            tuple(self._tables),
+            tuple(self._targets),
+            tuple(self._functions),
             problems,
             tuple(self._gaps),
             self._has_ctes,
@@ -160,11 +167,11 @@ class Draft:
 
 
 def _attempt(
-    cursor: Cursor, tokens: list[Lexeme], read: Callable[[Cursor], _Result]
+    cursor: Cursor, given: Excerpt, read: Callable[[Cursor], _Result]
 ) -> tuple[ParseContext, _Result | Unparsable]:
-    context = ParseContext.of_query(cursor.script, tokens, *cursor.span)
+    context = ParseContext.of_query(cursor.context.script, given, cursor.context.span(cursor.at, cursor.end))
     try:
-        return context, read(Cursor(context, 0, len(context.tokens)))
+        return context, read(Cursor(context, context.words, 0, context.count))
     except Unparsable as unparsable:
         failure = unparsable
     except RecursionError:

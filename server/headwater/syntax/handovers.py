@@ -8,7 +8,8 @@ from headwater.dialects.functions import BUILT_IN
 from headwater.dialects.record import Dialect
 from headwater.dialects.reserved import word_set
 from headwater.model.statements import Block, Create, Handover, statements_in
-from headwater.syntax.lexer import Lexeme, quoted_name, scan, string_interior, string_value
+from headwater.syntax.keyword_search import may_hold
+from headwater.syntax.lexer import Lexeme, quoted_name, scan, string_interior, string_value, words_of
 from headwater.syntax.tokens import Tokens
 from headwater.syntax.words import QUOTED, RESERVED, STRING, is_identifier
 
@@ -34,21 +35,24 @@ _OTHER_LANGUAGES = word_set("JAVA JAVASCRIPT JS PLPYTHON3U PLV8 PYTHON SCALA")
 def handover_in(chunk: Tokens, blocks: Iterable[Block]) -> Handover | None:
     text, dialect = chunk.text, chunk.dialect
     is_call = any(each.functions and not isinstance(each.effect, Create) for each in statements_in(blocks))
-    if not (is_call or _RUNS_TEXT.search(text)):
+    if not (is_call or (may_hold(text, "BEGIN", "CALL", "EXEC", "PREPARE") and _RUNS_TEXT.search(text))):
         return None
-    tokens = list(_with_bodies(chunk.tokens, text, dialect))
+    tokens = list(_with_bodies(chunk.tokens, text, dialect)) if "$" in text else chunk.tokens
+    callees = set(_callees(tokens, text, dialect))
     strings = [text[start:end] for word, start, end in tokens if word == STRING]
+    added = _added_columns(tokens, strings, text, dialect) if may_hold(text, "ALTER") else set()
+    if not (callees or added):
+        return None
     names = (_TABLE_NAME.fullmatch(string_value(each, dialect)) for each in set(strings) if _may_be_name(each))
     tables = {dialect.key(name[1], is_quoted) for name in names if name for is_quoted in (False, True)}
-    callees = set(_callees(tokens, text, dialect))
-    added = _added_columns(tokens, strings, text, dialect) if "alter" in text.lower() else set()
-    return Handover(tuple(sorted(tables)), tuple(sorted(callees)), tuple(sorted(added))) if callees or added else None
+    return Handover(tuple(sorted(tables)), tuple(sorted(callees)), tuple(sorted(added)))
 
 
 def _with_bodies(tokens: Iterable[Lexeme], text: str, dialect: Dialect) -> Iterator[Lexeme]:
     for token in tokens:
         if token[0] == STRING and text[token[1]] == "$":
-            yield from _with_bodies(scan(text, *string_interior(text, *token[1:], dialect)[:2], dialect), text, dialect)
+            start, end, _ = string_interior(text, *token[1:], dialect)
+            yield from _with_bodies(scan(text, start, end, dialect), text, dialect)
         else:
             yield token
 
@@ -69,11 +73,11 @@ def _added_columns(tokens: list[Lexeme], strings: list[str], text: str, dialect:
 
 def _callees(tokens: list[Lexeme], text: str, dialect: Dialect) -> Iterator[str]:
     """The key of each name that is not built in, and that a bracket follows or that `EXEC` runs."""
-    is_executed = False
-    for (word, start, end), following in pairwise(tokens):
+    is_executed, words = False, words_of(tokens)
+    for (word, start, end), following in zip(tokens, words[1:], strict=False):
         if word in ("EXEC", "EXECUTE"):
             is_executed = True
-        elif (following[0] == "(" or is_executed) and is_identifier(word) and following[0] != ".":
+        elif (following == "(" or is_executed) and is_identifier(word) and following != ".":
             is_executed, written = False, text[start:end]
             if word not in BUILT_IN and word not in RESERVED:
                 key = dialect.key(quoted_name(written), True) if word == QUOTED else dialect.key(written)

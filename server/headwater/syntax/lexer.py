@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
+from operator import itemgetter
 
 from msgspec import Struct
 
@@ -11,6 +12,7 @@ from headwater.dialects.record import Dialect
 from headwater.dialects.reserved import word_set
 from headwater.model import names
 from headwater.syntax import quoting, rows
+from headwater.syntax.keyword_search import may_hold
 from headwater.syntax.words import (
     FRAGMENT,
     NUMBER,
@@ -36,6 +38,11 @@ _REPEATS_READ = 50
 _KINDS = {"string": STRING, "number": NUMBER, "quoted": QUOTED, "variable": VARIABLE, "parameter": PLACEHOLDER}
 _BEFORE_NAMES = word_set("EXISTS FUNCTION INDEX LIMIT PROCEDURE SCHEMA TABLE TO UPDATE USE VIEW")
 _STARTS_KEYS = re.compile(r"(?:ORDER|GROUP|PARTITION)\s+BY\b", re.IGNORECASE)
+_NOT_ASCII = r"[^\x00-\x7f]"
+_PLAIN_WORD = r"""[A-Za-z_][A-Za-z0-9_]*+(?![^\x00-!(-;=-?A-z|-\x7f])"""
+"""It does not touch a quote, any of `#$%&<@{`, or what is beyond ASCII, any of which may make more of it."""
+_PLAIN_MARK = r"[,)]|\.(?!\.)|\((?!\+\))"
+_PLAIN_SIGN = rf"{_PLAIN_MARK}|[;*+>!]|=(?!>)|->?|/(?!\*)|<(?![\w%])|\|\|?|::"
 _ESCAPES = {r"\n": "\n", r"\t": "\t", r"\r": ""}
 
 
@@ -54,39 +61,78 @@ def tokens_in(text: str, start: int, end: int, dialect: Dialect) -> Iterator[Tok
     return (Token(word, text[first:last], first, last) for word, first, last in scan(text, start, end, dialect))
 
 
+def words_of(tokens: list[Lexeme]) -> list[str]:
+    return list(map(itemgetter(0), tokens))
+
+
 def lex(text: str, start: int, end: int, dialect: Dialect) -> list[Lexeme]:
-    """The tokens to parse, of which there is one more than `MAX_TOKENS` at most."""
-    has_rows = end - start > rows.FEWEST_CHARACTERS and "VALUES" in text[start:end].upper()
-    return list(islice((_without_data if has_rows else scan)(text, start, end, dialect), MAX_TOKENS + 1))
+    """The tokens to parse. It stops somewhere after `MAX_TOKENS` of them."""
+    tokens: list[Lexeme] = []
+    if end - start > rows.FEWEST_CHARACTERS and may_hold(text[start:end], "VALUES"):
+        _add_without_data(tokens, text, start, end, dialect)
+    else:
+        _add(tokens, text, start, end, dialect)
+    return tokens
 
 
-def _without_data(text: str, start: int, end: int, dialect: Dialect) -> Iterator[Lexeme]:
+def _add(
+    tokens: list[Lexeme], text: str, start: int, end: int, dialect: Dialect, word: str = "", stops: tuple[str, ...] = ()
+) -> bool:
+    """Adds what `scan` would give after `word`, up to and including any of the `stops`. Tells whether it met one.
+
+    One search gives a whole run of plain tokens, which is far quicker than a match for each.
+    """
+    pattern, kinds = _plain_tokens(dialect, stops)
+    count = len(tokens)
+    while start < end and len(tokens) <= MAX_TOKENS:
+        is_long = end - start > MAX_TOKENS
+        found = _first_groups(pattern, text, start, end) if is_long else pattern.findall(text, start, end)
+        for gap, spelt, other, sign in found:
+            first = start + len(gap)
+            if spelt:
+                start = first + len(spelt)
+                tokens.append((spelt.upper(), first, start))
+            elif other:
+                start = first + len(other)
+                tokens.append((kinds[other[0]], first, start))
+            if sign:
+                tokens.append((sign, start, start := start + 1))
+        previous = tokens[-1][0] if len(tokens) > count else word
+        if start == end or not (token := next(scan(text, start, end, dialect, previous), None)):
+            break
+        tokens.append(token)
+        if token[0] in stops:
+            return True
+        start = token[2]
+    return False
+
+
+def _first_groups(pattern: re.Pattern[str], text: str, start: int, end: int) -> Iterator[tuple[str, ...]]:
+    """Like `findall`, in bounded memory."""
+    return (match.groups("") for match in islice(pattern.finditer(text, start, end), MAX_TOKENS))
+
+
+def _add_without_data(tokens: list[Lexeme], text: str, start: int, end: int, dialect: Dialect) -> None:
     """Leaves out rows that differ from an earlier one only in literals, and folds a long run of like `INSERT`s."""
-    previous_head, count = "", 0
-    while start < end:
-        offset, start = start, end
-        for word, first, last in scan(text, offset, end, dialect):
-            yield word, first, last
-            if word not in ("INSERT", "REPLACE") or not (head := rows.ROWS_HEAD.match(text, first, end)):
-                continue
-            previous_head, count = head[0], count + 1 if head[0] == previous_head else 1
-            repeats = rows.repeated_inserts(text, first, end, dialect)[1:] if count >= _REPEATS_READ else []
-            skipped = rows.repeated_rows(text, head.end(), end, dialect)
-            if skipped or len(repeats) > 1:
-                start = last
-                for low, high in skipped:
-                    yield from scan(text, start, low, dialect)
-                    start = high
-                if len(repeats) > 1:
-                    yield from scan(text, start, repeats[0], dialect)
-                    yield REPEATS, repeats[0], repeats[-1]
-                    start = repeats[-1]
-                break
+    previous_head, count, word = "", 0, ""
+    while _add(tokens, text, start, end, dialect, word, ("INSERT", "REPLACE")):
+        word, first, start = tokens[-1]
+        if not (head := rows.ROWS_HEAD.match(text, first, end)):
+            continue
+        previous_head, count = head[0], count + 1 if head[0] == previous_head else 1
+        repeats = rows.repeated_inserts(text, first, end, dialect)[1:] if count >= _REPEATS_READ else []
+        for low, high in rows.repeated_rows(text, head.end(), end, dialect):
+            _add(tokens, text, start, low, dialect)
+            word, start = "", high
+        if len(repeats) > 1:
+            _add(tokens, text, start, repeats[0], dialect)
+            tokens.append((REPEATS, repeats[0], repeats[-1]))
+            word, start = "", repeats[-1]
 
 
-def scan(text: str, start: int, end: int, dialect: Dialect) -> Iterator[Lexeme]:
-    """Every token, made only as it is asked for."""
-    pattern, word = _token_pattern(dialect), ""
+def scan(text: str, start: int, end: int, dialect: Dialect, word: str = "") -> Iterator[Lexeme]:
+    """Every token, made only as it is asked for. `word` is that of the one before."""
+    pattern = _token_pattern(dialect)
     while start < end:
         offset, start = start, end
         for match in pattern.finditer(text, offset, end):
@@ -149,11 +195,13 @@ def string_interior(text: str, start: int, end: int, dialect: Dialect) -> tuple[
 
 
 def string_value(written: str, dialect: Dialect) -> str:
+    if written[0] == "'" and "'" not in (value := written[1:-1]) and "\\" not in value:
+        return value
     start, end, quote = string_interior(written, 0, len(written), dialect)
     value = written[start:end]
     if not quote:
         return value
-    if dialect.backslash_escapes or written[0] in "eE":
+    if "\\" in value and (dialect.backslash_escapes or written[0] in "eE"):
         escape = rf"\\([\Wntr])|{quote}({quote})"  # Before another letter, a backslash is part of a pattern or a path.
         return re.sub(escape, lambda match: _ESCAPES.get(match[0], match[1] or quote), value)
     return value.replace(quote * 2, quote)
@@ -179,6 +227,35 @@ def _placeholder_pattern(dialect: Dialect) -> re.Pattern[str]:
     )
 
 
+def _gap_pattern(dialect: Dialect) -> str:
+    return rf"\s*+(?:(?:{quoting.line_comment_pattern(dialect)}|\{{%[^{{}}]*?%\}}|\{{\#[^{{}}]*?\#\}})\s*+|(?!))*+"
+
+
+@cache
+def _plain_tokens(dialect: Dialect, stops: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, str]]:
+    """A pattern for the tokens that are told at a glance, and the kinds of those not spelt out, by first character.
+
+    Its groups are a gap, a token that is spelt out or else another, and a mark that touches it. Where no such token is
+    next, it passes all the rest and its groups are empty.
+    """
+    word = f"(?!(?i:{'|'.join(stops)})){_PLAIN_WORD}" if stops else _PLAIN_WORD
+    others = (
+        rf"[0-9]++(?:\.[0-9]++|)(?![\w.${{]|{_NOT_ASCII})",
+        f"[nN]?(?:{quoting.string_pattern(dialect, one_line=True)})",
+        f"(?![{dialect.string_quotes}])(?:{quoting.name_pattern(dialect)})",
+        rf"(?=@)(?<![\w$#])(?>{dialect.sigils})(?![\w$#@&{{<%?]|{_NOT_ASCII})",
+    )
+    kinds = {
+        **dict.fromkeys(dialect.name_quotes, QUOTED),
+        **dict.fromkeys(f"{dialect.string_quotes}nN", STRING),
+        **dict.fromkeys("0123456789", NUMBER),
+        "@": VARIABLE,
+    }
+    token = f"(?:({word}|{_PLAIN_SIGN})|({'|'.join(others)}))"
+    gap = rf"\s*+(?:(?![-#/{{])|{_gap_pattern(dialect)})"
+    return re.compile(rf"({gap}){token}({_PLAIN_MARK}|)|.+", re.DOTALL), kinds
+
+
 @cache
 def _token_pattern(dialect: Dialect) -> re.Pattern[str]:
     hole = _placeholder_pattern(dialect).pattern
@@ -192,10 +269,7 @@ def _token_pattern(dialect: Dialect) -> re.Pattern[str]:
     digits = "[0-9]++" if dialect.digits_start_names else "[0-9][0-9_]*+"
     exponent = r"[eE][+-]?[0-9]++"
     return re.compile(
-        rf"""(?:\s++|{quoting.line_comment_pattern(dialect)}|\{{%[^{{}}]*?%\}}|\{{\#[^{{}}]*?\#\}}|(?!))*+(?:"""
-        # The first two are only short cuts, for nine tokens in ten.
-        r"""(?P<word>[A-Za-z_][A-Za-z0-9_]*+(?![$#@&{<%'"\x80-\U0010ffff]))"""
-        r"|(?P<sign>[,);]|\((?!\+\))|=(?!>)|\.(?!\.))"
+        rf"{_gap_pattern(dialect)}(?:(?P<word>{_PLAIN_WORD})|(?P<sign>{_PLAIN_SIGN})"
         rf"|(?P<string>(?:[nN]?[qQ]|[eEnNxX]|[rRbB]{{1,2}}|[uU]&|_utf8\w*+)?(?:{quoting.string_pattern(dialect)}))"
         rf"|(?P<number>{digits}\.(?!\.)(?:{digits})?(?:{exponent})?(?:(?i:BD|[DF])\b)?"
         rf"|{digits}{exponent}(?i:BD|[DF])\b"

@@ -13,6 +13,9 @@ ROWS_HEAD = re.compile(r"(?:INSERT|REPLACE)\s[^;'()]{1,300}?(?:\([^;'()]{1,8000}
 FEWEST_CHARACTERS = 500
 """A shorter text is not worth a search for repeated rows."""
 _DEEPEST_BRACKET = 4
+_REPEATS_BEFORE_PATTERN = 50
+"""A pattern made from one row finds its like several times faster, but takes long to compile."""
+_LONGEST_PATTERN = 1000
 _GAP = re.compile(r"[\s;]*+")
 
 
@@ -26,7 +29,19 @@ class _RowPatterns:
         self.first_row = re.compile(rf"\s*+({row})")
         self.next_row = re.compile(rf"\s*+,\s*+({row})")
         self.rows = re.compile(rf"\s*+{row}(?:\s*+,\s*+{row}|(?!))*+")
-        self.literal = re.compile(rf"N?(?:{string})|(?<![\w@.:])-?\d[\w.]*+|\b(?i:NULL|TRUE|FALSE)\b|\s++")
+        self._value = rf"N?(?:{string})|(?<![\w@.:])-?\d[\w.]*+|\b(?i:NULL|TRUE|FALSE)\b"
+        self.literal = re.compile(rf"{self._value}|\s++")
+
+    def next_row_like(self, row: str) -> re.Pattern[str]:
+        """Like `next_row`, for only those that are this one with other literals between its commas and spaces."""
+        parts: list[str] = []
+        done = 0
+        for literal in self.literal.finditer(row):
+            start, end = literal.span()
+            if row[start - 1] in "(, " and row[end] in "), " and not literal[0].isspace():
+                parts += re.escape(row[done:start]), f"(?>{self._value})"
+                done = end
+        return re.compile(rf"\s*+,\s*+({''.join(parts)}{re.escape(row[done:])})")
 
 
 _patterns = cache(_RowPatterns)
@@ -59,13 +74,18 @@ def repeated_rows(text: str, start: int, end: int, dialect: Dialect) -> list[Spa
     row = patterns.first_row.match(text, start, end)
     seen = set()
     spans: list[Span] = []
-    while row and (following := patterns.next_row.match(text, row.end(), end)):
-        skeleton = patterns.literal.sub("", row[1])
-        if skeleton not in seen:
+    like, repeats = None, 0
+    while row:
+        following = (like and like.match(text, row.end(), end)) or patterns.next_row.match(text, row.end(), end)
+        if not following:
+            break
+        if row.re is not like and (skeleton := patterns.literal.sub("", row[1])) not in seen:
             seen.add(skeleton)
-        elif spans and spans[-1][1] == row.start():
-            spans[-1] = (spans[-1][0], row.end())
         else:
-            spans.append(row.span())
+            is_joined = spans and spans[-1][1] == row.start()
+            spans.append((spans.pop()[0] if is_joined else row.start(), row.end()))
+            repeats += 1
+            if repeats == _REPEATS_BEFORE_PATTERN and len(row[1]) < _LONGEST_PATTERN:
+                like = patterns.next_row_like(row[1])
         row = following
     return spans

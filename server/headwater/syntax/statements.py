@@ -106,7 +106,7 @@ def _read_create(cursor: Cursor, draft: Draft) -> Sequence[Block]:
         return read_relation(cursor, draft, Head("TABLE", head.modifiers, head.if_not_exists))
     if cursor.word in ("TABLE", "VIEW") or _HOLDS_QUERY.search(cursor.text):
         raise draft.refusal(f"CREATE {head.noun} is not read")
-    _refuse_near_miss(Cursor(cursor.context, cursor.at - 1, cursor.end), ("TABLE", "VIEW"))
+    _refuse_near_miss(cursor.between(cursor.at - 1, cursor.end), ("TABLE", "VIEW"))
     return []
 
 
@@ -116,7 +116,7 @@ def _read_schema(cursor: Cursor) -> Sequence[Block]:
     schema = cursor.name()
     blocks: list[Block] = []
     while cursor.seek("CREATE"):
-        element = Cursor(cursor.context, cursor.at - 1, cursor.end)
+        element = cursor.between(cursor.at - 1, cursor.end)
         cursor.until(("CREATE", "GRANT"))
         blocks += [_in_schema(block, schema) for block in read_statement(element.up_to(cursor))]
     return blocks

@@ -2,6 +2,7 @@
 
 import re
 
+from headwater.base.lines import Span
 from headwater.model.names import Name
 from headwater.model.urls import as_name
 from headwater.syntax import lexer
@@ -20,22 +21,33 @@ _SHOWN_LENGTH = 30
 class Tokens:
     """A token goes by its index. Offsets count from the start of `script.text`."""
 
-    def __init__(self, script: ParseState, tokens: list[Lexeme], after: list[int], start: int, stop: int) -> None:
+    __slots__ = (
+        "after", "count", "dialect", "fold", "key", "present", "script", "start", "stop", "text", "tokens", "words",
+    )  # fmt: skip
+
+    def __init__(
+        self, script: ParseState, tokens: list[Lexeme], words: list[str], after: list[int], span: Span
+    ) -> None:
         self.script = script
         self.text = script.text
         self.dialect = script.dialect
         self.key = script.dialect.key
+        self.fold = script.dialect.folding
         self.tokens = tokens
-        self.words = [token[0] for token in tokens] + _PADDING
+        self.count = len(tokens)
+        self.words = words + _PADDING
+        self.present = set(words)
+        """It spares the search for a word that is rare."""
         self.after = after
         """For each token, the index after it and all that it opens."""
-        self.start = start
-        self.stop = stop
+        self.start, self.stop = span
         """The span of the text that they were made from."""
 
     def span(self, at: int, end: int) -> tuple[int, int]:
         """Where the tokens are. No tokens are at the end of the one before."""
-        end = min(end, len(self.tokens))
+        if 0 <= at < end <= self.count:
+            return self.tokens[at][1], self.tokens[end - 1][2]
+        end = min(end, self.count)
         stop = self.tokens[end - 1][2] if end > 0 else self.start
         return (self.tokens[at][1] if at < end else stop), stop
 
@@ -58,7 +70,7 @@ class Tokens:
 
     def touches(self, at: int) -> bool:
         """Whether nothing stands between a token and the one before it."""
-        return 0 < at < len(self.tokens) and self.tokens[at][1] == self.tokens[at - 1][2]
+        return 0 < at < self.count and self.tokens[at][1] == self.tokens[at - 1][2]
 
     def follows_dot(self, at: int) -> bool:
         """Whether a word is a part of a dotted name or a JSON path, whatever it says."""
@@ -68,10 +80,10 @@ class Tokens:
     def name(self, at: int) -> Name:
         word, start, end = self.tokens[at]
         if word in _IN_QUOTES:
-            text = as_name(self.value(at))
+            text = as_name(lexer.quoted_name(self.text[start:end]) if word == QUOTED else self.value(at))
             return Name(text, self.key(text, True), start, end)
-        text = self.text[start:end]
-        return Name(text, self.key(text), start, end)
+        text, fold = self.text[start:end], self.fold
+        return Name(text, fold(text), start, end)
 
     def implied_name(self, text: str, at: int) -> Name:
         """A name that the database supplies, placed after a token."""
@@ -93,6 +105,6 @@ class Tokens:
     def name_parts(self, at: int) -> list[Name]:
         """The names in one token: several, where a whole path may stand in one pair of quotes."""
         name = self.name(at)
-        if self.dialect.path_names and "." in name.text and self.words[at] == QUOTED:
+        if self.words[at] == QUOTED and self.dialect.path_names and "." in name.text:
             return self.split_name(name, is_quoted=True)
         return [name]

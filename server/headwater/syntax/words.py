@@ -30,7 +30,7 @@ RESERVED = word_set(
 )
 """The words that no database takes for a name, and that more must follow."""
 
-_SIGNS = "'#()[]{},.;:+-*/%^&|~!<>=@?\\`\"$"
+_SIGNS = frozenset({"", *"'#()[]{},.;:+-*/%^&|~!<>=@?\\`\"$"})
 _NOT_SIGNS = frozenset({"", STRING, NUMBER, UNCLOSED, REPEATS})
 _KINDS = _NOT_SIGNS | {QUOTED, VARIABLE, PLACEHOLDER, FRAGMENT, TEMPLATED}
 _OPERAND_ENDS = frozenset({STRING, NUMBER, ")", "]", "}", "?", "(+)"})

@@ -10,8 +10,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 from queue import SimpleQueue
 from typing import IO, Any, get_type_hints
@@ -53,17 +52,18 @@ class Reply(Struct, array_like=True):
     error: str = ""
 
 
-@contextmanager
-def deadline(seconds: float) -> Iterator[None]:
+class deadline(Struct, gc=False):  # noqa: N801 - It is used as a function, but as a generator it would cost far more.
     """Ends this worker if the block runs too long. A signal handler could not interrupt compiled code."""
-    if not _is_worker:
-        yield
-        return
-    _arm(seconds)
-    try:
-        yield
-    finally:
-        _arm(0)
+
+    seconds: float
+
+    def __enter__(self) -> None:
+        if _is_worker:
+            _arm(self.seconds)
+
+    def __exit__(self, *_: object) -> None:
+        if _is_worker:
+            _arm(0)
 
 
 @cache

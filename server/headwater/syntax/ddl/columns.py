@@ -29,8 +29,11 @@ def read_column(cursor: Cursor, draft: Draft, uses: list[ColumnUse]) -> ColumnSp
     cursor.take(":")
     is_constrained = cursor.word in _SERIALS
     column = read_type(cursor, name)
-    while cursor and cursor.word not in ("FIRST", "AFTER"):
-        is_constrained |= cursor.word in _CONSTRAINTS and cursor.previous != "PRIMARY"
+    while (word := cursor.word) not in ("", "FIRST", "AFTER"):
+        if word in ("NOT", "NULL"):
+            cursor.at += 1
+            continue
+        is_constrained |= word in _CONSTRAINTS and cursor.previous != "PRIMARY"
         column = _read_option(cursor, column, draft, uses)
     return replace(column, is_constrained=True) if is_constrained else column
 
@@ -54,7 +57,7 @@ def _read_option(cursor: Cursor, column: ColumnSpec, draft: Draft, uses: list[Co
         return read_annotation(cursor, column)
     if word in TAG_WORDS:
         return replace(column, tags=column.tags + read_tags(cursor))
-    if cursor.word == UNCLOSED:
+    if word == UNCLOSED:
         raise draft.refusal("a quote is not closed")
     cursor.skip()
     if word in ("AS", "MATERIALIZED", "ALIAS") and cursor.word != "IDENTITY":

@@ -11,25 +11,22 @@ from headwater.syntax.words import NUMBER, is_identifier, is_sign
 
 _KEY_SUFFIXES = word_set("ASC DESC COLLATE NULLS WITH WITHOUT")
 _NOT_KEYS = word_set("AUTO HASH KEY LIST NONE RANDOM RANGE REFERENCE ROUNDROBIN SYSTEM")
+_SECOND_WORDS = {
+    **dict.fromkeys(("CHECK", "EXCLUDE", "REF"), ("(", "USING", "NOT")),
+    **dict.fromkeys(("PRIMARY", "FOREIGN"), ("KEY",)),
+    **dict.fromkeys(("PERIOD", "SCOPE", "WATERMARK"), ("FOR",)),
+    "SUPPLEMENTAL": ("LOG",),
+    "NOT": ("NULL",),
+}
 _PURPOSES = {"PRIMARY": "primary key", "UNIQUE": "unique key", "FOREIGN": "foreign key", "EXCLUDE": "constraint"}
 
 
 def at_constraint(cursor: Cursor) -> bool:
     """Whether an entry of a table's definition is a constraint or an index, and not a column."""
-    word, following = cursor.word, cursor.peek()
-    if word in ("CONSTRAINT", "UNIQUE") or word in cursor.script.dialect.index_words:
+    word = cursor.word
+    if word in ("CONSTRAINT", "UNIQUE") or word in cursor.context.dialect.index_words:
         return True
-    if word in ("CHECK", "EXCLUDE", "REF"):
-        return following in ("(", "USING", "NOT")
-    return (word, following) in (
-        ("PRIMARY", "KEY"),
-        ("FOREIGN", "KEY"),
-        ("PERIOD", "FOR"),
-        ("SCOPE", "FOR"),
-        ("WATERMARK", "FOR"),
-        ("SUPPLEMENTAL", "LOG"),
-        ("NOT", "NULL"),
-    )
+    return word in _SECOND_WORDS and cursor.peek() in _SECOND_WORDS[word]
 
 
 def read_constraint(cursor: Cursor, draft: Draft) -> list[ColumnUse]:

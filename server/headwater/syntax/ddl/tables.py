@@ -22,6 +22,7 @@ from headwater.syntax.ddl.semantic_views import read_metric_view, read_semantic_
 from headwater.syntax.ddl.types import read_description
 from headwater.syntax.draft import Draft
 from headwater.syntax.faults import Unparsable
+from headwater.syntax.keyword_search import may_hold
 from headwater.syntax.queries.ctes import recursive_cte
 from headwater.syntax.words import STRING, UNCLOSED, is_identifier
 
@@ -127,12 +128,13 @@ def _read_query(cursor: Cursor, draft: Draft, ctes: Cursor | None) -> Query:
     if cursor.word == "EXECUTE":
         raise draft.refusal("its query is a prepared statement")
     text, start = cursor.script.text, cursor.start
-    if _TRAILING.search(text, max(start, cursor.stop - _TAIL), cursor.stop):
+    tail, stop = max(start, cursor.stop - _TAIL), cursor.stop
+    if may_hold(text[tail:stop], "WITH", "DISTRIBUTED", "COMMENT") and _TRAILING.search(text, tail, stop):
         words = ("WITH", "DISTRIBUTED", "COMMENT")
         cursor = cursor.until(words, lambda at: at.start > start and _TRAILING.match(text, at.start))
     if ctes is None:
         return draft.query(cursor)
-    return draft.query(Cursor(cursor.context, ctes.at, cursor.end), Cursor(cursor.context, ctes.end, cursor.at))
+    return draft.query(cursor.between(ctes.at, cursor.end), cursor.between(ctes.end, cursor.at))
 
 
 def _read_recursive_view(cursor: Cursor, draft: Draft, name: Name, structure: Structure) -> Structure:
@@ -216,7 +218,7 @@ class TableDefinition:
                 continue
             elif at_constraint(entry):
                 self._uses += read_constraint(entry, self._draft)
-            elif not (self._lists_only_options or all(is_placeholder(token.text) for token in entry.remaining())):
+            elif not (self._lists_only_options or _is_only_placeholders(entry)):
                 self._columns.append(read_column(entry, self._draft, self._uses))
 
     def structure(self, query: Query | None = None) -> Structure:
@@ -354,6 +356,10 @@ class TableDefinition:
             self._is_open = True
         else:
             self._columns.append(Like(self._draft.reads(name)))
+
+
+def _is_only_placeholders(entry: Cursor) -> bool:
+    return all(is_placeholder(entry.context.source(at, at + 1)) for at in range(entry.at, entry.end))
 
 
 def _may_hide_columns(elements: Cursor) -> bool:

@@ -15,18 +15,19 @@ _AFTER_TYPE = word_set(
     "MASK MASKED MASKING MATERIALIZED NOT NULL ON OPTIONS PRIMARY REFERENCES ROWGUIDCOL SORTKEY SPARSE STORAGE TAG TTL "
     "UNIQUE USING VISIBLE"
 )
+_MAY_END_TYPE = _AFTER_TYPE | {"CHARACTER", "WITH"}
 _STRUCTS = word_set("NESTED OBJECT RECORD ROW STRUCT TUPLE")
 _WRAPPERS = word_set("ARRAY LIST NULLABLE")
 
 
 def read_type(cursor: Cursor, name: Name) -> ColumnSpec:
     first = cursor.copy()
-    while cursor and not _ends_type(cursor):
+    while cursor.at < cursor.end and not (cursor.words[cursor.at] in _MAY_END_TYPE and _ends_type(cursor)):
         cursor.skip()
     if cursor.at == first.at:
         return ColumnSpec(name)
-    written = " ".join(first.up_to(cursor).text.split())
-    return ColumnSpec(name, written, fields=read_fields(first))
+    written = " ".join(cursor.context.source(first.at, cursor.at).split())
+    return ColumnSpec(name, written, "", read_fields(first))
 
 
 def read_description(options: Cursor) -> str:
@@ -45,7 +46,7 @@ def _ends_type(cursor: Cursor) -> bool:
 
 def read_fields(cursor: Cursor) -> tuple[ColumnSpec, ...]:
     word = cursor.advance()
-    if cursor.word not in ("(", "<") or (word not in _STRUCTS and word not in _WRAPPERS):
+    if (word not in _STRUCTS and word not in _WRAPPERS) or cursor.word not in ("(", "<"):
         return ()
     inside = cursor.group()
     if word in _WRAPPERS:

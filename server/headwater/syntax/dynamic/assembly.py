@@ -68,6 +68,7 @@ class Assembly:
         self._script = replace(script, text=self.text, scope=RoutineScope(), tally=tally, is_dynamic=True)
         self._cursor = Cursor.over(self._script, 0, len(self.text))
         self._starts = [start for _, start, _ in self._cursor.context.tokens]
+        self._moved: dict[Span, Span] = {}
         self._values: dict[int, Expression] = {}
         """What stands for a token, by the token's end."""
 
@@ -180,11 +181,13 @@ class Assembly:
         return rewritten(node, self._swap, self._move)
 
     def _swap(self, node: Struct) -> Struct | None:
-        if isinstance(node, Name):
+        if type(node) is Name:
             start, end = self._move(node.start, node.end)
             if end - start > _WIDEST_NAME:  # Its parts are far apart.
                 start, end = self._move(node.end - 1, node.end)
             return Name(node.text, node.key, start, end)
+        if not self._values:
+            return None
         if isinstance(node, Literal | Opaque):
             return self._values.get(node.end)
         if isinstance(node, VariableRef | TableName) and (value := self._values.get(node.parts[0].end)):
@@ -194,8 +197,11 @@ class Assembly:
         return None
 
     def _move(self, start: int, end: int) -> Span:
-        low, high = self._map.to_source(start, end)
-        return (low, high) if end > start else (low, low)
+        """A name, its reference and its item have one span, so most are asked for several times."""
+        if (moved := self._moved.get((start, end))) is None:
+            low, high = self._map.to_source(start, end)
+            moved = self._moved[start, end] = low, high if end > start else low
+        return moved
 
 
 def _segment(at: int, part: Piece | Hole) -> Segment:

@@ -18,6 +18,7 @@ OPTIONS = word_set("""
     PRESERVE PRETTY RETURNING STRICT STRIP TO TRUE TRUNCATE UNKNOWN USING WELLFORMED WITH WITHOUT
 """)
 """After an argument, they start text that names no column."""
+CASTS = frozenset({*functions.CASTS, *_CONVERSIONS})
 HAS_KEYWORD_ARGUMENT = frozenset(
     {
         "XMLROOT",
@@ -35,9 +36,9 @@ def keyword_argument(function: str, inside: Cursor) -> Cursor | None:
     """The tokens among the arguments that only look like a value."""
     dialect = inside.context.dialect
     if function == "EXTRACT" and (stop := inside.find(("FROM",))) < inside.end:
-        return Cursor(inside.context, inside.at, stop + 1)
+        return inside.between(inside.at, stop + 1)
     if function == "XMLROOT":
-        return Cursor(inside.context, inside.find((",",)) + 1, inside.end)
+        return inside.between(inside.find((",",)) + 1, inside.end)
     entries = inside.split()
     position = dialect.convert_type if function in _CONVERSIONS else functions.KEYWORD_POSITIONS.get(function)
     if position is not None:
@@ -73,10 +74,10 @@ def _part_position(function: str, count: int, dialect: Dialect) -> int | None:
 
 
 def cast_type(function: str, inside: Cursor, keyword: Cursor | None) -> str:
-    """The type as written, where the call is a cast."""
+    """The type as written, in a call of one of the `CASTS`."""
     if function in functions.CASTS:
         return inside.context.source(inside.find(("AS",)) + 1, inside.end)
-    return keyword.text if keyword and function in _CONVERSIONS else ""
+    return keyword.text if keyword else ""
 
 
 def lambda_parameters(cursor: Cursor, function: str) -> tuple[Name, ...]:

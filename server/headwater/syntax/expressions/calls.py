@@ -1,7 +1,6 @@
 """Calls, with their arguments and the clauses after them, and other lists in brackets."""
 
-from dataclasses import dataclass, field
-
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from headwater.dialects import functions, vocabulary
@@ -11,7 +10,7 @@ from headwater.model.names import Name, TableName
 from headwater.model.problems import Reach
 from headwater.model.queries import Call, Cast, Expression, Lambda, Literal, Query, Row, StructValue, Subquery, Window
 from headwater.syntax.context import ParseContext
-from headwater.syntax.cursor import Cursor
+from headwater.syntax.cursor import QUERY_STARTS, Cursor
 from headwater.syntax.expressions import arguments, literals, schemas, widths, windows
 from headwater.syntax.expressions.phrases import at_phrases
 from headwater.syntax.words import PLACEHOLDERS, is_name, is_word, starts_operand
@@ -20,14 +19,14 @@ CLAUSES = word_set("FILTER KEEP OVER WITHIN")
 
 _AFTER_OPTIONS = word_set(", ORDER PASSING")
 _TAKES_ALIASES = word_set("XMLATTRIBUTES XMLCOLATTVAL XMLFOREST")
+_HAVE_OWN_SYNTAX = frozenset({"POSITION", *functions.LEADING_KEYWORDS})
 _TRIMS = {"LEADING": "LTRIM", "TRAILING": "RTRIM"}
 
 
-@dataclass(slots=True)
-class _CallParts:
+class _CallParts(Struct):
     """What stands in the brackets of a call."""
 
-    values: list[Expression] = field(default_factory=list)
+    values: list[Expression]
     is_distinct: bool = False
     order_by: tuple[Expression, ...] = ()
     filter: Expression | None = None
@@ -65,49 +64,56 @@ def listed_values(inside: Cursor) -> tuple[Expression, ...]:
         start, end = inside.span
         return (Subquery(subquery(inside), start=start, end=end),)
     values = []
-    while inside:
-        values.append(inside.context.read_expression(inside))
-        if inside.word == "AS":
+    words, read = inside.words, inside.context.read_expression
+    while inside.at < inside.end:
+        values.append(read(inside))
+        if words[inside.at] == "AS" and inside:
             _skip_options(inside, "")
-        if inside:
+        if inside.at < inside.end:
             _take_comma(inside)
     return tuple(values)
 
 
 def _take_comma(inside: Cursor) -> None:
-    inside.expect(",")
-    if not inside and not inside.context.dialect.trailing_commas:
+    if not inside.take(","):
+        raise inside.unreadable()
+    if inside.at >= inside.end and not inside.context.dialect.trailing_commas:
         inside.context.missing(inside.at, "an expression")
 
 
 def call(cursor: Cursor, start: int, parts: list[Name], receiver: tuple[Expression, ...] = ()) -> Expression:
     """Reads from the bracket on. A method has the value before its dot as its first argument."""
-    context, word = cursor.context, cursor.previous
-    function = _function(word, parts)
+    context, words = cursor.context, cursor.words
+    word = words[cursor.at - 1]
+    function = word if len(parts) == 1 else _qualified_function(word, parts)
     inside = cursor.group()
     first = inside.at
     keyword = arguments.keyword_argument(function, inside) if function in arguments.HAS_KEYWORD_ARGUMENT else None
-    written_type = arguments.cast_type(function, inside, keyword)
+    written_type = arguments.cast_type(function, inside, keyword) if function in arguments.CASTS else ""
     if function == "TRIM":
         function = _TRIMS.get(inside.word, function)
-    contents = _CallParts(list(receiver))
+    contents = _CallParts([*receiver])
     _read_contents(inside, word, keyword, contents)
-    while cursor.word == "(" and not at_phrases(cursor):  # As in `quantile(0.9)(x)`.
+    while words[cursor.at] == "(" and cursor and not at_phrases(cursor):  # As in `quantile(0.9)(x)`.
         _read_contents(cursor.group(), word, None, contents)
     if function == "NTH_VALUE" and cursor.peek() in ("FIRST", "LAST") and cursor.take("FROM"):
         cursor.at += 1
-    values, span = contents.values, context.span(start, cursor.at)
+    values, (low, high) = contents.values, context.span(start, cursor.at)
     if written_type and (values := [each for each in values if not (keyword and each == _keyword(keyword))]):
-        return Cast(values[0], written_type, *span, tuple(values[1:]), function)
+        return Cast(values[0], written_type, low, high, tuple(values[1:]), function)
     name, is_built_in = TableName(tuple(parts)), is_built_in_function(context, function)
     if not is_built_in:
         context.functions.append(name)
-    given = widths.taken_by(function, values, is_built_in and context.dialect.scalar_arguments)
-    made = Call(name, given, *span, function, is_built_in, contents.is_distinct, contents.order_by, (), contents.filter)
+    if context.subqueries:
+        values = widths.taken_by(function, values, is_built_in and context.dialect.scalar_arguments)
+    given = tuple(values)
+    made = Call(
+        name, given, low, high, function, is_built_in, contents.is_distinct, contents.order_by, (), contents.filter
+    )
     if contents.keywords:
         made = replace(made, keywords=tuple(contents.keywords))
     if function in schemas.TAKE_SCHEMA:
-        return replace(made, fields=schemas.schema_fields(Cursor(context, first, inside.end)))
+        return replace(made, fields=schemas.schema_fields(Cursor(context, context.words, first, inside.end)))
     if contents.parameters:
         return replace(made, parameters=tuple([contents.parameters.get(at, "") for at in range(len(given))]))
     return made
@@ -124,17 +130,18 @@ def implied_call(context: ParseContext, function: str, values: tuple[Expression,
     return Call(TableName((name,)), values, start, end, function, is_built_in=True)
 
 
-def _function(word: str, parts: list[Name]) -> str:
-    if len(parts) == 1 or (len(parts) == 2 and parts[0].text.upper() in functions.SYSTEM_SCHEMAS):
+def _qualified_function(word: str, parts: list[Name]) -> str:
+    if len(parts) == 2 and parts[0].text.upper() in functions.SYSTEM_SCHEMAS:
         return word
     dotted = f"{parts[0].text.upper()}.{word}"
     return dotted if dotted in functions.SKETCH_AGGREGATES else ""
 
 
 def is_built_in_function(context: ParseContext, function: str) -> bool:
+    if function in functions.BUILT_IN:
+        return True
     dialect = context.dialect
-    is_listed = dialect.has_whole_catalog or dialect.built_ins_win
-    if function in functions.BUILT_IN or (is_listed and catalog(dialect.type_system).overloads(function)):
+    if (dialect.has_whole_catalog or dialect.built_ins_win) and catalog(dialect.type_system).overloads(function):
         return True
     return not dialect.has_whole_catalog and (
         function in vocabulary.function_names(context.script.dialect_name)
@@ -143,29 +150,42 @@ def is_built_in_function(context: ParseContext, function: str) -> bool:
 
 
 def _read_contents(inside: Cursor, function: str, keyword: Cursor | None, contents: _CallParts) -> None:
-    if function != "TRIM" and inside.starts_query():
+    words = inside.words
+    if words[inside.at] in QUERY_STARTS and function != "TRIM" and inside.starts_query():
         contents.values += listed_values(
             inside.until(("RETURNING", "FORMAT"), _ends_query) if function == "JSON_ARRAY" else inside
         )
         return
-    if inside.take("DISTINCT"):
+    if words[inside.at] == "DISTINCT" and inside.take("DISTINCT"):
         contents.is_distinct = True
         if not inside:
             inside.context.missing(inside.at, "an expression")
-    is_due = True
-    while inside:
-        if inside.take("ORDER", "BY") or inside.take("HAVING", "MAX") or inside.take("HAVING", "MIN"):
+    read, is_due = inside.context.read_expression, True
+    takes_only_values = keyword is None and function not in _HAVE_OWN_SYNTAX and "->" not in inside.context.present
+    while (at := inside.at) < inside.end:
+        word = words[at]
+        if word in ("ORDER", "HAVING") and _take_sorting(inside):
             contents.order_by += windows.keys(inside)
             is_due = False
         elif is_due:
-            if inside.peek() in ("=>", ":="):
+            if words[at + 1] in ("=>", ":=") and inside.peek():
                 contents.parameters[len(contents.values)] = inside.context.key(inside.token.text)
-            is_due = _read_argument(inside, function, keyword, contents.values)
+            if takes_only_values and word not in ("FROM", "LAMBDA", "RETURNING"):
+                contents.values.append(read(inside))
+                is_due = False
+            else:
+                is_due = _read_argument(inside, function, keyword, contents.values)
+        elif word == "," and at + 1 < inside.end:
+            inside.at, is_due = at + 1, True
         elif inside.take("WHERE"):
-            contents.filter = inside.context.read_expression(inside)
+            contents.filter = read(inside)
         else:
-            contents.keywords += [inside.word] if inside.word != "," else []
+            contents.keywords += [word] if word != "," else []
             is_due = _take_separator(inside, function)
+
+
+def _take_sorting(inside: Cursor) -> bool:
+    return inside.take("ORDER", "BY") or inside.take("HAVING", "MAX") or inside.take("HAVING", "MIN")
 
 
 def _ends_query(at: Cursor) -> bool:
@@ -231,18 +251,22 @@ def with_clause(cursor: Cursor, value: Expression, start: int) -> Call | None:
     cursor.at += 2 if word == "WITHIN" else 1
     if not isinstance(value, Call):  # A placeholder holds the call, or brackets stand around it.
         value = implied_call(context, "", (value,), *context.span(start, start + 1))
-    if word == "OVER" and cursor.word != "(":
-        value = replace(value, window=Window() if cursor.take_any(PLACEHOLDERS) else Window(cursor.name()))
-    elif word == "FILTER":
+    if word == "OVER":
+        return replace(value, window=_window(cursor), end=context.span(start, cursor.at)[1])
+    if word == "FILTER":
         inside = cursor.group()
         inside.take("WHERE")
         value = replace(value, filter=context.read_expression(inside))
         inside.finish()
-    elif word == "OVER":
-        value = replace(value, window=windows.window(cursor.group()))
     else:
         inside = cursor.group()
         inside.skip_all(("DENSE_RANK", "FIRST", "LAST"))
         keys = windows.window(inside).order_by
         value = replace(value, order_by=value.order_by + keys) if word == "KEEP" else replace(value, within_group=keys)
     return replace(value, end=context.span(start, cursor.at)[1])
+
+
+def _window(cursor: Cursor) -> Window:
+    if cursor.word == "(":
+        return windows.window(cursor.group())
+    return Window() if cursor.take_any(PLACEHOLDERS) else Window(cursor.name())

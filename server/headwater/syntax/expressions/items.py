@@ -13,13 +13,16 @@ from headwater.model.queries import (
     Opaque,
     Position,
     Star,
+    Subquery,
     VariableRef,
 )
+from headwater.syntax.brackets import MAX_DEPTH
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import naming, widths
 from headwater.syntax.expressions.operators import FOLLOWERS
 from headwater.syntax.expressions.parser import expression
 from headwater.syntax.expressions.phrases import phrase_alias
+from headwater.syntax.expressions.plain import plain_operand
 from headwater.syntax.expressions.salvage import is_plain_name, salvaged
 from headwater.syntax.faults import Unparsable
 from headwater.syntax.words import (
@@ -35,37 +38,62 @@ from headwater.syntax.words import (
     starts_operand,
 )
 
-_NAMED_BY_BINDER = (ColumnRef, Star, FieldAccess, Position)
+_NAMED_BY_BINDER = frozenset({ColumnRef, Star, FieldAccess, Position})
 _EXPLODES = {"EXPLODE": (), "EXPLODE_OUTER": (), "POSEXPLODE": ("pos",), "POSEXPLODE_OUTER": ("pos",)}
 _SPREADS_FIELDS = ("INLINE", "INLINE_OUTER", "STACK")
+_LONGEST_COLUMN_ITEM = 5
 _UNKNOWN_NAMES = frozenset({*PLACEHOLDERS, TEMPLATED})
 
 
 def item(cursor: Cursor) -> Item:
     try:
-        return _item(cursor.copy())
+        return _item(cursor.copy(), False)
     except Unparsable as failure:
         return _salvaged_item(cursor, failure)
 
 
 def select_items(cursor: Cursor) -> tuple[Item, ...]:
-    context = cursor.context
+    context, words = cursor.context, cursor.words
+    alias_sign = context.dialect.alias_sign
     items = []
     entries = cursor.split()
     entries.reverse()
     while entries:
         entry = entries.pop()
         if context.has_hidden_sql and (stop := _fragment_boundary(entry)):
-            entries.append(Cursor(context, stop, entry.end))
+            entries.append(Cursor(context, context.words, stop, entry.end))
             entry.end = stop
+        at, end = entry.at, entry.end
+        if end - at <= _LONGEST_COLUMN_ITEM and (found := _column_item(entry)) is not None:
+            items.append(found)
+            continue
         try:
-            items.append(compound_assignment(entry) or _item(_with_leading_alias(entry), entry))
+            is_assigned = words[at] == VARIABLE or words[at + 1] == alias_sign
+            items.append(_assigned_item(entry) if is_assigned else _item(entry, True))
         except Unparsable as failure:
+            entry.at, entry.end = at, end
             if stop := _missing_comma(entry):
-                entries += (Cursor(context, stop, entry.end), Cursor(context, entry.at, stop))
+                entries += (
+                    Cursor(context, context.words, stop, entry.end),
+                    Cursor(context, context.words, entry.at, stop),
+                )
             else:
                 items.append(_salvaged_item(entry, failure))
     return tuple(items)
+
+
+def _column_item(entry: Cursor) -> Item | None:
+    """The commonest entry by far: a plain column, alone or with `AS` and a plain name."""
+    context, words, start, end = entry.context, entry.words, entry.at, entry.end
+    has_alias = words[end - 2] == "AS" and "A" <= words[end - 1] < "["
+    stop = end - 2 if has_alias else end
+    if not (stop == start + 1 or (stop == start + 3 and words[start + 1] == ".")):
+        return None
+    column = plain_operand(entry)
+    is_whole, entry.at = entry.at == stop, start
+    if type(column) is not ColumnRef or not is_whole or context.depth >= MAX_DEPTH:
+        return None
+    return Item(column, column.parts[0].start, column.parts[-1].end, context.name(end - 1) if has_alias else None)
 
 
 def compound_assignment(entry: Cursor) -> Item | None:
@@ -73,63 +101,70 @@ def compound_assignment(entry: Cursor) -> Item | None:
     if not (entry.word == VARIABLE and entry.peek(2) == "=" and entry.peek() in COMPOUND):
         return None
     variable = VariableRef((entry.context.name(entry.at),))
-    operand = item(Cursor(entry.context, entry.at + 3, entry.end)).value
+    operand = item(entry.between(entry.at + 3, entry.end)).value
     return Item(Binary((entry.peek(),), (variable, operand), *entry.span), *entry.span)
 
 
-def _with_leading_alias(entry: Cursor) -> Cursor:
-    """The entry without its `alias =`."""
-    sign = entry.context.dialect.alias_sign
-    has_alias = sign and entry.peek() == sign and (is_name(entry.word) or entry.word == STRING)
-    return Cursor(entry.context, entry.at + 2 if has_alias else entry.at, entry.end)
+def _assigned_item(entry: Cursor) -> Item:
+    """One that may start with `alias =` or `@variable =`."""
+    if compound := compound_assignment(entry):
+        return compound
+    sign, word, alias = entry.context.dialect.alias_sign, entry.word, None
+    if sign and entry.peek() == sign and (is_name(word) or word == STRING):
+        alias = None if word == VARIABLE else entry.context.name(entry.at)
+        entry.at += 2
+    return _item(entry, True, alias)
 
 
-def _item(cursor: Cursor, whole: Cursor | None = None) -> Item:
-    context = cursor.context
-    last = cursor.end - 1
-    has_leading_alias = whole is not None and whole.at < cursor.at and whole.word != VARIABLE
-    alias, names = (context.name(cursor.at - 2), ()) if has_leading_alias else _cut_alias(cursor)
-    stars = context.repeating_stars
-    outer_naming, context.star_naming = context.star_naming, alias.text if alias and "\\" in alias.text else ""
+def _item(cursor: Cursor, is_listed: bool, alias: Name | None = None) -> Item:
+    """It uses the cursor up. An item of a select list `is_listed`, and may have had its alias before it."""
+    context, words, first, last = cursor.context, cursor.words, cursor.at, cursor.end - 1
+    names: tuple[Name, ...] = ()
+    if alias is None and (words[last - 1] == "AS" or words[last] in ("AS", ")")):
+        alias, names = _cut_alias(cursor)
+    stars, outer_naming = context.repeating_stars, context.star_naming
+    context.star_naming = pattern = alias.text if alias is not None and "\\" in alias.text else ""
     try:
-        value, bare_alias = _value_and_alias(cursor, may_have_alias=alias is None and not names)
+        if alias is None and not names and cursor.end - first > 1 and _may_be_alias(cursor):
+            value, alias = _value_and_alias(cursor)
+        else:
+            value = expression(cursor)
+            if cursor.at < cursor.end:
+                cursor.finish()
     finally:
-        is_pattern, context.star_naming = bool(context.star_naming), outer_naming
-    if is_pattern and (type(value) is Star or context.repeating_stars > stars):
+        context.star_naming = outer_naming
+    cursor.at, may_repeat = first, context.repeating_stars > stars
+    if pattern and (type(value) is Star or may_repeat):
         alias = None
-    alias, may_repeat = alias or bare_alias, context.repeating_stars > stars
-    if context.dialect.column_phrases:
-        alias = alias or phrase_alias(cursor)
-    if whole is not None:
+    if alias is None and context.dialect.column_phrases:
+        alias = phrase_alias(cursor)
+    if is_listed and type(value) is Subquery:
         value = widths.sized(value, 1)
-    start, end = cursor.span
-    if alias or names or may_repeat or type(value) in _NAMED_BY_BINDER:
-        if alias and context.words[last] in _UNKNOWN_NAMES:
-            context.gap(last, Reach.NAMES, "a placeholder names this column")
-        is_open = bool(names) and cursor.word in _SPREADS_FIELDS
-        return Item(value, start, end, alias, "", names, is_open, may_repeat)
-    return _unnamed_item(cursor, value)
+    if alias is None and not (type(value) in _NAMED_BY_BINDER or names or may_repeat):
+        return _unnamed_item(cursor, value)
+    if words[last] in _UNKNOWN_NAMES and alias:
+        context.gap(last, Reach.NAMES, "a placeholder names this column")
+    start, end = context.span(first, cursor.end)
+    return Item(value, start, end, alias, "", names, cursor.word in _SPREADS_FIELDS if names else False, may_repeat)
 
 
-def _value_and_alias(cursor: Cursor, may_have_alias: bool) -> tuple[Expression, Name | None]:
+def _value_and_alias(cursor: Cursor) -> tuple[Expression, Name | None]:
     """Reads all of the cursor, and takes an alias with no `AS` off its end."""
-    context, ahead, last = cursor.context, cursor.copy(), cursor.end - 1
-    if not (may_have_alias and last > cursor.at and _may_be_alias(cursor)):
-        last = -1
+    context, last = cursor.context, cursor.end - 1
     context.aliases.add(last)
     try:
-        value = expression(ahead)
+        value = expression(cursor)
     finally:
         context.aliases.discard(last)
-    if ahead.at == last:
+    if cursor.at == last:
         cursor.end = last
         return value, context.name(last)
-    ahead.finish()
+    cursor.finish()
     return value, None
 
 
 def _may_be_alias(cursor: Cursor) -> bool:
-    word = cursor.last
+    word = cursor.words[cursor.end - 1]
     if word == STRING:
         return cursor.context.dialect.string_aliases and cursor.words[cursor.end - 2] != STRING
     return is_name(word) and word not in ("ISNULL", "NOTNULL") and word not in PLACEHOLDERS
@@ -165,7 +200,7 @@ def _cut_alias(cursor: Cursor) -> tuple[Name | None, tuple[Name, ...]]:
     """Takes `AS name` or `AS (a, b)` off the end."""
     context, words, end = cursor.context, cursor.words, cursor.end
     last = words[end - 1]
-    if end - cursor.at > 1 and words[end - 2] == "AS" and (is_word(last) or last == STRING):
+    if words[end - 2] == "AS" and end - cursor.at > 1 and (is_word(last) or last == STRING):
         if "*" in (words[cursor.at], words[cursor.at + 2]) and cursor.find(("RENAME", "REPLACE"), _is_bare) < end:
             return None, ()
         cursor.end -= 2
@@ -175,13 +210,13 @@ def _cut_alias(cursor: Cursor) -> tuple[Name | None, tuple[Name, ...]]:
         cursor.end -= 1
     elif last == ")" and len(cursor) > 5 and words[end - 5 : end - 1] == ["AS", "IDENTIFIER", "(", STRING]:
         cursor.end -= 5
-        return Cursor(context, end - 4, end).name(), ()
+        return Cursor(context, context.words, end - 4, end).name(), ()
     elif last == ")" and context.dialect.has_generators:
         if (stop := cursor.find(("AS",))) < end:
             cursor.end = stop
-            return None, Cursor(context, stop + 1, end).names()
+            return None, Cursor(context, context.words, stop + 1, end).names()
         is_generator = cursor.word in _EXPLODES or cursor.word in context.dialect.open_functions
-        if is_generator and (listed := Cursor(context, context.after[cursor.at + 1], end)).is_group:
+        if is_generator and (listed := Cursor(context, context.words, context.after[cursor.at + 1], end)).is_group:
             cursor.end = listed.at
             return None, listed.names()
     return None, ()
@@ -195,7 +230,7 @@ def _is_bare(modifier: Cursor) -> bool:
 def _salvaged_item(cursor: Cursor, failure: Unparsable) -> Item:
     has_alias = len(cursor) > 2 and cursor.words[cursor.end - 2] == "AS" and is_word(cursor.last)
     alias = cursor.context.name(cursor.end - 1) if has_alias else None
-    text = Cursor(cursor.context, cursor.at, cursor.end - 2 * has_alias)
+    text = cursor.between(cursor.at, cursor.end - 2 * has_alias)
     is_contained = has_alias and not cursor.context.dialect.named_expressions
     value = salvaged(text, failure, Reach.ITSELF if is_contained else Reach.ANYTHING)
     return Item(value, *text.span, alias, is_open=alias is None)

@@ -12,6 +12,7 @@ from headwater.syntax.words import NUMBER, STRING
 _LONGEST = 80
 _PREFIX = re.compile(r"""[^'"$]*""")
 _KINDS = {
+    STRING: LiteralKind.STRING,
     NUMBER: LiteralKind.NUMBER,
     "NULL": LiteralKind.NULL,
     "TRUE": LiteralKind.BOOLEAN,
@@ -23,16 +24,18 @@ _DIGIT = re.compile(r"\d")
 def constant(context: ParseContext, at: int, written_type: str = "", first: int | None = None) -> Literal:
     """The literal at a token. `first` is the first token of the type before it."""
     word, start, end = context.tokens[at]
-    span = (start if first is None else context.tokens[first][1]), end
-    text = kept(context.text[start:end])
+    text = context.text[start:end]
     if word != STRING and not written_type:
-        return Literal(*span, _KINDS[word], text)
+        return Literal(start, end, _KINDS[word], text if len(text) <= _LONGEST else None)
     # A string that goes on in the next token is not whole here.
-    value = string_value(text, context.dialect) if text and word == STRING != context.words[at + 1] else None
+    is_whole = word == STRING != context.words[at + 1] and kept(text)
+    value = string_value(text, context.dialect) if is_whole else None
     if written_type:
-        return Literal(*span, LiteralKind.TYPED, value, written_type)
-    prefix = _PREFIX.match(context.text, start, end)
-    return Literal(*span, LiteralKind.STRING, value, "", prefix[0].lower() if prefix else "")
+        return Literal(
+            start if first is None else context.tokens[first][1], end, LiteralKind.TYPED, value, written_type
+        )
+    prefix = text[0] != "'" and _PREFIX.match(text)
+    return Literal(start, end, _KINDS[STRING], value, "", prefix[0].lower() if prefix else "")
 
 
 def spanning(context: ParseContext, at: int, end: int, kind: LiteralKind, skipped: int = 0) -> Literal:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from headwater.dialects.functions import INTERVAL_UNITS
 from headwater.dialects.grammar import Naming
-from headwater.dialects.operators import Precedence
+from headwater.dialects.operators import PREFIX_WORDS, Precedence
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name
 from headwater.model.queries import (
@@ -33,6 +33,7 @@ from headwater.syntax.words import (
     OPERATORS,
     PLACEHOLDER,
     PLACEHOLDERS,
+    RESERVED,
     STRING,
     VARIABLE,
     ends_operand,
@@ -45,6 +46,7 @@ _LITERAL_TYPES = word_set("DATE DATETIME JSON TIME TIMESTAMP TIMESTAMPTZ")
 _MULTIWORD_TYPES = word_set(
     "BIT CHAR CHARACTER DECIMAL DOUBLE NATIONAL NUMERIC RANGE TIME TIMESTAMP TIMESTAMPTZ VARCHAR"
 )
+TYPE_WORDS = _LITERAL_TYPES | _MULTIWORD_TYPES
 _ODBC_CONSTANTS = word_set("D GUID T TS")
 _CURSOR_ATTRIBUTE = re.compile(r"BULK_\w+|FOUND|ISOPEN|NOTFOUND|ROWCOUNT")
 _INTERVAL_STOPS = INTERVAL_UNITS | {PLACEHOLDER} | word_set(", AND AS ELSE END INTERVAL OR THEN WHEN")
@@ -52,6 +54,33 @@ _INTERVAL_STOPS = INTERVAL_UNITS | {PLACEHOLDER} | word_set(", AND AS ELSE END I
 
 def named(cursor: Cursor) -> Expression:
     """Takes a column, a variable, a call or a typed literal."""
+    context, words, start = cursor.context, cursor.words, cursor.at
+    word, following = words[start], words[start + 1] if start + 1 < cursor.end else ""
+    is_doubtful = following in (":=", "=>", "::", STRING) or word in TYPE_WORDS or word == "MATCH"
+    if (is_doubtful or words[start + 3] == STRING) and (value := _other_than_name(cursor)) is not None:
+        return value
+    parts = cursor.dotted()
+    following = words[cursor.at] if cursor.at < cursor.end else ""
+    if following == "(" and context.dialect.bracketed_elements and _is_element(cursor, parts):
+        cursor.skip()  # It stands for its whole variable.
+        parts += cursor.dotted() if is_name(cursor.peek()) and cursor.take(".") else []
+        following = cursor.word
+    if following == "(" and not (context.dialect.column_phrases and _has_phrases(cursor)):
+        return calls.call(cursor, start, parts)
+    if following == "." and cursor.peek() not in (NUMBER, STRING, ":", "^"):
+        cursor.at += 1
+        if cursor.word == "*":
+            return references.star(cursor, tuple(parts))
+        context.missing(cursor.at, "a name")
+    elif following == "%" and context.touches(cursor.at) and _CURSOR_ATTRIBUTE.fullmatch(cursor.peek()):
+        cursor.at += 2
+    else:
+        return references.reference(context, parts, start, cursor.at)
+    return Opaque(*context.span(start, cursor.at))
+
+
+def _other_than_name(cursor: Cursor) -> Expression | None:
+    """Takes an assignment, a named argument, a pattern of a graph or a typed literal, if one is here."""
     context, start, word, following = cursor.context, cursor.at, cursor.word, cursor.peek()
     if word == VARIABLE and following == ":=":
         cursor.at += 2
@@ -63,26 +92,11 @@ def named(cursor: Cursor) -> Expression:
         cursor.at += 1
         cursor.skip()
         return Opaque(*context.span(start, cursor.at))
-    may_be_type = following == STRING or word in _MULTIWORD_TYPES or word in _LITERAL_TYPES
+    may_be_type = following == STRING or word in TYPE_WORDS
     may_be_type |= following == "." and cursor.peek(3) == STRING and context.dialect.naming is Naming.FUNCTION
     if may_be_type and (written := _literal_type(cursor)):
         return literals.constant(context, cursor.at - 1, written, start)
-    parts = cursor.dotted()
-    if cursor.word == "(" and _is_element(cursor, parts):
-        cursor.skip()  # It stands for its whole variable.
-        parts += cursor.dotted() if is_name(cursor.peek()) and cursor.take(".") else []
-    if cursor.word == "(" and not (context.dialect.column_phrases and _has_phrases(cursor)):
-        return calls.call(cursor, start, parts)
-    if cursor.word == "." and cursor.peek() not in (NUMBER, STRING, ":", "^"):
-        cursor.at += 1
-        if cursor.word == "*":
-            return references.star(cursor, tuple(parts))
-        context.missing(cursor.at, "a name")
-    elif cursor.word == "%" and context.touches(cursor.at) and _CURSOR_ATTRIBUTE.fullmatch(cursor.peek()):
-        cursor.at += 2
-    else:
-        return references.reference(context, parts, start, cursor.at)
-    return Opaque(*context.span(start, cursor.at))
+    return None
 
 
 def _has_phrases(cursor: Cursor) -> bool:
@@ -94,7 +108,7 @@ def _has_phrases(cursor: Cursor) -> bool:
 def _is_element(cursor: Cursor, parts: list[Name]) -> bool:
     """Whether it is PL/SQL's `rows(i)`, which looks like a call."""
     context, scope = cursor.context, cursor.script.scope
-    if not (context.dialect.bracketed_elements and scope.is_procedural and len(parts) == 1):
+    if not (scope.is_procedural and len(parts) == 1):
         return False
     index = cursor.words[cursor.at + 1 : context.after[cursor.at] - 1]
     is_simple = bool(index) and all(is_word(word) or word in (NUMBER, ".", "+", "-") for word in index)
@@ -312,3 +326,5 @@ KEYWORD_OPERANDS: dict[str, Callable[[Cursor], Expression | None]] = {
     **dict.fromkeys(("STRUCT", "STRUCT_PACK", "NAMED_STRUCT"), _struct),
     **dict.fromkeys(("NEXT", "NEXTVAL", "PREVIOUS"), _next_value),
 }
+UNUSUAL_NAMES = frozenset({*KEYWORD_OPERANDS, *PREFIX_WORDS, *RESERVED, *PLACEHOLDERS, "COLLATION"})
+"""The words that may start more than a column or a call."""

@@ -8,12 +8,13 @@ from headwater.dialects.functions import INTERVAL_UNITS
 from headwater.dialects.operators import POSTFIX, PREFIX_WORDS, Precedence, precedence_of, prefix_precedence
 from headwater.dialects.reserved import word_set
 from headwater.model.problems import Reach
-from headwater.model.queries import Binary, Case, Expression, LiteralKind, Opaque, Unary
+from headwater.model.queries import Binary, Case, Expression, LiteralKind, Opaque, Subquery, Unary
 from headwater.syntax.brackets import MAX_DEPTH
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import calls, literals, operands, references, suffixes, widths
 from headwater.syntax.expressions.arguments import OPTIONS, SEPARATORS
-from headwater.syntax.expressions.operators import FOLLOWERS, HIDDEN, take_operator, take_signs
+from headwater.syntax.expressions.operators import FOLLOWERS, HIDDEN, STARTS, take_operator, take_signs
+from headwater.syntax.expressions.plain import is_plain_call, plain_operand
 from headwater.syntax.words import (
     LITERALS,
     NUMBER,
@@ -30,21 +31,34 @@ _NEVER_OPERANDS = word_set(", AND AS ELSE OR THEN") | {""}
 _SIGNS = word_set("= < > <= >= <> !=")
 _BEFORE_TESTS = word_set("AND HAVING NOT ON OR WHERE")
 _AFTER_VALUES = FOLLOWERS | SEPARATORS | OPTIONS | INTERVAL_UNITS | PLACEHOLDERS | word_set("FOLLOWING NULLS PRECEDING")
-_UNUSUAL_NAMES = frozenset({*operands.KEYWORD_OPERANDS, *PREFIX_WORDS, *RESERVED, *PLACEHOLDERS, "COLLATION"})
+_SUFFIX_STARTS = suffixes.STARTS
+_TIGHTEST = {**dict.fromkeys(suffixes.STARTS | STARTS, Precedence.ATOM), "AND": Precedence.AND, "OR": Precedence.OR}
+"""For each word that may go on with an operand, how tightly it can bind."""
+_COMPARISON = Precedence.COMPARISON
 
 
-def expression(cursor: Cursor, floor: int = Precedence.NONE) -> Expression:
+def expression(cursor: Cursor, floor: int = 0) -> Expression:
     """Takes an operand, and the operators that bind tighter than `floor`."""
-    context, start = cursor.context, cursor.at
+    context, words, start = cursor.context, cursor.words, cursor.at
     depth = context.depth
+    if depth >= MAX_DEPTH:
+        raise context.too_deep(start)
+    value = plain_operand(cursor)
+    if value is not None and (cursor.at == cursor.end or _TIGHTEST.get(words[cursor.at], 0) <= floor):
+        return value
+    context.depth = depth + 1
     try:
-        _deepen(cursor)
-        value = _operand(cursor)
-        while cursor.word in suffixes.STARTS and (longer := suffixes.take_suffix(cursor, value, start)):
+        if value is None:
+            value = _operand(cursor)
+        while cursor.at < cursor.end and words[cursor.at] in _SUFFIX_STARTS:
+            if (longer := suffixes.take_suffix(cursor, value, start)) is None:
+                break
             if longer is not value:
                 _deepen(cursor)
             value = longer
-        while operator := take_operator(cursor, floor):
+        while cursor.at < cursor.end and _TIGHTEST.get(words[cursor.at], 0) > floor:
+            if not (operator := take_operator(cursor, floor)):
+                break
             if operator in POSTFIX or (operator in (":", "!") and not cursor):
                 _deepen(cursor)
                 value = Unary(operator, value, *context.span(start, cursor.at))
@@ -62,31 +76,35 @@ def _deepen(cursor: Cursor) -> None:
 
 
 def _chain(cursor: Cursor, start: int, first: Expression, operator: str) -> Binary:
-    dialect = cursor.context.dialect
-    precedence = precedence_of(operator, dialect.precedences)
+    context = cursor.context
+    precedence = precedence_of(operator, context.dialect.precedences)
     operators, values = [], [first]
     while True:
         operators.append(operator)
-        if precedence is Precedence.COMPARISON:
-            _check_predicate(cursor, operator)
-            if len(values) > 1 and _SIGNS.issuperset(operators[-2:]) and not widths.is_quantified(values[-1]):
-                cursor.context.uses(Form.CHAINED_COMPARISON, cursor.at - len(operator))
-        cursor.context.depth -= 1  # Both operands are on one level.
-        right = _path(cursor) if operator == "->" and dialect.arrow_takes_path else expression(cursor, precedence)
-        cursor.context.depth += 1
-        if len(values) == 1:
+        if precedence is _COMPARISON:
+            if operator not in _SIGNS:
+                _check_predicate(cursor, operator)
+            elif len(values) > 1 and operators[-2] in _SIGNS and not widths.is_quantified(values[-1]):
+                context.uses(Form.CHAINED_COMPARISON, cursor.at - len(operator))
+        context.depth -= 1  # Both operands are on one level.
+        is_path = operator == "->" and context.dialect.arrow_takes_path
+        right = _path(cursor) if is_path else expression(cursor, precedence)
+        context.depth += 1
+        if type(first) is Subquery and len(values) == 1:
             values[0] = widths.before(first, operator, right)
-        values.append(widths.compared(values[-1], operator, right))
+        values.append(widths.compared(values[-1], operator, right) if context.subqueries else right)
         if "BETWEEN" in operator:
             _expect(cursor, "AND")
             if cursor.previous not in PLACEHOLDERS:  # That may hold both bounds.
                 operator = "AND"
                 continue
         before = cursor.at
-        operator = take_operator(cursor, precedence - 1)
+        may_go_on = before < cursor.end and _TIGHTEST.get(cursor.words[before], 0) >= precedence
+        operator = take_operator(cursor, precedence - 1) if may_go_on else ""
         if not operator or operator in POSTFIX or (operator in (":", "!") and not cursor):
             cursor.at = before if operator else cursor.at
-            return Binary(tuple(operators), tuple(values), *cursor.context.span(start, cursor.at))
+            low, high = context.span(start, cursor.at)
+            return Binary(tuple(operators), tuple(values), low, high)
 
 
 def _path(cursor: Cursor) -> Expression:
@@ -121,12 +139,13 @@ def _expect(cursor: Cursor, word: str) -> None:
 
 
 def _operand(cursor: Cursor) -> Expression:
-    context, start, word = cursor.context, cursor.at, cursor.word
-    if word in LITERALS:
-        cursor.at += 1
-        return literals.constant(context, start)
-    if word in _UNUSUAL_NAMES and (value := _keyword_operand(cursor, word)):
+    context, start = cursor.context, cursor.at
+    word = cursor.words[start] if start < cursor.end else ""
+    if word in operands.UNUSUAL_NAMES and (value := _keyword_operand(cursor, word)) is not None:
         return value
+    if cursor.words[start + 1] == "(" and is_plain_call(cursor):
+        cursor.at += 1
+        return calls.call(cursor, start, [context.name(start)])
     if is_word(word):
         return operands.named(cursor)
     if word == "(":
@@ -167,11 +186,11 @@ def _prefixed(cursor: Cursor, start: int, operator: str) -> Unary:
 
 def _keyword_operand(cursor: Cursor, word: str) -> Expression | None:
     """Reads a word that may be more than a name. Gives None where it is not."""
+    if word == "CASE":
+        return _case(cursor)
     start, following = cursor.at, cursor.peek()
     if following == "." and word not in RESERVED:
         return None
-    if word == "CASE":
-        return _case(cursor)
     if cursor.take("NOT") or cursor.take("COLLATION", "FOR"):
         return _prefixed(cursor, start, word)
     if read := operands.KEYWORD_OPERANDS.get(word):
@@ -210,21 +229,28 @@ def _is_prefix(cursor: Cursor) -> bool:
 
 
 def _case(cursor: Cursor) -> Case:
-    start = cursor.at
+    context, words, start = cursor.context, cursor.words, cursor.at
     cursor.at += 1
-    if cursor.peek() in ("ELSE", "END"):  # A placeholder may hold each `WHEN`.
-        cursor.skip_placeholders()
-    is_hidden = cursor.previous in PLACEHOLDERS
-    subject = None if cursor.word == "WHEN" or is_hidden else expression(cursor)
-    if cursor and cursor.word != "WHEN" and cursor.previous not in PLACEHOLDERS:
-        raise cursor.unreadable()
+    subject = None if cursor.word == "WHEN" else _subject(cursor)
     tests, results = [], []
     while cursor.take("WHEN"):
         tests.append(expression(cursor))
         _expect(cursor, "THEN")
-        has_result = cursor.previous == "THEN"
-        results.append(expression(cursor) if has_result else Opaque(*cursor.context.span(cursor.at, cursor.at)))
-    default = expression(cursor) if cursor.take("ELSE") else None
+        has_result = words[cursor.at - 1] == "THEN"
+        results.append(
+            widths.sized(expression(cursor), 1) if has_result else Opaque(*context.span(cursor.at, cursor.at))
+        )
+    default = widths.sized(expression(cursor), 1) if cursor.take("ELSE") else None
     _expect(cursor, "END")
-    results, default = [widths.sized(each, 1) for each in results], default and widths.sized(default, 1)
-    return Case(subject, tuple(tests), tuple(results), default, *cursor.context.span(start, cursor.at))
+    low, high = context.span(start, cursor.at)
+    return Case(subject, tuple(tests), tuple(results), default, low, high)
+
+
+def _subject(cursor: Cursor) -> Expression | None:
+    """Takes what stands between `CASE` and `WHEN`."""
+    if cursor.peek() in ("ELSE", "END"):  # A placeholder may hold each `WHEN`.
+        cursor.skip_placeholders()
+    subject = None if cursor.previous in PLACEHOLDERS else expression(cursor)
+    if cursor and cursor.word != "WHEN" and cursor.previous not in PLACEHOLDERS:
+        raise cursor.unreadable()
+    return subject

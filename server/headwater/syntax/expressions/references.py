@@ -12,10 +12,11 @@ from headwater.syntax.cursor import Cursor
 from headwater.syntax.expressions import literals
 from headwater.syntax.words import FRAGMENT, PLACEHOLDER, QUOTED, STRING, TEMPLATED, VARIABLE, is_name
 
+SEQUENCE_WORDS = frozenset({"NEXTVAL", "CURRVAL"})
+
 _NOT_PLAIN = frozenset({FRAGMENT, PLACEHOLDER, QUOTED, TEMPLATED, VARIABLE})
 _SUFFIXED_NUMBER = re.compile(r"\d[\d.]*(?:E[+-]?\d+)?(?:[LSYDF]|BD)")
 _NAME_PATTERN = re.compile(r"\.[+*]")
-_SEQUENCE_WORDS = ("NEXTVAL", "CURRVAL")
 _WILDCARDS = {"%": ".*", "_": ".", "*": ".*", "?": "."}
 
 
@@ -26,7 +27,7 @@ def reference(context: ParseContext, parts: list[Name], at: int, end: int) -> Ex
         return _unusual_reference(context, parts, first, last)
     if is_suffixed_number(first):
         return literals.spanning(context, at, end, LiteralKind.NUMBER)
-    if last in _SEQUENCE_WORDS and len(parts) > 1 and context.dialect.has_sequences:
+    if last in SEQUENCE_WORDS and len(parts) > 1 and context.dialect.has_sequences:
         return Opaque(*context.span(at, end))
     return ColumnRef(tuple(parts))
 
@@ -36,7 +37,7 @@ def is_suffixed_number(word: str) -> bool:
 
 
 def _unusual_reference(context: ParseContext, parts: list[Name], first: str, last: str) -> Expression:
-    name, unknown = parts[-1], Opaque(parts[0].start, parts[-1].end)
+    name = parts[-1]
     if last == VARIABLE and name.text[:1] == context.dialect.position_sign and name.text[1:].isdecimal():
         qualifier = parts[-2] if len(parts) > 1 else None
         return Position(int(name.text[1:10]), name.start, name.end, qualifier, is_input=True)
@@ -47,9 +48,10 @@ def _unusual_reference(context: ParseContext, parts: list[Name], first: str, las
         return VariableRef((context.script.unaliased(parts[0]), *parts[1:]))
     if last == QUOTED and context.dialect.quotes_hold_patterns and _NAME_PATTERN.search(name.text):
         return Star(name.start, name.end, tuple(parts[:-1]), pattern=f"(?i)^(?:{name.text})$")
+    unknown = Opaque(parts[0].start, name.end)
     if last == QUOTED:
         return unknown if PLACEHOLDER_PATTERN.search(name.text) else ColumnRef(tuple(parts))
-    if last in _NOT_PLAIN or (last in _SEQUENCE_WORDS and context.dialect.has_sequences):
+    if last in _NOT_PLAIN or (last in SEQUENCE_WORDS and context.dialect.has_sequences):
         return unknown
     # Only an alias or a table that is written with the same placeholder could match, and `:new.id` has none.
     return unknown if first == FRAGMENT or parts[0].text[:1] == ":" else ColumnRef(tuple(parts))
@@ -62,7 +64,9 @@ def column_ref(cursor: Cursor) -> ColumnRef:
 def star(cursor: Cursor, qualifier: tuple[Name, ...] = ()) -> Star:
     """Takes a `*` with whatever narrows it."""
     cursor.at += 1
-    return _modified(cursor, Star(*cursor.context.span(cursor.at - 1, cursor.at), qualifier))
+    start, end = cursor.context.span(cursor.at - 1, cursor.at)
+    plain = Star(start, end, qualifier)
+    return _modified(cursor, plain) if cursor.at < cursor.end or cursor.context.star_naming else plain
 
 
 def columns_star(cursor: Cursor, repeats: bool) -> Star:

@@ -41,8 +41,8 @@ def typed_array(cursor: Cursor) -> Expression | None:
     """Takes `ARRAY<STRUCT<x INT64, y INT64>>[(a, b), …]`."""
     if not cursor.sees("ARRAY", "<", "STRUCT", "<"):
         return None
-    declared = Cursor(cursor.context, cursor.at + 3, cursor.end).group().split()
-    ahead = Cursor(cursor.context, cursor.context.after[cursor.at + 1], cursor.end)
+    declared = cursor.between(cursor.at + 3, cursor.end).group().split()
+    ahead = cursor.between(cursor.context.after[cursor.at + 1], cursor.end)
     rows = [_typed_row(declared, row) for row in ahead.group().split()] if ahead.word == "[" else []
     if not rows or None in rows:
         return None
@@ -54,7 +54,7 @@ def cast_row(cursor: Cursor) -> Expression | None:
     """Takes `CAST(ROW(a, b) AS ROW(x int, y int))`."""
     if cursor.peek(2) not in ("ROW", "(") or cursor.peek() != "(":
         return None
-    ahead = Cursor(cursor.context, cursor.at + 1, cursor.end)
+    ahead = cursor.between(cursor.at + 1, cursor.end)
     inside = ahead.group()
     row = inside.until(("AS",))
     if not inside.take("AS", "ROW") or not inside.is_group:
@@ -71,7 +71,7 @@ def stacked_rows(cursor: Cursor) -> Expression | None:
     context = cursor.context
     if not (context.dialect.has_generators and cursor.sees("STACK", "(", NUMBER, ",")):
         return None
-    ahead = Cursor(context, cursor.at + 1, cursor.end)
+    ahead = Cursor(context, context.words, cursor.at + 1, cursor.end)
     count, *entries = ahead.group().split()
     if not (count.text.isdecimal() and 0 < int(count.text[:9]) <= len(entries)):
         return None
@@ -98,7 +98,7 @@ def braced_struct(inside: Cursor) -> StructValue:
 
 def _field(entry: Cursor, signs: tuple[str, ...]) -> Item:
     if entry.peek() in signs:
-        return _named(entry, Cursor(entry.context, entry.at + 2, entry.end))
+        return _named(entry, entry.between(entry.at + 2, entry.end))
     return entry.context.read_item(entry)
 
 

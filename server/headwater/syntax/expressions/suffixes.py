@@ -25,9 +25,13 @@ STARTS = frozenset(
 
 def take_suffix(cursor: Cursor, value: Expression, start: int) -> Expression | None:
     """The value with the suffix that is here, if one is. `start` is the value's first token."""
-    context, word = cursor.context, cursor.word
+    context, word = cursor.context, cursor.words[cursor.at]
     if cursor.at in context.aliases:
         return None
+    if word in calls.CLAUSES:
+        return calls.with_clause(cursor, value, start)
+    if word in ("IN", "WITH"):
+        return value if _MODES.take(cursor) else None
     if cursor.take("::") or cursor.take("?", "::"):
         return _cast(cursor, value, start)
     if word == "[":
@@ -46,8 +50,6 @@ def take_suffix(cursor: Cursor, value: Expression, start: int) -> Expression | N
         return _member(cursor, value, start)
     if word == ":":
         return _json_path(cursor, value, start) if context.dialect.colon_paths else None
-    if word in calls.CLAUSES:
-        return calls.with_clause(cursor, value, start)
     if cursor.previous == ")" and cursor.take("EXPORT_STATE"):  # An aggregate's state, in place of its result.
         return Opaque(*context.span(start, cursor.at), (value,))
     if cursor.take("COLLATE"):

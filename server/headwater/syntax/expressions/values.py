@@ -9,7 +9,7 @@ from headwater.syntax.faults import Unparsable
 
 def whole(cursor: Cursor) -> Expression:
     """Raises `Unparsable`. The cursor stays where it is."""
-    ahead = cursor.copy()
+    ahead = cursor.between(cursor.at, cursor.end)
     found = expression(ahead)
     ahead.finish()
     return found
@@ -27,7 +27,8 @@ def values(cursor: Cursor) -> tuple[Expression, ...]:
 
 
 def condition(cursor: Cursor) -> Condition:
-    return Condition(value(cursor), *cursor.span)
+    start, end = cursor.context.span(cursor.at, cursor.end)
+    return Condition(value(cursor), start, end)
 
 
 def both(first: Condition | None, second: Condition | None) -> Condition | None:

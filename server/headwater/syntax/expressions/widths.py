@@ -1,7 +1,5 @@
 """Tells how many columns a subquery must have, where the expression around it leaves no doubt."""
 
-from collections.abc import Sequence
-
 from msgspec.structs import replace
 
 from headwater.dialects.functions import QUANTIFIERS
@@ -54,9 +52,9 @@ def is_quantified(value: Expression) -> bool:
     return type(value) is Call and value.function in QUANTIFIERS and len(value.arguments) == 1
 
 
-def taken_by(function: str, values: Sequence[Expression], takes_scalars: bool) -> tuple[Expression, ...]:
+def taken_by(function: str, values: list[Expression], takes_scalars: bool) -> list[Expression]:
     is_sure = function in _TAKE_VALUES or (takes_scalars and function not in _TAKE_ROWS)
-    return tuple([sized(value, 1) for value in values] if is_sure else values)
+    return [sized(value, 1) for value in values] if is_sure else values
 
 
 def sized(value: Expression, width: int) -> Expression:

@@ -8,6 +8,7 @@ from headwater.syntax.words import OPERATORS, PLACEHOLDERS, is_name
 
 DIRECTIONS = word_set("ASC ASCENDING DESC DESCENDING")
 
+_AFTER_KEY = DIRECTIONS | PLACEHOLDERS | {"NULLS", "USING"}
 _FRAMES = word_set("ROWS RANGE GROUPS")
 _FRAME_WORDS = word_set("AND BETWEEN CURRENT EXCLUDE FOLLOWING GROUP NO OTHERS PRECEDING ROW TIES UNBOUNDED")
 _BEFORE_KEYS = word_set("PARTITION DISTRIBUTE CLUSTER ORDER SORT")
@@ -15,19 +16,22 @@ _BEFORE_KEYS = word_set("PARTITION DISTRIBUTE CLUSTER ORDER SORT")
 
 def window(inside: Cursor) -> Window:
     word = inside.word
-    starts_clause = inside.peek() == "BY" or (word in _FRAMES and inside.peek()) or word in PLACEHOLDERS
-    base = inside.name() if is_name(word) and not starts_clause else None
+    following = inside.peek()
+    starts_clause = following == "BY" or (word in _FRAMES and following) or word in PLACEHOLDERS
+    base = inside.name() if not starts_clause and is_name(word) else None
     partition_by: tuple[Expression, ...] = ()
     order_by: tuple[Expression, ...] = ()
     frame: list[Expression] = []
-    unit, bounds = "", list[str]()
-    while inside:
-        if inside.peek() == "BY" and (word := inside.take_any(_BEFORE_KEYS)):
-            inside.at += 1
+    bounds: list[str] = []
+    unit = ""
+    while inside.at < inside.end:
+        if (word := inside.words[inside.at]) in _BEFORE_KEYS and inside.peek() == "BY":
+            inside.at += 2
             if word in ("ORDER", "SORT"):
                 order_by += keys(inside)
             else:
-                inside.at += inside.word == "EXCLUDING" and is_name(inside.peek()) and inside.peek(2) != "BY"
+                is_excluding = inside.words[inside.at] == "EXCLUDING"
+                inside.at += is_excluding and is_name(inside.peek()) and inside.peek(2) != "BY"
                 partition_by += keys(inside)
         elif unit := inside.take_any(_FRAMES):
             while inside:
@@ -56,11 +60,16 @@ def keys(cursor: Cursor) -> tuple[Expression, ...]:
     found = []
     while True:
         found.append(cursor.context.read_expression(cursor))
-        if cursor.peek() in OPERATORS and cursor.take("USING"):
-            cursor.skip_all(OPERATORS)
-        cursor.take_any(DIRECTIONS)
-        if cursor.peek() in ("FIRST", "LAST") and cursor.take("NULLS"):
-            cursor.at += 1
-        cursor.skip_placeholders()
+        if cursor.words[cursor.at] in _AFTER_KEY:
+            _skip_direction(cursor)
         if not cursor.take(",") or (not cursor and cursor.context.dialect.trailing_commas):
             return tuple(found)
+
+
+def _skip_direction(cursor: Cursor) -> None:
+    if cursor.peek() in OPERATORS and cursor.take("USING"):
+        cursor.skip_all(OPERATORS)
+    cursor.take_any(DIRECTIONS)
+    if cursor.peek() in ("FIRST", "LAST") and cursor.take("NULLS"):
+        cursor.at += 1
+    cursor.skip_placeholders()

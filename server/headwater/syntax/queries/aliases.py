@@ -46,21 +46,24 @@ def join_length(cursor: Cursor) -> int:
 
 def starts_keyword(cursor: Cursor) -> bool:
     word = cursor.word
-    return cursor.peek() in _KEYWORDS_BEFORE.get(word, ()) or (word in JOIN_WORDS and join_length(cursor) > 0)
+    if word in _KEYWORDS_BEFORE:
+        return cursor.peek() in _KEYWORDS_BEFORE[word]
+    return word in JOIN_WORDS and join_length(cursor) > 0
 
 
 def alias(cursor: Cursor) -> Alias | None:
     """Takes `AS name (columns)`, of which any part may be missing."""
-    if not cursor or starts_keyword(cursor):
+    if cursor.at >= cursor.end or starts_keyword(cursor):
         return None
     has_as = cursor.take("AS")
-    if cursor.word == "(" and (has_as or not cursor.opens_query()):
+    word = cursor.word
+    if word == "(" and (has_as or not cursor.opens_query()):
         return Alias(None, column_specs(cursor.group()))
     if has_as:
-        if not is_word(cursor.word) and cursor.word != STRING:
+        if not is_word(word) and word != STRING:
             cursor.context.missing(cursor.at, "a name")
             return None
-    elif not is_name(cursor.word) or cursor.word in _NEVER_ALIASES:
+    elif not is_name(word) or word in _NEVER_ALIASES:
         return None
     name = cursor.name()
     has_columns = cursor.word == "(" and not is_table_hint(cursor)

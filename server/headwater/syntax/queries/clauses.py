@@ -30,16 +30,20 @@ _COMES_BEFORE = {
 _SWAPS = {("HAVING", "GROUP"): Form.HAVING_BEFORE_GROUP, ("QUALIFY", "WINDOW"): Form.QUALIFY_BEFORE_WINDOW}
 _JOIN_STARTS = word_set("CROSS FULL INNER LEFT NATURAL RIGHT")
 _CLAUSE_WORDS = word_set("GROUP ORDER UNION")
+_AFTER_WITH = word_set("CASCADED CHECK CS CUBE DATA LOCAL NO READ ROLLUP RR RS TOTALS UR")
+_BEFORE_OTHER_FROM = word_set("AS DISTINCT FILL ROWS SYSTEM_TIME")
 _AFTER_KEY = OPERATORS | word_set("( FILL OPERATOR")
 _LIMIT_WORDS = word_set("ALL FIRST NEXT ONLY PERCENT ROW ROWS TIES WITH APPROX APPROXIMATE %")
 
 
 def _reserved(at: Cursor) -> int:
-    return at.previous != "AS" or at.peek() not in ("", ",", "FROM")
+    return at.words[at.at - 1] != "AS" or at.peek() not in ("", ",", "FROM")
 
 
 def _from(at: Cursor) -> int:
     words = at.words
+    if words[at.at - 1] not in _BEFORE_OTHER_FROM and words[at.at + 1] not in ("FIRST", "LAST"):
+        return 1
     is_comparison = words[at.at - 1] == "DISTINCT" and words[at.at - 2] in ("IS", "NOT")
     is_window_option = at.peek() in ("FIRST", "LAST") and at.peek(2) in ("OVER", "IGNORE", "RESPECT")
     is_in_source = words[at.at - 1] in ("SYSTEM_TIME", "ROWS") and (at.peek() == "(" or words[at.at - 2] == "FOR")
@@ -100,8 +104,8 @@ _CLAUSES: dict[str, Callable[[Cursor], int]] = {
     "LOCK": lambda at: at.sees("LOCK", "IN", "SHARE"),
     "USING": _before("SAMPLE"),
     "EMIT": _before("CHANGES ON"),
-    "WITH": _before("CASCADED CHECK CS CUBE DATA LOCAL NO READ ROLLUP RR RS TOTALS UR"),
-    "GROUPING": lambda at: 2 * (at.peek() == "SETS" and ends_operand(at.previous)),
+    "WITH": lambda at: at.peek() in _AFTER_WITH and not at.sees("WITH", "LOCAL", "TIME"),
+    "GROUPING": lambda at: 2 * (at.peek() == "SETS" and ends_operand(at.previous) and at.previous != "ALL"),
     "OPTION": lambda at: at.peek() == "(" and _follows_operand(at),
     "SETTINGS": lambda at: at.peek(2) == "=" and _before_operand(at),
     "WINDOW": lambda at: (
@@ -117,25 +121,38 @@ def find_clause(cursor: Cursor) -> int:
 
 def starts_clause(at: Cursor) -> int:
     """How many keywords start a clause here."""
-    if at.sees("WITH", "LOCAL", "TIME") or (at.word == "GROUPING" and at.previous in ("ALL", "DISTINCT")):
-        return 0
-    return _CLAUSES[at.word](at)
+    return _CLAUSES[at.words[at.at]](at)
 
 
 def cut_clauses(cursor: Cursor) -> Clauses:
+    context, words, end = cursor.context, cursor.words, cursor.end
     clauses: Clauses = []
-    while cursor:
-        word = cursor.word
-        count = starts_clause(cursor) if word in _CLAUSES else 0
+    count = starts_clause(cursor) if cursor.at < end and words[cursor.at] in _CLAUSES else 0
+    while cursor.at < end:
         if not count:
             raise cursor.unreadable()
-        cursor.at += count
-        clauses.append((word, cursor.cut(find_clause(cursor))))
+        word = words[cursor.at]
+        cursor.at = first = cursor.at + count
+        count = _seek_clause(cursor)
+        clauses.append((word, Cursor(context, context.words, first, cursor.at)))
     return clauses
+
+
+def _seek_clause(cursor: Cursor) -> int:
+    """Moves to the next clause, or to the end. Tells how many keywords start it."""
+    while (at := cursor.find(_CLAUSES)) < cursor.end:
+        cursor.at = at
+        if count := starts_clause(cursor):
+            return count
+        cursor.at += 1
+    cursor.at = at
+    return 0
 
 
 def check_order(clauses: Clauses) -> None:
     for (previous, earlier), (word, body) in pairwise(clauses):
+        if previous in ("SELECT", "FROM") and word != "FETCH":
+            continue
         context = body.context
         is_swapped = previous in _COMES_BEFORE.get(word, ()) and not context.dialect.clauses_in_any_order
         if is_swapped and not any(each in PLACEHOLDERS for each in earlier.words[earlier.at : earlier.end]):
@@ -152,14 +169,15 @@ def _title(word: str) -> str:
 
 def key(cursor: Cursor) -> Expression:
     """An entry of `GROUP BY` or `ORDER BY`."""
-    if len(cursor) > 1:
+    if cursor.end - cursor.at > 1:
         _cut_direction(cursor)
-    if len(cursor) == 1 and cursor.word == NUMBER and cursor.text.isdecimal():
+    word, length = cursor.word, cursor.end - cursor.at
+    if word == NUMBER and length == 1 and cursor.text.isdecimal():
         return Position(int(cursor.text[:9]), *cursor.span)
-    is_negative = len(cursor) == 2 and cursor.word == "-" and cursor.text[1:].isdecimal()
+    is_negative = word == "-" and length == 2 and cursor.text[1:].isdecimal()
     if is_negative and cursor.context.dialect.signed_positions:
         return Position(int(cursor.text[:9]), *cursor.span)
-    if len(cursor) == 1 and cursor.word == STRING and not has_placeholder(cursor.text):
+    if word == STRING and length == 1 and not has_placeholder(cursor.text):
         cursor.context.uses(Form.STRING_KEY, cursor.at)
     return sized(expressions.value(cursor), 1)
 
@@ -167,9 +185,9 @@ def key(cursor: Cursor) -> Expression:
 def _cut_direction(cursor: Cursor) -> None:
     words = cursor.words
     cursor.end = cursor.find(("WITH", "USING", "INTERPOLATE"), lambda at: at.at > cursor.at and at.peek() in _AFTER_KEY)
-    if len(cursor) > 2 and words[cursor.end - 2] == "NULLS":
+    if words[cursor.end - 2] == "NULLS" and len(cursor) > 2:
         cursor.end -= 2
-    if len(cursor) > 1 and cursor.last in DIRECTIONS and words[cursor.end - 2] != ".":
+    if words[cursor.end - 1] in DIRECTIONS and len(cursor) > 1 and words[cursor.end - 2] != ".":
         cursor.end -= 1
 
 
@@ -194,7 +212,7 @@ def group_keys(cursor: Cursor) -> tuple[Expression, ...]:
             entry.take_any(("ROLLUP", "CUBE"))
         if entry.is_group and not entry.opens_query():
             entries += reversed(entry.group().split())
-        elif len(entry) == 1 and entry.word == NUMBER and not entry.context.dialect.groups_by_position:
+        elif entry.word == NUMBER and len(entry) == 1 and not entry.context.dialect.groups_by_position:
             keys.append(Literal(*entry.span))
         else:
             keys.append(key(entry))

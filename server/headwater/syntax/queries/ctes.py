@@ -1,6 +1,6 @@
 """`WITH`, and which names its CTEs hide."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name
@@ -14,8 +14,7 @@ from headwater.syntax.words import PLACEHOLDERS, STRING, is_word
 _STATEMENTS = word_set("DELETE FROM INSERT MERGE SELECT UPDATE")
 
 
-@dataclass
-class _Header:
+class _Header(Struct):
     name: Name
     columns: tuple[ColumnSpec, ...]
     body: Cursor
@@ -62,12 +61,10 @@ def _joined(ctes: tuple[Cte, ...], query: Query, values: tuple[Item, ...]) -> Qu
 def _scope(body: Cursor, is_recursive: bool) -> CteScope:
     """Only a union can be recursive. Without the keyword, its first branch still reads the table of that name."""
     visible_from = body.end
-    if is_recursive or body.context.dialect.implicit_recursion:
-        inside = body.words[body.at : body.end]
-        if "UNION" in inside:
-            outermost = body.find(("UNION",))
-            first = outermost if outermost < body.end else body.at + inside.index("UNION")
-            visible_from = body.at if is_recursive else first
+    if (is_recursive or body.context.dialect.implicit_recursion) and body.holds("UNION"):
+        outermost = body.find(("UNION",))
+        first = outermost if outermost < body.end else body.words.index("UNION", body.at)
+        visible_from = body.at if is_recursive else first
     return CteScope(visible_from, range(body.at, body.end))
 
 
@@ -103,17 +100,11 @@ def _header(cursor: Cursor) -> _Header | None:
     ahead = cursor.copy()
     if ahead.word == "RECURSIVE" and ahead.peek() not in ("AS", "("):
         ahead.at += 1
-    if not (is_word(ahead.word) or (ahead.word == STRING and ahead.context.dialect.string_aliases)) or ahead.word in (
-        "SELECT",
-        "FROM",
-    ):
+    word = ahead.word
+    if word in ("SELECT", "FROM") or not (is_word(word) or (word == STRING and ahead.context.dialect.string_aliases)):
         return None
     name = ahead.name()
-    columns = ahead.group() if ahead.word == "(" and not ahead.opens_query() else None
-    if ahead.take("USING", "KEY"):
-        ahead.skip()
-    if ahead.take("MAX", "RECURSION", "LEVEL"):
-        ahead.skip()
+    columns = None if ahead.word == "AS" else _before_as(ahead)
     has_as = ahead.take("AS")
     ahead.skip_all(("NOT", "MATERIALIZED"))
     if ahead.word != "(" or not (has_as or (ahead.opens_query() and not cursor.context.dialect.ctes_need_as)):
@@ -124,6 +115,16 @@ def _header(cursor: Cursor) -> _Header | None:
     header = _Header(name, column_specs(columns) if columns else (), body, _added_columns(ahead))
     cursor.at = ahead.at
     return header
+
+
+def _before_as(cursor: Cursor) -> Cursor | None:
+    """Takes what follows the name of a CTE, and gives its list of columns."""
+    columns = cursor.group() if cursor.word == "(" and not cursor.opens_query() else None
+    if cursor.take("USING", "KEY"):
+        cursor.skip()
+    if cursor.take("MAX", "RECURSION", "LEVEL"):
+        cursor.skip()
+    return columns
 
 
 def _added_columns(cursor: Cursor) -> tuple[Name, ...]:

@@ -156,7 +156,7 @@ def _cut_row_alias(rows: Cursor) -> Alias | None:
     """Takes MySQL's `AS new (a, b)` off the end."""
     if rows.word not in ("VALUES", "VALUE", "SET") or rows.words[rows.end] != "ON":
         return None
-    alias = Cursor(rows.context, rows.find(("AS",)), rows.end)
+    alias = rows.between(rows.find(("AS",)), rows.end)
     rows.end = alias.at
     return aliases.alias(alias)
 
@@ -197,7 +197,7 @@ def hive_multi_insert(cursor: Cursor) -> Query:
         start = cursor.at
         cursor.at += 1
         cursor.until(("INSERT",), starts_insert)
-        inserts.append(insert(Cursor(cursor.context, start, cursor.at), source))
+        inserts.append(insert(cursor.between(start, cursor.at), source))
     return MultiInsert(tuple(each for each in inserts if isinstance(each, Insert)))
 
 

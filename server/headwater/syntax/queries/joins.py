@@ -1,5 +1,7 @@
 """The `FROM` clause: items, and the joins between them."""
 
+from functools import lru_cache
+
 from msgspec.structs import replace
 
 from headwater.dialects.forms import Form
@@ -46,7 +48,10 @@ def from_clause(cursor: Cursor) -> FromItem | None:
 
 
 def joined(cursor: Cursor, first: FromItem | None = None) -> FromItem:
-    chain = _Chain(first or _from_item(cursor))
+    source = first or _from_item(cursor)
+    if cursor.at >= cursor.end:
+        return source
+    chain = _Chain(source)
     while cursor and chain.read_step(cursor):
         pass
     if not cursor and chain.unjoined:
@@ -55,20 +60,23 @@ def joined(cursor: Cursor, first: FromItem | None = None) -> FromItem:
 
 
 def _from_item(cursor: Cursor, is_lateral: bool = False) -> FromItem:
-    if not cursor or cursor.word in ("ON", ",", "JOIN"):
+    word = cursor.word
+    if word in ("", "ON", ",", "JOIN"):
         cursor.context.missing(cursor.at, "a table")
         return FileSource()
-    if cursor.word == "{":  # ODBC's outer join.
+    if word == "{":  # ODBC's outer join.
         inside = cursor.group()
         inside.take("OJ")
         return _bracketed(inside, cursor)
-    is_lateral = cursor.take("LATERAL") or is_lateral
-    if cursor.word == "(" and not cursor.opens_query():
+    if word == "LATERAL":
+        cursor.at += 1
+        word, is_lateral = cursor.word, True
+    if word == "(" and not cursor.opens_query():
         return pivots.reshaped(_bracketed(cursor.group(), cursor), cursor)
     start, source = cursor.at, sources.source(cursor, is_lateral)
     if cursor.words[start] == "(" and type(source) is DerivedTable and source.alias is None and not _is_wrapped(cursor):
         cursor.context.uses(Form.UNNAMED_SUBQUERY, cursor.at - 1)
-    return pivots.reshaped(source, cursor)
+    return pivots.reshaped(source, cursor) if cursor.at < cursor.end else source
 
 
 def _is_wrapped(after: Cursor) -> bool:
@@ -101,9 +109,10 @@ class _Chain:
 
     def read_step(self, cursor: Cursor) -> bool:
         word = cursor.word
-        if cursor.take(","):
+        if word == ",":
+            cursor.at += 1
             self._read_comma(cursor)
-        elif cursor.take("LATERAL", "VIEW"):
+        elif word == "LATERAL" and cursor.take("LATERAL", "VIEW"):
             self.joins.append(_lateral_view(cursor))
         elif length := aliases.join_length(cursor):
             self._read_join(cursor, length)
@@ -138,9 +147,7 @@ class _Chain:
             words = cursor.group().last.split("_")
             if "MARK" in words:
                 cursor.context.gap(start, Reach.NAMES, "the column that a mark join adds is not followed")
-        kind = next((kind for word, kind in _KINDS.items() if word in words), JoinKind.INNER)
-        if kind is JoinKind.SEMI and "RIGHT" in words:
-            kind = JoinKind.RIGHT
+        kind = _kind_of(tuple(words))
         if "ARRAY" in words:
             self.joins.append(
                 Join(kind, ArrayJoin(select_items(cursor.until(aliases.JOIN_WORDS, aliases.join_length))))
@@ -182,6 +189,12 @@ class _Chain:
         self.joins[index:] = [join]
 
 
+@lru_cache(maxsize=64)
+def _kind_of(words: tuple[str, ...]) -> JoinKind:
+    kind = next((kind for word, kind in _KINDS.items() if word in words), JoinKind.INNER)
+    return JoinKind.RIGHT if kind is JoinKind.SEMI and "RIGHT" in words else kind
+
+
 def shared_names(names: Cursor) -> tuple[Name, ...]:
     """The names after `USING`. Snowflake ignores any qualifier."""
     entries = (entry for entry in names.split() if len(entry) > 1 or not entry.skip_placeholders())
@@ -201,7 +214,7 @@ def _lateral_view(cursor: Cursor) -> Join:
     start = cursor.at
     function = cursor.table_name()
     cursor.group()
-    arguments = expressions.call_arguments(Cursor(cursor.context, start, cursor.at))
+    arguments = expressions.call_arguments(cursor.between(start, cursor.at))
     cursor.context.functions.append(function)
 
     def has_name() -> bool:

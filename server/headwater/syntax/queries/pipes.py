@@ -45,7 +45,7 @@ def piped(cursor: Cursor, read_operator: Callable[[Cursor], Branch]) -> Query:
     """Reads a query and the steps that follow it. `read_operator` takes a set operator."""
     head = cursor.cut(find_pipe(cursor))
     star = implied_star(head, head.at)
-    if clauses.find_clause(Cursor(head.context, head.at + 1, head.end)) == head.end and head.take("FROM"):
+    if clauses.find_clause(head.between(head.at + 1, head.end)) == head.end and head.take("FROM"):
         source = joins.joined(head)
         head.finish()
     else:

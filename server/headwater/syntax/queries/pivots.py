@@ -104,7 +104,7 @@ def _group_by(cursor: Cursor) -> tuple[ColumnRef, ...] | None:
 def _value_names(values: Cursor, keys: list[Expression]) -> list[Name]:
     """The name that each value gives. None where the data decides them; a subquery then joins the keys."""
     if values.starts_query():
-        keys.append(expressions.value(Cursor(values.context, values.at - 1, values.end + 1)))
+        keys.append(expressions.value(values.between(values.at - 1, values.end + 1)))
         return []
     if values.word == "ANY" or values.previous != "(" or values.find(PLACEHOLDERS) < values.end:
         return []
@@ -221,7 +221,9 @@ def _match_recognize(source: FromItem, inside: Cursor, cursor: Cursor) -> MatchR
     pattern = found.get("PATTERN", inside)
     variables = [context.name(at) for at in range(pattern.at, pattern.end) if is_name(context.words[at])]
     variables += [entry.name() for entry in entries("SUBSET")]
-    definitions = [Cursor(context, min(entry.at + 2, entry.end), entry.end) for entry in entries("DEFINE")]
+    definitions = [
+        Cursor(context, context.words, min(entry.at + 2, entry.end), entry.end) for entry in entries("DEFINE")
+    ]
     return MatchRecognize(
         source,
         tuple(map(item, entries("PARTITION"))),

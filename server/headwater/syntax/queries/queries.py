@@ -58,11 +58,14 @@ _BRANCH_STARTS = word_set("SELECT WITH FROM VALUES TABLE ALL DISTINCT BY CORRESP
 _SLIPS_OF_SELECT = frozenset(one_edit_away("select"))
 _NO_QUERY = Select(())
 _BOUNDARIES = SET_OPERATORS | PLACEHOLDERS | {";"}
+_PARTINGS = _BOUNDARIES | {"|"}
 
 
 def query(cursor: Cursor) -> Query:
     while cursor.last == ";":
         cursor.end -= 1
+    if cursor.word == "SELECT" and _PARTINGS.isdisjoint(cursor.context.present):
+        return select(cursor)
     if cursor.word in PLACEHOLDERS:
         start = cursor.at
         cursor.skip_placeholders()
@@ -113,6 +116,8 @@ def _is_operator(at: Cursor) -> bool:
 
 
 def _find_operator(cursor: Cursor) -> int:
+    if _BOUNDARIES.isdisjoint(cursor.context.present):
+        return cursor.end
     stop = cursor.find(_BOUNDARIES, _is_operator)
     while cursor.at < stop < cursor.end and cursor.words[stop - 1] in _OPERATOR_PREFIXES:
         stop -= 1

@@ -2,9 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from operator import itemgetter
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from headwater.dialects.forms import Form
@@ -43,13 +43,13 @@ _HINTS = word_set("""
     ALL HIGH_PRIORITY SQL_BIG_RESULT SQL_BUFFER_RESULT SQL_CACHE SQL_CALC_FOUND_ROWS SQL_NO_CACHE SQL_SMALL_RESULT
     STRAIGHT_JOIN
 """)
+_MODIFIERS = _HINTS | word_set("AS DISTINCT DISTINCTROW TOP UNIQUE WITH")
 _FILTERS = word_set("WHERE PREWHERE START CONNECT")
 _NOT_NAMING = CASTS | word_set("PIVOT REPLACE UNPIVOT")
 _SCRIPT_WORDS = word_set("TRANSFORM MAP REDUCE")
 
 
-@dataclass
-class _Parts:
+class _Parts(Struct):
     """A `Select` while its clauses are being read."""
 
     source: FromItem | None = None
@@ -102,7 +102,9 @@ def select(cursor: Cursor, shared_source: FromItem | None = None) -> Query:
     if parts.is_document and items:
         span = items[0].start, items[-1].end
         return Select((Item(implied_call(cursor.context, "XMLAGG", (Subquery(result),), *span), *span),))
-    named = tuple(_inner_aliases(Cursor(cursor.context, start, cursor.end)))
+    if not cursor.context.dialect.named_expressions:
+        return result
+    named = tuple(_inner_aliases(cursor.between(start, cursor.end)))
     return With((), result, named) if named else result
 
 
@@ -115,8 +117,7 @@ def _check_stars(items: tuple[Item, ...], context: ParseContext) -> None:
 
 def _inner_aliases(cursor: Cursor) -> Iterator[Item]:
     """ClickHouse's `f(a + 1 AS b)`, whose name holds in the whole query."""
-    context = cursor.context
-    while cursor and context.dialect.named_expressions:
+    while cursor:
         if cursor.word != "(" or cursor.opens_query():
             cursor.skip()
             continue
@@ -141,8 +142,9 @@ def _read_clause(parts: _Parts, word: str, body: Cursor) -> None:
         _read_script(parts, body, body.find(("USING",)))
     elif word == "FROM" and parts.source is None:
         parts.source = from_clause(body)
-        parts.where += _hidden_where(body)
-    elif word in ("SELECT", "FROM", *_SCRIPT_WORDS):
+        if body.at < body.end:
+            parts.where += _hidden_where(body)
+    elif word in ("SELECT", "FROM") or word in _SCRIPT_WORDS:
         raise body.context.unreadable(body.at - 1)
     elif word in _FILTERS:
         body.take("NOCYCLE")
@@ -169,8 +171,6 @@ def _read_clause(parts: _Parts, word: str, body: Cursor) -> None:
 
 def _hidden_where(rest: Cursor) -> list[Condition]:
     """What follows the `FROM` items is a condition if its `WHERE` is mistyped, or may be in a placeholder."""
-    if not rest:
-        return []
     context = rest.context
     if rest.word in ("GROUP", "ORDER") and rest.peek() not in PLACEHOLDERS:
         context.missing(rest.at + 1, "BY")
@@ -195,18 +195,17 @@ def _read_group_by(parts: _Parts, body: Cursor) -> None:
 
 def _read_select_list(parts: _Parts, body: Cursor) -> None:
     context = body.context
-    while _read_modifier(parts, body):
+    while body.words[body.at] in _MODIFIERS and _read_modifier(parts, body):
         pass
     if body.word in _SCRIPT_WORDS and (using := body.find(("USING",))) < body.end:
         body.at += 1
         _read_script(parts, body, using)
         return
-    if not body and not context.dialect.empty_select:
+    if body.at >= body.end and not context.dialect.empty_select:
         context.missing(body.at, "a select list")
-    exclusion = Cursor(context, body.find(("EXCLUDE",), _excludes_from_list), body.end)
-    parts.items = select_items(body.cut(exclusion.at))
-    if exclusion.take("EXCLUDE"):
-        parts.items = _without(parts.items, exclusion.group() if exclusion.word == "(" else exclusion)
+    parts.items = select_items(body.until(("EXCLUDE",), _excludes_from_list) if body.holds("EXCLUDE") else body.rest())
+    if body.take("EXCLUDE"):
+        parts.items = _without(parts.items, body.group() if body.word == "(" else body)
 
 
 def _excludes_from_list(at: Cursor) -> bool:

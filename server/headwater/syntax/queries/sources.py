@@ -42,6 +42,7 @@ from headwater.syntax.words import FRAGMENT, NUMBER, OPERATORS, PLACEHOLDERS, QU
 
 _DUAL = (("dual",), ("sys", "dual"))
 _FILE_FORMATS = word_set("AVRO BINARYFILE CSV DELTA ICEBERG JSON ORC PARQUET TEXT XML")
+_FILE_STARTS = _FILE_FORMATS | {FRAGMENT, QUOTED, STRING, VARIABLE, "?"}
 _FILE_NAME = re.compile(r"\.(?:csv|json|jsonl|ndjson|parquet|tsv|xlsx)(?:\.gz|\.zst)?$", re.IGNORECASE)
 _PATH_SIGN = re.compile(r"[/:.$]")
 _FILE_READER = re.compile(
@@ -56,6 +57,12 @@ _OBJECT_WORDS = word_set("CONNECTION DESCRIPTOR MODEL TABLE")
 _PAIR_FUNCTION = re.compile(r"\w*EACH(?:_TEXT)?")
 _SAMPLE_WORDS = frozenset({*word_set("BERNOULLI BLOCK PERCENT RESERVOIR ROW ROWS SYSTEM / % OFFSET"), NUMBER})
 _BRACKETED_DECORATIONS = word_set("AT BEFORE CHANGES FORCE IGNORE PARTITION SUBPARTITION USE")
+_DECORATIONS = (
+    _BRACKETED_DECORATIONS
+    | {VARIABLE}
+    | word_set("( @ AS FINAL FOR INDEXED NOT SAMPLE TABLESAMPLE TIMESTAMP VERSION VERSIONS WATERMARK WITH")
+)
+"""The first word of each."""
 _TIME_WORDS = word_set("ALL AND AS BETWEEN CONTAINED FROM IN MAXVALUE MINVALUE OF SCN TO")
 
 
@@ -65,20 +72,21 @@ def source(cursor: Cursor, is_lateral: bool) -> FromItem:
         return DerivedTable(subquery(_unrestricted(cursor.group())), _unsampled_alias(cursor), is_lateral)
     if word == "VALUES" and cursor.starts_query():
         return DerivedTable(context.read_query(_unbracketed_values(cursor)), aliases.alias(cursor), is_lateral)
-    if cursor.peek() == ":" == context.dialect.alias_sign:
+    if context.dialect.alias_sign == ":" == cursor.peek():
         alias = Alias(cursor.name())
         cursor.at += 1
         return with_alias(source(cursor, is_lateral), alias)
-    if (file := _file(cursor)) is not None:
+    if word in _FILE_STARTS and (file := _file(cursor)) is not None:
         return file
     if word in ("ONLY", "STREAM", "UNPIVOT") and is_name(cursor.peek()) and _is_prefix(cursor):
         cursor.at += 1
     cursor.skip_all((".", "..", "::"))  # T-SQL may leave out the first parts.
     start = cursor.at
-    if cursor.take("ROWS", "FROM"):
+    word = cursor.words[start]
+    if word == "ROWS" and cursor.take("ROWS", "FROM"):
         calls = tuple(expressions.value(entry.until(("AS",))) for entry in cursor.group().split())
         return _function(cursor, TableName((context.name(start),)), calls)
-    if cursor.take("COLLATION", "FOR"):
+    if word == "COLLATION" and cursor.take("COLLATION", "FOR"):
         return _function(cursor, TableName((context.name(start),)), expressions.values(cursor.group()))
     name = cursor.table_name()
     if cursor.word == "(" and not aliases.is_table_hint(cursor):
@@ -109,11 +117,13 @@ def with_alias(item: FromItem, alias: Alias | None) -> FromItem:
 
 def _table(cursor: Cursor, name: TableName, at: int) -> FromItem:
     is_cte = cursor.context.names_cte(name, at)
-    alias = _unsampled_alias(cursor) if is_cte else decorated_alias(cursor)
-    offset = cursor.name() if cursor.word == "AT" and is_name(cursor.peek()) and cursor.take("AT") else None
-    offset = offset or _with_offset(cursor)
+    alias = offset = None
+    if cursor.at < cursor.end:
+        alias = _unsampled_alias(cursor) if is_cte else decorated_alias(cursor)
+        offset = cursor.name() if cursor.word == "AT" and is_name(cursor.peek()) and cursor.take("AT") else None
+        offset = offset or _with_offset(cursor)
     if is_cte:
-        return CteRef(name.last, alias)
+        return CteRef(name.parts[-1], alias)
     if cursor.context.dialect.has_dual and name.key in _DUAL:
         dummy = Item(Literal(name.last.start, name.last.end), name.last.start, name.last.end, implied_name="DUMMY")
         return DerivedTable(Select((dummy,)), alias or Alias(name.last))
@@ -128,7 +138,7 @@ def _unbracketed_values(cursor: Cursor) -> Cursor:
     while cursor.word == "," and (cursor.peek() in ("(", STRING, NUMBER) or cursor.context.dialect.bare_rows):
         cursor.at += 1
         take_row(cursor)
-    return Cursor(cursor.context, start, cursor.at)
+    return cursor.between(start, cursor.at)
 
 
 def take_row(cursor: Cursor) -> Cursor:
@@ -139,7 +149,7 @@ def take_row(cursor: Cursor) -> Cursor:
     if cursor and cursor.word != "," and cursor.context.dialect.bare_rows and not is_whole:
         cursor.at = start
         cursor.context.read_expression(cursor)
-    return Cursor(cursor.context, start, cursor.at)
+    return cursor.between(start, cursor.at)
 
 
 def _file(cursor: Cursor) -> FromItem | None:
@@ -200,7 +210,7 @@ def _call(cursor: Cursor, start: int, name: TableName) -> FromItem:
     if any(_is_unusual_argument(entry) for entry in entries):
         arguments = tuple(map(_argument, entries))
     else:
-        arguments = expressions.call_arguments(Cursor(context, start, cursor.at))
+        arguments = expressions.call_arguments(Cursor(context, context.words, start, cursor.at))
     return replace(_function(cursor, name, arguments), parameters=keys if any(keys) else ())
 
 
@@ -264,7 +274,7 @@ def _document_table(cursor: Cursor, name: TableName, inside: Cursor) -> FromItem
 
 def _prediction(cursor: Cursor, name: TableName, inside: Cursor) -> FromItem:
     """T-SQL's `PREDICT(MODEL = m, DATA = t AS d)`: the data, joined to a function of all its columns."""
-    options = {entry.word: Cursor(inside.context, entry.at + 2, entry.end) for entry in inside.split()}
+    options = {entry.word: inside.between(entry.at + 2, entry.end) for entry in inside.split()}
     if not options.get("DATA"):
         raise inside.unreadable()
     data = source(options["DATA"], is_lateral=False)
@@ -331,23 +341,30 @@ def _with_offset(cursor: Cursor) -> Name | None:
 
 def decorated_alias(cursor: Cursor) -> Alias | None:
     """Takes an alias, with whatever stands around it and names no column."""
-    while cursor and _skip_decoration(cursor):
-        pass
+    _skip_decorations(cursor)
     alias = aliases.alias(cursor)
-    while cursor and _skip_decoration(cursor):
-        pass
+    _skip_decorations(cursor)
     return alias or aliases.alias(cursor)
 
 
+def _skip_decorations(cursor: Cursor) -> None:
+    while cursor.at < cursor.end and cursor.words[cursor.at] in _DECORATIONS and _skip_decoration(cursor):
+        pass
+
+
 def _unsampled_alias(cursor: Cursor) -> Alias | None:
-    start, alias = cursor.copy(), decorated_alias(cursor)
-    if (sample := start.up_to(cursor).find(("TABLESAMPLE",))) < cursor.at:
-        cursor.context.uses(Form.SAMPLED_QUERY, sample)
+    context, start, alias = cursor.context, cursor.at, decorated_alias(cursor)
+    if "TABLESAMPLE" in context.present:
+        sample = Cursor(context, context.words, start, cursor.at).find(("TABLESAMPLE",))
+        if sample < cursor.at:
+            context.uses(Form.SAMPLED_QUERY, sample)
     return alias
 
 
 def _skip_decoration(cursor: Cursor) -> bool:
     word, following = cursor.word, cursor.peek()
+    if word == "AS":
+        return following == "OF" and _skip_time(cursor)
     if (word == "WITH" and following == "(") or (word == "@" and following):
         cursor.at += 1
     elif word == "FINAL" and cursor.context.dialect.has_final:
@@ -361,7 +378,7 @@ def _skip_decoration(cursor: Cursor) -> bool:
         return _skip_time(cursor)
     elif word == "TABLESAMPLE" or (word == "SAMPLE" and aliases.starts_keyword(cursor)):
         return _skip_sample(cursor)
-    elif word in ("TIMESTAMP", "VERSION", "VERSIONS", "AS") and aliases.starts_keyword(cursor):
+    elif word in ("TIMESTAMP", "VERSION", "VERSIONS") and aliases.starts_keyword(cursor):
         return _skip_time(cursor)
     elif word in _BRACKETED_DECORATIONS and aliases.starts_keyword(cursor):
         cursor.until(("(",))

@@ -67,7 +67,7 @@ def table_call(cursor: Cursor, name: TableName, inside: Cursor, read_source: Sou
     if cursor.take("."):  # As in `OPENDATASOURCE(…).db.dbo.t`.
         start = cursor.at
         cursor.table_name()
-        call.given["name"] = Cursor(cursor.context, start, cursor.at)
+        call.given["name"] = cursor.between(start, cursor.at)
     return call.read()
 
 

@@ -22,7 +22,7 @@ def read_all(cursor: Cursor) -> list[Block]:
 
 def _read_one(cursor: Cursor) -> Sequence[Block]:
     word = cursor.word
-    if cursor.peek() == ":" and is_identifier(cursor.word):  # A label.
+    if cursor.peek() == ":" and is_identifier(word):  # A label.
         cursor.seek(":")
         return []
     if word == "BEGIN" and cursor.peek() not in TRANSACTION_WORDS - {";"}:
@@ -94,10 +94,11 @@ def _read_arm(cursor: Cursor) -> tuple[Block, ...]:
 
 
 def _read_simple(cursor: Cursor, draft: Draft) -> Sequence[Block]:
-    if cursor.word == "INSERT" and _inserts_result(cursor.copy()):
+    word = cursor.word
+    if word == "INSERT" and _inserts_result(cursor.copy()):
         return calls.read_insert_exec(cursor, draft)
-    is_bare_call = cursor.word.startswith(("SP_", "XP_")) or cursor.peek() in (".", "..")
-    return (calls.read_exec if is_bare_call else _READERS.get(cursor.word, read_by_verb))(cursor, draft)
+    is_bare_call = word.startswith(("SP_", "XP_")) or cursor.peek() in (".", "..")
+    return (calls.read_exec if is_bare_call else _READERS.get(word, read_by_verb))(cursor, draft)
 
 
 def _inserts_result(cursor: Cursor) -> bool:

@@ -11,6 +11,9 @@ VERBS = word_set(
     "RETURN REVERT REVOKE ROLLBACK SAVE SELECT SET THROW TRUNCATE UPDATE USE WAITFOR WHILE WITH"
 )
 _NEVER_IN_BRACKETS = word_set("BEGIN CREATE DECLARE PRINT WHILE")
+_NOTABLE = VERBS | word_set("( ) ; ADD CASE FROM STATISTICS TO VALUES") | {REPEATS, VARIABLE}
+"""Other words have no bearing on the end, unless they are labels."""
+_ENDINGS = {"INSERT": ("VALUES", "SELECT", "EXEC", "EXECUTE"), "UPDATE": ("SET", "STATISTICS"), "WITH": ()}
 _WRITES = word_set("DELETE INSERT MERGE UPDATE")
 _BEFORE_QUERY = word_set("ALL AS EXCEPT FOR INTERSECT RETURN UNION")
 _BEFORE_CLAUSE = word_set(". , AFTER BEFORE BULK FOR OF ON OR THEN WITH")
@@ -30,15 +33,14 @@ def take_test(cursor: Cursor) -> Cursor:
 
 
 def _take(cursor: Cursor, verb: str) -> Cursor:
-    start = cursor.copy()
+    words, start, end = cursor.words, cursor.at, cursor.end
     progress = _StatementState(verb)
     brackets = cases = 0
-    while cursor:
-        word = cursor.word
-        if (word == ";" and cursor.peek() != STRING) or word == REPEATS:
-            break
-        if (brackets or cases) and word in _NEVER_IN_BRACKETS and cursor.previous != ".":
-            break
+    for at in range(start, end):
+        word = words[at]
+        if word not in _NOTABLE and words[at + 1] != ":":
+            continue
+        cursor.at = at
         if word == "(":
             brackets += 1
             progress.note_bracket(cursor)
@@ -46,10 +48,16 @@ def _take(cursor: Cursor, verb: str) -> Cursor:
             brackets -= brackets > 0
         elif word == "CASE" or (word == "END" and cases):
             cases += 1 if word == "CASE" else -1
-        elif not (cursor.at == start.at or brackets or cases) and progress.ends_before(cursor):
+        elif (word == ";" and cursor.peek() != STRING) or word == REPEATS:
             break
-        cursor.advance()
-    return start.up_to(cursor)
+        elif brackets or cases:
+            if word in _NEVER_IN_BRACKETS and cursor.previous != ".":
+                break
+        elif at > start and progress.ends_before(cursor):
+            break
+    else:
+        cursor.at = max(start, end)
+    return cursor.between(start, cursor.at)
 
 
 class _StatementState:
@@ -65,10 +73,10 @@ class _StatementState:
 
     def ends_before(self, cursor: Cursor) -> bool:
         word, following = cursor.word, cursor.peek()
-        if (following == ":" and is_identifier(cursor.word)) or (
-            word == VARIABLE and cursor.token.text.lower() in (":r", ":setvar")
-        ):
+        if following == ":" and is_identifier(word):
             return True
+        if word == VARIABLE:
+            return cursor.context.value(cursor.at).lower() in (":r", ":setvar")
         if self._is_incomplete and self._completes(word):
             return False
         if word not in VERBS or cursor.previous == ".":
@@ -82,8 +90,7 @@ class _StatementState:
             self._verb = word
             self._is_incomplete = word in ("INSERT", "UPDATE")
             return True
-        endings = {"INSERT": ("VALUES", "SELECT", "EXEC", "EXECUTE"), "UPDATE": ("SET", "STATISTICS"), "WITH": ()}
-        self._is_incomplete = word not in endings.get(self._verb, ("TO", "FROM"))
+        self._is_incomplete = word not in _ENDINGS.get(self._verb, ("TO", "FROM"))
         return not self._is_incomplete
 
     def _goes_on(self, cursor: Cursor) -> bool:

@@ -30,7 +30,7 @@ def read_execute(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 
 def read_prepare(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     """`PREPARE name FROM text`, with the values of the `EXECUTE` that follows."""
-    name, later = cursor.peek(), Cursor(cursor.context, cursor.end, len(cursor.context.tokens))
+    name, later = cursor.peek(), cursor.between(cursor.end, len(cursor.context.tokens))
     cursor.seek("FROM")
     using = later.until((";",)) if later.take(";", "EXECUTE", name) else later.cut(later.at)
     return run_text(cursor, draft, Output(), _bindings(using))

@@ -284,6 +284,6 @@ def read_fetch(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     is_bulk = cursor.take("BULK", "COLLECT")
     if not cursor.take("INTO") or len(before) < 2:
         return []
-    source = Cursor(before.context, before.end - 1, before.end)
+    source = before.between(before.end - 1, before.end)
     draft.effect = Assign(read_targets(cursor), is_cursor=is_bulk)
     return [draft.finish(CursorRows(read_target(source).last))]

@@ -25,17 +25,18 @@ _JUMPS = {
 def read_run(cursor: Cursor, read_one: Callable[[Cursor], Sequence[Block]], stops: Container[str] = ()) -> list[Block]:
     """Reads statements up to one of the words in `stops`."""
     blocks: list[Block] = []
-    while cursor:
-        if cursor.take(";"):
+    while cursor.at < cursor.end:
+        word, start, _ = cursor.context.tokens[cursor.at]
+        if word == ";":
+            cursor.at += 1
             continue
-        if cursor.word in stops:
+        if word in stops:
             break
-        if _skip_client_command(cursor):
+        if start and _skip_client_command(cursor):
             continue
-        if cursor.word == REPEATS:
+        if word == REPEATS:
             blocks += _read_repeats(cursor)
             continue
-        start = cursor.start
         try:
             blocks += read_one(cursor)
         except Unparsable as error:
@@ -69,11 +70,11 @@ class Arms:
 
 
 def _jump_of(statement: Cursor) -> Jump:
-    if statement.sees("RAISE", "EXCEPTION"):
+    word = statement.word
+    if word == "RAISE" and statement.peek() == "EXCEPTION":
         return Jump.OUT_OF_ROUTINE
-    jump = _JUMPS.get(statement.word, Jump.NONE)
-    may_go_on = jump and (statement.peek() in ("NEXT", "QUERY", ":=") or statement.holds("WHEN"))
-    return Jump.NONE if may_go_on else jump
+    may_go_on = word not in _JUMPS or statement.peek() in ("NEXT", "QUERY", ":=") or statement.holds("WHEN")
+    return Jump.NONE if may_go_on else _JUMPS[word]
 
 
 def loop_of(body: Sequence[Block], head: Sequence[Block] = ()) -> Loop:
@@ -86,8 +87,8 @@ def loop_of(body: Sequence[Block], head: Sequence[Block] = ()) -> Loop:
 
 def _skip_client_command(cursor: Cursor) -> bool:
     """A piece holds such a line where a block's end could not be found, or between the statements of a batch."""
-    script = cursor.script
-    if script.scope.is_procedural or script.is_dynamic or not cursor.start:
+    script = cursor.context.script
+    if script.scope.is_procedural or script.is_dynamic:
         return False
     command = client_command(script.dialect).match(script.text, cursor.start, cursor.stop)
     if command:
@@ -140,21 +141,19 @@ def _shifted(names: tuple[Name, ...], shift: int) -> tuple[Name, ...]:
 def take_to_semicolon(cursor: Cursor) -> tuple[Cursor, bool]:
     """Takes a statement. Also tells whether a quote or a comment in it is not closed, and so must not run on."""
     script, first, start = cursor.script, cursor.copy(), cursor.start
-    skipper = Skipper(script.text, script.dialect)
-    end, stop = skipper.next_stop(start, cursor.stop)
-    while stop in (Stop.NEW_STATEMENT, Stop.SEPARATOR):
-        end, stop = skipper.next_stop(end + 1, cursor.stop)
+    end, stop = Skipper(script.text, script.dialect).next_end(start, cursor.stop)
     cursor.jump_to(end)
     statement = first.up_to(cursor) if cursor.context is first.context else Cursor.over(script, start, end)
     return statement, stop is Stop.UNCLOSED
 
 
 def read_simple(statement: Cursor, reader: Reader, *, is_unclosed: bool = False) -> Sequence[Block]:
-    statement.script.tally.statements += 1
+    tally = statement.context.script.tally
+    tally.statements += 1
     whole = Draft.of(statement) if is_unclosed else None
     jump = _jump_of(statement)
     blocks = read_statement(statement, reader)
-    statement.script.tally.last_jump = jump
+    tally.last_jump = jump
     if whole and not any(each.problems for each in statements_in(blocks)) and (problem := whole.unbalanced()):
         return [*blocks, whole.with_problem(problem)]
     return blocks

@@ -3,9 +3,9 @@
 import re
 
 from headwater.base.lines import Span
+from headwater.syntax.keyword_search import may_hold
 
-RUNS_TEXT = re.compile(r"\b(?:PREPARE\s|EXECUTE\s++(?:IMMEDIATE\s|\w++\s++USING\b)|IDENTIFIER\((?!\$))", re.IGNORECASE)
-
+_RUNS_TEXT = re.compile(r"\b(?:PREPARE\s|EXECUTE\s++(?:IMMEDIATE\s|\w++\s++USING\b)|IDENTIFIER\((?!\$))", re.IGNORECASE)
 _SETS = re.compile(
     r"(?:\b(?:SET|DECLARE|PREPARE)\s++(?:OR\s++REPLACE\s++)?(?:VAR(?:IABLE)?\s++)?[@(]?|\bINTO\s++@|@(?=\w++\s*+:=)"
     r"|,\s*+@(?=\w++\s*+=))(\w++)",
@@ -13,6 +13,10 @@ _SETS = re.compile(
 )
 _WORD = re.compile(r"\w+")
 _LONGEST_PIECE = 200_000
+
+
+def runs_text(sql: str) -> bool:
+    return may_hold(sql, "PREPARE", "EXECUTE", "IDENTIFIER(") and _RUNS_TEXT.search(sql) is not None
 
 
 class Gathering:
@@ -32,7 +36,7 @@ class Gathering:
         text, setters = self._sql[start:end], self._setters
         used = setters.keys() & _WORD.findall(text.lower()) if setters else ()
         first = min((setters[name] for name in used if end - setters[name] < _LONGEST_PIECE), default=start)
-        if RUNS_TEXT.search(text):
+        if runs_text(text):
             while self.pieces and self.pieces[-1][1] > first:
                 start = self.pieces.pop()[0]
         self.pieces.append((start, end))

@@ -2,7 +2,7 @@
 
 import re
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from headwater.dialects.record import Dialect
 from headwater.syntax import quoting
@@ -55,9 +55,16 @@ class Skipper:
             offset = closed
 
     def next_stop(self, offset: int, end: int) -> tuple[int, Stop]:
+        return self._next_stop(self._patterns.code, offset, end)
+
+    def next_end(self, offset: int, end: int) -> tuple[int, Stop]:
+        """Like `next_stop`, where no line and no client's command is a stop."""
+        return self._next_stop(self._patterns.statement, offset, end)
+
+    def _next_stop(self, code: re.Pattern[str], offset: int, end: int) -> tuple[int, Stop]:
         sql, patterns = self._sql, self._patterns
         while True:
-            offset = _end_of(patterns.code, sql, offset, end)
+            offset = _end_of(code, sql, offset, end)
             if offset >= end:
                 return end, Stop.END
             if sql.startswith(self.terminator, offset):
@@ -88,27 +95,55 @@ class Skipper:
 
 
 class _Patterns:
-    def __init__(self, dialect: Dialect, terminator: str) -> None:
-        ending = re.escape(terminator)
-        comment = quoting.line_comment_pattern(dialect)
-        if dialect.backslash_commands:
-            comment += f"|{quoting.PASSIVE_COMMAND}"
-        opener = quoting.opener_pattern(dialect)
-        separator = rf"(?:{dialect.separator_line or '(?!)'})(?:\n|\Z)|DELIMITER[ \t]++[^\s'\"\w]++[ \t]*+(?:\n|\Z)"
-        stop_line = rf"\n[ \t]*+(?i:{separator})|\n(?i:{_NEW_STATEMENT})"
-        backslash = r"\\[a-zA-Z]" if dialect.backslash_commands else "(?!)"
-        marks = dialect.string_quotes + dialect.name_quotes + "".join(dialect.line_comments) + terminator[0]
-        marks = re.escape("".join(sorted({*marks, *"/$\\\n"})))
-        quoted = f"{quoting.string_pattern(dialect, one_line=True)}|{quoting.name_pattern(dialect, one_line=True)}"
+    """Each is compiled when it is first used."""
 
-        self.opener = re.compile(opener)
-        self.blank = re.compile(rf"(?:\s++|{ending}|;|{comment}|\{{\#[^{{}}]*?\#\}}|(?!))*+")
-        self.code = re.compile(
-            rf"(?:[^{marks}]++|(?!{stop_line})\n|{_INNER_SEMICOLON}"
-            rf"|(?!{ending})(?:{quoted}|{comment}|(?!{opener}|{backslash})[^\n])|(?!))*+"
+    def __init__(self, dialect: Dialect, terminator: str) -> None:
+        self._dialect = dialect
+        self._ending = re.escape(terminator)
+        self._comment = quoting.line_comment_pattern(dialect)
+        if dialect.backslash_commands:
+            self._comment += f"|{quoting.PASSIVE_COMMAND}"
+        separator = rf"(?:{dialect.separator_line or '(?!)'})(?:\n|\Z)|DELIMITER[ \t]++[^\s'\"\w]++[ \t]*+(?:\n|\Z)"
+        self._separator_line = rf"[ \t]*+(?i:{separator})"
+        self._stop_line = f"{self._separator_line}|(?i:{_NEW_STATEMENT})"
+        self._backslash = r"\\[a-zA-Z]" if dialect.backslash_commands else "(?!)"
+        self._marks = (
+            dialect.string_quotes + dialect.name_quotes + "".join(dialect.line_comments) + terminator[0] + "/$"
         )
-        self.separator = re.compile(rf"\n[ \t]*+(?i:{separator})|{backslash}")
-        self.boundary = re.compile(rf"{ending}[ \t]*+(?:\n|\Z)|{stop_line}")
+
+    @cached_property
+    def opener(self) -> re.Pattern[str]:
+        return re.compile(quoting.opener_pattern(self._dialect))
+
+    @cached_property
+    def blank(self) -> re.Pattern[str]:
+        return re.compile(rf"(?:\s++|{self._ending}|;|{self._comment}|\{{\#[^{{}}]*?\#\}}|(?!))*+")
+
+    @cached_property
+    def code(self) -> re.Pattern[str]:
+        """All up to a stop of any kind."""
+        return self._passing("\\\n", rf"\n(?!{self._stop_line})|", self._backslash)
+
+    @cached_property
+    def statement(self) -> re.Pattern[str]:
+        return self._passing("\\", "", "(?!)")
+
+    @cached_property
+    def separator(self) -> re.Pattern[str]:
+        return re.compile(rf"\n{self._separator_line}|{self._backslash}")
+
+    @cached_property
+    def boundary(self) -> re.Pattern[str]:
+        return re.compile(rf"{self._ending}[ \t]*+(?:\n|\Z)|\n(?:{self._stop_line})")
+
+    def _passing(self, further_marks: str, line_end: str, command: str) -> re.Pattern[str]:
+        dialect = self._dialect
+        marks = re.escape("".join(sorted({*self._marks, *further_marks})))
+        plain = f"[^{marks}]*+"
+        quoted = f"{quoting.string_pattern(dialect, one_line=True)}|{quoting.name_pattern(dialect, one_line=True)}"
+        other = rf"(?!{quoting.opener_pattern(dialect)}|{command})[^\n]"
+        marked = f"{line_end}{_INNER_SEMICOLON}|(?!{self._ending})(?:{quoted}|{self._comment}|{other})"
+        return re.compile(f"{plain}(?:(?:{marked}){plain}|(?!))*+")
 
 
 _patterns = lru_cache(maxsize=64)(_Patterns)

@@ -15,7 +15,7 @@ from headwater.dialects.table import get_dialect
 from headwater.syntax.lexer import tokens_in
 from headwater.syntax.quoting import plain_spaces
 from headwater.syntax.rows import ROWS_HEAD
-from headwater.syntax.splitting.gathering import RUNS_TEXT, Gathering
+from headwater.syntax.splitting.gathering import Gathering, runs_text
 from headwater.syntax.splitting.nesting import block_end
 from headwater.syntax.splitting.skipping import Skipper, Stop
 
@@ -85,8 +85,9 @@ def _head_pattern(dialect: Dialect) -> re.Pattern[str]:
 
 
 def _needs_batch(statement: str) -> bool:
-    """Whether a statement, in lower case, may start something that its semicolon does not end."""
-    return any(word.search(statement) for word in _BATCH_WORDS)
+    """Whether a statement may start something that its semicolon does not end."""
+    lowered = statement.lower()
+    return any(word.search(lowered) for word in _BATCH_WORDS)
 
 
 class _Scanner:
@@ -114,7 +115,7 @@ class _Scanner:
     def _pieces_in(self, offset: int, end: int) -> Iterator[Span]:
         sql, skipper, heads = self._sql, self._skipper, _head_pattern(self._dialect)
         self._end = end
-        gathering = Gathering(sql) if not self._dialect.has_batches and RUNS_TEXT.search(sql, offset, end) else None
+        gathering = Gathering(sql) if not self._dialect.has_batches and runs_text(sql[offset:end]) else None
         while (start := skipper.past_comments(offset, end)) < end:
             head = heads.match(sql, start, end)
             sort = head.lastgroup if head else None
@@ -137,7 +138,7 @@ class _Scanner:
         if sort == "block" and self._skipper.terminator == ";":
             return self._block_end(start)
         end = self._statement_end(start, is_host=sort in ("host", "block"))
-        if self._dialect.has_batches and _needs_batch(self._sql[start:end].lower()):
+        if self._dialect.has_batches and _needs_batch(self._sql[start:end]):
             return self._separator_after(start)
         block = _BLOCK_AFTER_GAP.search(self._sql, start, end) if self._dialect.slash_ends_blocks else None
         if block and self._skipper.next_stop(start, block.start())[1] is Stop.END:  # In a worksheet.
