@@ -52,7 +52,10 @@ def _answers_at(workspace, path, offset):
         graph = graph_of(workspace.index)
         yield [workspace.run(ask(workspace.index, subject)) for ask in (dependents, call_hierarchy.sources)]
         nodes = [root.node for root in call_hierarchy.roots(graph, subject) if root.node]
-        yield [[*call_hierarchy.incoming(graph, node), *call_hierarchy.outgoing(graph, node)] for node in nodes]
+        yield [
+            [*workspace.run(call_hierarchy.incoming(graph, node)), *call_hierarchy.outgoing(graph, node)]
+            for node in nodes
+        ]
 
 
 def _answers_on(workspace, path, saved):

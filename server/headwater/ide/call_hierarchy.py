@@ -44,25 +44,38 @@ def roots(graph: LineageGraph, subject: Subject) -> list[Neighbour]:
     return [Neighbour(node, graph.name(node), "", place) for node, place in places if place]
 
 
-def incoming(graph: LineageGraph, node: Node) -> Iterator[Neighbour]:
+def incoming(graph: LineageGraph, node: Node) -> Work[list[Neighbour]]:
     """What is made of a node, and the other statements that name it."""
+    uses = yield from _uses_of(graph, node)
+    found, seen = [], set[tuple[Node, Step]]()
+    for hop in graph.hops_out(node):
+        if graph.is_current(hop.step) and (hop.target, hop.step) not in seen:
+            seen.add((hop.target, hop.step))
+            place = place_in(graph, hop.target, hop.step)
+            found.append(
+                Neighbour(hop.target, graph.name(hop.target), _detail(hop), place, uses.get(hop.step) or [place])
+            )
+        yield
+    for step in sorted(uses.keys() - {step for _, step in seen}, key=graph.index.position):
+        places = uses[step] or [start_of(graph.index, step)]
+        found.append(Neighbour(None, owner_of(graph, step)[1], "names it", places[0], places))
+        yield
+    return found
+
+
+def _uses_of(graph: LineageGraph, node: Node) -> Work[dict[Step, list[Location]]]:
     uses: dict[Step, list[Location]] = {}
     if node.column:
         for mention in mentions(graph, [node]):
             if mention.use.start < mention.use.end:
                 span = mention.use.start, mention.use.end
                 uses.setdefault(mention.step, []).append(graph.index.locate(mention.step, span))
+            yield
     else:
-        uses = {step: _table_uses(graph, step, node.relation) for step in direct_readers(graph, node.relation)}
-    seen: set[tuple[Node, Step]] = set()
-    for hop in graph.hops_out(node):
-        if graph.is_current(hop.step) and (hop.target, hop.step) not in seen:
-            seen.add((hop.target, hop.step))
-            place = place_in(graph, hop.target, hop.step)
-            yield Neighbour(hop.target, graph.name(hop.target), _detail(hop), place, uses.get(hop.step) or [place])
-    for step in sorted(uses.keys() - {step for _, step in seen}, key=graph.index.position):
-        places = uses[step] or [start_of(graph.index, step)]
-        yield Neighbour(None, owner_of(graph, step)[1], "names it", places[0], places)
+        for step in direct_readers(graph, node.relation):
+            uses[step] = _table_uses(graph, step, node.relation)
+            yield
+    return uses
 
 
 def outgoing(graph: LineageGraph, node: Node) -> Iterator[Neighbour]:

@@ -11,7 +11,7 @@ from headwater.impact.downstream import downstream, place_in
 from headwater.impact.dropped_objects import is_left_behind
 from headwater.impact.exposures import exposures
 from headwater.impact.fields import field_breaks
-from headwater.impact.rebinding import BoundStatement, Breakage
+from headwater.impact.rebinding import Breakage
 from headwater.impact.results import DROP, RENAME, Consequence, Dependents, ImpactedItem, Route, grouped
 from headwater.impact.statements import (
     RAN_ONCE,
@@ -26,6 +26,7 @@ from headwater.impact.trial import Trial
 from headwater.impact.unknowns import UnknownSearch, public_names
 from headwater.index.index import Index
 from headwater.index.scripts import Step
+from headwater.lineage.excerpts import Excerpts
 from headwater.lineage.graph import ROWS, LineageGraph, Node, graph_of
 from headwater.lineage.values import derived_within, named_behind
 from headwater.model.bindings import DEFINING
@@ -49,6 +50,7 @@ def dependents(index: Index, subject: Subject) -> Work[Dependents]:
     items = list(dict.fromkeys([*items, *_local_results(graph, subject, starts)]))
     items += yield from downstream(graph, starts, star_copies)
     items += list(exposures(graph, ((node.relation, starts[node]) for node in subject.nodes), items))
+    yield
     unknown: list[ImpactedItem] = []
     searches, star_readers = [], {each.relation for each in star_copies}
     for node in subject.nodes:
@@ -63,19 +65,22 @@ def breaks(graph: LineageGraph, node: Node) -> Work[tuple[list[ImpactedItem], se
     if node.field or not node.column:
         items = []
         for each in field_breaks(graph, node) if node.field else _relation_breaks(graph, node.relation):
+            yield from graph.index.derived(Excerpts).prepare(each.step.path)
             items += _outcome(graph, node, each, _BOTH)
             yield
         return items, set()
-    bindings: dict[Step, BoundStatement] = {}
-    drop, rename = (Trial(graph, node, change, bindings) for change in _BOTH)
+    drop = Trial(graph, node, DROP)
+    rename = Trial(graph, node, RENAME, drop)
     outcomes: dict[object, tuple[Breakage, tuple[str, ...]]] = {}
     for change, trial in zip(_BOTH, (drop, rename), strict=True):
         for each in (yield from trial.run()):
             key = each.step, each.span, each.is_silent
             first, when = outcomes.get(key, (each, ()))
             outcomes[key] = first, (*when, change)
+            yield
     items = []
     for each, when in outcomes.values():
+        yield from graph.index.derived(Excerpts).prepare(each.step.path)
         items += _outcome(graph, node, each, when)
         yield
     return items, set(rename.routes)
@@ -141,6 +146,10 @@ def _outcome(graph: LineageGraph, subject: Node, found: Breakage, when: tuple[st
 def _dependent(graph: LineageGraph, found: Breakage, when: tuple[str, ...]) -> ImpactedItem:
     is_plain = not found.reason or (found.use and not found.is_silent)
     place, _ = graph.index.written(found.step, found.span)
-    line = excerpt(graph.index, place) if place == graph.index.locate(found.step, found.span) else "a hook names it"
-    detail = line if is_plain else found.reason
+    if not is_plain:
+        detail = found.reason
+    elif place == graph.index.locate(found.step, found.span):
+        detail = excerpt(graph.index, place)
+    else:
+        detail = "a hook names it"
     return structs.replace(found.item(graph, detail), when=when)

@@ -98,6 +98,8 @@ def _repeated_names(old: BoundStatement, new: BoundStatement) -> Iterator[Breaka
     effect = new.step.statement.effect
     if not isinstance(effect, Create) or old.binding.shape is None or new.binding.shape is None:
         return
+    if len({column.key for column in new.binding.shape.columns}) == len(new.binding.shape.columns):
+        return
     if any(problem.code is Code.DUPLICATE_NAME for problem in new.binding.problems):
         return  # The binder has said so.
     before, after = (

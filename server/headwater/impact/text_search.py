@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from headwater.base.lines import Span
 from headwater.base.paths import is_yaml
+from headwater.base.work import Work
 from headwater.binder.trace import Use
 from headwater.dialects.reserved import word_set
 from headwater.dialects.table import get_dialect
@@ -18,7 +19,7 @@ from headwater.index.scripts import Script, Step
 from headwater.lineage.graph import graph_of
 from headwater.lineage.statement_names import declared_names, effect_names, named_entries
 from headwater.lineage.targets import steps_at
-from headwater.model.files import Location, PlacedChunk, SourceFile
+from headwater.model.files import Location, PlacedChunk
 from headwater.model.problems import Code
 from headwater.model.statements import Create, Kind
 from headwater.model.variables import is_variable
@@ -66,6 +67,12 @@ def failure_of(step: Step) -> str:
     return next(reasons, "analysed only in part" if step.statement.is_partial else "")
 
 
+def holds(script: Script, word: str) -> bool:
+    """A quick test of whether a file's text or its SQL has a word, even within another."""
+    word, text, sql = word.lower(), script.lowered_text, script.lowered_sql
+    return word in text or (sql is not text and word in sql)
+
+
 class _Files:
     """What the searches of one index share, as a comparison makes one for each changed column."""
 
@@ -73,7 +80,6 @@ class _Files:
         self._scripts = index.scripts
         self._hooked = [each.file for each in self._scripts if each.file.borrowed]
         self._naming: dict[str, list[str]] = {}
-        self._texts: dict[str, tuple[str, ...]] = {}
         self._index = index
         self._bound_names: dict[Step, tuple[list[Span], list[Use]]] = {}
         self.unparsed = {each.file.path for each in self._scripts if each.may_be_unread}
@@ -101,12 +107,6 @@ class _Files:
             self._bound_names[step] = spans, of_variables
         return self._bound_names[step]
 
-    def texts(self, file: SourceFile) -> tuple[str, ...]:
-        """Its text, and its SQL if that differs, in lower case."""
-        if file.path not in self._texts:
-            self._texts[file.path] = tuple(each.lower() for each in {file.text, file.sql})
-        return self._texts[file.path]
-
     def naming(self, table: str) -> list[str]:
         if table not in self._naming:
             word = max(_WORD.findall(table), key=len, default="")
@@ -125,7 +125,11 @@ class _Files:
 
     @cached_property
     def _lowered(self) -> list[tuple[str, str]]:
-        return [each.lowered for each in self._scripts]
+        """Each path, with the text in which names are sought."""
+        return [
+            (each.file.path, each.lowered_text if is_yaml(each.file.path) else each.lowered_sql)
+            for each in self._scripts
+        ]
 
 
 def prepare_searches(index: Index) -> None:
@@ -160,65 +164,74 @@ class UnreadSearch:
         files = self._index.derived(_Files)
         return files.unparsed.union(*map(files.naming, self._tables), (step.path for step in self._users))
 
-    def holds(self, file: SourceFile, word: str) -> bool:
-        """A quick test of whether a file's text or its SQL has a word, even within another."""
-        return any(word.lower() in each for each in self._index.derived(_Files).texts(file))
-
-    def in_script(self, script: Script) -> Iterator[TextMatch]:
+    def in_script(self, script: Script) -> Work[list[TextMatch]]:
         file = script.file
         if is_yaml(file.path) and file.sql_spans is None:
-            yield from self._in_yaml(script)
-        elif not file.logged and self._lowered in file.sql.lower():
-            yield from self._in_sql(script)
+            return (yield from self._in_yaml(script))
+        if not file.logged and self._lowered in script.lowered_sql:
+            return (yield from self._in_sql(script))
+        return []
 
-    def _in_yaml(self, script: Script) -> Iterator[TextMatch]:
+    def _in_yaml(self, script: Script) -> Work[list[TextMatch]]:
         """In dbt's metrics, the arguments of tests, and the like. An entry's own name, and prose, are skipped."""
-        file = script.file
-        for match in self._word.finditer(file.text) if self._names_a_table(file.text.lower()) else ():
+        file, found = script.file, []
+        for match in self._word.finditer(file.text) if self._names_a_table(script.lowered_text) else ():
+            yield
             line = file.lines.line_text(file.lines.line_at(match.start()))
             if (file.path, match.start()) in self._known or _NAME_OR_PROSE.match(line):
                 continue
             if self._index.derived(_Files).is_in_hook(file.path, match.start(), self._lowered):
                 continue
             if not any(self._is_bound(step, match.start()) for step in steps_at(script, match.start(), match.start())):
-                yield TextMatch(Location(file.path, *match.span()), None)
+                found.append(TextMatch(Location(file.path, *match.span()), None))
+        return found
 
-    def _in_sql(self, script: Script) -> Iterator[TextMatch]:
-        file = script.file
+    def _in_sql(self, script: Script) -> Work[list[TextMatch]]:
+        file, found = script.file, list[TextMatch]()
+        file_names_table: bool | None = None
         for placed, steps in zip(file.chunks, script.steps, strict=True):
             text = file.sql[placed.start : placed.end].lower()
             if self._lowered in text:
                 is_near = not self._users.isdisjoint(steps) or self._names_a_table(text)
-                is_near = is_near or bool(_LIKE_CLAUSE.search(text) and self._names_a_table(file.sql.lower()))
+                if not is_near and _LIKE_CLAUSE.search(text):
+                    if file_names_table is None:
+                        file_names_table = self._names_a_table(script.lowered_sql)
+                    is_near = file_names_table
                 if is_near or any(map(failure_of, steps)):
-                    yield from self._in_chunk(script, placed, is_near)
+                    found += yield from self._in_chunk(script, placed, is_near)
+                yield
+        return found
 
     def _names_a_table(self, lowered: str) -> bool:
         return any(table in lowered for table in self._tables) and bool(self._table.search(lowered))
 
-    def _in_chunk(self, script: Script, placed: PlacedChunk, is_near: bool) -> Iterator[TextMatch]:
-        file = script.file
+    def _in_chunk(self, script: Script, placed: PlacedChunk, is_near: bool) -> Work[list[TextMatch]]:
+        file, found = script.file, []
         tokens = tokens_of_code(script, placed.start, placed.end)
         token: Token | None = None
-        for start, mention in self._unbound_words(script, placed, is_near):
+        for start, mention in (yield from self._unbound_words(script, placed, is_near)):
             token = token if token and start < token.end else next((each for each in tokens if start < each.end), None)
             if token is None or start < token.start:
                 continue  # It is in a comment.
             if (mention.step and failure_of(mention.step)) or self._may_be_the_name(file.sql, placed, token):
-                yield mention
+                found.append(mention)
+            yield
+        return found
 
-    def _unbound_words(self, script: Script, placed: PlacedChunk, is_near: bool) -> Iterator[tuple[int, TextMatch]]:
+    def _unbound_words(self, script: Script, placed: PlacedChunk, is_near: bool) -> Work[list[tuple[int, TextMatch]]]:
         """Each with its offset in the file's SQL."""
-        file = script.file
+        file, found = script.file, []
         variables = {placed.start + name.end for name in declared_names(placed.chunk.blocks)}
         for match in self._word.finditer(file.sql, placed.start, placed.end):
+            yield
             location = Location(file.path, *file.source_map.to_source(*match.span()))
             if match.end() in variables or any((file.path, location.start - quote) in self._known for quote in (0, 1)):
                 continue
             steps, offset = list(steps_at(script, match.start(), match.start())), match.start() - placed.start
             has_failed = bool(steps and failure_of(steps[0]))
             if has_failed or (is_near and not any(self._is_bound(step, offset) for step in steps)):
-                yield match.start(), TextMatch(location, steps[0] if steps else None)
+                found.append((match.start(), TextMatch(location, steps[0] if steps else None)))
+        return found
 
     def _is_bound(self, step: Step, offset: int) -> bool:
         spans, of_variables = self._index.derived(_Files).bound_names(step)

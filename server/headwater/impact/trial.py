@@ -46,14 +46,22 @@ class _Reshape(Struct, frozen=True, gc=False):
         return seen
 
 
+class _LostNames(Struct, frozen=True, gc=False):
+    """All that a drop does to a query, where that is only to take away names. A rename takes away the same."""
+
+    gone: list[tuple[str, Mapping[str, Route], Route]]
+    """What its inputs had lost."""
+    found: list[Breakage]
+
+
 class Trial:
     """One drop or rename, tried out."""
 
-    def __init__(self, graph: LineageGraph, subject: Node, change: str, bindings: dict[Step, BoundStatement]) -> None:
-        """`bindings` holds the statements as they are bound now. Trials on the same graph may share it."""
+    def __init__(self, graph: LineageGraph, subject: Node, change: str, earlier: Trial | None = None) -> None:
+        """An `earlier` trial of the same subject spares this one some binding."""
         self._graph = graph
         self._subject = subject
-        self._bindings = bindings
+        self._lost_names: dict[Step, _LostNames] = earlier._lost_names if earlier else {}
         self._is_rename = change == RENAME
         self._breaks: dict[Step, list[Breakage]] = {}
         shape, route = graph.relations.get(subject.relation).shape, Route((graph.name(subject),))
@@ -83,29 +91,39 @@ class Trial:
         created = bound.environment.created
         if (not self._may_notice(bound) and step not in self._breaks) or self._is_own_storage(step, bound):
             return ""
-        environment = _mapped(bound.environment, self._narrowed)
-        is_tied = environment != bound.environment
-        if is_tied or step not in self._bindings:
-            self._bindings[step] = BoundStatement.of(step, environment)
-        old, new = self._bindings[step], BoundStatement.of(step, _mapped(environment, self._changed))
-        inputs = [self._reshapes[each] for each in bound.binding.relations if each in self._reshapes]
-        route = inputs[0].route if inputs else self._reshapes[self._subject.relation].route
-        found = self._breaks[step] = self._breaks_in(step, old, new, route)
-        if is_tied:
-            self._breaks[step] = [
-                structs.replace(each, certainty=max(each.certainty, Certainty.AMBIGUOUS)) for each in found
-            ]
+        inputs = {each: self._reshapes[each] for each in bound.binding.relations if each in self._reshapes}
+        gone = [(relation, each.gone, each.route) for relation, each in inputs.items()]
+        if (known := self._lost_names.get(step)) and known.gone == gone:
+            found, reshape = known.found, None
+        else:
+            route = next(iter(inputs.values()), self._reshapes[self._subject.relation]).route
+            found, reshape = self._bind_again(step, bound, route)
+            if not self._is_rename and reshape is None and _only_loses_names(bound, found):
+                self._lost_names[step] = _LostNames(gone, found)
+        self._breaks[step] = found
         if created == self._subject.relation or bound.cycle_member.members:
             return ""
-        before, after = old.binding.shape, new.binding.shape
-        is_rebuilt = not has_run_once(self._graph.index, step, self._subject.relation)
-        reshape = None
-        if before and after and is_rebuilt and all(each.is_silent for each in found):
-            reshape = self._reshape(created, before, after, route)
         earlier = self._reshapes.pop(created, None)
         if reshape:
             self._reshapes[created] = reshape
         return created if (earlier and earlier.new) != (reshape and reshape.new) else ""
+
+    def _bind_again(self, step: Step, bound: Bound, route: Route) -> tuple[list[Breakage], _Reshape | None]:
+        """What breaks in a statement, and what becomes of its relation."""
+        index, environment = self._graph.index, _mapped(bound.environment, self._narrowed)
+        is_tied = environment != bound.environment
+        old = (
+            BoundStatement.of(step, environment) if is_tied else BoundStatement(step, bound.binding, index.trace(step))
+        )
+        new = BoundStatement.of(step, _mapped(environment, self._changed))
+        found = self._breaks_in(step, old, new, route)
+        if is_tied:
+            found = [structs.replace(each, certainty=max(each.certainty, Certainty.AMBIGUOUS)) for each in found]
+        before, after = old.binding.shape, new.binding.shape
+        is_rebuilt = not has_run_once(index, step, self._subject.relation)
+        if before and after and is_rebuilt and all(each.is_silent for each in found):
+            return found, self._reshape(environment.created, before, after, route)
+        return found, None
 
     def _may_notice(self, bound: Bound) -> bool:
         binding, reshapes = bound.binding, self._reshapes
@@ -126,6 +144,8 @@ class Trial:
 
     def _narrowed(self, resolution: Resolution) -> Resolution:
         """Where definitions tie, what would happen if the name meant the one that changes."""
+        if len(resolution.relations) == 1:
+            return resolution
         relations = tuple(each for each in resolution.relations if each.id in self._reshapes)
         return structs.replace(resolution, relations=relations[:1]) if relations else resolution
 
@@ -196,6 +216,14 @@ class Trial:
             if reshape and hop.source.column in reshape.gone and hop.source.relation != node.relation:
                 return reshape.gone[hop.source.column], hop.certainty
         return None
+
+
+def _only_loses_names(bound: Bound, found: list[Breakage]) -> bool:
+    """Whether it is a query that names each of its own columns, and fails only where it names one that is gone."""
+    match bound.binding.writes:
+        case [write] if write.action is Action.SELECT and write.relation == bound.environment.created:
+            return all(entry.span for entry in write.columns) and all(each.use and not each.is_silent for each in found)
+    return False
 
 
 def _mapped(environment: Environment, change: Callable[[Resolution], Resolution]) -> Environment:

@@ -12,11 +12,12 @@ from headwater.base.work import Work
 from headwater.impact.mentions import SearchTerms
 from headwater.impact.results import Consequence, ImpactedItem, Lead
 from headwater.impact.statements import excerpt, is_private, owner_of, start_of, table_spans
-from headwater.impact.text_search import UNREAD_CODES, TextMatch, UnreadSearch, failure_of, word_pattern
+from headwater.impact.text_search import UNREAD_CODES, TextMatch, UnreadSearch, failure_of, holds, word_pattern
 from headwater.index import layout
 from headwater.index.index import Index
 from headwater.index.lookup import EXTERNAL_PREFIX
 from headwater.index.scripts import Script, Step
+from headwater.lineage.excerpts import Excerpts
 from headwater.lineage.graph import LineageGraph, Node, graph_of
 from headwater.model.edges import STAR, Certainty
 from headwater.model.files import Location, SourceFile
@@ -101,27 +102,31 @@ class UnknownSearch:
         """`star_readers` pass the subject on by `*`. `known` is not listed again. `tables` is `UnreadSearch`'s."""
         found: list[ImpactedItem] = []
         for some in self._search(star_readers, known, tables):
-            found += some
+            found += some or ()
             yield
         once = {(each.location, each.detail): each for each in reversed(found)}  # Variants of a text share places.
         return sorted(once.values(), key=lambda each: each.location or Location("", 0, 0))
 
     def first(self) -> ImpactedItem | None:
         """Any one place, which is far quicker to find than all."""
-        return next(chain.from_iterable(self._search((), (), ())), None)
+        return next(chain.from_iterable(filter(None, self._search((), (), ()))), None)
 
     def _search(
         self, star_readers: Iterable[str], known: Iterable[ImpactedItem], tables: Collection[str]
-    ) -> Iterator[Iterable[ImpactedItem]]:
+    ) -> Iterator[Iterable[ImpactedItem] | None]:
+        """The places, a few at a time. None is only a pause."""
         subject, index = self.subject, self.graph.index
         starts = {(each.location.path, each.location.start) for each in known if each.location}
         owners = {subject.relation, *star_readers}
         unread = UnreadSearch(index, self.name, owners, starts, is_column=bool(subject.column), tables=tables)
         for script in filter(None, map(index.script, sorted(unread.paths()))):
-            is_named = unread.holds(script.file, self.name)
-            if is_named or unread.holds(script.file, self._table) or not script.file.text:
+            is_named = holds(script, self.name)
+            if is_named or holds(script, self._table) or not script.file.text:
                 yield self._unread_file(script.file)
-                yield self._unread_statements(script, unread.in_script(script) if is_named else ())
+                mentions = (yield from unread.in_script(script)) if is_named else []
+                if mentions:
+                    yield from index.derived(Excerpts).prepare(script.file.path)
+                yield self._unread_statements(script, mentions)
         yield self._hooks(owners)
         yield self._template_queries(owners)
         yield self._open_texts(owners, starts) if subject.column else ()
@@ -256,7 +261,7 @@ class UnknownSearch:
 
     def _beside_stars(self, script: Script) -> Iterator[TextMatch]:
         index = self.graph.index
-        for step in script.offsets:
+        for step in script.offsets if script.may_be_unread else ():
             start, end = step.statement.start, step.statement.end
             may_have_failed = step.statement.problems or step.statement.is_partial
             if may_have_failed and failure_of(step) and (match := self._beside_star(index.sql(step, (start, end)))):

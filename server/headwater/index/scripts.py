@@ -6,7 +6,6 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from headwater.base.paths import is_yaml
 from headwater.index.steering import has_branches, may_run_drops, unseen_changes
 from headwater.model.files import SourceFile
 from headwater.model.statements import Assign, Create, Effect, Invoke, Kind, Output, Statement, statements_in
@@ -34,9 +33,12 @@ class Script(Struct, frozen=True, eq=False, dict=True):
     # A search asks these of every file, and a script outlasts edits of the others.
 
     @cached_property
-    def lowered(self) -> tuple[str, str]:
-        """Its path, and the text in which names are sought."""
-        return self.file.path, (self.file.text if is_yaml(self.file.path) else self.file.sql).lower()
+    def lowered_text(self) -> str:
+        return self.file.text.lower()
+
+    @cached_property
+    def lowered_sql(self) -> str:
+        return self.lowered_text if self.file.sql == self.file.text else self.file.sql.lower()
 
     @cached_property
     def may_be_unread(self) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, count
 
 from headwater.base.lines import Lines, PositionEncoding, Span
+from headwater.base.work import Work, finish
 from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.model.bindings import Action
@@ -46,9 +47,15 @@ class Shown:
 def _hide(text: str, start: int, end: int, spans: Iterable[Span]) -> str:
     parts: list[str] = []
     for low, high in spans:
-        parts += text[start:low], _IN_LINE.sub(lambda line: HIDDEN * len(line[0]), text[low:high])
+        piece = text[low:high]
+        has_lines = "\n" in piece or "\r" in piece
+        parts += text[start:low], _IN_LINE.sub(_blank, piece) if has_lines else HIDDEN * len(piece)
         start = high
     return "".join([*parts, text[start:end]])
+
+
+def _blank(match: re.Match[str]) -> str:
+    return HIDDEN * len(match[0])
 
 
 def _without_strays(text: str, start: int, end: int) -> str:
@@ -60,6 +67,11 @@ def _without_strays(text: str, start: int, end: int) -> str:
 def _is_sql(file: SourceFile) -> bool:
     is_other = file.sql_spans is not None or file.path.lower().endswith((".yml", ".yaml", ".py", ".csv"))
     return not (file.logged or is_other)
+
+
+def _is_plain(file: SourceFile) -> bool:
+    """Whether its text is its SQL, so that each chunk can be redacted by itself."""
+    return not file.source_map.segments and file.sql == file.text and _is_sql(file)
 
 
 def _program_code(file: SourceFile) -> Iterator[Span]:
@@ -80,16 +92,15 @@ class Excerpts:
         self._chunks: dict[tuple[str, int], str] = {}
         self._texts: dict[str, str] = {}
 
+    def prepare(self, path: str) -> Work[None]:
+        """Does, with pauses, what the first excerpt of a large template or YAML file would have to."""
+        if (file := self._index.file(path)) and not _is_plain(file):
+            yield from self._redact_whole(file)
+
     def text(self, file: SourceFile, start: int, end: int) -> str:
         """A span of a file's text, with `HIDDEN` for all that may be a secret."""
-        if file.source_map.segments or file.sql != file.text or not _is_sql(file):
-            if file.path not in self._texts:
-                redactor = Redactor(file.sql, file.dialect, file.chunks, file.source_map)
-                size = len(file.text)
-                # In YAML, a quote need not be closed.
-                units = [(0, size)] if _is_sql(file) else (line.span() for line in _IN_LINE.finditer(file.text))
-                hidden = (span for unit in units for span in redactor.hidden(file.text, *unit))
-                self._texts[file.path] = _hide(_hide(file.text, 0, size, hidden), 0, size, _program_code(file))
+        if not _is_plain(file):
+            finish(self._redact_whole(file))
             return self._texts[file.path][start:end]
         parts = []
         for number in count(bisect_left(file.chunks, start + 1, key=lambda placed: placed.end)):
@@ -154,6 +165,18 @@ class Excerpts:
         chunks, offset = script.file.chunks, script.offsets[step]
         last = bisect_left(chunks, offset + 1, key=lambda placed: placed.start) - 1
         return shown(self._chunk(script.file, chunks[last])[span[0] : span[1]])
+
+    def _redact_whole(self, file: SourceFile) -> Work[None]:
+        if file.path in self._texts:
+            return
+        redactor, size = Redactor(file.sql, file.dialect, ()), len(file.text)
+        yield from redactor.learn(file.sql, file.chunks, file.source_map)
+        hidden: list[Span] = []
+        # In YAML, a quote need not be closed.
+        for unit in [(0, size)] if _is_sql(file) else (line.span() for line in _IN_LINE.finditer(file.text)):
+            hidden += redactor.hidden(file.text, *unit)
+            yield
+        self._texts[file.path] = _hide(_hide(file.text, 0, size, hidden), 0, size, _program_code(file))
 
     def _chunk(self, file: SourceFile, placed: PlacedChunk) -> str:
         if (key := (file.path, placed.start)) not in self._chunks:

@@ -70,6 +70,7 @@ class LineageGraph:
         self._variable_targets: dict[Node, dict[Node, None]] = {}
         self._fields_met: dict[Node, set[str]] = {}
         self._entries: dict[str, dict[str, list[tuple[Step, Write, Written]]]] = {}
+        self._taken: dict[tuple[Step, str], list[tuple[Write, set[str]]]] = {}
         self._users: dict[str, list[tuple[str, Step]]] = {}
 
     def name(self, node: Node) -> str:
@@ -144,7 +145,7 @@ class LineageGraph:
                 for write in self._stored_writes(step):
                     yield from self._input_hops(step, write, only=node.relation)
             return
-        for target in dict.fromkeys(self._targets_of(node)):
+        for target in _distinct(self._targets_of(node)):
             hops = self._by_source(self._capped(target) if target.field else target)
             yield from (
                 hop
@@ -219,10 +220,19 @@ class LineageGraph:
     def _targets_of(self, node: Node) -> Iterator[Node]:
         """The nodes that may have a hop from a column."""
         for _, step in takewhile(lambda user: user[0] == node.relation, self.users(node.relation)):
-            for write in self._stored_writes(step):
-                yield from _targets_in(write, node.relation, (node.column, STAR), node)
+            for write, columns in self._writes_from(step, node.relation):
+                if node.column in columns or STAR in columns:
+                    yield from _targets_in(write, node.relation, (node.column, STAR), node)
         for target in self._targets_of_variables(Node(node.relation, STAR, node.field)):
             yield from (target, Node(target.relation, node.column, node.field)) if target.column == STAR else (target,)
+
+    def _writes_from(self, step: Step, relation: str) -> list[tuple[Write, set[str]]]:
+        """The writes of a statement, each with the columns that it takes from a relation."""
+        found = self._taken.get((step, relation))
+        if found is None:
+            writes = self._stored_writes(step)
+            found = self._taken[step, relation] = [(write, _columns_taken(write, relation)) for write in writes]
+        return found
 
     def _targets_of_variables(self, every_column: Node) -> Collection[Node]:
         """The nodes that the variables which are set from a relation may reach, or its arguments to table functions."""
@@ -301,11 +311,28 @@ def node_of(edge: Edge) -> Node:
     return Node(edge.relation, edge.column, edge.field)
 
 
+def _distinct(nodes: Iterable[Node]) -> Iterator[Node]:
+    """Lazily, so that the first hop from a column with many readers comes at once."""
+    seen = set()
+    for node in nodes:
+        if node not in seen:
+            seen.add(node)
+            yield node
+
+
+def _columns_taken(write: Write, relation: str) -> set[str]:
+    for_values = {edge.column for entry in write.columns for edge in entry.edges if edge.relation == relation}
+    return for_values.union([edge.column for edge in write.rows if edge.relation == relation])
+
+
 def _targets_in(write: Write, relation: str, columns: tuple[str, str] | None, node: Node) -> Iterator[Node]:
     """The nodes of a write that may have a hop from `node`, which it reads as some `columns` of a relation."""
 
     def reads(edges: Sequence[Edge]) -> bool:
-        return any(edge.relation == relation and (columns is None or edge.column in columns) for edge in edges)
+        for edge in edges:  # noqa: SIM110 (a generator would take three times as long)
+            if edge.relation == relation and (columns is None or edge.column in columns):
+                return True
+        return False
 
     def parts(entry: Written, path: str) -> Iterator[str]:
         fields = [field for field in entry.fields if reads(field.edges)]

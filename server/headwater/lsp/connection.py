@@ -8,6 +8,7 @@ from pygls.lsp.server import LanguageServer
 
 from headwater.base.lines import PositionEncoding
 from headwater.base.version import __version__
+from headwater.base.work import Work
 from headwater.diagnostics.collect import Diagnostic
 from headwater.ide.statement_lines import lines_around_statement
 from headwater.lsp.capabilities import Capabilities
@@ -77,7 +78,7 @@ class Connection(LanguageServer):
 
     def workspace_edit(
         self, edits: Mapping[str, Sequence[Edit]], moves: Mapping[str, str] | None = None, lines: LinesOf | None = None
-    ) -> Json:
+    ) -> Work[Json]:
         """In the richest form that the client takes. Versions let it refuse edits of a text that has changed since."""
         to_lsp, by_uri, versions = self.translator(lines), dict[str, list[Json]](), dict[str, int]()
         for path, own in edits.items():
@@ -85,6 +86,7 @@ class Connection(LanguageServer):
             for edit in own:
                 place = to_lsp.location(edit.location)
                 by_uri.setdefault(place["uri"], []).append({"range": place["range"], "newText": edit.text})
+                yield
         if not moves and not self.capabilities.document_changes:
             return {"changes": by_uri}
         changes: list[Json] = [

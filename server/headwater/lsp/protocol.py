@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from lsprotocol import types as lsp
+from msgspec import Raw
 from pygls.exceptions import JsonRpcException
 from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, LanguageServerProtocol
 
@@ -129,14 +130,17 @@ class Protocol(LanguageServerProtocol):
 
     def _send_response(self, msg_id: int | str, result: Any = None, error: lsp.ResponseError | None = None) -> None:
         try:
-            outcome = {"error": error} if error else {"result": result}
-            body = json.dumps({"jsonrpc": self.VERSION, "id": msg_id, **outcome}, default=self._serialize_message)
+            if isinstance(result, Raw):
+                body = b'{"jsonrpc": "2.0", "id": %b, "result": %b}' % (json.dumps(msg_id).encode(), result)
+            else:
+                message = {"jsonrpc": self.VERSION, "id": msg_id, **({"error": error} if error else {"result": result})}
+                body = json.dumps(message, default=self._serialize_message).encode()
         except (TypeError, ValueError, AttributeError) as fault:
             _log.exception("A result could not be sent")
             self._refuse(msg_id, lsp.ErrorCodes.InternalError, repr(fault))
             return
         if self.writer:
-            self.writer.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body.encode()))
+            self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
 
 
 def _first_cause(error: BaseException) -> BaseException:

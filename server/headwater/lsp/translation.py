@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+import msgspec
 from lsprotocol import types as lsp
 
 from headwater.base.lines import Lines, PositionEncoding
@@ -84,6 +85,14 @@ class Translator:
         line, column = lines.position(start, self._encoding)
         end_line, end_column = lines.position(end, self._encoding)
         return {"start": {"line": line, "character": column}, "end": {"line": end_line, "character": end_column}}
+
+
+def encoded(result: object) -> object:
+    """A result that may be large, as the protocol sends it at once. It must hold none of lsprotocol's types."""
+    try:
+        return msgspec.Raw(msgspec.json.encode(result))
+    except UnicodeEncodeError:  # Half of a surrogate pair, which only `json` can escape.
+        return result
 
 
 def changed_text(text: str, changes: Iterable[lsp.TextDocumentContentChangeEvent], encoding: PositionEncoding) -> str:

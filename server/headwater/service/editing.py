@@ -53,8 +53,9 @@ def rename(
         raise RefusedError("There is no column, CTE, alias or relation here.")
     if subject.past and not can_create_files:
         raise RefusedError(subject.past.refusal)
-    plan = plan_rename(workspace.index, subject, name, workspace.unparsed_code(), can_move_files=can_move_files)
-    check_rename(workspace, plan)
+    unparsed = workspace.unparsed_code()
+    plan = yield from plan_rename(workspace.index, subject, name, unparsed, can_move_files=can_move_files)
+    yield from check_rename(workspace, plan)
     for old, new in plan.moves.items():
         if old.lower() != new.lower() and paths.is_on_disk(new) and os.path.lexists(new):
             raise RefusedError(f"The name would collide with the file {os.path.basename(new)}.")

@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from headwater.base.work import Work
 from headwater.diagnostics.fixes import Fix
 from headwater.ide.host_strings import keeps_string, shared_constant, sql_span_around
 from headwater.ide.rename.plan import RenamePlan
@@ -24,7 +25,7 @@ def is_guest(workspace: Workspace, path: str) -> bool:
     return isinstance(source, HostSource) and (source.is_guest or not source.holds_sql(path))
 
 
-def check_rename(workspace: Workspace, plan: RenamePlan) -> None:
+def check_rename(workspace: Workspace, plan: RenamePlan) -> Work[None]:
     """Raises `RefusedError` if the code around the SQL could break."""
     for path in plan.moves:
         if is_guest(workspace, path):
@@ -32,6 +33,7 @@ def check_rename(workspace: Workspace, plan: RenamePlan) -> None:
     for edit in (edit for edits in plan.edits.values() for edit in edits):
         if reason := _objection(workspace, edit):
             raise RefusedError(f'"{plan.old}" at {where(workspace.index, edit.location)} {reason}.')
+        yield
 
 
 def fitted(workspace: Workspace, fix: Fix) -> Fix | None:

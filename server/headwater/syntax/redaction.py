@@ -13,6 +13,7 @@ from msgspec import Struct, structs
 
 from headwater.base.lines import Span
 from headwater.base.source_map import SourceMap
+from headwater.base.work import Work, finish
 from headwater.dialects.keywords import KEYWORDS
 from headwater.dialects.record import Dialect
 from headwater.dialects.reserved import word_set
@@ -53,8 +54,16 @@ class Redactor:
     ) -> None:
         self._dialect = get_dialect(dialect)
         self._names: set[str] = set()
-        spans = [span for placed in chunks for span in self._read(sql, placed)]
-        self.name_spans = sorted([source_map.to_source(*span) for span in spans] if source_map else spans)
+        self.name_spans: list[Span] = []
+        finish(self.learn(sql, chunks, source_map))
+
+    def learn(self, sql: str, chunks: Iterable[PlacedChunk], source_map: SourceMap | None = None) -> Work[None]:
+        """Takes in the names of more chunks."""
+        for placed in chunks:
+            spans = self._read(sql, placed)
+            self.name_spans += [source_map.to_source(*span) for span in spans] if source_map else spans
+            yield
+        self.name_spans.sort()
 
     def _read(self, sql: str, placed: PlacedChunk) -> Iterator[Span]:
         names = self._names

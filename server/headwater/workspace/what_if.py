@@ -42,7 +42,10 @@ class WhatIf:
         while True:
             files, self._files = self._files, {}
             gone = [path for path, file in files.items() if file is None and index.file(path)]
-            index.update(filter(None, files.values()), gone)
+            index.update(removed=gone)
+            for file in filter(None, files.values()):
+                index.update([file])
+                yield
             yield from index.settle(only and [path for path in only if index.file(path)])
             if not self._planner.review_shapes(index, only):
                 return index

@@ -263,7 +263,10 @@ class Workspace:
         """
         base = self.complete if only is None else lambda: self.prepare(only)
         yield from base()
-        drafts = {path: None if text is None else self.inventory.draft(path, text) for path, text in texts.items()}
+        drafts = {}
+        for path, text in texts.items():
+            drafts[path] = None if text is None else self.inventory.draft(path, text)
+            yield
         make_loader = partial(Loader, self._lanes, self.cache, self.alarm, self.index.file)
         draft = WhatIf(self._planner, drafts, make_loader, detects=detects)
         yield from draft.load()

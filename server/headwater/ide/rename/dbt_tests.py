@@ -25,9 +25,14 @@ def places_in_yaml(index: Index, nodes: Sequence[Node], name: str) -> Iterator[L
     models = {each for each in models if definitions[each].kind in DBT_KINDS}
     if not models:
         return
-    find, name = _refs if nodes[0].column == ROWS else _relationship_fields, name.lower()
-    for file in filter(None, map(index.file, filter(is_yaml, index.paths))):
-        for model, (start, end) in sorted(set(find(file.text))) if name in file.text.lower() else ():
+    is_relation, name = nodes[0].column == ROWS, name.lower()
+    find = _refs if is_relation else _relationship_fields
+    # Reading YAML is slow, so a file must first show a sign of the name. A field may also be an alias or have a tag.
+    before = r"""ref\(\s*['"]""" if is_relation else r"""field['"]?\s*:\s*['"]?"""
+    sign = re.compile(rf"{before}(?:{re.escape(name)}|[*&!#])")
+    for script in filter(None, map(index.script, filter(is_yaml, index.paths))):
+        file = script.file
+        for model, (start, end) in sorted(set(find(file.text))) if sign.search(script.lowered_text) else ():
             meant = index.definitions_named((REF_SCHEMA, get_dialect(file.dialect).key(model)), file.path)
             if file.text[start:end].lower() == name and any(each.id in models for each in meant):
                 yield Location(file.path, start, end)

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from headwater.base.lines import Lines
+from headwater.base.work import Work, collect
 from headwater.binder.messages import counted
 from headwater.dialects.table import get_dialect
 from headwater.ide.rename.sites import RenameSubject
@@ -30,23 +31,27 @@ class Leftover(NamedTuple):
     """Whether the search of files that are not analysed found it. Those come the likeliest first."""
 
 
-def leftovers(index: Index, subject: RenameSubject, unparsed: Mapping[str, str]) -> Iterator[Leftover]:
+def leftovers(index: Index, subject: RenameSubject, unparsed: Mapping[str, str]) -> Work[list[Leftover]]:
     """`unparsed` has, by name, the texts that are code but not statements: dbt's settings, macros and Python."""
     word, lowered, table = word_pattern(subject.name), subject.name.lower(), table_pattern(index, subject)
     edited = {site.location.path for site in subject.sites}
     starts = {(site.location.path, site.location.start + quote) for site in subject.sites for quote in (0, 1)}
     search = UnreadSearch(index, subject.name, subject.owners, starts, is_column=not subject.relations)
+    left = []
     for path in sorted(index.paths if subject.owners else edited):
         script = index.script(path)
         if script and not script.file.text and any(each.code is Code.UNREADABLE_FILE for each in script.file.problems):
-            yield Leftover(script.file.relative_path)
-        elif script and lowered in script.file.text.lower():
+            left.append(Leftover(script.file.relative_path))
+        elif script and lowered in script.lowered_text:
             file = script.file
-            found = [mention.location.start for mention in search.in_script(script)] if subject.owners else []
-            if path in edited or file.problems or table.search(file.text):
-                found += _in_tags(script, word)
+            mentions = (yield from search.in_script(script)) if subject.owners else []
+            found = [mention.location.start for mention in mentions]
+            is_template = not file.sql.startswith(file.text)
+            if is_template and (path in edited or file.problems or table.search(file.text)):
+                found += yield from collect(_in_tags(script, word))
             lines = (file.lines.line_at(start) + 1 for start in found if (path, start) not in starts)
-            yield from (Leftover(file.relative_path, line) for line in lines)
+            left += [Leftover(file.relative_path, line) for line in lines]
+        yield
     # A hook or a macro can reach any model as `this`, without its name.
     is_model = any(graph_of(index).relations.get(owner).kind in DBT_KINDS for owner in subject.owners)
     named_starts = {(held.relative_path, start) for path, start in starts if (held := index.file(path))}
@@ -54,7 +59,9 @@ def leftovers(index: Index, subject: RenameSubject, unparsed: Mapping[str, str])
         if lowered in text.lower() and (is_model or table.search(text)):
             lines_of = Lines(text)
             found = [match.start() for match in word.finditer(text) if (name, match.start()) not in named_starts]
-            yield from (Leftover(name, lines_of.line_at(start) + 1) for start in found)
+            left += [Leftover(name, lines_of.line_at(start) + 1) for start in found]
+        yield
+    return left
 
 
 def table_pattern(index: Index, subject: RenameSubject) -> re.Pattern[str]:
@@ -91,7 +98,7 @@ def _in_tags(script: Script, word: re.Pattern[str]) -> Iterator[int]:
     The strings of a hook count as such.
     """
     file = script.file
-    for match in word.finditer(file.text) if not file.sql.startswith(file.text) else ():
+    for match in word.finditer(file.text):
         places = file.source_map.to_rendered(match.start() + 1) if file.source_map.segments else ()
         is_in_hook = match[0].lower() in file.hook_words
         code = code_of(file.sql, get_dialect(file.dialect)) if is_in_hook else ""

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 
 from headwater.base.source_map import Origin
+from headwater.base.work import Work
 from headwater.dialects.table import get_dialect
 from headwater.ide.rename.dbt_tests import yaml_quotes
 from headwater.ide.rename.leftovers import Leftover, leftovers, warning_of
@@ -49,19 +50,21 @@ class RenamePlan(Struct, frozen=True):
 
 def plan_rename(
     index: Index, subject: RenameSubject, typed: str, unparsed: Mapping[str, str], *, can_move_files: bool
-) -> RenamePlan:
+) -> Work[RenamePlan]:
     """The edits are not proven yet. `unparsed` is as for `leftovers`. Raises `RefusedError`."""
     name = read_name(typed)
     edits: defaultdict[str, list[Edit]] = defaultdict(list)
     for site in subject.sites:
         edits[site.location.path].append(_edit(index, site, subject.name, name))
+        yield
     for path, own in edits.items():
         own += yaml_quotes(_file(index, path), own)
+        yield
     for relation in subject.relations:
         _check_name_is_free(index, relation, name)
     moves = dict(_moves(index, subject, name, can_move_files))
     ordered = {path: sorted(edits[path]) for path in sorted(edits)}
-    return RenamePlan(subject.name, name.text, ordered, moves, list(leftovers(index, subject, unparsed)))
+    return RenamePlan(subject.name, name.text, ordered, moves, (yield from leftovers(index, subject, unparsed)))
 
 
 def texts_after(index: Index, rename: RenamePlan) -> dict[str, str | None]:

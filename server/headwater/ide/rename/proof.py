@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, zip_longest
 
 from headwater.base.lines import Span
+from headwater.base.work import Work
 from headwater.binder.trace import Trace
 from headwater.diagnostics.collect import diagnostics
 from headwater.ide.rename.history import PastMigrations
@@ -30,7 +31,7 @@ Meaning = tuple[Span, Hashable]
 
 def prove(before: Index, after: Index, rename: RenamePlan, past: PastMigrations | None = None) -> Iterator[None]:
     """Raises `RefusedError`. Other work may be done at each yield. What has run in the `past` is not looked at."""
-    pairs = list(_changed_steps(before, after, rename))
+    pairs = yield from _changed_steps(before, after, rename)
     made = ((before.context(old).created, after.context(new).created) for old, new in pairs)
     first = _Meanings(before, rename, {path: _Shift(edits) for path, edits in rename.edits.items()}, {})
     second = _Meanings(after, rename, {}, {new.id: old.id for old, new in made if old and new})
@@ -58,7 +59,8 @@ def prove(before: Index, after: Index, rename: RenamePlan, past: PastMigrations 
 
 def prove_migration(before: Index, after: Index, rename: RenamePlan) -> Iterator[None]:
     """That with a new migration nothing new is wrong. Raises `RefusedError`."""
-    for path in dict.fromkeys(old.path for old, _ in _changed_steps(before, after, rename)):
+    pairs = yield from _changed_steps(before, after, rename)
+    for path in dict.fromkeys(old.path for old, _ in pairs):
         _check_diagnostics(before, after, path, rename.moves.get(path, path))
         yield
     for path in rename.created:
@@ -147,7 +149,8 @@ class _Meanings:
         return self._either_name.sub("", key)
 
 
-def _changed_steps(before: Index, after: Index, rename: RenamePlan) -> Iterator[tuple[Step, Step]]:
+def _changed_steps(before: Index, after: Index, rename: RenamePlan) -> Work[list[tuple[Step, Step]]]:
+    changed = []
     for path in sorted(before.paths):
         old, new = before.script(path), after.script(rename.moves.get(path, path))
         if old is None:
@@ -155,7 +158,9 @@ def _changed_steps(before: Index, after: Index, rename: RenamePlan) -> Iterator[
         if new is None or len(new.offsets) != len(old.offsets):
             raise RefusedError(f"After the rename, {old.file.relative_path} would not be read as it is now.")
         pairs = zip(old.offsets, new.offsets, strict=True)
-        yield from (pair for pair in pairs if before.bound(pair[0]) is not after.bound(pair[1]))
+        changed += [pair for pair in pairs if before.bound(pair[0]) is not after.bound(pair[1])]
+        yield
+    return changed
 
 
 def _check_diagnostics(before: Index, after: Index, old_path: str, new_path: str) -> None:
@@ -168,8 +173,9 @@ def _check_diagnostics(before: Index, after: Index, old_path: str, new_path: str
                 found[*key, counts[key]] = f"{where(index, each.location)}: {each.message}"
         return found
 
-    known = serious(before, old_path)
-    for key, message in serious(after, new_path).items():
+    now = serious(after, new_path)
+    known = serious(before, old_path) if now else {}
+    for key, message in now.items():
         if key not in known:
             raise RefusedError(f"The rename would break {message}.")
 

@@ -93,12 +93,15 @@ def find_subject(index: Index, path: str, offset: int) -> Work[RenameSubject | N
         sites = [site for site in sites if site.origin is not Origin.GENERATED or site.location.path not in own]
     for node in nodes:
         _check_lookml(index, node)
+        yield
     past = past_migrations(index, name, [site.location for site in sites], nodes, path)
     for site in sites:
         if past is None or past.is_edited(index, site.location):
             _check_site(index, site, name, names.refusals.get(site.location))
+        yield
     for node in nodes:
         _check_node(index, node)
+        yield
     columns = [node for node in nodes if node.column != ROWS and not is_variable(node.relation)]
     return RenameSubject(name, start, sites, relations, {node.relation for node in nodes}, past, columns)
 
@@ -117,13 +120,16 @@ class _NameGraph:
         self._opened: set[Node] = set()
         self._searched: set[str] = set()
         """The relations and joins whose users were examined."""
+        self._templates: set[str] = set()
 
     def steps_near(self, member: Node | Location) -> list[Step]:
         """The statements that may link something to it, and that are yet to be examined."""
         index = self._index
         if isinstance(member, Location):
             script = index.script(member.path)  # A template may put one word into several statements.
-            steps = list(script.offsets) if script and script.file.source_map.segments else []
+            is_new = script and script.file.source_map.segments and member.path not in self._templates
+            steps = list(script.offsets) if script and is_new else []
+            self._templates.add(member.path)
         else:
             maker = index.registry.makers.get(member.relation)
             named = self._joins.with_holders([member.relation], self._searched)
@@ -133,9 +139,7 @@ class _NameGraph:
                 *([maker] if maker else []),
             ]
             if member.column == ROWS:
-                steps += [
-                    step for step in all_steps(index) if isinstance(step.statement.effect, Drop) or is_trigger(step)
-                ]
+                steps += [step for step in all_steps(index) if self._may_drop(step) or is_trigger(step)]
         # A query log tells what has run, which no edit changes.
         return [step for step in steps if step not in self._examined and not index.logged(step)]
 
@@ -146,6 +150,12 @@ class _NameGraph:
             self._link_columns(step, trace)
             self._link_stored_columns(step, trace)
             self._link_tables(step, trace)
+
+    def _may_drop(self, step: Step) -> bool:
+        effect = step.statement.effect
+        return isinstance(effect, Drop) and any(
+            self._is_named(_last_name(self._index, step, (each.last.start, each.last.end))[0]) for each in effect.names
+        )
 
     def _link_columns(self, step: Step, trace: Trace) -> None:
         for column in trace.outputs:

@@ -20,7 +20,7 @@ from headwater.impact.diff.pairing import Pairing
 from headwater.impact.diff.removals import Removals, is_called
 from headwater.impact.dropped_objects import is_left_behind
 from headwater.impact.fields import field_breaks, lost_fields
-from headwater.impact.rebinding import BoundStatement, Breakage
+from headwater.impact.rebinding import Breakage
 from headwater.impact.results import DROP, RENAME, Consequence, Route
 from headwater.impact.statements import (
     RAN_ONCE,
@@ -87,13 +87,13 @@ class Loss:
             return list(self._relation_names())
         if self.removal is None and self._has_column(self._pairing.later(self.old.relation)):
             return []  # Another column has taken its name.
-        found, bindings = list[Breakage](), dict[Step, BoundStatement]()
+        found: list[Breakage] = []
         for node in list(self.gone):
-            trial = Trial(self._pairing.before, node, RENAME, bindings)
+            trial = Trial(self._pairing.before, node, RENAME)
             yield from trial.run()
             self._add_star_copies(trial.routes)
             if not self._is_rename:
-                found += self._by_position((yield from Trial(self._pairing.before, node, DROP, bindings).run()))
+                found += self._by_position((yield from Trial(self._pairing.before, node, DROP).run()))
         routes = {self._pairing.later(node.relation): route for node, route in self.gone.items()}
         for step in dict.fromkeys(step for relation in routes for step in self._pairing.after.readers(relation)):
             found += self._column_names(step, routes)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from lsprotocol import types as lsp
 
 from headwater.base.lines import Lines
+from headwater.base.work import finish
 from headwater.diagnostics.collect import Diagnostic
 from headwater.diagnostics.fixes import Fix, diagnostics_at, fixes
 from headwater.ide.completion.items import Candidate, CandidateKind, Completions
@@ -144,7 +145,8 @@ def _setting(server: Server, fix: Fix, text: str | None) -> Json:
 
 
 def _action(server: Server, fix: Fix, lines: LinesOf | None = None) -> Json:
-    action = {"title": fix.title, "edit": server.workspace_edit({fix.edit.location.path: [fix.edit]}, lines=lines)}
+    edit = finish(server.workspace_edit({fix.edit.location.path: [fix.edit]}, lines=lines))
+    action = {"title": fix.title, "edit": edit}
     if fix.diagnostic is None:
         return action | {"kind": _REWRITE.value}
     fixed = [server.translator().diagnostic(fix.diagnostic)]

@@ -20,7 +20,7 @@ from headwater.lineage.graph import Node, graph_of
 from headwater.lsp.params import DocumentPosition, checked
 from headwater.lsp.registry import feature
 from headwater.lsp.server import Server
-from headwater.lsp.translation import Json, Translator
+from headwater.lsp.translation import Json, Translator, encoded
 from headwater.service.host_edits import is_guest
 from headwater.service.searches import with_mentions
 
@@ -49,7 +49,7 @@ class _Lens(Struct):
 
 
 @feature("headwater/dependents")
-async def on_dependents(server: Server, params: object) -> Json | None:
+async def on_dependents(server: Server, params: object) -> object:
     def ask(index: Index, subject: Subject) -> Work[Dependents]:
         answer = yield from dependents(index, subject)
         return (yield from with_mentions(answer, server.session.workspace.file_search()))
@@ -58,7 +58,7 @@ async def on_dependents(server: Server, params: object) -> Json | None:
 
 
 @feature("headwater/sources")
-async def on_sources(server: Server, params: object) -> Json | None:
+async def on_sources(server: Server, params: object) -> object:
     return await _report(server, params, call_hierarchy.sources, is_source=True)
 
 
@@ -71,14 +71,15 @@ async def on_prepare_hierarchy(server: Server, params: lsp.CallHierarchyPrepareP
 
 
 @feature(lsp.CALL_HIERARCHY_INCOMING_CALLS)
-async def on_incoming(server: Server, params: lsp.CallHierarchyIncomingCallsParams) -> list[Json]:
+async def on_incoming(server: Server, params: lsp.CallHierarchyIncomingCallsParams) -> object:
     index, to_lsp = await server.session.index(), server.translator()
     node = checked(params.item.data, _HierarchyItem).node
+    callers = await server.session.run_unchanged(call_hierarchy.incoming(graph_of(index), node)) if node else []
     calls = (
         {"from": (item := _hierarchy_item(to_lsp, each)), "fromRanges": to_lsp.ranges_in(item["uri"], each.uses)}
-        for each in (call_hierarchy.incoming(graph_of(index), node) if node else ())
+        for each in callers
     )
-    return await server.session.run_unchanged(collect(calls))
+    return encoded(await server.session.run_unchanged(collect(calls)))
 
 
 @feature(lsp.CALL_HIERARCHY_OUTGOING_CALLS)
@@ -123,7 +124,7 @@ async def on_resolve_lens(server: Server, lens: lsp.CodeLens) -> lsp.CodeLens:
     return lens
 
 
-async def _report(server: Server, params: object, ask: _Ask, *, is_source: bool = False) -> Json | None:
+async def _report(server: Server, params: object, ask: _Ask, *, is_source: bool = False) -> object:
     server.status.has_shown_reports = True
     asked: Subject | Bookmark | None = checked(params, _Again).bookmark
     if asked:
@@ -135,7 +136,7 @@ async def _report(server: Server, params: object, ask: _Ask, *, is_source: bool 
         if cursor is None or (asked := subject_at(*cursor)) is None:
             return None
         index = cursor.snapshot
-    return await server.session.run_unchanged(_answer(server.translator(), index, asked, ask, is_source))
+    return encoded(await server.session.run_unchanged(_answer(server.translator(), index, asked, ask, is_source)))
 
 
 def _answer(

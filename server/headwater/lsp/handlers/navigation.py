@@ -9,7 +9,7 @@ from headwater.ide.highlights import highlights
 from headwater.ide.hover import hover
 from headwater.lsp.registry import feature
 from headwater.lsp.server import Server
-from headwater.lsp.translation import Json
+from headwater.lsp.translation import Json, encoded
 from headwater.service.navigation import definitions_at, references_at
 
 
@@ -46,9 +46,9 @@ async def on_highlight(server: Server, params: lsp.DocumentHighlightParams) -> l
 
 
 @feature(lsp.TEXT_DOCUMENT_REFERENCES)
-async def on_references(server: Server, params: lsp.ReferenceParams) -> list[Json]:
+async def on_references(server: Server, params: lsp.ReferenceParams) -> object:
     cursor = await server.cursor(params.text_document.uri, params.position, everything=True)
     if cursor is None:
         return []
     found = references_at(*cursor, params.context.include_declaration)
-    return await server.session.run_unchanged(collect(map(server.translator().location, found)))
+    return encoded(await server.session.run_unchanged(collect(map(server.translator().location, found))))

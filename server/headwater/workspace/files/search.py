@@ -164,12 +164,13 @@ def _source_bytes(path: str) -> bytes:
     if os.path.islink(path):
         return b""
     try:
-        with open(path, "rb") as file:
-            data = file.read(HEAD_SIZE)
+        with open(path, "rb", buffering=0) as file:
+            size, data = os.fstat(file.fileno()).st_size, file.read(HEAD_SIZE)
             is_binary = 0 in data and _CONTROL.search(data) and not data.startswith(_WIDE_MARKS)
-            if is_binary or os.fstat(file.fileno()).st_size > MAX_TEXT:
+            if is_binary or size > MAX_TEXT:
                 return b""
-            data += file.read()
+            if len(data) != size:
+                data += file.read()
     except FileNotFoundError:
         return b""
     is_bundle = path.endswith(_BUNDLE_ENDINGS) and len(data) > HEAD_SIZE + _BUNDLE_LINE * data.count(b"\n")
