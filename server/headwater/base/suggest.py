@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
-from difflib import get_close_matches
 from heapq import nlargest
 
 
@@ -13,8 +12,32 @@ def closest(name: str, candidates: Iterable[str], *, most: int = 3, cutoff: floa
     typed = name.lower()
     # In a short name, one swap leaves too little in common for the ratio.
     swaps = [each for each in _swaps(typed) if each in by_lower and each != typed]
-    matches = dict.fromkeys([*swaps, *get_close_matches(typed, by_lower, most, cutoff)])
+    similar = _within_reach(typed, by_lower, cutoff)
+    if similar:
+        from difflib import get_close_matches
+
+        similar = get_close_matches(typed, similar, most, cutoff)
+    matches = dict.fromkeys([*swaps, *similar])
     return [by_lower[match] for match in matches][:most]
+
+
+def _within_reach(typed: str, candidates: Iterable[str], cutoff: float) -> list[str]:
+    """Those that may reach difflib's ratio, which counts no more letters than the longest common subsequence has."""
+    places: dict[str, int] = {}
+    for place, letter in enumerate(typed):
+        places[letter] = places.get(letter, 0) | 1 << place
+    found, every = [], (1 << len(typed)) - 1
+    for candidate in candidates:
+        total = len(typed) + len(candidate)
+        if total and 2 * min(len(typed), len(candidate)) / total < cutoff:
+            continue
+        unmatched = every  # The bit-parallel form of the usual table: each bit that is cleared is a common letter.
+        for same in filter(None, map(places.get, candidate)):
+            same &= unmatched
+            unmatched = (unmatched + same) | (unmatched - same)
+        if not total or 2 * (len(typed) - (unmatched & every).bit_count()) / total >= cutoff:
+            found.append(candidate)
+    return found
 
 
 def shortlist(name: str, candidates: Collection[str], most: int) -> list[str]:

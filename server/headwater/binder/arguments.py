@@ -1,6 +1,7 @@
 """Gives the arguments of a call to the parameters of the routine, and finds what it gives back."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import structs
 
@@ -82,21 +83,34 @@ def note_runs(binder: Binder, rows: Value) -> None:
     A function in a query is also called for each of that query's `rows`.
     """
     environment = binder.environment
-    if not (runs := environment.variables.get(RUNS, ())) and not environment.functions:
+    runs = environment.variables.get(RUNS, ())
+    if not ((runs and binder.writes) or environment.functions):
         return
-    picked = (*rows.edges, *(edge for write in binder.writes if not is_variable(write.relation) for edge in write.rows))
-    always = tuple([Edge(each, RUNS) for each in runs])
-    in_loops = tuple([edge for edge in always if not routine_taking(edge.relation)])
-    added: list[Edge] = []
+    always, in_loops = _run_edges(runs)
+    picked = rows.edges
     for place, write in enumerate(binder.writes):
-        if edges := in_loops if is_variable(write.relation) else always:
-            binder.writes[place] = structs.replace(write, rows=(*write.rows, *edges))
-            added += edges
-    for routine in (each for resolution in environment.functions.values() for each in resolution.relations):
-        if always or picked:
-            binder.writes.append(Write(parameter_id(routine.id, RUNS), Action.ASSIGN, (), (*picked, *always)))
-            added += always
-    binder.relations.update((edge.relation, None) for edge in added)
+        is_table = not is_variable(write.relation)
+        if is_table and environment.functions:
+            picked += write.rows
+        if edges := always if is_table else in_loops:
+            binder.writes[place] = structs.replace(write, rows=write.rows + edges)
+            _note_relations(binder, edges)
+    for resolution in environment.functions.values() if always or picked else ():
+        for routine in resolution.relations:
+            binder.writes.append(Write(parameter_id(routine.id, RUNS), Action.ASSIGN, (), picked + always))
+            _note_relations(binder, always)
+
+
+@lru_cache(maxsize=256)
+def _run_edges(runs: tuple[str, ...]) -> tuple[tuple[Edge, ...], tuple[Edge, ...]]:
+    """All of them, and those of loops alone. The statements of one block share them."""
+    always = tuple([Edge(each, RUNS) for each in runs])
+    return always, tuple([edge for edge in always if not routine_taking(edge.relation)])
+
+
+def _note_relations(binder: Binder, edges: Sequence[Edge]) -> None:
+    for edge in edges:
+        binder.relations[edge.relation] = None
 
 
 def overloads(routine: Resolution, count: int, named: Sequence[str]) -> list[RelationView]:

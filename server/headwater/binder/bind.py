@@ -9,7 +9,7 @@ from headwater.binder.budget import OverBudgetError
 from headwater.binder.checks import duplicates
 from headwater.binder.checks.naming import check_naming
 from headwater.binder.checks.walk import check_grouping
-from headwater.binder.columns import IDENTITY, combined, visible
+from headwater.binder.columns import IDENTITY, NOTHING, combined, visible
 from headwater.binder.context import Binder
 from headwater.binder.ctes import excuse_unread
 from headwater.binder.expressions import struct_of
@@ -47,7 +47,7 @@ _NO_SPELLINGS: dict[str, str] = {}
 
 def bind(statement: Statement, environment: Environment) -> tuple[Binding, Trace]:
     """Never fails: a statement that is too deep or too large for the binder is reported as not analysed."""
-    binder = Binder(environment, _bind_query)
+    binder = Binder(environment, bind_query)
     binder.sees_variables = not statement.is_dynamic
     try:
         body = statement.body()
@@ -68,17 +68,13 @@ def bind(statement: Statement, environment: Environment) -> tuple[Binding, Trace
     problems = _reported(binder, statement) if binder.problems else ()
     reads, spellings = _reads(binder.trace), binder.spellings or _NO_SPELLINGS
     writes, relations = tuple(binder.writes), tuple(binder.relations)
-    return Binding(shape, writes, reads, relations, problems, spellings, tuple(sorted(binder.user_types))), binder.trace
+    user_types = tuple(sorted(binder.user_types)) if binder.user_types else ()
+    return Binding(shape, writes, reads, relations, problems, spellings, user_types), binder.trace
 
 
 def binding_of(statement: Statement, environment: Environment) -> Binding:
     """What the index keeps."""
     return bind(statement, environment)[0]
-
-
-def _bind_query(binder: Binder, query: Query, scope: Scope) -> Table:
-    duplicates.check_query(binder, query)
-    return bind_query(binder, query, scope)
 
 
 def _reported(binder: Binder, statement: Statement) -> tuple[Problem, ...]:
@@ -97,33 +93,33 @@ def _unanalysed(statement: Statement, environment: Environment, message: str) ->
 
 def _bind_statement(binder: Binder, statement: Statement, body: Body | None) -> Shape | None:
     effect, environment = statement.effect, binder.environment
-    if isinstance(effect, Create):
+    if type(effect) is Create:
         return _create(binder, effect, body if isinstance(body, Structure) or body is None else Structure(query=body))
-    if isinstance(effect, Rename):
+    if type(effect) is Rename:
         return _rename(binder, effect)
-    own = None
-    if isinstance(effect, Alter) and environment.subject:
-        own = structures.alter(binder, effect, environment.subject)
+    own = (
+        structures.alter(binder, effect, environment.subject) if type(effect) is Alter and environment.subject else None
+    )
     if isinstance(body, Structure):
         structures.bind_uses(binder, body.uses, own)
         structures.bind_comments(binder, body.comments)
         return None
     table = unknown_table() if body is None else binder.query(body, Scope())
-    if isinstance(effect, Assign):
+    if type(effect) is Assign:
         assign(binder, effect, table)
-    elif isinstance(effect, Invoke) and isinstance(body, ProcedureResult):
+    elif type(effect) is Invoke and type(body) is ProcedureResult:
         receive(binder, effect, body)
-    elif isinstance(effect, HandBack) and environment.created:
+    elif type(effect) is HandBack and environment.created:
         hand_back(binder, effect, table)
-    elif isinstance(effect, Output):
+    elif type(effect) is Output:
         if effect.cursor:
             assign(binder, effect.cursor, table)
         note_runs(binder, table.rows)
         return _output(binder, table)
-    elif isinstance(effect, Return) and environment.subject:
+    elif type(effect) is Return and environment.subject:
         is_query = binder.rules.checks.checks_returned_width and _gives_rows(body)
         _return(binder, environment.subject, table, (statement.start, statement.start + 6) if is_query else None)
-    note_runs(binder, combined(()) if isinstance(effect, Invoke) else table.rows)
+    note_runs(binder, NOTHING if type(effect) is Invoke else table.rows)
     return None
 
 
@@ -133,7 +129,7 @@ def _create(binder: Binder, effect: Create, structure: Structure | None) -> Shap
         return UNKNOWN_SHAPE if environment.created else None
     table = structures.contents(binder, structure)
     duplicates.check_definition(binder, effect, structure, table)
-    note_runs(binder, table.rows if table else combined(()))
+    note_runs(binder, table.rows if table else NOTHING)
     if not environment.created:  # The table is defined elsewhere, and this only loads it.
         if table is not None and environment.subject:
             _add_to(binder, Action.SELECT, environment.subject, table)
@@ -214,8 +210,12 @@ def _implied_name(resolution: Resolution) -> TableName:
 
 
 def _reads(trace: Trace) -> tuple[Edge, ...]:
-    columns = [use.column for use in trace.uses if use.kind is _READ]
+    reads = {}
+    for use in trace.uses:
+        if use.column.stored and use.kind is _READ:
+            for edge in use.column.edges:
+                reads[edge] = edge
     for star in trace.stars:
         if star.kind is _READ:
-            columns += star.columns
-    return tuple({edge: None for column in columns if column.stored for edge in column.edges}) if columns else ()
+            reads.update({edge: edge for column in star.columns if column.stored for edge in column.edges})
+    return tuple(reads)

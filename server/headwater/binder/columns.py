@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
+from operator import attrgetter
 
 from msgspec import Struct, structs
 
@@ -18,6 +20,7 @@ IDENTITY = Role.IDENTITY
 TRANSFORMATION = Role.TRANSFORMATION
 _FIRST_INDIRECT = Role.CONDITIONAL
 _PROVEN = Certainty.PROVEN
+_IS_HIDDEN = attrgetter("is_hidden")
 
 
 class Value(Struct, eq=False, gc=False):
@@ -36,6 +39,7 @@ class Value(Struct, eq=False, gc=False):
     """The expression that makes it."""
     owner: str = ""
     """The CTE, subquery or stored relation that has it. It is empty for the statement's own result."""
+    type: Type = UNKNOWN
     is_copy: bool = False
     """Whether it only passes its one input on, by name or through `*`."""
     is_scalar: bool = False
@@ -43,7 +47,6 @@ class Value(Struct, eq=False, gc=False):
     """Whether it stands for all the columns of its source that are not known by name."""
     is_hidden: bool = False
     excluded: frozenset[str] = frozenset()
-    type: Type = UNKNOWN
     stored: ShapeColumn | None = None
     """Set for a column of a stored relation. Its edges then point at itself."""
     is_named_by_data: bool = False
@@ -66,15 +69,15 @@ def span_of(name: Name) -> Span | None:
 def edges_of(inputs: Sequence[Input]) -> tuple[Edge, ...]:
     if len(inputs) == 1 and inputs[0][1] is IDENTITY:
         return inputs[0][0].edges
-    found = []
+    found = {}
     for column, role in inputs:
         for edge in column.edges:  # `compose`, written out for speed.
             if role >= _FIRST_INDIRECT:
                 edge = Edge(edge.relation, edge.column, role, edge.certainty, edge.field, edge.rivals)
             elif role > edge.role:
                 edge = Edge(edge.relation, edge.column, role, edge.certainty, edge.field, edge.rivals, edge.form)
-            found.append(edge)
-    return tuple(dict.fromkeys(found) if len(found) > 1 else found)
+            found[edge] = edge
+    return tuple(found)
 
 
 def combined(inputs: Sequence[Input]) -> Value:
@@ -126,27 +129,23 @@ def named_like(model: Value, value: Value, owner: str = "") -> Value:
         value.inputs,
         value.fields,
         model.span,
-        owner=owner,
+        None,
+        owner,
+        value.type,
         is_wildcard=model.is_wildcard,
         excluded=model.excluded,
-        type=value.type,
     )
 
 
 def copied(column: Value, owner: str, name: Name | None = None, formula: Span | None = None) -> Value:
     """The same value as a column of `owner`, under its own name or a new one."""
+    if name is None:
+        text, key, span = column.name, column.key, None
+    else:
+        text, key, span = name.text, name.key, (name.start, name.end) if name.end > name.start else None
+    inputs = ((column, IDENTITY),)
     return Value(
-        name.text if name else column.name,
-        name.key if name else column.key,
-        column.edges,
-        ((column, IDENTITY),),
-        column.fields,
-        (name.start, name.end) if name and name.end > name.start else None,
-        formula,
-        owner,
-        True,
-        column.is_scalar,
-        type=column.type,
+        text, key, column.edges, inputs, column.fields, span, formula, owner, column.type, True, column.is_scalar
     )
 
 
@@ -193,7 +192,7 @@ def field_of(column: Value, name: Name) -> Value:
 
 def through(wildcards: Sequence[Value], name: Name) -> Value:
     """The column of that name among those that the wildcards stand for. Several make it ambiguous."""
-    groups = list(dict.fromkeys(tuple(_edge_to(edge, name) for edge in wildcard.edges) for wildcard in wildcards))
+    groups = list({tuple([_edge_to(edge, name) for edge in wildcard.edges]): None for wildcard in wildcards})
     edges = groups[0] if len(groups) == 1 else contested(groups)
     stored = ShapeColumn(name.text, name.key, name.key)
     owner = wildcards[0].owner if len(groups) == 1 else ""
@@ -220,11 +219,11 @@ def wildcard_of(value: Value, owner: str = "") -> Value:
 
 
 def visible(columns: Iterable[Value]) -> list[Value]:
-    return [column for column in columns if not column.is_hidden]
+    return list(filterfalse(_IS_HIDDEN, columns))
 
 
 def _edge_to(edge: Edge, name: Name) -> Edge:
-    if edge.column == STAR and edge.role.is_direct:
+    if edge.column == STAR and edge.role < _FIRST_INDIRECT:
         return Edge(edge.relation, name.key, edge.role, edge.certainty, "", edge.rivals, edge.form)
     if edge.role is not IDENTITY:
         return edge

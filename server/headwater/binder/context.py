@@ -16,7 +16,7 @@ from headwater.binder.stored import stored_relation
 from headwater.binder.tables import Table, unknown_table
 from headwater.binder.trace import Lineup, StarUse, TableUse, Trace, Use, UseKind
 from headwater.datatypes.systems import type_system
-from headwater.datatypes.user_types import resolved
+from headwater.datatypes.user_types import declared_type
 from headwater.dialects.signatures import FunctionKind
 from headwater.dialects.table import get_dialect, with_visible_aliases
 from headwater.model.bindings import Environment, Resolution, Write
@@ -29,6 +29,9 @@ from headwater.model.statements import Kind
 from headwater.model.types import STRUCT, TABLE, Type
 
 QueryBinder = Callable[["Binder", Query, Scope], Table]
+
+_READ = UseKind.READ
+_NO_SOURCES = Sources([], [], [])
 
 
 class PlacedCall(Struct, gc=False):
@@ -64,7 +67,7 @@ class Binder:
         """The innermost CTE being bound. Here a CTE goes by the offset of its name."""
         self.cte_reads: list[tuple[int | None, int]] = []
         self.cte_of_problem: dict[Problem, int] = {}
-        self.last_from = Sources([], [], [])
+        self.last_from = _NO_SOURCES
         """The `FROM` clause of the `SELECT` that ended last."""
         self.row_makers: list[Value] = []
         """The set-returning calls of the `SELECT` that is being bound."""
@@ -75,7 +78,7 @@ class Binder:
         self.sees_variables = True
         """Whether a plain name may be one."""
         self.clause = ""
-        self.use_kind = UseKind.READ
+        self.use_kind = _READ
         self._is_guessing = False
         self._bind_query = bind_query
 
@@ -92,7 +95,7 @@ class Binder:
         return table
 
     def declared_type(self, text: str) -> Type:
-        return resolved(self.types.parse(text), self.types, self.environment.user_types, self.user_types)
+        return declared_type(text, self.types, self.environment.user_types, self.user_types)
 
     def field(self, struct: Value, name: Name) -> Value:
         return self.budget.field(typed(field_of(struct, name), self.types.field(struct.type, name.text)))
@@ -142,7 +145,8 @@ class Binder:
         table = stored.table
         for relation in stored.ids:
             self.relations[relation] = None
-        self.user_types |= table.user_types
+        if table.user_types:
+            self.user_types |= table.user_types
         if self.type_doubt is None and (stored.type_doubt or environment.extensions.retyped):
             self.type_doubt = stored.type_doubt or self._retyped(last, table)
         if self._is_guessing and resolution.relations[0].kind is not Kind.EXTERNAL:

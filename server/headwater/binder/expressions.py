@@ -147,7 +147,8 @@ def bind_condition(binder: Binder, condition: Condition, role: Role, scope: Scop
     """What a condition contributes to the rows."""
     inputs: list[Input] = []
     given = collect(binder, condition.value, role, scope, inputs)
-    if type(condition.value) is not Row:  # The keys that order an `UPDATE` stand as one.
+    # The keys that order an `UPDATE` stand as one row.
+    if given is not binder.types.boolean and type(condition.value) is not Row:
         rule = binder.types.having if binder.clause == "HAVING" else binder.types.condition
         checked(binder, condition, rule, given)
     value = Value("", "", edges_of(inputs), inputs)
@@ -172,13 +173,17 @@ def bind_item(binder: Binder, item: Item, scope: Scope) -> tuple[list[Value], Ca
     if binder.rules.has_generators and (listed := generated_columns(binder, item, value.type)) != item.names:
         item = structs.replace(item, names=listed)
     if item.names:
-        types, value = column_types(value.type, len(item.names)), merged([(value, TRANSFORMATION)])
-        values = value.fields if item.is_open and len(value.fields) == len(item.names) else [value] * len(item.names)
-        values = [typed(each, own) for each, own in zip(values, types, strict=True)]
-        return [_output(binder, item, each, name) for each, name in zip(values, item.names, strict=True)], NO_CAVEATS
+        return _listed_outputs(binder, item, value), NO_CAVEATS
     if item.is_open:
         return binder.fields(value) or [wildcard_of(merged([(value, TRANSFORMATION)]), binder.owner)], NO_CAVEATS
     return [_output(binder, item, value, item.alias or _own_name(item))], NO_CAVEATS
+
+
+def _listed_outputs(binder: Binder, item: Item, value: Value) -> list[Value]:
+    types, value = column_types(value.type, len(item.names)), merged([(value, TRANSFORMATION)])
+    values = value.fields if item.is_open and len(value.fields) == len(item.names) else [value] * len(item.names)
+    values = [typed(each, own) for each, own in zip(values, types, strict=True)]
+    return [_output(binder, item, each, name) for each, name in zip(values, item.names, strict=True)]
 
 
 def struct_of(fields: Sequence[Value]) -> Value:
@@ -199,16 +204,16 @@ def _output(binder: Binder, item: Item, value: Value, name: Name | None) -> Valu
     if type(item.value) in _NAMES and not item.names:
         column = copied(value, binder.owner, name, formula)
     else:
-        binder.budget.spend(len(value.edges))
-        inputs = ((value, IDENTITY),) if value.name else value.inputs
-        column = Value("", "", value.edges, inputs, value.fields, None, formula, binder.owner)
-        column.type, column.expression = value.type, item.value
+        if value.edges:
+            binder.budget.spend(len(value.edges))
         if name is not None:
-            column.name, column.key, column.span = name.text, name.key, span_of(name)
-        elif item.implied_name:
-            column.name, column.key = item.implied_name, item.implied_name.lower()
-            if binder.rules.key(column.name, is_quoted=True) == column.name:
-                column.key = column.name
+            text, key, span = name.text, name.key, (name.start, name.end) if name.end > name.start else None
+        else:
+            text, span = item.implied_name, None
+            key = text.lower() if text and binder.rules.key(text, is_quoted=True) != text else text
+        inputs = ((value, IDENTITY),) if value.name else value.inputs
+        column = Value(text, key, value.edges, inputs, value.fields, span, formula, binder.owner, value.type)
+        column.expression = item.value
     binder.trace.outputs.append(column)
     return column
 
@@ -220,8 +225,10 @@ def _own_name(item: Item) -> Name | None:
     expression = item.value
     if type(expression) is FieldAccess:
         return expression.field
+    if not item.implied_name:
+        return None
     # A cast keeps the name of its column in some databases, and that name is then where the column is defined.
-    columns = [node for node in walk(expression) if type(node) is ColumnRef] if item.implied_name else []
+    columns = [node for node in walk(expression) if type(node) is ColumnRef]
     if len(columns) == 1 and columns[0].parts[-1].text.lower() == item.implied_name.lower():
         return columns[0].parts[-1]
     return None

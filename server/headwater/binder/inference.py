@@ -54,7 +54,7 @@ _CHANGE_RESULT = frozenset({"AS", "RETURNING"})
 
 def checked(binder: Binder, place: Place, rule: Callable[[*_Given], Type | None], *given: *_Given) -> Type:
     """What a rule of the type system gives. A rejection is reported at the place, and gives the unknown type."""
-    outcome = _outcome(rule, *given)
+    outcome = outcome_of(rule, *given)
     if type(outcome) is Type:
         return outcome
     parts = [each for argument in given for each in (argument if isinstance(argument, tuple) else [argument])]
@@ -91,7 +91,7 @@ def lined_up(
     binder: Binder, rule: Callable[[Sequence[Type]], Type], types: Sequence[Type], places: Sequence[Place], subject: str
 ) -> Type:
     """The one type of several values. A rejection is reported at the first that does not fit those before it."""
-    outcome = _outcome(rule, tuple(types) if len(types) <= _MOST_REPEATS else (*dict.fromkeys(types), types[-1]))
+    outcome = outcome_of(rule, tuple(types) if len(types) <= _MOST_REPEATS else (*dict.fromkeys(types), types[-1]))
     if type(outcome) is Type:
         return outcome
     distinct = list(dict.fromkeys(types))
@@ -255,7 +255,7 @@ def _chain(binder: Binder, node: Binary, types: Sequence[Type]) -> Type:
     result = types[0]
     for place, operator in enumerate(operators, 1):
         operand, right = node.operands[place], types[place]
-        outcome = _outcome(system.binary, operator, result, right)
+        outcome = outcome_of(system.binary, operator, result, right)
         if type(operand) is Call and operand.function in QUANTIFIERS:
             result = system.boolean
         elif type(outcome) is Type:
@@ -273,12 +273,12 @@ def _compare(binder: Binder, node: Binary, types: Sequence[Type]) -> None:
     if operator == "IN" and not rest:
         listed = node.operands[1]
         is_list = type(listed) is Row and (type(node.operands[0]) is not Row or type(listed.values[0]) is Row)
-        outcome = _outcome(system.among, left, tuple(dict.fromkeys(right.parts)) if is_list else (right,))
+        outcome = outcome_of(system.among, left, tuple(dict.fromkeys(right.parts)) if is_list else (right,))
     elif not rest or rest == ("ESCAPE",):
-        outcome = _outcome(system.compare, operator, left, right)
+        outcome = outcome_of(system.compare, operator, left, right)
     elif rest == ("AND",) and operator.startswith("BETWEEN"):
-        outcome = _outcome(system.compare, ">=", left, right)
-        outcome = _outcome(system.compare, "<=", left, types[2]) if type(outcome) is Type else outcome
+        outcome = outcome_of(system.compare, ">=", left, right)
+        outcome = outcome_of(system.compare, "<=", left, types[2]) if type(outcome) is Type else outcome
     else:
         return
     if type(outcome) is not Type:
@@ -314,7 +314,7 @@ INFERENCES: dict[type, Callable[[Binder, Any, Sequence[Type]], Type]] = {
 
 
 @lru_cache(maxsize=8192)
-def _outcome(rule: Callable[..., Type | None], *given: Any) -> _Outcome:
+def outcome_of(rule: Callable[..., Type | None], *given: Any) -> _Outcome:
     try:
         return rule(*given) or UNKNOWN
     except RejectedError as rejection:

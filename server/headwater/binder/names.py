@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import structs
 
@@ -46,28 +47,35 @@ _MAX_COMPARISONS = 5000
 def resolve(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value:
     """The value of a dotted name. A name that means nothing is reported, and gives `NOTHING`."""
     # Most names are those of one column of the nearest `FROM` clause, which nothing hides.
-    name, rules, trace = parts[-1], binder.rules, binder.trace
+    source = None
     if len(parts) == 1:
+        name, rules = parts[0], binder.rules
         if scope.values or scope.aliases is _BEFORE_COLUMNS or rules.variables_win or rules.array_paths:
             return _bare(binder, name, scope)
-        source = None
         found: tuple[Value, ...] = ()
         for table in scope.tables:
             found += table.find(name)
         if len(found) != 1:
             return _bare(binder, name, scope)
     else:
-        qualifier, source, count = parts[0], None, 0
+        if len(parts) > 2 or scope.values:
+            return _resolve_dotted(binder, parts, scope)
+        qualifier, name = parts
+        key = qualifier.key
         for each in scope.ranges:
-            if each.key == qualifier.key:
-                source, count = each, count + 1
-        if source is None or count > 1 or len(parts) > 2 or scope.values or qualifier.key == rules.alias_qualifier:
+            if each.key == key:
+                if source:
+                    return _resolve_dotted(binder, parts, scope)
+                source = each
+        if source is None or key == binder.rules.alias_qualifier:
             return _resolve_dotted(binder, parts, scope)
-        if len(found := source.table.find(name)) != 1:
+        found = (source.table.by_key or source.table.keyed()).get(name.key, ())
+        if len(found) != 1:
             return _resolve_dotted(binder, parts, scope)
-        trace.tables.append(TableUse(qualifier.start, qualifier.end, source, True))
-    trace.uses.append(Use(name.start, name.end, found[0], binder.use_kind, binder.clause, scope, source))
-    return found[0]
+        binder.trace.tables.append(TableUse(qualifier.start, qualifier.end, source, True))
+    column = found[0]
+    binder.trace.uses.append(Use(name.start, name.end, column, binder.use_kind, binder.clause, scope, source))
+    return column
 
 
 def _resolve_dotted(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value:
@@ -123,7 +131,7 @@ def variable(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value | Non
 def marked_variable(binder: Binder, parts: Sequence[Name], scope: Scope) -> Value | None:
     """The value of a variable, of a field of a record, or of a column of a trigger's row."""
     name = parts[0]
-    if row := trigger_row(binder, name):
+    if binder.environment.trigger_rows and (row := trigger_row(binder, name)):
         if len(parts) == 1:
             return whole_row(binder, row, name)
         return fields_of(binder, column_of(binder, row, parts[1], scope), parts[2:], scope)
@@ -151,12 +159,19 @@ def _package_variable(binder: Binder, parts: Sequence[Name], scope: Scope) -> Va
 
 
 def _value_of(binder: Binder, assignments: tuple[str, ...], parts: Sequence[Name], scope: Scope) -> Value:
-    binder.relations.update(dict.fromkeys(assignments))
-    last = parts[min(len(parts), 2) - 1]
-    column_id = last.key if len(parts) > 1 else WHOLE_VALUE
-    edges = tuple(Edge(assignment, column_id) for assignment in assignments)
-    column = Value(last.text, last.key, edges, stored=ShapeColumn(last.text, last.key, column_id))
-    return binder.use(last, column, scope)
+    for assignment in assignments:
+        binder.relations[assignment] = None
+    last, column_id = (parts[1], parts[1].key) if len(parts) > 1 else (parts[0], WHOLE_VALUE)
+    edges, stored = _variable_column(assignments, last.text, last.key, column_id)
+    return binder.use(last, Value(last.text, last.key, edges, stored=stored), scope)
+
+
+@lru_cache(maxsize=256)
+def _variable_column(
+    assignments: tuple[str, ...], name: str, key: str, column_id: str
+) -> tuple[tuple[Edge, ...], ShapeColumn]:
+    """The statements that read one value of a variable share its edges."""
+    return tuple([Edge(assignment, column_id) for assignment in assignments]), ShapeColumn(name, key, column_id)
 
 
 def trigger_row(binder: Binder, name: Name) -> Range | None:

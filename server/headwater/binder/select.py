@@ -1,10 +1,11 @@
 """Binds one `SELECT`: its select list, and the clauses that decide its rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from headwater.binder import messages
 from headwater.binder.checks.screening import is_plainly_right
-from headwater.binder.columns import IDENTITY, Input, Value, combined, copied, visible, wildcard_of
+from headwater.binder.columns import IDENTITY, NOTHING, Input, Value, combined, copied, visible, wildcard_of
 from headwater.binder.context import Binder
 from headwater.binder.expressions import (
     bind_condition,
@@ -89,7 +90,7 @@ class SelectList:
         for place in range(self._width):
             columns += self._bound[place]
         name_by_position(columns, binder.rules.unnamed_column)
-        table = Table(columns)
+        table = Table(columns, NOTHING)
         for place in sorted(self._caveats) if self._caveats else ():
             table.caveats |= self._caveats[place] if place < self._width else NO_CAVEATS
         for source in self.scope.tables:
@@ -252,8 +253,13 @@ def name_by_position(columns: Sequence[Value], pattern: str) -> None:
     unnamed = 0
     for index, column in enumerate(columns):
         if not column.name:
-            column.name = column.key = pattern.format(index=index, number=index + 1, unnamed=unnamed)
+            column.name = column.key = _name_at(pattern, index, unnamed)
             unnamed += 1
+
+
+@lru_cache(maxsize=256)
+def _name_at(pattern: str, index: int, unnamed: int) -> str:
+    return pattern.format(index=index, number=index + 1, unnamed=unnamed)
 
 
 def _filter(binder: Binder, select: Select, scope: Scope, inputs: list[Input]) -> None:

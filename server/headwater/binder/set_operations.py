@@ -23,16 +23,16 @@ from headwater.binder.expressions import bind_item
 from headwater.binder.inference import checked, lined_up
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.select import bind_keys, name_by_position
-from headwater.binder.tables import Table, aligned
+from headwater.binder.tables import Table, aligned, has_wildcard
 from headwater.binder.trace import Selection
 from headwater.datatypes.overloads import agreed
 from headwater.dialects.rules import Aliases
 from headwater.model.edges import Certainty, Role
 from headwater.model.names import Name
 from headwater.model.problems import Doubt
-from headwater.model.queries import Branch, ColumnRef, Position, SetOperation, SetOperator, Values
+from headwater.model.queries import Branch, ColumnRef, Item, Position, SetOperation, SetOperator, Values
 from headwater.model.shapes import NO_CAVEATS
-from headwater.model.types import UNKNOWN, Type
+from headwater.model.types import Type
 
 
 class _Stack:
@@ -61,16 +61,16 @@ class _Stack:
         if branch.by_name:
             self._add_by_name(branch, table)
             return
-        is_even = len(columns) == len(self.heads) and not any(each.is_wildcard for each in (*columns, *self.heads))
+        is_even = len(columns) == len(self.heads) and not (has_wildcard(columns) or has_wildcard(self.heads))
         for types, column in zip(self.types, columns if is_even else repeat(NOTHING), strict=False):
             types.append((column.type, column.formula or (branch.start, branch.end)))
         if branch.operator is SetOperator.EXCEPT:
             return
         for index, column, is_sure in aligned(self.heads, columns):
-            is_like = column.is_wildcard == self.heads[index].is_wildcard
-            guess = column if is_sure else weakened(column, Certainty.AMBIGUOUS)
-            self.inputs[index].append((guess, IDENTITY if is_like else TRANSFORMATION))
-            self.names.setdefault(column.key, self.heads[index])
+            head, guess = self.heads[index], column if is_sure else weakened(column, Certainty.AMBIGUOUS)
+            self.inputs[index].append((guess, IDENTITY if column.is_wildcard == head.is_wildcard else TRANSFORMATION))
+            if column.key not in self.names:
+                self.names[column.key] = head
 
     def narrow(self, binder: Binder, branch: Branch, table: Table, scope: Scope) -> Table:
         """Keeps only the listed columns on both sides, and gives the right one."""
@@ -155,22 +155,34 @@ def bind_set_operation(binder: Binder, operation: SetOperation, scope: Scope) ->
 def bind_values(binder: Binder, values: Values, scope: Scope, is_inserted: bool = False) -> Table:
     """The rows of an `INSERT` need no common types, since each value is converted by itself."""
     binder.clause = "VALUES"
-    rows = [[column for item in row for column in bind_item(binder, item, scope)[0]] for row in values.rows]
+    rows = [_row(binder, items, scope) for items in values.rows]
     if not rows:
         return Table([])
+    first, first_items = rows[0], values.rows[0]
     for items, row in zip(values.rows, rows, strict=True):
-        if items and len(row) != len(rows[0]) and not any(column.is_wildcard for column in (*row, *rows[0])):
-            message = f"this row has {messages.counted(len(row), 'value')}, and the first has {len(rows[0])}"
+        if items and len(row) != len(first) and not has_wildcard((*row, *first)):
+            message = f"this row has {messages.counted(len(row), 'value')}, and the first has {len(first)}"
             binder.problems.append(messages.column_count((items[0].start, items[-1].end), message))
     columns = []
-    for index, head in enumerate(rows[0]):
-        value = merged([(row[index], IDENTITY) for row in rows if index < len(row)])
-        types = [(row[index].type, row[index].formula or (0, 0)) for row in rows if index < len(row)]
-        value.type = UNKNOWN if is_inserted else _common(binder, binder.types.listed, types, "VALUES")
-        is_named = head.is_wildcard or (index < len(values.rows[0]) and values.rows[0][index].alias)
-        columns.append(named_like(head if is_named else Value("", ""), value, binder.owner))
+    for index, head in enumerate(first):
+        cells = [(row[index], IDENTITY) for row in rows if index < len(row)] if len(rows) > 1 else [(head, IDENTITY)]
+        value = merged(cells)
+        if not is_inserted:
+            types = [(cell.type, cell.formula or (0, 0)) for cell, _ in cells]
+            value.type = _common(binder, binder.types.listed, types, "VALUES")
+        if head.is_wildcard or (index < len(first_items) and first_items[index].alias):
+            value = named_like(head, value)
+        value.owner = binder.owner
+        columns.append(value)
     name_by_position(columns, binder.rules.values_column)
     return Table(columns)
+
+
+def _row(binder: Binder, items: Sequence[Item], scope: Scope) -> list[Value]:
+    row = []
+    for item in items:
+        row += bind_item(binder, item, scope)[0]
+    return row
 
 
 def _common(

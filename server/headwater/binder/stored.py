@@ -9,7 +9,7 @@ from msgspec import Struct
 from headwater.binder.columns import NOTHING, Value, through
 from headwater.binder.tables import Table
 from headwater.datatypes.system import TypeSystem
-from headwater.datatypes.user_types import resolved
+from headwater.datatypes.user_types import declared_type
 from headwater.dialects.record import Dialect
 from headwater.model.bindings import RelationView, Resolution
 from headwater.model.edges import STAR, Certainty, Edge, Role
@@ -47,7 +47,7 @@ def stored_relation(
     asked: set[str] = set()
 
     def type_of(written: str) -> Type:
-        return resolved(types.parse(written), types, known, asked)
+        return declared_type(written, types, known, asked)
 
     table = Table((), NOTHING, Caveats(doubt=resolution.doubt) if resolution.doubt else NO_CAVEATS)
     certainty = _PROVEN if len(relations) == 1 or resolution.is_union else Certainty.AMBIGUOUS
@@ -94,33 +94,24 @@ def _stored_columns(
     relation: RelationView, certainty: Certainty, structs: Structs, rules: Dialect, type_of: Callable[[str], Type]
 ) -> list[Value]:
     relation_id, owner, values = relation.id, relation.name, []
+    may_lose_types = relation.is_listed or relation.has_foreign_types
     for column in _with_structs(relation, structs, rules.key) if structs else relation.shape.columns:
         edge, own = Edge(relation_id, column.id, _IDENTITY, certainty), column.type
         if column.declared_type and own == UNKNOWN:
             own = type_of(column.declared_type)
-        lacks_size = relation.is_listed and own.sizes and _BARE_SIZED_TYPE.fullmatch(column.declared_type)
-        if relation.has_foreign_types or lacks_size:  # A copy of it is still told by the name that it was given.
-            own = Type(alias=column.declared_type or column.type.alias)
-        fields = column.fields or (own.parts and _fields_of_type(own))
-        values.append(
-            Value(
-                column.name,
-                column.key,
-                (edge,),
-                (),
-                _stored_fields(fields, edge, owner, own) if fields else (),
-                None,
-                None,
-                owner,
-                False,
-                column.is_scalar,
-                column.id == STAR,
-                column.is_hidden,
-                column.excluded,
-                own,
-                column,
-            )
+        if may_lose_types and (
+            relation.has_foreign_types or (own.sizes and _BARE_SIZED_TYPE.fullmatch(column.declared_type))
+        ):
+            own = Type(alias=column.declared_type or column.type.alias)  # A copy of it is still told by this name.
+        fields = (
+            _stored_fields(column.fields or _fields_of_type(own), edge, owner, own)
+            if column.fields or own.parts
+            else ()
         )
+        value = Value(column.name, column.key, (edge,), (), fields, None, None, owner, own, False, column.is_scalar)
+        value.stored, value.is_hidden, value.excluded = column, column.is_hidden, column.excluded
+        value.is_wildcard = column.id == STAR
+        values.append(value)
     return values
 
 

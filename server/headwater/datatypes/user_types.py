@@ -14,8 +14,18 @@ _DEEPEST = 8
 """A type may be made of itself while it is being typed."""
 
 
+def declared_type(text: str, system: TypeSystem, known: UserTypes, asked: set[str]) -> Type:
+    """The type that a text stands for. `asked` gains the key of each name that was looked for."""
+    given = _parsed(system, text)
+    return resolved(given, system, known, asked) if given.parts or not given.name else given
+
+
+@lru_cache(maxsize=4096)
+def _parsed(system: TypeSystem, text: str) -> Type:
+    return system.parse(text)
+
+
 def resolved(given: Type, system: TypeSystem, known: UserTypes, asked: set[str], depth: int = 0) -> Type:
-    """`asked` gains the key of each name that was looked for."""
     if not system.has_user_types or depth > _DEEPEST:
         return given
     if given.name or not given.alias:

@@ -70,7 +70,10 @@ class TableName(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def key(self) -> Key:
-        return tuple([part.key for part in self.parts])
+        parts = self.parts
+        if len(parts) == 1:  # Most names are short, and this is asked very often.
+            return (parts[0].key,)
+        return (parts[0].key, parts[1].key) if len(parts) == 2 else tuple([part.key for part in parts])
 
     @property
     def text(self) -> str:

@@ -1,7 +1,7 @@
 """Finds one name twice among a relation's columns, the aliases of a `FROM`, a `WITH`, or the targets of a write."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any
 
 from headwater.binder import messages
 from headwater.binder.checks.references import is_sure_table
@@ -21,7 +21,6 @@ from headwater.model.queries import (
     Merge,
     MergeArm,
     Opaque,
-    Query,
     Select,
     SemanticModel,
     Star,
@@ -36,28 +35,46 @@ _MAY_BE_CLAUSES = ("constraint", "fulltext", "index", "key", "projection", "spat
 """In the wrong dialect, an index in a list of columns is read as a column of this name."""
 
 
-def check_query(binder: Binder, query: Query) -> None:
+def _check_select(binder: Binder, select: Select) -> None:
     checks = binder.rules.checks
-    match query:
-        case Select():
-            if type(query.source) is Joined and checks.unique_aliases:
-                _check_aliases(binder, [query.source])
-            for item in query.items if checks.unique_star_changes else ():
-                if type(item.value) is Star:
-                    _check_star(binder, item.value)
-        case With() if checks.unique_ctes:
-            _check_names(binder, [cte.name for cte in query.ctes], "CTE", "defined")
-        case Insert():
-            _check_inserted(binder, query)
-            _check_assigned(binder, query.upsert.assignments if query.upsert else ())
-        case Update() | Delete() | Merge():
-            target = query.target if checks.unique_target_alias else None
-            if checks.unique_aliases:
-                _check_aliases(binder, filter(None, (target, query.source)))
-            _check_assigned(binder, query.assignments if isinstance(query, Update) else ())
-            for arm in query.arms if isinstance(query, Merge) else ():
-                _check_inserted(binder, arm)
-                _check_assigned(binder, arm.assignments)
+    if type(select.source) is Joined and checks.unique_aliases:
+        _check_aliases(binder, [select.source])
+    for item in select.items if checks.unique_star_changes else ():
+        if type(item.value) is Star and (item.value.exclude or item.value.replace):
+            _check_star(binder, item.value)
+
+
+def _check_with(binder: Binder, query: With) -> None:
+    if binder.rules.checks.unique_ctes:
+        _check_names(binder, [cte.name for cte in query.ctes], "CTE", "defined")
+
+
+def _check_insert(binder: Binder, insert: Insert) -> None:
+    _check_inserted(binder, insert)
+    if insert.upsert:
+        _check_assigned(binder, insert.upsert.assignments)
+
+
+def _check_change(binder: Binder, write: Update | Delete | Merge) -> None:
+    checks = binder.rules.checks
+    if checks.unique_aliases and write.source:
+        _check_aliases(binder, filter(None, (write.target if checks.unique_target_alias else None, write.source)))
+    if type(write) is Update:
+        _check_assigned(binder, write.assignments)
+    for arm in write.arms if type(write) is Merge else ():
+        _check_inserted(binder, arm)
+        _check_assigned(binder, arm.assignments)
+
+
+CHECKS: dict[type, Callable[[Binder, Any], None]] = {
+    Select: _check_select,
+    With: _check_with,
+    Insert: _check_insert,
+    Update: _check_change,
+    Delete: _check_change,
+    Merge: _check_change,
+}
+"""For each kind of query that has names which must differ."""
 
 
 def check_definition(binder: Binder, effect: Create, structure: Structure, table: Table | None) -> None:
@@ -96,6 +113,8 @@ def _check_copies(binder: Binder, structure: Structure) -> None:
 
 
 def _check_result(binder: Binder, table: Table) -> None:
+    if len({column.key for column in table.columns}) == len(table.columns):
+        return
     seen: dict[str, Value] = {}
     reported: set[str] = set()
     for column in table.columns:
@@ -149,9 +168,15 @@ def _check_assigned(binder: Binder, assignments: Sequence[Assignment]) -> None:
 
 def _check_aliases(binder: Binder, sources: Iterable[FromItem]) -> None:
     """Tables of one name in different schemas may stand together, unless an alias has that name too."""
+    exposed = [each for source in sources for each in _exposed(source)]
+    if len({name.key for name, _ in exposed}) == len(exposed) and not binder.rules.checks.aliases_by_schema:
+        return
     seen: dict[Hashable, set[Key]] = {}
-    for name, table, source in chain.from_iterable(map(_exposed, sources)):
-        if span_of(name) and not has_placeholder(name.text):
+    for name, source in exposed:
+        is_alias = source.alias is not None and source.alias.name is not None
+        parts = source.name.parts if type(source) is TableRef and not is_alias else (name,)
+        if span_of(name) and not any(has_placeholder(part.text) for part in parts):
+            table = () if is_alias else tuple([part.key for part in parts])
             schema = source.name.key[:-1] if type(source) is TableRef else None
             others = seen.setdefault((name.text, schema) if binder.rules.checks.aliases_by_schema else name.key, set())
             if others and (not table or () in others or table in others):
@@ -159,21 +184,24 @@ def _check_aliases(binder: Binder, sources: Iterable[FromItem]) -> None:
             others.add(table)
 
 
-def _exposed(source: FromItem) -> Iterator[tuple[Name, Key, FromItem]]:
-    """The names that qualify columns, each with its table's whole name unless it is an alias, and its item."""
+def _exposed(source: FromItem) -> list[tuple[Name, Any]]:
+    """The names that qualify columns, each with its item."""
     if isinstance(source, ArrayJoin):
-        return
+        return []
     if source.alias and source.alias.name:
-        yield source.alias.name, (), source
-    elif type(source) is Joined:
-        yield from _exposed(source.first)
-        for join in source.joins:  # `USING` can merge two elements of arrays that have one name.
+        return [(source.alias.name, source)]
+    if type(source) is TableRef:
+        return [(source.name.parts[-1], source)]
+    if type(source) is not Joined:
+        return [(source.name, source)] if type(source) is CteRef else []
+    exposed = _exposed(source.first)
+    for join in source.joins:
+        own = _exposed(join.source)
+        if join.using:  # It can merge two elements of arrays that have one name.
             merged = {name.key for name in join.using}
-            yield from (each for each in _exposed(join.source) if each[0].key not in merged)
-    elif type(source) is CteRef:
-        yield source.name, (source.name.key,), source
-    elif type(source) is TableRef and not any(has_placeholder(part.text) for part in source.name.parts):
-        yield source.name.last, source.name.key, source
+            own = [each for each in own if each[0].key not in merged]
+        exposed += own
+    return exposed
 
 
 def _check_names(binder: Binder, names: Sequence[Name], noun: str, verb: str) -> None:

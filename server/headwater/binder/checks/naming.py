@@ -40,7 +40,9 @@ def check_naming(binder: Binder) -> None:
     if binder.problems and binder.rules.date_parts is DateParts.FIRST:
         _reword_date_parts(binder)
     if checks.subqueries_need_names and not binder.environment.options.expands_aliases:
-        binder.problems += (each for one in binder.trace.selects for each in _unnamed_columns(one.select.source))
+        for selection in binder.trace.selects:
+            if type(selection.select.source) in (Joined, DerivedTable):
+                binder.problems += _unnamed_columns(selection.select.source)
     if checks.arrays_hide_fields:
         binder.problems += _fields_of_arrays(binder)
 

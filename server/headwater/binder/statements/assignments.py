@@ -18,9 +18,9 @@ from headwater.binder.columns import (
     weakened_edges,
 )
 from headwater.binder.context import Binder
+from headwater.binder.renaming import distinguished
 from headwater.binder.scopes import Scope
-from headwater.binder.statements.deliveries import by_position, by_record, deliver, target_column
-from headwater.binder.statements.structures import define_from
+from headwater.binder.statements.deliveries import by_position, by_record, deliver, fill, target_column
 from headwater.binder.stored import stored_relation
 from headwater.binder.tables import Table
 from headwater.model.bindings import Action, Write
@@ -38,6 +38,8 @@ from headwater.model.variables import (
     shared_id,
 )
 
+_ASSIGN = Action.ASSIGN
+
 
 def assign(binder: Binder, effect: Assign, table: Table) -> None:
     values = visible(table.columns)
@@ -47,7 +49,7 @@ def assign(binder: Binder, effect: Assign, table: Table) -> None:
     rows = table.rows if effect.is_cursor else combined(())
     if len(effect.targets) == 1:
         target = effect.targets[0]
-        if fields := _as_fields(binder, effect, values):
+        if effect.row_type and (fields := _as_fields(binder, effect, values)):
             _keep(binder, target.parts[0], Table(fields, rows), Action.ASSIGN)
         else:
             _assign_one(binder, target, Table(values, rows))
@@ -61,12 +63,8 @@ def assign(binder: Binder, effect: Assign, table: Table) -> None:
 def hand_back(binder: Binder, effect: HandBack, table: Table) -> None:
     slots = [Value(key, key) for key in effect.parameters]
     for slot, value in zip(slots, _filled(slots, visible(table.columns)), strict=True):
-        define_from(
-            binder,
-            _noted(binder, assignment_id(binder.environment.created, slot.key)),
-            Table([value], table.rows),
-            Action.ASSIGN,
-        )
+        output = _noted(binder, assignment_id(binder.environment.created, slot.key))
+        fill(binder, output, [value], table.rows, _ASSIGN)
 
 
 def receive(binder: Binder, effect: Invoke, call: ProcedureResult) -> None:
@@ -129,18 +127,17 @@ def _assign_one(binder: Binder, target: TableName, table: Table) -> None:
         package, parts = parts[0].key, parts[1:]
     if len(table.columns) == 1 and not table.columns[0].is_wildcard:
         # A field of a record is named by the assignment. A lone value keeps its name, since it may fill a record.
-        last, value = target.last, table.columns[0]
+        last, value = parts[-1], table.columns[0]
         name, key = (last.text, last.key) if len(parts) > 1 or not value.name else (value.name, value.key)
         table = table.with_columns([structs.replace(value, name=name, key=key, span=value.span or span_of(last))])
-    _keep(binder, parts[0], table, Action.UPDATE if len(parts) > 1 else Action.ASSIGN, package)
+    _keep(binder, parts[0], table, Action.UPDATE if len(parts) > 1 else _ASSIGN, package)
 
 
 def _keep(binder: Binder, variable: Name, table: Table, action: Action, package: str = "") -> None:
     """Other routines see a variable of a package too."""
     environment, key = binder.environment, variable.key
-    define_from(
-        binder, _noted(binder, assignment_id(environment.cursor_stem or environment.created, key)), table, action
-    )
+    assignment = _noted(binder, assignment_id(environment.cursor_stem or environment.created, key))
+    fill(binder, assignment, distinguished(binder, table).columns, table.rows, action)
     if binder.rules.session_variables and is_session_key(key):
         # Only the name says that another routine means this value: it may run on another connection.
         write, shared_by = binder.writes[-1], session_id(key, in_routines=environment.is_in_routine)

@@ -6,6 +6,7 @@ from msgspec import structs
 
 from headwater.base.lines import Span
 from headwater.binder import messages, names
+from headwater.binder.budget import HEAVY
 from headwater.binder.columns import (
     IDENTITY,
     NOTHING,
@@ -18,19 +19,22 @@ from headwater.binder.columns import (
     weakened_edges,
 )
 from headwater.binder.context import Binder
-from headwater.binder.inference import report
+from headwater.binder.inference import outcome_of, report
 from headwater.binder.scopes import Range, Scope
-from headwater.binder.tables import Table, aligned
+from headwater.binder.tables import Table, aligned, has_wildcard
 from headwater.binder.trace import Delivery, UseKind
-from headwater.datatypes.rejections import RejectedError
 from headwater.model.bindings import Action, Write, Written
 from headwater.model.edges import STAR, Certainty, Edge
 from headwater.model.names import Name
 from headwater.model.problems import Doubt, Lack
+from headwater.model.shapes import fresh_id
+from headwater.model.types import Type
 from headwater.model.variables import WHOLE_VALUE, field_at, is_variable
 
 Pair = tuple[Value, Value]
 """A column of the target, and the value that it gets."""
+
+_WRITE, _PROVEN = UseKind.WRITE, Certainty.PROVEN
 
 
 def written(column_id: str, name: str, value: Value, span: Span | None, certainty: Certainty) -> Written:
@@ -43,6 +47,21 @@ def written(column_id: str, name: str, value: Value, span: Span | None, certaint
         return Written(column_id, name, edges, span, origin.formula)
     fields = tuple([written(field.key, field.name, field, field.span, certainty) for field in value.fields])
     return Written(column_id, name, edges, span, origin.formula, fields=fields)
+
+
+def fill(binder: Binder, relation: str, values: Sequence[Value], rows: Value, action: Action) -> tuple[Written, ...]:
+    """Writes a relation that has a column for each value, and no others."""
+    binder.budget.spend(len(values) * HEAVY)
+    taken = {STAR}
+    entries, deliveries = [], binder.trace.deliveries
+    for value in values:
+        column_id = STAR if value.is_wildcard else fresh_id(value.key, taken) if value.key in taken else value.key
+        taken.add(column_id)
+        entries.append(written(column_id, value.name, value, value.span, _PROVEN))
+        deliveries.append(Delivery(relation, column_id, value))
+    deliveries.append(Delivery(relation, "", rows))
+    binder.writes.append(write := Write(relation, action, tuple(entries), rows.edges))
+    return write.columns
 
 
 def deliver(binder: Binder, action: Action, target: Range, pairs: Sequence[Pair], rows: Sequence[Input]) -> None:
@@ -59,7 +78,7 @@ def deliver(binder: Binder, action: Action, target: Range, pairs: Sequence[Pair]
     if not columns:
         edges = [edge for column in target.table.columns for edge in column.edges]
         columns = {edge.relation: [] for edge in [edge for edge in edges if edge.role is IDENTITY] or edges}
-    certainty = Certainty.AMBIGUOUS if len(target.relations) > 1 else Certainty.PROVEN
+    certainty = Certainty.AMBIGUOUS if len(target.relations) > 1 else _PROVEN
     for relation, own in columns.items():
         binder.writes.append(Write(relation, action, tuple(own), weakened_edges(row_value.edges, certainty)))
         binder.trace.deliveries.append(Delivery(relation, "", row_value))
@@ -67,7 +86,7 @@ def deliver(binder: Binder, action: Action, target: Range, pairs: Sequence[Pair]
 
 def target_column(binder: Binder, target: Range, name: Name, scope: Scope) -> Value:
     """The column that a statement names in order to write it."""
-    outer_kind, binder.use_kind = binder.use_kind, UseKind.WRITE
+    outer_kind, binder.use_kind = binder.use_kind, _WRITE
     column = names.column_of(binder, target, name, scope)
     binder.use_kind = outer_kind
     return placed(column, name)
@@ -77,21 +96,22 @@ def placed(column: Value, name: Name) -> Value:
     """A column of a target, with the place at which this statement names it."""
     span = (name.start, name.end) if name.end > name.start else None
     own_name, key = column.name or name.text, column.key or name.key
-    return Value(own_name, key, column.edges, span=span, type=column.type, stored=column.stored)
+    return Value(own_name, key, column.edges, (), (), span, None, "", column.type, stored=column.stored)
 
 
 def check_types(binder: Binder, pairs: Iterable[Pair]) -> None:
     """Reports the values that their columns cannot store."""
     for column, value in pairs:
         if column.type.name and value.type.name:
-            try:
-                binder.types.assign(value.type, column.type)
-            except RejectedError as rejection:
+            outcome = outcome_of(binder.types.assign, value.type, column.type)
+            if type(outcome) is not Type:
                 span = value.formula or column.span or (0, 0)
-                report(binder, span, rejection, f'column "{column.name}"', (value.type, column.type))
+                report(binder, span, outcome, f'column "{column.name}"', (value.type, column.type))
 
 
 def by_position(columns: Sequence[Value], values: Sequence[Value]) -> list[Pair]:
+    if not (has_wildcard(columns) or has_wildcard(values)):
+        return list(zip(columns, values, strict=False))
     stars = [place for place, value in enumerate(values) if value.is_wildcard]
     pairs = []
     for index, value, is_sure in aligned(columns, values):

@@ -1,12 +1,10 @@
 """Binds DDL: the columns that a statement declares, and the indexes, keys and comments that name columns."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
 from msgspec import structs
 
 from headwater.binder import names
-from headwater.binder.budget import HEAVY
 from headwater.binder.columns import (
     NOTHING,
     TRANSFORMATION,
@@ -27,12 +25,12 @@ from headwater.binder.renaming import distinguished, renamed
 from headwater.binder.scopes import Range, Scope
 from headwater.binder.statements import conversions
 from headwater.binder.statements.alterations import altered, declared_column, keyed
-from headwater.binder.statements.deliveries import written
+from headwater.binder.statements.deliveries import fill
+from headwater.binder.statements.result_shapes import shape_columns
 from headwater.binder.tables import Table
 from headwater.binder.trace import Delivery, UseKind
-from headwater.datatypes.system import TypeSystem
 from headwater.model.bindings import Action, RelationView, Resolution, Write, Written
-from headwater.model.edges import STAR, Certainty, Edge, Form
+from headwater.model.edges import STAR, Edge, Form
 from headwater.model.files import DbtNode
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Doubt, Reason
@@ -52,9 +50,8 @@ from headwater.model.statements import (
     Structure,
     key_columns,
 )
-from headwater.model.types import UNKNOWN, Type
+from headwater.model.types import UNKNOWN
 
-_PROVEN = Certainty.PROVEN
 _DOCUMENTED = Reason(Doubt.DOCUMENTATION, "a type here is only what YAML or a catalog says")
 
 
@@ -108,29 +105,21 @@ def cloned(binder: Binder, source: Range) -> Table:
 
 def define_from(binder: Binder, relation: str, table: Table, action: Action, specs: Sequence[ColumnSpec] = ()) -> Shape:
     """Defines a relation as the result of a query."""
-    comments = {spec.name.key: spec.comment for spec in specs if spec.comment} if specs else None
-    binder.budget.spend(len(table.columns) * HEAVY)
-    taken: set[str] = set()
-    columns, entries, deliveries = [], [], binder.trace.deliveries
-    node = binder.environment.dbt_node if relation == binder.environment.created else None
-    documented, doubt = dict(node.types) if node else {}, binder.type_doubt
-    for value in distinguished(binder, table).columns:
-        if value.is_wildcard:
-            column = structs.replace(WILDCARD, excluded=frozenset.intersection(*(w.excluded for w in table.wildcards)))
-        else:
-            column = _shape_column(binder, value, taken, value.type)
-            if node and (text := documented.get(value.name.lower())) and (node.has_contract or column.type == UNKNOWN):
-                column, doubt = structs.replace(column, declared_type=text, type=UNKNOWN), doubt or _doubt_of(node)
-        if not value.is_wildcard or value is table.wildcards[0]:
-            columns.append(column)
-        entry = written(column.id, value.name, value, value.span, _PROVEN)
-        if comments and value.key in comments:
-            entry = structs.replace(entry, comment=comments[value.key])
-        entries.append(entry)
-        deliveries.append(Delivery(relation, column.id, value))
-    deliveries.append(Delivery(relation, "", table.rows))
-    tags = _tags_of(specs, {column.key: column for column in columns}) if specs else ()
-    binder.writes.append(Write(relation, action, tuple(entries), table.rows.edges, "", tags))
+    values = distinguished(binder, table).columns
+    entries = fill(binder, relation, values, table.rows, action)
+    columns = shape_columns(binder, values, entries)
+    node, doubt = binder.environment.dbt_node if relation == binder.environment.created else None, binder.type_doubt
+    documented = dict(node.types) if node else {}
+    for place, column in enumerate(columns) if node and documented else ():
+        text = column.id != STAR and documented.get(column.name.lower())
+        if node and text and (node.has_contract or column.type == UNKNOWN):
+            columns[place], doubt = structs.replace(column, declared_type=text, type=UNKNOWN), doubt or _doubt_of(node)
+    if specs:
+        comments = {spec.name.key: spec.comment for spec in specs if spec.comment}
+        pairs = zip(entries, values, strict=True)
+        entries = tuple([structs.replace(entry, comment=comments.get(value.key, "")) for entry, value in pairs])
+        tags = _tags_of(specs, {column.key: column for column in columns})
+        binder.writes[-1] = structs.replace(binder.writes[-1], columns=entries, tags=tags)
     ignores_case = table.ignores_case and any(column.is_copy and column.span is None for column in table.columns)
     return Shape(tuple(columns), table.caveats, (), ignores_case, doubt, bool(node and node.has_contract))
 
@@ -314,31 +303,3 @@ def _computed(binder: Binder, entry: Written, spec: ColumnSpec, own: Range) -> W
     value.formula, value.expression = (spec.computed.start, spec.computed.end), spec.computed.value
     binder.trace.deliveries += [Delivery(relation, entry.id, value) for relation in own.relations]
     return structs.replace(entry, edges=value.edges, formula=value.formula)
-
-
-def _shape_column(binder: Binder, value: Value, taken: set[str], given: Type) -> ShapeColumn:
-    """Being a scalar is left out where no reader asks, so that a new formula does not change the shape."""
-    if value.is_wildcard:
-        return WILDCARD
-    fields: tuple[ShapeColumn, ...] = ()
-    if value.fields:
-        field_ids: set[str] = set()
-        fields = tuple([_shape_column(binder, field, field_ids, UNKNOWN) for field in value.fields])
-    is_scalar = value.is_scalar and binder.rules.unnest_spreads_structs
-    column_id = fresh_id(value.key, taken)
-    own = _stored_type(binder.types, given)
-    return ShapeColumn(
-        value.name,
-        value.key,
-        column_id,
-        fields,
-        is_scalar,
-        value.is_hidden,
-        logical_table=value.logical_table,
-        type=own,
-    )
-
-
-@lru_cache(maxsize=1024)
-def _stored_type(types: TypeSystem, given: Type) -> Type:
-    return UNKNOWN if given == UNKNOWN else types.stored(given)
