@@ -1,7 +1,9 @@
 """What each database rejects besides names and types."""
 
-from dataclasses import dataclass, replace
 from enum import Enum, auto
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from headwater.dialects.reserved import word_set
 
@@ -28,8 +30,7 @@ _RANKINGS = word_set("CUME_DIST DENSE_RANK NTILE PERCENT_RANK RANK ROW_NUMBER")
 _BY_ORDER = _RANKINGS | word_set("LAG LEAD")
 
 
-@dataclass(frozen=True)
-class Checks:
+class Checks(Struct, frozen=True):
     """The defaults reject nothing on which databases differ."""
 
     rejects_ungrouped: bool = False

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import pairwise
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.marks import (
     DIALECT_ORDER,
     NAME_MARKS,
@@ -25,9 +26,12 @@ _PLAIN = 6
 _NAME_WEIGHT = 4
 _HINT_WEIGHT = 12
 
-_PROSE = re.compile(r"--[^\n]*+|/\*(?!!).*?(?:\*/|\Z)|'[^'\n]*+'|^#[ #][^\n]*+", re.DOTALL | re.MULTILINE)
-_NOT_WORD = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
-_NAME_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+[0-9]*(?![a-z])")
+_PROSE = lazy_pattern(r"--[^\n]*+|/\*(?!!).*?(?:\*/|\Z)|'[^'\n]*+'|#(?<![^\n]#)[ #][^\n]*+", re.DOTALL)
+_ONLY_WORDS = bytes(code if code > 127 or chr(code).isalnum() or chr(code) == "_" else ord(" ") for code in range(256))
+_MARKED_WORDS = frozenset({*WORD_MARKS, *PHRASE_MARKS})
+_SIGN_TRIGGERS = [trigger for trigger in PHRASE_MARKS if not trigger[0].isalpha()]
+_ANCHOR = lazy_pattern(r"\A(?:\\b|\^(?:\\s\*|\[ \\t\]\*)?)")
+_NAME_WORD = lazy_pattern(r"[A-Z]?[a-z0-9]+|[A-Z]+[0-9]*(?![a-z])")
 
 
 def clues(text: str) -> Clues:
@@ -38,15 +42,16 @@ def clues(text: str) -> Clues:
     text = text.lower().replace("\r", "\n")
     if "'" in text or "--" in text or "/*" in text or "#" in text:
         text = _PROSE.sub(_without_prose, text)
-    present = set(text.translate(_NOT_WORD).split())
-    found = [WORD_MARKS[word] for word in present & WORD_MARKS.keys()]
-    for trigger, phrases in PHRASE_MARKS.items():
-        if trigger in present or (not trigger[0].isalpha() and trigger in text):
-            found += [mark for pattern, mark in phrases if _compiled(pattern).search(text)]
-    weights: Counter[str] = Counter(NOTEBOOK_WEIGHTS if is_notebook else ())
+    # Beyond ASCII, only bytes are quick to translate.
+    words = text.encode(errors="surrogatepass").translate(_ONLY_WORDS).decode(errors="surrogatepass").split()
+    present = _MARKED_WORDS.intersection(words)
+    found = [WORD_MARKS[word] for word in present if word in WORD_MARKS]
+    for trigger in present.union([sign for sign in _SIGN_TRIGGERS if sign in text]):
+        found += [mark for pattern, mark in PHRASE_MARKS.get(trigger, ()) if _holds(text, pattern)]
+    weights = dict(NOTEBOOK_WEIGHTS if is_notebook else {})
     for weight, dialects in found:
         for dialect in dialects:
-            weights[dialect] += weight
+            weights[dialect] = weights.get(dialect, 0) + weight
     return tuple(sorted(weights.items()))
 
 
@@ -59,6 +64,16 @@ def summed(evidence: Iterable[Clues]) -> Clues:
 
 def _without_prose(match: re.Match[str]) -> str:
     return {"'": "''", "#": "#"}.get(match[0][0], " ")
+
+
+def _holds(text: str, pattern: str) -> bool:
+    """A pattern that starts with an anchor is tried at every character, so the rest of it is looked for first."""
+    return bool(_unanchored(pattern).search(text) and _compiled(pattern).search(text))
+
+
+@cache
+def _unanchored(pattern: str) -> re.Pattern[str]:
+    return _compiled(_ANCHOR.sub("", pattern))
 
 
 @cache

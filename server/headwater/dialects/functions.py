@@ -2,6 +2,7 @@
 
 import re
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.reserved import word_set
 
 AGGREGATES = word_set("""
@@ -21,7 +22,7 @@ AGGREGATES = word_set("""
     VAR_SAMP WM_CONCAT XMLAGG
 """)
 SKETCH_AGGREGATES = word_set("HLL_COUNT.INIT HLL_COUNT.MERGE HLL_COUNT.MERGE_PARTIAL")
-COMBINED_AGGREGATE = re.compile(
+COMBINED_AGGREGATE = lazy_pattern(
     r"(?:ANY(?:LAST|HEAVY)?|ARGM(?:AX|IN)|AVG(?:WEIGHTED)?|COUNT|CORR|GROUP(?:ARRAY|UNIQ|BIT|CONCAT)\w*?|MAX|MEDIAN\w*?"
     r"|MIN|QUANTILE\w*?|STDDEV(?:POP|SAMP)|SUM|TOPK|UNIQ\w*?|VAR(?:POP|SAMP)|WINDOWFUNNEL|RETENTION)"
     r"(?:ARRAY|DISTINCT|FOREACH|MAP|MERGE|ORDEFAULT|ORNULL|SIMPLESTATE|STATE)*(?P<test>IF)?"
@@ -35,7 +36,7 @@ SUMMARIES = SKETCH_AGGREGATES | word_set("""
     VARP VAR_POP VAR_SAMP
 """)
 """The aggregates that work a figure out. The others, such as `MAX` and `MEDIAN`, give back one of their values."""
-COMBINED_SUMMARY = re.compile(
+COMBINED_SUMMARY = lazy_pattern(
     r"(?:AVG(?:WEIGHTED)?|COUNT|SUM|UNIQ(?:EXACT|COMBINED(?:64)?|HLL12)?|(?:STDDEV|VAR)(?:POP|SAMP))"
     r"(?:DISTINCT|MERGE|ORDEFAULT|ORNULL|STATE|IF)*"
 )
@@ -106,7 +107,7 @@ BUILT_IN = (
 """Beyond those that sqlglot lists for the dialect."""
 SYSTEM_SCHEMAS = word_set("PG_CATALOG SAFE")
 
-TAKES_LAMBDA = re.compile(r"(?:LIST_|ARRAY_)?(?:APPLY|FILTER|REDUCE|TRANSFORM)")
+TAKES_LAMBDA = lazy_pattern(r"(?:LIST_|ARRAY_)?(?:APPLY|FILTER|REDUCE|TRANSFORM)")
 
 DATE_PARTS = word_set("""
     C CENT CENTS CENTURIES CENTURY D DATE DATETIME DAY DAYOFMONTH DAYOFWEEK DAYOFWEEKISO DAYOFWEEK_ISO DAYOFYEAR DAYS

@@ -1,11 +1,13 @@
 """Where dialects read the same text differently. Syntax that can mean only one thing is accepted in all of them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import Enum, auto
+
+from msgspec import field
 
 from headwater.dialects.forms import Form
 from headwater.dialects.functions import SET_RETURNING
+from headwater.dialects.lexicon import Lexicon
 from headwater.dialects.operators import Precedence
 from headwater.dialects.table_functions import TABLE_FUNCTIONS, VALUE_FUNCTIONS, TableFunction, ValueFunction
 
@@ -39,8 +41,7 @@ class PivotNaming(Enum):
     """A string keeps its quotes."""
 
 
-@dataclass(frozen=True, eq=False)
-class Grammar:
+class Grammar(Lexicon, frozen=True, eq=False):
     """The defaults are for a dialect of which little is known, so they call little an error."""
 
     # Names and parameters

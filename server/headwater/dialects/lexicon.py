@@ -1,10 +1,9 @@
 """How each database and its client write quotes, comments and scripts."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(frozen=True, eq=False)
-class Lexicon:
+class Lexicon(Struct, frozen=True, eq=False):
     """The defaults are standard SQL."""
 
     string_quotes: str = "'"

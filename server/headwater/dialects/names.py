@@ -3,6 +3,7 @@
 import re
 
 from headwater.base.errors import unknown
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.table import DIALECTS
 
 _OTHER_NAMES = {
@@ -16,10 +17,10 @@ _OTHER_NAMES = {
     "sqlserver": "tsql",
     "t-sql": "tsql",
 }
-_HEAD_LINES = re.compile(r"(?:[^\r\n]{0,1000}+(?:\r\n?|\n|\Z)){0,10}")
+_HEAD_LINES = lazy_pattern(r"(?:[^\r\n]{0,1000}+(?:\r\n?|\n|\Z)){0,10}")
 _LONGEST_HEAD = 10 * 1002
-_COMMENT = re.compile(r"(?:--|/\*|#)[ \t]*headwater:[ \t]*dialect[ \t]*=[ \t]*[\"']?([\w-]+)", re.IGNORECASE)
-_SQLFLUFF = re.compile(r"^[ \t]*dialect[ \t]*[=:][ \t]*(\w+)", re.MULTILINE)
+_COMMENT = lazy_pattern(r"(?:--|/\*|#)[ \t]*headwater:[ \t]*dialect[ \t]*=[ \t]*[\"']?([\w-]+)", re.IGNORECASE)
+_SQLFLUFF = lazy_pattern(r"^[ \t]*dialect[ \t]*[=:][ \t]*(\w+)", re.MULTILINE)
 
 
 def dialect_named(name: str) -> str:

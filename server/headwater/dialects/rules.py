@@ -1,11 +1,13 @@
 """How each database treats names."""
 
-import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from msgspec import field
+
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.checks import Checks
+from headwater.dialects.grammar import Grammar
 from headwater.dialects.reserved import word_set
 
 
@@ -38,7 +40,7 @@ NILADIC = COMMON_NILADIC | word_set(
     "current_catalog current_path current_role current_schema current_user localtime localtimestamp session_user "
     "system_user"
 )
-_PLAIN_NAME = re.compile(r"[^\W\d]\w*")
+_PLAIN_NAME = lazy_pattern(r"[^\W\d]\w*")
 _RESERVED = word_set(
     "all analyse analyze and any array as asc asymmetric authorization between binary both by case cast check collate "
     "collation column concurrently constraint create cross default deferrable delete desc distinct do drop else end "
@@ -50,8 +52,7 @@ _RESERVED = word_set(
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Rules:
+class Rules(Grammar, frozen=True, eq=False):
     """The defaults are standard SQL, lenient wherever databases differ."""
 
     fold: Fold = Fold.INSENSITIVE

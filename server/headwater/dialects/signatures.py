@@ -10,11 +10,12 @@ A parameter with `?` may be left out. One with `...` takes one or more values, o
 letter stands for one type throughout a line, and the result `?` is not known.
 """
 
-import re
 from enum import StrEnum
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
+
+from headwater.base.patterns import lazy_pattern
 
 
 class FunctionKind(StrEnum):
@@ -48,9 +49,9 @@ class Overload(NamedTuple):
         return count >= fewest and (count <= len(self.formals) or any(formal.is_variadic for formal in self.formals))
 
 
-_LINE = re.compile(r"(?:([a-z]+) )?([^(]+)\((.*)\) -> (.+)")
-_NAME = re.compile(r"(?m)^(?!#)(?:[a-z]+ )?([^(\n]+)\(.*")
-_FORMAL = re.compile(r"(\.\.\.)?(?:(\w*)(\?)?: )?(.+)")
+_LINE = lazy_pattern(r"(?:([a-z]+) )?([^(]+)\((.*)\) -> (.+)")
+_NAME = lazy_pattern(r"(?m)^(?!#)(?:[a-z]+ )?([^(\n]+)\(.*")
+_FORMAL = lazy_pattern(r"(\.\.\.)?(?:(\w*)(\?)?: )?(.+)")
 
 
 class Catalog:

@@ -1,7 +1,8 @@
 """Finds a dialect's record by its name."""
 
-from dataclasses import replace
 from functools import cache
+
+from msgspec.structs import replace
 
 from headwater.dialects.record import Dialect
 from headwater.dialects.rows import hive, mysql, others, postgres, warehouses

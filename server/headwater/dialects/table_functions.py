@@ -1,14 +1,14 @@
 """The built-in functions that stand in `FROM`: what each takes, and which columns it gives."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import TypeVar
+
+from msgspec import Struct
 
 Row = TypeVar("Row")
 
 
-@dataclass(frozen=True)
-class ValueFunction:
+class ValueFunction(Struct, frozen=True):
     """It makes rows of values. Each of its columns comes from all the arguments."""
 
     columns: str = ""
@@ -67,8 +67,7 @@ SPARK_VALUE_FUNCTIONS = {
 }
 
 
-@dataclass(frozen=True)
-class TableFunction:
+class TableFunction(Struct, frozen=True):
     """It reads a table or a query, and passes columns on."""
 
     parameters: str

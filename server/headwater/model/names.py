@@ -1,13 +1,13 @@
 """Names as they are written, with their places."""
 
-import re
-
 from msgspec import Struct
+
+from headwater.base.patterns import lazy_pattern
 
 Key = tuple[str, ...]
 """The folded parts of a dotted name."""
 
-PLACEHOLDER = re.compile(r"\$\{[^{}\n]*\}|\$\([\w.]+\)|%\(\w+\)s")
+PLACEHOLDER = lazy_pattern(r"\$\{[^{}\n]*\}|\$\([\w.]+\)|%\(\w+\)s")
 """The placeholders that mean the same in every dialect. A name keeps them in its text and its key."""
 
 _ANGLED = (
@@ -105,6 +105,6 @@ def has_placeholder(text: str) -> bool:
     return is_placeholder(text) or PLACEHOLDER.search(text) is not None
 
 
-_ONLY_PLACEHOLDER = re.compile(
+_ONLY_PLACEHOLDER = lazy_pattern(
     rf"{PLACEHOLDER.pattern}|{UNQUOTED_PLACEHOLDER}|&&?\w+\.?|:\w+|\$[^\W\d]\w*|\{{[\w.]*\}}|\?|%s"
 )

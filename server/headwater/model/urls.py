@@ -2,6 +2,8 @@
 
 import re
 
+from headwater.base.patterns import lazy_pattern
+
 # Azure puts a container where others have the user. A password may hold a slash, as AWS's keys do.
 _USER = (
     r"(?<=://)(?:[^/@:]*+:(?!\d++[/?;])[^@]*+@(?:[^/?@]*+@)*|(?<!abfs://)(?<!abfss://)(?<!wasb://)(?<!wasbs://)"
@@ -10,8 +12,8 @@ _USER = (
 _QUERY = r"[?;#](?=[\w.%&-]*+=).*"
 _PLACE_KEYS = r"(?:(?:data )?source|(?:initial )?catalog|database|dbname|host|port|server)"
 _SETTINGS = rf"(?:(?<=[:; ])|^(?=.*[; ]\w[\w ]*+=))(?! *+{_PLACE_KEYS} *+=)[\w ]++=.*"
-_CREDENTIALS = re.compile(f"{_USER}|{_QUERY}|{_SETTINGS}", re.IGNORECASE | re.DOTALL)
-_WEB = re.compile(r"(?:https?|s?ftps?)://", re.IGNORECASE)
+_CREDENTIALS = lazy_pattern(f"{_USER}|{_QUERY}|{_SETTINGS}", re.IGNORECASE | re.DOTALL)
+_WEB = lazy_pattern(r"(?:https?|s?ftps?)://", re.IGNORECASE)
 
 
 def without_credentials(location: str) -> str:

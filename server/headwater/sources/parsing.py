@@ -7,6 +7,7 @@ from headwater.model.files import PlacedChunk
 from headwater.model.statements import Chunk
 from headwater.sources.snippets import PackedHost, laid_out
 from headwater.syntax.reader import read_chunk
+from headwater.syntax.splitting.resplitting import Resplitter
 from headwater.syntax.splitting.splitter import split
 from headwater.templating.render import RenderOptions, needs_rendering, render
 from headwater.templating.results import Rendered
@@ -15,6 +16,10 @@ from headwater.workers.process import deadline
 # About ten times what the parser needs.
 _BASE_SECONDS = 2.0
 _SECONDS_PER_CHARACTER = 50e-6
+
+_LONG_TEXT = 50_000
+_RESPLITTER = Resplitter()
+"""The worker for urgent work gets one version of a file after another."""
 
 
 class ParseInput(Struct, frozen=True, array_like=True):
@@ -54,6 +59,8 @@ def find_pieces(given: ParseInput) -> Pieces:
         rendered, parts = _sql_of(given)
     sql = rendered.sql if rendered else given.text
     with deadline(_allowance(sql)):
+        if len(sql) > _LONG_TEXT and parts == [(0, len(sql))]:
+            return Pieces(rendered, _RESPLITTER.split(sql, given.dialect))
         spans = [(low + start, low + end) for low, high in parts for start, end in split(sql[low:high], given.dialect)]
         return Pieces(rendered, spans)
 

@@ -1,8 +1,8 @@
 """Queries and the statements that write rows, and where their rows go: to the caller, a table, a file or variables."""
 
-import re
 from collections.abc import Sequence
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.operators import COMPOUND
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
@@ -21,7 +21,7 @@ _VERBS = WRITING_VERBS | word_set("SELECT VALUES CREATE")
 _AFTER_FILE = word_set("FROM WHERE GROUP ORDER LIMIT UNION")
 _TABLE_MODIFIERS = word_set("GLOBAL LOCAL TEMP TEMPORARY UNLOGGED TABLE")
 _DO_MORE = WRITING_VERBS | word_set("CREATE INTO")
-_DUMP_SETTING = re.compile(r"SELECT (?:pg_catalog\.)?(?:setval|set_config)\('[^']*+', [^()]*+\)\s*+(?:;|\Z)")
+_DUMP_SETTING = lazy_pattern(r"SELECT (?:pg_catalog\.)?(?:setval|set_config)\('[^']*+', [^()]*+\)\s*+(?:;|\Z)")
 
 
 def read_query(cursor: Cursor, draft: Draft) -> Sequence[Block]:

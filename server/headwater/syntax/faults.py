@@ -1,14 +1,13 @@
 """How the parser says that text is surely broken, or merely could not be read."""
 
-import re
-
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.record import Dialect
 from headwater.model.names import PLACEHOLDER, UNQUOTED_PLACEHOLDER
 from headwater.model.problems import Code, Problem, Severity
 from headwater.syntax.lexer import scan
 from headwater.syntax.words import UNCLOSED
 
-_TEMPLATE = re.compile(rf"{PLACEHOLDER.pattern}|{UNQUOTED_PLACEHOLDER}|\{{[\w.]*+\}}|&&?\w|\{{[{{%]")
+_TEMPLATE = lazy_pattern(rf"{PLACEHOLDER.pattern}|{UNQUOTED_PLACEHOLDER}|\{{[\w.]*+\}}|&&?\w|\{{[{{%]")
 
 
 class Unparsable(Exception):  # noqa: N818 - It is an outcome of ordinary input, and no fault.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.functions import BUILT_IN
 from headwater.dialects.record import Dialect
 from headwater.dialects.reserved import word_set
@@ -13,20 +14,22 @@ from headwater.syntax.lexer import Lexeme, quoted_name, scan, string_interior, s
 from headwater.syntax.tokens import Tokens
 from headwater.syntax.words import QUOTED, RESERVED, STRING, is_identifier
 
-_RUNS_TEXT = re.compile(r"\b(?:BEGIN|CALL|EXEC|EXECUTE|PREPARE)\b", re.IGNORECASE)
-_ALTERS_IN_CODE = re.compile(r"\bALTER\s++TABLE\s++(?:IF\s++EXISTS\s++)?(?:ONLY\s++)?(?:%|IDENTIFIER\b)", re.IGNORECASE)
-_ALTERS_UNNAMED = re.compile(
+_RUNS_TEXT = lazy_pattern(r"\b(?:BEGIN|CALL|EXEC|EXECUTE|PREPARE)\b", re.IGNORECASE)
+_ALTERS_IN_CODE = lazy_pattern(
+    r"\bALTER\s++TABLE\s++(?:IF\s++EXISTS\s++)?(?:ONLY\s++)?(?:%|IDENTIFIER\b)", re.IGNORECASE
+)
+_ALTERS_UNNAMED = lazy_pattern(
     r"\bALTER\s++TABLE\s++(?:IF\s++EXISTS\s++)?(?:ONLY\s++)?(?:[\w.`\"\[\]]*+\s*+\Z|[`'\"]++\s*+[+|]|\S*?[%{?]|IDENTIFIER\b)",
     re.IGNORECASE,
 )
-_ADDS = re.compile(
+_ADDS = lazy_pattern(
     r"\bADD\b\s*+(?:COLUMN\b\s*+|(?!))?+(?:IF\s++NOT\s++EXISTS\s*+|(?!))?+"
     r"(?!(?:CHECK|CONSTRAINT|FOREIGN|INDEX|PARTITION|PRIMARY|UNIQUE)\b)"
     # A list without further `ADD`s, or a name with a hole in it, is not known.
     r"(?:(?P<quote>[\"`\[])?(?P<name>\w++)[\"`\]]?\s++(?=\w)(?!.*,(?!\s*+(?:ADD\b|\d))))?",
     re.IGNORECASE | re.DOTALL,
 )
-_TABLE_NAME = re.compile(r"(?:\S*\.)??[\"`\[]?((?:[\w$]|\{+[^{}\s]*+\}+)+)[\"`\]]?")
+_TABLE_NAME = lazy_pattern(r"(?:\S*\.)??[\"`\[]?((?:[\w$]|\{+[^{}\s]*+\}+)+)[\"`\]]?")
 """Its group is the last part, in which a placeholder may have dots of its own."""
 _LONGEST_NAME = 200
 _OTHER_LANGUAGES = word_set("JAVA JAVASCRIPT JS PLPYTHON3U PLV8 PYTHON SCALA")

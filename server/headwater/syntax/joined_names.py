@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
+from headwater.base.patterns import lazy_pattern
 from headwater.model.names import PLACEHOLDER, Name, TableName
 
-_PIECE = re.compile(
+_PIECE = lazy_pattern(
     rf"\s*+(?:'(?P<string>[^']*+)'|(?P<placeholder>{PLACEHOLDER.pattern})|[:$@]?(?P<variable>\w++))\s*+"
 )
 

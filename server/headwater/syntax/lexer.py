@@ -8,6 +8,7 @@ from operator import itemgetter
 
 from msgspec import Struct
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.record import Dialect
 from headwater.dialects.reserved import word_set
 from headwater.model import names
@@ -37,7 +38,7 @@ _REPEATS_READ = 50
 """How many literal `INSERT`s with one head are read. The rest of such a run is a dump's data: only its names count."""
 _KINDS = {"string": STRING, "number": NUMBER, "quoted": QUOTED, "variable": VARIABLE, "parameter": PLACEHOLDER}
 _BEFORE_NAMES = word_set("EXISTS FUNCTION INDEX LIMIT PROCEDURE SCHEMA TABLE TO UPDATE USE VIEW")
-_STARTS_KEYS = re.compile(r"(?:ORDER|GROUP|PARTITION)\s+BY\b", re.IGNORECASE)
+_STARTS_KEYS = lazy_pattern(r"(?:ORDER|GROUP|PARTITION)\s+BY\b", re.IGNORECASE)
 _NOT_ASCII = r"[^\x00-\x7f]"
 _PLAIN_WORD = r"""[A-Za-z_][A-Za-z0-9_]*+(?![^\x00-!(-;=-?A-z|-\x7f])"""
 """It does not touch a quote, any of `#$%&<@{`, or what is beyond ASCII, any of which may make more of it."""

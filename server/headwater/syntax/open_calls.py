@@ -1,8 +1,9 @@
 """Finds among tokens the call around a place, and the parameters of a routine as they are written."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
+
+from msgspec import Struct
 
 from headwater.dialects.reserved import word_set
 from headwater.syntax.lexer import Token, quoted_name
@@ -15,8 +16,7 @@ _ENDS_RESULT = word_set("; AGGREGATE DETERMINISTIC PARALLEL_ENABLE PIPELINED RES
 _Stretch = tuple[Token, Token]
 
 
-@dataclass
-class OpenCall:
+class OpenCall(Struct):
     name: Sequence[Token]
     """Its parts. Empty for a bracket that is no call's."""
     argument: int = 0

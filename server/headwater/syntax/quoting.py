@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.record import Dialect
 
 DOLLAR_TAG = r"(?<![\w$])\$(?:[^\W\d]\w*+)?\$"
@@ -13,8 +14,8 @@ PASSIVE_COMMAND = (
 """A command of psql that may stand inside a statement without ending it."""
 
 _Q_QUOTED = r"""(?:(?<=\b[qQ])|(?<=\b[nN][qQ]))'(?:\[.*?\]|\(.*?\)|\{.*?\}|<.*?>|(?P<mark>[^\s\[({<]).*?(?P=mark))'"""
-_COMMENT_MARK = re.compile(r"/\*|\*/")
-_QUOTED_TAG = re.compile(r'"(\{\{[^{}"]*+"[^{}]*+\}\})"')
+_COMMENT_MARK = lazy_pattern(r"/\*|\*/")
+_QUOTED_TAG = lazy_pattern(r'"(\{\{[^{}"]*+"[^{}]*+\}\})"')
 """A name that is one tag of a template, whose own quotes would end it."""
 _EXTENSION_SCHEMA = "@extschema@."
 _ODD_SPACES = "\xa0\ufeff\u200b\u3000\x1a\x00"

@@ -12,6 +12,7 @@ from itertools import pairwise
 from msgspec import Struct, structs
 
 from headwater.base.lines import Span
+from headwater.base.patterns import lazy_pattern
 from headwater.base.source_map import SourceMap
 from headwater.base.work import Work, finish
 from headwater.dialects.keywords import KEYWORDS
@@ -27,22 +28,22 @@ from headwater.syntax import quoting
 from headwater.syntax.lexer import tokens_in
 from headwater.syntax.words import QUOTED, STRING, UNCLOSED, is_identifier
 
-_WORD = re.compile(r"\w+")
-_HARMLESS_STRING = re.compile(
+_WORD = lazy_pattern(r"\w+")
+_HARMLESS_STRING = lazy_pattern(
     r"[\W_]{0,3}|(?:[0-9]{1,3} )?(?:year|quarter|month|week|day|hour|minute|second)s?", re.IGNORECASE
 )
-_SMALL_NUMBER = re.compile(r"(?:\.?[0-9]){1,4}")
-_CALLED = re.compile(r"(?:\.\w++|(?!))*+\s*+\(|\{\{")
-_SET = re.compile(r" *+:?=(?!=)|:(?!\S)")
-_QUOTED_TWICE = re.compile(r"(?:''|\\')(.*?)(?:''|\\')", re.DOTALL)
-_QUERY = re.compile(r"(?:SELECT|WITH|INSERT|UPDATE|DELETE|MERGE)\b|\w+(?:\s+\w+){0,4}\s+(?:TABLE|VIEW)\b", re.I)
+_SMALL_NUMBER = lazy_pattern(r"(?:\.?[0-9]){1,4}")
+_CALLED = lazy_pattern(r"(?:\.\w++|(?!))*+\s*+\(|\{\{")
+_SET = lazy_pattern(r" *+:?=(?!=)|:(?!\S)")
+_QUOTED_TWICE = lazy_pattern(r"(?:''|\\')(.*?)(?:''|\\')", re.DOTALL)
+_QUERY = lazy_pattern(r"(?:SELECT|WITH|INSERT|UPDATE|DELETE|MERGE)\b|\w+(?:\s+\w+){0,4}\s+(?:TABLE|VIEW)\b", re.I)
 _BEFORE_QUOTED_NAME = word_set("as constraint language pg_catalog returns")
 _BEFORE_BODY = word_set("as do immediate")
 _BEFORE_NAME = word_set("collate constraint exec index")
 """The IR has no use for these names."""
 _AFTER_ROWS = word_set("from select set where")
-_NAMING_CALL = re.compile(r"\b(?:ref|source|var|env_var)\( *\Z|\b(?:ref|source)\([^(),]*, *\Z")
-_OPENER = re.compile(r"""\$\w*\$|'''(?!')|\"\"\"(?!")|.""", re.DOTALL)
+_NAMING_CALL = lazy_pattern(r"\b(?:ref|source|var|env_var)\( *\Z|\b(?:ref|source)\([^(),]*, *\Z")
+_OPENER = lazy_pattern(r"""\$\w*\$|'''(?!')|\"\"\"(?!")|.""", re.DOTALL)
 _LOOK_BACK = 200
 
 
@@ -184,7 +185,7 @@ def _left_out(location: str, kept: str) -> Iterator[Span]:
 _VALUES = r"(?P<number>\.?[0-9]\w*+(?:\.[0-9]\w*+|(?!))*+(?:(?<=[eE])[+-][0-9]++)?)|(?P<word>\w++)"
 _JINJA_STRING = r"""'(?:[^'\\]|\\.|(?!))*+'|"(?:[^"\\]|\\.|(?!))*+\""""
 _STRING_WITH_TAGS = r"'[^'{\n]*+(?:\{\{[^{}\n]*+\}\}[^'{\n]*+|(?!))++'(?!')"
-_IN_TAG = re.compile(rf"""(?P<quoted>{_JINJA_STRING})|['"](?P<rest>.*)|{_VALUES}""", re.DOTALL)
+_IN_TAG = lazy_pattern(rf"""(?P<quoted>{_JINJA_STRING})|['"](?P<rest>.*)|{_VALUES}""", re.DOTALL)
 
 
 @cache

@@ -4,10 +4,11 @@ import re
 from functools import cache
 
 from headwater.base.lines import Span
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.record import Dialect
 from headwater.syntax import quoting
 
-ROWS_HEAD = re.compile(r"(?:INSERT|REPLACE)\s[^;'()]{1,300}?(?:\([^;'()]{1,8000}+\)\s*+)?\bVALUES\b", re.IGNORECASE)
+ROWS_HEAD = lazy_pattern(r"(?:INSERT|REPLACE)\s[^;'()]{1,300}?(?:\([^;'()]{1,8000}+\)\s*+)?\bVALUES\b", re.IGNORECASE)
 """An `INSERT` up to its rows."""
 
 FEWEST_CHARACTERS = 500
@@ -16,7 +17,7 @@ _DEEPEST_BRACKET = 4
 _REPEATS_BEFORE_PATTERN = 50
 """A pattern made from one row finds its like several times faster, but takes long to compile."""
 _LONGEST_PATTERN = 1000
-_GAP = re.compile(r"[\s;]*+")
+_GAP = lazy_pattern(r"[\s;]*+")
 
 
 class _RowPatterns:

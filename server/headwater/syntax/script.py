@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.record import Dialect
 from headwater.model.names import Name, TableName
 from headwater.model.queries import Expression, Item, Query
 from headwater.model.statements import Block, Jump, Kind
 
-_NAME_IN_VARIABLE = re.compile(r"\((?:(?<=IDENTIFIER\()|(?<=TABLE\()(?=:))", re.IGNORECASE)
+_NAME_IN_VARIABLE = lazy_pattern(r"\((?:(?<=IDENTIFIER\()|(?<=TABLE\()(?=:))", re.IGNORECASE)
 
 
-@dataclass(slots=True)
-class TextBudget:
+class TextBudget(Struct):
     """How many more characters of dynamic SQL may be read, so that a piece stays within its deadline."""
 
     left: int
@@ -27,8 +29,7 @@ class TextBudget:
         return is_within
 
 
-@dataclass(slots=True)
-class Tally:
+class Tally(Struct):
     budget: TextBudget
     statements: int = 0
     dynamic_statements: int = 0
@@ -36,8 +37,7 @@ class Tally:
     """That of the statement that was just read."""
 
 
-@dataclass(slots=True)
-class RoutineScope:
+class RoutineScope(Struct):
     """The routine or block that statements stand in."""
 
     kind: Kind | None = None
@@ -79,8 +79,7 @@ class Readers(NamedTuple):
     expression: Callable[..., Expression]
 
 
-@dataclass(slots=True)
-class ParseState:
+class ParseState(Struct):
     text: str
     dialect_name: str
     dialect: Dialect

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
+from headwater.base.patterns import lazy_pattern
 from headwater.base.suggest import closest
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName, is_placeholder
@@ -32,7 +33,7 @@ _HOUSEKEEPING = word_set(
 )
 _MISTAKEN_VERBS = ("SELECT", "INSERT", "UPDATE", "DELETE", "CREATE", "ALTER", "MERGE", "DROP", "WITH")
 _NOT_ROWS = word_set("EXTENSIONS STATISTICS")
-_HOLDS_QUERY = re.compile(r"\bAS[\s(]+(?:SELECT|WITH)\b", re.IGNORECASE)
+_HOLDS_QUERY = lazy_pattern(r"\bAS[\s(]+(?:SELECT|WITH)\b", re.IGNORECASE)
 
 
 def read_statement(cursor: Cursor, reader: Reader | None = None) -> Sequence[Block]:

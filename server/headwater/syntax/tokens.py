@@ -1,8 +1,7 @@
 """An array of tokens, and what each says: its place, its text and its name."""
 
-import re
-
 from headwater.base.lines import Span
+from headwater.base.patterns import lazy_pattern
 from headwater.model.names import Name
 from headwater.model.urls import as_name
 from headwater.syntax import lexer
@@ -12,7 +11,7 @@ from headwater.syntax.words import NUMBER, QUOTED, STRING
 
 _PADDING = [""] * 6
 """Lets a reader look a few words past either end."""
-_NAME_PART = re.compile(r"(?:\{\{[^{}]*\}\}|\$?\{[^{}]*\}|\$\([^()]*\)|[^.])+")
+_NAME_PART = lazy_pattern(r"(?:\{\{[^{}]*\}\}|\$?\{[^{}]*\}|\$\([^()]*\)|[^.])+")
 _IN_QUOTES = (QUOTED, STRING)
 _VALUES = {STRING: "this string", NUMBER: "this number", QUOTED: "this quoted name"}
 _SHOWN_LENGTH = 30

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.lexer import Token, string_interior

@@ -1,6 +1,6 @@
 """Hive, Spark and Trino."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from headwater.dialects import checks, forms, operators, reserved
 from headwater.dialects.grammar import DateParts, Naming, PivotNaming

@@ -1,6 +1,6 @@
 """MySQL and the databases that speak its language."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from headwater.dialects import checks, forms, operators, reserved
 from headwater.dialects.grammar import Naming

@@ -1,6 +1,6 @@
 """SQL Server, Oracle, SQLite, and those of which little is known."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from headwater.dialects import checks, forms, operators, reserved
 from headwater.dialects.grammar import DateParts, Naming, PivotNaming

@@ -1,6 +1,6 @@
 """PostgreSQL and the databases that grew from it."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from headwater.dialects import checks, forms, operators, reserved
 from headwater.dialects.grammar import DateParts, Naming

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from headwater.base.lines import Span
+from headwater.base.patterns import lazy_pattern
 from headwater.model.names import Name, TableName
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.heads import read_head
@@ -11,7 +12,7 @@ from headwater.syntax.faults import Unparsable
 from headwater.syntax.reader import cursor_over
 from headwater.syntax.words import is_identifier
 
-_HEAD = re.compile(
+_HEAD = lazy_pattern(
     r"\b(?:GRANT|REVOKE|COMMENT\s++ON|REFRESH|SECURITY\s++LABEL|INDEX|TRIGGER|RULE|ALTER)\b", re.IGNORECASE
 )
 _PARTS = ("INDEX", "TRIGGER", "RULE")

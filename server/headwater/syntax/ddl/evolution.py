@@ -2,12 +2,13 @@
 
 import re
 
+from headwater.base.patterns import lazy_pattern
 from headwater.model.names import TableName
 from headwater.model.statements import Alter, PossibleGain, SetEvolution, Statement, UnknownChange
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.words import STRING
 
-_AUTO_MERGE = re.compile(r"spark\.databricks\.delta\.schema\.autoMerge\.enabled=(?:'?(true)'?|.*)", re.IGNORECASE)
+_AUTO_MERGE = lazy_pattern(r"spark\.databricks\.delta\.schema\.autoMerge\.enabled=(?:'?(true)'?|.*)", re.IGNORECASE)
 _OPTIONS = frozenset({"ENABLE_SCHEMA_EVOLUTION", "MERGESCHEMA", "WRITE.SPARK.ACCEPT-ANY-SCHEMA"})
 
 

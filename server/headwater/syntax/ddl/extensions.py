@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from headwater.base.patterns import lazy_pattern
 from headwater.model.extensions import CAST
 from headwater.model.statements import Block, Create, Extend, Kind, Routine, Structure
 from headwater.syntax.cursor import Cursor
@@ -11,7 +12,7 @@ from headwater.syntax.ddl.types import read_type
 from headwater.syntax.draft import Draft
 from headwater.syntax.words import is_identifier
 
-_ADDS_CASTS = re.compile(r"""^"?(?:orafce|ivorysql|mysqlcompat|babelfish|\w*implicit_cast)""", re.IGNORECASE)
+_ADDS_CASTS = lazy_pattern(r"""^"?(?:orafce|ivorysql|mysqlcompat|babelfish|\w*implicit_cast)""", re.IGNORECASE)
 """The extensions that make one database act like another."""
 
 

@@ -1,6 +1,6 @@
 """The words of a `CREATE` up to the name of what it makes."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from headwater.dialects.reserved import word_set
 from headwater.model.names import TableName
@@ -32,8 +32,7 @@ KINDS = {
 ROUTINE_KINDS = (Kind.FUNCTION, Kind.PROCEDURE, Kind.TRIGGER)
 
 
-@dataclass(slots=True)
-class Head:
+class Head(Struct):
     noun: str
     """What is made, such as `TABLE` or `INDEX`."""
     modifiers: set[str]

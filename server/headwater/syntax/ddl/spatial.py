@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from headwater.base.patterns import lazy_pattern
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnSpec
 from headwater.model.statements import AddColumn, Alter, Block, DropColumn
@@ -10,7 +11,7 @@ from headwater.syntax.cursor import Cursor
 from headwater.syntax.draft import Draft
 from headwater.syntax.words import STRING
 
-CALL = re.compile(r"(?:SELECT|PERFORM)\s++(?:\w++\.)?(?:Add|Drop)GeometryColumn\s*+\(\s*+[':]", re.IGNORECASE)
+CALL = lazy_pattern(r"(?:SELECT|PERFORM)\s++(?:\w++\.)?(?:Add|Drop)GeometryColumn\s*+\(\s*+[':]", re.IGNORECASE)
 
 
 def read_call(cursor: Cursor, draft: Draft) -> Sequence[Block]:

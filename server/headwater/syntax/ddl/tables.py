@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.reserved import word_set
 from headwater.model.extensions import ENUM
 from headwater.model.names import FRAGMENT_PREFIX, Name, TableName, is_placeholder
@@ -48,14 +49,14 @@ _METHOD_WORDS = word_set("CONSTRUCTOR FINAL INSTANTIABLE MAP MEMBER NOT ORDER OV
 _VIEW_OPTIONS = word_set("ENCRYPTION RECOMPILE OPTIONS ROWID SCHEMABINDING TAG VIEW_METADATA")
 _OPTIONS_WITH_AS = word_set("DEFINED NULL RETURN STORE STORED SYSTEM_TIME TIMESTAMP VERSION")
 _LEDGER_COLUMNS = [f"ledger_{end}_{fact}" for fact in ("transaction_id", "sequence_number") for end in ("start", "end")]
-_TRAILING = re.compile(
+_TRAILING = lazy_pattern(
     r"\b(?:WITH\s+(?:(?:NO\s+)?DATA\b(?!\s*(?:AS\b|\())|(?:CASCADED\s+|LOCAL\s+)?CHECK\s+OPTION|READ\s+ONLY"
     r"|NO\s+SCHEMA\s+BINDING)|DISTRIBUTED\s+(?:BY|RANDOMLY|REPLICATED)|COMMENT\s+')",
     re.IGNORECASE,
 )
-_ENCRYPTED_BODY = re.compile(r"SELECT NULL AS \[NullColumn\]")
+_ENCRYPTED_BODY = lazy_pattern(r"SELECT NULL AS \[NullColumn\]")
 """What SQL Server's tools write for the query of a view that they cannot decrypt."""
-_DOUBLE_COMMA = re.compile(r",\s*+,")
+_DOUBLE_COMMA = lazy_pattern(r",\s*+,")
 _TAIL = 160
 """How far from its end a statement is searched for options."""
 

@@ -1,8 +1,8 @@
 """The tags, classifications and masks that DDL puts on columns."""
 
-import re
 from collections.abc import Iterable, Sequence
 
+from headwater.base.patterns import lazy_pattern
 from headwater.model.names import TableName
 from headwater.model.queries import ColumnTag
 from headwater.model.statements import Block, ColumnComment, Structure
@@ -18,7 +18,7 @@ _CLASSIFICATION = {"LABEL": "sensitivity", "INFORMATION_TYPE": "information_type
 _PROPERTIES = {"SYS_SENSITIVITY_LABEL_NAME": "sensitivity", "SYS_INFORMATION_TYPE_NAME": "information_type"}
 _LISTS = {"POLICY_TAGS": "policy_tag", "DATA_POLICIES": "data_policy", "DATA_GOVERNANCE_TAGS": ""}
 """BigQuery's options. The entries of the last are pairs, which name their own tags."""
-_POLICY_NAME = re.compile(r"""['"]name['"]\s*:\s*['"]([^'"]*)""")
+_POLICY_NAME = lazy_pattern(r"""['"]name['"]\s*:\s*['"]([^'"]*)""")
 
 
 def read_tags(cursor: Cursor, origin: str = "", *, removes: bool = False) -> Tags:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import accumulate, count, takewhile
 
 from msgspec import Struct, structs
@@ -65,7 +64,7 @@ class Assembly:
         self._blanks = [at for at, text in zip(starts, texts, strict=False) if not text]
         # Its statements are not counted: the one that runs them is.
         tally = Tally(budget=script.tally.budget)
-        self._script = replace(script, text=self.text, scope=RoutineScope(), tally=tally, is_dynamic=True)
+        self._script = structs.replace(script, text=self.text, scope=RoutineScope(), tally=tally, is_dynamic=True)
         self._cursor = Cursor.over(self._script, 0, len(self.text))
         self._starts = [start for _, start, _ in self._cursor.context.tokens]
         self._moved: dict[Span, Span] = {}

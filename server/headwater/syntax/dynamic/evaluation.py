@@ -6,6 +6,7 @@ from itertools import count
 
 from msgspec.structs import replace
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.reserved import word_set
 from headwater.model.queries import (
     Array,
@@ -53,9 +54,9 @@ _FORMATS = word_set("FORMAT FORMATMESSAGE FORMAT_MESSAGE FORMAT_STRING PRINTF")
 _QUOTE_NAMES = word_set("ENQUOTE_NAME QUOTENAME QUOTE_IDENT")
 _QUOTE_VALUES = word_set("ENQUOTE_LITERAL QUOTE QUOTE_LITERAL QUOTE_NULLABLE")
 _CHARACTERS = word_set("CHAR CHR NCHAR")
-_SPECIFIER = re.compile(r"%(?:(?P<number>\d{1,4})\$)?-?\d*+(?:\.\d++)?(?P<type>[%ILsdifgtT])")
+_SPECIFIER = lazy_pattern(r"%(?:(?P<number>\d{1,4})\$)?-?\d*+(?:\.\d++)?(?P<type>[%ILsdifgtT])")
 _WHITESPACE = {"n": "\n", "r": "\r", "t": "\t"}
-_PLAIN_NAME = re.compile(r"[^\W\d]\w*")
+_PLAIN_NAME = lazy_pattern(r"[^\W\d]\w*")
 
 
 def string_pieces(text: str, start: int, end: int, escapes: re.Pattern[str] | None) -> Iterator[Piece]:

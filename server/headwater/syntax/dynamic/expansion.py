@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct, structs
 
+from headwater.base.patterns import lazy_pattern
 from headwater.model.names import PLACEHOLDER, Name, TableName, has_placeholder
 from headwater.model.queries import DynamicSql, Insert, Select, VariableRef
 from headwater.model.statements import (
@@ -40,7 +41,7 @@ from headwater.syntax.dynamic.texts import (
 from headwater.syntax.faults import Unparsable
 from headwater.syntax.script import ParseState
 
-_VARIABLE = re.compile(rf"{PLACEHOLDER.pattern}|\A[:$]\w+\Z")
+_VARIABLE = lazy_pattern(rf"{PLACEHOLDER.pattern}|\A[:$]\w+\Z")
 
 
 def expanded(blocks: list[Block], script: ParseState) -> list[Block]:

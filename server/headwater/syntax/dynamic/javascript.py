@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from headwater.base.patterns import lazy_pattern
 from headwater.model.queries import DynamicSql, Opaque
 from headwater.model.statements import Block, Statement, pack
 from headwater.syntax.dynamic.evaluation import string_pieces
@@ -14,21 +15,21 @@ from headwater.syntax.dynamic.texts import Hole, Piece, Text, Variant, either, i
 from headwater.syntax.script import ParseState
 
 _HOLE = r"\$\{((?:[^{}]|\{[^{}]*+\}|(?!))*+)\}"
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
     r"|[(,=:]\s*+/(?![/*])(?:[^/\\\n]|\\.|(?!))*+/(?P<pattern>)"
     rf"""|(?P<string>"(?:[^"\\\n]|\\.|(?!))*+"|'(?:[^'\\\n]|\\.|(?!))*+'|`(?:{_HOLE}|[^`\\]|\\.|(?!))*+`)"""
     r"|(?P<name>[\w$]++)|(?P<sign>\+=|[=!<>]=++|=>|\S)",
     re.DOTALL,
 )
-_ESCAPE = re.compile(r"\\.", re.DOTALL)
-_STATEMENT = re.compile(
+_ESCAPE = lazy_pattern(r"\\.", re.DOTALL)
+_STATEMENT = lazy_pattern(
     r"(?:\s|--[^\n]*+|(?!))*+(?:(?:INSERT|MERGE|COPY)\s++(?:INTO|OVERWRITE)|UPDATE\s++\S++(?:\s++\w++){0,2}?\s++SET"
     r"|DELETE\s++FROM|(?:CREATE|ALTER)(?:\s++\w++){0,4}?\s++(?:TABLE|VIEW)|SELECT\s.*?\sFROM|WITH\s++\S++\s++AS"
     r"|CALL\s++[^\s(]++\s*+(?=\())(?!\w)",
     re.IGNORECASE | re.DOTALL,
 )
-_BEFORE_MESSAGE = re.compile(r"\b(?:return|throw|Error|log)[\s(]*+\Z")
+_BEFORE_MESSAGE = lazy_pattern(r"\b(?:return|throw|Error|log)[\s(]*+\Z")
 _CLOSERS = {"(": ")", "[": "]"}
 
 

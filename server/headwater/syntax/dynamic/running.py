@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from msgspec import Struct, structs
 
@@ -52,7 +51,7 @@ class Run:
         self.arms: list[Sequence[Block]] = []
         self.problem: Problem | None = None
         if node.dialect is not None:
-            script = replace(script, dialect_name=node.dialect, dialect=get_dialect(node.dialect))
+            script = structs.replace(script, dialect_name=node.dialect, dialect=get_dialect(node.dialect))
         self._node, self._script = node, script
         self._seen: set[Statement] = set()
         variants = variants_of(text)

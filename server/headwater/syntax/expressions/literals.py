@@ -1,7 +1,6 @@
 """Constants, with as much of their text as tells their type."""
 
-import re
-
+from headwater.base.patterns import lazy_pattern
 from headwater.model.names import has_placeholder
 from headwater.model.queries import Literal, LiteralKind
 from headwater.syntax.context import ParseContext
@@ -10,7 +9,7 @@ from headwater.syntax.lexer import string_value
 from headwater.syntax.words import NUMBER, STRING
 
 _LONGEST = 80
-_PREFIX = re.compile(r"""[^'"$]*""")
+_PREFIX = lazy_pattern(r"""[^'"$]*""")
 _KINDS = {
     STRING: LiteralKind.STRING,
     NUMBER: LiteralKind.NUMBER,
@@ -18,7 +17,7 @@ _KINDS = {
     "TRUE": LiteralKind.BOOLEAN,
     "FALSE": LiteralKind.BOOLEAN,
 }
-_DIGIT = re.compile(r"\d")
+_DIGIT = lazy_pattern(r"\d")
 
 
 def constant(context: ParseContext, at: int, written_type: str = "", first: int | None = None) -> Literal:

@@ -2,6 +2,7 @@
 
 import re
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.grammar import Naming
 from headwater.model.queries import (
     Array,
@@ -49,7 +50,7 @@ _POSTGRES_TYPES = {
     "timestamp with time zone": "timestamptz",
     "timestamp without time zone": "timestamp",
 }
-_TYPE_DECORATIONS = re.compile(r'\([^()]*\)|\[\d*\]|^.*\.|"|(?<=^interval)\s.*')
+_TYPE_DECORATIONS = lazy_pattern(r'\([^()]*\)|\[\d*\]|^.*\.|"|(?<=^interval)\s.*')
 _LONGEST_VALUE = 5
 
 

@@ -1,10 +1,10 @@
 """The operands that start with a name, a keyword, or a square or curly bracket."""
 
-import re
 from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.functions import INTERVAL_UNITS
 from headwater.dialects.grammar import Naming
 from headwater.dialects.operators import PREFIX_WORDS, Precedence
@@ -48,7 +48,7 @@ _MULTIWORD_TYPES = word_set(
 )
 TYPE_WORDS = _LITERAL_TYPES | _MULTIWORD_TYPES
 _ODBC_CONSTANTS = word_set("D GUID T TS")
-_CURSOR_ATTRIBUTE = re.compile(r"BULK_\w+|FOUND|ISOPEN|NOTFOUND|ROWCOUNT")
+_CURSOR_ATTRIBUTE = lazy_pattern(r"BULK_\w+|FOUND|ISOPEN|NOTFOUND|ROWCOUNT")
 _INTERVAL_STOPS = INTERVAL_UNITS | {PLACEHOLDER} | word_set(", AND AS ELSE END INTERVAL OR THEN WHEN")
 
 

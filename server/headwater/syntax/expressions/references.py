@@ -2,6 +2,7 @@
 
 import re
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.forms import Form
 from headwater.model.names import PLACEHOLDER as PLACEHOLDER_PATTERN
 from headwater.model.names import Name
@@ -15,8 +16,8 @@ from headwater.syntax.words import FRAGMENT, PLACEHOLDER, QUOTED, STRING, TEMPLA
 SEQUENCE_WORDS = frozenset({"NEXTVAL", "CURRVAL"})
 
 _NOT_PLAIN = frozenset({FRAGMENT, PLACEHOLDER, QUOTED, TEMPLATED, VARIABLE})
-_SUFFIXED_NUMBER = re.compile(r"\d[\d.]*(?:E[+-]?\d+)?(?:[LSYDF]|BD)")
-_NAME_PATTERN = re.compile(r"\.[+*]")
+_SUFFIXED_NUMBER = lazy_pattern(r"\d[\d.]*(?:E[+-]?\d+)?(?:[LSYDF]|BD)")
+_NAME_PATTERN = lazy_pattern(r"\.[+*]")
 _WILDCARDS = {"%": ".*", "_": ".", "*": ".*", "?": "."}
 
 

@@ -1,6 +1,5 @@
 """The fields of the struct that `from_json` and its kin give, from the schema in their second argument."""
 
-import dataclasses
 import json
 
 from msgspec.structs import replace
@@ -25,7 +24,7 @@ def schema_fields(arguments: Cursor) -> tuple[ColumnSpec, ...]:
         return ()
     try:
         if not text.lstrip().startswith(("{", "[")):
-            return _placed(_declared(Cursor.over(dataclasses.replace(schema.script, text=text), 0, len(text))), at)
+            return _placed(_declared(Cursor.over(replace(schema.script, text=text), 0, len(text))), at)
         return _keys(json.loads(text), schema, at, is_sample)
     except (Unparsable, ValueError):
         return ()

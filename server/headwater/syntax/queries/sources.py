@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.forms import Form
 from headwater.dialects.functions import INTERVAL_UNITS
 from headwater.dialects.reserved import word_set
@@ -43,18 +44,18 @@ from headwater.syntax.words import FRAGMENT, NUMBER, OPERATORS, PLACEHOLDERS, QU
 _DUAL = (("dual",), ("sys", "dual"))
 _FILE_FORMATS = word_set("AVRO BINARYFILE CSV DELTA ICEBERG JSON ORC PARQUET TEXT XML")
 _FILE_STARTS = _FILE_FORMATS | {FRAGMENT, QUOTED, STRING, VARIABLE, "?"}
-_FILE_NAME = re.compile(r"\.(?:csv|json|jsonl|ndjson|parquet|tsv|xlsx)(?:\.gz|\.zst)?$", re.IGNORECASE)
-_PATH_SIGN = re.compile(r"[/:.$]")
-_FILE_READER = re.compile(
+_FILE_NAME = lazy_pattern(r"\.(?:csv|json|jsonl|ndjson|parquet|tsv|xlsx)(?:\.gz|\.zst)?$", re.IGNORECASE)
+_PATH_SIGN = lazy_pattern(r"[/:.$]")
+_FILE_READER = lazy_pattern(
     r"READ_(?:CSV|JSON|NDJSON|PARQUET|FILES|XLSX|AVRO|TEXT|BLOB)\w*|(?:PARQUET|DELTA|ICEBERG)_SCAN|ST_READ|CLOUD_FILES"
     r"|FILE|URL|S3|GCS|HDFS|OPENROWSET"
 )
 _OPAQUE_FUNCTIONS = word_set("DIRECTORY GRAPH_TABLE PYTHON")
 """Their arguments name tables and options, and are no values."""
-_EARLIER_QUERY = re.compile(r"LAST_QUERY_ID\((?:-(\d{1,4}))?\)|:?SQLID||[:$](\w+)", re.IGNORECASE)
+_EARLIER_QUERY = lazy_pattern(r"LAST_QUERY_ID\((?:-(\d{1,4}))?\)|:?SQLID||[:$](\w+)", re.IGNORECASE)
 _WRAPPERS = word_set("DYNAMIC_TABLE_REFRESH_BOUNDARY IDENTIFIER ONLY STREAM TABLE THE VIEW")
 _OBJECT_WORDS = word_set("CONNECTION DESCRIPTOR MODEL TABLE")
-_PAIR_FUNCTION = re.compile(r"\w*EACH(?:_TEXT)?")
+_PAIR_FUNCTION = lazy_pattern(r"\w*EACH(?:_TEXT)?")
 _SAMPLE_WORDS = frozenset({*word_set("BERNOULLI BLOCK PERCENT RESERVOIR ROW ROWS SYSTEM / % OFFSET"), NUMBER})
 _BRACKETED_DECORATIONS = word_set("AT BEFORE CHANGES FORCE IGNORE PARTITION SUBPARTITION USE")
 _DECORATIONS = (

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.table_functions import TableFunction
 from headwater.model.names import Name, TableName
 from headwater.model.problems import Reach
@@ -41,11 +42,11 @@ SourceReader = Callable[[Cursor, bool], FromItem]
 
 _INPUT_ROLES = ("table", "name", "pattern", "sql", "source")
 _ROLES = (*_INPUT_ROLES, "schema", "categories", "server", "_")
-_CAPTURE_FUNCTION = re.compile(r"(?P<function>fn_cdc_get_\w{3}_changes_)(?:(?P<schema>[^_]+)_)?(?P<table>.+)", re.I)
-_SERVER_NAME = re.compile(r"[\w-]+(?:\.[\w-]+){2}(?<![.\d]\d)|[^\W\d][\w-]*")
+_CAPTURE_FUNCTION = lazy_pattern(r"(?P<function>fn_cdc_get_\w{3}_changes_)(?:(?P<schema>[^_]+)_)?(?P<table>.+)", re.I)
+_SERVER_NAME = lazy_pattern(r"[\w-]+(?:\.[\w-]+){2}(?<![.\d]\d)|[^\W\d][\w-]*")
 """A name, or the path of a BigQuery connection. Any other string may hold a password."""
-_SIMPLE_PATTERN = re.compile(r"(\^?)((?:\w|(?:\.|\\d|\[[\w-]+\])(?:[*+]|\{[\d,]+\})?)+)(\$?)")
-_PARAMETER = re.compile(r"(?<=[{|])\w+")
+_SIMPLE_PATTERN = lazy_pattern(r"(\^?)((?:\w|(?:\.|\\d|\[[\w-]+\])(?:[*+]|\{[\d,]+\})?)+)(\$?)")
+_PARAMETER = lazy_pattern(r"(?<=[{|])\w+")
 
 
 def table_call(cursor: Cursor, name: TableName, inside: Cursor, read_source: SourceReader) -> FromItem | None:

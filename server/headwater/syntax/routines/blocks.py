@@ -1,7 +1,8 @@
 """The block languages: PL/pgSQL, PL/SQL, and the scripting of MySQL, BigQuery, Snowflake, Spark and SQLite."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from headwater.dialects.reserved import word_set
 from headwater.model.statements import Assign, Block, Choice, Declare, Jump, Routine, Statement, statements_in

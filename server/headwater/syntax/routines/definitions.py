@@ -1,7 +1,8 @@
 """The `CREATE` statements that hold other statements, and so find their own end."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.reserved import word_set
 from headwater.model.names import TableName
 from headwater.model.statements import Block, PossibleGain, Statement
@@ -16,12 +17,12 @@ from headwater.syntax.unquoting import unquoted
 from headwater.syntax.words import is_identifier
 
 _JAVASCRIPT = word_set("JAVASCRIPT JS PLV8")
-_WRITES_TABLE = re.compile(
+_WRITES_TABLE = lazy_pattern(
     r"\b(?:(?:INSERT|MERGE|COPY)\s++(?:INTO|OVERWRITE)|UPDATE\s++\S++\s++SET|DELETE\s++FROM|save_?as_?table"
     r"|CREATE\s++(?:OR\s++REPLACE\s++)?(?:TABLE|VIEW))\b",
     re.IGNORECASE,
 )
-_RESHAPES_TABLE = re.compile(r"\b(?:REPLACE|ALTER)\s++TABLE\s++(?P<name>[^\s(;`']++)", re.IGNORECASE)
+_RESHAPES_TABLE = lazy_pattern(r"\b(?:REPLACE|ALTER)\s++TABLE\s++(?P<name>[^\s(;`']++)", re.IGNORECASE)
 
 
 def read_foreign_body(script: ParseState, body: Token, language: str) -> list[Block]:

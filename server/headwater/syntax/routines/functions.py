@@ -1,7 +1,8 @@
 """Functions and procedures: their parameters, their result, and where their body is."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName

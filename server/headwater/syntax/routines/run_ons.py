@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.reserved import word_set
 from headwater.syntax.cursor import Cursor
 from headwater.syntax.ddl.tables import at_cte
@@ -13,8 +14,8 @@ _SURE_START = (
     r"|DELETE\s++FROM|UPDATE\s++(?!SET\b)[^\s(]++(?:\s++\w++){0,2}?\s++SET|CREATE\s++\w++|LOAD\s++DATA|TRUNCATE\s++TABLE"
     r"|(?:ALTER|DROP)\s++(?:(?:DYNAMIC|EXTERNAL|ICEBERG|MATERIALIZED)\s++)?(?:TABLE|VIEW))\b"
 )
-_STARTS_LINE = re.compile(rf"\n[ \t]*+(?=[ACDILMRTU]){_SURE_START}", re.IGNORECASE)
-_STARTS_HERE = re.compile(_SURE_START, re.IGNORECASE)
+_STARTS_LINE = lazy_pattern(rf"\n[ \t]*+(?=[ACDILMRTU]){_SURE_START}", re.IGNORECASE)
+_STARTS_HERE = lazy_pattern(_SURE_START, re.IGNORECASE)
 _HOLDS_NO_QUERY = word_set("CALL COMMENT COMMIT DROP GRANT MSCK REFRESH REVOKE TRUNCATE USE VACUUM")
 _HOSTS = word_set("AUDIT DESC DESCRIBE EXPLAIN LOCK LOCKING NOAUDIT SHOW")
 """What may hold the words of another statement anywhere."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from headwater.base.patterns import lazy_pattern
 from headwater.model.queries import ColumnRef, Expression, Item, Opaque, Query, Select, Subquery, VariableRef
 from headwater.model.statements import Block
 from headwater.syntax.cursor import Cursor
@@ -16,7 +17,7 @@ from headwater.syntax.words import VARIABLE, is_identifier, is_name
 
 _ROWS = frozenset({"NEW", "OLD"})
 _NO_ROUTINES = ("EXISTS", "UPDATE", "UPDATING")
-_MAY_READ_COLUMNS = re.compile(r"""\bSELECT\b|[^\W\d][\w"\]`]*+\.["\[`]?[^\W\d]""", re.IGNORECASE)
+_MAY_READ_COLUMNS = lazy_pattern(r"""\bSELECT\b|[^\W\d][\w"\]`]*+\.["\[`]?[^\W\d]""", re.IGNORECASE)
 
 
 def read_value(cursor: Cursor, draft: Draft) -> Query:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.reserved import word_set
 from headwater.model.names import Name, TableName
 from headwater.model.queries import ColumnRef, CursorRows, Insert, Select, TableRef
@@ -37,7 +38,7 @@ from headwater.syntax.statements import read_statement
 from headwater.syntax.words import VARIABLE, is_identifier, is_sign
 
 _VALUE_MARKS = (":=", "=", "DEFAULT")
-_TABLE_VARIABLE = re.compile(
+_TABLE_VARIABLE = lazy_pattern(
     r"\b(?:FROM|JOIN|USING|UPDATE|DELETE|(?:INSERT|MERGE)(?:\s+INTO)?)\s+(@\w+)", re.IGNORECASE
 )
 _CURSOR_OPTIONS = word_set("ASENSITIVE BINARY INSENSITIVE NO SCROLL")

@@ -3,15 +3,18 @@
 import re
 
 from headwater.base.lines import Span
+from headwater.base.patterns import lazy_pattern
 from headwater.syntax.keyword_search import may_hold
 
-_RUNS_TEXT = re.compile(r"\b(?:PREPARE\s|EXECUTE\s++(?:IMMEDIATE\s|\w++\s++USING\b)|IDENTIFIER\((?!\$))", re.IGNORECASE)
-_SETS = re.compile(
+_RUNS_TEXT = lazy_pattern(
+    r"\b(?:PREPARE\s|EXECUTE\s++(?:IMMEDIATE\s|\w++\s++USING\b)|IDENTIFIER\((?!\$))", re.IGNORECASE
+)
+_SETS = lazy_pattern(
     r"(?:\b(?:SET|DECLARE|PREPARE)\s++(?:OR\s++REPLACE\s++)?(?:VAR(?:IABLE)?\s++)?[@(]?|\bINTO\s++@|@(?=\w++\s*+:=)"
     r"|,\s*+@(?=\w++\s*+=))(\w++)",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"\w+")
+_WORD = lazy_pattern(r"\w+")
 _LONGEST_PIECE = 200_000
 
 

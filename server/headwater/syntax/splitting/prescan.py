@@ -2,6 +2,8 @@
 
 import re
 
+from headwater.base.patterns import lazy_pattern
+
 _PART = r"""(?:"[^"\n]*+"|`[^`\n]*+`|\[[^\]\n]*+\]|(?:[\w#@$&:-]++|\{[^{}\n]*+\}|(?<=\$)\([\w.]*+\)|(?!))++)"""
 _GAP = r"(?:\s|--[^\n]*+|/\*!\d*+|\*/|/\*[^*]{0,200}+\*/|(?!))"
 _NAME = (
@@ -15,7 +17,7 @@ _NOUN = (
 
 # Each pattern starts with a literal, which the regex engine finds quickly, and is tried only if that word is there.
 _PATTERNS = {
-    word: re.compile(word + pattern + _NAME)
+    word: lazy_pattern(word + pattern + _NAME)
     for word, pattern in {
         "create": rf"\b[^;(]{{0,200}}?\b{_NOUN}\b",
         "alter": rf"\s++(?:\w++\s++)??{_NOUN}\b",
@@ -31,9 +33,9 @@ _PATTERNS = {
         "function": r"\b",
     }.items()
 }
-_READS = [re.compile(word + r"\s++([\w.]++)") for word in ("from", "join")]
-_NEW_NAMES = re.compile(rf"(?:\b(?:to|and)\b|,){_NAME}")
-_ALTERING_ARGUMENTS = re.compile(r"(?:sp_rename|geometrycolumn)\b([^;]{0,400})")
+_READS = [lazy_pattern(word + r"\s++([\w.]++)") for word in ("from", "join")]
+_NEW_NAMES = lazy_pattern(rf"(?:\b(?:to|and)\b|,){_NAME}")
+_ALTERING_ARGUMENTS = lazy_pattern(r"(?:sp_rename|geometrycolumn)\b([^;]{0,400})")
 
 
 def defined_names(text: str) -> set[str]:

@@ -41,6 +41,11 @@ class Skipper:
         self._patterns = _patterns(dialect, ";")
         self.terminator = ";"
 
+    @property
+    def has_read_ahead(self) -> bool:
+        """Whether a search has gone past the place where it then stopped."""
+        return self._failed_searches > 0
+
     def end_statements_with(self, terminator: str) -> None:
         self.terminator = terminator
         self._patterns = _patterns(self._dialect, terminator)

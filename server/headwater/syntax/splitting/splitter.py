@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from headwater.base.lines import Span
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.record import Dialect
 from headwater.dialects.table import get_dialect
 from headwater.syntax.lexer import tokens_in
@@ -23,15 +24,16 @@ _LONGEST_RUN = 200_000
 """How many characters of `INSERT`s may share a piece."""
 
 _LONGEST_INDENT = 8
+_TERMINATOR = Stop.TERMINATOR
 _JOINABLE = (None, "block", "host", "insert")
 
-_MARKER = re.compile(
+_MARKER = lazy_pattern(
     r"--[ \t]*+(?:(?P<down>(?:\+goose |\+migrate |migrate:)(?i:down)\b|//[ \t]*@UNDO\b|-? ?!Downs\b"
     r"|-- create above / drop below -|Down Migration[ \t]*+\n)"
     r"|(?:\+goose |\+migrate |migrate:)(?i:up)\b|-? ?!Ups\b"
     r"|COMMAND -{5}|changeset \S+:|\#SET TERMINATOR (?P<terminator>\S+))"
 )
-_FRONT_MATTER = re.compile(r"---[ \t]*+\n\w++:.*?\n---[ \t]*+$", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = lazy_pattern(r"---[ \t]*+\n\w++:.*?\n---[ \t]*+$", re.DOTALL | re.MULTILINE)
 _GAP = r"(?:\s|/\*M?!\d*|\*/|(?!))++"
 _ROUTINE = (
     rf"(?:/\*M?!\d*\s*)?(?:CREATE|REPLACE|ALTER(?!\s++\w++\s++\S++\s++(?:ENABLE|DISABLE|COMPILE|RENAME)\b)){_GAP}"
@@ -42,10 +44,10 @@ _ROUTINE = (
 _HOST = r"(?:WITH|GRANT|REVOKE|DENY|EXPLAIN|SHOW|(?:NO)?AUDIT|CREATE\s++SCHEMA)\b"
 _CLIENT_COPY = r"\\copy\b(?:\s*+\([ \t]*+\n[^\\]{0,9000}?\)\s*+TO\b)?[^\n]*+"
 _CLIENT_USE = r"USE[ \t]++[\w`]++(?=[ \t]*+\n\s*+(?:SELECT|INSERT|UPDATE|DELETE|DROP|CREATE|ALTER|SET|LOAD)\b)"
-_FROM_STDIN = re.compile(r"\bFROM\s++STDIN\b", re.IGNORECASE)
-_END_OF_DATA = re.compile(r"\n\\\.[ \t]*+(?:\n|\Z)")
+_FROM_STDIN = lazy_pattern(r"\bFROM\s++STDIN\b", re.IGNORECASE)
+_END_OF_DATA = lazy_pattern(r"\n\\\.[ \t]*+(?:\n|\Z)")
 _BATCH_WORDS = [
-    re.compile(rf"{word}(?<!\w{word})\b{condition}")
+    lazy_pattern(rf"{word}(?<!\w{word})\b{condition}")
     for word, condition in (
         ("declare", ""),
         ("while", ""),
@@ -53,13 +55,13 @@ _BATCH_WORDS = [
         ("if", r"(?!\s++exists\s++[^(])"),
     )
 ]
-_BLOCK_AFTER_GAP = re.compile(r"\n[ \t]*+\n(?:DECLARE|BEGIN)\s", re.IGNORECASE)
-_STARTS_BATCH = re.compile(r"\n\w+\s++(?:OR|VIEW|PROC|FUNCTION|TRIGGER)", re.IGNORECASE)
+_BLOCK_AFTER_GAP = lazy_pattern(r"\n[ \t]*+\n(?:DECLARE|BEGIN)\s", re.IGNORECASE)
+_STARTS_BATCH = lazy_pattern(r"\n\w+\s++(?:OR|VIEW|PROC|FUNCTION|TRIGGER)", re.IGNORECASE)
 
 
 def split(sql: str, dialect_name: str) -> list[Span]:
     """The spans of the pieces, without the spaces and terminators around them or the comments before them."""
-    return list(_Scanner(plain_spaces(sql), get_dialect(dialect_name)).pieces())
+    return list(Scanner(sql, dialect_name).pieces())
 
 
 @cache
@@ -90,17 +92,25 @@ def _needs_batch(statement: str) -> bool:
     return any(word.search(lowered) for word in _BATCH_WORDS)
 
 
-class _Scanner:
-    def __init__(self, sql: str, dialect: Dialect) -> None:
-        self._sql = sql
-        self._dialect = dialect
-        self._skipper = Skipper(sql, dialect)
+class Scanner:
+    def __init__(self, sql: str, dialect_name: str) -> None:
+        self._sql = plain_spaces(sql)
+        self._dialect = get_dialect(dialect_name)
+        self._skipper = Skipper(self._sql, self._dialect)
         self._end = 0
         self._may_hold_data = True
+        self._is_local = True
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the end of each piece so far followed from its own text and that of the next alone."""
+        is_unusual = self._sql.startswith("---") or self._skipper.has_read_ahead
+        return self._is_local and self._may_hold_data and not is_unusual
 
     def pieces(self) -> Iterator[Span]:
         start, is_down = front.end() if (front := _FRONT_MATTER.match(self._sql)) else 0, False
         for marker in _MARKER.finditer(self._sql, start):
+            self._is_local = False
             line = self._sql.rfind("\n", max(marker.start() - _LONGEST_INDENT, 0), marker.start()) + 1
             if marker.start() - line > _LONGEST_INDENT or self._sql[line : marker.start()].strip() not in ("", "#"):
                 continue
@@ -116,18 +126,21 @@ class _Scanner:
         sql, skipper, heads = self._sql, self._skipper, _head_pattern(self._dialect)
         self._end = end
         gathering = Gathering(sql) if not self._dialect.has_batches and runs_text(sql[offset:end]) else None
+        self._is_local &= gathering is None
         while (start := skipper.past_comments(offset, end)) < end:
             head = heads.match(sql, start, end)
             sort = head.lastgroup if head else None
             offset = head.end() if head and sort in ("delimiter", "client", "line") else self._piece_end(start, sort)
             if head and sort == "delimiter":
                 skipper.end_statements_with(head["delimiter"])
+                self._is_local = False
             elif gathering and sort != "client":
                 gathering.add(start, self._trimmed(start, offset))
             elif sort != "client":
                 yield start, self._trimmed(start, offset)
             if gathering and not (sort in _JOINABLE and skipper.terminator == ";" and sql.startswith(";", offset)):
                 gathering.interrupt()
+            self._is_local &= sort != "line"
             if sort in ("copy", "line") and _FROM_STDIN.search(sql, start, offset):
                 offset = self._past_data(offset)
         yield from gathering.pieces if gathering else ()
@@ -148,6 +161,8 @@ class _Scanner:
     def _statement_end(self, start: int, *, is_host: bool = False) -> int:
         """A host is a statement that may hold the words of another, as `EXPLAIN` does."""
         offset, stop = self._skipper.next_stop(start, self._end)
+        if stop is _TERMINATOR and offset > start:
+            return offset
         is_delimited = self._skipper.terminator != ";"
         while (stop is Stop.NEW_STATEMENT and (is_host or is_delimited)) or (
             stop is Stop.UNCLOSED
@@ -163,8 +178,10 @@ class _Scanner:
             return self._separator_after(start, is_one_statement=True)
         end = block_end(tokens_in(self._sql, start, self._end, self._dialect), self._dialect)
         if end is None:
+            self._is_local = False
             return self._separator_after(start, is_one_statement=True)
         first_end, stop = self._skipper.next_stop(start, end)
+        self._is_local &= stop is not Stop.SEPARATOR
         return max(first_end, start + 1) if stop is Stop.SEPARATOR else end
 
     def _separator_after(self, start: int, *, is_one_statement: bool = False) -> int:
