@@ -35,18 +35,19 @@
   warnings: []
 
 - id: other-schema-files
-  about: JSON Schema, Avro, a broken file and dbt's properties declare no table.
+  about: JSON Schema, Avro, a template, a broken file and dbt's properties declare no table. The broken one says so.
   files:
     forms/schema.json: '{"type": "object", "properties": {"fields": {"type": "STRING"}}}'
     events/schema.json: '{"type": "record", "name": "e", "fields": [{"name": "id", "type": "string"}]}'
     broken/schema.json: '[{"name": "id", "type": "STRING"}, {'
+    made/schema.yaml: "fields:\n{% for f in fields %}\n- {name: {{ f }}, type: STRING}\n{% endfor %}"
     shop/dbt_project.yml: "name: shop"
     shop/models/schema.yaml: "sources: [{name: app, schema: raw, tables: [{name: t, identifier: things}]}]"
     shop/models/config.yml: "sources: [{name: web, schema: raw, tables: [{name: t, identifier: hits}]}]"
     shop/models/m.sql: select a.x, b.y from {{ source('app', 't') }} a, {{ source('web', 't') }} b
   absent: [forms, events, broken, models]
   direct: {m.x: [raw.things.x], m.y: [raw.hits.y]}
-  warnings: []
+  warnings: [unanalysed]
 
 - id: schema-file-in-lower-case
   about: A bare list of fields needs no modes or capitals. Nor do fields with a type that only BigQuery has.

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.fuzz.targets import CHECKS, exposed_faults, seeds
+from tests.fuzz.targets import CHECKS, cases, exposed_faults, seeds
+from tests.fuzz.workspaces import KINDS, check_edits
 
 
 @pytest.mark.parametrize("target", CHECKS)
@@ -12,6 +13,11 @@ def test_seeds(target):
     with exposed_faults():
         for text, dialect in texts:
             CHECKS[target](text, dialect)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_edits_of_each_kind_of_file(kind, tmp_path):
+    assert sum(check_edits(case, tmp_path / case["id"], 6) for case in cases(kind)[::7]) > 0
 
 
 @pytest.mark.parametrize("faulty", ["syntax.reader.query", "syntax.dml.Output", "binder.bind._bind_statement"])

@@ -1,6 +1,7 @@
 """Gives each reader input at and past its limits, under a cap on memory and time: `python -m tests.judges.limits`.
 
-`headwater check` must end without a fault, and must name the file where it is past a limit. It needs a POSIX system.
+`headwater check` must end without a fault, and past a limit it must warn of the file, or `dependents` must name it.
+It needs a POSIX system.
 """
 
 import json
@@ -55,7 +56,7 @@ def inputs():
     yield "definitions/many.js", _many('declare({{name: "t{}"}})\n', MB), _DATAFORM, False
     yield "wide.view.lkml", f"view: v {{\n{_many('dimension: d{0} {{ sql: ${{TABLE}}.c{0} ;; }}', MB)}}}", {}, False
     yield "large.view.lkml", "view: v { dimension: a {} } # " + "x" * 33 * MB, {}, True
-    yield "deep.view.lkml", "view: v {" + _nested("a: {", "", "}") + "}", {}, True
+    yield "deep.view.lkml", "view: t { dimension: a { sql: ${TABLE}.a ;; }" + _nested("a: {", "", "}") + "}", {}, True
     fields = _doubling("dimension: d{0} {{ sql: ${{d{1}}} + ${{d{1}}} ;; }}\n")
     yield "doubling.view.lkml", f"view: v {{ dimension: d0 {{}}\n{fields}}}", {}, False
     views = "".join(f"view: v{n + 1} {{ extends: [v{n}] dimension: d{n} {{}} }}\n" for n in range(2000))
@@ -69,12 +70,12 @@ def inputs():
         True,
     )
     yield "d/wide/schema.json", json.dumps([_FIELD | {"name": f"c{n}"} for n in range(10_000)]), {}, False
-    yield "d/large/schema.json", json.dumps([_FIELD | {"description": "x" * 33 * MB}]), {}, True
+    yield "t/schema.json", json.dumps([_FIELD | {"description": "x" * 33 * MB}]), {}, False
     record = '[{"name": "r", "type": "RECORD", "fields": '
-    yield "d/deep/schema.json", _nested(record, json.dumps([_FIELD]), "}]"), {}, True
+    yield "deep/t/schema.json", _nested(record, json.dumps([_FIELD]), "}]"), {}, True
     aliases = "a0: &a0 [{name: a, type: INT64}]\n"
-    aliases += _doubling("a{0}: &a{0} [{{name: r, type: RECORD, fields: *a{1}}}, {{name: s, fields: *a{1}}}]\n")
-    yield "d/aliases/schema.yaml", aliases + "fields: *a60\n", {}, True
+    aliases += _doubling("a{0}: &a{0} [&r{0} {{name: r, type: RECORD, fields: *a{1}}}, {{<<: *r{0}, name: s}}]\n")
+    yield "aliases/t/schema.yaml", aliases + "fields: *a60\n", {}, True
     yield "models/aliases.yml", aliases + "models: [{name: m, columns: *a60}]\n", _DBT, True
     yield "models/large.yml", "models:\n" + _many("  - name: m{}\n", 5 * MB), _DBT, True
 
@@ -84,22 +85,29 @@ def _cap():
     resource.setrlimit(resource.RLIMIT_CPU, (_SECONDS, _SECONDS))
 
 
+def _run(folder, *arguments):
+    """The JSON that a command gives, if it ends well, and what it used."""
+    process = subprocess.Popen(
+        [sys.executable, "-m", "headwater", *arguments, "--format", "json"],
+        cwd=folder,
+        env=os.environ | {"XDG_CACHE_HOME": str(folder.parent)},
+        stdout=subprocess.PIPE,
+        preexec_fn=_cap,
+    )
+    output = process.stdout.read().decode()
+    _, status, usage = os.wait4(process.pid, 0)
+    return output if os.waitstatus_to_exitcode(status) in (0, 1) else "", usage
+
+
 def holds(name, text, others, is_past):
     with tempfile.TemporaryDirectory() as scratch:
         folder = write_files(Path(scratch, "folder"), others | {name: text, "t.sql": "CREATE TABLE t (a int);"})
-        process = subprocess.Popen(
-            [sys.executable, "-m", "headwater", "check", "--format", "json"],
-            cwd=folder,
-            env=os.environ | {"XDG_CACHE_HOME": scratch},
-            stdout=subprocess.PIPE,
-            preexec_fn=_cap,
-        )
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    has_ended = os.waitstatus_to_exitcode(status) in (0, 1)
-    said = [each["message"] for each in json.loads(output)["diagnostics"] if each["file"] == name] if has_ended else []
+        output, usage = _run(folder, "check")
+        said = [each["message"] for each in json.loads(output)["diagnostics"] if each["file"] == name] if output else []
+        if is_past and not said and name in _run(folder, "dependents", "t.a")[0]:
+            said = ["dependents names it"]
     is_faulty = any(FAILED in each or "worker" in each or "Error" in each for each in said)
-    is_right = has_ended and not is_faulty and bool(said or not is_past)
+    is_right = bool(output) and not is_faulty and bool(said or not is_past)
     cost = f"{usage.ru_utime + usage.ru_stime:5.1f} s {usage.ru_maxrss >> 10:5} MB"
     print(f"{'ok   ' if is_right else 'FAULT'} {name:<26}{cost}  {said[0][:90] if said else ''}", flush=True)
     return is_right

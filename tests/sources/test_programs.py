@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 
 import headwater
 from headwater.base import paths
+from headwater.model.problems import Code
 from headwater.sources.notebooks.jupyter import Notebook
+from headwater.sources.notebooks.source import Notebooks
 from headwater.sources.python.likeness import may_hold_sql
 from headwater.sources.python.literals import Code, parsed
 from headwater.workspace.workspace import Workspace
-from tests.support.folders import write_files
+from tests.support.folders import notebook_json, write_files
 
 PARTS = {"parts.sql": "CREATE TABLE parts (id int, label text, weight int);\n"}
 JOB = (
@@ -161,3 +163,11 @@ def test_a_string_is_read_as_python_reads_it(values, spell):
     pieces = list(Code(code, 0, len(code)).parts(node))
     assert "".join(piece.text for piece in pieces) == ast.literal_eval(node)
     assert all(code[p.start : p.end] == p.text or code[p.start] == "\\" for p in pieces)
+
+
+def test_a_notebook_that_is_too_large_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(Notebooks, "max_bytes", 100)
+    with Workspace() as workspace:
+        workspace.add_path(write_files(tmp_path, {"n.ipynb": notebook_json([("sql", "SELECT 1")])}))
+        (script,) = workspace.load().scripts
+    assert [each.message for each in script.file.problems] == ["this file was not read: it is too large"]

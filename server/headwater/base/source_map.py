@@ -67,8 +67,14 @@ class SourceMap(Struct, frozen=True, array_like=True, gc=False):
         first = self._segment_at(start)
         return first.origin if first is self._segment_at(max(start, end - 1)) else Origin.GENERATED
 
+    def segments_over(self, start: int, end: int) -> tuple[Segment, ...]:
+        return self.segments[self._place_of(start) : self._place_of(max(start, end - 1)) + 1]
+
     def _segment_at(self, offset: int) -> Segment:
-        return self.segments[max(bisect_right(self.segments, offset, key=_START) - 1, 0)]
+        return self.segments[self._place_of(offset)]
+
+    def _place_of(self, offset: int) -> int:
+        return max(bisect_right(self.segments, offset, key=_START) - 1, 0)
 
 
 _END_OF_TEXT = 2**62

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from headwater.base.lines import Span
 from headwater.base.source_map import Origin
 from headwater.model.files import PlacedChunk, SourceFile
-from headwater.model.problems import Code, Doubt, Gap, Reach, Reason
+from headwater.model.problems import Code, Doubt, Gap, Problem, Reach, Reason, Severity
 from headwater.model.queries import ColumnSpec
 from headwater.model.statements import (
     AddColumn,
@@ -59,6 +59,11 @@ class PackedHost(Struct, frozen=True, array_like=True):
     def unpacked(self) -> Host:
         host: Host = msgpack.decode(self.fields, type=resolve_name(self.class_name))
         return host
+
+
+def unread(reason: str) -> Snippet:
+    problem = Problem(Code.UNANALYSED, Severity.WARNING, 0, 0, f"this file was not analysed: {reason}")
+    return Snippet(Rendered("", problems=(problem,)))
 
 
 def as_written(mapped: MappedSql) -> Rendered:

@@ -1,6 +1,5 @@
 """Builds SQL piece by piece, remembering where each piece came from."""
 
-from bisect import bisect_right
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -26,28 +25,26 @@ class MappedSql(NamedTuple):
             return self
         if not self.source_map.segments:
             return MappedSql(self.sql, earlier)
-        starts = [segment.start for segment in earlier.segments]
         segments: list[Segment] = []
         for segment in self.source_map.segments:
             if segment.origin is Origin.GENERATED:
                 span = earlier.to_source(segment.source_start, segment.source_end)
                 segments.append(Segment(segment.start, *span, Origin.GENERATED))
             else:
-                segments += _split_copy(segment, earlier, starts)
+                segments += _split_copy(segment, earlier)
         return MappedSql(self.sql, SourceMap(tuple(segments)))
 
     def included_after(self, earlier: Included) -> Included:
         return replace(earlier, source_map=self.after(earlier.source_map).source_map) if earlier.files else earlier
 
 
-def _split_copy(copy: Segment, earlier: SourceMap, starts: list[int]) -> list[Segment]:
+def _split_copy(copy: Segment, earlier: SourceMap) -> list[Segment]:
     """One segment for each of the earlier step's that a copy covers."""
-    first = max(bisect_right(starts, copy.source_start) - 1, 0)
-    last = max(bisect_right(starts, copy.source_end - 1) - 1, first)
-    edges = [copy.source_start, *starts[first + 1 : last + 1], copy.source_end]
+    covered = earlier.segments_over(copy.source_start, copy.source_end)
+    edges = [copy.source_start, *(each.start for each in covered[1:]), copy.source_end]
     return [
         Segment(copy.start + low - copy.source_start, *earlier.to_source(low, high), max(copy.origin, below.origin))
-        for low, high, below in zip(edges, edges[1:], earlier.segments[first : last + 1], strict=False)
+        for low, high, below in zip(edges, edges[1:], covered, strict=False)
     ]
 
 

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable
 
 from headwater.base.source_map import Origin
-from headwater.sources.snippets import Host, as_written
+from headwater.sources.snippets import Host, as_written, unread
 from headwater.templating.dbt.yaml_tree import MAX_DEPTH, YamlError, YamlNode, read_yaml
+from headwater.templating.jinja.detection import is_template
 from headwater.templating.mapped_sql import ExpansionLimitError, SqlBuilder
 from headwater.templating.render import RenderOptions
 from headwater.templating.results import Snippet
@@ -27,15 +28,19 @@ class SchemaFile(Host, frozen=True):
         # JSON is YAML, but for its tabs and its escaped halves of characters.
         root, problems = read_yaml(_SURROGATE.sub(r"\\ufffd", text.replace("\t", " ")))
         fields = root if isinstance(root.value, list) else root["fields"] or root["schema"]["fields"]
-        if problems or not all(map(_NAME.fullmatch, self.table)):
+        if not all(map(_NAME.fullmatch, self.table)) or (problems and is_template(text, options.variables)):
             return ()
+        if problems:
+            return [unread(problems[0].message)]
         writer = _TableWriter(text)
         try:
             if not any(_TYPE.fullmatch(_type_of(each)) for each in fields if _has_name(each)):
                 return ()
             writer.table(self.table, fields)
-        except (YamlError, ExpansionLimitError):
-            return ()
+        except YamlError as error:
+            return [unread(error.problem.message)]
+        except ExpansionLimitError as error:
+            return [unread(str(error))]
         return [Snippet(as_written(writer.builder.finish()), is_sure=False)]
 
 

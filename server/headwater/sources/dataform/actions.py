@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from headwater.sources.dataform.constants import Array, Constants, Piece, String, Text, Value, plain
+from headwater.sources.dataform.constants import Array, Constants, Names, Piece, String, Text, Value, names_in, plain
 from headwater.sources.dataform.javascript import Token, Tokens, entries, function_in, read_group, split, statements
 from headwater.sources.dataform.sqlx import read_sqlx
 
@@ -27,6 +27,7 @@ class Action(NamedTuple):
     """Expressions that give one statement, or a list of them."""
     code: Tokens
     """The JavaScript whose names are in scope."""
+    names: Names
     constants: Constants
     start: int
 
@@ -44,24 +45,28 @@ def actions_in(text: str, stem: str | None, known: Mapping[str, str]) -> Iterato
     if stem is not None:
         sqlx = read_sqlx(text)
         # The names of a `js` block are not in scope in `config`.
-        constants, start = Constants(text, (), known), sqlx.config[0].start if sqlx.config else 0
+        constants, start = Constants(text, {}, known), sqlx.config[0].start if sqlx.config else 0
         defaults = {"name": _implied(stem, start), "type": _implied("operations", start)}
         blocks: dict[str, list[Tokens]] = {name: [(each,) for each in own] for name, own in sqlx.blocks.items()}
-        yield Action(defaults | _config(constants.value(sqlx.config)), blocks, sqlx.js, constants, start)
+        names = names_in(text, sqlx.js)
+        yield Action(defaults | _config(constants.value(sqlx.config)), blocks, sqlx.js, names, constants, start)
         return
     code = read_group(text, 0, 0).inside
     yield from _actions(text, code, code, known)
 
 
 def _actions(text: str, block: Tokens, code: Tokens, known: Mapping[str, str]) -> Iterator[Action]:
-    constants = Constants(text, code, known)
+    names = names_in(text, code)
+    constants = Constants(text, names, known)
     for statement in statements(block):
         # Only the outermost loops, which bounds the work.
         for body, scope in _turns(statement, constants) if block is code else ():
             yield from _actions(text, body, (*code, *scope, _token("sign", ";", len(text))), known)
         call = statement[3:] if statement[0].text in ("const", "let", "var") else statement
         if len(call) > 1 and call[0].text in _TYPES and call[1].kind == "(":
-            action = Action({"type": _implied(_TYPES[call[0].text], call[0].start)}, {}, code, constants, call[0].start)
+            action = Action(
+                {"type": _implied(_TYPES[call[0].text], call[0].start)}, {}, code, names, constants, call[0].start
+            )
             for at, argument in enumerate(entries(call[1])):
                 _apply(action, "query" if at else "name", argument)
             for method, arguments in zip(call[3::3], call[4::3], strict=False):
@@ -114,7 +119,7 @@ def _implied(text: str, offset: int) -> Value:
 def exports_of(text: str) -> dict[str, str]:
     """The constant strings that an include exports, by their dotted names."""
     code = read_group(text, 0, 0).inside
-    constants, found = Constants(text, code, {}), dict[str, str]()
+    constants, found = Constants(text, names_in(text, code), {}), dict[str, str]()
 
     def add(name: str, value: Value) -> None:
         if isinstance(value, String):

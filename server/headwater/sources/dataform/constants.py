@@ -44,36 +44,44 @@ class String(NamedTuple):
 
 
 Value = String | Array | Unknown | dict[str, "Value"] | bool | None
+Names = dict[str, Tokens]
 
 
 def plain(text: Text) -> str:
     return "".join(piece.sql for piece in text)
 
 
-class Constants:
-    """The top-level names of one file."""
+def names_in(source: str, code: Tokens) -> Names:
+    """The top-level names that are given a value once."""
+    names: Names = {}
+    changes = Counter(_CHANGED.findall(source, code[0].start, code[-1].end) if code else ())
+    for statement in statements(code):
+        if statement[0].text in ("const", "let", "var"):
+            for declarator in split(statement[1:], ","):
+                if len(declarator) > 2 and declarator[1].text == "=" and changes[declarator[0].text] < 2:
+                    _declare(names, declarator[0], declarator[2:])
+    return names
 
-    def __init__(self, source: str, code: Tokens, known: Mapping[str, str]) -> None:
+
+def _declare(names: Names, name: Token, value: Tokens) -> None:
+    if name.kind == "word":
+        names[name.text] = value
+    for entry in entries(name) if name.kind == "{" else ():
+        if len(entry) == 1 or (len(entry) == 3 and entry[1].text == ":"):
+            names[entry[-1].text] = (*value, Token("sign", name.start, name.start, "."), entry[0])
+
+
+class Constants:
+    """Works out expressions from the top-level names of one file."""
+
+    def __init__(self, source: str, names: Names, known: Mapping[str, str]) -> None:
         """`known` has the values of settings and of includes, by their dotted names."""
         self._source = source
         self._known = known
         self._steps = 0
         self.parameters: set[str] = set()
         """Those of the functions whose results were asked for."""
-        self._names: dict[str, Tokens] = {}
-        changes = Counter(_CHANGED.findall(source, code[0].start, code[-1].end) if code else ())
-        for statement in statements(code):
-            if statement[0].text in ("const", "let", "var"):
-                for declarator in split(statement[1:], ","):
-                    if len(declarator) > 2 and declarator[1].text == "=" and changes[declarator[0].text] < 2:
-                        self._declare(declarator[0], declarator[2:])
-
-    def _declare(self, name: Token, value: Tokens) -> None:
-        if name.kind == "word":
-            self._names[name.text] = value
-        for entry in entries(name) if name.kind == "{" else ():
-            if len(entry) == 1 or (len(entry) == 3 and entry[1].text == ":"):
-                self._names[entry[-1].text] = (*value, Token("sign", name.start, name.start, "."), entry[0])
+        self._names = names
 
     def value(self, tokens: Tokens) -> Value:
         self._spend(1)

@@ -13,7 +13,7 @@ _FUNCTION = re.compile(r"(?:(?P<owner>[\w$]+)\.)?(ref|resolve|self|name|schema|d
 
 class Context(Constants):
     def __init__(self, source: str, action: Action, known: Mapping[str, str], targets: Sequence[Target]) -> None:
-        super().__init__(source, action.code, known)
+        super().__init__(source, action.names, known)
         self.is_incremental = False
         self.guess = True
         """What each unknown condition is taken to be."""

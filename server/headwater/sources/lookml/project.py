@@ -42,6 +42,8 @@ class Entity:
     children: list[Entity]
     is_whole: bool = True
     """False if it extends or refines what no file declares."""
+    generation: int = 0
+    """The length of its longest line of parents."""
 
     @property
     def name(self) -> str:
@@ -132,8 +134,10 @@ class Project:
             found = [each for each in self.included(kind, name.text, name.path) if each is not entity]
             if found and depth < _MAX_EXTENDS:
                 self._merge(found[0], depth + 1)
-                entity.parents.append(found[0])
-                found[0].children.append(entity)
+                if found[0].generation < _MAX_EXTENDS:
+                    entity.generation = max(entity.generation, found[0].generation + 1)
+                    entity.parents.append(found[0])
+                    found[0].children.append(entity)
             entity.is_whole &= bool(found) and found[0] in entity.parents and found[0].is_whole
         merged = Node()
         for layer in (*(each.merged for each in entity.parents), *entity.blocks):

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from headwater.sources.hosts import HostSource
 from headwater.sources.notebooks import databricks
 from headwater.sources.notebooks.jupyter import Notebook
@@ -46,6 +48,11 @@ class Notebooks(HostSource):
             return Notebook(text).without_outputs()
         except ValueError:
             return text
+
+    def settled(self, document: Document) -> Document:
+        """A notebook that is too large cannot be searched as text either, so it must show its warning."""
+        is_refused = document.content.warning and document.folder.settings.read.get(self.kind, True)
+        return replace(document, is_dormant=False) if is_refused else super().settled(document)
 
     def is_wanted(self, path: str, text: str) -> bool:
         cells = _cells(text)

@@ -10,9 +10,9 @@ from headwater.base.source_map import Origin
 from headwater.dialects.reserved import word_set
 from headwater.dialects.table import get_dialect
 from headwater.model.names import FRAGMENT_PREFIX
-from headwater.model.problems import UNKNOWN_TEXT, Code, Problem, Severity
+from headwater.model.problems import UNKNOWN_TEXT
 from headwater.model.statements import statements_in as parsed_statements
-from headwater.sources.snippets import Host, as_template, as_written
+from headwater.sources.snippets import Host, as_template, as_written, unread
 from headwater.sources.sqlmesh import blocks
 from headwater.sources.sqlmesh.blocks import Properties
 from headwater.sources.sqlmesh.macros import Macros, Variables, literal
@@ -61,8 +61,7 @@ class ModelFile(Host, frozen=True):
             return list(_FileWriter(self, text, options).snippets())
         except (RecursionError, ExpansionLimitError) as error:
             reason = error if isinstance(error, ExpansionLimitError) else "it nests too deeply"
-            problem = Problem(Code.UNANALYSED, Severity.WARNING, 0, 0, f"this file was not analysed: {reason}")
-            return [Snippet(Rendered("", problems=(problem,)))]
+            return [unread(str(reason))]
 
 
 class _FileWriter:
