@@ -1,4 +1,4 @@
-"""Runs one `headwater` command with an empty cache, and measures it with its workers. It needs a POSIX system."""
+"""Runs one command, by default with an empty cache, and measures it with its workers. It needs a POSIX system."""
 
 import os
 import resource
@@ -22,12 +22,15 @@ def run_headwater(*arguments: str) -> Run:
 
 def run_python(*arguments: str) -> Run:
     with tempfile.TemporaryDirectory() as cache:
-        environment = os.environ | {"XDG_CACHE_HOME": cache}
-        process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE, env=environment)
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"python {' '.join(arguments)} failed")
+        return run([sys.executable, *arguments], cache)
+
+
+def run(command: list[str], cache: str, statuses: tuple[int, ...] = (0,)) -> Run:
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | {"XDG_CACHE_HOME": cache})
+    output = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in statuses:
+        raise SystemExit(f"{' '.join(command)} failed")
     return Run(usage.ru_utime + usage.ru_stime, _megabytes(usage), output)
 
 

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 import headwater
 from headwater.base import paths
-from headwater.model.problems import Code
 from headwater.sources.notebooks.jupyter import Notebook
 from headwater.sources.notebooks.source import Notebooks
 from headwater.sources.python.likeness import may_hold_sql
