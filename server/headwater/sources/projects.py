@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Protocol, Self
 
 from headwater.index.index import Index
+from headwater.sources.memo import Memo
 from headwater.sources.plans import DialectChoice, LoadPlan
 from headwater.sources.source import Document, Source
 from headwater.templating.results import Rendered
@@ -77,5 +78,7 @@ class ProjectSource(Source, ABC):
         """All in a project's file that decides which other files are inputs."""
 
     @abstractmethod
-    def planner(self, documents: Mapping[str, Document], emit: Emit, flag: Callable[[], str | None]) -> ProjectPlanner:
+    def planner(
+        self, documents: Mapping[str, Document], emit: Emit, flag: Callable[[], str | None], memo: Memo
+    ) -> ProjectPlanner:
         """`flag` gives the dialect that wins over the settings."""

@@ -48,7 +48,7 @@ def adds_columns(earlier: list[PlacedChunk], later: PlacedChunk) -> bool:
 def joined(first: PlacedChunk, later: PlacedChunk, version: int) -> PlacedChunk | None:
     """One chunk for two that follow each other. `version` numbers the later one. None if they cannot be made one."""
     shift = later.start - first.start
-    one, other = first.chunk.blocks[0], _shifted(later.chunk.blocks[0], shift)
+    one, other = first.chunk.blocks[0], shifted(later.chunk.blocks[0], shift)
     both: Block | None = None
     if isinstance(one, Statement) and isinstance(other, Statement):
         # Where one lists its columns and the other has a query, the index keeps both definitions.
@@ -148,12 +148,12 @@ def _outputs(chunks: list[PlacedChunk]) -> Iterator[object]:
             pending += node
 
 
-def _shifted(node: Any, shift: int) -> Any:
+def shifted(node: Any, shift: int) -> Any:
     if isinstance(node, tuple):
-        return tuple([_shifted(each, shift) for each in node])
+        return tuple([shifted(each, shift) for each in node])
     if not isinstance(node, Struct):
         return node
     if isinstance(node, Statement):
-        node = replace(node, packed_body=pack(_shifted(node.body(), shift)))
+        node = replace(node, packed_body=pack(shifted(node.body(), shift)))
     fields = ((name, getattr(node, name)) for name in node.__struct_fields__)
-    return type(node)(*[value + shift if name in _OFFSETS else _shifted(value, shift) for name, value in fields])
+    return type(node)(*[value + shift if name in _OFFSETS else shifted(value, shift) for name, value in fields])

@@ -24,6 +24,7 @@ from headwater.model.problems import Code, Problem, Severity
 from headwater.model.settings import Settings
 from headwater.model.statements import Chunk
 from headwater.sources.hosts import HostSource
+from headwater.sources.memo import Memo
 from headwater.sources.parsing import find_pieces, parse_pieces
 from headwater.sources.plans import DialectChoice, LoadPlan
 from headwater.templating.results import Rendered
@@ -31,7 +32,7 @@ from headwater.workers.lanes import Lanes
 from headwater.workspace.files.inventory import Inventory, Transform
 from headwater.workspace.files.search import FileSearch
 from headwater.workspace.loading.bindings import CachedBindings
-from headwater.workspace.loading.cache import Cache, default_location
+from headwater.workspace.loading.cache import Cache, default_location, new_key
 from headwater.workspace.loading.definers import Definers
 from headwater.workspace.loading.loader import Loader
 from headwater.workspace.loading.planner import Planner
@@ -65,7 +66,7 @@ class Workspace:
         self.cache = cache or Cache(default_location())
         self._lanes = lanes or Lanes.for_batch()
         self.inventory = Inventory(self._lanes.bulk, self.alarm, transform)
-        self._planner = Planner(self.inventory.documents, self._take_plan)
+        self._planner = Planner(self.inventory.documents, self._take_plan, Memo(self.cache, new_key))
         self._planner.flag = flag
         self._loader = Loader(self._lanes, self.cache, self.alarm, self.index.file, self._take_file)
         self._bindings = CachedBindings(self.cache)

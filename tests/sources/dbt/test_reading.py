@@ -2,8 +2,10 @@
 
 import pytest
 
+from headwater.base.work import finish
 from headwater.sources.dbt import contents
 from headwater.sources.dbt.layout import FileRole, ProjectLayout, read_project_file
+from headwater.sources.dbt.properties import Properties, properties_in
 from headwater.sources.dbt.reading import digest
 from headwater.templating.dbt.yaml_tree import read_yaml
 
@@ -32,11 +34,11 @@ def test_a_bad_project_file_gets_one_warning(text):
 
 def test_an_alias_bomb_in_properties_is_refused():
     text = f"c: &c [{'{name: x},' * 2000}]\nt: &t {{name: t, columns: *c}}\nmodels: [{'*t,' * 2000}]"
-    assert "entries" in contents.properties_in(text).problems[0].message
+    assert "entries" in finish(properties_in(text)).problems[0].message
 
 
 def test_what_stands_before_a_mistake_is_kept():
-    properties = contents.properties_in("sources:\n- name: raw\n  tables:\n  - name: a\n  - name: b\n   x: [")
+    properties = finish(properties_in("sources:\n- name: raw\n  tables:\n  - name: a\n  - name: b\n   x: ["))
     assert [entry.table.name.text for entry in properties.sources] == ["a", "b"]
     assert len(properties.problems) == 1
 
@@ -45,7 +47,7 @@ def test_what_stands_before_a_mistake_is_kept():
     "text", ["", "[]", "models: 3", "sources: {name: a, tables: x}", "models: [[], ~, {name: []}]"]
 )
 def test_properties_of_another_form_say_nothing(text):
-    assert contents.properties_in(text) == contents.Properties()
+    assert finish(properties_in(text)) == Properties()
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from headwater.base.lines import Span
-from headwater.templating.dbt.context import HOOKS, TABLE_SETTINGS, listed
+from headwater.templating.dbt.context import HOOKS, TABLE_SETTINGS
 from headwater.templating.dbt.yaml_tree import YamlNode
 
 Config = dict[str, Any]
 
 _META = "meta"
+_HOOKS = frozenset(HOOKS)
 
 
 class WrittenHook(NamedTuple):
@@ -38,12 +39,25 @@ def hooks_in(value: YamlNode) -> list[WrittenHook]:
     ]
 
 
+def restore_hooks(config: Config) -> None:
+    """The cache gives them as plain lists."""
+    for name in _HOOKS.intersection(config):
+        config[name] = [WrittenHook(text, span and (span[0], span[1])) for text, span in config[name]]
+
+
+def has_hooks(config: Config) -> bool:
+    return not _HOOKS.isdisjoint(config)
+
+
 def merged(configs: Iterable[Config]) -> Config:
     """A later value wins, but hooks and the keys of `meta` add up."""
     result: Config = {}
-    for config in configs:
+    for config in filter(None, configs):
+        if not result:
+            result = dict(config)
+            continue
         earlier, later = result.get(_META), config.get(_META)
-        hooks = {name: listed(result.get(name, [])) + listed(config[name]) for name in HOOKS if name in config}
+        hooks = {name: [*result.get(name, ()), *config[name]] for name in HOOKS if name in config}
         result |= config | hooks
         if isinstance(earlier, dict) and isinstance(later, dict):
             result[_META] = earlier | later

@@ -1,34 +1,22 @@
-"""What the files of a dbt project say, each read on its own."""
+"""What the files of a dbt project say, each read on its own. For YAML files, see `properties.py`."""
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple
 
-from msgspec import DecodeError, Struct, json, structs
+from msgspec import DecodeError, Struct, json
 
-from headwater.model.problems import Problem
-from headwater.model.queries import ColumnTag
-from headwater.model.statements import UNIT_TEST, Exposure
-from headwater.sources.dbt import semantics
-from headwater.sources.dbt.configs import Config, config_in, merged
-from headwater.sources.dbt.snippets import (
-    GenericTest,
-    KeyValue,
-    Snippet,
-    enforces_contract,
-    entry_snippets,
-    key_values,
-    row_snippets,
-    tests_of,
-)
-from headwater.sources.dbt.tags import tags_in
+from headwater.base.lines import Span
 from headwater.sources.tabular.delimited import first_rows
 from headwater.templating.dbt.blocks import blocks_in, code_spans
-from headwater.templating.dbt.context import DbtFunction, Question, Topic
+from headwater.templating.dbt.context import Question, Topic
 from headwater.templating.dbt.keys import KEY_SETTINGS
-from headwater.templating.dbt.yaml_tree import YamlError, YamlNode, read_yaml
+from headwater.templating.dbt.yaml_tree import YamlError, read_yaml
 
+MODEL_COLUMNS = "model.columns"
+"""Stands among the names that a template calls, if it may ask for its model's columns."""
+_MODEL_COLUMNS = re.compile(r"model(?<!\wmodel)\W{1,4}(?:get\W{1,4})?columns\b")
 _CALLED = re.compile(r"\b(\w++)\s*\(")
 _RELATION_CALL = re.compile(
     r"""\b(?P<topic>ref|source)\s*\(\s*['"](?P<first>[^'"{}\n]*)['"]\s*(?:,\s*['"](?P<second>[^'"{}\n]*)['"]\s*)?
@@ -37,7 +25,7 @@ _RELATION_CALL = re.compile(
 )
 _FUNCTION_CALL = re.compile(r"""(?<![\w.])function\s*\(\s*['"]([^'"{}\n]*)['"]\s*\)""")
 _STRING = "|".join(rf"{quote}(?:[^{quote}\\]|\\.|(?!))*+{quote}" for quote in "'\"")
-_CONFIG = re.compile(rf"\bconfig\s*\((?:{_STRING}|(?!\)\s*-?[}}%]\}}).|(?!))*+", re.DOTALL)
+_CONFIG = re.compile(rf"config(?<!\wconfig)\s*\((?:{_STRING}|(?!\)\s*-?[}}%]\}}).|(?!))*+", re.DOTALL)
 _SETTING = re.compile(
     rf"""['"]?\b(\w++)['"]?\s*[=:](?!=)\s*(?:(['"]\w++['"]|[Ff]alse)(?=\s*(?:[,)}}]|\Z)))?|{_STRING}"""
 )
@@ -51,8 +39,6 @@ _PLANNED = KEY_SETTINGS | {
     "target_schema",
 }
 _DOCS_BODY = re.compile(r"%\}(.*)\{%", re.DOTALL)
-_NOT_A_NAME = re.compile(r"\{\{|\|\||\w\(.*\)")
-"""A template, or an expression, which is listed as a column so that a test can run on it."""
 _STRUCT = re.compile(r"\b(?:struct|record)\b", re.IGNORECASE)
 _MACRO_PACKAGES = frozenset(
     {
@@ -82,21 +68,42 @@ class RelationCall(NamedTuple):
     last: Word
 
 
-class Uses(NamedTuple):
-    """What a template can be seen to use without rendering it."""
+class Outline(NamedTuple):
+    """What can be seen in a template without rendering it."""
 
     calls: frozenset[str]
     relations: tuple[RelationCall, ...]
     functions: tuple[Word, ...]
+    settings: dict[str, str]
+    """Those of its own `config` that other files depend on. A value that is no plain word is empty."""
 
 
-def uses_in(text: str) -> Uses:
+def outline_of(text: str) -> Outline:
     spans = code_spans(text)
-    return Uses(
-        frozenset(name for span in spans for name in _CALLED.findall(text, *span)),
-        tuple(call for span in spans for call in relation_calls(text, *span)),
-        tuple(Word(call[1], *call.span(1)) for span in spans for call in _FUNCTION_CALL.finditer(text, *span)),
+    settings = (each for call in _CONFIG.finditer(text) for each in _SETTING.findall(text, *call.span()))
+    calls = (call for span in spans for call in _FUNCTION_CALL.finditer(text, *span)) if "function" in text else ()
+    return Outline(
+        _calls(text, spans),
+        tuple([call for span in spans for call in relation_calls(text, *span)]),
+        tuple([Word(call[1], *call.span(1)) for call in calls]),
+        {name: value.strip("'\"") for name, value in settings if name in _PLANNED},
     )
+
+
+@lru_cache(maxsize=8192)
+def calls_in(template: str) -> frozenset[str]:
+    """As in `Outline`."""
+    return _calls(template, code_spans(template))
+
+
+def _calls(text: str, spans: list[Span]) -> frozenset[str]:
+    found = {name for span in spans for name in _CALLED.findall(text, *span)}
+    return frozenset(found | {MODEL_COLUMNS} if "columns" in text and _MODEL_COLUMNS.search(text) else found)
+
+
+def macros_in(text: str) -> list[tuple[str, str, frozenset[str]]]:
+    """The name of each, its source and what it calls."""
+    return [(each.name, each.source, _calls(each.source, code_spans(each.source))) for each in blocks_in(text, "macro")]
 
 
 def relation_calls(text: str, start: int, end: int) -> Iterator[RelationCall]:
@@ -105,12 +112,6 @@ def relation_calls(text: str, start: int, end: int) -> Iterator[RelationCall]:
         outer = call["first"] if call["second"] else ""
         subject = (outer, call[last], call["version"] or "") if call["topic"] == "ref" else (outer, call[last])
         yield RelationCall(Question(Topic(call["topic"]), subject), Word(call[last], *call.span(last)))
-
-
-def settings_in(template: str) -> dict[str, str]:
-    """Those of a template's own `config` that other files depend on. A value that is no plain word is empty."""
-    found = (each for call in _CONFIG.finditer(template) for each in _SETTING.findall(template, *call.span()))
-    return {name: value.strip("'\"") for name, value in found if name in _PLANNED}
 
 
 def docs_in(text: str) -> dict[str, str]:
@@ -202,262 +203,3 @@ def _top_level(columns: Collection[CatalogColumn]) -> list[CatalogColumn]:
     """BigQuery also lists each field of a struct, as `address.city`. Elsewhere a dot may be a part of a name."""
     structs = tuple(f"{column.name}." for column in columns if _STRUCT.search(column.type))
     return sorted((each for each in columns if not each.name.startswith(structs)), key=lambda column: column.index)
-
-
-# Properties
-
-
-@dataclass(frozen=True)
-class ColumnEntry:
-    name: Word
-    type: str
-    description: str
-    is_quoted: bool
-    has_contract: bool
-    tests: tuple[GenericTest, ...]
-    details: Config
-    """The rest of what `model.columns` gives for it."""
-    tags: tuple[ColumnTag, ...] = ()
-
-
-@dataclass(frozen=True)
-class Entry:
-    """What the YAML says of a model, a seed, a snapshot or the table of a source."""
-
-    name: Word
-    description: str
-    columns: tuple[ColumnEntry, ...]
-    alias: str = ""
-    config: Config = field(default_factory=dict)
-    snippets: tuple[Snippet, ...] = ()
-    keys: tuple[KeyValue, ...] = ()
-
-
-@dataclass(frozen=True)
-class SourceEntry:
-    source: Word
-    table: Entry
-    database: str
-    schema: str
-    identifier: str
-    """Like `database` and `schema`, it may hold Jinja."""
-    is_list: bool = False
-    """Whether `identifier` is a template that gives all the source's tables."""
-
-    @property
-    def call(self) -> tuple[str, str]:
-        """What `source()` takes."""
-        return self.source.text, self.table.name.text
-
-
-@dataclass(frozen=True)
-class Version:
-    model: str
-    number: str
-    file: str
-    """The model's name if the YAML gives one, and else empty."""
-    is_latest: bool
-    entry: Entry
-
-
-@dataclass(frozen=True)
-class Reader:
-    """An exposure, a semantic model, a metric, a saved query, or one set of a unit test's rows."""
-
-    purpose: str
-    name: Word
-    inputs: tuple[RelationCall, ...]
-    snippets: tuple[Snippet, ...] = ()
-    exposure: Exposure | None = None
-    fixture: str = ""
-    """The name of the CSV file that has the rows."""
-    elements: tuple[semantics.ElementName, ...] = ()
-    model: str = ""
-    """The one that a unit test is of."""
-
-
-@dataclass(frozen=True)
-class Properties:
-    sources: tuple[SourceEntry, ...] = ()
-    nodes: tuple[Entry, ...] = ()
-    versions: tuple[Version, ...] = ()
-    snapshots: tuple[tuple[Word, RelationCall | None], ...] = ()
-    """Those that the YAML itself defines, each with what it copies."""
-    functions: tuple[tuple[str, DbtFunction], ...] = ()
-    """Each after the name of the file that holds its body."""
-    readers: tuple[Reader, ...] = ()
-    elements: tuple[semantics.Element, ...] = ()
-    problems: tuple[Problem, ...] = ()
-
-
-def properties_in(text: str) -> Properties:
-    tree, problems = read_yaml(text)
-    try:
-        nodes = [node for section in ("models", "seeds", "snapshots") for node in _named(tree[section])]
-        return Properties(
-            tuple(entry for source in _named(tree["sources"]) for entry in _source_entries(source)),
-            tuple(_entry(node) for node in nodes if not node["versions"]),
-            tuple(version for node in nodes for version in _versions(node)),
-            tuple(_snapshot(node) for node in _named(tree["snapshots"]) if node["relation"]),
-            tuple(function for node in _named(tree["functions"]) for function in _functions(node)),
-            (*_readers(tree), *_unit_tests(tree)),
-            tuple(_elements(tree)),
-            problems,
-        )
-    except YamlError as error:
-        return Properties(problems=(error.problem,))
-
-
-def _named(entries: YamlNode) -> list[YamlNode]:
-    return [entry for entry in entries if entry["name"].text.strip()]
-
-
-def _word(node: YamlNode) -> Word:
-    return Word(node.text.strip(), node.start, node.end)
-
-
-def _entry(node: YamlNode, version: YamlNode | None = None) -> Entry:
-    """A version's own settings, tests and columns take the place of its model's."""
-    version = version or node["no version"]
-    name, configs = node["name"].text.strip(), (node["config"], version["config"])
-    has_contract = enforces_contract(version if version["config"]["contract"] else node)
-    columns = [*_inherited(node, version), *_named(version["columns"])]
-    tested = version if version["tests"] or version["data_tests"] else node
-    snippets = entry_snippets(tested, columns, name, has_contract)
-    keys = (key for key in key_values(node["config"]) if not version["config"][key.setting])
-    return Entry(
-        _word(node["name"]),
-        node["description"].text.strip(),
-        tuple(_column(each, name, has_contract) for each in columns if not _NOT_A_NAME.search(each["name"].text)),
-        (version["config"] if version else node["config"])["alias"].text,
-        merged(map(config_in, configs)),
-        (*snippets, *semantics.semantic_snippets(_own_declarations(node))),
-        (*keys, *key_values(version["config"])),
-    )
-
-
-def _column(column: YamlNode, model: str, has_contract: bool) -> ColumnEntry:
-    details = {key: value.plain() for key in ("meta", "tags") if (value := column["config"][key] or column[key])}
-    return ColumnEntry(
-        _word(column["name"]),
-        column["data_type"].text,
-        column["description"].text.strip(),
-        column["quote"].text.lower() == "true",
-        has_contract,
-        tuple(test for test, _, _ in tests_of(column, f"{model}_{column['name'].text}")),
-        details,
-        tags_in(column),
-    )
-
-
-def _calls(value: YamlNode) -> tuple[RelationCall, ...]:
-    return tuple(call for each in value for call in relation_calls(each.document.text, each.start, each.end))
-
-
-def _ref_to(name: YamlNode) -> RelationCall:
-    return RelationCall(Question(Topic.REF, ("", name.text, "")), _word(name))
-
-
-def _enabled(entries: YamlNode) -> list[YamlNode]:
-    return [each for each in _named(entries) if each["config"]["enabled"].text.lower() != "false"]
-
-
-def _own_declarations(model: YamlNode) -> list[semantics.Declaration]:
-    switch = model["semantic_model"]
-    is_semantic = switch and (switch["enabled"] or switch).text.lower() != "false"
-    return semantics.declarations(model) if is_semantic else []
-
-
-def _elements(tree: YamlNode) -> Iterator[semantics.Element]:
-    for node in _enabled(tree["semantic_models"]):
-        for call in _calls(node["model"])[:1]:
-            yield from semantics.elements_of(node, semantics.declarations(node), call.question)
-    for node in _named(tree["models"]):
-        yield from semantics.elements_of(node, _own_declarations(node), _ref_to(node["name"]).question)
-
-
-def _readers(tree: YamlNode) -> Iterator[Reader]:
-    for node in _enabled(tree["exposures"]):
-        owner = node["owner"]["name"].text or node["owner"]["email"].text
-        facts = (" ".join(each.split()) for each in (node["name"].text, node["type"].text or "exposure", owner))
-        yield Reader("exposure", _word(node["name"]), _calls(node["depends_on"]), exposure=Exposure(*facts))
-    for node in _enabled(tree["semantic_models"]):
-        snippets = semantics.semantic_snippets(semantics.declarations(node))
-        yield Reader("semantic model", _word(node["name"]), _calls(node["model"])[:1], tuple(snippets))
-    sections = (tree["metrics"], tree["saved_queries"], *(model["metrics"] for model in tree["models"]))
-    for node in (each for section in sections for each in _enabled(section)):
-        snippets, names = semantics.metric_snippets(node), tuple(semantics.element_names(node))
-        yield Reader("metric", _word(node["name"]), _calls(node["model"])[:1], tuple(snippets), elements=names)
-
-
-def _unit_tests(tree: YamlNode) -> Iterator[Reader]:
-    for test in (each for each in _enabled(tree["unit_tests"]) if each["model"].text):
-        name, model = _word(test["name"]), test["model"]
-        for rows in (*test["given"], test["expect"]):
-            inputs = (_ref_to(model),) if rows["input"].text in ("", "this") else _calls(rows["input"])[:1]
-            fixture = rows["fixture"].text if rows["format"].text == "csv" else ""
-            yield Reader(UNIT_TEST, name, inputs, tuple(row_snippets(rows)), fixture=fixture, model=model.text)
-
-
-def _source_entries(source: YamlNode) -> Iterator[SourceEntry]:
-    # BigQuery and Databricks have their own words for these.
-    database = source["database"].text or source["project"].text or source["catalog"].text
-    schema = source["schema"].text or source["dataset"].text or source["name"].text
-    if "{{" in (tables := source["tables"]).text:
-        entry = Entry(Word("", tables.start, tables.start), "", (), config=config_in(source["config"]))
-        yield SourceEntry(_word(source["name"]), entry, database, schema, tables.text, is_list=True)
-    for table in _named(source["tables"]):
-        entry = _entry(table)
-        entry = replace(entry, config=config_in(source["config"]) | entry.config)
-        yield SourceEntry(_word(source["name"]), entry, database, schema, table["identifier"].text or entry.name.text)
-
-
-def listed_tables(source: SourceEntry, rendered: str) -> list[SourceEntry]:
-    """Python writes a list as YAML would. Each name in it has the place of the template."""
-    place = source.table.name
-    try:
-        tables = [(_entry(each), each["identifier"].text) for each in _named(read_yaml(rendered)[0])]
-    except YamlError:
-        return []
-    entries = []
-    for table, identifier in tables:
-        columns = tuple(_placed(each, place) for each in table.columns)
-        entry = Entry(
-            place._replace(text=table.name.text), table.description, columns, "", source.table.config | table.config
-        )
-        entries.append(replace(source, table=entry, identifier=identifier or table.name.text, is_list=False))
-    return entries
-
-
-def _placed(column: ColumnEntry, place: Word) -> ColumnEntry:
-    tags = tuple(structs.replace(tag, start=place.start, end=place.end) for tag in column.tags)
-    return replace(column, name=place._replace(text=column.name.text), tags=tags)
-
-
-def _functions(function: YamlNode) -> Iterator[tuple[str, DbtFunction]]:
-    name = function["name"].text
-    for file, node in ((name, function), *((each["defined_in"].text, each) for each in function["overloads"])):
-        arguments = tuple((each["name"].text, each["data_type"].text) for each in _named(node["arguments"]))
-        yield file, DbtFunction(name, arguments, (node["returns"] or function["returns"])["data_type"].text)
-
-
-def _versions(model: YamlNode) -> Iterator[Version]:
-    versions = [version for version in model["versions"] if version["v"].text]
-    numbers = [version["v"].text for version in versions]
-    latest = model["latest_version"].text or max(numbers, key=lambda number: (len(number), number), default="")
-    for version, number in zip(versions, numbers, strict=True):
-        entry = _entry(model, version)
-        yield Version(entry.name.text, number, version["defined_in"].text, number == latest, entry)
-
-
-def _inherited(model: YamlNode, version: YamlNode) -> list[YamlNode]:
-    rule = next((entry for entry in version["columns"] if entry["include"]), version["no rule"])
-    included, excluded = ({name.text for name in rule[key]} for key in ("include", "exclude"))
-    excluded |= {each["name"].text for each in version["columns"]}
-    takes_all = not included or not included.isdisjoint({"*", "all"})
-    named = ((each["name"].text, each) for each in _named(model["columns"]))
-    return [each for name, each in named if name not in excluded and (takes_all or name in included)]
-
-
-def _snapshot(node: YamlNode) -> tuple[Word, RelationCall | None]:
-    return _word(node["name"]), next(iter(_calls(node["relation"])), None)

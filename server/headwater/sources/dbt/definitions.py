@@ -1,13 +1,15 @@
 """Builds the IR of the files that define relations without SQL: YAML, seeds, fixtures and Python models."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import Concatenate, ParamSpec, TypeVar
 
 from msgspec.structs import replace
 
-from headwater.base.suggest import closest
+from headwater.base.work import Work, collect
 from headwater.dialects.table import get_dialect
+from headwater.model.files import PlacedChunk
 from headwater.model.names import REF_SCHEMA, Name, TableName
 from headwater.model.problems import Code, Problem, Severity
 from headwater.model.queries import ColumnRef, ColumnSpec, Expression
@@ -15,6 +17,7 @@ from headwater.model.statements import (
     DESCRIPTION,
     METRIC,
     UNIT_TEST,
+    Chunk,
     ColumnComment,
     ColumnUse,
     Create,
@@ -25,11 +28,13 @@ from headwater.model.statements import (
 )
 from headwater.model.trees import walk
 from headwater.sources.dbt import contents
-from headwater.sources.dbt.contents import CatalogColumn, ColumnEntry, Entry, Reader, RelationCall, SourceEntry, Word
+from headwater.sources.dbt.configs import Config
+from headwater.sources.dbt.contents import CatalogColumn, RelationCall, Word
 from headwater.sources.dbt.layout import DATA_TESTS, FileRole
-from headwater.sources.dbt.links import readers_in_force
-from headwater.sources.dbt.members import Member
+from headwater.sources.dbt.links import reader_config
+from headwater.sources.dbt.members import Definition, Member, in_steps
 from headwater.sources.dbt.project import Project
+from headwater.sources.dbt.properties import ColumnEntry, Entry, Properties, Reader, SourceEntry
 from headwater.sources.dbt.semantics import ElementName
 from headwater.sources.dbt.snippets import GenericTest, Snippet
 from headwater.syntax.reader import state_of
@@ -40,37 +45,68 @@ from headwater.templating.dbt.names import key_of, split_quotes
 from headwater.templating.dbt.snapshots import SNAPSHOT_COLUMNS
 
 _DOC_CALL = re.compile(r"""\{\{-?\s*doc\s*\((?:\s*['"]\w+['"]\s*,)?\s*['"]([^'"]+)['"]\s*\)\s*-?\}\}""")
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 
-class Definitions:
-    def __init__(self, member: Member, project: Project) -> None:
+def chunks_of(member: Member, project: Project) -> Work[tuple[PlacedChunk, ...]]:
+    """A part of a YAML file keeps its chunk, and so the index's work on it, while the project answers it the same."""
+    if member.role is not FileRole.PROPERTIES:
+        statements = yield from collect(_Definitions(member, member.text, project).statements())
+        return (PlacedChunk(0, len(member.text), Chunk(tuple(statements))),) if statements else ()
+    chunks = []
+    for parts in in_steps(member.parts):
+        for start, part in parts:
+            superseded = project.superseded_sources.get((member.path, start), ())
+            old, given = part.definition, (member.layout, project.facts.dialect.name, superseded)
+            if old is None or old.given != given or any(ask(project, *args) != was for ask, args, was in old.answers):
+                builder = _Definitions(member, part.text, project)
+                statements = yield from collect(builder.described(part.properties, superseded))
+                chunk = Chunk(tuple(sorted(statements, key=lambda statement: statement.start)))
+                old = Definition(old.chunk if old and old.chunk == chunk else chunk, given, builder.answers)
+                part.definition = old
+            if old.chunk.blocks:
+                chunks.append(PlacedChunk(start, start + len(part.text), old.chunk))
+        yield
+    return tuple(chunks)
+
+
+class _Definitions:
+    def __init__(self, member: Member, text: str, project: Project) -> None:
+        self.answers: list[tuple[Callable[..., object], tuple[object, ...], object]] = []
         self._member = member
+        self._text = text
         self._project = project
-        self._rules = get_dialect(project.facts.dialect.name)
+        self._dialect = project.facts.dialect.name
+        self._rules = get_dialect(self._dialect)
 
-    def statements(self) -> tuple[Statement, ...]:
-        member = self._member
-        if member.role is FileRole.PROPERTIES:
-            return tuple(sorted(self._properties(), key=lambda statement: statement.start))
-        if member.role is FileRole.PROJECT:
-            keys = self._project.links.project_keys.items()
-            return tuple(
-                self._about(self._table(RefTarget(REF_SCHEMA, n), Word(n, 0, 0)), own) for n, own in keys if own
-            )
-        if member.role is FileRole.FIXTURE:
-            return tuple(self._fixture())
-        if member.role is FileRole.SEED:
-            return (self._seed(),)
-        return (self._python_model(),) if member.role is FileRole.PYTHON_MODEL else ()
+    def _ask(self, question: Callable[Concatenate[Project, _P], _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        """The statements of a YAML file learn of the project only in this way."""
+        answer = question(self._project, *args, **kwargs)
+        self.answers.append((question, args, answer))
+        return answer
 
-    def _properties(self) -> Iterator[Statement]:
-        properties, versions = self._member.properties, self._project.facts.versions[self._project.facts.base.project]
-        for source in self._project.sources_in(self._member):
-            if (self._member.path, source.source, source.table.name) not in self._project.superseded_sources:
+    def statements(self) -> Iterator[Statement]:
+        """Of a file that holds no properties."""
+        role = self._member.role
+        if role is FileRole.PROJECT:
+            for name, keys in self._project.links.project_keys.items():
+                if keys:
+                    yield self._about(self._table(RefTarget(REF_SCHEMA, name), Word(name, 0, 0)), keys)
+        elif role is FileRole.FIXTURE:
+            yield from self._fixture()
+        elif role is FileRole.SEED:
+            yield self._seed()
+        elif role is FileRole.PYTHON_MODEL:
+            yield self._python_model()
+
+    def described(self, properties: Properties, superseded: Collection[tuple[Word, Word]]) -> Iterator[Statement]:
+        for source in (each for given in properties.sources for each in self._ask(Project.tables_of, given)):
+            if (source.source, source.table.name) not in superseded:
                 yield from self._source(source)
         for word, call in properties.snapshots:
             origin = self._called(call) if call else None
-            added = self._project.snapshot_columns(self._member, word.text)
+            added = self._ask(Project.snapshot_columns, self._member.layout, self._member.path, word.text)
             body = Structure(clone_of=origin, is_open=not (origin and added), added_columns=added or SNAPSHOT_COLUMNS)
             yield _statement(
                 Create(TableName((self._unquoted(word),)), Kind.SNAPSHOT), body, [word], (origin,) if origin else ()
@@ -78,19 +114,23 @@ class Definitions:
         for entry in properties.nodes:
             yield self._documentation(entry, entry.name.text)
         for version in properties.versions:
-            yield self._documentation(version.entry, versions[version.model, version.number])
-        for reader in readers_in_force(self._member, self._project.is_enabled):
-            yield from [self._reader(reader)] if reader.inputs else map(self._element, reader.elements)
+            yield self._documentation(version.entry, self._ask(Project.model_of, version.model, version.number))
+        for reader in properties.readers:
+            if self._is_enabled(reader_config(self._member, reader)):
+                yield from [self._reader(reader)] if reader.inputs else map(self._element, reader.elements)
 
     @cached_property
     def _state(self) -> ParseState:
-        return state_of(self._member.text, self._project.facts.dialect.name)
+        return state_of(self._text, self._dialect)
+
+    def _is_enabled(self, config: Config) -> bool:
+        return not config or self._ask(Project.is_enabled, config)
 
     def _uses(self, snippets: Iterable[Snippet], own: TableName | None) -> tuple[ColumnUse, ...]:
         uses = []
         for snippet in (each for each in snippets if each.test is None or self._runs(each.test)):
             other = snippet.other
-            call = next(contents.relation_calls(self._member.text, *other), None) if other else None
+            call = next(contents.relation_calls(self._text, *other), None) if other else None
             if (call or not other) and (values := self._values(snippet)):
                 uses.append(ColumnUse(snippet.purpose, values, self._called(call) if call else own, is_setting=True))
         return tuple(uses)
@@ -98,12 +138,12 @@ class Definitions:
     def _values(self, snippet: Snippet) -> tuple[Expression, ...]:
         if snippet.purpose != UNIT_TEST:
             return expressions_in(self._state, *snippet.span)
-        return (ColumnRef((self._name(Word(self._member.text[slice(*snippet.span)], *snippet.span)),)),)
+        return (ColumnRef((self._name(Word(self._text[slice(*snippet.span)], *snippet.span)),)),)
 
     def _runs(self, test: GenericTest) -> bool:
         if test.is_enabled is not None:
             return test.is_enabled
-        return self._project.is_enabled(self._member.layout.test_config(self._member.path, DATA_TESTS, test.name))
+        return self._is_enabled(self._member.layout.test_config(self._member.path, DATA_TESTS, test.name))
 
     def _reader(self, reader: Reader) -> Statement:
         tables = tuple(map(self._called, reader.inputs))
@@ -114,15 +154,14 @@ class Definitions:
 
     def _element(self, name: ElementName) -> Statement:
         """The name uses the columns of the measure or the dimension that it means."""
-        elements, word = self._project.links.elements, Word(name.text, name.start, name.end)
-        if element := name.meaning(elements):
+        word = Word(name.text, name.start, name.end)
+        if element := self._ask(Project.element_of, name):
             table = self._called(RelationCall(element.model, Word(element.model.subject[1], word.start, word.start)))
-            roots = expressions_in(state_of(element.sql, self._project.facts.dialect.name), 0, len(element.sql))
+            roots = expressions_in(state_of(element.sql, self._dialect), 0, len(element.sql))
             columns = (each.parts[-1] for root in roots for each in walk(root) if isinstance(each, ColumnRef))
             values = tuple(ColumnRef((replace(each, start=word.start, end=word.end),)) for each in columns)
             return _statement(None, Structure(uses=(ColumnUse(METRIC, values, table, True),)), [word], (table,))
-        facts = self._project.facts
-        if facts.may_lack_models or facts.installed_nodes or name.is_declared(elements):
+        if self._ask(Project.may_declare, name):
             return Statement(word.start, word.end)
         message = f'no semantic model has the {"measure" if name.is_measure else "dimension or entity"} "{word.text}"'
         problem = Problem(Code.UNKNOWN_COLUMN, Severity.WARNING, word.start, word.end, message)
@@ -137,10 +176,9 @@ class Definitions:
             yield self._reader(Reader(UNIT_TEST, call.last, (call,), snippets))
 
     def _source(self, entry: SourceEntry) -> Iterator[Statement]:
-        table, project = entry.table, self._project
-        name = self._table(project.facts.sources[entry.call], table.name)
+        table, (target, found) = entry.table, self._ask(Project.source_table, *entry.call)
+        name = self._table(target, table.name)
         documented = {column.name.text.lower(): column for column in table.columns if "." not in column.name.text}
-        found = project.catalog.get(f"source.{project.facts.base.project}.{entry.source.text}.{table.name.text}")
         if found:
             columns = [self._found(column, documented.get(column.name.lower()), table.name) for column in found]
         else:
@@ -166,12 +204,12 @@ class Definitions:
 
     def _documentation(self, entry: Entry, model: str) -> Statement:
         place = entry.name
-        if self._may_be_in_package(model):
+        if self._ask(Project.may_be_in_package, model):
             place = Word(place.text, place.start, place.start)  # A name that has no extent is not reported.
         table = self._table(RefTarget(REF_SCHEMA, model), place)
         comments = [ColumnComment(table, None, self._described(entry.description), is_documentation=True)]
         comments += [self._comment(table, each) for each in entry.columns if each.tags or "." not in each.name.text]
-        purposes = self._project.links.key_purposes.get(model, {})
+        purposes = self._ask(Project.key_purposes, model) if entry.keys else {}
         keys = (Snippet(purposes[key.setting], key.span) for key in entry.keys if key.setting in purposes)
         return self._about(table, [*entry.snippets, *keys], tuple(comments), _words(entry))
 
@@ -202,11 +240,6 @@ class Definitions:
         others = dict.fromkeys(use.table for use in uses if use.table and use.table != own)
         return _statement(None, Structure(uses=uses, comments=comments), words, (table if comments else own, *others))
 
-    def _may_be_in_package(self, model: str) -> bool:
-        """A name that is close to one of the project's own is taken for a slip."""
-        own = self._project.node_names
-        return self._project.facts.may_lack_models and model not in own and not closest(model, own)
-
     def _seed(self) -> Statement:
         words = contents.seed_columns(self._member.text)
         types = self._project.seed_types(self._member)
@@ -226,7 +259,8 @@ class Definitions:
 
     def _called(self, call: RelationCall) -> TableName:
         schema = REF_SCHEMA if call.question.topic is Topic.REF else call.question.subject[0]
-        return self._table(self._project.target_of(call.question) or RefTarget(schema, call.last.text), call.last)
+        target = self._ask(Project.target_of, call.question)
+        return self._table(target or RefTarget(schema, call.last.text), call.last)
 
     def _table(self, target: RefTarget, place: Word) -> TableName:
         parts = (*filter(None, [target.database]), target.schema, target.identifier)
@@ -247,7 +281,9 @@ class Definitions:
         return Name(word.text, self._rules.key(word.text), word.start, word.end)
 
     def _described(self, description: str) -> str:
-        return _DOC_CALL.sub(lambda call: self._project.docs.get(call[1], ""), description).strip()
+        if "{{" not in description:
+            return description
+        return _DOC_CALL.sub(lambda call: self._ask(Project.doc, call[1]), description).strip()
 
 
 def _words(entry: Entry) -> list[Word]:

@@ -3,8 +3,9 @@
 import posixpath
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from enum import Enum, auto
-from functools import lru_cache
+from enum import IntEnum, auto
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 from headwater.base import paths
@@ -20,7 +21,7 @@ CATALOG_FILE = "catalog.json"
 JINJA_ENDINGS = (".j2", ".jinja", ".jinja2")
 
 
-class FileRole(Enum):
+class FileRole(IntEnum):
     PROJECT = auto()
     VARIABLES = auto()
     PACKAGES = auto()
@@ -107,6 +108,23 @@ class ProjectSettings:
     @property
     def holds_sql(self) -> bool:
         return bool(self.keys or self.run_hooks) or any(name in HOOKS for _, config in self.configs for name in config)
+
+    @cached_property
+    def numbers(self) -> dict[str, list[int]]:
+        """Where in `configs` each prefix is."""
+        numbers: dict[str, list[int]] = {}
+        for number, (prefix, _) in enumerate(self.configs):
+            numbers.setdefault(prefix, []).append(number)
+        return numbers
+
+    @cached_property
+    def configured_sections(self) -> frozenset[str]:
+        return frozenset(prefix.partition("/")[0] for prefix, _ in self.configs)
+
+    def configs_at(self, name: str) -> list[tuple[str, Config]]:
+        """Those whose prefix starts a name."""
+        prefixes = accumulate([f"{part}/" for part in name.split("/")[:-1]])
+        return [self.configs[each] for each in sorted(chain(*filter(None, map(self.numbers.get, prefixes))))]
 
 
 @lru_cache(maxsize=256)
@@ -248,33 +266,34 @@ class ProjectLayout(NamedTuple):
             return {"post_hook": self.file.run_hooks}
         if role is FileRole.QUERY and any(prefix == f"{self._top(path)}generic/" for prefix, _ in self.file.folders):
             return self.test_config(path, DATA_TESTS, name)
-        return self._config_at([self._full_name(path, role, name)])
+        is_configured = _SECTIONS.get(role) in self.file.configured_sections
+        return self._config_at([self._full_name(path, role, name)]) if is_configured else {}
 
     def config_for(self, package: "ProjectLayout", path: str, role: FileRole, name: str) -> Config:
         """What this project sets for a node of a package."""
         return self._config_at([f"{package.file.name}:{package._full_name(path, role, name)}"])
 
     def test_config(self, path: str, sections: Iterable[str], name: str) -> Config:
+        if self.file.configured_sections.isdisjoint(sections):
+            return {}
         folder = posixpath.dirname(self.relative(path).removeprefix(self._top(path)))
         return self._config_at([posixpath.join(section, folder, name, "") for section in sections])
 
     def keys_of(self, path: str, role: FileRole, name: str) -> list[KeyValue]:
         """Those of `config_of`, with their places."""
-        full_name = self._full_name(path, role, name)
-        innermost = {
-            setting: prefix
-            for prefix, config in self.file.configs
-            if full_name.startswith(prefix)
-            for setting in config
-        }
+        configs = self.file.configs_at(self._full_name(path, role, name)) if self.file.keys else []
+        innermost = {setting: prefix for prefix, config in configs for setting in config}
         return [key for prefix, key in self.file.keys if innermost.get(key.setting) == prefix]
 
     def _config_at(self, names: list[str]) -> Config:
-        return merged(config for name in names for prefix, config in self.file.configs if name.startswith(prefix))
+        return merged([config for name in names for _, config in self.file.configs_at(name)])
 
     def _top(self, path: str, role: FileRole | None = None) -> str:
-        folders = (prefix for prefix, roles in self.file.folders if role is None or role in roles.values())
-        return next(filter(self.relative(path).startswith, folders), "")
+        relative = self.relative(path)
+        for prefix, roles in self.file.folders:
+            if relative.startswith(prefix) and (role is None or role in roles.values()):
+                return prefix
+        return ""
 
     def _full_name(self, path: str, role: FileRole, name: str) -> str:
         stem, ending = posixpath.splitext(self.relative(path).removeprefix(self._top(path, role)))

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from headwater.base.work import Work
 from headwater.sources.dbt.configs import Config, merged
-from headwater.sources.dbt.contents import Reader
 from headwater.sources.dbt.layout import NODES, UNIT_TESTS, FileRole
-from headwater.sources.dbt.members import Member
+from headwater.sources.dbt.members import Member, MembersByRole, PlacedEntry
+from headwater.sources.dbt.properties import Reader
 from headwater.sources.dbt.semantics import Element
 from headwater.sources.dbt.snippets import Snippet
 from headwater.templating.dbt.context import Question
@@ -25,17 +26,20 @@ class YamlLinks(NamedTuple):
 
 
 def link_yaml(
-    members: Sequence[Member], configs: Mapping[str, Config], is_enabled: Callable[[Config], bool]
-) -> YamlLinks:
-    """`configs` has what each node's own YAML sets."""
-    yamls = [member for member in members if member.role is FileRole.PROPERTIES]
+    members: MembersByRole, entries: Mapping[str, PlacedEntry], is_enabled: Callable[[Config], bool]
+) -> Work[YamlLinks]:
+    yamls = members[FileRole.PROPERTIES]
     links = YamlLinks({}, {}, defaultdict(set), tuple(each for member in yamls for each in member.properties.elements))
-    for member, role, name in _nodes(members):
-        own, is_snapshot = configs.get(name, {}), role is FileRole.SNAPSHOT
-        if not member.layout.file.keys and KEY_SETTINGS.isdisjoint(own):
+    keyed = {name for name, (entry, _, _) in entries.items() if entry.config and KEY_SETTINGS & entry.config.keys()}
+    has_shared_keys = bool(members[FileRole.PROJECT][0].layout.file.keys)
+    for member, role, name in _nodes(members.all) if keyed or has_shared_keys else ():
+        if not has_shared_keys and name not in keyed:
             continue
-        given = merged([member.layout.config_of(member.path, role, name), own])
-        settings = member.settings if member.role in (FileRole.MODEL, FileRole.SNAPSHOT) else {}
+        own = entries[name].entry.config if name in entries else {}
+        is_snapshot = role is FileRole.SNAPSHOT
+        shared = member.config if role is member.role else member.layout.config_of(member.path, role, name)
+        given = merged([shared, own])
+        settings = member.outline.settings if member.role in (FileRole.MODEL, FileRole.SNAPSHOT) else {}
         config = ({"materialized": "seed"} if role is FileRole.SEED else {}) | given | settings
         used = key_settings(config, is_snapshot=is_snapshot)
         links.key_purposes[name] = key_settings(given, is_snapshot=is_snapshot) | used
@@ -44,16 +48,18 @@ def link_yaml(
         links.project_keys[name] = tuple(
             Snippet(used[key.setting], key.span) for key in keys if key.setting in in_force
         )
-    for reader in (each for member in yamls for each in readers_in_force(member, is_enabled) if each.fixture):
-        links.fixtures[reader.fixture].update(call.question for call in reader.inputs)
+        yield
+    for member in yamls:
+        for reader in member.properties.readers:
+            if reader.fixture and is_enabled(reader_config(member, reader)):
+                links.fixtures[reader.fixture].update(call.question for call in reader.inputs)
     return links
 
 
-def readers_in_force(member: Member, is_enabled: Callable[[Config], bool]) -> Iterator[Reader]:
-    for reader in member.properties.readers:
-        name = f"{reader.model}/{reader.name.text}"
-        if not reader.model or is_enabled(member.layout.test_config(member.path, UNIT_TESTS, name)):
-            yield reader
+def reader_config(member: Member, reader: Reader) -> Config:
+    """What `dbt_project.yml` sets for a unit test."""
+    name = f"{reader.model}/{reader.name.text}"
+    return member.layout.test_config(member.path, UNIT_TESTS, name) if reader.model else {}
 
 
 def _nodes(members: Sequence[Member]) -> Iterator[tuple[Member, FileRole, str]]:

@@ -3,17 +3,17 @@
 from msgspec.structs import replace
 
 from headwater.base.suggest import closest
-from headwater.model.files import DbtNode, PlacedChunk
+from headwater.base.work import Work
+from headwater.model.files import DbtNode
 from headwater.model.problems import Code, Problem, Severity
-from headwater.model.statements import Chunk, Kind
+from headwater.model.statements import Kind
 from headwater.sources.dbt.contents import Word
-from headwater.sources.dbt.definitions import Definitions
-from headwater.sources.dbt.dialects import PORTABLE
+from headwater.sources.dbt.definitions import chunks_of
 from headwater.sources.dbt.layout import NODES, FileRole
 from headwater.sources.dbt.members import Member
 from headwater.sources.dbt.project import Project
 from headwater.sources.parsing import ParseInput
-from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan
+from headwater.sources.plans import LoadPlan
 from headwater.templating.dbt.context import DbtContext, Topic, dialect_of
 from headwater.templating.dbt.snapshots import SNAPSHOT_COLUMNS
 from headwater.templating.render import RenderOptions
@@ -34,11 +34,11 @@ def template_plan(member: Member, project: Project, context: DbtContext, flag: s
         input=ParseInput(plan.input.text, replace(plan.input.options, dbt=context)),
         problems=plan.problems + _unknown_sources(member, project) + _unknown_functions(member, project),
         dbt_node=_node(member, project),
-        hook_homes=tuple(project.hook_homes(member)),
+        hook_homes=project.hook_homes(member),
     )
 
 
-def definition_plan(member: Member, project: Project) -> LoadPlan | None:
+def definition_plan(member: Member, project: Project) -> Work[LoadPlan | None]:
     """For a file that needs no parser. None if there is nothing to show in it."""
     dialect = project.facts.dialect.name
     plan = _common(member, project, dialect)
@@ -46,9 +46,8 @@ def definition_plan(member: Member, project: Project) -> LoadPlan | None:
     is_shown = member.role in _SHOWN or (member.role is FileRole.PROJECT and member.layout.file.holds_sql)
     if not is_shown and not problems:
         return None
-    statements = Definitions(member, project).statements()
     text = member.text if member.role in (*_SHOWN, FileRole.PROJECT, FileRole.VARIABLES) else ""
-    chunks = (PlacedChunk(0, len(text), Chunk(statements)),) if statements else ()
+    chunks = yield from chunks_of(member, project)
     options = replace(plan.options, is_disabled=member.role in NODES and project.is_disabled(member))
     given = ParseInput(text, RenderOptions(dialect))
     return replace(
@@ -57,7 +56,7 @@ def definition_plan(member: Member, project: Project) -> LoadPlan | None:
         options=options,
         problems=problems,
         chunks=chunks,
-        hook_words=project.snapshot_hook_words(member),
+        hook_words=project.snapshot_hook_words(member) if member.parts else (),
     )
 
 
@@ -65,7 +64,7 @@ def hooked_plan(plan: LoadPlan, member: Member, project: Project, context: DbtCo
     """For a seed, a Python model or `dbt_project.yml`. All hooks go after its text, whose offsets must stay."""
     context = replace(context, hooks=tuple(("post_hook", text) for _, text in context.hooks))
     given = ParseInput("", replace(_common(member, project, plan.input.dialect).input.options, dbt=context))
-    return replace(plan, input=given, chunks=None, hook_homes=tuple(project.hook_homes(member)), hooked=plan)
+    return replace(plan, input=given, chunks=None, hook_homes=project.hook_homes(member), hooked=plan)
 
 
 def _common(member: Member, project: Project, dialect: str) -> LoadPlan:
@@ -74,7 +73,7 @@ def _common(member: Member, project: Project, dialect: str) -> LoadPlan:
     options = replace(
         plan.options,
         guesses_dialect=is_guess,
-        is_untyped=is_guess and project.facts.dialect == DialectChoice(PORTABLE, DialectSource.DETECTED),
+        is_untyped=is_guess and project.is_portable,
         has_missing_packages=project.facts.has_missing_packages,
         is_optional=member.role in (FileRole.QUERY, FileRole.ANALYSIS),
         is_analysis=member.role is FileRole.ANALYSIS,
@@ -107,10 +106,8 @@ def _problems(member: Member) -> tuple[Problem, ...]:
 def _unknown_sources(member: Member, project: Project) -> tuple[Problem, ...]:
     """Only a warning, as a package or a branch that never runs may explain it."""
     sources, problems = project.facts.sources, []
-    if member.layout.shared_folders:
-        return ()
-    for question, word in member.uses.relations:
-        if question.topic is Topic.SOURCE and question.subject not in sources:
+    for question, word in member.outline.relations:
+        if question.topic is Topic.SOURCE and question.subject not in sources and not member.layout.shared_folders:
             source, table = question.subject
             similar = closest(table, (name for owner, name in sources if owner == source))
             message = f'no source "{source}" with a table "{table}" is declared'
@@ -122,7 +119,7 @@ def _unknown_functions(member: Member, project: Project) -> tuple[Problem, ...]:
     known = project.facts.function_names
     return tuple(
         _undeclared(word, f'there is no function "{word.text}"', closest(word.text, sorted(known)))
-        for word in member.uses.functions
+        for word in member.outline.functions
         if word.text not in known and not project.facts.has_missing_packages
     )
 

@@ -107,7 +107,7 @@ def _in_test(kind: str, body: YamlNode, *, is_on_column: bool) -> Iterator[Snipp
             yield from snippets_in("test", arguments[argument])
     if kind in _OTHER_MODEL:
         other, *theirs = (arguments[argument] for argument in _OTHER_MODEL[kind])
-        for node in theirs:
+        for node in theirs if other.text else ():
             yield from (each._replace(other=(other.start, other.end)) for each in snippets_in("test", node))
 
 

@@ -15,6 +15,7 @@ from headwater.sources.dbt.layout import (
 )
 from headwater.sources.dbt.planner import DbtPlanner
 from headwater.sources.dbt.reading import read_input
+from headwater.sources.memo import Memo
 from headwater.sources.projects import Emit, Layout, ProjectSource
 from headwater.sources.reading import Content, Unread, read_optional
 from headwater.sources.source import Document
@@ -57,5 +58,7 @@ class Dbt(ProjectSource):
         file = read_project_file(project_text)
         return file.folders, file.target, file.installed, file.allows_jinja_endings
 
-    def planner(self, documents: Mapping[str, Document], emit: Emit, flag: Callable[[], str | None]) -> DbtPlanner:
-        return DbtPlanner(documents, emit, flag)
+    def planner(
+        self, documents: Mapping[str, Document], emit: Emit, flag: Callable[[], str | None], memo: Memo
+    ) -> DbtPlanner:
+        return DbtPlanner(documents, emit, flag, memo)

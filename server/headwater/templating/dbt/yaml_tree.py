@@ -3,16 +3,20 @@
 It is built from the parser's events, without recursion and sharing each alias, so no text exhausts stack or memory.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
+from msgspec import Struct
+
 from headwater.base.lines import Span
+from headwater.base.work import Work, finish
 from headwater.model.problems import Code, Problem, Severity
 
 MAX_DEPTH = 100
 SPARE_VISITS = 50_000
 """How many more entries may be read from a file than it has characters, counting each use of an alias."""
+_EVENTS_IN_STEP = 200
 _CONSTANTS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False, "null": None, "~": None}
 
 
@@ -21,10 +25,12 @@ class YamlError(Exception):
         self.problem = Problem(Code.UNREADABLE_FILE, Severity.WARNING, offset, offset, f"invalid YAML: {reason}")
 
 
-@dataclass(slots=True)
 class _Document:
-    text: str
-    visits_left: int
+    def __init__(self, text: str, visits: int) -> None:
+        self.text = text
+        self.visits_left = visits
+        self.nothing = YamlNode("", self)
+        self.lacks_anchor = False
 
     def spend(self, visits: int) -> None:
         self.visits_left -= visits
@@ -32,8 +38,7 @@ class _Document:
             raise YamlError("its aliases expand to too many entries")
 
 
-@dataclass(slots=True, eq=False)
-class YamlNode:
+class YamlNode(Struct, eq=False):
     """A missing key gives an empty node, so a file with the wrong structure raises no error."""
 
     value: "str | list[YamlNode] | dict[str, YamlNode]"
@@ -41,26 +46,31 @@ class YamlNode:
     start: int = 0
     end: int = 0
     is_quoted: bool = False
-    keys: list["YamlNode"] = field(default_factory=list)
+    keys: list["YamlNode"] = []
     """Those of a mapping, as they are written."""
 
     def __getitem__(self, key: str) -> "YamlNode":
-        found = self.value.get(key) if isinstance(self.value, dict) else None
-        return found or YamlNode("", self.document)
+        value = self.value
+        if type(value) is dict and key in value and ((found := value[key]).value or found.is_quoted):
+            return found
+        return self.document.nothing
 
     def __bool__(self) -> bool:
         return bool(self.value) or self.is_quoted
 
     def __iter__(self) -> Iterator["YamlNode"]:
         """The entries of a list. A lone value counts as a list of one."""
-        entries = self.value if isinstance(self.value, list) else [self] if self else []
+        if not self.value and not self.is_quoted:
+            return iter(())
+        entries = self.value if isinstance(self.value, list) else [self]
         self.document.spend(len(entries))
         return iter(entries)
 
     def items(self) -> list[tuple[str, "YamlNode"]]:
-        entries = list(self.value.items()) if isinstance(self.value, dict) else []
-        self.document.spend(len(entries))
-        return entries
+        if not isinstance(self.value, dict):
+            return []
+        self.document.spend(len(self.value))
+        return list(self.value.items())
 
     def walk(self) -> set["YamlNode"]:
         """This node and all those below it, each once however many aliases it has."""
@@ -104,70 +114,84 @@ def _scalar(text: str) -> object:
 
 def read_yaml(text: str) -> tuple[YamlNode, tuple[Problem, ...]]:
     """The first document. After a mistake, as much of it as came before."""
+    return finish(parse_yaml(text))
+
+
+def parse_yaml(text: str, lead: str = "", spare: int = SPARE_VISITS) -> Work[tuple[YamlNode, tuple[Problem, ...]]]:
+    """`lead` is parsed before the text. Positions count from its end, and no alias leads into it."""
     import yaml
 
-    builder = _Builder(_Document(text, len(text) + SPARE_VISITS))
+    builder = _Builder(_Document(text, len(text) + spare), len(lead))
+    events = yaml.parse(lead + text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     try:
-        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
-            builder.take(event)
+        while builder.take(islice(events, _EVENTS_IN_STEP)):
+            yield
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         reason = getattr(error, "problem", None) or getattr(error, "reason", "")
-        return builder.root, (YamlError(reason, min(mark.index, len(text)) if mark else 0).problem,)
+        return builder.root, (YamlError(reason, min(mark.index - len(lead), len(text)) if mark else 0).problem,)
     except YamlError as error:
         return builder.root, (error.problem,)
     return builder.root, ()
 
 
 class _Builder:
-    def __init__(self, document: _Document) -> None:
+    def __init__(self, document: _Document, origin: int) -> None:
         self._document = document
+        self._origin = origin
         self._documents: list[YamlNode] = []
         self._open: list[YamlNode] = [YamlNode(self._documents, document)]
-        self._keys: list[YamlNode | None] = [None]
-        """For each open mapping, the key that waits for its value."""
+        self._key: YamlNode | None = None
+        """The one in the innermost mapping that waits for its value."""
+        self._outer_keys: list[YamlNode | None] = []
         self._anchors: dict[str, YamlNode] = {}
 
     @property
     def root(self) -> YamlNode:
-        return self._documents[0] if self._documents else YamlNode("", self._document)
+        return self._documents[0] if self._documents else self._document.nothing
 
-    def take(self, event: Any) -> None:
-        kind = type(event).__name__
-        if kind == "ScalarEvent":
-            quotes = int(event.style in ('"', "'"))
-            start, end = event.start_mark.index + quotes, event.end_mark.index - quotes
-            if event.anchor:
-                start = max(start, end - len(event.value))
-            self._add(YamlNode(event.value, self._document, start, end, bool(event.style)), event.anchor)
-        elif kind in ("MappingStartEvent", "SequenceStartEvent"):
-            self._enter({} if kind == "MappingStartEvent" else [], event)
-        elif kind in ("MappingEndEvent", "SequenceEndEvent"):
-            self._keys.pop()
-            self._merge(self._open.pop().value)
-        elif kind == "AliasEvent":
-            self._add(self._anchors.get(event.anchor) or YamlNode("", self._document), None)
+    def take(self, events: Iterable[Any]) -> bool:
+        """Returns whether there may be more."""
+        kind, origin = "StreamEndEvent", self._origin
+        for event in events:
+            kind = type(event).__name__
+            if kind == "ScalarEvent":
+                quotes = event.style in ('"', "'")
+                start, end = event.start_mark.index - origin + quotes, event.end_mark.index - origin - quotes
+                if event.anchor:
+                    start = max(start, end - len(event.value))
+                self._add(YamlNode(event.value, self._document, start, end, bool(event.style)), event.anchor)
+            elif kind in ("MappingStartEvent", "SequenceStartEvent"):
+                self._enter({} if kind == "MappingStartEvent" else [], event)
+            elif kind in ("MappingEndEvent", "SequenceEndEvent"):
+                self._key = self._outer_keys.pop()
+                self._merge(self._open.pop().value)
+            elif kind == "AliasEvent":
+                self._document.lacks_anchor |= event.anchor not in self._anchors
+                self._add(self._anchors.get(event.anchor) or YamlNode("", self._document), None)
+        return kind != "StreamEndEvent"
 
     def _enter(self, collection: list[YamlNode] | dict[str, YamlNode], event: Any) -> None:
-        start = event.start_mark.index
+        start = event.start_mark.index - self._origin
         if len(self._open) > MAX_DEPTH:
             raise YamlError(f"it nests more than {MAX_DEPTH} deep", start)
         self._add(node := YamlNode(collection, self._document, start, start), event.anchor)
         self._open.append(node)
-        self._keys.append(None)
+        self._outer_keys.append(self._key)
+        self._key = None
 
     def _add(self, node: YamlNode, anchor: str | None) -> None:
-        if anchor:
+        if anchor and node.start >= 0:
             self._anchors[anchor] = node
-        parent, key = self._open[-1].value, self._keys[-1]
-        if isinstance(parent, list):
-            parent.append(node)
+        parent, key = self._open[-1], self._key
+        if isinstance(parent.value, list):
+            parent.value.append(node)
         elif key is None:
-            self._keys[-1] = node
-        elif isinstance(parent, dict):
-            parent[key.text] = node
-            self._open[-1].keys.append(key)
-            self._keys[-1] = None
+            self._key = node
+        elif isinstance(parent.value, dict):
+            parent.value[key.text] = node
+            parent.keys.append(key)
+            self._key = None
 
     def _merge(self, collection: object) -> None:
         if isinstance(collection, dict) and "<<" in collection:

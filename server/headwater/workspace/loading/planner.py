@@ -12,6 +12,7 @@ from headwater.dialects.detection import Clues, choose, clues, is_plain, summed
 from headwater.index.index import Index
 from headwater.model.files import SourceFile
 from headwater.sources.hosts import HostSource
+from headwater.sources.memo import NO_MEMO, Memo
 from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan
 from headwater.sources.projects import Emit
 from headwater.sources.registry import PROJECT_SOURCES
@@ -22,7 +23,7 @@ from headwater.workspace.loading.inclusions import Inclusions
 
 
 class Planner:
-    def __init__(self, documents: Mapping[str, Document], emit: Emit) -> None:
+    def __init__(self, documents: Mapping[str, Document], emit: Emit, memo: Memo = NO_MEMO) -> None:
         """`emit` is told of each plan that changes, and of each path that no longer has one."""
         self.flag: str | None = None
         self._documents = documents
@@ -44,7 +45,7 @@ class Planner:
         self._undecided_roots: set[str] = set()
         self._has_new_files = False
         self.inclusions = Inclusions(documents)
-        self.projects = [source.planner(documents, self._set, lambda: self.flag) for source in PROJECT_SOURCES]
+        self.projects = [source.planner(documents, self._set, lambda: self.flag, memo) for source in PROJECT_SOURCES]
         """They plan the files that they take. This planner deals with the rest."""
 
     @property
