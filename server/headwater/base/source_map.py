@@ -30,6 +30,7 @@ class Segment(Struct, frozen=True, array_like=True, gc=False):
 
 
 _START = attrgetter("start")
+_GENERATED = Origin.GENERATED
 
 
 class SourceMap(Struct, frozen=True, array_like=True, gc=False):
@@ -40,8 +41,11 @@ class SourceMap(Struct, frozen=True, array_like=True, gc=False):
     def to_source(self, start: int, end: int) -> Span:
         if not self.segments:
             return start, end
-        first, last = self._segment_at(start), self._segment_at(max(start, end - 1))
-        low, high = _project(first, start, end), _project(last, start, end)
+        segments, place = self.segments, self._place_of(start)
+        low = project(segments[place], start, end)
+        if place + 1 == len(segments) or end <= segments[place + 1].start:
+            return low
+        high = project(self._segment_at(max(start, end - 1)), start, end)
         # A span that crosses two iterations of a loop can end, in the source, before it starts.
         return min(low[0], high[0]), max(low[1], high[1])
 
@@ -80,8 +84,9 @@ class SourceMap(Struct, frozen=True, array_like=True, gc=False):
 _END_OF_TEXT = 2**62
 
 
-def _project(segment: Segment, start: int, end: int) -> Span:
-    if segment.origin is Origin.GENERATED:
+def project(segment: Segment, start: int, end: int) -> Span:
+    """Where in the source a span lies, as far as one segment has it."""
+    if segment.origin is _GENERATED:
         return segment.source_start, segment.source_end
     shift = segment.source_start - segment.start
     low = min(max(start + shift, segment.source_start), segment.source_end)

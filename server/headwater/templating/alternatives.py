@@ -1,13 +1,13 @@
 """Joins the versions of one definition that a template gives, so that its relation has the columns of each."""
 
-from collections.abc import Iterator
+from functools import cache, lru_cache
 from typing import Any, TypeGuard
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from headwater.model.files import PlacedChunk
-from headwater.model.names import Key, TableName
+from headwater.model.names import Key, Name, TableName
 from headwater.model.queries import Branch, ColumnRef, ColumnSpec, Item, Query, SetOperation, SetOperator, Star
 from headwater.model.statements import (
     Block,
@@ -24,7 +24,8 @@ from headwater.model.statements import (
     statements_in,
 )
 
-_OFFSETS = ("start", "end")
+_SCALARS = frozenset({int, str, bool, type(None)})
+_LEAVES = _SCALARS | {Name, ColumnRef, TableName}
 _Entry = ColumnSpec | Like
 
 
@@ -42,7 +43,7 @@ def subject_of(placed: PlacedChunk) -> Key | None:
 
 def adds_columns(earlier: list[PlacedChunk], later: PlacedChunk) -> bool:
     """Whether the later version may have a column that the earlier ones lack."""
-    return not set(_outputs([later])) <= set(_outputs(earlier))
+    return not _outputs(later.chunk) <= frozenset().union(*[_outputs(each.chunk) for each in earlier])
 
 
 def joined(first: PlacedChunk, later: PlacedChunk, version: int) -> PlacedChunk | None:
@@ -131,21 +132,31 @@ def _query(statement: Statement) -> Query | None:
     return body.query if isinstance(body, Structure) else body
 
 
-def _outputs(chunks: list[PlacedChunk]) -> Iterator[object]:
+def _outputs(chunk: Chunk) -> frozenset[object]:
+    return frozenset().union(*[_body_outputs(each) for each in statements_in(chunk.blocks)])
+
+
+@lru_cache(maxsize=8)
+def _body_outputs(statement: Statement) -> frozenset[object]:
     """What decides the names of columns, at any depth: aliases, bare columns and stars."""
-    pending: list[object] = [each.body() for placed in chunks for each in statements_in(placed.chunk.blocks)]
+    found: set[object] = set()
+    pending: list[Any] = [statement.body()]
     while pending:
         node = pending.pop()
-        if isinstance(node, Item) and node.alias:
-            yield node.alias.key
-        elif isinstance(node, Item) and isinstance(node.value, ColumnRef):
-            yield node.value.parts[-1].key
-        elif isinstance(node, Star):
-            yield tuple(part.key for part in node.qualifier), len(node.exclude)
-        elif isinstance(node, Struct) and not isinstance(node, ColumnRef | TableName):
-            pending += (getattr(node, name) for name in node.__struct_fields__)
-        elif isinstance(node, tuple):
+        kind = type(node)
+        if kind in _LEAVES:
+            continue
+        if kind is tuple:
             pending += node
+        elif kind is Item and node.alias:
+            found.add(node.alias.key)
+        elif kind is Item and isinstance(node.value, ColumnRef):
+            found.add(node.value.parts[-1].key)
+        elif kind is Star:
+            found.add((tuple(part.key for part in node.qualifier), len(node.exclude)))
+        elif isinstance(node, Struct):
+            pending += astuple(node)
+    return frozenset(found)
 
 
 def shifted(node: Any, shift: int) -> Any:
@@ -155,5 +166,12 @@ def shifted(node: Any, shift: int) -> Any:
         return node
     if isinstance(node, Statement):
         node = replace(node, packed_body=pack(shifted(node.body(), shift)))
-    fields = ((name, getattr(node, name)) for name in node.__struct_fields__)
-    return type(node)(*[value + shift if name in _OFFSETS else shifted(value, shift) for name, value in fields])
+    values = [each if type(each) in _SCALARS else shifted(each, shift) for each in astuple(node)]
+    for number in _offsets_among(node.__struct_fields__):
+        values[number] += shift
+    return type(node)(*values)
+
+
+@cache
+def _offsets_among(fields: tuple[str, ...]) -> list[int]:
+    return [number for number, name in enumerate(fields) if name in ("start", "end")]

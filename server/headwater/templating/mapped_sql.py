@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from headwater.base.source_map import Origin, Segment, SourceMap
+from headwater.base.source_map import Origin, Segment, SourceMap, project
 from headwater.model.files import Included
 
 MAX_SQL_LENGTH = 10_000_000
@@ -41,9 +41,10 @@ class MappedSql(NamedTuple):
 def _split_copy(copy: Segment, earlier: SourceMap) -> list[Segment]:
     """One segment for each of the earlier step's that a copy covers."""
     covered = earlier.segments_over(copy.source_start, copy.source_end)
-    edges = [copy.source_start, *(each.start for each in covered[1:]), copy.source_end]
+    edges = [copy.source_start, *[each.start for each in covered[1:]], copy.source_end]
+    shift, origin = copy.start - copy.source_start, copy.origin
     return [
-        Segment(copy.start + low - copy.source_start, *earlier.to_source(low, high), max(copy.origin, below.origin))
+        Segment(low + shift, *project(below, low, high), below.origin if below.origin > origin else origin)
         for low, high, below in zip(edges, edges[1:], covered, strict=False)
     ]
 
