@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from headwater.cli.impact_text import comparison_text
+from headwater.cli.comparison_text import comparison_text
 from headwater.export.impact_json import comparison_json
 from headwater.export.impact_markdown import comparison_markdown
 from headwater.impact.diff.edit_notes import edit_notes

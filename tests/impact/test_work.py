@@ -7,6 +7,7 @@ from headwater.binder.context import Binder
 from headwater.ide.call_hierarchy import incoming
 from headwater.impact.dependents import dependents
 from headwater.impact.results import Consequence
+from headwater.lineage.excerpts import Excerpts
 from headwater.lineage.graph import graph_of
 from headwater.service.editing import rename
 from headwater.service.questions import subject_named
@@ -79,3 +80,28 @@ def test_a_rename_pauses_among_the_files_that_it_only_searches(binders):
         plan, most = pausing(rename(workspace, "t.sql", TABLE["t.sql"].index("amount"), "total"), binders)
     assert list(plan.edits) == ["t.sql"]
     assert most <= 2
+
+
+def test_a_statement_that_loads_another_table_from_other_columns_is_not_bound_again(binders):
+    loads = {"u.sql": "CREATE TABLE u (id int)", "load.sql": "INSERT INTO u SELECT id FROM t;\n" * 30}
+    index = index_of(TABLE | loads)
+    binders.clear()
+    assert finish(dependents(index, subject_named(index, "t.amount"))).items == []
+    assert len(binders) <= 3
+
+
+def test_a_load_by_number_moves_with_a_column_that_it_does_not_read():
+    loads = {"u.sql": "CREATE TABLE u (n int)", "load.sql": "INSERT INTO u SELECT $2 FROM t"}
+    index = index_of(TABLE | loads, "snowflake")
+    items = finish(dependents(index, subject_named(index, "t.id"))).items
+    assert [(each.consequence, each.when) for each in items] == [(Consequence.BREAKS, ("drop",))]
+
+
+@pytest.mark.parametrize("name", ["long.sql", "long.yml"])
+def test_an_excerpt_is_the_same_whatever_was_redacted_before_it(name):
+    line = "SELECT id, 'secret' /* a\nnote */, 123456 FROM t UNION ALL\n"
+    index = index_of({name: line * 20 + "SELECT 1, 2, 3"})
+    (file,) = map(index.file, index.paths)
+    whole, pieces = Excerpts(index).text(file, 0, len(file.text)), Excerpts(index)
+    assert "secret" not in whole
+    assert "".join(pieces.text(file, at, min(at + 7, len(whole))) for at in range(0, len(whole), 7)) == whole

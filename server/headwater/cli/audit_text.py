@@ -4,9 +4,9 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from headwater.cli.diagnostics_text import Printer
-from headwater.cli.impact_text import Placer, places_text
+from headwater.cli.impact_text import places_text
 from headwater.cli.output import Line, counted
+from headwater.cli.places import Placer, placer
 from headwater.impact.audit import Audit, Flow
 from headwater.index.index import Index
 from headwater.model.edges import Certainty, Form
@@ -16,7 +16,7 @@ _STYLES = {Form.READABLE: "bold red", Form.HASHED: "yellow", Form.AGGREGATED: "g
 
 
 def audit_text(index: Index, audit: Audit, path: str) -> Iterator[Line]:
-    place, flows = Printer(index, path).place, defaultdict[tuple[str, str], list[Flow]](list)
+    place, flows = placer(index, path), defaultdict[tuple[str, str], list[Flow]](list)
     for flow in audit.flows:
         flows[flow.tag, flow.source].append(flow)
     origins = {(each.tag, each.column): each.origin for each in audit.tagged}

@@ -19,7 +19,6 @@ def dependents(
 ) -> None:
     """Show what breaks or changes with a column or a relation."""
     from headwater.cli.impact_text import dependents_text
-    from headwater.export.impact_json import dependents_json
     from headwater.service.loading import names_from
     from headwater.service.questions import dependents_of
 
@@ -27,6 +26,8 @@ def dependents(
         index, search = workspace.index, workspace.file_search()
     answer = dependents_of(index, name, search)
     if form == "json":
+        from headwater.export.impact_json import dependents_json
+
         write_bytes(dependents_json(index, answer, names_from(path)), output)
     else:
         write_lines(dependents_text(index, answer, path), output)

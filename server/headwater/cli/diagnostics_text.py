@@ -1,21 +1,19 @@
 """Diagnostics as a compiler prints them."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from rich.cells import cell_len
 
 from headwater.cli.output import Line, counted
+from headwater.cli.places import placer
 from headwater.cli.summary import summary_line
 from headwater.diagnostics.collect import SAME_CAUSE, Diagnostic
-from headwater.export.report import place_of
 from headwater.index.index import Index
 from headwater.lineage import excerpts
 from headwater.lineage.report import summary
 from headwater.model.files import Location, SourceFile
 from headwater.model.problems import Severity
-from headwater.service.loading import names_from
 from headwater.service.reports import Report
 
 _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.INFORMATION: "bold blue"}
@@ -54,12 +52,10 @@ class Printer:
 
     def __init__(self, index: Index, path: str) -> None:
         self._index = index
-        self._folder = path if os.path.isdir(path) else os.path.dirname(path)
-        self._name_of = names_from(path)
+        self._place = placer(index, path)
 
     def place(self, location: Location, outside: SourceFile | None = None) -> str:
-        file, line, column, _, _ = place_of(self._index, location, outside)
-        return f"{os.path.normpath(os.path.join(self._folder, self._name_of(file)))}:{line}:{column}"
+        return self._place(location, outside)
 
     def diagnostic(self, diagnostic: Diagnostic) -> Iterator[Line]:
         style = _STYLES.get(diagnostic.severity, "bold")

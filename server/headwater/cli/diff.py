@@ -19,7 +19,7 @@ def diff(
     output: OutputOption = None,
 ) -> None:
     """Show what the changes since a git revision do. Exit with 1 if something breaks."""
-    from headwater.cli.impact_text import comparison_text
+    from headwater.cli.comparison_text import comparison_text
     from headwater.export.impact_json import comparison_json
     from headwater.export.impact_markdown import comparison_markdown
     from headwater.service.differences import difference_from

@@ -1,18 +1,12 @@
-"""Dependents and differences as text, one consequence after another."""
+"""Dependents as text, one consequence after another."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from headwater.cli.diagnostics_text import Printer
 from headwater.cli.output import Line
-from headwater.impact.diff.comparison import Comparison
-from headwater.impact.diff.formulas import before_and_after
-from headwater.impact.diff.wording import arrival, heading, verdict
-from headwater.impact.results import Consequence, Dependents, Group, ImpactedItem, Lead, grouped
+from headwater.cli.places import Placer, placer
+from headwater.impact.results import Consequence, Dependents, Group, ImpactedItem, Lead
 from headwater.index.index import Index
-from headwater.model.files import Location, SourceFile
-
-Placer = Callable[[Location, SourceFile | None], str]
 
 _FOLDS = {
     Lead.SQL: (20, "of such places, which --format json lists"),
@@ -22,7 +16,7 @@ _FOLDS = {
 }
 """How many of a kind are shown, and what the rest are called."""
 _IN_ONE_FILE = (10, "in that file")
-_STYLES = {
+STYLES = {
     Consequence.BREAKS: "bold red",
     Consequence.REBINDS: "bold yellow",
     Consequence.EXPOSURE: "bold yellow",
@@ -33,44 +27,17 @@ _STYLES = {
 
 def dependents_text(index: Index, answer: Dependents, path: str) -> Iterator[Line]:
     yield [(answer.subject, "bold")]
-    yield from _groups(answer.groups, Printer(index, path).place)
+    yield from groups_text(answer.groups, placer(index, path))
     if not answer.groups:
         yield [("  Nothing here depends on it.", "dim")]
 
 
-def comparison_text(index: Index, comparison: Comparison, path: str) -> Iterator[Line]:
-    place = Printer(index, path).place
-    for change in comparison.changes:
-        yield [(heading(change), "bold"), (f"  {place(change.location, None)}" if change.location else "", "dim")]
-        if change.is_by_variable:  # The statement that loads the column shows nothing of it.
-            before, after = before_and_after(comparison.pairing, change)
-            yield [
-                ("  Through a variable", "dim"),
-                (f": {before} is now {after}" if before != after and before and after else "", ""),
-            ]
-        yield from _groups(grouped(change.dependents), place)
-    if comparison.others:
-        yield [("Other findings", "bold")]
-        yield from _groups(grouped(comparison.others), place)
-    if comparison.tag_flows:
-        yield [("New flows of tagged data", "bold")]
-    for flow in comparison.tag_flows:
-        yield [
-            (f"  {flow.path[-1]}: ", ""),
-            (arrival(flow), "bold red" if flow.is_error else "yellow"),
-            (f"  {place(flow.location, None)}", "dim"),
-        ]
-    is_unsure = comparison.tag_flows or any(effect.consequence in _STYLES for effect in comparison.effects)
-    colour = "red" if comparison.breaks_something else "yellow" if is_unsure else "green"
-    yield [(verdict(index, comparison), f"bold {colour}")]
-
-
-def _groups(groups: Sequence[Group], place: Placer) -> Iterator[Line]:
+def groups_text(groups: Sequence[Group], place: Placer) -> Iterator[Line]:
     width = max((len(group.title) for group in groups), default=0)
     for group in groups:
         title = group.title
-        for line in places_text(group.items, place) if group.consequence in _STYLES else _paths(group.items):
-            yield [(f"  {title:{width}}   ", _STYLES.get(group.consequence, "bold blue")), *line]
+        for line in places_text(group.items, place) if group.consequence in STYLES else _paths(group.items):
+            yield [(f"  {title:{width}}   ", STYLES.get(group.consequence, "bold blue")), *line]
             title = ""
 
 

@@ -10,7 +10,7 @@ from headwater.cli.loading import DialectOption, PathArgument, loaded
 from headwater.cli.output import OutputOption, write_bytes, write_lines
 from headwater.cli.query_log import SaveOption, SchedulerOption, read_if_log
 from headwater.export import formats
-from headwater.model.lineage import Detail, Lineage
+from headwater.model.lineage import ColumnKey, Detail, Lineage
 
 LineageFormat = Literal["text", "json", "openlineage", "lineagex", "mermaid", "dot", "csv"]
 
@@ -34,12 +34,14 @@ def lineage(
     scheduler: SchedulerOption = None,
 ) -> None:
     """Show where each column comes from. PATH may also be a query log."""
-    from headwater.cli.column_notes import ColumnNotes
     from headwater.export.report import lineage as lineage_of
-    from headwater.lineage.narrowing import level_to_search, narrowed
 
     formats.check_options(form, column, namespace)
-    level = detail if column is None else level_to_search(detail)
+    level = detail
+    if column is not None:
+        from headwater.lineage.narrowing import level_to_search, narrowed
+
+        level = level_to_search(detail)
     if log := read_if_log(path, dialect, output, save, scheduler):
         index, result = log.index, log.lineage(level)
     else:
@@ -48,8 +50,12 @@ def lineage(
             settings = workspace.settings_of(next(iter(workspace.index.paths), ""))
         index, result = workspace.index, lineage_of(workspace.index, level, settings.severity)
         namespace = namespace or settings.openlineage_namespace
-    result, roots = (result, []) if column is None else narrowed(index, result, column, detail)
+    roots: list[ColumnKey] = []
+    if column is not None:
+        result, roots = narrowed(index, result, column, detail)
     if form == "text" and roots:
+        from headwater.cli.column_notes import ColumnNotes
+
         # A log's literals are masked, so its formulas would mislead.
         write_lines(column_text(result, roots, None if log else ColumnNotes(index, result)), output)
     elif form == "text":
@@ -62,9 +68,10 @@ def lineage(
 
 
 def _export(result: Lineage, form: formats.ExportFormat, namespace: str | None, output: Path | None) -> None:
-    from headwater.export.mermaid import size_warning
-
     data = formats.exported(result, form, namespace)
     write_bytes(data, output)
-    if form is formats.ExportFormat.MERMAID and (warning := size_warning(data)):
-        typer.echo(f"headwater: warning: {warning}; try --column, --detail tables or --format dot", err=True)
+    if form is formats.ExportFormat.MERMAID:
+        from headwater.export.mermaid import size_warning
+
+        if warning := size_warning(data):
+            typer.echo(f"headwater: warning: {warning}; try --column, --detail tables or --format dot", err=True)

@@ -19,7 +19,6 @@ def unused(
     """List the columns and relations that nothing reads."""
     from headwater.base.errors import InputError
     from headwater.cli.unused_text import unused_text
-    from headwater.export.impact_json import unused_json
     from headwater.service.loading import names_from
     from headwater.service.unused import unused_in
 
@@ -29,6 +28,8 @@ def unused(
         raise InputError(f'there are no SQL files in "{path}"')
     report = unused_in(index, search).within(set(files))
     if form == "json":
+        from headwater.export.impact_json import unused_json
+
         write_bytes(unused_json(index, report, names_from(path)), output)
     else:
         write_lines(unused_text(index, report, path), output)

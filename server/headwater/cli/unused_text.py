@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from headwater.cli.diagnostics_text import Printer
 from headwater.cli.output import Line, counted
+from headwater.cli.places import Placer, placer
 from headwater.impact.unused import UnusedItem, UnusedReport
 from headwater.index.index import Index
 
@@ -24,13 +24,13 @@ _REASONS = {
 
 
 def unused_text(index: Index, report: UnusedReport, path: str) -> Iterator[Line]:
-    printer = Printer(index, path)
+    place = placer(index, path)
     for step, items in groupby(report.unused, key=lambda each: each.step):
         yield [("Nothing reads these" if step == 1 else f"Step {step}: these only feed what is above", "bold")]
-        yield from _rows(list(items), printer)
+        yield from _rows(list(items), place)
     if report.final:
         yield [("Final: nothing here reads these, but something outside may", "bold")]
-        yield from _rows(report.final[:_SHOWN], printer)
+        yield from _rows(report.final[:_SHOWN], place)
         if more := report.final[_SHOWN:]:
             yield [(f"  … and {len(more):,} more, which --format json lists", "dim")]
     if report.held_back:
@@ -44,12 +44,12 @@ def unused_text(index: Index, report: UnusedReport, path: str) -> Iterator[Line]
     yield [(f"{found} unused, {len(report.final):,} final, {len(report.held_back):,} held back", "bold")]
 
 
-def _rows(items: Sequence[UnusedItem], printer: Printer) -> Iterator[Line]:
+def _rows(items: Sequence[UnusedItem], place: Placer) -> Iterator[Line]:
     names = [each.name if each.is_column else f"{each.name} ({each.kind.replace('_', ' ')})" for each in items]
     width = min(max(map(len, names)), _WIDEST)
     for name, item in zip(names, items, strict=True):
         remark = "; ".join([*_few("feeds", item.feeds), *_few("only it needs", item.feeders), *item.notes])
-        yield [(f"  {name:{width}}  ", ""), (printer.place(item.location), "dim"), (remark and f"  {remark}", "")]
+        yield [(f"  {name:{width}}  ", ""), (place(item.location, None), "dim"), (remark and f"  {remark}", "")]
 
 
 def _few(lead: str, names: Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """The formats of lineage, by name."""
 
 from enum import StrEnum
+from importlib import import_module
 
 from headwater.base.errors import InputError
 from headwater.model.lineage import Lineage
@@ -15,6 +16,10 @@ class ExportFormat(StrEnum):
     CSV = "csv"
 
 
+_MODULES = {ExportFormat.JSON: "lineage_json", ExportFormat.CSV: "edges_csv"}
+"""The others have the name of their format. Only the one that is asked for is imported."""
+
+
 def check_options(form: str, column: str | None, namespace: str | None) -> None:
     if form == ExportFormat.OPENLINEAGE and column is not None:
         raise InputError("OpenLineage cannot be cut to one column: a catalog would take that for all of its table")
@@ -24,15 +29,6 @@ def check_options(form: str, column: str | None, namespace: str | None) -> None:
 
 def exported(lineage: Lineage, form: ExportFormat, namespace: str | None = None) -> bytes:
     """As UTF-8."""
-    from headwater.export import dot, edges_csv, lineage_json, lineagex, mermaid, openlineage
-
-    if form is ExportFormat.OPENLINEAGE:
-        return openlineage.encode(lineage, namespace)
-    encoders = {
-        ExportFormat.JSON: lineage_json.encode,
-        ExportFormat.LINEAGEX: lineagex.encode,
-        ExportFormat.MERMAID: mermaid.encode,
-        ExportFormat.DOT: dot.encode,
-        ExportFormat.CSV: edges_csv.encode,
-    }
-    return encoders[form](lineage)
+    encode = import_module(f"headwater.export.{_MODULES.get(form, form)}").encode
+    data: bytes = encode(lineage, namespace) if form is ExportFormat.OPENLINEAGE else encode(lineage)
+    return data

@@ -65,9 +65,7 @@ def breaks(graph: LineageGraph, node: Node) -> Work[tuple[list[ImpactedItem], se
     if node.field or not node.column:
         items = []
         for each in field_breaks(graph, node) if node.field else _relation_breaks(graph, node.relation):
-            yield from graph.index.derived(Excerpts).prepare(each.step.path)
-            items += _outcome(graph, node, each, _BOTH)
-            yield
+            items += yield from _outcome(graph, node, each, _BOTH)
         return items, set()
     drop = Trial(graph, node, DROP)
     rename = Trial(graph, node, RENAME, drop)
@@ -80,9 +78,7 @@ def breaks(graph: LineageGraph, node: Node) -> Work[tuple[list[ImpactedItem], se
             yield
     items = []
     for each, when in outcomes.values():
-        yield from graph.index.derived(Excerpts).prepare(each.step.path)
-        items += _outcome(graph, node, each, when)
-        yield
+        items += yield from _outcome(graph, node, each, when)
     return items, set(rename.routes)
 
 
@@ -129,8 +125,10 @@ def _local_results(graph: LineageGraph, subject: Subject, starts: dict[Node, Rou
             yield route.dependent(kind, "", place_in(graph, node, step), node.relation)
 
 
-def _outcome(graph: LineageGraph, subject: Node, found: Breakage, when: tuple[str, ...]) -> list[ImpactedItem]:
+def _outcome(graph: LineageGraph, subject: Node, found: Breakage, when: tuple[str, ...]) -> Work[list[ImpactedItem]]:
     """A migration that has run cannot break. The indexes, keys and computed columns that it left behind can."""
+    yield from graph.index.derived(Excerpts).prepare(graph.index.locate(found.step, found.span))
+    yield
     item, use = _dependent(graph, found, when), found.use
     if reason := harmless_because(graph.index, found.step, found.span):
         return [structs.replace(item, consequence=Consequence.WARNING, detail=reason, when=())]

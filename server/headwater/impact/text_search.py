@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Container, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from functools import cached_property
 
 from msgspec import Struct
@@ -73,6 +73,21 @@ def holds(script: Script, word: str) -> bool:
     return word in text or (sql is not text and word in sql)
 
 
+def _has_word(text: str, word: str) -> bool:
+    """Many times faster than `word_pattern`, which tries each position."""
+    start = text.find(word)
+    while start >= 0:
+        if not (_WORD.match(text, start + len(word)) or (start and _WORD.match(text, start - 1))):
+            return True
+        start = text.find(word, start + 1)
+    return False
+
+
+def _longest_word(name: str) -> str:
+    word: str = max(_WORD.findall(name), key=len, default="")
+    return word
+
+
 class _Files:
     """What the searches of one index share, as a comparison makes one for each changed column."""
 
@@ -109,7 +124,7 @@ class _Files:
 
     def naming(self, table: str) -> list[str]:
         if table not in self._naming:
-            word = max(_WORD.findall(table), key=len, default="")
+            word = _longest_word(table)
             files = self._by_word.get(word, ()) if word and len(self._naming) > _FEW_TABLES else self._lowered
             self._naming[table] = [path for path, text in files if table in text]
         return self._naming[table]
@@ -154,8 +169,6 @@ class UnreadSearch:
         self._index, self._lowered, self._word, self._known = index, name.lower(), word_pattern(name), known
         self._owners, relations = owners, graph_of(index).relations
         self._tables = {each.rpartition(".")[2].lower() for each in tables or (relations.get(o).name for o in owners)}
-        self._table = word_pattern(*self._tables)
-        self._quoted_table = re.compile(rf"""['.]["\[]?{self._table.pattern}["\]]?'""", re.IGNORECASE)
         self._needs_qualifier = self._lowered in _KEYWORDS or (is_column and self._lowered in self._tables)
         self._users = {step for owner in owners for step in index.users(owner)}
 
@@ -203,7 +216,23 @@ class UnreadSearch:
         return found
 
     def _names_a_table(self, lowered: str) -> bool:
-        return any(table in lowered for table in self._tables) and bool(self._table.search(lowered))
+        tables: Iterable[str] = self._tables
+        if len(self._tables) > _FEW_TABLES:
+            words = self._tables_by_word.keys() & {"", *_WORD.findall(lowered)}
+            tables = (table for word in words for table in self._tables_by_word[word])
+        return any(_has_word(lowered, table) for table in tables)
+
+    @cached_property
+    def _tables_by_word(self) -> dict[str, list[str]]:
+        """A column may be passed on by thousands of views."""
+        found: dict[str, list[str]] = {}
+        for table in self._tables:
+            found.setdefault(_longest_word(table), []).append(table)
+        return found
+
+    @cached_property
+    def _quoted_table(self) -> re.Pattern[str]:
+        return re.compile(rf"""['.]["\[]?{word_pattern(*self._tables).pattern}["\]]?'""", re.IGNORECASE)
 
     def _in_chunk(self, script: Script, placed: PlacedChunk, is_near: bool) -> Work[list[TextMatch]]:
         file, found = script.file, []

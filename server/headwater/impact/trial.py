@@ -6,6 +6,7 @@ shape, so a failure is reported only where it is.
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 
@@ -24,7 +25,9 @@ from headwater.model.bindings import Action, Environment, Resolution
 from headwater.model.edges import STAR, Certainty, Edge
 from headwater.model.queries import Insert
 from headwater.model.shapes import Shape, ShapeColumn
+from headwater.model.statements import Alter, Create, Rename, Structure
 
+_NUMBERED = re.compile(r"[$#]\d")
 _NEW_NAME = "\0renamed"
 """A name that collides with no other."""
 
@@ -89,7 +92,7 @@ class Trial:
     def _try(self, step: Step, bound: Bound) -> str:
         """Gives the id of the statement's relation, if its readers have to be tried again."""
         created = bound.environment.created
-        if (not self._may_notice(bound) and step not in self._breaks) or self._is_own_storage(step, bound):
+        if (not self._may_notice(step, bound) and step not in self._breaks) or self._is_own_storage(step, bound):
             return ""
         inputs = {each: self._reshapes[each] for each in bound.binding.relations if each in self._reshapes}
         gone = [(relation, each.gone, each.route) for relation, each in inputs.items()]
@@ -125,14 +128,28 @@ class Trial:
             return found, self._reshape(environment.created, before, after, route)
         return found, None
 
-    def _may_notice(self, bound: Bound) -> bool:
+    def _may_notice(self, step: Step, bound: Bound) -> bool:
+        """Whether it has to be bound again. Most readers of a wide table do not use the column."""
         binding, reshapes = bound.binding, self._reshapes
-        if len(binding.writes) != 1 or binding.writes[0].action is not Action.SELECT:
+        if any(write.relation in reshapes for write in binding.writes):
             return True
-        return binding.writes[0].relation in reshapes or any(
-            edge.column in reshape.gone or edge.column == STAR or not reshape.gone
-            for edge in binding.reads
-            if (reshape := reshapes.get(edge.relation))
+        for edge in binding.reads:
+            reshape = reshapes.get(edge.relation)
+            if reshape and (edge.column in reshape.gone or edge.column == STAR or not reshape.gone):
+                return True
+        is_query = len(binding.writes) == 1 and binding.writes[0].action is Action.SELECT
+        return not is_query and self._may_use_unread(step, bound.environment)
+
+    def _may_use_unread(self, step: Step, environment: Environment) -> bool:
+        """Whether it may need a column that it does not read: as DDL does, a target, a call, and `$2`."""
+        statement = step.statement
+        targets = (environment.tables[each.key] for each in statement.targets)
+        others = (*targets, *environment.functions.values(), *environment.trigger_rows.values(), environment.subject)
+        return (
+            isinstance(statement.effect, Create | Alter | Rename)
+            or any(each.id in self._reshapes for other in others if other for each in other.relations)
+            or bool(_NUMBERED.search(self._graph.index.sql(step, (statement.start, statement.end))))
+            or isinstance(statement.body(), Structure)
         )
 
     def _is_own_storage(self, step: Step, bound: Bound) -> bool:

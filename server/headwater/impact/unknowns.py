@@ -32,6 +32,9 @@ from headwater.model.names import (
 from headwater.model.problems import DATA_FRAME, UNIT_TEST, UNKNOWN_TEXT, Code
 from headwater.model.statements import Kind
 
+_Batches = Iterator[Iterable[ImpactedItem] | None]
+"""Places, a few at a time. None is only a pause."""
+
 _STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
 _HOOK = re.compile(r"\b(?:(?:pre|post)[-_]hook|on-run-(?:start|end))\b")
 
@@ -111,10 +114,7 @@ class UnknownSearch:
         """Any one place, which is far quicker to find than all."""
         return next(chain.from_iterable(filter(None, self._search((), (), ()))), None)
 
-    def _search(
-        self, star_readers: Iterable[str], known: Iterable[ImpactedItem], tables: Collection[str]
-    ) -> Iterator[Iterable[ImpactedItem] | None]:
-        """The places, a few at a time. None is only a pause."""
+    def _search(self, star_readers: Iterable[str], known: Iterable[ImpactedItem], tables: Collection[str]) -> _Batches:
         subject, index = self.subject, self.graph.index
         starts = {(each.location.path, each.location.start) for each in known if each.location}
         owners = {subject.relation, *star_readers}
@@ -124,9 +124,7 @@ class UnknownSearch:
             if is_named or holds(script, self._table) or not script.file.text:
                 yield self._unread_file(script.file)
                 mentions = (yield from unread.in_script(script)) if is_named else []
-                if mentions:
-                    yield from index.derived(Excerpts).prepare(script.file.path)
-                yield self._unread_statements(script, mentions)
+                yield from self._unread_statements(script, mentions)
         yield self._hooks(owners)
         yield self._template_queries(owners)
         yield self._open_texts(owners, starts) if subject.column else ()
@@ -193,7 +191,7 @@ class UnknownSearch:
             location = Location(file.path, *(mention.span() if mention else (0, 0)))
             yield self._unknown(file.relative_path, f"not analysed: {problem.message}", location)
 
-    def _unread_statements(self, script: Script, mentions: Iterable[TextMatch]) -> Iterator[ImpactedItem]:
+    def _unread_statements(self, script: Script, mentions: Iterable[TextMatch]) -> _Batches:
         graph, file = self.graph, script.file
         firsts: dict[object, TextMatch] = {}
         for mention in chain(mentions, self._beside_stars(script)):
@@ -203,8 +201,10 @@ class UnknownSearch:
             # A migration has already run, so only a statement of it that failed to parse may hide a lasting use.
             if (failure or layout.timeline_of(file) == file.path) and (step is None or graph.is_current(step)):
                 name = owner_of(graph, step)[1] if step else file.relative_path
+                if not failure:
+                    yield from graph.index.derived(Excerpts).prepare(mention.location)
                 detail = failure or f"not analysed: {excerpt(graph.index, mention.location)}"
-                yield self._unknown(name, detail, mention.location)
+                yield [self._unknown(name, detail, mention.location)]
 
     def _stated_namesakes(self) -> Iterator[str]:
         """The undefined tables of the subject's name, where its own qualifier is a placeholder."""

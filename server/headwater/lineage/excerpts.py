@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, count
+from itertools import accumulate, count, takewhile
+from operator import attrgetter, itemgetter
 
 from headwater.base.lines import Lines, PositionEncoding, Span
 from headwater.base.work import Work, finish
@@ -21,6 +22,7 @@ HIDDEN = "\0"
 
 _HIDDEN_RUN = re.compile(f"{HIDDEN}+")
 _IN_LINE = re.compile(r"[^\r\n]+")
+_END = attrgetter("end")
 _STRAY = re.compile(r"[^\s;].*(?<=\S)", re.DOTALL)
 
 
@@ -84,32 +86,66 @@ def _program_code(file: SourceFile) -> Iterator[Span]:
             done = max(done, end)
 
 
+def _clipped(spans: Iterable[Span], start: int, end: int) -> list[Span]:
+    return [(max(low, start), min(high, end)) for low, high in spans if low < end and start < high]
+
+
+class _Redaction:
+    """The stretches to hide in a part of a text. They are found only as far as they are asked for."""
+
+    def __init__(self, scan: Iterator[Span]) -> None:
+        self._scan = scan
+        self._spans: list[Span] = []
+        self._done = 0
+
+    def advance(self, end: int) -> Work[None]:
+        while self._done < end and (span := next(self._scan, None)):
+            self._done = span[1]
+            if span[0] < span[1]:
+                self._spans.append(span)
+            yield
+
+    def between(self, start: int, end: int) -> list[Span]:
+        finish(self.advance(end))
+        first, last = bisect_right(self._spans, start, key=itemgetter(1)), bisect_left(self._spans, (end, 0))
+        return _clipped(self._spans[first:last], start, end)
+
+
 class Excerpts:
-    """Redacts only the chunks that are asked for, each once. Get one from `index.derived`."""
+    """Redacts only the chunks and lines that are asked for, each once. Get one from `index.derived`."""
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._chunks: dict[tuple[str, int], str] = {}
-        self._texts: dict[str, str] = {}
+        self._chunks: dict[tuple[str, int], _Redaction] = {}
+        self._units: dict[tuple[str, int], _Redaction] = {}
+        """For the files that are not plain, by path and start: a whole template, or one line of another language."""
+        self._redactors: dict[str, Redactor] = {}
 
-    def prepare(self, path: str) -> Work[None]:
-        """Does, with pauses, what the first excerpt of a large template or YAML file would have to."""
-        if (file := self._index.file(path)) and not _is_plain(file):
-            yield from self._redact_whole(file)
+    def prepare(self, location: Location) -> Work[None]:
+        """Does, with pauses, most of what an excerpt of a long routine or a large template would have to."""
+        if (file := self._index.file(location.path)) is None:
+            return
+        if not _is_plain(file):
+            for unit in (yield from self._units_in(file, location.start, location.start + 1)):
+                yield from unit.advance(location.start)
+        elif (number := bisect_left(file.chunks, location.start + 1, key=_END)) < len(file.chunks):
+            yield from (yield from self._chunk(file, file.chunks[number])).advance(location.start)
 
     def text(self, file: SourceFile, start: int, end: int) -> str:
         """A span of a file's text, with `HIDDEN` for all that may be a secret."""
         if not _is_plain(file):
-            finish(self._redact_whole(file))
-            return self._texts[file.path][start:end]
+            units = finish(self._units_in(file, start, end))
+            text = _hide(file.text, start, end, [span for unit in units for span in unit.between(start, end)])
+            code = [(low - start, high - start) for low, high in _clipped(_program_code(file), start, end)]
+            return _hide(text, 0, len(text), code)
         parts = []
-        for number in count(bisect_left(file.chunks, start + 1, key=lambda placed: placed.end)):
+        for number in count(bisect_left(file.chunks, start + 1, key=_END)):
             placed = file.chunks[number] if number < len(file.chunks) else None
             gap_end = max(min(placed.start, end) if placed else end, start)
             parts.append(_without_strays(file.text, start, gap_end))
             if placed is None or placed.start >= end:
                 break
-            parts.append(self._chunk(file, placed)[gap_end - placed.start : end - placed.start])
+            parts.append(self._sql_in(file, placed, gap_end, end))
             start = max(placed.end, gap_end)
         return "".join(parts)
 
@@ -164,22 +200,31 @@ class Excerpts:
         assert script
         chunks, offset = script.file.chunks, script.offsets[step]
         last = bisect_left(chunks, offset + 1, key=lambda placed: placed.start) - 1
-        return shown(self._chunk(script.file, chunks[last])[span[0] : span[1]])
+        return shown(self._sql_in(script.file, chunks[last], offset + span[0], offset + span[1]))
 
-    def _redact_whole(self, file: SourceFile) -> Work[None]:
-        if file.path in self._texts:
-            return
-        redactor, size = Redactor(file.sql, file.dialect, ()), len(file.text)
-        yield from redactor.learn(file.sql, file.chunks, file.source_map)
-        hidden: list[Span] = []
-        # In YAML, a quote need not be closed.
-        for unit in [(0, size)] if _is_sql(file) else (line.span() for line in _IN_LINE.finditer(file.text)):
-            hidden += redactor.hidden(file.text, *unit)
-            yield
-        self._texts[file.path] = _hide(_hide(file.text, 0, size, hidden), 0, size, _program_code(file))
+    def _sql_in(self, file: SourceFile, placed: PlacedChunk, start: int, end: int) -> str:
+        end = min(end, placed.end)
+        return _hide(file.sql, start, end, finish(self._chunk(file, placed)).between(start, end))
 
-    def _chunk(self, file: SourceFile, placed: PlacedChunk) -> str:
+    def _chunk(self, file: SourceFile, placed: PlacedChunk) -> Work[_Redaction]:
         if (key := (file.path, placed.start)) not in self._chunks:
-            hidden = Redactor(file.sql, file.dialect, [placed]).hidden(file.sql, placed.start, placed.end)
-            self._chunks[key] = _hide(file.sql, placed.start, placed.end, hidden)
+            redactor = Redactor(file.sql, file.dialect, ())
+            yield from redactor.learn(file.sql, [placed])
+            self._chunks[key] = _Redaction(redactor.scan(file.sql, placed.start, placed.end))
         return self._chunks[key]
+
+    def _units_in(self, file: SourceFile, start: int, end: int) -> Work[list[_Redaction]]:
+        if file.path not in self._redactors:
+            redactor = Redactor(file.sql, file.dialect, ())
+            yield from redactor.learn(file.sql, file.chunks, file.source_map)
+            self._redactors[file.path] = redactor
+        spans: Iterable[Span] = [(0, len(file.text))]
+        if not _is_sql(file):  # In YAML, a quote need not be closed.
+            lines = _IN_LINE.finditer(file.text, start - file.lines.position(start)[1])
+            spans = takewhile(lambda line: line[0] < end, map(re.Match.span, lines))
+        scan = self._redactors[file.path].scan
+        return [
+            self._units.get((file.path, span[0]))
+            or self._units.setdefault((file.path, span[0]), _Redaction(scan(file.text, *span)))
+            for span in spans
+        ]

@@ -6,8 +6,7 @@ and evidence from the whole workspace settles which of several tables without de
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import takewhile
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Struct, structs
 
@@ -71,6 +70,7 @@ class LineageGraph:
         self._fields_met: dict[Node, set[str]] = {}
         self._entries: dict[str, dict[str, list[tuple[Step, Write, Written]]]] = {}
         self._taken: dict[tuple[Step, str], list[tuple[Write, set[str]]]] = {}
+        self._namers: dict[str, list[tuple[Step, list[str]]]] = {}
         self._users: dict[str, list[tuple[str, Step]]] = {}
 
     def name(self, node: Node) -> str:
@@ -115,9 +115,10 @@ class LineageGraph:
             boundary = self.reads.boundary(node.relation)
             found: dict[Hop, Form] = {}
             for step, write, edges in raw:
-                for edge in self.finish(self._with_passed(edges, step), boundary):
-                    hop = Hop(node_of(edge), node, edge.role, edge.certainty, step, write.action)
-                    found[hop] = min(found.get(hop, edge.form), edge.form) if edge.form else edge.form
+                for edge in self.finish(self._with_passed(edges, step), boundary) if edges else ():
+                    source, form = Node(edge.relation, edge.column, edge.field), edge.form
+                    hop = Hop(source, node, edge.role, edge.certainty, step, write.action)
+                    found[hop] = min(found.get(hop, form), form) if form else form
             hops = self._sources[node] = [
                 structs.replace(hop, form=form) if form else hop for hop, form in found.items()
             ]
@@ -125,7 +126,8 @@ class LineageGraph:
 
     def inputs(self, relation: str) -> list[Hop]:
         """The hops into a relation's rows from the rows of all that it reads, even if it takes no column."""
-        return [hop for step, write in self.relations.writes(relation) for hop in self._input_hops(step, write)]
+        writes, reads = self.relations.writes(relation), self.reads.relations
+        return [_input_hop(step, write, *read) for step, write in writes for read in reads(step, write)]
 
     def value_sources(self, step: Step, values: Iterable[Value]) -> list[Hop]:
         """The hops into `LOCAL`, for some values of a statement."""
@@ -135,36 +137,35 @@ class LineageGraph:
     def hops_into(self, node: Node) -> list[Hop]:
         return self.sources(node) if node.column else [*self.sources(node), *self.inputs(node.relation)]
 
-    def hops_out(self, node: Node) -> Iterator[Hop]:
+    def hops_out(self, node: Node, reached: Container[Node] = ()) -> Iterator[Hop]:
         """The inverse of `hops_into`, found lazily, so a hop may come twice.
 
-        A column of a struct reaches only the fields that are made of it.
+        A column of a struct reaches only the fields that are made of it. Hops to what is `reached` may be left out.
         """
         if node.column == ROWS:
             for step in dict.fromkeys(step for _, step in self.users(node.relation)):
                 for write in self._stored_writes(step):
-                    yield from self._input_hops(step, write, only=node.relation)
+                    is_reached = Node(write.relation) in reached
+                    for read, certainty in () if is_reached else self.reads.relations(step, write):
+                        if read == node.relation:
+                            yield _input_hop(step, write, read, certainty)
             return
         for target in _distinct(self._targets_of(node)):
-            hops = self._by_source(self._capped(target) if target.field else target)
-            yield from (
-                hop
-                for hop in hops.get((node.relation, node.column), ())
-                if fields_overlap(hop.source.field, node.field)
-            )
+            if (capped := self._capped(target) if target.field else target) not in reached:
+                for hop in self._by_source(capped).get((node.relation, node.column), ()):
+                    if fields_overlap(hop.source.field, node.field):
+                        yield hop
         yield from self._hops_to_callers(node)
 
     def users(self, relation: str) -> list[tuple[str, Step]]:
         """The statements that name a relation or a variable that is set from it, each after the id that it names."""
         if relation not in self._users:
-            index, found, names, seen = self.index, [], [relation], {relation}
+            found, names, seen = [], [relation], {relation}
             for read in names:
-                for step in sorted(index.users(read), key=index.position):
-                    if not index.context(step).is_void:
-                        found.append((read, step))
-                        written = (write.relation for write in self.relations.writes_of(step))
-                        if variables := list(filter(is_variable, written)):
-                            names += self.relations.joins.with_holders(variables, seen)
+                for step, variables in self._naming(read):
+                    found.append((read, step))
+                    if variables:
+                        names += self.relations.joins.with_holders(variables, seen)
             self._users[relation] = found
         return self._users[relation]
 
@@ -209,6 +210,17 @@ class LineageGraph:
                 finished.append(settled)
         return finished
 
+    def _naming(self, read: str) -> list[tuple[Step, list[str]]]:
+        """The statements that name a relation or a variable, in order, each with the variables that it sets."""
+        if read not in self._namers:
+            index, writes_of = self.index, self.relations.writes_of
+            self._namers[read] = [
+                (step, [write.relation for write in writes_of(step) if is_variable(write.relation)])
+                for step in sorted(index.users(read), key=index.position)
+                if not index.context(step).is_void
+            ]
+        return self._namers[read]
+
     def _with_passed(self, edges: Sequence[Edge], step: Step) -> Sequence[Edge]:
         if not step.statement.functions:
             return edges
@@ -219,7 +231,7 @@ class LineageGraph:
 
     def _targets_of(self, node: Node) -> Iterator[Node]:
         """The nodes that may have a hop from a column."""
-        for _, step in takewhile(lambda user: user[0] == node.relation, self.users(node.relation)):
+        for step, _ in self._naming(node.relation):
             for write, columns in self._writes_from(step, node.relation):
                 if node.column in columns or STAR in columns:
                     yield from _targets_in(write, node.relation, (node.column, STAR), node)
@@ -271,11 +283,6 @@ class LineageGraph:
                 if id(write) not in named:
                     yield step, write, through_stars(write.columns, node.column, node.field)
 
-    def _input_hops(self, step: Step, write: Write, only: str = "") -> Iterator[Hop]:
-        for read, certainty in self.reads.relations(step, write):
-            if read == only or not only:
-                yield Hop(Node(read), Node(write.relation), Role.IDENTITY, certainty, step, write.action)
-
     def _hops_to_callers(self, result: Node) -> Iterator[Hop]:
         """From the result of a function that reads no relation. It is no source, so no edge leads to it."""
         definition = self.relations.get(result.relation).definition
@@ -309,6 +316,10 @@ def graph_of(index: Index) -> LineageGraph:
 
 def node_of(edge: Edge) -> Node:
     return Node(edge.relation, edge.column, edge.field)
+
+
+def _input_hop(step: Step, write: Write, read: str, certainty: Certainty) -> Hop:
+    return Hop(Node(read), Node(write.relation), Role.IDENTITY, certainty, step, write.action)
 
 
 def _distinct(nodes: Iterable[Node]) -> Iterator[Node]:

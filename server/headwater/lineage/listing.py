@@ -24,7 +24,14 @@ from headwater.model.variables import is_variable
 _Edge = TypeVar("_Edge", ReportedSource, Input)
 
 _LABELS = {role: (role.type, role.subtype) for role in Role}
-_CERTAINTIES = {certainty: certainty.label for certainty in Certainty}
+_ACTIONS = {action: action.value for action in Action}
+
+
+def via(certainty: Certainty) -> str:
+    return PASSTHROUGH if certainty is Certainty.ASSUMED else ""
+
+
+_CERTAINTIES = {certainty: (certainty.label, via(certainty)) for certainty in Certainty}
 
 
 class Listing:
@@ -36,6 +43,8 @@ class Listing:
             for step in script.offsets if (script := self._index.script(path)) else ():
                 if (body := self._index.context(step).body) and body.owner:
                     self._routine_steps.setdefault(body.owner.id, []).append(step)
+        self._has_logs = any(script.file.logged for script in self._index.scripts)
+        self._names: dict[tuple[str, str], Read] = {}
         self._lasting = set(filter(self._persists, graph.relations.ids()))
         self.ids = sorted(reachable(self._lasting, self._read_by), key=self._order)
         """The relations that still exist at the end, and the dropped ones that any of them was loaded from."""
@@ -54,9 +63,9 @@ class Listing:
             node = Node(relation, column.id)
             hops = hops_into(node)
             all_hops += hops
+            paths = _innermost_fields(column) if hops and column.fields else ()
             fields = tuple(
-                Field(path, self._sources(hops_into(Node(relation, column.id, path)), own_path))
-                for path in (_innermost_fields(column) if hops else ())
+                [Field(each, self._sources(hops_into(Node(relation, column.id, each)), own_path)) for each in paths]
             )
             facts = column_type(graph, node), declared_facts(graph, node)[1]
             columns.append(ReportedColumn(column.name, self._sources(hops, own_path), *facts, fields))
@@ -81,18 +90,22 @@ class Listing:
         return self._with_use(self._bare_source(hop, own_path), (hop.step,))
 
     def _bare_source(self, hop: Hop, own_path: str) -> ReportedSource:
-        node, relations = hop.source, self.graph.relations
+        node = hop.source
+        named, (kind, subtype) = self._named(node.relation, node.column), _LABELS[hop.role]
+        certainty, crossed = _CERTAINTIES[hop.certainty]
+        action, file = _ACTIONS[hop.action], "" if hop.step.path == own_path else self.file_name(hop.step.path)
         return ReportedSource(
-            relations.get(node.relation).name,
-            relations.column_name(node.relation, node.column),
-            *_LABELS[hop.role],
-            _CERTAINTIES[hop.certainty],
-            hop.action.value,
-            node.field,
-            self.labels.get(node.relation, ""),
-            "" if hop.step.path == own_path else self.file_name(hop.step.path),
-            via(hop.certainty),
+            named.relation, named.column, kind, subtype, certainty, action, node.field, named.relation_id, file, crossed
         )
+
+    def _named(self, relation: str, column: str) -> Read:
+        """A column as the report calls it."""
+        found = self._names.get((relation, column))
+        if found is None:
+            relations = self.graph.relations
+            names = relations.get(relation).name, relations.column_name(relation, column), self.label(relation)
+            found = self._names[relation, column] = Read(*names)
+        return found
 
     def label(self, relation: str) -> str:
         """The id that a report gives to a relation whose name is not unique."""
@@ -111,6 +124,8 @@ class Listing:
         return list(dict.fromkeys([*writers, *self._routine_steps.get(relation, ())]))
 
     def _sources(self, hops: Iterable[Hop], own_path: str) -> list[ReportedSource]:
+        if not self._has_logs:
+            return sorted({self._bare_source(hop, own_path) for hop in hops})
         makers: dict[ReportedSource, set[Step]] = {}
         for hop in hops:
             makers.setdefault(self._bare_source(hop, own_path), set()).add(hop.step)
@@ -123,21 +138,17 @@ class Listing:
         return structs.replace(edge, count=sum(use.count for use in uses), last_seen=max(use.last_seen for use in uses))
 
     def _reads(self, relation: str) -> list[Read]:
-        relations = self.graph.relations
         raw = [edge for step in self.steps_of(relation) if (b := self._index.bound(step)) for edge in b.binding.reads]
         columns = {(edge.relation, edge.column) for edge in self.graph.finish(raw, ALL_ROUTINES)}
-        return sorted(
-            Read(relations.get(source).name, relations.column_name(source, column), self.label(source))
-            for source, column in columns
-        )
+        return sorted([self._named(source, column) for source, column in columns])
 
     def _inputs(self, hops: list[Hop]) -> list[Input]:
         surest: dict[tuple[str, Action], Certainty] = {}
         makers: dict[tuple[str, Action], set[Step]] = {}
-        for hop in hops:
-            key = hop.source.relation, hop.action
-            surest[key] = min(surest.get(key, hop.certainty), hop.certainty)
-            makers.setdefault(key, set()).add(hop.step)
+        for relation, action, certainty, step in {(h.source.relation, h.action, h.certainty, h.step) for h in hops}:
+            key = relation, action
+            surest[key] = min(surest.get(key, certainty), certainty)
+            makers.setdefault(key, set()).add(step)
         return sorted(self._with_use(self._input(*key, certainty), makers[key]) for key, certainty in surest.items())
 
     def _input(self, relation: str, action: Action, certainty: Certainty) -> Input:
@@ -196,7 +207,3 @@ def _innermost_fields(column: ShapeColumn) -> Iterator[str]:
 
 def _fills(write: Write) -> bool:
     return write.action not in DEFINING or any(entry.edges for entry in write.columns)
-
-
-def via(certainty: Certainty) -> str:
-    return PASSTHROUGH if certainty is Certainty.ASSUMED else ""

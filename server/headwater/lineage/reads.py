@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
 
 from headwater.index.components import reachable
 from headwater.index.index import Index
 from headwater.index.relations import Relations
 from headwater.index.scripts import Step
+from headwater.index.state import Bound
 from headwater.lineage.closure import Closure
 from headwater.lineage.variables import VariableFlow
 from headwater.model.bindings import DEFINING, Action, Write
@@ -20,6 +20,8 @@ from headwater.model.variables import is_variable, routine_giving, routine_takin
 _Read = tuple[str, bool]
 """A variable, and whether it was reached through a routine's result. The arguments of other calls then do not count."""
 _PLAIN = Edge("", "")
+_PROVEN, _AMBIGUOUS, _ASSUMED = Certainty.PROVEN, Certainty.AMBIGUOUS, Certainty.ASSUMED
+_CHANGING = (Action.DELETE, Action.UPDATE)
 
 
 class Reads:
@@ -37,21 +39,25 @@ class Reads:
         self._rows = Closure(partial(self._rows_behind, ""))
         self._inputs = Closure(self._inputs_behind)
         self._reads: dict[tuple[Step, int], dict[str, Certainty]] = {}
+        self._all_reads: dict[tuple[Step, int], list[tuple[str, Certainty]]] = {}
 
-    def relations(self, step: Step, write: Write) -> Iterator[tuple[str, Certainty]]:
+    def relations(self, step: Step, write: Write) -> list[tuple[str, Certainty]]:
         """Those other than the write's own."""
-        own = self._read_for(step, write)
-        variables = self._variables_read(step, own, bool(self.boundary(write.relation)))
-        behind = ((edge.relation, edge.certainty) for each in variables for edge in self._inputs.ends(each))
-        found = dict.fromkeys(chain(own.items(), behind))
-        return ((read, certainty) for read, certainty in found if read != write.relation and not is_variable(read))
+        found = self._all_reads.get((step, id(write)))
+        if found is None:
+            own = self._read_for(step, write)
+            reads = dict.fromkeys([each for each in own.items() if not is_variable(each[0])])
+            for variable in self._variables_read(step, own, bool(self.boundary(write.relation))):
+                reads.update({(edge.relation, edge.certainty): None for edge in self._inputs.ends(variable)})
+            found = self._all_reads[step, id(write)] = [each for each in reads if each[0] != write.relation]
+        return found
 
     def row_edges(self, relation: str) -> Iterator[tuple[Step, Write, Sequence[Edge]]]:
         """For each write to a relation. What picks the rows of a cursor picks those that are written from it."""
         boundary = self.boundary(relation)
         behind = Closure(partial(self._rows_behind, boundary)) if boundary else self._rows
         for step, write in self._relations.writes(relation):
-            variables = self._variables_read(step, [edge.relation for edge in _edges_in(write)], bool(boundary))
+            variables = self._variables_read(step, _sources_of(write), bool(boundary))
             yield step, write, [*write.rows, *dict.fromkeys(edge for each in variables for edge in behind.ends(each))]
 
     def assignments(self, step: Step, write: Write) -> list[tuple[Step, Write]]:
@@ -68,11 +74,7 @@ class Reads:
 
     def name_certainty(self, step: Step, relation: str) -> Certainty:
         """How sure it is that a name in a statement means this relation."""
-        bound = self._index.bound(step)
-        resolutions = bound.environment.tables.values() if bound else ()
-        naming = (each for each in resolutions if any(one.id == relation for one in each.relations))
-        widths = [1 if each.is_union else len(each.relations) for each in naming]
-        return Certainty.AMBIGUOUS if min(widths, default=1) > 1 else Certainty.PROVEN
+        return Certainty.AMBIGUOUS if relation in _tied(self._index.bound(step)) else Certainty.PROVEN
 
     def boundary(self, relation: str) -> str:
         """The result of a function is not made of what its callers give it. Each of them has its own arguments."""
@@ -83,7 +85,7 @@ class Reads:
         steps: list[tuple[Edge, _Read | None]] = [(_PLAIN, each) for each in self._joined(variable)]
         for step, write in self._relations.writes(variable[0]):
             steps += [(edge, None) for edge in self._finish(write.rows, boundary)]
-            read = self._variables_read(step, [edge.relation for edge in _edges_in(write)], variable[1])
+            read = self._variables_read(step, _sources_of(write), variable[1])
             steps += [(_PLAIN, each) for each in read]
         return steps
 
@@ -101,31 +103,60 @@ class Reads:
     def _variables_read(self, step: Step, relations: Iterable[str], is_called: bool) -> list[_Read]:
         """The variables among what a statement reads. With a routine's result, it reads the arguments that it gives."""
         found: dict[_Read, None] = {}
-        for relation in relations:
+        arguments = self._variables.arguments(step)
+        for relation in relations if arguments else filter(is_variable, relations):
             routine = routine_giving(relation)
-            given = self._variables.arguments(step).get(routine or relation, ())
-            for each in (relation, *(edge.relation for write in given for edge in _edges_in(write))):
+            named = [relation]
+            for write in arguments.get(routine or relation, ()):
+                named += _sources_of(write)
+            for each in named:
                 if is_variable(each) and not (is_called and routine_taking(each)):
                     found[each, is_called or (each is relation and bool(routine))] = None
         return list(found)
 
     def _read_for(self, step: Step, write: Write) -> dict[str, Certainty]:
         """The relations and variables that a statement reads for one of its writes."""
-        if (key := (step, id(write))) not in self._reads:
-            bound, edges = self._index.bound(step), {(edge.relation, edge.certainty) for edge in _edges_in(write)}
-            surest = dict(sorted(edges, reverse=True))
-            # A statement also names its other targets, and a definition names the tables that its keys refer to.
-            # Only the rows that it deletes or updates may feed its insert, as with `RETURNING`.
-            returned = (Action.DELETE, Action.UPDATE) if write.action is Action.INSERT else ()
-            written = {each.relation for each in self._relations.writes_of(step) if each.action not in returned}
-            is_by_call = isinstance(step.statement.effect, Invoke) or routine_taking(write.relation)
-            self._reads[key] = {
-                read: Certainty.ASSUMED if surest.get(read) is Certainty.ASSUMED else self.name_certainty(step, read)
-                for read in (bound.binding.relations if bound else ())
-                if read in surest or not (read in written or write.action in DEFINING or is_by_call)
+        found = self._reads.get((step, id(write)))
+        if found is None:
+            bound = self._index.bound(step)
+            edges, tied = _edges_in(write), _tied(bound)
+            sources = {edge.relation for edge in edges}
+            assumed = sources - {edge.relation for edge in edges if edge.certainty is not _ASSUMED}
+            named = bound.binding.relations if bound else ()
+            if not sources.issuperset(named):
+                left_out = self._only_named(step, write, named) - sources
+                named = tuple([each for each in named if each not in left_out])
+            found = self._reads[step, id(write)] = {
+                read: _ASSUMED if read in assumed else _AMBIGUOUS if read in tied else _PROVEN for read in named
             }
-        return self._reads[key]
+        return found
+
+    def _only_named(self, step: Step, write: Write, named: Iterable[str]) -> set[str]:
+        """Those of a statement's relations that feed a write only if an edge says so."""
+        # A definition names the tables that its keys refer to, and any statement names its other targets.
+        if write.action in DEFINING or isinstance(step.statement.effect, Invoke) or routine_taking(write.relation):
+            return set(named)
+        # Only the rows that it deletes or updates may feed its insert, as with `RETURNING`.
+        returned = _CHANGING if write.action is Action.INSERT else ()
+        return {each.relation for each in self._relations.writes_of(step) if each.action not in returned}
+
+
+def _tied(bound: Bound | None) -> set[str]:
+    """The relations that a statement names only by names that may mean others."""
+    tied: set[str] = set()
+    sure: set[str] = set()
+    for resolution in bound.environment.tables.values() if bound else ():
+        is_tied = len(resolution.relations) > 1 and not resolution.is_union
+        (tied if is_tied else sure).update([each.id for each in resolution.relations])
+    return tied - sure
 
 
 def _edges_in(write: Write) -> list[Edge]:
-    return [*write.rows, *(edge for entry in write.columns for edge in entry.edges)]
+    edges = list(write.rows)
+    for entry in write.columns:
+        edges += entry.edges
+    return edges
+
+
+def _sources_of(write: Write) -> Iterable[str]:
+    return {edge.relation: None for edge in _edges_in(write)}

@@ -1,7 +1,7 @@
 """The one walk over lineage. Each node is expanded once, so paths are never enumerated."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from enum import Enum, auto
 from itertools import chain, islice
 from typing import Generic, Protocol, TypeVar
@@ -34,7 +34,8 @@ _H_co = TypeVar("_H_co", bound=Arc, covariant=True)
 
 class Walkable(Protocol[_H_co]):
     def hops_into(self, node: Node) -> Iterable[_H_co]: ...
-    def hops_out(self, node: Node) -> Iterable[_H_co]: ...
+    def hops_out(self, node: Node, reached: Container[Node]) -> Iterable[_H_co]:
+        """It may leave out the hops to what is `reached`, if they take work to find."""
 
 
 class Visit(Struct, Generic[_H], frozen=True, gc=False):
@@ -59,6 +60,7 @@ def walk(
 ) -> Iterator[Visit[_H]]:
     """Each hop that passes the test, nearest first. `first_hops` are those of `LOCAL`, which no graph has.
 
+    Downstream, a later hop to a node may be left out.
     With `surest_first`, a node is first reached by its most certain path, and only then by its shortest.
     """
     depths = dict.fromkeys([LOCAL, *starts], 0)
@@ -68,7 +70,7 @@ def walk(
         if node is LOCAL:
             yield from first_hops
         elif direction is Direction.DOWN:
-            yield from graph.hops_out(node)
+            yield from graph.hops_out(node, depths)
         else:
             yield from graph.hops_into(node) if node.column else ()
             if (direction is Direction.UP_WITH_ROWS or not node.column) and node.relation not in expanded_rows:

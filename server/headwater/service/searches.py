@@ -1,20 +1,26 @@
 """Ends an answer with the files that are not analysed, and name its subject."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from headwater.base.work import Work
-from headwater.impact.diff.comparison import Comparison
 from headwater.impact.mentions import Mention, SearchTerms
 from headwater.impact.results import Consequence, Dependents, ImpactedItem, Lead, grouped
 from headwater.model.edges import Certainty
 from headwater.workspace.files.search import FileSearch
 
+if TYPE_CHECKING:
+    from headwater.impact.diff.comparison import Comparison
+
 
 def with_mentions(answer: Dependents, search: FileSearch) -> Work[Dependents]:
     found = yield from search.mentions(answer.searches)
-    items = (item for each in zip(answer.searches, found, strict=True) for item in _items(*each, answer.items))
+    known = answer.items
+    items = (item for each in zip(answer.searches, found, strict=True) for item in _items(*each, known))
     once = {item.name: item for item in items}
-    return Dependents(answer.subject, grouped([*answer.items, *once.values()]))
+    return Dependents(answer.subject, grouped([*known, *once.values()]))
 
 
 def add_mentions(comparison: Comparison, search: FileSearch) -> Work[None]:

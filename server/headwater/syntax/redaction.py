@@ -45,6 +45,8 @@ _AFTER_ROWS = word_set("from select set where")
 _NAMING_CALL = lazy_pattern(r"\b(?:ref|source|var|env_var)\( *\Z|\b(?:ref|source)\([^(),]*, *\Z")
 _OPENER = lazy_pattern(r"""\$\w*\$|'''(?!')|\"\"\"(?!")|.""", re.DOTALL)
 _LOOK_BACK = 200
+_TOKENS_AT_ONCE = 50
+_SCALARS = frozenset({int, str, bool})
 
 
 class Redactor:
@@ -61,36 +63,37 @@ class Redactor:
     def learn(self, sql: str, chunks: Iterable[PlacedChunk], source_map: SourceMap | None = None) -> Work[None]:
         """Takes in the names of more chunks."""
         for placed in chunks:
-            spans = self._read(sql, placed)
-            self.name_spans += [source_map.to_source(*span) for span in spans] if source_map else spans
-            yield
+            yield from self._read(sql, placed, source_map or SourceMap())
         self.name_spans.sort()
 
-    def _read(self, sql: str, placed: PlacedChunk) -> Iterator[Span]:
-        names = self._names
+    def _read(self, sql: str, placed: PlacedChunk, source_map: SourceMap) -> Work[None]:
+        names, offset = self._names, placed.start
         todo: list[object] = [placed.chunk.blocks]
         while todo:
             node = todo.pop()
+            if type(node) in _SCALARS:
+                continue
             if type(node) is tuple:
                 todo += node
             elif type(node) is Name:
                 if (text := node.text.lower()) not in names:
                     names.update((text, *_WORD.findall(text)))
                 if node.end > node.start:
-                    yield placed.start + node.start, placed.start + node.end
+                    self.name_spans.append(source_map.to_source(offset + node.start, offset + node.end))
             elif type(node) is FileSource and node.location:
                 todo += structs.replace(node.location, text=without_credentials(node.location.text)), node.alias
             elif isinstance(node, Struct):
-                todo += structs.astuple(node)
+                todo += filter(None, structs.astuple(node))
                 if type(node) is Statement:
                     todo.append(node.body())
                     if node.problems:
-                        names.update(self._words_of_query(sql, placed.start + node.start, placed.start + node.end))
+                        names.update(self._words_of_query(sql, offset + node.start, offset + node.end))
+                    yield
                 elif type(node) is Item:
                     names.update(_WORD.findall(node.implied_name.lower()))
                 elif type(node) is Extend:
                     names.update(_WORD.findall(f"{node.type_name} {node.base}".lower()))
-                elif isinstance(node, ColumnSpec | Cast):
+                elif type(node) is ColumnSpec or type(node) is Cast:
                     names.update(_WORD.findall(node.type.lower()))
 
     def _words_of_query(self, sql: str, start: int, end: int) -> Iterator[str]:
@@ -107,13 +110,20 @@ class Redactor:
 
     def hidden(self, text: str, start: int, end: int) -> Iterator[Span]:
         """The stretches to hide, in order. Quotes and the marks of comments stay."""
+        return (span for span in self.scan(text, start, end) if span[0] < span[1])
+
+    def scan(self, text: str, start: int, end: int) -> Iterator[Span]:
+        """As `hidden`, with an empty stretch now and then to tell how far it has come."""
         return self._hidden(text[start:end], start, _pattern(self._dialect))
 
     def _hidden(self, text: str, offset: int, pattern: re.Pattern[str]) -> Iterator[Span]:
         previous, is_in_rows, name_end = "", False, -1
         is_in_tag = pattern is _IN_TAG
-        for match in pattern.finditer(text):
-            kind, (start, end) = match.lastgroup, match.span(match.lastgroup or 0)
+        for number, match in enumerate(pattern.finditer(text), 1):
+            kind = match.lastgroup
+            start, end = match.span(kind or 0)
+            if not number % _TOKENS_AT_ONCE:
+                yield offset + start, offset + start
             written = text[start:end].lower()
             if kind == "word":
                 is_in_rows = written == "values" or (is_in_rows and written not in _AFTER_ROWS)
