@@ -85,8 +85,12 @@ def random_edit(rng, files):
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_after_random_edits_the_index_equals_a_fresh_one(seed):
+def test_after_random_edits_the_index_equals_a_fresh_one(seed, monkeypatch):
     rng, files, index, published = random.Random(seed), {}, Index(), {}
+    # Half of the runs treat any timeline as a long one, which has a journal and pauses on its way.
+    index.expects_edits = bool(seed % 2)
+    monkeypatch.setattr("headwater.index.replay.FEW_CHUNKS", seed % 3)
+    monkeypatch.setattr("headwater.index.index._STEPS_AT_ONCE", 10 if seed % 2 else 500)
     for number in range(60):
         names = random_edit(rng, files)
         texts = {name: "".join(statements) for name, statements in files.items()}

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Container
 from typing import NamedTuple
 
-from msgspec import structs
+from msgspec import Struct, field, structs
 
 from headwater.dialects.table import get_dialect
 from headwater.index import matching
 from headwater.index.components import reachable
 from headwater.index.definitions import DBT_KINDS, VIEW_KINDS, Definition, Patch, Place, Timeline, routine_slot
 from headwater.index.dependencies import Dependencies
+from headwater.index.multimap import MultiMap
+from headwater.index.scripts import Script
 from headwater.model.names import REF_SCHEMA, Key
 from headwater.model.statements import Kind, PossibleGain, RenameType
 
@@ -23,41 +24,65 @@ class Savepoint(NamedTuple):
     slots: Slots
     patches: dict[str, tuple[Patch, ...]]
     dependencies: Dependencies
-    patch_count: int
+    public_patches: dict[str, tuple[Patch, ...]]
     attachment_count: int
     chunk_count: int
 
 
+class Notes(Struct):
+    """What a timeline remembers of its routines as well as of its scripts."""
+
+    ids: dict[str, int] = field(default_factory=dict)
+    """How many were made from each stem."""
+    routines: MultiMap[str] = field(default_factory=MultiMap)
+    """By slot, the ids of all that there have been."""
+    read: dict[str, None] = field(default_factory=dict)
+    """The bare names of tables."""
+    written: dict[Key, None] = field(default_factory=dict)
+    """The qualified names of targets."""
+    read_then_written: dict[Key, None] = field(default_factory=dict)
+    scripts: dict[str, Script] = field(default_factory=dict)
+    """This and the rest are by path."""
+    queries: dict[str, tuple[int, Definition | None]] = field(default_factory=dict)
+    """How many bare queries it has had, and the first."""
+    temporary: MultiMap[str] = field(default_factory=MultiMap)
+    """The slots of the temporary tables that it has made."""
+    evolves: dict[str, bool] = field(default_factory=dict)
+
+
 class Catalog:
-    def __init__(self, timeline: Timeline) -> None:
+    """All that decides a context is in tables, so that a `Journal` can follow it. No value is changed in place."""
+
+    def __init__(self, timeline: Timeline, notes: Notes | None = None) -> None:
         self.timeline = timeline
+        self.notes = notes or Notes()
         self.slots: Slots = {}
         """The live definitions of each slot, and the last dropped one."""
         self.patches: dict[str, tuple[Patch, ...]] = {}
         self.is_routine = False
         self.dependencies = Dependencies()
-        self.routine_texts: dict[str, tuple[str, int, int]] = {}
-        """By id, the SQL of a routine's file, and its span there."""
-        self.has_types = False
+        self.may_drop: dict[str, bool] = {}
+        """By id, whether the text of a routine may drop a view."""
+        self.kinds: dict[Kind, None] = {}
+        """It has `TYPE` once a type was made."""
         self.chunk_count = 0
         """How many have run, and were not rolled back."""
-        self.children: dict[str, list[tuple[str, str]]] = {}
+        self.children: MultiMap[tuple[str, str]] = MultiMap()
         """For a table, the slot and the id of each that inherits its columns."""
         self.outlived: dict[str, dict[str, int]] = {}
         """For a view that has gone, the number of alterations that each of its tables had by then."""
-        self._ids: Counter[str] = Counter()
 
     def for_routine(self, when_defined: Slots) -> Catalog:
         """A catalog for the body of a routine, which may run at any time between its definition and now.
 
         Of its changes, only new definitions last.
         """
-        inner = Catalog(self.timeline)
+        inner = Catalog(self.timeline, self.notes)
         inner.slots, inner.patches = self.slots.copy(), self.patches.copy()
         for slot, earlier in when_defined.items():
             if earlier is not (later := self.slots.get(slot, ())):
                 inner.slots[slot] = _at_either_time(earlier, later)
-        inner.is_routine, inner._ids = True, self._ids
+        inner.is_routine = True
         return inner
 
     def start_script(self) -> None:
@@ -66,8 +91,8 @@ class Catalog:
 
     def savepoint(self) -> Savepoint:
         timeline = self.timeline
-        counts = len(timeline.patches), len(timeline.attachments), self.chunk_count
-        return Savepoint(self.slots.copy(), self.patches.copy(), self.dependencies.copy(), *counts)
+        rest = timeline.patches.copy(), len(timeline.attachments), self.chunk_count
+        return Savepoint(self.slots.copy(), self.patches.copy(), self.dependencies.copy(), *rest)
 
     def roll_back(self, savepoint: Savepoint) -> None:
         """What was made since counts as dropped. A bare query has given its rows all the same."""
@@ -85,14 +110,16 @@ class Catalog:
                 self.outlived.pop(each.id, None)
         self.chunk_count = savepoint.chunk_count
         self.patches, self.dependencies = savepoint.patches.copy(), savepoint.dependencies.copy()
-        del self.timeline.patches[savepoint.patch_count :], self.timeline.attachments[savepoint.attachment_count :]
+        self.timeline.patches = savepoint.public_patches.copy()
+        while len(self.timeline.attachments) > savepoint.attachment_count:
+            self.timeline.attachments.popitem()
 
     def new_id(self, path: str, slot: str) -> str:
         """It is the same after any edit that leaves the order of this file's definitions of the name."""
         # A file's second query, `orders#2`, must not take the id of its second definition of `orders`.
         stem = f"{path}#{slot[:1]}{slot[1:].replace('#', '##')}"
-        self._ids[stem] += 1
-        return stem if self._ids[stem] == 1 else f"{stem}#{self._ids[stem]}"
+        number = self.notes.ids[stem] = self.notes.ids.get(stem, 0) + 1
+        return stem if number == 1 else f"{stem}#{number}"
 
     def find(
         self, key: Key, place: Place, *, is_routine: bool = False, is_type: bool = False, surely: bool = False
@@ -190,7 +217,7 @@ class Catalog:
     def patch(self, patch: Patch, *, is_public: bool) -> None:
         self.patches[patch.key[-1]] = (*self.patches.get(patch.key[-1], ()), patch)
         if patch.alterations and is_public:
-            self.timeline.patches.append(patch)
+            self.timeline.patches[patch.key[-1]] = (*self.timeline.patches.get(patch.key[-1], ()), patch)
 
     def _retire(self, definition: Definition, edition: str) -> None:
         self.dependencies.views.pop(definition.id, None)

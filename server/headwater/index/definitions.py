@@ -100,7 +100,7 @@ class Patch(Struct, frozen=True, gc=False):
     key: Key
     place: Place
     number: int
-    """Its place among the patches of its timeline."""
+    """Its place among the patches that its timeline has in that slot."""
     alterations: tuple[Alteration, ...] = ()
     is_drop: bool = False
     is_in_routine: bool = False
@@ -262,8 +262,6 @@ class Context(Struct, frozen=True, gc=False):
     """Whether it is no part of today's lineage: it is in a rollback, or in a routine that was replaced or dropped."""
     unordered: frozenset[str] = frozenset()
     """The slots that other migrations of its own version change, and that may have done so first."""
-    is_in_partial_series: bool = False
-    """Whether its migrations alter tables that they do not make, and so are not the whole history."""
     shared: Mapping[str, str] = {}
     """As in `Environment`."""
     removals: tuple[Removal, ...] = ()
@@ -277,20 +275,36 @@ class Context(Struct, frozen=True, gc=False):
 
 
 class Timeline(Struct, eq=False):
-    """The outcome of one script, or of a series of migrations."""
+    """The outcome of one script, or of a series of migrations, or the part of it that an edit has changed."""
 
     contexts: dict[Step, Context] = field(default_factory=dict)
     definitions: dict[str, Definition] = field(default_factory=dict)
     """As the last statement leaves them."""
     makers: dict[str, Step] = field(default_factory=dict)
     """The step that gives each definition its shape."""
-    patches: list[Patch] = field(default_factory=list)
-    attachments: list[Attachment] = field(default_factory=list)
-    facts: set[tuple[str, Fact]] = field(default_factory=set)
+    patches: dict[str, tuple[Patch, ...]] = field(default_factory=dict)
+    """By slot."""
+    attachments: dict[Attachment, None] = field(default_factory=dict)
+    facts: dict[tuple[str, Fact], None] = field(default_factory=dict)
     """What else it says of tables, each after the slot that it is about."""
-    loaded: set[Key] = field(default_factory=set)
+    loaded: dict[Key, None] = field(default_factory=dict)
     """The qualified names that it writes to and does not define, and the bare form of any that it has read before."""
-    bare_names: set[str] = field(default_factory=set)
+    bare_names: dict[str, None] = field(default_factory=dict)
     """The variables of its packages and its functions, which SQL elsewhere may name as it does a column."""
     joins: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """The members of each."""
+    partial_series: dict[str, None] = field(default_factory=dict)
+    """Its own name, if its migrations alter tables that they do not make, and so are not the whole history."""
+
+    @property
+    def has_more(self) -> bool:
+        """Whether it has anything beyond contexts and definitions. Most have not."""
+        return bool(
+            self.patches
+            or self.attachments
+            or self.facts
+            or self.loaded
+            or self.bare_names
+            or self.joins
+            or self.partial_series
+        )

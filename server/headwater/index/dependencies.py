@@ -8,35 +8,52 @@ from msgspec import structs
 
 from headwater.index.components import reachable
 from headwater.index.definitions import ColumnRead, Lapse, LiveView
+from headwater.index.multimap import MultiMap
+
+_FIRST_EPOCH = 0, None
 
 
 class Dependencies:
+    """All its state is in tables, as that of a `Catalog` is."""
+
     def __init__(self) -> None:
         self.views: dict[str, LiveView] = {}
         """In the order in which they were made."""
-        self.epoch = 0
-        """How often something has happened that may have dropped any view."""
-        self.lapse: Lapse | None = None
-        """The last of those."""
+        self._epoch: dict[None, tuple[int, Lapse | None]] = {}
+        """It has its one entry once there has been a view."""
         self._successors: dict[str, str] = {}
-        self._readers: dict[str, list[str]] = {}
-        self._mentions: dict[str, list[str]] = {}
+        self._readers: MultiMap[str] = MultiMap()
+        self._mentions: MultiMap[str] = MultiMap()
         """By slot, the views that may hang on whatever has that name."""
+
+    @property
+    def has_had_views(self) -> bool:
+        return None in self._epoch
+
+    @property
+    def epoch(self) -> int:
+        """How often something has happened that may have dropped any view."""
+        return self._epoch.get(None, _FIRST_EPOCH)[0]
+
+    @property
+    def lapse(self) -> Lapse | None:
+        """The last of those."""
+        return self._epoch.get(None, _FIRST_EPOCH)[1]
 
     def copy(self) -> Dependencies:
         other = Dependencies()
-        other.views, other.epoch, other.lapse = self.views.copy(), self.epoch, self.lapse
+        other.views, other._epoch = self.views.copy(), self._epoch.copy()
         other._successors = self._successors.copy()
-        other._readers = {relation: views.copy() for relation, views in self._readers.items()}
-        other._mentions = {slot: views.copy() for slot, views in self._mentions.items()}
+        other._readers, other._mentions = self._readers.copy(), self._mentions.copy()
         return other
 
     def add(self, view: LiveView, slots: Iterable[str]) -> None:
         self.views[view.id] = view
+        self._epoch.setdefault(None, _FIRST_EPOCH)
         for relation in view.sources:
-            self._readers.setdefault(relation, []).append(view.id)
+            self._readers.add(relation, view.id)
         for slot in slots:
-            self._mentions.setdefault(slot, []).append(view.id)
+            self._mentions.add(slot, view.id)
 
     def readers(self, relation: str) -> list[str]:
         return self._live(self._readers, relation)
@@ -47,8 +64,9 @@ class Dependencies:
     def hand_over(self, old: str, new: str) -> None:
         """`CREATE OR REPLACE` leaves a view its readers."""
         self._successors[old] = new
-        if old in self._readers:
-            self._readers[new] = self._readers.pop(old)
+        for view in self.readers(old):
+            self._readers.discard(old, view)
+            self._readers.add(new, view)
 
     def latest(self, relation: str) -> str:
         """The id that a relation has after all its replacements."""
@@ -64,8 +82,8 @@ class Dependencies:
             self.views[relation] = structs.replace(view, name=name)
 
     def doubt_all(self, lapse: Lapse) -> None:
-        if self.views:
-            self.epoch, self.lapse = self.epoch + 1, lapse
+        if self.has_had_views:
+            self._epoch[None] = self.epoch + 1, lapse
 
     def doubt(self, views: Iterable[str], lapse: Lapse) -> None:
         for view in reachable(list(views), self.readers):
@@ -76,7 +94,11 @@ class Dependencies:
         for view in map(self.views.__getitem__, reachable([read.view], self.readers)):
             self.views[view.id] = structs.replace(view, dropped_by=(*view.dropped_by, read))
 
-    def _live(self, lists: dict[str, list[str]], key: str) -> list[str]:
-        if key in lists:
-            lists[key] = list(filter(self.views.__contains__, lists[key]))
-        return lists.get(key, [])
+    def _live(self, groups: MultiMap[str], key: str) -> list[str]:
+        live = []
+        for view in list(groups.get(key)):
+            if view in self.views:
+                live.append(view)
+            else:
+                groups.discard(key, view)
+        return live

@@ -88,7 +88,7 @@ def _other_time(definition: Definition, context: Context, registry: Registry) ->
     if is_dropped or (earlier and not is_own and any(patch.is_drop for patch in earlier)):
         return "was dropped or replaced earlier in this script"
     has_lost_columns = bool(definition.alterations) and removes_names(definition.alterations)
-    if is_own and context.is_in_partial_series and _is_in_dump(definition, context, registry):
+    if is_own and place.timeline in registry.partial_series and _is_in_dump(definition, context, registry):
         return "is also in a schema, and these upgrades may not be all that it has had"
     if is_own:
         is_early = (definition.has_predecessor or has_lost_columns) and runs_before(context, definition)

@@ -13,6 +13,7 @@ from headwater.index.catalog import Catalog
 from headwater.index.components import reachable
 from headwater.index.definitions import (
     DBT_KINDS,
+    ROUTINE_KINDS,
     VIEW_KINDS,
     Alias,
     Attachment,
@@ -98,12 +99,9 @@ class Effects:
         self._rules = get_dialect(place.dialect)
         self._test_folder = layout.test_folder(file)
         self._edition = layout.version_folder(file) if place.is_migration else ""
-        self._queries: list[Definition] = []
+        self._notes = catalog.notes
         self._logged: Logged | None = None
         self._handover: Handover | None = None
-        self._evolves = False
-        self._temporary: set[str] = set()
-        """The slots of the temporary tables that it has made."""
 
     @property
     def is_conditional(self) -> bool:
@@ -113,7 +111,8 @@ class Effects:
         """Prepares for the next chunk of a query log."""
         if logged.starts_script:
             self.catalog.start_script()
-        self._logged, self._queries = logged, []
+        self._logged = logged
+        self._notes.queries.pop(self._file.path, None)
         self.place = Place(self.place.path, self.place.timeline, self.place.dialect, is_logged=True)
         for setting in logged.settings:
             self._set_search_path(setting)
@@ -122,21 +121,21 @@ class Effects:
         """Is told that of each chunk in turn."""
         self._handover = handover
         if handover and not self.is_undo:
-            self.catalog.timeline.facts.update((table, handover) for table in handover.tables)
+            self.catalog.timeline.facts.update(((table, handover), None) for table in handover.tables)
 
     def apply(self, step: Step) -> Outcome:
         statement = step.statement
         for target in statement.targets:
-            if self._evolves:
+            if self._notes.evolves.get(self._file.path):
                 self._alter(Alter(target, (PossibleGain(f'"{target.text}" is loaded with schema evolution'),)))
             if source := self._longer_source(statement, target):
-                self.catalog.timeline.facts.add((source[-1], Load(source)))
+                self.catalog.timeline.facts[source[-1], Load(source)] = None
             if len(key := matching.qualified(target.key, self.place)) > 1 and key[-1] not in self.catalog.slots:
-                self.catalog.timeline.loaded.add(key)
-        for slot in self._temporary if statement.functions else ():
+                self.catalog.timeline.loaded[key] = None
+        for slot in self._notes.temporary.get(self._file.path) if statement.functions else ():
             tables = (each for each in self.catalog.slots.get(slot, ()) if each.is_private and not each.is_dropped)
             self.catalog.timeline.facts.update(
-                (slot, Loan(each, f.key)) for each in tables for f in statement.functions
+                ((slot, Loan(each, f.key)), None) for each in tables for f in statement.functions
             )
         match effect := statement.effect:
             case Create():
@@ -158,13 +157,13 @@ class Effects:
             case SetSearchPath():
                 self._set_search_path(effect)
             case SetEvolution():
-                self._evolves = effect.is_on
+                self._notes.evolves[self._file.path] = effect.is_on
             case AttachTrigger():
                 self._attach(effect)
             case RenameType() if not self.catalog.is_routine:
                 self.catalog.rename_type(effect)
             case Extend():
-                self.catalog.has_types = True
+                self.catalog.kinds[Kind.TYPE] = None
         return _NEITHER
 
     def _longer_source(self, statement: Statement, target: TableName) -> Key | None:
@@ -178,7 +177,7 @@ class Effects:
         definition = self._named(effect.name, effect.kind, header, effect.is_temporary)
         definition = structs.replace(definition, handover=self._handover)
         if routine.row_type:
-            self.catalog.timeline.facts.add((routine.row_type, RowFunction(definition.key[-1])))
+            self.catalog.timeline.facts[routine.row_type, RowFunction(definition.key[-1])] = None
         statements, table = [header.statement, *statements_in(routine.body)], routine.trigger_table
         if table is not None:  # Triggers of one name may be on different tables.
             definition = structs.replace(definition, signature=table.last.key)
@@ -193,7 +192,8 @@ class Effects:
         altered = self.catalog.find(effect.name.key, self.place, surely=True) if effect.is_alter else None
         is_temporary = effect.is_temporary or (altered is not None and altered.is_private)
         definition = self._named(effect.name, effect.kind, step, is_temporary)
-        self.catalog.has_types |= effect.kind is Kind.TYPE
+        if effect.kind is Kind.TYPE:
+            self.catalog.kinds[Kind.TYPE] = None
         if effect.if_not_exists and (existing := self.catalog.namesakes(definition)):
             return None, existing[-1]
         if effect.follows_source or (effect.kind in VIEW_KINDS and self._rules.views_follow_tables):
@@ -205,7 +205,7 @@ class Effects:
         if self.is_conditional or effect.if_not_exists:
             definition = structs.replace(definition, is_optional=True)
         if effect.is_temporary and effect.kind is Kind.TABLE and not (self._logged or definition.slot.startswith("@")):
-            self._temporary.add(definition.slot)
+            self._notes.temporary.add(self._file.path, definition.slot)
         arm = self.arm if effect.kind is Kind.TABLE else None
         if arm is not None:
             arm.displaced.extend(each for each in self.catalog.namesakes(definition) if each.id not in arm.made)
@@ -220,14 +220,14 @@ class Effects:
         body = statement.body()
         for entry in body.columns if isinstance(body, Structure) else ():
             if isinstance(entry, Like) and (parent := self.catalog.find(entry.table.key, self.place, surely=True)):
-                self.catalog.children.setdefault(parent.id, []).append((child.slot, child.id))
+                self.catalog.children.add(parent.id, (child.slot, child.id))
 
     def _pass_down(self, parent: Definition, effect: Alter) -> None:
         """A column that a parent gains comes after all that its children have by then."""
         added = [change.column.name for change in effect.changes if isinstance(change, AddColumn)]
         moves = tuple([(ChangeColumn(name, ColumnSpec(name), if_exists=True, is_last=True), True) for name in added])
         children = self.catalog.children
-        for slot, child in reachable(children[parent.id], lambda each: children.get(each[1], [])) if moves else ():
+        for slot, child in reachable(children.get(parent.id), lambda each: children.get(each[1])) if moves else ():
             for each in [each for each in self.catalog.slots[slot] if each.id == child and not each.is_dropped]:
                 self.catalog.put(structs.replace(each, alterations=each.alterations + moves), each)
 
@@ -239,17 +239,19 @@ class Effects:
         owner, node = self.body.owner if self.body else None, self._file.dbt_node
         if owner is not None:
             return (self._result_set(step, owner), None) if owner.kind is Kind.PROCEDURE else _NEITHER
-        if node and self._queries:
-            return None, self._queries[0]
+        count, first = self._notes.queries.get(self._file.path, (0, None))
+        if node and first:
+            return None, first
         *folders, name = (node.name,) if node else layout.query_name(self._file)
         name = self._logged.name if self._logged else name
-        name += f"#{len(self._queries) + 1}" if self._queries else ""
+        name += f"#{count + 1}" if count else ""
         key = tuple(map(self._rules.key, (*folders, name)))
         # No SQL can read the query of a log or a program, so its key is one that no name has.
         if self._logged or self._file.options.is_program:
             key = (f"\0{name}",) if self._logged else (*key[:-1], f"\0{key[-1]}")
-        self._queries.append(self._add(self._definition(node.kind if node else Kind.QUERY, name, key, step), step))
-        return self._queries[-1], None
+        query = self._add(self._definition(node.kind if node else Kind.QUERY, name, key, step), step)
+        self._notes.queries[self._file.path] = count + 1, first or query
+        return query, None
 
     def _result_set(self, step: Step, procedure: Definition) -> Definition:
         self.result_sets += 1
@@ -270,7 +272,7 @@ class Effects:
             return table
         for each in self.catalog.namesakes(table) if table else ():
             self.catalog.put(structs.replace(each, alterations=each.alterations + alterations), each)
-        if table is not None and table.id in self.catalog.children and not self.is_conditional:
+        if table is not None and self.catalog.children.get(table.id) and not self.is_conditional:
             self._pass_down(table, effect)
         if table is None:
             self._patch(effect.name, alterations=alterations)
@@ -353,11 +355,11 @@ class Effects:
             table = self.catalog.find(effect.table.key, self.place)
             rows = tuple([name.key for name in effect.row_names])
             attachment = Attachment(effect.function.key, effect.table.key, effect.table.text, self.place, rows)
-            self.catalog.timeline.attachments.append(structs.replace(attachment, known_table=table.id if table else ""))
+            self.catalog.timeline.attachments[structs.replace(attachment, known_table=table.id if table else "")] = None
 
     def _patch(self, name: TableName, *, alterations: tuple[Alteration, ...] = (), is_drop: bool = False) -> None:
         catalog = self.catalog
-        number = len(catalog.timeline.patches)
+        number = len(catalog.timeline.patches.get(name.last.key, ()))
         patch = Patch(name.key, self.place, number, alterations, is_drop, catalog.is_routine, self._test_folder)
         catalog.patch(patch, is_public=not self.is_undo)
 
@@ -389,10 +391,12 @@ class Effects:
     def _add(self, definition: Definition, maker: Step) -> Definition:
         definition = structs.replace(definition, id=self.catalog.new_id(self.place.path, definition.slot))
         self.catalog.timeline.makers[definition.id] = maker
+        if definition.kind in ROUTINE_KINDS:
+            self._notes.routines.add(definition.slot, definition.id)
         (schema, alias), node = self._file.options.stored_as, self._file.dbt_node
         if (schema or alias) and definition.kind in DBT_KINDS and (node is None or node.name == definition.name):
             slot = self._rules.key(alias or definition.name)
-            self.catalog.timeline.facts.add((slot, Alias(definition.slot, schema.lower())))
+            self.catalog.timeline.facts[slot, Alias(definition.slot, schema.lower())] = None
         self.catalog.create(definition, self._edition)
         return definition
 

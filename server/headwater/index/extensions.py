@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
+from headwater.base.work import Work
 from headwater.dialects import functions
 from headwater.dialects.signatures import catalog
 from headwater.dialects.table import get_dialect
@@ -47,8 +49,8 @@ _Entry = _Function | _Operation | _Retyping | _Type
 
 class ExtensionRegistry:
     def __init__(self) -> None:
-        self._entries: dict[str, frozenset[_Entry]] = {}
-        """Of each timeline that has any."""
+        self._entries: dict[tuple[str, object], Sequence[_Entry]] = {}
+        """By timeline, those of each statement and definition that has any."""
         self._extensions: dict[str, Extensions] = {}
         self.user_types = NO_USER_TYPES
 
@@ -60,14 +62,28 @@ class ExtensionRegistry:
     def of(self, dialect: str) -> Extensions:
         return self._extensions.get(get_dialect(dialect).type_system, NO_EXTENSIONS)
 
-    def replace(self, name: str, timeline: Timeline) -> set[str]:
-        """Takes a new outcome of a timeline. Gives the slots that changed."""
-        old, new = self._entries.pop(name, frozenset()), frozenset(_entries_in(timeline))
-        if new:
-            self._entries[name] = new
-        changed = old ^ new
+    def replace(self, name: str, old: Timeline, new: Timeline) -> Work[set[str]]:
+        """As in `Registry`."""
+        gone: set[_Entry] = set()
+        added: set[_Entry] = set()
+        for owner in chain(old.contexts, old.definitions) if self._entries else ():
+            gone.update(self._entries.pop((name, owner), ()))
+            yield
+        for relation, definition in new.definitions.items():
+            if definition.kind is Kind.FUNCTION and _hides_built_in(definition):
+                function = _Function(get_dialect(definition.place.dialect).type_system, definition.key[-1].upper())
+                self._entries[name, relation] = [function]
+                added.add(function)
+        for step, context in new.contexts.items():
+            if own := _entries_of(step.statement, context):
+                self._entries[name, step] = own
+                added.update(own)
+            yield
+        return self._take(gone ^ added) if gone != added else set()
+
+    def _take(self, changed: set[_Entry]) -> set[str]:
         slots = {type_slot(each.key) if isinstance(each, _Type) else EXTENSIONS for each in changed}
-        entries = {each for own in self._entries.values() for each in own} if changed else set()
+        entries = {each for own in self._entries.values() for each in own}
         if EXTENSIONS in slots:
             systems = {each.system for each in entries if not isinstance(each, _Type)}
             self._extensions = {system: _extensions(system, entries) for system in systems}
@@ -87,23 +103,20 @@ def _extensions(system: str, entries: set[_Entry]) -> Extensions:
     )
 
 
-def _entries_in(timeline: Timeline) -> Iterator[_Entry]:
-    for definition in timeline.definitions.values():
-        if definition.kind is Kind.FUNCTION and _hides_built_in(definition):
-            yield _Function(get_dialect(definition.place.dialect).type_system, definition.key[-1].upper())
-    for step, context in timeline.contexts.items():
-        match effect := step.statement.effect:
-            case Extend(operation=""):
-                yield _Type(type_key(effect.type_name), effect.base)
-            case Extend():
-                system = get_dialect(context.place.dialect).type_system
-                yield _Operation(system, (effect.operation, effect.type_name, effect.base))
-            case Create(kind=Kind.TYPE):
-                yield _Type(type_key(effect.name.text), _fields_of(step.statement))
-            case Alter(changes=[UnknownChange()]):
-                yield _Type(type_key(effect.name.text), None)
-            case Alter():
-                yield from _retypings(effect, context)
+def _entries_of(statement: Statement, context: Context) -> Sequence[_Entry]:
+    effect = statement.effect
+    if type(effect) is Create:
+        return [_Type(type_key(effect.name.text), _fields_of(statement))] if effect.kind is Kind.TYPE else ()
+    if type(effect) is Alter:
+        is_unknown = len(effect.changes) == 1 and type(effect.changes[0]) is UnknownChange
+        return [_Type(type_key(effect.name.text), None)] if is_unknown else list(_retypings(effect, context))
+    if type(effect) is not Extend:
+        return ()
+    if not effect.operation:
+        return [_Type(type_key(effect.type_name), effect.base)]
+    return [
+        _Operation(get_dialect(context.place.dialect).type_system, (effect.operation, effect.type_name, effect.base))
+    ]
 
 
 def _retypings(effect: Alter, context: Context) -> Iterator[_Retyping]:

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import chain
+from itertools import islice
 from typing import TypeVar, cast
 
 from msgspec import structs
 
 from headwater.base.suggest import one_edit_away
+from headwater.base.work import Work
 from headwater.binder.bind import binding_of
 from headwater.index import layout
 from headwater.index.components import components
@@ -23,7 +24,8 @@ from headwater.index.extensions import EXTENSIONS, type_slot
 from headwater.index.links import Links, Shapes, environment_of, link
 from headwater.index.lookup import EXTERNAL_PREFIX
 from headwater.index.multimap import MultiMap
-from headwater.index.scripts import Script, Step, counterparts, script_of
+from headwater.index.replay import Replay, can_replay, is_worth_replaying
+from headwater.index.scripts import Script, Step, script_of
 from headwater.index.state import TAGGED, THROUGH_VIEWS, Bound, IndexState
 from headwater.index.timeline import run_timeline
 from headwater.model.bindings import Binding, Environment
@@ -36,6 +38,9 @@ T = TypeVar("T")
 
 _EMPTY = Timeline()
 _FEW_STEPS = 100
+_STEPS_AT_ONCE = 500
+_CHECKS_PER_BINDING = 20
+"""About so many statements can be found up to date in the time that one takes to bind."""
 _MAX_NAMES_TO_TRACE = 50
 """When more names than this come or go at once, it is quicker to look at every file again."""
 
@@ -47,7 +52,13 @@ class Index(IndexState):
         super().__init__()
         self._members: MultiMap[str] = MultiMap()
         """The paths of each timeline."""
-        self._timelines: dict[str, Timeline] = {}
+        self._timelines: dict[str, Timeline | Replay] = {}
+        self._walk: Iterator[None] | None = None
+        """The run of a timeline that has paused. Whoever needs the index next takes it to its end."""
+        self._restarts: set[str] = set()
+        """The replays that a file has left and come back to, so that the index may no longer hold what they gave."""
+        self.expects_edits = False
+        """Whether it is worth keeping a journal of each long timeline."""
         self._dependents: MultiMap[Step] = MultiMap()
         """The steps that need the shape of each definition."""
         self._type_users: MultiMap[Step] = MultiMap()
@@ -93,7 +104,7 @@ class Index(IndexState):
     def settle(self, paths: Iterable[str] | None = None) -> Iterator[None]:
         """Binds what is stale: all of it, or what some files need. Other work may be done at each yield."""
         wanted = None if paths is None else list(paths)
-        while self._stale_timelines or self._stale:
+        while not self.is_settled:
             updates = self._updates
             for _ in self._settle_once(wanted):
                 yield
@@ -107,27 +118,43 @@ class Index(IndexState):
 
         It looks no further than the file's inputs, and leaves cycles and all that was bound before to `settle`.
         """
-        if path in self._stale_timelines:  # A series of migrations has another name, and waits for all its files.
-            del self._stale_timelines[path]
-            self._run_timeline(path)
-        updates, script = self._updates, self._scripts.get(path)
+        # A series of migrations has another name, and waits for all its files.
+        while self._walk or path in self._stale_timelines:
+            if self._walk is None:
+                del self._stale_timelines[path]
+                self._walk = self._run_timeline(path)
+            self._go_on_walking()
+            if self._walk:
+                yield
+        updates, script, contexts = self._updates, self._scripts.get(path), self._contexts
 
         def placed(steps: Iterable[Step]) -> list[Step]:
-            return [step for step in steps if step in self._contexts]
+            return [s for s in steps if s in contexts and contexts[s].place.timeline not in self._stale_timelines]
 
         roots = placed(script.offsets) if script else []
         for group in components(roots, lambda step: placed(self._inputs_of(step)), self._bound):
             if group[0] not in self._bound and not self._is_cycle(group):
                 self._refresh(group[0], NOT_IN_CYCLE)
             yield
-            if self._updates != updates:
+            if self._updates != updates or self._walk:
                 return
 
+    def run_timelines(self) -> Iterator[None]:
+        """The first part of `settle`. After it, each name can be linked."""
+        while self._walk or self._stale_timelines:
+            self._walk = self._walk or self._run_timeline(self._stale_timelines.popitem()[0])
+            self._go_on_walking()
+            yield
+
     def copy(self) -> Index:
+        while self._walk:
+            self._go_on_walking()
         other = copy.copy(self)
         for name, value in vars(self).items():
-            if name not in ("bind", "_updates"):
+            if name not in ("bind", "expects_edits", "_updates", "_walk"):
                 setattr(other, name, value.copy())
+        other._timelines.update({name: each.copy() for name, each in self._timelines.items() if type(each) is Replay})
+        other.expects_edits = False
         other.bind = binding_of  # A state that is only tried is not worth caching.
         other._derived.clear()
         return other
@@ -156,7 +183,7 @@ class Index(IndexState):
 
     @property
     def is_settled(self) -> bool:
-        return not self._stale and not self._stale_timelines
+        return not self._stale and not self._stale_timelines and self._walk is None
 
     def derived(self, make: Callable[[Index], T]) -> T:
         """`make(self)`, remembered until the index changes."""
@@ -166,7 +193,7 @@ class Index(IndexState):
 
     def upstream_names(self, path: str) -> set[str]:
         """The last parts of the names that a file looks up, and that what it finds looks up in turn."""
-        for _ in self._run_timelines():
+        for _ in self.run_timelines():
             pass
         script = self._scripts.get(path)
         groups = components(script.offsets if script else (), self._inputs_of)
@@ -177,57 +204,68 @@ class Index(IndexState):
     def _replace(self, path: str, script: Script | None) -> None:
         old = self._scripts.pop(path, None)
         self._changed_paths.add(path)
-        if script is not None:
-            self._scripts[path] = script
-        if old and script and (old.file.options, old.file.dbt_node) != (script.file.options, script.file.dbt_node):
-            self._stale.update(dict.fromkeys(script.offsets))
-        if old and script and self._reuse_contexts(old, script):
+        was = layout.timeline_of(old.file) if old else None
+        if was is not None:
+            self._members.discard(was, path)
+            self._stale_timelines[was] = None
+        if script is None:
             return
-        if old is not None:
-            name = layout.timeline_of(old.file)
-            self._members.discard(name, path)
-            self._stale_timelines[name] = None
-            for step in old.offsets:
-                if script is None or step not in script.offsets:
-                    self._forget(step)
-        if script is not None:
-            name = layout.timeline_of(script.file)
-            self._members.add(name, path)
-            self._stale_timelines[name] = None
+        self._scripts[path], name = script, layout.timeline_of(script.file)
+        self._members.add(name, path)
+        self._stale_timelines[name] = None
+        if old and (old.file.options, old.file.dbt_node) != (script.file.options, script.file.dbt_node):
+            self._stale.update(dict.fromkeys(script.offsets.keys() & self._contexts.keys()))
+        if name != was and type(kept := self._timelines.get(name)) is Replay and path in kept:
+            self._restarts.add(name)
 
-    def _reuse_contexts(self, old: Script, new: Script) -> bool:
-        """Gives edited statements the contexts of those that they replace, if the timeline would be the same."""
-        pairs = None if layout.timeline_of(old.file) in self._stale_timelines else counterparts(old, new)
-        for before, after in pairs or ():
-            context = self._contexts[after] = self._contexts[before]
-            if context.created:
-                self._registry.makers[context.created.id] = after
-            self._forget(before)
-            self._unlink((after,))
-        return pairs is not None
-
-    def _run_timelines(self) -> Iterator[None]:
-        while self._stale_timelines:
-            self._run_timeline(self._stale_timelines.popitem()[0])
-            yield
-
-    def _run_timeline(self, name: str) -> None:
-        scripts = [self._scripts[path] for path in self._members.get(name)]
-        old, new = self._timelines.pop(name, _EMPTY), run_timeline(name, scripts) if scripts else _EMPTY
-        if scripts:
-            self._timelines[name] = new
-        for slot in self._registry.replace(name, old, new):
+    def _run_timeline(self, name: str) -> Iterator[None]:
+        """It takes the scripts as they are at its start. An update in the meantime makes the timeline stale again."""
+        old, new = yield from self._outcomes(name, [self._scripts[path] for path in self._members.get(name)])
+        for slot in (yield from self._registry.replace(name, old, new)):
             self._changed_names.add(slot)
-            self._unlink(list(self._links) if slot == EXTENSIONS else self._lookers.get(slot))
-            self._stale.update(dict.fromkeys(self._type_users.get(slot)))
+            if lookers := list(self._links) if slot == EXTENSIONS else self._lookers.get(slot):
+                self._unlink(lookers)
+            if users := self._type_users.get(slot):
+                self._stale.update(dict.fromkeys(users))
+            yield
+        if old.partial_series != new.partial_series:
+            self._unlink([step for step, context in self._contexts.items() if context.place.timeline == name])
         for relation in old.definitions:
             if relation not in self._registry.definitions:
                 self._shapes.pop(relation, None)
+        for step in old.contexts:
+            # The timeline to which its file has moved may have taken it already.
+            if step not in new.contexts and step in self._contexts and self._contexts[step].place.timeline == name:
+                self._forget(step)
+            yield
         for step, context in new.contexts.items():
             if self._contexts.get(step) != context:
                 self._contexts[step] = context
-                self._unlink((step,))
+                self._unlinked.add(step)
+                self._stale[step] = None
+            yield
         self._derived.clear()
+
+    def _outcomes(self, name: str, scripts: list[Script]) -> Work[tuple[Timeline, Timeline]]:
+        """The outcome of a timeline as it was and as it is: all of it, or the parts that differ."""
+        kept = self._timelines.get(name, _EMPTY)
+        if isinstance(kept, Replay):
+            if scripts and name not in self._restarts and all(map(can_replay, kept.edited(scripts))):
+                return (yield from kept.advance(scripts))
+            self._restarts.discard(name)
+            kept = kept.whole()
+        if not scripts:
+            self._timelines.pop(name, None)
+            return kept, _EMPTY
+        if self.expects_edits and is_worth_replaying(scripts):
+            self._timelines[name] = replay = Replay(name)
+            return kept, (yield from replay.advance(scripts))[1]
+        self._timelines[name] = timeline = yield from run_timeline(name, scripts)
+        return kept, timeline
+
+    def _go_on_walking(self) -> None:
+        if self._walk is not None and next(islice(self._walk, _STEPS_AT_ONCE, None), True):
+            self._walk = None
 
     def _unlink(self, steps: Collection[Step]) -> None:
         self._unlinked.update(steps)
@@ -243,15 +281,8 @@ class Index(IndexState):
     # Binding
 
     def _settle_once(self, paths: list[str] | None) -> Iterator[None]:
-        yield from self._run_timelines()
-        scripts = [self._scripts[path] for path in paths or () if path in self._scripts]
-        roots: Iterable[Step]
-        if paths is None:
-            roots = list(self._stale)
-        else:
-            # An edited statement is often all that is stale, and the rest of a long file is then skipped.
-            edited = [step for step in self._stale if step.path in paths] if len(self._stale) < _FEW_STEPS else []
-            roots = chain(edited, (step for script in scripts for step in script.offsets))
+        yield from self.run_timelines()
+        roots = list(self._stale) if paths is None else self._roots_for(paths)
         for group in components(roots, self._inputs_of, self._checked):
             if not self._stale:
                 return
@@ -270,6 +301,19 @@ class Index(IndexState):
                     self._stale.pop(step, None)
             self._checked.update(group)
             yield
+
+    def _roots_for(self, paths: list[str]) -> Iterator[Step]:
+        """An edit often leaves little that is stale. Once that is bound, the rest of a long file is skipped."""
+        scripts = [self._scripts[path] for path in paths if path in self._scripts]
+        size = sum(len(script.offsets) for script in scripts)
+        if len(self._stale) < _FEW_STEPS:
+            yield from [step for step in self._stale if step.path in paths]
+        spare = size // _CHECKS_PER_BINDING
+        while 0 < len(self._stale) <= spare:
+            spare -= len(self._stale)
+            yield from list(self._stale)
+        for script in scripts:
+            yield from script.offsets
 
     def _is_cycle(self, group: list[Step]) -> bool:
         links = self._links[group[0]]

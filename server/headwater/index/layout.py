@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
+from headwater.base.work import Work
 from headwater.dialects.reserved import word_set
 from headwater.dialects.table import get_dialect
 from headwater.index.scripts import Script
@@ -134,40 +137,69 @@ def is_qualifier(folder: str) -> bool:
     return folder.lower() not in _HOLDS_ANYTHING
 
 
-def tied(scripts: Sequence[Script]) -> list[bool]:
-    """For each of the ordered scripts, whether another has the same version."""
-    groups = (list(alike) for _, alike in groupby(scripts, _version))
-    return [len(alike) > 1 for alike in groups for _ in alike]
+class Turn(NamedTuple):
+    """A script, with what its place in a series says."""
+
+    script: Script
+    is_in_series: bool = False
+    is_tied: bool = False
+    """Whether another has the same version."""
+    unordered: frozenset[str] = frozenset()
+    """The tables that later ones with the same version make or change."""
+    other_steps: tuple[OtherStep, ...] = ()
+    """Those that are not SQL, between it and the next."""
+
+
+def turns(scripts: Sequence[Script]) -> Work[list[Turn]]:
+    """In the order in which they run."""
+    if len(scripts) == 1:
+        return [Turn(scripts[0], other_steps=_steps_after(scripts[0], None))]
+    keys = {}
+    for script in scripts:
+        keys[script] = _order(script)
+        yield
+    found: list[Turn] = []
+    for version, group in groupby(sorted(keys, key=keys.__getitem__)[::-1], _version):
+        alike, changed = list(group), frozenset[str]()
+        for script in alike:
+            others = _steps_after(script, found[-1].script if found else None)
+            found.append(Turn(script, True, len(alike) > 1, changed, others))
+            if len(alike) > 1:
+                changed |= _changed_tables(script, has_version=bool(version[1]))
+            yield
+    return found[::-1]
+
+
+def keeps_turn(turn: Turn, script: Script) -> bool:
+    """Whether a new version of a script leaves all the turns of its timeline as they are."""
+    old, has_version = turn.script, bool(_version(script)[1])
+    if (old.file.relative_path, old.file.options) != (script.file.relative_path, script.file.options):
+        return False
+    if turn.is_in_series and _order(old) != _order(script):
+        return False
+    return not turn.is_tied or _changed_tables(old, has_version=has_version) == _changed_tables(
+        script, has_version=has_version
+    )
 
 
 def in_order(scripts: Iterable[Script]) -> list[Script]:
+    return sorted(scripts, key=_order)
+
+
+def _order(script: Script) -> list[tuple[int, list[int], list[str | int], str]]:
     """Natural order. Among files without a version of their own, those that make tables go first."""
-
-    def key(script: Script) -> list[tuple[int, list[int], list[str | int], str]]:
-        *folders, name = script.file.relative_path.split("/")
-        stage = 0 if _VERSIONED.match(name) else _stage(script)
-        return [*((0, *_natural(folder)) for folder in folders), (stage, *_natural(name))]
-
-    return sorted(scripts, key=key)
+    *folders, name = script.file.relative_path.split("/")
+    stage = 0 if _VERSIONED.match(name) else _stage(script)
+    return [*((0, *_natural(folder)) for folder in folders), (stage, *_natural(name))]
 
 
-def steps_after(script: Script, following: Script | None) -> list[OtherStep]:
-    """The steps that are not SQL, between a migration and the next."""
+def _steps_after(script: Script, following: Script | None) -> tuple[OtherStep, ...]:
+    if not script.file.options.other_steps or timeline_of(script.file) == script.file.path:
+        return ()
     folder, _, name = script.file.relative_path.rpartition("/")
     next_folder, _, next_name = following.file.relative_path.rpartition("/") if following else (None, "", "")
     later = (each for each in script.file.options.other_steps if _natural(each.name) > _natural(name))
-    return [each for each in later if next_folder != folder or _natural(each.name) < _natural(next_name)]
-
-
-def unordered_changes(scripts: Sequence[Script]) -> list[frozenset[str]]:
-    """For each of the ordered scripts, the tables that later ones with the same version make or change."""
-    found: list[frozenset[str]] = []
-    for version, alike in groupby(reversed(scripts), _version):
-        changed: frozenset[str] = frozenset()
-        for script in alike:
-            found.append(changed)
-            changed |= _changed_tables(script, has_version=bool(version[1]))
-    return found[::-1]
+    return tuple([each for each in later if next_folder != folder or _natural(each.name) < _natural(next_name)])
 
 
 def query_name(file: SourceFile) -> tuple[str, ...]:
@@ -215,6 +247,7 @@ def _stage(script: Script) -> int:
     return 1 if any(isinstance(effect, Alter) for effect in effects) else 2
 
 
+@lru_cache(maxsize=16384)
 def _natural(name: str) -> tuple[list[int], list[str | int], str]:
     # The version is compared first, so that `V1__a` comes before `V1.1__b` and `V1_1__b`.
     version = re.match(r"[vV]?(\d+(?:[._-]\d+(?=[._-]|$))*)", name)

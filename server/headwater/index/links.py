@@ -16,8 +16,8 @@ from headwater.index.definitions import Attachment, Body, Context, Definition
 from headwater.index.lookup import Lookup, Match
 from headwater.index.registry import BARE_NAMES, Registry
 from headwater.index.scripts import Step
-from headwater.index.timeline import slots_of
 from headwater.index.variables import assignment_stem
+from headwater.index.walk import slots_of
 from headwater.model.bindings import Environment, RelationView, Resolution, result_set_key
 from headwater.model.files import SourceFile
 from headwater.model.names import Key, TableName

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from typing import TypeVar, cast
 
 from headwater.base.suggest import one_edit_away
+from headwater.base.work import Work
 from headwater.index.definitions import (
     Alias,
     Attachment,
@@ -46,6 +47,8 @@ class Registry:
         self.makers: dict[str, Step] = {}
         self.joins: dict[tuple[str, str], tuple[str, ...]] = {}
         """By timeline and id."""
+        self.partial_series: set[str] = set()
+        """As in `Timeline`."""
         self.extensions = ExtensionRegistry()
         self._named: MultiMap[str] = MultiMap()
         self._helpers: MultiMap[str] = MultiMap()
@@ -62,7 +65,7 @@ class Registry:
     def copy(self) -> Registry:
         other = Registry()
         other.definitions, other.makers = self.definitions.copy(), self.makers.copy()
-        other.joins = self.joins.copy()
+        other.joins, other.partial_series = self.joins.copy(), self.partial_series.copy()
         other._named, other._others = self._named.copy(), self._others.copy()
         other._bare, other._helpers = self._bare.copy(), self._helpers.copy()
         other._patterns, other.extensions = self._patterns.copy(), self.extensions.copy()
@@ -138,44 +141,57 @@ class Registry:
     def _facts(self, slot: str) -> list[Fact | Key]:
         return [entry[1] for entry in self._others.get(slot) if isinstance(entry, tuple)]
 
-    def replace(self, name: str, old: Timeline, new: Timeline) -> set[str]:
-        """Takes a new outcome of a timeline. Gives the slots that changed."""
+    def replace(self, name: str, old: Timeline, new: Timeline) -> Work[set[str]]:
+        """Takes a new outcome of a timeline, or of a part of it. Gives the slots that changed."""
         touched: set[str] = set()
-        self._memo.clear()
         for relation, definition in old.definitions.items():
             # A file that has moved to another timeline keeps its ids, which may be that timeline's by now.
             if relation not in new.definitions and self.definitions.get(relation) == definition:
                 self._withdraw(relation, touched)
+                del self.makers[relation]
+            yield
         for relation, definition in new.definitions.items():
             if self.definitions.get(relation) != definition:
                 self._withdraw(relation, touched)
-                self.definitions[relation] = definition
-                touched.add(definition.slot)
-                if definition.handover:
-                    self._helpers.add(definition.slot, relation)
-                if _is_public(definition):
-                    self._named.add(definition.slot, relation)
+                self._enter(definition, touched)
+            yield
         self.makers.update(new.makers)
-        for join in old.joins:
-            del self.joins[name, join]
-        for join, members in new.joins.items():
-            self.joins[name, join] = members
         if touched and self._near:
             self._forget_near(touched)
+        touched |= yield from self.extensions.replace(name, old, new)
+        if old.has_more or new.has_more:
+            self._replace_rest(name, old, new, touched)
+        self._memo.clear()
+        for slot in touched if self._subjects else ():
+            self._subjects.pop(slot, None)
+        if self._patterns:
+            touched.update([each for each in self._patterns if any(fnmatchcase(slot, each) for slot in touched)])
+        return touched
+
+    def _replace_rest(self, name: str, old: Timeline, new: Timeline, touched: set[str]) -> None:
+        for join in old.joins:
+            del self.joins[name, join]
+        self.joins.update(((name, join), members) for join, members in new.joins.items())
+        self.partial_series.difference_update(old.partial_series)
+        self.partial_series.update(new.partial_series)
         if old.bare_names != new.bare_names:
             self._bare.move(name, old.bare_names, new.bare_names)
             self._bare_names = None
             touched.add(BARE_NAMES)
-        touched |= self.extensions.replace(name, new)
         before, after = set(_other_entries(name, old)), set(_other_entries(name, new))
         for slot, entry in before - after:
             self._others.discard(slot, entry)
         for slot, entry in after - before:
             self._others.add(slot, entry)
         touched.update(slot for slot, _ in before ^ after)
-        for slot in touched if self._subjects else ():
-            self._subjects.pop(slot, None)
-        return touched.union([each for each in self._patterns if any(fnmatchcase(slot, each) for slot in touched)])
+
+    def _enter(self, definition: Definition, touched: set[str]) -> None:
+        self.definitions[definition.id] = definition
+        touched.add(slot := definition.slot)
+        if definition.handover:
+            self._helpers.add(slot, definition.id)
+        if _is_public(definition):
+            self._named.add(slot, definition.id)
 
     def _forget_near(self, slots: set[str]) -> None:
         if len(slots) > len(self._near):  # Computing them all again is then cheaper.
@@ -186,7 +202,6 @@ class Registry:
 
     def _withdraw(self, relation: str, touched: set[str]) -> None:
         if definition := self.definitions.pop(relation, None):
-            del self.makers[relation]
             self._named.discard(definition.slot, relation)
             self._helpers.discard(definition.slot, relation)
             touched.add(definition.slot)
@@ -197,7 +212,7 @@ def _is_public(definition: Definition) -> bool:
 
 
 def _other_entries(name: str, timeline: Timeline) -> Iterator[tuple[str, Entry]]:
-    yield from ((patch.key[-1], patch) for patch in timeline.patches)
+    yield from ((patch.key[-1], patch) for patches in timeline.patches.values() for patch in patches)
     yield from ((routine_slot(attachment.function[-1]), attachment) for attachment in timeline.attachments)
     yield from ((slot, (name, fact)) for slot, fact in timeline.facts)
     yield from ((key[-1], (name, key)) for key in timeline.loaded)

@@ -167,7 +167,7 @@ class Relations:
         if not (script and body and body.owner and body.owner.id == relation):
             return None
         chunk = bisect_right(script.file.chunks, script.offsets[result_set], key=lambda placed: placed.start) - 1
-        return next((step for step in script.steps[chunk] if index.context(step).body is body), None)
+        return next((step for step in script.steps[chunk] if index.context(step).body == body), None)
 
     def _describe(self, relation: str) -> RelationInfo:
         index = self._index

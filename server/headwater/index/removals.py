@@ -76,6 +76,7 @@ class Removals:
         self._chunk = None
 
     def start(self) -> None:
+        self._catalog.notes.scripts[self._file.path] = self._script
         if self._is_steered or self._has_unseen:
             self._doubt_all(_STEERED)
 
@@ -85,11 +86,11 @@ class Removals:
 
     def define(self, routine: Definition) -> None:
         if self._chunk:
-            self._catalog.routine_texts[routine.id] = self._file.sql, self._chunk.start, self._chunk.end
+            self._catalog.may_drop[routine.id] = bool(
+                _MAY_DROP.search(self._file.sql, self._chunk.start, self._chunk.end)
+            )
 
     def before(self, statement: Statement) -> tuple[Removal, ...]:
-        if not self._catalog.dependencies.views:
-            return ()
         effect = statement.effect
         self._doubt_calls(statement)
         match effect:
@@ -175,7 +176,7 @@ class Removals:
             function = self._catalog.find(name.key, self._effects.place, is_routine=True, surely=True)
             if function is None or function.kind is not Kind.FUNCTION or not self._is_unknown(name.last.key):
                 continue
-            namesakes = [each for each in timeline.definitions.values() if each.slot == function.slot]
+            namesakes = [timeline.definitions[each] for each in self._catalog.notes.routines.get(function.slot)]
             if any((each.key, each.signature) != (function.key, function.signature) for each in namesakes):
                 continue
             callers = [each for each in dependencies.mentioning(function.slot) if self._calls(each, function)]
@@ -234,7 +235,7 @@ class Removals:
 
     def _makes(self, name: Name) -> bool:
         """Whether the file makes a table from nothing, as one that starts afresh does."""
-        statements = (step.statement for step in self._script.offsets)
+        statements = (step.statement for step in self._catalog.notes.scripts[self._file.path].offsets)
         return any(
             isinstance(each.effect, Create)
             and each.effect.name.last.key == name.key
@@ -245,11 +246,11 @@ class Removals:
     def _holds_only_known_objects(self, schema: Name) -> bool:
         """Views name the tables and functions that they use, but often not the types."""
         own = self._catalog.in_schema(schema.key)
-        return bool(own) and not self._catalog.has_types
+        return bool(own) and Kind.TYPE not in self._catalog.kinds
 
     def _doubt_dynamic_sql(self) -> None:
         placed = self._chunk
-        if placed is None or not self._catalog.dependencies.views:
+        if placed is None or not self._catalog.dependencies.has_had_views:
             return
         blocks = placed.chunk.blocks
         runs_code = not blocks or any(isinstance(each, Routine) and not each.header for each in blocks)
@@ -262,16 +263,14 @@ class Removals:
             return
         # One that writes rows, or makes a table, calls a function for its value.
         is_for_effect = not statement.targets and (effect is None or isinstance(effect, Output | Invoke | Assign))
-        slots, texts = self._catalog.slots, self._catalog.routine_texts
+        slots, may_drop = self._catalog.slots, self._catalog.may_drop
 
         def callees(name: str) -> list[str]:
             return [key[-1] for each in slots.get(routine_slot(name), ()) for key in each.calls]
 
         for name in reachable([function.last.key for function in statement.functions], callees):
-            known = [texts[each.id] for each in slots.get(routine_slot(name), ()) if each.id in texts]
-            if any(_MAY_DROP.search(*text) for text in known) or (
-                is_for_effect and not known and self._is_unknown(name)
-            ):
+            known = [may_drop[each.id] for each in slots.get(routine_slot(name), ()) if each.id in may_drop]
+            if any(known) or (is_for_effect and not known and self._is_unknown(name)):
                 self._doubt_all(f'"{name}" may have dropped the view')
 
     def _is_unknown(self, function: str) -> bool:

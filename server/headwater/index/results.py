@@ -2,10 +2,19 @@
 
 from msgspec import structs
 
+from headwater.dialects.table import get_dialect
 from headwater.index.definitions import Context, Definition
+from headwater.index.scripts import Script
 from headwater.model.names import RESULT_PREFIX
 from headwater.model.queries import Call, ColumnRef, Select
 from headwater.model.statements import Assign, Declare, Output, Statement
+
+
+def scans_results(script: Script) -> bool:
+    if not get_dialect(script.file.dialect).scans_results:
+        return False
+    names = (table.parts[-1].key for step in script.offsets for table in step.statement.tables)
+    return any(name.startswith(RESULT_PREFIX) for name in names)
 
 
 class Results:

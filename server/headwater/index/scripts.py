@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress, count
+from operator import is_not
 
 from msgspec import Struct
 
-from headwater.index.steering import has_branches, may_run_drops, unseen_changes
 from headwater.model.files import SourceFile
 from headwater.model.statements import Assign, Create, Effect, Invoke, Kind, Output, Statement, statements_in
 from headwater.model.variables import short_digest
@@ -30,6 +32,15 @@ class Script(Struct, frozen=True, eq=False, dict=True):
     offsets: dict[Step, int]
     """Where the chunk of each step starts in the file's SQL. In the order of the text."""
 
+    def identity(self, number: int) -> int:
+        """It is the same in two versions of a script for a chunk that has kept its steps."""
+        return id(self.steps[number] or self.file.chunks[number].chunk)
+
+    def common_ends(self, other: Script) -> tuple[int, int]:
+        """How many chunks have the same `identity` in both at the start, and how many more at the end."""
+        by_chunks, by_steps = _common_chunks(self.file, other.file), _common_ends(self.steps, other.steps)
+        return min(by_chunks[0], by_steps[0]), min(by_chunks[1], by_steps[1])
+
     # A search asks these of every file, and a script outlasts edits of the others.
 
     @cached_property
@@ -48,11 +59,7 @@ class Script(Struct, frozen=True, eq=False, dict=True):
 
 def script_of(file: SourceFile, previous: Script | None) -> Script:
     """A chunk that `previous` also has, by identity, keeps its steps."""
-    reusable: dict[int, list[tuple[Step, ...]]] = {}
-    if previous is not None:
-        for placed, own in zip(reversed(previous.file.chunks), reversed(previous.steps), strict=True):
-            reusable.setdefault(id(placed.chunk), []).append(own)
-    kept = [spare.pop() if (spare := reusable.get(id(placed.chunk))) else None for placed in file.chunks]
+    kept = _kept_steps(file, previous) if previous else [None] * len(file.chunks)
     namer = _Namer(file.path, kept)
     all_steps, offsets = [], {}
     for placed, steps in zip(file.chunks, kept, strict=True):
@@ -65,10 +72,33 @@ def script_of(file: SourceFile, previous: Script | None) -> Script:
     return Script(file, tuple(all_steps), offsets)
 
 
+def _kept_steps(file: SourceFile, previous: Script) -> list[tuple[Step, ...] | None]:
+    old, steps = previous.file.chunks, previous.steps
+    start, end = _common_chunks(previous.file, file)
+    reusable: dict[int, list[tuple[Step, ...]]] = {}
+    for number in reversed(range(start, len(old) - end)):
+        reusable.setdefault(id(old[number].chunk), []).append(steps[number])
+    edited = file.chunks[start : len(file.chunks) - end]
+    between = [spare.pop() if (spare := reusable.get(id(placed.chunk))) else None for placed in edited]
+    return [*steps[:start], *between, *steps[len(steps) - end :]]
+
+
+def _common_chunks(old: SourceFile, new: SourceFile) -> tuple[int, int]:
+    return _common_ends([placed.chunk for placed in old.chunks], [placed.chunk for placed in new.chunks])
+
+
+def _common_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]:
+    """How many objects two sequences share at the start, and how many more at the end."""
+    shorter = min(len(old), len(new))
+    start = next(compress(count(), map(is_not, old, new)), shorter)
+    end = next(compress(count(), map(is_not, reversed(old), reversed(new))), shorter)
+    return start, min(end, shorter - start)
+
+
 class _Namer:
     """Statements that are alike get a number too."""
 
-    def __init__(self, path: str, kept: list[tuple[Step, ...] | None]) -> None:
+    def __init__(self, path: str, kept: Sequence[tuple[Step, ...] | None]) -> None:
         self._path = path
         self._kept = kept
         self._counts: dict[str, int] = {}
@@ -92,49 +122,3 @@ def _may_have_variables(effect: Effect | None) -> bool:
     if type(effect) is Create:
         return effect.kind not in _DATA_KINDS
     return effect.cursor is not None if type(effect) is Output else type(effect) in (Assign, Invoke)
-
-
-def counterparts(old: Script, new: Script) -> list[tuple[Step, Step]] | None:
-    """Pairs each step that is gone with its successor, where the edit has changed nothing that a timeline looks at.
-
-    That is so for most keystrokes, which then need not walk a long script or a series of migrations again.
-    """
-    one, other = old.file, new.file
-    if len(old.steps) != len(new.steps) or _setting(one) != _setting(other):
-        return None
-    pairs = []
-    for place, (before, after) in enumerate(zip(old.steps, new.steps, strict=True)):
-        if before is after:
-            chunks = one.chunks[place], other.chunks[place]
-            is_new = not before and chunks[0].chunk is not chunks[1].chunk
-            if is_new and may_run_drops(one, chunks[0]) != may_run_drops(other, chunks[1]):
-                return None
-            continue
-        blocks = (*one.chunks[place].chunk.blocks, *other.chunks[place].chunk.blocks)
-        if len(before) != 1 or len(after) != 1 or not all(isinstance(block, Statement) for block in blocks):
-            return None
-        if one.chunks[place].chunk.handover != other.chunks[place].chunk.handover:
-            return None
-        outline = _outline(before[0].statement)
-        if outline is None or outline != _outline(after[0].statement) or after[0] in old.offsets:
-            return None
-        pairs.append((before[0], after[0]))
-    return pairs if not any(before in new.offsets for before, _ in pairs) else None
-
-
-def _setting(file: SourceFile) -> object:
-    steering = has_branches(file), unseen_changes(file)
-    return file.relative_path, file.dialect, file.dbt_node, file.options, file.is_fallback, file.logged, steering
-
-
-def _outline(statement: Statement) -> object:
-    """The names of a statement without their places. None for an effect that holds more than names."""
-    effect = statement.effect
-    if isinstance(effect, Create) and not effect.follows_source:  # A child's list tells its parents.
-        flags = effect.is_temporary, effect.if_not_exists, effect.is_alter
-        made: object = effect.name.text, effect.name.key, effect.kind, flags
-    elif effect is None or isinstance(effect, Output):
-        made = effect, bool(statement.problems and not statement.packed_body)
-    else:
-        return None
-    return made, [[name.key for name in names] for names in (statement.tables, statement.targets, statement.functions)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from msgspec import structs
@@ -12,7 +12,7 @@ from headwater.index.definitions import Place
 from headwater.index.effects import Effects
 from headwater.index.scripts import Script
 from headwater.index.steering import has_branches
-from headwater.model.statements import Transaction, TransactionVerb
+from headwater.model.statements import Block, Effect, Loop, Routine, Statement, Transaction, TransactionVerb
 
 
 class _Mark(NamedTuple):
@@ -22,20 +22,36 @@ class _Mark(NamedTuple):
     place: Place
 
 
+def rolls_back(script: Script) -> bool:
+    """Where a client or a template picks between `COMMIT` and `ROLLBACK`, the work is meant to last."""
+    effects = [step.statement.effect for step in script.offsets if type(step.statement.effect) is Transaction]
+    if not any(map(_is_rollback, effects)) or has_branches(script.file):
+        return False
+    return any(_surely_rolls_back(placed.chunk.blocks) for placed in script.file.chunks)
+
+
+def _is_rollback(effect: Effect | None) -> bool:
+    return type(effect) is Transaction and effect.verb is TransactionVerb.ROLLBACK
+
+
+def _surely_rolls_back(blocks: Iterable[Block]) -> bool:
+    """One under a condition, or in a routine that is only defined, undoes nothing."""
+    for block in blocks:
+        if isinstance(block, Statement) and _is_rollback(block.effect):
+            return True
+        inner = block.body if isinstance(block, Loop) or (isinstance(block, Routine) and not block.header) else ()
+        if _surely_rolls_back(inner):
+            return True
+    return False
+
+
 class Transactions:
     """Those of one file."""
 
     def __init__(self, effects: Effects, script: Script) -> None:
         self._effects = effects
-        self._script = script
+        self._rolls_back = rolls_back(script)
         self._marks: list[_Mark] = []
-
-    @cached_property
-    def _rolls_back(self) -> bool:
-        """Where a client or a template picks between `COMMIT` and `ROLLBACK`, the work is meant to last."""
-        effects = (step.statement.effect for step in self._script.offsets)
-        has_one = any(isinstance(each, Transaction) and each.verb is TransactionVerb.ROLLBACK for each in effects)
-        return has_one and not has_branches(self._script.file)
 
     def apply(self, effect: Transaction) -> None:
         effects, marks = self._effects, self._marks

@@ -31,6 +31,7 @@ class WorkspaceChangedError(Exception):
 class Session:
     def __init__(self, loop: asyncio.AbstractEventLoop, lanes: Lanes) -> None:
         self.workspace = Workspace(lanes=lanes)
+        self.workspace.index.expects_edits = True
         self.versions: dict[str, int] = {}
         """For each open document, by its path."""
         self.watch_failure = ""

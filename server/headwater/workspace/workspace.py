@@ -230,6 +230,7 @@ class Workspace:
                 continue
             if self._loader.pending:
                 yield from self._definers.scan(self._loader.pending)
+                yield from self.index.run_timelines()
                 if missing := self._missing_inputs(wanted):
                     yield from self._load_first(missing)
                     continue
