@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from itertools import islice
 
 from msgspec import Struct, structs
@@ -65,32 +66,40 @@ def diagnostics(index: Index, path: str, severity: Mapping[str, str] | None = No
     script = index.script(path)
     if script is None or script.file.options.is_installed:
         return []
-    found = [_diagnostic(problem, Location(path, problem.start, problem.end)) for problem in script.file.problems]
-    found += _conflicts(script.file)
-    hosts = filter(None, map(index.script, script.file.includers or [path]))
-    for step in () if script.file.logged else (step for host in hosts for step in host.offsets):
-        for problem in _problems_of(index, step):
-            problem = problem.in_guessed_dialect() if script.file.options.guesses_dialect else problem
-            if problem.severity is Severity.ERROR and (guessed := guessed_file_behind(index, step, problem)):
-                note = f"The encoding of {guessed.relative_path} is in doubt, so this may be misread."
-                problem = problem.doubted(Doubt.ENCODING, note)
-            if problem.code is Code.SYNTAX and layout.is_fragment(script.file):
-                problem = problem.doubted(Doubt.FRAGMENT, "By its name, a program may complete this file first.")
-            if problem.severity is Severity.ERROR:
-                problem = problem.doubted_for(script.file.doubts.get(script.offsets.get(step, -1)))
-            if problem.code is Code.PLACEHOLDER_TABLE and script.file.options.is_program:
-                continue  # The program gives it its value.
-            location, tags = written_at(index, step, (problem.start, problem.end))
-            if location.path == path:
-                evidence = index.derived(Evidence)
-                problem, cause = problem.doubted_for(evidence.doubt_about(step, problem)), evidence.cause_of(problem)
-                problem = _in_program(problem) if script.file.options.is_program else problem
-                related = *_related(index, step, problem), *(Related(tag, "it is included here") for tag in tags)
-                agreeing = _agreeing(index, path, cause) if cause else ()
-                found.append(_diagnostic(problem, location, (*related, *agreeing), cause))
+    file = script.file
+    found = [_diagnostic(problem, Location(path, problem.start, problem.end)) for problem in file.problems]
+    if "<<<<<<<" in file.text and not file.logged:
+        found += _conflicts(file)
+    for host in () if file.logged else file.includers or (path,):
+        for step in index.notable_steps(host):
+            for problem in _problems_of(index, step):
+                found += _placed(index, script, step, problem)
     if index.policies:
         found += _forbidden(index, script)
     return configured(script.file, found, severity or {}) if found else found
+
+
+def _placed(index: Index, script: Script, step: Step, problem: Problem) -> Iterator[Diagnostic]:
+    """A statement's problem with all its doubts, if it is in the text of this script."""
+    file, path = script.file, script.file.path
+    problem = problem.in_guessed_dialect() if file.options.guesses_dialect else problem
+    if problem.severity is Severity.ERROR and (guessed := guessed_file_behind(index, step, problem)):
+        note = f"The encoding of {guessed.relative_path} is in doubt, so this may be misread."
+        problem = problem.doubted(Doubt.ENCODING, note)
+    if problem.code is Code.SYNTAX and layout.is_fragment(file):
+        problem = problem.doubted(Doubt.FRAGMENT, "By its name, a program may complete this file first.")
+    if problem.severity is Severity.ERROR:
+        problem = problem.doubted_for(file.doubts.get(script.offsets.get(step, -1)))
+    if problem.code is Code.PLACEHOLDER_TABLE and file.options.is_program:
+        return  # The program gives it its value.
+    location, tags = written_at(index, step, (problem.start, problem.end))
+    if location.path == path:
+        evidence = index.derived(Evidence)
+        problem, cause = problem.doubted_for(evidence.doubt_about(step, problem)), evidence.cause_of(problem)
+        problem = _in_program(problem) if file.options.is_program else problem
+        related = *_related(index, step, problem), *(Related(tag, "it is included here") for tag in tags)
+        agreeing = _agreeing(index, path, cause) if cause else ()
+        yield _diagnostic(problem, location, (*related, *agreeing), cause)
 
 
 def gaps_of(index: Index, path: str) -> list[Diagnostic]:
@@ -139,7 +148,7 @@ def _forbidden(index: Index, script: Script) -> Iterator[Diagnostic]:
 
 def _conflicts(file: SourceFile) -> Iterator[Diagnostic]:
     """What a merge has left unresolved. A parser may take its markers for SQL that it does not know."""
-    for found in _CONFLICT.finditer(file.text) if "<<<<<<<" in file.text and not file.logged else ():
+    for found in _CONFLICT.finditer(file.text):
         tokens = tokens_in(file.text, 0, len(file.text), get_dialect(file.dialect))
         token = next((each for each in tokens if each.end > found.start()), None)
         is_sql = file.sql == file.text and not is_yaml(file.path) and not file.path.endswith(".csv")
@@ -180,14 +189,14 @@ def _in_program(problem: Problem) -> Problem:
 def _problems_of(index: Index, step: Step) -> Iterator[Problem]:
     yield from step.statement.problems
     bound = index.bound(step)
-    if bound is None or index.context(step).is_undo:
+    if bound is None or (context := index.context(step)).is_undo:
         return
     yield from bound.binding.problems
-    if index.context(step).removals:
+    if context.removals:
         yield from dependents.problems_of(index, step)
-    if index.context(step).replaced:
+    if context.replaced:
         yield from replaced_views.problems_of(index, step)
-    if isinstance(step.statement.effect, Alter):
+    if type(step.statement.effect) is Alter:
         yield from taken_names.problems_of(index, step, step.statement.effect)
     if bound.cycle_member.problem:
         yield bound.cycle_member.problem
@@ -237,7 +246,7 @@ def _unknown_model(index: Index, name: TableName, may_be_in_package: bool, is_su
     last = name.last
     if PLACEHOLDER.search(last.text) or last.start == last.end:
         return None
-    candidates = closest(last.text, index.derived(_model_names))
+    candidates = index.derived(_models_near)(last.text)
     hint = f'Did you mean "{candidates[0]}"?' if candidates else ""
     if may_be_in_package:
         hint = f"{hint} It may be in a package that is not installed.".lstrip()
@@ -246,8 +255,10 @@ def _unknown_model(index: Index, name: TableName, may_be_in_package: bool, is_su
     return Problem(Code.UNKNOWN_RELATION, severity, last.start, last.end, message, hint, tuple(candidates))
 
 
-def _model_names(index: Index) -> list[str]:
-    return sorted(each.name for each in index.registry.definitions.values() if each.kind in DBT_KINDS)
+def _models_near(index: Index) -> Callable[[str], list[str]]:
+    """Many statements miss the same model."""
+    names = sorted(each.name for each in index.registry.definitions.values() if each.kind in DBT_KINDS)
+    return cache(lambda name: closest(name, names))
 
 
 def _related(index: Index, step: Step, problem: Problem) -> Iterator[Related]:

@@ -19,11 +19,12 @@ _SHORTEST_NAME = 5
 
 
 def function_slips(index: Index, step: Step) -> Iterator[Problem]:
+    system = get_dialect(index.context(step).place.dialect).type_system
     for name in step.statement.functions:
-        last = name.last
-        if _is_defined(index, step, name) or index.origin(step, (last.start, last.end)) is not Origin.COPIED:
+        last = name.parts[-1]
+        if (len(name.parts) == 1 and _is_built_in(system, last.text)) or _is_defined(index, step, name):
             continue
-        if meant := _meant(index, step, name):
+        if index.origin(step, (last.start, last.end)) is Origin.COPIED and (meant := _meant(index, step, name, system)):
             meant = meant.upper() if last.text.isupper() else meant
             message, hint = f'there is no known function "{name.text}"', f'Did you mean "{meant}"?'
             yield Problem(Code.UNKNOWN_FUNCTION, Severity.WARNING, last.start, last.end, message, hint, (meant,))
@@ -36,9 +37,8 @@ def _is_defined(index: Index, step: Step, name: TableName) -> bool:
     return name.last.end <= name.last.start or is_local or registry.has(routine_slot(key)) or registry.has(key)
 
 
-def _meant(index: Index, step: Step, name: TableName) -> str:
-    system = get_dialect(index.context(step).place.dialect).type_system
-    if len(name.parts) == 1 and (built_in := _built_in_near(system, name.last.text.lower())) is not None:
+def _meant(index: Index, step: Step, name: TableName, system: str) -> str:
+    if len(name.parts) == 1 and (built_in := _built_in_near(system, name.last.text.lower())):
         return built_in
     slots = index.registry.near(routine_slot(name.last.key)) if len(name.last.key) >= _SHORTEST_NAME else []
     near = (each for slot in slots for each in index.routines_named((*name.key[:-1], slot.removesuffix("()")), step))
@@ -49,13 +49,15 @@ def _meant(index: Index, step: Step, name: TableName) -> str:
 
 
 @lru_cache(maxsize=1024)
+def _is_built_in(system: str, written: str) -> bool:
+    name = written.lower().upper()
+    # Spatial extensions have far more functions than any catalog lists.
+    return written.lower().startswith("st_") or name in functions.BUILT_IN or bool(catalog(system).overloads(name))
+
+
+@lru_cache(maxsize=1024)
 def _built_in_near(system: str, name: str) -> str | None:
-    """Empty if the name is built in itself."""
     known = catalog(system)
-    if name.startswith("st_"):  # Spatial extensions have far more functions than any catalog lists.
-        return ""
-    if known.overloads(name.upper()) or name.upper() in functions.BUILT_IN:
-        return ""
     # A name that differs only by an underscore is more often an extension's, as pgTAP's `is_empty` is.
     near = (e for e in one_edit_away(name) if len(e) >= _SHORTEST_NAME and e.replace("_", "") != name.replace("_", ""))
     called = (each for each in near if any(o.kind is not FunctionKind.KEYWORD for o in known.overloads(each.upper())))

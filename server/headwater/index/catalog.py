@@ -181,8 +181,10 @@ class Catalog:
     def put(self, definition: Definition, old: Definition | None = None) -> None:
         if old is not None:
             self.remove(old)
-        kept = [other for other in self.slots.get(definition.slot, ()) if not other.is_dropped]
-        self.slots[definition.slot] = (*kept, definition)
+        others = self.slots.get(slot := definition.slot)
+        self.slots[slot] = (
+            (*[other for other in others if not other.is_dropped], definition) if others else (definition,)
+        )
         if definition.is_in_routine or not self.is_routine:
             self.timeline.definitions[definition.id] = definition
 

@@ -18,21 +18,26 @@ def components(roots: Iterable[N], inputs_of: Callable[[N], Iterable[N]], done: 
     waiting: list[N] = []
     stack: list[tuple[N, Iterator[N]]] = []
 
-    def push(node: N) -> None:
+    def push(node: N, inputs: Iterable[N]) -> None:
         order[node] = lowest[node] = len(waiting)
         waiting.append(node)
-        stack.append((node, iter(inputs_of(node))))
+        stack.append((node, iter(inputs)))
 
     for root in roots:
-        if root not in finished and root not in done:
-            push(root)
+        if root in finished or root in done:
+            continue
+        if unready := [other for other in inputs_of(root) if other not in finished and other not in done]:
+            push(root, unready)
+        else:
+            finished.add(root)
+            yield [root]
         while stack:
             node, inputs = stack[-1]
             for other in inputs:
                 if other in order:
                     lowest[node] = min(lowest[node], order[other])
                 elif other not in finished and other not in done:
-                    push(other)
+                    push(other, inputs_of(other))
                     break
             else:
                 stack.pop()

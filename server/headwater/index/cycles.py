@@ -42,7 +42,7 @@ def order_cycle(
         given_up = {step: _given_up(links[step], makers, only_overqualified=False) for step in steps}
 
     def inputs_of(step: Step) -> list[Step]:
-        return [makers[each] for each in links[step].inputs(given_up[step]) if each in makers]
+        return [makers[each] for each in links[step].inputs_without(given_up[step]) if each in makers]
 
     for group in components(steps, inputs_of):
         unready = frozenset(links[step].created for step in group)

@@ -17,7 +17,10 @@ def doubt_about(
 ) -> Reason | None:
     rank, definition = best[0]
     is_loose = rank in matching.LOOSE or (rank == matching.LESS_QUALIFIED and context.place.is_program)
-    if is_loose or _may_be_its_source(rank, definition, context) or _adds_database(key, best[0], context):
+    is_inexact = rank >= matching.SAME_SCHEMA
+    if is_inexact and (
+        is_loose or _may_be_its_source(rank, definition, context) or _adds_database(key, best[0], context)
+    ):
         return Reason(Doubt.OTHER_TABLE, f'"{text}" was taken to mean "{definition.name}"')
     if reason := _other_place(key, definition, context):
         return Reason(Doubt.OTHER_TABLE, f'"{definition.name}" {reason}')
@@ -30,6 +33,24 @@ def doubt_about(
         return None
     elsewhere = " as it is defined elsewhere" if rival.name == text else ""
     return Reason(Doubt.OTHER_TABLE, f'"{text}" may also mean "{rival.name}"{elsewhere}')
+
+
+def given_away(table: Definition, registry: Registry) -> Reason | None:
+    """The doubt about a table whose name is given to SQL that adds columns to any table."""
+    taker, added = registry.of_slot(_additions, table.slot)
+    if not added:
+        return None
+    text = f'"{table.name}" may be given to {taker}, which adds columns'
+    return Reason(Doubt.MORE_COLUMNS, text, () if "" in added else added)
+
+
+def _additions(registry: Registry, slot: str) -> tuple[str, tuple[str, ...]]:
+    """What may add columns to the tables of a slot, and the keys of those."""
+    routines = (each for name in registry.takers(slot) for each in registry.helpers(name))
+    helpers = [each for each in routines if each.handover and each.handover.added_columns]
+    handovers = *registry.handovers(slot), *(each.handover for each in helpers)
+    added = {key for each in handovers if each for key in each.added_columns}
+    return f'"{helpers[0].name}"' if helpers else "dynamic SQL", tuple(sorted(added))
 
 
 def runs_before(context: Context, table: Definition) -> bool:
@@ -76,8 +97,8 @@ def _other_time(definition: Definition, context: Context, registry: Registry) ->
     place, slot = context.place, definition.slot
     if definition.is_successor:
         return "was replaced after this was written"
-    is_just_made = definition.place.path == place.path and definition in context.local.get(slot, ())
-    is_from_program = definition.place.is_program and not is_just_made
+    made = definition.place
+    is_from_program = made.is_program and not (made.path == place.path and definition in context.local.get(slot, ()))
     if is_from_program and (definition.is_remade or registry.patches(slot) or len(registry.named(slot)) > 1):
         return "is made by a program, and made or changed elsewhere too"
     if slot in context.unordered:
@@ -94,15 +115,14 @@ def _other_time(definition: Definition, context: Context, registry: Registry) ->
         is_early = (definition.has_predecessor or has_lost_columns) and runs_before(context, definition)
         is_unmade = place.is_migration and all(each.id != definition.id for each in context.local.get(slot, ()))
         return "is made or changed after this runs" if is_early or (is_unmade and has_lost_columns) else ""
-    made = definition.place
-    is_step = made.is_migration and made.era  # Migrations in several folders are still in order.
+    is_step = made.era and made.is_migration  # Migrations in several folders are still in order.
     if place.era and not (made.path.startswith(place.era) or (is_step and place.is_migration)):
         return "is defined elsewhere, perhaps as it was before or after this script"
     if place.is_program and made.era and not made.is_migration:
         return "is defined by one upgrade, and may have changed since"
-    if layout.is_retired(made.era) and not place.path.startswith(made.era):
+    if made.era and layout.is_retired(made.era) and not place.path.startswith(made.era):
         return "is defined by a retired script"
-    if place.is_migration and made.is_migration and (definition.is_remade or has_lost_columns):
+    if (definition.is_remade or has_lost_columns) and place.is_migration and made.is_migration:
         return "is changed by other migrations, which may run later"
     if _is_changed_later(definition, context, registry):
         return "is defined elsewhere, perhaps as later changes leave it"
@@ -124,7 +144,8 @@ def _is_changed_later(definition: Definition, context: Context, registry: Regist
         is_in_step = place.is_migration or patch.place.timeline == place.timeline
         if is_in_step and removes_names(patch.alterations) and patch not in earlier:
             return True
-    return any(each.has_predecessor and runs_before(context, each) for each in registry.named(slot))
+    successors = registry.successors(slot)
+    return bool(successors) and any(runs_before(context, each) for each in successors)
 
 
 def _rival(key: Key, winner: Ranked, ranked: Sequence[Ranked], context: Context) -> Definition | None:

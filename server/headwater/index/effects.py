@@ -37,10 +37,12 @@ from headwater.model.statements import (
     AttachTrigger,
     ChangeColumn,
     Create,
+    Declare,
     Drop,
     Extend,
     HandBack,
     Handover,
+    Invoke,
     Kind,
     Like,
     MoveSchema,
@@ -62,6 +64,7 @@ from headwater.model.variables import Signature
 Outcome = tuple[Definition | None, Definition | None]
 """The definition that a statement makes, and the one that it alters or adds to."""
 _NEITHER: Outcome = (None, None)
+_CHANGING_NO_NAME = frozenset({type(None), Assign, Declare, Invoke, HandBack})
 
 
 def is_private_name(key: Key) -> bool:
@@ -124,20 +127,16 @@ class Effects:
             self.catalog.timeline.facts.update(((table, handover), None) for table in handover.tables)
 
     def apply(self, step: Step) -> Outcome:
-        statement = step.statement
+        statement, effect = step.statement, step.statement.effect
         for target in statement.targets:
-            if self._notes.evolves.get(self._file.path):
-                self._alter(Alter(target, (PossibleGain(f'"{target.text}" is loaded with schema evolution'),)))
-            if source := self._longer_source(statement, target):
-                self.catalog.timeline.facts[source[-1], Load(source)] = None
-            if len(key := matching.qualified(target.key, self.place)) > 1 and key[-1] not in self.catalog.slots:
-                self.catalog.timeline.loaded[key] = None
+            self._note_load(statement, target)
         for slot in self._notes.temporary.get(self._file.path) if statement.functions else ():
-            tables = (each for each in self.catalog.slots.get(slot, ()) if each.is_private and not each.is_dropped)
-            self.catalog.timeline.facts.update(
-                ((slot, Loan(each, f.key)), None) for each in tables for f in statement.functions
-            )
-        match effect := statement.effect:
+            for table in self.catalog.slots.get(slot, ()):
+                for function in statement.functions if table.is_private and not table.is_dropped else ():
+                    self.catalog.timeline.facts[slot, Loan(table, function.key)] = None
+        if type(effect) in _CHANGING_NO_NAME:
+            return _NEITHER
+        match effect:
             case Create():
                 return self._create(step, effect)
             case Output():
@@ -166,10 +165,18 @@ class Effects:
                 self.catalog.kinds[Kind.TYPE] = None
         return _NEITHER
 
-    def _longer_source(self, statement: Statement, target: TableName) -> Key | None:
+    def _note_load(self, statement: Statement, target: TableName) -> None:
+        if self._notes.evolves.get(self._file.path):
+            self._alter(Alter(target, (PossibleGain(f'"{target.text}" is loaded with schema evolution'),)))
+        key = matching.qualified(target.key, self.place)
+        if source := self._longer_source(statement, target, key):
+            self.catalog.timeline.facts[source[-1], Load(source)] = None
+        if len(key) > 1 and key[-1] not in self.catalog.slots:
+            self.catalog.timeline.loaded[key] = None
+
+    def _longer_source(self, statement: Statement, target: TableName, own: Key) -> Key | None:
         """The name of the main source of a load, if that is the target's with a further qualifier."""
         source = next((table.key for table in statement.tables if table != target), ())
-        own = matching.qualified(target.key, self.place)
         is_longer = len(matching.without_default_schema(source, self.place)) > len(own) and source[-len(own) :] == own
         return source if is_longer and isinstance(statement.body(), Insert | Merge) else None
 
@@ -200,7 +207,8 @@ class Effects:
             definition = structs.replace(definition, follows_source=True, is_implied=effect.is_implied)
         if self._has_dropped_unseen(definition.key):
             definition = structs.replace(definition, has_predecessor=True)
-        if any(each.kind is not Kind.QUERY for each in self.catalog.slots.get(definition.slot, ())):
+        earlier = self.catalog.slots.get(definition.slot)
+        if earlier and any(each.kind is not Kind.QUERY for each in earlier):
             definition = structs.replace(definition, is_remade=True)
         if self.is_conditional or effect.if_not_exists:
             definition = structs.replace(definition, is_optional=True)
@@ -233,7 +241,8 @@ class Effects:
 
     def _has_dropped_unseen(self, key: Key) -> bool:
         """Whether the timeline has dropped or renamed a table of that name which it does not define."""
-        return any(patch.is_drop for patch in self.catalog.patches.get(key[-1], ()))
+        patches = self.catalog.patches.get(key[-1])
+        return patches is not None and any(patch.is_drop for patch in patches)
 
     def _output(self, step: Step) -> Outcome:
         owner, node = self.body.owner if self.body else None, self._file.dbt_node
@@ -389,14 +398,14 @@ class Effects:
         )
 
     def _add(self, definition: Definition, maker: Step) -> Definition:
-        definition = structs.replace(definition, id=self.catalog.new_id(self.place.path, definition.slot))
+        slot = definition.slot
+        definition = structs.replace(definition, id=self.catalog.new_id(self.place.path, slot))
         self.catalog.timeline.makers[definition.id] = maker
         if definition.kind in ROUTINE_KINDS:
-            self._notes.routines.add(definition.slot, definition.id)
+            self._notes.routines.add(slot, definition.id)
         (schema, alias), node = self._file.options.stored_as, self._file.dbt_node
         if (schema or alias) and definition.kind in DBT_KINDS and (node is None or node.name == definition.name):
-            slot = self._rules.key(alias or definition.name)
-            self.catalog.timeline.facts[slot, Alias(definition.slot, schema.lower())] = None
+            self.catalog.timeline.facts[self._rules.key(alias or definition.name), Alias(slot, schema.lower())] = None
         self.catalog.create(definition, self._edition)
         return definition
 

@@ -7,7 +7,7 @@ apart from the last good shapes of statements that cannot be read.
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeVar, cast
 
@@ -21,17 +21,16 @@ from headwater.index.components import components
 from headwater.index.cycles import NOT_IN_CYCLE, CycleMember, order_cycle
 from headwater.index.definitions import Timeline
 from headwater.index.extensions import EXTENSIONS, type_slot
-from headwater.index.links import Links, Shapes, environment_of, link
-from headwater.index.lookup import EXTERNAL_PREFIX
+from headwater.index.links import NO_LINKS, Links, Shapes, environment_of, link
 from headwater.index.multimap import MultiMap
 from headwater.index.replay import Replay, can_replay, is_worth_replaying
 from headwater.index.scripts import Script, Step, script_of
-from headwater.index.state import TAGGED, THROUGH_VIEWS, Bound, IndexState
+from headwater.index.state import UNBOUND, Bound, IndexState, bound_of
 from headwater.index.timeline import run_timeline
 from headwater.model.bindings import Binding, Environment
 from headwater.model.files import SourceFile
 from headwater.model.shapes import WILDCARD, Shape
-from headwater.model.statements import Kind, Statement
+from headwater.model.statements import Statement
 from headwater.model.tags import Policy
 
 T = TypeVar("T")
@@ -197,7 +196,9 @@ class Index(IndexState):
             pass
         script = self._scripts.get(path)
         groups = components(script.offsets if script else (), self._inputs_of)
-        return {slot.removesuffix("()").lower() for group in groups for s in group for slot in self._links[s].slots}
+        slots = {slot for group in groups for step in group for slot in self._links[step].slots}
+        takers = [name for slot in slots if self._registry.handovers(slot) for name in self._registry.takers(slot)]
+        return {name.removesuffix("()").lower() for name in (*slots, *takers)}
 
     # Timelines
 
@@ -317,38 +318,30 @@ class Index(IndexState):
 
     def _is_cycle(self, group: list[Step]) -> bool:
         links = self._links[group[0]]
-        return len(group) > 1 or links.created in links.inputs()
+        return len(group) > 1 or links.created in links.inputs
 
-    def _inputs_of(self, step: Step) -> list[Step]:
+    def _inputs_of(self, step: Step) -> Sequence[Step]:
         if step in self._unlinked:
             self._unlinked.remove(step)
             self._set_links(step, link(step, self._contexts[step], self._registry))
-        makers = self._registry.makers
-        return [makers[relation] for relation in self._links[step].inputs() if relation in makers]
+        inputs, makers = self._links[step].inputs, self._registry.makers
+        return [makers[relation] for relation in inputs if relation in makers] if inputs else ()
 
     def _refresh(self, step: Step, cycle_member: CycleMember) -> None:
         old = self._bound.get(step)
         if step not in self._stale and old is not None and old.cycle_member is cycle_member:
             return
         self._stale.pop(step, None)
-        links, file = self._links[step], self._scripts[step.path].file
+        links, context, file = self._links[step], self._contexts[step], self._scripts[step.path].file
         shapes = Shapes(self._shapes, file.dialect, cycle_member.unready, cycle_member.given_up)
-        environment = environment_of(links, self._contexts[step], file, shapes, self._registry)
+        environment = environment_of(links, context, file, shapes, self._registry)
         binding = old.binding if old and old.environment == environment else self.bind(step.statement, environment)
-        names_unknown_table = any(relation.startswith(EXTERNAL_PREFIX) for relation in binding.relations)
-        targets = (each for target in step.statement.targets for each in environment.tables[target.key].relations)
-        writes_view = bool(step.statement.targets) and any(each.kind is Kind.VIEW for each in targets)
-        lacking = self._lacking(binding)
-        self._set_bound(step, Bound(environment, binding, cycle_member, names_unknown_table, lacking, writes_view))
-        if self._contexts[step].created is not None:
+        self._set_bound(step, bound_of(step.statement, context, environment, binding, cycle_member, self._registry))
+        if context.created is not None:
             self._set_shape(step, binding.shape if links.created else None)
-            blocked = (each for each in self._dependents.get(links.created) if self._links[each].views)
-            self._changed_paths.update(each.path for each in blocked)
-
-    def _lacking(self, binding: Binding) -> tuple[str, ...]:
-        relations = (relation for problem in binding.problems if problem.lack for relation in problem.related)
-        definitions = filter(None, map(self._registry.definitions.get, relations))
-        return tuple({definition.slot: None for definition in definitions}) if binding.problems else ()
+            for each in self._dependents.get(links.created):
+                if self._links[each].views:
+                    self._changed_paths.add(each.path)
 
     def _set_shape(self, step: Step, shape: Shape | None) -> None:
         created = self._contexts[step].created
@@ -362,40 +355,36 @@ class Index(IndexState):
             del self._shapes[created.id]
         else:
             self._shapes[created.id] = shape
-        self._stale.update(dict.fromkeys(self._dependents.get(created.id)))
+        if readers := self._dependents.get(created.id):
+            self._stale.update(dict.fromkeys(readers))
         self._changed_lacks.add(created.slot)
 
     def _set_links(self, step: Step, links: Links | None) -> None:
-        old = self._links.pop(step, None)
+        old, new = self._links.pop(step, NO_LINKS), links or NO_LINKS
         if links is not None:
             self._links[step] = links
-        self._lookers.move(step, old.slots if old else (), links.slots if links else ())
-        self._dependents.move(step, old.inputs() if old else (), links.inputs() if links else ())
+        if old.slots != new.slots:
+            self._lookers.move(step, old.slots, new.slots)
+        if old.inputs != new.inputs:
+            self._dependents.move(step, old.inputs, new.inputs)
 
     def _set_bound(self, step: Step, bound: Bound | None) -> None:
-        old = self._bound.pop(step, None)
+        old, new = self._bound.pop(step, UNBOUND), bound or UNBOUND
         if bound is not None:
             self._bound[step] = bound
-        if old is not None and old.cycle_member.members and old.cycle_member.members not in self._invalidated_cycles:
+        if old.cycle_member.members and old.cycle_member.members not in self._invalidated_cycles:
             self._invalidated_cycles.add(old.cycle_member.members)
             others = old.cycle_member.members - self._checked - {step}
             self._stale.update((member, None) for member in others if member in self._bound)
-        self._users.move(step, old.binding.relations if old else (), bound.binding.relations if bound else ())
-        self._type_users.move(step, _types_asked(old), _types_asked(bound))
-        self._writers.move(step, _written_by(old), _written_by(bound))
-        was, now = old.lacking if old else (), bound.lacking if bound else ()
-        self._lackers.move(step, was, now)
-        self._changed_lacks.update(was, now)
+        was, now = old.binding, new.binding
+        if was.relations != now.relations:
+            self._users.move(step, was.relations, now.relations)
+        if was.writes or now.writes or old.writes_view or new.writes_view:
+            self._writers.move(step, () if old is UNBOUND else old.written(), new.written())
+        if was.user_types != now.user_types:
+            self._type_users.move(step, list(map(type_slot, was.user_types)), list(map(type_slot, now.user_types)))
+        if old.lacking or new.lacking:
+            self._lackers.move(step, old.lacking, new.lacking)
+            self._changed_lacks.update(old.lacking, new.lacking)
         self._changed_paths.add(step.path)
         self._derived.clear()
-
-
-def _types_asked(bound: Bound | None) -> list[str]:
-    return list(map(type_slot, bound.binding.user_types)) if bound else []
-
-
-def _written_by(bound: Bound | None) -> list[str]:
-    written = [write.relation for write in bound.binding.writes] if bound else []
-    if bound and any(write.tags for write in bound.binding.writes):
-        written.append(TAGGED)
-    return [*written, THROUGH_VIEWS] if bound and bound.writes_view else written

@@ -86,16 +86,20 @@ def era_of(file: SourceFile) -> str:
     """The innermost file or folder that is dated, versioned or retired, or else the folder of upgrades, if any."""
     if file.dbt_node or file.logged or file.is_fallback or file.options.dbt_project:
         return ""
-    parts = file.relative_path.split("/")
+    folder, _, name = file.relative_path.rpartition("/")
+    if _UPGRADE_SCRIPT.search(name) or _DATED.search(name):
+        return _root(file) + file.relative_path
+    return _root(file) + era if (era := _era_around(folder)) else ""
+
+
+@lru_cache(maxsize=1024)
+def _era_around(folder: str) -> str:
+    parts = folder.split("/")
     for depth in range(len(parts), 0, -1):
-        name, is_folder = parts[depth - 1], depth < len(parts)
+        name = parts[depth - 1]
         words = _words_of(name) - _PLAIN_WORDS
-        if is_folder:
-            is_of_a_time = bool(_RELEASE.fullmatch(name) or (words and words <= _UPGRADE_WORDS | _RETIRED_WORDS))
-        else:
-            is_of_a_time = bool(_UPGRADE_SCRIPT.search(name))
-        if is_of_a_time or _DATED.search(name):
-            return _root(file) + "/".join(parts[:depth]) + "/" * is_folder
+        if _RELEASE.fullmatch(name) or (words and words <= _UPGRADE_WORDS | _RETIRED_WORDS) or _DATED.search(name):
+            return "/".join(parts[:depth]) + "/"
     return ""
 
 
@@ -109,9 +113,14 @@ def _words_of(name: str) -> set[str]:
 
 def sibling_project(path: str, other: str) -> str:
     """The project of the `other` file, if the two are in a folder of projects, or in folders of like layout."""
-    depth = shared_depth(path, other)
-    own, theirs = path.lower().split("/")[:-1], other.lower().split("/")[:-1]
-    if min(len(own), len(theirs)) <= depth:
+    return _sibling_project(path.rpartition("/")[0], other.rpartition("/")[0])
+
+
+@lru_cache(maxsize=4096)
+def _sibling_project(folder: str, other: str) -> str:
+    depth = shared_depth(folder, other)
+    own, theirs = folder.lower().split("/"), other.lower().split("/")
+    if not (folder and other) or min(len(own), len(theirs)) <= depth:
         return ""
     if not _HOLDS_OBJECTS.isdisjoint((own[depth], theirs[depth])):
         return ""

@@ -34,14 +34,17 @@ from headwater.model.statements import (
     Kind,
     Output,
     Rename,
+    Statement,
 )
 from headwater.model.variables import output_stem
 
 _ROW_NAMES = ("new", "old", "inserted", "deleted")
 _NONE: dict[str, Resolution] = {}
 _NO_MATCHES: dict[Key, Match] = {}
+_SOURCE = Kind.SOURCE
+_CASELESS_KINDS = frozenset({Kind.SEED, Kind.SOURCE})
 _NO_NAMES: frozenset[str] = frozenset()
-_NO_FUNCTIONS: dict[Key, Resolution] = {}
+_UNRESOLVED: dict[Key, Resolution] = {}
 _MAY_HAVE_RUN = Reason(Doubt.OTHER_TIME, "its definition may already include this change, or lack an earlier one")
 _altered = lru_cache(maxsize=2048)(altered)
 """Each reader of a table applies the same changes, and a trigger's function may read hundreds of tables."""
@@ -64,6 +67,8 @@ class Links(Struct, frozen=True, gc=False):
     """As in `Environment`."""
     views: tuple[str, ...] = ()
     """Those that may stand in the way of its drop. They are bound first, as its diagnostics look into them."""
+    inputs: tuple[str, ...] = ()
+    """The ids of the definitions whose shapes it needs."""
 
     def matches(self) -> list[Match]:
         found = [*self.tables.values(), *self.functions.values(), *self.routines.values()]
@@ -72,107 +77,153 @@ class Links(Struct, frozen=True, gc=False):
             found += [match for match in others if match]
         return found
 
-    def inputs(self, without_loose: Container[str] = ()) -> list[str]:
-        """The ids of the definitions whose shapes it needs."""
+    def inputs_without(self, loose: Container[str]) -> tuple[str, ...]:
         named = [
             definition.id
             for match in self.matches()
             for definition in match.definitions
-            if not (match.is_loose and definition.id in without_loose)
+            if not (match.is_loose and definition.id in loose)
         ]
-        return [*named, *self.views] if self.views else named
+        return (*named, *self.views)
+
+
+NO_LINKS = Links({}, {}, ())
 
 
 def link(step: Step, context: Context, registry: Registry) -> Links:
-    statement, lookup = step.statement, Lookup(registry, context)
-    written = {target.key for target in statement.targets}
-    tables: dict[Key, Match] = {}
+    statement, effect, lookup = step.statement, step.statement.effect, Lookup(registry, context)
     trigger = _trigger(context.body, lookup, registry) if context.body else None
     if trigger and context.is_void:
         trigger = trigger[0], _at_any_time(trigger[1])
+    tables = _tables(statement, trigger, lookup) if statement.tables else _NO_MATCHES
+    functions, routines = _calls(statement, context, lookup) if statement.functions else (_NO_MATCHES, _NO_MATCHES)
+    created = context.created.id if context.created else ""
+    subject = _known(context.subject) if context.subject else None
+    moves: tuple[tuple[Match, Match | None], ...] = ()
+    cursor_stem = ""
+    if type(effect) is Assign or type(effect) is Invoke:
+        created = assignment_stem(step)
+    elif type(effect) is Create:
+        if context.created and (outside := _defined_outside(context.created, effect.name, lookup)):
+            created, subject = "", outside
+    elif type(effect) is Output and effect.cursor:
+        cursor_stem = assignment_stem(step)
+    elif type(effect) is HandBack and context.body and context.body.owner:
+        created = output_stem(context.body.owner.id)
+    elif type(effect) is Alter:
+        subject = _altered_table(effect, context, lookup)
+    elif type(effect) is Rename and subject is None:
+        moves = _moves(effect, context, lookup)
+    elif type(effect) is Drop or type(effect) is AttachTrigger:
+        lookup.slots.update(dict.fromkeys(slots_of(statement, None)))  # So that references find it.
+    bare_names = _NO_NAMES
+    if get_dialect(context.place.dialect).qualified_globals:
+        lookup.slots[BARE_NAMES], bare_names = None, registry.bare_names()
+    slots = tuple(lookup.slots)
+    row_functions = frozenset(names) if slots and (names := registry.row_functions(slots)) else _NO_NAMES
+    views = tuple(context.views_in_the_way()) if context.removals or context.replaced else ()
+    links = Links(
+        tables,
+        functions,
+        slots,
+        created,
+        subject,
+        moves,
+        trigger,
+        bare_names,
+        row_functions,
+        cursor_stem,
+        routines,
+        views,
+    )
+    return structs.replace(links, inputs=links.inputs_without(())) if slots or subject or views else links
+
+
+def _tables(statement: Statement, trigger: tuple[tuple[str, ...], Match] | None, lookup: Lookup) -> dict[Key, Match]:
+    written = [target.key for target in statement.targets] if statement.targets else ()
+    tables: dict[Key, Match] = {}
     for name in statement.tables:
         key = name.key
         if trigger and len(key) == 1 and key[0] in trigger[0]:
             tables[key] = trigger[1]
         elif key not in tables:
             tables[key] = lookup.table(key, name.text, is_written=key in written)
-    functions = {name.key: match for name in statement.functions if (match := lookup.function(name.key))}
+    return tables
+
+
+def _calls(statement: Statement, context: Context, lookup: Lookup) -> tuple[dict[Key, Match], dict[Key, Match]]:
+    """The `functions` and the `routines` of its links."""
+    functions: dict[Key, Match] = {}
+    routines: dict[Key, Match] = {}
+    for name in statement.functions:
+        sources, every = lookup.called(key := name.key)
+        if sources:
+            functions[key] = sources
+        # A function's result is not known while it is being defined.
+        if every and not (context.created and key[-1] == context.created.key[-1]):
+            routines[key] = every
     if functions:
         functions.update([later for key, match in functions.items() for later in _later_results(key, match, lookup)])
-    routines = {name.key: match for name in statement.functions if (match := lookup.overloads(name.key))}
-    if context.created and routines:  # A function's result is not known while it is being defined.
-        routines = {key: match for key, match in routines.items() if key[-1] != context.created.key[-1]}
-    created = context.created.id if context.created else ""
-    subject = _known(context.subject) if context.subject else None
-    moves: tuple[tuple[Match, Match | None], ...] = ()
-    match effect := statement.effect:
-        case Assign() | Invoke():
-            created = assignment_stem(step)
-        case HandBack() if context.body and context.body.owner:
-            created = output_stem(context.body.owner.id)
-        case Create() if context.created and (outside := _defined_outside(context.created, effect.name, lookup)):
-            created, subject = "", outside
-        case Alter():
-            named = lookup.table(effect.name.key, effect.name.text, is_written=True)
-            is_same = context.subject is not None and context.subject in named.definitions
-            subject = structs.replace(subject, doubt=named.doubt) if subject and is_same else subject or named
-            is_unsure = effect.changes_columns and (context.is_conditional or not context.subject)
-            if (is_unsure or effect.name.last.key in context.unordered) and not subject.doubt:
-                subject = structs.replace(subject, doubt=_MAY_HAVE_RUN)
-        case Rename() if subject is None:
-            moves = _moves(effect, context, lookup)
-        case Drop() | AttachTrigger():
-            lookup.slots.update(dict.fromkeys(slots_of(statement, None)))  # So that references find it.
-    bare_names: frozenset[str] = _NO_NAMES
-    if get_dialect(context.place.dialect).qualified_globals:
-        lookup.slots[BARE_NAMES], bare_names = None, registry.bare_names()
-    row_functions = frozenset([name for slot in lookup.slots for name in registry.row_functions(slot)]) or _NO_NAMES
-    stem = assignment_stem(step) if isinstance(effect, Output) and effect.cursor else ""
-    slots, views = (
-        tuple(lookup.slots),
-        tuple(context.views_in_the_way()) if context.removals or context.replaced else (),
-    )
-    rest = row_functions, stem, routines or _NO_MATCHES, views
-    return Links(tables, functions, slots, created, subject, moves, trigger, bare_names, *rest)
+    return functions or _NO_MATCHES, routines or _NO_MATCHES
 
 
-class Shapes:
+def _altered_table(effect: Alter, context: Context, lookup: Lookup) -> Match:
+    subject, own = lookup.table(effect.name.key, effect.name.text, is_written=True), context.subject
+    if own:
+        subject = Match((own,), "", "", subject.doubt if own in subject.definitions else None)
+    is_unsure = (context.is_conditional or not own) and effect.changes_columns
+    if (is_unsure or effect.name.last.key in context.unordered) and not subject.doubt:
+        return structs.replace(subject, doubt=_MAY_HAVE_RUN)
+    return subject
+
+
+class Shapes(Struct, frozen=True, gc=False):
     """Gives the relations of a match their shapes."""
 
-    def __init__(
-        self, shapes: Mapping[str, Shape], dialect: str, unready: Container[str], given_up: Container[str]
-    ) -> None:
-        self._shapes = shapes
-        self._dialect = dialect
-        self._unready = unready
-        """The definitions in a cycle with the statement. Their shapes cannot be known first."""
-        self._given_up = given_up
+    known: Mapping[str, Shape]
+    dialect: str
+    unready: Container[str]
+    """The definitions in a cycle with the statement. Their shapes cannot be known first."""
+    given_up: Container[str]
+
+    def resolve_all(self, matches: Mapping[Key, Match]) -> dict[Key, Resolution]:
+        return {key: self.resolve(match) for key, match in matches.items()}
 
     def resolve(self, match: Match) -> Resolution:
         definitions = match.definitions
         if match.shards:
             relations = (relation for shard in match.shards for relation in self.resolve(shard).relations)
             return Resolution(tuple(relations), match.doubt, is_union=True)
-        if match.is_loose:
-            definitions = tuple([each for each in definitions if each.id not in self._given_up])
+        if match.is_loose and self.given_up:
+            definitions = tuple([each for each in definitions if each.id not in self.given_up])
         if definitions:
-            return Resolution(tuple([self._relation(each) for each in definitions]), match.doubt)
+            return Resolution(tuple(map(self._relation, definitions)), match.doubt)
         if not match.external_id:
             return Resolution(())
         return Resolution((RelationView(match.external_id, match.external_name, Kind.EXTERNAL, UNKNOWN_SHAPE),))
 
     def _relation(self, definition: Definition) -> RelationView:
-        shape = UNKNOWN_SHAPE if definition.id in self._unready else self._shapes.get(definition.id, UNKNOWN_SHAPE)
+        shape = UNKNOWN_SHAPE if definition.id in self.unready else self.known.get(definition.id, UNKNOWN_SHAPE)
         if definition.alterations:
             shape = _altered(shape, definition.alterations)
-        dialect = definition.place.dialect
-        own, reader = get_dialect(dialect), get_dialect(self._dialect)
-        ignores_case = own.fold is not reader.fold or shape.ignores_case or definition.kind in (Kind.SEED, Kind.SOURCE)
-        # Standard SQL's types are read as the reader's own.
-        has_foreign_types = bool(dialect) and own.type_system != reader.type_system
-        is_listed = definition.is_fallback or definition.kind is Kind.SOURCE
-        facts = ignores_case, definition.parameters, has_foreign_types, is_listed
-        return RelationView(definition.id, definition.name, definition.kind, shape, *facts)
+        dialect, kind = definition.place.dialect, definition.kind
+        ignores_case, has_foreign_types = shape.ignores_case or kind in _CASELESS_KINDS, False
+        if dialect != self.dialect:
+            own, reader = get_dialect(dialect), get_dialect(self.dialect)
+            ignores_case |= own.fold is not reader.fold
+            # Standard SQL's types are read as the reader's own.
+            has_foreign_types = bool(dialect) and own.type_system != reader.type_system
+        is_listed = definition.is_fallback or kind is _SOURCE
+        return RelationView(
+            definition.id,
+            definition.name,
+            kind,
+            shape,
+            ignores_case,
+            definition.parameters,
+            has_foreign_types,
+            is_listed,
+        )
 
 
 def environment_of(links: Links, context: Context, file: SourceFile, shapes: Shapes, registry: Registry) -> Environment:
@@ -180,13 +231,15 @@ def environment_of(links: Links, context: Context, file: SourceFile, shapes: Sha
     return Environment(
         file.dialect,
         file.options,
-        {key: resolve(match) for key, match in links.tables.items()},
-        {key: resolve(match) for key, match in links.functions.items()} or _NO_FUNCTIONS,
+        shapes.resolve_all(links.tables) if links.tables else _UNRESOLVED,
+        shapes.resolve_all(links.functions) if links.functions else _UNRESOLVED,
         context.variables,
         dict.fromkeys(links.trigger[0], resolve(links.trigger[1])) if links.trigger else _NONE,
         links.created,
         resolve(links.subject) if links.subject else None,
-        tuple([(resolve(source), resolve(target) if target else None) for source, target in links.moves]),
+        tuple([(resolve(source), resolve(target) if target else None) for source, target in links.moves])
+        if links.moves
+        else (),
         file.dbt_node,
         context.body is not None,
         links.bare_names,
@@ -196,7 +249,7 @@ def environment_of(links: Links, context: Context, file: SourceFile, shapes: Sha
         links.cursor_stem,
         registry.extensions.of(file.dialect),
         registry.extensions.user_types,
-        {key: resolve(match) for key, match in links.routines.items()} or _NO_FUNCTIONS,
+        shapes.resolve_all(links.routines) if links.routines else _UNRESOLVED,
     )
 
 

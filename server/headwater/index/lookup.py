@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 from msgspec import Struct, structs
 
@@ -22,15 +23,17 @@ from headwater.index.definitions import (
     retypings,
     routine_slot,
 )
-from headwater.index.doubts import doubt_about, runs_before
+from headwater.index.doubts import doubt_about, given_away, runs_before
 from headwater.index.effects import is_private_name, qualified_name, takes_new_types
 from headwater.index.matching import Ranked
-from headwater.index.registry import Registry
+from headwater.index.namesakes import folders_around, states_schema
+from headwater.index.registry import FEW_NAMESAKES, Registry
 from headwater.model.names import LOOKML_SCHEMA, REF_SCHEMA, RESULT_PREFIX, Key
 from headwater.model.problems import Doubt, Reason
-from headwater.model.statements import Kind
+from headwater.model.statements import Handover, Kind
 
 EXTERNAL_PREFIX = "external:"
+_QUERY, _TRIGGER = Kind.QUERY, Kind.TRIGGER
 _MODULES = VIEW_KINDS | ROUTINE_KINDS
 
 
@@ -58,7 +61,7 @@ class Lookup:
         """The slots that were searched, misses included."""
 
     def table(self, key: Key, text: str, *, is_written: bool = False) -> Match:
-        context, slot = self._context, key[-1]
+        context, registry, slot = self._context, self._registry, key[-1]
         self.slots[slot] = None
         local = context.local.get(slot, ())
         if slot.startswith(RESULT_PREFIX):
@@ -70,31 +73,56 @@ class Lookup:
             return Match(found, EXTERNAL_PREFIX + ".".join(key), text)
         if len(key) == 1 and get_dialect(context.place.dialect).own_schema_first:
             key = self._in_own_schema(slot, local) or key
-        ranked = self._ranked(key, local, is_written)
-        is_settled = any(rank <= matching.FIRST_ON_PATH and _surely_exists(each) for rank, each in ranked)
-        if not is_settled and not is_private_name(key):
-            seen = {each.id for each in local}
-            ranked += self._ranked(key, [d for d in self._registry.named(slot) if d.id not in seen], is_written)
-        if not ranked and len(key) == 1 and (lent := self._lent(slot)):
+        ranked = self._ranked(key, local, is_written) if local else []
+        if not (ranked and _is_settled(ranked)) and registry.has(slot) and not is_private_name(key):
+            ranked = self._with_public(key, slot, ranked, is_written)
+        if not ranked:
+            return self._undefined(key, text)
+        best, created = self._best(ranked, local), context.created
+        rank, first = best[0]
+        is_weak = rank > matching.SAME_SCHEMA and all(each > matching.SAME_SCHEMA for each, _ in best)
+        if is_weak and (stored := self._stored(key, text, has_rival=True)):
+            return stored
+        definitions = (first,) if len(best) == 1 else tuple([each for _, each in best])
+        if context.patches or registry.has_entries(Patch, slot):
+            fixed = () if created and created.follows_source else local
+            definitions = tuple([each if each in fixed else self._patched(each, key) for each in definitions])
+            if created and registry.patches(slot) and takes_new_types(created):
+                definitions = tuple([self._retyped_later(each, each in fixed) for each in definitions])
+        doubt = doubt_about(key, text, best, ranked, context, registry)
+        if doubt is None and registry.has_entries(Handover, slot) and first.kind is Kind.TABLE:
+            doubt = given_away(first, registry)
+        if rank < matching.SAME_SCHEMA:
+            return Match(definitions, "", "", doubt)
+        return Match(definitions, *self._external(key, text), doubt, is_loose=True)
+
+    def _with_public(self, key: Key, slot: str, own: list[Ranked], is_written: bool) -> list[Ranked]:
+        """Adds those of all timelines. Of very many, it leaves out those that can neither win nor be rivals."""
+        local, namesakes = self._context.local.get(slot, ()), self._registry.namesakes(slot)
+        if namesakes is None:
+            return own + self._ranked(key, _without(self._registry.named(slot), local), is_written)
+        if (
+            states_schema(key)
+            and len(few := list(islice(namesakes.in_schema(key[-2]), FEW_NAMESAKES + 1))) <= FEW_NAMESAKES
+        ):
+            return own + self._ranked(key, _without(few, local), is_written)
+        for folder in folders_around(self._context.place):
+            candidates = namesakes.within(folder) + (
+                namesakes.samples(key, self._context.place, folder) if folder else []
+            )
+            ranked = own + self._ranked(key, _without(candidates, local), is_written)
+            if all(each.place.path.startswith(folder) for _, each in self._best(ranked, local)):
+                break
+        return ranked
+
+    def _undefined(self, key: Key, text: str) -> Match:
+        if len(key) == 1 and (lent := self._lent(key[0])):
             return Match(lent, "", "", Reason(Doubt.OTHER_TABLE, "it is made by whatever calls this routine"))
-        if not ranked and "*" in slot and (shards := tuple(self._shards(key, text))):
+        if "*" in key[-1] and (shards := tuple(self._shards(key, text))):
             reason = Reason(Doubt.OTHER_TABLE, f'"{text}" may also match tables that no file defines')
             defined = tuple([each for shard in shards for each in shard.definitions])
             return Match(defined, *self._external(key, text), reason, any(s.is_loose for s in shards), shards)
-        best = ranked if len(ranked) < 2 else self._best(ranked, local)
-        if all(rank > matching.SAME_SCHEMA for rank, _ in best) and (stored := self._stored(key, text, bool(best))):
-            return stored
-        fixed = () if context.created and context.created.follows_source else local
-        definitions = tuple([each if each in fixed else self._patched(each, key) for _, each in best])
-        if context.created and self._registry.patches(slot) and takes_new_types(context.created):
-            definitions = tuple([self._retyped_later(each, each in fixed) for each in definitions])
-        is_loose = bool(best) and best[0][0] >= matching.SAME_SCHEMA
-        doubt = doubt_about(key, text, best, ranked, context, self._registry) if best else None
-        if best and doubt is None and best[0][1].kind is Kind.TABLE:
-            doubt = self._given_away(best[0][1])
-        if definitions and not is_loose:
-            return Match(definitions, "", "", doubt)
-        return Match(definitions, *self._external(key, text), doubt, is_loose)
+        return self._stored(key, text, has_rival=False) or Match((), *self._external(key, text))
 
     def _stored(self, key: Key, text: str, has_rival: bool) -> Match | None:
         """The dbt nodes that have a name in the warehouse. Without its schema, the name is a guess."""
@@ -125,15 +153,14 @@ class Lookup:
     def _lent(self, slot: str) -> tuple[Definition, ...]:
         """The temporary tables that the callers of the routine around the statement have made."""
         owner = self._context.body.owner if self._context.body else None
-        loans = self._registry.loans(slot) if owner else []
+        if not (owner and (loans := self._registry.loans(slot))):
+            return ()
 
         def called(key: Key) -> list[Key]:
             return [callee for routine in self.routines(key) for callee in routine.calls]
 
         def leads_here(first: Key) -> bool:
-            return any(
-                owner and each.id == owner.id for key in reachable([first], called) for each in self.routines(key)
-            )
+            return any(each.id == owner.id for key in reachable([first], called) for each in self.routines(key))
 
         keys = set(filter(leads_here, {loan.routine for loan in loans}))
         tables = sorted(
@@ -141,50 +168,27 @@ class Lookup:
         )
         return tuple({table.id: table for table in tables}.values())
 
-    def _given_away(self, table: Definition) -> Reason | None:
-        """The doubt about a table whose name is given to SQL that adds columns to any table."""
-        handovers = self._registry.handovers(table.slot)
-        callees = reachable(sorted({name for each in handovers for name in each.callees}), self._callees_of)
-        helpers = [
-            each for name in callees for each in self._called(name) if each.handover and each.handover.added_columns
-        ]
-        added = {
-            key for each in (*handovers, *(each.handover for each in helpers)) if each for key in each.added_columns
-        }
-        if not added:
-            return None
-        taker = f'"{helpers[0].name}"' if helpers else "dynamic SQL"
-        text = f'"{table.name}" may be given to {taker}, which adds columns'
-        return Reason(Doubt.MORE_COLUMNS, text, () if "" in added else tuple(sorted(added)))
-
-    def _called(self, name: str) -> list[Definition]:
-        self.slots[routine_slot(name)] = None
-        return self._registry.helpers(routine_slot(name))
-
-    def _callees_of(self, name: str) -> list[str]:
-        return [callee for each in self._called(name) if each.handover for callee in each.handover.callees]
-
     def _models(self, key: Key) -> tuple[Definition, ...]:
         """What a `ref` means. Within a project, a node that is enabled hides those that are not."""
         nodes = [each for each in self._registry.named(key[-1]) if each.kind in DBT_KINDS]
         if key[0] != REF_SCHEMA:
             nodes = [each for each in nodes if each.dbt_project == key[0].lower()]
-        builders = {each.dbt_project for each in nodes if not each.is_disabled}
-        ranked = [(0, each) for each in nodes if not (each.is_disabled and each.dbt_project in builders)]
+        if len(nodes) > 1:
+            builders = {each.dbt_project for each in nodes if not each.is_disabled}
+            ranked = [(0, each) for each in nodes if not (each.is_disabled and each.dbt_project in builders)]
+            nodes = [each for _, each in _nearest(ranked, self._context.place)]
         # A model's own file may meet it before or after any of its hooks.
-        local = {each.id: each for each in self._context.local.get(key[-1], ())}
-        found = (each for _, each in _nearest(ranked, self._context.place))
-        return tuple([self._patched(with_later_changes(each, local.get(each.id, each)), key) for each in found])
+        for own in self._context.local.get(key[-1], ()):
+            nodes = [with_later_changes(each, own) if each.id == own.id else each for each in nodes]
+        return tuple([self._patched(each, key) for each in nodes])
 
-    def function(self, key: Key) -> Match | None:
-        """The routines of that name that are sources."""
-        best = [each for each in self.routines(key) if self._reads_relations(each)]
-        return Match(tuple(best), "", "") if best else None
-
-    def overloads(self, key: Key) -> Match | None:
-        """All the functions of that name, where any is no source."""
-        found = self.routines(key)
-        return None if all(map(self._reads_relations, found)) else Match(tuple(found), "", "")
+    def called(self, key: Key) -> tuple[Match | None, Match | None]:
+        """The routines of that name that are sources, and all of them if any is none."""
+        if not (found := self.routines(key)):
+            return None, None
+        sources = [each for each in found if self._reads_relations(each)]
+        every = Match(tuple(found), "", "") if len(sources) < len(found) else None
+        return Match(tuple(sources), "", "") if sources else None, every
 
     def routines(self, key: Key) -> list[Definition]:
         slot = routine_slot(key[-1])
@@ -192,9 +196,7 @@ class Lookup:
         local = self._context.local.get(slot, ())
         if not local and not self._registry.has(slot):
             return []
-        seen = {each.id for each in local}
-        candidates = [*local, *(each for each in self._registry.named(slot) if each.id not in seen)]
-        ranked = self._ranked(key, [each for each in candidates if each.kind is not Kind.TRIGGER], False)
+        ranked = self._with_public(key, slot, self._ranked(key, local, False), False)
         return [each for _, each in self._best(ranked, local)]
 
     def _in_own_schema(self, slot: str, local: Sequence[Definition]) -> Key | None:
@@ -204,7 +206,9 @@ class Lookup:
         if owner is None or owner.kind not in _MODULES or len(owner.key) < 2 or any(each.is_private for each in local):
             return None
         key = (*owner.key[:-1], slot)
-        found = (each for each in (*local, *self._registry.named(slot)) if each.kind is not Kind.QUERY)
+        namesakes = self._registry.namesakes(slot)
+        public = namesakes.in_schema(key[-2]) if namesakes else self._registry.named(slot)
+        found = (each for each in chain(local, public) if each.kind is not Kind.QUERY)
         is_there = any(each.key[-2:] == key[-2:] and not each.is_dropped for each in found)
         return key if is_there and owner.slot != slot else None
 
@@ -217,7 +221,7 @@ class Lookup:
             seen.update(current.calls)
         return False
 
-    def _ranked(self, key: Key, candidates: Sequence[Definition], is_written: bool) -> list[Ranked]:
+    def _ranked(self, key: Key, candidates: Iterable[Definition], is_written: bool) -> list[Ranked]:
         place, created = self._context.place, self._context.created
         ranked = []
         for definition in candidates:
@@ -226,11 +230,13 @@ class Lookup:
                 continue
             if rank == matching.OFF_THE_PATH and place.is_logged:
                 continue
-            if definition.is_implied and self.declarations(definition):
+            if definition.is_implied and self._declared(definition):
                 continue
             if len(key) > len(definition.key) and self._registry.loads_namesake(key):
                 continue
-            if definition.kind is Kind.QUERY:
+            if definition.kind is _TRIGGER:
+                continue
+            if definition.kind is _QUERY:
                 if rank != matching.BY_FOLDERS and (is_written or definition.place.path == place.path):
                     continue
             elif created and created.id == definition.id and not _reads_itself(rank, created):
@@ -240,7 +246,11 @@ class Lookup:
         return ranked
 
     def declarations(self, implied: Definition) -> tuple[Definition, ...]:
-        """The definitions that a history table has in other files. One that is nearer to a namesake is that one's."""
+        """The definitions that a history table has in other files."""
+        return tuple(map(self.final_state, self._declared(implied)))
+
+    def _declared(self, implied: Definition) -> list[Definition]:
+        """One that is nearer to a namesake is that one's."""
         self.slots[implied.slot] = None
         key = matching.without_default_schema(implied.key, implied.place)
         named = self._registry.named(implied.slot)
@@ -253,7 +263,7 @@ class Lookup:
             if implied.place.path.startswith(each.test_folder)
             if any(rival.id == implied.id for _, rival in _nearest(rivals, each.place))
         ]
-        return tuple([self.final_state(each) for _, each in _nearest(own, implied.place)])
+        return [each for _, each in _nearest(own, implied.place)]
 
     def _means_predecessor(self, table: Definition, is_written: bool) -> bool:
         """Whether the statement reads a table that its file later replaces. One that only writes to it does not."""
@@ -267,6 +277,8 @@ class Lookup:
         return place.timeline != definition.place.timeline and place.path.startswith(definition.edition)
 
     def _best(self, ranked: list[Ranked], local: Sequence[Definition]) -> list[Ranked]:
+        if len(ranked) < 2:
+            return ranked
         place, created = self._context.place, self._context.created
 
         def is_defined_later(definition: Definition) -> bool:
@@ -293,15 +305,15 @@ class Lookup:
         """A definition with the changes that other timelines make to it, and then those of this one so far."""
         place, slot = self._context.place, key[-1]
         alterations: list[Alteration] = []
-        for patch in self._registry.patches(slot):
+        for patch in self._patches_of(definition, slot):
             is_own = patch.place.timeline == place.timeline and not patch.is_in_routine
             is_seen = place.path.startswith(patch.test_folder) or definition.place.path.startswith(patch.test_folder)
-            if not is_own and is_seen and self._applies(patch, definition):
+            if not is_own and is_seen:
                 # Only migrations say in which order things happen.
                 is_ordered = patch.place.is_migration and not patch.is_in_routine
                 alterations += [(change, is_sure and is_ordered) for change, is_sure in patch.alterations]
         for patch in self._context.patches.get(slot, ()):
-            if self._applies(patch, definition):
+            if _may_follow(patch, definition) and definition.id in _subjects(self._registry, patch):
                 alterations += patch.alterations
         if not alterations:
             return definition
@@ -312,22 +324,22 @@ class Lookup:
         place, seen = self._context.place, self._context.patches.get(table.slot, ())
         later = retypings(
             alteration
-            for patch in self._registry.patches(table.slot)
+            for patch in self._patches_of(table, table.slot)
             if (is_local or patch.place.timeline == place.timeline) and patch not in seen
-            if place.path.startswith(patch.test_folder) and self._applies(patch, table)
+            if place.path.startswith(patch.test_folder)
             for alteration in patch.alterations
         )
         return structs.replace(table, alterations=(*table.alterations, *later)) if later else table
 
-    def _applies(self, patch: Patch, definition: Definition) -> bool:
-        if patch.place.timeline == definition.place.timeline and not patch.is_in_routine:
-            return False  # It comes before the definition.
-        subjects = self._registry.subjects(patch.key[-1])
-        if (found := subjects.get((patch.key, patch.place))) is None:
-            lookup = Lookup(self._registry, Context(patch.place, {}, {}, {}))
-            ranked = lookup._ranked(patch.key, self._registry.named(patch.key[-1]), is_written=True)
-            found = subjects[patch.key, patch.place] = {each.id for _, each in lookup._best(ranked, ())}
-        return definition.id in found
+    def _patches_of(self, definition: Definition, slot: str) -> Sequence[Patch]:
+        if not self._registry.has_entries(Patch, slot):
+            return ()
+        patches = self._registry.of_slot(_patches_by_subject, slot).get(definition.id, ())
+        return [patch for patch in patches if _may_follow(patch, definition)]
+
+    def targets(self, key: Key) -> set[str]:
+        """The ids of the public definitions that a write to a name may mean."""
+        return {each.id for _, each in self._best(self._with_public(key, key[-1], [], is_written=True), ())}
 
     def final_state(self, definition: Definition) -> Definition:
         """A definition as a reader from outside every timeline sees it."""
@@ -339,12 +351,50 @@ class Lookup:
             return f"{EXTERNAL_PREFIX}{place.path}#{key[-1]}", text
         if len(place.search_path) < 2:
             text, key = qualified_name(text, key, place)
-        if not self._registry.loads_namesake(key) and (len(key) > 1 or not (place.search_path or place.is_logged)):
+        is_open = len(key) > 1 or not (place.search_path or place.is_logged)
+        if is_open and (loads := self._registry.loaded(key[-1])) and not self._registry.loads_namesake(key):
             # A table that is loaded as `sales.orders` may be read as `db.sales.orders`, or as `orders`.
-            loaded = [other for other in self._registry.loaded(key[-1]) if len(other) > 1 or other == key]
+            loaded = [other for other in loads if len(other) > 1 or other == key]
             alike = [other for other in loaded if other[-len(key) :] == key or key[-len(other) :] == other]
             key = alike[0] if len(alike) == 1 else key
         return EXTERNAL_PREFIX + ".".join(matching.without_default_schema(key, place)), text
+
+
+def _patches_by_subject(registry: Registry, slot: str) -> dict[str, list[Patch]]:
+    found: dict[str, list[Patch]] = {}
+    for patch in registry.patches(slot):
+        for relation in _subjects(registry, patch):
+            found.setdefault(relation, []).append(patch)
+    return found
+
+
+def _subjects(registry: Registry, patch: Patch) -> set[str]:
+    """The ids of the definitions that its name means."""
+    known = registry.of_slot(_known_subjects, patch.key[-1])
+    if (found := known.get((patch.key, patch.place))) is None:
+        found = known[patch.key, patch.place] = Lookup(registry, Context(patch.place, {}, {}, {})).targets(patch.key)
+    return found
+
+
+def _known_subjects(registry: Registry, slot: str) -> dict[tuple[Key, Place], set[str]]:
+    return {}
+
+
+def _may_follow(patch: Patch, definition: Definition) -> bool:
+    """One of the definition's own timeline comes before it."""
+    return patch.is_in_routine or patch.place.timeline != definition.place.timeline
+
+
+def _without(definitions: list[Definition], local: Sequence[Definition]) -> list[Definition]:
+    if not local:
+        return definitions
+    seen = {each.id for each in local}
+    return [each for each in definitions if each.id not in seen]
+
+
+def _is_settled(own: list[Ranked]) -> bool:
+    """Whether the statement's timeline has surely made the relation that it names."""
+    return any(rank <= matching.FIRST_ON_PATH and _surely_exists(each) for rank, each in own)
 
 
 def _is_shard(definition: Definition, match: Match) -> bool:

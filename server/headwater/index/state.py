@@ -11,17 +11,17 @@ from headwater.base.source_map import Origin
 from headwater.binder.bind import bind
 from headwater.binder.statements.alterations import altered
 from headwater.binder.trace import Trace
-from headwater.index.cycles import CycleMember
+from headwater.index.cycles import NOT_IN_CYCLE, CycleMember
 from headwater.index.definitions import Context, Definition, Place
 from headwater.index.links import Links, Shapes, environment_of, link
-from headwater.index.lookup import Lookup
+from headwater.index.lookup import EXTERNAL_PREFIX, Lookup
 from headwater.index.multimap import MultiMap
 from headwater.index.registry import Registry
 from headwater.index.scripts import Script, Step
 from headwater.model.bindings import Binding, Environment
-from headwater.model.files import Location, Logged, SourceFile
+from headwater.model.files import BindOptions, Location, Logged, SourceFile
 from headwater.model.shapes import Shape
-from headwater.model.statements import Statement
+from headwater.model.statements import Alter, Kind, Statement
 
 THROUGH_VIEWS = "\0views"
 """Its writers are the steps that write any view or synonym."""
@@ -38,6 +38,51 @@ class Bound(Struct, frozen=True, gc=False):
     lacking: tuple[str, ...] = ()
     """The slots of the relations in which it misses something."""
     writes_view: bool = False
+    is_notable: bool = True
+    """False if it surely has no diagnostic, whatever else the workspace holds."""
+
+    def written(self) -> list[str]:
+        """What it is filed under as a writer."""
+        keys = [THROUGH_VIEWS] if self.writes_view else []
+        for write in self.binding.writes:
+            keys += (write.relation, TAGGED) if write.tags else (write.relation,)
+        return keys
+
+
+UNBOUND = Bound(Environment("", BindOptions(), {}, {}, {}, {}), Binding(None, (), (), (), (), {}), NOT_IN_CYCLE, False)
+
+
+def bound_of(
+    statement: Statement,
+    context: Context,
+    environment: Environment,
+    binding: Binding,
+    cycle_member: CycleMember,
+    registry: Registry,
+) -> Bound:
+    names_unknown_table = writes_view = False
+    for relation in binding.relations:
+        names_unknown_table |= relation.startswith(EXTERNAL_PREFIX)
+    for target in statement.targets:
+        for each in environment.tables[target.key].relations:
+            writes_view |= each.kind is Kind.VIEW
+    lacking = _lacking(binding, registry) if binding.problems else ()
+    is_notable = bool(
+        names_unknown_table
+        or statement.problems
+        or statement.functions
+        or binding.problems
+        or cycle_member.problem
+        or context.removals
+        or context.replaced
+        or (type(statement.effect) is Alter and statement.effect.changes_columns)
+    )
+    return Bound(environment, binding, cycle_member, names_unknown_table, lacking, writes_view, is_notable)
+
+
+def _lacking(binding: Binding, registry: Registry) -> tuple[str, ...]:
+    relations = (relation for problem in binding.problems if problem.lack for relation in problem.related)
+    return tuple({definition.slot: None for definition in filter(None, map(registry.definitions.get, relations))})
 
 
 class IndexState:
@@ -85,6 +130,11 @@ class IndexState:
 
     def bound(self, step: Step) -> Bound | None:
         return self._bound.get(step)
+
+    def notable_steps(self, path: str) -> list[Step]:
+        """Those of a file that may have a diagnostic, in the order of the text."""
+        script, bound = self._scripts.get(path), self._bound
+        return [step for step in script.offsets if bound.get(step, UNBOUND).is_notable] if script else []
 
     def users(self, relation: str) -> Collection[Step]:
         """The steps that name a relation, in any way."""

@@ -20,7 +20,9 @@ def run_timeline(name: str, scripts: Sequence[Script]) -> Work[Timeline]:
     timeline, is_series = Timeline(), len(scripts) > 1
     catalog = Catalog(timeline)
     for turn in (yield from layout.turns(scripts)):
-        walk, routines = ScriptWalk(catalog, name, turn), {}
+        # A lone statement can remove no view.
+        follows_views = is_series or len(turn.script.offsets) > 1
+        walk, routines = ScriptWalk(catalog, name, turn, follows_views=follows_views), {}
         walk.start()
         for number in range(len(turn.script.steps)):
             if deferred := (yield from walk.chunk(number)):

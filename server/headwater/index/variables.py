@@ -57,7 +57,8 @@ class Variables(Struct, frozen=True, gc=False):
                 shared = {**shared, key: shared_id(package, key)}
                 values[key] = (shared[key],)
             earlier = () if overwrites and len(target.parts) == 1 else values.get(key, ())
-            values[key] = _any_of((*earlier, assignment_id(assignment_stem(step), key)), key, joins)
+            own = (assignment_id(assignment_stem(step), key),)
+            values[key] = _any_of(earlier + own, key, joins) if earlier else own
         return Variables(values, shared)
 
     def in_session(self, targets: Iterable[TableName]) -> Variables:
@@ -68,6 +69,8 @@ class Variables(Struct, frozen=True, gc=False):
 
     def after_others_ran(self) -> Variables:
         """Any routine may have set the variables that it sees."""
+        if not self.shared:
+            return self
         changed = {key: (*self.values[key], id_) for key, id_ in self.shared.items() if id_ not in self.values[key]}
         return structs.replace(self, values={**self.values, **changed}) if changed else self
 

@@ -74,7 +74,7 @@ Session = tuple[Place, Variables]
 class ScriptWalk:
     """Its parts run in this order: `start`, each `chunk`, `end`, the `routines` of each chunk, and `other_steps`."""
 
-    def __init__(self, catalog: Catalog, timeline: str, turn: Turn) -> None:
+    def __init__(self, catalog: Catalog, timeline: str, turn: Turn, *, follows_views: bool = True) -> None:
         script, file = turn.script, turn.script.file
         place = Place(file.path, timeline, file.dialect, era=layout.era_of(file), is_program=file.options.is_program)
         self.first_session: Session = place, NO_VARIABLES
@@ -92,7 +92,9 @@ class ScriptWalk:
         self._later: list[Deferred] = []
         self._results = Results() if scans_results(script) else None
         self._transactions: Transactions | None = None
-        self._removals = Removals(self._effects, script, is_tied=turn.is_tied) if rules.drops_take_views else None
+        self._removals = (
+            Removals(self._effects, script, is_tied=turn.is_tied) if follows_views and rules.drops_take_views else None
+        )
 
     @property
     def session(self) -> Session:
@@ -230,25 +232,24 @@ class ScriptWalk:
         )
 
     def _assign(self, step: Step, *, is_sure: bool) -> None:
-        effect, targets, maybe = step.statement.effect, list[TableName](), list[TableName]()
-        effect = effect.cursor if isinstance(effect, Output) else effect
-        if isinstance(effect, Assign):
-            (targets if is_sure and not effect.keeps_value else maybe).extend(effect.targets)
-        elif isinstance(effect, Invoke):
+        effect = step.statement.effect
+        effect = effect.cursor if type(effect) is Output else effect
+        if type(effect) is Assign:
+            self._set(step, effect.targets, overwrites=is_sure and not effect.keeps_value)
+        elif type(effect) is Invoke:
             self._variables = self._variables.after_others_ran()
-            for receiver in effect.receivers:
-                if (is_set := self._is_set(effect, receiver)) is not False:
-                    (targets if is_sure and is_set else maybe).append(receiver.variable)
-        for names, overwrites in ((targets, True), (maybe, False)):
-            # `a.b`, where `a` is no variable, is one of another package.
-            own = [
-                n
-                for n in names
-                if len(n.parts) == 1 or n.parts[0].key in self._variables.values or not self._rules.qualified_globals
-            ]
-            if own:
-                self._variables = self._variables.assigned(step, own, self._package, self._joins, overwrites=overwrites)
-                self._variables = self._variables.in_session(own) if self._rules.session_variables else self._variables
+            if effect.receivers:
+                answers = [(each.variable, self._is_set(effect, each)) for each in effect.receivers]
+                self._set(step, [name for name, is_set in answers if is_sure and is_set], overwrites=True)
+                maybe = [name for name, is_set in answers if is_set is None or (is_set and not is_sure)]
+                self._set(step, maybe, overwrites=False)
+
+    def _set(self, step: Step, names: Sequence[TableName], *, overwrites: bool) -> None:
+        if self._rules.qualified_globals:  # `a.b`, where `a` is no variable, is one of another package.
+            names = [each for each in names if len(each.parts) == 1 or each.parts[0].key in self._variables.values]
+        if names:
+            variables = self._variables.assigned(step, names, self._package, self._joins, overwrites=overwrites)
+            self._variables = variables.in_session(names) if self._rules.session_variables else variables
 
     def _is_set(self, call: Invoke, receiver: Receiver) -> bool | None:
         """Whether a call sets one of its arguments. None where only another file can tell."""

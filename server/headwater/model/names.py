@@ -71,12 +71,14 @@ class TableName(Struct, frozen=True, array_like=True, gc=False):
     @property
     def key(self) -> Key:
         parts = self.parts
-        if len(parts) == 1:  # Most names are short, and this is asked very often.
+        if len(parts) == 1:
             return (parts[0].key,)
         return (parts[0].key, parts[1].key) if len(parts) == 2 else tuple([part.key for part in parts])
 
     @property
     def text(self) -> str:
+        if len(self.parts) == 1 and self.parts[0].key != REF_SCHEMA:
+            return self.parts[0].text
         if len(self.parts) == 3 and self.parts[0].key == LOOKML_SCHEMA:
             role = self.parts[1].key.partition("_")[0]
             return LOOKML_PREFIX + self.last.text + ("" if role == "view" else f"#{role}")
@@ -98,7 +100,7 @@ def is_lookml_view(key: Key) -> bool:
 
 def is_placeholder(text: str) -> bool:
     """Whether a name is nothing but a placeholder, in any of the styles that are read."""
-    return _ONLY_PLACEHOLDER.fullmatch(text) is not None
+    return not text.isidentifier() and _ONLY_PLACEHOLDER.fullmatch(text) is not None
 
 
 def has_placeholder(text: str) -> bool:
