@@ -28,7 +28,8 @@ RARE = [
     "DROP FUNCTION g CASCADE",
     "DROP VIEW {t}",
     "SELECT tidy_up()",
-    "CREATE FUNCTION tidy_up() RETURNS void LANGUAGE plpgsql AS $$ BEGIN DROP VIEW {t}; ALTER TABLE {u} ADD w int; END $$",
+    "CREATE FUNCTION tidy_up() RETURNS void LANGUAGE plpgsql AS $$ BEGIN"
+    " DROP VIEW {t}; ALTER TABLE {u} ADD w int; END $$",
     "DO $$ BEGIN EXECUTE 'DROP VIEW ' || current_user; END $$",
     "INSERT INTO mart.ta SELECT {c} FROM ta",
     "CREATE INDEX ON {t} ({c})",
@@ -126,6 +127,12 @@ def test_an_edit_to_an_old_migration_reaches_only_those_that_name_its_table(monk
     files |= {f"m/{100 + n}_add.sql": f"ALTER TABLE t{n} ADD b int;" for n in range(60)}
     text = "CREATE TABLE t0 (id int);\nALTER TABLE t0 ADD a int;"
     assert work_of_edit(files, "m/0_make.sql", text, monkeypatch) == (2, 2)
+
+
+def test_a_new_column_does_not_reach_the_earlier_migrations_that_read_its_table(monkeypatch):
+    files = {f"m/{n}_view.sql": f"CREATE VIEW v{n} AS SELECT id FROM t;" for n in range(1, 120)}
+    files |= {"m/0_make.sql": "CREATE TABLE t (id int);", "m/200_add.sql": ""}
+    assert work_of_edit(files, "m/200_add.sql", "ALTER TABLE t ADD a int;", monkeypatch) == (1, 2)
 
 
 def test_a_long_script_pauses_on_its_way():

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import ChainMap
 from collections.abc import Container
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from msgspec import Struct, field, structs
 
@@ -18,6 +19,8 @@ from headwater.model.names import REF_SCHEMA, Key
 from headwater.model.statements import Kind, PossibleGain, RenameType
 
 Slots = dict[str, tuple[Definition, ...]]
+_Value = TypeVar("_Value")
+_LARGE_TABLE = 1000
 
 
 class Savepoint(NamedTuple):
@@ -78,7 +81,7 @@ class Catalog:
         Of its changes, only new definitions last.
         """
         inner = Catalog(self.timeline, self.notes)
-        inner.slots, inner.patches = self.slots.copy(), self.patches.copy()
+        inner.slots, inner.patches = _overlay(self.slots), _overlay(self.patches)
         for slot, earlier in when_defined.items():
             if earlier is not (later := self.slots.get(slot, ())):
                 inner.slots[slot] = _at_either_time(earlier, later)
@@ -230,6 +233,12 @@ class Catalog:
             self.outlived[definition.id] = {each.id: len(each.alterations) for each in tables}
         home = definition.edition if definition.edition != edition else ""
         self.put(structs.replace(definition, is_dropped=True, edition=home), definition)
+
+
+def _overlay(table: dict[str, _Value]) -> dict[str, _Value]:
+    """A copy that is valid while the table does not change. Each routine of a large dump takes one."""
+    is_small = type(table) is dict and len(table) < _LARGE_TABLE
+    return table.copy() if is_small else cast(dict[str, _Value], ChainMap({}, table))
 
 
 def _at_either_time(earlier: tuple[Definition, ...], later: tuple[Definition, ...]) -> tuple[Definition, ...]:

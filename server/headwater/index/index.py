@@ -222,9 +222,15 @@ class Index(IndexState):
     def _run_timeline(self, name: str) -> Iterator[None]:
         """It takes the scripts as they are at its start. An update in the meantime makes the timeline stale again."""
         old, new = yield from self._outcomes(name, [self._scripts[path] for path in self._members.get(name)])
-        for slot in (yield from self._registry.replace(name, old, new)):
-            self._changed_names.add(slot)
-            if lookers := list(self._links) if slot == EXTENSIONS else self._lookers.get(slot):
+        touched, altered = yield from self._registry.replace(name, old, new)
+        for slot in touched:
+            lookers = list(self._links) if slot == EXTENSIONS else self._lookers.get(slot)
+            if slot in altered and not self.policies:  # What they forbid depends on the columns that last.
+                self._changed_lacks.add(slot)
+                lookers = [step for step in lookers if slot not in self._links[step].own_slots]
+            else:
+                self._changed_names.add(slot)
+            if lookers:
                 self._unlink(lookers)
             if users := self._type_users.get(slot):
                 self._stale.update(dict.fromkeys(users))

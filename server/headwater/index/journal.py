@@ -7,7 +7,6 @@ which gives a task the values as they were at its position. It knows no SQL.
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right, insort
-from collections import ChainMap
 from collections.abc import Callable, Collection, Generator, Hashable, Iterable, Iterator, MutableMapping
 from heapq import heappop, heappush
 from typing import Any
@@ -213,10 +212,6 @@ class _Mapping(_History, MutableMapping[Any, Any]):
 
     def __len__(self) -> int:
         return len(self.items())
-
-    def copy(self) -> ChainMap[Any, Any]:
-        """It reads only the keys that it is asked for, and so is valid only while this does not change."""
-        return ChainMap({}, self)
 
 
 class _Groups(_History):

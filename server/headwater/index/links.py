@@ -67,6 +67,8 @@ class Links(Struct, frozen=True, gc=False):
     """As in `Environment`."""
     views: tuple[str, ...] = ()
     """Those that may stand in the way of its drop. They are bound first, as its diagnostics look into them."""
+    own_slots: tuple[str, ...] = ()
+    """Those of `slots` for which it took its definitions from its context, so that later alterations do not matter."""
     inputs: tuple[str, ...] = ()
     """The ids of the definitions whose shapes it needs."""
 
@@ -135,6 +137,7 @@ def link(step: Step, context: Context, registry: Registry) -> Links:
         cursor_stem,
         routines,
         views,
+        tuple([slot for slot, is_own in lookup.slots.items() if is_own]) if context.local else (),
     )
     return structs.replace(links, inputs=links.inputs_without(())) if slots or subject or views else links
 

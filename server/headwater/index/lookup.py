@@ -57,12 +57,12 @@ class Lookup:
     def __init__(self, registry: Registry, context: Context) -> None:
         self._registry = registry
         self._context = context
-        self.slots: dict[str, None] = {}
-        """The slots that were searched, misses included."""
+        self.slots: dict[str, bool | None] = {}
+        """The slots that were searched, misses included. True where the statement's own timeline had the answer."""
 
     def table(self, key: Key, text: str, *, is_written: bool = False) -> Match:
         context, registry, slot = self._context, self._registry, key[-1]
-        self.slots[slot] = None
+        was_own, self.slots[slot] = self.slots.get(slot, True), None
         local = context.local.get(slot, ())
         if slot.startswith(RESULT_PREFIX):
             return Match(local, "", "")
@@ -74,7 +74,9 @@ class Lookup:
         if len(key) == 1 and get_dialect(context.place.dialect).own_schema_first:
             key = self._in_own_schema(slot, local) or key
         ranked = self._ranked(key, local, is_written) if local else []
-        if not (ranked and _is_settled(ranked)) and registry.has(slot) and not is_private_name(key):
+        if ranked and _is_settled(ranked):
+            self.slots[slot] = was_own
+        elif registry.has(slot) and not is_private_name(key):
             ranked = self._with_public(key, slot, ranked, is_written)
         if not ranked:
             return self._undefined(key, text)

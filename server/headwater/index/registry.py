@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Se
 from fnmatch import fnmatchcase
 from typing import Any, TypeVar, cast
 
+from msgspec import structs
+
 from headwater.base.suggest import one_edit_away
 from headwater.base.work import Work
 from headwater.index.components import reachable
@@ -179,9 +181,13 @@ class Registry:
     def entries(self, kind: type[_Entry], slot: str) -> list[_Entry]:
         return [entry for _, entry in self._others[kind].get(slot)] if kind in self._others else []
 
-    def replace(self, name: str, old: Timeline, new: Timeline) -> Work[set[str]]:
-        """Takes a new outcome of a timeline, or of a part of it. Gives the slots that changed."""
+    def replace(self, name: str, old: Timeline, new: Timeline) -> Work[tuple[set[str], set[str]]]:
+        """Takes a new outcome of a timeline, or of a part of it.
+
+        Gives the slots that changed, and those among them in which only the alterations of definitions did.
+        """
         touched: set[str] = set()
+        altered: set[str] = set()
         for relation, definition in old.definitions.items():
             # A file that has moved to another timeline keeps its ids, which may be that timeline's by now.
             if relation not in new.definitions and self.definitions.get(relation) == definition:
@@ -190,9 +196,10 @@ class Registry:
             yield
         for relation, definition in new.definitions.items():
             if (known := self.definitions.get(relation)) != definition:
+                is_altered = known and structs.replace(known, alterations=definition.alterations) == definition
                 if known:
-                    self._withdraw(known, touched)
-                self._enter(definition, touched)
+                    self._withdraw(known, altered if is_altered else touched)
+                self._enter(definition, altered if is_altered else touched)
             yield
         self.makers.update(new.makers)
         if touched and self._near:
@@ -203,11 +210,13 @@ class Registry:
         self._memo.clear()
         for slot in self._takers.keys() & touched:
             touched.update(self._takers.get(slot))
+        altered -= touched
+        touched |= altered
         for slot in touched if self._by_slot else ():
             self._by_slot.pop(slot, None)
         if self._patterns:
             touched.update([each for each in self._patterns if any(fnmatchcase(slot, each) for slot in touched)])
-        return touched
+        return touched, altered
 
     def _replace_rest(self, name: str, old: Timeline, new: Timeline, touched: set[str]) -> None:
         for join in old.joins:

@@ -22,7 +22,7 @@ from headwater.index.definitions import (
 )
 from headwater.index.effects import Effects
 from headwater.index.scripts import Script
-from headwater.index.steering import has_branches, may_run_drops, unseen_changes
+from headwater.index.steering import may_run_drops
 from headwater.model.files import PlacedChunk
 from headwater.model.names import Name, TableName, has_placeholder
 from headwater.model.statements import (
@@ -59,8 +59,8 @@ class Removals:
         self._script = script
         self._file = script.file
         self._is_tied = is_tied
-        self._has_unseen, follows_view = unseen_changes(script.file)
-        self._is_steered = has_branches(script.file) or follows_view
+        has_branches, self._has_unseen, follows_view = script.steering
+        self._is_steered = has_branches or follows_view
         self._is_plain = True
         """Whether the chunk surely runs, and no handler catches its errors."""
         self._chunk: PlacedChunk | None = None

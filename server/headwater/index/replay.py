@@ -17,7 +17,6 @@ from headwater.index.journal import Journal, Position
 from headwater.index.layout import Turn
 from headwater.index.results import scans_results
 from headwater.index.scripts import Script
-from headwater.index.steering import has_branches, unseen_changes
 from headwater.index.transactions import rolls_back
 from headwater.index.walk import ScriptWalk
 
@@ -185,8 +184,7 @@ class Replay:
 
 
 def _setting(turn: Turn) -> object:
-    file = turn.script.file
-    steering = has_branches(file), unseen_changes(file)
+    file, steering = turn.script.file, turn.script.steering
     return file.relative_path, file.dialect, file.dbt_node, file.options, file.is_fallback, steering, turn[1:]
 
 

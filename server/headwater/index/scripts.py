@@ -9,6 +9,7 @@ from operator import is_not
 
 from msgspec import Struct
 
+from headwater.index.steering import has_branches, unseen_changes
 from headwater.model.files import SourceFile
 from headwater.model.statements import Assign, Create, Effect, Invoke, Kind, Output, Statement, statements_in
 from headwater.model.variables import short_digest
@@ -40,6 +41,11 @@ class Script(Struct, frozen=True, eq=False, dict=True):
         """How many chunks have the same `identity` in both at the start, and how many more at the end."""
         by_chunks, by_steps = _common_chunks(self.file, other.file), _common_ends(self.steps, other.steps)
         return min(by_chunks[0], by_steps[0]), min(by_chunks[1], by_steps[1])
+
+    @cached_property
+    def steering(self) -> tuple[bool, bool, bool]:
+        """`has_branches` and `unseen_changes`, which search all its text."""
+        return has_branches(self.file), *unseen_changes(self.file)
 
     # A search asks these of every file, and a script outlasts edits of the others.
 
