@@ -132,7 +132,7 @@ def test_an_edit_to_an_old_migration_reaches_only_those_that_name_its_table(monk
 def test_a_new_column_does_not_reach_the_earlier_migrations_that_read_its_table(monkeypatch):
     files = {f"m/{n}_view.sql": f"CREATE VIEW v{n} AS SELECT id FROM t;" for n in range(1, 120)}
     files |= {"m/0_make.sql": "CREATE TABLE t (id int);", "m/200_add.sql": ""}
-    assert work_of_edit(files, "m/200_add.sql", "ALTER TABLE t ADD a int;", monkeypatch) == (1, 2)
+    assert work_of_edit(files, "m/200_add.sql", "ALTER TABLE t ADD a int;", monkeypatch) == (1, 1)
 
 
 def test_a_long_script_pauses_on_its_way():

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
 
@@ -14,7 +15,6 @@ from headwater.base.suggest import closest
 from headwater.diagnostics import dependents, replaced_views, taken_names
 from headwater.diagnostics.encodings import guessed_file_behind
 from headwater.diagnostics.evidence import Cause, Evidence
-from headwater.diagnostics.forbidden import prohibitions_of
 from headwater.diagnostics.function_slips import function_slips
 from headwater.diagnostics.included import written_at
 from headwater.diagnostics.placeholder_tables import variable_of
@@ -26,13 +26,16 @@ from headwater.index.index import Index
 from headwater.index.scripts import Script, Step
 from headwater.index.state import Bound
 from headwater.lineage.graph import graph_of
-from headwater.lineage.tags import Arrival
 from headwater.model.files import Location, SourceFile
 from headwater.model.names import FRAGMENT_PREFIX, PLACEHOLDER, REF_SCHEMA, RUN_TIME_PREFIX, TableName, is_placeholder
 from headwater.model.problems import ABOUT_DEFINITIONS, Code, Doubt, Problem, Severity
 from headwater.model.statements import Alter, Kind, Statement
 from headwater.syntax.lexer import tokens_in
 from headwater.syntax.words import STRING
+
+if TYPE_CHECKING:
+    from headwater.diagnostics.forbidden import Prohibitions
+    from headwater.lineage.tags import Arrival
 
 OFF = "off"
 SAME_CAUSE = "also here"
@@ -130,7 +133,7 @@ def configured(file: SourceFile, found: list[Diagnostic], severity: Mapping[str,
 
 def is_forbidden(index: Index, arrival: Arrival) -> bool:
     """Whether `[[forbid]]` bars an arrival, and neither a comment nor `[severity]` lets it pass."""
-    prohibitions, hop = prohibitions_of(index), arrival.hop
+    prohibitions, hop = _prohibitions(index), arrival.hop
     if not (hop and prohibitions.forbids(arrival) and (file := index.file(hop.step.path))):
         return False
     place = index.locate(hop.step, prohibitions.place(hop.step, hop.target))
@@ -139,10 +142,17 @@ def is_forbidden(index: Index, arrival: Arrival) -> bool:
     return any(each.severity is Severity.ERROR for each in left)
 
 
+def _prohibitions(index: Index) -> Prohibitions:
+    """Most workspaces forbid nothing, and need not import what follows tags."""
+    from headwater.diagnostics.forbidden import prohibitions_of
+
+    return prohibitions_of(index)
+
+
 def _forbidden(index: Index, script: Script) -> Iterator[Diagnostic]:
     """A rule of the user's own, so no doubt about the database lowers it."""
     for step in () if script.file.logged else script.offsets:
-        for problem in prohibitions_of(index).problems_of(step):
+        for problem in _prohibitions(index).problems_of(step):
             yield _diagnostic(problem, index.locate(step, (problem.start, problem.end)))
 
 

@@ -95,7 +95,8 @@ class Registry:
 
     def fitting(self, pattern: str) -> list[str]:
         self._patterns.add(pattern)
-        start, maps = pattern.partition("*")[0], [self._named, *self._others.values()]
+        start = pattern.partition("*")[0]
+        maps: list[MultiMap[Any]] = [self._named, *self._others.values()]
         slots = {slot for slots in maps for slot in slots.keys() if slot.startswith(start)}  # noqa: SIM118
         return sorted(slot for slot in slots if "*" not in slot and fnmatchcase(slot, pattern))
 
