@@ -85,10 +85,7 @@ class SelectList:
         return Value(alias.text, alias.key, span=(alias.start, alias.end))
 
     def bind(self, binder: Binder) -> Table:
-        self._bind(binder, range(self._width))
-        columns: list[Value] = []
-        for place in range(self._width):
-            columns += self._bound[place]
+        columns = self._bind(binder, range(self._width))
         name_by_position(columns, binder.rules.unnamed_column)
         table = Table(columns, NOTHING)
         for place in sorted(self._caveats) if self._caveats else ():
@@ -109,21 +106,27 @@ class SelectList:
         places = [place for place, item in enumerate(self._items[: self._width]) if not aggregates(item.value, dialect)]
         return [column for place in places for column in self._bound[place]]
 
-    def _bind(self, binder: Binder, places: Iterable[int]) -> None:
+    def _bind(self, binder: Binder, places: Iterable[int]) -> list[Value]:
+        """The columns of some items. Each is only bound once."""
         items, bound, scope, row_makers = self._items, self._bound, self.scope, binder.row_makers
+        qualifies = binder.rules.qualifies_shared_names
+        result: list[Value] = []
         for place in places:
             if place in bound:
+                result += bound[place]
                 continue
             bound[place] = ()  # An item does not see its own alias.
             binder.clause, earlier = "select list", len(row_makers)
             columns, caveats = bind_item(binder, items[place], scope)
             bound[place] = columns
+            result += columns
             if caveats is not NO_CAVEATS:
                 self._caveats[place] = caveats
             if row_makers and len(row_makers) > earlier:
                 binder.trace.generators += columns
-            if binder.rules.qualifies_shared_names:
+            if qualifies:
                 qualify_shared(items[place], columns, scope)
+        return result
 
     def _places_of(self, name: Name) -> Sequence[int]:
         if self._places is None:
@@ -177,11 +180,10 @@ def bind_select(binder: Binder, select: Select, parent: Scope) -> Table:
     trace.selects.append(selection := Selection(select, scope, table))
     binder.last_from = sources
     items.close()
-    if len(binder.suspects) > suspects or not is_plainly_right(
-        binder, selection, binder.placed[first_call:], first_use
-    ):
-        binder.suspects.append(select)
+    placed = binder.placed[first_call:]
     del binder.placed[first_call:]
+    if len(binder.suspects) > suspects or not is_plainly_right(binder, selection, placed, first_use):
+        binder.suspects.append(select)
     if select.as_value and table.columns:
         value = table.columns[0]
         fields = [field if field.is_wildcard else copied(field, binder.owner) for field in binder.fields(value)]

@@ -214,9 +214,10 @@ class TypeSystem:
     # Calls
 
     def call(self, site: CallSite) -> Type:
-        if not (overloads := self.overloads(site)):
+        overloads, found = _callable(self, site.name, len(site.arguments), site.parameters, site.is_in_from)
+        if not overloads:
             return UNKNOWN
-        if not (found := candidates(site, overloads, self.pattern)):
+        if not found:
             is_counted = self.knows_counts and not any(site.parameters)  # Options by name are seldom listed.
             if is_counted and not any(each.takes(len(site.arguments)) for each in overloads):
                 raise rejections.wrong_count(site.name, len(site.arguments), overloads)
@@ -288,6 +289,16 @@ class TypeSystem:
 
     def field(self, base: Type, label: str) -> Type:
         return base.field(label) if base.name == STRUCT else UNKNOWN
+
+
+@lru_cache(maxsize=1024)
+def _callable(
+    system: TypeSystem, name: str, count: int, parameters: tuple[str, ...], is_in_from: bool
+) -> tuple[Sequence[Overload], Sequence[Candidate]]:
+    """A function's overloads, and those that take so many arguments, whatever their types."""
+    site = CallSite(name, (UNKNOWN,) * count, parameters, is_in_from=is_in_from)
+    overloads = system.overloads(site)
+    return overloads, candidates(site, overloads, system.pattern)
 
 
 @lru_cache(maxsize=4096)

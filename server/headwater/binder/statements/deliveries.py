@@ -1,6 +1,7 @@
 """Records which values a statement puts into which columns of stored relations."""
 
 from collections.abc import Iterable, Sequence
+from sys import intern
 
 from msgspec import structs
 
@@ -55,9 +56,11 @@ def fill(binder: Binder, relation: str, values: Sequence[Value], rows: Value, ac
     taken = {STAR}
     entries, deliveries = [], binder.trace.deliveries
     for value in values:
-        column_id = STAR if value.is_wildcard else fresh_id(value.key, taken) if value.key in taken else value.key
+        # The same names recur all over a workspace, and are kept for as long as its index.
+        name, key = intern(value.name), intern(value.key)
+        column_id = STAR if value.is_wildcard else fresh_id(key, taken) if key in taken else key
         taken.add(column_id)
-        entries.append(written(column_id, value.name, value, value.span, _PROVEN))
+        entries.append(written(column_id, name, value, value.span, _PROVEN))
         deliveries.append(Delivery(relation, column_id, value))
     deliveries.append(Delivery(relation, "", rows))
     binder.writes.append(write := Write(relation, action, tuple(entries), rows.edges))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from sys import intern
 
 from msgspec import structs
 
@@ -19,7 +20,7 @@ def shape_columns(binder: Binder, values: Sequence[Value], entries: Sequence[Wri
     wildcards: list[Value] = []
     for value, entry in zip(values, entries, strict=True):
         if not value.is_wildcard:
-            column = _plain_column(types, value.name, value.key, entry.id, value.type)
+            column = _plain_column(types, entry.name, value.key, entry.id, value.type)
             is_plain = not (value.fields or value.is_scalar or value.is_hidden or value.logical_table)
             columns.append(column if is_plain else _detailed(binder, column, value))
         elif value is (wildcards := wildcards or [each for each in values if each.is_wildcard])[0]:
@@ -48,7 +49,7 @@ def _detailed(binder: Binder, column: ShapeColumn, value: Value) -> ShapeColumn:
 @lru_cache(maxsize=8192)
 def _plain_column(types: TypeSystem, name: str, key: str, column_id: str, given: Type) -> ShapeColumn:
     """A column is passed on from view to view, and their shapes all share it."""
-    return ShapeColumn(name, key, column_id, type=_stored_type(types, given))
+    return ShapeColumn(name, intern(key), column_id, type=_stored_type(types, given))
 
 
 @lru_cache(maxsize=1024)

@@ -70,7 +70,10 @@ class System(ValueRules):
         if NULL.name in (left.name, right.name) and operator == "=":
             return  # It may stand for `IS DISTINCT FROM NULL`, which needs no operator.
         if WRITTEN_ROW not in (left.value, right.value) or STRUCT not in (left.name, right.name):
-            self._operators(operator, (left, right))
+            if QUOTED in (left.name, right.name):
+                self._operators(operator, (left, right))
+            else:
+                _compare_plain(self, operator, left.plain, right.plain)
         elif left.value == right.value and operator != "OVERLAPS":
             for pair in zip(left.parts, right.parts, strict=False):
                 self.compare(operator, *pair)
@@ -189,6 +192,12 @@ class System(ValueRules):
             if _chosen(catalog, _without_values(site), not site.name.isidentifier()):
                 rejection.doubt = f"It is valid in {relative}."
         return rejection
+
+
+@lru_cache(maxsize=1024)
+def _compare_plain(system: System, operator: str, left: Type, right: Type) -> None:
+    """Only a string's value is checked, so the many numbers that a column is compared with count as one."""
+    system.operator(operator, (left, right))
 
 
 def _without_values(site: CallSite) -> CallSite:
