@@ -22,14 +22,14 @@ from headwater.binder.columns import (
     edges_of,
     merged,
     span_of,
-    typed,
     visible,
     wildcard_of,
 )
 from headwater.binder.context import Binder
 from headwater.binder.generators import generated_columns
-from headwater.binder.inference import INFERENCES, checked, column_types, infer_call, literal_type
+from headwater.binder.inference import INFERENCES, checked, infer_call, literal_type
 from headwater.binder.names import resolve
+from headwater.binder.outputs import NAMES, listed_outputs, output_of, own_name
 from headwater.binder.roles import KEEP_FIELDS, RUNS, Run, Traits, call_runs, form_of, role_of_arguments, traits
 from headwater.binder.scopes import Scope
 from headwater.binder.stars import expand_star
@@ -173,17 +173,10 @@ def bind_item(binder: Binder, item: Item, scope: Scope) -> tuple[list[Value], Ca
     if binder.rules.has_generators and (listed := generated_columns(binder, item, value.type)) != item.names:
         item = structs.replace(item, names=listed)
     if item.names:
-        return _listed_outputs(binder, item, value), NO_CAVEATS
+        return listed_outputs(binder, item, value), NO_CAVEATS
     if item.is_open:
         return binder.fields(value) or [wildcard_of(merged([(value, TRANSFORMATION)]), binder.owner)], NO_CAVEATS
-    return [_output(binder, item, value, item.alias or _own_name(item))], NO_CAVEATS
-
-
-def _listed_outputs(binder: Binder, item: Item, value: Value) -> list[Value]:
-    types, value = column_types(value.type, len(item.names)), merged([(value, TRANSFORMATION)])
-    values = value.fields if item.is_open and len(value.fields) == len(item.names) else [value] * len(item.names)
-    values = [typed(each, own) for each, own in zip(values, types, strict=True)]
-    return [_output(binder, item, each, name) for each, name in zip(values, item.names, strict=True)]
+    return [output_of(binder, item, value, item.alias or own_name(item))], NO_CAVEATS
 
 
 def struct_of(fields: Sequence[Value]) -> Value:
@@ -199,41 +192,6 @@ def _typed_struct(binder: Binder, fields: Sequence[Value]) -> Value:
     return struct
 
 
-def _output(binder: Binder, item: Item, value: Value, name: Name | None) -> Value:
-    formula = (item.start, item.end) if item.end > item.start else None
-    if type(item.value) in _NAMES and not item.names:
-        column = copied(value, binder.owner, name, formula)
-    else:
-        if value.edges:
-            binder.budget.spend(len(value.edges))
-        if name is not None:
-            text, key, span = name.text, name.key, (name.start, name.end) if name.end > name.start else None
-        else:
-            text, span = item.implied_name, None
-            key = text.lower() if text and binder.rules.key(text, is_quoted=True) != text else text
-        inputs = ((value, IDENTITY),) if value.name else value.inputs
-        column = Value(text, key, value.edges, inputs, value.fields, span, formula, binder.owner, value.type)
-        column.expression = item.value
-    binder.trace.outputs.append(column)
-    return column
-
-
-_NAMES = frozenset({ColumnRef, VariableRef, Position})
-
-
-def _own_name(item: Item) -> Name | None:
-    expression = item.value
-    if type(expression) is FieldAccess:
-        return expression.field
-    if not item.implied_name:
-        return None
-    # A cast keeps the name of its column in some databases, and that name is then where the column is defined.
-    columns = [node for node in walk(expression) if type(node) is ColumnRef]
-    if len(columns) == 1 and columns[0].parts[-1].text.lower() == item.implied_name.lower():
-        return columns[0].parts[-1]
-    return None
-
-
 def _repeating_star(expression: Expression) -> Star | None:
     return next((node for node in walk(expression) if type(node) is Star and node.repeats), None)
 
@@ -243,7 +201,7 @@ def _repeated(binder: Binder, item: Item, star: Star, scope: Scope) -> tuple[lis
     columns = []
     for column in picked:
         value = evaluate(binder, item.value, Scope(scope, values={REPEATED: column}))
-        output = _output(binder, item, value, Name(column.name, column.key, 0, 0))
+        output = output_of(binder, item, value, Name(column.name, column.key, 0, 0))
         output.is_wildcard = column.is_wildcard
         columns.append(output)
     # An alias there is a pattern for the names.
@@ -323,7 +281,7 @@ def _parsed(whole: Value, fields: Sequence[ColumnSpec]) -> tuple[Value, ...]:
 
 def as_argument(expression: Expression, inputs: Sequence[Input]) -> Value:
     """The value that a routine gets, from the inputs that `collect` found in an argument."""
-    return inputs[0][0] if len(inputs) == 1 and type(expression) in _NAMES else combined(inputs)
+    return inputs[0][0] if len(inputs) == 1 and type(expression) in NAMES else combined(inputs)
 
 
 def _beside_operands(binder: Binder, call: Call, own: Traits, scope: Scope) -> list[Input]:
