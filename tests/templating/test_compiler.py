@@ -37,6 +37,15 @@ def test_tags_that_differ_in_their_strings_are_compiled_once(monkeypatch):
     assert render("select {# why #}{{ 'b' | upper }}, {{ 'c' 'd' | upper }}", RenderOptions()).sql == "select B, CD"
 
 
+def test_templates_that_differ_in_their_text_are_compiled_once(monkeypatch):
+    render("select a {% if wide %}, b{% endif %} from t", RenderOptions())
+    monkeypatch.delattr(compiler, "_generate")
+    text = "select first {% if wide %}, second{% endif %} from other"
+    rendered = render(text, RenderOptions())
+    start = rendered.sql.index("second")
+    assert text[slice(*rendered.source_map.to_source(start, start + 6))] == "second"
+
+
 @pytest.mark.parametrize(
     ("tag", "sql"),
     [("{{ {'1': 'a', '0': 'b'}['0'] }}", "b"), (r"{{ 'a\'b' ~ 1 }}", "a'b1"), ("{{ 'a' if '' else 'b' }}", "b")],

@@ -70,7 +70,7 @@ class ProjectSource(Source, ABC):
     """The name of a file beside that one, in the syntax of `.gitignore`."""
 
     @abstractmethod
-    def layout(self, root: str, project_text: str, outer: Layout | None) -> Layout | None:
+    def layout(self, root: str, project_text: str, outer: Layout | None, memo: Memo) -> Layout | None:
         """None if the project around it rules this one out."""
 
     @abstractmethod

@@ -65,8 +65,9 @@ class Workspace:
         self.alarm = Alarm()
         self.cache = cache or Cache(default_location())
         self._lanes = lanes or Lanes.for_batch()
-        self.inventory = Inventory(self._lanes.bulk, self.alarm, transform)
-        self._planner = Planner(self.inventory.documents, self._take_plan, Memo(self.cache, new_key))
+        memo = Memo(self.cache, new_key)
+        self.inventory = Inventory(self._lanes.bulk, self.alarm, transform, memo)
+        self._planner = Planner(self.inventory.documents, self._take_plan, memo)
         self._planner.flag = flag
         self._loader = Loader(self._lanes, self.cache, self.alarm, self.index.file, self._take_file)
         self._bindings = CachedBindings(self.cache)

@@ -1,6 +1,9 @@
 """A YAML file is read an entry at a time: that gives what the whole gives, and an edit costs only its entry."""
 
+import os
 import random
+import subprocess
+import sys
 
 import pytest
 from msgspec.structs import replace
@@ -167,10 +170,28 @@ def test_a_file_that_must_be_read_whole_is_read_in_steps():
     assert len(list(properties.properties_in(many(300, "a: &a 1\nb: *a\n")["models/all.yml"]))) > 600
 
 
-def test_a_second_run_parses_no_properties_and_plans_each_model_once(tmp_path, lanes, monkeypatch):
-    root, cache = write_files(tmp_path / "p", many(5)), Cache(tmp_path / "cache.sqlite")
-    first = answers(opened(root, lanes, cache))
-    parsed, planned = calls(monkeypatch, properties, "parse_yaml"), calls(monkeypatch, planner, "template_plan")
-    assert answers(opened(root, lanes, cache)) == first
-    assert (len(parsed), len(planned)) == (0, 5)
-    cache.close()
+def test_each_model_is_planned_once(tmp_path, lanes, monkeypatch):
+    planned = calls(monkeypatch, planner, "template_plan")
+    opened(write_files(tmp_path, many(5)), lanes)
+    assert len(planned) == 5
+
+
+SECOND_RUN = """
+import sys
+from headwater.workspace.workspace import Workspace
+with Workspace(dialect="duckdb") as workspace:
+    workspace.add_path(sys.argv[1])
+    print(workspace.load().file(sys.argv[1] + "/models/sales.sql").borrowed, {"yaml", "jinja2"} & sys.modules.keys())
+"""
+
+
+def test_a_second_run_needs_neither_yaml_nor_jinja(tmp_path, lanes):
+    project = "name: p\nmodels:\n  +enabled: '{{ var(\"on\", true) }}'\n  +post_hook: delete from {{ this }}\n"
+    root = write_files(tmp_path / "p", FILES | {"dbt_project.yml": project}).as_posix()
+    first = opened(root, lanes, Cache(tmp_path / "headwater" / "cache.sqlite"))
+    first.cache.close()
+    hooks = first.index.file(f"{root}/models/sales.sql").borrowed
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, "-c", SECOND_RUN, root], env=environment, text=True)
+    assert hooks
+    assert printed == f"{hooks} set()\n"

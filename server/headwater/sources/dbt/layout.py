@@ -4,20 +4,22 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 from headwater.base import paths
 from headwater.model.problems import Problem
-from headwater.sources.dbt.configs import Config, WrittenHook, config_in, hooks_in, merged
+from headwater.sources.dbt.configs import Config, WrittenHook, config_in, hooks_in, merged, restore_hooks
 from headwater.sources.dbt.snippets import KeyValue, key_values
+from headwater.sources.memo import NO_MEMO, Memo
 from headwater.templating.dbt.context import HOOKS
 from headwater.templating.dbt.yaml_tree import MAX_DEPTH, YamlError, YamlNode, read_yaml
 
 PROJECT_FILE = "dbt_project.yml"
 PROFILES_FILE = "profiles.yml"
 CATALOG_FILE = "catalog.json"
+_MAX_KNOWN_FILES = 256
 JINJA_ENDINGS = (".j2", ".jinja", ".jinja2")
 
 
@@ -105,6 +107,10 @@ class ProjectSettings:
     allows_jinja_endings: bool = False
     problems: tuple[Problem, ...] = ()
 
+    def __post_init__(self) -> None:
+        for _, config in self.configs:
+            restore_hooks(config)
+
     @property
     def holds_sql(self) -> bool:
         return bool(self.keys or self.run_hooks) or any(name in HOOKS for _, config in self.configs for name in config)
@@ -127,8 +133,18 @@ class ProjectSettings:
         return [self.configs[each] for each in sorted(chain(*filter(None, map(self.numbers.get, prefixes))))]
 
 
-@lru_cache(maxsize=256)
-def read_project_file(text: str) -> ProjectSettings:
+_known_files: dict[str, ProjectSettings] = {}
+
+
+def read_project_file(text: str, memo: Memo = NO_MEMO) -> ProjectSettings:
+    if (settings := _known_files.get(text)) is None:
+        if len(_known_files) >= _MAX_KNOWN_FILES:
+            _known_files.clear()
+        settings = _known_files[text] = memo.call(_settings_in, text)
+    return settings
+
+
+def _settings_in(text: str) -> ProjectSettings:
     tree, problems = read_yaml(text)
     try:
         return _project_file(tree, problems)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple, Self
 
@@ -39,6 +40,7 @@ from headwater.templating.results import Rendered
 MAX_ROUNDS = 100
 """How long a chain of models may be in which each asks for the columns of the one before."""
 _PAUSES_IN_STEP = 8
+_ancestors = lru_cache(maxsize=1024)(paths.ancestors)
 _READ_AHEAD = TEMPLATES | {FileRole.PROPERTIES, FileRole.MACROS, FileRole.DOCS}
 
 
@@ -152,8 +154,10 @@ class DbtPlanner:
         return [folder for layout in self._layouts.values() for folder, _ in layout.shared_folders]
 
     def _layout_of(self, path: str) -> ProjectLayout | None:
-        folders = paths.ancestors(paths.parent(path)) if self._layouts else ()
-        return next((self._layouts[folder] for folder in folders if folder in self._layouts), None)
+        for folder in _ancestors(paths.parent(path)) if self._layouts else ():
+            if folder in self._layouts:
+                return self._layouts[folder]
+        return None
 
     def take(self, path: str) -> bool:
         self._are_shapes_reviewed = False

@@ -50,8 +50,8 @@ class Dbt(ProjectSource):
     def read(self, path: str, encoding: str | None) -> Content | Unread:
         return read_input(path, encoding)
 
-    def layout(self, root: str, project_text: str, outer: Layout | None) -> ProjectLayout | None:
-        file = read_project_file(project_text)
+    def layout(self, root: str, project_text: str, outer: Layout | None, memo: Memo) -> ProjectLayout | None:
+        file = read_project_file(project_text, memo)
         return outer.nested(root, file) if isinstance(outer, ProjectLayout) else ProjectLayout(root, file)
 
     def places_in(self, project_text: str) -> object:

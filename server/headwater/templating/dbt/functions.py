@@ -3,9 +3,13 @@
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from hashlib import md5
 from itertools import chain, product
 from typing import NoReturn
+
+from msgspec import DecodeError
+from msgspec.json import decode
 
 from headwater.templating.jinja.run import CURRENT
 from headwater.templating.jinja.sandbox import MacroReturn
@@ -35,6 +39,8 @@ def _to_json(value: object, default: object = None, sort_keys: bool = False) -> 
 
 
 def _from_json(string: str, default: object = None) -> object:
+    with suppress(DecodeError, TypeError, UnicodeError):  # It is quicker, and takes less than `json` does.
+        return decode(string)
     try:
         return json.loads(string)
     except ValueError:

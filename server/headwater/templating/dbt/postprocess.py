@@ -18,6 +18,12 @@ _CLAUSE = r"(?:where|on|using|join|left|right|inner|full|cross|natural|group|ord
 _NO_ALIAS = re.compile(rf"\s*(?:[,);]|\Z|{_CLAUSE}\b)", re.IGNORECASE)
 _ONLY_SOURCE = r"\bfrom\s+{}(?:\s+(?:as\s+)?\w+)??\s*(?:[);]|\Z|(?:where|qualify|order|limit|union)\b)"
 _JOINED_SOURCE = r"from\s+{}(?:\s+(?:as\s+)?(?P<alias>\w+))??\s*(?:,|\b(?:join|left|right|inner|full|cross)\b)"
+_SAMPLE = r"""["`\[]?\$\{{{}(?:\.(?:name|column|quoted))?\}}["`\]]?"""
+_SAMPLE_ITEM = re.compile(
+    rf"(?:,|\bselect)\s*(?:\w+\.)?(?P<item>{_SAMPLE.format('(?P<label>[^{}.]*[.]columns)')}"
+    rf"(?:\s+(?:as\s+)?{_SAMPLE.format('(?P=label)')})?)(?=\s*(?:,|from\b))",
+    re.IGNORECASE,
+)
 _UNKNOWN_CTES = re.compile(r"\A\s*+(?P<opening>\$\{\?[^{}]*\}\s*,)(?=\s*\w+\s+as\s*\()", re.IGNORECASE)
 """An unknown macro that writes the start of a WITH clause, which the model carries on."""
 _FROM = re.compile(r"[()]|\bfrom\b", re.IGNORECASE)
@@ -107,9 +113,9 @@ def _is_known_by(alias: str, model: str, sql: str) -> bool:
 
 def _star_edits(sql: str, sample: SampleColumn) -> Iterator[Edit]:
     """A select list that copies each unknown column of its only table is a star, which keeps their lineage."""
-    column = rf"""["`\[]?\$\{{{re.escape(sample.label)}(?:\.(?:name|column|quoted))?\}}["`\]]?"""
-    item = rf"(?:,|\bselect)\s*(?:\w+\.)?(?P<item>{column}(?:\s+(?:as\s+)?{column})?)(?=\s*(?:,|from\b))"
-    for match in re.finditer(item, sql, re.IGNORECASE):
+    for match in _SAMPLE_ITEM.finditer(sql):
+        if match["label"].lower() != sample.label.lower():
+            continue
         only_source = re.compile(_ONLY_SOURCE.format(re.escape(sample.relation)), re.IGNORECASE)
         if only_source.match(sql, _next_from(sql, match.end())):
             yield *match.span("item"), f"* except ({', '.join(sample.known)})" if sample.known else "*"

@@ -119,9 +119,11 @@ def read_yaml(text: str) -> tuple[YamlNode, tuple[Problem, ...]]:
 
 def parse_yaml(text: str, lead: str = "", spare: int = SPARE_VISITS) -> Work[tuple[YamlNode, tuple[Problem, ...]]]:
     """`lead` is parsed before the text. Positions count from its end, and no alias leads into it."""
+    builder = _Builder(_Document(text, len(text) + spare), len(lead))
+    if not (lead or text):
+        return builder.root, ()
     import yaml
 
-    builder = _Builder(_Document(text, len(text) + spare), len(lead))
     events = yaml.parse(lead + text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     try:
         while builder.take(islice(events, _EVENTS_IN_STEP)):

@@ -5,20 +5,21 @@ Jinja's parser copies each token's line number to its nodes. It is given offsets
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
-from jinja2 import Template, TemplateSyntaxError, nodes, pass_context
+from jinja2 import Template, TemplateSyntaxError, nodes, pass_context, pass_eval_context
 from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
 from jinja2.parser import Parser
 from jinja2.runtime import Context
 
 from headwater.base.lines import Span
-from headwater.templating.jinja.instrument import SHARED, Instrument, hook
+from headwater.templating.jinja.instrument import Instrument, Part, Stretch, hook
 from headwater.templating.jinja.pieces import TemplatePart, TemplateText, local_names, pieces_of, tag_tokens
 from headwater.templating.jinja.run import CURRENT
 from headwater.templating.jinja.sandbox import Sandbox, sandbox
@@ -27,12 +28,10 @@ _REPAIRS = 3
 _BLOCK_TAG = re.compile(r"\{%(?:(?!\{%).)*?%\}", re.DOTALL)
 _ANY_TAG = re.compile(r"\{[{%#](?:(?:(?!\{[{%]).)*?[}%#]\}|[^\n]*)", re.DOTALL)
 _START = attrgetter("start")
-_STRINGS = "<strings>"
-"""The variable that holds the strings of a tag."""
+_MAX_SHARED_TREES = 1024
+_shared_trees: dict[str, Template] = {}
 
 Names = dict[str, object]
-_Part = tuple[int, bool, str]
-"""A position, whether it is text, and the text or the shared tag."""
 
 
 @dataclass
@@ -71,18 +70,18 @@ def _environment() -> Sandbox:
     """The sandbox, with the tags and the filters that compiled code uses."""
     environment = sandbox()
     environment.add_extension(_DbtBlocks)
-    environment.filters[SHARED] = pass_context(lambda context, tag: _render_shared(tag, context.parent))
-    environment.filters["<emit>"] = pass_context(lambda context, parts: _emit(parts, context.parent))
-    environment.filters["<string>"] = pass_context(lambda context, number: context.vars[_STRINGS][number])
+    environment.filters.update({"<shared>": _shared, "<emit>": _emit_stretch, "<string>": _constant, "<mark>": _mark})
     return environment
 
 
-def context_of(template: Template, names: Names) -> Context:
-    return Context(template.environment, names, None, template.blocks)
+def context_of(template: Template, names: Names, constants: Sequence[object] = ()) -> Context:
+    context = Context(template.environment, names, None, template.blocks)
+    context.eval_ctx.constants = constants  # type: ignore[attr-defined]
+    return context
 
 
-def _run(template: Template, names: Names) -> Iterator[str]:
-    return template.root_render_func(context_of(template, names))
+def _run(template: Template, constants: Sequence[object], names: Names) -> Iterator[str]:
+    return template.root_render_func(context_of(template, names, constants))
 
 
 @lru_cache(maxsize=8192)
@@ -90,11 +89,11 @@ def compile_macro(source: str, path: str = "") -> Template:
     """A template whose output is not traced. Raises `TemplateSyntaxError`."""
     source = _with_line_feeds(source)
     tokens = (token for piece in pieces_of(source) for token in _converted(piece))
-    return _generate(tokens, Instrument(path, is_traced=False), len(source))
+    return _generate(_tree(tokens, Instrument(path, is_traced=False)), len(source))
 
 
 def render_untraced(source: str, names: Names) -> str:
-    return "".join(_run(compile_macro(source), names))
+    return "".join(_run(compile_macro(source), (), names))
 
 
 def compile_traced(source: str, path: str = "") -> CompiledTemplate:
@@ -140,44 +139,49 @@ def _with_line_feeds(source: str) -> str:
 def _compile(source: str, path: str) -> CompiledTemplate:
     """A tag that uses no local name is shared: it is compiled by itself, once for all templates."""
     pieces = pieces_of(source)
-    bound, parts = local_names(pieces), list[_Part]()
-    code = [piece for piece in pieces if piece.tokens[0].kind != "comment_begin"]
-    for piece in code:
+    bound, stretch, tokens = local_names(pieces), list[Part](), list[Iterable[Token]]()
+    for piece in pieces:
         text = source[piece.start : piece.end]
         if piece.is_text or (not piece.uses_any(bound) and _shared_tag(text)):
-            parts.append((piece.start, piece.is_text, text))
+            stretch.append((piece.start, piece.is_text, text))
+        elif piece.tokens[0].kind not in ("comment_begin", "raw_begin"):
+            tokens += _as_text(stretch), _converted(piece)
+            stretch = []
     pieces = pieces or [TemplatePart(0, 0, is_text=True)]
-    if len(parts) == len(code):
-        return CompiledTemplate(partial(_emit, parts), pieces, [], {})
+    if not tokens:
+        return CompiledTemplate(partial(_emit, stretch), pieces, [], {})
     instrument = Instrument(path, is_traced=True)
-    template = _generate(_tokens(code, parts), instrument, len(source))
-    return CompiledTemplate(partial(_run, template), pieces, instrument.captured, instrument.snapshots)
+    tree = _tree(chain(*tokens, _as_text(stretch)), instrument)
+    # Many templates differ only in their stretches.
+    if (key := repr((tree, instrument.quoted_positions))) not in _shared_trees:
+        if len(_shared_trees) >= _MAX_SHARED_TREES:
+            _shared_trees.clear()
+        _shared_trees[key] = _generate(tree, len(source))
+    render = partial(_run, _shared_trees[key], instrument.constants)
+    return CompiledTemplate(render, pieces, instrument.captured, instrument.snapshots)
 
 
-def _tokens(pieces: list[TemplatePart], parts: list[_Part]) -> Iterator[Token]:
-    shared = {start: tag for start, is_text, tag in parts if not is_text}
-    for piece in pieces:
-        if tag := shared.get(piece.start):
-            yield Token(piece.start, "variable_begin", "")
-            yield Token(piece.start, "name", SHARED + tag)
-            yield Token(piece.start, "variable_end", "")
-        else:
-            yield from _converted(piece)
+def _as_text(parts: list[Part]) -> list[Token]:
+    """It has the position of the last, where Jinja reports a block that is never closed."""
+    return [Token(parts[-1][0], "data", Stretch(parts))] if parts else []
 
 
 def _converted(piece: TemplatePart) -> Iterator[Token]:
     return sandbox().lexer.wrap([(piece.start + start, kind, text) for start, kind, text in piece.tokens])
 
 
-def _generate(tokens: Iterable[Token], instrument: Instrument, end: int) -> Template:
-    environment = _environment()
-    parser = Parser(environment, "")
+def _tree(tokens: Iterable[Token], instrument: Instrument) -> nodes.Template:
+    parser = Parser(_environment(), "")
     parser.stream = TokenStream(tokens, None, None)
-    tree = parser.parse()
+    tree = nodes.Template(parser.subparse(), lineno=1)
     instrument.visit(tree)
-    tree.set_environment(environment)
+    return tree
+
+
+def _generate(tree: nodes.Template, end: int) -> Template:
+    tree.set_environment(_environment())
     try:
-        return environment.from_string(tree)
+        return _environment().from_string(tree)
     except SyntaxError as error:  # Python's own limits, such as twenty nested loops, or a `break` outside one.
         raise TemplateSyntaxError(error.msg, end) from error
 
@@ -215,21 +219,43 @@ def _shared_tag(text: str) -> _SharedTag | None:
 @lru_cache(maxsize=8192)
 def _compile_form(form: tuple[tuple[str, Any], ...]) -> Template:
     """Each string among the tokens holds only its number."""
-    return _generate((Token(0, *token) for token in form), Instrument("", is_traced=False, numbers_strings=True), 0)
+    instrument = Instrument("", is_traced=False, numbers_strings=True)
+    return _generate(_tree((Token(0, *token) for token in form), instrument), 0)
 
 
 def _render_shared(text: str, names: Names) -> str:
     tag = _shared_tag(text)
     assert tag
-    context = context_of(tag.template, names)
-    context.vars[_STRINGS] = tag.strings
-    return "".join(tag.template.root_render_func(context))
+    return "".join(_run(tag.template, tag.strings, names))
 
 
-def _emit(parts: Iterable[_Part], names: Names) -> tuple[()]:
+def _emit(parts: Iterable[Part], names: Names) -> tuple[()]:
     """Adds a stretch of text and shared tags to the output. It is data, as code for each would be slow to compile."""
     run = CURRENT.get()
     for run.position, is_text, text in parts:
         run.spend(len(text))
         run.parts.append((run.position, text if is_text else _render_shared(text, names)))
     return ()
+
+
+# The filters that `Instrument` puts in.
+
+
+@pass_eval_context
+def _constant(evaluation: Any, number: int) -> Any:
+    return evaluation.constants[number]
+
+
+@pass_eval_context
+def _mark(evaluation: Any, number: int) -> None:
+    CURRENT.get().position = evaluation.constants[number]
+
+
+@pass_context
+def _emit_stretch(context: Context, number: int) -> None:
+    _emit(_constant(context.eval_ctx, number), context.parent)
+
+
+@pass_context
+def _shared(context: Context, tag: str) -> str:
+    return _render_shared(tag, context.parent)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
 
 from jinja2 import nodes
 from jinja2.visitor import NodeTransformer
@@ -10,37 +9,31 @@ from jinja2.visitor import NodeTransformer
 from headwater.templating.jinja.pieces import TemplateText
 from headwater.templating.jinja.sandbox import sandbox
 
-SHARED = "<shared>"
-"""Starts the name that stands for a tag which is compiled by itself."""
 _SELECT = re.compile(r"\bselect\b", re.IGNORECASE)
 _CAPTURES = (nodes.Macro, nodes.CallBlock, nodes.FilterBlock, nodes.AssignBlock)
 
 
-def _part(node: nodes.Expr) -> tuple[int, bool, str] | None:
-    """What `_emit` takes for a node, if it takes it."""
-    match node:
-        case nodes.TemplateData():
-            return node.lineno, True, node.data
-        case nodes.Filter(name="<shared>", node=nodes.Const(value=tag)):
-            return node.lineno, False, tag
-    return None
+Part = tuple[int, bool, str]
+"""A position, whether it is text, and the text or the shared tag."""
 
 
-def _traced_output(children: list[nodes.Expr]) -> Iterator[nodes.Node]:
-    for is_data, group in groupby(children, key=lambda child: _part(child) is not None):
-        if is_data:
-            yield nodes.ExprStmt(hook("emit", nodes.Const(tuple(map(_part, group)))))
-        else:
-            for child in group:
-                yield from (nodes.ExprStmt(_mark(child)), nodes.Output([child]))
+class Stretch(str):
+    """Text, and tags that are compiled by themselves. Jinja's parser takes it for one piece of text."""
 
+    parts: list[Part]
 
-def _mark(node: nodes.Node) -> nodes.Expr:
-    return hook("mark", nodes.Const(node.lineno))
+    def __new__(cls, parts: list[Part]) -> "Stretch":
+        stretch = super().__new__(cls, " " + " ".join([text for _, is_text, text in parts if is_text]))
+        stretch.parts = parts
+        return stretch
 
 
 def hook(name: str, value: nodes.Expr, *arguments: nodes.Expr) -> nodes.Filter:
     return nodes.Filter(value, f"<{name}>", list(arguments), [], None, None)
+
+
+def _parts_of(node: nodes.TemplateData) -> list[Part]:
+    return node.data.parts if isinstance(node.data, Stretch) else [(node.lineno, True, node.data)]
 
 
 def _holds_query(body: list[nodes.Node]) -> bool:
@@ -58,12 +51,18 @@ class Instrument(NodeTransformer):
         """If it `numbers_strings`, each string in the tree is the number of one that is given when it runs."""
         self.captured: list[TemplateText] = []
         self.snapshots: dict[int, str] = {}
+        self.constants: list[object] = []
+        """Positions and stretches. The tree has only their numbers, so that other templates may have the same."""
+        self.quoted_positions: list[int] = []
+        """Those that Jinja puts into messages."""
         self._path = path
         self._is_traced = is_traced
         self._numbers_strings = numbers_strings
         self._is_in_macro = False
 
     def visit(self, node: nodes.Node, *args: object, **kwargs: object) -> nodes.Node | list[nodes.Node]:
+        if type(node) is nodes.TemplateData:
+            return node if self._is_traced else list(self._untraced(node))
         outer = self._is_traced, self._is_in_macro
         if isinstance(node, nodes.If) and self._is_traced and _holds_query(node.body):
             node.test = nodes.Or(node.test, hook("seeks query", nodes.Const(None)))
@@ -79,12 +78,32 @@ class Instrument(NodeTransformer):
         if not self._is_traced or isinstance(node, nodes.Scope):
             return statements
         if isinstance(node, nodes.Output) and statements[0] is node:
-            return list(_traced_output(node.nodes))
+            return list(self._traced(node.nodes))
         if isinstance(node, nodes.If):
             # An `elif` is an `If` in a list that may hold nothing else, so the mark goes in the test.
-            node.test = nodes.Or(_mark(node), node.test)
+            node.test = nodes.Or(self._mark(node), node.test)
             return node
-        return [nodes.ExprStmt(_mark(node)), *statements]
+        return [nodes.ExprStmt(self._mark(node)), *statements]
+
+    def _constant(self, value: object) -> nodes.Const:
+        self.constants.append(value)
+        return nodes.Const(len(self.constants) - 1)
+
+    def _mark(self, node: nodes.Node) -> nodes.Expr:
+        return hook("mark", self._constant(node.lineno))
+
+    def _traced(self, children: list[nodes.Expr]) -> Iterator[nodes.Node]:
+        for child in children:
+            if isinstance(child, nodes.TemplateData):
+                yield nodes.ExprStmt(hook("emit", self._constant(_parts_of(child))))
+            else:
+                yield from (nodes.ExprStmt(self._mark(child)), nodes.Output([child]))
+
+    def _untraced(self, node: nodes.TemplateData) -> Iterator[nodes.Node]:
+        for start, is_text, text in _parts_of(node):
+            if is_text and not self._is_in_macro and text.strip():
+                self.captured.append(TemplateText(start + len(text) - len(text.lstrip()), text.strip()))
+            yield (nodes.TemplateData(text) if is_text else hook("shared", nodes.Const(text))).set_lineno(start)
 
     def _statement(self, node: nodes.Stmt) -> list[nodes.Node]:
         match node:
@@ -118,12 +137,8 @@ class Instrument(NodeTransformer):
     def _expression(self, node: nodes.Expr) -> nodes.Expr:
         result: nodes.Expr = node
         match node:
-            case nodes.TemplateData() if not self._is_traced and not self._is_in_macro and node.data.strip():
-                self.captured.append(
-                    TemplateText(node.lineno + len(node.data) - len(node.data.lstrip()), node.data.strip())
-                )
-            case nodes.Name() if node.name.startswith(SHARED):
-                result = hook("shared", nodes.Const(node.name.removeprefix(SHARED)))
+            case nodes.CondExpr(expr2=None):
+                self.quoted_positions.append(node.lineno)
             case nodes.Const(value=str()) if self._numbers_strings:
                 result = hook("string", nodes.Const(int(node.value)))
             case nodes.Concat():

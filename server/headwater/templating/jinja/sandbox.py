@@ -238,10 +238,6 @@ _DBT_FILTERS: dict[str, Callable[..., object]] = {
 # The compiler turns constructs into these filters, whose names no template can spell.
 
 
-def _mark(position: int) -> None:
-    CURRENT.get().position = position
-
-
 def _seeks_query(_: None) -> bool:
     run = CURRENT.get()
     return run.seeks_query and not run.has_sql
@@ -308,7 +304,6 @@ def _imported(module: object, name: str) -> object:
 
 
 HOOKS: dict[str, Callable[..., object]] = {
-    "<mark>": _mark,
     "<seeks query>": _seeks_query,
     "<loop>": _loop,
     "<unpack>": _unpack,

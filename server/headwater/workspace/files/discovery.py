@@ -12,6 +12,7 @@ from headwater.base.work import Work
 from headwater.dialects.names import sqlfluff_dialect
 from headwater.sources.folders import Folder
 from headwater.sources.hosts import HostSource
+from headwater.sources.memo import NO_MEMO, Memo
 from headwater.sources.other_steps import may_be_step, step_of
 from headwater.sources.projects import Layout
 from headwater.sources.reading import read_optional, reason_of
@@ -54,11 +55,12 @@ class _FolderRules(NamedTuple):
 class FileFinder:
     """One scan of the disk. It remembers the ignore files that it has read, so make a new one after a change."""
 
-    def __init__(self, folder: Folder, other_roots: Container[str] = ()) -> None:
+    def __init__(self, folder: Folder, other_roots: Container[str] = (), memo: Memo = NO_MEMO) -> None:
         self.listed: dict[str, set[str]] = {}
         """The names in each folder that `find` went through."""
         self._folder = folder
         self._other_roots = other_roots
+        self._memo = memo
         self._real_root = paths.real(folder.root)
         self._scopes: dict[str, _FolderRules | None] = {}
         self._bounds = LinkBoundary(folder.root, is_confined=folder.is_confined)
@@ -260,7 +262,7 @@ class FileFinder:
     def _with_project(self, folder: str, scope: _FolderRules) -> _FolderRules:
         for source in PROJECT_SOURCES:
             if os.path.lexists(paths.join(folder, source.project_file)):
-                layout = source.layout(folder, self._read_hint(folder, source.project_file), scope.project)
+                layout = source.layout(folder, self._read_hint(folder, source.project_file), scope.project, self._memo)
                 ignores = self._own_ignores(folder, source.ignore_file) + scope.project_ignores
                 scope = scope._replace(project=layout or scope.project, project_ignores=ignores)
         return scope

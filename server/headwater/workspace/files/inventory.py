@@ -14,6 +14,7 @@ from headwater.model.settings import Settings
 from headwater.sources.dumps import read_large_file
 from headwater.sources.folders import Folder
 from headwater.sources.hosts import HostSource
+from headwater.sources.memo import NO_MEMO, Memo
 from headwater.sources.other_steps import may_be_step, step_of
 from headwater.sources.reading import MAX_TEXT, TOO_LONG, Content, Unread, read_optional, refused
 from headwater.sources.registry import PROJECT_SOURCES, SOURCES, source_of
@@ -33,7 +34,9 @@ _STAMPS_AT_ONCE = 100
 
 
 class Inventory:
-    def __init__(self, executor: Executor, alarm: Alarm, transform: Transform | None = None) -> None:
+    def __init__(
+        self, executor: Executor, alarm: Alarm, transform: Transform | None = None, memo: Memo = NO_MEMO
+    ) -> None:
         self.documents: dict[str, Document] = {}
         self.folders: dict[str, Folder] = {}
         """The folders that are searched, by their roots."""
@@ -53,6 +56,7 @@ class Inventory:
         self._executor = executor
         self._alarm = alarm
         self._transform = transform
+        self._memo = memo
         self._lone_folders: dict[str, Folder] = {}
         """The surroundings of each file that lies in no folder, by that file."""
         self._named_files: set[str] = set()
@@ -255,7 +259,7 @@ class Inventory:
         if root in places:
             self.folders[root] = folder_at(root, is_confined=self.is_confined)
         folder = self.folders[root]
-        finder, hints = FileFinder(folder, self.folders), (dict(folder.hints), dict(folder.other_steps))
+        finder, hints = FileFinder(folder, self.folders, self._memo), (dict(folder.hints), dict(folder.other_steps))
         for place in sorted(places):
             if place == root or places.isdisjoint(paths.ancestors(paths.parent(place))):
                 for _ in self._scanning_place(place, folder, finder):

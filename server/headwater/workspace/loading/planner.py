@@ -160,8 +160,8 @@ class Planner:
 
     def _plan(self, path: str) -> None:
         document = self._documents.get(path)
-        stated = self._given_dialect(document, self._facts) if document else None
         is_taken = self._is_taken(path)
+        stated = self._given_dialect(document, self._facts) if document and not is_taken else None
         if document is None or stated or is_taken or document.is_dormant:
             self._unexamined.discard(path)
             self._detected.pop(path, None)
