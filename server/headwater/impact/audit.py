@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from msgspec import Struct
 
@@ -10,6 +11,7 @@ from headwater.base.suggest import closest
 from headwater.base.work import Work
 from headwater.diagnostics.collect import is_forbidden
 from headwater.diagnostics.forbidden import prohibitions_of
+from headwater.impact.downstream import spans_in
 from headwater.impact.mentions import SearchTerms
 from headwater.impact.personal_names import looks_personal
 from headwater.impact.results import ImpactedItem, Route
@@ -98,7 +100,9 @@ def audit(index: Index) -> Work[Audit]:
 
 def _suggestions(graph: LineageGraph, tags: Tags, nodes: list[Node]) -> Work[list[str]]:
     """A column that its definition makes from another such column will be reached from there."""
-    personal = {node: None for node in nodes if looks_personal(graph.relations.column_name(node.relation, node.column))}
+    names = {node: graph.relations.column_name(node.relation, node.column) for node in nodes}
+    telling = set(filter(looks_personal, set(names.values())))
+    personal = {node: None for node, name in names.items() if name in telling}
     found: dict[str, None] = {}
     for node in personal:
         made_of = (hop.source for hop in tags.hops(node) if hop.action in (Action.CREATE, Action.SELECT))
@@ -119,20 +123,15 @@ def _flow(graph: LineageGraph, arrival: Arrival, route: Route) -> Flow:
     names = graph.name(arrival.source), graph.name(arrival.node)
     place = None
     if hop := arrival.hop:
-        spans = (entry.span or entry.formula for step, _, entry in graph.entries(hop.target) if step is hop.step)
-        span = next(filter(None, spans), None)
+        span = next(filter(None, spans_in(graph, hop.target, hop.step)), None)
         place = graph.index.locate(hop.step, span) if span else start_of(graph.index, hop.step)
     return Flow(arrival.mark.tag, *names, arrival.form, arrival.certainty, route.path, place, is_barred)
 
 
 def _route(graph: LineageGraph, last: Arrival, known: dict[Arrival, Route]) -> Route:
-    missing = [last]
-    while missing[-1] not in known and (previous := missing[-1].previous):
-        missing.append(previous)
-    for each in reversed(missing):
-        if each not in known:
-            name = graph.name(each.node)
-            known[each] = known[each.previous].to(name, each.certainty) if each.previous else Route((name,))
+    for each in reversed(list(takewhile(lambda each: each not in known, last.trail()))):
+        name = graph.name(each.node)
+        known[each] = known[each.previous].to(name, each.certainty) if each.previous else Route((name,))
     return known[last]
 
 

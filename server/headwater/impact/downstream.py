@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
+from headwater.base.lines import Span
 from headwater.base.work import Work
 from headwater.impact.results import Consequence, ImpactedItem, Route
 from headwater.impact.statements import has_run_once, start_of
 from headwater.index.scripts import Step
 from headwater.lineage.graph import ROWS, Hop, LineageGraph, Node
-from headwater.lineage.walk import Direction, Visit, walk
+from headwater.lineage.walk import Direction, Visit, paced_walk
 from headwater.model.bindings import Action
 from headwater.model.edges import STAR, Role
 from headwater.model.files import Location
@@ -27,12 +28,12 @@ _ROW_VERBS = {
 
 
 def routed(
-    graph: LineageGraph, starts: Mapping[Node, Route], visits: Iterable[Visit[Hop]]
+    graph: LineageGraph, starts: Mapping[Node, Route], visits: Iterable[Visit[Hop] | None]
 ) -> Work[dict[Node, tuple[Hop, Route]]]:
     """Each node that a walk reaches, with the hop and the route by which it first does."""
     routes, reached = dict(starts), {}
     for visit in visits:
-        if visit.is_first:
+        if visit and visit.is_first:
             route = routes[visit.node] = routes[visit.origin].to(graph.name(visit.node), visit.hop.certainty)
             reached[visit.node] = visit.hop, route
         yield
@@ -51,7 +52,7 @@ def downstream(
     def counts(hop: Hop) -> bool:
         return not _picked_rows_once(graph, hop) and (takes is None or takes(hop))
 
-    visits = walk(graph, starts, Direction.DOWN, counts, surest_first=True)
+    visits = paced_walk(graph, starts, Direction.DOWN, counts, surest_first=True)
     items = []
     for node, (hop, route) in (yield from routed(graph, starts, visits)).items():
         if _is_gone(graph, node) or not graph.is_current(hop.step):
@@ -69,11 +70,15 @@ def downstream(
 
 def place_in(graph: LineageGraph, node: Node, step: Step) -> Location:
     """Where a statement writes a column, or the rows of a relation."""
-    spans = (entry.span or entry.formula for own, _, entry in graph.entries(node) if own is step)
-    if span := next(spans, None):
+    if span := next(spans_in(graph, node, step), None):
         return graph.index.locate(step, span)
     is_maker = graph.relations.get(node.relation).maker is step
     return (graph.relations.location(node.relation) if is_maker else None) or start_of(graph.index, step)
+
+
+def spans_in(graph: LineageGraph, node: Node, step: Step) -> Iterator[Span | None]:
+    """For each time that a statement writes a column, its name there, or else its formula."""
+    return (entry.span or entry.formula for own, _, entry in graph.entries(node) if own is step)
 
 
 def role_detail(role: Role) -> str:

@@ -166,7 +166,7 @@ class UnreadSearch:
         tables: Collection[str] = (),
     ) -> None:
         """`known` has the paths and offsets of words to skip. `tables` names owners that are gone."""
-        self._index, self._lowered, self._word, self._known = index, name.lower(), word_pattern(name), known
+        self._index, self._name, self._lowered, self._known = index, name, name.lower(), known
         self._owners, relations = owners, graph_of(index).relations
         self._tables = {each.rpartition(".")[2].lower() for each in tables or (relations.get(o).name for o in owners)}
         self._needs_qualifier = self._lowered in _KEYWORDS or (is_column and self._lowered in self._tables)
@@ -221,6 +221,11 @@ class UnreadSearch:
             words = self._tables_by_word.keys() & {"", *_WORD.findall(lowered)}
             tables = (table for word in words for table in self._tables_by_word[word])
         return any(_has_word(lowered, table) for table in tables)
+
+    @cached_property
+    def _word(self) -> re.Pattern[str]:
+        """A search often ends before it needs a pattern, and compiling one takes longer than that."""
+        return word_pattern(self._name)
 
     @cached_property
     def _tables_by_word(self) -> dict[str, list[str]]:

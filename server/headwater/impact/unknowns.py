@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Container, Iterable, Iterator
+from functools import cached_property
 from itertools import chain
 
 from msgspec.structs import replace
@@ -86,7 +87,6 @@ class UnknownSearch:
         self._column = source.relations.column_name(named.relation, named.column) if named.column else ""
         self._full_name = source.name(named)
         self.name = subject.field.rpartition(".")[2] or self._column or self._table
-        self._word = word_pattern(self.name)
         maker = source.relations.get(named.relation).maker
         home = source.index.file(maker.path) if maker else None
         self._aliases = [alias] if home and (alias := home.options.stored_as[1]) else []
@@ -134,6 +134,10 @@ class UnknownSearch:
 
     def placeholder_tables(self) -> list[str]:
         return list(dict.fromkeys((*self.graph.index.derived(_placeholder_tables), *self._stated_namesakes())))
+
+    @cached_property
+    def _word(self) -> re.Pattern[str]:
+        return word_pattern(self.name)
 
     def _hooks(self, owners: Collection[str]) -> Iterator[ImpactedItem]:
         """A hook reaches its own model as `this`, and another by name."""

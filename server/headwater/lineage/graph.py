@@ -11,6 +11,7 @@ from collections.abc import Collection, Container, Iterable, Iterator, Mapping, 
 from msgspec import Struct, structs
 
 from headwater.base.lines import Span
+from headwater.base.work import Work, finish
 from headwater.binder.columns import Value
 from headwater.index.definitions import ROUTINE_KINDS, VIEW_KINDS
 from headwater.index.index import Index
@@ -109,20 +110,10 @@ class LineageGraph:
 
     def sources(self, node: Node) -> list[Hop]:
         """The hops from columns into a column, or into the rows of a relation."""
-        hops = self._sources.get(node)
-        if hops is None:
-            raw = self.reads.row_edges(node.relation) if node.column == ROWS else self._column_edges(node)
-            boundary = self.reads.boundary(node.relation)
-            found: dict[Hop, Form] = {}
-            for step, write, edges in raw:
-                for edge in self.finish(self._with_passed(edges, step), boundary) if edges else ():
-                    source, form = Node(edge.relation, edge.column, edge.field), edge.form
-                    hop = Hop(source, node, edge.role, edge.certainty, step, write.action)
-                    found[hop] = min(found.get(hop, form), form) if form else form
-            hops = self._sources[node] = [
-                structs.replace(hop, form=form) if form else hop for hop, form in found.items()
-            ]
-        return hops
+        if node not in self._sources:
+            for _ in self._find_sources(node):
+                pass
+        return self._sources[node]
 
     def inputs(self, relation: str) -> list[Hop]:
         """The hops into a relation's rows from the rows of all that it reads, even if it takes no column."""
@@ -137,37 +128,31 @@ class LineageGraph:
     def hops_into(self, node: Node) -> list[Hop]:
         return self.sources(node) if node.column else [*self.sources(node), *self.inputs(node.relation)]
 
-    def hops_out(self, node: Node, reached: Container[Node] = ()) -> Iterator[Hop]:
+    def hops_out(self, node: Node) -> Iterator[Hop]:
         """The inverse of `hops_into`, found lazily, so a hop may come twice.
 
-        A column of a struct reaches only the fields that are made of it. Hops to what is `reached` may be left out.
+        A column of a struct reaches only the fields that are made of it.
         """
+        return filter(None, self.search_out(node, ()))
+
+    def search_out(self, node: Node, reached: Container[Node]) -> Iterator[Hop | None]:
+        """As `hops_out`, perhaps without the hops to what is `reached`. None is a pause."""
         if node.column == ROWS:
-            for step in dict.fromkeys(step for _, step in self.users(node.relation)):
-                for write in self._stored_writes(step):
-                    is_reached = Node(write.relation) in reached
-                    for read, certainty in () if is_reached else self.reads.relations(step, write):
-                        if read == node.relation:
-                            yield _input_hop(step, write, read, certainty)
+            yield from self._hops_to_readers(node.relation, reached)
             return
-        for target in _distinct(self._targets_of(node)):
-            if (capped := self._capped(target) if target.field else target) not in reached:
-                for hop in self._by_source(capped).get((node.relation, node.column), ()):
-                    if fields_overlap(hop.source.field, node.field):
-                        yield hop
+        seen = set()
+        for target in self._targets_of(node):
+            if target and target not in seen:
+                seen.add(target)
+                if (capped := self._capped(target) if target.field else target) not in reached:
+                    hops = (yield from self._by_source(capped)).get((node.relation, node.column), ())
+                    yield from (hop for hop in hops if fields_overlap(hop.source.field, node.field))
+            yield None
         yield from self._hops_to_callers(node)
 
     def users(self, relation: str) -> list[tuple[str, Step]]:
         """The statements that name a relation or a variable that is set from it, each after the id that it names."""
-        if relation not in self._users:
-            found, names, seen = [], [relation], {relation}
-            for read in names:
-                for step, variables in self._naming(read):
-                    found.append((read, step))
-                    if variables:
-                        names += self.relations.joins.with_holders(variables, seen)
-            self._users[relation] = found
-        return self._users[relation]
+        return finish(self._find_users(relation))
 
     def readers(self, relation: str) -> list[Step]:
         """Today's statements that name a relation, in the order of the text."""
@@ -210,6 +195,39 @@ class LineageGraph:
                 finished.append(settled)
         return finished
 
+    def _find_sources(self, node: Node) -> Work[None]:
+        raw = self.reads.row_edges(node.relation) if node.column == ROWS else self._column_edges(node)
+        boundary = self.reads.boundary(node.relation)
+        found: dict[Hop, Form] = {}
+        for step, write, edges in raw:
+            for edge in self.finish(self._with_passed(edges, step), boundary) if edges else ():
+                source, form = Node(edge.relation, edge.column, edge.field), edge.form
+                hop = Hop(source, node, edge.role, edge.certainty, step, write.action)
+                found[hop] = min(found.get(hop, form), form) if form else form
+            yield
+        self._sources[node] = [structs.replace(hop, form=form) if form else hop for hop, form in found.items()]
+
+    def _find_users(self, relation: str) -> Work[list[tuple[str, Step]]]:
+        if relation not in self._users:
+            found, names, seen = [], [relation], {relation}
+            for read in names:
+                for step, variables in self._naming(read):
+                    found.append((read, step))
+                    if variables:
+                        names += self.relations.joins.with_holders(variables, seen)
+                yield
+            self._users[relation] = found
+        return self._users[relation]
+
+    def _hops_to_readers(self, relation: str, reached: Container[Node]) -> Iterator[Hop | None]:
+        users = yield from self._find_users(relation)
+        for step in dict.fromkeys(step for _, step in users):
+            for write in self._stored_writes(step):
+                if Node(write.relation) not in reached:
+                    reads = self.reads.relations(step, write)
+                    yield from (_input_hop(step, write, *each) for each in reads if each[0] == relation)
+            yield None
+
     def _naming(self, read: str) -> list[tuple[Step, list[str]]]:
         """The statements that name a relation or a variable, in order, each with the variables that it sets."""
         if read not in self._namers:
@@ -229,13 +247,14 @@ class LineageGraph:
     def _stored_writes(self, step: Step) -> list[Write]:
         return [write for write in self.relations.writes_of(step) if not is_variable(write.relation)]
 
-    def _targets_of(self, node: Node) -> Iterator[Node]:
-        """The nodes that may have a hop from a column."""
+    def _targets_of(self, node: Node) -> Iterator[Node | None]:
+        """The nodes that may have a hop from a column. None is a pause."""
         for step, _ in self._naming(node.relation):
             for write, columns in self._writes_from(step, node.relation):
                 if node.column in columns or STAR in columns:
                     yield from _targets_in(write, node.relation, (node.column, STAR), node)
-        for target in self._targets_of_variables(Node(node.relation, STAR, node.field)):
+            yield None
+        for target in (yield from self._targets_of_variables(Node(node.relation, STAR, node.field))):
             yield from (target, Node(target.relation, node.column, node.field)) if target.column == STAR else (target,)
 
     def _writes_from(self, step: Step, relation: str) -> list[tuple[Write, set[str]]]:
@@ -246,17 +265,21 @@ class LineageGraph:
             found = self._taken[step, relation] = [(write, _columns_taken(write, relation)) for write in writes]
         return found
 
-    def _targets_of_variables(self, every_column: Node) -> Collection[Node]:
+    def _targets_of_variables(self, every_column: Node) -> Work[Collection[Node]]:
         """The nodes that the variables which are set from a relation may reach, or its arguments to table functions."""
         if every_column not in self._variable_targets:
-            found = self._variable_targets[every_column] = {}
-            for read, step in self.users(every_column.relation):
+            found: dict[Node, None] = {}
+            for read, step in (yield from self._find_users(every_column.relation)):
                 for through in (*filter(is_variable, [read]), *self._variables.arguments(step)):
                     for write in self._stored_writes(step):
                         found.update(dict.fromkeys(_targets_in(write, through, None, every_column)))
+                yield
+            self._variable_targets[every_column] = found
         return self._variable_targets[every_column]
 
-    def _by_source(self, target: Node) -> Mapping[tuple[str, str], list[Hop]]:
+    def _by_source(self, target: Node) -> Work[Mapping[tuple[str, str], list[Hop]]]:
+        if target not in self._sources:
+            yield from self._find_sources(target)
         if target not in self._sources_by_column:
             found = self._sources_by_column[target] = {}
             for hop in self.sources(target):
@@ -320,15 +343,6 @@ def node_of(edge: Edge) -> Node:
 
 def _input_hop(step: Step, write: Write, read: str, certainty: Certainty) -> Hop:
     return Hop(Node(read), Node(write.relation), Role.IDENTITY, certainty, step, write.action)
-
-
-def _distinct(nodes: Iterable[Node]) -> Iterator[Node]:
-    """Lazily, so that the first hop from a column with many readers comes at once."""
-    seen = set()
-    for node in nodes:
-        if node not in seen:
-            seen.add(node)
-            yield node
 
 
 def _columns_taken(write: Write, relation: str) -> set[str]:

@@ -65,7 +65,7 @@ class ReportedGraph:
         if not node.column:
             yield from (_EdgeHop(Node(e.source_relation), node, None) for edges in into.values() for e in edges)
 
-    def hops_out(self, node: Node, reached: Container[Node]) -> Iterator[_EdgeHop]:
+    def search_out(self, node: Node, reached: Container[Node]) -> Iterator[_EdgeHop]:
         out_of = self._out_of[node.relation]
         if node.column:
             return (_hop(edge) for edge in out_of.get(node.column, ()) if fields_overlap(edge.source_field, node.field))

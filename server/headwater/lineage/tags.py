@@ -36,6 +36,13 @@ class Arrival(Struct, frozen=True, eq=False):
         node = self.hop.target if self.hop else self.source
         return Node(node.relation, self.source.column) if node.column == STAR else node
 
+    def trail(self) -> Iterator[Arrival]:
+        """This one, and those before it back to the tagged column."""
+        arrival: Arrival | None = self
+        while arrival:
+            yield arrival
+            arrival = arrival.previous
+
 
 _Arrivals = dict[tuple[str, Node], Arrival]
 """By tag and source."""

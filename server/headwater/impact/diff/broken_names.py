@@ -23,7 +23,7 @@ from headwater.impact.unknowns import UnknownSearch, public_names
 from headwater.index.scripts import Step
 from headwater.index.state import Bound
 from headwater.lineage.graph import Hop, LineageGraph, Node
-from headwater.lineage.walk import Direction, walk
+from headwater.lineage.walk import Direction, paced_walk
 from headwater.model.edges import Edge
 from headwater.model.files import Location
 from headwater.model.problems import Code, Severity
@@ -143,7 +143,7 @@ class BrokenNames:
         route = Route((graph.name(start),))
         for node in filter(None, (change.old, change.new)):
             self._note_cause(node, (change, route))
-        visits = walk(graph, [start], Direction.DOWN, takes, surest_first=True)
+        visits = paced_walk(graph, [start], Direction.DOWN, takes, surest_first=True)
         for node, (_, way) in (yield from routed(graph, {start: route}, visits)).items():
             self._note_cause(node, (change, way))
             relation = pairing.later(node.relation) if change.old else node.relation
@@ -160,7 +160,7 @@ class BrokenNames:
             return hop.role.is_direct and type_change(pairing, hop.target) is not None
 
         self._by_type[start.relation, start.column] = change, route
-        visits = walk(pairing.after, [start], Direction.DOWN, takes, surest_first=True)
+        visits = paced_walk(pairing.after, [start], Direction.DOWN, takes, surest_first=True)
         for node, (_, way) in (yield from routed(pairing.after, {start: route}, visits)).items():
             self._by_type.setdefault((node.relation, node.column), (change, way))
 

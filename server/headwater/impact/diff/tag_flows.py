@@ -116,12 +116,8 @@ def _gains(pairing: Pairing, node: Node, now: list[Arrival], before: Sequence[Ar
 
 
 def _flow(pairing: Pairing, node: Node, arrival: Arrival, was: Form | None) -> TagFlow:
-    graph, names, hops = pairing.after, [], list[Hop]()
-    link: Arrival | None = arrival
-    while link:
-        names.append(graph.name(link.node))
-        hops += [link.hop] if link.hop else []
-        link = link.previous
+    graph, trail = pairing.after, list(arrival.trail())
+    names, hops = [graph.name(each.node) for each in trail], [each.hop for each in trail if each.hop]
     edit = next((place_in(graph, hop.target, hop.step) for hop in hops if pairing.is_new(hop.step)), None)
     place = place_in(graph, node, hops[0].step)
     is_barred = is_forbidden(graph.index, arrival)
