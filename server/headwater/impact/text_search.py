@@ -195,7 +195,8 @@ class UnreadSearch:
                 continue
             if self._index.derived(_Files).is_in_hook(file.path, match.start(), self._lowered):
                 continue
-            if not any(self._is_bound(step, match.start()) for step in steps_at(script, match.start(), match.start())):
+            steps = steps_at(script, match.start(), match.start())
+            if not any(self._is_bound(step, match.start() - script.offsets[step]) for step in steps):
                 found.append(TextMatch(Location(file.path, *match.span()), None))
         return found
 

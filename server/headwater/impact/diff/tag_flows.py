@@ -14,7 +14,7 @@ from headwater.impact.downstream import place_in
 from headwater.index.components import reachable
 from headwater.index.scripts import Step
 from headwater.lineage.declared_tags import has_tags
-from headwater.lineage.graph import Hop, LineageGraph, Node
+from headwater.lineage.graph import LineageGraph, Node
 from headwater.lineage.tags import Arrival, Tags, tags_of
 from headwater.model.edges import STAR, Certainty, Form
 from headwater.model.files import Location
