@@ -100,11 +100,11 @@ def is_lookml_view(key: Key) -> bool:
 
 def is_placeholder(text: str) -> bool:
     """Whether a name is nothing but a placeholder, in any of the styles that are read."""
-    return not text.isidentifier() and _ONLY_PLACEHOLDER.fullmatch(text) is not None
+    return text[:1] in "$%&:<?{" and _ONLY_PLACEHOLDER.fullmatch(text) is not None
 
 
 def has_placeholder(text: str) -> bool:
-    return is_placeholder(text) or PLACEHOLDER.search(text) is not None
+    return is_placeholder(text) or (("$" in text or "%" in text) and PLACEHOLDER.search(text) is not None)
 
 
 _ONLY_PLACEHOLDER = lazy_pattern(

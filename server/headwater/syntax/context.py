@@ -23,6 +23,7 @@ from headwater.syntax.words import FRAGMENT, PLACEHOLDER, PLACEHOLDERS, RESERVED
 
 HIDDEN_SQL = "a placeholder may stand for any SQL"
 
+_UNKNOWN_TEXT = PLACEHOLDERS | {TEMPLATED}
 _BEFORE_OPERAND = word_set("( , . = AND BY DISTINCT ON OR SELECT WHERE")
 _AFTER_OPERAND = word_set("! ) , < = > AND AS FROM IN IS NOT OR")
 
@@ -43,11 +44,13 @@ class Excerpt(Struct, gc=False):
     words: list[str]
     brackets: list[int]
     """The index of each."""
+    present: set[str]
+    """Each of the words, and perhaps others."""
 
     @staticmethod
     def of(tokens: list[Lexeme]) -> Excerpt:
         words = words_of(tokens)
-        return Excerpt(tokens, words, brackets.places(words))
+        return Excerpt(tokens, words, brackets.places(words), set(words))
 
 
 class ParseContext(Tokens):
@@ -55,12 +58,14 @@ class ParseContext(Tokens):
 
     __slots__ = (
         "_brackets", "aliases", "ctes", "depth", "error", "functions", "gaps", "has_ctes", "has_hidden_sql",
-        "read_expression", "read_item", "read_query", "repeating_stars", "runs_text", "star_naming", "subqueries",
-        "tables", "targets", "warning",
+        "present", "read_expression", "read_item", "read_query", "repeating_stars", "runs_text", "star_naming",
+        "subqueries", "tables", "targets", "warning",
     )  # fmt: skip
 
     def __init__(self, script: ParseState, given: Excerpt, after: list[int], span: Span) -> None:
         Tokens.__init__(self, script, given.tokens, given.words, after, span)
+        self.present = given.present
+        """It spares the search for a word that is rare."""
         self._brackets = given.brackets
         _, _, self.read_query, self.read_item, self.read_expression = script.readers
 
@@ -92,7 +97,7 @@ class ParseContext(Tokens):
             raise Unparsable(unanalysed(*tokens[0][1:], f"it has over {lexer.MAX_TOKENS:,} tokens"))
         given = Excerpt.of(tokens)
         context = cls(script, given, brackets.pair_loosely(given.words, given.brackets), (start, stop))
-        if "<" in context.present:
+        if "<" in context.present and not context.present.isdisjoint(brackets.DECLARED_GENERIC_TYPES):
             brackets.pair_angles(given.words, context.after, brackets.DECLARED_GENERIC_TYPES)
         return context
 
@@ -100,7 +105,7 @@ class ParseContext(Tokens):
     def of_query(cls, script: ParseState, given: Excerpt, span: Span) -> ParseContext:
         """Takes the tokens of one query or expression, and repairs its brackets."""
         text, dialect, (start, stop), error = script.text, script.dialect, span, None
-        if not script.scope.is_procedural and text.find(":", start, stop) >= 0 and VARIABLE in given.words:
+        if not script.scope.is_procedural and text.find(":", start, stop) >= 0 and VARIABLE in given.present:
             given = Excerpt.of([_as_parameter(token, text) for token in given.tokens])
         if dialect.from_may_be_name:
             given = Excerpt.of(_with_keywords_as_names(given.tokens))
@@ -114,7 +119,7 @@ class ParseContext(Tokens):
         except brackets.TooDeepError as too_deep:
             raise _too_deep(*given.tokens[too_deep.args[0]][1:]) from None
         context = cls(script, given, after, span)
-        if "<" in context.present and dialect.angle_types:
+        if "<" in context.present and dialect.angle_types and not context.present.isdisjoint(brackets.GENERIC_TYPES):
             brackets.pair_angles(given.words, after, brackets.GENERIC_TYPES)
         context._note_hidden_sql()
         if "`" not in dialect.name_quotes and text.find("`", start, stop) >= 0:
@@ -125,11 +130,11 @@ class ParseContext(Tokens):
         return context
 
     def excerpt(self, at: int, end: int) -> Excerpt:
-        tokens, places = self.tokens[at:end], self._brackets
-        inside = places[bisect_left(places, at) : bisect_left(places, end)]
-        return Excerpt(
-            tokens, self.words[at : at + len(tokens)], [place - at for place in inside] if inside else inside
-        )
+        tokens, words, places = self.tokens[at:end], self.words[at : min(end, self.count)], self._brackets
+        inside = [place - at for place in places[bisect_left(places, at) : bisect_left(places, end)]]
+        # What is noted of placeholders depends on whether one is really there.
+        is_shared = 2 * len(words) > self.count and self.present.isdisjoint(_UNKNOWN_TEXT)
+        return Excerpt(tokens, words, inside, self.present if is_shared else set(words))
 
     def within(self, script: ParseState) -> ParseContext:
         """The same tokens in another scope."""

@@ -23,6 +23,7 @@ DESCRIPTIONS = word_set("DESC DESCRIBE SHOW SUMMARIZE")
 
 _AFTER_BRACKETED_QUERY = SET_OPERATORS | word_set(") ORDER LIMIT OFFSET FETCH")
 _NAMED_STATEMENTS = word_set("TABLE INSERT UPDATE DELETE MERGE PIVOT PIVOT_LONGER PIVOT_WIDER UNPIVOT")
+_START = itemgetter(1)
 _PATH_SIGNS = frozenset({"-", "*", ":", NUMBER})
 _AFTER_PART = _PATH_SIGNS | {".", ".."}
 QUERY_STARTS = _NAMED_STATEMENTS | DESCRIPTIONS | PLACEHOLDERS | word_set("( FROM SELECT VALUES WITH")
@@ -70,11 +71,11 @@ class Cursor(Struct, eq=False, gc=False):
 
     @property
     def start(self) -> int:
-        return self.context.span(self.at, self.end)[0]
+        return self.context.tokens[self.at][1] if self.at < self.end <= self.context.count else self.span[0]
 
     @property
     def stop(self) -> int:
-        return self.context.span(self.at, self.end)[1]
+        return self.context.tokens[self.end - 1][2] if self.at < self.end <= self.context.count else self.span[1]
 
     @property
     def previous_stop(self) -> int:
@@ -129,12 +130,12 @@ class Cursor(Struct, eq=False, gc=False):
 
     @contextmanager
     def scoped(self, scope: RoutineScope) -> Iterator[None]:
-        outer = self.script
-        self.context = self.context.within(outer.within(scope))
+        outer = self.context
+        inner = self.context = outer.within(outer.script.within(scope))
         try:
             yield
         finally:
-            self.context = self.context.within(outer)
+            self.context = outer if self.context is inner else self.context.within(outer.script)
 
     def unreadable(self) -> Unparsable:
         return self.context.unreadable(self.at)
@@ -170,10 +171,13 @@ class Cursor(Struct, eq=False, gc=False):
     def jump_to(self, offset: int) -> None:
         """Goes on from an offset. Where what it passes has put the quotes out of step, the rest is lexed again."""
         context = self.context
-        stop = context.stop if self.end == len(context.tokens) else self.stop
-        self.at = bisect_left(context.tokens, offset, hi=self.end, key=itemgetter(1))
-        _, expected, _ = next(scan(context.text, offset, stop, context.dialect), ("", None, None))
-        if expected != (self.start if self else None) or self.previous_stop > offset:
+        stop = context.stop if self.end == context.count else self.stop
+        at = self.at = bisect_left(context.tokens, offset, hi=self.end, key=_START)
+        if context.text.startswith(";", offset, stop):
+            expected: int | None = offset
+        else:
+            _, expected, _ = next(scan(context.text, offset, stop, context.dialect), ("", None, None))
+        if expected != (context.tokens[at][1] if at < self.end else None) or context.span(at, at)[1] > offset:
             self.context = ParseContext.of_text(context.script, offset, stop)
             self.words, self.at, self.end = self.context.words, 0, len(self.context.tokens)
 
@@ -228,7 +232,8 @@ class Cursor(Struct, eq=False, gc=False):
         return taken
 
     def rest(self) -> Cursor:
-        return self.cut(self.end)
+        start, self.at = self.at, self.end
+        return Cursor(self.context, self.words, start, self.end)
 
     def find(self, stops: Container[str], accepts: Callable[[Cursor], object] | None = None) -> int:
         """The index of the first of the keywords that `accepts` agrees to, or the end."""
@@ -247,7 +252,9 @@ class Cursor(Struct, eq=False, gc=False):
         return end
 
     def until(self, stops: Container[str], accepts: Callable[[Cursor], object] | None = None) -> Cursor:
-        return self.cut(self.find(stops, accepts))
+        start = self.at
+        self.at = self.find(stops, accepts)
+        return Cursor(self.context, self.words, start, self.at)
 
     def expression_until(self, stops: frozenset[str] | tuple[str, ...]) -> Cursor:
         """Like `until`, where the stops may also be words of a `CASE`. A semicolon ends even that."""
@@ -331,7 +338,7 @@ class Cursor(Struct, eq=False, gc=False):
                 break
             if words[self.at] == "..":  # T-SQL and Snowflake may leave the schema out.
                 parts.append(context.implied_name(context.dialect.default_schema, self.at))
-            parts += context.name_parts(self.at + 1)
+            parts += context.name_parts(self.at + 1) if context.dialect.path_names else (context.name(self.at + 1),)
             self.at += 2
         if words[self.at] == "!" and self.peek(2) == "(" and is_name(self.peek()) and context.dialect.bang_methods:
             parts.append(context.name(self.at + 1))
@@ -363,11 +370,12 @@ class Cursor(Struct, eq=False, gc=False):
 
     def object_name(self) -> TableName:
         """Like `table_name`, where it can be no function, and so may also be a string or `IDENTIFIER(…)`."""
-        if self.sees("IDENTIFIER", "("):
+        word = self.word
+        if word == "IDENTIFIER" and self.peek() == "(":
             self.at += 1
             inside = self.group()
             return inside.name_in_strings() or inside.table_name()
-        return TableName((self.name(),)) if self.word in (STRING, NUMBER) and self.peek() != "." else self.table_name()
+        return TableName((self.name(),)) if word in (STRING, NUMBER) and self.peek() != "." else self.table_name()
 
     def _continues_path(self) -> bool:
         word = self.word

@@ -173,7 +173,7 @@ def _attempt(
     try:
         return context, read(Cursor(context, context.words, 0, context.count))
     except Unparsable as unparsable:
-        failure = unparsable
+        failure = unparsable.with_traceback(None)  # It would lead back to this frame, and so make a cycle.
     except RecursionError:
         failure = Unparsable(faults.unanalysed(*context.span(0, 1), "the SQL is nested too deeply"))
     except Exception as error:  # A fault of ours must cost one statement, and say so.

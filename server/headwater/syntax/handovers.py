@@ -40,13 +40,13 @@ def handover_in(chunk: Tokens, blocks: Iterable[Block]) -> Handover | None:
     is_call = any(each.functions and not isinstance(each.effect, Create) for each in statements_in(blocks))
     if not (is_call or (may_hold(text, "BEGIN", "CALL", "EXEC", "PREPARE") and _RUNS_TEXT.search(text))):
         return None
-    tokens = list(_with_bodies(chunk.tokens, text, dialect)) if "$" in text else chunk.tokens
+    tokens = list(_with_bodies(chunk.tokens, text, dialect)) if dialect.dollar_quotes and "$" in text else chunk.tokens
     callees = set(_callees(tokens, text, dialect))
-    strings = [text[start:end] for word, start, end in tokens if word == STRING]
+    strings = {text[start:end] for word, start, end in tokens if word == STRING}
     added = _added_columns(tokens, strings, text, dialect) if may_hold(text, "ALTER") else set()
     if not (callees or added):
         return None
-    names = (_TABLE_NAME.fullmatch(string_value(each, dialect)) for each in set(strings) if _may_be_name(each))
+    names = (_TABLE_NAME.fullmatch(string_value(each, dialect)) for each in strings if _may_be_name(each))
     tables = {dialect.key(name[1], is_quoted) for name in names if name for is_quoted in (False, True)}
     return Handover(tuple(sorted(tables)), tuple(sorted(callees)), tuple(sorted(added)))
 
@@ -64,10 +64,11 @@ def _may_be_name(string: str) -> bool:
     return len(string) < _LONGEST_NAME and " " not in string
 
 
-def _added_columns(tokens: list[Lexeme], strings: list[str], text: str, dialect: Dialect) -> set[str]:
-    is_foreign = any(one[0] == "LANGUAGE" and other[0] in _OTHER_LANGUAGES for one, other in pairwise(tokens))
+def _added_columns(tokens: list[Lexeme], strings: set[str], text: str, dialect: Dialect) -> set[str]:
+    is_foreign = any(other[0] in _OTHER_LANGUAGES for one, other in pairwise(tokens) if one[0] == "LANGUAGE")
     # There, the dynamic SQL is in no plain string.
-    pieces = [text] if is_foreign or _ALTERS_IN_CODE.search(text) else [string_value(each, dialect) for each in strings]
+    is_in_code = is_foreign or (may_hold(text, "%", "IDENTIFIER") and _ALTERS_IN_CODE.search(text))
+    pieces = [text] if is_in_code else [string_value(each, dialect) for each in strings]
     if not any(map(_ALTERS_UNNAMED.search, pieces)):
         return set()
     additions = (found for each in pieces for found in _ADDS.finditer(each))

@@ -43,7 +43,7 @@ _NOT_ASCII = r"[^\x00-\x7f]"
 _PLAIN_WORD = r"""[A-Za-z_][A-Za-z0-9_]*+(?![^\x00-!(-;=-?A-z|-\x7f])"""
 """It does not touch a quote, any of `#$%&<@{`, or what is beyond ASCII, any of which may make more of it."""
 _PLAIN_MARK = r"[,)]|\.(?!\.)|\((?!\+\))"
-_PLAIN_SIGN = rf"{_PLAIN_MARK}|[;*+>!]|=(?!>)|->?|/(?!\*)|<(?![\w%])|\|\|?|::"
+_PLAIN_SIGN = rf"{_PLAIN_MARK}|[;*+>!\]}}]|=>?|->?|/(?!\*)|<(?![\w%])|\|\|?|:[:=]|:(?![\w'\"])"
 _ESCAPES = {r"\n": "\n", r"\t": "\t", r"\r": ""}
 
 
@@ -196,7 +196,8 @@ def string_interior(text: str, start: int, end: int, dialect: Dialect) -> tuple[
 
 
 def string_value(written: str, dialect: Dialect) -> str:
-    if written[0] == "'" and "'" not in (value := written[1:-1]) and "\\" not in value:
+    plain = written.removeprefix("N")
+    if plain[0] == "'" and "'" not in (value := plain[1:-1]) and "\\" not in value:
         return value
     start, end, quote = string_interior(written, 0, len(written), dialect)
     value = written[start:end]
@@ -229,7 +230,8 @@ def _placeholder_pattern(dialect: Dialect) -> re.Pattern[str]:
 
 
 def _gap_pattern(dialect: Dialect) -> str:
-    return rf"\s*+(?:(?:{quoting.line_comment_pattern(dialect)}|\{{%[^{{}}]*?%\}}|\{{\#[^{{}}]*?\#\}})\s*+|(?!))*+"
+    comment = f"{quoting.line_comment_pattern(dialect)}|{quoting.PLAIN_COMMENT}"
+    return rf"\s*+(?:(?:{comment}|\{{%[^{{}}]*?%\}}|\{{\#[^{{}}]*?\#\}})\s*+|(?!))*+"
 
 
 @cache
@@ -241,7 +243,7 @@ def _plain_tokens(dialect: Dialect, stops: tuple[str, ...]) -> tuple[re.Pattern[
     """
     word = f"(?!(?i:{'|'.join(stops)})){_PLAIN_WORD}" if stops else _PLAIN_WORD
     others = (
-        rf"[0-9]++(?:\.[0-9]++|)(?![\w.${{]|{_NOT_ASCII})",
+        rf"(?:0x[0-9a-fA-F]*+|[0-9]++(?:\.[0-9]++|))(?![\w.${{]|{_NOT_ASCII})",
         f"[nN]?(?:{quoting.string_pattern(dialect, one_line=True)})",
         f"(?![{dialect.string_quotes}])(?:{quoting.name_pattern(dialect)})",
         rf"(?=@)(?<![\w$#])(?>{dialect.sigils})(?![\w$#@&{{<%?]|{_NOT_ASCII})",

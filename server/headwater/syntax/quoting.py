@@ -13,6 +13,9 @@ PASSIVE_COMMAND = (
 )
 """A command of psql that may stand inside a statement without ending it."""
 
+PLAIN_COMMENT = r"/\*(?!M?!)(?:[^*/]++|\*(?!/)|/(?!\*)|(?!))*+\*/"
+"""A block comment that ends at the same place in every dialect."""
+
 _Q_QUOTED = r"""(?:(?<=\b[qQ])|(?<=\b[nN][qQ]))'(?:\[.*?\]|\(.*?\)|\{.*?\}|<.*?>|(?P<mark>[^\s\[({<]).*?(?P=mark))'"""
 _COMMENT_MARK = lazy_pattern(r"/\*|\*/")
 _QUOTED_TAG = lazy_pattern(r'"(\{\{[^{}"]*+"[^{}]*+\}\})"')
@@ -111,8 +114,11 @@ def _quoted(dialect: Dialect) -> re.Pattern[str]:
 
 def without_client_marks(text: str, dialect: Dialect) -> str:
     """Blanks psql's commands, an extension's own schema, and the marks around the code in `/*!50001 … */`."""
-    text = text.replace(_EXTENSION_SCHEMA, " " * len(_EXTENSION_SCHEMA))
-    text = _QUOTED_TAG.sub(r" \1 ", text) if '"{{' in text and '"' in dialect.name_quotes else text
+    # One character is far quicker to rule out than several.
+    if "@" in text:
+        text = text.replace(_EXTENSION_SCHEMA, " " * len(_EXTENSION_SCHEMA))
+    if "{" in text and '"{{' in text and '"' in dialect.name_quotes:
+        text = _QUOTED_TAG.sub(r" \1 ", text)
     if dialect.versioned_comments and ("/*!" in text or "/*M!" in text):
         marks = r"/\*M?!\d*|\*/"
     elif dialect.backslash_commands and "\\" in text and re.search(PASSIVE_COMMAND, text):

@@ -17,6 +17,7 @@ _DEEPEST_BRACKET = 4
 _REPEATS_BEFORE_PATTERN = 50
 """A pattern made from one row finds its like several times faster, but takes long to compile."""
 _LONGEST_PATTERN = 1000
+_MAX_PATTERNS = 100
 _GAP = lazy_pattern(r"[\s;]*+")
 
 
@@ -30,10 +31,20 @@ class _RowPatterns:
         self.first_row = re.compile(rf"\s*+({row})")
         self.next_row = re.compile(rf"\s*+,\s*+({row})")
         self.rows = re.compile(rf"\s*+{row}(?:\s*+,\s*+{row}|(?!))*+")
-        self._value = rf"N?(?:{string})|(?<![\w@.:])-?\d[\w.]*+|\b(?i:NULL|TRUE|FALSE)\b"
+        self._likes: dict[str, re.Pattern[str]] = {}
+        """By the skeleton of its rows, each pattern that has proved worth making."""
+        # Blobs are long, and a class of ASCII characters is several times quicker than `\w`.
+        self._value = rf"N?(?:{string})|(?<![\w@.:])-?\d[0-9A-Fa-fx]*+[\w.]*+|\b(?i:NULL|TRUE|FALSE)\b"
         self.literal = re.compile(rf"{self._value}|\s++")
 
-    def next_row_like(self, row: str) -> re.Pattern[str]:
+    def like(self, skeleton: str, row: str, *, may_make: bool) -> re.Pattern[str] | None:
+        if may_make and skeleton not in self._likes and len(row) < _LONGEST_PATTERN:
+            if len(self._likes) >= _MAX_PATTERNS:
+                self._likes.clear()
+            self._likes[skeleton] = self._next_row_like(row)
+        return self._likes.get(skeleton)
+
+    def _next_row_like(self, row: str) -> re.Pattern[str]:
         """Like `next_row`, for only those that are this one with other literals between its commas and spaces."""
         parts: list[str] = []
         done = 0
@@ -75,7 +86,7 @@ def repeated_rows(text: str, start: int, end: int, dialect: Dialect) -> list[Spa
     row = patterns.first_row.match(text, start, end)
     seen = set()
     spans: list[Span] = []
-    like, repeats = None, 0
+    like, skeleton, repeats = None, "", 0
     while row:
         following = (like and like.match(text, row.end(), end)) or patterns.next_row.match(text, row.end(), end)
         if not following:
@@ -86,7 +97,7 @@ def repeated_rows(text: str, start: int, end: int, dialect: Dialect) -> list[Spa
             is_joined = spans and spans[-1][1] == row.start()
             spans.append((spans.pop()[0] if is_joined else row.start(), row.end()))
             repeats += 1
-            if repeats == _REPEATS_BEFORE_PATTERN and len(row[1]) < _LONGEST_PATTERN:
-                like = patterns.next_row_like(row[1])
+            if like is None:
+                like = patterns.like(skeleton, row[1], may_make=repeats >= _REPEATS_BEFORE_PATTERN)
         row = following
     return spans

@@ -1,7 +1,10 @@
 """An array of tokens, and what each says: its place, its text and its name."""
 
+from functools import lru_cache
+
 from headwater.base.lines import Span
 from headwater.base.patterns import lazy_pattern
+from headwater.dialects.record import Dialect
 from headwater.model.names import Name
 from headwater.model.urls import as_name
 from headwater.syntax import lexer
@@ -20,9 +23,7 @@ _SHOWN_LENGTH = 30
 class Tokens:
     """A token goes by its index. Offsets count from the start of `script.text`."""
 
-    __slots__ = (
-        "after", "count", "dialect", "fold", "key", "present", "script", "start", "stop", "text", "tokens", "words",
-    )  # fmt: skip
+    __slots__ = ("after", "count", "dialect", "fold", "key", "script", "start", "stop", "text", "tokens", "words")
 
     def __init__(
         self, script: ParseState, tokens: list[Lexeme], words: list[str], after: list[int], span: Span
@@ -35,8 +36,6 @@ class Tokens:
         self.tokens = tokens
         self.count = len(tokens)
         self.words = words + _PADDING
-        self.present = set(words)
-        """It spares the search for a word that is rare."""
         self.after = after
         """For each token, the index after it and all that it opens."""
         self.start, self.stop = span
@@ -78,10 +77,11 @@ class Tokens:
 
     def name(self, at: int) -> Name:
         word, start, end = self.tokens[at]
+        text = self.text[start:end]
         if word in _IN_QUOTES:
-            text = as_name(lexer.quoted_name(self.text[start:end]) if word == QUOTED else self.value(at))
-            return Name(text, self.key(text, True), start, end)
-        text, fold = self.text[start:end], self.fold
+            text, key = _quoted_name(text, self.dialect) if word == QUOTED else _named(self.value(at), self.dialect)
+            return Name(text, key, start, end)
+        fold = self.fold
         return Name(text, fold(text), start, end)
 
     def implied_name(self, text: str, at: int) -> Name:
@@ -107,3 +107,15 @@ class Tokens:
         if self.words[at] == QUOTED and self.dialect.path_names and "." in name.text:
             return self.split_name(name, is_quoted=True)
         return [name]
+
+
+@lru_cache(maxsize=4096)
+def _quoted_name(written: str, dialect: Dialect) -> tuple[str, str]:
+    """Generated scripts quote every name."""
+    return _named(lexer.quoted_name(written), dialect)
+
+
+def _named(value: str, dialect: Dialect) -> tuple[str, str]:
+    """The text and the key of a name, from what its quotes hold."""
+    text = as_name(value)
+    return text, dialect.key(text, True)

@@ -53,9 +53,11 @@ def may_have_values(text: str, variables: Mapping[str, object]) -> bool:
     """A quick test that is true whenever `fill` would change the text."""
     if any(name.lower() in text.lower() for name in variables):
         return True
-    if "${" in text or "($" in text:
+    has_dollar = "$" in text  # One character is far quicker to rule out than two.
+    if has_dollar and ("${" in text or "($" in text):
         return "set" in text.lower()
-    return ("\\set" in text or "$(" in text or "&" in text) and _DEFINING_WORD.search(text) is not None
+    is_marked = "&" in text or (has_dollar and "$(" in text) or ("\\" in text and "\\set" in text)
+    return is_marked and _DEFINING_WORD.search(text) is not None
 
 
 def fill(text: str, dialect: str, variables: Mapping[str, object]) -> MappedSql:

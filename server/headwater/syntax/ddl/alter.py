@@ -110,23 +110,11 @@ class _Alteration:
         """What an entry with no verb of its own continues, as in `ADD a int, b int`."""
         self._tag_verb = ""
         """`SET` or `UNSET`, if the last entry ends in a list of tags that the next may continue."""
-        self._readers = {
-            "ADD": self._add,
-            "DROP": self._drop,
-            "ALTER": self._alter,
-            "MODIFY": self._modify,
-            "CHANGE": self._change,
-            "RENAME": self._rename,
-            "REPLACE": self._replace,
-            "SET": self._set,
-            "COMMENT": self._comment,
-            "SWAP": self._swap,
-            "CLUSTER": self._cluster,
-        }
 
     def read(self, cursor: Cursor) -> list[Statement]:
         for entry in cursor.take_entries():
             self._read_action(entry)
+        self._read_next_entry = None  # It would leave a cycle for the collector.
         if not (self._changes or self._uses or self._comments):
             return self._afterwards
         self._draft.effect = Alter(self._name, tuple(self._changes))
@@ -139,11 +127,11 @@ class _Alteration:
             entry.take_any(("CHECK", "NOCHECK"))
         if entry.word in ("ATTACH", "EXCHANGE", "SWITCH", "APPEND", "MOVE") and not self._read_next_entry:
             self._move_rows(entry)
-        elif entry.word in self._readers and not (self._read_next_entry and self._at_column_named_like_verb(entry)):
-            while reader := self._readers.get(entry.word):
+        elif entry.word in _ACTIONS and not (self._read_next_entry and self._at_column_named_like_verb(entry)):
+            while reader := _ACTIONS.get(entry.word):
                 entry.advance()
                 self._read_next_entry = None
-                reader(entry)
+                reader(self, entry)
                 if entry.previous != ")":  # Only after a bracket may a verb follow without a comma.
                     break
         elif self._read_next_entry and entry.script.dialect.alter_verbs_carry:
@@ -379,3 +367,18 @@ def _at_other_object(cursor: Cursor) -> bool:
     word = cursor.word
     is_index = word in cursor.script.dialect.index_words
     return is_index or word in _NOT_COLUMNS or (word, cursor.peek()) in _NOT_COLUMN_PHRASES
+
+
+_ACTIONS: dict[str, Callable[[_Alteration, Cursor], None]] = {
+    "ADD": _Alteration._add,
+    "DROP": _Alteration._drop,
+    "ALTER": _Alteration._alter,
+    "MODIFY": _Alteration._modify,
+    "CHANGE": _Alteration._change,
+    "RENAME": _Alteration._rename,
+    "REPLACE": _Alteration._replace,
+    "SET": _Alteration._set,
+    "COMMENT": _Alteration._comment,
+    "SWAP": _Alteration._swap,
+    "CLUSTER": _Alteration._cluster,
+}

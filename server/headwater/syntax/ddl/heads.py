@@ -59,8 +59,8 @@ def is_private(name: TableName) -> bool:
 def read_head(cursor: Cursor) -> Head:
     """Passes the verb and all else before the name."""
     modifiers = {cursor.advance()}
-    while cursor.word in _MODIFIERS or cursor.word in ("ALGORITHM", "DEFINER", "SQL"):
-        word = cursor.advance()
+    while (word := cursor.word) in _MODIFIERS or word in ("ALGORITHM", "DEFINER", "SQL"):
+        cursor.at += 1
         modifiers.add(word)
         if cursor.take("=") or (word == "SQL" and cursor.take("SECURITY")):
             _skip_value(cursor)

@@ -22,6 +22,7 @@ from headwater.syntax.draft import Draft
 from headwater.syntax.lexer import string_interior
 from headwater.syntax.words import STRING, is_sign
 
+_PATH_SETTINGS = frozenset({"SEARCH_PATH", "CURRENT_SCHEMA", "SCHEMA"})
 _SYSTEM_SCHEMAS = ("$user", "pg_catalog", "pg_temp")
 _UNUSED_BY_VIEWS = ("EVENT", "INDEX", "POLICY", "PUBLICATION", "RULE", "STATISTICS", "SUBSCRIPTION")
 
@@ -100,11 +101,13 @@ def read_use(cursor: Cursor, draft: Draft) -> Sequence[Block]:
 
 def take_path_setting(cursor: Cursor) -> bool:
     """Passes `SET search_path TO`, in any of its spellings, if that is here."""
+    if _PATH_SETTINGS.isdisjoint(cursor.words[cursor.at : cursor.at + 5]):
+        return False
     ahead = cursor.copy()
     ahead.take("ALTER", "SESSION")
     ahead.take_any(("SET", "RESET"))
     ahead.take_any(("SESSION", "LOCAL"))
-    if not ahead.take_any(("SEARCH_PATH", "CURRENT_SCHEMA", "SCHEMA")):
+    if not ahead.take_any(_PATH_SETTINGS):
         return False
     ahead.take_any(("TO", "="))
     cursor.at = ahead.at

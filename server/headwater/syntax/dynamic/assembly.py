@@ -43,6 +43,7 @@ _BEFORE_VALUE = word_set("= < > BETWEEN INTERVAL LIKE LIMIT OFFSET TOP")
 _BEFORE_TABLE = word_set("EXISTS FROM INTO JOIN ONLY TABLE UPDATE USE VIEW")
 _BEFORE_STATEMENT = word_set("; BEGIN ELSE THEN")
 _CLAUSES = word_set("; SELECT VALUES")
+_ORIGINS = {True: Origin.COPIED, False: Origin.GENERATED}
 _WIDEST_NAME = 200
 
 
@@ -204,8 +205,7 @@ class Assembly:
 
 
 def _segment(at: int, part: Piece | Hole) -> Segment:
-    is_copy = isinstance(part, Piece) and part.is_copy
-    return Segment(at, part.start, part.end, Origin.COPIED if is_copy else Origin.GENERATED)
+    return Segment(at, part.start, part.end, _ORIGINS[type(part) is Piece and part.is_copy])
 
 
 def sure_changes(change: ColumnChange) -> list[ColumnChange]:

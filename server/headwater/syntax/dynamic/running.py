@@ -67,7 +67,7 @@ class Run:
             self._fail(f"it has more than {MAX_VARIANTS} possible texts, and only that many were read")
 
     def _read(self, variant: Variant, *, is_needed: bool) -> None:
-        if not self._script.tally.budget.allows(sum(len(part.text) for part in variant if isinstance(part, Piece))):
+        if not self._script.tally.budget.allows(sum([len(part.text) for part in variant if type(part) is Piece])):
             if is_needed:
                 self._fail("too much dynamic SQL comes before it")
             return

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, product
 from math import prod
+from typing import cast
 
 from msgspec import Struct
 
@@ -89,6 +90,8 @@ def either(decision: int, arms: Sequence[Text]) -> Text:
 
 def is_within_limits(text: Text) -> bool:
     """Assignments that each repeat the last would grow exponentially."""
+    if Either not in map(type, text):
+        return len(text) <= _MAX_PARTS
     return _size(text) <= _MAX_PARTS and all(type(part) is not Either or part.depth <= _MAX_DEPTH for part in text)
 
 
@@ -138,6 +141,8 @@ class Variants(Struct, frozen=True):
 
 
 def variants_of(text: Text) -> Variants:
+    if Either not in map(type, text):
+        return Variants([cast("Variant", text)], [], is_whole=True, are_sure=True)
     cover, found = _Cover(), dict[Variant, None]()
     while len(found) <= MAX_VARIANTS and (variant := cover.next_variant(text)) is not None:
         found[variant] = None
@@ -209,4 +214,4 @@ def _shared(columns: Iterable[tuple[object, ...]]) -> int:
 
 
 def _size(text: Text) -> int:
-    return sum(part.size if type(part) is Either else 1 for part in text)
+    return len(text) + sum([part.size - 1 for part in text if type(part) is Either])

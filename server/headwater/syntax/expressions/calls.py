@@ -113,7 +113,7 @@ def call(cursor: Cursor, start: int, parts: list[Name], receiver: tuple[Expressi
     if contents.keywords:
         made = replace(made, keywords=tuple(contents.keywords))
     if function in schemas.TAKE_SCHEMA:
-        return replace(made, fields=schemas.schema_fields(Cursor(context, context.words, first, inside.end)))
+        return replace(made, fields=schemas.schema_fields(cursor.between(first, inside.end)))
     if contents.parameters:
         return replace(made, parameters=tuple([contents.parameters.get(at, "") for at in range(len(given))]))
     return made
@@ -177,7 +177,8 @@ def _read_contents(inside: Cursor, function: str, keyword: Cursor | None, conten
                 is_due = _read_argument(inside, function, keyword, contents.values)
         elif word == "," and at + 1 < inside.end:
             inside.at, is_due = at + 1, True
-        elif inside.take("WHERE"):
+        elif word == "WHERE":
+            inside.at += 1
             contents.filter = read(inside)
         else:
             contents.keywords += [word] if word != "," else []

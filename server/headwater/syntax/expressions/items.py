@@ -61,7 +61,7 @@ def select_items(cursor: Cursor) -> tuple[Item, ...]:
     while entries:
         entry = entries.pop()
         if context.has_hidden_sql and (stop := _fragment_boundary(entry)):
-            entries.append(Cursor(context, context.words, stop, entry.end))
+            entries.append(entry.between(stop, entry.end))
             entry.end = stop
         at, end = entry.at, entry.end
         if end - at <= _LONGEST_COLUMN_ITEM and (found := _column_item(entry)) is not None:
@@ -73,10 +73,7 @@ def select_items(cursor: Cursor) -> tuple[Item, ...]:
         except Unparsable as failure:
             entry.at, entry.end = at, end
             if stop := _missing_comma(entry):
-                entries += (
-                    Cursor(context, context.words, stop, entry.end),
-                    Cursor(context, context.words, entry.at, stop),
-                )
+                entries += entry.between(stop, end), entry.between(at, stop)
             else:
                 items.append(_salvaged_item(entry, failure))
     return tuple(items)
@@ -98,11 +95,12 @@ def _column_item(entry: Cursor) -> Item | None:
 
 def compound_assignment(entry: Cursor) -> Item | None:
     """The value of `@total += x`, if that is here."""
-    if not (entry.word == VARIABLE and entry.peek(2) == "=" and entry.peek() in COMPOUND):
+    if not (entry.word == VARIABLE and entry.peek(2) == "=" and (sign := entry.peek()) in COMPOUND):
         return None
     variable = VariableRef((entry.context.name(entry.at),))
     operand = item(entry.between(entry.at + 3, entry.end)).value
-    return Item(Binary((entry.peek(),), (variable, operand), *entry.span), *entry.span)
+    start, end = entry.span
+    return Item(Binary((sign,), (variable, operand), start, end), start, end)
 
 
 def _assigned_item(entry: Cursor) -> Item:
@@ -171,7 +169,7 @@ def _may_be_alias(cursor: Cursor) -> bool:
 
 
 def _unnamed_item(cursor: Cursor, value: Expression) -> Item:
-    start, end = cursor.span
+    start, end = cursor.context.span(cursor.at, cursor.end)
     dialect, word = cursor.context.dialect, cursor.word
     is_call = cursor.peek() == "(" and cursor.context.after[cursor.at + 1] == cursor.end
     if type(value) is Opaque and (cursor.last in _UNKNOWN_NAMES or cursor.last == QUOTED) and len(cursor) in (1, 3):
@@ -210,13 +208,13 @@ def _cut_alias(cursor: Cursor) -> tuple[Name | None, tuple[Name, ...]]:
         cursor.end -= 1
     elif last == ")" and len(cursor) > 5 and words[end - 5 : end - 1] == ["AS", "IDENTIFIER", "(", STRING]:
         cursor.end -= 5
-        return Cursor(context, context.words, end - 4, end).name(), ()
+        return cursor.between(end - 4, end).name(), ()
     elif last == ")" and context.dialect.has_generators:
         if (stop := cursor.find(("AS",))) < end:
             cursor.end = stop
-            return None, Cursor(context, context.words, stop + 1, end).names()
+            return None, cursor.between(stop + 1, end).names()
         is_generator = cursor.word in _EXPLODES or cursor.word in context.dialect.open_functions
-        if is_generator and (listed := Cursor(context, context.words, context.after[cursor.at + 1], end)).is_group:
+        if is_generator and (listed := cursor.between(context.after[cursor.at + 1], end)).is_group:
             cursor.end = listed.at
             return None, listed.names()
     return None, ()

@@ -191,7 +191,7 @@ def _keyword_operand(cursor: Cursor, word: str) -> Expression | None:
     start, following = cursor.at, cursor.peek()
     if following == "." and word not in RESERVED:
         return None
-    if cursor.take("NOT") or cursor.take("COLLATION", "FOR"):
+    if word in ("NOT", "COLLATION") and (cursor.take("NOT") or cursor.take("COLLATION", "FOR")):
         return _prefixed(cursor, start, word)
     if read := operands.KEYWORD_OPERANDS.get(word):
         ahead = cursor.copy()

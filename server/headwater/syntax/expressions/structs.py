@@ -71,7 +71,7 @@ def stacked_rows(cursor: Cursor) -> Expression | None:
     context = cursor.context
     if not (context.dialect.has_generators and cursor.sees("STACK", "(", NUMBER, ",")):
         return None
-    ahead = Cursor(context, context.words, cursor.at + 1, cursor.end)
+    ahead = cursor.between(cursor.at + 1, cursor.end)
     count, *entries = ahead.group().split()
     if not (count.text.isdecimal() and 0 < int(count.text[:9]) <= len(entries)):
         return None

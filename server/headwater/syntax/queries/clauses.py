@@ -134,7 +134,7 @@ def cut_clauses(cursor: Cursor) -> Clauses:
         word = words[cursor.at]
         cursor.at = first = cursor.at + count
         count = _seek_clause(cursor)
-        clauses.append((word, Cursor(context, context.words, first, cursor.at)))
+        clauses.append((word, Cursor(context, words, first, cursor.at)))
     return clauses
 
 

@@ -40,7 +40,7 @@ _AFTER_CONDITION = aliases.JOIN_WORDS | {",", "ON", "PIVOT", "UNPIVOT"}
 
 def from_clause(cursor: Cursor) -> FromItem | None:
     """Takes as much as is a list of `FROM` items."""
-    is_dual = cursor.word == "DUAL" and len(cursor) == 1 and cursor.context.dialect.has_dual
+    is_dual = cursor.context.dialect.has_dual and cursor.word == "DUAL" and len(cursor) == 1
     if is_dual and cursor.words[cursor.at - 2] != "*" and "DUMMY" not in cursor.words:
         cursor.rest()
         return None

@@ -221,9 +221,7 @@ def _match_recognize(source: FromItem, inside: Cursor, cursor: Cursor) -> MatchR
     pattern = found.get("PATTERN", inside)
     variables = [context.name(at) for at in range(pattern.at, pattern.end) if is_name(context.words[at])]
     variables += [entry.name() for entry in entries("SUBSET")]
-    definitions = [
-        Cursor(context, context.words, min(entry.at + 2, entry.end), entry.end) for entry in entries("DEFINE")
-    ]
+    definitions = [entry.between(min(entry.at + 2, entry.end), entry.end) for entry in entries("DEFINE")]
     return MatchRecognize(
         source,
         tuple(map(item, entries("PARTITION"))),

@@ -64,9 +64,10 @@ _PARTINGS = _BOUNDARIES | {"|"}
 def query(cursor: Cursor) -> Query:
     while cursor.last == ";":
         cursor.end -= 1
-    if cursor.word == "SELECT" and _PARTINGS.isdisjoint(cursor.context.present):
+    word = cursor.word
+    if word == "SELECT" and _PARTINGS.isdisjoint(cursor.context.present):
         return select(cursor)
-    if cursor.word in PLACEHOLDERS:
+    if word in PLACEHOLDERS:
         start = cursor.at
         cursor.skip_placeholders()
         if cursor.take(",") or cursor.peek() == "AS":  # It opened a list of CTEs.

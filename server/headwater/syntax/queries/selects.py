@@ -197,13 +197,16 @@ def _read_select_list(parts: _Parts, body: Cursor) -> None:
     context = body.context
     while body.words[body.at] in _MODIFIERS and _read_modifier(parts, body):
         pass
-    if body.word in _SCRIPT_WORDS and (using := body.find(("USING",))) < body.end:
+    if body.words[body.at] in _SCRIPT_WORDS and (using := body.find(("USING",))) < body.end:
         body.at += 1
         _read_script(parts, body, using)
         return
     if body.at >= body.end and not context.dialect.empty_select:
         context.missing(body.at, "a select list")
-    parts.items = select_items(body.until(("EXCLUDE",), _excludes_from_list) if body.holds("EXCLUDE") else body.rest())
+    if "EXCLUDE" not in context.present:
+        parts.items = select_items(body)
+        return
+    parts.items = select_items(body.until(("EXCLUDE",), _excludes_from_list))
     if body.take("EXCLUDE"):
         parts.items = _without(parts.items, body.group() if body.word == "(" else body)
 

@@ -90,9 +90,10 @@ def source(cursor: Cursor, is_lateral: bool) -> FromItem:
     if word == "COLLATION" and cursor.take("COLLATION", "FOR"):
         return _function(cursor, TableName((context.name(start),)), expressions.values(cursor.group()))
     name = cursor.table_name()
-    if cursor.word == "(" and not aliases.is_table_hint(cursor):
-        return _call(cursor, start, name)
-    cursor.take("*")
+    if cursor.at < cursor.end:
+        if cursor.words[cursor.at] == "(" and not aliases.is_table_hint(cursor):
+            return _call(cursor, start, name)
+        cursor.take("*")
     return _table(cursor, name, start)
 
 
@@ -211,7 +212,7 @@ def _call(cursor: Cursor, start: int, name: TableName) -> FromItem:
     if any(_is_unusual_argument(entry) for entry in entries):
         arguments = tuple(map(_argument, entries))
     else:
-        arguments = expressions.call_arguments(Cursor(context, context.words, start, cursor.at))
+        arguments = expressions.call_arguments(cursor.between(start, cursor.at))
     return replace(_function(cursor, name, arguments), parameters=keys if any(keys) else ())
 
 
@@ -356,7 +357,7 @@ def _skip_decorations(cursor: Cursor) -> None:
 def _unsampled_alias(cursor: Cursor) -> Alias | None:
     context, start, alias = cursor.context, cursor.at, decorated_alias(cursor)
     if "TABLESAMPLE" in context.present:
-        sample = Cursor(context, context.words, start, cursor.at).find(("TABLESAMPLE",))
+        sample = cursor.between(start, cursor.at).find(("TABLESAMPLE",))
         if sample < cursor.at:
             context.uses(Form.SAMPLED_QUERY, sample)
     return alias

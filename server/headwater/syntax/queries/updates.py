@@ -86,7 +86,7 @@ def update(cursor: Cursor) -> Query:
     writes.skip_modifiers(cursor)
     tables = cursor.until(("SET",))
     tables, portion, alias = _without_portion(tables)
-    early_source = Cursor(context, context.words, tables.find(("FROM",)), tables.end)  # Teradata has it before SET.
+    early_source = tables.between(tables.find(("FROM",)), tables.end)  # Teradata has it before SET.
     tables.end = early_source.at
     if not cursor.take("SET"):
         raise tables.unreadable()

@@ -116,7 +116,7 @@ def inline_target(cursor: Cursor, *, has_list: bool = False) -> Target | None:
     ahead.skip()
     while ahead.take("."):
         ahead.advance()
-    found = sources.source(Cursor(context, context.words, start, ahead.at), is_lateral=False)
+    found = sources.source(ahead.between(start, ahead.at), is_lateral=False)
     cursor.at = ahead.at
     if not has_list:
         found = sources.with_alias(found, sources.decorated_alias(cursor))
@@ -193,9 +193,7 @@ def _assignments(entry: Cursor) -> list[Assignment]:
     start = entry.at
     parts = entry.dotted()
     if entry.is_group:  # A method that changes the column, such as `doc.modify(…)`.
-        return [
-            Assignment((ColumnRef(tuple(parts[:-1] or parts)),), item(Cursor(context, context.words, start, entry.end)))
-        ]
+        return [Assignment((ColumnRef(tuple(parts[:-1] or parts)),), item(entry.between(start, entry.end)))]
     column = ColumnRef(tuple(parts))
     if entry.previous in (*PLACEHOLDERS, TEMPLATED):
         context.gap(entry.at - 1, Reach.NAMES, "a placeholder names the column that is set")
@@ -207,7 +205,7 @@ def _assignments(entry: Cursor) -> list[Assignment]:
         span = parts[0].start, value.end
         value = Item(Binary((path.word,), (column, value.value), *span), *span)
     elif path:  # A part of the column.
-        operands = expressions.value(Cursor(context, context.words, start, path.end)), value.value
+        operands = expressions.value(entry.between(start, path.end)), value.value
         value = Item(Opaque(value.start, value.end, operands), value.start, value.end)
     return [Assignment((column,), value, fills_part=bool(path) and path.word not in OPERATORS)]
 

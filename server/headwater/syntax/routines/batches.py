@@ -21,22 +21,22 @@ def read_all(cursor: Cursor) -> list[Block]:
 
 
 def _read_one(cursor: Cursor) -> Sequence[Block]:
-    word = cursor.word
-    if cursor.peek() == ":" and is_identifier(word):  # A label.
+    word, following = cursor.word, cursor.peek()
+    if following == ":" and is_identifier(word):  # A label.
         cursor.seek(":")
         return []
-    if word == "BEGIN" and cursor.peek() not in TRANSACTION_WORDS - {";"}:
+    if word == "BEGIN" and (following == ";" or following not in TRANSACTION_WORDS):
         return _read_block(cursor)
     if word in ("IF", "WHILE"):
         return _read_if(cursor) if word == "IF" else _read_while(cursor)
-    if word in ("END", "ELSE") and cursor.peek() != "CONVERSATION":
+    if word in ("END", "ELSE") and following != "CONVERSATION":
         cursor.advance()
         cursor.take_any(("TRY", "CATCH"))
         return []
     if word in ("CREATE", "ALTER"):
         if (definition := read_definition(cursor)) is not None:
             return definition
-        if "VIEW" in (cursor.peek(), cursor.peek(3)):  # It is alone in its batch.
+        if "VIEW" in (following, cursor.peek(3)):  # It is alone in its batch.
             statement, is_unclosed = take_to_semicolon(cursor)
             return read_simple(statement, read_by_verb, is_unclosed=is_unclosed)
     statement = take_statement(cursor)

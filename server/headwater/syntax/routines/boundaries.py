@@ -72,11 +72,11 @@ class _StatementState:
             self._is_incomplete = False
 
     def ends_before(self, cursor: Cursor) -> bool:
-        word, following = cursor.word, cursor.peek()
-        if following == ":" and is_identifier(word):
-            return True
+        word = cursor.words[cursor.at]
         if word == VARIABLE:
             return cursor.context.value(cursor.at).lower() in (":r", ":setvar")
+        if cursor.peek() == ":" and is_identifier(word):
+            return True
         if self._is_incomplete and self._completes(word):
             return False
         if word not in VERBS or cursor.previous == ".":

@@ -27,17 +27,17 @@ _MAIN_VERBS = word_set("CREATE DELETE FROM INSERT MERGE SELECT UPDATE")
 
 def next_statement(statement: Cursor) -> Cursor | None:
     """From the first further statement that starts a line, outside all brackets."""
-    verb, text = statement.word, statement.script.text
-    ends_at_query = verb in _HOLDS_NO_QUERY
-    if not (ends_at_query or _STARTS_LINE.search(text, statement.start, statement.stop)):
+    text, (start, stop) = statement.context.text, statement.span
+    ends_at_query = statement.word in _HOLDS_NO_QUERY
+    if not (ends_at_query or _STARTS_LINE.search(text, start, stop)):
         return None
     cursor = statement.copy()
-    if not _pass_opening(cursor):
+    if not _pass_opening(cursor) or text.find("\n", start, stop) < 0:
         return None
     depth = 0
     ctes: Cursor | None = None
-    while cursor:
-        word = cursor.word
+    while cursor.at < cursor.end:
+        word = cursor.words[cursor.at]
         depth += (word == "(") - (word == ")")
         if not depth and "\n" in text[cursor.previous_stop : cursor.start] and cursor.previous not in _LEADS_ON:
             if _STARTS_HERE.match(text, cursor.start, cursor.stop) or (ends_at_query and word == "SELECT"):

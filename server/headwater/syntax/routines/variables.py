@@ -255,13 +255,14 @@ def read_set(cursor: Cursor, draft: Draft) -> Sequence[Block]:
     if setting := evolution.read_setting(cursor):
         return setting
     script = cursor.script
-    is_named = cursor.peek() != "=" and cursor.take_any(("VAR", "VARIABLE"))
-    is_marked = cursor.word == VARIABLE and not cursor.token.text.startswith("@@")
+    is_named = cursor.word in ("VAR", "VARIABLE") and cursor.peek() != "=" and cursor.advance()
+    word = cursor.word
+    is_marked = word == VARIABLE and not script.text.startswith("@@", cursor.start)
     takes_plain_names = script.dialect.set_assigns or (
         script.scope.is_procedural and not script.dialect.declare_sections
     )
-    is_plain = takes_plain_names and cursor.word != VARIABLE
-    if not (is_named or is_marked or is_plain or cursor.holds("SELECT")) or cursor.word == "HIVEVAR":
+    is_plain = takes_plain_names and word != VARIABLE
+    if not (is_named or is_marked or is_plain or cursor.holds("SELECT")) or word == "HIVEVAR":
         return []
     entries = [cursor.rest()] if cursor.peek(2) == "CURSOR" else cursor.take_entries()
     return [block for entry in entries for block in read_statement(entry, read_assignment)]

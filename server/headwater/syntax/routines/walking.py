@@ -90,7 +90,8 @@ def _skip_client_command(cursor: Cursor) -> bool:
     script = cursor.context.script
     if script.scope.is_procedural or script.is_dynamic:
         return False
-    command = client_command(script.dialect).match(script.text, cursor.start, cursor.stop)
+    start, stop = cursor.context.span(cursor.at, cursor.end)
+    command = client_command(script.dialect).match(script.text, start, stop)
     if command:
         cursor.jump_to(command.end())
     return command is not None
@@ -140,10 +141,12 @@ def _shifted(names: tuple[Name, ...], shift: int) -> tuple[Name, ...]:
 
 def take_to_semicolon(cursor: Cursor) -> tuple[Cursor, bool]:
     """Takes a statement. Also tells whether a quote or a comment in it is not closed, and so must not run on."""
-    script, first, start = cursor.script, cursor.copy(), cursor.start
-    end, stop = Skipper(script.text, script.dialect).next_end(start, cursor.stop)
+    context, first = cursor.context, cursor.at
+    start, last = context.span(first, cursor.end)
+    end, stop = Skipper(context.text, context.dialect).next_end(start, last)
     cursor.jump_to(end)
-    statement = first.up_to(cursor) if cursor.context is first.context else Cursor.over(script, start, end)
+    is_lexed_again = cursor.context is not context
+    statement = Cursor.over(context.script, start, end) if is_lexed_again else cursor.between(first, cursor.at)
     return statement, stop is Stop.UNCLOSED
 
 

@@ -38,7 +38,7 @@ class Skipper:
         self._sql = sql
         self._dialect = dialect
         self._failed_searches = 0
-        self._patterns = _patterns(dialect, ";")
+        self._patterns = _patterns(dialect, ";", True)
         self.terminator = ";"
 
     @property
@@ -48,7 +48,7 @@ class Skipper:
 
     def end_statements_with(self, terminator: str) -> None:
         self.terminator = terminator
-        self._patterns = _patterns(self._dialect, terminator)
+        self._patterns = _patterns(self._dialect, terminator, self._failed_searches <= _MAX_FAILED_SEARCHES)
 
     def past_comments(self, offset: int, end: int) -> int:
         """The offset of the next thing that is neither a space, a closed comment nor a terminator."""
@@ -87,7 +87,7 @@ class Skipper:
         if self._failed_searches > _MAX_FAILED_SEARCHES:
             return None
         closed = quoting.closing_offset(self._sql, opener, start, end, self._dialect)
-        self._failed_searches += closed is None
+        self._note_search(has_failed=closed is None)
         return closed
 
     def _has_run_away(self, start: int, end: int) -> bool:
@@ -95,19 +95,25 @@ class Skipper:
         if self._sql[start] not in "'\"" or self._sql[end : end + 1] in _AFTER_QUOTE:
             return False
         has_run_away = self._patterns.boundary.search(self._sql, start, end) is not None
-        self._failed_searches += has_run_away
+        self._note_search(has_failed=has_run_away)
         return has_run_away
+
+    def _note_search(self, *, has_failed: bool) -> None:
+        self._failed_searches += has_failed
+        if self._failed_searches > _MAX_FAILED_SEARCHES:
+            self.end_statements_with(self.terminator)
 
 
 class _Patterns:
     """Each is compiled when it is first used."""
 
-    def __init__(self, dialect: Dialect, terminator: str) -> None:
+    def __init__(self, dialect: Dialect, terminator: str, passes_comments: bool) -> None:
         self._dialect = dialect
         self._ending = re.escape(terminator)
         self._comment = quoting.line_comment_pattern(dialect)
         if dialect.backslash_commands:
             self._comment += f"|{quoting.PASSIVE_COMMAND}"
+        self._block = quoting.PLAIN_COMMENT if passes_comments else "(?!)"
         separator = rf"(?:{dialect.separator_line or '(?!)'})(?:\n|\Z)|DELIMITER[ \t]++[^\s'\"\w]++[ \t]*+(?:\n|\Z)"
         self._separator_line = rf"[ \t]*+(?i:{separator})"
         self._stop_line = f"{self._separator_line}|(?i:{_NEW_STATEMENT})"
@@ -147,7 +153,7 @@ class _Patterns:
         plain = f"[^{marks}]*+"
         quoted = f"{quoting.string_pattern(dialect, one_line=True)}|{quoting.name_pattern(dialect, one_line=True)}"
         other = rf"(?!{quoting.opener_pattern(dialect)}|{command})[^\n]"
-        marked = f"{line_end}{_INNER_SEMICOLON}|(?!{self._ending})(?:{quoted}|{self._comment}|{other})"
+        marked = f"{line_end}{_INNER_SEMICOLON}|(?!{self._ending})(?:{quoted}|{self._comment}|{self._block}|{other})"
         return re.compile(f"{plain}(?:(?:{marked}){plain}|(?!))*+")
 
 

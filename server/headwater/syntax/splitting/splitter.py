@@ -152,7 +152,8 @@ class Scanner:
             return self._block_end(start)
         end = self._statement_end(start, is_host=sort in ("host", "block"))
         if self._dialect.has_batches and _needs_batch(self._sql[start:end]):
-            return self._separator_after(start)
+            is_first_stop = sort != "host" and self._skipper.terminator == ";" and not self._skipper.has_read_ahead
+            return self._separator_after(start, end if is_first_stop else start)
         block = _BLOCK_AFTER_GAP.search(self._sql, start, end) if self._dialect.slash_ends_blocks else None
         if block and self._skipper.next_stop(start, block.start())[1] is Stop.END:  # In a worksheet.
             return block.start()
@@ -184,9 +185,12 @@ class Scanner:
         self._is_local &= stop is not Stop.SEPARATOR
         return max(first_end, start + 1) if stop is Stop.SEPARATOR else end
 
-    def _separator_after(self, start: int, *, is_one_statement: bool = False) -> int:
-        """The end of a batch. Where the separator was left out, a statement that cannot be in a block ends it."""
-        offset = start
+    def _separator_after(self, start: int, offset: int = 0, *, is_one_statement: bool = False) -> int:
+        """The end of a batch, searched for from `offset` on.
+
+        Where the separator was left out, a statement that cannot be in a block ends it.
+        """
+        offset = max(start, offset)
         while True:
             offset, stop = self._skipper.next_stop(offset, self._end)
             if stop in (Stop.SEPARATOR, Stop.END):

@@ -19,7 +19,7 @@ _BREAKS_STRING = re.compile(r"\{\{[^{}]*[(\[=,]\s*'\Z")
 
 def is_template(text: str, variables: Collection[str]) -> bool:
     """A tag inside a string counts only if it has a value, or if its own quotes would end the string."""
-    if "{{" not in text and "{%" not in text and "{#" not in text:
+    if "{" not in text or ("{{" not in text and "{%" not in text and "{#" not in text):
         return False
     if "{%" not in text and _GO_TAG.search(text):
         return False
