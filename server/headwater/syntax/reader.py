@@ -56,7 +56,7 @@ def cursor_over(text: str, dialect_name: str) -> Cursor:
 def state_of(text: str, dialect_name: str) -> ParseState:
     dialect = get_dialect(dialect_name)
     text = without_client_marks(plain_spaces(text), dialect)
-    readers = _BATCH_READERS if dialect.has_batches else _BLOCK_READERS
+    readers = Readers(_read_all, batches.read_all if dialect.has_batches else blocks.read_body, query, item, expression)
     budget = TextBudget(_DYNAMIC_CHARACTERS + _DYNAMIC_REPEATS * len(text))
     return ParseState(text, dialect_name, dialect, readers, RoutineScope(), Tally(budget))
 
@@ -66,7 +66,3 @@ def _read_all(cursor: Cursor) -> list[Block]:
     earlier = script.tally.dynamic_statements
     found = (batches.read_all if script.dialect.has_batches else blocks.read_all)(cursor)
     return expanded(found, script) if script.tally.dynamic_statements > earlier else found
-
-
-_BATCH_READERS = Readers(_read_all, batches.read_all, query, item, expression)
-_BLOCK_READERS = _BATCH_READERS._replace(body=blocks.read_body)
