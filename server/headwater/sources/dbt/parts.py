@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-_BLANK_LINES = r"(?: *+(?:#[^\n]*+)?\r?\n)*+"
+_BLANK_LINES = r"(?: *+(?:#[^\n]*+)?\r?\n|(?!))*+"
 _ITEM = r"-(?=[ \r\n])"
 _LIST = rf":(?: ++(?:#[^\n]*+)?)?\r?\n{_BLANK_LINES}(?=(?P<indent> *+){_ITEM})"
 """From the end of a key to the line of its first item."""
