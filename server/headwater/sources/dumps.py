@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from headwater.base.decoding import NotTextError, decode_stream
+from headwater.base.patterns import lazy_pattern
 from headwater.sources.reading import BINARY, LARGE_FILE, MAX_TEXT, MEGABYTE, TOO_LONG, Content, reason_of, refused
 
 _BLOCK = MEGABYTE
@@ -19,13 +20,13 @@ _HEAD = r"[^;'()]{1,400}"
 _COLUMNS = r"\([^;'()]{1,60000}+\)\s*+(?:OVERRIDING \w+ VALUE\s*+)?"
 _INSERT = rf"(?:INSERT|REPLACE)\s(?:{_HEAD}+{_COLUMNS}|{_HEAD})VALUES\s*+\("
 _COPY = r"COPY\s[^;\n]{1,60000}?\sFROM\s+stdin\b[^;\n]{0,400};"
-_DATA_START = re.compile(rf"(?:\n|; *+)(?:(?P<insert>{_INSERT})|{_COPY})", re.IGNORECASE)
-_COPY_END = re.compile(r"\n(?=\\\.)")
+_DATA_START = lazy_pattern(rf"(?:\n|; *+)(?:(?P<insert>{_INSERT})|{_COPY})", re.IGNORECASE)
+_COPY_END = lazy_pattern(r"\n(?=\\\.)")
 # A run of INSERTs ends at a comment, or at a statement of another kind.
 _OTHER_LINE = rf"(?<=\n)(?=[a-z\\]|--|/\*)(?!{_INSERT}|(?:VALUES|GO|ON|RETURNING)\b)"
 _OTHER_VERB = r"(?:CREATE|ALTER|DROP)\s"
 _OTHER_AFTER_END = rf"(?<=;)(?=[ \t]*+(?:(?:SELECT|WITH|UPDATE|DELETE|MERGE|COMMENT|SET|USE)\s|(?!{_INSERT})INSERT\s))"
-_INSERTS_END = re.compile(rf"[\n;](?:{_OTHER_LINE}|(?=[ \t]*+{_OTHER_VERB})|{_OTHER_AFTER_END})", re.IGNORECASE)
+_INSERTS_END = lazy_pattern(rf"[\n;](?:{_OTHER_LINE}|(?=[ \t]*+{_OTHER_VERB})|{_OTHER_AFTER_END})", re.IGNORECASE)
 ROWS_SKIPPED = f"this file is larger than {LARGE_FILE // MEGABYTE} MB, so its rows of data were skipped"
 
 

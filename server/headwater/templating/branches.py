@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from headwater.base.lines import Span
+from headwater.base.patterns import lazy_pattern
 from headwater.templating.jinja.run import Answers, BranchExplorer, RenderRun
 
 MAX_VERSIONS = 16
@@ -18,10 +19,10 @@ _SQLRENDER_TAG = r"""
     (?P<other>\}\s*+:\s*+\{ | \}\s*+\{[^{}@]*+@\w++\s*+(?:==|IN\b)[^{}]*+\}\s*+\?\s*+\{)
   | (?P<open>\{[^{}]*+\}\s*+\?\s*+\{) | (?P<comment>\{DEFAULT\s[^{}]*+\}) | \{[^{}]*+\} | (?P<close>\})
 """
-_NOT_LINE_END = re.compile(r"[^\r\n]")
-_NAME_PART = re.compile(r"[\w.]")
-_AROUND_TEST = re.compile(r"\A[\s{}-]*+(?:else\s++)?(?:if\s)?|[\s{}?-]++\Z")
-_NEGATION = re.compile(r"\A(?:not\s|!)(?=\s*+[.$@][\w.]++\Z)|\Ane(?=\s)|!=")
+_NOT_LINE_END = lazy_pattern(r"[^\r\n]")
+_NAME_PART = lazy_pattern(r"[\w.]")
+_AROUND_TEST = lazy_pattern(r"\A[\s{}-]*+(?:else\s++)?(?:if\s)?|[\s{}?-]++\Z")
+_NEGATION = lazy_pattern(r"\A(?:not\s|!)(?=\s*+[.$@][\w.]++\Z)|\Ane(?=\s)|!=")
 
 
 class _TemplateLanguage(NamedTuple):
@@ -33,10 +34,12 @@ class _TemplateLanguage(NamedTuple):
 
 
 _LANGUAGES = (
-    _TemplateLanguage(re.compile(r"\{\{-?\s*+end\s*+-?\}\}"), re.compile(_GO_TAG, re.VERBOSE), has_placeholders=True),
     _TemplateLanguage(
-        re.compile(r"\{(?:DEFAULT\s++@|[^{}@]*+@[^{}]*+\}\s*+\?\s*+\{)"),
-        re.compile(_SQLRENDER_TAG, re.VERBOSE),
+        lazy_pattern(r"\{\{-?\s*+end\s*+-?\}\}"), lazy_pattern(_GO_TAG, re.VERBOSE), has_placeholders=True
+    ),
+    _TemplateLanguage(
+        lazy_pattern(r"\{(?:DEFAULT\s++@|[^{}@]*+@[^{}]*+\}\s*+\?\s*+\{)"),
+        lazy_pattern(_SQLRENDER_TAG, re.VERBOSE),
         has_placeholders=False,
     ),
 )

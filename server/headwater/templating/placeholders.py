@@ -6,6 +6,7 @@ A definition holds from its line on and wins over the settings, as it does in ea
 import re
 from collections.abc import Mapping
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.table import get_dialect
 from headwater.templating.mapped_sql import MappedSql, SqlBuilder
 
@@ -36,16 +37,18 @@ _BOUND = r"""
 _SESSION = r"(?:(?<=identifier\()|(?<=table\())\$(?P<session>\w+)(?=\))"
 _COMMENT = r"(?P<comment>--[^\r\n]*|/\*.*?(?:\*/|\Z))"
 _FLAGS = re.VERBOSE | re.IGNORECASE | re.DOTALL
-_IN_STRING = re.compile(_TEXTUAL, _FLAGS)
+_IN_STRING = lazy_pattern(_TEXTUAL, _FLAGS)
 _IN_CODE = {
-    backslash: re.compile(rf"{_COMMENT}|{_DEFINITIONS}|{_TEXTUAL}|{_BOUND}|{_SESSION}|(?P<string>{string})", _FLAGS)
+    backslash: lazy_pattern(rf"{_COMMENT}|{_DEFINITIONS}|{_TEXTUAL}|{_BOUND}|{_SESSION}|(?P<string>{string})", _FLAGS)
     for backslash, string in ((False, r"'[^']*'"), (True, r"'(?:[^'\\]|\\.|(?!))*+'"))
 }
-_DEFINING_WORD = re.compile(r"\\set\b|:setvar\b|\bdef(?:ine)?[ \t]+\w+[ \t]*=", re.IGNORECASE)
-_BEFORE_NAME = re.compile(r"(?:\.|\b(?:from|join|into|table|view|update|exists|using|schema|use)\s+)\Z", re.IGNORECASE)
-_STATEMENT_START = re.compile(r"(?:\A|;)(?:\s|--[^\r\n]*+|/\*.*?\*/|(?!))*+\Z", re.DOTALL)
-_NAME_STRING = re.compile(r"""'[\w."$]{1,255}'""")
-_PSQL_WORD = re.compile(r"'((?:[^']|'')*)'|(\S+)")
+_DEFINING_WORD = lazy_pattern(r"\\set\b|:setvar\b|\bdef(?:ine)?[ \t]+\w+[ \t]*=", re.IGNORECASE)
+_BEFORE_NAME = lazy_pattern(
+    r"(?:\.|\b(?:from|join|into|table|view|update|exists|using|schema|use)\s+)\Z", re.IGNORECASE
+)
+_STATEMENT_START = lazy_pattern(r"(?:\A|;)(?:\s|--[^\r\n]*+|/\*.*?\*/|(?!))*+\Z", re.DOTALL)
+_NAME_STRING = lazy_pattern(r"""'[\w."$]{1,255}'""")
+_PSQL_WORD = lazy_pattern(r"'((?:[^']|'')*)'|(\S+)")
 _LOOK_BACK = 2000
 
 

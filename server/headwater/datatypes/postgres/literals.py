@@ -6,35 +6,36 @@ from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import partial
 
+from headwater.base.patterns import lazy_pattern
 from headwater.datatypes.postgres.casts import CONTENTS
 from headwater.model.types import ARRAY, Type
 
 INTEGER_BITS = {"smallint": 16, "integer": 32, "bigint": 64}
 
-_HOLE = re.compile(
+_HOLE = lazy_pattern(
     r"%[(\w]|\{([{%]|\d*}| *[A-Za-z_][^{}]*})|[$?&\\^~]|[@#]\w|(?<![\w\"]):\w|<\w.*>|\[[A-Za-z_ ]+]|__|\b[A-Z]+_[A-Z]"
 )
 """What a program may replace before the SQL runs, in one notation or another, or an escape."""
-_INTEGER = re.compile(r"[+-]?(0x[\da-f_]+|0o[0-7_]+|0b[01_]+|\d[\d_]*)")
-_DECIMAL = re.compile(r"[+-]?(\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(e *[+-]?\d[\d_]*)?")
-_OTHER_NUMBER = re.compile(r"[+-]?(nan(\(.*)?|inf|infinity|0[xob][\da-f_.p+-]+)")
+_INTEGER = lazy_pattern(r"[+-]?(0x[\da-f_]+|0o[0-7_]+|0b[01_]+|\d[\d_]*)")
+_DECIMAL = lazy_pattern(r"[+-]?(\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(e *[+-]?\d[\d_]*)?")
+_OTHER_NUMBER = lazy_pattern(r"[+-]?(nan(\(.*)?|inf|infinity|0[xob][\da-f_.p+-]+)")
 _TRUTHS = ("true", "false", "yes", "no", "on", "off", "1", "0")
-_UUID = re.compile(r"(\{)?([\da-f]{4}-?){7}[\da-f]{4}(?(1)})")
-_NAMED_TIME = re.compile(r"\d|now|today|tomorrow|yesterday|epoch|infinity|allballs")
+_UUID = lazy_pattern(r"(\{)?([\da-f]{4}-?){7}[\da-f]{4}(?(1)})")
+_NAMED_TIME = lazy_pattern(r"\d|now|today|tomorrow|yesterday|epoch|infinity|allballs")
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _DAYS = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 _DATES = (
-    re.compile(r"(?P<year>\d{4})([-/])(?P<month>\d\d?)\2(?P<day>\d\d?)(?:[ t][\d:.+-]+z?)?"),
-    re.compile(r"(?P<month>[a-z]{3})[a-z]* (?P<day>\d\d?),? (?:[\d:]{5,} )?(?P<year>\d{4})"),
-    re.compile(r"(?P<day>\d\d?)[ -](?P<month>[a-z]{3})[a-z]*[ -](?P<year>\d{4})"),
+    lazy_pattern(r"(?P<year>\d{4})([-/])(?P<month>\d\d?)\2(?P<day>\d\d?)(?:[ t][\d:.+-]+z?)?"),
+    lazy_pattern(r"(?P<month>[a-z]{3})[a-z]* (?P<day>\d\d?),? (?:[\d:]{5,} )?(?P<year>\d{4})"),
+    lazy_pattern(r"(?P<day>\d\d?)[ -](?P<month>[a-z]{3})[a-z]*[ -](?P<year>\d{4})"),
 )
-_CLOCK = re.compile(r"(?:^|[ t])(\d\d):(\d\d):(\d\d)")
-_UNITS = re.compile(
+_CLOCK = lazy_pattern(r"(?:^|[ t])(\d\d):(\d\d):(\d\d)")
+_UNITS = lazy_pattern(
     r"[cdehmstwy]|cent|centur(y|ies)|days?|decs?|decades?|hours?|hrs?|(micro|milli)secon\w*|mils?|millenni(a|ums?)"
     r"|mm|mins?|minutes?|mons?|months?|[mu]s|[mu]?sec(ond)?s?|qtr|quarter|timezone\w*|weeks?|years?|yrs?|ago|at|on"
 )
 _MOST_UNITS = {"day": 2**31, "month": 2**31, "year": 2**31 // 12 + 1}
-_COORDINATE = re.compile(r"[+-]?(?:0x[\da-f.p+-]+|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|nan|infinity|inf)")
+_COORDINATE = lazy_pattern(r"[+-]?(?:0x[\da-f.p+-]+|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|nan|infinity|inf)")
 _COORDINATE_COUNTS = {"point": (2,), "line": (3, 4), "lseg": (4,), "box": (4,), "circle": (3,)}
 _WIDE = Context(prec=2000, rounding=ROUND_HALF_UP)
 

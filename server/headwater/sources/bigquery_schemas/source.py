@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from headwater.base import paths
+from headwater.base.patterns import lazy_pattern
 from headwater.sources.bigquery_schemas.tables import SchemaFile
 from headwater.sources.hosts import HostSource
 from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan
@@ -12,14 +13,14 @@ from headwater.sources.relatives import Relatives
 from headwater.sources.source import Document
 
 _NAMES = ("schema.yaml", "schema.yml", "schema.json")
-_FIELDS = re.compile(r"""\A\s*+\[\s*+\{|\A\s*+\{.*?"fields"\s*:|^fields\s*:|\A(?:---|\s)*- """, re.M | re.S)
-_BIGQUERY_WORD = re.compile(r"""\btype["']?\s*:\s*["']?[A-Z]{3}|\bmode["']?\s*:\s*["']?(?i:nullable|re[qp])""")
+_FIELDS = lazy_pattern(r"""\A\s*+\[\s*+\{|\A\s*+\{.*?"fields"\s*:|^fields\s*:|\A(?:---|\s)*- """, re.M | re.S)
+_BIGQUERY_WORD = lazy_pattern(r"""\btype["']?\s*:\s*["']?[A-Z]{3}|\bmode["']?\s*:\s*["']?(?i:nullable|re[qp])""")
 """Avro's, Spark's and Frictionless schemas also have fields, with types in lower case and no modes."""
-_OWN_TYPE = re.compile(r"""\btype["']?\s*:\s*["']?(?i:int64|float64|bignumeric|geography)\b""")
-_BARE_LIST = re.compile(r"""\A\s*+(?:\[\s*+\{|(?:---\s++)?- )""")
+_OWN_TYPE = lazy_pattern(r"""\btype["']?\s*:\s*["']?(?i:int64|float64|bignumeric|geography)\b""")
+_BARE_LIST = lazy_pattern(r"""\A\s*+(?:\[\s*+\{|(?:---\s++)?- )""")
 """Those others are objects, but for a list of Avro's records."""
-_TYPED = re.compile(r"""\btype["']?\s*:\s*["']?(?:string|integer|float|numeric|bool|date|timestamp)""")
-_AVRO_WORD = re.compile(r"""["'](?:namespace|symbols|long|int|double|null|nullable)["']""")
+_TYPED = lazy_pattern(r"""\btype["']?\s*:\s*["']?(?:string|integer|float|numeric|bool|date|timestamp)""")
+_AVRO_WORD = lazy_pattern(r"""["'](?:namespace|symbols|long|int|double|null|nullable)["']""")
 _CONTAINERS = frozenset({"bigquery", "bq", "datasets", "projects", "schema", "schemas", "sql", "tables", "views"})
 """Folders that name no project, dataset or table."""
 

@@ -4,18 +4,20 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_TOKEN = re.compile(
+from headwater.base.patterns import lazy_pattern
+
+_TOKEN = lazy_pattern(
     r"""(?:\s++|//[^\n]*+|/\*.*?(?:\*/|\Z)|(?!))*+
     (?:(?P<number>\d[\w.]*+)|(?P<word>[\w$]++)|(?P<quote>["'`])|(?P<open>[(\[{])|(?P<close>[)\]}]|\Z)
     |(?P<sign>\.\.\.|=>|[=!]==?|&&|\|\||\?\?|.))""",
     re.VERBOSE | re.DOTALL,
 )
-_REGEX = re.compile(r"/(?:\\.|\[(?:\\.|[^\]\n\\]|(?!))*+\]|[^/\n\\\[]|(?!))++/\w*")
+_REGEX = lazy_pattern(r"/(?:\\.|\[(?:\\.|[^\]\n\\]|(?!))*+\]|[^/\n\\\[]|(?!))++/\w*")
 _ESCAPE = r"(?P<escape>\\(?:u\{\w+\}|u\w{4}|x\w\w|\r\n|[\s\S]))"
 _IN_STRING = {
-    "'": re.compile(rf"{_ESCAPE}|['\n]|\Z"),
-    '"': re.compile(rf'{_ESCAPE}|["\n]|\Z'),
-    "`": re.compile(rf"{_ESCAPE}|(?P<hole>\$\{{)|`|\Z"),
+    "'": lazy_pattern(rf"{_ESCAPE}|['\n]|\Z"),
+    '"': lazy_pattern(rf'{_ESCAPE}|["\n]|\Z'),
+    "`": lazy_pattern(rf"{_ESCAPE}|(?P<hole>\$\{{)|`|\Z"),
 }
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v", "\n": "", "\r\n": ""}
 _MAX_DEPTH = 60

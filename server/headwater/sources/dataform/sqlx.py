@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
+from headwater.base.patterns import lazy_pattern
 from headwater.sources.dataform.javascript import Token, Tokens, read_group
 
 _HOLE = r"(?P<hole>\$\{)"
-_IN_SQL = re.compile(
+_IN_SQL = lazy_pattern(
     rf"""{_HOLE}|(?P<separator>---[^\S\n]*+$)|--[^\n]*+|/\*.*?(?:\*/|\Z)|(?P<quote>'''|\"\"\"|['"])|(?P<close>\}})
     |\b(?P<block>config|js|pre_operations|post_operations|incremental_where|input(?=[ ]"))(?:,?\s*"[\w-]+")*[ ]\{{
     # Dataform does not know these comments, but the database does.
@@ -15,7 +16,7 @@ _IN_SQL = re.compile(
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _IN_QUOTES = {
-    quote: re.compile(rf"{_HOLE}|\\[\\'\"]|(?P<quote>{quote}{'' if len(quote) > 1 else '|$'})", re.MULTILINE)
+    quote: lazy_pattern(rf"{_HOLE}|\\[\\'\"]|(?P<quote>{quote}{'' if len(quote) > 1 else '|$'})", re.MULTILINE)
     for quote in ("'", '"', "'''", '"""')
 }
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import DecodeError, Struct, json
 
 from headwater.base.lines import Span
+from headwater.base.patterns import lazy_pattern
 from headwater.sources.tabular.delimited import first_rows
 from headwater.templating.dbt.blocks import blocks_in, code_spans
 from headwater.templating.dbt.context import Question, Topic
@@ -16,17 +17,17 @@ from headwater.templating.dbt.yaml_tree import YamlError, read_yaml
 
 MODEL_COLUMNS = "model.columns"
 """Stands among the names that a template calls, if it may ask for its model's columns."""
-_MODEL_COLUMNS = re.compile(r"model(?<!\wmodel)\W{1,4}(?:get\W{1,4})?columns\b")
-_CALLED = re.compile(r"\b(\w++)\s*\(")
-_RELATION_CALL = re.compile(
+_MODEL_COLUMNS = lazy_pattern(r"model(?<!\wmodel)\W{1,4}(?:get\W{1,4})?columns\b")
+_CALLED = lazy_pattern(r"\b(\w++)\s*\(")
+_RELATION_CALL = lazy_pattern(
     r"""\b(?P<topic>ref|source)\s*\(\s*['"](?P<first>[^'"{}\n]*)['"]\s*(?:,\s*['"](?P<second>[^'"{}\n]*)['"]\s*)?
         (?:,\s*(?:v|version)\s*=\s*['"]?(?P<version>[\w.]+)['"]?\s*)?\)""",
     re.VERBOSE,
 )
-_FUNCTION_CALL = re.compile(r"""(?<![\w.])function\s*\(\s*['"]([^'"{}\n]*)['"]\s*\)""")
+_FUNCTION_CALL = lazy_pattern(r"""(?<![\w.])function\s*\(\s*['"]([^'"{}\n]*)['"]\s*\)""")
 _STRING = "|".join(rf"{quote}(?:[^{quote}\\]|\\.|(?!))*+{quote}" for quote in "'\"")
-_CONFIG = re.compile(rf"config(?<!\wconfig)\s*\((?:{_STRING}|(?!\)\s*-?[}}%]\}}).|(?!))*+", re.DOTALL)
-_SETTING = re.compile(
+_CONFIG = lazy_pattern(rf"config(?<!\wconfig)\s*\((?:{_STRING}|(?!\)\s*-?[}}%]\}}).|(?!))*+", re.DOTALL)
+_SETTING = lazy_pattern(
     rf"""['"]?\b(\w++)['"]?\s*[=:](?!=)\s*(?:(['"]\w++['"]|[Ff]alse)(?=\s*(?:[,)}}]|\Z)))?|{_STRING}"""
 )
 _PLANNED = KEY_SETTINGS | {
@@ -38,8 +39,8 @@ _PLANNED = KEY_SETTINGS | {
     "strategy",
     "target_schema",
 }
-_DOCS_BODY = re.compile(r"%\}(.*)\{%", re.DOTALL)
-_STRUCT = re.compile(r"\b(?:struct|record)\b", re.IGNORECASE)
+_DOCS_BODY = lazy_pattern(r"%\}(.*)\{%", re.DOTALL)
+_STRUCT = lazy_pattern(r"\b(?:struct|record)\b", re.IGNORECASE)
 _MACRO_PACKAGES = frozenset(
     {
         "audit_helper",
@@ -52,7 +53,7 @@ _MACRO_PACKAGES = frozenset(
         "spark_utils",
     }
 )
-_UPPER_BOUND = re.compile(r"(<?=?) *(\d{1,9})\.(\d{1,9})\.(\d{1,9})")
+_UPPER_BOUND = lazy_pattern(r"(<?=?) *(\d{1,9})\.(\d{1,9})\.(\d{1,9})")
 
 
 class Word(NamedTuple):

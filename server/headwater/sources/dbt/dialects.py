@@ -3,26 +3,27 @@
 import re
 from collections import Counter
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.detection import Clues, clues
 
 PORTABLE = "duckdb"
 """For SQL that fits any warehouse. Its rules for names accept the most, so a wrong guess causes the fewest errors."""
 
 _BY_LIKELIHOOD = (PORTABLE, "snowflake", "bigquery", "databricks", "redshift", "postgres", "tsql", "trino")
-_TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)|\{#.*?(?:#\}|\Z)", re.DOTALL)
-_ADAPTS = re.compile(r"""target(?:\.type|\[\s*['"]type)|adapter\.type""")
+_TAG = lazy_pattern(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)|\{#.*?(?:#\}|\Z)", re.DOTALL)
+_ADAPTS = lazy_pattern(r"""target(?:\.type|\[\s*['"]type)|adapter\.type""")
 _IS_ADAPTER = r"""target\.type\s*(?:==|in\b)\s*(?P<adapters>['"]\w+['"]|[\[(][^\])]*)"""
-_COMPARED = re.compile(_IS_ADAPTER.replace("==", "[=!]="))
-_SWITCH = re.compile(rf"(?!.*\b(?:or|not|if)\b).*?{_IS_ADAPTER}")
-_ENABLED = re.compile(r"""\benabled['"]?\s*[=:](.*?)(?:,\s*\w+\s*=[^=]|\}\}|$)""", re.MULTILINE)
-_WHOLE_IF = re.compile(r"\A\s*\{%-?\s*if\b([^%]*)%\}(?!.*\{%-?\s*el(?:se|if)\b).*endif\s*-?%\}\s*\Z", re.DOTALL)
-_QUOTED_WORD = re.compile(r"""['"](\w+)['"]""")
+_COMPARED = lazy_pattern(_IS_ADAPTER.replace("==", "[=!]="))
+_SWITCH = lazy_pattern(rf"(?!.*\b(?:or|not|if)\b).*?{_IS_ADAPTER}")
+_ENABLED = lazy_pattern(r"""\benabled['"]?\s*[=:](.*?)(?:,\s*\w+\s*=[^=]|\}\}|$)""", re.MULTILINE)
+_WHOLE_IF = lazy_pattern(r"\A\s*\{%-?\s*if\b([^%]*)%\}(?!.*\{%-?\s*el(?:se|if)\b).*endif\s*-?%\}\s*\Z", re.DOTALL)
+_QUOTED_WORD = lazy_pattern(r"""['"](\w+)['"]""")
 _CONFIG_WEIGHT = 4
 _CONFIG_MARKS = {
-    "bigquery": re.compile(r"partition_by\s*=\s*\{|require_partition_filter|hours_to_expiration"),
-    "databricks": re.compile(r"file_format\s*[=:]|liquid_clustered_by"),
-    "redshift": re.compile(r"\b(?:dist|sort_type|bind)\s*[=:]\s*['\"\w]"),
-    "snowflake": re.compile(r"snowflake_warehouse|\btransient\s*[=:]|copy_grants"),
+    "bigquery": lazy_pattern(r"partition_by\s*=\s*\{|require_partition_filter|hours_to_expiration"),
+    "databricks": lazy_pattern(r"file_format\s*[=:]|liquid_clustered_by"),
+    "redshift": lazy_pattern(r"\b(?:dist|sort_type|bind)\s*[=:]\s*['\"\w]"),
+    "snowflake": lazy_pattern(r"snowflake_warehouse|\btransient\s*[=:]|copy_grants"),
 }
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from operator import itemgetter
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.record import Dialect
 from headwater.dialects.reserved import word_set
 from headwater.dialects.table import get_dialect
@@ -31,21 +32,21 @@ _MAX_FINGERPRINTS = 8
 """For one skeleton. If each of its statements has a different comment, their fingerprints never match."""
 _DEEPEST_COMMENT = 4
 _NUMBER = r"0[xXbBoO][0-9a-fA-F_]++|[0-9][0-9_]*+(?:\.[0-9_]*+|(?!))?+(?:[eE][+-]?[0-9]++|(?!))?+"
-_SMALL_NUMBER = re.compile(r"[0-9]{1,4}")
-_PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
-_NAME_STRING = re.compile(r"""(['"])[\w .,$"`-]{0,255}\1""")
-_STRING_PREFIX = re.compile(r"(?<![\w$])(?:[nN]?[qQ]|[eEnNxX]|[rRbB]{1,2}|[uU]&|_utf8\w*|_binary)$")
-_SIGN = re.compile(r"(?:(?<=[(,=<>*/\[])|(?<=[(,=<>*/\[] ))[-+] ?$")
-_FOREIGN_LANGUAGE = re.compile(r"\bLANGUAGE\s++(?!(?:PLPG)?SQL\b)", re.IGNORECASE)
-_STAGE_PATH = re.compile(r"""(@(?:[\w.$%~]|"[^"]*+"|(?!))++)/[^\s(),;]++""")
+_SMALL_NUMBER = lazy_pattern(r"[0-9]{1,4}")
+_PLAIN_NUMBER = lazy_pattern(r"[0-9]+(?:\.[0-9]+)?")
+_NAME_STRING = lazy_pattern(r"""(['"])[\w .,$"`-]{0,255}\1""")
+_STRING_PREFIX = lazy_pattern(r"(?<![\w$])(?:[nN]?[qQ]|[eEnNxX]|[rRbB]{1,2}|[uU]&|_utf8\w*|_binary)$")
+_SIGN = lazy_pattern(r"(?:(?<=[(,=<>*/\[])|(?<=[(,=<>*/\[] ))[-+] ?$")
+_FOREIGN_LANGUAGE = lazy_pattern(r"\bLANGUAGE\s++(?!(?:PLPG)?SQL\b)", re.IGNORECASE)
+_STAGE_PATH = lazy_pattern(r"""(@(?:[\w.$%~]|"[^"]*+"|(?!))++)/[^\s(),;]++""")
 _VALUE = r"(?:'\?'|0|NULL|TRUE|FALSE)(?:::\w+)?"
 _LISTS = (
-    re.compile(rf"(\bIN ?\( ?{_VALUE}|\[ ?{_VALUE})(?: ?, ?{_VALUE}|(?!))++(?= ?[)\]])", re.IGNORECASE),
-    re.compile(
+    lazy_pattern(rf"(\bIN ?\( ?{_VALUE}|\[ ?{_VALUE})(?: ?, ?{_VALUE}|(?!))++(?= ?[)\]])", re.IGNORECASE),
+    lazy_pattern(
         rf"(\( ?{_VALUE}(?: ?, ?{_VALUE}|(?!))*+ ?\))(?: ?, ?\( ?{_VALUE}(?: ?, ?{_VALUE}|(?!))*+ ?\)|(?!))++",
         re.IGNORECASE,
     ),
-    re.compile(r"('\?')(?: '\?'|(?!))++"),
+    lazy_pattern(r"('\?')(?: '\?'|(?!))++"),
 )
 """Lists of literals. Only the first item of each is kept."""
 

@@ -2,6 +2,7 @@
 
 import re
 
+from headwater.base.patterns import lazy_pattern
 from headwater.dialects.table import are_unrelated
 from headwater.model.problems import Doubt, Reason
 
@@ -19,8 +20,8 @@ _MODULES = {
     "trino": r"trino|pyathena",
     "tsql": r"(?:py)?mssql",
 }
-_DRIVER = re.compile(rf"\b(?:{'|'.join(f'(?P<{name}>{modules})' for name, modules in _MODULES.items())})\b", re.I)
-_IMPORT = re.compile(r"""(?:^|")[ \t]*+(?:import|from) .*|\b(?P<spark>spark)\.(?:sql|table|read)\b""", re.MULTILINE)
+_DRIVER = lazy_pattern(rf"\b(?:{'|'.join(f'(?P<{name}>{modules})' for name, modules in _MODULES.items())})\b", re.I)
+_IMPORT = lazy_pattern(r"""(?:^|")[ \t]*+(?:import|from) .*|\b(?P<spark>spark)\.(?:sql|table|read)\b""", re.MULTILINE)
 
 
 def dialects_of(code: str) -> set[str]:

@@ -2,6 +2,8 @@
 
 import re
 
+from headwater.base.patterns import lazy_pattern
+
 _COMMENT = r"(?:--|\#).{0,300}?(?:\n|\\n)|/\*[\s\S]{0,1000}?\*/|\{[%\#][\s\S]{0,1000}?[%\#]\}"
 _PREAMBLE = rf"(?:[\s(]|\\[nrt\n]|{_COMMENT}|(?!))*+"
 _OBJECT = r"(?:table|view|index|function|procedure|trigger|type|schema)"
@@ -11,7 +13,7 @@ _VERB = (
 _DDL = rf"(?:create|alter|drop)\s++(?:\w++\s++){{0,4}}?{_OBJECT}\s"
 _COPY = r"copy\s[\s\S]{0,2000}?\b(?:from|to|into)\s++(?:std|['@])"
 _SESSION = r"(?:begin|set|use|declare|truncate|do)\b[^;]{0,500}+;"
-_STATEMENT = re.compile(
+_STATEMENT = lazy_pattern(
     rf"""{_PREAMBLE}(?:{_SESSION}{_PREAMBLE}){{0,9}}(?P<verb>
         select\b[\s\S]*?\bfrom\b | update\s[\s\S]*?\bset\s
       | with\s++(?:recursive\s++|--.*+\s++){{0,9}}[^\s(]++\s*+(?:\([\w\s,"]*+\)\s*+)?as\s*+(?:\w++\s++){{0,2}}\(
@@ -20,21 +22,21 @@ _STATEMENT = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_START = re.compile(rf"{_PREAMBLE}(?P<verb>(?:{_VERB}|set|truncate)\s++\S)", re.IGNORECASE)
-_OPENING = re.compile(rf"""['"]{_PREAMBLE}(?P<verb>{_VERB}|set|truncate)(?![\w-])""")
-_UNFINISHED = re.compile(r"""\s*+[+,]?\s*+(?:\\\s++)?[fr]?['"]|\s*+\+""")
-_DOCSTRING = re.compile(r"""(?::[ \t]*+\r?\n\s*+|\A\s*+)r?(?:\"{3}|'{3})\Z""")
-_RUN_ONLY = re.compile(r"(?:CALL|DO|EXEC|EXECUTE|SELECT|WITH)\s")
+_START = lazy_pattern(rf"{_PREAMBLE}(?P<verb>(?:{_VERB}|set|truncate)\s++\S)", re.IGNORECASE)
+_OPENING = lazy_pattern(rf"""['"]{_PREAMBLE}(?P<verb>{_VERB}|set|truncate)(?![\w-])""")
+_UNFINISHED = lazy_pattern(r"""\s*+[+,]?\s*+(?:\\\s++)?[fr]?['"]|\s*+\+""")
+_DOCSTRING = lazy_pattern(r"""(?::[ \t]*+\r?\n\s*+|\A\s*+)r?(?:\"{3}|'{3})\Z""")
+_RUN_ONLY = lazy_pattern(r"(?:CALL|DO|EXEC|EXECUTE|SELECT|WITH)\s")
 _FIRST_WORDS = ("merge", "select", "update")
 _STRING_LENGTH = 20_000
 _TABLE_CALLS = (
     *(".table(", "saveastable(", "insertinto(", "writeto(", "to_sql(", "read_sql", ".forname(", ".sql("),
     *("op.add_column(", "op.batch_alter_table(", "new_column_name"),
 )
-_LONG_STRING = re.compile(r"(\"{3}|'{3})(.*?)\1", re.DOTALL)
-_QUOTED = re.compile(r"""'[^']*+'|"[^"]*+"|--.*|/\*[\s\S]*?\*/""")
-_ENGLISH = re.compile(r"\s(?:the|an|your|this|that|these|which|you|please|was|failed)\s|\w[.!?:]\s*+\Z")
-_SIGN_OF_SQL = re.compile(r"[*=(_]|\w\.\w|\b(?:FROM|SET|INTO|TABLE)\b")
+_LONG_STRING = lazy_pattern(r"(\"{3}|'{3})(.*?)\1", re.DOTALL)
+_QUOTED = lazy_pattern(r"""'[^']*+'|"[^"]*+"|--.*|/\*[\s\S]*?\*/""")
+_ENGLISH = lazy_pattern(r"\s(?:the|an|your|this|that|these|which|you|please|was|failed)\s|\w[.!?:]\s*+\Z")
+_SIGN_OF_SQL = lazy_pattern(r"[*=(_]|\w\.\w|\b(?:FROM|SET|INTO|TABLE)\b")
 
 
 def may_hold_sql(code: str) -> bool:

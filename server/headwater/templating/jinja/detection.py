@@ -3,18 +3,20 @@
 import re
 from collections.abc import Collection
 
+from headwater.base.patterns import lazy_pattern
+
 _TAG = r"""
     \{\{[-+]?\s*(?P<name>[A-Za-z_]\w*+)\s*+(?![,:]|\}[^}])
   | \{%[-+]?\s*(?:if|for|set|macro|call|filter|include|import|from|extends|raw|with|do|block|snapshot)\b
 """
-_IN_STRING = re.compile(_TAG, re.VERBOSE)
-_IN_CODE = re.compile(
+_IN_STRING = lazy_pattern(_TAG, re.VERBOSE)
+_IN_CODE = lazy_pattern(
     rf"""(?P<tag>{_TAG} | \{{\#[\s-] | \{{\{{[-+]?\s+['"(])
       | --[^\r\n]* | /\*.*?(?:\*/|\Z) | (?P<string>'(?:[^']|''|(?!))*+')""",
     re.VERBOSE | re.DOTALL,
 )
-_GO_TAG = re.compile(r"\{\{-?\s*+(?:\w++\s++){0,3}[.$][A-Za-z]")
-_BREAKS_STRING = re.compile(r"\{\{[^{}]*[(\[=,]\s*'\Z")
+_GO_TAG = lazy_pattern(r"\{\{-?\s*+(?:\w++\s++){0,3}[.$][A-Za-z]")
+_BREAKS_STRING = lazy_pattern(r"\{\{[^{}]*[(\[=,]\s*'\Z")
 
 
 def is_template(text: str, variables: Collection[str]) -> bool:
