@@ -17,7 +17,14 @@ from headwater.model.problems import Problem
 from headwater.model.statements import Chunk
 from headwater.sources.dbt import contents, dialects
 from headwater.sources.dbt.configs import Config, has_hooks
-from headwater.sources.dbt.layout import NODES, FileRole, ProjectLayout, read_variables_file, without_jinja_ending
+from headwater.sources.dbt.layout import (
+    NODES,
+    TEMPLATES,
+    FileRole,
+    ProjectLayout,
+    read_variables_file,
+    without_jinja_ending,
+)
 from headwater.sources.dbt.parts import cuts_in
 from headwater.sources.dbt.properties import NODE_SECTIONS, Entry, Properties, properties_in, properties_in_part
 from headwater.sources.dbt.reading import digest
@@ -28,6 +35,13 @@ from headwater.templating.dbt.blocks import blocks_in
 _T = TypeVar("_T")
 _NOTHING = Properties()
 _ITEMS_IN_STEP = 20
+READ_AHEAD: dict[FileRole, tuple[str, ...]] = {
+    **dict.fromkeys(TEMPLATES, ("outline",)),
+    FileRole.PROPERTIES: ("properties", "entries"),
+    FileRole.MACROS: ("macros",),
+    FileRole.DOCS: ("docs",),
+}
+"""The properties of a member that are too slow to work out for a whole project at once."""
 _RANKS = {f"{section}:\n": rank for rank, section in enumerate(NODE_SECTIONS)}
 
 
@@ -124,20 +138,14 @@ class Member:
         ]
 
     def read(self) -> Work[None]:
-        """Finds the `parts`, and does now what would hold up the making of its project."""
-        if self.role is not FileRole.PROPERTIES:
-            _ = (
-                self.macros
-                if self.role is FileRole.MACROS
-                else self.docs
-                if self.role is FileRole.DOCS
-                else self.outline
-            )
-            return
-        parts = yield from self._read_parts()
-        if parts is None:
-            parts = [(0, Part(self.text, "", (yield from self.memo.run(properties_in, self.text))))]
-        self.parts = parts
+        """Finds the `parts`, and works out now what would hold up the making of its project."""
+        if self.role is FileRole.PROPERTIES:
+            parts = yield from self._read_parts()
+            if parts is None:
+                parts = [(0, Part(self.text, "", (yield from self.memo.run(properties_in, self.text))))]
+            self.parts = parts
+        for name in READ_AHEAD[self.role]:
+            getattr(self, name)
 
     def _read_parts(self) -> Work[list[tuple[int, Part]] | None]:
         """None if the file must be read whole."""

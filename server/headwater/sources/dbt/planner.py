@@ -24,7 +24,7 @@ from headwater.sources.dbt.layout import (
     read_project_file,
     without_jinja_ending,
 )
-from headwater.sources.dbt.members import Member, MembersByRole, in_steps
+from headwater.sources.dbt.members import READ_AHEAD, Member, MembersByRole, in_steps
 from headwater.sources.dbt.packages import named_in
 from headwater.sources.dbt.plans import definition_plan, hooked_plan, template_plan
 from headwater.sources.dbt.project import Project, build_project
@@ -41,7 +41,6 @@ MAX_ROUNDS = 100
 """How long a chain of models may be in which each asks for the columns of the one before."""
 _PAUSES_IN_STEP = 8
 _ancestors = lru_cache(maxsize=1024)(paths.ancestors)
-_READ_AHEAD = TEMPLATES | {FileRole.PROPERTIES, FileRole.MACROS, FileRole.DOCS}
 
 
 class _TemplateRequests(NamedTuple):
@@ -168,7 +167,7 @@ class DbtPlanner:
         if new:
             self._members[path] = new
             self._unplanned.add(path)
-            if new.role in _READ_AHEAD:
+            if new.role in READ_AHEAD:
                 self._unread.add(path)
         else:
             self._forget(path)

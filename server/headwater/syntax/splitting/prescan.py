@@ -33,7 +33,10 @@ _PATTERNS = {
         "function": r"\b",
     }.items()
 }
-_READS = [lazy_pattern(word + r"\s++([\w.]++)") for word in ("from", "join")]
+_READS = [
+    *(lazy_pattern(word + r"\s++([\w.]++)") for word in ("from", "join")),
+    lazy_pattern(r"""ref\(\s*+['"](\w++)"""),
+]
 _NEW_NAMES = lazy_pattern(rf"(?:\b(?:to|and)\b|,){_NAME}")
 _ALTERING_ARGUMENTS = lazy_pattern(r"(?:sp_rename|geometrycolumn)\b([^;]{0,400})")
 

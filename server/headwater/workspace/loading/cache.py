@@ -26,6 +26,7 @@ Entry = tuple[bytes, bytes]
 _MAX_BYTES = 512 * 2**20
 _NONCE_BYTES = 16
 _ENTRIES_AT_ONCE = 10
+_ENTRIES_AT_CLOSE = 200
 _LOCK_PATIENCE_SECONDS = 0.05
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 _SET_UP = """
@@ -108,17 +109,17 @@ class Cache:
         if self._location:
             self._unwritten.append(entry)
 
-    def flush(self) -> Work[None]:
+    def flush(self, at_once: int = _ENTRIES_AT_ONCE) -> Work[None]:
         while self._unwritten:
             entries = []
-            for _ in range(min(len(self._unwritten), _ENTRIES_AT_ONCE)):
+            for _ in range(min(len(self._unwritten), at_once)):
                 with suppress(UnicodeEncodeError):  # A file's name is not Unicode.
                     entries.append(self._unwritten.popleft()())
             self.put(entries)
             yield
 
     def close(self) -> None:
-        finish(self.flush())
+        finish(self.flush(_ENTRIES_AT_CLOSE))
         self._disconnect()
 
     def _disconnect(self) -> None:
