@@ -6,7 +6,7 @@ from typing import NamedTuple
 from headwater.dialects.record import Dialect
 from headwater.model.names import has_placeholder
 from headwater.model.types import ARRAY, MAP, STRUCT, TABLE, UNKNOWN, Type, array_of
-from headwater.syntax.lexer import quoted_name, scan
+from headwater.syntax.lexer import lex, quoted_name
 from headwater.syntax.words import NUMBER, QUOTED, STRING, is_identifier
 
 Namer = Callable[[str, tuple[int, ...], tuple[Type, ...]], Type | None]
@@ -31,7 +31,7 @@ def read_type(text: str, dialect: Dialect, named: Namer) -> Type:
     """What `named` does not know keeps its text as its alias."""
     if not text or has_placeholder(text):
         return UNKNOWN
-    tokens = [_Token(word, text[start:end], start, end) for word, start, end in scan(text, 0, len(text), dialect)]
+    tokens = [_Token(word, text[start:end], start, end) for word, start, end in lex(text, 0, len(text), dialect)]
     return _Reader(text, named).type(tokens, 0)
 
 

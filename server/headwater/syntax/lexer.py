@@ -133,10 +133,9 @@ def _add_without_data(tokens: list[Lexeme], text: str, start: int, end: int, dia
 
 def scan(text: str, start: int, end: int, dialect: Dialect, word: str = "") -> Iterator[Lexeme]:
     """Every token, made only as it is asked for. `word` is that of the one before."""
-    pattern = _token_pattern(dialect)
     while start < end:
         offset, start = start, end
-        for match in pattern.finditer(text, offset, end):
+        for match in _token_pattern(dialect).finditer(text, offset, end):
             group = match.lastgroup
             if group is None:
                 return
