@@ -16,7 +16,7 @@ from headwater.impact.subjects import Subject
 from headwater.index.index import Index
 from headwater.index.scripts import Step
 from headwater.lineage.graph import LOCAL, Hop, LineageGraph, Node, graph_of
-from headwater.lineage.uses import mentions
+from headwater.lineage.uses import mentions_by_step
 from headwater.lineage.walk import Direction, walk
 from headwater.model.files import Location
 
@@ -66,10 +66,9 @@ def incoming(graph: LineageGraph, node: Node) -> Work[list[Neighbour]]:
 def _uses_of(graph: LineageGraph, node: Node) -> Work[dict[Step, list[Location]]]:
     uses: dict[Step, list[Location]] = {}
     if node.column:
-        for mention in mentions(graph, [node]):
-            if mention.use.start < mention.use.end:
-                span = mention.use.start, mention.use.end
-                uses.setdefault(mention.step, []).append(graph.index.locate(mention.step, span))
+        for step, found in mentions_by_step(graph, [node]):
+            if spans := [(each.use.start, each.use.end) for each in found if each.use.start < each.use.end]:
+                uses[step] = [graph.index.locate(step, span) for span in spans]
             yield
     else:
         for step in direct_readers(graph, node.relation):

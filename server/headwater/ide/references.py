@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, groupby
 
 from headwater.binder.columns import Value
 from headwater.ide.definition import definition
@@ -13,23 +12,32 @@ from headwater.index.scripts import Step
 from headwater.lineage.graph import ROWS, LineageGraph, Node, graph_of
 from headwater.lineage.statement_names import drops_and_triggers
 from headwater.lineage.targets import ColumnTarget, StarTarget, TableTarget, target_at
-from headwater.lineage.uses import mentions
+from headwater.lineage.uses import mentions_by_step
 from headwater.lineage.values import derived_within, used_columns, values_in
-from headwater.lineage.walk import Direction, walk
+from headwater.lineage.walk import Direction, paced_walk
 from headwater.model.edges import STAR
 from headwater.model.files import Location
+
+_Places = Iterator[Location | None]
+"""None is a pause."""
 
 
 def references(index: Index, path: str, offset: int, include_declaration: bool = False) -> Iterator[Location]:
     """It is lazy, and holds only while the index does not change."""
+    return filter(None, paced_references(index, path, offset, include_declaration))
+
+
+def paced_references(index: Index, path: str, offset: int, include_declaration: bool) -> _Places:
     seen: set[Location] = set()
     for location in _references(index, path, offset, include_declaration):
-        if location not in seen and location.start < location.end:
+        if location and location not in seen and location.start < location.end:
             seen.add(location)
             yield location
+        else:
+            yield None
 
 
-def _references(index: Index, path: str, offset: int, include_declaration: bool) -> Iterator[Location]:
+def _references(index: Index, path: str, offset: int, include_declaration: bool) -> _Places:
     target, graph = target_at(index, path, offset), graph_of(index)
     if include_declaration:
         is_definition = isinstance(target, ColumnTarget) and target.defined is not None
@@ -49,9 +57,7 @@ def _references(index: Index, path: str, offset: int, include_declaration: bool)
             yield from _from_values(graph, target.step, target.values, target.nodes)
 
 
-def _from_values(
-    graph: LineageGraph, step: Step, values: Sequence[Value], own: Sequence[Node] = ()
-) -> Iterator[Location]:
+def _from_values(graph: LineageGraph, step: Step, values: Sequence[Value], own: Sequence[Node] = ()) -> _Places:
     """The uses of values of one statement: there, and then downstream of what the statement makes of them.
 
     `own` are the stored columns or fields that the values are.
@@ -65,10 +71,21 @@ def _from_values(
     yield from _downstream(graph, [*own, *(node for node in nodes if node.column != ROWS and node not in holders)])
 
 
-def _downstream(graph: LineageGraph, nodes: Sequence[Node]) -> Iterator[Location]:
-    visits = walk(graph, nodes, Direction.DOWN, lambda hop: hop.target.column not in (ROWS, STAR))
-    below = ([each.node for each in level if each.is_first] for _, level in groupby(visits, lambda each: each.depth))
-    for level in chain([nodes], below):
-        for step, group in groupby(mentions(graph, level), key=lambda mention: mention.step):
-            spans = sorted({(mention.use.start, mention.use.end) for mention in group})
-            yield from (graph.index.written(step, span)[0] for span in spans)
+def _downstream(graph: LineageGraph, nodes: Sequence[Node]) -> _Places:
+    yield from _uses_of(graph, nodes)
+    level, depth = list[Node](), 1
+    for visit in paced_walk(graph, nodes, Direction.DOWN, lambda hop: hop.target.column not in (ROWS, STAR)):
+        if visit and visit.is_first:
+            if visit.depth > depth:
+                yield from _uses_of(graph, level)
+                level, depth = [], visit.depth
+            level.append(visit.node)
+        yield None
+    yield from _uses_of(graph, level)
+
+
+def _uses_of(graph: LineageGraph, nodes: Sequence[Node]) -> _Places:
+    for step, found in mentions_by_step(graph, nodes):
+        spans = sorted({(mention.use.start, mention.use.end) for mention in found})
+        yield from (graph.index.written(step, span)[0] for span in spans)
+        yield None

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from headwater.base.lines import Span
 from headwater.base.paths import is_yaml
-from headwater.base.work import Work
+from headwater.base.work import Work, finish
 from headwater.binder.trace import Use
 from headwater.dialects.reserved import word_set
 from headwater.dialects.table import get_dialect
@@ -95,6 +95,7 @@ class _Files:
         self._scripts = index.scripts
         self._hooked = [each.file for each in self._scripts if each.file.borrowed]
         self._naming: dict[str, list[str]] = {}
+        self._words: dict[str, list[tuple[str, str]]] | None = None
         self._index = index
         self._bound_names: dict[Step, tuple[list[Span], list[Use]]] = {}
         self.unparsed = {each.file.path for each in self._scripts if each.may_be_unread}
@@ -122,21 +123,25 @@ class _Files:
             self._bound_names[step] = spans, of_variables
         return self._bound_names[step]
 
-    def naming(self, table: str) -> list[str]:
+    def naming(self, table: str) -> Work[list[str]]:
         if table not in self._naming:
-            word = _longest_word(table)
-            files = self._by_word.get(word, ()) if word and len(self._naming) > _FEW_TABLES else self._lowered
+            word, files = _longest_word(table), self._lowered
+            if word and len(self._naming) > _FEW_TABLES:
+                files = (yield from self._by_word()).get(word, [])
             self._naming[table] = [path for path, text in files if table in text]
+            yield
         return self._naming[table]
 
-    @cached_property
-    def _by_word(self) -> dict[str, list[tuple[str, str]]]:
+    def _by_word(self) -> Work[dict[str, list[tuple[str, str]]]]:
         """Slow to make, but a scan of all the text for each table would grow with the square of the workspace."""
-        found: dict[str, list[tuple[str, str]]] = {}
-        for file in self._lowered:
-            for word in set(_WORD.findall(file[1])):
-                found.setdefault(word, []).append(file)
-        return found
+        if self._words is None:
+            found: dict[str, list[tuple[str, str]]] = {}
+            for file in self._lowered:
+                for word in set(_WORD.findall(file[1])):
+                    found.setdefault(word, []).append(file)
+                yield
+            self._words = found
+        return self._words
 
     @cached_property
     def _lowered(self) -> list[tuple[str, str]]:
@@ -149,7 +154,7 @@ class _Files:
 
 def prepare_searches(index: Index) -> None:
     """Does ahead of time what the first search of an index would have to."""
-    index.derived(_Files).naming("")
+    finish(index.derived(_Files).naming(""))
 
 
 class UnreadSearch:
@@ -172,10 +177,14 @@ class UnreadSearch:
         self._needs_qualifier = self._lowered in _KEYWORDS or (is_column and self._lowered in self._tables)
         self._users = {step for owner in owners for step in index.users(owner)}
 
-    def paths(self) -> set[str]:
+    def paths(self) -> Work[set[str]]:
         """The files in which it may find something."""
         files = self._index.derived(_Files)
-        return files.unparsed.union(*map(files.naming, self._tables), (step.path for step in self._users))
+        found = files.unparsed | {step.path for step in self._users}
+        yield
+        for table in self._tables:
+            found.update((yield from files.naming(table)))
+        return found
 
     def in_script(self, script: Script) -> Work[list[TextMatch]]:
         file = script.file

@@ -119,12 +119,13 @@ class UnknownSearch:
         starts = {(each.location.path, each.location.start) for each in known if each.location}
         owners = {subject.relation, *star_readers}
         unread = UnreadSearch(index, self.name, owners, starts, is_column=bool(subject.column), tables=tables)
-        for script in filter(None, map(index.script, sorted(unread.paths()))):
+        for script in filter(None, map(index.script, sorted((yield from unread.paths())))):
             is_named = holds(script, self.name)
             if is_named or holds(script, self._table) or not script.file.text:
                 yield self._unread_file(script.file)
                 mentions = (yield from unread.in_script(script)) if is_named else []
                 yield from self._unread_statements(script, mentions)
+            yield None
         yield self._hooks(owners)
         yield self._template_queries(owners)
         yield self._open_texts(owners, starts) if subject.column else ()

@@ -16,7 +16,7 @@ from headwater.ide.completion.strings import probe_in_host, simpler_pieces
 from headwater.ide.completion.unbound import with_workspace_columns
 from headwater.ide.completion.words import with_words
 from headwater.ide.host_strings import keeps_string, sql_span_around
-from headwater.ide.rename.leftovers import Leftover, table_pattern
+from headwater.ide.rename.leftovers import Leftover, table_names
 from headwater.ide.rename.migration import as_migration
 from headwater.ide.rename.plan import RenamePlan, plan_rename, texts_after
 from headwater.ide.rename.proof import prove, prove_migration
@@ -69,7 +69,7 @@ def rename(
         yield from prove_migration(workspace.index, after, plan)
     inventory = workspace.inventory
     if subject.owners:
-        skipped = yield from in_skipped_rows(inventory, subject.name, table_pattern(workspace.index, subject))
+        skipped = yield from in_skipped_rows(inventory, subject.name, table_names(workspace.index, subject))
         others = yield from _in_other_files(workspace, subject)
         plan = replace(plan, leftovers=plan.leftovers + skipped + others)
     yield from check_against_disk(inventory, plan)

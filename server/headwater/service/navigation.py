@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from headwater.base.work import Work, collect
 from headwater.ide.definition import definition
 from headwater.ide.macros import macro_definitions, macro_references
-from headwater.ide.references import references
+from headwater.ide.references import paced_references
 from headwater.index.index import Index
 from headwater.lineage.cards import graph_view, search_names
 from headwater.lineage.cte_cards import Locate
@@ -18,8 +18,10 @@ def definitions_at(index: Index, path: str, offset: int) -> list[Location]:
     return macro_definitions(index, path, offset) or definition(index, path, offset)
 
 
-def references_at(index: Index, path: str, offset: int, with_declaration: bool) -> Iterable[Location]:
-    return macro_references(index, path, offset, with_declaration) or references(index, path, offset, with_declaration)
+def references_at(index: Index, path: str, offset: int, with_declaration: bool) -> Iterable[Location | None]:
+    """None is a pause."""
+    asked = index, path, offset, with_declaration
+    return macro_references(*asked) or paced_references(*asked)
 
 
 def graph_answer(index: Index, locate: Locate, relations: list[str] | None, search: str | None) -> Work[GraphAnswer]:

@@ -1,9 +1,8 @@
 """Checks edits against the disk. The editor applies the edits to the files as they are, not as they were indexed."""
 
 import os
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -81,11 +80,11 @@ def once_for_each_file(inventory: Inventory, plan: RenamePlan) -> RenamePlan:
     return replace(plan, edits=edits)
 
 
-def in_skipped_rows(inventory: Inventory, name: str, table: re.Pattern[str]) -> Work[list[Leftover]]:
+def in_skipped_rows(inventory: Inventory, name: str, tables: Sequence[str]) -> Work[list[Leftover]]:
     """The first mention of a name among each large file's rows of data, whose statements list columns."""
     found, word, lowered = [], word_pattern(name), name.lower()
     for document in [each for each in inventory.documents.values() if each.content.warning == ROWS_SKIPPED]:
-        kept, is_near = Lines(document.content.text), False
+        kept, table, is_near = Lines(document.content.text), word_pattern(*tables), False
         for number, line in enumerate(_lines_on_disk(inventory, document)):
             is_near = is_near or bool(table.search(line))
             if is_near and lowered in line.lower() and word.search(line) and line != kept.line_text(number):

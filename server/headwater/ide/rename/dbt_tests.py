@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from headwater.base.lines import Span
 from headwater.base.paths import is_yaml
+from headwater.base.work import Work
 from headwater.dialects.table import get_dialect
 from headwater.ide.rename.refusal import RefusedError
 from headwater.index.definitions import DBT_KINDS
@@ -13,36 +14,43 @@ from headwater.lineage.graph import ROWS, Node
 from headwater.model.edits import Edit
 from headwater.model.files import Location, SourceFile
 from headwater.model.names import REF_SCHEMA
-from headwater.templating.dbt.yaml_tree import read_yaml
+from headwater.templating.dbt.yaml_tree import YamlNode, parse_yaml
 
 _REF = re.compile(r"""\bref\(\s*['"](\w+)['"]\s*\)""")
 
 
-def places_in_yaml(index: Index, nodes: Sequence[Node], name: str) -> Iterator[Location]:
+def places_in_yaml(index: Index, nodes: Sequence[Node], name: str) -> Work[list[Location]]:
     """`nodes` are the relations, or the columns, that have the name."""
     definitions = index.registry.definitions
     models = {each.relation for each in nodes if each.relation in definitions and not each.field}
     models = {each for each in models if definitions[each].kind in DBT_KINDS}
     if not models:
-        return
+        return []
     is_relation, name = nodes[0].column == ROWS, name.lower()
     find = _refs if is_relation else _relationship_fields
     # Reading YAML is slow, so a file must first show a sign of the name. A field may also be an alias or have a tag.
     before = r"""ref\(\s*['"]""" if is_relation else r"""field['"]?\s*:\s*['"]?"""
     sign = re.compile(rf"{before}(?:{re.escape(name)}|[*&!#])")
+    places = []
     for script in filter(None, map(index.script, filter(is_yaml, index.paths))):
-        file = script.file
-        for model, (start, end) in sorted(set(find(file.text))) if sign.search(script.lowered_text) else ():
-            meant = index.definitions_named((REF_SCHEMA, get_dialect(file.dialect).key(model)), file.path)
-            if file.text[start:end].lower() == name and any(each.id in models for each in meant):
-                yield Location(file.path, start, end)
+        file, found = script.file, set[tuple[str, Span]]()
+        for node in (yield from _nodes_in(file)) if sign.search(script.lowered_text) else ():
+            found.update(find(file.text, node))
+            yield
+        for model, (start, end) in sorted(found):
+            if file.text[start:end].lower() == name:
+                meant = index.definitions_named((REF_SCHEMA, get_dialect(file.dialect).key(model)), file.path)
+                places += [Location(file.path, start, end)] if any(each.id in models for each in meant) else []
+                yield
+    return places
 
 
-def yaml_quotes(file: SourceFile, edits: Sequence[Edit]) -> list[Edit]:
+def yaml_quotes(file: SourceFile, edits: Sequence[Edit]) -> Work[list[Edit]]:
     """More edits, which put a value in single quotes where YAML would take a name's quotes for its own."""
     quoted = [each for each in edits if each.text[0] in '"`['] if is_yaml(file.path) else []
     added: list[Edit] = []
-    for node in read_yaml(file.text)[0].walk() if quoted else ():
+    for node in (yield from _nodes_in(file)) if quoted else ():
+        yield
         first = next((each for each in quoted if node.start <= each.location.start < node.end), None)
         if first is None:
             continue
@@ -59,13 +67,16 @@ def yaml_quotes(file: SourceFile, edits: Sequence[Edit]) -> list[Edit]:
     return added
 
 
-def _refs(text: str) -> Iterator[tuple[str, Span]]:
-    for node in read_yaml(text)[0].walk():
-        yield from ((ref[1], ref.span(1)) for ref in _REF.finditer(text, node.start, node.end))
+def _nodes_in(file: SourceFile) -> Work[set[YamlNode]]:
+    root, _ = yield from parse_yaml(file.text)
+    return root.walk()
 
 
-def _relationship_fields(text: str) -> Iterator[tuple[str, Span]]:
+def _refs(text: str, node: YamlNode) -> Iterator[tuple[str, Span]]:
+    return ((ref[1], ref.span(1)) for ref in _REF.finditer(text, node.start, node.end))
+
+
+def _relationship_fields(_: str, node: YamlNode) -> Iterator[tuple[str, Span]]:
     """Each after the model that its `to` names."""
-    for node in read_yaml(text)[0].walk():
-        if ref := _REF.search(node["to"].text):
-            yield ref[1], (node["field"].start, node["field"].end)
+    if ref := _REF.search(node["to"].text):
+        yield ref[1], (node["field"].start, node["field"].end)

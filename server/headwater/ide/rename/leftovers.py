@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -33,7 +34,8 @@ class Leftover(NamedTuple):
 
 def leftovers(index: Index, subject: RenameSubject, unparsed: Mapping[str, str]) -> Work[list[Leftover]]:
     """`unparsed` has, by name, the texts that are code but not statements: dbt's settings, macros and Python."""
-    word, lowered, table = word_pattern(subject.name), subject.name.lower(), table_pattern(index, subject)
+    word, lowered = word_pattern(subject.name), subject.name.lower()
+    table = cache(lambda: word_pattern(*table_names(index, subject)))  # They may be thousands, and are seldom sought.
     edited = {site.location.path for site in subject.sites}
     starts = {(site.location.path, site.location.start + quote) for site in subject.sites for quote in (0, 1)}
     search = UnreadSearch(index, subject.name, subject.owners, starts, is_column=not subject.relations)
@@ -47,7 +49,7 @@ def leftovers(index: Index, subject: RenameSubject, unparsed: Mapping[str, str])
             mentions = (yield from search.in_script(script)) if subject.owners else []
             found = [mention.location.start for mention in mentions]
             is_template = not file.sql.startswith(file.text)
-            if is_template and (path in edited or file.problems or table.search(file.text)):
+            if is_template and (path in edited or file.problems or table().search(file.text)):
                 found += yield from collect(_in_tags(script, word))
             lines = (file.lines.line_at(start) + 1 for start in found if (path, start) not in starts)
             left += [Leftover(file.relative_path, line) for line in lines]
@@ -56,7 +58,7 @@ def leftovers(index: Index, subject: RenameSubject, unparsed: Mapping[str, str])
     is_model = any(graph_of(index).relations.get(owner).kind in DBT_KINDS for owner in subject.owners)
     named_starts = {(held.relative_path, start) for path, start in starts if (held := index.file(path))}
     for name, text in unparsed.items() if subject.owners else ():
-        if lowered in text.lower() and (is_model or table.search(text)):
+        if lowered in text.lower() and (is_model or table().search(text)):
             lines_of = Lines(text)
             found = [match.start() for match in word.finditer(text) if (name, match.start()) not in named_starts]
             left += [Leftover(name, lines_of.line_at(start) + 1) for start in found]
@@ -64,10 +66,10 @@ def leftovers(index: Index, subject: RenameSubject, unparsed: Mapping[str, str])
     return left
 
 
-def table_pattern(index: Index, subject: RenameSubject) -> re.Pattern[str]:
-    """Finds the names of the relations that the subject is, or is a column of."""
+def table_names(index: Index, subject: RenameSubject) -> list[str]:
+    """Those of the relations that the subject is, or is a column of."""
     relations = graph_of(index).relations
-    return word_pattern(*(relations.get(owner).name.rpartition(".")[2] for owner in subject.owners))
+    return [relations.get(owner).name.rpartition(".")[2] for owner in subject.owners]
 
 
 def warning_of(name: str, places: Sequence[Leftover]) -> str:

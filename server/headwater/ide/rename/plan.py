@@ -58,7 +58,7 @@ def plan_rename(
         edits[site.location.path].append(_edit(index, site, subject.name, name))
         yield
     for path, own in edits.items():
-        own += yaml_quotes(_file(index, path), own)
+        own += yield from yaml_quotes(_file(index, path), own)
         yield
     for relation in subject.relations:
         _check_name_is_free(index, relation, name)

@@ -90,6 +90,7 @@ class _Meanings:
         self._shifts = shifts
         self._ids = ids
         self._positions: dict[str, dict[str, int]] = {}
+        self._nodes: dict[Node, Hashable] = {}
 
     def meanings(self, step: Step, trace: Trace) -> Iterator[Meaning]:
         for table in trace.tables:
@@ -135,12 +136,16 @@ class _Meanings:
         return frozenset((self._node(node_of(edge)), edge.role, edge.certainty) for edge in self._graph.finish(edges))
 
     def _node(self, node: Node) -> Hashable:
+        return self._nodes.get(node) or self._nodes.setdefault(node, self._by_position(node))
+
+    def _by_position(self, node: Node) -> Hashable:
         relation = node.relation
         if relation not in self._positions:
             self._positions[relation] = {
                 column.id: place for place, column in enumerate(self._graph.relations.get(relation).shape.columns)
             }
-        column = self._positions[relation].get(node.column, self._nameless(node.column))
+        place = self._positions[relation].get(node.column)
+        column = self._nameless(node.column) if place is None else place
         owner = self._graph.relations.get(relation).name if is_variable(relation) else self._ids.get(relation, relation)
         return owner, column, tuple(map(self._nameless, node.field.split(".")))
 

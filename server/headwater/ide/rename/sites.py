@@ -84,7 +84,8 @@ def find_subject(index: Index, path: str, offset: int) -> Work[RenameSubject | N
         found += others
     nodes = [member for member in found if isinstance(member, Node)]
     sites = [RenameSite(member, names.words[member]) for member in found if isinstance(member, Location)]
-    sites += [RenameSite(place, Origin.ARGUMENT) for place in places_in_yaml(index, nodes, name) if place not in seen]
+    in_yaml = yield from places_in_yaml(index, nodes, name)
+    sites += [RenameSite(place, Origin.ARGUMENT) for place in in_yaml if place not in seen]
     relations = [node.relation for node in nodes if node.column == ROWS and not is_variable(node.relation)]
     if relations:  # `{{ this }}` follows its model.
         own = {index.registry.makers[each].path for each in relations if each in index.registry.makers}

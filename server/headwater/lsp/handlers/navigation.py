@@ -50,5 +50,6 @@ async def on_references(server: Server, params: lsp.ReferenceParams) -> object:
     cursor = await server.cursor(params.text_document.uri, params.position, everything=True)
     if cursor is None:
         return []
-    found = references_at(*cursor, params.context.include_declaration)
-    return encoded(await server.session.run_unchanged(collect(map(server.translator().location, found))))
+    to_lsp, found = server.translator(), references_at(*cursor, params.context.include_declaration)
+    places = await server.session.run_unchanged(collect(each and to_lsp.location(each) for each in found))
+    return encoded(list(filter(None, places)))

@@ -4,7 +4,6 @@ import codecs
 import copy
 import os
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from headwater.base import paths
@@ -19,6 +18,7 @@ from headwater.sources.reading import MAX_TEXT, decoded, reason_of
 from headwater.sources.registry import source_of
 from headwater.workspace.files.discovery import FileFinder
 from headwater.workspace.files.git import repository_of
+from headwater.workspace.files.needles import Needles, haystack_of, needle_of
 from headwater.workspace.settings.file import SETTINGS_FILE
 from headwater.workspace.settings.folder import folder_at
 
@@ -85,13 +85,13 @@ class FileSearch:
     def _scan(self, tables: Collection[str]) -> Work[None]:
         if self._files is None:
             self._files = yield from self._list(takes_repository=True)
-        needles = {table: _needle(table) for table in tables}
+        needles = Needles(tables)
         naming: dict[str, list[str]] = {table: [] for table in tables}
         for path in self._files:
             try:
                 host = self._hosts.get(path)
-                haystack = _haystack(host.text.encode() if host else _source_bytes(path))
-                named = [table for table, needle in needles.items() if haystack and needle in haystack]
+                haystack = haystack_of(host.text.encode() if host else _source_bytes(path))
+                named = needles.names_in(haystack) if haystack else []
             except OSError:
                 named = list(tables)
             for table in named:
@@ -126,8 +126,8 @@ class FileSearch:
         except OSError as error:
             unread = Mention(self._file(path, ""), Location(path, 0, 0), f"not read: {reason_of(error)}", MAX_TEXT)
             return [unread] * len(searches)
-        haystack = _haystack(data)
-        wanted = {terms for terms in searches if may_make_frames(path) or _needle(terms.column) in haystack}
+        haystack = haystack_of(data)
+        wanted = {terms for terms in searches if may_make_frames(path) or needle_of(terms.column) in haystack}
         if not wanted:
             return [None] * len(searches)
         folder = self._files[path]
@@ -175,13 +175,3 @@ def _source_bytes(path: str) -> bytes:
         return b""
     is_bundle = path.endswith(_BUNDLE_ENDINGS) and len(data) > HEAD_SIZE + _BUNDLE_LINE * data.count(b"\n")
     return b"" if is_bundle else data
-
-
-def _haystack(data: bytes) -> bytes:
-    """Decoding every file would be slow. ASCII is the same in each encoding, but for the zeros of UTF-16."""
-    return data.replace(b"\0", b"").lower()
-
-
-def _needle(name: str) -> bytes:
-    """The longest part of a name that is ASCII, however its accents are written."""
-    return max(re.split(r"[^\x00-\x7f]", unicodedata.normalize("NFC", name)), key=len).encode()
