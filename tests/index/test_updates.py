@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from headwater.binder.bind import binding_of
 from headwater.diagnostics.collect import diagnostics
 from headwater.export.report import lineage
 from headwater.index.index import Index
@@ -170,6 +171,16 @@ CHAIN = {
 def test_an_edit_goes_on_to_readers_only_while_shapes_change(text, touched):
     after = index_of(CHAIN).with_changes([source_file("v.sql", text)])
     assert sorted(after.take_changed_paths()) == [ROOT + name for name in touched]
+
+
+def test_an_edit_in_a_routine_does_not_bind_the_statements_above_it_again():
+    text = "DO $$ DECLARE k int; BEGIN SELECT a INTO k FROM t; UPDATE t SET b = k; UPDATE t SET a = {}; END $$"
+    index, bound = index_of(CHAIN | {"p.sql": text.format("k")}), []
+    index.bind = lambda *given: bound.append(given) or binding_of(*given)
+    index.update([source_file("p.sql", text.format("b + k"))])
+    list(index.settle())
+    assert len(bound) == 1
+    assert lineage(index) == lineage(index_of(CHAIN | {"p.sql": text.format("b + k")}))
 
 
 def test_a_statement_that_cannot_be_read_keeps_its_last_good_shape():

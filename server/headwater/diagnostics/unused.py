@@ -30,7 +30,8 @@ class UnusedColumns:
         """Other work may be done at each yield."""
         script = index.script(self._path)
         # In a template, a branch that was not taken may use a column.
-        steps = script.offsets if script and "{%" not in script.file.text else {}
+        every = script.offsets if script and "{%" not in script.file.text else {}
+        steps = [step for step in every if step.statement.has_ctes]
         self._found = {step: self._found[step] for step in steps if step in self._found}
         for step in steps:
             bound, known = index.bound(step), self._found.get(step)
@@ -53,7 +54,7 @@ class UnusedColumns:
 def _unused_in(index: Index, step: Step) -> list[Finding]:
     statement = step.statement
     sql = index.sql(step, (statement.start, statement.end))
-    if statement.problems or statement.is_partial or not statement.has_ctes or PLACEHOLDER.search(sql):
+    if statement.problems or statement.is_partial or PLACEHOLDER.search(sql):
         return []
     trace = index.trace(step)
     if any(use.column is NOTHING for use in trace.uses) or any(each.clause == "NATURAL JOIN" for each in trace.stars):

@@ -14,19 +14,16 @@ from typing import TypeVar, cast
 from msgspec import structs
 
 from headwater.base.suggest import one_edit_away
-from headwater.base.work import Work
 from headwater.binder.bind import binding_of
 from headwater.index import layout
 from headwater.index.components import components
 from headwater.index.cycles import NOT_IN_CYCLE, CycleMember, order_cycle
-from headwater.index.definitions import Timeline
 from headwater.index.extensions import EXTENSIONS, type_slot
 from headwater.index.links import NO_LINKS, Links, Shapes, environment_of, link
 from headwater.index.multimap import MultiMap
-from headwater.index.replay import Replay, can_replay, is_worth_replaying
+from headwater.index.outcomes import Outcomes
 from headwater.index.scripts import Script, Step, script_of
 from headwater.index.state import UNBOUND, Bound, IndexState, bound_of
-from headwater.index.timeline import run_timeline
 from headwater.model.bindings import Binding, Environment
 from headwater.model.files import SourceFile
 from headwater.model.shapes import WILDCARD, Shape
@@ -35,9 +32,10 @@ from headwater.model.tags import Policy
 
 T = TypeVar("T")
 
-_EMPTY = Timeline()
+_ENDED = object()
 _FEW_STEPS = 100
 _STEPS_AT_ONCE = 500
+"""How many of a timeline's many small pauses make one of the index."""
 _CHECKS_PER_BINDING = 20
 """About so many statements can be found up to date in the time that one takes to bind."""
 _MAX_NAMES_TO_TRACE = 50
@@ -51,11 +49,9 @@ class Index(IndexState):
         super().__init__()
         self._members: MultiMap[str] = MultiMap()
         """The paths of each timeline."""
-        self._timelines: dict[str, Timeline | Replay] = {}
+        self._outcomes = Outcomes()
         self._walk: Iterator[None] | None = None
         """The run of a timeline that has paused. Whoever needs the index next takes it to its end."""
-        self._restarts: set[str] = set()
-        """The replays that a file has left and come back to, so that the index may no longer hold what they gave."""
         self.expects_edits = False
         """Whether it is worth keeping a journal of each long timeline."""
         self._dependents: MultiMap[Step] = MultiMap()
@@ -67,6 +63,8 @@ class Index(IndexState):
         self._unlinked: set[Step] = set()
         self._stale: dict[Step, None] = {}
         """The steps whose environment may have changed."""
+        self._spare: dict[tuple[str, int], tuple[Statement, Bound]] = {}
+        """By path and start, those of edited chunks. A routine is one chunk, and most of it may be as it was."""
         self._checked: set[Step] = set()
         """The steps that are known to be up to date, with all that they depend on."""
         self._invalidated_cycles: set[frozenset[Step]] = set()
@@ -110,7 +108,9 @@ class Index(IndexState):
                 if self._updates != updates:
                     break
             if wanted is not None and self._updates == updates:
-                return
+                break
+        if self.is_settled:
+            self._spare.clear()
 
     def bind_early(self, path: str) -> Iterator[None]:
         """Binds a new file while others are still to come, to save `settle` the work if its inputs are there.
@@ -152,7 +152,6 @@ class Index(IndexState):
         for name, value in vars(self).items():
             if name not in ("bind", "expects_edits", "_updates", "_walk"):
                 setattr(other, name, value.copy())
-        other._timelines.update({name: each.copy() for name, each in self._timelines.items() if type(each) is Replay})
         other.expects_edits = False
         other.bind = binding_of  # A state that is only tried is not worth caching.
         other._derived.clear()
@@ -216,12 +215,13 @@ class Index(IndexState):
         self._stale_timelines[name] = None
         if old and (old.file.options, old.file.dbt_node) != (script.file.options, script.file.dbt_node):
             self._stale.update(dict.fromkeys(script.offsets.keys() & self._contexts.keys()))
-        if name != was and type(kept := self._timelines.get(name)) is Replay and path in kept:
-            self._restarts.add(name)
+        if name != was:
+            self._outcomes.note_arrival(name, path)
 
     def _run_timeline(self, name: str) -> Iterator[None]:
         """It takes the scripts as they are at its start. An update in the meantime makes the timeline stale again."""
-        old, new = yield from self._outcomes(name, [self._scripts[path] for path in self._members.get(name)])
+        scripts = [self._scripts[path] for path in self._members.get(name)]
+        old, new = yield from self._outcomes.renew(name, scripts, expects_edits=self.expects_edits)
         touched, altered = yield from self._registry.replace(name, old, new)
         for slot in touched:
             lookers = list(self._links) if slot == EXTENSIONS else self._lookers.get(slot)
@@ -253,25 +253,8 @@ class Index(IndexState):
             yield
         self._derived.clear()
 
-    def _outcomes(self, name: str, scripts: list[Script]) -> Work[tuple[Timeline, Timeline]]:
-        """The outcome of a timeline as it was and as it is: all of it, or the parts that differ."""
-        kept = self._timelines.get(name, _EMPTY)
-        if isinstance(kept, Replay):
-            if scripts and name not in self._restarts and all(map(can_replay, kept.edited(scripts))):
-                return (yield from kept.advance(scripts))
-            self._restarts.discard(name)
-            kept = kept.whole()
-        if not scripts:
-            self._timelines.pop(name, None)
-            return kept, _EMPTY
-        if self.expects_edits and is_worth_replaying(scripts):
-            self._timelines[name] = replay = Replay(name)
-            return kept, (yield from replay.advance(scripts))[1]
-        self._timelines[name] = timeline = yield from run_timeline(name, scripts)
-        return kept, timeline
-
     def _go_on_walking(self) -> None:
-        if self._walk is not None and next(islice(self._walk, _STEPS_AT_ONCE, None), True):
+        if self._walk is not None and next(islice(self._walk, _STEPS_AT_ONCE, None), _ENDED) is _ENDED:
             self._walk = None
 
     def _unlink(self, steps: Collection[Step]) -> None:
@@ -280,6 +263,8 @@ class Index(IndexState):
 
     def _forget(self, step: Step) -> None:
         self._contexts.pop(step, None)
+        if bound := self._bound.get(step):
+            self._spare[step.path, step.statement.start] = step.statement, bound
         self._set_links(step, None)
         self._set_bound(step, None)
         self._unlinked.discard(step)
@@ -341,6 +326,8 @@ class Index(IndexState):
         links, context, file = self._links[step], self._contexts[step], self._scripts[step.path].file
         shapes = Shapes(self._shapes, file.dialect, cycle_member.unready, cycle_member.given_up)
         environment = environment_of(links, context, file, shapes, self._registry)
+        if old is None and (spare := self._spare.get((step.path, step.statement.start))) and spare[0] == step.statement:
+            old = spare[1]
         binding = old.binding if old and old.environment == environment else self.bind(step.statement, environment)
         self._set_bound(step, bound_of(step.statement, context, environment, binding, cycle_member, self._registry))
         if context.created is not None:

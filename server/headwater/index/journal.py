@@ -53,8 +53,6 @@ class Journal:
 
         A change goes from each reader of its cell to the next, and stops where the value is as it was.
         """
-        for table in self._tables.values():
-            table.begin()
         queue, suspects = sorted(due), dict[Position, set[_Cell]]()
         while queue:
             position = heappop(queue)
@@ -82,7 +80,11 @@ class Journal:
                 if now is not _ABSENT:
                     new[key] = now
             yield
-        table.begin()
+
+    def commit(self) -> None:
+        """Ends a replay, whose changes can then no longer be taken."""
+        for table in self._tables.values():
+            table.commit()
 
     def _record(self) -> Generator[None, None, list[_Cell]]:
         """Gives the cells that the task has written otherwise than before."""
@@ -123,7 +125,7 @@ class _History:
         other.history, other.readers = self.history.copy(), self.readers.copy()
         return other
 
-    def begin(self) -> None:
+    def commit(self) -> None:
         self.before, self._own_readers = {}, set()
 
     def differs(self, key: Hashable, position: Position) -> bool:

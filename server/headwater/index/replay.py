@@ -102,6 +102,7 @@ class Replay:
         was, now = Timeline(), Timeline()
         for name in Timeline.__struct_fields__:
             yield from self._journal.take_changes(f"timeline.{name}", getattr(was, name), getattr(now, name))
+        self._journal.commit()
         return was, now
 
     def _catalog(self) -> Catalog:

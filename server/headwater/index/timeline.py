@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec import structs
 
 from headwater.base.work import Work, finish
 from headwater.index import layout
@@ -13,6 +16,7 @@ from headwater.index.scripts import Script
 from headwater.index.walk import ScriptWalk
 from headwater.model.files import PlacedChunk
 
+_NOTHING: dict[Any, Any] = {}
 Pause = tuple[Script, PlacedChunk | None, Place]
 
 
@@ -33,7 +37,8 @@ def run_timeline(name: str, scripts: Sequence[Script]) -> Work[Timeline]:
         walk.other_steps()
     yield from apply_hindsight(catalog, timeline.contexts, is_series=is_series)
     conclude(catalog, name, is_series=is_series)
-    return timeline
+    # It is kept, and most of its parts are empty.
+    return Timeline(*[part or _NOTHING for part in structs.astuple(timeline)])
 
 
 def walk_chunks(catalog: Catalog, name: str, scripts: Sequence[Script]) -> Iterator[Pause]:
