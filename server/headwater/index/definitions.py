@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from msgspec import Struct, field, structs
 
@@ -18,6 +19,7 @@ VIEW_KINDS = frozenset({Kind.VIEW, Kind.MATERIALIZED_VIEW})
 DBT_KINDS = frozenset({Kind.MODEL, Kind.SEED, Kind.SNAPSHOT})
 
 
+@lru_cache(maxsize=4096)  # So that all the calls of a function share one string.
 def routine_slot(key: str) -> str:
     """A slot is where a name is filed: under its last part, with routines apart from tables."""
     return key + "()"

@@ -198,7 +198,7 @@ class Effects:
     def _create(self, step: Step, effect: Create) -> Outcome:
         altered = self.catalog.find(effect.name.key, self.place, surely=True) if effect.is_alter else None
         is_temporary = effect.is_temporary or (altered is not None and altered.is_private)
-        definition = self._named(effect.name, effect.kind, step, is_temporary)
+        definition, is_table = self._named(effect.name, effect.kind, step, is_temporary), effect.kind is Kind.TABLE
         if effect.kind is Kind.TYPE:
             self.catalog.kinds[Kind.TYPE] = None
         if effect.if_not_exists and (existing := self.catalog.namesakes(definition)):
@@ -210,17 +210,17 @@ class Effects:
         earlier = self.catalog.slots.get(definition.slot)
         if earlier and any(each.kind is not Kind.QUERY for each in earlier):
             definition = structs.replace(definition, is_remade=True)
-        if self.is_conditional or effect.if_not_exists:
+        if self.arm is not None or effect.if_not_exists:
             definition = structs.replace(definition, is_optional=True)
-        if effect.is_temporary and effect.kind is Kind.TABLE and not (self._logged or definition.slot.startswith("@")):
+        if effect.is_temporary and is_table and not (self._logged or definition.slot.startswith("@")):
             self._notes.temporary.add(self._file.path, definition.slot)
-        arm = self.arm if effect.kind is Kind.TABLE else None
+        arm = self.arm if is_table else None
         if arm is not None:
             arm.displaced.extend(each for each in self.catalog.namesakes(definition) if each.id not in arm.made)
         definition = self._add(definition, step)
         if arm is not None:
             arm.made.add(definition.id)
-        if effect.follows_source and effect.kind is Kind.TABLE:
+        if effect.follows_source and is_table:
             self._note_parents(definition, step.statement)
         return definition, None
 

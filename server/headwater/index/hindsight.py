@@ -51,6 +51,8 @@ def _in_the_end(catalog: Catalog, context: Context, owner: Definition | None, is
     is_gone = reader is not None and final.get(reader.id, reader).is_dropped
     if is_gone and owner:
         context = structs.replace(context, is_void=True)
+    if not context.local:
+        return context
     seen = [each for definitions in context.local.values() for each in definitions]
     if all(not each.is_dropped and final.get(each.id, each) is each for each in seen):
         return context

@@ -28,6 +28,9 @@ _DATED = re.compile(
     | (?<![a-z])v\d+[._]\d | (?<![\d.])\d+\.\d+(?:\.\d|[-_]+(?:to[-_]+)?v?\d+\.\d) | ^v\d+__""",
     re.IGNORECASE | re.VERBOSE,
 )
+_MAY_BE_DATED = re.compile(r"\d(?:[-_.]\d|\d{7}|__)")
+_DIGIT = re.compile(r"\d")
+"""These are quick tests."""
 _UPGRADE_WORDS = word_set(
     "changelog changelogs changes deltas hotfix hotfixes migrate migration migrations patches updates upgrade upgrades"
 )
@@ -78,8 +81,14 @@ def version_folder(file: SourceFile) -> str:
 
 def test_folder(file: SourceFile) -> str:
     """The outermost folder of tests that holds the file, if any."""
-    found = _TEST_FOLDER.search(file.relative_path)
-    return _root(file) + file.relative_path[: found.end()] if found else ""
+    folder = _outermost_tests(file.relative_path.rpartition("/")[0])
+    return folder and _root(file) + folder
+
+
+@lru_cache(maxsize=1024)
+def _outermost_tests(folder: str) -> str:
+    found = _TEST_FOLDER.search(f"{folder}/")
+    return found.string[: found.end()] if found else ""
 
 
 def era_of(file: SourceFile) -> str:
@@ -87,7 +96,7 @@ def era_of(file: SourceFile) -> str:
     if file.dbt_node or file.logged or file.is_fallback or file.options.dbt_project:
         return ""
     folder, _, name = file.relative_path.rpartition("/")
-    if _UPGRADE_SCRIPT.search(name) or _DATED.search(name):
+    if _DIGIT.search(name) and (_UPGRADE_SCRIPT.search(name) or (_MAY_BE_DATED.search(name) and _DATED.search(name))):
         return _root(file) + file.relative_path
     return _root(file) + era if (era := _era_around(folder)) else ""
 

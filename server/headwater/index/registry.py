@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from fnmatch import fnmatchcase
 from typing import Any, TypeVar, cast
 
@@ -222,19 +222,21 @@ class Registry:
     def _replace_rest(self, name: str, old: Timeline, new: Timeline, touched: set[str]) -> None:
         for join in old.joins:
             del self.joins[name, join]
-        self.joins.update(((name, join), members) for join, members in new.joins.items())
+        for join, members in new.joins.items():
+            self.joins[name, join] = members
         self.partial_series.difference_update(old.partial_series)
         self.partial_series.update(new.partial_series)
         if old.bare_names != new.bare_names:
             self._bare.move(name, old.bare_names, new.bare_names)
             self._bare_names = None
             touched.add(BARE_NAMES)
-        before, after = set(_other_entries(old)), set(_other_entries(new))
+        before, after = _other_entries(old), _other_entries(new)
         for slot, entry in before - after:
             self._others[type(entry)].discard(slot, (name, entry))
+            touched.add(slot)
         for slot, entry in after - before:
             self._others.setdefault(type(entry), MultiMap()).add(slot, (name, entry))
-        touched.update(slot for slot, _ in before ^ after)
+            touched.add(slot)
 
     def _enter(self, definition: Definition, touched: set[str]) -> None:
         self.definitions[definition.id] = definition
@@ -275,8 +277,12 @@ def _is_public(definition: Definition) -> bool:
     return not definition.is_private and (not definition.is_dropped or bool(definition.edition))
 
 
-def _other_entries(timeline: Timeline) -> Iterator[tuple[str, Entry]]:
-    yield from ((patch.key[-1], patch) for patches in timeline.patches.values() for patch in patches)
-    yield from ((routine_slot(attachment.function[-1]), attachment) for attachment in timeline.attachments)
-    yield from timeline.facts
-    yield from ((key[-1], key) for key in timeline.loaded)
+def _other_entries(timeline: Timeline) -> set[tuple[str, Entry]]:
+    entries: set[tuple[str, Entry]] = set(timeline.facts)
+    for slot, patches in timeline.patches.items():
+        entries.update([(slot, patch) for patch in patches])
+    for attachment in timeline.attachments:
+        entries.add((routine_slot(attachment.function[-1]), attachment))
+    for key in timeline.loaded:
+        entries.add((key[-1], key))
+    return entries

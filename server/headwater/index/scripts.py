@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import compress, count
 from operator import is_not
@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from headwater.index.steering import has_branches, unseen_changes
 from headwater.model.files import SourceFile
-from headwater.model.statements import Assign, Create, Effect, Invoke, Kind, Output, Statement, statements_in
+from headwater.model.statements import Assign, Block, Create, Effect, Invoke, Kind, Output, Statement, statements_in
 from headwater.model.variables import short_digest
 
 _DATA_KINDS = frozenset({Kind.TABLE, Kind.VIEW})
@@ -70,12 +70,17 @@ def script_of(file: SourceFile, previous: Script | None) -> Script:
     all_steps, offsets = [], {}
     for placed, steps in zip(file.chunks, kept, strict=True):
         if steps is None:
-            statements = {id(statement): statement for statement in statements_in(placed.chunk.blocks)}
-            steps = tuple([Step(file.path, statement, namer.name(statement)) for statement in statements.values()])
+            steps = tuple(map(namer.step, _distinct_statements(placed.chunk.blocks)))
         all_steps.append(steps)
         for step in steps:
             offsets[step] = placed.start
     return Script(file, tuple(all_steps), offsets)
+
+
+def _distinct_statements(blocks: Sequence[Block]) -> Iterable[Statement]:
+    if len(blocks) == 1 and type(only := blocks[0]) is Statement:
+        return (only,)
+    return {id(statement): statement for statement in statements_in(blocks)}.values()
 
 
 def _kept_steps(file: SourceFile, previous: Script) -> list[tuple[Step, ...] | None]:
@@ -102,7 +107,7 @@ def _common_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int
 
 
 class _Namer:
-    """Statements that are alike get a number too."""
+    """Makes the new steps of a file. Statements that are alike get a number after their digest."""
 
     def __init__(self, path: str, kept: Sequence[tuple[Step, ...] | None]) -> None:
         self._path = path
@@ -113,14 +118,14 @@ class _Namer:
     def _taken(self) -> set[str]:
         return {step.name for steps in self._kept if steps for step in steps}
 
-    def name(self, statement: Statement) -> str:
+    def step(self, statement: Statement) -> Step:
         if not _may_have_variables(statement.effect):
-            return ""
+            return Step(self._path, statement)
         digest = short_digest(f"{self._path}:{statement.start}:", statement.packed_body)
         while True:
             self._counts[digest] = number = self._counts.get(digest, 0) + 1
             if (name := f"{digest}.{number}") not in self._taken:
-                return name
+                return Step(self._path, statement, name)
 
 
 def _may_have_variables(effect: Effect | None) -> bool:
