@@ -1,7 +1,11 @@
-"""An edit re-binds only what it can affect, and leaves the index equal to a fresh one."""
+"""An edit re-binds only what it can affect, and leaves the index equal to a fresh one.
+
+For a long run: python -m tests.index.test_updates SEEDS
+"""
 
 import random
 import re
+import sys
 
 import pytest
 
@@ -238,3 +242,10 @@ def test_an_edit_to_a_type_reaches_those_who_use_it(text, codes):
     after = index_of(files | {"d.sql": "CREATE DOMAIN code AS int;"}).with_changes([source_file("d.sql", text)])
     assert [each.code for each in diagnostics(after, ROOT + "q.sql")] == codes
     assert (ROOT + "other.sql" in after.take_changed_paths()) == ("OPERATOR" in text)
+
+
+if __name__ == "__main__":
+    for each in range(int(sys.argv[1])):
+        with pytest.MonkeyPatch.context() as patch:
+            test_after_random_edits_the_index_equals_a_fresh_one(each, patch)
+        test_binding_files_as_they_arrive_gives_the_same_index(each)

@@ -13,6 +13,7 @@ from headwater.dialects.table import get_dialect
 from headwater.index import matching
 from headwater.index.definitions import DBT_KINDS, Definition
 from headwater.index.index import Index
+from headwater.index.registry import Registry
 from headwater.index.scripts import Step
 from headwater.model.bindings import Action
 from headwater.model.problems import Doubt, Lack, Problem, Reason, Severity
@@ -29,12 +30,16 @@ class Cause(Struct, frozen=True, array_like=True, gc=False):
     extra_values: int
 
 
+_Causes = dict[Cause, dict[str, list[Witness]]]
+"""The witnesses of each, by file."""
+
+
 class Evidence:
     """Valid only while the index does not change."""
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._by_slot: dict[str, dict[Cause, dict[str, list[Witness]]]] = {}
+        self._by_slot: dict[str, dict[str, _Causes]] = {}
         self._agreed: dict[str, dict[Cause, int]] = {}
         """For each table, what outvotes its definition, and by how many files."""
 
@@ -57,18 +62,18 @@ class Evidence:
 
     def witnesses(self, cause: Cause) -> dict[str, list[Witness]]:
         """By file, the places that miss the same thing."""
-        return self._in_slot(self._index.registry.definitions[cause.relation].slot).get(cause, {})
+        return self._causes_in(self._index.registry.definitions[cause.relation]).get(cause, {})
 
-    def _in_slot(self, slot: str) -> dict[Cause, dict[str, list[Witness]]]:
-        index = self._index
+    def _causes_in(self, table: Definition) -> _Causes:
+        index, slot = self._index, table.slot
         if slot not in self._by_slot:
             found = self._by_slot[slot] = defaultdict(dict)
             for step in sorted(index.lackers(slot), key=index.position):
                 bound, context = index.bound(step), index.context(step)
                 for problem in bound.binding.problems if bound and not context.is_void else ():
                     for each in (_cause(relation, problem.lack) for relation in problem.related if problem.lack):
-                        found[each].setdefault(step.path, []).append((step, problem))
-        return self._by_slot[slot]
+                        found[each.relation].setdefault(each, {}).setdefault(step.path, []).append((step, problem))
+        return self._by_slot[slot].get(table.id, {})
 
     def doubt_about(self, step: Step, problem: Problem) -> Reason | None:
         if problem.lack is None or problem.severity is not Severity.ERROR:
@@ -99,10 +104,10 @@ class Evidence:
             return
         # What the SQL is seen to take away was not overlooked.
         removed = {change.name.key for change, _ in table.alterations if isinstance(change, DropColumn | ChangeColumn)}
-        for cause, witnesses in self._in_slot(table.slot).items():
+        for cause, witnesses in self._causes_in(table).items():
             files = [own for path, own in witnesses.items() if path != table.place.path]
             is_written = any(each.lack and each.lack.is_written for own in files for _, each in own)
-            if cause.relation == table.id and len(files) > 1 and is_written and cause.key not in removed:
+            if len(files) > 1 and is_written and cause.key not in removed:
                 yield cause, len(files)
 
 
@@ -115,6 +120,13 @@ def _explains(cause: Cause, problem: Problem, lack: Lack) -> bool:
 
 def _cause(relation: str, lack: Lack) -> Cause:
     return Cause(relation, lack.key, lack.extra_values)
+
+
+def _by_file_name(registry: Registry, slot: str) -> dict[str, list[Definition]]:
+    found: dict[str, list[Definition]] = {}
+    for definition in registry.named(slot):
+        found.setdefault(paths.name_of(definition.place.path), []).append(definition)
+    return found
 
 
 class _Misfit:
@@ -142,7 +154,9 @@ class _Misfit:
         definition = self._definition
         if definition.place.path == self._place.path or definition.kind in DBT_KINDS or not self._keys:
             return None  # The statement's own script made it, or a `ref` names it.
-        rivals = sorted(self._index.registry.named(definition.slot), key=lambda each: each.id)
+        # A copy of the same file, for another database or version, is no rival.
+        files, own = self._index.registry.of_slot(_by_file_name, definition.slot), paths.name_of(definition.place.path)
+        rivals = sorted((each for name in files if name != own for each in files[name]), key=lambda each: each.id)
         if file := next((self._index.file(each.place.path) for each in rivals if self._fits_better(each)), None):
             return Reason(Doubt.OTHER_TABLE, f"the one that {file.relative_path} defines fits")
         if definition.place.timeline != self._place.timeline and self._fits_nowhere():
@@ -150,16 +164,15 @@ class _Misfit:
         return None
 
     def _fits_better(self, rival: Definition) -> bool:
-        """A copy of the same file, for another database or version, is no rival. For a program, a test's may be."""
+        """For a program, a test's definition may be a rival."""
         own, place = self._definition, rival.place
-        is_copy = paths.name_of(place.path) == paths.name_of(own.place.path)
         is_foreign = get_dialect(place.dialect).family != get_dialect(self._place.dialect).family
         is_apart = (
             rival.is_fallback
             or place.timeline == own.place.timeline
             or not (self._place.is_program or self._place.path.startswith(rival.test_folder))
         )
-        if is_copy or is_foreign or is_apart or rival.kind in (Kind.QUERY, Kind.TYPE) or rival.is_dropped:
+        if is_foreign or is_apart or rival.kind in (Kind.QUERY, Kind.TYPE) or rival.is_dropped:
             return False
         ranks = (matching.rank(key, self._place, rival) for key in self._keys)
         shape = self._index.final_shape(rival) if any(rank is not None for rank in ranks) else None

@@ -55,6 +55,7 @@ def declared_column(spec: ColumnSpec, taken: set[str]) -> ShapeColumn:
 def altered(shape: Shape, alterations: Iterable[Alteration]) -> Shape:
     columns, retired = list(shape.columns), list(shape.retired)
     taken = {*retired, *(column.id for column in columns)}
+    keys, has_partitions = {STAR, *(column.key for column in columns)}, any(column.is_partition for column in columns)
     caveats, type_doubt, has_unknown_key = shape.caveats, shape.type_doubt, shape.has_unknown_key
     for change, is_sure in alterations:
         if isinstance(change, PossibleGain):
@@ -70,9 +71,14 @@ def altered(shape: Shape, alterations: Iterable[Alteration]) -> Shape:
             type_doubt = Reason(Doubt.OTHER_TIME, f'the type of "{change.name.text}" may not have changed by then')
         if isinstance(change, UnknownChange):
             type_doubt = Reason(Doubt.OTHER_TIME, "a change to it could not be read")
-        caveats = caveats if is_sure else caveats | UNEVEN
+        caveats = caveats if is_sure or caveats.is_uneven else caveats | UNEVEN
         if isinstance(change, AddColumn):
-            _add(columns, change, taken)
+            if change.column.name.key in keys or change.after or change.is_first or change.is_late or has_partitions:
+                _add(columns, change, taken)
+            else:  # A table may gain hundreds, and this needs no search.
+                columns.append(declared_column(change.column, taken))
+            keys.add(change.column.name.key)
+            has_partitions |= change.column.is_partition
             # One that may have been dropped is surely there again.
             back = [column.id for column in columns if column.key == change.column.name.key] if retired else []
             retired = [each for each in retired if each not in back]
@@ -85,6 +91,7 @@ def altered(shape: Shape, alterations: Iterable[Alteration]) -> Shape:
             # A dump of today's schema already has the name that an old upgrade gives.
             if isinstance(change, ChangeColumn) and (change.column.name.key == old.key or _is_free(columns, change)):
                 columns.insert(_new_place(columns, change, place), _changed(old, change.column))
+                keys.add(change.column.name.key)
             else:
                 retired.append(old.id)
             if not is_sure and _place(columns, old.key) is None:
