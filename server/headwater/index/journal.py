@@ -81,6 +81,10 @@ class Journal:
                     new[key] = now
             yield
 
+    def written_by(self, position: Position, table: str) -> list[Hashable]:
+        """The keys, in the order in which the task first wrote them."""
+        return [key for name, key in self._runs[position][1] if name == table]
+
     def commit(self) -> None:
         """Ends a replay, whose changes can then no longer be taken."""
         for table in self._tables.values():
@@ -96,10 +100,13 @@ class Journal:
             tables[name].toggle_reader(key, position)
             yield
         changed: list[_Cell] = []
+        is_reordered = tuple(writes) != old_writes
         for cell in {**writes, **dict.fromkeys(old_writes)} if old_writes else writes:
             table = tables[cell[0]]
-            if table.rewrite(cell[1], position, (writes[cell],) if cell in writes else ()):
-                changed += (cell, (cell[0], _ALL_KEYS)) if _ALL_KEYS in table.readers else (cell,)
+            if is_changed := table.rewrite(cell[1], position, (writes[cell],) if cell in writes else ()):
+                changed.append(cell)
+            if (is_changed or is_reordered) and _ALL_KEYS in table.readers:
+                changed.append((cell[0], _ALL_KEYS))
             yield
         return changed
 
@@ -168,7 +175,7 @@ class _History:
 
 
 class _Mapping(_History, MutableMapping[Any, Any]):
-    """Stands in for a `dict`. Its keys come in no certain order."""
+    """Stands in for a `dict`. Its keys come in the order in which they were first written."""
 
     def at(self, writes: _Writes | None, position: Position) -> Any:
         if not writes:
@@ -202,7 +209,9 @@ class _Mapping(_History, MutableMapping[Any, Any]):
     def items(self) -> Any:
         journal = self._journal
         journal.reads[self._name, _ALL_KEYS] = None
-        found = {key: self.at(writes, journal.position) for key, writes in self.history.items()}
+        firsts = {writes[0][0] for writes in self.history.values() if writes[0][0] < journal.position}
+        keys = (key for task in sorted(firsts) for key in journal.written_by(task, self._name))
+        found = {key: self.at(self.history[key], journal.position) for key in keys}
         found.update((key, value) for (name, key), value in journal.writes.items() if name == self._name)
         return [(key, value) for key, value in found.items() if value is not _ABSENT]
 
