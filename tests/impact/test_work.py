@@ -105,3 +105,11 @@ def test_an_excerpt_is_the_same_whatever_was_redacted_before_it(name):
     whole, pieces = Excerpts(index).text(file, 0, len(file.text)), Excerpts(index)
     assert "secret" not in whole
     assert "".join(pieces.text(file, at, min(at + 7, len(whole))) for at in range(0, len(whole), 7)) == whole
+
+
+def test_the_readers_of_a_whole_table_are_found_without_binding_them(binders):
+    index = index_of(TABLE | views("SELECT id FROM t"))
+    binders.clear()
+    items = finish(dependents(index, subject_named(index, "t"))).items
+    assert sum(each.consequence is Consequence.BREAKS for each in items) == 30
+    assert len(binders) <= 3

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from headwater.index import layout
 from headwater.index.index import Index
 from headwater.model.files import Location, SourceFile
-from headwater.templating.dbt.blocks import blocks_in, code_spans
+from headwater.templating.dbt.blocks import blocks_in, code_span_at, code_spans
 
 _PACKAGES = "/dbt_packages/"
 _CALL = re.compile(r"(?:\b(?P<package>\w+)\.)?\b(?P<name>\w++)(?=\s*\()|(?<=dispatch\(['\"])(?P<dispatched>\w+)")
@@ -48,7 +48,8 @@ def macro_references(index: Index, path: str, offset: int, with_declaration: boo
 
 
 def call_at(file: SourceFile, offset: int) -> re.Match[str] | None:
-    return next((each for each in _calls(file) if _start(each) <= offset <= each.end()), None)
+    calls = _CALL.finditer(file.text, *span) if (span := code_span_at(file.text, offset)) else ()
+    return next((each for each in calls if _start(each) <= offset <= each.end()), None)
 
 
 def _calls(file: SourceFile) -> Iterator[re.Match[str]]:

@@ -32,7 +32,7 @@ from headwater.syntax.open_calls import (
 )
 from headwater.syntax.searches import tokens_of_code
 from headwater.templating.dbt import stand_ins
-from headwater.templating.dbt.blocks import code_spans
+from headwater.templating.dbt.blocks import code_span_at
 
 _LONGEST_STATEMENT = 200_000
 """In characters up to the cursor. A longer one would hold up other requests."""
@@ -127,7 +127,7 @@ def _calls_around(index: Index, path: str, offset: int) -> Iterator[tuple[OpenCa
 def _tokens_before(script: Script, offset: int, ahead: int = 0) -> tuple[list[Token], Step | None]:
     """The tokens of the statement up to an offset, and some more. In a tag of Jinja's there is no statement."""
     file = script.file
-    if tag := next((span for span in code_spans(file.text) if span[0] <= offset <= span[1]), None):
+    if tag := code_span_at(file.text, offset):
         return _cut(tokens_in(file.text, *tag, _JINJA), offset, ahead), None
     at = next((low for low, _ in file.source_map.to_rendered(offset)), None)
     placed = next((each for each in reversed(file.chunks) if at is not None and each.start <= at), None)

@@ -8,6 +8,7 @@ from headwater.base.work import Work
 from headwater.impact.statements import owner_of
 from headwater.impact.subjects import Subject, nodes_in, subject_of, subject_within
 from headwater.index.index import Index
+from headwater.index.scripts import Step
 from headwater.lineage.graph import LineageGraph, Node, graph_of
 from headwater.lineage.values import named_behind
 
@@ -30,7 +31,7 @@ def bookmark_of(index: Index, subject: Subject) -> Work[Bookmark]:
     if subject.step is None or subject.name == subject_of(graph, subject.nodes).name:
         return Bookmark(subject.name, subject.nodes)
     path, owner = subject.step.path, owner_of(graph, subject.step)[1]
-    namesakes = yield from _locals_named(graph, path, owner, subject.name)
+    namesakes = yield from _locals_named(graph, path, owner, subject.name, subject.step)
     span = subject.values[0].span
     own = (n for n, each in enumerate(namesakes) if each.step is subject.step and each.values[0].span == span)
     return Bookmark(subject.name, [], path, owner, next(own, 0))
@@ -65,7 +66,9 @@ def _exists(graph: LineageGraph, node: Node) -> bool:
     return node in nodes_in(graph, node.relation) or any(graph.hops_out(node))
 
 
-def _locals_named(graph: LineageGraph, path: str, owner: str, name: str) -> Work[list[Subject]]:
+def _locals_named(
+    graph: LineageGraph, path: str, owner: str, name: str, last: Step | None = None
+) -> Work[list[Subject]]:
     script, found = graph.index.script(path), []
     for step in script.offsets if script else ():
         if owner_of(graph, step)[1] == owner:
@@ -73,5 +76,7 @@ def _locals_named(graph: LineageGraph, path: str, owner: str, name: str) -> Work
             values = map(named_behind, [*trace.outputs, *(use.column for use in trace.uses)])
             named = {each.span: each for each in values if ".".join(filter(None, (each.owner, each.name))) == name}
             found += [subject_within(graph.index, step, [value]) for value in named.values()]
+        if step is last:
+            break
         yield
     return found

@@ -130,8 +130,23 @@ def _is_declared_in(index: Index, relation: str, timeline: str) -> bool:
 
 def table_spans(index: Index, step: Step, relation: str) -> list[Span]:
     """Where a statement names a relation, qualifiers apart."""
+    if span := _only_name(index, step, relation):
+        return [span]
     uses = index.trace(step).tables
     return [(use.start, use.end) for use in uses if relation in use.range.relations and not use.is_qualifier]
+
+
+def _only_name(index: Index, step: Step, relation: str) -> Span | None:
+    """Where a query names a relation that it reads, if that is in one place. It takes no trace to tell."""
+    bound = index.bound(step)
+    if bound is None or relation not in bound.binding.relations:
+        return None
+    writes, tables = bound.binding.writes, bound.environment.tables
+    if len(writes) != 1 or writes[0].action is not Action.SELECT or writes[0].relation == relation:
+        return None
+    keys = {key for key, resolution in tables.items() if any(each.id == relation for each in resolution.relations)}
+    names = [name for name in step.statement.tables if name.key in keys]
+    return (names[0].parts[0].start, names[0].last.end) if len(names) == 1 else None
 
 
 def places_that_name(graph: LineageGraph, relation: str) -> Iterator[tuple[Step, Span]]:

@@ -13,7 +13,8 @@ _TAG = re.compile(
       | \{%[-+]?\s*end(?P<end>macro|test|docs|snapshot)\s*[-+]?%\}""",
     re.VERBOSE | re.DOTALL,
 )
-_OPENER = re.compile(r"\{#.*?(?:#\}|\Z)|(?P<code>\{[{%])", re.DOTALL)
+_OPENER = re.compile(r"\{(?:#.*?(?:#\}|\Z)|(?P<code>[{%]))", re.DOTALL)
+"""The brace stands before the alternatives, which makes the search many times faster."""
 _IN_CODE = re.compile(r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|%\}|\}\}?|\{|\Z""")
 
 
@@ -26,11 +27,20 @@ class JinjaBlock(NamedTuple):
 
 def code_spans(text: str) -> list[Span]:
     """The inside of each tag that is no comment."""
-    spans, at = [], 0
+    return list(_code_spans(text))
+
+
+def code_span_at(text: str, offset: int) -> Span | None:
+    span = next((each for each in _code_spans(text) if offset <= each[1]), None)
+    return span if span and span[0] <= offset else None
+
+
+def _code_spans(text: str) -> Iterator[Span]:
+    at = 0
     while opener := _OPENER.search(text, at):
         at = _code_end(text, opener.end()) if opener["code"] else opener.end()
-        spans += [(opener.end(), at)] if at > opener.end() else []
-    return spans
+        if at > opener.end():
+            yield opener.end(), at
 
 
 def _code_end(text: str, start: int) -> int:
