@@ -161,3 +161,8 @@ def test_each_stand_in_compiles(package):
 )
 def test_jinja_in_yaml(text, expected):
     assert render_setting(text, DbtContext("shop", variables={"schema": "app"}), "duckdb", {}) == expected
+
+
+def test_a_failed_call_of_dbts_own_is_not_taken_for_a_setting():
+    rendered = render("{{ source('a', 'b', 'c') }}", RenderOptions("postgres", dbt=DbtContext("shop", "own")))
+    assert "source" in rendered.sql and [each.code for each in rendered.problems] == ["template"]

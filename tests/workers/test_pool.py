@@ -76,7 +76,7 @@ print(worker, flush=True)
 call.result()
 """
     with subprocess.Popen([sys.executable, "-I", "-c", script], stdout=subprocess.PIPE) as parent:
-        worker = psutil.Process(int(parent.stdout.readline()))
+        worker = psutil.Process(int(next(line for line in parent.stdout if line.strip().isdigit())))
         parent.kill()
     left = psutil.wait_procs([worker], timeout=3)[1]
     assert all(process.status() == psutil.STATUS_ZOMBIE for process in left)

@@ -16,6 +16,8 @@ def shape_in(index: Index, key: Key, path: str) -> DbtShape | None:
     if definition is None or shape is None or not named:
         return None
     bound = index.bound(index.registry.makers[definition.id])
+    if bound and bound.cycle_member.problem:
+        return None  # Each answer would change the next, without end.
     written = [entry for write in (bound.binding.writes if bound else ()) for entry in write.columns]
     system = type_system(definition.place.dialect)
     types = {each.id: each.declared_type or system.spell(each.type) for each in named}

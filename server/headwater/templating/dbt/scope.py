@@ -230,7 +230,7 @@ class DbtScope(TemplateScope):
 
     # Relations
 
-    def _ref(self, *names: object, v: object = None, version: object = None) -> object:
+    def _ref(self, *names: object, v: object = None, version: object = None, **_: object) -> object:
         *package, name = map(str, names)
         if "${" in name:
             return AdapterRelation(self._rules, None, name)

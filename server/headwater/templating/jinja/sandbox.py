@@ -17,6 +17,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from headwater.model.names import REF_SCHEMA
 from headwater.templating.jinja import values
 from headwater.templating.jinja.run import CURRENT, MAX_DEPTH
+from headwater.templating.jinja.scope import TemplateScope
 from headwater.templating.jinja.values import Missing, Unknown, UnknownKind
 from headwater.templating.mapped_sql import ExpansionLimitError
 
@@ -98,7 +99,9 @@ class Sandbox(SandboxedEnvironment):
         elif isinstance(receiver, list):
             CURRENT.get().spend(len(receiver) if function.__name__ == "extend" else 0)
         name = function.name if isinstance(function, Macro) else getattr(function, "__name__", "call")
-        operands = [getattr(getattr(function, "__wrapped__", None), "__self__", receiver), *args, *kwargs.values()]
+        receiver = getattr(getattr(function, "__wrapped__", None), "__self__", receiver)
+        # A scope holds unknown values that have nothing to do with the call.
+        operands = [None if isinstance(receiver, TemplateScope) else receiver, *args, *kwargs.values()]
         call = partial(super().call, context, function, *args, **kwargs)
         if isinstance(function, _RECURSIVE):
             return _attempt(f"macro {name}", partial(run_macro, call), operands)
