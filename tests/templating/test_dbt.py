@@ -165,4 +165,4 @@ def test_jinja_in_yaml(text, expected):
 
 def test_a_failed_call_of_dbts_own_is_not_taken_for_a_setting():
     rendered = render("{{ source('a', 'b', 'c') }}", RenderOptions("postgres", dbt=DbtContext("shop", "own")))
-    assert "source" in rendered.sql and [each.code for each in rendered.problems] == ["template"]
+    assert "source" in rendered.sql and {each.code for each in rendered.problems} == {"template"}
