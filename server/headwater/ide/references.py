@@ -85,6 +85,8 @@ def _downstream(graph: LineageGraph, nodes: Sequence[Node]) -> _Places:
 
 
 def _uses_of(graph: LineageGraph, nodes: Sequence[Node]) -> _Places:
+    for relation in {node.relation for node in nodes}:
+        yield from graph.find_users(relation)
     for step, found in mentions_by_step(graph, nodes):
         spans = sorted({(mention.use.start, mention.use.end) for mention in found})
         yield from (graph.index.written(step, span)[0] for span in spans)

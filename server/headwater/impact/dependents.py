@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 
 from msgspec import structs
@@ -48,6 +49,7 @@ def dependents(index: Index, subject: Subject) -> Work[Dependents]:
         parts = [node] if node.column else [node, *graph.columns(node.relation)]
         starts.update((part, Route((graph.name(part),))) for part in parts)
     items = list(dict.fromkeys([*items, *_local_results(graph, subject, starts)]))
+    yield
     items += yield from downstream(graph, starts, star_copies)
     items += list(exposures(graph, ((node.relation, starts[node]) for node in subject.nodes), items))
     yield
@@ -67,6 +69,15 @@ def breaks(graph: LineageGraph, node: Node) -> Work[tuple[list[ImpactedItem], se
         for each in field_breaks(graph, node) if node.field else _relation_breaks(graph, node.relation):
             items += yield from _outcome(graph, node, each, _BOTH)
         return items, set()
+    outcomes, star_copies = yield from _tried(graph, node)
+    items = []
+    while outcomes:  # Each holds much of a trace, and freeing them all at once would take long.
+        items += yield from _outcome(graph, node, *outcomes.popleft())
+    return items, star_copies
+
+
+def _tried(graph: LineageGraph, node: Node) -> Work[tuple[deque[tuple[Breakage, tuple[str, ...]]], set[Node]]]:
+    """Each place that breaks, with the changes that break it. Then the columns that `*` makes of the column."""
     drop = Trial(graph, node, DROP)
     rename = Trial(graph, node, RENAME, drop)
     outcomes: dict[object, tuple[Breakage, tuple[str, ...]]] = {}
@@ -76,10 +87,7 @@ def breaks(graph: LineageGraph, node: Node) -> Work[tuple[list[ImpactedItem], se
             first, when = outcomes.get(key, (each, ()))
             outcomes[key] = first, (*when, change)
             yield
-    items = []
-    for each, when in outcomes.values():
-        items += yield from _outcome(graph, node, each, when)
-    return items, set(rename.routes)
+    return deque(outcomes.values()), set(rename.routes)
 
 
 def direct_readers(graph: LineageGraph, relation: str) -> list[Step]:

@@ -152,7 +152,20 @@ class LineageGraph:
 
     def users(self, relation: str) -> list[tuple[str, Step]]:
         """The statements that name a relation or a variable that is set from it, each after the id that it names."""
-        return finish(self._find_users(relation))
+        return finish(self.find_users(relation))
+
+    def find_users(self, relation: str) -> Work[list[tuple[str, Step]]]:
+        """As `users`, with pauses."""
+        if relation not in self._users:
+            found, names, seen = [], [relation], {relation}
+            for read in names:
+                for step, variables in self._naming(read):
+                    found.append((read, step))
+                    if variables:
+                        names += self.relations.joins.with_holders(variables, seen)
+                yield
+            self._users[relation] = found
+        return self._users[relation]
 
     def readers(self, relation: str) -> list[Step]:
         """Today's statements that name a relation, in the order of the text."""
@@ -207,20 +220,8 @@ class LineageGraph:
             yield
         self._sources[node] = [structs.replace(hop, form=form) if form else hop for hop, form in found.items()]
 
-    def _find_users(self, relation: str) -> Work[list[tuple[str, Step]]]:
-        if relation not in self._users:
-            found, names, seen = [], [relation], {relation}
-            for read in names:
-                for step, variables in self._naming(read):
-                    found.append((read, step))
-                    if variables:
-                        names += self.relations.joins.with_holders(variables, seen)
-                yield
-            self._users[relation] = found
-        return self._users[relation]
-
     def _hops_to_readers(self, relation: str, reached: Container[Node]) -> Iterator[Hop | None]:
-        users = yield from self._find_users(relation)
+        users = yield from self.find_users(relation)
         for step in dict.fromkeys(step for _, step in users):
             for write in self._stored_writes(step):
                 if Node(write.relation) not in reached:
@@ -250,10 +251,10 @@ class LineageGraph:
     def _targets_of(self, node: Node) -> Iterator[Node | None]:
         """The nodes that may have a hop from a column. None is a pause."""
         for step, _ in self._naming(node.relation):
+            yield None
             for write, columns in self._writes_from(step, node.relation):
                 if node.column in columns or STAR in columns:
                     yield from _targets_in(write, node.relation, (node.column, STAR), node)
-            yield None
         for target in (yield from self._targets_of_variables(Node(node.relation, STAR, node.field))):
             yield from (target, Node(target.relation, node.column, node.field)) if target.column == STAR else (target,)
 
@@ -269,7 +270,7 @@ class LineageGraph:
         """The nodes that the variables which are set from a relation may reach, or its arguments to table functions."""
         if every_column not in self._variable_targets:
             found: dict[Node, None] = {}
-            for read, step in (yield from self._find_users(every_column.relation)):
+            for read, step in (yield from self.find_users(every_column.relation)):
                 for through in (*filter(is_variable, [read]), *self._variables.arguments(step)):
                     for write in self._stored_writes(step):
                         found.update(dict.fromkeys(_targets_in(write, through, None, every_column)))

@@ -15,18 +15,16 @@ _FEW_FILES = 20
 
 
 class WhatIf:
-    def __init__(
-        self,
-        planner: Planner,
-        documents: Mapping[str, Document | None],
-        make_loader: Callable[[Deliver], Loader],
-        *,
-        detects: bool,
-    ) -> None:
-        """A path with no document is gone."""
-        self._files: dict[str, SourceFile | None] = {path: None for path, each in documents.items() if each is None}
+    _planner: Planner
+
+    def __init__(self, make_loader: Callable[[Deliver], Loader]) -> None:
+        self._files: dict[str, SourceFile | None] = {}
         self._loader = make_loader(self._take_file)
-        self._planner = planner.fork(documents, self._take_plan, detects=detects)
+
+    def plan(self, planner: Planner, documents: Mapping[str, Document | None], *, detects: bool) -> Work[None]:
+        """The first step. A path with no document is gone."""
+        self._files = {path: None for path, each in documents.items() if each is None}
+        self._planner = yield from planner.fork(documents, self._take_plan, detects=detects)
 
     def load(self) -> Work[None]:
         loader = self._loader

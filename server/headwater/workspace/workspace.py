@@ -271,7 +271,8 @@ class Workspace:
             drafts[path] = None if text is None else self.inventory.draft(path, text)
             yield
         make_loader = partial(Loader, self._lanes, self.cache, self.alarm, self.index.file)
-        draft = WhatIf(self._planner, drafts, make_loader, detects=detects)
+        draft = WhatIf(make_loader)
+        yield from draft.plan(self._planner, drafts, detects=detects)
         yield from draft.load()
         return (yield from draft.apply((yield from base()).copy(), only))
 

@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 
 from msgspec.structs import replace
 
+from headwater.base.work import Work
 from headwater.dialects.detection import Clues, choose, clues, is_plain, summed
 from headwater.index.index import Index
 from headwater.model.files import SourceFile
@@ -75,7 +76,7 @@ class Planner:
         of_project = next(filter(None, (each.dialect_of(path) for each in self.projects)), None)
         return self._documents[path].stated_dialect(self.flag) or of_project or detected
 
-    def fork(self, drafts: Mapping[str, Document | None], emit: Emit, *, detects: bool) -> "Planner":
+    def fork(self, drafts: Mapping[str, Document | None], emit: Emit, *, detects: bool) -> Work["Planner"]:
         """A planner for the documents as they would be. It emits the plans of the drafts, and of what they affect.
 
         If it `detects`, the drafts have their say in the dialects of all files, as they would once written.
@@ -91,7 +92,9 @@ class Planner:
             fork.replan(drafts.keys())
             return fork
         askers = {asker for path in drafts for asker in fork._read_facts(path)}
+        yield
         others = [path for path in fork._affected_by(drafts.keys()) | askers if not fork._is_taken(path)]
+        yield
         dialects = self._draft_dialects([documents[path] for path in others if path in documents], fork._facts)
         for path in others:
             fork._plain[path] = dialects.get(path)
