@@ -106,7 +106,7 @@ DEFINING = frozenset({Action.CREATE, Action.ALTER, Action.COMMENT})
 """The actions that describe a relation, and put no rows in it."""
 
 
-class Written(Struct, frozen=True, gc=False):
+class Written(Struct, frozen=True, array_like=True, gc=False):
     """What one statement says of one column: where it is named, and what flows into it."""
 
     id: str

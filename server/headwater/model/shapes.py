@@ -35,7 +35,7 @@ OPEN = Caveats(is_open=True)
 UNEVEN = Caveats(is_uneven=True)
 
 
-class ShapeColumn(Struct, frozen=True, gc=False):
+class ShapeColumn(Struct, frozen=True, array_like=True, gc=False):
     name: str
     key: str
     id: str

@@ -16,7 +16,7 @@ KEYWORD = "keyword"
 
 
 @final
-class Type(Struct, frozen=True, gc=False, cache_hash=True):
+class Type(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     name: str = ""
     """Empty where nothing is known of how it behaves."""
     sizes: tuple[int, ...] = ()

@@ -1,15 +1,17 @@
 """Bindings from earlier runs. The key is all that the binder is given, so an entry is never stale."""
 
-import sys
 from contextlib import suppress
 from functools import lru_cache, partial
+from sys import intern
 
-from msgspec import DecodeError, msgpack, structs
+from msgspec import DecodeError, msgpack
+from msgspec.structs import astuple, force_setattr
 
 from headwater.binder.bind import binding_of
 from headwater.model.bindings import Binding, Environment
 from headwater.model.extensions import Extensions, UserTypes
 from headwater.model.problems import Code
+from headwater.model.shapes import ShapeColumn
 from headwater.model.statements import Statement
 from headwater.workspace.loading.cache import Cache, Entry, new_key
 
@@ -32,7 +34,7 @@ class CachedBindings:
         if self.may_hit:
             with suppress(UnicodeEncodeError, DecodeError):
                 if packed := self._cache.get(_key_of(statement, environment)):
-                    return _with_shared_names(_BINDING.decode(packed))
+                    return _with_shared_parts(_BINDING.decode(packed))
         binding = binding_of(statement, environment)
         # How deep is too deep depends on who calls.
         if not any(problem.code is Code.UNANALYSED for problem in binding.problems):
@@ -45,7 +47,7 @@ def _entry(statement: Statement, environment: Environment, binding: Binding) -> 
 
 
 def _key_of(statement: Statement, environment: Environment) -> bytes:
-    parts = [_digest_of(part) if type(part) in _SHARED else part for part in structs.astuple(environment)]
+    parts = [_digest_of(part) if type(part) in _SHARED else part for part in astuple(environment)]
     key = new_key()
     key.update(msgpack.encode(("binding", statement, parts)))
     return key.digest()
@@ -58,12 +60,21 @@ def _digest_of(part: object) -> bytes:
     return key.digest()
 
 
-def _with_shared_names(binding: Binding) -> Binding:
-    """Decoding gives each edge names of its own, which would double the size of the index."""
-    groups = [binding.reads, *(write.rows for write in binding.writes)]
-    groups += [column.edges for write in binding.writes for column in write.columns]
-    for edges in groups:
+def _with_shared_parts(binding: Binding) -> Binding:
+    """Decoding gives each edge and column names of its own, which would double the size of the index."""
+    columns = [column for write in binding.writes for column in write.columns]
+    for column in columns:
+        force_setattr(column, "id", intern(column.id))
+        force_setattr(column, "name", intern(column.name))
+    for edges in (binding.reads, *(write.rows for write in binding.writes), *(column.edges for column in columns)):
         for edge in edges:
-            structs.force_setattr(edge, "relation", sys.intern(edge.relation))
-            structs.force_setattr(edge, "column", sys.intern(edge.column))
+            force_setattr(edge, "relation", intern(edge.relation))
+            force_setattr(edge, "column", intern(edge.column))
+    if binding.shape:
+        force_setattr(binding.shape, "columns", tuple(map(_shared, binding.shape.columns)))
     return binding
+
+
+@lru_cache(maxsize=8192)
+def _shared(column: ShapeColumn) -> ShapeColumn:
+    return column
