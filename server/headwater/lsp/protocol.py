@@ -13,6 +13,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, LanguageServerProtocol
 
 from headwater.ide.rename.refusal import RefusedError
+from headwater.lsp.translation import encoded
 from headwater.service.session import WorkspaceChangedError
 
 _log = logging.getLogger(__name__)
@@ -73,7 +74,9 @@ class Protocol(LanguageServerProtocol):
 
     def send_plain(self, method: str, params: object) -> None:
         """Sends a notification without lsprotocol's conversion, which is slow."""
-        self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
+        message = {"jsonrpc": self.VERSION, "method": method, "params": params}
+        body = encoded(message)
+        self._write(bytes(body) if isinstance(body, Raw) else json.dumps(message).encode())
 
     def _take_call(self, message: dict[str, Any]) -> tuple[lsp.ErrorCodes, str] | None:
         method = message["method"]
@@ -139,6 +142,9 @@ class Protocol(LanguageServerProtocol):
             _log.exception("A result could not be sent")
             self._refuse(msg_id, lsp.ErrorCodes.InternalError, repr(fault))
             return
+        self._write(body)
+
+    def _write(self, body: bytes) -> None:
         if self.writer:
             self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
 

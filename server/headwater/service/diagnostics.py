@@ -80,8 +80,9 @@ class LiveDiagnostics:
 
     def publish_all(self) -> Work[None]:
         yield from self.refresh()
-        self._has_caught_up = True
-        yield from self._cache()
+        if not self._has_caught_up:
+            self._has_caught_up = True
+            yield from self.cache_reports()
 
     def refresh(self) -> Work[None]:
         """Brings `reports` up to date."""
@@ -115,6 +116,15 @@ class LiveDiagnostics:
             yield
         return True
 
+    def cache_reports(self) -> Work[None]:
+        """Only after a change on disk. A state that only typing made is unlikely to recur."""
+        scan = self._workspace.inventory.scan_count
+        if scan != self._cached_scan:
+            key = yield from inputs_key(self._workspace, _QUESTION)
+            if key and self._is_up_to_date():
+                cache_answer(self._workspace, key, self.reports)
+                self._cached_scan = scan
+
     def _is_up_to_date(self) -> bool:
         if not self._workspace.is_complete:
             return False
@@ -144,15 +154,6 @@ class LiveDiagnostics:
         if changed := self._hints.keys() ^ wanted:
             self._hints = {path: self._hints.get(path) or UnusedColumns(path) for path in wanted}
             self._due |= changed
-
-    def _cache(self) -> Work[None]:
-        """Caches the reports after a change on disk. A state that only typing made is unlikely to recur."""
-        scan = self._workspace.inventory.scan_count
-        if scan != self._cached_scan:
-            key = yield from inputs_key(self._workspace, _QUESTION)
-            if key and self._is_up_to_date():
-                cache_answer(self._workspace, key, self.reports)
-                self._cached_scan = scan
 
     def _publish_bound(self, path: str) -> None:
         self._due.discard(path)

@@ -83,4 +83,5 @@ class Indexer:
         await self._session.index(is_background=True)
         self._listener.on_typing_paused()
         await self._session.run(self._diagnostics.publish_edit_notes(), is_background=True)
+        await self._session.run(self._diagnostics.cache_reports(), is_background=True)
         await self._session.run(self._session.workspace.cache.flush(), is_background=True)

@@ -67,7 +67,7 @@ def read_file(
             return refused("it is not a regular file")
         if status.st_size > limit and not may_cut:
             return Unread.LARGE
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             return decoded(file.read(limit if status.st_size > limit else -1), encoding)
     except (FileNotFoundError, NotADirectoryError):
         return refused("it is a link to nothing") if os.path.islink(path) else Unread.MISSING

@@ -25,6 +25,7 @@ Entry = tuple[bytes, bytes]
 
 _MAX_BYTES = 512 * 2**20
 _NONCE_BYTES = 16
+_BYTES_AT_ONCE = 2**18
 _ENTRIES_AT_ONCE = 10
 _ENTRIES_AT_CLOSE = 200
 _LOCK_PATIENCE_SECONDS = 0.05
@@ -77,6 +78,8 @@ class Cache:
         self._connection: sqlite3.Connection | None = None
         self._was_rebuilt = False
         self._unwritten: deque[Callable[[], Entry]] = deque()
+        self._rows: list[Entry] = []
+        """Those that `flush` has sealed, and has yet to write."""
 
     def get(self, key: bytes) -> bytes | None:
         try:
@@ -94,8 +97,9 @@ class Cache:
             return None
 
     def put(self, entries: Iterable[Entry]) -> None:
-        nonce = os.urandom(_NONCE_BYTES)
-        rows = [(_label(key), nonce + _crypted(key, nonce, zlib.compress(value, 1))) for key, value in entries]
+        self._write([finish(_sealed(*entry)) for entry in entries])
+
+    def _write(self, rows: list[Entry]) -> None:
         try:
             if rows and (connection := self._connect()):
                 with connection:
@@ -110,13 +114,16 @@ class Cache:
             self._unwritten.append(entry)
 
     def flush(self, at_once: int = _ENTRIES_AT_ONCE) -> Work[None]:
-        while self._unwritten:
-            entries = []
-            for _ in range(min(len(self._unwritten), at_once)):
+        """It loses nothing if it is abandoned."""
+        while self._unwritten or self._rows:
+            if self._unwritten and len(self._rows) < at_once:
                 with suppress(UnicodeEncodeError):  # A file's name is not Unicode.
-                    entries.append(self._unwritten.popleft()())
-            self.put(entries)
-            yield
+                    self._rows.append((yield from _sealed(*self._unwritten[0]())))
+                self._unwritten.popleft()
+            else:
+                rows, self._rows = self._rows, []
+                self._write(rows)
+                yield
 
     def close(self) -> None:
         finish(self.flush(_ENTRIES_AT_CLOSE))
@@ -162,6 +169,14 @@ class Cache:
                     Path(f"{self._location}{ending}").unlink()
         else:
             self._location = None
+
+
+def _sealed(key: bytes, value: bytes) -> Work[Entry]:
+    packer, pieces, nonce = zlib.compressobj(1), [], os.urandom(_NONCE_BYTES)
+    for start in range(0, len(value), _BYTES_AT_ONCE):
+        yield
+        pieces.append(packer.compress(value[start : start + _BYTES_AT_ONCE]))
+    return _label(key), nonce + _crypted(key, nonce, b"".join([*pieces, packer.flush()]))
 
 
 def _label(key: bytes) -> bytes:
