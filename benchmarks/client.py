@@ -10,6 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 PATIENCE_SECONDS = 300
 CAPABILITIES = {
     "window": {"workDoneProgress": True},
@@ -82,7 +84,7 @@ class Client:
             if line.startswith(b"Content-Length"):
                 length = int(line.partition(b":")[2])
             elif line == b"\r\n":
-                message = json.loads(self.process.stdout.read(length))
+                message = msgspec.json.decode(self.process.stdout.read(length))
                 with self._news:
                     self._take(message)
                     self._news.notify_all()

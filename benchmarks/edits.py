@@ -7,6 +7,7 @@ longest wait, at any time after the handshake, for the answer to a request that 
 """
 
 import argparse
+import gc
 import shlex
 import tempfile
 import threading
@@ -84,6 +85,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="multiplies the sizes")
     parser.add_argument("--server", type=shlex.split, default=[*HEADWATER, "serve"], help="another way to start it")
     arguments = parser.parse_args()
+    gc.disable()  # A pause of this process would count as the server's.
     for name in arguments.shapes or SIZES:
         for size in (round(SIZES[name] * arguments.scale * share) for share in (0.1, 1)):
             with tempfile.TemporaryDirectory() as scratch:
