@@ -135,6 +135,11 @@ def test_a_new_column_does_not_reach_the_earlier_migrations_that_read_its_table(
     assert work_of_edit(files, "m/200_add.sql", "ALTER TABLE t ADD a int;", monkeypatch) == (1, 1)
 
 
+def test_a_routine_may_be_parsed_again_and_come_out_equal(monkeypatch):
+    text = "CREATE PROCEDURE p() LANGUAGE plpgsql AS $$ BEGIN /* {} */ DELETE FROM t; END $$;\n" + "SELECT 1;\n" * 101
+    assert work_of_edit({"dump.sql": text.format("old")}, "dump.sql", text.format("new"), monkeypatch)[0] == 1
+
+
 def test_a_long_script_pauses_on_its_way():
     index = Index()
     index.update([source_file("p.sql", f"DO $$ BEGIN {'UPDATE t SET a = 1; ' * 1000} END $$")])

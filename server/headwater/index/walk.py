@@ -59,6 +59,8 @@ _ASSIGNING = frozenset({Assign, Invoke, Output})
 class Deferred(NamedTuple):
     """A routine, with the state of the walk where it was defined."""
 
+    header: Step
+    """Statements are found by identity. This tells a routine from an equal one that was parsed again."""
     routine: Routine
     definition: Definition
     variables: Variables
@@ -316,7 +318,7 @@ class ScriptWalk:
             named = {table.last.key for statement in statements for table in statement.tables}
             slots = {slot: effects.catalog.slots[slot] for slot in named if slot in effects.catalog.slots}
             state = self._variables, effects.place, slots, self._package
-            self._later.append(Deferred(routine, definition, *state))
+            self._later.append(Deferred(step, routine, definition, *state))
 
     def _block(self, block: Routine) -> Iterator[None]:
         effects = self._effects
