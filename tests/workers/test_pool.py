@@ -46,11 +46,13 @@ def test_workers_that_cannot_start_say_why():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks")
-def test_forks_have_what_their_parent_imported_and_are_replaced_like_others(pytestconfig):
-    script = """
-import os, psutil
+@pytest.mark.parametrize("inherited", ["SIG_DFL", "SIG_IGN"])
+def test_forks_have_what_their_parent_imported_and_are_replaced_like_others(pytestconfig, inherited):
+    script = f"""
+import psutil, signal
 from headwater.workers.pool import OverdueError, WorkerPool
 from tests.support import worker_tasks
+signal.signal(signal.SIGCHLD, signal.{inherited})
 with WorkerPool(2, worker_tasks.warm_up, may_fork=True) as pool:
     assert psutil.Process(pool.submit(worker_tasks.process_id).result()).cmdline() == psutil.Process().cmdline()
     assert isinstance(pool.submit(worker_tasks.spin).exception(), OverdueError)

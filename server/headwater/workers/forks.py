@@ -11,6 +11,8 @@ class Fork:
     """As much of `subprocess.Popen` as a pool uses."""
 
     def __init__(self) -> None:
+        # Whoever started us may have left it ignored, which discards the status of each child.
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         (requests, to_worker), (from_worker, replies) = os.pipe(), os.pipe()
         self.pid = os.fork()
         if not self.pid:
