@@ -34,6 +34,35 @@ def failures(*arguments, **options):
     return {title: items for title, items in shown(*answer(*arguments, **options)).items() if " if " in title}
 
 
+@pytest.mark.parametrize(
+    ("dialect", "sql", "place"),
+    [
+        ("snowflake", "SELECT $2 FROM t", "$2"),
+        ("snowflake", "SELECT $2 FROM (SELECT * FROM t)", "$2"),
+        ("snowflake", "CREATE VIEW v AS SELECT * FROM t; SELECT v.$2 FROM v", "$2"),
+        ("duckdb", "SELECT #4 FROM t, u", "#4"),
+        ("duckdb", "SELECT #2 FROM u, t", ""),
+        ("bigquery", "FROM t |> AGGREGATE count(*) GROUP BY 2", "2"),
+        ("postgres", "SELECT b FROM (t JOIN u ON true) AS r (a, b)", "a, b"),
+        (
+            "postgres",
+            "CREATE FUNCTION f() RETURNS SETOF t AS 'TABLE t' LANGUAGE sql; SELECT b FROM f() r (a, b)",
+            "a, b",
+        ),
+    ],
+)
+def test_a_reader_by_place_moves_when_an_earlier_column_is_dropped(dialect, sql, place):
+    assert failures(sql, "t.id", dialect) == ({SILENT_DROP: [f"q: {place}"]} if place else {})
+
+
+def test_a_reader_by_place_does_not_read_the_columns_before_its_own():
+    index = index_of({"tables.sql": TABLES, "v.sql": "CREATE VIEW v AS SELECT $2 AS n FROM t"}, "snowflake")
+    [step] = index.script(ROOT + "v.sql").offsets
+    binding = index.bound(step).binding
+    assert [edge.column for edge in binding.reads] == ["x"]
+    assert [edge.column for edge in binding.writes[0].columns[0].edges] == ["x"]
+
+
 def test_a_name_beside_a_placeholder_surely_breaks():
     assert failures("CREATE VIEW v AS SELECT t.x FROM t ${filter}") == {BOTH: ["v: x"]}
 

@@ -55,6 +55,7 @@ class Binder:
         """Why the tables that the statement has named so far may have other types."""
         self.user_types: set[str] = set()
         """The keys of those that it has asked for."""
+        self.counted: tuple[str, ...] = ()
         self.trace = Trace()
         self.budget = Budget()
         self.problems: list[Problem] = []
@@ -123,6 +124,11 @@ class Binder:
 
     def use_all(self, start: int, end: int, columns: Sequence[Value]) -> None:
         self.trace.stars.append(StarUse(start, end, columns, self.use_kind, self.clause))
+
+    def count_off(self, columns: Sequence[Value]) -> None:
+        """Notes that some columns must keep their places, though it may not read them."""
+        if relations := {edge.relation for column in columns if column.stored for edge in column.edges}:
+            self.counted = tuple(sorted(relations.union(self.counted)))
 
     def line_up(self, span: Span, purpose: str, left: Sequence[Value], right: Sequence[Value]) -> None:
         self.trace.lineups.append(Lineup(*span, purpose, left, right))

@@ -350,6 +350,7 @@ def _input_at(binder: Binder, position: Position, scope: Scope) -> Value:
 def column_at(binder: Binder, position: Position, columns: Sequence[Value], is_sure: bool) -> Value:
     """The column with a number. Past a wildcard, that is some column of the wildcard."""
     before = columns[: position.number]
+    binder.count_off(before)
     wildcard = next((column for column in before if column.is_wildcard), None)
     if wildcard is None and 0 < position.number <= len(columns):
         binder.use_all(position.start, position.end, before[-1:])

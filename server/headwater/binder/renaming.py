@@ -20,6 +20,7 @@ def renamed(binder: Binder, table: Table, specs: Sequence[ColumnSpec], owner: st
         message = f"{messages.counted(len(specs), 'name')} are given for {messages.counted(width, 'column')}"
         problem = messages.column_count((specs[width].name.start, specs[-1].name.end), message)
         binder.problems.append(problem.doubted_for(table.caveats.doubt))
+    binder.count_off(columns[: len(specs)])
     is_past_wildcard = any(column.is_wildcard for column in columns[: len(specs)])
     sources: list[list[Value]] = [[] for _ in specs]
     for index, column, _ in aligned([Value(spec.name.text, spec.name.key) for spec in specs], columns):

@@ -209,6 +209,8 @@ def _places_now(old: Sequence[Value], new: Sequence[Value]) -> list[int | None]:
     before, after = _numbered(old), _numbered(new)
     if len(old) != len(new):
         return [after.get(key) for key in before]
+    if sum(one.key != other.key for one, other in zip(old, new, strict=True)) == 1:
+        return list(range(len(old)))  # Its namesakes are numbered anew, but they have not moved.
     fresh = {place for key, place in after.items() if key not in before}
     return [after.get(key, place if place in fresh else None) for key, place in before.items()]
 

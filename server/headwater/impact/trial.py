@@ -6,7 +6,6 @@ shape, so a failure is reported only where it is.
 
 from __future__ import annotations
 
-import re
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 
@@ -27,7 +26,6 @@ from headwater.model.queries import Insert
 from headwater.model.shapes import Shape, ShapeColumn
 from headwater.model.statements import Alter, Create, Rename, Structure
 
-_NUMBERED = re.compile(r"[$#]\d")
 _NEW_NAME = "\0renamed"
 """A name that collides with no other."""
 
@@ -133,6 +131,8 @@ class Trial:
         binding, reshapes = bound.binding, self._reshapes
         if any(write.relation in reshapes for write in binding.writes):
             return True
+        if not reshapes.keys().isdisjoint(binding.counted):
+            return True
         for edge in binding.reads:
             reshape = reshapes.get(edge.relation)
             if reshape and (edge.column in reshape.gone or edge.column == STAR or not reshape.gone):
@@ -141,14 +141,13 @@ class Trial:
         return not is_query and self._may_use_unread(step, bound.environment)
 
     def _may_use_unread(self, step: Step, environment: Environment) -> bool:
-        """Whether it may need a column that it does not read: as DDL does, a target, a call, and `$2`."""
+        """Whether it may need a column that it does not read: as DDL does, a target and a call."""
         statement = step.statement
         targets = (environment.tables[each.key] for each in statement.targets)
         others = (*targets, *environment.functions.values(), *environment.trigger_rows.values(), environment.subject)
         return (
             isinstance(statement.effect, Create | Alter | Rename)
             or any(each.id in self._reshapes for other in others if other for each in other.relations)
-            or bool(_NUMBERED.search(self._graph.index.sql(step, (statement.start, statement.end))))
             or isinstance(statement.body(), Structure)
         )
 
