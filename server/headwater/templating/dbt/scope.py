@@ -222,7 +222,7 @@ class DbtScope(TemplateScope):
                 template = compile_macro(source)
                 context = context_of(template, self)
                 list(template.root_render_func(context))
-                self._macros[source] = context.vars[name]
+                self._macros[source] = context.vars.pop(name)  # Left there, it would make a cycle.
             return run_macro(partial(self._macros[source], *args, **kwargs))
 
         call.__name__ = f"macro {name}"

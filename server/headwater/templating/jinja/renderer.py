@@ -58,11 +58,15 @@ def render_template(text: str, scope: Callable[[], TemplateScope], library: Libr
         if len(text) > MAX_TEMPLATE_LENGTH:
             raise ExpansionLimitError(f"it is longer than {MAX_TEMPLATE_LENGTH:,} characters")
         compiled = compile_traced(text, library.path if library else "")
-        return _Assembler(text, compiled, library).assemble(_explore(compiled, scope, library))
+        outputs = _explore(compiled, scope, library)
+        rendered = _Assembler(text, compiled, library).assemble(outputs)
     except (ExpansionLimitError, RecursionError, MemoryError) as error:
         reason = error if isinstance(error, ExpansionLimitError) else "it nests too deeply"
         problem = Problem(Code.UNANALYSED, Severity.WARNING, 0, 0, f"the template was not rendered: {reason}")
         return Rendered("", problems=(problem,))
+    for output in outputs:
+        output.scope.close()
+    return rendered
 
 
 def render_value(text: str, scope: Callable[[], TemplateScope]) -> str | None:

@@ -37,6 +37,11 @@ class TemplateScope(dict[str, object]):
     def finish(self) -> None:
         """Is called when the template has run to its end."""
 
+    def close(self) -> None:
+        """Its values refer back to it. This frees them at once, which is far cheaper than a collection."""
+        self.clear()
+        vars(self).clear()
+
     def postprocess(self, sql: str) -> MappedSql:
         """A last change to the SQL that was rendered with these names."""
         return MappedSql(sql)
