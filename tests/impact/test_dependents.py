@@ -2,6 +2,7 @@ import pytest
 
 from headwater.base.work import finish
 from headwater.ide.call_hierarchy import sources
+from headwater.ide.references import references
 from headwater.impact.dependents import dependents
 from headwater.impact.subjects import subject_at, subjects_named
 from tests.support.indexes import ROOT, index_of
@@ -53,6 +54,26 @@ def failures(*arguments, **options):
 )
 def test_a_reader_by_place_moves_when_an_earlier_column_is_dropped(dialect, sql, place):
     assert failures(sql, "t.id", dialect) == ({SILENT_DROP: [f"q: {place}"]} if place else {})
+
+
+@pytest.mark.parametrize(
+    ("dialect", "sql"),
+    [
+        ("snowflake", "CREATE SEMANTIC VIEW v TABLES (t PRIMARY KEY (id)) DIMENSIONS (t.n AS x)"),
+        ("mysql", "CREATE TABLE v (FOREIGN KEY (z) REFERENCES t (id)) AS SELECT z FROM u"),
+    ],
+)
+def test_a_key_beside_a_query_is_a_use(dialect, sql):
+    index, found = answer(sql, "t.id", dialect)
+    assert shown(index, found) == {BOTH: ["v: id"]}
+    places = references(index, ROOT + "tables.sql", TABLES.index("id"))
+    assert [each.start for each in places if each.path == ROOT + "q.sql"] == [sql.index("id")]
+
+
+def test_an_object_view_needs_the_attributes_of_its_type():
+    sql = "CREATE VIEW v OF pair WITH OBJECT IDENTIFIER (b) AS SELECT id, x FROM t;\nSELECT a FROM v;"
+    tables = f"{TABLES}\nCREATE TYPE pair AS OBJECT (a NUMBER, b NUMBER);"
+    assert "q: a" in [each for found in failures(sql, "pair.a", "oracle", tables).values() for each in found]
 
 
 def test_a_reader_by_place_does_not_read_the_columns_before_its_own():

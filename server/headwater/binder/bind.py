@@ -69,7 +69,7 @@ def bind(statement: Statement, environment: Environment) -> tuple[Binding, Trace
     reads, spellings = _reads(binder.trace), binder.spellings or _NO_SPELLINGS
     writes, relations = tuple(binder.writes), tuple(binder.relations)
     user_types = tuple(sorted(binder.user_types)) if binder.user_types else ()
-    return Binding(shape, writes, reads, relations, problems, spellings, user_types, binder.counted), binder.trace
+    return Binding(shape, writes, reads, relations, problems, spellings, user_types, binder.relied_on), binder.trace
 
 
 def binding_of(statement: Statement, environment: Environment) -> Binding:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -55,7 +55,7 @@ class Binder:
         """Why the tables that the statement has named so far may have other types."""
         self.user_types: set[str] = set()
         """The keys of those that it has asked for."""
-        self.counted: tuple[str, ...] = ()
+        self.relied_on: tuple[str, ...] = ()
         self.trace = Trace()
         self.budget = Budget()
         self.problems: list[Problem] = []
@@ -125,10 +125,14 @@ class Binder:
     def use_all(self, start: int, end: int, columns: Sequence[Value]) -> None:
         self.trace.stars.append(StarUse(start, end, columns, self.use_kind, self.clause))
 
+    def rely_on(self, relations: Collection[str]) -> None:
+        """Notes that it needs columns of some relations which it may not read."""
+        if relations:
+            self.relied_on = tuple(sorted({*self.relied_on, *relations}))
+
     def count_off(self, columns: Sequence[Value]) -> None:
-        """Notes that some columns must keep their places, though it may not read them."""
-        if relations := {edge.relation for column in columns if column.stored for edge in column.edges}:
-            self.counted = tuple(sorted(relations.union(self.counted)))
+        """Notes that it takes some columns by their places."""
+        self.rely_on({edge.relation for column in columns if column.stored for edge in column.edges})
 
     def line_up(self, span: Span, purpose: str, left: Sequence[Value], right: Sequence[Value]) -> None:
         self.trace.lineups.append(Lineup(*span, purpose, left, right))

@@ -131,7 +131,7 @@ class Trial:
         binding, reshapes = bound.binding, self._reshapes
         if any(write.relation in reshapes for write in binding.writes):
             return True
-        if not reshapes.keys().isdisjoint(binding.counted):
+        if not reshapes.keys().isdisjoint(binding.relied_on):
             return True
         for edge in binding.reads:
             reshape = reshapes.get(edge.relation)

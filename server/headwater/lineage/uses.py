@@ -71,6 +71,7 @@ def _steps_that_may_use(graph: LineageGraph, wanted: _Wanted) -> Iterator[Step]:
             writes, columns = bound.binding.writes, wanted.get(relation)
             only_reads = len(writes) == 1 and writes[0].action is Action.SELECT and writes[0].relation != relation
             read = {edge.column for edge in bound.binding.reads if edge.relation == relation}
+            only_reads = only_reads and relation not in bound.binding.relied_on
             if not only_reads or (read if columns is None else not read.isdisjoint(columns)):
                 seen.add(step)
                 yield step

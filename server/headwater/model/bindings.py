@@ -151,8 +151,8 @@ class Binding(Struct, frozen=True, gc=False):
     """How it writes the columns and files that no definition names, by id."""
     user_types: tuple[str, ...] = ()
     """The keys of those that it has asked for."""
-    counted: tuple[str, ...] = ()
-    """The ids of the relations whose columns it takes by place, as `$2` does. It needs those before them to stay."""
+    relied_on: tuple[str, ...] = ()
+    """The ids of the relations with columns that it needs and may not read: those before `$2`, or those of a key."""
 
 
 FILE_PREFIX = "file:"

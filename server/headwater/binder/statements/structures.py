@@ -94,6 +94,7 @@ def _attributes(binder: Binder, structure: Structure, table: Table) -> list[Colu
     types = [binder.table(entry.table).table for entry in structure.columns if isinstance(entry, Like)]
     if len(types) != 1 or types[0].width is None or types[0].width != table.width:
         return []
+    binder.count_off(types[0].columns)
     return [ColumnSpec(Name(column.name, column.key, 0, 0)) for column in types[0].columns]
 
 
@@ -241,6 +242,8 @@ def bind_uses(binder: Binder, uses: Sequence[ColumnUse], own: Range | None) -> N
         binder.clause, binder.use_kind, problems = use.purpose, UseKind.CONSTRAINT, len(binder.problems)
         rows = [structs.replace(source, name=name, key=name) for name in ("new", "old")]
         collect_all(binder, use.values, TRANSFORMATION, Scope(Scope(None, rows), [source], [source.table]))
+        if use.table:
+            binder.rely_on(source.relations)
         binder.use_kind = UseKind.READ
         if use.is_lenient:
             del binder.problems[problems:]
