@@ -38,6 +38,14 @@ def test_what_is_hidden(dialect, sql, expected):
     assert shown(Excerpts(index).text(index.file(path), 0, len(sql))) == expected
 
 
+def test_what_follows_bodies_that_nest_without_end_is_hidden():
+    tags = [f"$a{n}$" for n in range(600)]
+    sql = f"DO {' AS '.join(tags)} x {' '.join(reversed(tags))} 'secret'"
+    index = index_of({"a.sql": sql})
+    (path,) = index.paths
+    assert shown(Excerpts(index).text(index.file(path), 0, len(sql))).endswith("$a0$ '…'")
+
+
 @pytest.mark.parametrize(
     ("dialect", "item", "name"),
     [

@@ -46,6 +46,8 @@ _NAMING_CALL = lazy_pattern(r"\b(?:ref|source|var|env_var)\( *\Z|\b(?:ref|source
 _OPENER = lazy_pattern(r"""\$\w*\$|'''(?!')|\"\"\"(?!")|.""", re.DOTALL)
 _LOOK_BACK = 200
 _TOKENS_AT_ONCE = 50
+_DEEPEST_QUOTES = 20
+"""Deeper ones are hidden whole. A scan that ran out of stack would leave all the rest unhidden."""
 _SCALARS = frozenset({int, str, bool})
 
 
@@ -116,7 +118,7 @@ class Redactor:
         """As `hidden`, with an empty stretch now and then to tell how far it has come."""
         return self._hidden(text[start:end], start, _pattern(self._dialect))
 
-    def _hidden(self, text: str, offset: int, pattern: re.Pattern[str]) -> Iterator[Span]:
+    def _hidden(self, text: str, offset: int, pattern: re.Pattern[str], depth: int = 0) -> Iterator[Span]:
         previous, is_in_rows, name_end = "", False, -1
         is_in_tag = pattern is _IN_TAG
         for number, match in enumerate(pattern.finditer(text), 1):
@@ -139,12 +141,12 @@ class Redactor:
                 if (is_in_rows or not _SMALL_NUMBER.fullmatch(written)) and written not in self._names:
                     yield offset + start, self._before_name(offset + start, offset + end)
             elif kind == "tag":
-                yield from self._hidden(text[start:end], offset + start, _IN_TAG)
+                yield from self._hidden(text[start:end], offset + start, _IN_TAG, depth)
             elif kind == "quoted":
                 is_ref = is_in_tag and _NAMING_CALL.search(text, max(start - _LOOK_BACK, 0), start)
                 is_name = text[start] in self._dialect.name_quotes and previous in _BEFORE_QUOTED_NAME
                 if not (is_ref or is_name):
-                    yield from self._in_quotes(text[start:end], offset + start, previous)
+                    yield from self._in_quotes(text[start:end], offset + start, previous, depth)
             elif kind and written:
                 yield offset + start, offset + end
             elif written == ";":
@@ -156,7 +158,7 @@ class Redactor:
         at = bisect_left(self.name_spans, (start + 1, 0))
         return min(end, self.name_spans[at][0]) if at < len(self.name_spans) else end
 
-    def _in_quotes(self, quoted: str, start: int, previous: str) -> Iterator[Span]:
+    def _in_quotes(self, quoted: str, start: int, previous: str, depth: int) -> Iterator[Span]:
         opener = _OPENER.match(quoted)
         width = opener.end() if opener and opener.end() * 2 <= len(quoted) else 1
         inside, first = quoted[width:-width], start + width
@@ -167,9 +169,9 @@ class Redactor:
             return
         if has_name and (kept := without_credentials(inside)).lower() in self._names:
             yield from ((first + low, first + high) for low, high in _left_out(inside, kept))
-        elif has_name or (quoted[0] == "$" and previous in _BEFORE_BODY):
+        elif depth < _DEEPEST_QUOTES and (has_name or (quoted[0] == "$" and previous in _BEFORE_BODY)):
             code = inside if quoted[0] == "$" else _QUOTED_TWICE.sub(r" '\1' ", inside)
-            yield from self._hidden(code, first, _pattern(self._dialect))
+            yield from self._hidden(code, first, _pattern(self._dialect), depth + 1)
         else:
             yield first, first + len(inside)
 
