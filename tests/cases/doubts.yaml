@@ -27,6 +27,20 @@
     q.sql: SELECT seen FROM ships
   warnings: [unknown-column]
 
+- id: helper-that-a-routine-makes
+  dialect: postgres
+  files:
+    helper.sql: |
+      CREATE PROCEDURE install() LANGUAGE plpgsql AS $a$ BEGIN
+        CREATE PROCEDURE stamp(t text) LANGUAGE plpgsql AS $b$ BEGIN
+          EXECUTE format('ALTER TABLE %I ADD seen date', t);
+        END $b$;
+      END $a$;
+      CALL install();
+    tables.sql: CREATE TABLE ships (id int); CALL stamp('ships');
+    q.sql: SELECT seen FROM ships
+  warnings: [unknown-column]
+
 - id: helper-that-adds-no-column
   dialect: tsql
   files:

@@ -101,6 +101,21 @@ def test_a_replay_gives_what_a_whole_walk_does(seed, monkeypatch):
     check(seed)
 
 
+@pytest.mark.parametrize("is_one_file", [False, True])
+def test_more_is_inserted_at_one_place_than_ranks_have_room_for(is_one_file, monkeypatch):
+    monkeypatch.setattr(replay, "FEW_CHUNKS", 2)
+    texts = {f"m/{n}_a.sql": f"CREATE TABLE t{n} (x int);" for n in (100, 101, 102, 900, 901)}
+    replayed, walked = Index(), Index()
+    replayed.expects_edits = True
+    for number in range(200, 270):
+        texts[f"m/{number}_a.sql"] = f"ALTER TABLE t100 ADD c{number} int;"
+        files = {"dump.sql": "".join(map(texts.get, sorted(texts)))} if is_one_file else texts
+        for index in (replayed, walked):
+            index.update([source_file(*each) for each in files.items()])
+            list(index.run_timelines())
+        assert state(replayed) == state(walked)
+
+
 def work_of_edit(files, name, text, monkeypatch):
     """The chunks that are walked, and the statements that are linked."""
     index, walked, linked = Index(), [], []
