@@ -20,6 +20,7 @@ from headwater.index.components import components
 from headwater.index.cycles import NOT_IN_CYCLE, CycleMember, order_cycle
 from headwater.index.extensions import EXTENSIONS, type_slot
 from headwater.index.links import NO_LINKS, Links, Shapes, environment_of, link
+from headwater.index.lookup import MISSING_MODEL
 from headwater.index.multimap import MultiMap
 from headwater.index.outcomes import Outcomes
 from headwater.index.scripts import Script, Step, script_of
@@ -174,7 +175,7 @@ class Index(IndexState):
         paths.update(step.path for slot in slots for step in self._lackers.get(slot))
         if len(names) > _MAX_NAMES_TO_TRACE:
             return paths | self._scripts.keys()
-        near = (slot for name in names for slot in one_edit_away(name))
+        near = [MISSING_MODEL, *(slot for name in names for slot in one_edit_away(name))] if names else ()
         return paths | {step.path for slot in near for step in self._lookers.get(slot)}
 
     # Reading it

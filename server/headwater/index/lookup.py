@@ -33,6 +33,8 @@ from headwater.model.problems import Doubt, Reason
 from headwater.model.statements import Handover, Kind
 
 EXTERNAL_PREFIX = "external:"
+MISSING_MODEL = "\0missing model"
+"""The slot of each `ref` that finds nothing. Its hint may name any model."""
 _QUERY, _TRIGGER = Kind.QUERY, Kind.TRIGGER
 _MODULES = VIEW_KINDS | ROUTINE_KINDS
 
@@ -67,7 +69,9 @@ class Lookup:
         if slot.startswith(RESULT_PREFIX):
             return Match(local, "", "")
         if REF_SCHEMA in key:
-            return Match(self._models(key), f"{EXTERNAL_PREFIX}{slot}", text)
+            if not (models := self._models(key)):
+                self.slots[MISSING_MODEL] = None
+            return Match(models, f"{EXTERNAL_PREFIX}{slot}", text)
         if key[0] == LOOKML_SCHEMA:
             found = tuple([each for each in self._registry.named(slot) if each.key == key])
             return Match(found, EXTERNAL_PREFIX + ".".join(key), text)

@@ -266,3 +266,12 @@ def test_files_as_windows_saves_them(shop, encoding):
         shop.save(path.relative_to(shop.root).as_posix(), path.read_text().replace("\n", "\r\n").encode(encoding))
     assert relations() == clean
     assert shop.problems() == []
+
+
+def test_a_file_that_misses_a_model_is_told_when_one_of_a_like_name_comes_or_goes(shop):
+    shop.save("models/lost.sql", "select * from {{ ref('shipping') }}")
+    for text, offered in (("select 1 as id", ("stg_shipping",)), (None, ())):
+        shop.workspace.take_changed_paths()
+        shop.save("models/stg_shipping.sql", text)
+        assert shop.path("models/lost.sql") in shop.workspace.take_changed_paths()
+        assert [each.replacements for each in diagnostics(shop.index, shop.path("models/lost.sql"))] == [offered]
