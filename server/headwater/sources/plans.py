@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from headwater.model.files import BindOptions, DbtNode, PlacedChunk, SourceFile
@@ -80,3 +80,8 @@ class LoadPlan(Struct, frozen=True):
         file = with_keys(adjusted(file, rendered), rendered) if rendered.renderings or self.dbt_node else file
         file = with_hooks(file, whole, self.hook_homes)
         return as_fragment(file, self.fragment) if self.fragment else file
+
+
+def render_alike(one: object, other: object) -> bool:
+    """`==` overlooks the order of a mapping, and takes `True` for 1. A template does not."""
+    return one is other or msgpack.encode(one) == msgpack.encode(other)

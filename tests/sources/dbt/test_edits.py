@@ -275,3 +275,24 @@ def test_a_file_that_misses_a_model_is_told_when_one_of_a_like_name_comes_or_goe
         shop.save("models/stg_shipping.sql", text)
         assert shop.path("models/lost.sql") in shop.workspace.take_changed_paths()
         assert [each.replacements for each in diagnostics(shop.index, shop.path("models/lost.sql"))] == [offered]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "value"),
+    [
+        ("dbt_project.yml", "name: p\nvars:\n  m: {%s}", "var('m')"),
+        ("vars.yml", "vars:\n  m: {%s}", "var('m')"),
+        ("models/m.yml", "models:\n  - name: m\n    config: {+meta: {%s}}", "config.get('meta')"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("edited", "sql"), [("b: 1, a: 1", "select b=1 a=1 "), ("a: true, b: 1", "select a=True b=1 ")]
+)
+def test_values_that_python_calls_equal_are_rendered_again(tmp_path, name, text, value, edited, sql):
+    model = f"select {{% for k, v in {value}.items() %}}{{{{ k }}}}={{{{ v }}}} {{% endfor %}}"
+    root = write_files(tmp_path, {"dbt_project.yml": "name: p", "models/m.sql": model, name: text % "a: 1, b: 1"})
+    with Workspace() as workspace:
+        workspace.add_path(root)
+        workspace.load()
+        workspace.inventory.set_buffer(paths.normal(root / name), text % edited)
+        assert workspace.load().file(paths.normal(root / "models/m.sql")).sql == sql

@@ -5,8 +5,9 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from headwater.sources.dbt.layout import TEMPLATES, FileRole
-from headwater.sources.dbt.members import Member
+from headwater.sources.dbt.members import Member, PlacedEntry
 from headwater.sources.dbt.project import Project
+from headwater.sources.plans import render_alike
 from headwater.templating.dbt.context import Question, Topic
 
 _DESCRIBING = frozenset({FileRole.PROPERTIES, FileRole.PROJECT, FileRole.FIXTURE})
@@ -14,11 +15,11 @@ _DESCRIBING = frozenset({FileRole.PROPERTIES, FileRole.PROJECT, FileRole.FIXTURE
 
 class ProjectChange:
     def __init__(self, old: Project | None, new: Project) -> None:
-        self._is_total = old is None or _basis(old) != _basis(new)
+        self._is_total = old is None or _basis(old) != _basis(new) or not render_alike(old.facts.base, new.facts.base)
         old = old or new
         self._old, self._new = old, new
         self._macros = new.macros.changed_since(old.macros)
-        self._nodes = {name for name, placed in new.entries.items() if old.entries.get(name) != placed}
+        self._nodes = {name for name, placed in new.entries.items() if _differs(old.entries.get(name), placed)}
         self._nodes |= old.entries.keys() - new.entries.keys()
         self._has_new_relations = old.facts != new.facts
         self._has_new_descriptions = (old.docs, old.links, old.superseded_sources) != (
@@ -46,6 +47,10 @@ class ProjectChange:
         """An undeclared source is given the names that resemble it."""
         target = self._new.target_of(question)
         return target != self._old.target_of(question) or (target is None and question.topic is Topic.SOURCE)
+
+
+def _differs(old: PlacedEntry | None, new: PlacedEntry) -> bool:
+    return old != new or not render_alike(old.entry, new.entry)
 
 
 def _basis(project: Project) -> object:

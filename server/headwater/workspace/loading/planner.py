@@ -14,7 +14,7 @@ from headwater.index.index import Index
 from headwater.model.files import SourceFile
 from headwater.sources.hosts import HostSource
 from headwater.sources.memo import NO_MEMO, Memo
-from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan
+from headwater.sources.plans import DialectChoice, DialectSource, LoadPlan, render_alike
 from headwater.sources.projects import Emit
 from headwater.sources.registry import PROJECT_SOURCES
 from headwater.sources.relatives import Facts, Relatives
@@ -242,7 +242,8 @@ class Planner:
         return weights.get(dialect, 0) < max(weights.values(), default=0)
 
     def _set(self, path: str, plan: LoadPlan | None) -> None:
-        if plan == self._plans.get(path):
+        old = self._plans.get(path)
+        if plan == old and (not (plan and old) or render_alike(plan.input.options, old.input.options)):
             return
         if plan:
             self._plans[path] = plan
