@@ -1,6 +1,7 @@
 """`check` gives its last answer again only while nothing that went into it has changed."""
 
 import os
+import sys
 
 import pytest
 from typer.testing import CliRunner
@@ -53,3 +54,10 @@ def test_another_question_gets_its_own_answer(first, tmp_path, monkeypatch):
     assert len({first, *(check(*each) for each in questions)}) == len(questions) + 1
     monkeypatch.chdir(tmp_path / "views")
     assert check("bad.sql")[1].startswith("bad.sql:1:8")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs such names")
+@pytest.mark.parametrize("project", [{}, {"dbt_project.yml": "name: p"}])
+def test_a_name_that_is_not_unicode_does_no_harm(tmp_path, project):
+    write_files(tmp_path, project | {"models/\udcff.sql": "SELECT b FROM (SELECT 1 AS a) t"})
+    assert check(str(tmp_path))[0] == check(str(tmp_path))[0] == 1

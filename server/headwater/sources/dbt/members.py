@@ -83,7 +83,8 @@ class Member:
         # An editor's buffer holds the whole file, where the disk gave only the part that is wanted.
         self.text = digest(paths.name_of(self.path), document.content.text)
         block = next(blocks_in(self.text, "snapshot"), None) if role is FileRole.SNAPSHOT else None
-        self.name = block.name if block else posixpath.splitext(without_jinja_ending(paths.name_of(self.path)))[0]
+        stem = posixpath.splitext(without_jinja_ending(paths.name_of(self.path)))[0]
+        self.name = block.name if block else paths.encodable(stem)
         self.parts: list[tuple[int, Part]] = []
         """Those of a YAML file that say something, each after its start, once it has been `read`."""
         self._known: dict[tuple[str, str], Part | None] = previous._known if previous else {}
