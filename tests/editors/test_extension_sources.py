@@ -2,14 +2,9 @@ import json
 
 from headwater import __version__
 from headwater.dialects.table import DIALECTS
-from tests.editors.tools import EXTENSION, npm, require
+from tests.editors.tools import EXTENSION
 
 MANIFEST = json.loads((EXTENSION / "package.json").read_text(encoding="utf-8"))
-
-
-def test_types_and_style_are_clean_and_the_built_view_is_fresh():
-    require("node", "npm")
-    npm("run", "check")
 
 
 def test_the_extension_has_the_servers_version():

@@ -62,6 +62,7 @@ class Workbench:
 
     def pick(self, text, row, timeout=None):
         """Types into the open quick pick, and takes a row."""
+        self.page.mouse.move(0, 0)  # Resting on a row, it would open a tooltip that takes the click.
         self.page.locator(".quick-input-box input").fill(text, timeout=timeout)
         self.page.locator(".quick-input-list .monaco-list-row", has_text=row).first.click(timeout=timeout)
 
