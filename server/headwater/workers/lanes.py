@@ -39,8 +39,8 @@ class Lanes(NamedTuple):
 
     @classmethod
     def for_batch(cls) -> Self:
-        """No worker starts unless the cache misses."""
-        pool = WorkerPool(width := _processors(), _warm_up, may_fork=_may_fork)
+        """No worker starts unless the cache misses. They outwait binding, after which templates may render again."""
+        pool = WorkerPool(width := _processors(), _warm_up, may_fork=_may_fork, idle_seconds=60)
         return cls(pool, pool, width)
 
     @classmethod

@@ -110,12 +110,14 @@ class WorkerPool(Executor):
         resident: int = 0,
         is_background: bool = False,
         may_fork: bool = False,
+        idle_seconds: float = _IDLE_SECONDS,
     ) -> None:
         self._size = size
         self._warm_up = warm_up
         self._resident = resident
         self._is_background = is_background
         self._may_fork = may_fork
+        self._idle_seconds = idle_seconds
         self._jobs: deque[_Job] = deque()
         self._threads: set[threading.Thread] = set()
         self._processes: set[_Process] = set()
@@ -202,7 +204,7 @@ class WorkerPool(Executor):
             self._idle += 1
             while not self._jobs and not self._is_closed:
                 is_spare = len(self._threads) > self._resident
-                was_woken = self._wakeup.wait(_IDLE_SECONDS if is_spare else None)
+                was_woken = self._wakeup.wait(self._idle_seconds if is_spare else None)
                 if not was_woken and len(self._threads) > self._resident:
                     break
             self._idle -= 1
