@@ -21,7 +21,6 @@ class StatementNeeds:
     def __init__(self, trace: Trace, relation: str, dialect: Dialect) -> None:
         """`relation` is the one that the statement defines by a query, if any."""
         self._trace = trace
-        self._relation = relation
         self._items: dict[Span, list[Node]] = {}
         self.places: dict[Node, Span] = {}
         """The select item that gives each column. One that `*` takes from a stored relation has none."""

@@ -23,7 +23,6 @@ REPEATS = "'repeats"
 
 LITERALS = frozenset({STRING, NUMBER, "NULL", "TRUE", "FALSE"})
 PLACEHOLDERS = frozenset({PLACEHOLDER, FRAGMENT})
-OPENERS = word_set("( [ {")
 OPERATORS = word_set("+ - * / % ^ & | ~ ! < > = # @ ? || -> => :=")
 RESERVED = word_set(
     "AND AS BETWEEN CASE DISTINCT ELSE FROM HAVING IN INTO IS JOIN LIKE NOT ON OR SELECT THEN UNION USING WHEN WHERE"
