@@ -234,6 +234,8 @@ def test_text_that_is_not_analysed_is_warned_of():
         ("SELECT * FROM crosstab('SELECT a, b, b FROM t') AS c (k int, v int)", False),
         ("CREATE FUNCTION f(r t) RETURNS int LANGUAGE sql AS $$ SELECT r.a $$", True),
         ("CREATE FUNCTION f() RETURNS int LANGUAGE plpython3u AS $$ plpy.execute('SELECT a FROM t') $$", True),
+        ("SELECT a FROM json_populate_record(null::t, '{}')", True),
+        ("CREATE TABLE h (r t, a int); SELECT h.a FROM h", False),
         ("SELECT 'a' AS a FROM t WHERE b::text = 'a'", False),
         ("GRANT SELECT (a) ON other TO me", False),
     ],

@@ -76,6 +76,20 @@ def test_an_object_view_needs_the_attributes_of_its_type():
     assert "q: a" in [each for found in failures(sql, "pair.a", "oracle", tables).values() for each in found]
 
 
+@pytest.mark.parametrize(
+    ("subject", "sql", "places"),
+    [
+        ("t.x", "SELECT x FROM json_populate_record(null::t, '{}')", ["q: x"]),
+        ("t.id", "SELECT b FROM unnest(null::t[]) AS r (a, b)", ["q: t"]),
+        ("t.x", "CREATE TABLE h (r t); SELECT (r).* FROM h", ["h: t", "q: *"]),
+        ("pair.a", "CREATE TYPE pair AS (a int); CREATE TABLE h (r pair); SELECT (r).a FROM h", ["h: pair", "q: a"]),
+        ("t.x", "CREATE TABLE h (r t, x int); SELECT h.x, t.y FROM h, t -- x", ["h: t"]),
+    ],
+)
+def test_a_value_of_a_row_type_may_need_its_columns(subject, sql, places):
+    assert shown(*answer(sql, subject)) == {UNKNOWN: places}
+
+
 def test_a_reader_by_place_does_not_read_the_columns_before_its_own():
     index = index_of({"tables.sql": TABLES, "v.sql": "CREATE VIEW v AS SELECT $2 AS n FROM t"}, "snowflake")
     [step] = index.script(ROOT + "v.sql").offsets

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from headwater.base.work import Work
 from headwater.impact.mentions import SearchTerms
 from headwater.impact.results import Consequence, ImpactedItem, Lead
+from headwater.impact.row_types import row_type_uses
 from headwater.impact.statements import excerpt, is_private, owner_of, start_of, table_spans
 from headwater.impact.text_search import UNREAD_CODES, TextMatch, UnreadSearch, failure_of, holds, word_pattern
 from headwater.index import layout
@@ -129,6 +130,7 @@ class UnknownSearch:
         yield self._hooks(owners)
         yield self._template_queries(owners)
         yield self._open_texts(owners, starts) if subject.column else ()
+        yield from self._typed_values(starts) if subject.column else ()
         for relation in self.placeholder_tables():
             yield self.placeholder_readers(relation)
         yield self._imported_views()
@@ -175,6 +177,16 @@ class UnknownSearch:
                 detail = details[gap.reason]
                 if (location.path, location.start) not in known:
                     yield replace(self._unknown(owner_of(graph, step)[1], detail, location), lead=Lead.DYNAMIC)
+
+    def _typed_values(self, known: Container[tuple[str, int]]) -> _Batches:
+        graph, seen = self.graph, set()
+        for use in row_type_uses(graph.index, self._table, self._column):
+            step, place = use.step, use.location
+            if step and step not in seen and graph.is_current(step) and (place.path, place.start) not in known:
+                seen.add(step)
+                detail = f"it has a value of the type {self._table}, whose fields are not traced to it"
+                yield [self._unknown(owner_of(graph, step)[1], detail, place)]
+            yield None
 
     def _imported_views(self) -> Iterator[ImpactedItem]:
         """A LookML view that no file declares may read the table of its name, and pass a column on as a field."""

@@ -11,6 +11,7 @@ from headwater.base.work import Work, collect
 from headwater.binder.messages import counted
 from headwater.dialects.table import get_dialect
 from headwater.ide.rename.sites import RenameSubject
+from headwater.impact.row_types import row_type_uses
 from headwater.impact.text_search import UnreadSearch, word_pattern
 from headwater.index.definitions import DBT_KINDS
 from headwater.index.index import Index
@@ -54,6 +55,12 @@ def leftovers(index: Index, subject: RenameSubject, unparsed: Mapping[str, str])
             lines = (file.lines.line_at(start) + 1 for start in found if (path, start) not in starts)
             left += [Leftover(file.relative_path, line) for line in lines]
         yield
+    for name in () if subject.relations else table_names(index, subject):
+        for use in row_type_uses(index, name, subject.name, is_named=True):
+            place, user = use.location, index.file(use.location.path)
+            if user and (place.path, place.start) not in starts:
+                left.append(Leftover(user.relative_path, user.lines.line_at(place.start) + 1))
+            yield
     # A hook or a macro can reach any model as `this`, without its name.
     is_model = any(graph_of(index).relations.get(owner).kind in DBT_KINDS for owner in subject.owners)
     named_starts = {(held.relative_path, start) for path, start in starts if (held := index.file(path))}
