@@ -90,6 +90,18 @@ def test_a_value_of_a_row_type_may_need_its_columns(subject, sql, places):
     assert shown(*answer(sql, subject)) == {UNKNOWN: places}
 
 
+def test_a_field_of_a_functions_result_needs_its_column():
+    sql = "CREATE TYPE pair AS (a int, b int); CREATE FUNCTION f() RETURNS SETOF pair AS 'lib' LANGUAGE c;"
+    assert failures(f"{sql} SELECT (f()).a, (f()).b", "pair.a") == {BOTH: ["q: a"]}
+
+
+@pytest.mark.parametrize(("filling", "moves"), [("SELECT 1, 2, 3 INTO r", True), ("SELECT * INTO r FROM t", False)])
+def test_a_record_that_is_filled_by_place_moves_when_a_column_of_its_type_is_dropped(filling, moves):
+    body = f"DECLARE r t%ROWTYPE; BEGIN {filling}; RETURN r.x; END"
+    sql = f"CREATE FUNCTION f() RETURNS int AS $$ {body} $$ LANGUAGE plpgsql"
+    assert failures(sql, "t.id") == ({SILENT_DROP: ["f: r"]} if moves else {})
+
+
 def test_a_reader_by_place_does_not_read_the_columns_before_its_own():
     index = index_of({"tables.sql": TABLES, "v.sql": "CREATE VIEW v AS SELECT $2 AS n FROM t"}, "snowflake")
     [step] = index.script(ROOT + "v.sql").offsets

@@ -33,6 +33,7 @@ from headwater.binder.outputs import NAMES, listed_outputs, output_of, own_name
 from headwater.binder.roles import KEEP_FIELDS, RUNS, Run, Traits, call_runs, form_of, role_of_arguments, traits
 from headwater.binder.scopes import Scope
 from headwater.binder.stars import expand_star
+from headwater.binder.tables import Table
 from headwater.binder.trace import Filter
 from headwater.model.edges import Role
 from headwater.model.names import Name
@@ -140,7 +141,21 @@ def _struct(binder: Binder, struct: StructValue, scope: Scope) -> Value:
 
 
 def _field(binder: Binder, access: FieldAccess, scope: Scope) -> Value:
-    return binder.use(access.field, binder.field(evaluate(binder, access.base, scope), access.field), scope)
+    base = evaluate(binder, access.base, scope)
+    results = _result_table(binder, access.base)
+    if not (results and (found := results.find(access.field))):
+        return binder.use(access.field, binder.field(base, access.field), scope)
+    arguments = [(value, role) for value, role in base.inputs if not any(value is each for each in results.columns)]
+    value = combined([(binder.use(access.field, found[0], scope), TRANSFORMATION), *arguments])
+    value.type = found[0].type
+    return value
+
+
+def _result_table(binder: Binder, call: Expression) -> Table | None:
+    """The columns of a function of the workspace, as `(f()).a` picks among."""
+    if type(call) is not Call or call.is_built_in or not (routine := binder.environment.functions.get(call.name.key)):
+        return None
+    return binder.range_of(routine, call.name).table
 
 
 def bind_condition(binder: Binder, condition: Condition, role: Role, scope: Scope) -> Value:

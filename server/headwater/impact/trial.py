@@ -76,7 +76,7 @@ class Trial:
 
     def run(self) -> Work[list[Breakage]]:
         index = self._graph.index
-        todo = deque(self._graph.readers(self._subject.relation))
+        todo = deque([*self._graph.readers(self._subject.relation), *self._records()])
         waiting = set(todo)
         while todo:
             waiting.remove(step := todo.popleft())
@@ -86,6 +86,14 @@ class Trial:
                 waiting.update(fresh)
             yield
         return [each for found in self._breaks.values() for each in found]
+
+    def _records(self) -> list[Step]:
+        """The assignments to variables that have the subject's row type. They do not count as its readers."""
+        index, relation = self._graph.index, self._subject.relation
+        definition = index.registry.definitions.get(relation)
+        steps = index.lookers(definition.slot) if definition else ()
+        found = (s for s in steps if (bound := index.bound(s)) and relation in bound.binding.relied_on)
+        return sorted(filter(self._graph.is_current, set(found).difference(index.users(relation))), key=index.position)
 
     def _try(self, step: Step, bound: Bound) -> str:
         """Gives the id of the statement's relation, if its readers have to be tried again."""

@@ -107,6 +107,8 @@ def _as_fields(binder: Binder, effect: Assign, values: Sequence[Value]) -> list[
         return [_as_field(*pair) for pair in by_record(fields, first)] if is_record and not effect.keeps_value else []
     if any(value.is_wildcard and not all(is_variable(edge.relation) for edge in value.edges) for value in values):
         return []
+    binder.count_off(stored.columns)
+    binder.line_up((parts[0].start, parts[0].end), "INTO", fields, values)
     given = dict(by_position(fields, values))
     return [_as_field(field, given.get(field, NOTHING)) for field in fields]
 
