@@ -54,6 +54,15 @@ def test_a_statement_that_explodes_gets_one_warning(name):
     assert view_of(EXPLOSIONS[name])[1] == ["unanalysed"]
 
 
+@pytest.mark.parametrize("value", ["[a]", "MAP([a], [a])"])
+def test_a_type_stops_growing_along_a_chain_of_views(value):
+    views = listed("CREATE VIEW v{n} AS SELECT " + value + " AS a FROM v{before};", 45, " ")
+    result = lineage(index_of({"v.sql": "CREATE TABLE v0 (a int);" + views}, "duckdb"))
+    types = {relation.name: relation.columns[0].type for relation in result.relations}
+    assert "INTEGER" in types["v5"]
+    assert ("INTEGER" in (types["v45"] or ""), result.summary.unanalysed) == (False, 0)
+
+
 def test_each_of_many_mistakes_in_a_wide_table_is_reported():
     assert view_of(f"SELECT {listed('ww{n}', 2000)} FROM wide")[1] == ["unknown-column"] * 2000
 

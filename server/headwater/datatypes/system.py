@@ -133,7 +133,11 @@ class TypeSystem:
         """The type of a column that is made of the value."""
         if given.name in (NULL.name, TABLE, KEYWORD):
             return UNKNOWN
-        return structs.replace(given.plain, parts=tuple(map(self.settled, given.parts))) if given.parts else given.plain
+        if not given.parts:
+            return given.plain
+        if given.is_vast:
+            return UNKNOWN
+        return Type(given.name, given.sizes, tuple(map(self.settled, given.parts)), given.labels, given.alias)
 
     def stored(self, given: Type) -> Type:
         """The type of a view's or a table's column that is made of the value."""

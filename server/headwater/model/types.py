@@ -13,6 +13,8 @@ TABLE = "table"
 """The rows of a function that gives several columns. No column has this type."""
 KEYWORD = "keyword"
 """An argument that is no value, such as a date part. No column has this type either."""
+_DEEPEST = 20
+_MOST_PARTS = 10_000
 
 
 @final
@@ -36,6 +38,16 @@ class Type(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     def is_known(self) -> bool:
         """Whether all of it is, so that an error may rest on it."""
         return bool(self.name) and (not self.parts or all(part.is_known for part in self.parts))
+
+    @property
+    def is_vast(self) -> bool:
+        """Each view of a chain may wrap the type of the last, or double it."""
+        level = self.parts
+        for _ in range(_DEEPEST):
+            if not 0 < len(level) <= _MOST_PARTS:
+                break
+            level = tuple([part for each in level for part in each.parts])
+        return bool(level)
 
     @property
     def plain(self) -> Type:

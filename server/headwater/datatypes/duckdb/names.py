@@ -16,7 +16,7 @@ NAMES = spellings("""
     TIME, time without time zone; TIME_NS; TIME WITH TIME ZONE, timetz; TIMESTAMP_S; TIMESTAMP_MS; TIMESTAMP_NS;
     TIMESTAMP, datetime, timestamp_us, timestamp without time zone; TIMESTAMP WITH TIME ZONE, timestamptz
 """)
-BOOLEAN, INTEGER, BIGINT, DOUBLE = Type("BOOLEAN"), Type("INTEGER"), Type("BIGINT"), Type("DOUBLE")
+BOOLEAN, BIGINT, DOUBLE = Type("BOOLEAN"), Type("BIGINT"), Type("DOUBLE")
 VARCHAR, JSON, BLOB, UBIGINT = Type("VARCHAR"), Type("JSON"), Type("BLOB"), Type("UBIGINT")
 DATE, TIMESTAMP = Type("DATE"), Type("TIMESTAMP")
 DECIMAL = "DECIMAL"
