@@ -9,6 +9,7 @@ dialect = "PostgreSQL"
 exclude = ["legacy/**"]
 [variables]
 day = 2024-01-31
+id = 99999999999999999999
 [[override]]
 files = "jobs/**"
 dialect = "hive"
@@ -22,7 +23,8 @@ def test_settings_as_people_save_them(tmp_path, encoding, line_end):
     path.write_text(SETTINGS, encoding=encoding, newline=line_end)
     settings = load_settings(str(path))
     assert (settings.dialect, settings.exclude) == ("postgres", ["legacy/**"])
-    assert (settings.variables, settings.override[0].dialect) == ({"day": "2024-01-31"}, "hive")
+    assert settings.variables == {"day": "2024-01-31", "id": "99999999999999999999"}
+    assert settings.override[0].dialect == "hive"
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from headwater.sources.registry import HOST_SOURCES
 
 SETTINGS_FILE = "headwater.toml"
 
+_INTEGER_BITS = 63
 _Table = TypeVar("_Table", Settings, Override)
 _TOML_TERMS = {"object": "a table", "array": "a list", "str": "a string", "int": "an integer", "bool": "true or false"}
 
@@ -42,7 +43,7 @@ def parse_settings(text: str, file_name: str = SETTINGS_FILE) -> Settings:
         # TOML allows neither the line ends of old Macs nor the spaces that web pages indent with.
         table = tomllib.loads(re.sub(r"\r\n?", "\n", text).replace("\xa0", " "))
         _check_keys(table)
-        return _checked(msgspec.convert(_without_dates(table), Settings))
+        return _checked(msgspec.convert(_as_written(table), Settings))
     except msgspec.ValidationError as error:
         raise InputError(f"{file_name}: {_in_toml_terms(str(error))}") from None
     except (tomllib.TOMLDecodeError, InputError, RecursionError) as error:
@@ -71,13 +72,14 @@ def _check_keys(table: dict[str, Any]) -> None:
             raise unknown(what, strays[0], valid)
 
 
-def _without_dates(value: object) -> object:
-    """TOML reads `day = 2024-01-31` as a date, but a variable is wanted as it was written."""
+def _as_written(value: object) -> object:
+    """TOML reads `day = 2024-01-31` as a date, but a variable is wanted as text. So is a number too large to pack."""
     if isinstance(value, dict):
-        return {key: _without_dates(item) for key, item in value.items()}
+        return {key: _as_written(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_without_dates(item) for item in value]
-    return str(value) if isinstance(value, datetime.date | datetime.time) else value
+        return [_as_written(item) for item in value]
+    is_vast = isinstance(value, int) and value.bit_length() > _INTEGER_BITS
+    return str(value) if is_vast or isinstance(value, datetime.date | datetime.time) else value
 
 
 def _checked(settings: Settings) -> Settings:
