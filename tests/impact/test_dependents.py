@@ -320,6 +320,7 @@ def test_what_could_not_be_told_comes_last():
         ("TRUNCATE t; -- t", "t", ["q.sql: t"]),
         ("SELECT * FROM ts_stat('SELECT x FROM t') AS c (a int, b int)", "t.x", ["q: x"]),
         ("SELECT 'x' AS x, u.z AS t FROM t, u", "t.x", None),
+        ("DO $$ DECLARE r t%ROWTYPE; BEGIN SELECT 1, 2, 3 INTO r; PERFORM r.x; END $$", "t.x", ["q.sql: x"]),
         ("DO $$ DECLARE r record; BEGIN FOR r IN TABLE t LOOP PERFORM r.x; END LOOP; END $$", "t.x", ["q.sql: x"]),
     ],
 )

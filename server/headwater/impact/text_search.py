@@ -292,10 +292,13 @@ class UnreadSearch:
         return not self._names_a_table(sql.lower())
 
     def _may_be_field_of_row(self, step: Step, use: Use) -> bool:
-        """A variable has no shape, so `row.name` is known only by where its value comes from."""
+        """A variable has no shape, so `row.name` is known only by its row type, or by where its value comes from."""
         edges = use.column.edges
         if self._index.sql(step, (use.start - 1, use.start)) != "." or not all(is_variable(e.relation) for e in edges):
             return False
+        fillings = (self._index.bound(writer) for edge in edges for writer in self._index.writers(edge.relation))
+        if any(row_type in self._owners for each in fillings if each for row_type in each.binding.relied_on):
+            return True
         sources = graph_of(self._index).finish(edges)
         is_named_here = use.column.span or use.column.inputs
         return any(edge.relation in self._owners for edge in sources) or not (sources or is_named_here)
