@@ -59,6 +59,7 @@ def soak(edits, folder):
             _edit(rng, workspace, root, files, number)
             if number % (edits // _CHECKS) == 0:
                 assert lineage(workspace.load()) == lineage(_opened(root, lanes, Cache(None)).load()), number
+                workspace.run(workspace.cache.flush())  # As a server does when typing pauses.
                 gc.collect()
                 yield psutil.Process().memory_info().rss / 2**20, sys.getallocatedblocks()
 
