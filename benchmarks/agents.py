@@ -81,7 +81,7 @@ async def measure(views: int, scratch: Path, with_unused: bool) -> Times:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--views", type=int, default=10_000)
-    parser.add_argument("--unused", action="store_true", help="also ask what is unused: about 50 s on 10,000 views")
+    parser.add_argument("--unused", action="store_true", help="also ask what is unused, which is slow")
     options = parser.parse_args()
     sizes = BASELINE_VIEWS, options.views
     with tempfile.TemporaryDirectory() as scratch:
