@@ -63,6 +63,7 @@ def test_fixes(sql, expected):
         ("t.sql", "SELECT max(id) AS id FROM s", None),
         ("t.sql", "SELECT id FROM other", None),
         ("m/V1__t.sql", "CREATE TABLE t (id int);", None),
+        ("t.sql", "CREATE VIEW t AS SELECT FROM s", None),
     ],
 )
 def test_a_missing_column_is_added_to_its_definition(file, definition, expected):

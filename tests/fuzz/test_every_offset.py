@@ -127,6 +127,9 @@ def test_every_request_is_answered(sample):
 
 
 if __name__ == "__main__":
+    faults = 0
     for each in SAMPLES:
         result = sweep(each, *map(int, sys.argv[1:]))
         print(each.name, dict(result.counts), *result.faults.values(), sep="\n", flush=True)
+        faults += len(result.faults)
+    sys.exit(bool(faults))

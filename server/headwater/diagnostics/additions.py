@@ -50,7 +50,9 @@ def _to_select_list(index: Index, file: SourceFile, maker: Step, structure: Stru
     """Only where one of the query's sources has the column, and selecting it leaves the rows as they are."""
     query = structure.query.query if isinstance(structure.query, With) else structure.query
     selection = next((each for each in index.trace(maker).selects if each.select == query), None)
-    if not isinstance(query, Select) or selection is None or query.group_by or query.group_by_all or query.is_distinct:
+    if not (isinstance(query, Select) and query.items and selection):
+        return None
+    if query.group_by or query.group_by_all or query.is_distinct:
         return None
     rules, ranges, last = get_dialect(file.dialect), selection.scope.ranges, query.items[-1]
     owners = [each for each in ranges if each.table.find(name)]
