@@ -19,7 +19,7 @@ _ALL_FIELDS = re.compile(r"\)\s*\.\s*\*")
 
 def row_type_uses(index: Index, table: str, column: str, *, is_named: bool = False) -> Iterator[TextMatch]:
     """The places that may need a column of the type. Unless it must be named, `null::t` and `(r).*` count too."""
-    for step in index.derived(_by_type).get(type_key(table), ()):
+    for step in sorted(index.type_users(type_key(table)), key=index.position):
         script, start = index.script(step.path), step.statement.start
         assert script
         sql, offset = index.sql(step, (start, step.statement.end)), script.offsets[step]
@@ -46,12 +46,3 @@ def _settled_names(index: Index, step: Step) -> Iterator[Span]:
 def _is_plain_column(column: Value) -> bool:
     edges = stored_behind(column).edges
     return bool(edges) and not any(edge.field or is_variable(edge.relation) for edge in edges)
-
-
-def _by_type(index: Index) -> dict[str, list[Step]]:
-    found: dict[str, list[Step]] = {}
-    for script in index.scripts:
-        for step in script.offsets:
-            for key in bound.binding.user_types if (bound := index.bound(step)) else ():
-                found.setdefault(key, []).append(step)
-    return found

@@ -167,6 +167,10 @@ class Index(IndexState):
             pass
         return other
 
+    def type_users(self, key: str) -> Collection[Step]:
+        """The steps that have asked for a user's type."""
+        return self._type_users.get(type_slot(key))
+
     def take_changed_paths(self) -> set[str]:
         """The files whose diagnostics may differ since the last call, removed ones included."""
         paths, self._changed_paths = self._changed_paths, set()
